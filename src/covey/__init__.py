@@ -1,0 +1,132 @@
+"""Covey, an entity-component-system game engine: write the obvious loop, and it runs like C."""
+
+from covey.app.app import App, Plugin
+from covey.app.exit import AppExit
+from covey.ecs._core import EventReader, EventWriter, Query, Removed
+from covey.ecs.batches import batch
+from covey.ecs.changes import is_added, is_changed
+from covey.ecs.commands import Commands
+from covey.ecs.entity import Entity
+from covey.ecs.errors import (
+    AccessError,
+    CompileError,
+    CoveyError,
+    DeadEntityError,
+    MissingComponentError,
+    MissingResourceError,
+    QueryError,
+    ScheduleError,
+)
+from covey.ecs.fields import Array, f32, field, i8, i16, i32, u8, u16, u32
+from covey.ecs.parameters import Local, Res, ResMut
+from covey.ecs.query_spec import Added, Changed, Mut, Or, With, Without
+from covey.ecs.records import Component, Event, Name, Resource
+from covey.ecs.world import World
+from covey.jit.decorator import compiled
+from covey.math import Color, Quat, Vec2, Vec3
+from covey.schedule.conditions import (
+    any_of,
+    any_with,
+    in_state,
+    not_,
+    on_event,
+    on_timer,
+    resource_changed,
+    resource_exists,
+)
+from covey.schedule.labels import (
+    First,
+    FixedUpdate,
+    Last,
+    LateUpdate,
+    OnEnter,
+    OnExit,
+    OnTransition,
+    PostUpdate,
+    PreRender,
+    PreUpdate,
+    Startup,
+    Update,
+)
+from covey.schedule.random import Random
+from covey.schedule.schedule import chain
+from covey.schedule.states import DespawnOnExit, State
+from covey.schedule.time import Time
+from covey.schedule.timer import Timer
+
+__all__ = [
+    "AccessError",
+    "Added",
+    "App",
+    "AppExit",
+    "Array",
+    "Changed",
+    "Color",
+    "Commands",
+    "CompileError",
+    "Component",
+    "CoveyError",
+    "DeadEntityError",
+    "DespawnOnExit",
+    "Entity",
+    "Event",
+    "EventReader",
+    "EventWriter",
+    "First",
+    "FixedUpdate",
+    "Last",
+    "LateUpdate",
+    "Local",
+    "MissingComponentError",
+    "MissingResourceError",
+    "Mut",
+    "Name",
+    "OnEnter",
+    "OnExit",
+    "OnTransition",
+    "Or",
+    "Plugin",
+    "PostUpdate",
+    "PreRender",
+    "PreUpdate",
+    "Quat",
+    "Query",
+    "QueryError",
+    "Random",
+    "Removed",
+    "Res",
+    "ResMut",
+    "Resource",
+    "ScheduleError",
+    "Startup",
+    "State",
+    "Time",
+    "Timer",
+    "Update",
+    "Vec2",
+    "Vec3",
+    "With",
+    "Without",
+    "World",
+    "any_of",
+    "any_with",
+    "batch",
+    "chain",
+    "compiled",
+    "f32",
+    "field",
+    "i8",
+    "i16",
+    "i32",
+    "in_state",
+    "is_added",
+    "is_changed",
+    "not_",
+    "on_event",
+    "on_timer",
+    "resource_changed",
+    "resource_exists",
+    "u8",
+    "u16",
+    "u32",
+]

@@ -1,0 +1,21 @@
+"""Runners: the loops that call `App.update`."""
+
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from covey.app.app import App
+
+Runner: TypeAlias = Callable[["App"], object]
+
+FRAME_SECONDS = 1 / 60
+
+
+def real_time(app: "App") -> None:
+    """Up to 60 frames a second on the real clock, sleeping in between."""
+    due = time.perf_counter()
+    while app.exit_code is None:
+        time.sleep(max(0.0, due - time.perf_counter()))
+        due = max(due, time.perf_counter() - FRAME_SECONDS) + FRAME_SECONDS
+        app.update()

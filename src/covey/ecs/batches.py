@@ -1,0 +1,126 @@
+"""Spawning many entities at once: `batch`, and checking its arrays before anything is spawned."""
+
+import operator
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from covey.ecs import mistakes
+from covey.ecs._core import MISSING, Field, Storage, field_values, flattened
+from covey.ecs.field_types import numbers_for
+from covey.ecs.record_type import is_record_type
+from covey.ecs.records import Component
+
+# For one type: an array or a number per leaf, and a list per object column.
+Contents: TypeAlias = tuple[list[Any], list[list[Any]]]
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    component: type[Component]
+    fields: dict[str, Any]
+
+
+def batch(component: type[Component], /, **fields: Any) -> Batch:
+    """For `spawn_batch`: a component whose fields are each one value, or a sequence of them."""
+    if not is_record_type(component, "component"):
+        raise mistakes.not_a_component_type(component)
+    declared = component.__schema__.by_name
+    lacking = any(name not in fields and not f.options.has_default for name, f in declared.items())
+    if lacking or not fields.keys() <= declared.keys():
+        raise mistakes.bad_arguments(component, 0, fields)
+    return Batch(component, fields)
+
+
+def checked_count(count: Any) -> int:
+    if isinstance(count, bool) or not isinstance(count, (int, np.integer)):
+        raise mistakes.wrong_type("spawn_batch", "the number of entities first", count)
+    if count < 0:
+        raise ValueError(f"spawn_batch cannot spawn {count} entities. Pass 0 or more.")
+    if count >= 2**31 - 1:
+        raise mistakes.too_many_entities()
+    return operator.index(count)
+
+
+def prepare_batch(
+    world: Storage, count: int, components: tuple[Any, ...]
+) -> tuple[list[type], list[Contents]]:
+    """The types given, and the contents of those and of the types that they require."""
+    items = [
+        item if isinstance(item, Batch) else world._checked_values((item,))[0]
+        for item in flattened(components)
+    ]
+    types: list[type] = [
+        item.component if isinstance(item, Batch) else type(item) for item in items
+    ]
+    contents = [
+        _from_batch(item, count) if isinstance(item, Batch) else _from_value(item, count)
+        for item in items
+    ]
+    for cls in world._required_by(types):
+        if cls._has_constant_default():
+            contents.append(_from_value(cls(), count))
+        else:
+            contents.append(_from_values(cls, [cls() for _ in range(count)]))
+    return types, contents
+
+
+def _from_value(value: Component, count: int) -> Contents:
+    leaves: list[Any] = []
+    objects = []
+    for field, item in zip(value.__schema__.fields, field_values(value), strict=True):
+        if field.type.has_object:
+            objects.append([field.type.duplicate(item) for _ in range(count)])
+        else:
+            leaves += field.check(item)
+    return leaves, objects
+
+
+def _from_values(cls: type[Component], values: list[Component]) -> Contents:
+    rows = [field_values(value) for value in values]
+    fields = {name: [row[at] for row in rows] for at, name in enumerate(cls.__schema__.by_name)}
+    return _from_batch(Batch(cls, fields), len(values))
+
+
+def _from_batch(item: Batch, count: int) -> Contents:
+    leaves: list[Any] = []
+    objects = []
+    for field in item.component.__schema__.fields:
+        given = item.fields.get(field.name, MISSING)
+        if given is MISSING and field.options.default_factory is not None:
+            given = [field.make_default() for _ in range(count)]
+        elif given is MISSING:
+            given = field.make_default()
+        if not field.type.has_object:
+            leaves += leaf_columns(field, given, count)
+        elif isinstance(given, (list, np.ndarray)):
+            _check_length(field, given, count)
+            objects.append([field.check(each)[-1] for each in given])
+        else:
+            shared = field.check(given)[-1]
+            objects.append([field.type.duplicate(shared) for _ in range(count)])
+    return leaves, objects
+
+
+def leaf_columns(field: Field, given: Any, count: int) -> list[Any]:
+    """Per leaf, a number or `count` numbers. `given` is one value for all rows, or one for each."""
+    if isinstance(given, np.ndarray) and given.ndim == 0:
+        given = given[()]
+    if not isinstance(given, (list, tuple, range, np.ndarray)):
+        return list(field.check(given))
+    _check_length(field, given, count)
+    if isinstance(given, np.ndarray) and given.dtype.kind != "O":
+        return field.type.encode_array(given, field.label)
+    if field.type.is_scalar and all(type(each) is float for each in given):
+        return [numbers_for(field.label, field.leaves[0].dtype, given, (count,))]
+    rows = [field.check(each) for each in given]
+    return [np.array([row[at] for row in rows], leaf.dtype) for at, leaf in enumerate(field.leaves)]
+
+
+def _check_length(field: Field, given: Any, count: int) -> None:
+    if len(given) != count:
+        raise ValueError(
+            f"{field.label} was given {len(given)} values for {count} entities. "
+            "Pass one value for each, or a single value for all."
+        )

@@ -1,0 +1,65 @@
+"""Asking one component or resource whether it has changed."""
+
+import contextlib
+import sys
+import types
+from typing import Any
+
+from covey.ecs._core import is_newer
+
+
+def is_changed(reference: object) -> bool:
+    """Whether this component or resource was written or added since the system last ran."""
+    return is_newer(reference, False)
+
+
+def is_added(reference: object) -> bool:
+    """Whether this component or resource was added since the system last ran."""
+    return is_newer(reference, True)
+
+
+def asks_about_changes(function: Any, classes: list[type]) -> bool:
+    """Whether the function, or anything that it names, mentions one of the two functions above.
+
+    Stamps are only kept for types that somebody watches, and they must be there before the
+    question is first asked. `classes` are searched for the methods that it names.
+    """
+    seen: set[types.FunctionType] = set()
+    pending = [function]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, (types.MethodType, staticmethod, classmethod)):
+            value = value.__func__
+        elif isinstance(value, property):
+            value = value.fget
+        if value is is_changed or value is is_added:
+            return True
+        if isinstance(value, types.FunctionType) and value not in seen:
+            seen.add(value)
+            pending += _named_by(value, classes)
+    return False
+
+
+def _named_by(function: types.FunctionType, classes: list[type]) -> list[Any]:
+    names = _names_in(function.__code__)
+    values = [function.__globals__[name] for name in names if name in function.__globals__]
+    for cell in function.__closure__ or ():
+        with contextlib.suppress(ValueError):  # It has not been assigned yet.
+            values.append(cell.cell_contents)
+    holders: list[Any] = [value for value in values if _is_own_module(value)]
+    for cls in (*classes, *(value for value in values if isinstance(value, type))):
+        holders += cls.__mro__
+    return values + [vars(each)[name] for each in holders for name in names if name in vars(each)]
+
+
+def _is_own_module(value: object) -> bool:
+    """Whether this is a module that could use Covey, and so is worth searching."""
+    if not isinstance(value, types.ModuleType):
+        return False
+    package = value.__name__.partition(".")[0]
+    return package != "numpy" and package not in sys.stdlib_module_names
+
+
+def _names_in(code: types.CodeType) -> set[str]:
+    inner = [_names_in(each) for each in code.co_consts if isinstance(each, types.CodeType)]
+    return set(code.co_names).union(*inner)

@@ -1,0 +1,80 @@
+"""Commands, as an interpreted system queues them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from covey.ecs import mistakes
+from covey.ecs._core import CommandLog
+from covey.ecs.batches import Batch, checked_count, prepare_batch
+from covey.ecs.entity import Entity, EntityLike
+from covey.ecs.records import Component
+from covey.ecs.world import World, check_resource
+
+
+class Commands:
+    """Changes to the world that wait for the next sync point.
+
+    Arguments are checked and copied at once. A command for an entity that has died is skipped.
+    """
+
+    __slots__ = ("_calls", "_world")
+
+    def __init__(self, world: World, log: CommandLog) -> None:
+        self._world = world
+        self._calls = log.calls
+
+    def spawn(self, *components: Component | tuple[Any, ...]) -> Entity:
+        """Queue a new entity. Its id can be stored and used in further commands at once."""
+        values = self._world._checked_values(components)
+        entity = self._world._reserve()
+        self._calls.append((self._world._spawn_reserved, (entity, values), (entity,)))
+        return entity
+
+    def spawn_batch(
+        self, count: int, *components: Component | Batch | tuple[Any, ...]
+    ) -> np.ndarray[tuple[int], np.dtype[np.int64]]:
+        """Queue `count` new entities, as in `World.spawn_batch`."""
+        count = checked_count(count)
+        types, contents = prepare_batch(self._world, count, components)
+        contents = [([np.array(leaf) for leaf in leaves], objects) for leaves, objects in contents]
+        ids = self._world._reserve_batch(count)
+        self._calls.append((self._world._spawn_rows, (ids, types, contents), ids))
+        return ids.copy()
+
+    def insert(self, entity: EntityLike, *components: Component | tuple[Any, ...]) -> None:
+        self._for_entity(self._world.insert, entity, self._world._checked_values(components))
+
+    def remove(self, entity: EntityLike, *types: type[Component] | tuple[Any, ...]) -> None:
+        self._for_entity(self._world.remove, entity, self._world._checked_types(types))
+
+    def despawn(self, entity: EntityLike) -> None:
+        self._for_entity(self._world.despawn, entity, ())
+
+    def insert_resource(self, resource: object) -> None:
+        check_resource(resource)
+        self._calls.append((self._world.insert_resource, (resource,), ()))
+
+    def remove_resource(self, kind: type) -> None:
+        self._world.has_resource(kind)
+        self._calls.append((self._world.remove_resource, (kind,), ()))
+
+    def run(self, function: Callable[[World], object]) -> None:
+        """Queue any other change, as a function of the world."""
+        if not callable(function):
+            raise mistakes.wrong_type("commands.run", "a function of the world", function)
+        self._calls.append((function, (self._world,), ()))
+
+    def _for_entity(
+        self, change: Callable[..., None], entity: EntityLike, rest: tuple[Any, ...]
+    ) -> None:
+        self._world.is_alive(entity)  # Refuses what is no id while the caller's line is at hand.
+        self._calls.append((_if_alive, (self._world, change, entity, rest), ()))
+
+
+def _if_alive(
+    world: World, change: Callable[..., None], entity: EntityLike, rest: tuple[Any, ...]
+) -> None:
+    if world.is_alive(entity):
+        change(entity, *rest)

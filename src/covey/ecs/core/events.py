@@ -1,0 +1,238 @@
+"""Queues of events and of removals, with their writers and readers."""
+
+from types import GenericAlias
+
+import cython
+from cython import NULL, cast, p_char, pointer
+from cython.cimports.covey.ecs.core.layout import Queue, Reader
+from cython.cimports.libc.stdint import int64_t
+from cython.cimports.libc.stdlib import free
+from cython.cimports.libc.string import memcpy, memmove
+
+from covey.ecs import mistakes
+from covey.ecs.entity import Entity
+
+if not cython.compiled:
+    from .entities import entity_id
+    from .memory import append_bytes
+    from .record import Record, blank
+    from .runner import Argument, Cursor
+    from .schema import Schema
+    from .storage import Storage
+
+
+@cython.final
+@cython.no_gc_clear
+@cython.cclass
+class EventQueue:
+    """Packed events of one type; or, with no schema, the ids of entities that lost a component."""
+
+    read_in_steps = cython.declare(cython.bint, visibility="public")
+    world: Storage
+    schema: Schema
+    queue: Queue
+    objects: dict  # event number -> its object fields
+    end_of_last_frame: int64_t
+    end_before_step: int64_t
+    end_stepped: int64_t  # a whole fixed step has run since the events before this were sent
+
+    def __cinit__(self, world: Storage, schema: Schema | None):
+        self.world = world
+        self.schema = schema
+        self.queue.item_size = 8 if schema is None else schema.size
+        self.objects = {}
+
+    def __dealloc__(self):
+        free(self.queue.items.data)
+
+    @cython.ccall
+    def send(self, event: object):
+        if not isinstance(event, Record) or cast(Record, event).schema is not self.schema:
+            raise mistakes.wrong_event(self.schema.cls, event)
+        record: Record = cast(Record, event)
+        objects: list = None if record.objects is None else list(record.objects)
+        self.world.check_idle()
+        memcpy(self.append(), record.data, self.queue.item_size)
+        if objects is not None:
+            self.objects[self.end() - 1] = objects
+
+    def begin_step(self) -> None:
+        self.end_before_step = self.end()
+
+    def end_step(self) -> None:
+        self.end_stepped = self.end_before_step
+
+    def end_frame(self, time_is_running: cython.bint) -> None:
+        """Drop what was sent before this frame, unless a fixed step has yet to see it."""
+        first: int64_t = self.queue.first
+        keep: int64_t = self.end_of_last_frame
+        self.world.check_idle()
+        if self.read_in_steps and time_is_running:
+            keep = min(keep, self.end_stepped)
+        self.end_of_last_frame = self.end()
+        if keep > first:
+            dropped: int64_t = (keep - first) * self.queue.item_size
+            self.queue.items.size -= dropped
+            memmove(self.queue.items.data, self.queue.items.data + dropped, self.queue.items.size)
+            self.queue.first = keep
+            if self.objects:
+                for number in range(first, keep):
+                    self.objects.pop(number, None)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def end(self) -> int64_t:
+        return self.queue.first + self.queue.items.size // self.queue.item_size
+
+    @cython.cfunc
+    def append(self) -> p_char:
+        place: p_char = append_bytes(cython.address(self.queue.items), self.queue.item_size)
+        if place == NULL:
+            raise MemoryError()
+        return place
+
+    @cython.cfunc
+    def place(self, number: int64_t) -> p_char:
+        self.world.check_idle()
+        if number < self.queue.first:
+            raise mistakes.loop_outlived()
+        return self.queue.items.data + (number - self.queue.first) * self.queue.item_size
+
+    @cython.cfunc
+    def item(self, number: int64_t, cursor: Cursor) -> object:
+        if self.schema is None:
+            return Entity(cast(pointer[int64_t], self.place(number))[0])
+        event: Record = blank(self.schema)
+        memcpy(event.data, self.place(number), self.queue.item_size)
+        if event.objects is not None:
+            if number not in self.objects:  # Compiled code sent it.
+                self.objects[number] = self.schema.cls._default_objects()
+            event.objects[:] = self.objects[number]
+        event.read_only = True
+        event.cursor = cursor
+        return event
+
+
+@cython.no_gc_clear
+@cython.cclass
+class Channel:
+    """One system's end of a queue."""
+
+    queue: EventQueue
+    cursor: Cursor
+    reader: Reader
+
+    def __cinit__(self, queue: object = None, cursor: object = None):
+        if not isinstance(queue, EventQueue):
+            raise mistakes.made_by_hand(type(self).__name__, "use world.send(...) to send events")
+        self.queue = queue
+        self.cursor = cursor
+        self.reader.queue = cython.address(self.queue.queue)
+
+    @classmethod
+    def __class_getitem__(cls, argument: object) -> object:
+        return GenericAlias(cls, argument)
+
+    @cython.final
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def oldest_unread(self) -> int64_t:
+        return max(self.reader.next, self.queue.queue.first)
+
+
+@cython.final
+@cython.no_gc_clear
+@cython.cclass
+class EventWriter(Channel):
+    """Sends events of one type. Annotate a parameter `EventWriter[T]`."""
+
+    def send(self, event: object) -> None:
+        """Queue a copy of the event for every reader."""
+        self.queue.send(event)
+
+
+@cython.final
+@cython.no_gc_clear
+@cython.cclass
+class EventReader(Channel):
+    """Yields each event once, in the order sent. Annotate a parameter `EventReader[T]`."""
+
+    def __iter__(self) -> object:
+        return QueueLoop(self, self.oldest_unread(), self.queue.end(), True)
+
+    def __len__(self) -> cython.Py_ssize_t:
+        return self.queue.end() - self.oldest_unread()
+
+    def clear(self) -> None:
+        """Count all waiting events as read."""
+        self.reader.next = self.queue.end()
+
+
+@cython.final
+@cython.no_gc_clear
+@cython.cclass
+class Removed(Channel):
+    """The entities that lost a component, or died with it, since this system last ran."""
+
+    def __iter__(self) -> object:
+        return QueueLoop(self, self.oldest_unread(), self.reader.stop, False)
+
+    def __len__(self) -> cython.Py_ssize_t:
+        return max(0, self.reader.stop - self.oldest_unread())
+
+    def __contains__(self, entity: object) -> cython.bint:
+        if entity is None:
+            return False
+        wanted: int64_t = entity_id(entity)
+        number: int64_t
+        for number in range(self.oldest_unread(), self.reader.stop):
+            if cast(pointer[int64_t], self.queue.place(number))[0] == wanted:
+                return True
+        return False
+
+
+@cython.final
+@cython.no_gc_clear
+@cython.cclass
+class QueueLoop:
+    channel: Channel
+    next: int64_t
+    stop: int64_t
+    consumes: cython.bint
+
+    def __cinit__(self, channel: Channel, start: int64_t, stop: int64_t, consumes: cython.bint):
+        self.channel = channel
+        self.next = start
+        self.stop = stop
+        self.consumes = consumes
+
+    def __iter__(self) -> object:
+        return self
+
+    def __next__(self) -> object:
+        number: int64_t = self.channel.oldest_unread() if self.consumes else self.next
+        if number >= self.stop:
+            raise StopIteration
+        self.next = number + 1
+        if self.consumes:
+            self.channel.reader.next = self.next
+        return self.channel.queue.item(number, self.channel.cursor)
+
+
+@cython.final
+@cython.no_gc_clear
+@cython.cclass
+class ChannelArgument(Argument):
+    channel: Channel
+
+    def __init__(self, channel: Channel):
+        self.value = self.channel = channel
+        self.address = cython.address(channel.reader)
+
+    @cython.cfunc
+    def prepare(self) -> cython.int:
+        if self.channel.queue.schema is None:
+            self.channel.reader.next = self.channel.reader.stop
+            self.channel.reader.stop = self.channel.queue.end()
+        return 0

@@ -1,0 +1,144 @@
+"""What covey.jit needs to know of the core: offsets, constants and C functions."""
+
+import cython
+from cython import address, cast, p_void, size_t, sizeof
+from cython.cimports.covey.ecs.core.layout import (
+    BLOCK_SHIFT,
+    DESPAWN,
+    FAILURE_DEPTH,
+    FAILURE_VALUES,
+    INSERT,
+    REMOVE,
+    SPAWN,
+    Bytes,
+    Call,
+    Columns,
+    Command,
+    Index,
+    Location,
+    Log,
+    Matches,
+    PairWalk,
+    Queue,
+    Reader,
+    Rows,
+    Slot,
+    Ticks,
+    Walk,
+)
+from cython.cimports.libc.stdlib import free, malloc
+
+if not cython.compiled:
+    from .entities import reserve_id
+    from .matching import (
+        begin_pairs,
+        begin_walk,
+        count_rows,
+        next_pairs,
+        next_run,
+        seek_entity,
+        seek_single,
+    )
+    from .memory import append_bytes
+
+
+@cython.cfunc
+def offset(struct: p_void, member: p_void) -> size_t:
+    return cast(size_t, member) - cast(size_t, struct)
+
+
+def layout() -> dict:
+    """`Struct.member` gives an offset, `Struct` a size, and a constant its value."""
+    rows = cython.declare(Rows)
+    columns = cython.declare(Columns)
+    matches = cython.declare(Matches)
+    index = cython.declare(Index)
+    location = cython.declare(Location)
+    walk = cython.declare(Walk)
+    pair_walk = cython.declare(PairWalk)
+    ticks = cython.declare(Ticks)
+    slot = cython.declare(Slot)
+    buffer = cython.declare(Bytes)
+    queue = cython.declare(Queue)
+    reader = cython.declare(Reader)
+    command = cython.declare(Command)
+    log = cython.declare(Log)
+    call = cython.declare(Call)
+    return {
+        "BLOCK_SHIFT": BLOCK_SHIFT,
+        "FAILURE_DEPTH": FAILURE_DEPTH,
+        "FAILURE_VALUES": FAILURE_VALUES,
+        "SPAWN": SPAWN,
+        "INSERT": INSERT,
+        "REMOVE": REMOVE,
+        "DESPAWN": DESPAWN,
+        "Location": sizeof(Location),
+        "Walk": sizeof(Walk),
+        "PairWalk": sizeof(PairWalk),
+        "Command": sizeof(Command),
+        "Rows.count": offset(address(rows), address(rows.count)),
+        "Rows.entities": offset(address(rows), address(rows.entities)),
+        "Columns.changed": offset(address(columns), address(columns.changed)),
+        "Columns.added": offset(address(columns), address(columns.added)),
+        "Columns.blocks": offset(address(columns), address(columns.blocks)),
+        "Columns.sparse": offset(address(columns), address(columns.sparse)),
+        "Columns.sparse_size": offset(address(columns), address(columns.sparse_size)),
+        "Columns.leaves": offset(address(columns), columns.leaves),
+        "Matches.pointers": offset(address(matches), address(matches.pointers)),
+        "Matches.count": offset(address(matches), address(matches.count)),
+        "Matches.of_table": offset(address(matches), address(matches.of_table)),
+        "Matches.index": offset(address(matches), address(matches.index)),
+        "Index.locations": offset(address(index), address(index.locations)),
+        "Index.size": offset(address(index), address(index.size)),
+        "Location.generation": offset(address(location), address(location.generation)),
+        "Location.table": offset(address(location), address(location.table)),
+        "Location.row": offset(address(location), address(location.row)),
+        "Walk.match": offset(address(walk), address(walk.match)),
+        "Walk.start": offset(address(walk), address(walk.start)),
+        "Walk.stop": offset(address(walk), address(walk.stop)),
+        "Walk.matches": offset(address(walk), address(walk.matches)),
+        "Walk.since": offset(address(walk), address(walk.since)),
+        "PairWalk.first": offset(address(pair_walk), address(pair_walk.first)),
+        "PairWalk.second": offset(address(pair_walk), address(pair_walk.second)),
+        "Ticks.last_run": offset(address(ticks), address(ticks.last_run)),
+        "Ticks.this_run": offset(address(ticks), address(ticks.this_run)),
+        "Slot.data": offset(address(slot), address(slot.data)),
+        "Slot.changed": offset(address(slot), address(slot.changed)),
+        "Slot.added": offset(address(slot), address(slot.added)),
+        "Bytes.data": offset(address(buffer), address(buffer.data)),
+        "Bytes.size": offset(address(buffer), address(buffer.size)),
+        "Bytes.capacity": offset(address(buffer), address(buffer.capacity)),
+        "Queue.items": offset(address(queue), address(queue.items)),
+        "Queue.first": offset(address(queue), address(queue.first)),
+        "Reader.queue": offset(address(reader), address(reader.queue)),
+        "Reader.next": offset(address(reader), address(reader.next)),
+        "Reader.stop": offset(address(reader), address(reader.stop)),
+        "Command.kind": offset(address(command), address(command.kind)),
+        "Command.bundle": offset(address(command), address(command.bundle)),
+        "Command.entity": offset(address(command), address(command.entity)),
+        "Log.commands": offset(address(log), address(log.commands)),
+        "Log.index": offset(address(log), address(log.index)),
+        "Call.arguments": offset(address(call), address(call.arguments)),
+        "Call.ticks": offset(address(call), address(call.ticks)),
+        "Call.result": offset(address(call), address(call.result)),
+        "Call.depth": offset(address(call), address(call.depth)),
+        "Call.sites": offset(address(call), call.sites),
+        "Call.values": offset(address(call), call.values),
+    }
+
+
+def symbols() -> dict:
+    """The addresses of the functions that kernels call. None of them needs the GIL."""
+    return {
+        "append_bytes": cast(size_t, append_bytes),
+        "begin_pairs": cast(size_t, begin_pairs),
+        "begin_walk": cast(size_t, begin_walk),
+        "count_rows": cast(size_t, count_rows),
+        "free": cast(size_t, free),
+        "malloc": cast(size_t, malloc),
+        "next_pairs": cast(size_t, next_pairs),
+        "next_run": cast(size_t, next_run),
+        "reserve_id": cast(size_t, reserve_id),
+        "seek_entity": cast(size_t, seek_entity),
+        "seek_single": cast(size_t, seek_single),
+    }

@@ -1,0 +1,144 @@
+# The memory that the core and compiled systems share. It is defined here and nowhere else:
+# exports.py hands the offsets of these structs to covey.jit.
+#
+# A field is made of scalar *leaves* (a Vec2 has two). A table keeps one column per leaf. A plain
+# value, a resource, an event and a queued command keep their leaves *packed*, at the offsets that
+# the type's Schema gives.
+
+from libc.stdint cimport int32_t, int64_t, uint32_t
+
+
+cdef enum:
+    BLOCK_SHIFT = 8      # A block of rows shares one "may have changed" tick.
+    BLOCK_ROWS = 256
+    FAILURE_VALUES = 8
+    FAILURE_DEPTH = 32
+
+
+# An entity id is `generation << 32 | index`. Index 0 is never issued, so 0 can stand for None.
+cdef struct Location:
+    uint32_t generation
+    int32_t table        # 0 while no entity lives at this index
+    int32_t row          # or, on the free list, the next free index
+
+
+cdef struct Index:
+    Location* locations
+    int64_t size         # of `locations`; ids are reserved beyond it, and it catches up on spawn
+    int64_t issued       # the next index that was never used
+    int32_t first_free
+
+
+cdef struct Rows:
+    int64_t count
+    int64_t* entities
+
+
+# One component type in one table. A sparse set is a table of its own with an index.
+cdef struct Columns:
+    uint32_t* changed    # a tick per row; these three are NULL until somebody reads changes
+    uint32_t* added
+    uint32_t* blocks     # per block, at least the largest `changed` in it
+    int32_t* sparse      # entity index -> row + 1; NULL in an ordinary table
+    int64_t sparse_size
+    Rows* rows
+    void* part           # the Part that owns this
+    char* leaves[1]      # as many as the type has
+
+
+cdef enum TestKind:
+    HAS, LACKS, CHANGED, ADDED
+
+
+# A row passes if all tests of one clause hold.
+cdef struct Test:
+    TestKind kind
+    int32_t slot
+    bint ends_clause
+
+
+# The tables that a query matches. A match is `stride` pointers: the table's Rows, and then the
+# Columns (or NULL) of each *slot*, which is a component type that the query mentions.
+cdef struct Matches:
+    void** pointers
+    int64_t count
+    int64_t stride
+    int32_t* of_table    # table -> match, or -1
+    Test* tests
+    int32_t test_count
+    Columns** drivers    # sparse sets that hold every entity of the query
+    int32_t driver_count
+    Index* index
+
+
+# A pass over a query, as a series of runs: rows `start` to `stop` of one match, which all pass.
+cdef struct Walk:
+    void** match
+    int64_t start
+    int64_t stop
+    Matches* matches
+    uint32_t since
+    int64_t position     # the next match, or the next row of the driver
+    Columns* driver
+
+
+# Row `first.start` goes with every row of the run in `second`.
+cdef struct PairWalk:
+    Walk first
+    Walk second
+
+
+cdef struct Ticks:
+    uint32_t last_run
+    uint32_t this_run    # 0 while writes should take the world's tick
+
+
+cdef struct Slot:        # where a resource or a Local lives
+    char* data           # its packed leaves; NULL while it is absent
+    uint32_t changed
+    uint32_t added
+
+
+cdef struct Bytes:
+    char* data
+    int64_t size
+    int64_t capacity
+
+
+cdef struct Queue:       # events, numbered from the world's beginning
+    Bytes items
+    int64_t item_size
+    int64_t first        # the number of the oldest one that is kept
+
+
+cdef struct Reader:      # a writer has one too, and uses only its queue
+    Queue* queue
+    int64_t next
+    int64_t stop         # only Removed has a fixed end
+
+
+cdef enum CommandKind:
+    SPAWN, INSERT, REMOVE, DESPAWN
+
+
+cdef struct Command:     # for SPAWN and INSERT, the bundle's packed values follow
+    int32_t kind
+    int32_t bundle       # a position in the kernel's list of bundles
+    int64_t entity
+
+
+cdef struct Log:
+    Bytes commands
+    Index* index
+
+
+cdef struct Call:
+    void** arguments     # per parameter: Matches, Slot, Reader or Log
+    Ticks* ticks
+    int64_t result       # what a run condition returned
+    int64_t depth        # after a failure: how many entries `sites` has
+    int64_t sites[FAILURE_DEPTH]    # the failing operation, then the calls that led to it
+    int64_t values[FAILURE_VALUES]  # for its message
+
+
+ctypedef int (*Kernel)(Call*) noexcept nogil    # returns 0, or 1 after a failure

@@ -1,0 +1,51 @@
+"""Allocation."""
+
+import cython
+import numpy as np
+from cython import NULL, cast, p_char, p_void, pointer
+from cython.cimports.covey.ecs.core.layout import Bytes
+from cython.cimports.cpython.buffer import PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
+from cython.cimports.libc.stdint import int64_t
+from cython.cimports.libc.stdlib import realloc
+
+
+@cython.cfunc
+def address_of(array: object) -> p_char:
+    """Large buffers are NumPy arrays: they get huge pages, and a view keeps them alive."""
+    view = cython.declare(cython.Py_buffer)
+    PyObject_GetBuffer(array, cython.address(view), PyBUF_WRITABLE)
+    address: p_char = cast(p_char, view.buf)
+    PyBuffer_Release(cython.address(view))
+    return address
+
+
+@cython.cfunc
+def widened(array: object, size: int64_t) -> object:
+    """A copy of `array`, padded with zeros."""
+    wider = np.zeros(size, array.dtype)
+    wider[: len(array)] = array
+    return wider
+
+
+@cython.cfunc
+def resized(memory: p_void, size: int64_t) -> p_void:
+    memory = realloc(memory, max(size, 1))
+    if memory == NULL:
+        raise MemoryError()
+    return memory
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def append_bytes(buffer: pointer[Bytes], size: int64_t) -> p_char:
+    """Room for `size` more bytes at the end, or NULL when memory has run out."""
+    if buffer.size + size > buffer.capacity:
+        capacity: int64_t = 2 * (buffer.size + size)
+        data: p_char = cast(p_char, realloc(buffer.data, capacity))
+        if data == NULL:
+            return NULL
+        buffer.data = data
+        buffer.capacity = capacity
+    buffer.size += size
+    return buffer.data + buffer.size - size

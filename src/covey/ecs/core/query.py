@@ -1,0 +1,355 @@
+"""Queries as interpreted code uses them."""
+
+from types import GenericAlias
+
+import cython
+from cython import NULL, cast, p_void, pointer
+from cython.cimports.covey.ecs.core.layout import Columns, PairWalk, Rows, Walk
+from cython.cimports.cpython.ref import Py_DECREF, Py_INCREF, Py_REFCNT, PyObject
+from cython.cimports.cpython.tuple import PyTuple_GET_ITEM, PyTuple_New, PyTuple_SET_ITEM
+from cython.cimports.libc.stdint import int64_t, uint32_t
+
+from covey.ecs import mistakes
+from covey.ecs.entity import Entity
+
+if not cython.compiled:
+    from .entities import entity_id, row_in
+    from .matching import (
+        Matcher,
+        begin_pairs,
+        begin_walk,
+        count_rows,
+        next_pairs,
+        next_run,
+        seek_entity,
+        seek_single,
+    )
+    from .record import Record, blank
+    from .runner import Cursor
+    from .schema import Schema
+    from .storage import Storage
+    from .table import Part, Table
+
+
+@cython.final
+@cython.no_gc_clear
+@cython.cclass
+class Fetch:
+    """One term of a query's data."""
+
+    schema: Schema  # None for the entity itself
+    slot: cython.int
+    read_only: cython.bint
+
+    def __cinit__(self, spec: object, term: object):
+        if term.component is not None:
+            self.schema = term.component.__schema__
+            self.slot = spec.slots.index(term.component)
+            self.read_only = not term.writable
+
+
+@cython.final
+@cython.no_gc_clear
+@cython.cclass
+class Query:
+    """The entities that have some components. Annotate a parameter `Query[Data, *Filters]`."""
+
+    matcher: Matcher
+    world: Storage
+    cursor: Cursor
+    steps_itself: cython.bint  # outside a system, "changed" means since the last loop
+    fetches: tuple
+    is_bare: cython.bint
+    is_nested: cython.bint
+    can_recycle: cython.bint
+
+    def __cinit__(self, matcher: object = None, cursor: object = None):
+        if not isinstance(matcher, Matcher):
+            raise mistakes.made_by_hand("Query", "call world.query(...)")
+        self.matcher = matcher
+        self.world = self.matcher.world
+        self.cursor = cursor
+        spec = self.matcher.spec
+        self.steps_itself = cursor is None and spec.reads_changes
+        if self.steps_itself:
+            self.cursor = Cursor(self.world, None)
+        self.fetches = tuple([Fetch(spec, term) for term in spec.terms])
+        self.is_bare = not isinstance(spec.shape, tuple)
+        self.is_nested = spec.is_nested
+        self.can_recycle = spec.is_unhashable and not self.is_nested
+
+    @classmethod
+    def __class_getitem__(cls, arguments: object) -> object:
+        return GenericAlias(cls, arguments)
+
+    def __repr__(self) -> str:
+        return f"<{self.matcher.spec}: {len(self)} entities>"
+
+    def __iter__(self) -> object:
+        loop: RowLoop = RowLoop(self)
+        begin_walk(cython.address(loop.walk), cython.address(self.matcher.matches), loop.since)
+        return loop
+
+    def __len__(self) -> cython.Py_ssize_t:
+        self.matcher.refresh()
+        return count_rows(cython.address(self.matcher.matches), self.since())
+
+    def __contains__(self, entity: object) -> cython.bint:
+        walk = cython.declare(Walk)
+        return entity is not None and self.seek(cython.address(walk), entity_id(entity)) == 1
+
+    def __getitem__(self, entity: object) -> object:
+        walk = cython.declare(Walk)
+        number: int64_t = entity_id(entity)
+        found: cython.int = self.seek(cython.address(walk), number)
+        if found < 0:
+            raise mistakes.dead_entity(number)
+        if found == 0:
+            raise mistakes.not_in_query(str(self.matcher.spec), number)
+        return self.lone_item(cython.address(walk))
+
+    def get(self, entity: object) -> object:
+        """The entity's item, or None if it is dead, does not match, or is None."""
+        walk = cython.declare(Walk)
+        if entity is None or self.seek(cython.address(walk), entity_id(entity)) != 1:
+            return None
+        return self.lone_item(cython.address(walk))
+
+    def single(self) -> object:
+        """The one item. Raises QueryError if there is none, or more than one."""
+        return self.only(True)
+
+    def try_single(self) -> object:
+        """The one item, or None if there is none, or more than one."""
+        return self.only(False)
+
+    def pairs(self) -> object:
+        """Each two different entities, once, as `(item, other_item)`."""
+        loop: PairLoop = PairLoop(self)
+        begin_pairs(cython.address(loop.pairs), cython.address(self.matcher.matches), loop.since)
+        return loop
+
+    def columns(self) -> object:
+        """One item per table, whose fields are NumPy views of whole columns."""
+        self.matcher.spec.check_columns()
+        return TableLoop(self)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def since(self) -> uint32_t:
+        return 0 if self.cursor is None else self.cursor.ticks.last_run
+
+    @cython.cfunc
+    @cython.exceptval(-2, check=False)
+    def seek(self, walk: pointer[Walk], entity: int64_t) -> cython.int:
+        self.matcher.refresh()
+        walk.matches = cython.address(self.matcher.matches)
+        walk.since = self.since()
+        return seek_entity(walk, entity)
+
+    @cython.cfunc
+    def only(self, strict: cython.bint) -> object:
+        walk = cython.declare(Walk)
+        self.matcher.refresh()
+        begin_walk(cython.address(walk), cython.address(self.matcher.matches), self.since())
+        count: int64_t = seek_single(cython.address(walk))
+        if count == 1:
+            return self.lone_item(cython.address(walk))
+        if strict:
+            raise mistakes.not_single(str(self.matcher.spec), count)
+        return None
+
+    @cython.cfunc
+    def lone_item(self, walk: pointer[Walk]) -> object:
+        self.world.open_loops += 1  # Making the item can run the collector, and so any __del__.
+        try:
+            return self.item(walk.match, walk.start)
+        finally:
+            self.world.open_loops -= 1
+
+    @cython.cfunc
+    def item(self, match: pointer[p_void], row: int64_t) -> object:
+        if self.is_bare:
+            return self.term(cast(Fetch, self.fetches[0]), match, row, NULL)
+        position: cython.Py_ssize_t
+        item: tuple = PyTuple_New(len(self.fetches))
+        for position in range(len(self.fetches)):
+            term = self.term(cast(Fetch, self.fetches[position]), match, row, NULL)
+            Py_INCREF(term)
+            PyTuple_SET_ITEM(item, position, term)
+        return self.matcher.spec.assemble(item) if self.is_nested else item
+
+    @cython.cfunc
+    @cython.inline
+    def term(
+        self, fetch: Fetch, match: pointer[p_void], row: int64_t, old: pointer[PyObject]
+    ) -> object:
+        """`old` is what this term gave earlier, and is reused if nothing else holds it."""
+        entity: int64_t = cast(pointer[Rows], match[0]).entities[row]
+        if fetch.schema is None:
+            return Entity(entity)
+        columns: pointer[Columns] = cast(pointer[Columns], match[1 + fetch.slot])
+        row = row_in(columns, entity, row)
+        if row < 0:
+            return None
+        record: Record
+        if (
+            old != NULL
+            and old != cast(pointer[PyObject], None)
+            and Py_REFCNT(cast(object, old)) == 1
+        ):
+            record = cast(Record, old)
+        else:
+            record = blank(fetch.schema)
+            record.world = self.world
+            record.cursor = self.cursor
+            record.read_only = fetch.read_only
+        record.entity = entity
+        record.columns = columns
+        record.row = row
+        record.version = self.world.version
+        return record
+
+
+@cython.no_gc_clear
+@cython.cclass
+class Loop:
+    """An unfinished loop over a query. While one exists, no row may move."""
+
+    query: Query
+    since: uint32_t
+    epoch: int64_t
+    is_open: cython.bint
+
+    def __cinit__(self, query: Query):
+        query.matcher.refresh()
+        self.query = query
+        if query.steps_itself:
+            tick: uint32_t = query.world.next_tick()
+            self.since = query.since()
+            query.cursor.ticks.last_run = tick
+        else:
+            self.since = query.since()
+        self.epoch = query.world.loop_epoch
+        self.is_open = True
+        query.world.open_loops += 1
+
+    def __dealloc__(self):
+        self.close()
+
+    @cython.final
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def close(self) -> cython.void:
+        if self.is_open and self.epoch == self.query.world.loop_epoch:
+            self.query.world.open_loops -= 1
+        self.is_open = False
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    def check(self) -> cython.int:
+        if not self.is_open:
+            raise StopIteration
+        if self.epoch != self.query.world.loop_epoch:
+            raise mistakes.loop_outlived()
+        return 0
+
+
+@cython.final
+@cython.no_gc_clear
+@cython.cclass
+class RowLoop(Loop):
+    """Allocating references would be most of a loop's cost, so items are recycled.
+
+    The loop's variables still hold the last item when the next is made: two take turns.
+    """
+
+    walk: Walk
+    even: object
+    odd: object
+
+    def __iter__(self) -> object:
+        return self
+
+    @cython.boundscheck(False)
+    @cython.wraparound(False)
+    def __next__(self) -> object:
+        self.check()
+        if self.walk.start == self.walk.stop and not next_run(cython.address(self.walk)):
+            self.close()
+            raise StopIteration
+        row: int64_t = self.walk.start
+        self.walk.start += 1
+        self.even, self.odd = self.odd, self.even
+        query: Query = self.query
+        old: pointer[PyObject] = cast(pointer[PyObject], self.even)
+        position: cython.Py_ssize_t
+        if query.is_bare:
+            self.even = query.term(cast(Fetch, query.fetches[0]), self.walk.match, row, old)
+        elif query.can_recycle and self.even is not None and Py_REFCNT(self.even) == 1:
+            for position in range(len(query.fetches)):
+                old = PyTuple_GET_ITEM(self.even, position)
+                term = query.term(cast(Fetch, query.fetches[position]), self.walk.match, row, old)
+                if cast(pointer[PyObject], term) != old:
+                    Py_INCREF(term)
+                    PyTuple_SET_ITEM(self.even, position, term)
+                    Py_DECREF(cast(object, old))
+        else:
+            self.even = query.item(self.walk.match, row)
+        return self.even
+
+
+@cython.final
+@cython.no_gc_clear
+@cython.cclass
+class PairLoop(Loop):
+    pairs: PairWalk
+
+    def __iter__(self) -> object:
+        return self
+
+    def __next__(self) -> object:
+        self.check()
+        second: pointer[Walk] = cython.address(self.pairs.second)
+        if second.start == second.stop and not next_pairs(cython.address(self.pairs)):
+            self.close()
+            raise StopIteration
+        second.start += 1
+        return (
+            self.query.item(self.pairs.first.match, self.pairs.first.start),
+            self.query.item(second.match, second.start - 1),
+        )
+
+
+@cython.final
+@cython.no_gc_clear
+@cython.cclass
+class TableLoop(Loop):
+    position: cython.Py_ssize_t
+
+    def __iter__(self) -> object:
+        return self
+
+    def __next__(self) -> object:
+        self.check()
+        query: Query = self.query
+        fetch: Fetch
+        while self.position + 1 < query.matcher.tables_seen:
+            self.position += 1
+            table: Table = query.world._tables[self.position]
+            if table.rows.count == 0 or query.matcher.matches.of_table[self.position] < 0:
+                continue
+            parts: list = []
+            for fetch in query.fetches:
+                part: Part = None
+                if fetch.schema is not None:
+                    part = table.part_of.get(query.matcher.stores[fetch.slot])
+                if part is not None and not fetch.read_only:
+                    part.stamp_rows(0, table.rows.count, query.world.tick_for(query.cursor), False)
+                parts.append(part)
+            system = None if query.cursor is None else query.cursor.name
+            return query.world._table_item(query.matcher.spec, table, parts, system)
+        self.close()
+        raise StopIteration

@@ -1,0 +1,325 @@
+"""Components, resources and events as Python sees them."""
+
+import cython
+from cython import NULL, cast, p_char, pointer
+from cython.cimports.covey.ecs.core.layout import BLOCK_SHIFT, Columns
+from cython.cimports.cpython.object import PyObject_GenericGetAttr, PyObject_GenericSetAttr
+from cython.cimports.libc.stdint import int64_t, uint32_t
+from cython.cimports.libc.stdlib import free
+from cython.cimports.libc.string import memcpy, memset
+
+from covey.ecs import mistakes
+
+if not cython.compiled:
+    from .memory import resized
+    from .resources import ResourceSlot
+    from .runner import Cursor
+    from .scalars import copy_leaf, load_leaf, store_leaf
+    from .schema import MISSING, Field, Leaf, Schema
+    from .storage import Storage
+    from .table import Part
+
+
+@cython.no_gc_clear
+@cython.cclass
+class Record:
+    """Base of every class with fields. One class serves for three things:
+
+    - a plain value, which owns packed `data` (and has a `slot` while it is a world's resource);
+    - a reference to the component of an `entity` in a `world`;
+    - a view of part or all of an `owner`, which is one of the other two.
+    """
+
+    schema: Schema
+    read_only: cython.bint
+    cursor: Cursor
+    data: p_char
+    objects: list
+    slot: ResourceSlot
+    world: Storage
+    entity: int64_t
+    columns: pointer[Columns]  # with `row`, right while the world's version is `version`
+    row: int64_t
+    version: int64_t
+    owner: Record  # noqa: F821
+    first_leaf: cython.int
+    small: int64_t[6]
+
+    def __cinit__(self, *args: object, **kwargs: object):
+        self.schema = cast(Schema, type(self).__schema__, typecheck=True)
+        self.read_only = self.schema.frozen
+        if cast(cython.size_t, self.schema.size) <= cython.sizeof(self.small):
+            self.data = cast(p_char, self.small)
+        else:
+            self.data = cast(p_char, resized(NULL, self.schema.size))
+            memset(self.data, 0, self.schema.size)
+        if self.schema.object_count:
+            self.objects = [None] * self.schema.object_count
+
+    def __dealloc__(self):
+        if self.data != cast(p_char, self.small):
+            free(self.data)
+
+    def __init__(self, *args: object, **kwargs: object):
+        field: Field
+        position: cython.Py_ssize_t = 0
+        named: cython.Py_ssize_t = 0
+        if self.world is not None or self.owner is not None or self.slot is not None:
+            raise mistakes.initialised_again(type(self))
+        if len(args) > len(self.schema.fields):
+            raise mistakes.bad_arguments(type(self), len(args), kwargs)
+        for field in self.schema.fields:
+            if position < len(args):
+                value = args[position]
+            elif field.name in kwargs:
+                value = kwargs[field.name]
+                named += 1
+            else:
+                value = field.make_default()
+                if value is MISSING:
+                    raise mistakes.bad_arguments(type(self), len(args), kwargs)
+            if field.scalar is not None:
+                store_leaf(field.scalar, self.data + field.scalar.offset, value)
+            else:
+                self.write(field, value)
+            position += 1
+        if named != len(kwargs):
+            raise mistakes.bad_arguments(type(self), len(args), kwargs)
+        if self.schema.has_post_init:
+            self.read_only = False
+            self.__post_init__()
+            self.read_only = self.schema.frozen
+
+    def __getattribute__(self, name: object) -> object:
+        field: Field = self.schema.find(name)
+        if field is None:
+            try:
+                return PyObject_GenericGetAttr(self, name)
+            except AttributeError:
+                if hasattr(type(self), name):  # It came from inside a property.
+                    raise
+                raise mistakes.no_such_field(type(self), name) from None
+        if field.scalar is not None:
+            return load_leaf(field.scalar, self.reach().place(self.first_leaf + field.first_leaf))
+        if field.nested is not None:
+            return self.view(field.nested, field.first_leaf, self.cursor, self.read_only)
+        value = self.read(field)
+        if field.type.is_buffer:
+            if self.read_only:
+                return field.type.read_only(value)
+            # Nothing sees the writes to a buffer, so handing it out counts as one.
+            self.stamp(self.reach())
+        return value
+
+    def __setattr__(self, name: object, value: object):
+        field: Field = self.schema.find(name)
+        if field is None:
+            if not isinstance(getattr(type(self), name, None), property):
+                raise mistakes.no_such_field(type(self), name)
+            PyObject_GenericSetAttr(self, name, value)
+        elif self.read_only:
+            raise self.refusal(name)
+        else:
+            self.write(field, value)
+
+    def __delattr__(self, name: object):
+        raise mistakes.deleted_field(type(self), name)
+
+    def __copy__(self) -> object:
+        return self.plain_copy()
+
+    @cython.cfunc
+    def refusal(self, name: object) -> object:
+        root: Record = self if self.owner is None else self.owner
+        system = None if self.cursor is None else self.cursor.name
+        if root is not self and root.schema is not self.schema:
+            holder: Field
+            for holder in root.schema.fields:
+                if holder.first_leaf <= self.first_leaf < holder.first_leaf + len(holder.leaves):
+                    name = f"{holder.name}.{name}"
+        return mistakes.read_only(system, type(root), name)
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    def reach(self) -> Record:  # noqa: F821
+        """The record that has the data, made ready for `place`. No user code may run between."""
+        root: Record = self if self.owner is None else self.owner
+        if root.world is not None:
+            if root.version != root.world.version:
+                root.world.follow(root)
+        elif self.slot is not None:
+            if self.slot.value is not root:
+                raise mistakes.replaced_resource(type(root))
+            self.slot.world.check_idle()
+        return root
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def place(self, leaf: cython.int) -> p_char:
+        if self.world is None:
+            return self.data + self.schema.offsets[leaf]
+        return self.columns.leaves[leaf] + self.row * self.schema.sizes[leaf]
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def stamp(self, root: Record) -> cython.void:  # noqa: F821
+        tick: uint32_t
+        if root.world is not None:
+            if root.columns.changed != NULL:
+                tick = root.world.tick_for(self.cursor)
+                root.columns.changed[root.row] = tick
+                root.columns.blocks[root.row >> BLOCK_SHIFT] = root.world.tick
+        elif root.slot is not None:
+            root.slot.slot.changed = root.slot.world.tick_for(self.cursor)
+
+    @cython.final
+    @cython.cfunc
+    def read(self, field: Field) -> object:
+        if field.object_column >= 0:
+            root: Record = self.reach()
+            if root.world is None:
+                return field.type.decode(root.objects[field.object_column])
+            column: list = cast(Part, root.columns.part).objects[field.object_column]
+            return field.type.decode(column[root.row])
+        parts: list = []
+        position: cython.int = self.first_leaf + field.first_leaf
+        for leaf in field.leaves:
+            parts.append(load_leaf(cast(Leaf, leaf), self.reach().place(position)))
+            position += 1
+        return field.type.decode(*parts)
+
+    @cython.final
+    @cython.cfunc
+    def write(self, field: Field, value: object) -> cython.int:
+        """Convert first and store after, so that a bad value changes nothing."""
+        root: Record
+        first: cython.int = self.first_leaf + field.first_leaf
+        converted = cython.declare(int64_t[16])
+        if field.scalar is not None:
+            store_leaf(field.scalar, cast(p_char, converted), value)
+            root = self.reach()
+            copy_leaf(root.place(first), cast(p_char, converted), field.scalar.size)
+            self.stamp(root)
+            return 0
+        parts: tuple = field.type.encode(value, field.label)
+        count: cython.int = len(field.leaves)
+        if count > 16:
+            raise ValueError(f"{field.label} has {count} leaves, and a field may have 16.")
+        position: cython.int
+        for position in range(count):
+            store_leaf(field.leaves[position], cast(p_char, converted + position), parts[position])
+        root = self.reach()
+        for position in range(count):
+            size: cython.int = root.schema.sizes[first + position]
+            copy_leaf(root.place(first + position), cast(p_char, converted + position), size)
+        self.stamp(root)
+        if field.object_column >= 0:  # Last, since dropping the old object can run its __del__.
+            if root.world is None:
+                root.objects[field.object_column] = parts[count]
+            else:
+                cast(Part, root.columns.part).objects[field.object_column][root.row] = parts[count]
+        return 0
+
+    @cython.final
+    @cython.cfunc
+    def view(
+        self, schema: Schema, first_leaf: cython.int, cursor: Cursor | None, read_only: cython.bint
+    ) -> Record:  # noqa: F821
+        view: Record = blank(schema)
+        view.owner = self.reach()
+        view.first_leaf = self.first_leaf + first_leaf
+        view.slot = self.slot
+        view.cursor = cursor
+        view.read_only = read_only or self.read_only
+        return view
+
+    @cython.final
+    @cython.cfunc
+    def plain_copy(self) -> Record:  # noqa: F821
+        copy: Record = blank(self.schema)
+        root: Record = self.reach()
+        leaf: cython.int
+        if root.world is None and root.schema is self.schema:
+            memcpy(copy.data, root.data, self.schema.size)
+        else:
+            for leaf in range(self.schema.leaf_count):
+                source: p_char = root.place(self.first_leaf + leaf)
+                copy_leaf(copy.place(leaf), source, self.schema.sizes[leaf])
+        for leaf in range(self.schema.object_count):
+            if root.world is None:
+                copy.objects[leaf] = root.objects[leaf]
+            else:
+                copy.objects[leaf] = cast(Part, root.columns.part).objects[leaf][root.row]
+        return copy
+
+
+new_record = cython.declare(object, Record.__new__)
+
+
+@cython.cfunc
+def blank(schema: Schema) -> Record:
+    record: Record = new_record(schema.cls)
+    if record.schema is not schema:
+        raise TypeError(f"The __schema__ of {schema.cls.__name__} was replaced.")
+    return record
+
+
+def field_values(record: Record) -> list:
+    """The value of each field, in order, without counting as a write."""
+    field: Field
+    return [
+        getattr(record, field.name) if field.scalar is not None else record.read(field)
+        for field in record.schema.fields
+    ]
+
+
+def read_field(record: Record, name: str) -> object:
+    """One field that is not a scalar, without counting as a write."""
+    return record.read(record.schema.by_name[name])
+
+
+def check_writable(record: Record, action: str) -> None:
+    if record.read_only:
+        raise record.refusal(action)
+
+
+def from_values(cls: object, values: list) -> Record:
+    """A plain value with these fields. Neither `__init__` nor `__post_init__` runs."""
+    record: Record = new_record(cls)
+    for field, value in zip(record.schema.fields, values, strict=True):
+        record.write(field, value)
+    return record
+
+
+def leaf_values(record: Record) -> tuple:
+    """The value of each leaf, in order."""
+    copy: Record = record.plain_copy()
+    leaf: Leaf
+    return tuple([load_leaf(leaf, copy.data + leaf.offset) for leaf in copy.schema.leaves])
+
+
+def has_owner(record: Record) -> bool:
+    """Whether this is a reference or a world's resource, and so not free to be kept."""
+    return record.world is not None or record.owner is not None or record.slot is not None
+
+
+def is_newer(reference: object, added: cython.bint) -> bool:
+    """Whether the component or resource was changed, or added, since its reader last ran."""
+    if not isinstance(reference, Record):
+        raise mistakes.not_a_reference(reference)
+    record: Record = reference
+    root: Record = record.reach()
+    since: uint32_t = 0 if record.cursor is None else record.cursor.ticks.last_run
+    if root.slot is not None:
+        return (root.slot.slot.added if added else root.slot.slot.changed) > since
+    if root.world is None:
+        raise mistakes.not_a_reference(reference)
+    if root.columns.changed == NULL:
+        root.world._track(root.schema.cls)
+        root = record.reach()
+    return (root.columns.added if added else root.columns.changed)[root.row] > since

@@ -1,0 +1,92 @@
+"""Where resources live."""
+
+import cython
+from cython import NULL
+from cython.cimports.covey.ecs.core.layout import Slot
+
+from covey.ecs import mistakes
+
+if not cython.compiled:
+    from .record import Record
+    from .runner import Argument, Cursor
+    from .storage import Storage
+
+
+@cython.final
+@cython.no_gc_clear
+@cython.cclass
+class ResourceSlot:
+    """The place of one resource type in a world. It outlasts the values that pass through it."""
+
+    value = cython.declare(object, visibility="readonly")  # None while absent
+    kind: object
+    world: Storage
+    slot: Slot
+
+    def __cinit__(self, world: Storage, kind: object):
+        self.world = world
+        self.kind = kind
+
+    def put(self, value: object) -> None:
+        """Replace the value. None empties the slot. A record must have no other owner."""
+        record: Record
+        self.world.check_idle()
+        old = self.value  # Held to the end, since dropping it can run a __del__.
+        if old is None:
+            self.slot.added = self.world.tick
+        elif isinstance(old, Record):
+            record = old
+            record.slot = None
+        self.slot.changed = self.world.tick
+        self.slot.data = NULL
+        self.value = value
+        if isinstance(value, Record):
+            record = value
+            record.slot = self
+            self.slot.data = record.data
+
+    def view(self, cursor: Cursor, read_only: cython.bint) -> object:
+        """The value as one system gets it."""
+        if not isinstance(self.value, Record):
+            return self.value
+        record: Record = self.value
+        return record.view(record.schema, 0, cursor, read_only)
+
+    @property
+    def marks(self) -> tuple:
+        return self.slot.changed, self.slot.added
+
+    @marks.setter
+    def marks(self, marks: tuple) -> None:
+        self.slot.changed, self.slot.added = marks
+
+
+@cython.final
+@cython.no_gc_clear
+@cython.cclass
+class ResourceArgument(Argument):
+    slot: ResourceSlot
+    cursor: Cursor
+    writable: cython.bint
+    optional: cython.bint
+    viewed: object
+
+    def __init__(self, slot: ResourceSlot, cursor: Cursor, writable: bool, optional: bool):
+        self.slot = slot
+        self.cursor = cursor
+        self.writable = writable
+        self.optional = optional
+        self.address = cython.address(slot.slot)
+
+    @cython.cfunc
+    def prepare(self) -> cython.int:
+        if self.slot.value is not self.viewed:
+            self.value = self.slot.view(self.cursor, not self.writable)
+            self.viewed = self.slot.value
+        if self.viewed is None:
+            if not self.optional:
+                raise mistakes.missing_resource(self.slot.kind, self.cursor.name)
+        elif self.writable and self.slot.slot.data == NULL:
+            # Writes to an ordinary object cannot be seen. This is the tick that the run will get.
+            self.slot.slot.changed = self.slot.world.tick
+        return 0

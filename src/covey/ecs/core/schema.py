@@ -1,0 +1,151 @@
+"""How the fields of one record type are laid out."""
+
+import sys
+
+import cython
+import numpy as np
+from cython import cast, p_char, p_int
+from cython.cimports.libc.stdint import int64_t
+from cython.cimports.libc.stdlib import free
+
+if not cython.compiled:
+    from .memory import resized
+    from .scalars import load_leaf, store_leaf
+
+MISSING = object()
+
+
+@cython.final
+@cython.cclass
+class Leaf:
+    """One scalar: a column of a table, or a place in a packed value."""
+
+    label = cython.declare(str, visibility="readonly")
+    dtype = cython.declare(object, visibility="readonly")
+    offset = cython.declare(cython.int, visibility="readonly")
+    position = cython.declare(cython.int, visibility="readonly")
+    size: cython.int
+    is_float: cython.bint
+    is_bool: cython.bint
+    lowest: int64_t
+    highest: int64_t
+
+    def __cinit__(self, label: str, dtype: object, position: cython.int, offset: cython.int):
+        self.position = position
+        self.label = label
+        self.dtype = np.dtype(dtype)
+        self.size = self.dtype.itemsize
+        self.offset = (offset + self.size - 1) // self.size * self.size
+        self.is_float = self.dtype.kind == "f"
+        self.is_bool = self.dtype.kind == "b"
+        if self.dtype.kind in "iu":
+            self.lowest = np.iinfo(self.dtype).min
+            self.highest = np.iinfo(self.dtype).max
+
+
+@cython.final
+@cython.no_gc_clear
+@cython.cclass
+class Field:
+    """One declared field: its options, and which leaves and which object column hold it."""
+
+    name = cython.declare(str, visibility="readonly")
+    label = cython.declare(str, visibility="readonly")
+    type = cython.declare(object, visibility="readonly")
+    options = cython.declare(object, visibility="readonly")
+    first_leaf = cython.declare(cython.int, visibility="readonly")
+    leaves = cython.declare(tuple, visibility="readonly")
+    object_column = cython.declare(cython.int, visibility="readonly")
+    scalar: Leaf  # set where the leaf is the value, with nothing to encode
+    nested: Schema  # noqa: F821 (a record that is reached in place)
+    default: object
+
+    def __cinit__(self, schema: Schema, name: str, kind: object, options: object):  # noqa: F821
+        self.name = sys.intern(name)
+        self.label = f"{schema.cls.__name__}.{name}"
+        self.type = kind
+        self.options = options
+        self.default = options.default
+        self.first_leaf = len(schema.leaves)
+        for dtype in kind.dtypes:
+            leaf: Leaf = Leaf(self.label, dtype, len(schema.leaves), schema.size)
+            schema.size = leaf.offset + leaf.size
+            schema.leaves += (leaf,)
+        self.leaves = schema.leaves[self.first_leaf :]
+        self.object_column = schema.object_count if kind.has_object else -1
+        schema.object_count += kind.has_object
+        self.scalar = self.leaves[0] if kind.is_scalar else None
+        self.nested = kind.nested
+
+    def __repr__(self) -> str:
+        return f"<field {self.label}>"
+
+    def check(self, value: object) -> tuple:
+        """Raise unless the value fits. Returns its leaves, and then its object if it has one."""
+        place: int64_t = 0
+        encoded: list = list(self.type.encode(value, self.label))
+        for position, leaf in enumerate(self.leaves):
+            store_leaf(leaf, cast(p_char, cython.address(place)), encoded[position])
+            encoded[position] = load_leaf(leaf, cast(p_char, cython.address(place)))
+        return tuple(encoded)
+
+    @cython.ccall
+    def make_default(self) -> object:
+        """The default, or MISSING."""
+        if self.default is MISSING and self.options.default_factory is not None:
+            return self.options.default_factory()
+        return self.default
+
+
+@cython.final
+@cython.no_gc_clear
+@cython.cclass
+class Schema:
+    """The fields of a component, resource, event or timer."""
+
+    cls = cython.declare(object, visibility="readonly")
+    options = cython.declare(object, visibility="readonly")
+    fields = cython.declare(tuple, visibility="readonly")
+    by_name = cython.declare(dict, visibility="readonly")
+    leaves = cython.declare(tuple, visibility="readonly")
+    size = cython.declare(cython.int, visibility="readonly")
+    object_count = cython.declare(cython.int, visibility="readonly")
+    is_component: cython.bint
+    frozen: cython.bint
+    has_post_init: cython.bint
+    leaf_count: cython.int
+    offsets: p_int
+    sizes: p_int
+
+    def __cinit__(self, cls: object, fields: list, options: object):
+        self.cls = cls
+        self.options = options
+        self.is_component = options.storage is not None
+        self.frozen = options.frozen
+        self.has_post_init = hasattr(cls, "__post_init__")
+        self.leaves = ()
+        self.fields = tuple([Field(self, *declaration) for declaration in fields])
+        self.by_name = {field.name: field for field in self.fields}
+        self.size = max(8, (self.size + 7) // 8 * 8)
+        self.leaf_count = len(self.leaves)
+        self.offsets = cast(
+            p_int, resized(cython.NULL, self.leaf_count * cython.sizeof(cython.int))
+        )
+        self.sizes = cast(p_int, resized(cython.NULL, self.leaf_count * cython.sizeof(cython.int)))
+        leaf: Leaf
+        for leaf in self.leaves:
+            self.offsets[leaf.position] = leaf.offset
+            self.sizes[leaf.position] = leaf.size
+
+    def __dealloc__(self):
+        free(self.offsets)
+        free(self.sizes)
+
+    @cython.cfunc
+    @cython.inline
+    def find(self, name: object) -> Field:
+        # Names in code are interned, so comparing addresses nearly always settles it.
+        for field in self.fields:
+            if cast(Field, field).name is name:
+                return cast(Field, field)
+        return self.by_name.get(name)

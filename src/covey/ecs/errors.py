@@ -1,0 +1,49 @@
+"""The exceptions that Covey raises for a user's mistake."""
+
+
+class CoveyError(Exception):
+    """Base of Covey's errors. The message says what happened, and what to do."""
+
+    _system: str | None = None
+
+    def __str__(self) -> str:
+        message = super().__str__()
+        if self._system is None or self._system in message.replace(",", " ").split():
+            return message
+        return f"In {self._system}: {message}"
+
+
+class DeadEntityError(CoveyError):
+    """An entity was used after it was despawned, or before it was spawned."""
+
+
+class MissingComponentError(CoveyError):
+    """An entity does not have the component that was asked for."""
+
+
+class MissingResourceError(CoveyError):
+    """The world does not have the resource that was asked for."""
+
+
+class AccessError(CoveyError):
+    """Something was changed where, or when, that is not allowed."""
+
+
+class QueryError(CoveyError):
+    """A query is malformed, or does not have what was asked of it."""
+
+
+class ScheduleError(CoveyError):
+    """A system, or the order of systems, cannot be run as declared."""
+
+
+class CompileError(CoveyError):
+    """A `@compiled` system uses something that cannot be compiled."""
+
+
+def blame(error: BaseException, system: str) -> None:
+    """Make an exception say which system it came from, unless it names one already."""
+    if isinstance(error, CoveyError):
+        error._system = error._system or system
+    elif not any(note.startswith("In the system") for note in getattr(error, "__notes__", ())):
+        error.add_note(f"In the system {system}.")

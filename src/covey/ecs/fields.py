@@ -1,0 +1,59 @@
+"""Declaring fields: the number types, `Array`, and `field`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeAlias, TypeVar
+
+import numpy as np
+from typing_extensions import TypeAliasType
+
+from covey.ecs._core import MISSING
+
+f32: TypeAlias = Annotated[float, np.float32]
+i8: TypeAlias = Annotated[int, np.int8]
+i16: TypeAlias = Annotated[int, np.int16]
+i32: TypeAlias = Annotated[int, np.int32]
+u8: TypeAlias = Annotated[int, np.uint8]
+u16: TypeAlias = Annotated[int, np.uint16]
+u32: TypeAlias = Annotated[int, np.uint32]
+
+Element = TypeVar("Element")
+Array = TypeAliasType("Array", np.ndarray[Any, np.dtype[Any]], type_params=(Element,))
+"""A NumPy array in a Resource, which compiled systems can index: `Array[np.float32]`."""
+
+
+@dataclass(frozen=True)
+class FieldOptions:
+    default: Any = MISSING
+    default_factory: Callable[[], Any] | None = None
+    range: tuple[float, float] | None = None
+    tooltip: str | None = None
+    transient: bool = False
+    was: str | None = None
+
+    @property
+    def has_default(self) -> bool:
+        return self.default is not MISSING or self.default_factory is not None
+
+
+def field(
+    *,
+    default: Any = MISSING,
+    default_factory: Callable[[], Any] | None = None,
+    range: tuple[float, float] | None = None,
+    tooltip: str | None = None,
+    transient: bool = False,
+    was: str | None = None,
+) -> Any:
+    """Declare a field with more than a default.
+
+    `range`, `tooltip` and `was` (an earlier name) describe the field to tools, and restrict
+    nothing. A `transient` field is left out of the world's checksum.
+    """
+    if default is not MISSING and default_factory is not None:
+        raise TypeError("field() takes default or default_factory, not both.")
+    if default_factory is not None and not callable(default_factory):
+        raise TypeError(f"default_factory must be callable. Write default={default_factory!r}.")
+    if range is not None and not (len(range) == 2 and range[0] <= range[1]):
+        raise ValueError(f"range is (lowest, highest), not {range!r}.")
+    return FieldOptions(default, default_factory, range, tooltip, transient, was)

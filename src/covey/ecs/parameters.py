@@ -1,0 +1,231 @@
+"""What a system can ask for. A new kind of parameter is one new subclass of Parameter."""
+
+import dataclasses
+import enum
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Self, TypeAlias, TypeVar, get_args, get_origin
+
+from covey.ecs import mistakes
+from covey.ecs._core import (
+    Argument,
+    ChannelArgument,
+    CommandLog,
+    Cursor,
+    EventQueue,
+    EventReader,
+    EventWriter,
+    Query,
+    QueryArgument,
+    Removed,
+    ResourceArgument,
+    ResourceSlot,
+)
+from covey.ecs.access import Claim, claim_on_world
+from covey.ecs.annotations import without_marks, without_none
+from covey.ecs.commands import Commands
+from covey.ecs.errors import QueryError, ScheduleError
+from covey.ecs.query_spec import Mark, QuerySpec
+from covey.ecs.record_type import is_record_type
+from covey.ecs.world import World
+from covey.math.value import Floats
+
+T = TypeVar("T")
+
+Res: TypeAlias = Annotated[T, Mark.RES]
+"""A resource that the system reads."""
+ResMut: TypeAlias = Annotated[T, Mark.RES_MUT]
+"""A resource that the system may write."""
+Local: TypeAlias = Annotated[T, Mark.LOCAL]
+"""A value that only this system has. It is made by `T()`, and kept from run to run."""
+
+
+class Parameter(ABC):
+    queues_commands: ClassVar[bool] = False
+
+    @classmethod
+    @abstractmethod
+    def recognise(cls, annotation: Any) -> Self | None:
+        """The parameter for this annotation, if it is of this kind."""
+
+    @abstractmethod
+    def bind(self, world: World, cursor: Cursor) -> Argument:
+        """Make the argument for one system in one world."""
+
+    def claims(self) -> Iterator[Claim]:
+        return iter(())
+
+    def queues_read(self, world: World) -> Iterator[EventQueue]:
+        return iter(())
+
+    def for_condition(self) -> "Parameter | None":
+        """This parameter as a run condition gets it; or None, if it writes."""
+        return None if self.queues_commands or any(c.writes for c in self.claims()) else self
+
+
+def parameter_for(annotation: Any) -> Parameter | None:
+    kinds = Parameter.__subclasses__()
+    for kind in kinds:
+        kinds += kind.__subclasses__()
+        if found := kind.recognise(annotation):
+            return found
+    return None
+
+
+@dataclass
+class QueryParameter(Parameter):
+    spec: QuerySpec
+
+    @classmethod
+    def recognise(cls, annotation: Any) -> Self | None:
+        if (get_origin(annotation) or annotation) is not Query:
+            return None
+        if not get_args(annotation):
+            raise QueryError("Query needs to know what to fetch, as in Query[Position].")
+        data, *filters = get_args(annotation)
+        return cls(QuerySpec(data, tuple(filters)))
+
+    def bind(self, world: World, cursor: Cursor) -> Argument:
+        return QueryArgument(world._matcher_for(self.spec), cursor)
+
+    def claims(self) -> Iterator[Claim]:
+        written = {term.component for term in self.spec.terms if term.writable}
+        fetched = {term.component for term in self.spec.terms}
+        for kind in self.spec.slots:
+            if kind in fetched or kind in self.spec.watched:
+                yield Claim("component", kind, kind in written, self.spec.present, self.spec.absent)
+
+
+@dataclass
+class ResourceParameter(Parameter):
+    kind: Any
+    writable: bool
+    optional: bool = False
+
+    @classmethod
+    def recognise(cls, annotation: Any) -> Self | None:
+        inner, optional = without_none(annotation)
+        inner, marks = without_marks(inner)
+        if Mark.RES not in marks and Mark.RES_MUT not in marks:
+            return None
+        kind, optional_inside = without_none(inner)
+        mark = Mark.RES_MUT if Mark.RES_MUT in marks else Mark.RES
+        return cls(_held_class(kind, mark), mark is Mark.RES_MUT, optional or optional_inside)
+
+    def bind(self, world: World, cursor: Cursor) -> Argument:
+        return ResourceArgument(world._slot_for(self.kind), cursor, self.writable, self.optional)
+
+    def claims(self) -> Iterator[Claim]:
+        yield Claim("resource", self.kind, self.writable)
+
+
+@dataclass
+class LocalParameter(Parameter):
+    kind: Any
+
+    @classmethod
+    def recognise(cls, annotation: Any) -> Self | None:
+        inner, marks = without_marks(annotation)
+        return cls(_held_class(inner, Mark.LOCAL)) if Mark.LOCAL in marks else None
+
+    def bind(self, world: World, cursor: Cursor) -> Argument:
+        slot = ResourceSlot(world, self.kind)
+        try:
+            slot.put(self.kind())
+        except TypeError as error:
+            name = self.kind.__name__
+            raise ScheduleError(
+                f"Local[{name}] is made by calling {name}() with no arguments, "
+                f"which failed: {error}"
+            ) from error
+        return ResourceArgument(slot, cursor, True, False)
+
+
+def _held_class(annotation: Any, mark: Mark) -> Any:
+    kind = get_origin(annotation) or annotation
+    if not isinstance(kind, type):
+        raise ScheduleError(f"{mark!r} needs one class, as in {mark!r}[Score], not {annotation!r}.")
+    if mark is not Mark.RES and _is_immutable(kind):
+        raise ScheduleError(
+            f"{mark!r}[{kind.__name__}] is refused: {kind.__name__} is immutable, so a change such "
+            "as `n += 1` would be lost. Make it a field of a class that derives from Resource."
+        )
+    return kind
+
+
+def _is_immutable(kind: Any) -> bool:
+    if is_record_type(kind):
+        return bool(kind.__schema__.options.frozen)
+    if dataclasses.is_dataclass(kind):
+        return bool(vars(kind).get("__dataclass_params__") and kind.__dataclass_params__.frozen)  # type: ignore[union-attr]
+    return issubclass(kind, (int, float, complex, str, bytes, tuple, frozenset, enum.Enum, Floats))
+
+
+@dataclass
+class ChannelParameter(Parameter):
+    """EventWriter, EventReader or Removed."""
+
+    channel: Any
+    kind: Any
+
+    @classmethod
+    def recognise(cls, annotation: Any) -> Self | None:
+        channel = get_origin(annotation) or annotation
+        if not any(channel is each for each in (EventWriter, EventReader, Removed)):
+            return None
+        role = "component" if channel is Removed else "event"
+        kinds = get_args(annotation)
+        if len(kinds) != 1 or not is_record_type(kinds[0], role):
+            given = ", ".join(map(mistakes.name_of, kinds)) or "none"
+            raise ScheduleError(
+                f"{channel.__name__}[...] takes one class that derives from {role.title()}, "
+                f"and was given {given}."
+            )
+        return cls(channel, kinds[0])
+
+    def queues_read(self, world: World) -> Iterator[EventQueue]:
+        if self.channel is not EventWriter:
+            yield self._queue(world)
+
+    def _queue(self, world: World) -> EventQueue:
+        return (
+            world._removals_of(self.kind)
+            if self.channel is Removed
+            else world._queue_for(self.kind)
+        )
+
+    def bind(self, world: World, cursor: Cursor) -> Argument:
+        return ChannelArgument(self.channel(self._queue(world), cursor))
+
+    def claims(self) -> Iterator[Claim]:
+        if self.channel is not Removed:  # Removals are only logged while no system runs.
+            yield Claim("event", self.kind, self.channel is EventWriter)
+
+
+class CommandsParameter(Parameter):
+    queues_commands = True
+
+    @classmethod
+    def recognise(cls, annotation: Any) -> Self | None:
+        return cls() if annotation is Commands else None
+
+    def bind(self, world: World, cursor: Cursor) -> Argument:
+        log = CommandLog(world)
+        log.value = Commands(world, log)
+        return log
+
+
+class WorldParameter(Parameter):
+    @classmethod
+    def recognise(cls, annotation: Any) -> Self | None:
+        return cls() if annotation is World else None
+
+    def bind(self, world: World, cursor: Cursor) -> Argument:
+        return Argument(world)
+
+    def claims(self) -> Iterator[Claim]:
+        yield claim_on_world(True)
+
+    def for_condition(self) -> Parameter:
+        return self  # It cannot be held to reading, but a condition has many uses for it.

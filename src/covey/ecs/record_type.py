@@ -1,0 +1,183 @@
+"""Reading a class statement into a schema."""
+
+import dataclasses
+import inspect
+import sys
+from dataclasses import dataclass
+from typing import Any, ClassVar, get_origin
+
+from covey.ecs import mistakes
+from covey.ecs._core import MISSING, Record, Schema
+from covey.ecs.annotations import evaluate, scope_of
+from covey.ecs.field_types import FieldType, field_type_for
+from covey.ecs.fields import FieldOptions
+
+# Taking one of these for a class that is defined later would quietly give an object column.
+_NATIVE_NAMES = frozenset(
+    ["f32", "i8", "i16", "i32", "u8", "u16", "u32", "Entity", "Timer", "Array"]
+    + ["Vec2", "Vec3", "Quat", "Color"]
+)
+
+
+@dataclass(frozen=True)
+class RecordOptions:
+    """What the class line says."""
+
+    role: str | None = None
+    storage: str | None = None
+    requires: tuple[type, ...] = ()
+    name: str = ""
+    category: str | None = None
+    frozen: bool = False
+
+
+class RecordType(type):
+    """Gives each class a schema, and no `__dict__`: a misspelt field must not be assignable."""
+
+    def __new__(
+        mcs, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **line: Any
+    ) -> "RecordType":
+        cls: Any = super().__new__(mcs, name, bases, {"__slots__": (), **namespace})
+        options = _read_class_line(cls, line)
+        declared = _declared_fields(cls)
+        for field_name, (kind, _) in declared.items():
+            if kind.is_buffer and options.role != "resource":
+                raise TypeError(
+                    f"{name}.{field_name} is an Array, which only a Resource can hold. "
+                    "Annotate it np.ndarray to keep it as an object."
+                )
+        cls.__schema__ = Schema(cls, [(key, *rest) for key, rest in declared.items()], options)
+        cls.__match_args__ = tuple(declared)  # type: ignore[misc]
+        for each in cls.__schema__.fields:
+            setattr(cls, each.name, each)
+            _check_default(cls, each)
+        if "__init__" not in namespace and cls.__init__ is Record.__init__:
+            cls.__signature__ = _signature(cls.__schema__)
+        else:
+            cls.__signature__ = None
+        result: RecordType = cls
+        return result
+
+    def __init__(cls, name: str, bases: tuple[type, ...], namespace: Any, **line: Any) -> None:
+        super().__init__(name, bases, namespace)
+
+
+def _read_class_line(cls: Any, line: dict[str, Any]) -> RecordOptions:
+    inherited = getattr(getattr(cls, "__schema__", None), "options", RecordOptions())
+    role = getattr(cls, "_role", None) if "_role" not in vars(cls) else None
+    allowed = ["name", "category", "frozen"] + (["storage", "requires"] * (role == "component"))
+    for option in line:
+        if option not in allowed:
+            raise TypeError(
+                f"The class line of {cls.__name__} has no option {option!r}."
+                f"{mistakes.closest(option, allowed)} It takes {', '.join(allowed)}."
+            )
+    storage = line.get("storage", inherited.storage or "table") if role == "component" else None
+    if role == "component" and storage not in ("table", "sparse"):
+        raise ValueError(f"The storage of {cls.__name__} is 'table' or 'sparse', not {storage!r}.")
+    requires = line.get("requires", ())
+    requires = tuple(requires) if isinstance(requires, (tuple, list)) else (requires,)
+    for required in requires:
+        if not is_record_type(required, "component"):
+            raise mistakes.not_a_component_type(required)
+        lacking = [f.name for f in required.__schema__.fields if not f.options.has_default]
+        if lacking and required.__init__ is Record.__init__:
+            raise TypeError(
+                f"{cls.__name__} requires {required.__name__}, which cannot be added by itself. "
+                f"Give {', '.join(lacking)} a default."
+            )
+    return RecordOptions(
+        role,
+        storage,
+        inherited.requires + requires,
+        line.get("name", cls.__name__),
+        line.get("category", inherited.category),
+        line.get("frozen", inherited.frozen),
+    )
+
+
+def _declared_fields(cls: Any) -> dict[str, tuple[FieldType, FieldOptions]]:
+    declared: dict[str, tuple[FieldType, FieldOptions]] = {}
+    for base in reversed(cls.__mro__[1:]):
+        for each in vars(base)["__schema__"].fields if "__schema__" in vars(base) else ():
+            declared[each.name] = (each.type, each.options)
+    annotated = _annotations(cls)
+    for name, annotation in annotated.items():
+        if annotation is not ClassVar and get_origin(annotation) is not ClassVar:
+            declared[name] = (field_type_for(annotation), _options(vars(cls).get(name, MISSING)))
+    for name, value in vars(cls).items():
+        if name in declared and name not in annotated:  # A subclass changes only the default.
+            declared[name] = (declared[name][0], _options(value))
+        elif isinstance(value, FieldOptions) and name not in declared:
+            raise TypeError(f"{cls.__name__}.{name} needs a type, as in `{name}: float = ...`.")
+    return declared
+
+
+def _options(value: Any) -> FieldOptions:
+    if isinstance(value, dataclasses.Field):
+        raise TypeError("Use covey.field here, and not dataclasses.field.")
+    return value if isinstance(value, FieldOptions) else FieldOptions(value)
+
+
+def _annotations(cls: Any) -> dict[str, Any]:
+    # The module may be one that was never imported, such as a notebook's.
+    frame = sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__") != cls.__module__:
+        frame = frame.f_back
+    outer = scope_of(cls.__qualname__, frame.f_globals)
+    if sys.version_info >= (3, 14):
+        written = inspect.get_annotations(cls, format=3)  # 3 leaves unknown names as references
+    else:
+        written = inspect.get_annotations(cls)
+
+    def look_up(name: str) -> Any:
+        nested = vars(cls).get(name)
+        return nested if isinstance(nested, type) and name not in written else outer(name)
+
+    annotations = {}
+    for name, annotation in written.items():
+        try:
+            annotations[name] = evaluate(annotation, look_up)
+        except NameError as error:
+            if error.name in _NATIVE_NAMES:
+                raise NameError(
+                    f"{cls.__name__}.{name} is annotated with {error.name}, which is not "
+                    "imported. Import it from covey, outside `if TYPE_CHECKING`."
+                ) from None
+            annotations[name] = ClassVar if "ClassVar[" in str(annotation) else Any
+    return annotations
+
+
+def _check_default(cls: Any, declared: Any) -> None:
+    default = declared.options.default
+    if default is MISSING:
+        return
+    if declared.type.has_object and type(default).__hash__ is None:
+        raise TypeError(
+            f"Every {cls.__name__} would share the one {type(default).__name__} that is the "
+            f"default of {declared.name}. Write field(default_factory=...)."
+        )
+    declared.check(default)
+
+
+def _signature(schema: Schema) -> inspect.Signature:
+    def default(options: FieldOptions) -> Any:
+        if options.default is not MISSING:
+            return options.default
+        return ... if options.has_default else inspect.Parameter.empty
+
+    parameters = [
+        inspect.Parameter(
+            each.name, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=default(each.options)
+        )
+        for each in schema.fields
+    ]
+    return inspect.Signature(parameters, __validate_parameters__=False)
+
+
+def is_record_type(cls: Any, role: str | None = None) -> bool:
+    """Whether this is a user's record class; of this role, if one is given."""
+    if not isinstance(cls, RecordType):
+        return False
+    actual = vars(cls)["__schema__"].options.role
+    return actual is not None and role in (None, actual)

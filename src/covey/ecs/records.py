@@ -1,0 +1,103 @@
+"""The classes that users derive their data from: Component, Resource and Event."""
+
+from typing import Any, ClassVar, Literal, Self, dataclass_transform
+
+from covey.ecs._core import Record, Schema, field_values, from_values
+from covey.ecs.fields import field
+from covey.ecs.record_type import RecordType
+
+
+class Fields(Record, metaclass=RecordType):
+    """Value behaviour, for every kind of record."""
+
+    __schema__: ClassVar[Schema]
+    _role: ClassVar[str]
+
+    def __init_subclass__(
+        cls, *, name: str | None = None, category: str | None = None, frozen: bool = False
+    ) -> None:
+        """Tells type checkers what the class line takes. RecordType is what reads it."""
+        super().__init_subclass__()
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return NotImplemented
+        assert isinstance(other, Record)
+        fields = zip(self.__schema__.fields, field_values(self), field_values(other), strict=True)
+        return all(each.type.equal(mine, theirs) for each, mine, theirs in fields)
+
+    def __repr__(self) -> str:
+        try:
+            values = zip(self.__schema__.by_name, field_values(self), strict=True)
+        except Exception as error:
+            return f"<{type(self).__name__}: {type(error).__name__}>"
+        shown = ", ".join(f"{name}={value!r}" for name, value in values if name[0] != "_")
+        return f"{type(self).__name__}({shown})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return from_values, (type(self), field_values(self))
+
+    def _duplicate(self) -> Self:
+        """A copy that shares no container with this one."""
+        values = zip(self.__schema__.fields, field_values(self), strict=True)
+        return from_values(type(self), [each.type.duplicate(value) for each, value in values])
+
+    @classmethod
+    def _has_constant_default(cls) -> bool:
+        """Whether `cls()` is always the same, so that one value can serve for all."""
+        is_plain = cls.__init__ is Record.__init__ and not hasattr(cls, "__post_init__")
+        return is_plain and not any(each.options.default_factory for each in cls.__schema__.fields)
+
+    @classmethod
+    def _default_objects(cls) -> list[Any]:
+        """The object fields of a value that compiled code made."""
+        fields = [each for each in cls.__schema__.fields if each.type.has_object]
+        return [each.type.encode(each.make_default(), each.label)[-1] for each in fields]
+
+
+@dataclass_transform(field_specifiers=(field,))
+class Component(Fields):
+    """Data on an entity. Subclass it, and annotate the fields."""
+
+    _role: ClassVar[str] = "component"
+
+    def __init_subclass__(
+        cls,
+        *,
+        storage: Literal["table", "sparse"] = "table",
+        requires: "tuple[type[Component], ...] | type[Component]" = (),
+        name: str | None = None,
+        category: str | None = None,
+        frozen: bool = False,
+    ) -> None:
+        super().__init_subclass__()
+
+
+@dataclass_transform(field_specifiers=(field,))
+class Resource(Fields):
+    """Data that a world has one of. Subclass it, and annotate the fields."""
+
+    _role: ClassVar[str] = "resource"
+
+
+@dataclass_transform(field_specifiers=(field,))
+class Event(Fields):
+    """A message between systems. Subclass it, and annotate the fields."""
+
+    _role: ClassVar[str] = "event"
+
+
+@dataclass_transform(field_specifiers=(field,))
+class Nested(Fields):
+    """A few numbers with methods, which are reached in place as a field of another record."""
+
+    _role: ClassVar[str] = "nested"
+
+
+class Name(Component):
+    """A label for an entity."""
+
+    value: str = ""
+
+    def __str__(self) -> str:
+        return self.value

@@ -1,0 +1,179 @@
+"""Reading a function's parameters, and binding it to a world."""
+
+import functools
+import inspect
+import types
+from collections.abc import Callable
+from typing import Any, Protocol, get_origin
+
+from covey.ecs import mistakes
+from covey.ecs._core import Argument, Cursor, EventQueue, Runner
+from covey.ecs.access import Claim, claim_on_world
+from covey.ecs.annotations import evaluate, scope_of_function
+from covey.ecs.changes import asks_about_changes
+from covey.ecs.errors import CoveyError, ScheduleError, blame
+from covey.ecs.parameters import Parameter, QueryParameter, WorldParameter, parameter_for
+from covey.ecs.record_type import is_record_type
+from covey.ecs.world import World
+
+_KNOWN = (
+    "A system takes Query[...], Res[...], ResMut[...], Local[...], Commands, EventWriter[...], "
+    "EventReader[...], Removed[...], State[...] and World."
+)
+
+
+class Backend(Protocol):
+    """What a function's `__covey_backend__` is, if it is not for the interpreter to run."""
+
+    def __call__(
+        self, system: "SystemFunction", world: World, cursor: Cursor, arguments: list[Argument]
+    ) -> Runner: ...
+
+
+class SystemFunction:
+    """A callable whose parameters have been understood."""
+
+    def __init__(self, function: Callable[..., Any], *, is_condition: bool = False) -> None:
+        self.function = function
+        self.name = name_of_system(function)
+        self.is_condition = is_condition
+        self.parameters: dict[str, Parameter] = {}
+        self._by_keyword = False
+        try:
+            self._read_signature()
+        except CoveyError as error:
+            blame(error, self.name)
+            raise
+
+    @property
+    def queues_commands(self) -> bool:
+        return any(parameter.queues_commands for parameter in self.parameters.values())
+
+    def claims(self) -> list[Claim]:
+        own = [claim for parameter in self.parameters.values() for claim in parameter.claims()]
+        return [claim_on_world(False), *own]
+
+    def queues_read(self, world: World) -> list[EventQueue]:
+        return [queue for each in self.parameters.values() for queue in each.queues_read(world)]
+
+    def bind(self, world: World) -> Runner:
+        """Make a runner with arguments, Locals and change ticks of its own."""
+        cursor = Cursor(world, self.name)
+        parameters = self.parameters.values()
+        try:
+            arguments = [parameter.bind(world, cursor) for parameter in parameters]
+            self._watch_changes(world)
+            backend: Backend | None = getattr(self.function, "__covey_backend__", None)
+            if backend is not None:
+                return backend(self, world, cursor, arguments)
+        except CoveyError as error:
+            blame(error, self.name)
+            raise
+        return self.interpreted(world, cursor, arguments)
+
+    def interpreted(self, world: World, cursor: Cursor, arguments: list[Argument]) -> Runner:
+        def by_keyword(*values: Any) -> Any:
+            return self.function(**dict(zip(self.parameters, values, strict=True)))
+
+        exclusive = any(isinstance(each, WorldParameter) for each in self.parameters.values())
+        call = by_keyword if self._by_keyword else self.function
+        return Runner(world, cursor, call, arguments, exclusive)
+
+    def _watch_changes(self, world: World) -> None:
+        queries = [each for each in self.parameters.values() if isinstance(each, QueryParameter)]
+        fetched = [t.component for query in queries for t in query.spec.terms if t.component]
+        owners = [type(getattr(self.function, "__self__", self.function)), *fetched]
+        if fetched and asks_about_changes(_plain_function(self.function), owners):
+            for component in fetched:
+                world._track(component)
+
+    def _read_signature(self) -> None:
+        plain = _plain_function(self.function)
+        if plain is None:
+            raise ScheduleError(f"{mistakes.shown(self.function)} is no system. Pass a function.")
+        if plain.__code__.co_flags & _SUSPENDS:
+            raise ScheduleError(
+                f"{self.name} is a generator or an async function, so calling it would not run "
+                "its body. A system is a plain function that runs once per frame."
+            )
+        given = self.function.keywords if isinstance(self.function, functools.partial) else {}
+        look_up = scope_of_function(plain)
+        for name, written in inspect.signature(self.function).parameters.items():
+            if name in given:
+                continue
+            if written.kind in (written.VAR_POSITIONAL, written.VAR_KEYWORD):
+                raise ScheduleError(
+                    f"{self.name} takes {written}, and Covey cannot tell what for. {_KNOWN}"
+                )
+            self._by_keyword |= written.kind is written.KEYWORD_ONLY
+            self.parameters[name] = self._read_parameter(name, written.annotation, look_up)
+
+    def _read_parameter(self, name: str, written: Any, look_up: Callable[[str], Any]) -> Parameter:
+        where = f"The parameter {name!r} of {self.name}"
+        if written is inspect.Parameter.empty:
+            raise ScheduleError(
+                f"{where} has no annotation, so Covey cannot tell what to pass. {_KNOWN}"
+            )
+        try:
+            annotation = evaluate(written, look_up)
+        except (NameError, AttributeError, SyntaxError, TypeError) as error:
+            raise ScheduleError(
+                f"{where} is annotated {written}, which cannot be read: {error}. Covey reads "
+                "annotations when it runs, so define or import their names, "
+                "outside `if TYPE_CHECKING`."
+            ) from None
+        parameter = parameter_for(annotation)
+        if parameter is None:
+            raise ScheduleError(
+                f"{where} is annotated {mistakes.name_of(annotation)}, which Covey cannot supply. "
+                + _advice_for(annotation)
+            )
+        if not self.is_condition:
+            return parameter
+        reading = parameter.for_condition()
+        if reading is None:
+            raise ScheduleError(
+                f"{where} can write, but a run condition may only read. Ask for Res and not "
+                "ResMut, drop Mut, and leave commands and sending to a system."
+            )
+        return reading
+
+
+_SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+
+
+def _advice_for(annotation: Any) -> str:
+    name = mistakes.name_of(annotation)
+    for role, advice in (
+        ("component", f"Ask for Query[{name}]."),
+        ("resource", f"Ask for Res[{name}] or ResMut[{name}]."),
+        ("event", f"Ask for EventReader[{name}] or EventWriter[{name}]."),
+    ):
+        if is_record_type(annotation, role):
+            return advice
+    is_own_class = isinstance(get_origin(annotation) or annotation, type)
+    return f"If it is a resource, ask for Res[{name}]. " * is_own_class + _KNOWN
+
+
+def _plain_function(function: Any) -> types.FunctionType | None:
+    """The `def` behind a method, a partial, a wrapper or a callable object."""
+    while not isinstance(function, type) and callable(function):
+        function = inspect.unwrap(function)
+        if isinstance(function, types.FunctionType):
+            return function
+        if isinstance(function, functools.partial):
+            function = function.func
+        elif isinstance(function, types.MethodType):
+            function = function.__func__
+        elif isinstance(type(function).__call__, types.FunctionType):
+            function = type(function).__call__
+        else:
+            break
+    return None
+
+
+def name_of_system(function: Any) -> str:
+    if isinstance(function, functools.partial):
+        return name_of_system(function.func)
+    name: str = getattr(function, "__qualname__", type(function).__name__)
+    return name.rpartition("<locals>.")[2]

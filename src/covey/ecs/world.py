@@ -1,0 +1,197 @@
+"""The World."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar, get_origin, overload
+
+import numpy as np
+from typing_extensions import TypeForm
+
+from covey.ecs import mistakes
+from covey.ecs._core import (
+    Cursor,
+    EventQueue,
+    Matcher,
+    Part,
+    Query,
+    ResourceSlot,
+    Storage,
+    Table,
+    has_owner,
+)
+from covey.ecs.batches import Batch, checked_count, prepare_batch
+from covey.ecs.checksum import checksum
+from covey.ecs.columns import table_item
+from covey.ecs.errors import QueryError
+from covey.ecs.query_spec import QuerySpec
+from covey.ecs.record_type import is_record_type
+from covey.ecs.records import Component, Event, Fields
+
+A = TypeVar("A")
+B = TypeVar("B")
+C = TypeVar("C")
+D = TypeVar("D")
+E = TypeVar("E")
+
+
+class World(Storage):
+    """Entities with their components, and resources and events. It works alone, with no app."""
+
+    def __init__(self) -> None:
+        self._slots: dict[type, ResourceSlot] = {}
+        self._event_queues: dict[type, EventQueue] = {}
+        self._queues: list[EventQueue] = []  # those, and the logs of removals
+        self._matchers: dict[Any, Matcher] = {}  # by a spec's key, and by the arguments of query()
+
+    def __repr__(self) -> str:
+        return f"<World of {len(self)} entities>"
+
+    def spawn_batch(
+        self, count: int, *components: Component | Batch | tuple[Any, ...]
+    ) -> np.ndarray[tuple[int], np.dtype[np.int64]]:
+        """Spawn `count` entities and return their ids. Use `batch` for values that differ."""
+        count = checked_count(count)
+        types, contents = prepare_batch(self, count, components)
+        self._check_structure("spawn")
+        ids = self._reserve_batch(count)
+        self._spawn_rows(ids, types, contents)
+        return ids
+
+    @overload
+    def query(self, a: TypeForm[A], /, *, where: Any = ()) -> "Query[A]": ...
+    @overload
+    def query(
+        self, a: TypeForm[A], b: TypeForm[B], /, *, where: Any = ()
+    ) -> "Query[tuple[A, B]]": ...
+    @overload
+    def query(
+        self, a: TypeForm[A], b: TypeForm[B], c: TypeForm[C], /, *, where: Any = ()
+    ) -> "Query[tuple[A, B, C]]": ...
+    @overload
+    def query(
+        self, a: TypeForm[A], b: TypeForm[B], c: TypeForm[C], d: TypeForm[D], /, *, where: Any = ()
+    ) -> "Query[tuple[A, B, C, D]]": ...
+    @overload
+    def query(
+        self,
+        a: TypeForm[A],
+        b: TypeForm[B],
+        c: TypeForm[C],
+        d: TypeForm[D],
+        e: TypeForm[E],
+        /,
+        *,
+        where: Any = (),
+    ) -> "Query[tuple[A, B, C, D, E]]": ...
+    @overload
+    def query(
+        self, a: Any, b: Any, c: Any, d: Any, e: Any, f: Any, /, *more: Any, where: Any = ()
+    ) -> "Query[tuple[Any, ...]]": ...
+    def query(self, *terms: Any, where: Any = ()) -> "Query[Any]":
+        """The entities with these components, all writable. `where` is a filter or a tuple of them.
+
+        One term gives bare items, and several give tuples.
+        """
+        try:
+            matcher = self._matchers[terms, where]
+        except (KeyError, TypeError):
+            if not terms:
+                raise QueryError(
+                    "A query needs a term. For all entities use query(Entity)."
+                ) from None
+            filters = where if isinstance(where, tuple) else () if where is None else (where,)
+            spec = QuerySpec(terms[0] if len(terms) == 1 else terms, filters, writable=True)
+            matcher = self._matchers[terms, where] = self._matcher_for(spec)
+        return Query(matcher, self._exclusive)
+
+    def insert_resource(self, resource: object) -> None:
+        """Add a resource, or replace the one of its type. Any object can be one.
+
+        A `Resource` that another world has already is copied, so that worlds share nothing.
+        """
+        check_resource(resource)
+        slot = self._slot_for(type(resource))
+        if isinstance(resource, Fields) and has_owner(resource) and resource is not slot.value:
+            resource = resource._duplicate()
+        slot.put(resource)
+
+    def resource(self, kind: type[A]) -> A:
+        """The resource of this type. Raises MissingResourceError if there is none."""
+        slot = self._slot_for(kind)
+        if slot.value is None:
+            raise mistakes.missing_resource(kind, None)
+        value: A = slot.value if self._exclusive is None else slot.view(self._exclusive, False)
+        return value
+
+    def has_resource(self, kind: type) -> bool:
+        return self._slot_for(kind).value is not None
+
+    def remove_resource(self, kind: type[A]) -> A | None:
+        """Remove the resource of this type and return it; or None, if there was none."""
+        slot = self._slot_for(kind)
+        value: A | None = slot.value
+        slot.put(None)
+        return value
+
+    def send(self, event: Event) -> None:
+        """Queue a copy of the event for every reader of its type."""
+        if not is_record_type(type(event), "event"):
+            advice = "Call it." if isinstance(event, type) else "Its class must derive from Event."
+            raise TypeError(f"{mistakes.shown(event)} is not an event. {advice}")
+        self._queue_for(type(event)).send(event)
+
+    def checksum(self) -> str:
+        """A digest, in hex, of the entities, their components and the `Resource`s."""
+        return checksum(self, [slot.value for slot in self._slots.values()])
+
+    def _slot_for(self, kind: Any) -> ResourceSlot:
+        kind = kind if isinstance(kind, type) else get_origin(kind) or kind
+        if not isinstance(kind, type):
+            raise TypeError(f"Resources are found by their class, and {kind!r} is not a class.")
+        if kind not in self._slots:
+            self._slots[kind] = ResourceSlot(self, kind)
+        return self._slots[kind]
+
+    def _queue_for(self, kind: type[Event]) -> EventQueue:
+        if kind not in self._event_queues:
+            self._event_queues[kind] = EventQueue(self, kind.__schema__)
+            self._queues.append(self._event_queues[kind])
+        return self._event_queues[kind]
+
+    def _removals_of(self, component: type) -> EventQueue:
+        queue = self._log_removals(component)
+        if queue not in self._queues:
+            self._queues.append(queue)
+        return queue
+
+    def _matcher_for(self, spec: QuerySpec) -> Matcher:
+        if spec.key not in self._matchers:
+            self._matchers[spec.key] = Matcher(self, spec)
+        return self._matchers[spec.key]
+
+    def _table_item(
+        self, spec: QuerySpec, table: Table, parts: Sequence[Part | None], system: str | None
+    ) -> Any:
+        return table_item(spec, table, parts, system)
+
+    def _renumber_ticks(self) -> None:
+        """Ticks have 32 bits. Before they run out, the core has them all replaced by small ones.
+
+        A stamp is only ever compared with a reader's last run. So it becomes the number of such
+        ticks that are below it, which keeps the outcome of every comparison.
+        """
+        cursors = list(self._cursors)
+        known = np.unique([0, *(tick for cursor in cursors for tick in cursor.marks)])
+        for store in self._stores.values():
+            for stamps in (stamps for part in store.parts for stamps in part.stamps):
+                stamps[:] = np.searchsorted(known, stamps)
+        holders: list[Cursor | ResourceSlot] = [*cursors, *self._slots.values()]
+        for holder in holders:
+            holder.marks = tuple(int(np.searchsorted(known, tick)) for tick in holder.marks)
+        self._tick = len(known) + 1
+
+
+def check_resource(resource: object) -> None:
+    if resource is None:
+        raise TypeError("None cannot be a resource. To remove one, use remove_resource.")
+    if isinstance(resource, type):
+        raise TypeError(f"insert_resource takes a value. Call the class: {resource.__name__}().")

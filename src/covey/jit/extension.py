@@ -1,0 +1,27 @@
+"""How a package that has native code of its own makes it callable from compiled systems."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True, eq=False)
+class Extension:
+    """Use it as a decorator on each function that is not to be compiled from its source.
+
+    The module `rules` registers what those functions compile to. It is imported only to compile,
+    so a kernel from the cache needs no more than `symbols`, the C functions that it calls.
+    """
+
+    rules: str
+    symbols: Mapping[str, int]
+
+    def __call__(self, function: F) -> F:
+        vars(function)["__covey_extension__"] = self
+        return function
+
+
+def extension_of(function: object) -> Extension | None:
+    return getattr(function, "__covey_extension__", None)

@@ -1,0 +1,155 @@
+"""The run conditions that come with Covey."""
+
+import enum
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Self, TypeAlias
+
+from covey.ecs._core import Argument, Cursor, EventQueue, EventReader, Query
+from covey.ecs.access import Claim
+from covey.ecs.entity import Entity
+from covey.ecs.parameters import Local, Parameter, Res
+from covey.ecs.query_spec import With
+from covey.ecs.records import Component, Event, Resource
+from covey.ecs.system import SystemFunction
+from covey.ecs.world import World
+from covey.schedule.labels import check_state
+from covey.schedule.states import state_class
+from covey.schedule.time import Time
+from covey.schedule.timer import Timer
+
+Condition: TypeAlias = Callable[..., bool]
+
+
+def _condition(name: str, function: Any, **annotations: Any) -> Condition:
+    """Give a function the name that errors show, and annotations that are only known now."""
+    function.__qualname__ = function.__name__ = name
+    function.__annotations__ = annotations
+    condition: Condition = function
+    return condition
+
+
+def in_state(state: enum.Enum) -> Condition:
+    """Holds while the game is in this state."""
+    check_state(state, "in_state")
+    return _condition(
+        f"in_state({type(state).__name__}.{state.name})",
+        lambda states: states._current is state,
+        states=state_class(type(state)),
+    )
+
+
+def on_timer(seconds: float) -> Condition:
+    """Holds once each time this much game time has passed."""
+    period = Timer(seconds, repeating=True)
+
+    class Period(Resource):
+        timer: Timer = period
+
+    return _condition(
+        f"on_timer({seconds})",
+        lambda time, local: local.timer.tick(time.delta) > 0,
+        time=Res[Time],
+        local=Local[Period],
+    )
+
+
+def on_event(kind: type[Event]) -> Condition:
+    """Holds if an event of this type has been sent since it was last asked."""
+
+    def holds(events: Any) -> bool:
+        waiting = len(events)
+        events.clear()
+        return waiting > 0
+
+    return _condition(f"on_event({_name(kind)})", holds, events=EventReader[kind])  # type: ignore[valid-type]
+
+
+def any_with(component: type[Component]) -> Condition:
+    """Holds while some entity has this component."""
+    return _condition(
+        f"any_with({_name(component)})",
+        lambda entities: len(entities) > 0,
+        entities=Query[Entity, With[component]],  # type: ignore[valid-type]
+    )
+
+
+def resource_exists(kind: type) -> Condition:
+    """Holds while the world has this resource."""
+    return _condition(
+        f"resource_exists({_name(kind)})",
+        lambda resource: resource is not None,
+        resource=Res[kind] | None,  # type: ignore[misc, valid-type]
+    )
+
+
+def resource_changed(kind: type) -> Condition:
+    """Holds if this resource exists, and was written or added since it was last asked."""
+    return _condition(
+        f"resource_changed({_name(kind)})", lambda changed: changed(), changed=_ChangeOf(kind)
+    )
+
+
+def any_of(*conditions: Condition) -> Condition:
+    """Holds if at least one of these does. All of them are asked."""
+    return _combined("any_of", any, conditions)
+
+
+def not_(condition: Condition) -> Condition:
+    """Holds if this one does not."""
+    return _combined("not_", lambda answers: not answers[0], (condition,))
+
+
+def _combined(
+    name: str, decide: Callable[[list[bool]], bool], conditions: tuple[Condition, ...]
+) -> Condition:
+    parts = _Conditions([SystemFunction(each, is_condition=True) for each in conditions])
+    names = ", ".join(part.name for part in parts.conditions)
+    return _condition(
+        f"{name}({names})", lambda runners: decide([each.ask() for each in runners]), runners=parts
+    )
+
+
+def _name(kind: object) -> str:
+    if not isinstance(kind, type):
+        raise TypeError(f"A run condition takes a class here, and {kind!r} is not one.")
+    return kind.__name__
+
+
+class _OwnParameter(Parameter):
+    """A parameter that stands in the place of its annotation."""
+
+    @classmethod
+    def recognise(cls, annotation: Any) -> Self | None:
+        return annotation if isinstance(annotation, cls) else None
+
+
+@dataclass
+class _ChangeOf(_OwnParameter):
+    """Unlike `is_changed`, this also works for a resource that is an ordinary object."""
+
+    kind: type
+
+    def bind(self, world: World, cursor: Cursor) -> Argument:
+        slot = world._slot_for(self.kind)
+        return Argument(lambda: slot.value is not None and slot.marks[0] > cursor.marks[0])
+
+    def claims(self) -> Iterator[Claim]:
+        yield Claim("resource", self.kind, False)
+
+
+@dataclass
+class _Conditions(_OwnParameter):
+    conditions: list[SystemFunction]
+
+    def bind(self, world: World, cursor: Cursor) -> Argument:
+        return Argument([condition.bind(world) for condition in self.conditions])
+
+    def claims(self) -> Iterator[Claim]:
+        return (claim for condition in self.conditions for claim in condition.claims())
+
+    def queues_read(self, world: World) -> Iterator[EventQueue]:
+        return (queue for condition in self.conditions for queue in condition.queues_read(world))
+
+    def for_condition(self) -> Parameter:
+        return self

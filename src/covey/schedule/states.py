@@ -1,0 +1,73 @@
+"""States: `State[Game]`, and entities that last as long as one."""
+
+import enum
+import functools
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
+
+from covey.ecs.errors import ScheduleError
+from covey.ecs.parameters import Parameter, ResourceParameter
+from covey.ecs.record_type import RecordType
+from covey.ecs.records import Component, Resource
+from covey.schedule.labels import check_state
+
+S = TypeVar("S", bound=enum.Enum)
+
+
+class State(Resource, Generic[S]):
+    """Which member of an Enum the game is in. Annotate a parameter `State[Game]`."""
+
+    _enum: ClassVar[Any] = None
+    if TYPE_CHECKING:  # Each State[...] declares these with its own Enum.
+        _current: S
+        _next: S
+
+    def __class_getitem__(cls, states: Any) -> Any:
+        if isinstance(states, (TypeVar, str)) or states is Any:
+            return super().__class_getitem__(states)  # type: ignore[misc]
+        if not (isinstance(states, type) and issubclass(states, enum.Enum)):
+            raise TypeError(f"State takes an Enum class, as in State[Game], not {states!r}.")
+        return state_class(states)
+
+    @property
+    def current(self) -> S:
+        return self._current
+
+    def set(self, state: S) -> None:
+        """Change state at the start of the next frame. The last call before then counts."""
+        self._next = state
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self._current!r})"
+
+
+@functools.cache
+def state_class(states: type[enum.Enum]) -> Any:
+    """The resource class that `State[states]` is."""
+    namespace = {
+        "__annotations__": {"_current": states, "_next": states},
+        "__module__": __name__,
+        "_enum": states,
+        "_advice_when_missing": f"Call app.init_state({states.__name__}.{next(iter(states)).name})",
+    }
+    return RecordType(f"State[{states.__name__}]", (State,), namespace)
+
+
+class StateParameter(ResourceParameter):
+    @classmethod
+    def recognise(cls, annotation: Any) -> Self | None:
+        if annotation is State:
+            raise ScheduleError("State needs its Enum, as in State[Game].")
+        is_state = isinstance(annotation, type) and issubclass(annotation, State)
+        return cls(annotation, writable=True) if is_state else None
+
+    def for_condition(self) -> Parameter:
+        return StateParameter(self.kind, writable=False)
+
+
+class DespawnOnExit(Component, frozen=True):
+    """Despawns its entity when the game leaves this state."""
+
+    state: object
+
+    def __post_init__(self) -> None:
+        check_state(self.state, "DespawnOnExit")

@@ -1,0 +1,57 @@
+"""Game time, and the clock that advances it."""
+
+import math
+from typing import ClassVar
+
+from covey.ecs.records import Resource
+
+LONGEST_FRAME = 0.25
+# A step that is due but for a rounding error runs now, and not a frame late.
+_ALLOWANCE = 1e-6
+
+
+class Time(Resource):
+    """The game's clock. Write `scale` or `paused` to slow it or stop it."""
+
+    delta: float = 0.0
+    """Game seconds since the last frame; inside FixedUpdate, the length of the step."""
+    elapsed: float = 0.0
+    """Game seconds since the start; inside FixedUpdate, up to the end of this step."""
+    frame: int = 0
+    """The number of this frame. The first is 1."""
+    scale: float = 1.0
+    """Game seconds per real second."""
+    paused: bool = False
+    overstep: float = 0.0
+    """How far time is past the last fixed step, as a fraction of a step."""
+    _steps: int = 0
+    _lost: float = 0.0  # what rounding has dropped from `elapsed`, so that days add up exactly
+
+    _advice_when_missing: ClassVar[str] = "Leave it in the world, where the App put it"
+
+    def _advance(self, real_delta: float, elapsed: float | None, rate: float) -> int:
+        """Begin a frame, and return how many fixed steps are due."""
+        scale = self.scale
+        if not 0.0 <= scale < math.inf:
+            raise ValueError(f"Time.scale is {scale}. Set it to a finite number, 0 or more.")
+        delta = 0.0 if self.paused else min(real_delta, LONGEST_FRAME) * scale
+        if elapsed is None:
+            before, exact = self.elapsed, delta + self._lost
+            elapsed = before + exact
+            self._lost = exact - (elapsed - before)
+        else:
+            self._lost = 0.0
+        whole = math.floor(elapsed * rate + _ALLOWANCE)
+        # When `elapsed` was set, and jumped, the steps in the gap are neither made up nor owed.
+        due = max(0, min(whole - self._steps, math.ceil(max(delta, LONGEST_FRAME) * rate) + 1))
+        self.delta = delta
+        self.elapsed = elapsed
+        self.frame += 1
+        self.overstep = max(0.0, elapsed * rate - whole)
+        self._steps = whole - due
+        return due
+
+    def _begin_step(self, rate: float) -> None:
+        self._steps += 1
+        self.delta = 1.0 / rate
+        self.elapsed = self._steps / rate

@@ -1,0 +1,57 @@
+"""Timers. Compiled systems compile these methods, so they keep to what compiles."""
+
+import math
+
+from covey.ecs.records import Nested
+
+# Sixty ticks of 1/60 must end a timer of one second, whichever way their sum rounds.
+_ALLOWANCE = 1e-9
+
+
+class Timer(Nested):
+    """Counts the time that `tick` is given. As a field of a component, it is changed in place.
+
+    A timer of zero seconds finishes on its first tick; if it repeats, once on every tick in
+    which time passes.
+    """
+
+    seconds: float = 0.0
+    repeating: bool = False
+    elapsed: float = 0.0
+    done: bool = False
+    """Whether it has finished; for a repeating timer, whether it did in the last tick."""
+
+    def __post_init__(self) -> None:
+        if not self.seconds >= 0.0:
+            raise ValueError(f"A Timer runs for 0 seconds or more, not for {self.seconds}.")
+
+    @property
+    def fraction(self) -> float:
+        """How much of it has passed, from 0 to 1."""
+        return min(self.elapsed / self.seconds, 1.0) if self.seconds > 0.0 else 1.0
+
+    def tick(self, delta: float) -> int:
+        """Let time pass. Returns how many times the timer finished."""
+        if not 0.0 <= delta < math.inf:
+            raise ValueError(f"Timer.tick takes a finite time of 0 or more, not {delta}.")
+        elapsed = self.elapsed + delta
+        if not self.repeating:
+            finished = 1 if elapsed + _ALLOWANCE >= self.seconds and not self.done else 0
+            self.done = self.done or finished == 1
+            self.elapsed = self.seconds if self.done else elapsed
+            return finished
+        if delta == 0.0:
+            finished = 0
+        elif self.seconds <= _ALLOWANCE:
+            finished, elapsed = 1, 0.0
+        else:
+            finished = int((elapsed + _ALLOWANCE) / self.seconds)
+            if finished > 0:
+                elapsed = max(elapsed - finished * self.seconds, 0.0)
+        self.elapsed = elapsed
+        self.done = finished > 0
+        return finished
+
+    def reset(self) -> None:
+        self.elapsed = 0.0
+        self.done = False

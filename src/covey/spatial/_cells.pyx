@@ -1,0 +1,3 @@
+"""The native half of Grid."""
+
+include "core/cells.py"

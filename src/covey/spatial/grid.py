@@ -1,0 +1,147 @@
+"""The Grid resource."""
+
+import copy
+import math
+from collections.abc import Callable, Iterator
+from numbers import Real
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from covey.ecs import mistakes
+from covey.ecs._core import check_writable, read_field
+from covey.ecs.entity import Entity, EntityLike
+from covey.ecs.errors import AccessError
+from covey.ecs.field_types import EntityField, FieldType
+from covey.ecs.fields import field
+from covey.ecs.records import Resource
+from covey.jit.extension import Extension
+from covey.math import Vec2, Vec3
+from covey.spatial._cells import PROBLEMS, Cells, Finder, symbols
+
+V = TypeVar("V", Vec2, Vec3)
+
+_native = Extension("covey.spatial.rules", symbols())
+_ENTITY = EntityField(optional=False)
+
+
+class CellsField(FieldType):
+    """The leaf is the address of the grid's native memory."""
+
+    dtypes = (np.int64,)
+    has_object = True
+    is_buffer = True
+
+    @classmethod
+    def recognise(cls, annotation: Any) -> Self | None:
+        return cls() if annotation is Cells else None
+
+    def encode(self, value: Any, label: str) -> tuple[Any, ...]:
+        if not isinstance(value, Cells):
+            raise TypeError("A Grid takes one value, its cell_size. Pass any others by name.")
+        return (value.address, value)
+
+    def equal(self, first: Any, second: Any) -> bool:
+        return bool(first.__reduce__() == second.__reduce__())
+
+    def duplicate(self, value: Any) -> Any:
+        return copy.copy(value)
+
+
+class Grid(Resource):
+    """Points and boxes, in 2D or in 3D, sorted into square cells. Subclass it to have several.
+
+    Searches are fastest when `cell_size` is about their radius. Their results come in an order
+    that depends only on what was added, and on the search.
+    """
+
+    cell_size: float
+    _cells: Cells = field(default_factory=Cells)
+
+    def __post_init__(self) -> None:
+        if not 0.0 < self.cell_size < math.inf:
+            raise _ERRORS["cell size"]()
+
+    def __copy__(self) -> Self:
+        return self._duplicate()
+
+    @_native
+    def clear(self) -> None:
+        """Remove everything. A new `cell_size` takes effect from here."""
+        check_writable(self, "clear()")
+        self._cells.clear()
+
+    @_native
+    def add(self, entity: EntityLike, position: V, half_size: V | float = 0.0) -> None:
+        """Add a point, or a box that reaches `half_size` to each side of it."""
+        check_writable(self, "add()")
+        (number,) = _ENTITY.encode(entity, "Grid.add")
+        shape = _shape(position, half_size)
+        if problem := self._cells.add(self.cell_size, number, len(position), shape):
+            raise grid_error(problem)
+
+    @_native
+    def near(self, position: V, radius: float) -> Iterator[tuple[Entity, V]]:
+        """Yield `(entity, position)` for each position that is at most `radius` away."""
+        if not isinstance(radius, (float, Real)):
+            raise mistakes.wrong_type("Grid.near", "a number as its radius", radius)
+        return self._search(False, position, radius)
+
+    @_native
+    def overlapping(self, position: V, half_size: V | float) -> Iterator[tuple[Entity, V]]:
+        """Yield `(entity, position)` for each point or box that overlaps or touches this box."""
+        return self._search(True, position, half_size)
+
+    def _search(self, is_box: bool, position: V, size: V | float) -> Iterator[tuple[Entity, V]]:
+        shape = _shape(position, size)
+        finder = Finder(self._readable_cells(), is_box, len(position), shape)
+        if finder.problem:
+            raise grid_error(finder.problem)
+        return self._hits(finder, isinstance(position, Vec2))
+
+    def _hits(self, finder: Finder, is_flat: bool) -> Iterator[tuple[Entity, Any]]:
+        while self._readable_cells() and (hits := finder.batch()):
+            for entity, x, y, z in hits:
+                yield Entity(entity), Vec2(x, y) if is_flat else Vec3(x, y, z)
+        if finder.problem:
+            raise grid_error(finder.problem)
+
+    def _readable_cells(self) -> Cells:
+        """The cells, without counting as a write. It raises while a kernel may be using them."""
+        cells: Cells = read_field(self, "_cells")
+        return cells
+
+
+def _shape(position: Any, size: Any) -> tuple[float, ...]:
+    if not isinstance(position, (Vec2, Vec3)):
+        raise mistakes.wrong_type("A Grid", "a Vec2 or a Vec3 as a position", position)
+    if isinstance(size, (float, Real)):
+        size = (float(size),) * len(position)
+    elif type(size) is not type(position):
+        wanted = f"a number or a {type(position).__name__} as a half size"
+        raise mistakes.wrong_type("A Grid", wanted, size)
+    return (*position, *size) if len(position) == 3 else (*position, 0.0, *size, 0.0)
+
+
+_ERRORS: dict[str, Callable[[], Exception]] = {
+    "memory": MemoryError,
+    "position": lambda: ValueError(
+        "A Grid was given a position that is NaN or infinite. Check where it was computed."
+    ),
+    "size": lambda: ValueError(
+        "A Grid was given a radius or half size below 0, or NaN. Use 0 or more."
+    ),
+    "cell size": lambda: ValueError(
+        "A Grid's cell_size must be finite and above 0. The usual search radius is a good one."
+    ),
+    "dimensions": lambda: ValueError(
+        "A Grid was given both Vec2 and Vec3 positions. Keep to one, or subclass Grid for a second."
+    ),
+    "changed": lambda: AccessError(
+        "A Grid was changed during a loop over one of its searches. Change it after the loop."
+    ),
+}
+
+
+def grid_error(problem: int) -> Exception:
+    return _ERRORS[PROBLEMS[problem]]()
