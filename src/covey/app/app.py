@@ -168,6 +168,10 @@ class App:
         """End the app. Its world can still be read."""
         self._is_closed = True
 
+    def _stop_at_first_error(self) -> None:
+        """Make `run()` raise, whatever `on_error` was. A headless run must not hide a failure."""
+        self._on_error = "raise"
+
     def __enter__(self) -> Self:
         return self
 

@@ -1,0 +1,45 @@
+"""The demos that `covey demo` knows. Only the one that is run is imported."""
+
+import importlib
+from dataclasses import dataclass
+from types import ModuleType
+
+from covey import App, World
+from covey.cli.reporting import CommandError
+
+
+@dataclass(frozen=True)
+class Demo:
+    name: str
+    headless_frames: int
+    """How long a headless run lasts without `--frames`."""
+    takes_count: bool = False
+
+    def create_app(self, count: int | None) -> App:
+        if count is not None and not self.takes_count:
+            raise CommandError(f"The {self.name} demo has no use for --count. Leave it out.")
+        create = self._module().create_app
+        app: App = create() if count is None else create(count)
+        return app
+
+    def summary(self, world: World) -> str:
+        text: str = self._module().summary(world)
+        return text
+
+    def _module(self) -> ModuleType:
+        return importlib.import_module(f"covey.demos.{self.name}")
+
+
+DEMOS = {
+    demo.name: demo
+    for demo in (
+        Demo("boids", headless_frames=300, takes_count=True),
+        Demo("breakout", headless_frames=3600),
+    )
+}
+
+
+def find_demo(name: str) -> Demo:
+    if name not in DEMOS:
+        raise CommandError(f"There is no demo called {name!r}. Choose from: {', '.join(DEMOS)}.")
+    return DEMOS[name]

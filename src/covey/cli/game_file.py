@@ -1,0 +1,76 @@
+"""Getting the App out of a user's game file."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+
+from covey import App, ScheduleError
+from covey.cli.reporting import CommandError
+from covey.ecs.mistakes import shown
+
+
+def load_game(path: Path) -> App:
+    """Run the file as a module, and return its `app`, or else what its `create_app()` makes."""
+    with _refusing_to_run():
+        names = vars(_import_file(path))
+        app = names.get("app")
+        if isinstance(app, App):
+            return app
+        if callable(create_app := names.get("create_app")):
+            if isinstance(app := create_app(), App):
+                return app
+            raise CommandError(
+                f"create_app() in {path} returned {shown(app)}, not an App. "
+                "End it with `return app`."
+            )
+    if "app" in names:
+        raise CommandError(f"In {path}, app is {shown(app)}, not an App. Write `app = App()`.")
+    raise CommandError(
+        f"{path} has no app. Write `app = App()` at its top level, outside any "
+        '`if __name__ == "__main__"`, or define a create_app() that returns one.'
+    )
+
+
+def _import_file(path: Path) -> ModuleType:
+    try:
+        source = path.read_bytes()  # compile() deals with a BOM, a coding line and CRLF.
+    except OSError as error:
+        raise CommandError(
+            f"Cannot read {path}: {error.strerror}. Give the path of a game's Python file."
+        ) from None
+    location = path.resolve()
+    module = ModuleType(_module_name(location))
+    module.__file__ = str(location)
+    # The game sees what it would under `python GAME.py`, apart from its __name__.
+    sys.argv = [str(path)]
+    sys.path.insert(0, str(location.parent))
+    sys.modules[module.__name__] = module
+    exec(compile(source, location, "exec", dont_inherit=True), vars(module))
+    return module
+
+
+def _module_name(path: Path) -> str:
+    """The file's own name where that is free, so that a sibling can import the running game."""
+    name = path.stem
+    is_taken = name in sys.modules or name in sys.stdlib_module_names
+    return "__game__" if is_taken or "." in name else name
+
+
+@contextmanager
+def _refusing_to_run() -> Iterator[None]:
+    """A game that ran itself while loading would ignore every option, and might never end."""
+
+    def refuse(app: App) -> int:
+        raise ScheduleError(
+            "The game calls run() while it is being loaded, but `covey run` does that itself. "
+            'Put the call under `if __name__ == "__main__":`.'
+        )
+
+    run = App.run
+    App.run = refuse  # type: ignore[method-assign, assignment]
+    try:
+        yield
+    finally:
+        App.run = run  # type: ignore[method-assign]

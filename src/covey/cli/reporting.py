@@ -1,0 +1,93 @@
+"""Showing a mistake to the user: their own lines and the message, without Covey's frames."""
+
+import logging
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import FrameType, FunctionType, TracebackType
+from typing import Any, NoReturn
+
+from covey import CoveyError
+
+
+class CommandError(Exception):
+    """A mistake that lies in no line of code, so its message is all there is to show."""
+
+
+@contextmanager
+def reporting_mistakes(game: Path | None = None) -> Iterator[None]:
+    """End the process with one message, and status 1, if the block raises."""
+    try:
+        yield
+    except CommandError as error:
+        _fail(f"Error: {error}")
+    except Exception as error:
+        message = describe(error)
+        if game and error.__traceback__ is None and not isinstance(error, SyntaxError):
+            message = f"{_place_of(error, game)}\n{message}"
+        _fail(message)
+
+
+def _fail(message: str) -> NoReturn:
+    sys.stdout.flush()  # What the game printed comes first, also where both go to one pipe.
+    print(message, file=sys.stderr)
+    sys.exit(1)
+
+
+def tidy_logged_failures() -> None:
+    """Show the failures that the app survives in the same way, unless the game set up logging."""
+    log = logging.getLogger("covey")
+    if not log.hasHandlers():
+        handler = logging.StreamHandler()
+        handler.setFormatter(_FailureFormatter())
+        log.addHandler(handler)
+
+
+class _FailureFormatter(logging.Formatter):
+    def formatException(self, info: Any) -> str:
+        return describe(info[1])
+
+
+def describe(error: BaseException) -> str:
+    """The exception as Python shows it. Covey's frames are first cut from its traceback."""
+    _cut_frames(error, set())
+    text = "".join(traceback.format_exception(error))
+    return text.replace(f"{CoveyError.__module__}.", "").rstrip()
+
+
+def _cut_frames(error: BaseException | None, seen: set[int]) -> None:
+    if error is None or id(error) in seen:
+        return
+    seen.add(id(error))
+    kept = []
+    step = error.__traceback__
+    while step is not None:
+        if not _is_internal(step.tb_frame):
+            kept.append(step)
+        step = step.tb_next
+    for each in reversed(kept):
+        step = TracebackType(step, each.tb_frame, each.tb_lasti, each.tb_lineno)
+    error.__traceback__ = step
+    members = error.exceptions if isinstance(error, BaseExceptionGroup) else ()
+    for related in (error.__cause__, error.__context__, *members):
+        _cut_frames(related, seen)
+
+
+def _is_internal(frame: FrameType) -> bool:
+    module = str(frame.f_globals.get("__name__"))
+    is_machinery = module.partition(".")[0] in ("covey", "contextlib", "importlib")
+    return is_machinery and not module.startswith("covey.demos.")
+
+
+def _place_of(error: Exception, game: Path) -> str:
+    """Where to look when none of the user's code was running: the system at fault, if one is."""
+    name = error._system if isinstance(error, CoveyError) else None
+    folder = game.resolve().parent
+    for module in list(sys.modules.values()):
+        system = getattr(module, "__dict__", {}).get(name)
+        if isinstance(system, FunctionType) and Path(system.__code__.co_filename).parent == folder:
+            code = system.__code__
+            return f'  File "{code.co_filename}", line {code.co_firstlineno}, in {name}'
+    return f'  File "{game.resolve()}"'

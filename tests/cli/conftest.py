@@ -1,0 +1,50 @@
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+from covey.cli import main
+
+
+@pytest.fixture
+def covey(tmp_path, monkeypatch, capsys):
+    """Runs the command in this process, which is quick, and then forgets the game's modules."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["covey", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return subprocess.CompletedProcess(arguments, ending.value.code, *capsys.readouterr())
+
+    yield run
+    for name, module in list(sys.modules.items()):
+        if str(getattr(module, "__file__", None)).startswith(str(tmp_path)):
+            del sys.modules[name]
+
+
+@pytest.fixture
+def covey_process(tmp_path):
+    """Runs the command in a process of its own, from an empty folder."""
+
+    def run(*arguments):
+        command = [sys.executable, "-m", "covey", *map(str, arguments)]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+
+    return run
+
+
+@pytest.fixture
+def game(tmp_path):
+    """Writes a file whose first line imports all of Covey, and whose second is the source's."""
+
+    def write(source, name="game.py"):
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("from covey import *" + textwrap.dedent(source))
+        return path
+
+    return write
