@@ -1,0 +1,1 @@
+"""Covey against plain C, NumPy and esper. Run it with `python3 run.py python -m benchmarks`."""

@@ -1,0 +1,57 @@
+"""Building move.c, and laying out its columns."""
+
+import ctypes
+import functools
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.bodies import DELTA, Bodies
+from benchmarks.race import Contender
+
+FLAGS = ("-O3", "-march=native")
+CACHE_LINE = 64
+
+
+class Table(ctypes.Structure):
+    _fields_ = (("count", ctypes.c_int64), ("columns", ctypes.c_void_p * 4))
+
+
+def contender(tables: Sequence[Bodies], frames: int) -> Contender:
+    run_frames = _build()
+    copies = [_aligned_copy(bodies) for bodies in tables]
+    described = (Table * len(copies))(
+        *[Table(copy.shape[1], tuple(column.ctypes.data for column in copy)) for copy in copies]
+    )
+    run = functools.partial(run_frames, described, len(copies), frames, DELTA)
+    return Contender("C", run, lambda: np.hstack(copies))
+
+
+def _aligned_copy(bodies: Bodies) -> Bodies:
+    """C gets what Covey gives itself: columns that start on cache lines, never a page apart."""
+    lines = -(-bodies[0].nbytes // CACHE_LINE) | 1
+    memory = np.zeros((len(bodies) * lines + 1) * CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    columns = memory[start : start - CACHE_LINE].view(np.float32).reshape(len(bodies), -1)
+    copy = columns[:, : bodies.shape[1]]
+    copy[:] = bodies
+    return copy
+
+
+@functools.cache
+def _build() -> Callable[..., None]:
+    source = Path(__file__).with_name("move.c")
+    with tempfile.TemporaryDirectory() as folder:
+        library = Path(folder, "move.so")
+        try:
+            subprocess.run(["cc", *FLAGS, "-shared", "-fPIC", source, "-o", library], check=True)
+        except (OSError, subprocess.CalledProcessError) as error:
+            sys.exit(f"The C loop could not be built, and this workload needs it: {error}")
+        function = ctypes.CDLL(str(library)).run_frames
+    function.argtypes = (ctypes.POINTER(Table), ctypes.c_int64, ctypes.c_int64, ctypes.c_float)
+    function.restype = None
+    return function

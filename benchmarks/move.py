@@ -1,0 +1,188 @@
+"""The move loop: position += velocity * delta, timed in whole frames."""
+
+import types
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import esper
+import numpy as np
+
+from benchmarks import c_loop, esper_bodies
+from benchmarks.bodies import (
+    DELTA,
+    Bodies,
+    Position,
+    Velocity,
+    random_bodies,
+    read_bodies,
+    spawn_bodies,
+)
+from benchmarks.race import Contender, Disagreement, Scale, race
+from benchmarks.table import Row, speed_up, time_ratio
+from covey import (
+    App,
+    Changed,
+    Commands,
+    Component,
+    Entity,
+    First,
+    Mut,
+    Query,
+    Res,
+    ResMut,
+    Resource,
+    Time,
+    Update,
+    compiled,
+    resource_exists,
+)
+
+MARKERS = [types.new_class(f"Marker{bit}", (Component,)) for bit in range(8)]
+ROUNDING = float(np.finfo(np.float32).eps)  # the most that one frame takes two contenders apart
+
+
+def move(time: Res[Time], bodies: Query[tuple[Mut[Position], Velocity]]) -> None:
+    for position, velocity in bodies:
+        position.x += velocity.x * time.delta
+        position.y += velocity.y * time.delta
+
+
+def spawn_one(commands: Commands) -> None:
+    commands.spawn(Position(0.0, 0.0), Velocity(1.0, 2.0))
+
+
+class Move(esper.Processor):
+    def process(self, delta: float) -> None:
+        for _, (position, velocity) in esper.get_components(
+            esper_bodies.Position, esper_bodies.Velocity
+        ):
+            position.x += velocity.x * delta
+            position.y += velocity.y * delta
+
+
+class SpawnOne(esper.Processor):
+    def process(self, delta: float) -> None:
+        esper.create_entity(esper_bodies.Position(0.0, 0.0), esper_bodies.Velocity(1.0, 2.0))
+
+
+class Changes(Resource):
+    """The reader of changes runs only while this exists, which keeps it out of timed frames."""
+
+    count: int = 0
+
+
+def count_changes(changes: ResMut[Changes], moved: Query[Entity, Changed[Position]]) -> None:
+    changes.count = len(moved)
+
+
+def against_c(scale: Scale) -> Iterator[Row]:
+    count, frames = scale.entities(1_000_000), scale.repeats(10)
+    bodies = random_bodies(count)
+    watched = _app([bodies], compiled(move))
+    watched.add_systems(First, count_changes, run_if=resource_exists(Changes))
+    _read_changes(watched)  # A first run sees everything, stamped or not.
+    contenders = [
+        _covey(_app([bodies], compiled(move)), frames),
+        replace(_covey(watched, frames), name="Covey with a reader"),
+        c_loop.contender([bodies], frames),
+        _numpy(bodies, frames),
+    ]
+    plain, stamping, c, numpy = _per_entity(contenders, count, frames, scale.repeats(60))
+    if (seen := _read_changes(watched)) != count:
+        raise Disagreement(f"The reader saw {seen} changes, and {count} entities moved.")
+    work = f"Move, compiled, {count:,}"
+    yield time_ratio(work, plain, "C", c, at_most=1.5)
+    yield time_ratio(f"{work}, with a `Changed[Position]` reader", stamping, "C", c, at_most=1.8)
+    yield time_ratio(work, plain, "NumPy", numpy, at_most=None)
+
+
+def against_esper(scale: Scale) -> Iterator[Row]:
+    count = scale.entities(100_000)
+    ours, theirs = _race_esper(scale, count, [compiled(move)], [Move()])
+    yield speed_up(f"Move, compiled, {count:,}", ours, "esper", theirs, at_least=150)
+
+
+def over_many_tables(scale: Scale) -> Iterator[Row]:
+    count, frames = scale.entities(10_240, tiny=768), scale.repeats(100)
+    tables = np.hsplit(random_bodies(count), 2 ** len(MARKERS))
+    contenders = [
+        _covey(_app(tables, compiled(move)), frames),
+        replace(_covey(_app(tables), frames), name="Covey with no systems", result=None),
+        c_loop.contender(tables, frames),
+    ]
+    whole, empty, c = _per_entity(contenders, count, frames, scale.repeats(200))
+    work = f"Move, compiled, {count:,} over {len(tables)} tables"
+    yield time_ratio(f"{work}, less the empty frame", whole - empty, "C", c, at_most=2)
+    yield time_ratio(f"{work}, the whole frame", whole, "C", c, at_most=None)
+
+
+def interpreted(scale: Scale) -> Iterator[Row]:
+    count = scale.entities(10_000)
+    ours, theirs = _race_esper(scale, count, [move], [Move()])
+    yield time_ratio(f"Move, interpreted, {count:,}", ours, "esper", theirs, at_most=3)
+
+
+def interpreted_while_spawning(scale: Scale) -> Iterator[Row]:
+    count = scale.entities(10_000)
+    ours, theirs = _race_esper(scale, count, [move, spawn_one], [Move(), SpawnOne()])
+    work = f"Move, interpreted, {count:,}, one spawn a frame"
+    yield speed_up(work, ours, "esper", theirs, at_least=2)
+
+
+def _race_esper(
+    scale: Scale,
+    count: int,
+    systems: Sequence[Callable[..., None]],
+    processors: Sequence[esper.Processor],
+) -> list[float]:
+    bodies, frames = random_bodies(count), scale.repeats(10)
+    with esper_bodies.empty_world():
+        esper_bodies.spawn_bodies(bodies)
+        contenders = [
+            _covey(_app([bodies], *systems), frames),
+            esper_bodies.contender(frames, *processors),
+        ]
+        return _per_entity(contenders, count, frames, scale.repeats(25))
+
+
+def _per_entity(contenders: list[Contender], count: int, frames: int, rounds: int) -> list[float]:
+    return [best / (count * frames) for best in race(contenders, rounds, frames * ROUNDING)]
+
+
+def _app(tables: Sequence[Bodies], *systems: Callable[..., None]) -> App:
+    """Each set of bodies gets another mix of markers, and so a table of its own."""
+    app = App(threads=1)
+    for number, bodies in enumerate(tables):
+        markers = [marker() for bit, marker in enumerate(MARKERS) if number >> bit & 1]
+        spawn_bodies(app.world, bodies, *markers)
+    for system in systems:
+        app.add_systems(Update, system)
+    return app
+
+
+def _covey(app: App, frames: int) -> Contender:
+    def run() -> None:
+        for _ in range(frames):
+            app.update(DELTA)
+
+    return Contender("Covey", run, lambda: read_bodies(app.world))
+
+
+def _numpy(bodies: Bodies, frames: int) -> Contender:
+    copy = bodies.copy()
+
+    def run() -> None:
+        x, y, speed_x, speed_y = copy
+        for _ in range(frames):
+            x += speed_x * DELTA
+            y += speed_y * DELTA
+
+    return Contender("NumPy", run, lambda: copy)
+
+
+def _read_changes(app: App) -> int:
+    """Let the reader run, in a frame too short to move anything."""
+    changes = Changes()
+    app.insert_resource(changes).update(0.0)
+    app.world.remove_resource(Changes)
+    return changes.count

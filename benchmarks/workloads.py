@@ -1,0 +1,20 @@
+"""Every workload, by the name that picks it."""
+
+from collections.abc import Callable, Iterator
+
+from benchmarks import batches, flock, move, structure
+from benchmarks.race import Scale
+from benchmarks.table import Row
+
+WORKLOADS: dict[str, Callable[[Scale], Iterator[Row]]] = {
+    "move-c": move.against_c,
+    "move-esper": move.against_esper,
+    "move-tables": move.over_many_tables,
+    "move-interpreted": move.interpreted,
+    "move-spawning": move.interpreted_while_spawning,
+    "spawn": structure.spawn,
+    "insert-remove": structure.insert_then_remove,
+    "spawn-batch": batches.speed,
+    "memory": batches.memory,
+    "boids": flock.against_esper,
+}

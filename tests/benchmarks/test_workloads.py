@@ -1,0 +1,31 @@
+import math
+
+import pytest
+
+from benchmarks.race import Contender, Disagreement, Scale, race
+from benchmarks.workloads import WORKLOADS
+
+
+@pytest.mark.parametrize("name", WORKLOADS)
+def test_all_contenders_reach_the_same_result(name):
+    assert list(WORKLOADS[name](Scale(is_tiny=True)))
+
+
+@pytest.mark.parametrize("wrong", [[1.0, 2.1], [1.0], [1.0, math.nan]])
+def test_a_wrong_result_stops_the_race(wrong):
+    contenders = [
+        Contender("right", lambda: None, lambda: [1.0, 2.0]),
+        Contender("wrong", lambda: None, lambda: wrong),
+    ]
+    with pytest.raises(Disagreement, match="wrong"):
+        race(contenders, rounds=2, drift=1e-6)
+
+
+def test_a_contender_that_stops_working_after_the_first_round_is_caught():
+    steady, lazy = [], []
+    contenders = [
+        Contender("steady", lambda: steady.append(1), lambda: len(steady)),
+        Contender("lazy", lambda: lazy or lazy.append(1), lambda: len(lazy)),
+    ]
+    with pytest.raises(Disagreement, match="lazy"):
+        race(contenders, rounds=2)
