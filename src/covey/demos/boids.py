@@ -38,7 +38,7 @@ MAX_SPEED = 60.0
 # How hard each rule pulls.
 SEPARATION = 200.0
 ALIGNMENT = 6.0
-COHESION = 3.0
+COHESION = 9.0
 
 
 class Position(Component):
