@@ -85,11 +85,16 @@ class Store:
     tracked: bool
 
 @disjoint_base
-class Storage:
+class Lookup:
     _stores: dict[type, Store]
     _tables: list[Table]
     _cursors: WeakSet[Cursor]
     _exclusive: Cursor | None
+
+@disjoint_base
+class Structure(Lookup): ...
+
+class Storage(Structure):
     _tick: int
     def __len__(self) -> int: ...
     def __bool__(self) -> bool: ...

@@ -131,6 +131,7 @@ class LocalParameter(Parameter):
 
     def bind(self, world: World, cursor: Cursor) -> Argument:
         slot = ResourceSlot(world, self.kind)
+        world._local_slots.add(slot)
         try:
             slot.put(self.kind())
         except TypeError as error:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import Any, TypeVar, get_origin, overload
+from weakref import WeakSet
 
 import numpy as np
 from typing_extensions import TypeForm
@@ -38,6 +39,7 @@ class World(Storage):
 
     def __init__(self) -> None:
         self._slots: dict[type, ResourceSlot] = {}
+        self._local_slots: WeakSet[ResourceSlot] = WeakSet()
         self._event_queues: dict[type, EventQueue] = {}
         self._queues: list[EventQueue] = []  # those, and the logs of removals
         self._matchers: dict[Any, Matcher] = {}  # by a spec's key, and by the arguments of query()
@@ -184,7 +186,7 @@ class World(Storage):
         for store in self._stores.values():
             for stamps in (stamps for part in store.parts for stamps in part.stamps):
                 stamps[:] = np.searchsorted(known, stamps)
-        holders: list[Cursor | ResourceSlot] = [*cursors, *self._slots.values()]
+        holders: list[Cursor | ResourceSlot] = [*cursors, *self._slots.values(), *self._local_slots]
         for holder in holders:
             holder.marks = tuple(int(np.searchsorted(known, tick)) for tick in holder.marks)
         self._tick = len(known) + 1

@@ -6,17 +6,16 @@ from covey.ecs import mistakes
 
 if not cython.compiled:
     from .events import EventQueue
+    from .lookup import Lookup
     from .record import Record
     from .schema import Schema
-    from .storage import Storage
     from .table import Part, Table
 
 
 @cython.final
-@cython.no_gc_clear
 @cython.cclass
 class Store:
-    """One component type in one world."""
+    """One component type in one world. The collector clears it, to part it from `sparse`."""
 
     parts = cython.declare(list, visibility="readonly")
     tracked = cython.declare(cython.bint, visibility="readonly")
@@ -56,7 +55,7 @@ class Bundle:
     given: cython.Py_ssize_t
     longer: dict  # Schema -> this bundle with that type given next
 
-    def __cinit__(self, world: Storage, given: list):
+    def __cinit__(self, world: Lookup, given: list):
         self.stores = list(given)
         self.given = len(given)
         self.longer = {}
@@ -67,7 +66,7 @@ class Bundle:
                     self.stores.append(world.store_for(required))
 
     @cython.cfunc
-    def then(self, world: Storage, schema: Schema) -> Bundle:  # noqa: F821
+    def then(self, world: Lookup, schema: Schema) -> Bundle:  # noqa: F821
         bundle = self.longer.get(schema)
         if bundle is None:
             store: Store = world.store_for(schema.cls)

@@ -61,16 +61,14 @@ class CommandLog(Argument):
         offset: int64_t = 0
         done: cython.Py_ssize_t = 0
         if errors is not None:
-            # A loop that was left open must not hold up the frame. It raises if it is resumed.
-            self.world.loop_epoch += 1
-            self.world.open_loops = 0
+            self.world.end_loops()
         try:
             while offset < self.log.commands.size:
                 command: pointer[Command] = cast(pointer[Command], self.log.commands.data + offset)
                 offset += self.size_of(command)
                 if errors is None:
                     if command.kind == SPAWN:
-                        self.world._release((command.entity,))
+                        self.world.release(command.entity)
                     continue
                 try:
                     self.apply(command)

@@ -50,6 +50,8 @@ class EventQueue:
         if not isinstance(event, Record) or cast(Record, event).schema is not self.schema:
             raise mistakes.wrong_event(self.schema.cls, event)
         record: Record = cast(Record, event)
+        if record.owner is not None:  # A view of a resource has no data of its own.
+            record = record.plain_copy()
         objects: list = None if record.objects is None else list(record.objects)
         self.world.check_idle()
         memcpy(self.append(), record.data, self.queue.item_size)

@@ -3,6 +3,7 @@
 import cython
 import numpy as np
 from cython import NULL, cast, p_char, p_void, pointer
+from cython.cimports.covey.ecs.core.collector import PyGC_Disable, PyGC_Enable
 from cython.cimports.covey.ecs.core.layout import Bytes
 from cython.cimports.cpython.buffer import PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cython.cimports.libc.stdint import int64_t
@@ -25,6 +26,22 @@ def widened(array: object, size: int64_t) -> object:
     wider = np.zeros(size, array.dtype)
     wider[: len(array)] = array
     return wider
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def pause_collector() -> cython.bint:
+    """Allocating can run the collector, and so a `__del__` that uses a half-changed world."""
+    return PyGC_Disable()
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def resume_collector(was_collecting: cython.bint) -> cython.void:
+    if was_collecting:
+        PyGC_Enable()
 
 
 @cython.cfunc

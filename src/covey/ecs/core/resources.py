@@ -13,15 +13,18 @@ if not cython.compiled:
 
 
 @cython.final
-@cython.no_gc_clear
 @cython.cclass
 class ResourceSlot:
-    """The place of one resource type in a world. It outlasts the values that pass through it."""
+    """The place of one resource type in a world. It outlasts the values that pass through it.
+
+    The collector clears it, to part it from a record that points back here.
+    """
 
     value = cython.declare(object, visibility="readonly")  # None while absent
     kind: object
     world: Storage
     slot: Slot
+    __weakref__: object
 
     def __cinit__(self, world: Storage, kind: object):
         self.world = world

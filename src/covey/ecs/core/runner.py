@@ -129,17 +129,12 @@ class Runner:
             stale = stale or self.values[position] is not argument.value
         if stale:
             self.values = tuple([argument.value for argument in self.arguments])
-        if self.exclusive:
-            return self.run_alone()
-        tick: uint32_t = world.next_tick()
-        self.cursor.ticks.this_run = tick
+        open_loops: int64_t = world.open_loops
         try:
-            if self.kernel == NULL:
-                return self.function(*self.values)
-            return self.run_kernel()
+            return self.run_alone() if self.exclusive else self.run_with_own_tick()
         finally:
-            self.cursor.ticks.last_run = self.cursor.ticks.this_run
-            self.cursor.ticks.this_run = 0
+            if world.open_loops > open_loops:
+                world.end_loops()
 
     @cython.ccall
     def ask(self) -> cython.bint:
@@ -148,6 +143,19 @@ class Runner:
         if answer is None:
             raise mistakes.no_answer(self.cursor.name)
         return answer
+
+    @cython.final
+    @cython.cfunc
+    def run_with_own_tick(self) -> object:
+        tick: uint32_t = self.world.next_tick()
+        self.cursor.ticks.this_run = tick
+        try:
+            if self.kernel == NULL:
+                return self.function(*self.values)
+            return self.run_kernel()
+        finally:
+            self.cursor.ticks.last_run = self.cursor.ticks.this_run
+            self.cursor.ticks.this_run = 0
 
     @cython.final
     @cython.cfunc

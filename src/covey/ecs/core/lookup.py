@@ -1,0 +1,161 @@
+"""Finding things in a world, its ticks, and the guards on changing it."""
+
+import weakref
+
+import cython
+from cython import NULL, cast, pointer
+from cython.cimports.covey.ecs.core.layout import Columns, Index, Location
+from cython.cimports.libc.stdint import INT32_MAX, UINT32_MAX, int64_t, uint32_t
+
+from covey.ecs import mistakes
+
+if not cython.compiled:
+    from .bundle import Bundle, Store
+    from .entities import location_of, row_in
+    from .record import Record
+    from .runner import Cursor
+    from .schema import Schema
+    from .table import Part, Table
+
+
+@cython.no_gc_clear
+@cython.cclass
+class Lookup:
+    """The first layer of Storage. Nothing here moves a row."""
+
+    _stores = cython.declare(dict, visibility="readonly")  # class -> Store
+    _tables = cython.declare(list, visibility="readonly")  # by number; 0 is not a table
+    _cursors = cython.declare(object, visibility="readonly")
+    _exclusive = cython.declare(Cursor, visibility="readonly")  # of the running World system
+    index: Index
+    sparse_stores: list
+    no_components: Bundle
+    tick: uint32_t  # later than any tick that a system was given
+    version: int64_t  # rises whenever a row may have moved
+    tracked_count: int64_t
+    open_loops: int64_t
+    loop_epoch: int64_t  # loops of an earlier epoch were ended by force
+    in_kernel: cython.bint
+
+    def __cinit__(self, *args: object, **kwargs: object):
+        self._stores = {}
+        self._tables = [None]
+        self._cursors = weakref.WeakSet()
+        self.index.issued = 1
+        self.sparse_stores = []
+        self.no_components = Bundle(self, [])
+        self.tick = 1
+
+    # Guards and ticks.
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    def check_idle(self) -> cython.int:
+        """A kernel runs without the GIL, so another thread must not pull memory from under it."""
+        if self.in_kernel:
+            raise mistakes.used_from_another_thread()
+        return 0
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    def check_structure(self, action: str) -> cython.int:
+        self.check_idle()
+        if self.open_loops:
+            raise mistakes.changed_while_looping(action)
+        return 0
+
+    @cython.final
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def end_loops(self) -> cython.void:
+        """A loop that was left open must not hold up the frame. It raises if it is resumed."""
+        self.loop_epoch += 1
+        self.open_loops = 0
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def tick_for(self, cursor: Cursor | None) -> uint32_t:
+        return self.tick if cursor is None or cursor.ticks.this_run == 0 else cursor.ticks.this_run
+
+    @cython.final
+    @cython.cfunc
+    def next_tick(self) -> uint32_t:
+        # An open loop holds a tick that renumbering cannot reach, so it waits while it can.
+        if self.tick > INT32_MAX and (self.open_loops == 0 or self.tick == UINT32_MAX):
+            self._renumber_ticks()
+        self.tick += 1
+        return self.tick - 1
+
+    # Lookups.
+
+    @cython.final
+    @cython.cfunc
+    def store_for(self, component: object) -> Store:
+        found = self._stores.get(component) if isinstance(component, type) else None
+        if found is not None:
+            return cast(Store, found)
+        schema: Schema = (
+            component.__dict__.get("__schema__") if isinstance(component, type) else None
+        )
+        if schema is None or not schema.is_component:
+            raise mistakes.not_a_component_type(component)
+        store: Store = self._stores.setdefault(component, Store(schema))
+        if store.sparse is not None and store not in self.sparse_stores:
+            self.sparse_stores.append(store)
+        return store
+
+    @cython.final
+    @cython.cfunc
+    def bundle_of(self, values: list) -> Bundle:
+        bundle: Bundle = self.no_components
+        for value in values:
+            bundle = bundle.then(self, cast(Record, value).schema)
+        return bundle
+
+    @cython.final
+    @cython.cfunc
+    def bundle_of_types(self, types: object) -> Bundle:
+        bundle: Bundle = self.no_components
+        for kind in types:
+            bundle = bundle.then(self, self.store_for(kind).schema)
+        return bundle
+
+    @cython.final
+    @cython.cfunc
+    def living(self, entity: int64_t) -> pointer[Location]:
+        location: pointer[Location] = location_of(cython.address(self.index), entity)
+        if location == NULL:
+            raise mistakes.dead_entity(entity)
+        return location
+
+    @cython.final
+    @cython.cfunc
+    def find(self, entity: int64_t, store: Store, row: pointer[int64_t]) -> pointer[Columns]:
+        """The columns and row of a component, or NULL."""
+        location: pointer[Location] = location_of(cython.address(self.index), entity)
+        if location == NULL:
+            return NULL
+        part: Part = store.sparse
+        if part is None:
+            part = cast(Part, cast(Table, self._tables[location.table]).part_of.get(store))
+            if part is None:
+                return NULL
+        row[0] = row_in(part.columns, entity, location.row)
+        return part.columns if row[0] >= 0 else NULL
+
+    @cython.final
+    @cython.cfunc
+    def follow(self, record: Record) -> cython.int:
+        """Point a reference at where its component is now."""
+        store: Store = cast(Part, record.columns.part).store
+        columns: pointer[Columns] = self.find(record.entity, store, cython.address(record.row))
+        if columns == NULL:
+            self.living(record.entity)
+            raise mistakes.missing_component(record.entity, store.schema.cls)
+        record.columns = columns
+        record.version = self.version
+        return 0

@@ -1,0 +1,336 @@
+"""Structural changes: adding rows, moving them between tables, and dropping them."""
+
+import cython
+import numpy as np
+from cython import NULL, cast, pointer, sizeof
+from cython.cimports.covey.ecs.core.layout import Columns, Location
+from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
+
+from covey.ecs import mistakes
+
+if not cython.compiled:
+    from .bundle import Bundle, Move, Store
+    from .entities import location_of, release_id, reserve_id, row_in
+    from .lookup import Lookup
+    from .memory import address_of, pause_collector, resume_collector, widened
+    from .record import Record
+    from .table import Part, Table
+
+
+@cython.no_gc_clear
+@cython.cclass
+class Structure(Lookup):
+    """The second layer of Storage.
+
+    Each change checks and allocates first, so that a failure leaves the world as it was. No
+    `__del__` runs in the middle of one: the collector is paused, and objects wait in `garbage`.
+    """
+
+    locations: object
+    count: int64_t
+    table_of: dict  # frozenset of stores -> Table
+    garbage: list
+
+    def __cinit__(self, *args: object, **kwargs: object):
+        self.locations = np.zeros(0, np.uint8)
+        self.table_of = {}
+        self.garbage = []
+        self.table_for([])
+
+    @cython.final
+    @cython.cfunc
+    def table_for(self, stores: list) -> Table:
+        key = frozenset(stores)
+        table: Table = self.table_of.get(key)
+        part: Part
+        if table is None:
+            table = Table(0, stores)
+            table.number = len(self._tables)
+            self._tables.append(table)
+            self.table_of[key] = table
+            for part in table.parts:
+                part.store.parts.append(part)
+        return table
+
+    @cython.final
+    @cython.cfunc
+    def move_for(self, source: Table, bundle: Bundle) -> Move:
+        move = source.inserts.get(bundle)
+        store: Store
+        if move is None:
+            stores: list = list(source.part_of)
+            stores += [
+                s for s in bundle.stores if cast(Store, s).sparse is None and s not in stores
+            ]
+            if len(stores) > len(source.parts):
+                self.check_structure("spawn or insert")
+            move = source.inserts[bundle] = Move(source, self.table_for(stores), bundle.stores)
+        return cast(Move, move)
+
+    @cython.final
+    @cython.cfunc
+    def reserve(self) -> int64_t:
+        entity: int64_t = reserve_id(cython.address(self.index))
+        if entity == 0:
+            raise mistakes.too_many_entities()
+        return entity
+
+    @cython.final
+    @cython.cfunc
+    def release(self, entity: int64_t) -> cython.int:
+        """Give back a reserved id that was never spawned."""
+        was_collecting: cython.bint = pause_collector()
+        try:
+            self.fit_index()
+        finally:
+            resume_collector(was_collecting)
+        release_id(cython.address(self.index), entity)
+        return 0
+
+    @cython.final
+    @cython.cfunc
+    def fit_index(self) -> cython.int:
+        if self.index.issued > self.index.size:
+            size: int64_t = max(self.index.issued, 2 * self.index.size)
+            self.locations = widened(self.locations, size * sizeof(Location))
+            self.index.locations = cast(pointer[Location], address_of(self.locations))
+            self.index.size = size
+        return 0
+
+    @cython.final
+    @cython.cfunc
+    def make_room(self, move: Move, count: int64_t) -> cython.int:
+        part: Part
+        move.target.make_room(count)
+        for part in move.written:
+            if part.sparse is not None:
+                part.table.make_room(count)
+                part.fit_sparse(self.index.issued)
+        return 0
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def place_row(self, entity: int64_t, table: Table) -> int64_t:
+        location: pointer[Location] = self.index.locations + cast(uint32_t, entity)
+        location.table = table.number
+        location.row = cast(int32_t, table.push(entity))
+        return location.row
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def place_sparse_row(self, entity: int64_t, part: Part) -> int64_t:
+        row: int64_t = part.table.push(entity)
+        part.columns.sparse[cast(uint32_t, entity)] = cast(int32_t, row + 1)
+        return row
+
+    @cython.final
+    @cython.cfunc
+    def add_required(self, bundle: Bundle, values: list, entity: int64_t) -> cython.int:
+        """Append a default for each required type, or None where the entity has it."""
+        row: int64_t = 0
+        position: cython.Py_ssize_t
+        version: int64_t = self.version
+        for position in range(bundle.given, len(bundle.stores)):
+            store: Store = bundle.stores[position]
+            has: cython.bint = self.find(entity, store, cython.address(row)) != NULL
+            values.append(None if has else store.make_default())
+        if self.version != version:  # A default factory changed the world: trust no None.
+            for position in range(bundle.given, len(bundle.stores)):
+                if values[position] is None:
+                    values[position] = cast(Store, bundle.stores[position]).make_default()
+        return 0
+
+    @cython.final
+    @cython.cfunc
+    def spawn_reserved(self, entity: int64_t, bundle: Bundle, values: list) -> cython.int:
+        try:
+            self.add_required(bundle, values, 0)
+            self.put(entity, bundle, values, True)
+        except BaseException:
+            if location_of(cython.address(self.index), entity) == NULL:
+                self.release(entity)
+            raise
+        return 0
+
+    @cython.final
+    @cython.cfunc
+    def put(self, entity: int64_t, bundle: Bundle, values: list, is_new: cython.bint) -> cython.int:
+        """Give a living or reserved entity a value for each store of the bundle."""
+        was_collecting: cython.bint = pause_collector()
+        try:
+            self.write_bundle(entity, bundle, values, is_new)
+        finally:
+            resume_collector(was_collecting)
+        return self.empty_garbage()
+
+    @cython.final
+    @cython.cfunc
+    def write_bundle(
+        self, entity: int64_t, bundle: Bundle, values: list, is_new: cython.bint
+    ) -> cython.int:
+        source: Table = cast(Table, self._tables[1 if is_new else self.living(entity).table])
+        move: Move = self.move_for(source, bundle)
+        part: Part
+        position: cython.Py_ssize_t
+        grows: cython.bint = is_new or move.target is not source
+        for part in move.written:
+            grows = grows or row_in(part.columns, entity, 0) < 0
+        if grows:
+            self.check_structure("spawn" if is_new else "insert")
+            self.fit_index()
+            self.make_room(move, 1)
+        else:
+            self.check_idle()
+        self.version += grows
+        row: int64_t
+        if is_new:
+            row = self.place_row(entity, move.target)
+            self.count += 1
+        else:
+            row = self.relocate(entity, source, move)
+        for position in range(len(move.written)):
+            part = cast(Part, move.written[position])
+            part_row: int64_t = row_in(part.columns, entity, row)
+            added: cython.bint
+            if part.sparse is None:
+                added = is_new or part.store not in source.part_of
+            else:
+                added = part_row < 0
+                if added:
+                    part_row = self.place_sparse_row(entity, part)
+            if added or position < bundle.given:
+                part.write(part_row, cast(Record, values[position]), self.tick, added, self.garbage)
+        return 0
+
+    @cython.final
+    @cython.cfunc
+    def write_rows(self, ids: object, bundle: Bundle, contents: list) -> cython.int:
+        count: int64_t = len(ids)
+        entities: pointer[int64_t] = cast(pointer[int64_t], address_of(ids))
+        move: Move = self.move_for(self._tables[1], bundle)
+        part: Part
+        position: int64_t
+        self.check_structure("spawn")
+        self.fit_index()
+        self.make_room(move, count)
+        start: int64_t = move.target.rows.count
+        for position in range(count):
+            self.place_row(entities[position], move.target)
+        self.count += count
+        self.version += 1
+        for part, (leaves, objects) in zip(move.written, contents, strict=True):
+            first: int64_t = start
+            if part.sparse is not None:
+                first = part.table.rows.count
+                for position in range(count):
+                    self.place_sparse_row(entities[position], part)
+            for position in range(len(leaves)):
+                part.column(position)[first:] = leaves[position]
+            for position in range(len(objects)):
+                part.objects[position].extend(objects[position])
+            part.stamp_rows(first, first + count, self.tick, True)
+        return 0
+
+    @cython.final
+    @cython.cfunc
+    def relocate(self, entity: int64_t, source: Table, move: Move) -> int64_t:
+        old_row: int64_t = self.index.locations[cast(uint32_t, entity)].row
+        if move.target is source:
+            return old_row
+        row: int64_t = move.target.rows.count
+        position: cython.Py_ssize_t
+        column: cython.int
+        for position in range(len(move.sources)):
+            old: Part = cast(Part, move.sources[position])
+            new: Part = cast(Part, move.targets[position])
+            new.copy_row(row, old.columns, old_row)
+            for column in range(old.schema.object_count):
+                cast(list, new.objects[column]).append(old.objects[column][old_row])
+        self.drop_row(source, old_row)
+        return self.place_row(entity, move.target)
+
+    @cython.final
+    @cython.cfunc
+    def drop_row(self, table: Table, row: int64_t) -> cython.int:
+        moved: int64_t = table.drop(row, self.garbage)
+        self.index.locations[cast(uint32_t, moved)].row = cast(int32_t, row)
+        return 0
+
+    @cython.final
+    @cython.cfunc
+    def drop_sparse(self, entity: int64_t, store: Store) -> cython.int:
+        columns: pointer[Columns] = store.sparse.columns
+        row: int64_t = row_in(columns, entity, 0)
+        if row >= 0:
+            moved: int64_t = store.sparse.table.drop(row, self.garbage)
+            columns.sparse[cast(uint32_t, moved)] = cast(int32_t, row + 1)
+            columns.sparse[cast(uint32_t, entity)] = 0
+            self.log_removal(entity, store)
+        return 0
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    def log_removal(self, entity: int64_t, store: Store) -> cython.int:
+        if store.removed is not None:
+            cast(pointer[int64_t], store.removed.append())[0] = entity
+        return 0
+
+    @cython.final
+    @cython.cfunc
+    def take(self, entity: int64_t, stores: list) -> cython.int:
+        """Remove those of these components that the entity has."""
+        row: int64_t = 0
+        was_collecting: cython.bint = pause_collector()
+        try:
+            for store in stores:
+                if self.find(entity, cast(Store, store), cython.address(row)) != NULL:
+                    self.take_one(entity, cast(Store, store))
+        finally:
+            resume_collector(was_collecting)
+        return self.empty_garbage()
+
+    @cython.final
+    @cython.cfunc
+    def take_one(self, entity: int64_t, store: Store) -> cython.int:
+        self.check_structure("remove")
+        self.version += 1
+        if store.sparse is not None:
+            return self.drop_sparse(entity, store)
+        source: Table = cast(Table, self._tables[self.living(entity).table])
+        move: Move = source.removes.get(store)
+        if move is None:
+            rest: list = [other for other in source.part_of if other is not store]
+            move = source.removes[store] = Move(source, self.table_for(rest), [])
+        move.target.make_room(1)
+        self.relocate(entity, source, move)
+        return self.log_removal(entity, store)
+
+    @cython.final
+    @cython.cfunc
+    def destroy(self, entity: int64_t) -> cython.int:
+        location: pointer[Location] = self.living(entity)
+        table: Table = cast(Table, self._tables[location.table])
+        part: Part
+        self.check_structure("despawn")
+        self.version += 1
+        for part in table.parts:
+            self.log_removal(entity, part.store)
+        self.drop_row(table, location.row)
+        for store in self.sparse_stores:
+            self.drop_sparse(entity, cast(Store, store))
+        release_id(cython.address(self.index), entity)
+        self.count -= 1
+        return self.empty_garbage()
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    def empty_garbage(self) -> cython.int:
+        if self.garbage:
+            self.garbage.clear()
+        return 0
