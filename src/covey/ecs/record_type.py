@@ -35,7 +35,7 @@ class RecordType(type):
     """Gives each class a schema, and no `__dict__`: a misspelt field must not be assignable."""
 
     def __new__(
-        mcs, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **line: Any
+        mcs, name: str, bases: tuple[type, ...], namespace: dict[str, Any], /, **line: Any
     ) -> "RecordType":
         cls: Any = super().__new__(mcs, name, bases, {"__slots__": (), **namespace})
         options = _read_class_line(cls, line)
@@ -58,7 +58,7 @@ class RecordType(type):
         result: RecordType = cls
         return result
 
-    def __init__(cls, name: str, bases: tuple[type, ...], namespace: Any, **line: Any) -> None:
+    def __init__(cls, name: str, bases: tuple[type, ...], namespace: Any, /, **line: Any) -> None:
         super().__init__(name, bases, namespace)
 
 
@@ -89,11 +89,16 @@ def _read_class_line(cls: Any, line: dict[str, Any]) -> RecordOptions:
     return RecordOptions(
         role,
         storage,
-        inherited.requires + requires,
+        tuple(dict.fromkeys([*_required_by_bases(cls), *requires])),
         line.get("name", cls.__name__),
         line.get("category", inherited.category),
         line.get("frozen", inherited.frozen),
     )
+
+
+def _required_by_bases(cls: type) -> list[type]:
+    schemas = [vars(base)["__schema__"] for base in cls.__bases__ if isinstance(base, RecordType)]
+    return [required for schema in schemas for required in schema.options.requires]
 
 
 def _declared_fields(cls: Any) -> dict[str, tuple[FieldType, FieldOptions]]:
