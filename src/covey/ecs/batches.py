@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from covey.ecs import mistakes
-from covey.ecs._core import MISSING, Field, Storage, field_values, flattened
+from covey.ecs._core import MISSING, Field, Record, Storage, field_values, flattened
 from covey.ecs.field_types import numbers_for
 from covey.ecs.record_type import is_record_type
 from covey.ecs.records import Component
@@ -80,10 +80,31 @@ def _from_value(value: Component, count: int) -> Contents:
 def _from_values(cls: type[Component], values: list[Component]) -> Contents:
     rows = [field_values(value) for value in values]
     fields = {name: [row[at] for row in rows] for at, name in enumerate(cls.__schema__.by_name)}
-    return _from_batch(Batch(cls, fields), len(values))
+    return _from_fields(Batch(cls, fields), len(values))
 
 
 def _from_batch(item: Batch, count: int) -> Contents:
+    cls = item.component
+    contents = _from_fields(item, count)
+    if not hasattr(cls, "__post_init__"):
+        return contents
+    # That method may check or derive fields, so each value has to be made after all.
+    columns = [_decoded(field, contents, count) for field in cls.__schema__.fields]
+    values = [cls.__new__(cls) for _ in range(count)]
+    for row, value in enumerate(values):
+        Record.__init__(value, *[column[row] for column in columns])
+    return _from_values(cls, values)
+
+
+def _decoded(field: Field, contents: Contents, count: int) -> list[Any]:
+    leaves, objects = contents
+    if field.type.has_object:
+        return objects[field.object_column]
+    columns = [np.broadcast_to(leaves[leaf.position], count).tolist() for leaf in field.leaves]
+    return [field.type.decode(*row) for row in zip(*columns, strict=True)]
+
+
+def _from_fields(item: Batch, count: int) -> Contents:
     leaves: list[Any] = []
     objects = []
     for field in item.component.__schema__.fields:
@@ -94,13 +115,23 @@ def _from_batch(item: Batch, count: int) -> Contents:
             given = field.make_default()
         if not field.type.has_object:
             leaves += leaf_columns(field, given, count)
-        elif isinstance(given, (list, np.ndarray)):
+        elif _has_one_object_for_each(field, given):
             _check_length(field, given, count)
             objects.append([field.check(each)[-1] for each in given])
         else:
             shared = field.check(given)[-1]
             objects.append([field.type.duplicate(shared) for _ in range(count)])
     return leaves, objects
+
+
+def _has_one_object_for_each(field: Field, given: Any) -> bool:
+    """A list or an array always has. A tuple or a range has, unless the field can hold it."""
+    if isinstance(given, (tuple, range)):
+        try:
+            field.check(given)
+        except TypeError:
+            return True
+    return isinstance(given, (list, np.ndarray))
 
 
 def leaf_columns(field: Field, given: Any, count: int) -> list[Any]:
