@@ -47,3 +47,6 @@ def blame(error: BaseException, system: str) -> None:
         error._system = error._system or system
     elif not any(note.startswith("In the system") for note in getattr(error, "__notes__", ())):
         error.add_note(f"In the system {system}.")
+        # NumPy is what refuses a write to a column or an Array, and it cannot say why.
+        if type(error) is ValueError and str(error).endswith("is read-only"):
+            error.add_note("To write a column ask for Mut[...], and for an Array, ResMut[...].")
