@@ -32,8 +32,8 @@ class Frame:
         self._world = world
         self._fixed_hz = fixed_hz
         self._schedules: dict[ScheduleLabel, Schedule] = {}
-        self._phases: list[Schedule] = []  # of the frame, in order
         self._is_built = False
+        self._phases = [self.schedule(label) for label in FRAME]
         self._states: list[Any] = []  # the State[...] classes
         # One-off steps. If one raises, the rest still run, before the next frame.
         self._owed: list[Callable[[], None]] = [partial(self._run_label, Startup)]
@@ -68,7 +68,7 @@ class Frame:
             for schedule in self._phases:
                 if schedule.label is FixedUpdate:
                     self._run_steps(schedule, time, steps)
-                else:
+                elif not schedule.is_empty:
                     self._run(schedule)
         finally:
             is_running = time.scale > 0.0 and not time.paused
@@ -77,12 +77,10 @@ class Frame:
 
     def _build(self) -> None:
         # Binding all first lets each kernel know which changes it must stamp.
-        self.schedule(FixedUpdate)
         for schedule in self._schedules.values():
             schedule.bind()
         for schedule in self._schedules.values():
             schedule.build()
-        self._phases = [self._schedules[label] for label in FRAME if label in self._schedules]
         self._is_built = True
 
     def _run_label(self, label: ScheduleLabel) -> None:
