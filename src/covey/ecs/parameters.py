@@ -53,6 +53,10 @@ class Parameter(ABC):
     def bind(self, world: World, cursor: Cursor) -> Argument:
         """Make the argument for one system in one world."""
 
+    def identity(self) -> list[Any]:
+        """All that compiled code for this parameter depends on."""
+        return [type(self).__name__, *vars(self).values()]
+
     def claims(self) -> Iterator[Claim]:
         return iter(())
 
@@ -88,6 +92,9 @@ class QueryParameter(Parameter):
 
     def bind(self, world: World, cursor: Cursor) -> Argument:
         return QueryArgument(world._matcher_for(self.spec), cursor)
+
+    def identity(self) -> list[Any]:
+        return [str(self.spec), self.spec.slots]
 
     def claims(self) -> Iterator[Claim]:
         written = {term.component for term in self.spec.terms if term.writable}

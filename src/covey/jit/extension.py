@@ -12,11 +12,13 @@ class Extension:
     """Use it as a decorator on each function that is not to be compiled from its source.
 
     The module `rules` registers what those functions compile to. It is imported only to compile,
-    so a kernel from the cache needs no more than `symbols`, the C functions that it calls.
+    so a kernel from the cache needs no more than `symbols`, the C functions that it calls, and
+    `fault`, which makes the exceptions for their failures.
     """
 
     rules: str
     symbols: Mapping[str, int]
+    fault: Callable[..., Exception]
 
     def __call__(self, function: F) -> F:
         vars(function)["__covey_extension__"] = self

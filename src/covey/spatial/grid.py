@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from numbers import Real
 from typing import Any, Self, TypeVar
 
@@ -11,17 +11,17 @@ import numpy as np
 from covey.ecs import mistakes
 from covey.ecs._core import check_writable, read_field
 from covey.ecs.entity import Entity, EntityLike
-from covey.ecs.errors import AccessError
 from covey.ecs.field_types import EntityField, FieldType
 from covey.ecs.fields import field
 from covey.ecs.records import Resource
 from covey.jit.extension import Extension
 from covey.math import Vec2, Vec3
-from covey.spatial._cells import PROBLEMS, Cells, Finder, symbols
+from covey.spatial._cells import Cells, Finder, symbols
+from covey.spatial.problems import ERRORS, grid_error
 
 V = TypeVar("V", Vec2, Vec3)
 
-_native = Extension("covey.spatial.rules", symbols())
+_native = Extension("covey.spatial.rules", symbols(), grid_error)
 _ENTITY = EntityField(optional=False)
 
 
@@ -60,7 +60,7 @@ class Grid(Resource):
 
     def __post_init__(self) -> None:
         if not 0.0 < self.cell_size < math.inf:
-            raise _ERRORS["cell size"]()
+            raise ERRORS["cell size"]()
 
     def __copy__(self) -> Self:
         return self._duplicate()
@@ -121,27 +121,3 @@ def _shape(position: Any, size: Any) -> tuple[float, ...]:
         wanted = f"a number or a {type(position).__name__} as a half size"
         raise mistakes.wrong_type("A Grid", wanted, size)
     return (*position, *size) if len(position) == 3 else (*position, 0.0, *size, 0.0)
-
-
-_ERRORS: dict[str, Callable[[], Exception]] = {
-    "memory": MemoryError,
-    "position": lambda: ValueError(
-        "A Grid was given a position that is NaN or infinite. Check where it was computed."
-    ),
-    "size": lambda: ValueError(
-        "A Grid was given a radius or half size below 0, or NaN. Use 0 or more."
-    ),
-    "cell size": lambda: ValueError(
-        "A Grid's cell_size must be finite and above 0. The usual search radius is a good one."
-    ),
-    "dimensions": lambda: ValueError(
-        "A Grid was given both Vec2 and Vec3 positions. Keep to one, or subclass Grid for a second."
-    ),
-    "changed": lambda: AccessError(
-        "A Grid was changed during a loop over one of its searches. Change it after the loop."
-    ),
-}
-
-
-def grid_error(problem: int) -> Exception:
-    return _ERRORS[PROBLEMS[problem]]()

@@ -26,7 +26,7 @@ from cython.cimports.covey.ecs.core.layout import (
     Ticks,
     Walk,
 )
-from cython.cimports.libc.stdlib import free, malloc
+from cython.cimports.libc import math as libm
 
 if not cython.compiled:
     from .entities import reserve_id
@@ -134,11 +134,39 @@ def symbols() -> dict:
         "begin_pairs": cast(size_t, begin_pairs),
         "begin_walk": cast(size_t, begin_walk),
         "count_rows": cast(size_t, count_rows),
-        "free": cast(size_t, free),
-        "malloc": cast(size_t, malloc),
         "next_pairs": cast(size_t, next_pairs),
         "next_run": cast(size_t, next_run),
         "reserve_id": cast(size_t, reserve_id),
         "seek_entity": cast(size_t, seek_entity),
         "seek_single": cast(size_t, seek_single),
+        # Taken from here, these are the very functions that CPython calls.
+        "acos": cast(size_t, libm.acos),
+        "acosh": cast(size_t, libm.acosh),
+        "asin": cast(size_t, libm.asin),
+        "asinh": cast(size_t, libm.asinh),
+        "atan": cast(size_t, libm.atan),
+        "atan2": cast(size_t, libm.atan2),
+        "atanh": cast(size_t, libm.atanh),
+        "cbrt": cast(size_t, libm.cbrt),
+        "cos": cast(size_t, libm.cos),
+        "cosh": cast(size_t, libm.cosh),
+        "erf": cast(size_t, libm.erf),
+        "erfc": cast(size_t, libm.erfc),
+        "exp": cast(size_t, libm.exp),
+        "exp2": cast(size_t, libm.exp2),
+        "expm1": cast(size_t, libm.expm1),
+        "fmod": cast(size_t, libm.fmod),
+        "frexp": cast(size_t, libm.frexp),
+        "ldexp": cast(size_t, libm.ldexp),
+        "log": cast(size_t, libm.log),
+        "log10": cast(size_t, libm.log10),
+        "log1p": cast(size_t, libm.log1p),
+        "log2": cast(size_t, libm.log2),
+        "pow": cast(size_t, libm.pow),
+        "powf": cast(size_t, libm.powf),
+        "remainder": cast(size_t, libm.remainder),
+        "sin": cast(size_t, libm.sin),
+        "sinh": cast(size_t, libm.sinh),
+        "tan": cast(size_t, libm.tan),
+        "tanh": cast(size_t, libm.tanh),
     }

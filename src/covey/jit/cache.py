@@ -1,0 +1,86 @@
+"""Kernels on disk. A damaged, missing or unwritable cache costs time, and nothing else."""
+
+import contextlib
+import functools
+import hashlib
+import importlib.metadata
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import llvmlite
+import numpy as np
+import platformdirs
+
+from covey.ecs._core import layout
+from covey.jit.kernel import Kernel, host
+
+MOST_FILES = 4000
+_SUFFIX = ".kernel"
+
+
+def folder() -> Path:
+    chosen = os.environ.get("COVEY_CACHE_DIR")
+    return Path(chosen) if chosen else platformdirs.user_cache_path("covey", appauthor=False)
+
+
+@functools.cache
+def _toolchain() -> str:
+    """All that decides a kernel's code, other than the program."""
+    versions = (
+        sys.version,
+        np.__version__,
+        llvmlite.__version__,
+        importlib.metadata.version("numba"),
+    )
+    digest = hashlib.sha256(repr((versions, host(), layout(), sys.flags.optimize)).encode())
+    for source in sorted(Path(__file__).parent.parent.rglob("*.py")):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()
+
+
+def _path(key: str) -> Path:
+    return folder() / (hashlib.sha256((key + _toolchain()).encode()).hexdigest()[:40] + _SUFFIX)
+
+
+def _seal(path: Path, body: bytes) -> bytes:
+    # With the name in it, a file that was copied over another is refused too.
+    return hashlib.sha256(path.name.encode() + body).digest()
+
+
+def load(key: str) -> Kernel | None:
+    """A file is a SHA-256, a line of JSON with the tables, and then the object code."""
+    path = _path(key)
+    try:
+        data = path.read_bytes()
+    except OSError:
+        return None
+    if data[:32] != _seal(path, data[32:]):
+        return None
+    tables, _, object_code = data[32:].partition(b"\n")
+    return Kernel(object_code, *json.loads(tables))
+
+
+def store(key: str, kernel: Kernel) -> None:
+    path = _path(key)
+    body = json.dumps([kernel.sites, kernel.bundles]).encode() + b"\n" + kernel.object_code
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Renaming is atomic, so that processes can share the folder.
+        handle, temporary = tempfile.mkstemp(_SUFFIX, dir=path.parent)
+        try:
+            with os.fdopen(handle, "wb") as file:
+                file.write(_seal(path, body) + body)
+            os.replace(temporary, path)
+        except OSError:
+            os.unlink(temporary)
+        _prune(path.parent)
+
+
+def _prune(directory: Path) -> None:
+    files = list(directory.glob(f"*{_SUFFIX}"))
+    if len(files) > MOST_FILES:
+        for oldest in sorted(files, key=lambda file: file.stat().st_mtime)[: len(files) // 2]:
+            oldest.unlink(missing_ok=True)

@@ -1,0 +1,237 @@
+"""The operators of bool, int and float, with CPython's results and exceptions."""
+
+import operator as operators
+from typing import Any
+
+from llvmlite import ir
+
+from covey.ecs._core import MISSING
+from covey.jit import faults
+from covey.jit.compiler import prelude
+from covey.jit.compiler.code import Code
+from covey.jit.compiler.kinds import BIT, F32, F64, I64, Llvm, Value
+from covey.jit.compiler.numbers import (
+    BOOL,
+    COMPARISONS,
+    FLOAT,
+    SINGLE,
+    boolean,
+    integer,
+    is_finite,
+    is_infinite,
+    number_kind,
+    real,
+    to_float,
+    to_int,
+)
+from covey.jit.refusal import Refusal
+
+INTEGER_INSTRUCTIONS = {
+    operators.add: "add",
+    operators.sub: "sub",
+    operators.mul: "mul",
+    operators.and_: "and_",
+    operators.or_: "or_",
+    operators.xor: "xor",
+}
+FLOAT_INSTRUCTIONS = {
+    operators.add: "fadd",
+    operators.sub: "fsub",
+    operators.mul: "fmul",
+    operators.truediv: "fdiv",
+}
+BITWISE = (operators.and_, operators.or_, operators.xor)
+# Not `nnan` or `ninf`: with those, a NaN could talk LLVM out of a bounds check.
+FAST = ("contract", "reassoc", "arcp", "nsz")
+EXACT_IN_FLOAT = 2**53
+
+
+def unary(c: Code, operator: Any, value: Value) -> Value:
+    if number_kind(value).is_float:
+        if operator is operators.invert:
+            raise Refusal(TypeError("bad operand type for unary ~: 'float'"))
+        return Value(value.kind, (float_unary(c, operator, value.only),))
+    return integer(integer_unary(c, operator, to_int(c, value)))
+
+
+def float_unary(c: Code, operator: Any, x: Llvm) -> Llvm:
+    if operator is operators.pos:
+        return x
+    return c.b.fneg(x) if operator is operators.neg else c.intrinsic("fabs", x)
+
+
+def integer_unary(c: Code, operator: Any, n: Llvm) -> Llvm:
+    if operator is operators.pos:
+        return n
+    if operator is operators.abs:
+        return c.b.select(c.compare("<", n, 0), c.b.neg(n), n)
+    return c.b.neg(n) if operator is operators.neg else c.b.not_(n)
+
+
+def binary(c: Code, operator: Any, left: Value, right: Value) -> Value:
+    if operator in COMPARISONS:
+        return boolean(_compare(c, operator, left, right))
+    if left.kind == right.kind == BOOL and operator in BITWISE:
+        return boolean(getattr(c.b, INTEGER_INSTRUCTIONS[operator])(left.only, right.only))
+    if number_kind(left).is_float or number_kind(right).is_float:
+        return _floats(c, operator, left, right)
+    return _integers(c, operator, left, right)
+
+
+def _is_small(value: Value) -> bool:
+    return value.kind == BOOL or (value.known is not MISSING and abs(value.known) <= EXACT_IN_FLOAT)
+
+
+def _compare(c: Code, operator: Any, left: Value, right: Value) -> Llvm:
+    symbol = COMPARISONS[operator]
+    whole = [each for each in (left, right) if not number_kind(each).is_float]
+    if len(whole) == 2:
+        beyond = [
+            v.known if v.known is not MISSING and not -(2**63) <= v.known < 2**63 else 0
+            for v in whole
+        ]
+        return (
+            BIT(operator(*beyond))
+            if any(beyond)
+            else c.compare(symbol, to_int(c, left), to_int(c, right))
+        )
+    x, y = to_float(c, left), to_float(c, right)
+    if SINGLE in (left.kind, right.kind):
+        return c.compare(symbol, c.b.fptrunc(x, F32), c.b.fptrunc(y, F32))
+    if not whole or _is_small(whole[0]) or c.unit.fastmath:
+        return c.compare(symbol, x, y)
+    # Python compares an int with a float exactly. Rounding the int only matters if that ties them.
+    wide = ir.IntType(128)
+    exact = [
+        c.b.sext(to_int(c, each), wide)
+        if each is whole[0]
+        else c.b.add(
+            c.b.sext(c.intrinsic("fptosi.sat", each.only, result=I64), wide),
+            c.b.zext(c.compare(">=", each.only, 2.0**63), wide),
+        )
+        for each in (left, right)
+    ]
+    return c.b.select(c.compare("==", x, y), c.compare(symbol, *exact), c.compare(symbol, x, y))
+
+
+def _integers(c: Code, operator: Any, left: Value, right: Value) -> Value:
+    m, n = to_int(c, left), to_int(c, right)
+    if operator in INTEGER_INSTRUCTIONS:
+        return integer(getattr(c.b, INTEGER_INSTRUCTIONS[operator])(m, n))
+    if operator is operators.pow:
+        return _integer_power(c, left, right)
+    for each in (left, right):
+        if each.known is not MISSING and not -(2**63) <= each.known < 2**63:
+            if operator is operators.truediv:
+                raise Refusal(f"{each.known} does not fit in 64 bits. Write it as a float.")
+            if operator is operators.mod and each is right and each.known == 2**63:
+                return integer(c.b.and_(m, I64(2**63 - 1)))
+            raise Refusal(f"{each.known} does not fit in the 64 bits that compiled integers have.")
+    if operator in (operators.lshift, operators.rshift):
+        c.fail_if(c.compare("<", n, 0), operator, 1, integer(n))
+        return integer(shift(c, operator, m, n))
+    c.fail_if(c.compare("==", n, 0), operator, integer(m), 0)
+    if operator is operators.truediv:
+        return _true_division(c, left, right)
+    return integer(integer_divmod(c, m, n)[operator is operators.mod])
+
+
+def shift(c: Code, operator: Any, m: Llvm, n: Llvm) -> Llvm:
+    is_long = c.b.icmp_unsigned(">", n, I64(63))
+    count = c.b.select(is_long, I64(63), n)
+    if operator is operators.rshift:
+        return c.b.ashr(m, count)
+    return c.b.select(is_long, I64(0), c.b.shl(m, count))
+
+
+def integer_divmod(c: Code, m: Llvm, n: Llvm) -> tuple[Llvm, Llvm]:
+    """Rounding down. `n` is not 0."""
+    is_minus_one = c.compare("==", n, -1)  # The CPU traps on the lowest integer divided by it.
+    divisor = c.b.select(is_minus_one, I64(1), n)
+    quotient = c.b.sdiv(c.b.select(is_minus_one, c.b.neg(m), m), divisor)
+    rest = c.b.srem(m, divisor)
+    adjust = c.all(c.compare("!=", rest, 0), c.compare("<", c.b.xor(rest, n), 0))
+    return c.b.sub(quotient, c.b.zext(adjust, I64)), c.b.add(rest, c.b.select(adjust, n, I64(0)))
+
+
+def _true_division(c: Code, left: Value, right: Value) -> Value:
+    def directly() -> Value:
+        return real(c.b.fdiv(to_float(c, left), to_float(c, right)))
+
+    sizes = [integer_unary(c, operators.abs, to_int(c, each)) for each in (left, right)]
+    is_exact = c.all(*(c.b.icmp_unsigned("<=", size, I64(EXACT_IN_FLOAT)) for size in sizes))
+    if c.unit.fastmath:
+        return directly()
+    return c.either(is_exact, directly, lambda: c.unit.call(c, prelude.divide, left, right))
+
+
+def _integer_power(c: Code, base: Value, exponent: Value) -> Value:
+    def whole() -> Value:
+        return c.unit.call(c, prelude.power, integer(to_int(c, base)), integer(to_int(c, exponent)))
+
+    def fraction() -> Value:
+        return _floats(c, operators.pow, real(to_float(c, base)), exponent)
+
+    if exponent.known is not MISSING:
+        return whole() if exponent.known >= 0 else fraction()
+    return c.either(c.compare(">=", to_int(c, exponent), 0), whole, fraction)
+
+
+def _floats(c: Code, operator: Any, left: Value, right: Value) -> Value:
+    if operator in (*BITWISE, operators.lshift, operators.rshift):
+        raise Refusal(TypeError(f"{operator.__name__.strip('_')} takes whole numbers, not float."))
+    x, y = to_float(c, left), to_float(c, right)
+    kind = SINGLE if SINGLE in (left.kind, right.kind) else FLOAT
+    if operator is operators.pow:
+        return Value(kind, (_float_power(c, x, y, right.known),))
+    if operator in (operators.truediv, operators.floordiv, operators.mod) and not c.unit.fastmath:
+        c.fail_if(c.compare("==", y, 0), operator, real(x), 0.0)
+    if operator not in FLOAT_INSTRUCTIONS:
+        return Value(kind, (float_divmod(c, x, y)[operator is operators.mod],))
+    if kind == SINGLE:
+        x, y = c.b.fptrunc(x, F32), c.b.fptrunc(y, F32)
+    result = getattr(c.b, FLOAT_INSTRUCTIONS[operator])(x, y, flags=FAST if c.unit.fastmath else ())
+    return Value(kind, (c.b.fpext(result, F64),))
+
+
+def float_divmod(c: Code, x: Llvm, y: Llvm) -> tuple[Llvm, Llvm]:
+    """The remainder has the sign of `y`, and the quotient is the whole number that goes with it."""
+    b, zero, one = c.b, x.type(0.0), x.type(1.0)
+    rest = b.fptrunc(c.external("fmod", F64, b.fpext(x, F64), b.fpext(y, F64), pure=True), x.type)
+    ratio = b.fdiv(b.fsub(x, rest), y)
+    has_rest = c.compare("!=", rest, 0)
+    adjust = c.all(has_rest, b.xor(c.compare("<", y, 0), c.compare("<", rest, 0)))
+    rest = b.select(
+        has_rest, b.select(adjust, b.fadd(rest, y), rest), c.intrinsic("copysign", zero, y)
+    )
+    ratio = b.select(adjust, b.fsub(ratio, one), ratio)
+    floor = c.intrinsic("floor", ratio)
+    nearest = b.select(c.compare(">", b.fsub(ratio, floor), 0.5), b.fadd(floor, one), floor)
+    signed_zero = c.intrinsic("copysign", zero, b.fdiv(x, y))
+    return b.select(c.compare("!=", ratio, 0), nearest, signed_zero), rest
+
+
+def _float_power(c: Code, x: Llvm, y: Llvm, known_exponent: Any) -> Llvm:
+    def by_libm() -> Value:
+        return real(c.external("pow", F64, x, y, pure=True))
+
+    if c.unit.fastmath:
+        if known_exponent in (2, 3):
+            square = c.b.fmul(x, x, flags=FAST)
+            return square if known_exponent == 2 else c.b.fmul(square, x, flags=FAST)
+        return c.intrinsic("sqrt", x) if known_exponent == 0.5 else by_libm().only
+    if known_exponent == 2:
+        # libm's pow can differ from x * x in the last bit, but not where the product is exact.
+        square = c.b.fmul(x, x)
+        is_short = c.compare("==", c.b.and_(c.b.bitcast(x, I64), I64(2**27 - 1)), 0)
+        is_exact = c.all(is_short, c.any(c.compare(">", square, 1e-290), c.compare("==", x, 0)))
+        result = c.either(is_exact, lambda: real(square), by_libm).only
+    else:
+        result = by_libm().only
+    are_finite = c.all(is_finite(c, x), is_finite(c, y))
+    is_fraction = c.compare("!=", c.intrinsic("floor", y), y)
+    c.fail_if(
+        c.all(are_finite, c.compare("<", x, 0), is_fraction), faults.complex_power, real(x), real(y)
+    )
+    c.fail_if(c.all(are_finite, is_infinite(c, result)), operators.pow, real(x), real(y))
+    return result

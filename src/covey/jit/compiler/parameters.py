@@ -1,0 +1,85 @@
+"""How a kernel gets each kind of parameter, from the address that the core passes for it."""
+
+from functools import singledispatch
+from typing import Any
+
+from covey.ecs._core import EventReader, EventWriter, Removed
+from covey.ecs.parameters import (
+    ChannelParameter,
+    CommandsParameter,
+    LocalParameter,
+    Parameter,
+    QueryParameter,
+    ResourceParameter,
+    WorldParameter,
+)
+from covey.ecs.record_type import is_record_type
+from covey.jit.compiler.channels import EventReaderKind, EventWriterKind, RemovedKind
+from covey.jit.compiler.code import LAYOUT, Code
+from covey.jit.compiler.commands import CommandsKind
+from covey.jit.compiler.kinds import I64, NONE, Llvm, Value
+from covey.jit.compiler.queries import QueryKind
+from covey.jit.compiler.records import Home, RecordKind
+from covey.jit.refusal import Refusal
+
+
+@singledispatch
+def receive(parameter: Parameter, c: Code, address: Llvm) -> Value:
+    raise Refusal(
+        f"A compiled system cannot take {type(parameter).__name__.removesuffix('Parameter')}."
+    )
+
+
+@receive.register
+def _world(parameter: WorldParameter, c: Code, address: Llvm) -> Value:
+    raise Refusal(
+        "A compiled system cannot take the World. Ask for queries, resources and Commands."
+    )
+
+
+@receive.register
+def _query(parameter: QueryParameter, c: Code, address: Llvm) -> Value:
+    return Value(QueryKind(parameter.spec, c.unit.stamped), (address,))
+
+
+@receive.register
+def _commands(parameter: CommandsParameter, c: Code, address: Llvm) -> Value:
+    return Value(CommandsKind(), (address,))
+
+
+@receive.register
+def _channel(parameter: ChannelParameter, c: Code, address: Llvm) -> Value:
+    kinds: dict[Any, Any] = {
+        EventWriter: EventWriterKind,
+        EventReader: EventReaderKind,
+        Removed: RemovedKind,
+    }
+    return Value(kinds[parameter.channel](parameter.kind), (address,))
+
+
+@receive.register
+def _resource(parameter: ResourceParameter, c: Code, address: Llvm) -> Value:
+    def present() -> Value:
+        return _in_slot(c, parameter.kind, parameter.writable, address)
+
+    if not parameter.optional:
+        return present()
+    return c.either(c.is_null(c.member(address, "Slot.data")), lambda: NONE, present)
+
+
+@receive.register
+def _local(parameter: LocalParameter, c: Code, address: Llvm) -> Value:
+    return _in_slot(c, parameter.kind, True, address)
+
+
+def _in_slot(c: Code, cls: Any, writable: bool, slot: Llvm) -> Value:
+    if not is_record_type(cls):
+        raise Refusal(
+            f"{cls.__name__} is an ordinary Python class, whose objects compiled code cannot read. "
+            "Use a class that derives from Resource."
+        )
+    data = c.member(slot, "Slot.data")
+    # This lets LLVM move a read of the resource out of a loop, even from under a condition.
+    data.set_metadata("dereferenceable", c.function.module.add_metadata([I64(cls.__schema__.size)]))
+    stamps = (c.offset(slot, LAYOUT[name]) for name in ("Slot.changed", "Slot.added"))
+    return RecordKind(cls, Home.STAMPED, writable).at(c, data, *stamps)

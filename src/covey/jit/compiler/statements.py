@@ -1,0 +1,254 @@
+"""Rewriting a function so that all that is left of Python is assignment and control flow."""
+
+import ast
+import operator
+import sys
+import types
+from typing import Any
+
+from covey.jit.compiler import operations
+from covey.jit.compiler.expressions import OPERATORS, Expressions, Known, Operand, load, local_name
+from covey.jit.sources import definition_of
+
+
+def rewritten(function: types.FunctionType) -> types.FunctionType:
+    """A function with the same parameters, all positional, whose globals are Operations."""
+    return _Statements(function).build()
+
+
+def _assign(name: str, value: ast.expr) -> ast.stmt:
+    return ast.Assign([ast.Name(name, ast.Store())], value)
+
+
+class _Statements(Expressions):
+    def build(self) -> types.FunctionType:
+        node = definition_of(self.function)
+        if isinstance(node, ast.AsyncFunctionDef) or node.args.kwarg:
+            raise self.refuse(
+                node, "Compiled code cannot call an async function, or one with **keywords."
+            )
+        written = [*node.args.posonlyargs, *node.args.args, node.args.vararg, *node.args.kwonlyargs]
+        parameters = [each.arg for each in written if each is not None]
+        body = [
+            _assign(local_name(name), self.operation(node, operations.unbound, name=name))
+            for name in sorted(self.locals - set(parameters))
+        ]
+        if isinstance(node, ast.Lambda):
+            body.append(ast.Return(self.value(node.body)))
+        else:
+            body += [*self._block(node.body), ast.Return(self.kept(node, Known(None)))]
+        module = ast.parse(f"def rewritten({', '.join(map(local_name, parameters))}): pass")
+        assert isinstance(module.body[0], ast.FunctionDef)
+        module.body[0].body = body
+        namespace: dict[str, Any] = {"__name__": __name__, **self.operations}
+        exec(compile(ast.fix_missing_locations(module), "<compiled>", "exec"), namespace)
+        result: types.FunctionType = namespace["rewritten"]
+        return result
+
+    def _block(self, nodes: list[ast.stmt]) -> list[ast.stmt]:
+        block = []
+        for node in nodes:
+            visit = getattr(self, f"_on_{type(node).__name__.lower()}", None)
+            if visit is None:
+                raise self.refuse(node)
+            block += visit(node)
+        return block
+
+    def _once(self, node: ast.AST, operand: Operand, block: list[ast.stmt]) -> Operand:
+        """Evaluate now, for use later or more than once."""
+        if isinstance(operand, Known):
+            return operand
+        name = self.temporary()
+        block.append(_assign(name, self.kept(node, operand)))
+        return load(name)
+
+    def _on_pass(self, node: ast.Pass | ast.Break | ast.Continue) -> list[ast.stmt]:
+        return [type(node)()]
+
+    _on_break = _on_continue = _on_pass
+
+    def _on_expr(self, node: ast.Expr) -> list[ast.stmt]:
+        operand = self.operand(node.value)
+        return [ast.Pass() if isinstance(operand, Known) else ast.Expr(operand)]
+
+    def _on_return(self, node: ast.Return) -> list[ast.stmt]:
+        return [
+            ast.Return(
+                self.kept(node, Known(None)) if node.value is None else self.value(node.value)
+            )
+        ]
+
+    def _on_assign(self, node: ast.Assign) -> list[ast.stmt]:
+        return self._assigned(node.targets, node.value)
+
+    def _on_annassign(self, node: ast.AnnAssign) -> list[ast.stmt]:
+        return [ast.Pass()] if node.value is None else self._assigned([node.target], node.value)
+
+    def _assigned(self, targets: list[ast.expr], value: ast.expr) -> list[ast.stmt]:
+        if len(targets) == 1 and isinstance(targets[0], ast.Name):
+            return self._store(targets[0], self.operand(value))
+        block: list[ast.stmt] = []
+        operand = self._once(value, self.operand(value), block)
+        return block + [
+            statement for target in targets for statement in self._store(target, operand)
+        ]
+
+    def _store(self, target: ast.expr, value: Operand) -> list[ast.stmt]:
+        if isinstance(target, ast.Name):
+            return [_assign(local_name(target.id), self.kept(target, value))]
+        if isinstance(target, ast.Attribute):
+            owner = self.operand(target.value)
+            return [
+                ast.Expr(
+                    self.operation(target, operations.set_attribute, owner, value, name=target.attr)
+                )
+            ]
+        if isinstance(target, ast.Subscript):
+            return [
+                ast.Expr(
+                    self.operation(target, operations.set_item, value, *self.subscripts(target))
+                )
+            ]
+        if not isinstance(target, (ast.Tuple, ast.List)):
+            raise self.refuse(target)
+        items = self.temporary()
+        block = [
+            _assign(items, self.operation(target, operations.unpack, value, count=len(target.elts)))
+        ]
+        for position, each in enumerate(target.elts):
+            block += self._store(
+                each, self.operation(each, operations.item, load(items), Known(position))
+            )
+        return block
+
+    def _on_augassign(self, node: ast.AugAssign) -> list[ast.stmt]:
+        target, block = node.target, list[ast.stmt]()
+
+        def updated(old: Operand) -> ast.expr:
+            function = OPERATORS[type(node.op)]
+            return self.operation(
+                node,
+                operations.combine,
+                old,
+                self.operand(node.value),
+                operator=function,
+                in_place=True,
+            )
+
+        if isinstance(target, ast.Name):
+            return self._store(target, updated(self.operand(target)))
+        if isinstance(target, ast.Attribute):
+            owner = self._once(target, self.operand(target.value), block)
+            new = updated(self.operation(target, operations.attribute, owner, name=target.attr))
+            write = self.operation(node, operations.set_attribute, owner, new, name=target.attr)
+        else:
+            path = [self._once(target, each, block) for each in self.subscripts(target)]
+            write = self.operation(
+                node,
+                operations.set_item,
+                updated(self.operation(target, operations.item, *path)),
+                *path,
+            )
+        return [*block, ast.Expr(write)]
+
+    def _on_if(self, node: ast.If) -> list[ast.stmt]:
+        return [ast.If(self.test(node.test), self._block(node.body), self._block(node.orelse))]
+
+    def _on_while(self, node: ast.While) -> list[ast.stmt]:
+        return [ast.While(self.test(node.test), self._block(node.body), self._block(node.orelse))]
+
+    def _on_for(self, node: ast.For) -> list[ast.stmt]:
+        """
+        while next_run(loop):
+            while has_row(loop):
+                target = take_row(loop)
+                body
+            else:
+                continue
+            break
+        else:
+            orelse
+        """
+        loop, row = self.temporary(), self.temporary()
+        begin = _assign(
+            loop, self.operation(node.iter, operations.iterate, self.collection(node.iter))
+        )
+
+        def advance(step: str) -> ast.expr:
+            return self.operation(node.iter, operations.advance, load(loop), step=step)
+
+        def repeat(step: str, body: list[ast.stmt], otherwise: list[ast.stmt]) -> ast.stmt:
+            return ast.While(advance(step), body, otherwise)
+
+        body = [
+            _assign(row, advance("take_row")),
+            *self._store(node.target, load(row)),
+            *self._block(node.body),
+        ]
+        rows = repeat("has_row", body, [ast.Continue()])
+        return [begin, repeat("next_run", [rows, ast.Break()], self._block(node.orelse))]
+
+    def _on_match(self, node: ast.Match) -> list[ast.stmt]:
+        block: list[ast.stmt] = []
+        subject = self._once(node.subject, self.operand(node.subject), block)
+        rest: list[ast.stmt] = []
+        for case in reversed(node.cases):
+            test = self._pattern(case.pattern, subject)
+            if case.guard is not None:
+                test = ast.BoolOp(ast.And(), [test, self.test(case.guard)])
+            rest = [ast.If(test, self._block(case.body), rest)]
+        return block + rest
+
+    def _pattern(self, node: ast.pattern, subject: Operand) -> ast.expr:
+        if isinstance(node, ast.MatchValue):
+            return self.operation(
+                node, operations.combine, subject, self.operand(node.value), operator=operator.eq
+            )
+        if isinstance(node, ast.MatchSingleton):
+            return self.operation(
+                node, operations.is_same, subject, Known(node.value), negate=False
+            )
+        if isinstance(node, ast.MatchOr):
+            return ast.BoolOp(ast.Or(), [self._pattern(each, subject) for each in node.patterns])
+        if isinstance(node, ast.MatchAs) and node.pattern is None and node.name is None:
+            return self.kept(node, Known(True))
+        raise self.refuse(
+            node, "Compiled `match` takes constants, enum members, `|` and `_`. Use `if`."
+        )
+
+    def _on_assert(self, node: ast.Assert) -> list[ast.stmt]:
+        if sys.flags.optimize:
+            return [ast.Pass()]
+        failure = self._thrown(node, Known(AssertionError), [node.msg] if node.msg else [])
+        return [ast.If(self.test(node.test), [ast.Pass()], failure)]
+
+    def _on_raise(self, node: ast.Raise) -> list[ast.stmt]:
+        if node.exc is None or node.cause is not None or getattr(node.exc, "keywords", None):
+            raise self.refuse(
+                node, 'Compiled code raises a class by its name, as in `raise ValueError("...")`.'
+            )
+        if isinstance(node.exc, ast.Call):
+            return self._thrown(node, self.operand(node.exc.func), node.exc.args)
+        return self._thrown(node, self.operand(node.exc), [])
+
+    def _thrown(self, node: ast.stmt, kind: Operand, arguments: list[ast.expr]) -> list[ast.stmt]:
+        template = None
+        if len(arguments) == 1 and isinstance(arguments[0], ast.JoinedStr):
+            pieces, arguments = arguments[0].values, []
+            template = "".join(self._template(piece, arguments) for piece in pieces)
+        values = [self.operand(each) for each in arguments]
+        return [
+            ast.Return(self.operation(node, operations.throw, kind, *values, template=template))
+        ]
+
+    def _template(self, piece: ast.expr, arguments: list[ast.expr]) -> str:
+        """A piece of an f-string, for `str.format`."""
+        if isinstance(piece, ast.Constant):
+            return str(piece.value).replace("{", "{{").replace("}", "}}")
+        assert isinstance(piece, ast.FormattedValue)
+        arguments.append(piece.value)
+        conversion = f"!{chr(piece.conversion)}" if piece.conversion >= 0 else ""
+        spec = "".join(
+            self._template(each, arguments) for each in getattr(piece.format_spec, "values", ())
+        )
+        return f"{{{conversion}:{spec}}}"

@@ -1,0 +1,67 @@
+"""How the compiler says no, and how that becomes a CompileError that shows the user's line."""
+
+import functools
+import linecache
+import types
+from dataclasses import dataclass
+
+from covey.ecs.errors import CompileError
+
+
+@dataclass(frozen=True)
+class Place:
+    """A piece of a function's source."""
+
+    function: types.FunctionType
+    line: int
+    start: int = 0  # in bytes, as in the ast module
+    end: int | None = None
+
+    @property
+    def is_in_engine(self) -> bool:
+        module = self.function.__globals__.get("__name__", "")
+        return bool(module.startswith("covey.") and not module.startswith("covey.demos."))
+
+    def excerpt(self) -> list[str]:
+        code = self.function.__code__
+        lines = [f'  File "{code.co_filename}", line {self.line}, in {code.co_name}']
+        text = linecache.getline(code.co_filename, self.line, self.function.__globals__).rstrip()
+        if text:
+            indent = len(text) - len(text.lstrip())
+            before = text.encode()[: self.start].decode(errors="ignore")
+            marked = text.encode()[self.start : self.end].decode(errors="ignore").strip()
+            lines.append(f"    {text.strip()}")
+            if marked != text.strip():
+                lines.append("    " + " " * (len(before) - indent) + "^" * len(marked))
+        return lines
+
+
+class Refusal(Exception):
+    """Something cannot be compiled.
+
+    If `reason` is an exception, the code is not unsupported but wrong, and that is what the
+    interpreter would raise.
+    """
+
+    def __init__(self, reason: str | Exception, *places: Place) -> None:
+        super().__init__(str(reason))
+        self.error = reason if isinstance(reason, Exception) else None
+        self.places = list(places)  # innermost first
+
+    def as_compile_error(self, system: str) -> CompileError:
+        places = [place for place in self.places if not place.is_in_engine] or self.places
+        lines = [f"Cannot compile {system}."]
+        for place in reversed(places):
+            lines += place.excerpt()
+        lines.append(str(self))
+        if self.error is None:
+            lines.append(f"Or remove @compiled from {system}, and it runs in the interpreter.")
+            return CompileError("\n".join(lines))
+        error: CompileError = _also(type(self.error))("\n".join(lines))
+        return error
+
+
+@functools.cache
+def _also(kind: type[Exception]) -> type[CompileError]:
+    """A CompileError that the handler for the interpreter's exception catches too."""
+    return type("CompileError", (CompileError, kind), {"__module__": CompileError.__module__})

@@ -1,0 +1,91 @@
+"""Running a system as a kernel: from this process's memory, from the disk cache, or new."""
+
+from collections import OrderedDict
+from typing import Any
+
+from covey.ecs._core import Argument, CommandLog, Cursor, Runner, symbols
+from covey.ecs.changes import is_added, is_changed
+from covey.ecs.parameters import QueryParameter
+from covey.ecs.system import SystemFunction
+from covey.ecs.world import World
+from covey.jit import cache
+from covey.jit.faults import exception_for
+from covey.jit.kernel import LoadedKernel, lock
+from covey.jit.program import Program
+from covey.jit.refusal import Refusal
+
+_MOST_LOADED = 512
+_loaded: OrderedDict[str, LoadedKernel] = OrderedDict()
+
+
+class CompiledRunner(Runner):
+    def __init__(
+        self,
+        system: SystemFunction,
+        fastmath: bool,
+        world: World,
+        cursor: Cursor,
+        arguments: list[Argument],
+    ) -> None:
+        super().__init__(world, cursor, system.function, arguments, False)
+        self._system = system
+        self._fastmath = fastmath
+        self._world = world
+        self._loaded: LoadedKernel | None = None
+        self._stamped: frozenset[type] | None = None
+        self._program = self._read_program()
+        queries = [each for each in system.parameters.values() if isinstance(each, QueryParameter)]
+        terms = [term for query in queries for term in query.spec.terms if term.component]
+        asks = any(self._program.position_of(each) is not None for each in (is_changed, is_added))
+        # The types whose stamps the kernel would write or read, if the world kept them.
+        self._may_stamp = [term.component for term in terms if term.writable or asks]
+        for component in self._may_stamp if asks else ():
+            world._track(component)
+
+    def make_ready(self) -> None:
+        stamped = frozenset(filter(self._world._is_tracked, self._may_stamp))
+        if stamped != self._stamped:
+            program = self._read_program()
+            self._loaded = self._kernel_for(program, stamped)
+            self._program, self._stamped = program, stamped
+            bundles = [[program.objects[at] for at in each] for each in self._loaded.kernel.bundles]
+            for argument in self.arguments:
+                if isinstance(argument, CommandLog):
+                    argument.use_bundles(bundles)
+            self.use_kernel(self._loaded.address)
+        super().make_ready()
+
+    def describe_failure(self, trace: list[int], values: list[int]) -> BaseException:
+        assert self._loaded is not None
+        return exception_for(self._program, self._loaded.kernel.sites, trace, values)
+
+    def _read_program(self) -> Program:
+        parameters: list[Any] = [each.identity() for each in self._system.parameters.values()]
+        return Program([self._system.function, self._system.name, *parameters])
+
+    def _kernel_for(self, program: Program, stamped: frozenset[type]) -> LoadedKernel:
+        variant = (
+            self._fastmath,
+            self._system.is_condition,
+            [c in stamped for c in self._may_stamp],
+        )
+        key = f"{program.key}{variant}"
+        with lock:
+            if key not in _loaded:
+                kernel = cache.load(key)
+                if kernel is None:
+                    from covey.jit.compiler.unit import compile_system
+
+                    try:
+                        kernel = compile_system(self._system, program, stamped, self._fastmath)
+                    except Refusal as refusal:
+                        raise refusal.as_compile_error(self._system.name) from None
+                    cache.store(key, kernel)
+                extensions = {
+                    n: at for each in program.extensions for n, at in each.symbols.items()
+                }
+                _loaded[key] = LoadedKernel(kernel, symbols() | extensions)
+            _loaded.move_to_end(key)
+            if len(_loaded) > _MOST_LOADED:
+                _loaded.popitem(last=False)
+            return _loaded[key]

@@ -1,0 +1,127 @@
+"""What the methods of Grid compile to: calls of the same C functions that the interpreter uses."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from covey.jit.compiler.code import Code
+from covey.jit.compiler.fields import possible_entity
+from covey.jit.compiler.kinds import F64, I64, POINTER, Llvm, Value
+from covey.jit.compiler.loops import Loop, iterator
+from covey.jit.compiler.numbers import ENTITY, as_number, integer, number_constant, to_float
+from covey.jit.compiler.records import RecordKind
+from covey.jit.compiler.registry import compiles
+from covey.jit.compiler.sequences import make_tuple
+from covey.jit.compiler.vectors import VectorKind
+from covey.jit.refusal import Refusal
+from covey.math import Vec2, Vec3
+from covey.spatial._cells import layout
+from covey.spatial.grid import Grid
+from covey.spatial.problems import grid_error
+
+LAYOUT = layout()
+_POINT = number_constant(0.0)
+
+
+def _space(c: Code, grid: Value, writes: str | None = None) -> Llvm:
+    if not (isinstance(grid.kind, RecordKind) and issubclass(grid.kind.cls, Grid)):
+        raise Refusal(TypeError(f"{grid.kind} is not a Grid."))
+    if writes is not None:
+        grid.kind.check_writable(c, writes)
+        grid.kind.stamp(c, grid)
+    (address,) = grid.kind.load(c, grid, grid.kind.schema.by_name["_cells"].leaves)
+    message = f"The __init__ of {grid.kind} must call super().__init__(cell_size)."
+    c.fail_if(c.compare("==", address, 0), TypeError(message))
+    return c.b.inttoptr(address, POINTER)
+
+
+def _shape(c: Code, position: Value, size: Value) -> tuple[Llvm, Llvm]:
+    """The number of dimensions, and the address of the six numbers."""
+    if position.kind not in (VectorKind(Vec2), VectorKind(Vec3)):
+        raise Refusal(
+            TypeError(f"A Grid takes a Vec2 or a Vec3 as a position, not {position.kind}.")
+        )
+    if size.kind != position.kind and as_number(c, size) is None:
+        raise Refusal(
+            TypeError(
+                f"A Grid takes a number or a {position.kind} as a half size, not {size.kind}."
+            )
+        )
+    count, shape = len(position.parts), c.scratch(6 * 8)
+    half = size.parts if size.kind == position.kind else (to_float(c, size),) * count
+    padding = (F64(0.0),) * (3 - count)
+    for index, number in enumerate((*position.parts, *padding, *half, *padding)):
+        c.store(c.offset(shape, index, 8), number)
+    return I64(count), shape
+
+
+def _check(c: Code, problem: Llvm) -> None:
+    c.fail_if(c.compare("!=", problem, 0), grid_error, integer(problem))
+
+
+@compiles(Grid.clear)
+def _clear(c: Code, grid: Value) -> None:
+    c.external("grid_clear", None, _space(c, grid, "clear()"))
+
+
+@compiles(Grid.add)
+def _add(c: Code, grid: Value, entity: Value, position: Value, half_size: Value = _POINT) -> None:
+    space, number = _space(c, grid, "add()"), possible_entity(c, "Grid.add", entity)
+    cell_size = grid.kind.attribute(c, grid, "cell_size").only
+    _check(
+        c, c.external("grid_add", I64, space, cell_size, number, *_shape(c, position, half_size))
+    )
+
+
+@compiles(Grid.near)
+def _near(c: Code, grid: Value, position: Value, radius: Value) -> Value:
+    to_float(c, radius, "The radius of Grid.near")
+    return iterator("near()", _search(c, grid, False, position, radius))
+
+
+@compiles(Grid.overlapping)
+def _overlapping(c: Code, grid: Value, position: Value, half_size: Value) -> Value:
+    return iterator("overlapping()", _search(c, grid, True, position, half_size))
+
+
+def _search(c: Code, grid: Value, is_box: bool, position: Value, size: Value) -> Value:
+    search = c.scratch(LAYOUT["Search"])
+    _check(
+        c,
+        c.external(
+            "grid_search",
+            I64,
+            search,
+            _space(c, grid),
+            I64(int(is_box)),
+            *_shape(c, position, size),
+        ),
+    )
+    kind = SearchLoop((), position.kind)
+    loop = kind.begin(c)
+    c.b.store(search, kind.variables(loop)[0])
+    return loop
+
+
+@dataclass(frozen=True)
+class SearchLoop(Loop):
+    """A run is a batch of hits."""
+
+    vector: Any
+    state = (POINTER,)
+
+    def next_run(self, c: Code, loop: Value) -> Llvm:
+        search = c.b.load(self.variables(loop)[0])
+        _check(c, c.external("grid_next", I64, search))
+        found = c.load(c.offset(search, LAYOUT["Search.found"]), I64)
+        self.set_run(c, loop, I64(0), found)
+        return c.compare(">", found, 0)
+
+    def row(self, c: Code, loop: Value, row: Llvm) -> Value:
+        hits = c.offset(c.b.load(self.variables(loop)[0]), LAYOUT["Search.hits"])
+        hit = c.offset(hits, row, LAYOUT["Point"])
+        entity = c.load(c.offset(hit, LAYOUT["Point.entity"]), I64)
+        parts = [
+            c.load(c.offset(hit, LAYOUT["Point.at"] + 8 * axis), F64)
+            for axis in range(len(self.vector.types))
+        ]
+        return make_tuple([Value(ENTITY, (entity,)), Value(self.vector, tuple(parts))])
