@@ -90,6 +90,14 @@ def test_the_field_function_of_dataclasses_is_refused():
             items: list[int] = dataclasses.field(default_factory=list)
 
 
+def test_the_dataclass_decorator_is_refused():
+    with pytest.raises(TypeError, match="Remove @dataclass from Bag"):
+
+        @dataclasses.dataclass
+        class Bag(Component):
+            size: int = 1
+
+
 def test_a_field_without_a_type_is_refused():
     with pytest.raises(TypeError, match="needs a type"):
 

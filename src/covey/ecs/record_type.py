@@ -61,6 +61,11 @@ class RecordType(type):
     def __init__(cls, name: str, bases: tuple[type, ...], namespace: Any, /, **line: Any) -> None:
         super().__init__(name, bases, namespace)
 
+    def __setattr__(cls, name: str, value: Any) -> None:
+        if name == "__dataclass_params__":
+            raise TypeError(f"Remove @dataclass from {cls.__name__}. It has its fields already.")
+        super().__setattr__(name, value)
+
 
 def _read_class_line(cls: Any, line: dict[str, Any]) -> RecordOptions:
     inherited = getattr(getattr(cls, "__schema__", None), "options", RecordOptions())
