@@ -117,6 +117,13 @@ def test_a_system_may_add_systems():
     assert ran == [1]
 
 
+def test_adding_to_startup_too_late_is_refused():
+    app = App()
+    app.update(0)
+    with pytest.raises(ScheduleError, match="would never run"):
+        app.add_systems(Startup, lambda: None)
+
+
 def test_one_system_serves_two_apps(mode):
     @mode
     def hurry(time: ResMut[Time]):

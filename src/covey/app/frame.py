@@ -7,6 +7,7 @@ from typing import Any
 
 from covey.ecs._core import Task
 from covey.ecs.entity import Entity
+from covey.ecs.errors import ScheduleError
 from covey.ecs.world import World
 from covey.schedule.labels import (
     FRAME,
@@ -33,6 +34,7 @@ class Frame:
         self._fixed_hz = fixed_hz
         self._schedules: dict[ScheduleLabel, Schedule] = {}
         self._is_built = False
+        self._has_started = False
         self._phases = [self.schedule(label) for label in FRAME]
         self._states: list[Any] = []  # the State[...] classes
         # One-off steps. If one raises, the rest still run, before the next frame.
@@ -41,6 +43,11 @@ class Frame:
 
     def schedule(self, label: ScheduleLabel) -> Schedule:
         """The schedule to add systems to."""
+        if label is Startup and self._has_started:
+            raise ScheduleError(
+                "Startup has begun already, so a system added to it now would never run. "
+                "Add it before the first update(), or to another schedule."
+            )
         self._is_built = False
         if label not in self._schedules:
             self._schedules[label] = Schedule(label, self._world)
@@ -59,6 +66,7 @@ class Frame:
     def run(self, delta: float, elapsed: float | None) -> None:
         if not self._is_built:
             self._build()
+        self._has_started = True
         self._run_owed()
         time = self._world.resource(Time)
         steps = time._advance(delta, elapsed, self._fixed_hz)
