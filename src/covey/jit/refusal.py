@@ -4,6 +4,7 @@ import functools
 import linecache
 import types
 from dataclasses import dataclass
+from typing import Any
 
 from covey.ecs.errors import CompileError
 
@@ -57,11 +58,11 @@ class Refusal(Exception):
         if self.error is None:
             lines.append(f"Or remove @compiled from {system}, and it runs in the interpreter.")
             return CompileError("\n".join(lines))
-        error: CompileError = _also(type(self.error))("\n".join(lines))
-        return error
+        kind: Any = type(self.error)
+        return _also(kind)("\n".join(lines))
 
 
 @functools.cache
-def _also(kind: type[Exception]) -> type[CompileError]:
+def _also(kind: Any) -> type[CompileError]:
     """A CompileError that the handler for the interpreter's exception catches too."""
     return type("CompileError", (CompileError, kind), {"__module__": CompileError.__module__})

@@ -1,6 +1,7 @@
 """Finding the syntax tree of a function, and making sure that it is the one that was imported."""
 
 import ast
+import builtins
 import dis
 import functools
 import inspect
@@ -90,6 +91,6 @@ def global_value(function: types.FunctionType, name: str) -> Any:
             cells = function.__closure__ or ()
             return cells[function.__code__.co_freevars.index(name)].cell_contents
         in_module = name in function.__globals__
-        return function.__globals__[name] if in_module else function.__builtins__[name]
+        return function.__globals__[name] if in_module else vars(builtins)[name]
     except (KeyError, ValueError):
         raise NameError(f"name {name!r} is not defined") from None

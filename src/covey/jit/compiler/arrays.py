@@ -252,7 +252,7 @@ def array_constant(
         variable.initializer, variable.align = variable.value_type(contents), 16
         variable.linkage, variable.global_constant, variable.unnamed_addr = "private", True, True
         data = variable.bitcast(POINTER)
-    why = "Compiled code takes a module's arrays as constants. Keep this one in a Resource, as an Array."
+    why = "Compiled code takes a module's arrays as constants. Make it an Array of a Resource."
     shape = array.shape + (1,) * (MAX_DIMENSIONS - array.ndim)
     return Value(kind(dtype, why, True), (POINTER(None), data, I64(array.ndim), *map(I64, shape)))
 

@@ -42,7 +42,10 @@ class Operation:
 def _bound(c: Code, value: Value) -> Value:
     def check(each: Value) -> Value:
         if isinstance(each.kind, Unbound):
-            message = f"cannot access local variable '{each.kind.name}' where it is not associated with a value"
+            message = (
+                f"cannot access local variable '{each.kind.name}' "
+                "where it is not associated with a value"
+            )
             raise Refusal(UnboundLocalError(message))
         return each
 

@@ -1,4 +1,4 @@
-"""Operations that are easier to write in Python than in LLVM's IR. They are compiled like helpers."""
+"""Operations that are easier to write in Python than in IR. They are compiled like helpers."""
 
 import math
 import sys

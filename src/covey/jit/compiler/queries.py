@@ -94,7 +94,7 @@ class QueryKind(Kind):
         )
 
     def _seek(self, c: Code, query: Value, entity: Llvm) -> tuple[Llvm, Llvm, Llvm]:
-        """As the core's `seek_entity`, with the match and the row. Without filters it is inlined."""
+        """As the core's `seek_entity`, with the match and the row. It is inlined if it can be."""
         if self.spec.row_clauses:
             walk = c.scratch(LAYOUT["Walk"])
             c.set_member(walk, "Walk.matches", query.only)
@@ -159,7 +159,7 @@ class QueryKind(Kind):
         return handles
 
     def _mark_blocks(self, c: Code, term: Term, columns: Llvm, start: Llvm, stop: Llvm) -> None:
-        """Blocks are marked when rows are handed out: doing it on each write would not vectorise."""
+        """Blocks are marked as rows are handed out: marking on each write would not vectorise."""
         if term.writable and term.component in self.stamped:
             blocks, shift = c.member(columns, "Columns.blocks"), I64(LAYOUT["BLOCK_SHIFT"])
             last = c.b.ashr(c.b.sub(stop, I64(1)), shift)

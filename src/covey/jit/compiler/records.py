@@ -126,9 +126,7 @@ class RecordKind(Instance):
         if operator not in (operators.eq, operators.ne) or first.cls is not second.cls:
             return None
         if self.schema.object_count:
-            raise Refusal(
-                f"{self} has object fields, so compiled code cannot compare two whole ones."
-            )
+            raise Refusal(f"{self} has object fields, which compiled code cannot compare.")
         leaves = self.schema.leaves
         same = c.all(
             *map(
@@ -148,7 +146,8 @@ class RecordKind(Instance):
     def _check_copyable(self) -> None:
         if self.schema.object_count and self.home is not Home.NEW:
             raise Refusal(
-                f"{self} has object fields, which compiled code cannot copy. Make a new {self}(...)."
+                f"{self} has object fields, which compiled code cannot copy. "
+                f"Make a new {self}(...)."
             )
 
 

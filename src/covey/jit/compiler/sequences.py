@@ -31,7 +31,7 @@ class Fixed(Sequence):
 
     def element(self, c: Code, value: Value, index: Llvm) -> Value:
         items = self.unpack(c, value, None)
-        return c.switch(index, [lambda item=item: item for item in items]) if items else NEVER  # type: ignore[misc]
+        return c.switch(index, [lambda item=item: item for item in items]) if items else NEVER
 
     def item(self, c: Code, value: Value, index: Value) -> Value:
         items = self.unpack(c, value, None)
@@ -42,7 +42,7 @@ class Fixed(Sequence):
             return self.element(c, value, checked_index(c, position, I64(len(items)), error))
         if not -len(items) <= index.known < len(items):
             raise Refusal(error)
-        return items[index.known]
+        return items[int(index.known)]
 
     def contains(self, c: Code, value: Value, item: Value) -> Llvm:
         return c.any(*(equal(c, each, item) for each in self.unpack(c, value, None)))

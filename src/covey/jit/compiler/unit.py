@@ -154,7 +154,8 @@ class Unit:
         if key not in self._typed:
             if function in self._active:
                 raise Refusal(
-                    f"{function.__name__} calls itself, and compiled code has no recursion. Write a loop."
+                    f"{function.__name__} calls itself, and compiled code has no recursion. "
+                    "Write a loop."
                 )
             self._active.append(function)
             try:
@@ -168,7 +169,7 @@ class Unit:
         return self._typed[key]
 
     def _result_of(self, operation: Operation, kinds: tuple[Kind, ...]) -> Kind:
-        """An operation is defined once, by the code that it writes. Its kind is found by a trial."""
+        """An operation is defined by the code that it writes, so its kind is found by a trial."""
         if (operation, kinds) not in self._results:
             function = ir.Function(ir.Module(), ir.FunctionType(I32, [POINTER]), "trial")
             c = Code(self, function, operation.place, is_trial=True)
