@@ -119,9 +119,13 @@ class Program:
 
     def _attribute(self, holder: _Holder, name: str) -> None:
         try:
-            if isinstance(holder.value, type):
-                value = inspect.getattr_static(holder.value, name)
-            elif name in _IMPLIED:
+            if isinstance(holder.value, type):  # Its bases are holders too.
+                if name not in vars(holder.value):
+                    return
+                value = vars(holder.value)[name]
+            elif name.startswith("__") or (
+                isinstance(holder.value, Fields) and not hasattr(type(holder.value), name)
+            ):
                 return
             else:
                 value = getattr(holder.value, name)

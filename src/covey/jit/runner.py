@@ -45,6 +45,7 @@ class CompiledRunner(Runner):
     def make_ready(self) -> None:
         stamped = frozenset(filter(self._world._is_tracked, self._may_stamp))
         if stamped != self._stamped:
+            # A constant may have changed since, and the key must be that of what gets compiled.
             program = self._read_program()
             self._loaded = self._kernel_for(program, stamped)
             self._program, self._stamped = program, stamped
