@@ -13,7 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from covey.ecs._core import field_values
+from covey.ecs._core import Field, field_values
+from covey.ecs.record_type import is_record_type
 from covey.ecs.records import Fields
 from covey.jit.extension import Extension, extension_of
 from covey.jit.sources import global_value, nested_code
@@ -63,6 +64,16 @@ def is_library(value: Any) -> bool:
     # A game may well have a module of its own that is called `select` or `sched`.
     file = getattr(sys.modules.get(package), "__file__", None)
     return package == "numpy" or file is None or file.startswith((sys.base_prefix, sys.prefix))
+
+
+def _is_known_by_name(value: Any) -> bool:
+    """Whether the versions that a cached kernel was made with settle what this does."""
+    if isinstance(value, (types.FunctionType, type)):
+        is_engine = str(value.__module__).startswith(("covey.ecs.", "covey.math."))
+        return is_library(value) or (is_engine and not is_record_type(value))
+    if inspect.ismodule(value):
+        return is_library(value)
+    return inspect.isroutine(value) or isinstance(value, Field)
 
 
 @dataclass
@@ -176,9 +187,7 @@ class Program:
             return
         self.objects.append(value)
         is_code = isinstance(value, (types.FunctionType, type))
-        if (is_code or inspect.ismodule(value) or inspect.isroutine(value)) and (
-            is_library(value) or not (is_code or inspect.ismodule(value))
-        ):
+        if _is_known_by_name(value):
             self._write(getattr(value, "__module__", None), getattr(value, "__name__", None))
         elif is_code:
             self._unread.append(value)

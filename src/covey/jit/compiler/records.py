@@ -162,7 +162,8 @@ def new_record(c: Code, kind: RecordKind, leaves: Sequence[Llvm] | None = None) 
 def record_constant(c: Code, record: Any) -> Value:
     if any(field.type.is_buffer for field in record.__schema__.fields):
         raise Refusal(
-            f"Compiled code cannot take a {type(record).__name__} as a constant. Ask for it with Res."
+            f"Compiled code cannot take a {type(record).__name__} as a constant. "
+            "Ask for it with Res."
         )
     kind = RecordKind(type(record), Home.COPY, False, is_constant=True)
     return new_record(c, kind, [number_constant(each).only for each in leaf_values(record)])
