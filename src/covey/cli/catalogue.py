@@ -33,7 +33,7 @@ class Demo:
 DEMOS = {
     demo.name: demo
     for demo in (
-        Demo("boids", headless_frames=300, takes_count=True),
+        Demo("boids", headless_frames=120, takes_count=True),
         Demo("breakout", headless_frames=3600),
     )
 }
