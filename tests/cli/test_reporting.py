@@ -69,6 +69,26 @@ MISTAKES = {
         "\nMissingResourceError",
         2,
     ),
+    "in a compiled system": (
+        """
+        @compiled
+        def divide(time: ResMut[Time]):
+            time.scale = 1 / (time.frame - 1)
+        app = App().add_systems(Update, divide)
+        """,
+        "ZeroDivisionError",
+        4,
+    ),
+    "not compilable": (
+        """
+        @compiled
+        def greet():
+            print("hello")
+        app = App().add_systems(Update, greet)
+        """,
+        "CompileError",
+        4,
+    ),
     "isolated by the game": (
         """
         def divide():

@@ -25,7 +25,7 @@ def reporting_mistakes(game: Path | None = None) -> Iterator[None]:
         _fail(f"Error: {error}")
     except Exception as error:
         message = describe(error)
-        if game and error.__traceback__ is None and not isinstance(error, SyntaxError):
+        if game and '  File "' not in message:
             message = f"{_place_of(error, game)}\n{message}"
         _fail(message)
 
