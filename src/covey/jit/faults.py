@@ -123,4 +123,4 @@ def _traceback_entry(
         function.__globals__,
         names,
     )
-    return types.TracebackType(inner, names.pop("frame"), 0, line)
+    return types.TracebackType(inner, names.pop("frame"), -1, line)
