@@ -8,14 +8,15 @@ from setuptools import Extension, setup
 # A fused multiply-add rounds differently from Python, and results must not depend on the compiler.
 FLAGS = [] if sys.platform == "win32" else ["-O2", "-g0", "-ffp-contract=off"]
 
+
+def extension(name: str) -> Extension:
+    source = f"src/{name.replace('.', '/')}.pyx"
+    return Extension(name, [source], include_dirs=["src"], extra_compile_args=FLAGS)
+
+
 setup(
     ext_modules=cythonize(
-        [
-            Extension("covey.ecs._core", ["src/covey/ecs/_core.pyx"], extra_compile_args=FLAGS),
-            Extension(
-                "covey.spatial._cells", ["src/covey/spatial/_cells.pyx"], extra_compile_args=FLAGS
-            ),
-        ],
+        [extension("covey.ecs._core"), extension("covey.spatial._cells")],
         build_dir="build",
         include_path=["src"],
         compiler_directives={

@@ -1,3 +1,5 @@
 """The native half of Grid."""
 
+include "core/space.py"
+include "core/search.py"
 include "core/cells.py"

@@ -23,6 +23,7 @@ class Store:
     sparse: Part  # None for table storage
     removed: EventQueue  # None until a system asks for Removed
     constant_default: Record
+    last_removal: Move  # noqa: F821 (changes come in runs, so this saves most lookups)
 
     def __cinit__(self, schema: Schema):
         self.schema = schema
@@ -54,12 +55,17 @@ class Bundle:
     stores: list
     given: cython.Py_ssize_t
     longer: dict  # Schema -> this bundle with that type given next
+    last_longer: Bundle  # noqa: F821 (as in Store)
+    last_given: Schema
+    last_move: Move  # noqa: F821
 
     def __cinit__(self, world: Lookup, given: list):
         self.stores = list(given)
         self.given = len(given)
         self.longer = {}
         store: Store
+        if given:
+            self.last_given = cython.cast(Store, given[-1]).schema
         for store in self.stores:  # It grows on the way, which reaches indirect requirements.
             for required in store.schema.options.requires:
                 if world.store_for(required) not in self.stores:
@@ -67,6 +73,8 @@ class Bundle:
 
     @cython.cfunc
     def then(self, world: Lookup, schema: Schema) -> Bundle:  # noqa: F821
+        if self.last_longer is not None and self.last_longer.last_given is schema:
+            return self.last_longer
         bundle = self.longer.get(schema)
         if bundle is None:
             store: Store = world.store_for(schema.cls)
@@ -74,24 +82,28 @@ class Bundle:
             if store in given:
                 raise mistakes.given_twice(schema.cls)
             bundle = self.longer[schema] = Bundle(world, [*given, store])
-        return cython.cast(Bundle, bundle)
+        self.last_longer = cython.cast(Bundle, bundle)
+        return self.last_longer
 
 
 @cython.final
-@cython.no_gc_clear
 @cython.cclass
 class Move:
-    """The way from one table to another, worked out once."""
+    """The way from one table to another, worked out once. The collector clears it, as Store."""
 
+    source: Table
     target: Table
     sources: list  # the parts that both tables have
     targets: list
     written: list  # per store of the bundle, the part that takes its value
+    is_fresh: list  # and whether the source lacks that part
 
     def __cinit__(self, source: Table, target: Table, stores: list):
         part: Part
         store: Store
+        self.source = source
         self.target = target
+        self.is_fresh = [store not in source.part_of for store in stores]
         self.sources = [part for part in source.parts if part.store in target.part_of]
         self.targets = [target.part_of[part.store] for part in self.sources]
         self.written = [

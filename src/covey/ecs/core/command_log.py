@@ -107,7 +107,9 @@ class CommandLog(Argument):
             return world.destroy(entity)
         bundle: Bundle = cast(Bundle, self.bundles[command.bundle])
         if command.kind != SPAWN and command.kind != INSERT:
-            return world.take(entity, bundle.stores[: bundle.given])
+            for position in range(bundle.given):
+                world.take(entity, bundle.stores[position])
+            return world.empty_garbage()
         values: list = self.scratch[command.bundle]
         packed: p_char = cast(p_char, command + 1)
         record: Record

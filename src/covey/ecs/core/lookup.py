@@ -51,6 +51,7 @@ class Lookup:
     @cython.final
     @cython.cfunc
     @cython.inline
+    @cython.exceptval(-1)
     def check_idle(self) -> cython.int:
         """A kernel runs without the GIL, so another thread must not pull memory from under it."""
         if self.in_kernel:
@@ -60,6 +61,7 @@ class Lookup:
     @cython.final
     @cython.cfunc
     @cython.inline
+    @cython.exceptval(-1)
     def check_structure(self, action: str) -> cython.int:
         self.check_idle()
         if self.open_loops:
@@ -118,6 +120,24 @@ class Lookup:
 
     @cython.final
     @cython.cfunc
+    def ready_bundle(self, components: tuple) -> Bundle:
+        """The bundle of these, if they can be written just as they are; otherwise None."""
+        bundle: Bundle = self.no_components
+        for item in components:
+            if not isinstance(item, Record):
+                return None
+            record: Record = cast(Record, item)
+            if (
+                not record.schema.is_component
+                or record.world is not None
+                or record.owner is not None
+            ):
+                return None
+            bundle = bundle.then(self, record.schema)
+        return bundle if len(bundle.stores) == bundle.given else None
+
+    @cython.final
+    @cython.cfunc
     def bundle_of_types(self, types: object) -> Bundle:
         bundle: Bundle = self.no_components
         for kind in types:
@@ -149,6 +169,7 @@ class Lookup:
 
     @cython.final
     @cython.cfunc
+    @cython.exceptval(-1)
     def follow(self, record: Record) -> cython.int:
         """Point a reference at where its component is now."""
         store: Store = cast(Part, record.columns.part).store

@@ -5,7 +5,7 @@ from types import GenericAlias
 import cython
 from cython import NULL, cast, p_void, pointer
 from cython.cimports.covey.ecs.core.layout import Columns, PairWalk, Rows, Walk
-from cython.cimports.cpython.ref import Py_DECREF, Py_INCREF, Py_REFCNT, PyObject
+from cython.cimports.cpython.ref import Py_DECREF, Py_INCREF, PyObject, _Py_REFCNT
 from cython.cimports.cpython.tuple import PyTuple_GET_ITEM, PyTuple_New, PyTuple_SET_ITEM
 from cython.cimports.libc.stdint import int64_t, uint32_t
 
@@ -194,11 +194,7 @@ class Query:
         if row < 0:
             return None
         record: Record
-        if (
-            old != NULL
-            and old != cast(pointer[PyObject], None)
-            and Py_REFCNT(cast(object, old)) == 1
-        ):
+        if old != NULL and old != cast(pointer[PyObject], None) and _Py_REFCNT(old) == 1:
             record = cast(Record, old)
         else:
             record = blank(fetch.schema)
@@ -288,7 +284,7 @@ class RowLoop(Loop):
         position: cython.Py_ssize_t
         if query.is_bare:
             self.even = query.term(cast(Fetch, query.fetches[0]), self.walk.match, row, old)
-        elif query.can_recycle and self.even is not None and Py_REFCNT(self.even) == 1:
+        elif query.can_recycle and self.even is not None and _Py_REFCNT(old) == 1:
             for position in range(len(query.fetches)):
                 old = PyTuple_GET_ITEM(self.even, position)
                 term = query.term(cast(Fetch, query.fetches[position]), self.walk.match, row, old)

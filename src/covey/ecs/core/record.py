@@ -1,8 +1,10 @@
 """Components, resources and events as Python sees them."""
 
 import cython
-from cython import NULL, cast, p_char, pointer
+from cython import NULL, cast, p_char, p_float, p_void, pointer
 from cython.cimports.covey.ecs.core.layout import BLOCK_SHIFT, Columns
+from cython.cimports.cpython.float import PyFloat_AS_DOUBLE, PyFloat_CheckExact
+from cython.cimports.cpython.long import PyLong_CheckExact
 from cython.cimports.cpython.object import PyObject_GenericGetAttr, PyObject_GenericSetAttr
 from cython.cimports.libc.stdint import int64_t, uint32_t
 from cython.cimports.libc.stdlib import free
@@ -15,7 +17,7 @@ if not cython.compiled:
     from .resources import ResourceSlot
     from .runner import Cursor
     from .scalars import copy_leaf, load_leaf, store_leaf
-    from .schema import MISSING, Field, Leaf, Schema
+    from .schema import MISSING, Field, Leaf, Scalar, Schema
     from .storage import Storage
     from .table import Part
 
@@ -45,7 +47,7 @@ class Record:
     first_leaf: cython.int
     small: int64_t[6]
 
-    def __cinit__(self, *args: object, **kwargs: object):
+    def __cinit__(self):
         self.schema = cast(Schema, type(self).__schema__, typecheck=True)
         self.read_only = self.schema.frozen
         if cast(cython.size_t, self.schema.size) <= cython.sizeof(self.small):
@@ -91,7 +93,55 @@ class Record:
             self.read_only = self.schema.frozen
 
     def __getattribute__(self, name: object) -> object:
-        field: Field = self.schema.find(name)
+        scalar: pointer[Scalar] = self.schema.find_scalar(name)
+        place: p_char = NULL if scalar == NULL else self.place_at_hand(scalar.position)
+        if place == NULL:
+            return self.attribute(name)
+        return (
+            cast(p_float, place)[0] if scalar.single else load_leaf(cast(Leaf, scalar.leaf), place)
+        )
+
+    def __setattr__(self, name: object, value: object):
+        scalar: pointer[Scalar] = self.schema.find_scalar(name)
+        place: p_char = NULL
+        # Converting these two runs no user code, which could move the row.
+        if (
+            scalar != NULL
+            and not self.read_only
+            and (PyFloat_CheckExact(value) or PyLong_CheckExact(value))
+        ):
+            place = self.place_at_hand(scalar.position)
+        if place == NULL:
+            self.set_attribute(name, value)
+            return
+        if scalar.single and PyFloat_CheckExact(value):
+            cast(p_float, place)[0] = cast(cython.float, PyFloat_AS_DOUBLE(value))
+        else:
+            store_leaf(cast(Leaf, scalar.leaf), place, value)
+        if self.owner is None:
+            self.stamp(self)
+        else:
+            self.stamp(self.owner)
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def place_at_hand(self, leaf: cython.int) -> p_char:
+        """The address of a leaf; or NULL, where `reach` has something to do or to say."""
+        root: p_void = cast(p_void, self) if self.owner is None else cast(p_void, self.owner)
+        if cast(Record, root).world is not None:
+            if cast(Record, root).version != cast(Record, root).world.version:
+                return NULL
+        elif self.slot is not None:
+            if cast(p_void, self.slot.value) != root or self.slot.world.in_kernel:
+                return NULL
+        return cast(Record, root).place(self.first_leaf + leaf)
+
+    @cython.final
+    @cython.cfunc
+    def attribute(self, name: object) -> object:
+        field: Field = self.schema.by_name.get(name)
         if field is None:
             try:
                 return PyObject_GenericGetAttr(self, name)
@@ -111,8 +161,11 @@ class Record:
             self.stamp(self.reach())
         return value
 
-    def __setattr__(self, name: object, value: object):
-        field: Field = self.schema.find(name)
+    @cython.final
+    @cython.cfunc
+    @cython.exceptval(-1)
+    def set_attribute(self, name: object, value: object) -> cython.int:
+        field: Field = self.schema.by_name.get(name)
         if field is None:
             if not isinstance(getattr(type(self), name, None), property):
                 raise mistakes.no_such_field(type(self), name)
@@ -121,6 +174,7 @@ class Record:
             raise self.refusal(name)
         else:
             self.write(field, value)
+        return 0
 
     def __delattr__(self, name: object):
         raise mistakes.deleted_field(type(self), name)
@@ -195,6 +249,7 @@ class Record:
 
     @cython.final
     @cython.cfunc
+    @cython.exceptval(-1)
     def write(self, field: Field, value: object) -> cython.int:
         """Convert first and store after, so that a bad value changes nothing."""
         root: Record

@@ -4,7 +4,7 @@ import sys
 
 import cython
 import numpy as np
-from cython import cast, p_char, p_int
+from cython import cast, p_char, p_int, p_void, pointer
 from cython.cimports.libc.stdint import int64_t
 from cython.cimports.libc.stdlib import free
 
@@ -13,6 +13,9 @@ if not cython.compiled:
     from .scalars import load_leaf, store_leaf
 
 MISSING = object()
+
+# A scalar field, with nothing to count references to: looking one up is the interpreter's hot path.
+Scalar = cython.struct(name=p_void, leaf=p_void, position=cython.int, single=cython.bint)
 
 
 @cython.final
@@ -116,6 +119,8 @@ class Schema:
     leaf_count: cython.int
     offsets: p_int
     sizes: p_int
+    scalars: pointer[Scalar]
+    scalar_count: cython.int
 
     def __cinit__(self, cls: object, fields: list, options: object):
         self.cls = cls
@@ -136,16 +141,30 @@ class Schema:
         for leaf in self.leaves:
             self.offsets[leaf.position] = leaf.offset
             self.sizes[leaf.position] = leaf.size
+        self.scalars = cast(
+            pointer[Scalar], resized(cython.NULL, self.leaf_count * cython.sizeof(Scalar))
+        )
+        field: Field
+        for field in self.fields:
+            if field.scalar is not None:
+                single: cython.bint = field.scalar.is_float and field.scalar.size == 4
+                self.scalars[self.scalar_count] = Scalar(
+                    cast(p_void, field.name), cast(p_void, field.scalar), field.first_leaf, single
+                )
+                self.scalar_count += 1
 
     def __dealloc__(self):
         free(self.offsets)
         free(self.sizes)
+        free(self.scalars)
 
     @cython.cfunc
     @cython.inline
-    def find(self, name: object) -> Field:
-        # Names in code are interned, so comparing addresses nearly always settles it.
-        for field in self.fields:
-            if cast(Field, field).name is name:
-                return cast(Field, field)
-        return self.by_name.get(name)
+    @cython.exceptval(check=False)
+    def find_scalar(self, name: object) -> pointer[Scalar]:
+        """Names in code are interned, so comparing addresses nearly always finds them."""
+        position: cython.int
+        for position in range(self.scalar_count):
+            if self.scalars[position].name == cast(p_void, name):
+                return self.scalars + position
+        return cython.NULL

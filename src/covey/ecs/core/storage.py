@@ -31,10 +31,11 @@ class Storage(Structure):
 
     def spawn(self, *components: object) -> object:
         """Make an entity with these components. Tuples nest, so a bundle is a tuple."""
-        values: list = []
-        gather(components, values, False)
-        bundle: Bundle = self.bundle_of(values)
-        self.add_required(bundle, values, 0)
+        values: object = components
+        bundle: Bundle = self.ready_bundle(components)
+        if bundle is None:
+            values = []
+            bundle = self.complete(components, values, 0)
         self.check_structure("spawn")
         entity: int64_t = self.reserve()
         self.put(entity, bundle, values, True)
@@ -43,24 +44,24 @@ class Storage(Structure):
     def insert(self, entity: object, *components: object) -> None:
         """Add these components, replacing those that the entity has already."""
         number: int64_t = entity_id(entity)
-        values: list = []
-        gather(components, values, False)
-        bundle: Bundle = self.bundle_of(values)
-        self.add_required(bundle, values, number)
-        self.living(number)
+        values: object = components
+        bundle: Bundle = self.ready_bundle(components)
+        if bundle is None:
+            values = []
+            bundle = self.complete(components, values, number)
         self.put(number, bundle, values, False)
 
     def remove(self, entity: object, *types: object) -> None:
         """Remove components by type. Those that the entity does not have are passed over."""
         number: int64_t = entity_id(entity)
-        stores: list = []
-        for kind in types:
-            if isinstance(kind, tuple):
-                stores.extend([self.store_for(inner) for inner in flattened(kind)])
-            else:
-                stores.append(self.store_for(kind))
-        self.living(number)
-        self.take(number, stores)
+        if len(types) == 1 and not isinstance(types[0], tuple):
+            self.take(number, self.store_for(types[0]))
+        else:
+            stores: list = [self.store_for(kind) for kind in flattened(types)]
+            self.living(number)
+            for store in stores:
+                self.take(number, store)
+        self.empty_garbage()
 
     def despawn(self, entity: object) -> None:
         """Remove the entity and all its components."""
@@ -118,8 +119,14 @@ class Storage(Structure):
         self.check_idle()
         if self.index.issued + count > INT32_MAX:
             raise mistakes.too_many_entities()
-        for position in range(count):
-            place[position] = reserve_id(cython.address(self.index))
+        reused: int64_t = 0
+        while reused < count and self.index.first_free != 0:
+            place[reused] = reserve_id(cython.address(self.index))
+            reused += 1
+        offset: int64_t = self.index.issued - reused
+        for position in range(reused, count):
+            place[position] = offset + position
+        self.index.issued = offset + count
         return ids
 
     def _release(self, ids: object) -> None:
@@ -174,6 +181,15 @@ class Storage(Structure):
     @_tick.setter
     def _tick(self, tick: uint32_t) -> None:
         self.tick = tick
+
+    @cython.final
+    @cython.cfunc
+    def complete(self, components: tuple, values: list, entity: int64_t) -> Bundle:
+        """Fill `values` with plain values of the components, and of those that they require."""
+        gather(components, values, False)
+        bundle: Bundle = self.bundle_of(values)
+        self.add_required(bundle, values, entity)
+        return bundle
 
     @cython.final
     @cython.cfunc

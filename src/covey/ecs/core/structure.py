@@ -5,6 +5,7 @@ import numpy as np
 from cython import NULL, cast, pointer, sizeof
 from cython.cimports.covey.ecs.core.layout import Columns, Location
 from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
+from cython.cimports.libc.string import memcpy
 
 from covey.ecs import mistakes
 
@@ -55,6 +56,8 @@ class Structure(Lookup):
     @cython.final
     @cython.cfunc
     def move_for(self, source: Table, bundle: Bundle) -> Move:
+        if bundle.last_move is not None and bundle.last_move.source is source:
+            return bundle.last_move
         move = source.inserts.get(bundle)
         store: Store
         if move is None:
@@ -65,10 +68,12 @@ class Structure(Lookup):
             if len(stores) > len(source.parts):
                 self.check_structure("spawn or insert")
             move = source.inserts[bundle] = Move(source, self.table_for(stores), bundle.stores)
-        return cast(Move, move)
+        bundle.last_move = cast(Move, move)
+        return bundle.last_move
 
     @cython.final
     @cython.cfunc
+    @cython.exceptval(-1)
     def reserve(self) -> int64_t:
         entity: int64_t = reserve_id(cython.address(self.index))
         if entity == 0:
@@ -77,6 +82,7 @@ class Structure(Lookup):
 
     @cython.final
     @cython.cfunc
+    @cython.exceptval(-1)
     def release(self, entity: int64_t) -> cython.int:
         """Give back a reserved id that was never spawned."""
         was_collecting: cython.bint = pause_collector()
@@ -89,6 +95,7 @@ class Structure(Lookup):
 
     @cython.final
     @cython.cfunc
+    @cython.exceptval(-1)
     def fit_index(self) -> cython.int:
         if self.index.issued > self.index.size:
             size: int64_t = max(self.index.issued, 2 * self.index.size)
@@ -99,6 +106,7 @@ class Structure(Lookup):
 
     @cython.final
     @cython.cfunc
+    @cython.exceptval(-1)
     def make_room(self, move: Move, count: int64_t) -> cython.int:
         part: Part
         move.target.make_room(count)
@@ -129,6 +137,7 @@ class Structure(Lookup):
 
     @cython.final
     @cython.cfunc
+    @cython.exceptval(-1)
     def add_required(self, bundle: Bundle, values: list, entity: int64_t) -> cython.int:
         """Append a default for each required type, or None where the entity has it."""
         row: int64_t = 0
@@ -146,6 +155,7 @@ class Structure(Lookup):
 
     @cython.final
     @cython.cfunc
+    @cython.exceptval(-1)
     def spawn_reserved(self, entity: int64_t, bundle: Bundle, values: list) -> cython.int:
         try:
             self.add_required(bundle, values, 0)
@@ -158,8 +168,11 @@ class Structure(Lookup):
 
     @cython.final
     @cython.cfunc
-    def put(self, entity: int64_t, bundle: Bundle, values: list, is_new: cython.bint) -> cython.int:
-        """Give a living or reserved entity a value for each store of the bundle."""
+    @cython.exceptval(-1)
+    def put(
+        self, entity: int64_t, bundle: Bundle, values: object, is_new: cython.bint
+    ) -> cython.int:
+        """Give a living or reserved entity a value, from a list or a tuple, for each store."""
         was_collecting: cython.bint = pause_collector()
         try:
             self.write_bundle(entity, bundle, values, is_new)
@@ -169,8 +182,9 @@ class Structure(Lookup):
 
     @cython.final
     @cython.cfunc
+    @cython.exceptval(-1)
     def write_bundle(
-        self, entity: int64_t, bundle: Bundle, values: list, is_new: cython.bint
+        self, entity: int64_t, bundle: Bundle, values: object, is_new: cython.bint
     ) -> cython.int:
         source: Table = cast(Table, self._tables[1 if is_new else self.living(entity).table])
         move: Move = self.move_for(source, bundle)
@@ -197,7 +211,7 @@ class Structure(Lookup):
             part_row: int64_t = row_in(part.columns, entity, row)
             added: cython.bint
             if part.sparse is None:
-                added = is_new or part.store not in source.part_of
+                added = move.is_fresh[position] is True
             else:
                 added = part_row < 0
                 if added:
@@ -208,6 +222,7 @@ class Structure(Lookup):
 
     @cython.final
     @cython.cfunc
+    @cython.exceptval(-1)
     def write_rows(self, ids: object, bundle: Bundle, contents: list) -> cython.int:
         count: int64_t = len(ids)
         entities: pointer[int64_t] = cast(pointer[int64_t], address_of(ids))
@@ -218,8 +233,13 @@ class Structure(Lookup):
         self.fit_index()
         self.make_room(move, count)
         start: int64_t = move.target.rows.count
+        locations: pointer[Location] = self.index.locations
+        number: int32_t = move.target.number
         for position in range(count):
-            self.place_row(entities[position], move.target)
+            locations[cast(uint32_t, entities[position])].table = number
+            locations[cast(uint32_t, entities[position])].row = cast(int32_t, start + position)
+        memcpy(move.target.rows.entities + start, entities, count * sizeof(int64_t))
+        move.target.rows.count += count
         self.count += count
         self.version += 1
         for part, (leaves, objects) in zip(move.written, contents, strict=True):
@@ -237,6 +257,7 @@ class Structure(Lookup):
 
     @cython.final
     @cython.cfunc
+    @cython.exceptval(-1)
     def relocate(self, entity: int64_t, source: Table, move: Move) -> int64_t:
         old_row: int64_t = self.index.locations[cast(uint32_t, entity)].row
         if move.target is source:
@@ -255,6 +276,7 @@ class Structure(Lookup):
 
     @cython.final
     @cython.cfunc
+    @cython.exceptval(-1)
     def drop_row(self, table: Table, row: int64_t) -> cython.int:
         moved: int64_t = table.drop(row, self.garbage)
         self.index.locations[cast(uint32_t, moved)].row = cast(int32_t, row)
@@ -262,6 +284,7 @@ class Structure(Lookup):
 
     @cython.final
     @cython.cfunc
+    @cython.exceptval(-1)
     def drop_sparse(self, entity: int64_t, store: Store) -> cython.int:
         columns: pointer[Columns] = store.sparse.columns
         row: int64_t = row_in(columns, entity, 0)
@@ -275,6 +298,7 @@ class Structure(Lookup):
     @cython.final
     @cython.cfunc
     @cython.inline
+    @cython.exceptval(-1)
     def log_removal(self, entity: int64_t, store: Store) -> cython.int:
         if store.removed is not None:
             cast(pointer[int64_t], store.removed.append())[0] = entity
@@ -282,36 +306,44 @@ class Structure(Lookup):
 
     @cython.final
     @cython.cfunc
-    def take(self, entity: int64_t, stores: list) -> cython.int:
-        """Remove those of these components that the entity has."""
-        row: int64_t = 0
+    @cython.exceptval(-1)
+    def take(self, entity: int64_t, store: Store) -> cython.int:
+        """Remove a component, if the entity has it. The caller empties the garbage."""
         was_collecting: cython.bint = pause_collector()
         try:
-            for store in stores:
-                if self.find(entity, cast(Store, store), cython.address(row)) != NULL:
-                    self.take_one(entity, cast(Store, store))
+            return self.take_paused(entity, store)
         finally:
             resume_collector(was_collecting)
-        return self.empty_garbage()
 
     @cython.final
     @cython.cfunc
-    def take_one(self, entity: int64_t, store: Store) -> cython.int:
-        self.check_structure("remove")
-        self.version += 1
-        if store.sparse is not None:
-            return self.drop_sparse(entity, store)
+    @cython.exceptval(-1)
+    def take_paused(self, entity: int64_t, store: Store) -> cython.int:
         source: Table = cast(Table, self._tables[self.living(entity).table])
-        move: Move = source.removes.get(store)
-        if move is None:
-            rest: list = [other for other in source.part_of if other is not store]
-            move = source.removes[store] = Move(source, self.table_for(rest), [])
+        if store.sparse is not None:
+            if row_in(store.sparse.columns, entity, 0) < 0:
+                return 0
+            self.check_structure("remove")
+            self.version += 1
+            return self.drop_sparse(entity, store)
+        move: Move = store.last_removal
+        if move is None or move.source is not source:
+            if store not in source.part_of:
+                return 0
+            self.check_structure("remove")
+            if store not in source.removes:
+                rest: list = [other for other in source.part_of if other is not store]
+                source.removes[store] = Move(source, self.table_for(rest), [])
+            move = store.last_removal = source.removes[store]
+        self.check_structure("remove")
         move.target.make_room(1)
+        self.version += 1
         self.relocate(entity, source, move)
         return self.log_removal(entity, store)
 
     @cython.final
     @cython.cfunc
+    @cython.exceptval(-1)
     def destroy(self, entity: int64_t) -> cython.int:
         location: pointer[Location] = self.living(entity)
         table: Table = cast(Table, self._tables[location.table])
@@ -330,6 +362,7 @@ class Structure(Lookup):
     @cython.final
     @cython.cfunc
     @cython.inline
+    @cython.exceptval(-1)
     def empty_garbage(self) -> cython.int:
         if self.garbage:
             self.garbage.clear()

@@ -116,9 +116,10 @@ class Part:
     def copy_row(self, row: int64_t, source: pointer[Columns], source_row: int64_t) -> cython.void:
         """Copy leaves and stamps, but not objects."""
         target: pointer[Columns] = self.columns
+        sizes: cython.p_int = self.schema.sizes
         leaf: cython.int
         for leaf in range(self.schema.leaf_count):
-            size: cython.int = self.schema.sizes[leaf]
+            size: cython.int = sizes[leaf]
             copy_leaf(
                 target.leaves[leaf] + row * size, source.leaves[leaf] + source_row * size, size
             )
@@ -221,7 +222,8 @@ class Table:
         for part in self.parts:
             if row != last:
                 part.copy_row(row, part.columns, last)
-            for column in part.objects:
+            for position in range(part.schema.object_count):
+                column = part.objects[position]
                 garbage.append(column[row])
                 column[row] = column[last]
                 column.pop()

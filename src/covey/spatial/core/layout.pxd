@@ -20,28 +20,31 @@ cdef struct Extent:
     double half[3]
 
 
-# A cell's entries lie side by side. When it is full they move to the end, with twice the room.
-cdef struct Cell:
-    int32_t at[3]
-    int32_t count
-    int32_t capacity
-    int64_t start
+cdef struct Entries:
+    Point* points
+    Extent* extents
+    int64_t count
+    int64_t capacity
 
 
+# Cells wrap round in each axis, as on a torus, so any position has one and neighbours along x lie
+# side by side. After the last cell comes one for the boxes that are too large for any other.
 cdef struct Space:
     double cell_size
     int64_t dimensions   # 0 while empty
     int64_t version
-    int64_t count
+    Entries added        # in the order of adding
+    Entries sorted       # by cell: the first so many of those. A search reads the rest one by one.
+    int64_t cells[3]     # per axis, a power of two
+    int32_t* starts      # per cell, its first row in `sorted`
+    int64_t starts_capacity
     double reach[3]      # the largest half size of the boxes that are in ordinary cells
-    Point* points
-    Extent* extents
-    int64_t used
-    int64_t capacity
-    Cell* cells          # cell 0 has the boxes too large for any other, and every search reads it
-    int32_t cell_count
-    int32_t* slots       # a hash table of cells, at most a quarter full; 0 is an empty slot
-    int64_t slot_count
+    int64_t settled      # the version for which `sorted` needs no more work
+    int64_t lock         # held for sorting, which the first of several readers does
+
+
+cdef enum Step:
+    LARGE_BOXES, CELLS, UNSORTED, DONE
 
 
 cdef struct Search:
@@ -52,10 +55,10 @@ cdef struct Search:
     bint is_box
     double centre[3]
     double half[3]       # or the radius
-    int32_t low[3]
-    int32_t high[3]
-    int32_t at[3]        # the next cell, unless `next_cell` counts through all that are occupied
-    int32_t next_cell
-    bint reads_all
+    int64_t low[3]       # the first cell, and how many follow
+    int64_t span[3]
+    int64_t at[3]        # the next cell, counted from `low`
+    Step step
+    Entries* entries     # the rows that are being read
     int64_t row
     int64_t stop

@@ -1,0 +1,133 @@
+"""Searching a grid. Interpreted and compiled systems both run this."""
+
+import cython
+from cython import address, double, p_double, pointer
+from cython.cimports.covey.spatial.core.layout import (
+    BATCH,
+    CELLS,
+    CHANGED,
+    DONE,
+    LARGE_BOXES,
+    NO_MEMORY,
+    NONE,
+    UNSORTED,
+    Point,
+    Search,
+    Space,
+)
+from cython.cimports.libc.math import fabs
+from cython.cimports.libc.stdint import int64_t
+
+if not cython.compiled:
+    from .space import check_shape, coordinate, settle
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def grid_search(
+    search: pointer[Search],
+    space: pointer[Space],
+    is_box: int64_t,
+    dimensions: int64_t,
+    shape: p_double,
+) -> int64_t:
+    problem: int64_t = check_shape(space, dimensions, shape)
+    if problem != NONE:
+        return problem
+    if not settle(space):
+        return NO_MEMORY
+    search.space = space
+    search.version = space.version
+    search.is_box = is_box != 0
+    search.found = search.row = search.stop = 0
+    search.step = LARGE_BOXES if space.sorted.count else UNSORTED
+    axis: cython.int
+    for axis in range(3):
+        search.centre[axis] = shape[axis]
+        search.half[axis] = shape[3 + axis]
+        search.at[axis] = search.low[axis] = 0
+        search.span[axis] = 1
+        if space.sorted.count and axis < dimensions:
+            reach: double = shape[3 + axis] + (space.reach[axis] if is_box else 0)
+            reach += (
+                reach + fabs(shape[axis])
+            ) * 1e-15  # Rounding must not lose a cell at the edge.
+            search.low[axis] = coordinate(space, shape[axis] - reach)
+            span: int64_t = coordinate(space, shape[axis] + reach) - search.low[axis] + 1
+            search.span[axis] = min(span, space.cells[axis])
+    return NONE
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def next_rows(search: pointer[Search]) -> cython.bint:
+    space: pointer[Space] = search.space
+    cells: pointer[int64_t] = space.cells
+    first: int64_t
+    count: int64_t = 1
+    if search.step == CELLS:
+        x: int64_t = (search.low[0] + search.at[0]) & (cells[0] - 1)
+        y: int64_t = (search.low[1] + search.at[1]) & (cells[1] - 1)
+        z: int64_t = (search.low[2] + search.at[2]) & (cells[2] - 1)
+        first = (z * cells[1] + y) * cells[0] + x
+        count = min(search.span[0] - search.at[0], cells[0] - x)
+        search.at[0] += count
+        if search.at[0] == search.span[0]:
+            search.at[0] = 0
+            search.at[1] += 1
+            if search.at[1] == search.span[1]:
+                search.at[1] = 0
+                search.at[2] += 1
+                if search.at[2] == search.span[2]:
+                    search.step = UNSORTED
+    elif search.step == LARGE_BOXES:
+        search.entries, search.step = address(space.sorted), CELLS
+        first = cells[0] * cells[1] * cells[2]
+    elif search.step == UNSORTED:
+        search.entries, search.step = address(space.added), DONE
+        search.row, search.stop = space.sorted.count, space.added.count
+        return True
+    else:
+        return False
+    search.row, search.stop = space.starts[first], space.starts[first + count]
+    return True
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def grid_next(search: pointer[Search]) -> int64_t:
+    """Fill `hits` with the next results. They are copies, so the grid may change under them."""
+    if search.version != search.space.version:
+        return CHANGED
+    found: int64_t = 0
+    x: double = search.centre[0]
+    y: double = search.centre[1]
+    z: double = search.centre[2]
+    limit: double = search.half[0] * search.half[0]
+    is_box: cython.bint = search.is_box
+    row: int64_t
+    while found < BATCH and (search.row < search.stop or next_rows(search)):
+        stop: int64_t = min(search.stop, search.row + BATCH - found)
+        points: pointer[Point] = search.entries.points
+        # Each point is copied and then kept or not: a branch here would be mispredicted often.
+        for row in range(search.row, stop):
+            dx: double = points[row].at[0] - x
+            dy: double = points[row].at[1] - y
+            dz: double = points[row].at[2] - z
+            search.hits[found] = points[row]
+            if is_box:
+                half: p_double = search.entries.extents[row].half
+                found += (
+                    (fabs(dx) <= half[0] + search.half[0])
+                    & (fabs(dy) <= half[1] + search.half[1])
+                    & (fabs(dz) <= half[2] + search.half[2])
+                )
+            else:
+                found += dx * dx + dy * dy + dz * dz <= limit
+        search.row = stop
+    search.found = found
+    return NONE
