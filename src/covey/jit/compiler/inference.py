@@ -52,6 +52,11 @@ class _Type(numba_types.Type):  # type: ignore[misc]
         return self.kind
 
 
+class _Interpreter(interpreter.Interpreter):  # type: ignore[misc]
+    def _remove_unused_temporaries(self) -> None:
+        """Numba's version drops the temporary of `(name := value)` while it is still in use."""
+
+
 class _Context:
     """The questions that Numba's inference asks. None of Numba's own answers is used."""
 
@@ -83,7 +88,8 @@ def infer(
     """Raises the Refusal of the first operation that cannot be compiled for these arguments."""
     identity = bytecode.FunctionIdentity.from_function(function)
     with warnings.catch_warnings(action="ignore"):
-        graph = interpreter.Interpreter(identity).interpret(bytecode.ByteCode(identity))
+        graph = _Interpreter(identity).interpret(bytecode.ByteCode(identity))
+        _check_definitions(graph)
         postproc.PostProcessor(graph).run()
         graph = ssa.reconstruct_ssa(graph)
         inferer = typeinfer.TypeInferer(
@@ -109,6 +115,15 @@ def infer(
         kinds.get(each.variables[0], NEVER.kind) for each in instructions if each.action == "return"
     ]
     return TypedFunction(blocks, kinds, functools.reduce(unify, results, NEVER.kind))
+
+
+def _check_definitions(graph: Any) -> None:
+    """A variable that nothing assigns would quietly read as zero."""
+    statements = [each for block in graph.blocks.values() for each in block.body]
+    assigned = {each.target.name for each in statements if isinstance(each, ir.Assign)}
+    lost = {variable.name for each in statements for variable in each.list_vars()} - assigned
+    if lost:
+        raise SystemError(f"Numba lost the definition of {lost}. This is a fault in Covey.")
 
 
 def _in_order(blocks: dict[int, Any]) -> Iterator[int]:
