@@ -103,6 +103,10 @@ def _decode(argument: Any, program: Program, numbers: Iterator[int]) -> Any:
             return struct.unpack("d", struct.pack("q", next(numbers)))[0]
         case ["int" | "bool" | "entity" as kind]:
             return {"int": int, "bool": bool, "entity": Entity}[kind](next(numbers))
+        case ["scalar", dtype, number]:
+            return np.dtype(dtype).type(_decode(number, program, numbers))
+        case ["tuple", *items]:
+            return tuple(_decode(item, program, numbers) for item in items)
         case ["enum", cls]:
             return EnumField(_decode(cls, program, numbers)).decode(next(numbers))
         case ["make", cls, *parts]:

@@ -34,6 +34,7 @@ _OPERATORS = [
     "xor",
     "lshift",
     "rshift",
+    "matmul",
 ]
 _HOOKS = [
     "init",
@@ -48,6 +49,8 @@ _HOOKS = [
     "pos",
     "invert",
     "abs",
+    "int",
+    "float",
 ]
 _IMPLIED = [f"__{side}{name}__" for name in _OPERATORS for side in ("", "r", "i")]
 _IMPLIED += [f"__{name}__" for name in (*_HOOKS, "eq", "ne", "lt", "le", "gt", "ge")]
@@ -150,7 +153,7 @@ class Program:
         if depth > MAX_ATTRIBUTE_DEPTH:
             return
         if isinstance(value, enum.Enum):
-            self._write(value.name)
+            self._write(value.name, value.value if isinstance(value, enum.Flag) else None)
             self._value(type(value))
         elif isinstance(value, (int, np.integer)):
             self._write(hex(value))

@@ -1,18 +1,22 @@
 """Finding the syntax tree of a function, and making sure that it is the one that was imported."""
 
 import ast
+import bisect
 import builtins
+import copy
 import dis
 import functools
 import inspect
 import types
 import warnings
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 from covey.jit.refusal import Refusal
 
 Definition: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+_FILLERS = ("PUSH_NULL", "NOP", "EXTENDED_ARG")
 
 
 def definition_of(function: types.FunctionType) -> Definition:
@@ -64,6 +68,21 @@ def _is_code_of(code: types.CodeType, node: Definition) -> bool:
     return code.co_name == "<lambda>" and (node.body.end_lineno, node.body.end_col_offset) in ends
 
 
+def with_private_names(node: Definition, function: types.FunctionType) -> Definition:
+    """Inside a class, Python reads `__name` as `_Class__name`."""
+    scopes = function.__code__.co_qualname.split(".")
+    classes = [name for name, after in pairwise(scopes) if "<locals>" not in (name, after)]
+    if not classes or not classes[-1].strip("_"):
+        return node
+    node = copy.deepcopy(node)
+    for each in ast.walk(node):
+        for field in ("id", "attr", "arg") if not isinstance(each, ast.keyword) else ():
+            name = getattr(each, field, "")
+            if name.startswith("__") and not name.endswith("__"):
+                setattr(each, field, f"_{classes[-1].lstrip('_')}{name}")
+    return node
+
+
 def nested_code(code: types.CodeType) -> Iterator[types.CodeType]:
     yield code
     for constant in code.co_consts:
@@ -73,15 +92,23 @@ def nested_code(code: types.CodeType) -> Iterator[types.CodeType]:
 
 def _meaning(code: types.CodeType) -> list[Any]:
     """The instructions, less what differs when a notebook compiles statements one by one."""
-    meaning: list[Any] = [code.co_name, code.co_varnames]
-    for each in dis.get_instructions(code):
-        if each.opcode in dis.hasname:
-            meaning.append(each.argval)
-        elif each.opcode in dis.hasjrel or isinstance(each.argval, (types.CodeType, frozenset)):
-            meaning.append(each.opname)
-        elif each.opname not in ("PUSH_NULL", "NOP", "EXTENDED_ARG"):
-            meaning.append((each.opname, repr(each.argval)))
+    kept = [each for each in dis.get_instructions(code) if each.opname not in _FILLERS]
+    offsets = [each.offset for each in kept]
+    meaning: list[Any] = [code.co_name, code.co_varnames, [*map(_constant, code.co_consts)]]
+    for each in kept:
+        if each.opcode in dis.hasjrel:
+            meaning.append((each.opname, bisect.bisect_left(offsets, each.argval)))
+        else:
+            is_constant = each.opcode in dis.hasconst
+            action = "LOAD_ATTR" if each.opname == "LOAD_METHOD" else each.opname
+            meaning.append((action, each.arg if is_constant else repr(each.argval)))
     return meaning
+
+
+def _constant(value: Any) -> Any:
+    if isinstance(value, types.CodeType):
+        return _meaning(value)
+    return sorted(map(repr, value)) if isinstance(value, frozenset) else repr(value)
 
 
 def global_value(function: types.FunctionType, name: str) -> Any:

@@ -1,6 +1,7 @@
 """The operators of bool, int and float, with CPython's results and exceptions."""
 
 import operator as operators
+import sys
 from typing import Any
 
 from llvmlite import ir
@@ -95,6 +96,8 @@ def _compare(c: Code, operator: Any, left: Value, right: Value) -> Llvm:
             if any(beyond)
             else c.compare(symbol, to_int(c, left), to_int(c, right))
         )
+    if whole and whole[0].known is not MISSING and not -(2**63) <= whole[0].known < 2**63:
+        return _compare_with_huge(c, operator, left, right)
     x, y = to_float(c, left), to_float(c, right)
     if SINGLE in (left.kind, right.kind):
         return c.compare(symbol, c.b.fptrunc(x, F32), c.b.fptrunc(y, F32))
@@ -112,6 +115,16 @@ def _compare(c: Code, operator: Any, left: Value, right: Value) -> Llvm:
         for each in (left, right)
     ]
     return c.b.select(c.compare("==", x, y), c.compare(symbol, *exact), c.compare(symbol, x, y))
+
+
+def _compare_with_huge(c: Code, operator: Any, left: Value, right: Value) -> Llvm:
+    """A float, and a constant beyond 64 bits. Only the float next to the constant can tie."""
+    flip = -1 if number_kind(left).is_float else 1
+    huge, other = (left, right)[::flip]
+    near = float(min(max(huge.known, -sys.float_info.max), sys.float_info.max))
+    rounded = c.compare(COMPARISONS[operator], *(F64(near), other.only)[::flip])
+    tie = BIT(operator(*(huge.known, near)[::flip]))
+    return c.b.select(c.compare("==", other.only, near), tie, rounded)
 
 
 def _integers(c: Code, operator: Any, left: Value, right: Value) -> Value:
@@ -197,7 +210,15 @@ def _floats(c: Code, operator: Any, left: Value, right: Value) -> Value:
 def float_divmod(c: Code, x: Llvm, y: Llvm) -> tuple[Llvm, Llvm]:
     """The remainder has the sign of `y`, and the quotient is the whole number that goes with it."""
     b, zero, one = c.b, x.type(0.0), x.type(1.0)
-    rest = b.fptrunc(c.external("fmod", F64, b.fpext(x, F64), b.fpext(y, F64), pure=True), x.type)
+    # Wrapping a position or an angle mostly has nothing to do, and libm is slow to find that out.
+    rest = b.fptrunc(
+        c.either(
+            c.compare("<", c.intrinsic("fabs", x), c.intrinsic("fabs", y)),
+            lambda: real(b.fpext(x, F64)),
+            lambda: real(c.external("fmod", F64, b.fpext(x, F64), b.fpext(y, F64), pure=True)),
+        ).only,
+        x.type,
+    )
     ratio = b.fdiv(b.fsub(x, rest), y)
     has_rest = c.compare("!=", rest, 0)
     adjust = c.all(has_rest, b.xor(c.compare("<", y, 0), c.compare("<", rest, 0)))
@@ -211,9 +232,15 @@ def float_divmod(c: Code, x: Llvm, y: Llvm) -> tuple[Llvm, Llvm]:
     return b.select(c.compare("!=", ratio, 0), nearest, signed_zero), rest
 
 
+def libm_power(c: Code, x: Llvm, y: Llvm) -> Llvm:
+    """For a signalling NaN libm gives NaN even where the result is 1 for any number."""
+    is_one = c.any(c.compare("==", x, 1), c.compare("==", y, 0))
+    return c.b.select(is_one, F64(1.0), c.external("pow", F64, x, y, pure=True))
+
+
 def _float_power(c: Code, x: Llvm, y: Llvm, known_exponent: Any) -> Llvm:
     def by_libm() -> Value:
-        return real(c.external("pow", F64, x, y, pure=True))
+        return real(libm_power(c, x, y))
 
     if c.unit.fastmath:
         if known_exponent in (2, 3):

@@ -42,6 +42,7 @@ class ArrayKind(Sequence):
     dtype: np.dtype[Any]
     why_read_only: str | None = None
     is_constant: bool = False
+    advice = " Loop over its elements instead."
 
     def __str__(self) -> str:
         return f"an array of {self.dtype}"
@@ -54,8 +55,9 @@ class ArrayKind(Sequence):
     def counted(self) -> tuple[int, ...]:
         return (0,)
 
-    def cannot(self, what: str) -> Refusal:
-        return Refusal(f"Compiled code cannot {what} {self}. Loop over its elements instead.")
+    @property
+    def python_type(self) -> type:
+        return np.ndarray
 
     def attribute(self, c: Code, value: Value, name: str) -> Value:
         if name == "shape":
@@ -99,6 +101,14 @@ class ArrayKind(Sequence):
         stored = self.converted(c, value)
         with c.counting(I64(0), _size(c, array.parts[3:])) as index:
             c.store(c.offset(array.parts[1], index, self.dtype.itemsize), stored, self._tag)
+
+    def call_copy(self, c: Code, array: Value) -> Value:
+        size = _size(c, array.parts[3:])
+        owner, data = c.allocate(c.b.mul(size, I64(self.dtype.itemsize)))
+        with c.counting(I64(0), size) as index:
+            old, new = (c.offset(at, index, self.dtype.itemsize) for at in (array.parts[1], data))
+            c.store(new, c.load(old, stored_type(self.dtype), self._tag), self._tag)
+        return Value(type(self)(self.dtype), (owner, data, *array.parts[2:]))
 
     def converted(self, c: Code, value: Value) -> Llvm:
         """As NumPy assigns to an element: a float is cut off, and an integer must fit."""
@@ -174,6 +184,20 @@ class Table(ArrayKind):
     def __str__(self) -> str:
         return "a constant sequence"
 
+    @property
+    def python_type(self) -> type:
+        return tuple
+
+    def item(self, c: Code, value: Value, index: Value) -> Value:
+        if isinstance(index.known, slice):
+            raise self.cannot("take a slice of")
+        error = IndexError("tuple index out of range")
+        position = checked_index(c, to_int(c, index), self.length(c, value), error)
+        return self.element(c, value, position)
+
+    def call_copy(self, c: Code, array: Value) -> Value:
+        raise self.cannot("copy")
+
     def truth(self, c: Code, value: Value) -> Llvm:
         return c.compare("!=", self.length(c, value), 0)
 
@@ -228,6 +252,11 @@ def _size(c: Code, shape: tuple[Llvm, ...]) -> Llvm:
     return total
 
 
+def _named(dtype: Value) -> Any:
+    """The constant that was given as a dtype, which may have come through a variable."""
+    return getattr(dtype.kind, "target", dtype.known)
+
+
 def _dtype(given: Any) -> np.dtype[Any]:
     try:
         return ArrayField(given).element
@@ -258,6 +287,8 @@ def array_constant(
 
 
 def _new_array(c: Code, dtype: np.dtype[Any], shape: Value) -> Value:
+    if isinstance(shape.kind, Shape):
+        raise Refusal("Compiled code needs each size by itself. Unpack the shape: h, w = a.shape.")
     sizes = [c.split(lambda each: integer(to_int(c, each)), size).only for size in _indices(shape)]
     if not 1 <= len(sizes) <= MAX_DIMENSIONS:
         raise Refusal(f"Compiled arrays have 1 to {MAX_DIMENSIONS} dimensions, not {len(sizes)}.")
@@ -279,7 +310,7 @@ def _full(c: Code, shape: Value, fill_value: Value, dtype: Value | None = None) 
         _dtype(
             (int if issubclass(element, int) and element is not bool else element)
             if dtype is None
-            else dtype.known
+            else _named(dtype)
         )
     )
     array = _new_array(c, kind.dtype, shape)
@@ -303,7 +334,7 @@ def _array(c: Code, items: Value, /, dtype: Value | None = None) -> Value:
             "In compiled code np.array takes one row of numbers. Use np.zeros, and fill it."
         )
     samples = [number_kind(each).cls(1) for each in values]
-    kind = ArrayKind(_dtype(np.array(samples).dtype.type if dtype is None else dtype.known))
+    kind = ArrayKind(_dtype(np.array(samples).dtype.type if dtype is None else _named(dtype)))
     array = _new_array(c, kind.dtype, number_constant(len(values)))
     for position, each in enumerate(values):
         kind.set_item(c, array, number_constant(position), each)

@@ -2,38 +2,56 @@
 
 import operator as operators
 from functools import partial
-from typing import Any
 
 from covey.ecs.entity import Entity
 from covey.jit.compiler import prelude
 from covey.jit.compiler.code import Code
+from covey.jit.compiler.constants import Static, constant
 from covey.jit.compiler.dispatch import binary, truth
-from covey.jit.compiler.kinds import F64, Value
+from covey.jit.compiler.kinds import BIT, F64, Value
+from covey.jit.compiler.members import Instance
 from covey.jit.compiler.numbers import (
+    BOOL,
     ENTITY,
+    FLOAT,
+    INT,
     SINGLE,
     boolean,
     float_to_int,
     integer,
     needs_number,
+    number_constant,
     number_kind,
     real,
     to_float,
     to_int,
-    unify,
 )
 from covey.jit.compiler.registry import compiles
-from covey.jit.compiler.sequences import make_tuple
+from covey.jit.compiler.sequences import Tuple, make_tuple
 from covey.jit.refusal import Refusal
+
+_PLAIN = (BOOL, INT, FLOAT)
+_ZERO = number_constant(0)
 
 
 @compiles(bool)
-def _bool(c: Code, x: Value, /) -> Value:
+def _bool(c: Code, x: Value = _ZERO, /) -> Value:
     return boolean(truth(c, x))
 
 
+def _parsed(cls: type, text: str) -> Value:
+    try:
+        return number_constant(cls(text))
+    except ValueError as error:
+        raise Refusal(error) from None
+
+
 @compiles(int)
-def _int(c: Code, x: Value, /) -> Value:
+def _int(c: Code, x: Value = _ZERO, /) -> Value:
+    if isinstance(x.kind, Static) and isinstance(x.kind.target, str):
+        return _parsed(int, x.kind.target)
+    if isinstance(x.kind, Instance) and x.kind.hook("int"):
+        return c.unit.call(c, x.kind.hook("int"), x)
     x = needs_number(c, x, "int()")
     return integer(float_to_int(c, x.only) if number_kind(x).is_float else to_int(c, x))
 
@@ -49,12 +67,11 @@ def _entity(c: Code, x: Value, /) -> Value:
 
 
 @compiles(float)
-def _float(c: Code, x: Value, /) -> Value:
-    if isinstance(x.known, str):
-        try:
-            return real(F64(float(x.known)))
-        except ValueError as error:
-            raise Refusal(error) from None
+def _float(c: Code, x: Value = _ZERO, /) -> Value:
+    if isinstance(x.kind, Static) and isinstance(x.kind.target, str):
+        return _parsed(float, x.kind.target)
+    if isinstance(x.kind, Instance) and x.kind.hook("float"):
+        return c.unit.call(c, x.kind.hook("float"), x)
     return x if x.kind == SINGLE else real(to_float(c, x, "float()"))
 
 
@@ -75,6 +92,8 @@ def _pow(c: Code, base: Value, exp: Value) -> Value:
 
 @compiles(divmod)
 def _divmod(c: Code, x: Value, y: Value, /) -> Value:
+    if x.kind in _PLAIN and y.kind in _PLAIN and not c.unit.fastmath:
+        c.fail_if(c.b.not_(truth(c, y)), divmod, x, y)
     return make_tuple([binary(c, operators.floordiv, x, y), binary(c, operators.mod, x, y)])
 
 
@@ -97,33 +116,22 @@ def _round(c: Code, number: Value, ndigits: Value | None = None) -> Value:
     return c.unit.call(c, prelude.round_to, real(x.only), real(F64(10.0**ndigits.known)))
 
 
-def _items(c: Code, values: tuple[Value, ...]) -> list[Value]:
-    return values[0].kind.unpack(c, values[0], None) if len(values) == 1 else list(values)
+def _class_of(value: Value) -> type:
+    if value.kind.python_type is None:
+        raise value.kind.cannot("ask for the type of")
+    return value.kind.python_type
 
 
-def _extreme(beats: Any, c: Code, first: Value, /, *others: Value) -> Value:
-    """The first of equals wins, and so does a NaN in front."""
-    items = _items(c, (first, *others))
-    if not items:
-        raise Refusal(ValueError("min() and max() need at least one value."))
-    best = items[0]
-    for item in items[1:]:
-        wins = truth(c, binary(c, beats, item, best))
-        kind = unify(best.kind, item.kind)
-        pairs = zip(c.widen(item, kind).parts, c.widen(best, kind).parts, strict=True)
-        best = Value(kind, tuple(c.b.select(wins, new, old) for new, old in pairs))
-    return best
+@compiles(type)
+def _type(c: Code, x: Value, /) -> Value:
+    return constant(c, _class_of(x))
 
 
-compiles(min)(partial(_extreme, operators.lt))
-compiles(max)(partial(_extreme, operators.gt))
-
-
-@compiles(any)
-def _any(c: Code, items: Value, /) -> Value:
-    return boolean(c.any(*(truth(c, each) for each in _items(c, (items,)))))
-
-
-@compiles(all)
-def _all(c: Code, items: Value, /) -> Value:
-    return boolean(c.all(*(truth(c, each) for each in _items(c, (items,)))))
+@compiles(isinstance)
+def _isinstance(c: Code, x: Value, classes: Value, /) -> Value:
+    if isinstance(classes.kind, Tuple):
+        tests = [c.split(partial(_isinstance, c, x), each) for each in classes.kind.split(classes)]
+        return boolean(c.any(*(truth(c, each) for each in tests)))
+    if not (isinstance(classes.kind, Static) and isinstance(classes.kind.target, type)):
+        raise Refusal("In compiled code, isinstance takes a class or a tuple of classes.")
+    return boolean(BIT(issubclass(_class_of(x), classes.kind.target)))

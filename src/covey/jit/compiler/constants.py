@@ -15,7 +15,7 @@ from covey.ecs.entity import Entity
 from covey.ecs.record_type import is_record_type
 from covey.jit.compiler.arrays import Table, array_constant
 from covey.jit.compiler.code import Code
-from covey.jit.compiler.dispatch import equal
+from covey.jit.compiler.dispatch import binary, equal
 from covey.jit.compiler.enums import EnumKind
 from covey.jit.compiler.kinds import BIT, I64, NONE, Arguments, Kind, Llvm, Value
 from covey.jit.compiler.numbers import boolean, number_constant
@@ -28,6 +28,7 @@ from covey.jit.refusal import Refusal
 from covey.math.value import Floats
 
 _LONGEST_IN_REGISTERS = 16
+_DICTS = (dict, types.MappingProxyType)
 _NUMPY_NUMBERS = (np.bool, np.float32, np.float64, np.signedinteger, np.uint8, np.uint16, np.uint32)
 _ADVICE = {
     "random": "Use the Random resource, which also makes runs repeatable.",
@@ -35,8 +36,8 @@ _ADVICE = {
     "time": "Use the Time resource.",
     "print": "To debug with print, run with COVEY_INTERPRET=1.",
     "empty": "Its contents would differ from run to run. Use np.zeros.",
-    "sum": "Add the values up in a loop.",
-    "isinstance": "Compare with None, or use an enum.",
+    "super": "Name the base class, as in Base.method(self).",
+    "sorted": "Find what you need in a loop, or sort in an interpreted system.",
     "numpy": "Of NumPy's functions, zeros, ones, full and array compile. For numbers, use math.",
 }
 
@@ -90,6 +91,10 @@ class Static(Kind):
     def has_singletons(self) -> bool:
         return not isinstance(self.target, str)
 
+    @property
+    def python_type(self) -> type:
+        return type(self.target)
+
     def _read(self, name: str) -> Any:
         try:
             return getattr(self.target, name)
@@ -111,6 +116,8 @@ class Static(Kind):
     def method(self, c: Code, value: Value, name: str, arguments: Arguments) -> Value:
         if name == "get" and isinstance(self.target, Mapping):
             return c.apply(self._get, name, arguments)
+        if name in ("keys", "values", "items") and type(self.target) in _DICTS:
+            return c.apply(lambda c: constant(c, tuple(self._read(name)())), name, arguments)
         found = self.attribute(c, value, name)
         return found.kind.call(c, found, arguments)
 
@@ -139,15 +146,20 @@ class Static(Kind):
         return items.kind.unpack(c, items, count)
 
     def contains(self, c: Code, value: Value, item: Value) -> Llvm:
+        if item.kind == EnumKind(self.target) and not issubclass(self.target, enum.Flag):
+            return BIT(1)
         if not isinstance(self.target, (tuple, Mapping, set, frozenset)):
             return super().contains(c, value, item)
         return c.any(*(equal(c, constant(c, each), item) for each in self.target))
 
     def item(self, c: Code, value: Value, index: Value) -> Value:
+        if isinstance(self.target, enum.EnumType):
+            members = constant(c, self.target.__members__)
+            return members.kind.item(c, members, index)
         if isinstance(self.target, tuple):
             items = self._items(c)
             return items.kind.item(c, items, index)
-        if type(self.target) not in (dict, types.MappingProxyType):
+        if type(self.target) not in _DICTS:
             return super().item(c, value, index)
         return self._look_up(c, index, lambda: c.fail(KeyError, index))
 
@@ -155,6 +167,9 @@ class Static(Kind):
         return self._look_up(c, key, lambda: default)
 
     def _look_up(self, c: Code, key: Value, otherwise: Any) -> Value:
+        known = key.kind.target if isinstance(key.kind, Static) else key.known
+        if isinstance(known, (str, int, enum.Enum)) and known in self.target:
+            return constant(c, self.target[known])  # The other values may be of other kinds.
         position = I64(len(self.target))
         for at, each in enumerate(self.target):
             position = c.b.select(equal(c, constant(c, each), key), I64(at), position)
@@ -163,12 +178,18 @@ class Static(Kind):
         )
 
     def binary(self, c: Code, operator: Any, left: Value, right: Value) -> Value | None:
+        if isinstance(self.target, tuple):  # A named tuple.
+            plain = (self._items(c) if each.kind == self else each for each in (left, right))
+            return binary(c, operator, *plain)  # type: ignore[arg-type]
         if left.kind == right.kind and operator in (operators.eq, operators.ne):
             return boolean(BIT(operator is operators.eq))
         return None
 
     def for_message(self, c: Code, value: Value) -> Any:
-        return c.describe(self.target)
+        try:
+            return c.describe(self.target)
+        except Refusal:  # A kernel from the cache could not find it again.
+            return str(self)
 
 
 def call_object(c: Code, target: Any, arguments: Arguments) -> Value:

@@ -52,7 +52,7 @@ def binary(c: Code, operator: Any, left: Value, right: Value, in_place: bool = F
         ):
             return boolean(BIT((first.kind == second.kind) == (operator is operators.eq)))
         message = f"{SYMBOLS[operator]} between {first.kind} and {second.kind}"
-        if has_none:
+        if has_none or (first.kind.has_all_operators and second.kind.has_all_operators):
             raise Refusal(TypeError(f"There is no {message}."))
         raise Refusal(f"Compiled code has no {message}.")
 

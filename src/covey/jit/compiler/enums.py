@@ -99,7 +99,9 @@ class EnumKind(Instance):
             return Value(
                 self, (getattr(c.b, INTEGER_INSTRUCTIONS[operator])(left.only, right.only),)
             )
-        if issubclass(self.cls, (int, float, str)) and not (self._is_flag and operator in BITWISE):
+        if self._is_flag and issubclass(self.cls, int) and operator in BITWISE:
+            raise Refusal(f"Compiled code combines a {self} only with another. Use its .value.")
+        if issubclass(self.cls, (int, float, str)):
             plain = [
                 self.attribute(c, each, "value") if each.kind == self else each
                 for each in (left, right)
@@ -111,6 +113,8 @@ class EnumKind(Instance):
         """`Team(1)`"""
         if value.kind == self:
             return value
+        if self._is_flag and type(value.known) is int and value.known == 0:
+            return self.member(self.cls(0))
         if (
             self._is_flag
             or self.cls._missing_.__func__

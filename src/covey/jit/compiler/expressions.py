@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import math
 import operator
 import types
 from collections.abc import Callable
@@ -43,7 +44,12 @@ OPERATORS: dict[type, Any] = {
     ast.Invert: operator.invert,
     ast.Not: operator.not_,
 }
-_COMPREHENSION = "Compiled code has no comprehensions or generator expressions. Write a for loop."
+# With more than 30, Python passes arguments in a list, which inference cannot follow.
+_MOST_ARGUMENTS = 24
+_COMPREHENSION = (
+    "Compiled code has no comprehensions, and generator expressions only in sum, min, max, any "
+    "and all. Write a for loop."
+)
 _NESTED = "Compiled code cannot define functions or classes. Move this one out of the function."
 _SUSPENDS = "Compiled code has no generators or coroutines. Pass the helper what it needs to loop."
 _TRY = "Compiled code cannot catch exceptions. Check beforehand, as with query.get(entity)."
@@ -97,7 +103,7 @@ class Expressions:
 
     def refuse(self, node: ast.AST, reason: str | Exception | None = None) -> Refusal:
         reason = reason or UNSUPPORTED.get(
-            type(node), "Compiled code does not have this construct."
+            type(node), "Compiled code does not have this construct. Write it more plainly."
         )
         return Refusal(reason, self.place(node))
 
@@ -108,6 +114,12 @@ class Expressions:
     def operation(
         self, node: ast.AST, rule: Callable[..., Value], *operands: Operand, **data: Any
     ) -> ast.expr:
+        if sum(not isinstance(each, Known) for each in operands) > _MOST_ARGUMENTS:
+            groups = [
+                self.operation(node, operations.group, *operands[at : at + _MOST_ARGUMENTS])
+                for at in range(0, len(operands), _MOST_ARGUMENTS)
+            ]
+            return self.operation(node, operations.ungroup, *groups, then=partial(rule, **data))
         name = f"operation_{len(self.operations)}"
         fixed = tuple(each.value if isinstance(each, Known) else MISSING for each in operands)
         self.operations[name] = Operation(partial(rule, **data), fixed, self.place(node))
@@ -258,7 +270,20 @@ class Expressions:
         )
         callee = target.value if isinstance(target, Known) else None
         takes_lists = callee is np or any(
-            callee is each for each in (np.array, min, max, any, all, enumerate, zip, reversed)
+            callee is each
+            for each in (
+                np.array,
+                sum,
+                min,
+                max,
+                any,
+                all,
+                len,
+                math.dist,
+                enumerate,
+                zip,
+                reversed,
+            )
         )
         try:
             positional, starred = self._spread(

@@ -53,6 +53,12 @@ class Kind:
     is_plain: ClassVar[bool] = False
     """It is unequal to any other plain kind, unless `binary` says otherwise."""
 
+    has_all_operators: ClassVar[bool] = False
+    """Between two such kinds, an operator that `binary` does not have is a TypeError."""
+
+    advice: ClassVar[str] = ""
+    """What follows a refusal."""
+
     @property
     def has_singletons(self) -> bool:
         """Whether equal values are the same object, so that `is` can be compiled."""
@@ -71,18 +77,36 @@ class Kind:
     def depth(self) -> int:
         return 0
 
-    def cannot(self, what: str) -> Refusal:
-        return Refusal(f"Compiled code cannot {what} {self}.")
+    @property
+    def python_type(self) -> type | None:
+        """The class that the interpreter's value has, where that is known."""
+        return None
+
+    def lacks(self, *names: str) -> bool:
+        """Whether it is certain that the interpreter's value has none of these attributes."""
+        cls = self.python_type
+        return cls is not None and not any(n in vars(base) for base in cls.__mro__ for n in names)
+
+    def cannot(self, what: str, *hooks: str) -> Refusal:
+        """`hooks` are the special methods of which Python would need one."""
+        if hooks and self.lacks(*(f"__{hook}__" for hook in hooks)):
+            return Refusal(TypeError(f"Python cannot {what} {self}."))
+        return Refusal(f"Compiled code cannot {what} {self}.{self.advice}")
+
+    def missing(self, name: str) -> Exception:
+        return AttributeError(f"{self} has no attribute {name!r}.")
 
     def attribute(self, c: "Code", value: Value, name: str) -> Value:
-        raise self.cannot(f"read .{name} of")
+        raise Refusal(self.missing(name)) if self.lacks(name) else self.cannot(f"read .{name} of")
 
     def set_attribute(self, c: "Code", value: Value, name: str, new: Value) -> None:
-        raise self.cannot(f"assign .{name} of")
+        raise Refusal(self.missing(name)) if self.lacks(name) else self.cannot(f"assign .{name} of")
 
     def method(self, c: "Code", value: Value, name: str, arguments: Arguments) -> Value:
         """By default, `value.name(...)` is this kind's `call_name`."""
         rule = getattr(self, f"call_{name}", None)
+        if rule is None and self.lacks(name):
+            raise Refusal(self.missing(name))
         if rule is None:
             known = [each.removeprefix("call_") for each in dir(self) if each.startswith("call_")]
             offer = f" It can call {', '.join(known)}." if known else ""
@@ -90,33 +114,33 @@ class Kind:
         return c.apply(rule, name, Arguments([value, *arguments.positional], arguments.named))
 
     def call(self, c: "Code", value: Value, arguments: Arguments) -> Value:
-        raise self.cannot("call")
+        raise self.cannot("call", "call")
 
     def item(self, c: "Code", value: Value, index: Value) -> Value:
-        raise self.cannot("index")
+        raise self.cannot("index", "getitem")
 
     def set_item(self, c: "Code", value: Value, index: Value, new: Value) -> None:
-        raise self.cannot("assign an item of")
+        raise self.cannot("assign an item of", "setitem")
 
     def truth(self, c: "Code", value: Value) -> Llvm:
         return c.compare("!=", self.length(c, value), 0)
 
     def length(self, c: "Code", value: Value) -> Llvm:
-        raise self.cannot("take the length of")
+        raise self.cannot("take the length of", "len")
 
     def contains(self, c: "Code", value: Value, item: Value) -> Llvm:
-        raise self.cannot("use `in` on")
+        raise self.cannot("use `in` on", "contains", "iter", "getitem")
 
     def unpack(self, c: "Code", value: Value, count: int | None) -> list[Value]:
         """The items. If `count` is given, it is how many are expected."""
-        raise self.cannot("unpack")
+        raise self.cannot("unpack", "iter", "getitem")
 
     def iterate(self, c: "Code", value: Value) -> Value:
         """A value of a Loop kind."""
-        raise self.cannot("loop over")
+        raise self.cannot("loop over", "iter", "getitem")
 
     def unary(self, c: "Code", operator: Any, value: Value) -> Value:
-        raise self.cannot(f"apply {operator.__name__} to")
+        raise self.cannot(f"apply {operator.__name__} to", operator.__name__)
 
     def binary(self, c: "Code", operator: Any, left: Value, right: Value) -> Value | None:
         """One of the operands is of this kind. None leaves it to the other."""
@@ -151,17 +175,12 @@ class NoneKind(Kind):
     def has_singletons(self) -> bool:
         return True
 
-    def cannot(self, what: str) -> Refusal:
-        return Refusal(TypeError(f"cannot {what} None"))
+    @property
+    def python_type(self) -> type:
+        return type(None)
 
-    def attribute(self, c: "Code", value: Value, name: str) -> Value:
-        raise Refusal(AttributeError(f"'NoneType' object has no attribute '{name}'"))
-
-    def set_attribute(self, c: "Code", value: Value, name: str, new: Value) -> None:
-        self.attribute(c, value, name)
-
-    def method(self, c: "Code", value: Value, name: str, arguments: Arguments) -> Value:
-        return self.attribute(c, value, name)
+    def missing(self, name: str) -> Exception:
+        return AttributeError(f"'NoneType' object has no attribute '{name}'")
 
     def truth(self, c: "Code", value: Value) -> Llvm:
         return BIT(0)

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+from covey.jit.compiler import prelude
 from covey.jit.compiler.code import Code
+from covey.jit.compiler.dispatch import truth
 from covey.jit.compiler.kinds import BIT, I64, Compound, Kind, Llvm, Value
 
 
@@ -56,6 +58,9 @@ class Sequence(Kind):
     def element(self, c: Code, value: Value, index: Llvm) -> Value:
         """The index is known to be in range."""
         raise AssertionError(self)
+
+    def contains(self, c: Code, value: Value, item: Value) -> Llvm:
+        return truth(c, c.unit.call(c, prelude.contains, value, item))
 
     def iterate(self, c: Code, value: Value) -> Value:
         return SequenceLoop((self,)).begin(c, value)

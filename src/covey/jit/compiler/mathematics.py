@@ -58,7 +58,10 @@ def _like(result: Llvm, *arguments: Value) -> Value:
 
 def _from_libm(function: Any, c: Code, *arguments: Value) -> Value:
     numbers = [to_float(c, each, f"math.{function.__name__}") for each in arguments]
-    result = c.external(function.__name__, F64, *numbers, pure=True)
+    if function is math.pow:
+        result = arithmetic.libm_power(c, *numbers)
+    else:
+        result = c.external(function.__name__, F64, *numbers, pure=True)
     if not c.unit.fastmath:
         new_nan = c.all(is_nan(c, result), *(c.b.not_(is_nan(c, x)) for x in numbers))
         new_infinity = c.all(is_infinite(c, result), *(is_finite(c, x) for x in numbers))
@@ -194,3 +197,11 @@ def _gcd(c: Code, m: Value, n: Value, /) -> Value:
 @compiles(math.isqrt)
 def _isqrt(c: Code, n: Value, /) -> Value:
     return c.unit.call(c, prelude.isqrt, integer(to_int(c, n)))
+
+
+@compiles(math.modf)
+def _modf(c: Code, x: Value, /) -> Value:
+    number = to_float(c, x, "math.modf")
+    whole = c.intrinsic("trunc", number)
+    rest = c.b.select(is_infinite(c, number), F64(0.0), c.b.fsub(number, whole))
+    return make_tuple([real(c.intrinsic("copysign", rest, number)), real(whole)])

@@ -21,12 +21,14 @@ class Instance(Kind):
     """A value whose class is known. The class's Python code is compiled where it is used."""
 
     cls: Any
+    has_all_operators = True
 
     def __str__(self) -> str:
         return str(self.cls.__name__)
 
-    def missing(self, name: str) -> Exception:
-        return AttributeError(f"{self} has no attribute {name!r}.")
+    @property
+    def python_type(self) -> type:
+        return self.cls  # type: ignore[no-any-return]
 
     def _member(self, name: str) -> Any:
         for base in self.cls.__mro__:
@@ -39,7 +41,7 @@ class Instance(Kind):
         found = inspect.getattr_static(self.cls, f"__{name}__", None)
         if not isinstance(found, types.FunctionType) or is_library(found):
             return None
-        return None if found.__module__.startswith(("covey.math.", "covey.ecs.")) else found
+        return None if str(found.__module__).startswith(("covey.math.", "covey.ecs.")) else found
 
     def attribute(self, c: Code, value: Value, name: str) -> Value:
         member = self._member(name)
@@ -71,7 +73,7 @@ class Instance(Kind):
 
     def _through(self, c: Code, name: str, what: str, *values: Value) -> Value:
         if self.hook(name) is None:
-            raise self.cannot(what)
+            raise self.cannot(what, name)
         return c.unit.call(c, self.hook(name), *values)
 
     def call(self, c: Code, value: Value, arguments: Arguments) -> Value:
@@ -94,7 +96,9 @@ class Instance(Kind):
         ).only
 
     def contains(self, c: Code, value: Value, item: Value) -> Llvm:
-        return truth(c, self._through(c, "contains", "use `in` on", value, item))
+        if not self.hook("contains"):
+            return super().contains(c, value, item)
+        return truth(c, c.unit.call(c, self.hook("contains"), value, item))
 
     def truth(self, c: Code, value: Value) -> Llvm:
         if self.hook("bool"):

@@ -31,9 +31,14 @@ class Number(Kind):
     cls: Any  # the class that the interpreter's value has
     is_single: bool = False  # under fastmath, a float whose arithmetic is done in 32 bits
     is_plain = True
+    has_all_operators = True
 
     def __str__(self) -> str:
         return "np." * self.is_numpy + str(self.cls.__name__)
+
+    @property
+    def python_type(self) -> type:
+        return self.cls  # type: ignore[no-any-return]
 
     @property
     def is_numpy(self) -> bool:
@@ -83,6 +88,8 @@ class Number(Kind):
     def for_message(self, c: Code, value: Value) -> Any:
         c.report(c.b.bitcast(value.only, I64) if self.is_float else to_int(c, value))
         kind = "float" if self.is_float else "bool" if self.is_bool else "int"
+        if self.is_numpy:
+            return ["scalar", np.dtype(self.cls).name, [kind]]
         return ["entity" if self.cls is Entity else kind]
 
 
@@ -131,8 +138,11 @@ def to_float(c: Code, value: Value, user: str = "This") -> Llvm:
     number = needs_number(c, value, user)
     if number_kind(number).is_float:
         return number.only
-    if number.known is not MISSING and abs(number.known) < 2**1000:
-        return F64(float(number.known))
+    if number.known is not MISSING:
+        try:
+            return F64(float(number.known))
+        except OverflowError as error:
+            raise Refusal(error) from None
     return c.b.sitofp(to_int(c, number), F64)
 
 

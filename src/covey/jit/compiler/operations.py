@@ -11,10 +11,10 @@ from covey.jit.compiler.arrays import ArrayKind
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.constants import Static, constant
 from covey.jit.compiler.dispatch import binary, contains, identical, truth
-from covey.jit.compiler.kinds import NEVER, Arguments, Unbound, Value, members_of
+from covey.jit.compiler.kinds import BIT, NEVER, NONE, Arguments, Unbound, Value, members_of
 from covey.jit.compiler.loops import Loop
 from covey.jit.compiler.numbers import boolean
-from covey.jit.compiler.sequences import make_tuple
+from covey.jit.compiler.sequences import Tuple, make_tuple
 from covey.jit.refusal import Place, Refusal
 
 
@@ -67,6 +67,17 @@ def keep(c: Code, value: Value) -> Value:
 
 def build_tuple(c: Code, *items: Value) -> Value:
     return make_tuple([keep(c, item) for item in items])
+
+
+def group(c: Code, *values: Value) -> Value:
+    return make_tuple(values)
+
+
+def ungroup(c: Code, *groups: Value, then: Callable[..., Value]) -> Value:
+    def joined(*tuples: Value) -> Value:
+        return then(c, *(item for each in tuples for item in each.kind.unpack(c, each, None)))
+
+    return c.split(joined, *groups)
 
 
 def spread(
@@ -154,6 +165,23 @@ def unpack(c: Code, value: Value, *, count: int) -> Value:
         return make_tuple(items)
 
     return c.split(to_tuple, value)
+
+
+def match_tuple(c: Code, value: Value, *, count: int) -> Value:
+    """The value, if a sequence pattern of this length takes it; and otherwise None."""
+
+    def match(each: Value) -> Value:
+        if isinstance(each.kind, Tuple):
+            return each if len(each.kind.members) == count else NONE
+        if issubclass(each.kind.python_type or object, Sequence):
+            raise each.kind.cannot("match a sequence pattern against")
+        return NONE
+
+    return c.split(match, value)
+
+
+def succeed(c: Code, value: Value) -> Value:
+    return boolean(BIT(1))
 
 
 def unary(c: Code, value: Value, *, operator: Any) -> Value:

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from typing import Any
 
 _SPLITTER = 2.0**27 + 1.0
 _SMALLEST_NORMAL = sys.float_info.min
@@ -122,3 +123,30 @@ def isqrt(n: int) -> int:
     while root < 3_037_000_499 and (root + 1) * (root + 1) <= n:
         root += 1
     return root
+
+
+# Over what has no fixed length, these become loops by way of a generator expression.
+
+
+def contains(items: Any, wanted: Any) -> bool:
+    return any(item == wanted for item in items)
+
+
+def any_of(items: Any) -> bool:
+    return any(item for item in items)
+
+
+def all_of(items: Any) -> bool:
+    return all(item for item in items)
+
+
+def sum_of(items: Any, start: Any) -> Any:
+    return sum((item for item in items), start)
+
+
+def min_of(items: Any, default: Any) -> Any:
+    return min((item for item in items), default=default)
+
+
+def max_of(items: Any, default: Any) -> Any:
+    return max((item for item in items), default=default)

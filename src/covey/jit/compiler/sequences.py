@@ -8,7 +8,7 @@ from typing import Any
 from covey.ecs._core import MISSING
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.dispatch import binary, equal, truth
-from covey.jit.compiler.kinds import BIT, I64, NEVER, Compound, Llvm, Value
+from covey.jit.compiler.kinds import BIT, I64, NEVER, Compound, Llvm, Union, Value
 from covey.jit.compiler.loops import Loop, Sequence, iterator
 from covey.jit.compiler.numbers import COMPARISONS, INT, boolean, integer, to_int
 from covey.jit.compiler.registry import compiles
@@ -55,8 +55,17 @@ class Tuple(Compound, Fixed):
     def __str__(self) -> str:
         return f"tuple[{', '.join(map(str, self.members))}]"
 
+    @property
+    def python_type(self) -> type:
+        return tuple
+
     def unpack(self, c: Code, value: Value, count: int | None) -> list[Value]:
         return self.split(value)
+
+    def for_message(self, c: Code, value: Value) -> Any:
+        if any(isinstance(member, Union) for member in self.members):
+            return super().for_message(c, value)
+        return ["tuple", *map(c.describe, self.split(value))]
 
     def binary(self, c: Code, operator: Any, left: Value, right: Value) -> Value | None:
         if not (isinstance(left.kind, Tuple) and isinstance(right.kind, Tuple)):
@@ -94,6 +103,10 @@ class Range(Sequence):
         return "a range"
 
     @property
+    def python_type(self) -> type:
+        return range
+
+    @property
     def types(self) -> tuple[Llvm, ...]:
         return (I64, I64, I64)
 
@@ -109,9 +122,7 @@ class Range(Sequence):
 
     def contains(self, c: Code, value: Value, item: Value) -> Llvm:
         if item.kind != INT:
-            raise Refusal(
-                f"Compiled code looks only for an int in a range, and not for {item.kind}."
-            )
+            return super().contains(c, value, item)
         start, step, length = value.parts
         gap, stride, is_ahead = _towards(c, start, item.only, step)
         is_inside = c.b.icmp_unsigned("<", c.b.udiv(gap, stride), length)

@@ -6,13 +6,18 @@ import sys
 import types
 from typing import Any
 
-from covey.jit.compiler import operations
+from covey.jit.compiler import operations, reductions
 from covey.jit.compiler.expressions import OPERATORS, Expressions, Known, Operand, load, local_name
-from covey.jit.sources import definition_of
+from covey.jit.sources import definition_of, with_private_names
+
+_OPTION = "_option_of_reduction"
+_REDUCTIONS = (sum, min, max, any, all)
 
 
 def rewritten(function: types.FunctionType) -> types.FunctionType:
     """A function with the same parameters, all positional, whose globals are Operations."""
+    if function.__module__ == __name__:  # It was made here, from a generator expression.
+        return function
     return _Statements(function).build()
 
 
@@ -20,26 +25,45 @@ def _assign(name: str, value: ast.expr) -> ast.stmt:
     return ast.Assign([ast.Name(name, ast.Store())], value)
 
 
+def _walrus(name: str, value: ast.expr) -> ast.expr:
+    return ast.NamedExpr(ast.Name(name, ast.Store()), value)
+
+
+def _free_names(node: ast.AST) -> set[str]:
+    """The names that an expression takes from the scope around it."""
+    if isinstance(node, ast.Name):
+        return {node.id}
+    names = {name for child in ast.iter_child_nodes(node) for name in _free_names(child)}
+    if not isinstance(node, ast.GeneratorExp):
+        return names
+    own = {name for each in node.generators for name in _free_names(each.target)}
+    return (names - own) | _free_names(node.generators[0].iter)
+
+
 class _Statements(Expressions):
     def build(self) -> types.FunctionType:
-        node = definition_of(self.function)
+        node = with_private_names(definition_of(self.function), self.function)
         if isinstance(node, ast.AsyncFunctionDef) or node.args.kwarg:
             raise self.refuse(
                 node, "Compiled code cannot call an async function, or one with **keywords."
             )
         written = [*node.args.posonlyargs, *node.args.args, node.args.vararg, *node.args.kwonlyargs]
         parameters = [each.arg for each in written if each is not None]
-        body = [
+        if isinstance(node, ast.Lambda):
+            return self._define(node, parameters, [ast.Return(self.value(node.body))])
+        body = [*self._block(node.body), ast.Return(self.kept(node, Known(None)))]
+        return self._define(node, parameters, body)
+
+    def _define(
+        self, node: ast.AST, parameters: list[str], body: list[ast.stmt]
+    ) -> types.FunctionType:
+        unbound = [
             _assign(local_name(name), self.operation(node, operations.unbound, name=name))
             for name in sorted(self.locals - set(parameters))
         ]
-        if isinstance(node, ast.Lambda):
-            body.append(ast.Return(self.value(node.body)))
-        else:
-            body += [*self._block(node.body), ast.Return(self.kept(node, Known(None)))]
         module = ast.parse(f"def rewritten({', '.join(map(local_name, parameters))}): pass")
         assert isinstance(module.body[0], ast.FunctionDef)
-        module.body[0].body = body
+        module.body[0].body = unbound + body
         namespace: dict[str, Any] = {"__name__": __name__, **self.operations}
         exec(compile(ast.fix_missing_locations(module), "<compiled>", "exec"), namespace)
         result: types.FunctionType = namespace["rewritten"]
@@ -158,6 +182,11 @@ class _Statements(Expressions):
         return [ast.While(self.test(node.test), self._block(node.body), self._block(node.orelse))]
 
     def _on_for(self, node: ast.For) -> list[ast.stmt]:
+        return self._loop(node, self._block(node.body), self._block(node.orelse))
+
+    def _loop(
+        self, node: ast.For | ast.comprehension, body: list[ast.stmt], orelse: list[ast.stmt]
+    ) -> list[ast.stmt]:
         """
         while next_run(loop):
             while has_row(loop):
@@ -180,26 +209,111 @@ class _Statements(Expressions):
         def repeat(step: str, body: list[ast.stmt], otherwise: list[ast.stmt]) -> ast.stmt:
             return ast.While(advance(step), body, otherwise)
 
-        body = [
-            _assign(row, advance("take_row")),
-            *self._store(node.target, load(row)),
-            *self._block(node.body),
-        ]
+        body = [_assign(row, advance("take_row")), *self._store(node.target, load(row)), *body]
         rows = repeat("has_row", body, [ast.Continue()])
-        return [begin, repeat("next_run", [rows, ast.Break()], self._block(node.orelse))]
+        return [begin, repeat("next_run", [rows, ast.Break()], orelse)]
+
+    def _call(self, node: ast.Call) -> Operand:
+        """`sum(... for ...)` and its like become a call of a function that has the loop."""
+        generator = node.args[0] if node.args else None
+        if not isinstance(generator, ast.GeneratorExp):
+            return super()._call(node)
+        callee = self.operand(node.func)
+        if not (isinstance(callee, Known) and any(callee.value is each for each in _REDUCTIONS)):
+            raise self.refuse(generator)
+        option = self._option_of(callee.value, node)
+        captured, own = self._names_in(generator)
+        inner = _Statements(self.function)
+        inner.locals = {*captured, *own}
+        body = inner._reduction(callee.value, generator, load(local_name(_OPTION)))
+        return self.operation(
+            node,
+            operations.call,
+            Known(inner._define(generator, [*captured, _OPTION], body)),
+            *(load(local_name(name)) for name in captured),
+            option,
+            method=None,
+            starred=[False] * (len(captured) + 1),
+            names=[],
+        )
+
+    def _option_of(self, function: Any, node: ast.Call) -> Operand:
+        """The `start` of sum, or the `default` of min or max."""
+        given = [(None, each) for each in node.args[1:]]
+        options: list[tuple[str | None, ast.expr]] = [
+            *given,
+            *((k.arg or "**", k.value) for k in node.keywords),
+        ]
+        allowed = {sum: (None, "start"), min: ("default",), max: ("default",)}.get(function, ())
+        if len(options) > 1 or any(name not in allowed for name, _ in options):
+            raise self.refuse(
+                node, f"Compiled code cannot call {function.__name__}() this way. Write a loop."
+            )
+        if options:
+            return self.operand(options[0][1])
+        return Known(0 if function is sum else reductions.NO_DEFAULT)
+
+    def _names_in(self, node: ast.GeneratorExp) -> tuple[list[str], set[str]]:
+        """The variables that it takes from this function, and its own."""
+        for each in ast.walk(node):
+            if isinstance(each, ast.NamedExpr):
+                raise self.refuse(each, "Compiled code has no := in a generator. Write a loop.")
+        own = {name for each in node.generators for name in _free_names(each.target)}
+        return sorted(_free_names(node) & self.locals), own
+
+    def _reduction(self, function: Any, node: ast.GeneratorExp, option: ast.expr) -> list[ast.stmt]:
+        state, before = self.temporary(), list[ast.stmt]()
+        step: ast.stmt
+        if function in (any, all):
+            stop: list[ast.stmt] = [ast.Return(self.kept(node, Known(function is any)))]
+            go_on: list[ast.stmt] = [ast.Pass()]
+            step = ast.If(
+                self.test(node.elt), *((stop, go_on) if function is any else (go_on, stop))
+            )
+            result = self.kept(node, Known(function is all))
+        elif function is sum:
+            before.append(_assign(state, self.operation(node, reductions.begin_sum, option)))
+            added = self.operation(node, reductions.add_to_sum, load(state), self.value(node.elt))
+            step, result = (
+                _assign(state, added),
+                self.operation(node, reductions.end_sum, load(state)),
+            )
+        else:
+            before.append(_assign(state, self.kept(node, Known(()))))
+            item = self.value(node.elt)
+            step = _assign(
+                state,
+                self.operation(node, reductions.keep_extreme, load(state), item, function=function),
+            )
+            result = self.operation(
+                node, reductions.end_extreme, load(state), option, function=function
+            )
+        body = [step]
+        for clause in reversed(node.generators):
+            for condition in reversed(clause.ifs):
+                body = [ast.If(self.test(condition), body, [])]
+            body = self._loop(clause, body, [])
+        return [*before, *body, ast.Return(result)]
 
     def _on_match(self, node: ast.Match) -> list[ast.stmt]:
         block: list[ast.stmt] = []
         subject = self._once(node.subject, self.operand(node.subject), block)
         rest: list[ast.stmt] = []
         for case in reversed(node.cases):
-            test = self._pattern(case.pattern, subject)
+            captures: list[tuple[str, Operand]] = []
+            tests = [self._pattern(case.pattern, subject, captures)]
+            for name, operand in captures:
+                bound = _walrus(local_name(name), self.kept(case.pattern, operand))
+                tests.append(self.operation(case.pattern, operations.succeed, bound))
             if case.guard is not None:
-                test = ast.BoolOp(ast.And(), [test, self.test(case.guard)])
+                tests.append(self.test(case.guard))
+            test = ast.BoolOp(ast.And(), tests) if len(tests) > 1 else tests[0]
             rest = [ast.If(test, self._block(case.body), rest)]
         return block + rest
 
-    def _pattern(self, node: ast.pattern, subject: Operand) -> ast.expr:
+    def _pattern(
+        self, node: ast.pattern, subject: Operand, captures: list[tuple[str, Operand]]
+    ) -> ast.expr:
         if isinstance(node, ast.MatchValue):
             return self.operation(
                 node, operations.combine, subject, self.operand(node.value), operator=operator.eq
@@ -209,11 +323,33 @@ class _Statements(Expressions):
                 node, operations.is_same, subject, Known(node.value), negate=False
             )
         if isinstance(node, ast.MatchOr):
-            return ast.BoolOp(ast.Or(), [self._pattern(each, subject) for each in node.patterns])
-        if isinstance(node, ast.MatchAs) and node.pattern is None and node.name is None:
-            return self.kept(node, Known(True))
+            inside: list[tuple[str, Operand]] = []
+            options = [self._pattern(each, subject, inside) for each in node.patterns]
+            if inside:
+                raise self.refuse(
+                    node, "Compiled `match` binds no names under `|`. Split the case."
+                )
+            return ast.BoolOp(ast.Or(), options)
+        if isinstance(node, ast.MatchAs):
+            if node.name is not None:
+                captures.append((node.name, subject))
+            if node.pattern is None:
+                return self.kept(node, Known(True))
+            return self._pattern(node.pattern, subject, captures)
+        if isinstance(node, ast.MatchSequence):
+            items = self.temporary()
+            found = self.operation(node, operations.match_tuple, subject, count=len(node.patterns))
+            tests = [
+                self.operation(
+                    node, operations.is_same, _walrus(items, found), Known(None), negate=True
+                )
+            ]
+            for position, each in enumerate(node.patterns):
+                item = self.operation(each, operations.item, load(items), Known(position))
+                tests.append(self._pattern(each, item, captures))
+            return ast.BoolOp(ast.And(), tests) if node.patterns else tests[0]
         raise self.refuse(
-            node, "Compiled `match` takes constants, enum members, `|` and `_`. Use `if`."
+            node, "Compiled `match` takes constants, enum members, names, tuples and `|`. Use `if`."
         )
 
     def _on_assert(self, node: ast.Assert) -> list[ast.stmt]:
