@@ -1,0 +1,237 @@
+"""Random systems leave the same world, and raise the same exception, compiled and interpreted.
+
+COVEY_TEST_SEEDS=100:500 tries other seeds.
+"""
+
+import os
+import random
+
+import pytest
+
+SEEDS = range(*map(int, os.environ.get("COVEY_TEST_SEEDS", "0:6").split(":")))
+HEAD = """
+import enum, math
+import numpy as np
+from covey import *
+
+class Mood(enum.Enum):
+    CALM = "calm"
+    WILD = "wild"
+
+class Body(Component):
+    at: Vec2 = Vec2()
+    mass: f32 = 1.0
+    heat: float = 0.0
+    count: i32 = 0
+    mood: Mood = Mood.CALM
+    friend: Entity | None = None
+    clock: Timer = Timer(0.05, repeating=True)
+
+class Shield(Component):
+    heat: float = 1.0
+
+class Spark(Component, storage="sparse"):
+    heat: f32 = 2.0
+
+class Tag(Component): ...
+
+class Ping(Event):
+    heat: float
+    source: Entity
+
+class Log(Resource):
+    cells: Array[np.float32]
+    heat: float = 0.0
+    count: int = 0
+
+def set_up(app):
+    app.insert_resource(Log(np.arange(6.0))).insert_resource(Random(5))
+    friend = None
+    for n in range(7):
+        extra = [each for bit, each in enumerate((Shield(n), Spark(-n), Tag())) if n >> bit & 1]
+        body = Body(Vec2(n - 3, n * n / 7), n / 3, n * 1.7 - 4, n - 2, friend=friend)
+        friend = app.world.spawn(body, *extra)
+"""
+FILTERS = ["", ", With[Tag]", ", Without[Spark]", ", Changed[Body]", ", Added[Shield]"]
+FILTERS += [", Or[With[Spark], Without[Tag]]", ", With[Spark]"]
+
+
+class Writer:
+    """Each variable keeps one type, and ints stay small, as the two stated differences demand."""
+
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.pick = self.random.choice
+        self.lines, self.helpers, self.names = [], [], 0
+
+    def fresh(self, scope, kind):
+        self.names += 1
+        scope[kind] = [*scope.get(kind, ()), f"{kind}{self.names}"]
+        return f"{kind}{self.names}"
+
+    def fill(self, scope, depth, templates):
+        """Pick a template whose <name>s are in scope, and fill in its [kind]s."""
+        usable = [t for t in templates if all(scope.get(k) for k in KINDS if f"<{k}>" in t)]
+        text = self.pick(usable)
+        for kind in KINDS:
+            if f"<{kind}>" in text:
+                text = text.replace(f"<{kind}>", self.pick(scope[kind]))
+        for kind in LEAVES:
+            while f"[{kind}]" in text:
+                text = text.replace(f"[{kind}]", self.expression(scope, kind, depth - 1), 1)
+        return text
+
+    def expression(self, scope, kind, depth):
+        is_leaf = depth <= 0 or self.random.random() < 0.25
+        return f"({self.fill(scope, depth, (LEAVES if is_leaf else BRANCHES)[kind])})"
+
+    def block(self, scope, indent, depth):
+        for _ in range(self.random.randint(1, 3)):
+            if depth > 0 and self.random.random() < 0.55:
+                self.compound(scope, indent, depth)
+            else:
+                self.lines.append(indent + self.fill(scope, 3, STATEMENTS))
+
+    def compound(self, scope, indent, depth):
+        inner, head = dict(scope), self.fill(scope, 3, HEADS)
+        for kind in KINDS:
+            while f"{{{kind}}}" in head:
+                head = head.replace(f"{{{kind}}}", self.fresh(inner, kind), 1)
+        if head.startswith(("for", "while")):
+            inner["loop"] = [""]
+        if "all_bodies" in head:
+            inner["rows"] = []  # Another loop inside would only take long.
+        self.lines.append(f"{indent}{head}:")
+        self.block(inner, indent + "    ", depth - 1)
+        if self.random.random() < 0.35:
+            self.lines.append(f"{indent}else:")
+            self.block(scope, indent + "    ", depth - 1)
+
+    def function(self, head, scope, tail):
+        self.lines += [
+            head,
+            "    a, b, i, j, v, t, maybe = 0.5, log.heat, 1, -2, Vec2(1), True, None",
+        ]
+        self.lines.append("    scratch = np.ones(3)")
+        scope |= {"real": ["a", "b"], "whole": ["i", "j"], "helper": list(self.helpers)}
+        for _ in range(2):
+            self.block(scope, "    ", 3 if "rows" in scope else 1)
+        self.lines.append("    log.heat = math.fmod(math.atan(a) + math.atan(b) + log.heat, 9)")
+        self.lines.append("    log.count += i + j + t + (maybe is None) + (v.x > v.y)")
+        self.lines.append("    " + self.fill(scope, 2, [tail]))
+
+    def module(self):
+        for number in range(2):
+            scope = {"body": ["body"], "gives": [""]}
+            self.function(f"def helper{number}(body, log):", scope, "return [real]")
+            self.helpers.append(f"helper{number}")
+        head = f"""def system(
+    all_bodies: Query[tuple[Entity, Mut[Body], Mut[Shield] | None, Spark | None]],
+    some: Query[tuple[Entity, Mut[Body]]{self.pick(FILTERS)}],
+    sparks: Query[Mut[Spark]],
+    log: ResMut[Log], dice: ResMut[Random], commands: Commands,
+    writer: EventWriter[Ping], reader: EventReader[Ping], lost: Removed[Spark],
+):"""
+        self.function(head, {"rows": [""], "system": [""]}, "log.cells[0] = scratch[0]")
+        return "\n".join(self.lines)
+
+
+KINDS = [
+    "real",
+    "whole",
+    "body",
+    "entity",
+    "option",
+    "spark",
+    "helper",
+    "loop",
+    "rows",
+    "system",
+    "gives",
+]
+LEAVES = {
+    "real": [
+        *("<real>", "<real>", "0.1", "-2.5", "3.0", "log.heat", "v.x", "<body>.mass"),
+        *("<body>.heat", "<body>.at.y", "<spark>.heat", "<system>dice.random()"),
+        *("<option>.heat if <option> else 0.0", "maybe if maybe is not None else 0.25"),
+    ],
+    "whole": ["<whole>", "2", "-3", "7", "<body>.count", "<system>len(some)", "log.count % 50"],
+    "truth": [
+        *(
+            "t",
+            "<option> is None",
+            "<body>.mood is Mood.WILD",
+            "<system><entity> in some",
+            "maybe == 0.5",
+        ),
+        *("<body>.friend is not None", "is_changed(<body>)", "<system><entity> in lost"),
+    ],
+    "vector": ["v", "<body>.at", "Vec2(1, -2)"],
+}
+BRANCHES = {
+    "real": [
+        *("[real] + [real]", "[real] - [whole]", "[real] * [real]", "-[real]", "abs([real])"),
+        *("[real] / (abs([real]) + 0.5)", "[real] % 2.5", "[real] // -0.7", "[whole] / 3"),
+        *("min([real], [real])", "max([real], [real], 0.0)", "math.tanh([real]) ** 2"),
+        *("[real] if [truth] else [real]", "[real] and [real]", "[real] or [real]"),
+        *("[vector].length()", "[vector].dot([vector])", "math.atan2([real], [real])"),
+        *("<helper>(<body>, log)", "float(log.cells[[whole] % 6] * [real])", "(b := [real])"),
+        *("([real], [real], [real])[[whole] % 3]", "float(scratch[[whole] % 3])"),
+        *("<real> + (<real> := [real])", "<system>sum((s.heat * a for s in sparks), 0.0)"),
+    ],
+    "whole": [
+        *("[whole] + [whole]", "[whole] * [whole] % 101", "[whole] // 3", "[whole] ^ [whole]"),
+        *("[whole] >> 1", "~[whole]", "round(math.tanh([real]) * 9)", "[truth] + 1"),
+        *("[whole] if [truth] else [whole]", "<body>.clock.tick(0.03)", "[whole] or [whole]"),
+        "[whole] % ([whole] + 20)",
+    ],
+    "truth": [
+        *("[real] < [real]", "[whole] <= [real] < [whole]", "[whole] != [whole]", "not [truth]"),
+        *("[truth] and [truth]", "[truth] or [truth]", "[whole] in (1, 2, [whole])"),
+        *("([whole], [real]) > ([whole], [real])", "[vector] == [vector]"),
+    ],
+    "vector": [
+        *("[vector] + [vector]", "[vector] * [real]", "Vec2([real], [whole])", "-[vector]"),
+        *("[vector].normalize()", "[vector] if [truth] else [vector]"),
+    ],
+}
+STATEMENTS = [
+    *("<real> = [real]", "<real> += [real]", "<whole> = [whole] % 1000", "t = [truth]"),
+    *("v = [vector]", "a, b = b, a", "i, j = j, (i + j) % 99", "a, b = [vector]", "a = b = [real]"),
+    *("maybe = [real] if [truth] else None", "log.cells[[whole] % 6] += [real]"),
+    *("scratch[[whole] % 3] = [real]", "scratch = np.full(3, [real])", "<spark>.heat = [real]"),
+    *("<body>.at += [vector]", "<body>.mass = [real]", "<body>.heat -= [real]"),
+    *("<body>.count = [whole] % 99", "<body>.mood = Mood.WILD if [truth] else Mood.CALM"),
+    *("<body>.friend = <entity> if [truth] else None", "<helper>(<body>, log)"),
+    *("<loop>if [truth]: break", "<loop>if [truth]: continue", "<gives>if [truth]: return [real]"),
+    *("<system>if len(reader) < 9: writer.send(Ping([real], <entity>))",),
+    *(
+        "<system>commands.insert(<entity>, Spark([real]))",
+        "<system>commands.insert(<entity>, Tag())",
+    ),
+    *("<system>commands.remove(<entity>, Spark if [truth] else Shield)",),
+    *("<system>if dice.random() < 0.1: commands.despawn(<entity>)",),
+    *("<rows>if dice.random() < 0.3: commands.spawn(Body([vector]), Shield([real]))",),
+    *("<system>a += some[<entity>][1].heat if <entity> in some else 0.5",),
+]
+HEADS = [
+    *("if [truth]", "if [real]", "for {whole} in range([whole] % 4)", "for {real} in [vector]"),
+    *("for {whole}, {real} in enumerate(([real], [real]))", "<system>while dice.random() < 0.5"),
+    *["<rows>for {entity}, {body}, {option}, {option} in all_bodies"] * 3,
+    *["<system>for {entity}, {body} in some"] * 2,
+    "<rows>for ({entity}, {body}), ({entity}, {body}) in some.pairs()",
+    *(
+        "<system>for {spark} in sparks",
+        "<system>for ping in reader",
+        "<system>for {entity} in lost",
+    ),
+    "<system>if ({spark} := sparks.get(<body>.friend)) is not None",
+]
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_random_system_does_the_same_both_ways(load, both_ways, seed):
+    module = load(HEAD, Writer(seed).module())
+    world = both_ways(module.system, module.set_up, frames=4, may_raise=True)
+    assert world.has_resource(module.Log)
