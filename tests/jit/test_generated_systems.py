@@ -43,6 +43,7 @@ class Log(Resource):
     cells: Array[np.float32]
     heat: float = 0.0
     count: int = 0
+    room: int = 3
 
 def set_up(app):
     app.insert_resource(Log(np.arange(6.0))).insert_resource(Random(5))
@@ -211,7 +212,7 @@ STATEMENTS = [
     ),
     *("<system>commands.remove(<entity>, Spark if [truth] else Shield)",),
     *("<system>if dice.random() < 0.1: commands.despawn(<entity>)",),
-    *("<rows>if dice.random() < 0.3: commands.spawn(Body([vector]), Shield([real]))",),
+    *("<system>if log.room > 0: log.room -= 1; commands.spawn(Body([vector]), Shield([real]))",),
     *("<system>a += some[<entity>][1].heat if <entity> in some else 0.5",),
 ]
 HEADS = [
