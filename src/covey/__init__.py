@@ -2,6 +2,7 @@
 
 from covey.app.app import App, Plugin
 from covey.app.exit import AppExit
+from covey.app.profiler import Profiler
 from covey.ecs._core import EventReader, EventWriter, Query, Removed
 from covey.ecs.batches import batch
 from covey.ecs.changes import is_added, is_changed
@@ -18,12 +19,14 @@ from covey.ecs.errors import (
     ScheduleError,
 )
 from covey.ecs.fields import Array, f32, field, i8, i16, i32, u8, u16, u32
+from covey.ecs.observers import OnAdd, OnRemove, Subscription
 from covey.ecs.parameters import Local, Res, ResMut
 from covey.ecs.query_spec import Added, Changed, Mut, Or, With, Without
-from covey.ecs.records import Component, Event, Name, Resource
+from covey.ecs.records import ChildOf, Component, Event, Name, Resource
 from covey.ecs.world import World
 from covey.jit.decorator import compiled
 from covey.math import Color, Quat, Vec2, Vec3
+from covey.schedule.class_systems import Attached, System
 from covey.schedule.conditions import (
     any_of,
     any_with,
@@ -34,6 +37,7 @@ from covey.schedule.conditions import (
     resource_changed,
     resource_exists,
 )
+from covey.schedule.coroutines import CoroutineHandle, Coroutines, current_coroutine
 from covey.schedule.labels import (
     First,
     FixedUpdate,
@@ -45,14 +49,17 @@ from covey.schedule.labels import (
     PostUpdate,
     PreRender,
     PreUpdate,
+    Schedule,
     Startup,
     Update,
 )
+from covey.schedule.modes import Mode
+from covey.schedule.options import SystemSet, chain, system
 from covey.schedule.random import Random
-from covey.schedule.schedule import chain
 from covey.schedule.states import DespawnOnExit, State
 from covey.schedule.time import Time
 from covey.schedule.timer import Timer
+from covey.schedule.waits import wait_frames, wait_seconds, wait_until
 
 __all__ = [
     "AccessError",
@@ -60,11 +67,15 @@ __all__ = [
     "App",
     "AppExit",
     "Array",
+    "Attached",
     "Changed",
+    "ChildOf",
     "Color",
     "Commands",
     "CompileError",
     "Component",
+    "CoroutineHandle",
+    "Coroutines",
     "CoveyError",
     "DeadEntityError",
     "DespawnOnExit",
@@ -79,16 +90,20 @@ __all__ = [
     "Local",
     "MissingComponentError",
     "MissingResourceError",
+    "Mode",
     "Mut",
     "Name",
+    "OnAdd",
     "OnEnter",
     "OnExit",
+    "OnRemove",
     "OnTransition",
     "Or",
     "Plugin",
     "PostUpdate",
     "PreRender",
     "PreUpdate",
+    "Profiler",
     "Quat",
     "Query",
     "QueryError",
@@ -97,9 +112,13 @@ __all__ = [
     "Res",
     "ResMut",
     "Resource",
+    "Schedule",
     "ScheduleError",
     "Startup",
     "State",
+    "Subscription",
+    "System",
+    "SystemSet",
     "Time",
     "Timer",
     "Update",
@@ -113,6 +132,7 @@ __all__ = [
     "batch",
     "chain",
     "compiled",
+    "current_coroutine",
     "f32",
     "field",
     "i8",
@@ -126,7 +146,11 @@ __all__ = [
     "on_timer",
     "resource_changed",
     "resource_exists",
+    "system",
     "u8",
     "u16",
     "u32",
+    "wait_frames",
+    "wait_seconds",
+    "wait_until",
 ]

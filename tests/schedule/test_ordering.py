@@ -95,7 +95,7 @@ def test_a_long_chain_works(app, named, ran):
 
 
 def test_a_target_must_be_a_system(app, named):
-    with pytest.raises(ScheduleError, match="before and after take systems"):
+    with pytest.raises(ScheduleError, match="after takes systems and sets"):
         app.add_systems(Update, *named("a"), after="move")
 
 

@@ -1,25 +1,39 @@
 """The App."""
 
+import dataclasses
 import enum
 import math
-import time as clock
+import time as real_time
+import types
 from collections.abc import Callable
 from numbers import Real
-from typing import Any, Literal, Protocol, Self, TypeAlias
+from typing import Any, Literal, Protocol, Self, TypeAlias, Unpack
 
-from covey.app import failures, runners
+from covey.app import runners
 from covey.app.exit import AppExit
-from covey.app.frame import Frame
+from covey.app.failures import POLICIES, Failure
+from covey.app.frame import Frame, checked_mode
+from covey.app.profiler import Profiler
+from covey.app.schedules import Schedules
+from covey.app.workers import Workers, default_thread_count
 from covey.ecs import mistakes
-from covey.ecs._core import Cursor, EventReader
+from covey.ecs._core import Cursor, EventReader, Seats, clock
 from covey.ecs.errors import ScheduleError
+from covey.ecs.system import SystemFunction, name_of_system, run_once
 from covey.ecs.world import World
-from covey.schedule.conditions import Condition
-from covey.schedule.labels import ScheduleLabel, check_state
-from covey.schedule.schedule import Systems
+from covey.schedule.coroutines import AllCoroutines
+from covey.schedule.labels import Schedule, ScheduleLabel, Startup, check_state
+from covey.schedule.modes import Mode
+from covey.schedule.options import (
+    SystemOptions,
+    Systems,
+    Targets,
+    declarations_of,
+    members,
+    read_options,
+)
+from covey.schedule.plan import Ambiguity
 from covey.schedule.time import Time
-
-_POLICIES = {"raise": failures.raise_first, "isolate": failures.isolate}
 
 
 class Plugin(Protocol):
@@ -34,54 +48,70 @@ Plugins: TypeAlias = Plugin | Callable[["App"], object] | tuple["Plugins", ...]
 class App:
     """A world, and the systems that run on it frame by frame.
 
-    `threads` is the most threads that may run systems. `fixed_hz` is the rate of FixedUpdate.
-    `on_error` says what becomes of a system's exception; by default `update()` raises it, and
-    `run()` isolates it.
+    `threads` is how many threads run systems, the calling one included; by default, one per core.
+    `fixed_hz` is the rate of FixedUpdate. `on_error` says what becomes of a system's exception; by
+    default `update()` raises it, and `run()` isolates it.
     """
 
     def __init__(
         self,
         threads: int | None = None,
         fixed_hz: float = 60,
-        *,
+        mode: Mode = Mode.PLAY,
         on_error: Literal["raise", "isolate"] | None = None,
     ) -> None:
-        if threads is not None and not (isinstance(threads, int) and threads >= 1):
-            raise ValueError(f"threads is None, or a whole number from 1, not {threads!r}.")
         if not (isinstance(fixed_hz, (int, float)) and 0 < fixed_hz < math.inf):
             raise ValueError(f"fixed_hz is the steps per second, above 0, not {fixed_hz!r}.")
-        if on_error not in (None, *_POLICIES):
+        if on_error not in (None, *POLICIES):
             raise ValueError(f"on_error is 'raise', 'isolate' or None, not {on_error!r}.")
+        self._set_threads(threads)
         self._world = World()
         self._on_error = on_error
-        self._frame = Frame(self._world, float(fixed_hz), _POLICIES[on_error or "raise"])
+        self._workers: Workers | None = None
+        self._parent: App | None = None
+        self._schedules = Schedules(self._world, self._seats, Profiler())
+        self._schedules.on_failure = POLICIES[on_error or "raise"]
+        self._frame = Frame(self._world, self._schedules, float(fixed_hz))
         self._runner: runners.Runner = runners.real_time
         self._plugins: list[object] = []
-        self._exits: EventReader[AppExit] = EventReader(
-            self._world._queue_for(AppExit), Cursor(self._world, None)
-        )
+        self._sub_apps: dict[str, tuple[App, Callable[[], object]]] = {}
+        exits = self._world._queue_for(AppExit)
+        self._exits: EventReader[AppExit] = EventReader(exits, Cursor(self._world, None))
         self._exit_code: int | None = None
         self._last_update: float | None = None
         self._is_updating = False
         self._is_closed = False
+        self._is_to_close = False
+        self._world.insert_resource(checked_mode(mode))
+        self._world.insert_resource(self._schedules.profiler)
 
     @property
     def world(self) -> World:
         return self._world
 
     @property
+    def profiler(self) -> Profiler:
+        return self._schedules.profiler
+
+    @property
+    def mode(self) -> Mode:
+        """It is also the resource `Mode`. A new one takes effect as the next frame begins."""
+        return self._world.resource(Mode)
+
+    @mode.setter
+    def mode(self, mode: Mode) -> None:
+        self._world.insert_resource(checked_mode(mode))
+
+    @property
     def exit_code(self) -> int | None:
         """The code of the first AppExit that was sent, or None. A runner loops while it is None."""
-        if self._exit_code is None and self._exits:
+        if self._exit_code is None and self._exits and not self._world._is_shared:
             self._exit_code = next(iter(self._exits)).code
         return self._exit_code
 
     def add_plugins(self, *plugins: Plugins) -> Self:
         """Let each plugin set itself up. One that equals an earlier one is passed over."""
-        for plugin in plugins:
-            if isinstance(plugin, (tuple, list)):
-                self.add_plugins(*plugin)
-                continue
+        for plugin in members(plugins):
             if isinstance(plugin, type):
                 raise TypeError(f"add_plugins takes a value. Call the class: {plugin.__name__}().")
             build = getattr(plugin, "build", plugin)
@@ -96,21 +126,80 @@ class App:
         return self
 
     def add_systems(
-        self,
-        schedule: ScheduleLabel,
-        *systems: Systems,
-        before: Systems = (),
-        after: Systems = (),
-        run_if: Condition | tuple[Condition, ...] = (),
+        self, schedule: ScheduleLabel, *systems: Systems, **options: Unpack[SystemOptions]
     ) -> Self:
         """Add systems to a schedule. The options apply to all of them."""
-        if not isinstance(schedule, ScheduleLabel):
+        if schedule == Startup and self._frame.has_started:
             raise ScheduleError(
-                f"add_systems takes a schedule first, not {mistakes.shown(schedule)}. "
-                "Write add_systems(Update, ...) or add_systems(OnEnter(state), ...)."
+                "Startup has begun already, so a system added to it now would never run. "
+                "Add it before the first update(), or to another schedule."
             )
-        self._frame.schedule(schedule).add(systems, before=before, after=after, run_if=run_if)
+        self._schedules.to_change(schedule, "add_systems").add(systems, read_options(options))
         return self
+
+    def add_module(self, module: types.ModuleType) -> Self:
+        """Add each `@system(schedule, ...)` that the module defines, in their order."""
+        if not isinstance(module, types.ModuleType):
+            raise mistakes.wrong_type("add_module", "a module", module, "Import it, and pass that.")
+        own = [each for each in vars(module).values() if declarations_of(each) and callable(each)]
+        for definition in dict.fromkeys(each for each in own if each.__module__ == module.__name__):
+            for label in dict.fromkeys(each.schedule for each in declarations_of(definition)):
+                if label is not None:
+                    self.add_systems(label, definition)
+        return self
+
+    def add_schedule(
+        self, schedule: Schedule, *, before: Schedule | None = None, after: Schedule | None = None
+    ) -> Self:
+        """Run a schedule of your own in every frame, just before or just after another."""
+        self._schedules.add_phase(schedule, before, after)
+        return self
+
+    def configure_set(
+        self, schedule: ScheduleLabel, sets: Targets, /, **options: Unpack[SystemOptions]
+    ) -> Self:
+        """Apply options to all members of a set, or of each in a tuple or a chain of sets."""
+        self._schedules.to_change(schedule, "configure_set").configure_set(
+            sets, read_options(options)
+        )
+        return self
+
+    def configure_schedule(
+        self,
+        schedule: ScheduleLabel,
+        *,
+        infer_order: bool | None = None,
+        apply_commands: Literal["ordered", "each", "end"] | None = None,
+        shuffle: int | None = None,
+    ) -> Self:
+        """Set a schedule's rules. What is not given stays as it is.
+
+        `shuffle` is a seed for tests: it breaks ties at random, and not by the order of adding.
+        """
+        if apply_commands not in (None, "ordered", "each", "end"):
+            raise ValueError(
+                f"apply_commands is 'ordered', 'each' or 'end', not {apply_commands!r}."
+            )
+        if not isinstance(shuffle, int | None):
+            raise mistakes.wrong_type("shuffle", "a whole number as its seed", shuffle)
+        given = {"infer_order": infer_order, "apply_commands": apply_commands, "shuffle": shuffle}
+        changes: dict[str, Any] = {
+            name: value for name, value in given.items() if value is not None
+        }
+        systems = self._schedules.to_change(schedule, "configure_schedule")
+        systems.settings = dataclasses.replace(systems.settings, **changes)
+        return self
+
+    def set_enabled(self, systems: Targets, enabled: bool) -> Self:
+        """Switch systems or sets on or off, from the next run of their schedules."""
+        for target in members(systems):
+            self._schedules.set_enabled(target, bool(enabled))
+        return self
+
+    def ambiguities(self) -> list[Ambiguity]:
+        """The pairs of systems that conflict and have no stated order, in sub-apps too."""
+        own = [pair for plan in self._schedules.plans() for pair in plan.ambiguities()]
+        return own + [pair for app, _ in self._sub_apps.values() for pair in app.ambiguities()]
 
     def init_state(self, first: enum.Enum) -> Self:
         """Add a type of state, which starts as `first`."""
@@ -121,6 +210,45 @@ class App:
     def insert_resource(self, resource: object) -> Self:
         self._world.insert_resource(resource)
         return self
+
+    def provide(self, service: object, as_type: type | None = None) -> Self:
+        """Offer an object to the `__init__` of class systems, by its class or by `as_type`."""
+        self._schedules.services.provide(service, as_type)
+        return self
+
+    def add_sub_app(
+        self, name: str, app: "App", extract: Callable[[World, World], object] | None = None
+    ) -> Self:
+        """Run another app after each frame, once `extract(main_world, its_world)` has fed it.
+
+        It takes this app's time, mode, threads, profiler and failure policy, and closes with it.
+        """
+        if not isinstance(app, App) or not (extract is None or callable(extract)):
+            raise TypeError(
+                "Write add_sub_app(name, App(), extract), with a function of two worlds."
+            )
+        if name in self._sub_apps:
+            raise ValueError(f"There is a sub-app called {name!r} already. Pick another name.")
+        if app._parent is not None or app._last_update is not None or app is self._root():
+            raise ValueError(
+                "A sub-app must be a new App, which has not run and has no other owner."
+            )
+
+        def feed(world: World) -> None:
+            if extract is not None:
+                extract(world, app.world)
+
+        system = SystemFunction(feed, "one-off", name_of_system(extract or feed))
+        runner = system.bind(self._world)
+        app._parent = self
+        app._use_profiler(self.profiler)
+        self._sub_apps[name] = (app, lambda: run_once(runner))
+        return self
+
+    def sub_app(self, name: str) -> "App":
+        if name not in self._sub_apps:
+            raise KeyError(f"There is no sub-app {name!r}.{mistakes.closest(name, self._sub_apps)}")
+        return self._sub_apps[name][0]
 
     def set_runner(self, runner: runners.Runner) -> Self:
         """Replace the loop that `run()` hands over to. It is a function of the app."""
@@ -134,43 +262,57 @@ class App:
 
         `time` sets `Time.elapsed`, in place of adding the delta to it.
         """
-        if self._is_closed:
-            raise ScheduleError("This App is closed. Make a new one.")
-        if self._is_updating:
-            raise ScheduleError("update() was called during a frame. Let that one finish first.")
-        now = clock.perf_counter()
+        if self._is_closed or self._is_updating or self._parent is not None:
+            raise self._why_not_now()
+        now = real_time.perf_counter()
         if time is not None:
             time = _seconds("time", time)
-        if delta is not None:
-            delta = _seconds("delta", delta)
-        elif time is not None:
+        if delta is None and time is not None:
             delta = max(0.0, time - self._world.resource(Time).elapsed)
-        else:
+        elif delta is None:
             delta = 0.0 if self._last_update is None else now - self._last_update
+        elif type(delta) is not float or not 0.0 <= delta < math.inf:
+            delta = _seconds("delta", delta)
         self._last_update = now
+        profiler = self._schedules.profiler
+        start = 0
         self._is_updating = True
         try:
-            self._frame.run(delta, time)
+            if profiler._is_recording:
+                self._frame.start()  # Compiling is no part of a frame.
+                start = clock()
+            self._run_frame(delta, time)
         finally:
             self._is_updating = False
-            self._exit_code = self.exit_code  # The event itself expires.
+            if start:
+                profiler._end_frame(self._world.resource(Time).frame, start)
+            if self._exits:
+                self._exit_code = self.exit_code  # The event itself expires.
+            if self._is_to_close:
+                self.close()
 
     def run(self) -> int:
         """Hand over to the runner until AppExit is sent, then close. Returns the exit code."""
-        self._frame.on_failure = _POLICIES[self._on_error or "isolate"]
-        try:
+        self._schedules.on_failure = POLICIES[self._on_error or "isolate"]
+        with self:
             self._runner(self)
-        finally:
-            self.close()
         return self.exit_code or 0
 
     def close(self) -> None:
-        """End the app. Its world can still be read."""
-        self._is_closed = True
+        """Cancel coroutines, stop class systems and end the threads. The world can still be read.
 
-    def _stop_at_first_error(self) -> None:
-        """Make `run()` raise, whatever `on_error` was. A headless run must not hide a failure."""
-        self._on_error = "raise"
+        From within a system, it happens when the frame is over.
+        """
+        self._is_to_close = self._is_updating
+        if self._is_closed or self._is_updating:
+            return
+        try:
+            failures = self._wind_down()
+        finally:
+            if self._workers is not None:
+                self._workers.close()
+        if failures:
+            self._schedules.on_failure(failures)
 
     def __enter__(self) -> Self:
         return self
@@ -178,9 +320,62 @@ class App:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _run_frame(self, delta: float, elapsed: float | None) -> None:
+        self._frame.run(delta, elapsed)
+        for name, (app, extract) in self._sub_apps.items():
+            time = self._world.resource(Time)
+            app._schedules.on_failure = self._schedules.on_failure
+            if app.mode is not self._schedules.mode:
+                app.mode = self._schedules.mode
+            app._frame.start()
+            self._schedules.guarded(f"The extract of {name}", extract)
+            app._run_frame(time.delta, time.elapsed)
+
+    def _wind_down(self) -> list[Failure]:
+        self._is_closed = True
+        failures = [f for app, _ in reversed(self._sub_apps.values()) for f in app._wind_down()]
+        try:
+            self._world._extension(AllCoroutines).close_all()
+        except Exception as error:
+            failures.append(Failure("Coroutines", error))
+        return failures + self._schedules.lifetimes.stop()
+
+    def _why_not_now(self) -> Exception:
+        if self._parent is not None:
+            return ScheduleError("A sub-app runs with its owner. Call update() on that.")
+        if self._is_closed:
+            return ScheduleError("This App is closed. Make a new one.")
+        return ScheduleError("update() was called during a frame. Let that one finish first.")
+
+    def _root(self) -> "App":
+        return self if self._parent is None else self._parent._root()
+
+    def _seats(self) -> Seats:
+        root = self._root()
+        if root._workers is None:
+            root._workers = Workers(root._threads or default_thread_count())
+            root.profiler._use(root._workers.seats)
+        return root._workers.seats
+
+    def _use_profiler(self, profiler: Profiler) -> None:
+        self._schedules.profiler = profiler
+        self._world.insert_resource(profiler)
+        for app, _ in self._sub_apps.values():
+            app._use_profiler(profiler)
+
+    def _set_threads(self, threads: int | None) -> None:
+        """It counts only before the first frame."""
+        if threads is not None and not (isinstance(threads, int) and 1 <= threads <= 1024):
+            raise ValueError(f"threads is None, or a whole number from 1 to 1024, not {threads!r}.")
+        self._threads = threads
+
+    def _stop_at_first_error(self) -> None:
+        """Make `run()` raise, whatever `on_error` was. A headless run must not hide a failure."""
+        self._on_error = "raise"
+
 
 def _seconds(name: str, value: Any) -> float:
-    if type(value) is not float and not isinstance(value, Real):
+    if not isinstance(value, Real):
         raise mistakes.wrong_type(f"update({name}=...)", "a number of seconds", value)
     if not 0.0 <= float(value) < math.inf:
         raise ValueError(f"update() takes a finite {name} of 0 seconds or more, not {value}.")

@@ -1,6 +1,9 @@
 """What becomes of a system's exception."""
 
 import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
 
 from covey.ecs._core import Task
 from covey.ecs.errors import blame
@@ -10,26 +13,39 @@ log = logging.getLogger("covey")
 STRIKES = 3
 
 
-def raise_first(failures: list[tuple[Task, Exception]]) -> None:
-    """Raise the exception that is first in the linear order, and mention the others in it."""
-    (_, first), *others = sorted(failures, key=lambda failure: failure[0].position)
-    for task, error in failures:
-        blame(error, task.runner.cursor.name)
-    for task, error in others:
-        first.add_note(f"{task.runner.cursor.name} failed too, with {type(error).__name__}.")
-    raise first
+@dataclass(frozen=True)
+class Failure:
+    system: str
+    error: Exception
+    task: Task | None = None
 
 
-def isolate(failures: list[tuple[Task, Exception]]) -> None:
+Policy: TypeAlias = Callable[[list[Failure]], None]
+
+
+def in_linear_order(reported: list[tuple[Task, Exception]]) -> list[Failure]:
+    ordered = sorted(reported, key=lambda failure: failure[0].position)
+    return [Failure(task.runner.cursor.name, error, task) for task, error in ordered]
+
+
+def raise_first(failures: list[Failure]) -> None:
+    """Raise the first exception, and mention the others in it."""
+    for failure in failures:
+        blame(failure.error, failure.system)
+    for other in failures[1:]:
+        failures[0].error.add_note(f"{other.system} failed too, with {type(other.error).__name__}.")
+    raise failures[0].error
+
+
+def isolate(failures: list[Failure]) -> None:
     """Log each exception, and switch off a system that keeps failing."""
-    for task, error in failures:
-        blame(error, task.runner.cursor.name)
-        log.error("The system %s failed.", task.runner.cursor.name, exc_info=error)
-    for task in dict.fromkeys(task for task, _ in failures):
-        if task.failures >= STRIKES:
-            task.enabled = False
-            log.error(
-                "The system %s failed %d times in a row, and is now disabled.",
-                task.runner.cursor.name,
-                STRIKES,
-            )
+    for failure in failures:
+        blame(failure.error, failure.system)
+        log.error("The system %s failed.", failure.system, exc_info=failure.error)
+    for task, name in {failure.task: failure.system for failure in failures}.items():
+        if task is not None and task.failures >= STRIKES:
+            task.enabled, task.owner.is_halted = False, True
+            log.error("The system %s failed %d times in a row, and is now disabled.", name, STRIKES)
+
+
+POLICIES: dict[str, Policy] = {"raise": raise_first, "isolate": isolate}

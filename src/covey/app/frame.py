@@ -5,53 +5,47 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from covey.ecs._core import Task
+from covey.app.failures import Failure
+from covey.app.schedules import Schedules
+from covey.ecs import mistakes
 from covey.ecs.entity import Entity
 from covey.ecs.errors import ScheduleError
 from covey.ecs.world import World
+from covey.schedule.coroutines import AllCoroutines
 from covey.schedule.labels import (
-    FRAME,
     FixedUpdate,
     OnEnter,
     OnExit,
     OnTransition,
     ScheduleLabel,
     Startup,
+    StateLabel,
+    Update,
 )
-from covey.schedule.schedule import Schedule
-from covey.schedule.states import DespawnOnExit, State, state_class
+from covey.schedule.modes import Mode
+from covey.schedule.schedule import ScheduledSystems
+from covey.schedule.states import DespawnOnExit, state_class
 from covey.schedule.time import Time
-
-FailurePolicy = Callable[[list[tuple[Task, Exception]]], None]
 
 
 class Frame:
     """Runs the schedules of one world in their order."""
 
-    def __init__(self, world: World, fixed_hz: float, on_failure: FailurePolicy) -> None:
-        self.on_failure = on_failure
+    def __init__(self, world: World, schedules: Schedules, fixed_hz: float) -> None:
+        self.has_started = False
         self._world = world
+        self._schedules = schedules
         self._fixed_hz = fixed_hz
-        self._schedules: dict[ScheduleLabel, Schedule] = {}
-        self._is_built = False
-        self._has_started = False
-        self._phases = [self.schedule(label) for label in FRAME]
+        self._coroutines = world._extension(AllCoroutines)
+        self._fixed = schedules.by_label[FixedUpdate]
+        self._update = schedules.by_label[Update]
+        self._phases: list[ScheduledSystems] = []
+        self._time = world._slot_for(Time)
+        self._mode = world._slot_for(Mode)
         self._states: list[Any] = []  # the State[...] classes
         # One-off steps. If one raises, the rest still run, before the next frame.
         self._owed: list[Callable[[], None]] = [partial(self._run_label, Startup)]
         world.insert_resource(Time())
-
-    def schedule(self, label: ScheduleLabel) -> Schedule:
-        """The schedule to add systems to."""
-        if label is Startup and self._has_started:
-            raise ScheduleError(
-                "Startup has begun already, so a system added to it now would never run. "
-                "Add it before the first update(), or to another schedule."
-            )
-        self._is_built = False
-        if label not in self._schedules:
-            self._schedules[label] = Schedule(label, self._world)
-        return self._schedules[label]
 
     def init_state(self, first: enum.Enum) -> None:
         kind = state_class(type(first))
@@ -63,44 +57,58 @@ class Frame:
         self._states.append(kind)
         self._owed.append(partial(self._run_label, OnEnter(first)))
 
+    def start(self) -> None:
+        """Catch up with what was added or changed, and run what comes before a frame."""
+        schedules = self._schedules
+        if self._mode.value is not schedules.mode:
+            schedules.mode, schedules.is_stale = checked_mode(self._mode.value), True
+        if schedules.is_stale or len(self._phases) != len(schedules.phases):
+            self._check_states()
+            self._phases = [schedules.by_label[label] for label in schedules.phases]
+            schedules.refresh()
+        self.has_started = True
+        while self._owed:
+            self._owed.pop(0)()
+
     def run(self, delta: float, elapsed: float | None) -> None:
-        if not self._is_built:
-            self._build()
-        self._has_started = True
-        self._run_owed()
-        time = self._world.resource(Time)
+        self.start()
+        time: Time | None = self._time.value
+        if time is None:
+            raise mistakes.missing_resource(Time, None)
         steps = time._advance(delta, elapsed, self._fixed_hz)
         try:
             for kind in self._states:
                 self._change_state(kind)
             for schedule in self._phases:
-                if schedule.label is FixedUpdate:
-                    self._run_steps(schedule, time, steps)
-                elif not schedule.is_empty:
-                    self._run(schedule)
+                if schedule is self._update and self._coroutines.adopted.handles:
+                    self._resume_adopted()
+                if schedule is self._fixed:
+                    self._run_steps(time, steps)
+                elif schedule.entries:
+                    self._schedules.run(schedule)
         finally:
-            is_running = time.scale > 0.0 and not time.paused
+            is_running = time.delta > 0.0
             for queue in self._world._queues:
                 queue.end_frame(is_running)
 
-    def _build(self) -> None:
-        # Binding all first lets each kernel know which changes it must stamp.
-        for schedule in self._schedules.values():
-            schedule.bind()
-        for schedule in self._schedules.values():
-            schedule.build()
-        self._is_built = True
+    def _check_states(self) -> None:
+        for label in self._schedules.by_label:
+            if isinstance(label, StateLabel) and state_class(label.state_type) not in self._states:
+                advice = state_class(label.state_type)._advice_when_missing
+                raise ScheduleError(
+                    f"{label} would never run, as the app has no such state. {advice}."
+                )
 
     def _run_label(self, label: ScheduleLabel) -> None:
-        if label in self._schedules:
-            self._run(self._schedules[label])
+        if label in self._schedules.by_label:
+            self._schedules.run(self._schedules.by_label[label])
 
-    def _run(self, schedule: Schedule) -> None:
-        if failures := schedule.build().run():
-            self.on_failure(failures)
+    def _resume_adopted(self) -> None:
+        if self._schedules.mode is Mode.PLAY:
+            self._schedules.guarded("Coroutines", self._coroutines.resume_adopted)
 
-    def _run_steps(self, schedule: Schedule, time: Time, steps: int) -> None:
-        if schedule.is_empty:
+    def _run_steps(self, time: Time, steps: int) -> None:
+        if not self._fixed.entries:
             time._steps += steps
             return
         delta, elapsed = time.delta, time.elapsed
@@ -109,7 +117,7 @@ class Frame:
                 time._begin_step(self._fixed_hz)
                 for queue in self._world._queues:
                     queue.begin_step()
-                self._run(schedule)
+                self._schedules.run(self._fixed)
                 for queue in self._world._queues:
                     queue.end_step()
         finally:
@@ -122,18 +130,28 @@ class Frame:
             return
         self._owed += [
             partial(self._run_label, OnExit(old)),
-            partial(self._switch, state, new),
+            partial(self._despawn_tied, old),
+            partial(setattr, state, "_current", new),
             partial(self._run_label, OnTransition(old, new)),
             partial(self._run_label, OnEnter(new)),
         ]
-        self._run_owed()
-
-    def _switch(self, state: State[Any], new: enum.Enum) -> None:
-        for entity, tie in list(self._world.query(Entity, DespawnOnExit)):
-            if self._world.is_alive(entity) and tie.state is state.current:
-                self._world.despawn(entity)
-        state._current = new
-
-    def _run_owed(self) -> None:
         while self._owed:
             self._owed.pop(0)()
+
+    def _despawn_tied(self, state: enum.Enum) -> None:
+        world = self._world
+        tied = [entity for entity, tie in world.query(Entity, DespawnOnExit) if tie.state is state]
+        failed: list[Failure] = []
+        for entity in filter(world.is_alive, tied):
+            try:
+                world.despawn(entity)
+            except Exception as error:  # It is an observer's, and the entity has gone all the same.
+                failed.append(Failure("DespawnOnExit", error))
+        if failed:
+            self._schedules.on_failure(failed)
+
+
+def checked_mode(mode: Any) -> Mode:
+    if not isinstance(mode, Mode) or len(mode) != 1:
+        raise ValueError(f"An app is in Mode.EDIT, Mode.PREVIEW or Mode.PLAY, not in {mode!r}.")
+    return mode

@@ -10,11 +10,16 @@ from typing import Any
 class Claim:
     """Access to one type, limited to entities that have `present` and lack `absent`."""
 
-    role: str  # "component", "resource" or "event"
+    role: str  # "component", "resource", "event", "state", "system" or "world"
     kind: Any
     writes: bool
     present: frozenset[Any] = frozenset()
     absent: frozenset[Any] = frozenset()
+
+    def conflicts_with(self, other: "Claim") -> bool:
+        is_same = self.role == other.role and self.kind is other.kind
+        may_meet = self.present.isdisjoint(other.absent) and self.absent.isdisjoint(other.present)
+        return is_same and may_meet and (self.writes or other.writes)
 
 
 # Every system reads this, and a World system writes it.

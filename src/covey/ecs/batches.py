@@ -79,7 +79,8 @@ def _from_value(value: Component, count: int) -> Contents:
 
 def _from_values(cls: type[Component], values: list[Component]) -> Contents:
     rows = [field_values(value) for value in values]
-    fields = {name: [row[at] for row in rows] for at, name in enumerate(cls.__schema__.by_name)}
+    names = [field.name for field in cls.__schema__.fields]
+    fields = {name: [row[at] for row in rows] for at, name in enumerate(names)}
     return _from_fields(Batch(cls, fields), len(values))
 
 
@@ -121,6 +122,9 @@ def _from_fields(item: Batch, count: int) -> Contents:
         else:
             shared = field.check(given)[-1]
             objects.append([field.type.duplicate(shared) for _ in range(count)])
+    for alias in item.component.__schema__.aliases:
+        if alias.name in item.fields:
+            (leaves[alias.first_leaf],) = leaf_columns(alias, item.fields[alias.name], count)
     return leaves, objects
 
 

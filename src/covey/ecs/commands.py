@@ -1,7 +1,10 @@
 """Commands, as an interpreted system queues them."""
 
+from __future__ import annotations
+
+import copy
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -9,8 +12,10 @@ from covey.ecs import mistakes
 from covey.ecs._core import CommandLog
 from covey.ecs.batches import Batch, checked_count, prepare_batch
 from covey.ecs.entity import Entity, EntityLike
-from covey.ecs.records import Component
-from covey.ecs.world import World, check_resource
+from covey.ecs.records import Component, Event
+
+if TYPE_CHECKING:
+    from covey.ecs.world import World
 
 
 class Commands:
@@ -19,16 +24,17 @@ class Commands:
     Arguments are checked and copied at once. A command for an entity that has died is skipped.
     """
 
-    __slots__ = ("_calls", "_world")
+    __slots__ = ("_calls", "_log", "_world")
 
     def __init__(self, world: World, log: CommandLog) -> None:
         self._world = world
+        self._log = log
         self._calls = log.calls
 
     def spawn(self, *components: Component | tuple[Any, ...]) -> Entity:
         """Queue a new entity. Its id can be stored and used in further commands at once."""
         values = self._world._checked_values(components)
-        entity = self._world._reserve()
+        entity = self._log.reserve()
         self._calls.append((self._world._spawn_reserved, (entity, values), (entity,)))
         return entity
 
@@ -39,7 +45,7 @@ class Commands:
         count = checked_count(count)
         types, contents = prepare_batch(self._world, count, components)
         contents = [([np.array(leaf) for leaf in leaves], objects) for leaves, objects in contents]
-        ids = self._world._reserve_batch(count)
+        ids = self._log.reserve_batch(count)
         self._calls.append((self._world._spawn_rows, (ids, types, contents), ids))
         return ids.copy()
 
@@ -53,12 +59,22 @@ class Commands:
         self._for_entity(self._world.despawn, entity, ())
 
     def insert_resource(self, resource: object) -> None:
-        check_resource(resource)
+        mistakes.check_resource(resource)
         self._calls.append((self._world.insert_resource, (resource,), ()))
 
     def remove_resource(self, kind: type) -> None:
         self._world.has_resource(kind)
         self._calls.append((self._world.remove_resource, (kind,), ()))
+
+    def trigger(self, event: Event, entity: EntityLike | None = None) -> None:
+        """Queue a copy of an event for observers, as in `World.trigger`."""
+        if not isinstance(event, Event):
+            raise mistakes.not_an_event(event)
+        event = copy.copy(event)
+        if entity is None:
+            self._calls.append((self._world.trigger, (event,), ()))
+        else:
+            self._for_entity(lambda target: self._world.trigger(event, target), entity, ())
 
     def run(self, function: Callable[[World], object]) -> None:
         """Queue any other change, as a function of the world."""

@@ -17,6 +17,14 @@ class DeadEntityError(CoveyError):
     """An entity was used after it was despawned, or before it was spawned."""
 
 
+class DeadParentError(DeadEntityError):
+    """A ChildOf names an entity that is not alive."""
+
+
+class CycleError(CoveyError, ValueError):
+    """A ChildOf would make an entity its own ancestor."""
+
+
 class MissingComponentError(CoveyError):
     """An entity does not have the component that was asked for."""
 
@@ -50,3 +58,12 @@ def blame(error: BaseException, system: str) -> None:
         # NumPy is what refuses a write to a column or an Array, and it cannot say why.
         if type(error) is ValueError and str(error).endswith("is read-only"):
             error.add_note("To write a column ask for Mut[...], and for an Array, ResMut[...].")
+
+
+def raise_first(errors: list[Exception]) -> None:
+    """If there are errors, raise the first, with a word on the others."""
+    if errors:
+        for other in errors[1:4]:
+            if other is not errors[0]:
+                errors[0].add_note(f"After it came {type(other).__name__}: {other}")
+        raise errors[0]

@@ -9,6 +9,7 @@ from covey.ecs.entity import Entity
 from covey.ecs.errors import (
     AccessError,
     DeadEntityError,
+    DeadParentError,
     MissingComponentError,
     MissingResourceError,
     QueryError,
@@ -109,6 +110,8 @@ def impossible_entity(label: str, value: int) -> Exception:
 def read_only(system: str | None, cls: Any, field: str) -> Exception:
     name, options = cls.__name__, cls.__schema__.options
     writes = f"{system or 'This code'} {'calls' if '(' in field else 'writes'} {name}.{field}"
+    if field.startswith("_"):  # A method did it, and the user has never heard of the field.
+        writes = f"{system or 'This code'} changes {name}"
     if options.frozen:
         return AccessError(f"{writes}, but {name} is frozen. Insert a new {name} instead.")
     if options.role == "component":
@@ -203,11 +206,35 @@ def loop_outlived() -> Exception:
     )
 
 
-def used_from_another_thread() -> Exception:
+def undeclared_access(is_in_system: bool) -> Exception:
+    if is_in_system:
+        return AccessError(
+            "This system uses the world in a way that its parameters do not declare, while "
+            "compiled or threaded systems may be running. Ask for Commands, ResMut or "
+            "EventWriter; or for the World, which makes it run alone."
+        )
     return AccessError(
-        "Another thread is running a compiled system on this world. "
+        "Another thread is running a compiled or threaded system on this world. "
         "Hand the work to a system, or wait until update() has returned."
     )
+
+
+def dead_parent(parent: int) -> Exception:
+    return DeadParentError(
+        f"{Entity(parent)} is not alive, so it cannot be a parent. Spawn the parent first."
+    )
+
+
+def check_resource(resource: object) -> None:
+    if resource is None:
+        raise TypeError("None cannot be a resource. To remove one, use remove_resource.")
+    if isinstance(resource, type):
+        raise TypeError(f"insert_resource takes a value. Call the class: {resource.__name__}().")
+
+
+def not_an_event(value: object) -> Exception:
+    advice = "Call it." if isinstance(value, type) else "Its class must derive from Event."
+    return TypeError(f"{shown(value)} is not an event. {advice}")
 
 
 def made_by_hand(name: str, otherwise: str) -> Exception:

@@ -1,11 +1,23 @@
 """What a system can ask for. A new kind of parameter is one new subclass of Parameter."""
 
+from __future__ import annotations
+
 import dataclasses
 import enum
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Self, TypeAlias, TypeVar, get_args, get_origin
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    ClassVar,
+    Self,
+    TypeAlias,
+    TypeVar,
+    get_args,
+    get_origin,
+)
 
 from covey.ecs import mistakes
 from covey.ecs._core import (
@@ -21,6 +33,7 @@ from covey.ecs._core import (
     Removed,
     ResourceArgument,
     ResourceSlot,
+    Storage,
 )
 from covey.ecs.access import Claim, claim_on_world
 from covey.ecs.annotations import without_marks, without_none
@@ -28,8 +41,10 @@ from covey.ecs.commands import Commands
 from covey.ecs.errors import QueryError, ScheduleError
 from covey.ecs.query_spec import Mark, QuerySpec
 from covey.ecs.record_type import is_record_type
-from covey.ecs.world import World
 from covey.math.value import Floats
+
+if TYPE_CHECKING:
+    from covey.ecs.world import World
 
 T = TypeVar("T")
 
@@ -63,7 +78,15 @@ class Parameter(ABC):
     def queues_read(self, world: World) -> Iterator[EventQueue]:
         return iter(())
 
-    def for_condition(self) -> "Parameter | None":
+    def around(self, call: Callable[..., Any], argument: Argument) -> Callable[..., Any]:
+        """What an interpreted system's runner calls in place of the function."""
+        return call
+
+    def for_one_off(self) -> Parameter:
+        """This parameter as a system gets it that does not run in every frame."""
+        return self
+
+    def for_condition(self) -> Parameter | None:
         """This parameter as a run condition gets it; or None, if it writes."""
         return None if self.queues_commands or any(c.writes for c in self.claims()) else self
 
@@ -124,7 +147,7 @@ class ResourceParameter(Parameter):
         return ResourceArgument(world._slot_for(self.kind), cursor, self.writable, self.optional)
 
     def claims(self) -> Iterator[Claim]:
-        yield Claim("resource", self.kind, self.writable)
+        yield Claim(getattr(self.kind, "_claimed_as", "resource"), self.kind, self.writable)
 
 
 @dataclass
@@ -211,6 +234,17 @@ class ChannelParameter(Parameter):
             yield Claim("event", self.kind, self.channel is EventWriter)
 
 
+class GivenParameter(Parameter):
+    """An observer's event. Whoever runs the system sets the argument's value."""
+
+    @classmethod
+    def recognise(cls, annotation: Any) -> Self | None:
+        return None
+
+    def bind(self, world: World, cursor: Cursor) -> Argument:
+        return Argument()
+
+
 class CommandsParameter(Parameter):
     queues_commands = True
 
@@ -219,7 +253,7 @@ class CommandsParameter(Parameter):
         return cls() if annotation is Commands else None
 
     def bind(self, world: World, cursor: Cursor) -> Argument:
-        log = CommandLog(world)
+        log = CommandLog(world, cursor)
         log.value = Commands(world, log)
         return log
 
@@ -227,7 +261,7 @@ class CommandsParameter(Parameter):
 class WorldParameter(Parameter):
     @classmethod
     def recognise(cls, annotation: Any) -> Self | None:
-        return cls() if annotation is World else None
+        return cls() if isinstance(annotation, type) and issubclass(annotation, Storage) else None
 
     def bind(self, world: World, cursor: Cursor) -> Argument:
         return Argument(world)

@@ -23,6 +23,7 @@ class Mark(enum.Enum):
     RES = "Res"
     RES_MUT = "ResMut"
     LOCAL = "Local"
+    ATTACHED = "Attached"
 
     def __repr__(self) -> str:
         return self.value

@@ -4,13 +4,13 @@ import dataclasses
 import inspect
 import sys
 from dataclasses import dataclass
-from typing import Any, ClassVar, get_origin
+from typing import Any, ClassVar, Final, get_args, get_origin
 
 from covey.ecs import mistakes
 from covey.ecs._core import MISSING, Record, Schema
 from covey.ecs.annotations import evaluate, scope_of
 from covey.ecs.field_types import FieldType, field_type_for
-from covey.ecs.fields import FieldOptions
+from covey.ecs.fields import FieldOptions, f32
 
 # Taking one of these for a class that is defined later would quietly give an object column.
 _NATIVE_NAMES = frozenset(
@@ -46,9 +46,14 @@ class RecordType(type):
                     f"{name}.{field_name} is an Array, which only a Resource can hold. "
                     "Annotate it np.ndarray to keep it as an object."
                 )
-        cls.__schema__ = Schema(cls, [(key, *rest) for key, rest in declared.items()], options)
+        aliases = [
+            (alias, field_type_for(f32), FieldOptions(0.0), *part)
+            for alias, part in getattr(cls, "_aliases", {}).items()
+        ]
+        fields = [(key, *rest) for key, rest in declared.items()]
+        cls.__schema__ = Schema(cls, fields, aliases, options)
         cls.__match_args__ = tuple(declared)  # type: ignore[misc]
-        for each in cls.__schema__.fields:
+        for each in cls.__schema__.by_name.values():
             setattr(cls, each.name, each)
             _check_default(cls, each)
         if "__init__" not in namespace and cls.__init__ is Record.__init__:
@@ -113,7 +118,10 @@ def _declared_fields(cls: Any) -> dict[str, tuple[FieldType, FieldOptions]]:
             declared[each.name] = (each.type, each.options)
     annotated = _annotations(cls)
     for name, annotation in annotated.items():
-        if annotation is not ClassVar and get_origin(annotation) is not ClassVar:
+        if get_origin(annotation) is Final:
+            (annotation,) = get_args(annotation)
+        is_field = annotation is not ClassVar and get_origin(annotation) is not ClassVar
+        if is_field and name not in getattr(cls, "_aliases", ()):
             declared[name] = (field_type_for(annotation), _options(vars(cls).get(name, MISSING)))
     for name, value in vars(cls).items():
         if name in declared and name not in annotated:  # A subclass changes only the default.

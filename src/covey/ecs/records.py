@@ -1,8 +1,9 @@
 """The classes that users derive their data from: Component, Resource and Event."""
 
-from typing import Any, ClassVar, Literal, Self, dataclass_transform
+from typing import Any, ClassVar, Literal, Self, dataclass_transform, final
 
 from covey.ecs._core import Record, Schema, field_values, from_values
+from covey.ecs.entity import Entity
 from covey.ecs.fields import field
 from covey.ecs.record_type import RecordType
 
@@ -12,6 +13,8 @@ class Fields(Record, metaclass=RecordType):
 
     __schema__: ClassVar[Schema]
     _role: ClassVar[str]
+    _aliases: ClassVar[dict[str, tuple[str, int]]] = {}
+    """Second names for single parts of vector fields, as `{"x": ("translation", 0)}`."""
 
     def __init_subclass__(
         cls, *, name: str | None = None, category: str | None = None, frozen: bool = False
@@ -28,7 +31,7 @@ class Fields(Record, metaclass=RecordType):
 
     def __repr__(self) -> str:
         try:
-            values = zip(self.__schema__.by_name, field_values(self), strict=True)
+            values = zip(self.__schema__.by_name, field_values(self), strict=False)
         except Exception as error:
             return f"<{type(self).__name__}: {type(error).__name__}>"
         shown = ", ".join(f"{name}={value!r}" for name, value in values if name[0] != "_")
@@ -101,3 +104,10 @@ class Name(Component):
 
     def __str__(self) -> str:
         return self.value
+
+
+@final
+class ChildOf(Component, frozen=True):
+    """Makes its entity a child. Despawning the parent despawns it too."""
+
+    parent: Entity

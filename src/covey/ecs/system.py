@@ -1,24 +1,34 @@
 """Reading a function's parameters, and binding it to a world."""
 
+from __future__ import annotations
+
 import functools
 import inspect
 import types
 from collections.abc import Callable
-from typing import Any, Protocol, get_origin
+from typing import TYPE_CHECKING, Any, Literal, Protocol, get_origin
 
 from covey.ecs import mistakes
 from covey.ecs._core import Argument, Cursor, EventQueue, Runner
 from covey.ecs.access import Claim, claim_on_world
 from covey.ecs.annotations import evaluate, scope_of_function
 from covey.ecs.changes import asks_about_changes
-from covey.ecs.errors import CoveyError, ScheduleError, blame
-from covey.ecs.parameters import Parameter, QueryParameter, WorldParameter, parameter_for
+from covey.ecs.errors import CoveyError, ScheduleError, blame, raise_first
+from covey.ecs.parameters import (
+    GivenParameter,
+    Parameter,
+    QueryParameter,
+    WorldParameter,
+    parameter_for,
+)
 from covey.ecs.record_type import is_record_type
-from covey.ecs.world import World
+
+if TYPE_CHECKING:
+    from covey.ecs.world import World
 
 _KNOWN = (
     "A system takes Query[...], Res[...], ResMut[...], Local[...], Commands, EventWriter[...], "
-    "EventReader[...], Removed[...], State[...] and World."
+    "EventReader[...], Removed[...], State[...], Coroutines, Attached[...] and World."
 )
 
 
@@ -26,17 +36,25 @@ class Backend(Protocol):
     """What a function's `__covey_backend__` is, if it is not for the interpreter to run."""
 
     def __call__(
-        self, system: "SystemFunction", world: World, cursor: Cursor, arguments: list[Argument]
+        self, system: SystemFunction, world: World, cursor: Cursor, arguments: list[Argument]
     ) -> Runner: ...
 
 
 class SystemFunction:
-    """A callable whose parameters have been understood."""
+    """A callable whose parameters have been understood.
 
-    def __init__(self, function: Callable[..., Any], *, is_condition: bool = False) -> None:
+    A *one-off* does not run in every frame. An observer is one too, and takes its event first.
+    """
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        role: Literal["system", "condition", "one-off", "observer"] = "system",
+        name: str | None = None,
+    ) -> None:
         self.function = function
-        self.name = name_of_system(function)
-        self.is_condition = is_condition
+        self.name = name or name_of_system(function)
+        self.role = role
         self.parameters: dict[str, Parameter] = {}
         self._by_keyword = False
         try:
@@ -48,6 +66,14 @@ class SystemFunction:
     @property
     def queues_commands(self) -> bool:
         return any(parameter.queues_commands for parameter in self.parameters.values())
+
+    @property
+    def is_condition(self) -> bool:
+        return self.role == "condition"
+
+    @property
+    def is_exclusive(self) -> bool:
+        return any(isinstance(each, WorldParameter) for each in self.parameters.values())
 
     def claims(self) -> list[Claim]:
         own = [claim for parameter in self.parameters.values() for claim in parameter.claims()]
@@ -75,9 +101,10 @@ class SystemFunction:
         def by_keyword(*values: Any) -> Any:
             return self.function(**dict(zip(self.parameters, values, strict=True)))
 
-        exclusive = any(isinstance(each, WorldParameter) for each in self.parameters.values())
         call = by_keyword if self._by_keyword else self.function
-        return Runner(world, cursor, call, arguments, exclusive)
+        for parameter, argument in zip(self.parameters.values(), arguments, strict=True):
+            call = parameter.around(call, argument)
+        return Runner(world, cursor, call, arguments, self.is_exclusive)
 
     def _watch_changes(self, world: World) -> None:
         queries = [each for each in self.parameters.values() if isinstance(each, QueryParameter)]
@@ -91,6 +118,11 @@ class SystemFunction:
         plain = _plain_function(self.function)
         if plain is None:
             raise ScheduleError(f"{mistakes.shown(self.function)} is no system. Pass a function.")
+        if (
+            plain.__module__ == "covey.schedule.conditions"
+            and "<locals>" not in plain.__code__.co_qualname
+        ):
+            raise ScheduleError(f"{self.name} makes a condition, so call it: {self.name}(...).")
         if plain.__code__.co_flags & _SUSPENDS:
             raise ScheduleError(
                 f"{self.name} is a generator or an async function, so calling it would not run "
@@ -106,7 +138,14 @@ class SystemFunction:
                     f"{self.name} takes {written}, and Covey cannot tell what for. {_KNOWN}"
                 )
             self._by_keyword |= written.kind is written.KEYWORD_ONLY
-            self.parameters[name] = self._read_parameter(name, written.annotation, look_up)
+            if self.role == "observer" and not self.parameters:
+                self.parameters[name] = GivenParameter()
+            else:
+                self.parameters[name] = self._read_parameter(name, written.annotation, look_up)
+        if self.role == "observer" and not self.parameters:
+            raise ScheduleError(
+                f"The observer {self.name} must take the event as its first parameter."
+            )
 
     def _read_parameter(self, name: str, written: Any, look_up: Callable[[str], Any]) -> Parameter:
         where = f"The parameter {name!r} of {self.name}"
@@ -129,7 +168,7 @@ class SystemFunction:
                 + _advice_for(annotation)
             )
         if not self.is_condition:
-            return parameter
+            return parameter if self.role == "system" else parameter.for_one_off()
         reading = parameter.for_condition()
         if reading is None:
             raise ScheduleError(
@@ -137,6 +176,21 @@ class SystemFunction:
                 "ResMut, drop Mut, and leave commands and sending to a system."
             )
         return reading
+
+
+def run_once(runner: Runner) -> Any:
+    """Run a system outside any schedule, and apply its commands."""
+    try:
+        result = runner.run()
+    except BaseException as error:
+        runner.drop_commands()
+        blame(error, runner.cursor.name)
+        raise
+    errors = runner.apply_commands()
+    for failure in errors:
+        blame(failure, runner.cursor.name)
+    raise_first(errors)
+    return result
 
 
 _SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR

@@ -1,7 +1,7 @@
 """The World."""
 
-from collections.abc import Sequence
-from typing import Any, TypeVar, get_origin, overload
+from collections.abc import Callable, Sequence
+from typing import Any, Concatenate, TypeVar, get_origin, overload
 from weakref import WeakSet
 
 import numpy as np
@@ -9,29 +9,36 @@ from typing_extensions import TypeForm
 
 from covey.ecs import mistakes
 from covey.ecs._core import (
+    Bundle,
     Cursor,
     EventQueue,
     Matcher,
     Part,
     Query,
     ResourceSlot,
+    Runner,
     Storage,
     Table,
     has_owner,
 )
-from covey.ecs.batches import Batch, checked_count, prepare_batch
+from covey.ecs.batches import Batch, Contents, checked_count, prepare_batch
 from covey.ecs.checksum import checksum
 from covey.ecs.columns import table_item
-from covey.ecs.errors import QueryError
+from covey.ecs.entity import Entity, EntityLike
+from covey.ecs.errors import QueryError, ScheduleError, raise_first
+from covey.ecs.hooks import Hooks
+from covey.ecs.observers import Observers, Subscription
 from covey.ecs.query_spec import QuerySpec
-from covey.ecs.record_type import is_record_type
 from covey.ecs.records import Component, Event, Fields
+from covey.ecs.system import SystemFunction, run_once
 
 A = TypeVar("A")
 B = TypeVar("B")
 C = TypeVar("C")
 D = TypeVar("D")
 E = TypeVar("E")
+
+_MOST_ONE_OFFS = 1024
 
 
 class World(Storage):
@@ -43,6 +50,11 @@ class World(Storage):
         self._event_queues: dict[type, EventQueue] = {}
         self._queues: list[EventQueue] = []  # those, and the logs of removals
         self._matchers: dict[Any, Matcher] = {}  # by a spec's key, and by the arguments of query()
+        self._observers = Observers(self)
+        self._hooks = Hooks(self, self._observers)
+        self._one_offs: dict[Callable[..., Any], Runner] = {}  # the most recently run last
+        self._schedule_runner: Callable[[Any], None] | None = None
+        self._extensions: dict[type, Any] = {}  # what higher layers keep per world, by its class
 
     def __repr__(self) -> str:
         return f"<World of {len(self)} entities>"
@@ -53,7 +65,6 @@ class World(Storage):
         """Spawn `count` entities and return their ids. Use `batch` for values that differ."""
         count = checked_count(count)
         types, contents = prepare_batch(self, count, components)
-        self._check_structure("spawn")
         ids = self._reserve_batch(count)
         self._spawn_rows(ids, types, contents)
         return ids
@@ -110,7 +121,7 @@ class World(Storage):
 
         A `Resource` that another world has already is copied, so that worlds share nothing.
         """
-        check_resource(resource)
+        mistakes.check_resource(resource)
         slot = self._slot_for(type(resource))
         if isinstance(resource, Fields) and has_owner(resource) and resource is not slot.value:
             resource = resource._duplicate()
@@ -136,14 +147,85 @@ class World(Storage):
 
     def send(self, event: Event) -> None:
         """Queue a copy of the event for every reader of its type."""
-        if not is_record_type(type(event), "event"):
-            advice = "Call it." if isinstance(event, type) else "Its class must derive from Event."
-            raise TypeError(f"{mistakes.shown(event)} is not an event. {advice}")
+        if not isinstance(event, Event):
+            raise mistakes.not_an_event(event)
         self._queue_for(type(event)).send(event)
+
+    def observe(
+        self,
+        kind: type[A],
+        handler: Callable[Concatenate[A, ...], object],
+        entity: EntityLike | None = None,
+        priority: float = 0,
+    ) -> Subscription:
+        """Call `handler(event)` whenever this event, or `OnAdd[T]` or `OnRemove[T]`, is triggered.
+
+        It may take system parameters after the event. With an `entity`, it hears only what is
+        triggered for that entity, and ends with it. A higher `priority` goes first.
+        """
+        return self._observers.subscribe(kind, handler, entity, priority)
+
+    def trigger(self, event: Event, entity: EntityLike | None = None) -> None:
+        """Call the event's observers at once: the general ones, and those of this entity."""
+        if not isinstance(event, Event):
+            raise mistakes.not_an_event(event)
+        if entity is not None and not self.is_alive(entity):
+            raise mistakes.dead_entity(int(entity))
+        self._check_idle()
+        errors: list[Exception] = []
+        self._observers.fire(type(event), event, entity, errors)
+        raise_first(errors)
+
+    def children(self, entity: EntityLike) -> list[Entity]:
+        """The entities whose ChildOf names this one, in the order in which they got it."""
+        if not self.is_alive(entity):
+            raise mistakes.dead_entity(int(entity))
+        return self._hooks.links.children(entity)
+
+    def run_system(self, function: Callable[..., A]) -> A:
+        """Run a system now, apply its commands, and return its result.
+
+        The world remembers it, so a later call goes on with its Locals, events and changes.
+        """
+        self._check_idle()
+        runner = self._one_offs.pop(function, None) or SystemFunction(function, "one-off").bind(
+            self
+        )
+        self._one_offs[function] = runner
+        if len(self._one_offs) > _MOST_ONE_OFFS:
+            del self._one_offs[next(iter(self._one_offs))]
+        result: A = run_once(runner)
+        return result
+
+    def run_schedule(self, schedule: object) -> None:
+        """Run one of the app's schedules now, from a World system or between frames."""
+        if self._schedule_runner is None:
+            raise ScheduleError("This world has no App, and so no schedules. Use run_system.")
+        self._schedule_runner(schedule)
 
     def checksum(self) -> str:
         """A digest, in hex, of the entities, their components and the `Resource`s."""
         return checksum(self, [slot.value for slot in self._slots.values()])
+
+    # The core calls these for the types that `_hook` names.
+
+    def _put_with_hooks(self, entity: int, bundle: Bundle, values: Any, is_new: bool) -> None:
+        self._hooks.put(entity, bundle, values, is_new)
+
+    def _take_with_hooks(self, entity: int, component: type[Component]) -> None:
+        self._hooks.take(entity, component)
+
+    def _destroy_with_hooks(self, entity: int) -> None:
+        self._hooks.destroy(entity)
+
+    def _spawn_rows(self, ids: Any, types: list[type], contents: list[Contents]) -> None:
+        self._hooks.spawn_rows(ids, types, contents)
+
+    def _extension(self, kind: type[A]) -> A:
+        if kind not in self._extensions:
+            self._extensions[kind] = kind()
+        extension: A = self._extensions[kind]
+        return extension
 
     def _slot_for(self, kind: Any) -> ResourceSlot:
         kind = kind if isinstance(kind, type) else get_origin(kind) or kind
@@ -190,10 +272,3 @@ class World(Storage):
         for holder in holders:
             holder.marks = tuple(int(np.searchsorted(known, tick)) for tick in holder.marks)
         self._tick = len(known) + 1
-
-
-def check_resource(resource: object) -> None:
-    if resource is None:
-        raise TypeError("None cannot be a resource. To remove one, use remove_resource.")
-    if isinstance(resource, type):
-        raise TypeError(f"insert_resource takes a value. Call the class: {resource.__name__}().")

@@ -8,7 +8,7 @@ from typing import Any, Self, TypeAlias
 from covey.ecs._core import Argument, Cursor, EventQueue, EventReader, Query
 from covey.ecs.access import Claim
 from covey.ecs.entity import Entity
-from covey.ecs.parameters import Local, Parameter, Res
+from covey.ecs.parameters import Local, Parameter, Res, ResourceParameter
 from covey.ecs.query_spec import With
 from covey.ecs.records import Component, Event, Resource
 from covey.ecs.system import SystemFunction
@@ -25,6 +25,7 @@ def _condition(name: str, function: Any, **annotations: Any) -> Condition:
     """Give a function the name that errors show, and annotations that are only known now."""
     function.__qualname__ = function.__name__ = name
     function.__annotations__ = annotations
+    function.__covey_pure__ = True
     condition: Condition = function
     return condition
 
@@ -35,7 +36,7 @@ def in_state(state: enum.Enum) -> Condition:
     return _condition(
         f"in_state({type(state).__name__}.{state.name})",
         lambda states: states._current is state,
-        states=state_class(type(state)),
+        states=_CurrentState(state_class(type(state))),
     )
 
 
@@ -103,11 +104,18 @@ def not_(condition: Condition) -> Condition:
 def _combined(
     name: str, decide: Callable[[list[bool]], bool], conditions: tuple[Condition, ...]
 ) -> Condition:
-    parts = _Conditions([SystemFunction(each, is_condition=True) for each in conditions])
+    parts = _Conditions([SystemFunction(each, "condition") for each in conditions])
     names = ", ".join(part.name for part in parts.conditions)
-    return _condition(
+    combined = _condition(
         f"{name}({names})", lambda runners: decide([each.ask() for each in runners]), runners=parts
     )
+    vars(combined)["__covey_pure__"] = all(map(is_pure, conditions))
+    return combined
+
+
+def is_pure(condition: object) -> bool:
+    """Whether it is known to touch nothing but its parameters, so that it can be asked early."""
+    return bool(getattr(condition, "__covey_pure__", False))
 
 
 def _name(kind: object) -> str:
@@ -125,6 +133,16 @@ class _OwnParameter(Parameter):
 
 
 @dataclass
+class _CurrentState(_OwnParameter):
+    """It claims nothing, since the current state changes only while no system runs."""
+
+    kind: type
+
+    def bind(self, world: World, cursor: Cursor) -> Argument:
+        return ResourceParameter(self.kind, False).bind(world, cursor)
+
+
+@dataclass
 class _ChangeOf(_OwnParameter):
     """Unlike `is_changed`, this also works for a resource that is an ordinary object."""
 
@@ -135,7 +153,7 @@ class _ChangeOf(_OwnParameter):
         return Argument(lambda: slot.value is not None and slot.marks[0] > cursor.marks[0])
 
     def claims(self) -> Iterator[Claim]:
-        yield Claim("resource", self.kind, False)
+        return ResourceParameter(self.kind, False).claims()
 
 
 @dataclass

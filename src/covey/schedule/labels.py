@@ -10,22 +10,24 @@ class ScheduleLabel:
 
 
 @dataclass(frozen=True)
-class Phase(ScheduleLabel):
+class Schedule(ScheduleLabel):
+    """Names a schedule. Put one of your own into the frame with `App.add_schedule`."""
+
     name: str
 
     def __repr__(self) -> str:
         return self.name
 
 
-Startup = Phase("Startup")
-First = Phase("First")
-PreUpdate = Phase("PreUpdate")
-FixedUpdate = Phase("FixedUpdate")
-Update = Phase("Update")
-LateUpdate = Phase("LateUpdate")
-PostUpdate = Phase("PostUpdate")
-PreRender = Phase("PreRender")
-Last = Phase("Last")
+Startup = Schedule("Startup")
+First = Schedule("First")
+PreUpdate = Schedule("PreUpdate")
+FixedUpdate = Schedule("FixedUpdate")
+Update = Schedule("Update")
+LateUpdate = Schedule("LateUpdate")
+PostUpdate = Schedule("PostUpdate")
+PreRender = Schedule("PreRender")
+Last = Schedule("Last")
 
 FRAME = (First, PreUpdate, FixedUpdate, Update, LateUpdate, PostUpdate, PreRender, Last)
 
@@ -42,6 +44,10 @@ class StateLabel(ScheduleLabel):
         self._states = states
         # The members of two IntEnums can be equal, so their class is part of the key.
         self._key = (type(self), *((type(state), state) for state in states))
+
+    @property
+    def state_type(self) -> type[enum.Enum]:
+        return type(self._states[0])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, StateLabel) and self._key == other._key

@@ -1,166 +1,140 @@
-"""A schedule: systems, the rules for their order, and the executor built from both."""
+"""The systems of one schedule, and the executor that is built from them."""
 
 import itertools
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from collections.abc import Set
+from typing import Any
 
-from covey.ecs._core import Executor, Gate, Runner, Task, flattened
-from covey.ecs.access import Conflicts
+from covey.ecs._core import Executor, Seats, Task
 from covey.ecs.errors import ScheduleError
-from covey.ecs.system import SystemFunction, name_of_system
 from covey.ecs.world import World
-from covey.schedule.labels import FixedUpdate, ScheduleLabel
-from covey.schedule.ordering import linear_order, stages
+from covey.schedule.entry import Condition, Entry, Source
+from covey.schedule.labels import FixedUpdate, PreRender, ScheduleLabel, Startup, StateLabel
+from covey.schedule.modes import EVERY_MODE, Mode
+from covey.schedule.options import Chain, Options, SystemSet, declarations_of, members
+from covey.schedule.plan import Plan, Settings
+from covey.schedule.tasks import TaskGraph
 
 
-@dataclass(frozen=True)
-class Chain:
-    links: tuple["Systems", ...]
-
-
-Systems: TypeAlias = Callable[..., Any] | Chain | tuple["Systems", ...]
-
-
-def chain(*systems: Systems) -> Chain:
-    """Run these one after another, each seeing the commands of those before it.
-
-    A tuple among them is one link, whose members have no order among themselves.
-    """
-    return Chain(systems)
-
-
-@dataclass(eq=False)
-class _Condition:
-    system: SystemFunction
-    gate: Gate | None = None
-
-
-@dataclass(eq=False)
-class _Entry:
-    system: SystemFunction
-    conditions: list[_Condition]
-    before: list[Any]
-    after: list[Any]
-    chained_to: list["_Entry"] = field(default_factory=list)
-    runner: Runner | None = None
-
-
-class Schedule:
+class ScheduledSystems:
     def __init__(self, label: ScheduleLabel, world: World) -> None:
         self.label = label
+        self.entries: list[Entry] = []
+        self.settings = Settings()
+        self.executor: Executor | None = None
+        self.is_running = False
         self._world = world
-        self._entries: list[_Entry] = []
-        self._executor: Executor | None = None
-        self._tasks: dict[_Entry, Task] = {}
+        self._default_modes = EVERY_MODE if label in (Startup, PreRender) else Mode.PLAY
+        self._chains: list[tuple[int, int]] = []
+        self._sets: dict[SystemSet, list[Source]] = {}
+        self._tasks: dict[Entry | Condition, Task] = {}
 
-    @property
-    def is_empty(self) -> bool:
-        return not self._entries
-
-    def add(self, systems: Systems, *, before: Any, after: Any, run_if: Any) -> None:
+    def add(self, systems: Any, options: Options) -> None:
         """Add all of these systems, or none if one is faulty."""
-        conditions = [_Condition(SystemFunction(c, is_condition=True)) for c in _listed(run_if)]
-        later, earlier = (list(_functions(_listed(option))) for option in (before, after))
+        shared = Source(options)
+        is_one_off = self.label == Startup or isinstance(self.label, StateLabel)
+        entries: list[Entry] = []
+        chains: list[tuple[int, int]] = []
 
-        def entries_of(item: Systems) -> list[_Entry]:
+        def mask_of(item: Any) -> int:
+            if isinstance(item, SystemSet) or item is None:
+                advice = (
+                    "Pass a function, without calling it" if item is None else f"Use in_set={item}"
+                )
+                raise ScheduleError(f"{item} is no system. {advice}.")
+            if not isinstance(item, (Chain, tuple, list)):
+                declared = [d for d in declarations_of(item) if d.schedule in (None, self.label)]
+                own = [Source(each.options) for each in declared or declarations_of(item)[:1]]
+                entries.append(Entry(item, [shared, *own], is_one_off))
+                return 1 << (len(self.entries) + len(entries) - 1)
+            links = [
+                mask
+                for mask in map(mask_of, item.links if isinstance(item, Chain) else item)
+                if mask
+            ]
             if isinstance(item, Chain):
-                links = [link for link in map(entries_of, item.links) if link]
-                for link, next_link in itertools.pairwise(links):
-                    for entry in link:
-                        entry.chained_to += next_link
-                return [entry for link in links for entry in link]
-            if isinstance(item, (tuple, list)):
-                return [entry for inner in item for entry in entries_of(inner)]
-            return [_Entry(SystemFunction(item), conditions, later, earlier)]
+                chains.extend(itertools.pairwise(links))
+            return sum(links)
 
-        self._entries += entries_of(systems)
-        self._executor = None
+        mask_of(systems)
+        self.entries += entries
+        self._chains += chains
+
+    def configure_set(self, sets: Any, options: Options) -> None:
+        sources = [Source(options, _checked_set(each)) for each in members(sets)]
+        for earlier, later in itertools.pairwise(sets.links if isinstance(sets, Chain) else ()):
+            after = Options([("after", each) for each in members(earlier)])
+            sources += [Source(after, each) for each in members(later)]
+        for source in sources:
+            assert source.of_set is not None
+            self._sets.setdefault(source.of_set, []).append(source)
+
+    def plan(self) -> Plan:
+        for entry in self.entries:
+            self._join_sets(entry)
+        filled = {each for entry in self.entries for each in entry.sets}
+        stand_ins = []
+        for empty in (each for each in self._sets if each not in filled):
+            stand_ins.append(Entry(None, [Source(Options(sets=[empty]))]))
+            stand_ins[-1].name = repr(empty)
+            self._join_sets(stand_ins[-1])
+        return Plan(
+            self.label, self.entries + stand_ins, self._chains, self.settings, self._default_modes
+        )
+
+    def _join_sets(self, entry: Entry) -> None:
+        entry.sources, entry.sets = list(entry.own), []
+        for source in entry.sources:  # It grows on the way, which reaches the sets of sets.
+            for joined in source.options.sets:
+                if joined not in entry.sets:
+                    entry.sets.append(joined)
+                    entry.sources += self._sets.get(joined, ())
 
     def bind(self) -> None:
         """Give each new system its arguments. From here on, it misses no change or event."""
-        for entry in self._entries:
-            if entry.runner is not None:
-                continue
-            for condition in entry.conditions:
-                condition.gate = condition.gate or Gate(condition.system.bind(self._world))
-            entry.runner = entry.system.bind(self._world)
-            if self.label is FixedUpdate:
-                for system in (entry.system, *(each.system for each in entry.conditions)):
-                    for queue in system.queues_read(self._world):
-                        queue.read_in_steps = True
+        for entry in self.entries:
+            if entry.instance is not None and entry.system is not None:
+                entry.system.function = entry.instance.update
+            owners: list[Entry | Condition] = [*entry.conditions, entry]
+            for owner in owners:
+                if owner.runner is None and owner.system is not None:
+                    owner.runner = owner.system.bind(self._world)
+                    for queue in owner.system.queues_read(self._world):
+                        queue.read_in_steps |= self.label == FixedUpdate
 
-    def build(self) -> Executor:
-        """Work out the order, and compile what is to be compiled."""
-        if self._executor is None:
-            self.bind()
-            self._executor = self._new_executor()
-        return self._executor
+    def build(self, plan: Plan, seats: Seats) -> None:
+        """Compile what is to be compiled, and make the executor."""
+        for entry in self.entries:
+            for runner in (entry.runner, *(each.runner for each in entry.conditions)):
+                if runner is not None:
+                    runner.make_ready()
+        graph = TaskGraph(plan, self._world, seats, {o: t.failures for o, t in self._tasks.items()})
+        self._tasks = graph.tasks
+        self.executor = graph.executor if self.entries else None
 
-    def _new_executor(self) -> Executor:
-        entries = self._entries
-        edges = self._edges()
-        order = linear_order(edges, [entry.system.name for entry in entries], repr(self.label))
-        queues_commands = [entry.system.queues_commands for entry in entries]
-        tasks = {system: self._new_task(at, entries[system]) for at, system in enumerate(order)}
-        cut = stages(order, edges, queues_commands)
-        for stage in cut:
-            conflicts, members = Conflicts(), set(stage)
-            for system in stage:
-                systems = (entries[system].system, *(c.system for c in entries[system].conditions))
-                for earlier in conflicts.add(system, [c for s in systems for c in s.claims()]):
-                    tasks[earlier].precede(tasks[system])
-                for later in members.intersection(edges[system]):
-                    tasks[system].precede(tasks[later])
-        gates = dict.fromkeys(each.gate for entry in entries for each in entry.conditions)
-        return Executor([[tasks[system] for system in stage] for stage in cut], list(gates))
+    def switch(self, mode: Mode, disabled: Set[Any]) -> None:
+        """Enable the systems that are to run, and their conditions."""
+        for owner, task in self._tasks.items():
+            task.enabled = isinstance(owner, Entry) and (
+                mode in owner.runs_in(self._default_modes)
+                and not owner.is_halted
+                and disabled.isdisjoint(owner.keys())
+            )
+        for entry in self.entries:
+            if entry in self._tasks and self._tasks[entry].enabled:
+                for condition in entry.conditions:
+                    self._tasks[condition].enabled = not condition.is_halted
 
-    def _new_task(self, position: int, entry: _Entry) -> Task:
-        assert entry.runner is not None
-        gates = [each.gate for each in entry.conditions if each.gate is not None]
-        for runner in (entry.runner, *(gate.runner for gate in gates)):
-            runner.make_ready()
-        task = Task(position, entry.runner, gates)
-        if old := self._tasks.get(entry):
-            task.enabled, task.failures = old.enabled, old.failures
-        self._tasks[entry] = task
-        return task
-
-    def _edges(self) -> list[dict[int, str]]:
-        position = {entry: at for at, entry in enumerate(self._entries)}
-        added_as: dict[Any, list[int]] = defaultdict(list)
-        for entry, at in position.items():
-            added_as[_identity(entry.system.function)].append(at)
-        edges: list[dict[int, str]] = [{} for _ in self._entries]
-        for entry, at in position.items():
-            for later in entry.chained_to:
-                edges[at][position[later]] = "they are in that order in a chain"
-            for target in entry.before:
-                for other in added_as[_identity(target)]:
-                    edges[at][other] = f"{entry.system.name} has before={name_of_system(target)}"
-            for target in entry.after:
-                for other in added_as[_identity(target)]:
-                    edges[other][at] = f"{entry.system.name} has after={name_of_system(target)}"
-        return edges
+    def pardon(self, key: Any) -> None:
+        """Let the systems that are known by this key run again, whatever has failed."""
+        for entry in (each for each in self.entries if key in each.keys()):  # noqa: SIM118
+            owners: list[Entry | Condition] = [entry, *entry.conditions]
+            for owner in owners:
+                owner.is_halted = False
+                if owner in self._tasks:
+                    self._tasks[owner].failures = 0
 
 
-def _identity(function: Any) -> Any:
-    """What a rule knows a system by. Bound methods are equal without being the same object."""
-    return function if isinstance(function, Hashable) else id(function)
-
-
-def _listed(option: Any) -> list[Any]:
-    return (
-        [] if option is None else flattened(tuple(option) if isinstance(option, list) else option)
-    )
-
-
-def _functions(targets: list[Any]) -> Iterator[Any]:
-    for target in targets:
-        if isinstance(target, Chain):
-            yield from _functions(flattened(target.links))
-        elif callable(target):
-            yield target
-        else:
-            raise ScheduleError(f"before and after take systems, and {target!r} is not one.")
+def _checked_set(value: Any) -> SystemSet:
+    if not isinstance(value, SystemSet):
+        raise ScheduleError(f'configure_set takes a SystemSet("name"), and {value!r} is not one.')
+    return value

@@ -17,6 +17,8 @@ class State(Resource, Generic[S]):
     """Which member of an Enum the game is in. Annotate a parameter `State[Game]`."""
 
     _enum: ClassVar[Any] = None
+    # Systems that may set it keep their order, but ordering rules do not count that as writing.
+    _claimed_as: ClassVar[str] = "state"
     if TYPE_CHECKING:  # Each State[...] declares these with its own Enum.
         _current: S
         _next: S

@@ -19,6 +19,7 @@ class Store:
 
     parts = cython.declare(list, visibility="readonly")
     tracked = cython.declare(cython.bint, visibility="readonly")
+    is_hooked: cython.bint  # World has to hear when it comes or goes
     schema: Schema
     sparse: Part  # None for table storage
     removed: EventQueue  # None until a system asks for Removed
@@ -52,6 +53,7 @@ class Store:
 class Bundle:
     """Component types that are inserted together: the `given` ones, then those they require."""
 
+    types = cython.declare(tuple, visibility="readonly")
     stores: list
     given: cython.Py_ssize_t
     longer: dict  # Schema -> this bundle with that type given next
@@ -70,6 +72,7 @@ class Bundle:
             for required in store.schema.options.requires:
                 if world.store_for(required) not in self.stores:
                     self.stores.append(world.store_for(required))
+        self.types = tuple([store.schema.cls for store in self.stores])
 
     @cython.cfunc
     def then(self, world: Lookup, schema: Schema) -> Bundle:  # noqa: F821

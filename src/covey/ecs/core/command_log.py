@@ -2,17 +2,28 @@
 
 import cython
 from cython import NULL, cast, p_char, pointer, sizeof
-from cython.cimports.covey.ecs.core.layout import DESPAWN, INSERT, SPAWN, Command, Log
-from cython.cimports.libc.stdint import int64_t
+from cython.cimports.covey.ecs.core.jobs import Job
+from cython.cimports.covey.ecs.core.layout import DESPAWN, INSERT, SPAWN, Bytes, Command, Log
+from cython.cimports.libc.stdint import INT32_MAX, int64_t
 from cython.cimports.libc.stdlib import free
-from cython.cimports.libc.string import memcpy
+from cython.cimports.libc.string import memcpy, memmove
+
+from covey.ecs import mistakes
+from covey.ecs.entity import Entity
+from covey.ecs.errors import DeadParentError
 
 if not cython.compiled:
     from .bundle import Bundle, Store
-    from .entities import location_of
+    from .crew import await_turn
+    from .entities import location_of, reserve_id
+    from .executor import Task
+    from .job import has_pooled_id, take_id
+    from .memory import append_bytes
     from .record import Record, blank
-    from .runner import Argument
+    from .runner import Argument, Cursor
     from .storage import Storage
+
+LARGEST_POOL = cython.declare(int64_t, 65_536)
 
 
 @cython.final
@@ -26,18 +37,64 @@ class CommandLog(Argument):
 
     calls = cython.declare(list, visibility="readonly")
     world: Storage
+    cursor: Cursor
     log: Log
     bundles: list
     scratch: list  # per bundle, records to unpack its values into
 
-    def __init__(self, world: Storage):
+    def __init__(self, world: Storage, cursor: Cursor):
         self.world = world
+        self.cursor = cursor
         self.calls = []
         self.log.index = cython.address(world.index)
         self.address = cython.address(self.log)
 
     def __dealloc__(self):
         free(self.log.commands.data)
+        free(self.log.pool.data)
+
+    def reserve(self) -> object:
+        """The id for a spawn command."""
+        if not has_pooled_id(cython.address(self.log)):
+            self.wait_for_turn()
+        entity: int64_t = take_id(cython.address(self.log))
+        if entity == 0:
+            raise mistakes.too_many_entities()
+        return Entity(entity)
+
+    def reserve_batch(self, count: int64_t) -> object:
+        self.wait_for_turn()
+        return self.world.reserve_many(count)
+
+    @cython.cfunc
+    def wait_for_turn(self) -> cython.int:
+        job: pointer[Job] = cast(pointer[Job], self.log.job)
+        self.world.check_access(self.cursor)
+        if job != NULL and job.graph.is_parallel:
+            if self.world.current_runner() is not cast(Task, job.task).runner:
+                raise mistakes.undeclared_access(False)
+            with cython.nogil:
+                await_turn(job)
+        return 0
+
+    @cython.cfunc
+    def fill_pool(self) -> cython.int:
+        """Set aside twice the ids that the last run took. Systems do this in their linear order."""
+        if self.log.taken == 0:
+            return 0
+        pool: pointer[Bytes] = cython.address(self.log.pool)
+        used: int64_t = min(8 * self.log.taken, pool.size)
+        pool.size -= used
+        if pool.size:
+            memmove(pool.data, pool.data + used, pool.size)
+        wanted: int64_t = 8 * min(2 * self.log.taken, LARGEST_POOL)
+        self.log.taken = 0
+        while pool.size < wanted and self.world.index.issued < INT32_MAX:
+            place: p_char = append_bytes(pool, 8)
+            if place == NULL:
+                raise MemoryError()
+            cast(pointer[int64_t], place)[0] = reserve_id(self.log.index)
+        return 0
 
     def use_bundles(self, bundles: list) -> None:
         """Say which types the kernel means by each bundle number."""
@@ -58,13 +115,15 @@ class CommandLog(Argument):
     @cython.cfunc
     def flush(self, errors: list | None) -> cython.int:
         """Apply all commands. With `errors` None, drop them instead."""
+        # An observer may run this very system again, so the commands leave the log first.
+        calls: list = self.calls[:]
+        packed: Bytes = self.log.commands
+        self.calls.clear()
+        self.log.commands = Bytes(NULL, 0, 0)
         offset: int64_t = 0
-        done: cython.Py_ssize_t = 0
-        if errors is not None:
-            self.world.end_loops()
         try:
-            while offset < self.log.commands.size:
-                command: pointer[Command] = cast(pointer[Command], self.log.commands.data + offset)
+            while offset < packed.size:
+                command: pointer[Command] = cast(pointer[Command], packed.data + offset)
                 offset += self.size_of(command)
                 if errors is None:
                     if command.kind == SPAWN:
@@ -73,20 +132,22 @@ class CommandLog(Argument):
                 try:
                     self.apply(command)
                 except Exception as error:
-                    errors.append(error)
-            while done < len(self.calls):
-                function, arguments, reserved = self.calls[done]
-                done += 1
-                if errors is None:
-                    self.world._release(reserved)
-                    continue
-                try:
-                    function(*arguments)
-                except Exception as error:
-                    errors.append(error)
+                    keep_error(error, errors)
         finally:
-            self.log.commands.size = 0
-            self.calls.clear()
+            if self.log.commands.data == NULL:
+                self.log.commands = Bytes(packed.data, 0, packed.capacity)
+            else:
+                free(packed.data)
+        for function, arguments, reserved in calls:
+            if errors is None:
+                self.world._release(reserved)
+                continue
+            try:
+                function(*arguments)
+            except Exception as error:
+                keep_error(error, errors)
+        if errors is not None and self.calls:  # `commands.run` queued more.
+            self.flush(errors)
         return 0
 
     @cython.cfunc
@@ -108,7 +169,8 @@ class CommandLog(Argument):
         bundle: Bundle = cast(Bundle, self.bundles[command.bundle])
         if command.kind != SPAWN and command.kind != INSERT:
             for position in range(bundle.given):
-                world.take(entity, bundle.stores[position])
+                if location_of(cython.address(world.index), entity) != NULL:
+                    world.take(entity, bundle.stores[position])
             return world.empty_garbage()
         values: list = self.scratch[command.bundle]
         packed: p_char = cast(p_char, command + 1)
@@ -124,3 +186,11 @@ class CommandLog(Argument):
             return world.spawn_reserved(entity, bundle, values)
         world.add_required(bundle, values, entity)
         return world.put(entity, bundle, values, False)
+
+
+@cython.cfunc
+def keep_error(error: object, errors: list) -> cython.int:
+    """A command that names a parent who has died is skipped, like one for an entity that has."""
+    if not isinstance(error, DeadParentError) or error._system is not None:
+        errors.append(error)
+    return 0

@@ -14,6 +14,7 @@ from covey.ecs.entity import Entity
 
 if not cython.compiled:
     from .entities import entity_id
+    from .job import open_removals
     from .memory import append_bytes
     from .record import Record, blank
     from .runner import Argument, Cursor
@@ -46,14 +47,14 @@ class EventQueue:
         free(self.queue.items.data)
 
     @cython.ccall
-    def send(self, event: object):
+    def send(self, event: object, cursor: Cursor | None = None):
         if not isinstance(event, Record) or cast(Record, event).schema is not self.schema:
             raise mistakes.wrong_event(self.schema.cls, event)
         record: Record = cast(Record, event)
         if record.owner is not None:  # A view of a resource has no data of its own.
             record = record.plain_copy()
         objects: list = None if record.objects is None else list(record.objects)
-        self.world.check_idle()
+        self.world.check_access(cursor)
         memcpy(self.append(), record.data, self.queue.item_size)
         if objects is not None:
             self.objects[self.end() - 1] = objects
@@ -95,8 +96,8 @@ class EventQueue:
         return place
 
     @cython.cfunc
-    def place(self, number: int64_t) -> p_char:
-        self.world.check_idle()
+    def place(self, number: int64_t, cursor: Cursor) -> p_char:
+        self.world.check_access(cursor)
         if number < self.queue.first:
             raise mistakes.loop_outlived()
         return self.queue.items.data + (number - self.queue.first) * self.queue.item_size
@@ -104,9 +105,9 @@ class EventQueue:
     @cython.cfunc
     def item(self, number: int64_t, cursor: Cursor) -> object:
         if self.schema is None:
-            return Entity(cast(pointer[int64_t], self.place(number))[0])
+            return Entity(cast(pointer[int64_t], self.place(number, cursor))[0])
         event: Record = blank(self.schema)
-        memcpy(event.data, self.place(number), self.queue.item_size)
+        memcpy(event.data, self.place(number, cursor), self.queue.item_size)
         if event.objects is not None:
             if number not in self.objects:  # Compiled code sent it.
                 self.objects[number] = self.schema.cls._default_objects()
@@ -151,7 +152,7 @@ class EventWriter(Channel):
 
     def send(self, event: object) -> None:
         """Queue a copy of the event for every reader."""
-        self.queue.send(event)
+        self.queue.send(event, self.cursor)
 
 
 @cython.final
@@ -189,7 +190,7 @@ class Removed(Channel):
         wanted: int64_t = entity_id(entity)
         number: int64_t
         for number in range(self.oldest_unread(), self.reader.stop):
-            if cast(pointer[int64_t], self.queue.place(number))[0] == wanted:
+            if cast(pointer[int64_t], self.queue.place(number, self.cursor))[0] == wanted:
                 return True
         return False
 
@@ -226,15 +227,15 @@ class QueueLoop:
 @cython.no_gc_clear
 @cython.cclass
 class ChannelArgument(Argument):
-    channel: Channel
+    is_removals: cython.bint
 
     def __init__(self, channel: Channel):
-        self.value = self.channel = channel
+        self.value = channel
+        self.is_removals = channel.queue.schema is None
         self.address = cython.address(channel.reader)
 
     @cython.cfunc
-    def prepare(self) -> cython.int:
-        if self.channel.queue.schema is None:
-            self.channel.reader.next = self.channel.reader.stop
-            self.channel.reader.stop = self.channel.queue.end()
-        return 0
+    @cython.exceptval(check=False)
+    def begin(self) -> cython.void:
+        if self.is_removals:
+            open_removals(cast(pointer[Reader], self.address))

@@ -1,52 +1,129 @@
 """Running the dependency graph of a schedule."""
 
 import cython
+from cython import NULL, address, cast, p_void, pointer, sizeof
+from cython.cimports.covey.ecs.core.jobs import FAILED, RAN, Graph, Job
+from cython.cimports.covey.ecs.core.layout import Reader
+from cython.cimports.covey.ecs.core.threads import atomic_exchange, now
+from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
+from cython.cimports.libc.stdlib import free
 
 if not cython.compiled:
     from .command_log import CommandLog
+    from .crew import Seats, run_in_parallel
+    from .events import ChannelArgument
+    from .job import begin_job, end_job, fail_job, run_job
+    from .memory import resized
     from .runner import Runner
+    from .storage import Storage
+
+# Handing a job to another thread costs about this much, and waking one about that much.
+WORTH_HANDING_OVER = cython.declare(int64_t, 3_000)
+WORTH_WAKING = cython.declare(int64_t, 80_000)
+
+
+@cython.cfunc
+def jobs_of(tasks: list) -> pointer[pointer[Job]]:
+    jobs = cast(pointer[pointer[Job]], resized(NULL, len(tasks) * sizeof(p_void)))
+    position: cython.Py_ssize_t
+    for position in range(len(tasks)):
+        jobs[position] = address(cast(Task, tasks[position], typecheck=True).job)
+    return jobs
 
 
 @cython.final
-@cython.no_gc_clear
 @cython.cclass
 class Task:
-    """A system in a stage. It may start once `waits_for` tasks have named it as a successor."""
+    """A system or a run condition; or, with no runner, a point where edges meet."""
 
-    enabled = cython.declare(cython.bint, visibility="public")
-    failures = cython.declare(cython.int, visibility="public")  # in a row
     runner = cython.declare(Runner, visibility="readonly")
     position = cython.declare(cython.int, visibility="readonly")  # in the linear order
-    conditions: list
+    waits_for = cython.declare(list, visibility="readonly")  # tasks of the same segment
+    failures = cython.declare(cython.int, visibility="public")  # in a row
+    owner = cython.declare(object, visibility="readonly")
+    segment = cython.declare(object, visibility="readonly")
+    job: Job
+    gates: list
     logs: list
-    successors: list
-    waits_for: cython.int
-    waiting: cython.int
-    has_run: cython.bint
+    error: object
+    interruption: object
 
-    def __cinit__(self, position: cython.int, runner: Runner, conditions: list):
-        self.enabled = True
-        self.position = position
-        self.runner = runner
-        self.conditions = conditions
-        self.logs = [each for each in runner.arguments if isinstance(each, CommandLog)]
-        self.successors = []
+    def __cinit__(
+        self,
+        owner: object,
+        position: cython.int,
+        runner: Runner | None,
+        gates: list,
+        waits_for: list,
+        is_gate: cython.bint,
+        on_caller: cython.bint,
+    ):
+        self.owner, self.position, self.runner = owner, position, runner
+        self.gates, self.waits_for = list(gates), list(waits_for)
+        arguments: list = [] if runner is None else runner.arguments
+        self.logs = [each for each in arguments if isinstance(each, CommandLog)]
+        self.job.task = cast(p_void, self)
+        self.job.call = NULL if runner is None else address(runner.call)
+        self.job.enabled, self.job.is_gate, self.job.on_caller = True, is_gate, on_caller
+        self.job.has_commands = len(self.logs) > 0
+        self.job.gates, self.job.gate_count = jobs_of(self.gates), len(gates)
+        self.job.predecessor_count = len(waits_for)
+        self.job.removals = cast(
+            pointer[pointer[Reader]], resized(NULL, len(arguments) * sizeof(p_void))
+        )
+        for each in arguments:
+            if isinstance(each, ChannelArgument) and cast(ChannelArgument, each).is_removals:
+                self.job.removals[self.job.removal_count] = cast(
+                    pointer[Reader], cast(ChannelArgument, each).address
+                )
+                self.job.removal_count += 1
 
-    def precede(self, successor: Task) -> None:  # noqa: F821
-        self.successors.append(successor)
-        successor.waits_for += 1
+    def __dealloc__(self):
+        free(self.job.gates)
+        free(self.job.successors)
+        free(self.job.removals)
+
+    @property
+    def is_gate(self) -> bool:
+        return self.job.is_gate
+
+    @property
+    def enabled(self) -> bool:
+        return self.job.enabled
+
+    @enabled.setter
+    def enabled(self, enabled: cython.bint) -> None:
+        self.job.enabled = enabled
 
     @cython.cfunc
-    def run(self) -> cython.int:
-        # All conditions are asked, so that a timer or a reader in one does not hang on the others.
-        allowed: cython.bint = True
-        condition: Gate
-        for condition in self.conditions:
-            allowed = condition.holds() and allowed
-        if allowed:
-            self.runner.run()
-            self.has_run = True
+    @cython.exceptval(check=False)
+    def call_python(self) -> cython.void:
+        graph: pointer[Graph] = self.job.graph
+        tick: uint32_t = (
+            cast(uint32_t, graph.first_tick + self.job.position) if graph.first_tick else 0
+        )
+        try:
+            result = self.runner.run_as(address(self.job), tick)
+            if self.job.is_gate:
+                self.job.answer = self.runner.answer_in(result)
+        except Exception as error:
+            self.error = error
+            fail_job(address(self.job))
+        except BaseException as error:
+            self.interrupt(error)
+
+    @cython.cfunc
+    def interrupt(self, error: object) -> cython.int:
+        """What has not started is skipped, and kernels stop at their next look."""
+        if self.interruption is None:
+            self.interruption = error
+        atomic_exchange(address(self.job.graph.interrupted), 1)
         return 0
+
+    @cython.cfunc
+    def take_error(self) -> object:
+        error, self.error = self.error, None
+        return self.runner.kernel_error() if error is None else error
 
     @cython.cfunc
     def flush(self, errors: list | None) -> cython.int:
@@ -58,91 +135,218 @@ class Task:
 
 
 @cython.final
-@cython.no_gc_clear
 @cython.cclass
-class Gate:
-    """A run condition. Systems that were added together share one, and it is asked once for all."""
+class Segment:
+    """Tasks that no row moves under: a World system, or all between two of those or sync points.
 
-    runner = cython.declare(Runner, visibility="readonly")
-    asked: cython.bint
-    answer: cython.bint
+    It is *shared* if another thread could run a part of it. That depends on the systems alone, and
+    not on the number of threads, so that what is allowed does not depend on it either.
+    """
 
-    def __cinit__(self, runner: Runner):
-        self.runner = runner
+    tasks = cython.declare(list, visibility="readonly")
+    world: Storage
+    seats: Seats
+    graph: Graph
+    logs: list
+    is_shared: cython.bint
+    has_threaded: cython.bint
+    is_small: cython.bint  # too quick the last time for any of its jobs to be worth timing
+    prepared_for: int64_t
+
+    def __cinit__(self, world: Storage, seats: Seats, tasks: list):
+        self.world, self.seats, self.tasks = world, seats, list(tasks)
+        self.graph.jobs, self.graph.ready = jobs_of(self.tasks), jobs_of(self.tasks)
+        self.graph.count = len(tasks)
+        self.graph.crew = address(seats.crew)
+        self.prepared_for = -1
+        self.logs = []
+        successors: dict = {each: [] for each in tasks}
+        task: Task
+        for position, task in enumerate(self.tasks):
+            task.segment = self
+            task.job.graph, task.job.position = address(self.graph), position
+            task.job.cost = WORTH_WAKING  # until it has been timed
+            self.logs += task.logs
+            for earlier in task.waits_for:
+                successors[earlier].append(task)
+            if task.runner is not None and not task.job.on_caller:
+                self.is_shared = True
+                self.has_threaded = self.has_threaded or task.runner.kernel == NULL
+        for task in self.tasks:
+            task.job.successors = jobs_of(successors[task])
+            task.job.successor_count = len(successors[task])
+
+    def __dealloc__(self):
+        free(self.graph.jobs)
+        free(self.graph.ready)
 
     @cython.cfunc
-    def holds(self) -> cython.bint:
-        if not self.asked:
-            self.asked = True
-            self.answer = False
-            self.answer = self.runner.ask()
-        return self.answer
+    def prepare(self) -> cython.int:
+        """All that kernels need the GIL for. It holds until the world's `setup` changes."""
+        task: Task
+        setup: int64_t = self.world.setup
+        for task in self.tasks:
+            if task.runner is not None and task.runner.kernel != NULL:
+                task.job.lacks_resource = not task.runner.prepare_kernel()
+                task.job.kernel = task.runner.kernel
+                task.runner.attach(address(task.job))
+        self.prepared_for = setup
+        return 0
+
+    @cython.cfunc
+    def run(self, failures: list) -> cython.int:
+        world: Storage = self.world
+        graph: pointer[Graph] = address(self.graph)
+        log: CommandLog
+        task: Task
+        world.check_idle()
+        while world.late_tracking:
+            world._track(world.late_tracking.pop())
+        for log in self.logs:
+            log.fill_pool()
+        graph.first_tick = graph.failures = graph.interrupted = 0
+        graph.is_parallel = False
+        graph.is_timed = graph.crew.is_profiling = self.seats.spans is not None
+        open_loops: int64_t = world.open_loops
+        if self.is_shared:
+            self.run_shared()
+        else:
+            self.run_in_order()
+        if world.open_loops > open_loops:
+            world.end_loops()
+        if graph.crew.spans.size:
+            self.seats.hand_over_spans()
+        if graph.interrupted:
+            raise self.take_interruption()
+        if graph.failures:
+            for task in self.tasks:
+                if task.job.outcome == FAILED:
+                    task.flush(None)
+                    failures.append((task, task.take_error()))
+        return 0
+
+    @cython.cfunc
+    def take_interruption(self) -> object:
+        task: Task
+        first = None
+        for task in self.tasks:
+            first = task.interruption if first is None else first
+            task.interruption = task.error = None
+        return first
+
+    @cython.cfunc
+    def run_shared(self) -> cython.int:
+        world: Storage = self.world
+        graph: pointer[Graph] = address(self.graph)
+        has_workers: cython.bint = graph.crew.size > 1
+        if has_workers and self.seats.on_first_need is not None:
+            self.seats.on_first_need()
+        while self.prepared_for != world.setup:
+            self.prepare()
+        graph.first_tick = world.take_ticks(graph.count)
+        graph.is_parallel = has_workers and self.gains_from_threads()
+        graph.is_timed = graph.is_timed or (has_workers and not self.is_small)
+        start: int64_t = now() if has_workers else 0
+        world.is_shared = True
+        if graph.is_parallel:
+            with cython.nogil:
+                run_in_parallel(graph)
+        else:
+            self.run_in_order()
+        world.is_shared = False
+        self.is_small = has_workers and now() - start < WORTH_WAKING + 200 * graph.count
+        return 0
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def gains_from_threads(self) -> cython.bint:
+        if self.graph.count == 1 or self.has_threaded or self.is_small:
+            return self.graph.count > 1 and self.has_threaded
+        spare: int64_t = 0
+        position: int32_t
+        for position in range(self.graph.count):
+            job: pointer[Job] = self.graph.jobs[position]
+            if not job.on_caller and job.call != NULL and job.cost >= WORTH_HANDING_OVER:
+                spare += job.cost
+        return spare >= WORTH_WAKING
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def run_in_order(self) -> cython.void:
+        jobs: pointer[pointer[Job]] = self.graph.jobs
+        count: int32_t = self.graph.count
+        position: int32_t = 0
+        while position < count:
+            if jobs[position].kernel != NULL:
+                with cython.nogil:
+                    while position < count and jobs[position].kernel != NULL:
+                        run_job(jobs[position], 0)
+                        position += 1
+                continue
+            if begin_job(jobs[position], 0):
+                start: int64_t = now() if self.graph.is_timed else 0
+                cast(Task, jobs[position].task).call_python()
+                end_job(jobs[position], start)
+            position += 1
 
 
 @cython.final
-@cython.no_gc_clear
 @cython.cclass
 class Executor:
-    """Runs stages, which are lists of tasks in linear order with a sync point after each."""
+    """Runs stages, which are lists of segments with a sync point after each."""
 
-    stages: list
-    gates: list
+    world: Storage
+    stages: list  # each with those of its tasks that have commands
+    failing: list  # the tasks whose last run failed
 
-    def __cinit__(self, stages: list, gates: list):
-        self.stages = stages
-        self.gates = gates
+    def __cinit__(self, world: Storage, stages: list):
+        self.world = world
+        tasks: list = [[task for segment in stage for task in segment.tasks] for stage in stages]
+        self.stages = [
+            (list(stage), [task for task in own if cast(Task, task, typecheck=True).logs])
+            for stage, own in zip(stages, tasks, strict=True)
+        ]
+        self.failing = [task for own in tasks for task in own if task.failures]
 
     def run(self) -> list:
         """Run everything once. Returns `(task, exception)` for each failure."""
         failures: list = []
-        stage: list
         task: Task
-        gate: Gate
-        for gate in self.gates:
-            gate.asked = False
-        for stage in self.stages:
+        segments: list
+        commanders: list
+        for segments, commanders in self.stages:
             try:
-                self.run_stage(stage, failures)
-                self.apply_commands(stage, failures)
+                for segment in segments:
+                    cast(Segment, segment).run(failures)
+                for task in commanders:
+                    self.apply_commands(task, failures)
             except BaseException:
-                for task in stage:
+                for task in commanders:
                     task.flush(None)
                 raise
+        if failures or self.failing:
+            self.count_failures(failures)
         return failures
 
     @cython.cfunc
-    def run_stage(self, stage: list, failures: list) -> cython.int:
-        task: Task
-        successor: Task
-        for task in stage:
-            task.waiting = task.waits_for
-            task.has_run = False
-        # One thread takes the earliest task that is ready, and that is always the next one.
-        for task in stage:
-            if task.waiting:
-                raise RuntimeError("The dependency graph runs against the linear order.")
-            if task.enabled:
-                try:
-                    task.run()
-                except Exception as error:
-                    task.flush(None)
-                    task.failures += 1
-                    failures.append((task, error))
-            for successor in task.successors:
-                successor.waiting -= 1
+    def apply_commands(self, task: Task, failures: list) -> cython.int:
+        log: CommandLog
+        for log in task.logs:
+            if not log.is_empty():
+                errors: list = []
+                self.world.end_loops()
+                log.flush(errors)
+                failures.extend([(task, error) for error in errors])
         return 0
 
     @cython.cfunc
-    def apply_commands(self, stage: list, failures: list) -> cython.int:
+    def count_failures(self, failures: list) -> cython.int:
+        failed: dict = dict.fromkeys([failure[0] for failure in failures])
         task: Task
-        for task in stage:
-            if task.logs:
-                errors: list = []
-                task.flush(errors)
-                if errors:
-                    task.failures += 1
-                    failures.extend([(task, error) for error in errors])
-                    continue
-            if task.has_run:
+        for task in failed:
+            task.failures += 1
+        for task in self.failing:
+            if task not in failed and task.job.outcome == RAN:
                 task.failures = 0
+        self.failing = [task for task in dict.fromkeys([*self.failing, *failed]) if task.failures]
         return 0

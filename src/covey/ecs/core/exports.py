@@ -7,9 +7,11 @@ from cython.cimports.covey.ecs.core.layout import (
     DESPAWN,
     FAILURE_DEPTH,
     FAILURE_VALUES,
+    FUEL,
     INSERT,
     REMOVE,
     SPAWN,
+    SPLIT_LOOPS,
     Bytes,
     Call,
     Columns,
@@ -22,6 +24,7 @@ from cython.cimports.covey.ecs.core.layout import (
     Queue,
     Reader,
     Rows,
+    Share,
     Slot,
     Ticks,
     Walk,
@@ -29,9 +32,10 @@ from cython.cimports.covey.ecs.core.layout import (
 from cython.cimports.libc import math as libm
 
 if not cython.compiled:
-    from .entities import reserve_id
+    from .job import is_interrupted, take_id
     from .matching import (
         begin_pairs,
+        begin_share,
         begin_walk,
         count_rows,
         next_pairs,
@@ -40,6 +44,7 @@ if not cython.compiled:
         seek_single,
     )
     from .memory import append_bytes
+    from .splitting import split_loop
 
 
 @cython.cfunc
@@ -64,10 +69,13 @@ def layout() -> dict:
     command = cython.declare(Command)
     log = cython.declare(Log)
     call = cython.declare(Call)
+    share = cython.declare(Share)
     return {
         "BLOCK_SHIFT": BLOCK_SHIFT,
         "FAILURE_DEPTH": FAILURE_DEPTH,
         "FAILURE_VALUES": FAILURE_VALUES,
+        "FUEL": FUEL,
+        "SPLIT_LOOPS": SPLIT_LOOPS,
         "SPAWN": SPAWN,
         "INSERT": INSERT,
         "REMOVE": REMOVE,
@@ -117,7 +125,11 @@ def layout() -> dict:
         "Command.bundle": offset(address(command), address(command.bundle)),
         "Command.entity": offset(address(command), address(command.entity)),
         "Log.commands": offset(address(log), address(log.commands)),
-        "Log.index": offset(address(log), address(log.index)),
+        "Share.first_match": offset(address(share), address(share.first_match)),
+        "Share.first_row": offset(address(share), address(share.first_row)),
+        "Share.last_match": offset(address(share), address(share.last_match)),
+        "Share.last_stop": offset(address(share), address(share.last_stop)),
+        "Call.fuel": offset(address(call), address(call.fuel)),
         "Call.arguments": offset(address(call), address(call.arguments)),
         "Call.ticks": offset(address(call), address(call.ticks)),
         "Call.result": offset(address(call), address(call.result)),
@@ -136,7 +148,10 @@ def symbols() -> dict:
         "count_rows": cast(size_t, count_rows),
         "next_pairs": cast(size_t, next_pairs),
         "next_run": cast(size_t, next_run),
-        "reserve_id": cast(size_t, reserve_id),
+        "begin_share": cast(size_t, begin_share),
+        "is_interrupted": cast(size_t, is_interrupted),
+        "split_loop": cast(size_t, split_loop),
+        "take_id": cast(size_t, take_id),
         "seek_entity": cast(size_t, seek_entity),
         "seek_single": cast(size_t, seek_single),
         # Taken from here, these are the very functions that CPython calls.

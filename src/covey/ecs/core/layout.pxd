@@ -13,6 +13,8 @@ cdef enum:
     BLOCK_ROWS = 256
     FAILURE_VALUES = 8
     FAILURE_DEPTH = 32
+    SPLIT_LOOPS = 8      # How many loops of one system can be split across threads.
+    FUEL = 262144        # Loop iterations between two looks for Ctrl-C.
 
 
 # An entity id is `generation << 32 | index`. Index 0 is never issued, so 0 can stand for None.
@@ -22,11 +24,23 @@ cdef struct Location:
     int32_t row          # or, on the free list, the next free index
 
 
+# The hierarchy, by entity index. 0 is none. The first child's `previous` is the last child.
+cdef struct Link:
+    int32_t parent
+    int32_t first_child
+    int32_t next
+    int32_t previous
+    int64_t mark         # free for a system that writes to the whole hierarchy
+
+
 cdef struct Index:
     Location* locations
     int64_t size         # of `locations`; ids are reserved beyond it, and it catches up on spawn
     int64_t issued       # the next index that was never used
     int32_t first_free
+    Link* links
+    int64_t link_count   # entities from this index on have neither parent nor child
+    int64_t last_mark
 
 
 cdef struct Rows:
@@ -80,6 +94,16 @@ cdef struct Walk:
     uint32_t since
     int64_t position     # the next match, or the next row of the driver
     Columns* driver
+    int64_t last_match   # the walk ends in this match, at this row
+    int64_t last_stop
+
+
+# One thread's part of a loop: from a row of one match up to a row of the same or a later one.
+cdef struct Share:
+    int64_t first_match
+    int64_t first_row
+    int64_t last_match
+    int64_t last_stop
 
 
 # Row `first.start` goes with every row of the run in `second`.
@@ -130,15 +154,23 @@ cdef struct Command:     # for SPAWN and INSERT, the bundle's packed values foll
 cdef struct Log:
     Bytes commands
     Index* index
+    Bytes pool           # ids that were set aside for this system, so that timing decides none
+    int64_t taken        # from the pool and beyond it, since it was filled
+    void* job            # whose turn it must be to go beyond the pool; NULL outside an executor
 
 
 cdef struct Call:
     void** arguments     # per parameter: Matches, Slot, Reader or Log
     Ticks* ticks
+    void* runner
+    void* job            # NULL outside an executor
+    int64_t fuel         # counts down to the next look for Ctrl-C
     int64_t result       # what a run condition returned
     int64_t depth        # after a failure: how many entries `sites` has
     int64_t sites[FAILURE_DEPTH]    # the failing operation, then the calls that led to it
     int64_t values[FAILURE_VALUES]  # for its message
+    int64_t costs[SPLIT_LOOPS]      # the nanoseconds that each splittable loop last took
 
 
 ctypedef int (*Kernel)(Call*) noexcept nogil    # returns 0, or 1 after a failure
+ctypedef int (*Body)(Call*, void* captured, Share*) noexcept nogil    # a splittable loop; likewise

@@ -5,6 +5,7 @@ import weakref
 import cython
 from cython import NULL, cast, pointer
 from cython.cimports.covey.ecs.core.layout import Columns, Index, Location
+from cython.cimports.covey.ecs.core.threads import running
 from cython.cimports.libc.stdint import INT32_MAX, UINT32_MAX, int64_t, uint32_t
 
 from covey.ecs import mistakes
@@ -13,7 +14,7 @@ if not cython.compiled:
     from .bundle import Bundle, Store
     from .entities import location_of, row_in
     from .record import Record
-    from .runner import Cursor
+    from .runner import Cursor, Runner
     from .schema import Schema
     from .table import Part, Table
 
@@ -26,7 +27,6 @@ class Lookup:
     _stores = cython.declare(dict, visibility="readonly")  # class -> Store
     _tables = cython.declare(list, visibility="readonly")  # by number; 0 is not a table
     _cursors = cython.declare(object, visibility="readonly")
-    _exclusive = cython.declare(Cursor, visibility="readonly")  # of the running World system
     index: Index
     sparse_stores: list
     no_components: Bundle
@@ -35,7 +35,9 @@ class Lookup:
     tracked_count: int64_t
     open_loops: int64_t
     loop_epoch: int64_t  # loops of an earlier epoch were ended by force
-    in_kernel: cython.bint
+    setup: int64_t  # rises with each new table or tracked type, and as resources come and go
+    late_tracking: list  # types whose changes were asked about while the world was shared
+    is_shared: cython.bint  # other threads may be at work on it, without the GIL
 
     def __cinit__(self, *args: object, **kwargs: object):
         self._stores = {}
@@ -43,6 +45,7 @@ class Lookup:
         self._cursors = weakref.WeakSet()
         self.index.issued = 1
         self.sparse_stores = []
+        self.late_tracking = []
         self.no_components = Bundle(self, [])
         self.tick = 1
 
@@ -53,10 +56,36 @@ class Lookup:
     @cython.inline
     @cython.exceptval(-1)
     def check_idle(self) -> cython.int:
-        """A kernel runs without the GIL, so another thread must not pull memory from under it."""
-        if self.in_kernel:
-            raise mistakes.used_from_another_thread()
+        """Nothing may pull memory from under a kernel, or change what it reads."""
+        if self.is_shared:
+            raise mistakes.undeclared_access(self.current_runner() is not None)
         return 0
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(-1)
+    def check_access(self, cursor: Cursor | None) -> cython.int:
+        """While a system runs, the executor keeps all others from what it has declared."""
+        return self.check_idle() if cursor is None or cursor.ticks.this_run == 0 else 0
+
+    @cython.final
+    @cython.cfunc
+    def current_runner(self) -> Runner:
+        """The system of this world whose function this thread is in, or None."""
+        if running == NULL or cast(Runner, running).world is not self:
+            return None
+        return cast(Runner, running)
+
+    @property
+    def _exclusive(self) -> Cursor | None:
+        """The cursor of the World system that this thread is in."""
+        runner: Runner = self.current_runner()
+        return runner.cursor if runner is not None and runner.exclusive else None
+
+    @property
+    def _is_shared(self) -> bool:
+        return self.is_shared
 
     @cython.final
     @cython.cfunc
@@ -81,16 +110,23 @@ class Lookup:
     @cython.inline
     @cython.exceptval(check=False)
     def tick_for(self, cursor: Cursor | None) -> uint32_t:
-        return self.tick if cursor is None or cursor.ticks.this_run == 0 else cursor.ticks.this_run
+        """The tick of the system that makes a write, also through something it was not given."""
+        if cursor is not None and cursor.ticks.this_run != 0:
+            return cursor.ticks.this_run
+        if running != NULL and cast(Runner, running).world is self:
+            return cast(Runner, running).cursor.ticks.this_run or self.tick
+        return self.tick
 
     @cython.final
     @cython.cfunc
-    def next_tick(self) -> uint32_t:
-        # An open loop holds a tick that renumbering cannot reach, so it waits while it can.
-        if self.tick > INT32_MAX and (self.open_loops == 0 or self.tick == UINT32_MAX):
-            self._renumber_ticks()
-        self.tick += 1
-        return self.tick - 1
+    def take_ticks(self, count: int64_t) -> uint32_t:
+        """The first of so many new ticks."""
+        # A run or a loop holds a tick that renumbering cannot reach, so it waits while it can.
+        if self.tick > INT32_MAX and not self.is_shared:
+            if (self.open_loops == 0 and running == NULL) or self.tick + count > UINT32_MAX - 2**20:
+                self._renumber_ticks()
+        self.tick += cast(uint32_t, count)
+        return self.tick - cast(uint32_t, count)
 
     # Lookups.
 
@@ -143,6 +179,17 @@ class Lookup:
         for kind in types:
             bundle = bundle.then(self, self.store_for(kind).schema)
         return bundle
+
+    @cython.final
+    @cython.cfunc
+    def has_ended(self, entity: int64_t) -> cython.bint:
+        """Whether this id is neither alive nor reserved."""
+        position: int64_t = cast(uint32_t, entity)
+        if position == 0 or position >= self.index.issued:
+            return True
+        if position >= self.index.size:
+            return entity >> 32 != 0
+        return self.index.locations[position].generation != entity >> 32
 
     @cython.final
     @cython.cfunc

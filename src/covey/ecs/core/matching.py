@@ -14,10 +14,11 @@ from cython.cimports.covey.ecs.core.layout import (
     Matches,
     PairWalk,
     Rows,
+    Share,
     Test,
     Walk,
 )
-from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
+from cython.cimports.libc.stdint import INT64_MAX, int32_t, int64_t, uint32_t
 from cython.cimports.libc.stdlib import free
 
 if not cython.compiled:
@@ -152,6 +153,7 @@ def begin_walk(walk: pointer[Walk], matches: pointer[Matches], since: uint32_t) 
     walk.matches = matches
     walk.since = since
     walk.driver = NULL
+    walk.last_match, walk.last_stop = matches.count - 1, INT64_MAX
     if matches.driver_count == 0:
         return
     # Go through a sparse set that every entity must be in, where that is the shorter way.
@@ -163,6 +165,21 @@ def begin_walk(walk: pointer[Walk], matches: pointer[Matches], since: uint32_t) 
         if matches.drivers[position].rows.count <= shortest:
             walk.driver = matches.drivers[position]
             shortest = walk.driver.rows.count
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def begin_share(
+    walk: pointer[Walk], matches: pointer[Matches], since: uint32_t, share: pointer[Share]
+) -> cython.void:
+    """Walk one thread's part of a query that has no driver."""
+    begin_walk(walk, matches, since)
+    if matches.count > 0:
+        walk.match = matches.pointers + share.first_match * matches.stride
+        walk.position = share.first_match + 1
+        walk.start = walk.stop = share.first_row
+        walk.last_match, walk.last_stop = share.last_match, share.last_stop
 
 
 @cython.cfunc
@@ -198,6 +215,8 @@ def next_run(walk: pointer[Walk]) -> cython.int:
     row: int64_t = walk.stop
     while True:
         count: int64_t = 0 if walk.match == NULL else cast(pointer[Rows], walk.match[0]).count
+        if walk.position > walk.last_match:
+            count = min(count, walk.last_stop)
         if matches.test_count == 0 and row < count:
             walk.start, walk.stop = row, count
             return 1
@@ -210,7 +229,7 @@ def next_run(walk: pointer[Walk]) -> cython.int:
             if row < end:
                 walk.start, walk.stop = row, skip_while(walk, row + 1, end, True)
                 return 1
-        if walk.position == matches.count:
+        if walk.position > walk.last_match:
             walk.start = walk.stop = row
             return 0
         walk.match = matches.pointers + walk.position * matches.stride

@@ -57,7 +57,7 @@ class Query:
     matcher: Matcher
     world: Storage
     cursor: Cursor
-    steps_itself: cython.bint  # outside a system, "changed" means since the last loop
+    stepper: Cursor  # outside a system, "changed" means since the last loop began
     fetches: tuple
     is_bare: cython.bint
     is_nested: cython.bint
@@ -70,9 +70,8 @@ class Query:
         self.world = self.matcher.world
         self.cursor = cursor
         spec = self.matcher.spec
-        self.steps_itself = cursor is None and spec.reads_changes
-        if self.steps_itself:
-            self.cursor = Cursor(self.world, None)
+        if cursor is None and spec.reads_changes:
+            self.cursor, self.stepper = Cursor(self.world, None), Cursor(self.world, None)
         self.fetches = tuple([Fetch(spec, term) for term in spec.terms])
         self.is_bare = not isinstance(spec.shape, tuple)
         self.is_nested = spec.is_nested
@@ -138,6 +137,8 @@ class Query:
     @cython.inline
     @cython.exceptval(check=False)
     def since(self) -> uint32_t:
+        if self.stepper is not None:
+            return self.stepper.ticks.last_run
         return 0 if self.cursor is None else self.cursor.ticks.last_run
 
     @cython.cfunc
@@ -221,12 +222,13 @@ class Loop:
     def __cinit__(self, query: Query):
         query.matcher.refresh()
         self.query = query
-        if query.steps_itself:
-            tick: uint32_t = query.world.next_tick()
-            self.since = query.since()
-            query.cursor.ticks.last_run = tick
-        else:
-            self.since = query.since()
+        if query.stepper is not None:
+            tick: uint32_t = query.world.take_ticks(1)
+            query.cursor.ticks.last_run = query.stepper.ticks.last_run
+            query.stepper.ticks.last_run = tick
+        if query.cursor is not None:
+            self.since = query.cursor.ticks.last_run
+            query.cursor.open_loops += 1
         self.epoch = query.world.loop_epoch
         self.is_open = True
         query.world.open_loops += 1
@@ -240,6 +242,8 @@ class Loop:
     def close(self) -> cython.void:
         if self.is_open and self.epoch == self.query.world.loop_epoch:
             self.query.world.open_loops -= 1
+        if self.is_open and self.query.cursor is not None:
+            self.query.cursor.open_loops -= 1
         self.is_open = False
 
     @cython.final

@@ -15,7 +15,7 @@ from covey.ecs import mistakes
 if not cython.compiled:
     from .memory import resized
     from .resources import ResourceSlot
-    from .runner import Cursor
+    from .runner import Cursor, Runner, running_system
     from .scalars import copy_leaf, load_leaf, store_leaf
     from .schema import MISSING, Field, Leaf, Scalar, Schema
     from .storage import Storage
@@ -86,6 +86,11 @@ class Record:
                 self.write(field, value)
             position += 1
         if named != len(kwargs):
+            for field in self.schema.aliases:
+                if field.name in kwargs:
+                    self.write(field, kwargs[field.name])
+                    named += 1
+        if named != len(kwargs):
             raise mistakes.bad_arguments(type(self), len(args), kwargs)
         if self.schema.has_post_init:
             self.read_only = False
@@ -134,7 +139,7 @@ class Record:
             if cast(Record, root).version != cast(Record, root).world.version:
                 return NULL
         elif self.slot is not None:
-            if cast(p_void, self.slot.value) != root or self.slot.world.in_kernel:
+            if cast(p_void, self.slot.value) != root:
                 return NULL
         return cast(Record, root).place(self.first_leaf + leaf)
 
@@ -205,7 +210,6 @@ class Record:
         elif self.slot is not None:
             if self.slot.value is not root:
                 raise mistakes.replaced_resource(type(root))
-            self.slot.world.check_idle()
         return root
 
     @cython.final
@@ -227,7 +231,8 @@ class Record:
             if root.columns.changed != NULL:
                 tick = root.world.tick_for(self.cursor)
                 root.columns.changed[root.row] = tick
-                root.columns.blocks[root.row >> BLOCK_SHIFT] = root.world.tick
+                if root.columns.sparse == NULL:  # Two systems may be writing to one sparse block.
+                    root.columns.blocks[root.row >> BLOCK_SHIFT] = root.world.tick
         elif root.slot is not None:
             root.slot.slot.changed = root.slot.world.tick_for(self.cursor)
 
@@ -236,6 +241,8 @@ class Record:
     def read(self, field: Field) -> object:
         if field.object_column >= 0:
             root: Record = self.reach()
+            if root.slot is not None and field.type.is_buffer:
+                root.slot.world.check_access(self.cursor)
             if root.world is None:
                 return field.type.decode(root.objects[field.object_column])
             column: list = cast(Part, root.columns.part).objects[field.object_column]
@@ -269,6 +276,8 @@ class Record:
         for position in range(count):
             store_leaf(field.leaves[position], cast(p_char, converted + position), parts[position])
         root = self.reach()
+        if root.slot is not None and field.object_column >= 0:
+            root.slot.world.check_access(self.cursor)
         for position in range(count):
             size: cython.int = root.schema.sizes[first + position]
             copy_leaf(root.place(first + position), cast(p_char, converted + position), size)
@@ -363,10 +372,19 @@ def has_owner(record: Record) -> bool:
     return record.world is not None or record.owner is not None or record.slot is not None
 
 
+@cython.cfunc
+def is_object_newer(resource: object, added: cython.bint) -> cython.bint:
+    runner: Runner = running_system()
+    slot: ResourceSlot = None if runner is None else runner.world._slots.get(type(resource))
+    if slot is None or slot.value is not resource:
+        raise mistakes.not_a_reference(resource)
+    return (slot.slot.added if added else slot.slot.changed) > runner.cursor.ticks.last_run
+
+
 def is_newer(reference: object, added: cython.bint) -> bool:
     """Whether the component or resource was changed, or added, since its reader last ran."""
     if not isinstance(reference, Record):
-        raise mistakes.not_a_reference(reference)
+        return is_object_newer(reference, added)
     record: Record = reference
     root: Record = record.reach()
     since: uint32_t = 0 if record.cursor is None else record.cursor.ticks.last_run
@@ -375,6 +393,9 @@ def is_newer(reference: object, added: cython.bint) -> bool:
     if root.world is None:
         raise mistakes.not_a_reference(reference)
     if root.columns.changed == NULL:
+        if root.world.is_shared:
+            root.world.late_tracking.append(root.schema.cls)
+            return True
         root.world._track(root.schema.cls)
         root = record.reach()
     return (root.columns.added if added else root.columns.changed)[root.row] > since

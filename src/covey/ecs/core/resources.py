@@ -35,12 +35,13 @@ class ResourceSlot:
         record: Record
         self.world.check_idle()
         old = self.value  # Held to the end, since dropping it can run a __del__.
+        self.world.setup += (old is None) != (value is None)
         if old is None:
-            self.slot.added = self.world.tick
+            self.slot.added = self.world.tick_for(None)
         elif isinstance(old, Record):
             record = old
             record.slot = None
-        self.slot.changed = self.world.tick
+        self.slot.changed = self.world.tick_for(None)
         self.slot.data = NULL
         self.value = value
         if isinstance(value, Record):
@@ -86,10 +87,14 @@ class ResourceArgument(Argument):
         if self.slot.value is not self.viewed:
             self.value = self.slot.view(self.cursor, not self.writable)
             self.viewed = self.slot.value
-        if self.viewed is None:
-            if not self.optional:
-                raise mistakes.missing_resource(self.slot.kind, self.cursor.name)
-        elif self.writable and self.slot.slot.data == NULL:
-            # Writes to an ordinary object cannot be seen. This is the tick that the run will get.
-            self.slot.slot.changed = self.slot.world.tick
+        if self.viewed is None and not self.optional:
+            raise mistakes.missing_resource(self.slot.kind, self.cursor.name)
         return 0
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def begin(self) -> cython.void:
+        if (
+            self.writable and self.slot.slot.data == NULL
+        ):  # Writes to an ordinary object are not seen.
+            self.slot.slot.changed = self.slot.world.tick_for(self.cursor)

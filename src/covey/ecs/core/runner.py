@@ -2,13 +2,16 @@
 
 import cython
 from cython import NULL, cast, p_void, pointer, size_t, sizeof
-from cython.cimports.covey.ecs.core.layout import FAILURE_VALUES, Call, Kernel, Ticks
+from cython.cimports.covey.ecs.core.layout import FAILURE_VALUES, FUEL, Call, Kernel, Ticks
+from cython.cimports.covey.ecs.core.threads import running, set_running
 from cython.cimports.libc.stdint import int64_t, uint32_t
 from cython.cimports.libc.stdlib import free
 
 from covey.ecs import mistakes
+from covey.ecs.errors import MissingResourceError
 
 if not cython.compiled:
+    from .command_log import CommandLog
     from .matching import Matcher
     from .memory import resized
     from .query import Query
@@ -21,6 +24,7 @@ class Cursor:
     """Somebody who reads changes, and how far they have read."""
 
     name = cython.declare(object, visibility="readonly")
+    open_loops = cython.declare(int64_t, visibility="readonly")
     ticks: Ticks
     __weakref__: object
 
@@ -50,8 +54,13 @@ class Argument:
 
     @cython.cfunc
     def prepare(self) -> cython.int:
-        """Called before each run."""
+        """Catch up with the world's tables and resources."""
         return 0
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def begin(self) -> cython.void:
+        """Called as a run begins, with its tick known."""
 
 
 @cython.final
@@ -77,12 +86,14 @@ class Runner:
 
     cursor = cython.declare(Cursor, visibility="readonly")
     arguments = cython.declare(list, visibility="readonly")
+    exclusive = cython.declare(cython.bint, visibility="readonly")
     world: Storage
     function: object
-    exclusive: cython.bint
     values: tuple
+    logs: list
     kernel: Kernel
     call: Call
+    interruption: object
     tracked_count: int64_t  # of the world, at the last `make_ready`
 
     def __init__(
@@ -94,10 +105,15 @@ class Runner:
         self.arguments = arguments
         self.exclusive = exclusive
         self.values = (None,) * len(arguments)
+        self.logs = [each for each in arguments if isinstance(each, CommandLog)]
         self.tracked_count = -1
 
     def __dealloc__(self):
         free(self.call.arguments)
+
+    @property
+    def is_native(self) -> bool:
+        return self.kernel != NULL
 
     def make_ready(self) -> None:
         """Do what is slow ahead of a run. It is called again when another type gets stamps."""
@@ -112,15 +128,71 @@ class Runner:
         for position in range(len(self.arguments)):
             self.call.arguments[position] = cast(Argument, self.arguments[position]).address
         self.call.ticks = cython.address(self.cursor.ticks)
+        self.call.runner = cast(p_void, self)
+        self.call.fuel = FUEL
         self.kernel = cast(Kernel, address)
 
-    @cython.ccall
     def run(self) -> object:
-        """Run the system once, and return its result."""
-        world: Storage = self.world
-        if self.tracked_count != world.tracked_count:
+        """Run the system once, outside an executor, and return its result."""
+        self.world.check_idle()
+        return self.run_as(NULL, 0)
+
+    def ask(self) -> bool:
+        """Run a condition from within another, which has declared its access."""
+        outer: Runner = self.world.current_runner()
+        if outer is None:
+            self.world.check_idle()
+        return self.answer_in(
+            self.run_as(NULL, 0 if outer is None else outer.cursor.ticks.this_run)
+        )
+
+    def apply_commands(self) -> list:
+        """Returns the exceptions that commands raised."""
+        errors: list = []
+        for log in self.logs:
+            cast(CommandLog, log).flush(errors)
+        return errors
+
+    def drop_commands(self) -> None:
+        for log in self.logs:
+            cast(CommandLog, log).flush(None)
+
+    @cython.final
+    @cython.cfunc
+    def answer_in(self, result: object) -> cython.bint:
+        if result is None:
+            raise mistakes.no_answer(self.cursor.name)
+        return result
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def attach(self, job: p_void) -> cython.void:
+        self.call.job = job
+        for log in self.logs:
+            cast(CommandLog, log).log.job = job
+
+    @cython.final
+    @cython.cfunc
+    def prepare_kernel(self) -> cython.bint:
+        """Returns whether every resource that it needs is there."""
+        argument: Argument
+        if self.tracked_count != self.world.tracked_count:
             self.make_ready()
-        world.check_idle()
+        try:
+            for argument in self.arguments:
+                argument.prepare()
+        except MissingResourceError:
+            return False
+        return True
+
+    @cython.final
+    @cython.cfunc
+    def run_as(self, job: p_void, tick: uint32_t) -> object:
+        """With a `tick` of 0, it takes the next."""
+        if self.tracked_count != self.world.tracked_count:
+            self.make_ready()
         stale: cython.bint = False
         position: cython.Py_ssize_t
         for position in range(len(self.arguments)):
@@ -129,59 +201,58 @@ class Runner:
             stale = stale or self.values[position] is not argument.value
         if stale:
             self.values = tuple([argument.value for argument in self.arguments])
-        open_loops: int64_t = world.open_loops
+        ticks: pointer[Ticks] = cython.address(self.cursor.ticks)
+        # An observer can set itself off, so these two are put back afterwards.
+        outer_tick: uint32_t = ticks.this_run
+        outer: p_void = running
+        # A World system writes with the world's tick, so its own comes after the run.
+        ticks.this_run = 0 if self.exclusive else tick or self.world.take_ticks(1)
+        self.attach(job)
+        set_running(cast(p_void, self))
         try:
-            return self.run_alone() if self.exclusive else self.run_with_own_tick()
+            for position in range(len(self.arguments)):
+                cast(Argument, self.arguments[position]).begin()
+            return self.function(*self.values) if self.kernel == NULL else self.run_kernel()
         finally:
-            if world.open_loops > open_loops:
-                world.end_loops()
-
-    @cython.ccall
-    def ask(self) -> cython.bint:
-        """Run a condition."""
-        answer = self.run()
-        if answer is None:
-            raise mistakes.no_answer(self.cursor.name)
-        return answer
-
-    @cython.final
-    @cython.cfunc
-    def run_with_own_tick(self) -> object:
-        tick: uint32_t = self.world.next_tick()
-        self.cursor.ticks.this_run = tick
-        try:
-            if self.kernel == NULL:
-                return self.function(*self.values)
-            return self.run_kernel()
-        finally:
-            self.cursor.ticks.last_run = self.cursor.ticks.this_run
-            self.cursor.ticks.this_run = 0
-
-    @cython.final
-    @cython.cfunc
-    def run_alone(self) -> object:
-        """A World system writes with the world's tick, so its own comes after the run."""
-        outer: Cursor = self.world._exclusive
-        self.world._exclusive = self.cursor
-        try:
-            return self.function(*self.values)
-        finally:
-            self.world._exclusive = outer
-            self.cursor.ticks.last_run = self.world.next_tick()
+            set_running(outer)
+            self.attach(NULL)
+            if self.exclusive:
+                tick = self.world.take_ticks(1)
+            ticks.last_run = max(ticks.last_run, tick if self.exclusive else ticks.this_run)
+            ticks.this_run = outer_tick
 
     @cython.final
     @cython.cfunc
     def run_kernel(self) -> object:
         failed: cython.int
-        position: int64_t
+        was_shared: cython.bint = self.world.is_shared
         self.call.depth = self.call.result = 0
-        self.world.in_kernel = True
+        self.world.is_shared = True
         with cython.nogil:
             failed = self.kernel(cython.address(self.call))
-        self.world.in_kernel = False
+        self.world.is_shared = was_shared
         if failed:
-            raise self.describe_failure(
-                [self.call.sites[position] for position in range(self.call.depth)],
-                [self.call.values[position] for position in range(FAILURE_VALUES)],
-            )
+            raise self.kernel_error()
         return self.call.result != 0
+
+    @cython.final
+    @cython.cfunc
+    def kernel_error(self) -> object:
+        """Why the kernel failed, or could not be called."""
+        argument: Argument
+        position: int64_t
+        error, self.interruption = self.interruption, None
+        try:
+            for argument in self.arguments:
+                argument.prepare()
+        except MissingResourceError as missing:
+            return missing
+        return error or self.describe_failure(
+            [self.call.sites[position] for position in range(self.call.depth)],
+            [self.call.values[position] for position in range(FAILURE_VALUES)],
+        )
+
+
+def running_system() -> object:
+    """The runner whose function this thread is in, or None."""
+    return None if running == NULL else cast(Runner, running)

@@ -63,18 +63,26 @@ class Field:
     nested: Schema  # noqa: F821 (a record that is reached in place)
     default: object
 
-    def __cinit__(self, schema: Schema, name: str, kind: object, options: object):  # noqa: F821
+    def __cinit__(
+        self,
+        schema: Schema,  # noqa: F821
+        name: str,
+        kind: object,
+        options: object,
+        part: Leaf | None = None,
+    ):
+        """With a `part`, it is an alias: a second name for one leaf of another field."""
         self.name = sys.intern(name)
         self.label = f"{schema.cls.__name__}.{name}"
         self.type = kind
         self.options = options
         self.default = options.default
-        self.first_leaf = len(schema.leaves)
-        for dtype in kind.dtypes:
+        self.first_leaf = len(schema.leaves) if part is None else part.position
+        for dtype in kind.dtypes if part is None else ():
             leaf: Leaf = Leaf(self.label, dtype, len(schema.leaves), schema.size)
             schema.size = leaf.offset + leaf.size
             schema.leaves += (leaf,)
-        self.leaves = schema.leaves[self.first_leaf :]
+        self.leaves = schema.leaves[self.first_leaf : self.first_leaf + len(kind.dtypes)]
         self.object_column = schema.object_count if kind.has_object else -1
         schema.object_count += kind.has_object
         self.scalar = self.leaves[0] if kind.is_scalar else None
@@ -109,6 +117,7 @@ class Schema:
     cls = cython.declare(object, visibility="readonly")
     options = cython.declare(object, visibility="readonly")
     fields = cython.declare(tuple, visibility="readonly")
+    aliases = cython.declare(tuple, visibility="readonly")
     by_name = cython.declare(dict, visibility="readonly")
     leaves = cython.declare(tuple, visibility="readonly")
     size = cython.declare(cython.int, visibility="readonly")
@@ -122,7 +131,7 @@ class Schema:
     scalars: pointer[Scalar]
     scalar_count: cython.int
 
-    def __cinit__(self, cls: object, fields: list, options: object):
+    def __cinit__(self, cls: object, fields: list, aliases: list, options: object):
         self.cls = cls
         self.options = options
         self.is_component = options.storage is not None
@@ -131,6 +140,13 @@ class Schema:
         self.leaves = ()
         self.fields = tuple([Field(self, *declaration) for declaration in fields])
         self.by_name = {field.name: field for field in self.fields}
+        self.aliases = tuple(
+            [
+                Field(self, name, kind, field_options, self.by_name[whole].leaves[part])
+                for name, kind, field_options, whole, part in aliases
+            ]
+        )
+        self.by_name.update({field.name: field for field in self.aliases})
         self.size = max(8, (self.size + 7) // 8 * 8)
         self.leaf_count = len(self.leaves)
         self.offsets = cast(
@@ -142,10 +158,10 @@ class Schema:
             self.offsets[leaf.position] = leaf.offset
             self.sizes[leaf.position] = leaf.size
         self.scalars = cast(
-            pointer[Scalar], resized(cython.NULL, self.leaf_count * cython.sizeof(Scalar))
+            pointer[Scalar], resized(cython.NULL, len(self.by_name) * cython.sizeof(Scalar))
         )
         field: Field
-        for field in self.fields:
+        for field in self.by_name.values():
             if field.scalar is not None:
                 single: cython.bint = field.scalar.is_float and field.scalar.size == 4
                 self.scalars[self.scalar_count] = Scalar(

@@ -14,6 +14,7 @@ if not cython.compiled:
     from .events import EventQueue
     from .memory import address_of, pause_collector, resume_collector
     from .record import Record, blank
+    from .runner import Runner
     from .structure import Structure
     from .table import Part
 
@@ -38,7 +39,11 @@ class Storage(Structure):
             bundle = self.complete(components, values, 0)
         self.check_structure("spawn")
         entity: int64_t = self.reserve()
-        self.put(entity, bundle, values, True)
+        try:
+            self.put(entity, bundle, values, True)
+        except BaseException:
+            self.release(entity)
+            raise
         return Entity(entity)
 
     def insert(self, entity: object, *components: object) -> None:
@@ -60,7 +65,10 @@ class Storage(Structure):
             stores: list = [self.store_for(kind) for kind in flattened(types)]
             self.living(number)
             for store in stores:
-                self.take(number, store)
+                if (
+                    location_of(cython.address(self.index), number) != NULL
+                ):  # An observer may end it.
+                    self.take(number, store)
         self.empty_garbage()
 
     def despawn(self, entity: object) -> None:
@@ -108,15 +116,16 @@ class Storage(Structure):
         store: Store
         return [store.schema.cls for store in bundle.stores[bundle.given :]]
 
-    def _reserve(self) -> object:
-        self.check_idle()
-        return Entity(self.reserve())
-
     def _reserve_batch(self, count: int64_t) -> object:
+        self.check_structure("spawn")
+        return self.reserve_many(count)
+
+    @cython.final
+    @cython.cfunc
+    def reserve_many(self, count: int64_t) -> object:
         ids = np.empty(count, np.int64)
         place: pointer[int64_t] = cast(pointer[int64_t], address_of(ids))
         position: int64_t
-        self.check_idle()
         if self.index.issued + count > INT32_MAX:
             raise mistakes.too_many_entities()
         reused: int64_t = 0
@@ -137,7 +146,7 @@ class Storage(Structure):
         values: list = list(components)
         self.spawn_reserved(entity, self.bundle_of(values), values)
 
-    def _spawn_rows(self, ids: object, types: list, contents: list) -> None:
+    def _spawn_rows_plainly(self, ids: object, types: list, contents: list) -> None:
         """Spawn reserved ids. Per type, `contents` has its leaves and its object columns."""
         was_collecting: cython.bint = pause_collector()
         try:
@@ -145,8 +154,31 @@ class Storage(Structure):
         finally:
             resume_collector(was_collecting)
 
+    def _hook(self, component: object) -> None:
+        """Have World hear when this type comes or goes."""
+        self.store_for(component).is_hooked = True
+
+    def _hooked_types(self, entity: int64_t) -> list:
+        return self.hooked_types(entity)
+
+    def _put_plainly(self, entity: int64_t, bundle: Bundle, values: object, is_new: bool) -> None:
+        self.put_plainly(entity, bundle, values, is_new)
+
+    def _take_plainly(self, entity: int64_t, component: object) -> None:
+        self.take_plainly(entity, self.store_for(component))
+        self.empty_garbage()
+
+    def _destroy_plainly(self, entity: int64_t) -> None:
+        self.destroy_plainly(entity)
+
+    def _has_ended(self, entity: object) -> bool:
+        return self.has_ended(entity_id(entity))
+
     def _check_structure(self, action: str) -> None:
         self.check_structure(action)
+
+    def _check_idle(self) -> None:
+        self.check_idle()
 
     @cython.ccall
     def _track(self, component: object):
@@ -164,6 +196,7 @@ class Storage(Structure):
                 resume_collector(was_collecting)
             store.tracked = True
             self.tracked_count += 1
+            self.setup += 1
 
     def _is_tracked(self, component: object) -> bool:
         return self.store_for(component).tracked
@@ -201,5 +234,6 @@ class Storage(Structure):
         record.world = self
         record.entity = entity
         record.version = self.version
-        record.cursor = self._exclusive
+        runner: Runner = self.current_runner()
+        record.cursor = runner.cursor if runner is not None and runner.exclusive else None
         return record

@@ -12,6 +12,7 @@ from covey.ecs import mistakes
 if not cython.compiled:
     from .bundle import Bundle, Move, Store
     from .entities import location_of, release_id, reserve_id, row_in
+    from .links import has_children
     from .lookup import Lookup
     from .memory import address_of, pause_collector, resume_collector, widened
     from .record import Record
@@ -31,11 +32,13 @@ class Structure(Lookup):
     count: int64_t
     table_of: dict  # frozenset of stores -> Table
     garbage: list
+    _watched = cython.declare(set, visibility="readonly")  # entities whose end World has to hear of
 
     def __cinit__(self, *args: object, **kwargs: object):
         self.locations = np.zeros(0, np.uint8)
         self.table_of = {}
         self.garbage = []
+        self._watched = set()
         self.table_for([])
 
     @cython.final
@@ -48,6 +51,7 @@ class Structure(Lookup):
             table = Table(0, stores)
             table.number = len(self._tables)
             self._tables.append(table)
+            self.setup += 1
             self.table_of[key] = table
             for part in table.parts:
                 part.store.parts.append(part)
@@ -84,7 +88,9 @@ class Structure(Lookup):
     @cython.cfunc
     @cython.exceptval(-1)
     def release(self, entity: int64_t) -> cython.int:
-        """Give back a reserved id that was never spawned."""
+        """Give back a reserved id, unless it has been spawned."""
+        if location_of(cython.address(self.index), entity) != NULL or self.has_ended(entity):
+            return 0
         was_collecting: cython.bint = pause_collector()
         try:
             self.fit_index()
@@ -161,8 +167,7 @@ class Structure(Lookup):
             self.add_required(bundle, values, 0)
             self.put(entity, bundle, values, True)
         except BaseException:
-            if location_of(cython.address(self.index), entity) == NULL:
-                self.release(entity)
+            self.release(entity)
             raise
         return 0
 
@@ -173,6 +178,18 @@ class Structure(Lookup):
         self, entity: int64_t, bundle: Bundle, values: object, is_new: cython.bint
     ) -> cython.int:
         """Give a living or reserved entity a value, from a list or a tuple, for each store."""
+        for store in bundle.stores:
+            if cast(Store, store).is_hooked:
+                self._put_with_hooks(entity, bundle, values, is_new)
+                return 0
+        return self.put_plainly(entity, bundle, values, is_new)
+
+    @cython.final
+    @cython.cfunc
+    @cython.exceptval(-1)
+    def put_plainly(
+        self, entity: int64_t, bundle: Bundle, values: object, is_new: cython.bint
+    ) -> cython.int:
         was_collecting: cython.bint = pause_collector()
         try:
             self.write_bundle(entity, bundle, values, is_new)
@@ -217,7 +234,13 @@ class Structure(Lookup):
                 if added:
                     part_row = self.place_sparse_row(entity, part)
             if added or position < bundle.given:
-                part.write(part_row, cast(Record, values[position]), self.tick, added, self.garbage)
+                part.write(
+                    part_row,
+                    cast(Record, values[position]),
+                    self.tick_for(None),
+                    added,
+                    self.garbage,
+                )
         return 0
 
     @cython.final
@@ -309,6 +332,15 @@ class Structure(Lookup):
     @cython.exceptval(-1)
     def take(self, entity: int64_t, store: Store) -> cython.int:
         """Remove a component, if the entity has it. The caller empties the garbage."""
+        if store.is_hooked:
+            self._take_with_hooks(entity, store.schema.cls)
+            return 0
+        return self.take_plainly(entity, store)
+
+    @cython.final
+    @cython.cfunc
+    @cython.exceptval(-1)
+    def take_plainly(self, entity: int64_t, store: Store) -> cython.int:
         was_collecting: cython.bint = pause_collector()
         try:
             return self.take_paused(entity, store)
@@ -345,6 +377,31 @@ class Structure(Lookup):
     @cython.cfunc
     @cython.exceptval(-1)
     def destroy(self, entity: int64_t) -> cython.int:
+        if (
+            self.hooked_types(entity)
+            or has_children(cython.address(self.index), entity)
+            or (self._watched and entity in self._watched)
+        ):
+            self._destroy_with_hooks(entity)
+            return 0
+        return self.destroy_plainly(entity)
+
+    @cython.final
+    @cython.cfunc
+    def hooked_types(self, entity: int64_t) -> list:
+        table: Table = cast(Table, self._tables[self.living(entity).table])
+        part: Part
+        store: Store
+        found: list = [part.schema.cls for part in table.parts if part.store.is_hooked]
+        for store in self.sparse_stores:
+            if store.is_hooked and row_in(store.sparse.columns, entity, 0) >= 0:
+                found.append(store.schema.cls)
+        return found
+
+    @cython.final
+    @cython.cfunc
+    @cython.exceptval(-1)
+    def destroy_plainly(self, entity: int64_t) -> cython.int:
         location: pointer[Location] = self.living(entity)
         table: Table = cast(Table, self._tables[location.table])
         part: Part

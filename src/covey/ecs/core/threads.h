@@ -1,4 +1,5 @@
-/* Atomic integers for GCC, Clang and MSVC. Every operation is sequentially consistent. */
+/* What threads need beyond CPython's locks, for GCC, Clang and MSVC. Atomics are sequentially
+   consistent. */
 #ifndef COVEY_THREADS_H
 #define COVEY_THREADS_H
 
@@ -28,13 +29,41 @@ static inline int64_t covey_load(int64_t *place) {
 }
 #endif
 
-/* Let another thread run, for use while spinning. */
+/* covey_yield lets another thread run. covey_now is a monotonic clock, in nanoseconds. */
 #ifdef _WIN32
-__declspec(dllimport) int __stdcall SwitchToThread(void);
+#define WIN32_LEAN_AND_MEAN
+#define NOMINMAX
+#include <windows.h>
 #define covey_yield() ((void)SwitchToThread())
+
+static __inline int64_t covey_now(void) {
+    LARGE_INTEGER count, rate;
+    QueryPerformanceCounter(&count);
+    QueryPerformanceFrequency(&rate);
+    return count.QuadPart / rate.QuadPart * 1000000000
+        + count.QuadPart % rate.QuadPart * 1000000000 / rate.QuadPart;
+}
 #else
 #include <sched.h>
+#include <time.h>
 #define covey_yield() ((void)sched_yield())
+
+static inline int64_t covey_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
 #endif
+
+/* The Runner whose Python function this thread is in, and the thread's seat in its crew. */
+#ifdef _MSC_VER
+#define COVEY_THREAD_LOCAL static __declspec(thread)
+#else
+#define COVEY_THREAD_LOCAL static __thread __attribute__((unused))
+#endif
+COVEY_THREAD_LOCAL void *covey_running;
+COVEY_THREAD_LOCAL int covey_seat;
+#define covey_set_running(runner) ((void)(covey_running = (runner)))
+#define covey_set_seat(seat) ((void)(covey_seat = (seat)))
 
 #endif

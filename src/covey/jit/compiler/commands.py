@@ -31,7 +31,7 @@ class CommandsKind(Kind):
     def call_spawn(self, c: Code, commands: Value, /, *components: Value) -> Value:
         def spawn(values: Sequence[Value]) -> Value:
             types = _types_of(values)
-            entity = c.external("reserve_id", I64, c.member(commands.only, "Log.index"))
+            entity = c.external("take_id", I64, commands.only)
             c.fail_if(c.compare("==", entity, 0), mistakes.too_many_entities)
             _write(c, commands, "SPAWN", entity, types, values)
             return Value(ENTITY, (entity,))

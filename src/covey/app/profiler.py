@@ -1,0 +1,81 @@
+"""The profiler: what ran, on which thread, and for how long."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from numbers import Real
+
+from covey.app.recording import Marker, Recording
+from covey.app.trace import report, write_trace
+from covey.ecs import mistakes
+from covey.ecs._core import Seats, Task, clock, seat_of_this_thread
+
+_OFF = contextlib.nullcontext()
+
+
+class Profiler:
+    """A resource of every app, which is also `app.profiler`. It does nothing until `start()`."""
+
+    def __init__(self) -> None:
+        self._is_recording = False
+        self._recording = Recording()
+        self._spans: list[tuple[Task, int, bool, int, int]] = []
+        self._seats: Seats | None = None
+
+    @property
+    def is_recording(self) -> bool:
+        return self._is_recording
+
+    def start(self) -> None:
+        """Begin a new recording."""
+        self._recording = Recording()
+        self._spans.clear()
+        self._set_recording(True)
+
+    def stop(self) -> None:
+        self._set_recording(False)
+
+    def marker(self, name: str) -> contextlib.AbstractContextManager[None]:
+        """Time a `with` block."""
+        return self._marked(str(name)) if self._is_recording else _OFF
+
+    def counter(self, name: str, value: float) -> None:
+        """Note a number, which the trace shows as a graph."""
+        if self._is_recording:
+            if not isinstance(value, Real):
+                raise mistakes.wrong_type(f"The counter {name}", "a number", value)
+            self._recording.counters.append((str(name), clock(), float(value)))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the recording in the Chrome trace format, which Perfetto opens."""
+        write_trace(self._recording, path)
+
+    def report(self) -> str:
+        """A table of the systems and markers, and the longest chain of waiting systems."""
+        return report(self._recording)
+
+    @contextlib.contextmanager
+    def _marked(self, name: str) -> Iterator[None]:
+        start = clock()
+        try:
+            yield
+        finally:
+            self._recording.markers.append(Marker(name, seat_of_this_thread(), start, clock()))
+
+    def _use(self, seats: Seats) -> None:
+        self._seats = seats
+        self._set_recording(self._is_recording)
+
+    def _set_recording(self, is_recording: bool) -> None:
+        self._is_recording = is_recording
+        if self._seats is not None:
+            self._seats.record_into(self._spans if is_recording else None)
+
+    def _end_schedule(self, name: str, start: int) -> None:
+        """Spans that began earlier belong to a schedule that ran this one."""
+        own = [span for span in self._spans if span[3] >= start]
+        self._spans[:] = [span for span in self._spans if span[3] < start]
+        self._recording.add_schedule(name, start, clock(), own)
+
+    def _end_frame(self, number: int, start: int) -> None:
+        self._recording.frames.append(Marker(f"Frame {number}", 0, start, clock()))

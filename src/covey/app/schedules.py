@@ -1,0 +1,143 @@
+"""All the schedules of one app: keeping them built, switching systems on and off, running one."""
+
+from collections.abc import Callable
+from typing import Any
+
+from covey.app import failures
+from covey.app.failures import Failure
+from covey.app.lifetimes import Lifetimes
+from covey.app.profiler import Profiler
+from covey.app.services import Services
+from covey.ecs import mistakes
+from covey.ecs._core import Seats, clock
+from covey.ecs.errors import ScheduleError
+from covey.ecs.system import name_of_system
+from covey.ecs.world import World
+from covey.schedule.coroutines import AllCoroutines
+from covey.schedule.entry import key_of
+from covey.schedule.labels import FRAME, Schedule, ScheduleLabel, Startup
+from covey.schedule.modes import Mode
+from covey.schedule.options import SystemSet
+from covey.schedule.plan import Plan
+from covey.schedule.schedule import ScheduledSystems
+
+
+class Schedules:
+    def __init__(self, world: World, seats: Callable[[], Seats], profiler: Profiler) -> None:
+        self.on_failure: failures.Policy = failures.raise_first
+        self.seats = seats
+        self.profiler = profiler
+        self.services = Services()
+        self.lifetimes = Lifetimes(world, self.services)
+        self.phases: list[ScheduleLabel] = list(FRAME)
+        self.by_label: dict[ScheduleLabel, ScheduledSystems] = {
+            label: ScheduledSystems(label, world) for label in (Startup, *FRAME)
+        }
+        self.is_stale = True
+        """Something was added or switched since `refresh`."""
+        self.mode = Mode.PLAY
+        self._world = world
+        self._coroutines = world._extension(AllCoroutines)
+        self._unbuilt: set[ScheduleLabel] = set()
+        self._disabled: set[Any] = set()
+        world._schedule_runner = self.run_by_label
+
+    def to_change(self, label: ScheduleLabel, user: str) -> ScheduledSystems:
+        if not isinstance(label, ScheduleLabel):
+            raise ScheduleError(
+                f"{user} takes a schedule first, not {mistakes.shown(label)}. "
+                f"Write {user}(Update, ...) or {user}(OnEnter(state), ...)."
+            )
+        if label not in self.by_label:
+            self.by_label[label] = ScheduledSystems(label, self._world)
+        self._unbuilt.add(label)
+        self.is_stale = True
+        return self.by_label[label]
+
+    def add_phase(self, label: ScheduleLabel, before: Any, after: Any) -> None:
+        neighbour = after if before is None else before
+        if (before is None) == (after is None) or neighbour not in self.phases:
+            phases = ", ".join(map(repr, self.phases))
+            raise ScheduleError(f"add_schedule takes before= or after=, with one of {phases}.")
+        if not isinstance(label, Schedule) or label == Startup or label in self.phases:
+            raise ScheduleError(
+                f'{label!r} cannot be added to the frame. Pass a new Schedule("name").'
+            )
+        self.to_change(label, "add_schedule")
+        self.phases.insert(self.phases.index(neighbour) + (before is None), label)
+
+    def set_enabled(self, target: Any, enabled: bool) -> None:
+        key = key_of(target)
+        entries = (entry for schedule in self.by_label.values() for entry in schedule.entries)
+        if not isinstance(target, SystemSet) and not any(key in each.keys() for each in entries):  # noqa: SIM118
+            raise ScheduleError(
+                f"{name_of_system(target)} is not a system of this app. Add it first."
+            )
+        (self._disabled.discard if enabled else self._disabled.add)(key)
+        for schedule in self.by_label.values() if enabled else ():
+            schedule.pardon(key)
+        self.is_stale = True
+
+    def plans(self) -> list[Plan]:
+        """Those of the schedules with systems: Startup, then the frame's, then the others."""
+        labels = dict.fromkeys([Startup, *self.phases, *self.by_label])
+        return [self.by_label[label].plan() for label in labels if self.by_label[label].entries]
+
+    def refresh(self) -> None:
+        """Build what has changed. A schedule that is running is left until it has finished."""
+        labels = dict.fromkeys([Startup, *self.phases, *self.by_label])
+        changed = [self.by_label[label] for label in labels if label in self._unbuilt]
+        idle = [schedule for schedule in changed if not schedule.is_running]
+        plans = [schedule.plan() for schedule in idle]
+        for plan in plans:
+            self.lifetimes.enrol(plan.entries[system] for system in plan.ordering.linear)
+        # Binding all first lets each kernel know which changes it must stamp.
+        self.lifetimes.bind()
+        for schedule in idle:
+            schedule.bind()
+        for schedule, plan in zip(idle, plans, strict=True):
+            schedule.build(plan, self.seats())
+            self._unbuilt.discard(schedule.label)
+        failed = self.lifetimes.begin() if self.lifetimes.has_newcomers else []
+        for schedule in self.by_label.values():
+            if not schedule.is_running:
+                schedule.switch(self.mode, self._disabled)
+        self.is_stale = bool(self._unbuilt) or any(s.is_running for s in self.by_label.values())
+        if failed:
+            self.on_failure(failed)
+
+    def run_by_label(self, label: Any) -> None:
+        if label not in self.by_label:
+            raise ScheduleError(f"This app has no schedule {label!r}. Add systems to it first.")
+        if self.by_label[label].is_running:
+            raise ScheduleError(f"{label} is running already, and a schedule cannot run itself.")
+        self._world._check_idle()
+        self.run(self.by_label[label])
+
+    def run(self, schedule: ScheduledSystems) -> None:
+        if self.is_stale:
+            self.refresh()
+        if schedule.executor is None:
+            return
+        start = clock() if self.profiler._is_recording else 0
+        schedule.is_running = True
+        try:
+            reported = schedule.executor.run()
+        finally:
+            schedule.is_running = False
+        if start:
+            self.profiler._end_schedule(repr(schedule.label), start)
+        if self._coroutines.cancelled:
+            self.guarded("Coroutines", self._coroutines.close_cancelled)
+        if reported:
+            self.on_failure(failures.in_linear_order(reported))
+
+    def guarded(self, name: str, action: Callable[[], object]) -> None:
+        """Do something that runs users' code outside a schedule, under the failure policy."""
+        try:
+            action()
+        except Exception as error:
+            failure = Failure(getattr(error, "_system", None) or name, error)
+        else:
+            return
+        self.on_failure([failure])

@@ -1,0 +1,68 @@
+"""Services: objects that an app hands to the `__init__` of its class systems."""
+
+import inspect
+import types
+from typing import Any, TypeVar, get_origin
+
+from covey.ecs import mistakes
+from covey.ecs.annotations import evaluate, scope_of_function, without_none
+from covey.ecs.errors import ScheduleError, blame
+
+T = TypeVar("T")
+
+
+class Services:
+    def __init__(self) -> None:
+        self._provided: dict[type, object] = {}
+
+    def provide(self, service: object, kind: type | None) -> None:
+        if isinstance(service, type):
+            raise TypeError(f"provide takes a value. Call the class: {service.__name__}().")
+        self._provided[kind or type(service)] = service
+
+    def make(self, cls: type[T]) -> T:
+        """Call the class with the services that it asks for. Other parameters keep defaults."""
+        initialiser = cls.__init__
+        arguments: dict[str, Any] = {}
+        if isinstance(initialiser, types.FunctionType):
+            for parameter in list(inspect.signature(initialiser).parameters.values())[1:]:
+                if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+                    arguments.update(self._argument(cls, initialiser, parameter))
+        try:
+            return cls(**arguments)
+        except Exception as error:
+            blame(error, cls.__name__)
+            raise
+
+    def _argument(
+        self, cls: type, initialiser: types.FunctionType, parameter: inspect.Parameter
+    ) -> dict[str, Any]:
+        has_default = parameter.default is not parameter.empty
+        try:
+            wanted, optional = without_none(
+                evaluate(parameter.annotation, scope_of_function(initialiser))
+            )
+        except NameError:
+            wanted, optional = parameter.annotation, False
+        found = self._matching(get_origin(wanted) or wanted)
+        if len(found) == 1 or (not found and optional and not has_default):
+            return {parameter.name: found[0] if found else None}
+        if not found and has_default:
+            return {}
+        name = mistakes.name_of(wanted)
+        if found:
+            problem = f"{len(found)} services are a {name}. Use provide(service, as_type={name})"
+        elif wanted is parameter.empty:
+            problem = "it has no annotation. Annotate it with the class of a service"
+        else:
+            problem = f"the app has no {name}. Call app.provide({name}(...))"
+        raise ScheduleError(
+            f"{cls.__name__} needs {parameter.name!r}, but {problem}, or add an instance: {cls.__name__}(...)."
+        )
+
+    def _matching(self, wanted: Any) -> list[object]:
+        if not isinstance(wanted, type) or wanted is object:
+            return []
+        if wanted in self._provided:
+            return [self._provided[wanted]]
+        return [service for kind, service in self._provided.items() if wanted in kind.__mro__]

@@ -1,0 +1,70 @@
+"""An app's worker threads. They start when first needed, and end when the app does."""
+
+import os
+import threading
+import weakref
+
+from covey.ecs._core import Seats
+
+_MOST_BY_DEFAULT = 16
+_all: "weakref.WeakSet[Workers]" = weakref.WeakSet()
+
+
+def default_thread_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MOST_BY_DEFAULT)
+
+
+class Workers:
+    """`count` takes in the thread that calls `update()`.
+
+    They are Python's threads, so that they can run `threaded` systems, but they give up the GIL at
+    once. They hold on to nothing but their Seats, so an app that is never closed is still freed.
+    """
+
+    def __init__(self, count: int) -> None:
+        self.seats = Seats(count)
+        self._threads: list[threading.Thread] = []
+        self._await_need()
+        self.close = weakref.finalize(self, _dismiss, self.seats, self._threads)
+        _all.add(self)
+
+    def _await_need(self) -> None:
+        seats, threads = self.seats, self._threads
+
+        def start() -> None:
+            seats.on_first_need = None
+            for number in range(1, seats.size):
+                thread = threading.Thread(
+                    None, seats.serve, f"covey-{number}", (number,), daemon=True
+                )
+                try:
+                    thread.start()
+                except RuntimeError:  # The system has no more threads to give, and fewer will do.
+                    return
+                threads.append(thread)
+
+        seats.on_first_need = start
+
+    def _after_fork(self) -> None:
+        self._threads.clear()
+        self.seats.start_afresh()
+        if self.close.alive:
+            self._await_need()
+
+
+def _dismiss(seats: Seats, threads: list[threading.Thread]) -> None:
+    seats.on_first_need = None
+    seats.dismiss()
+    for thread in threads:
+        if thread is not threading.current_thread():
+            thread.join()
+
+
+def _after_fork() -> None:
+    for workers in list(_all):
+        workers._after_fork()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)

@@ -1,0 +1,325 @@
+"""The threads of an app: how they find work, sleep and wake. Only a Python job takes the GIL."""
+
+import cython
+from cython import NULL, address, cast, pointer, sizeof
+from cython.cimports.covey.ecs.core.jobs import Crew, Graph, Job, Seat, Span
+from cython.cimports.covey.ecs.core.threads import (
+    atomic_add,
+    atomic_exchange,
+    atomic_load,
+    await_bell,
+    free_bell,
+    new_bell,
+    now,
+    own_seat,
+    ring_bell,
+    set_seat,
+    yield_thread,
+)
+from cython.cimports.libc.stdint import INT32_MAX, int32_t, int64_t
+from cython.cimports.libc.stdlib import free
+
+if not cython.compiled:
+    from .executor import Task
+    from .job import look_for_signals, run_job
+    from .memory import append_bytes, resized
+    from .splitting import run_share
+
+# Waking a thread takes about as long as this, so it stays awake for as long in case work comes.
+SPIN_NANOSECONDS = cython.declare(int64_t, 60_000)
+NAP_MICROSECONDS = cython.declare(int64_t, 50_000)  # of the calling thread, which minds Ctrl-C
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def lock(crew: pointer[Crew]) -> cython.void:
+    while atomic_exchange(address(crew.lock), 1):
+        yield_thread()
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def unlock(crew: pointer[Crew]) -> cython.void:
+    atomic_exchange(address(crew.lock), 0)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def announce(crew: pointer[Crew], workers: int32_t, to_watchers: cython.bint) -> cython.void:
+    """With the lock held: wake so many threads, and all watchers if asked."""
+    atomic_add(address(crew.news), 1)
+    number: int32_t
+    for number in range(crew.size):
+        seat: pointer[Seat] = crew.seats + number
+        if seat.is_asleep and (workers > 0 or (to_watchers and seat.is_watching)):
+            seat.is_asleep = False
+            ring_bell(seat.bell)
+            workers -= 1
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def rest(crew: pointer[Crew], number: int32_t, seen: int64_t, watching: cython.bint) -> cython.void:
+    """Wait until there is news since `seen`. It may return sooner."""
+    deadline: int64_t = now() + SPIN_NANOSECONDS
+    while atomic_load(address(crew.news)) == seen and now() < deadline:
+        yield_thread()
+    seat: pointer[Seat] = crew.seats + number
+    lock(crew)
+    sleeps: cython.bint = atomic_load(address(crew.news)) == seen
+    seat.is_asleep, seat.is_watching = sleeps, watching
+    unlock(crew)
+    if sleeps and not await_bell(seat.bell, NAP_MICROSECONDS if number == 0 else -1, 0):
+        lock(crew)
+        if not seat.is_asleep:  # It was rung just too late.
+            await_bell(seat.bell, -1, 0)
+        seat.is_asleep = False
+        unlock(crew)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def goes_first(job: pointer[Job], other: pointer[Job]) -> cython.bint:
+    """Conditions, which release other jobs; then what only the caller can run; then the earlier."""
+    if job.is_gate != other.is_gate:
+        return job.is_gate
+    return job.on_caller if job.on_caller != other.on_caller else job.position < other.position
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def take_job(graph: pointer[Graph], is_caller: cython.bint, before: int32_t) -> pointer[Job]:
+    """With the lock held: the first of the ready jobs that this thread can run, or NULL."""
+    best: int32_t = -1
+    others: int32_t = 0
+    place: int32_t
+    for place in range(graph.ready_count):
+        job: pointer[Job] = graph.ready[place]
+        others += not job.on_caller
+        if job.position >= before or (job.on_caller and not is_caller):
+            continue
+        if best < 0 or goes_first(job, graph.ready[best]):
+            best = place
+    job = NULL if best < 0 else graph.ready[best]
+    if job != NULL:
+        graph.ready_count -= 1
+        graph.ready[best] = graph.ready[graph.ready_count]
+        others -= not job.on_caller
+    if others > 0 and (job != NULL or before != INT32_MAX):
+        announce(graph.crew, others, False)
+    return job
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def finish_job(job: pointer[Job]) -> cython.void:
+    """With the lock held. Whoever finishes a job looks for the next, and wakes others then."""
+    graph: pointer[Graph] = job.graph
+    position: int32_t
+    job.is_finished = True
+    graph.unfinished -= 1
+    is_awaited: cython.bint = graph.unfinished == 0 or job.has_commands
+    for position in range(job.successor_count):
+        successor: pointer[Job] = job.successors[position]
+        successor.waiting -= 1
+        if successor.waiting == 0:
+            graph.ready[graph.ready_count] = successor
+            graph.ready_count += 1
+            # A thread that waits for its turn can run only some jobs, so it cannot be left one.
+            is_awaited = is_awaited or successor.on_caller or graph.turn_seekers > 0
+    if is_awaited:
+        announce(graph.crew, 0, True)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def work(crew: pointer[Crew], number: int32_t, before: int32_t) -> cython.bint:
+    """Run ready jobs from before this position, or else a share of a loop. False if none."""
+    has_worked: cython.bint = False
+    lock(crew)
+    while crew.graph != NULL:
+        job: pointer[Job] = take_job(crew.graph, number == 0, before)
+        if job == NULL:
+            break
+        unlock(crew)
+        run_job(job, number)
+        has_worked = True
+        lock(crew)
+        finish_job(job)
+    unlock(crew)
+    return has_worked or run_share(crew, NULL, number)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def run_in_parallel(graph: pointer[Graph]) -> cython.void:
+    """On the calling thread. Returns when every job has finished or been skipped."""
+    crew: pointer[Crew] = graph.crew
+    position: int32_t
+    lock(crew)
+    graph.ready_count = graph.turn = graph.turn_seekers = 0
+    graph.unfinished = graph.count
+    for position in range(graph.count):
+        job: pointer[Job] = graph.jobs[position]
+        job.waiting = job.predecessor_count
+        job.is_finished = job.has_turn = False
+        if job.waiting == 0:
+            graph.ready[graph.ready_count] = job
+            graph.ready_count += 1
+    crew.graph = graph
+    unlock(crew)
+    while True:
+        seen: int64_t = atomic_load(address(crew.news))
+        has_worked: cython.bint = work(crew, 0, INT32_MAX)
+        lock(crew)
+        if graph.unfinished == 0:
+            crew.graph = NULL
+            unlock(crew)
+            return
+        unlock(crew)
+        if not has_worked:
+            rest(crew, 0, seen, True)
+            look_for_signals(graph)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def await_turn(job: pointer[Job]) -> cython.void:
+    """Wait until all earlier jobs with commands have finished, so that ids come in their order.
+
+    The thread runs earlier jobs meanwhile. They never wait for later ones, so there is no deadlock.
+    """
+    if job == NULL or not job.graph.is_parallel or job.has_turn:
+        return
+    graph: pointer[Graph] = job.graph
+    crew: pointer[Crew] = graph.crew
+    lock(crew)
+    graph.turn_seekers += 1
+    while True:
+        while graph.turn < job.position and (
+            graph.jobs[graph.turn].is_finished or not graph.jobs[graph.turn].has_commands
+        ):
+            graph.turn += 1
+        if graph.turn >= job.position:
+            break
+        seen: int64_t = atomic_load(address(crew.news))
+        unlock(crew)
+        if not work(crew, job.seat, job.position):
+            rest(crew, job.seat, seen, True)
+            if job.seat == 0:
+                look_for_signals(graph)
+        lock(crew)
+    graph.turn_seekers -= 1
+    unlock(crew)
+    job.has_turn = True
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def record_span(
+    job: pointer[Job], number: int32_t, is_share: cython.bint, start: int64_t, end: int64_t
+) -> cython.void:
+    crew: pointer[Crew] = job.graph.crew
+    lock(crew)
+    span: pointer[Span] = cast(pointer[Span], append_bytes(address(crew.spans), sizeof(Span)))
+    if span != NULL:
+        span[0] = Span(job.task, number, is_share, start, end)
+    unlock(crew)
+
+
+@cython.final
+@cython.cclass
+class Seats:
+    """Owns a Crew. Python starts the threads, and each spends its life in `serve`."""
+
+    size = cython.declare(int32_t, visibility="readonly")
+    on_first_need = cython.declare(object, visibility="public")
+    spans = cython.declare(list, visibility="readonly")  # while profiling; otherwise None
+    crew: Crew
+
+    def __cinit__(self, size: int32_t):
+        self.crew.seats = cast(pointer[Seat], resized(NULL, size * sizeof(Seat)))
+        self.size = size
+        self.start_afresh()
+
+    def __dealloc__(self):
+        number: int32_t
+        for number in range(self.crew.size):
+            free_bell(self.crew.seats[number].bell)
+        free(self.crew.seats)
+        free(self.crew.spans.data)
+
+    def start_afresh(self) -> None:
+        """Make new locks. After a fork the old ones may be held for ever, so they are abandoned."""
+        self.crew.size = self.crew.lock = self.crew.closing = 0
+        self.crew.graph = NULL
+        self.crew.splits = NULL
+        while self.crew.size < self.size:
+            bell: cython.p_void = new_bell()
+            if bell == NULL:
+                raise MemoryError()
+            await_bell(bell, 0, 0)
+            self.crew.seats[self.crew.size] = Seat(bell, False, False)
+            self.crew.size += 1
+
+    def serve(self, number: int32_t) -> None:
+        crew: pointer[Crew] = address(self.crew)
+        if not 0 < number < crew.size:
+            raise ValueError(f"There is no seat {number}.")
+        set_seat(number)
+        with cython.nogil:
+            while True:
+                seen: int64_t = atomic_load(address(crew.news))
+                if atomic_load(address(crew.closing)):
+                    break
+                if not work(crew, number, INT32_MAX):
+                    rest(crew, number, seen, False)
+
+    def dismiss(self) -> None:
+        """Make every `serve` return."""
+        with cython.nogil:
+            lock(address(self.crew))
+            atomic_exchange(address(self.crew.closing), 1)
+            announce(address(self.crew), self.crew.size, True)
+            unlock(address(self.crew))
+
+    def record_into(self, spans: list | None) -> None:
+        """Append `(task, seat, is_share, start, end)` for all that runs, from the next graph on."""
+        self.spans = spans
+
+    @cython.cfunc
+    def hand_over_spans(self) -> cython.int:
+        recorded: pointer[Span] = cast(pointer[Span], self.crew.spans.data)
+        count: int64_t = self.crew.spans.size // sizeof(Span)
+        position: int64_t
+        self.crew.spans.size = 0
+        for position in range(count if self.spans is not None else 0):
+            span: Span = recorded[position]
+            self.spans.append(
+                (cast(Task, span.task), span.seat, span.is_share, span.start, span.end)
+            )
+        return 0
+
+
+def clock() -> int:
+    """The profiler's time, in nanoseconds."""
+    return now()
+
+
+def seat_of_this_thread() -> int:
+    """0, unless this is a worker."""
+    return own_seat

@@ -1,0 +1,161 @@
+"""Running one job, on any thread."""
+
+import cython
+from cython import NULL, address, cast, pointer
+from cython.cimports.covey.ecs.core.jobs import FAILED, RAN, SKIPPED, Graph, Job
+from cython.cimports.covey.ecs.core.layout import Call, Log, Reader
+from cython.cimports.covey.ecs.core.threads import atomic_add, atomic_load, now, own_seat
+from cython.cimports.cpython.exc import PyErr_CheckSignals
+from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
+
+if not cython.compiled:
+    from .crew import await_turn, record_span
+    from .entities import reserve_id
+    from .executor import Task
+    from .runner import Runner
+
+SIGNAL_NANOSECONDS = cython.declare(int64_t, 40_000_000)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def begin_job(job: pointer[Job], seat: int32_t) -> cython.bint:
+    """Whether it is to run."""
+    position: int32_t
+    job.outcome = SKIPPED
+    job.answer = False
+    if not job.enabled or job.call == NULL or atomic_load(address(job.graph.interrupted)):
+        return False
+    for position in range(job.gate_count):
+        if not job.gates[position].answer:
+            return False
+    job.seat = seat
+    job.outcome = RAN
+    return True
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def fail_job(job: pointer[Job]) -> cython.void:
+    job.outcome = FAILED
+    atomic_add(address(job.graph.failures), 1)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def open_removals(reader: pointer[Reader]) -> cython.void:
+    """A run sees the removals since the last one."""
+    reader.next = reader.stop
+    reader.stop = reader.queue.first + reader.queue.items.size // reader.queue.item_size
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def call_kernel(job: pointer[Job]) -> cython.void:
+    call: pointer[Call] = job.call
+    position: int32_t
+    if job.lacks_resource:
+        fail_job(job)
+        return
+    for position in range(job.removal_count):
+        open_removals(job.removals[position])
+    call.ticks.this_run = cast(uint32_t, job.graph.first_tick + job.position)
+    call.depth = call.result = 0
+    if job.kernel(call):
+        fail_job(job)
+    else:
+        job.answer = call.result != 0
+    call.ticks.last_run = call.ticks.this_run
+    call.ticks.this_run = 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def end_job(job: pointer[Job], start: int64_t) -> cython.void:
+    if job.graph.is_timed:
+        end: int64_t = now()
+        job.cost = end - start
+        if job.graph.crew.is_profiling:
+            record_span(job, job.seat, False, start, end)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def run_job(job: pointer[Job], seat: int32_t) -> cython.void:
+    if not begin_job(job, seat):
+        job.cost = 0
+        return
+    start: int64_t = now() if job.graph.is_timed else 0
+    if job.kernel != NULL:
+        call_kernel(job)
+    else:
+        with cython.gil:
+            cast(Task, job.task).call_python()
+    end_job(job, start)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def look_for_signals(graph: pointer[Graph]) -> cython.void:
+    """On the calling thread, now and then: let Python run its handlers, which may raise."""
+    if now() - graph.crew.last_signal_check > SIGNAL_NANOSECONDS:
+        graph.crew.last_signal_check = now()
+        with cython.gil:
+            try:
+                PyErr_CheckSignals()
+            except BaseException as error:
+                cast(Task, graph.jobs[0].task).interrupt(error)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def is_interrupted(call: pointer[Call]) -> cython.int:
+    """A kernel asks this when its fuel has run out, so that Ctrl-C ends even an endless loop."""
+    job: pointer[Job] = cast(pointer[Job], call.job)
+    if job != NULL:
+        if own_seat == 0:
+            look_for_signals(job.graph)
+        return atomic_load(address(job.graph.interrupted)) != 0
+    with cython.gil:
+        try:
+            PyErr_CheckSignals()
+        except BaseException as error:
+            cast(Runner, call.runner).interruption = error
+            return 1
+    return 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def has_pooled_id(log: pointer[Log]) -> cython.bint:
+    return log.taken * 8 < log.pool.size
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def take_id(log: pointer[Log]) -> int64_t:
+    """An id for a spawn command, or 0 when all are taken. Past the pool, it may wait."""
+    entity: int64_t
+    if has_pooled_id(log):
+        entity = cast(pointer[int64_t], log.pool.data)[log.taken]
+    else:
+        await_turn(cast(pointer[Job], log.job))
+        entity = reserve_id(log.index)
+    log.taken += 1
+    return entity

@@ -1,0 +1,99 @@
+# What the threads of one app share. Compiled systems see none of it.
+
+from libc.stdint cimport int32_t, int64_t
+
+from covey.ecs.core.layout cimport Body, Bytes, Call, Kernel, Reader, Share
+
+
+cdef enum:
+    MOST_SHARES = 128
+
+
+cdef enum Outcome:
+    WAITING, SKIPPED, RAN, FAILED
+
+
+cdef struct Job:         # a system, a run condition, or a mere meeting point of edges
+    Kernel kernel        # NULL for Python
+    Call* call           # NULL for a meeting point
+    void* task
+    Graph* graph
+    int32_t position     # in its graph, whose order is the linear one
+    bint enabled
+    bint is_gate
+    bint on_caller       # only the thread that called update() may run it
+    bint has_commands
+    bint lacks_resource
+    Job** gates
+    int32_t gate_count
+    Job** successors
+    int32_t successor_count
+    int32_t predecessor_count
+    Reader** removals
+    int32_t removal_count
+    int64_t cost         # nanoseconds, when it was last timed
+    # Of the current run:
+    int32_t waiting
+    int32_t seat
+    Outcome outcome
+    bint is_finished
+    bint has_turn
+    bint answer
+
+
+cdef struct Graph:       # jobs with no sync point and no World system between them
+    Job** jobs
+    int32_t count
+    Crew* crew
+    # Of the current run:
+    int64_t first_tick
+    bint is_timed
+    bint is_parallel
+    Job** ready
+    int32_t ready_count
+    int32_t unfinished
+    int32_t turn         # all jobs with commands before this position have finished
+    int32_t turn_seekers
+    int64_t failures
+    int64_t interrupted
+
+
+cdef struct Split:       # a loop that threads are sharing
+    Body body
+    void* captured
+    Call* call
+    Share shares[MOST_SHARES]
+    int32_t count
+    int32_t next
+    int64_t running
+    int32_t first_failed
+    Call failure
+    int64_t spent
+    Split* older
+
+
+cdef struct Seat:
+    void* bell           # a lock that is held, and released to wake the thread
+    bint is_asleep
+    bint is_watching     # it waits for jobs to finish, and not only for work
+
+
+cdef struct Span:        # for the profiler
+    void* task
+    int32_t seat
+    bint is_share
+    int64_t start
+    int64_t end
+
+
+cdef struct Crew:
+    int64_t lock         # guards all that is below, and a parallel graph's current run
+    int64_t news         # rises when there may be something new to do
+    Seat* seats          # seat 0 is the calling thread's
+    int32_t size
+    int64_t closing
+    Graph* graph         # while one runs in parallel
+    Split* splits
+    bint is_profiling
+    Bytes spans
+    int64_t last_signal_check

@@ -1,0 +1,139 @@
+"""Sharing one loop among threads. The compiler has shown that its rows are independent."""
+
+import cython
+from cython import NULL, address, cast, p_void, pointer
+from cython.cimports.covey.ecs.core.jobs import MOST_SHARES, Crew, Job, Split
+from cython.cimports.covey.ecs.core.layout import Body, Call, Matches, Rows, Share
+from cython.cimports.covey.ecs.core.threads import (
+    atomic_add,
+    atomic_load,
+    now,
+    own_seat,
+    yield_thread,
+)
+from cython.cimports.libc.stdint import INT64_MAX, int32_t, int64_t
+
+if not cython.compiled:
+    from .crew import announce, lock, record_span, unlock
+    from .job import look_for_signals
+
+# A loop that takes less is over before a sleeping thread can help. One that has not been timed
+# is split if it has so many rows.
+WORTH_SPLITTING = cython.declare(int64_t, 150_000)
+UNTIMED_ROWS = cython.declare(int64_t, 1024)
+SHARE_NANOSECONDS = cython.declare(int64_t, 30_000)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def rows_in(matches: pointer[Matches], match: int64_t) -> int64_t:
+    return cast(pointer[Rows], matches.pointers[match * matches.stride]).count
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def cut(
+    split: pointer[Split], matches: pointer[Matches], rows: int64_t, shares: int64_t
+) -> cython.void:
+    size: int64_t = (rows + shares - 1) // shares
+    if size > 64:  # Two threads should not write to one cache line.
+        size = (size + 63) // 64 * 64
+    match: int64_t = 0
+    row: int64_t = 0
+    split.count = 0
+    while rows > 0:
+        share: pointer[Share] = split.shares + split.count
+        share.first_match, share.first_row = match, row
+        row += min(size, rows)
+        while row > rows_in(matches, match):
+            row -= rows_in(matches, match)
+            match += 1
+        share.last_match, share.last_stop = match, row
+        rows -= size
+        split.count += 1
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def run_share(crew: pointer[Crew], own: pointer[Split], seat: int32_t) -> cython.bint:
+    """Run the next share of this loop, or with NULL of any loop. False if there is none."""
+    lock(crew)
+    split: pointer[Split] = own if own != NULL else crew.splits
+    while own == NULL and split != NULL and split.next >= min(split.count, split.first_failed):
+        split = split.older
+    if split == NULL or split.next >= min(split.count, split.first_failed):
+        unlock(crew)
+        return False
+    number: int32_t = split.next
+    split.next += 1
+    atomic_add(address(split.running), 1)
+    unlock(crew)
+    call: Call = split.call[0]
+    start: int64_t = now()
+    failed: cython.int = split.body(address(call), split.captured, split.shares + number)
+    end: int64_t = now()
+    if crew.is_profiling and own == NULL:
+        record_span(cast(pointer[Job], call.job), seat, True, start, end)
+    lock(crew)
+    split.spent += end - start
+    # Shares start in order, so the failure that counts is the one that one thread would have met.
+    if failed and number < split.first_failed:
+        split.first_failed, split.failure = number, call
+    unlock(crew)
+    atomic_add(address(split.running), -1)
+    return True
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def split_loop(
+    call: pointer[Call], body: Body, captured: p_void, matches: pointer[Matches], loop: int64_t
+) -> cython.int:
+    """Run a loop over all its rows, on several threads if it took long enough the last time."""
+    job: pointer[Job] = cast(pointer[Job], call.job)
+    whole: Share = Share(0, 0, matches.count - 1, INT64_MAX)
+    if job == NULL or job.graph.crew.size == 1 or matches.count == 0:
+        return body(call, captured, address(whole))
+    crew: pointer[Crew] = job.graph.crew
+    cost: int64_t = call.costs[loop]
+    rows: int64_t = 0
+    match: int64_t
+    if cost == 0 or cost >= WORTH_SPLITTING:
+        for match in range(matches.count):
+            rows += rows_in(matches, match)
+    if rows < (UNTIMED_ROWS if cost == 0 else 2):
+        start: int64_t = now()
+        failed: cython.int = body(call, captured, address(whole))
+        call.costs[loop] = max(1, now() - start)
+        return failed
+    split = cython.declare(Split)
+    shares: int64_t = min(16 * crew.size, MOST_SHARES)
+    cut(address(split), matches, rows, min(shares, cost // SHARE_NANOSECONDS) if cost else shares)
+    split.body, split.captured, split.call = body, captured, call
+    split.next = split.running = split.spent = 0
+    split.first_failed = split.count
+    lock(crew)
+    split.older, crew.splits = crew.splits, address(split)
+    announce(crew, split.count - 1, False)
+    unlock(crew)
+    while run_share(crew, address(split), job.seat):
+        pass
+    lock(crew)
+    link: pointer[pointer[Split]] = address(crew.splits)
+    while link[0] != address(split):
+        link = address(link[0].older)
+    link[0] = split.older
+    unlock(crew)
+    while atomic_load(address(split.running)):
+        yield_thread()
+        if own_seat == 0:
+            look_for_signals(job.graph)
+    if split.first_failed < split.count:
+        call[0] = split.failure
+    call.costs[loop] = max(1, split.spent)
+    return split.first_failed < split.count

@@ -1,0 +1,183 @@
+"""Observers: handlers that are called at once."""
+
+from __future__ import annotations
+
+import itertools
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, get_args, get_origin
+
+from covey.ecs import mistakes
+from covey.ecs._core import Runner
+from covey.ecs.entity import Entity, EntityLike
+from covey.ecs.errors import ScheduleError, blame
+from covey.ecs.record_type import is_record_type
+from covey.ecs.system import SystemFunction
+
+if TYPE_CHECKING:
+    from covey.ecs.world import World
+
+T = TypeVar("T")
+
+DEEPEST = 100
+# So deep a nest needs more frames than Python allows by default.
+_DEPTH_FOR_MORE_FRAMES = 10
+_MORE_FRAMES = 20 * DEEPEST
+
+
+@dataclass(frozen=True)
+class OnAdd(Generic[T]):
+    """Triggered by the world when an entity has gained a component that it did not have."""
+
+    entity: Entity
+
+
+@dataclass(frozen=True)
+class OnRemove(Generic[T]):
+    """Triggered by the world when an entity is about to lose a component, or to be despawned."""
+
+    entity: Entity
+
+
+class Subscription:
+    """An observer. It lasts until `close()`, or the end of a `with` block or of its entity."""
+
+    def __init__(
+        self, runner: Runner, rank: tuple[float, int], forget: Callable[[Subscription], None]
+    ) -> None:
+        self._runner: Runner | None = runner
+        self._rank = rank
+        self._forget = forget
+
+    def close(self) -> None:
+        if self._runner is not None:
+            self._runner = None
+            self._forget(self)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+class Observers:
+    """A key is an Event class, or `(OnAdd, component)`, or `(OnRemove, component)`."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._by_entity: dict[int | None, dict[Any, list[Subscription]]] = {None: {}}
+        self._serials = itertools.count()
+        self._depth = 0
+        self._is_unwinding = False
+
+    def subscribe(
+        self, kind: Any, handler: Callable[..., object], entity: EntityLike | None, priority: float
+    ) -> Subscription:
+        key = _key_for(kind)
+        if not isinstance(priority, (int, float)):
+            raise mistakes.wrong_type("priority", "a number", priority)
+        if entity is not None and self._world._has_ended(entity):
+            raise mistakes.dead_entity(int(entity))
+        self._world._check_idle()
+        runner = SystemFunction(handler, "observer").bind(self._world)
+        runner.make_ready()
+        if isinstance(key, tuple):
+            self._world._hook(key[1])
+        if entity is not None:
+            self._world._watched.add(int(entity))
+        by_key = self._by_entity.setdefault(None if entity is None else int(entity), {})
+        listeners = by_key.setdefault(key, [])
+        listeners.append(Subscription(runner, (-priority, next(self._serials)), listeners.remove))
+        return listeners[-1]
+
+    def are_listening(self, key: Any, entity: int | None) -> bool:
+        return bool(self._by_entity[None].get(key) or self._by_entity.get(entity, {}).get(key))
+
+    def forget(self, entity: int) -> None:
+        """End the subscriptions of an entity that has been despawned."""
+        self._world._watched.discard(entity)
+        for listeners in self._by_entity.pop(entity, {}).values():
+            for subscription in list(listeners):
+                subscription.close()
+
+    def fire(
+        self,
+        key: Any,
+        event: object,
+        entity: EntityLike | None,
+        errors: list[Exception],
+        owed: list[Runner] | None = None,
+    ) -> None:
+        """Call each handler and then apply its commands; or leave those in `owed`, for `settle`."""
+        listeners = list(self._by_entity[None].get(key, ()))
+        if entity is not None:
+            listeners += self._by_entity.get(int(entity), {}).get(key, ())
+        for subscription in sorted(listeners, key=lambda each: each._rank):
+            if (runner := subscription._runner) is not None:
+                self._nested(runner, errors, self._call, event, owed)
+
+    def settle(self, owed: list[Runner], errors: list[Exception]) -> None:
+        for runner in owed:
+            self._nested(runner, errors, self._apply)
+
+    def _call(
+        self, runner: Runner, errors: list[Exception], event: object, owed: list[Runner] | None
+    ) -> None:
+        runner.arguments[0].value = event
+        try:
+            runner.run()
+        except BaseException:
+            runner.drop_commands()
+            raise
+        if owed is None:
+            self._apply(runner, errors)
+        else:
+            owed.append(runner)
+
+    def _apply(self, runner: Runner, errors: list[Exception]) -> None:
+        for error in runner.apply_commands():
+            blame(error, runner.cursor.name)
+            errors.append(error)
+
+    def _nested(
+        self, runner: Runner, errors: list[Exception], step: Callable[..., None], *rest: Any
+    ) -> None:
+        if self._is_unwinding:  # Otherwise a handler that triggers twice would branch for ever.
+            runner.drop_commands()
+            return
+        self._depth += 1
+        extra = _MORE_FRAMES * (self._depth == _DEPTH_FOR_MORE_FRAMES)
+        if extra:
+            sys.setrecursionlimit(sys.getrecursionlimit() + extra)
+        try:
+            if self._depth > DEEPEST:
+                self._is_unwinding = True
+                runner.drop_commands()
+                raise ScheduleError(
+                    f"Observers are nested more than {DEEPEST} deep, at {runner.cursor.name}. "
+                    "They set each other off without end, so add a condition that stops them."
+                )
+            step(runner, errors, *rest)
+        except Exception as error:
+            blame(error, runner.cursor.name)
+            errors.append(error)
+        finally:
+            if extra:
+                sys.setrecursionlimit(sys.getrecursionlimit() - extra)
+            self._depth -= 1
+            self._is_unwinding = self._is_unwinding and self._depth > 0
+
+
+def _key_for(kind: Any) -> Any:
+    if get_origin(kind) in (OnAdd, OnRemove):
+        if not is_record_type(get_args(kind)[0], "component"):
+            raise mistakes.not_a_component_type(get_args(kind)[0])
+        return get_origin(kind), get_args(kind)[0]
+    if not is_record_type(kind, "event"):
+        raise TypeError(
+            f"{mistakes.shown(kind)} cannot be observed. "
+            "Pass a class that derives from Event, or OnAdd[...] or OnRemove[...] of a component."
+        )
+    return kind

@@ -1,0 +1,95 @@
+"""Systems that are classes, and `Attached`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Self, TypeAlias, TypeVar
+
+from covey.ecs import mistakes
+from covey.ecs._core import Argument, Cursor
+from covey.ecs.access import Claim
+from covey.ecs.annotations import without_marks, without_none
+from covey.ecs.errors import ScheduleError
+from covey.ecs.parameters import Parameter
+from covey.ecs.query_spec import Mark
+from covey.ecs.world import World
+
+T = TypeVar("T")
+
+Attached: TypeAlias = Annotated[T, Mark.ATTACHED]
+"""The app's instance of a System class. The two systems never run at the same time."""
+
+
+class System:
+    """A system with state and a lifetime. Override any of the four hooks.
+
+    Add the class, and the app makes it with the services that its `__init__` asks for; or add an
+    instance. `start`, `update` and `stop` take any system parameters.
+    """
+
+    async def prepare(self) -> None:
+        """Awaited before the first frame, with no world yet."""
+
+    def start(self, *args: Any, **kwargs: Any) -> Any:
+        """Runs once, before Startup."""
+
+    def update(self, *args: Any, **kwargs: Any) -> Any:
+        """Runs whenever the schedule does."""
+
+    def stop(self, *args: Any, **kwargs: Any) -> Any:
+        """Runs once when the app closes, if `start` has."""
+
+
+def overrides(cls: type[System], hook: str) -> bool:
+    return getattr(cls, hook) is not getattr(System, hook)
+
+
+@dataclass
+class Instances:
+    """The class systems of one world's app."""
+
+    found: list[System] = field(default_factory=list)
+
+    def of(self, cls: type) -> list[System]:
+        exact = [each for each in self.found if type(each) is cls]
+        return exact or [each for each in self.found if isinstance(each, cls)]
+
+
+def claims_on(cls: type) -> list[Claim]:
+    """Whoever has an instance may be known to another system by any of its classes."""
+    bases = [base for base in cls.__mro__ if issubclass(base, System) and base is not System]
+    return [Claim("system", base, True) for base in bases]
+
+
+@dataclass
+class AttachedParameter(Parameter):
+    kind: type
+    optional: bool
+
+    @classmethod
+    def recognise(cls, annotation: Any) -> Self | None:
+        inner, optional = without_none(annotation)
+        kind, marks = without_marks(inner)
+        if Mark.ATTACHED not in marks:
+            return None
+        if not (isinstance(kind, type) and issubclass(kind, System)) or kind is System:
+            raise ScheduleError(f"Attached takes a subclass of System, not {mistakes.shown(kind)}.")
+        return cls(kind, optional)
+
+    def bind(self, world: World, cursor: Cursor) -> Argument:
+        found, name = world._extension(Instances).of(self.kind), self.kind.__name__
+        if len(found) > 1:
+            raise ScheduleError(
+                f"Attached[{name}] could be any of {len(found)} systems. Give each a subclass."
+            )
+        if not found and not self.optional:
+            raise ScheduleError(
+                f"Attached[{name}] needs that system, and the app has none. "
+                f"Add it with add_systems, or ask for Attached[{name}] | None."
+            )
+        return Argument(found[0] if found else None)
+
+    def claims(self) -> Iterator[Claim]:
+        yield Claim("system", self.kind, True)
+
+    def for_condition(self) -> Parameter:
+        return self

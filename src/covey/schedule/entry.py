@@ -1,0 +1,101 @@
+"""One system in one schedule, with all that has been said about it."""
+
+import types
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any
+
+from covey.ecs._core import Runner
+from covey.ecs.access import Claim
+from covey.ecs.system import SystemFunction, name_of_system
+from covey.schedule.class_systems import System, claims_on, overrides
+from covey.schedule.modes import Mode
+from covey.schedule.options import Options, SystemSet
+
+
+@dataclass(eq=False)
+class Condition:
+    """Systems that were given it together, or through a set, share it. It is asked once for all."""
+
+    system: SystemFunction
+    runner: Runner | None = None
+    is_halted: bool = False
+
+
+@dataclass(eq=False)
+class Source:
+    """Options, and the conditions made from them. `of_set` is the set that they were given to."""
+
+    options: Options
+    of_set: SystemSet | None = None
+    conditions: list[Condition] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.conditions = [
+            Condition(SystemFunction(c, "condition")) for c in self.options.conditions
+        ]
+
+
+class Entry:
+    """With None as its `added`, it stands for a set that has no members, to pass on its order."""
+
+    def __init__(self, added: Any, own: list[Source], is_one_off: bool = False) -> None:
+        self.added = added
+        self.own = own
+        self.cls: type[System] | None = None
+        self.instance: System | None = added if isinstance(added, System) else None
+        self.system: SystemFunction | None = None
+        self.runner: Runner | None = None
+        self.is_halted = False  # it failed too often, or failed to start
+        # These follow from the schedule's sets.
+        self.sources = own
+        self.sets: list[SystemSet] = []
+        if self.instance is not None or (isinstance(added, type) and issubclass(added, System)):
+            self.cls = added if isinstance(added, type) else type(added)
+        self.name = self.cls.__name__ if self.cls else name_of_system(added)
+        role: Any = "one-off" if is_one_off else "system"
+        if self.cls is None and added is not None:
+            self.system = SystemFunction(added, role)
+        elif self.cls is not None and overrides(self.cls, "update"):
+            self.system = SystemFunction(unbound_hook(self.cls, "update"), role, self.name)
+
+    def setting(self, name: str, default: Any) -> Any:
+        """The system's own word counts, and then that of its nearest set."""
+        given = (getattr(source.options, name) for source in self.sources)
+        return next((each for each in given if each is not None), default)
+
+    def runs_in(self, default: Mode) -> Mode:
+        modes: Mode = self.setting("modes", default)
+        return modes
+
+    @property
+    def conditions(self) -> list[Condition]:
+        sources = () if self.added is None else self.sources
+        return [condition for source in sources for condition in source.conditions]
+
+    @property
+    def queues_commands(self) -> bool:
+        return self.system is not None and self.system.queues_commands
+
+    def claims(self) -> list[Claim]:
+        own = [] if self.system is None else self.system.claims()
+        return own + (claims_on(self.cls) if self.cls and own else [])
+
+    def keys(self) -> list[Any]:
+        """Everything that a rule, or `set_enabled`, may know it by."""
+        known_as = [self.added, self.cls, self.instance]
+        return [*dict.fromkeys(key_of(each) for each in known_as if each is not None), *self.sets]
+
+
+def key_of(target: Any) -> Any:
+    """Bound methods are equal without being the same object. Instances are the other way round."""
+    return target if isinstance(target, Hashable) and not isinstance(target, System) else id(target)
+
+
+def unbound_hook(cls: type[System], hook: str) -> Any:
+    """A method with the signature that it will have, before there is an instance."""
+    found = getattr(cls, hook)
+    is_plain = isinstance(
+        next(vars(b)[hook] for b in cls.__mro__ if hook in vars(b)), types.FunctionType
+    )
+    return types.MethodType(found, cls) if is_plain else found
