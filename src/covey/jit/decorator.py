@@ -48,11 +48,13 @@ def _bind(
 ) -> Runner:
     if os.environ.get("COVEY_INTERPRET", "") not in ("", "0"):
         return system.interpreted(world, cursor, arguments)
-    if system.function is not function:
+    if getattr(system.function, "__func__", system.function) is not function:
         raise CompileError(
-            f"{system.name} is a method, or is wrapped by another decorator, and compiled code "
-            "cannot run either. Put @compiled outermost, on a plain function."
+            f"{system.name} is wrapped by another decorator, which compiled code cannot run. "
+            "Put @compiled outermost, on a plain function or a method."
         )
+    if system.role == "observer":
+        raise CompileError(f"The observer {system.name} cannot be compiled. Remove @compiled.")
     from covey.jit.runner import CompiledRunner
 
     return CompiledRunner(system, fastmath, world, cursor, arguments)

@@ -8,6 +8,9 @@ from typing import Any
 
 from covey.ecs.errors import CompileError
 
+NOWHERE = -1
+"""The line of a call that the compiler made up, and that no message should show."""
+
 
 @dataclass(frozen=True)
 class Place:
@@ -50,7 +53,8 @@ class Refusal(Exception):
         self.places = list(places)  # innermost first
 
     def as_compile_error(self, system: str) -> CompileError:
-        places = [place for place in self.places if not place.is_in_engine] or self.places
+        written = [place for place in self.places if place.line != NOWHERE]
+        places = [place for place in written if not place.is_in_engine] or written
         lines = [f"Cannot compile {system}."]
         for place in reversed(places):
             lines += place.excerpt()

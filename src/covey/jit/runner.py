@@ -62,7 +62,9 @@ class CompiledRunner(Runner):
 
     def _read_program(self) -> Program:
         parameters: list[Any] = [each.identity() for each in self._system.parameters.values()]
-        return Program([self._system.function, self._system.name, *parameters])
+        function = getattr(self._system.function, "__func__", self._system.function)
+        is_method = function is not self._system.function
+        return Program([function, is_method, self._system.name, *parameters])
 
     def _kernel_for(self, program: Program, stamped: frozenset[type]) -> LoadedKernel:
         variant = (

@@ -84,6 +84,7 @@ def layout() -> dict:
         "Walk": sizeof(Walk),
         "PairWalk": sizeof(PairWalk),
         "Command": sizeof(Command),
+        "Share": sizeof(Share),
         "Rows.count": offset(address(rows), address(rows.count)),
         "Rows.entities": offset(address(rows), address(rows.entities)),
         "Columns.changed": offset(address(columns), address(columns.changed)),

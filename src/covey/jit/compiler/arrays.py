@@ -42,6 +42,7 @@ class ArrayKind(Sequence):
     dtype: np.dtype[Any]
     why_read_only: str | None = None
     is_constant: bool = False
+    is_shared: bool = False  # a resource's
     advice = " Loop over its elements instead."
 
     def __str__(self) -> str:
@@ -88,7 +89,7 @@ class ArrayKind(Sequence):
         if isinstance(index.known, slice) and index.known == slice(None):
             self.call_fill(c, value, new)
             return
-        self._check_writable()
+        self._check_writable(c)
 
         def write(*indices: Value) -> None:
             address = self._address(c, value, indices)
@@ -97,7 +98,7 @@ class ArrayKind(Sequence):
         c.split(write, *_indices(index))
 
     def call_fill(self, c: Code, array: Value, value: Value) -> None:
-        self._check_writable()
+        self._check_writable(c)
         stored = self.converted(c, value)
         with c.counting(I64(0), _size(c, array.parts[3:])) as index:
             c.store(c.offset(array.parts[1], index, self.dtype.itemsize), stored, self._tag)
@@ -144,7 +145,8 @@ class ArrayKind(Sequence):
         held = from_stored(c, self.dtype, c.load(address, stored_type(self.dtype), self._tag))
         return Value(Number(self.dtype.type), (held,))
 
-    def _check_writable(self) -> None:
+    def _check_writable(self, c: Code) -> None:
+        c.effects.is_ordered |= self.is_shared
         if self.why_read_only is not None:
             raise Refusal(
                 self.why_read_only if self.is_constant else ValueError(self.why_read_only)

@@ -13,6 +13,7 @@ from covey.jit.refusal import Refusal
 
 def append_bytes(c: Code, buffer: Llvm, size: int) -> Llvm:
     """Room at the end of a Bytes. The core is called only when it has to grow."""
+    c.effects.is_ordered = True
     used, place = c.member(buffer, "Bytes.size", I64), c.variable(POINTER)
     needed = c.b.add(used, I64(size))
     with c.b.if_else(
@@ -79,9 +80,11 @@ class EventReaderKind(Channel):
         return c.b.sub(self.end(c, value), self.oldest_unread(c, value))
 
     def call_clear(self, c: Code, reader: Value) -> None:
+        c.effects.is_ordered = True
         c.set_member(reader.only, "Reader.next", self.end(c, reader))
 
     def iterate(self, c: Code, value: Value) -> Value:
+        c.effects.is_ordered = True
         kind = EventLoop((self,))
         loop = kind.begin(c, value)
         c.b.store(self.end(c, value), kind.variables(loop)[0])

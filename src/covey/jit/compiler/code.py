@@ -10,6 +10,7 @@ from llvmlite import ir
 
 from covey.ecs._core import MISSING, layout
 from covey.jit import faults
+from covey.jit.compiler.independence import Effects
 from covey.jit.compiler.kinds import (
     BIT,
     I8,
@@ -48,6 +49,7 @@ class Code:
         self.place = place
         self.is_trial = is_trial
         """Code is written only to see what kind comes out, and then thrown away."""
+        self.effects = Effects()
         self.call = function.args[0]
         self.b = ir.IRBuilder(function.append_basic_block("entry"))
         ticks = self.member(self.call, "Call.ticks")
@@ -102,6 +104,11 @@ class Code:
     def _tag(self, instruction: Llvm, tag: object) -> None:
         if not self.is_trial:
             instruction.set_metadata("tbaa", self.unit.alias_tag(tag))
+
+    def mark_readable(self, loaded: Llvm, size: int, alignment: int) -> None:
+        """Let LLVM move reads through this pointer out of a loop, even from under a condition."""
+        for name, number in (("dereferenceable", size), ("align", alignment)):
+            loaded.set_metadata(name, self.function.module.add_metadata([I64(number)]))
 
     def member(self, struct: Llvm, name: str, llvm_type: Llvm = POINTER) -> Llvm:
         return self.load(self.offset(struct, LAYOUT[name]), llvm_type)
@@ -205,6 +212,19 @@ class Code:
         self.b.store(self.b.add(index, I64(1)), counter)
         self.b.branch(head)
         self.b.position_at_end(done)
+
+    def burn(self, rounds: Llvm) -> None:
+        """Count the rounds of a loop, and now and then ask whether Ctrl-C was pressed."""
+        if self.place.is_in_engine:  # Those loops are short, and may be in one that is vectorised.
+            return
+        place = self.offset(self.call, LAYOUT["Call.fuel"])
+        fuel = self.b.sub(self.load(place, I64, "fuel"), rounds)
+        self.store(place, fuel, "fuel")
+        with self.b.if_then(self.compare("<", fuel, 0), likely=False):
+            self.store(place, I64(LAYOUT["FUEL"]), "fuel")
+            answer = self.external("is_interrupted", I32, self.call)
+            answer.callee.attributes.add("inaccessiblememonly")
+            self.fail_if(self.compare("!=", answer, 0), KeyboardInterrupt)
 
     # Failures.
 

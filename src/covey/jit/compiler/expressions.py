@@ -16,7 +16,7 @@ from covey.ecs._core import MISSING, Record
 from covey.jit.compiler import operations
 from covey.jit.compiler.kinds import Value
 from covey.jit.compiler.operations import Operation
-from covey.jit.refusal import Place, Refusal
+from covey.jit.refusal import NOWHERE, Place, Refusal
 from covey.jit.sources import global_value
 
 OPERATORS: dict[type, Any] = {
@@ -98,6 +98,8 @@ class Expressions:
         self._temporaries = 0
 
     def place(self, node: Any) -> Place:
+        if node is None:
+            return Place(self.function, NOWHERE)
         end = node.end_col_offset if node.end_lineno == node.lineno else None
         return Place(self.function, node.lineno, node.col_offset, end)
 
@@ -112,7 +114,7 @@ class Expressions:
         return f"t_{self._temporaries}"
 
     def operation(
-        self, node: ast.AST, rule: Callable[..., Value], *operands: Operand, **data: Any
+        self, node: ast.AST | None, rule: Callable[..., Value], *operands: Operand, **data: Any
     ) -> ast.expr:
         if sum(not isinstance(each, Known) for each in operands) > _MOST_ARGUMENTS:
             groups = [

@@ -6,7 +6,10 @@ from typing import ClassVar
 from covey.jit.compiler import prelude
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.dispatch import truth
-from covey.jit.compiler.kinds import BIT, I64, Compound, Kind, Llvm, Value
+from covey.jit.compiler.kinds import I64, Compound, Kind, Llvm, Value
+
+_SHORT = 16
+_LONGEST_RUN = 65_536
 
 
 @dataclass(frozen=True)
@@ -68,14 +71,20 @@ class Sequence(Kind):
 
 @dataclass(frozen=True)
 class SequenceLoop(Loop):
-    state = (BIT,)
+    """A long one is cut into runs, between which it can be interrupted."""
+
+    state = (I64,)  # where the next run starts
 
     def next_run(self, c: Code, loop: Value) -> Llvm:
-        (has_run,), (source,) = self.variables(loop), self.split(loop)
-        is_first = c.b.not_(c.b.load(has_run))
-        c.b.store(BIT(1), has_run)
-        self.set_run(c, loop, I64(0), source.kind.length(c, source))
-        return is_first
+        (position,), (source,) = self.variables(loop), self.split(loop)
+        start, length = c.b.load(position), source.kind.length(c, source)
+        count = c.intrinsic("smin", c.b.sub(length, start), I64(_LONGEST_RUN))
+        c.b.store(c.b.add(start, count), position)
+        self.set_run(c, loop, start, c.b.add(start, count))
+        # For a short constant length this folds away, and the loop around it can be vectorised.
+        with c.b.if_then(c.compare(">", length, _SHORT)):
+            c.burn(count)
+        return c.compare(">", count, 0)
 
     def row(self, c: Code, loop: Value, row: Llvm) -> Value:
         (source,) = self.split(loop)

@@ -11,7 +11,7 @@ from covey.jit.compiler.arrays import ArrayKind
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.constants import Static, constant
 from covey.jit.compiler.dispatch import binary, contains, identical, truth
-from covey.jit.compiler.kinds import BIT, NEVER, NONE, Arguments, Unbound, Value, members_of
+from covey.jit.compiler.kinds import BIT, I64, NEVER, NONE, Arguments, Unbound, Value, members_of
 from covey.jit.compiler.loops import Loop
 from covey.jit.compiler.numbers import boolean
 from covey.jit.compiler.sequences import Tuple, make_tuple
@@ -208,6 +208,12 @@ def is_in(c: Code, left: Value, right: Value, *, negate: bool) -> Value:
 
 def _negated(c: Code, value: Value, negate: bool) -> Value:
     return boolean(c.b.not_(value.only)) if negate and value.parts else value
+
+
+def go_round(c: Code) -> Value:
+    """One round of a `while`."""
+    c.burn(I64(1))
+    return NONE
 
 
 def iterate(c: Code, value: Value) -> Value:

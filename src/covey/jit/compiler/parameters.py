@@ -1,5 +1,6 @@
 """How a kernel gets each kind of parameter, from the address that the core passes for it."""
 
+from dataclasses import dataclass
 from functools import singledispatch
 from typing import Any
 
@@ -17,10 +18,27 @@ from covey.ecs.record_type import is_record_type
 from covey.jit.compiler.channels import EventReaderKind, EventWriterKind, RemovedKind
 from covey.jit.compiler.code import LAYOUT, Code
 from covey.jit.compiler.commands import CommandsKind
-from covey.jit.compiler.kinds import I64, NONE, Llvm, Value
+from covey.jit.compiler.kinds import NONE, Arguments, Kind, Llvm, Value
 from covey.jit.compiler.queries import QueryKind
 from covey.jit.compiler.records import Home, RecordKind
 from covey.jit.refusal import Refusal
+
+
+@dataclass(frozen=True)
+class SelfKind(Kind):
+    """The instance of a class system, which is a Python object."""
+
+    def __str__(self) -> str:
+        return "self"
+
+    def cannot(self, what: str, *hooks: str) -> Refusal:
+        return Refusal(
+            f"Compiled code cannot {what} self, which is a Python object. "
+            "Keep that in a Resource or a Local, or call a plain function."
+        )
+
+    def method(self, c: Code, value: Value, name: str, arguments: Arguments) -> Value:
+        raise self.cannot(f"call .{name}() of")
 
 
 @singledispatch
@@ -79,7 +97,6 @@ def _in_slot(c: Code, cls: Any, writable: bool, slot: Llvm) -> Value:
             "Use a class that derives from Resource."
         )
     data = c.member(slot, "Slot.data")
-    # This lets LLVM move a read of the resource out of a loop, even from under a condition.
-    data.set_metadata("dereferenceable", c.function.module.add_metadata([I64(cls.__schema__.size)]))
+    c.mark_readable(data, cls.__schema__.size, 8)
     stamps = (c.offset(slot, LAYOUT[name]) for name in ("Slot.changed", "Slot.added"))
     return RecordKind(cls, Home.STAMPED, writable).at(c, data, *stamps)

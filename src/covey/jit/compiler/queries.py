@@ -7,6 +7,7 @@ from typing import Any
 from covey.ecs import mistakes
 from covey.ecs.query_spec import QuerySpec, Term, is_sparse
 from covey.jit.compiler.code import LAYOUT, Code
+from covey.jit.compiler.independence import Origin
 from covey.jit.compiler.kinds import BIT, I32, I64, NONE, POINTER, Kind, Llvm, Value
 from covey.jit.compiler.loops import Loop, iterator
 from covey.jit.compiler.numbers import ENTITY, integer, to_entity
@@ -16,26 +17,39 @@ from covey.jit.compiler.sequences import make_tuple
 
 @dataclass(frozen=True)
 class QueryKind(Kind):
-    """Its part is the address of its Matches."""
+    """Its part is the address of its Matches; and for one thread's part, that of its Share."""
 
     spec: QuerySpec
     stamped: frozenset[type]
+    is_share: bool = False
 
     def __str__(self) -> str:
         return str(self.spec)
 
     @property
     def types(self) -> tuple[Llvm, ...]:
-        return (POINTER,)
+        return (POINTER,) * (1 + self.is_share)
+
+    @property
+    def origin(self) -> Origin:
+        return self.spec.present, self.spec.absent
+
+    def _since(self, c: Code) -> Llvm:
+        """The tick that the core compares stamps with, when it reads them for this query."""
+        if not self.is_share:
+            c.effects.reads.update(((each, "changed"), self.origin) for each in self.spec.watched)
+        return c.last_run
 
     def length(self, c: Code, value: Value) -> Llvm:
-        return c.external("count_rows", I64, value.only, c.last_run)
+        return c.external("count_rows", I64, value.only, self._since(c))
 
     def iterate(self, c: Code, value: Value) -> Value:
         kind = RowLoop((self,))
         loop = kind.begin(c, value)
         if self.spec.row_clauses:
             c.b.store(self._walk(c, value), kind.variables(loop)[1])
+        elif self.is_share:
+            c.b.store(c.member(value.parts[1], "Share.first_match", I64), kind.variables(loop)[0])
         return loop
 
     def contains(self, c: Code, value: Value, item: Value) -> Llvm:
@@ -72,13 +86,14 @@ class QueryKind(Kind):
     def call_pairs(self, c: Code, query: Value) -> Value:
         kind = PairLoop((self,))
         loop, pairs = kind.begin(c, query), c.scratch(LAYOUT["PairWalk"])
-        c.external("begin_pairs", None, pairs, query.only, c.last_run)
+        c.external("begin_pairs", None, pairs, query.only, self._since(c))
         c.b.store(pairs, kind.variables(loop)[1])
         return iterator("pairs()", loop)
 
     def _walk(self, c: Code, query: Value) -> Llvm:
         walk = c.scratch(LAYOUT["Walk"])
-        c.external("begin_walk", None, walk, query.only, c.last_run)
+        begin = "begin_share" if self.is_share else "begin_walk"
+        c.external(begin, None, walk, query.parts[0], self._since(c), *query.parts[1:])
         return walk
 
     def _only(self, c: Code, query: Value) -> tuple[Llvm, Callable[[], Value]]:
@@ -90,7 +105,7 @@ class QueryKind(Kind):
 
     def match_at(self, c: Code, query: Value, position: Llvm) -> Llvm:
         return c.offset(
-            c.member(query.only, "Matches.pointers"), position, 8 * (1 + len(self.spec.slots))
+            c.member(query.parts[0], "Matches.pointers"), position, 8 * (1 + len(self.spec.slots))
         )
 
     def _seek(self, c: Code, query: Value, entity: Llvm) -> tuple[Llvm, Llvm, Llvm]:
@@ -98,7 +113,7 @@ class QueryKind(Kind):
         if self.spec.row_clauses:
             walk = c.scratch(LAYOUT["Walk"])
             c.set_member(walk, "Walk.matches", query.only)
-            c.set_member(walk, "Walk.since", c.last_run)
+            c.set_member(walk, "Walk.since", self._since(c))
             outcome = c.external("seek_entity", I32, walk, entity)
             return outcome, c.member(walk, "Walk.match"), c.member(walk, "Walk.start", I64)
         found, position, row = c.variable(I32, -1), c.variable(I32, 0), c.variable(I32, 0)
@@ -132,10 +147,9 @@ class QueryKind(Kind):
         return found + [c.member(columns, name) for name in stamps]
 
     def _reference(self, term: Term) -> RecordKind:
+        home = Home.STAMPED if term.component in self.stamped else Home.UNSTAMPED
         return RecordKind(
-            term.component,
-            Home.STAMPED if term.component in self.stamped else Home.UNSTAMPED,
-            term.writable,
+            term.component, home, term.writable, origin=self.origin, is_own_row=self.is_share
         )
 
     @property
@@ -160,7 +174,7 @@ class QueryKind(Kind):
 
     def _mark_blocks(self, c: Code, term: Term, columns: Llvm, start: Llvm, stop: Llvm) -> None:
         """Blocks are marked as rows are handed out: marking on each write would not vectorise."""
-        if term.writable and term.component in self.stamped:
+        if term.writable and term.component in self.stamped and not is_sparse(term.component):
             blocks, shift = c.member(columns, "Columns.blocks"), I64(LAYOUT["BLOCK_SHIFT"])
             last = c.b.ashr(c.b.sub(stop, I64(1)), shift)
             with c.counting(c.b.ashr(start, shift), c.b.add(last, I64(1))) as block:
@@ -234,6 +248,10 @@ class _QueryLoop(Loop):
         ):
             c.b.store(handle, variable)
 
+    def set_run(self, c: Code, loop: Value, start: Llvm, stop: Llvm) -> None:
+        c.burn(c.b.sub(stop, start))
+        super().set_run(c, loop, start, stop)
+
     def open_walk(self, c: Code, loop: Value, walk: Llvm) -> None:
         start, stop = c.member(walk, "Walk.start", I64), c.member(walk, "Walk.stop", I64)
         self.open(c, self.variables(loop)[2:], c.member(walk, "Walk.match"), start, stop)
@@ -258,13 +276,24 @@ class RowLoop(_QueryLoop):
                 self.open_walk(c, loop, c.b.load(walk))
             return has_run
         (query,), current = self.split(loop), c.b.load(position)
-        has_run = c.compare("<", current, c.member(query.only, "Matches.count", I64))
+        if self.query.is_share:
+            first_match, first_row, last_match, last_stop = (
+                c.member(query.parts[1], f"Share.{name}", I64)
+                for name in ("first_match", "first_row", "last_match", "last_stop")
+            )
+            has_run = c.compare("<=", current, last_match)
+        else:
+            has_run = c.compare("<", current, c.member(query.only, "Matches.count", I64))
         with c.b.if_then(has_run):
             c.b.store(c.b.add(current, I64(1)), position)
             match = self.query.match_at(c, query, current)
-            count = c.member(c.load(match, POINTER), "Rows.count", I64)
-            self.open(c, handles, match, I64(0), count)
-            self.set_run(c, loop, I64(0), count)
+            start, stop = I64(0), c.member(c.load(match, POINTER), "Rows.count", I64)
+            if self.query.is_share:
+                start = c.b.select(c.compare("==", current, first_match), first_row, start)
+                limited = c.intrinsic("smin", stop, last_stop)
+                stop = c.b.select(c.compare("==", current, last_match), limited, stop)
+            self.open(c, handles, match, start, stop)
+            self.set_run(c, loop, start, stop)
         return has_run
 
     def row(self, c: Code, loop: Value, row: Llvm) -> Value:

@@ -16,6 +16,7 @@ from covey.ecs.field_types import ArrayField, NestedField
 from covey.jit.compiler.arrays import ArrayKind
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.fields import decode, encode, wrong_kind
+from covey.jit.compiler.independence import ANYWHERE, Origin
 from covey.jit.compiler.kinds import I32, NEVER, POINTER, Arguments, Llvm, Value
 from covey.jit.compiler.members import Instance
 from covey.jit.compiler.numbers import boolean, from_stored, number_constant, stored_type, to_stored
@@ -39,6 +40,8 @@ class RecordKind(Instance):
     holder: Field | None = None  # the field that a nested record is
     root: Any = None  # and the class that has that field
     is_constant: bool = False
+    origin: Origin = ANYWHERE
+    is_own_row: bool = False  # of the loop that may be split
     is_plain = True
 
     @property
@@ -65,7 +68,12 @@ class RecordKind(Instance):
     def _tag(self, position: int) -> object:
         return (self.root or self.cls, position + (self.holder.first_leaf if self.holder else 0))
 
+    def note_read(self, c: Code, *tags: object) -> None:
+        if not self.counted and not self.is_own_row:
+            c.effects.reads.update((tag, self.origin) for tag in tags)
+
     def load(self, c: Code, value: Value, leaves: Sequence[Any]) -> list[Llvm]:
+        self.note_read(c, *(self._tag(leaf.position) for leaf in leaves))
         stored = [
             c.load(value.parts[f.position], stored_type(f.dtype), self._tag(f.position))
             for f in leaves
@@ -73,6 +81,8 @@ class RecordKind(Instance):
         return [from_stored(c, leaf.dtype, each) for leaf, each in zip(leaves, stored, strict=True)]
 
     def store(self, c: Code, value: Value, leaves: Sequence[Any], held: Sequence[Llvm]) -> None:
+        if self.is_own_row:
+            c.effects.writes.update(self._tag(leaf.position) for leaf in leaves)
         for leaf, each in zip(leaves, held, strict=True):
             c.store(
                 value.parts[leaf.position], to_stored(c, leaf.dtype, each), self._tag(leaf.position)
@@ -86,9 +96,11 @@ class RecordKind(Instance):
         if not self.writable:
             path = f"{self.holder.name}.{name}" if self.holder else name
             raise Refusal(mistakes.read_only(c.unit.name, self.root or self.cls, path))
+        c.effects.is_ordered |= not self.counted and not self.is_own_row
 
     def stamp(self, c: Code, value: Value) -> None:
         if self.home is Home.STAMPED:
+            c.effects.writes.add((self.root or self.cls, "changed"))
             c.store(value.parts[-2], c.this_run, (self.root or self.cls, "changed"))
 
     def attribute(self, c: Code, value: Value, name: str) -> Value:
@@ -105,7 +117,8 @@ class RecordKind(Instance):
         if isinstance(field.type, ArrayField):
             why = None if self.writable else str(mistakes.read_only(c.unit.name, self.cls, name))
             data = c.b.inttoptr(leaves[0], POINTER)
-            return Value(ArrayKind(field.type.element, why), (POINTER(None), data, *leaves[1:]))
+            array = ArrayKind(field.type.element, why, is_shared=True)
+            return Value(array, (POINTER(None), data, *leaves[1:]))
         return decode(field.type, c, field, leaves)
 
     def set_attribute(self, c: Code, value: Value, name: str, new: Value) -> None:
@@ -175,7 +188,8 @@ def construct(c: Code, cls: Any, arguments: Arguments) -> Value:
         raise Refusal(
             f"Compiled code cannot make a {cls.__name__}, which has an __init__ or an array."
         )
-    given = dict(zip(cls.__schema__.by_name, arguments.positional, strict=False)) | arguments.named
+    names = [field.name for field in fields]
+    given = dict(zip(names, arguments.positional, strict=False)) | arguments.named
     is_complete = all(field.name in given or field.options.has_default for field in fields)
     if (
         len(given) != len(arguments.positional) + len(arguments.named)
@@ -185,7 +199,7 @@ def construct(c: Code, cls: Any, arguments: Arguments) -> Value:
         raise Refusal(mistakes.bad_arguments(cls, len(arguments.positional), arguments.named))
     kind = RecordKind(cls, Home.NEW, True)
     value = new_record(c, kind)
-    for field in fields:
+    for field in (*fields, *(alias for alias in cls.__schema__.aliases if alias.name in given)):
         if field.name in given:
             new = given[field.name]
         elif field.type.has_object:
@@ -225,6 +239,7 @@ def _is_newer(stamp: str, c: Code, reference: Value) -> Value:
                 f"This {kind} has no change stamps. Pass a component from a query, or a resource."
             )
         )
+    kind.note_read(c, (kind.root or kind.cls, stamp))
     tick = c.load(
         reference.parts[-2 if stamp == "changed" else -1], I32, (kind.root or kind.cls, stamp)
     )

@@ -6,19 +6,21 @@ import sys
 import types
 from typing import Any
 
-from covey.jit.compiler import operations, reductions
+from covey.jit.compiler import operations, reductions, splitting
 from covey.jit.compiler.expressions import OPERATORS, Expressions, Known, Operand, load, local_name
+from covey.jit.compiler.independence import separable_loops
 from covey.jit.sources import definition_of, with_private_names
 
+_ROWS = "_rows_of_loop"
 _OPTION = "_option_of_reduction"
 _REDUCTIONS = (sum, min, max, any, all)
 
 
-def rewritten(function: types.FunctionType) -> types.FunctionType:
+def rewritten(function: types.FunctionType, is_system: bool) -> types.FunctionType:
     """A function with the same parameters, all positional, whose globals are Operations."""
-    if function.__module__ == __name__:  # It was made here, from a generator expression.
+    if function.__module__ == __name__:  # It was made here, from a generator or a loop.
         return function
-    return _Statements(function).build()
+    return _Statements(function).build(is_system)
 
 
 def _assign(name: str, value: ast.expr) -> ast.stmt:
@@ -41,7 +43,11 @@ def _free_names(node: ast.AST) -> set[str]:
 
 
 class _Statements(Expressions):
-    def build(self) -> types.FunctionType:
+    def __init__(self, function: types.FunctionType) -> None:
+        super().__init__(function)
+        self._separable: dict[ast.For, list[str]] = {}
+
+    def build(self, is_system: bool) -> types.FunctionType:
         node = with_private_names(definition_of(self.function), self.function)
         if isinstance(node, ast.AsyncFunctionDef) or node.args.kwarg:
             raise self.refuse(
@@ -51,6 +57,8 @@ class _Statements(Expressions):
         parameters = [each.arg for each in written if each is not None]
         if isinstance(node, ast.Lambda):
             return self._define(node, parameters, [ast.Return(self.value(node.body))])
+        if is_system:
+            self._separable = separable_loops(node.body, parameters)
         body = [*self._block(node.body), ast.Return(self.kept(node, Known(None)))]
         return self._define(node, parameters, body)
 
@@ -179,10 +187,19 @@ class _Statements(Expressions):
         return [ast.If(self.test(node.test), self._block(node.body), self._block(node.orelse))]
 
     def _on_while(self, node: ast.While) -> list[ast.stmt]:
-        return [ast.While(self.test(node.test), self._block(node.body), self._block(node.orelse))]
+        body = [ast.Expr(self.operation(node, operations.go_round)), *self._block(node.body)]
+        return [ast.While(self.test(node.test), body, self._block(node.orelse))]
 
     def _on_for(self, node: ast.For) -> list[ast.stmt]:
-        return self._loop(node, self._block(node.body), self._block(node.orelse))
+        if node not in self._separable:
+            return self._loop(node, self._block(node.body), self._block(node.orelse))
+        inner, captured = _Statements(self.function), self._separable[node]
+        inner.locals = {*self.locals, _ROWS}
+        over_share = ast.For(node.target, ast.copy_location(load(_ROWS), node.iter), node.body, [])
+        body = [*inner._on_for(over_share), ast.Return(inner.kept(node, Known(None)))]
+        loop = inner._define(node, [_ROWS, *captured], body)
+        operands = [self.operand(node.iter), *(load(local_name(name)) for name in captured)]
+        return [ast.Expr(self.operation(None, splitting.each_row, *operands, loop=loop))]
 
     def _loop(
         self, node: ast.For | ast.comprehension, body: list[ast.stmt], orelse: list[ast.stmt]

@@ -14,15 +14,16 @@ from covey.ecs.system import SystemFunction
 from covey.jit.compiler import built_in, mathematics  # noqa: F401 (they register their rules)
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.constants import call_object, constant
+from covey.jit.compiler.independence import Effects
 from covey.jit.compiler.inference import TypedFunction, infer
 from covey.jit.compiler.kinds import I32, I64, NEVER, NONE, POINTER, Arguments, Kind, Llvm, Value
 from covey.jit.compiler.lowering import Lowering, function_type, write_call
 from covey.jit.compiler.operations import Operation, build_tuple, keep
-from covey.jit.compiler.parameters import receive
+from covey.jit.compiler.parameters import SelfKind, receive
 from covey.jit.compiler.statements import rewritten
 from covey.jit.kernel import ENTRY, Kernel, target_machine
 from covey.jit.program import Program
-from covey.jit.refusal import Place, Refusal
+from covey.jit.refusal import NOWHERE, Place, Refusal
 from covey.jit.sources import definition_of
 
 Signature = tuple[types.FunctionType, tuple[Kind, ...]]
@@ -75,18 +76,21 @@ class Unit:
         self.module = ir.Module("kernel")
         self.sites: list[Any] = []
         self.bundles: list[list[int]] = []
+        self.split_loops = 0
         self._tags: dict[object, Llvm] = {}
         self._rewritten: dict[types.FunctionType, types.FunctionType] = {}
         self._results: dict[tuple[Operation, tuple[Kind, ...]], Kind | Refusal] = {}
         self._typed: dict[Signature, TypedFunction] = {}
-        self._written: dict[Signature, Llvm] = {}
+        self._written: dict[Signature, tuple[Llvm, Effects]] = {}
+        self._system: types.FunctionType | None = None
         self._active: list[types.FunctionType] = []
 
     constant = staticmethod(constant)
 
     def write_entry(self, system: SystemFunction) -> None:
-        function = system.function
+        function = getattr(system.function, "__func__", system.function)
         assert isinstance(function, types.FunctionType)
+        self._system = function
         c = Code(
             self,
             ir.Function(self.module, ir.FunctionType(I32, [POINTER]), ENTRY),
@@ -100,11 +104,13 @@ class Unit:
                 )
             except Refusal as refusal:
                 raise Refusal(str(refusal), _place_of_parameter(function, name)) from None
-        is_positional = function.__code__.co_kwonlyargcount == 0
-        c.place = Place(function, -1)
-        result = self.call_function(
-            c, function, Arguments([*named.values()], {}) if is_positional else Arguments([], named)
-        )
+        first = [] if function is system.function else [Value(SelfKind())]
+        if function.__code__.co_kwonlyargcount:
+            arguments = Arguments(first, named)
+        else:
+            arguments = Arguments([*first, *named.values()], {})
+        c.place = Place(function, NOWHERE)
+        result = self.call_function(c, function, arguments)
 
         def answer(value: Value) -> None:
             if value.kind == NONE.kind:
@@ -133,7 +139,9 @@ class Unit:
         result = self._type(key).result
         if c.is_trial:
             return _any_value(result)
-        return write_call(c, self._write(key), values, result)
+        written, effects = self._write(key)
+        c.effects.include(effects)
+        return write_call(c, written, values, result)
 
     def _bind(self, c: Code, function: types.FunctionType, arguments: Arguments) -> list[Value]:
         signature = inspect.signature(function, follow_wrapped=False)
@@ -160,7 +168,7 @@ class Unit:
             self._active.append(function)
             try:
                 if function not in self._rewritten:
-                    self._rewritten[function] = rewritten(function)
+                    self._rewritten[function] = rewritten(function, function is self._system)
                 self._typed[key] = infer(
                     self._rewritten[function], kinds, self._result_of, _first_line(function)
                 )
@@ -185,7 +193,7 @@ class Unit:
             raise result
         return result
 
-    def _write(self, key: Signature) -> Llvm:
+    def _write(self, key: Signature) -> tuple[Llvm, Effects]:
         if key not in self._written:
             (source, kinds), typed = key, self._typed[key]
             function = ir.Function(
@@ -193,14 +201,15 @@ class Unit:
             )
             function.linkage = "internal"
             function.attributes.add("nounwind")
-            self._written[key] = function
-            Lowering(Code(self, function, _first_line(source)), typed, kinds).write()
+            c = Code(self, function, _first_line(source))
+            self._written[key] = function, c.effects
+            Lowering(c, typed, kinds).write()
         return self._written[key]
 
     # Tables.
 
     def site(self, place: Place, fault: Any, arguments: list[Any]) -> int:
-        function = self.program.position_of(place.function) if place.line > 0 else None
+        function = self.program.position_of(place.function) if place.line != NOWHERE else None
         self.sites.append(
             [function, place.line - place.function.__code__.co_firstlineno, fault, arguments]
         )

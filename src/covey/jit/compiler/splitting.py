@@ -1,0 +1,85 @@
+"""Loops that became functions of their own, so that the core can run them share by share."""
+
+import dataclasses
+import types
+
+from llvmlite import ir
+
+from covey.jit.compiler.code import LAYOUT, Code
+from covey.jit.compiler.independence import Effects
+from covey.jit.compiler.kinds import I32, I64, NONE, POINTER, Llvm, Value
+from covey.jit.compiler.queries import QueryKind
+from covey.jit.compiler.records import RecordKind
+
+
+def each_row(c: Code, rows: Value, *captured: Value, loop: types.FunctionType) -> Value:
+    """Call `loop(rows, *captured)`, on several threads if its rows prove to be independent."""
+    query = rows.kind
+    # A sparse set has an order of its own, and threads must not count references.
+    if (
+        not isinstance(query, QueryKind)
+        or query.spec.drivers
+        or any(v.kind.counted for v in captured)
+    ):
+        c.unit.call(c, loop, rows, *captured)
+        return NONE
+    share = dataclasses.replace(query, is_share=True)
+    if c.is_trial:
+        c.unit.call(c, loop, Value(share, (rows.only, POINTER(None))), *captured)
+        return NONE
+    body, effects = _body(c, loop, share, [rows, *captured])
+    packed = c.scratch(8 * sum(len(each.parts) for each in (rows, *captured)))
+    for position, part in enumerate(part for each in (rows, *captured) for part in each.parts):
+        c.store(c.offset(packed, position, 8), part, "captured")
+    if effects.leave_rows_independent(query.origin) and c.unit.split_loops < LAYOUT["SPLIT_LOOPS"]:
+        arguments = (c.b.bitcast(body, POINTER), packed, rows.only, I64(c.unit.split_loops))
+        status = c.external("split_loop", I32, c.call, *arguments)
+        c.unit.split_loops += 1
+    else:
+        body.attributes.add("alwaysinline")
+        status = c.b.call(body, [c.call, packed, _whole(c, rows)])
+    c.fail_if(c.compare("!=", status, 0), None)
+    return NONE
+
+
+def _body(
+    outer: Code, loop: types.FunctionType, share: QueryKind, values: list[Value]
+) -> tuple[Llvm, Effects]:
+    """A function of the core's type Body. The parts of the values are 8 bytes apart."""
+    module = outer.function.module
+    function = ir.Function(
+        module, ir.FunctionType(I32, [POINTER] * 3), module.get_unique_name("body")
+    )
+    function.linkage = "internal"
+    c = Code(outer.unit, function, outer.place)
+    _, packed, bounds = function.args
+    loaded, position = [], 0
+    for value in values:
+        parts = [
+            c.load(c.offset(packed, position + at, 8), each, "captured")
+            for at, each in enumerate(value.kind.types)
+        ]
+        position += len(parts)
+        if isinstance(value.kind, RecordKind):
+            for leaf in value.kind.schema.leaves:
+                c.mark_readable(parts[leaf.position], leaf.dtype.itemsize, leaf.dtype.itemsize)
+        loaded.append(Value(value.kind, tuple(parts)))
+    c.unit.call(c, loop, Value(share, (loaded[0].only, bounds)), *loaded[1:])
+    c.release_temporaries()
+    c.leave(0)
+    c.finish()
+    return function, c.effects
+
+
+def _whole(c: Code, rows: Value) -> Llvm:
+    share = c.scratch(LAYOUT["Share"])
+    last = c.b.sub(c.member(rows.only, "Matches.count", I64), I64(1))
+    bounds = {
+        "first_match": I64(0),
+        "first_row": I64(0),
+        "last_match": last,
+        "last_stop": I64(2**63 - 1),
+    }
+    for name, value in bounds.items():
+        c.set_member(share, f"Share.{name}", value)
+    return share
