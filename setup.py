@@ -16,7 +16,11 @@ def extension(name: str) -> Extension:
 
 setup(
     ext_modules=cythonize(
-        [extension("covey.ecs._core"), extension("covey.spatial._cells")],
+        [
+            extension("covey.ecs._core"),
+            extension("covey.spatial._cells"),
+            extension("covey.transform._propagation"),
+        ],
         build_dir="build",
         include_path=["src"],
         compiler_directives={

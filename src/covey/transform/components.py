@@ -1,0 +1,84 @@
+"""The two components. core/placing.py relies on the order of their fields."""
+
+from typing import ClassVar
+
+from covey.ecs.fields import f32
+from covey.ecs.records import Component
+from covey.math import Quat, Vec3
+
+_PARTS_OF_TRANSLATION = {"x": ("translation", 0), "y": ("translation", 1), "z": ("translation", 2)}
+
+
+class GlobalTransform(Component):
+    """Where an entity is in the world, as of the last PostUpdate, which undoes writes to it.
+
+    It is an affine matrix, since a turned child of an unevenly scaled parent is sheared. The axes
+    are its columns. `x`, `y` and `z` are the parts of `translation`.
+    """
+
+    _aliases: ClassVar[dict[str, tuple[str, int]]] = _PARTS_OF_TRANSLATION
+
+    translation: Vec3 = Vec3()
+    x_axis: Vec3 = Vec3(1.0, 0.0, 0.0)
+    y_axis: Vec3 = Vec3(0.0, 1.0, 0.0)
+    z_axis: Vec3 = Vec3(0.0, 0.0, 1.0)
+    x: f32 = 0.0
+    y: f32 = 0.0
+    z: f32 = 0.0
+
+    @property
+    def scale(self) -> Vec3:
+        """The lengths of the axes. If the entity is mirrored, that of x is negative."""
+        x = self.x_axis.length()
+        return Vec3(-x if self._is_mirrored() else x, self.y_axis.length(), self.z_axis.length())
+
+    @property
+    def rotation(self) -> Quat:
+        """The rotation that goes with `scale`. Under shear it is only an approximation."""
+        x, y, z = self.x_axis.normalize(), self.y_axis.normalize(), self.z_axis.normalize()
+        # An axis that is scaled to nothing, as z may be in a 2D game, follows from the other two.
+        if not x:
+            x = y.cross(z)
+        elif not y:
+            y = z.cross(x)
+        elif not z:
+            z = x.cross(y)
+        elif self._is_mirrored():
+            x = -x
+        return _rotation_onto(x, y, z)
+
+    def transform_point(self, point: Vec3) -> Vec3:
+        """Where a point that is given in the entity's own space lies in the world."""
+        turned = self.x_axis * point.x + self.y_axis * point.y + self.z_axis * point.z
+        return turned + self.translation
+
+    def _is_mirrored(self) -> bool:
+        return self.x_axis.dot(self.y_axis.cross(self.z_axis)) < 0.0
+
+
+class Transform(Component, requires=(GlobalTransform,)):
+    """Where an entity is relative to its parent: scaled, then turned, then moved.
+
+    `x`, `y` and `z` are the parts of `translation`. They can be assigned, and given by name.
+    """
+
+    _aliases: ClassVar[dict[str, tuple[str, int]]] = _PARTS_OF_TRANSLATION
+
+    translation: Vec3 = Vec3()
+    rotation: Quat = Quat()
+    scale: Vec3 = Vec3(1.0, 1.0, 1.0)
+    x: f32 = 0.0
+    y: f32 = 0.0
+    z: f32 = 0.0
+
+
+def _rotation_onto(x: Vec3, y: Vec3, z: Vec3) -> Quat:
+    """Each case is the answer times one of its own parts. The largest part loses least."""
+    trace = x.x + y.y + z.z
+    if trace >= x.x and trace >= y.y and trace >= z.z:
+        return Quat(y.z - z.y, z.x - x.z, x.y - y.x, 1.0 + trace).normalize()
+    if x.x >= y.y and x.x >= z.z:
+        return Quat(1.0 + x.x - y.y - z.z, x.y + y.x, z.x + x.z, y.z - z.y).normalize()
+    if y.y >= z.z:
+        return Quat(x.y + y.x, 1.0 - x.x + y.y - z.z, y.z + z.y, z.x - x.z).normalize()
+    return Quat(z.x + x.z, y.z + z.y, 1.0 - x.x - y.y + z.z, x.y - y.x).normalize()

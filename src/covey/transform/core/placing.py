@@ -1,0 +1,113 @@
+"""Computing one GlobalTransform. A matrix is 12 numbers: the translation, and then the axes."""
+
+import cython
+from cython import NULL, cast, double, p_double, p_float, p_void, pointer
+from cython.cimports.covey.ecs.core.layout import BLOCK_SHIFT, Columns, Location
+from cython.cimports.covey.transform.core.sweep import GLOBAL, LOCAL, Sweep
+from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def leaf(columns: pointer[Columns], position: cython.int, row: int64_t) -> double:
+    return cast(p_float, columns.leaves[position])[row]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def read_local(local: pointer[Columns], row: int64_t, matrix: p_double) -> cython.void:
+    x: double = leaf(local, 3, row)
+    y: double = leaf(local, 4, row)
+    z: double = leaf(local, 5, row)
+    w: double = leaf(local, 6, row)
+    width: double = leaf(local, 7, row)
+    height: double = leaf(local, 8, row)
+    depth: double = leaf(local, 9, row)
+    matrix[0] = leaf(local, 0, row)
+    matrix[1] = leaf(local, 1, row)
+    matrix[2] = leaf(local, 2, row)
+    matrix[3] = (1.0 - 2.0 * (y * y + z * z)) * width
+    matrix[4] = 2.0 * (x * y + w * z) * width
+    matrix[5] = 2.0 * (x * z - w * y) * width
+    matrix[6] = 2.0 * (x * y - w * z) * height
+    matrix[7] = (1.0 - 2.0 * (x * x + z * z)) * height
+    matrix[8] = 2.0 * (y * z + w * x) * height
+    matrix[9] = 2.0 * (x * z + w * y) * depth
+    matrix[10] = 2.0 * (y * z - w * x) * depth
+    matrix[11] = (1.0 - 2.0 * (x * x + y * y)) * depth
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def write_global(
+    target: pointer[Columns], row: int64_t, matrix: p_double, tick: uint32_t
+) -> cython.void:
+    position: cython.int
+    for position in range(12):
+        cast(p_float, target.leaves[position])[row] = cast(cython.float, matrix[position])
+    if target.changed != NULL:
+        target.changed[row] = tick
+        target.blocks[row >> BLOCK_SHIFT] = max(target.blocks[row >> BLOCK_SHIFT], tick)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def place_root(match: pointer[p_void], row: int64_t, tick: uint32_t) -> cython.void:
+    matrix = cython.declare(double[12])
+    read_local(cast(pointer[Columns], match[LOCAL]), row, matrix)
+    write_global(cast(pointer[Columns], match[GLOBAL]), row, matrix, tick)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def match_of(sweep: pointer[Sweep], node: int32_t) -> pointer[p_void]:
+    """NULL unless the living entity at this index has both components."""
+    location: pointer[Location] = sweep.index.locations + node
+    match: int32_t = sweep.placed.of_table[location.table]
+    if match < 0:
+        return NULL
+    return sweep.placed.pointers + match * sweep.placed.stride
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def place(sweep: pointer[Sweep], node: int32_t, basis: int32_t) -> int32_t:
+    """Place an entity, given the basis of its parent. Returns its own basis.
+
+    It starts from the rounded matrix that the basis has stored, so the result is the same whether
+    or not that was computed in this run.
+    """
+    match: pointer[p_void] = match_of(sweep, node)
+    row: int64_t = sweep.index.locations[node].row
+    if match == NULL:
+        return basis
+    if basis == 0:
+        place_root(match, row, sweep.tick)
+        return node
+    above: pointer[Columns] = cast(pointer[Columns], match_of(sweep, basis)[GLOBAL])
+    above_row: int64_t = sweep.index.locations[basis].row
+    own = cython.declare(double[12])
+    matrix = cython.declare(double[12])
+    axis: cython.int
+    read_local(cast(pointer[Columns], match[LOCAL]), row, own)
+    for axis in range(3):
+        x: double = leaf(above, 3 + axis, above_row)
+        y: double = leaf(above, 6 + axis, above_row)
+        z: double = leaf(above, 9 + axis, above_row)
+        matrix[axis] = x * own[0] + y * own[1] + z * own[2] + leaf(above, axis, above_row)
+        matrix[3 + axis] = x * own[3] + y * own[4] + z * own[5]
+        matrix[6 + axis] = x * own[6] + y * own[7] + z * own[8]
+        matrix[9 + axis] = x * own[9] + y * own[10] + z * own[11]
+    write_global(cast(pointer[Columns], match[GLOBAL]), row, matrix, sweep.tick)
+    return node
