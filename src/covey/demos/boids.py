@@ -69,23 +69,20 @@ def fill_grid(grid: ResMut[Grid], birds: Query[tuple[Entity, Position]]) -> None
 @compiled
 def steer(
     grid: Res[Grid],
-    birds: Query[tuple[Entity, Position, Velocity, Mut[Steering]]],
+    birds: Query[tuple[Position, Velocity, Mut[Steering]]],
     velocities: Query[Velocity],
 ) -> None:
     """A bird reads its neighbours and writes only its own Steering, so their order is free."""
-    for bird, position, velocity, steering in birds:
+    for position, velocity, steering in birds:
         here, own_velocity = position.value, velocity.value
         apart = Vec2()  # separation: away from those that are too close
         along = Vec2()  # alignment: towards the neighbours' velocity
         together = Vec2()  # cohesion: towards their centre
-        total_weight = 1.0  # The bird counts itself.
-        for other, there in grid.near(here, SIGHT):
-            if other == bird:
-                continue
+        total_weight = 0.0
+        for other, there in grid.near(here, SIGHT):  # The bird finds itself too, and counts.
             offset = there - here
-            distance = offset.length()
-            if 0.0 < distance < PERSONAL_SPACE:
-                apart -= offset * (1.0 / distance - 1.0 / PERSONAL_SPACE)
+            distance = max(offset.length(), 1e-9)
+            apart -= offset * max(1.0 / distance - 1.0 / PERSONAL_SPACE, 0.0)
             weight = 1.0 - distance / SIGHT
             along += (velocities[other].value - own_velocity) * weight
             together += offset * weight

@@ -34,21 +34,26 @@ class Time(Resource):
         scale = self.scale
         if not 0.0 <= scale < math.inf:
             raise ValueError(f"Time.scale is {scale}. Set it to a finite number, 0 or more.")
-        delta = 0.0 if self.paused else min(real_delta, LONGEST_FRAME) * scale
+        # This is much of an empty frame's cost, so it does without min and max.
+        delta = real_delta if real_delta < LONGEST_FRAME else LONGEST_FRAME
+        delta = 0.0 if self.paused else delta * scale
         if elapsed is None:
             before, exact = self.elapsed, delta + self._lost
             elapsed = before + exact
             self._lost = exact - (elapsed - before)
         else:
             self._lost = 0.0
-        whole = math.floor(elapsed * rate + _ALLOWANCE)
-        # When `elapsed` was set, and jumped, the steps in the gap are neither made up nor owed.
-        due = max(0, min(whole - self._steps, math.ceil(max(delta, LONGEST_FRAME) * rate) + 1))
+        steps = elapsed * rate
+        whole = math.floor(steps + _ALLOWANCE)
+        due = whole - self._steps
+        if not 0 <= due <= 1:
+            # When `elapsed` was set, and jumped, the steps in the gap are neither made up nor owed.
+            due = max(0, min(due, math.ceil(max(delta, LONGEST_FRAME) * rate) + 1))
+            self._steps = whole - due
         self.delta = delta
         self.elapsed = elapsed
         self.frame += 1
-        self.overstep = max(0.0, elapsed * rate - whole)
-        self._steps = whole - due
+        self.overstep = steps - whole if steps > whole else 0.0
         return due
 
     def _begin_step(self, rate: float) -> None:
