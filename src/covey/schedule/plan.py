@@ -32,7 +32,8 @@ class Ambiguity:
     def __str__(self) -> str:
         return (
             f"In {self.schedule}, {self.first} and {self.second} conflict over "
-            f"{', '.join(self.over)}, and have no stated order. Use before, after or any_order_with."
+            f"{', '.join(self.over)}, and have no stated order. "
+            "Use before, after or any_order_with."
         )
 
 
@@ -66,7 +67,9 @@ class Plan:
         stages: list[list[int]] = [[]]
         owed = 0  # the systems that must see commands that have yet to apply
         for system in self.ordering.linear:
-            if owed >> system & 1:
+            if owed >> system & 1 and self.entries[system].added is None:
+                owed |= self.ordering.stated_successors[system]  # An empty set only passes it on.
+            elif owed >> system & 1:
                 stages.append([])
                 owed = 0
             stages[-1].append(system)

@@ -1,7 +1,7 @@
 """The systems of one schedule, and the executor that is built from them."""
 
 import itertools
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from typing import Any
 
 from covey.ecs._core import Executor, Seats, Task
@@ -61,9 +61,9 @@ class ScheduledSystems:
 
     def configure_set(self, sets: Any, options: Options) -> None:
         sources = [Source(options, _checked_set(each)) for each in members(sets)]
-        for earlier, later in itertools.pairwise(sets.links if isinstance(sets, Chain) else ()):
-            after = Options([("after", each) for each in members(earlier)])
-            sources += [Source(after, each) for each in members(later)]
+        for earlier, later in _neighbours(sets):
+            after = Options([("after", each) for each in earlier])
+            sources += [Source(after, each) for each in later]
         for source in sources:
             assert source.of_set is not None
             self._sets.setdefault(source.of_set, []).append(source)
@@ -132,6 +132,16 @@ class ScheduledSystems:
                 owner.is_halted = False
                 if owner in self._tasks:
                     self._tasks[owner].failures = 0
+
+
+def _neighbours(sets: Any) -> Iterator[tuple[list[SystemSet], list[SystemSet]]]:
+    """Each two links that follow one another in a chain, however deep that is nested."""
+    if isinstance(sets, Chain):
+        links = [list(members(link)) for link in sets.links]
+        yield from itertools.pairwise(link for link in links if link)
+    if isinstance(sets, (Chain, tuple, list)):
+        for each in sets.links if isinstance(sets, Chain) else sets:
+            yield from _neighbours(each)
 
 
 def _checked_set(value: Any) -> SystemSet:
