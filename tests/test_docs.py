@@ -19,6 +19,7 @@ import pytest
 
 import covey
 import covey.spatial
+import covey.transform
 
 ROOT = Path(__file__).resolve().parent.parent
 README = ROOT / "README.md"
@@ -117,7 +118,9 @@ def test_readme_lists_every_page():
     assert set(PAGES) - {README} - {target for target, _ in links_of(README)} == set()
 
 
-@pytest.mark.parametrize("package", [covey, covey.spatial], ids=lambda package: package.__name__)
+@pytest.mark.parametrize(
+    "package", [covey, covey.spatial, covey.transform], ids=lambda package: package.__name__
+)
 def test_every_public_name_is_explained(package):
     spans = [span for page in PAGES for span in re.findall(r"`[^`\n]+`", prose_of(page))]
     assert set(package.__all__) - set(re.findall(r"\w+", " ".join(spans))) == set()
