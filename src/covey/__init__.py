@@ -37,7 +37,8 @@ from covey.schedule.conditions import (
     resource_changed,
     resource_exists,
 )
-from covey.schedule.coroutines import CoroutineHandle, Coroutines, current_coroutine
+from covey.schedule.coroutine_handle import CoroutineHandle, current_coroutine
+from covey.schedule.coroutines import Coroutines
 from covey.schedule.labels import (
     First,
     FixedUpdate,

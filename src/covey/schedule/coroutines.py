@@ -1,10 +1,7 @@
 """Coroutines that systems start, and that run in step with the game."""
 
 import inspect
-import itertools
-import threading
-import types
-from collections.abc import Callable, Coroutine, Generator, Iterator
+from collections.abc import Callable, Coroutine, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -12,138 +9,22 @@ from covey.ecs import mistakes
 from covey.ecs._core import Argument, Cursor, Runner, running_system
 from covey.ecs.access import Claim
 from covey.ecs.entity import Entity, EntityLike
-from covey.ecs.errors import AccessError, ScheduleError, blame, raise_first
+from covey.ecs.errors import ScheduleError, blame, raise_first
 from covey.ecs.parameters import Parameter
-from covey.ecs.records import Component
 from covey.ecs.world import World
+from covey.schedule.coroutine_handle import CoroutineHandle
 from covey.schedule.time import Time
-
-_NEXT_RUN = object()
-_stepping = threading.local()
-
-
-class CoroutineHandle:
-    """A coroutine that was started. Awaiting it waits for its end, and gives its result."""
-
-    def __init__(
-        self, owner: "Coroutines", coroutine: Coroutine[Any, Any, Any], scope: Entity | None
-    ) -> None:
-        self._owner = owner
-        self._coroutine = coroutine
-        self._scope = scope
-        self._conditions: list[Callable[[], object]] = []
-        self._is_superseded = False
-        self._is_stepping = False
-        self._done = False
-        self._result: Any = None
-
-    @property
-    def done(self) -> bool:
-        """Whether it has returned, raised or been cancelled."""
-        return self._done
-
-    def cancel(self) -> None:
-        """End it, which runs its `finally` blocks. From inside, it ends at its next `await`."""
-        if self._done:
-            return
-        self._done = True
-        runner = running_system()
-        is_owner = runner is not None and runner.cursor is self._owner._cursor
-        if self._owner._world._is_shared and not is_owner and not self._is_stepping:
-            # Its `finally` needs its own system's access, and other threads may be at work.
-            self._owner._world._extension(AllCoroutines).cancelled.append(self)
-        elif not self._is_stepping:
-            self._close()
-
-    def cancel_if(self, predicate: Callable[[], object]) -> Self:
-        """Cancel it when `predicate()` is true, which is asked before coroutines resume."""
-        if not callable(predicate):
-            raise mistakes.wrong_type("cancel_if", "a function", predicate, "Write lambda: ...")
-        self._conditions.append(predicate)
-        return self
-
-    def cancel_if_missing(self, component: type[Component]) -> Self:
-        """Cancel it when the entity that is its scope lacks this component."""
-        world, scope = self._owner._world, self._scope
-        if scope is None:
-            raise ScheduleError("cancel_if_missing needs an entity. Start it with scope=entity.")
-        world.has(
-            scope, component
-        )  # Refuses what is no component, while the caller's line is at hand.
-        return self.cancel_if(lambda: world.is_alive(scope) and not world.has(scope, component))
-
-    def cancel_if_superseded(self) -> Self:
-        """Cancel it when its system starts another coroutine with the same scope."""
-        return self.cancel_if(lambda: self._is_superseded)
-
-    def __await__(self) -> Generator[Any, None, Any]:
-        while not self._done:
-            yield _NEXT_RUN
-        return self._result
-
-    def __repr__(self) -> str:
-        return f"<coroutine {getattr(self._coroutine, '__name__', '')}: {'done' if self._done else 'running'}>"
-
-    def _is_to_be_cancelled(self) -> bool:
-        if self._scope is not None and self._owner._world._has_ended(self._scope):
-            return True
-        return any(condition() for condition in self._conditions)
-
-    def _as_current(self, action: Callable[[], Any]) -> Any:
-        outer = getattr(_stepping, "handle", None)
-        _stepping.handle, self._is_stepping = self, True
-        try:
-            return action()
-        finally:
-            _stepping.handle, self._is_stepping = outer, False
-
-    def _close(self) -> None:
-        self._done = True
-        self._as_current(self._coroutine.close)
-
-    def _step(self) -> None:
-        cursors = {self._owner._cursor, *([runner.cursor] if (runner := running_system()) else [])}
-        loops = sum(cursor.open_loops for cursor in cursors)
-        try:
-            awaited = self._as_current(lambda: self._coroutine.send(None))
-            while not self._done and (
-                problem := _problem(awaited, sum(c.open_loops for c in cursors) > loops)
-            ):
-                awaited = self._as_current(lambda: self._coroutine.throw(problem))
-        except StopIteration as stop:
-            self._done, self._result = True, stop.value
-        except BaseException:
-            self._done = True
-            raise
-        else:
-            if self._done:
-                self._close()
-
-
-def _problem(awaited: object, is_in_loop: bool) -> Exception | None:
-    if awaited is not _NEXT_RUN:
-        return ScheduleError(
-            "A coroutine awaited something that is not Covey's, such as asyncio.sleep. "
-            "Await wait_seconds, wait_frames, wait_until, or another coroutine."
-        )
-    if is_in_loop:
-        return AccessError(
-            "A coroutine awaited inside a loop over a query, whose rows move between frames. "
-            "Loop over list(query)."
-        )
-    return None
 
 
 class Driver:
     """Coroutines that resume together."""
 
     def __init__(self) -> None:
-        self.handles: list[CoroutineHandle] = []
+        self.handles: dict[Coroutine[Any, Any, Any], CoroutineHandle] = {}  # the oldest first
 
-    def resume(self) -> None:
+    def resume(self, errors: list[Exception]) -> None:
         """Cancel what is to be cancelled, and then step the others, newest first."""
-        errors: list[Exception] = []
-        handles = self.handles[::-1]
+        handles = list(reversed(self.handles.values()))
         doomed = [
             each
             for each in handles
@@ -154,10 +35,9 @@ class Driver:
         for handle in handles:
             if not handle.done:
                 _tried(handle, handle._step, errors)
-        for handle in (each for each in self.handles if each.done):
-            handle._owner._forget(handle)
-        self.handles = [each for each in self.handles if not each.done]
-        raise_first(errors)
+        for handle in handles:
+            if handle.done:
+                handle._owner._forget(handle)
 
 
 def _tried(handle: CoroutineHandle, action: Callable[[], Any], errors: list[Exception]) -> Any:
@@ -179,37 +59,38 @@ class AllCoroutines:
         self.drivers = [self.adopted]
         self.cancelled: list[CoroutineHandle] = []
         """Those whose `finally` blocks are waiting for the schedule to end."""
+        self.is_closed = False
 
     def resume_adopted(self) -> None:
-        self._outside_their_systems(self.adopted.handles, self.adopted.resume)
-
-    def close(self, handles: list[CoroutineHandle]) -> None:
-        def close_all() -> None:
-            errors: list[Exception] = []
-            for handle in handles:
-                _tried(handle, handle._close, errors)
-            raise_first(errors)
-
-        self._outside_their_systems(handles, close_all)
+        handles = list(self.adopted.handles.values())
+        errors: list[Exception] = []
+        self.adopted.resume(errors)
+        _apply_commands(handles, errors)
+        raise_first(errors)
 
     def close_cancelled(self) -> None:
         handles, self.cancelled = self.cancelled, []
-        self.close(handles)
+        errors: list[Exception] = []
+        for handle in handles:
+            _tried(handle, handle._close, errors)
+        _apply_commands(handles, errors)
+        raise_first(errors)
 
     def close_all(self) -> None:
-        self.close([each for driver in self.drivers for each in reversed(driver.handles)])
+        self.is_closed = True
+        for driver in self.drivers:
+            self.cancelled += reversed(driver.handles.values())
+            driver.handles.clear()
+        self.close_cancelled()
 
-    @staticmethod
-    def _outside_their_systems(handles: list[CoroutineHandle], action: Callable[[], None]) -> None:
-        """They still have their systems' Commands, which no sync point would apply."""
-        runners = dict.fromkeys(each._owner._runner for each in handles)
-        errors: list[Exception] = []
-        try:
-            action()
-        except Exception as error:
-            errors.append(error)
-        errors += itertools.chain(*(each.apply_commands() for each in runners if each is not None))
-        raise_first(errors)
+
+def _apply_commands(handles: Iterable[CoroutineHandle], errors: list[Exception]) -> None:
+    """Outside their systems, coroutines still have those Commands, which no sync point applies."""
+    for runner in dict.fromkeys(each._owner._runner for each in handles):
+        if runner is not None:
+            for error in runner.apply_commands():
+                blame(error, runner.cursor.name)
+                errors.append(error)
 
 
 class Coroutines:
@@ -219,13 +100,33 @@ class Coroutines:
         self._world = world
         self._cursor = cursor
         self._driver = driver
+        self._everyone = world._extension(AllCoroutines)
         self._runner: Runner | None = None
         self._latest: dict[Entity | None, CoroutineHandle] = {}
 
     def start(
         self, coroutine: Coroutine[Any, Any, Any], scope: EntityLike | None = None
     ) -> CoroutineHandle:
-        """Queue a coroutine. With a `scope`, it is cancelled when that entity is despawned."""
+        """Queue a coroutine. With a `scope`, it is cancelled when that entity is despawned.
+
+        One that is started while the app closes is cancelled before its first step.
+        """
+        self._check_new(coroutine)
+        try:
+            self._check_can_run(scope)
+        except Exception:
+            coroutine.close()  # Or Python would also warn that it was never awaited.
+            raise
+        handle = CoroutineHandle(self, coroutine, None if scope is None else Entity(scope))
+        if self._everyone.is_closed:
+            handle._close()
+            return handle
+        if handle._scope in self._latest:
+            self._latest[handle._scope]._is_superseded = True
+        self._latest[handle._scope] = self._driver.handles[coroutine] = handle
+        return handle
+
+    def _check_new(self, coroutine: object) -> None:
         if not inspect.iscoroutine(coroutine):
             advice = (
                 "Call it: start(fade(...))."
@@ -233,42 +134,29 @@ class Coroutines:
                 else "Pass a call of an `async def`."
             )
             raise TypeError(f"{mistakes.shown(coroutine)} is not a coroutine. {advice}")
-        if inspect.getcoroutinestate(coroutine) != inspect.CORO_CREATED:
+        is_fresh = inspect.getcoroutinestate(coroutine) == inspect.CORO_CREATED
+        if not is_fresh or coroutine in self._driver.handles:
             raise ScheduleError(
                 f"{coroutine.__name__} has been started already. Call the function again."
             )
+
+    def _check_can_run(self, scope: EntityLike | None) -> None:
+        if self._world._schedule_runner is None:
+            raise ScheduleError("This world has no App, so no frame would resume a coroutine.")
         if scope is not None:
-            self._world.is_alive(scope)
-        runner = running_system()
-        if runner is not None and runner.cursor is self._cursor:
-            self._runner = runner
-        handle = CoroutineHandle(self, coroutine, None if scope is None else Entity(scope))
-        if handle._scope in self._latest:
-            self._latest[handle._scope]._is_superseded = True
-        self._latest[handle._scope] = handle
-        self._driver.handles.append(handle)
-        return handle
+            self._world.is_alive(scope)  # This refuses what is no id.
+
+    def _end(self, handle: CoroutineHandle) -> None:
+        if self._world._is_shared and running_system() is not self._runner:
+            # Its `finally` needs its own system's access, and other threads may be at work.
+            self._everyone.cancelled.append(handle)
+        else:
+            handle._close()
 
     def _forget(self, handle: CoroutineHandle) -> None:
+        self._driver.handles.pop(handle._coroutine, None)
         if self._latest.get(handle._scope) is handle:
             del self._latest[handle._scope]
-
-
-def current_coroutine() -> CoroutineHandle:
-    """The handle of the coroutine that is running."""
-    handle: CoroutineHandle | None = getattr(_stepping, "handle", None)
-    if handle is None:
-        raise ScheduleError("No coroutine of Covey's is running. Start one with Coroutines.start.")
-    return handle
-
-
-def game_time() -> Time:
-    return current_coroutine()._owner._world.resource(Time)
-
-
-@types.coroutine
-def next_run() -> Generator[Any, None, None]:
-    yield _NEXT_RUN
 
 
 @dataclass
@@ -281,25 +169,29 @@ class CoroutinesParameter(Parameter):
 
     def bind(self, world: World, cursor: Cursor) -> Argument:
         everyone = world._extension(AllCoroutines)
+        driver = everyone.adopted
         if not self.is_adopted:
-            everyone.drivers.append(Driver())
-        return Argument(
-            Coroutines(world, cursor, everyone.adopted if self.is_adopted else everyone.drivers[-1])
-        )
+            driver = Driver()
+            everyone.drivers.append(driver)
+        return Argument(Coroutines(world, cursor, driver))
 
     def claims(self) -> Iterator[Claim]:
         yield Claim("resource", Time, False)
 
     def around(self, call: Callable[..., Any], argument: Argument) -> Callable[..., Any]:
-        driver: Driver = argument.value._driver
+        owner: Coroutines = argument.value
 
         def call_and_resume(*values: Any) -> Any:
+            if owner._runner is None:
+                owner._runner = running_system()
             result = call(*values)
-            if driver.handles:
-                driver.resume()
+            if owner._driver.handles and not self.is_adopted:
+                errors: list[Exception] = []
+                owner._driver.resume(errors)
+                raise_first(errors)
             return result
 
-        return call if self.is_adopted else call_and_resume
+        return call_and_resume
 
     def for_one_off(self) -> Parameter:
         return CoroutinesParameter(is_adopted=True)

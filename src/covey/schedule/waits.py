@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable
 
 from covey.ecs import mistakes
-from covey.schedule.coroutines import game_time, next_run
+from covey.schedule.coroutine_handle import game_time, next_run
 
 # Sixty frames of 1/60 must end a wait of one second, whichever way their sum rounds.
 _ALLOWANCE = 1e-9

@@ -1,0 +1,167 @@
+"""One coroutine: stepping it, and cancelling it."""
+
+from __future__ import annotations
+
+import threading
+import types
+from collections.abc import Callable, Coroutine, Generator
+from typing import TYPE_CHECKING, Any, Self
+
+from covey.ecs import mistakes
+from covey.ecs._core import running_system
+from covey.ecs.entity import Entity
+from covey.ecs.errors import AccessError, ScheduleError
+from covey.ecs.records import Component
+from covey.schedule.time import Time
+
+if TYPE_CHECKING:
+    from covey.schedule.coroutines import Coroutines
+
+_NEXT_RUN = object()
+_stepping = threading.local()
+
+
+class CoroutineHandle:
+    """A coroutine that was started.
+
+    Awaiting it waits for its end, and gives its result; or None, if it raised or was cancelled.
+    """
+
+    def __init__(
+        self, owner: Coroutines, coroutine: Coroutine[Any, Any, Any], scope: Entity | None
+    ) -> None:
+        self._owner = owner
+        self._coroutine = coroutine
+        self._scope = scope
+        self._conditions: list[Callable[[], object]] = []
+        self._is_superseded = False
+        self._is_stepping = False
+        self._is_closing = False
+        self._done = False
+        self._result: Any = None
+
+    @property
+    def done(self) -> bool:
+        """Whether it has returned, raised or been cancelled."""
+        return self._done
+
+    def cancel(self) -> None:
+        """End it, which runs its `finally` blocks. From inside, it ends at its next `await`."""
+        if not self._done:
+            self._done = True
+            if not self._is_stepping:
+                self._owner._end(self)
+
+    def cancel_if(self, predicate: Callable[[], object]) -> Self:
+        """Cancel it when `predicate()` is true, which is asked before coroutines resume."""
+        if not callable(predicate):
+            raise mistakes.wrong_type("cancel_if", "a function", predicate, "Write lambda: ...")
+        self._conditions.append(predicate)
+        return self
+
+    def cancel_if_missing(self, component: type[Component]) -> Self:
+        """Cancel it when the entity that is its scope lacks this component."""
+        world, scope = self._owner._world, self._scope
+        if scope is None:
+            raise ScheduleError("cancel_if_missing needs an entity. Start it with scope=entity.")
+        # This refuses what is no component while the caller's line is at hand.
+        world.has(scope, component)
+        return self.cancel_if(lambda: world.is_alive(scope) and not world.has(scope, component))
+
+    def cancel_if_superseded(self) -> Self:
+        """Cancel it when its system starts another coroutine with the same scope."""
+        return self.cancel_if(lambda: self._is_superseded)
+
+    def __await__(self) -> Generator[Any, None, Any]:
+        if self._is_stepping and not self._done:
+            raise ScheduleError("A coroutine awaited its own handle, and so would never end.")
+        while not self._done:
+            yield from next_run()
+        return self._result
+
+    def __repr__(self) -> str:
+        name = getattr(self._coroutine, "__name__", "")
+        return f"<coroutine {name}: {'done' if self._done else 'running'}>"
+
+    def _is_to_be_cancelled(self) -> bool:
+        if self._scope is not None and self._owner._world._has_ended(self._scope):
+            return True
+        return any(condition() for condition in self._conditions)
+
+    def _as_current(self, action: Callable[..., Any], *arguments: Any) -> Any:
+        outer = getattr(_stepping, "handle", None)
+        _stepping.handle, self._is_stepping = self, True
+        try:
+            return action(*arguments)
+        finally:
+            _stepping.handle, self._is_stepping = outer, False
+
+    def _close(self) -> None:
+        self._done = self._is_closing = True
+        self._as_current(self._coroutine.close)
+
+    def _step(self) -> None:
+        """A faulty `await` raises where it stands. A second one in a row ends the coroutine."""
+        loops = self._open_loops()
+        try:
+            problem = self._problem(self._as_current(self._coroutine.send, None), loops)
+            if problem is not None:
+                problem = self._problem(self._as_current(self._coroutine.throw, problem), loops)
+        except StopIteration as stop:
+            self._done, self._result = True, stop.value
+            return
+        except BaseException:
+            self._done = True
+            raise
+        if self._done or problem is not None:
+            self._close()
+        if problem is not None:
+            raise problem
+
+    def _problem(self, awaited: object, loops_before: int) -> Exception | None:
+        if self._done:
+            return None
+        if awaited is not _NEXT_RUN:
+            return ScheduleError(
+                "A coroutine awaited something that is not Covey's, such as asyncio.sleep. "
+                "Await wait_seconds, wait_frames, wait_until, or another coroutine."
+            )
+        if self._open_loops() > loops_before:
+            return AccessError(
+                "A coroutine awaited inside a loop over a query, whose rows move between frames. "
+                "Loop over list(query)."
+            )
+        return None
+
+    def _open_loops(self) -> int:
+        """A number that rises when this coroutine opens a loop, whatever other threads do."""
+        world, own, runner = self._owner._world, self._owner._cursor, running_system()
+        count = own.open_loops + (0 if runner is None else runner.cursor.open_loops)
+        if not world._is_shared:  # Then any loop is this thread's, also one with no cursor.
+            try:
+                world._check_structure("await")
+            except AccessError:
+                return count + 1
+        return count
+
+
+def current_coroutine() -> CoroutineHandle:
+    """The handle of the coroutine that is running."""
+    handle: CoroutineHandle | None = getattr(_stepping, "handle", None)
+    if handle is None:
+        raise ScheduleError("No coroutine of Covey's is running. Start one with Coroutines.start.")
+    return handle
+
+
+def game_time() -> Time:
+    return current_coroutine()._owner._world.resource(Time)
+
+
+@types.coroutine
+def next_run() -> Generator[Any, None, None]:
+    if current_coroutine()._is_closing:
+        raise ScheduleError(
+            "A coroutine awaited while it was being cancelled, and it will never resume. "
+            "Keep `await` out of `finally` blocks, or start another coroutine there."
+        )
+    yield _NEXT_RUN
