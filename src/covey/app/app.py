@@ -241,6 +241,7 @@ class App:
         system = SystemFunction(feed, "one-off", name_of_system(extract or feed))
         runner = system.bind(self._world)
         app._parent = self
+        app._frame.follows_game_time = True
         app._use_profiler(self.profiler)
         self._sub_apps[name] = (app, lambda: run_once(runner))
         return self

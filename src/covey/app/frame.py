@@ -33,6 +33,8 @@ class Frame:
 
     def __init__(self, world: World, schedules: Schedules, fixed_hz: float) -> None:
         self.has_started = False
+        self.follows_game_time = False
+        """A sub-app's delta has been clamped and scaled by its owner already."""
         self._world = world
         self._schedules = schedules
         self._fixed_hz = fixed_hz
@@ -75,7 +77,7 @@ class Frame:
         time: Time | None = self._time.value
         if time is None:
             raise mistakes.missing_resource(Time, None)
-        steps = time._advance(delta, elapsed, self._fixed_hz)
+        steps = time._advance(delta, elapsed, self._fixed_hz, self.follows_game_time)
         try:
             for kind in self._states:
                 self._change_state(kind)
@@ -105,7 +107,8 @@ class Frame:
 
     def _resume_adopted(self) -> None:
         if self._schedules.mode is Mode.PLAY:
-            self._schedules.guarded("Coroutines", self._coroutines.resume_adopted)
+            with self._schedules.profiler.marker("Coroutines"):
+                self._schedules.guarded("Coroutines", self._coroutines.resume_adopted)
 
     def _run_steps(self, time: Time, steps: int) -> None:
         if not self._fixed.entries:

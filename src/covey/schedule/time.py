@@ -29,13 +29,15 @@ class Time(Resource):
 
     _advice_when_missing: ClassVar[str] = "Leave it in the world, where the App put it"
 
-    def _advance(self, real_delta: float, elapsed: float | None, rate: float) -> int:
+    def _advance(
+        self, real_delta: float, elapsed: float | None, rate: float, is_game_time: bool = False
+    ) -> int:
         """Begin a frame, and return how many fixed steps are due."""
         scale = self.scale
         if not 0.0 <= scale < math.inf:
             raise ValueError(f"Time.scale is {scale}. Set it to a finite number, 0 or more.")
         # This is much of an empty frame's cost, so it does without min and max.
-        delta = real_delta if real_delta < LONGEST_FRAME else LONGEST_FRAME
+        delta = real_delta if real_delta < LONGEST_FRAME or is_game_time else LONGEST_FRAME
         delta = 0.0 if self.paused else delta * scale
         if elapsed is None:
             before, exact = self.elapsed, delta + self._lost
