@@ -270,7 +270,8 @@ def create_app() -> App:
     app.add_systems(
         FixedUpdate,
         chain(
-            (move_paddle, move_ball),
+            move_paddle,
+            move_ball,
             bounce_off_walls,
             bounce_off_paddle,
             break_bricks,
