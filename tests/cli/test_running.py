@@ -114,3 +114,7 @@ def test_a_headless_demo_ends_by_itself_with_a_summary(covey, monkeypatch, argum
     result = covey("demo", *arguments, "--headless")
     assert re.fullmatch(summary + r"\nchecksum: [0-9a-f]+\n", result.stdout)
     assert result.returncode == 0
+
+
+def test_the_frame_limit_holds_in_every_mode(covey_process, game):
+    assert covey_process("run", game("\napp = App(mode=Mode.EDIT)"), "--frames", 2).returncode == 0

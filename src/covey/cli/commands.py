@@ -1,12 +1,18 @@
 """The commands and their options."""
 
+import enum
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from covey.cli.catalogue import DEMOS, find_demo
+from covey.cli.diagrams import as_dot, as_mermaid
 from covey.cli.game_file import load_game
+from covey.cli.listing import as_text
+from covey.cli.outline import outlines_of
 from covey.cli.playing import play
 from covey.cli.reporting import reporting_mistakes
 
@@ -26,8 +32,28 @@ Headless = Annotated[
     ),
 ]
 Frames = Annotated[int | None, typer.Option(min=0, metavar="N", help="Stop after N frames.")]
-# The executor has one thread, which is within every limit, so nothing reads this option.
-Threads = Annotated[int | None, typer.Option(min=1, metavar="N", help="Use at most N threads.")]
+Threads = Annotated[
+    int | None,
+    typer.Option(
+        min=1, max=1024, metavar="N", help="Run systems on N threads, whatever the app asks for."
+    ),
+]
+Profile = Annotated[
+    Path | None,
+    typer.Option(metavar="OUT.json", help="Write a Chrome trace, and print where the time went."),
+]
+Game = Annotated[
+    Path, typer.Argument(metavar="GAME.py", help="A file with a module-level app or create_app().")
+]
+
+
+class Format(enum.StrEnum):
+    TEXT = "text"
+    MERMAID = "mermaid"
+    DOT = "dot"
+
+
+WRITERS = {Format.TEXT: as_text, Format.MERMAID: as_mermaid, Format.DOT: as_dot}
 
 
 @commands.command()
@@ -36,6 +62,7 @@ def demo(
     headless: Headless = False,
     frames: Frames = None,
     threads: Threads = None,
+    profile: Profile = None,
     count: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="For boids: the number of birds.")
     ] = None,
@@ -46,24 +73,44 @@ def demo(
         app = chosen.create_app(count)
         if headless and frames is None:
             frames = chosen.headless_frames
-        status = play(app, headless=headless, frames=frames, summary=chosen.summary)
+        status = play(
+            app,
+            headless=headless,
+            frames=frames,
+            threads=threads,
+            profile=profile,
+            summary=chosen.summary,
+        )
     raise typer.Exit(status)
 
 
 @commands.command()
 def run(
-    game: Annotated[
-        Path,
-        typer.Argument(metavar="GAME.py", help="A file with a module-level app or create_app()."),
-    ],
+    game: Game,
     headless: Headless = False,
     frames: Frames = None,
     threads: Threads = None,
+    profile: Profile = None,
 ) -> None:
     """Run a game until it sends AppExit, whose code becomes the exit status."""
     with reporting_mistakes(game):
-        status = play(load_game(game), headless=headless, frames=frames)
+        status = play(
+            load_game(game), headless=headless, frames=frames, threads=threads, profile=profile
+        )
     raise typer.Exit(status)
+
+
+@commands.command()
+def graph(
+    game: Game,
+    format: Annotated[Format, typer.Option(help="Text, or the source of a diagram.")] = Format.TEXT,
+) -> None:
+    """Print each schedule's order and the reasons for it, without running the game."""
+    with reporting_mistakes(game):
+        with redirect_stdout(sys.stderr):  # What the game prints would spoil a piped diagram.
+            app = load_game(game)
+        text = WRITERS[format](list(outlines_of(app)))
+    print(text)
 
 
 def main() -> None:

@@ -3,10 +3,14 @@
 import itertools
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
+from pathlib import Path
 
 from covey import App, AppExit, EventWriter, Last, World
 from covey.app.runners import FRAME_SECONDS
-from covey.cli.reporting import tidy_logged_failures
+from covey.cli.profiling import profiling
+from covey.cli.reporting import CommandError, tidy_logged_failures
+from covey.schedule.modes import EVERY_MODE
 
 
 def play(
@@ -14,15 +18,29 @@ def play(
     *,
     headless: bool,
     frames: int | None,
+    threads: int | None,
+    profile: Path | None,
     summary: Callable[[World], str] | None = None,
 ) -> int:
     """Run until AppExit, or for `frames` frames if that is sooner. Returns the exit status."""
-    status = _run_headless(app, frames) if headless else _run_in_real_time(app, frames)
+    if threads is not None:
+        _use_threads(app, threads)
+    with nullcontext() if profile is None else profiling(app.profiler, profile):
+        status = _run_headless(app, frames) if headless else _run_in_real_time(app, frames)
     if summary is not None:
         print(summary(app.world))
     if headless:
         print(f"checksum: {app.world.checksum()}")
     return status
+
+
+def _use_threads(app: App, threads: int) -> None:
+    if app._workers is not None:
+        raise CommandError(
+            "The game calls update() while it is being loaded, so it is too late for --threads. "
+            "Remove that call, or write App(threads=...)."
+        )
+    app._set_threads(threads)
 
 
 def _run_headless(app: App, frames: int | None) -> int:
@@ -54,4 +72,4 @@ def _exit_after(app: App, frames: int) -> None:
 
     if frames == 0:
         app.world.send(AppExit())
-    app.add_systems(Last, limit_frames)
+    app.add_systems(Last, limit_frames, modes=EVERY_MODE)
