@@ -29,7 +29,8 @@ def main() -> None:
                 print(row, flush=True)
         except Disagreement as error:
             sys.exit(f"WRONG RESULT in {name}: {error}")
-    print(f"\nTimes are per entity, the best of interleaved rounds.\n{describe_machine()}")
+    print("\nTimes are the best of interleaved rounds: per entity, on one thread, unless stated.")
+    print(describe_machine())
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from pathlib import Path
 def describe_machine() -> str:
     packages = ", ".join(f"{name} {version(name)}" for name in ("numba", "numpy", "esper"))
     lines = [
-        f"Hardware: {_processor()}, {os.cpu_count()} logical cores, of which one is used.",
+        f"Hardware: {_processor()}, {os.cpu_count()} logical cores.",
         f"Software: {platform.system()}, {platform.python_implementation()} "
         f"{platform.python_version()}, {packages}, {_compiler()}.",
     ]

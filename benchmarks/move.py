@@ -100,6 +100,8 @@ def against_esper(scale: Scale) -> Iterator[Row]:
     count = scale.entities(100_000)
     ours, theirs = _race_esper(scale, count, [compiled(move)], [Move()])
     yield speed_up(f"Move, compiled, {count:,}", ours, "esper", theirs, at_least=150)
+    ours, theirs = _race_esper(scale, count, [compiled(fastmath=True)(move)], [Move()])
+    yield speed_up(f"Move, `fastmath=True`, {count:,}", ours, "esper", theirs, at_least=None)
 
 
 def over_many_tables(scale: Scale) -> Iterator[Row]:
@@ -109,11 +111,14 @@ def over_many_tables(scale: Scale) -> Iterator[Row]:
         _covey(_app(tables, compiled(move)), frames),
         replace(_covey(_app(tables), frames), name="Covey with no systems", result=None),
         c_loop.contender(tables, frames),
+        replace(_covey(_app(tables, compiled(fastmath=True)(move)), frames), name="fastmath"),
     ]
-    whole, empty, c = _per_entity(contenders, count, frames, scale.repeats(200))
+    whole, empty, c, fast = _per_entity(contenders, count, frames, scale.repeats(200))
     work = f"Move, compiled, {count:,} over {len(tables)} tables"
     yield time_ratio(f"{work}, less the empty frame", whole - empty, "C", c, at_most=2)
     yield time_ratio(f"{work}, the whole frame", whole, "C", c, at_most=None)
+    work = f"Move, `fastmath=True`, {count:,} over {len(tables)} tables, less the empty frame"
+    yield time_ratio(work, fast - empty, "C", c, at_most=None)
 
 
 def interpreted(scale: Scale) -> Iterator[Row]:

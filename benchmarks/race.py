@@ -38,22 +38,28 @@ class Contender:
     """Called before each round."""
 
 
-def race(contenders: Sequence[Contender], rounds: int, drift: float = 0.0) -> list[float]:
+def race(
+    contenders: Sequence[Contender],
+    rounds: int,
+    drift: float = 0.0,
+    expected: ArrayLike | None = None,
+) -> list[float]:
     """Each contender's best round, in nanoseconds.
 
     Results are compared after a first round, which warms up and is not timed, and after the last.
     `drift` is how far rounding may take them apart per round, relative to their largest number.
+    They are compared with `expected` if that is given, and otherwise with the first one's.
     """
     for contender in contenders:
         _time_round(contender)
-    _compare(contenders, drift)
+    _compare(contenders, drift, expected)
     best = [math.inf] * len(contenders)
     for number in range(rounds):
         # They take turns to go first, so that a busy moment does not always fall on the same one.
         for turn in range(len(contenders)):
             index = (number + turn) % len(contenders)
             best[index] = min(best[index], _time_round(contenders[index]))
-    _compare(contenders, drift * (rounds + 1))
+    _compare(contenders, drift * (rounds + 1), expected)
     return best
 
 
@@ -69,10 +75,10 @@ def _time_round(contender: Contender) -> int:
         gc.enable()
 
 
-def _compare(contenders: Sequence[Contender], tolerance: float) -> None:
-    (first, expected), *others = [
-        (each.name, np.asarray(each.result(), np.float64)) for each in contenders if each.result
-    ]
+def _compare(contenders: Sequence[Contender], tolerance: float, known: ArrayLike | None) -> None:
+    results = [] if known is None else [("the right answer", known)]
+    results += [(each.name, each.result()) for each in contenders if each.result]
+    (first, expected), *others = [(name, np.asarray(each, np.float64)) for name, each in results]
     if expected.size == 0:
         raise Disagreement(f"{first} has an empty result.")
     allowed = tolerance * np.abs(expected).max()

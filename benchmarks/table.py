@@ -19,7 +19,7 @@ class Row:
 
 
 def time_ratio(work: str, ours: float, peer: str, theirs: float, at_most: float | None) -> Row:
-    """Covey's time as a multiple of the peer's. Times are nanoseconds per entity."""
+    """Covey's time as a multiple of the peer's. Times are nanoseconds."""
     ratio = ours / theirs
     cells = (work, _time(ours), f"{peer}: {_time(theirs)}", f"{ratio:.2f}x the time")
     if at_most is None:
@@ -27,11 +27,31 @@ def time_ratio(work: str, ours: float, peer: str, theirs: float, at_most: float 
     return Row(*cells, f"at most {at_most:g}x", _verdict(ratio <= at_most))
 
 
-def speed_up(work: str, ours: float, peer: str, theirs: float, at_least: float) -> Row:
-    """How many times faster than the peer Covey is. Times are nanoseconds per entity."""
+def speed_up(work: str, ours: float, peer: str, theirs: float, at_least: float | None) -> Row:
+    """How many times faster than the peer Covey is. Times are nanoseconds."""
     ratio = theirs / ours
-    cells = (work, _time(ours), f"{peer}: {_time(theirs)}", f"{ratio:.1f}x faster")
+    digits = 2 if ratio < 2 else 1
+    cells = (work, _time(ours), f"{peer}: {_time(theirs)}", f"{ratio:.{digits}f}x faster")
+    if at_least is None:
+        return Row(*cells)
     return Row(*cells, f"at least {at_least:g}x", _verdict(ratio >= at_least))
+
+
+def share(work: str, ours: float, peer: str, theirs: float, at_most: float) -> Row:
+    """Covey's time as a percentage of the peer's. Times are nanoseconds."""
+    ratio = ours / theirs
+    cells = (work, _time(ours), f"{peer}: {_time(theirs)}", f"{ratio:.2%} of the time")
+    return Row(*cells, f"at most {at_most:.0%}", _verdict(ratio <= at_most))
+
+
+def duration(
+    work: str, ours: float, peer: str, theirs: float, nominal: float, ideal: float, within: float
+) -> Row:
+    """Covey's milliseconds on a clock by which the peer takes `nominal`, which cancels drift."""
+    scaled = ours / theirs * nominal
+    cells = (work, _time(ours), f"{peer}: {_time(theirs)}", f"{scaled:.2f} ms of {nominal:g}")
+    is_met = abs(scaled - ideal) <= within * ideal
+    return Row(*cells, f"within {within:.0%} of {ideal:g} ms", _verdict(is_met))
 
 
 def size(work: str, ours: float, peer: str, theirs: float, at_most: float) -> Row:
@@ -41,6 +61,8 @@ def size(work: str, ours: float, peer: str, theirs: float, at_most: float) -> Ro
 
 
 def _time(nanoseconds: float) -> str:
+    if nanoseconds >= 100_000:
+        return f"{nanoseconds / 1e6:,.3f} ms"
     return f"{nanoseconds:,.0f} ns" if nanoseconds >= 100 else f"{nanoseconds:.3g} ns"
 
 

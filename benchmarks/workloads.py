@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from benchmarks import batches, flock, move, structure
+from benchmarks import batches, flock, move, parallel, scheduling, structure, transforms
 from benchmarks.race import Scale
 from benchmarks.table import Row
 
@@ -17,4 +17,11 @@ WORKLOADS: dict[str, Callable[[Scale], Iterator[Row]]] = {
     "spawn-batch": batches.speed,
     "memory": batches.memory,
     "boids": flock.against_esper,
+    "two-systems": parallel.two_systems,
+    "split-rows": parallel.split_by_rows,
+    "beside-python": parallel.beside_python,
+    "five-systems": parallel.five_systems,
+    "empty-systems": scheduling.empty_systems,
+    "build-schedule": scheduling.building,
+    "transforms": transforms.at_rest,
 }

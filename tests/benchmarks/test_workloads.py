@@ -29,3 +29,9 @@ def test_a_contender_that_stops_working_after_the_first_round_is_caught():
     ]
     with pytest.raises(Disagreement, match="lazy"):
         race(contenders, rounds=2)
+
+
+def test_contenders_that_agree_on_a_wrong_answer_are_caught():
+    contenders = [Contender(name, lambda: None, lambda: 199) for name in ("one", "other")]
+    with pytest.raises(Disagreement, match="the right answer"):
+        race(contenders, rounds=1, expected=200)
