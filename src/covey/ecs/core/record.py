@@ -378,7 +378,8 @@ def is_object_newer(resource: object, added: cython.bint) -> cython.bint:
     slot: ResourceSlot = None if runner is None else runner.world._slots.get(type(resource))
     if slot is None or slot.value is not resource:
         raise mistakes.not_a_reference(resource)
-    return (slot.slot.added if added else slot.slot.changed) > runner.cursor.ticks.last_run
+    changed: uint32_t = slot.changed_before if slot.writer is runner.cursor else slot.slot.changed
+    return (slot.slot.added if added else changed) > runner.cursor.ticks.last_run
 
 
 def is_newer(reference: object, added: cython.bint) -> bool:

@@ -3,6 +3,7 @@
 import cython
 from cython import NULL
 from cython.cimports.covey.ecs.core.layout import Slot
+from cython.cimports.libc.stdint import uint32_t
 
 from covey.ecs import mistakes
 
@@ -24,6 +25,8 @@ class ResourceSlot:
     kind: object
     world: Storage
     slot: Slot
+    writer: Cursor  # the last to take an ordinary object as ResMut
+    changed_before: uint32_t  # the stamp that it found
     __weakref__: object
 
     def __cinit__(self, world: Storage, kind: object):
@@ -43,6 +46,7 @@ class ResourceSlot:
             record.slot = None
         self.slot.changed = self.world.tick_for(None)
         self.slot.data = NULL
+        self.writer = None
         self.value = value
         if isinstance(value, Record):
             record = value
@@ -97,4 +101,6 @@ class ResourceArgument(Argument):
         if (
             self.writable and self.slot.slot.data == NULL
         ):  # Writes to an ordinary object are not seen.
+            self.slot.writer = self.cursor
+            self.slot.changed_before = self.slot.slot.changed
             self.slot.slot.changed = self.slot.world.tick_for(self.cursor)
