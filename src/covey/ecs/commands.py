@@ -12,6 +12,7 @@ from covey.ecs import mistakes
 from covey.ecs._core import CommandLog
 from covey.ecs.batches import Batch, checked_count, prepare_batch
 from covey.ecs.entity import Entity, EntityLike
+from covey.ecs.errors import DeadEntityError, DeadParentError
 from covey.ecs.records import Component, Event
 
 if TYPE_CHECKING:
@@ -80,13 +81,21 @@ class Commands:
         """Queue any other change, as a function of the world."""
         if not callable(function):
             raise mistakes.wrong_type("commands.run", "a function of the world", function)
-        self._calls.append((function, (self._world,), ()))
+        self._calls.append((_run, (function, self._world), ()))
 
     def _for_entity(
         self, change: Callable[..., None], entity: EntityLike, rest: tuple[Any, ...]
     ) -> None:
         self._world.is_alive(entity)  # Refuses what is no id while the caller's line is at hand.
         self._calls.append((_if_alive, (self._world, change, entity, rest), ()))
+
+
+def _run(function: Callable[[World], object], world: World) -> None:
+    try:
+        function(world)
+    except DeadParentError as error:
+        # The log would pass over this, as for a spawn, but the rest of the function was lost.
+        raise DeadEntityError(str(error)).with_traceback(error.__traceback__) from None
 
 
 def _if_alive(

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from covey.ecs import mistakes
-from covey.ecs._core import Bundle, Links, Runner
+from covey.ecs._core import Bundle, Links
 from covey.ecs.batches import Contents
 from covey.ecs.entity import Entity
-from covey.ecs.errors import CycleError, raise_first
-from covey.ecs.observers import Observers, OnAdd, OnRemove
+from covey.ecs.errors import CycleError, DeadEntityError, raise_first
+from covey.ecs.observers import Observers, OnAdd, OnRemove, Owed
 from covey.ecs.records import ChildOf, Component
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ class Hooks:
         self._world = world
         self._observers = observers
         self._announced: set[tuple[int, type]] = set()  # OnRemove has fired, and it is still there
+        self._moves = 0  # rises whenever an entity may have left a family
         world._hook(ChildOf)
 
     def put(self, entity: int, bundle: Bundle, values: Sequence[Any], is_new: bool) -> None:
@@ -44,6 +45,7 @@ class Hooks:
         world._put_plainly(entity, bundle, values, is_new)
         if parent is not None:
             self.links.link(entity, parent)
+            self._moves += not is_new
         errors: list[Exception] = []
         self._announce_added(target, added, errors)
         raise_first(errors)
@@ -55,8 +57,7 @@ class Hooks:
             if ChildOf in types:
                 parents = np.broadcast_to(contents[types.index(ChildOf)][0][0], len(ids)).tolist()
             for parent in dict.fromkeys(parents):
-                if not world.is_alive(Entity(parent)):
-                    raise mistakes.dead_parent(parent)
+                self._check_alive(Entity(parent))
             world._spawn_rows_plainly(ids, types, contents)
         except BaseException:
             world._release(ids)
@@ -82,10 +83,13 @@ class Hooks:
                 world._take_plainly(entity, component)
                 if component is ChildOf:
                     self.links.unlink(entity)
+                    self._moves += 1
 
         if world.has(target, component):
             world._check_structure("remove")
-            self._leave(lambda: [(entity, component)] * world.has(target, component), remove)
+            self._leave(
+                entity, lambda: [(entity, component)] * world.has(target, component), remove
+            )
 
     def destroy(self, entity: int) -> None:
         """Observers hear of the whole family while all of it can be read, parents first."""
@@ -102,11 +106,19 @@ class Hooks:
                     world._destroy_plainly(member)
                     self._observers.forget(member)
 
-        self._leave(lambda: [(e, cls) for e in family() for cls in world._hooked_types(e)], despawn)
+        self._leave(
+            entity, lambda: [(e, cls) for e in family() for cls in world._hooked_types(e)], despawn
+        )
+
+    def _check_alive(self, parent: Entity) -> None:
+        """A command is skipped if its parent has died, but not if that is yet to be spawned."""
+        if not self._world.is_alive(parent):
+            error = mistakes.dead_parent(parent)
+            raise error if self._world._has_ended(parent) else DeadEntityError(*error.args)
 
     def _check_parent(self, child: Entity, parent: Entity) -> None:
-        if parent != child and not self._world.is_alive(parent):
-            raise mistakes.dead_parent(parent)
+        if parent != child:
+            self._check_alive(parent)
         if self.links.is_within(parent, child):
             raise CycleError(
                 f"{child} cannot be a child of {parent}, since it would be its own ancestor. "
@@ -121,14 +133,14 @@ class Hooks:
                 self._observers.fire((OnAdd, cls), OnAdd(entity), entity, errors)
 
     def _leave(
-        self, leaving: Callable[[], list[tuple[int, Any]]], change: Callable[[], None]
+        self, root: int, leaving: Callable[[], list[tuple[int, Any]]], change: Callable[[], None]
     ) -> None:
         """Announce each `(entity, type)` once, make the change, and then apply observers' commands.
 
         An observer that has the World can change what is leaving, so that is asked again.
         """
         errors: list[Exception] = []
-        owed: list[Runner] = []
+        owed: list[Owed] = []
         announced: list[tuple[int, Any]] = []
         try:
             while news := [
@@ -137,9 +149,12 @@ class Hooks:
                 if pair not in self._announced
                 and self._observers.are_listening((OnRemove, pair[1]), pair[0])
             ]:
+                moves = self._moves
                 for entity, cls in news:
                     target = Entity(entity)
-                    if (entity, cls) not in self._announced and self._world.has(target, cls):
+                    if (entity, cls) in self._announced or not self._world.has(target, cls):
+                        continue
+                    if moves == self._moves or self.links.is_within(entity, root):
                         self._announced.add((entity, cls))
                         announced.append((entity, cls))
                         self._observers.fire(
@@ -147,8 +162,7 @@ class Hooks:
                         )
             change()
         except BaseException:
-            for runner in owed:
-                runner.drop_commands()
+            self._observers.drop(owed)
             raise
         finally:
             self._announced.difference_update(announced)

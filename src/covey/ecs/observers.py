@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import functools
+import inspect
 import itertools
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, get_args, get_origin
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeVar, get_args, get_origin
 
 from covey.ecs import mistakes
-from covey.ecs._core import Runner
+from covey.ecs._core import CommandLog, Runner
 from covey.ecs.entity import Entity, EntityLike
 from covey.ecs.errors import ScheduleError, blame
 from covey.ecs.record_type import is_record_type
-from covey.ecs.system import SystemFunction
+from covey.ecs.system import SystemFunction, name_of_system
 
 if TYPE_CHECKING:
     from covey.ecs.world import World
@@ -62,6 +64,25 @@ class Subscription:
         self.close()
 
 
+class Owed(NamedTuple):
+    """Commands that one call of a handler queued, kept apart from those of its other calls."""
+
+    runner: Runner
+    queued: list[tuple[CommandLog, list[Any]]]
+
+    @classmethod
+    def taken_from(cls, runner: Runner) -> Owed:
+        logs = [each for each in runner.arguments if isinstance(each, CommandLog) and each.calls]
+        queued = [(log, log.calls[:]) for log in logs]
+        for log in logs:
+            log.calls.clear()
+        return cls(runner, queued)
+
+    def put_back(self) -> None:
+        for log, calls in self.queued:
+            log.calls[:0] = calls
+
+
 class Observers:
     """A key is an Event class, or `(OnAdd, component)`, or `(OnRemove, component)`."""
 
@@ -76,12 +97,13 @@ class Observers:
         self, kind: Any, handler: Callable[..., object], entity: EntityLike | None, priority: float
     ) -> Subscription:
         key = _key_for(kind)
-        if not isinstance(priority, (int, float)):
+        if not isinstance(priority, (int, float)) or priority != priority:
             raise mistakes.wrong_type("priority", "a number", priority)
         if entity is not None and self._world._has_ended(entity):
             raise mistakes.dead_entity(int(entity))
         self._world._check_idle()
-        runner = SystemFunction(handler, "observer").bind(self._world)
+        system = SystemFunction(_as_system(handler), "observer", name_of_system(handler))
+        runner = system.bind(self._world)
         runner.make_ready()
         if isinstance(key, tuple):
             self._world._hook(key[1])
@@ -108,7 +130,7 @@ class Observers:
         event: object,
         entity: EntityLike | None,
         errors: list[Exception],
-        owed: list[Runner] | None = None,
+        owed: list[Owed] | None = None,
     ) -> None:
         """Call each handler and then apply its commands; or leave those in `owed`, for `settle`."""
         listeners = list(self._by_entity[None].get(key, ()))
@@ -118,23 +140,24 @@ class Observers:
             if (runner := subscription._runner) is not None:
                 self._nested(runner, errors, self._call, event, owed)
 
-    def settle(self, owed: list[Runner], errors: list[Exception]) -> None:
-        for runner in owed:
-            self._nested(runner, errors, self._apply)
+    def settle(self, owed: list[Owed], errors: list[Exception]) -> None:
+        for each in owed:
+            self._nested(each.runner, errors, self._apply, pending=each)
+
+    def drop(self, owed: list[Owed]) -> None:
+        for each in owed:
+            each.put_back()
+            each.runner.drop_commands()
 
     def _call(
-        self, runner: Runner, errors: list[Exception], event: object, owed: list[Runner] | None
+        self, runner: Runner, errors: list[Exception], event: object, owed: list[Owed] | None
     ) -> None:
         runner.arguments[0].value = event
-        try:
-            runner.run()
-        except BaseException:
-            runner.drop_commands()
-            raise
+        runner.run()
         if owed is None:
             self._apply(runner, errors)
-        else:
-            owed.append(runner)
+        elif (own := Owed.taken_from(runner)).queued:
+            owed.append(own)
 
     def _apply(self, runner: Runner, errors: list[Exception]) -> None:
         for error in runner.apply_commands():
@@ -142,11 +165,17 @@ class Observers:
             errors.append(error)
 
     def _nested(
-        self, runner: Runner, errors: list[Exception], step: Callable[..., None], *rest: Any
+        self,
+        runner: Runner,
+        errors: list[Exception],
+        step: Callable[..., None],
+        *rest: Any,
+        pending: Owed | None = None,
     ) -> None:
-        if self._is_unwinding:  # Otherwise a handler that triggers twice would branch for ever.
-            runner.drop_commands()
-            return
+        """The step has the handler's Commands to itself. What it leaves in them is dropped."""
+        outer = Owed.taken_from(runner)  # The handler may have set itself off.
+        if pending is not None:
+            pending.put_back()
         self._depth += 1
         extra = _MORE_FRAMES * (self._depth == _DEPTH_FOR_MORE_FRAMES)
         if extra:
@@ -154,20 +183,41 @@ class Observers:
         try:
             if self._depth > DEEPEST:
                 self._is_unwinding = True
-                runner.drop_commands()
                 raise ScheduleError(
                     f"Observers are nested more than {DEEPEST} deep, at {runner.cursor.name}. "
                     "They set each other off without end, so add a condition that stops them."
                 )
-            step(runner, errors, *rest)
+            if not self._is_unwinding:  # Or a handler that triggers twice would branch for ever.
+                step(runner, errors, *rest)
         except Exception as error:
             blame(error, runner.cursor.name)
             errors.append(error)
         finally:
+            runner.drop_commands()
+            outer.put_back()
             if extra:
                 sys.setrecursionlimit(sys.getrecursionlimit() - extra)
             self._depth -= 1
             self._is_unwinding = self._is_unwinding and self._depth > 0
+
+
+def _as_system(handler: Callable[..., object]) -> Callable[..., object]:
+    """Let `print`, `seen.append` and `lambda event, n=n: ...` be handlers too."""
+    if not callable(handler):
+        raise mistakes.wrong_type("observe", "a function of the event", handler)
+    try:
+        parameters = list(inspect.signature(handler).parameters.values())
+    except ValueError:  # Some built-in functions have no signature.
+        return lambda event: handler(event)
+    is_variadic = any(each.kind is each.VAR_POSITIONAL for each in parameters[:1])
+    if is_variadic or inspect.isbuiltin(handler):
+        return lambda event: handler(event)
+    defaults = {
+        each.name: each.default
+        for each in parameters[1:]
+        if each.annotation is each.empty and each.default is not each.empty
+    }
+    return functools.partial(handler, **defaults) if defaults else handler
 
 
 def _key_for(kind: Any) -> Any:

@@ -154,7 +154,7 @@ class World(Storage):
     def observe(
         self,
         kind: type[A],
-        handler: Callable[Concatenate[A, ...], object],
+        handler: Callable[[A], object] | Callable[Concatenate[A, ...], object],
         entity: EntityLike | None = None,
         priority: float = 0,
     ) -> Subscription:
