@@ -127,7 +127,8 @@ def test_a_reserved_id_is_a_scope_unless_its_spawn_is_dropped(app, frame, loopin
 
     app.add_systems(Update, ignite)
     if is_dropped:
-        pytest.raises(KeyError, frame)
+        with pytest.raises(KeyError):
+            frame()
     else:
         assert frame() == ["a"]
     assert frame() == ["a ended" if is_dropped else "a"]
@@ -198,5 +199,6 @@ def test_closing_cancels_all_even_if_one_raises(app, coroutines, frame, looping,
     coroutines.start(looping("a"))
     coroutines.start(faulty())
     frame()
-    pytest.raises(KeyError, app.close)
+    with pytest.raises(KeyError):
+        app.close()
     assert ran == ["a", True, "a ended"]

@@ -1,7 +1,8 @@
 """Making class systems, and their `prepare`, `start` and `stop`."""
 
+import contextlib
 import inspect
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -54,6 +55,7 @@ class Lifetimes:
                 entry.is_halted = life.has_failed
 
     def bind(self) -> None:
+        self._world._extension(Instances).hand_out()
         for life in self._unstarted:
             cls = type(life.instance)
             for hook in ("start", "stop"):
@@ -75,11 +77,9 @@ class Lifetimes:
         self._unprepared.clear()
         while self._unstarted:
             life = self._unstarted.pop(0)
-            try:
-                if not life.has_failed and "start" in life.hooks:
+            if not life.has_failed and "start" in life.hooks:
+                with _running(life, "start", failures):
                     run_once(life.hooks["start"])
-            except Exception as error:
-                failures.append(_failed(life, "start", error))
             if not life.has_failed:
                 self._started.append(life)
         return failures
@@ -87,30 +87,33 @@ class Lifetimes:
     async def _prepare(self, failures: list[Failure]) -> None:
         while self._unprepared:
             life = self._unprepared.pop(0)
-            try:
+            with _running(life, "prepare", failures):
                 outcome: Any = life.instance.prepare()
                 if inspect.isawaitable(outcome):
                     await outcome
-            except Exception as error:
-                failures.append(_failed(life, "prepare", error))
 
     def stop(self) -> list[Failure]:
         failures: list[Failure] = []
         while self._started:
             life = self._started.pop()
-            try:
-                if "stop" in life.hooks:
+            if "stop" in life.hooks:
+                with _running(life, "stop", failures):
                     run_once(life.hooks["stop"])
-            except Exception as error:
-                failures.append(_failed(life, "stop", error))
         return failures
 
 
-def _failed(life: _Life, hook: str, error: Exception) -> Failure:
-    life.has_failed = True
-    for entry in life.entries:
-        entry.is_halted = True
-    return Failure(f"{type(life.instance).__name__}.{hook}", error)
+@contextlib.contextmanager
+def _running(life: _Life, hook: str, failures: list[Failure]) -> Iterator[None]:
+    """A hook that does not finish halts its system. Ctrl-C does that too, and then gets through."""
+    try:
+        yield
+    except BaseException as error:
+        life.has_failed = True
+        for entry in life.entries:
+            entry.is_halted = True
+        if not isinstance(error, Exception):
+            raise
+        failures.append(Failure(f"{type(life.instance).__name__}.{hook}", error))
 
 
 def _run_to_end(coroutine: Any) -> None:

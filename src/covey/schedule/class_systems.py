@@ -1,7 +1,7 @@
 """Systems that are classes, and `Attached`."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Self, TypeAlias, TypeVar
 
 from covey.ecs import mistakes
@@ -48,6 +48,15 @@ class Instances:
     """The class systems of one world's app."""
 
     found: list[System] = field(default_factory=list)
+    awaited: list[tuple[type, Argument]] = field(default_factory=list)
+    """The Attached arguments whose systems the app has not made yet."""
+
+    def hand_out(self) -> None:
+        """Give the instances that were added to the arguments that have been waiting for them."""
+        for kind, argument in self.awaited:
+            if len(found := self.of(kind)) == 1:
+                argument.value = found[0]
+        self.awaited = [each for each in self.awaited if each[1].value is None]
 
     def of(self, cls: type) -> list[System]:
         exact = [each for each in self.found if type(each) is cls]
@@ -64,6 +73,8 @@ def claims_on(cls: type) -> list[Claim]:
 class AttachedParameter(Parameter):
     kind: type
     optional: bool
+    may_wait: bool = False
+    """An observer can be older than the instance, which is made as the next frame begins."""
 
     @classmethod
     def recognise(cls, annotation: Any) -> Self | None:
@@ -71,25 +82,46 @@ class AttachedParameter(Parameter):
         kind, marks = without_marks(inner)
         if Mark.ATTACHED not in marks:
             return None
+        kind, optional_inside = without_none(kind)
         if not (isinstance(kind, type) and issubclass(kind, System)) or kind is System:
             raise ScheduleError(f"Attached takes a subclass of System, not {mistakes.shown(kind)}.")
-        return cls(kind, optional)
+        return cls(kind, optional or optional_inside)
 
     def bind(self, world: World, cursor: Cursor) -> Argument:
-        found, name = world._extension(Instances).of(self.kind), self.kind.__name__
+        instances = world._extension(Instances)
+        found, name = instances.of(self.kind), self.kind.__name__
         if len(found) > 1:
             raise ScheduleError(
                 f"Attached[{name}] could be any of {len(found)} systems. Give each a subclass."
             )
-        if not found and not self.optional:
-            raise ScheduleError(
-                f"Attached[{name}] needs that system, and the app has none. "
-                f"Add it with add_systems, or ask for Attached[{name}] | None."
-            )
-        return Argument(found[0] if found else None)
+        if found:
+            return Argument(found[0])
+        if not (self.optional or self.may_wait):
+            raise self._missing()
+        argument = Argument()
+        instances.awaited.append((self.kind, argument))
+        return argument
+
+    def around(self, call: Callable[..., Any], argument: Argument) -> Callable[..., Any]:
+        def call_if_attached(*values: Any) -> Any:
+            if argument.value is None:
+                raise self._missing()
+            return call(*values)
+
+        return call_if_attached if argument.value is None and not self.optional else call
 
     def claims(self) -> Iterator[Claim]:
-        yield Claim("system", self.kind, True)
+        yield from claims_on(self.kind)
+
+    def for_one_off(self) -> Parameter:
+        return replace(self, may_wait=True)
 
     def for_condition(self) -> Parameter:
         return self
+
+    def _missing(self) -> Exception:
+        name = self.kind.__name__
+        return ScheduleError(
+            f"Attached[{name}] needs that system, and the app has made none. Add it with "
+            f"add_systems before the frame, or ask for Attached[{name}] | None."
+        )
