@@ -52,10 +52,11 @@ class Fields(Record, metaclass=RecordType):
         return is_plain and not any(each.options.default_factory for each in cls.__schema__.fields)
 
     @classmethod
-    def _default_objects(cls) -> list[Any]:
-        """The object fields of a value that compiled code made."""
+    def _default_objects(cls, constants: dict[str, Any]) -> list[Any]:
+        """The object fields of a value that compiled code made, and gave these constants."""
         fields = [each for each in cls.__schema__.fields if each.type.has_object]
-        return [each.type.encode(each.make_default(), each.label)[-1] for each in fields]
+        values = [constants[f.name] if f.name in constants else f.make_default() for f in fields]
+        return [f.type.encode(value, f.label)[-1] for f, value in zip(fields, values, strict=True)]
 
 
 @dataclass_transform(field_specifiers=(field,))

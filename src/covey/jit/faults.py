@@ -91,6 +91,10 @@ def exception_for(
     return result
 
 
+def constants_in(program: Program, described: dict[str, Any]) -> dict[str, Any]:
+    return {name: _decode(each, program, iter(())) for name, each in described.items()}
+
+
 def _decode(argument: Any, program: Program, numbers: Iterator[int]) -> Any:
     match argument:
         case ["module", position, name]:
@@ -109,6 +113,8 @@ def _decode(argument: Any, program: Program, numbers: Iterator[int]) -> Any:
             return tuple(_decode(item, program, numbers) for item in items)
         case ["enum", cls]:
             return EnumField(_decode(cls, program, numbers)).decode(next(numbers))
+        case ["member", cls, name]:
+            return _decode(cls, program, numbers)[name]
         case ["make", cls, *parts]:
             return _decode(cls, program, numbers)(*[_decode(p, program, numbers) for p in parts])
     return argument

@@ -21,8 +21,8 @@ class Kernel:
     object_code: bytes
     sites: list[Any]
     """For each place that can fail, what covey.jit.faults needs to raise the exception."""
-    bundles: list[list[int]]
-    """For each bundle that commands use, the positions of its types in the Program."""
+    bundles: list[Any]
+    """Per bundle that commands use: its types' positions in the Program, and their constants."""
 
 
 @functools.cache

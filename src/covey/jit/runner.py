@@ -9,7 +9,7 @@ from covey.ecs.parameters import QueryParameter
 from covey.ecs.system import SystemFunction
 from covey.ecs.world import World
 from covey.jit import cache
-from covey.jit.faults import exception_for
+from covey.jit.faults import constants_in, exception_for
 from covey.jit.kernel import LoadedKernel, lock
 from covey.jit.program import Program
 from covey.jit.refusal import Refusal
@@ -49,7 +49,13 @@ class CompiledRunner(Runner):
             program = self._read_program()
             self._loaded = self._kernel_for(program, stamped)
             self._program, self._stamped = program, stamped
-            bundles = [[program.objects[at] for at in each] for each in self._loaded.kernel.bundles]
+            bundles = [
+                (
+                    [program.objects[at] for at in types],
+                    [constants_in(program, c) for c in constants],
+                )
+                for types, constants in self._loaded.kernel.bundles
+            ]
             for argument in self.arguments:
                 if isinstance(argument, CommandLog):
                     argument.use_bundles(bundles)

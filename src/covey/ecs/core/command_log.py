@@ -40,6 +40,7 @@ class CommandLog(Argument):
     cursor: Cursor
     log: Log
     bundles: list
+    constants: list
     scratch: list  # per bundle, records to unpack its values into
 
     def __init__(self, world: Storage, cursor: Cursor):
@@ -97,10 +98,11 @@ class CommandLog(Argument):
         return 0
 
     def use_bundles(self, bundles: list) -> None:
-        """Say which types the kernel means by each bundle number."""
+        """Say what the kernel means by each bundle number: types, and constant object fields."""
         bundle: Bundle
         store: Store
-        self.bundles = [self.world.bundle_of_types(types) for types in bundles]
+        self.bundles = [self.world.bundle_of_types(types) for types, _ in bundles]
+        self.constants = [constants for _, constants in bundles]
         self.scratch = [
             [blank(store.schema) for store in bundle.stores[: bundle.given]]
             for bundle in self.bundles
@@ -175,11 +177,12 @@ class CommandLog(Argument):
         values: list = self.scratch[command.bundle]
         packed: p_char = cast(p_char, command + 1)
         record: Record
-        for record in values:
+        for position, record in enumerate(values):
             memcpy(record.data, packed, record.schema.size)
             packed += record.schema.size
             if record.objects is not None:
-                record.objects[:] = record.schema.cls._default_objects()
+                constants = self.constants[command.bundle][position]
+                record.objects[:] = record.schema.cls._default_objects(constants)
         if len(bundle.stores) > bundle.given:
             values = list(values)
         if command.kind == SPAWN:

@@ -110,7 +110,7 @@ class EventQueue:
         memcpy(event.data, self.place(number, cursor), self.queue.item_size)
         if event.objects is not None:
             if number not in self.objects:  # Compiled code sent it.
-                self.objects[number] = self.schema.cls._default_objects()
+                self.objects[number] = self.schema.cls._default_objects({})
             event.objects[:] = self.objects[number]
         event.read_only = True
         event.cursor = cursor

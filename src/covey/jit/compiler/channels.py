@@ -71,6 +71,10 @@ class EventWriterKind(Channel):
             raise Refusal(
                 TypeError(f"{self} cannot send {event.kind}. Send a {self.cls.__name__}(...).")
             )
+        if event.kind.objects:
+            raise Refusal(
+                f"Compiled code sends {event.kind} only with default object fields. Use an enum."
+            )
         event.kind.pack(c, event, append_bytes(c, self.items(c, writer), self.item_size))
 
 

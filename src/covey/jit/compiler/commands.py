@@ -1,5 +1,6 @@
 """Commands in compiled code: each is appended to the system's Log, for the core to apply."""
 
+import enum
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -91,6 +92,15 @@ def _types_of(values: Sequence[Value]) -> list[Any]:
     return types
 
 
+def _constants(c: Code, value: Value) -> dict[str, Any]:
+    """The object fields, as covey.jit.faults can rebuild them."""
+    assert isinstance(value.kind, RecordKind)
+    return {
+        name: ["member", c.describe(cls), known.name] if isinstance(known, enum.Enum) else known
+        for name, cls, known in value.kind.objects
+    }
+
+
 def _write(
     c: Code, commands: Value, kind: str, entity: Llvm, types: list[Any], values: Sequence[Value]
 ) -> None:
@@ -98,7 +108,7 @@ def _write(
     command = append_bytes(
         c, c.offset(commands.only, LAYOUT["Log.commands"]), LAYOUT["Command"] + sum(sizes)
     )
-    bundle = 0 if c.is_trial else c.unit.bundle(types)
+    bundle = 0 if c.is_trial else c.unit.bundle(types, [_constants(c, each) for each in values])
     for name, value in (("kind", I32(LAYOUT[kind])), ("bundle", I32(bundle)), ("entity", entity)):
         c.store(c.offset(command, LAYOUT[f"Command.{name}"]), value, "packed")
     for position, each in enumerate(values):

@@ -23,13 +23,16 @@ from covey.jit.compiler.numbers import boolean, from_stored, number_constant, st
 from covey.jit.compiler.registry import compiles
 from covey.jit.refusal import Refusal
 
+# Per object field that was given a constant: its name, and the constant with its type.
+Objects = tuple[tuple[str, type, Any], ...]
+
 
 class Home(enum.Enum):
     """Where a record is, which decides the parts that follow the addresses of its leaves."""
 
     UNSTAMPED = enum.auto()  # in the world; none
     STAMPED = enum.auto()  # in the world; the addresses of its changed and added ticks
-    NEW = enum.auto()  # made by compiled code; its owner. Object fields have their defaults.
+    NEW = enum.auto()  # made by compiled code; its owner. Object fields are constants or defaults.
     COPY = enum.auto()  # an event that was read, or a constant; its owner
 
 
@@ -40,6 +43,7 @@ class RecordKind(Instance):
     holder: Field | None = None  # the field that a nested record is
     root: Any = None  # and the class that has that field
     is_constant: bool = False
+    objects: Objects = ()
     origin: Origin = ANYWHERE
     is_own_row: bool = False  # of the loop that may be split
     is_plain = True
@@ -197,13 +201,20 @@ def construct(c: Code, cls: Any, arguments: Arguments) -> Value:
         or not given.keys() <= cls.__schema__.by_name.keys()
     ):
         raise Refusal(mistakes.bad_arguments(cls, len(arguments.positional), arguments.named))
-    kind = RecordKind(cls, Home.NEW, True)
+    objects = _constant_objects(fields, given)
+    kind = RecordKind(cls, Home.NEW, True, objects=objects)
+    if (
+        objects
+        and hasattr(cls, "__post_init__")
+        and all(v.known is not MISSING for v in given.values())
+    ):
+        return _made_now(c, kind, {name: each.known for name, each in given.items()})
     value = new_record(c, kind)
     for field in (*fields, *(alias for alias in cls.__schema__.aliases if alias.name in given)):
+        if field.type.has_object:
+            continue
         if field.name in given:
             new = given[field.name]
-        elif field.type.has_object:
-            continue
         elif field.options.default is not MISSING:
             new = c.unit.constant(c, field.options.default)
         else:
@@ -212,7 +223,40 @@ def construct(c: Code, cls: Any, arguments: Arguments) -> Value:
             return NEVER
     if hasattr(cls, "__post_init__"):
         c.unit.call(c, cls.__post_init__, value)
-    return Value(RecordKind(cls, Home.NEW, not cls.__schema__.options.frozen), value.parts)
+    return Value(dataclasses.replace(kind, writable=not kind.schema.options.frozen), value.parts)
+
+
+def _constant_objects(fields: Sequence[Field], given: dict[str, Value]) -> Objects:
+    """Compiled code cannot hold objects, but a command can name the constants that they are."""
+    objects = []
+    for field in (each for each in fields if each.type.has_object and each.name in given):
+        value = given[field.name]
+        known = getattr(value.kind, "target", value.known)  # A string is known by its kind.
+        if not (known is None or type(known) is str or isinstance(known, enum.Enum)):
+            raise Refusal(
+                f"{field.label} holds Python objects, so compiled code can only give it a constant "
+                "string or enum member. Make it a number, an enum or an entity."
+            )
+        try:
+            field.check(known)
+        except TypeError as error:
+            raise Refusal(error) from None
+        objects.append((field.name, type(known), known))
+    return tuple(objects)
+
+
+def _made_now(c: Code, kind: RecordKind, arguments: dict[str, Any]) -> Value:
+    """Its `__post_init__` may look at the objects, so Python has to run that."""
+    try:
+        record = kind.cls(**arguments)
+    except Exception as error:
+        raise Refusal(error) from None
+    fields = [each for each in kind.schema.fields if each.type.has_object]
+    made = {f.name: Value(NEVER.kind, known=getattr(record, f.name)) for f in fields}
+    kind = dataclasses.replace(
+        kind, objects=_constant_objects(fields, made), writable=not kind.schema.options.frozen
+    )
+    return new_record(c, kind, [number_constant(each).only for each in leaf_values(record)])
 
 
 @encode.register
@@ -227,7 +271,9 @@ def _copy(c: Code, x: Value) -> Value:
     if not isinstance(x.kind, RecordKind):
         raise Refusal(f"Compiled code copies components, events and timers, and not {x.kind}.")
     x.kind._check_copyable()
-    kind = RecordKind(x.kind.cls, Home.NEW, not x.kind.schema.options.frozen)
+    kind = RecordKind(
+        x.kind.cls, Home.NEW, not x.kind.schema.options.frozen, objects=x.kind.objects
+    )
     return new_record(c, kind, x.kind.load(c, x, x.kind.schema.leaves))
 
 

@@ -75,7 +75,7 @@ class Unit:
         self.fastmath = fastmath
         self.module = ir.Module("kernel")
         self.sites: list[Any] = []
-        self.bundles: list[list[int]] = []
+        self.bundles: list[Any] = []
         self.split_loops = 0
         self._tags: dict[object, Llvm] = {}
         self._rewritten: dict[types.FunctionType, types.FunctionType] = {}
@@ -215,13 +215,13 @@ class Unit:
         )
         return len(self.sites) - 1
 
-    def bundle(self, classes: Sequence[type]) -> int:
+    def bundle(self, classes: Sequence[type], constants: list[dict[str, Any]]) -> int:
         positions = [self.program.position_of(cls) for cls in classes]
         if None in positions:
             raise Refusal(
                 "One of these components is reached through too many attributes. Name it directly."
             )
-        bundle = [position for position in positions if position is not None]
+        bundle = [positions, constants]
         if bundle not in self.bundles:
             self.bundles.append(bundle)
         return self.bundles.index(bundle)
