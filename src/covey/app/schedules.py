@@ -125,8 +125,8 @@ class Schedules:
             reported = schedule.executor.run()
         finally:
             schedule.is_running = False
-        if start:
-            self.profiler._end_schedule(repr(schedule.label), start)
+            if start:
+                self.profiler._end_schedule(repr(schedule.label), start)
         if self._coroutines.cancelled:
             self.guarded("Coroutines", self._coroutines.close_cancelled)
         if reported:

@@ -26,8 +26,15 @@ class Workers:
         self.seats = Seats(count)
         self._threads: list[threading.Thread] = []
         self._await_need()
-        self.close = weakref.finalize(self, _dismiss, self.seats, self._threads)
+        # The collector may run this under a lock that an ending thread needs, so it joins none.
+        self._dismiss = weakref.finalize(self, _dismiss, self.seats)
         _all.add(self)
+
+    def close(self) -> None:
+        self._dismiss()
+        for thread in self._threads:
+            if thread is not threading.current_thread():
+                thread.join()
 
     def _await_need(self) -> None:
         seats, threads = self.seats, self._threads
@@ -49,16 +56,13 @@ class Workers:
     def _after_fork(self) -> None:
         self._threads.clear()
         self.seats.start_afresh()
-        if self.close.alive:
+        if self._dismiss.alive:
             self._await_need()
 
 
-def _dismiss(seats: Seats, threads: list[threading.Thread]) -> None:
+def _dismiss(seats: Seats) -> None:
     seats.on_first_need = None
     seats.dismiss()
-    for thread in threads:
-        if thread is not threading.current_thread():
-            thread.join()
 
 
 def _after_fork() -> None:

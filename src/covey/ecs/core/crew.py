@@ -2,7 +2,17 @@
 
 import cython
 from cython import NULL, address, cast, pointer, sizeof
-from cython.cimports.covey.ecs.core.jobs import Crew, Graph, Job, Seat, Span
+from cython.cimports.covey.ecs.core.jobs import (
+    FOR_ITS_TURN,
+    FOR_THE_END,
+    FOR_WORK,
+    Crew,
+    Graph,
+    Job,
+    Seat,
+    Span,
+    Wait,
+)
 from cython.cimports.covey.ecs.core.threads import (
     atomic_add,
     atomic_exchange,
@@ -51,21 +61,21 @@ def unlock(crew: pointer[Crew]) -> cython.void:
 @cython.nogil
 @cython.exceptval(check=False)
 def announce(crew: pointer[Crew], workers: int32_t, to_watchers: cython.bint) -> cython.void:
-    """With the lock held: wake so many threads, and all watchers if asked."""
+    """With the lock held: wake so many free threads, and if asked all that wait for jobs."""
     atomic_add(address(crew.news), 1)
     number: int32_t
     for number in range(crew.size):
         seat: pointer[Seat] = crew.seats + number
-        if seat.is_asleep and (workers > 0 or (to_watchers and seat.is_watching)):
+        if seat.is_asleep and (workers > 0 or (to_watchers and seat.wait != FOR_WORK)):
             seat.is_asleep = False
             ring_bell(seat.bell)
-            workers -= 1
+            workers -= seat.wait != FOR_ITS_TURN
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def rest(crew: pointer[Crew], number: int32_t, seen: int64_t, watching: cython.bint) -> cython.void:
+def rest(crew: pointer[Crew], number: int32_t, seen: int64_t, wait: Wait) -> cython.void:
     """Wait until there is news since `seen`. It may return sooner."""
     deadline: int64_t = now() + SPIN_NANOSECONDS
     while atomic_load(address(crew.news)) == seen and now() < deadline:
@@ -73,7 +83,7 @@ def rest(crew: pointer[Crew], number: int32_t, seen: int64_t, watching: cython.b
     seat: pointer[Seat] = crew.seats + number
     lock(crew)
     sleeps: cython.bint = atomic_load(address(crew.news)) == seen
-    seat.is_asleep, seat.is_watching = sleeps, watching
+    seat.is_asleep, seat.wait = sleeps, wait
     unlock(crew)
     if sleeps and not await_bell(seat.bell, NAP_MICROSECONDS if number == 0 else -1, 0):
         lock(crew)
@@ -97,8 +107,13 @@ def goes_first(job: pointer[Job], other: pointer[Job]) -> cython.bint:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def take_job(graph: pointer[Graph], is_caller: cython.bint, before: int32_t) -> pointer[Job]:
-    """With the lock held: the first of the ready jobs that this thread can run, or NULL."""
+def take_job(
+    graph: pointer[Graph], is_caller: cython.bint, before: int32_t, has_worked: cython.bint
+) -> pointer[Job]:
+    """With the lock held: the first of the ready jobs that this thread can run, or NULL.
+
+    A thread that has only looked announces nothing, or its own news would keep it from sleeping.
+    """
     best: int32_t = -1
     others: int32_t = 0
     place: int32_t
@@ -114,7 +129,7 @@ def take_job(graph: pointer[Graph], is_caller: cython.bint, before: int32_t) -> 
         graph.ready_count -= 1
         graph.ready[best] = graph.ready[graph.ready_count]
         others -= not job.on_caller
-    if others > 0 and (job != NULL or before != INT32_MAX):
+    if others > 0 and (job != NULL or has_worked):
         announce(graph.crew, others, False)
     return job
 
@@ -149,7 +164,7 @@ def work(crew: pointer[Crew], number: int32_t, before: int32_t) -> cython.bint:
     has_worked: cython.bint = False
     lock(crew)
     while crew.graph != NULL:
-        job: pointer[Job] = take_job(crew.graph, number == 0, before)
+        job: pointer[Job] = take_job(crew.graph, number == 0, before, has_worked)
         if job == NULL:
             break
         unlock(crew)
@@ -190,7 +205,7 @@ def run_in_parallel(graph: pointer[Graph]) -> cython.void:
             return
         unlock(crew)
         if not has_worked:
-            rest(crew, 0, seen, True)
+            rest(crew, 0, seen, FOR_THE_END)
             look_for_signals(graph)
 
 
@@ -218,7 +233,7 @@ def await_turn(job: pointer[Job]) -> cython.void:
         seen: int64_t = atomic_load(address(crew.news))
         unlock(crew)
         if not work(crew, job.seat, job.position):
-            rest(crew, job.seat, seen, True)
+            rest(crew, job.seat, seen, FOR_ITS_TURN)
             if job.seat == 0:
                 look_for_signals(graph)
         lock(crew)
@@ -250,6 +265,7 @@ class Seats:
     on_first_need = cython.declare(object, visibility="public")
     spans = cython.declare(list, visibility="readonly")  # while profiling; otherwise None
     crew: Crew
+    is_taken: cython.bint  # by a shared segment, which may be of another world of the app
 
     def __cinit__(self, size: int32_t):
         self.crew.seats = cast(pointer[Seat], resized(NULL, size * sizeof(Seat)))
@@ -273,7 +289,7 @@ class Seats:
             if bell == NULL:
                 raise MemoryError()
             await_bell(bell, 0, 0)
-            self.crew.seats[self.crew.size] = Seat(bell, False, False)
+            self.crew.seats[self.crew.size] = Seat(bell, False, FOR_WORK)
             self.crew.size += 1
 
     def serve(self, number: int32_t) -> None:
@@ -287,7 +303,7 @@ class Seats:
                 if atomic_load(address(crew.closing)):
                     break
                 if not work(crew, number, INT32_MAX):
-                    rest(crew, number, seen, False)
+                    rest(crew, number, seen, FOR_WORK)
 
     def dismiss(self) -> None:
         """Make every `serve` return."""

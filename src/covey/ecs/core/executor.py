@@ -1,12 +1,16 @@
 """Running the dependency graph of a schedule."""
 
+import threading
+
 import cython
 from cython import NULL, address, cast, p_void, pointer, sizeof
 from cython.cimports.covey.ecs.core.jobs import FAILED, RAN, Graph, Job
 from cython.cimports.covey.ecs.core.layout import Reader
-from cython.cimports.covey.ecs.core.threads import atomic_exchange, now
+from cython.cimports.covey.ecs.core.threads import atomic_exchange, now, own_thread, raise_in_thread
 from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
 from cython.cimports.libc.stdlib import free
+
+from covey.ecs import mistakes
 
 if not cython.compiled:
     from .command_log import CommandLog
@@ -31,6 +35,16 @@ def jobs_of(tasks: list) -> pointer[pointer[Job]]:
     return jobs
 
 
+@cython.cfunc
+@cython.exceptval(check=False)
+def absorb_ctrl_c() -> cython.void:
+    """One that was raised in this thread too late for its system must not hit the next."""
+    try:  # noqa: SIM105
+        threading.current_thread()  # It arrives on entering any Python function.
+    except KeyboardInterrupt:
+        pass
+
+
 @cython.final
 @cython.cclass
 class Task:
@@ -47,6 +61,8 @@ class Task:
     logs: list
     error: object
     interruption: object
+    worker: cython.ulong  # the thread that is in its Python function, unless that is the caller
+    was_told_to_stop: cython.bint
 
     def __cinit__(
         self,
@@ -102,6 +118,7 @@ class Task:
         tick: uint32_t = (
             cast(uint32_t, graph.first_tick + self.job.position) if graph.first_tick else 0
         )
+        self.worker = own_thread() if self.job.seat else 0
         try:
             result = self.runner.run_as(address(self.job), tick)
             if self.job.is_gate:
@@ -110,14 +127,25 @@ class Task:
             self.error = error
             fail_job(address(self.job))
         except BaseException as error:
-            self.interrupt(error)
+            self.worker = 0
+            self.interrupt(error, self.was_told_to_stop)
+        self.worker = 0
+        if self.was_told_to_stop:
+            self.was_told_to_stop = False
+            absorb_ctrl_c()
 
     @cython.cfunc
-    def interrupt(self, error: object) -> cython.int:
+    def interrupt(self, error: object, was_told: cython.bint = False) -> cython.int:
         """What has not started is skipped, and kernels stop at their next look."""
         if self.interruption is None:
             self.interruption = error
         atomic_exchange(address(self.job.graph.interrupted), 1)
+        if isinstance(error, KeyboardInterrupt) and not was_told:
+            task: Task
+            for task in self.segment.tasks:  # Python itself tells only the main thread.
+                if task.worker:
+                    task.was_told_to_stop = True
+                    raise_in_thread(task.worker, KeyboardInterrupt)
         return 0
 
     @cython.cfunc
@@ -200,6 +228,8 @@ class Segment:
         log: CommandLog
         task: Task
         world.check_idle()
+        if self.seats.is_taken:
+            raise mistakes.undeclared_access(True)
         while world.late_tracking:
             world._track(world.late_tracking.pop())
         for log in self.logs:
@@ -247,13 +277,13 @@ class Segment:
         graph.is_parallel = has_workers and self.gains_from_threads()
         graph.is_timed = graph.is_timed or (has_workers and not self.is_small)
         start: int64_t = now() if has_workers else 0
-        world.is_shared = True
+        world.is_shared = self.seats.is_taken = True
         if graph.is_parallel:
             with cython.nogil:
                 run_in_parallel(graph)
         else:
             self.run_in_order()
-        world.is_shared = False
+        world.is_shared = self.seats.is_taken = False
         self.is_small = has_workers and now() - start < WORTH_WAKING + 200 * graph.count
         return 0
 

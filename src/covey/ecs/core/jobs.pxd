@@ -72,10 +72,16 @@ cdef struct Split:       # a loop that threads are sharing
     Split* older
 
 
+cdef enum Wait:          # what a thread rests for
+    FOR_WORK
+    FOR_THE_END          # or for work: the calling thread
+    FOR_ITS_TURN         # it can take only jobs that come before its own
+
+
 cdef struct Seat:
     void* bell           # a lock that is held, and released to wake the thread
     bint is_asleep
-    bint is_watching     # it waits for jobs to finish, and not only for work
+    Wait wait
 
 
 cdef struct Span:        # for the profiler

@@ -13,6 +13,11 @@ cdef extern from "covey/ecs/core/threads.h" nogil:
     void set_seat "covey_set_seat"(int seat) noexcept
 
 
+cdef extern from "Python.h":
+    unsigned long own_thread "PyThread_get_thread_ident"() noexcept
+    int raise_in_thread "PyThreadState_SetAsyncExc"(unsigned long thread, object kind) noexcept
+
+
 # CPython's locks work without the GIL on every platform, and any thread may release one.
 cdef extern from "pythread.h" nogil:
     void* new_bell "PyThread_allocate_lock"() noexcept
