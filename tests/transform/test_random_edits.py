@@ -86,3 +86,15 @@ def test_world_transforms_equal_a_full_recomputation(app, assert_recomputed, see
                 editor.edit()
             app.set_enabled(propagate_transforms, frames_left == 0).update(1 / 60)
         assert_recomputed()
+
+
+def test_long_runs_of_rows_without_parents_equal_it_too(app, step, assert_recomputed):
+    editor = Editor(app.world, seed=0)
+    entities = [app.world.spawn(editor.transform()) for _ in range(700)]
+    app.world.insert(entities[300], ChildOf(entities[100]))
+    step()
+    assert_recomputed()
+    for entity in entities[245:600]:
+        app.world.insert(entity, editor.transform())
+    assert step() == set(entities[245:600])
+    assert_recomputed()

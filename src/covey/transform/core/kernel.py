@@ -16,7 +16,7 @@ from cython.cimports.covey.transform.core.sweep import (
 from cython.cimports.libc.stdint import int32_t, int64_t
 
 if not cython.compiled:
-    from .placing import place, place_root
+    from .placing import place, place_roots
     from .trees import is_linked, settle
 
 begin_walk = cython.declare(BeginWalk)
@@ -45,17 +45,24 @@ def visit_query(
     sweep: pointer[Sweep], call: pointer[Call], parameter: cython.int, is_marking: cython.bint
 ) -> cython.void:
     walk = cython.declare(Walk)
-    has_columns: cython.bint = parameter != ATTACHED
-    row: int64_t
+    places_roots: cython.bint = is_marking and parameter != ATTACHED
     begin_walk(address(walk), cast(pointer[Matches], call.arguments[parameter]), sweep.since)
     while next_run(address(walk)):
         entities: pointer[int64_t] = cast(pointer[Rows], walk.match[0]).entities
-        for row in range(walk.start, walk.stop):
-            node: int32_t = cast(int32_t, entities[row])
-            if is_marking and has_columns and not is_linked(sweep, node):
-                place_root(walk.match, row, sweep.tick)
-            else:
-                visit(sweep, node, is_marking)
+        row: int64_t = walk.start
+        while row < walk.stop:
+            end: int64_t = row
+            while (
+                places_roots
+                and end < walk.stop
+                and not is_linked(sweep, cast(int32_t, entities[end]))
+            ):
+                end += 1
+            if end > row:
+                place_roots(walk.match, row, end, sweep.tick)
+            if end < walk.stop:
+                visit(sweep, cast(int32_t, entities[end]), is_marking)
+            row = end + 1
 
 
 @cython.cfunc

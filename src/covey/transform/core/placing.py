@@ -1,10 +1,18 @@
 """Computing one GlobalTransform. A matrix is 12 numbers: the translation, and then the axes."""
 
 import cython
-from cython import NULL, cast, double, p_double, p_float, p_void, pointer
+from cython import NULL, cast, double, p_double, p_float, p_void, pointer, sizeof
 from cython.cimports.covey.ecs.core.layout import BLOCK_SHIFT, Columns, Location
-from cython.cimports.covey.transform.core.sweep import GLOBAL, LOCAL, Sweep
+from cython.cimports.covey.transform.core.sweep import (
+    GLOBAL,
+    LANES,
+    LOCAL,
+    MatrixLanes,
+    Sweep,
+    TransformLanes,
+)
 from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
+from cython.cimports.libc.string import memcpy
 
 
 @cython.cfunc
@@ -19,26 +27,53 @@ def leaf(columns: pointer[Columns], position: cython.int, row: int64_t) -> doubl
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
+def matrix_of(own: p_float, matrix: p_double, step: cython.int) -> cython.void:
+    """From the 10 leaves of a Transform. In both arrays, the numbers are `step` apart."""
+    x: double = own[3 * step]
+    y: double = own[4 * step]
+    z: double = own[5 * step]
+    w: double = own[6 * step]
+    width: double = own[7 * step]
+    height: double = own[8 * step]
+    depth: double = own[9 * step]
+    matrix[0] = own[0]
+    matrix[step] = own[step]
+    matrix[2 * step] = own[2 * step]
+    matrix[3 * step] = (1.0 - 2.0 * (y * y + z * z)) * width
+    matrix[4 * step] = 2.0 * (x * y + w * z) * width
+    matrix[5 * step] = 2.0 * (x * z - w * y) * width
+    matrix[6 * step] = 2.0 * (x * y - w * z) * height
+    matrix[7 * step] = (1.0 - 2.0 * (x * x + z * z)) * height
+    matrix[8 * step] = 2.0 * (y * z + w * x) * height
+    matrix[9 * step] = 2.0 * (x * z + w * y) * depth
+    matrix[10 * step] = 2.0 * (y * z - w * x) * depth
+    matrix[11 * step] = (1.0 - 2.0 * (x * x + y * y)) * depth
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
 def read_local(local: pointer[Columns], row: int64_t, matrix: p_double) -> cython.void:
-    x: double = leaf(local, 3, row)
-    y: double = leaf(local, 4, row)
-    z: double = leaf(local, 5, row)
-    w: double = leaf(local, 6, row)
-    width: double = leaf(local, 7, row)
-    height: double = leaf(local, 8, row)
-    depth: double = leaf(local, 9, row)
-    matrix[0] = leaf(local, 0, row)
-    matrix[1] = leaf(local, 1, row)
-    matrix[2] = leaf(local, 2, row)
-    matrix[3] = (1.0 - 2.0 * (y * y + z * z)) * width
-    matrix[4] = 2.0 * (x * y + w * z) * width
-    matrix[5] = 2.0 * (x * z - w * y) * width
-    matrix[6] = 2.0 * (x * y - w * z) * height
-    matrix[7] = (1.0 - 2.0 * (x * x + z * z)) * height
-    matrix[8] = 2.0 * (y * z + w * x) * height
-    matrix[9] = 2.0 * (x * z + w * y) * depth
-    matrix[10] = 2.0 * (y * z - w * x) * depth
-    matrix[11] = (1.0 - 2.0 * (x * x + y * y)) * depth
+    own = cython.declare(cython.float[10])
+    position: cython.int
+    for position in range(10):
+        own[position] = cast(p_float, local.leaves[position])[row]
+    matrix_of(own, matrix, 1)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def stamp(target: pointer[Columns], start: int64_t, stop: int64_t, tick: uint32_t) -> cython.void:
+    changed: pointer[uint32_t] = target.changed
+    at: int64_t
+    if changed != NULL:
+        for at in range(start, stop):
+            changed[at] = tick
+        for at in range(start >> BLOCK_SHIFT, ((stop - 1) >> BLOCK_SHIFT) + 1):
+            target.blocks[at] = max(target.blocks[at], tick)
 
 
 @cython.cfunc
@@ -51,9 +86,7 @@ def write_global(
     position: cython.int
     for position in range(12):
         cast(p_float, target.leaves[position])[row] = cast(cython.float, matrix[position])
-    if target.changed != NULL:
-        target.changed[row] = tick
-        target.blocks[row >> BLOCK_SHIFT] = max(target.blocks[row >> BLOCK_SHIFT], tick)
+    stamp(target, row, row + 1, tick)
 
 
 @cython.cfunc
@@ -64,6 +97,36 @@ def place_root(match: pointer[p_void], row: int64_t, tick: uint32_t) -> cython.v
     matrix = cython.declare(double[12])
     read_local(cast(pointer[Columns], match[LOCAL]), row, matrix)
     write_global(cast(pointer[Columns], match[GLOBAL]), row, matrix, tick)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def place_roots(
+    match: pointer[p_void], start: int64_t, stop: int64_t, tick: uint32_t
+) -> cython.void:
+    """Loops of a fixed length over local arrays are what a C compiler turns into vector code."""
+    local: pointer[Columns] = cast(pointer[Columns], match[LOCAL])
+    target: pointer[Columns] = cast(pointer[Columns], match[GLOBAL])
+    own = cython.declare(TransformLanes)
+    matrices = cython.declare(MatrixLanes)
+    position: cython.int
+    lane: cython.int
+    while start + LANES <= stop:
+        for position in range(10):
+            column: p_float = cast(p_float, local.leaves[position]) + start
+            memcpy(own + position * LANES, column, LANES * sizeof(cython.float))
+        for lane in range(LANES):
+            matrix_of(own + lane, matrices + lane, LANES)
+        for position in range(12):
+            column = cast(p_float, target.leaves[position]) + start
+            for lane in range(LANES):
+                column[lane] = cast(cython.float, matrices[position * LANES + lane])
+        stamp(target, start, start + LANES, tick)
+        start += LANES
+    while start < stop:
+        place_root(match, start, tick)
+        start += 1
 
 
 @cython.cfunc

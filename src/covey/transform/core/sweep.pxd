@@ -15,6 +15,14 @@ cdef enum:               # where a match of the first three queries has each com
     GLOBAL = 2
 
 
+cdef enum:
+    LANES = 32           # how many rows with neither parent nor child are computed together
+
+
+ctypedef float TransformLanes[10 * LANES]
+ctypedef double MatrixLanes[12 * LANES]
+
+
 # A run takes a range of marks that were never used, so none has to be cleared. An entity's *basis*
 # is the nearest one at or above it that has both components, or 0.
 cdef struct Sweep:
