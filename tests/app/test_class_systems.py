@@ -54,6 +54,15 @@ def test_one_that_fails_to_begin_never_updates_or_stops(hook, error):
     assert [each[2:] for each in notes if each[0] == "b"] == ["prepare", "start", "update", "stop"]
 
 
+def test_enabling_does_not_revive_one_that_failed_to_start():
+    notes = []
+    broken = Noting("a", notes, "start")
+    with App(on_error="isolate").add_systems(Update, broken) as app:
+        app.update(0)
+        app.set_enabled(broken, True).update(0)
+    assert notes == ["a.prepare", "a.start"]
+
+
 @pytest.mark.parametrize("hook", ["update", "stop"])
 def test_all_stop_after_an_error(hook):
     notes = []

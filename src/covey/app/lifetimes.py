@@ -52,7 +52,7 @@ class Lifetimes:
             life = self._lives[id(entry.instance)]
             if entry not in life.entries:
                 life.entries.append(entry)
-                entry.is_halted = life.has_failed
+                entry.failed_to_start = life.has_failed
 
     def bind(self) -> None:
         self._world._extension(Instances).hand_out()
@@ -110,7 +110,7 @@ def _running(life: _Life, hook: str, failures: list[Failure]) -> Iterator[None]:
     except BaseException as error:
         life.has_failed = True
         for entry in life.entries:
-            entry.is_halted = True
+            entry.failed_to_start = True
         if not isinstance(error, Exception):
             raise
         failures.append(Failure(f"{type(life.instance).__name__}.{hook}", error))

@@ -117,8 +117,9 @@ class Hooks:
             raise error if self._world._has_ended(parent) else DeadEntityError(*error.args)
 
     def _check_parent(self, child: Entity, parent: Entity) -> None:
-        if parent != child:
-            self._check_alive(parent)
+        if parent == child:
+            raise CycleError(f"{child} cannot be its own ancestor. Pick another parent.")
+        self._check_alive(parent)
         if self.links.is_within(parent, child):
             raise CycleError(
                 f"{child} cannot be a child of {parent}, since it would be its own ancestor. "

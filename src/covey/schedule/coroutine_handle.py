@@ -110,8 +110,12 @@ class CoroutineHandle:
         except StopIteration as stop:
             self._done, self._result = True, stop.value
             return
-        except BaseException:
+        except BaseException as error:
             self._done = True
+            if isinstance(error, RuntimeError) and "no running event loop" in str(error):
+                error.add_note(
+                    "Covey's coroutines run without asyncio. Await wait_seconds instead."
+                )
             raise
         if self._done or problem is not None:
             self._close()

@@ -46,7 +46,8 @@ class Entry:
         self.instance: System | None = added if isinstance(added, System) else None
         self.system: SystemFunction | None = None
         self.runner: Runner | None = None
-        self.is_halted = False  # it failed too often, or failed to start
+        self.is_halted = False  # it failed too often in a row
+        self.failed_to_start = False
         # These follow from the schedule's sets.
         self.sources = own
         self.sets: list[SystemSet] = []

@@ -116,7 +116,7 @@ class ScheduledSystems:
         for owner, task in self._tasks.items():
             task.enabled = isinstance(owner, Entry) and (
                 mode in owner.runs_in(self._default_modes)
-                and not owner.is_halted
+                and not (owner.is_halted or owner.failed_to_start)
                 and disabled.isdisjoint(owner.keys())
             )
         for entry in self.entries:
@@ -125,7 +125,7 @@ class ScheduledSystems:
                     self._tasks[condition].enabled = not condition.is_halted
 
     def pardon(self, key: Any) -> None:
-        """Let the systems that are known by this key run again, whatever has failed."""
+        """Let the systems that are known by this key run again, however often they have failed."""
         for entry in (each for each in self.entries if key in each.keys()):  # noqa: SIM118
             owners: list[Entry | Condition] = [entry, *entry.conditions]
             for owner in owners:
