@@ -129,6 +129,8 @@ class Schedules:
                 self.profiler._end_schedule(repr(schedule.label), start)
         if self._coroutines.cancelled:
             self.guarded("Coroutines", self._coroutines.close_cancelled)
+        if self._world._stray_commands:
+            self.guarded("Commands", self._world._apply_stray_commands)
         if reported:
             self.on_failure(failures.in_linear_order(reported))
 

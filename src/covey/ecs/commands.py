@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from covey.ecs import mistakes
-from covey.ecs._core import CommandLog
+from covey.ecs._core import CommandLog, Cursor, running_system
 from covey.ecs.batches import Batch, checked_count, prepare_batch
 from covey.ecs.entity import Entity, EntityLike
 from covey.ecs.errors import DeadEntityError, DeadParentError
@@ -25,9 +25,10 @@ class Commands:
     Arguments are checked and copied at once. A command for an entity that has died is skipped.
     """
 
-    __slots__ = ("_calls", "_log", "_world")
+    __slots__ = ("_calls", "_cursor", "_log", "_world")
 
-    def __init__(self, world: World, log: CommandLog) -> None:
+    def __init__(self, world: World, log: CommandLog, cursor: Cursor) -> None:
+        self._cursor = cursor
         self._world = world
         self._log = log
         self._calls = log.calls
@@ -36,7 +37,7 @@ class Commands:
         """Queue a new entity. Its id can be stored and used in further commands at once."""
         values = self._world._checked_values(components)
         entity = self._log.reserve()
-        self._calls.append((self._world._spawn_reserved, (entity, values), (entity,)))
+        self._queue((self._world._spawn_reserved, (entity, values), (entity,)))
         return entity
 
     def spawn_batch(
@@ -47,7 +48,7 @@ class Commands:
         types, contents = prepare_batch(self._world, count, components)
         contents = [([np.array(leaf) for leaf in leaves], objects) for leaves, objects in contents]
         ids = self._log.reserve_batch(count)
-        self._calls.append((self._world._spawn_rows, (ids, types, contents), ids))
+        self._queue((self._world._spawn_rows, (ids, types, contents), ids))
         return ids.copy()
 
     def insert(self, entity: EntityLike, *components: Component | tuple[Any, ...]) -> None:
@@ -61,11 +62,11 @@ class Commands:
 
     def insert_resource(self, resource: object) -> None:
         mistakes.check_resource(resource)
-        self._calls.append((self._world.insert_resource, (resource,), ()))
+        self._queue((self._world.insert_resource, (resource,), ()))
 
     def remove_resource(self, kind: type) -> None:
         self._world.has_resource(kind)
-        self._calls.append((self._world.remove_resource, (kind,), ()))
+        self._queue((self._world.remove_resource, (kind,), ()))
 
     def trigger(self, event: Event, entity: EntityLike | None = None) -> None:
         """Queue a copy of an event for observers, as in `World.trigger`."""
@@ -73,7 +74,7 @@ class Commands:
             raise mistakes.not_an_event(event)
         event = copy.copy(event)
         if entity is None:
-            self._calls.append((self._world.trigger, (event,), ()))
+            self._queue((self._world.trigger, (event,), ()))
         else:
             self._for_entity(lambda target: self._world.trigger(event, target), entity, ())
 
@@ -81,13 +82,20 @@ class Commands:
         """Queue any other change, as a function of the world."""
         if not callable(function):
             raise mistakes.wrong_type("commands.run", "a function of the world", function)
-        self._calls.append((_run, (function, self._world), ()))
+        self._queue((_run, (function, self._world), ()))
+
+    def _queue(self, call: tuple[Callable[..., object], tuple[Any, ...], Iterable[int]]) -> None:
+        if not self._calls:
+            runner = running_system()
+            if runner is None or runner.cursor is not self._cursor:  # Somebody has kept this.
+                self._world._stray_commands[self._log] = self._cursor.name
+        self._calls.append(call)
 
     def _for_entity(
         self, change: Callable[..., None], entity: EntityLike, rest: tuple[Any, ...]
     ) -> None:
         self._world.is_alive(entity)  # Refuses what is no id while the caller's line is at hand.
-        self._calls.append((_if_alive, (self._world, change, entity, rest), ()))
+        self._queue((_if_alive, (self._world, change, entity, rest), ()))
 
 
 def _run(function: Callable[[World], object], world: World) -> None:

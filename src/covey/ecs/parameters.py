@@ -254,7 +254,7 @@ class CommandsParameter(Parameter):
 
     def bind(self, world: World, cursor: Cursor) -> Argument:
         log = CommandLog(world, cursor)
-        log.value = Commands(world, log)
+        log.value = Commands(world, log, cursor)
         return log
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, get_origin
 from covey.ecs import mistakes
 from covey.ecs._core import Argument, Cursor, EventQueue, Runner
 from covey.ecs.access import Claim, claim_on_world
-from covey.ecs.annotations import evaluate, scope_of_function
+from covey.ecs.annotations import evaluate
 from covey.ecs.changes import asks_about_changes
 from covey.ecs.errors import CoveyError, ScheduleError, blame, raise_first
 from covey.ecs.parameters import (
@@ -22,6 +22,7 @@ from covey.ecs.parameters import (
     parameter_for,
 )
 from covey.ecs.record_type import is_record_type
+from covey.ecs.scopes import ForgottenNameError, scope_of_function
 
 if TYPE_CHECKING:
     from covey.ecs.world import World
@@ -30,6 +31,7 @@ _KNOWN = (
     "A system takes Query[...], Res[...], ResMut[...], Local[...], Commands, EventWriter[...], "
     "EventReader[...], Removed[...], State[...], Coroutines, Attached[...] and World."
 )
+_BIND = "To pass a value of your own, use functools.partial."
 
 
 class Backend(Protocol):
@@ -151,10 +153,16 @@ class SystemFunction:
         where = f"The parameter {name!r} of {self.name}"
         if written is inspect.Parameter.empty:
             raise ScheduleError(
-                f"{where} has no annotation, so Covey cannot tell what to pass. {_KNOWN}"
+                f"{where} has no annotation, so Covey cannot tell what to pass. {_KNOWN} {_BIND}"
             )
         try:
             annotation = evaluate(written, look_up)
+        except ForgottenNameError as error:
+            raise ScheduleError(
+                f"{where} is annotated {written}, but {error}, and with `from __future__ import "
+                f"annotations` Python does not keep it. Use the name in the body of {self.name}, "
+                "or add the system before that function returns."
+            ) from None
         except (NameError, AttributeError, SyntaxError, TypeError) as error:
             raise ScheduleError(
                 f"{where} is annotated {written}, which cannot be read: {error}. Covey reads "
@@ -205,6 +213,8 @@ def _advice_for(annotation: Any) -> str:
     ):
         if is_record_type(annotation, role):
             return advice
+    if annotation in (bool, int, float, str):
+        return f"{_KNOWN} {_BIND}"
     is_own_class = isinstance(get_origin(annotation) or annotation, type)
     return f"If it is a resource, ask for Res[{name}]. " * is_own_class + _KNOWN
 

@@ -10,6 +10,7 @@ from typing_extensions import TypeForm
 from covey.ecs import mistakes
 from covey.ecs._core import (
     Bundle,
+    CommandLog,
     Cursor,
     EventQueue,
     Matcher,
@@ -20,12 +21,13 @@ from covey.ecs._core import (
     Storage,
     Table,
     has_owner,
+    running_system,
 )
 from covey.ecs.batches import Batch, Contents, checked_count, prepare_batch
 from covey.ecs.checksum import checksum
 from covey.ecs.columns import table_item
 from covey.ecs.entity import Entity, EntityLike
-from covey.ecs.errors import QueryError, ScheduleError, raise_first
+from covey.ecs.errors import QueryError, ScheduleError, blame, raise_first
 from covey.ecs.hooks import Hooks
 from covey.ecs.observers import Observers, Subscription
 from covey.ecs.query_spec import QuerySpec
@@ -53,6 +55,7 @@ class World(Storage):
         self._observers = Observers(self)
         self._hooks = Hooks(self, self._observers)
         self._one_offs: dict[Callable[..., Any], Runner] = {}  # the most recently run last
+        self._stray_commands: dict[CommandLog, str] = {}  # queued after their systems had ended
         self._schedule_runner: Callable[[Any], None] | None = None
         self._extensions: dict[type, Any] = {}  # what higher layers keep per world, by its class
 
@@ -111,6 +114,8 @@ class World(Storage):
                 raise QueryError(
                     "A query needs a term. For all entities use query(Entity)."
                 ) from None
+            if isinstance(where, list):
+                return self.query(*terms, where=tuple(where))
             filters = where if isinstance(where, tuple) else () if where is None else (where,)
             spec = QuerySpec(terms[0] if len(terms) == 1 else terms, filters, writable=True)
             matcher = self._matchers[terms, where] = self._matcher_for(spec)
@@ -195,6 +200,7 @@ class World(Storage):
         if len(self._one_offs) > _MOST_ONE_OFFS:
             del self._one_offs[next(iter(self._one_offs))]
         result: A = run_once(runner)
+        self._apply_stray_commands()
         return result
 
     def run_schedule(self, schedule: object) -> None:
@@ -220,6 +226,16 @@ class World(Storage):
 
     def _spawn_rows(self, ids: Any, types: list[type], contents: list[Contents]) -> None:
         self._hooks.spawn_rows(ids, types, contents)
+
+    def _apply_stray_commands(self) -> None:
+        errors: list[Exception] = []
+        while self._stray_commands and running_system() is None:
+            log = next(iter(self._stray_commands))
+            system = self._stray_commands.pop(log)
+            for error in log.apply_all():
+                blame(error, system)
+                errors.append(error)
+        raise_first(errors)
 
     def _extension(self, kind: type[A]) -> A:
         if kind not in self._extensions:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, overload
 
 from covey.ecs._core import Argument, Cursor, Runner
 from covey.ecs.errors import CompileError
+from covey.ecs.scopes import remember_names
 from covey.ecs.system import SystemFunction
 from covey.ecs.world import World
 
@@ -28,6 +29,7 @@ def compiled(function: Any = None, /, *, fastmath: bool = False) -> Any:
         return functools.partial(compiled, fastmath=fastmath)
     if not isinstance(function, types.FunctionType):
         raise CompileError(f"@compiled goes directly above a `def`, and {function!r} is not one.")
+    remember_names(function)
     # A copy, so that after `fast = compiled(move)` the plain `move` is still interpreted.
     copy = types.FunctionType(
         function.__code__, function.__globals__, None, function.__defaults__, function.__closure__

@@ -11,6 +11,7 @@ from covey.ecs.annotations import without_marks, without_none
 from covey.ecs.errors import ScheduleError
 from covey.ecs.parameters import Parameter
 from covey.ecs.query_spec import Mark
+from covey.ecs.scopes import remember_names
 from covey.ecs.world import World
 
 T = TypeVar("T")
@@ -25,6 +26,11 @@ class System:
     Add the class, and the app makes it with the services that its `__init__` asks for; or add an
     instance. `start`, `update` and `stop` take any system parameters.
     """
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        for hook in ("__init__", "start", "update", "stop"):
+            remember_names(vars(cls).get(hook))
 
     async def prepare(self) -> None:
         """Awaited before the first frame, with no world yet."""

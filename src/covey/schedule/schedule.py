@@ -56,6 +56,10 @@ class ScheduledSystems:
             return sum(links)
 
         mask_of(systems)
+        owners: list[Entry | Condition] = [*entries, *shared.conditions]
+        for system in (owner.system for owner in owners):
+            if system is not None:
+                system.queues_read(self._world)  # From now on, removals are logged for it.
         self.entries += entries
         self._chains += chains
 

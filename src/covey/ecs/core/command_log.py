@@ -54,6 +54,12 @@ class CommandLog(Argument):
         free(self.log.commands.data)
         free(self.log.pool.data)
 
+    def apply_all(self) -> list:
+        """Returns the exceptions that commands raised."""
+        errors: list = []
+        self.flush(errors)
+        return errors
+
     def reserve(self) -> object:
         """The id for a spawn command."""
         if not has_pooled_id(cython.address(self.log)):

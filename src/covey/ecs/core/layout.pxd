@@ -159,13 +159,18 @@ cdef struct Log:
     void* job            # whose turn it must be to go beyond the pool; NULL outside an executor
 
 
+cdef enum ResultType:
+    NO_RESULT, BOOL_RESULT, INT_RESULT, ENTITY_RESULT, REAL_RESULT
+
+
 cdef struct Call:
     void** arguments     # per parameter: Matches, Slot, Reader or Log
     Ticks* ticks
     void* runner
     void* job            # NULL outside an executor
     int64_t fuel         # counts down to the next look for Ctrl-C
-    int64_t result       # what a run condition returned
+    int64_t result       # what the system returned
+    int64_t result_type
     int64_t depth        # after a failure: how many entries `sites` has
     int64_t sites[FAILURE_DEPTH]    # the failing operation, then the calls that led to it
     int64_t values[FAILURE_VALUES]  # for its message

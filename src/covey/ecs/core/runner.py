@@ -2,12 +2,21 @@
 
 import cython
 from cython import NULL, cast, p_void, pointer, size_t, sizeof
-from cython.cimports.covey.ecs.core.layout import FAILURE_VALUES, FUEL, Call, Kernel, Ticks
+from cython.cimports.covey.ecs.core.layout import (
+    FAILURE_VALUES,
+    FUEL,
+    REAL_RESULT,
+    Call,
+    Kernel,
+    Ticks,
+)
 from cython.cimports.covey.ecs.core.threads import running, set_running
 from cython.cimports.libc.stdint import int64_t, uint32_t
 from cython.cimports.libc.stdlib import free
+from cython.cimports.libc.string import memcpy
 
 from covey.ecs import mistakes
+from covey.ecs.entity import Entity
 from covey.ecs.errors import MissingResourceError
 
 if not cython.compiled:
@@ -16,6 +25,8 @@ if not cython.compiled:
     from .memory import resized
     from .query import Query
     from .storage import Storage
+
+RESULT_TYPES = cython.declare(tuple, (lambda _: None, bool, int, Entity))
 
 
 @cython.final
@@ -148,10 +159,7 @@ class Runner:
 
     def apply_commands(self) -> list:
         """Returns the exceptions that commands raised."""
-        errors: list = []
-        for log in self.logs:
-            cast(CommandLog, log).flush(errors)
-        return errors
+        return [error for log in self.logs for error in log.apply_all()]
 
     def drop_commands(self) -> None:
         for log in self.logs:
@@ -226,14 +234,18 @@ class Runner:
     def run_kernel(self) -> object:
         failed: cython.int
         was_shared: cython.bint = self.world.is_shared
-        self.call.depth = self.call.result = 0
+        self.call.depth = self.call.result = self.call.result_type = 0
         self.world.is_shared = True
         with cython.nogil:
             failed = self.kernel(cython.address(self.call))
         self.world.is_shared = was_shared
         if failed:
             raise self.kernel_error()
-        return self.call.result != 0
+        if self.call.result_type == REAL_RESULT:
+            real: cython.double = 0
+            memcpy(cython.address(real), cython.address(self.call.result), sizeof(real))
+            return real
+        return RESULT_TYPES[self.call.result_type](self.call.result)
 
     @cython.final
     @cython.cfunc

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import singledispatch
 from typing import Any
 
+from covey.ecs import mistakes
 from covey.ecs._core import EventReader, EventWriter, Removed
 from covey.ecs.parameters import (
     ChannelParameter,
@@ -15,10 +16,12 @@ from covey.ecs.parameters import (
     WorldParameter,
 )
 from covey.ecs.record_type import is_record_type
+from covey.ecs.system import SystemFunction
 from covey.jit.compiler.channels import EventReaderKind, EventWriterKind, RemovedKind
 from covey.jit.compiler.code import LAYOUT, Code
 from covey.jit.compiler.commands import CommandsKind
-from covey.jit.compiler.kinds import NONE, Arguments, Kind, Llvm, Value
+from covey.jit.compiler.kinds import I64, NONE, Arguments, Kind, Llvm, Value
+from covey.jit.compiler.numbers import ENTITY, Number, boolean, to_int
 from covey.jit.compiler.queries import QueryKind
 from covey.jit.compiler.records import Home, RecordKind
 from covey.jit.refusal import Refusal
@@ -100,3 +103,23 @@ def _in_slot(c: Code, cls: Any, writable: bool, slot: Llvm) -> Value:
     c.mark_readable(data, cls.__schema__.size, 8)
     stamps = (c.offset(slot, LAYOUT[name]) for name in ("Slot.changed", "Slot.added"))
     return RecordKind(cls, Home.STAMPED, writable).at(c, data, *stamps)
+
+
+def hand_back(c: Code, value: Value, system: SystemFunction) -> None:
+    """Put what the system returned into the Call."""
+    if system.is_condition:
+        if value.kind == NONE.kind:
+            raise Refusal(mistakes.no_answer(system.name))
+        value = boolean(value.kind.truth(c, value))
+    kind = value.kind
+    if kind == NONE.kind:
+        name, bits = "NO", I64(0)
+    elif not isinstance(kind, Number):
+        raise Refusal(f"A compiled system returns a number, an entity or None, and not {kind}.")
+    elif kind.is_float:
+        name, bits = "REAL", c.b.bitcast(value.only, I64)
+    else:
+        name = "BOOL" if kind.is_bool else "ENTITY" if kind == ENTITY else "INT"
+        bits = to_int(c, value)
+    c.set_member(c.call, "Call.result", bits)
+    c.set_member(c.call, "Call.result_type", I64(LAYOUT[f"{name}_RESULT"]))

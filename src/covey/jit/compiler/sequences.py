@@ -8,7 +8,7 @@ from typing import Any
 from covey.ecs._core import MISSING
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.dispatch import binary, equal, truth
-from covey.jit.compiler.kinds import BIT, I64, NEVER, Compound, Llvm, Union, Value
+from covey.jit.compiler.kinds import BIT, I64, NEVER, Arguments, Compound, Llvm, Union, Value
 from covey.jit.compiler.loops import Loop, Sequence, iterator
 from covey.jit.compiler.numbers import COMPARISONS, INT, boolean, integer, to_int
 from covey.jit.compiler.registry import compiles
@@ -61,6 +61,14 @@ class Tuple(Compound, Fixed):
 
     def unpack(self, c: Code, value: Value, count: int | None) -> list[Value]:
         return self.split(value)
+
+    def method(self, c: Code, value: Value, name: str, arguments: Arguments) -> Value:
+        if hasattr(list, name) and not hasattr(tuple, name):
+            raise Refusal(
+                f"Compiled code takes a list as a constant, so it cannot call .{name}(). "
+                "Keep what changes in a Resource, or send an event."
+            )
+        return super().method(c, value, name, arguments)
 
     def for_message(self, c: Code, value: Value) -> Any:
         if any(isinstance(member, Union) for member in self.members):

@@ -9,17 +9,16 @@ from typing import Any
 import llvmlite.binding as llvm
 from llvmlite import ir
 
-from covey.ecs import mistakes
 from covey.ecs.system import SystemFunction
 from covey.jit.compiler import built_in, mathematics  # noqa: F401 (they register their rules)
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.constants import call_object, constant
 from covey.jit.compiler.independence import Effects
 from covey.jit.compiler.inference import TypedFunction, infer
-from covey.jit.compiler.kinds import I32, I64, NEVER, NONE, POINTER, Arguments, Kind, Llvm, Value
+from covey.jit.compiler.kinds import I32, I64, NEVER, POINTER, Arguments, Kind, Llvm, Value
 from covey.jit.compiler.lowering import Lowering, function_type, write_call
 from covey.jit.compiler.operations import Operation, build_tuple, keep
-from covey.jit.compiler.parameters import SelfKind, receive
+from covey.jit.compiler.parameters import SelfKind, hand_back, receive
 from covey.jit.compiler.statements import rewritten
 from covey.jit.kernel import ENTRY, Kernel, target_machine
 from covey.jit.program import Program
@@ -111,14 +110,7 @@ class Unit:
             arguments = Arguments([*first, *named.values()], {})
         c.place = Place(function, NOWHERE)
         result = self.call_function(c, function, arguments)
-
-        def answer(value: Value) -> None:
-            if value.kind == NONE.kind:
-                raise Refusal(mistakes.no_answer(self.name))
-            c.set_member(c.call, "Call.result", c.b.zext(value.kind.truth(c, value), I64))
-
-        if system.is_condition:
-            c.split(answer, result)
+        c.split(lambda each: hand_back(c, each, system), result)
         c.leave(0)
         c.finish()
 
