@@ -7,6 +7,8 @@ from setuptools import Extension, setup
 
 # A fused multiply-add rounds differently from Python, and results must not depend on the compiler.
 FLAGS = [] if sys.platform == "win32" else ["-O2", "-g0", "-ffp-contract=off"]
+if sys.platform == "linux":
+    FLAGS.append("-fno-plt")  # The core calls into CPython all the time.
 
 
 def extension(name: str) -> Extension:

@@ -46,10 +46,10 @@ def calibrate(scale: Scale, app: App) -> float:
     if scale.is_tiny:
         return 50.0
     rate = 50.0
-    for _ in range(4):
+    for _ in range(8):  # A busy spell only ever makes it seem slower, so the best rate counts.
         steps = round(2 * rate)
         app.insert_resource(Work(steps))
-        rate = steps / min(_frame_milliseconds(app) for _ in range(30))
+        rate = max(rate, steps / min(_frame_milliseconds(app) for _ in range(30)))
     return rate
 
 

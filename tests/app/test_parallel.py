@@ -39,6 +39,9 @@ class Origin(Component):
 
 @compiled
 def step(progress: ResMut[Progress]):
+    rounds = 0
+    while rounds < 600_000:  # So long a loop also looks for Ctrl-C, which must not take the GIL.
+        rounds += 1
     progress.steps[0] += 1
 
 

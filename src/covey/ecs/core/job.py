@@ -89,6 +89,39 @@ def end_job(job: pointer[Job], start: int64_t) -> cython.void:
             record_span(job, job.seat, False, start, end)
 
 
+# A function with a `with gil` block may take the GIL on every path, to clean up. So all that needs
+# it has a function of its own.
+
+
+@cython.cfunc
+@cython.with_gil
+@cython.exceptval(check=False)
+def call_python(job: pointer[Job]) -> cython.void:
+    cast(Task, job.task).call_python()
+
+
+@cython.cfunc
+@cython.with_gil
+@cython.exceptval(check=False)
+def handle_signals_in_graph(graph: pointer[Graph]) -> cython.void:
+    try:
+        PyErr_CheckSignals()
+    except BaseException as error:
+        cast(Task, graph.jobs[0].task).interrupt(error)
+
+
+@cython.cfunc
+@cython.with_gil
+@cython.exceptval(check=False)
+def handle_signals_in_call(call: pointer[Call]) -> cython.int:
+    try:
+        PyErr_CheckSignals()
+    except BaseException as error:
+        cast(Runner, call.runner).interruption = error
+        return 1
+    return 0
+
+
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
@@ -100,8 +133,7 @@ def run_job(job: pointer[Job], seat: int32_t) -> cython.void:
     if job.kernel != NULL:
         call_kernel(job)
     else:
-        with cython.gil:
-            cast(Task, job.task).call_python()
+        call_python(job)
     end_job(job, start)
 
 
@@ -112,11 +144,7 @@ def look_for_signals(graph: pointer[Graph]) -> cython.void:
     """On the calling thread, now and then: let Python run its handlers, which may raise."""
     if now() - graph.crew.last_signal_check > SIGNAL_NANOSECONDS:
         graph.crew.last_signal_check = now()
-        with cython.gil:
-            try:
-                PyErr_CheckSignals()
-            except BaseException as error:
-                cast(Task, graph.jobs[0].task).interrupt(error)
+        handle_signals_in_graph(graph)
 
 
 @cython.cfunc
@@ -129,13 +157,7 @@ def is_interrupted(call: pointer[Call]) -> cython.int:
         if own_seat == 0:
             look_for_signals(job.graph)
         return atomic_load(address(job.graph.interrupted)) != 0
-    with cython.gil:
-        try:
-            PyErr_CheckSignals()
-        except BaseException as error:
-            cast(Runner, call.runner).interruption = error
-            return 1
-    return 0
+    return handle_signals_in_call(call)
 
 
 @cython.cfunc

@@ -20,6 +20,8 @@ if not cython.compiled:
 
 
 @cython.no_gc_clear
+@cython.boundscheck(False)
+@cython.wraparound(False)
 @cython.cclass
 class Structure(Lookup):
     """The second layer of Storage.

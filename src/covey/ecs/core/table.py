@@ -112,6 +112,7 @@ class Part:
         return 0
 
     @cython.cfunc
+    @cython.inline
     @cython.exceptval(check=False)
     def copy_row(self, row: int64_t, source: pointer[Columns], source_row: int64_t) -> cython.void:
         """Copy leaves and stamps, but not objects."""
