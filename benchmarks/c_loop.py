@@ -21,14 +21,15 @@ class Table(ctypes.Structure):
     _fields_ = (("count", ctypes.c_int64), ("columns", ctypes.c_void_p * 4))
 
 
-def contender(tables: Sequence[Bodies], frames: int) -> Contender:
-    run_frames = _build()
+def contender(tables: Sequence[Bodies], frames: int, real: str = "float") -> Contender:
+    """With "double" as `real`, it does the 64-bit arithmetic that Python does."""
+    run_frames = _build(real)
     copies = [_aligned_copy(bodies) for bodies in tables]
     described = (Table * len(copies))(
         *[Table(copy.shape[1], tuple(column.ctypes.data for column in copy)) for copy in copies]
     )
     run = functools.partial(run_frames, described, len(copies), frames, DELTA)
-    return Contender("C", run, lambda: np.hstack(copies))
+    return Contender(f"C with {real}", run, lambda: np.hstack(copies))
 
 
 def _aligned_copy(bodies: Bodies) -> Bodies:
@@ -43,15 +44,18 @@ def _aligned_copy(bodies: Bodies) -> Bodies:
 
 
 @functools.cache
-def _build() -> Callable[..., None]:
+def _build(real: str) -> Callable[..., None]:
     source = Path(__file__).with_name("move.c")
     with tempfile.TemporaryDirectory() as folder:
         library = Path(folder, "move.so")
         try:
-            subprocess.run(["cc", *FLAGS, "-shared", "-fPIC", source, "-o", library], check=True)
+            subprocess.run(
+                ["cc", *FLAGS, f"-DREAL={real}", "-shared", "-fPIC", source, "-o", library],
+                check=True,
+            )
         except (OSError, subprocess.CalledProcessError) as error:
             sys.exit(f"The C loop could not be built, and this workload needs it: {error}")
         function = ctypes.CDLL(str(library)).run_frames
-    function.argtypes = (ctypes.POINTER(Table), ctypes.c_int64, ctypes.c_int64, ctypes.c_float)
+    function.argtypes = (ctypes.POINTER(Table), ctypes.c_int64, ctypes.c_int64, ctypes.c_double)
     function.restype = None
     return function

@@ -100,6 +100,13 @@ def against_esper(scale: Scale) -> Iterator[Row]:
     count = scale.entities(100_000)
     ours, theirs = _race_esper(scale, count, [compiled(move)], [Move()])
     yield speed_up(f"Move, compiled, {count:,}", ours, "esper", theirs, at_least=150)
+    bodies, frames = random_bodies(count), scale.repeats(10)
+    contenders = [
+        _covey(_app([bodies], compiled(move)), frames),
+        c_loop.contender([bodies], frames, "double"),
+    ]
+    ours, exact = _per_entity(contenders, count, frames, scale.repeats(60))
+    yield time_ratio(f"Move, compiled, {count:,}", ours, "C in 64 bits", exact, at_most=None)
     ours, theirs = _race_esper(scale, count, [compiled(fastmath=True)(move)], [Move()])
     yield speed_up(f"Move, `fastmath=True`, {count:,}", ours, "esper", theirs, at_least=None)
 
@@ -112,10 +119,14 @@ def over_many_tables(scale: Scale) -> Iterator[Row]:
         replace(_covey(_app(tables), frames), name="Covey with no systems", result=None),
         c_loop.contender(tables, frames),
         replace(_covey(_app(tables, compiled(fastmath=True)(move)), frames), name="fastmath"),
+        c_loop.contender(tables, frames, "double"),
     ]
-    whole, empty, c, fast = _per_entity(contenders, count, frames, scale.repeats(200))
+    whole, empty, c, fast, exact = _per_entity(contenders, count, frames, scale.repeats(200))
     work = f"Move, compiled, {count:,} over {len(tables)} tables"
     yield time_ratio(f"{work}, less the empty frame", whole - empty, "C", c, at_most=2)
+    yield time_ratio(
+        f"{work}, less the empty frame", whole - empty, "C in 64 bits", exact, at_most=None
+    )
     yield time_ratio(f"{work}, the whole frame", whole, "C", c, at_most=None)
     work = f"Move, `fastmath=True`, {count:,} over {len(tables)} tables, less the empty frame"
     yield time_ratio(work, fast - empty, "C", c, at_most=None)

@@ -56,13 +56,13 @@ class Storage(Structure):
             bundle = self.complete(components, values, number)
         self.put(number, bundle, values, False)
 
-    def remove(self, entity: object, *types: object) -> None:
+    def remove(self, entity: object, component: object = (), /, *more: object) -> None:
         """Remove components by type. Those that the entity does not have are passed over."""
         number: int64_t = entity_id(entity)
-        if len(types) == 1 and not isinstance(types[0], tuple):
-            self.take(number, self.store_for(types[0]))
+        if not more and not isinstance(component, tuple):
+            self.take(number, self.store_for(component))
         else:
-            stores: list = [self.store_for(kind) for kind in flattened(types)]
+            stores: list = [self.store_for(kind) for kind in flattened((component, more))]
             self.living(number)
             for store in stores:
                 if (
