@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from covey import App, Profiler, Res, Schedule, Update, World, chain, compiled
+from covey import App, Event, Profiler, Res, Schedule, System, Update, World, chain, compiled
 
 
 @pytest.fixture
@@ -39,6 +39,25 @@ def test_it_records_only_between_start_and_stop(trace):
         app.update(0)
     assert names(trace(app)) == ["Frame 4", "Update", "think", "path"]
     assert [(each["name"], each["args"]) for each in trace(app, "C")] == [("nodes", {"value": 3})]
+
+
+def test_systems_outside_a_schedule_are_markers(trace):
+    class Ping(Event): ...
+
+    class Pinger(System):
+        def start(self, world: World):
+            world.trigger(Ping())
+
+    def hear(ping): ...
+
+    def feed(main, own): ...
+
+    app = App().add_systems(Update, Pinger).add_sub_app("view", App(), feed)
+    app.world.observe(Ping, hear)
+    app.profiler.start()
+    app.update(0)
+    markers = [each for each in trace(app) if each["cat"] == "marker"]
+    assert names(markers) == ["Pinger.start", "hear", "feed"]
 
 
 def test_spans_nest_also_through_a_schedule_that_a_system_runs(trace):

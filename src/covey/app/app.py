@@ -83,7 +83,7 @@ class App:
         self._is_closed = False
         self._is_to_close = False
         self._world.insert_resource(checked_mode(mode))
-        self._world.insert_resource(self._schedules.profiler)
+        self._use_profiler(self._schedules.profiler)
 
     @property
     def world(self) -> World:
@@ -243,7 +243,7 @@ class App:
         app._parent = self
         app._frame.follows_game_time = True
         app._use_profiler(self.profiler)
-        self._sub_apps[name] = (app, lambda: run_once(runner))
+        self._sub_apps[name] = (app, lambda: run_once(runner, self._world))
         return self
 
     def sub_app(self, name: str) -> "App":
@@ -361,6 +361,7 @@ class App:
     def _use_profiler(self, profiler: Profiler) -> None:
         self._schedules.profiler = profiler
         self._world.insert_resource(profiler)
+        self._world._marker = profiler.marker
         for app, _ in self._sub_apps.values():
             app._use_profiler(profiler)
 

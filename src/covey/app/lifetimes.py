@@ -79,7 +79,7 @@ class Lifetimes:
             life = self._unstarted.pop(0)
             if not life.has_failed and "start" in life.hooks:
                 with _running(life, "start", failures):
-                    run_once(life.hooks["start"])
+                    run_once(life.hooks["start"], self._world)
             if not life.has_failed:
                 self._started.append(life)
         return failures
@@ -98,7 +98,7 @@ class Lifetimes:
             life = self._started.pop()
             if "stop" in life.hooks:
                 with _running(life, "stop", failures):
-                    run_once(life.hooks["stop"])
+                    run_once(life.hooks["stop"], self._world)
         return failures
 
 

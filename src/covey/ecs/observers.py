@@ -153,7 +153,8 @@ class Observers:
         self, runner: Runner, errors: list[Exception], event: object, owed: list[Owed] | None
     ) -> None:
         runner.arguments[0].value = event
-        runner.run()
+        with self._world._marker(runner.cursor.name):
+            runner.run()
         if owed is None:
             self._apply(runner, errors)
         elif (own := Owed.taken_from(runner)).queued:

@@ -186,10 +186,11 @@ class SystemFunction:
         return reading
 
 
-def run_once(runner: Runner) -> Any:
+def run_once(runner: Runner, world: World) -> Any:
     """Run a system outside any schedule, and apply its commands."""
     try:
-        result = runner.run()
+        with world._marker(runner.cursor.name):
+            result = runner.run()
     except BaseException as error:
         runner.drop_commands()
         blame(error, runner.cursor.name)

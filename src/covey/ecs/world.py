@@ -1,6 +1,7 @@
 """The World."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Concatenate, TypeVar, get_origin, overload
 from weakref import WeakSet
 
@@ -56,6 +57,7 @@ class World(Storage):
         self._hooks = Hooks(self, self._observers)
         self._one_offs: dict[Callable[..., Any], Runner] = {}  # the most recently run last
         self._stray_commands: dict[CommandLog, str] = {}  # queued after their systems had ended
+        self._marker: Callable[[str], AbstractContextManager[Any]] = nullcontext  # for a profiler
         self._schedule_runner: Callable[[Any], None] | None = None
         self._extensions: dict[type, Any] = {}  # what higher layers keep per world, by its class
 
@@ -199,7 +201,7 @@ class World(Storage):
         self._one_offs[function] = runner
         if len(self._one_offs) > _MOST_ONE_OFFS:
             del self._one_offs[next(iter(self._one_offs))]
-        result: A = run_once(runner)
+        result: A = run_once(runner, self)
         self._apply_stray_commands()
         return result
 
