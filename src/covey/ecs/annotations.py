@@ -46,3 +46,11 @@ def without_marks(annotation: Any) -> tuple[Any, tuple[Any, ...]]:
     if get_origin(annotation) is Annotated:
         return get_args(annotation)[0], get_args(annotation)[1:]
     return annotation, ()
+
+
+def unwrap(annotation: Any) -> tuple[Any, tuple[Any, ...], bool]:
+    """Split a marked type into `(T, marks, optional)`, with `| None` inside the mark or outside."""
+    inner, optional = without_none(annotation)
+    inner, marks = without_marks(inner)
+    inner, optional_inside = without_none(inner)
+    return inner, marks, optional or optional_inside

@@ -36,7 +36,7 @@ from covey.ecs._core import (
     Storage,
 )
 from covey.ecs.access import Claim, claim_on_world
-from covey.ecs.annotations import without_marks, without_none
+from covey.ecs.annotations import unwrap, without_marks
 from covey.ecs.commands import Commands
 from covey.ecs.errors import QueryError, ScheduleError
 from covey.ecs.query_spec import Mark, QuerySpec
@@ -135,13 +135,11 @@ class ResourceParameter(Parameter):
 
     @classmethod
     def recognise(cls, annotation: Any) -> Self | None:
-        inner, optional = without_none(annotation)
-        inner, marks = without_marks(inner)
+        kind, marks, optional = unwrap(annotation)
         if Mark.RES not in marks and Mark.RES_MUT not in marks:
             return None
-        kind, optional_inside = without_none(inner)
         mark = Mark.RES_MUT if Mark.RES_MUT in marks else Mark.RES
-        return cls(_held_class(kind, mark), mark is Mark.RES_MUT, optional or optional_inside)
+        return cls(_held_class(kind, mark), mark is Mark.RES_MUT, optional)
 
     def bind(self, world: World, cursor: Cursor) -> Argument:
         return ResourceArgument(world._slot_for(self.kind), cursor, self.writable, self.optional)

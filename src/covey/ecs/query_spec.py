@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeAlias, TypeVar, TypeVarTuple, get_args, get_origin
 
 from covey.ecs import mistakes
-from covey.ecs.annotations import without_marks, without_none
+from covey.ecs.annotations import unwrap, without_marks, without_none
 from covey.ecs.entity import Entity
 from covey.ecs.errors import QueryError
 from covey.ecs.record_type import is_record_type
@@ -161,9 +161,7 @@ class QuerySpec:
 
 
 def _read_term(data: Any, writable: bool) -> Term:
-    inner, optional = without_none(data)
-    inner, marks = without_marks(inner)
-    inner, optional_inside = without_none(inner)
+    inner, marks, optional = unwrap(data)
     if inner is Entity and Mark.MUT not in marks:
         return Term(None)
     if _is_filter(inner):
@@ -178,7 +176,7 @@ def _read_term(data: Any, writable: bool) -> Term:
             f"{inner.__name__} is frozen, so there is no Mut[{inner.__name__}]. "
             "Read it, and insert a new one to change it."
         )
-    return Term(inner, (writable or Mark.MUT in marks) and not frozen, optional or optional_inside)
+    return Term(inner, (writable or Mark.MUT in marks) and not frozen, optional)
 
 
 def _check_component(component: Any, user: str) -> None:

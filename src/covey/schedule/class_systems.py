@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self, TypeAlias, TypeVar
 from covey.ecs import mistakes
 from covey.ecs._core import Argument, Cursor
 from covey.ecs.access import Claim
-from covey.ecs.annotations import without_marks, without_none
+from covey.ecs.annotations import unwrap
 from covey.ecs.errors import ScheduleError
 from covey.ecs.parameters import Parameter
 from covey.ecs.query_spec import Mark
@@ -84,14 +84,12 @@ class AttachedParameter(Parameter):
 
     @classmethod
     def recognise(cls, annotation: Any) -> Self | None:
-        inner, optional = without_none(annotation)
-        kind, marks = without_marks(inner)
+        kind, marks, optional = unwrap(annotation)
         if Mark.ATTACHED not in marks:
             return None
-        kind, optional_inside = without_none(kind)
         if not (isinstance(kind, type) and issubclass(kind, System)) or kind is System:
             raise ScheduleError(f"Attached takes a subclass of System, not {mistakes.shown(kind)}.")
-        return cls(kind, optional or optional_inside)
+        return cls(kind, optional)
 
     def bind(self, world: World, cursor: Cursor) -> Argument:
         instances = world._extension(Instances)
