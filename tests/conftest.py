@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +13,15 @@ def private_cache(tmp_path_factory):
         patch.setenv("COVEY_CACHE_DIR", os.fspath(tmp_path_factory.mktemp("cache")))
         patch.delenv("COVEY_INTERPRET", raising=False)
         yield
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """A folder of public sample files, which are not part of the project."""
+    folder = os.environ.get("COVEY_SAMPLES")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("COVEY_SAMPLES does not name a folder of sample files.")
+    return Path(folder)
 
 
 @pytest.fixture(params=["table", "sparse"])

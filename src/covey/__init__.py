@@ -3,6 +3,7 @@
 from covey.app.app import App, Plugin
 from covey.app.exit import AppExit
 from covey.app.profiler import Profiler
+from covey.app.runners import Headless
 from covey.ecs._core import EventReader, EventWriter, Query, Removed
 from covey.ecs.batches import batch
 from covey.ecs.changes import is_added, is_changed
@@ -10,6 +11,7 @@ from covey.ecs.commands import Commands
 from covey.ecs.entity import Entity
 from covey.ecs.errors import (
     AccessError,
+    AssetError,
     CompileError,
     CoveyError,
     DeadEntityError,
@@ -41,6 +43,8 @@ from covey.schedule.coroutine_handle import CoroutineHandle, current_coroutine
 from covey.schedule.coroutines import Coroutines
 from covey.schedule.labels import (
     First,
+    FixedFirst,
+    FixedLast,
     FixedUpdate,
     Last,
     LateUpdate,
@@ -68,6 +72,7 @@ __all__ = [
     "App",
     "AppExit",
     "Array",
+    "AssetError",
     "Attached",
     "Changed",
     "ChildOf",
@@ -85,7 +90,10 @@ __all__ = [
     "EventReader",
     "EventWriter",
     "First",
+    "FixedFirst",
+    "FixedLast",
     "FixedUpdate",
+    "Headless",
     "Last",
     "LateUpdate",
     "Local",

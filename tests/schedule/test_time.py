@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from covey import App, FixedUpdate, Res, ResMut, Resource, Time, Update
+from covey import App, FixedFirst, FixedLast, FixedUpdate, Res, ResMut, Resource, Time, Update
 
 
 class Steps(Resource):
@@ -126,3 +126,18 @@ def test_an_impossible_frame_is_refused(app, time, name, value, error):
     with pytest.raises(error, match="seconds"):
         app.update(**{name: value})
     assert time.frame == 0
+
+
+def test_each_step_runs_its_three_schedules_in_order_even_after_a_failure():
+    ran = []
+
+    def fail():
+        ran.append("update")
+        if len(ran) > 3:
+            raise KeyError
+
+    app = App().add_systems(FixedLast, lambda: ran.append("last")).add_systems(FixedUpdate, fail)
+    app.add_systems(FixedFirst, lambda: ran.append("first"))
+    with pytest.raises(KeyError):
+        app.update(2 / 60)
+    assert ran == ["first", "update", "last"] * 2

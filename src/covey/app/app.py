@@ -321,6 +321,21 @@ class App:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _require(self, kind: Callable[[], Plugin]) -> None:
+        """Add a plugin with its defaults, unless one of its class has been added."""
+        if not any(type(each) is kind for each in self._plugins):
+            self.add_plugins(kind())
+
+    def _check_only(self, plugin: Plugin) -> None:
+        """For the `build` of a plugin that has options, and that an app can have only once."""
+        if any(type(each) is type(plugin) and each is not plugin for each in self._plugins):
+            self._plugins.remove(plugin)
+            name = type(plugin).__name__
+            raise ValueError(
+                f"The app has a {name} already, perhaps because another plugin needed one. "
+                f"Add yours first, or write DefaultPlugins({name}(...))."
+            )
+
     def _run_frame(self, delta: float, elapsed: float | None) -> None:
         self._frame.run(delta, elapsed)
         for name, (app, extract) in self._sub_apps.items():

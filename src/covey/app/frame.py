@@ -13,6 +13,7 @@ from covey.ecs.errors import ScheduleError
 from covey.ecs.world import World
 from covey.schedule.coroutines import AllCoroutines
 from covey.schedule.labels import (
+    STEP,
     FixedUpdate,
     OnEnter,
     OnExit,
@@ -40,6 +41,7 @@ class Frame:
         self._fixed_hz = fixed_hz
         self._coroutines = world._extension(AllCoroutines)
         self._fixed = schedules.by_label[FixedUpdate]
+        self._step = [schedules.by_label[label] for label in STEP]
         self._update = schedules.by_label[Update]
         self._phases: list[ScheduledSystems] = []
         self._time = world._slot_for(Time)
@@ -111,7 +113,8 @@ class Frame:
                 self._schedules.guarded("Coroutines", self._coroutines.resume_adopted)
 
     def _run_steps(self, time: Time, steps: int) -> None:
-        if not self._fixed.entries:
+        first, _, last = self._step
+        if not (steps and (self._fixed.entries or first.entries or last.entries)):
             time._steps += steps
             return
         delta, elapsed = time.delta, time.elapsed
@@ -120,7 +123,11 @@ class Frame:
                 time._begin_step(self._fixed_hz)
                 for queue in self._world._queues:
                     queue.begin_step()
-                self._schedules.run(self._fixed)
+                self._schedules.run(first)
+                try:
+                    self._schedules.run(self._fixed)
+                finally:  # What FixedFirst has set up for the step must not outlast it.
+                    self._schedules.run(last)
                 for queue in self._world._queues:
                     queue.end_step()
         finally:

@@ -12,6 +12,13 @@ Runner: TypeAlias = Callable[["App"], object]
 FRAME_SECONDS = 1 / 60
 
 
+class Headless:
+    """A resource. While the world has it, a run is repeatable and touches no device.
+
+    Each frame waits for the assets that are loading, no file is watched, and no sound is played.
+    """
+
+
 def real_time(app: "App") -> None:
     """Up to 60 frames a second on the real clock, sleeping in between."""
     due = time.perf_counter()

@@ -15,7 +15,7 @@ from covey.ecs.system import name_of_system
 from covey.ecs.world import World
 from covey.schedule.coroutines import AllCoroutines
 from covey.schedule.entry import key_of
-from covey.schedule.labels import FRAME, Schedule, ScheduleLabel, Startup
+from covey.schedule.labels import FRAME, STEP, FixedUpdate, Schedule, ScheduleLabel, Startup
 from covey.schedule.modes import Mode
 from covey.schedule.options import SystemSet
 from covey.schedule.plan import Plan
@@ -31,7 +31,7 @@ class Schedules:
         self.lifetimes = Lifetimes(world, self.services)
         self.phases: list[ScheduleLabel] = list(FRAME)
         self.by_label: dict[ScheduleLabel, ScheduledSystems] = {
-            label: ScheduledSystems(label, world) for label in (Startup, *FRAME)
+            label: ScheduledSystems(label, world) for label in (Startup, *FRAME, *STEP)
         }
         self.is_stale = True
         """Something was added or switched since `refresh`."""
@@ -59,7 +59,7 @@ class Schedules:
         if (before is None) == (after is None) or neighbour not in self.phases:
             phases = ", ".join(map(repr, self.phases))
             raise ScheduleError(f"add_schedule takes before= or after=, with one of {phases}.")
-        if not isinstance(label, Schedule) or label == Startup or label in self.phases:
+        if not isinstance(label, Schedule) or label in (Startup, *self.phases, *STEP):
             raise ScheduleError(
                 f'{label!r} cannot be added to the frame. Pass a new Schedule("name").'
             )
@@ -79,14 +79,17 @@ class Schedules:
         self.is_stale = True
 
     def plans(self) -> list[Plan]:
-        """Those of the schedules with systems: Startup, then the frame's, then the others."""
-        labels = dict.fromkeys([Startup, *self.phases, *self.by_label])
-        return [self.by_label[label].plan() for label in labels if self.by_label[label].entries]
+        """Those of the schedules with systems."""
+        return [schedule.plan() for schedule in self._in_order() if schedule.entries]
+
+    def _in_order(self) -> list[ScheduledSystems]:
+        """Startup, then the frame's schedules, then the others."""
+        frame = [each for one in self.phases for each in (STEP if one == FixedUpdate else [one])]
+        return [self.by_label[label] for label in dict.fromkeys([Startup, *frame, *self.by_label])]
 
     def refresh(self) -> None:
         """Build what has changed. A schedule that is running is left until it has finished."""
-        labels = dict.fromkeys([Startup, *self.phases, *self.by_label])
-        changed = [self.by_label[label] for label in labels if label in self._unbuilt]
+        changed = [schedule for schedule in self._in_order() if schedule.label in self._unbuilt]
         idle = [schedule for schedule in changed if not schedule.is_running]
         plans = [schedule.plan() for schedule in idle]
         for plan in plans:

@@ -49,6 +49,10 @@ class CompileError(CoveyError):
     """A `@compiled` system uses something that cannot be compiled."""
 
 
+class AssetError(CoveyError):
+    """An asset cannot be loaded, or is not what it was asked for as."""
+
+
 def blame(error: BaseException, system: str) -> None:
     """Make an exception say which system it came from, unless it names one already."""
     if isinstance(error, CoveyError):

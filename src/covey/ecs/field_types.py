@@ -15,6 +15,7 @@ from covey.ecs._core import Record, Schema, from_values, leaf_values
 from covey.ecs.annotations import union_members, without_marks, without_none
 from covey.ecs.entity import Entity
 from covey.ecs.fields import Array
+from covey.ecs.handle import Handle
 from covey.math.value import Floats
 
 Numbers: TypeAlias = np.ndarray[Any, Any]
@@ -31,6 +32,8 @@ class FieldType(ABC):
     """The value is kept as an object. Any leaves only mirror it for compiled code."""
     is_buffer: ClassVar[bool] = False
     """The value is changed in place, so handing it out counts as a write."""
+    is_handle: ClassVar[bool] = False
+    """The one leaf keeps an asset from being freed."""
     nested: Schema | None = None
     """The value is a record that is reached in place."""
     part_names: tuple[str, ...] = ()
@@ -139,6 +142,31 @@ class EntityField(FieldType):
 
     def decode(self, *stored: Any) -> Any:
         return None if self.optional and stored[0] == 0 else Entity(stored[0])
+
+
+class HandleField(FieldType):
+    dtypes = (np.int64,)
+    is_handle = True
+
+    def __init__(self, optional: bool) -> None:
+        self.optional = optional
+
+    @classmethod
+    def recognise(cls, annotation: Any) -> Self | None:
+        members = [_unmarked(member) for member in union_members(_unmarked(annotation))]
+        kinds = {get_origin(member) or member for member in members}
+        return cls(types.NoneType in kinds) if kinds - {types.NoneType} == {Handle} else None
+
+    def encode(self, value: Any, label: str) -> tuple[Any, ...]:
+        if value is None and self.optional:
+            return (0,)
+        if not isinstance(value, Handle):
+            advice = "Get one from AssetServer.load(path), or from Assets[T].add(asset)."
+            raise mistakes.wrong_type(label, "a Handle", value, advice)
+        return (value._id,)
+
+    def decode(self, *stored: Any) -> Any:
+        return None if self.optional and stored[0] == 0 else Handle._of_id(stored[0])
 
 
 class EnumField(FieldType):

@@ -16,7 +16,7 @@ from covey.ecs.scopes import scope_of
 # Taking one of these for a class that is defined later would quietly give an object column.
 _NATIVE_NAMES = frozenset(
     ["f32", "i8", "i16", "i32", "u8", "u16", "u32", "Entity", "Timer", "Array"]
-    + ["Vec2", "Vec3", "Quat", "Color"]
+    + ["Vec2", "Vec3", "Quat", "Color", "Handle"]
 )
 
 

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from covey.ecs._core import Field, field_values
+from covey.ecs.handle import Handle
 from covey.ecs.record_type import is_record_type
 from covey.ecs.records import Fields
 from covey.jit.extension import Extension, extension_of
@@ -159,6 +160,8 @@ class Program:
             self._write(hex(value))
         elif value is None or isinstance(value, (float, str, bytes, np.generic, np.dtype, range)):
             self._write(value)
+        elif isinstance(value, Handle):
+            self._write(value._id)
         elif isinstance(value, Floats):
             self._write(value)
             self._value(type(value))

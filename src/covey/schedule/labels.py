@@ -1,12 +1,14 @@
 """The names of schedules."""
 
 import enum
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
 class ScheduleLabel:
     """Base of everything that names a schedule."""
+
+    every_mode: bool = False
 
 
 @dataclass(frozen=True)
@@ -14,22 +16,27 @@ class Schedule(ScheduleLabel):
     """Names a schedule. Put one of your own into the frame with `App.add_schedule`."""
 
     name: str
+    every_mode: bool = field(default=False, kw_only=True, compare=False)
+    """Whether its systems run in every mode unless they say otherwise, and not only in PLAY."""
 
     def __repr__(self) -> str:
         return self.name
 
 
-Startup = Schedule("Startup")
+Startup = Schedule("Startup", every_mode=True)
 First = Schedule("First")
 PreUpdate = Schedule("PreUpdate")
+FixedFirst = Schedule("FixedFirst")
 FixedUpdate = Schedule("FixedUpdate")
+FixedLast = Schedule("FixedLast")
 Update = Schedule("Update")
 LateUpdate = Schedule("LateUpdate")
 PostUpdate = Schedule("PostUpdate")
-PreRender = Schedule("PreRender")
+PreRender = Schedule("PreRender", every_mode=True)
 Last = Schedule("Last")
 
 FRAME = (First, PreUpdate, FixedUpdate, Update, LateUpdate, PostUpdate, PreRender, Last)
+STEP = (FixedFirst, FixedUpdate, FixedLast)
 
 
 def check_state(state: Any, user: str) -> None:

@@ -8,7 +8,7 @@ from covey.ecs._core import Executor, Seats, Task
 from covey.ecs.errors import ScheduleError
 from covey.ecs.world import World
 from covey.schedule.entry import Condition, Entry, Source
-from covey.schedule.labels import FixedUpdate, PreRender, ScheduleLabel, Startup, StateLabel
+from covey.schedule.labels import STEP, ScheduleLabel, Startup, StateLabel
 from covey.schedule.modes import EVERY_MODE, Mode
 from covey.schedule.options import Chain, Options, SystemSet, declarations_of, members
 from covey.schedule.plan import Plan, Settings
@@ -23,7 +23,7 @@ class ScheduledSystems:
         self.executor: Executor | None = None
         self.is_running = False
         self._world = world
-        self._default_modes = EVERY_MODE if label in (Startup, PreRender) else Mode.PLAY
+        self._default_modes = EVERY_MODE if label.every_mode else Mode.PLAY
         self._chains: list[tuple[int, int]] = []
         self._sets: dict[SystemSet, list[Source]] = {}
         self._tasks: dict[Entry | Condition, Task] = {}
@@ -103,7 +103,7 @@ class ScheduledSystems:
                 if owner.runner is None and owner.system is not None:
                     owner.runner = owner.system.bind(self._world)
                     for queue in owner.system.queues_read(self._world):
-                        queue.read_in_steps |= self.label == FixedUpdate
+                        queue.read_in_steps |= self.label in STEP
 
     def build(self, plan: Plan, seats: Seats) -> None:
         """Compile what is to be compiled, and make the executor."""

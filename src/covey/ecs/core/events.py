@@ -59,6 +59,10 @@ class EventQueue:
         if objects is not None:
             self.objects[self.end() - 1] = objects
 
+    def packed(self) -> bytes:
+        """A copy of the events that are kept."""
+        return self.queue.items.data[: self.queue.items.size] if self.queue.items.size else b""
+
     def begin_step(self) -> None:
         self.end_before_step = self.end()
 

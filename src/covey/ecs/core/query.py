@@ -133,6 +133,12 @@ class Query:
         self.matcher.spec.check_columns()
         return TableLoop(self)
 
+    def _native(self) -> tuple:
+        """For native code: where its Matches are, the tick of the last run, and that of this."""
+        self.matcher.refresh()
+        address: cython.size_t = cast(cython.size_t, cython.address(self.matcher.matches))
+        return address, self.since(), self.world.tick_for(self.cursor)
+
     @cython.cfunc
     @cython.inline
     @cython.exceptval(check=False)

@@ -6,6 +6,7 @@ from cython.cimports.covey.ecs.core.layout import BLOCK_SHIFT, Columns
 from cython.cimports.cpython.float import PyFloat_AS_DOUBLE, PyFloat_CheckExact
 from cython.cimports.cpython.long import PyLong_CheckExact
 from cython.cimports.cpython.object import PyObject_GenericGetAttr, PyObject_GenericSetAttr
+from cython.cimports.cpython.ref import PyObject, _Py_REFCNT
 from cython.cimports.libc.stdint import int64_t, uint32_t
 from cython.cimports.libc.stdlib import free
 from cython.cimports.libc.string import memcpy, memset
@@ -20,6 +21,9 @@ if not cython.compiled:
     from .schema import MISSING, Field, Leaf, Scalar, Schema
     from .storage import Storage
     from .table import Part
+
+
+newest_with_handles = cython.declare(p_void, NULL)
 
 
 @cython.no_gc_clear
@@ -46,8 +50,11 @@ class Record:
     owner: Record  # noqa: F821
     first_leaf: cython.int
     small: int64_t[6]
+    older: p_void  # these two chain all records that have handles, from `newest_with_handles`
+    newer: p_void
 
     def __cinit__(self):
+        global newest_with_handles
         self.schema = cast(Schema, type(self).__schema__, typecheck=True)
         self.read_only = self.schema.frozen
         if cast(cython.size_t, self.schema.size) <= cython.sizeof(self.small):
@@ -57,8 +64,19 @@ class Record:
             memset(self.data, 0, self.schema.size)
         if self.schema.object_count:
             self.objects = [None] * self.schema.object_count
+        if self.schema.handle_leaves:
+            self.older, newest_with_handles = newest_with_handles, cast(p_void, self)
+            if self.older != NULL:
+                cast(Record, self.older).newer = newest_with_handles
 
     def __dealloc__(self):
+        global newest_with_handles
+        if self.older != NULL:
+            cast(Record, self.older).newer = self.newer
+        if self.newer != NULL:
+            cast(Record, self.newer).older = self.older
+        elif newest_with_handles == cast(p_void, self):
+            newest_with_handles = self.older
         if self.data != cast(p_char, self.small):
             free(self.data)
 
@@ -365,6 +383,23 @@ def leaf_values(record: Record) -> tuple:
     copy: Record = record.plain_copy()
     leaf: Leaf
     return tuple([load_leaf(leaf, copy.data + leaf.offset) for leaf in copy.schema.leaves])
+
+
+def values_with_handles() -> list:
+    """Every plain value that exists, of any class with a handle field."""
+    values: list = []
+    record: p_void = newest_with_handles
+    while record != NULL:
+        # One with no references is being freed, which the interpreter may have put off.
+        is_plain: cython.bint = (
+            _Py_REFCNT(cast(pointer[PyObject], record)) > 0
+            and cast(Record, record).world is None
+            and cast(Record, record).owner is None
+        )
+        if is_plain:
+            values.append(cast(Record, record))
+        record = cast(Record, record).older
+    return values
 
 
 def has_owner(record: Record) -> bool:

@@ -120,6 +120,7 @@ class Schema:
     aliases = cython.declare(tuple, visibility="readonly")
     by_name = cython.declare(dict, visibility="readonly")
     leaves = cython.declare(tuple, visibility="readonly")
+    handle_leaves = cython.declare(tuple, visibility="readonly")
     size = cython.declare(cython.int, visibility="readonly")
     object_count = cython.declare(cython.int, visibility="readonly")
     is_component: cython.bint
@@ -147,6 +148,7 @@ class Schema:
             ]
         )
         self.by_name.update({field.name: field for field in self.aliases})
+        self.handle_leaves = tuple([each.leaves[0] for each in self.fields if each.type.is_handle])
         self.size = max(8, (self.size + 7) // 8 * 8)
         self.leaf_count = len(self.leaves)
         self.offsets = cast(

@@ -12,11 +12,13 @@ from typing import Any
 import numpy as np
 
 from covey.ecs.entity import Entity
+from covey.ecs.handle import Handle
 from covey.ecs.record_type import is_record_type
 from covey.jit.compiler.arrays import Table, array_constant
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.dispatch import binary, equal
 from covey.jit.compiler.enums import EnumKind
+from covey.jit.compiler.handles import handle_constant
 from covey.jit.compiler.kinds import BIT, I64, NONE, Arguments, Kind, Llvm, Value
 from covey.jit.compiler.numbers import boolean, number_constant
 from covey.jit.compiler.records import construct, record_constant
@@ -51,6 +53,8 @@ def constant(c: Code, value: Any) -> Value:
         return number_constant(value)
     if isinstance(value, Floats):
         return vector_constant(value)
+    if isinstance(value, Handle):
+        return handle_constant(value)
     if isinstance(value, np.ndarray):
         return array_constant(c, value)
     if isinstance(value, range):

@@ -64,11 +64,12 @@ def _encode_number(kind: NumberField, c: Code, field: Field, value: Value) -> Se
 @decode.register
 def _decode_entity(kind: EntityField, c: Code, field: Field, leaves: Sequence[Llvm]) -> Value:
     entity = Value(ENTITY, tuple(leaves))
-    return (
-        c.either(c.compare("!=", entity.only, 0), lambda: entity, lambda: NONE)
-        if kind.optional
-        else entity
-    )
+    return or_none(c, entity) if kind.optional else entity
+
+
+def or_none(c: Code, value: Value) -> Value:
+    """For an id, of which 0 stands for None."""
+    return c.either(c.compare("!=", value.only, 0), lambda: value, lambda: NONE)
 
 
 @encode.register
