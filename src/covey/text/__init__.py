@@ -1,0 +1,1 @@
+"""Shaped Unicode text."""
