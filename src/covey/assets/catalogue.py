@@ -1,0 +1,134 @@
+"""A server's assets, from being asked for to being read. Any thread may call it."""
+
+import threading
+from functools import partial
+from pathlib import Path
+
+from covey.assets.context import LoadContext
+from covey.assets.entry import Entry, LoadState, Outcome
+from covey.assets.files import Files
+from covey.assets.loaders import Loaders, kind_of
+from covey.assets.paths import Address, parse
+from covey.assets.readers import Readers
+from covey.ecs.errors import AssetError
+from covey.ecs.handle import Handle
+
+_CLOSED = "The app has been closed."
+
+
+class Catalogue:
+    def __init__(self, folder: Path) -> None:
+        self.lock = threading.Condition()
+        self.loaders = Loaders()
+        self.files = Files(folder, self.reload)
+        self.entries: dict[int, Entry] = {}
+        self.reading: dict[int, LoadContext] = {}
+        """The newest read of each. What any other read gives is stale."""
+        self.finished: dict[int, Outcome] = {}
+        """Read, and not yet published. A part that waits for its file is here too."""
+        self._kinds: dict[int, type] = {}  # They outlast entries, so a freed asset keeps its type.
+        self._readers = Readers()
+        self._is_closed = False
+
+    def address_of(self, path: object) -> Address:
+        return parse(path, self.files.folder, self.loaders.reads)
+
+    def request(self, address: Address, kind: type | None, number: int | None = None) -> Entry:
+        """The asset's entry. A new one starts to load."""
+        number = Handle._of_path(str(address))._id if number is None else number
+        with self.lock:
+            entry = self.entries.get(number)
+            if entry is None:
+                entry = Entry(number, address, None if address.label else self._kinds.get(number))
+            elif address.label or entry.kind is not None or kind is entry.wanted:
+                entry.was_unused = False
+                if kind is not None:
+                    entry.check_kind(kind)
+                return entry
+            if kind is not None:
+                entry.check_kind(kind)
+            self.entries[number] = entry
+            if address.label:
+                self._join_whole(entry, address)
+            else:
+                entry.wanted, entry.was_unused = entry.kind or kind, False
+                self._read(entry)
+            return entry
+
+    def reload(self, number: int) -> None:
+        with self.lock:
+            if (entry := self.entries.get(number)) is not None:
+                self._read(entry if entry.whole is None else self.entries[entry.whole])
+
+    def retry_unknown(self) -> None:
+        """Read the files that had no loader, and have one now."""
+        with self.lock:
+            for entry in list(self.entries.values()):
+                address = entry.address
+                is_unknown = address is not None and entry.kind is None and entry.whole is None
+                if address and is_unknown and self.loaders.pick(address.file, entry.wanted):
+                    self._read(entry)
+
+    def wait(self, ids: list[int] | None = None) -> None:
+        """Until all reads have finished; or those of these assets."""
+        if self._readers.is_calling:
+            raise AssetError("A loader cannot wait for loads. Use context.read or context.load.")
+        with self.lock:
+            while self.reading and (ids is None or not self.reading.keys().isdisjoint(ids)):
+                self.lock.wait(0.5)  # On Windows, Ctrl-C does not interrupt a wait.
+
+    def cancel(self, number: int) -> None:
+        with self.lock:
+            self.reading.pop(number, None)
+            self.finished.pop(number, None)
+            self.lock.notify_all()
+
+    def close(self) -> None:
+        with self.lock:
+            self._is_closed = True
+            for number in [*self.reading, *self.finished]:
+                self._give_up(self.entries[number])
+        self.files.watcher.close()
+        self._readers.close()
+
+    def _give_up(self, entry: Entry) -> None:
+        self.cancel(entry.id)
+        if entry.state is LoadState.LOADING:
+            entry.fail(_CLOSED)
+
+    def _join_whole(self, part: Entry, address: Address) -> None:
+        whole = self.request(address.whole, None)
+        part.whole, whole.parts[address.label] = whole.id, part.id
+        self.finished[part.id] = Outcome()
+        if self._is_closed:
+            self._give_up(part)
+
+    def _read(self, entry: Entry) -> None:
+        assert entry.address is not None
+        if self._is_closed:
+            return self._give_up(entry)
+        if entry.loader is None:
+            entry.loader = self.loaders.pick(entry.address.file, entry.wanted)
+            if entry.loader is not None:
+                entry.kind = self._kinds[entry.id] = kind_of(entry.loader)
+        self.finished.pop(entry.id, None)
+        self.files.forget(entry.id)
+        context = LoadContext(self, entry.address, entry.id)
+        self._readers.submit(partial(self._run, entry, context))
+        self.reading[entry.id] = context
+
+    def _run(self, entry: Entry, context: LoadContext) -> None:
+        with self.lock:
+            if self.reading.get(entry.id) is not context:
+                return
+        outcome = context._run(entry)
+        with self.lock:
+            if self.reading.get(entry.id) is not context:
+                return
+            try:
+                outcome.needed = [self.request(*need).id for need in outcome.needs]
+            except Exception as error:
+                outcome = Outcome(cause=str(error))
+            del self.reading[entry.id]
+            self.finished[entry.id] = outcome
+            self.lock.notify_all()

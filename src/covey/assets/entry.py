@@ -1,0 +1,73 @@
+"""What the server knows about one asset. It has ids only, since a Handle would count as a use."""
+
+import enum
+from dataclasses import dataclass, field
+from typing import Any
+
+from covey.assets.loaders import Loader
+from covey.assets.paths import Address
+from covey.ecs.errors import AssetError
+
+
+class LoadState(enum.Enum):
+    """How far an asset is. After a bad reload, it is still LOADED."""
+
+    LOADING = enum.auto()
+    LOADED = enum.auto()
+    FAILED = enum.auto()
+
+
+@dataclass
+class Outcome:
+    """What a read gave."""
+
+    value: object = None
+    cause: str | None = None  # why it failed
+    parts: dict[str, object] = field(default_factory=dict)  # by label
+    needs: list[tuple[Address, type | None]] = field(default_factory=list)
+    needed: list[int] = field(default_factory=list)  # the ids of those, once they are asked for
+    inner_references: dict[int, int] = field(default_factory=dict)
+    """How many references the value and its parts have to each Handle."""
+
+
+@dataclass(eq=False)
+class Entry:
+    id: int
+    address: Address | None  # An asset made in code has none.
+    kind: type | None = None
+    wanted: type | None = None  # the kind that picked its loader, or found none
+    loader: Loader[Any] | None = None
+    state: LoadState = LoadState.LOADING
+    value: object = None
+    error: AssetError | None = None
+    cause: str | None = None
+    whole: int | None = None  # of a labelled part, the file's entry
+    parts: dict[str, int] = field(default_factory=dict)  # those published, and those asked for
+    labels: list[str] = field(default_factory=list)  # of the parts in its latest version
+    needs: list[int] = field(default_factory=list)
+    inner_references: dict[int, int] = field(default_factory=dict)
+    was_unused: bool = False  # at the last check
+
+    @property
+    def name(self) -> str:
+        return "An asset made in code" if self.address is None else repr(str(self.address))
+
+    def fail(self, cause: str) -> None:
+        """A value that it has stays."""
+        self.cause = cause
+        if self.state is LoadState.LOADED:
+            text = f"Cannot reload {self.name}, so its last good version stays. {cause}"
+        else:
+            self.state, text = LoadState.FAILED, f"Cannot load {self.name}. {cause}"
+        self.error = AssetError(text)
+
+    def succeed(self, value: object) -> None:
+        self.value, self.state, self.error, self.cause = value, LoadState.LOADED, None, None
+
+    def check_kind(self, kind: type) -> None:
+        if self.kind is not None and not issubclass(self.kind, kind):
+            has, wanted = self.kind.__name__, kind.__name__
+            raise AssetError(
+                f"{self.name} has the type {has}, but is used as {wanted}. "
+                f"An asset has one type: use it as {has}, or use another one."
+            )

@@ -1,0 +1,78 @@
+"""Loaders, and which of them reads a file."""
+
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, get_origin
+
+from covey.ecs import mistakes
+
+if TYPE_CHECKING:
+    from covey.assets.context import LoadContext
+
+T_co = TypeVar("T_co", covariant=True)
+
+
+class Loader(Protocol[T_co]):
+    """Turns files whose names end in one of `extensions`, as `("png",)`, into a `kind`."""
+
+    if TYPE_CHECKING:  # As properties, they admit class attributes and frozen fields alike.
+
+        @property
+        def kind(self) -> type[T_co]: ...
+
+        @property
+        def extensions(self) -> tuple[str, ...]: ...
+
+    def load(self, data: bytes, context: "LoadContext", /) -> T_co:
+        """Runs off the main thread, for several files at once. An exception fails the handle."""
+
+
+def class_of(kind: Any, label: str) -> type:
+    """`dict[str, int]` counts as `dict`."""
+    found = get_origin(kind) or kind
+    if not isinstance(found, type):
+        raise mistakes.wrong_type(label, "a class", kind)
+    return found
+
+
+def kind_of(loader: Loader[Any]) -> type:
+    return class_of(loader.kind, f"{type(loader).__name__}.kind")
+
+
+class Loaders:
+    def __init__(self) -> None:
+        self._ranked: list[tuple[str, Loader[Any]]] = []  # by ending, the preferred first
+
+    def add(self, loader: Loader[Any]) -> None:
+        if isinstance(loader, type):
+            raise TypeError(f"add_loader takes a value. Call the class: {loader.__name__}().")
+        name = type(loader).__name__
+        for member in ("kind", "extensions", "load"):
+            if not hasattr(loader, member):
+                raise TypeError(
+                    f"{name} has no {member}. A loader has a kind, extensions, "
+                    "and a method load(data, context)."
+                )
+        kind_of(loader)
+        extensions: Any = loader.extensions
+        is_several = isinstance(extensions, tuple | list | set | frozenset) and extensions
+        if not is_several or not all(isinstance(e, str) and e.strip(".") for e in extensions):
+            raise mistakes.wrong_type(f"{name}.extensions", 'a tuple such as ("png",)', extensions)
+        added = [("." + each.lower().lstrip("."), loader) for each in extensions]
+        self._ranked = sorted(added + self._ranked, key=lambda pair: -len(pair[0]))
+
+    def pick(self, file: str, kind: type | None = None) -> Loader[Any] | None:
+        file = file.lower()
+        for ending, loader in self._ranked:
+            if file.endswith(ending) and (kind is None or issubclass(kind_of(loader), kind)):
+                return loader
+        return None
+
+    def reads(self, file: str) -> bool:
+        return self.pick(file) is not None
+
+    def why_none(self, file: str, kind: type | None) -> str:
+        _, dot, extension = file.rpartition("/")[2].rpartition(".")
+        files = f".{extension.lower()} files" if dot else "a name with no extension"
+        known = {e for e, each in self._ranked if kind is None or issubclass(kind_of(each), kind)}
+        listing = f"The known extensions are {', '.join(sorted(known))}. " if known else ""
+        wanted = "" if kind is None else f" as {kind.__name__}"
+        return f"No loader reads {files}{wanted}. {listing}Add a loader with add_loader."

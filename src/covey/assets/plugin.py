@@ -1,0 +1,45 @@
+"""The plugin that gives an app its AssetServer."""
+
+import math
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from covey.app.app import App
+from covey.assets.game_folder import game_folder
+from covey.assets.server import AssetServer
+from covey.ecs.world import World
+from covey.schedule.class_systems import System
+from covey.schedule.labels import First
+from covey.schedule.modes import EVERY_MODE
+
+
+class PublishAssets(System):
+    def __init__(self, server: AssetServer) -> None:
+        self._server = server
+
+    def update(self, world: World) -> None:
+        self._server._begin_frame()
+
+    def stop(self) -> None:
+        self._server._close()
+
+
+@dataclass(frozen=True)
+class AssetPlugin:
+    """Adds the AssetServer, which publishes what it has read at the start of each frame.
+
+    Paths are relative to `folder`. That is itself relative to the game: the folder of the file
+    that adds the plugin. With `watch`, an asset is loaded again when its file changes.
+    """
+
+    folder: str | os.PathLike[str] | None = None
+    watch: bool = True
+
+    def build(self, app: App) -> None:
+        app._check_only(self)
+        game = game_folder()
+        folder = Path(os.path.abspath(game / (self.folder or "")))
+        server = AssetServer(app.world, game, folder, self.watch)
+        app.insert_resource(server).provide(server)
+        app.add_systems(First, PublishAssets(server), order=-math.inf, modes=EVERY_MODE)

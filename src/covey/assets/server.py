@@ -1,0 +1,192 @@
+"""The AssetServer."""
+
+import os
+import weakref
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Self, TypeVar, overload
+
+from covey.app.runners import Headless
+from covey.assets.catalogue import Catalogue
+from covey.assets.entry import Entry, LoadState
+from covey.assets.events import AssetFreed
+from covey.assets.freeing import CHECK_FRAMES, free_unused
+from covey.assets.loaders import Loader, class_of, kind_of
+from covey.assets.publisher import Publisher
+from covey.assets.sources import Source
+from covey.assets.store import assets_class
+from covey.ecs import mistakes
+from covey.ecs._core import Cursor, EventReader
+from covey.ecs.errors import AssetError
+from covey.ecs.handle import Handle
+from covey.ecs.world import World
+
+T = TypeVar("T")
+
+
+class AssetServer:
+    """Loads assets off the main thread. `AssetPlugin` makes it a resource and a service."""
+
+    _advice_when_missing: ClassVar[str] = "Call app.add_plugins(AssetPlugin())"
+
+    def __init__(self, world: World, game: Path, folder: Path, watch: bool) -> None:
+        self._revision = 0
+        """It rises whenever any asset is published, replaced, failed or freed."""
+        self._world = world
+        self._game = game
+        self._catalogue = Catalogue(folder)
+        self._publisher = Publisher(self._catalogue)
+        self._choose_ids: Callable[[], Sequence[int]] = self._publisher.ready_ids
+        """What each frame publishes. A recording wraps it, and a replay takes its place."""
+        self._watcher = self._catalogue.files.watcher
+        self._headless = world._slot_for(Headless)
+        self._frames = 0
+        self._count = 0  # of the assets made in code
+        self._just_freed: set[int] = set()
+        self._freed_events: EventReader[AssetFreed] = EventReader(
+            world._queue_for(AssetFreed), Cursor(world, None)
+        )
+        # It also runs at exit, where a thread in native code could crash the interpreter.
+        self._close = weakref.finalize(self, self._catalogue.close)
+        if not watch:
+            self._watcher.close()
+
+    @overload
+    def load(self, path: str | os.PathLike[str], kind: None = None) -> Handle[Any]: ...
+    @overload
+    def load(self, path: str | os.PathLike[str], kind: type[T]) -> Handle[T]: ...
+    def load(self, path: str | os.PathLike[str], kind: Any = None) -> Handle[Any]:
+        """The handle of `"art/hero.png"`, `"hero.json#run"` or `"source://path"`, at once.
+
+        `kind` picks among the loaders of an extension. A bad file fails the handle and does not
+        raise, but asking for a path as a second type does.
+        """
+        kind = None if kind is None else class_of(kind, "kind")
+        return Handle._of_id(self._catalogue.request(self._catalogue.address_of(path), kind).id)
+
+    def state(self, handle: Handle[Any]) -> LoadState:
+        return self._entry_of(handle, "state").state
+
+    def error(self, handle: Handle[Any]) -> AssetError | None:
+        """Why its latest load or reload failed, if it did."""
+        return self._entry_of(handle, "error").error
+
+    def wait(self) -> None:
+        """Block until all is read. It is published as the next frame begins."""
+        self._catalogue.wait()
+
+    def reload(self, handle: Handle[Any]) -> None:
+        """Read its file again. It stays as it is until that is published."""
+        _check_handle(handle, "reload")
+        if handle.path is None:
+            raise AssetError(f"{handle} was made in code, and has no file. Use Assets.replace.")
+        self._ask_for(handle._id)
+        self._catalogue.reload(handle._id)
+
+    def add_loader(self, loader: Loader[Any]) -> Self:
+        """Also makes the resource `Assets[loader.kind]`."""
+        self._catalogue.loaders.add(loader)
+        self._catalogue.retry_unknown()
+        return self.add_type(kind_of(loader))
+
+    def add_type(self, kind: type) -> Self:
+        """Make the resource `Assets[kind]`, for parts of files or for assets made in code."""
+        assets = assets_class(class_of(kind, "add_type"))
+        if not self._world.has_resource(assets):
+            self._world.insert_resource(assets(self))
+        return self
+
+    def add_source(self, name: str, source: Source) -> Self:
+        """Read the paths that start with `name://` from this source."""
+        if not isinstance(source, Source):
+            raise mistakes.wrong_type("add_source", "a Source, such as FolderSource(...)", source)
+        self._catalogue.files.add_source(name, source._in_game(self._game))
+        return self
+
+    def _look_up(self, id: int) -> tuple[LoadState, object | None]:
+        """By a handle's id. A path that was freed, or never loaded, is asked for."""
+        entry = self._catalogue.entries.get(id) or self._ask_for(id)
+        return entry.state, entry.value
+
+    def _entry_of(self, handle: Handle[Any], method: str, hint: type | None = None) -> Entry:
+        _check_handle(handle, method)
+        entry = self._catalogue.entries.get(handle._id)
+        if entry is None and handle._id in self._just_freed and handle.path is not None:
+            return Entry(handle._id, None)  # A reader of AssetFreed must not bring it back.
+        return entry or self._ask_for(handle._id, hint)
+
+    def _ask_for(self, number: int, hint: type | None = None) -> Entry:
+        if (path := Handle._of_id(number).path) is None:
+            entry = Entry(number, None, state=LoadState.FAILED)
+            entry.error = AssetError(
+                f"{Handle._of_id(number)} was made in code, and has been freed or belongs to "
+                "another app. Add the asset again, and keep its handle."
+            )
+            return entry
+        address = self._catalogue.address_of(path)
+        if self._catalogue.loaders.pick(address.file, hint) is None:
+            hint = None
+        return self._catalogue.request(address, hint, number)
+
+    def _add(self, value: object, kind: type) -> Handle[Any]:
+        with self._catalogue.lock:
+            self._count += 1
+            handle = Handle._counted(self._count)
+            entry = self._catalogue.entries[handle._id] = Entry(handle._id, None, kind)
+            self._publisher.set_value(entry, value)
+            self._revision += 1
+        return handle
+
+    def _replace(self, handle: Handle[Any], value: object, kind: type) -> None:
+        _check_handle(handle, "Assets.replace")
+        with self._catalogue.lock:
+            entry = self._catalogue.entries.get(handle._id) or self._ask_for(handle._id, kind)
+            if entry.error is not None and entry.address is None:
+                raise entry.error
+            entry.check_kind(kind)
+            entry.kind = entry.kind or kind
+            self._catalogue.cancel(entry.id)
+            self._catalogue.entries[entry.whole or entry.id].inner_references = {}
+            self._publisher.set_value(entry, value)
+            self._revision += 1
+
+    def _begin_frame(self) -> None:
+        catalogue = self._catalogue
+        if self._headless.value is not None:
+            self._watcher.close()
+            if catalogue.reading:
+                catalogue.wait()
+        self._watcher.start_if_needed()
+        if self._just_freed and not self._freed_events:
+            self._just_freed = set()
+        self._frames += 1
+        if self._frames % CHECK_FRAMES == 0 and catalogue.entries:
+            self._free_unused()
+        if ids := self._choose_ids():
+            self._publish(ids)
+        if self._publisher.events:
+            with catalogue.lock:
+                events, self._publisher.events = self._publisher.events, []
+            for event in events:
+                self._world.send(event)
+
+    def _publish(self, ids: Sequence[int]) -> None:
+        """Publish these assets in this order, waiting for those that are still being read."""
+        with self._catalogue.lock:
+            for number in ids:
+                self._catalogue.wait([number])
+                self._publisher.publish(number)
+            self._revision += 1
+
+    def _free_unused(self) -> None:
+        for entry in free_unused(self._catalogue, self._world):
+            self._revision += 1
+            if entry.state is LoadState.LOADED:
+                self._just_freed.add(entry.id)
+                self._world.send(AssetFreed(Handle._of_id(entry.id)))
+
+
+def _check_handle(handle: object, method: str) -> None:
+    if not isinstance(handle, Handle):
+        advice = "Get one from AssetServer.load(path)." if isinstance(handle, str) else ""
+        raise mistakes.wrong_type(method, "a Handle", handle, advice)

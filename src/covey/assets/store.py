@@ -1,0 +1,76 @@
+"""`Assets[T]`: the values that handles name."""
+
+import functools
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+from covey.assets.entry import LoadState
+from covey.assets.loaders import class_of
+from covey.ecs import mistakes
+from covey.ecs.handle import Handle
+
+if TYPE_CHECKING:
+    from covey.assets.server import AssetServer
+
+T = TypeVar("T")
+
+
+class Assets(Generic[T]):
+    """The assets of one type. Annotate a parameter `Res[Assets[Image]]`."""
+
+    _kind: ClassVar[type] = object
+    _advice_when_missing: ClassVar[str] = "Assets needs its type, as in Assets[Image]"
+
+    def __class_getitem__(cls, kind: Any) -> Any:
+        if isinstance(kind, (TypeVar, str)) or kind is Any or hasattr(kind, "__forward_arg__"):
+            return super().__class_getitem__(kind)  # type: ignore[misc]
+        return assets_class(class_of(kind, "Assets[...]"))
+
+    def __init__(self, server: "AssetServer") -> None:
+        self._server = server
+        self._entries = server._catalogue.entries
+
+    def get(self, handle: Handle[T]) -> T | None:
+        """None until it has loaded. Raises AssetError if the asset has another type."""
+        entry = self._entries.get(handle._id) if type(handle) is Handle else None
+        if entry is None:
+            entry = self._server._entry_of(handle, "Assets.get", self._kind)
+        if entry.kind is not self._kind:
+            entry.check_kind(self._kind)
+        return entry.value  # type: ignore[return-value]
+
+    def add(self, value: T) -> Handle[T]:
+        """Make an asset of a value, at once. It lasts while something holds its handle."""
+        self._check(value, "add")
+        return self._server._add(value, self._kind)
+
+    def replace(self, handle: Handle[T], value: T) -> None:
+        """Give an asset another value, at once. A read of its file that is under way is dropped."""
+        self._check(value, "replace")
+        self._server._replace(handle, value, self._kind)
+
+    def __contains__(self, handle: object) -> bool:
+        """Whether it has loaded, and has this type."""
+        entry = self._entries.get(handle._id) if isinstance(handle, Handle) else None
+        return entry is not None and self._has(entry.state, entry.kind)
+
+    def __len__(self) -> int:
+        return sum(self._has(entry.state, entry.kind) for entry in list(self._entries.values()))
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {len(self)}>"
+
+    def _has(self, state: LoadState, kind: type | None) -> bool:
+        return state is LoadState.LOADED and kind is not None and issubclass(kind, self._kind)
+
+    def _check(self, value: object, method: str) -> None:
+        if value is None or not isinstance(value, self._kind):
+            label = f"{type(self).__name__}.{method}"
+            raise mistakes.wrong_type(label, f"a value of the type {self._kind.__name__}", value)
+
+
+@functools.cache
+def assets_class(kind: type) -> Any:
+    """The resource class that `Assets[kind]` is."""
+    advice = f"Call the AssetServer's add_loader, or its add_type({kind.__name__})"
+    namespace = {"__module__": __name__, "_kind": kind, "_advice_when_missing": advice}
+    return type(f"Assets[{kind.__name__}]", (Assets,), namespace)
