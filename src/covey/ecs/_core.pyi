@@ -103,7 +103,8 @@ class Lookup:
     _watched: set[int]
 
 @disjoint_base
-class Structure(Lookup): ...
+class Structure(Lookup):
+    def _keep_births(self) -> None: ...
 
 class Storage(Structure):
     _tick: int

@@ -41,6 +41,8 @@ cdef struct Index:
     Link* links
     int64_t link_count   # entities from this index on have neither parent nor child
     int64_t last_mark
+    uint32_t* births     # per index, its entity's place in the order of spawning; NULL until wanted
+    uint32_t born        # the last such place. It wraps round.
 
 
 cdef struct Rows:

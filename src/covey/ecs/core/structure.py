@@ -31,6 +31,7 @@ class Structure(Lookup):
     """
 
     locations: object
+    births: object
     count: int64_t
     table_of: dict  # frozenset of stores -> Table
     garbage: list
@@ -109,8 +110,37 @@ class Structure(Lookup):
             size: int64_t = max(self.index.issued, 2 * self.index.size)
             self.locations = widened(self.locations, size * sizeof(Location))
             self.index.locations = cast(pointer[Location], address_of(self.locations))
+            if self.births is not None:
+                self.fit_births(size)
             self.index.size = size
         return 0
+
+    @cython.final
+    @cython.cfunc
+    @cython.exceptval(-1)
+    def fit_births(self, size: int64_t) -> cython.int:
+        self.births = widened(self.births, size + 1)
+        self.index.births = cast(pointer[uint32_t], address_of(self.births))
+        return 0
+
+    def _keep_births(self) -> None:
+        """Record the order of spawning from now on. Entities that exist count by their indices."""
+        self.check_idle()
+        if self.births is None:
+            self.births = np.arange(self.index.size, dtype=np.uint32)
+            self.index.born = cast(uint32_t, self.index.size)
+            self.fit_births(self.index.size)
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def note_births(self, entities: pointer[int64_t], count: int64_t) -> cython.void:
+        position: int64_t
+        if self.index.births != NULL:
+            for position in range(count):
+                self.index.born += 1
+                self.index.births[cast(uint32_t, entities[position])] = self.index.born
 
     @cython.final
     @cython.cfunc
@@ -223,6 +253,7 @@ class Structure(Lookup):
         if is_new:
             row = self.place_row(entity, move.target)
             self.count += 1
+            self.note_births(cython.address(entity), 1)
         else:
             row = self.relocate(entity, source, move)
         for position in range(len(move.written)):
@@ -266,6 +297,7 @@ class Structure(Lookup):
         memcpy(move.target.rows.entities + start, entities, count * sizeof(int64_t))
         move.target.rows.count += count
         self.count += count
+        self.note_births(entities, count)
         self.version += 1
         for part, (leaves, objects) in zip(move.written, contents, strict=True):
             first: int64_t = start
