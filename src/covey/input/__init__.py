@@ -1,0 +1,22 @@
+"""Keys, the mouse, gamepads and named actions, as resources that compiled systems can read."""
+
+from covey.input.controls import MouseButton, PadAxis, PadButton
+from covey.input.gamepads import Gamepads
+from covey.input.keyboard import Keyboard
+from covey.input.keys import Key
+from covey.input.mouse import Mouse
+from covey.input.plugin import InputPlugin, apply_input
+from covey.input.queue import InputQueue
+
+__all__ = [
+    "Gamepads",
+    "InputPlugin",
+    "InputQueue",
+    "Key",
+    "Keyboard",
+    "Mouse",
+    "MouseButton",
+    "PadAxis",
+    "PadButton",
+    "apply_input",
+]

@@ -1,0 +1,74 @@
+"""What "just" happened: once for the frame, and once for the next fixed step."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from covey.math.vectors import Vec2
+from covey.schedule.time import Time
+
+T = TypeVar("T", bound=Hashable)
+
+STILL = Vec2(0.0, 0.0)
+
+
+@dataclass(slots=True)
+class News(Generic[T]):
+    """All that happened over some time. `T` is whatever can be pressed."""
+
+    pressed: dict[T, None] = field(default_factory=dict)  # a set that keeps its order
+    released: set[T] = field(default_factory=set)
+    repeated: set[T] = field(default_factory=set)
+    text: str = ""
+    motion: Vec2 = STILL
+    wheel: Vec2 = STILL
+
+    def __bool__(self) -> bool:
+        has_edges = self.pressed or self.released or self.repeated or self.text
+        return bool(has_edges) or self.motion != STILL or self.wheel != STILL
+
+    def add(self, later: "News[T]") -> None:
+        self.pressed |= later.pressed
+        self.released |= later.released
+        self.repeated |= later.repeated
+        self.text += later.text
+        self.motion += later.motion
+        self.wheel += later.wheel
+
+
+@dataclass(slots=True)
+class Bulletin(Generic[T]):
+    """Keeps news until one frame and one fixed step have each seen it."""
+
+    held: set[T] = field(default_factory=set)
+    frame: News[T] = field(default_factory=News)
+    is_quiet: bool = True
+    """There is no news to show or to take down, so systems have nothing to do."""
+    _for_step: News[T] = field(default_factory=News)
+    _held_in_steps: set[T] = field(default_factory=set)
+
+    def begin_frame(self) -> None:
+        self.frame = News()
+
+    def set_held(self, button: T, is_held: bool) -> None:
+        if is_held and button not in self.held:
+            self.held.add(button)
+            self.frame.pressed[button] = None
+        elif not is_held and button in self.held:
+            self.held.remove(button)
+            self.frame.released.add(button)
+
+    def publish(self, time: Time) -> News[T]:
+        """The frame's news is complete. Keep it for the next step too."""
+        if time.delta == 0.0 and (time.paused or time.scale == 0.0):
+            # The next step may be hours away. It is owed only the end of what it saw begin.
+            self._for_step = News(released=self._held_in_steps - self.held)
+        else:
+            self._for_step.add(self.frame)
+        self.is_quiet = not (self.frame or self._for_step)
+        return self.frame
+
+    def begin_step(self) -> News[T]:
+        news, self._for_step = self._for_step, News()
+        self._held_in_steps = self._held_in_steps.union(news.pressed) & self.held
+        return news

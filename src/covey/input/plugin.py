@@ -1,0 +1,81 @@
+"""The systems that apply input, and the plugin that adds them."""
+
+from dataclasses import dataclass
+
+from covey.app.app import App
+from covey.ecs.parameters import Res, ResMut
+from covey.input.devices import Devices, InputHistory
+from covey.input.gamepads import Gamepads
+from covey.input.keyboard import Keyboard
+from covey.input.mouse import Mouse
+from covey.input.queue import InputQueue
+from covey.schedule.labels import First, FixedFirst, FixedLast
+from covey.schedule.modes import EVERY_MODE
+from covey.schedule.time import Time
+
+EARLY = -1000
+"""The `order` that puts a system before those that give none."""
+
+
+def apply_input(
+    history: ResMut[InputHistory],
+    queue: ResMut[InputQueue],
+    keyboard: ResMut[Keyboard],
+    mouse: ResMut[Mouse],
+    pads: ResMut[Gamepads],
+    time: Res[Time],
+) -> None:
+    """Apply all that the InputQueue has, in order."""
+    waiting, bulletin = queue._waiting, history.bulletin
+    if not waiting and bulletin.is_quiet and not queue.applied:
+        return
+    entries = tuple([waiting.popleft() for _ in range(len(waiting))])
+    if entries or queue.applied:
+        queue.applied = entries
+    del history.moments[:-1]
+    bulletin.begin_frame()
+    devices = Devices(history, queue, keyboard, mouse, pads)
+    for method, *arguments in entries:
+        getattr(devices, method)(*arguments)
+    devices.show(bulletin.publish(time))
+
+
+def show_step_input(
+    history: ResMut[InputHistory],
+    queue: ResMut[InputQueue],
+    keyboard: ResMut[Keyboard],
+    mouse: ResMut[Mouse],
+    pads: ResMut[Gamepads],
+) -> None:
+    """Within a fixed step, "just" means since the last step."""
+    if not history.bulletin.is_quiet:
+        Devices(history, queue, keyboard, mouse, pads).show(history.bulletin.begin_step())
+
+
+def show_frame_input(
+    history: ResMut[InputHistory],
+    queue: ResMut[InputQueue],
+    keyboard: ResMut[Keyboard],
+    mouse: ResMut[Mouse],
+    pads: ResMut[Gamepads],
+) -> None:
+    if not history.bulletin.is_quiet:
+        Devices(history, queue, keyboard, mouse, pads).show(history.bulletin.frame)
+
+
+@dataclass(frozen=True)
+class InputPlugin:
+    """Adds Keyboard, Mouse, Gamepads and the InputQueue that feeds them. It needs no window."""
+
+    def build(self, app: App) -> None:
+        shown = (InputQueue, Keyboard, Mouse, Gamepads)
+        for kind in (InputHistory, *shown):
+            if not app.world.has_resource(kind):
+                app.insert_resource(kind())
+        for schedule, system in ((First, apply_input), (FixedFirst, show_step_input)):
+            app.add_systems(
+                schedule, system, before_readers_of=shown, order=EARLY, modes=EVERY_MODE
+            )
+        app.add_systems(
+            FixedLast, show_frame_input, after_readers_of=shown, order=-EARLY, modes=EVERY_MODE
+        )

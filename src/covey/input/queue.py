@@ -1,0 +1,142 @@
+"""The one way in for input, from a window, a test or a replay."""
+
+import math
+from collections import deque
+from collections.abc import Iterable, Sequence
+from numbers import Integral, Real
+from typing import Any, ClassVar, TypeAlias
+
+from covey.ecs import mistakes
+from covey.ecs.fields import field
+from covey.ecs.records import Resource
+from covey.input.controls import MOST_PADS, Button, PadAxis, PadButton, control_named, name_of
+from covey.input.keys import Key
+
+Entry: TypeAlias = tuple[Any, ...]
+"""The name of the method that queued it, then its arguments, as JSON's scalars."""
+
+ADD_THE_PLUGIN = "Call app.add_plugins(InputPlugin())"
+
+_TAKE_A_CONTROL = ("press", "release", "repeat", "move_axis")
+_OF_THE_WINDOW = ("focus", "resize", "request_close")
+_METHODS = (
+    *_TAKE_A_CONTROL,
+    *_OF_THE_WINDOW,
+    "type_text",
+    "move_cursor",
+    "scroll",
+    "connect",
+    "disconnect",
+)
+
+
+class InputQueue(Resource):
+    """What has happened since the last frame began. The next frame applies it, in order."""
+
+    applied: tuple[Entry, ...] = field(default=(), transient=True)
+    """What this frame applied. It can be written as JSON, and `replay` takes it back."""
+    pressed_button: Button | None = field(default=None, transient=True)
+    """The first key or button of any device that was just pressed, for a rebinding screen."""
+    _waiting: deque[Entry] = field(default_factory=deque, transient=True)
+
+    _advice_when_missing: ClassVar[str] = ADD_THE_PLUGIN
+
+    def press(self, button: Button, pad: int = 0) -> None:
+        """Hold a key or a button down. `pad` counts only for a PadButton."""
+        self._waiting.append(("press", *_button("press", button, pad)))
+
+    def release(self, button: Button, pad: int = 0) -> None:
+        self._waiting.append(("release", *_button("release", button, pad)))
+
+    def tap(self, button: Button, pad: int = 0) -> None:
+        """Press and release within one frame."""
+        self.press(button, pad)
+        self.release(button, pad)
+
+    def repeat(self, key: Key) -> None:
+        """What the operating system sends while a key is kept down."""
+        if not isinstance(key, Key):
+            raise mistakes.wrong_type("repeat", "a Key", key)
+        self._waiting.append(("repeat", name_of(key)))
+
+    def type_text(self, text: str) -> None:
+        """Add to the typed text. It presses no keys."""
+        if not isinstance(text, str):
+            raise mistakes.wrong_type("type_text", "a str", text)
+        self._waiting.append(("type_text", text))
+
+    def move_cursor(self, x: float, y: float, inside: bool = True) -> None:
+        """Put the cursor here, in logical pixels from the window's top left corner."""
+        self._waiting.append(("move_cursor", *_finite("move_cursor", x, y), bool(inside)))
+
+    def scroll(self, x: float = 0.0, y: float = 0.0) -> None:
+        """Turn the wheel by this many notches, to the right and up."""
+        self._waiting.append(("scroll", *_finite("scroll", x, y)))
+
+    def move_axis(self, axis: PadAxis, value: float, pad: int = 0) -> None:
+        """Push a stick or a trigger. The dead zone is taken off afterwards."""
+        if not isinstance(axis, PadAxis):
+            raise mistakes.wrong_type("move_axis", "a PadAxis", axis)
+        (value,) = _finite("move_axis", value)
+        lowest = 0 if axis in (PadAxis.LEFT_TRIGGER, PadAxis.RIGHT_TRIGGER) else -1
+        if not lowest <= value <= 1:
+            raise ValueError(f"{name_of(axis)} goes from {lowest} to 1, and not to {value}.")
+        self._waiting.append(("move_axis", name_of(axis), value, _pad(pad)))
+
+    def connect(self, pad: int = 0, name: str = "Gamepad") -> None:
+        """Plug a pad in. Pressing or pushing anything on it does that too."""
+        self._waiting.append(("connect", _pad(pad), str(name)))
+
+    def disconnect(self, pad: int = 0) -> None:
+        self._waiting.append(("disconnect", _pad(pad)))
+
+    def focus(self, focused: bool) -> None:
+        """Give the window the focus, or take it away, which releases everything."""
+        self._waiting.append(("focus", bool(focused)))
+
+    def resize(self, width: float, height: float, scale_factor: float = 1.0) -> None:
+        """Give the window this size, in logical pixels."""
+        numbers = _finite("resize", width, height, scale_factor)
+        if min(numbers) <= 0:
+            raise ValueError(f"resize takes numbers above 0, not {numbers}.")
+        self._waiting.append(("resize", *numbers))
+
+    def request_close(self) -> None:
+        """Click the window's close button."""
+        self._waiting.append(("request_close",))
+
+    def replay(self, entries: Iterable[Sequence[Any]]) -> None:
+        """Queue what an earlier frame had as `applied`. If any of it is wrong, none is queued."""
+        checked = InputQueue()
+        for entry in entries:
+            if not (isinstance(entry, (tuple, list)) and entry and entry[0] in _METHODS):
+                raise ValueError(f"{entry!r} is not an entry of InputQueue.applied.")
+            method, *arguments = entry
+            try:
+                if method in _TAKE_A_CONTROL and arguments:
+                    arguments[0] = control_named(arguments[0])
+                getattr(checked, method)(*arguments)
+            except (TypeError, ValueError) as error:
+                raise ValueError(f"The entry {entry!r} cannot be replayed. {error}") from None
+        self._waiting.extend(checked._waiting)
+
+
+def _button(method: str, button: Button, pad: int) -> Entry:
+    if not isinstance(button, Button):
+        raise mistakes.wrong_type(method, "a Key, a MouseButton or a PadButton", button)
+    return (name_of(button), _pad(pad)) if isinstance(button, PadButton) else (name_of(button),)
+
+
+def _pad(pad: Any) -> int:
+    if not (isinstance(pad, Integral) and 0 <= int(pad) < MOST_PADS):
+        raise ValueError(f"Pads are numbered from 0 to {MOST_PADS - 1}, and {pad!r} is not one.")
+    return int(pad)
+
+
+def _finite(method: str, *numbers: Any) -> tuple[float, ...]:
+    for number in numbers:
+        if type(number) is not float and not isinstance(number, Real):
+            raise mistakes.wrong_type(method, "numbers", number)
+        if not math.isfinite(number):
+            raise ValueError(f"{method} takes finite numbers, not {number}.")
+    return tuple(map(float, numbers))

@@ -1,0 +1,7 @@
+"""The window's exception."""
+
+from covey.ecs.errors import CoveyError
+
+
+class WindowError(CoveyError):
+    """No window can be opened or drawn to. The app can still run without one."""

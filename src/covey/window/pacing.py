@@ -1,0 +1,31 @@
+"""How long to wait between frames."""
+
+import math
+import time
+
+_UNSEEN_RATE = 60.0
+# Some drivers ignore vsync, or do while the window is covered. A true one never meets this cap.
+_ABOVE_VSYNC = 1.25
+
+
+def frame_rate(max_fps: float | None, vsync: bool, refresh_rate: float, is_drawn: bool) -> float:
+    """The most frames a second. `is_drawn` is whether anything is presented to the window."""
+    cap = max_fps if max_fps is not None and max_fps > 0 else None
+    if not is_drawn:
+        return cap or _UNSEEN_RATE
+    return min(cap or math.inf, refresh_rate * _ABOVE_VSYNC if vsync else math.inf)
+
+
+class Pacer:
+    """Keeps to deadlines, so that what one sleep overshoots comes off the next."""
+
+    def __init__(self) -> None:
+        self._due = -math.inf
+
+    def wait(self, rate: float) -> None:
+        now, period = time.perf_counter(), 1.0 / rate
+        self._due += period
+        if self._due > now:
+            time.sleep(self._due - now)
+        elif self._due < now - period:  # A stall is not made up for by a burst of frames.
+            self._due = now

@@ -1,0 +1,97 @@
+"""The plugin, and the system that brings the Window resource up to date."""
+
+from dataclasses import dataclass
+
+from covey.app.app import App
+from covey.app.exit import AppExit
+from covey.ecs._core import EventWriter
+from covey.ecs.fields import field
+from covey.ecs.parameters import Res, ResMut
+from covey.ecs.records import Resource
+from covey.input.plugin import EARLY, InputPlugin, apply_input
+from covey.input.queue import InputQueue
+from covey.schedule.labels import First
+from covey.schedule.modes import EVERY_MODE
+from covey.window.runner import run_in_window
+from covey.window.window import (
+    CloseRequested,
+    Window,
+    WindowResized,
+    check_max_fps,
+    check_size,
+    is_size,
+)
+
+
+class WindowHistory(Resource):
+    exit_on_close: bool = field(transient=True)
+    size: tuple[float, float, float] = field(transient=True)
+    """As the last WindowResized had it."""
+
+
+def update_window(
+    queue: Res[InputQueue],
+    window: ResMut[Window],
+    history: ResMut[WindowHistory],
+    resized: EventWriter[WindowResized],
+    closing: EventWriter[CloseRequested],
+    exits: EventWriter[AppExit],
+) -> None:
+    """Act on the window's part of this frame's input, and on what the game wrote."""
+    for entry in queue.applied:
+        match entry:
+            case ("resize", width, height, scale_factor):
+                window.width, window.height = max(width, 1.0), max(height, 1.0)
+                window.scale_factor = scale_factor
+            case ("focus", focused):
+                window.focused = focused
+            case ("request_close",):
+                closing.send(CloseRequested())
+                if history.exit_on_close:
+                    exits.send(AppExit())
+    size = (window.width, window.height, window.scale_factor)
+    if size != history.size:
+        if not is_size(*size[:2]):
+            window.width, window.height = history.size[:2]
+        check_size(*size[:2])
+        history.size = size
+        resized.send(WindowResized(*size))
+    if (max_fps := window.max_fps) is not None and not max_fps > 0:
+        window.max_fps = None
+        check_max_fps(max_fps)
+
+
+@dataclass(frozen=True)
+class WindowPlugin:
+    """Adds the Window resource and input. The window itself opens in `app.run()`.
+
+    With `exit_on_close=False`, the close button only sends CloseRequested.
+    """
+
+    title: str = "Covey"
+    width: float = 1280
+    height: float = 720
+    fullscreen: bool = False
+    resizable: bool = True
+    vsync: bool = True
+    max_fps: float | None = None
+    cursor_visible: bool = True
+    exit_on_close: bool = True
+
+    def build(self, app: App) -> None:
+        app._check_only(self)
+        window = Window(**{k: value for k, value in vars(self).items() if k != "exit_on_close"})
+        check_size(window.width, window.height)
+        check_max_fps(window.max_fps)
+        app._require(InputPlugin)
+        app.insert_resource(window)
+        app.insert_resource(WindowHistory(self.exit_on_close, (window.width, window.height, 1.0)))
+        app.add_systems(
+            First,
+            update_window,
+            after=apply_input,
+            before_readers_of=(Window, WindowResized, CloseRequested, AppExit),
+            order=EARLY,
+            modes=EVERY_MODE,
+        )
+        app.set_runner(run_in_window)

@@ -1,0 +1,57 @@
+"""The Window resource, and its events."""
+
+from typing import ClassVar
+
+from covey.ecs.fields import field
+from covey.ecs.records import Event, Resource
+
+LONGEST_SIDE = 16384
+
+
+class Window(Resource):
+    """The game's window. Write a field, and the real one follows by the next frame."""
+
+    title: str = "Covey"
+    width: float = field(default=1280.0, transient=True)
+    """In logical pixels. A minimised window keeps the size that it had."""
+    height: float = field(default=720.0, transient=True)
+    scale_factor: float = field(default=1.0, transient=True)
+    """Physical pixels per logical pixel. The screen decides it."""
+    fullscreen: bool = False
+    resizable: bool = True
+    vsync: bool = True
+    max_fps: float | None = None
+    """The most frames a second, or None for no cap. Compiled systems cannot read it."""
+    focused: bool = field(default=True, transient=True)
+    """Whether keys go to this window. Setting it to True asks for the focus."""
+    cursor_visible: bool = True
+
+    _advice_when_missing: ClassVar[str] = "Call app.add_plugins(WindowPlugin())"
+
+
+class WindowResized(Event):
+    """The window's size or scale factor has changed, to these."""
+
+    width: float
+    height: float
+    scale_factor: float
+
+
+class CloseRequested(Event):
+    """The player wants the window closed."""
+
+
+def check_size(width: float, height: float) -> None:
+    if not is_size(width, height):
+        raise ValueError(
+            f"A window's width and height are from 1 to {LONGEST_SIDE}, not {width} and {height}."
+        )
+
+
+def is_size(width: float, height: float) -> bool:
+    return 1 <= width <= LONGEST_SIDE and 1 <= height <= LONGEST_SIDE
+
+
+def check_max_fps(max_fps: float | None) -> None:
+    if max_fps is not None and not max_fps > 0:
+        raise ValueError(f"max_fps is a number above 0, or None for no cap, not {max_fps}.")
