@@ -1,8 +1,8 @@
-"""The two components. core/placing.py relies on the order of their fields."""
+"""The components. The kernels in core/ rely on the order of their fields."""
 
 from typing import ClassVar
 
-from covey.ecs.fields import f32
+from covey.ecs.fields import f32, field
 from covey.ecs.records import Component
 from covey.math import Quat, Vec3
 
@@ -70,6 +70,31 @@ class Transform(Component, requires=(GlobalTransform,)):
     x: f32 = 0.0
     y: f32 = 0.0
     z: f32 = 0.0
+
+
+class Interpolated(Component, requires=(Transform,)):
+    """Shows an entity that moves in FixedUpdate between its last two steps, by `Time.overstep`.
+
+    Its GlobalTransform has the blend, and its Transform is left alone. A translation, rotation or
+    scale that is written outside the steps shows at once.
+    """
+
+    _translation: Vec3 = field(default=Vec3(), transient=True)
+    _rotation: Quat = field(default=Quat(), transient=True)
+    _scale: Vec3 = field(default=Vec3(1.0, 1.0, 1.0), transient=True)
+    # The Transform as the last step began, and as it ended.
+    _translation_before: Vec3 = field(default=Vec3(), transient=True)
+    _rotation_before: Quat = field(default=Quat(), transient=True)
+    _scale_before: Vec3 = field(default=Vec3(1.0, 1.0, 1.0), transient=True)
+    _translation_after: Vec3 = field(default=Vec3(), transient=True)
+    _rotation_after: Quat = field(default=Quat(), transient=True)
+    _scale_after: Vec3 = field(default=Vec3(1.0, 1.0, 1.0), transient=True)
+    _is_blended: bool = field(default=False, transient=True)  # A step has begun, and no skip since.
+    _is_moving: bool = field(default=False, transient=True)  # The blend depends on the time.
+
+    def skip(self) -> None:
+        """Do not blend this step: call it in the step in which the entity teleports."""
+        self._is_blended = False
 
 
 def _rotation_onto(x: Vec3, y: Vec3, z: Vec3) -> Quat:

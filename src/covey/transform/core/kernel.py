@@ -1,14 +1,16 @@
 """Finding what has changed. It is gone through twice: to mark it, and then to settle it."""
 
 import cython
-from cython import address, cast, pointer, size_t
-from cython.cimports.covey.ecs.core.layout import Call, Location, Matches, Reader, Rows, Walk
+from cython import NULL, address, cast, pointer, size_t
+from cython.cimports.covey.ecs.core.layout import Call, Columns, Location, Matches, Reader, Rows, Walk
 from cython.cimports.covey.transform.core.sweep import (
     ATTACHED,
     FIRST_REMOVED,
+    MOVED,
     OVERWRITTEN,
     PARAMETER_COUNT,
     PLACED,
+    POSES,
     BeginWalk,
     NextRun,
     Sweep,
@@ -39,6 +41,19 @@ def visit(sweep: pointer[Sweep], node: int32_t, is_marking: cython.bint) -> cyth
 
 
 @cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def is_blended_anew(walk: pointer[Walk]) -> cython.bint:
+    """Whether the query BLENDED has every row of this run, which need not be computed twice."""
+    poses: pointer[Columns] = cast(pointer[Columns], walk.match[POSES])
+    row: int64_t = walk.start
+    while poses != NULL and row < walk.stop and poses.changed[row] > walk.since:
+        row += 1
+    return row == walk.stop
+
+
+@cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
 def visit_query(
@@ -48,10 +63,12 @@ def visit_query(
     places_roots: cython.bint = is_marking and parameter != ATTACHED
     begin_walk(address(walk), cast(pointer[Matches], call.arguments[parameter]), sweep.since)
     while next_run(address(walk)):
+        if parameter == MOVED and is_blended_anew(address(walk)):
+            continue
         entities: pointer[int64_t] = cast(pointer[Rows], walk.match[0]).entities
         row: int64_t = walk.start
         while row < walk.stop:
-            end: int64_t = row
+            end: int64_t = walk.stop if places_roots and sweep.index.link_count == 0 else row
             while (
                 places_roots
                 and end < walk.stop

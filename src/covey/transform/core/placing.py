@@ -2,17 +2,21 @@
 
 import cython
 from cython import NULL, cast, double, p_double, p_float, p_void, pointer, sizeof
-from cython.cimports.covey.ecs.core.layout import BLOCK_SHIFT, Columns, Location
+from cython.cimports.covey.ecs.core.layout import Columns, Location
 from cython.cimports.covey.transform.core.sweep import (
     GLOBAL,
     LANES,
     LOCAL,
+    POSES,
     MatrixLanes,
     Sweep,
     TransformLanes,
 )
 from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
-from cython.cimports.libc.string import memcpy
+from cython.cimports.libc.string import memcmp, memcpy
+
+if not cython.compiled:
+    from .poses import copy_leaves, floats, is_all_blended, stamp, take_blend
 
 
 @cython.cfunc
@@ -20,14 +24,14 @@ from cython.cimports.libc.string import memcpy
 @cython.nogil
 @cython.exceptval(check=False)
 def leaf(columns: pointer[Columns], position: cython.int, row: int64_t) -> double:
-    return cast(p_float, columns.leaves[position])[row]
+    return floats(columns, position)[row]
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def matrix_of(own: p_float, matrix: p_double, step: cython.int) -> cython.void:
+def axes_of(own: p_float, matrix: p_double, step: cython.int) -> cython.void:
     """From the 10 leaves of a Transform. In both arrays, the numbers are `step` apart."""
     x: double = own[3 * step]
     y: double = own[4 * step]
@@ -36,9 +40,6 @@ def matrix_of(own: p_float, matrix: p_double, step: cython.int) -> cython.void:
     width: double = own[7 * step]
     height: double = own[8 * step]
     depth: double = own[9 * step]
-    matrix[0] = own[0]
-    matrix[step] = own[step]
-    matrix[2 * step] = own[2 * step]
     matrix[3 * step] = (1.0 - 2.0 * (y * y + z * z)) * width
     matrix[4 * step] = 2.0 * (x * y + w * z) * width
     matrix[5 * step] = 2.0 * (x * z - w * y) * width
@@ -54,26 +55,15 @@ def matrix_of(own: p_float, matrix: p_double, step: cython.int) -> cython.void:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def read_local(local: pointer[Columns], row: int64_t, matrix: p_double) -> cython.void:
+def read_local(match: pointer[p_void], row: int64_t, matrix: p_double) -> cython.void:
     own = cython.declare(cython.float[10])
     position: cython.int
     for position in range(10):
-        own[position] = cast(p_float, local.leaves[position])[row]
-    matrix_of(own, matrix, 1)
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def stamp(target: pointer[Columns], start: int64_t, stop: int64_t, tick: uint32_t) -> cython.void:
-    changed: pointer[uint32_t] = target.changed
-    at: int64_t
-    if changed != NULL:
-        for at in range(start, stop):
-            changed[at] = tick
-        for at in range(start >> BLOCK_SHIFT, ((stop - 1) >> BLOCK_SHIFT) + 1):
-            target.blocks[at] = max(target.blocks[at], tick)
+        own[position] = floats(cast(pointer[Columns], match[LOCAL]), position)[row]
+    if match[POSES] != NULL:
+        take_blend(cast(pointer[Columns], match[POSES]), row, own)
+    matrix[0], matrix[1], matrix[2] = own[0], own[1], own[2]
+    axes_of(own, matrix, 1)
 
 
 @cython.cfunc
@@ -85,7 +75,7 @@ def write_global(
 ) -> cython.void:
     position: cython.int
     for position in range(12):
-        cast(p_float, target.leaves[position])[row] = cast(cython.float, matrix[position])
+        floats(target, position)[row] = cast(cython.float, matrix[position])
     stamp(target, row, row + 1, tick)
 
 
@@ -95,7 +85,7 @@ def write_global(
 @cython.exceptval(check=False)
 def place_root(match: pointer[p_void], row: int64_t, tick: uint32_t) -> cython.void:
     matrix = cython.declare(double[12])
-    read_local(cast(pointer[Columns], match[LOCAL]), row, matrix)
+    read_local(match, row, matrix)
     write_global(cast(pointer[Columns], match[GLOBAL]), row, matrix, tick)
 
 
@@ -105,28 +95,77 @@ def place_root(match: pointer[p_void], row: int64_t, tick: uint32_t) -> cython.v
 def place_roots(
     match: pointer[p_void], start: int64_t, stop: int64_t, tick: uint32_t
 ) -> cython.void:
-    """Loops of a fixed length over local arrays are what a C compiler turns into vector code."""
     local: pointer[Columns] = cast(pointer[Columns], match[LOCAL])
     target: pointer[Columns] = cast(pointer[Columns], match[GLOBAL])
+    poses: pointer[Columns] = cast(pointer[Columns], match[POSES])
+    count: int64_t = (stop - start) // LANES * LANES
+    position: cython.int
+    if count > 0 and (poses == NULL or is_all_blended(local, poses, start, count)):
+        source: pointer[Columns] = local if poses == NULL else poses
+        copy_leaves(target, 0, source, 3, start, count)
+        if has_one_shape(source, start, count):
+            place_root(match, start, tick)
+            for position in range(3, 12):
+                fill(floats(target, position) + start, count)
+        else:
+            compute_axes(source, target, start, count)
+        stamp(target, start, start + count, tick)
+        start += count
+    while start < stop:
+        place_root(match, start, tick)
+        start += 1
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def has_one_shape(source: pointer[Columns], start: int64_t, count: int64_t) -> cython.bint:
+    """Whether the rows are all turned and scaled alike, as a crowd of sprites often is."""
+    position: cython.int
+    for position in range(3, 10):
+        column: p_float = floats(source, position) + start
+        if memcmp(column, column + 1, (count - 1) * sizeof(cython.float)) != 0:
+            return False
+    return True
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def fill(column: p_float, count: int64_t) -> cython.void:
+    """With its first value. Memory that is only read need not be written back."""
+    value: cython.float = column[0]
+    row: int64_t
+    if memcmp(column, column + 1, (count - 1) * sizeof(cython.float)) != 0:
+        for row in range(count):
+            column[row] = value
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def compute_axes(
+    source: pointer[Columns], target: pointer[Columns], start: int64_t, count: int64_t
+) -> cython.void:
+    """Loops of a fixed length over local arrays are what a C compiler turns into vector code."""
     own = cython.declare(TransformLanes)
     matrices = cython.declare(MatrixLanes)
     position: cython.int
     lane: cython.int
-    while start + LANES <= stop:
-        for position in range(10):
-            column: p_float = cast(p_float, local.leaves[position]) + start
+    stop: int64_t = start + count
+    while start < stop:
+        for position in range(3, 10):
+            column: p_float = floats(source, position) + start
             memcpy(own + position * LANES, column, LANES * sizeof(cython.float))
         for lane in range(LANES):
-            matrix_of(own + lane, matrices + lane, LANES)
-        for position in range(12):
-            column = cast(p_float, target.leaves[position]) + start
+            axes_of(own + lane, matrices + lane, LANES)
+        for position in range(3, 12):
+            column = floats(target, position) + start
             for lane in range(LANES):
                 column[lane] = cast(cython.float, matrices[position * LANES + lane])
-        stamp(target, start, start + LANES, tick)
         start += LANES
-    while start < stop:
-        place_root(match, start, tick)
-        start += 1
 
 
 @cython.cfunc
@@ -163,7 +202,7 @@ def place(sweep: pointer[Sweep], node: int32_t, basis: int32_t) -> int32_t:
     own = cython.declare(double[12])
     matrix = cython.declare(double[12])
     axis: cython.int
-    read_local(cast(pointer[Columns], match[LOCAL]), row, own)
+    read_local(match, row, own)
     for axis in range(3):
         x: double = leaf(above, 3 + axis, above_row)
         y: double = leaf(above, 6 + axis, above_row)

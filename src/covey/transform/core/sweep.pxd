@@ -1,22 +1,31 @@
-# What one run of propagate_transforms works with.
+# What the kernels work with.
 
 from libc.stdint cimport int64_t, uint32_t
 
-from covey.ecs.core.layout cimport Index, Link, Matches, Walk
+from covey.ecs.core.layout cimport BLOCK_ROWS, Call, Columns, Index, Link, Matches, Walk
 
 
-cdef enum:               # the system's parameters: four queries, and then three of Removed
-    PLACED, OVERWRITTEN, MOVED, ATTACHED, FIRST_REMOVED
-    PARAMETER_COUNT = 7
+cdef enum:               # the system's parameters: five queries, and then four of Removed
+    PLACED, OVERWRITTEN, MOVED, BLENDED, ATTACHED, FIRST_REMOVED
+    PARAMETER_COUNT = 9
 
 
-cdef enum:               # where a match of the first three queries has each component's Columns
+cdef enum:               # where a match of the first four queries has each component's Columns
     LOCAL = 1
     GLOBAL = 2
+    POSES = 3            # Interpolated, or NULL
 
 
 cdef enum:
     LANES = 32           # how many rows with neither parent nor child are computed together
+
+
+cdef enum:               # the leaves of Interpolated: three poses laid out as Transform, two flags
+    SHOWN = 0
+    BEFORE = 10
+    AFTER = 20
+    IS_BLENDED = 30
+    IS_MOVING = 31
 
 
 ctypedef float TransformLanes[10 * LANES]
@@ -36,5 +45,20 @@ cdef struct Sweep:
     bint has_dirty
 
 
+ctypedef char BlockFlags[BLOCK_ROWS]
+ctypedef float BlockLeaf[BLOCK_ROWS]
+ctypedef float BlockPart[4][BLOCK_ROWS]
+
+
+cdef struct Block:       # rows that have a Transform and an Interpolated
+    Call* call
+    Columns* local
+    Columns* poses
+    int64_t start
+    int64_t count
+    BlockFlags differs   # from the pose that the row showed
+
+
+ctypedef void (*BlockWork)(Block*) noexcept nogil
 ctypedef void (*BeginWalk)(Walk*, Matches*, uint32_t) noexcept nogil
 ctypedef int (*NextRun)(Walk*) noexcept nogil
