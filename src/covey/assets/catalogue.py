@@ -64,8 +64,7 @@ class Catalogue:
         """Read the files that had no loader, and have one now."""
         with self.lock:
             for entry in list(self.entries.values()):
-                address = entry.address
-                is_unknown = address is not None and entry.kind is None and entry.whole is None
+                address, is_unknown = entry.address, entry.kind is None and entry.whole is None
                 if address and is_unknown and self.loaders.pick(address.file, entry.wanted):
                     self._read(entry)
 
@@ -129,6 +128,6 @@ class Catalogue:
                 outcome.needed = [self.request(*need).id for need in outcome.needs]
             except Exception as error:
                 outcome = Outcome(cause=str(error))
-            del self.reading[entry.id]
+            self.reading.pop(entry.id, None)
             self.finished[entry.id] = outcome
             self.lock.notify_all()

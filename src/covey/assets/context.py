@@ -9,6 +9,7 @@ from covey.assets.entry import Entry, Outcome
 from covey.assets.loaders import class_of, kind_of
 from covey.assets.paths import Address, beside, composed
 from covey.assets.references import references_to
+from covey.assets.sources import IS_FOLDER
 from covey.ecs import mistakes
 from covey.ecs.errors import AssetError
 from covey.ecs.handle import Handle
@@ -87,7 +88,7 @@ class LoadContext:
         if (loader := entry.loader) is None:
             file = self._files.on_disk(self._address)  # An unknown source is the likelier mistake.
             if file is not None and os.path.isdir(file):
-                raise AssetError("It is a folder. Name a file in it.")
+                raise AssetError(IS_FOLDER)
             raise AssetError(self._loaders.why_none(self._address.file, entry.wanted))
         value = loader.load(self._files.read(self._address, self._id), self)
         if value is None or not isinstance(value, kind_of(loader)):

@@ -1,6 +1,9 @@
 """Finding the assets that nothing uses, and dropping them."""
 
-from collections import Counter
+import functools
+from collections import defaultdict
+
+import numpy as np
 
 from covey.assets.catalogue import Catalogue
 from covey.assets.entry import Entry
@@ -13,12 +16,10 @@ CHECK_FRAMES = 60
 
 
 def free_unused(catalogue: Catalogue, world: World) -> list[Entry]:
-    """Drop those that were unused at the last check too, and not asked for since."""
+    """Drop those that were unused at the last check too, and have not been asked for since."""
     with catalogue.lock:
         entries = catalogue.entries
-        in_use = _with_all_they_keep(
-            catalogue, _held(entries, world) | catalogue.reading.keys() | catalogue.finished.keys()
-        )
+        in_use = _in_use(catalogue, world)
         spared = {number for number, entry in entries.items() if not entry.was_unused}
         kept = in_use | _with_all_they_keep(catalogue, spared - in_use)
         for entry in entries.values():
@@ -29,32 +30,49 @@ def free_unused(catalogue: Catalogue, world: World) -> list[Entry]:
         return freed
 
 
-def _held(entries: dict[int, Entry], world: World) -> set[int]:
-    inner: Counter[int] = Counter()
+def _in_use(catalogue: Catalogue, world: World) -> set[int]:
+    circular = _referenced_only_in_circles(catalogue)
+    held = holders.held_handles(world, catalogue.entries.keys() - circular)
+    in_use = _with_all_they_keep(catalogue, held.union(catalogue.reading, catalogue.finished))
+    if doubtful := circular - in_use:
+        in_use |= _with_all_they_keep(catalogue, _stored(world, doubtful))
+    return in_use
+
+
+def _referenced_only_in_circles(catalogue: Catalogue) -> set[int]:
+    """The assets whose Handle objects are held only by the values of assets that they keep."""
+    entries = catalogue.entries
+    counts: dict[int, dict[int, int]] = defaultdict(dict)  # by the handle, and then by its holder
     for entry in entries.values():
-        if entry.inner_references:
-            inner.update(entry.inner_references)
-    only_inner = {number for number, count in inner.items() if reference_count(number) == count}
-    held = holders.held_handles(world, entries.keys() - only_inner)
-    return held | _stored(world, only_inner) if only_inner else held
+        for number, count in entry.inner_references.items():
+            counts[number][entry.id] = count
+    kept_by = functools.cache(lambda number: _with_all_they_keep(catalogue, {number}))
+    return {
+        number
+        for number, by_holder in counts.items()
+        if number in entries
+        and reference_count(number) == sum(by_holder.values())
+        and by_holder.keys() <= kept_by(entries[number].whole or number)
+    }
 
 
 def _stored(world: World, ids: set[int]) -> set[int]:
     """As `held_handles`, but a Python reference does not count."""
     stored = set(holders._in_values(values_with_handles()))
     for column in holders._columns(world):
-        stored.update(column[1:][column[1:] != column[:-1]].tolist(), column[:1].tolist())
+        stored.update(np.unique(column[1:][column[1:] != column[:-1]]).tolist(), [int(column[0])])
     return ids & stored
 
 
 def _with_all_they_keep(catalogue: Catalogue, ids: set[int]) -> set[int]:
-    kept, fresh = set(), list(ids)
+    kept: set[int] = set()
+    fresh = list(ids)
     while fresh:
         number = fresh.pop()
         if number in kept or (entry := catalogue.entries.get(number)) is None:
             continue
         kept.add(number)
-        fresh += [*entry.needs, *entry.parts.values(), entry.whole or 0]
+        fresh += [*entry.needs, *entry.parts.values(), entry.whole or number]
         if number in catalogue.finished:
             fresh += catalogue.finished[number].needed
     return kept

@@ -1,8 +1,9 @@
 """Assets from a web server."""
 
 import math
+import string
 import time
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from urllib.parse import quote, urljoin, urlsplit
 
 from covey.assets.sources import Source, check_size
@@ -10,9 +11,11 @@ from covey.ecs.errors import AssetError
 
 if TYPE_CHECKING:
     from http.client import HTTPResponse
+    from urllib.request import OpenerDirector
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _MOST_REDIRECTS = 5
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -53,14 +56,15 @@ class HttpSource(Source):
 
     def _fetch(self, url: str) -> bytes:
         deadline = time.monotonic() + self._timeout
-        opener = _plain_opener()
+        opener = _plain_opener(*self._origin[:2])
         for _ in range(_MOST_REDIRECTS + 1):
             with opener.open(url, timeout=_time_until(deadline)) as response:
                 if response.status == 200:
                     return self._body_of(response, deadline)
                 if response.status not in _REDIRECTS or "Location" not in response.headers:
                     raise AssetError(f"{url} answered {response.status} {response.reason}.")
-                url = urljoin(url, response.headers["Location"])
+                location = response.headers["Location"]  # Its bytes were decoded as Latin-1.
+                url = urljoin(url, quote(location, string.punctuation, "latin-1"))
             if _origin_of(url) != self._origin:
                 raise AssetError(
                     f"The server redirects it to {url}, which is on another origin. "
@@ -80,13 +84,16 @@ class HttpSource(Source):
         return bytes(body)
 
 
-def _plain_opener() -> Any:
-    """It follows no redirect, and knows no scheme but these two."""
+def _plain_opener(scheme: str, host: str | None) -> "OpenerDirector":
+    """Unlike the usual one, it follows no redirect and opens no local file."""
     from urllib import request
 
     opener = request.OpenerDirector()
-    for handler in (request.ProxyHandler(), request.HTTPHandler(), request.HTTPSHandler()):
-        opener.add_handler(handler)
+    opener.add_handler(request.HTTPHandler())
+    if scheme == "https":
+        opener.add_handler(request.HTTPSHandler())
+    if host not in _THIS_MACHINE:
+        opener.add_handler(request.ProxyHandler())
     return opener
 
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from covey.assets.catalogue import Catalogue
 from covey.assets.entry import Entry, LoadState, Outcome
 from covey.assets.events import AssetFailed, AssetLoaded
+from covey.assets.loaders import kind_of
 from covey.ecs import mistakes
 from covey.ecs.handle import Handle
 from covey.ecs.records import Event
@@ -58,9 +59,9 @@ class Publisher:
         self.events.append(AssetLoaded(Handle._of_id(entry.id), reloaded))
 
     def _publish_file(self, entry: Entry, outcome: Outcome) -> None:
-        assert entry.address is not None
+        assert entry.address is not None and entry.loader is not None
         entry.needs, entry.inner_references = outcome.needed, outcome.inner_references
-        entry.labels = list(outcome.parts)
+        entry.kind, entry.labels = kind_of(entry.loader), list(outcome.parts)
         self.set_value(entry, outcome.value)
         for label, value in outcome.parts.items():
             part = self._catalogue.request(entry.address._replace(label=label), None)
@@ -77,10 +78,10 @@ class Publisher:
             part.fail(whole.cause or "")
             self.events.append(AssetFailed(Handle._of_id(part.id)))
             return
-        label, shown = part.address.label, ", ".join(map(repr, whole.labels[:10]))
-        listing = f"It has {shown}{', and more' * (len(whole.labels) > 10)}."
-        near = mistakes.closest(label, whole.labels)
-        self._fail(part, f"The file has no part {label!r}.{near or ' ' + listing if shown else ''}")
+        label, labels = part.address.label, whole.labels
+        listing = ", ".join(map(repr, labels[:10])) + (", and more" if labels[10:] else "")
+        advice = mistakes.closest(label, labels) or f" It has {listing or 'none'}."
+        self._fail(part, f"The file has no part {label!r}.{advice}")
 
     def _fail(self, entry: Entry, cause: str) -> None:
         is_news = cause != entry.cause

@@ -13,6 +13,7 @@ from typing import Any
 from covey.ecs.handle import Handle, is_referenced
 
 _SHARED = (type, types.ModuleType, types.FunctionType, types.MethodType, types.FrameType)
+_ENGINE = ("covey.app.", "covey.assets.", "covey.ecs.")  # Through these, all the game is reached.
 _MOST_OBJECTS = 1_000_000
 
 
@@ -34,9 +35,9 @@ def references_to(handles: list[Handle[Any]], values: list[object]) -> dict[int,
 
 
 def _may_hold_handles(value: object) -> bool:
-    # The loader's context has every handle too, but only until the loader returns.
-    is_engine = type(value).__module__ in ("covey.assets.context", "covey.assets.server")
-    return gc.is_tracked(value) and not isinstance(value, _SHARED) and not is_engine
+    if not gc.is_tracked(value) or isinstance(value, _SHARED):
+        return False
+    return not str(type(value).__module__).startswith(_ENGINE)
 
 
 def reference_count(number: int) -> int:

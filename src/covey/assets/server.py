@@ -144,7 +144,8 @@ class AssetServer:
             if entry.error is not None and entry.address is None:
                 raise entry.error
             entry.check_kind(kind)
-            entry.kind = entry.kind or kind
+            if entry.kind is None or not isinstance(value, entry.kind):
+                entry.kind = kind
             self._catalogue.cancel(entry.id)
             self._catalogue.entries[entry.whole or entry.id].inner_references = {}
             self._publisher.set_value(entry, value)
@@ -162,13 +163,12 @@ class AssetServer:
         self._frames += 1
         if self._frames % CHECK_FRAMES == 0 and catalogue.entries:
             self._free_unused()
-        if ids := self._choose_ids():
-            self._publish(ids)
-        if self._publisher.events:
-            with catalogue.lock:
-                events, self._publisher.events = self._publisher.events, []
-            for event in events:
-                self._world.send(event)
+        with catalogue.lock:  # A read that began between these two steps would hold up the frame.
+            if ids := self._choose_ids():
+                self._publish(ids)
+            events, self._publisher.events = self._publisher.events, []
+        for event in events:
+            self._world.send(event)
 
     def _publish(self, ids: Sequence[int]) -> None:
         """Publish these assets in this order, waiting for those that are still being read."""

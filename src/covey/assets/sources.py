@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from importlib.resources.abc import Traversable
 
 SIZE_LIMIT = 1 << 30
-_IS_FOLDER = "It is a folder. Name a file in it."
+IS_FOLDER = "It is a folder. Name a file in it."
 
 
 class Source(ABC):
@@ -54,15 +54,13 @@ class FolderSource(Source):
         try:
             status = file.stat()
             if stat.S_ISDIR(status.st_mode):
-                raise AssetError(_IS_FOLDER)
+                raise AssetError(IS_FOLDER)
             if not stat.S_ISREG(status.st_mode):  # Reading a pipe or a device may never end.
                 raise AssetError("It is a pipe, a socket or a device. Name an ordinary file.")
             check_size(status.st_size, SIZE_LIMIT)
             return file.read_bytes()
         except (FileNotFoundError, NotADirectoryError):
-            near = _respell(self._folder, path, _nearest)
-            advice = f" Did you mean {near!r}?" if near not in (None, path) else ""
-            raise AssetError(f"There is no file {file}.{advice}") from None
+            raise _missing(file, self._folder, path) from None
         except OSError as error:
             raise AssetError(f"The system cannot read {file}: {error.strerror}.") from None
 
@@ -97,10 +95,9 @@ class PackageSource(Source):
             return self._folder.read(path)
         file = self._root.joinpath(_respell(self._root, path, _same_letters) or path)
         if file.is_dir():
-            raise AssetError(_IS_FOLDER)
+            raise AssetError(IS_FOLDER)
         if not file.is_file():
-            near = _respell(self._root, path, _nearest)
-            raise AssetError(f"There is no file {file}.{f' Did you mean {near!r}?' * bool(near)}")
+            raise _missing(file, self._root, path)
         with file.open("rb") as stream:
             data = stream.read(SIZE_LIMIT + 1)
         check_size(len(data), SIZE_LIMIT)
@@ -142,6 +139,12 @@ class MemorySource(Source):
 def check_size(size: int, limit: int) -> None:
     if size > limit:
         raise AssetError(f"It is over the limit of {limit:,} bytes for a file. Make it smaller.")
+
+
+def _missing(file: "Traversable", root: "Traversable", path: str) -> AssetError:
+    near = _respell(root, path, _nearest)
+    advice = "" if near in (None, path) else f" Did you mean {near!r}?"
+    return AssetError(f"There is no file {file}.{advice}")
 
 
 def _same_letters(name: str, choices: Iterable[str]) -> str | None:

@@ -59,6 +59,8 @@ class Watcher:
             self._thread.start()
 
     def close(self) -> None:
+        if self._closed.is_set():
+            return
         self._closed.set()
         if self._thread not in (None, threading.current_thread()):
             self._thread.join(5 * PATIENCE)
