@@ -1,0 +1,45 @@
+from typing import Protocol, Self, final, type_check_only
+
+import numpy as np
+from numpy.typing import NDArray
+
+@type_check_only
+class Stream(Protocol):
+    def addresses(self) -> tuple[int, int, int]:
+        """Of a miniaudio decoder that gives float32, and of the functions that read and seek."""
+
+@final
+class Lock: ...
+
+@final
+class Channel:
+    is_spare: bool
+    """Whether it may be cut off when the mixer is full."""
+    def __init__(
+        self,
+        lock: Lock,
+        output_rate: float,
+        source_rate: float,
+        width: int,
+        source: NDArray[np.float32] | Stream,
+    ) -> None: ...
+    def adjust(self, gain: float, pan: float, pitch: float, looping: bool, paused: bool) -> None:
+        """`gain` multiplies the volume that `fade` sets."""
+    def fade(self, volume: float, seconds: float) -> None: ...
+    def stop(self, seconds: float) -> None: ...
+
+@final
+class Mixer:
+    def __new__(cls, rate: float, capacity: int) -> Self: ...
+    def __len__(self) -> int: ...
+    def channel(self, source: NDArray[np.float32] | Stream, rate: float, width: int) -> Channel:
+        """A channel that is not heard until `update` starts it. `width` is 1 or 2 channels."""
+    def update(self, starting: list[Channel]) -> None:
+        """Let go of finished channels, and start these, all on the same frame."""
+    def mix(self, frames: int) -> NDArray[np.float32]:
+        """The next frames, as rows of left and right within -1 to 1."""
+    def device_callback(self, offset: int) -> tuple[int, int]:
+        """A miniaudio data callback and its user data, which a device keeps at `offset`."""
+
+def silent_handler() -> int:
+    """The address of a C function that ignores its arguments."""

@@ -1,0 +1,6 @@
+"""The mixer. It never needs the GIL, so a busy interpreter cannot make the sound stutter."""
+
+include "core/reading.py"
+include "core/mixing.py"
+include "core/channel.py"
+include "core/mixer.py"

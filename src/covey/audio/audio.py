@@ -1,0 +1,127 @@
+"""The Audio resource, through which all sound is played."""
+
+import weakref
+from typing import ClassVar
+
+from covey.assets.entry import LoadState
+from covey.assets.server import AssetServer
+from covey.audio._mixer import Mixer
+from covey.audio.bus import DEFAULT_BUS, Bus
+from covey.audio.output import Output
+from covey.audio.sound import Sound
+from covey.audio.voice import Voice
+from covey.ecs import mistakes
+from covey.ecs.handle import Handle
+
+
+class Audio:
+    """Plays sounds. AudioPlugin inserts it; a system takes it as `ResMut[Audio]`."""
+
+    _advice_when_missing: ClassVar[str] = "Call app.add_plugins(AudioPlugin())"
+
+    def __init__(self, max_voices: int) -> None:
+        self._max_voices = max_voices
+        self._voices: list[Voice] = []  # oldest first
+        self._master = Bus("master", None, self._adjust_all)
+        self._buses = {"master": self._master}
+        self._output: Output | None = None
+        self._revision = -1
+
+    @property
+    def master(self) -> Bus:
+        """The bus above all others."""
+        return self._master
+
+    @property
+    def voices(self) -> tuple[Voice, ...]:
+        """Those that are not done, oldest first."""
+        return tuple(voice for voice in self._voices if not voice.done)
+
+    def bus(self, name: str) -> Bus:
+        """The bus of that name, which is made when it is first asked for."""
+        if not isinstance(name, str):
+            raise mistakes.wrong_type("bus", "a name", name)
+        if name not in self._buses:
+            self._buses[name] = Bus(name, self._master, self._adjust_all)
+        return self._buses[name]
+
+    def play(
+        self,
+        sound: Handle[Sound],
+        *,
+        volume: float = 1.0,
+        pan: float = 0.0,
+        pitch: float = 1.0,
+        looping: bool = False,
+        bus: str = DEFAULT_BUS,
+    ) -> Voice:
+        """Start a sound as this frame ends, or once it has loaded. One that failed is silent."""
+        if not isinstance(sound, Handle):
+            advice = "Get one from AssetServer.load(path), or from Assets[Sound].add(sound)."
+            raise mistakes.wrong_type("play", "the Handle of a Sound", sound, advice)
+        voice = Voice(sound, volume, pan, pitch, looping, self.bus(bus))
+        self._voices.append(voice)
+        return voice
+
+    def _adjust_all(self) -> None:
+        for voice in self._voices:
+            voice._adjust()
+
+    def _advance(self, seconds: float) -> None:
+        for voice in self._voices:
+            voice._advance(seconds)
+        self._voices = [voice for voice in self._voices if voice._handle is not None]
+
+    def _room(self) -> int:
+        return self._max_voices - len(self._voices)
+
+    def _start_due(self, server: AssetServer, is_heard: bool, errors: list[Exception]) -> None:
+        """Start the voices whose sounds are ready, as far as the limit allows."""
+        due = self._find_due(server, errors)
+        if self._room() < 0:
+            self._shed(due)
+        mixer = self._mixer() if is_heard and (due or self._output is not None) else None
+        channels = [voice._start(sound, mixer) for voice, sound in due.items() if not voice.done]
+        if mixer is not None:
+            mixer.update([channel for channel in channels if channel is not None])
+
+    def _mixer(self) -> Mixer | None:
+        """The first call begins to open the device. None once that has failed."""
+        if self._output is None:
+            # Voices that have ended are still heard for a moment, hence the extra channels.
+            self._output = Output(2 * self._max_voices)
+            weakref.finalize(self, self._output.close)  # It also runs as the interpreter exits.
+        return self._output.mixer
+
+    def _find_due(self, server: AssetServer, errors: list[Exception]) -> dict[Voice, Sound]:
+        """Voices that have waited for their sounds, and loops whose sounds were replaced."""
+        may_be_replaced, self._revision = self._revision != server._revision, server._revision
+        due = {}
+        for voice in self._voices:
+            may_restart = may_be_replaced and voice._looping and not voice._is_stopping()
+            if voice._handle is None or not (voice._sound is None or may_restart):
+                continue
+            state, sound = server._look_up(voice._handle._id)
+            if isinstance(sound, Sound):
+                if sound is not voice._sound:
+                    due[voice] = sound
+            elif state is not LoadState.LOADING:
+                if sound is not None:
+                    kind = type(sound).__name__
+                    errors.append(
+                        TypeError(f"{voice._handle} cannot be played: it is {kind}, not Sound.")
+                    )
+                voice.stop()
+        return due
+
+    def _shed(self, due: dict[Voice, Sound]) -> None:
+        """Stop the voices that will be missed least. Of equals, the newest go."""
+        ranked = sorted(self.voices, key=lambda each: each._dispensability(due.get(each)))
+        for voice in ranked[self._max_voices :]:
+            voice.stop()
+
+    def _close(self) -> None:
+        for voice in self._voices:
+            voice.stop()
+        if self._output is not None:
+            self._output.close()

@@ -1,0 +1,49 @@
+"""Decoding a sound file piece by piece."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from covey.audio.containers import Encoded
+from covey.audio.library import load_miniaudio
+
+
+class Decoder:
+    """Gives float32 frames at the file's own rate. More than two channels are mixed down to two."""
+
+    def __init__(self, encoded: Encoded) -> None:
+        self._ffi, self._lib = load_miniaudio()
+        self._encoded = encoded  # miniaudio reads its bytes in place.
+        self._open(channels=0)
+        if self._decoder.outputChannels > 2:
+            self._open(channels=2)
+        self.rate: int = self._decoder.outputSampleRate
+        self.channels: int = self._decoder.outputChannels
+
+    def read(self, frames: int) -> NDArray[np.float32]:
+        """Up to that many rows, and none at the end."""
+        samples = np.empty((frames, self.channels), np.float32)
+        got = self._ffi.new("ma_uint64 *")
+        output = self._ffi.from_buffer(samples)
+        self._lib.ma_decoder_read_pcm_frames(self._decoder, output, frames, got)
+        return samples[: got[0]]
+
+    def addresses(self) -> tuple[int, int, int]:
+        """What the mixer needs to go on decoding by itself."""
+        ffi = self._ffi
+        read = ffi.addressof(self._lib, "ma_decoder_read_pcm_frames")
+        seek = ffi.addressof(self._lib, "ma_decoder_seek_to_pcm_frame")
+        decoder, read, seek = (int(ffi.cast("size_t", p)) for p in (self._decoder, read, seek))
+        return decoder, read, seek
+
+    def _open(self, channels: int) -> None:
+        ffi, lib = self._ffi, self._lib
+        format, data = self._encoded.format, self._encoded.data
+        config = lib.ma_decoder_config_init(lib.ma_format_f32, channels, 0)
+        config.encodingFormat = getattr(lib, f"ma_encoding_format_{format.lower()}")
+        decoder = ffi.new("ma_decoder *")
+        if lib.ma_decoder_init_memory(data, len(data), ffi.addressof(config), decoder) != 0:
+            raise ValueError(
+                f"The {format} file is damaged, or uses an encoding that cannot be decoded. "
+                "Export it again."
+            )
+        self._decoder = ffi.gc(decoder, lib.ma_decoder_uninit)

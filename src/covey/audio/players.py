@@ -1,0 +1,69 @@
+"""Keeping a voice in step with each SoundPlayer."""
+
+from dataclasses import dataclass
+
+from covey.assets.server import AssetServer
+from covey.audio.audio import Audio
+from covey.audio.components import SoundPlayer
+from covey.audio.ranges import FADE, PAN, PITCH, VOLUME
+from covey.audio.sound import Sound
+from covey.audio.voice import Voice
+from covey.ecs.entity import Entity
+from covey.ecs.handle import Handle
+
+
+@dataclass(slots=True)
+class _Playing:
+    sound: Handle[Sound]
+    voice: Voice
+    fade: float
+
+
+class Players:
+    def __init__(self) -> None:
+        self._playing: dict[Entity, _Playing] = {}
+
+    def follow(self, audio: Audio, entity: Entity, player: SoundPlayer) -> None:
+        """Catch up with a component that was added or changed. A bad value changes nothing."""
+        volume, pan = VOLUME.checked(player.volume), PAN.checked(player.pan)
+        pitch, fade = PITCH.checked(player.pitch), FADE.checked(player.fade)
+        sound, bus = player.sound, audio.bus(player.bus)
+        playing = self._playing.get(entity)
+        if playing is not None:
+            playing.fade = fade
+        if playing is None or playing.sound is not sound:
+            self.forget(entity)
+            if sound is None:
+                return
+            playing = self._playing[entity] = _Playing(sound, audio.play(sound, volume=0.0), fade)
+            playing.voice.fade_to(volume, fade)
+        voice = playing.voice
+        if volume != voice._volume:  # Writing another field must not cut a fade short.
+            voice.fade_to(volume, max(0.0, voice._fade_seconds - voice._fade_elapsed))
+        voice._pan, voice._pitch, voice._bus = pan, pitch, bus
+        voice._looping, voice._paused = player.looping, player.paused
+        voice._adjust()
+
+    def forget(self, entity: Entity) -> None:
+        playing = self._playing.pop(entity, None)
+        if playing is not None:
+            playing.voice.stop(playing.fade)
+
+    def revive_loops(self, audio: Audio, server: AssetServer) -> None:
+        """Restart loops that gave way to other voices, or whose files failed, once they can be."""
+        for playing in self._playing.values():
+            if audio._room() <= 0:
+                break
+            is_silent = playing.voice._handle is None and playing.voice._looping
+            if is_silent and isinstance(server._look_up(playing.sound._id)[1], Sound):
+                playing.voice = _again(audio, playing)
+
+
+def _again(audio: Audio, playing: _Playing) -> Voice:
+    old = playing.voice
+    voice = audio.play(
+        playing.sound, volume=0.0, pan=old.pan, pitch=old.pitch, looping=True, bus=old._bus._name
+    )
+    voice.paused = old.paused
+    voice.fade_to(old._volume, playing.fade)
+    return voice

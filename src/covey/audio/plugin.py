@@ -1,0 +1,93 @@
+"""The system that plays each frame's sounds, and the plugin that adds it."""
+
+from dataclasses import dataclass
+from time import perf_counter
+
+from covey.app.app import App
+from covey.app.runners import FRAME_SECONDS, Headless
+from covey.assets.plugin import AssetPlugin
+from covey.assets.server import AssetServer
+from covey.audio.audio import Audio
+from covey.audio.components import PlaySound, SoundPlayer
+from covey.audio.players import Players
+from covey.audio.sound import SoundLoader
+from covey.ecs._core import EventReader, Query, Removed
+from covey.ecs.entity import Entity
+from covey.ecs.parameters import Res, ResMut
+from covey.ecs.query_spec import Changed
+from covey.schedule.class_systems import System
+from covey.schedule.labels import Last
+from covey.schedule.modes import EVERY_MODE
+from covey.schedule.time import Time
+
+_MOST_VOICES = 1024
+
+
+class PlaySounds(System):
+    """Turns events and components into voices, and hands the voices to the mixer."""
+
+    def __init__(self, audio: Audio) -> None:
+        self._audio = audio
+        self._players = Players()
+        self._last_run = perf_counter()
+
+    def update(
+        self,
+        audio: ResMut[Audio],
+        server: Res[AssetServer],
+        time: Res[Time],
+        headless: Res[Headless] | None,
+        requests: EventReader[PlaySound],
+        changed: Query[tuple[Entity, SoundPlayer], Changed[SoundPlayer]],
+        removed: Removed[SoundPlayer],
+    ) -> None:
+        errors: list[Exception] = []  # One bad request must not silence the others.
+        before, self._last_run = self._last_run, perf_counter()
+        if audio._voices:
+            # Sound keeps its pace in slow motion, and goes on while the game's time stands still.
+            standstill = FRAME_SECONDS if headless is not None else self._last_run - before
+            is_running = time.scale > 0.0 and not time.paused
+            audio._advance(time.delta / time.scale if is_running else standstill)
+        for entity in removed:
+            self._players.forget(entity)
+        for entity, player in changed:
+            try:
+                self._players.follow(audio, entity, player)
+            except (TypeError, ValueError) as error:
+                errors.append(type(error)(f"In the SoundPlayer of {entity!r}, {error}"))
+        for request in requests:
+            try:
+                audio.play(
+                    request.sound, volume=request.volume, pan=request.pan, pitch=request.pitch
+                )
+            except ValueError as error:
+                errors.append(ValueError(f"In {request!r}, {error}"))
+        self._players.revive_loops(audio, server)
+        if audio._voices or audio._output is not None:
+            audio._start_due(server, headless is None, errors)
+        if errors:
+            raise errors[0]
+
+    def stop(self) -> None:
+        self._audio._close()
+
+
+@dataclass(frozen=True)
+class AudioPlugin:
+    """Loads sounds, and plays up to `max_voices` at once. It inserts the resource `Audio`."""
+
+    max_voices: int = 64
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.max_voices, int) and 1 <= self.max_voices <= _MOST_VOICES):
+            raise ValueError(
+                f"max_voices is a whole number from 1 to {_MOST_VOICES}, not {self.max_voices!r}."
+            )
+
+    def build(self, app: App) -> None:
+        app._check_only(self)
+        app._require(AssetPlugin)
+        app.world.resource(AssetServer).add_loader(SoundLoader())
+        audio = Audio(self.max_voices)
+        app.insert_resource(audio)
+        app.add_systems(Last, PlaySounds(audio), modes=EVERY_MODE)

@@ -1,0 +1,189 @@
+"""A voice: one playing of a sound, as the game sees it."""
+
+import math
+
+from covey.audio._mixer import Channel, Mixer
+from covey.audio.bus import Bus
+from covey.audio.ranges import FADE, PAN, PITCH, VOLUME
+from covey.audio.sound import LONGEST_DECODED, Sound
+from covey.ecs.handle import Handle
+
+_ALLOWANCE = 1e-9  # A voice that is over but for a rounding error ends now, and not a frame late.
+
+
+class Voice:
+    """What `audio.play` returns. Assign its properties to change the sound while it plays.
+
+    It keeps its own time by the game's frames, and never asks the device. So a game behaves the
+    same with any sound card, or none.
+    """
+
+    __slots__ = (
+        "_bus",
+        "_channel",
+        "_fade_elapsed",
+        "_fade_from",
+        "_fade_seconds",
+        "_handle",
+        "_looping",
+        "_pan",
+        "_paused",
+        "_pitch",
+        "_position",
+        "_sound",
+        "_until_stopped",
+        "_volume",
+    )
+
+    def __init__(
+        self, sound: Handle[Sound], volume: float, pan: float, pitch: float, looping: bool, bus: Bus
+    ) -> None:
+        self._volume = VOLUME.checked(volume)
+        self._pan = PAN.checked(pan)
+        self._pitch = PITCH.checked(pitch)
+        self._looping = bool(looping)
+        self._paused = False
+        self._bus = bus
+        self._handle: Handle[Sound] | None = sound  # It keeps the asset loaded. None once done.
+        self._sound: Sound | None = None  # None until it starts
+        self._channel: Channel | None = None  # None, too, where nothing can be heard
+        self._position = 0.0
+        self._until_stopped = math.inf
+        self._fade_from = self._volume
+        self._fade_seconds = self._fade_elapsed = 0.0
+
+    @property
+    def done(self) -> bool:
+        """Whether it has ended, been stopped or failed to load. Changes then do nothing."""
+        return self._handle is None
+
+    @property
+    def position(self) -> float:
+        """Seconds into the sound."""
+        return self._position
+
+    @property
+    def volume(self) -> float:
+        """During a fade, this is how far it has got."""
+        if self._fade_elapsed >= self._fade_seconds:
+            return self._volume
+        fraction = self._fade_elapsed / self._fade_seconds
+        return self._fade_from + (self._volume - self._fade_from) * fraction
+
+    @volume.setter
+    def volume(self, volume: float) -> None:
+        self.fade_to(volume, 0.0)
+
+    @property
+    def pan(self) -> float:
+        return self._pan
+
+    @pan.setter
+    def pan(self, pan: float) -> None:
+        self._pan = PAN.checked(pan)
+        self._adjust()
+
+    @property
+    def pitch(self) -> float:
+        """The speed of playing: 2 is an octave up, and takes half as long."""
+        return self._pitch
+
+    @pitch.setter
+    def pitch(self, pitch: float) -> None:
+        self._pitch = PITCH.checked(pitch)
+        self._adjust()
+
+    @property
+    def looping(self) -> bool:
+        return self._looping
+
+    @looping.setter
+    def looping(self, looping: bool) -> None:
+        self._looping = bool(looping)
+        self._adjust()
+
+    @property
+    def paused(self) -> bool:
+        return self._paused
+
+    @paused.setter
+    def paused(self, paused: bool) -> None:
+        self._paused = bool(paused)
+        self._adjust()
+
+    def fade_to(self, volume: float, seconds: float) -> None:
+        """Move the volume there in a straight line. The fade waits while the voice does."""
+        volume, seconds = VOLUME.checked(volume), FADE.checked(seconds)
+        self._fade_from, self._volume = self.volume, volume
+        self._fade_seconds, self._fade_elapsed = seconds, 0.0
+        if self._channel is not None:
+            self._channel.fade(volume, seconds)
+
+    def stop(self, fade: float = 0.0) -> None:
+        """End it, after fading out for that many seconds. A later call can only hasten that."""
+        if FADE.checked(fade) >= self._until_stopped:
+            return
+        self._until_stopped = float(fade)
+        if self._channel is not None:
+            self._channel.stop(fade)
+        if fade == 0.0 or self._sound is None:
+            self._finish()
+
+    def _start(self, sound: Sound, mixer: Mixer | None) -> Channel | None:
+        """Begin, or begin again with a reloaded sound. The caller starts the channel."""
+        self._release(stop=True)
+        self._sound, self._position = sound, 0.0
+        if mixer is not None:
+            self._channel = mixer.channel(sound._open(), sound.rate, sound.channels)
+            self._channel.fade(self.volume, 0.0)
+            self._channel.fade(self._volume, max(0.0, self._fade_seconds - self._fade_elapsed))
+            self._adjust()
+        return self._channel
+
+    def _advance(self, seconds: float) -> None:
+        if self._sound is None:
+            return
+        if self._paused:
+            if self._is_stopping():
+                self._finish()
+            return
+        self._fade_elapsed += seconds
+        self._until_stopped -= seconds
+        self._position += seconds * self._pitch
+        duration = self._sound.duration
+        if self._looping:
+            self._position %= duration
+        elif self._position >= duration - _ALLOWANCE:
+            self._position = duration
+            self._finish()
+        if self._until_stopped <= _ALLOWANCE:
+            self._finish()
+
+    def _is_stopping(self) -> bool:
+        return self._until_stopped < math.inf
+
+    def _dispensability(self, starting: Sound | None) -> tuple[int, float]:
+        """Where there are too many voices, those with the highest give way."""
+        sound = starting or self._sound
+        if self._is_stopping():
+            return 2, -self._until_stopped
+        if self._looping or (sound is not None and sound.duration > LONGEST_DECODED):
+            return 0, -self._volume * self._bus._gain()
+        return 1, 0.0 if sound is None else self._position / sound.duration
+
+    def _adjust(self) -> None:
+        if self._channel is not None:
+            gain = self._bus._gain()
+            self._channel.adjust(gain, self._pan, self._pitch, self._looping, self._paused)
+
+    def _finish(self) -> None:
+        """The device lags a little behind the game, so the channel is left to play out."""
+        self._release(stop=False)
+        self._handle = self._sound = None
+
+    def _release(self, stop: bool) -> None:
+        if self._channel is not None:
+            if stop or self._paused:
+                self._channel.stop(0.0)
+            self._channel.is_spare = True
+            self._channel = None

@@ -1,0 +1,212 @@
+import struct
+import tracemalloc
+import wave
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from covey.assets import Assets, LoadState
+from covey.audio import Sound
+
+load = Sound._of_file
+STEREO = np.random.default_rng(2).integers(-128, 128, (601, 2)) / 128
+ID3 = b"ID3\x03\x00\x00\x00\x00\x01\x05" + b"\xff" * 133
+
+
+def test_samples_are_copied_and_read_only():
+    given = np.array([0.5, -0.25])
+    sound = Sound(given)
+    given[0] = 0
+    assert sound.samples.tolist() == [[0.5], [-0.25]]
+    assert (sound.rate, sound.channels, sound.duration) == (44100, 1, 2 / 44100)
+    assert not sound.samples.flags.writeable
+
+
+def test_int16_is_scaled_and_other_integers_are_not():
+    assert Sound(np.array([[16384, -32768]], np.int16)).samples.tolist() == [[0.5, -1]]
+    assert Sound(np.where([True, False], 1, -1)).samples.tolist() == [[1], [-1]]
+
+
+@pytest.mark.parametrize(
+    ("samples", "rate", "error", "message"),
+    [
+        ([], 44100, ValueError, "at least one frame"),
+        (0.5, 44100, ValueError, r"not \(\)"),
+        (np.zeros((2, 50)), 44100, ValueError, r"not \(2, 50\).*column_stack"),
+        ([0.0, np.nan], 44100, ValueError, "frame 1 is nan"),
+        ([1e300], 44100, ValueError, "finite"),
+        ([0, 30000], 44100, ValueError, "from 0 to 30000"),
+        ("coin.wav", 44100, TypeError, "AssetServer"),
+        ([0.0], 0, ValueError, "rate"),
+        ([0.0], float("nan"), ValueError, "not nan"),
+    ],
+)
+def test_bad_samples_are_refused(samples, rate, error, message):
+    with pytest.raises(error, match=message):
+        Sound(samples, rate)
+
+
+@pytest.mark.parametrize("extensible", [False, True])
+@pytest.mark.parametrize("width", [1, 2])
+@pytest.mark.parametrize(
+    ("bits", "is_float"), [(8, 0), (16, 0), (24, 0), (32, 0), (32, 1), (64, 1)]
+)
+def test_every_kind_of_wav(files, bits, is_float, width, extensible):
+    sound = load(files.wav(STEREO[:, :width], 11025, bits, is_float, extensible))
+    assert (sound.rate, sound.channels) == (11025, width)
+    np.testing.assert_allclose(sound.samples, STEREO[:, :width], atol=0.008 if bits == 8 else 0)
+
+
+@pytest.mark.parametrize("pad", [True, False])
+def test_an_odd_chunk_is_passed_over(files, pad):
+    data = files.wav(STEREO, before=files.chunk(b"LIST", b"abc", pad))
+    assert_array_equal(load(data + files.chunk(b"id3 ", ID3)).samples, STEREO)
+
+
+@pytest.mark.parametrize("size", [0xFFFFFFFF, 0x7FFFF000])
+def test_a_wav_that_was_written_to_a_pipe(files, size):
+    data = files.wav(STEREO)
+    assert_array_equal(load(data[:40] + struct.pack("<I", size) + data[44:]).samples, STEREO)
+
+
+def test_rf64(files):
+    data = files.wav(STEREO)
+    sizes = files.chunk(b"ds64", struct.pack("<QQQI", 0, len(data) - 44, len(STEREO), 0))
+    data = b"RF64\xff\xff\xff\xffWAVE" + sizes + data[12:40] + b"\xff" * 4 + data[44:] + b"tail"
+    assert_array_equal(load(data).samples, STEREO)
+
+
+def test_surround_is_mixed_down(files):
+    front_left, front_right, centre = load(files.wav(np.eye(6) / 2)).samples[:3]
+    assert front_left[0] > front_left[1] and front_right[1] > front_right[0]
+    assert centre[0] == centre[1] > 0
+
+
+@pytest.mark.parametrize("tag", [b"", ID3])
+def test_flac(files, tag):
+    sound = load(tag + files.flac(STEREO, 96000))
+    assert sound.rate == 96000
+    assert_array_equal(sound.samples, STEREO)
+
+
+@pytest.mark.parametrize("before", [b"", ID3, ID3 + ID3 + bytes(99)])
+@pytest.mark.parametrize("after", [b"", b"TAG" + bytes(125)])
+def test_mp3_with_tags(files, before, after):
+    sound = load(before + files.mp3(20) + after)
+    assert (sound.rate, sound.channels, len(sound.samples)) == (48000, 1, 20 * 1152)
+
+
+def test_only_files_over_ten_seconds_are_streamed(files):
+    assert load(files.wav(np.zeros(80_000))).samples is not None
+    longer = load(files.wav(np.zeros(80_001)))
+    assert (longer.samples, longer.duration) == (None, 80_001 / 8000)
+
+
+def peak_memory(function):
+    tracemalloc.start()
+    try:
+        function()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def test_music_is_never_whole_in_memory(files):
+    data = files.mp3(5000)
+    assert peak_memory(lambda: load(data)) < 5000 * 1152 * 4 / 4
+
+
+def test_a_huge_claim_takes_no_memory(files):
+    wav = files.wav(STEREO)
+    claims = [
+        wav[:40] + struct.pack("<I", 0xF0000000) + wav[44:],
+        files.flac(STEREO, claimed=2**36 - 1),
+        files.mp3(9, promised=2**31),
+    ]
+
+    def try_all():
+        for data in claims:
+            with pytest.raises(ValueError, match="truncated"):
+                load(data)
+
+    assert peak_memory(try_all) < 8_000_000
+
+
+@pytest.mark.parametrize("format", ["wav", "flac"])
+def test_a_file_that_is_cut_anywhere_fails(files, format):
+    data = getattr(files, format)(STEREO[:300])
+    for size in range(4, len(data)):
+        with pytest.raises(ValueError, match="truncated"):
+            load(data[:size])
+
+
+def test_a_cut_mp3_fails(files):
+    assert load(files.mp3(9, promised=9)).duration > 0
+    for data in (
+        files.mp3(9)[:-1],
+        files.mp3(9)[: 384 * 5 + 2],
+        files.mp3(9)[:100],
+        files.mp3(9, promised=9)[:-1],
+        files.mp3(5, promised=9),
+        ID3[:50],
+    ):
+        with pytest.raises(ValueError, match="MP3 file is truncated"):
+            load(data)
+
+
+def test_other_files_fail_with_their_cause(files):
+    wav = files.wav(STEREO)
+    vorbis = files.ogg_page(b"\x01vorbis" + bytes(23))
+    for data, cause in [
+        (b"", "empty"),
+        (b"<html>Not found</html>", "no sound.*<html>"),
+        (np.random.default_rng(3).bytes(200_000), "no sound"),
+        (b"\x89PNG\r\n\x1a\n", "PNG image"),
+        (b"RIFF\x04\0\0\0WEBP", "no sound"),
+        (files.ogg_page(b"OpusHead" + bytes(11)), "Ogg Opus.*Save it as"),
+        (vorbis, "Vorbis file is damaged"),
+        (vorbis[:-1], "truncated"),
+        (vorbis[:-1] + b"!", "checksum"),
+        (vorbis * 2, "several streams"),
+        (wav[:40] + bytes(4), "no samples|damaged"),
+        (wav[:22] + bytes(2) + wav[24:], "damaged"),
+        (wav[:20] + b"\x55\x00" + wav[22:], "no samples|encoding"),
+        (files.wav([0.0, np.nan], bits=32, is_float=True), "NaN"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            load(data)
+
+
+def test_the_server_goes_by_content_and_names_a_bad_file(game, files, tmp_path):
+    (tmp_path / "é b.MP3").write_bytes(files.flac(STEREO))
+    (tmp_path / "voice.opus").write_bytes(files.ogg_page(b"OpusHead"))
+    good, bad = game.server.load("é b.MP3"), game.server.load("voice.opus")
+    game.frame()
+    assert_array_equal(game.world.resource(Assets[Sound]).get(good).samples, STEREO)
+    assert game.server.state(bad) is LoadState.FAILED
+    assert "voice.opus" in str(game.server.error(bad))
+    assert "Ogg Opus" in str(game.server.error(bad))
+
+
+def test_the_sample_files_load_whole_and_fail_when_cut(samples):
+    paths = [path for path in (samples / "audio").rglob("*.*") if path.suffix != ".txt"]
+    assert {path.suffix for path in paths} >= {".wav", ".ogg", ".mp3"}
+    for path in paths:
+        data = path.read_bytes()
+        sound = load(data)
+        assert np.abs(sound.samples).max() > 0.1
+        if path.suffix == ".wav":
+            with wave.open(str(path)) as file:
+                assert sound.rate == file.getframerate()
+                expected = np.frombuffer(file.readframes(file.getnframes()), "<i2") / 32768
+            assert_array_equal(sound.samples.ravel(), expected)
+        ends = [len(data) // 10, len(data) // 2, len(data) * 9 // 10]
+        for size in ends + [data.rindex(b"OggS")] if path.suffix == ".ogg" else ends:
+            with pytest.raises(ValueError, match="truncated"):
+                load(data[:size])
+
+
+def test_an_mp3_and_an_ogg_of_one_sound_agree(samples):
+    mp3, ogg = (load((samples / f"audio/kenney/laser1.{e}").read_bytes()) for e in ("mp3", "ogg"))
+    assert np.corrcoef(mp3.samples[:, 0], ogg.samples[:, 0])[0, 1] > 0.99
