@@ -1,9 +1,14 @@
+import contextlib
 import os
+import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
 from covey import compiled
+
+from .virtual_screen import Screen
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -13,6 +18,58 @@ def private_cache(tmp_path_factory):
         patch.setenv("COVEY_CACHE_DIR", os.fspath(tmp_path_factory.mktemp("cache")))
         patch.delenv("COVEY_INTERPRET", raising=False)
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_desktop(tmp_path_factory):
+    """Tests, and the programs that they start, reach neither the user's screen nor speakers."""
+    folder = tmp_path_factory.mktemp("runtime")
+    folder.chmod(0o700)
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("DISPLAY", "WAYLAND_DISPLAY", "XDG_SESSION_TYPE", "PYGLFW_LIBRARY_VARIANT"):
+            patch.delenv(name, raising=False)
+        patch.setattr("covey.audio.output.BACKENDS", ("null",))
+        if sys.platform == "linux":
+            (folder / "alsa.conf").touch()
+            patch.setenv("ALSA_CONFIG_PATH", str(folder / "alsa.conf"))
+            patch.setenv("PULSE_SERVER", f"unix:{folder / 'no-server'}")
+            patch.setenv("XDG_RUNTIME_DIR", str(folder))
+            patch.setenv("WGPU_BACKEND_TYPE", "Vulkan")
+        else:  # No variable takes the display away, so glfw is taken away.
+            patch.setenv("PYGLFW_LIBRARY", str(folder / "no-glfw"))
+            patch.delitem(sys.modules, "glfw", raising=False)
+        yield
+
+
+def cannot_run(reason):
+    """In CI a graphics test never skips."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def gpu(no_desktop):
+    """The graphics device, for tests that draw offscreen."""
+    from covey.render.gpu import GpuError, shared_gpu
+
+    try:
+        return shared_gpu()
+    except GpuError as error:
+        reason = str(error)
+    return cannot_run(reason)
+
+
+@pytest.fixture(scope="session")
+def screen(no_desktop, tmp_path_factory):
+    """A display of the tests' own. Start programs on it with `screen.launch`."""
+    if sys.platform != "linux":
+        pytest.skip("Tests in a real window need Linux.")
+    if missing := [name for name in ("Xvfb", "xdotool") if shutil.which(name) is None]:
+        cannot_run(
+            f"{' and '.join(missing)} not found. On Debian or Ubuntu: "
+            "apt install xvfb xauth xdotool libxcursor1 libxi6 libxkbcommon-x11-0"
+        )
+    with contextlib.closing(Screen(tmp_path_factory.mktemp("screen"))) as screen:
+        yield screen
 
 
 @pytest.fixture(scope="session")

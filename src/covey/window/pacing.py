@@ -10,7 +10,7 @@ _ABOVE_VSYNC = 1.25
 
 def frame_rate(max_fps: float | None, vsync: bool, refresh_rate: float, is_drawn: bool) -> float:
     """The most frames a second. `is_drawn` is whether anything is presented to the window."""
-    cap = max_fps if max_fps is not None and max_fps > 0 else None
+    cap = max_fps if max_fps is not None and 0 < max_fps < math.inf else None
     if not is_drawn:
         return cap or _UNSEEN_RATE
     return min(cap or math.inf, refresh_rate * _ABOVE_VSYNC if vsync else math.inf)

@@ -1,0 +1,45 @@
+"""A game that prints its input, and runs each line of its standard input within a frame."""
+
+import json
+import queue
+import sys
+import threading
+
+from covey import App, AppExit, EventReader, Update, World
+from covey.input import InputQueue, Key, Keyboard, Mouse, MouseButton
+from covey.window import CloseRequested, Window, WindowPlugin, WindowResized
+from covey.window.native import NativeWindow
+
+lines = queue.SimpleQueue()
+
+
+def listen():
+    for line in open(0, encoding="utf-8", closefd=False):  # noqa: SIM115
+        lines.put(line)
+
+
+def obey(world: World, resized: EventReader[WindowResized], closing: EventReader[CloseRequested]):
+    keys, mouse = world.resource(Keyboard), world.resource(Mouse)
+    for device, buttons in ((keys, Key), (mouse, MouseButton)):
+        for button in buttons:
+            if device.just_pressed(button):
+                print("pressed", button)
+            elif device is keys and keys.just_typed(button):
+                print("repeated", button)
+            if device.just_released(button):
+                print("released", button)
+    if keys.text:
+        print("typed", *keys.text, sep="\ntyped ")
+    if any(mouse.wheel):
+        print("wheel", *mouse.wheel)
+    for event in (*resized, *closing):
+        print(event)
+    names = {"window": world.resource(Window), "native": world.resource(NativeWindow)}
+    names |= {"keys": keys, "mouse": mouse, "inputs": world.resource(InputQueue)}
+    while not lines.empty():
+        exec(lines.get(), {"world": world, "AppExit": AppExit, **names})
+
+
+threading.Thread(target=listen, daemon=True).start()
+plugin = WindowPlugin("Puppet", 400, 300, **json.loads(sys.argv[1]))
+sys.exit(App(on_error="raise").add_plugins(plugin).add_systems(Update, obey).run())

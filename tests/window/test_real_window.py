@@ -1,0 +1,149 @@
+"""A game in a real window, played with xdotool."""
+
+import contextlib
+import itertools
+import json
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+
+
+class Puppet:
+    def __init__(self, program):
+        self.program = program
+        self.window = program.wait_for_window("^Puppet$")
+        self.see = program.wait_for_output
+        self._questions = itertools.count()
+
+    def do(self, statement):
+        self.program.process.stdin.write(f"{statement}\n".encode())
+        self.program.process.stdin.flush()
+
+    def ask(self, expression):
+        mark = f"answer {next(self._questions)}: "
+        self.do(f"print({mark!r} + repr(({expression})) + ' end')")
+        self.program.wait_until(lambda: " end\n" in self.program.output.partition(mark)[2], mark)
+        return self.program.output.partition(mark)[2].partition(" end\n")[0]
+
+    def until(self, expression):
+        self.program.wait_until(lambda: self.ask(expression) == "True", expression)
+
+
+@pytest.fixture
+def start(screen):
+    with contextlib.ExitStack() as programs:
+
+        def start(**options):
+            command = sys.executable, Path(__file__).with_name("puppet.py"), json.dumps(options)
+            return Puppet(programs.enter_context(screen.launch(*command)))
+
+        yield start
+
+
+def test_keys_text_and_repeats(screen, start):
+    game = start()
+    screen.xdotool("key", "shift+a", "7", "KP_Enter")
+    game.see("released Key.NUMPAD_ENTER")
+    lines = game.program.output.splitlines()
+    for key in ("LEFT_SHIFT", "A", "DIGIT_7"):
+        assert lines.count(f"pressed Key.{key}") == lines.count(f"released Key.{key}") == 1
+    assert [line[6:] for line in lines if line.startswith("typed ")] == ["A", "7"]
+    screen.xdotool("keydown", "BackSpace")
+    try:
+        game.see("repeated Key.BACKSPACE")
+        assert game.program.output.count("pressed Key.BACKSPACE") == 1
+        screen.xdotool("windowfocus", screen.xdotool("search", "--maxdepth", 0, "--name", ""))
+        game.until("not window.focused")
+        game.see("released Key.BACKSPACE")
+    finally:
+        screen.xdotool("keyup", "BackSpace")
+    game.do("window.focused = True")
+    game.program.wait_until(
+        lambda: screen.xdotool("getwindowfocus", "-f") == str(game.window), "the focus"
+    )
+    game.until("window.focused")
+
+
+def test_the_mouse(screen, start):
+    game = start()
+    assert game.ask("mouse.inside") == "False"
+    screen.xdotool("mousemove", "--window", game.window, 30, 50)
+    game.until("mouse.inside and tuple(mouse.position) == (30, 50)")
+    for number, seen in [
+        (1, "released MouseButton.LEFT"),
+        (2, "released MouseButton.MIDDLE"),
+        (3, "released MouseButton.RIGHT"),
+        (4, "wheel 0.0 1.0"),
+        (7, "wheel 1.0 0.0"),  # to the right
+        (8, "released MouseButton.BACK"),
+    ]:
+        screen.xdotool("click", "--delay", 0, number)
+        game.see(seen)
+    screen.xdotool("mousemove", 900, 900)
+    game.until("not mouse.inside")
+
+
+@pytest.mark.parametrize("scale", [1.0, 1.5])
+def test_sizes_and_the_cursor_are_in_logical_pixels(screen, start, scale):
+    with screen.dots_per_inch(96 * scale):
+        game = start()
+    assert screen.geometry(game.window)[2:] == (400 * scale, 300 * scale)
+    assert game.ask("window.width, window.height, window.scale_factor") == str(
+        (400.0, 300.0, scale)
+    )
+    screen.xdotool("mousemove", "--window", game.window, 30, 60)
+    game.until(f"tuple(mouse.position) == {30 / scale, 60 / scale}")
+
+    screen.xdotool("windowsize", game.window, 900, 300)
+    game.see(f"WindowResized(width={900 / scale}, height={300 / scale}, scale_factor={scale})")
+    assert game.ask("native.size") == "(900, 300)"
+
+    game.do("window.width, window.height = 200, 100")
+    game.until(f"native.size == {200 * scale, 100 * scale}")
+    assert screen.geometry(game.window)[2:] == (200 * scale, 100 * scale)
+    assert screen.grab(game.window).shape == (100 * scale, 200 * scale, 3)
+    assert game.program.output.count("WindowResized(width=200.0, height=100.0") == 1
+
+
+def test_the_title_vsync_and_the_cursor_follow_the_resource(screen, start):
+    game = start()
+    game.do("window.title, window.vsync, window.cursor_visible = 'Café', False, False")
+    game.until("native.present_info()['vsync'] is False")
+    assert screen.xdotool("getwindowname", game.window) == "Café"
+    assert game.ask("native.present_info()['window']") == str(game.window)
+    hidden = "(g := native._glfw).get_input_mode(native._handle, g.CURSOR) == g.CURSOR_HIDDEN"
+    assert game.ask(hidden) == "True"
+
+
+def test_full_screen_and_back(screen, start):
+    game = start(fullscreen=True)
+    game.until("native.size == (window.width, window.height) == (1600, 1200)")
+    game.do("window.fullscreen = False")
+    game.until("native.size == (window.width, window.height) == (400, 300)")
+    assert screen.geometry(game.window)[2:] == (400, 300)
+
+
+def test_the_close_button_ends_the_game(screen, start):
+    game = start()
+    screen.click_close_button(game.window)
+    assert game.program.wait_for_exit() == 0
+    assert game.program.output == "CloseRequested()\n"
+
+
+def test_the_game_can_decide_about_closing(screen, start):
+    game = start(exit_on_close=False)
+    screen.click_close_button(game.window)
+    game.see("CloseRequested()")
+    assert game.ask("'running'") == "'running'"
+    game.do("world.send(AppExit(3))")
+    assert game.program.wait_for_exit() == 3
+
+
+def test_control_c_gets_through(start):
+    game = start()
+    game.until("True")
+    game.program.process.send_signal(signal.SIGINT)
+    assert game.program.wait_for_exit() == -signal.SIGINT
+    assert game.program.output.endswith("KeyboardInterrupt\n")
