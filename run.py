@@ -4,7 +4,10 @@
     python3 run.py pytest
 
 It needs Python and a C compiler. uv goes into .tools, and all else into .venv.
+On Linux, `pytest` first installs the system packages that the tests lack, or else names them.
 """
+
+from __future__ import annotations
 
 import os
 import shutil
@@ -35,6 +38,10 @@ def install_uv() -> None:
 def main(command: list[str]) -> int:
     if not command:
         sys.exit(__doc__)
+    if command[0] == "pytest":
+        import system_packages
+
+        system_packages.provide()
     if find_uv() is None:
         install_uv()
     uv = find_uv()

@@ -35,6 +35,10 @@ def no_desktop(tmp_path_factory):
             patch.setenv("PULSE_SERVER", f"unix:{folder / 'no-server'}")
             patch.setenv("XDG_RUNTIME_DIR", str(folder))
             patch.setenv("WGPU_BACKEND_TYPE", "Vulkan")
+            # Its pixels are the same everywhere, and a graphics card cannot draw to Xvfb.
+            lavapipe = ":".join(map(str, Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json")))
+            if lavapipe and "VK_ICD_FILENAMES" not in os.environ:
+                patch.setenv("VK_ICD_FILENAMES", lavapipe)
         else:  # No variable takes the display away, so glfw is taken away.
             patch.setenv("PYGLFW_LIBRARY", str(folder / "no-glfw"))
             patch.delitem(sys.modules, "glfw", raising=False)

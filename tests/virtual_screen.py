@@ -106,6 +106,15 @@ class Screen:
             x11.XSendEvent(display, _Long(window), 0, _Long(0), ctypes.byref(message))
 
     @contextlib.contextmanager
+    def minimised(self, window):
+        """Within the block the window is minimised, as a window manager would do it."""
+        self.xdotool("windowunmap", "--sync", window)
+        self._set_state(window, _ICONIC)
+        yield
+        self.xdotool("windowmap", "--sync", window, "windowfocus", "--sync", window)
+        self._set_state(window, _NORMAL)
+
+    @contextlib.contextmanager
     def dots_per_inch(self, dpi):
         """Programs that start within the block find a screen with a scale factor of dpi / 96."""
         self._set_resources(f"Xft.dpi: {dpi}\n".encode())
@@ -113,6 +122,11 @@ class Screen:
             yield
         finally:
             self._set_resources(b"")
+
+    def _set_state(self, window, state):
+        with self._connection() as (x11, display, atom):
+            names = map(_Long, (window, atom("WM_STATE"), atom("WM_STATE")))
+            x11.XChangeProperty(display, *names, 32, 0, (_Long * 2)(state, 0), 2)
 
     def _set_resources(self, text):
         with self._connection() as (x11, display, atom):
@@ -177,6 +191,7 @@ class Program:
 
 
 _Long = ctypes.c_ulong
+_NORMAL, _ICONIC = 1, 3
 
 
 class _ClientMessage(ctypes.Structure):

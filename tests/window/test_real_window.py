@@ -107,6 +107,22 @@ def test_sizes_and_the_cursor_are_in_logical_pixels(screen, start, scale):
     assert game.program.output.count("WindowResized(width=200.0, height=100.0") == 1
 
 
+def test_minimising_releases_keys_and_the_game_goes_on(screen, start):
+    game = start()
+    screen.xdotool("keydown", "w")
+    try:
+        game.see("pressed Key.W")
+        with screen.minimised(game.window):
+            game.until("native.size == (0, 0) and not window.focused")
+            game.see("released Key.W")
+            screen.xdotool("keyup", "w")
+            assert game.ask("window.width, window.height") == "(400.0, 300.0)"
+    finally:
+        screen.xdotool("keyup", "w")
+    game.until("native.size == (400, 300) and window.focused")
+    assert "WindowResized" not in game.program.output
+
+
 def test_the_title_vsync_and_the_cursor_follow_the_resource(screen, start):
     game = start()
     game.do("window.title, window.vsync, window.cursor_visible = 'Café', False, False")
