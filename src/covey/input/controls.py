@@ -1,6 +1,7 @@
 """What a player can press or push, and the names that these have in plain data."""
 
 import enum
+from numbers import Integral
 from typing import TypeAlias
 
 from covey.ecs import mistakes
@@ -82,6 +83,12 @@ def control_named(name: object) -> Control:
         hint = mistakes.closest(str(name), CONTROLS) or " A name is like 'Key.SPACE'."
         raise ValueError(f"No key, button or axis is called {name!r}.{hint}")
     return CONTROLS[name]
+
+
+def checked_pad(pad: object) -> int:
+    if not (isinstance(pad, Integral) and 0 <= int(pad) < MOST_PADS):
+        raise ValueError(f"Pads are numbered from 0 to {MOST_PADS - 1}, and {pad!r} is not one.")
+    return int(pad)
 
 
 def counts_as_held(level: float, was_held: bool) -> bool:

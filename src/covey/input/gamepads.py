@@ -1,5 +1,6 @@
 """Gamepads. Compiled systems compile the public methods, so they keep to what compiles."""
 
+import operator
 from typing import ClassVar
 
 import numpy as np
@@ -89,4 +90,4 @@ def _row(pad: int | None) -> int:
         return _ANY
     if not 0 <= pad < MOST_PADS:
         raise ValueError(f"Pads are numbered from 0 to {MOST_PADS - 1}, and {pad} is not one.")
-    return pad
+    return operator.index(pad)  # To the compiler a bare `pad` may still be None, which is no index.

@@ -3,13 +3,13 @@
 import math
 from collections import deque
 from collections.abc import Iterable, Sequence
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, ClassVar, TypeAlias
 
 from covey.ecs import mistakes
 from covey.ecs.fields import field
 from covey.ecs.records import Resource
-from covey.input.controls import MOST_PADS, Button, PadAxis, PadButton, control_named, name_of
+from covey.input.controls import Button, PadAxis, PadButton, checked_pad, control_named, name_of
 from covey.input.keys import Key
 
 Entry: TypeAlias = tuple[Any, ...]
@@ -81,14 +81,14 @@ class InputQueue(Resource):
         lowest = 0 if axis in (PadAxis.LEFT_TRIGGER, PadAxis.RIGHT_TRIGGER) else -1
         if not lowest <= value <= 1:
             raise ValueError(f"{name_of(axis)} goes from {lowest} to 1, and not to {value}.")
-        self._waiting.append(("move_axis", name_of(axis), value, _pad(pad)))
+        self._waiting.append(("move_axis", name_of(axis), value, checked_pad(pad)))
 
     def connect(self, pad: int = 0, name: str = "Gamepad") -> None:
         """Plug a pad in. Pressing or pushing anything on it does that too."""
-        self._waiting.append(("connect", _pad(pad), str(name)))
+        self._waiting.append(("connect", checked_pad(pad), str(name)))
 
     def disconnect(self, pad: int = 0) -> None:
-        self._waiting.append(("disconnect", _pad(pad)))
+        self._waiting.append(("disconnect", checked_pad(pad)))
 
     def focus(self, focused: bool) -> None:
         """Give the window the focus, or take it away, which releases everything."""
@@ -124,13 +124,9 @@ class InputQueue(Resource):
 def _button(method: str, button: Button, pad: int) -> Entry:
     if not isinstance(button, Button):
         raise mistakes.wrong_type(method, "a Key, a MouseButton or a PadButton", button)
-    return (name_of(button), _pad(pad)) if isinstance(button, PadButton) else (name_of(button),)
-
-
-def _pad(pad: Any) -> int:
-    if not (isinstance(pad, Integral) and 0 <= int(pad) < MOST_PADS):
-        raise ValueError(f"Pads are numbered from 0 to {MOST_PADS - 1}, and {pad!r} is not one.")
-    return int(pad)
+    return (
+        (name_of(button), checked_pad(pad)) if isinstance(button, PadButton) else (name_of(button),)
+    )
 
 
 def _finite(method: str, *numbers: Any) -> tuple[float, ...]:
