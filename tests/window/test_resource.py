@@ -89,6 +89,19 @@ def test_an_impossible_value_is_refused_once_and_taken_back(app, name, value):
     assert window == Window(width=640, height=480)
 
 
+@pytest.mark.parametrize("name", ["width", "max_fps"])
+def test_a_game_that_repeats_a_mistake_can_still_be_closed(name, caplog):
+    def spoil(window: ResMut[Window]) -> None:
+        setattr(window, name, 0)
+
+    app = App(on_error="isolate").add_plugins(WindowPlugin()).add_systems(Update, spoil)
+    for _ in range(6):
+        app.update(0)
+    app.world.resource(InputQueue).request_close()
+    app.update(0)
+    assert app.exit_code == 0 and name in caplog.text
+
+
 def test_input_can_be_added_before_or_after_but_a_second_window_cannot():
     app = App().add_plugins(InputPlugin(), WindowPlugin(), InputPlugin())
     with pytest.raises(ValueError, match="WindowPlugin already"):

@@ -1,4 +1,4 @@
-"""The plugin, and the system that brings the Window resource up to date."""
+"""The plugin, and the systems that bring the Window resource up to date."""
 
 from dataclasses import dataclass
 
@@ -13,20 +13,14 @@ from covey.input.queue import InputQueue
 from covey.schedule.labels import First
 from covey.schedule.modes import EVERY_MODE
 from covey.window.runner import run_in_window
-from covey.window.window import (
-    CloseRequested,
-    Window,
-    WindowResized,
-    check_max_fps,
-    check_size,
-    is_size,
-)
+from covey.window.window import CloseRequested, Window, WindowResized, is_size, mistake_in
 
 
 class WindowHistory(Resource):
     exit_on_close: bool = field(transient=True)
     size: tuple[float, float, float] = field(transient=True)
     """As the last WindowResized had it."""
+    mistake: str = field(default="", transient=True)
 
 
 def update_window(
@@ -49,16 +43,23 @@ def update_window(
                 closing.send(CloseRequested())
                 if history.exit_on_close:
                     exits.send(AppExit())
+    if mistake := mistake_in(window):
+        history.mistake = mistake
+        if not is_size(window.width, window.height):
+            window.width, window.height = history.size[:2]
+        if window.max_fps is not None and not window.max_fps > 0:
+            window.max_fps = None
     size = (window.width, window.height, window.scale_factor)
     if size != history.size:
-        if not is_size(*size[:2]):
-            window.width, window.height = history.size[:2]
-        check_size(*size[:2])
         history.size = size
         resized.send(WindowResized(*size))
-    if (max_fps := window.max_fps) is not None and not max_fps > 0:
-        window.max_fps = None
-        check_max_fps(max_fps)
+
+
+def report_window_mistake(history: ResMut[WindowHistory]) -> None:
+    """A system that keeps raising is disabled, and the close button must outlive that."""
+    if mistake := history.mistake:
+        history.mistake = ""
+        raise ValueError(mistake)
 
 
 @dataclass(frozen=True)
@@ -81,8 +82,8 @@ class WindowPlugin:
     def build(self, app: App) -> None:
         app._check_only(self)
         window = Window(**{k: value for k, value in vars(self).items() if k != "exit_on_close"})
-        check_size(window.width, window.height)
-        check_max_fps(window.max_fps)
+        if mistake := mistake_in(window):
+            raise ValueError(mistake)
         app._require(InputPlugin)
         app.insert_resource(window)
         app.insert_resource(WindowHistory(self.exit_on_close, (window.width, window.height, 1.0)))
@@ -93,5 +94,8 @@ class WindowPlugin:
             before_readers_of=(Window, WindowResized, CloseRequested, AppExit),
             order=EARLY,
             modes=EVERY_MODE,
+        )
+        app.add_systems(
+            First, report_window_mistake, after=update_window, order=EARLY, modes=EVERY_MODE
         )
         app.set_runner(run_in_window)

@@ -9,7 +9,7 @@ from covey.window.interrupts import Interrupts
 from covey.window.library import start_glfw
 from covey.window.native import NativeWindow, WindowHooks
 from covey.window.pacing import Pacer, frame_rate
-from covey.window.window import Window, check_size
+from covey.window.window import Window, mistake_in
 
 
 def open_window(app: App) -> None:
@@ -18,7 +18,8 @@ def open_window(app: App) -> None:
     if world.has_resource(NativeWindow):
         return
     window = world.resource(Window)
-    check_size(window.width, window.height)
+    if mistake := mistake_in(window):
+        raise ValueError(mistake)
     before = (window.width, window.height, window.scale_factor)
     native = NativeWindow(start_glfw(), window, world.resource(InputQueue))
     world.insert_resource(native)

@@ -41,17 +41,15 @@ class CloseRequested(Event):
     """The player wants the window closed."""
 
 
-def check_size(width: float, height: float) -> None:
-    if not is_size(width, height):
-        raise ValueError(
-            f"A window's width and height are from 1 to {LONGEST_SIDE}, not {width} and {height}."
-        )
-
-
 def is_size(width: float, height: float) -> bool:
     return 1 <= width <= LONGEST_SIDE and 1 <= height <= LONGEST_SIDE
 
 
-def check_max_fps(max_fps: float | None) -> None:
-    if max_fps is not None and not max_fps > 0:
-        raise ValueError(f"max_fps is a number above 0, or None for no cap, not {max_fps}.")
+def mistake_in(window: Window) -> str:
+    """What is impossible about it, or an empty string."""
+    if not is_size(window.width, window.height):
+        given = f"{window.width} and {window.height}"
+        return f"A window's width and height are from 1 to {LONGEST_SIDE}, not {given}."
+    if window.max_fps is not None and not window.max_fps > 0:
+        return f"max_fps is a number above 0, or None for no cap, not {window.max_fps}."
+    return ""
