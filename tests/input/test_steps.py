@@ -13,7 +13,9 @@ from covey import (
     FixedUpdate,
     Last,
     Mode,
+    OnEnter,
     Res,
+    State,
     Time,
     Update,
     resource_changed,
@@ -191,3 +193,13 @@ def test_input_comes_first_in_every_mode_and_leaves_no_ambiguity():
     app.update(1 / 60)
     assert counts == [EVERYTHING] * 3
     assert app.ambiguities() == []
+
+
+def test_entering_a_state_sees_the_input_that_asked_for_it(app, inputs):
+    game = enum.Enum("Game", "MENU PLAYING")
+    counts = count_in(app.init_state(game.MENU), OnEnter(game.PLAYING))
+    do_everything(inputs)
+    app.update(1 / 60)
+    app.world.resource(State[game]).set(game.PLAYING)
+    app.update(1 / 60)
+    assert counts == EVERYTHING
