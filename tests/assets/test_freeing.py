@@ -102,6 +102,17 @@ def test_a_file_and_its_parts_stay_and_go_together(game, held, in_column):
     assert freed(game) == {"a.pack", "a.pack#run", "a.pack#jump", "image.txt"}
 
 
+def test_a_file_with_a_replaced_part_stays_while_held_and_is_then_freed(game):
+    game.write("a.pack", {"parts": {"run": "r"}})
+    part = game.loaded("a.pack#run")
+    game.texts.replace(part, "mine")
+    game.frames(ENOUGH)
+    assert game.texts.get(part) == "mine"
+    del part
+    game.frames(2 * ENOUGH)
+    assert freed(game) == {"a.pack", "a.pack#run"}
+
+
 def test_assets_that_hold_each_other_are_freed(game):
     game.write("a.pack", {"load": ["b.pack"]})
     game.write("b.pack", {"load": ["a.pack"]})

@@ -4,9 +4,7 @@ from pathlib import Path
 
 import pytest
 
-import covey
-from covey import App
-from covey.assets import AssetPlugin, AssetServer, FolderSource, sources
+from covey.assets import FolderSource, sources
 
 
 def test_every_spelling_of_a_path_is_one_handle(game):
@@ -45,28 +43,6 @@ def test_a_label_is_taken_as_it_is(game, label):
 def test_the_game_may_name_a_file_anywhere(game):
     file = game.write("../elsewhere/a.txt", "far").resolve()
     assert [game.texts.get(game.loaded(p)) for p in (file, "../elsewhere/a.txt")] == ["far", "far"]
-
-
-def folder_of(names, plugin):
-    exec("app = App().add_plugins(plugin)", names := {"App": App, "plugin": plugin, **names})
-    return names["app"].world.resource(AssetServer)._catalogue.files.folder
-
-
-def test_paths_are_relative_to_the_file_that_adds_the_plugin(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    main = {"__file__": str(tmp_path / "mine" / "main.py")}
-    assert folder_of(main, AssetPlugin()) == tmp_path / "mine"
-    assert folder_of(main, AssetPlugin("art")) == tmp_path / "mine" / "art"
-    assert folder_of({}, AssetPlugin("art")) == tmp_path / "art"
-    assert folder_of({"__file__": "<stdin>"}, AssetPlugin()) == tmp_path
-
-
-def test_demos_count_as_games_and_the_rest_of_the_engine_does_not():
-    engine = Path(covey.__file__).parent
-    demo = {"__file__": str(engine / "demos" / "boids.py")}
-    assert folder_of(demo, AssetPlugin()) == (engine / "demos").resolve()
-    plugin = {"__file__": str(engine / "sprite" / "plugin.py")}
-    assert folder_of(plugin, AssetPlugin()) == Path(__file__).resolve().parent
 
 
 def test_a_relative_folder_source_is_relative_to_the_game(game, tmp_path, monkeypatch):

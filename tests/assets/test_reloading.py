@@ -1,3 +1,4 @@
+import logging
 import shutil
 import threading
 
@@ -151,3 +152,27 @@ def test_a_slow_read_never_overwrites_a_newer_one(game):
     game.loader.threads[0].join()
     game.settle()
     assert (game.texts.get(handle), game.events) == ("new", [("loaded", "mem://a.txt")])
+
+
+@pytest.mark.parametrize("source", ["", "mem://"])
+def test_a_file_is_followed_though_its_first_read_was_dropped(game, monkeypatch, source):
+    write, jobs = game.memory.write if source else game.write, []
+    write("a.txt", "1")
+    with monkeypatch.context() as patch:
+        patch.setattr(game.server._catalogue._readers, "submit", jobs.append)
+        handle = game.server.load(f"{source}a.txt")
+    game.texts.replace(handle, "mine")
+    jobs.pop()()
+    game.settle()
+    assert game.texts.get(handle) == "mine"
+    write("a.txt", "22")
+    game.until(lambda: game.texts.get(handle) == "22")
+
+
+def test_watching_adds_nothing_to_the_log_which_may_be_a_file_in_that_folder(game, watches, caplog):
+    handle = game.loaded(game.write("a.txt", "1"))
+    with caplog.at_level(logging.DEBUG):
+        game.until(lambda: watches)
+        game.write("a.txt", "2")
+        game.until(lambda: game.texts.get(handle) == "2")
+    assert caplog.records == []

@@ -111,14 +111,15 @@ class Catalogue:
             if entry.loader is not None:
                 entry.kind = self._kinds[entry.id] = kind_of(entry.loader)
         self.finished.pop(entry.id, None)
-        self.files.forget(entry.id)
+        self.files.forget(entry.id, keep=entry.address)
         context = LoadContext(self, entry.address, entry.id)
         self._readers.submit(partial(self._run, entry, context))
         self.reading[entry.id] = context
 
     def _run(self, entry: Entry, context: LoadContext) -> None:
         with self.lock:
-            if self.reading.get(entry.id) is not context:
+            # One that `replace` dropped still runs, since reading a file is what has it watched.
+            if self._is_closed or self.reading.get(entry.id, context) is not context:
                 return
         outcome = context._run(entry)
         with self.lock:

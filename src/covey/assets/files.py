@@ -36,10 +36,13 @@ class Files:
         for address in [each for each in list(self._users) if each.source == name]:
             self._changed(address)
 
-    def read(self, address: Address, user: int) -> bytes:
+    def note(self, address: Address, user: int) -> None:
         with self._lock:
             self._users.setdefault(address, set()).add(user)
             self._used.setdefault(user, set()).add(address)
+
+    def read(self, address: Address, user: int) -> bytes:
+        self.note(address, user)
         source = self.source_of(address)
         self.watcher.follow(address)
         data = source.read(address.file)
@@ -47,9 +50,12 @@ class Files:
             raise AssetError(f"{type(source).__name__}.read gave {type(data).__name__}, not bytes.")
         return data
 
-    def forget(self, user: int) -> None:
+    def forget(self, user: int, keep: Address | None = None) -> None:
         with self._lock:
-            for address in self._used.pop(user, ()):
+            addresses = self._used.pop(user, set())
+            if keep is not None:
+                self.note(keep, user)
+            for address in addresses - {keep}:
                 self._users[address].discard(user)
                 if not self._users[address]:
                     del self._users[address]

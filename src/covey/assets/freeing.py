@@ -7,9 +7,10 @@ import numpy as np
 
 from covey.assets.catalogue import Catalogue
 from covey.assets.entry import Entry
-from covey.assets.references import reference_count
+from covey.assets.references import reference_count, references_to
 from covey.ecs import holders
 from covey.ecs._core import values_with_handles
+from covey.ecs.handle import Handle
 from covey.ecs.world import World
 
 CHECK_FRAMES = 60
@@ -28,6 +29,14 @@ def free_unused(catalogue: Catalogue, world: World) -> list[Entry]:
         for entry in freed:
             catalogue.files.forget(entry.id)
         return freed
+
+
+def recount_references(catalogue: Catalogue, entry: Entry) -> None:
+    """Call it when a file or a part has been given a value that its loader did not make."""
+    whole = catalogue.entries[entry.whole or entry.id]
+    if handles := [Handle._of_id(number) for number in whole.inner_references]:
+        parts = [catalogue.entries[number].value for number in whole.parts.values()]
+        whole.inner_references = references_to(handles, [whole.value, *parts])
 
 
 def _in_use(catalogue: Catalogue, world: World) -> set[int]:

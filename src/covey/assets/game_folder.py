@@ -1,20 +1,31 @@
 """Where the game is, whatever the working directory."""
 
-import inspect
+import sys
+import traceback
 from pathlib import Path
 
+from covey.app.app import App
+
 _ENGINE = Path(__file__).parent.parent
+_INSTALLED = {"site-packages", "dist-packages"}
 
 
 def game_folder() -> Path:
-    """The folder of the nearest calling file outside Covey; for a REPL, the working directory."""
-    frame = inspect.currentframe()
-    while frame is not None:
+    """The folder of the nearest calling file that is neither Covey nor an installed plugin.
+
+    For a REPL, or an app that the command line makes itself, it is the working directory.
+    """
+    frames = [frame for frame, _ in traceback.walk_stack(sys._getframe(1))]
+    adding = [n for n, frame in enumerate(frames) if frame.f_code is App.add_plugins.__code__]
+    for depth, frame in enumerate(frames):
         file = frame.f_globals.get("__file__")
         if not isinstance(file, str) or file.startswith("<"):
             break
         path = Path(file)
-        if not path.is_relative_to(_ENGINE) or path.is_relative_to(_ENGINE / "demos"):
+        if path.is_relative_to(_ENGINE / "cli"):
+            break
+        is_engine = path.is_relative_to(_ENGINE) and not path.is_relative_to(_ENGINE / "demos")
+        is_in_a_plugin = depth < max(adding, default=0)
+        if not (is_engine or (is_in_a_plugin and _INSTALLED.intersection(path.parts))):
             return path.resolve().parent
-        frame = frame.f_back
     return Path.cwd()

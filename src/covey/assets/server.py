@@ -10,7 +10,7 @@ from covey.app.runners import Headless
 from covey.assets.catalogue import Catalogue
 from covey.assets.entry import Entry, LoadState
 from covey.assets.events import AssetFreed
-from covey.assets.freeing import CHECK_FRAMES, free_unused
+from covey.assets.freeing import CHECK_FRAMES, free_unused, recount_references
 from covey.assets.loaders import Loader, class_of, kind_of
 from covey.assets.publisher import Publisher
 from covey.assets.sources import Source
@@ -147,8 +147,8 @@ class AssetServer:
             if entry.kind is None or not isinstance(value, entry.kind):
                 entry.kind = kind
             self._catalogue.cancel(entry.id)
-            self._catalogue.entries[entry.whole or entry.id].inner_references = {}
             self._publisher.set_value(entry, value)
+            recount_references(self._catalogue, entry)
             self._revision += 1
 
     def _begin_frame(self) -> None:

@@ -25,6 +25,7 @@ START_DELAY = 0.5
 """Importing watchfiles holds the GIL, which the first frames need."""
 _CLOCK_STEP = 0.02  # File times are this coarse.
 _RETRY_SECONDS = 0.5
+_THREAD = "covey-watcher"
 
 
 class Watcher:
@@ -55,7 +56,7 @@ class Watcher:
 
     def start_if_needed(self) -> None:
         if self._thread is None and self._stamps and not self._closed.is_set():
-            self._thread = threading.Thread(target=self._run, name="covey-watcher", daemon=True)
+            self._thread = threading.Thread(target=self._run, name=_THREAD, daemon=True)
             self._thread.start()
 
     def close(self) -> None:
@@ -86,6 +87,7 @@ class Watcher:
         """Returns when other folders need watching."""
         import watchfiles
 
+        logging.getLogger("watchfiles.main").addFilter(_is_from_another_thread)
         unchecked = set().union(*folders.values())
         for changes in watchfiles.watch(
             *(path for path, _ in folders),
@@ -96,6 +98,9 @@ class Watcher:
             yield_on_timeout=True,
             stop_event=self._closed,
         ):
+            deleted = {path for change, path in changes if change == watchfiles.Change.deleted}
+            if any(path in deleted for path, _ in folders):
+                return  # Its watch has ended, and a new folder may be given the same identity.
             touched = {each for _, path in changes for each in (path, os.path.dirname(path))}
             unchecked.update(*(files for (path, _), files in folders.items() if path in touched))
             has_changed = self._compare(unchecked)
@@ -135,6 +140,11 @@ class Watcher:
                 path = os.path.dirname(path)
             folders[path, _identity_of(path)] |= addresses
         return folders
+
+
+def _is_from_another_thread(record: logging.LogRecord) -> bool:
+    """watchfiles logs each change. In a log file beside the game, that would be the next change."""
+    return record.threadName != _THREAD
 
 
 def _stamp_of(file: Path) -> Stamp:
