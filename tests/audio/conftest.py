@@ -10,11 +10,6 @@ from covey.audio import Audio, AudioPlugin, Sound
 from covey.audio._mixer import Mixer
 
 
-@pytest.fixture(autouse=True)
-def no_sound_card(monkeypatch):
-    monkeypatch.setattr("covey.audio.output.BACKENDS", ("null",))
-
-
 def chunk(name, content, pad=True):
     return name + struct.pack("<I", len(content)) + content + bytes(len(content) % 2 * pad)
 
@@ -107,7 +102,7 @@ class Game:
 @pytest.fixture
 def new_game(tmp_path, monkeypatch):
     def output(channels):
-        return SimpleNamespace(mixer=Mixer(1000, channels), close=lambda: None)
+        return SimpleNamespace(mixer=Mixer(1000, channels), is_late=False, close=lambda: None)
 
     def make(**options):
         games.append(Game(tmp_path, **options))

@@ -12,6 +12,8 @@ import pytest
 from covey import App
 from covey.assets import Assets
 from covey.audio import Audio, AudioPlugin, Sound
+from covey.audio.library import load_miniaudio
+from covey.audio.output import BACKENDS, Output
 
 GAME = """
 import sys, time
@@ -24,7 +26,8 @@ from covey.audio import Audio, AudioPlugin, Sound
 covey.audio.output.BACKENDS = (sys.argv[1],)
 app = App().add_plugins(AudioPlugin())
 app.update()
-assert not {"miniaudio", "_miniaudio"} & set(sys.modules)
+heavy = {"miniaudio", "_miniaudio", "watchfiles", "http.client", "ssl", "msgspec", "numba"}
+assert not heavy & set(sys.modules), heavy & set(sys.modules)
 audio = app.world.resource(Audio)
 audio.play(app.world.resource(Assets[Sound]).add(Sound(np.zeros(10**6))), looping=True)
 app.update()
@@ -85,6 +88,31 @@ def test_the_device_is_fed_while_python_holds_the_gil():
         finally:
             sys.setswitchinterval(interval)
         assert len(mixer) == 0
+
+
+@pytest.mark.parametrize(("slow_opening", "channels"), [(0.0, 1), (1000.0, 6)])
+def test_frames_go_on_while_the_device_opens_and_a_late_one_skips_what_is_over(
+    monkeypatch, slow_opening, channels
+):
+    gate, play_through = threading.Event(), Output._play_through
+    monkeypatch.setattr(Output, "_play_through", lambda *all: gate.wait(30) and play_through(*all))
+    monkeypatch.setattr("covey.audio.output._SLOW_OPENING", slow_opening)
+    with App().add_plugins(AudioPlugin()) as app:
+        play(app, 441_000)
+        for _ in range(5):
+            effect = play(app, 441)
+            app.update(0.1)
+            assert effect.done
+        output = app.world.resource(Audio)._output
+        assert len(output.mixer) == channels and not output._is_open
+        gate.set()
+        wait_until(lambda: output._is_open)
+        assert not output.is_late
+
+
+def test_miniaudio_knows_every_backend():
+    _, lib = load_miniaudio()
+    assert "alsa" in BACKENDS and all(hasattr(lib, f"ma_backend_{name}") for name in BACKENDS)
 
 
 def test_with_no_device_it_says_so_once_and_voices_end(monkeypatch, caplog):

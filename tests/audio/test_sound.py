@@ -156,7 +156,7 @@ def test_a_cut_mp3_fails(files):
 
 
 def test_other_files_fail_with_their_cause(files):
-    wav = files.wav(STEREO)
+    wav, extensible = files.wav(STEREO), files.wav(STEREO, extensible=True)
     vorbis = files.ogg_page(b"\x01vorbis" + bytes(23))
     for data, cause in [
         (b"", "empty"),
@@ -171,7 +171,9 @@ def test_other_files_fail_with_their_cause(files):
         (vorbis * 2, "several streams"),
         (wav[:40] + bytes(4), "no samples|damaged"),
         (wav[:22] + bytes(2) + wav[24:], "damaged"),
-        (wav[:20] + b"\x55\x00" + wav[22:], "no samples|encoding"),
+        (wav[:20] + b"\x55\x00" + wav[22:], "encoding 0x0055.*16-bit PCM"),
+        (extensible[:44] + b"\x40\x00" + extensible[46:], "encoding 0x0040"),
+        (b"RIFX" + wav[4:], "big-endian WAV"),
         (files.wav([0.0, np.nan], bits=32, is_float=True), "NaN"),
     ]:
         with pytest.raises(ValueError, match=cause):

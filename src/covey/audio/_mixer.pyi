@@ -34,8 +34,8 @@ class Mixer:
     def __len__(self) -> int: ...
     def channel(self, source: NDArray[np.float32] | Stream, rate: float, width: int) -> Channel:
         """A channel that is not heard until `update` starts it. `width` is 1 or 2 channels."""
-    def update(self, starting: list[Channel]) -> None:
-        """Let go of finished channels, and start these, all on the same frame."""
+    def update(self, starting: list[Channel], cut_spare: bool = ...) -> None:
+        """Let go of finished channels, and of spare ones if asked. Start these on one frame."""
     def mix(self, frames: int) -> NDArray[np.float32]:
         """The next frames, as rows of left and right within -1 to 1."""
     def device_callback(self, offset: int) -> tuple[int, int]:

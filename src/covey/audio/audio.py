@@ -5,7 +5,6 @@ from typing import ClassVar
 
 from covey.assets.entry import LoadState
 from covey.assets.server import AssetServer
-from covey.audio._mixer import Mixer
 from covey.audio.bus import DEFAULT_BUS, Bus
 from covey.audio.output import Output
 from covey.audio.sound import Sound
@@ -80,18 +79,16 @@ class Audio:
         due = self._find_due(server, errors)
         if self._room() < 0:
             self._shed(due)
-        mixer = self._mixer() if is_heard and (due or self._output is not None) else None
-        channels = [voice._start(sound, mixer) for voice, sound in due.items() if not voice.done]
-        if mixer is not None:
-            mixer.update([channel for channel in channels if channel is not None])
-
-    def _mixer(self) -> Mixer | None:
-        """The first call begins to open the device. None once that has failed."""
-        if self._output is None:
+        if is_heard and due and self._output is None:
             # Voices that have ended are still heard for a moment, hence the extra channels.
             self._output = Output(2 * self._max_voices)
             weakref.finalize(self, self._output.close)  # It also runs as the interpreter exits.
-        return self._output.mixer
+        output = self._output if is_heard else None
+        mixer = None if output is None else output.mixer
+        channels = [voice._start(sound, mixer) for voice, sound in due.items() if not voice.done]
+        if output is not None and mixer is not None:
+            # Or a device that opens late would play, all at once, every sound that it has missed.
+            mixer.update([each for each in channels if each is not None], cut_spare=output.is_late)
 
     def _find_due(self, server: AssetServer, errors: list[Exception]) -> dict[Voice, Sound]:
         """Voices that have waited for their sounds, and loops whose sounds were replaced."""

@@ -13,6 +13,8 @@ from covey.audio.mpeg import check_frames, find_first_frame
 _ADVICE = "Save it as WAV, Ogg Vorbis, MP3 or FLAC."
 _OTHER_FORMATS = [
     (0, b"FORM", "AIFF"),
+    (0, b"RIFX", "big-endian WAV"),
+    (0, b"riff", "Wave64"),
     (0, b"MThd", "MIDI"),
     (4, b"ftyp", "MP4 (M4A, AAC)"),
     (0, b"\x1a\x45\xdf\xa3", "WebM"),
@@ -21,6 +23,8 @@ _OTHER_FORMATS = [
     (0, b"version https://git-lfs", "a Git LFS pointer"),
 ]
 _OTHER_OGG_CODECS = {b"OpusHead": "Opus", b"\x7fFLAC": "FLAC", b"Speex": "Speex"}
+_WAV_ENCODINGS = {1, 2, 3, 6, 7, 0x11}  # integers, ADPCM, floats, A-law, µ-law, IMA ADPCM
+_EXTENSIBLE = 0xFFFE
 # What FFmpeg and SoX put in the header when they write to a pipe.
 _UNKNOWN_WAV_SIZES = (range(0xFFFFFFFF, 0x100000000), range(0x7FFFEF00, 0x7FFFF001))
 _REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
@@ -102,7 +106,20 @@ def _examine_wav(data: bytes) -> Encoded:
             parts += [name, struct.pack("<I", size), chunks[name], bytes(size % 2)]
         elif name != b"fact":
             raise truncated("WAV", f"it has no {name.decode()!r} chunk")
+    _check_wav_encoding(chunks[b"fmt "])
     return Encoded("WAV", b"".join([b"RIFF", struct.pack("<I", sum(map(len, parts))), *parts]))
+
+
+def _check_wav_encoding(header: memoryview) -> None:
+    """The decoder opens most others without complaint, and then gives no samples."""
+    encoding = int.from_bytes(header[:2], "little")
+    if encoding == _EXTENSIBLE:
+        encoding = int.from_bytes(header[24:26], "little")
+    if encoding not in _WAV_ENCODINGS:
+        raise ValueError(
+            f"The WAV file has the encoding {encoding:#06x}, which cannot be played. "
+            "Export it again as 16-bit PCM."
+        )
 
 
 def _examine_ogg(data: bytes) -> Encoded:

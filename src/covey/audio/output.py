@@ -6,6 +6,7 @@ import logging
 import os
 import sys
 import threading
+import time
 from collections.abc import Iterator
 
 from covey.audio._mixer import Mixer, silent_handler
@@ -28,6 +29,7 @@ BACKENDS = (
 _PERIOD_MILLISECONDS = 10
 _PERIODS = 4
 _PATIENCE = 2.0  # seconds that closing waits for a driver
+_SLOW_OPENING = 0.25  # seconds
 
 
 class Output:
@@ -37,6 +39,8 @@ class Output:
         mixer = Mixer(RATE, channels)
         self.mixer: Mixer | None = mixer
         """It takes channels at once. It becomes None if there turns out to be no device."""
+        self._is_open = False
+        self._deadline = time.monotonic() + _SLOW_OPENING
         self._closing = threading.Event()
         self._process = os.getpid()
         # One thread opens and closes the device, as COM on Windows requires.
@@ -44,6 +48,11 @@ class Output:
             target=self._run, args=(mixer,), name="covey-sound", daemon=True
         )
         self._thread.start()
+
+    @property
+    def is_late(self) -> bool:
+        """Whether the device is taking long to open, as a wireless one may."""
+        return not self._is_open and time.monotonic() >= self._deadline
 
     def close(self) -> None:
         if os.getpid() == self._process:  # A forked child has neither thread nor device.
@@ -85,6 +94,7 @@ class Output:
             opened.callback(lib.ma_device_uninit, device)
             if lib.ma_device_start(device) != 0:
                 return False
+            self._is_open = True
             self._closing.wait()
         return True
 

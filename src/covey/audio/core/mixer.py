@@ -49,10 +49,12 @@ class Mixer:
     def channel(self, source, rate, width):
         return Channel(self.lock, self.rate, rate, width, source)
 
-    def update(self, starting):
+    def update(self, starting, cut_spare=False):
         channel: Channel
         # is_finished is read without the lock. It only ever turns true, and can be seen later.
         kept: list = [channel for channel in self.channels if not channel.playback.is_finished]
+        if cut_spare:
+            kept = [channel for channel in kept if not channel.is_spare]
         if not starting and len(kept) == len(self.channels):
             return
         kept += starting
