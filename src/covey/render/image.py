@@ -29,6 +29,10 @@ class Image:
     __slots__ = ("__weakref__", "_pixels")
 
     def __init__(self, pixels: ArrayLike) -> None:
+        if isinstance(pixels, str | os.PathLike):
+            raise TypeError(
+                f"Image takes pixels. For a file, call AssetServer.load({os.fspath(pixels)!r})."
+            )
         given = np.asarray(pixels)
         if given.ndim == 2:
             given = given[:, :, np.newaxis]
