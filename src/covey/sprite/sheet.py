@@ -1,7 +1,8 @@
 """Sprite sheets: rectangles of images, in the order in which they play."""
 
-import difflib
+import itertools
 import math
+from array import array
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
@@ -59,7 +60,7 @@ class SpriteSheet:
     `scale` is the number of texels to a world unit: 2 for art that was drawn at twice the size.
     """
 
-    __slots__ = ("__weakref__", "_frames", "_indices", "_scale")
+    __slots__ = ("__weakref__", "_ends", "_frames", "_indices", "_scale")
 
     def __init__(self, frames: Iterable[Frame], *, scale: float = 1.0) -> None:
         self._frames = tuple(frames)
@@ -71,6 +72,8 @@ class SpriteSheet:
         if not (_is_finite(scale) and scale > 0):
             raise ValueError(f"A sprite sheet's scale is above 0, not {scale!r}.")
         self._scale = float(scale)
+        ends = itertools.accumulate(float(frame.seconds) for frame in self._frames)
+        self._ends = array("d", ends).tobytes()  # as core/playback.py reads them
         self._indices: dict[str, int] | None = None
 
     @classmethod
@@ -96,6 +99,13 @@ class SpriteSheet:
         across, down = _both_ways("spacing", spacing, 0)
         _check_whole("columns", columns, 1, MAX_SIDE)
         _check_whole("rows", rows, 1, MAX_SIDE)
+        right = left + columns * (width + across) - across
+        bottom = top + rows * (height + down) - down
+        if max(right, bottom) > MAX_SIDE:
+            raise ValueError(
+                f"The grid reaches to {right} x {bottom} texels, and no image is over {MAX_SIDE} "
+                "each way. columns and rows count cells, and cell_size is that of one."
+            )
         if not (_is_finite(fps) and fps > 0):
             raise ValueError(f"fps is above 0, not {fps!r}. To hold a frame, pause the Animation.")
         if isinstance(frames, Integral):
@@ -125,6 +135,8 @@ class SpriteSheet:
             return self._indices[name]
         if not self._indices:
             raise ValueError(f"The sheet has no frame {name!r}: its frames have no names.")
+        import difflib
+
         closest = difflib.get_close_matches(str(name), self._indices, cutoff=0)
         listed = ", ".join(map(repr, closest))
         raise ValueError(f"The sheet has no frame {name!r}. The closest names: {listed}.")

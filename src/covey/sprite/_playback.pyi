@@ -1,0 +1,8 @@
+from collections.abc import Callable
+from typing import final
+
+@final
+class Playback:
+    def advance(
+        self, matches: int, tick: int, delta: float, revision: int, look_up: Callable[[int], bytes]
+    ) -> list[int]: ...

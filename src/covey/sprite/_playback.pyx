@@ -1,0 +1,3 @@
+"""The native half of animate_sprites."""
+
+include "core/playback.py"

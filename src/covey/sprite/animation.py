@@ -1,0 +1,73 @@
+"""Playing the frames of a sheet."""
+
+from covey.app.app import App
+from covey.assets.plugin import AssetPlugin
+from covey.assets.server import AssetServer
+from covey.ecs._core import EventWriter, Query
+from covey.ecs.entity import Entity
+from covey.ecs.fields import field, i32
+from covey.ecs.parameters import Local, Res
+from covey.ecs.query_spec import Mut
+from covey.ecs.records import Component, Event
+from covey.schedule.labels import LateUpdate
+from covey.schedule.modes import Mode
+from covey.schedule.time import Time
+from covey.sprite._playback import Playback
+from covey.sprite.components import Sprite
+from covey.sprite.sheet import SpriteSheet
+from covey.sprite.sheet_loader import SheetLoader
+
+
+# core/playback.py relies on the order of these fields.
+class Animation(Component, requires=(Sprite,), category="Rendering"):
+    """Plays the sheet that `Sprite.image` names, and starts again when that names another."""
+
+    speed: float = field(default=1.0, tooltip="Below 0, it plays backwards.")
+    looping: bool = True
+    paused: bool = False
+    time: float = 0.0
+    """Seconds from the sheet's beginning. Write it to jump there."""
+    done: bool = False
+    """Whether it does not loop, and has come to its end."""
+    _image: int = 0  # the id of the handle that it plays
+    _length: float = -1.0  # of that sheet in seconds; below 0 until it has started
+    _frame: i32 = 0  # that `time` last led to
+
+    def restart(self) -> None:
+        """Play from the beginning; or from the end, if `speed` is below 0."""
+        self.time = 0.0
+        self.done = False
+        self._length = -1.0
+
+
+class AnimationFinished(Event):
+    """Sent once, when an Animation that does not loop has shown its last frame in full."""
+
+    entity: Entity
+
+
+def animate_sprites(
+    animated: Query[tuple[Mut[Animation], Mut[Sprite]]],
+    time: Res[Time],
+    server: Res[AssetServer],
+    finished: EventWriter[AnimationFinished],
+    playback: Local[Playback],
+) -> None:
+    """Advance each Animation, and set the `frame` of its Sprite."""
+    if not len(animated):
+        return
+
+    def frame_ends(image: int) -> bytes:
+        _, sheet = server._look_up(image)
+        return sheet._ends if isinstance(sheet, SpriteSheet) else b""
+
+    matches, _, tick = animated._native()
+    for entity in playback.advance(matches, tick, time.delta, server._revision, frame_ends):
+        finished.send(AnimationFinished(Entity(entity)))
+
+
+def add_animation(app: App) -> None:
+    """Make sheets load and animations play. The loader of images is added apart."""
+    app._require(AssetPlugin)
+    app.world.resource(AssetServer).add_loader(SheetLoader())
+    app.add_systems(LateUpdate, animate_sprites, modes=Mode.PREVIEW | Mode.PLAY)

@@ -1,0 +1,207 @@
+"""Advancing animations. A sheet is known here by the times at which its frames end, as doubles."""
+
+import cython
+from cython import NULL, cast, double, p_char, p_double, p_void, pointer, size_t, sizeof
+from cython.cimports.covey.ecs.core.layout import BLOCK_SHIFT, Columns, Matches, Rows
+from cython.cimports.libc.math import fmod, isfinite, isnan
+from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t, uint64_t
+from cython.cimports.libc.string import memset
+
+# Six deltas of 1/60 must end a frame of 0.1 seconds, whichever way their sum rounds.
+ALLOWANCE = cython.declare(double, 1e-9)
+
+Timeline = cython.struct(image=int64_t, ends=p_double, count=int32_t)
+# The columns of Animation, in its order.
+Players = cython.struct(
+    speed=p_double,
+    looping=p_char,
+    paused=p_char,
+    time=p_double,
+    done=p_char,
+    image=pointer[int64_t],
+    length=p_double,
+    frame=pointer[int32_t],
+)
+
+
+@cython.final
+@cython.cclass
+class Playback:
+    """Remembers the sheets that it has looked up, until any asset changes."""
+
+    revision: int64_t
+    ends_of: dict  # It owns the memory that `recent` points to.
+    recent: Timeline[1024]  # by a hash of the image
+
+    def advance(
+        self, matches: size_t, tick: uint32_t, delta: double, revision: int64_t, look_up: object
+    ) -> list:
+        """Take the Matches of (Animation, Sprite), and return the entities that have finished.
+
+        `look_up` gives the ends of an image's frames: none if it is not a sheet that has loaded.
+        """
+        if self.ends_of is None or revision != self.revision:
+            memset(self.recent, 0, sizeof(self.recent))
+            self.revision, self.ends_of = revision, {0: b""}
+        tables: pointer[Matches] = cast(pointer[Matches], matches)
+        finished: list = []
+        number: int64_t
+        for number in range(tables.count):
+            match: pointer[p_void] = tables.pointers + number * tables.stride
+            self.advance_table(match, tick, delta, look_up, finished)
+        return finished
+
+    @cython.cfunc
+    def remember(self, timeline: pointer[Timeline], image: int64_t, look_up: object) -> cython.int:
+        if image not in self.ends_of:
+            self.ends_of[image] = look_up(image)
+        ends: bytes = self.ends_of[image]
+        timeline.image = image
+        timeline.ends = cast(p_double, cast(p_char, ends))
+        timeline.count = len(ends) // sizeof(double)
+        return 0
+
+    @cython.cfunc
+    def advance_table(
+        self, match: pointer[p_void], tick: uint32_t, delta: double, look_up: object, finished: list
+    ) -> cython.int:
+        rows: pointer[Rows] = cast(pointer[Rows], match[0])
+        animations: pointer[Columns] = cast(pointer[Columns], match[1])
+        sprites: pointer[Columns] = cast(pointer[Columns], match[2])
+        images: pointer[int64_t] = cast(pointer[int64_t], sprites.leaves[0])
+        frames: pointer[int32_t] = cast(pointer[int32_t], sprites.leaves[1])
+        players: Players = players_in(animations)
+        row: int64_t
+        for row in range(rows.count):
+            image: int64_t = images[row]
+            slot: uint64_t = cast(uint64_t, image) & 1023  # An id is a hash, or a count.
+            timeline: pointer[Timeline] = self.recent + slot
+            if timeline.image != image:
+                self.remember(timeline, image, look_up)
+            if players.image[row] != image:
+                if players.image[row] != 0:  # A new one keeps the time that it was given.
+                    players.time[row], players.done[row], players.length[row] = 0.0, False, -1.0
+                    if frames[row] != 0:
+                        frames[row] = 0
+                        stamp(sprites, row, tick)
+                players.image[row] = image
+                stamp(animations, row, tick)
+            if timeline.count == 0:
+                continue
+            length: double = timeline.ends[timeline.count - 1]
+            is_new: cython.bint = players.length[row] != length
+            time: double = players.time[row]
+            was_done: cython.bint = players.done[row]
+            pass_time(cython.address(players), row, length, delta)
+            frame: int32_t = frame_at(
+                timeline, players.time[row], players.speed[row] < 0.0, players.frame[row]
+            )
+            has_moved: cython.bint = is_new or players.time[row] != time
+            if has_moved or frame != players.frame[row] or players.done[row] != was_done:
+                # While it stands still, a frame that the game has set stays.
+                players.frame[row] = frame
+                stamp(animations, row, tick)
+                if frames[row] != frame:
+                    frames[row] = frame
+                    stamp(sprites, row, tick)
+                if players.done[row] and not was_done:
+                    finished.append(rows.entities[row])
+        return 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def players_in(animations: pointer[Columns]) -> Players:
+    return Players(
+        cast(p_double, animations.leaves[0]),
+        animations.leaves[1],
+        animations.leaves[2],
+        cast(p_double, animations.leaves[3]),
+        animations.leaves[4],
+        cast(pointer[int64_t], animations.leaves[5]),
+        cast(p_double, animations.leaves[6]),
+        cast(pointer[int32_t], animations.leaves[7]),
+    )
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def stamp(target: pointer[Columns], row: int64_t, tick: uint32_t) -> cython.void:
+    if target.changed != NULL:
+        target.changed[row] = tick
+        target.blocks[row >> BLOCK_SHIFT] = max(target.blocks[row >> BLOCK_SHIFT], tick)
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def pass_time(
+    players: pointer[Players], row: int64_t, length: double, delta: double
+) -> cython.void:
+    speed: double = players.speed[row]
+    time: double = players.time[row]
+    step: double = speed * delta
+    if players.paused[row] or isnan(step):
+        step = 0.0
+    if players.length[row] != length:
+        if players.length[row] < 0.0:  # It starts now, so that its first frame shows in full.
+            step = 0.0
+            if speed < 0.0 and time == 0.0 and not players.done[row]:
+                time = length
+        elif players.done[row] and time > 0.0:  # A reload does not set a finished one going.
+            time = length
+        players.length[row] = length
+    if ALLOWANCE < time + step < length - ALLOWANCE:
+        players.time[row], players.done[row] = time + step, False
+        return
+    if not isfinite(time):
+        time = 0.0
+    if players.looping[row]:
+        if isfinite(time + step):  # A loop has no place at infinity, so it stands still.
+            time += step
+        players.time[row], players.done[row] = wrapped(time, length, speed < 0.0), False
+        return
+    time += step
+    if step != 0.0:
+        players.done[row] = time >= length - ALLOWANCE if step > 0.0 else time <= ALLOWANCE
+        if players.done[row]:
+            time = length if step > 0.0 else 0.0
+    players.time[row] = min(max(time, 0.0), length)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def wrapped(time: double, length: double, is_backward: cython.bint) -> double:
+    """Where the two ends meet, the time is that of the end from which it plays."""
+    if length <= ALLOWANCE:
+        return 0.0
+    time = fmod(time, length)
+    if time < 0.0:
+        time += length
+    if is_backward:
+        return length if time <= ALLOWANCE else time
+    return 0.0 if time >= length - ALLOWANCE else time
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def frame_at(
+    timeline: pointer[Timeline], time: double, is_backward: cython.bint, guess: int32_t
+) -> int32_t:
+    """Where two frames meet, it is the one that plays next."""
+    ends: p_double = timeline.ends
+    time += -ALLOWANCE if is_backward else ALLOWANCE
+    low: int32_t = 0
+    high: int32_t = timeline.count - 1
+    if 0 <= guess <= high and time < ends[guess] and (guess == 0 or ends[guess - 1] <= time):
+        return guess
+    while low < high:
+        middle: int32_t = (low + high) >> 1
+        if time < ends[middle]:
+            high = middle
+        else:
+            low = middle + 1
+    return low

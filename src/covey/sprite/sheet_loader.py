@@ -1,0 +1,253 @@
+"""Reading the JSON that Aseprite and TexturePacker export."""
+
+import json
+import math
+import posixpath
+import re
+import reprlib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from covey.assets.paths import composed
+from covey.ecs.handle import Handle
+from covey.render.image import Image
+from covey.sprite.sheet import Frame, SpriteSheet
+
+if TYPE_CHECKING:
+    from covey.assets import LoadContext
+
+_FIX = "Export the sheet again, or mend it there."
+_THIS_FILE = "The file"  # The server names it. Another pack is named here.
+_MOST_PACKS = 256
+
+
+class SheetLoader:
+    """Reads a sheet. Each tag, animation and named frame is a labelled part: `hero.json#run`."""
+
+    kind = SpriteSheet
+    extensions: tuple[str, ...] = ("json",)
+
+    def load(self, data: bytes, context: "LoadContext") -> SpriteSheet:
+        packs = list(_packs(data, context))
+        frames = [frame for _, own in packs for frame in own]
+        if not frames:
+            raise ValueError("The sheet has no frames. Export it with at least one.")
+        first = packs[0][0]
+        about = (first.children("textures") or [first.child("meta")])[0]
+        if (scale := about.number("scale", 1)) <= 0:
+            raise about.wrong("scale", "above 0")
+        whole = SpriteSheet(frames, scale=scale)
+        named = {frame.name: frame for frame in reversed(frames) if frame.name}
+        parts: dict[str, list[Frame]] = {}
+        for pack, own in packs:
+            for name, played in (*_tags(pack, own), *_animations(pack, named)):
+                # Aseprite lets two tags share a name, and each pack may repeat an animation.
+                label, count = composed(name), 1
+                while parts.setdefault(label, played) != played:
+                    count += 1
+                    label = f"{composed(name)} ({count})"
+        singles = {composed(name): [frame] for name, frame in named.items()}
+        for name, played in (singles | parts).items():
+            if name and played:
+                context.add(name, SpriteSheet(played, scale=scale))
+        return whole
+
+
+class _Pairs(dict[str, Any]):
+    """A JSON object. Aseprite gives many frames one key, if told to name them so."""
+
+    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
+        super().__init__(pairs)
+        self.pairs = pairs
+
+
+class _Object:
+    """A JSON object that can say where in the file a mistake is. A null counts as absent."""
+
+    def __init__(self, value: object, place: str, path: str = "") -> None:
+        if not isinstance(value, _Pairs):
+            what = f"{place}: {path[:-1]}" if path else place
+            raise ValueError(f"{what} must be an object, not {reprlib.repr(value)}. {_FIX}")
+        self.fields, self.place, self.path = value, place, path
+
+    def within(self, part: str) -> str:
+        return part if self.place == _THIS_FILE else f"{self.place}: {part}"
+
+    def wrong(self, key: str, wanted: str) -> ValueError:
+        value = self.fields.get(key)
+        found = "it is missing" if value is None else f"it is {reprlib.repr(value)}"
+        return ValueError(f"{self.place}: {self.path}{key} must be {wanted}, but {found}. {_FIX}")
+
+    def get(self, key: str, default: Any = None) -> Any:
+        value = self.fields.get(key)
+        return default if value is None else value
+
+    def child(self, key: str) -> "_Object":
+        return _Object(self.get(key, _Pairs([])), self.place, f"{self.path}{key}.")
+
+    def items(self, key: str) -> list[Any]:
+        if not isinstance(items := self.get(key, []), list):
+            raise self.wrong(key, "a list")
+        return items
+
+    def children(self, key: str) -> "list[_Object]":
+        numbered = enumerate(self.items(key))
+        return [_Object(each, self.place, f"{self.path}{key}[{n}].") for n, each in numbered]
+
+    def number(self, key: str, default: float | None = None, low: float = -math.inf) -> float:
+        value = self.get(key, default)
+        try:
+            number = math.nan if isinstance(value, bool) else float(value)
+        except (TypeError, ValueError, OverflowError):
+            number = math.nan
+        if not (math.isfinite(number) and number >= low):
+            raise self.wrong(key, "a number" if low < 0 else f"a number, {low} or more")
+        return number
+
+    def whole(self, key: str, default: int | None = None, low: float = 0) -> int:
+        number = self.number(key, default, low)
+        if not number.is_integer():
+            raise self.wrong(key, "a whole number")
+        return int(number)
+
+    def flag(self, key: str) -> bool:
+        value = str(self.get(key, False)).lower()
+        if value not in ("true", "false", "1", "0"):
+            raise self.wrong(key, "true or false")
+        return value in ("true", "1")
+
+
+def _parse(data: bytes, place: str) -> _Object:
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", "replace")
+    if not text.strip():
+        raise ValueError(f"{place} is empty. Export the sheet again.")
+    # Old versions of Aseprite do not escape the backslashes of a path.
+    text = re.sub(r'"image"\s*:\s*"[A-Za-z]:\\[^\\"][^"]*', lambda m: m[0].replace("\\", "/"), text)
+    try:
+        document = json.loads(text, object_pairs_hook=_Pairs, strict=False)
+    except RecursionError:
+        raise ValueError(f"{place} is nested far too deeply for a sprite sheet. {_FIX}") from None
+    except ValueError as error:
+        raise ValueError(f"{place} is truncated, or is not JSON ({error}). {_FIX}") from None
+    if not isinstance(document, _Pairs) or not {"frames", "textures"} & document.keys():
+        raise ValueError(
+            f'{place} is JSON, but no sprite sheet: it has no "frames". Export JSON (Hash or '
+            "Array) from Aseprite or TexturePacker. Other JSON needs a loader of its own."
+        )
+    return _Object(document, place)
+
+
+def _packs(data: bytes, context: "LoadContext") -> Iterator[tuple[_Object, list[Frame]]]:
+    """This file and those that it names, each with its frames. They all name each other."""
+    files = [posixpath.basename(context.path.rpartition("://")[2])]
+    for file in files:
+        is_first = file == files[0]
+        pack = _parse(data if is_first else context.read(file), _THIS_FILE if is_first else file)
+        meta, frames = pack.child("meta"), []
+        for page, about in [(each, each) for each in pack.children("textures")] or [(pack, meta)]:
+            written = about.get("image") or posixpath.splitext(posixpath.basename(file))[0] + ".png"
+            if not isinstance(written, str):
+                raise about.wrong("image", "the name of a file")
+            image = context.load(_find(written, file, context), Image)
+            frames += [_frame(*entry, image, about.child("size")) for entry in _entries(page)]
+        yield pack, frames
+        for written in meta.items("related_multi_packs"):
+            if (related := _find(str(written), file, context)) not in files:
+                files.append(related)
+        if len(files) > _MOST_PACKS:
+            raise meta.wrong("related_multi_packs", f"a list of at most {_MOST_PACKS} files")
+
+
+def _find(written: str, pack: str, context: "LoadContext") -> str:
+    """A path that led somewhere only on the artist's machine names the file beside the pack."""
+    path = written.replace("\\", "/").partition("?")[0]  # A web export may end in ?v=2.
+    folder = posixpath.dirname(pack)
+    relative = posixpath.normpath(posixpath.join(folder, path))
+    beside = posixpath.join(folder, posixpath.basename(path))
+    if relative == beside or path.startswith("/") or ":" in path:
+        return beside
+    try:
+        context.read(relative)
+    except Exception:
+        try:
+            context.read(beside)
+        except Exception:
+            return relative  # Its error should name what the file says.
+        return beside
+    return relative
+
+
+def _entries(page: _Object) -> list[tuple[str, _Object]]:
+    listed = page.get("frames")
+    if isinstance(listed, list):
+        pairs = [((isinstance(each, dict) and each.get("filename")) or "", each) for each in listed]
+    elif isinstance(listed, _Pairs):
+        pairs = _in_order(listed.pairs)
+    else:
+        raise page.wrong("frames", "a list or an object")
+    return [
+        (str(name), _Object(entry, page.within(f"Frame {name or number!r}")))
+        for number, (name, entry) in enumerate(pairs)
+    ]
+
+
+def _in_order(pairs: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
+    """Tags count frames, and a tool that sorts keys puts "hero 10" before "hero 2"."""
+    found = [re.fullmatch(r"(|.*\D)(\d{1,9})(\D*)", name) for name, _ in pairs]
+    numbers = {each[0]: int(each[2]) for each in found if each}
+    if len(numbers) < len(pairs) or len({(each[1], each[3]) for each in found if each}) > 1:
+        return pairs
+    return sorted(pairs, key=lambda pair: numbers[pair[0]])
+
+
+def _frame(name: str, entry: _Object, image: Handle[Image], image_size: _Object) -> Frame:
+    area, trimmed, source = map(entry.child, ("frame", "spriteSourceSize", "sourceSize"))
+    x, y, width, height = map(area.whole, "xywh")
+    rotated = entry.flag("rotated")
+    right, bottom = (x + height, y + width) if rotated else (x + width, y + height)
+    across, down = image_size.whole("w", right), image_size.whole("h", bottom)
+    if right > across or bottom > down:
+        raise ValueError(
+            f"{entry.place}: frame reaches to ({right}, {bottom}), but the image's size is given "
+            f"as {across} x {down}. {_FIX}"
+        )
+    offset = trimmed.whole("x", 0, -math.inf), trimmed.whole("y", 0, -math.inf)
+    size = source.whole("w", width), source.whole("h", height)
+    point = entry.child("pivot" if entry.get("pivot") else "anchor")
+    pivot = (point.number("x"), point.number("y")) if point.fields else None
+    seconds = entry.number("duration", 100, 0) / 1000
+    details: dict[str, Any] = {"rotated": rotated, "offset": offset, "size": size, "pivot": pivot}
+    try:
+        return Frame(image, x, y, width, height, **details, seconds=seconds, name=name)
+    except ValueError as error:
+        raise ValueError(f"{entry.place}: {error} {_FIX}") from None
+
+
+def _tags(pack: _Object, frames: list[Frame]) -> Iterator[tuple[str, list[Frame]]]:
+    for listed in pack.child("meta").children("frameTags"):
+        name = str(listed.get("name", ""))
+        tag = _Object(listed.fields, pack.within(f"Tag {name!r}"))
+        first = tag.whole("from")
+        if (last := tag.whole("to", None, first)) >= len(frames):
+            raise tag.wrong("to", f"below {len(frames)}, the number of frames")
+        direction = str(tag.get("direction", "forward")).lower()
+        if direction not in ("forward", "reverse", "pingpong", "pingpong_reverse"):
+            raise tag.wrong("direction", "forward, reverse, pingpong or pingpong_reverse")
+        played = frames[first : last + 1][:: -1 if direction.endswith("reverse") else 1]
+        yield name, played + played[-2:0:-1] * direction.startswith("pingpong")
+
+
+def _animations(pack: _Object, named: dict[str, Frame]) -> Iterator[tuple[str, list[Frame]]]:
+    animations = pack.child("animations")
+    for name in animations.fields:
+        members = list(map(str, animations.items(name)))
+        for member in members:
+            if member not in named:
+                raise ValueError(
+                    f"{pack.within('Animation')} {name!r} plays the frame {member!r}, "
+                    f"which the sheet lacks. {_FIX}"
+                )
+        yield name, [named[member] for member in members]

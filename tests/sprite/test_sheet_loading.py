@@ -1,0 +1,341 @@
+import json
+
+import numpy as np
+import PIL.Image
+import pytest
+
+from covey import App
+from covey.assets import AssetPlugin, Assets, AssetServer, FolderSource, LoadState
+from covey.render.image import Image
+from covey.render.image_loader import ImageLoader
+from covey.sprite.animation import add_animation
+from covey.sprite.sheet import Frame, SpriteSheet
+
+
+class Game:
+    def __init__(self, folder):
+        self.folder = folder
+        self.app = App().add_plugins(AssetPlugin(folder, watch=False))
+        add_animation(self.app)
+        self.server = self.app.world.resource(AssetServer).add_loader(ImageLoader())
+        self.sheets = self.app.world.resource(Assets[SpriteSheet])
+        self.images = self.app.world.resource(Assets[Image])
+        self.write("hero.png", Image.blank(16, 16))
+
+    def write(self, name, content):
+        file = self.folder / name
+        file.parent.mkdir(exist_ok=True)
+        if isinstance(content, Image):
+            content.save(file)
+        else:
+            file.write_bytes(
+                content if isinstance(content, bytes) else json.dumps(content).encode()
+            )
+
+    def load(self, path, kind=None):
+        handle = self.server.load(path, kind)
+        self.server.wait()
+        self.app.update(0)
+        return handle
+
+    def sheet(self, path="hero.json", content=None):
+        if content is not None:
+            self.write(path.partition("#")[0], content)
+        handle = self.load(path)
+        assert self.server.error(handle) is None
+        return self.sheets.get(handle)
+
+    def xs(self, path="hero.json", content=None):
+        return [frame.x for frame in self.sheet(path, content).frames]
+
+    def problem(self, content, path="hero.json"):
+        self.write("hero.json", content)
+        handle = self.load(path)
+        assert self.server.state(handle) is LoadState.FAILED
+        assert str(self.server.error(handle)).startswith(f"Cannot load '{path}'. ")
+        return str(self.server.error(handle))
+
+    def picture(self, frame):
+        """Upright and untrimmed."""
+        stored = self.images.get(frame.image).pixels[frame.y :, frame.x :]
+        if frame.rotated:
+            stored = np.rot90(stored[: frame.width, : frame.height])
+        whole, (x, y) = np.zeros((*frame.size[::-1], 4), np.uint8), frame.offset
+        whole[y : y + frame.height, x : x + frame.width] = stored[: frame.height, : frame.width]
+        return whole
+
+
+@pytest.fixture
+def game(tmp_path):
+    game = Game(tmp_path)
+    yield game
+    game.app.close()
+
+
+def cell(x, **more):
+    return {"frame": {"x": x, "y": 0, "w": 1, "h": 2}, **more}
+
+
+def strip(count=4, **meta):
+    """Each frame's x is its number."""
+    frames = {f"hero {number}": cell(number) for number in range(count)}
+    return {"frames": frames, "meta": {"image": "hero.png", **meta}}
+
+
+def tag(name, first, last, **more):
+    return {"name": name, "from": first, "to": last, **more}
+
+
+@pytest.mark.parametrize("form", ["hash", "array", "textures"])
+def test_every_field_of_a_frame_is_read(game, form):
+    entry = {
+        "frame": {"x": 1, "y": 2, "w": 3, "h": 15},
+        "rotated": True,
+        "trimmed": True,
+        "spriteSourceSize": {"x": 5, "y": 6, "w": 3, "h": 15},
+        "sourceSize": {"w": 20, "h": 30},
+        "pivot": {"x": 0.25, "y": 1},
+        "duration": 250,
+    }
+    meta = {"image": "hero.png", "size": {"w": 16, "h": 16}, "scale": "2"}
+    listed = [{"filename": "a", **entry}]
+    forms = {
+        "hash": {"frames": {"a": entry}, "meta": meta},
+        "array": {"frames": listed, "meta": meta},
+        "textures": {"textures": [{"frames": listed, **meta}], "meta": {}},
+    }
+    sheet = game.sheet("atlas.json", forms[form])
+    image, trim = game.server.load("hero.png"), {"offset": (5, 6), "size": (20, 30)}
+    frame = Frame(image, 1, 2, 3, 15, rotated=True, **trim, pivot=(0.25, 1), seconds=0.25, name="a")
+    assert (sheet.frames, sheet.scale) == ((frame,), 2)
+    assert image in game.images
+    assert (game.sheet("atlas.json#a").frames, game.sheet("atlas.json#a").scale) == ((frame,), 2)
+
+
+def test_only_the_rectangles_are_needed(game):
+    sheet = game.sheet("hero.json", {"frames": [cell(3, pivot=None, duration=None)]})
+    assert (sheet.frames, sheet.scale) == ((Frame(game.server.load("hero.png"), 3, 0, 1, 2),), 1)
+
+
+@pytest.mark.parametrize(
+    ("direction", "last", "expected"),
+    [
+        (None, 4, [1, 2, 3, 4]),
+        ("forward", 4, [1, 2, 3, 4]),
+        ("reverse", 4, [4, 3, 2, 1]),
+        ("pingpong", 4, [1, 2, 3, 4, 3, 2]),
+        ("pingpong_reverse", 4, [4, 3, 2, 1, 2, 3]),
+        ("pingpong", 2, [1, 2]),
+        ("pingpong_reverse", 1, [1]),
+    ],
+)
+def test_a_tag_lists_its_frames_as_they_play(game, direction, last, expected):
+    tags = [tag("run fast", 1, last, direction=direction)]
+    assert game.xs("hero.json#run fast", strip(6, frameTags=tags)) == expected
+    assert game.xs("hero.json") == [0, 1, 2, 3, 4, 5]
+
+
+def test_tags_of_one_name_are_numbered_and_a_tag_wins_over_a_frame(game):
+    tags = [
+        tag("hero 0", 1, 2),
+        tag("é", 0, 0),
+        tag("e\u0301", 1, 1),
+        tag("é", 2, 2),
+        tag("", 0, 1),
+    ]
+    game.write("hero.json", strip(frameTags=tags))
+    labels = ["hero 0", "hero 3", "é", "é (2)", "é (3)"]
+    assert [game.xs(f"hero.json#{label}") for label in labels] == [[1, 2], [3], [0], [1], [2]]
+
+
+def test_an_animation_names_its_frames(game):
+    content = strip() | {"animations": {"blink": ["hero 3", "hero 0", "hero 3"]}}
+    assert game.xs("hero.json#blink", content) == [3, 0, 3]
+
+
+@pytest.mark.parametrize("shuffle", [sorted, reversed])
+def test_numbered_keys_that_a_tool_has_moved_are_put_back_in_order(game, shuffle):
+    frames = dict(shuffle(strip(12)["frames"].items()))
+    assert game.xs(content={"frames": frames}) == list(range(12))
+
+
+@pytest.mark.parametrize("names", ["0101", "aaaa", "dcba", ["b 0", "b 1", "a 0", "a 1"]])
+def test_other_keys_keep_the_order_of_the_file_even_if_they_repeat(game, names):
+    frames = ",".join(f'"{name}": {json.dumps(cell(x))}' for x, name in enumerate(names))
+    assert game.xs(content=f'{{"frames": {{{frames}}}}}'.encode()) == [0, 1, 2, 3]
+
+
+def test_packs_that_name_each_other_make_one_sheet(game):
+    for own, other in ("ab", "ba"):
+        game.write(f"art/{own}.png", Image.blank(4, 4))
+        meta = {"image": f"{own}.png", "related_multi_packs": [f"{other}.json"]}
+        pack = {"frames": {own: cell(0)}, "animations": {"both": ["b", "a"]}, "meta": meta}
+        game.write(f"art/{own}.json", pack)
+    assert [each.name for each in game.sheet("art/a.json").frames] == ["a", "b"]
+    played = game.sheet("art/a.json#both").frames
+    assert [each.image.path for each in played] == ["art/b.png", "art/a.png"]
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+def test_any_encoding_loads(game, encoding):
+    game.write("héros 1.PNG", Image.blank(4, 4))
+    content = strip(image="héros 1.PNG", frameTags=[tag("été", 1, 2)])
+    text = json.dumps(content, ensure_ascii=False, indent="\t").replace("\n", "\r\n")
+    first, second = game.sheet("Mon Héros.JSON#été", text.encode(encoding)).frames
+    assert (first.x, second.x) == (1, 2)
+    assert first.image in game.images
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("../hero.png", "hero.png"),
+        ("..\\\\hero.png", "hero.png"),
+        ("own.png?v=2", "art/own.png"),
+        ("export/own.png", "art/own.png"),
+        ("../../../elsewhere/own.png", "art/own.png"),
+        ("/art/work/own.png", "art/own.png"),
+        ("C:\\\\Art\\\\own.png", "art/own.png"),
+        ("C:\\Art\\new\\own.png", "art/own.png"),
+    ],
+)
+def test_the_image_is_found_where_it_is_said_to_be_or_else_beside_the_sheet(
+    game, written, expected
+):
+    game.write("art/own.png", Image.blank(4, 4))
+    text = json.dumps(strip(image="PATH")).replace("PATH", written)
+    assert game.sheet("art/a.json", text.encode()).frames[0].image.path == expected
+
+
+def test_a_missing_image_fails_its_own_handle_and_can_arrive_later(game, caplog):
+    image = game.sheet(content=strip(image="art/gone.png")).frames[0].image
+    assert game.server.state(image) is LoadState.FAILED
+    assert "Cannot load 'art/gone.png'" in caplog.text
+    game.write("art/gone.png", Image.blank(4, 4))
+    game.server.reload(image)
+    assert game.load("art/gone.png") in game.images
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "The file is empty"),
+        (b'{"frames": {"a": {"fra', "truncated, or is not JSON (Unterminated string"),
+        (b"\x89PNG\r\n\x1a\n", "is not JSON"),
+        (b"[" * 100_000, "nested far too deeply"),
+        ([1], "no sprite sheet"),
+        ({"level": 1}, "Other JSON needs a loader of its own"),
+        ({"frames": []}, "has no frames"),
+        ({"frames": 4}, "frames must be a list or an object, but it is 4"),
+        ({"frames": [7]}, "Frame 0 must be an object, not 7"),
+        (
+            {"frames": {"a": {}}},
+            "Frame 'a': frame.x must be a number, 0 or more, but it is missing",
+        ),
+        ({"frames": {"a": {"frame": [0, 0, 1, 1]}}}, "Frame 'a': frame must be an object"),
+        ({"frames": [cell(0), cell("left")]}, "Frame 1: frame.x must be a number"),
+        ({"frames": [cell(-1)]}, "0 or more, but it is -1"),
+        ({"frames": [cell(0.5)]}, "frame.x must be a whole number, but it is 0.5"),
+        ({"frames": [cell(True)]}, "but it is True"),
+        ({"frames": [cell(9000)]}, "Frame 0: A frame's x lies from 0 to 8192"),
+        ({"frames": [cell(0, duration=float("nan"))]}, "duration must be a number"),
+        ({"frames": [cell(0, rotated="yes")]}, "rotated must be true or false"),
+        ({"frames": [cell(0, pivot={"x": 1})]}, "pivot.y must be a number, but it is missing"),
+        ({"frames": [cell(0)], "meta": 3}, "meta must be an object"),
+        (strip(size={"w": 3, "h": 2}), "Frame 'hero 3': frame reaches to (4, 2)"),
+        (strip(image=5), "meta.image must be the name of a file"),
+        (strip(image="../../hero2.png"), "hero2.png"),
+        (strip(scale=0), "meta.scale must be above 0"),
+        (strip(frameTags={}), "meta.frameTags must be a list"),
+        (strip(frameTags=[tag("run", 0, 4)]), "Tag 'run': to must be below 4"),
+        (strip(frameTags=[tag("run", 2, 1)]), "Tag 'run': to must be a number, 2 or more"),
+        (strip(frameTags=[tag("run", 0, 1, direction="up")]), "direction must be forward,"),
+        (strip() | {"animations": {"run": ["x"]}}, "'run' plays the frame 'x', which the sheet"),
+        (strip(related_multi_packs=["gone.json"]), "It needs 'gone.json'"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_fails_with_the_place_and_the_cause(game, content, cause):
+    assert cause in game.problem(content)
+
+
+def test_a_mistake_in_another_pack_names_that_pack(game):
+    game.write("more.json", {"frames": [cell("left")]})
+    assert "more.json: Frame 0: frame.x" in game.problem(strip(related_multi_packs=["more.json"]))
+
+
+def test_a_mistyped_tag_is_told_the_right_one(game):
+    content = strip(frameTags=[tag("walk", 0, 1)])
+    assert "no part 'wlak'. Did you mean 'walk'?" in game.problem(content, "hero.json#wlak")
+
+
+def test_a_bad_reload_keeps_the_last_good_sheet_and_its_tags(game):
+    game.write("hero.json", strip(frameTags=[tag("run", 0, 1)]))
+    whole, run = game.load("hero.json"), game.load("hero.json#run")
+    for content, is_bad, lengths in [
+        (b'{"frames": {', True, [4, 2]),
+        (strip(2, frameTags=[tag("run", 0, 2)]), True, [4, 2]),
+        (strip(5, frameTags=[tag("run", 0, 2)]), False, [5, 3]),
+        (strip(6), False, [6, 3]),
+    ]:
+        game.write("hero.json", content)
+        game.server.reload(run)
+        game.load("hero.json")
+        assert (game.server.error(whole) is not None) == is_bad
+        assert [len(game.sheets.get(each).frames) for each in (whole, run)] == lengths
+
+
+@pytest.mark.parametrize("extension", ["level.json", "json"])
+def test_a_game_can_have_json_of_its_own(game, extension):
+    class LevelLoader:
+        kind = dict
+        extensions = (extension,)
+
+        def load(self, data, context):
+            return json.loads(data)
+
+    game.server.add_loader(LevelLoader())
+    game.write("one.level.json", {"bricks": 3})
+    game.write("hero.json", strip())
+    assert game.app.world.resource(Assets[dict]).get(game.load("one.level.json")) == {"bricks": 3}
+    if extension == "json":
+        game.server.load("hero.json", SpriteSheet)
+    assert game.xs("hero.json#hero 2") == [2]
+
+
+@pytest.fixture
+def public(game, samples):
+    game.server.add_source("public", FolderSource(samples / "images"))
+    return game
+
+
+def test_every_sample_has_the_frames_that_its_file_lists(public, samples):
+    files = sorted((samples / "images").glob("*/*.json"))
+    assert len(files) >= 7
+    for file in files:
+        content = json.loads(file.read_bytes())
+        sheet = public.sheet(f"public://{file.parent.name}/{file.name}")
+        assert sheet.scale == float(content["meta"]["scale"])
+        with PIL.Image.open(file.with_suffix(".png")) as opened:
+            expected = np.asarray(opened.convert("RGBA"))
+        for number, (name, entry) in enumerate(content["frames"].items()):
+            frame, area = sheet.frames[number], tuple(entry["frame"][key] for key in "xywh")
+            assert (frame.name, frame.x, frame.y, frame.width, frame.height) == (name, *area)
+            assert np.array_equal(public.images.get(frame.image).pixels, expected)
+
+
+def test_the_aseprite_sample(public):
+    idle = public.sheet("public://aseprite/16x16Deliveryman.json#idle")
+    assert [(each.x, each.seconds) for each in idle.frames] == [(0, 1), (16, 0.05)]
+    assert public.xs("public://aseprite/16x16Deliveryman.json#walk") == [32, 48, 64, 80]
+
+
+def test_turned_and_trimmed_stars_match_those_that_were_packed_plainly(public):
+    packed = public.sheet("public://texturepacker/building1@2x.json#star")
+    plain = public.sheet("public://texturepacker/multi-pack-1.json#star")
+    assert any(each.rotated for each in packed.frames)
+    assert (packed.scale, packed.frames[0].pivot) == (2, (0.5, 0.5))
+    for one, other in zip(packed.frames, plain.frames, strict=True):
+        assert np.array_equal(public.picture(one)[..., 3], public.picture(other)[..., 3])
