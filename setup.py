@@ -19,8 +19,12 @@ def extension(name: str) -> Extension:
 setup(
     ext_modules=cythonize(
         [
+            extension("covey.audio._mixer"),
             extension("covey.ecs._core"),
+            extension("covey.render._inheritance"),
             extension("covey.spatial._cells"),
+            extension("covey.sprite._batch"),
+            extension("covey.sprite._playback"),
             extension("covey.transform._propagation"),
         ],
         build_dir="build",

@@ -4,6 +4,7 @@ from covey.app.app import App, Plugin
 from covey.app.exit import AppExit
 from covey.app.profiler import Profiler
 from covey.app.runners import Headless
+from covey.defaults import DefaultPlugins
 from covey.ecs._core import EventReader, EventWriter, Query, Removed
 from covey.ecs.batches import batch
 from covey.ecs.changes import is_added, is_changed
@@ -84,6 +85,7 @@ __all__ = [
     "Coroutines",
     "CoveyError",
     "DeadEntityError",
+    "DefaultPlugins",
     "DespawnOnExit",
     "Entity",
     "Event",

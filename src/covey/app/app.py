@@ -104,10 +104,10 @@ class App:
 
     @property
     def exit_code(self) -> int | None:
-        """The code of the first AppExit that was sent, or None. A runner loops while it is None."""
+        """That of the first AppExit, or else 0 once closed. A runner loops while it is None."""
         if self._exit_code is None and self._exits and not self._world._is_shared:
             self._exit_code = next(iter(self._exits)).code
-        return self._exit_code
+        return 0 if self._exit_code is None and self._is_closed else self._exit_code
 
     def add_plugins(self, *plugins: Plugins) -> Self:
         """Let each plugin set itself up. One that equals an earlier one is passed over."""
@@ -332,7 +332,7 @@ class App:
             self._plugins.remove(plugin)
             name = type(plugin).__name__
             raise ValueError(
-                f"The app has a {name} already, perhaps because another plugin needed one. "
+                f"The app has its {name} already, perhaps because another plugin needed one. "
                 f"Add yours first, or write DefaultPlugins({name}(...))."
             )
 

@@ -36,7 +36,7 @@ def split_runs(text: str, clusters: list[int], faces: tuple[Face, ...]) -> list[
             starts.append(start)
             styles.append(style)
     spans = pairwise([*starts, len(text)])
-    return [Run(*span, *style) for span, style in zip(spans, styles, strict=True)]
+    return [Run(start, end, *style) for (start, end), style in zip(spans, styles, strict=True)]
 
 
 @lru_cache(maxsize=8192)

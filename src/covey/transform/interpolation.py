@@ -3,19 +3,21 @@
 from typing import TypeAlias
 
 from covey.ecs._core import Query
+from covey.ecs.native import native, not_callable
 from covey.ecs.parameters import Res
 from covey.ecs.query_spec import Changed, Mut, Or
 from covey.schedule.time import Time
 from covey.transform._propagation import interpolation_kernels
 from covey.transform.components import Interpolated, Transform
-from covey.ecs.native import native, not_callable
 
 # The kernels work on whole blocks of rows. The filter is what gives the blocks their ticks.
 Poses: TypeAlias = Query[
     tuple[Transform, Mut[Interpolated]], Or[Changed[Transform], Changed[Interpolated]]
 ]
 
-_BEFORE, _AFTER, _BLEND = interpolation_kernels(Time.__schema__.by_name["overstep"].leaves[0].offset)
+_BEFORE, _AFTER, _BLEND = interpolation_kernels(
+    Time.__schema__.by_name["overstep"].leaves[0].offset
+)
 
 
 @native(_BEFORE)

@@ -4,16 +4,17 @@ from typing import TypeAlias
 
 from covey.ecs._core import Query, Removed, symbols
 from covey.ecs.entity import Entity
+from covey.ecs.native import native, not_callable
 from covey.ecs.query_spec import Changed, Mut
 from covey.ecs.records import ChildOf
 from covey.transform._propagation import link_kernel
 from covey.transform.components import GlobalTransform, Interpolated, Transform
-from covey.ecs.native import native, not_callable
 
 Placed: TypeAlias = tuple[Transform, Mut[GlobalTransform], Interpolated | None]
 
 
-# The kernel knows these parameters by their positions, which core/sweep.pxd names.
+# The kernel knows these parameters by their positions: see core/kernel.py. `overwritten` comes
+# before the other changes, or it would yield all that those have just written.
 @native(link_kernel(symbols()))
 def propagate_transforms(
     placed: Query[Placed],

@@ -133,6 +133,12 @@ class Query:
         self.matcher.spec.check_columns()
         return TableLoop(self)
 
+    def _birth_of(self, entity: int64_t) -> int:
+        """A living entity's place in the order of spawning, in a world that keeps that."""
+        index = self.matcher.matches.index
+        is_known = index.births != NULL and cast(uint32_t, entity) < index.size
+        return index.births[cast(uint32_t, entity)] if is_known else 0
+
     def _native(self) -> tuple:
         """For native code: where its Matches are, the tick of the last run, and that of this."""
         self.matcher.refresh()

@@ -1,24 +1,18 @@
-"""Finding what has changed. It is gone through twice: to mark it, and then to settle it."""
+"""Finding what has changed. It is gone through twice: to mark it, and then to settle it.
+
+With trees.py, this passes anything down the hierarchy. The module that includes the two says what,
+by defining the names that they import from placing.py. Its system takes the query PLACED, queries
+of what has changed in it, one of Changed[ChildOf], and then Removed parameters.
+"""
 
 import cython
-from cython import NULL, address, cast, pointer, size_t
-from cython.cimports.covey.ecs.core.layout import Call, Columns, Location, Matches, Reader, Rows, Walk
-from cython.cimports.covey.transform.core.sweep import (
-    ATTACHED,
-    FIRST_REMOVED,
-    MOVED,
-    OVERWRITTEN,
-    PARAMETER_COUNT,
-    PLACED,
-    POSES,
-    BeginWalk,
-    NextRun,
-    Sweep,
-)
+from cython import address, cast, pointer, size_t
+from cython.cimports.covey.ecs.core.layout import Call, Location, Matches, Reader, Rows, Walk
+from cython.cimports.covey.transform.core.sweep import PLACED, BeginWalk, NextRun, Sweep
 from cython.cimports.libc.stdint import int32_t, int64_t
 
 if not cython.compiled:
-    from .placing import place, place_roots
+    from .placing import FIRST_REMOVED, PARAMETER_COUNT, is_covered, place, place_roots
     from .trees import is_linked, settle
 
 begin_walk = cython.declare(BeginWalk)
@@ -41,29 +35,16 @@ def visit(sweep: pointer[Sweep], node: int32_t, is_marking: cython.bint) -> cyth
 
 
 @cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def is_blended_anew(walk: pointer[Walk]) -> cython.bint:
-    """Whether the query BLENDED has every row of this run, which need not be computed twice."""
-    poses: pointer[Columns] = cast(pointer[Columns], walk.match[POSES])
-    row: int64_t = walk.start
-    while poses != NULL and row < walk.stop and poses.changed[row] > walk.since:
-        row += 1
-    return row == walk.stop
-
-
-@cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
 def visit_query(
     sweep: pointer[Sweep], call: pointer[Call], parameter: cython.int, is_marking: cython.bint
 ) -> cython.void:
     walk = cython.declare(Walk)
-    places_roots: cython.bint = is_marking and parameter != ATTACHED
+    places_roots: cython.bint = is_marking and parameter != FIRST_REMOVED - 1
     begin_walk(address(walk), cast(pointer[Matches], call.arguments[parameter]), sweep.since)
     while next_run(address(walk)):
-        if parameter == MOVED and is_blended_anew(address(walk)):
+        if is_covered(parameter, address(walk)):
             continue
         entities: pointer[int64_t] = cast(pointer[Rows], walk.match[0]).entities
         row: int64_t = walk.start
@@ -109,8 +90,7 @@ def visit_changes(
         if reader.next < reader.queue.first:  # Removals expired unread, so anything may be wrong.
             visit_query(sweep, call, PLACED, is_marking)
             return
-    # OVERWRITTEN goes first, or it would yield all that the others have just written.
-    for parameter in range(OVERWRITTEN, FIRST_REMOVED):
+    for parameter in range(PLACED + 1, FIRST_REMOVED):
         visit_query(sweep, call, parameter, is_marking)
     for parameter in range(FIRST_REMOVED, PARAMETER_COUNT):
         visit_removed(sweep, cast(pointer[Reader], call.arguments[parameter]), is_marking)

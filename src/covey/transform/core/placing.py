@@ -2,7 +2,7 @@
 
 import cython
 from cython import NULL, cast, double, p_double, p_float, p_void, pointer, sizeof
-from cython.cimports.covey.ecs.core.layout import Columns, Location
+from cython.cimports.covey.ecs.core.layout import Columns, Walk
 from cython.cimports.covey.transform.core.sweep import (
     GLOBAL,
     LANES,
@@ -17,6 +17,26 @@ from cython.cimports.libc.string import memcmp, memcpy
 
 if not cython.compiled:
     from .poses import copy_leaves, floats, is_all_blended, stamp, take_blend
+    from .trees import match_of
+
+# Of the parameters of propagate_transforms.
+MOVED = cython.declare(cython.int, 2)
+FIRST_REMOVED = cython.declare(cython.int, 5)
+PARAMETER_COUNT = cython.declare(cython.int, 9)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def is_covered(parameter: cython.int, walk: pointer[Walk]) -> cython.bint:
+    """Whether a later query has every row of this run, which need not be computed twice."""
+    poses: pointer[Columns] = cast(pointer[Columns], walk.match[POSES])
+    row: int64_t = walk.start
+    if parameter == MOVED and poses != NULL:
+        while row < walk.stop and poses.changed[row] > walk.since:
+            row += 1
+    return row == walk.stop
 
 
 @cython.cfunc
@@ -166,19 +186,6 @@ def compute_axes(
             for lane in range(LANES):
                 column[lane] = cast(cython.float, matrices[position * LANES + lane])
         start += LANES
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def match_of(sweep: pointer[Sweep], node: int32_t) -> pointer[p_void]:
-    """NULL unless the living entity at this index has both components."""
-    location: pointer[Location] = sweep.index.locations + node
-    match: int32_t = sweep.placed.of_table[location.table]
-    if match < 0:
-        return NULL
-    return sweep.placed.pointers + match * sweep.placed.stride
 
 
 @cython.cfunc

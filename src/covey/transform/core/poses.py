@@ -48,7 +48,9 @@ def copy_leaves(
     """The first `leaves` of the source go to those of the target from `first` on."""
     position: cython.int
     for position in range(leaves):
-        memcpy(floats(target, first + position) + start, floats(source, position) + start, 4 * count)
+        memcpy(
+            floats(target, first + position) + start, floats(source, position) + start, 4 * count
+        )
 
 
 @cython.cfunc

@@ -5,9 +5,8 @@ from libc.stdint cimport int64_t, uint32_t
 from covey.ecs.core.layout cimport BLOCK_ROWS, Call, Columns, Index, Link, Matches, Walk
 
 
-cdef enum:               # the system's parameters: five queries, and then four of Removed
-    PLACED, OVERWRITTEN, MOVED, BLENDED, ATTACHED, FIRST_REMOVED
-    PARAMETER_COUNT = 9
+cdef enum:               # the first parameter of a system that sweeps the hierarchy
+    PLACED
 
 
 cdef enum:               # where a match of the first four queries has each component's Columns
@@ -33,7 +32,7 @@ ctypedef double MatrixLanes[12 * LANES]
 
 
 # A run takes a range of marks that were never used, so none has to be cleared. An entity's *basis*
-# is the nearest one at or above it that has both components, or 0.
+# is the nearest one at or above it that is in PLACED, or 0.
 cdef struct Sweep:
     Matches* placed
     Index* index

@@ -2,13 +2,26 @@
 later walk passes it again, so the work is linear however many entities are dirty."""
 
 import cython
-from cython import NULL, cast, pointer
-from cython.cimports.covey.ecs.core.layout import Link
+from cython import NULL, cast, p_void, pointer
+from cython.cimports.covey.ecs.core.layout import Link, Location
 from cython.cimports.covey.transform.core.sweep import Sweep
 from cython.cimports.libc.stdint import int32_t
 
 if not cython.compiled:
-    from .placing import match_of, place
+    from .placing import place
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def match_of(sweep: pointer[Sweep], node: int32_t) -> pointer[p_void]:
+    """NULL unless the living entity at this index is in the query PLACED."""
+    location: pointer[Location] = sweep.index.locations + node
+    match: int32_t = sweep.placed.of_table[location.table]
+    if match < 0:
+        return NULL
+    return sweep.placed.pointers + match * sweep.placed.stride
 
 
 @cython.cfunc

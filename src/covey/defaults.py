@@ -1,0 +1,37 @@
+"""All of the engine's plugins in one."""
+
+from covey.app.app import App, Plugin
+from covey.ecs import mistakes
+
+
+class DefaultPlugins:
+    """Transforms, assets, input, the window, 2D drawing, text, buttons and sound.
+
+    To give one of them options, pass it: `DefaultPlugins(WindowPlugin(title="Pong"))`.
+    """
+
+    def __init__(self, *configured: Plugin) -> None:
+        self._configured = configured
+
+    def build(self, app: App) -> None:
+        # They are imported only now, so that a program which needs none of them does not pay.
+        from covey.assets import AssetPlugin
+        from covey.audio import AudioPlugin
+        from covey.input import InputPlugin
+        from covey.render import RenderPlugin
+        from covey.sprite import SpritePlugin
+        from covey.text import TextPlugin
+        from covey.transform import TransformPlugin
+        from covey.ui import ButtonPlugin
+        from covey.window import WindowPlugin
+
+        basic = (TransformPlugin, AssetPlugin, InputPlugin, WindowPlugin, AudioPlugin)
+        kinds = (*basic, RenderPlugin, SpritePlugin, TextPlugin, ButtonPlugin)
+        for plugin in self._configured:
+            if type(plugin) not in kinds:
+                example = "one of its own plugins, such as WindowPlugin(title=...)"
+                advice = "Give other plugins to add_plugins."
+                raise mistakes.wrong_type("DefaultPlugins", example, plugin, advice)
+        for kind in kinds:
+            app.add_plugins(*[plugin for plugin in self._configured if type(plugin) is kind])
+            app._require(kind)

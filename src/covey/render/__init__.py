@@ -1,0 +1,48 @@
+"""Drawing: images, cameras, visibility, and the app that renders."""
+
+from covey.render.camera import Camera, Camera2D, ClearColor, Scaling
+from covey.render.follow import Follow
+from covey.render.frame import RenderFrame, View
+from covey.render.gpu import Gpu, GpuError
+from covey.render.image import Image
+from covey.render.inheritance import propagate_visibility
+from covey.render.plugin import RenderPlugin
+from covey.render.schedules import (
+    Extract,
+    Render,
+    RenderBegin,
+    RenderFinish,
+    RenderStartup,
+    RenderSubmit,
+    RenderWorld,
+)
+from covey.render.screenshots import screenshot
+from covey.render.visibility import Anchor, InheritedVisibility, Parallax, ScreenAnchor, Visibility
+
+__all__ = [
+    "Anchor",
+    "Camera",
+    "Camera2D",
+    "ClearColor",
+    "Extract",
+    "Follow",
+    "Gpu",
+    "GpuError",
+    "Image",
+    "InheritedVisibility",
+    "Parallax",
+    "Render",
+    "RenderBegin",
+    "RenderFinish",
+    "RenderFrame",
+    "RenderPlugin",
+    "RenderStartup",
+    "RenderSubmit",
+    "RenderWorld",
+    "Scaling",
+    "ScreenAnchor",
+    "View",
+    "Visibility",
+    "propagate_visibility",
+    "screenshot",
+]

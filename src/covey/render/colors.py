@@ -1,0 +1,12 @@
+"""Colours as the GPU blends them."""
+
+from covey.math import Color
+
+
+def linear(color: Color) -> tuple[float, float, float, float]:
+    """In linear light, still with straight alpha."""
+    return decoded(color.r), decoded(color.g), decoded(color.b), color.a
+
+
+def decoded(part: float) -> float:
+    return part / 12.92 if part <= 0.04045 else float(((part + 0.055) / 1.055) ** 2.4)

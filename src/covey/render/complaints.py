@@ -1,0 +1,16 @@
+"""Problems that drawing survives. Each is logged once, and not in every frame."""
+
+import logging
+
+_log = logging.getLogger("covey")
+_MOST = 1000
+
+
+class Complaints:
+    def __init__(self) -> None:
+        self._said: set[str] = set()
+
+    def say(self, message: str) -> None:
+        if message not in self._said and len(self._said) < _MOST:
+            self._said.add(message)
+            _log.error("%s", message)

@@ -1,0 +1,32 @@
+"""The system that keeps InheritedVisibility up to date."""
+
+from typing import TypeAlias
+
+from covey.ecs._core import Query, Removed, symbols
+from covey.ecs.entity import Entity
+from covey.ecs.native import native, not_callable
+from covey.ecs.query_spec import Changed, Mut, Or
+from covey.ecs.records import ChildOf
+from covey.render._inheritance import link_kernel
+from covey.render.visibility import InheritedVisibility, Parallax, ScreenAnchor, Visibility
+
+Heirs: TypeAlias = tuple[
+    Mut[InheritedVisibility], Visibility | None, Parallax | None, ScreenAnchor | None
+]
+
+
+# The kernel knows these parameters by their positions: see transform/core/kernel.py.
+@native(link_kernel(symbols()))
+def propagate_visibility(
+    heirs: Query[Heirs],
+    overwritten: Query[Heirs, Changed[InheritedVisibility]],
+    changed: Query[Heirs, Or[Changed[Visibility], Changed[Parallax], Changed[ScreenAnchor]]],
+    attached: Query[Entity, Changed[ChildOf]],
+    detached: Removed[ChildOf],
+    without_inherited: Removed[InheritedVisibility],
+    without_visibility: Removed[Visibility],
+    without_parallax: Removed[Parallax],
+    without_anchor: Removed[ScreenAnchor],
+) -> None:
+    """Pass Visibility, Parallax and ScreenAnchor down from where they have changed."""
+    raise not_callable("propagate_visibility", "RenderPlugin")

@@ -1,0 +1,29 @@
+"""The schedules of drawing. They run in every mode, but only in frames that are drawn."""
+
+from dataclasses import dataclass
+
+from covey.ecs.world import World
+from covey.schedule.labels import Schedule
+
+Extract = Schedule("Extract", every_mode=True)
+"""In the game's own app: copy what the frame needs into `RenderWorld`."""
+
+RenderStartup = Schedule("RenderStartup", every_mode=True)
+"""In the render app, as are those below. It runs once, when there is a `Gpu`."""
+RenderBegin = Schedule("RenderBegin", every_mode=True)
+"""The frame has its encoder. Upload what all views share."""
+Render = Schedule("Render", every_mode=True)
+"""Runs once for each `View`, from back to front."""
+RenderSubmit = Schedule("RenderSubmit", every_mode=True)
+"""The last chance to record commands. They are submitted when it ends."""
+RenderFinish = Schedule("RenderFinish", every_mode=True)
+"""The commands have been submitted. The window is shown the frame when it ends."""
+
+OF_RENDER_APP = (RenderStartup, RenderBegin, Render, RenderSubmit, RenderFinish)
+
+
+@dataclass(frozen=True)
+class RenderWorld:
+    """A resource of the game's world, through which systems in Extract reach the other."""
+
+    world: World

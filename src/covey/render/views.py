@@ -1,0 +1,114 @@
+"""From cameras to views: in the game's world for its own use, and again for each drawn frame."""
+
+import struct
+
+from covey.assets import Assets
+from covey.ecs._core import Query
+from covey.ecs.entity import Entity
+from covey.ecs.parameters import Local, Res
+from covey.ecs.query_spec import Mut
+from covey.math import Color, Vec2
+from covey.render import projection
+from covey.render.camera import Camera, Camera2D, ClearColor
+from covey.render.colors import linear
+from covey.render.complaints import Complaints
+from covey.render.frame import RenderFrame, View
+from covey.render.image import MAX_SIDE, Image
+from covey.render.schedules import RenderWorld
+from covey.render.targets import Target
+from covey.render.textures import Texture, Textures
+from covey.render.visibility import SCREEN_LAYER
+from covey.transform import GlobalTransform
+from covey.window import Window
+
+_NO_BACKGROUND = Color(0, 0, 0, 0)
+_TWO_FLOATS = struct.Struct("2f")
+
+
+def pixels_of(window: Window) -> tuple[int, int]:
+    scale = window.scale_factor
+    width, height = (
+        min(max(round(each * scale), 1), MAX_SIDE) for each in (window.width, window.height)
+    )
+    return width, height
+
+
+def update_cameras(
+    window: Res[Window],
+    images: Res[Assets[Image]],
+    cameras: Query[tuple[Entity, Camera, Mut[Camera2D], GlobalTransform]],
+    complaints: Local[Complaints],
+) -> None:
+    """Bring `screen_to_world` and its kin up to date."""
+    for entity, camera, lens, placed in cameras:
+        size, scale = pixels_of(window), window.scale_factor
+        if camera.target is not None:
+            if (image := images.get(camera.target)) is None:
+                continue
+            size, scale = (image.width, image.height), 1.0
+        try:
+            found = projection.of_camera(camera, lens, placed, size, scale)
+        except ValueError as error:
+            complaints.say(f"The camera {entity} draws nothing: {error}.")
+            found = None
+        if found is None:
+            _assign(lens, _extent=Vec2())
+            continue
+        left, top, width, height = found.viewport
+        _assign(
+            lens,
+            _middle=Vec2((left + width / 2) / scale, (top + height / 2) / scale),
+            _extent=Vec2(width / scale, height / scale),
+            _origin=Vec2(*found.origin),
+            _right=Vec2(*found.right) * scale,
+            _up=Vec2(*found.up) * scale,
+        )
+
+
+def _assign(lens: Camera2D, **values: Vec2) -> None:
+    """Only what differs, so that a camera at rest does not count as changed."""
+    for name, value in values.items():
+        held = getattr(lens, name)
+        if _TWO_FLOATS.pack(held.x, held.y) != _TWO_FLOATS.pack(value.x, value.y):
+            setattr(lens, name, value)
+
+
+def extract_views(
+    render: Res[RenderWorld],
+    clear: Res[ClearColor],
+    images: Res[Assets[Image]],
+    cameras: Query[tuple[Entity, Camera, Camera2D, GlobalTransform]],
+    any_camera: Query[Camera],
+) -> None:
+    frame = render.world.resource(RenderFrame)
+    screen, scale_factor = frame._screen, frame._scale_factor
+    screen.clear_color = (*linear(clear.color)[:3], 1.0)
+    targets: dict[Texture, Target] = {}
+    ranked = []
+    for entity, camera, lens, placed in cameras:
+        if not camera.active:
+            continue
+        target, scale = screen, scale_factor
+        if camera.target is not None:
+            if (image := images.get(camera.target)) is None:
+                continue
+            texture = render.world.resource(Textures).draw_onto(image)
+            fresh = Target(texture.size, (0.0, 0.0, 0.0, 0.0), texture.view, texture=texture)
+            target, scale = targets.setdefault(texture, fresh), 1.0
+        try:
+            found = projection.of_camera(camera, lens, placed, target.size, scale)
+        except ValueError:  # update_cameras has said why.
+            continue
+        if found is not None:
+            view = View(entity, found, camera.layers, camera.background, target, frame)
+            # An image is drawn before the window, which may show it.
+            ranked.append((camera.order, target is screen, entity, view))
+    overlay = projection.of_screen(screen.size, scale_factor)
+    frame.views = [each[-1] for each in sorted(ranked)]
+    if not len(any_camera):
+        usual = projection.of_camera(
+            Camera(), Camera2D(), GlobalTransform(), screen.size, scale_factor
+        )
+        assert usual is not None
+        frame.views.append(View(None, usual, Camera().layers, _NO_BACKGROUND, screen, frame))
+    frame.views.append(View(None, overlay, SCREEN_LAYER, _NO_BACKGROUND, screen, frame))

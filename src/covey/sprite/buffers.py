@@ -1,0 +1,57 @@
+"""The GPU's copies of native memory."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from covey.render.gpu import Gpu
+from covey.sprite._batch import Listing, Mirror
+from covey.sprite.pipelines import bind_group, view_layout
+
+if TYPE_CHECKING:
+    import wgpu
+
+VIEW_BYTES = 48
+
+
+class Copy:
+    def __init__(self, gpu: Gpu, mirror: Mirror, usage: str = "STORAGE") -> None:
+        self.buffer: wgpu.GPUBuffer | None = None
+        self._gpu = gpu
+        self._mirror = mirror
+        self._usage: Any = f"{usage}|COPY_DST"
+
+    def update(self) -> wgpu.GPUBuffer:
+        array, spans = self._mirror.array, self._mirror.take_spans()
+        if self.buffer is None or self.buffer.size != len(array):
+            self.buffer = self._gpu.device.create_buffer(size=len(array), usage=self._usage)
+            spans = [(0, len(array))]
+        for start, stop in spans:
+            self._gpu.queue.write_buffer(self.buffer, start, array, start, stop - start)
+        return self.buffer
+
+
+class Layer:
+    """A listing, with all that its draw calls bind but pages and materials."""
+
+    group: wgpu.GPUBindGroup
+    instances: wgpu.GPUBuffer
+
+    def __init__(self, gpu: Gpu) -> None:
+        self.listing = Listing()
+        self._gpu = gpu
+        self._instances = Copy(gpu, self.listing.instances, "VERTEX")
+        self._parts = Copy(gpu, self.listing.parts)
+        usage: Any = "UNIFORM|COPY_DST"
+        self._view = gpu.device.create_buffer(size=VIEW_BYTES, usage=usage)
+        self._view_bytes = b""
+        self._bound: tuple[wgpu.GPUBuffer, ...] = ()
+
+    def upload(self, view: bytes, placements: wgpu.GPUBuffer, looks: wgpu.GPUBuffer) -> None:
+        if view != self._view_bytes:
+            self._view_bytes = view
+            self._gpu.queue.write_buffer(self._view, 0, view)
+        self.instances = self._instances.update()
+        if (bound := (placements, looks, self._parts.update())) != self._bound:
+            self._bound = bound
+            self.group = bind_group(view_layout(), self._view, *bound)

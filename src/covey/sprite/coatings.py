@@ -1,0 +1,142 @@
+"""Materials on the GPU. A style has the number of one; 0 is none."""
+
+from __future__ import annotations
+
+import itertools
+import struct
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from covey.assets import AssetServer
+from covey.ecs import mistakes
+from covey.ecs.handle import Handle
+from covey.math import Color
+from covey.math.value import Floats
+from covey.render.colors import linear
+from covey.render.complaints import Complaints
+from covey.render.gpu import shared_gpu
+from covey.render.image import Image
+from covey.render.textures import Texture, Textures
+from covey.sprite.declarations import Declarations
+from covey.sprite.lookups import Lookup, StillLoading, Undrawable
+from covey.sprite.material import Material
+from covey.sprite.pipelines import bind_group
+from covey.sprite.quads import CONSTANTS
+from covey.sprite.shader import Shader
+
+if TYPE_CHECKING:
+    import wgpu
+
+_TOO_MANY = CONSTANTS["MOST_PAGES"]  # A style has as many bits for this as for its page.
+
+
+@dataclass(eq=False)
+class Coating:
+    """With no shader, it draws the placeholder."""
+
+    key: int
+    material: Material | None = None
+    revision: int = 0
+    is_loading: bool = False
+    shader: Shader | None = None
+    textures: tuple[Texture, ...] = ()
+    values: wgpu.GPUBuffer | None = None
+    group: wgpu.GPUBindGroup | None = None
+
+
+class Coatings(Lookup[int]):
+    def __init__(self, server: AssetServer, complaints: Complaints, textures: Textures) -> None:
+        super().__init__(server, complaints)
+        self.by_number: dict[int, Coating] = {}
+        self._textures = textures
+        self._vacant: list[int] = []
+        self[0] = 0
+
+    def __missing__(self, key: int) -> int:
+        number = self._vacant.pop() if self._vacant else len(self)
+        if number >= _TOO_MANY:
+            self.complaints.say(f"At most {_TOO_MANY - 1} materials can be in use. Share some.")
+            self.by_number[_TOO_MANY] = Coating(0)
+            return _TOO_MANY
+        self[key], self.by_number[number] = number, Coating(key)
+        self._prepare(self.by_number[number])
+        return number
+
+    def forget(self, key: int) -> None:
+        if key in self:
+            del self.by_number[self[key]]
+            self._vacant.append(self[key])
+        super().forget(key)
+
+    def follow_values(self) -> None:
+        for coating in self.by_number.values():
+            if coating.material is not None and coating.material._revision != coating.revision:
+                self._prepare(coating)
+
+    def _prepare(self, coating: Coating) -> None:
+        key, gpu = coating.key, shared_gpu()
+        coating.shader, coating.is_loading = None, False
+        try:
+            material = coating.material = self.asset(key, key, Material)
+            coating.revision = material._revision
+            shader = self.asset(key, material.shader._id, Shader)
+            packed = _packed(material, shader._declared)
+            images = [_image_for(material, name) for name in shader._declared.textures]
+            textures = tuple(self._textures.upload(self.asset(key, n, Image)) for n in images)
+        except StillLoading:
+            coating.is_loading = True
+            return
+        except Undrawable as problem:
+            self.complain(problem)
+            return
+        if coating.values is None or textures != coating.textures:
+            usage: Any = "UNIFORM|COPY_DST"
+            coating.values = gpu.device.create_buffer(size=len(packed), usage=usage)
+            views = [texture.view for texture in textures]
+            coating.group = bind_group(shader._layout, coating.values, *_samplers(), *views)
+        gpu.queue.write_buffer(coating.values, 0, packed)
+        coating.shader, coating.textures = shader, textures
+
+
+@cache
+def _samplers() -> list[wgpu.GPUSampler]:
+    repeat = {"address_mode_u": "repeat", "address_mode_v": "repeat"}
+    make: Any = shared_gpu().device.create_sampler
+    return [make(min_filter=each, mag_filter=each, **repeat) for each in ("linear", "nearest")]
+
+
+def _image_for(material: Material, name: str) -> int:
+    image = material._values.get(name)
+    if not isinstance(image, Handle):
+        raise Undrawable(
+            f"{material.shader} has the texture {name}. Give its material {name}=, with the handle "
+            "of an image."
+        )
+    return image._id
+
+
+def _packed(material: Material, declared: Declarations) -> bytearray:
+    packed = bytearray(declared.size)
+    for name, given in material._values.items():
+        if name in declared.textures:
+            continue
+        if (value := declared.values.get(name)) is None:
+            known = itertools.chain(declared.values, declared.textures)
+            raise Undrawable(
+                f"A material gives {name}, which {material.shader} does not declare."
+                f"{mistakes.closest(name, list(known)) or ' Add it to its struct Material.'}"
+            )
+        parts: tuple[object, ...] = given if isinstance(given, tuple) else (given,)
+        if isinstance(given, Color):
+            parts = linear(given)[: max(value.parts, 3)]
+        elif isinstance(given, Floats):
+            parts = tuple(given)
+        try:
+            struct.pack_into(f"{value.parts}{value.code}", packed, value.offset, *parts)
+        except (struct.error, OverflowError):
+            raise Undrawable(
+                f"{name} is a {value.type} in {material.shader}, and a material gives it a value "
+                f"of {type(given).__name__} that does not fit that."
+            ) from None
+    return packed

@@ -1,0 +1,278 @@
+"""Keeping a copy of all that can be drawn. A block of rows that has not changed is passed over."""
+
+import cython
+from cython import NULL, cast, p_char, p_float, p_void, pointer, size_t, sizeof
+from cython.cimports.covey.ecs.core.layout import BLOCK_ROWS, BLOCK_SHIFT, Columns, Matches, Rows
+from cython.cimports.covey.sprite.core.quads import (
+    IS_GROUP,
+    IS_SEEN,
+    PLACEMENT_BYTES,
+    Block,
+    Cell,
+    Flag,
+    Kind,
+    Look,
+    Ranked,
+    Style,
+)
+from cython.cimports.libc.math import fabsf
+from cython.cimports.libc.stdint import int64_t, uint32_t
+from cython.cimports.libc.string import memcmp, memcpy, memset
+
+if not cython.compiled:
+    from .looks import (
+        Skins,
+        half_float,
+        look_of_circle,
+        look_of_line,
+        look_of_rectangle,
+        look_of_sprite,
+        paint,
+        real,
+    )
+    from .mirror import Mirror
+    from .order import key_of, sort
+
+PLANE = cython.declare(cython.int[6], [0, 1, 3, 4, 6, 7])  # among the leaves of GlobalTransform
+
+
+@cython.final
+@cython.cclass
+class Source:
+    """One type of component. Its query is of that, GlobalTransform and InheritedVisibility."""
+
+    is_stale = cython.declare(cython.bint, visibility="public")
+    """Set it to have every row read again."""
+    batch: Batch  # noqa: F821
+    kind: Kind
+    tables: list  # per match, the numbers of its blocks
+    # For the length of a sync:
+    since: uint32_t
+    is_all_new: cython.bint
+    births: pointer[uint32_t]
+    looks: object
+
+    def sync(self, matches: size_t, since: uint32_t, looks: object = None) -> None:
+        """`looks` is a Skins for sprites. For groups, it gives that of an entity, or None."""
+        query: pointer[Matches] = cast(pointer[Matches], matches)
+        self.since, self.births, self.looks = since, query.index.births, looks
+        self.is_all_new, self.is_stale = self.is_stale, True  # If this raises, the next makes up.
+        self.batch.revision += 1
+        number: int64_t
+        for number in range(query.count):
+            if number == len(self.tables):
+                self.tables.append([])
+            self.sync_table(query.pointers + number * query.stride, self.tables[number])
+        self.is_stale, self.looks = False, None
+
+    @cython.cfunc
+    def sync_table(self, match: pointer[p_void], blocks: list) -> cython.int:
+        count: int64_t = cast(pointer[Rows], match[0]).count
+        wanted: int64_t = (count + BLOCK_ROWS - 1) >> BLOCK_SHIFT
+        while len(blocks) > wanted:
+            self.batch.free_block(blocks.pop())
+        while len(blocks) < wanted:
+            blocks.append(self.batch.new_block())
+        at: int64_t
+        for at in range(wanted):
+            start: int64_t = at << BLOCK_SHIFT
+            self.sync_block(match, start, min(count - start, BLOCK_ROWS), blocks[at])
+        return 0
+
+    @cython.cfunc
+    def sync_block(
+        self, match: pointer[p_void], start: int64_t, count: int64_t, number: int64_t
+    ) -> cython.int:
+        batch: Batch = self.batch
+        block: pointer[Block] = batch.block(number)
+        entities: pointer[int64_t] = cast(pointer[Rows], match[0]).entities + start
+        own: pointer[Columns] = cast(pointer[Columns], match[1])
+        placed: pointer[Columns] = cast(pointer[Columns], match[2])
+        inherited: pointer[Columns] = cast(pointer[Columns], match[3])
+        has_others: cython.bint = (
+            self.is_all_new or count != block.count or memcmp(entities, block.entities, 8 * count)
+        )
+        if has_others:
+            batch.is_unsorted = True
+            batch.shorten(number, count)
+            block.has_groups = self.kind == Kind.GROUPS
+        if has_others or placed.blocks[start >> BLOCK_SHIFT] > self.since:
+            batch.place(number, placed, start)
+        ticks: uint32_t = max(
+            own.blocks[start >> BLOCK_SHIFT], inherited.blocks[start >> BLOCK_SHIFT]
+        )
+        if not (has_others or ticks > self.since):
+            return 0
+        block.placed_at = block.looked_at = batch.revision
+        row: int64_t
+        for row in range(count):
+            if self.is_all_new or block.entities[row] != entities[row]:
+                block.entities[row] = entities[row]
+                block.births[row] = self.births[cast(uint32_t, entities[row])]
+            elif max(own.changed[start + row], inherited.changed[start + row]) <= self.since:
+                continue
+            self.read_look(own, inherited, start + row, (number << BLOCK_SHIFT) + row)
+        return 0
+
+    @cython.cfunc
+    def read_look(
+        self, own: pointer[Columns], inherited: pointer[Columns], row: int64_t, slot: int64_t
+    ) -> cython.int:
+        block: pointer[Block] = self.batch.block(slot >> BLOCK_SHIFT)
+        at: int64_t = slot & (BLOCK_ROWS - 1)
+        look: pointer[Look] = cast(pointer[Look], self.batch.looks.data) + slot
+        self.batch.looks.touch(slot * sizeof(Look), sizeof(Look))
+        memset(look, 0, sizeof(Look))
+        block.layers[at] = 0
+        if self.kind == Kind.GROUPS:
+            group = self.batch.groups[slot] = self.looks(block.entities[at])
+            if group is None:
+                return 0
+            look.x, look.y, look.half_width, look.half_height = group.bounds
+            paint(look, own, group.color_leaf, row)
+        elif self.kind == Kind.SPRITES:
+            skins: Skins = cast(Skins, self.looks)
+            cell: pointer[Cell] = skins.cell_of(own, row)
+            if cell == NULL:
+                return 0
+            look_of_sprite(look, own, row, cell)
+            if cell.flags & Flag.FILLING != Flag.MISSING:
+                look.style |= skins.material_of(own, row) << Style.PAGE_BITS
+        elif self.kind == Kind.RECTANGLES:
+            look_of_rectangle(look, own, row)
+        elif self.kind == Kind.CIRCLES:
+            look_of_circle(look, own, row)
+        else:
+            look_of_line(look, own, row)
+        block.shift_x[at] = look.shift_x = real(inherited, 2, row)
+        block.shift_y[at] = look.shift_y = real(inherited, 3, row)
+        block.x[at], block.y[at] = look.x, look.y
+        block.half_width[at], block.half_height[at] = (
+            fabsf(look.half_width),
+            fabsf(look.half_height),
+        )
+        if self.kind == Kind.LINES:
+            block.half_width[at] = fabsf(look.data.numbers[0]) * look.half_width + look.half_height
+            block.half_height[at] = fabsf(look.data.numbers[1]) * look.half_width + look.half_height
+        block.marks[at] = IS_GROUP if self.kind == Kind.GROUPS else IS_SEEN | look.style
+        if inherited.leaves[0][row]:
+            block.layers[at] = cast(pointer[uint32_t], inherited.leaves[1])[row]
+        return 0
+
+
+@cython.final
+@cython.cclass
+class Batch:
+    """All slots. Slot 0 is white, and at the origin: it is for parts that belong to no entity."""
+
+    placements = cython.declare(Mirror, visibility="readonly")
+    looks = cython.declare(Mirror, visibility="readonly")
+    blocks: Mirror
+    block_count: int64_t
+    free_blocks: list
+    sources: list
+    groups: dict  # by slot
+    revision: int64_t
+    is_unsorted: cython.bint
+    ranking: Mirror
+    order: Mirror  # the slots, from back to front
+    order_count: int64_t
+    ordered_at: int64_t
+
+    def __cinit__(self):
+        self.placements, self.looks, self.blocks = Mirror(), Mirror(), Mirror()
+        self.ranking, self.order = Mirror(), Mirror()
+        self.free_blocks, self.sources, self.groups = [], [], {}
+        self.new_block()
+        placement: p_float = cast(p_float, self.placements.data)
+        placement[2 * BLOCK_ROWS] = placement[5 * BLOCK_ROWS] = 1
+        part: cython.int
+        for part in range(4):
+            cast(pointer[Look], self.looks.data).color[part] = half_float(1)
+
+    def add_source(self, kind: Kind) -> Source:
+        """Of two components on one entity, that of the later source is drawn on top."""
+        source: Source = Source()
+        source.batch, source.kind, source.tables, source.is_stale = self, kind, [], True
+        self.sources.append(source)
+        return source
+
+    def mark_stale(self) -> None:
+        for source in self.sources:
+            source.is_stale = True
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def block(self, number: int64_t) -> pointer[Block]:
+        return cast(pointer[Block], self.blocks.data) + number
+
+    @cython.cfunc
+    def new_block(self) -> int64_t:
+        if self.free_blocks:
+            return self.free_blocks.pop()
+        count: int64_t = self.block_count + 1
+        self.blocks.fit(count * sizeof(Block))
+        self.placements.fit(count * PLACEMENT_BYTES)
+        self.looks.fit(count * BLOCK_ROWS * sizeof(Look))
+        self.block_count = count
+        return count - 1
+
+    @cython.cfunc
+    def free_block(self, number: int64_t) -> cython.int:
+        self.shorten(number, 0)
+        self.free_blocks.append(number)
+        self.is_unsorted = True
+        return 0
+
+    @cython.cfunc
+    def shorten(self, number: int64_t, count: int64_t) -> cython.int:
+        """Set a block's count, and forget what was beyond it."""
+        block: pointer[Block] = self.block(number)
+        row: int64_t
+        for row in range(count, block.count):
+            block.entities[row] = 0
+            if block.has_groups:
+                self.groups.pop((number << BLOCK_SHIFT) + row, None)
+        block.count = count
+        return 0
+
+    @cython.cfunc
+    def place(self, number: int64_t, placed: pointer[Columns], start: int64_t) -> cython.int:
+        block: pointer[Block] = self.block(number)
+        target: p_char = self.placements.data + number * PLACEMENT_BYTES
+        size: size_t = 4 * block.count
+        column: cython.int
+        for column in range(6):
+            memcpy(target + column * 4 * BLOCK_ROWS, placed.leaves[PLANE[column]] + 4 * start, size)
+        if memcmp(block.depths, placed.leaves[2] + 4 * start, size) != 0:
+            memcpy(block.depths, placed.leaves[2] + 4 * start, size)
+            self.is_unsorted = True
+        block.placed_at = self.revision
+        return self.placements.touch(number * PLACEMENT_BYTES, PLACEMENT_BYTES)
+
+    @cython.cfunc
+    def sort(self) -> cython.int:
+        """By depth, and then by the order of spawning."""
+        room: int64_t = self.block_count * BLOCK_ROWS
+        items: pointer[Ranked] = cast(pointer[Ranked], self.ranking.fit(2 * room * sizeof(Ranked)))
+        order: pointer[uint32_t] = cast(pointer[uint32_t], self.order.fit(4 * room))
+        count: int64_t = 0
+        source: Source
+        blocks: list
+        number: int64_t
+        row: int64_t
+        for source in self.sources:
+            for blocks in source.tables:
+                for number in blocks:
+                    block: pointer[Block] = self.block(number)
+                    for row in range(block.count):
+                        items[count + row].key = key_of(block.depths[row], block.births[row])
+                        items[count + row].slot = (number << BLOCK_SHIFT) + row
+                    count += block.count
+        items = sort(items, items + room, count)
+        for row in range(count):
+            order[row] = items[row].slot
+        self.revision += 1
+        self.order_count, self.ordered_at, self.is_unsorted = count, self.revision, False
+        return 0

@@ -1,0 +1,188 @@
+"""From a row of each kind of component to a Look. They follow the order of the fields."""
+
+import cython
+from cython import address, cast, p_char, p_float, pointer, sizeof
+from cython.cimports.covey.ecs.core.layout import Columns
+from cython.cimports.covey.sprite.core.quads import Cell, Flag, Kind, Look, Style
+from cython.cimports.libc.math import fabsf, hypotf
+from cython.cimports.libc.stdint import int32_t, int64_t, uint16_t, uint32_t
+from cython.cimports.libc.string import memcpy
+
+
+def constants() -> dict:
+    """Those of quads.pxd."""
+    return {
+        "RECTANGLES": Kind.RECTANGLES,
+        "CIRCLES": Kind.CIRCLES,
+        "LINES": Kind.LINES,
+        "SPRITES": Kind.SPRITES,
+        "GROUPS": Kind.GROUPS,
+        "SOLID": Flag.SOLID,
+        "PICTURE": Flag.PICTURE,
+        "BOX": Flag.BOX,
+        "LINE": Flag.LINE,
+        "MISSING": Flag.MISSING,
+        "BACKGROUND": Flag.BACKGROUND,
+        "FILLING": Flag.FILLING,
+        "NEAREST": Flag.NEAREST,
+        "ADD": Flag.ADD,
+        "ROTATED": Flag.ROTATED,
+        "PREMULTIPLIED": Flag.PREMULTIPLIED,
+        "GLYPH": Flag.GLYPH,
+        "UNTINTED": Flag.UNTINTED,
+        "ONLY_FRAME": Flag.ONLY_FRAME,
+        "PAGE_BITS": Style.PAGE_BITS,
+        "MOST_PAGES": Style.MOST_PAGES,
+    }
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def real(columns: pointer[Columns], leaf: cython.int, row: int64_t) -> cython.float:
+    return cast(p_float, columns.leaves[leaf])[row]
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def whole(columns: pointer[Columns], leaf: cython.int, row: int64_t) -> int32_t:
+    return cast(pointer[int32_t], columns.leaves[leaf])[row]
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def bits_of(value: cython.float) -> uint32_t:
+    bits: uint32_t = 0
+    memcpy(address(bits), address(value), 4)
+    return bits
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def half_float(value: cython.float) -> uint16_t:
+    """NaN, and all that is negative or too small, is 0."""
+    if not value > 6.2e-5:
+        return 0
+    return (bits_of(min(value, 65504)) - (112 << 23) + 0x1000) >> 13
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def paint(
+    look: pointer[Look], own: pointer[Columns], color: cython.int, row: int64_t
+) -> cython.void:
+    part: cython.int
+    for part in range(4):
+        look.color[part] = half_float(real(own, color + part, row))
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def blending(own: pointer[Columns], leaf: cython.int, row: int64_t) -> uint32_t:
+    return Flag.ADD if whole(own, leaf, row) != 0 else 0
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def look_of_circle(look: pointer[Look], own: pointer[Columns], row: int64_t) -> cython.void:
+    look.half_width = look.half_height = look.data.numbers[0] = fabsf(real(own, 0, row))
+    paint(look, own, 1, row)
+    look.data.numbers[1] = real(own, 5, row)
+    look.flags = Flag.BOX | blending(own, 6, row)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def look_of_rectangle(look: pointer[Look], own: pointer[Columns], row: int64_t) -> cython.void:
+    width, height = real(own, 0, row), real(own, 1, row)
+    look.x, look.y = -real(own, 9, row) * width, -real(own, 10, row) * height
+    look.half_width, look.half_height = fabsf(width) / 2, fabsf(height) / 2
+    paint(look, own, 2, row)
+    look.data.numbers[0], look.data.numbers[1] = real(own, 8, row), real(own, 6, row)
+    look.flags = Flag.BOX | blending(own, 7, row)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def look_of_line(look: pointer[Look], own: pointer[Columns], row: int64_t) -> cython.void:
+    across, along = real(own, 2, row) - real(own, 0, row), real(own, 3, row) - real(own, 1, row)
+    length: cython.float = hypotf(across, along)
+    look.x, look.y = real(own, 0, row) + across / 2, real(own, 1, row) + along / 2
+    look.half_height = fabsf(real(own, 8, row)) / 2
+    look.half_width = length / 2 + look.half_height
+    paint(look, own, 4, row)
+    look.data.numbers[0] = across / length if length > 0 else 1
+    look.data.numbers[1] = along / length if length > 0 else 0
+    look.flags = Flag.LINE | blending(own, 9, row)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def look_of_sprite(
+    look: pointer[Look], own: pointer[Columns], row: int64_t, cell: pointer[Cell]
+) -> cython.void:
+    width, height = real(own, 6, row), real(own, 7, row)
+    if width == 0 and height == 0:
+        width, height = cell.width, cell.height
+    elif width == 0:
+        width = fabsf(height) * cell.width / cell.height
+    elif height == 0:
+        height = fabsf(width) * cell.height / cell.width
+    across: cython.float = -width if own.leaves[10][row] else width
+    along: cython.float = -height if own.leaves[11][row] else height
+    look.x = cell.x * across - real(own, 8, row) * width
+    look.y = cell.y * along - real(own, 9, row) * height
+    look.half_width, look.half_height = cell.half_width * across, cell.half_height * along
+    look.data = cell.data
+    paint(look, own, 2, row)
+    look.flags = cell.flags | blending(own, 13, row)
+    if whole(own, 12, row) != 0:
+        look.flags |= Flag.NEAREST
+    look.style = cell.page
+
+
+@cython.final
+@cython.cclass
+class Skins:
+    """Asks `pictures` and `materials` once about each handle, for as long as one sync lasts."""
+
+    pictures: object
+    materials: object
+    image: int64_t
+    cells: bytes
+    material: int64_t
+    material_number: uint32_t
+
+    def __cinit__(self, pictures: object, materials: object):
+        self.pictures, self.materials = pictures, materials
+        self.cells = pictures[0]
+
+    @cython.cfunc
+    def cell_of(self, own: pointer[Columns], row: int64_t) -> pointer[Cell]:
+        """NULL while the image is loading."""
+        image: int64_t = cast(pointer[int64_t], own.leaves[0])[row]
+        if image != self.image:
+            self.cells, self.image = self.pictures[image], image
+        cells: pointer[Cell] = cast(pointer[Cell], cast(p_char, self.cells))
+        count: int64_t = len(self.cells) // sizeof(Cell)
+        frame: int32_t = whole(own, 1, row)
+        if count == 0:
+            return cython.NULL
+        if cells.flags & Flag.ONLY_FRAME:
+            return cells
+        if 0 <= frame < count:
+            return cells + frame
+        missing: bytes = self.pictures.missing_frame(image, count)  # `pictures` keeps it alive.
+        return cast(pointer[Cell], cast(p_char, missing))
+
+    @cython.cfunc
+    def material_of(self, own: pointer[Columns], row: int64_t) -> uint32_t:
+        material: int64_t = cast(pointer[int64_t], own.leaves[14])[row]
+        if material != self.material:
+            self.material_number, self.material = self.materials[material], material
+        return self.material_number

@@ -1,0 +1,58 @@
+"""Bringing the batch up to date with the game's world."""
+
+from typing import Any
+
+from covey.ecs._core import Query
+from covey.ecs.parameters import Res
+from covey.ecs.world import World
+from covey.render.schedules import RenderWorld
+from covey.render.textures import Textures
+from covey.render.visibility import InheritedVisibility
+from covey.schedule.time import Time
+from covey.sprite._batch import Skins, Source
+from covey.sprite.components import Circle, Line, Rectangle, Sprite
+from covey.sprite.gizmos import Gizmos
+from covey.sprite.lookups import Lookup
+from covey.sprite.painter import Painter
+from covey.transform import GlobalTransform
+
+TIME_WRAPS_AT = 3600.0  # A shader's f32 would get too coarse.
+
+
+def track_changes(world: World, *drawn: type) -> None:
+    """A Source goes by these stamps, and by the order of spawning."""
+    world._keep_births()
+    for component in (*drawn, GlobalTransform, InheritedVisibility):
+        world._track(component)
+
+
+def sync(source: Source, query: Query[Any], looks: object = None) -> None:
+    matches, since, _ = query._native()
+    source.sync(matches, since, looks)
+
+
+def drop_outdated(lookup: Lookup[Any], source: Source, *, everything: bool = False) -> None:
+    for key in list(lookup.keys() - {0}) if everything else lookup.outdated():
+        lookup.forget(key)
+        source.is_stale = True
+
+
+def extract_sprites(
+    render: Res[RenderWorld],
+    time: Res[Time],
+    gizmos: Res[Gizmos],
+    rectangles: Query[tuple[Rectangle, GlobalTransform, InheritedVisibility]],
+    circles: Query[tuple[Circle, GlobalTransform, InheritedVisibility]],
+    lines: Query[tuple[Line, GlobalTransform, InheritedVisibility]],
+    sprites: Query[tuple[Sprite, GlobalTransform, InheritedVisibility]],
+) -> None:
+    painter, textures = render.world.resource(Painter), render.world.resource(Textures)
+    painter.time, painter.gizmos = time.elapsed % TIME_WRAPS_AT, gizmos._copy()
+    has_new_targets = painter.textures_revision != textures.revision
+    painter.textures_revision = textures.revision
+    for lookup in (painter.pictures, painter.coatings):
+        drop_outdated(lookup, painter.sources[-1], everything=has_new_targets)
+    painter.coatings.follow_values()
+    skins = Skins(painter.pictures, painter.coatings)
+    for source, query in zip(painter.sources, (rectangles, circles, lines, sprites), strict=True):
+        sync(source, query, skins)

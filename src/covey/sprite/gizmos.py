@@ -1,0 +1,114 @@
+"""Debug drawing. Compiled systems compile its public methods, so they keep to what compiles."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from covey.ecs.fields import Array, field
+from covey.ecs.parameters import ResMut
+from covey.ecs.records import Resource
+from covey.math import Color, Vec2
+from covey.sprite.quads import CONSTANTS, LOOK
+
+FIRST_CAPACITY = 8192
+_WHITE = Color(1, 1, 1)
+_LINE, _RECTANGLE, _CIRCLE = 0, 1, 2
+_OF_FRAME, _OF_STEP = 0, 1
+
+
+def _new_shapes() -> Array[np.float32]:
+    return np.zeros((2, FIRST_CAPACITY, 10), np.float32)
+
+
+class Gizmos(Resource):
+    """Outlines in the world, over all else, that last for this frame or this fixed step.
+
+    A `width` is in logical pixels, whatever the zoom.
+    """
+
+    enabled: bool = field(default=True, transient=True)
+    # For the frame and for the step, rows of: the kind, two points, the colour, the width.
+    _shapes: Array[np.float32] = field(default_factory=_new_shapes, transient=True)
+    _frame_count: int = field(default=0, transient=True)
+    _step_count: int = field(default=0, transient=True)
+    _is_in_step: bool = field(default=False, transient=True)
+
+    _advice_when_missing: ClassVar[str] = "Call app.add_plugins(DefaultPlugins())"
+
+    def line(self, start: Vec2, end: Vec2, color: Color = _WHITE, width: float = 1.0) -> None:
+        self._add(_LINE, start, end, color, width)
+
+    def arrow(self, start: Vec2, end: Vec2, color: Color = _WHITE, width: float = 1.0) -> None:
+        back = (start - end) * 0.2
+        aside = Vec2(-back.y, back.x) * 0.5
+        self._add(_LINE, start, end, color, width)
+        self._add(_LINE, end, end + back + aside, color, width)
+        self._add(_LINE, end, end + back - aside, color, width)
+
+    def circle(
+        self, middle: Vec2, radius: float, color: Color = _WHITE, width: float = 1.0
+    ) -> None:
+        self._add(_CIRCLE, middle, Vec2(radius, radius), color, width)
+
+    def rectangle(
+        self, middle: Vec2, size: Vec2, color: Color = _WHITE, width: float = 1.0
+    ) -> None:
+        self._add(_RECTANGLE, middle, size * 0.5, color, width)
+
+    def _add(self, kind: int, first: Vec2, second: Vec2, color: Color, width: float) -> None:
+        if not self.enabled:
+            return
+        if self._is_in_step:
+            part, row = _OF_STEP, self._step_count
+            self._step_count = row + 1
+        else:
+            part, row = _OF_FRAME, self._frame_count
+            self._frame_count = row + 1
+        shapes = self._shapes
+        if row < shapes.shape[1]:  # Compiled code cannot make room. The next frame has it.
+            shapes[part, row, 0] = kind
+            shapes[part, row, 1], shapes[part, row, 2] = first.x, first.y
+            shapes[part, row, 3], shapes[part, row, 4] = second.x, second.y
+            shapes[part, row, 5], shapes[part, row, 6] = color.r, color.g
+            shapes[part, row, 7], shapes[part, row, 8] = color.b, color.a
+            shapes[part, row, 9] = width
+
+    def _copy(self) -> np.ndarray | None:
+        if not (self.enabled and (self._frame_count or self._step_count)):
+            return None
+        of_frame, of_step = self._shapes
+        return np.concatenate([of_step[: self._step_count], of_frame[: self._frame_count]])
+
+
+def clear_gizmos(gizmos: ResMut[Gizmos]) -> None:
+    if wanted := max(gizmos._frame_count, gizmos._step_count):
+        if (lacking := wanted - gizmos._shapes.shape[1]) > 0:
+            gizmos._shapes = np.pad(gizmos._shapes, [(0, 0), (0, lacking + wanted), (0, 0)])
+        gizmos._frame_count = 0
+
+
+def begin_step_gizmos(gizmos: ResMut[Gizmos]) -> None:
+    gizmos._step_count, gizmos._is_in_step = 0, True
+
+
+def end_step_gizmos(gizmos: ResMut[Gizmos]) -> None:
+    gizmos._is_in_step = False
+
+
+def parts_of_gizmos(shapes: np.ndarray, pixel: float) -> bytes:
+    """`pixel` is the length in the world of a logical one."""
+    shapes = shapes[np.isfinite(shapes).all(axis=1)]
+    kind, first, second = shapes[:, :1], shapes[:, 1:3], shapes[:, 3:5]
+    parts, is_line = np.zeros(len(shapes), LOOK), kind == _LINE
+    with np.errstate(all="ignore"):
+        width = np.abs(shapes[:, 9:]) * pixel
+        length = np.hypot(*(second - first).T)[:, np.newaxis]
+        direction = np.where(length > 0, (second - first) / length, (1, 0))
+        half_size = np.where(is_line, length * (0.5, 0), np.abs(second)) + width / 2
+        corners = np.hstack([half_size[:, :1] * (kind == _CIRCLE), np.maximum(width, 1e-30)])
+        parts["middle"] = np.where(is_line, (first + second) / 2, first)
+        parts["half_size"] = half_size
+        parts["numbers"] = np.where(is_line, direction, corners)
+    parts["color"] = np.clip(shapes[:, 5:9], 0, 1)
+    parts["flags"] = np.where(is_line[:, 0], CONSTANTS["LINE"], CONSTANTS["BOX"])
+    return parts.tobytes()

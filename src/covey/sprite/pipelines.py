@@ -1,0 +1,76 @@
+"""The layouts and pipelines that draw quads. Like the device, they are shared by all apps."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from covey.render.gpu import shared_gpu
+from covey.sprite.quads import CONSTANTS
+
+if TYPE_CHECKING:
+    import wgpu
+
+_OVER = {"src_factor": "one", "dst_factor": "one-minus-src-alpha"}
+_INSTANCES = {
+    "array_stride": 8,
+    "step_mode": "instance",
+    "attributes": [{"format": "uint32x2", "offset": 0, "shader_location": 0}],
+}
+
+
+@cache
+def wgsl(name: str) -> str:
+    return (Path(__file__).parent / f"{name}.wgsl").read_text(encoding="utf-8")
+
+
+def quads_source() -> str:
+    constants = [f"const COVEY_{name} = {value}u;\n" for name, value in CONSTANTS.items()]
+    return "".join(constants) + wgsl("quads")
+
+
+def group_layout(stages: Any, *bindings: dict[str, Any]) -> wgpu.GPUBindGroupLayout:
+    entries = [{"binding": n, "visibility": stages, **each} for n, each in enumerate(bindings)]
+    return shared_gpu().device.create_bind_group_layout(entries=entries)
+
+
+def bind_group(layout: wgpu.GPUBindGroupLayout, *resources: Any) -> wgpu.GPUBindGroup:
+    entries = [{"binding": n, "resource": each} for n, each in enumerate(resources)]
+    return shared_gpu().device.create_bind_group(layout=layout, entries=entries)
+
+
+@cache
+def view_layout() -> wgpu.GPUBindGroupLayout:
+    storage = {"buffer": {"type": "read-only-storage"}, "visibility": "VERTEX"}
+    return group_layout("VERTEX|FRAGMENT", {"buffer": {"type": "uniform"}}, *[storage] * 3)
+
+
+@cache
+def page_layout() -> wgpu.GPUBindGroupLayout:
+    return group_layout("FRAGMENT", {"texture": {}})
+
+
+@cache
+def _quads_module() -> wgpu.GPUShaderModule:
+    return shared_gpu().device.create_shader_module(code=quads_source())
+
+
+@cache
+def built_in_pipeline(entry_point: str, format: str) -> wgpu.GPURenderPipeline:
+    return make_pipeline(_quads_module(), entry_point, format)
+
+
+def make_pipeline(
+    module: wgpu.GPUShaderModule, entry_point: str, format: str, *more: wgpu.GPUBindGroupLayout
+) -> wgpu.GPURenderPipeline:
+    device = shared_gpu().device
+    target = {"format": format, "blend": {"color": _OVER, "alpha": _OVER}}
+    return device.create_render_pipeline(
+        layout=device.create_pipeline_layout(
+            bind_group_layouts=[view_layout(), page_layout(), *more]
+        ),
+        vertex={"module": module, "entry_point": "covey_vertex", "buffers": [_INSTANCES]},
+        primitive={"topology": "triangle-strip"},
+        fragment={"module": module, "entry_point": entry_point, "targets": [target]},
+    )

@@ -1,0 +1,53 @@
+"""The plugin that draws sprites, shapes and gizmos."""
+
+from dataclasses import dataclass
+
+from covey.app.app import App
+from covey.assets import AssetServer
+from covey.ecs.world import World
+from covey.render import Extract, Gpu, Render, RenderBegin, RenderPlugin, RenderStartup
+from covey.render.textures import Textures
+from covey.render.views import extract_views
+from covey.schedule.labels import First, FixedFirst, FixedLast
+from covey.schedule.modes import EVERY_MODE
+from covey.schedule.options import SystemSet
+from covey.sprite import gizmos
+from covey.sprite.animation import add_animation
+from covey.sprite.components import Circle, Line, Rectangle, Sprite
+from covey.sprite.extraction import extract_sprites, track_changes
+from covey.sprite.gizmos import Gizmos
+from covey.sprite.material import Material
+from covey.sprite.painter import Painter, draw_background, draw_sprites, prepare_sprites
+from covey.sprite.shader import ShaderLoader
+
+START_PAINTER = SystemSet("start_painter")
+
+
+@dataclass(frozen=True)
+class SpritePlugin:
+    """Draws Sprite, Circle, Rectangle, Line and Gizmos, and plays each Animation."""
+
+    def build(self, app: App) -> None:
+        app._require(RenderPlugin)
+        server = app.world.resource(AssetServer)
+        server.add_loader(ShaderLoader()).add_type(Material)
+        track_changes(app.world, Rectangle, Circle, Line, Sprite)
+        add_animation(app)
+        _add_gizmos(app)
+        app.add_systems(Extract, extract_sprites, after=extract_views)
+
+        def start_painter(world: World) -> None:
+            world.insert_resource(Painter(world.resource(Gpu), world.resource(Textures), server))
+
+        drawing = app.sub_app("render")
+        drawing.add_systems(RenderStartup, start_painter, in_set=START_PAINTER)
+        drawing.add_systems(RenderBegin, prepare_sprites)
+        drawing.add_systems(Render, draw_background, before=draw_sprites, order=-1000)
+        drawing.add_systems(Render, draw_sprites)
+
+
+def _add_gizmos(app: App) -> None:
+    app.insert_resource(Gizmos())
+    for schedule, clear in ((First, gizmos.clear_gizmos), (FixedFirst, gizmos.begin_step_gizmos)):
+        app.add_systems(schedule, clear, before_readers_of=Gizmos, modes=EVERY_MODE)
+    app.add_systems(FixedLast, gizmos.end_step_gizmos, after_readers_of=Gizmos, modes=EVERY_MODE)

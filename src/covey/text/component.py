@@ -1,0 +1,42 @@
+"""The Text component."""
+
+from covey.ecs.fields import f32, field
+from covey.ecs.handle import Handle
+from covey.ecs.records import Component
+from covey.math import Color, Vec2
+from covey.render.visibility import Anchor
+from covey.sprite.components import DRAWN
+from covey.text.font import Font, default_font
+from covey.text.layout import Align, Layout, lay_out
+
+
+class Text(Component, requires=DRAWN, category="Rendering"):
+    """Text in the world; or on the screen, with a ScreenAnchor."""
+
+    value: str = ""
+    size: f32 = field(default=24.0, tooltip="The height of an em, in world units.")
+    color: Color = Color(1, 1, 1)
+    font: Handle[Font] | None = None
+    anchor: Vec2 = field(default=Anchor.CENTER, tooltip="The point of it that is at the entity.")
+    width: f32 = field(default=0.0, tooltip="Lines wrap at this. At 0 they do not.")
+    align: Align = Align.LEFT
+    line_spacing: f32 = 1.0
+
+
+def measure_text(text: Text, font: Font | None = None) -> Vec2:
+    """The size of its block. If the text names a font, pass what that handle has loaded."""
+    layout = layout_of(text, font or default_font())
+    return Vec2(layout.width, layout.height)
+
+
+def layout_of(text: Text, font: Font) -> Layout:
+    if not isinstance(text.value, str):
+        raise ValueError(f"Text's value is a str, not {text.value!r}. Write str() round it.")
+    return lay_out(
+        text.value,
+        font,
+        text.size,
+        width=text.width,
+        align=text.align,
+        line_spacing=text.line_spacing,
+    )

@@ -1,0 +1,74 @@
+"""Bringing the batch up to date with each Text."""
+
+import math
+from weakref import WeakValueDictionary
+
+from covey.assets import AssetServer
+from covey.ecs._core import Query
+from covey.ecs.entity import Entity
+from covey.ecs.parameters import Res
+from covey.render.schedules import RenderWorld
+from covey.render.visibility import InheritedVisibility
+from covey.sprite.extraction import drop_outdated, sync
+from covey.sprite.lookups import Lookup, StillLoading, Undrawable
+from covey.sprite.painter import Painter
+from covey.sprite.quads import CONSTANTS
+from covey.text.block import Block, Workshop
+from covey.text.component import Text, layout_of
+from covey.text.font import Font, default_font
+from covey.text.glyph_cache import GlyphCache
+from covey.transform import GlobalTransform
+
+
+class Fonts(Lookup[Font | None]):
+    """None while it is loading. The default font stands in for one that failed."""
+
+    def __missing__(self, key: int) -> Font | None:
+        try:
+            self[key] = self.asset(key, key, Font) if key else default_font()
+        except StillLoading:
+            self[key] = None
+        except Undrawable as problem:
+            self.complain(problem)
+            self[key] = default_font()
+        return self[key]
+
+
+class Typesetter:
+    """A resource of the render world."""
+
+    def __init__(self, painter: Painter, server: AssetServer) -> None:
+        self.source = painter.batch.add_source(CONSTANTS["GROUPS"])
+        self.fonts = Fonts(server, painter.complaints)
+        self.workshop = Workshop(GlyphCache(painter.atlas))
+        # Equal texts share a block, and a change of colour finds the same one again.
+        self._blocks: WeakValueDictionary[tuple[object, ...], Block] = WeakValueDictionary()
+
+    def block_of(self, text: Text) -> Block | None:
+        font = self.fonts[0 if text.font is None else text.font._id]
+        size, anchor = text.size, text.anchor
+        if font is None or size == 0:
+            return None
+        if not math.isfinite(anchor.x + anchor.y):
+            raise ValueError(f"Text's anchor must be finite, but it is {anchor}.")
+        key = repr(text.value), font, size, anchor, text.width, text.align, text.line_spacing
+        if (block := self._blocks.get(key)) is None:
+            block = self._blocks[key] = Block(layout_of(text, font), size, anchor, self.workshop)
+        return block
+
+
+def extract_text(
+    render: Res[RenderWorld], texts: Query[tuple[Text, GlobalTransform, InheritedVisibility]]
+) -> None:
+    typesetter = render.world.resource(Typesetter)
+    typesetter.workshop.frame += 1
+
+    def block_of(entity: int) -> Block | None:
+        try:
+            return typesetter.block_of(texts[Entity(entity)][0])
+        except ValueError as error:
+            typesetter.fonts.complaints.say(f"The Text of {Entity(entity)} is not drawn. {error}")
+            return None
+
+    drop_outdated(typesetter.fonts, typesetter.source)
+    sync(typesetter.source, texts, block_of)
