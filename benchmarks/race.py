@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,6 +37,8 @@ class Contender:
     """What the rounds so far have made. None is for a baseline that does no work."""
     prepare: Callable[[], object] = lambda: None
     """Called before each round."""
+    times_itself: bool = False
+    """It is in another process, and `run` returns the round's nanoseconds."""
 
 
 def race(
@@ -69,8 +72,8 @@ def _time_round(contender: Contender) -> int:
     gc.disable()
     try:
         start = time.perf_counter_ns()
-        contender.run()
-        return time.perf_counter_ns() - start
+        answer: Any = contender.run()
+        return int(answer) if contender.times_itself else time.perf_counter_ns() - start
     finally:
         gc.enable()
 

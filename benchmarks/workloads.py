@@ -2,7 +2,17 @@
 
 from collections.abc import Callable, Iterator
 
-from benchmarks import batches, flock, move, parallel, scheduling, structure, transforms
+from benchmarks import (
+    batches,
+    flock,
+    move,
+    parallel,
+    scheduling,
+    sprites,
+    start_up,
+    structure,
+    transforms,
+)
 from benchmarks.race import Scale
 from benchmarks.table import Row
 
@@ -24,4 +34,7 @@ WORKLOADS: dict[str, Callable[[Scale], Iterator[Row]]] = {
     "empty-systems": scheduling.empty_systems,
     "build-schedule": scheduling.building,
     "transforms": transforms.at_rest,
+    "sprites": sprites.against_wgpu,
+    "sprites-arcade": sprites.against_arcade,
+    "start-up": start_up.breakout,
 }

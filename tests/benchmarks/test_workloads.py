@@ -6,8 +6,9 @@ from benchmarks.race import Contender, Disagreement, Scale, race
 from benchmarks.workloads import WORKLOADS
 
 
-@pytest.mark.parametrize("name", WORKLOADS)
-def test_all_contenders_reach_the_same_result(name):
+# arcade would have to be downloaded, along with a driver for OpenGL.
+@pytest.mark.parametrize("name", [name for name in WORKLOADS if name != "sprites-arcade"])
+def test_all_contenders_reach_the_same_result(name, gpu):
     assert list(WORKLOADS[name](Scale(is_tiny=True)))
 
 

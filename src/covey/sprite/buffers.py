@@ -19,7 +19,7 @@ class Copy:
         self.buffer: wgpu.GPUBuffer | None = None
         self._gpu = gpu
         self._mirror = mirror
-        self._usage: Any = f"{usage}|COPY_DST"
+        self._usage: Any = f"{usage}|COPY_DST|COPY_SRC"
 
     def update(self) -> wgpu.GPUBuffer:
         array, spans = self._mirror.array, self._mirror.take_spans()

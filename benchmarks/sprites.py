@@ -1,0 +1,107 @@
+"""The CPU side of a frame of sprites. Waiting for the GPU, between rounds, is not timed."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmarks.arcade_peer import ArcadePeer
+from benchmarks.bare_wgpu import BareQuads
+from benchmarks.bodies import DELTA, Bodies, Velocity, random_bodies
+from benchmarks.race import Contender, Disagreement, Scale, race
+from benchmarks.table import Row, share, speed_up, time_ratio
+from covey import App, DefaultPlugins, Mut, Query, Res, Time, Update, batch, compiled
+from covey.assets import Assets
+from covey.render import Camera2D, Image, RenderFrame, RenderPlugin
+from covey.render.gpu import shared_gpu
+from covey.sprite import Sprite
+from covey.sprite.painter import Painter
+from covey.transform import Transform
+
+SIDE = 2  # of a sprite, in pixels. A software GPU would take long over larger ones.
+
+
+@compiled
+def move(time: Res[Time], sprites: Query[tuple[Mut[Transform], Velocity]]) -> None:
+    for transform, velocity in sprites:
+        transform.x += velocity.x * time.delta
+        transform.y += velocity.y * time.delta
+
+
+def against_wgpu(scale: Scale) -> Iterator[Row]:
+    bodies = _scattered(scale.entities(100_000))
+    count = bodies.shape[1]
+    moving, still = _Scene(bodies, moves=True), _Scene(bodies, moves=False)
+    bare = BareQuads(shared_gpu().device, bodies[:2], SIDE)
+    contenders = [
+        Contender("Covey", moving.frame, moving.errors, _wait_for_gpu),
+        Contender("Covey at rest", still.frame, still.errors, _wait_for_gpu),
+        Contender("wgpu", bare.frame, None, _wait_for_gpu),
+    ]
+    ours, at_rest, theirs = race(contenders, scale.repeats(100), expected=np.zeros(count))
+    work = f"A frame of {count:,} moving sprites, in one draw call"
+    yield time_ratio(work, ours, "wgpu alone", theirs, at_most=8)
+    yield share(f"A frame of {count:,} sprites, none moved", at_rest, "all moved", ours, 0.2)
+
+
+def against_arcade(scale: Scale) -> Iterator[Row]:
+    bodies = _scattered(scale.entities(10_000))
+    scene = _Scene(bodies, moves=True)
+    with ArcadePeer(bodies, SIDE) as arcade:
+        contenders = [
+            Contender("Covey", scene.frame, scene.positions, _wait_for_gpu),
+            Contender("arcade", arcade.frame, arcade.positions, _wait_for_gpu, times_itself=True),
+        ]
+        ours, theirs = race(contenders, scale.repeats(200), drift=1e-7)
+    work = f"A frame of {bodies.shape[1]:,} moving sprites"
+    yield speed_up(work, ours, "arcade", theirs, at_least=15)
+
+
+def _scattered(count: int) -> Bodies:
+    """All stay in view."""
+    return random_bodies(count) * np.array([[55], [28], [1], [1]], np.float32)
+
+
+def _wait_for_gpu() -> None:
+    shared_gpu().device._poll_wait()
+
+
+class _Scene:
+    def __init__(self, bodies: Bodies, moves: bool) -> None:
+        self.app = App(threads=1).add_plugins(DefaultPlugins(RenderPlugin(offscreen=True)))
+        if moves:
+            self.app.add_systems(Update, move)
+        world = self.app.world
+        image = world.resource(Assets[Image]).add(Image(np.ones((SIDE, SIDE))))
+        x, y, speed_x, speed_y = bodies
+        world.spawn(Camera2D())
+        world.spawn_batch(
+            len(x), Sprite(image), batch(Transform, x=x, y=y), batch(Velocity, x=speed_x, y=speed_y)
+        )
+
+    def frame(self) -> None:
+        self.app.update(DELTA)
+
+    def positions(self) -> NDArray[np.float32]:
+        """Where the sprites are drawn, read back from the GPU's own buffer."""
+        drawing = self.app.sub_app("render").world
+        painter = drawing.resource(Painter)
+        runs = itertools.chain(*(layer.listing.runs for layer in painter._layers.values()))
+        count = len(self.app.world) - 1
+        if drawing.resource(RenderFrame).draw_calls != 1 or sum(run[2] for run in runs) != count:
+            raise Disagreement("Covey does not draw all sprites with one call.")
+        data = shared_gpu().queue.read_buffer(painter._placements.buffer)
+        blocks = np.frombuffer(data, np.float32)[: ((count + 255) // 256 + 1) * 1536].reshape(
+            -1, 6, 256
+        )
+        return np.hstack(list(blocks[1:, :2]))[:, :count]
+
+    def errors(self) -> NDArray[np.float32]:
+        own = self.app.world.run_system(_read_positions)
+        return np.abs(self.positions() - own).max(axis=0)
+
+
+def _read_positions(sprites: Query[tuple[Transform, Velocity]]) -> NDArray[np.float32]:
+    """It is a system because the columns of `world.query` are writable, and count as changed."""
+    return np.hstack([[own.x, own.y] for own, _ in sprites.columns()])
