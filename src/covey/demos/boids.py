@@ -1,8 +1,9 @@
 """Boids: each bird follows three rules about its neighbours, and flocks emerge.
 
-    covey demo boids --headless --count 50000
+    covey demo boids --count 50000
 
 The sky is a square with a corner at the origin. Birds that leave it come back on the far side.
+The mouse wheel zooms, and dragging moves the view.
 """
 
 import math
@@ -12,9 +13,12 @@ import numpy as np
 
 from covey import (
     App,
+    Color,
     Component,
+    DefaultPlugins,
     Entity,
     Mut,
+    Quat,
     Query,
     Res,
     ResMut,
@@ -27,7 +31,13 @@ from covey import (
     chain,
     compiled,
 )
+from covey.assets import Assets
+from covey.input import Mouse, MouseButton
+from covey.render import Camera2D, ClearColor, Image, Scaling
 from covey.spatial import Grid
+from covey.sprite import Sprite
+from covey.transform import Transform
+from covey.window import WindowPlugin
 
 AREA_PER_BIRD = 200.0  # The sky grows with the flock, so a bird costs the same in any number.
 SIGHT = 20.0
@@ -108,6 +118,8 @@ class Flock:
     """A plugin: `count` birds, scattered at random, and the systems that fly them."""
 
     count: int
+    looks: tuple[Component, ...] = ()
+    """More components for every bird. A flock that nobody watches needs none."""
 
     def build(self, app: App) -> None:
         side = math.sqrt(self.count * AREA_PER_BIRD)
@@ -117,13 +129,58 @@ class Flock:
             batch(Position, value=random.uniform(0.0, side, (self.count, 2))),
             batch(Velocity, value=random.normal(0.0, MIN_SPEED, (self.count, 2))),
             Steering(),
+            *self.looks,
         )
         app.insert_resource(Sky(side)).insert_resource(Grid(SIGHT))
         app.add_systems(Update, chain(fill_grid, steer, fly))
 
 
+# The flock knows nothing of being drawn. That is all below.
+
+
+def draw_dart(length: int = 24, width: int = 16) -> Image:
+    """A white arrowhead that points along x, with a notch in its tail."""
+    along = np.arange(length) + 0.5
+    across = abs(np.arange(width) + 0.5 - width / 2)[:, np.newaxis]
+    inside = np.minimum((length - along) * width / length / 2 - across, along + across - width / 2)
+    return Image(np.dstack([np.ones_like(inside), (inside + 0.5).clip(0, 1)]))
+
+
+@compiled
+def show_birds(birds: Query[tuple[Position, Velocity, Mut[Transform], Mut[Sprite]]]) -> None:
+    """The colour goes round the rainbow with the heading, so each flock has its own."""
+    for position, velocity, transform, sprite in birds:
+        transform.x, transform.y = position.value
+        transform.rotation = Quat.from_rotation_z(velocity.value.angle())
+        x, y = velocity.value.normalize() * 0.35
+        sprite.color = Color(0.65 + x, 0.65 - x / 2 + y * 0.86, 0.65 - x / 2 - y * 0.86)
+
+
+def look_around(
+    mouse: Res[Mouse], sky: Res[Sky], cameras: Query[tuple[Mut[Camera2D], Mut[Transform]]]
+) -> None:
+    """Zooming keeps the point under the cursor where it is. The view stays over the sky."""
+    camera, transform = cameras.single()
+    drag = mouse.motion if mouse.held(MouseButton.LEFT) else Vec2()
+    if not (mouse.wheel.y or drag):
+        return
+    zoom = min(max(camera.zoom * 1.25**mouse.wheel.y, 1.0), 40.0)
+    offset = camera.screen_to_world(mouse.position) - Vec2(transform.x, transform.y)
+    middle = camera.screen_to_world(mouse.position - drag) - offset * (camera.zoom / zoom)
+    margin = sky.side / zoom / 2
+    transform.x, transform.y = (min(max(part, margin), sky.side - margin) for part in middle)
+    camera.zoom = zoom
+
+
 def create_app(count: int = 50_000) -> App:
-    return App().add_plugins(Flock(count))
+    app = App().add_plugins(DefaultPlugins(WindowPlugin("Boids", 800, 800)))
+    dart = app.world.resource(Assets[Image]).add(draw_dart())
+    app.add_plugins(Flock(count, looks=(Sprite(dart, size=Vec2(12, 8)),)))
+    side = app.world.resource(Sky).side
+    camera = Camera2D(scaling=Scaling.FIT, size=Vec2(side, side))
+    app.world.spawn(camera, Transform(x=side / 2, y=side / 2))
+    app.insert_resource(ClearColor(Color.from_hex("#0c0a22")))
+    return app.add_systems(Update, chain(look_around, show_birds), after=fly)
 
 
 def alignment(world: World) -> float:
@@ -142,4 +199,4 @@ def alignment(world: World) -> float:
 
 
 def summary(world: World) -> str:
-    return f"birds: {len(world)}\nalignment: {alignment(world):.2f}"
+    return f"birds: {len(world.query(Position))}\nalignment: {alignment(world):.2f}"
