@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import textwrap
@@ -28,13 +29,28 @@ def covey(tmp_path, monkeypatch, capsys):
 
 @pytest.fixture
 def covey_process(tmp_path):
-    """Runs the command in a process of its own, from an empty folder."""
+    """Runs the command in a process of its own, from an empty folder. None unsets a variable."""
 
-    def run(*arguments):
+    def run(*arguments, **variables):
         command = [sys.executable, "-m", "covey", *map(str, arguments)]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+        environment = {k: v for k, v in {**os.environ, **variables}.items() if v is not None}
+        return subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=120
+        )
 
     return run
+
+
+@pytest.fixture
+def no_gpu(monkeypatch):
+    """For a command that runs in this process, where the device may be open already."""
+    from covey.render import gpu
+
+    def fail():
+        raise gpu.GpuError(f"No graphics device was found. {gpu.DRIVER_ADVICE}")
+
+    monkeypatch.setattr(gpu, "_shared", [])
+    monkeypatch.setattr(gpu, "_open", fail)
 
 
 @pytest.fixture

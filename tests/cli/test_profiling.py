@@ -41,7 +41,8 @@ def test_the_report_comes_before_an_unchanged_summary_and_checksum(covey, monkey
     arguments = ("demo", "boids", "--headless", "--count", 10, "--frames", 3)
     plain, profiled = covey(*arguments), covey(*arguments, "--profile", "out.json")
     assert profiled.stdout.startswith("3 frames")
-    assert profiled.stdout.endswith(f"fill_grid -> steer -> fly\n\n{plain.stdout}")
+    assert "fill_grid -> steer -> fly" in profiled.stdout
+    assert profiled.stdout.endswith(f"\n\n{plain.stdout}")
     assert len(runs_of("steer", tmp_path / "out.json")) == 3
 
 

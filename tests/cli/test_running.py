@@ -42,11 +42,9 @@ def test_app_exit_ends_the_run_and_gives_the_status(covey, game, limit):
 
 
 @pytest.mark.parametrize(("frames", "printed"), [(0, ""), (2, "1\n2\n")])
-def test_a_run_on_the_real_clock_says_that_there_is_no_window(covey, game, frames, printed):
+def test_an_app_without_a_window_just_runs(covey, game, frames, printed):
     result = covey("run", game(EXITS_IN_FRAME_3), "--frames", frames)
-    assert (result.returncode, result.stdout) == (0, printed)
-    (notice,) = result.stderr.splitlines()
-    assert "no window" in notice
+    assert (result.returncode, result.stdout, result.stderr) == (0, printed, "")
 
 
 def test_a_game_may_have_a_bom_crlf_and_spaces_in_its_path(covey, game):
@@ -96,10 +94,22 @@ def test_ctrl_c_ends_the_run_cleanly(game, options):
     assert b"Traceback" not in errors
 
 
-def test_the_command_starts_without_numba_rich_or_the_demos():
+def test_the_command_starts_without_what_only_some_commands_need():
     code = "import sys, covey.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"numba", "rich", "covey.demos"}.intersection(loaded)
+    ours = ("demos", "render", "window", "cli.viewer", "cli.new_game", "cli.outline")
+    assert not {"numba", "rich", "PIL", *(f"covey.{name}" for name in ours)}.intersection(loaded)
+
+
+def test_a_headless_game_has_the_resource_and_loads_no_graphics_library(covey_process, game):
+    path = game("""
+        import sys
+        def show(world: World):
+            print(world.has_resource(Headless), {"wgpu", "glfw"} & set(sys.modules))
+        app = App().add_plugins(DefaultPlugins()).add_systems(Update, show)
+    """)
+    result = covey_process("run", path, "--headless", "--frames", 2)
+    assert result.stdout.splitlines()[:-1] == ["True set()"] * 2
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,8 @@ class Demo:
     name: str
     headless_frames: int
     """How long a headless run lasts without `--frames`."""
+    fallback_frames: int
+    """The same for a run that finds no window, and leaves a screenshot."""
     takes_count: bool = False
 
     def create_app(self, count: int | None) -> App:
@@ -33,8 +35,8 @@ class Demo:
 DEMOS = {
     demo.name: demo
     for demo in (
-        Demo("boids", headless_frames=120, takes_count=True),
-        Demo("breakout", headless_frames=3600),
+        Demo("boids", headless_frames=120, fallback_frames=120, takes_count=True),
+        Demo("breakout", headless_frames=3600, fallback_frames=600),
     )
 }
 

@@ -1,4 +1,4 @@
-"""The commands and their options."""
+"""The commands and their options. Each imports what only it needs, so that all start quickly."""
 
 import enum
 import sys
@@ -9,11 +9,7 @@ from typing import Annotated
 import typer
 
 from covey.cli.catalogue import DEMOS, find_demo
-from covey.cli.diagrams import as_dot, as_mermaid
-from covey.cli.game_file import load_game
-from covey.cli.listing import as_text
-from covey.cli.outline import outlines_of
-from covey.cli.playing import play
+from covey.cli.playing import Options, Program, play
 from covey.cli.reporting import reporting_mistakes
 
 commands = typer.Typer(
@@ -28,10 +24,13 @@ Headless = Annotated[
     bool,
     typer.Option(
         "--headless",
-        help="Run frames of 1/60 s without waiting, stop at the first error, and print a checksum.",
+        help="Open no window, run frames of 1/60 s without waiting, and stop at the first error.",
     ),
 ]
 Frames = Annotated[int | None, typer.Option(min=0, metavar="N", help="Stop after N frames.")]
+Screenshot = Annotated[
+    Path | None, typer.Option(metavar="OUT.png", help="Save the last frame as an image.")
+]
 Threads = Annotated[
     int | None,
     typer.Option(
@@ -53,14 +52,12 @@ class Format(enum.StrEnum):
     DOT = "dot"
 
 
-WRITERS = {Format.TEXT: as_text, Format.MERMAID: as_mermaid, Format.DOT: as_dot}
-
-
 @commands.command()
 def demo(
     name: Annotated[str, typer.Argument(metavar="NAME", help=f"One of: {', '.join(DEMOS)}.")],
     headless: Headless = False,
     frames: Frames = None,
+    screenshot: Screenshot = None,
     threads: Threads = None,
     profile: Profile = None,
     count: Annotated[
@@ -70,17 +67,10 @@ def demo(
     """Run one of the games that come with Covey. With --headless, it ends by itself."""
     with reporting_mistakes():
         chosen = find_demo(name)
-        app = chosen.create_app(count)
-        if headless and frames is None:
-            frames = chosen.headless_frames
-        status = play(
-            app,
-            headless=headless,
-            frames=frames,
-            threads=threads,
-            profile=profile,
-            summary=chosen.summary,
+        program = Program(
+            chosen.create_app(count), chosen.headless_frames, chosen.fallback_frames, chosen.summary
         )
+        status = play(program, Options(headless, frames, screenshot, threads, profile))
     raise typer.Exit(status)
 
 
@@ -89,15 +79,47 @@ def run(
     game: Game,
     headless: Headless = False,
     frames: Frames = None,
+    screenshot: Screenshot = None,
     threads: Threads = None,
     profile: Profile = None,
 ) -> None:
     """Run a game until it sends AppExit, whose code becomes the exit status."""
+    from covey.cli.game_file import load_game
+
     with reporting_mistakes(game):
-        status = play(
-            load_game(game), headless=headless, frames=frames, threads=threads, profile=profile
-        )
+        options = Options(headless, frames, screenshot, threads, profile)
+        status = play(Program(load_game(game)), options)
     raise typer.Exit(status)
+
+
+@commands.command()
+def view(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="An image, a sheet's JSON, or SHEET.json#TAG.")
+    ],
+    headless: Headless = False,
+    frames: Frames = None,
+    screenshot: Screenshot = None,
+    threads: Threads = None,
+    profile: Profile = None,
+) -> None:
+    """Show an image or a sprite sheet, and again whenever its file changes."""
+    from covey.cli.viewer.command import view
+
+    with reporting_mistakes():
+        status = view(file, Options(headless, frames, screenshot, threads, profile))
+    raise typer.Exit(status)
+
+
+@commands.command()
+def new(
+    name: Annotated[Path, typer.Argument(metavar="NAME", help="The folder to make.")],
+) -> None:
+    """Write a small game, with a test, to start from."""
+    from covey.cli.new_game import write_game
+
+    with reporting_mistakes():
+        print(write_game(name))
 
 
 @commands.command()
@@ -106,10 +128,16 @@ def graph(
     format: Annotated[Format, typer.Option(help="Text, or the source of a diagram.")] = Format.TEXT,
 ) -> None:
     """Print each schedule's order and the reasons for it, without running the game."""
+    from covey.cli.diagrams import as_dot, as_mermaid
+    from covey.cli.game_file import load_game
+    from covey.cli.listing import as_text
+    from covey.cli.outline import outlines_of
+
+    writers = {Format.TEXT: as_text, Format.MERMAID: as_mermaid, Format.DOT: as_dot}
     with reporting_mistakes(game):
         with redirect_stdout(sys.stderr):  # What the game prints would spoil a piped diagram.
             app = load_game(game)
-        text = WRITERS[format](list(outlines_of(app)))
+        text = writers[format](list(outlines_of(app)))
     print(text)
 
 

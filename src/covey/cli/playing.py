@@ -1,35 +1,69 @@
-"""Running an App, headless or on the real clock."""
+"""Running an App: in its window, on the real clock, or headless."""
 
 import itertools
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 
-from covey import App, AppExit, EventWriter, Last, World
+from covey import App, AppExit, EventWriter, Headless, Last, World
 from covey.app.runners import FRAME_SECONDS
+from covey.cli import screenshots
 from covey.cli.profiling import profiling
-from covey.cli.reporting import CommandError, tidy_logged_failures
+from covey.cli.reporting import CommandError, tell, tidy_logged_failures
 from covey.schedule.modes import EVERY_MODE
 
 
-def play(
-    app: App,
-    *,
-    headless: bool,
-    frames: int | None,
-    threads: int | None,
-    profile: Path | None,
-    summary: Callable[[World], str] | None = None,
-) -> int:
-    """Run until AppExit, or for `frames` frames if that is sooner. Returns the exit status."""
-    if threads is not None:
-        _use_threads(app, threads)
-    with nullcontext() if profile is None else profiling(app.profiler, profile):
-        status = _run_headless(app, frames) if headless else _run_in_real_time(app, frames)
-    if summary is not None:
-        print(summary(app.world))
-    if headless:
+@dataclass(frozen=True)
+class Options:
+    """What `demo`, `run` and `view` all take."""
+
+    headless: bool
+    frames: int | None
+    screenshot: Path | None
+    threads: int | None
+    profile: Path | None
+
+
+@dataclass(frozen=True)
+class Program:
+    app: App
+    headless_frames: int | None = None
+    """How long `--headless` lasts without `--frames`. None is until AppExit."""
+    fallback_frames: int = 120
+    """The same for a run that wanted a window and got none: enough to show something."""
+    summary: Callable[[World], str] | None = None
+    prints_checksum: bool = True
+
+
+def play(program: Program, options: Options) -> int:
+    """Run until AppExit, or for `options.frames` if that is sooner. Returns the exit status."""
+    app, frames, headless = program.app, options.frames, options.headless
+    tidy_logged_failures()
+    if options.threads is not None:
+        _use_threads(app, options.threads)
+    if options.screenshot is not None:
+        screenshots.check(app, options.screenshot, frames)
+    with nullcontext() if options.profile is None else profiling(app.profiler, options.profile):
+        problem = None if headless else _try_window(app)
+        if problem is not None:
+            frames = program.fallback_frames if frames is None else frames
+            tell(f"No window can be opened. {problem}")
+            tell(f"Running headless instead, for {frames:,} frame{'' if frames == 1 else 's'}.")
+            headless = True
+        if headless:
+            _go_headless(app, program.headless_frames if frames is None else frames)
+        elif frames is not None:
+            _exit_after(app, frames)
+        if options.screenshot is not None:
+            screenshots.save_at_end(app, options.screenshot)
+        elif problem is not None and frames:
+            screenshots.leave_at_end(app, already_said=problem)
+        status = app.run()
+    if program.summary is not None:
+        print(program.summary(app.world))
+    if headless and program.prints_checksum:
         print(f"checksum: {app.world.checksum()}")
     return status
 
@@ -43,7 +77,22 @@ def _use_threads(app: App, threads: int) -> None:
     app._set_threads(threads)
 
 
-def _run_headless(app: App, frames: int | None) -> int:
+def _try_window(app: App) -> str | None:
+    """Open the window that the app's runner is about to, or say why that cannot be done."""
+    if "covey.window" not in sys.modules or app.world.has_resource(Headless):
+        return None
+    from covey.window import WindowError
+    from covey.window.runner import open_window, run_in_window
+
+    try:
+        if app._runner is run_in_window:
+            open_window(app)
+    except WindowError as error:
+        return str(error)
+    return None
+
+
+def _go_headless(app: App, frames: int | None) -> None:
     def without_waiting(app: App) -> None:
         for _ in itertools.count() if frames is None else range(frames):
             if app.exit_code is not None:
@@ -51,15 +100,7 @@ def _run_headless(app: App, frames: int | None) -> int:
             app.update(FRAME_SECONDS)
 
     app._stop_at_first_error()
-    return app.set_runner(without_waiting).run()
-
-
-def _run_in_real_time(app: App, frames: int | None) -> int:
-    print("Covey has no window yet, so nothing is drawn. Ctrl-C ends the game.", file=sys.stderr)
-    tidy_logged_failures()
-    if frames is not None:
-        _exit_after(app, frames)
-    return app.run()
+    app.insert_resource(Headless()).set_runner(without_waiting)
 
 
 def _exit_after(app: App, frames: int) -> None:

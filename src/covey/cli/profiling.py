@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from covey import Profiler
-from covey.cli.reporting import CommandError
+from covey.cli.reporting import writing
 
 
 @contextmanager
 def profiling(profiler: Profiler, path: Path) -> Iterator[None]:
     """Record the block. The trace is written however it ends, and the report unless it fails."""
-    with _writing(path):
+    with writing(path, "--profile"):
         path.open("ab").close()  # A bad path must not cost a whole run.
     profiler.start()
     try:
@@ -23,19 +23,9 @@ def profiling(profiler: Profiler, path: Path) -> Iterator[None]:
         _print_report(profiler)
     finally:
         profiler.stop()
-        with _writing(path):
+        with writing(path, "--profile"):
             profiler.save(path)
 
 
 def _print_report(profiler: Profiler) -> None:
     print(profiler.report(), end="\n\n")
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise CommandError(
-            f"Cannot write {path}: {error.strerror}. Give --profile another path."
-        ) from None

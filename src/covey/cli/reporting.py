@@ -30,9 +30,24 @@ def reporting_mistakes(game: Path | None = None) -> Iterator[None]:
         _fail(message)
 
 
-def _fail(message: str) -> NoReturn:
+@contextmanager
+def writing(path: Path, option: str) -> Iterator[None]:
+    """For a block that writes the file which an option names."""
+    try:
+        yield
+    except OSError as error:
+        raise CommandError(
+            f"Cannot write {path}: {error.strerror}. Give {option} another path."
+        ) from None
+
+
+def tell(message: str) -> None:
     sys.stdout.flush()  # What the game printed comes first, also where both go to one pipe.
     print(message, file=sys.stderr)
+
+
+def _fail(message: str) -> NoReturn:
+    tell(message)
     sys.exit(1)
 
 

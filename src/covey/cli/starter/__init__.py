@@ -1,0 +1,1 @@
+"""The game that `covey new` copies. It is kept as code, so that it is checked as code."""

@@ -1,0 +1,68 @@
+"""What a kind of file must offer in order to be viewed."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar, NamedTuple
+
+from covey import App
+from covey.cli.viewer.file import ViewedFile
+
+
+class Box(NamedTuple):
+    """In world units, with y up."""
+
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.top - self.bottom
+
+
+class Subject(ABC):
+    """One kind of file. For another kind, subclass it and add the class to `command.KINDS`.
+
+    `__init__` adds the plugins that the kind needs, starts to load, and spawns what shows it.
+    """
+
+    plural: ClassVar[str]
+    """What such files are called."""
+    extensions: ClassVar[tuple[str, ...]]
+    """In lower case, with their dots."""
+    keys: ClassVar[tuple[str, ...]] = ()
+    """Help on the keys that `update` reads."""
+
+    def __init__(self, app: App, file: ViewedFile) -> None:
+        self.world = app.world
+        self.file = file
+
+    def update(self) -> None:  # noqa: B027
+        """Follow the keys and the file. It runs once it has loaded, and then in every frame."""
+
+    def zoomed(self, pixels_per_unit: float) -> None:  # noqa: B027
+        """Hear how large it is drawn."""
+
+    @abstractmethod
+    def bounds(self) -> Box:
+        """What is fitted to the window. At 100%, a unit is a pixel."""
+
+    @abstractmethod
+    def summary(self) -> str:
+        """What the file holds, in one line. It is empty if nothing has loaded."""
+
+    def caption(self) -> str:
+        """What is on show just now."""
+        return self.summary()
+
+    @abstractmethod
+    def fault(self) -> str:
+        """What is wrong with the file or with one that it names, or an empty string."""
+
+    def problem(self) -> str:
+        """The fault, as the user is told."""
+        return (fault := self.fault()) and f"Cannot show {self.file.path}: {fault}"
