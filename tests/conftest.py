@@ -62,6 +62,27 @@ def gpu(no_desktop):
     return cannot_run(reason)
 
 
+@pytest.fixture
+def make_canvas(gpu):
+    """Makes a Canvas of a width and a height. Each is closed after the test."""
+    from .canvas import Canvas
+
+    with contextlib.ExitStack() as apps:
+
+        def make(*arguments):
+            canvas = Canvas(*arguments)
+            apps.enter_context(canvas.app)
+            return canvas
+
+        yield make
+
+
+@pytest.fixture
+def canvas(make_canvas):
+    """A game with a black window of 64 x 48 pixels."""
+    return make_canvas()
+
+
 @pytest.fixture(scope="session")
 def screen(no_desktop, tmp_path_factory):
     """A display of the tests' own. Start programs on it with `screen.launch`."""

@@ -23,8 +23,9 @@ def regular(family):
 def dejavu():
     """A font with Hebrew and Arabic."""
     path = Path("/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf")
-    if not path.exists() and not os.environ.get("CI"):
-        pytest.skip("needs the package fonts-dejavu-core")
+    if not path.exists():
+        reason = f"{path} not found. On Debian or Ubuntu: apt install fonts-dejavu-core"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
     return Font(path.read_bytes())
 
 

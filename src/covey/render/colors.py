@@ -9,4 +9,5 @@ def linear(color: Color) -> tuple[float, float, float, float]:
 
 
 def decoded(part: float) -> float:
+    part = min(part, 65504.0)  # as for a sprite's colour. The power could overflow.
     return part / 12.92 if part <= 0.04045 else float(((part + 0.055) / 1.055) ** 2.4)

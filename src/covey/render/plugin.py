@@ -34,6 +34,7 @@ class RenderPlugin:
         app.world.resource(AssetServer).add_loader(ImageLoader())
         if not app.world.has_resource(ClearColor):
             app.insert_resource(ClearColor())
+        app.world._keep_births()  # Cameras of equal order go by them.
         _add_game_systems(app)
 
         drawing = App()

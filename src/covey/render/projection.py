@@ -68,8 +68,11 @@ def of_camera(
     x_axis, y_axis, x, y = placed.x_axis, placed.y_axis, placed.x, placed.y
     right = x_axis.x / (across * zoom), x_axis.y / (across * zoom)
     up = y_axis.x / (along * zoom), y_axis.y / (along * zoom)
-    if not (1e-30 < abs(right[0] * up[1] - right[1] * up[0]) < 1e30 and math.isfinite(x + y)):
-        raise ValueError("its position must be finite, and its scale must not be 0")
+    if not math.isfinite(x + y):
+        raise ValueError("its position must be finite")
+    area = abs(right[0] * up[1] - right[1] * up[0])
+    if not (area > 1e-30 and math.hypot(*right, *up) < 1e15):  # Both must survive as f32.
+        raise ValueError("its scale or its zoom is 0, or is too small or too large")
     origin = x, y
     if scaling is Scaling.NONE:  # On a pixel's corner, so that an odd size does not blur sprites.
         i, j = width % 2 / 2, height % 2 / 2

@@ -14,7 +14,7 @@ from covey.render.schedules import (
 )
 from covey.render.targets import Offscreen, Surface, Target
 from covey.render.textures import Textures
-from covey.render.views import pixels_of
+from covey.render.views import pixels_of, scale_of
 from covey.window import Window, WindowError
 from covey.window.native import NativeWindow
 
@@ -87,7 +87,7 @@ class Renderer:
             self.world.insert_resource(Textures(shared_gpu()))
             self.world.run_schedule(RenderStartup)
         self._frame._screen = Target(size, (0.0, 0.0, 0.0, 1.0))
-        self._frame._scale_factor = self.game.resource(Window).scale_factor
+        self._frame._scale_factor = scale_of(self.game.resource(Window))
         self._frame.views = []
         self.game.run_schedule(Extract)
         self._extracted_for = canvas

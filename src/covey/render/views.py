@@ -5,6 +5,7 @@ import struct
 from covey.assets import Assets
 from covey.ecs._core import Query
 from covey.ecs.entity import Entity
+from covey.ecs.errors import AssetError
 from covey.ecs.parameters import Local, Res
 from covey.ecs.query_spec import Mut
 from covey.math import Color, Vec2
@@ -20,13 +21,21 @@ from covey.render.textures import Texture, Textures
 from covey.render.visibility import SCREEN_LAYER
 from covey.transform import GlobalTransform
 from covey.window import Window
+from covey.window.window import is_size
 
 _NO_BACKGROUND = Color(0, 0, 0, 0)
 _TWO_FLOATS = struct.Struct("2f")
 
 
+def scale_of(window: Window) -> float:
+    """The game can write anything to a Window, and that is only put right afterwards."""
+    return window.scale_factor if 0.01 <= window.scale_factor <= 100 else 1.0
+
+
 def pixels_of(window: Window) -> tuple[int, int]:
-    scale = window.scale_factor
+    if not is_size(window.width, window.height):
+        return 1, 1
+    scale = scale_of(window)
     width, height = (
         min(max(round(each * scale), 1), MAX_SIDE) for each in (window.width, window.height)
     )
@@ -41,15 +50,16 @@ def update_cameras(
 ) -> None:
     """Bring `screen_to_world` and its kin up to date."""
     for entity, camera, lens, placed in cameras:
-        size, scale = pixels_of(window), window.scale_factor
-        if camera.target is not None:
-            if (image := images.get(camera.target)) is None:
-                continue
-            size, scale = (image.width, image.height), 1.0
+        size, scale = pixels_of(window), scale_of(window)
         try:
+            if camera.target is not None:
+                if (image := images.get(camera.target)) is None:
+                    continue
+                size, scale = (image.width, image.height), 1.0
             found = projection.of_camera(camera, lens, placed, size, scale)
-        except ValueError as error:
-            complaints.say(f"The camera {entity} draws nothing: {error}.")
+        except (ValueError, AssetError) as error:
+            cause = error if isinstance(error, ValueError) else "its target must be an Image"
+            complaints.say(f"The camera {entity} draws nothing: {cause}.")
             found = None
         if found is None:
             _assign(lens, _extent=Vec2())
@@ -90,7 +100,7 @@ def extract_views(
             continue
         target, scale = screen, scale_factor
         if camera.target is not None:
-            if (image := images.get(camera.target)) is None:
+            if camera.target not in images or (image := images.get(camera.target)) is None:
                 continue
             texture = render.world.resource(Textures).draw_onto(image)
             fresh = Target(texture.size, (0.0, 0.0, 0.0, 0.0), texture.view, texture=texture)
@@ -102,9 +112,9 @@ def extract_views(
         if found is not None:
             view = View(entity, found, camera.layers, camera.background, target, frame)
             # An image is drawn before the window, which may show it.
-            ranked.append((camera.order, target is screen, entity, view))
+            ranked.append((target is screen, camera.order, cameras._birth_of(entity), view))
     overlay = projection.of_screen(screen.size, scale_factor)
-    frame.views = [each[-1] for each in sorted(ranked)]
+    frame.views = [each[-1] for each in sorted(ranked, key=lambda each: each[:-1])]
     if not len(any_camera):
         usual = projection.of_camera(
             Camera(), Camera2D(), GlobalTransform(), screen.size, scale_factor

@@ -4,25 +4,40 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from covey.render.complaints import Complaints
 from covey.render.gpu import Gpu
 from covey.sprite._batch import Listing, Mirror
 from covey.sprite.pipelines import bind_group, view_layout
+from covey.sprite.quads import LOOK
 
 if TYPE_CHECKING:
     import wgpu
 
 VIEW_BYTES = 48
+MOST_STORAGE = 128 << 20  # The most that every WebGPU device can bind.
 
 
 class Copy:
-    def __init__(self, gpu: Gpu, mirror: Mirror, usage: str = "STORAGE") -> None:
+    def __init__(
+        self, gpu: Gpu, complaints: Complaints, mirror: Mirror, usage: str = "STORAGE"
+    ) -> None:
         self.buffer: wgpu.GPUBuffer | None = None
         self._gpu = gpu
+        self._complaints = complaints
         self._mirror = mirror
+        self._limit = MOST_STORAGE if usage == "STORAGE" else None
         self._usage: Any = f"{usage}|COPY_DST|COPY_SRC"
 
     def update(self) -> wgpu.GPUBuffer:
         array, spans = self._mirror.array, self._mirror.take_spans()
+        if self._limit is not None and len(array) > self._limit:
+            array, given = array[: self._limit], spans
+            spans = [(start, min(stop, len(array))) for start, stop in given if start < len(array)]
+            if spans != given:
+                self._complaints.say(
+                    f"Only about {self._limit // LOOK.itemsize:,} sprites and shapes can exist, "
+                    "and as many glyphs or gizmos be in view. The rest may be drawn wrongly."
+                )
         if self.buffer is None or self.buffer.size != len(array):
             self.buffer = self._gpu.device.create_buffer(size=len(array), usage=self._usage)
             spans = [(0, len(array))]
@@ -37,11 +52,11 @@ class Layer:
     group: wgpu.GPUBindGroup
     instances: wgpu.GPUBuffer
 
-    def __init__(self, gpu: Gpu) -> None:
+    def __init__(self, gpu: Gpu, complaints: Complaints) -> None:
         self.listing = Listing()
         self._gpu = gpu
-        self._instances = Copy(gpu, self.listing.instances, "VERTEX")
-        self._parts = Copy(gpu, self.listing.parts)
+        self._instances = Copy(gpu, complaints, self.listing.instances, "VERTEX")
+        self._parts = Copy(gpu, complaints, self.listing.parts)
         usage: Any = "UNIFORM|COPY_DST"
         self._view = gpu.device.create_buffer(size=VIEW_BYTES, usage=usage)
         self._view_bytes = b""
@@ -53,5 +68,5 @@ class Layer:
             self._gpu.queue.write_buffer(self._view, 0, view)
         self.instances = self._instances.update()
         if (bound := (placements, looks, self._parts.update())) != self._bound:
-            self._bound = bound
             self.group = bind_group(view_layout(), self._view, *bound)
+            self._bound = bound

@@ -28,13 +28,17 @@ class Declarations(NamedTuple):
 
 def read_declarations(source: str) -> Declarations:
     """Raises ValueError for what a material's code may not have, or must have."""
-    code = _without_comments(source)
+    code = _without_comments(source.removeprefix("\ufeff"))
+    if "\0" in code:  # The compiler would take it for the end.
+        raise ValueError(f"Line {_line_at(code, code.index(chr(0)))} has a NUL byte. Remove it.")
     if not re.search(r"\bfn\s+fragment\b", code):
         raise ValueError("It has no function `fn fragment(in: Fragment) -> vec4f`. Add one.")
     if (unclosed := code.count("{") - code.count("}")) > 0:  # The error would be in Covey's code.
         raise ValueError(f"It ends with {unclosed} of its braces still open. Close them.")
+    if not code.rstrip().endswith(("}", ";")):
+        raise ValueError("It ends in the middle of a declaration. Finish that, or remove it.")
     if found := re.search(r"@\s*(group|binding|fragment|vertex)\b", code):
-        line = code.count("\n", 0, found.start()) + 1
+        line = _line_at(code, found.start())
         raise ValueError(
             f"Line {line} has @{found[1]}. Remove it: Covey adds the entry points, and binds "
             "`struct Material` and each `var name: texture_2d<f32>;`."
@@ -87,4 +91,10 @@ def _without_comments(source: str) -> str:
                 start = at
         else:
             at -= 1
+    if depth:
+        raise ValueError(f"Line {_line_at(source, start)} opens a comment. Close it with */.")
     return "".join([*pieces, source[start:]])
+
+
+def _line_at(code: str, position: int) -> int:
+    return code.count("\n", 0, position) + 1

@@ -16,8 +16,8 @@ _LINE, _RECTANGLE, _CIRCLE = 0, 1, 2
 _OF_FRAME, _OF_STEP = 0, 1
 
 
-def _new_shapes() -> Array[np.float32]:
-    return np.zeros((2, FIRST_CAPACITY, 10), np.float32)
+def _new_shapes() -> Array[np.float64]:
+    return np.zeros((2, FIRST_CAPACITY, 10), np.float64)
 
 
 class Gizmos(Resource):
@@ -28,7 +28,7 @@ class Gizmos(Resource):
 
     enabled: bool = field(default=True, transient=True)
     # For the frame and for the step, rows of: the kind, two points, the colour, the width.
-    _shapes: Array[np.float32] = field(default_factory=_new_shapes, transient=True)
+    _shapes: Array[np.float64] = field(default_factory=_new_shapes, transient=True)
     _frame_count: int = field(default=0, transient=True)
     _step_count: int = field(default=0, transient=True)
     _is_in_step: bool = field(default=False, transient=True)

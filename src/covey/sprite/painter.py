@@ -25,7 +25,7 @@ from covey.sprite.quads import CONSTANTS, LOOK
 if TYPE_CHECKING:
     import wgpu
 
-_VIEW = struct.Struct("11f4x")
+_VIEW = struct.Struct("11fI")
 _PAGE_BITS, _MOST_PAGES = CONSTANTS["PAGE_BITS"], CONSTANTS["MOST_PAGES"]
 _NO_PAGE = _MOST_PAGES + 1
 _MARGIN = 2.0  # Smooth edges and glyphs reach a little beyond their boxes.
@@ -46,8 +46,8 @@ class Painter:
         self.time = 0.0
         self.textures_revision = textures.revision
         self._gpu = gpu
-        self._placements = Copy(gpu, self.batch.placements)
-        self._looks = Copy(gpu, self.batch.looks)
+        self._placements = Copy(gpu, self.complaints, self.batch.placements)
+        self._looks = Copy(gpu, self.complaints, self.batch.looks)
         self._layers: dict[tuple[object, ...], Layer] = {}
 
     def prepare(self, views: list[View]) -> None:
@@ -56,7 +56,7 @@ class Painter:
 
         def layer(view: View, name: str) -> Layer:
             key = (view.camera, view.is_screen, name)
-            self._layers[key] = known.get(key) or Layer(self._gpu)
+            self._layers[key] = known.get(key) or Layer(self._gpu, self.complaints)
             return self._layers[key]
 
         for view in views:
@@ -67,7 +67,8 @@ class Painter:
                 used[-1].listing.show(_background_of(view))
             if self.gizmos is not None and not view.is_screen:
                 used.append(layer(view, "gizmos"))
-                pixel = view._frame._scale_factor / view._projection.pixels_per_unit()
+                scale = view._frame._scale_factor if view._target.texture is None else 1.0
+                pixel = scale / view._projection.pixels_per_unit()
                 used[-1].listing.show(parts_of_gizmos(self.gizmos, pixel))
             for each in used:
                 if each.listing.runs:
@@ -127,9 +128,8 @@ class Painter:
         projection = view._projection
         half_size = view.viewport[2] / 2, view.viewport[3] / 2
         time = self.time if self.coatings.by_number else 0.0  # What does not change is not sent.
-        return _VIEW.pack(
-            *projection.clip_from_offset(), *projection.origin, *projection.shift, *half_size, time
-        )
+        place = *projection.clip_from_offset(), *projection.origin, *projection.shift
+        return _VIEW.pack(*place, *half_size, time, view.is_screen)
 
 
 def _background_of(view: View) -> bytes:

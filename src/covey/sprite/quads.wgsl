@@ -7,6 +7,7 @@ struct CoveyView {
     shift: vec2f,
     half_size: vec2f, // of the viewport, in pixels
     time: f32,
+    is_screen: u32,
 }
 
 struct CoveyLook {
@@ -46,10 +47,18 @@ fn covey_placement(slot: u32, column: u32) -> vec2f {
     return vec2f(covey_placements[at], covey_placements[at + 256u]);
 }
 
+// An anchor of the screen lies on a pixel's corner, so that an odd size does not blur sprites.
+fn covey_shift(own: vec2f) -> vec2f {
+    let half_size = covey_view.half_size * vec2f(1.0, -1.0);
+    let corner = floor((2.0 * own * half_size + covey_view.half_size) + 0.01);
+    let snapped = (corner - covey_view.half_size) / (2.0 * half_size);
+    return select(own, snapped, covey_view.is_screen != 0u) * covey_view.shift;
+}
+
 @vertex
 fn covey_vertex(@builtin(vertex_index) corner: u32, @location(0) instance: vec2u) -> CoveyPoint {
     var look = covey_looks[instance.x];
-    let shift = look.shift * covey_view.shift;
+    let shift = covey_shift(look.shift);
     var color = covey_color(look.color);
     if instance.y != 0u {
         look = covey_parts[instance.y - 1u];

@@ -25,13 +25,16 @@ class Text(Component, requires=DRAWN, category="Rendering"):
 
 def measure_text(text: Text, font: Font | None = None) -> Vec2:
     """The size of its block. If the text names a font, pass what that handle has loaded."""
+    if not isinstance(font, Font | None):
+        raise TypeError(
+            f"measure_text takes a Font, not {font!r}. "
+            "Assets[Font].get(handle) gives the Font once it has loaded."
+        )
     layout = layout_of(text, font or default_font())
     return Vec2(layout.width, layout.height)
 
 
 def layout_of(text: Text, font: Font) -> Layout:
-    if not isinstance(text.value, str):
-        raise ValueError(f"Text's value is a str, not {text.value!r}. Write str() round it.")
     return lay_out(
         text.value,
         font,

@@ -16,6 +16,7 @@ _PARAGRAPH_END = re.compile("\r\n|[\n\r\x85\u2029]")
 _CONTROL = re.compile("[\0-\x08\x0e-\x1f\x7f-\x84\x86-\x9f]")
 # Text still fits in its own measured width after that has been stored as a float32.
 _SLACK = 1 + 1e-6
+_LONGEST = 1e30  # Positions are float32.
 
 
 class Align(IntEnum):
@@ -72,6 +73,11 @@ def lay_out(
 
     first = faces[0]
     pitch = (first.ascent + first.descent + first.line_gap) * line_spacing * size
+    height = (first.ascent + first.descent) * size + (len(lines) - 1) * pitch
+    if max(width, height) > _LONGEST:
+        raise ValueError(
+            f"Text can be {_LONGEST:g} units each way, but this is {width:g} x {height:g}."
+        )
     indices: list[int] = []
     glyphs: list[int] = []
     x: list[float] = []
@@ -87,7 +93,7 @@ def lay_out(
             left += run.width * size
     return Layout(
         width,
-        (first.ascent + first.descent) * size + (len(lines) - 1) * pitch,
+        height,
         faces,
         np.array(indices, np.int32),
         np.array(glyphs, np.int32),

@@ -1,6 +1,5 @@
 """Bringing the batch up to date with each Text."""
 
-import math
 from weakref import WeakValueDictionary
 
 from covey.assets import AssetServer
@@ -49,9 +48,9 @@ class Typesetter:
         size, anchor = text.size, text.anchor
         if font is None or size == 0:
             return None
-        if not math.isfinite(anchor.x + anchor.y):
-            raise ValueError(f"Text's anchor must be finite, but it is {anchor}.")
-        key = repr(text.value), font, size, anchor, text.width, text.align, text.line_spacing
+        if not abs(anchor.x) + abs(anchor.y) < 1e6:
+            raise ValueError(f"Text's anchor is a fraction of its size, but it is {anchor}.")
+        key = text.value, font, size, anchor, text.width, text.align, text.line_spacing
         if (block := self._blocks.get(key)) is None:
             block = self._blocks[key] = Block(layout_of(text, font), size, anchor, self.workshop)
         return block
@@ -67,7 +66,9 @@ def extract_text(
         try:
             return typesetter.block_of(texts[Entity(entity)][0])
         except ValueError as error:
-            typesetter.fonts.complaints.say(f"The Text of {Entity(entity)} is not drawn. {error}")
+            rule = str(error).partition(", but")[0]  # A wrong value may differ in every frame.
+            message = f"The Text of {Entity(entity)} is not drawn. {error}"
+            typesetter.fonts.complaints.say(message, rule)
             return None
 
     drop_outdated(typesetter.fonts, typesetter.source)

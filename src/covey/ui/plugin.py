@@ -6,7 +6,7 @@ from covey.app.app import App
 from covey.ecs._core import EventWriter, Query
 from covey.ecs.commands import Commands
 from covey.ecs.entity import Entity
-from covey.ecs.parameters import Res
+from covey.ecs.parameters import Local, Res
 from covey.ecs.query_spec import Mut
 from covey.input import Gamepads, Keyboard, Mouse, MouseButton
 from covey.render import InheritedVisibility
@@ -20,6 +20,11 @@ from covey.ui.pointing import Cameras, Shown, button_at
 from covey.window import Window
 
 
+@dataclass
+class _LastFrame:
+    had_focus: bool = True
+
+
 def work_buttons(
     buttons: Query[tuple[Entity, Mut[Button], Rectangle, GlobalTransform, InheritedVisibility]],
     cameras: Cameras,
@@ -29,15 +34,18 @@ def work_buttons(
     pads: Res[Gamepads],
     clicks: EventWriter[Clicked],
     commands: Commands,
+    last: Local[_LastFrame],
 ) -> None:
     """It goes by where the last frame drew them, which is what the player has seen."""
+    has_lost_focus, last.had_focus = last.had_focus and not window.focused, window.focused
     if not len(buttons):
         return
     every = [Shown(*row, buttons._birth_of(row[0])) for row in buttons]
     visible = [shown for shown in every if shown.inherited.visible and shown.button._is_shown]
     usable = [shown for shown in visible if shown.button.enabled]
     under = button_at(mouse.position, visible, window, cameras) if mouse.inside else None
-    if under is not None and not under.button.enabled:
+    # Losing the focus releases the mouse's button, which the player has not done.
+    if has_lost_focus or (under is not None and not under.button.enabled):
         under = None
     clicked = _follow_mouse(every, under, mouse)
     if focused := [shown for shown in usable if shown.button.focused]:

@@ -59,7 +59,7 @@ def _pointers(cursor: Vec2, window: Window, cameras: Cameras) -> list[Pointer]:
     ranked = [
         (
             camera.order,
-            entity,
+            cameras._birth_of(entity),
             Pointer(camera.layers, lens.screen_to_world(cursor), Vec2(at.x, at.y)),
         )
         for entity, camera, lens, at in cameras
