@@ -239,3 +239,15 @@ def test_a_button_at_rest_does_not_change(menu):
     menu.add(focused=True)
     menu.canvas.step(3)
     assert changed == [1, 0, 0]
+
+
+def test_a_click_counts_where_it_was_made_not_where_the_cursor_ends_the_frame(menu):
+    entity = menu.add()
+    menu.inputs.move_cursor(2, 2)
+    menu.canvas.step()
+    menu.inputs.tap(LEFT)
+    menu.inputs.move_cursor(32, 24)
+    assert menu.clicks() == []
+    menu.inputs.tap(LEFT)
+    menu.inputs.move_cursor(2, 2)
+    assert menu.clicks() == [entity]

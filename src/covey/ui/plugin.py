@@ -1,5 +1,6 @@
 """The system that works the buttons, and the plugin that adds it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from covey.app.app import App
@@ -8,7 +9,8 @@ from covey.ecs.commands import Commands
 from covey.ecs.entity import Entity
 from covey.ecs.parameters import Local, Res
 from covey.ecs.query_spec import Mut
-from covey.input import Gamepads, Keyboard, Mouse, MouseButton
+from covey.input import Gamepads, InputQueue, Keyboard, Mouse, MouseButton
+from covey.math import Vec2
 from covey.render import InheritedVisibility
 from covey.schedule.labels import PostUpdate, PreUpdate
 from covey.schedule.modes import EVERY_MODE
@@ -21,8 +23,10 @@ from covey.window import Window
 
 
 @dataclass
-class _LastFrame:
-    had_focus: bool = True
+class _Cursor:
+    """Where it was as the frame began. None is outside the window."""
+
+    position: Vec2 | None = None
 
 
 def work_buttons(
@@ -34,20 +38,27 @@ def work_buttons(
     pads: Res[Gamepads],
     clicks: EventWriter[Clicked],
     commands: Commands,
-    last: Local[_LastFrame],
+    queue: Res[InputQueue],
+    cursor: Local[_Cursor],
 ) -> None:
     """It goes by where the last frame drew them, which is what the player has seen."""
-    has_lost_focus, last.had_focus = last.had_focus and not window.focused, window.focused
+    began_at, cursor.position = cursor.position, mouse.position if mouse.inside else None
     if not len(buttons):
         return
     every = [Shown(*row, buttons._birth_of(row[0])) for row in buttons]
     visible = [shown for shown in every if shown.inherited.visible and shown.button._is_shown]
     usable = [shown for shown in visible if shown.button.enabled]
-    under = button_at(mouse.position, visible, window, cameras) if mouse.inside else None
-    # Losing the focus releases the mouse's button, which the player has not done.
-    if has_lost_focus or (under is not None and not under.button.enabled):
-        under = None
-    clicked = _follow_mouse(every, under, mouse)
+
+    def usable_at(position: Vec2 | None) -> Shown | None:
+        found = None if position is None else button_at(position, visible, window, cameras)
+        return found if found is not None and found.button.enabled else None
+
+    under = usable_at(cursor.position)
+    held = next((shown for shown in every if shown.button.pressed), None)
+    held, clicked = _follow_mouse(queue, began_at, held, usable_at)
+    for shown in every:
+        _set(shown.button, "pressed", shown is held and mouse.held(MouseButton.LEFT))
+        _set(shown.button, "hovered", shown is under)
     if focused := [shown for shown in usable if shown.button.focused]:
         focus = max(focused, key=lambda shown: shown.birth)  # That of the newest menu wins.
         if under is not None and (mouse.motion or mouse.just_pressed(MouseButton.LEFT)):
@@ -55,23 +66,36 @@ def work_buttons(
         focus = next_focus(focus, usable, keys, pads, window)
         for shown in usable:
             _set(shown.button, "focused", shown is focus)
-        clicked = clicked or (focus if is_confirmed(keys, pads) else None)
-    if clicked is not None:
-        clicks.send(Clicked(clicked.entity))
-        commands.trigger(Clicked(clicked.entity), clicked.entity)
+        clicked = clicked or ([focus] if is_confirmed(keys, pads) else [])
+    for shown in clicked:
+        clicks.send(Clicked(shown.entity))
+        commands.trigger(Clicked(shown.entity), shown.entity)
 
 
-def _follow_mouse(every: list[Shown], under: Shown | None, mouse: Mouse) -> Shown | None:
-    """A click is a press and a release on the same button. Returns the one that got it."""
-    left, clicked = MouseButton.LEFT, None
-    if under is not None and mouse.just_released(left):
-        began_now = mouse.just_pressed(left) and not mouse.held(left)
-        clicked = under if under.button.pressed or began_now else None
-    for shown in every:
-        is_pressed = shown is under if mouse.just_pressed(left) else shown.button.pressed
-        _set(shown.button, "pressed", is_pressed and mouse.held(left))
-        _set(shown.button, "hovered", shown is under)
-    return clicked
+def _follow_mouse(
+    queue: InputQueue,
+    position: Vec2 | None,
+    held: Shown | None,
+    usable_at: Callable[[Vec2 | None], Shown | None],
+) -> tuple[Shown | None, list[Shown]]:
+    """The button that is held now, and those that were clicked.
+
+    A click is a press and a release on the same button, wherever the cursor has gone since.
+    """
+    clicked = []
+    for entry in queue.applied:
+        match entry:
+            case ("move_cursor", x, y, inside):
+                position = Vec2(x, y) if inside else None
+            case ("press", "MouseButton.LEFT", *_):
+                held = usable_at(position)
+            case ("release", "MouseButton.LEFT", *_):
+                if held is not None and usable_at(position) is held:
+                    clicked.append(held)
+                held = None
+            case ("focus", False):
+                held = None
+    return held, clicked
 
 
 def _set(button: Button, name: str, value: bool) -> None:
