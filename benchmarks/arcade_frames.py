@@ -1,7 +1,7 @@
 """Moving sprites in arcade, one frame per line of input. It prints each frame's nanoseconds.
 
-It takes arcade's lightest sprite, and the fastest loop. The draw call itself is not timed, since
-a software OpenGL shades vertices within it.
+The usual way is `SpriteList.update()`. The tuned one is a loop over arcade's lightest sprites.
+The draw call itself is not timed, since a software OpenGL shades vertices within it.
 """
 
 import gc
@@ -22,8 +22,13 @@ def main() -> None:
     sprites = arcade.SpriteList()
     moving = []
     for x, y, speed_x, speed_y in given["bodies"]:
-        sprites.append(sprite := arcade.BasicSprite(texture, center_x=x, center_y=y))
-        moving.append((sprite, speed_x, speed_y))
+        if given["is_tuned"]:
+            sprite = arcade.BasicSprite(texture, center_x=x, center_y=y)
+            moving.append((sprite, speed_x, speed_y))
+        else:
+            sprite = arcade.Sprite(texture, center_x=x, center_y=y)
+            sprite.velocity = speed_x / 60, speed_y / 60  # arcade's is per sixtieth of a second.
+        sprites.append(sprite)
     gc.disable()
     print("null", flush=True)
     for line in sys.stdin:
@@ -31,6 +36,8 @@ def main() -> None:
             answer: object = list(zip(*(sprite.position for sprite in sprites), strict=True))
         else:
             start, delta = time.perf_counter_ns(), given["delta"]
+            if not given["is_tuned"]:
+                sprites.update(delta)
             for sprite, speed_x, speed_y in moving:
                 x, y = sprite.position
                 sprite.position = x + speed_x * delta, y + speed_y * delta

@@ -14,7 +14,7 @@ ARCADE = "arcade==3.3.3"
 
 
 class ArcadePeer:
-    def __init__(self, bodies: Bodies, side: int) -> None:
+    def __init__(self, bodies: Bodies, side: int, is_tuned: bool) -> None:
         uv = os.environ.get("UV") or shutil.which("uv")
         if uv is None:
             sys.exit("uv is needed to install arcade. Run the benchmarks through run.py.")
@@ -26,7 +26,7 @@ class ArcadePeer:
             stdout=subprocess.PIPE,
             text=True,
         )
-        self._ask({"bodies": bodies.T.tolist(), "side": side, "delta": DELTA})
+        self._ask({"bodies": bodies.T.tolist(), "side": side, "delta": DELTA, "is_tuned": is_tuned})
 
     def frame(self) -> int:
         return int(self._ask("frame"))

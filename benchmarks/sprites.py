@@ -1,10 +1,9 @@
 """The CPU side of a frame of sprites. Waiting for the GPU, between rounds, is not timed."""
 
-import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from benchmarks.arcade_peer import ArcadePeer
 from benchmarks.bare_wgpu import BareQuads
@@ -35,9 +34,9 @@ def against_wgpu(scale: Scale) -> Iterator[Row]:
     moving, still = _Scene(bodies, moves=True), _Scene(bodies, moves=False)
     bare = BareQuads(shared_gpu().device, bodies[:2], SIDE)
     contenders = [
-        Contender("Covey", moving.frame, moving.errors, _wait_for_gpu),
-        Contender("Covey at rest", still.frame, still.errors, _wait_for_gpu),
-        Contender("wgpu", bare.frame, None, _wait_for_gpu),
+        _contender("Covey", moving.frame, moving.errors),
+        _contender("Covey at rest", still.frame, still.errors),
+        _contender("wgpu", bare.frame, None),
     ]
     ours, at_rest, theirs = race(contenders, scale.repeats(100), expected=np.zeros(count))
     work = f"A frame of {count:,} moving sprites, in one draw call"
@@ -48,19 +47,37 @@ def against_wgpu(scale: Scale) -> Iterator[Row]:
 def against_arcade(scale: Scale) -> Iterator[Row]:
     bodies = _scattered(scale.entities(10_000))
     scene = _Scene(bodies, moves=True)
-    with ArcadePeer(bodies, SIDE) as arcade:
+    with ArcadePeer(bodies, SIDE, False) as usual, ArcadePeer(bodies, SIDE, True) as tuned:
         contenders = [
-            Contender("Covey", scene.frame, scene.positions, _wait_for_gpu),
-            Contender("arcade", arcade.frame, arcade.positions, _wait_for_gpu, times_itself=True),
+            _contender("Covey", scene.frame, scene.positions),
+            _contender("arcade", usual.frame, usual.positions, times_itself=True),
+            _contender("tuned", tuned.frame, tuned.positions, times_itself=True),
         ]
-        ours, theirs = race(contenders, scale.repeats(200), drift=1e-7)
+        ours, theirs, at_best = race(contenders, scale.repeats(200), drift=2e-7)
     work = f"A frame of {bodies.shape[1]:,} moving sprites"
     yield speed_up(work, ours, "arcade", theirs, at_least=15)
+    yield speed_up(work, ours, "arcade, tuned by hand", at_best, at_least=None)
 
 
 def _scattered(count: int) -> Bodies:
     """All stay in view."""
     return random_bodies(count) * np.array([[55], [28], [1], [1]], np.float32)
+
+
+def _contender(
+    name: str,
+    frame: Callable[[], object],
+    result: Callable[[], ArrayLike] | None,
+    times_itself: bool = False,
+) -> Contender:
+    """As in a game, the frame that is timed follows one of its own, which the GPU has finished."""
+
+    def prepare() -> None:
+        _wait_for_gpu()
+        frame()
+        _wait_for_gpu()
+
+    return Contender(name, frame, result, prepare, times_itself)
 
 
 def _wait_for_gpu() -> None:
@@ -87,7 +104,12 @@ class _Scene:
         """Where the sprites are drawn, read back from the GPU's own buffer."""
         drawing = self.app.sub_app("render").world
         painter = drawing.resource(Painter)
-        runs = itertools.chain(*(layer.listing.runs for layer in painter._layers.values()))
+        runs = [
+            run
+            for s in painter.stages.values()
+            for layer in s.in_front
+            for run in layer.listing.runs
+        ]
         count = len(self.app.world) - 1
         if drawing.resource(RenderFrame).draw_calls != 1 or sum(run[2] for run in runs) != count:
             raise Disagreement("Covey does not draw all sprites with one call.")

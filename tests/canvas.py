@@ -60,7 +60,8 @@ class Canvas:
     @property
     def quads(self):
         """How many the last frame sent to the GPU."""
-        return sum(run[2] for each in self.painter._layers.values() for run in each.listing.runs)
+        layers = [each for s in self.painter.stages.values() for each in s.behind + s.in_front]
+        return sum(run[2] for each in layers for run in each.listing.runs)
 
 
 def light(values):

@@ -23,14 +23,16 @@ if TYPE_CHECKING:
 class RenderFrame:
     encoder: wgpu.GPUCommandEncoder
     """From RenderBegin to RenderSubmit, it takes the frame's commands."""
-    _screen: Target
-    _scale_factor: float
 
     def __init__(self) -> None:
         self.views: list[View] = []
         """In the order of drawing. The last is the screen's own."""
         self.draw_calls = 0
         """How many this frame has made so far. Add those of your passes."""
+        self._screen = Target((0, 0), (0.0, 0.0, 0.0, 1.0))
+        self._scale_factor = 1.0
+        self._targets: list[Target] = []
+        self._basis: tuple[object, ...] = ()  # what the views were made from
 
 
 @dataclass(eq=False)
@@ -70,11 +72,15 @@ class View:
     @contextmanager
     def render_pass(self) -> Iterator[wgpu.GPURenderPassEncoder]:
         """A pass that draws over what is there, within the viewport."""
-        drawing = self._target.begin_pass(self._frame.encoder)
+        drawing = self._begin_pass()
         try:
-            if self.viewport[2:] != self._target.size:
-                drawing.set_viewport(*self.viewport, 0, 1)
-                drawing.set_scissor_rect(*self.viewport)
             yield drawing
         finally:
             drawing.end()
+
+    def _begin_pass(self) -> wgpu.GPURenderPassEncoder:
+        drawing = self._target.begin_pass(self._frame.encoder)
+        if (viewport := self._projection.viewport)[2:] != self._target.size:
+            drawing.set_viewport(*viewport, 0, 1)
+            drawing.set_scissor_rect(*viewport)
+        return drawing

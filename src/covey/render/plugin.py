@@ -9,7 +9,7 @@ from covey.render.follow import follow_targets
 from covey.render.image_loader import ImageLoader
 from covey.render.inheritance import propagate_visibility
 from covey.render.renderer import Renderer
-from covey.render.schedules import OF_RENDER_APP, Extract, RenderWorld
+from covey.render.schedules import Extract, RenderWorld
 from covey.render.views import extract_views, update_cameras
 from covey.schedule.labels import PostUpdate, Update
 from covey.schedule.modes import EVERY_MODE, Mode
@@ -38,12 +38,10 @@ class RenderPlugin:
         _add_game_systems(app)
 
         drawing = App()
-        for schedule in OF_RENDER_APP:
-            drawing.configure_schedule(schedule)  # so that it exists while it is empty
-        renderer = Renderer(app.world, drawing.world, always_draws=self.offscreen)
+        renderer = Renderer(app, drawing, always_draws=self.offscreen)
         drawing.add_systems(Update, renderer.draw, modes=EVERY_MODE)
         app.add_sub_app("render", drawing, renderer.extract)
-        app.insert_resource(renderer).insert_resource(RenderWorld(drawing.world))
+        app.insert_resource(renderer).insert_resource(RenderWorld(drawing.world, renderer.frame))
         hooks = app.world._extension(WindowHooks)
         hooks.on_open.append(renderer.open_surface)
         hooks.on_close.append(renderer.close_surface)

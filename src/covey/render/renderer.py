@@ -1,8 +1,11 @@
 """Taking a frame from the game's world, through the render schedules, to the window."""
 
+from functools import partial
+
+from covey.app.app import App
 from covey.ecs.world import World
-from covey.render.frame import RenderFrame
-from covey.render.gpu import Gpu, GpuError, shared_gpu
+from covey.render.frame import RenderFrame, View
+from covey.render.gpu import GpuError, shared_gpu
 from covey.render.image import MAX_SIDE
 from covey.render.schedules import (
     Extract,
@@ -12,6 +15,7 @@ from covey.render.schedules import (
     RenderStartup,
     RenderSubmit,
 )
+from covey.render.shortcuts import shortcuts
 from covey.render.targets import Offscreen, Surface, Target
 from covey.render.textures import Textures
 from covey.render.views import pixels_of, scale_of
@@ -22,15 +26,25 @@ from covey.window.native import NativeWindow
 class Renderer:
     """A frame that nobody would see is not drawn, so a headless game needs no graphics device."""
 
-    def __init__(self, game: World, world: World, *, always_draws: bool) -> None:
-        self.game = game
-        self.world = world
+    def __init__(self, game: App, drawing: App, *, always_draws: bool) -> None:
+        self.game = game.world
+        self.world = drawing.world
+        self.frame = RenderFrame()
+        # What each frame uses is looked up here, once.
+        own = (RenderBegin, Render, RenderSubmit, RenderFinish)
+        self._schedules = [drawing._schedules.to_change(each, "Renderer") for each in own]
+        self._run = drawing._schedules.run
+        self._extract_all = partial(
+            game._schedules.run, game._schedules.to_change(Extract, "Renderer")
+        )
+        self._view = self.world._slot_for(View)
+        self._window = self.game._slot_for(Window)
+        self._has_started = False
         self._always_draws = always_draws
-        self._frame = RenderFrame()
         self._offscreen: Offscreen | None = None
         self._surface: Surface | None = None
         self._extracted_for: Surface | Offscreen | None = None
-        world.insert_resource(self._frame)
+        drawing.insert_resource(self.frame).configure_schedule(RenderStartup)
 
     def open_surface(self) -> None:
         try:
@@ -55,39 +69,43 @@ class Renderer:
     def extract_offscreen(self) -> Offscreen:
         if self._offscreen is None:
             self._offscreen = Offscreen(shared_gpu())
-        self._extract(self._offscreen, pixels_of(self.game.resource(Window)))
+        self._extract(self._offscreen, pixels_of(self._window.value))
         return self._offscreen
 
     def draw(self, world: World) -> None:
         canvas, self._extracted_for = self._extracted_for, None
-        frame = self._frame
+        frame = self.frame
         if canvas is None or not canvas.acquire(frame._screen):
             return
-        gpu = world.resource(Gpu)
-        frame.encoder, frame.draw_calls = gpu.device.create_command_encoder(), 0
+        begin, render, submit, finish = self._schedules
+        frame.encoder, frame.draw_calls = shortcuts().new_encoder(), 0
         try:
-            world.run_schedule(RenderBegin)
+            self._run(begin)
             for view in frame.views:
-                world.insert_resource(view)
-                world.run_schedule(Render)
-            for target in {frame._screen, *(view._target for view in frame.views)}:
+                self._view.put(view)
+                self._run(render)
+            for target in frame._targets or [frame._screen]:
                 if not target.is_cleared:
                     target.begin_pass(frame.encoder).end()
-            world.run_schedule(RenderSubmit)
-            gpu.queue.submit([frame.encoder.finish()])
-            world.run_schedule(RenderFinish)
+            self._run(submit)
+            shortcuts().submit(frame.encoder)
+            self._run(finish)
         finally:
             del frame.encoder
             frame._screen.view = None
+            for target in (frame._screen, *frame._targets):
+                target.is_cleared = False
             canvas.present()
 
     def _extract(self, canvas: Surface | Offscreen, size: tuple[int, int]) -> None:
-        if not self.world.has_resource(Gpu):
+        if not self._has_started:
             self.world.insert_resource(shared_gpu())
             self.world.insert_resource(Textures(shared_gpu()))
+            self._has_started = True
             self.world.run_schedule(RenderStartup)
-        self._frame._screen = Target(size, (0.0, 0.0, 0.0, 1.0))
-        self._frame._scale_factor = scale_of(self.game.resource(Window))
-        self._frame.views = []
-        self.game.run_schedule(Extract)
+        if size != self.frame._screen.size:
+            self.frame._screen = Target(size, (0.0, 0.0, 0.0, 1.0))
+            self.frame.views, self.frame._targets = [], []
+        self.frame._scale_factor = scale_of(self._window.value)
+        self._extract_all()
         self._extracted_for = canvas

@@ -1,8 +1,9 @@
 """The schedules of drawing. They run in every mode, but only in frames that are drawn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from covey.ecs.world import World
+from covey.render.frame import RenderFrame
 from covey.schedule.labels import Schedule
 
 Extract = Schedule("Extract", every_mode=True)
@@ -19,11 +20,10 @@ RenderSubmit = Schedule("RenderSubmit", every_mode=True)
 RenderFinish = Schedule("RenderFinish", every_mode=True)
 """The commands have been submitted. The window is shown the frame when it ends."""
 
-OF_RENDER_APP = (RenderStartup, RenderBegin, Render, RenderSubmit, RenderFinish)
-
 
 @dataclass(frozen=True)
 class RenderWorld:
     """A resource of the game's world, through which systems in Extract reach the other."""
 
     world: World
+    _frame: RenderFrame = field(repr=False)

@@ -10,6 +10,7 @@ import numpy as np
 from covey.render.colors import decoded
 from covey.render.gpu import DRIVER_ADVICE, Gpu
 from covey.render.image import Image
+from covey.render.shortcuts import shortcuts
 from covey.render.textures import FORMAT, Texture
 from covey.window.errors import WindowError
 from covey.window.native import NativeWindow
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False)
 class Target:
-    """One frame's use of a texture. The first pass that draws onto it clears it."""
+    """What views draw onto. In each frame, the first pass clears it."""
 
     size: tuple[int, int]
     clear_color: tuple[float, float, float, float]
@@ -32,14 +33,8 @@ class Target:
     is_cleared: bool = False
 
     def begin_pass(self, encoder: wgpu.GPUCommandEncoder) -> wgpu.GPURenderPassEncoder:
-        load, self.is_cleared = "load" if self.is_cleared else "clear", True
-        attachment = {
-            "view": self.view,
-            "load_op": load,
-            "store_op": "store",
-            "clear_value": self.clear_color,
-        }
-        return encoder.begin_render_pass(color_attachments=[attachment])
+        clear_color, self.is_cleared = None if self.is_cleared else self.clear_color, True
+        return shortcuts().begin_pass(encoder, self.view, clear_color)
 
 
 class Offscreen:
@@ -52,7 +47,7 @@ class Offscreen:
     def acquire(self, target: Target) -> bool:
         if self.texture is None or self.texture.size != target.size:
             self.texture = Texture(self._gpu, target.size, is_target=True)
-        target.view = self.texture.view
+        target.view, target.format = self.texture.view, FORMAT
         return True
 
     def present(self) -> None:

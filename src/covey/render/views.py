@@ -1,19 +1,21 @@
 """From cameras to views: in the game's world for its own use, and again for each drawn frame."""
 
-import struct
+from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from covey.assets import Assets
 from covey.ecs._core import Query
+from covey.ecs.changes import is_changed
 from covey.ecs.entity import Entity
 from covey.ecs.errors import AssetError
 from covey.ecs.parameters import Local, Res
-from covey.ecs.query_spec import Mut
+from covey.ecs.query_spec import Changed, Mut, Or, With
 from covey.math import Color, Vec2
 from covey.render import projection
 from covey.render.camera import Camera, Camera2D, ClearColor
 from covey.render.colors import linear
 from covey.render.complaints import Complaints
-from covey.render.frame import RenderFrame, View
+from covey.render.frame import View
 from covey.render.image import MAX_SIDE, Image
 from covey.render.schedules import RenderWorld
 from covey.render.targets import Target
@@ -24,7 +26,6 @@ from covey.window import Window
 from covey.window.window import is_size
 
 _NO_BACKGROUND = Color(0, 0, 0, 0)
-_TWO_FLOATS = struct.Struct("2f")
 
 
 def scale_of(window: Window) -> float:
@@ -42,14 +43,29 @@ def pixels_of(window: Window) -> tuple[int, int]:
     return width, height
 
 
+Cameras: TypeAlias = tuple[Entity, Camera, Mut[Camera2D], GlobalTransform]
+CameraChanges: TypeAlias = Or[Changed[Camera], Changed[Camera2D], Changed[GlobalTransform]]
+
+
+@dataclass
+class _Surroundings:
+    """All that a camera's view depends on beyond its own entity."""
+
+    last: tuple[object, ...] = ()
+    complaints: Complaints = field(default_factory=Complaints)
+
+
 def update_cameras(
     window: Res[Window],
     images: Res[Assets[Image]],
-    cameras: Query[tuple[Entity, Camera, Mut[Camera2D], GlobalTransform]],
-    complaints: Local[Complaints],
+    cameras: Query[Cameras],
+    changed: Query[Cameras, CameraChanges],
+    around: Local[_Surroundings],
 ) -> None:
     """Bring `screen_to_world` and its kin up to date."""
-    for entity, camera, lens, placed in cameras:
+    now = window.width, window.height, window.scale_factor, images._server._revision
+    due, around.last = changed if now == around.last else cameras, now
+    for entity, camera, lens, placed in due:
         size, scale = pixels_of(window), scale_of(window)
         try:
             if camera.target is not None:
@@ -59,28 +75,16 @@ def update_cameras(
             found = projection.of_camera(camera, lens, placed, size, scale)
         except (ValueError, AssetError) as error:
             cause = error if isinstance(error, ValueError) else "its target must be an Image"
-            complaints.say(f"The camera {entity} draws nothing: {cause}.")
+            around.complaints.say(f"The camera {entity} draws nothing: {cause}.")
             found = None
         if found is None:
-            _assign(lens, _extent=Vec2())
+            lens._extent = Vec2()
             continue
         left, top, width, height = found.viewport
-        _assign(
-            lens,
-            _middle=Vec2((left + width / 2) / scale, (top + height / 2) / scale),
-            _extent=Vec2(width / scale, height / scale),
-            _origin=Vec2(*found.origin),
-            _right=Vec2(*found.right) * scale,
-            _up=Vec2(*found.up) * scale,
-        )
-
-
-def _assign(lens: Camera2D, **values: Vec2) -> None:
-    """Only what differs, so that a camera at rest does not count as changed."""
-    for name, value in values.items():
-        held = getattr(lens, name)
-        if _TWO_FLOATS.pack(held.x, held.y) != _TWO_FLOATS.pack(value.x, value.y):
-            setattr(lens, name, value)
+        lens._middle = Vec2((left + width / 2) / scale, (top + height / 2) / scale)
+        lens._extent = Vec2(width / scale, height / scale)
+        lens._origin = Vec2(*found.origin)
+        lens._right, lens._up = Vec2(*found.right) * scale, Vec2(*found.up) * scale
 
 
 def extract_views(
@@ -88,10 +92,16 @@ def extract_views(
     clear: Res[ClearColor],
     images: Res[Assets[Image]],
     cameras: Query[tuple[Entity, Camera, Camera2D, GlobalTransform]],
+    changed: Query[Entity, With[Camera], CameraChanges],
     any_camera: Query[Camera],
 ) -> None:
-    frame = render.world.resource(RenderFrame)
+    """The views stay the same objects for as long as nothing about them changes."""
+    frame = render._frame
     screen, scale_factor = frame._screen, frame._scale_factor
+    basis = screen, scale_factor, len(cameras), len(any_camera), images._server._revision
+    if basis == frame._basis and not len(changed) and not is_changed(clear):
+        return
+    frame._basis = ()
     screen.clear_color = (*linear(clear.color)[:3], 1.0)
     targets: dict[Texture, Target] = {}
     ranked = []
@@ -122,3 +132,4 @@ def extract_views(
         assert usual is not None
         frame.views.append(View(None, usual, Camera().layers, _NO_BACKGROUND, screen, frame))
     frame.views.append(View(None, overlay, SCREEN_LAYER, _NO_BACKGROUND, screen, frame))
+    frame._targets, frame._basis = [*targets.values(), screen], basis

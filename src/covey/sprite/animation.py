@@ -61,7 +61,7 @@ def animate_sprites(
         _, sheet = server._look_up(image)
         return sheet._ends if isinstance(sheet, SpriteSheet) else b""
 
-    matches, _, tick = animated._native()
+    matches, _, tick, _ = animated._native()
     for entity in playback.advance(matches, tick, time.delta, server._revision, frame_ends):
         finished.send(AnimationFinished(Entity(entity)))
 

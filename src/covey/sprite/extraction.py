@@ -26,11 +26,6 @@ def track_changes(world: World, *drawn: type) -> None:
         world._track(component)
 
 
-def sync(source: Source, query: Query[Any], looks: object = None) -> None:
-    matches, since, _ = query._native()
-    source.sync(matches, since, looks)
-
-
 def drop_outdated(lookup: Lookup[Any], source: Source, *, everything: bool = False) -> None:
     for key in list(lookup.keys() - {0}) if everything else lookup.outdated():
         lookup.forget(key)
@@ -55,4 +50,4 @@ def extract_sprites(
     painter.coatings.follow_values()
     skins = Skins(painter.pictures, painter.coatings)
     for source, query in zip(painter.sources, (rectangles, circles, lines, sprites), strict=True):
-        sync(source, query, skins)
+        source.sync(query, skins)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import struct
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,18 +16,15 @@ from covey.sprite._batch import Batch
 from covey.sprite.atlas import Atlas
 from covey.sprite.buffers import Copy, Layer
 from covey.sprite.coatings import Coatings
-from covey.sprite.gizmos import parts_of_gizmos
 from covey.sprite.pictures import Pictures
 from covey.sprite.pipelines import built_in_pipeline
-from covey.sprite.quads import CONSTANTS, LOOK
+from covey.sprite.quads import CONSTANTS
+from covey.sprite.stage import Stage
 
 if TYPE_CHECKING:
     import wgpu
 
-_VIEW = struct.Struct("11fI")
 _PAGE_BITS, _MOST_PAGES = CONSTANTS["PAGE_BITS"], CONSTANTS["MOST_PAGES"]
-_NO_PAGE = _MOST_PAGES + 1
-_MARGIN = 2.0  # Smooth edges and glyphs reach a little beyond their boxes.
 
 
 class Painter:
@@ -45,41 +41,38 @@ class Painter:
         self.gizmos: np.ndarray | None = None
         self.time = 0.0
         self.textures_revision = textures.revision
+        self.stages: dict[View, Stage] = {}
         self._gpu = gpu
         self._placements = Copy(gpu, self.complaints, self.batch.placements)
         self._looks = Copy(gpu, self.complaints, self.batch.looks)
-        self._layers: dict[tuple[object, ...], Layer] = {}
+        self._shared: tuple[wgpu.GPUBuffer, ...] = ()
+        self._uploaded_at = -1
+        self._views: list[View] = []
 
     def prepare(self, views: list[View]) -> None:
-        shared = self._placements.update(), self._looks.update()
-        known, self._layers = self._layers, {}
+        if views is not self._views:
+            known, self._views = self.stages, views
+            earlier = {(view.camera, view.is_screen): stage for view, stage in known.items()}
+            self.stages = {
+                view: earlier.get((view.camera, view.is_screen))
+                or Stage(self._gpu, self.complaints)
+                for view in views
+            }
+        if self.batch.changed_at != self._uploaded_at:
+            self._uploaded_at = self.batch.changed_at
+            self._shared = self._placements.update(), self._looks.update()
+        time = self.time if self.coatings.by_number else 0.0  # What does not change is not sent.
+        for view, stage in self.stages.items():
+            stage.aim(view, self._own_page(view))
+            stage.update(self.batch, self._shared, self.gizmos, time)
 
-        def layer(view: View, name: str) -> Layer:
-            key = (view.camera, view.is_screen, name)
-            self._layers[key] = known.get(key) or Layer(self._gpu, self.complaints)
-            return self._layers[key]
-
-        for view in views:
-            used = [layer(view, "entities")]
-            used[0].listing.update(self.batch, self._sight_of(view))
-            if view._background.a > 0:
-                used.append(layer(view, "background"))
-                used[-1].listing.show(_background_of(view))
-            if self.gizmos is not None and not view.is_screen:
-                used.append(layer(view, "gizmos"))
-                scale = view._frame._scale_factor if view._target.texture is None else 1.0
-                pixel = scale / view._projection.pixels_per_unit()
-                used[-1].listing.show(parts_of_gizmos(self.gizmos, pixel))
-            for each in used:
-                if each.listing.runs:
-                    each.upload(self._uniform_of(view), *shared)
-
-    def draw(self, view: View, *names: str) -> None:
-        found = [self._layers.get((view.camera, view.is_screen, name)) for name in names]
-        if layers := [layer for layer in found if layer is not None and layer.listing.runs]:
-            with view.render_pass() as drawing:
-                for layer in layers:
-                    self._draw_layer(layer, view, drawing)
+    def draw(self, view: View, layers: list[Layer]) -> None:
+        drawing = view._begin_pass()
+        try:
+            for layer in layers:
+                self._draw_layer(layer, view, drawing)
+        finally:
+            drawing.end()
 
     def _draw_layer(self, layer: Layer, view: View, drawing: wgpu.GPURenderPassEncoder) -> None:
         drawing.set_bind_group(0, layer.group)
@@ -109,33 +102,9 @@ class Painter:
             drawing.set_bind_group(2, coating.group)
         return True
 
-    def _sight_of(self, view: View) -> dict[str, float]:
-        projection, texture = view._projection, view._target.texture
-        reach = projection.reach(_MARGIN)
-        return {
-            "x": projection.origin[0],
-            "y": projection.origin[1],
-            "reach_x": reach[0],
-            "reach_y": reach[1],
-            "shift_x": projection.shift[0],
-            "shift_y": projection.shift[1],
-            "pixels_per_unit": projection.pixels_per_unit(),
-            "layers": view._layers,
-            "own_page": (texture and self.atlas.page_number_of(texture)) or _NO_PAGE,
-        }
-
-    def _uniform_of(self, view: View) -> bytes:
-        projection = view._projection
-        half_size = view.viewport[2] / 2, view.viewport[3] / 2
-        time = self.time if self.coatings.by_number else 0.0  # What does not change is not sent.
-        place = *projection.clip_from_offset(), *projection.origin, *projection.shift
-        return _VIEW.pack(*place, *half_size, time, view.is_screen)
-
-
-def _background_of(view: View) -> bytes:
-    part = np.zeros(1, LOOK)
-    part["color"], part["flags"] = np.clip(tuple(view._background), 0, 1), CONSTANTS["BACKGROUND"]
-    return part.tobytes()
+    def _own_page(self, view: View) -> int | None:
+        texture = view._target.texture
+        return None if texture is None else self.atlas.page_number_of(texture)
 
 
 def prepare_sprites(painter: ResMut[Painter], frame: Res[RenderFrame]) -> None:
@@ -143,10 +112,11 @@ def prepare_sprites(painter: ResMut[Painter], frame: Res[RenderFrame]) -> None:
 
 
 def draw_background(painter: Res[Painter], view: Res[View]) -> None:
-    if view._background.a > 0:
-        painter.draw(view, "background")
+    if (stage := painter.stages.get(view)) and stage.behind:
+        painter.draw(view, stage.behind)
 
 
 def draw_sprites(painter: Res[Painter], view: Res[View]) -> None:
     """In Render: draws the view's sprites, shapes and text, and then the gizmos."""
-    painter.draw(view, "entities", "gizmos")
+    if (stage := painter.stages.get(view)) and stage.in_front:
+        painter.draw(view, stage.in_front)

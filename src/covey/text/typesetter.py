@@ -8,7 +8,7 @@ from covey.ecs.entity import Entity
 from covey.ecs.parameters import Res
 from covey.render.schedules import RenderWorld
 from covey.render.visibility import InheritedVisibility
-from covey.sprite.extraction import drop_outdated, sync
+from covey.sprite.extraction import drop_outdated
 from covey.sprite.lookups import Lookup, StillLoading, Undrawable
 from covey.sprite.painter import Painter
 from covey.sprite.quads import CONSTANTS
@@ -72,4 +72,4 @@ def extract_text(
             return None
 
     drop_outdated(typesetter.fonts, typesetter.source)
-    sync(typesetter.source, texts, block_of)
+    typesetter.source.sync(texts, block_of)

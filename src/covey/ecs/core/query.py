@@ -140,10 +140,11 @@ class Query:
         return index.births[cast(uint32_t, entity)] if is_known else 0
 
     def _native(self) -> tuple:
-        """For native code: where its Matches are, the tick of the last run, and that of this."""
+        """For native code: where its Matches are, the tick of the last run, that of this, and a
+        number that rises whenever a row may have moved."""
         self.matcher.refresh()
         address: cython.size_t = cast(cython.size_t, cython.address(self.matcher.matches))
-        return address, self.since(), self.world.tick_for(self.cursor)
+        return address, self.since(), self.world.tick_for(self.cursor), self.world.version
 
     @cython.cfunc
     @cython.inline

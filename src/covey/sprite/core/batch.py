@@ -46,16 +46,22 @@ class Source:
     batch: Batch  # noqa: F821
     kind: Kind
     tables: list  # per match, the numbers of its blocks
+    version: int64_t  # of the world's rows
     # For the length of a sync:
+    may_have_moved: cython.bint
     since: uint32_t
     is_all_new: cython.bint
     births: pointer[uint32_t]
     looks: object
 
-    def sync(self, matches: size_t, since: uint32_t, looks: object = None) -> None:
+    def sync(self, rows: object, looks: object = None) -> None:
         """`looks` is a Skins for sprites. For groups, it gives that of an entity, or None."""
+        matches: size_t
+        version: int64_t
+        matches, self.since, _, version = rows._native()
         query: pointer[Matches] = cast(pointer[Matches], matches)
-        self.since, self.births, self.looks = since, query.index.births, looks
+        self.births, self.looks = query.index.births, looks
+        self.may_have_moved, self.version = version != self.version, version
         self.is_all_new, self.is_stale = self.is_stale, True  # If this raises, the next makes up.
         self.batch.revision += 1
         number: int64_t
@@ -89,8 +95,9 @@ class Source:
         own: pointer[Columns] = cast(pointer[Columns], match[1])
         placed: pointer[Columns] = cast(pointer[Columns], match[2])
         inherited: pointer[Columns] = cast(pointer[Columns], match[3])
-        has_others: cython.bint = (
-            self.is_all_new or count != block.count or memcmp(entities, block.entities, 8 * count)
+        has_others: cython.bint = self.is_all_new or (
+            self.may_have_moved
+            and (count != block.count or memcmp(entities, block.entities, 8 * count) != 0)
         )
         if has_others:
             batch.is_unsorted = True
@@ -103,7 +110,7 @@ class Source:
         )
         if not (has_others or ticks > self.since):
             return 0
-        block.placed_at = block.looked_at = batch.revision
+        block.placed_at = block.looked_at = batch.changed_at = batch.revision
         row: int64_t
         for row in range(count):
             if self.is_all_new or block.entities[row] != entities[row]:
@@ -173,6 +180,7 @@ class Batch:
     sources: list
     groups: dict  # by slot
     revision: int64_t
+    changed_at = cython.declare(int64_t, visibility="readonly")
     is_unsorted: cython.bint
     ranking: Mirror
     order: Mirror  # the slots, from back to front
@@ -222,6 +230,7 @@ class Batch:
     def free_block(self, number: int64_t) -> cython.int:
         self.shorten(number, 0)
         self.free_blocks.append(number)
+        self.changed_at = self.revision
         self.is_unsorted = True
         return 0
 
@@ -248,7 +257,7 @@ class Batch:
         if memcmp(block.depths, placed.leaves[2] + 4 * start, size) != 0:
             memcpy(block.depths, placed.leaves[2] + 4 * start, size)
             self.is_unsorted = True
-        block.placed_at = self.revision
+        block.placed_at = self.changed_at = self.revision
         return self.placements.touch(number * PLACEMENT_BYTES, PLACEMENT_BYTES)
 
     @cython.cfunc
@@ -274,5 +283,6 @@ class Batch:
         for row in range(count):
             order[row] = items[row].slot
         self.revision += 1
-        self.order_count, self.ordered_at, self.is_unsorted = count, self.revision, False
+        self.ordered_at = self.changed_at = self.revision
+        self.order_count, self.is_unsorted = count, False
         return 0

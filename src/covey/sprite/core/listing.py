@@ -77,6 +77,7 @@ class Listing:
     gathered: Mirror
     shown: list  # It keeps alive what the parts refer to.
     sight: Sight
+    has_moved: cython.bint
     revision: int64_t
     is_stale: cython.bint
     count: int64_t
@@ -89,25 +90,31 @@ class Listing:
         self.marks, self.gathered = Mirror(), Mirror()
         self.runs, self.shown = [], []
 
-    def update(self, batch: Batch, sight: Sight) -> None:
-        """List what a view sees of the batch. The least work is done that gives that."""
+    def aim(self, sight: Sight) -> None:
+        self.has_moved |= memcmp(address(sight), address(self.sight), sizeof(Sight)) != 0
+        self.sight = sight
+
+    def update(self, batch: Batch) -> bool:
+        """List what the view sees, with the least work. Returns whether that may have changed."""
+        if not (self.has_moved or self.is_stale or batch.changed_at > self.revision):
+            return False
         if batch.is_unsorted:
             batch.sort()
-        has_moved: cython.bint = memcmp(address(sight), address(self.sight), sizeof(Sight)) != 0
         differs: cython.bint = self.is_stale or batch.ordered_at > self.revision
         size: int64_t = 4 * BLOCK_ROWS * batch.block_count
         marks: pointer[uint32_t] = cast(pointer[uint32_t], self.marks.fit(size))
         number: int64_t
         for number in range(1, batch.block_count):
             block: pointer[Block] = batch.block(number)
-            if has_moved or block.placed_at > self.revision:
+            if self.has_moved or block.placed_at > self.revision:
                 placement: p_float = cast(p_float, batch.placements.data + number * PLACEMENT_BYTES)
-                differs |= cull(block, placement, sight, marks + number * BLOCK_ROWS)
+                differs |= cull(block, placement, self.sight, marks + number * BLOCK_ROWS)
                 differs |= block.has_groups and block.looked_at > self.revision
-        self.sight, self.revision = sight, batch.revision
+        self.has_moved, self.revision = False, batch.revision
         if differs:
             self.is_stale = True  # If a group raises, the next frame tries again.
             self.is_stale = self.gather(batch, marks)
+        return differs
 
     def show(self, parts: bytes) -> None:
         """List just these Looks, in the world's own space."""

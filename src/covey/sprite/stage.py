@@ -1,0 +1,90 @@
+"""What one view has on the GPU. It is kept from frame to frame, and only changes are sent."""
+
+from __future__ import annotations
+
+import struct
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from covey.render.complaints import Complaints
+from covey.render.frame import View
+from covey.render.gpu import Gpu
+from covey.sprite._batch import Batch
+from covey.sprite.buffers import Layer
+from covey.sprite.gizmos import parts_of_gizmos
+from covey.sprite.quads import CONSTANTS, LOOK
+
+if TYPE_CHECKING:
+    import wgpu
+
+_VIEW = struct.Struct("11fI")
+_NO_PAGE = CONSTANTS["MOST_PAGES"] + 1
+_MARGIN = 2.0  # Smooth edges and glyphs reach a little beyond their boxes.
+
+
+class Stage:
+    _view: View
+
+    def __init__(self, gpu: Gpu, complaints: Complaints) -> None:
+        self.behind: list[Layer] = []
+        """The camera's background, if it has one."""
+        self.in_front: list[Layer] = []
+        """Those of the entities and the gizmos that have something to draw."""
+        self._entities, self._background, self._gizmos = (Layer(gpu, complaints) for _ in range(3))
+        self._aimed_at: tuple[object, ...] = ()
+        self._uploaded: tuple[object, ...] = ()
+
+    def aim(self, view: View, own_page: int | None) -> None:
+        if (view, own_page) == self._aimed_at:
+            return
+        self._view, self._aimed_at = view, (view, own_page)
+        projection = view._projection
+        reach = projection.reach(_MARGIN)
+        sight = {
+            "x": projection.origin[0],
+            "y": projection.origin[1],
+            "reach_x": reach[0],
+            "reach_y": reach[1],
+            "shift_x": projection.shift[0],
+            "shift_y": projection.shift[1],
+            "pixels_per_unit": projection.pixels_per_unit(),
+            "layers": view._layers,
+            "own_page": own_page or _NO_PAGE,
+        }
+        self._entities.listing.aim(sight)
+        self.behind = [self._background] if view._background.a > 0 else []
+        if self.behind:
+            part = np.zeros(1, LOOK)
+            part["color"] = np.clip(tuple(view._background), 0, 1)
+            part["flags"] = CONSTANTS["BACKGROUND"]
+            self._background.listing.show(part.tobytes())
+
+    def update(
+        self,
+        batch: Batch,
+        shared: tuple[wgpu.GPUBuffer, ...],
+        gizmos: np.ndarray | None,
+        time: float,
+    ) -> None:
+        view = self._view
+        has_gizmos = gizmos is not None and not view.is_screen
+        state = view, shared, time, has_gizmos
+        if not self._entities.listing.update(batch) and state == self._uploaded and not has_gizmos:
+            return
+        self._uploaded = ()
+        if gizmos is not None and has_gizmos:
+            scale = view._frame._scale_factor if view._target.texture is None else 1.0
+            pixel = scale / view._projection.pixels_per_unit()
+            self._gizmos.listing.show(parts_of_gizmos(gizmos, pixel))
+        layers = [self._entities, self._gizmos] if has_gizmos else [self._entities]
+        self.in_front = [layer for layer in layers if layer.listing.runs]
+        for layer in self.behind + self.in_front:
+            layer.upload(_uniform_of(view, time), *shared)
+        self._uploaded = state
+
+
+def _uniform_of(view: View, time: float) -> bytes:
+    projection = view._projection
+    place = *projection.clip_from_offset(), *projection.origin, *projection.shift
+    return _VIEW.pack(*place, view.viewport[2] / 2, view.viewport[3] / 2, time, view.is_screen)
