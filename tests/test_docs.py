@@ -6,6 +6,7 @@ its output, where `game.py` holds the page's Python up to there. In output, `...
 """
 
 import doctest
+import importlib
 import itertools
 import re
 import shlex
@@ -17,13 +18,14 @@ from types import ModuleType
 
 import pytest
 
-import covey
-import covey.spatial
-import covey.transform
-
 ROOT = Path(__file__).resolve().parent.parent
 README = ROOT / "README.md"
 PAGES = [README, *sorted((ROOT / "docs").rglob("*.md"))]
+PUBLIC_PACKAGES = [
+    ".".join(file.parent.relative_to(ROOT / "src").parts)
+    for file in sorted((ROOT / "src").rglob("__init__.py"))
+    if "__all__" in file.read_text(encoding="utf-8") and not {"cli", "demos"} & set(file.parts[-3:])
+]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```\n\s*", re.MULTILINE | re.DOTALL)
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
@@ -118,9 +120,8 @@ def test_readme_lists_every_page():
     assert set(PAGES) - {README} - {target for target, _ in links_of(README)} == set()
 
 
-@pytest.mark.parametrize(
-    "package", [covey, covey.spatial, covey.transform], ids=lambda package: package.__name__
-)
-def test_every_public_name_is_explained(package):
+@pytest.mark.parametrize("name", PUBLIC_PACKAGES)
+def test_every_public_name_is_explained(name):
+    package = importlib.import_module(name)
     spans = [span for page in PAGES for span in re.findall(r"`[^`\n]+`", prose_of(page))]
     assert set(package.__all__) - set(re.findall(r"\w+", " ".join(spans))) == set()
