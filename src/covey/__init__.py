@@ -19,13 +19,16 @@ from covey.ecs.errors import (
     MissingComponentError,
     MissingResourceError,
     QueryError,
+    SceneError,
     ScheduleError,
 )
+from covey.ecs.external import external
 from covey.ecs.fields import Array, f32, field, i8, i16, i32, u8, u16, u32
 from covey.ecs.observers import OnAdd, OnRemove, Subscription
 from covey.ecs.parameters import Local, Res, ResMut
 from covey.ecs.query_spec import Added, Changed, Mut, Or, With, Without
 from covey.ecs.records import ChildOf, Component, Event, Name, Resource
+from covey.ecs.snapshot import Snapshot
 from covey.ecs.world import World
 from covey.jit.decorator import compiled
 from covey.math import Color, Quat, Vec2, Vec3
@@ -123,8 +126,10 @@ __all__ = [
     "Res",
     "ResMut",
     "Resource",
+    "SceneError",
     "Schedule",
     "ScheduleError",
+    "Snapshot",
     "Startup",
     "State",
     "Subscription",
@@ -144,6 +149,7 @@ __all__ = [
     "chain",
     "compiled",
     "current_coroutine",
+    "external",
     "f32",
     "field",
     "i8",

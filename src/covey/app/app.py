@@ -19,6 +19,7 @@ from covey.app.workers import Workers, default_thread_count
 from covey.ecs import mistakes
 from covey.ecs._core import Cursor, EventReader, Seats, clock
 from covey.ecs.errors import ScheduleError
+from covey.ecs.external import external
 from covey.ecs.system import SystemFunction, name_of_system, run_once
 from covey.ecs.world import World
 from covey.schedule.coroutines import AllCoroutines
@@ -45,6 +46,7 @@ class Plugin(Protocol):
 Plugins: TypeAlias = Plugin | Callable[["App"], object] | tuple["Plugins", ...]
 
 
+@external
 class App:
     """A world, and the systems that run on it frame by frame.
 

@@ -9,6 +9,7 @@ from covey.app.failures import Failure
 from covey.app.schedules import Schedules
 from covey.ecs import mistakes
 from covey.ecs.entity import Entity
+from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import ScheduleError
 from covey.ecs.world import World
 from covey.schedule.coroutines import AllCoroutines
@@ -29,7 +30,7 @@ from covey.schedule.states import DespawnOnExit, state_class
 from covey.schedule.time import Time
 
 
-class Frame:
+class Frame(Rewindable):
     """Runs the schedules of one world in their order."""
 
     def __init__(self, world: World, schedules: Schedules, fixed_hz: float) -> None:
@@ -48,7 +49,9 @@ class Frame:
         self._mode = world._slot_for(Mode)
         self._states: list[Any] = []  # the State[...] classes
         # One-off steps. If one raises, the rest still run, before the next frame.
-        self._owed: list[Callable[[], None]] = [partial(self._run_label, Startup)]
+        self._start_up = partial(self._run_label, Startup)
+        self._owed: list[Callable[[], None]] = [self._start_up]
+        world._rewindables.append(self)
         world.insert_resource(Time())
 
     def init_state(self, first: enum.Enum) -> None:
@@ -60,6 +63,15 @@ class Frame:
         self._world.insert_resource(kind(first, first))
         self._states.append(kind)
         self._owed.append(partial(self._run_label, OnEnter(first)))
+
+    def capture(self) -> list[Callable[[], None]]:
+        return self._owed[:]
+
+    def rewind(self, captured: list[Callable[[], None]] | None) -> None:
+        """A save has the entities that entering its states made."""
+        if captured is None:
+            captured = [each for each in self._owed if each is self._start_up]
+        self._owed = captured[:]
 
     def start(self) -> None:
         """Catch up with what was added or changed, and run what comes before a frame."""
@@ -117,7 +129,7 @@ class Frame:
         if not (steps and (self._fixed.entries or first.entries or last.entries)):
             time._steps += steps
             return
-        delta, elapsed = time.delta, time.elapsed
+        delta, elapsed, epoch = time.delta, time.elapsed, self._world.epoch
         try:
             for _ in range(steps):
                 time._begin_step(self._fixed_hz)
@@ -130,8 +142,11 @@ class Frame:
                     self._schedules.run(last)
                 for queue in self._world._queues:
                     queue.end_step()
+                if self._world.epoch != epoch:  # A step has restored the clock.
+                    break
         finally:
-            time.delta, time.elapsed = delta, elapsed
+            if self._world.epoch == epoch:
+                time.delta, time.elapsed = delta, elapsed
 
     def _change_state(self, kind: Any) -> None:
         state = self._world.resource(kind)

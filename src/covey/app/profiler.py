@@ -9,10 +9,12 @@ from covey.app.recording import Marker, Recording
 from covey.app.trace import report, write_trace
 from covey.ecs import mistakes
 from covey.ecs._core import Seats, Task, clock, seat_of_this_thread
+from covey.ecs.external import external
 
 _OFF = contextlib.nullcontext()
 
 
+@external
 class Profiler:
     """A resource of every app, which is also `app.profiler`. It does nothing until `start()`."""
 

@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeAlias
 
+from covey.ecs.external import external
+
 if TYPE_CHECKING:
     from covey.app.app import App
 
@@ -12,6 +14,7 @@ Runner: TypeAlias = Callable[["App"], object]
 FRAME_SECONDS = 1 / 60
 
 
+@external
 class Headless:
     """A resource. While the world has it, a run is repeatable and touches no device.
 

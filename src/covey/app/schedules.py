@@ -11,7 +11,7 @@ from covey.app.services import Services
 from covey.ecs import mistakes
 from covey.ecs._core import Seats, clock
 from covey.ecs.errors import ScheduleError
-from covey.ecs.system import name_of_system
+from covey.ecs.system import SystemFunction, name_of_system
 from covey.ecs.world import World
 from covey.schedule.coroutines import AllCoroutines
 from covey.schedule.entry import key_of
@@ -41,6 +41,7 @@ class Schedules:
         self._unbuilt: set[ScheduleLabel] = set()
         self._disabled: set[Any] = set()
         world._schedule_runner = self.run_by_label
+        world._systems = self.systems
 
     def to_change(self, label: ScheduleLabel, user: str) -> ScheduledSystems:
         if not isinstance(label, ScheduleLabel):
@@ -77,6 +78,11 @@ class Schedules:
         for schedule in self.by_label.values() if enabled else ():
             schedule.pardon(key)
         self.is_stale = True
+
+    def systems(self) -> list[SystemFunction]:
+        entries = [entry for schedule in self.by_label.values() for entry in schedule.entries]
+        own = [entry.system for entry in entries if entry.system is not None]
+        return own + [each.system for entry in entries for each in entry.conditions]
 
     def plans(self) -> list[Plan]:
         """Those of the schedules with systems."""

@@ -3,13 +3,10 @@
 import functools
 from collections import defaultdict
 
-import numpy as np
-
 from covey.assets.catalogue import Catalogue
 from covey.assets.entry import Entry
 from covey.assets.references import reference_count, references_to
 from covey.ecs import holders
-from covey.ecs._core import values_with_handles
 from covey.ecs.handle import Handle
 from covey.ecs.world import World
 
@@ -44,7 +41,7 @@ def _in_use(catalogue: Catalogue, world: World) -> set[int]:
     held = holders.held_handles(world, catalogue.entries.keys() - circular)
     in_use = _with_all_they_keep(catalogue, held.union(catalogue.reading, catalogue.finished))
     if doubtful := circular - in_use:
-        in_use |= _with_all_they_keep(catalogue, _stored(world, doubtful))
+        in_use |= _with_all_they_keep(catalogue, holders.stored_handles(world, doubtful))
     return in_use
 
 
@@ -63,14 +60,6 @@ def _referenced_only_in_circles(catalogue: Catalogue) -> set[int]:
         and reference_count(number) == sum(by_holder.values())
         and by_holder.keys() <= kept_by(entries[number].whole or number)
     }
-
-
-def _stored(world: World, ids: set[int]) -> set[int]:
-    """As `held_handles`, but a Python reference does not count."""
-    stored = set(holders._in_values(values_with_handles()))
-    for column in holders._columns(world):
-        stored.update(np.unique(column[1:][column[1:] != column[:-1]]).tolist(), [int(column[0])])
-    return ids & stored
 
 
 def _with_all_they_keep(catalogue: Catalogue, ids: set[int]) -> set[int]:

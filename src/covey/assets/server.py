@@ -18,12 +18,14 @@ from covey.assets.store import assets_class
 from covey.ecs import mistakes
 from covey.ecs._core import Cursor, EventReader
 from covey.ecs.errors import AssetError
+from covey.ecs.external import external
 from covey.ecs.handle import Handle
 from covey.ecs.world import World
 
 T = TypeVar("T")
 
 
+@external
 class AssetServer:
     """Loads assets off the main thread. `AssetPlugin` makes it a resource and a service."""
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 from covey.assets.entry import LoadState
 from covey.assets.loaders import class_of
 from covey.ecs import mistakes
+from covey.ecs.external import external
 from covey.ecs.handle import Handle
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
+@external
 class Assets(Generic[T]):
     """The assets of one type. Annotate a parameter `Res[Assets[Image]]`."""
 

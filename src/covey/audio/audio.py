@@ -10,9 +10,11 @@ from covey.audio.output import Output
 from covey.audio.sound import Sound
 from covey.audio.voice import Voice
 from covey.ecs import mistakes
+from covey.ecs.external import external
 from covey.ecs.handle import Handle
 
 
+@external
 class Audio:
     """Plays sounds. AudioPlugin inserts it; a system takes it as `ResMut[Audio]`."""
 

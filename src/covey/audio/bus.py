@@ -3,10 +3,12 @@
 from collections.abc import Callable
 
 from covey.audio.ranges import VOLUME
+from covey.ecs.external import external
 
 DEFAULT_BUS = "effects"
 
 
+@external
 class Bus:
     """Scales all the voices that play on it. Get one from `audio.bus(name)` or `audio.master`."""
 

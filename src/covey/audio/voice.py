@@ -6,11 +6,13 @@ from covey.audio._mixer import Channel, Mixer
 from covey.audio.bus import Bus
 from covey.audio.ranges import FADE, PAN, PITCH, VOLUME
 from covey.audio.sound import LONGEST_DECODED, Sound
+from covey.ecs.external import external
 from covey.ecs.handle import Handle
 
 _ALLOWANCE = 1e-9  # A voice that is over but for a rounding error ends now, and not a frame late.
 
 
+@external
 class Voice:
     """What `audio.play` returns. Assign its properties to change the sound while it plays.
 

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from covey.ecs._core import Part, Storage, field_values
+from covey.ecs.external import is_external, is_lasting
 from covey.ecs.records import Fields
 
 
@@ -20,9 +21,10 @@ def checksum(world: Storage, resources: Iterable[object]) -> str:
     pieces = [
         _component_digest(cls, store.parts)
         for cls, store in list(world._stores.items())
-        if any(len(part.table) for part in store.parts)
+        if is_lasting(cls) and any(len(part.table) for part in store.parts)
     ]
-    pieces += [_describe(value, []) for value in resources if isinstance(value, Fields)]
+    records = [value for value in resources if isinstance(value, Fields)]
+    pieces += [_describe(value, []) for value in records if is_lasting(type(value))]
     return _digest([_digest([np.sort(np.concatenate(living))]), *sorted(pieces)]).hex()
 
 
@@ -66,6 +68,8 @@ def _describe(value: Any, path: list[int]) -> bytes:
     name = type(value).__name__
     pieces: list[Any]
     match value:
+        case _ if is_external(type(value)):
+            pieces = []
         case Fields():
             schema = type(value).__schema__
             name = schema.options.name

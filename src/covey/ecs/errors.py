@@ -53,6 +53,10 @@ class AssetError(CoveyError):
     """An asset cannot be loaded, or is not what it was asked for as."""
 
 
+class SceneError(CoveyError):
+    """A scene, a save or a recording cannot be written or read."""
+
+
 def blame(error: BaseException, system: str) -> None:
     """Make an exception say which system it came from, unless it names one already."""
     if isinstance(error, CoveyError):

@@ -38,6 +38,8 @@ class FieldType(ABC):
     """The value is a record that is reached in place."""
     part_names: tuple[str, ...] = ()
     """What `columns()` calls the leaves, where there are several."""
+    annotation: Any = None
+    """The type of what `to_saved` gives; by default, the field's own."""
 
     @classmethod
     @abstractmethod
@@ -77,12 +79,20 @@ class FieldType(ABC):
         """A buffer as a reader gets it."""
         return value
 
+    def to_saved(self, value: Any) -> Any:
+        """Its object, as values that a save can hold."""
+        return value
+
+    def from_saved(self, saved: Any) -> Any:
+        return saved
+
 
 def field_type_for(annotation: Any) -> FieldType:
-    for kind in FieldType.__subclasses__():
-        if found := kind.recognise(annotation):
-            return found
-    return ObjectField(annotation)
+    recognised = (kind.recognise(annotation) for kind in FieldType.__subclasses__())
+    found = next(filter(None, recognised), None) or ObjectField(annotation)
+    if found.annotation is None:
+        found.annotation = annotation
+    return found
 
 
 def _unmarked(annotation: Any) -> Any:
@@ -263,6 +273,7 @@ class ArrayField(FieldType):
     """
 
     dtypes = (np.int64,) * (2 + MAX_DIMENSIONS)
+    annotation = np.ndarray
     has_object = True
     is_buffer = True
 

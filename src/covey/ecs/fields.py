@@ -29,7 +29,7 @@ class FieldOptions:
     range: tuple[float, float] | None = None
     tooltip: str | None = None
     transient: bool = False
-    was: str | None = None
+    was: tuple[str, ...] = ()
 
     @property
     def has_default(self) -> bool:
@@ -43,12 +43,12 @@ def field(
     range: tuple[float, float] | None = None,
     tooltip: str | None = None,
     transient: bool = False,
-    was: str | None = None,
+    was: str | tuple[str, ...] | None = None,
 ) -> Any:
     """Declare a field with more than a default.
 
-    `range`, `tooltip` and `was` (an earlier name) describe the field to tools, and restrict
-    nothing. A `transient` field is left out of the world's checksum.
+    `range` and `tooltip` describe the field to tools, and restrict nothing. A `transient` field
+    is left out of scenes, saves and the checksum. `was` is its name in older files, or a tuple.
     """
     if default is not MISSING and default_factory is not None:
         raise TypeError("field() takes default or default_factory, not both.")
@@ -56,4 +56,7 @@ def field(
         raise TypeError(f"default_factory must be callable. Write default={default_factory!r}.")
     if range is not None and not (len(range) == 2 and range[0] <= range[1]):
         raise ValueError(f"range is (lowest, highest), not {range!r}.")
-    return FieldOptions(default, default_factory, range, tooltip, transient, was)
+    earlier = () if was is None else was if isinstance(was, tuple) else (was,)
+    if not all(isinstance(name, str) for name in earlier):
+        raise TypeError(f"was takes the field's earlier name, or a tuple of names, not {was!r}.")
+    return FieldOptions(default, default_factory, range, tooltip, transient, earlier)

@@ -5,16 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from covey.ecs._core import Record, leaf_values, values_with_handles
+from covey.ecs._core import leaf_values, values_with_handles
 from covey.ecs.handle import is_referenced
 from covey.ecs.world import World
 
 
 def held_handles(world: World, ids: set[int]) -> set[int]:
-    """Those of these ids that are in a column, a plain value, an event or a Python reference."""
-    loose = {number for number in ids if not is_referenced(number)}
+    """Those of these ids that are stored, or that a Python reference holds."""
+    referenced = set(filter(is_referenced, ids))
+    return referenced | stored_handles(world, ids - referenced)
+
+
+def stored_handles(world: World, ids: set[int]) -> set[int]:
+    """Those of these ids that are in a column, a plain value, an event or a snapshot."""
+    loose = set(ids)
     if loose:
-        loose.difference_update(_in_values(values_with_handles()))
+        loose.difference_update(_in_values())
     for column in _columns(world) if loose else ():
         # Neighbouring rows mostly have the same handle.
         loose.difference_update(np.unique(column[1:][column[1:] != column[:-1]]).tolist())
@@ -22,9 +28,9 @@ def held_handles(world: World, ids: set[int]) -> set[int]:
     return ids - loose
 
 
-def _in_values(values: list[Record]) -> Iterator[int]:
+def _in_values() -> Iterator[int]:
     """Resources, Locals and queued commands are among the plain values."""
-    for value in values:
+    for value in values_with_handles():
         leaves = leaf_values(value)
         for leaf in type(value).__schema__.handle_leaves:  # type: ignore[attr-defined]
             yield leaves[leaf.position]
@@ -34,9 +40,12 @@ def _columns(world: World) -> Iterator[np.ndarray[Any, Any]]:
     for cls, store in world._stores.items():
         for leaf in cls.__schema__.handle_leaves:  # type: ignore[attr-defined]
             yield from (part.column(leaf.position) for part in store.parts if len(part.table))
-    for kind, queue in world._event_queues.items():
-        schema = kind.__schema__  # type: ignore[attr-defined]
-        if schema.handle_leaves and (packed := queue.packed()):
-            for leaf in schema.handle_leaves:
-                count = len(packed) // schema.size
-                yield np.ndarray(count, np.int64, packed, leaf.offset, (schema.size,))
+    schemas = {queue: kind.__schema__ for kind, queue in world._event_queues.items()}
+    events = [(queue, queue.packed()) for queue, schema in schemas.items() if schema.handle_leaves]
+    for snapshot in list(world._snapshots):
+        yield from snapshot._handles()
+        events += snapshot._packed_events()
+    for queue, packed in events:
+        for leaf in schemas[queue].handle_leaves if packed and queue in schemas else ():
+            size = schemas[queue].size
+            yield np.ndarray(len(packed) // size, np.int64, packed, leaf.offset, (size,))

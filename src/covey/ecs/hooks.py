@@ -73,6 +73,15 @@ class Hooks:
                 self._announce_added(Entity(entity), hooked, errors)
         raise_first(errors)
 
+    def announce_all(self, ids: Any, errors: list[Exception]) -> None:
+        """Trigger OnAdd for all that these new entities have."""
+        world = self._world
+        heard = [cls for cls in world._stores if self._observers.are_listening((OnAdd, cls), None)]
+        if heard:
+            had = [(e, [c for c in heard if world.has(e, c)]) for e in map(Entity, ids.tolist())]
+            for entity, types in had:
+                self._announce_added(entity, types, errors)
+
     def take(self, entity: int, component: type[Component]) -> None:
         world, target = self._world, Entity(entity)
         if not world.is_alive(target):

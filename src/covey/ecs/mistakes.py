@@ -188,6 +188,21 @@ def replaced_resource(cls: type) -> Exception:
     )
 
 
+def reference_from_before_restore(cls: type) -> Exception:
+    return AccessError(
+        f"This {cls.__name__} was got before the world was restored or replaced, so its entity's "
+        "id may be another's now. Get it again."
+    )
+
+
+def same_name(name: str, first: type, second: type) -> Exception:
+    one, other = (f"{cls.__module__}.{cls.__qualname__}" for cls in (first, second))
+    return ValueError(
+        f"{one} and {other} are both called {name!r} in files. Give one another name in its class "
+        'line, as name="Other".'
+    )
+
+
 def too_many_entities() -> Exception:
     return OverflowError("A world holds at most 2,147,483,646 entities. Despawn some first.")
 

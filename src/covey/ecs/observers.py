@@ -11,9 +11,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeVar, get_args, get_origin
 
 from covey.ecs import mistakes
-from covey.ecs._core import CommandLog, Runner
+from covey.ecs._core import CommandLog, Cursor, Runner, running_system
 from covey.ecs.entity import Entity, EntityLike
+from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import ScheduleError, blame
+from covey.ecs.external import external
 from covey.ecs.record_type import is_record_type
 from covey.ecs.system import SystemFunction, name_of_system
 
@@ -42,20 +44,31 @@ class OnRemove(Generic[T]):
     entity: Entity
 
 
+class Terms(NamedTuple):
+    key: Any
+    handler: Callable[..., object]
+    entity: int | None
+    priority: float
+    owner: int | None
+    """The entity that it ends with. It comes and goes with that when a snapshot is restored."""
+
+
+@external
 class Subscription:
     """An observer. It lasts until `close()`, or the end of a `with` block or of its entity."""
 
-    def __init__(
-        self, runner: Runner, rank: tuple[float, int], forget: Callable[[Subscription], None]
-    ) -> None:
+    def __init__(self, observers: Observers, terms: Terms, runner: Runner, serial: int) -> None:
+        self._observers = observers
+        self._terms = terms
         self._runner: Runner | None = runner
-        self._rank = rank
-        self._forget = forget
+        self._rank = -terms.priority, serial
+        maker = running_system()
+        self._maker: Cursor | None = None if maker is None else maker.cursor
 
     def close(self) -> None:
         if self._runner is not None:
             self._runner = None
-            self._forget(self)
+            self._observers.unlist(self)
 
     def __enter__(self) -> Self:
         return self
@@ -83,18 +96,24 @@ class Owed(NamedTuple):
             log.calls[:0] = calls
 
 
-class Observers:
+class Observers(Rewindable):
     """A key is an Event class, or `(OnAdd, component)`, or `(OnRemove, component)`."""
 
     def __init__(self, world: World) -> None:
         self._world = world
         self._by_entity: dict[int | None, dict[Any, list[Subscription]]] = {None: {}}
+        self._owned: dict[int | None, dict[Subscription, None]] = {}
         self._serials = itertools.count()
         self._depth = 0
         self._is_unwinding = False
 
     def subscribe(
-        self, kind: Any, handler: Callable[..., object], entity: EntityLike | None, priority: float
+        self,
+        kind: Any,
+        handler: Callable[..., object],
+        entity: EntityLike | None,
+        priority: float,
+        owner: int | None = None,
     ) -> Subscription:
         key = _key_for(kind)
         if not isinstance(priority, (int, float)) or priority != priority:
@@ -102,17 +121,48 @@ class Observers:
         if entity is not None and self._world._has_ended(entity):
             raise mistakes.dead_entity(int(entity))
         self._world._check_idle()
+        target = None if entity is None else int(entity)
+        terms = Terms(key, handler, target, priority, owner or target)
+        made = Subscription(self, terms, self.runner_for(handler), next(self._serials))
+        self.enlist(made)
+        return made
+
+    def runner_for(self, handler: Callable[..., object]) -> Runner:
         system = SystemFunction(_as_system(handler), "observer", name_of_system(handler))
         runner = system.bind(self._world)
         runner.make_ready()
+        return runner
+
+    def enlist(self, subscription: Subscription) -> None:
+        key, _, entity, _, owner = subscription._terms
         if isinstance(key, tuple):
             self._world._hook(key[1])
-        if entity is not None:
-            self._world._watched.add(int(entity))
-        by_key = self._by_entity.setdefault(None if entity is None else int(entity), {})
-        listeners = by_key.setdefault(key, [])
-        listeners.append(Subscription(runner, (-priority, next(self._serials)), listeners.remove))
-        return listeners[-1]
+        self._world._watched.update({entity, owner} - {None})  # type: ignore[arg-type]
+        self._by_entity.setdefault(entity, {}).setdefault(key, []).append(subscription)
+        self._owned.setdefault(owner, {})[subscription] = None
+
+    def unlist(self, subscription: Subscription) -> None:
+        key, _, entity, _, owner = subscription._terms
+        self._by_entity[entity][key].remove(subscription)
+        del self._owned[owner][subscription]
+
+    def subscriptions(self) -> list[Subscription]:
+        return [each for owned in self._owned.values() for each in owned]
+
+    @property
+    def is_firing(self) -> bool:
+        return self._depth > 0
+
+    def capture(self) -> dict[Subscription, Runner | None]:
+        """One that belongs to no entity is part of the program, and stays as it is."""
+        return {each: each._runner for each in self.subscriptions() if each._terms.owner}
+
+    def rewind(self, captured: dict[Subscription, Runner | None] | None) -> None:
+        for entity in list(self._world._watched):
+            self.forget(entity)
+        for subscription, runner in (captured or {}).items():
+            subscription._runner = runner
+            self.enlist(subscription)
 
     def are_listening(self, key: Any, entity: int | None) -> bool:
         return bool(self._by_entity[None].get(key) or self._by_entity.get(entity, {}).get(key))
@@ -120,9 +170,11 @@ class Observers:
     def forget(self, entity: int) -> None:
         """End the subscriptions of an entity that has been despawned."""
         self._world._watched.discard(entity)
-        for listeners in self._by_entity.pop(entity, {}).values():
+        for listeners in (*self._by_entity.get(entity, {}).values(), self._owned.get(entity, ())):
             for subscription in list(listeners):
                 subscription.close()
+        self._by_entity.pop(entity, None)
+        self._owned.pop(entity, None)
 
     def fire(
         self,

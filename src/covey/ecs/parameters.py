@@ -253,6 +253,7 @@ class CommandsParameter(Parameter):
     def bind(self, world: World, cursor: Cursor) -> Argument:
         log = CommandLog(world, cursor)
         log.value = Commands(world, log, cursor)
+        world._hand_out_pools(world._owed_pools)
         return log
 
 

@@ -30,6 +30,8 @@ class RecordOptions:
     name: str = ""
     category: str | None = None
     frozen: bool = False
+    transient: bool = False
+    version: int = 1
 
 
 class RecordType(type):
@@ -76,7 +78,8 @@ class RecordType(type):
 def _read_class_line(cls: Any, line: dict[str, Any]) -> RecordOptions:
     inherited = getattr(getattr(cls, "__schema__", None), "options", RecordOptions())
     role = getattr(cls, "_role", None) if "_role" not in vars(cls) else None
-    allowed = ["name", "category", "frozen"] + (["storage", "requires"] * (role == "component"))
+    allowed = ["name", "category", "frozen", "transient", "version"]
+    allowed += ["storage", "requires"] * (role == "component")
     for option in line:
         if option not in allowed:
             raise TypeError(
@@ -86,6 +89,10 @@ def _read_class_line(cls: Any, line: dict[str, Any]) -> RecordOptions:
     storage = line.get("storage", inherited.storage or "table") if role == "component" else None
     if role == "component" and storage not in ("table", "sparse"):
         raise ValueError(f"The storage of {cls.__name__} is 'table' or 'sparse', not {storage!r}.")
+    if type(version := line.get("version", 1)) is not int or not 1 <= version < 1 << 31:
+        raise ValueError(
+            f"The version of {cls.__name__} is a whole number from 1, not {version!r}."
+        )
     requires = line.get("requires", ())
     requires = tuple(requires) if isinstance(requires, (tuple, list)) else (requires,)
     for required in requires:
@@ -104,6 +111,8 @@ def _read_class_line(cls: Any, line: dict[str, Any]) -> RecordOptions:
         line.get("name", cls.__name__),
         line.get("category", inherited.category),
         line.get("frozen", inherited.frozen),
+        line.get("transient", inherited.transient),
+        version,
     )
 
 

@@ -17,7 +17,13 @@ class Fields(Record, metaclass=RecordType):
     """Second names for single parts of vector fields, as `{"x": ("translation", 0)}`."""
 
     def __init_subclass__(
-        cls, *, name: str | None = None, category: str | None = None, frozen: bool = False
+        cls,
+        *,
+        name: str | None = None,
+        category: str | None = None,
+        frozen: bool = False,
+        transient: bool = False,
+        version: int = 1,
     ) -> None:
         """Tells type checkers what the class line takes. RecordType is what reads it."""
         super().__init_subclass__()
@@ -73,6 +79,8 @@ class Component(Fields):
         name: str | None = None,
         category: str | None = None,
         frozen: bool = False,
+        transient: bool = False,
+        version: int = 1,
     ) -> None:
         super().__init_subclass__()
 

@@ -77,6 +77,11 @@ class SystemFunction:
     def is_exclusive(self) -> bool:
         return any(isinstance(each, WorldParameter) for each in self.parameters.values())
 
+    @property
+    def namespace(self) -> dict[str, Any]:
+        """The globals of the module that it is defined in."""
+        return getattr(_plain_function(self.function), "__globals__", {})
+
     def claims(self) -> list[Claim]:
         own = [claim for parameter in self.parameters.values() for claim in parameter.claims()]
         return [claim_on_world(False), *own]

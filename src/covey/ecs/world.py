@@ -1,6 +1,7 @@
 """The World."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Concatenate, TypeVar, get_origin, overload
 from weakref import WeakSet
@@ -28,11 +29,14 @@ from covey.ecs.batches import Batch, Contents, checked_count, prepare_batch
 from covey.ecs.checksum import checksum
 from covey.ecs.columns import table_item
 from covey.ecs.entity import Entity, EntityLike
+from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import QueryError, ScheduleError, blame, raise_first
+from covey.ecs.external import external
 from covey.ecs.hooks import Hooks
 from covey.ecs.observers import Observers, Subscription
 from covey.ecs.query_spec import QuerySpec
 from covey.ecs.records import Component, Event, Fields
+from covey.ecs.snapshot import Snapshot
 from covey.ecs.system import SystemFunction, run_once
 
 A = TypeVar("A")
@@ -43,14 +47,20 @@ E = TypeVar("E")
 
 _MOST_ONE_OFFS = 1024
 
+PoolKey = tuple[str, int]
+"""A system's name, and which of the systems with that name it is."""
+Pool = tuple[bytes, int]
+"""The ids that are set aside for it, and how many it has taken."""
 
+
+@external
 class World(Storage):
     """Entities with their components, and resources and events. It works alone, with no app."""
 
     def __init__(self) -> None:
         self._slots: dict[type, ResourceSlot] = {}
         self._local_slots: WeakSet[ResourceSlot] = WeakSet()
-        self._event_queues: dict[type, EventQueue] = {}
+        self._event_queues: dict[type[Event], EventQueue] = {}
         self._queues: list[EventQueue] = []  # those, and the logs of removals
         self._matchers: dict[Any, Matcher] = {}  # by a spec's key, and by the arguments of query()
         self._observers = Observers(self)
@@ -60,6 +70,13 @@ class World(Storage):
         self._marker: Callable[[str], AbstractContextManager[Any]] = nullcontext  # for a profiler
         self._schedule_runner: Callable[[Any], None] | None = None
         self._extensions: dict[type, Any] = {}  # what higher layers keep per world, by its class
+        self._rewindables: list[Rewindable] = [self._observers]
+        self._snapshots: WeakSet[Snapshot] = WeakSet()
+        self._owed_pools: dict[
+            PoolKey, Pool
+        ] = {}  # from a save, for systems that are not bound yet
+        self._systems: Callable[[], Iterable[SystemFunction]] = tuple  # those of its app
+        self._layout = 0  # rises when a reload replaces a class, which voids the snapshots
 
     def __repr__(self) -> str:
         return f"<World of {len(self)} entities>"
@@ -211,6 +228,19 @@ class World(Storage):
             raise ScheduleError("This world has no App, and so no schedules. Use run_system.")
         self._schedule_runner(schedule)
 
+    def snapshot(self) -> Snapshot:
+        """A copy of all that decides later frames, for `restore`."""
+        return Snapshot(self)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go back, or forward, to a snapshot of this world.
+
+        It cancels coroutines, voids references, fires no observer, and raises `epoch`.
+        """
+        if not isinstance(snapshot, Snapshot):
+            raise mistakes.wrong_type("restore", "what snapshot() returned", snapshot)
+        snapshot._restore(self)
+
     def checksum(self) -> str:
         """A digest, in hex, of the entities, their components and the `Resource`s."""
         return checksum(self, [slot.value for slot in self._slots.values()])
@@ -239,9 +269,29 @@ class World(Storage):
                 errors.append(error)
         raise_first(errors)
 
+    def _logs_by_key(self) -> dict[PoolKey, CommandLog]:
+        counts: Counter[str] = Counter()
+        found = {}
+        for log in self._logs:
+            found[log.cursor.name, counts[log.cursor.name]] = log
+            counts[log.cursor.name] += 1
+        return found
+
+    def _pools(self) -> dict[PoolKey, Pool]:
+        return {key: log.state()[:2] for key, log in self._logs_by_key().items()} | self._owed_pools
+
+    def _hand_out_pools(self, pools: dict[PoolKey, Pool]) -> None:
+        """With a saved world's pools, systems spawn the ids that they would have there."""
+        self._owed_pools = pools
+        for key, log in self._logs_by_key().items() if pools else ():
+            if key in pools:
+                log.set_state(*pools.pop(key))
+
     def _extension(self, kind: type[A]) -> A:
         if kind not in self._extensions:
-            self._extensions[kind] = kind()
+            made = self._extensions[kind] = kind()
+            if isinstance(made, Rewindable):
+                self._rewindables.append(made)
         extension: A = self._extensions[kind]
         return extension
 

@@ -24,7 +24,7 @@ A = TypeVar("A", bound=enum.Enum)
 _VALUE, _HELD, _PRESSED, _RELEASED = range(4)
 
 
-class Actions(Resource, Generic[A]):
+class Actions(Resource, Generic[A], transient=True):
     """The state of each member of an Enum of yours. Take it as `Res[Actions[Act]]`."""
 
     _states: Array[np.float64]

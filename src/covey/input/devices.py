@@ -39,7 +39,7 @@ _AXIS_BUTTONS = {
 }
 
 
-class InputHistory(Resource):
+class InputHistory(Resource, transient=True):
     """What the input systems remember from frame to frame."""
 
     bulletin: Bulletin[Switch] = field(default_factory=Bulletin)

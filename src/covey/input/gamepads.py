@@ -18,7 +18,7 @@ _HELD, _PRESSED, _RELEASED = range(3)
 _ANY = MOST_PADS  # The last row of each array stands for all pads together.
 
 
-class Gamepads(Resource):
+class Gamepads(Resource, transient=True):
     """All gamepads, numbered from 0. Without a `pad`, a method answers for any of them."""
 
     dead_zone: float = field(default=0.15, range=(0.0, 0.9))

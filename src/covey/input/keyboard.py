@@ -13,7 +13,7 @@ from covey.input.queue import ADD_THE_PLUGIN
 _WORD = 63  # The keys fill two integers, whose sign bits stay clear.
 
 
-class Keyboard(Resource):
+class Keyboard(Resource, transient=True):
     """The keys, and the text that they typed. "Just" is this frame, or this fixed step."""
 
     text: str = ""

@@ -8,7 +8,7 @@ from covey.input.queue import ADD_THE_PLUGIN
 from covey.math.vectors import Vec2
 
 
-class Mouse(Resource):
+class Mouse(Resource, transient=True):
     """The cursor, the buttons and the wheel. "Just" is this frame, or this fixed step."""
 
     position: Vec2 = Vec2(0.0, 0.0)

@@ -7,6 +7,7 @@ from numbers import Real
 from typing import Any, ClassVar, TypeAlias
 
 from covey.ecs import mistakes
+from covey.ecs.external import external
 from covey.ecs.fields import field
 from covey.ecs.records import Resource
 from covey.input.controls import Button, PadAxis, PadButton, checked_pad, control_named, name_of
@@ -30,6 +31,7 @@ _METHODS = (
 )
 
 
+@external
 class InputQueue(Resource):
     """What has happened since the last frame began. The next frame applies it, in order."""
 

@@ -2,10 +2,13 @@
 
 import logging
 
+from covey.ecs.external import external
+
 _log = logging.getLogger("covey")
 _MOST = 1000
 
 
+@external
 class Complaints:
     def __init__(self) -> None:
         self._said: set[str] = set()

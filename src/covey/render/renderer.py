@@ -3,6 +3,7 @@
 from functools import partial
 
 from covey.app.app import App
+from covey.ecs.external import external
 from covey.ecs.world import World
 from covey.render.frame import RenderFrame, View
 from covey.render.gpu import GpuError, shared_gpu
@@ -23,6 +24,7 @@ from covey.window import Window, WindowError
 from covey.window.native import NativeWindow
 
 
+@external
 class Renderer:
     """A frame that nobody would see is not drawn, so a headless game needs no graphics device."""
 

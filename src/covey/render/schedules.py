@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from covey.ecs.external import external
 from covey.ecs.world import World
 from covey.render.frame import RenderFrame
 from covey.schedule.labels import Schedule
@@ -21,6 +22,7 @@ RenderFinish = Schedule("RenderFinish", every_mode=True)
 """The commands have been submitted. The window is shown the frame when it ends."""
 
 
+@external
 @dataclass(frozen=True)
 class RenderWorld:
     """A resource of the game's world, through which systems in Extract reach the other."""

@@ -9,6 +9,7 @@ from covey.ecs._core import Argument, Cursor
 from covey.ecs.access import Claim
 from covey.ecs.annotations import unwrap
 from covey.ecs.errors import ScheduleError
+from covey.ecs.external import external
 from covey.ecs.parameters import Parameter
 from covey.ecs.query_spec import Mark
 from covey.ecs.scopes import remember_names
@@ -20,6 +21,7 @@ Attached: TypeAlias = Annotated[T, Mark.ATTACHED]
 """The app's instance of a System class. The two systems never run at the same time."""
 
 
+@external
 class System:
     """A system with state and a lifetime. Override any of the four hooks.
 

@@ -11,6 +11,7 @@ from covey.ecs import mistakes
 from covey.ecs._core import running_system
 from covey.ecs.entity import Entity
 from covey.ecs.errors import AccessError, ScheduleError
+from covey.ecs.external import external
 from covey.ecs.records import Component
 from covey.schedule.time import Time
 
@@ -21,6 +22,7 @@ _NEXT_RUN = object()
 _stepping = threading.local()
 
 
+@external
 class CoroutineHandle:
     """A coroutine that was started.
 

@@ -9,7 +9,9 @@ from covey.ecs import mistakes
 from covey.ecs._core import Argument, Cursor, Runner, running_system
 from covey.ecs.access import Claim
 from covey.ecs.entity import Entity, EntityLike
+from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import ScheduleError, blame, raise_first
+from covey.ecs.external import external
 from covey.ecs.parameters import Parameter
 from covey.ecs.world import World
 from covey.schedule.coroutine_handle import CoroutineHandle
@@ -50,7 +52,7 @@ def _tried(handle: CoroutineHandle, action: Callable[[], Any], errors: list[Exce
         return None
 
 
-class AllCoroutines:
+class AllCoroutines(Rewindable):
     """The coroutines of one world."""
 
     def __init__(self) -> None:
@@ -76,6 +78,22 @@ class AllCoroutines:
         _apply_commands(handles, errors)
         raise_first(errors)
 
+    def running(self) -> list[CoroutineHandle]:
+        return [each for driver in self.drivers for each in reversed(driver.handles.values())]
+
+    def cancel(self, handles: list[CoroutineHandle], errors: list[Exception]) -> None:
+        for handle in handles:
+            _tried(handle, handle.cancel, errors)
+            handle._owner._forget(handle)
+
+    def end_epoch(self, errors: list[Exception]) -> None:
+        was_closed, self.is_closed = self.is_closed, True  # A `finally` may start another.
+        waiting, self.cancelled = self.cancelled, []
+        for handle in waiting:
+            _tried(handle, handle._close, errors)
+        self.cancel(self.running(), errors)
+        self.is_closed = was_closed
+
     def close_all(self) -> None:
         self.is_closed = True
         for driver in self.drivers:
@@ -93,6 +111,7 @@ def _apply_commands(handles: Iterable[CoroutineHandle], errors: list[Exception])
                 errors.append(error)
 
 
+@external
 class Coroutines:
     """Starts coroutines for one system. They run right after its body, under its access."""
 

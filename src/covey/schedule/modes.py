@@ -2,7 +2,10 @@
 
 import enum
 
+from covey.ecs.external import external
 
+
+@external
 class Mode(enum.Flag):
     """What an app is doing. A system runs in the modes that it names, and by default in PLAY."""
 

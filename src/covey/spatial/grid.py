@@ -31,6 +31,7 @@ class CellsField(FieldType):
     dtypes = (np.int64,)
     has_object = True
     is_buffer = True
+    annotation = object
 
     @classmethod
     def recognise(cls, annotation: Any) -> Self | None:
@@ -46,6 +47,23 @@ class CellsField(FieldType):
 
     def duplicate(self, value: Any) -> Any:
         return copy.copy(value)
+
+    def to_saved(self, value: Any) -> Any:
+        """The entities are set apart, so that loading can give them their new ids."""
+        if len(recipe := value.__reduce__()) < 3:
+            return None
+        cell_size, dimensions, points, extents, sorted_count = recipe[2]
+        entities = list(map(Entity, np.frombuffer(points, np.int64)[::4].tolist()))
+        return entities, cell_size, dimensions, points, extents, sorted_count
+
+    def from_saved(self, saved: Any) -> Any:
+        cells = Cells()
+        if saved is not None:
+            entities, cell_size, dimensions, points, *rest = saved
+            table = np.frombuffer(points, np.int64).copy()
+            table[::4] = entities
+            cells.__setstate__((cell_size, dimensions, table.tobytes(), *rest))
+        return cells
 
 
 class Grid(Resource):

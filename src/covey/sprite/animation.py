@@ -5,6 +5,7 @@ from covey.assets.plugin import AssetPlugin
 from covey.assets.server import AssetServer
 from covey.ecs._core import EventWriter, Query
 from covey.ecs.entity import Entity
+from covey.ecs.external import external
 from covey.ecs.fields import field, i32
 from covey.ecs.parameters import Local, Res
 from covey.ecs.query_spec import Mut
@@ -46,12 +47,20 @@ class AnimationFinished(Event):
     entity: Entity
 
 
+@external
+class Player:
+    """It only remembers sheets."""
+
+    def __init__(self) -> None:
+        self.advance = Playback().advance
+
+
 def animate_sprites(
     animated: Query[tuple[Mut[Animation], Mut[Sprite]]],
     time: Res[Time],
     server: Res[AssetServer],
     finished: EventWriter[AnimationFinished],
-    playback: Local[Playback],
+    playback: Local[Player],
 ) -> None:
     """Advance each Animation, and set the `frame` of its Sprite."""
     if not len(animated):

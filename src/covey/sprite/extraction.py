@@ -3,6 +3,7 @@
 from typing import Any
 
 from covey.ecs._core import Query
+from covey.ecs.epochs import Rewindable
 from covey.ecs.parameters import Res
 from covey.ecs.world import World
 from covey.render.schedules import RenderWorld
@@ -30,6 +31,17 @@ def drop_outdated(lookup: Lookup[Any], source: Source, *, everything: bool = Fal
     for key in list(lookup.keys() - {0}) if everything else lookup.outdated():
         lookup.forget(key)
         source.is_stale = True
+
+
+class Rewinding(Rewindable):
+    """A new epoch has rewound the stamps, so they do not tell what it has changed."""
+
+    def __init__(self, drawing: World) -> None:
+        self._drawing = drawing
+
+    def rewind(self, captured: object) -> None:
+        if self._drawing.has_resource(Painter):
+            self._drawing.resource(Painter).batch.mark_stale()
 
 
 def extract_sprites(

@@ -4,6 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from covey.ecs.external import external
 from covey.ecs.fields import Array, field
 from covey.ecs.parameters import ResMut
 from covey.ecs.records import Resource
@@ -20,6 +21,7 @@ def _new_shapes() -> Array[np.float64]:
     return np.zeros((2, FIRST_CAPACITY, 10), np.float64)
 
 
+@external
 class Gizmos(Resource):
     """Outlines in the world, over all else, that last for this frame or this fixed step.
 

@@ -14,7 +14,7 @@ from covey.schedule.options import SystemSet
 from covey.sprite import gizmos
 from covey.sprite.animation import add_animation
 from covey.sprite.components import Circle, Line, Rectangle, Sprite
-from covey.sprite.extraction import extract_sprites, track_changes
+from covey.sprite.extraction import Rewinding, extract_sprites, track_changes
 from covey.sprite.gizmos import Gizmos
 from covey.sprite.material import Material
 from covey.sprite.painter import Painter, draw_background, draw_sprites, prepare_sprites
@@ -40,6 +40,7 @@ class SpritePlugin:
             world.insert_resource(Painter(world.resource(Gpu), world.resource(Textures), server))
 
         drawing = app.sub_app("render")
+        app.world._rewindables.append(Rewinding(drawing.world))
         drawing.add_systems(RenderStartup, start_painter, in_set=START_PAINTER)
         drawing.add_systems(RenderBegin, prepare_sprites)
         drawing.add_systems(Render, draw_background, before=draw_sprites, order=-1000)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from covey.ecs.external import external
 from covey.input.queue import InputQueue
 from covey.window import monitors
 from covey.window.errors import WindowError
@@ -28,6 +29,7 @@ class WindowHooks:
     """Called before the window is destroyed, last first; also after an opening was called off."""
 
 
+@external
 class NativeWindow:
     """A resource while the window is open."""
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from covey.app.app import App
 from covey.app.exit import AppExit
 from covey.ecs._core import EventWriter
+from covey.ecs.external import external
 from covey.ecs.fields import field
 from covey.ecs.parameters import Res, ResMut
 from covey.ecs.records import Resource
@@ -16,6 +17,7 @@ from covey.window.runner import run_in_window
 from covey.window.window import CloseRequested, Window, WindowResized, is_size, mistake_in
 
 
+@external
 class WindowHistory(Resource):
     exit_on_close: bool = field(transient=True)
     size: tuple[float, float, float] = field(transient=True)

@@ -2,12 +2,14 @@
 
 from typing import ClassVar
 
+from covey.ecs.external import external
 from covey.ecs.fields import field
 from covey.ecs.records import Event, Resource
 
 LONGEST_SIDE = 16384
 
 
+@external
 class Window(Resource):
     """The game's window. Write a field, and the real one follows by the next frame."""
 

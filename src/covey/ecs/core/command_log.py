@@ -18,7 +18,7 @@ if not cython.compiled:
     from .entities import location_of, reserve_id
     from .executor import Task
     from .job import has_pooled_id, take_id
-    from .memory import append_bytes
+    from .memory import append_bytes, bytes_of, refill
     from .record import Record, blank
     from .runner import Argument, Cursor
     from .storage import Storage
@@ -36,8 +36,9 @@ class CommandLog(Argument):
     """
 
     calls = cython.declare(list, visibility="readonly")
+    cursor = cython.declare(Cursor, visibility="readonly")
     world: Storage
-    cursor: Cursor
+    __weakref__: object
     log: Log
     bundles: list
     constants: list
@@ -49,6 +50,7 @@ class CommandLog(Argument):
         self.calls = []
         self.log.index = cython.address(world.index)
         self.address = cython.address(self.log)
+        world._logs[self] = None
 
     def __dealloc__(self):
         free(self.log.commands.data)
@@ -59,6 +61,29 @@ class CommandLog(Argument):
         errors: list = []
         self.flush(errors)
         return errors
+
+    def state(self) -> tuple:
+        """Its pool of ids, how many it has taken, and the commands that wait."""
+        pool: bytes = bytes_of(cython.address(self.log.pool))
+        return pool, self.log.taken, bytes_of(cython.address(self.log.commands)), self.calls[:]
+
+    def set_state(
+        self, pool: bytes = b"", taken: int64_t = 0, packed: bytes = b"", calls: object = ()
+    ) -> None:
+        """The ids that it held are not given back: the allocator is being replaced as well."""
+        refill(cython.address(self.log.pool), pool)
+        refill(cython.address(self.log.commands), packed)
+        self.log.taken, self.calls[:] = taken, calls
+
+    def retire(self) -> None:
+        """Drop its commands and give back its ids, since its system has been removed."""
+        self.flush(None)
+        pool: pointer[int64_t] = cast(pointer[int64_t], self.log.pool.data)
+        at: int64_t
+        for at in range(self.log.taken, self.log.pool.size // 8):
+            self.world.release(pool[at])
+        self.set_state()
+        self.world._logs.pop(self, None)
 
     def reserve(self) -> object:
         """The id for a spawn command."""
@@ -129,8 +154,9 @@ class CommandLog(Argument):
         self.calls.clear()
         self.log.commands = Bytes(NULL, 0, 0)
         offset: int64_t = 0
+        epoch: int64_t = self.world.epoch  # After a restore, the ids in the rest mean nothing.
         try:
-            while offset < packed.size:
+            while offset < packed.size and self.world.epoch == epoch:
                 command: pointer[Command] = cast(pointer[Command], packed.data + offset)
                 offset += self.size_of(command)
                 if errors is None:
@@ -147,6 +173,8 @@ class CommandLog(Argument):
             else:
                 free(packed.data)
         for function, arguments, reserved in calls:
+            if self.world.epoch != epoch:
+                return 0
             if errors is None:
                 self.world._release(reserved)
                 continue
@@ -154,8 +182,8 @@ class CommandLog(Argument):
                 function(*arguments)
             except Exception as error:
                 keep_error(error, errors)
-        if errors is not None and self.calls:  # `commands.run` queued more.
-            self.flush(errors)
+        if errors is not None and self.calls and self.world.epoch == epoch:
+            self.flush(errors)  # `commands.run` has queued more.
         return 0
 
     @cython.cfunc

@@ -15,7 +15,7 @@ from covey.ecs.entity import Entity
 if not cython.compiled:
     from .entities import entity_id
     from .job import open_removals
-    from .memory import append_bytes
+    from .memory import append_bytes, bytes_of, refill
     from .record import Record, blank
     from .runner import Argument, Cursor
     from .schema import Schema
@@ -61,7 +61,19 @@ class EventQueue:
 
     def packed(self) -> bytes:
         """A copy of the events that are kept."""
-        return self.queue.items.data[: self.queue.items.size] if self.queue.items.size else b""
+        return bytes_of(cython.address(self.queue.items))
+
+    def state(self) -> tuple:
+        """All that it holds. The last item has the events' objects, which are not copied."""
+        ends = self.end_of_last_frame, self.end_before_step, self.end_stepped
+        return self.packed(), self.queue.first, ends, dict(self.objects)
+
+    def set_state(
+        self, packed: bytes = b"", first: int64_t = 0, ends: tuple = (0, 0, 0), objects: object = ()
+    ) -> None:
+        refill(cython.address(self.queue.items), packed)
+        self.queue.first, self.objects = first, dict(objects)
+        self.end_of_last_frame, self.end_before_step, self.end_stepped = ends
 
     def begin_step(self) -> None:
         self.end_before_step = self.end()
@@ -102,7 +114,7 @@ class EventQueue:
     @cython.cfunc
     def place(self, number: int64_t, cursor: Cursor) -> p_char:
         self.world.check_access(cursor)
-        if number < self.queue.first:
+        if not self.queue.first <= number < self.end():
             raise mistakes.loop_outlived()
         return self.queue.items.data + (number - self.queue.first) * self.queue.item_size
 
@@ -129,6 +141,7 @@ class Channel:
     queue: EventQueue
     cursor: Cursor
     reader: Reader
+    __weakref__: object
 
     def __cinit__(self, queue: object = None, cursor: object = None):
         if not isinstance(queue, EventQueue):
@@ -136,6 +149,15 @@ class Channel:
         self.queue = queue
         self.cursor = cursor
         self.reader.queue = cython.address(self.queue.queue)
+        self.queue.world._channels.add(self)
+
+    @property
+    def _position(self) -> tuple:
+        return self.reader.next, self.reader.stop
+
+    @_position.setter
+    def _position(self, position: tuple) -> None:
+        self.reader.next, self.reader.stop = position
 
     @classmethod
     def __class_getitem__(cls, argument: object) -> object:

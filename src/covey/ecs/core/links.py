@@ -36,7 +36,8 @@ class Links:
         self.index = cython.address(world.index)
         self.memory = np.zeros(0, np.uint8)
 
-    def link(self, child: int64_t, parent: int64_t) -> None:
+    @cython.ccall
+    def link(self, child: int64_t, parent: int64_t):
         """Make it the last child, unless it is a child of this parent already."""
         self.world.living(child)
         self.world.living(parent)
@@ -72,6 +73,34 @@ class Links:
         else:
             links[links[own].previous].next = links[own].next
         links[own].parent = links[own].next = links[own].previous = 0
+
+    def link_all(self, children: object, parents: object) -> None:
+        child: pointer[int64_t] = cast(pointer[int64_t], address_of(children))
+        parent: pointer[int64_t] = cast(pointer[int64_t], address_of(parents))
+        at: int64_t
+        for at in range(len(children)):
+            self.link(child[at], parent[at])
+
+    def in_order(self) -> object:
+        """Every entity that has a parent, with siblings in their order."""
+        ids = np.empty(self.index.link_count, np.int64)
+        place: pointer[int64_t] = cast(pointer[int64_t], address_of(ids))
+        count: int64_t = 0
+        parent: int64_t
+        for parent in range(self.index.link_count):
+            child: int32_t = self.index.links[parent].first_child
+            while child != 0:
+                place[count] = cast(int64_t, self.index.locations[child].generation) << 32 | child
+                child = self.index.links[child].next
+                count += 1
+        return ids[:count]
+
+    def state(self) -> object:
+        return self.memory[: self.index.issued * sizeof(Link)].copy()
+
+    def set_state(self, state: object = ()) -> None:
+        self.memory[: len(state)] = state
+        self.memory[len(state) :] = 0
 
     def children(self, parent: int64_t) -> list:
         found: list = []

@@ -27,11 +27,15 @@ class Lookup:
     _stores = cython.declare(dict, visibility="readonly")  # class -> Store
     _tables = cython.declare(list, visibility="readonly")  # by number; 0 is not a table
     _cursors = cython.declare(object, visibility="readonly")
+    _channels = cython.declare(object, visibility="readonly")
+    _logs = cython.declare(object, visibility="readonly")
+    epoch = cython.declare(int64_t, visibility="readonly")
     index: Index
     sparse_stores: list
     no_components: Bundle
     tick: uint32_t  # later than any tick that a system was given
     version: int64_t  # rises whenever a row may have moved
+    first_version: int64_t  # of this epoch
     tracked_count: int64_t
     open_loops: int64_t
     loop_epoch: int64_t  # loops of an earlier epoch were ended by force
@@ -42,7 +46,8 @@ class Lookup:
     def __cinit__(self, *args: object, **kwargs: object):
         self._stores = {}
         self._tables = [None]
-        self._cursors = weakref.WeakSet()
+        self._cursors, self._channels = weakref.WeakSet(), weakref.WeakSet()
+        self._logs = weakref.WeakKeyDictionary()  # as a set that keeps its order
         self.index.issued = 1
         self.sparse_stores = []
         self.late_tracking = []
@@ -219,6 +224,8 @@ class Lookup:
     @cython.exceptval(-1)
     def follow(self, record: Record) -> cython.int:
         """Point a reference at where its component is now."""
+        if record.version < self.first_version:
+            raise mistakes.reference_from_before_restore(record.schema.cls)
         store: Store = cast(Part, record.columns.part).store
         columns: pointer[Columns] = self.find(record.entity, store, cython.address(record.row))
         if columns == NULL:

@@ -78,6 +78,9 @@ class Matcher:
         free(self.matches.tests)
         free(self.matches.drivers)
 
+    def forget_tables(self) -> None:
+        self.tables_seen, self.matches.count = 1, 0
+
     @cython.cfunc
     @cython.inline
     def refresh(self) -> cython.int:

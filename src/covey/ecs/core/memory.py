@@ -8,6 +8,7 @@ from cython.cimports.covey.ecs.core.layout import Bytes
 from cython.cimports.cpython.buffer import PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cython.cimports.libc.stdint import int64_t
 from cython.cimports.libc.stdlib import realloc
+from cython.cimports.libc.string import memcpy
 
 
 @cython.cfunc
@@ -66,3 +67,19 @@ def append_bytes(buffer: pointer[Bytes], size: int64_t) -> p_char:
         buffer.capacity = capacity
     buffer.size += size
     return buffer.data + buffer.size - size
+
+
+@cython.cfunc
+def bytes_of(buffer: pointer[Bytes]) -> bytes:
+    return buffer.data[: buffer.size] if buffer.size else b""
+
+
+@cython.cfunc
+def refill(buffer: pointer[Bytes], content: bytes) -> cython.int:
+    buffer.size = 0
+    if content:
+        place: p_char = append_bytes(buffer, len(content))
+        if place == NULL:
+            raise MemoryError()
+        memcpy(place, cast(p_char, content), len(content))
+    return 0

@@ -378,6 +378,16 @@ def from_values(cls: object, values: list) -> Record:
     return record
 
 
+def assign(record: Record, name: str, value: object) -> None:
+    """Write a field, also of a frozen record."""
+    record.write(record.schema.by_name[name], value)
+
+
+def place_of(record: Record) -> tuple:
+    """The world and the entity of a reference; or None and 0."""
+    return record.world, record.entity
+
+
 def leaf_values(record: Record) -> tuple:
     """The value of each leaf, in order."""
     copy: Record = record.plain_copy()

@@ -150,7 +150,8 @@ class Storage(Structure):
         """Spawn reserved ids. Per type, `contents` has its leaves and its object columns."""
         was_collecting: cython.bint = pause_collector()
         try:
-            self.write_rows(ids, self.bundle_of_types(types), contents)
+            move = self.move_for(self._tables[1], self.bundle_of_types(types))
+            self.write_rows(ids, move, contents)
         finally:
             resume_collector(was_collecting)
 

@@ -49,16 +49,24 @@ class Structure(Lookup):
     def table_for(self, stores: list) -> Table:
         key = frozenset(stores)
         table: Table = self.table_of.get(key)
-        part: Part
         if table is None:
-            table = Table(0, stores)
-            table.number = len(self._tables)
-            self._tables.append(table)
-            self.setup += 1
-            self.table_of[key] = table
-            for part in table.parts:
-                part.store.parts.append(part)
+            table = self.table_of[key] = Table(0, stores)
+        if table.number == 0:
+            self.enlist(table)
         return table
+
+    @cython.final
+    @cython.cfunc
+    def enlist(self, table: Table) -> cython.int:
+        part: Part
+        for part in table.parts:
+            if part.store.tracked:
+                part.fit_stamps(table.capacity)
+            part.store.parts.append(part)
+        table.number = len(self._tables)
+        self._tables.append(table)
+        self.setup += 1
+        return 0
 
     @cython.final
     @cython.cfunc
@@ -122,6 +130,23 @@ class Structure(Lookup):
         self.births = widened(self.births, size + 1)
         self.index.births = cast(pointer[uint32_t], address_of(self.births))
         return 0
+
+    @property
+    def _births(self) -> object:
+        """By index, each entity's place in the order of spawning; or None, if that is not kept."""
+        return self.births
+
+    @property
+    def _born(self) -> int:
+        return self.index.born
+
+    @_born.setter
+    def _born(self, born: uint32_t) -> None:
+        self.index.born = born
+
+    @property
+    def _issued(self) -> int:
+        return self.index.issued
 
     def _keep_births(self) -> None:
         """Record the order of spawning from now on. Entities that exist count by their indices."""
@@ -279,10 +304,9 @@ class Structure(Lookup):
     @cython.final
     @cython.cfunc
     @cython.exceptval(-1)
-    def write_rows(self, ids: object, bundle: Bundle, contents: list) -> cython.int:
+    def write_rows(self, ids: object, move: Move, contents: list) -> cython.int:
         count: int64_t = len(ids)
         entities: pointer[int64_t] = cast(pointer[int64_t], address_of(ids))
-        move: Move = self.move_for(self._tables[1], bundle)
         part: Part
         position: int64_t
         self.check_structure("spawn")
@@ -292,24 +316,35 @@ class Structure(Lookup):
         locations: pointer[Location] = self.index.locations
         number: int32_t = move.target.number
         for position in range(count):
-            locations[cast(uint32_t, entities[position])].table = number
-            locations[cast(uint32_t, entities[position])].row = cast(int32_t, start + position)
+            locations[cast(uint32_t, entities[position])] = Location(
+                cast(uint32_t, entities[position] >> 32), number, cast(int32_t, start + position)
+            )
         memcpy(move.target.rows.entities + start, entities, count * sizeof(int64_t))
         move.target.rows.count += count
         self.count += count
         self.note_births(entities, count)
         self.version += 1
-        for part, (leaves, objects) in zip(move.written, contents, strict=True):
-            first: int64_t = start
-            if part.sparse is not None:
-                first = part.table.rows.count
-                for position in range(count):
-                    self.place_sparse_row(entities[position], part)
-            for position in range(len(leaves)):
-                part.column(position)[first:] = leaves[position]
-            for position in range(len(objects)):
-                part.objects[position].extend(objects[position])
-            part.stamp_rows(first, first + count, self.tick, True)
+        for part, own in zip(move.written, contents, strict=True):
+            self.write_part(part, ids, own)
+        return 0
+
+    @cython.final
+    @cython.cfunc
+    @cython.exceptval(-1)
+    def write_part(self, part: Part, ids: object, contents: object) -> cython.int:
+        """Fill its last rows, which a sparse set has room for, and any other table has."""
+        count: int64_t = len(ids)
+        entities: pointer[int64_t] = cast(pointer[int64_t], address_of(ids))
+        position: int64_t
+        for position in range(count if part.sparse is not None else 0):
+            self.place_sparse_row(entities[position], part)
+        first: int64_t = part.table.rows.count - count
+        leaves, objects = contents
+        for position in range(len(leaves)):
+            part.column(position)[first:] = leaves[position]
+        for position in range(len(objects)):
+            part.objects[position].extend(objects[position])
+        part.stamp_rows(first, first + count, self.tick, True)
         return 0
 
     @cython.final

@@ -48,6 +48,10 @@ class Part:
     def __dealloc__(self):
         free(self.columns)
 
+    @property
+    def component(self) -> object:
+        return self.schema.cls
+
     def column(self, position: cython.int) -> object:
         """A NumPy view of one leaf."""
         leaf: Leaf = self.schema.leaves[position]
@@ -138,11 +142,11 @@ class Table:
     """Rows of entities that have the same table-stored types, or the rows of one sparse set."""
 
     types = cython.declare(frozenset, visibility="readonly")
-    number: int32_t
+    parts = cython.declare(list, visibility="readonly")
+    number: int32_t  # 0 for a sparse set, and while it is dormant
     rows: Rows
     capacity: int64_t
     block: object  # all columns; views of it keep it alive when the table moves on to a larger one
-    parts: list
     part_of: dict  # Store -> Part
     inserts: dict  # Bundle -> Move
     removes: dict  # Store -> Move

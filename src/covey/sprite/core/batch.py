@@ -69,6 +69,9 @@ class Source:
             if number == len(self.tables):
                 self.tables.append([])
             self.sync_table(query.pointers + number * query.stride, self.tables[number])
+        while len(self.tables) > query.count:  # Restoring a snapshot has taken tables away.
+            for number in self.tables.pop():
+                self.batch.free_block(number)
         self.is_stale, self.looks = False, None
 
     @cython.cfunc

@@ -1,0 +1,57 @@
+"""An epoch ends when all of a world's contents are replaced, by a snapshot or by a save."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from covey.ecs._core import Table, begin_epoch
+from covey.ecs.errors import AccessError, raise_first
+
+if TYPE_CHECKING:
+    from covey.ecs.world import World
+
+
+class Rewindable:
+    """State that is kept beside a world, and has to go back with it. See `World._rewindables`."""
+
+    def capture(self) -> Any:
+        return None
+
+    def end_epoch(self, errors: list[Exception]) -> None:
+        """The world is still as it was. Users' code may run, and its exceptions go to `errors`."""
+
+    def rewind(self, captured: Any) -> None:
+        """The world is as it will be. It gets None if nothing was captured, as from a save."""
+
+
+def check_can_end_epoch(world: World, action: str) -> None:
+    world._check_structure(action)
+    if world._observers.is_firing:
+        raise AccessError(
+            f"An observer cannot {action} the world, since the change that it hears of is still "
+            "under way. Send an event, and do it in a system."
+        )
+
+
+@contextmanager
+def new_epoch(
+    world: World, tables: list[Table], captured: Mapping[Rewindable, Any]
+) -> Iterator[None]:
+    """The block gets a world with no rows and no waiting commands, and must fill it."""
+    errors: list[Exception] = []
+    for each in list(world._rewindables):
+        each.end_epoch(errors)
+    garbage = begin_epoch(world, tables)  # No `__del__` must run before the world is whole.
+    for matcher in world._matchers.values():
+        matcher.forget_tables()
+    for log in world._logs:
+        log.set_state()
+    world._stray_commands.clear()
+    world._hooks.links.set_state()
+    yield
+    for each in list(world._rewindables):
+        each.rewind(captured.get(each))
+    del garbage
+    raise_first(errors)

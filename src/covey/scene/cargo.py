@@ -1,0 +1,140 @@
+"""What a file holds, checked and in columns, but with the file's own ids. Both readers make it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from covey.ecs._core import Field
+from covey.ecs.batches import Contents
+from covey.ecs.errors import SceneError
+from covey.ecs.field_types import EntityField
+from covey.scene.misfit import Misfit, refusals
+from covey.scene.values import default_of
+
+Ids: TypeAlias = NDArray[np.int64]
+
+NOBODY = 1 << 32
+"""An id that is never alive, for a reference to what the file does not have."""
+
+
+class IdMap:
+    """From the ids of a file to those in the world. Without ids, it leaves them as they are."""
+
+    def __init__(self, old: Ids | None = None, new: Ids | None = None, size: int = 0) -> None:
+        self.keeps_ids = old is None
+        self._old, self._new = np.zeros((2, size + 1), np.int64)
+        if old is not None and new is not None:
+            self._old[old & 0xFFFFFFFF], self._new[old & 0xFFFFFFFF] = old, new
+
+    def many(self, ids: Ids) -> Ids:
+        """0, which is None, stays 0."""
+        if self.keeps_ids:
+            return ids
+        index = np.minimum(ids & 0xFFFFFFFF, len(self._old) - 1)
+        found: Ids = np.where(self._old[index] == ids, self._new[index], NOBODY * (ids != 0))
+        return found
+
+    def one(self, entity: int) -> int:
+        if self.keeps_ids:
+            return entity
+        index = min(entity & 0xFFFFFFFF, len(self._old) - 1)
+        return int(self._new[index]) if self._old[index] == entity else NOBODY
+
+
+Maker: TypeAlias = Callable[[IdMap], list[Any]]
+"""Makes a field's objects, anew for each time that the cargo is placed."""
+
+
+@dataclass
+class Rows:
+    """One class, for some entities; or for no entity, if it is a resource."""
+
+    cls: Any
+    count: int
+    columns: dict[str, list[Any] | Maker] = field(default_factory=dict)
+    """By field: an array per leaf, or a Maker. A field that is not here takes its default."""
+
+    def contents(self, ids: IdMap) -> Contents:
+        """Raises Misfit."""
+        leaves: list[Any] = []
+        objects: list[list[Any]] = []
+        for each in self.cls.__schema__.fields:
+            column = self.columns.get(each.name)
+            if column is None:
+                column = self._defaults(each)
+            elif isinstance(each.type, EntityField) and not callable(column):
+                column = [ids.many(column[0])]
+            if callable(column):
+                objects.append(column(ids))
+                leaves += [0] * len(each.leaves)
+            else:
+                leaves += column
+        return leaves, objects
+
+    def _defaults(self, field: Field) -> list[Any] | Maker:
+        is_constant = field.options.default_factory is None
+        if is_constant and not field.type.has_object and self.count:
+            return list(field.check(default_of(field)))
+        values = [default_of(field) for _ in range(self.count)]
+        return (lambda _: values) if field.type.has_object else leaves_of(field, values)
+
+
+def leaves_of(field: Field, values: list[Any]) -> list[Any]:
+    """A column per leaf, of a field that has no object. Raises Misfit, with its row."""
+    rows: list[tuple[Any, ...]] = []
+    try:
+        with refusals():
+            rows.extend(map(field.check, values))
+    except Misfit as misfit:
+        misfit.row = len(rows)
+        raise
+    columns = zip(*rows, strict=True) if rows else [()] * len(field.leaves)
+    return [np.array(each, leaf.dtype) for each, leaf in zip(columns, field.leaves, strict=True)]
+
+
+@dataclass
+class Group:
+    ids: Ids
+    rows: list[Rows]
+    met: frozenset[type] = frozenset()
+    """Requirements that need not be added: these entities had lost them before they were saved."""
+
+
+@dataclass
+class Allocator:
+    """The rest of a saved world's ids, so that later spawns get the ids that they would have."""
+
+    free: Ids
+    reserved: Ids
+    pools: list[tuple[str, int, Ids, int]]
+    """A system's name, which of that name it is, its ids, and how many it has taken."""
+    born: int
+
+
+@dataclass
+class Cargo:
+    file: str
+    issued: int
+    """Every id's index is below this."""
+    groups: list[Group]
+    """Each entity is in one."""
+    extras: list[Group] = field(default_factory=list)
+    """One more component each, for entities that are in the groups."""
+    births: NDArray[np.uint32] | None = None
+    """The order of spawning, by index. Without it, that of the indices counts."""
+    children: Ids | None = None
+    """All that have a parent, with siblings in order. Without it, they go by their indices."""
+    resources: list[Rows] = field(default_factory=list)
+    absent: list[type] = field(default_factory=list)
+    """Resources that the saved world did not have."""
+    allocator: Allocator | None = None
+    handles: list[Any] = field(default_factory=list)
+    warnings: dict[str, None] = field(default_factory=dict)
+    describe: Callable[[int], str] = "the entity {}".format
+    """Names an entity by its id in the file."""
+
+    def error(self, cause: str) -> SceneError:
+        return SceneError(f"Cannot load {self.file}. {cause}")

@@ -1,0 +1,60 @@
+"""`save` and `load`."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from types import ModuleType
+
+from covey.ecs import mistakes
+from covey.ecs.errors import SceneError
+from covey.ecs.world import World
+from covey.scene.cargo import Ids
+from covey.scene.known import Known
+from covey.scene.placing import place
+from covey.scene.save_reader import read_save
+from covey.scene.save_writer import write_save
+
+_WRITERS = {".covey": write_save}
+_READERS = {".covey": read_save}
+
+
+def save(world: World, path: str | os.PathLike[str]) -> None:
+    """Write the entities as a readable `.json` scene, or the whole world as a `.covey` save.
+
+    If anything goes wrong it raises SceneError, and a file that was there stays whole.
+    """
+    file = _checked(world, path, "save")
+    _WRITERS[file.suffix.lower()](world, file)
+
+
+def load(
+    world: World,
+    path: str | os.PathLike[str],
+    types: Iterable[type | ModuleType] = (),
+    *,
+    replace: bool = False,
+) -> Ids:
+    """Add a file's entities to the world, and return them. A save also sets resources and states.
+
+    `types` has classes, or modules of them, that neither the world nor its app knows. With
+    `replace`, all other entities are despawned first. After a SceneError, nothing has changed.
+    """
+    file = _checked(world, path, "load")
+    try:
+        cargo = _READERS[file.suffix.lower()](world, file, Known(world, types))
+    except OSError as error:
+        raise SceneError(f"Cannot load {file}: {error.strerror or error}.") from None
+    is_new = world._issued == 1 and cargo.allocator is not None and not world._observers.is_firing
+    return place(world, cargo, replace=replace or is_new)
+
+
+def _checked(world: World, path: str | os.PathLike[str], action: str) -> Path:
+    if not isinstance(world, World):
+        raise mistakes.wrong_type(action, "a World first", world, "For an app, pass app.world.")
+    if not isinstance(path, str | os.PathLike):
+        raise mistakes.wrong_type(action, "a path", path)
+    if (file := Path(path)).suffix.lower() not in _WRITERS:
+        raise SceneError(
+            f"Cannot {action} {file}. End the name in .json for a scene, or in .covey for a save."
+        )
+    return file

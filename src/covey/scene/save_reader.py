@@ -1,0 +1,156 @@
+"""Reading a .covey file into a Cargo."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from covey.ecs.entity import Entity
+from covey.ecs.external import is_lasting
+from covey.ecs.handle import Handle
+from covey.ecs.world import World
+from covey.scene.cargo import Allocator, Cargo, Group, IdMap, Ids, Rows
+from covey.scene.container import Damage, Unpacker
+from covey.scene.fitting import Fitter, Stored
+from covey.scene.header import check_header
+from covey.scene.known import Known
+from covey.scene.misfit import Misfit, wrong
+from covey.scene.placing import misfit_error
+from covey.scene.stand_ins import StandIns, kept
+from covey.scene.values import Decoder
+
+_NO_IDS = np.zeros(0, np.int64)
+
+
+def read_save(world: World, path: Path, known: Known) -> Cargo:
+    cargo = Cargo(str(path), 0, [], describe=lambda entity: repr(Entity(entity)))
+    try:
+        _Reader(Unpacker(path), cargo, known, world._extension(StandIns)).read()
+    except Damage as damage:
+        raise cargo.error(str(damage)) from None
+    return cargo
+
+
+def entity_with_id(plain: Any) -> int:
+    if type(plain) is not int or not 0 < plain < 1 << 63:
+        raise wrong("an entity", plain)
+    return plain
+
+
+class _Reader:
+    def __init__(self, file: Unpacker, cargo: Cargo, known: Known, stand_ins: StandIns) -> None:
+        check_header(file.header)
+        self._file = file
+        self._cargo = cargo
+        self._known = known
+        self._stand_ins = stand_ins
+        cargo.handles = [Handle._of_path(path) for path in file.header["assets"]]
+        self._paths = {handle._id: str(handle.path) for handle in cargo.handles}
+        self._fitter = Fitter(self._decoder_for, self._paths)
+        cargo.warnings = self._fitter.warnings
+
+    def read(self) -> None:
+        cargo, header = self._cargo, self._file.header
+        cargo.groups = [self._group(table) for table in header["tables"]]
+        cargo.extras = [group for group in map(self._group, header["sets"]) if group.rows]
+        resources = (self._rows(number, 1, _NO_IDS) for number in header["resources"])
+        cargo.resources = [rows for rows in resources if rows is not None]
+        cargo.absent = [cls for n in header["absent"] if (cls := self._known.find(n, "resource"))]
+        self._read_ids(header["ids"])
+        self._file.finish()
+
+    def _decoder_for(self, ids: IdMap) -> Decoder:
+        return Decoder(
+            self._known,
+            lambda plain: ids.one(entity_with_id(plain)),
+            Handle._of_path,
+            self._fitter.note_stray,
+        )
+
+    def _group(self, table: dict[str, Any]) -> Group:
+        ids = self._file.array("int64", table["count"])
+        rows = [self._rows(number, len(ids), ids) for number in table["types"]]
+        types = self._file.header["types"]
+        names = {name for number in table["types"] for name in types[number]["requires"]}
+        met = frozenset(filter(None, (self._known.find(name, "component") for name in names)))
+        return Group(ids, [each for each in rows if each is not None], met)
+
+    def _rows(self, number: int, count: int, ids: Ids) -> Rows | None:
+        described = self._file.header["types"][number]
+        columns = [
+            [self._file.array(dtype, count) for dtype in each["leaves"]] or self._file.json(count)
+            for each in described["fields"]
+        ]
+        name = described["name"]
+        stored = Stored(name, described["version"], described["fields"], count, columns)
+        cls = self._known.find(name, described["role"])
+        try:
+            if cls is None:
+                cls = self._stand_ins.class_for(described)
+                self._note_unknown(described, count)
+                return kept(stored, cls, self._paths)
+            if not is_lasting(cls):
+                return None
+            return self._fitter.fit(stored, cls) if count else Rows(cls, 0)
+        except Misfit as misfit:
+            raise misfit_error(self._cargo, ids, name, misfit) from misfit.__cause__
+
+    def _note_unknown(self, described: dict[str, Any], count: int) -> None:
+        if count:
+            self._fitter.warnings[
+                f"The {described['role']} {described['name']} is not known. It is kept, and will "
+                "be saved again. To use it, pass its class in types=."
+            ] = None
+
+    def _read_ids(self, counts: dict[str, Any]) -> None:
+        cargo, file = self._cargo, self._file
+        free, reserved, cargo.children = (
+            file.array("int64", counts[name]) for name in ("free", "reserved", "children")
+        )
+        pools = [
+            (name, at, file.array("int64", size), taken)
+            for name, at, size, taken in counts["pools"]
+        ]
+        living = [group.ids for group in cargo.groups]
+        cargo.issued = 1 + sum(map(len, (*living, free, reserved)))
+        if counts.get("born") is not None:
+            cargo.births = file.array("uint32", cargo.issued)
+        cargo.allocator = Allocator(free, reserved, pools, counts.get("born") or 0)
+        _check_ids(cargo, living, cargo.allocator)
+
+
+def _check_ids(cargo: Cargo, living: list[Ids], allocator: Allocator) -> None:
+    """Native code trusts ids, so each index must be there just once, and each use be right."""
+    seen = np.zeros(cargo.issued, bool)
+    for ids in (*living, allocator.free, allocator.reserved):
+        indices = ids.view(np.uint32)[0 if np.little_endian else 1 :: 2]
+        _require(not len(ids) or (ids.min() > 0 and indices.max() < cargo.issued))
+        seen[indices] = True
+    _require(bool(seen[1:].all()))
+    unused = np.concatenate([_NO_IDS, *(ids[taken:] for _, _, ids, taken in allocator.pools)])
+    _require(_are_among(unused, [allocator.reserved]))
+    _require(cargo.children is None or _are_among(cargo.children, living))
+    owners: dict[type, list[Ids]] = {}
+    for extra in cargo.extras:
+        owners.setdefault(extra.rows[0].cls, []).append(extra.ids)
+    for cls, lists in owners.items():
+        lacking = [g.ids for g in cargo.groups if all(rows.cls is not cls for rows in g.rows)]
+        _require(_are_among(np.concatenate(lists), lacking))
+
+
+def _are_among(ids: Ids, lists: list[Ids]) -> bool:
+    """And none is there twice. Each index is in the lists at most once."""
+    if not len(ids):
+        return True
+    every = np.concatenate([np.zeros(1, np.int64), *lists])
+    by_index = np.full(int((every & 0xFFFFFFFF).max()) + 1, -1)
+    by_index[every[1:] & 0xFFFFFFFF] = every[1:]
+    indices = np.minimum(ids & 0xFFFFFFFF, len(by_index) - 1)
+    return bool(
+        (ids > 0).all() and (by_index[indices] == ids).all() and np.bincount(indices).max() == 1
+    )
+
+
+def _require(holds: bool) -> None:
+    if not holds:
+        raise Damage("It has been altered: its entity ids do not fit together.")

@@ -1,0 +1,140 @@
+"""Writing a .covey file. docs/saves.md has the format."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from covey.ecs._core import IndexCopy, Part, Table, free_ids
+from covey.ecs.entity import Entity
+from covey.ecs.errors import SceneError
+from covey.ecs.external import is_lasting
+from covey.ecs.record_type import is_record_type
+from covey.ecs.records import Name
+from covey.ecs.world import World
+from covey.scene.atomic import write_atomically
+from covey.scene.container import Damage, Packer
+from covey.scene.fitting import Stored
+from covey.scene.forms import Description
+from covey.scene.known import check_names, name_in_files
+from covey.scene.misfit import Misfit
+from covey.scene.storing import Storer, describe_class
+
+
+def write_save(world: World, path: Path) -> None:
+    world._check_idle()
+    try:
+        writer = _Writer(world, path)
+        pieces = writer.packer.pieces(writer.header())
+    except (Damage, ValueError) as problem:
+        raise SceneError(f"Cannot save {path}. {problem}") from None
+    write_atomically(path, pieces)
+
+
+def entity_in_errors(world: World, entity: int) -> str:
+    name = world.try_get(Entity(entity), Name)
+    return f"{Entity(entity)}" + (f" ({name.value!r})" if name is not None else "")
+
+
+class _Writer:
+    """The order of the calls to the packer is that of the file."""
+
+    def __init__(self, world: World, path: Path) -> None:
+        self.packer = Packer()
+        self._world = world
+        self._path = path
+        self._storer = Storer()
+        self._types: dict[type, tuple[int, Description]] = {}
+
+    def header(self) -> dict[str, Any]:
+        world = self._world
+        slots = {k: s for k, s in world._slots.items() if is_record_type(k) and is_lasting(k)}
+        resources = {kind: slot.value for kind, slot in slots.items() if slot.value is not None}
+        filled = [c for c, s in world._stores.items() if any(len(p.table) for p in s.parts)]
+        check_names(
+            c for c in (*filled, *resources) if is_lasting(c) and not hasattr(c, "_stored_as")
+        )
+        sets = [
+            world._stores[cls].parts[0].table
+            for cls in filled
+            if is_lasting(cls) and describe_class(cls)["storage"] == "sparse"
+        ]
+        header = {
+            "tables": [self._table(table) for table in world._tables[1:]],
+            "sets": [self._table(table) for table in sets],
+            "resources": [self._resource(value) for value in resources.values()],
+            "absent": sorted({*map(name_in_files, slots)} - {*map(name_in_files, resources)}),
+            "ids": self._ids(),
+        }
+        described = [each for _, each in self._types.values()]
+        return {"types": described, "assets": sorted(self._storer.paths), **header}
+
+    def _number_of(self, cls: type) -> tuple[int, Description]:
+        if cls not in self._types:
+            self._types[cls] = len(self._types), describe_class(cls)
+        return self._types[cls]
+
+    def _table(self, table: Table) -> dict[str, Any]:
+        """Empty ones too, since the order of tables is that of queries."""
+        self.packer.array(table.entities())
+        numbers = [self._part(part) for part in table.parts if is_lasting(part.component)]
+        return {"types": numbers, "count": len(table)}
+
+    def _part(self, part: Part) -> int:
+        number, described = self._number_of(part.component)
+        try:
+            self._pack(self._storer.of_part(part, described))
+        except Misfit as misfit:
+            owner = entity_in_errors(self._world, int(part.table.entities()[misfit.row or 0]))
+            raise self._error(
+                f"{part.component.__name__}{misfit.within} of {owner}", misfit
+            ) from None
+        return number
+
+    def _resource(self, value: Any) -> int:
+        number, described = self._number_of(type(value))
+        try:
+            self._pack(self._storer.of_record(value, described))
+        except Misfit as misfit:
+            raise self._error(
+                f"the resource {type(value).__name__}{misfit.within}", misfit
+            ) from None
+        return number
+
+    def _pack(self, stored: Stored) -> None:
+        for described, column in zip(stored.fields, stored.columns, strict=True):
+            if not described["leaves"]:
+                self.packer.json(column)
+            for leaf in column if described["leaves"] else ():
+                self.packer.array(leaf)
+
+    def _ids(self) -> dict[str, Any]:
+        world = self._world
+        free = free_ids(world, world._issued)
+        reserved = np.zeros(0, np.int64)
+        if len(world) + len(free) < world._issued - 1:
+            generations, tables, _ = IndexCopy(world).locations.view(np.int32).reshape(-1, 3).T
+            tables[free & 0xFFFFFFFF] = tables[0] = 1
+            indices = np.flatnonzero(tables == 0)
+            reserved = generations[indices].astype(np.int64) << 32 | indices
+        children = world._hooks.links.in_order()
+        pools = {key: pool for key, pool in world._pools().items() if pool != (b"", 0)}
+        for column in (
+            free,
+            reserved,
+            children,
+            *(np.frombuffer(p[0], np.int64) for p in pools.values()),
+        ):
+            self.packer.array(column)
+        if world._births is not None:
+            self.packer.array(np.resize(world._births[: world._issued], world._issued))
+        return {
+            "free": len(free),
+            "reserved": len(reserved),
+            "children": len(children),
+            "pools": [[*key, len(ids) // 8, taken] for key, (ids, taken) in pools.items()],
+            "born": None if world._births is None else world._born,
+        }
+
+    def _error(self, place: str, misfit: Misfit) -> SceneError:
+        return SceneError(f"Cannot save {self._path}. In {place}: {misfit.cause}")

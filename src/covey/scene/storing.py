@@ -1,0 +1,85 @@
+"""Taking one class's rows out of a world, as a save has them."""
+
+from typing import Any
+
+import numpy as np
+
+from covey.ecs._core import Part, field_values, leaf_values
+from covey.ecs.external import is_lasting
+from covey.scene.fitting import Stored
+from covey.scene.forms import Description, describe, paths_of
+from covey.scene.known import name_in_files
+from covey.scene.misfit import Misfit
+from covey.scene.values import Encoder
+
+
+def describe_class(cls: Any) -> Description:
+    if hasattr(cls, "_stored_as"):
+        return dict(cls._stored_as)
+    options = cls.__schema__.options
+    required = list(options.requires)
+    for each in required:
+        required += [more for more in each.__schema__.options.requires if more not in required]
+    return {
+        "name": options.name,
+        "role": options.role,
+        "storage": options.storage,
+        "version": options.version,
+        "requires": [name_in_files(each) for each in required if is_lasting(each)],
+        "fields": [describe(each) for each in cls.__schema__.fields if not each.options.transient],
+    }
+
+
+class Storer:
+    def __init__(self) -> None:
+        self.paths: set[str] = set()
+        """Those of the handles in columns."""
+        self._encoder = Encoder(int, uses_hints=False)
+
+    def of_part(self, part: Part, described: Description) -> Stored:
+        """Raises Misfit, with its row."""
+        leaves = [part.column(leaf.position) for leaf in part.component.__schema__.leaves]
+        return self._stored(part.component, described, len(part.table), leaves, list(part.objects))
+
+    def of_record(self, record: Any, described: Description) -> Stored:
+        schema = record.__schema__
+        pairs = zip(schema.leaves, leaf_values(record), strict=True)
+        leaves = [np.array([value], leaf.dtype) for leaf, value in pairs]
+        values = zip(schema.fields, field_values(record), strict=True)
+        objects = [[value] for each, value in values if each.type.has_object]
+        return self._stored(type(record), described, 1, leaves, objects)
+
+    def _stored(
+        self, cls: Any, described: Description, count: int, leaves: list[Any], objects: list[Any]
+    ) -> Stored:
+        flat: list[Any] = []
+        for each in cls.__schema__.fields:
+            try:
+                if each.options.transient:
+                    continue
+                if each.type.has_object:
+                    column = objects[each.object_column]
+                    flat.append(column if hasattr(cls, "_stored_as") else self._plain(each, column))
+                else:
+                    flat += [leaves[leaf.position] for leaf in each.leaves]
+                    self.paths |= paths_of(flat[-1]) if each.type.is_handle else set()
+            except Misfit as misfit:
+                raise misfit.inside(f".{each.name}") from None
+        rest = iter(flat)
+        columns = [
+            [next(rest) for _ in field["leaves"]] if field["leaves"] else next(rest)
+            for field in described["fields"]
+        ]
+        return Stored(described["name"], described["version"], described["fields"], count, columns)
+
+    def _plain(self, field: Any, column: list[Any]) -> list[Any]:
+        if all(type(each) is str for each in column):
+            return column
+        plains: list[Any] = []
+        try:
+            for each in column:
+                plains.append(self._encoder.encode(field.type.to_saved(each), Any))
+        except Misfit as misfit:
+            misfit.row = len(plains)
+            raise
+        return plains
