@@ -1,7 +1,7 @@
 """The World."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Concatenate, TypeVar, get_origin, overload
 from weakref import WeakSet
@@ -72,11 +72,11 @@ class World(Storage):
         self._extensions: dict[type, Any] = {}  # what higher layers keep per world, by its class
         self._rewindables: list[Rewindable] = [self._observers]
         self._snapshots: WeakSet[Snapshot] = WeakSet()
-        self._owed_pools: dict[
-            PoolKey, Pool
-        ] = {}  # from a save, for systems that are not bound yet
+        self._owed_pools: dict[PoolKey, Pool] = {}  # from a save, for systems yet to be bound
         self._systems: Callable[[], Iterable[SystemFunction]] = tuple  # those of its app
         self._layout = 0  # rises when a reload replaces a class, which voids the snapshots
+        self._after_reload: list[Callable[[Mapping[type, type]], None]] = []
+        """Each is told that code has changed, and gets the new class for each replaced one."""
 
     def __repr__(self) -> str:
         return f"<World of {len(self)} entities>"

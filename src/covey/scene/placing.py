@@ -70,7 +70,7 @@ def place(world: World, cargo: Cargo, *, replace: bool = False) -> Ids:
     errors: list[Exception] = []
     if replace:
         _despawn_all(world, errors)
-        with new_epoch(world, [], {}):
+        with new_epoch(world, world._tables[1:2], {}):
             _adopt_allocator(world, cargo)
             fill()
     else:
