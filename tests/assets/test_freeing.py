@@ -1,3 +1,4 @@
+import gc
 import weakref
 
 import pytest
@@ -14,6 +15,11 @@ class Label(Component):
 
 class Title(Resource):
     text: Handle[str] | None = None
+
+
+@pytest.fixture(autouse=True, scope="module")
+def without_the_handles_of_other_tests():
+    gc.collect()
 
 
 def freed(game):

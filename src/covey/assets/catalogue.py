@@ -76,6 +76,13 @@ class Catalogue:
             while self.reading and (ids is None or not self.reading.keys().isdisjoint(ids)):
                 self.lock.wait(0.5)  # On Windows, Ctrl-C does not interrupt a wait.
 
+    def finish_reading(self, number: int) -> list[int]:
+        """Wait for an asset and all it needs. Gives those that have never been published."""
+        with self.lock:
+            while not self.reading.keys().isdisjoint(ids := self._still_loading(number)):
+                self.wait(ids)
+            return ids
+
     def cancel(self, number: int) -> None:
         with self.lock:
             self.reading.pop(number, None)
@@ -89,6 +96,16 @@ class Catalogue:
                 self._give_up(self.entries[number])
         self.files.watcher.close()
         self._readers.close()
+
+    def _still_loading(self, number: int) -> list[int]:
+        found: set[int] = set()
+        fresh = [number]
+        while fresh:
+            entry = self.entries[fresh.pop()]
+            if entry.id not in found and entry.state is LoadState.LOADING:
+                found.add(entry.id)
+                fresh += [entry.whole or entry.id, *self.finished.get(entry.id, Outcome()).needed]
+        return sorted(found, key=lambda each: self.entries[each].address or ())
 
     def _give_up(self, entry: Entry) -> None:
         self.cancel(entry.id)
@@ -106,6 +123,15 @@ class Catalogue:
         assert entry.address is not None
         if self._is_closed:
             return self._give_up(entry)
+        if (
+            entry.is_named
+        ):  # It has no file. Unless it is added first, it fails with the next frame.
+            if entry.state is LoadState.LOADING:
+                cause = (
+                    f"No asset has that name. Call Assets.add(value, name={entry.address.file!r})."
+                )
+                self.finished[entry.id] = Outcome(cause=cause)
+            return None
         if entry.loader is None:
             entry.loader = self.loaders.pick(entry.address.file, entry.wanted)
             if entry.loader is not None:

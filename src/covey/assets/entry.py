@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from covey.assets.loaders import Loader
-from covey.assets.paths import Address
+from covey.assets.paths import CODE, Address
 from covey.ecs.errors import AssetError
 
 
@@ -33,7 +33,7 @@ class Outcome:
 @dataclass(eq=False)
 class Entry:
     id: int
-    address: Address | None  # An asset made in code has none.
+    address: Address | None  # One made in code has none, unless it has a name.
     kind: type | None = None
     wanted: type | None = None  # the kind that picked its loader, or found none
     loader: Loader[Any] | None = None
@@ -51,6 +51,10 @@ class Entry:
     @property
     def name(self) -> str:
         return "An asset made in code" if self.address is None else repr(str(self.address))
+
+    @property
+    def is_named(self) -> bool:
+        return self.address is not None and self.address.source == CODE
 
     def fail(self, cause: str) -> None:
         """A value that it has stays."""

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from covey.assets.paths import Address, is_source_name
+from covey.assets.paths import CODE, Address, is_source_name
 from covey.assets.sources import FolderSource, Source
 from covey.assets.watcher import Watcher
 from covey.ecs import mistakes
@@ -28,7 +28,7 @@ class Files:
     def add_source(self, name: str, source: Source) -> None:
         if not (isinstance(name, str) and is_source_name(name)):
             raise ValueError(f"A source's name is a word of 2 or more letters, not {name!r}.")
-        if name in self._sources:
+        if name in self._sources or name == CODE:
             raise ValueError(f"There is a source called {name!r} already. Pick another name.")
         self._sources[name] = source
         self._listeners.append(lambda file: self._changed(Address(name, file)))

@@ -4,7 +4,7 @@ import functools
 from collections import defaultdict
 
 from covey.assets.catalogue import Catalogue
-from covey.assets.entry import Entry
+from covey.assets.entry import Entry, LoadState
 from covey.assets.references import reference_count, references_to
 from covey.ecs import holders
 from covey.ecs.handle import Handle
@@ -39,7 +39,9 @@ def recount_references(catalogue: Catalogue, entry: Entry) -> None:
 def _in_use(catalogue: Catalogue, world: World) -> set[int]:
     circular = _referenced_only_in_circles(catalogue)
     held = holders.held_handles(world, catalogue.entries.keys() - circular)
-    in_use = _with_all_they_keep(catalogue, held.union(catalogue.reading, catalogue.finished))
+    named = (e.id for e in catalogue.entries.values() if e.is_named and e.state is LoadState.LOADED)
+    kept = held.union(named, catalogue.reading, catalogue.finished)
+    in_use = _with_all_they_keep(catalogue, kept)
     if doubtful := circular - in_use:
         in_use |= _with_all_they_keep(catalogue, holders.stored_handles(world, doubtful))
     return in_use

@@ -11,6 +11,9 @@ from typing import NamedTuple
 from covey.ecs import mistakes
 from covey.ecs.errors import AssetError
 
+CODE = "code"
+"""The source of the assets that are made in code and have a name."""
+
 _SOURCE = re.compile(r"([\w+.-]{2,})://")
 _DRIVE = re.compile(r"[A-Za-z]:")
 _LABEL_MARK = re.compile(r"\.\w+#")
@@ -57,9 +60,9 @@ def is_source_name(name: str) -> bool:
 def parse(path: object, folder: Path, has_loader: Callable[[str], bool]) -> Address:
     """The address of a path that the game's code gives."""
     text = text_of(path)
-    if named := _SOURCE.match(text):
-        file, label = _split(text[named.end() :], has_loader)
-        return Address(named[1], tidy(file.lstrip("/\\")), label)
+    if source := _SOURCE.match(text):
+        file, label = _split(text[source.end() :], has_loader)
+        return Address(source[1], tidy(file.lstrip("/\\")), label)
     file, label = _split(text, has_loader)
     address = Address("", tidy(file), label)
     if address.is_outside:  # It may lead back in, and then it must be the same asset.
@@ -67,6 +70,19 @@ def parse(path: object, folder: Path, has_loader: Callable[[str], bool]) -> Addr
         full = address.file if _is_absolute(address.file) else tidy(root + address.file)
         if full.startswith(root):
             return Address("", full.removeprefix(root), label)
+    return address
+
+
+def named(name: object) -> Address:
+    """The address of an asset that is made in code."""
+    if not isinstance(name, str):
+        raise mistakes.wrong_type("An asset's name", "a str", name)
+    address = Address(CODE, composed(name))
+    if "#" in name or tidy(address.file) != address.file or address.is_outside:
+        raise ValueError(
+            f"An asset cannot be called {name!r}. Name it like a file, without a '#': "
+            "'ball' or 'bricks/red'."
+        )
     return address
 
 

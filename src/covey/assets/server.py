@@ -12,6 +12,7 @@ from covey.assets.entry import Entry, LoadState
 from covey.assets.events import AssetFreed
 from covey.assets.freeing import CHECK_FRAMES, free_unused, recount_references
 from covey.assets.loaders import Loader, class_of, kind_of
+from covey.assets.paths import CODE
 from covey.assets.publisher import Publisher
 from covey.assets.sources import Source
 from covey.assets.store import assets_class
@@ -80,7 +81,7 @@ class AssetServer:
     def reload(self, handle: Handle[Any]) -> None:
         """Read its file again. It stays as it is until that is published."""
         _check_handle(handle, "reload")
-        if handle.path is None:
+        if handle.path is None or handle.path.startswith(f"{CODE}://"):
             raise AssetError(f"{handle} was made in code, and has no file. Use Assets.replace.")
         self._ask_for(handle._id)
         self._catalogue.reload(handle._id)
@@ -104,6 +105,17 @@ class AssetServer:
             raise mistakes.wrong_type("add_source", "a Source, such as FolderSource(...)", source)
         self._catalogue.files.add_source(name, source._in_game(self._game))
         return self
+
+    def _load_now(self, path: str | os.PathLike[str], kind: Any = None) -> Handle[Any]:
+        """Like `load`, but it has loaded or failed on return, as has all that it needs.
+
+        Nothing else is published, not even its own reload, so timing plays no part.
+        """
+        handle = self.load(path, kind)
+        with self._catalogue.lock:
+            if ids := self._catalogue.finish_reading(handle._id):
+                self._publish(ids)
+        return handle
 
     def _look_up(self, id: int) -> tuple[LoadState, object | None]:
         """By a handle's id. A path that was freed, or never loaded, is asked for."""

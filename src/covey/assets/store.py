@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from covey.assets.entry import LoadState
 from covey.assets.loaders import class_of
+from covey.assets.paths import named
 from covey.ecs import mistakes
 from covey.ecs.external import external
 from covey.ecs.handle import Handle
@@ -40,10 +41,18 @@ class Assets(Generic[T]):
             entry.check_kind(self._kind)
         return entry.value  # type: ignore[return-value]
 
-    def add(self, value: T) -> Handle[T]:
-        """Make an asset of a value, at once. It lasts while something holds its handle."""
+    def add(self, value: T, *, name: str | None = None) -> Handle[T]:
+        """Make an asset of a value, at once. It lasts while something holds its handle.
+
+        With a `name` it has the path `code://name`, lasts for good, and its handle can be saved.
+        Adding a name again replaces its value.
+        """
         self._check(value, "add")
-        return self._server._add(value, self._kind)
+        if name is None:
+            return self._server._add(value, self._kind)
+        handle = Handle._of_path(str(named(name)))
+        self._server._replace(handle, value, self._kind)
+        return handle
 
     def replace(self, handle: Handle[T], value: T) -> None:
         """Give an asset another value, at once. A read of its file that is under way is dropped."""
