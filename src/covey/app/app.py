@@ -84,6 +84,8 @@ class App:
         self._is_updating = False
         self._is_closed = False
         self._is_to_close = False
+        self._update: Callable[[float, float | None], None] = self._run_update
+        """What `update` calls once it knows the delta. Recording and reloading wrap it."""
         self._world.insert_resource(checked_mode(mode))
         self._use_profiler(self._schedules.profiler)
 
@@ -277,6 +279,9 @@ class App:
         elif type(delta) is not float or not 0.0 <= delta < math.inf:
             delta = _seconds("delta", delta)
         self._last_update = now
+        self._update(delta, time)
+
+    def _run_update(self, delta: float, time: float | None) -> None:
         profiler = self._schedules.profiler
         start = 0
         self._is_updating = True
