@@ -17,15 +17,25 @@ from covey.ecs.records import Fields
 
 
 def checksum(world: Storage, resources: Iterable[object]) -> str:
-    living = [table.entities() for table in world._tables[1:]]
-    pieces = [
-        _component_digest(cls, store.parts)
-        for cls, store in list(world._stores.items())
-        if is_lasting(cls) and any(len(part.table) for part in store.parts)
-    ]
-    records = [value for value in resources if isinstance(value, Fields)]
-    pieces += [_describe(value, []) for value in records if is_lasting(type(value))]
-    return _digest([_digest([np.sort(np.concatenate(living))]), *sorted(pieces)]).hex()
+    return combined(named_digests(world, resources)).hex()
+
+
+def named_digests(world: Storage, resources: Iterable[object]) -> list[tuple[str, bytes]]:
+    """The checksum's parts: the living entities, named "", and each component and resource type."""
+    living = np.sort(np.concatenate([table.entities() for table in world._tables[1:]]))
+    parts = [("", _digest([living]))]
+    for cls, store in list(world._stores.items()):
+        if is_lasting(cls) and any(len(part.table) for part in store.parts):
+            parts.append((cls.__schema__.options.name, _component_digest(cls, store.parts)))
+    for value in resources:
+        if isinstance(value, Fields) and is_lasting(type(value)):
+            parts.append((type(value).__schema__.options.name, _describe(value, [])))
+    return parts
+
+
+def combined(parts: list[tuple[str, bytes]]) -> bytes:
+    living, *others = (digest for _, digest in parts)
+    return _digest([living, *sorted(others)])
 
 
 def _digest(pieces: Iterable[Any]) -> bytes:

@@ -19,6 +19,9 @@ class Rewindable:
     def capture(self) -> Any:
         return None
 
+    def foresee(self, captured: Any, errors: list[Exception]) -> None:
+        """Comes first, and gets what `rewind` will. Users' code may run, as in `end_epoch`."""
+
     def end_epoch(self, errors: list[Exception]) -> None:
         """The world is still as it was. Users' code may run, and its exceptions go to `errors`."""
 
@@ -41,6 +44,8 @@ def new_epoch(
 ) -> Iterator[None]:
     """The block gets a world with no rows and no waiting commands, and must fill it."""
     errors: list[Exception] = []
+    for each in list(world._rewindables):
+        each.foresee(captured.get(each), errors)
     for each in list(world._rewindables):
         each.end_epoch(errors)
     garbage = begin_epoch(world, tables)  # No `__del__` must run before the world is whole.
