@@ -132,3 +132,11 @@ def test_a_value_that_the_game_keeps_holds_its_children(game):
     pack = game.packs.get(game.loaded(game.write("a.pack", {"load": ["image.txt"]})))
     game.frames(2 * ENOUGH)
     assert (freed(game), game.texts.get(pack.needs[0])) == ({"a.pack"}, "image")
+
+
+def test_a_replay_decides_what_is_freed(game):
+    held = game.loaded(game.write("held.txt", "held"))
+    game.loaded(game.write("unused.txt", "unused"))
+    game.server._choose_unused = lambda: [held._id]
+    game.frames(ENOUGH)
+    assert freed(game) == {"held.txt"}

@@ -1,6 +1,7 @@
 """A server's assets, from being asked for to being read. Any thread may call it."""
 
 import threading
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
@@ -88,6 +89,14 @@ class Catalogue:
             self.reading.pop(number, None)
             self.finished.pop(number, None)
             self.lock.notify_all()
+
+    def drop(self, ids: Iterable[int]) -> list[Entry]:
+        with self.lock:
+            dropped = [self.entries.pop(number) for number in ids if number in self.entries]
+            for entry in dropped:
+                self.cancel(entry.id)
+                self.files.forget(entry.id)
+            return dropped
 
     def close(self) -> None:
         with self.lock:

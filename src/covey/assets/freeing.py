@@ -1,4 +1,4 @@
-"""Finding the assets that nothing uses, and dropping them."""
+"""Finding the assets that nothing uses."""
 
 import functools
 from collections import defaultdict
@@ -13,8 +13,8 @@ from covey.ecs.world import World
 CHECK_FRAMES = 60
 
 
-def free_unused(catalogue: Catalogue, world: World) -> list[Entry]:
-    """Drop those that were unused at the last check too, and have not been asked for since."""
+def find_unused(catalogue: Catalogue, world: World) -> list[int]:
+    """Those that were unused at the last check too, and have not been asked for since."""
     with catalogue.lock:
         entries = catalogue.entries
         in_use = _in_use(catalogue, world)
@@ -22,10 +22,7 @@ def free_unused(catalogue: Catalogue, world: World) -> list[Entry]:
         kept = in_use | _with_all_they_keep(catalogue, spared - in_use)
         for entry in entries.values():
             entry.was_unused = entry.id not in in_use
-        freed = [entries.pop(number) for number in sorted(entries.keys() - kept)]
-        for entry in freed:
-            catalogue.files.forget(entry.id)
-        return freed
+        return sorted(entries.keys() - kept)
 
 
 def recount_references(catalogue: Catalogue, entry: Entry) -> None:

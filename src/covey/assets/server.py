@@ -3,6 +3,7 @@
 import os
 import weakref
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar, overload
 
@@ -10,7 +11,7 @@ from covey.app.runners import Headless
 from covey.assets.catalogue import Catalogue
 from covey.assets.entry import Entry, LoadState
 from covey.assets.events import AssetFreed
-from covey.assets.freeing import CHECK_FRAMES, free_unused, recount_references
+from covey.assets.freeing import CHECK_FRAMES, find_unused, recount_references
 from covey.assets.loaders import Loader, class_of, kind_of
 from covey.assets.paths import CODE
 from covey.assets.publisher import Publisher
@@ -41,6 +42,10 @@ class AssetServer:
         self._publisher = Publisher(self._catalogue)
         self._choose_ids: Callable[[], Sequence[int]] = self._publisher.ready_ids
         """What each frame publishes. A recording wraps it, and a replay takes its place."""
+        self._choose_unused: Callable[[], Sequence[int]] = partial(
+            find_unused, self._catalogue, world
+        )
+        """The same for what is freed, which depends on when Python's collector ran."""
         self._watcher = self._catalogue.files.watcher
         self._headless = world._slot_for(Headless)
         self._frames = 0
@@ -193,7 +198,9 @@ class AssetServer:
             self._revision += 1
 
     def _free_unused(self) -> None:
-        for entry in free_unused(self._catalogue, self._world):
+        with self._catalogue.lock:
+            freed = self._catalogue.drop(self._choose_unused())
+        for entry in freed:
             self._revision += 1
             if entry.state is LoadState.LOADED:
                 self._just_freed.add(entry.id)
