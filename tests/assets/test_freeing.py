@@ -17,7 +17,7 @@ class Title(Resource):
     text: Handle[str] | None = None
 
 
-@pytest.fixture(autouse=True, scope="module")
+@pytest.fixture(autouse=True)
 def without_the_handles_of_other_tests():
     gc.collect()
 
