@@ -10,6 +10,7 @@ import typer
 
 from covey.cli.catalogue import DEMOS, find_demo
 from covey.cli.playing import Options, Program, play
+from covey.cli.recording import prepare
 from covey.cli.reporting import reporting_mistakes
 
 commands = typer.Typer(
@@ -41,6 +42,17 @@ Profile = Annotated[
     Path | None,
     typer.Option(metavar="OUT.json", help="Write a Chrome trace, and print where the time went."),
 ]
+Record = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write a recording, for `covey replay`.")
+]
+ChecksumEvery = Annotated[
+    int | None,
+    typer.Option(
+        min=1,
+        metavar="N",
+        help="With --record: the frames between checksums. By default 1, unless the world is big.",
+    ),
+]
 Game = Annotated[
     Path, typer.Argument(metavar="GAME.py", help="A file with a module-level app or create_app().")
 ]
@@ -60,6 +72,8 @@ def demo(
     screenshot: Screenshot = None,
     threads: Threads = None,
     profile: Profile = None,
+    record: Record = None,
+    checksum_every: ChecksumEvery = None,
     count: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="For boids: the number of birds.")
     ] = None,
@@ -67,10 +81,12 @@ def demo(
     """Run one of the games that come with Covey. With --headless, it ends by itself."""
     with reporting_mistakes():
         chosen = find_demo(name)
+        options = Options(headless, frames, screenshot, threads, profile)
+        request = prepare(record, checksum_every, name, options.outputs, count)
         program = Program(
             chosen.create_app(count), chosen.headless_frames, chosen.fallback_frames, chosen.summary
         )
-        status = play(program, Options(headless, frames, screenshot, threads, profile))
+        status = play(program, options, request)
     raise typer.Exit(status)
 
 
@@ -82,14 +98,42 @@ def run(
     screenshot: Screenshot = None,
     threads: Threads = None,
     profile: Profile = None,
+    record: Record = None,
+    checksum_every: ChecksumEvery = None,
 ) -> None:
     """Run a game until it sends AppExit, whose code becomes the exit status."""
     from covey.cli.game_file import load_game
 
     with reporting_mistakes(game):
         options = Options(headless, frames, screenshot, threads, profile)
-        status = play(Program(load_game(game)), options)
+        request = prepare(record, checksum_every, game.name, options.outputs)
+        status = play(Program(load_game(game)), options, request)
     raise typer.Exit(status)
+
+
+@commands.command()
+def replay(
+    game: Annotated[
+        Path, typer.Argument(metavar="GAME.py", help="The game's file, or the name of a demo.")
+    ],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="What --record wrote.")],
+    headless: Annotated[
+        bool, typer.Option("--headless", help="Open no window, play no sound, and do not wait.")
+    ] = False,
+    frames: Frames = None,
+    screenshot: Screenshot = None,
+    threads: Threads = None,
+    profile: Profile = None,
+    keep_going: Annotated[
+        bool, typer.Option("--keep-going", help="Play on after a difference.")
+    ] = False,
+) -> None:
+    """Play a recording again, and name the first frame that differs."""
+    from covey.cli import replaying
+
+    with reporting_mistakes(game):
+        options = Options(headless, frames, screenshot, threads, profile)
+        replaying.replay(game, file, options, keeps_going=keep_going)
 
 
 @commands.command()

@@ -3,27 +3,31 @@
 import itertools
 import sys
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from covey import App, AppExit, EventWriter, Headless, Last, World
+from covey import App, AppExit, Headless, World
 from covey.app.runners import FRAME_SECONDS
 from covey.cli import screenshots
 from covey.cli.profiling import profiling
+from covey.cli.recording import Request, counted, recording
 from covey.cli.reporting import CommandError, tell, tidy_logged_failures
-from covey.schedule.modes import EVERY_MODE
 
 
 @dataclass(frozen=True)
 class Options:
-    """What `demo`, `run` and `view` all take."""
+    """What `demo`, `run`, `replay` and `view` all take."""
 
     headless: bool
     frames: int | None
     screenshot: Path | None
     threads: int | None
     profile: Path | None
+
+    @property
+    def outputs(self) -> dict[str, Path | None]:
+        return {"--screenshot": self.screenshot, "--profile": self.profile}
 
 
 @dataclass(frozen=True)
@@ -37,24 +41,24 @@ class Program:
     prints_checksum: bool = True
 
 
-def play(program: Program, options: Options) -> int:
+def play(program: Program, options: Options, record: Request | None = None) -> int:
     """Run until AppExit, or for `options.frames` if that is sooner. Returns the exit status."""
     app, frames, headless = program.app, options.frames, options.headless
-    tidy_logged_failures()
-    if options.threads is not None:
-        _use_threads(app, options.threads)
-    if options.screenshot is not None:
-        screenshots.check(app, options.screenshot, frames)
-    with nullcontext() if options.profile is None else profiling(app.profiler, options.profile):
+    set_up(app, options)
+    with ExitStack() as stack:
+        if options.profile is not None:
+            stack.enter_context(profiling(app.profiler, options.profile))
         problem = None if headless else _try_window(app)
         if problem is not None:
             frames = program.fallback_frames if frames is None else frames
             tell(f"No window can be opened. {problem}")
-            tell(f"Running headless instead, for {frames:,} frame{'' if frames == 1 else 's'}.")
+            tell(f"Running headless instead, for {counted(frames)}.")
             headless = True
         if headless:
             _go_headless(app, program.headless_frames if frames is None else frames)
-        elif frames is not None:
+        if record is not None:
+            stack.enter_context(recording(app, record))
+        if frames is not None and not headless:
             _exit_after(app, frames)
         if options.screenshot is not None:
             screenshots.save_at_end(app, options.screenshot)
@@ -66,6 +70,14 @@ def play(program: Program, options: Options) -> int:
     if headless and program.prints_checksum:
         print(f"checksum: {app.world.checksum()}")
     return status
+
+
+def set_up(app: App, options: Options) -> None:
+    tidy_logged_failures()
+    if options.threads is not None:
+        _use_threads(app, options.threads)
+    if options.screenshot is not None:
+        screenshots.check(app, options.screenshot, options.frames)
 
 
 def _use_threads(app: App, threads: int) -> None:
@@ -104,13 +116,19 @@ def _go_headless(app: App, frames: int | None) -> None:
 
 
 def _exit_after(app: App, frames: int) -> None:
-    """The limit is an AppExit, so that it also holds for a game with a runner of its own."""
-    numbers = itertools.count(1)
+    """The limit is an AppExit, so that it also holds for a game with a runner of its own.
 
-    def limit_frames(exits: EventWriter[AppExit]) -> None:
-        if next(numbers) >= frames:
-            exits.send(AppExit())
+    It is sent between frames, where no system can tell a limited run from its replay.
+    """
+    numbers, update = itertools.count(1), app._update
+
+    def update_and_count(delta: float, elapsed: float | None) -> None:
+        try:
+            update(delta, elapsed)
+        finally:
+            if next(numbers) >= frames:
+                app.world.send(AppExit())
 
     if frames == 0:
         app.world.send(AppExit())
-    app.add_systems(Last, limit_frames, modes=EVERY_MODE)
+    app._update = update_and_count

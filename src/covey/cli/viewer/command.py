@@ -59,7 +59,7 @@ def create_viewer(name: str) -> tuple[App, Subject]:
 
 
 def _protect_inputs(file: ViewedFile, options: Options) -> None:
-    for option, output in (("--screenshot", options.screenshot), ("--profile", options.profile)):
+    for option, output in options.outputs.items():
         if output is not None and file.has_read(output):
             raise CommandError(
                 f"{option} would overwrite {output}, which is being viewed. Give it another path."

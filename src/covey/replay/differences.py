@@ -1,0 +1,61 @@
+"""Saying where a replay differs, and no more than is known."""
+
+from covey.replay.fingerprints import ABSENT, changes
+from covey.replay.start import Start, hash_seed
+
+_MOST_NAMES = 12
+
+
+def place(frame: int, last_match: int) -> str:
+    if last_match >= frame - 1:
+        return f"Frame {frame} is the first that differs from the recording."
+    known = (
+        f"The last checksum to match was in frame {last_match}" if last_match else "None matched"
+    )
+    return (
+        f"Frame {frame} differs from the recording. {known}, so "
+        f"the difference began in one of the frames {last_match + 1} to {frame}. To name the very "
+        "frame, record with --checksum-every 1."
+    )
+
+
+def types(recorded: dict[str, int], replayed: dict[str, int]) -> list[str]:
+    differing = changes(recorded, replayed)
+    lines = [] if differing.pop("", None) is None else ["The set of living entities differs."]
+    lost = [name for name, digest in differing.items() if digest == ABSENT]
+    new = [name for name in differing if recorded.get(name, ABSENT) == ABSENT]
+    groups = {
+        "Values differ in": [name for name in differing if name not in lost and name not in new],
+        "Only the recording has": lost,
+        "Only the replay has": new,
+    }
+    return lines + [f"{title}: {listed(names)}" for title, names in groups.items() if names]
+
+
+def suspects(start: Start, systems: list[str]) -> list[str]:
+    lines = []
+    if gone := sorted(set(start.systems) - set(systems)):
+        lines.append(f"The recorded game had systems that this one lacks: {listed(gone)}")
+    if new := sorted(set(systems) - set(start.systems)):
+        lines.append(f"This game has systems that the recorded one lacked: {listed(new)}")
+    if lines:
+        return lines
+    lines.append(
+        "Either the game or its files have changed, or it reads something that is not recorded, "
+        "such as the real clock, the random module or a save."
+    )
+    if start.hash_seed is not None and start.hash_seed != hash_seed():
+        lines.append(
+            f"If it loops over a set of strings, replay with PYTHONHASHSEED={start.hash_seed}."
+        )
+    return lines
+
+
+def listed(names: list[str]) -> str:
+    more = f", and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
+    return ", ".join(map(printable, names[:_MOST_NAMES])) + more
+
+
+def printable(name: str) -> str:
+    """A name from a file, made fit for a terminal."""
+    return name[:100] if name.isprintable() else ascii(name[:100])

@@ -1,0 +1,156 @@
+"""Recording the frames of an app."""
+
+import dataclasses
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+
+from covey.app.app import App
+from covey.assets.server import AssetServer
+from covey.audio.audio import Audio
+from covey.ecs import mistakes
+from covey.input.queue import InputQueue
+from covey.replay import layout
+from covey.replay.errors import ReplayError
+from covey.replay.fingerprints import changes, fingerprint, interval_for
+from covey.replay.layout import Kind
+from covey.replay.replacing import replace_until
+from covey.replay.start import Start, WindowState, window_state
+from covey.replay.writer import Writer
+
+
+@contextmanager
+def record(
+    app: App, path: str | os.PathLike[str], *, checksum_every: int | None = None
+) -> Iterator[None]:
+    """Write each frame that the app runs within the block. It must not have run one yet.
+
+    By default every frame gets a checksum, unless the world is so big that it would be felt.
+    """
+    with Recorder(app, Path(path), checksum_every):
+        yield
+
+
+def check_is_new(app: App, action: str) -> None:
+    if not isinstance(app, App):
+        raise mistakes.wrong_type(action, "an App", app)
+    if app._frame.has_started or app._is_closed:
+        raise ReplayError(
+            f"Cannot {action} an app that has run already: a recording begins with the first "
+            "frame. Use a new app, and do not call update() on it before."
+        )
+
+
+class Recorder(ExitStack):
+    """All that goes into a frame is written before it is used, so a crash cannot lose it."""
+
+    def __init__(
+        self,
+        app: App,
+        path: Path,
+        checksum_every: int | None,
+        game: str | None = None,
+        count: int | None = None,
+    ) -> None:
+        super().__init__()
+        check_is_new(app, "record")
+        if not (checksum_every is None or (type(checksum_every) is int and checksum_every > 0)):
+            raise ValueError(
+                f"checksum_every is None, or a number of frames from 1, not {checksum_every!r}."
+            )
+        self.frames = 0
+        self._app, self._world = app, app.world
+        self._describe_start = partial(Start.of, app, game, count)
+        self._checksum_every = checksum_every
+        self._check_due = 1
+        self._last_cost = 0.0
+        self._awaits_check = False
+        self._has_exited = False
+        self._type_numbers: dict[str, int] = {}
+        self._digests: dict[str, int] = {}
+        self._window: WindowState | None = None
+        self._queue = app.world._slot_for(InputQueue)
+        self._audio = app.world._slot_for(Audio)
+        self._writer = Writer(path)
+        self.callback(self._writer.close)
+        self.callback(self._let_go)
+        self._run = app._update
+        replace_until(self, app, "_update", self._update)
+
+    @property
+    def is_complete(self) -> bool:
+        return self._writer.problem is None
+
+    def check_last_frame(self) -> None:
+        """Give it a checksum if it has none, unless it was cut off or the app has closed since."""
+        if self._awaits_check and not self._app._is_closed:
+            self._check()
+
+    def _let_go(self) -> None:
+        self.check_last_frame()
+        if self._audio.value is not None:
+            self._audio.value._frame_seconds = None
+
+    def _update(self, delta: float, elapsed: float | None) -> None:
+        self._awaits_check = False
+        if self.frames == 0:
+            self._begin()
+        self.frames += 1
+        write, queue = self._writer.write, self._queue.value
+        times = [delta] if elapsed is None else [delta, elapsed]
+        write(Kind.FRAME, b"".join(map(layout.SECONDS.pack, times)))
+        if (window := window_state(self._world)) is not None and window != self._window:
+            write(Kind.WINDOW, layout.WINDOW.pack(*window))
+        if self._audio.value is not None:
+            self._audio.value._frame_seconds = delta
+        waiting, applied = ((), ()) if queue is None else (tuple(queue._waiting), queue.applied)
+        if waiting:
+            self._writer.write_json(Kind.INPUT, waiting)
+        try:
+            self._run(delta, elapsed)
+        except Exception as error:
+            write(Kind.ERROR, type(error).__name__.encode())
+            raise
+        finally:
+            if queue is not None and queue.applied is not applied and queue.applied != waiting:
+                # Startup, a change of state or another thread has queued more, just in time.
+                self._writer.write_json(Kind.INPUT, queue.applied)
+            self._window = window_state(self._world)
+        exits = not self._has_exited and self._app.exit_code is not None
+        if exits:
+            self._has_exited = True
+            write(Kind.EXIT)
+        self._awaits_check = True
+        if exits or self.frames >= self._check_due:
+            self._check()
+
+    def _begin(self) -> None:
+        self._writer.write_json(Kind.START, dataclasses.asdict(self._describe_start()))
+        if (server := self._world._slot_for(AssetServer).value) is not None:
+            for hook, kind in (("_choose_ids", Kind.LOADED), ("_choose_unused", Kind.FREED)):
+                noting = partial(self._write_assets, kind, getattr(server, hook))
+                replace_until(self, server, hook, noting)
+
+    def _write_assets(self, kind: Kind, choose: Callable[[], Sequence[int]]) -> Sequence[int]:
+        if ids := choose():
+            self._writer.write(kind, b"".join(map(layout.ASSET.pack, ids)))
+        return ids
+
+    def _check(self) -> None:
+        self._awaits_check = False
+        began = time.thread_time()
+        checksum, digests = fingerprint(self._world)
+        cost = time.thread_time() - began
+        # One slow checksum, as with cold caches or a garbage collection, is no big world.
+        interval = self._checksum_every or interval_for(min(cost, self._last_cost))
+        self._check_due, self._last_cost = self.frames + interval, cost
+        changed, self._digests = changes(self._digests, digests), digests
+        numbers = self._type_numbers
+        if fresh := [n for n in changed if n not in numbers][: layout.MOST_TYPES - len(numbers)]:
+            numbers.update({name: number for number, name in enumerate(fresh, len(numbers))})
+            self._writer.write_json(Kind.TYPES, fresh)
+        pairs = [layout.DIGEST.pack(numbers[n], changed[n]) for n in changed if n in numbers]
+        self._writer.write(Kind.CHECKSUM, b"".join([checksum, *pairs]))

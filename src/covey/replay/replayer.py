@@ -1,0 +1,163 @@
+"""Running an app through the frames of a recording, and comparing."""
+
+import os
+from contextlib import ExitStack
+from pathlib import Path
+
+from covey.app.app import App
+from covey.app.exit import AppExit
+from covey.assets.server import AssetServer
+from covey.audio.audio import Audio
+from covey.input.queue import InputQueue
+from covey.replay import differences
+from covey.replay.errors import ReplayError
+from covey.replay.feeding import ClosedQueue, freeable, make_ready
+from covey.replay.fingerprints import fingerprint
+from covey.replay.reader import Frame, Recording
+from covey.replay.recorder import check_is_new
+from covey.replay.replacing import replace_until
+from covey.replay.start import own_systems, set_window_state
+
+
+def replay(
+    app: App, path: str | os.PathLike[str], *, frames: int | None = None, check: bool = True
+) -> None:
+    """Run a new app through a recording, or its first `frames`, with no window, sound or waiting.
+
+    It raises ReplayError at the first checksum that differs, unless `check` is False. The app
+    stays open, to be examined or to run on.
+    """
+    if not (frames is None or (type(frames) is int and frames >= 0)):
+        raise ValueError(f"frames is None, or a whole number from 0, not {frames!r}.")
+    check_is_new(app, "replay")
+    with Replayer(app, Recording(Path(path)), frames, keeps_going=not check) as replayer:
+        replayer.checks = check
+        replayer.hurry(app)
+    if check and replayer.difference is not None:
+        raise replayer.difference
+
+
+class Replayer(ExitStack):
+    """Until it is closed, each `update` of the app runs the next recorded frame."""
+
+    def __init__(
+        self,
+        app: App,
+        recording: Recording,
+        limit: int | None,
+        *,
+        keeps_going: bool,
+        game: str | None = None,
+    ) -> None:
+        super().__init__()
+        check_is_new(app, "replay")
+        self.recording = recording
+        self.frames = 0
+        self.length = recording.frame_count if limit is None else min(limit, recording.frame_count)
+        self.last_match = 0
+        """The latest frame whose checksum was compared, before any difference."""
+        self.difference: ReplayError | None = None
+        self.checks = True
+        self.is_heard = False
+        self.queue = ClosedQueue()
+        self._app, self._world = app, app.world
+        self._systems = own_systems(app)
+        self._refuse_another_game(game)
+        self._keeps_going = keeps_going
+        self._rest = recording.frames()
+        self._frame = Frame(0.0)
+        self.coming = next(self._rest, None) if self.length else None
+        """The next frame, or None when the replay is over."""
+        self._digests: dict[str, int] = {}
+        self._may_exit = False
+        self._audio = app.world._slot_for(Audio)
+        self._run = app._update
+        replace_until(self, app, "_update", self._update)
+        if app.world.has_resource(InputQueue):
+            replace_until(self, app.world.resource(InputQueue), "_waiting", self.queue)
+
+    def hurry(self, app: App) -> None:
+        """A runner that does not wait."""
+        while self.coming is not None:
+            app.update()
+
+    def _refuse_another_game(self, game: str | None) -> None:
+        start = self.recording.start
+        has_same_name = game is not None and game == start.game
+        if start.systems and set(start.systems).isdisjoint(self._systems) and not has_same_name:
+            name = differences.printable(start.game or "another game")
+            raise ReplayError(
+                f"{self.recording.path} is a recording of {name}, whose systems this game does "
+                f"not have: {differences.listed(start.systems)}. Replay it with its own game."
+            )
+
+    def _begin(self) -> None:
+        app = self._app
+        replace_until(self, app._schedules, "on_failure", app._schedules.on_failure)
+        self.recording.start.apply(app)
+        if (audio := self._audio.value) is not None:
+            audio._is_heard = self.is_heard
+            self.callback(setattr, audio, "_frame_seconds", None)
+        if (server := self._world._slot_for(AssetServer).value) is not None:
+            server._watcher.close()
+            hooks = {
+                "_choose_ids": lambda: make_ready(server, self._frame.loaded),
+                "_choose_unused": lambda: freeable(server, self._frame.freed),
+            }
+            for name, hook in hooks.items():
+                replace_until(self, server, name, hook)
+
+    def _update(self, *_: float | None) -> None:
+        if (frame := self.coming) is None:
+            return self._world.send(AppExit())  # A game's own runner has not stopped yet.
+        if self.frames == 0:
+            self._begin()
+        self.frames += 1
+        self._frame = frame
+        self.coming = next(self._rest) if self.frames < self.length else None
+        self._may_exit |= frame.exits
+        if frame.window is not None:
+            set_window_state(self._world, frame.window)
+        if self._audio.value is not None:
+            self._audio.value._frame_seconds = frame.delta
+        self.queue.feed(frame.entries)
+        try:
+            self._run(frame.delta, frame.elapsed)
+        except Exception as error:
+            was_survived = self.frames < self.recording.frame_count
+            if not (type(error).__name__ == frame.error and was_survived):
+                error.add_note(self._note_on(error, frame))
+                self.coming = None
+                raise
+        else:
+            self._compare(frame)
+        return None
+
+    def _note_on(self, error: Exception, frame: Frame) -> str:
+        if type(error).__name__ == frame.error:
+            return f"The recorded run ended in the same way, in frame {self.frames}."
+        note = f"That was in frame {self.frames} of the replay. The recorded run had no such error."
+        return f"{note}\n{self.difference}" if self.checks and self.difference else note
+
+    def _compare(self, frame: Frame) -> None:
+        self._digests.update(frame.digests)
+        if frame.checksum is not None and self.checks and self.difference is None:
+            checksum, digests = fingerprint(self._world)
+            if checksum == frame.checksum:
+                self.last_match = self.frames
+            else:
+                self._differ(*differences.types(self._digests, digests))
+        if frame.error is not None:
+            self._differ(f"The recorded frame raised {differences.printable(frame.error)}.")
+        has_ended = self._app._is_closed or (self._app.exit_code is not None and not self._may_exit)
+        if has_ended and self.coming is not None:
+            self._differ(f"The game ends here, and the recording has {self.length:,} frames.")
+            self.coming = None
+
+    def _differ(self, *details: str) -> None:
+        if self.difference is None:
+            advice = differences.suspects(self.recording.start, self._systems)
+            lines = [differences.place(self.frames, self.last_match), *details, *advice]
+            self.difference = ReplayError("\n  ".join(lines), self.frames)
+        if not self._keeps_going:
+            self.coming = None

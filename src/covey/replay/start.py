@@ -1,0 +1,114 @@
+"""How a run began: what the game can read before its first frame, and did not decide itself."""
+
+import os
+import sys
+from dataclasses import dataclass, field
+from typing import Any, Self, TypeAlias
+
+from covey.app.app import App
+from covey.app.failures import POLICIES
+from covey.app.runners import Headless
+from covey.ecs.world import World
+from covey.schedule.random import Random
+from covey.window.window import Window
+
+WindowState: TypeAlias = tuple[float, float, float, bool]
+"""The width, the height, the scale factor and the focus."""
+
+
+@dataclass
+class Start:
+    game: str | None = None
+    """The name of the game's file, or of the demo."""
+    count: int | None = None
+    """A demo's --count."""
+    systems: list[str] = field(default_factory=list)
+    headless: bool = False
+    isolates: bool = False
+    hash_seed: int | None = None
+    randoms: dict[str, list[int]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, app: App, game: str | None, count: int | None) -> Self:
+        return cls(
+            game,
+            count,
+            own_systems(app),
+            app.world.has_resource(Headless),
+            app._schedules.on_failure is POLICIES["isolate"],
+            hash_seed(),
+            {name: [each.seed, each._drawn] for name, each in _randoms(app.world).items()},
+        )
+
+    @classmethod
+    def from_json(cls, data: Any) -> Self:
+        """Raises ValueError. Keys that it does not know are left for later versions."""
+        match data:
+            case {
+                "game": str() | None,
+                "count": int() | None as count,
+                "systems": list(systems),
+                "headless": bool(),
+                "isolates": bool(),
+                "hash_seed": int() | None as seed,
+                "randoms": dict(randoms),
+            } if (
+                all(isinstance(each, str) for each in systems)
+                and (count is None or 0 < count < 2**31)
+                and (seed is None or 0 <= seed < 2**32)
+                and all(map(_is_state_of_random, randoms.values()))
+            ):
+                return cls(**{name: data[name] for name in cls.__dataclass_fields__})
+        raise ValueError("It does not describe the start of a run.")
+
+    def apply(self, app: App) -> None:
+        """Make the app begin in the same way."""
+        if self.headless:
+            app.insert_resource(Headless())
+        elif app.world.has_resource(Headless):
+            app.world.remove_resource(Headless)
+        app._schedules.on_failure = POLICIES["isolate" if self.isolates else "raise"]
+        for name, random in _randoms(app.world).items():
+            if name in self.randoms:
+                random.seed, random._drawn = self.randoms[name]
+
+
+def hash_seed() -> int | None:
+    """What decides the order of a set of strings in this process. None if it is Python's secret."""
+    text = "" if sys.flags.ignore_environment else os.environ.get("PYTHONHASHSEED", "")
+    return int(text) if text.isdecimal() else None
+
+
+def own_systems(app: App) -> list[str]:
+    """The names of the systems that are not the engine's."""
+    entries = [entry for each in app._schedules.by_label.values() for entry in each.entries]
+    modules = {entry.name: str(getattr(entry.added, "__module__", "")) for entry in entries}
+    return sorted(
+        name
+        for name, module in modules.items()
+        if not module.startswith("covey.") or module.startswith("covey.demos.")
+    )
+
+
+def window_state(world: World) -> WindowState | None:
+    window = world._slot_for(Window).value
+    if window is None:
+        return None
+    return window.width, window.height, window.scale_factor, window.focused
+
+
+def set_window_state(world: World, state: WindowState) -> None:
+    if (window := world._slot_for(Window).value) is not None:
+        window.width, window.height, window.scale_factor, window.focused = state
+
+
+def _randoms(world: World) -> dict[str, Random]:
+    values = [slot.value for slot in world._slots.values()]
+    return {type(each).__name__: each for each in values if isinstance(each, Random)}
+
+
+def _is_state_of_random(value: object) -> bool:
+    match value:
+        case [int(seed), int(drawn)]:
+            return all(-(2**63) <= each < 2**63 for each in (seed, drawn))
+    return False

@@ -1,0 +1,103 @@
+"""Writing a recording, so that whatever ends the process leaves all records up to then."""
+
+import json
+import logging
+import os
+import zlib
+from pathlib import Path
+
+from covey.replay import layout
+from covey.replay.errors import ReplayError
+from covey.replay.layout import WORD, Kind
+
+log = logging.getLogger("covey")
+
+
+def check_target(path: Path) -> None:
+    """Raise unless a recording can be written there, and would replace nothing but another."""
+    try:
+        is_new = not os.path.lexists(path)
+        if path.exists() and not path.is_file():
+            raise ReplayError(f"Cannot record to {path}, which is not a file. Give a file's name.")
+        with path.open("a+b") as file:
+            file.seek(0)
+            beginning = file.read(len(layout.MAGIC))
+        if is_new:
+            path.unlink()
+    except OSError as error:
+        raise _unwritable(path, error) from None
+    if beginning not in (b"", layout.MAGIC):
+        raise ReplayError(
+            f"{path} exists and is no recording, so it is left as it is. Record to another path, "
+            "such as run.replay."
+        )
+
+
+def _unwritable(path: Path, error: OSError) -> ReplayError:
+    return ReplayError(f"Cannot write {path}: {error.strerror}. Record to another path.")
+
+
+class Writer:
+    """A full disk ends the recording and not the game. `close` raises then."""
+
+    def __init__(self, path: Path) -> None:
+        check_target(path)
+        self._path = path
+        self._crc = self._size = 0
+        self.problem: str | None = None
+        self._is_whole = True
+        try:
+            self._file = path.open("wb", buffering=0)
+        except OSError as error:
+            raise _unwritable(path, error) from None
+        self._append(layout.preamble(0))
+        if self.problem is not None:
+            self.close()
+
+    def write(self, kind: Kind, body: bytes = b"") -> None:
+        if self.problem is not None or not self._is_whole:
+            return
+        if len(body) > layout.LARGEST_BODY:
+            self._give_up("One frame has more than 16 MiB of input")
+        elif self._size + len(body) + 2 * WORD.size > layout.LARGEST_FILE:
+            self._give_up("It has reached the limit of 1 GiB")
+        else:
+            record = WORD.pack(kind | len(body) << 8) + body
+            self._is_whole = False  # Ctrl-C can come between any two of these lines.
+            self._crc = zlib.crc32(record, self._crc)
+            self._append(record + WORD.pack(self._crc))
+            self._is_whole = True
+
+    def write_json(self, kind: Kind, value: object) -> None:
+        self.write(kind, json.dumps(value, separators=(",", ":")).encode())
+
+    def close(self) -> None:
+        """Its size marks the file as finished, which tells a cut file from a killed run."""
+        try:
+            with self._file:
+                if self.problem is None and self._is_whole:
+                    os.fsync(self._file.fileno())  # The size must not reach the disk first.
+                    self._file.seek(0)
+                    self._file.write(layout.preamble(self._size))
+        except OSError as error:
+            self.problem = self.problem or str(error.strerror)
+        if self.problem is not None:
+            raise ReplayError(self._complaint())
+
+    def _append(self, data: bytes) -> None:
+        try:
+            while data:
+                written = self._file.write(data)
+                self._size, data = self._size + written, data[written:]
+        except OSError as error:
+            self._give_up(str(error.strerror))
+
+    def _give_up(self, problem: str) -> None:
+        self.problem = problem
+        log.warning("Recording has stopped, and the game goes on. %s.", problem)
+
+    def _complaint(self) -> str:
+        return (
+            f"{self._path} could not be written to its end. {self.problem}. "
+            "The frames up to then can be replayed."
+        )
