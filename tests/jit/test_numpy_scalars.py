@@ -2,6 +2,8 @@
 
 import pytest
 
+from covey import World
+
 INTEGERS = ["int8", "int16", "int32", "int64", "uint8", "uint16", "uint32"]
 SYMBOLS = ["+", "-", "*", "/", "//", "%", "**", "<", "=="]
 DEFINITIONS = """
@@ -27,9 +29,31 @@ def test_operators_keep_the_dtype(agree, rows, dtype):
         f"{left} {symbol} {right}"
         for left, right in pairs
         for symbol in (SYMBOLS if left == "y" else symbols)
+        if (left, symbol) != ("y", "**") or dtype not in INTEGERS
     ]
     calls = [f"{name}({a})" for name in ("-", "abs", "int", "float", "round", "math.floor")]
     agree(expressions + calls, rows[::7], messages=False)
+
+
+def test_a_float_to_the_power_of_an_integer_element_is_the_c_librarys(load):
+    """NumPy itself takes its array routine here, whose last bit depends on the CPU."""
+    module = load(
+        """
+        import numpy as np
+        from covey import ResMut, Resource, compiled
+
+        class Power(Resource):
+            base: float = 6.853484068764633
+
+        @compiled
+        def raise_it(power: ResMut[Power]):
+            power.base = power.base ** np.int8(-7)
+        """
+    )
+    world = World()
+    world.insert_resource(module.Power())
+    world.run_system(module.raise_it)
+    assert world.resource(module.Power).base == 6.853484068764633**-7
 
 
 def test_dtypes_promote(agree, rows):
