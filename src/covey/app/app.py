@@ -22,6 +22,7 @@ from covey.ecs.errors import ScheduleError
 from covey.ecs.external import external
 from covey.ecs.system import SystemFunction, name_of_system, run_once
 from covey.ecs.world import World
+from covey.schedule.additions import read_systems
 from covey.schedule.coroutines import AllCoroutines
 from covey.schedule.labels import Schedule, ScheduleLabel, Startup, check_state
 from covey.schedule.modes import Mode
@@ -138,7 +139,8 @@ class App:
                 "Startup has begun already, so a system added to it now would never run. "
                 "Add it before the first update(), or to another schedule."
             )
-        self._schedules.to_change(schedule, "add_systems").add(systems, read_options(options))
+        changed = self._schedules.to_change(schedule, "add_systems")
+        changed.add(read_systems(schedule, systems, read_options(options)))
         return self
 
     def add_module(self, module: types.ModuleType) -> Self:

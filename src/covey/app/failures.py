@@ -28,6 +28,11 @@ def in_linear_order(reported: list[tuple[Task, Exception]]) -> list[Failure]:
     return [Failure(task.runner.cursor.name, error, task) for task, error in ordered]
 
 
+def failures_of(name: str, errors: list[Exception]) -> list[Failure]:
+    """For exceptions from outside a schedule. `name` is for those that have blamed no system."""
+    return [Failure(getattr(error, "_system", None) or name, error) for error in errors]
+
+
 def raise_first(failures: list[Failure]) -> None:
     """Raise the first exception, and mention the others in it."""
     for failure in failures:

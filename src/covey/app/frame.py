@@ -40,6 +40,8 @@ class Frame(Rewindable):
         self._world = world
         self._schedules = schedules
         self._fixed_hz = fixed_hz
+        self.before_states: list[Callable[[], None]] = []
+        """Called in each frame, outside any schedule, just before states change."""
         self._coroutines = world._extension(AllCoroutines)
         self._fixed = schedules.by_label[FixedUpdate]
         self._step = [schedules.by_label[label] for label in STEP]
@@ -93,6 +95,8 @@ class Frame(Rewindable):
             raise mistakes.missing_resource(Time, None)
         steps = time._advance(delta, elapsed, self._fixed_hz, self.follows_game_time)
         try:
+            for step in self.before_states:
+                step()
             for kind in self._states:
                 self._change_state(kind)
             for schedule in self._phases:

@@ -2,34 +2,34 @@
 
 import contextlib
 import inspect
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass, field
 from typing import Any
 
-from covey.app.failures import Failure
+from covey.app.failures import Failure, failures_of
 from covey.app.services import Services
-from covey.ecs._core import Runner
-from covey.ecs.system import SystemFunction, run_once
+from covey.ecs.system import SystemFunction, SystemRunner, run_once
 from covey.ecs.world import World
 from covey.schedule.class_systems import Instances, System, overrides
 from covey.schedule.entry import Entry
+from covey.schedule.retirement import retire
 
 
-@dataclass
+@dataclass(eq=False)
 class _Life:
     instance: System
     entries: list[Entry] = field(default_factory=list)
-    hooks: dict[str, Runner] = field(default_factory=dict)
+    hooks: dict[str, SystemRunner] = field(default_factory=dict)
     has_failed: bool = False
 
 
 class Lifetimes:
-    """A class has one instance in an app, however many schedules it is added to."""
+    """A class has one instance in an app, however many schedules it is added to; or in a scene."""
 
     def __init__(self, world: World, services: Services) -> None:
         self._world = world
         self._services = services
-        self._made: dict[type, System] = {}
+        self._made: dict[tuple[object, type], System] = {}
         self._lives: dict[int, _Life] = {}  # by the id of the instance
         self._unprepared: list[_Life] = []
         self._unstarted: list[_Life] = []
@@ -40,10 +40,12 @@ class Lifetimes:
         for entry in entries:
             if entry.cls is None:
                 continue
-            if entry.instance is None:
-                if entry.cls not in self._made:
-                    self._made[entry.cls] = self._services.make(entry.cls)
-                entry.instance = self._made[entry.cls]
+            if entry.added is entry.cls:
+                key = entry.services, entry.cls
+                if key not in self._made:
+                    self._made[key] = entry.instance or self.make(entry)
+                entry.instance = self._made[key]
+            assert entry.instance is not None
             if id(entry.instance) not in self._lives:
                 life = self._lives[id(entry.instance)] = _Life(entry.instance)
                 self._world._extension(Instances).found.append(entry.instance)
@@ -54,16 +56,44 @@ class Lifetimes:
                 life.entries.append(entry)
                 entry.failed_to_start = life.has_failed
 
+    def make(self, entry: Entry) -> System:
+        assert entry.cls is not None
+        return (entry.services or self._services).make(entry.cls)
+
     def bind(self) -> None:
         self._world._extension(Instances).hand_out()
         for life in self._unstarted:
-            cls = type(life.instance)
-            for hook in ("start", "stop"):
-                if hook not in life.hooks and overrides(cls, hook):
-                    method = SystemFunction(
-                        getattr(life.instance, hook), "one-off", f"{cls.__name__}.{hook}"
-                    )
-                    life.hooks[hook] = method.bind(self._world)
+            for name, hook in hooks_of(life.instance).items():
+                if name not in life.hooks:
+                    life.hooks[name] = hook.bind(self._world)
+
+    def rebind(self, instance: System) -> None:
+        """Its class has other code now."""
+        if life := self._lives.get(id(instance)):
+            for name, hook in hooks_of(instance).items():
+                life.hooks[name] = hook.bind(self._world, life.hooks.get(name))
+            if not overrides(type(instance), "stop"):
+                life.hooks.pop("stop", None)
+
+    def end(self, gone: Set[Entry], kept: Iterable[System] = ()) -> list[Failure]:
+        """Stop the instances that have no entry but these, unless they are to be `kept`."""
+        for life in self._lives.values():
+            life.entries = [entry for entry in life.entries if entry not in gone]
+        spared = set(map(id, kept))
+        ended = [v for key, v in self._lives.items() if not v.entries and key not in spared]
+        failures = self._retire(ended, "start") + self.stop(ended) + self._retire(ended, "stop")
+        for life in ended:
+            del self._lives[id(life.instance)]
+            self._world._extension(Instances).withdraw(life.instance)
+        self._made = {key: each for key, each in self._made.items() if id(each) in self._lives}
+        self._unprepared = [life for life in self._unprepared if life not in ended]
+        self._unstarted = [life for life in self._unstarted if life not in ended]
+        return failures
+
+    def _retire(self, lives: list[_Life], hook: str) -> list[Failure]:
+        errors: list[Exception] = []
+        retire(self._world, [life.hooks[hook] for life in lives if hook in life.hooks], errors)
+        return failures_of("Coroutines", errors)
 
     @property
     def has_newcomers(self) -> bool:
@@ -92,14 +122,23 @@ class Lifetimes:
                 if inspect.isawaitable(outcome):
                     await outcome
 
-    def stop(self) -> list[Failure]:
+    def stop(self, only: list[_Life] | None = None) -> list[Failure]:
         failures: list[Failure] = []
-        while self._started:
-            life = self._started.pop()
+        for life in [each for each in reversed(self._started) if only is None or each in only]:
+            self._started.remove(life)
             if "stop" in life.hooks:
                 with _running(life, "stop", failures):
                     run_once(life.hooks["stop"], self._world)
         return failures
+
+
+def hooks_of(instance: System) -> dict[str, SystemFunction]:
+    cls = type(instance)
+    return {
+        hook: SystemFunction(getattr(instance, hook), "one-off", f"{cls.__name__}.{hook}")
+        for hook in ("start", "stop")
+        if overrides(cls, hook)
+    }
 
 
 @contextlib.contextmanager

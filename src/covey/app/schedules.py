@@ -1,6 +1,6 @@
 """All the schedules of one app: keeping them built, switching systems on and off, running one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Set
 from typing import Any
 
 from covey.app import failures
@@ -9,17 +9,20 @@ from covey.app.lifetimes import Lifetimes
 from covey.app.profiler import Profiler
 from covey.app.services import Services
 from covey.ecs import mistakes
-from covey.ecs._core import Seats, clock
+from covey.ecs._core import Runner, Seats, clock
 from covey.ecs.errors import ScheduleError
 from covey.ecs.system import SystemFunction, name_of_system
 from covey.ecs.world import World
+from covey.schedule.class_systems import System
 from covey.schedule.coroutines import AllCoroutines
-from covey.schedule.entry import key_of
+from covey.schedule.entry import Entry, key_of
 from covey.schedule.labels import FRAME, STEP, FixedUpdate, Schedule, ScheduleLabel, Startup
 from covey.schedule.modes import Mode
 from covey.schedule.options import SystemSet
 from covey.schedule.plan import Plan
+from covey.schedule.retirement import retire
 from covey.schedule.schedule import ScheduledSystems
+from covey.schedule.succession import runners_of
 
 
 class Schedules:
@@ -54,6 +57,19 @@ class Schedules:
         self._unbuilt.add(label)
         self.is_stale = True
         return self.by_label[label]
+
+    def remove(
+        self, gone: Set[Entry], carried: Set[Runner] = frozenset(), kept: Iterable[System] = ()
+    ) -> list[Failure]:
+        """Take systems out, and end all that is theirs but these runners and instances."""
+        runners = []
+        for label, schedule in self.by_label.items():
+            if own := [entry for entry in schedule.entries if entry in gone]:
+                self.to_change(label, "remove").remove(gone)
+                runners += runners_of(own)
+        errors: list[Exception] = []
+        retire(self._world, [each for each in runners if each not in carried], errors)
+        return failures.failures_of("Coroutines", errors) + self.lifetimes.end(gone, kept)
 
     def add_phase(self, label: ScheduleLabel, before: Any, after: Any) -> None:
         neighbour = after if before is None else before
@@ -148,7 +164,7 @@ class Schedules:
         try:
             action()
         except Exception as error:
-            failure = Failure(getattr(error, "_system", None) or name, error)
+            failed = failures.failures_of(name, [error])
         else:
             return
-        self.on_failure([failure])
+        self.on_failure(failed)

@@ -14,8 +14,10 @@ T = TypeVar("T")
 
 
 class Services:
-    def __init__(self) -> None:
+    def __init__(self, outer: "Services | None" = None) -> None:
+        """The `outer` ones serve where none of its own does."""
         self._provided: dict[type, object] = {}
+        self._outer = outer
 
     def provide(self, service: object, kind: type | None) -> None:
         if isinstance(service, type):
@@ -77,7 +79,8 @@ class Services:
             try:
                 return own(name)
             except (NameError, KeyError):
-                named = {b for kind in self._provided for b in kind.__mro__ if b.__name__ == name}
+                kinds = [*self._provided, *(self._outer._provided if self._outer else ())]
+                named = {base for kind in kinds for base in kind.__mro__ if base.__name__ == name}
                 if len(named) != 1:
                     raise
                 return named.pop()
@@ -90,4 +93,5 @@ class Services:
         if wanted in self._provided:
             return [self._provided[wanted]]
         fitting = (each for kind, each in self._provided.items() if wanted in kind.__mro__)
-        return list({id(service): service for service in fitting}.values())
+        found = list({id(service): service for service in fitting}.values())
+        return found or (self._outer._matching(wanted) if self._outer else [])

@@ -68,6 +68,10 @@ class Parameter(ABC):
     def bind(self, world: World, cursor: Cursor) -> Argument:
         """Make the argument for one system in one world."""
 
+    def take_over(self, earlier: Parameter, argument: Argument, world: World) -> bool:
+        """Whether it goes on with the argument that an earlier version of its system had."""
+        return self == earlier
+
     def identity(self) -> list[Any]:
         """All that compiled code for this parameter depends on."""
         return [type(self).__name__, *vars(self).values()]
@@ -255,6 +259,11 @@ class CommandsParameter(Parameter):
         log.value = Commands(world, log, cursor)
         world._hand_out_pools(world._owed_pools)
         return log
+
+    def take_over(self, earlier: Parameter, argument: Argument, world: World) -> bool:
+        if isinstance(argument, CommandLog):
+            world._logs[argument] = None  # It may have been retired, and a snapshot restored since.
+        return isinstance(argument, CommandLog)
 
 
 class WorldParameter(Parameter):

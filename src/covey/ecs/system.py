@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import itertools
 import types
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, Protocol, get_origin
@@ -39,7 +40,20 @@ class Backend(Protocol):
 
     def __call__(
         self, system: SystemFunction, world: World, cursor: Cursor, arguments: list[Argument]
-    ) -> Runner: ...
+    ) -> SystemRunner: ...
+
+
+class SystemRunner(Runner):
+    def __init__(
+        self,
+        system: SystemFunction,
+        world: World,
+        cursor: Cursor,
+        call: Callable[..., Any],
+        arguments: list[Argument],
+    ) -> None:
+        super().__init__(world, cursor, call, arguments, system.is_exclusive)
+        self.system = system
 
 
 class SystemFunction:
@@ -89,12 +103,15 @@ class SystemFunction:
     def queues_read(self, world: World) -> list[EventQueue]:
         return [queue for each in self.parameters.values() for queue in each.queues_read(world)]
 
-    def bind(self, world: World) -> Runner:
-        """Make a runner with arguments, Locals and change ticks of its own."""
-        cursor = Cursor(world, self.name)
-        parameters = self.parameters.values()
+    def bind(self, world: World, earlier: SystemRunner | None = None) -> SystemRunner:
+        """Make a runner with arguments, Locals and change ticks of its own; or an earlier one's."""
+        cursor = Cursor(world, self.name) if earlier is None else earlier.cursor
+        kept = {} if earlier is None else self._taken_over(earlier, world)
         try:
-            arguments = [parameter.bind(world, cursor) for parameter in parameters]
+            arguments = [
+                kept[name] if name in kept else parameter.bind(world, cursor)
+                for name, parameter in self.parameters.items()
+            ]
             self._watch_changes(world)
             backend: Backend | None = getattr(self.function, "__covey_backend__", None)
             if backend is not None:
@@ -104,14 +121,26 @@ class SystemFunction:
             raise
         return self.interpreted(world, cursor, arguments)
 
-    def interpreted(self, world: World, cursor: Cursor, arguments: list[Argument]) -> Runner:
+    def _taken_over(self, earlier: SystemRunner, world: World) -> dict[str, Argument]:
+        """Parameters pair up by name, and those that are left by type."""
+        offered = dict(zip(earlier.system.parameters, earlier.arguments, strict=True))
+        pairs = [(name, name) for name in self.parameters]
+        kept: dict[str, Argument] = {}
+        for name, old in (*pairs, *itertools.product(self.parameters, offered)):
+            if name not in kept and old in offered:
+                parameter = earlier.system.parameters[old]
+                if self.parameters[name].take_over(parameter, offered[old], world):
+                    kept[name] = offered.pop(old)
+        return kept
+
+    def interpreted(self, world: World, cursor: Cursor, arguments: list[Argument]) -> SystemRunner:
         def by_keyword(*values: Any) -> Any:
             return self.function(**dict(zip(self.parameters, values, strict=True)))
 
         call = by_keyword if self._by_keyword else self.function
         for parameter, argument in zip(self.parameters.values(), arguments, strict=True):
             call = parameter.around(call, argument)
-        return Runner(world, cursor, call, arguments, self.is_exclusive)
+        return SystemRunner(self, world, cursor, call, arguments)
 
     def _watch_changes(self, world: World) -> None:
         queries = [each for each in self.parameters.values() if isinstance(each, QueryParameter)]

@@ -6,10 +6,10 @@ import types
 from collections.abc import Callable
 from typing import Any, TypeVar, overload
 
-from covey.ecs._core import Argument, Cursor, Runner
+from covey.ecs._core import Argument, Cursor
 from covey.ecs.errors import CompileError
 from covey.ecs.scopes import remember_names
-from covey.ecs.system import SystemFunction
+from covey.ecs.system import SystemFunction, SystemRunner
 from covey.ecs.world import World
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -47,7 +47,7 @@ def _bind(
     world: World,
     cursor: Cursor,
     arguments: list[Argument],
-) -> Runner:
+) -> SystemRunner:
     if os.environ.get("COVEY_INTERPRET", "") not in ("", "0"):
         return system.interpreted(world, cursor, arguments)
     if getattr(system.function, "__func__", system.function) is not function:

@@ -3,10 +3,10 @@
 from collections import OrderedDict
 from typing import Any
 
-from covey.ecs._core import Argument, CommandLog, Cursor, Runner, symbols
+from covey.ecs._core import Argument, CommandLog, Cursor, symbols
 from covey.ecs.changes import is_added, is_changed
 from covey.ecs.parameters import QueryParameter
-from covey.ecs.system import SystemFunction
+from covey.ecs.system import SystemFunction, SystemRunner
 from covey.ecs.world import World
 from covey.jit import cache
 from covey.jit.faults import constants_in, exception_for
@@ -18,7 +18,7 @@ _MOST_LOADED = 512
 _loaded: OrderedDict[str, LoadedKernel] = OrderedDict()
 
 
-class CompiledRunner(Runner):
+class CompiledRunner(SystemRunner):
     def __init__(
         self,
         system: SystemFunction,
@@ -27,8 +27,7 @@ class CompiledRunner(Runner):
         cursor: Cursor,
         arguments: list[Argument],
     ) -> None:
-        super().__init__(world, cursor, system.function, arguments, False)
-        self._system = system
+        super().__init__(system, world, cursor, system.function, arguments)
         self._fastmath = fastmath
         self._world = world
         self._loaded: LoadedKernel | None = None
@@ -67,15 +66,15 @@ class CompiledRunner(Runner):
         return exception_for(self._program, self._loaded.kernel.sites, trace, values)
 
     def _read_program(self) -> Program:
-        parameters: list[Any] = [each.identity() for each in self._system.parameters.values()]
-        function = getattr(self._system.function, "__func__", self._system.function)
-        is_method = function is not self._system.function
-        return Program([function, is_method, self._system.name, *parameters])
+        parameters: list[Any] = [each.identity() for each in self.system.parameters.values()]
+        function = getattr(self.system.function, "__func__", self.system.function)
+        is_method = function is not self.system.function
+        return Program([function, is_method, self.system.name, *parameters])
 
     def _kernel_for(self, program: Program, stamped: frozenset[type]) -> LoadedKernel:
         variant = (
             self._fastmath,
-            self._system.is_condition,
+            self.system.is_condition,
             [c in stamped for c in self._may_stamp],
         )
         key = f"{program.key}{variant}"
@@ -86,9 +85,9 @@ class CompiledRunner(Runner):
                     from covey.jit.compiler.unit import compile_system
 
                     try:
-                        kernel = compile_system(self._system, program, stamped, self._fastmath)
+                        kernel = compile_system(self.system, program, stamped, self._fastmath)
                     except Refusal as refusal:
-                        raise refusal.as_compile_error(self._system.name) from None
+                        raise refusal.as_compile_error(self.system.name) from None
                     cache.store(key, kernel)
                 extensions = {
                     n: at for each in program.extensions for n, at in each.symbols.items()

@@ -56,15 +56,20 @@ class Instances:
     """The class systems of one world's app."""
 
     found: list[System] = field(default_factory=list)
-    awaited: list[tuple[type, Argument]] = field(default_factory=list)
-    """The Attached arguments whose systems the app has not made yet."""
+    attached: dict[Argument, type] = field(default_factory=dict)
+    """Each Attached argument. It has None while the app has no such system."""
 
     def hand_out(self) -> None:
         """Give the instances that were added to the arguments that have been waiting for them."""
-        for kind, argument in self.awaited:
-            if len(found := self.of(kind)) == 1:
+        for argument, kind in self.attached.items():
+            if argument.value is None and len(found := self.of(kind)) == 1:
                 argument.value = found[0]
-        self.awaited = [each for each in self.awaited if each[1].value is None]
+
+    def withdraw(self, instance: System) -> None:
+        self.found = [each for each in self.found if each is not instance]
+        for argument in self.attached:
+            if argument.value is instance:
+                argument.value = None
 
     def of(self, cls: type) -> list[System]:
         exact = [each for each in self.found if type(each) is cls]
@@ -100,13 +105,14 @@ class AttachedParameter(Parameter):
             raise ScheduleError(
                 f"Attached[{name}] could be any of {len(found)} systems. Give each a subclass."
             )
-        if found:
-            return Argument(found[0])
-        if not (self.optional or self.may_wait):
+        if not (found or self.optional or self.may_wait):
             raise self._missing()
-        argument = Argument()
-        instances.awaited.append((self.kind, argument))
+        argument = Argument(found[0] if found else None)
+        instances.attached[argument] = self.kind
         return argument
+
+    def take_over(self, earlier: Parameter, argument: Argument, world: World) -> bool:
+        return False
 
     def around(self, call: Callable[..., Any], argument: Argument) -> Callable[..., Any]:
         def call_if_attached(*values: Any) -> Any:
@@ -114,7 +120,7 @@ class AttachedParameter(Parameter):
                 raise self._missing()
             return call(*values)
 
-        return call_if_attached if argument.value is None and not self.optional else call
+        return call if self.optional else call_if_attached
 
     def claims(self) -> Iterator[Claim]:
         yield from claims_on(self.kind)

@@ -1,6 +1,7 @@
 """The run conditions that come with Covey."""
 
 import enum
+import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
@@ -42,17 +43,23 @@ def in_state(state: enum.Enum) -> Condition:
 
 def on_timer(seconds: float) -> Condition:
     """Holds once each time this much game time has passed."""
-    period = Timer(seconds, repeating=True)
-
-    class Period(Resource):
-        timer: Timer = period
-
+    Timer(seconds)  # This refuses what is no length of time.
     return _condition(
         f"on_timer({seconds})",
         lambda time, local: local.timer.tick(time.delta) > 0,
         time=Res[Time],
-        local=Local[Period],
+        local=Local[_period_of(seconds)],  # type: ignore[misc]
     )
+
+
+@functools.cache
+def _period_of(seconds: float) -> type:
+    """One class for each length, so that an equal condition can go on with another's timer."""
+
+    class Period(Resource):
+        timer: Timer = Timer(seconds, repeating=True)
+
+    return Period
 
 
 def on_event(kind: type[Event]) -> Condition:
@@ -162,6 +169,13 @@ class _Conditions(_OwnParameter):
 
     def bind(self, world: World, cursor: Cursor) -> Argument:
         return Argument([condition.bind(world) for condition in self.conditions])
+
+    def take_over(self, earlier: Parameter, argument: Argument, world: World) -> bool:
+        if not isinstance(earlier, _Conditions):
+            return False
+        old = {runner.system.name: runner for runner in argument.value}
+        argument.value = [each.bind(world, old.pop(each.name, None)) for each in self.conditions]
+        return True
 
     def claims(self) -> Iterator[Claim]:
         return (claim for condition in self.conditions for claim in condition.claims())

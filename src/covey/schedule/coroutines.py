@@ -58,7 +58,7 @@ class AllCoroutines(Rewindable):
     def __init__(self) -> None:
         self.adopted = Driver()
         """Those whose systems do not run in every frame. They resume as Update begins."""
-        self.drivers = [self.adopted]
+        self.drivers = {self.adopted: None}
         self.cancelled: list[CoroutineHandle] = []
         """Those whose `finally` blocks are waiting for the schedule to end."""
         self.is_closed = False
@@ -191,8 +191,14 @@ class CoroutinesParameter(Parameter):
         driver = everyone.adopted
         if not self.is_adopted:
             driver = Driver()
-            everyone.drivers.append(driver)
+            everyone.drivers[driver] = None
         return Argument(Coroutines(world, cursor, driver))
+
+    def take_over(self, earlier: Parameter, argument: Argument, world: World) -> bool:
+        if self == earlier:
+            argument.value._runner = None
+            argument.value._everyone.drivers[argument.value._driver] = None
+        return self == earlier
 
     def claims(self) -> Iterator[Claim]:
         yield Claim("resource", Time, False)

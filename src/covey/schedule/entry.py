@@ -5,12 +5,14 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
-from covey.ecs._core import Runner
 from covey.ecs.access import Claim
-from covey.ecs.system import SystemFunction, name_of_system
+from covey.ecs.system import SystemFunction, SystemRunner, name_of_system
 from covey.schedule.class_systems import System, claims_on, overrides
 from covey.schedule.modes import Mode
 from covey.schedule.options import Options, SystemSet
+
+FIRST_VERSION = "__covey_first_version__"
+"""An attribute of what a reload has defined again. All its versions are known by the first."""
 
 
 @dataclass(eq=False)
@@ -18,7 +20,8 @@ class Condition:
     """Systems that were given it together, or through a set, share it. It is asked once for all."""
 
     system: SystemFunction
-    runner: Runner | None = None
+    runner: SystemRunner | None = None
+    earlier: SystemRunner | None = None  # as in Entry
     is_halted: bool = False
 
 
@@ -45,7 +48,11 @@ class Entry:
         self.cls: type[System] | None = None
         self.instance: System | None = added if isinstance(added, System) else None
         self.system: SystemFunction | None = None
-        self.runner: Runner | None = None
+        self.runner: SystemRunner | None = None
+        self.earlier: SystemRunner | None = None
+        """Until it is bound: the runner whose Locals, events and changes it will go on with."""
+        self.services: Any = None
+        """Those of its scene, if it was added to one."""
         self.is_halted = False  # it failed too often in a row
         self.failed_to_start = False
         # These follow from the schedule's sets.
@@ -75,6 +82,11 @@ class Entry:
         return [condition for source in sources for condition in source.conditions]
 
     @property
+    def own_conditions(self) -> list[Condition]:
+        """Those that it does not have through a set."""
+        return [condition for source in self.own for condition in source.conditions]
+
+    @property
     def queues_commands(self) -> bool:
         return self.system is not None and self.system.queues_commands
 
@@ -90,6 +102,7 @@ class Entry:
 
 def key_of(target: Any) -> Any:
     """Bound methods are equal without being the same object. Instances are the other way round."""
+    target = getattr(target, "__dict__", {}).get(FIRST_VERSION, target)
     return target if isinstance(target, Hashable) and not isinstance(target, System) else id(target)
 
 

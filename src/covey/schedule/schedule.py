@@ -7,10 +7,11 @@ from typing import Any
 from covey.ecs._core import Executor, Seats, Task
 from covey.ecs.errors import ScheduleError
 from covey.ecs.world import World
+from covey.schedule.additions import Additions, Link
 from covey.schedule.entry import Condition, Entry, Source
-from covey.schedule.labels import STEP, ScheduleLabel, Startup, StateLabel
+from covey.schedule.labels import STEP, ScheduleLabel
 from covey.schedule.modes import EVERY_MODE, Mode
-from covey.schedule.options import Chain, Options, SystemSet, declarations_of, members
+from covey.schedule.options import Chain, Options, SystemSet, members
 from covey.schedule.plan import Plan, Settings
 from covey.schedule.tasks import TaskGraph
 
@@ -24,44 +25,24 @@ class ScheduledSystems:
         self.is_running = False
         self._world = world
         self._default_modes = EVERY_MODE if label.every_mode else Mode.PLAY
-        self._chains: list[tuple[int, int]] = []
-        self._sets: dict[SystemSet, list[Source]] = {}
+        self.chains: list[Link] = []
+        self.sets: dict[SystemSet, list[Source]] = {}
         self._tasks: dict[Entry | Condition, Task] = {}
 
-    def add(self, systems: Any, options: Options) -> None:
-        """Add all of these systems, or none if one is faulty."""
-        shared = Source(options)
-        is_one_off = self.label == Startup or isinstance(self.label, StateLabel)
-        entries: list[Entry] = []
-        chains: list[tuple[int, int]] = []
+    def add(self, added: Additions) -> None:
+        for entry in added.entries:
+            for system in (entry.system, *(each.system for each in entry.own_conditions)):
+                if system is not None:
+                    system.queues_read(self._world)  # From now on, removals are logged for it.
+        self.entries += added.entries
+        self.chains += added.chains
 
-        def mask_of(item: Any) -> int:
-            if isinstance(item, SystemSet) or item is None:
-                advice = (
-                    "Pass a function, without calling it" if item is None else f"Use in_set={item}"
-                )
-                raise ScheduleError(f"{item} is no system. {advice}.")
-            if not isinstance(item, (Chain, tuple, list)):
-                declared = [d for d in declarations_of(item) if d.schedule in (None, self.label)]
-                own = [Source(each.options) for each in declared or declarations_of(item)[:1]]
-                entries.append(Entry(item, [shared, *own], is_one_off))
-                return 1 << (len(self.entries) + len(entries) - 1)
-            links = [
-                mask
-                for mask in map(mask_of, item.links if isinstance(item, Chain) else item)
-                if mask
-            ]
-            if isinstance(item, Chain):
-                chains.extend(itertools.pairwise(links))
-            return sum(links)
-
-        mask_of(systems)
-        owners: list[Entry | Condition] = [*entries, *shared.conditions]
-        for system in (owner.system for owner in owners):
-            if system is not None:
-                system.queues_read(self._world)  # From now on, removals are logged for it.
-        self.entries += entries
-        self._chains += chains
+    def remove(self, gone: Set[Entry]) -> None:
+        """If the schedule is running, they are passed over from now on."""
+        self.entries = [entry for entry in self.entries if entry not in gone]
+        self.chains = [link for link in self.chains if gone.isdisjoint(link[0])]
+        for entry in gone & self._tasks.keys():
+            self._tasks[entry].enabled = False
 
     def configure_set(self, sets: Any, options: Options) -> None:
         sources = [Source(options, _checked_set(each)) for each in members(sets)]
@@ -70,20 +51,24 @@ class ScheduledSystems:
             sources += [Source(after, each) for each in later]
         for source in sources:
             assert source.of_set is not None
-            self._sets.setdefault(source.of_set, []).append(source)
+            self.sets.setdefault(source.of_set, []).append(source)
 
     def plan(self) -> Plan:
         for entry in self.entries:
             self._join_sets(entry)
         filled = {each for entry in self.entries for each in entry.sets}
         stand_ins = []
-        for empty in (each for each in self._sets if each not in filled):
+        for empty in (each for each in self.sets if each not in filled):
             stand_ins.append(Entry(None, [Source(Options(sets=[empty]))]))
             stand_ins[-1].name = repr(empty)
             self._join_sets(stand_ins[-1])
-        return Plan(
-            self.label, self.entries + stand_ins, self._chains, self.settings, self._default_modes
-        )
+        masks = {entry: 1 << at for at, entry in enumerate(self.entries)}
+        chains = [
+            (sum(masks[each] for each in earlier), sum(masks[each] for each in later))
+            for earlier, later in self.chains
+        ]
+        entries = self.entries + stand_ins
+        return Plan(self.label, entries, chains, self.settings, self._default_modes)
 
     def _join_sets(self, entry: Entry) -> None:
         entry.sources, entry.sets = list(entry.own), []
@@ -91,7 +76,7 @@ class ScheduledSystems:
             for joined in source.options.sets:
                 if joined not in entry.sets:
                     entry.sets.append(joined)
-                    entry.sources += self._sets.get(joined, ())
+                    entry.sources += self.sets.get(joined, ())
 
     def bind(self) -> None:
         """Give each new system its arguments. From here on, it misses no change or event."""
@@ -101,7 +86,8 @@ class ScheduledSystems:
             owners: list[Entry | Condition] = [*entry.conditions, entry]
             for owner in owners:
                 if owner.runner is None and owner.system is not None:
-                    owner.runner = owner.system.bind(self._world)
+                    owner.runner = owner.system.bind(self._world, owner.earlier)
+                    owner.earlier = None
                     for queue in owner.system.queues_read(self._world):
                         queue.read_in_steps |= self.label in STEP
 
