@@ -76,6 +76,8 @@ def _go_live(app: App, replayer: Replayer) -> bool:
         app.set_runner(partial(run_shown, replayer))
     elif app._runner is real_time or replayer.recording.start.headless:
         app.set_runner(partial(run_paced, replayer))
+    else:
+        replayer.follow_own_runner()
     replayer.is_heard = True
     return True
 

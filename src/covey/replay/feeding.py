@@ -1,12 +1,21 @@
-"""Giving a replayed frame the input and the assets that the recorded one had, and no others."""
+"""Giving a replayed frame the input, assets, values and saves of the recorded one."""
 
+import tempfile
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from covey.assets.server import AssetServer
 from covey.ecs.handle import Handle
+from covey.ecs.world import World
 from covey.input.queue import Entry
+from covey.replay.outside import Outside
+from covey.replay.reader import Frame
+from covey.replay.replacing import replace_until
+from covey.scene.detours import Detours
 
 
 class ClosedQueue(deque[Entry]):
@@ -28,7 +37,47 @@ class ClosedQueue(deque[Entry]):
         pass
 
 
-def make_ready(server: AssetServer, ids: list[int]) -> list[int]:
+class Feeder:
+    """Answers from the current frame. Asked for more than that has, it lets the game look."""
+
+    def __init__(self, current: Callable[[], Frame], end: ExitStack) -> None:
+        self._current = current
+        self._end = end
+
+    def attach(self, world: World) -> None:
+        current, end = self._current, self._end
+        replace_until(end, world._extension(Outside), "ask", self._value)
+        replace_until(end, world._extension(Detours), "to_read", self._recorded_save)
+        replace_until(end, world._extension(Detours), "to_write", self._scratch_file)
+        if (server := world._slot_for(AssetServer).value) is not None:
+            server._watcher.close()
+            replace_until(end, server, "_choose_ids", lambda: _ready(server, current().loaded))
+            replace_until(end, server, "_choose_unused", lambda: _freeable(server, current().freed))
+
+    def _value(self, read: Callable[[], object]) -> object:
+        values = self._current().values
+        return result[0] if values and (result := values.pop(0)) else read()
+
+    def _recorded_save(self, path: Path) -> Path:
+        if not (saves := self._current().saves):
+            return path
+        copy = self._scratch_file(path)
+        if data := saves.pop(0):
+            copy.write_bytes(data)
+        else:
+            copy.unlink(missing_ok=True)
+        return copy
+
+    def _scratch_file(self, path: Path) -> Path:
+        """Watching an old run must not overwrite the player's save."""
+        return self._folder / "replayed.covey"
+
+    @cached_property
+    def _folder(self) -> Path:
+        return Path(self._end.enter_context(tempfile.TemporaryDirectory(prefix="covey-replay-")))
+
+
+def _ready(server: AssetServer, ids: list[int]) -> list[int]:
     """Wait until these assets can be published. The caller holds the catalogue's lock."""
     catalogue = server._catalogue
 
@@ -47,7 +96,7 @@ def make_ready(server: AssetServer, ids: list[int]) -> list[int]:
     return ids
 
 
-def freeable(server: AssetServer, ids: list[int]) -> list[int]:
+def _freeable(server: AssetServer, ids: list[int]) -> list[int]:
     """These assets; or none, if the game has changed and one that stays has a link to them."""
     catalogue = server._catalogue
     going = catalogue.entries.keys() & ids

@@ -15,6 +15,7 @@ from covey.input.queue import InputQueue
 from covey.replay import layout
 from covey.replay.errors import ReplayError
 from covey.replay.layout import WORD, Kind
+from covey.replay.outside import PLAIN
 from covey.replay.start import Start, WindowState
 
 
@@ -26,6 +27,10 @@ class Frame:
     entries: list[Any] = field(default_factory=list)
     freed: list[int] = field(default_factory=list)
     loaded: list[int] = field(default_factory=list)
+    values: list[list[Any]] = field(default_factory=list)
+    """For each call of `recorded`, its result in a list; an empty one if it raised."""
+    saves: list[bytearray] = field(default_factory=list)
+    """The files that it loaded. One that could not be read is empty."""
     checksum: bytes | None = None
     digests: dict[str, int] = field(default_factory=dict)
     """By type, those that have changed since the last checksum."""
@@ -144,6 +149,12 @@ def _add(frame: Frame, kind: Kind, body: bytes, names: list[str]) -> None:
         case Kind.FREED | Kind.LOADED:
             ids = frame.freed if kind is Kind.FREED else frame.loaded
             ids += [number for (number,) in layout.ASSET.iter_unpack(body)]
+        case Kind.VALUE:
+            frame.values.append(_list_of(PLAIN, body)[:1])
+        case Kind.SAVE:
+            frame.saves.append(bytearray(body))
+        case Kind.MORE_OF_SAVE if frame.saves:
+            frame.saves[-1] += body
         case Kind.TYPES:
             names += _list_of(str, body)
             if len(names) > layout.MOST_TYPES:
@@ -164,8 +175,8 @@ def _add(frame: Frame, kind: Kind, body: bytes, names: list[str]) -> None:
             raise ValueError("It is out of its place.")
 
 
-def _list_of(kind: type, body: bytes) -> list[Any]:
+def _list_of(kind: type | tuple[type, ...], body: bytes) -> list[Any]:
     items = json.loads(body)
     if not (isinstance(items, list) and all(isinstance(each, kind) for each in items)):
-        raise ValueError(f"It should be a list of {kind.__name__}.")
+        raise ValueError("It is not a list of the right things.")
     return items

@@ -4,7 +4,7 @@ import dataclasses
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -17,9 +17,11 @@ from covey.replay import layout
 from covey.replay.errors import ReplayError
 from covey.replay.fingerprints import changes, fingerprint, interval_for
 from covey.replay.layout import Kind
+from covey.replay.outside import Outside
 from covey.replay.replacing import replace_until
 from covey.replay.start import Start, WindowState, window_state
 from covey.replay.writer import Writer
+from covey.scene.detours import Detours
 
 
 @contextmanager
@@ -129,6 +131,8 @@ class Recorder(ExitStack):
 
     def _begin(self) -> None:
         self._writer.write_json(Kind.START, dataclasses.asdict(self._describe_start()))
+        replace_until(self, self._world._extension(Outside), "ask", self._write_value)
+        replace_until(self, self._world._extension(Detours), "to_read", self._write_save)
         if (server := self._world._slot_for(AssetServer).value) is not None:
             for hook, kind in (("_choose_ids", Kind.LOADED), ("_choose_unused", Kind.FREED)):
                 noting = partial(self._write_assets, kind, getattr(server, hook))
@@ -138,6 +142,26 @@ class Recorder(ExitStack):
         if ids := choose():
             self._writer.write(kind, b"".join(map(layout.ASSET.pack, ids)))
         return ids
+
+    def _write_value(self, read: Callable[[], object]) -> object:
+        result = []
+        try:
+            result.append(read())
+        finally:
+            self._writer.write_json(Kind.VALUE, result)
+        return result[0]
+
+    def _write_save(self, path: Path) -> Path:
+        kind = Kind.SAVE
+        with suppress(OSError, ValueError):  # Loading it will say why.
+            if path.is_file():
+                with path.open("rb") as file:
+                    while self.is_complete and (piece := file.read(layout.LARGEST_BODY)):
+                        self._writer.write(kind, piece)
+                        kind = Kind.MORE_OF_SAVE
+        if kind is Kind.SAVE:
+            self._writer.write(kind)
+        return path
 
     def _check(self) -> None:
         self._awaits_check = False

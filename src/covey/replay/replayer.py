@@ -6,12 +6,11 @@ from pathlib import Path
 
 from covey.app.app import App
 from covey.app.exit import AppExit
-from covey.assets.server import AssetServer
 from covey.audio.audio import Audio
 from covey.input.queue import InputQueue
 from covey.replay import differences
 from covey.replay.errors import ReplayError
-from covey.replay.feeding import ClosedQueue, freeable, make_ready
+from covey.replay.feeding import ClosedQueue, Feeder
 from covey.replay.fingerprints import fingerprint
 from covey.replay.reader import Frame, Recording
 from covey.replay.recorder import check_is_new
@@ -69,7 +68,7 @@ class Replayer(ExitStack):
         self.coming = next(self._rest, None) if self.length else None
         """The next frame, or None when the replay is over."""
         self._digests: dict[str, int] = {}
-        self._may_exit = False
+        self._may_exit = self._sends_exit = False
         self._audio = app.world._slot_for(Audio)
         self._run = app._update
         replace_until(self, app, "_update", self._update)
@@ -81,14 +80,20 @@ class Replayer(ExitStack):
         while self.coming is not None:
             app.update()
 
+    def follow_own_runner(self) -> None:
+        """Let the game's runner call `update`, and end it by AppExit."""
+        self._sends_exit = True
+        self._end_if_over()
+
     def _refuse_another_game(self, game: str | None) -> None:
         start = self.recording.start
         has_same_name = game is not None and game == start.game
-        if start.systems and set(start.systems).isdisjoint(self._systems) and not has_same_name:
+        missing = sorted(set(start.systems) - set(self._systems))
+        if 2 * len(missing) > len(start.systems) and not has_same_name:
             name = differences.printable(start.game or "another game")
             raise ReplayError(
                 f"{self.recording.path} is a recording of {name}, whose systems this game does "
-                f"not have: {differences.listed(start.systems)}. Replay it with its own game."
+                f"not have: {differences.listed(missing)}. Replay it with its own game."
             )
 
     def _begin(self) -> None:
@@ -98,18 +103,11 @@ class Replayer(ExitStack):
         if (audio := self._audio.value) is not None:
             audio._is_heard = self.is_heard
             self.callback(setattr, audio, "_frame_seconds", None)
-        if (server := self._world._slot_for(AssetServer).value) is not None:
-            server._watcher.close()
-            hooks = {
-                "_choose_ids": lambda: make_ready(server, self._frame.loaded),
-                "_choose_unused": lambda: freeable(server, self._frame.freed),
-            }
-            for name, hook in hooks.items():
-                replace_until(self, server, name, hook)
+        Feeder(lambda: self._frame, self).attach(self._world)
 
     def _update(self, *_: float | None) -> None:
         if (frame := self.coming) is None:
-            return self._world.send(AppExit())  # A game's own runner has not stopped yet.
+            return
         if self.frames == 0:
             self._begin()
         self.frames += 1
@@ -131,7 +129,12 @@ class Replayer(ExitStack):
                 raise
         else:
             self._compare(frame)
-        return None
+        finally:
+            self._end_if_over()
+
+    def _end_if_over(self) -> None:
+        if self.coming is None and self._sends_exit:
+            self._world.send(AppExit())
 
     def _note_on(self, error: Exception, frame: Frame) -> str:
         if type(error).__name__ == frame.error:

@@ -58,7 +58,7 @@ class Writer:
         if self.problem is not None or not self._is_whole:
             return
         if len(body) > layout.LARGEST_BODY:
-            self._give_up("One frame has more than 16 MiB of input")
+            self._give_up("A frame's input, or a recorded value, takes more than 16 MiB")
         elif self._size + len(body) + 2 * WORD.size > layout.LARGEST_FILE:
             self._give_up("It has reached the limit of 1 GiB")
         else:

@@ -1,0 +1,41 @@
+"""What a game reads from outside its world, other than input and assets."""
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from covey.ecs import mistakes
+from covey.ecs.world import World
+
+T = TypeVar("T", bound=bool | int | float | str | None)
+
+PLAIN = (bool, int, float, str, type(None))
+
+
+class Outside:
+    """Reach it by `world._extension(Outside)`."""
+
+    def __init__(self) -> None:
+        self.ask: Callable[[Callable[[], Any]], Any] = operator.call
+
+
+def recorded(world: World, read: Callable[[], T]) -> T:
+    """What `read()` returns. A recording keeps that, and its replay gets it without the call.
+
+    It is for the real clock, a fresh seed, or whether a file exists.
+    """
+    if not isinstance(world, World):
+        raise mistakes.wrong_type("recorded", "a World first", world)
+    if not callable(read):
+        raise mistakes.wrong_type("recorded", "a function", read, "Pass it without calling it.")
+
+    def read_plain() -> T:
+        if type(value := read()) not in PLAIN:
+            raise TypeError(
+                f"recorded keeps a bool, int, float, str or None, not {mistakes.shown(value)}. "
+                "Convert it, for instance with json.dumps."
+            )
+        return value
+
+    answer: T = world._extension(Outside).ask(read_plain)
+    return answer
