@@ -1,0 +1,45 @@
+"""The systems that run scripts, and the plugin that adds them."""
+
+import math
+from dataclasses import dataclass
+
+from covey.app.app import App
+from covey.ecs.world import World
+from covey.schedule.class_systems import System
+from covey.schedule.labels import FixedUpdate, Last, LateUpdate, Update
+from covey.scripting.world_scripts import scripts_of
+
+
+def fixed_update_scripts(world: World) -> None:
+    """Start the scripts that are new, and run every `fixed_update`."""
+    scripts_of(world).run("fixed_update")
+
+
+def update_scripts(world: World) -> None:
+    """Start the scripts that are new, run every `update`, and resume their coroutines."""
+    scripts_of(world).run("update")
+
+
+def late_update_scripts(world: World) -> None:
+    """Start the scripts that are new, and run every `late_update`."""
+    scripts_of(world).run("late_update")
+
+
+class StopScripts(System):
+    def stop(self, world: World) -> None:
+        scripts_of(world).stop_all()
+
+
+@dataclass(frozen=True)
+class ScriptPlugin:
+    """Runs scripts, after those systems of each schedule that do not ask to come later."""
+
+    def build(self, app: App) -> None:
+        scripts_of(app.world).schedules = app._schedules
+        # In last place a World system has a stated order, and parts no systems that could overlap.
+        app.add_systems(FixedUpdate, fixed_update_scripts, order=math.inf)
+        app.add_systems(Update, update_scripts, order=math.inf)
+        app.add_systems(LateUpdate, late_update_scripts, order=math.inf)
+        app.add_systems(
+            Last, StopScripts, order=math.inf
+        )  # The last to start is the first to stop.

@@ -1,0 +1,115 @@
+"""The class that users derive their scripts from."""
+
+from collections.abc import Callable, Coroutine
+from typing import TYPE_CHECKING, Any, ClassVar, Concatenate, TypeVar
+
+from covey.ecs._core import check_writable, place_of
+from covey.ecs.entity import Entity, EntityLike
+from covey.ecs.errors import AccessError
+from covey.ecs.observers import Subscription
+from covey.ecs.records import Component
+from covey.ecs.world import World
+from covey.schedule.coroutine_handle import CoroutineHandle
+from covey.scripting.definition import check_definition, placeholder
+from covey.scripting.roster import Roster
+from covey.scripting.world_scripts import scripts_of
+
+C = TypeVar("C", bound=Component)
+E = TypeVar("E")
+
+
+class Script(Component):
+    """A component with behaviour. Annotate its fields, and override any of the five hooks.
+
+    Hooks take any system parameters. ScriptPlugin runs them.
+    """
+
+    _role: ClassVar[str] = "component"  # Saying it again makes this a base, and no component.
+    _is_script: ClassVar[bool] = True
+
+    if not TYPE_CHECKING:  # They go by Component's, which lists what the class line takes.
+
+        def __init_subclass__(cls) -> None:
+            super().__init_subclass__()
+            check_definition(cls, Script)
+
+    @placeholder
+    def start(self, *args: Any, **kwargs: Any) -> Any:
+        """Runs once, before any other hook. An `async def` goes on as a coroutine."""
+
+    @placeholder
+    def fixed_update(self, *args: Any, **kwargs: Any) -> Any:
+        """Runs in each FixedUpdate."""
+
+    @placeholder
+    def update(self, *args: Any, **kwargs: Any) -> Any:
+        """Runs in each Update."""
+
+    @placeholder
+    def late_update(self, *args: Any, **kwargs: Any) -> Any:
+        """Runs in each LateUpdate, which is before cameras follow."""
+
+    @placeholder
+    def stop(self, *args: Any, **kwargs: Any) -> Any:
+        """Runs as a script that has started is removed or despawned, or as the app closes."""
+
+    @property
+    def entity(self) -> Entity:
+        return Entity(place_of(self)[1] or _no_entity(self))
+
+    @property
+    def world(self) -> World:
+        world: World = place_of(self)[0] or _no_entity(self)
+        return world
+
+    @property
+    def enabled(self) -> bool:
+        """Setting it to False cancels its coroutines, and suspends its hooks and observers."""
+        return self.entity not in _roster_of(self).disabled
+
+    @enabled.setter
+    def enabled(self, enabled: bool) -> None:
+        if not self.__schema__.options.frozen:
+            check_writable(self, "enabled")
+        _roster_of(self).set_enabled(self.entity, bool(enabled))
+
+    def get(self, component: type[C]) -> C:
+        """A live, writable reference to another component of its entity."""
+        world, entity = place_of(self)
+        found: C = world.get(entity, component) if entity else _no_entity(self)
+        return found
+
+    def try_get(self, component: type[C]) -> C | None:
+        """Like `get`, but None if the entity lacks the component."""
+        world, entity = place_of(self)
+        found: C | None = world.try_get(entity, component) if entity else _no_entity(self)
+        return found
+
+    def start_coroutine(self, coroutine: Coroutine[Any, Any, Any]) -> CoroutineHandle:
+        """Queue a coroutine, which is cancelled when this script ends or is disabled."""
+        return _roster_of(self).start_coroutine(self.entity, coroutine)
+
+    def observe(
+        self,
+        kind: type[E],
+        handler: Callable[[E], object] | Callable[Concatenate[E, ...], object],
+        entity: EntityLike | None = None,
+        priority: float = 0,
+    ) -> Subscription:
+        """Like `World.observe`, but it ends with this script, and is silent while that is disabled.
+
+        With `entity=self.entity`, it hears only what is triggered for this entity.
+        """
+        return _roster_of(self).observe(self.entity, kind, handler, entity, priority)
+
+
+def _roster_of(script: Script) -> Roster:
+    return scripts_of(script.world).roster_for(type(script))
+
+
+def _no_entity(script: Script) -> Any:
+    name = type(script).__name__
+    raise AccessError(
+        f"This {name} is a plain value, and belongs to no entity. Spawning copies it: "
+        f"use world.get(entity, {name}), or do this in its start hook."
+    )
