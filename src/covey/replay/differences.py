@@ -42,7 +42,7 @@ def suspects(start: Start, systems: list[str]) -> list[str]:
         return lines
     lines.append(
         "Either the game or its files have changed, or it reads something that is not recorded, "
-        "such as the real clock, the random module or a save."
+        "such as the real clock, the random module or a file. See covey.replay.recorded."
     )
     if start.hash_seed is not None and start.hash_seed != hash_seed():
         lines.append(
