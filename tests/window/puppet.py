@@ -37,7 +37,7 @@ def obey(world: World, resized: EventReader[WindowResized], closing: EventReader
     names = {"window": world.resource(Window), "native": world.resource(NativeWindow)}
     names |= {"keys": keys, "mouse": mouse, "inputs": world.resource(InputQueue)}
     while not lines.empty():
-        exec(lines.get(), {"world": world, "AppExit": AppExit, **names})
+        exec(lines.get(), {"world": world, "AppExit": AppExit, "Key": Key, **names})
 
 
 threading.Thread(target=listen, daemon=True).start()

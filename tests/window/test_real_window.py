@@ -163,3 +163,19 @@ def test_control_c_gets_through(start):
     game.program.process.send_signal(signal.SIGINT)
     assert game.program.wait_for_exit() == -signal.SIGINT
     assert game.program.output.endswith("KeyboardInterrupt\n")
+
+
+def test_keys_do_not_stick_after_a_restore(screen, start):
+    game = start()
+    try:
+        screen.xdotool("keydown", "a")
+        game.see("pressed Key.A")
+        game.do("world.saved = world.snapshot()")
+        game.until("hasattr(world, 'saved')")
+        screen.xdotool("keyup", "a", "keydown", "b")
+        game.see("pressed Key.B")
+        game.do("world.restore(world.saved)")
+        game.until("world.epoch == 1 and keys.held(Key.B) and not keys.held(Key.A)")
+        assert game.program.output.count("pressed Key.B") == 1
+    finally:
+        screen.xdotool("keyup", "a", "keyup", "b")

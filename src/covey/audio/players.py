@@ -1,6 +1,6 @@
 """Keeping a voice in step with each SoundPlayer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from covey.assets.server import AssetServer
 from covey.audio.audio import Audio
@@ -9,6 +9,7 @@ from covey.audio.ranges import FADE, PAN, PITCH, VOLUME
 from covey.audio.sound import Sound
 from covey.audio.voice import Voice
 from covey.ecs.entity import Entity
+from covey.ecs.epochs import Rewindable
 from covey.ecs.handle import Handle
 
 
@@ -19,9 +20,26 @@ class _Playing:
     fade: float
 
 
-class Players:
+class Players(Rewindable):
     def __init__(self) -> None:
+        self.is_rewound = False
+        """Every component has to be followed, whatever its stamps say."""
         self._playing: dict[Entity, _Playing] = {}
+
+    def capture(self) -> dict[Entity, tuple[_Playing, bool]]:
+        return {entity: (replace(each), each.voice.done) for entity, each in self._playing.items()}
+
+    def rewind(self, captured: dict[Entity, tuple[_Playing, bool]] | None) -> None:
+        """What has played all along goes on. What was cut off since then begins again."""
+        captured, self.is_rewound = captured or {}, True
+        for entity, playing in list(self._playing.items()):
+            if entity not in captured or captured[entity][0].sound is not playing.sound:
+                self._playing.pop(entity).voice.stop()
+        for entity, (playing, was_done) in captured.items():
+            if entity not in self._playing:
+                playing.voice.stop()  # It may still be fading out.
+                if was_done:
+                    self._playing[entity] = replace(playing)
 
     def follow(self, audio: Audio, entity: Entity, player: SoundPlayer) -> None:
         """Catch up with a component that was added or changed. A bad value changes nothing."""

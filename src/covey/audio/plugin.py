@@ -26,9 +26,9 @@ _MOST_VOICES = 1024
 class PlaySounds(System):
     """Turns events and components into voices, and hands the voices to the mixer."""
 
-    def __init__(self, audio: Audio) -> None:
+    def __init__(self, audio: Audio, players: Players) -> None:
         self._audio = audio
-        self._players = Players()
+        self._players = players
         self._last_run = perf_counter()
 
     def update(
@@ -39,6 +39,7 @@ class PlaySounds(System):
         headless: Res[Headless] | None,
         requests: EventReader[PlaySound],
         changed: Query[tuple[Entity, SoundPlayer], Changed[SoundPlayer]],
+        every: Query[tuple[Entity, SoundPlayer]],
         removed: Removed[SoundPlayer],
     ) -> None:
         errors: list[Exception] = []  # One bad request must not silence the others.
@@ -50,7 +51,8 @@ class PlaySounds(System):
             audio._advance(time.delta / time.scale if is_running else standstill)
         for entity in removed:
             self._players.forget(entity)
-        for entity, player in changed:
+        due, self._players.is_rewound = every if self._players.is_rewound else changed, False
+        for entity, player in due:
             try:
                 self._players.follow(audio, entity, player)
             except (TypeError, ValueError) as error:
@@ -90,4 +92,4 @@ class AudioPlugin:
         app.world.resource(AssetServer).add_loader(SoundLoader())
         audio = Audio(self.max_voices)
         app.insert_resource(audio)
-        app.add_systems(Last, PlaySounds(audio), modes=EVERY_MODE)
+        app.add_systems(Last, PlaySounds(audio, app.world._extension(Players)), modes=EVERY_MODE)

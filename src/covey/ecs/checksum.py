@@ -26,16 +26,20 @@ def named_digests(world: Storage, resources: Iterable[object]) -> list[tuple[str
     parts = [("", _digest([living]))]
     for cls, store in list(world._stores.items()):
         if is_lasting(cls) and any(len(part.table) for part in store.parts):
-            parts.append((cls.__schema__.options.name, _component_digest(cls, store.parts)))
+            parts.append((_name_of(cls), _component_digest(cls, store.parts)))
     for value in resources:
         if isinstance(value, Fields) and is_lasting(type(value)):
-            parts.append((type(value).__schema__.options.name, _describe(value, [])))
+            parts.append((_name_of(type(value)), _describe(value, [])))
     return parts
 
 
 def combined(parts: list[tuple[str, bytes]]) -> bytes:
     living, *others = (digest for _, digest in parts)
     return _digest([living, *sorted(others)])
+
+
+def _name_of(cls: Any) -> str:
+    return str(cls.__schema__.options.name)
 
 
 def _digest(pieces: Iterable[Any]) -> bytes:

@@ -13,12 +13,14 @@ from covey.ecs._core import CommandLog, Cursor, running_system
 from covey.ecs.batches import Batch, checked_count, prepare_batch
 from covey.ecs.entity import Entity, EntityLike
 from covey.ecs.errors import DeadEntityError, DeadParentError
+from covey.ecs.external import external
 from covey.ecs.records import Component, Event
 
 if TYPE_CHECKING:
     from covey.ecs.world import World
 
 
+@external
 class Commands:
     """Changes to the world that wait for the next sync point.
 

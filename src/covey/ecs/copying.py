@@ -2,29 +2,33 @@
 
 import copy
 import enum
-from collections.abc import Callable
+import types
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
-from covey.ecs._core import Part, Record, assign, field_values
+from covey.ecs._core import Field, Part, Record, assign, field_values, has_owner
 from covey.ecs.entity import Entity
 from covey.ecs.errors import AccessError
 from covey.ecs.handle import Handle
 from covey.math.value import Floats
 
-_ATOMS = (str, bytes, int, float, type(None), enum.Enum, Floats, Handle, type)
+_ATOMS = (str, bytes, int, float, type(None), enum.Enum, Floats, Handle, type, types.ModuleType)
 
 
-class Copier:
-    def __init__(self) -> None:
-        self._memo: dict[int, Any] = {}
+class Copier(dict[int, Any]):
+    """It is the memo of `copy.deepcopy`. References and resources put themselves in `kept`."""
+
+    def __init__(self, kept: Mapping[int, Any] | None = None) -> None:
+        super().__init__(kept or {})
+        self.kept: dict[int, Any] = {}
 
     def value(self, value: Any, place: Callable[[], str]) -> Any:
         if isinstance(value, _ATOMS):
             return value
         try:
-            return copy.deepcopy(value, self._memo)
+            return copy.deepcopy(value, self)
         except Exception as error:
             raise AccessError(
                 f"A snapshot cannot copy {place()}, which is of the type {type(value).__name__}: "
@@ -46,41 +50,63 @@ class Copier:
         copies.extend(self.value(each, place) for each in column)
         return copies
 
+    def queue(self, state: tuple[Any, ...]) -> tuple[Any, ...]:
+        *rest, objects = state
+        return *rest, objects and self.value(objects, lambda: "the fields of an event")
+
+    def log(self, state: tuple[Any, ...]) -> tuple[Any, ...]:
+        """What a waiting command carries goes into the world, and will be changed there."""
+
+        def own(argument: Any) -> Any:
+            return argument if callable(argument) else self.value(argument, lambda: "a command")
+
+        *rest, calls = state
+        return *rest, [(call, tuple(map(own, arguments)), ids) for call, arguments, ids in calls]
+
 
 class Held:
     """What a resource or a Local was. A `Resource` is written back into the very same object."""
 
     def __init__(self, value: Any, copier: Copier, owner: str) -> None:
         self._owner = owner
-        self._record = value if isinstance(value, Record) else None
+        self._record: Any = value if isinstance(value, Record) else None
         if self._record is None:
-            self._originals, self._copies = [], [copier.value(value, lambda: owner)]
+            self._copies = [copier.value(value, lambda: owner)]
             return
-        self._originals = field_values(value)
-        self._copies = self._copied(self._originals, copier)
+        self._fields: tuple[Field, ...] = value.__schema__.fields
+        values = field_values(value)
+        self._arrays = {  # The game may share these, so they too are written back in place.
+            each.name: item
+            for each, item in zip(self._fields, values, strict=True)
+            if each.type.is_buffer and isinstance(item, np.ndarray)
+        }
+        self._copies = self._copied(values, copier, {})
 
-    def prepare(self, copier: Copier) -> Callable[[], Any]:
+    def prepare(self, copier: Copier, current: Any) -> Callable[[], Any]:
         """Do what can fail. The result does the rest, and returns the value for the slot."""
-        if self._record is None:
+        record = self._record
+        if record is None:
             fresh = copier.value(self._copies[0], lambda: self._owner)
             return lambda: fresh
-        values = self._copied(self._copies, copier)
-        return lambda: self._write(values)
+        arrays = self._arrays
+        if record is not current and has_owner(record):  # Another world has it now.
+            record, arrays = copy.copy(record), {}
+        values = self._copied(self._copies, copier, arrays)
+        replaced = field_values(record)  # They live as long as `write`, so no `__del__` runs in it.
 
-    def _copied(self, values: list[Any], copier: Copier) -> list[Any]:
-        fields = type(self._record).__schema__.fields  # type: ignore[union-attr]
+        def write() -> Any:
+            for each, value, _ in zip(self._fields, values, replaced, strict=True):
+                if each.name in arrays:
+                    arrays[each.name][...] = value
+                assign(record, each.name, arrays.get(each.name, value))
+            return record
+
+        return write
+
+    def _copied(self, values: list[Any], copier: Copier, spared: Mapping[str, Any]) -> list[Any]:
         return [
-            copier.value(value, each.label.__str__) if each.type.has_object else value
-            for each, value in zip(fields, values, strict=True)
+            copier.value(value, each.label.__str__)
+            if each.type.has_object and each.name not in spared
+            else value
+            for each, value in zip(self._fields, values, strict=True)
         ]
-
-    def _write(self, values: list[Any]) -> Any:
-        record: Any = self._record
-        for each, original, value in zip(
-            record.__schema__.fields, self._originals, values, strict=True
-        ):
-            if each.type.is_buffer and isinstance(value, np.ndarray):  # The game may share it.
-                original[...] = value
-                value = original
-            assign(record, each.name, value)
-        return record

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import gc
+import signal
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -41,22 +44,46 @@ def check_can_end_epoch(world: World, action: str) -> None:
 @contextmanager
 def new_epoch(
     world: World, tables: list[Table], captured: Mapping[Rewindable, Any]
-) -> Iterator[None]:
-    """The block gets a world with no rows and no waiting commands, and must fill it."""
+) -> Iterator[list[Any]]:
+    """The block gets a world with no rows and no waiting commands, and must fill it.
+
+    What it adds to the list is kept until the world is whole, so that no `__del__` runs before.
+    """
     errors: list[Exception] = []
     for each in list(world._rewindables):
         each.foresee(captured.get(each), errors)
     for each in list(world._rewindables):
         each.end_epoch(errors)
-    garbage = begin_epoch(world, tables)  # No `__del__` must run before the world is whole.
-    for matcher in world._matchers.values():
-        matcher.forget_tables()
-    for log in world._logs:
-        log.set_state()
-    world._stray_commands.clear()
-    world._hooks.links.set_state()
-    yield
-    for each in list(world._rewindables):
-        each.rewind(captured.get(each))
-    del garbage
+    with _undisturbed():
+        garbage = begin_epoch(world, tables)
+        for log in world._logs:
+            garbage.append(log.calls[:])
+            log.set_state()
+        world._stray_commands.clear()
+        world._hooks.links.set_state()
+        yield garbage
+        for each in list(world._rewindables):
+            each.rewind(captured.get(each))
+    garbage.clear()
     raise_first(errors)
+
+
+@contextmanager
+def _undisturbed() -> Iterator[None]:
+    """Neither the collector nor Ctrl-C gets to see half a world. Ctrl-C comes afterwards."""
+    is_main = threading.current_thread() is threading.main_thread()
+    handler = signal.getsignal(signal.SIGINT) if is_main else None
+    held_back: list[tuple[Any, ...]] = []
+    was_collecting = gc.isenabled()
+    if callable(handler):
+        signal.signal(signal.SIGINT, lambda *arguments: held_back.append(arguments))
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
+        if callable(handler):
+            signal.signal(signal.SIGINT, handler)
+            for arguments in held_back:
+                handler(*arguments)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -33,17 +34,20 @@ class Snapshot:
         parts = [part for rows in self._rows for part in rows.table.parts if part.objects]
         self._objects = _copied({part: list(part.objects) for part in parts}, copier)
         self._slots = {
-            slot: (None if slot.value is None else Held(slot.value, copier, name), slot.marks)
-            for slot, name in _slots_of(world)
+            slot: Held(slot.value, copier, _name_of(slot, world))
+            for slot in _slots_of(world)
+            if slot.value is not None and not is_external(slot.kind)
         }
-        self._queues = {queue: _queue_copy(queue.state(), copier) for queue in world._queues}
+        self._marks = {slot: slot.marks for slot in _slots_of(world)}
+        self._queues = {queue: copier.queue(queue.state()) for queue in world._queues}
         self._tick = world._tick
         self._last_runs = {cursor: cursor.marks[0] for cursor in world._cursors}
         self._positions = {channel: channel._position for channel in world._channels}
-        self._logs = {log: log.state() for log in world._logs}
+        self._logs = {log: copier.log(log.state()) for log in world._logs}
         self._owed_pools = dict(world._owed_pools)
         self._strays = dict(world._stray_commands)
         self._beside = {each: each.capture() for each in world._rewindables}
+        self._kept = copier.kept
         world._snapshots.add(self)
 
     @property
@@ -65,11 +69,12 @@ class Snapshot:
     def _restore(self, world: World) -> None:
         self._check_fits(world)
         # All that can fail comes first.
-        copier = Copier()
+        copier = Copier(self._kept)
         objects = _copied(self._objects, copier)
-        queues = {queue: _queue_copy(state, copier) for queue, state in self._queues.items()}
-        values = {slot: self._value_for(slot, world, copier) for slot, _ in _slots_of(world)}
-        with new_epoch(world, self._tables, self._beside):
+        queues = {queue: copier.queue(state) for queue, state in self._queues.items()}
+        logs = {log: copier.log(state) for log, state in self._logs.items()}
+        values = self._values_for(world, copier)
+        with new_epoch(world, self._tables, self._beside) as garbage:
             self._index.put_back(world)
             world._hooks.links.set_state(self._links)
             world._tick = self._tick
@@ -78,13 +83,9 @@ class Snapshot:
             for part, columns in objects.items():
                 for target, column in zip(part.objects, columns, strict=True):
                     target.extend(column)
-            self._rewind_readers(world, queues)
-            replaced = [slot.value for slot in values]  # so that no `__del__` runs yet
-            for slot, value in values.items():
-                slot.put(value())
-                slot.marks = self._slots[slot][1] if slot in self._slots else (self._tick,) * 2
-            self._rewind_external_slots(world, values)
-        del replaced
+            self._rewind_readers(world, queues, logs)
+            garbage += [slot.value for slot in _slots_of(world)]
+            self._rewind_slots(world, values)
 
     def _check_fits(self, world: World) -> None:
         if world is not self._world:
@@ -99,14 +100,14 @@ class Snapshot:
             )
         check_can_end_epoch(world, "restore")
 
-    def _value_for(self, slot: ResourceSlot, world: World, copier: Copier) -> Callable[[], Any]:
-        if slot in self._slots:
-            held = self._slots[slot][0]
-            return (lambda: None) if held is None else held.prepare(copier)
-        fresh = slot.kind() if slot in world._local_slots else None  # Its system is newer.
-        return lambda: fresh
+    def _values_for(self, world: World, copier: Copier) -> dict[ResourceSlot, Callable[[], Any]]:
+        values = {slot: held.prepare(copier, slot.value) for slot, held in self._slots.items()}
+        for slot in list(world._local_slots):
+            if slot not in self._marks and not is_external(slot.kind):  # Its system is newer.
+                values[slot] = repeat(slot.kind()).__next__
+        return values
 
-    def _rewind_readers(self, world: World, queues: dict[Any, tuple[Any, ...]]) -> None:
+    def _rewind_readers(self, world: World, queues: dict[Any, Any], logs: dict[Any, Any]) -> None:
         """Those that have been made since begin again, as if they had never run."""
         for queue in world._queues:
             queue.set_state(*queues.get(queue, ()))
@@ -114,30 +115,35 @@ class Snapshot:
             channel._position = self._positions.get(channel, (0, 0))
         for cursor in world._cursors:
             cursor.marks = self._last_runs.get(cursor, 0), 0
-        for log, state in self._logs.items():
+        for log, state in logs.items():
             log.set_state(*state)
         world._stray_commands.update(self._strays)
         world._hand_out_pools(dict(self._owed_pools))
 
-    def _rewind_external_slots(self, world: World, rewound: dict[ResourceSlot, Any]) -> None:
-        """Their values stay, but their stamps must not lie in the future."""
-        for slot in (*world._slots.values(), *world._local_slots):
-            if slot not in rewound:
-                slot.marks = tuple(min(mark, self._tick) for mark in slot.marks)
+    def _rewind_slots(self, world: World, values: dict[ResourceSlot, Callable[[], Any]]) -> None:
+        for slot in _slots_of(world):
+            marks = self._marks.get(slot, (self._tick, self._tick))
+            if is_external(slot.kind):  # It stays, so what happened to it since then is news.
+                pairs = zip(marks, slot.marks, strict=True)
+                marks = tuple(then if then == now else self._tick for then, now in pairs)
+            elif slot in values:
+                slot.put(values[slot]())
+            elif slot not in world._local_slots:
+                slot.put(None)
+            slot.marks = marks
 
 
 def _is_sparse(component: Any) -> bool:
     return bool(component.__schema__.options.storage == "sparse")
 
 
-def _slots_of(world: World) -> Iterator[tuple[ResourceSlot, str]]:
-    for slots, name in (
-        (world._slots.values(), "the resource {}"),
-        (world._local_slots, "Local[{}]"),
-    ):
-        for slot in list(slots):
-            if not is_external(slot.kind):
-                yield slot, name.format(slot.kind.__name__)
+def _slots_of(world: World) -> list[ResourceSlot]:
+    return [*world._slots.values(), *world._local_slots]
+
+
+def _name_of(slot: ResourceSlot, world: World) -> str:
+    name = slot.kind.__name__
+    return f"Local[{name}]" if slot in world._local_slots else f"the resource {name}"
 
 
 def _copied(objects: dict[Part, list[Any]], copier: Copier) -> dict[Part, list[Any]]:
@@ -145,8 +151,3 @@ def _copied(objects: dict[Part, list[Any]], copier: Copier) -> dict[Part, list[A
         part: [copier.column(column, part, at) for at, column in enumerate(columns)]
         for part, columns in objects.items()
     }
-
-
-def _queue_copy(state: tuple[Any, ...], copier: Copier) -> tuple[Any, ...]:
-    *rest, objects = state
-    return *rest, copier.value(objects, lambda: "the fields of an event") if objects else objects

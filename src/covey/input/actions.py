@@ -105,12 +105,12 @@ class Actions(Resource, Generic[A], transient=True):
         self._bindings = self._bindings | changes
         self._is_rebound = True
 
-    def _follow(self, moments: list[Levels]) -> None:
+    def _follow(self, moments: list[Levels], resumed: list[int]) -> None:
         """Go through the frame's changes one by one, so that a tap within it is not missed."""
         bulletin, muted, pad = self._bulletin, self._muted, self._pad
         bound = list(self._bindings.items())
         values: list[float] = []
-        for levels in moments:
+        for moment, levels in enumerate(moments):
             if muted:
                 muted -= {each for each in muted if level_of(each[1], levels, pad) == 0.0}
             values = []
@@ -118,7 +118,10 @@ class Actions(Resource, Generic[A], transient=True):
                 live = [each for each in own if (action, each) not in muted] if muted else own
                 total = sum([level_of(each, levels, pad) for each in live], 0.0)
                 values.append(max(-1.0, min(1.0, total)))
-                bulletin.set_held(action, counts_as_held(abs(total), action in bulletin.held))
+                is_held = counts_as_held(abs(total), action in bulletin.held)
+                if is_held and moment in resumed:
+                    bulletin.held.add(action)
+                bulletin.set_held(action, is_held)
         self._write(_VALUE, [values])
         if self._is_rebound:
             self._is_rebound = False

@@ -55,7 +55,7 @@ def _systems_for(kind: Any) -> list[Callable[..., None]]:
         if has_changes or not bulletin.is_quiet:
             bulletin.begin_frame()
             if has_changes:
-                actions._follow(moments)
+                actions._follow(moments, history.resumed)
             actions._show(bulletin.publish(time))
 
     def show_step_actions(actions: Actions[Any]) -> None:

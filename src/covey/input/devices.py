@@ -14,13 +14,14 @@ from covey.input.controls import (
     PadAxis,
     PadButton,
     counts_as_held,
+    name_of,
 )
 from covey.input.gamepads import PLUG, Gamepads
 from covey.input.keyboard import Keyboard
 from covey.input.keys import Key
 from covey.input.mouse import Mouse
 from covey.input.news import Bulletin, News
-from covey.input.queue import InputQueue
+from covey.input.queue import PAD, Entry, InputQueue, in_threes
 from covey.math.vectors import Vec2
 
 Switch: TypeAlias = tuple[Button | None, int]
@@ -46,6 +47,17 @@ class InputHistory(Resource, transient=True):
     raw_axes: dict[tuple[PadAxis, int], float] = field(default_factory=dict)
     moments: list[Levels] = field(default_factory=lambda: [{}])
     """The levels as the frame began, and after each change in it, from which actions follow."""
+    resumed: list[int] = field(default_factory=list)
+    """Which of those moments came of a "resume" entry, and so press nothing."""
+
+
+def resume_entry(history: InputHistory, mouse: Mouse, pads: Gamepads) -> Entry:
+    """The entry that brings the devices back to how they are now."""
+    controls: list[tuple[str, int, Any]] = [(PAD, pad, name) for pad, name in pads.names.items()]
+    controls += [(name_of(axis), pad, raw) for (axis, pad), raw in history.raw_axes.items() if raw]
+    levels = history.moments[-1]
+    controls += [(name_of(each), pad, 1.0) for each, pad in levels if isinstance(each, Button)]
+    return "resume", *mouse.position, mouse.inside, *(part for each in controls for part in each)
 
 
 @dataclass(slots=True)
@@ -116,6 +128,30 @@ class Devices:
     def focus(self, focused: bool) -> None:
         if not focused:
             self._let_go(None)
+
+    def resume(self, x: float, y: float, inside: bool, *parts: Any) -> None:
+        """Catch up with the real devices after a restore. Nothing counts as pressed or moved."""
+        history, controls = self.history, in_threes(parts)
+        moments, news = history.moments, history.bulletin.frame
+        count, held = len(moments), set(history.bulletin.held)
+        pressed, released = set(news.pressed), set(news.released)
+        plugged = {pad: value for name, pad, value in controls if name == PAD}
+        wanted = {(CONTROLS[name], pad): value for name, pad, value in controls if name != PAD}
+        for pad in sorted(self.pads.names.keys() - plugged.keys()):
+            self.disconnect(pad)
+        for pad, name in plugged.items():
+            self.connect(pad, name)
+        for control, pad in (*history.raw_axes, *wanted):
+            if isinstance(control, PadAxis):
+                self.move_axis(name_of(control), wanted.get((control, pad), 0.0), pad)
+        for control, pad in (*moments[-1], *wanted):
+            if not isinstance(control, PadAxis):
+                self._set_button(control, pad, (control, pad) in wanted)
+        self.mouse.position, self.mouse.inside = Vec2(x, y), inside
+        news.pressed = {each: None for each in news.pressed if each in pressed or each[0] is None}
+        news.released = released | (held - history.bulletin.held)
+        del moments[count:-1]
+        history.resumed += range(count, len(moments))
 
     def resize(self, width: float, height: float, scale_factor: float) -> None:
         """It is the window's to act on."""

@@ -9,6 +9,7 @@ from covey.input.gamepads import Gamepads
 from covey.input.keyboard import Keyboard
 from covey.input.mouse import Mouse
 from covey.input.queue import InputQueue
+from covey.input.rewinding import WaitingInput
 from covey.schedule.labels import First, FixedFirst, FixedLast
 from covey.schedule.modes import EVERY_MODE
 from covey.schedule.time import Time
@@ -27,12 +28,14 @@ def apply_input(
 ) -> None:
     """Apply all that the InputQueue has, in order."""
     waiting, bulletin = queue._waiting, history.bulletin
-    if not waiting and bulletin.is_quiet and not queue.applied:
+    # A restore rewinds the history but not the queue, so either may have something to take down.
+    is_settled = bulletin.is_quiet and len(history.moments) == 1
+    if is_settled and not (waiting or queue.applied or queue.pressed_button):
         return
     entries = tuple([waiting.popleft() for _ in range(len(waiting))])
     if entries or queue.applied:
         queue.applied = entries
-    del history.moments[:-1]
+    del history.moments[:-1], history.resumed[:]
     bulletin.begin_frame()
     devices = Devices(history, queue, keyboard, mouse, pads)
     for method, *arguments in entries:
@@ -72,6 +75,7 @@ class InputPlugin:
         for kind in (InputHistory, *shown):
             if not app.world.has_resource(kind):
                 app.insert_resource(kind())
+        app.world._rewindables.append(WaitingInput(app.world))
         for schedule, system in ((First, apply_input), (FixedFirst, show_step_input)):
             app.add_systems(
                 schedule, system, before_readers_of=shown, order=EARLY, modes=EVERY_MODE

@@ -28,7 +28,10 @@ _METHODS = (
     "scroll",
     "connect",
     "disconnect",
+    "resume",
 )
+PAD = "Gamepad"
+"""In a "resume" entry, it stands for a pad that is plugged in."""
 
 
 @external
@@ -40,6 +43,7 @@ class InputQueue(Resource):
     pressed_button: Button | None = field(default=None, transient=True)
     """The first key or button of any device that was just pressed, for a rebinding screen."""
     _waiting: deque[Entry] = field(default_factory=deque, transient=True)
+    _has_player: bool = field(default=False, transient=True)  # A window feeds it.
 
     _advice_when_missing: ClassVar[str] = ADD_THE_PLUGIN
 
@@ -117,10 +121,28 @@ class InputQueue(Resource):
             try:
                 if method in _TAKE_A_CONTROL and arguments:
                     arguments[0] = control_named(arguments[0])
-                getattr(checked, method)(*arguments)
+                getattr(checked, "_resume" if method == "resume" else method)(*arguments)
             except (TypeError, ValueError) as error:
                 raise ValueError(f"The entry {entry!r} cannot be replayed. {error}") from None
         self._waiting.extend(checked._waiting)
+
+    def _resume(self, x: float, y: float, inside: bool, *parts: Any) -> None:
+        """Say how all devices stand. `parts` has a name, a pad and a value for each not at rest."""
+        scratch = InputQueue()
+        for name, pad, value in in_threes(parts):
+            if name == PAD:
+                if not isinstance(value, str):
+                    raise mistakes.wrong_type("resume", "the name of a pad", value)
+            elif isinstance(control := control_named(name), PadAxis):
+                scratch.move_axis(control, value)
+            checked_pad(pad)
+        self._waiting.append(("resume", *_finite("resume", x, y), bool(inside), *parts))
+
+
+def in_threes(parts: Sequence[Any]) -> list[tuple[Any, Any, Any]]:
+    if len(parts) % 3:
+        raise ValueError("After the cursor come a name, a pad and a value for each control.")
+    return list(zip(parts[::3], parts[1::3], parts[2::3], strict=True))
 
 
 def _button(method: str, button: Button, pad: int) -> Entry:

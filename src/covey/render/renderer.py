@@ -3,6 +3,7 @@
 from functools import partial
 
 from covey.app.app import App
+from covey.ecs.epochs import Rewindable
 from covey.ecs.external import external
 from covey.ecs.world import World
 from covey.render.frame import RenderFrame, View
@@ -25,7 +26,7 @@ from covey.window.native import NativeWindow
 
 
 @external
-class Renderer:
+class Renderer(Rewindable):
     """A frame that nobody would see is not drawn, so a headless game needs no graphics device."""
 
     def __init__(self, game: App, drawing: App, *, always_draws: bool) -> None:
@@ -47,6 +48,11 @@ class Renderer:
         self._surface: Surface | None = None
         self._extracted_for: Surface | Offscreen | None = None
         drawing.insert_resource(self.frame).configure_schedule(RenderStartup)
+        self.game._rewindables.append(self)
+
+    def rewind(self, captured: object) -> None:
+        """The stamps have gone back too, so they do not tell that the views are out of date."""
+        self.frame._basis = ()
 
     def open_surface(self) -> None:
         try:

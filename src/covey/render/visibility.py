@@ -1,5 +1,7 @@
 """What an entity passes down to its children about being drawn. core/ relies on field order."""
 
+from typing import ClassVar
+
 from covey.ecs.fields import field, u16, u32
 from covey.ecs.records import Component
 from covey.math import Vec2
@@ -23,6 +25,8 @@ class Anchor:
 
 class InheritedVisibility(Component, category="Rendering"):
     """Whether neither the entity nor any ancestor is hidden, as of the last PostUpdate."""
+
+    _is_derived: ClassVar[bool] = True  # Scenes leave it out.
 
     visible: bool = field(default=True, transient=True)
     _layers: u32 = field(default=1, transient=True)  # or SCREEN_LAYER alone

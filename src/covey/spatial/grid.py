@@ -46,15 +46,15 @@ class CellsField(FieldType):
         return bool(first.__reduce__() == second.__reduce__())
 
     def duplicate(self, value: Any) -> Any:
-        return copy.copy(value)
+        return copy.deepcopy(value)
 
     def to_saved(self, value: Any) -> Any:
         """The entities are set apart, so that loading can give them their new ids."""
         if len(recipe := value.__reduce__()) < 3:
             return None
-        cell_size, dimensions, points, extents, sorted_count = recipe[2]
+        cell_size, dimensions, points, extents, _ = recipe[2]
         entities = list(map(Entity, np.frombuffer(points, np.int64)[::4].tolist()))
-        return entities, cell_size, dimensions, points, extents, sorted_count
+        return entities, cell_size, dimensions, points, extents, value.sorted_count
 
     def from_saved(self, saved: Any) -> Any:
         cells = Cells()

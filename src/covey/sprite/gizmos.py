@@ -4,10 +4,13 @@ from typing import ClassVar
 
 import numpy as np
 
+from covey.ecs._core import read_field
+from covey.ecs.epochs import Rewindable
 from covey.ecs.external import external
 from covey.ecs.fields import Array, field
 from covey.ecs.parameters import ResMut
 from covey.ecs.records import Resource
+from covey.ecs.world import World
 from covey.math import Color, Vec2
 from covey.sprite.quads import CONSTANTS, LOOK
 
@@ -80,6 +83,27 @@ class Gizmos(Resource):
             return None
         of_frame, of_step = self._shapes
         return np.concatenate([of_step[: self._step_count], of_frame[: self._frame_count]])
+
+
+class DrawnGizmos(Rewindable):
+    """Gizmos is external, so that a snapshot copies only the rows that are in use."""
+
+    def __init__(self, world: World) -> None:
+        self._slot = world._slot_for(Gizmos)
+
+    def capture(self) -> tuple[np.ndarray, int, int] | None:
+        if (gizmos := self._slot.value) is None:
+            return None
+        counts = gizmos._frame_count, gizmos._step_count
+        return read_field(gizmos, "_shapes")[:, : max(counts)].copy(), *counts
+
+    def rewind(self, captured: tuple[np.ndarray, int, int] | None) -> None:
+        if (gizmos := self._slot.value) is None:
+            return
+        rows, *counts = captured or (np.zeros((2, 0, 10)), 0, 0)
+        room = min(rows.shape[1], gizmos._shapes.shape[1])
+        gizmos._shapes[:, :room] = rows[:, :room]
+        gizmos._frame_count, gizmos._step_count = (min(count, room) for count in counts)
 
 
 def clear_gizmos(gizmos: ResMut[Gizmos]) -> None:

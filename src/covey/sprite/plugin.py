@@ -49,6 +49,7 @@ class SpritePlugin:
 
 def _add_gizmos(app: App) -> None:
     app.insert_resource(Gizmos())
+    app.world._rewindables.append(gizmos.DrawnGizmos(app.world))
     for schedule, clear in ((First, gizmos.clear_gizmos), (FixedFirst, gizmos.begin_step_gizmos)):
         app.add_systems(schedule, clear, before_readers_of=Gizmos, modes=EVERY_MODE)
     app.add_systems(FixedLast, gizmos.end_step_gizmos, after_readers_of=Gizmos, modes=EVERY_MODE)

@@ -17,6 +17,7 @@ class GlobalTransform(Component):
     """
 
     _aliases: ClassVar[dict[str, tuple[str, int]]] = _PARTS_OF_TRANSLATION
+    _is_derived: ClassVar[bool] = True  # Scenes leave it out.
 
     translation: Vec3 = Vec3()
     x_axis: Vec3 = Vec3(1.0, 0.0, 0.0)

@@ -85,7 +85,7 @@ def _follow_mouse(
     clicked = []
     for entry in queue.applied:
         match entry:
-            case ("move_cursor", x, y, inside):
+            case ("move_cursor" | "resume", x, y, inside, *_):
                 position = Vec2(x, y) if inside else None
             case ("press", "MouseButton.LEFT", *_):
                 held = usable_at(position)

@@ -69,6 +69,7 @@ class NativeWindow:
     def _show(self, window: Window) -> None:
         glfw, handle = self._glfw, self._handle
         Listener(glfw, handle, self._queue, self._units)
+        self._queue._has_player = True
         for watch in (
             glfw.set_framebuffer_size_callback,
             glfw.set_window_size_callback,
@@ -83,6 +84,7 @@ class NativeWindow:
         self._measure_into(window)
 
     def _destroy(self) -> None:
+        self._queue._has_player = False
         if self._pads is not None:
             self._pads.close()
         self._glfw.set_monitor_callback(None)

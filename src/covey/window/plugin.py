@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from covey.app.app import App
 from covey.app.exit import AppExit
 from covey.ecs._core import EventWriter
-from covey.ecs.external import external
 from covey.ecs.fields import field
 from covey.ecs.parameters import Res, ResMut
 from covey.ecs.records import Resource
@@ -17,8 +16,9 @@ from covey.window.runner import run_in_window
 from covey.window.window import CloseRequested, Window, WindowResized, is_size, mistake_in
 
 
-@external
-class WindowHistory(Resource):
+class WindowHistory(Resource, transient=True):
+    """A restore rewinds this but not the Window, so the game hears of the size that it has now."""
+
     exit_on_close: bool = field(transient=True)
     size: tuple[float, float, float] = field(transient=True)
     """As the last WindowResized had it."""

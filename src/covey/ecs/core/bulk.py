@@ -30,6 +30,13 @@ def begin_epoch(world: Storage, tables: list) -> list:
     for store in world.sparse_stores:
         empty(store.sparse.table, garbage)
     if tables != world._tables[1:]:
+        first: cython.Py_ssize_t = 1
+        for old, new in zip(world._tables[1:], tables, strict=False):
+            if old is not new:
+                break
+            first += 1
+        for matcher in set(world._matchers.values()):
+            matcher.forget_tables(first)
         forget_moves(world)
         for table in world._tables[1:]:
             table.number = 0

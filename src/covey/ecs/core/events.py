@@ -151,6 +151,9 @@ class Channel:
         self.reader.queue = cython.address(self.queue.queue)
         self.queue.world._channels.add(self)
 
+    def __deepcopy__(self, memo: object) -> object:
+        return self
+
     @property
     def _position(self) -> tuple:
         return self.reader.next, self.reader.stop
@@ -229,19 +232,21 @@ class QueueLoop:
     next: int64_t
     stop: int64_t
     consumes: cython.bint
+    epoch: int64_t  # A restore ends the loop, or it might come upon the same event for ever.
 
     def __cinit__(self, channel: Channel, start: int64_t, stop: int64_t, consumes: cython.bint):
         self.channel = channel
         self.next = start
         self.stop = stop
         self.consumes = consumes
+        self.epoch = channel.queue.world.epoch
 
     def __iter__(self) -> object:
         return self
 
     def __next__(self) -> object:
         number: int64_t = self.channel.oldest_unread() if self.consumes else self.next
-        if number >= self.stop:
+        if number >= self.stop or self.epoch != self.channel.queue.world.epoch:
             raise StopIteration
         self.next = number + 1
         if self.consumes:

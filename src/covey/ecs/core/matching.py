@@ -78,8 +78,11 @@ class Matcher:
         free(self.matches.tests)
         free(self.matches.drivers)
 
-    def forget_tables(self) -> None:
-        self.tables_seen, self.matches.count = 1, 0
+    def forget_tables(self, first: cython.Py_ssize_t) -> None:
+        """Those from this number on are to be considered anew."""
+        while self.tables_seen > max(first, 1):
+            self.tables_seen -= 1
+            self.matches.count -= self.matches.of_table[self.tables_seen] >= 0
 
     @cython.cfunc
     @cython.inline

@@ -81,6 +81,9 @@ class Query:
     def __class_getitem__(cls, arguments: object) -> object:
         return GenericAlias(cls, arguments)
 
+    def __deepcopy__(self, memo: object) -> object:
+        return self
+
     def __repr__(self) -> str:
         return f"<{self.matcher.spec}: {len(self)} entities>"
 

@@ -1,5 +1,7 @@
 """Components, resources and events as Python sees them."""
 
+from copy import deepcopy
+
 import cython
 from cython import NULL, cast, p_char, p_float, p_void, pointer
 from cython.cimports.covey.ecs.core.layout import BLOCK_SHIFT, Columns
@@ -204,6 +206,19 @@ class Record:
 
     def __copy__(self) -> object:
         return self.plain_copy()
+
+    def __deepcopy__(self, memo: object) -> object:
+        """A snapshot's memo has `kept`. It keeps references: writes to a copy would be lost."""
+        field: Field
+        if has_owner(self) and hasattr(memo, "kept"):
+            memo.kept[id(self)] = self
+            return self
+        twin: Record = self.plain_copy()
+        memo[id(self)] = twin
+        for field in self.schema.fields:
+            if field.object_column >= 0:
+                twin.write(field, deepcopy(self.read(field), memo))
+        return twin
 
     @cython.cfunc
     def refusal(self, name: object) -> object:

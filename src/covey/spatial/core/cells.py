@@ -19,10 +19,11 @@ from cython.cimports.covey.spatial.core.layout import (
 )
 from cython.cimports.libc.stdint import int64_t
 from cython.cimports.libc.stdlib import free
+from cython.cimports.libc.string import memcpy
 
 if not cython.compiled:
     from .search import grid_next, grid_search
-    from .space import count_to_sort, grid_add, grid_clear, sort_first
+    from .space import count_to_sort, fit_entries, grid_add, grid_clear, sort_first
 
 PROBLEMS = {
     NO_MEMORY: "memory",
@@ -52,12 +53,33 @@ class Cells:
     def address(self) -> int:
         return cast(size_t, address(self.space))
 
+    @property
+    def sorted_count(self) -> int:
+        return self.space.sorted.count
+
     def clear(self) -> None:
         grid_clear(address(self.space))
 
     def add(self, cell_size: double, entity: int64_t, dimensions: int64_t, shape: tuple) -> int:
         numbers: double[6] = shape
         return grid_add(address(self.space), cell_size, entity, dimensions, numbers)
+
+    def __deepcopy__(self, memo: object) -> object:
+        """It leaves unsorted what is unsorted here, so that later entries fall in the same way."""
+        twin: Cells = Cells()
+        space: pointer[Space] = address(twin.space)
+        count: int64_t = self.space.added.count
+        if count == 0:
+            return twin
+        if not fit_entries(address(space.added), count):
+            raise MemoryError()
+        memcpy(space.added.points, self.space.added.points, count * sizeof(Point))
+        memcpy(space.added.extents, self.space.added.extents, count * sizeof(Extent))
+        space.cell_size, space.dimensions = self.space.cell_size, self.space.dimensions
+        space.added.count, space.version = count, 1
+        if self.space.sorted.count and not sort_first(space, self.space.sorted.count):
+            raise MemoryError()
+        return twin
 
     def __reduce__(self) -> tuple:
         """How many entries are sorted is part of the state, since it decides the order of hits."""
