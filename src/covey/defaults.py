@@ -19,6 +19,7 @@ class DefaultPlugins:
         from covey.audio import AudioPlugin
         from covey.input import InputPlugin
         from covey.render import RenderPlugin
+        from covey.scripting import ScriptPlugin
         from covey.sprite import SpritePlugin
         from covey.text import TextPlugin
         from covey.transform import TransformPlugin
@@ -26,7 +27,7 @@ class DefaultPlugins:
         from covey.window import WindowPlugin
 
         basic = (TransformPlugin, AssetPlugin, InputPlugin, WindowPlugin, AudioPlugin)
-        kinds = (*basic, RenderPlugin, SpritePlugin, TextPlugin, ButtonPlugin)
+        kinds = (*basic, RenderPlugin, SpritePlugin, TextPlugin, ButtonPlugin, ScriptPlugin)
         for plugin in self._configured:
             if type(plugin) not in kinds:
                 example = "one of its own plugins, such as WindowPlugin(title=...)"

@@ -10,7 +10,7 @@ from numbers import Real
 from typing import Any, Literal, Protocol, Self, TypeAlias, Unpack
 
 from covey.app import runners
-from covey.app.exit import AppExit
+from covey.app.exit import AppExit, KeptExit
 from covey.app.failures import POLICIES, Failure
 from covey.app.frame import Frame, checked_mode
 from covey.app.profiler import Profiler
@@ -81,6 +81,7 @@ class App:
         exits = self._world._queue_for(AppExit)
         self._exits: EventReader[AppExit] = EventReader(exits, Cursor(self._world, None))
         self._exit_code: int | None = None
+        self._world._rewindables.append(KeptExit(self._note_exit))
         self._last_update: float | None = None
         self._is_updating = False
         self._is_closed = False
@@ -296,8 +297,7 @@ class App:
             self._is_updating = False
             if start:
                 profiler._end_frame(self._world.resource(Time).frame, start)
-            if self._exits:
-                self._exit_code = self.exit_code  # The event itself expires.
+            self._note_exit()
             if self._is_to_close:
                 self.close()
 
@@ -329,6 +329,10 @@ class App:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _note_exit(self) -> None:
+        if self._exits:
+            self._exit_code = self.exit_code  # The event itself expires.
 
     def _require(self, kind: Callable[[], Plugin]) -> None:
         """Add a plugin with its defaults, unless one of its class has been added."""

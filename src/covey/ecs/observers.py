@@ -17,7 +17,7 @@ from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import ScheduleError, blame
 from covey.ecs.external import external
 from covey.ecs.record_type import is_record_type
-from covey.ecs.system import SystemFunction, name_of_system
+from covey.ecs.system import SystemFunction, SystemRunner, name_of_system
 
 if TYPE_CHECKING:
     from covey.ecs.world import World
@@ -57,10 +57,10 @@ class Terms(NamedTuple):
 class Subscription:
     """An observer. It lasts until `close()`, or the end of a `with` block or of its entity."""
 
-    def __init__(self, observers: Observers, terms: Terms, runner: Runner, serial: int) -> None:
+    def __init__(self, observers: Observers, terms: Terms, runner: SystemRunner, serial: int) -> None:
         self._observers = observers
         self._terms = terms
-        self._runner: Runner | None = runner
+        self._runner: SystemRunner | None = runner
         self._rank = -terms.priority, serial
         maker = running_system()
         self._maker: Cursor | None = None if maker is None else maker.cursor
@@ -114,6 +114,7 @@ class Observers(Rewindable):
         entity: EntityLike | None,
         priority: float,
         owner: int | None = None,
+        earlier: SystemRunner | None = None,
     ) -> Subscription:
         key = _key_for(kind)
         if not isinstance(priority, (int, float)) or priority != priority:
@@ -123,13 +124,15 @@ class Observers(Rewindable):
         self._world._check_idle()
         target = None if entity is None else int(entity)
         terms = Terms(key, handler, target, priority, owner or target)
-        made = Subscription(self, terms, self.runner_for(handler), next(self._serials))
+        made = Subscription(self, terms, self.runner_for(handler, earlier), next(self._serials))
         self.enlist(made)
         return made
 
-    def runner_for(self, handler: Callable[..., object]) -> Runner:
+    def runner_for(
+        self, handler: Callable[..., object], earlier: SystemRunner | None = None
+    ) -> SystemRunner:
         system = SystemFunction(_as_system(handler), "observer", name_of_system(handler))
-        runner = system.bind(self._world)
+        runner = system.bind(self._world, earlier)
         runner.make_ready()
         return runner
 
@@ -153,11 +156,11 @@ class Observers(Rewindable):
     def is_firing(self) -> bool:
         return self._depth > 0
 
-    def capture(self) -> dict[Subscription, Runner | None]:
+    def capture(self) -> dict[Subscription, SystemRunner | None]:
         """One that belongs to no entity is part of the program, and stays as it is."""
         return {each: each._runner for each in self.subscriptions() if each._terms.owner}
 
-    def rewind(self, captured: dict[Subscription, Runner | None] | None) -> None:
+    def rewind(self, captured: dict[Subscription, SystemRunner | None] | None) -> None:
         for entity in list(self._world._watched):
             self.forget(entity)
         for subscription, runner in (captured or {}).items():

@@ -1,9 +1,9 @@
 """States: `State[Game]`, and entities that last as long as one."""
 
 import enum
-import functools
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
+from covey.ecs.derived import once_per_enum
 from covey.ecs.errors import ScheduleError
 from covey.ecs.parameters import Parameter, ResourceParameter
 from covey.ecs.record_type import RecordType
@@ -42,7 +42,7 @@ class State(Resource, Generic[S]):
         return f"{type(self).__name__}({self._current!r})"
 
 
-@functools.cache
+@once_per_enum
 def state_class(states: type[enum.Enum]) -> Any:
     """The resource class that `State[states]` is."""
     namespace = {
