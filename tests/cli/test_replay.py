@@ -143,8 +143,11 @@ def test_a_sudden_death_comes_again_in_a_process_with_another_hash_seed(covey_pr
 COVEY = (sys.executable, "-m", "covey")
 
 
-def test_breakout_from_a_real_window_replays_anywhere(screen, gpu, covey_process, covey, tmp_path):
-    path = tmp_path / "run.replay"
+def test_breakout_from_a_real_window_replays_anywhere(
+    screen, gpu, covey_process, covey, tmp_path, monkeypatch
+):
+    path, saved = tmp_path / "run.replay", tmp_path / "saved.covey"
+    monkeypatch.setenv("BREAKOUT_SAVE", str(saved))
 
     def wait_for_frames(program, more):
         def count():
@@ -159,7 +162,8 @@ def test_breakout_from_a_real_window_replays_anywhere(screen, gpu, covey_process
     ):
         window = game.wait_for_window("^Breakout$")
         wait_for_frames(game, 3)
-        for step in ("key Return", "mousemove 300 200", "key space", "keydown Left", "keyup Left"):
+        steps = "key Return, mousemove 300 200, key space, key F5, keydown Left, key F9, keyup Left"
+        for step in steps.split(","):
             screen.xdotool(*step.split())
             wait_for_frames(game, 4)
         screen.xdotool("windowsize", "--sync", window, 500, 300)
@@ -169,7 +173,8 @@ def test_breakout_from_a_real_window_replays_anywhere(screen, gpu, covey_process
     frames = list(Recording(path).frames())
     kinds = {entry[0] for frame in frames for entry in frame.entries}
     assert kinds >= {"press", "move_cursor", "resize", "request_close"}
-    assert frames[0].window[2] == 0.5
+    assert frames[0].window[2] == 0.5 and any(frame.saves for frame in frames)
+    saved.write_text("a later save")
 
     replayed = covey("replay", "breakout", path, "--headless", "--threads", 4)
     assert last_line(replayed).startswith(f"checksum: {frames[-1].checksum.hex()}")
@@ -183,7 +188,7 @@ def test_breakout_from_a_real_window_replays_anywhere(screen, gpu, covey_process
         screen.xdotool("key", "Escape", "mousemove", 50, 50, "click", 1)
         assert shown.wait_for_exit() == 0, shown.output
         assert f"Replayed {len(frames)} frames, with no difference." in shown.output
-    assert picture.stat().st_size
+    assert picture.stat().st_size and saved.read_text() == "a later save"
 
 
 LISTENS = """

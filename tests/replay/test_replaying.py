@@ -257,14 +257,14 @@ def test_an_app_that_has_run_is_refused(recorded, path):
 
 
 def test_the_worse_the_hitch_the_rarer_the_checksum():
-    costs = (0.0, 0.004, 0.01, 0.05, 10.0)
-    assert [interval_for(cost) for cost in costs] == [1, 1, 25, 625, 3600]
+    costs = (0.0, 0.004, 0.01, 0.02, 10.0)
+    assert [interval_for(cost) for cost in costs] == [1, 1, 16, 125, 3600]
 
 
 def test_a_slow_world_gets_few_checksums_and_one_at_the_end(path, monkeypatch):
     ticks = iter(range(1000))
     monkeypatch.setattr(recorder.time, "thread_time", lambda: next(ticks) / 128)
     record_frames(slipping(0), path, 30, checksum_every=None).close()
-    for slip, span in ((5, "3 to 18"), (20, "19 to 30")):
+    for slip, span in ((5, "3 to 10"), (28, "27 to 30")):
         with slipping(slip) as app, pytest.raises(ReplayError, match=span):
             replay(app, path)

@@ -35,6 +35,4 @@ def changes(before: dict[str, int], now: dict[str, int]) -> dict[str, int]:
 
 def interval_for(seconds: float) -> int:
     """The frames between checksums that take this long. The worse a hitch, the rarer it is."""
-    if seconds <= _CHEAP:
-        return 1
-    return min(math.ceil((2 * seconds / _CHEAP) ** 2), _LONGEST_INTERVAL)
+    return min(max(1, math.ceil((seconds / _CHEAP) ** 3)), _LONGEST_INTERVAL)

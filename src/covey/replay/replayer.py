@@ -101,7 +101,7 @@ class Replayer(ExitStack):
         replace_until(self, app._schedules, "on_failure", app._schedules.on_failure)
         self.recording.start.apply(app)
         if (audio := self._audio.value) is not None:
-            audio._is_heard = self.is_heard
+            replace_until(self, audio, "_is_heard", self.is_heard)
             self.callback(setattr, audio, "_frame_seconds", None)
         Feeder(lambda: self._frame, self).attach(self._world)
 
