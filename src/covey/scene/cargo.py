@@ -7,15 +7,20 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from covey.ecs._core import Field
+from covey.ecs._core import Field, Record, field_values
 from covey.ecs.batches import Contents
+from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import SceneError
 from covey.ecs.field_types import EntityField
 from covey.scene.misfit import Misfit, refusals
 from covey.scene.values import default_of
+from covey.schedule.time import Time
 
 Ids: TypeAlias = NDArray[np.int64]
 
+INDEX = 0xFFFFFFFF
+"""The part of an id that is its index."""
+NO_IDS: Ids = np.zeros(0, np.int64)
 NOBODY = 1 << 32
 """An id that is never alive, for a reference to what the file does not have."""
 
@@ -27,20 +32,20 @@ class IdMap:
         self.keeps_ids = old is None
         self._old, self._new = np.zeros((2, size + 1), np.int64)
         if old is not None and new is not None:
-            self._old[old & 0xFFFFFFFF], self._new[old & 0xFFFFFFFF] = old, new
+            self._old[old & INDEX], self._new[old & INDEX] = old, new
 
     def many(self, ids: Ids) -> Ids:
         """0, which is None, stays 0."""
         if self.keeps_ids:
             return ids
-        index = np.minimum(ids & 0xFFFFFFFF, len(self._old) - 1)
+        index = np.minimum(ids & INDEX, len(self._old) - 1)
         found: Ids = np.where(self._old[index] == ids, self._new[index], NOBODY * (ids != 0))
         return found
 
     def one(self, entity: int) -> int:
         if self.keeps_ids:
             return entity
-        index = min(entity & 0xFFFFFFFF, len(self._old) - 1)
+        index = min(entity & INDEX, len(self._old) - 1)
         return int(self._new[index]) if self._old[index] == entity else NOBODY
 
 
@@ -56,6 +61,20 @@ class Rows:
     count: int
     columns: dict[str, list[Any] | Maker] = field(default_factory=dict)
     """By field: an array per leaf, or a Maker. A field that is not here takes its default."""
+
+    @classmethod
+    def of_values(cls, kind: Any, count: int, values: dict[Field, list[Any]]) -> "Rows":
+        """Its objects are not made anew, so it is for placing once."""
+        return cls(kind, count, {each.name: _column_of(each, values[each]) for each in values})
+
+    @classmethod
+    def of_defaults(cls, kind: Any, count: int) -> "Rows":
+        """Each is what `kind()` gives."""
+        if kind.__init__ is Record.__init__ and not hasattr(kind, "__post_init__"):
+            return cls(kind, count)
+        made = [field_values(kind()) for _ in range(count)]
+        fields = enumerate(kind.__schema__.fields)
+        return cls.of_values(kind, count, {each: [row[at] for row in made] for at, each in fields})
 
     def contents(self, ids: IdMap) -> Contents:
         """Raises Misfit."""
@@ -78,8 +97,11 @@ class Rows:
         is_constant = field.options.default_factory is None
         if is_constant and not field.type.has_object and self.count:
             return list(field.check(default_of(field)))
-        values = [default_of(field) for _ in range(self.count)]
-        return (lambda _: values) if field.type.has_object else leaves_of(field, values)
+        return _column_of(field, [default_of(field) for _ in range(self.count)])
+
+
+def _column_of(field: Field, values: list[Any]) -> list[Any] | Maker:
+    return (lambda _: values) if field.type.has_object else leaves_of(field, values)
 
 
 def leaves_of(field: Field, values: list[Any]) -> list[Any]:
@@ -135,6 +157,14 @@ class Cargo:
     warnings: dict[str, None] = field(default_factory=dict)
     describe: Callable[[int], str] = "the entity {}".format
     """Names an entity by its id in the file."""
+    beside: dict[Rewindable, Any] = field(default_factory=dict)
+    """What goes back with a cargo that was taken from this very world, and replaces it."""
+
+    @property
+    def is_of_running_game(self) -> bool:
+        """Whether its world had run a frame, and so Startup, and had entered its states."""
+        frames = [rows.columns.get("frame") for rows in self.resources if rows.cls is Time]
+        return any(isinstance(column, list) and column[0][0] > 0 for column in frames)
 
     def error(self, cause: str) -> SceneError:
         return SceneError(f"Cannot load {self.file}. {cause}")

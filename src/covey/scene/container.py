@@ -1,7 +1,9 @@
 """The frame of a .covey file: a prefix, a JSON header, columns, and a CRC-32 of all that."""
 
+import contextlib
 import json
 import os
+import stat
 import struct
 import zlib
 from collections.abc import Iterator
@@ -10,10 +12,12 @@ from typing import Any
 
 import numpy as np
 
+from covey.scene.misfit import Misfit
+
 MAGIC = b"\x89COVEY\r\n"  # A transfer as text would change it.
 VERSION = 1
-LARGEST_HEADER = 64 << 20
-LARGEST_FILE = 16 << 30
+LARGEST_HEADER = 32 << 20
+LARGEST_FILE = 4 << 30
 _PREFIX = struct.Struct("<8sIIQ")  # the magic, the version, the sizes of the header and the columns
 _NUMBER = struct.Struct("<Q")
 _CRC = struct.Struct("<I")
@@ -34,12 +38,21 @@ class Packer:
         little = np.ascontiguousarray(column, column.dtype.newbyteorder("<"))
         self._add(little.view(np.uint8))
 
-    def json(self, plain: Any) -> None:
-        text = json.dumps(plain, separators=(",", ":"), allow_nan=False).encode()
+    def json(self, plains: list[Any]) -> None:
+        """Raises Misfit, with its row, for an int of thousands of digits."""
+        try:
+            text = _dumped(plains)
+        except ValueError:
+            misfit = Misfit("It has a number that is too large to be stored. Keep it as bytes.")
+            with contextlib.suppress(ValueError):
+                for row, plain in enumerate(plains):
+                    misfit.row = row
+                    _dumped(plain)
+            raise misfit from None
         self._add(_NUMBER.pack(len(text)) + text)
 
     def pieces(self, header: dict[str, Any]) -> Iterator[Any]:
-        text = json.dumps(header, separators=(",", ":")).encode()
+        text = _dumped(header)
         text += b" " * (-len(text) % 8)
         if len(text) > LARGEST_HEADER or len(text) + self._size > LARGEST_FILE:
             raise Damage(_TOO_LARGE)
@@ -57,6 +70,10 @@ class Packer:
         self._size += len(data) + -len(data) % 8
 
 
+def _dumped(plain: Any) -> bytes:
+    return json.dumps(plain, separators=(",", ":"), allow_nan=False).encode()
+
+
 _TOO_LARGE = (
     f"A save may have {LARGEST_FILE >> 30} GiB, and {LARGEST_HEADER >> 20} MiB of that may "
     "describe its types and tables. This one has more."
@@ -67,16 +84,16 @@ class Unpacker:
     """Reads a file, once its sizes are known to be true. Raises Damage or OSError."""
 
     def __init__(self, path: Path) -> None:
+        if "\0" in str(path) or not stat.S_ISREG(os.stat(path).st_mode):  # A pipe would block.
+            raise Damage("It is not a file.")
         with open(path, "rb") as file:
             prefix = file.read(_PREFIX.size)
             header_size, size = _checked_sizes(prefix, os.fstat(file.fileno()).st_size)
             data = np.empty(header_size + size + _CRC.size, np.uint8)
             if file.readinto(data.data) != len(data):
                 raise Damage("It was cut short while it was being read.")
-        if (
-            _CRC.pack(zlib.crc32(data.data[: -_CRC.size], zlib.crc32(prefix)))
-            != data[-_CRC.size :].tobytes()
-        ):
+        crc = zlib.crc32(data.data[: -_CRC.size], zlib.crc32(prefix))
+        if _CRC.pack(crc) != data[-_CRC.size :].tobytes():
             raise Damage("Its checksum is wrong, so it has been damaged or altered. Use a backup.")
         self.header = _parsed(data[:header_size], "header")
         self._rest = data[header_size : -_CRC.size]
@@ -118,6 +135,8 @@ def _checked_sizes(prefix: bytes, actual: int) -> tuple[int, int]:
         raise Damage(
             f"Its format is version {version}, and this Covey reads up to {VERSION}. Update Covey."
         )
+    if version < 1 or header_size % 8 or size % 8:
+        raise Damage("It has been damaged or altered, in its first bytes. Use a backup.")
     if header_size > LARGEST_HEADER or header_size + size > LARGEST_FILE:
         raise Damage(_TOO_LARGE)
     if (expected := _PREFIX.size + header_size + size + _CRC.size) != actual:
@@ -128,6 +147,6 @@ def _checked_sizes(prefix: bytes, actual: int) -> tuple[int, int]:
 
 def _parsed(data: np.ndarray[Any, Any], what: str) -> Any:
     try:
-        return json.loads(data.tobytes().decode())
+        return json.loads(data.tobytes().decode(), parse_constant=int)  # It refuses NaN.
     except (ValueError, RecursionError):
         raise Damage(f"Its {what} is not JSON, or is nested too deeply.") from None

@@ -2,48 +2,50 @@
 
 import numpy as np
 
-from covey.ecs.batches import Contents
-from covey.scene.cargo import Cargo, IdMap, Ids
+from covey.ecs.records import ChildOf
+from covey.scene.cargo import INDEX, NO_IDS, Cargo, Ids
 
 
-def ordered_links(cargo: Cargo, ids: IdMap, links: list[tuple[Ids, Contents]]) -> tuple[Ids, Ids]:
-    """Each child and its parent, with siblings in order. `links` has the contents of ChildOf."""
+def ordered_links(cargo: Cargo, living: Ids) -> tuple[Ids, Ids]:
+    """Each child and its parent, by their ids in the file, with siblings in order."""
+    links = [
+        (group.ids, np.broadcast_to(column[0], len(group.ids)))
+        for group in (*cargo.groups, *cargo.extras)
+        for rows in group.rows
+        if rows.cls is ChildOf and isinstance(column := rows.columns.get("parent"), list)
+    ]
     if not links:
-        return np.zeros(0, np.int64), np.zeros(0, np.int64)
-    children = np.concatenate([own for own, _ in links])
-    parents = np.concatenate([np.broadcast_to(leaves[0], len(own)) for own, (leaves, _) in links])
-    in_file = np.concatenate([group.ids for group in cargo.groups])
-    in_file = in_file[np.argsort(in_file & 0xFFFFFFFF, kind="stable")]
-    every = ids.many(in_file)
-    by_id = np.argsort(every, kind="stable")
-
-    def places_of(wanted: Ids) -> Ids:
-        return by_id[np.searchsorted(every, wanted, sorter=by_id) % max(len(every), 1)]
-
-    own, above = places_of(children), places_of(parents)
-    if len(orphans := own[every[above] != parents]):
-        name = cargo.describe(int(in_file[orphans[0]]))
+        return NO_IDS, NO_IDS
+    children, parents = (np.concatenate(each) for each in zip(*links, strict=True))
+    by_index = np.full(cargo.issued + 1, -1)
+    by_index[living & INDEX] = living
+    own, above = children & INDEX, np.minimum(parents & INDEX, cargo.issued)
+    if len(orphans := children[by_index[above] != parents]):
+        name = cargo.describe(int(orphans[0]))
         raise cargo.error(
             f"The parent of {name} is not in the file. Correct or remove its ChildOf."
         )
-    if (member := _on_a_cycle(own, above, len(every))) is not None:
-        name = cargo.describe(int(in_file[member]))
+    parent_of = np.zeros(cargo.issued, np.int32)
+    parent_of[own] = above
+    if member := _on_a_cycle(parent_of):
+        name = cargo.describe(int(by_index[member]))
         raise cargo.error(
             f"The parents form a cycle: {name} is its own ancestor. Change a ChildOf."
         )
-    rank = np.arange(len(every))
+    order = np.flatnonzero(parent_of)
     if cargo.children is not None:
-        rank[places_of(ids.many(cargo.children))] = np.arange(len(cargo.children)) - len(every)
-    order = np.argsort(rank[own], kind="stable")
-    return children[order], parents[order]
+        listed = cargo.children & INDEX
+        is_left = parent_of != 0
+        listed = listed[is_left[listed]]
+        is_left[listed] = False
+        order = np.concatenate([listed, np.flatnonzero(is_left)])
+    return by_index[order], by_index[parent_of[order]]
 
 
-def _on_a_cycle(children: Ids, parents: Ids, count: int) -> int | None:
-    """Each round doubles how far up an entity looks, until all see beyond a root."""
-    above = np.full(count + 1, count)
-    above[children] = parents
-    for _ in range(count.bit_length() + 1):
-        if (above == count).all():
-            return None
+def _on_a_cycle(above: np.ndarray[tuple[int], np.dtype[np.int32]]) -> int:
+    """An index, or 0. Each round doubles how far up an entity looks, until all see past a root."""
+    for _ in range(len(above).bit_length() + 1):
+        if not above.any():
+            return 0
         above = above[above]
-    return int(above[above != count][0])
+    return int(above[above != 0][0])

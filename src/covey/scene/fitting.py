@@ -9,8 +9,8 @@ from covey.ecs._core import Field
 from covey.ecs.field_types import numbers_for
 from covey.scene.cargo import IdMap, Maker, Rows, leaves_of
 from covey.scene.forms import FORMS, Description, describe
-from covey.scene.misfit import Misfit, refusals
-from covey.scene.values import Decoder, default_of
+from covey.scene.misfit import DEEPEST, Misfit, refusals
+from covey.scene.values import Decoder, Encoder, default_of
 
 ABSENT = object()
 """In a list of plain values: this row takes the default."""
@@ -115,8 +115,11 @@ class Fitter:
 
 def read_field(field: Field, plain: Any, decoder: Decoder) -> Any:
     value = decoder.decode(plain, field.type.annotation)
-    with refusals():
+    try:
         value = field.type.from_saved(value)
+    except Exception as error:  # It may be of any shape.
+        raise Misfit(f"It is not what this field stores: {error}.") from None
+    with refusals():
         return field.check(value)[-1] if field.type.has_object else value
 
 
@@ -144,7 +147,7 @@ def needs_migration(cls: Any, version: int) -> bool:
 
 
 def migrate(cls: Any, fields: dict[str, Any], version: int) -> dict[str, Any]:
-    """Call the class's own `migrate(fields, version)`, which takes and gives plain data."""
+    """Call the class's own `migrate(fields, version)`, which takes plain data."""
     try:
         migrated = cls.migrate(copy.deepcopy(fields), version)
     except Exception as error:
@@ -152,4 +155,19 @@ def migrate(cls: Any, fields: dict[str, Any], version: int) -> dict[str, Any]:
         raise Misfit(f"Its migrate failed on version {version}, with {cause}") from error
     if not isinstance(migrated, dict) or not all(isinstance(name, str) for name in migrated):
         raise Misfit(f"Its migrate must return a dict of the fields, not {migrated!r}.")
+    encoder = Encoder(int, uses_hints=False)
+    for name, value in migrated.items():
+        try:
+            migrated[name] = _made_plain(value, encoder, 3 * DEEPEST)
+        except Misfit as misfit:
+            raise misfit.inside(f".{name}") from None
     return migrated
+
+
+def _made_plain(value: Any, encoder: Encoder, depth: int) -> Any:
+    """Among the plain data that a migration gives, there may be values such as a Vec2."""
+    if depth and type(value) is list:
+        return [_made_plain(each, encoder, depth - 1) for each in value]
+    if depth and type(value) is dict and all(type(key) is str for key in value):
+        return {key: _made_plain(each, encoder, depth - 1) for key, each in value.items()}
+    return encoder.encode(value, Any)

@@ -6,8 +6,11 @@ from covey.scene.container import Damage
 from covey.scene.forms import FORMS, LEAF_TYPES
 
 MOST_TYPES = 4096
-MOST_LEAVES = 1024
-"""Of one type."""
+MOST_TABLES = 100_000
+MOST_LEAVES = 65_536
+"""Of all types together. A field of objects counts as one."""
+MOST_COLUMNS = 2_000_000
+"""Of all tables together, since even an empty column takes time and memory."""
 
 _COUNT = range(1 << 31)
 _FIELD = {"name": str, "form": str, "leaves": [str]}
@@ -35,10 +38,6 @@ _HEADER = {
 def check_header(header: Any) -> None:
     _match(header, _HEADER, "header")
     types, ids = header["types"], header["ids"]
-    if len(types) > MOST_TYPES:
-        raise Damage(f"It has {len(types):,} types, and a save may have {MOST_TYPES:,}.")
-    for described in types:
-        _check_type(described)
     for role, place, lists in (
         ("component", "tables", [each["types"] for each in header["tables"] + header["sets"]]),
         ("resource", "resources", [header["resources"]]),
@@ -46,7 +45,11 @@ def check_header(header: Any) -> None:
         for numbers in lists:
             _require(all(n < len(types) and types[n]["role"] == role for n in numbers), place)
             _require(len(set(numbers)) == len(numbers), place)
+    check_limits(header)
+    for described in types:
+        _check_type(described)
     _require(all(len(each["types"]) == 1 for each in header["sets"]), "sets")
+    _require(len({each["types"][0] for each in header["sets"]}) == len(header["sets"]), "sets")
     for pool in ids["pools"]:
         _require(len(pool) == 4, "pools")
         for item, shape in zip(pool, (str, _COUNT, _COUNT, range(1 << 59)), strict=True):
@@ -55,10 +58,22 @@ def check_header(header: Any) -> None:
         _match(ids["born"], range(1 << 32), "ids")
 
 
+def check_limits(header: Any) -> None:
+    """The writer calls it too, so that whatever is saved can be loaded."""
+    leaves = [sum(len(f["leaves"]) or 1 for f in each["fields"]) for each in header["types"]]
+    columns = sum(leaves[number] or 1 for each in header["tables"] for number in each["types"])
+    for what, count, most in (
+        ("types", len(leaves), MOST_TYPES),
+        ("tables", len(header["tables"]), MOST_TABLES),
+        ("fields and parts of fields", sum(leaves), MOST_LEAVES),
+        ("columns", columns, MOST_COLUMNS),
+    ):
+        if count > most:
+            raise Damage(f"It has {count:,} {what}, and a save may have {most:,}.")
+
+
 def _check_type(described: dict[str, Any]) -> None:
     place, fields = f"description of {described['name'][:80]!r}", described["fields"]
-    if sum(max(1, len(each["leaves"])) for each in fields) > MOST_LEAVES:
-        raise Damage(f"Its {place} has more than the {MOST_LEAVES:,} columns that a type may have.")
     _require((described["storage"] is None) == (described["role"] == "resource"), place)
     _require(len({each["name"] for each in fields}) == len(fields), place)
     for each in fields:

@@ -7,7 +7,11 @@ import numpy as np
 from covey.ecs._core import Field, assign, field_values, from_values
 from covey.ecs.world import World
 from covey.scene.cargo import Cargo, IdMap, Rows
+from covey.scene.known import name_in_files
 from covey.scene.misfit import Misfit, refusals
+from covey.scene.stand_ins import is_stand_in
+from covey.schedule.states import State
+from covey.schedule.time import Time
 
 
 class ResourceUpdates:
@@ -15,17 +19,22 @@ class ResourceUpdates:
 
     def __init__(self, world: World, cargo: Cargo, ids: IdMap) -> None:
         self._world = world
-        self._absent = cargo.absent
+        # An app cannot run without these, whatever world the file is of.
+        self._absent = [c for c in cargo.absent if not issubclass(c, Time | State)]
         self._values = []
         for rows in cargo.resources:
             try:
                 self._values.append(value_of(rows, ids, world._slot_for(rows.cls).value))
             except Misfit as misfit:
                 raise cargo.error(
-                    f"In {rows.cls.__name__}{misfit.within}: {misfit.cause}"
+                    f"In {name_in_files(rows.cls)}{misfit.within}: {misfit.cause}"
                 ) from None
 
     def apply(self, *, removes_absent: bool) -> None:
+        names = {name_in_files(type(value)) for value in self._values}
+        for cls in list(filter(is_stand_in, self._world._slots)) if names or removes_absent else ():
+            if removes_absent or name_in_files(cls) in names:  # It was kept for an earlier file.
+                self._world.remove_resource(cls)
         for value in self._values:
             current = self._world._slot_for(type(value)).value
             if current is None:
@@ -42,9 +51,9 @@ def value_of(rows: Rows, ids: IdMap, current: Any = None) -> Any:
     """The one record in the rows. A field that they lack, and has no default, is `current`'s."""
     fields: tuple[Field, ...] = rows.cls.__schema__.fields
     if current is not None:
-        for each, item in zip(fields, field_values(current), strict=True):
-            if each.name not in rows.columns and not each.options.has_default:
-                rows.columns[each.name] = _column_of(each, item)
+        pairs = zip(fields, field_values(current), strict=True)
+        own = {f: [v] for f, v in pairs if not (f.name in rows.columns or f.options.has_default)}
+        rows = Rows(rows.cls, 1, rows.columns | Rows.of_values(rows.cls, 1, own).columns)
     leaves, objects = rows.contents(ids)
     values = []
     with refusals():
@@ -55,9 +64,3 @@ def value_of(rows: Rows, ids: IdMap, current: Any = None) -> Any:
                 parts = [np.ravel(leaves[leaf.position])[0].item() for leaf in each.leaves]
                 values.append(each.type.decode(*parts))
         return from_values(rows.cls, values)
-
-
-def _column_of(field: Field, value: Any) -> Any:
-    if field.type.has_object:
-        return lambda _: [value]
-    return [np.array([leaf]) for leaf in field.check(value)]

@@ -9,25 +9,29 @@ from covey.ecs.entity import Entity
 from covey.ecs.external import is_lasting
 from covey.ecs.handle import Handle
 from covey.ecs.world import World
-from covey.scene.cargo import Allocator, Cargo, Group, IdMap, Ids, Rows
+from covey.scene.blocks import misfit_error
+from covey.scene.cargo import INDEX, NO_IDS, Allocator, Cargo, Group, IdMap, Ids, Rows
 from covey.scene.container import Damage, Unpacker
+from covey.scene.detours import Detours
 from covey.scene.fitting import Fitter, Stored
 from covey.scene.header import check_header
 from covey.scene.known import Known
 from covey.scene.misfit import Misfit, wrong
-from covey.scene.placing import misfit_error
 from covey.scene.stand_ins import StandIns, kept
 from covey.scene.values import Decoder
-
-_NO_IDS = np.zeros(0, np.int64)
 
 
 def read_save(world: World, path: Path, known: Known) -> Cargo:
     cargo = Cargo(str(path), 0, [], describe=lambda entity: repr(Entity(entity)))
     try:
-        _Reader(Unpacker(path), cargo, known, world._extension(StandIns)).read()
+        file = Unpacker(world._extension(Detours).to_read(path))
+        _Reader(file, cargo, known, world._extension(StandIns)).read()
     except Damage as damage:
         raise cargo.error(str(damage)) from None
+    except RecursionError:
+        raise cargo.error("A value in it is nested too deeply.") from None
+    except MemoryError:
+        raise cargo.error("There is not enough memory for it.") from None
     return cargo
 
 
@@ -51,9 +55,11 @@ class _Reader:
 
     def read(self) -> None:
         cargo, header = self._cargo, self._file.header
-        cargo.groups = [self._group(table) for table in header["tables"]]
+        groups = [(self._group(table), len(table["types"])) for table in header["tables"]]
+        # An empty table only keeps its place in the order, which needs all its types.
+        cargo.groups = [each for each, types in groups if len(each.ids) or len(each.rows) == types]
         cargo.extras = [group for group in map(self._group, header["sets"]) if group.rows]
-        resources = (self._rows(number, 1, _NO_IDS) for number in header["resources"])
+        resources = (self._rows(number, 1, NO_IDS) for number in header["resources"])
         cargo.resources = [rows for rows in resources if rows is not None]
         cargo.absent = [cls for n in header["absent"] if (cls := self._known.find(n, "resource"))]
         self._read_ids(header["ids"])
@@ -84,23 +90,21 @@ class _Reader:
         name = described["name"]
         stored = Stored(name, described["version"], described["fields"], count, columns)
         cls = self._known.find(name, described["role"])
+        if cls is None and not count:
+            return None
         try:
             if cls is None:
                 cls = self._stand_ins.class_for(described)
-                self._note_unknown(described, count)
+                self._fitter.warnings[
+                    f"The {described['role']} {name} is not known. It is kept, and will be saved "
+                    "again. To use it, pass its class in types=."
+                ] = None
                 return kept(stored, cls, self._paths)
             if not is_lasting(cls):
                 return None
             return self._fitter.fit(stored, cls) if count else Rows(cls, 0)
         except Misfit as misfit:
             raise misfit_error(self._cargo, ids, name, misfit) from misfit.__cause__
-
-    def _note_unknown(self, described: dict[str, Any], count: int) -> None:
-        if count:
-            self._fitter.warnings[
-                f"The {described['role']} {described['name']} is not known. It is kept, and will "
-                "be saved again. To use it, pass its class in types=."
-            ] = None
 
     def _read_ids(self, counts: dict[str, Any]) -> None:
         cargo, file = self._cargo, self._file
@@ -127,28 +131,35 @@ def _check_ids(cargo: Cargo, living: list[Ids], allocator: Allocator) -> None:
         _require(not len(ids) or (ids.min() > 0 and indices.max() < cargo.issued))
         seen[indices] = True
     _require(bool(seen[1:].all()))
-    unused = np.concatenate([_NO_IDS, *(ids[taken:] for _, _, ids, taken in allocator.pools)])
-    _require(_are_among(unused, [allocator.reserved]))
-    _require(cargo.children is None or _are_among(cargo.children, living))
-    owners: dict[type, list[Ids]] = {}
-    for extra in cargo.extras:
-        owners.setdefault(extra.rows[0].cls, []).append(extra.ids)
-    for cls, lists in owners.items():
-        lacking = [g.ids for g in cargo.groups if all(rows.cls is not cls for rows in g.rows)]
-        _require(_are_among(np.concatenate(lists), lacking))
+    unused = np.concatenate([NO_IDS, *(ids[taken:] for _, _, ids, taken in allocator.pools)])
+    if len(unused):
+        _require(_are_among(unused, _by_index([allocator.reserved], cargo.issued)))
+    children = NO_IDS if cargo.children is None else cargo.children
+    if not (len(children) or cargo.extras):
+        return
+    alive = _by_index(living, cargo.issued)
+    _require(_are_among(children, alive))
+    owners: dict[type, list[Ids]] = {extra.rows[0].cls: [] for extra in cargo.extras}
+    for group in (*cargo.groups, *cargo.extras):
+        for rows in (rows for rows in group.rows if rows.cls in owners):
+            owners[rows.cls].append(group.ids)
+    _require(all(_are_among(np.concatenate(lists), alive) for lists in owners.values()))
 
 
-def _are_among(ids: Ids, lists: list[Ids]) -> bool:
-    """And none is there twice. Each index is in the lists at most once."""
-    if not len(ids):
-        return True
-    every = np.concatenate([np.zeros(1, np.int64), *lists])
-    by_index = np.full(int((every & 0xFFFFFFFF).max()) + 1, -1)
-    by_index[every[1:] & 0xFFFFFFFF] = every[1:]
-    indices = np.minimum(ids & 0xFFFFFFFF, len(by_index) - 1)
-    return bool(
-        (ids > 0).all() and (by_index[indices] == ids).all() and np.bincount(indices).max() == 1
-    )
+def _by_index(lists: list[Ids], issued: int) -> Ids:
+    """Each id at its index, and 0 at all others, of which the last is one."""
+    by_index = np.zeros(issued + 1, np.int64)
+    for ids in lists:
+        by_index[ids & INDEX] = ids
+    return by_index
+
+
+def _are_among(ids: Ids, by_index: Ids) -> bool:
+    """And none is there twice."""
+    indices = np.minimum(ids & INDEX, len(by_index) - 1)
+    seen = np.zeros(len(by_index), bool)
+    seen[indices] = True
+    return bool(ids.all() and (by_index[indices] == ids).all() and seen.sum() == len(ids))
 
 
 def _require(holds: bool) -> None:

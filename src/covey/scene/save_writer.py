@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from covey.ecs._core import IndexCopy, Part, Table, free_ids
+from covey.ecs._core import Part, Table
 from covey.ecs.entity import Entity
 from covey.ecs.errors import SceneError
 from covey.ecs.external import is_lasting
@@ -13,27 +13,40 @@ from covey.ecs.record_type import is_record_type
 from covey.ecs.records import Name
 from covey.ecs.world import World
 from covey.scene.atomic import write_atomically
+from covey.scene.cargo import INDEX
 from covey.scene.container import Damage, Packer
+from covey.scene.detours import Detours
 from covey.scene.fitting import Stored
 from covey.scene.forms import Description
+from covey.scene.header import check_limits
 from covey.scene.known import check_names, name_in_files
 from covey.scene.misfit import Misfit
-from covey.scene.storing import Storer, describe_class
+from covey.scene.stand_ins import drop_superseded, is_stand_in
+from covey.scene.storing import Storer, allocator_of, describe_class, sparse_tables
 
 
 def write_save(world: World, path: Path) -> None:
     world._check_idle()
+    drop_superseded(world)
     try:
         writer = _Writer(world, path)
-        pieces = writer.packer.pieces(writer.header())
+        check_limits(header := writer.header())
+        pieces = writer.packer.pieces(header)
     except (Damage, ValueError) as problem:
         raise SceneError(f"Cannot save {path}. {problem}") from None
-    write_atomically(path, pieces)
+    write_atomically(world._extension(Detours).to_write(path), pieces)
 
 
 def entity_in_errors(world: World, entity: int) -> str:
     name = world.try_get(Entity(entity), Name)
     return f"{Entity(entity)}" + (f" ({name.value!r})" if name is not None else "")
+
+
+def _check_can_be_loaded(part: Part) -> None:
+    for each in part.component.__schema__.fields if len(part.table) else ():
+        if each.options.transient and not each.options.has_default:
+            cause = "It is transient and has no default, so it could not be loaded. Give it one."
+            raise Misfit(cause, f".{each.name}")
 
 
 class _Writer:
@@ -51,19 +64,14 @@ class _Writer:
         slots = {k: s for k, s in world._slots.items() if is_record_type(k) and is_lasting(k)}
         resources = {kind: slot.value for kind, slot in slots.items() if slot.value is not None}
         filled = [c for c, s in world._stores.items() if any(len(p.table) for p in s.parts)]
-        check_names(
-            c for c in (*filled, *resources) if is_lasting(c) and not hasattr(c, "_stored_as")
-        )
-        sets = [
-            world._stores[cls].parts[0].table
-            for cls in filled
-            if is_lasting(cls) and describe_class(cls)["storage"] == "sparse"
-        ]
+        check_names(c for c in (*filled, *resources) if is_lasting(c) and not is_stand_in(c))
+        sets = [table for table in sparse_tables(world) if is_lasting(table.parts[0].component)]
+        missed = {name_in_files(kind) for kind in slots if not is_stand_in(kind)}
         header = {
             "tables": [self._table(table) for table in world._tables[1:]],
             "sets": [self._table(table) for table in sets],
             "resources": [self._resource(value) for value in resources.values()],
-            "absent": sorted({*map(name_in_files, slots)} - {*map(name_in_files, resources)}),
+            "absent": sorted(missed - {*map(name_in_files, resources)}),
             "ids": self._ids(),
         }
         described = [each for _, each in self._types.values()]
@@ -83,6 +91,7 @@ class _Writer:
     def _part(self, part: Part) -> int:
         number, described = self._number_of(part.component)
         try:
+            _check_can_be_loaded(part)
             self._pack(self._storer.of_part(part, described))
         except Misfit as misfit:
             owner = entity_in_errors(self._world, int(part.table.entities()[misfit.row or 0]))
@@ -104,36 +113,30 @@ class _Writer:
     def _pack(self, stored: Stored) -> None:
         for described, column in zip(stored.fields, stored.columns, strict=True):
             if not described["leaves"]:
-                self.packer.json(column)
+                try:
+                    self.packer.json(column)
+                except Misfit as misfit:
+                    raise misfit.inside(f".{described['name']}") from None
             for leaf in column if described["leaves"] else ():
                 self.packer.array(leaf)
 
     def _ids(self) -> dict[str, Any]:
-        world = self._world
-        free = free_ids(world, world._issued)
-        reserved = np.zeros(0, np.int64)
-        if len(world) + len(free) < world._issued - 1:
-            generations, tables, _ = IndexCopy(world).locations.view(np.int32).reshape(-1, 3).T
-            tables[free & 0xFFFFFFFF] = tables[0] = 1
-            indices = np.flatnonzero(tables == 0)
-            reserved = generations[indices].astype(np.int64) << 32 | indices
+        world, allocator = self._world, allocator_of(self._world)
         children = world._hooks.links.in_order()
-        pools = {key: pool for key, pool in world._pools().items() if pool != (b"", 0)}
-        for column in (
-            free,
-            reserved,
-            children,
-            *(np.frombuffer(p[0], np.int64) for p in pools.values()),
-        ):
+        for column in (allocator.free, allocator.reserved, children):
             self.packer.array(column)
+        for _, _, ids, _ in allocator.pools:
+            self.packer.array(ids)
         if world._births is not None:
-            self.packer.array(np.resize(world._births[: world._issued], world._issued))
+            births = np.resize(world._births[: world._issued], world._issued)
+            births[np.concatenate([[0], allocator.free, allocator.reserved]) & INDEX] = 0
+            self.packer.array(births)
         return {
-            "free": len(free),
-            "reserved": len(reserved),
+            "free": len(allocator.free),
+            "reserved": len(allocator.reserved),
             "children": len(children),
-            "pools": [[*key, len(ids) // 8, taken] for key, (ids, taken) in pools.items()],
-            "born": None if world._births is None else world._born,
+            "pools": [[name, at, len(ids), taken] for name, at, ids, taken in allocator.pools],
+            "born": None if world._births is None else allocator.born,
         }
 
     def _error(self, place: str, misfit: Misfit) -> SceneError:

@@ -1,17 +1,20 @@
 """Classes that hold what a game does not know, so that the next save has it again."""
 
 import json
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 import numpy as np
 
 from covey.ecs.entity import Entity
 from covey.ecs.handle import Handle
-from covey.ecs.record_type import RecordType
+from covey.ecs.record_type import RecordType, is_record_type
 from covey.ecs.records import Component, Resource
+from covey.ecs.world import World
 from covey.scene.cargo import Maker, Rows
 from covey.scene.fitting import Stored
 from covey.scene.forms import FORMS, Description
+from covey.scene.known import name_in_files
 from covey.scene.misfit import DEEPEST, Misfit
 from covey.scene.shapes import TAG
 
@@ -43,6 +46,27 @@ class StandIns:
         return self._classes[key]
 
 
+def is_stand_in(cls: Any) -> bool:
+    return hasattr(cls, "_stored_as")
+
+
+def drop_superseded(world: World) -> None:
+    """The game may have come to know a class since. An entity, or the world, keeps only that."""
+    for cls in list(filter(is_stand_in, world._stores)):
+        for real in _namesakes(cls, world._stores):
+            owners = [e for part in world._stores[real].parts for e in part.table.entities()]
+            for entity in (entity for entity in owners if world.has(entity, cls)):
+                world.remove(entity, cls)
+    for cls in list(filter(is_stand_in, world._slots)):
+        if any(map(world.has_resource, _namesakes(cls, world._slots))):
+            world.remove_resource(cls)
+
+
+def _namesakes(stand_in: Any, classes: Iterable[Any]) -> list[Any]:
+    real = [cls for cls in classes if is_record_type(cls) and not is_stand_in(cls)]
+    return [cls for cls in real if name_in_files(cls) == name_in_files(stand_in)]
+
+
 def _annotations_of(field: Description) -> list[Any]:
     if field["form"] in _ANNOTATIONS:
         return [_ANNOTATIONS[field["form"]]]
@@ -71,7 +95,7 @@ def _remapping(column: list[Any]) -> Maker:
 
 def with_entities(plain: Any, convert: Any, depth: int = 0) -> Any:
     """A copy of plain data, with each entity in it converted."""
-    if depth > 2 * DEEPEST:  # A tag is a level too.
+    if depth > 3 * DEEPEST + 1:  # A tag and a dict's pair are levels too.
         raise Misfit(f"It is nested more than {DEEPEST} deep.")
     if isinstance(plain, list):
         return [with_entities(each, convert, depth + 1) for each in plain]

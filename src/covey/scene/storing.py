@@ -4,17 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from covey.ecs._core import Part, field_values, leaf_values
+from covey.ecs._core import IndexCopy, Part, Table, field_values, free_ids, leaf_values
 from covey.ecs.external import is_lasting
+from covey.ecs.world import World
+from covey.scene.blocks import is_sparse
+from covey.scene.cargo import INDEX, NO_IDS, Allocator
 from covey.scene.fitting import Stored
 from covey.scene.forms import Description, describe, paths_of
 from covey.scene.known import name_in_files
 from covey.scene.misfit import Misfit
+from covey.scene.stand_ins import is_stand_in
 from covey.scene.values import Encoder
 
 
 def describe_class(cls: Any) -> Description:
-    if hasattr(cls, "_stored_as"):
+    if is_stand_in(cls):
         return dict(cls._stored_as)
     options = cls.__schema__.options
     required = list(options.requires)
@@ -28,6 +32,27 @@ def describe_class(cls: Any) -> Description:
         "requires": [name_in_files(each) for each in required if is_lasting(each)],
         "fields": [describe(each) for each in cls.__schema__.fields if not each.options.transient],
     }
+
+
+def sparse_tables(world: World) -> list[Table]:
+    """Those that have rows."""
+    stores = [s for cls, s in world._stores.items() if is_sparse(cls)]
+    return [store.parts[0].table for store in stores if len(store.parts[0].table)]
+
+
+def allocator_of(world: World) -> Allocator:
+    free, reserved = free_ids(world, world._issued), NO_IDS
+    if len(world) + len(free) < world._issued - 1:
+        generations, tables, _ = IndexCopy(world).locations.view(np.int32).reshape(-1, 3).T
+        tables[free & INDEX] = tables[0] = 1
+        indices = np.flatnonzero(tables == 0)
+        reserved = generations[indices].astype(np.int64) << 32 | indices
+    pools = [
+        (name, at, np.frombuffer(ids, np.int64), taken)
+        for (name, at), (ids, taken) in sorted(world._pools().items())
+        if ids or taken
+    ]
+    return Allocator(free, reserved, pools, world._born)
 
 
 class Storer:
@@ -59,7 +84,7 @@ class Storer:
                     continue
                 if each.type.has_object:
                     column = objects[each.object_column]
-                    flat.append(column if hasattr(cls, "_stored_as") else self._plain(each, column))
+                    flat.append(column if is_stand_in(cls) else self._plain(each, column))
                 else:
                     flat += [leaves[leaf.position] for leaf in each.leaves]
                     self.paths |= paths_of(flat[-1]) if each.type.is_handle else set()
