@@ -1,6 +1,8 @@
 """Breakout without a window. The rules are interpreted here, and the last tests compile them."""
 
 import math
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -34,8 +36,8 @@ from covey.window import Window
 class Table:
     """The game, with the test in the autopilot's place."""
 
-    def __init__(self):
-        self.app = create_app().insert_resource(Headless())
+    def __init__(self, is_headless=True):
+        self.app = create_app().insert_resource(Headless()) if is_headless else create_app()
         self.app.set_enabled((autopilot.steer, autopilot.press_buttons), False)
         self.world = self.app.world
         self.input = self.world.resource(InputQueue)
@@ -297,6 +299,105 @@ def test_the_bricks_are_drawn_where_the_rules_have_them(game, gpu):
     row = screenshot(game.app).pixels[360 - 125]
     is_blue = [row[40 + 80 * column + 40, 2] > 150 for column in range(10)]
     assert np.flatnonzero(np.logical_not(is_blue)).tolist() == [5]
+
+
+def test_f9_goes_back_to_where_f5_was_pressed(game):
+    game.tap(Key.SPACE)
+    game.run(30)
+    game.tap(Key.F5)
+    assert "Saved" in game.texts
+    game.run(125)
+    expected = game.world.checksum()
+    assert game.score.value > 0
+    assert "Saved" not in game.texts
+    game.tap(Key.ESCAPE, Key.F9)
+    assert (game.state, game.score.value, game.ball.held) == (Game.PLAYING, 0, False)
+    assert "Loaded" in game.texts
+    game.run(125)
+    assert game.world.checksum() == expected
+
+
+def test_the_menu_offers_to_continue_once_there_is_a_save(menu, save_file):
+    menu.tap(Key.F5, Key.F9)
+    assert "There is no saved game. F5 makes one." in menu.texts
+    assert "Continue" not in menu.texts
+    menu.tap(Key.ENTER, Key.SPACE, Key.ESCAPE, Key.F5)
+    height = menu.place.y
+    later = Table()
+    later.click("Continue")
+    assert (later.state, later.place.y) == (Game.PAUSED, height)
+    later.click("Resume")
+    assert later.place.y > height
+
+
+def test_a_save_or_a_load_that_fails_is_shown_and_the_game_goes_on(game, save_file, caplog):
+    save_file.parent.write_text("in the way")
+    game.tap(Key.F5)
+    assert "The game could not be saved" in game.texts
+    save_file.parent.unlink()
+    game.tap(Key.F5, Key.SPACE)
+    save_file.write_bytes(save_file.read_bytes()[:-1])
+    game.tap(Key.F9)
+    assert "The saved game could not be loaded" in game.texts
+    assert "truncated" in caplog.text
+    assert not game.ball.held
+
+
+def test_only_a_game_with_a_player_uses_the_players_folder(monkeypatch, tmp_path):
+    monkeypatch.setenv("COVEY_INTERPRET", "1")
+    monkeypatch.delenv("BREAKOUT_SAVE")
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path)
+    headless = Table()
+    headless.tap(Key.ENTER, Key.F5)
+    assert list(tmp_path.iterdir()) == []
+    played = Table(is_headless=False)
+    played.tap(Key.ENTER, Key.F5)
+    assert [each.name for each in tmp_path.iterdir()] == ["breakout.covey"]
+    assert "Continue" not in Table().texts
+
+
+SESSION = """
+import sys
+from covey import Headless, Time, With
+from covey.demos.breakout import autopilot, create_app, summary
+from covey.demos.breakout.model import Ball, PlayerControlled, Position
+from covey.input import InputQueue, Key, PadAxis
+
+app = create_app().insert_resource(Headless())
+app.set_enabled((autopilot.steer, autopilot.press_buttons), False)
+world, keys = app.world, {3: Key.ENTER, 400: Key[sys.argv[1]]}
+pad = world.resource(InputQueue)
+app.update(1 / 60)
+while (frame := world.resource(Time).frame) < 900:
+    ball, place = world.query(Ball, Position).single()
+    paddle = world.query(Position, where=With[PlayerControlled]).single()
+    pad.move_axis(PadAxis.LEFT_X, max(-1, min(1, (place.x + 20 - paddle.x) / 40)))
+    if frame in keys or (ball.held and frame % 20 == 19):
+        pad.tap(keys.get(frame, Key.SPACE))
+    if frame == 402:
+        print("in flight" if not ball.held else "held", summary(world))
+    if frame > 400:
+        keys.clear()
+    print(frame, file=sys.stderr)
+    app.update(1 / 60)
+print(summary(world), world.checksum())
+"""
+
+
+def test_a_game_saved_in_flight_goes_on_in_a_new_process_as_it_would_have(monkeypatch):
+    def session(key):
+        command = [sys.executable, "-c", SESSION, key]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+        assert done.returncode == 0, done.stderr
+        return done.stdout, len(done.stderr.split())
+
+    monkeypatch.setenv("COVEY_INTERPRET", "1")
+    uninterrupted, frames = session("F5")
+    assert uninterrupted.startswith("in flight score: ")
+    assert frames == 899
+    resumed, frames = session("F9")  # Its Enter, in the third frame, is on Continue.
+    assert frames < 510
+    assert resumed == uninterrupted
 
 
 def test_the_autopilot_leaves_a_person_alone():

@@ -80,6 +80,8 @@ def plugin(app: App) -> None:
             Act.MOVE: [*keys, cross, PadAxis.LEFT_X],
             Act.SERVE: [Key.SPACE, Key.UP, Key.W, MouseButton.LEFT, PadButton.SOUTH],
             Act.PAUSE: [Key.ESCAPE, Key.P, PadButton.START],
+            Act.SAVE: [Key.F5],
+            Act.LOAD: [Key.F9],
             Act.FULL_SCREEN: [Key.F11],
             Act.MUTE: [Key.M],
         },

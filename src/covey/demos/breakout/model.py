@@ -24,6 +24,8 @@ class Act(Enum):
     MOVE = auto()
     SERVE = auto()
     PAUSE = auto()
+    SAVE = auto()
+    LOAD = auto()
     FULL_SCREEN = auto()
     MUTE = auto()
 

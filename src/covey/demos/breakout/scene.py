@@ -144,7 +144,9 @@ def show_hint(
 
 def plugin(app: App) -> None:
     images = app.world.resource(Assets[Image])
-    app.insert_resource(Art(images.add(draw_brick()), images.add(draw_glow())))
+    # With names, they are the same assets in every run, and so a save can refer to them.
+    brick, glow = images.add(draw_brick(), name="brick"), images.add(draw_glow(), name="glow")
+    app.insert_resource(Art(brick, glow))
     app.insert_resource(ClearColor(NIGHT))
     app.add_systems(Startup, spawn_court, spawn_labels)
     app.add_systems(FixedUpdate, follow_positions, after_writers_of=Position)

@@ -50,12 +50,13 @@ def play_sounds(
 def plugin(app: App) -> None:
     add = app.world.resource(Assets[Sound]).add
     impacts = {
-        Hit.WALL: add(notes(196, seconds=0.06)),
-        Hit.PADDLE: add(notes(262, seconds=0.12, slide=0.3)),
-        Hit.ARMOUR: add(notes(1568, 1175, seconds=0.035)),
-        Hit.BRICK: add(notes(523, seconds=0.2)),
-        Hit.FLOOR: add(notes(294, 220, 147, seconds=0.18, slide=-0.2)),
+        Hit.WALL: add(notes(196, seconds=0.06), name="wall"),
+        Hit.PADDLE: add(notes(262, seconds=0.12, slide=0.3), name="paddle"),
+        Hit.ARMOUR: add(notes(1568, 1175, seconds=0.035), name="armour"),
+        Hit.BRICK: add(notes(523, seconds=0.2), name="break"),
+        Hit.FLOOR: add(notes(294, 220, 147, seconds=0.18, slide=-0.2), name="floor"),
     }
-    click, fanfare = notes(659, 988, seconds=0.05), notes(523, 659, 784, 1047, 1319, seconds=0.11)
-    app.insert_resource(Sounds(impacts, add(click), add(fanfare)))
+    click = add(notes(659, 988, seconds=0.05), name="click")
+    fanfare = add(notes(523, 659, 784, 1047, 1319, seconds=0.11), name="fanfare")
+    app.insert_resource(Sounds(impacts, click, fanfare))
     app.add_systems(Update, play_sounds, in_set=SHOW)
