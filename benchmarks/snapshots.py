@@ -1,8 +1,8 @@
 """`snapshot` and `restore`, against NumPy copying as many bytes.
 
-A snapshot of these bodies has 36 bytes for each: 16 of fields, 8 of its id and 12 of the index that
-leads from the id to the row. The target is against all of those. The other rows are against the
-fields alone.
+A snapshot of these bodies has 36 bytes for each: 16 of fields, 8 of its id, and 12 of the index
+that leads from the id to the row. After a spawn, all 36 are copied, and NumPy copies 36 too. While
+entities only move, the ids and the index are not copied again, and NumPy copies the 16.
 """
 
 from collections.abc import Iterator
@@ -13,71 +13,82 @@ import numpy as np
 from benchmarks.bodies import Position, random_bodies, read_bodies, spawn_bodies
 from benchmarks.race import Contender, Disagreement, Scale, race
 from benchmarks.table import Row, time_ratio
-from covey import Entity, Snapshot, World
+from covey import Snapshot, World
 
 
 class _Flock:
-    """A world, and arrays of the sizes of all that a snapshot of it has."""
+    """A world with a first snapshot, and the arrays that NumPy copies."""
 
-    def __init__(self, count: int) -> None:
-        self.count, self.bodies, self.world = count, random_bodies(count), World()
+    def __init__(self, scale: Scale, spawns: bool) -> None:
+        self.count, self.spawns, self.world = scale.entities(1_000_000), spawns, World()
+        self.bodies = random_bodies(self.count)
         ids = spawn_bodies(self.world, self.bodies)
-        self.fields = list(self.bodies)
-        self.everything = [*self.fields, ids, np.ones((count + 1, 3), np.int32)]
-        if abs(sum(each.nbytes for each in self.everything) - self.world.snapshot().nbytes) > 64:
+        self.first = self.world.snapshot()
+        everything = [*self.bodies, ids, np.ones((self.count + 1, 3), np.int32)]
+        if sum(each.nbytes for each in everything) != self.first.nbytes:
             raise Disagreement("NumPy is not given as many bytes as a snapshot has.")
+        self.arrays = everything if spawns else everything[:4]
 
-    def disturb(self) -> None:
-        """Every entity moves, one dies and one is born."""
+    def spawn(self) -> None:
+        if self.spawns:
+            self.world.despawn(self.world.spawn())
+
+    def play(self) -> None:
+        self.spawn()
         for position in self.world.query(Position).columns():
             position.x += 1
-        self.world.despawn(next(iter(self.world.query(Entity))))
-        self.world.spawn(Position())
 
-    def rows(self, call: str, times: list[float]) -> Iterator[Row]:
-        ours, whole, fields = (each / self.count for each in times)
-        work = f"`{call}`, {self.count:,}"
-        yield time_ratio(work, ours, "NumPy, the same bytes", whole, at_most=2)
-        yield time_ratio(work, ours, "NumPy, the fields alone", fields, at_most=None)
+    def row(self, call: str, contenders: list[Contender], scale: Scale) -> Row:
+        ours, theirs = race(contenders, scale.repeats(40), expected=self.bodies)
+        work = f"`{call}`, {self.count:,}, {'after a spawn' if self.spawns else 'that only move'}"
+        peer = f"NumPy, {sum(each.nbytes for each in self.arrays) // self.count} bytes each"
+        return time_ratio(work, ours / self.count, peer, theirs / self.count, at_most=2)
 
 
-def taking(scale: Scale) -> Iterator[Row]:
-    """Each copies into new memory. Freeing it is timed for none."""
-    flock = _Flock(scale.entities(1_000_000))
+def speed(scale: Scale) -> Iterator[Row]:
+    for work in (_take, _restore):
+        for spawns in (True, False):
+            yield work(_Flock(scale, spawns), scale)
+
+
+def _take(flock: _Flock, scale: Scale) -> Row:
+    """Both copy into new memory. Freeing it is timed for neither."""
     taken: list[Snapshot] = []
+    copies: list[Any] = []
+
+    def prepare() -> None:
+        taken.clear()
+        flock.spawn()
 
     def read_back() -> Any:
-        flock.disturb()
+        flock.play()
         flock.world.restore(taken[0])
         return read_bodies(flock.world)
 
-    def numpy(arrays: list[Any]) -> Contender:
-        copies: list[Any] = []
-        return Contender(
-            "NumPy", lambda: copies.extend(map(np.copy, arrays)), lambda: copies[:4], copies.clear
-        )
-
-    ours = Contender("Covey", lambda: taken.append(flock.world.snapshot()), read_back, taken.clear)
-    contenders = [ours, numpy(flock.everything), numpy(flock.fields)]
-    yield from flock.rows("snapshot", race(contenders, scale.repeats(40), expected=flock.bodies))
-
-
-def restoring(scale: Scale) -> Iterator[Row]:
-    """Each copies into memory that it has already."""
-    flock = _Flock(scale.entities(1_000_000))
-    world, saved = flock.world, flock.world.snapshot()
-
-    def numpy(arrays: list[Any]) -> Contender:
-        targets = [np.zeros_like(each) for each in arrays]
-        return Contender(
+    contenders = [
+        Contender("Covey", lambda: taken.append(flock.world.snapshot()), read_back, prepare),
+        Contender(
             "NumPy",
-            lambda: list(map(np.copyto, targets, arrays)),
+            lambda: copies.extend(map(np.copy, flock.arrays)),
+            lambda: copies[:4],
+            copies.clear,
+        ),
+    ]
+    return flock.row("snapshot", contenders, scale)
+
+
+def _restore(flock: _Flock, scale: Scale) -> Row:
+    """Both copy into memory that they have already."""
+    world, targets = flock.world, [np.zeros_like(each) for each in flock.arrays]
+    contenders = [
+        Contender(
+            "Covey", lambda: world.restore(flock.first), lambda: read_bodies(world), flock.play
+        ),
+        Contender(
+            "NumPy",
+            lambda: list(map(np.copyto, targets, flock.arrays)),
             lambda: targets[:4],
             lambda: np.add(targets[0], 1, out=targets[0]),
-        )
-
-    ours = Contender(
-        "Covey", lambda: world.restore(saved), lambda: read_bodies(world), flock.disturb
-    )
-    contenders = [ours, numpy(flock.everything), numpy(flock.fields)]
-    yield from flock.rows("restore", race(contenders, scale.repeats(40), expected=flock.bodies))
+        ),
+    ]
+    return flock.row("restore", contenders, scale)

@@ -43,6 +43,7 @@ steps = st.one_of(
     st.tuples(st.just("spawn_batch"), st.sampled_from([1, 3, 260]), kinds),
     st.tuples(st.just("adopt"), picks, picks),
     st.tuples(st.just("append"), picks),
+    st.tuples(st.just("frame"), st.just([])),
     st.tuples(st.just("send"), picks),
     st.tuples(st.just("frame"), st.lists(deferrable, max_size=4)),
 )

@@ -86,6 +86,27 @@ def test_the_same_ids_are_issued_again(world):
     assert [world.spawn() for _ in range(6)] == first
 
 
+def test_snapshots_share_their_ids_only_while_those_are_the_same(world, Health):
+    def fail(commands: Commands):
+        commands.spawn()
+        raise ValueError
+
+    entity, spare = world.spawn(Health(0)), world.spawn()
+    world.despawn(spare)
+    saved = [world.snapshot()]
+    world.get(entity, Health).value = 1
+    saved.append(world.snapshot())
+    with pytest.raises(ValueError):  # It takes an id and gives it back, and no row moves.
+        world.run_system(fail)
+    saved.append(world.snapshot())
+    assert saved[0]._index is saved[1]._index
+    for number, value, generation in [(2, 1, 2), (1, 1, 1), (0, 0, 1), (2, 1, 2)]:
+        for _ in range(2):
+            world.restore(saved[number])
+            assert list(world.query(Entity, Health)) == [(entity, Health(value))]
+        assert world.spawn() == generation << 32 | spare
+
+
 def test_tables_of_a_discarded_future_leave_no_mark_on_the_order(world):
     class A(Component): ...
 

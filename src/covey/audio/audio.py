@@ -27,6 +27,9 @@ class Audio:
         self._buses = {"master": self._master}
         self._output: Output | None = None
         self._revision = -1
+        # A replay sets these. It has the resource Headless only if the recorded run had it.
+        self._is_heard: bool | None = None
+        self._frame_seconds: float | None = None  # A recording sets this one too.
 
     @property
     def master(self) -> Bus:

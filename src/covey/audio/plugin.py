@@ -46,7 +46,8 @@ class PlaySounds(System):
         before, self._last_run = self._last_run, perf_counter()
         if audio._voices:
             # Sound keeps its pace in slow motion, and goes on while the game's time stands still.
-            standstill = FRAME_SECONDS if headless is not None else self._last_run - before
+            real = self._last_run - before if audio._frame_seconds is None else audio._frame_seconds
+            standstill = FRAME_SECONDS if headless is not None else real
             is_running = time.scale > 0.0 and not time.paused
             audio._advance(time.delta / time.scale if is_running else standstill)
         for entity in removed:
@@ -66,7 +67,8 @@ class PlaySounds(System):
                 errors.append(ValueError(f"In {request!r}, {error}"))
         self._players.revive_loops(audio, server)
         if audio._voices or audio._output is not None:
-            audio._start_due(server, headless is None, errors)
+            is_heard = headless is None if audio._is_heard is None else audio._is_heard
+            audio._start_due(server, is_heard, errors)
         if errors:
             raise errors[0]
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable, Iterator
 from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from covey.ecs._core import IndexCopy, Part, ResourceSlot, TableCopy
+from covey.ecs._core import IndexCopy, Part, ResourceSlot, Table, TableCopy
 from covey.ecs.copying import Copier, Held
 from covey.ecs.epochs import check_can_end_epoch, new_epoch
 from covey.ecs.errors import AccessError
@@ -26,11 +27,12 @@ class Snapshot:
         copier = Copier()
         self._world = world
         self._layout = world._layout
-        self._index = IndexCopy(world)
         self._links = world._hooks.links.state()
         self._tables = world._tables[1:]
         sparse = [s.parts[0].table for c, s in world._stores.items() if _is_sparse(c)]
-        self._rows = [TableCopy(table) for table in (*self._tables, *sparse) if len(table)]
+        filled = [table for table in (*self._tables, *sparse) if len(table)]
+        self._index = _index_copy(world, filled)
+        self._rows = [TableCopy(table) for table in filled]
         parts = [part for rows in self._rows for part in rows.table.parts if part.objects]
         self._objects = _copied({part: list(part.objects) for part in parts}, copier)
         self._slots = {
@@ -53,8 +55,8 @@ class Snapshot:
     @property
     def nbytes(self) -> int:
         """The memory that its columns and ids take. Objects are not counted."""
-        arrays = [self._index.locations, self._index.births, self._links]
-        return sum(a.nbytes for a in (*arrays, *(r.memory for r in self._rows)) if a is not None)
+        arrays = [self._links, *(rows.memory for rows in self._rows)]
+        return self._index.nbytes + sum(each.nbytes for each in arrays)
 
     def __repr__(self) -> str:
         return f"<Snapshot of {self.nbytes:,} bytes>"
@@ -76,6 +78,7 @@ class Snapshot:
         values = self._values_for(world, copier)
         with new_epoch(world, self._tables, self._beside) as garbage:
             self._index.put_back(world)
+            world._index_copy = weakref.ref(self._index)
             world._hooks.links.set_state(self._links)
             world._tick = self._tick
             for rows in self._rows:
@@ -131,6 +134,15 @@ class Snapshot:
             elif slot not in world._local_slots:
                 slot.put(None)
             slot.marks = marks
+
+
+def _index_copy(world: World, tables: list[Table]) -> IndexCopy:
+    world._check_idle()
+    index = world._index_copy()
+    if index is None or not index.is_current(world, tables):
+        index = IndexCopy(world, tables)
+        world._index_copy = weakref.ref(index)
+    return index
 
 
 def _is_sparse(component: Any) -> bool:

@@ -15,6 +15,7 @@ from covey.ecs._core import (
     CommandLog,
     Cursor,
     EventQueue,
+    IndexCopy,
     Matcher,
     Part,
     Query,
@@ -72,6 +73,7 @@ class World(Storage):
         self._extensions: dict[type, Any] = {}  # what higher layers keep per world, by its class
         self._rewindables: list[Rewindable] = [self._observers]
         self._snapshots: WeakSet[Snapshot] = WeakSet()
+        self._index_copy: Callable[[], IndexCopy | None] = lambda: None  # weak, to the last
         self._owed_pools: dict[PoolKey, Pool] = {}  # from a save, for systems yet to be bound
         self._systems: Callable[[], Iterable[SystemFunction]] = tuple  # those of its app
         self._layout = 0  # rises when a reload replaces a class, which voids the snapshots

@@ -1,7 +1,6 @@
 """Named actions. Compiled systems compile the methods that read them."""
 
 import enum
-import functools
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from covey.ecs import mistakes
 from covey.ecs._core import check_writable, read_field
+from covey.ecs.derived import once_per_enum
 from covey.ecs.fields import Array, field
 from covey.ecs.record_type import RecordType
 from covey.ecs.records import Resource
@@ -137,7 +137,7 @@ class Actions(Resource, Generic[A], transient=True):
             self._states.T[part] = columns
 
 
-@functools.cache
+@once_per_enum
 def actions_class(actions: type[enum.Enum]) -> Any:
     """The resource class that `Actions[actions]` is."""
     rows = {action: row for row, action in enumerate(dict.fromkeys(actions.__members__.values()))}

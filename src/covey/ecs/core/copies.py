@@ -16,7 +16,7 @@ if not cython.compiled:
 @cython.final
 @cython.cclass
 class TableCopy:
-    """The rows of a table or a sparse set, with their stamps. Object columns are the caller's."""
+    """The rows of a table or a sparse set, with their stamps, but without ids and objects."""
 
     table = cython.declare(Table, visibility="readonly")
     count = cython.declare(int64_t, visibility="readonly")
@@ -29,7 +29,7 @@ class TableCopy:
         part: Part
         self.table, self.count = table, table.rows.count
         self.tracked = [part for part in table.parts if part.columns.changed != NULL]
-        size: int64_t = 8 * self.count + len(self.tracked) * (8 * self.count + self.block_bytes())
+        size: int64_t = len(self.tracked) * (8 * self.count + self.block_bytes())
         for part in table.parts:
             for leaf in range(part.schema.leaf_count):
                 size += part.schema.sizes[leaf] * self.count
@@ -39,7 +39,7 @@ class TableCopy:
     def handles(self) -> list:
         """Its columns of handles."""
         found: list = []
-        start: int64_t = 8 * self.count
+        start: int64_t = 0
         part: Part
         for part in self.table.parts:
             for leaf in part.schema.leaves:
@@ -49,10 +49,9 @@ class TableCopy:
         return found
 
     def put_back(self, tick: uint32_t) -> None:
-        """The table must be empty. A part that has got stamps since then counts as new."""
+        """The table must be empty, but for its ids. A part that has new stamps counts as new."""
         part: Part
         row: int64_t
-        self.table.make_room(self.count)
         self.transfer(False)
         self.table.rows.count = self.count
         for part in self.table.parts:
@@ -72,7 +71,6 @@ class TableCopy:
         part: Part
         leaf: cython.int
         self.cursor, self.is_saving = address_of(self.memory), is_saving
-        self.copy(cast(p_char, self.table.rows.entities), 8 * self.count)
         for part in self.table.parts:
             for leaf in range(part.schema.leaf_count):
                 self.copy(part.columns.leaves[leaf], part.schema.sizes[leaf] * self.count)
@@ -95,31 +93,62 @@ class TableCopy:
 @cython.final
 @cython.cclass
 class IndexCopy:
-    """Which ids are alive, free and reserved, and the order of spawning."""
+    """Which ids are alive and in which rows, which are free, and the order of spawning.
+
+    Snapshots share one for as long as no row moves and no id is issued.
+    """
 
     locations = cython.declare(object, visibility="readonly")
-    births = cython.declare(object, visibility="readonly")
+    births: object
+    ids: dict  # by table
     issued: int64_t
     first_free: int32_t
     born: uint32_t
     count: int64_t
+    version: int64_t  # of the world, when it last was like this
+    __weakref__: object
 
-    def __cinit__(self, world: Storage):
+    def __cinit__(self, world: Storage, tables: object = ()):
         world.check_idle()
         world.fit_index()
         self.issued, self.first_free = world.index.issued, world.index.first_free
-        self.born, self.count = world.index.born, world.count
+        self.born, self.count, self.version = world.index.born, world.count, world.version
         self.locations = world.locations[: self.issued * sizeof(Location)].copy()
         self.births = None if world.births is None else world.births[: self.issued].copy()
+        self.ids = {table: table.entities().copy() for table in tables}
+
+    @property
+    def nbytes(self) -> int:
+        arrays: list = [self.locations, self.births, *self.ids.values()]
+        return sum([each.nbytes for each in arrays if each is not None])
+
+    def is_current(self, world: Storage, tables: list) -> bool:
+        return self.is_like(world, world.version) and list(self.ids) == tables
+
+    @cython.cfunc
+    def is_like(self, world: Storage, version: int64_t) -> cython.bint:
+        return (
+            self.version == version
+            and self.issued == world.index.issued
+            and self.first_free == world.index.first_free
+            and (self.births is None) == (world.births is None)
+        )
 
     def put_back(self, world: Storage) -> None:
-        """Into the world that it came from, whose index never shrinks."""
+        """Into the world that it came from, whose index never shrinks, just after `begin_epoch`."""
+        is_intact: cython.bint = self.is_like(world, world.version - 1)
+        self.version, world.count = world.version, self.count
+        if is_intact:
+            return
+        table: Table
+        for table, ids in self.ids.items():
+            table.make_room(len(ids))
+            memcpy(table.rows.entities, address_of(ids), ids.nbytes)
         stale: int64_t = min(world.index.issued, world.index.size) - self.issued
         if stale > 0:
             memset(world.index.locations + self.issued, 0, stale * sizeof(Location))
         memcpy(world.index.locations, address_of(self.locations), len(self.locations))
         world.index.issued, world.index.first_free = self.issued, self.first_free
-        world.count = self.count
         if self.births is not None:
             world.births[: self.issued], world.index.born = self.births, self.born
         elif world.births is not None:

@@ -108,6 +108,7 @@ class Structure(Lookup):
         finally:
             resume_collector(was_collecting)
         release_id(cython.address(self.index), entity)
+        self.version += 1  # No row has moved, but a copy of the index is out of date.
         return 0
 
     @cython.final
