@@ -1,7 +1,8 @@
 """`save` and `load`."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
@@ -13,9 +14,10 @@ from covey.scene.known import Known
 from covey.scene.placing import place
 from covey.scene.save_reader import read_save
 from covey.scene.save_writer import write_save
+from covey.scene.scene_reader import load_scene, read_scene
+from covey.scene.scene_writer import write_scene
 
-_WRITERS = {".covey": write_save}
-_READERS = {".covey": read_save}
+_WRITERS = {".json": write_scene, ".covey": write_save}
 
 
 def save(world: World, path: str | os.PathLike[str]) -> None:
@@ -40,12 +42,23 @@ def load(
     `replace`, all other entities are despawned first. After a SceneError, nothing has changed.
     """
     file = _checked(world, path, "load")
-    try:
-        cargo = _READERS[file.suffix.lower()](world, file, Known(world, types))
-    except OSError as error:
-        raise SceneError(f"Cannot load {file}: {error.strerror or error}.") from None
+    known = Known(world, types)
+    if file.suffix.lower() == ".json":
+        with _reading(file):
+            document = read_scene(file)
+        return load_scene(world, document, known, replace)
+    with _reading(file):
+        cargo = read_save(world, file, known)
     is_new = world._issued == 1 and cargo.allocator is not None and not world._observers.is_firing
     return place(world, cargo, replace=replace or is_new)
+
+
+@contextmanager
+def _reading(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SceneError(f"Cannot load {file}: {error.strerror or error}.") from None
 
 
 def _checked(world: World, path: str | os.PathLike[str], action: str) -> Path:

@@ -9,15 +9,29 @@ from typing import Any
 
 from covey.ecs import mistakes
 from covey.ecs.record_type import is_record_type
-from covey.ecs.records import ChildOf, Name
+from covey.ecs.records import ChildOf, Component, Name
 from covey.ecs.world import World
 from covey.math import Color, Quat, Vec2, Vec3
+from covey.scene.components import SceneMember, SceneRoot
 from covey.schedule.random import Random
 from covey.schedule.states import DespawnOnExit, State, state_class
 from covey.schedule.time import Time
 from covey.schedule.timer import Timer
 
-_BASIC = (Name, ChildOf, DespawnOnExit, Time, Random, Timer, Vec2, Vec3, Quat, Color)
+_BASIC = (
+    Name,
+    ChildOf,
+    DespawnOnExit,
+    SceneRoot,
+    SceneMember,
+    Time,
+    Random,
+    Timer,
+    Vec2,
+    Vec3,
+    Quat,
+    Color,
+)
 # A program that has not imported one of these has no use for its classes.
 _ENGINE = ("transform", "spatial", "scene", "render", "sprite", "text", "ui", "audio")
 
@@ -54,6 +68,9 @@ class Known:
             self._add(_in_use(world))
             self._add([*world._stores, *world._slots])
             self._add(_classes_in(_namespaces_of_systems(world)))
+            self._add(scripts := _scripts_defined())
+            modules = dict.fromkeys(sys.modules.get(cls.__module__) for cls in scripts)
+            self._add(_classes_in([vars(each) for each in modules if each]))
         engine = [sys.modules.get(f"covey.{name}") for name in _ENGINE]
         self._add([*_BASIC, *_classes_in([vars(each) for each in engine if each])])
 
@@ -97,11 +114,25 @@ def _in_use(world: World) -> Iterator[type]:
 
 
 def _namespaces_of_systems(world: World) -> list[dict[str, Any]]:
-    """The modules that the game's systems are in, and its own modules that those import."""
-    found = {id(names): names for names in (each.namespace for each in world._systems())}
+    """The modules of the game's systems and scenes, and its own modules that those import."""
+    from covey.scene.switching import Switcher  # It needs this module.
+
+    namespaces = [each.namespace for each in world._systems()]
+    if (switcher := world._extensions.get(Switcher)) is not None:
+        namespaces += [getattr(each, "__globals__", {}) for each in switcher.functions.values()]
+    found = {id(names): names for names in namespaces}
     own = [names for names in found.values() if not _is_engine(names.get("__name__"))]
     modules = [each for names in own for each in names.values() if type(each) is types.ModuleType]
     return own + [vars(each) for each in modules if _is_of_game(each)]
+
+
+def _scripts_defined() -> list[type]:
+    """They run unregistered, so every one counts. The newest comes first."""
+    found: list[type] = [Component]
+    for cls in found:
+        found += cls.__subclasses__()
+    scripts = [cls for cls in reversed(found) if getattr(cls, "_is_script", False)]
+    return [cls for cls in scripts if "__covey_superseded__" not in vars(cls)]
 
 
 def _is_engine(module: object) -> bool:

@@ -18,8 +18,9 @@ class Misfit(Exception):
         self.row: int | None = None
 
     def inside(self, step: str) -> "Misfit":
-        if len(self.within) < 100:
-            self.within = step + self.within
+        self.within = step + self.within
+        if len(self.within) > 100:
+            self.within = self.within[:97] + "..."
         return self
 
 

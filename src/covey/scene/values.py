@@ -15,61 +15,35 @@ from typing import Any, get_origin
 import numpy as np
 
 from covey.ecs import mistakes
-from covey.ecs._core import Field, field_values, from_values
+from covey.ecs._core import Field
 from covey.ecs.annotations import union_members, without_marks
+from covey.ecs.entity import Entity
 from covey.ecs.handle import Handle
-from covey.ecs.record_type import is_record_type
+from covey.scene import container_shapes, opaque_shapes, shapes
+from covey.scene.container_shapes import default_of as default_of
 from covey.scene.known import Known, name_in_files
-from covey.scene.misfit import DEEPEST, Misfit, refusals, wrong
+from covey.scene.misfit import DEEPEST, Misfit, wrong
 from covey.scene.shapes import TAG, Shape
 
 _SELF_EVIDENT = (type(None), bool, int, float, str, list, dict)
 _TOO_DEEP = f"It is nested more than {DEEPEST} deep, or contains itself."
 
 
-class Records(Shape):
-    """Timers, and components that are kept as values."""
-
-    def takes(self, cls: type) -> bool:
-        return is_record_type(cls)
-
-    def write(self, value: Any, hint: Any, encoder: "Encoder") -> Any:
-        pairs = zip(value.__schema__.fields, field_values(value), strict=True)
-        return {
-            each.name: encoder.member(each.name, each.type.to_saved(item), each.type.annotation)
-            for each, item in pairs
-            if not each.options.transient
-        }
-
-    def read(self, plain: Any, cls: Any, hint: Any, decoder: "Decoder") -> Any:
-        fields = cls.__schema__.fields
-        given = decoder.members(plain, cls, [each.name for each in fields])
-        values = [
-            decoder.member(each.name, given[each.name], each.type.annotation)
-            if each.name in given
-            else default_of(each)
-            for each in fields
-        ]
-        with refusals():
-            return from_values(cls, values)
-
-
-_SHAPES = [kind() for kind in Shape.__subclasses__()]
+_SHAPES = [
+    kind()
+    for module in (shapes, opaque_shapes, container_shapes)
+    for kind in Shape.__subclasses__()
+    if kind.__module__ == module.__name__
+]
 _BUILT_IN = {cls.__name__: cls for shape in _SHAPES for cls in shape.classes}
 
 
 @functools.lru_cache(maxsize=1024)
-def _shape_of(cls: type) -> Shape | None:
+def shape_of(cls: type) -> Shape | None:
     return next((shape for shape in _SHAPES if shape.takes(cls)), None)
 
 
-def default_of(field: Field) -> Any:
-    if not field.options.has_default:
-        raise Misfit(f"{field.label} is not given, and has no default. Give the field a default.")
-    return field.make_default()
-
-
-def _choices(hint: Any) -> list[tuple[Any, Any]]:
+def choices_in(hint: Any) -> list[tuple[Any, Any]]:
     """Each class that a hint allows, with its own part of the hint. None is for any other."""
     found = []
     for member in union_members(without_marks(hint)[0]):
@@ -77,7 +51,7 @@ def _choices(hint: Any) -> list[tuple[Any, Any]]:
         while isinstance(member, typing.NewType):
             member = member.__supertype__
         cls = get_origin(member) or member
-        found.append((cls if isinstance(cls, type) and _shape_of(cls) else None, member))
+        found.append((cls if isinstance(cls, type) and shape_of(cls) else None, member))
     return found
 
 
@@ -114,7 +88,7 @@ class _Walker(ABC):
 
     def _choices_of(self, hint: Any) -> list[tuple[Any, Any]]:
         if id(hint) not in self._choices:
-            self._choices[id(hint)] = hint, _choices(hint)
+            self._choices[id(hint)] = hint, choices_in(hint)
         return self._choices[id(hint)][1]
 
     def _deeper(self, step: Callable[..., Any], *arguments: Any) -> Any:
@@ -135,25 +109,41 @@ class Encoder(_Walker):
         self.name_of_entity = name_of_entity
         self._uses_hints = uses_hints
 
+    def field(self, field: Field, value: Any) -> Any:
+        return self._convert(field.type.to_saved(value), field.type.annotation)
+
     def encode(self, value: Any, hint: Any) -> Any:
         """For a value that a Shape knows the type of."""
+        return self._encode(value, hint, is_trusted=True)
+
+    def _convert(self, item: Any, hint: Any) -> Any:
+        return self._encode(item, hint, is_trusted=self._uses_hints)
+
+    def _encode(self, value: Any, hint: Any, is_trusted: bool) -> Any:
+        """The tag is left out only where the Decoder, with the same hint, finds the same class."""
+        choices = self._choices_of(hint)
         if isinstance(value, np.generic):
             value = value.item()
-        cls: Any = type(value)
-        if (shape := _shape_of(cls)) is None:
+        if type(value) is int:
+            value = _as_hinted(value, _choice_for(value, choices)[0], is_trusted)
+        cls: Any = Path if isinstance(value, Path) else type(value)
+        if (shape := shape_of(cls)) is None:
             raise Misfit(
                 f"A value of the type {cls.__name__} cannot be stored. Use a dataclass or plain "
                 "data, or leave the field out with field(transient=True)."
             )
-        choices = [each for each in self._choices_of(hint) if each[0] is not types.NoneType]
-        is_foretold = len(choices) == 1 and choices[0][0] is cls
-        plain = self._deeper(shape.write, value, choices[0][1] if is_foretold else Any)
-        if is_foretold or value is None or (cls in _SELF_EVIDENT and type(plain) is cls):
+        plain = self._deeper(shape.write, value, _hint_for(cls, choices))
+        is_evident = cls in _SELF_EVIDENT and type(plain) is cls
+        if (is_trusted or is_evident) and _choice_for(plain, choices)[0] is cls:
             return plain
-        return {TAG: "Path" if isinstance(value, Path) else name_in_files(cls), "value": plain}
+        return {TAG: name_in_files(cls), "value": plain}
 
-    def _convert(self, item: Any, hint: Any) -> Any:
-        return self.encode(item, hint if self._uses_hints else Any)
+
+def _as_hinted(number: int, cls: Any, is_trusted: bool) -> Any:
+    """Ids that came from an array are plain integers, and people write 1 for 1.0."""
+    if cls is Entity and 0 < number < 1 << 63:
+        return Entity(number)
+    return float(number) if cls is float and is_trusted and abs(number) <= 1 << 53 else number
 
 
 class Decoder(_Walker):
@@ -178,7 +168,7 @@ class Decoder(_Walker):
             plain = plain.get("value")
         else:
             cls, hint = _choice_for(plain, choices)
-        shape = _shape_of(cls)
+        shape = shape_of(cls)
         assert shape is not None
         return self._deeper(shape.read, plain, cls, hint)
 
@@ -205,14 +195,14 @@ class Decoder(_Walker):
                 return cls, hint
         heirs = [hint for _, hint in choices if isinstance(hint, type) and hint is not object]
         for heir in heirs:
-            if name_in_files(heir) == name and _shape_of(heir):
-                return heir, heir
+            if name_in_files(heir) == name and shape_of(heir):
+                return heir, _hint_for(heir, choices)
             heirs += type.__subclasses__(heir) if heir.__module__ != "builtins" else []
         cls = _BUILT_IN.get(name) or self._known.find(name)
         cls = cls or (np.random.Generator if name == "Generator" else None)
-        if cls is None or _shape_of(cls) is None:
+        if cls is None or shape_of(cls) is None:
             raise Misfit(f"It is of the type {name!r}, which is not known. Pass that in types=.")
-        return cls, Any
+        return cls, _hint_for(cls, choices)
 
 
 def _choice_for(plain: Any, choices: list[tuple[Any, Any]]) -> tuple[Any, Any]:
@@ -223,7 +213,17 @@ def _choice_for(plain: Any, choices: list[tuple[Any, Any]]) -> tuple[Any, Any]:
     others = [choice for choice in choices if choice[0] is not types.NoneType]
     if len(others) == 1 and others[0][0] is not None:
         return others[0]
+    if type(plain) is int and float in [cls for cls, _ in others]:
+        return float, float
     if type(plain) not in _SELF_EVIDENT:
         raise wrong("null, true, false, a number, text, a list or an object", plain)
-    abstract = [hint for cls, hint in others if cls is None]  # such as Sequence[Vec2]
-    return type(plain), abstract[0] if len(abstract) == 1 else Any
+    return type(plain), _hint_for(type(plain), choices)
+
+
+def _hint_for(cls: type, choices: list[tuple[Any, Any]]) -> Any:
+    """The part of a hint that speaks of what is inside a value of this class."""
+    for choice, hint in choices:
+        if choice is cls:
+            return hint
+    abstract = [hint for choice, hint in choices if choice is None]  # such as Sequence[Vec2]
+    return abstract[0] if len(abstract) == 1 else Any

@@ -18,7 +18,8 @@ def ask_for_assets(world: World, cargo: Cargo, handles: Iterable[Handle[Any]]) -
     if not (ids := [handle._id for handle in handles]) or not world.has_resource(AssetServer):
         return
     server = world.resource(AssetServer)
-    entries, kinds = server._catalogue.entries, {}
+    entries = server._catalogue.entries
+    kinds: dict[int, type] = {}
     if any(number not in entries for number in ids):
         stored = [rows for group in (*cargo.groups, *cargo.extras) for rows in group.rows]
         for rows in (*stored, *cargo.resources):
