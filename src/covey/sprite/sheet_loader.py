@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from covey.assets.paths import composed
+from covey.assets.text_files import decode_text
 from covey.ecs.handle import Handle
 from covey.render.image import Image
 from covey.sprite.sheet import Frame, SpriteSheet
@@ -118,10 +119,7 @@ class _Object:
 
 
 def _parse(data: bytes, place: str) -> _Object:
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", "replace")
+    text = decode_text(data)
     if not text.strip():
         raise ValueError(f"{place} is empty. Export the sheet again.")
     # Old versions of Aseprite do not escape the backslashes of a path.
