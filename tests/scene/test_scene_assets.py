@@ -6,6 +6,7 @@ from PIL import Image
 
 from covey import (
     App,
+    AssetError,
     ChildOf,
     Commands,
     Component,
@@ -192,7 +193,7 @@ def test_roots_nest_but_not_in_a_cycle(game, caplog):
 
 
 @pytest.mark.parametrize("sprites_first", [True, False])
-def test_json_is_a_sheet_unless_a_scene_is_asked_for(tmp_path, sprites_first):
+def test_json_is_a_scene_or_a_sheet_by_its_content(tmp_path, sprites_first):
     plugins = [SpritePlugin(), ScenePlugin()][:: 1 if sprites_first else -1]
     with App().add_plugins(AssetPlugin(tmp_path), *plugins) as app:
         server = app.world.resource(AssetServer)
@@ -202,12 +203,39 @@ def test_json_is_a_sheet_unless_a_scene_is_asked_for(tmp_path, sprites_first):
         (tmp_path / "hero.json").write_text(
             f'{{"frames": [{frame}], "meta": {{"image": "hero.png"}}}}'
         )
-        for name in ("a.json", "b.scene.json", "c.prefab.json"):
+        for name in ("a.json", "b.scene.json", "c.prefab.json", "d.json"):
             write(tmp_path / name)
         scenes = [server._load_now("a.json", Scene)]
-        scenes += map(server._load_now, ("b.scene.json", "c.prefab.json"))
+        scenes += map(server._load_now, ("b.scene.json", "c.prefab.json", "d.json"))
         assert all(each in app.world.resource(Assets[Scene]) for each in scenes)
         assert server._load_now("hero.json") in app.world.resource(Assets[SpriteSheet])
+
+
+def test_a_scene_needs_no_type_beside_sheets_even_if_it_comes_late(make_game, caplog):
+    game = make_game(SpritePlugin())
+    handle = game.server.load("mem://level.json")
+    assert game.world.resource(Assets[Scene]).get(handle) is None
+    game.world.spawn(Name("root"), SceneRoot(handle))
+    assert game.step() == LEVEL and not caplog.records
+    game.world.spawn(Name("late"), SceneRoot(game.server.load("mem://late.json")))
+    game.step()
+    game.files.write("late.json", scene(label("tree")).encode("utf-16"))
+    assert game.step(2) == f"{LEVEL} late(tree)"
+
+
+def test_json_keeps_the_type_that_it_was_asked_for_or_loaded_as(make_game):
+    game = make_game(SpritePlugin())
+    level, gun = game.server.load("mem://level.json"), game.server.load("mem://gun.json")
+    with pytest.raises(AssetError, match="is used as str"):
+        game.server.load("mem://level.json", str)
+    game.server.load("mem://gun.json", SpriteSheet)
+    game.step()
+    assert "no sprite sheet" in str(game.server.error(gun))
+    with pytest.raises(AssetError, match="has the type Scene, but is used as SpriteSheet"):
+        game.server.load("mem://level.json", SpriteSheet)
+    game.files.write("level.json", '{"frames": []}')
+    game.step(2)
+    assert "It is not a scene" in str(game.server.error(level))
 
 
 def test_a_prefab_cannot_lie_outside_the_source(game):

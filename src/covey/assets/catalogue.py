@@ -4,11 +4,12 @@ import threading
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from covey.assets.context import LoadContext
 from covey.assets.entry import Entry, LoadState, Outcome
 from covey.assets.files import Files
-from covey.assets.loaders import Loaders, kind_of
+from covey.assets.loaders import Loader, Loaders, kind_of
 from covey.assets.paths import Address, parse
 from covey.assets.readers import Readers
 from covey.ecs.errors import AssetError
@@ -41,6 +42,9 @@ class Catalogue:
             entry = self.entries.get(number)
             if entry is None:
                 entry = Entry(number, address, None if address.label else self._kinds.get(number))
+            elif entry.rival is not None and kind is not None:
+                entry.check_kind(kind)
+                entry.kind = entry.loader = entry.rival = None
             elif address.label or entry.kind is not None or kind is entry.wanted:
                 entry.was_unused = False
                 if kind is not None:
@@ -55,6 +59,11 @@ class Catalogue:
                 entry.wanted, entry.was_unused = entry.kind or kind, False
                 self._read(entry)
             return entry
+
+    def settle(self, entry: Entry, loader: Loader[Any]) -> None:
+        """From now on the asset has this loader, and its type."""
+        entry.loader = loader
+        entry.kind = self._kinds[entry.id] = kind_of(loader)
 
     def reload(self, number: int) -> None:
         with self.lock:
@@ -144,7 +153,10 @@ class Catalogue:
         if entry.loader is None:
             entry.loader = self.loaders.pick(entry.address.file, entry.wanted)
             if entry.loader is not None:
-                entry.kind = self._kinds[entry.id] = kind_of(entry.loader)
+                entry.kind = kind_of(entry.loader)
+                entry.rival = None if entry.wanted else self.loaders.rival_for(entry.address.file)
+                if entry.rival is None:
+                    self.settle(entry, entry.loader)
         self.finished.pop(entry.id, None)
         self.files.forget(entry.id, keep=entry.address)
         context = LoadContext(self, entry.address, entry.id)

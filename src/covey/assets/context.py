@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from covey.assets.entry import Entry, Outcome
-from covey.assets.loaders import class_of, kind_of
+from covey.assets.loaders import class_of, kind_of, recognises
 from covey.assets.paths import Address, beside, composed
 from covey.assets.references import references_to
 from covey.assets.sources import IS_FOLDER
@@ -90,7 +90,11 @@ class LoadContext:
             if file is not None and os.path.isdir(file):
                 raise AssetError(IS_FOLDER)
             raise AssetError(self._loaders.why_none(self._address.file, entry.wanted))
-        value = loader.load(self._files.read(self._address, self._id), self)
+        data = self._files.read(self._address, self._id)
+        if (rival := entry.rival) is not None and recognises(rival, data):
+            loader = rival
+        self._outcome.loader = loader
+        value = loader.load(data, self)
         if value is None or not isinstance(value, kind_of(loader)):
             raise AssetError(
                 f"{type(loader).__name__}.load returned {mistakes.shown(value)}, "

@@ -4,7 +4,7 @@ import enum
 from dataclasses import dataclass, field
 from typing import Any
 
-from covey.assets.loaders import Loader
+from covey.assets.loaders import Loader, kind_of
 from covey.assets.paths import CODE, Address
 from covey.ecs.errors import AssetError
 
@@ -23,6 +23,7 @@ class Outcome:
 
     value: object = None
     cause: str | None = None  # why it failed
+    loader: Loader[Any] | None = None
     parts: dict[str, object] = field(default_factory=dict)  # by label
     needs: list[tuple[Address, type | None]] = field(default_factory=list)
     needed: list[int] = field(default_factory=list)  # the ids of those, once they are asked for
@@ -37,6 +38,8 @@ class Entry:
     kind: type | None = None
     wanted: type | None = None  # the kind that picked its loader, or found none
     loader: Loader[Any] | None = None
+    rival: Loader[Any] | None = None
+    """Until it has loaded, or a type is asked for, its content may pick this loader instead."""
     state: LoadState = LoadState.LOADING
     value: object = None
     error: AssetError | None = None
@@ -67,8 +70,11 @@ class Entry:
 
     def succeed(self, value: object) -> None:
         self.value, self.state, self.error, self.cause = value, LoadState.LOADED, None, None
+        self.rival = None
 
     def check_kind(self, kind: type) -> None:
+        if self.rival is not None and issubclass(kind_of(self.rival), kind):
+            return
         if self.kind is not None and not issubclass(self.kind, kind):
             has, wanted = self.kind.__name__, kind.__name__
             raise AssetError(

@@ -37,6 +37,16 @@ def kind_of(loader: Loader[Any]) -> type:
     return class_of(loader.kind, f"{type(loader).__name__}.kind")
 
 
+def recognises(loader: Loader[Any], data: bytes) -> bool:
+    """A loader with `_recognises(data)` shares an extension, and tells its own files by content."""
+    test = getattr(loader, "_recognises", None)
+    return test is not None and bool(test(data))
+
+
+def _shares(loader: Loader[Any]) -> bool:
+    return hasattr(loader, "_recognises")
+
+
 class Loaders:
     def __init__(self) -> None:
         self._ranked: list[tuple[str, Loader[Any]]] = []  # by ending, the preferred first
@@ -57,7 +67,7 @@ class Loaders:
         if not is_several or not all(isinstance(e, str) and e.strip(".") for e in extensions):
             raise mistakes.wrong_type(f"{name}.extensions", 'a tuple such as ("png",)', extensions)
         added = [("." + each.lower().lstrip("."), loader) for each in extensions]
-        self._ranked = sorted(added + self._ranked, key=lambda pair: -len(pair[0]))
+        self._ranked = sorted(added + self._ranked, key=lambda p: (-len(p[0]), _shares(p[1])))
 
     def pick(self, file: str, kind: type | None = None) -> Loader[Any] | None:
         file = file.lower()
@@ -65,6 +75,12 @@ class Loaders:
             if file.endswith(ending) and (kind is None or issubclass(kind_of(loader), kind)):
                 return loader
         return None
+
+    def rival_for(self, file: str) -> Loader[Any] | None:
+        """The loader that takes the file from the one that `pick` gives, if it recognises it."""
+        fitting = [pair for pair in self._ranked if file.lower().endswith(pair[0])]
+        rivals = (each for end, each in fitting[1:] if end == fitting[0][0] and _shares(each))
+        return next(rivals, None)
 
     def reads(self, file: str) -> bool:
         return self.pick(file) is not None

@@ -6,7 +6,6 @@ from collections import defaultdict
 from covey.assets.catalogue import Catalogue
 from covey.assets.entry import Entry, LoadState, Outcome
 from covey.assets.events import AssetFailed, AssetLoaded
-from covey.assets.loaders import kind_of
 from covey.ecs import mistakes
 from covey.ecs.handle import Handle
 from covey.ecs.records import Event
@@ -59,9 +58,10 @@ class Publisher:
         self.events.append(AssetLoaded(Handle._of_id(entry.id), reloaded))
 
     def _publish_file(self, entry: Entry, outcome: Outcome) -> None:
-        assert entry.address is not None and entry.loader is not None
+        assert entry.address is not None and outcome.loader is not None
         entry.needs, entry.inner_references = outcome.needed, outcome.inner_references
-        entry.kind, entry.labels = kind_of(entry.loader), list(outcome.parts)
+        entry.labels = list(outcome.parts)
+        self._catalogue.settle(entry, outcome.loader)
         self.set_value(entry, outcome.value)
         for label, value in outcome.parts.items():
             part = self._catalogue.request(entry.address._replace(label=label), None)

@@ -6,6 +6,7 @@ from typing import final
 
 from covey.assets import LoadContext
 from covey.assets.paths import beside
+from covey.assets.text_files import decode_text
 from covey.ecs.errors import AssetError, SceneError
 from covey.scene.document import Document, Folder, read_document
 
@@ -17,7 +18,7 @@ class Scene:
     _document: Document
 
     def __init__(self) -> None:
-        raise TypeError('A Scene comes from a file: AssetServer.load("level.json", Scene).')
+        raise TypeError('A Scene comes from a file: AssetServer.load("level.json").')
 
     def __repr__(self) -> str:
         return f"<Scene {self._document.title}>"
@@ -27,8 +28,11 @@ class SceneLoader:
     """It reads the prefabs too, so a change to any of them reloads the scene."""
 
     kind = Scene
-    extensions: tuple[str, ...] = ("scene.json", "prefab.json")
-    _extensions_on_request = ("json",)  # Otherwise that is a sprite sheet.
+    extensions: tuple[str, ...] = ("scene.json", "prefab.json", "json")
+
+    def _recognises(self, data: bytes) -> bool:
+        """Sprite sheets end in .json too."""
+        return '"covey_scene"' in decode_text(data)
 
     def load(self, data: bytes, context: LoadContext) -> Scene:
         name, title = posixpath.basename(context._address.file), repr(context.path)
