@@ -5,7 +5,7 @@ from covey.ecs import mistakes
 
 
 class DefaultPlugins:
-    """Transforms, assets, input, the window, 2D drawing, text, buttons and sound.
+    """Transforms, assets, input, the window, 2D drawing, text, buttons, sound, scenes, scripts.
 
     To give one of them options, pass it: `DefaultPlugins(WindowPlugin(title="Pong"))`.
     """
@@ -19,6 +19,7 @@ class DefaultPlugins:
         from covey.audio import AudioPlugin
         from covey.input import InputPlugin
         from covey.render import RenderPlugin
+        from covey.scene import ScenePlugin
         from covey.scripting import ScriptPlugin
         from covey.sprite import SpritePlugin
         from covey.text import TextPlugin
@@ -27,7 +28,8 @@ class DefaultPlugins:
         from covey.window import WindowPlugin
 
         basic = (TransformPlugin, AssetPlugin, InputPlugin, WindowPlugin, AudioPlugin)
-        kinds = (*basic, RenderPlugin, SpritePlugin, TextPlugin, ButtonPlugin, ScriptPlugin)
+        drawing = (RenderPlugin, SpritePlugin, TextPlugin, ButtonPlugin)
+        kinds = (*basic, *drawing, ScenePlugin, ScriptPlugin)
         for plugin in self._configured:
             if type(plugin) not in kinds:
                 example = "one of its own plugins, such as WindowPlugin(title=...)"

@@ -123,7 +123,7 @@ def test_the_game_goes_on_alike_after_a_restore_and_a_load(app, frames, tmp_path
     loaded = []
     with App().add_plugins(ScriptPlugin()).insert_resource(Random(2)) as other:
         for each in (app, other):
-            load(each.world, tmp_path / "pond.covey", replace=True, types=[Amoeba])
+            load(each.world, tmp_path / "pond.covey", replace=True)
             loaded.append(checksums(each))
     assert loaded == [expected] * 2
 

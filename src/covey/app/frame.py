@@ -1,7 +1,7 @@
 """What happens in one frame, and before the first."""
 
 import enum
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -42,6 +42,8 @@ class Frame(Rewindable):
         self._fixed_hz = fixed_hz
         self.before_states: list[Callable[[], None]] = []
         """Called in each frame, outside any schedule, just before states change."""
+        self.before_start: Callable[[], None] | None = None
+        """Called once, before anything else runs."""
         self._coroutines = world._extension(AllCoroutines)
         self._fixed = schedules.by_label[FixedUpdate]
         self._step = [schedules.by_label[label] for label in STEP]
@@ -49,11 +51,12 @@ class Frame(Rewindable):
         self._phases: list[ScheduledSystems] = []
         self._time = world._slot_for(Time)
         self._mode = world._slot_for(Mode)
-        self._states: list[Any] = []  # the State[...] classes
+        self._states: dict[Any, Callable[[], None]] = {}  # by State[...] class, its first entry
         # One-off steps. If one raises, the rest still run, before the next frame.
         self._start_up = partial(self._run_label, Startup)
         self._owed: list[Callable[[], None]] = [self._start_up]
         world._rewindables.append(self)
+        world._extensions[Frame] = self
         world.insert_resource(Time())
 
     def init_state(self, first: enum.Enum) -> None:
@@ -63,20 +66,29 @@ class Frame(Rewindable):
                 f"{kind.__name__} has its first state already. To change state, call set() on it."
             )
         self._world.insert_resource(kind(first, first))
-        self._states.append(kind)
-        self._owed.append(partial(self._run_label, OnEnter(first)))
+        self._states[kind] = partial(self._run_label, OnEnter(first))
+        self._owed.append(self._states[kind])
+
+    def count_as_entered(self, kinds: Iterable[type]) -> None:
+        """A save has the entities that entering these types of state made."""
+        entered = [self._states.get(kind) for kind in kinds]
+        self._owed = [each for each in self._owed if each not in entered]
 
     def capture(self) -> list[Callable[[], None]]:
         return self._owed[:]
 
     def rewind(self, captured: list[Callable[[], None]] | None) -> None:
-        """A save has the entities that entering its states made."""
+        """Loading a save ends a change of state that is under way."""
         if captured is None:
-            captured = [each for each in self._owed if each is self._start_up]
+            first = (self._start_up, *self._states.values())
+            captured = [each for each in self._owed if each in first]
         self._owed = captured[:]
 
     def start(self) -> None:
         """Catch up with what was added or changed, and run what comes before a frame."""
+        if self.before_start is not None:
+            first, self.before_start = self.before_start, None
+            first()
         schedules = self._schedules
         if self._mode.value is not schedules.mode:
             schedules.mode, schedules.is_stale = checked_mode(self._mode.value), True
@@ -97,7 +109,7 @@ class Frame(Rewindable):
         try:
             for step in self.before_states:
                 step()
-            for kind in self._states:
+            for kind in tuple(self._states):
                 self._change_state(kind)
             for schedule in self._phases:
                 if schedule is self._update and self._coroutines.adopted.handles:

@@ -2,6 +2,7 @@
 
 import importlib
 from dataclasses import dataclass
+from pathlib import Path
 from types import ModuleType
 
 from covey import App, World
@@ -23,6 +24,12 @@ class Demo:
         create = self._module().create_app
         app: App = create() if count is None else create(count)
         return app
+
+    @property
+    def source(self) -> Path:
+        """Its package's folder, or its one file."""
+        file = Path(str(self._module().__file__))
+        return file.parent if file.name == "__init__.py" else file
 
     def summary(self, world: World) -> str:
         text: str = self._module().summary(world)

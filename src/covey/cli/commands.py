@@ -11,7 +11,7 @@ import typer
 from covey.cli.catalogue import DEMOS, find_demo
 from covey.cli.playing import Options, Program, play
 from covey.cli.recording import prepare
-from covey.cli.reporting import reporting_mistakes
+from covey.cli.reporting import CommandError, reporting_mistakes
 
 commands = typer.Typer(
     help="Covey, an entity-component-system game engine.",
@@ -53,6 +53,9 @@ ChecksumEvery = Annotated[
         help="With --record: the frames between checksums. By default 1, unless the world is big.",
     ),
 ]
+Watch = Annotated[
+    bool, typer.Option("--watch", help="Take up each saved edit of the code, and keep the world.")
+]
 Game = Annotated[
     Path, typer.Argument(metavar="GAME.py", help="A file with a module-level app or create_app().")
 ]
@@ -74,6 +77,7 @@ def demo(
     profile: Profile = None,
     record: Record = None,
     checksum_every: ChecksumEvery = None,
+    watch: Watch = False,
     count: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="For boids: the number of birds.")
     ] = None,
@@ -82,10 +86,14 @@ def demo(
     with reporting_mistakes():
         chosen = find_demo(name)
         options = Options(headless, frames, screenshot, threads, profile)
+        _check_watch(watch, record)
         request = prepare(record, checksum_every, name, options.outputs, count)
-        program = Program(
-            chosen.create_app(count), chosen.headless_frames, chosen.fallback_frames, chosen.summary
-        )
+        app = chosen.create_app(count)
+        if watch:
+            from covey.cli import watching
+
+            watching.watch(app, chosen.source, lambda: chosen.create_app(count))
+        program = Program(app, chosen.headless_frames, chosen.fallback_frames, chosen.summary)
         status = play(program, options, request)
     raise typer.Exit(status)
 
@@ -100,15 +108,27 @@ def run(
     profile: Profile = None,
     record: Record = None,
     checksum_every: ChecksumEvery = None,
+    watch: Watch = False,
 ) -> None:
     """Run a game until it sends AppExit, whose code becomes the exit status."""
     from covey.cli.game_file import load_game
 
     with reporting_mistakes(game):
         options = Options(headless, frames, screenshot, threads, profile)
+        _check_watch(watch, record)
         request = prepare(record, checksum_every, game.name, options.outputs)
-        status = play(Program(load_game(game)), options, request)
+        if watch:
+            from covey.cli.watching import load_and_watch
+        app = load_and_watch(game) if watch else load_game(game)
+        status = play(Program(app), options, request)
     raise typer.Exit(status)
+
+
+def _check_watch(watch: bool, record: Path | None) -> None:
+    if watch and record is not None:
+        raise CommandError(
+            "A recording cannot hold edits of the code. Leave out --watch or --record."
+        )
 
 
 @commands.command()
@@ -182,6 +202,22 @@ def graph(
         with redirect_stdout(sys.stderr):  # What the game prints would spoil a piped diagram.
             app = load_game(game)
         text = writers[format](list(outlines_of(app)))
+    print(text)
+
+
+@commands.command()
+def schema(game: Game) -> None:
+    """Print the JSON Schema of the game's scenes, for a text editor to complete and check them."""
+    import json
+
+    from covey.cli.game_file import app_in, import_file, refusing_to_run
+    from covey.scene import json_schema
+
+    with reporting_mistakes(game):
+        with redirect_stdout(sys.stderr), refusing_to_run():
+            module = import_file(game)
+            app = app_in(module, game)
+        text = json.dumps(json_schema(app.world, types=[module]), indent=2)
     print(text)
 
 

@@ -13,18 +13,21 @@ from covey.ecs.mistakes import shown
 
 def load_game(path: Path) -> App:
     """Run the file as a module, and return its `app`, or else what its `create_app()` makes."""
-    with _refusing_to_run():
-        names = vars(_import_file(path))
-        app = names.get("app")
-        if isinstance(app, App):
+    with refusing_to_run():
+        return app_in(import_file(path), path)
+
+
+def app_in(module: ModuleType, path: Path) -> App:
+    names = vars(module)
+    app = names.get("app")
+    if isinstance(app, App):
+        return app
+    if callable(create_app := names.get("create_app")):
+        if isinstance(app := create_app(), App):
             return app
-        if callable(create_app := names.get("create_app")):
-            if isinstance(app := create_app(), App):
-                return app
-            raise CommandError(
-                f"create_app() in {path} returned {shown(app)}, not an App. "
-                "End it with `return app`."
-            )
+        raise CommandError(
+            f"create_app() in {path} returned {shown(app)}, not an App. End it with `return app`."
+        )
     if "app" in names:
         raise CommandError(f"In {path}, app is {shown(app)}, not an App. Write `app = App()`.")
     raise CommandError(
@@ -33,7 +36,7 @@ def load_game(path: Path) -> App:
     )
 
 
-def _import_file(path: Path) -> ModuleType:
+def import_file(path: Path) -> ModuleType:
     try:
         source = path.read_bytes()  # compile() deals with a BOM, a coding line and CRLF.
     except OSError as error:
@@ -59,7 +62,7 @@ def _module_name(path: Path) -> str:
 
 
 @contextmanager
-def _refusing_to_run() -> Iterator[None]:
+def refusing_to_run() -> Iterator[None]:
     """A game that ran itself while loading would ignore every option, and might never end."""
 
     def refuse(app: App) -> int:

@@ -57,7 +57,9 @@ class Terms(NamedTuple):
 class Subscription:
     """An observer. It lasts until `close()`, or the end of a `with` block or of its entity."""
 
-    def __init__(self, observers: Observers, terms: Terms, runner: SystemRunner, serial: int) -> None:
+    def __init__(
+        self, observers: Observers, terms: Terms, runner: SystemRunner, serial: int
+    ) -> None:
         self._observers = observers
         self._terms = terms
         self._runner: SystemRunner | None = runner

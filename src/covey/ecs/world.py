@@ -20,7 +20,6 @@ from covey.ecs._core import (
     Part,
     Query,
     ResourceSlot,
-    Runner,
     Storage,
     Table,
     has_owner,
@@ -38,7 +37,7 @@ from covey.ecs.observers import Observers, Subscription
 from covey.ecs.query_spec import QuerySpec
 from covey.ecs.records import Component, Event, Fields
 from covey.ecs.snapshot import Snapshot
-from covey.ecs.system import SystemFunction, run_once
+from covey.ecs.system import SystemFunction, SystemRunner, run_once
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -66,7 +65,7 @@ class World(Storage):
         self._matchers: dict[Any, Matcher] = {}  # by a spec's key, and by the arguments of query()
         self._observers = Observers(self)
         self._hooks = Hooks(self, self._observers)
-        self._one_offs: dict[Callable[..., Any], Runner] = {}  # the most recently run last
+        self._one_offs: dict[Callable[..., Any], SystemRunner] = {}  # the latest to run last
         self._stray_commands: dict[CommandLog, str] = {}  # queued after their systems had ended
         self._marker: Callable[[str], AbstractContextManager[Any]] = nullcontext  # for a profiler
         self._schedule_runner: Callable[[Any], None] | None = None

@@ -1,0 +1,49 @@
+"""`--watch`: reloading a game's code whenever one of its files is saved."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from covey import App
+from covey.cli.game_file import app_in, import_file, refusing_to_run
+from covey.cli.reporting import CommandError, describe, tell
+from covey.reloading.refusal import ReloadError
+from covey.reloading.reloader import Reloader
+from covey.reloading.watcher import Watcher
+
+
+def load_and_watch(path: Path) -> App:
+    with refusing_to_run():
+        module = import_file(path)
+        app = app_in(module, path)
+    return watch(app, path.resolve().parent, lambda: app_in(module, path))
+
+
+def watch(app: App, folder: Path, find_app: Callable[[], App]) -> App:
+    reloader = Reloader(app, folder, find_app)
+    watcher = Watcher(reloader.files)
+    update = app._update
+
+    def reload_and_update(delta: float, elapsed: float | None) -> None:
+        if app._frame.has_started and watcher.has_changed():
+            watcher.include_neighbours(not _reload(reloader))
+            app._last_update = time.perf_counter()  # No game time passes meanwhile.
+        update(delta, elapsed)
+
+    app._update = reload_and_update
+    return app
+
+
+def _reload(reloader: Reloader) -> bool:
+    start = time.perf_counter()
+    try:
+        with refusing_to_run():
+            notes = reloader.reload()
+    except (Exception, SystemExit) as error:
+        is_plain = isinstance(error, CommandError | ReloadError)
+        lines = [f"Error: {error}", *getattr(error, "__notes__", ())]
+        tell("\n".join(lines) if is_plain else describe(error))
+        tell("The reload has failed, so the old code goes on.")
+        return False
+    tell(" ".join([f"Reloaded in {time.perf_counter() - start:.2f} s.", *notes]))
+    return True

@@ -1,0 +1,127 @@
+"""One app's part of a reload."""
+
+import math
+from typing import Any
+
+from covey.app.app import App
+from covey.app.failures import Failure
+from covey.reloading.data import DataChange
+from covey.reloading.declaration import Declaration
+from covey.reloading.edit import Edit
+from covey.reloading.observers import ObserversChange, rebind_one_offs
+from covey.reloading.refusal import needs_restart
+from covey.reloading.systems import SystemsChange
+from covey.scene.builder import SceneBuilder
+from covey.scene.scenes import Scenes, is_file
+from covey.scene.switching import Switcher
+from covey.schedule.succession import paired_entries
+from covey.schedule.time import Time
+
+
+class AppChange:
+    """Begin it before the files run, `prepare` it afterwards, and `commit` it if all went well."""
+
+    def __init__(self, app: App, declared: Declaration, edit: Edit) -> None:
+        self.app, self._edit = app, edit
+        self._old = [declared]
+        self._switcher: Switcher | None = app.world._extensions.get(Switcher)
+        self._scene = self._switcher.active if self._switcher else None
+        if self._switcher and self._scene:
+            self._old.append(_as_first_declared(self._switcher, self._scene, edit))
+
+    def prepare(self, scratch: App) -> None:
+        app, edit = self.app, self._edit
+        self._scratch = scratch
+        _check_plugins(app, scratch, edit)
+        self.declared = Declaration.of_app(scratch)
+        self._new = [self.declared, *self._declare_scene()]
+        groups = list(zip(self._old, self._new, strict=True))
+        for old, new in groups:
+            edit.note_first_values(new)
+            self._keep_services(old, new)
+        edit.stands_for(scratch, app)
+        edit.stands_for(scratch.world, app.world)
+        scratch._frame._check_states()
+        self._data = DataChange(app, groups, edit)
+        self.systems = SystemsChange(app._schedules, scratch._schedules, groups, edit)
+        self._observers = ObserversChange(app.world, scratch.world, groups, edit)
+
+    def commit_data(self) -> None:
+        self._data.commit()
+        self._observers.commit()
+        rebind_one_offs(self.app.world, self._edit)
+        self._take_frame()
+        if self._switcher is not None:
+            self._switcher.functions = self._scratch.world._extensions[Switcher].functions
+            self.app.world.resource(Scenes)._names = tuple(self._switcher.functions)
+        if (scene := self._scene) is not None:
+            vars(scene).update(vars(self._new_scene))
+            scene._handlers = [each._runner for each in scene._subscriptions]
+
+    def commit_systems(self) -> list[Failure]:
+        failures = self.systems.commit()
+        for callback in self.app.world._after_reload:
+            callback(self._edit.replaced)
+        return failures
+
+    def _declare_scene(self) -> list[Declaration]:
+        if self._switcher is None or self._scene is None:
+            return []
+        name = self._scene._name
+        function = self._scratch.world._extensions[Switcher].functions.get(name)
+        if function is None and not is_file(name):
+            raise needs_restart(f"The game is in the scene {name}, and that is gone")
+        scene = self._new_scene = self._switcher.declared(name, function)
+        for kind, handler, priority in scene._observers:
+            made = self._scratch.world.observe(kind, handler, priority=priority)
+            scene._subscriptions.append(made)
+        return [Declaration.of_scene(scene)]
+
+    def _keep_services(self, old: Declaration, new: Declaration) -> None:
+        """Both end up with the running services, and with those that are new."""
+        running, fresh = old.services._provided, new.services._provided
+        self._edit.undo.keep(running)
+        for kind, service in fresh.items():
+            kept = running.get(self._edit.former(kind))
+            running[kind] = kept if isinstance(kept, type(service)) else service
+            self._edit.stands_for(service, running[kind])
+        new.services._provided = running
+
+    def _take_frame(self) -> None:
+        frame, scratch = self.app._frame, self._scratch
+        phases = self.app._schedules.phases
+        for at, label in enumerate(scratch._schedules.phases):
+            if label not in phases:
+                phases.insert(
+                    phases.index(scratch._schedules.phases[at - 1]) + 1 if at else 0, label
+                )
+        if frame._fixed_hz != scratch._frame._fixed_hz:
+            frame._fixed_hz = scratch._frame._fixed_hz
+            time = self.app.world.resource(Time)
+            time._steps = math.floor(time.elapsed * frame._fixed_hz)
+
+
+def _as_first_declared(switcher: Switcher, scene: SceneBuilder, edit: Edit) -> Declaration:
+    """The scene's function only declares, so calling it again shows what it began with."""
+    running, again = (
+        Declaration.of_scene(scene),
+        Declaration.of_scene(switcher.declared(scene._name)),
+    )
+    edit.note_first_values(again)
+    running.first_values = again.first_values
+    for entry, twin in paired_entries(running.entries, again.entries):
+        running.first_values[entry] = again.first_values.get(twin, {})
+    return running
+
+
+def _check_plugins(app: App, scratch: App, edit: Edit) -> None:
+    """One that is not the game's own may have devices, threads and state that Covey cannot move."""
+
+    def foreign(plugins: list[Any]) -> set[str]:
+        kinds = [each if hasattr(each, "__qualname__") else type(each) for each in plugins]
+        return {kind.__qualname__ for kind in kinds if not edit.is_of_game(kind)}
+
+    if changed := foreign(app._plugins) ^ foreign(scratch._plugins):
+        raise needs_restart(f"The plugin {min(changed)} has been added or removed")
+    if app._sub_apps.keys() != scratch._sub_apps.keys():
+        raise needs_restart("A sub-app has been added or removed")

@@ -1,0 +1,170 @@
+"""Keeping a class the same object when its `class` statement runs again.
+
+The statement makes a *twin*, whose members go to the old class. Only if the old one cannot take
+them, as when a component has other fields, does the twin replace it.
+"""
+
+import builtins
+import enum
+import gc
+import inspect
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from types import FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType
+from typing import Any
+
+from covey.ecs import derived
+from covey.ecs._core import Field
+from covey.ecs.record_type import RecordType
+from covey.reloading.enums import members_differ, take_members
+from covey.reloading.fingerprints import fingerprint
+from covey.reloading.undo import Undo
+
+_SUPERSEDED = "__covey_superseded__"
+_STAYS = ("__schema__", "_abc_impl")
+
+
+class Classes:
+    def __init__(self, modules: Iterable[ModuleType], undo: Undo) -> None:
+        self.replaced: dict[type, type] = {}
+        self.made_differently: set[type] = set()
+        """Those whose `__init__` has changed."""
+        self._undo = undo
+        self._modules = {module.__name__: module for module in modules}
+        self._old: dict[tuple[str, str], list[type]] = defaultdict(list)
+        self._initialisers: dict[type, bytes] = {}
+        gc.collect()
+        for cls in _all_classes():
+            if vars(cls).get("__module__") in self._modules and _SUPERSEDED not in vars(cls):
+                self._old[cls.__module__, cls.__qualname__].append(cls)
+                self._initialisers[cls] = _initialiser_of(cls)
+        for (module, name), found in self._old.items():
+            if (current := self._named(module, name)) in found:
+                found[:] = [current]
+
+    @contextmanager
+    def keeping(self) -> Iterator[None]:
+        """For the block that runs the game's files."""
+        build = builtins.__build_class__
+
+        def build_or_keep(*arguments: Any, **line: Any) -> Any:
+            made = build(*arguments, **line)
+            if not isinstance(made, type) or made.__module__ not in self._modules:
+                return made
+            self._undo.later(lambda: type.__setattr__(made, _SUPERSEDED, True))
+            earlier = self._old.get((made.__module__, made.__qualname__))
+            return self._kept(earlier.pop(0), made) if earlier else made
+
+        builtins.__build_class__ = build_or_keep
+        try:
+            yield
+        finally:
+            builtins.__build_class__ = build
+        for old, new in self.replaced.items():  # A decorator may have made yet another class.
+            if isinstance(named := self._named(new.__module__, new.__qualname__), type):
+                self.replaced[old] = named
+        self.made_differently = {
+            cls
+            for cls, before in self._initialisers.items()
+            if _initialiser_of(self.replaced.get(cls, cls)) != before
+        }
+        self._move_instances()
+
+    def _kept(self, old: type, twin: type) -> type:
+        if _layout_of(old) != _layout_of(twin):
+            self._replace(old, twin)
+            return twin
+        members = {name: value for name, value in vars(twin).items() if _moves(name, value)}
+        gone = [n for n, value in vars(old).items() if _moves(n, value) and n not in vars(twin)]
+        has_other_members = issubclass(old, enum.Enum) and members_differ(old, twin)
+        if issubclass(old, enum.Enum):
+            members = take_members(old, twin, members, self._undo)
+        for name in gone:
+            self._undo.set_on_class(old, name)
+        for name, value in members.items():
+            self._undo.set_on_class(old, name, value)
+            _point_super_at(value, twin, old)
+        type.__setattr__(twin, _SUPERSEDED, True)
+        if has_other_members:
+            self._undo.keep(derived.made)
+            for (make, source), stale in list(derived.made.items()):
+                if source is old:
+                    derived.made[make, old] = make(old)
+                    self._replace(stale, derived.made[make, old])
+        return old
+
+    def _replace(self, old: type, new: type) -> None:
+        self.replaced[old] = new
+        self._undo.set_on_class(old, _SUPERSEDED, True)
+
+    def _move_instances(self) -> None:
+        """Python lets an object change its class if both have the same slots."""
+        plain = [cls for cls in self.replaced if not isinstance(cls, RecordType | enum.EnumType)]
+        for each in gc.get_referrers(*plain) if plain else ():
+            if type(each) in plain:
+                with suppress(TypeError):
+                    self._undo.set(each, "__class__", self.replaced[type(each)])
+
+    def _named(self, module: str, qualified_name: str) -> Any:
+        found: Any = self._modules.get(module)
+        for name in qualified_name.split("."):
+            found = getattr(found, name, None)
+        return found
+
+
+def _all_classes() -> list[type]:
+    found: list[type] = [object]
+    seen = {id(object)}
+    for cls in found:
+        below: list[type] = type.__subclasses__(cls)
+        found += [each for each in below if id(each) not in seen]
+        seen.update(map(id, below))
+    return found
+
+
+def _moves(name: str, value: object) -> bool:
+    is_bound = isinstance(value, Field | GetSetDescriptorType | MemberDescriptorType)
+    return name not in _STAYS and not is_bound
+
+
+def _layout_of(cls: Any) -> list[Any]:
+    layout = [type(cls), cls.__bases__, vars(cls).get("__slots__"), vars(cls).get("_fields")]
+    if isinstance(cls, RecordType):
+        schema = vars(cls)["__schema__"]
+        layout += [schema.options, hasattr(cls, "__post_init__"), "__init__" in vars(cls)]
+        for each in schema.fields:
+            kind = each.type
+            layout += [each.name, kind.annotation, *map(vars(kind).get, ("codes", "element"))]
+            layout.append(fingerprint(each.options))
+    return layout
+
+
+def _initialiser_of(cls: Any) -> bytes:
+    function = inspect.unwrap(cls.__init__)
+    if not isinstance(function, FunctionType):
+        return b""
+    code = function.__code__
+    constants = [each for each in code.co_consts if type(each) is not type(code)]
+    read = [function.__globals__.get(name) for name in code.co_names]
+    numbers = [each for each in read if isinstance(each, int | float | str | tuple)]
+    defaults = function.__defaults__, function.__kwdefaults__
+    return fingerprint([code.co_code, code.co_names, constants, numbers, defaults])
+
+
+def _point_super_at(member: Any, twin: type, old: type) -> None:
+    """`super()` finds its class in a cell that the methods share."""
+    pending, seen = [member], set()
+    for each in pending:
+        if id(each) in seen:
+            continue
+        seen.add(id(each))
+        if isinstance(each, FunctionType):
+            for cell in each.__closure__ or ():
+                with suppress(ValueError):  # It is empty.
+                    if cell.cell_contents is twin:
+                        cell.cell_contents = old
+                    pending.append(cell.cell_contents)
+        elif hasattr(type(each), "__get__"):
+            inner = ("__func__", "func", "fget", "fset", "fdel", "__wrapped__")
+            pending += [getattr(each, name, None) for name in inner]

@@ -1,0 +1,46 @@
+"""What a game's code asks for: of an app as it is loaded, or of a scene."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from covey.app.app import App
+from covey.app.services import Services
+from covey.ecs.observers import Subscription
+from covey.scene.builder import SceneBuilder
+from covey.schedule.additions import Additions
+from covey.schedule.entry import Entry, Source
+from covey.schedule.labels import ScheduleLabel
+from covey.schedule.options import SystemSet
+
+Sets = dict[SystemSet, list[Source]]
+
+
+@dataclass
+class Declaration:
+    systems: dict[ScheduleLabel, Additions]
+    resources: dict[type, Any]
+    services: Services
+    subscriptions: list[Subscription]
+    sets: dict[ScheduleLabel, Sets] = field(default_factory=dict)
+    first_values: dict[type | Entry, dict[str, bytes]] = field(default_factory=dict)
+    """Fingerprints from before any frame: of resources by class, and of instances by entry."""
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for added in self.systems.values() for entry in added.entries]
+
+    @classmethod
+    def of_app(cls, app: App) -> "Declaration":
+        schedules = app._schedules.by_label
+        return cls(
+            {label: Additions(s.entries[:], s.chains[:]) for label, s in schedules.items()},
+            {kind: slot.value for kind, slot in app.world._slots.items() if slot.value is not None},
+            app._schedules.services,
+            app.world._observers.subscriptions(),
+            {label: {k: v[:] for k, v in s.sets.items()} for label, s in schedules.items()},
+        )
+
+    @classmethod
+    def of_scene(cls, scene: SceneBuilder) -> "Declaration":
+        resources = {type(each): each for each in scene._resources}
+        return cls(scene._systems, resources, scene._services, scene._subscriptions)

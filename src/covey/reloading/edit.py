@@ -1,0 +1,88 @@
+"""What running a game's files again has changed, for all parts of a reload to go by."""
+
+import enum
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from types import FunctionType, ModuleType
+from typing import Any
+
+from covey.app.failures import Failure
+from covey.ecs._core import Record, assign
+from covey.ecs.external import is_external
+from covey.ecs.system import SystemFunction
+from covey.reloading.declaration import Declaration
+from covey.reloading.fingerprints import fingerprints_of, parts_of
+from covey.reloading.undo import Undo
+
+
+class Edit:
+    """The files build a *scratch* app. The running one takes from it what it can."""
+
+    def __init__(self, modules: Iterable[ModuleType]) -> None:
+        self.modules = list(modules)
+        self.replaced: dict[Any, Any] = {}
+        self.made_differently: set[type] = set()
+        self.undo = Undo()
+        self.notes: list[str] = []
+        """What the user should know of a reload that has worked."""
+        self.failures: list[Failure] = []
+        """Those of `start`, `stop` and coroutines, which came too late to turn back."""
+        self._counterparts: dict[int, tuple[object, object]] = {}
+
+    def is_of_game(self, value: type | SystemFunction) -> bool:
+        if isinstance(value, SystemFunction):
+            return any(value.namespace is vars(module) for module in self.modules)
+        return any(value.__module__ == module.__name__ for module in self.modules)
+
+    def uses_replaced(self, system: SystemFunction) -> bool:
+        named = [
+            k for claim in system.claims() for k in (claim.kind, *claim.present, *claim.absent)
+        ]
+        return any(kind in self.replaced for kind in named)
+
+    def former(self, cls: type) -> Any:
+        return next((old for old, new in self.replaced.items() if new is cls), cls)
+
+    def note_first_values(self, declared: Declaration) -> None:
+        for kind, value in declared.resources.items():
+            is_ours = isinstance(value, Record) or self.is_of_game(kind)
+            if is_ours and not (is_external(kind) or isinstance(value, enum.Enum)):
+                declared.first_values[kind] = fingerprints_of(value)
+        for entry in declared.entries:
+            if entry.instance is not None and self.is_of_game(type(entry.instance)):
+                declared.first_values[entry] = fingerprints_of(entry.instance)
+
+    def take_edited(
+        self, live: Any, fresh: Any, old: dict[str, bytes], new: dict[str, bytes]
+    ) -> None:
+        """What the code sets up as it did before keeps the value that the game has given it."""
+        for name, value in parts_of(fresh).items():
+            if name in new and new[name] != old.get(name):
+                if not isinstance(live, Record):
+                    object.__setattr__(live, name, self.live(value))
+                elif not name.startswith("_"):
+                    assign(live, name, value)
+
+    def stands_for(self, scratch: object, live: object) -> None:
+        if scratch is not live and not isinstance(scratch, enum.Enum | int | float | str | tuple):
+            self._counterparts[id(scratch)] = scratch, live
+
+    def live(self, value: Any) -> Any:
+        return self._counterparts.get(id(value), (value, value))[1]
+
+    def redirect(self, functions: list[FunctionType], others: Iterable[object]) -> None:
+        """Globals and closures that have got a part of the scratch app get the running one's."""
+        for cell in (cell for function in functions for cell in function.__closure__ or ()):
+            with suppress(ValueError):  # It is empty.
+                cell.cell_contents = self.live(cell.cell_contents)
+        for names in list(self._namespaces(others)):
+            names.update({name: self.live(value) for name, value in names.items()})
+
+    def _namespaces(self, others: Iterable[object]) -> Iterator[dict[str, Any]]:
+        yield from map(vars, self.modules)
+        for value in (*others, *(each for m in self.modules for each in vars(m).values())):
+            if isinstance(value, partial):
+                yield value.keywords
+            elif self.is_of_game(type(value)) and type(getattr(value, "__dict__", None)) is dict:
+                yield vars(value)

@@ -1,0 +1,26 @@
+"""Telling whether the game's code now gives another value than it did."""
+
+import dataclasses
+from typing import Any
+
+from covey.ecs._core import Record, field_values
+from covey.ecs.checksum import _describe
+
+
+def fingerprint(value: object) -> bytes:
+    """Equal for equal contents. Functions and classes count by their names."""
+    return _describe(value, [])
+
+
+def parts_of(value: Any) -> dict[str, Any]:
+    """A record's fields, or another object's attributes."""
+    if isinstance(value, Record):
+        names = [each.name for each in value.__schema__.fields]  # type: ignore[attr-defined]
+        return dict(zip(names, field_values(value), strict=True))
+    if dataclasses.is_dataclass(value):
+        return {each.name: getattr(value, each.name, None) for each in dataclasses.fields(value)}
+    return dict(getattr(value, "__dict__", {}))
+
+
+def fingerprints_of(value: object) -> dict[str, bytes]:
+    return {name: fingerprint(part) for name, part in parts_of(value).items()}

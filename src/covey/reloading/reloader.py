@@ -1,0 +1,120 @@
+"""A reload, from start to end. It either happens whole, or leaves the old code running."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+from covey.app.app import App
+from covey.app.failures import isolate
+from covey.assets import AssetServer
+from covey.reloading import assets
+from covey.reloading.apps import AppChange
+from covey.reloading.classes import Classes
+from covey.reloading.declaration import Declaration
+from covey.reloading.edit import Edit
+from covey.reloading.functions import functions_of, link_globals, patch_functions
+from covey.reloading.refusal import needs_restart
+from covey.reloading.sources import Source, modules_in, read_all, run_again
+
+
+class Reloader:
+    """Make it as soon as the game is loaded. What is added later stays through reloads.
+
+    `find_app` gives the app that the files in `folder` have built, once they have run again.
+    """
+
+    def __init__(self, app: App, folder: Path, find_app: Callable[[], App]) -> None:
+        self._app, self._folder, self._find_app = app, folder.resolve(), find_app
+        self._sources = read_all(modules_in(self._folder))
+        self._module_count = len(sys.modules)
+        self._declared = {each: Declaration.of_app(each) for each in _with_sub_apps(app)}
+        for declared in self._declared.values():
+            Edit(self._sources).note_first_values(declared)
+        self._server = _server_of(app)
+        self._unnamed_assets = self._server._count if self._server else 0
+
+    def files(self) -> list[Path]:
+        """Those of the modules that the game has imported by now."""
+        if len(sys.modules) != self._module_count:
+            self._module_count = len(sys.modules)
+            self._sources |= read_all(
+                [m for m in modules_in(self._folder) if m not in self._sources]
+            )
+        return [Path(source.code.co_filename) for source in self._sources.values()]
+
+    def reload(self) -> list[str]:
+        """Call it between frames. It returns notes for the user, or raises with nothing changed."""
+        self.files()
+        edit = Edit(self._sources)
+        with ExitStack() as scratch_work:
+            try:
+                commit = self._prepare(edit, scratch_work)
+            except BaseException:
+                edit.undo.roll_back()
+                raise
+            commit()
+        if edit.failures:
+            isolate(edit.failures)
+        return edit.notes
+
+    def _prepare(self, edit: Edit, scratch_work: ExitStack) -> Callable[[], None]:
+        old = self._sources
+        new = [Source.read(m) for m, s in old.items() if Path(s.code.co_filename).exists()]
+        changes = [AppChange(app, declared, edit) for app, declared in self._declared.items()]
+        old_functions = functions_of(old.values())
+        namespaces = {module: dict(vars(module)) for module in old}
+        edit.undo.later(self._forget_new_modules)
+        if self._server is not None:
+            self._server.wait()  # A loader of the game's must not run while its module does.
+        classes = Classes(old, edit.undo)
+        with classes.keeping():
+            run_again(old, new, edit.undo)
+            scratch = self._find_app()
+        if scratch is self._app:
+            raise needs_restart(f"The app is made outside {self._folder}")
+        scratch_work.callback(scratch.close)
+        if (server := _server_of(scratch)) is not None:
+            scratch_work.callback(server._close)
+            assets.check_numbering(self._unnamed_assets, server)
+        added = read_all([m for m in modules_in(self._folder) if m not in old])
+        edit.modules += added
+        edit.replaced, edit.made_differently = classes.replaced, classes.made_differently
+        known = set(map(id, old_functions))
+        functions = [f for f in functions_of([*new, *added.values()]) if id(f) not in known]
+        patch_functions(old_functions, functions, [(old[s.module], s) for s in new], edit.undo)
+        for module, before in namespaces.items():
+            link_globals(before, vars(module))
+        for change, twin in zip(changes, _with_sub_apps(scratch), strict=False):
+            change.prepare(twin)
+
+        def commit() -> None:
+            self._sources = old | {source.module: source for source in new} | added
+            self._declared = {change.app: change.declared for change in changes}
+            if self._server is not None and server is not None:
+                assets.take_assets(self._server, server)
+            for change in changes:
+                change.commit_data()
+            entries = [entry for change in changes for entry in change.systems.entries]
+            edit.redirect(functions, [each for e in entries for each in (e.added, e.instance)])
+            for change in changes:
+                edit.failures += change.commit_systems()
+
+        return commit
+
+    def _forget_new_modules(self) -> None:
+        """They hold classes of the code that has failed."""
+        for module in modules_in(self._folder):
+            if module not in self._sources:
+                sys.modules.pop(module.__name__, None)
+
+
+def _with_sub_apps(app: App) -> Iterator[App]:
+    yield app
+    for _, (each, _) in sorted(app._sub_apps.items()):
+        yield from _with_sub_apps(each)
+
+
+def _server_of(app: App) -> AssetServer | None:
+    server: AssetServer | None = app.world._slot_for(AssetServer).value
+    return server

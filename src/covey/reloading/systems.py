@@ -1,0 +1,208 @@
+"""Putting the systems that the code adds now in the place of those that it added before."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from covey.app.failures import Failure, failures_of
+from covey.app.lifetimes import hooks_of
+from covey.app.schedules import Schedules
+from covey.ecs.system import SystemFunction
+from covey.ecs.world import World
+from covey.reloading.declaration import Declaration, Sets
+from covey.reloading.edit import Edit
+from covey.reloading.functions import link_versions
+from covey.scene.builder import SceneStartup
+from covey.schedule.additions import Additions
+from covey.schedule.class_systems import Instances, System
+from covey.schedule.entry import Entry, Source, key_of
+from covey.schedule.labels import ScheduleLabel, Startup
+from covey.schedule.retirement import retire_arguments
+from covey.schedule.schedule import ScheduledSystems
+from covey.schedule.succession import hand_down, hand_down_conditions, paired_entries, runners_of
+
+
+@dataclass
+class _Label:
+    """One schedule as it will be, and the entries that new ones succeed."""
+
+    schedule: ScheduledSystems
+    pairs: list[tuple[Entry, Entry]] = field(default_factory=list)
+
+
+class SystemsChange:
+    """Making it plans and compiles all, and changes nothing. `commit` puts it in place."""
+
+    def __init__(
+        self,
+        live: Schedules,
+        scratch: Schedules,
+        groups: list[tuple[Declaration, Declaration]],
+        edit: Edit,
+    ) -> None:
+        """The first group is the app's, as it was and is. That of the scene may follow."""
+        self._live, self._edit = live, edit
+        self._edits: list[Callable[[], None]] = []
+        labels = [*live.by_label, *(label for _, new in groups for label in new.systems)]
+        self._labels = {label: _Label(ScheduledSystems(label, live._world)) for label in labels}
+        self._substitute(*groups[0])
+        self._renew_others({entry for old, _ in groups for entry in old.entries})
+        for old, new in groups[1:]:
+            self._substitute(old, new)
+        for label, each in self._labels.items():
+            sets = (group.sets.get(label, {}) for group in groups[0])
+            each.schedule.sets = _merged(self._was(label).sets, *sets)
+            each.schedule.settings = scratch.by_label.get(label, self._was(label)).settings
+            edit.undo.later(partial(self._plan_again, label))
+            each.schedule.plan()
+        self._try_out(scratch._world)
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for each in self._labels.values() for entry in each.schedule.entries]
+
+    def commit(self) -> list[Failure]:
+        live, final = self._live, self.entries
+        carried = hand_down(pair for each in self._labels.values() for pair in each.pairs)
+        for label, each in self._labels.items():
+            old, new = self._was(label).sets, each.schedule.sets
+            for name in old.keys() & new.keys():
+                fresh = [c for s in new[name] if s not in old[name] for c in s.conditions]
+                hand_down_conditions([c for s in old[name] for c in s.conditions], fresh, carried)
+        for step in self._edits:
+            step()
+        instances = [entry.instance for entry in final if entry.instance is not None]
+        for instance in filter(self._is_of_game, live._world._extension(Instances).found):
+            live.lifetimes.rebind(instance)
+        present = {entry for schedule in live.by_label.values() for entry in schedule.entries}
+        failures = live.remove(present - set(final), carried | set(runners_of(final)), instances)
+        for label, each in self._labels.items():
+            schedule = live.to_change(label, "reload")
+            schedule.entries, schedule.chains = [], []
+            schedule.add(Additions(each.schedule.entries, each.schedule.chains))
+            schedule.sets, schedule.settings = each.schedule.sets, each.schedule.settings
+        errors: list[Exception] = []
+        try:
+            live.refresh()
+        except Exception as error:  # A new class system's `start` has failed.
+            errors.append(error)
+        in_use = {each for runner in runners_of(final) for each in runner.arguments}
+        earlier = runners_of(was for each in self._labels.values() for was, _ in each.pairs)
+        unused = [each for runner in earlier if runner in carried for each in runner.arguments]
+        retire_arguments(live._world, [each for each in unused if each not in in_use], errors)
+        return failures + failures_of("The reload", errors)
+
+    def _was(self, label: ScheduleLabel) -> ScheduledSystems:
+        return self._live.by_label.get(label) or ScheduledSystems(label, self._live._world)
+
+    def _plan_again(self, label: ScheduleLabel) -> None:
+        """Planning has given the entries that stay the new sets' options."""
+        if label in self._live.by_label:
+            self._live.to_change(label, "reload")
+
+    def _substitute(self, old: Declaration, new: Declaration) -> None:
+        """The engine's own systems stay, since their twins work on the scratch app."""
+        staying: dict[Entry, Entry] = {}
+        targets = {}
+        for label, added in new.systems.items():
+            pairs = paired_entries(old.systems.get(label, Additions()).entries, added.entries)
+            for was, entry in pairs:
+                link_versions(was.added, entry.added)
+                if self._is_affected(was) or self._is_affected(entry):
+                    self._labels[label].pairs.append((was, entry))
+                    if entry.added is entry.instance is not None and self._goes_on(was, entry):
+                        targets[key_of(entry.added)] = was.added
+                        self._keep_instance(was, entry, old, new)
+                else:
+                    staying[entry], targets[key_of(entry.added)] = was, was.added
+            if label in (Startup, SceneStartup):
+                for entry in set(added.entries) - {entry for _, entry in pairs}:
+                    self._edit.notes.append(f"{entry.name} is in Startup, and so has not run.")
+        self._find_instances(old, [entry for entry in new.entries if entry not in staying])
+        sources = [each for sets in new.sets.values() for own in sets.values() for each in own]
+        for source in (*sources, *(each for entry in new.entries for each in entry.own)):
+            rules = source.options.rules
+            rules[:] = [(option, targets.get(key_of(each), each)) for option, each in rules]
+        for label, added in new.systems.items():
+            self._append(label, added, staying)
+
+    def _renew_others(self, declared: set[Entry]) -> None:
+        """Those that were added while the game ran. Their functions have the new code."""
+        for label, schedule in self._live.by_label.items():
+            entries = [entry for entry in schedule.entries if entry not in declared]
+            chains = [link for link in schedule.chains if link[0][0] not in declared]
+            sources = {each: Source(each.options) for entry in entries for each in entry.own}
+            renewed = {}
+            for was in filter(self._is_affected, entries):
+                is_one_off = was.system is not None and was.system.role == "one-off"
+                entry = Entry(was.added, [sources[each] for each in was.own], is_one_off)
+                renewed[was], entry.instance = entry, was.instance
+                self._labels[label].pairs.append((was, entry))
+                if any(map(self._edit.uses_replaced, _systems_of(entry))):
+                    self._edit.notes.append(f"{entry.name} has a former class until you restart.")
+            self._append(label, Additions(entries, chains), renewed)
+
+    def _append(self, label: ScheduleLabel, added: Additions, swaps: dict[Entry, Entry]) -> None:
+        def swapped(entries: list[Entry]) -> list[Entry]:
+            return [swaps.get(entry, entry) for entry in entries]
+
+        added.entries = swapped(added.entries)
+        added.chains = [(swapped(earlier), swapped(later)) for earlier, later in added.chains]
+        self._labels[label].schedule.entries += added.entries
+        self._labels[label].schedule.chains += added.chains
+
+    def _is_affected(self, entry: Entry) -> bool:
+        edit = self._edit
+        if entry.cls is not None and edit.is_of_game(entry.cls):
+            return True
+        return any(edit.is_of_game(each) or edit.uses_replaced(each) for each in _systems_of(entry))
+
+    def _is_of_game(self, instance: System) -> bool:
+        return self._edit.is_of_game(type(instance))
+
+    def _goes_on(self, was: Entry, entry: Entry) -> bool:
+        is_same = was.cls is entry.cls and (was.added is was.cls) == (entry.added is entry.cls)
+        is_sound = was.instance is not None and not was.failed_to_start
+        return is_same and is_sound and was.cls not in self._edit.made_differently
+
+    def _keep_instance(self, was: Entry, entry: Entry, old: Declaration, new: Declaration) -> None:
+        if entry in new.first_values:
+            first = old.first_values.get(was, {}), new.first_values[entry]
+            self._edits.append(partial(self._edit.take_edited, was.added, entry.added, *first))
+        self._edit.stands_for(entry.added, was.added)
+        entry.added = entry.instance = was.added
+
+    def _find_instances(self, old: Declaration, entries: list[Entry]) -> None:
+        made: dict[object, System | None] = {}
+        for entry in (each for each in entries if each.added is each.cls):
+            if entry.cls not in made:
+                earlier = (was.instance for was in old.entries if self._goes_on(was, entry))
+                made[entry.cls] = next(earlier, None) or self._live.lifetimes.make(entry)
+            entry.instance = made[entry.cls]
+
+    def _try_out(self, trial: World) -> None:
+        """Binding to the running world would disturb the systems that may have to go on."""
+        instances = {id(e.instance): e.instance for e in self.entries if e.instance is not None}
+        trial._extension(Instances).found = list(instances.values())
+        for cls in filter(self._live._world._is_tracked, list(self._live._world._stores)):
+            trial._track(self._edit.replaced.get(cls, cls))
+        owners: dict[Any, None] = {each: None for e in self.entries for each in (e, *e.conditions)}
+        systems = [each.system for each in owners if each.runner is None and each.system]
+        for instance in filter(self._is_of_game, instances.values()):
+            systems += hooks_of(instance).values()
+        for runner in [system.bind(trial) for system in systems]:
+            runner.make_ready()
+
+
+def _systems_of(entry: Entry) -> Iterator[SystemFunction]:
+    yield from filter(None, [entry.system, *(each.system for each in entry.own_conditions)])
+
+
+def _merged(live: Sets, old: Sets, new: Sets) -> Sets:
+    """What was configured while the game ran stays."""
+    merged = {name: sources[:] for name, sources in new.items()}
+    for name, sources in live.items():
+        if later := [each for each in sources if each not in old.get(name, ())]:
+            merged.setdefault(name, []).extend(later)
+    return merged

@@ -1,0 +1,39 @@
+"""The plugin for scenes as assets, and for switching between scenes."""
+
+import os
+
+from covey.app.app import App
+from covey.assets import AssetPlugin
+from covey.scene.instances import add_scene_assets
+from covey.scene.scenes import SceneFunction, Scenes
+from covey.scene.switching import Switcher
+
+
+class ScenePlugin:
+    """Loads scene files as assets, and adds the resource `Scenes`.
+
+    List the functions that set up the game's scenes. The game begins in the first that is listed,
+    which may also be the path of a file.
+    """
+
+    def __init__(self, *scenes: SceneFunction | str | os.PathLike[str]) -> None:
+        self._scenes = scenes
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ScenePlugin) and self._scenes == other._scenes
+
+    def __hash__(self) -> int:
+        return hash(self._scenes)
+
+    def build(self, app: App) -> None:
+        app._check_only(self)
+        switcher = Switcher(app, self._scenes)
+        scenes = Scenes(_names=tuple(switcher.functions))
+        for scene in reversed(self._scenes):
+            scenes.switch(scene)
+        app._require(AssetPlugin)
+        add_scene_assets(app)
+        app.insert_resource(scenes)
+        app.world._extensions[Switcher] = switcher
+        app.world._rewindables.append(switcher)
+        app._frame.before_states.append(switcher.begin_frame)
