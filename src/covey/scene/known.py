@@ -50,6 +50,11 @@ def is_storable_class(cls: object) -> bool:
     )
 
 
+def is_superseded(cls: type) -> bool:
+    """Whether reloading the code has put another class in its place."""
+    return "__covey_superseded__" in vars(cls)
+
+
 class Known:
     """Of two classes with one name, it takes the one that the game is surer to mean."""
 
@@ -89,7 +94,7 @@ class Known:
         for cls in pending:
             if not (cls in _BASIC or is_storable_class(cls)) or hasattr(cls, "_stored_as"):
                 continue
-            if name_in_files(cls) not in self.by_name:
+            if name_in_files(cls) not in self.by_name and not is_superseded(cls):
                 self.by_name[name_in_files(cls)] = cls
                 if is_record_type(cls):
                     pending += cls.__schema__.options.requires
@@ -132,7 +137,7 @@ def _scripts_defined() -> list[type]:
     for cls in found:
         found += cls.__subclasses__()
     scripts = [cls for cls in reversed(found) if getattr(cls, "_is_script", False)]
-    return [cls for cls in scripts if "__covey_superseded__" not in vars(cls)]
+    return [cls for cls in scripts if not is_superseded(cls)]
 
 
 def _is_engine(module: object) -> bool:

@@ -72,7 +72,7 @@ class _Writer:
         self._world = world
         self._roster = roster
         self._classes: dict[Any, tuple[str, dict[str, Any]]] = {}
-        self._original = functools.cache(Original)
+        self._original = functools.cache(functools.partial(Original, world))
         self._lacking = functools.cache(self._lacking_beside)
         self._check_size()
         self._components = plain_world(world, roster.entities, roster.name_of)
