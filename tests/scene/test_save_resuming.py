@@ -266,4 +266,4 @@ def test_assets_the_window_and_devices_are_no_part_of_a_save(file):
         run(app, 1)
         assert image in world.resource(Assets[Image])
         assert (world.resource(Window).title, world.resource(Audio).master.muted) == ("Later", True)
-        assert world.resource(Keyboard).pressed(Key.A)
+        assert world.resource(Keyboard).held(Key.A)

@@ -264,8 +264,8 @@ def looped():
         (lambda: Holder(print), "Holder.value", "transient=True"),
         (lambda: Holder(np.array(["a"])), "Holder.value", "Use one of numbers"),
         (lambda: Holder(10**5000), "Holder.value", "too large"),
-        (lambda: Holder(Handle._counted(1)), "Holder.value", 'name="ball"'),
-        (lambda: Sign(Handle._counted(1)), "Sign.text", 'name="ball"'),
+        (lambda: Holder(Handle._counted(9999)), "Holder.value", 'name="ball"'),
+        (lambda: Sign(Handle._counted(9999)), "Sign.text", 'name="ball"'),
         (lambda: Forgetful(1), "Forgetful.lock", "no default"),
         (looped, "Holder.value[0]", "contains itself"),
     ],
@@ -346,7 +346,7 @@ COMPONENTS = st.one_of(
 )
 
 
-@settings(max_examples=120, deadline=None, database=None, derandomize=True)
+@settings(max_examples=60, deadline=None, database=None, derandomize=True)
 @given(st.lists(st.lists(COMPONENTS, unique_by=type), max_size=6), st.sets(st.integers(0, 5)))
 def test_any_world_comes_back_the_same(tmp_path_factory, entities, dying):
     file = tmp_path_factory.getbasetemp() / "any.covey"

@@ -199,7 +199,7 @@ def test_every_f32_is_read_back_exactly(file):
     ("component", "message"),
     [
         (Patrol([Waypoint(Vec2()), print]), r"In Patrol.route\[1\] of Entity\(2\) \('bad'\): A v"),
-        (Look(icon=Handle._counted(1)), r"In Look.icon of Entity\(2\) .*made in code"),
+        (Look(icon=Handle._counted(9999)), r"In Look.icon of Entity\(2\) .*made in code"),
     ],
 )
 def test_what_cannot_be_stored_is_named_and_the_old_file_stays(file, component, message):

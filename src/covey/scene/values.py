@@ -194,10 +194,10 @@ class Decoder(_Walker):
             if cls is not None and name_in_files(cls) == name:
                 return cls, hint
         heirs = [hint for _, hint in choices if isinstance(hint, type) and hint is not object]
-        for heir in heirs:
+        for heir in heirs:  # The newest first: `slots=True` and reloads leave stale twins.
             if name_in_files(heir) == name and shape_of(heir):
                 return heir, _hint_for(heir, choices)
-            heirs += type.__subclasses__(heir) if heir.__module__ != "builtins" else []
+            heirs += type.__subclasses__(heir)[::-1] if heir.__module__ != "builtins" else []
         cls = _BUILT_IN.get(name) or self._known.find(name)
         cls = cls or (np.random.Generator if name == "Generator" else None)
         if cls is None or shape_of(cls) is None:
