@@ -59,18 +59,20 @@ def spawn_prefab(
     world = target if isinstance(target, World) else target._world
     values = world._checked_values(components)
     if isinstance(target, World):
-        _fitted(world, prefab)  # If it fails, no id has been used up.
+        fitted = _fitted(world, prefab)  # If it fails, no id has been used up.
         root = Entity(world._reserve_batch(1)[0])
-        _spawn_prefab(world, prefab, root, values)
+        _spawn_prefab(world, fitted, root, values)
     else:
         root = target._log.reserve()
         target._queue((_spawn_prefab, (world, prefab, root, values), (root,)))
     return root
 
 
-def _spawn_prefab(world: World, prefab: SceneSource, root: Entity, values: tuple[Any, ...]) -> None:
+def _spawn_prefab(
+    world: World, prefab: SceneSource | Fitted, root: Entity, values: tuple[Any, ...]
+) -> None:
     try:
-        mould = _fitted(world, prefab).prefab
+        mould = (prefab if isinstance(prefab, Fitted) else _fitted(world, prefab)).prefab
         for each in values:
             if type(each) is ChildOf:
                 world._hooks._check_alive(each.parent)

@@ -35,7 +35,7 @@ class Original:
     def classes_of(self, row: int) -> dict[type, type]:
         """By each class as it is now, the one that the prefab was loaded with."""
         classes = self._components[self._entities[row] or 0]
-        return {self._heirs.get(cls, cls): cls for cls in classes}
+        return {self._heirs.get(cls) or cls: cls for cls in classes}
 
     def changes(self, row: int, now: Components, name_of_row: Callable[[int], Any]) -> Row:
         """Whole components that are new, None for those that are gone, and the changed fields."""
