@@ -5,7 +5,7 @@ from covey.ecs import mistakes
 
 
 class DefaultPlugins:
-    """Transforms, assets, input, the window, 2D drawing, text, buttons, sound, scenes, scripts.
+    """Transforms, assets, input, the window, 2D drawing, sound, scenes, scripts and tweens.
 
     To give one of them options, pass it: `DefaultPlugins(WindowPlugin(title="Pong"))`.
     """
@@ -24,12 +24,13 @@ class DefaultPlugins:
         from covey.sprite import SpritePlugin
         from covey.text import TextPlugin
         from covey.transform import TransformPlugin
+        from covey.tween import TweenPlugin
         from covey.ui import ButtonPlugin
         from covey.window import WindowPlugin
 
         basic = (TransformPlugin, AssetPlugin, InputPlugin, WindowPlugin, AudioPlugin)
         drawing = (RenderPlugin, SpritePlugin, TextPlugin, ButtonPlugin)
-        kinds = (*basic, *drawing, ScenePlugin, ScriptPlugin)
+        kinds = (*basic, *drawing, ScenePlugin, ScriptPlugin, TweenPlugin)
         for plugin in self._configured:
             if type(plugin) not in kinds:
                 example = "one of its own plugins, such as WindowPlugin(title=...)"

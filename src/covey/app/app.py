@@ -13,6 +13,7 @@ from covey.app import runners
 from covey.app.exit import AppExit, KeptExit
 from covey.app.failures import POLICIES, Failure
 from covey.app.frame import Frame, checked_mode
+from covey.app.missing_plugins import MissingPlugins
 from covey.app.profiler import Profiler
 from covey.app.schedules import Schedules
 from covey.app.workers import Workers, default_thread_count
@@ -77,6 +78,7 @@ class App:
         self._frame = Frame(self._world, self._schedules, float(fixed_hz))
         self._runner: runners.Runner = runners.real_time
         self._plugins: list[object] = []
+        self._missing_plugins = MissingPlugins(self._world, self._plugins)
         self._sub_apps: dict[str, tuple[App, Callable[[], object]]] = {}
         exits = self._world._queue_for(AppExit)
         self._exits: EventReader[AppExit] = EventReader(exits, Cursor(self._world, None))
@@ -293,6 +295,7 @@ class App:
                 self._frame.start()  # Compiling is no part of a frame.
                 start = clock()
             self._run_frame(delta, time)
+            self._missing_plugins.check()
         finally:
             self._is_updating = False
             if start:

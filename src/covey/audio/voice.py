@@ -8,8 +8,7 @@ from covey.audio.ranges import FADE, PAN, PITCH, VOLUME
 from covey.audio.sound import LONGEST_DECODED, Sound
 from covey.ecs.external import external
 from covey.ecs.handle import Handle
-
-_ALLOWANCE = 1e-9  # A voice that is over but for a rounding error ends now, and not a frame late.
+from covey.schedule.time import ALLOWANCE
 
 
 @external
@@ -155,10 +154,10 @@ class Voice:
         duration = self._sound.duration
         if self._looping:
             self._position %= duration
-        elif self._position >= duration - _ALLOWANCE:
+        elif self._position >= duration - ALLOWANCE:
             self._position = duration
             self._finish()
-        if self._until_stopped <= _ALLOWANCE:
+        if self._until_stopped <= ALLOWANCE:
             self._finish()
 
     def _is_stopping(self) -> bool:

@@ -7,7 +7,9 @@ from covey.ecs.records import Resource
 
 LONGEST_FRAME = 0.25
 # A step that is due but for a rounding error runs now, and not a frame late.
-_ALLOWANCE = 1e-6
+_STEP_ALLOWANCE = 1e-6
+# In seconds. Sixty frames of 1/60 must end what lasts one second, whichever way their sum rounds.
+ALLOWANCE = 1e-9
 
 
 class Time(Resource):
@@ -46,7 +48,7 @@ class Time(Resource):
         else:
             self._lost = 0.0
         steps = elapsed * rate
-        whole = math.floor(steps + _ALLOWANCE)
+        whole = math.floor(steps + _STEP_ALLOWANCE)
         due = whole - self._steps
         if not 0 <= due <= 1:
             # When `elapsed` was set, and jumped, the steps in the gap are neither made up nor owed.

@@ -3,9 +3,7 @@
 import math
 
 from covey.ecs.records import Nested
-
-# Sixty ticks of 1/60 must end a timer of one second, whichever way their sum rounds.
-_ALLOWANCE = 1e-9
+from covey.schedule.time import ALLOWANCE
 
 
 class Timer(Nested):
@@ -36,16 +34,16 @@ class Timer(Nested):
             raise ValueError(f"Timer.tick takes a finite time of 0 or more, not {delta}.")
         elapsed = self.elapsed + delta
         if not self.repeating:
-            finished = 1 if elapsed + _ALLOWANCE >= self.seconds and not self.done else 0
+            finished = 1 if elapsed + ALLOWANCE >= self.seconds and not self.done else 0
             self.done = self.done or finished == 1
             self.elapsed = self.seconds if self.done else elapsed
             return finished
         if delta == 0.0:
             finished = 0
-        elif self.seconds <= _ALLOWANCE:
+        elif self.seconds <= ALLOWANCE:
             finished, elapsed = 1, 0.0
         else:
-            finished = int((elapsed + _ALLOWANCE) / self.seconds)
+            finished = int((elapsed + ALLOWANCE) / self.seconds)
             if finished > 0:
                 elapsed = max(elapsed - finished * self.seconds, 0.0)
         self.elapsed = elapsed

@@ -6,16 +6,14 @@ from collections.abc import Callable
 
 from covey.ecs import mistakes
 from covey.schedule.coroutine_handle import game_time, next_run
-
-# Sixty frames of 1/60 must end a wait of one second, whichever way their sum rounds.
-_ALLOWANCE = 1e-9
+from covey.schedule.time import ALLOWANCE
 
 
 async def wait_seconds(seconds: float) -> None:
     """Go on in the first later run by which this much game time has passed."""
     if not 0.0 <= seconds <= math.inf:
         raise ValueError(f"wait_seconds takes 0 seconds or more, not {seconds}.")
-    end = game_time().elapsed + seconds - _ALLOWANCE
+    end = game_time().elapsed + seconds - ALLOWANCE
     await next_run()
     while game_time().elapsed < end:
         await next_run()

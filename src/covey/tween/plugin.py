@@ -1,0 +1,86 @@
+"""The system that plays each Tween."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from covey.app.app import App
+from covey.ecs import mistakes
+from covey.ecs.entity import Entity
+from covey.ecs.errors import MissingComponentError, raise_first
+from covey.ecs.world import World
+from covey.schedule.labels import LateUpdate
+from covey.schedule.time import ALLOWANCE, Time
+from covey.tween.component import Ending, Tween, TweenFinished
+from covey.tween.values import between, check_seconds, like, read, write
+
+
+@dataclass(frozen=True)
+class TweenPlugin:
+    """Plays each Tween, as LateUpdate begins."""
+
+    def build(self, app: App) -> None:
+        app.add_systems(LateUpdate, advance_tweens, order=-math.inf)
+
+
+def advance_tweens(world: World) -> None:
+    """A faulty Tween is paused and reported, and the others go on."""
+    store = world._stores.get(Tween)
+    if store is None or not any(len(part.table) for part in store.parts):
+        return
+    delta = world.resource(Time).delta
+    types = {cls.__name__: cls for cls in world._stores}
+    finished: list[tuple[Entity, Ending]] = []
+    errors: list[Exception] = []
+    for entity, tween in world.query(Entity, Tween):
+        if tween.done or tween.paused:
+            continue
+        try:
+            target = tween.target or entity
+            if not world.is_alive(target) or _advance(tween, world, target, types, delta):
+                tween.done = True
+                finished.append((entity, tween.ending))
+        except Exception as error:
+            tween.paused = True
+            error.add_note(f"So the Tween of {entity} has been paused.")
+            errors.append(error)
+    for entity, ending in finished:
+        world.send(TweenFinished(entity))
+        if ending is Ending.REMOVE and world.is_alive(entity):
+            world.remove(entity, Tween)
+        elif ending is Ending.DESPAWN and world.is_alive(entity):
+            world.despawn(entity)
+    raise_first(errors)
+
+
+def _advance(
+    tween: Tween, world: World, target: Entity, types: dict[str, Any], delta: float
+) -> bool:
+    """Returns whether it has come to its end."""
+    seconds, passes = tween.seconds, tween.passes
+    check_seconds("Tween.seconds", seconds)
+    check_seconds("Tween.delay", tween.delay)
+    if passes < 0 or (passes == 0 and seconds == 0):
+        raise ValueError("Tween.passes is 1 or more; or 0, for ever, if `seconds` is above 0.")
+    name, _, path = tween.field.partition(".")
+    if not path:
+        raise ValueError(f"Tween.field names its component too, as in 'Transform.x', not {name!r}.")
+    if name not in types:
+        raise MissingComponentError(
+            f"{target} has no component {name!r} to tween.{mistakes.closest(name, types)}"
+        )
+    owner = world.get(target, types[name])
+    current = read(owner, path)
+    end = like(current, tween.to, "Tween.to")
+    tween.elapsed += delta
+    if (elapsed := tween.elapsed - tween.delay) < 0:
+        return False
+    if tween.start is None:
+        tween.start = current
+    is_over = passes > 0 and elapsed >= passes * seconds - ALLOWANCE
+    number, fraction = (passes - 1.0, 1.0) if is_over else divmod(elapsed / seconds, 1.0)
+    if tween.ping_pong and number % 2:
+        fraction = 1.0 - fraction
+    start = like(current, tween.start, "Tween.start")
+    write(owner, path, between(start, end, tween.ease.at(fraction)))
+    return is_over
