@@ -32,8 +32,7 @@ _BASIC = (
     Quat,
     Color,
 )
-# A program that has not imported one of these has no use for its classes.
-_ENGINE = ("transform", "spatial", "scene", "render", "sprite", "text", "ui", "audio")
+_NOT_ENGINE = ("covey.cli", "covey.demos")
 
 
 def name_in_files(cls: Any) -> str:
@@ -76,8 +75,7 @@ class Known:
             self._add(scripts := _scripts_defined())
             modules = dict.fromkeys(sys.modules.get(cls.__module__) for cls in scripts)
             self._add(_classes_in([vars(each) for each in modules if each]))
-        engine = [sys.modules.get(f"covey.{name}") for name in _ENGINE]
-        self._add([*_BASIC, *_classes_in([vars(each) for each in engine if each])])
+        self._add([*_BASIC, *_classes_in(_namespaces_of_engine())])
 
     def find(self, name: str, role: str | None = None) -> Any:
         cls = self.by_name.get(name)
@@ -116,6 +114,14 @@ def _in_use(world: World) -> Iterator[type]:
     for system in world._systems():
         for claim in system.claims():
             yield from (claim.kind, *sorted(claim.present | claim.absent, key=name_in_files))
+
+
+def _namespaces_of_engine() -> list[dict[str, Any]]:
+    """A program that has not imported a package has no use for its classes."""
+    modules = sys.modules.copy()  # Another thread may be importing.
+    names = sorted(n for n in modules if n.startswith("covey.") and n.count(".") == 1)
+    found = [modules[name] for name in names if name not in _NOT_ENGINE]
+    return [vars(each) for each in found if hasattr(each, "__path__")]
 
 
 def _namespaces_of_systems(world: World) -> list[dict[str, Any]]:
