@@ -8,6 +8,7 @@ from covey.app.failures import Failure
 from covey.app.lifetimes import Lifetimes
 from covey.app.profiler import Profiler
 from covey.app.services import Services
+from covey.app.tracing import Tracer, run_traced
 from covey.ecs import mistakes
 from covey.ecs._core import Runner, Seats, clock
 from covey.ecs.errors import ScheduleError
@@ -39,6 +40,7 @@ class Schedules:
         self.is_stale = True
         """Something was added or switched since `refresh`."""
         self.mode = Mode.PLAY
+        self.tracers: list[Tracer] = []
         self._world = world
         self._coroutines = world._extension(AllCoroutines)
         self._unbuilt: set[ScheduleLabel] = set()
@@ -147,7 +149,10 @@ class Schedules:
         start = clock() if self.profiler._is_recording else 0
         schedule.is_running = True
         try:
-            reported = schedule.executor.run()
+            if self.tracers:
+                reported = run_traced(schedule, self.tracers)
+            else:
+                reported = schedule.executor.run()
         finally:
             schedule.is_running = False
             if start:

@@ -342,6 +342,11 @@ class Task:
     owner: Any
     segment: Segment
     is_gate: bool
+    gates: list[Task]
+    is_due: bool
+    has_run: bool
+    has_failed: bool
+    answer: bool
     def __new__(
         cls,
         owner: object,
@@ -361,4 +366,4 @@ class Segment:
 @final
 class Executor:
     def __new__(cls, world: Storage, stages: list[list[Segment]]) -> Self: ...
-    def run(self) -> list[tuple[Task, Exception]]: ...
+    def run(self, tracer: object = None) -> list[tuple[Task, Exception]]: ...

@@ -56,8 +56,8 @@ class Task:
     failures = cython.declare(cython.int, visibility="public")  # in a row
     owner = cython.declare(object, visibility="readonly")
     segment = cython.declare(object, visibility="readonly")
+    gates = cython.declare(list, visibility="readonly")  # its conditions
     job: Job
-    gates: list
     logs: list
     error: object
     interruption: object
@@ -102,6 +102,25 @@ class Task:
     @property
     def is_gate(self) -> bool:
         return self.job.is_gate
+
+    @property
+    def is_due(self) -> bool:
+        """For a tracer, just before its turn: whether it is going to run."""
+        has_body: cython.bint = self.job.enabled and self.job.call != NULL
+        return has_body and all([cast(Task, gate).job.answer for gate in self.gates])
+
+    @property
+    def has_run(self) -> bool:
+        """Whether it ran in its last turn, well or not."""
+        return self.job.outcome == RAN or self.job.outcome == FAILED
+
+    @property
+    def has_failed(self) -> bool:
+        return self.job.outcome == FAILED
+
+    @property
+    def answer(self) -> bool:
+        return self.job.answer
 
     @property
     def enabled(self) -> bool:
@@ -222,7 +241,7 @@ class Segment:
         return 0
 
     @cython.cfunc
-    def run(self, failures: list) -> cython.int:
+    def run(self, failures: list, tracer: object) -> cython.int:
         world: Storage = self.world
         graph: pointer[Graph] = address(self.graph)
         log: CommandLog
@@ -238,10 +257,12 @@ class Segment:
         graph.is_parallel = False
         graph.is_timed = graph.crew.is_profiling = self.seats.spans is not None
         open_loops: int64_t = world.open_loops
-        if self.is_shared:
+        if tracer is not None:
+            self.run_traced(tracer)
+        elif self.is_shared:
             self.run_shared()
         else:
-            self.run_in_order()
+            self.run_in_order(0, graph.count)
         if world.open_loops > open_loops:
             world.end_loops()
         if graph.crew.spans.size:
@@ -282,9 +303,33 @@ class Segment:
             with cython.nogil:
                 run_in_parallel(graph)
         else:
-            self.run_in_order()
+            self.run_in_order(0, graph.count)
         world.is_shared = self.seats.is_taken = False
         self.is_small = has_workers and now() - start < WORTH_WAKING + 200 * graph.count
+        return 0
+
+    @cython.cfunc
+    def run_traced(self, tracer: object) -> cython.int:
+        """One task at a time. Between two, the world is idle, and the tracer may even change it."""
+        world: Storage = self.world
+        task: Task
+        for task in self.tasks:
+            if task.runner is None:
+                continue
+            tracer.before(task)
+            if self.is_shared:
+                while self.prepared_for != world.setup:
+                    self.prepare()
+                self.graph.first_tick = cast(int64_t, world.take_ticks(1)) - task.job.position
+            open_loops: int64_t = world.open_loops
+            world.is_shared = self.seats.is_taken = self.is_shared
+            self.run_in_order(task.job.position, task.job.position + 1)
+            world.is_shared = self.seats.is_taken = False
+            if world.open_loops > open_loops:
+                world.end_loops()
+            if self.graph.interrupted:
+                break
+            tracer.after(task)
         return 0
 
     @cython.cfunc
@@ -302,10 +347,8 @@ class Segment:
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def run_in_order(self) -> cython.void:
+    def run_in_order(self, position: int32_t, count: int32_t) -> cython.void:
         jobs: pointer[pointer[Job]] = self.graph.jobs
-        count: int32_t = self.graph.count
-        position: int32_t = 0
         while position < count:
             if jobs[position].kernel != NULL:
                 with cython.nogil:
@@ -338,8 +381,11 @@ class Executor:
         ]
         self.failing = [task for own in tasks for task in own if task.failures]
 
-    def run(self) -> list:
-        """Run everything once. Returns `(task, exception)` for each failure."""
+    def run(self, tracer: object = None) -> list:
+        """Run everything once. Returns `(task, exception)` for each failure.
+
+        A tracer is what app/tracing.py describes.
+        """
         failures: list = []
         task: Task
         segments: list
@@ -347,9 +393,9 @@ class Executor:
         for segments, commanders in self.stages:
             try:
                 for segment in segments:
-                    cast(Segment, segment).run(failures)
+                    cast(Segment, segment).run(failures, tracer)
                 for task in commanders:
-                    self.apply_commands(task, failures)
+                    self.apply_commands(task, failures, tracer)
             except BaseException:
                 for task in commanders:
                     task.flush(None)
@@ -359,7 +405,7 @@ class Executor:
         return failures
 
     @cython.cfunc
-    def apply_commands(self, task: Task, failures: list) -> cython.int:
+    def apply_commands(self, task: Task, failures: list, tracer: object) -> cython.int:
         log: CommandLog
         for log in task.logs:
             if not log.is_empty():
@@ -367,6 +413,8 @@ class Executor:
                 self.world.end_loops()
                 log.flush(errors)
                 failures.extend([(task, error) for error in errors])
+                if tracer is not None:
+                    tracer.after_commands(task)
         return 0
 
     @cython.cfunc
