@@ -1,0 +1,86 @@
+"""The components that move. The native core finds their columns by the fields' names."""
+
+import enum
+import math
+from typing import ClassVar
+
+from covey.ecs.entity import Entity
+from covey.ecs.fields import f32, field
+from covey.ecs.records import Component
+from covey.math import Vec2
+from covey.transform import Transform
+
+_GRAVITY_SCALE = "How much of the world's gravity acts on it."
+
+
+class BodyKind(enum.Enum):
+    """What moves a RigidBody."""
+
+    DYNAMIC = 0
+    """Gravity, forces, contacts and joints."""
+    KINEMATIC = 1
+    """Only its velocity. It pushes dynamic bodies, and nothing stops it."""
+    STATIC = 2
+    """Nothing."""
+
+
+class RigidBody(Component, requires=(Transform,), category="Physics"):
+    """Makes physics move the entity, with its colliders and those below it.
+
+    Vectors are in the world's axes, and angles go anticlockwise, in radians.
+    """
+
+    _plugin: ClassVar[str] = "PhysicsPlugin"
+
+    kind: BodyKind = field(default=BodyKind.DYNAMIC, tooltip="What moves it.")
+    velocity: Vec2 = field(default=Vec2(), tooltip="Of its centre of mass, in units a second.")
+    angular_velocity: f32 = field(default=0.0, tooltip="In radians a second.")
+    mass: f32 = field(default=1.0, range=(0.001, 1000), tooltip="Spread evenly over its shapes.")
+    gravity_scale: f32 = field(default=1.0, range=(-10, 10), tooltip=_GRAVITY_SCALE)
+    damping: f32 = field(default=0.0, range=(0, 20), tooltip="How fast it loses velocity.")
+    angular_damping: f32 = field(default=0.0, range=(0, 20), tooltip="How fast it loses spin.")
+    fixed_rotation: bool = field(default=False, tooltip="Nothing turns it.")
+    force: Vec2 = field(default=Vec2(), tooltip="Acts during the next step, which clears it.")
+    torque: f32 = field(default=0.0, tooltip="Acts during the next step, which clears it.")
+
+    def apply_impulse(self, impulse: Vec2) -> None:
+        """Kick it at its centre of mass."""
+        self.velocity += impulse / self.mass
+
+    def apply_force(self, force: Vec2, offset: Vec2 = Vec2()) -> None:
+        """Push it during the next step, at `offset` from its centre of mass."""
+        self.force += force
+        self.torque += offset.cross(force)
+
+
+class CharacterController(Component, requires=(Transform,), category="Physics"):
+    """Moves the entity's collider by `velocity`, and slides it along what it meets. Up is +y.
+
+    Each step adds gravity to `velocity`, takes out what was blocked, and fills in the fields from
+    `on_ground` on.
+    """
+
+    _plugin: ClassVar[str] = "PhysicsPlugin"
+
+    velocity: Vec2 = field(default=Vec2(), tooltip="Relative to the ground that carries it.")
+    gravity_scale: f32 = field(default=1.0, range=(0, 10), tooltip=_GRAVITY_SCALE)
+    max_slope: f32 = field(
+        default=math.radians(50), range=(0, 1.5), tooltip="The steepest ground, in radians."
+    )
+    step_height: f32 = field(default=4.0, range=(0, 64), tooltip="It walks up and down this much.")
+    push_force: f32 = field(default=3000.0, range=(0, 1e5), tooltip="Against dynamic bodies.")
+    drop_through: bool = field(default=False, tooltip="Leave a one-way platform. A step clears it.")
+
+    on_ground: bool = field(default=False, tooltip="It stands on something.")
+    on_wall: bool = field(default=False, tooltip="A wall stopped it in the last step.")
+    on_ceiling: bool = field(default=False, tooltip="A ceiling stopped it in the last step.")
+    ground: Entity | None = field(default=None, tooltip="The collider that it stands on.")
+    ground_normal: Vec2 = field(default=Vec2(), tooltip="Points out of the ground.")
+    ground_velocity: Vec2 = field(default=Vec2(), tooltip="How fast the ground carried it.")
+    wall_normal: Vec2 = field(default=Vec2(), tooltip="Points out of the wall.")
+    air_time: f32 = field(default=0.0, tooltip="Seconds since it last stood on something.")
+
+    # The point that it stands on, in the ground's space and where that was in the world.
+    _foothold: Vec2 = Vec2()
+    _foothold_in_world: Vec2 = Vec2()
+    _drop_left: f32 = 0.0  # How far it has yet to fall before one-way platforms hold it again.
