@@ -346,3 +346,13 @@ def test_a_new_script_starts_wherever_its_row_has_moved(app, frames, seen, Telle
     app.world.despawn(first)
     frames(app)
     assert seen[6:] == ["stop 0", "start 3", "update 1", "update 2", "update 3"]
+
+
+def test_a_script_without_the_plugin_is_reported(caplog):
+    class Idle(Script): ...
+
+    with App() as app:
+        app.world.spawn(Idle())
+        app.update(0.25)
+    assert "Idle does nothing" in caplog.text
+    assert "add_plugins(ScriptPlugin())" in caplog.text

@@ -16,6 +16,7 @@ from covey.scene.scenes import Scenes, is_file
 from covey.scene.switching import Switcher
 from covey.schedule.succession import paired_entries
 from covey.schedule.time import Time
+from covey.scripting.world_scripts import WorldScripts
 
 
 class AppChange:
@@ -42,6 +43,8 @@ class AppChange:
         edit.stands_for(scratch, app)
         edit.stands_for(scratch.world, app.world)
         scratch._frame._check_states()
+        if (scripts := app.world._extensions.get(WorldScripts)) is not None:
+            scripts.check_hooks(edit.replaced)
         self._data = DataChange(app, groups, edit)
         self.systems = SystemsChange(app._schedules, scratch._schedules, groups, edit)
         self._observers = ObserversChange(app.world, scratch.world, groups, edit)
@@ -55,7 +58,9 @@ class AppChange:
             self._switcher.functions = self._scratch.world._extensions[Switcher].functions
             self.app.world.resource(Scenes)._names = tuple(self._switcher.functions)
         if (scene := self._scene) is not None:
+            leftovers = self._leftover_resources()
             vars(scene).update(vars(self._new_scene))
+            scene._resources += leftovers
             scene._handlers = [each._runner for each in scene._subscriptions]
 
     def commit_systems(self) -> list[Failure]:
@@ -63,6 +68,13 @@ class AppChange:
         for callback in self.app.world._after_reload:
             callback(self._edit.replaced)
         return failures
+
+    def _leftover_resources(self) -> list[object]:
+        """What the scene no longer declares has still come with it, and so goes with it."""
+        declared = {kind for each in self._new for kind in each.resources}
+        kinds = [self._edit.replaced.get(kind, kind) for kind in self._old[-1].resources]
+        values = [self.app.world._slot_for(kind).value for kind in kinds if kind not in declared]
+        return [value for value in values if value is not None]
 
     def _declare_scene(self) -> list[Declaration]:
         if self._switcher is None or self._scene is None:

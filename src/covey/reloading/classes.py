@@ -8,17 +8,21 @@ import builtins
 import enum
 import gc
 import inspect
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from types import FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType
 from typing import Any
 
 from covey.ecs import derived
 from covey.ecs._core import Field
 from covey.ecs.record_type import RecordType
+from covey.reloading.departures import Departures, named
 from covey.reloading.enums import members_differ, take_members
 from covey.reloading.fingerprints import fingerprint
+from covey.reloading.sources import is_module_in
 from covey.reloading.undo import Undo
 
 _SUPERSEDED = "__covey_superseded__"
@@ -26,21 +30,23 @@ _STAYS = ("__schema__", "_abc_impl")
 
 
 class Classes:
-    def __init__(self, modules: Iterable[ModuleType], undo: Undo) -> None:
+    def __init__(
+        self, old: Iterable[ModuleType], departures: Departures, folder: Path, undo: Undo
+    ) -> None:
         self.replaced: dict[type, type] = {}
         self.made_differently: set[type] = set()
         """Those whose `__init__` has changed."""
-        self._undo = undo
-        self._modules = {module.__name__: module for module in modules}
+        self._departures, self._folder, self._undo = departures, folder, undo
+        modules = {module.__name__ for module in old}
         self._old: dict[tuple[str, str], list[type]] = defaultdict(list)
         self._initialisers: dict[type, bytes] = {}
         gc.collect()
         for cls in _all_classes():
-            if vars(cls).get("__module__") in self._modules and _SUPERSEDED not in vars(cls):
+            if vars(cls).get("__module__") in modules and _SUPERSEDED not in vars(cls):
                 self._old[cls.__module__, cls.__qualname__].append(cls)
                 self._initialisers[cls] = _initialiser_of(cls)
         for (module, name), found in self._old.items():
-            if (current := self._named(module, name)) in found:
+            if (current := named(module, name)) in found:
                 found[:] = [current]
 
     @contextmanager
@@ -50,11 +56,11 @@ class Classes:
 
         def build_or_keep(*arguments: Any, **line: Any) -> Any:
             made = build(*arguments, **line)
-            if not isinstance(made, type) or made.__module__ not in self._modules:
+            module = sys.modules.get(made.__module__) if isinstance(made, type) else None
+            if not is_module_in(module, self._folder):
                 return made
             self._undo.later(lambda: type.__setattr__(made, _SUPERSEDED, True))
-            earlier = self._old.get((made.__module__, made.__qualname__))
-            return self._kept(earlier.pop(0), made) if earlier else made
+            return self._successor(made)
 
         builtins.__build_class__ = build_or_keep
         try:
@@ -62,14 +68,27 @@ class Classes:
         finally:
             builtins.__build_class__ = build
         for old, new in self.replaced.items():  # A decorator may have made yet another class.
-            if isinstance(named := self._named(new.__module__, new.__qualname__), type):
-                self.replaced[old] = named
+            if isinstance(final := named(new.__module__, new.__qualname__), type):
+                self.replaced[old] = final
         self.made_differently = {
             cls
             for cls, before in self._initialisers.items()
             if _initialiser_of(self.replaced.get(cls, cls)) != before
         }
         self._move_instances()
+
+    def _successor(self, twin: type) -> type:
+        namesakes = self._old.get((twin.__module__, twin.__qualname__))
+        namesake = namesakes.pop(0) if namesakes else None
+        moved = self._departures.claim(twin, is_new=namesake is None)
+        if moved is None:
+            return twin if namesake is None else self._kept(namesake, twin)
+        successor = self._kept(moved, twin)
+        if namesake is not None and successor is twin:
+            self._replace(namesake, twin)
+        elif namesake is not None:
+            self._undo.set_on_class(namesake, _SUPERSEDED, True)
+        return successor
 
     def _kept(self, old: type, twin: type) -> type:
         if _layout_of(old) != _layout_of(twin):
@@ -106,12 +125,6 @@ class Classes:
                 with suppress(TypeError):
                     self._undo.set(each, "__class__", self.replaced[type(each)])
 
-    def _named(self, module: str, qualified_name: str) -> Any:
-        found: Any = self._modules.get(module)
-        for name in qualified_name.split("."):
-            found = getattr(found, name, None)
-        return found
-
 
 def _all_classes() -> list[type]:
     found: list[type] = [object]
@@ -129,7 +142,8 @@ def _moves(name: str, value: object) -> bool:
 
 
 def _layout_of(cls: Any) -> list[Any]:
-    layout = [type(cls), cls.__bases__, vars(cls).get("__slots__"), vars(cls).get("_fields")]
+    layout = [type(cls), cls.__qualname__, cls.__bases__]
+    layout += [vars(cls).get("__slots__"), vars(cls).get("_fields")]
     if isinstance(cls, RecordType):
         schema = vars(cls)["__schema__"]
         layout += [schema.options, hasattr(cls, "__post_init__"), "__init__" in vars(cls)]

@@ -11,6 +11,7 @@ from covey.app.failures import Failure
 from covey.ecs._core import Record, assign
 from covey.ecs.external import is_external
 from covey.ecs.system import SystemFunction
+from covey.input import Actions
 from covey.reloading.declaration import Declaration
 from covey.reloading.fingerprints import fingerprints_of, parts_of
 from covey.reloading.undo import Undo
@@ -63,6 +64,8 @@ class Edit:
                     object.__setattr__(live, name, self.live(value))
                 elif not name.startswith("_"):
                     assign(live, name, value)
+                elif isinstance(live, Actions) and name == "_bindings":
+                    live.load_bindings(fresh.save_bindings())
 
     def stands_for(self, scratch: object, live: object) -> None:
         if scratch is not live and not isinstance(scratch, enum.Enum | int | float | str | tuple):

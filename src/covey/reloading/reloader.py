@@ -12,10 +12,11 @@ from covey.reloading import assets
 from covey.reloading.apps import AppChange
 from covey.reloading.classes import Classes
 from covey.reloading.declaration import Declaration
+from covey.reloading.departures import Departures
 from covey.reloading.edit import Edit
 from covey.reloading.functions import functions_of, link_globals, patch_functions
 from covey.reloading.refusal import needs_restart
-from covey.reloading.sources import Source, modules_in, read_all, run_again
+from covey.reloading.sources import Source, modules_in, read_all, run_again, without_bytecode
 
 
 class Reloader:
@@ -31,6 +32,7 @@ class Reloader:
         self._declared = {each: Declaration.of_app(each) for each in _with_sub_apps(app)}
         for declared in self._declared.values():
             Edit(self._sources).note_first_values(declared)
+        self._departed: list[type] = []
         self._server = _server_of(app)
         self._unnamed_assets = self._server._count if self._server else 0
 
@@ -67,8 +69,9 @@ class Reloader:
         edit.undo.later(self._forget_new_modules)
         if self._server is not None:
             self._server.wait()  # A loader of the game's must not run while its module does.
-        classes = Classes(old, edit.undo)
-        with classes.keeping():
+        departures = Departures(old.values(), new, self._departed)
+        classes = Classes(old, departures, self._folder, edit.undo)
+        with classes.keeping(), without_bytecode():
             run_again(old, new, edit.undo)
             scratch = self._find_app()
         if scratch is self._app:
@@ -87,9 +90,11 @@ class Reloader:
             link_globals(before, vars(module))
         for change, twin in zip(changes, _with_sub_apps(scratch), strict=False):
             change.prepare(twin)
+            edit.notes += departures.notes(change.app.world)
 
         def commit() -> None:
             self._sources = old | {source.module: source for source in new} | added
+            self._departed = departures.unclaimed
             self._declared = {change.app: change.declared for change in changes}
             if self._server is not None and server is not None:
                 assets.take_assets(self._server, server)

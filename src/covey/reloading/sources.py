@@ -57,12 +57,13 @@ class Source:
 
 def modules_in(folder: Path) -> list[ModuleType]:
     """The imported ones, less what is installed there."""
-    files = ((m, vars(m).get("__file__")) for m in list(sys.modules.values()) if _is_module(m))
-    return list({m: None for m, file in files if isinstance(file, str) and _is_own(file, folder)})
+    return list({each: None for each in list(sys.modules.values()) if is_module_in(each, folder)})
 
 
-def _is_module(value: object) -> bool:
-    return type(value) is ModuleType and value.__name__ != "__main__"
+def is_module_in(value: object, folder: Path) -> bool:
+    if type(value) is not ModuleType or value.__name__ == "__main__":
+        return False
+    return isinstance(file := vars(value).get("__file__"), str) and _is_own(file, folder)
 
 
 def _is_own(file: str, folder: Path) -> bool:
@@ -112,6 +113,16 @@ def _after_each_import(action: Any) -> Iterator[None]:
         yield
     finally:
         builtins.__import__ = plain
+
+
+@contextmanager
+def without_bytecode() -> Iterator[None]:
+    """Python would trust it over a file that is mended within the second, at the same size."""
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        yield
+    finally:
+        sys.dont_write_bytecode = before
 
 
 def read_all(modules: list[ModuleType]) -> dict[ModuleType, Source]:

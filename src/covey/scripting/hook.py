@@ -81,6 +81,11 @@ class Hook:
         self._cls = cls
         self._is_bound = False
 
+    def check(self, cls: type) -> None:
+        """Raise if this hook of that class has a parameter that cannot be supplied."""
+        if (function := hook_of(cls, self.name)) is not None:
+            _PassSystem(signature_of(cls, function), self.label, self._pass)
+
     def run(
         self, scripts: Callable[[], Iterator[Any]], through: Callable[[Call], Call] | None = None
     ) -> Outcome:

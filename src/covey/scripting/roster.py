@@ -143,6 +143,14 @@ class Roster:
         for entity in list(self._coroutines) if cls is not old else ():
             self._cancel_coroutines(entity)  # Their `self` is of the old class.
 
+    def disband(self) -> None:
+        """Its type is no script any more, or has been merged with another. No `stop` runs."""
+        if self._removals is not None:
+            self._removals.close()
+        for entity in sorted(self.ledger.started | self.ledger.unstarted):
+            self._cancel_coroutines(entity)
+            self.ledger.forget(entity)
+
     def _no_references(self) -> dict[str, References]:
         return {name: References(self._world, self.cls) for name in FRAME_HOOKS}
 

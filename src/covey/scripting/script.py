@@ -26,6 +26,7 @@ class Script(Component):
 
     _role: ClassVar[str] = "component"  # Saying it again makes this a base, and no component.
     _is_script: ClassVar[bool] = True
+    _plugin: ClassVar[str] = "ScriptPlugin"
 
     if not TYPE_CHECKING:  # They go by Component's, which lists what the class line takes.
 

@@ -78,6 +78,13 @@ class WorldScripts(Rewindable):
                     outcome = roster.end(entity)
                     roster.settle(roster.hooks["stop"], outcome, [entity], self.world.epoch)
 
+    def check_hooks(self, replaced: Mapping[type, type]) -> None:
+        """A reload asks first, so that a faulty hook does not take the place of a sound one."""
+        for old, roster in self._rosters.items():
+            if is_script(cls := replaced.get(old, old)):
+                for hook in roster.hooks.values():
+                    hook.check(cls)
+
     def capture(self) -> _Captured:
         ledgers = {roster: roster.ledger.copy() for roster in self._rosters.values()}
         return ledgers, self._held_for_steps[:]
@@ -135,8 +142,12 @@ class WorldScripts(Rewindable):
     def _reload(self, replaced: Mapping[type, type]) -> None:
         self.successors.update(replaced)
         self._types_seen = 0
-        rosters = list(self._rosters.values())
-        self._rosters = {replaced.get(each.cls, each.cls): each for each in rosters}
+        rosters, self._rosters = self._rosters, {}
+        for old, roster in rosters.items():
+            if is_script(cls := replaced.get(old, old)) and cls not in self._rosters:
+                self._rosters[cls] = roster
+            else:
+                roster.disband()
         for cls, roster in list(self._rosters.items()):
             roster.reload(cls)
         self._rosters = _by_name(list(self._rosters.values()))
