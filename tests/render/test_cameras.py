@@ -334,6 +334,36 @@ def test_lag_halves_the_distance_at_any_frame_rate(canvas, frames):
     assert_close(tuple(canvas.world.get(follower, Transform).translation), (60, -30, 3), 1e-3)
 
 
+@pytest.mark.parametrize(
+    ("lens", "turn", "expected"),
+    [
+        (None, 0, (100, 0)),
+        (Camera2D(), 0, (68, 24)),  # The window is 64 x 48.
+        (Camera2D(zoom=2), 0, (84, 12)),
+        (Camera2D(), math.pi / 2, (76, 32)),
+        (Camera2D(scaling=Scaling.FIT, size=Vec2(32, 8)), 0, (84, 4)),
+        (Camera2D(zoom=0.5), 0, (50, 48)),  # It sees 128 across, where there are only 100.
+    ],
+)
+def test_bounds_hold_the_whole_view_from_the_first_frame(canvas, lens, turn, expected):
+    follow = Follow(canvas.spawn(x=500, y=-500), bounds_min=Vec2(), bounds_max=Vec2(100, math.inf))
+    follower = canvas.spawn(follow, lens or (), rotation=Quat.from_rotation_z(turn))
+    canvas.step()
+    place = canvas.world.get(follower, Transform)
+    assert_close((place.x, place.y), expected, 1e-3)
+
+
+def test_a_follower_slows_down_before_its_bounds_and_then_rests(canvas):
+    follower = canvas.spawn(Follow(canvas.spawn(x=500), lag=0.25, bounds_max=Vec2(80, 80)))
+    canvas.step(1, 0.25)
+    assert canvas.world.get(follower, Transform).x == 40
+    canvas.step(400)
+    moved = canvas.world.query(Transform, where=Changed[Transform])
+    list(moved)
+    canvas.step()
+    assert not list(moved)
+
+
 def test_a_dead_zone_and_a_target_that_is_lost(canvas):
     target = canvas.spawn(x=9, y=-30)
     place = canvas.world.get(canvas.spawn(Follow(target, dead_zone=Vec2(20, 10))), Transform)

@@ -1,7 +1,9 @@
 """A camera that keeps another entity in view."""
 
 import math
+from array import array
 
+from covey.assets import Assets
 from covey.ecs._core import Query
 from covey.ecs.entity import Entity
 from covey.ecs.fields import f32, field
@@ -9,8 +11,15 @@ from covey.ecs.parameters import Res
 from covey.ecs.query_spec import Mut
 from covey.ecs.records import ChildOf, Component
 from covey.math import Vec2, Vec3
+from covey.render import projection
+from covey.render.camera import Camera, Camera2D
+from covey.render.image import Image
+from covey.render.views import pixels_of, scale_of
 from covey.schedule.time import Time
-from covey.transform import Interpolated, Transform
+from covey.transform import GlobalTransform, Interpolated, Transform
+from covey.window import Window
+
+_UNTURNED = GlobalTransform()
 
 
 class Follow(Component, requires=(Transform,), category="Rendering"):
@@ -22,26 +31,73 @@ class Follow(Component, requires=(Transform,), category="Rendering"):
     dead_zone: Vec2 = field(
         default=Vec2(), tooltip="The size of a box in which the target moves freely."
     )
+    bounds_min: Vec2 = field(
+        default=Vec2(-math.inf, -math.inf), tooltip="The lower left of what it may show."
+    )
+    bounds_max: Vec2 = field(
+        default=Vec2(math.inf, math.inf), tooltip="The upper right of what it may show."
+    )
 
 
 Poses = Query[tuple[Transform | None, Interpolated | None, ChildOf | None]]
 
 
 def follow_targets(
-    time: Res[Time], followers: Query[tuple[Mut[Transform], Follow]], poses: Poses
+    time: Res[Time],
+    window: Res[Window],
+    images: Res[Assets[Image]],
+    followers: Query[tuple[Mut[Transform], Follow, Camera | None, Camera2D | None]],
+    poses: Poses,
 ) -> None:
     """It runs just before transforms are propagated, so a follower is never a frame behind."""
-    for transform, follow in followers:
+    for transform, follow, camera, lens in followers:
         if follow.target is None or follow.target not in poses:
             continue
         goal, offset, zone = _position_of(follow.target, poses), follow.offset, follow.dead_zone
         share = 1.0 - 0.5 ** (time.delta / follow.lag) if follow.lag > 0 else 1.0
-        across = _beyond(goal.x + offset.x - transform.x, zone.x / 2) * share
-        along = _beyond(goal.y + offset.y - transform.y, zone.y / 2) * share
+        here, low, high = transform.translation, follow.bounds_min, follow.bounds_max
+        across = _beyond(goal.x + offset.x - here.x, zone.x / 2)
+        along = _beyond(goal.y + offset.y - here.y, zone.y / 2)
         # One NaN from the target would otherwise stay in the follower for ever.
-        if (across or along) and math.isfinite(across + along):
-            transform.x += across
-            transform.y += along
+        if not math.isfinite((across + along) * share):
+            continue
+        reach = Vec2()
+        if camera is not None and lens is not None and any(map(math.isfinite, (*low, *high))):
+            reach = _half_view(camera, lens, transform, window, images)
+        x = _approach(here.x, across, share, low.x + reach.x, high.x - reach.x)
+        y = _approach(here.y, along, share, low.y + reach.y, high.y - reach.y)
+        x, y = array("f", (x, y))  # A move that is lost in rounding must not count as a change.
+        if (x != here.x or y != here.y) and math.isfinite(x + y):
+            transform.x, transform.y = x, y
+
+
+def _approach(start: float, distance: float, share: float, low: float, high: float) -> float:
+    """The goal is bounded too, so that it slows down before an edge."""
+    if low > high:
+        return (low + high) / 2
+    goal = min(max(start + distance, low), high)
+    return min(max(start + (goal - start) * share, low), high)
+
+
+def _half_view(
+    camera: Camera, lens: Camera2D, transform: Transform, window: Window, images: Assets[Image]
+) -> Vec2:
+    """How far it sees each way. Camera2D knows that only for the last frame, and not in a save."""
+    size, scale = pixels_of(window), scale_of(window)
+    if camera.target is not None:
+        if camera.target not in images or (image := images.get(camera.target)) is None:
+            return Vec2()
+        size, scale = (image.width, image.height), 1.0
+    try:
+        found = projection.of_camera(camera, lens, _UNTURNED, size, scale)
+    except ValueError:  # update_cameras says why.
+        return Vec2()
+    if found is None:
+        return Vec2()
+    width, height = found.viewport[2] * found.right[0], found.viewport[3] * found.up[1]
+    side = transform.rotation * Vec3(width / 2 * transform.scale.x, 0, 0)
+    top = transform.rotation * Vec3(0, height / 2 * transform.scale.y, 0)
+    return Vec2(abs(side.x) + abs(top.x), abs(side.y) + abs(top.y))
 
 
 def _beyond(distance: float, allowed: float) -> float:
