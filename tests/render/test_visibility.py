@@ -5,7 +5,14 @@ import random
 import pytest
 
 from covey import App, Changed, ChildOf, Entity, Last, Query, Vec2
-from covey.render import InheritedVisibility, Parallax, RenderPlugin, ScreenAnchor, Visibility
+from covey.render import (
+    InheritedVisibility,
+    Parallax,
+    RenderPlugin,
+    ScreenAnchor,
+    Unlit,
+    Visibility,
+)
 from covey.render.visibility import SCREEN_LAYER
 from covey.sprite import Circle
 from covey.transform import Transform
@@ -33,9 +40,12 @@ def recomputed(world, entity):
             speed *= own.factor
         if own := world.try_get(each, ScreenAnchor):
             anchor = own.point
+    is_unlit = any(
+        world.has(each, Unlit) and world.has(each, InheritedVisibility) for each in chain
+    )
     if anchor is not None:
-        return visible, SCREEN_LAYER, anchor
-    return visible, layers, Vec2(1, 1) - speed
+        return visible, SCREEN_LAYER, anchor, is_unlit
+    return visible, layers, Vec2(1, 1) - speed, is_unlit
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -47,6 +57,7 @@ def test_random_edits(app, seed):
         ScreenAnchor: lambda: ScreenAnchor(Vec2(pick([-0.5, 0]), 0.5)),
         InheritedVisibility: lambda: InheritedVisibility(pick([True, False])),
         Transform: Transform,
+        Unlit: Unlit,
     }
     entities = []
     for _ in range(60):
@@ -71,7 +82,8 @@ def test_random_edits(app, seed):
                     entities = list(filter(world.is_alive, entities))
         app.update(0)
         for entity, kept in world.query(Entity, InheritedVisibility):
-            assert (kept.visible, kept._layers, kept._shift) == recomputed(world, entity)
+            found = kept.visible, kept._layers, kept._shift, kept._is_unlit
+            assert found == recomputed(world, entity)
 
 
 def test_a_chain_of_a_hundred_thousand(app):

@@ -17,7 +17,14 @@ from covey.render.schedules import (
     RenderWorld,
 )
 from covey.render.screenshots import screenshot
-from covey.render.visibility import Anchor, InheritedVisibility, Parallax, ScreenAnchor, Visibility
+from covey.render.visibility import (
+    Anchor,
+    InheritedVisibility,
+    Parallax,
+    ScreenAnchor,
+    Unlit,
+    Visibility,
+)
 
 __all__ = [
     "Anchor",
@@ -41,6 +48,7 @@ __all__ = [
     "RenderWorld",
     "Scaling",
     "ScreenAnchor",
+    "Unlit",
     "View",
     "Visibility",
     "propagate_visibility",

@@ -8,10 +8,10 @@ from covey.ecs.native import native, not_callable
 from covey.ecs.query_spec import Changed, Mut, Or
 from covey.ecs.records import ChildOf
 from covey.render._inheritance import link_kernel
-from covey.render.visibility import InheritedVisibility, Parallax, ScreenAnchor, Visibility
+from covey.render.visibility import InheritedVisibility, Parallax, ScreenAnchor, Unlit, Visibility
 
 Heirs: TypeAlias = tuple[
-    Mut[InheritedVisibility], Visibility | None, Parallax | None, ScreenAnchor | None
+    Mut[InheritedVisibility], Visibility | None, Parallax | None, ScreenAnchor | None, Unlit | None
 ]
 
 
@@ -20,13 +20,16 @@ Heirs: TypeAlias = tuple[
 def propagate_visibility(
     heirs: Query[Heirs],
     overwritten: Query[Heirs, Changed[InheritedVisibility]],
-    changed: Query[Heirs, Or[Changed[Visibility], Changed[Parallax], Changed[ScreenAnchor]]],
+    changed: Query[
+        Heirs, Or[Changed[Visibility], Changed[Parallax], Changed[ScreenAnchor], Changed[Unlit]]
+    ],
     attached: Query[Entity, Changed[ChildOf]],
     detached: Removed[ChildOf],
     without_inherited: Removed[InheritedVisibility],
     without_visibility: Removed[Visibility],
     without_parallax: Removed[Parallax],
     without_anchor: Removed[ScreenAnchor],
+    without_unlit: Removed[Unlit],
 ) -> None:
-    """Pass Visibility, Parallax and ScreenAnchor down from where they have changed."""
+    """Pass Visibility, Parallax, ScreenAnchor and Unlit down from where they have changed."""
     raise not_callable("propagate_visibility", "RenderPlugin")

@@ -32,6 +32,7 @@ class InheritedVisibility(Component, category="Rendering"):
     _layers: u32 = field(default=1, transient=True)  # or SCREEN_LAYER alone
     # A view moves the entity by this times its camera's position, or times the screen's size.
     _shift: Vec2 = field(default=Vec2(), transient=True)
+    _is_unlit: bool = field(default=False, transient=True)
 
 
 class Visibility(Component, requires=(InheritedVisibility,), category="Rendering"):
@@ -45,6 +46,10 @@ class Parallax(Component, requires=(InheritedVisibility,), category="Rendering")
     """Makes its entity and all below it scroll at this fraction of the usual speed."""
 
     factor: Vec2 = Vec2(0.5, 0.5)
+
+
+class Unlit(Component, requires=(InheritedVisibility,), category="Rendering"):
+    """Its entity and all below it keep their own colours, whatever the lighting."""
 
 
 class ScreenAnchor(Component, requires=(InheritedVisibility,), category="Rendering"):

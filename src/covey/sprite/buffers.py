@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 from covey.render.complaints import Complaints
 from covey.render.gpu import Gpu
 from covey.sprite._batch import Listing, Mirror
-from covey.sprite.pipelines import bind_group, view_layout
+from covey.sprite.pipelines import bind_group, no_light_map, view_layout
 from covey.sprite.quads import LOOK
 
 if TYPE_CHECKING:
     import wgpu
 
-VIEW_BYTES = 48
+VIEW_BYTES = 64
 MOST_STORAGE = 128 << 20  # The most that every WebGPU device can bind.
 
 
@@ -60,13 +60,20 @@ class Layer:
         usage: Any = "UNIFORM|COPY_DST"
         self._view = gpu.device.create_buffer(size=VIEW_BYTES, usage=usage)
         self._view_bytes = b""
-        self._bound: tuple[wgpu.GPUBuffer, ...] = ()
+        self._bound: tuple[object, ...] = ()
 
-    def upload(self, view: bytes, placements: wgpu.GPUBuffer, looks: wgpu.GPUBuffer) -> None:
+    def upload(
+        self,
+        view: bytes,
+        placements: wgpu.GPUBuffer,
+        looks: wgpu.GPUBuffer,
+        light_map: wgpu.GPUTextureView | None,
+    ) -> None:
         if view != self._view_bytes:
             self._view_bytes = view
             self._gpu.queue.write_buffer(self._view, 0, view)
         self.instances = self._instances.update()
-        if (bound := (placements, looks, self._parts.update())) != self._bound:
+        bound = placements, looks, self._parts.update(), light_map or no_light_map()
+        if bound != self._bound:
             self.group = bind_group(view_layout(), self._view, *bound)
             self._bound = bound

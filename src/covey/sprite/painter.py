@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     import wgpu
 
 _PAGE_BITS, _MOST_PAGES = CONSTANTS["PAGE_BITS"], CONSTANTS["MOST_PAGES"]
+_FIRST_GUEST = 1 << 31 >> _PAGE_BITS  # beyond all materials, and clear of IS_SEEN
 
 
 class Painter:
@@ -42,12 +44,25 @@ class Painter:
         self.time = 0.0
         self.textures_revision = textures.revision
         self.stages: dict[View, Stage] = {}
+        self.light_maps: dict[View, wgpu.GPUTextureView] = {}
+        """Each covers its view's viewport, and multiplies the entities that are drawn there."""
+        self._guests: dict[int, Callable[[View, wgpu.GPURenderPassEncoder, int], None]] = {}
         self._gpu = gpu
         self._placements = Copy(gpu, self.complaints, self.batch.placements)
         self._looks = Copy(gpu, self.complaints, self.batch.looks)
         self._shared: tuple[wgpu.GPUBuffer, ...] = ()
         self._uploaded_at = -1
         self._views: list[View] = []
+
+    def add_guest(self, draw: Callable[[View, wgpu.GPURenderPassEncoder, int], None]) -> int:
+        """Returns a style, to which a page may be added, for parts that only hold a place.
+
+        `draw` is called in place of each run of them, with the run's first instance. Group 0 is
+        bound for it, and it may bind all else.
+        """
+        number = _FIRST_GUEST + len(self._guests)
+        self._guests[number] = draw
+        return number << _PAGE_BITS
 
     def prepare(self, views: list[View]) -> None:
         if views is not self._views:
@@ -64,7 +79,7 @@ class Painter:
         time = self.time if self.coatings.by_number else 0.0  # What does not change is not sent.
         for view, stage in self.stages.items():
             stage.aim(view, self._own_page(view))
-            stage.update(self.batch, self._shared, self.gizmos, time)
+            stage.update(self.batch, self._shared, self.gizmos, time, self.light_maps.get(view))
 
     def draw(self, view: View, layers: list[Layer]) -> None:
         drawing = view._begin_pass()
@@ -79,6 +94,11 @@ class Painter:
         drawing.set_vertex_buffer(0, layer.instances)
         material, page, is_shown = -1, -1, False
         for style, first, count in layer.listing.runs:
+            if style >> _PAGE_BITS >= _FIRST_GUEST:
+                self._guests[style >> _PAGE_BITS](view, drawing, first)
+                drawing.set_vertex_buffer(0, layer.instances)
+                material = page = -1
+                continue
             if style >> _PAGE_BITS != material:
                 material = style >> _PAGE_BITS
                 is_shown = self._use_material(material, view, drawing)

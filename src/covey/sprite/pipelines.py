@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from covey.render.gpu import shared_gpu
+from covey.render.textures import Texture
 from covey.sprite.quads import CONSTANTS
 
 if TYPE_CHECKING:
@@ -43,7 +44,14 @@ def bind_group(layout: wgpu.GPUBindGroupLayout, *resources: Any) -> wgpu.GPUBind
 @cache
 def view_layout() -> wgpu.GPUBindGroupLayout:
     storage = {"buffer": {"type": "read-only-storage"}, "visibility": "VERTEX"}
-    return group_layout("VERTEX|FRAGMENT", {"buffer": {"type": "uniform"}}, *[storage] * 3)
+    uniform, light_map = {"buffer": {"type": "uniform"}}, {"texture": {}, "visibility": "FRAGMENT"}
+    return group_layout("VERTEX|FRAGMENT", uniform, *[storage] * 3, light_map)
+
+
+@cache
+def no_light_map() -> wgpu.GPUTextureView:
+    """Something has to be bound, though it is never read."""
+    return Texture(shared_gpu(), (1, 1)).view
 
 
 @cache
@@ -62,15 +70,20 @@ def built_in_pipeline(entry_point: str, format: str) -> wgpu.GPURenderPipeline:
 
 
 def make_pipeline(
-    module: wgpu.GPUShaderModule, entry_point: str, format: str, *more: wgpu.GPUBindGroupLayout
+    module: wgpu.GPUShaderModule,
+    entry_point: str,
+    format: str,
+    *more: wgpu.GPUBindGroupLayout,
+    vertex: tuple[str, dict[str, Any]] = ("covey_vertex", _INSTANCES),
 ) -> wgpu.GPURenderPipeline:
+    """`vertex` is that stage's entry point, and the layout of its instances."""
     device = shared_gpu().device
     target = {"format": format, "blend": {"color": _OVER, "alpha": _OVER}}
     return device.create_render_pipeline(
         layout=device.create_pipeline_layout(
             bind_group_layouts=[view_layout(), page_layout(), *more]
         ),
-        vertex={"module": module, "entry_point": "covey_vertex", "buffers": [_INSTANCES]},
+        vertex={"module": module, "entry_point": vertex[0], "buffers": [vertex[1]]},
         primitive={"topology": "triangle-strip"},
         fragment={"module": module, "entry_point": entry_point, "targets": [target]},
     )

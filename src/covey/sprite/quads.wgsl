@@ -8,6 +8,8 @@ struct CoveyView {
     half_size: vec2f, // of the viewport, in pixels
     time: f32,
     is_screen: u32,
+    corner: vec2u, // of the viewport
+    is_lit: u32,
 }
 
 struct CoveyLook {
@@ -34,6 +36,7 @@ struct CoveyPoint {
 @group(0) @binding(1) var<storage, read> covey_placements: array<f32>;
 @group(0) @binding(2) var<storage, read> covey_looks: array<CoveyLook>;
 @group(0) @binding(3) var<storage, read> covey_parts: array<CoveyLook>;
+@group(0) @binding(4) var covey_light_map: texture_2d<f32>;
 @group(1) @binding(0) var covey_page: texture_2d<f32>;
 
 fn covey_color(packed: vec2u) -> vec4f {
@@ -59,6 +62,7 @@ fn covey_shift(own: vec2f) -> vec2f {
 fn covey_vertex(@builtin(vertex_index) corner: u32, @location(0) instance: vec2u) -> CoveyPoint {
     var look = covey_looks[instance.x];
     let shift = covey_shift(look.shift);
+    let unlit = look.flags & COVEY_UNLIT;
     var color = covey_color(look.color);
     if instance.y != 0u {
         look = covey_parts[instance.y - 1u];
@@ -94,7 +98,8 @@ fn covey_vertex(@builtin(vertex_index) corner: u32, @location(0) instance: vec2u
     }
     clip = select(clip, unit, filling == COVEY_BACKGROUND);
     return CoveyPoint(
-        vec4f(clip, 0.0, 1.0), unit, world + shift, color, look.half_size, look.data, look.flags,
+        vec4f(clip, 0.0, 1.0), unit, world + shift, color, look.half_size, look.data,
+        look.flags | unlit,
     );
 }
 
@@ -177,8 +182,14 @@ fn covey_placeholder(uv: vec2f) -> vec4f {
     return select(vec4f(0.0, 0.0, 0.0, 1.0), vec4f(1.0, 0.0, 1.0, 1.0), (square.x + square.y) % 2u == 0u);
 }
 
+// What adds its light needs none.
 fn covey_finish(color: vec4f) -> vec4f {
-    return vec4f(color.rgb, select(color.a, 0.0, (covey_point.flags & COVEY_ADD) != 0u));
+    var lit = color.rgb;
+    if covey_view.is_lit != 0u && (covey_point.flags & (COVEY_UNLIT | COVEY_ADD)) == 0u {
+        let light = textureLoad(covey_light_map, vec2u(covey_point.clip.xy) - covey_view.corner, 0);
+        lit = min(lit * light.rgb, max(lit, vec3f(color.a)));
+    }
+    return vec4f(lit, select(color.a, 0.0, (covey_point.flags & COVEY_ADD) != 0u));
 }
 
 @fragment

@@ -18,7 +18,7 @@ from covey.sprite.quads import CONSTANTS, LOOK
 if TYPE_CHECKING:
     import wgpu
 
-_VIEW = struct.Struct("11fI")
+_VIEW = struct.Struct("11f4I4x")
 _NO_PAGE = CONSTANTS["MOST_PAGES"] + 1
 _MARGIN = 2.0  # Smooth edges and glyphs reach a little beyond their boxes.
 
@@ -66,10 +66,11 @@ class Stage:
         shared: tuple[wgpu.GPUBuffer, ...],
         gizmos: np.ndarray | None,
         time: float,
+        light_map: wgpu.GPUTextureView | None,
     ) -> None:
         view = self._view
         has_gizmos = gizmos is not None and not view.is_screen
-        state = view, shared, time, has_gizmos
+        state = view, shared, time, has_gizmos, light_map
         if not self._entities.listing.update(batch) and state == self._uploaded and not has_gizmos:
             return
         self._uploaded = ()
@@ -80,11 +81,13 @@ class Stage:
         layers = [self._entities, self._gizmos] if has_gizmos else [self._entities]
         self.in_front = [layer for layer in layers if layer.listing.runs]
         for layer in self.behind + self.in_front:
-            layer.upload(_uniform_of(view, time), *shared)
+            own = light_map if layer is self._entities else None
+            layer.upload(_uniform_of(view, time, own is not None), shared[0], shared[1], own)
         self._uploaded = state
 
 
-def _uniform_of(view: View, time: float) -> bytes:
+def _uniform_of(view: View, time: float, is_lit: bool) -> bytes:
     projection = view._projection
     place = *projection.clip_from_offset(), *projection.origin, *projection.shift
-    return _VIEW.pack(*place, view.viewport[2] / 2, view.viewport[3] / 2, time, view.is_screen)
+    left, top, width, height = view.viewport
+    return _VIEW.pack(*place, width / 2, height / 2, time, view.is_screen, left, top, is_lit)

@@ -11,10 +11,12 @@ if not cython.compiled:
 
 # Of the parameters of propagate_visibility.
 FIRST_REMOVED = cython.declare(cython.int, 4)
-PARAMETER_COUNT = cython.declare(cython.int, 9)
+PARAMETER_COUNT = cython.declare(cython.int, 10)
 SCREEN_LAYER = cython.declare(uint32_t, 1 << 16)
 
-Inherited = cython.struct(visible=cython.char, layers=uint32_t, x=cython.float, y=cython.float)
+Inherited = cython.struct(
+    visible=cython.char, layers=uint32_t, x=cython.float, y=cython.float, is_unlit=cython.char
+)
 
 
 @cython.cfunc
@@ -36,6 +38,7 @@ def read(match: pointer[p_void], row: int64_t) -> Inherited:
         cast(pointer[uint32_t], columns.leaves[1])[row],
         cast(p_float, columns.leaves[2])[row],
         cast(p_float, columns.leaves[3])[row],
+        columns.leaves[4][row],
     )
 
 
@@ -58,12 +61,20 @@ def inherit(match: pointer[p_void], row: int64_t, new: Inherited, tick: uint32_t
     elif parallax != NULL and new.layers != SCREEN_LAYER:
         new.x = 1 - (1 - new.x) * cast(p_float, parallax.leaves[0])[row]
         new.y = 1 - (1 - new.y) * cast(p_float, parallax.leaves[1])[row]
+    new.is_unlit |= match[5] != NULL
     old: Inherited = read(match, row)
-    if old.visible != new.visible or old.layers != new.layers or old.x != new.x or old.y != new.y:
+    if (
+        old.visible != new.visible
+        or old.layers != new.layers
+        or old.x != new.x
+        or old.y != new.y
+        or old.is_unlit != new.is_unlit
+    ):
         target.leaves[0][row] = new.visible
         cast(pointer[uint32_t], target.leaves[1])[row] = new.layers
         cast(p_float, target.leaves[2])[row] = new.x
         cast(p_float, target.leaves[3])[row] = new.y
+        target.leaves[4][row] = new.is_unlit
         target.changed[row] = tick
         target.blocks[row >> BLOCK_SHIFT] = max(target.blocks[row >> BLOCK_SHIFT], tick)
 
@@ -76,7 +87,7 @@ def place_roots(
 ) -> cython.void:
     row: int64_t
     for row in range(start, stop):
-        inherit(match, row, Inherited(True, 1, 0, 0), tick)
+        inherit(match, row, Inherited(True, 1, 0, 0, False), tick)
 
 
 @cython.cfunc

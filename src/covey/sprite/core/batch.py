@@ -154,6 +154,8 @@ class Source:
             look_of_circle(look, own, row)
         else:
             look_of_line(look, own, row)
+        if inherited.leaves[4][row]:
+            look.flags |= Flag.UNLIT
         block.shift_x[at] = look.shift_x = real(inherited, 2, row)
         block.shift_y[at] = look.shift_y = real(inherited, 3, row)
         block.x[at], block.y[at] = look.x, look.y

@@ -31,6 +31,7 @@ def constants() -> dict:
         "GLYPH": Flag.GLYPH,
         "UNTINTED": Flag.UNTINTED,
         "ONLY_FRAME": Flag.ONLY_FRAME,
+        "UNLIT": Flag.UNLIT,
         "PAGE_BITS": Style.PAGE_BITS,
         "MOST_PAGES": Style.MOST_PAGES,
     }

@@ -28,6 +28,7 @@ cdef enum Flag:
     GLYPH = 128          # It is kept on the grid of pixels.
     UNTINTED = 256       # Of its slot's colour, a part takes only the alpha.
     ONLY_FRAME = 512     # A cell that is shown whatever `Sprite.frame` says
+    UNLIT = 1024         # The light map leaves it, and its parts, alone.
 
 
 # A *style* is what a draw call has one of: `material << 15 | page`. Page 0 goes with any page.
