@@ -21,6 +21,8 @@ setup(
         [
             extension("covey.audio._mixer"),
             extension("covey.ecs._core"),
+            extension("covey.lighting._shadows"),
+            extension("covey.particles._swarm"),
             extension("covey.render._inheritance"),
             extension("covey.spatial._cells"),
             extension("covey.sprite._batch"),

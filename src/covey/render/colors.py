@@ -1,11 +1,19 @@
 """Colours as the GPU blends them."""
 
+import numpy as np
+
 from covey.math import Color
 
 
 def linear(color: Color) -> tuple[float, float, float, float]:
     """In linear light, still with straight alpha."""
     return decoded(color.r), decoded(color.g), decoded(color.b), color.a
+
+
+def linear_array(parts: np.ndarray) -> np.ndarray:
+    """`decoded`, for many."""
+    parts = np.clip(parts, 0, 65504.0)
+    return np.where(parts <= 0.04045, parts / 12.92, ((parts + 0.055) / 1.055) ** 2.4)
 
 
 def decoded(part: float) -> float:

@@ -78,7 +78,7 @@ class Painter:
             self._shared = self._placements.update(), self._looks.update()
         time = self.time if self.coatings.by_number else 0.0  # What does not change is not sent.
         for view, stage in self.stages.items():
-            stage.aim(view, self._own_page(view))
+            stage.aim(view, self.own_page(view))
             stage.update(self.batch, self._shared, self.gizmos, time, self.light_maps.get(view))
 
     def draw(self, view: View, layers: list[Layer]) -> None:
@@ -122,7 +122,7 @@ class Painter:
             drawing.set_bind_group(2, coating.group)
         return True
 
-    def _own_page(self, view: View) -> int | None:
+    def own_page(self, view: View) -> int | None:
         texture = view._target.texture
         return None if texture is None else self.atlas.page_number_of(texture)
 

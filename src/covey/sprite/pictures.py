@@ -45,9 +45,9 @@ class Pictures(Lookup[bytes]):
             self[key] = _MISSING
         return self[key]
 
-    def missing_frame(self, key: int, count: int) -> bytes:
+    def missing_frame(self, key: int, count: int, owner: str = "Sprite") -> bytes:
         self.complaints.say(
-            f"A Sprite's frame is not in {Handle._of_id(key)}, whose frames go from 0 to "
+            f"A {owner}'s frame is not in {Handle._of_id(key)}, whose frames go from 0 to "
             f"{count - 1}."
         )
         return _MISSING

@@ -1,0 +1,106 @@
+"""The render world's side of lighting."""
+
+import numpy as np
+
+from covey.ecs._core import Query
+from covey.ecs.entity import Entity
+from covey.ecs.epochs import Rewindable
+from covey.ecs.parameters import Res, ResMut
+from covey.ecs.query_spec import Changed
+from covey.lighting import lamps
+from covey.lighting._shadows import cast_shadows, ray_count
+from covey.lighting.components import Occluder2D
+from covey.lighting.lamps import AmbientRow, PointRow, SpotRow
+from covey.lighting.light_map import LightMap
+from covey.lighting.occluders import OccluderRow, Occluders
+from covey.render.complaints import Complaints
+from covey.render.frame import RenderFrame, View
+from covey.render.schedules import RenderWorld
+from covey.sprite.painter import Painter
+
+MOST_SHADED = 4096  # lights in one view
+
+
+class Lighting(Rewindable):
+    """A resource of the render world."""
+
+    def __init__(self) -> None:
+        self.complaints = Complaints()
+        self.occluders = Occluders(self.complaints)
+        self.ambient: list[tuple[int, tuple[float, ...]]] = []
+        self.lamps = np.zeros((0, lamps.COLUMNS), np.float32)
+        self.is_stale = False
+        self._maps: dict[Entity | None, LightMap] = {}  # by camera
+        self._rows = np.zeros((0, ray_count()), np.float32)
+
+    def rewind(self, captured: object) -> None:
+        """The stamps have gone back too, so they do not tell which occluders differ."""
+        self.is_stale = True
+
+    def draw(self, views: list[View], painter: Painter) -> None:
+        known, self._maps, painter.light_maps = self._maps, {}, {}
+        for view in views if self.ambient or len(self.lamps) else ():
+            if view.is_screen:
+                continue
+            colors = [color for layers, color in self.ambient if layers & view._layers]
+            seen = self._seen_by(view)
+            found = known.get(view.camera)
+            if found is not None and found.size == view.viewport[2:]:
+                self._maps[view.camera] = found  # It is kept while the lights are out of sight.
+            if colors or len(seen):
+                if view.camera not in self._maps:
+                    self._maps[view.camera] = LightMap(view.viewport[2:])
+                ambient = [sum(parts) for parts in zip(*colors, strict=True)] or [1.0] * 3
+                shadows = self._shade(view, seen)
+                seen[:, :2] -= view._projection.origin
+                self._maps[view.camera].draw(view, ambient, seen, shadows)
+                painter.light_maps[view] = self._maps[view.camera].view
+
+    def _seen_by(self, view: View) -> np.ndarray:
+        projection = view._projection
+        own = self.lamps[self.lamps[:, lamps.LAYERS].astype(int) & view._layers != 0]
+        own[:, :2] += own[:, lamps.SHIFT_X : lamps.SHIFT_Y + 1] * projection.shift
+        gaps = np.maximum(np.abs(own[:, :2] - projection.origin) - projection.reach(1.0), 0)
+        seen: np.ndarray = own[np.hypot(gaps[:, 0], gaps[:, 1]) < own[:, lamps.RADIUS]]
+        return seen
+
+    def _shade(self, view: View, seen: np.ndarray) -> np.ndarray:
+        """Returns the shadow maps, and writes into each lamp which is its own, or -1."""
+        casting, occluders = np.flatnonzero(seen[:, lamps.SHADOWS]), self.occluders
+        seen[:, lamps.SHADOWS] = -1
+        if not (len(casting) and len(occluders.blockers)):
+            return self._rows[:0]
+        if len(self._rows) < min(len(casting), MOST_SHADED):
+            self._rows = np.empty((min(2 * len(casting), MOST_SHADED), ray_count()), np.float32)
+        sight = *view._projection.shift, view._layers
+        found = cast_shadows(seen[casting], occluders.blockers, occluders.edges, *sight, self._rows)
+        if len(found) == MOST_SHADED:
+            self.complaints.say(f"Only {MOST_SHADED:,} lights in a camera's view cast shadows.")
+        rows, shaded = self._rows[: len(found)], casting[found]
+        seen[shaded, lamps.SHADOWS] = np.arange(len(found))
+        seen[shaded, lamps.NEAREST] = np.maximum(rows.min(axis=1), 1e-6)
+        return rows
+
+
+def extract_lights(
+    render: Res[RenderWorld],
+    ambient: Query[AmbientRow],
+    points: Query[PointRow],
+    spots: Query[SpotRow],
+    occluders: Query[OccluderRow],
+    changed: Query[Entity, Changed[Occluder2D]],
+) -> None:
+    lighting = render.world.resource(Lighting)
+    lighting.ambient = lamps.read_ambient(ambient, lighting.complaints)
+    if len(points) or len(spots):
+        lighting.lamps = lamps.read_lamps(points, spots, lighting.complaints)
+        lighting.occluders.update(occluders, lighting.is_stale or len(changed) > 0)
+        lighting.is_stale = False
+    else:
+        lighting.lamps, lighting.is_stale = lighting.lamps[:0], True
+
+
+def draw_light_maps(
+    lighting: ResMut[Lighting], painter: ResMut[Painter], frame: Res[RenderFrame]
+) -> None:
+    lighting.draw(frame.views, painter)

@@ -1,0 +1,26 @@
+"""The plugin that lights what 2D cameras see."""
+
+from dataclasses import dataclass
+
+from covey.app.app import App
+from covey.lighting.drawing import Lighting, draw_light_maps, extract_lights
+from covey.lighting.flicker import flicker_lights
+from covey.render import Extract, RenderBegin
+from covey.schedule.labels import PostUpdate
+from covey.schedule.modes import Mode
+from covey.sprite import SpritePlugin
+from covey.sprite.painter import prepare_sprites
+
+
+@dataclass(frozen=True)
+class LightingPlugin:
+    """Lights sprites, shapes, text, tiles and particles. With no light it changes nothing."""
+
+    def build(self, app: App) -> None:
+        app._require(SpritePlugin)
+        lighting = Lighting()
+        app.world._rewindables.append(lighting)
+        app.add_systems(PostUpdate, flicker_lights, modes=Mode.PREVIEW | Mode.PLAY)
+        app.add_systems(Extract, extract_lights)
+        drawing = app.sub_app("render").insert_resource(lighting)
+        drawing.add_systems(RenderBegin, draw_light_maps, before=prepare_sprites)

@@ -1,0 +1,178 @@
+"""The render world's side of particles."""
+
+from __future__ import annotations
+
+import struct
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
+
+from covey.assets import AssetServer
+from covey.ecs._core import Query
+from covey.ecs.entity import Entity
+from covey.ecs.parameters import Res, ResMut
+from covey.particles._swarm import Sketch, Swarm
+from covey.particles.checks import check
+from covey.particles.emitter import ParticleEmitter, ParticleFrames
+from covey.particles.looks import PART, EmitterLook
+from covey.particles.simulation import Particles
+from covey.render.buffers import GrowingBuffer
+from covey.render.frame import View
+from covey.render.gpu import shared_gpu
+from covey.render.schedules import RenderWorld
+from covey.render.visibility import InheritedVisibility
+from covey.sprite import pipelines
+from covey.sprite.buffers import MOST_STORAGE, Layer
+from covey.sprite.extraction import drop_outdated
+from covey.sprite.painter import Painter
+from covey.sprite.pictures import Pictures
+from covey.sprite.quads import CELL, CONSTANTS, LOOK
+from covey.sprite.stage import Stage
+from covey.transform import GlobalTransform
+
+if TYPE_CHECKING:
+    import wgpu
+
+_SPECK_BYTES = 28
+_MOST_SPECKS = MOST_STORAGE // _SPECK_BYTES
+_SPECKS = {
+    "array_stride": _SPECK_BYTES,
+    "step_mode": "instance",
+    "attributes": [
+        {"format": "float32x4", "offset": 0, "shader_location": 0},
+        {"format": "float32x2", "offset": 16, "shader_location": 1},
+        {"format": "uint32", "offset": 24, "shader_location": 2},
+    ],
+}
+_INSTANCE, _HEAD = struct.Struct("2I"), struct.Struct("3I")
+_PAGE = CONSTANTS["MOST_PAGES"]
+
+
+class Easel:
+    """What one view has on the GPU."""
+
+    def __init__(self) -> None:
+        self.specks, self.records = GrowingBuffer("VERTEX"), GrowingBuffer("STORAGE")
+        self.group: wgpu.GPUBindGroup | None = None
+        self.calls: dict[int, tuple[int, int, int]] = {}
+        """By the first instance of a run of the listing: a page, a first speck, and how many."""
+
+
+class ParticlePainter:
+    """A resource of the render world."""
+
+    def __init__(self, painter: Painter, server: AssetServer) -> None:
+        self.source = painter.batch.add_source(CONSTANTS["GROUPS"])
+        self.pictures = Pictures(server, painter.complaints, painter.atlas)
+        self.swarms: dict[int, Swarm] = {}
+        self.painter = painter
+        self.textures_revision = painter.textures_revision
+        self._looks: WeakValueDictionary[int, EmitterLook] = WeakValueDictionary()
+        self._style = painter.add_guest(self._draw)
+        self._easels: dict[Stage, Easel] = {}
+        self._sketch = Sketch()
+
+    def look_of(self, entity: int, emitter: ParticleEmitter) -> EmitterLook | None:
+        try:
+            check(emitter)
+        except ValueError:  # The simulation says why.
+            return None
+        key = 0 if emitter.image is None else emitter.image._id
+        if not (cells := self.pictures[key]):
+            return None
+        is_sheet = not CELL.unpack_from(cells)[-2] & CONSTANTS["ONLY_FRAME"]
+        if is_sheet and emitter.frames is ParticleFrames.FIXED:
+            count, start = len(cells) // CELL.size, emitter.frame * CELL.size
+            if 0 <= emitter.frame < count:
+                cells = cells[start : start + CELL.size]
+            else:
+                cells = self.pictures.missing_frame(key, count, "ParticleEmitter")
+        look = self._looks[entity] = EmitterLook(entity, emitter, cells, self._style)
+        return look
+
+    def prepare(self) -> None:
+        known, self._easels = self._easels, {}
+        for view, stage in self.painter.stages.items() if self.swarms else ():
+            for layer in stage.in_front:
+                if runs := [run for run in layer.listing.runs if run[0] & ~_PAGE == self._style]:
+                    self._easels[stage] = known.get(stage) or Easel()
+                    self._fill(self._easels[stage], view, layer, runs)
+
+    def _fill(
+        self, easel: Easel, view: View, layer: Layer, runs: list[tuple[int, int, int]]
+    ) -> None:
+        sketch, batch, projection = self._sketch, self.painter.batch, view._projection
+        sight = *projection.origin, *projection.reach(2.0), *projection.shift
+        sketch.begin(batch.placements.array, batch.looks.array, sight)
+        instances, parts = layer.listing.instances.array.data, layer.listing.parts.array.data
+        own_page = self.painter.own_page(view)
+        words = bytearray()
+        cells_at: dict[bytes, int] = {}
+        easel.calls = {}
+        for style, first, count in runs:
+            start = sketch.count
+            for slot, part in _INSTANCE.iter_unpack(instances[8 * first : 8 * (first + count)]):
+                entity, own_style = PART.unpack_from(parts, (part - 1) * LOOK.itemsize)
+                if (swarm := self.swarms.get(entity)) is None or own_style & _PAGE == own_page:
+                    continue
+                look = self._looks[entity]
+                if look.cells not in cells_at:
+                    cells_at[look.cells] = len(words) // 4
+                    words += look.cells
+                sketch.add(swarm, look.brush, slot, len(words) // 4)
+                words += _HEAD.pack(slot, own_style & _PAGE, cells_at[look.cells]) + look.words
+            if (stop := min(sketch.count, _MOST_SPECKS)) > start:
+                page = 0 if style & _PAGE == own_page else style & _PAGE
+                easel.calls[first] = page, start, stop - start
+        if sketch.count > _MOST_SPECKS:
+            self.painter.complaints.say(f"A camera draws only {_MOST_SPECKS:,} particles.")
+        if easel.calls:
+            easel.specks.write(sketch.array[: min(sketch.count, _MOST_SPECKS) * _SPECK_BYTES])
+            if easel.records.write(words):
+                easel.group = pipelines.bind_group(_records_layout(), easel.records.buffer)
+
+    def _draw(self, view: View, drawing: wgpu.GPURenderPassEncoder, run: int) -> None:
+        easel = self._easels.get(self.painter.stages[view])
+        if easel is None or easel.group is None or run not in easel.calls:
+            return
+        page, first, count = easel.calls[run]
+        atlas = self.painter.atlas
+        drawing.set_pipeline(_pipeline(view.format))
+        drawing.set_bind_group(1, atlas.pages.get(page, atlas.blank).group)
+        drawing.set_bind_group(2, easel.group)
+        drawing.set_vertex_buffer(0, easel.specks.buffer)
+        drawing.draw(4, count, 0, first)
+        view._frame.draw_calls += 1
+
+
+def extract_particles(
+    render: Res[RenderWorld],
+    particles: Res[Particles],
+    emitters: Query[tuple[ParticleEmitter, GlobalTransform, InheritedVisibility]],
+) -> None:
+    own = render.world.resource(ParticlePainter)
+    own.swarms = particles.swarms.by_entity
+    has_new_targets = own.textures_revision != own.painter.textures_revision
+    own.textures_revision = own.painter.textures_revision
+    drop_outdated(own.pictures, own.source, everything=has_new_targets)
+    own.source.sync(emitters, lambda entity: own.look_of(entity, emitters[Entity(entity)][0]))
+
+
+def prepare_particles(painter: ResMut[ParticlePainter]) -> None:
+    painter.prepare()
+
+
+@cache
+def _records_layout() -> wgpu.GPUBindGroupLayout:
+    return pipelines.group_layout("VERTEX", {"buffer": {"type": "read-only-storage"}})
+
+
+@cache
+def _pipeline(format: str) -> wgpu.GPURenderPipeline:
+    own = Path(__file__).with_name("particles.wgsl").read_text(encoding="utf-8")
+    module = shared_gpu().device.create_shader_module(code=own + pipelines.quads_source())
+    vertex: tuple[str, dict[str, Any]] = "particle_vertex", _SPECKS
+    return pipelines.make_pipeline(
+        module, "particle_fragment", format, _records_layout(), vertex=vertex
+    )
