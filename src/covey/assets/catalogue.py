@@ -42,9 +42,9 @@ class Catalogue:
             entry = self.entries.get(number)
             if entry is None:
                 entry = Entry(number, address, None if address.label else self._kinds.get(number))
-            elif entry.rival is not None and kind is not None:
+            elif entry.rivals and kind is not None:
                 entry.check_kind(kind)
-                entry.kind = entry.loader = entry.rival = None
+                entry.kind, entry.loader, entry.rivals = None, None, ()
             elif address.label or entry.kind is not None or kind is entry.wanted:
                 entry.was_unused = False
                 if kind is not None:
@@ -154,8 +154,8 @@ class Catalogue:
             entry.loader = self.loaders.pick(entry.address.file, entry.wanted)
             if entry.loader is not None:
                 entry.kind = kind_of(entry.loader)
-                entry.rival = None if entry.wanted else self.loaders.rival_for(entry.address.file)
-                if entry.rival is None:
+                entry.rivals = () if entry.wanted else self.loaders.rivals_for(entry.address.file)
+                if not entry.rivals:
                     self.settle(entry, entry.loader)
         self.finished.pop(entry.id, None)
         self.files.forget(entry.id, keep=entry.address)

@@ -91,8 +91,7 @@ class LoadContext:
                 raise AssetError(IS_FOLDER)
             raise AssetError(self._loaders.why_none(self._address.file, entry.wanted))
         data = self._files.read(self._address, self._id)
-        if (rival := entry.rival) is not None and recognises(rival, data):
-            loader = rival
+        loader = next((rival for rival in entry.rivals if recognises(rival, data)), loader)
         self._outcome.loader = loader
         value = loader.load(data, self)
         if value is None or not isinstance(value, kind_of(loader)):

@@ -38,8 +38,8 @@ class Entry:
     kind: type | None = None
     wanted: type | None = None  # the kind that picked its loader, or found none
     loader: Loader[Any] | None = None
-    rival: Loader[Any] | None = None
-    """Until it has loaded, or a type is asked for, its content may pick this loader instead."""
+    rivals: tuple[Loader[Any], ...] = ()
+    """Until it has loaded, or a type is asked for, its content may pick one of these instead."""
     state: LoadState = LoadState.LOADING
     value: object = None
     error: AssetError | None = None
@@ -70,10 +70,10 @@ class Entry:
 
     def succeed(self, value: object) -> None:
         self.value, self.state, self.error, self.cause = value, LoadState.LOADED, None, None
-        self.rival = None
+        self.rivals = ()
 
     def check_kind(self, kind: type) -> None:
-        if self.rival is not None and issubclass(kind_of(self.rival), kind):
+        if any(issubclass(kind_of(rival), kind) for rival in self.rivals):
             return
         if self.kind is not None and not issubclass(self.kind, kind):
             has, wanted = self.kind.__name__, kind.__name__

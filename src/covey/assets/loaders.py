@@ -76,11 +76,10 @@ class Loaders:
                 return loader
         return None
 
-    def rival_for(self, file: str) -> Loader[Any] | None:
-        """The loader that takes the file from the one that `pick` gives, if it recognises it."""
+    def rivals_for(self, file: str) -> tuple[Loader[Any], ...]:
+        """The loaders that take the file from the one that `pick` gives, if they recognise it."""
         fitting = [pair for pair in self._ranked if file.lower().endswith(pair[0])]
-        rivals = (each for end, each in fitting[1:] if end == fitting[0][0] and _shares(each))
-        return next(rivals, None)
+        return tuple(each for end, each in fitting[1:] if end == fitting[0][0] and _shares(each))
 
     def reads(self, file: str) -> bool:
         return self.pick(file) is not None

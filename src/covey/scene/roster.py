@@ -55,6 +55,9 @@ class Roster:
     def _spawned_by_roots(self) -> set[int]:
         world, roots = self._world, _values(self._world, SceneMember, "root")
         members = [e for e, root in roots.items() if world.has(Entity(root), SceneRoot)]
+        for cls, store in world._stores.items():
+            if getattr(cls, "_marks_spawned", False):  # by another root, such as a tile map
+                members += [e for part in store.parts for e in part.table.entities().tolist()]
         found = set(members)
         for member in members:
             fresh = [child for child in world.children(Entity(member)) if child not in found]
