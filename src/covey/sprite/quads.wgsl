@@ -79,6 +79,9 @@ fn covey_vertex(@builtin(vertex_index) corner: u32, @location(0) instance: vec2u
     if filling == COVEY_LINE {
         let direction = bitcast<vec2f>(look.data);
         turn = mat2x2f(direction, vec2f(-direction.y, direction.x));
+    } else if (look.flags & (7u * COVEY_SIXTH_TURN)) != 0u {
+        let angle = f32(look.flags / COVEY_SIXTH_TURN % 8u) * radians(60.0);
+        turn = mat2x2f(cos(angle), -sin(angle), sin(angle), cos(angle));
     }
     let turned = to_clip * axes * turn;
     let on_screen = mat2x2f(turned[0] * pixels, turned[1] * pixels);

@@ -214,6 +214,11 @@ class Batch:
         for source in self.sources:
             source.is_stale = True
 
+    def touch(self) -> None:
+        """Have each view ask its streamed groups again."""
+        self.revision += 1
+        self.changed_at = self.revision
+
     @cython.cfunc
     @cython.inline
     @cython.exceptval(check=False)

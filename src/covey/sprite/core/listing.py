@@ -2,7 +2,7 @@
 
 import cython
 from cython import address, cast, p_char, p_float, pointer, sizeof
-from cython.cimports.covey.ecs.core.layout import BLOCK_ROWS
+from cython.cimports.covey.ecs.core.layout import BLOCK_ROWS, BLOCK_SHIFT
 from cython.cimports.covey.sprite.core.quads import (
     IS_GROUP,
     IS_SEEN,
@@ -14,7 +14,7 @@ from cython.cimports.covey.sprite.core.quads import (
     Sight,
     Style,
 )
-from cython.cimports.libc.math import fabsf, sqrtf
+from cython.cimports.libc.math import fabs, fabsf, isfinite, sqrtf
 from cython.cimports.libc.stdint import int64_t, uint32_t
 from cython.cimports.libc.string import memcmp, memcpy
 
@@ -66,6 +66,36 @@ def cull(
     return True
 
 
+@cython.cfunc
+def box_in_sight(batch: Batch, slot: uint32_t, sight: Sight) -> tuple:
+    """The left, bottom, right and top of what is seen, in a slot's own space."""
+    block: pointer[Block] = batch.block(slot >> BLOCK_SHIFT)
+    row: cython.int = slot & (BLOCK_ROWS - 1)
+    placed: p_float = cast(p_float, batch.placements.data + (slot >> BLOCK_SHIFT) * PLACEMENT_BYTES)
+    a: cython.double = placed[2 * BLOCK_ROWS + row]
+    b: cython.double = placed[3 * BLOCK_ROWS + row]
+    c: cython.double = placed[4 * BLOCK_ROWS + row]
+    d: cython.double = placed[5 * BLOCK_ROWS + row]
+    area: cython.double = a * d - b * c
+    if area == 0 or not isfinite(area):
+        return 0.0, 0.0, 0.0, 0.0
+    x: cython.double = sight.x - block.shift_x[row] * sight.shift_x - placed[row]
+    y: cython.double = sight.y - block.shift_y[row] * sight.shift_y - placed[BLOCK_ROWS + row]
+    x, y = (d * x - c * y) / area, (a * y - b * x) / area
+    across = (fabs(d) * sight.reach_x + fabs(c) * sight.reach_y) / fabs(area)
+    along = (fabs(b) * sight.reach_x + fabs(a) * sight.reach_y) / fabs(area)
+    return x - across, y - along, x + across, y + along
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def scale_in(mark: uint32_t) -> cython.float:
+    scale: cython.float = 0
+    mark <<= 8
+    memcpy(address(scale), address(mark), 4)
+    return scale
+
+
 @cython.final
 @cython.cclass
 class Listing:
@@ -76,6 +106,7 @@ class Listing:
     marks: Mirror  # by slot
     gathered: Mirror
     shown: list  # It keeps alive what the parts refer to.
+    streamed: dict  # by slot, what each streamed group in sight last gave
     sight: Sight
     has_moved: cython.bint
     revision: int64_t
@@ -88,7 +119,7 @@ class Listing:
     def __cinit__(self):
         self.instances, self.parts = Mirror(), Mirror()
         self.marks, self.gathered = Mirror(), Mirror()
-        self.runs, self.shown = [], []
+        self.runs, self.shown, self.streamed = [], [], {}
 
     def aim(self, sight: Sight) -> None:
         self.has_moved |= memcmp(address(sight), address(self.sight), sizeof(Sight)) != 0
@@ -111,9 +142,9 @@ class Listing:
                 differs |= cull(block, placement, self.sight, marks + number * BLOCK_ROWS)
                 differs |= block.has_groups and block.looked_at > self.revision
         self.has_moved, self.revision = False, batch.revision
-        if differs:
-            self.is_stale = True  # If a group raises, the next frame tries again.
-            self.is_stale = self.gather(batch, marks)
+        self.is_stale = True  # If a group raises, the next frame tries again.
+        differs = differs or self.stream(batch, marks)
+        self.is_stale = differs and self.gather(batch, marks)
         return differs
 
     def show(self, parts: bytes) -> None:
@@ -123,11 +154,23 @@ class Listing:
         self.end()
 
     @cython.cfunc
+    def stream(self, batch: Batch, marks: pointer[uint32_t]) -> cython.bint:
+        """Whether a streamed group has other parts by now."""
+        slot: uint32_t
+        for slot, last in self.streamed.items():
+            box = box_in_sight(batch, slot, self.sight)
+            now = batch.groups[slot].in_view(box, scale_in(marks[slot]), last)
+            if now is not last:
+                self.streamed[slot] = now
+                return True
+        return False
+
+    @cython.cfunc
     def gather(self, batch: Batch, marks: pointer[uint32_t]) -> cython.bint:
         """Returns whether a group wants to be asked again in the next frame."""
         order: pointer[uint32_t] = cast(pointer[uint32_t], batch.order.data)
         shown: list = []
-        scale: cython.float = 0
+        streamed: dict = {}
         self.begin(batch.order_count)
         at: int64_t = 0
         while at < batch.order_count:
@@ -136,15 +179,20 @@ class Listing:
                 break
             mark: uint32_t = marks[order[at]]
             if mark & IS_GROUP:
-                mark <<= 8
-                memcpy(address(scale), address(mark), 4)
-                shown.append(batch.groups[order[at]].at_scale(scale))
-                self.add_parts(order[at], shown[-1].parts, batch.order_count)
+                group = batch.groups[order[at]]
+                if getattr(group, "is_streamed", False):
+                    box = box_in_sight(batch, order[at], self.sight)
+                    version = group.in_view(box, scale_in(mark), self.streamed.get(order[at]))
+                    streamed[order[at]] = version
+                else:
+                    version = group.at_scale(scale_in(mark))
+                shown.append(version)
+                self.add_parts(order[at], version.parts, batch.order_count)
             else:
                 self.add(order[at], 0, mark & (IS_SEEN - 1))
             at += 1
         self.end()
-        self.shown = shown
+        self.shown, self.streamed = shown, streamed
         return True in [each.is_provisional for each in shown]
 
     @cython.cfunc

@@ -32,6 +32,7 @@ def constants() -> dict:
         "UNTINTED": Flag.UNTINTED,
         "ONLY_FRAME": Flag.ONLY_FRAME,
         "UNLIT": Flag.UNLIT,
+        "SIXTH_TURN": Flag.SIXTH_TURN,
         "PAGE_BITS": Style.PAGE_BITS,
         "MOST_PAGES": Style.MOST_PAGES,
     }

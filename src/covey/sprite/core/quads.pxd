@@ -3,6 +3,10 @@
 # Each drawn component has a *slot*, with a *placement*, which is its GlobalTransform in the plane,
 # and a Look. Slots come in blocks, each of which mirrors one block of rows of a table. The quads of
 # a *group*, such as a text, are *parts*: more Looks, which share the placement of one slot.
+#
+# A group has `bounds` and `color_leaf`, and gives a view its parts from `at_scale(pixels per unit)`.
+# One that sets `is_streamed`, such as a layer of tiles, has `in_view(box, pixels per unit, last)`
+# instead. That is asked whenever anything moves, and gives `last` back for as long as it will do.
 
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
 
@@ -29,6 +33,7 @@ cdef enum Flag:
     UNTINTED = 256       # Of its slot's colour, a part takes only the alpha.
     ONLY_FRAME = 512     # A cell that is shown whatever `Sprite.frame` says
     UNLIT = 1024         # The light map leaves it, and its parts, alone.
+    SIXTH_TURN = 2048    # Three bits count how often a part is turned clockwise by 60 degrees.
 
 
 # A *style* is what a draw call has one of: `material << 15 | page`. Page 0 goes with any page.
