@@ -12,6 +12,7 @@ from covey.assets import AssetPlugin
 from covey.cli.playing import Options, Program, play
 from covey.cli.reporting import CommandError
 from covey.cli.viewer.file import ViewedFile, split_label
+from covey.cli.viewer.maps import MapSubject
 from covey.cli.viewer.pictures import ImageSubject, SheetSubject, UnknownSubject
 from covey.cli.viewer.stage import Stage
 from covey.cli.viewer.subject import Subject
@@ -19,7 +20,7 @@ from covey.sprite import animate_sprites
 from covey.text import TextPlugin
 from covey.window import WindowPlugin
 
-KINDS: tuple[type[Subject], ...] = (ImageSubject, SheetSubject)
+KINDS: tuple[type[Subject], ...] = (ImageSubject, MapSubject, SheetSubject)
 
 
 def view(name: str, options: Options) -> int:
@@ -50,7 +51,7 @@ def create_viewer(name: str) -> tuple[App, Subject]:
     assets = AssetPlugin(Path(os.path.realpath(path.parent)).anchor)
     app = App().add_plugins(assets, WindowPlugin(f"{path.name} - Covey"), TextPlugin())
     file = ViewedFile(app.world, path, label)
-    kinds = [kind for kind in KINDS if path.name.lower().endswith(kind.extensions)]
+    kinds = [kind for kind in KINDS if kind.takes(path)]
     subject = kinds[0](app, file) if kinds else UnknownSubject(app, file, KINDS)
     file.finish_loading()
     subject.update()

@@ -55,7 +55,8 @@ class UnknownSubject(ImageSubject):
 
     def __init__(self, app: App, file: ViewedFile, kinds: Sequence[type[Subject]]) -> None:
         super().__init__(app, file)
-        self._known = " and ".join(f"{k.plural} ({', '.join(k.extensions)})" for k in kinds)
+        *others, last = (f"{kind.plural} ({', '.join(kind.extensions)})" for kind in kinds)
+        self._known = f"{', '.join(others)} and {last}"
 
     def fault(self) -> str:
         if os.path.isdir(self.file.path):

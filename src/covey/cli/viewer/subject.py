@@ -1,6 +1,7 @@
 """What a kind of file must offer in order to be viewed."""
 
 from abc import ABC, abstractmethod
+from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from covey import App
@@ -36,6 +37,11 @@ class Subject(ABC):
     """In lower case, with their dots."""
     keys: ClassVar[tuple[str, ...]] = ()
     """Help on the keys that `update` reads."""
+
+    @classmethod
+    def takes(cls, path: Path) -> bool:
+        """The first kind that does shows the file."""
+        return path.name.lower().endswith(cls.extensions)
 
     def __init__(self, app: App, file: ViewedFile) -> None:
         self.world = app.world

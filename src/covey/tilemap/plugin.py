@@ -1,0 +1,46 @@
+"""The plugin that loads, spawns and draws tile maps."""
+
+from dataclasses import dataclass
+
+from covey.app.app import App
+from covey.assets import AssetServer
+from covey.assets.plugin import PublishAssets
+from covey.ecs.observers import OnAdd
+from covey.ecs.world import World
+from covey.render import Extract, RenderStartup
+from covey.render.textures import Textures
+from covey.scene.instances import spawn_scenes
+from covey.schedule.labels import First, FixedFirst, LateUpdate
+from covey.schedule.modes import EVERY_MODE, Mode
+from covey.sprite.extraction import track_changes
+from covey.sprite.painter import Painter
+from covey.sprite.plugin import START_PAINTER
+from covey.text import TextPlugin
+from covey.text.typesetter import extract_text
+from covey.tilemap.colliders import build_tile_colliders
+from covey.tilemap.components import MapLayer, TileMap
+from covey.tilemap.extraction import Tiler, extract_maps
+from covey.tilemap.spawning import animate_tiles, bind_new_map, spawn_maps
+from covey.tilemap.tiled.loader import TiledLoader
+
+
+@dataclass(frozen=True)
+class TileMapPlugin:
+    """Loads Tiled's maps, and spawns and draws each TileMap."""
+
+    def build(self, app: App) -> None:
+        app._require(TextPlugin)
+        server = app.world.resource(AssetServer).add_loader(TiledLoader())
+        track_changes(app.world, MapLayer)
+        app.world.observe(OnAdd[TileMap], bind_new_map, priority=1000)
+        arrivals = PublishAssets, spawn_scenes
+        app.add_systems(First, spawn_maps, after=arrivals, order=-1e9, modes=EVERY_MODE)
+        app.add_systems(First, build_tile_colliders, after=spawn_maps, order=-1e9, modes=EVERY_MODE)
+        app.add_systems(FixedFirst, build_tile_colliders, order=-1e9)  # for edits within a step
+        app.add_systems(LateUpdate, animate_tiles, modes=Mode.PREVIEW | Mode.PLAY)
+        app.add_systems(Extract, extract_maps, after=extract_text)
+
+        def start_tiler(world: World) -> None:
+            world.insert_resource(Tiler(world.resource(Painter), world.resource(Textures), server))
+
+        app.sub_app("render").add_systems(RenderStartup, start_tiler, after=START_PAINTER)

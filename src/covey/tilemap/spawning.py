@@ -1,0 +1,136 @@
+"""Keeping the entities of each TileMap in step with its map."""
+
+import copy
+import logging
+
+import numpy as np
+
+from covey.assets import AssetServer
+from covey.ecs._core import Query, Removed
+from covey.ecs.entity import Entity
+from covey.ecs.errors import raise_first
+from covey.ecs.handle import Handle
+from covey.ecs.observers import OnAdd
+from covey.ecs.parameters import Local, Res
+from covey.ecs.query_spec import Mut
+from covey.ecs.world import World
+from covey.math import Vec2
+from covey.scene.scene_reader import despawn_each
+from covey.schedule.time import Time
+from covey.sprite import Sprite
+from covey.tilemap.components import MapMember, SpawnedMap, TileMap
+from covey.tilemap.map import Map
+from covey.tilemap.members import Members
+
+_log = logging.getLogger("covey")
+
+
+def bind_new_map(event: OnAdd[TileMap], world: World) -> None:
+    """So that a map which has loaded can be edited at once, also after loading a save."""
+    if world.has(event.entity, TileMap) and world.has(event.entity, SpawnedMap):
+        _bind(world, event.entity)
+
+
+def spawn_maps(world: World, removed: Removed[TileMap], epochs: Local[list[int]]) -> None:
+    """Give each TileMap the layers and the objects that its map has now."""
+    errors: list[Exception] = []
+    if list(removed) or epochs != [world.epoch]:
+        epochs[:] = [world.epoch]
+        _remove_orphans(world, errors)
+    for root in [entity for entity, _, _ in world.query(Entity, TileMap, SpawnedMap)]:
+        try:
+            if world.has(root, TileMap):  # An observer of another map may have removed it.
+                _update(world, root, errors)
+        except Exception as error:
+            errors.append(error)
+    raise_first(errors)
+
+
+def animate_tiles(time: Res[Time], maps: Query[Mut[SpawnedMap]]) -> None:
+    for spawned in maps:
+        spawned.time += time.delta
+
+
+def members_of(world: World, root: Entity) -> list[Entity]:
+    return [entity for entity, member in world.query(Entity, MapMember) if member.root == root]
+
+
+def _bind(world: World, root: Entity) -> Map | None:
+    tilemap, spawned = world.get(root, TileMap), world.get(root, SpawnedMap)
+    if (handle := tilemap.map) is None:
+        return None
+    server = world.resource(AssetServer)
+    entry = server._entry_of(handle, "TileMap", Map)
+    entry.check_kind(Map)
+    is_from_save = spawned.map == handle and spawned.data is None
+    if is_from_save and entry.value is None and entry.error is None and handle.path is not None:
+        server._load_now(handle.path, Map)  # The saved game had it, so its next frame needs it.
+    if not isinstance(data := entry.value, Map):
+        return None
+    if not (tilemap.is_loaded and tilemap.data is data):
+        tilemap._loaded = handle, data
+    if is_from_save:
+        spawned.data = data
+    return data
+
+
+def _update(world: World, root: Entity, errors: list[Exception]) -> None:
+    data = _bind(world, root)
+    tilemap, spawned = world.get(root, TileMap), world.get(root, SpawnedMap)
+    if data is None:  # The old map stays while the new one loads.
+        if tilemap.map is None and spawned.map is not None:
+            world.insert(root, SpawnedMap())
+            despawn_each(world, members_of(world, root), errors)
+    elif spawned.data is not data or _layout_of(spawned) != _layout_of(tilemap):
+        _respawn(world, root, copy.copy(tilemap), errors)
+    elif spawned.filter is not tilemap.filter:
+        spawned.filter = tilemap.filter
+        sheets = set(data._sheets.values())
+        for sprite, member in world.query(Sprite, MapMember):
+            if member.root == root and sprite.image in sheets:
+                sprite.filter = tilemap.filter
+
+
+def _layout_of(settings: TileMap | SpawnedMap) -> tuple[Handle[Map] | None, Vec2, float, bool]:
+    return settings.map, settings.anchor, settings.layer_spacing, settings.parallax
+
+
+def _respawn(world: World, root: Entity, settings: TileMap, errors: list[Exception]) -> None:
+    if not np.isfinite([*settings.anchor, settings.layer_spacing]).all():
+        raise ValueError(f"The anchor and the layer_spacing of {root}'s TileMap must be finite.")
+    if world.get(root, SpawnedMap).data is not settings.data:
+        for problem in settings.data.problems:
+            _log.warning("In %r: %s", settings.map and settings.map.path, problem)
+    despawn_each(world, members_of(world, root), errors)
+    if not world.has(root, TileMap):
+        return
+    world.insert(root, SpawnedMap(*_layout_of(settings), settings.filter, data=settings.data))
+    if settings._edited not in (None, settings.map):
+        tilemap = world.get(root, TileMap)
+        tilemap._edits = tilemap._edited = None
+    events = Members(world, root, settings).spawn()
+    before = _living(world)
+    for event in events:
+        try:
+            if world.is_alive(getattr(event, "entity", root)):
+                world.trigger(event, root)
+        except Exception as error:
+            errors.append(error)
+    for entity in np.setdiff1d(_living(world), before).tolist():
+        world.insert(entity, MapMember(root))
+
+
+def _living(world: World) -> np.ndarray:
+    return np.concatenate([table.entities() for table in world._tables[1:]])
+
+
+def _remove_orphans(world: World, errors: list[Exception]) -> None:
+    while orphans := [
+        entity
+        for entity, member in world.query(Entity, MapMember)
+        if not world.has(member.root, TileMap)
+    ]:
+        despawn_each(world, orphans, errors)
+    for root in [entity for entity, _ in world.query(Entity, SpawnedMap)]:
+        if not world.has(root, TileMap):
+            world.remove(root, SpawnedMap)
