@@ -1,7 +1,7 @@
 // Adds lamps to a light map. lamps.py has their columns, and core/shadows.py makes `shadows`.
 
 const TAU = 6.283185307;
-const SEARCHES = 7;
+const SEARCHES = 6;
 const SAMPLES = 12;
 const BRIGHTEST = 1000.0; // Sums must fit half floats.
 
@@ -46,17 +46,17 @@ fn unshaded(point: Point, angle: f32, distance: f32, pixel: f32) -> f32 {
     let softness = point.sizes.y;
     let least = max(0.5 * pixel / distance * rays, 0.5); // against jagged edges
     let widest = max(min(softness * (1.0 / point.sizes.z - 1.0 / distance), 0.4) * rays, least);
-    var occluder = distance;
+    // Each pixel takes its samples at other places, which hides the steps between them.
+    let jitter = fract(52.9829189 * fract(dot(point.clip.xy, vec2f(0.06711056, 0.00583715))));
+    var occluder = reach(row, ray);
     for (var at = 0; at < SEARCHES; at++) {
-        let aside = f32(2 * at + 1 - SEARCHES) / f32(SEARCHES - 1);
+        let aside = (f32(at) + jitter) * 2.0 / f32(SEARCHES) - 1.0;
         occluder = min(occluder, reach(row, ray + widest * aside));
     }
-    if occluder >= distance {
+    if occluder >= distance + pixel {
         return 1.0;
     }
     let width = max(min(softness * (1.0 / occluder - 1.0 / distance), 0.4) * rays, least);
-    // Each pixel takes its samples at other places, which hides the steps between them.
-    let jitter = fract(52.9829189 * fract(dot(point.clip.xy, vec2f(0.06711056, 0.00583715))));
     var seen = 0.0;
     var total = 0.0;
     for (var at = 0; at < SAMPLES; at++) {

@@ -149,8 +149,11 @@ class ParticlePainter:
 def extract_particles(
     render: Res[RenderWorld],
     particles: Res[Particles],
+    server: Res[AssetServer],
     emitters: Query[tuple[ParticleEmitter, GlobalTransform, InheritedVisibility]],
 ) -> None:
+    if not render.world.has_resource(ParticlePainter):  # Its source is then the last, and on top.
+        render.world.insert_resource(ParticlePainter(render.world.resource(Painter), server))
     own = render.world.resource(ParticlePainter)
     own.swarms = particles.swarms.by_entity
     has_new_targets = own.textures_revision != own.painter.textures_revision

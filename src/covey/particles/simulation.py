@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from covey.ecs._core import Commands, Query
+from covey.ecs._core import Query
+from covey.ecs.commands import Commands
 from covey.ecs.entity import Entity
 from covey.ecs.epochs import Rewindable
 from covey.ecs.external import external

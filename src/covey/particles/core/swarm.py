@@ -6,6 +6,7 @@ from cython import address, cast, double, p_float, pointer, size_t
 from cython.cimports.covey.particles.core.particles import Column, Flight, Place, Settings, Shape
 from cython.cimports.libc.math import atan2f, ceil, cosf, sinf, sqrtf
 from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t, uint64_t
+from cython.cimports.libc.string import memmove
 
 if not cython.compiled:
     from .motion import between, flight_of, fly, mixed, swing
@@ -102,7 +103,8 @@ class Swarm:
     @cython.exceptval(check=False)
     def age(self, delta: double) -> cython.void:
         own: pointer[Settings] = address(self.settings)
-        born, dies, rows = self.column(Column.BORN), self.column(Column.DIES), self.rows
+        born, dies = self.column(Column.BORN), self.column(Column.DIES)
+        rows: int64_t = self.rows
         at: int64_t
         self.now += delta
         now: cython.float = self.now
@@ -125,16 +127,26 @@ class Swarm:
     @cython.exceptval(check=False)
     def drop_dead(self, now: cython.float) -> cython.void:
         """It keeps their order, or overlapping particles would flicker."""
-        words: pointer[uint32_t] = cast(pointer[uint32_t], self.data)
-        dies, capacity = self.column(Column.DIES), self.capacity
+        alive = cython.declare(int32_t[1024])
+        dies: p_float = self.column(Column.DIES)
         kept: int64_t = 0
+        start: int64_t
         at: int64_t
-        which: int64_t
-        for at in range(self.rows):
-            is_alive: int64_t = dies[at] > now
-            for which in range(Column.COLUMN_COUNT):
-                words[which * capacity + kept] = words[which * capacity + at]
-            kept += is_alive
+        which: cython.int
+        for start in range(0, self.rows, 1024):
+            count: int64_t = 0
+            rows: int64_t = min(self.rows - start, 1024)
+            for at in range(rows):
+                alive[count] = at
+                count += dies[start + at] > now
+            for which in range(cast(cython.int, Column.COLUMN_COUNT)):
+                words: pointer[uint32_t] = cast(pointer[uint32_t], self.column(which))
+                if count == rows:
+                    memmove(words + kept, words + start, 4 * count)
+                else:
+                    for at in range(count):
+                        words[kept + at] = words[start + alive[at]]
+            kept += count
         self.rows = kept
 
     @cython.cfunc

@@ -92,7 +92,7 @@ class Swarms:
         return finished
 
     @cython.cfunc
-    def set_up(self, swarm: Swarm, settings: object, state: State, place: Place) -> Swarm:
+    def set_up(self, swarm: Swarm | None, settings: object, state: State, place: Place) -> Swarm:
         """A new swarm runs up to the emitter's time, as if the emitter had always stood here."""
         state.has_started[0] = True
         if settings is None:
