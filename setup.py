@@ -23,6 +23,7 @@ setup(
             extension("covey.ecs._core"),
             extension("covey.lighting._shadows"),
             extension("covey.particles._swarm"),
+            extension("covey.physics._simulation"),
             extension("covey.render._inheritance"),
             extension("covey.spatial._cells"),
             extension("covey.sprite._batch"),

@@ -8,6 +8,13 @@ from covey.physics.colliders import (
     Collider,
     PolygonCollider,
 )
+from covey.physics.errors import PhysicsError
+from covey.physics.events import ContactBegan, ContactEnded, JointBroke
+from covey.physics.joints import DistanceJoint, HingeJoint, SliderJoint, SpringJoint, WeldJoint
+from covey.physics.plugin import PhysicsPlugin, PhysicsSet
+from covey.physics.queries import Hit, Physics
+from covey.physics.resources import PhysicsMemory as PhysicsMemory  # Saves look for it here.
+from covey.physics.resources import PhysicsSettings
 
 __all__ = [
     "BodyKind",
@@ -16,6 +23,20 @@ __all__ = [
     "CharacterController",
     "CircleCollider",
     "Collider",
+    "ContactBegan",
+    "ContactEnded",
+    "DistanceJoint",
+    "HingeJoint",
+    "Hit",
+    "JointBroke",
+    "Physics",
+    "PhysicsError",
+    "PhysicsPlugin",
+    "PhysicsSet",
+    "PhysicsSettings",
     "PolygonCollider",
     "RigidBody",
+    "SliderJoint",
+    "SpringJoint",
+    "WeldJoint",
 ]

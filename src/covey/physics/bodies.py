@@ -1,4 +1,4 @@
-"""The components that move. The native core finds their columns by the fields' names."""
+"""The components that move. The native core relies on the order of their fields."""
 
 import enum
 import math
@@ -80,7 +80,8 @@ class CharacterController(Component, requires=(Transform,), category="Physics"):
     wall_normal: Vec2 = field(default=Vec2(), tooltip="Points out of the wall.")
     air_time: f32 = field(default=0.0, tooltip="Seconds since it last stood on something.")
 
-    # The point that it stands on, in the ground's space and where that was in the world.
+    # The body that it stands on, the point on that, and where that point was in the world.
+    _carrier: Entity | None = None
     _foothold: Vec2 = Vec2()
     _foothold_in_world: Vec2 = Vec2()
     _drop_left: f32 = 0.0  # How far it has yet to fall before one-way platforms hold it again.

@@ -1,7 +1,7 @@
 """The shapes that collide, and the settings that an entity's shapes share."""
 
-from collections.abc import Sequence
-from typing import ClassVar
+from collections.abc import Iterable
+from typing import ClassVar, Self
 
 from covey.ecs.fields import f32, field, u32
 from covey.ecs.records import Component
@@ -51,13 +51,21 @@ class CapsuleCollider(Component, requires=(Collider,), category="Physics"):
 
 
 class PolygonCollider(Component, requires=(Collider,), category="Physics"):
-    """Any number of polygons, each a sequence of corners in the entity's own space.
+    """Any number of polygons, each a tuple of corners in the entity's own space.
 
     A polygon may be concave and go either way round, but must not cross itself. Bodies do not
     catch on the seams between static ones. To change them, assign the field.
     """
 
-    polygons: Sequence[Sequence[Vec2]] = field(
+    polygons: tuple[tuple[Vec2, ...], ...] = field(
         default=((Vec2(-16.0, -16.0), Vec2(16.0, -16.0), Vec2(0.0, 16.0)),),
         tooltip="The corners of each polygon.",
     )
+
+    @classmethod
+    def from_points(cls, *polygons: Iterable[Vec2 | tuple[float, float]]) -> Self:
+        """Each argument is the corners of one polygon."""
+        return cls(tuple(tuple(Vec2(x, y) for x, y in corners) for corners in polygons))
+
+
+Shape = CircleCollider | BoxCollider | CapsuleCollider | PolygonCollider

@@ -1,0 +1,191 @@
+"""One step of a CharacterController. It relies on the order of that component's fields."""
+
+import cython
+from cython import address, cast, double, p_float, p_void, pointer
+from cython.cimports.covey.physics.core.chipmunk import Body, Bounds, Vec
+from cython.cimports.covey.physics.core.layout import (
+    BAD_VELOCITY,
+    BAD_WALKER,
+    CHARACTER,
+    KINEMATIC,
+    NONE,
+    Engine,
+    Node,
+    Piece,
+    Walker,
+)
+from cython.cimports.libc.math import cos, fabs
+from cython.cimports.libc.stdint import int64_t, uint8_t
+from cython.cimports.libc.string import memset
+
+if not cython.compiled:
+    from .columns import LARGEST, Poses, is_sane, set_kind, write_pose
+    from .geometry import along, include, meet, minus, no_bounds, turned, turned_back, vec
+    from .nodes import SKIN, find_pieces, hull_of, item_at
+    from .walking import leave_overlaps, move_sideways, move_upright, slide, steepness, stick
+
+Characters = cython.struct(
+    velocity_x=p_float,
+    velocity_y=p_float,
+    gravity_scale=p_float,
+    max_slope=p_float,
+    step_height=p_float,
+    push_force=p_float,
+    drop_through=pointer[uint8_t],
+    on_ground=pointer[uint8_t],
+    on_wall=pointer[uint8_t],
+    on_ceiling=pointer[uint8_t],
+    ground=pointer[int64_t],
+    ground_normal_x=p_float,
+    ground_normal_y=p_float,
+    ground_velocity_x=p_float,
+    ground_velocity_y=p_float,
+    wall_normal_x=p_float,
+    wall_normal_y=p_float,
+    air_time=p_float,
+    carrier=pointer[int64_t],
+    foothold_x=p_float,
+    foothold_y=p_float,
+    foothold_in_world_x=p_float,
+    foothold_in_world_y=p_float,
+    drop_left=p_float,
+)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def read_character(
+    engine: pointer[Engine], node: pointer[Node], of: pointer[Characters], row: cython.Py_ssize_t
+) -> cython.void:
+    set_kind(engine, node, KINEMATIC)
+    node.ground, node.value_problem = of.ground[row], NONE
+    if not (is_sane(of.velocity_x[row]) and is_sane(of.velocity_y[row])):
+        node.value_problem = BAD_VELOCITY
+    elif not (
+        0 <= of.max_slope[row] <= 1.55
+        and 0 <= of.step_height[row] <= LARGEST
+        and of.push_force[row] >= 0
+        and is_sane(of.gravity_scale[row])
+    ):
+        node.value_problem = BAD_WALKER
+    node.is_stepped = node.value_problem == NONE and not node.is_absent
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def look_around(walker: pointer[Walker], reach: double) -> cython.void:
+    """Leave in `found` the obstacles within this reach of where it is."""
+    engine: pointer[Engine] = walker.engine
+    bounds: Bounds = no_bounds()
+    for at in range(walker.node.piece_count):
+        if not walker.node.pieces[at].is_sensor:
+            include(address(bounds), hull_of(walker.node.pieces + at), vec(0, 0), 0)
+    walker.feet = bounds.bottom
+    bounds.left += walker.shift.x - reach
+    bounds.bottom += walker.shift.y - reach
+    bounds.right += walker.shift.x + reach
+    bounds.top += walker.shift.y + reach
+    find_pieces(engine, bounds, cython.NULL)
+    kept: cython.Py_ssize_t = 0
+    for each in range(engine.found.count):
+        piece: pointer[Piece] = cast(pointer[Piece], item_at(address(engine.found), each))
+        if not piece.is_sensor and piece.node.role != CHARACTER and meet(bounds, piece.bounds):
+            cast(pointer[p_void], engine.found.items)[kept] = piece
+            kept += 1
+    engine.found.count = kept
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def foothold_in_world(body: pointer[Body], of: pointer[Characters], row: cython.Py_ssize_t) -> Vec:
+    """Rounded as it is stored, so that ground at rest carries it by exactly nothing."""
+    at: Vec = along(
+        body.origin, turned(vec(of.foothold_x[row], of.foothold_y[row]), body.x_axis), 1
+    )
+    return vec(cast(cython.float, at.x), cast(cython.float, at.y))
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def ride(
+    walker: pointer[Walker], carrier: pointer[Node], of: pointer[Characters], row: cython.Py_ssize_t
+) -> cython.void:
+    carried: Vec = vec(0, 0)
+    if carrier and not carrier.is_absent:
+        before: Vec = vec(of.foothold_in_world_x[row], of.foothold_in_world_y[row])
+        carried = minus(foothold_in_world(carrier.body, of, row), before)
+    if (carried.x or carried.y) and is_sane(carried.x) and is_sane(carried.y):
+        look_around(walker, fabs(carried.x) + fabs(carried.y) + SKIN)
+        walker.ignored = carrier
+        slide(walker, carried)
+        walker.ignored = cython.NULL
+    of.ground_velocity_x[row] = walker.shift.x / walker.engine.delta
+    of.ground_velocity_y[row] = walker.shift.y / walker.engine.delta
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def walk(
+    engine: pointer[Engine],
+    node: pointer[Node],
+    carrier: pointer[Node],
+    poses: pointer[Poses],
+    of: pointer[Characters],
+    row: cython.Py_ssize_t,
+) -> cython.void:
+    state = cython.declare(Walker)
+    walker: pointer[Walker] = address(state)
+    memset(walker, 0, cython.sizeof(Walker))
+    walker.engine, walker.node = engine, node
+    walker.least_up = cos(of.max_slope[row]) - 1e-6
+    walker.step_height, walker.push_force = of.step_height[row], of.push_force[row]
+    was_standing: cython.bint = of.on_ground[row] and of.velocity_y[row] <= 0
+    velocity: Vec = vec(of.velocity_x[row], of.velocity_y[row])
+    walker.velocity = along(velocity, engine.gravity, of.gravity_scale[row] * engine.delta)
+    if of.drop_through[row] and was_standing:
+        of.drop_left[row] = walker.step_height + 1  # Past where a platform would lift it back.
+    walker.is_dropping = of.drop_left[row] > 0
+    motion: Vec = along(vec(0, 0), walker.velocity, engine.delta)
+
+    ride(walker, carrier, of, row)
+    look_around(walker, walker.step_height + 1)
+    leave_overlaps(walker)
+    climb: double = fabs(motion.x) * (1 + steepness(walker.least_up))
+    look_around(walker, climb + fabs(motion.y) + walker.step_height + 1)
+    start: Vec = walker.shift
+    move_sideways(walker, motion.x, was_standing)
+    move_upright(walker, motion.y)
+    if was_standing and motion.y <= 0 and not walker.ground.piece:
+        stick(walker, start, of.ground_normal_y[row])
+    if walker.ground.piece or motion.y > 0:
+        of.drop_left[row] = 0
+    else:
+        of.drop_left[row] = max(of.drop_left[row] + walker.shift.y - start.y, 0)
+
+    report(walker, of, row)
+    # Characters do not stop each other, so the next one can do with the index as it is.
+    write_pose(engine, node, poses, row, walker.shift, 0)
+    engine.is_index_stale = False
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def report(walker: pointer[Walker], of: pointer[Characters], row: cython.Py_ssize_t) -> cython.void:
+    of.velocity_x[row], of.velocity_y[row] = walker.velocity.x, walker.velocity.y
+    of.drop_through[row], of.on_ceiling[row] = False, walker.on_ceiling
+    of.on_wall[row] = walker.wall_normal.x != 0 or walker.wall_normal.y != 0
+    of.wall_normal_x[row], of.wall_normal_y[row] = walker.wall_normal.x, walker.wall_normal.y
+    ground: pointer[Piece] = walker.ground.piece
+    of.on_ground[row] = ground != cython.NULL
+    of.ground[row] = ground.entity if ground else 0
+    of.carrier[row] = ground.node.entity if ground else 0
+    of.ground_normal_x[row] = walker.ground.gap.normal.x
+    of.ground_normal_y[row] = walker.ground.gap.normal.y
+    of.air_time[row] = 0 if ground else of.air_time[row] + walker.engine.delta
+    if ground:
+        body: pointer[Body] = ground.node.body
+        under: Vec = vec(walker.node.body.origin.x + walker.shift.x, walker.feet + walker.shift.y)
+        under = turned_back(minus(under, body.origin), body.x_axis)
+        of.foothold_x[row], of.foothold_y[row] = under.x, under.y
+        under = foothold_in_world(body, of, row)
+        of.foothold_in_world_x[row], of.foothold_in_world_y[row] = under.x, under.y

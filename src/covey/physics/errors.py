@@ -1,0 +1,16 @@
+"""What is wrong with a body, a collider or a joint."""
+
+from covey.ecs.entity import Entity
+from covey.ecs.errors import CoveyError
+
+LARGEST = 1e9
+
+
+class PhysicsError(CoveyError):
+    """An entity has a value that cannot be simulated. It is left out until that is mended."""
+
+    entity: Entity | None = None
+
+
+class Unfit(ValueError):
+    """The cause of a PhysicsError, from code that does not know the entity."""

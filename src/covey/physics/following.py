@@ -1,0 +1,113 @@
+"""The systems that take changes of components into the simulation, and report bad ones."""
+
+from itertools import chain
+from typing import Any, TypeAlias
+
+from covey.ecs._core import Query, Removed, assign, field_values
+from covey.ecs.entity import Entity
+from covey.ecs.errors import raise_first
+from covey.ecs.parameters import ResMut
+from covey.ecs.query_spec import Added, Changed, Or, With
+from covey.ecs.records import ChildOf, Name
+from covey.physics.bodies import CharacterController, RigidBody
+from covey.physics.colliders import (
+    BoxCollider,
+    CapsuleCollider,
+    CircleCollider,
+    Collider,
+    PolygonCollider,
+)
+from covey.physics.queries import Physics
+from covey.physics.reading import Kin, Reader, Shapes, error_for
+from covey.physics.resources import PhysicsMemory
+from covey.transform import Transform
+
+IsPhysical: TypeAlias = Or[With[Collider], With[RigidBody], With[CharacterController]]
+IsEdited: TypeAlias = Or[
+    Changed[Collider],
+    Changed[CircleCollider],
+    Changed[BoxCollider],
+    Changed[CapsuleCollider],
+    Changed[PolygonCollider],
+    Added[RigidBody],
+    Added[CharacterController],
+]
+
+_PROBLEMS = {  # By Problem in core/layout.pxd.
+    1: "Its position is NaN, or past 1e9. Mend its Transform, or that of an ancestor",
+    2: "Its rotation is NaN, or no turn about z. Mend its Transform, or that of an ancestor",
+    3: "Its velocity is NaN, or past 1e9. Set it anew, and look for a huge force or a stiff spring",
+    4: "Its RigidBody.mass is not from 1e-9 to 1e9. For one that nothing moves, use KINEMATIC",
+    5: "Its RigidBody.force or torque is NaN or infinite. Set both anew",
+    6: "Its RigidBody has a negative damping, or a NaN or infinite damping or gravity_scale",
+    7: "Its CharacterController needs a max_slope from 0 to 1.55 radians, a step_height and a "
+    "push_force of 0 or more, and a finite gravity_scale",
+}
+
+
+def follow_bodies(
+    physics: ResMut[Physics],
+    memory: ResMut[PhysicsMemory],
+    kin: Kin,
+    shapes: Shapes,
+    placed: Query[tuple[Entity, Transform], IsPhysical],
+    displaced: Query[Entity, Changed[Transform], IsPhysical],
+    moved: Query[Entity, Changed[Transform]],
+    edited: Query[Entity, IsEdited],
+    located: Query[Entity, Added[Transform], IsPhysical],
+    attached: Query[Entity, Changed[ChildOf]],
+    detached: Removed[ChildOf],
+    no_transform: Removed[Transform],
+    no_body: Removed[RigidBody],
+    no_character: Removed[CharacterController],
+    no_collider: Removed[Collider],
+    no_circle: Removed[CircleCollider],
+    no_box: Removed[BoxCollider],
+    no_capsule: Removed[CapsuleCollider],
+    no_polygon: Removed[PolygonCollider],
+) -> None:
+    """Bring bodies, shapes and poses up to date."""
+    mirror, reader = physics._mirror, Reader(kin, shapes)
+    no_shape = chain(no_collider, no_circle, no_box, no_capsule, no_polygon)
+    own: set[int] = {*edited, *located}
+    others = chain(own, attached, detached, no_transform, no_body, no_character, no_shape)
+    dirty = own | mirror.affected(others, moved)
+    if physics._epoch != physics._world.epoch:
+        _begin_epoch(physics, memory)
+        dirty.update(mirror.links, (entity for entity, _ in placed))
+    else:
+        _keep_own_memory(physics, memory)
+    if dirty or len(displaced):
+        bodies = mirror.relink(dirty, reader)
+        for ids, transforms in placed.columns():
+            bodies.update(mirror.simulation.place(ids, transforms._leaves))
+        mirror.reshape(bodies, reader)
+
+
+def _begin_epoch(physics: Physics, memory: PhysicsMemory) -> None:
+    physics._epoch, physics._memory = physics._world.epoch, tuple(field_values(memory))
+    pairs: Any = memory.touching.tolist() if memory.touching.shape[1:] == (2,) else []
+    physics._touching = {(min(a, b), max(a, b)): (a, b) for a, b in pairs}
+    physics._are_joints_stale = True
+
+
+def _keep_own_memory(physics: Physics, memory: PhysicsMemory) -> None:
+    """A save that is added to a world sets its resources too, but its ids mean nothing here."""
+    arrays = zip(memory.__schema__.by_name, field_values(memory), physics._memory, strict=True)
+    for name, present, own in arrays:
+        if present is not own:
+            assign(memory, name, own)
+
+
+def report_physics_errors(physics: ResMut[Physics], names: Query[Name]) -> None:
+    """Raise once for each new bad value. It is a system of its own, so that the others go on."""
+    faults, problems = physics._mirror.faults, physics._mirror.simulation.problems
+    if faults or problems:
+        causes = [*((entity, _PROBLEMS[code]) for entity, code in problems), *faults]
+        faults.clear()
+        problems.clear()
+        errors: list[Exception] = [error_for(*each, names) for each in causes[:4]]
+        if len(causes) > 4:
+            more = ", ".join(repr(Entity(entity)) for entity, _ in causes[4:24])
+            errors[0].add_note(f"It cannot use {len(causes) - 4} more either, such as {more}.")
+        raise_first(errors)

@@ -1,0 +1,143 @@
+"""From shape components to hulls: all within a radius of a point, a segment or a convex polygon."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, NamedTuple, TypeAlias
+
+from covey.physics.colliders import BoxCollider, CapsuleCollider, CircleCollider, PolygonCollider
+from covey.physics.errors import LARGEST, Unfit
+from covey.physics.polygons import Point, convex_parts
+
+Hull: TypeAlias = tuple[list[Point], float]
+
+_SMALLEST = 1e-3
+_PLAIN_MOMENT = 128.0  # For a body with no solid shape: that of a default circle.
+
+
+class Affine(NamedTuple):
+    """The axes and the origin of one space in another. Complex numbers serve as 2D vectors."""
+
+    x_axis: complex = 1
+    y_axis: complex = 1j
+    origin: complex = 0
+
+    def vector(self, local: complex) -> complex:
+        return self.x_axis * local.real + self.y_axis * local.imag
+
+    def point(self, x: float, y: float) -> Point:
+        moved = self.origin + self.x_axis * x + self.y_axis * y
+        return moved.real, moved.imag
+
+    def then(self, inner: "Affine") -> "Affine":
+        origin = self.origin + self.vector(inner.origin)
+        return Affine(self.vector(inner.x_axis), self.vector(inner.y_axis), origin)
+
+
+def hulls_of(kind: type, values: list[Any], space: Affine) -> list[Hull]:
+    """The hulls of a shape, from the values of its fields. Raises Unfit for a degenerate one."""
+    if not (0 < abs(space.x_axis) <= LARGEST and 0 < abs(space.y_axis) <= LARGEST):
+        scale = f"({abs(space.x_axis):g}, {abs(space.y_axis):g})"
+        raise Unfit(f"Its {kind.__name__} is scaled by {scale}. Keep scales finite, and not 0")
+    return _MAKERS[kind](space, *values)
+
+
+def _checked_length(label: str, value: object, *lengths: float) -> None:
+    if not all(_SMALLEST <= each <= LARGEST for each in lengths):
+        raise Unfit(f"Its {label} is {value}. With its scale, that must be from 0.001 to 1e9")
+
+
+def _checked_point(label: str, point: Point) -> Point:
+    if not (abs(point[0]) <= LARGEST and abs(point[1]) <= LARGEST):
+        raise Unfit(f"Its {label} comes to {point}. Keep it within 1e9 of the origin")
+    return point
+
+
+def _circle(space: Affine, radius: float, offset: Any) -> list[Hull]:
+    scaled = radius * max(abs(space.x_axis), abs(space.y_axis))
+    _checked_length("CircleCollider.radius", radius, scaled)
+    return [([_checked_point("CircleCollider.offset", space.point(offset.x, offset.y))], scaled)]
+
+
+def _box(space: Affine, size: Any, offset: Any) -> list[Hull]:
+    _checked_length(
+        "BoxCollider.size", size, size.x * abs(space.x_axis), size.y * abs(space.y_axis)
+    )
+    _checked_point("BoxCollider.offset", space.point(offset.x, offset.y))
+    signs = (-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)
+    corners = [space.point(offset.x + size.x * x, offset.y + size.y * y) for x, y in signs]
+    return _polygon("BoxCollider", corners)
+
+
+def _capsule(space: Affine, size: Any, offset: Any) -> list[Hull]:
+    width, height = size.x * abs(space.x_axis), size.y * abs(space.y_axis)
+    _checked_length("CapsuleCollider.size", size, width, height)
+    x, y = _checked_point("CapsuleCollider.offset", space.point(offset.x, offset.y))
+    axis = space.x_axis if width > height else space.y_axis
+    half = axis / abs(axis) * abs(width - height) / 2
+    ends = [(x - half.real, y - half.imag), (x + half.real, y + half.imag)]
+    return [(ends if abs(half) > _SMALLEST else [(x, y)], min(width, height) / 2)]
+
+
+def _polygons(space: Affine, polygons: Any) -> list[Hull]:
+    hulls = []
+    for number, outline in enumerate(polygons):
+        label = f"PolygonCollider.polygons[{number}]"
+        try:
+            corners = [space.point(x, y) for x, y in outline]
+        except (TypeError, ValueError):
+            raise Unfit(
+                f"Its {label} is {outline!r}, and not a tuple of Vec2. "
+                "Write PolygonCollider.from_points(corners)"
+            ) from None
+        hulls += _polygon(label, [_checked_point(label, each) for each in corners])
+    return hulls
+
+
+def _polygon(label: str, corners: list[Point]) -> list[Hull]:
+    try:
+        return [(part, 0.0) for part in convex_parts(corners)]
+    except Unfit as error:
+        raise Unfit(f"Its {label} {error}") from None
+
+
+_MAKERS: dict[type, Any] = {
+    CircleCollider: _circle,
+    BoxCollider: _box,
+    CapsuleCollider: _capsule,
+    PolygonCollider: _polygons,
+}
+SHAPES = tuple(_MAKERS)
+
+
+def balance(hulls: Iterable[Hull]) -> tuple[Point, float]:
+    """The centre of mass, and the moment of inertia about it for a mass of 1."""
+    parts = [part for hull in hulls for part in _masses(*hull)]
+    area = sum(each for each, _, _ in parts)
+    if not area > 0:
+        return (0.0, 0.0), _PLAIN_MOMENT
+    centre = sum((each * middle for each, middle, _ in parts), 0j) / area
+    moment = sum(each * (own + abs(middle - centre) ** 2) for each, middle, own in parts)
+    return (centre.real, centre.imag), moment / area
+
+
+def _masses(points: list[Point], radius: float) -> list[tuple[float, complex, float]]:
+    """The area, the centre, and the moment for a mass of 1, of each simple part of a hull."""
+    first, *others = (complex(*each) for each in points)
+    disc = math.pi * radius**2
+    if not others:
+        return [(disc, first, radius**2 / 2)]
+    if len(others) == 1:
+        length, middle = abs(others[0] - first), (first + others[0]) / 2
+        caps = radius**2 / 2 + length**2 / 4 + length * 4 * radius / (3 * math.pi)
+        return [
+            (disc, middle, caps),
+            (2 * radius * length, middle, (length**2 + 4 * radius**2) / 12),
+        ]
+    return [
+        (
+            ((b - first).conjugate() * (c - first)).imag / 2,
+            (first + b + c) / 3,
+            (abs(b - first) ** 2 + abs(c - b) ** 2 + abs(first - c) ** 2) / 36,
+        )
+        for b, c in zip(others, others[1:], strict=False)
+    ]

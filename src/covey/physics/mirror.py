@@ -1,0 +1,145 @@
+"""Keeps the simulation's bodies and shapes like the components."""
+
+from collections.abc import Container, Iterable
+from typing import Any, NamedTuple
+
+from covey.physics.errors import LARGEST, Unfit
+from covey.physics.hulls import Affine, balance, hulls_of
+from covey.physics.library import new_simulation
+from covey.physics.linkage import Linkage
+from covey.physics.reading import RIGID, SCENERY, Reader
+
+_MOST_LITTER = 4096
+
+
+class Link(NamedTuple):
+    """Where an entity with a body or a collider is in the hierarchy."""
+
+    body: int
+    """It, or the ancestor that its shapes belong to."""
+    ancestors: list[int]
+    watched: list[int]
+    """Those whose Transforms decide its frame, or its place on that body."""
+
+
+class Mirror:
+    """Its state has no effect on results: a new one gives the same steps as an old one."""
+
+    def __init__(self) -> None:
+        self.simulation = new_simulation()
+        self.faults: list[tuple[int, str]] = []  # They are yet to be raised.
+        self.linkage = Linkage(self.simulation, self.faults)
+        self.links: dict[int, Link] = {}
+        self.bodies: dict[int, tuple[int, tuple[float, ...]]] = {}  # The role and the frame.
+        self._members: dict[int, set[int]] = {}
+        self._below: dict[int, set[int]] = {}
+        self._watchers: dict[int, set[int]] = {}
+        self._built_from: dict[int, object] = {}
+
+    def affected(self, changed: Iterable[int], moved: Container[Any]) -> set[int]:
+        """Those of the changed entities that physics knows, and all that depend on any."""
+        changed = set(changed)
+        found = changed & self.links.keys()
+        for entity in changed & self._below.keys():
+            found |= self._below[entity]
+        for entity, watchers in self._watchers.items():
+            if entity in moved:
+                found |= watchers
+        return found
+
+    def relink(self, entities: set[int], reader: Reader) -> set[int]:
+        """Make and remove bodies. Returns those whose shapes may have changed."""
+        touched = set()
+        roles = {}
+        for entity in sorted(entities):
+            if entity in self.links:
+                touched.add(self._unlink(entity))
+            if (role := reader.role(entity)) is not None:
+                body = self._link(entity, role, reader)
+                touched.add(body)
+                if body == entity:
+                    roles[entity] = role
+            if entity in self.bodies and entity not in roles:
+                self.linkage.release(entity)
+                self.simulation.remove_body(entity)
+                del self.bodies[entity]
+                self._built_from.pop(entity, None)
+        for entity, role in roles.items():  # After the removals, whose indices these may have.
+            body_as = role, reader.frame(self.links[entity].ancestors)
+            if self.bodies.get(entity) != body_as:
+                self.bodies[entity] = body_as
+                self.simulation.set_body(entity, *body_as)
+        return touched & self.bodies.keys()
+
+    def reshape(self, bodies: set[int], reader: Reader) -> None:
+        for body in sorted(bodies):
+            role, frame = self.bodies[body]
+            scale = reader.scale(body)
+            scaled = Affine(scale.real * frame[4], scale.imag * frame[5] * 1j)
+            colliders = [
+                (each, reader.space(scaled, self._path_to(each)), *found)
+                for each in sorted(self._members[body])
+                if (found := reader.collider(each)) is not None
+            ]
+            has_both = role != SCENERY and reader.has_both_movers(body)
+            source = role, has_both, colliders
+            if self._built_from.get(body) != source:
+                self._built_from[body] = source
+                self._build(body, *source)
+        if self.simulation.litter > _MOST_LITTER:  # In the editor, no step comes to free it.
+            self.linkage.detach()
+            self.simulation.free_litter()
+
+    def _path_to(self, entity: int) -> list[int]:
+        link = self.links[entity]
+        return [] if link.body == entity else link.watched[::-1]
+
+    def _build(self, body: int, role: int, has_both: bool, colliders: list[Any]) -> None:
+        pieces: list[Any] = []
+        solid = []
+        known = len(self.faults)
+        if has_both:
+            self.faults.append((body, "It has a RigidBody and a CharacterController. Remove one"))
+        for entity, space, settings, shapes in colliders:
+            friction, restitution, _, _, is_sensor, *_ = settings
+            try:
+                if not (0 <= friction <= LARGEST and 0 <= restitution <= LARGEST):
+                    raise Unfit(
+                        f"Its Collider has the friction {friction:g} and the restitution "
+                        f"{restitution:g}. Make both finite, and 0 or more"
+                    )
+                hulls = [hull for shape in shapes for hull in hulls_of(*shape, space)]
+            except Unfit as error:
+                self.faults.append((entity, str(error)))
+                continue
+            pieces += [(entity, part, *hull, settings) for part, hull in enumerate(hulls)]
+            solid += hulls if role == RIGID and not is_sensor else []
+        is_whole = len(self.faults) == known
+        self.simulation.set_pieces(body, pieces if is_whole else None, *balance(solid))
+
+    def _link(self, entity: int, role: int, reader: Reader) -> int:
+        ancestors = reader.ancestors(entity)
+        link = Link(entity, ancestors, ancestors)
+        for at, ancestor in enumerate(ancestors if role == SCENERY else ()):
+            if reader.role(ancestor) not in (None, SCENERY):
+                link = Link(ancestor, ancestors, [entity, *ancestors[:at]])
+                break
+        self.links[entity] = link
+        for groups, key in self._places_of(link):
+            groups.setdefault(key, set()).add(entity)
+        return link.body
+
+    def _unlink(self, entity: int) -> int:
+        link = self.links.pop(entity)
+        for groups, key in self._places_of(link):
+            groups[key].remove(entity)
+            if not groups[key]:
+                del groups[key]
+        return link.body
+
+    def _places_of(self, link: Link) -> list[tuple[dict[int, set[int]], int]]:
+        return [
+            (self._members, link.body),
+            *((self._below, each) for each in link.ancestors),
+            *((self._watchers, each) for each in link.watched),
+        ]

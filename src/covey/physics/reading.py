@@ -1,0 +1,119 @@
+"""Reading what an entity's components say about its body."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from covey.ecs._core import Query, field_values
+from covey.ecs.entity import Entity
+from covey.ecs.records import ChildOf, Name
+from covey.physics.bodies import CharacterController, RigidBody
+from covey.physics.colliders import (
+    BoxCollider,
+    CapsuleCollider,
+    CircleCollider,
+    Collider,
+    PolygonCollider,
+)
+from covey.physics.errors import PhysicsError
+from covey.physics.hulls import SHAPES, Affine
+from covey.transform import Transform
+
+SCENERY, RIGID, CHARACTER = range(3)  # As in core/layout.pxd.
+
+Kin: TypeAlias = Query[
+    tuple[
+        Transform | None,
+        ChildOf | None,
+        RigidBody | None,
+        CharacterController | None,
+        Collider | None,
+    ]
+]
+Shapes: TypeAlias = Query[
+    tuple[
+        Collider,
+        CircleCollider | None,
+        BoxCollider | None,
+        CapsuleCollider | None,
+        PolygonCollider | None,
+    ]
+]
+
+
+@dataclass(frozen=True)
+class Reader:
+    """It is good for one run of the system whose queries it has."""
+
+    kin: Kin
+    shapes: Shapes
+
+    def role(self, entity: int) -> int | None:
+        """What kind of body the entity would be, were there no body above it."""
+        found = self.kin.get(Entity(entity))
+        if found is None or found[0] is None:
+            return None
+        _, _, body, character, collider = found
+        if character is not None:
+            return CHARACTER
+        return RIGID if body is not None else SCENERY if collider is not None else None
+
+    def has_both_movers(self, entity: int) -> bool:
+        _, _, body, character, _ = self.kin[Entity(entity)]
+        return body is not None and character is not None
+
+    def ancestors(self, entity: int) -> list[int]:
+        """Its parent comes first."""
+        found: list[int] = []
+        while (link := self.kin[Entity(entity)][1]) is not None:
+            entity = link.parent
+            found.append(entity)
+        return found
+
+    def pose(self, entity: int) -> tuple[complex, complex, complex]:
+        """Its position, its turn and its scale, relative to its parent."""
+        transform = self.kin[Entity(entity)][0]
+        if transform is None:
+            return 0j, 1 + 0j, 1 + 1j
+        rotation, scale = transform.rotation, transform.scale
+        turn = complex(rotation.w, rotation.z) * complex(rotation.w, rotation.z)
+        turn = turn / abs(turn) if turn else complex(math.nan)
+        return complex(transform.x, transform.y), turn, complex(scale.x, scale.y)
+
+    def scale(self, entity: int) -> complex:
+        transform = self.kin[Entity(entity)][0]
+        assert transform is not None
+        scale = transform.scale
+        return complex(scale.x, scale.y)
+
+    def frame(self, ancestors: list[int]) -> tuple[float, ...]:
+        """The pose in the world of the first of them, without any shear."""
+        origin, turn, scale = 0j, 1 + 0j, 1 + 1j
+        for position, own_turn, own_scale in map(self.pose, reversed(ancestors)):
+            origin += turn * complex(position.real * scale.real, position.imag * scale.imag)
+            turn *= own_turn.conjugate() if scale.real * scale.imag < 0 else own_turn
+            scale = complex(scale.real * own_scale.real, scale.imag * own_scale.imag)
+        return origin.real, origin.imag, turn.real, turn.imag, scale.real, scale.imag
+
+    def space(self, outer: Affine, path: Iterable[int]) -> Affine:
+        """The space at the end of a path down the hierarchy."""
+        for position, turn, scale in map(self.pose, path):
+            outer = outer.then(Affine(turn * scale.real, turn * 1j * scale.imag, position))
+        return outer
+
+    def collider(self, entity: int) -> tuple[list[Any], list[tuple[type, list[Any]]]] | None:
+        """The values of its Collider, and the class and the values of each shape."""
+        if (found := self.shapes.get(Entity(entity))) is None:
+            return None
+        shapes = zip(SHAPES, found[1:], strict=True)
+        present = [(kind, field_values(shape)) for kind, shape in shapes if shape is not None]
+        return field_values(found[0]), present
+
+
+def error_for(entity: int, cause: str, names: Query[Name]) -> PhysicsError:
+    name = names.get(Entity(entity))
+    label = f"{Entity(entity)!r}" + ("" if name is None else f" ({name.value!r})")
+    error = PhysicsError(f"Physics cannot use {label}. {cause}.")
+    error.entity = Entity(entity)
+    return error
