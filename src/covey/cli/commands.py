@@ -159,7 +159,7 @@ def replay(
 @commands.command()
 def view(
     file: Annotated[
-        str, typer.Argument(metavar="FILE", help="An image, a sheet's JSON, or SHEET.json#TAG.")
+        str, typer.Argument(metavar="FILE", help="An image, a Tiled map, or SHEET.json[#TAG].")
     ],
     headless: Headless = False,
     frames: Frames = None,
