@@ -7,6 +7,7 @@ from benchmarks import (
     flock,
     move,
     parallel,
+    particles,
     saves,
     scenes,
     scheduling,
@@ -47,4 +48,5 @@ WORKLOADS: dict[str, Callable[[Scale], Iterator[Row]]] = {
     "json-scenes": scenes.linearity,
     "spawn-prefab": scenes.prefabs,
     "scripts": scripts.against_methods,
+    "particles": particles.against_numpy,
 }
