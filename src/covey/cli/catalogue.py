@@ -44,6 +44,7 @@ DEMOS = {
     for demo in (
         Demo("boids", headless_frames=120, fallback_frames=120, takes_count=True),
         Demo("breakout", headless_frames=3600, fallback_frames=600),
+        Demo("platformer", headless_frames=1800, fallback_frames=450),
     )
 }
 

@@ -1,0 +1,4 @@
+"""Draws the pictures in assets/, and writes the Tiled map. The game itself never imports this.
+
+python -m covey.demos.platformer.workshop
+"""
