@@ -16,6 +16,7 @@ from covey.text import Text
 
 RED, GREEN, BLUE, WHITE = COLORS = [(255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)]
 MAGENTA = (255, 0, 255)
+MAP = '<map orientation="orthogonal" width="2" height="1" tilewidth="1" tileheight="1">{}</map>'
 
 
 def write_image(path, rows):
@@ -31,6 +32,20 @@ def write_sheet(path, image="strip.png"):
     frames = {f"cell {x}": {"frame": {"x": x, "y": 0, "w": 1, "h": 1}} for x in range(4)}
     tags = [{"name": "idle", "from": 1, "to": 1}, {"name": "run #2", "from": 2, "to": 3}]
     path.write_text(json.dumps({"frames": frames, "meta": {"image": image, "frameTags": tags}}))
+    return path
+
+
+def write_map(path, image="strip.png", ids="1,2"):
+    """Two tiles, and far to their left an object that shows a third."""
+    write_image(path.parent / image, [COLORS])
+    picture = f'<image source="{image}" width="4" height="1"/>'
+    path.write_text(
+        MAP.format(
+            f'<tileset firstgid="1" tilewidth="1" tileheight="1">{picture}</tileset>'
+            f'<layer><data encoding="csv">{ids}</data></layer>'
+            '<objectgroup><object gid="3" x="-9" y="1"/></objectgroup>'
+        )
+    )
     return path
 
 
@@ -190,6 +205,9 @@ def bad_files(tmp_path):
     (tmp_path / "lost.png").unlink()
     (tmp_path / "spoilt.png").write_bytes(whole[:45])
     write_image(tmp_path / "small.png", [[RED]])
+    write_map(tmp_path / "bare.tmx", "gone.png")
+    (tmp_path / "gone.png").unlink()
+    (tmp_path / "unset.tmx").write_text(MAP.format('<tileset firstgid="1" source="gone.tsx"/>'))
 
 
 @pytest.mark.parametrize(
@@ -208,6 +226,8 @@ def bad_files(tmp_path):
         ("lost.json", "lost.png: There is no file"),
         ("spoilt.json#idle", "spoilt.png: The PNG is"),
         ("small.json", "It is 1 x 1"),
+        ("bare.tmx", "gone.png: There is no file"),
+        ("unset.tmx", "It needs '{folder}/gone.tsx'"),
     ],
 )
 def test_a_bad_file_gets_one_message(covey, no_gpu, bad_files, tmp_path, caplog, name, cause):
@@ -218,7 +238,7 @@ def test_a_bad_file_gets_one_message(covey, no_gpu, bad_files, tmp_path, caplog,
     assert cause.format(folder=tmp_path.as_posix()) in line
 
 
-@pytest.mark.parametrize("name", ["none.png", "notes.txt", "cut.json", "spoilt.json"])
+@pytest.mark.parametrize("name", ["none.png", "notes.txt", "cut.json", "spoilt.json", "unset.tmx"])
 def test_the_screenshot_of_a_bad_file_shows_the_placeholder(gpu, covey, bad_files, tmp_path, name):
     result = covey("view", name, "--screenshot", "out.png")
     assert (result.returncode, len(result.stderr.splitlines())) == (1, 1)
@@ -249,3 +269,19 @@ def test_the_public_samples_are_shown_unless_they_are_corrupt(covey, no_gpu, sam
     files = [each for each in (samples / "images").rglob("*") if each.suffix in (".png", ".json")]
     failed = {each.name for each in files if covey("view", each, "--headless").returncode}
     assert files and failed == {each.name for each in files if each.name.startswith("x")}
+
+
+def test_a_map_is_shown_whole_and_its_unknown_tiles_are_named(gpu, covey, tmp_path, caplog):
+    write_map(tmp_path / "level.tmx", ids="1,9")
+    result = covey("view", "level.tmx", "--headless", "--screenshot", "out.png")
+    summary = "level.tmx: 2 x 1 orthogonal cells of 1 x 1, 2 layers, 1 object, 1 warning\n"
+    assert (result.returncode, result.stdout) == (0, summary)
+    assert {RED, BLUE, MAGENTA} <= colors_in(pixels_of(tmp_path / "out.png"))
+    assert "tile id 9" in result.stderr + caplog.text
+
+
+def test_a_json_map_is_told_from_a_sheet(covey, tmp_path):
+    sizes = {"width": 3, "height": 2, "tilewidth": 8, "tileheight": 4}
+    (tmp_path / "level.json").write_text(json.dumps({"orientation": "isometric", **sizes}))
+    result = covey("view", "level.json", "--headless")
+    assert result.stdout == "level.json: 3 x 2 isometric cells of 8 x 4\n"

@@ -1,7 +1,8 @@
 """Tile maps, from Tiled or from arrays."""
 
-from covey.tilemap.colliders import TileColliders
-from covey.tilemap.components import MapLayer, TileMap
+# Saves look for the engine's classes here, also for those that are not public.
+from covey.tilemap.colliders import ChunkCollider, TileColliders  # noqa: F401
+from covey.tilemap.components import MapLayer, MapMember, TileMap  # noqa: F401
 from covey.tilemap.events import MapSpawned, ObjectSpawned
 from covey.tilemap.lattice import Orientation
 from covey.tilemap.layers import Layer

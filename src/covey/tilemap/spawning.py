@@ -13,8 +13,10 @@ from covey.ecs.handle import Handle
 from covey.ecs.observers import OnAdd
 from covey.ecs.parameters import Local, Res
 from covey.ecs.query_spec import Mut
+from covey.ecs.records import ChildOf
 from covey.ecs.world import World
 from covey.math import Vec2
+from covey.scene import Persistent
 from covey.scene.scene_reader import despawn_each
 from covey.schedule.time import Time
 from covey.sprite import Sprite
@@ -117,7 +119,17 @@ def _respawn(world: World, root: Entity, settings: TileMap, errors: list[Excepti
         except Exception as error:
             errors.append(error)
     for entity in np.setdiff1d(_living(world), before).tolist():
-        world.insert(entity, MapMember(root))
+        if not _is_persistent(world, entity):
+            world.insert(entity, MapMember(root))
+
+
+def _is_persistent(world: World, entity: Entity) -> bool:
+    while not world.has(entity, Persistent):
+        link = world.try_get(entity, ChildOf)
+        if link is None or world.has(link.parent, TileMap):  # What is below a map goes with it.
+            return False
+        entity = link.parent
+    return True
 
 
 def _living(world: World) -> np.ndarray:

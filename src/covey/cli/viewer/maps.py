@@ -9,7 +9,7 @@ from covey.cli.viewer.file import ViewedFile
 from covey.cli.viewer.subject import Box, Subject
 from covey.input import Key, Keyboard
 from covey.render import Anchor
-from covey.sprite import Filter, Gizmos
+from covey.sprite import Filter, Gizmos, Sprite
 from covey.tilemap import Map, TileMap, TileMapPlugin
 from covey.tilemap.extent import extent_of, images_of, is_shown
 from covey.tilemap.tiled.loader import TiledLoader
@@ -39,6 +39,7 @@ class MapSubject(Subject):
         # Parallax would move layers off the map, which is to be seen whole.
         shown = TileMap(self._handle, Anchor.TOP_LEFT, layer_spacing=1 / 1024, parallax=False)
         self._entity = self.world.spawn(shown)
+        self.world.insert(self._entity, Sprite(self._handle))  # the placeholder, if it fails
         self._has_outlines = True
         # These follow from the map.
         self._map: Map | None = None
@@ -94,6 +95,7 @@ class MapSubject(Subject):
 
     def _measure(self, data: Map) -> None:
         self._map, corner = data, data._corner(Anchor.TOP_LEFT)
+        self.world.remove(self._entity, Sprite)
         left, bottom, right, top = extent_of(data)
         self._bounds = Box(left + corner.x, bottom + corner.y, right + corner.x, top + corner.y)
         self._outlines = []

@@ -9,7 +9,7 @@ from covey.tilemap.lattice import Point
 from covey.tilemap.objects import Shape
 from covey.tilemap.tiled.schema import ObjectElement
 
-_ARC = 4  # sides to a quarter of an ellipse
+_ARC = 8  # sides to a quarter of an ellipse
 
 
 def read_outline(
