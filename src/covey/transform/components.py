@@ -7,6 +7,7 @@ from covey.ecs.records import Component
 from covey.math import Quat, Vec3
 
 _PARTS_OF_TRANSLATION = {"x": ("translation", 0), "y": ("translation", 1), "z": ("translation", 2)}
+_UP = Vec3(0.0, 1.0, 0.0)
 
 
 class GlobalTransform(Component):
@@ -48,6 +49,19 @@ class GlobalTransform(Component):
             x = -x
         return _rotation_onto(x, y, z)
 
+    @property
+    def forward(self) -> Vec3:
+        """The way that it faces, which is its own -z."""
+        return -self.z_axis.normalize()
+
+    @property
+    def right(self) -> Vec3:
+        return self.x_axis.normalize()
+
+    @property
+    def up(self) -> Vec3:
+        return self.y_axis.normalize()
+
     def transform_point(self, point: Vec3) -> Vec3:
         """Where a point that is given in the entity's own space lies in the world."""
         turned = self.x_axis * point.x + self.y_axis * point.y + self.z_axis * point.z
@@ -71,6 +85,30 @@ class Transform(Component, requires=(GlobalTransform,)):
     x: f32 = 0.0
     y: f32 = 0.0
     z: f32 = 0.0
+
+    @property
+    def forward(self) -> Vec3:
+        """The way that it faces, which is its own -z."""
+        return self.rotation * Vec3(0.0, 0.0, -1.0)
+
+    @property
+    def right(self) -> Vec3:
+        return self.rotation * Vec3(1.0, 0.0, 0.0)
+
+    @property
+    def up(self) -> Vec3:
+        return self.rotation * Vec3(0.0, 1.0, 0.0)
+
+    def look_at(self, target: Vec3, up: Vec3 = _UP) -> None:
+        """Turn to face a point of the parent's space. If it is just there, nothing turns."""
+        if target != self.translation:
+            self.rotation = _facing(target - self.translation, up)
+
+    def looking_at(self, target: Vec3, up: Vec3 = _UP) -> "Transform":
+        """A copy that faces `target`, as in `Transform(y=2, z=5).looking_at(Vec3())`."""
+        turned = Transform(self.translation, self.rotation, self.scale)
+        turned.look_at(target, up)
+        return turned
 
 
 class Interpolated(Component, requires=(Transform,)):
@@ -96,6 +134,15 @@ class Interpolated(Component, requires=(Transform,)):
     def skip(self) -> None:
         """Do not blend this step: call it in the step in which the entity teleports."""
         self._is_blended = False
+
+
+def _facing(direction: Vec3, up: Vec3) -> Quat:
+    back = -direction.normalize()
+    right = up.normalize().cross(back)
+    if right.length() < 1e-6:  # Looking along `up`, any right will do. That of the world is best.
+        right = Vec3(1.0, 0.0, 0.0) if abs(back.x) < 0.9 else Vec3(0.0, 0.0, 1.0)
+    top = back.cross(right).normalize()
+    return _rotation_onto(top.cross(back), top, back)
 
 
 def _rotation_onto(x: Vec3, y: Vec3, z: Vec3) -> Quat:

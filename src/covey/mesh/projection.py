@@ -1,0 +1,154 @@
+"""Working out which part of the world a 3D camera puts on which pixels."""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from covey.assets import Assets
+from covey.ecs._core import Query
+from covey.ecs.entity import Entity
+from covey.ecs.errors import AssetError
+from covey.ecs.parameters import Local, Res
+from covey.ecs.query_spec import Changed, Mut, Or
+from covey.math import Vec2, Vec3
+from covey.mesh.camera import Camera3D
+from covey.render import Camera, Image
+from covey.render.complaints import Complaints
+from covey.render.projection import _span
+from covey.render.views import pixels_of, scale_of
+from covey.transform import GlobalTransform
+from covey.window import Window
+
+Matrix: TypeAlias = NDArray[np.float64]
+_SHORTEST, _LONGEST = 1e-18, 1e18  # A product of two lengths must survive as f32.
+
+
+class Projection3D(NamedTuple):
+    viewport: tuple[int, int, int, int]
+    """Left, top, width and height, in physical pixels."""
+    origin: Vec3
+    right: Vec3
+    up: Vec3
+    forward: Vec3
+    orthographic: bool
+    half_height: float
+    """Of what is seen. In perspective, that is at a depth of 1."""
+    near: float
+    far: float
+    """It may be infinite in perspective."""
+
+    @property
+    def half_width(self) -> float:
+        return self.half_height * self.viewport[2] / self.viewport[3]
+
+    def view_from_world(self) -> Matrix:
+        """Like all matrices here, it multiplies a column on its right."""
+        matrix = np.identity(4)
+        for row, axis in enumerate((self.right, self.up, -self.forward)):
+            matrix[row] = (*axis, -axis.dot(self.origin))
+        return matrix
+
+    def clip_from_view(self) -> Matrix:
+        """Depth is reversed, from 1 at `near` to 0 at `far`, where floats are most precise."""
+        near, far = self.near, self.far
+        matrix = np.diag((1 / self.half_width, 1 / self.half_height, 0.0, 0.0))
+        if self.orthographic:
+            matrix[2:, 2:] = (1 / (far - near), far / (far - near)), (0, 1)
+        else:
+            slope = near / (far - near)
+            matrix[2:, 2:] = (slope, near * (1 + slope)), (-1, 0)
+        return matrix
+
+
+def of_camera(
+    camera: Camera, lens: Camera3D, placed: GlobalTransform, size: tuple[int, int]
+) -> Projection3D | None:
+    """None if it has no pixels to draw on. Raises ValueError if it cannot be worked out."""
+    left, width = _span(camera.viewport_position.x, camera.viewport_size.x, size[0])
+    top, height = _span(camera.viewport_position.y, camera.viewport_size.y, size[1])
+    if width <= 0 or height <= 0:
+        return None
+    if not placed.translation.length() < _LONGEST:
+        raise ValueError("its position must be finite")
+    if not 0 <= lens.exposure < math.inf:
+        raise ValueError("its exposure must be finite, and not below 0")
+    forward = -placed.z_axis.normalize()
+    right = forward.cross(placed.y_axis.normalize()).normalize()
+    if not right.length() > 0.5:
+        raise ValueError("its scale must not be 0, and its scale and rotation must be finite")
+    return Projection3D(
+        (left, top, width, height),
+        placed.translation,
+        right,
+        right.cross(forward),
+        forward,
+        lens.orthographic,
+        _half_height(lens),
+        lens.near,
+        lens.far,
+    )
+
+
+def _half_height(lens: Camera3D) -> float:
+    if not lens.near < lens.far:
+        raise ValueError("its near must be less than its far")
+    if lens.orthographic:
+        if not _SHORTEST < lens.height < _LONGEST:
+            raise ValueError("its height must be finite, and above 0")
+        if not lens.far - lens.near < _LONGEST:
+            raise ValueError("its near and far must be finite, since it is orthographic")
+        return lens.height / 2
+    if not 1e-9 < lens.field_of_view < math.pi:
+        raise ValueError("its field_of_view is in radians, and must be between 0 and pi")
+    if not _SHORTEST < lens.near < _LONGEST:
+        raise ValueError("its near must be above 0")
+    return math.tan(lens.field_of_view / 2)
+
+
+Cameras: TypeAlias = tuple[Entity, Camera, Mut[Camera3D], GlobalTransform]
+CameraChanges: TypeAlias = Or[Changed[Camera], Changed[Camera3D], Changed[GlobalTransform]]
+
+
+@dataclass
+class _Surroundings:
+    """All that a camera's view depends on beyond its own entity."""
+
+    last: tuple[object, ...] = ()
+    complaints: Complaints = field(default_factory=Complaints)
+
+
+def update_3d_cameras(
+    window: Res[Window],
+    images: Res[Assets[Image]],
+    cameras: Query[Cameras],
+    changed: Query[Cameras, CameraChanges],
+    around: Local[_Surroundings],
+) -> None:
+    """Bring `screen_to_ray` and its kin up to date."""
+    now = window.width, window.height, window.scale_factor, images._server._revision
+    due, around.last = changed if now == around.last else cameras, now
+    for entity, camera, lens, placed in due:
+        size, scale = pixels_of(window), scale_of(window)
+        try:
+            if camera.target is not None:
+                if (image := images.get(camera.target)) is None:
+                    continue
+                size, scale = (image.width, image.height), 1.0
+            found = of_camera(camera, lens, placed, size)
+        except (ValueError, AssetError) as error:
+            cause = error if isinstance(error, ValueError) else "its target must be an Image"
+            around.complaints.say(f"The camera {entity} draws nothing: {cause}.")
+            found = None
+        if found is None:
+            lens._extent = Vec2()
+            continue
+        left, top, width, height = found.viewport
+        lens._middle = Vec2((left + width / 2) / scale, (top + height / 2) / scale)
+        lens._extent = Vec2(width / scale, height / scale)
+        lens._origin, lens._forward = found.origin, found.forward
+        lens._right, lens._up = found.right, found.up
+        pixel = 2 * found.half_height * scale / height
+        lens._pixel, lens._spread = (pixel, 0.0) if found.orthographic else (0.0, pixel)
