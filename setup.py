@@ -22,6 +22,7 @@ setup(
             extension("covey.audio._mixer"),
             extension("covey.ecs._core"),
             extension("covey.lighting._shadows"),
+            extension("covey.lighting._wavering"),
             extension("covey.particles._swarm"),
             extension("covey.physics._simulation"),
             extension("covey.render._inheritance"),

@@ -2,19 +2,13 @@
 
 from typing import ClassVar
 
-import numpy as np
-from numpy.typing import NDArray
-
 from covey.ecs._core import Query
-from covey.ecs.entity import Entity
 from covey.ecs.fields import f32, field
 from covey.ecs.parameters import Res
 from covey.ecs.query_spec import Mut
 from covey.ecs.records import Component
+from covey.lighting._wavering import waver
 from covey.schedule.time import Time
-
-_OCTAVES = np.array([[1.0], [2.7]])
-_WEIGHTS = np.array([[0.7], [0.3]])
 
 
 class Flicker(Component, category="Lighting"):
@@ -33,23 +27,7 @@ class Flicker(Component, category="Lighting"):
         return 1.0 - self._dimming
 
 
-def flicker_lights(flickers: Query[tuple[Entity, Mut[Flicker]]], time: Res[Time]) -> None:
+def flicker_lights(flickers: Query[Mut[Flicker]], time: Res[Time]) -> None:
     """It is value noise of the game's time, so it has no state."""
-    for entities, own in flickers.columns():
-        with np.errstate(all="ignore"):  # Drawing names the entity that has a NaN.
-            phase = _OCTAVES * own.speed * time.elapsed + _OCTAVES * 1000
-            step = np.floor(phase)
-            share = phase - step
-            keys = np.where(own.seed == 0, entities, own.seed) * 0x2545F4914F6CDD1D
-            keys = keys + step.astype(np.int64)
-            low, high = _noise(np.stack([keys, keys + 1]))
-            noise = low + (high - low) * share * share * (3 - 2 * share)
-            own._dimming = own.amount * (noise * _WEIGHTS).sum(axis=0)
-
-
-def _noise(keys: NDArray[np.int64]) -> NDArray[np.float64]:
-    """From 0 to 1, by SplitMix64."""
-    bits = keys.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return np.asarray((bits >> np.uint64(11)) * 2.0**-53)
+    matches, _, tick, _ = flickers._native()
+    waver(matches, tick, time.elapsed)

@@ -95,8 +95,10 @@ def _half_view(
     if found is None:
         return Vec2()
     width, height = found.viewport[2] * found.right[0], found.viewport[3] * found.up[1]
-    side = transform.rotation * Vec3(width / 2 * transform.scale.x, 0, 0)
-    top = transform.rotation * Vec3(0, height / 2 * transform.scale.y, 0)
+    turn, stretch = transform.rotation, transform.scale
+    side, top = Vec3(width / 2 * stretch.x, 0, 0), Vec3(0, height / 2 * stretch.y, 0)
+    if turn.w != 1:
+        side, top = turn * side, turn * top
     return Vec2(abs(side.x) + abs(top.x), abs(side.y) + abs(top.y))
 
 
@@ -110,7 +112,9 @@ def _position_of(target: Entity, poses: Poses) -> Vec3:
     entity: Entity | None = target
     while entity is not None:
         own, blended, link = poses[entity]
-        if own is not None and blended is not None:
+        if own is not None and entity == target:  # Nothing turns its own origin.
+            point = own.translation if blended is None else blended._translation
+        elif own is not None and blended is not None:
             point = blended._rotation * (point * blended._scale) + blended._translation
         elif own is not None:
             point = own.rotation * (point * own.scale) + own.translation

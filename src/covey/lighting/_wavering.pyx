@@ -1,0 +1,3 @@
+"""The native half of flicker_lights."""
+
+include "core/wavering.py"
