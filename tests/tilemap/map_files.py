@@ -67,7 +67,7 @@ class Game:
     """It draws nothing."""
 
     def __init__(self, *plugins, **options):
-        self.app = App(threads=1, **options).add_plugins(TileMapPlugin(), *plugins)
+        self.app = App(threads=1, **options).add_plugins(*plugins, TileMapPlugin())
         self.world = self.app.insert_resource(Headless()).world
         self.files = MemorySource({"sheet.png": png(SHEET)})
         self.server = self.world.resource(AssetServer).add_source("mem", self.files)

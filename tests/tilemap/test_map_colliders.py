@@ -4,8 +4,9 @@ import sys
 import numpy as np
 import pytest
 
-from covey import Entity, Name, Vec2
-from covey.lighting import Occluder2D
+from covey import DefaultPlugins, Entity, Name, Vec2
+from covey.lighting import LightingPlugin, Occluder2D
+from covey.particles import ParticlePlugin
 from covey.physics import (
     BoxCollider,
     CharacterController,
@@ -14,7 +15,7 @@ from covey.physics import (
     PolygonCollider,
 )
 from covey.render import Anchor
-from covey.scene import load, save
+from covey.scene import ScenePlugin, load, save
 from covey.tilemap import TileColliders
 from covey.tilemap.solids import merged
 from covey.transform import Transform
@@ -151,6 +152,13 @@ def test_colliders_follow_a_restore_a_save_and_a_changed_file(game, make_game, t
     game.world.restore(snapshot)
     game.step()
     assert polygons(game) == [box(0, 0, 8, 4)]
+
+
+def test_the_systems_have_no_ambiguous_order(make_game):
+    others = DefaultPlugins(), ScenePlugin(), PhysicsPlugin(), LightingPlugin(), ParticlePlugin()
+    names = ("spawn_maps", "build_tile_colliders", "animate_tiles", "extract_maps", "start_tiler")
+    pairs = map(str, make_game(*others).app.ambiguities())
+    assert [pair for pair in pairs if any(name in pair for name in names)] == []
 
 
 def test_a_misspelt_layer_is_named(game):

@@ -6,6 +6,7 @@ from covey.app.app import App
 from covey.assets import AssetServer
 from covey.ecs.world import World
 from covey.render import Extract, RenderStartup
+from covey.schedule.options import SystemSet
 from covey.sprite import SpritePlugin
 from covey.sprite.extraction import extract_sprites, track_changes
 from covey.sprite.painter import Painter
@@ -13,6 +14,8 @@ from covey.sprite.plugin import START_PAINTER
 from covey.text.component import Text
 from covey.text.font import FontLoader
 from covey.text.typesetter import Typesetter, extract_text
+
+START_TYPESETTER = SystemSet("start_typesetter")
 
 
 @dataclass(frozen=True)
@@ -28,4 +31,6 @@ class TextPlugin:
         def start_typesetter(world: World) -> None:
             world.insert_resource(Typesetter(world.resource(Painter), server))
 
-        app.sub_app("render").add_systems(RenderStartup, start_typesetter, after=START_PAINTER)
+        app.sub_app("render").add_systems(
+            RenderStartup, start_typesetter, after=START_PAINTER, in_set=START_TYPESETTER
+        )

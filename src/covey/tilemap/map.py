@@ -154,9 +154,10 @@ class Map:
     @cached_property
     def _digest(self) -> int:
         """Of what colliders are made from. It tells whether a save had another version."""
-        tiles = [(id, tile.properties, tile.shapes) for id, tile in self._tiles.items()]
+        tiles = [(id, _simple(t.properties), t.kind, t.shapes) for id, t in self._tiles.items()]
+        layers = [(each, each.objects) for each in self.layers]
         sets = [(each.first_id, each.size, each.offset, each.plain) for each in self._tilesets]
-        digest = zlib.crc32(repr((self._lattice, self.cells, self.layers, tiles, sets)).encode())
+        digest = zlib.crc32(repr((self._lattice, self.cells, layers, tiles, sets)).encode())
         for layer in self.layers:
             for key, chunk in layer._chunks.by_key.items() if layer._chunks else ():
                 digest = zlib.crc32(chunk.data, zlib.crc32(repr(key).encode(), digest))
@@ -184,6 +185,11 @@ def checked_ids(given: ArrayLike) -> Ids:
             f"to {ids.max()}."
         )
     return ids.astype(np.uint32, copy=False)
+
+
+def _simple(properties: Mapping[str, Any]) -> dict[str, float]:
+    """A game may give any object, whose repr could differ from run to run."""
+    return {name: value for name, value in properties.items() if isinstance(value, int | float)}
 
 
 def _both_ways(name: str, size: int | tuple[int, int]) -> tuple[int, int]:

@@ -14,8 +14,8 @@ from covey.schedule.labels import First, FixedFirst, LateUpdate
 from covey.schedule.modes import EVERY_MODE, Mode
 from covey.sprite.extraction import track_changes
 from covey.sprite.painter import Painter
-from covey.sprite.plugin import START_PAINTER
 from covey.text import TextPlugin
+from covey.text.plugin import START_TYPESETTER
 from covey.text.typesetter import extract_text
 from covey.tilemap.colliders import build_tile_colliders
 from covey.tilemap.components import MapLayer, TileMap
@@ -43,4 +43,4 @@ class TileMapPlugin:
         def start_tiler(world: World) -> None:
             world.insert_resource(Tiler(world.resource(Painter), world.resource(Textures), server))
 
-        app.sub_app("render").add_systems(RenderStartup, start_tiler, after=START_PAINTER)
+        app.sub_app("render").add_systems(RenderStartup, start_tiler, after=START_TYPESETTER)
