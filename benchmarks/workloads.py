@@ -16,6 +16,7 @@ from benchmarks import (
     sprites,
     start_up,
     structure,
+    tile_maps,
     transforms,
 )
 from benchmarks.race import Scale
@@ -49,4 +50,5 @@ WORKLOADS: dict[str, Callable[[Scale], Iterator[Row]]] = {
     "spawn-prefab": scenes.prefabs,
     "scripts": scripts.against_methods,
     "particles": particles.against_numpy,
+    "tile-maps": tile_maps.by_size,
 }
