@@ -4,6 +4,7 @@ import copy
 import enum
 import types
 from collections.abc import Callable, Mapping
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,14 @@ from covey.math.value import Floats
 _ATOMS = (str, bytes, int, float, type(None), enum.Enum, Floats, Handle, type, types.ModuleType)
 
 
+def _is_nest_of_atoms(value: Any) -> bool:
+    """`deepcopy` would give such tuples back too, but only after a Python call for each item."""
+    level = [value]
+    while (kinds := set(map(type, level))) == {tuple}:
+        level = list(chain.from_iterable(level))
+    return all(issubclass(kind, _ATOMS) for kind in kinds)
+
+
 class Copier(dict[int, Any]):
     """It is the memo of `copy.deepcopy`. References and resources put themselves in `kept`."""
 
@@ -25,7 +34,7 @@ class Copier(dict[int, Any]):
         self.kept: dict[int, Any] = {}
 
     def value(self, value: Any, place: Callable[[], str]) -> Any:
-        if isinstance(value, _ATOMS):
+        if isinstance(value, _ATOMS) or (type(value) is tuple and _is_nest_of_atoms(value)):
             return value
         try:
             return copy.deepcopy(value, self)
