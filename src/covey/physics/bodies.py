@@ -10,6 +10,7 @@ from covey.ecs.records import Component
 from covey.math import Vec2
 from covey.transform import Transform
 
+_CENTRE = Vec2()
 _GRAVITY_SCALE = "How much of the world's gravity acts on it."
 
 
@@ -47,7 +48,7 @@ class RigidBody(Component, requires=(Transform,), category="Physics"):
         """Kick it at its centre of mass."""
         self.velocity += impulse / self.mass
 
-    def apply_force(self, force: Vec2, offset: Vec2 = Vec2()) -> None:
+    def apply_force(self, force: Vec2, offset: Vec2 = _CENTRE) -> None:
         """Push it during the next step, at `offset` from its centre of mass."""
         self.force += force
         self.torque += offset.cross(force)

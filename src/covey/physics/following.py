@@ -3,7 +3,7 @@
 from itertools import chain
 from typing import Any, TypeAlias
 
-from covey.ecs._core import Query, Removed, assign, field_values
+from covey.ecs._core import Query, Removed, assign, field_values, read_field
 from covey.ecs.entity import Entity
 from covey.ecs.errors import raise_first
 from covey.ecs.parameters import ResMut
@@ -23,15 +23,6 @@ from covey.physics.resources import PhysicsMemory
 from covey.transform import Transform
 
 IsPhysical: TypeAlias = Or[With[Collider], With[RigidBody], With[CharacterController]]
-IsEdited: TypeAlias = Or[
-    Changed[Collider],
-    Changed[CircleCollider],
-    Changed[BoxCollider],
-    Changed[CapsuleCollider],
-    Changed[PolygonCollider],
-    Added[RigidBody],
-    Added[CharacterController],
-]
 
 _PROBLEMS = {  # By Problem in core/layout.pxd.
     1: "Its position is NaN, or past 1e9. Mend its Transform, or that of an ancestor",
@@ -51,10 +42,17 @@ def follow_bodies(
     kin: Kin,
     shapes: Shapes,
     placed: Query[tuple[Entity, Transform], IsPhysical],
+    physical: Query[Entity, IsPhysical],
     displaced: Query[Entity, Changed[Transform], IsPhysical],
     moved: Query[Entity, Changed[Transform]],
-    edited: Query[Entity, IsEdited],
-    located: Query[Entity, Added[Transform], IsPhysical],
+    # Apart, each of these skips the blocks of rows that are quiet. Under one Or they would not.
+    colliders: Query[Entity, Changed[Collider]],
+    circles: Query[Entity, Changed[CircleCollider]],
+    boxes: Query[Entity, Changed[BoxCollider]],
+    capsules: Query[Entity, Changed[CapsuleCollider]],
+    polygons: Query[Entity, Changed[PolygonCollider]],
+    new_bodies: Query[Entity, Added[RigidBody]],
+    new_characters: Query[Entity, Added[CharacterController]],
     attached: Query[Entity, Changed[ChildOf]],
     detached: Removed[ChildOf],
     no_transform: Removed[Transform],
@@ -69,15 +67,23 @@ def follow_bodies(
     """Bring bodies, shapes and poses up to date."""
     mirror, reader = physics._mirror, Reader(kin, shapes)
     no_shape = chain(no_collider, no_circle, no_box, no_capsule, no_polygon)
-    own: set[int] = {*edited, *located}
+    own: set[int] = {
+        *colliders,
+        *circles,
+        *boxes,
+        *capsules,
+        *polygons,
+        *new_bodies,
+        *new_characters,
+    }
     others = chain(own, attached, detached, no_transform, no_body, no_character, no_shape)
     dirty = own | mirror.affected(others, moved)
     if physics._epoch != physics._world.epoch:
         _begin_epoch(physics, memory)
-        dirty.update(mirror.links, (entity for entity, _ in placed))
+        dirty.update(mirror.links, physical)
     else:
         _keep_own_memory(physics, memory)
-    if dirty or len(displaced):
+    if dirty or next(iter(displaced), None) is not None:
         bodies = mirror.relink(dirty, reader)
         for ids, transforms in placed.columns():
             bodies.update(mirror.simulation.place(ids, transforms._leaves))
@@ -93,9 +99,8 @@ def _begin_epoch(physics: Physics, memory: PhysicsMemory) -> None:
 
 def _keep_own_memory(physics: Physics, memory: PhysicsMemory) -> None:
     """A save that is added to a world sets its resources too, but its ids mean nothing here."""
-    arrays = zip(memory.__schema__.by_name, field_values(memory), physics._memory, strict=True)
-    for name, present, own in arrays:
-        if present is not own:
+    if read_field(memory, "contacts").base is not physics._memory[0].base:
+        for name, own in zip(memory.__schema__.by_name, physics._memory, strict=True):
             assign(memory, name, own)
 
 

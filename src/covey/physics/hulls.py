@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 from covey.physics.colliders import BoxCollider, CapsuleCollider, CircleCollider, PolygonCollider
@@ -139,5 +140,5 @@ def _masses(points: list[Point], radius: float) -> list[tuple[float, complex, fl
             (first + b + c) / 3,
             (abs(b - first) ** 2 + abs(c - b) ** 2 + abs(first - c) ** 2) / 36,
         )
-        for b, c in zip(others, others[1:], strict=False)
+        for b, c in pairwise(others)
     ]

@@ -28,7 +28,8 @@ class _Held:
     built_for: tuple[int, int, bool] | None = None
     """The addresses of its bodies, and whether either can turn. None while it cannot act."""
     parts: list[tuple[Recipe, Any, Any]] = field(default_factory=list)
-    has_complained: bool = False
+    fault: str = ""
+    lacks_body: bool = False
 
 
 class Linkage:
@@ -50,12 +51,13 @@ class Linkage:
         self.joints.pop(key, None)
         if joint is not None:
             joint = copy.copy(joint)
+            new = self.joints[key] = _Held(joint, [], (joint.first or 0, joint.second or 0))
             try:
-                recipes = recipes_for(joint)
+                new.recipes = recipes_for(joint)
             except Unfit as error:
-                self._faults.append((key[0], str(error)))
-                recipes = []
-            self.joints[key] = _Held(joint, recipes, (joint.first or 0, joint.second or 0))
+                new.fault = str(error)
+                if not (held and held.fault == new.fault):
+                    self._faults.append((key[0], new.fault))
 
     def release(self, body: int) -> None:
         """The body is about to be freed, and its successor may get the same address."""
@@ -83,11 +85,11 @@ class Linkage:
             lacking = [each for each in held.ends if each and each not in bodies]
             if any(each not in living for each in lacking):
                 orphans.append(key)
-            elif lacking and not held.has_complained:
+            elif lacking and not held.lacks_body:
                 cause = f"Its {type(held.joint).__name__} names an entity that is no body"
                 self._faults.append((key[0], f"{cause}. Give both ends a RigidBody"))
-            held.has_complained = bool(lacking)
-            self._prepare_one(held, bool(lacking), impulses.get(key, _AT_REST))
+            held.lacks_body = bool(lacking)
+            self._prepare_one(held, impulses.get(key, _AT_REST))
         if not self._is_current:
             self._attached = [part[1] for held in self.joints.values() for part in held.parts]
             self._attached_bodies = {each for held in self.joints.values() for each in held.ends}
@@ -113,9 +115,9 @@ class Linkage:
             return np.empty((0, 6), np.int64), overloaded
         return np.hstack([np.array(keys, np.int64), np.array(rows).view(np.int64)]), overloaded
 
-    def _prepare_one(self, held: _Held, lacks_body: bool, impulses: list[float]) -> None:
-        first = None if lacks_body else self._simulation.for_joint(held.ends[0])
-        second = None if lacks_body else self._simulation.for_joint(held.ends[1])
+    def _prepare_one(self, held: _Held, impulses: list[float]) -> None:
+        first = None if held.lacks_body else self._simulation.for_joint(held.ends[0])
+        second = None if held.lacks_body else self._simulation.for_joint(held.ends[1])
         wanted, angle = None, 0.0
         if first and second and (first[2] or second[2]):
             wanted, angle = (first[0], second[0], first[3] or second[3]), second[1] - first[1]

@@ -34,14 +34,17 @@ class Mirror:
         self._members: dict[int, set[int]] = {}
         self._below: dict[int, set[int]] = {}
         self._watchers: dict[int, set[int]] = {}
+        self._nowhere: set[int] = set()  # They have lost their Transforms.
         self._built_from: dict[int, object] = {}
+        self._faults_of: dict[int, list[tuple[int, str]]] = {}
 
     def affected(self, changed: Iterable[int], moved: Container[Any]) -> set[int]:
         """Those of the changed entities that physics knows, and all that depend on any."""
         changed = set(changed)
-        found = changed & self.links.keys()
+        found = (changed & self.links.keys()) | (changed & self._nowhere)
         for entity in changed & self._below.keys():
             found |= self._below[entity]
+        found.update(each for each in self._nowhere if each in moved)
         for entity, watchers in self._watchers.items():
             if entity in moved:
                 found |= watchers
@@ -54,7 +57,11 @@ class Mirror:
         for entity in sorted(entities):
             if entity in self.links:
                 touched.add(self._unlink(entity))
-            if (role := reader.role(entity)) is not None:
+            self._nowhere.discard(entity)
+            role = reader.role(entity)
+            if role is not None and not reader.has_transform(entity):
+                self._nowhere.add(entity)
+            elif role is not None:
                 body = self._link(entity, role, reader)
                 touched.add(body)
                 if body == entity:
@@ -64,6 +71,7 @@ class Mirror:
                 self.simulation.remove_body(entity)
                 del self.bodies[entity]
                 self._built_from.pop(entity, None)
+                self._faults_of.pop(entity, None)
         for entity, role in roles.items():  # After the removals, whose indices these may have.
             body_as = role, reader.frame(self.links[entity].ancestors)
             if self.bodies.get(entity) != body_as:
@@ -97,9 +105,9 @@ class Mirror:
     def _build(self, body: int, role: int, has_both: bool, colliders: list[Any]) -> None:
         pieces: list[Any] = []
         solid = []
-        known = len(self.faults)
+        faults = []
         if has_both:
-            self.faults.append((body, "It has a RigidBody and a CharacterController. Remove one"))
+            faults.append((body, "It has a RigidBody and a CharacterController. Remove one"))
         for entity, space, settings, shapes in colliders:
             friction, restitution, _, _, is_sensor, *_ = settings
             try:
@@ -110,18 +118,21 @@ class Mirror:
                     )
                 hulls = [hull for shape in shapes for hull in hulls_of(*shape, space)]
             except Unfit as error:
-                self.faults.append((entity, str(error)))
+                faults.append((entity, str(error)))
                 continue
             pieces += [(entity, part, *hull, settings) for part, hull in enumerate(hulls)]
             solid += hulls if role == RIGID and not is_sensor else []
-        is_whole = len(self.faults) == known
-        self.simulation.set_pieces(body, pieces if is_whole else None, *balance(solid))
+        known = self._faults_of.pop(body, [])
+        if faults:
+            self._faults_of[body] = faults
+            self.faults += [each for each in faults if each not in known]
+        self.simulation.set_pieces(body, None if faults else pieces, *balance(solid))
 
     def _link(self, entity: int, role: int, reader: Reader) -> int:
         ancestors = reader.ancestors(entity)
         link = Link(entity, ancestors, ancestors)
         for at, ancestor in enumerate(ancestors if role == SCENERY else ()):
-            if reader.role(ancestor) not in (None, SCENERY):
+            if reader.role(ancestor) not in (None, SCENERY) and reader.has_transform(ancestor):
                 link = Link(ancestor, ancestors, [entity, *ancestors[:at]])
                 break
         self.links[entity] = link

@@ -105,7 +105,7 @@ def _merged(triangles: list[list[Point]]) -> list[list[Point]]:
                 other = parts[neighbour]
                 joined = _from(part, end)[:-1] + _from(other, start)[:-1]
                 if all(_turn(*each) >= 0 for each in _triples(joined)):
-                    part = joined  # noqa: PLW2901
+                    part = joined
                     del parts[neighbour]
         parts[number] = part
         owners.update({(start, end): number for _, start, end in _triples(part)})

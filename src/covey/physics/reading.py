@@ -52,12 +52,15 @@ class Reader:
     def role(self, entity: int) -> int | None:
         """What kind of body the entity would be, were there no body above it."""
         found = self.kin.get(Entity(entity))
-        if found is None or found[0] is None:
+        if found is None:
             return None
         _, _, body, character, collider = found
         if character is not None:
             return CHARACTER
         return RIGID if body is not None else SCENERY if collider is not None else None
+
+    def has_transform(self, entity: int) -> bool:
+        return self.kin[Entity(entity)][0] is not None
 
     def has_both_movers(self, entity: int) -> bool:
         _, _, body, character, _ = self.kin[Entity(entity)]

@@ -98,11 +98,14 @@ def step_physics(
     simulation, linkage = mirror.simulation, mirror.linkage
     tables = _tables_of(bodies), _tables_of(characters)
     simulation.read(*tables)
-    orphans = linkage.prepare(memory.joints, mirror.bodies, living)
+    has_joints = linkage.joints or len(memory.joints)
+    orphans = linkage.prepare(memory.joints, mirror.bodies, living) if has_joints else []
     memory.contacts, touches = simulation.solve(
         delta, (gravity.x, gravity.y), iterations, memory.contacts
     )
-    memory.joints, overloaded = linkage.finish(delta)
+    overloaded: list[tuple[int, int]] = []
+    if has_joints:
+        memory.joints, overloaded = linkage.finish(delta)
     simulation.write(*tables)
     for entity, kind in sorted(orphans + overloaded):
         commands.remove(Entity(entity), JOINTS[kind])

@@ -161,7 +161,7 @@ def is_seam(engine: pointer[Engine], arbiter: pointer[Arbiter], normal: Vec) -> 
     """Whether other static pieces cover this one at every point of the contact."""
     mover: pointer[Piece] = engine.pair.first
     piece: pointer[Piece] = engine.pair.second
-    point: Vec
+    point: Vec = vec(0, 0)
     probe: Hull = Hull(address(point), 1, 0)
     for at in range(arbiter.count):
         touched: pointer[ContactPoint] = arbiter.points + at

@@ -11,7 +11,7 @@ from cython.cimports.libc.math import INFINITY, sqrt
 @cython.inline
 @cython.exceptval(check=False)
 def vec(x: double, y: double) -> Vec:
-    made: Vec
+    made = cython.declare(Vec)
     made.x, made.y = x, y
     return made
 
@@ -112,7 +112,7 @@ def try_faces(
 @cython.exceptval(check=False)
 def nearest_on(hull: pointer[Hull], point: Vec) -> Gap:
     """The nearest point of the outline, without the radius. The distance is squared."""
-    best: Gap
+    best = cython.declare(Gap)
     best.distance, best.point, best.corner = INFINITY, point, -1
     at: cython.int
     for at in range(hull.count):
@@ -136,7 +136,7 @@ def nearest_on(hull: pointer[Hull], point: Vec) -> Gap:
 @cython.exceptval(check=False)
 def gap_between(hull: pointer[Hull], shift: Vec, obstacle: pointer[Hull]) -> Gap:
     """The distance is negative for an overlap, which the normal is the shortest way out of."""
-    gap: Gap
+    gap = cython.declare(Gap)
     gap.distance, gap.normal = -INFINITY, vec(0, 1)
     try_faces(address(gap), obstacle, hull, shift, 1)
     try_faces(address(gap), hull, obstacle, vec(-shift.x, -shift.y), -1)

@@ -172,7 +172,7 @@ class Simulation:
     def remove_body(self, entity: int64_t):
         drop_node(address(self.engine), self.node(entity))
 
-    def set_pieces(self, entity: int64_t, pieces: list, centre: tuple, unit_moment: double):
+    def set_pieces(self, entity: int64_t, pieces, centre: tuple, unit_moment: double):
         """With None for the pieces, the body stays out of the simulation."""
         engine: pointer[Engine] = address(self.engine)
         node: pointer[Node] = self.node(entity)
