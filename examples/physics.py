@@ -27,7 +27,9 @@ class Crate(Component): ...
 def build(commands: Commands) -> None:
     commands.spawn(BoxCollider(Vec2(2000, 20)), Transform(y=-10))  # With no body, it is static.
     for level in range(3):
-        commands.spawn(Crate(), RigidBody(), BoxCollider(Vec2(32, 32)), Transform(y=16 + 32 * level))
+        commands.spawn(
+            Crate(), RigidBody(), BoxCollider(Vec2(32, 32)), Transform(y=16 + 32 * level)
+        )
     ball = commands.spawn(
         RigidBody(mass=10),
         CircleCollider(16),

@@ -5,7 +5,20 @@ import sys
 import pytest
 from pytest import approx
 
-from covey import App, ChildOf, DefaultPlugins, FixedUpdate, Mode, Mut, Quat, Query, Vec2, Vec3
+from covey import (
+    App,
+    Changed,
+    ChildOf,
+    DefaultPlugins,
+    Entity,
+    FixedUpdate,
+    Mode,
+    Mut,
+    Quat,
+    Query,
+    Vec2,
+    Vec3,
+)
 from covey import compiled as compile_system
 from covey.physics import (
     BodyKind,
@@ -206,6 +219,20 @@ def test_a_body_below_a_parent_moves_in_the_worlds_axes(space, mirror):
     space.get(parent, Transform).y = 500
     space.app.update(0)
     assert space.physics.at_point(Vec2(169, 500 + 20 * mirror)) == [body]
+
+
+def test_only_what_differs_counts_as_changed(lab):
+    lab.floor()
+    lab.block(-5, 0, 5, 10, RigidBody())
+    lab.block(20, 1, 30, 11, CharacterController())
+    lift = lab.block(90, 0, 99, 9, RigidBody(BodyKind.KINEMATIC, Vec2(0, 1)))
+    falling = lab.spawn(RigidBody()), lab.spawn(CharacterController())
+    kinds = Transform, RigidBody, CharacterController
+    changes = [lab.world.query(Entity, where=Changed[each]) for each in kinds]
+    for steps in (180, 1):
+        lab.run(steps)
+        changed = [sorted(each) for each in changes]
+    assert changed == [[lift, *falling], [falling[0]], [falling[1]]]
 
 
 def test_a_body_can_be_interpolated(space):

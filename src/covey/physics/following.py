@@ -41,9 +41,8 @@ def follow_bodies(
     memory: ResMut[PhysicsMemory],
     kin: Kin,
     shapes: Shapes,
-    placed: Query[tuple[Entity, Transform], IsPhysical],
+    placed: Query[Transform, IsPhysical],
     physical: Query[Entity, IsPhysical],
-    displaced: Query[Entity, Changed[Transform], IsPhysical],
     moved: Query[Entity, Changed[Transform]],
     # Apart, each of these skips the blocks of rows that are quiet. Under one Or they would not.
     colliders: Query[Entity, Changed[Collider]],
@@ -83,11 +82,9 @@ def follow_bodies(
         dirty.update(mirror.links, physical)
     else:
         _keep_own_memory(physics, memory)
-    if dirty or next(iter(displaced), None) is not None:
-        bodies = mirror.relink(dirty, reader)
-        for ids, transforms in placed.columns():
-            bodies.update(mirror.simulation.place(ids, transforms._leaves))
-        mirror.reshape(bodies, reader)
+    bodies = mirror.relink(dirty, reader) if dirty else set()
+    bodies.update(mirror.simulation.place(placed, bool(dirty)))
+    mirror.reshape(bodies, reader)
 
 
 def _begin_epoch(physics: Physics, memory: PhysicsMemory) -> None:

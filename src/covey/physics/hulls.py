@@ -1,7 +1,7 @@
 """From shape components to hulls: all within a radius of a point, a segment or a convex polygon."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
@@ -101,7 +101,7 @@ def _polygon(label: str, corners: list[Point]) -> list[Hull]:
         raise Unfit(f"Its {label} {error}") from None
 
 
-_MAKERS: dict[type, Any] = {
+_MAKERS: dict[type, Callable[..., list[Hull]]] = {
     CircleCollider: _circle,
     BoxCollider: _box,
     CapsuleCollider: _capsule,

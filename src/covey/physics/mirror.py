@@ -1,6 +1,6 @@
 """Keeps the simulation's bodies and shapes like the components."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from covey.physics.errors import LARGEST, Unfit
@@ -38,7 +38,7 @@ class Mirror:
         self._built_from: dict[int, object] = {}
         self._faults_of: dict[int, list[tuple[int, str]]] = {}
 
-    def affected(self, changed: Iterable[int], moved: Container[Any]) -> set[int]:
+    def affected(self, changed: Iterable[int], moved: Any) -> set[int]:
         """Those of the changed entities that physics knows, and all that depend on any."""
         changed = set(changed)
         found = (changed & self.links.keys()) | (changed & self._nowhere)
@@ -116,7 +116,7 @@ class Mirror:
                         f"Its Collider has the friction {friction:g} and the restitution "
                         f"{restitution:g}. Make both finite, and 0 or more"
                     )
-                hulls = [hull for shape in shapes for hull in hulls_of(*shape, space)]
+                hulls = [hull for kind, values in shapes for hull in hulls_of(kind, values, space)]
             except Unfit as error:
                 faults.append((entity, str(error)))
                 continue

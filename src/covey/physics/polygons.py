@@ -25,7 +25,11 @@ def convex_parts(outline: list[Point]) -> list[list[Point]]:
         raise Unfit("has no area. Make it larger")
     if area < 0:
         corners.reverse()
-    return [corners] if len(turns) == 1 else _merged(_triangles(corners))
+    if len(turns) > 1:
+        return _merged(_triangles(corners))
+    if len(set(corners)) < len(corners):
+        raise Unfit("overlaps itself. List each corner once")
+    return [corners]
 
 
 def _turn(a: Point, b: Point, c: Point) -> float:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from covey.ecs._core import EventWriter, Query, Removed, field_values
+from covey.ecs._core import EventWriter, Query, Removed, field_values, read_field
 from covey.ecs.commands import Commands
 from covey.ecs.entity import Entity
 from covey.ecs.parameters import Res, ResMut
@@ -79,8 +79,8 @@ def step_physics(
     memory: ResMut[PhysicsMemory],
     settings: Res[PhysicsSettings],
     time: Res[Time],
-    bodies: Query[tuple[Entity, Mut[Transform], Mut[RigidBody]]],
-    characters: Query[tuple[Entity, Mut[Transform], Mut[CharacterController]]],
+    bodies: Query[tuple[Mut[Transform], Mut[RigidBody]]],
+    characters: Query[tuple[Mut[Transform], Mut[CharacterController]]],
     living: Query[Entity],
     began: EventWriter[ContactBegan],
     ended: EventWriter[ContactEnded],
@@ -96,28 +96,25 @@ def step_physics(
         )
     mirror = physics._mirror
     simulation, linkage = mirror.simulation, mirror.linkage
-    tables = _tables_of(bodies), _tables_of(characters)
-    simulation.read(*tables)
-    has_joints = linkage.joints or len(memory.joints)
+    simulation.read(bodies, characters)
+    has_joints = linkage.joints or len(read_field(memory, "joints"))
     orphans = linkage.prepare(memory.joints, mirror.bodies, living) if has_joints else []
-    memory.contacts, touches = simulation.solve(
-        delta, (gravity.x, gravity.y), iterations, memory.contacts
-    )
+    earlier = read_field(memory, "contacts")
+    contacts, touches = simulation.solve(delta, (gravity.x, gravity.y), iterations, earlier)
+    if len(contacts) or len(earlier):
+        memory.contacts = contacts
     overloaded: list[tuple[int, int]] = []
     if has_joints:
         memory.joints, overloaded = linkage.finish(delta)
-    simulation.write(*tables)
+    simulation.write(bodies, characters)
     for entity, kind in sorted(orphans + overloaded):
         commands.remove(Entity(entity), JOINTS[kind])
         broke.send(JointBroke(Entity(entity)))
-    if touches or physics._touching:
-        physics._touching = _report(physics._touching, touches, began, ended)
+    touching = _report(physics._touching, touches, began, ended)
+    if touching != physics._touching:
+        physics._touching = touching
         memory.touching = np.array(list(physics._touching.values()), np.int64).reshape(-1, 2)
     physics._memory = tuple(field_values(memory))
-
-
-def _tables_of(query: Query[Any]) -> list[Any]:
-    return [(ids, poses._leaves, others._leaves) for ids, poses, others in query.columns()]
 
 
 def _report(

@@ -16,7 +16,7 @@ from cython.cimports.covey.physics.core.layout import (
 )
 from cython.cimports.libc.math import cos, fabs
 from cython.cimports.libc.stdint import int64_t, uint8_t
-from cython.cimports.libc.string import memset
+from cython.cimports.libc.string import memcmp, memcpy, memset
 
 if not cython.compiled:
     from .columns import LARGEST, Poses, is_sane, set_kind, write_pose
@@ -50,6 +50,21 @@ Characters = cython.struct(
     foothold_in_world_y=p_float,
     drop_left=p_float,
 )
+_SIZES = cython.declare(bytes, bytes([4] * 6 + [1] * 4 + [8] + [4] * 7 + [8] + [4] * 5))
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def take_row(of: pointer[Characters], row: cython.Py_ssize_t, copy: cython.p_char) -> cython.bint:
+    """Copy a row into 128 bytes. Returns whether they were different."""
+    sizes: cython.p_char = _SIZES
+    differs: cython.bint = False
+    for leaf in range(cython.sizeof(Characters) // cython.sizeof(p_void)):
+        value: cython.p_char = cast(pointer[cython.p_char], of)[leaf] + row * sizes[leaf]
+        differs |= memcmp(copy, value, sizes[leaf]) != 0
+        memcpy(copy, value, sizes[leaf])
+        copy += sizes[leaf]
+    return differs
 
 
 @cython.cfunc

@@ -1,7 +1,8 @@
 """Between the components' columns and the bodies. It relies on the order of their fields."""
 
 import cython
-from cython import address, cast, double, p_float, p_void, pointer
+from cython import address, double, p_float, pointer
+from cython.cimports.covey.ecs.core.layout import BLOCK_SHIFT, Columns
 from cython.cimports.covey.physics.core.chipmunk import Body, Vec
 from cython.cimports.covey.physics.core.layout import (
     BAD_FORCE,
@@ -19,9 +20,8 @@ from cython.cimports.covey.physics.core.layout import (
     Node,
     Problem,
 )
-from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from cython.cimports.libc.math import INFINITY, cos, fabs, sin, sqrt
-from cython.cimports.libc.stdint import int32_t, uint8_t
+from cython.cimports.libc.stdint import int32_t, uint8_t, uint32_t
 from cython.cimports.libc.string import memcmp
 
 if not cython.compiled:
@@ -59,22 +59,22 @@ Bodies = cython.struct(
 
 
 @cython.cfunc
-def memory_of(array: object) -> p_void:
-    view = cython.declare(cython.Py_buffer)
-    PyObject_GetBuffer(array, address(view), PyBUF_SIMPLE)
-    memory: p_void = view.buf
-    PyBuffer_Release(address(view))
-    return memory
+@cython.inline
+@cython.exceptval(check=False)
+def stamp(columns: pointer[Columns], row: cython.Py_ssize_t, tick: uint32_t) -> cython.void:
+    if columns.changed != cython.NULL:
+        columns.changed[row] = tick
+        columns.blocks[row >> BLOCK_SHIFT] = max(columns.blocks[row >> BLOCK_SHIFT], tick)
 
 
 @cython.cfunc
-def bind(columns: p_void, size: cython.size_t, arrays: list) -> cython.int:
-    """Fill a struct of pointers with the memory of these arrays."""
-    if len(arrays) * cython.sizeof(p_void) != size:
-        raise TypeError("The fields of a physics component differ from those that its core has.")
-    for at in range(len(arrays)):
-        cast(pointer[p_void], columns)[at] = memory_of(arrays[at])
-    return 0
+@cython.inline
+@cython.exceptval(check=False)
+def store(place: p_float, value: double, noise: double) -> cython.bint:
+    """Returns whether that changed it. Without the solver's noise, what rests does not change."""
+    before: cython.float = place[0]
+    place[0] = 0 if fabs(value) < noise else value
+    return place[0] != before
 
 
 @cython.cfunc
@@ -218,15 +218,22 @@ def move_body(
     body: pointer[Body] = node.body
     shift: Vec = along(vec(0, 0), along(body.velocity, body.bias, 1), engine.delta)
     angle: double = (body.spin + body.spin_bias) * engine.delta
+    if fabs(shift.x) + fabs(shift.y) < 1e-7 and fabs(angle) < 1e-9:
+        return
     if is_sane(shift.x) and is_sane(shift.y) and is_sane(angle):  # Else the next step reports it.
         write_pose(engine, node, poses, row, shift, angle)
 
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def write_body(node: pointer[Node], bodies: pointer[Bodies], row: cython.Py_ssize_t) -> cython.void:
+def write_body(node: pointer[Node], bodies: pointer[Bodies], row: cython.Py_ssize_t) -> cython.bint:
+    """Returns whether a value differs."""
+    differs: cython.bint = False
     if node.is_stepped:
-        bodies.velocity_x[row], bodies.velocity_y[row] = node.body.velocity.x, node.body.velocity.y
-        bodies.spin[row] = node.body.spin
+        differs |= store(bodies.velocity_x + row, node.body.velocity.x, 1e-6)
+        differs |= store(bodies.velocity_y + row, node.body.velocity.y, 1e-6)
+        differs |= store(bodies.spin + row, node.body.spin, 1e-8)
     if node.value_problem == NONE:
-        bodies.force_x[row] = bodies.force_y[row] = bodies.torque[row] = 0
+        differs |= store(bodies.force_x + row, 0, 0) | store(bodies.force_y + row, 0, 0)
+        differs |= store(bodies.torque + row, 0, 0)
+    return differs

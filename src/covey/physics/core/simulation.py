@@ -19,26 +19,15 @@ from cython.cimports.covey.physics.core.layout import (
     Hull,
     Node,
     Piece,
-    Problem,
     Touch,
 )
+from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from cython.cimports.libc.math import atan2
 from cython.cimports.libc.stdint import int64_t, uint32_t, uintptr_t
 from cython.cimports.libc.stdlib import calloc, free
 
 if not cython.compiled:
-    from .characters import Characters, read_character, walk
-    from .columns import (
-        Bodies,
-        Poses,
-        bind,
-        memory_of,
-        move_body,
-        read_body,
-        read_pose,
-        set_kind,
-        write_body,
-    )
+    from .columns import set_kind
     from .contacts import (
         accelerate_all,
         before_solving,
@@ -60,8 +49,18 @@ if not cython.compiled:
         node_of,
     )
     from .searching import search
+    from .tables import place_all, visit
 
 CONTACT_WIDTH = sizeof(Contact) // 8
+
+
+@cython.cfunc
+def memory_of(array: object) -> p_void:
+    view = cython.declare(cython.Py_buffer)
+    PyObject_GetBuffer(array, address(view), PyBUF_SIMPLE)
+    memory: p_void = view.buf
+    PyBuffer_Release(address(view))
+    return memory
 
 
 @cython.cfunc
@@ -139,12 +138,6 @@ class Simulation:
         return 0
 
     @cython.cfunc
-    def note(self, node: pointer[Node], before: Problem, now: Problem) -> cython.int:
-        if now != before and now != NONE:
-            self.problems.append((node.entity, now))
-        return 0
-
-    @cython.cfunc
     def node(self, entity: int64_t) -> pointer[Node]:
         node: pointer[Node] = node_of(address(self.engine), entity)
         if not node:
@@ -199,26 +192,15 @@ class Simulation:
         self.engine.is_idle, self.engine.falling.count = True, 0
         run_solver(address(self.engine))
 
-    def place(self, ids, transforms: list):
-        """Follow a table's Transforms. Returns the bodies whose scale has changed."""
-        poses = cython.declare(Poses)
-        bind(address(poses), sizeof(Poses), transforms)
-        entities: pointer[int64_t] = cast(pointer[int64_t], memory_of(ids))
-        rescaled = []
-        for row in range(len(ids)):
-            node: pointer[Node] = node_of(address(self.engine), entities[row])
-            if node:
-                before: Problem = node.pose_problem
-                if read_pose(address(self.engine), node, address(poses), row):
-                    rescaled.append(node.entity)
-                self.note(node, before, node.pose_problem)
-        return rescaled
+    def place(self, query, is_thorough: cython.bint):
+        """Follow the Transforms that changed, or all. Returns the bodies whose scale is new."""
+        return place_all(address(self.engine), query, is_thorough, self.problems)
 
-    def read(self, body_tables: list, character_tables: list):
-        """Begin a step. A table is its ids, its Transform columns and its other columns."""
+    def read(self, bodies, characters):
+        """Begin a step."""
         self.engine.falling.count = 0
-        self.visit(body_tables, RIGID, READ)
-        self.visit(character_tables, CHARACTER, READ)
+        visit(address(self.engine), bodies, RIGID, READ, self.problems)
+        visit(address(self.engine), characters, CHARACTER, READ, self.problems)
 
     def for_joint(self, entity: int64_t):
         """A body's address and angle, and whether it can be moved and turned. 0 is the world."""
@@ -253,48 +235,13 @@ class Simulation:
             touches.setdefault(pair, [0.0, where])[0] += impulse
         return contacts, touches
 
-    def write(self, body_tables: list, character_tables: list):
+    def write(self, bodies, characters):
         """End a step. Characters move among the bodies' new places, and may push them."""
-        self.visit(body_tables, RIGID, MOVE)
-        self.visit(character_tables, CHARACTER, MOVE)
+        visit(address(self.engine), bodies, RIGID, MOVE, self.problems)
+        visit(address(self.engine), characters, CHARACTER, MOVE, self.problems)
         self.engine.is_index_stale = True
-        self.visit(body_tables, RIGID, WRITE)
+        visit(address(self.engine), bodies, RIGID, WRITE, self.problems)
         self.check_memory()
-
-    @cython.cfunc
-    def visit(self, tables: list, role: cython.int, phase: cython.int) -> cython.int:
-        engine: pointer[Engine] = address(self.engine)
-        poses = cython.declare(Poses)
-        bodies = cython.declare(Bodies)
-        characters = cython.declare(Characters)
-        for ids, transforms, columns in tables:
-            bind(address(poses), sizeof(Poses), transforms)
-            if role == RIGID:
-                bind(address(bodies), sizeof(Bodies), columns)
-            else:
-                bind(address(characters), sizeof(Characters), columns)
-            entities: pointer[int64_t] = cast(pointer[int64_t], memory_of(ids))
-            for row in range(len(ids)):
-                node: pointer[Node] = node_of(engine, entities[row])
-                if not node or node.role != role:
-                    continue
-                before: Problem = node.value_problem
-                if phase == READ:
-                    if role == RIGID:
-                        read_body(engine, node, address(bodies), row)
-                    else:
-                        read_character(engine, node, address(characters), row)
-                    self.note(node, before, node.value_problem)
-                elif phase == WRITE:
-                    write_body(node, address(bodies), row)
-                elif node.is_stepped:
-                    if role == RIGID:
-                        move_body(engine, node, address(poses), row)
-                    else:
-                        carrier: pointer[Node] = node_of(engine, characters.carrier[row])
-                        walk(engine, node, carrier, address(poses), address(characters), row)
-                    self.note(node, NONE, node.pose_problem)
-        return 0
 
     def search(self, points, radius: double, motion, mask: uint32_t, sensors: cython.bint):
         """What a hull in the world meets on its way, or overlaps if `motion` is None."""
