@@ -2,6 +2,7 @@
 
 import enum
 import math
+from typing import ClassVar
 
 from covey.ecs.fields import f32, field
 from covey.ecs.records import Component
@@ -23,6 +24,8 @@ class ToneMapping(enum.Enum):
 
 class Camera3D(Component, requires=(Camera,), category="Rendering"):
     """Looks along its entity's -z, with y up. The entity's scale makes no difference."""
+
+    _plugin: ClassVar[str] = "MeshPlugin"
 
     field_of_view: f32 = field(
         default=math.radians(45), range=(0.01, 3.1), tooltip="From top to bottom, in radians."
@@ -56,7 +59,7 @@ class Camera3D(Component, requires=(Camera,), category="Rendering"):
         return Ray(self._origin + aside * self._pixel, direction.normalize())
 
     def world_to_screen(self, point: Vec3) -> Vec2 | None:
-        """Where a point is shown, which may be off the screen. None if perspective has it behind."""
+        """Where a point is shown, even off the screen. In perspective, one behind gives None."""
         offset = point - self._origin
         pixel = self._pixel + self._spread * offset.dot(self._forward)
         if not pixel > 0.0:

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 from covey.app.app import App
-from covey.assets import AssetServer
+from covey.assets import Assets, AssetServer
+from covey.mesh.controls import add_camera_systems
 from covey.mesh.material import StandardMaterial
 from covey.mesh.mesh import Mesh
+from covey.mesh.primitives import name_primitives
 from covey.sprite import SpritePlugin
 
 
@@ -16,3 +18,5 @@ class MeshPlugin:
     def build(self, app: App) -> None:
         app._require(SpritePlugin)
         app.world.resource(AssetServer).add_type(Mesh).add_type(StandardMaterial)
+        name_primitives(app.world.resource(Assets[Mesh]))
+        add_camera_systems(app)

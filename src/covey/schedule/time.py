@@ -3,6 +3,7 @@
 import math
 from typing import ClassVar
 
+from covey.ecs.fields import field
 from covey.ecs.records import Resource
 
 LONGEST_FRAME = 0.25
@@ -28,6 +29,7 @@ class Time(Resource):
     """How far time is past the last fixed step, as a fraction of a step."""
     _steps: int = 0
     _lost: float = 0.0  # what rounding has dropped from `elapsed`, so that days add up exactly
+    _real_delta: float = field(default=0.0, transient=True)  # before pausing and scaling
 
     _advice_when_missing: ClassVar[str] = "Leave it in the world, where the App put it"
 
@@ -40,6 +42,7 @@ class Time(Resource):
             raise ValueError(f"Time.scale is {scale}. Set it to a finite number, 0 or more.")
         # This is much of an empty frame's cost, so it does without min and max.
         delta = real_delta if real_delta < LONGEST_FRAME or is_game_time else LONGEST_FRAME
+        self._real_delta = delta
         delta = 0.0 if self.paused else delta * scale
         if elapsed is None:
             before, exact = self.elapsed, delta + self._lost
