@@ -5,6 +5,7 @@ import io
 import re
 import struct
 import zlib
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from covey.render.image import MAX_SIDE, Image, check_size
 
 if TYPE_CHECKING:
     from covey.assets import LoadContext
+
+SizeCheck = Callable[[int, int], None]
 
 _PNG = b"\x89PNG\r\n\x1a\n"
 # Pillow's own `open` would import five plugins, and then try every format that it has.
@@ -64,19 +67,24 @@ class ImageLoader:
     extensions: tuple[str, ...] = ("png", "jpg", "jpeg", "jfif", "webp", "gif", "bmp")
 
     def load(self, data: bytes, context: "LoadContext") -> Image:
-        if data.startswith(_PNG):
-            return _upright(*_read_png(data))
-        for start, plugin in _PLUGINS.items():
-            if re.match(start, data, re.DOTALL):
-                return _upright(*_read_with(plugin, data))
-        raise ValueError(next(why for at, why in _MISTAKES.items() if re.match(at, data, re.S)))
+        return _upright(*decode_image(data, check_size))
+
+
+def decode_image(data: bytes, check: SizeCheck) -> tuple[Image, bytes]:
+    """The pixels as they are stored, and the EXIF. `check` gets the size before they are read."""
+    if data.startswith(_PNG):
+        return _read_png(data, check)
+    for start, plugin in _PLUGINS.items():
+        if re.match(start, data, re.DOTALL):
+            return _read_with(plugin, data, check)
+    raise ValueError(next(why for at, why in _MISTAKES.items() if re.match(at, data, re.S)))
 
 
 def _damaged(kind: str, cause: object) -> ValueError:
     return ValueError(f"The {kind} is damaged: {cause}. Copy it or export it again.")
 
 
-def _read_with(plugin: str, data: bytes) -> tuple[Image, bytes]:
+def _read_with(plugin: str, data: bytes, check: SizeCheck) -> tuple[Image, bytes]:
     from PIL.Image import DecompressionBombError
 
     reader = getattr(importlib.import_module(f"PIL.{plugin}ImagePlugin"), f"{plugin}ImageFile")
@@ -90,7 +98,7 @@ def _read_with(plugin: str, data: bytes) -> tuple[Image, bytes]:
     except Exception as error:
         raise _damaged(kind, f"it is truncated, or its header is wrong ({error})") from error
     with picture:
-        check_size(*picture.size)
+        check(*picture.size)
         try:
             rgba = picture.convert("RGBA").tobytes()
         except Exception as error:
@@ -118,14 +126,14 @@ def _upright(image: Image, exif: bytes) -> Image:
     return image
 
 
-def _read_png(data: bytes) -> tuple[Image, bytes]:
+def _read_png(data: bytes, check: SizeCheck) -> tuple[Image, bytes]:
     """Pillow's PNG reader checks no checksum of the pixels, takes too few of them in silence,
     drops the low bytes of 16-bit colour and refuses long metadata. So it only undoes filters."""
     chunks = _png_chunks(data)
     if len(chunks.get(b"IHDR", b"")) != 13 or b"CgBI" in chunks:
         raise _damaged("PNG", "it has no standard header")
     width, height, depth, color, *methods, interlace = struct.unpack(">IIBBBBB", chunks[b"IHDR"])
-    check_size(width, height)
+    check(width, height)
     channels, depths = _COLOR_TYPES.get(color, (0, ()))
     if depth not in depths:
         raise _damaged("PNG", f"there is no colour type {color} of {depth} bits")

@@ -1,0 +1,128 @@
+"""Playing a model's animations. core/ relies on the order of the components' fields."""
+
+import logging
+from typing import ClassVar
+
+from covey.assets import AssetServer
+from covey.ecs._core import EventWriter, Query
+from covey.ecs.entity import Entity
+from covey.ecs.external import external
+from covey.ecs.fields import field, i32, u8
+from covey.ecs.handle import Handle
+from covey.ecs.parameters import Local, Res
+from covey.ecs.query_spec import Mut
+from covey.ecs.records import Component, Event
+from covey.gltf._animation import Tracks, animate
+from covey.gltf.components import ModelNodes
+from covey.gltf.model import Model
+from covey.math import Quat, Vec3
+from covey.mesh import MorphWeights
+from covey.schedule.time import Time
+from covey.transform import Transform
+
+_log = logging.getLogger("covey")
+
+
+class Playhead(Component, name="covey.Playhead"):
+    """What an AnimationPlayer last showed, and what it is fading from."""
+
+    _is_derived: ClassVar[bool] = True
+
+    has_started: bool = False
+    clip: i32 = -1  # -1 is the rest pose.
+    time: float = 0.0
+    speed: float = 0.0
+    looping: bool = False
+    old_clip: i32 = -1  # -1 is the pose that the nodes hold.
+    old_time: float = 0.0
+    old_speed: float = 0.0
+    old_looping: bool = False
+    fade: float = 0.0
+    fade_left: float = 0.0
+
+
+class AnimatedNode(Component, name="covey.AnimatedNode"):
+    """On each entity that any animation of its model moves."""
+
+    _is_derived: ClassVar[bool] = True
+
+    root: Entity
+    member: i32
+    driven: u8 = 0
+    """A bit for each of the four below that an animation has taken from its rest."""
+    # As they were when the last fade began.
+    translation: Vec3 = Vec3()
+    rotation: Quat = Quat()
+    scale: Vec3 = Vec3()
+    weights: tuple[float, ...] = ()
+
+
+class AnimationPlayer(Component, requires=(Playhead,), category="Models"):
+    """Plays one animation of the ModelRoot on its entity."""
+
+    _plugin: ClassVar[str] = "GltfPlugin"
+
+    animation: str | int | None = field(default=0, tooltip="A name, an index, or None to rest.")
+    speed: float = field(default=1.0, range=(-4, 4), tooltip="Below 0, it plays backwards.")
+    looping: bool = True
+    paused: bool = False
+    fade: float = field(
+        default=0.0, range=(0, 2), tooltip="Seconds from one animation to the next."
+    )
+    time: float = field(default=0.0, tooltip="Seconds from the beginning. Write it to jump there.")
+    done: bool = field(default=False, tooltip="It does not loop, and has come to its end.")
+    _restarts: bool = False
+    _fade: float = -1.0  # for the next change only, unless it is below 0
+
+    def play(
+        self, animation: str | int | None, *, fade: float | None = None, looping: bool = True
+    ) -> None:
+        """Start an animation, unless it is under way. `fade` stands in for the field this once."""
+        if animation != self.animation or self.done:
+            self.animation = animation
+            self.restart(fade=fade)
+        self.looping, self.paused = looping, False
+
+    def restart(self, *, fade: float | None = None) -> None:
+        """Play from the beginning; or from the end, if `speed` is below 0."""
+        self.time, self.done, self._restarts = 0.0, False, True
+        self._fade = -1.0 if fade is None else max(fade, 0.0)
+
+
+class ClipFinished(Event):
+    """Sent once, when an AnimationPlayer that does not loop has come to its end."""
+
+    entity: Entity
+    animation: str
+
+
+@external
+class Told(set[tuple[int, object]]):
+    """The models and the animations that they lack, as far as that has been logged."""
+
+
+def animate_models(
+    players: Query[tuple[Mut[AnimationPlayer], Mut[Playhead], ModelNodes]],
+    nodes: Query[tuple[Mut[AnimatedNode], Mut[Transform], Mut[MorphWeights] | None]],
+    time: Res[Time],
+    server: Res[AssetServer],
+    finished: EventWriter[ClipFinished],
+    told: Local[Told],
+) -> None:
+    """Advance each AnimationPlayer, and pose the nodes of its model."""
+    if not len(players):
+        return
+
+    def tracks_of(handle: int) -> Tracks | None:
+        _, model = server._look_up(handle)
+        return model._tracks if isinstance(model, Model) else None
+
+    matches, _, tick, _ = players._native()
+    ended, unknown = animate(matches, nodes._native()[0], tick, time.delta, tracks_of)
+    for entity, name in ended:
+        finished.send(ClipFinished(Entity(entity), name))
+    for handle, animation in unknown:
+        _, model = server._look_up(handle)
+        if (handle, animation) not in told and isinstance(model, Model):
+            told.add((handle, animation))
+            _log.error("%r %s", Handle._of_id(handle).path, model._lacks(animation))

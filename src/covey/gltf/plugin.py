@@ -1,0 +1,31 @@
+"""The plugin that loads, spawns and animates models."""
+
+from dataclasses import dataclass
+
+from covey.app.app import App
+from covey.assets import AssetServer
+from covey.assets.plugin import PublishAssets
+from covey.ecs.observers import OnAdd
+from covey.gltf.components import ModelNodes
+from covey.gltf.player import animate_models
+from covey.gltf.reader.loader import GltfLoader
+from covey.gltf.spawning import load_saved_model, spawn_models
+from covey.mesh import MeshPlugin
+from covey.scene.instances import spawn_scenes
+from covey.schedule.labels import First, LateUpdate
+from covey.schedule.modes import EVERY_MODE, Mode
+
+
+@dataclass(frozen=True)
+class GltfPlugin:
+    """Loads .gltf and .glb files, spawns each ModelRoot, and runs each AnimationPlayer."""
+
+    def build(self, app: App) -> None:
+        app._require(MeshPlugin)
+        app.world.resource(AssetServer).add_loader(GltfLoader())
+        app.world.observe(OnAdd[ModelNodes], load_saved_model, priority=1000)
+        # Scenes and tile maps come first, since they may spawn roots.
+        arrivals = PublishAssets, spawn_scenes
+        app.add_systems(First, spawn_models, after=arrivals, order=-1e8, modes=EVERY_MODE)
+        # The game's own systems come after it, and can adjust the pose.
+        app.add_systems(LateUpdate, animate_models, order=-1e9, modes=Mode.PREVIEW | Mode.PLAY)

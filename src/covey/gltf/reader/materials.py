@@ -1,0 +1,121 @@
+"""Materials and their images, as parts of the file."""
+
+from covey.ecs.handle import Handle
+from covey.gltf.reader import schema
+from covey.gltf.reader.container import AGAIN
+from covey.gltf.reader.file import File, pick
+from covey.math import Color, Vec2
+from covey.mesh import AlphaMode, StandardMaterial, TextureMap, Wrap
+from covey.render.image import Image, check_size
+from covey.render.image_loader import decode_image
+from covey.sprite.components import Filter
+
+_WRAPS = {10497: Wrap.REPEAT, 33648: Wrap.MIRROR, 33071: Wrap.CLAMP}
+_NEAREST, _LINEAR = 9728, 9729
+
+
+def color_of(light: tuple[float, ...]) -> Color:
+    """glTF's factors are in linear light."""
+    parts = [12.92 * max(x, 0) if x <= 0.0031308 else 1.055 * x ** (1 / 2.4) - 0.055 for x in light]
+    return Color(*(round(each, 12) for each in parts[:3]), *light[3:])
+
+
+class Materials:
+    def __init__(self, file: File) -> None:
+        self._file = file
+        self._images: dict[int, Handle[Image]] = {}
+        self._default: Handle[StandardMaterial] | None = None
+        self._handles = [
+            file.context.add(f"Material{index}", self._material(each, f"materials[{index}]"))
+            for index, each in enumerate(file.document.materials)
+        ]
+
+    def handle(self, index: int | None, place: str) -> Handle[StandardMaterial]:
+        if index is not None:
+            return pick(self._handles, index, "materials", place)
+        if self._default is None:
+            material = self._material(schema.Material(), place)
+            self._default = self._file.context.add("DefaultMaterial", material)
+        return self._default
+
+    def _material(self, given: schema.Material, place: str) -> StandardMaterial:
+        surface = given.pbr_metallic_roughness
+        return StandardMaterial(
+            color_of(surface.base_color_factor),
+            metallic=surface.metallic_factor,
+            roughness=surface.roughness_factor,
+            emissive=color_of(given.emissive_factor),
+            emissive_strength=given.extensions.glow.emissive_strength,
+            color_map=self._map(surface.base_color_texture, place),
+            metallic_roughness_map=self._map(surface.metallic_roughness_texture, place),
+            normal_map=self._map(given.normal_texture, place),
+            normal_scale=given.normal_texture.scale if given.normal_texture else 1.0,
+            occlusion_map=self._map(given.occlusion_texture, place),
+            occlusion_strength=given.occlusion_texture.strength if given.occlusion_texture else 1.0,
+            emissive_map=self._map(given.emissive_texture, place),
+            alpha_mode=AlphaMode[given.alpha_mode],
+            alpha_cutoff=given.alpha_cutoff,
+            double_sided=given.double_sided,
+            unlit=given.extensions.unlit is not None,
+        )
+
+    def _map(self, use: schema.TextureUse | None, place: str) -> TextureMap | None:
+        if use is None:
+            return None
+        document, own = self._file.document, f"textures[{use.index}]"
+        texture = pick(document.textures, use.index, "textures", place)
+        webp, transform = texture.extensions.webp, use.extensions.transform
+        source = texture.source if webp.source is None else webp.source
+        if source is None:
+            self._file.warn(f"{own} is left out, since it has no PNG, JPEG or WebP image.")
+            return None
+        uv_set = use.tex_coord if transform.tex_coord is None else transform.tex_coord
+        if uv_set > 1:
+            self._file.warn(
+                f"{own} is left out, since it is laid by TEXCOORD_{uv_set}. "
+                "Use one of the first two UV maps."
+            )
+            return None
+        sampler = schema.Sampler()
+        if texture.sampler is not None:
+            sampler = pick(document.samplers, texture.sampler, "samplers", own)
+        return TextureMap(
+            self._image(source, own),
+            wrap_u=_WRAPS[sampler.wrap_s],
+            wrap_v=_WRAPS[sampler.wrap_t],
+            filter=Filter.NEAREST if sampler.mag_filter == _NEAREST else Filter.LINEAR,
+            mipmaps=sampler.min_filter not in (_NEAREST, _LINEAR),
+            uv_set=uv_set,
+            scale=Vec2(*transform.scale),
+            rotation=transform.rotation,
+            offset=Vec2(*transform.offset),
+        )
+
+    def _image(self, index: int, place: str) -> Handle[Image]:
+        if index not in self._images:
+            given = pick(self._file.document.images, index, "images", place)
+            image = _read_image(self._file, given, f"images[{index}]")
+            self._images[index] = self._file.context.add(f"Image{index}", image)
+        return self._images[index]
+
+
+def _read_image(file: File, given: schema.Image, place: str) -> Image:
+    def check(width: int, height: int) -> None:
+        check_size(width, height)
+        file.allowed.pixels.spend(width * height, "that one")
+
+    if given.uri is not None:
+        data = file.fetch(given.uri, place)
+        if given.uri[:5].lower() != "data:":
+            place = repr(given.uri)
+    elif given.buffer_view is not None:
+        view, _ = file.view(given.buffer_view, place)
+        file.allowed.bytes.spend(len(view), place)
+        data = bytes(view)
+    else:
+        raise ValueError(f"{place} has neither a URI nor a buffer view. {AGAIN}")
+    try:
+        image, _exif = decode_image(data, check)  # glTF says to ignore how EXIF would turn it.
+    except ValueError as error:
+        raise ValueError(f"Its texture {place} cannot be read. {error}") from error
+    return image

@@ -1,0 +1,268 @@
+"""What is read of glTF's JSON, with the specification's defaults."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+Index = Annotated[int, Meta(ge=0, lt=1 << 48)]
+Real = Annotated[float, Meta(ge=-3e38, le=3e38)]
+Size = Annotated[float, Meta(ge=0, le=3e38)]
+Pair = tuple[Real, Real]
+Triple = tuple[Real, Real, Real]
+Quadruple = tuple[Real, Real, Real, Real]
+Wrapping = Literal[33071, 33648, 10497]
+
+SUPPORTED_EXTENSIONS = (
+    "EXT_texture_webp",
+    "KHR_lights_punctual",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+)
+
+
+class Element(Struct, rename="camel", frozen=True, gc=False): ...
+
+
+class Named(Element, kw_only=True, frozen=True):
+    name: str | None = None
+
+
+class Asset(Element, frozen=True):
+    version: str
+    min_version: str = "2.0"
+
+
+class Preamble(Element, frozen=True):
+    """It says whether the rest can be read."""
+
+    asset: Asset | None = None
+    extensions_used: tuple[str, ...] = ()
+    extensions_required: tuple[str, ...] = ()
+
+
+class Buffer(Element, frozen=True):
+    byte_length: Index
+    uri: str | None = None
+
+
+class BufferView(Element, frozen=True):
+    buffer: Index
+    byte_length: Index
+    byte_offset: Index = 0
+    byte_stride: Index = 0
+
+
+class SparseValues(Element, frozen=True):
+    buffer_view: Index
+    byte_offset: Index = 0
+
+
+class SparseIndices(SparseValues, kw_only=True, frozen=True):
+    component_type: Literal[5121, 5123, 5125]
+
+
+class Sparse(Element, frozen=True):
+    count: Index
+    indices: SparseIndices
+    values: SparseValues
+
+
+class Accessor(Element, frozen=True):
+    component_type: Literal[5120, 5121, 5122, 5123, 5125, 5126]
+    count: Index
+    type: str
+    buffer_view: Index | None = None
+    byte_offset: Index = 0
+    normalized: bool = False
+    sparse: Sparse | None = None
+
+
+class Primitive(Element, frozen=True):
+    attributes: dict[str, Index]
+    indices: Index | None = None
+    material: Index | None = None
+    mode: Literal[0, 1, 2, 3, 4, 5, 6] = 4
+    targets: tuple[dict[str, Index], ...] = ()
+
+
+class Mesh(Named, frozen=True):
+    primitives: tuple[Primitive, ...]
+    weights: tuple[Real, ...] = ()
+
+
+class Image(Element, frozen=True):
+    uri: str | None = None
+    buffer_view: Index | None = None
+
+
+class Sampler(Element, frozen=True):
+    mag_filter: Literal[9728, 9729] = 9729
+    min_filter: Literal[9728, 9729, 9984, 9985, 9986, 9987] = 9987
+    wrap_s: Wrapping = 10497
+    wrap_t: Wrapping = 10497
+
+
+class ImageChoice(Element, frozen=True):
+    source: Index | None = None
+
+
+class TextureExtensions(Element, frozen=True):
+    webp: ImageChoice = field(default=ImageChoice(), name="EXT_texture_webp")
+
+
+class Texture(ImageChoice, frozen=True):
+    sampler: Index | None = None
+    extensions: TextureExtensions = TextureExtensions()
+
+
+class TextureTransform(Element, frozen=True):
+    offset: Pair = (0, 0)
+    rotation: Real = 0
+    scale: Pair = (1, 1)
+    tex_coord: Index | None = None
+
+
+class TextureUseExtensions(Element, frozen=True):
+    transform: TextureTransform = field(default=TextureTransform(), name="KHR_texture_transform")
+
+
+class TextureUse(Element, frozen=True):
+    index: Index
+    tex_coord: Index = 0
+    scale: Real = 1
+    strength: Real = 1
+    extensions: TextureUseExtensions = TextureUseExtensions()
+
+
+class MetallicRoughness(Element, frozen=True):
+    base_color_factor: Quadruple = (1, 1, 1, 1)
+    base_color_texture: TextureUse | None = None
+    metallic_factor: Real = 1
+    roughness_factor: Real = 1
+    metallic_roughness_texture: TextureUse | None = None
+
+
+class Glow(Element, frozen=True):
+    emissive_strength: Size = 1
+
+
+class MaterialExtensions(Element, frozen=True):
+    unlit: Element | None = field(default=None, name="KHR_materials_unlit")
+    glow: Glow = field(default=Glow(), name="KHR_materials_emissive_strength")
+
+
+class Material(Named, frozen=True):
+    pbr_metallic_roughness: MetallicRoughness = MetallicRoughness()
+    normal_texture: TextureUse | None = None
+    occlusion_texture: TextureUse | None = None
+    emissive_texture: TextureUse | None = None
+    emissive_factor: Triple = (0, 0, 0)
+    alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
+    alpha_cutoff: Real = 0.5
+    double_sided: bool = False
+    extensions: MaterialExtensions = MaterialExtensions()
+
+
+class Perspective(Element, frozen=True):
+    yfov: Size
+    znear: Size
+    zfar: Size | None = None
+
+
+class Orthographic(Element, frozen=True):
+    ymag: Real
+    znear: Size
+    zfar: Size
+
+
+class Camera(Element, frozen=True):
+    type: Literal["perspective", "orthographic"]
+    perspective: Perspective | None = None
+    orthographic: Orthographic | None = None
+
+
+class Cone(Element, frozen=True):
+    inner_cone_angle: Size = 0
+    outer_cone_angle: Size = 0.7853981633974483
+
+
+class Light(Element, frozen=True):
+    type: Literal["directional", "point", "spot"]
+    color: Triple = (1, 1, 1)
+    intensity: Size = 1
+    range: Size = 0
+    spot: Cone = Cone()
+
+
+class Lighting(Element, frozen=True):
+    """The file has the list, and a node the choice."""
+
+    lights: tuple[Light, ...] = ()
+    light: Index | None = None
+
+
+class LightExtensions(Element, frozen=True):
+    lighting: Lighting = field(default=Lighting(), name="KHR_lights_punctual")
+
+
+class Node(Named, frozen=True):
+    children: tuple[Index, ...] = ()
+    matrix: Annotated[tuple[Real, ...], Meta(min_length=16, max_length=16)] | None = None
+    translation: Triple | None = None
+    rotation: Quadruple | None = None
+    scale: Triple | None = None
+    mesh: Index | None = None
+    skin: Index | None = None
+    weights: tuple[Real, ...] = ()
+    camera: Index | None = None
+    extensions: LightExtensions = LightExtensions()
+
+
+class Skin(Element, frozen=True):
+    joints: tuple[Index, ...]
+    inverse_bind_matrices: Index | None = None
+
+
+class Scene(Named, frozen=True):
+    nodes: tuple[Index, ...] = ()
+
+
+class Target(Element, frozen=True):
+    path: str
+    node: Index | None = None
+
+
+class Channel(Element, frozen=True):
+    sampler: Index
+    target: Target
+
+
+class Curve(Element, frozen=True):
+    input: Index
+    output: Index
+    interpolation: Literal["STEP", "LINEAR", "CUBICSPLINE"] = "LINEAR"
+
+
+class Animation(Named, frozen=True):
+    channels: tuple[Channel, ...] = ()
+    samplers: tuple[Curve, ...] = ()
+
+
+class Document(Preamble, frozen=True):
+    scene: Index | None = None
+    scenes: tuple[Scene, ...] = ()
+    nodes: tuple[Node, ...] = ()
+    meshes: tuple[Mesh, ...] = ()
+    skins: tuple[Skin, ...] = ()
+    cameras: tuple[Camera, ...] = ()
+    animations: tuple[Animation, ...] = ()
+    materials: tuple[Material, ...] = ()
+    textures: tuple[Texture, ...] = ()
+    samplers: tuple[Sampler, ...] = ()
+    images: tuple[Image, ...] = ()
+    accessors: tuple[Accessor, ...] = ()
+    buffer_views: tuple[BufferView, ...] = ()
+    buffers: tuple[Buffer, ...] = ()
+    extensions: LightExtensions = LightExtensions()

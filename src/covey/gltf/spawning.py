@@ -1,0 +1,152 @@
+"""Keeping the entities of each ModelRoot in step with its model."""
+
+import numpy as np
+
+from covey.assets import AssetServer
+from covey.ecs._core import Query
+from covey.ecs.entity import Entity
+from covey.ecs.errors import DeadParentError, raise_first
+from covey.ecs.external import external
+from covey.ecs.handle import Handle
+from covey.ecs.observers import OnAdd
+from covey.ecs.parameters import Local
+from covey.ecs.query_spec import Changed, Or, With, Without
+from covey.ecs.records import ChildOf, Component, Name
+from covey.ecs.world import World
+from covey.gltf.components import ModelMember, ModelNodes, ModelRoot, ModelSpawned
+from covey.gltf.members import Member
+from covey.gltf.model import Model
+from covey.gltf.player import AnimatedNode, Playhead
+from covey.mesh import Mesh3D, MorphWeights, Skin
+from covey.scene.scene_reader import despawn_each
+
+
+@external
+class LastLook:
+    """When all roots were last compared with their models."""
+
+    at: tuple[int, int] | None = None
+
+
+def load_saved_model(event: OnAdd[ModelNodes], world: World) -> None:
+    """A saved game had its model, so its next frame needs that."""
+    nodes = world.try_get(event.entity, ModelNodes)
+    if nodes is not None and nodes._model is not None and (path := nodes._model.path):
+        server = world.resource(AssetServer)
+        entry = server._entry_of(nodes._model, "ModelRoot", Model)
+        if entry.value is None and entry.error is None:
+            server._load_now(path, Model)
+
+
+def spawn_models(
+    world: World,
+    changed: Query[Entity, With[ModelRoot], Or[Changed[ModelRoot], Changed[ModelNodes]]],
+    abandoned: Query[Entity, With[ModelNodes], Without[ModelRoot]],
+    look: Local[LastLook],
+) -> None:
+    """Give each ModelRoot the entities that its model has now."""
+    errors: list[Exception] = []
+    for root in list(abandoned):
+        _despawn_members(world, root, errors)
+        if world.has(root, ModelNodes):
+            world.remove(root, ModelNodes)
+    server = world.resource(AssetServer)
+    now = server._revision, world.epoch
+    if look.at != now or len(changed):
+        look.at, tried = now, set[Entity]()
+        while roots := [each for each in _out_of_date(world, server) if each not in tried]:
+            tried.update(roots)  # Observers may spawn more.
+            for root in roots:
+                try:
+                    _respawn(world, server, root, errors)
+                except DeadParentError:
+                    pass
+                except Exception as error:
+                    errors.append(error)
+    raise_first(errors)
+
+
+def _out_of_date(world: World, server: AssetServer) -> list[Entity]:
+    found: list[int] = []
+    store = world._stores.get(ModelRoot)
+    for part in store.parts if store else ():
+        spawned = [each for each in part.table.parts if each.component is ModelNodes]
+        if not spawned or not len(part.table):
+            continue
+        wanted = part.column(0)
+        handles, places = np.unique(wanted, return_inverse=True)
+        digests = np.array([_digest_of(server, each) for each in handles.tolist()])[places]
+        is_stale = (wanted != spawned[0].column(0)) | (digests != spawned[0].column(1))
+        found += part.table.entities()[is_stale & (digests >= 0)].tolist()
+    return list(map(Entity, found))
+
+
+def _digest_of(server: AssetServer, handle: int) -> int:
+    """-1 until it has loaded, so that an old model stays meanwhile."""
+    if not handle:
+        return 0
+    value = server._entry_of(Handle._of_id(handle), "ModelRoot", Model).value
+    return -1 if value is None else value._digest if isinstance(value, Model) else 0
+
+
+def _despawn_members(world: World, root: Entity, errors: list[Exception]) -> None:
+    if (nodes := world.try_get(root, ModelNodes)) is not None:
+        despawn_each(world, list(nodes._entities.values()), errors)
+
+
+def _respawn(world: World, server: AssetServer, root: Entity, errors: list[Exception]) -> None:
+    if (wanted := world.try_get(root, ModelRoot)) is None:
+        return
+    handle, model = wanted.model, None
+    if handle is not None:
+        entry = server._entry_of(handle, "ModelRoot", Model)
+        entry.check_kind(Model)
+        if not isinstance(model := entry.value, Model):
+            return
+    _despawn_members(world, root, errors)
+    if not world.is_alive(root):
+        return
+    if world.has(root, Playhead):
+        world.insert(root, Playhead())
+    if not isinstance(model, Model):
+        world.insert(root, ModelNodes())
+        return
+    nodes = ModelNodes(handle, model._digest, _spawn_members(world, root, model, errors))
+    world.insert(root, nodes)
+    world.trigger(ModelSpawned(root, nodes), root)
+
+
+def _spawn_members(
+    world: World, root: Entity, model: Model, errors: list[Exception]
+) -> dict[str, Entity]:
+    """An observer that raises does not stop it."""
+    members, order = model._members, model._order
+    # A skin may come before its joints, so the ids come first.
+    ids = dict(zip(order, map(Entity, world._reserve_batch(len(order))), strict=True))
+    for index, entity in ids.items():
+        member = members[index]
+        parent = root if member.parent is None else ids[member.parent]
+        if not world.is_alive(parent):  # An observer has despawned it.
+            world._release([entity])
+            continue
+        components = [Name(member.name), ChildOf(parent), *_components_of(member, ids)]
+        if member.is_animated:
+            components.append(AnimatedNode(root, index))
+        try:
+            world._spawn_reserved(entity, tuple(components))
+        except Exception as error:
+            errors.append(error)
+    return {members[index].name: entity for index, entity in ids.items()}
+
+
+def _components_of(member: Member, ids: dict[int, Entity]) -> list[Component]:
+    components = [member.pose, ModelMember(), *member.fittings]
+    if member.surface is not None:
+        components.append(Mesh3D(member.surface.handle, member.surface.material))
+    if member.rig is not None:
+        components.append(
+            Skin(tuple(map(ids.__getitem__, member.rig.joints)), member.rig.inverse_binds)
+        )
+    if member.weights:
+        components.append(MorphWeights(member.weights))
+    return components
