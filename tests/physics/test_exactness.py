@@ -68,13 +68,13 @@ def churn(
 ):
     place = Transform(x=chance.uniform(-90, 90), y=chance.uniform(60, 160))
     settings = Collider(restitution=chance.random() / 2, report_contacts=chance.random() < 0.3)
-    new = commands.spawn(SHAPES[chance.integer(0, 3)], settings, RigidBody(), place)
+    new = commands.spawn(SHAPES[chance.integer(0, 4)], settings, RigidBody(), place)
     for entity, body in sorted(bodies, key=lambda row: row[0]):
         luck = chance.random()
         if luck < 0.006:
             commands.despawn(entity)
         elif luck < 0.008:
-            body.kind = BodyKind(chance.integer(0, 2))
+            body.kind = BodyKind(chance.integer(0, 3))
         elif luck < 0.009:
             commands.spawn(CircleCollider(3), Transform(x=9), ChildOf(entity))
         elif luck < 0.011:

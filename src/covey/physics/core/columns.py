@@ -218,8 +218,8 @@ def move_body(
     body: pointer[Body] = node.body
     shift: Vec = along(vec(0, 0), along(body.velocity, body.bias, 1), engine.delta)
     angle: double = (body.spin + body.spin_bias) * engine.delta
-    if fabs(shift.x) + fabs(shift.y) < 1e-7 and fabs(angle) < 1e-9:
-        return
+    if node.kind == DYNAMIC and fabs(shift.x) + fabs(shift.y) < 1e-5 and fabs(angle) < 1e-6:
+        return  # The solver's noise would keep what rests changing for ever.
     if is_sane(shift.x) and is_sane(shift.y) and is_sane(angle):  # Else the next step reports it.
         write_pose(engine, node, poses, row, shift, angle)
 
@@ -230,9 +230,9 @@ def write_body(node: pointer[Node], bodies: pointer[Bodies], row: cython.Py_ssiz
     """Returns whether a value differs."""
     differs: cython.bint = False
     if node.is_stepped:
-        differs |= store(bodies.velocity_x + row, node.body.velocity.x, 1e-6)
-        differs |= store(bodies.velocity_y + row, node.body.velocity.y, 1e-6)
-        differs |= store(bodies.spin + row, node.body.spin, 1e-8)
+        differs |= store(bodies.velocity_x + row, node.body.velocity.x, 1e-5)
+        differs |= store(bodies.velocity_y + row, node.body.velocity.y, 1e-5)
+        differs |= store(bodies.spin + row, node.body.spin, 1e-6)
     if node.value_problem == NONE:
         differs |= store(bodies.force_x + row, 0, 0) | store(bodies.force_y + row, 0, 0)
         differs |= store(bodies.torque + row, 0, 0)
