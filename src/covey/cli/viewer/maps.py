@@ -5,8 +5,8 @@ import itertools
 from pathlib import Path
 
 from covey import App, Color, Vec2
+from covey.cli.viewer.easel import Box, FlatSubject
 from covey.cli.viewer.file import ViewedFile
-from covey.cli.viewer.subject import Box, Subject
 from covey.input import Key, Keyboard
 from covey.render import Anchor
 from covey.sprite import Filter, Gizmos, Sprite
@@ -18,7 +18,7 @@ _OUTLINE = Color(1, 0.9, 0.3)
 _LARGEST_JSON = 1 << 30
 
 
-class MapSubject(Subject):
+class MapSubject(FlatSubject):
     plural = "Tiled maps"
     extensions = (".tmx", ".tmj", ".json")
     keys = ("O: outlines", "P: parallax")

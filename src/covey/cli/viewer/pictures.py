@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from covey import App, Vec3
 from covey.assets.paths import composed
+from covey.cli.viewer.easel import Box, FlatSubject
 from covey.cli.viewer.file import ViewedFile
-from covey.cli.viewer.subject import Box, Subject
+from covey.cli.viewer.subject import Subject
 from covey.input import Key, Keyboard
 from covey.render import Image
 from covey.render.image_loader import ImageLoader
@@ -22,7 +23,7 @@ def _centered(width: float, height: float) -> Box:
 _PLACEHOLDER = _centered(PLACEHOLDER_SIDE, PLACEHOLDER_SIDE)
 
 
-class _OneSprite(Subject):
+class _OneSprite(FlatSubject):
     def __init__(self, app: App, file: ViewedFile) -> None:
         super().__init__(app, file)
         self._whole = file.load()

@@ -2,27 +2,29 @@
 
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
-from covey import App
+from covey import App, World
 from covey.cli.viewer.file import ViewedFile
 
+# In logical pixels: the strips along the top and the bottom, and the room beside them.
+BAR = 36
+MARGIN = 12
 
-class Box(NamedTuple):
-    """In world units, with y up."""
 
-    left: float
-    bottom: float
-    right: float
-    top: float
+class Viewpoint(ABC):
+    """The camera on a subject, and what the mouse does to it."""
 
-    @property
-    def width(self) -> float:
-        return self.right - self.left
+    keys: ClassVar[tuple[str, ...]]
+    """Help on that."""
+    caption = ""
 
-    @property
-    def height(self) -> float:
-        return self.top - self.bottom
+    @abstractmethod
+    def start(self, world: World) -> None: ...
+
+    @abstractmethod
+    def update(self, world: World, should_fit: bool) -> None:
+        """It keeps the subject fitted to the window until the user moves it."""
 
 
 class Subject(ABC):
@@ -50,12 +52,9 @@ class Subject(ABC):
     def update(self) -> None:  # noqa: B027
         """Follow the keys and the file. It runs once it has loaded, and then in every frame."""
 
-    def zoomed(self, pixels_per_unit: float) -> None:  # noqa: B027
-        """Hear how large it is drawn."""
-
     @abstractmethod
-    def bounds(self) -> Box:
-        """What is fitted to the window. At 100%, a unit is a pixel."""
+    def viewpoint(self) -> Viewpoint:
+        """It is asked for once."""
 
     @abstractmethod
     def summary(self) -> str:
