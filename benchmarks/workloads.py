@@ -8,6 +8,7 @@ from benchmarks import (
     move,
     parallel,
     particles,
+    physics,
     saves,
     scenes,
     scheduling,
@@ -49,6 +50,7 @@ WORKLOADS: dict[str, Callable[[Scale], Iterator[Row]]] = {
     "json-scenes": scenes.linearity,
     "spawn-prefab": scenes.prefabs,
     "scripts": scripts.against_methods,
+    "physics": physics.pile,
     "particles": particles.against_numpy,
     "tile-maps": tile_maps.by_size,
 }
