@@ -14,7 +14,10 @@ def places(result):
     [
         (("run", "absent.py"), "Cannot read absent.py"),
         (("run", "."), "Cannot read ."),
-        (("demo", "pong"), "no demo called 'pong'. Choose from: boids, breakout."),
+        (
+            ("demo", "pong"),
+            "no demo called 'pong'. Choose from: boids, breakout, platformer, scene3d.",
+        ),
         (("demo", "breakout", "--count", 5), "no use for --count"),
         (("demo", "boids", "--count", 0), "--count"),
         (("demo", "boids", "--frames", -1), "--frames"),

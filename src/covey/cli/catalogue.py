@@ -45,6 +45,7 @@ DEMOS = {
         Demo("boids", headless_frames=120, fallback_frames=120, takes_count=True),
         Demo("breakout", headless_frames=3600, fallback_frames=600),
         Demo("platformer", headless_frames=1800, fallback_frames=450),
+        Demo("scene3d", headless_frames=240, fallback_frames=2),
     )
 }
 

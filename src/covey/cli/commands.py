@@ -159,7 +159,7 @@ def replay(
 @commands.command()
 def view(
     file: Annotated[
-        str, typer.Argument(metavar="FILE", help="An image, a Tiled map, or SHEET.json[#TAG].")
+        str, typer.Argument(metavar="FILE", help="An image, map, model, or SHEET.json[#TAG].")
     ],
     headless: Headless = False,
     frames: Frames = None,
@@ -167,7 +167,7 @@ def view(
     threads: Threads = None,
     profile: Profile = None,
 ) -> None:
-    """Show an image or a sprite sheet, and again whenever its file changes."""
+    """Show an image, a sprite sheet, a map or a model, and again whenever its file changes."""
     from covey.cli.viewer.command import view
 
     with reporting_mistakes():

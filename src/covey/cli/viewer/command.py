@@ -13,6 +13,7 @@ from covey.cli.playing import Options, Program, play
 from covey.cli.reporting import CommandError
 from covey.cli.viewer.file import ViewedFile, split_label
 from covey.cli.viewer.maps import MapSubject
+from covey.cli.viewer.models import ModelSubject
 from covey.cli.viewer.pictures import ImageSubject, SheetSubject, UnknownSubject
 from covey.cli.viewer.stage import Stage
 from covey.cli.viewer.subject import Subject
@@ -20,7 +21,7 @@ from covey.sprite import animate_sprites
 from covey.text import TextPlugin
 from covey.window import WindowPlugin
 
-KINDS: tuple[type[Subject], ...] = (ImageSubject, MapSubject, SheetSubject)
+KINDS: tuple[type[Subject], ...] = (ImageSubject, MapSubject, ModelSubject, SheetSubject)
 
 
 def view(name: str, options: Options) -> int:
