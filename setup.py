@@ -21,8 +21,10 @@ setup(
         [
             extension("covey.audio._mixer"),
             extension("covey.ecs._core"),
+            extension("covey.gltf._animation"),
             extension("covey.lighting._shadows"),
             extension("covey.lighting._wavering"),
+            extension("covey.mesh._instances"),
             extension("covey.particles._swarm"),
             extension("covey.physics._simulation"),
             extension("covey.render._inheritance"),

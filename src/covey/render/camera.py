@@ -17,7 +17,7 @@ class ClearColor(Resource):
 
 
 class Camera(Component, requires=(Transform,), category="Rendering"):
-    """Where a camera's picture goes. What it sees is up to Camera2D, which brings this along."""
+    """Where a camera's picture goes. What it sees is up to its Camera2D or Camera3D."""
 
     order: i32 = field(default=0, tooltip="Higher is drawn later, and so on top.")
     viewport_position: Vec2 = field(

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,14 @@ from covey.render.visibility import SCREEN_LAYER
 
 if TYPE_CHECKING:
     import wgpu
+
+
+class Lens(Protocol):
+    """What a camera of another kind than Camera2D sees. No sprite is in its view."""
+
+    @property
+    def viewport(self) -> tuple[int, int, int, int]: ...
+    def clip_from_world(self) -> NDArray[np.float64]: ...
 
 
 class RenderFrame:
@@ -33,6 +41,8 @@ class RenderFrame:
         self._scale_factor = 1.0
         self._targets: list[Target] = []
         self._basis: tuple[object, ...] = ()  # what the views were made from
+        self._lenses: dict[Entity, Callable[[tuple[int, int]], Lens | None]] = {}
+        """By camera. Each takes the size of the target, and may raise ValueError."""
 
 
 @dataclass(eq=False)
@@ -46,6 +56,7 @@ class View:
     _background: Color = field(repr=False)
     _target: Target = field(repr=False)
     _frame: RenderFrame = field(repr=False)
+    _lens: Lens | None = field(default=None, repr=False)
 
     @property
     def is_screen(self) -> bool:
@@ -64,6 +75,8 @@ class View:
     @property
     def clip_from_world(self) -> NDArray[np.float32]:
         """A 4 x 4 matrix, for `matrix @ point`. WGSL takes its transpose."""
+        if self._lens is not None:
+            return self._lens.clip_from_world().astype(np.float32)
         a, b, c, d = self._projection.clip_from_offset()
         x, y = self._projection.origin
         rows = [(a, c, 0, -a * x - c * y), (b, d, 0, -b * x - d * y), (0, 0, 0, 0), (0, 0, 0, 1)]

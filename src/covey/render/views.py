@@ -91,14 +91,16 @@ def extract_views(
     render: Res[RenderWorld],
     clear: Res[ClearColor],
     images: Res[Assets[Image]],
-    cameras: Query[tuple[Entity, Camera, Camera2D, GlobalTransform]],
+    cameras: Query[tuple[Entity, Camera, Camera2D | None, GlobalTransform]],
     changed: Query[Entity, With[Camera], CameraChanges],
+    flat: Query[Camera2D],
     any_camera: Query[Camera],
 ) -> None:
     """The views stay the same objects for as long as nothing about them changes."""
     frame = render._frame
     screen, scale_factor = frame._screen, frame._scale_factor
-    basis = screen, scale_factor, len(cameras), len(any_camera), images._server._revision
+    counts = len(cameras), len(flat), len(any_camera)
+    basis = screen, scale_factor, counts, frame._lenses, images._server._revision
     if basis == frame._basis and not len(changed) and not is_changed(clear):
         return
     frame._basis = ()
@@ -106,7 +108,7 @@ def extract_views(
     targets: dict[Texture, Target] = {}
     ranked = []
     for entity, camera, lens, placed in cameras:
-        if not camera.active:
+        if not camera.active or (lens is None and entity not in frame._lenses):
             continue
         target, scale = screen, scale_factor
         if camera.target is not None:
@@ -115,12 +117,17 @@ def extract_views(
             texture = render.world.resource(Textures).draw_onto(image)
             fresh = Target(texture.size, (0.0, 0.0, 0.0, 0.0), texture.view, texture=texture)
             target, scale = targets.setdefault(texture, fresh), 1.0
+        view = None
         try:
-            found = projection.of_camera(camera, lens, placed, target.size, scale)
-        except ValueError:  # update_cameras has said why.
+            if entity in frame._lenses:
+                if other := frame._lenses[entity](target.size):
+                    blind = projection.of_screen(target.size, 1.0)._replace(viewport=other.viewport)
+                    view = View(entity, blind, 0, camera.background, target, frame, other)
+            elif lens and (found := projection.of_camera(camera, lens, placed, target.size, scale)):
+                view = View(entity, found, camera.layers, camera.background, target, frame)
+        except ValueError:  # The system that updates such cameras has said why.
             continue
-        if found is not None:
-            view = View(entity, found, camera.layers, camera.background, target, frame)
+        if view is not None:
             # An image is drawn before the window, which may show it.
             ranked.append((target is screen, camera.order, cameras._birth_of(entity), view))
     overlay = projection.of_screen(screen.size, scale_factor)

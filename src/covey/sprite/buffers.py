@@ -15,16 +15,26 @@ if TYPE_CHECKING:
 
 VIEW_BYTES = 64
 MOST_STORAGE = 128 << 20  # The most that every WebGPU device can bind.
+_TOO_MANY = (
+    f"Only about {MOST_STORAGE // LOOK.itemsize:,} sprites and shapes can exist, "
+    "and as many glyphs or gizmos be in view. The rest may be drawn wrongly."
+)
 
 
 class Copy:
     def __init__(
-        self, gpu: Gpu, complaints: Complaints, mirror: Mirror, usage: str = "STORAGE"
+        self,
+        gpu: Gpu,
+        complaints: Complaints,
+        mirror: Mirror,
+        usage: str = "STORAGE",
+        when_full: str = _TOO_MANY,
     ) -> None:
         self.buffer: wgpu.GPUBuffer | None = None
         self._gpu = gpu
         self._complaints = complaints
         self._mirror = mirror
+        self._when_full = when_full
         self._limit = MOST_STORAGE if usage == "STORAGE" else None
         self._usage: Any = f"{usage}|COPY_DST|COPY_SRC"
 
@@ -34,10 +44,7 @@ class Copy:
             array, given = array[: self._limit], spans
             spans = [(start, min(stop, len(array))) for start, stop in given if start < len(array)]
             if spans != given:
-                self._complaints.say(
-                    f"Only about {self._limit // LOOK.itemsize:,} sprites and shapes can exist, "
-                    "and as many glyphs or gizmos be in view. The rest may be drawn wrongly."
-                )
+                self._complaints.say(self._when_full)
         if self.buffer is None or self.buffer.size != len(array):
             self.buffer = self._gpu.device.create_buffer(size=len(array), usage=self._usage)
             spans = [(0, len(array))]

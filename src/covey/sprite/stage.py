@@ -69,7 +69,7 @@ class Stage:
         light_map: wgpu.GPUTextureView | None,
     ) -> None:
         view = self._view
-        has_gizmos = gizmos is not None and not view.is_screen
+        has_gizmos = gizmos is not None and not view.is_screen and view._lens is None
         state = view, shared, time, has_gizmos, light_map
         if not self._entities.listing.update(batch) and state == self._uploaded and not has_gizmos:
             return
