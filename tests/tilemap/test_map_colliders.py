@@ -1,10 +1,12 @@
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
 
-from covey import DefaultPlugins, Entity, Name, Vec2
+from covey import DefaultPlugins, Entity, Headless, Name, Vec2
+from covey.assets import MemorySource
 from covey.lighting import LightingPlugin, Occluder2D
 from covey.particles import ParticlePlugin
 from covey.physics import (
@@ -16,11 +18,11 @@ from covey.physics import (
 )
 from covey.render import Anchor
 from covey.scene import ScenePlugin, load, save
-from covey.tilemap import TileColliders
+from covey.tilemap import TileColliders, TileMap
 from covey.tilemap.solids import merged
 from covey.transform import Transform
 
-from .map_files import D, H, layer, objects, properties, tileset, tmx
+from .map_files import SHEET, D, H, layer, objects, png, properties, tileset, tmx
 
 TILES = tileset(
     f"""<tile id="0">{properties(solid=True)}</tile>
@@ -183,3 +185,18 @@ def test_a_character_runs_over_the_seam_of_two_chunks_and_falls_into_a_new_hole(
 def test_a_game_without_physics_does_not_import_pymunk():
     code = "import sys, covey.tilemap; sys.exit('pymunk' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_nothing_falls_through_a_map_that_is_slow_to_load(game):
+    class Slow(MemorySource):
+        def read(self, path):
+            time.sleep(0.1)
+            return super().read(path)
+
+    text = tmx(layer([[1, 1]]), (2, 1), sets=TILES)
+    game.server.add_source("slow", Slow({"floor.tmx": text, "sheet.png": png(SHEET)}))
+    game.world.remove_resource(Headless)
+    game.world.spawn(TileMap(game.server.load("slow://floor.tmx")), TileColliders())
+    hero = game.world.spawn(CharacterController(), BoxCollider(Vec2(2, 2)), Transform(y=4))
+    game.app.update(0.25)
+    assert game.world.get(hero, Transform).y == pytest.approx(3, abs=0.2)

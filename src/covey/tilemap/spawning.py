@@ -20,6 +20,7 @@ from covey.scene import Persistent
 from covey.scene.scene_reader import despawn_each
 from covey.schedule.time import Time
 from covey.sprite import Sprite
+from covey.tilemap.colliders import TileColliders
 from covey.tilemap.components import MapMember, SpawnedMap, TileMap
 from covey.tilemap.map import Map
 from covey.tilemap.members import Members
@@ -65,8 +66,10 @@ def _bind(world: World, root: Entity) -> Map | None:
     entry = server._entry_of(handle, "TileMap", Map)
     entry.check_kind(Map)
     is_from_save = spawned.map == handle and spawned.data is None
-    if is_from_save and entry.value is None and entry.error is None and handle.path is not None:
-        server._load_now(handle.path, Map)  # The saved game had it, so its next frame needs it.
+    # A saved game had it already, and bodies would fall through a floor that came late.
+    is_needed = is_from_save or (spawned.map is None and world.has(root, TileColliders))
+    if is_needed and entry.value is None and entry.error is None and handle.path is not None:
+        server._load_now(handle.path, Map)
     if not isinstance(data := entry.value, Map):
         return None
     if not (tilemap.is_loaded and tilemap.data is data):
