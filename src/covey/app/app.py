@@ -90,6 +90,8 @@ class App:
         self._is_to_close = False
         self._update: Callable[[float, float | None], None] = self._run_update
         """What `update` calls once it knows the delta. Recording and reloading wrap it."""
+        self._conductor: Callable[[float, float | None], None] | None = None
+        """If set, `update` calls this, which decides whether to call `_update`."""
         self._world.insert_resource(checked_mode(mode))
         self._use_profiler(self._schedules.profiler)
 
@@ -284,7 +286,7 @@ class App:
         elif type(delta) is not float or not 0.0 <= delta < math.inf:
             delta = _seconds("delta", delta)
         self._last_update = now
-        self._update(delta, time)
+        (self._conductor or self._update)(delta, time)
 
     def _run_update(self, delta: float, time: float | None) -> None:
         profiler = self._schedules.profiler
