@@ -92,6 +92,8 @@ class App:
         """What `update` calls once it knows the delta. Recording and reloading wrap it."""
         self._conductor: Callable[[float, float | None], None] | None = None
         """If set, `update` calls this, which decides whether to call `_update`."""
+        self._before_update: list[Callable[[], object]] = []
+        """Called as each `update` begins, between frames, and also while a Timeline is paused."""
         self._world.insert_resource(checked_mode(mode))
         self._use_profiler(self._schedules.profiler)
 
@@ -276,6 +278,8 @@ class App:
         """
         if self._is_closed or self._is_updating or self._parent is not None:
             raise self._why_not_now()
+        for hook in self._before_update:
+            hook()
         now = real_time.perf_counter()
         if time is not None:
             time = _seconds("time", time)

@@ -60,7 +60,8 @@ class History:
         """Unless this frame or a later one is kept already."""
         self.check_layout()
         frame = self._frame()
-        if self._has_given_up or (self.moments and self.moments[-1].frame >= frame):
+        is_kept = self.moments and self.moments[-1].frame >= frame
+        if is_kept or self._has_given_up or not self._seconds:
             return
         began = time.thread_time()
         try:

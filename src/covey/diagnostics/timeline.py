@@ -239,8 +239,8 @@ def _check(app: App, seconds: float, budget: int, every: int | None) -> None:
         raise ScheduleError("This app has a Timeline already. Timeline.of(app) gives it.")
     if app._parent is not None:
         raise ScheduleError("A sub-app runs with its owner. Give the Timeline to that.")
-    if not (isinstance(seconds, Real) and seconds > 0):
-        raise ValueError(f"seconds is how far back a Timeline reaches, above 0, not {seconds!r}.")
+    if not (isinstance(seconds, Real) and seconds >= 0):
+        raise ValueError(f"seconds is how far back a Timeline reaches, 0 or more, not {seconds!r}.")
     if not (isinstance(budget, Real) and budget > 0):
         raise ValueError(f"budget is a number of bytes, above 0, not {budget!r}.")
     if not (every is None or (type(every) is int and every > 0)):
