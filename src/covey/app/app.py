@@ -21,9 +21,10 @@ from covey.ecs import mistakes
 from covey.ecs._core import Cursor, EventReader, Seats, clock
 from covey.ecs.errors import ScheduleError
 from covey.ecs.external import external
+from covey.ecs.printing import entities_text
 from covey.ecs.system import SystemFunction, name_of_system, run_once
 from covey.ecs.world import World
-from covey.schedule.additions import read_systems
+from covey.schedule.additions import check_not_redefined, read_systems
 from covey.schedule.coroutines import AllCoroutines
 from covey.schedule.labels import Schedule, ScheduleLabel, Startup, check_state
 from covey.schedule.modes import Mode
@@ -94,8 +95,18 @@ class App:
         """If set, `update` calls this, which decides whether to call `_update`."""
         self._before_update: list[Callable[[], object]] = []
         """Called as each `update` begins, between frames, and also while a Timeline is paused."""
+        self._on_close: list[Callable[[], None]] = []
+        """Called as it closes, whether or not it ever started."""
         self._world.insert_resource(checked_mode(mode))
         self._use_profiler(self._schedules.profiler)
+
+    def __repr__(self) -> str:
+        time: Time | None = self._frame._time.value
+        state = f"frame {time.frame:,}" if time and self._frame.has_started else "not started"
+        count = sum(len(each.entries) for each in self._schedules.by_label.values())
+        systems = f"{count} system{'s' * (count != 1)}"
+        closed = ", closed" * self._is_closed
+        return f"<App: {state}, {entities_text(len(self._world))}, {systems}{closed}>"
 
     @property
     def world(self) -> World:
@@ -147,7 +158,9 @@ class App:
                 "Add it before the first update(), or to another schedule."
             )
         changed = self._schedules.to_change(schedule, "add_systems")
-        changed.add(read_systems(schedule, systems, read_options(options)))
+        additions = read_systems(schedule, systems, read_options(options))
+        check_not_redefined(schedule, changed.entries, additions)
+        changed.add(additions)
         return self
 
     def add_module(self, module: types.ModuleType) -> Self:
@@ -302,6 +315,7 @@ class App:
                 start = clock()
             self._run_frame(delta, time)
             self._missing_plugins.check()
+            self._world._redefinitions.check()
         finally:
             self._is_updating = False
             if start:
@@ -371,6 +385,8 @@ class App:
 
     def _wind_down(self) -> list[Failure]:
         self._is_closed = True
+        while self._on_close:
+            self._on_close.pop()()
         failures = [f for app, _ in reversed(self._sub_apps.values()) for f in app._wind_down()]
         try:
             self._world._extension(AllCoroutines).close_all()

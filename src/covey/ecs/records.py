@@ -2,9 +2,10 @@
 
 from typing import Any, ClassVar, Literal, Self, dataclass_transform, final
 
-from covey.ecs._core import Record, Schema, field_values, from_values
+from covey.ecs._core import Record, Schema, field_values, from_values, has_owner
 from covey.ecs.entity import Entity
 from covey.ecs.fields import field
+from covey.ecs.printing import brief
 from covey.ecs.record_type import RecordType
 
 
@@ -40,7 +41,8 @@ class Fields(Record, metaclass=RecordType):
             values = zip(self.__schema__.by_name, field_values(self), strict=False)
         except Exception as error:
             return f"<{type(self).__name__}: {type(error).__name__}>"
-        shown = ", ".join(f"{name}={value!r}" for name, value in values if name[0] != "_")
+        show = brief if has_owner(self) else repr
+        shown = ", ".join(f"{name}={show(value)}" for name, value in values if name[0] != "_")
         return f"{type(self).__name__}({shown})"
 
     def __reduce__(self) -> tuple[Any, ...]:

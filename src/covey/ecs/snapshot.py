@@ -14,6 +14,7 @@ from covey.ecs.copying import Copier, Held
 from covey.ecs.epochs import check_can_end_epoch, new_epoch
 from covey.ecs.errors import AccessError
 from covey.ecs.external import external, is_external
+from covey.ecs.printing import entities_text
 
 if TYPE_CHECKING:
     from covey.ecs.world import World
@@ -27,6 +28,7 @@ class Snapshot:
         copier = Copier()
         self._world = world
         self._layout = world._layout
+        self._count = len(world)
         self._links = world._hooks.links.state()
         self._tables = world._tables[1:]
         sparse = [s.parts[0].table for c, s in world._stores.items() if _is_sparse(c)]
@@ -59,7 +61,7 @@ class Snapshot:
         return self._index.nbytes + sum(each.nbytes for each in arrays)
 
     def __repr__(self) -> str:
-        return f"<Snapshot of {self.nbytes:,} bytes>"
+        return f"<Snapshot of {entities_text(self._count)}, {self.nbytes:,} bytes>"
 
     def _handles(self) -> Iterator[np.ndarray[Any, Any]]:
         for rows in self._rows:

@@ -9,7 +9,7 @@ from weakref import WeakSet
 import numpy as np
 from typing_extensions import TypeForm
 
-from covey.ecs import mistakes
+from covey.ecs import mistakes, printing
 from covey.ecs._core import (
     Bundle,
     CommandLog,
@@ -36,6 +36,7 @@ from covey.ecs.hooks import Hooks
 from covey.ecs.observers import Observers, Subscription
 from covey.ecs.query_spec import QuerySpec
 from covey.ecs.records import Component, Event, Fields
+from covey.ecs.redefinitions import Redefinitions
 from covey.ecs.snapshot import Snapshot
 from covey.ecs.system import SystemFunction, SystemRunner, run_once
 
@@ -63,6 +64,7 @@ class World(Storage):
         self._event_queues: dict[type[Event], EventQueue] = {}
         self._queues: list[EventQueue] = []  # those, and the logs of removals
         self._matchers: dict[Any, Matcher] = {}  # by a spec's key, and by the arguments of query()
+        self._redefinitions = Redefinitions(self._stores, self._slots, self._event_queues)
         self._observers = Observers(self)
         self._hooks = Hooks(self, self._observers)
         self._one_offs: dict[Callable[..., Any], SystemRunner] = {}  # the latest to run last
@@ -80,7 +82,10 @@ class World(Storage):
         """Each is told that code has changed, and gets the new class for each replaced one."""
 
     def __repr__(self) -> str:
-        return f"<World of {len(self)} entities>"
+        return printing.world_text(self)
+
+    def _repr_html_(self) -> str:
+        return printing.world_html(self)
 
     def spawn_batch(
         self, count: int, *components: Component | Batch | tuple[Any, ...]
@@ -302,6 +307,7 @@ class World(Storage):
             raise TypeError(f"Resources are found by their class, and {kind!r} is not a class.")
         if kind not in self._slots:
             self._slots[kind] = ResourceSlot(self, kind)
+            self._redefinitions.check()
         return self._slots[kind]
 
     def _queue_for(self, kind: type[Event]) -> EventQueue:
@@ -319,6 +325,7 @@ class World(Storage):
     def _matcher_for(self, spec: QuerySpec) -> Matcher:
         if spec.key not in self._matchers:
             self._matchers[spec.key] = Matcher(self, spec)
+            self._redefinitions.check()
         return self._matchers[spec.key]
 
     def _table_item(

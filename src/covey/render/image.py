@@ -81,17 +81,24 @@ class Image:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a .png or a .webp, which lose nothing, or a .jpg, which has no alpha."""
-        import PIL.Image
-
         target = Path(path)
         if target.suffix.lower() not in _FORMATS:
             raise ValueError(
                 f"An image cannot be saved as {target.name}. End the name in .png, .webp or .jpg."
             )
-        mode, options = _FORMATS[target.suffix.lower()]
-        encoded = io.BytesIO()  # If encoding fails, a file that is there stays whole.
+        # If encoding fails, a file that is there stays whole.
+        target.write_bytes(self._encoded(target.suffix.lower()))
+
+    def _encoded(self, suffix: str) -> bytes:
+        import PIL.Image
+
+        mode, options = _FORMATS[suffix]
+        encoded = io.BytesIO()
         PIL.Image.fromarray(self._pixels).convert(mode).save(encoded, **options)
-        target.write_bytes(encoded.getbuffer())
+        return encoded.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        return self._encoded(".png")
 
     def __copy__(self) -> Self:
         return self

@@ -30,7 +30,7 @@ class _Repeated(Exception):
 def parse(text: str) -> Any:
     if not text.strip():
         raise BadText('It is empty. An empty scene is {"covey_scene": 1, "entities": []}.')
-    _check_depth(text)
+    check_depth(text)
     try:
         try:
             return json.loads(text, object_pairs_hook=_without_repeats)
@@ -65,7 +65,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
-def _check_depth(text: str) -> None:
+def check_depth(text: str) -> None:
     """Before parsing, since the parser recurses."""
     data = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"")
     marks = np.frombuffer(data.translate(None, _ALL_BUT_STRUCTURE), np.uint8)

@@ -40,7 +40,7 @@ def plain_world(
             owners = part.table.entities().tolist()
             rows = [row for row, owner in enumerate(owners) if owner in found]
             try:
-                records = _records(part, rows, encoder) if rows else []
+                records = plain_records(part, rows, encoder) if rows else []
             except Misfit as misfit:
                 raise Unwritable(owners[rows[misfit.row or 0]], cls, misfit) from None
             for row, record in zip(rows, records, strict=True):
@@ -75,7 +75,7 @@ def plain_value(field: Field, value: Any, encoder: Encoder) -> Any:
     return _column(field, [np.array([each], leaf.dtype) for each, leaf in pairs], encoder)[0]
 
 
-def _records(part: Part, rows: list[int], encoder: Encoder) -> list[Fields]:
+def plain_records(part: Part, rows: list[int], encoder: Encoder) -> list[Fields]:
     if hasattr(part.component, "_stored_as"):
         raise Misfit("It came from a save, and its class is not known. Load that with types=.")
     fields = [each for each in part.component.__schema__.fields if not each.options.transient]

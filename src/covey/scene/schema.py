@@ -79,7 +79,7 @@ def json_schema(world: World, types: Iterable[type | types.ModuleType] = ()) -> 
         "entities": {"type": "array", "items": entity},
     }
     definitions = {
-        name_in_files(cls): _record(cls) | {"type": ["object", "null"]} for cls in classes
+        name_in_files(cls): record_rule(cls) | {"type": ["object", "null"]} for cls in classes
     }
     schema = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "Covey scene"}
     return schema | _object(whole) | {"required": ["covey_scene"], "definitions": definitions}
@@ -94,7 +94,7 @@ def _object(properties: dict[str, Any]) -> Rule:
     return {"type": "object", "properties": properties, "additionalProperties": False}
 
 
-def _record(cls: Any) -> Rule:
+def record_rule(cls: Any) -> Rule:
     """No field is required, since an override gives only some."""
     fields: tuple[Field, ...] = cls.__schema__.fields
     properties = {each.name: _field(each) for each in fields if not each.options.transient}
@@ -151,7 +151,7 @@ def _rule_of(cls: Any, hint: Any, within: tuple[type, ...]) -> Rule:
         rule = {"type": "array", "items": _NUMBER, "minItems": count, "maxItems": count}
         return {"anyOf": [rule | {"minItems": 3}, _HEX]} if cls is Color else rule
     if is_record_type(cls):
-        return _record(cls) if cls.__schema__.options.role == "nested" else {"type": "object"}
+        return record_rule(cls) if cls.__schema__.options.role == "nested" else {"type": "object"}
     if hasattr(cls, "__dataclass_fields__"):
         hints, inside = Encoder(int, uses_hints=True).hints_of(cls), (*within, cls)
         names = [each.name for each in dataclasses.fields(cls)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from covey.ecs.errors import ScheduleError
+from covey.ecs.redefinitions import name_in_session
 from covey.schedule.entry import Entry, Source
 from covey.schedule.labels import ScheduleLabel, Startup, StateLabel
 from covey.schedule.options import Chain, Options, SystemSet, declarations_of
@@ -38,3 +39,16 @@ def read_systems(label: ScheduleLabel, systems: Any, options: Options) -> Additi
 
     found.entries = entries_of(systems)
     return found
+
+
+def check_not_redefined(label: ScheduleLabel, present: list[Entry], additions: Additions) -> None:
+    """In a notebook, an edited system would run beside its old self."""
+    for new in (each.cls or each.added for each in additions.entries):
+        name = name_in_session(new)
+        for old in (each.cls or each.added for each in present) if name else ():
+            is_same = getattr(old, "__func__", old) is getattr(new, "__func__", new)
+            if not is_same and name_in_session(old) == name:
+                raise ScheduleError(
+                    f"{name} has been defined again, and {label} still has the old one, so both "
+                    "would run. Make a new App, or give the new system another name."
+                )
