@@ -2,6 +2,7 @@
 
 from covey.mesh.camera import Camera3D, ToneMapping
 from covey.mesh.components import Mesh3D, MorphWeights, Skin
+from covey.mesh.drawing.systems import draw_meshes
 from covey.mesh.fly import FlyControls
 from covey.mesh.lights import AmbientLight, DirectionalLight, PointLight, SpotLight
 from covey.mesh.material import AlphaMode, StandardMaterial, TextureMap, Wrap
@@ -35,6 +36,7 @@ __all__ = [
     "capsule",
     "cuboid",
     "cylinder",
+    "draw_meshes",
     "plane",
     "sphere",
 ]

@@ -18,7 +18,7 @@ class AmbientLight(Component, requires=(InheritedVisibility,), category="Lightin
     _plugin: ClassVar[str] = "MeshPlugin"
 
     color: Color = _WHITE
-    intensity: f32 = field(default=0.25, range=(0, 2), tooltip="Multiplies it in linear light.")
+    intensity: f32 = field(default=0.35, range=(0, 2), tooltip="Multiplies it in linear light.")
     ground: Color = field(
         default=Color(0.55, 0.52, 0.5), tooltip="Multiplies what comes from below. White is even."
     )

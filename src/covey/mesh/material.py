@@ -40,7 +40,7 @@ class Wrap(enum.Enum):
 def _check(owner: object, name: str, value: Any) -> None:
     """A value must be of the kind of the field's default."""
     cls = type(owner)
-    if name not in cls.__dataclass_fields__:  # type: ignore[attr-defined]
+    if name not in cls.__dataclass_fields__ or name[0] == "_":  # type: ignore[attr-defined]
         known = ", ".join(each for each in cls.__annotations__ if each[0] != "_")
         raise AttributeError(f"{cls.__name__} has no {name!r}. It has {known}.")
     label, kind = f"{cls.__name__}.{name}", type(getattr(cls, name, None))
@@ -52,9 +52,9 @@ def _check(owner: object, name: str, value: Any) -> None:
             raise mistakes.wrong_type(label, "the handle of an image", value, advice)
     elif not isinstance(value, Real if kind is float else kind):
         raise mistakes.wrong_type(label, f"a value of the type {kind.__name__}", value)
-    elif kind in (float, Color, Vec2):
-        if not all(map(math.isfinite, [value] if kind is float else value)):
-            raise ValueError(f"{label} must be finite, not {value}.")
+    parts = [value] if kind is float else value if kind in (Color, Vec2) else []
+    if not all(map(math.isfinite, parts)):
+        raise ValueError(f"{label} must be finite, not {value}.")
 
 
 @dataclass(frozen=True)
@@ -93,6 +93,7 @@ class StandardMaterial:
     """
 
     _edits: ClassVar[list[int]] = [0]  # to any material, so that a quiet frame looks at none
+    _edited_at: ClassVar[int] = 0  # That count, after this one's last edit.
 
     color: Color = _WHITE
     _: KW_ONLY

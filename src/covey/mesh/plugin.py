@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from covey.app.app import App
 from covey.assets import Assets, AssetServer
 from covey.mesh.controls import add_camera_systems
+from covey.mesh.drawing.systems import add_drawing
 from covey.mesh.material import StandardMaterial
 from covey.mesh.mesh import Mesh
 from covey.mesh.primitives import name_primitives
@@ -20,3 +21,4 @@ class MeshPlugin:
         app.world.resource(AssetServer).add_type(Mesh).add_type(StandardMaterial)
         name_primitives(app.world.resource(Assets[Mesh]))
         add_camera_systems(app)
+        add_drawing(app)

@@ -51,6 +51,9 @@ class Projection3D(NamedTuple):
             matrix[row] = (*axis, -axis.dot(self.origin))
         return matrix
 
+    def clip_from_world(self) -> Matrix:
+        return self.clip_from_view() @ self.view_from_world()
+
     def clip_from_view(self) -> Matrix:
         """Depth is reversed, from 1 at `near` to 0 at `far`, where floats are most precise."""
         near, far = self.near, self.far

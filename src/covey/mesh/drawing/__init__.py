@@ -1,0 +1,1 @@
+"""The render world's side of 3D."""

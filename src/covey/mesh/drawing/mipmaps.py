@@ -1,0 +1,79 @@
+"""Images as the maps of materials. Each texture lasts as long as its Image does."""
+
+from __future__ import annotations
+
+import enum
+from functools import cache
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
+
+from covey.mesh.drawing.pipelines import copy_pipeline
+from covey.mesh.material import Wrap
+from covey.render.gpu import shared_gpu
+from covey.render.image import Image
+from covey.render.shortcuts import shortcuts
+from covey.render.textures import FORMAT
+from covey.sprite.components import Filter
+from covey.sprite.pipelines import bind_group, page_layout
+
+if TYPE_CHECKING:
+    import wgpu
+
+_ADDRESSING = {Wrap.REPEAT: "repeat", Wrap.MIRROR: "mirror-repeat", Wrap.CLAMP: "clamp-to-edge"}
+
+
+class Reading(enum.Enum):
+    """What an image's bytes stand for: the texture's format, and how its levels are made."""
+
+    COLOR = FORMAT, "halve"
+    SEE_THROUGH = FORMAT, "halve_by_alpha"
+    NUMBERS = "rgba8unorm", "halve"
+
+
+class Mipmaps:
+    def __init__(self) -> None:
+        self._of: WeakKeyDictionary[Image, dict[Reading, wgpu.GPUTextureView]] = WeakKeyDictionary()
+
+    def view(self, image: Image, reading: Reading) -> wgpu.GPUTextureView:
+        views = self._of.setdefault(image, {})
+        if reading not in views:
+            views[reading] = _upload(image, *reading.value)
+        return views[reading]
+
+
+def _upload(image: Image, format: str, halving: str) -> wgpu.GPUTextureView:
+    """An sRGB texture is decoded as it is read, so its levels are averaged in linear light."""
+    gpu, size = shared_gpu(), (image.width, image.height, 1)
+    count = max(size).bit_length()
+    usage: Any = "TEXTURE_BINDING|RENDER_ATTACHMENT|COPY_DST"
+    texture = gpu.device.create_texture(
+        size=size, format=format, usage=usage, mip_level_count=count
+    )
+    gpu.queue.write_texture(
+        {"texture": texture}, image.pixels, {"bytes_per_row": 4 * size[0]}, size
+    )
+    levels = [texture.create_view(base_mip_level=at, mip_level_count=1) for at in range(count)]
+    encoder = shortcuts().new_encoder()
+    for larger, smaller in zip(levels, levels[1:], strict=False):
+        drawing = shortcuts().begin_pass(encoder, smaller, (0.0, 0.0, 0.0, 0.0))
+        drawing.set_pipeline(copy_pipeline(halving, format))
+        drawing.set_bind_group(0, bind_group(page_layout(), larger))
+        drawing.draw(3)
+        drawing.end()
+    shortcuts().submit(encoder)
+    return texture.create_view()
+
+
+@cache
+def sampler(wrap_u: Wrap, wrap_v: Wrap, filter: Filter, mipmaps: bool) -> wgpu.GPUSampler:
+    """With mipmaps, only what is enlarged is NEAREST: in the distance, that would only glitter."""
+    mode = filter.name.lower()
+    return shared_gpu().device.create_sampler(
+        address_mode_u=_ADDRESSING[wrap_u],
+        address_mode_v=_ADDRESSING[wrap_v],
+        mag_filter=mode,
+        min_filter="linear" if mipmaps else mode,
+        mipmap_filter="linear" if mipmaps else "nearest",
+        lod_max_clamp=32 if mipmaps else 0,
+        max_anisotropy=8 if mipmaps and filter is Filter.LINEAR else 1,
+    )

@@ -1,0 +1,117 @@
+"""All that the render world has for 3D."""
+
+from __future__ import annotations
+
+from copy import copy
+from functools import cache, partial
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+from covey.assets import AssetServer
+from covey.ecs._core import Query
+from covey.ecs.entity import Entity
+from covey.mesh._instances import Batch, Poses
+from covey.mesh.camera import Camera3D
+from covey.mesh.components import Mesh3D, MorphWeights, Skin
+from covey.mesh.drawing.lamps import Lights
+from covey.mesh.drawing.pairs import Pairs
+from covey.mesh.drawing.shapes import Shape, Shapes
+from covey.mesh.drawing.stage import Settings, Stage
+from covey.mesh.drawing.surfaces import Surfaces
+from covey.mesh.mesh import Floats
+from covey.mesh.projection import Projection3D, of_camera
+from covey.render.camera import Camera
+from covey.render.complaints import Complaints
+from covey.render.frame import RenderFrame, View
+from covey.render.gpu import shared_gpu
+from covey.render.textures import Textures
+from covey.sprite.buffers import MOST_STORAGE, Copy
+from covey.transform import GlobalTransform
+
+if TYPE_CHECKING:
+    import wgpu
+
+CameraRow: TypeAlias = tuple[Entity, Camera, Camera3D, GlobalTransform]
+DeformedRow: TypeAlias = tuple[Entity, Mesh3D, Skin | None, MorphWeights | None]
+
+_TOO_MANY = (
+    f"Only about {MOST_STORAGE // 48:,} meshes can exist, and as many joints. "
+    "The rest may be drawn wrongly."
+)
+
+
+class Studio:
+    """A resource of the render world."""
+
+    def __init__(self, server: AssetServer, textures: Textures) -> None:
+        self.complaints = complaints = Complaints()
+        self.batch, self.lights = Batch(), Lights(complaints)
+        self.pairs = Pairs(Shapes(server, complaints), Surfaces(server, complaints, textures))
+        self.poses = Poses(self.batch)
+        self.stages: dict[Entity | None, Stage] = {}
+        self.settings: dict[Entity | None, Settings] = {}
+        self.light_count = -1
+        self._copies = [
+            Copy(shared_gpu(), complaints, mirror, when_full=_TOO_MANY)
+            for mirror in (self.batch.placements, self.batch.looks, self.poses.values)
+        ]
+        self._shared: tuple[wgpu.GPUBuffer, ...] = ()
+        self._uploaded_at = -1
+
+    def mark_stale(self) -> None:
+        self.batch.is_stale, self.light_count = True, -1
+        self.settings = {}
+
+    def read_cameras(self, cameras: Query[CameraRow], frame: RenderFrame) -> None:
+        self.settings, frame._lenses = {}, {}
+        for entity, camera, lens, placed in cameras:
+            frame._lenses[entity] = partial(of_camera, copy(camera), copy(lens), copy(placed))
+            samples = 4 if lens.msaa else 1
+            self.settings[entity] = Settings(
+                camera.layers, lens.exposure, lens.tone_mapping, samples
+            )
+        self.stages = {key: stage for key, stage in self.stages.items() if key in self.settings}
+
+    def deform(self, row: DeformedRow) -> None:
+        entity, drawn, skin, morph = row
+        shape = None if (mesh := drawn.mesh) is None else self.pairs.shapes[mesh._id]
+        if shape is None or not shape.is_deformed:
+            return
+        weights = () if morph is None else morph.weights
+        try:
+            joints, binds = _joints_of(skin, shape)
+            boxes, reaches = shape.joint_boxes, shape.morph_reaches
+            if self.poses.add(entity, joints, binds, boxes, weights, reaches):
+                self.complaints.say(f"A joint of {entity}'s Skin is gone, or has no Transform.")
+        except (ValueError, TypeError, OverflowError) as error:
+            self.complaints.say(f"{entity} is drawn without its Skin and MorphWeights: {error}.")
+            self.poses.add(entity, (), _identities(0), shape.joint_boxes, (), shape.morph_reaches)
+
+    def draw(self, view: View) -> None:
+        if not isinstance(view._lens, Projection3D):
+            return
+        if self._uploaded_at != self.batch.revision:
+            self._shared = tuple(each.update() for each in self._copies)
+            self._uploaded_at = self.batch.revision
+        if view.camera not in self.stages:
+            self.stages[view.camera] = Stage(self.batch, self.pairs, self.lights, self.complaints)
+        self.stages[view.camera].draw(view, view._lens, self.settings[view.camera], self._shared)
+
+
+def _joints_of(skin: Skin | None, shape: Shape) -> tuple[tuple[Entity, ...], Floats]:
+    needed = len(shape.joint_boxes)
+    if skin is None or not needed or not (joints := skin.joints):
+        return (), _identities(0)
+    if len(joints) < needed:
+        raise ValueError(f"its mesh uses {needed} joints, but its Skin has {len(joints)}")
+    if (binds := skin.inverse_binds) is None:
+        return joints, _identities(needed)
+    if binds.shape[1:] != (4, 4) or len(binds) < needed:
+        raise ValueError(f"its inverse_binds have the shape {binds.shape}, not ({needed}, 4, 4)")
+    return joints, np.ascontiguousarray(binds, np.float32)
+
+
+@cache
+def _identities(count: int) -> Floats:
+    return np.tile(np.identity(4, np.float32), (count, 1, 1))
