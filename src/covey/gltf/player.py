@@ -49,11 +49,18 @@ class AnimatedNode(Component, name="covey.AnimatedNode"):
     root: Entity
     member: i32
     driven: u8 = 0
-    """A bit for each of the four below that an animation has taken from its rest."""
+    """A bit for each of the three below, and then the weights, that is away from its rest."""
     # As they were when the last fade began.
     translation: Vec3 = Vec3()
     rotation: Quat = Quat()
     scale: Vec3 = Vec3()
+
+
+class HeldWeights(Component, name="covey.HeldWeights"):
+    """The morph weights of an AnimatedNode, as they were when the last fade began."""
+
+    _is_derived: ClassVar[bool] = True
+
     weights: tuple[float, ...] = ()
 
 
@@ -103,7 +110,9 @@ class Told(set[tuple[int, object]]):
 
 def animate_models(
     players: Query[tuple[Mut[AnimationPlayer], Mut[Playhead], ModelNodes]],
-    nodes: Query[tuple[Mut[AnimatedNode], Mut[Transform], Mut[MorphWeights] | None]],
+    nodes: Query[
+        tuple[Mut[AnimatedNode], Mut[Transform], Mut[MorphWeights] | None, Mut[HeldWeights] | None]
+    ],
     time: Res[Time],
     server: Res[AssetServer],
     finished: EventWriter[ClipFinished],

@@ -16,7 +16,7 @@ from covey.ecs.world import World
 from covey.gltf.components import ModelMember, ModelNodes, ModelRoot, ModelSpawned
 from covey.gltf.members import Member
 from covey.gltf.model import Model
-from covey.gltf.player import AnimatedNode, Playhead
+from covey.gltf.player import AnimatedNode, HeldWeights, Playhead
 from covey.mesh import Mesh3D, MorphWeights, Skin
 from covey.scene.scene_reader import despawn_each
 
@@ -149,4 +149,6 @@ def _components_of(member: Member, ids: dict[int, Entity]) -> list[Component]:
         )
     if member.weights:
         components.append(MorphWeights(member.weights))
+    if member.weights and member.is_animated:
+        components.append(HeldWeights())
     return components

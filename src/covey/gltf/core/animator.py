@@ -122,7 +122,7 @@ class Run:
             if not 0 <= member < tracks.poses.shape[0]:
                 continue  # It was saved with another version of the model, and will be replaced.
             pose_transform(match, row, member, tracks, cue, self.tick)
-            if match[3] != NULL:
+            if match[3] != NULL and match[4] != NULL:
                 pose_weights(match, row, member, tracks, cue, self.tick)
             stamp(nodes, row, self.tick)
         return 0

@@ -99,8 +99,10 @@ def pose_weights(
 ) -> cython.int:
     node: pointer[Columns] = cast(pointer[Columns], match[1])
     morphed: pointer[Columns] = cast(pointer[Columns], match[3])
+    held: pointer[Columns] = cast(pointer[Columns], match[4])
     if cue.holds:
-        objects_of(node)[row] = objects_of(morphed)[row]
+        objects_of(held)[row] = objects_of(morphed)[row]
+        stamp(held, row, tick)
     channel: pointer[Channel] = tracks.channel(member, cue.clip, WEIGHTS)
     if not is_taken(cast(p_uchar, node.leaves[DRIVEN]) + row, WEIGHTS, channel != NULL, cue):
         return 0
@@ -110,7 +112,7 @@ def pose_weights(
     if cue.share < 1.0:
         channel = tracks.channel(member, cue.old_clip, WEIGHTS)
         old = (
-            objects_of(node)[row] if channel == NULL else weights_at(tracks, channel, cue.old_time)
+            objects_of(held)[row] if channel == NULL else weights_at(tracks, channel, cue.old_time)
         )
         pairs = zip((*old, *[0.0] * len(new)), new, strict=False)
         new = tuple([start + cue.share * (end - start) for start, end in pairs])
