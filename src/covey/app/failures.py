@@ -37,8 +37,8 @@ def raise_first(failures: list[Failure]) -> None:
     """Raise the first exception, and mention the others in it."""
     for failure in failures:
         blame(failure.error, failure.system)
-    for other in failures[1:]:
-        failures[0].error.add_note(f"{other.system} failed too, with {type(other.error).__name__}.")
+    for system, kind in dict.fromkeys((each.system, type(each.error)) for each in failures[1:]):
+        failures[0].error.add_note(f"{system} failed too, with {kind.__name__}.")
     raise failures[0].error
 
 

@@ -362,6 +362,7 @@ class Task:
 class Segment:
     tasks: list[Task]
     def __new__(cls, world: Storage, seats: Seats, tasks: list[Task]) -> Self: ...
+    def fuse(self, tasks: list[Task], arguments: list[Argument], in_parallel: bool) -> None: ...
 
 @final
 class Executor:

@@ -9,6 +9,7 @@ from covey.ecs.access import Claim, Conflicts
 from covey.ecs.world import World
 from covey.schedule.conditions import is_pure
 from covey.schedule.entry import Condition, Entry
+from covey.schedule.fusion import fuse_neighbours
 from covey.schedule.plan import Plan
 from covey.schedule.rules import bits
 
@@ -45,6 +46,8 @@ class TaskGraph:
             for system in stage:
                 self._add_system(system)
             stages.append([Segment(world, seats, d.tasks) for d in self._drafts if d.tasks])
+        for segment in (segment for stage in stages for segment in stage):
+            fuse_neighbours(segment)
         for owner, task in self.tasks.items():
             task.failures = failures.get(owner, 0)
         self.executor = Executor(world, stages)

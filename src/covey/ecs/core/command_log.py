@@ -14,6 +14,7 @@ from covey.ecs.errors import DeadParentError
 
 if not cython.compiled:
     from .bundle import Bundle, Store
+    from .command_runs import apply_run
     from .crew import await_turn
     from .entities import location_of, reserve_id
     from .executor import Task
@@ -40,6 +41,7 @@ class CommandLog(Argument):
     world: Storage
     __weakref__: object
     log: Log
+    patience: cython.int  # commands to apply singly, before a run is sought again
     bundles: list
     constants: list
     scratch: list  # per bundle, records to unpack its values into
@@ -154,17 +156,23 @@ class CommandLog(Argument):
         self.calls.clear()
         self.log.commands = Bytes(NULL, 0, 0)
         offset: int64_t = 0
+        self.patience = 0
         epoch: int64_t = self.world.epoch  # After a restore, the ids in the rest mean nothing.
         try:
             while offset < packed.size and self.world.epoch == epoch:
                 command: pointer[Command] = cast(pointer[Command], packed.data + offset)
-                offset += self.size_of(command)
+                size: int64_t = self.size_of(command)
+                offset += size
                 if errors is None:
                     if command.kind == SPAWN:
                         self.world.release(command.entity)
                     continue
                 try:
-                    self.apply(command)
+                    applied: int64_t = self.apply_alike(command, packed.data + packed.size, size)
+                    if applied:
+                        offset += (applied - 1) * size
+                    else:
+                        self.apply(command)
                 except Exception as error:
                     keep_error(error, errors)
         finally:
@@ -193,6 +201,17 @@ class CommandLog(Argument):
             for record in cast(list, self.scratch[command.bundle]):
                 size += cast(Record, record).schema.size
         return size
+
+    @cython.cfunc
+    def apply_alike(self, command: pointer[Command], end: p_char, size: int64_t) -> cython.int:
+        """Returns how many it has applied. After a miss it waits, as seeking a run takes time."""
+        if self.patience > 0:
+            self.patience -= 1
+            return 0
+        bundle: Bundle = None if command.kind == DESPAWN else self.bundles[command.bundle]
+        applied: cython.int = apply_run(self.world, bundle, cast(p_char, command), end, size)
+        self.patience = 0 if applied > 1 else 15
+        return applied
 
     @cython.cfunc
     def apply(self, command: pointer[Command]) -> cython.int:

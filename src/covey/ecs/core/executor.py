@@ -16,6 +16,7 @@ if not cython.compiled:
     from .command_log import CommandLog
     from .crew import Seats, run_in_parallel
     from .events import ChannelArgument
+    from .fusion import FusedTasks
     from .job import begin_job, end_job, fail_job, run_job
     from .memory import resized
     from .runner import Runner
@@ -195,6 +196,7 @@ class Segment:
     seats: Seats
     graph: Graph
     logs: list
+    fusions: list
     is_shared: cython.bint
     has_threaded: cython.bint
     is_small: cython.bint  # too quick the last time for any of its jobs to be worth timing
@@ -206,7 +208,7 @@ class Segment:
         self.graph.count = len(tasks)
         self.graph.crew = address(seats.crew)
         self.prepared_for = -1
-        self.logs = []
+        self.logs, self.fusions = [], []
         successors: dict = {each: [] for each in tasks}
         task: Task
         for position, task in enumerate(self.tasks):
@@ -227,6 +229,10 @@ class Segment:
         free(self.graph.jobs)
         free(self.graph.ready)
 
+    def fuse(self, tasks: list, arguments: list, in_parallel: cython.bint) -> None:
+        """Let neighbours take turns with their loops, which are over these arguments."""
+        self.fusions.append(FusedTasks(tasks, arguments, in_parallel))
+
     @cython.cfunc
     def prepare(self) -> cython.int:
         """All that kernels need the GIL for. It holds until the world's `setup` changes."""
@@ -237,6 +243,8 @@ class Segment:
                 task.job.lacks_resource = not task.runner.prepare_kernel()
                 task.job.kernel = task.runner.kernel
                 task.runner.attach(address(task.job))
+        for fused in self.fusions:
+            cast(FusedTasks, fused).find_tables(self.world)
         self.prepared_for = setup
         return 0
 
@@ -256,6 +264,7 @@ class Segment:
         graph.first_tick = graph.failures = graph.interrupted = 0
         graph.is_parallel = False
         graph.is_timed = graph.crew.is_profiling = self.seats.spans is not None
+        graph.may_fuse = tracer is None and not graph.is_timed  # Both look at single systems.
         open_loops: int64_t = world.open_loops
         if tracer is not None:
             self.run_traced(tracer)

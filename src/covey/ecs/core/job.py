@@ -2,7 +2,7 @@
 
 import cython
 from cython import NULL, address, cast, pointer
-from cython.cimports.covey.ecs.core.jobs import FAILED, RAN, SKIPPED, Graph, Job
+from cython.cimports.covey.ecs.core.jobs import FAILED, RAN, SKIPPED, Fusion, Graph, Job
 from cython.cimports.covey.ecs.core.layout import Call, Log, Reader
 from cython.cimports.covey.ecs.core.threads import atomic_add, atomic_load, now, own_seat
 from cython.cimports.cpython.exc import PyErr_CheckSignals
@@ -12,6 +12,7 @@ if not cython.compiled:
     from .crew import await_turn, record_span
     from .entities import reserve_id
     from .executor import Task
+    from .fusion import is_worth_fusing, run_fusion
     from .runner import Runner
 
 SIGNAL_NANOSECONDS = cython.declare(int64_t, 40_000_000)
@@ -126,6 +127,13 @@ def handle_signals_in_call(call: pointer[Call]) -> cython.int:
 @cython.nogil
 @cython.exceptval(check=False)
 def run_job(job: pointer[Job], seat: int32_t) -> cython.void:
+    if job.has_run_early:
+        job.has_run_early, job.cost = False, 0
+        return
+    fusion: pointer[Fusion] = job.fusions[job.graph.is_parallel]
+    if fusion != NULL and job.graph.may_fuse and is_worth_fusing(fusion):
+        run_fusion(fusion, seat)
+        return
     if not begin_job(job, seat):
         job.cost = 0
         return

@@ -2,11 +2,12 @@
 
 from libc.stdint cimport int32_t, int64_t
 
-from covey.ecs.core.layout cimport Body, Bytes, Call, Kernel, Reader, Share
+from covey.ecs.core.layout cimport Body, Bytes, Call, Kernel, Matches, Reader, Share
 
 
 cdef enum:
     MOST_SHARES = 128
+    MOST_FUSED = 8
 
 
 cdef enum Outcome:
@@ -32,7 +33,11 @@ cdef struct Job:         # a system, a run condition, or a mere meeting point of
     Reader** removals
     int32_t removal_count
     int64_t cost         # nanoseconds, when it was last timed
+    Matches* swept       # the query whose loop can be fused with those of its neighbours
+    Fusion* fusions[2]   # that it begins, when its graph runs in order and in parallel
     # Of the current run:
+    Fusion* fusion       # while its kernel runs as a part of one
+    bint has_run_early
     int32_t waiting
     int32_t seat
     Outcome outcome
@@ -49,6 +54,7 @@ cdef struct Graph:       # jobs with no sync point and no World system between t
     int64_t first_tick
     bint is_timed
     bint is_parallel
+    bint may_fuse
     Job** ready
     int32_t ready_count
     int32_t unfinished
@@ -70,6 +76,28 @@ cdef struct Split:       # a loop that threads are sharing
     Call failure
     int64_t spent
     Split* older
+
+
+cdef struct HeldLoop:    # a kernel that has come to its loop, and waits for that to be run
+    Body body
+    void* captured
+    Call* call
+    Matches* matches
+    int64_t failed_at    # `table << 32 | row` of its first block that failed
+    Call failure
+
+
+cdef struct Fusion:      # neighbours whose loops can take turns, block by block
+    Job* jobs[MOST_FUSED]
+    int32_t count
+    Matches tables       # all that any of them matches; a match is just its Rows
+    int32_t* numbers     # of those tables
+    int64_t cost
+    # Of the current run:
+    int32_t seat
+    int32_t started
+    HeldLoop loops[MOST_FUSED]
+    int32_t held
 
 
 cdef enum Wait:          # what a thread rests for

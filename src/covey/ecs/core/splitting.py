@@ -15,6 +15,7 @@ from cython.cimports.libc.stdint import INT64_MAX, int32_t, int64_t
 
 if not cython.compiled:
     from .crew import announce, lock, record_span, unlock
+    from .fusion import hold_loop
     from .job import look_for_signals
 
 # A loop that takes less is over before a sleeping thread can help. One that has not been timed
@@ -36,11 +37,12 @@ def rows_in(matches: pointer[Matches], match: int64_t) -> int64_t:
 @cython.nogil
 @cython.exceptval(check=False)
 def cut(
-    split: pointer[Split], matches: pointer[Matches], rows: int64_t, shares: int64_t
+    split: pointer[Split], matches: pointer[Matches], rows: int64_t, shares: int64_t, step: int64_t
 ) -> cython.void:
+    """Within a table, it cuts at multiples of `step`."""
     size: int64_t = (rows + shares - 1) // shares
     if size > 64:  # Two threads should not write to one cache line.
-        size = (size + 63) // 64 * 64
+        step = max(step, 64)
     match: int64_t = 0
     row: int64_t = 0
     split.count = 0
@@ -51,8 +53,10 @@ def cut(
         while row > rows_in(matches, match):
             row -= rows_in(matches, match)
             match += 1
+        stop: int64_t = min((row + step - 1) // step * step, rows_in(matches, match))
+        rows -= size + stop - row
+        row = stop
         share.last_match, share.last_stop = match, row
-        rows -= size
         split.count += 1
 
 
@@ -94,13 +98,31 @@ def run_share(crew: pointer[Crew], own: pointer[Split], seat: int32_t) -> cython
 def split_loop(
     call: pointer[Call], body: Body, captured: p_void, matches: pointer[Matches], loop: int64_t
 ) -> cython.int:
+    """What a kernel calls for a loop whose rows are independent."""
+    job: pointer[Job] = cast(pointer[Job], call.job)
+    if job != NULL and job.fusion != NULL and matches == job.swept:
+        return hold_loop(job.fusion, call, body, captured, matches)
+    return share_out(call, body, captured, matches, call.costs + loop, 1)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def share_out(
+    call: pointer[Call],
+    body: Body,
+    captured: p_void,
+    matches: pointer[Matches],
+    last_cost: pointer[int64_t],
+    step: int64_t,
+) -> cython.int:
     """Run a loop over all its rows, on several threads if it took long enough the last time."""
     job: pointer[Job] = cast(pointer[Job], call.job)
     whole: Share = Share(0, 0, matches.count - 1, INT64_MAX)
     if job == NULL or job.graph.crew.size == 1 or matches.count == 0:
         return body(call, captured, address(whole))
     crew: pointer[Crew] = job.graph.crew
-    cost: int64_t = call.costs[loop]
+    cost: int64_t = last_cost[0]
     rows: int64_t = 0
     match: int64_t
     if cost == 0 or cost >= WORTH_SPLITTING:
@@ -109,11 +131,12 @@ def split_loop(
     if rows < (UNTIMED_ROWS if cost == 0 else 2):
         start: int64_t = now()
         failed: cython.int = body(call, captured, address(whole))
-        call.costs[loop] = max(1, now() - start)
+        last_cost[0] = max(1, now() - start)
         return failed
     split = cython.declare(Split)
     shares: int64_t = min(16 * crew.size, MOST_SHARES)
-    cut(address(split), matches, rows, min(shares, cost // SHARE_NANOSECONDS) if cost else shares)
+    shares = min(shares, cost // SHARE_NANOSECONDS) if cost else shares
+    cut(address(split), matches, rows, shares, step)
     split.body, split.captured, split.call = body, captured, call
     split.next = split.running = split.spent = 0
     split.first_failed = split.count
@@ -135,5 +158,5 @@ def split_loop(
             look_for_signals(job.graph)
     if split.first_failed < split.count:
         call[0] = split.failure
-    call.costs[loop] = max(1, split.spent)
+    last_cost[0] = max(1, split.spent)
     return split.first_failed < split.count

@@ -171,9 +171,9 @@ class Structure(Lookup):
     @cython.final
     @cython.cfunc
     @cython.exceptval(-1)
-    def make_room(self, move: Move, count: int64_t) -> cython.int:
+    def make_room(self, move: Move, count: int64_t, in_table: cython.bint) -> cython.int:
         part: Part
-        move.target.make_room(count)
+        move.target.make_room(count if in_table else 0)
         for part in move.written:
             if part.sparse is not None:
                 part.table.make_room(count)
@@ -271,7 +271,7 @@ class Structure(Lookup):
         if grows:
             self.check_structure("spawn" if is_new else "insert")
             self.fit_index()
-            self.make_room(move, 1)
+            self.make_room(move, 1, is_new or move.target is not source)
         else:
             self.check_idle()
         self.version += grows
@@ -312,7 +312,7 @@ class Structure(Lookup):
         position: int64_t
         self.check_structure("spawn")
         self.fit_index()
-        self.make_room(move, count)
+        self.make_room(move, count, True)
         start: int64_t = move.target.rows.count
         locations: pointer[Location] = self.index.locations
         number: int32_t = move.target.number
