@@ -1,4 +1,4 @@
-"""Building move.c, and laying out its columns."""
+"""Building the C loops, and laying out their columns."""
 
 import ctypes
 import functools
@@ -21,9 +21,11 @@ class Table(ctypes.Structure):
     _fields_ = (("count", ctypes.c_int64), ("columns", ctypes.c_void_p * 4))
 
 
-def contender(tables: Sequence[Bodies], frames: int, real: str = "float") -> Contender:
+def contender(
+    tables: Sequence[Bodies], frames: int, real: str = "float", source: str = "move.c"
+) -> Contender:
     """With "double" as `real`, it does the 64-bit arithmetic that Python does."""
-    run_frames = _build(real)
+    run_frames = _build(real, source)
     copies = [_aligned_copy(bodies) for bodies in tables]
     described = (Table * len(copies))(
         *[Table(copy.shape[1], tuple(column.ctypes.data for column in copy)) for copy in copies]
@@ -44,8 +46,8 @@ def _aligned_copy(bodies: Bodies) -> Bodies:
 
 
 @functools.cache
-def _build(real: str) -> Callable[..., None]:
-    source = Path(__file__).with_name("move.c")
+def _build(real: str, name: str) -> Callable[..., None]:
+    source = Path(__file__).with_name(name)
     with tempfile.TemporaryDirectory() as folder:
         library = Path(folder, "move.so")
         try:

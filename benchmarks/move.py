@@ -18,7 +18,7 @@ from benchmarks.bodies import (
     spawn_bodies,
 )
 from benchmarks.race import Contender, Disagreement, Scale, race
-from benchmarks.table import Row, speed_up, time_ratio
+from benchmarks.table import Row, share, speed_up, time_ratio
 from covey import (
     App,
     Changed,
@@ -71,6 +71,10 @@ class Changes(Resource):
     count: int = 0
 
 
+class Total(Resource):
+    value: float = 0.0
+
+
 def count_changes(changes: ResMut[Changes], moved: Query[Entity, Changed[Position]]) -> None:
     changes.count = len(moved)
 
@@ -94,6 +98,55 @@ def against_c(scale: Scale) -> Iterator[Row]:
     yield time_ratio(work, plain, "C", c, at_most=1.5)
     yield time_ratio(f"{work}, with a `Changed[Position]` reader", stamping, "C", c, at_most=1.8)
     yield time_ratio(work, plain, "NumPy", numpy, at_most=None)
+
+
+def with_fastmath(scale: Scale) -> Iterator[Row]:
+    for count, frames in ((10_000, 200), (1_000_000, 10)):
+        count, frames = scale.entities(count), scale.repeats(frames)
+        bodies = random_bodies(count)
+        contenders = [
+            _covey(_app([bodies], compiled(fastmath=True)(move)), frames),
+            replace(_covey(_app([bodies]), frames), name="Covey with no systems", result=None),
+            replace(_covey(_app([], compiled(fastmath=True)(move)), frames), result=None),
+            c_loop.contender([bodies], frames),
+        ]
+        whole, empty, idle, c = _per_entity(contenders, count, frames, scale.repeats(100))
+        work = f"Move, `fastmath=True`, {count:,}, less"
+        yield time_ratio(f"{work} the empty frame", whole - empty, "C", c, at_most=1.1)
+        if count <= 10_000:
+            yield time_ratio(f"{work} a frame with no entities", whole - idle, "C", c, at_most=None)
+
+
+def add_changed(total: ResMut[Total], moved: Query[Position, Changed[Position]]) -> None:
+    total.value = sum(position.x for position in moved)
+
+
+def few_changed(scale: Scale) -> Iterator[Row]:
+    """The reader alone is timed. In the full pass it finds that all have changed."""
+    count = scale.entities(1_000_000)
+    chosen = np.random.default_rng(2).choice(count, 12, replace=False)
+
+    def contender(is_full: bool) -> Contender:
+        app = App(threads=1).insert_resource(Total()).add_systems(Update, compiled(add_changed))
+        world = app.world
+        ids = world.spawn_batch(count, Position(), Velocity())
+        app.update(DELTA)
+
+        def change() -> None:
+            for entity in ids[chosen]:
+                world.get(entity, Position).x += 1
+            for positions in world.query(Position).columns() if is_full else ():
+                positions.y += 1
+
+        def total() -> list[float]:
+            return [world.resource(Total).value]
+
+        return Contender("Covey", lambda: world.run_schedule(Update), total, change)
+
+    # Each has a race of its own, so that the full pass does not empty the cache for the other.
+    rounds = scale.repeats(100)
+    few, full = (race([contender(is_full)], rounds)[0] for is_full in (False, True))
+    yield share(f"`Changed`, with 12 of {count:,} changed", few, "all changed", full, at_most=0.02)
 
 
 def against_esper(scale: Scale) -> Iterator[Row]:
@@ -135,7 +188,7 @@ def over_many_tables(scale: Scale) -> Iterator[Row]:
 def interpreted(scale: Scale) -> Iterator[Row]:
     count = scale.entities(10_000)
     ours, theirs = _race_esper(scale, count, [move], [Move()])
-    yield time_ratio(f"Move, interpreted, {count:,}", ours, "esper", theirs, at_most=3)
+    yield time_ratio(f"Move, interpreted, {count:,}", ours, "esper", theirs, at_most=2)
 
 
 def interpreted_while_spawning(scale: Scale) -> Iterator[Row]:

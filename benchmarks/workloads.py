@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from benchmarks import (
     batches,
     flock,
+    in_a_row,
     move,
     parallel,
     particles,
@@ -25,6 +26,9 @@ from benchmarks.table import Row
 
 WORKLOADS: dict[str, Callable[[Scale], Iterator[Row]]] = {
     "move-c": move.against_c,
+    "move-fastmath": move.with_fastmath,
+    "in-a-row": in_a_row.against_c,
+    "few-changed": move.few_changed,
     "move-esper": move.against_esper,
     "move-tables": move.over_many_tables,
     "move-interpreted": move.interpreted,

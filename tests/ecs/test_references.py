@@ -124,3 +124,13 @@ def test_a_reference_kept_by_a_system_works_in_later_frames(app, world, Health):
     world.insert(entity, Name())
     app.update(0)
     assert world.get(entity, Health).value == 2
+
+
+def test_a_number_that_was_read_keeps_its_value_while_others_are_read(world):
+    class Reading(Component):
+        value: float
+
+    for number in range(50):
+        world.spawn(Reading(number + 0.5))
+    kept = [each.value for each in world.query(Reading) if each.value % 3 < 2]
+    assert kept == [number + 0.5 for number in range(50) if number % 3 < 2]

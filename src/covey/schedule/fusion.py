@@ -24,7 +24,9 @@ class _Sweep:
     other_reads: list[Claim]
 
     def disturbs(self, other: "_Sweep") -> bool:
-        return any(write.conflicts_with(read) for write in self.writes for read in other.other_reads)
+        return any(
+            write.conflicts_with(read) for write in self.writes for read in other.other_reads
+        )
 
 
 def fuse_neighbours(segment: Segment) -> None:

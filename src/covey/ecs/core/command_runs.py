@@ -224,7 +224,9 @@ def pull_last(table: Table, run: pointer[Run], entity: int64_t, row: int32_t) ->
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def move_run(index: pointer[Index], move: Move, run: pointer[Run], any_table: cython.bint) -> int32_t:
+def move_run(
+    index: pointer[Index], move: Move, run: pointer[Run], any_table: cython.bint
+) -> int32_t:
     """Take the commands up to the first for an entity of another table. Returns how many."""
     source: Table = move.source
     target: Table = move.target
@@ -266,7 +268,9 @@ def fill_holes(part: Part, heir: Part | None, run: pointer[Run]) -> cython.void:
         move_leaves(run, own.leaves[leaf], into, part.schema.sizes[leaf])
     if own.changed == NULL:
         return
-    move_leaves(run, cast(p_char, own.added), NULL if other == NULL else cast(p_char, other.added), 4)
+    move_leaves(
+        run, cast(p_char, own.added), NULL if other == NULL else cast(p_char, other.added), 4
+    )
     at: int32_t
     for at in range(run.count):
         if other != NULL:

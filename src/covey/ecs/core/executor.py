@@ -108,7 +108,7 @@ class Task:
     def is_due(self) -> bool:
         """For a tracer, just before its turn: whether it is going to run."""
         has_body: cython.bint = self.job.enabled and self.job.call != NULL
-        return has_body and all([cast(Task, gate).job.answer for gate in self.gates])
+        return has_body and False not in [gate.answer for gate in self.gates]
 
     @property
     def has_run(self) -> bool:

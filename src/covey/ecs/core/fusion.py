@@ -22,7 +22,7 @@ if not cython.compiled:
     from .storage import Storage
     from .table import Table
 
-TURN_ROWS = cython.declare(int64_t, 1024)  # A multiple of BLOCK_ROWS, whose columns fit in L1.
+TURN_ROWS = cython.declare(int64_t, 512)  # A multiple of BLOCK_ROWS, whose columns fit in L1.
 WORTH_FUSING = cython.declare(int64_t, 32_768)  # Fewer rows stay in cache anyway.
 
 

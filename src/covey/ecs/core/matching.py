@@ -227,10 +227,9 @@ def next_run(walk: pointer[Walk]) -> cython.int:
             walk.start, walk.stop = row, count
             return 1
         while row < count:
+            if row & (BLOCK_ROWS - 1) == 0:
+                row = skip_quiet_blocks(walk, row, count)
             end: int64_t = min(count, (row | (BLOCK_ROWS - 1)) + 1)
-            if row & (BLOCK_ROWS - 1) == 0 and not passes(walk, row, True):
-                row = end
-                continue
             row = skip_while(walk, row, end, False)
             if row < end:
                 walk.start, walk.stop = row, skip_while(walk, row + 1, end, True)
@@ -247,16 +246,63 @@ def next_run(walk: pointer[Walk]) -> cython.int:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def skip_while(walk: pointer[Walk], row: int64_t, end: int64_t, passing: cython.bint) -> int64_t:
-    """The first row before `end` whose outcome is not `passing`, or `end`."""
+def sole_stamps(walk: pointer[Walk]) -> pointer[Columns]:
+    """The usual filter is one Changed or Added of a table's component, and gets tight loops."""
     test: pointer[Test] = walk.matches.tests
     columns: pointer[Columns] = cast(pointer[Columns], walk.match[1 + test.slot])
-    if walk.matches.test_count == 1 and columns != NULL and columns.sparse == NULL:
-        if test.kind == CHANGED or test.kind == ADDED:  # The usual filter gets a tight loop.
-            stamps: pointer[uint32_t] = columns.changed if test.kind == CHANGED else columns.added
-            while row < end and (stamps[row] > walk.since) == passing:
-                row += 1
-            return row
+    if walk.matches.test_count != 1 or columns == NULL or columns.sparse != NULL:
+        return NULL
+    return columns if test.kind == CHANGED or test.kind == ADDED else NULL
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def first_newer(ticks: pointer[uint32_t], at: int64_t, end: int64_t, since: uint32_t) -> int64_t:
+    position: cython.int
+    while at + 16 <= end:  # With no branch among the 16, they are compared at once.
+        newer: cython.int = 0
+        for position in range(16):
+            newer |= ticks[at + position] > since
+        if newer:
+            break
+        at += 16
+    while at < end and ticks[at] <= since:
+        at += 1
+    return at
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def skip_quiet_blocks(walk: pointer[Walk], row: int64_t, count: int64_t) -> int64_t:
+    """From the start of a block to that of the first in which a row might pass, or to `count`."""
+    columns: pointer[Columns] = sole_stamps(walk)
+    if columns != NULL:
+        blocks: int64_t = (count + BLOCK_ROWS - 1) >> BLOCK_SHIFT
+        row = first_newer(columns.blocks, row >> BLOCK_SHIFT, blocks, walk.since) << BLOCK_SHIFT
+    while columns == NULL and row < count and not passes(walk, row, True):
+        row += BLOCK_ROWS
+    return min(row, count)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def skip_while(walk: pointer[Walk], row: int64_t, end: int64_t, passing: cython.bint) -> int64_t:
+    """The first row before `end` whose outcome is not `passing`, or `end`."""
+    columns: pointer[Columns] = sole_stamps(walk)
+    if columns != NULL:
+        is_changed: cython.bint = walk.matches.tests.kind == CHANGED
+        stamps: pointer[uint32_t] = columns.changed if is_changed else columns.added
+        if not passing:
+            return first_newer(stamps, row, end, walk.since)
+        while row < end and stamps[row] > walk.since:
+            row += 1
+        return row
     while row < end and passes(walk, row, False) == passing:
         row += 1
     return row

@@ -40,12 +40,14 @@ class Fetch:
     schema: Schema  # None for the entity itself
     slot: cython.int
     read_only: cython.bint
+    is_direct: cython.bint  # each row of a matching table has it, in the same row
 
     def __cinit__(self, spec: object, term: object):
         if term.component is not None:
             self.schema = term.component.__schema__
             self.slot = spec.slots.index(term.component)
             self.read_only = not term.writable
+            self.is_direct = not term.optional and self.schema.options.storage == "table"
 
 
 @cython.final
@@ -273,6 +275,20 @@ class Loop:
         return 0
 
 
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def move_on(
+    item: pointer[PyObject], is_record: cython.bint, row: int64_t, version: int64_t
+) -> cython.bint:
+    """Point an earlier item at this row of its table, if it is a reference that nobody holds."""
+    if not is_record or _Py_REFCNT(item) != 1 or cast(Record, item).version != version:
+        return False
+    cast(Record, item).row = row
+    cast(Record, item).entity = cast(Record, item).columns.rows.entities[row]
+    return True
+
+
 @cython.final
 @cython.no_gc_clear
 @cython.cclass
@@ -283,6 +299,8 @@ class RowLoop(Loop):
     """
 
     walk: Walk
+    match: pointer[p_void]
+    streak: int64_t
     even: object
     odd: object
 
@@ -292,21 +310,31 @@ class RowLoop(Loop):
     @cython.boundscheck(False)
     @cython.wraparound(False)
     def __next__(self) -> object:
-        self.check()
+        if not self.is_open or self.epoch != self.query.world.loop_epoch:
+            self.check()
         if self.walk.start == self.walk.stop and not next_run(cython.address(self.walk)):
             self.close()
             raise StopIteration
         row: int64_t = self.walk.start
         self.walk.start += 1
+        self.streak = self.streak + 1 if self.walk.match == self.match else 0
+        self.match = self.walk.match
+        is_in_run: cython.bint = self.streak >= 2  # So the item to recycle is of this table.
         self.even, self.odd = self.odd, self.even
         query: Query = self.query
         old: pointer[PyObject] = cast(pointer[PyObject], self.even)
         position: cython.Py_ssize_t
         if query.is_bare:
+            is_record: cython.bint = is_in_run and cast(Fetch, query.fetches[0]).is_direct
+            if move_on(old, is_record, row, query.world.version):
+                return self.even
             self.even = query.term(cast(Fetch, query.fetches[0]), self.walk.match, row, old)
         elif query.can_recycle and self.even is not None and _Py_REFCNT(old) == 1:
             for position in range(len(query.fetches)):
                 old = PyTuple_GET_ITEM(self.even, position)
+                is_record = is_in_run and cast(Fetch, query.fetches[position]).is_direct
+                if move_on(old, is_record, row, query.world.version):
+                    continue
                 term = query.term(cast(Fetch, query.fetches[position]), self.walk.match, row, old)
                 if cast(pointer[PyObject], term) != old:
                     Py_INCREF(term)

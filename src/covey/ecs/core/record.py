@@ -3,7 +3,8 @@
 from copy import deepcopy
 
 import cython
-from cython import NULL, cast, p_char, p_float, p_void, pointer
+from cython import NULL, cast, p_char, p_double, p_float, p_void, pointer
+from cython.cimports.covey.ecs.core.floats import recycled_float
 from cython.cimports.covey.ecs.core.layout import BLOCK_SHIFT, Columns
 from cython.cimports.cpython.float import PyFloat_AS_DOUBLE, PyFloat_CheckExact
 from cython.cimports.cpython.long import PyLong_CheckExact
@@ -122,9 +123,11 @@ class Record:
         place: p_char = NULL if scalar == NULL else self.place_at_hand(scalar.position)
         if place == NULL:
             return self.attribute(name)
-        return (
-            cast(p_float, place)[0] if scalar.single else load_leaf(cast(Leaf, scalar.leaf), place)
-        )
+        if scalar.single:
+            return recycled_float(cast(p_float, place)[0])
+        if scalar.is_double:
+            return recycled_float(cast(p_double, place)[0])
+        return load_leaf(cast(Leaf, scalar.leaf), place)
 
     def __setattr__(self, name: object, value: object):
         scalar: pointer[Scalar] = self.schema.find_scalar(name)
@@ -143,10 +146,10 @@ class Record:
             cast(p_float, place)[0] = cast(cython.float, PyFloat_AS_DOUBLE(value))
         else:
             store_leaf(cast(Leaf, scalar.leaf), place, value)
-        if self.owner is None:
-            self.stamp(self)
-        else:
+        if self.owner is not None:
             self.stamp(self.owner)
+        elif self.world is None or self.columns.changed != NULL:
+            self.stamp(self)
 
     @cython.final
     @cython.cfunc
@@ -154,6 +157,10 @@ class Record:
     @cython.exceptval(check=False)
     def place_at_hand(self, leaf: cython.int) -> p_char:
         """The address of a leaf; or NULL, where `reach` has something to do or to say."""
+        if self.world is not None:  # A reference, which has no owner.
+            if self.version != self.world.version:
+                return NULL
+            return self.columns.leaves[leaf] + self.row * self.schema.sizes[leaf]
         root: p_void = cast(p_void, self) if self.owner is None else cast(p_void, self.owner)
         if cast(Record, root).world is not None:
             if cast(Record, root).version != cast(Record, root).world.version:

@@ -15,7 +15,9 @@ if not cython.compiled:
 MISSING = object()
 
 # A scalar field, with nothing to count references to: looking one up is the interpreter's hot path.
-Scalar = cython.struct(name=p_void, leaf=p_void, position=cython.int, single=cython.bint)
+Scalar = cython.struct(
+    name=p_void, leaf=p_void, position=cython.int, single=cython.bint, is_double=cython.bint
+)
 
 
 @cython.final
@@ -167,7 +169,11 @@ class Schema:
             if field.scalar is not None:
                 single: cython.bint = field.scalar.is_float and field.scalar.size == 4
                 self.scalars[self.scalar_count] = Scalar(
-                    cast(p_void, field.name), cast(p_void, field.scalar), field.first_leaf, single
+                    cast(p_void, field.name),
+                    cast(p_void, field.scalar),
+                    field.first_leaf,
+                    single,
+                    field.scalar.is_float and not single,
                 )
                 self.scalar_count += 1
 
