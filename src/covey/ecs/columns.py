@@ -12,6 +12,8 @@ from covey.ecs.errors import QueryError
 from covey.ecs.field_types import numbers_for
 from covey.ecs.query_spec import QuerySpec
 
+_store = object.__setattr__
+
 
 def table_item(
     spec: QuerySpec, table: Table, parts: Sequence[Part | None], system: str | None
@@ -25,23 +27,40 @@ def table_item(
     return spec.assemble(items)
 
 
+class _Views(dict[int, np.ndarray[Any, Any]]):
+    """By leaf, and made on first use. All are of the rows and the memory that the table had."""
+
+    __slots__ = ("_memory", "_offsets", "_part", "_writable", "count")
+
+    def __init__(self, part: Part, writable: bool) -> None:
+        self._memory, self.count, self._offsets = part.whereabouts()
+        self._part, self._writable = part, writable
+
+    def __missing__(self, leaf: int) -> np.ndarray[Any, Any]:
+        dtype = self._part.component.__schema__.leaves[leaf].dtype
+        view = self[leaf] = np.ndarray(self.count, dtype, self._memory, self._offsets[leaf])
+        if not self._writable:
+            view.setflags(write=False)
+        return view
+
+
 class ComponentColumns:
-    """Has an attribute per field. All views are taken at once, so they have the same rows."""
+    """Has an attribute per field."""
 
     __slots__ = ("_cls", "_count", "_leaves", "_system", "_writable")
     _cls: Any
     _count: int
-    _leaves: list[np.ndarray[Any, Any]]
+    _leaves: _Views
     _system: str | None
     _writable: bool
 
     def __init__(self, cls: Any, part: Part, writable: bool, system: str | None) -> None:
-        leaves = [part.column(leaf.position) for leaf in cls.__schema__.leaves]
-        for leaf in leaves:
-            leaf.flags.writeable = writable
-        values = (cls, len(part.table), leaves, system, writable)
-        for name, value in zip(self.__slots__, values, strict=True):
-            object.__setattr__(self, name, value)
+        leaves = _Views(part, writable)
+        _store(self, "_cls", cls)
+        _store(self, "_count", leaves.count)
+        _store(self, "_leaves", leaves)
+        _store(self, "_system", system)
+        _store(self, "_writable", writable)
 
     def __len__(self) -> int:
         return self._count
@@ -86,8 +105,8 @@ class PartColumns:
     _owner: ComponentColumns
 
     def __init__(self, owner: ComponentColumns, field: Field) -> None:
-        object.__setattr__(self, "_owner", owner)
-        object.__setattr__(self, "_field", field)
+        _store(self, "_owner", owner)
+        _store(self, "_field", field)
 
     def __getattr__(self, name: str) -> Any:
         if name in self.__slots__:

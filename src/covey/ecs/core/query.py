@@ -9,7 +9,7 @@ from cython.cimports.cpython.ref import Py_DECREF, Py_INCREF, PyObject, _Py_REFC
 from cython.cimports.cpython.tuple import PyTuple_GET_ITEM, PyTuple_New, PyTuple_SET_ITEM
 from cython.cimports.libc.stdint import int64_t, uint32_t
 
-from covey.ecs import mistakes
+from covey.ecs import mistakes, printing
 from covey.ecs.entity import Entity
 
 if not cython.compiled:
@@ -87,7 +87,21 @@ class Query:
         return self
 
     def __repr__(self) -> str:
-        return f"<{self.matcher.spec}: {len(self)} entities>"
+        return printing.query_text(self, self.matcher.spec, self._first(printing.ROWS))
+
+    def _repr_html_(self) -> str:
+        return printing.query_html(self, self.matcher.spec, self._first(printing.ROWS))
+
+    def _first(self, count: cython.Py_ssize_t) -> list:
+        """The first entities that a loop would give. Unlike a loop, it uses up no changes."""
+        walk = cython.declare(Walk)
+        found: list = []
+        self.matcher.refresh()
+        begin_walk(cython.address(walk), cython.address(self.matcher.matches), self.since())
+        while len(found) < count and (walk.start < walk.stop or next_run(cython.address(walk))):
+            found.append(cast(pointer[Rows], walk.match[0]).entities[walk.start])
+            walk.start += 1
+        return found
 
     def __iter__(self) -> object:
         loop: RowLoop = RowLoop(self)

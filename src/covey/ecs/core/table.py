@@ -57,6 +57,15 @@ class Part:
         leaf: Leaf = self.schema.leaves[position]
         return self.table.window(self.columns.leaves[leaf.position], leaf.dtype)
 
+    def whereabouts(self) -> tuple:
+        """The table's memory, its number of rows, and where in that memory each leaf begins."""
+        start: p_char = address_of(self.table.block)
+        leaf: cython.int
+        offsets: list = [
+            self.columns.leaves[leaf] - start for leaf in range(self.schema.leaf_count)
+        ]
+        return self.table.block, self.table.rows.count, offsets
+
     @cython.cfunc
     def fit_stamps(self, capacity: int64_t) -> cython.int:
         empty = np.zeros(0, np.uint32)
