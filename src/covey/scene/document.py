@@ -5,6 +5,7 @@ import posixpath
 import re
 import stat
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +55,8 @@ class Document:
         self.on_disk = on_disk
         self.prefabs: dict[str, Document] = {}
         """By the path that the file gives."""
+        self.on_placed: Callable[[Any, list[int]], None] | None = None
+        """For the editor. It gets the Template and the new ids, unless those are an instance."""
         self.weight = len(data)
         self.depth = 0
         if len(data) > limits.LARGEST_FILE:

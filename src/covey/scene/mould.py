@@ -80,6 +80,8 @@ class Mould:
         except BaseException:
             world._release([each for each in ids if each != NOBODY and world.epoch == epoch])
             raise
+        if not root and (on_placed := self.template.document.on_placed):
+            on_placed(self.template, [ids[part.row] for part in self._parts])
         raise_first(errors)
 
     def _components(self, part: _Part, ids: list[int], extras: Sequence[Any]) -> dict[type, Any]:

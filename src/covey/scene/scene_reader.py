@@ -46,13 +46,24 @@ class Blueprint:
             world._keep_births()
         ids = place(world, self.cargo)
         self.ask_for_assets(world)
+        if on_placed := self.template.document.on_placed:
+            on_placed(self.template, ids.tolist())
         return ids
 
     def ask_for_assets(self, world: World) -> None:
         ask_for_assets(world, self.cargo, self.template.handles.values())
 
 
+class Substitution:
+    """An extension of the world, by which the editor gives a game the scene as it is edited."""
+
+    def __init__(self, replace: Callable[[Document], Document]) -> None:
+        self.replace = replace
+
+
 def blueprint_of(world: World, document: Document, known: Known) -> Blueprint:
+    if (substitution := world._extensions.get(Substitution)) is not None:
+        document = substitution.replace(document)
     tidy: Callable[[str], str] = str
     if world.has_resource(AssetServer):
         address_of = world.resource(AssetServer)._catalogue.address_of
