@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from benchmarks.arcade_peer import ArcadePeer
 from benchmarks.bare_wgpu import BareQuads
 from benchmarks.bodies import DELTA, Bodies, Velocity, random_bodies
+from benchmarks.peer import Peer
 from benchmarks.race import Contender, Disagreement, Scale, race
 from benchmarks.table import Row, share, speed_up, time_ratio
 from covey import App, DefaultPlugins, Mut, Query, Res, Time, Update, batch, compiled
@@ -29,14 +29,14 @@ def move(time: Res[Time], sprites: Query[tuple[Mut[Transform], Velocity]]) -> No
 
 
 def against_wgpu(scale: Scale) -> Iterator[Row]:
-    bodies = _scattered(scale.entities(100_000))
+    bodies = scattered(scale.entities(100_000))
     count = bodies.shape[1]
     moving, still = _Scene(bodies, moves=True), _Scene(bodies, moves=False)
     bare = BareQuads(shared_gpu().device, bodies[:2], SIDE)
     contenders = [
-        _contender("Covey", moving.frame, moving.errors),
-        _contender("Covey at rest", still.frame, still.errors),
-        _contender("wgpu", bare.frame, None),
+        gpu_contender("Covey", moving.frame, moving.errors),
+        gpu_contender("Covey at rest", still.frame, still.errors),
+        gpu_contender("wgpu", bare.frame, None),
     ]
     ours, at_rest, theirs = race(contenders, scale.repeats(100), expected=np.zeros(count))
     work = f"A frame of {count:,} moving sprites, in one draw call"
@@ -45,13 +45,16 @@ def against_wgpu(scale: Scale) -> Iterator[Row]:
 
 
 def against_arcade(scale: Scale) -> Iterator[Row]:
-    bodies = _scattered(scale.entities(10_000))
+    bodies = scattered(scale.entities(10_000))
     scene = _Scene(bodies, moves=True)
-    with ArcadePeer(bodies, SIDE, False) as usual, ArcadePeer(bodies, SIDE, True) as tuned:
+    with (
+        Peer("arcade", bodies, side=SIDE, is_tuned=False) as usual,
+        Peer("arcade", bodies, side=SIDE, is_tuned=True) as tuned,
+    ):
         contenders = [
-            _contender("Covey", scene.frame, scene.positions),
-            _contender("arcade", usual.frame, usual.positions, times_itself=True),
-            _contender("tuned", tuned.frame, tuned.positions, times_itself=True),
+            gpu_contender("Covey", scene.frame, scene.positions),
+            gpu_contender("arcade", usual.frame, usual.positions, times_itself=True),
+            gpu_contender("tuned", tuned.frame, tuned.positions, times_itself=True),
         ]
         ours, theirs, at_best = race(contenders, scale.repeats(200), drift=2e-7)
     work = f"A frame of {bodies.shape[1]:,} moving sprites"
@@ -59,12 +62,12 @@ def against_arcade(scale: Scale) -> Iterator[Row]:
     yield speed_up(work, ours, "arcade, tuned by hand", at_best, at_least=None)
 
 
-def _scattered(count: int) -> Bodies:
+def scattered(count: int) -> Bodies:
     """All stay in view."""
     return random_bodies(count) * np.array([[55], [28], [1], [1]], np.float32)
 
 
-def _contender(
+def gpu_contender(
     name: str,
     frame: Callable[[], object],
     result: Callable[[], ArrayLike] | None,
@@ -120,10 +123,10 @@ class _Scene:
         return np.hstack(list(blocks[1:, :2]))[:, :count]
 
     def errors(self) -> NDArray[np.float32]:
-        own = self.app.world.run_system(_read_positions)
+        own = self.app.world.run_system(read_positions)
         return np.abs(self.positions() - own).max(axis=0)
 
 
-def _read_positions(sprites: Query[tuple[Transform, Velocity]]) -> NDArray[np.float32]:
+def read_positions(sprites: Query[tuple[Transform, Velocity]]) -> NDArray[np.float32]:
     """It is a system because the columns of `world.query` are writable, and count as changed."""
     return np.hstack([[own.x, own.y] for own, _ in sprites.columns()])

@@ -1,4 +1,4 @@
-"""Driving arcade_frames.py. arcade pins other versions of Pillow, so it has its own environment."""
+"""Driving another engine. It pins other versions of libraries, so it has its own environment."""
 
 import json
 import os
@@ -10,23 +10,29 @@ from typing import Any, Self
 
 from benchmarks.bodies import DELTA, Bodies
 
-ARCADE = "arcade==3.3.3"
+PEERS = {  # the version, and what else it needs
+    "arcade": ("3.3.3", "EGL: apt install libegl1 libgl1 libglu1-mesa"),
+    "pygfx": ("0.17.0", "Vulkan: apt install mesa-vulkan-drivers libvulkan1"),
+}
 
 
-class ArcadePeer:
-    def __init__(self, bodies: Bodies, side: int, is_tuned: bool) -> None:
+class Peer:
+    """Runs `NAME_frames.py`, which is given the bodies and the settings."""
+
+    def __init__(self, name: str, bodies: Bodies, **settings: object) -> None:
+        self._name, package = name, f"{name}=={PEERS[name][0]}"
         uv = os.environ.get("UV") or shutil.which("uv")
         if uv is None:
-            sys.exit("uv is needed to install arcade. Run the benchmarks through run.py.")
-        environment = ["--no-project", "--isolated", "--python", sys.executable, "--with", ARCADE]
-        script = Path(__file__).with_name("arcade_frames.py")
+            sys.exit(f"uv is needed to install {name}. Run the benchmarks through run.py.")
+        environment = ["--no-project", "--isolated", "--python", sys.executable, "--with", package]
+        script = Path(__file__).with_name(f"{name}_frames.py")
         self._process = subprocess.Popen(
             [uv, "run", "--quiet", *environment, "python", "-I", script],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
         )
-        self._ask({"bodies": bodies.T.tolist(), "side": side, "delta": DELTA, "is_tuned": is_tuned})
+        self._ask({"bodies": bodies.T.tolist(), "delta": DELTA, **settings})
 
     def frame(self) -> int:
         return int(self._ask("frame"))
@@ -44,5 +50,5 @@ class ArcadePeer:
         assert self._process.stdin and self._process.stdout
         print(json.dumps(request), file=self._process.stdin, flush=True)
         if not (answer := self._process.stdout.readline()):
-            sys.exit("arcade did not start. It needs EGL: apt install libegl1 libgl1 libglu1-mesa")
+            sys.exit(f"{self._name} did not start. It needs {PEERS[self._name][1]}")
         return json.loads(answer)
