@@ -6,6 +6,7 @@ from benchmarks import (
     batches,
     flock,
     in_a_row,
+    models,
     move,
     parallel,
     particles,
@@ -57,4 +58,5 @@ WORKLOADS: dict[str, Callable[[Scale], Iterator[Row]]] = {
     "physics": physics.pile,
     "particles": particles.against_numpy,
     "tile-maps": tile_maps.by_size,
+    "models": models.against_numpy,
 }
