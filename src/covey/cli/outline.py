@@ -1,6 +1,5 @@
 """What `covey graph` shows of an app, in any format. Finding it out runs and compiles nothing."""
 
-import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -57,20 +56,7 @@ def _outline(plan: Plan, title: str) -> Outline:
         [[steps[system] for system in stage] for stage in plan.stages],
         [Pair(steps[earlier], steps[later], reason) for earlier, later, reason in plan.edges()],
         [
-            Pair(
-                steps[int(each.first)],
-                steps[int(each.second)],
-                f"they conflict over {', '.join(each.over)}",
-            )
-            for each in _named_by_position(plan).ambiguities()
+            Pair(steps[earlier], steps[later], f"they conflict over {', '.join(over)}")
+            for earlier, later, over in plan.ambiguous_pairs()
         ],
     )
-
-
-def _named_by_position(plan: Plan) -> Plan:
-    """An Ambiguity knows its systems only by name, and two systems may share one."""
-    renamed = copy.copy(plan)
-    renamed.entries = [copy.copy(entry) for entry in plan.entries]
-    for position, entry in enumerate(renamed.entries):
-        entry.name = str(position)
-    return renamed

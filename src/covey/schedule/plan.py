@@ -97,6 +97,11 @@ class Plan:
                     yield earlier, later, f"they conflict over {', '.join(over)}"
 
     def ambiguities(self) -> Iterator[Ambiguity]:
+        for earlier, later, over in self.ambiguous_pairs():
+            yield Ambiguity(self.label, self.entries[earlier].name, self.entries[later].name, over)
+
+    def ambiguous_pairs(self) -> Iterator[tuple[int, int, tuple[str, ...]]]:
+        """The same by position, since two systems may share a name."""
         linear = self.ordering.linear
         claims = {system: self._claims(system) for system in linear}
         for at, later in enumerate(linear):
@@ -111,7 +116,7 @@ class Plan:
                 if not (_may_set_state(first) and _may_set_state(second)):
                     disputed = [claim for claim in disputed if claim.role != "state"]
                 if disputed:
-                    yield Ambiguity(self.label, first.name, second.name, _names(disputed))
+                    yield earlier, later, _names(disputed)
 
     def _claims(self, system: int) -> list[Claim]:
         entry = self.entries[system]

@@ -1,6 +1,7 @@
 """One hook of one type of script: its arguments, and calling it for many entities."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -43,6 +44,14 @@ class Outcome:
                     outer.put_back()
 
 
+@dataclass
+class Onlooker:
+    """Scripts run inside one system, so a tracer sees no single hook. A world has one of these."""
+
+    around: Callable[["Hook", SystemRunner], AbstractContextManager[object]] | None = None
+    """It is entered for each pass."""
+
+
 class _PassSystem(SystemFunction):
     """It has the parameters of a hook, and calls `each_pass` with their values."""
 
@@ -70,6 +79,7 @@ class Hook:
         self.queues: list[EventQueue] = []
         """Those that it reads, once it has run."""
         self._world = world
+        self._onlooker = world._extension(Onlooker)
         self._runner: SystemRunner | None = None
         self._shared: dict[str, SharedEvents] = {}
         self._next: tuple[Callable[[], Iterator[Any]], Call, Outcome]
@@ -98,7 +108,11 @@ class Hook:
             if runner.system._by_keyword:
                 call = _by_keyword(call, list(runner.system.parameters))
             self._next = scripts, call if through is None else through(call), outcome
-            runner.run()
+            if self._onlooker.around is None:
+                runner.run()
+            else:
+                with self._onlooker.around(self, runner):
+                    runner.run()
         except Exception as error:
             outcome.refusal = error
         return outcome
