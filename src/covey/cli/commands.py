@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from covey import App
 from covey.cli.catalogue import DEMOS, find_demo
 from covey.cli.playing import Options, Program, play
 from covey.cli.recording import prepare
@@ -56,6 +57,16 @@ ChecksumEvery = Annotated[
 Watch = Annotated[
     bool, typer.Option("--watch", help="Take up each saved edit of the code, and keep the world.")
 ]
+Remote = Annotated[
+    bool,
+    typer.Option("--remote", help="Let programs on this computer read and change the game."),
+]
+RemotePort = Annotated[
+    int | None,
+    typer.Option(
+        min=0, max=65535, metavar="PORT", help="As --remote, on this port. 0 is any that is free."
+    ),
+]
 Game = Annotated[
     Path, typer.Argument(metavar="GAME.py", help="A file with a module-level app or create_app().")
 ]
@@ -78,6 +89,8 @@ def demo(
     record: Record = None,
     checksum_every: ChecksumEvery = None,
     watch: Watch = False,
+    remote: Remote = False,
+    remote_port: RemotePort = None,
     count: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="For boids: the number of birds.")
     ] = None,
@@ -93,6 +106,7 @@ def demo(
             from covey.cli import watching
 
             watching.watch(app, chosen.source, lambda: chosen.create_app(count))
+        _serve(app, remote, remote_port)
         program = Program(app, chosen.headless_frames, chosen.fallback_frames, chosen.summary)
         status = play(program, options, request)
     raise typer.Exit(status)
@@ -109,6 +123,8 @@ def run(
     record: Record = None,
     checksum_every: ChecksumEvery = None,
     watch: Watch = False,
+    remote: Remote = False,
+    remote_port: RemotePort = None,
 ) -> None:
     """Run a game until it sends AppExit, whose code becomes the exit status."""
     from covey.cli.game_file import load_game
@@ -120,8 +136,16 @@ def run(
         if watch:
             from covey.cli.watching import load_and_watch
         app = load_and_watch(game) if watch else load_game(game)
+        _serve(app, remote, remote_port)
         status = play(Program(app), options, request)
     raise typer.Exit(status)
+
+
+def _serve(app: App, remote: bool, port: int | None) -> None:
+    if remote or port is not None:
+        from covey.cli.serving import serve
+
+        serve(app, port)
 
 
 def _check_watch(watch: bool, record: Path | None) -> None:
@@ -184,6 +208,23 @@ def new(
 
     with reporting_mistakes():
         print(write_game(name))
+
+
+@commands.command()
+def check(
+    game: Annotated[
+        Path, typer.Argument(metavar="GAME.py", help="The game's file, or the name of a demo.")
+    ],
+    frames: Annotated[int, typer.Option(min=1, metavar="N", help="Run for N frames.")] = 600,
+    json: Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")] = False,
+) -> None:
+    """Run a game briefly, headless, and report what looks wrong. A warning gives status 1."""
+    from covey.cli.checking import check_game
+
+    with reporting_mistakes(game):
+        report = check_game(game, frames)
+    print(report.as_json() if json else report.as_text())
+    raise typer.Exit(int(report.has_failed))
 
 
 @commands.command()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -85,6 +85,12 @@ class Commands:
         if not callable(function):
             raise mistakes.wrong_type("commands.run", "a function of the world", function)
         self._queue((_run, (function, self._world), ()))
+
+    def _waiting_inserts(self) -> Iterator[tuple[EntityLike, tuple[Component, ...]]]:
+        """Those that interpreted code has queued."""
+        for function, arguments, _ in self._calls:
+            if function is _if_alive and arguments[1] == self._world.insert:
+                yield arguments[2], arguments[3]
 
     def _queue(self, call: tuple[Callable[..., object], tuple[Any, ...], Iterable[int]]) -> None:
         if not self._calls:

@@ -1,0 +1,130 @@
+"""Memory and entities that only ever pile up."""
+
+import gc
+import itertools
+import tracemalloc
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from covey.diagnostics.check.actors import Actor
+from covey.diagnostics.check.finding import Finding, Place, Severity, counted, warning_if
+from covey.diagnostics.check.inspection import Inspection
+from covey.diagnostics.check.places import is_engines, is_users
+from covey.diagnostics.check.watch import Watch
+
+_DEPTH = 3  # Each further frame of the stack slows every allocation down.
+_FEWEST_FRAMES = 15  # in a quarter of the run
+
+
+def _steady_rise(amounts: Sequence[int], least: float) -> int:
+    """The whole rise, if each step is at least so much, and the last has not tailed off."""
+    steps = [later - earlier for earlier, later in itertools.pairwise(amounts)]
+    is_steady = len(steps) >= 3 and min(steps) >= least and 2 * steps[-1] >= steps[0]
+    return sum(steps) if is_steady else 0
+
+
+class _Quarterly(Inspection):
+    """It samples at the end of each quarter of the run. The first is for filling caches."""
+
+    def __init__(self, watch: Watch) -> None:
+        super().__init__(watch)
+        self.quarter = watch.planned_frames // 4
+
+    @property
+    def is_due(self) -> bool:
+        return self.quarter >= _FEWEST_FRAMES and (self.watch.frames + 1) % self.quarter == 0
+
+
+class MemoryGrowth(_Quarterly):
+    """What a line allocates and frees again costs little, and is let be. It covers sub-apps too."""
+
+    code = "memory-growth"
+
+    def __init__(self, watch: Watch) -> None:
+        super().__init__(watch)
+        self._samples: list[Counter[Place]] = []
+        self._is_tracing = False
+
+    def end_frame(self) -> None:
+        if self.quarter >= _FEWEST_FRAMES and not tracemalloc.is_tracing():
+            tracemalloc.start(_DEPTH)
+            self._is_tracing = True
+        if self.is_due:
+            gc.collect()
+            self._samples.append(_held_by_line())
+
+    def stop(self) -> None:
+        if self._is_tracing:
+            tracemalloc.stop()
+
+    def findings(self) -> Iterator[Finding]:
+        frames = self.quarter * (len(self._samples) - 1)
+        for place in self._samples[-1] if self._samples else ():
+            if rise := _steady_rise([each[place] for each in self._samples], 4 * self.quarter):
+                name = self.sources.function_at(place)
+                yield self.finding(
+                    warning_if(rise / frames >= self.limits.fast_growth),
+                    place,
+                    name,
+                    f"What {name or 'the game'} allocates here is kept, and grew by {rise:,} bytes "
+                    f"in {frames:,} frames. That is {rise / frames * 216_000 / 1e6:,.1f} MB an hour.",
+                    "Drop what is no longer needed, or give the collection a limit.",
+                    "history = collections.deque(maxlen=100)",
+                    bytes=rise,
+                    frames=frames,
+                )
+
+
+def _held_by_line() -> Counter[Place]:
+    held: Counter[Place] = Counter()
+    for statistic in tracemalloc.take_snapshot().statistics("traceback"):
+        for frame in reversed(statistic.traceback):
+            if is_users(frame.filename):
+                held[Place(frame.filename, frame.lineno)] += statistic.size
+            if is_users(frame.filename) or is_engines(frame.filename):
+                break
+    return held
+
+
+class EntityGrowth(_Quarterly):
+    """A game may well fill up for a while, so this is a note."""
+
+    code = "entity-growth"
+
+    def __init__(self, watch: Watch) -> None:
+        super().__init__(watch)
+        self._counts: list[int] = []
+        self._last = 0
+        self._net: Counter[Actor] = Counter()
+
+    def before(self, actor: Actor) -> None:
+        self._last = len(self.world)
+
+    def after(self, actor: Actor) -> None:
+        if actor.is_users and self._counts:
+            self._net[actor] += len(self.world) - self._last
+        self._last = len(self.world)
+
+    after_commands = after
+
+    def end_frame(self) -> None:
+        if self.is_due:
+            self._counts.append(len(self.world))
+
+    def findings(self) -> Iterator[Finding]:
+        rise = _steady_rise(self._counts, self.quarter / 10)
+        for spawner, count in self._net.most_common(1) if rise else ():
+            if 2 * count >= rise:
+                frames = self.quarter * (len(self._counts) - 1)
+                yield self.finding(
+                    Severity.NOTE,
+                    self.sources.of_call(spawner.code, "spawn"),
+                    spawner.name,
+                    f"The world grew steadily, from {self._counts[0]:,} to "
+                    f"{counted(self._counts[-1], 'entity', 'entities')} in {frames:,} frames. "
+                    f"{spawner.name} spawned most of them.",
+                    "Despawn them when they are done with, as when they leave the screen.",
+                    "commands.despawn(entity)",
+                    entities=rise,
+                    frames=frames,
+                )

@@ -1,0 +1,58 @@
+"""The base of the classes that each look for one kind of finding."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, ClassVar
+
+from covey.diagnostics.check.actors import Actor
+from covey.diagnostics.check.finding import Finding, Place, Severity
+
+if TYPE_CHECKING:
+    from covey.diagnostics.check.watch import Watch
+
+
+class Inspection(ABC):
+    """It watches one world, and must leave the game's results as they would have been."""
+
+    code: ClassVar[str]
+
+    def __init__(self, watch: Watch) -> None:
+        self.watch = watch
+        self.world = watch.world
+        self.limits = watch.limits
+        self.sources = watch.sources
+
+    def meet(self, actor: Actor) -> None:  # noqa: B027
+        """Once for each, before the schedule in which it first may run."""
+
+    def before(self, actor: Actor) -> None:  # noqa: B027
+        """It is about to run. The hooks of scripts run within the turn of their system."""
+
+    def after(self, actor: Actor) -> None:  # noqa: B027
+        """It has run."""
+
+    def after_commands(self, actor: Actor) -> None:  # noqa: B027
+        """Its commands have been applied."""
+
+    def end_frame(self) -> None:  # noqa: B027
+        """The frame is over, and old events have been dropped."""
+
+    def stop(self) -> None:  # noqa: B027
+        """The last frame is over."""
+
+    @abstractmethod
+    def findings(self) -> Iterator[Finding]: ...
+
+    def finding(
+        self,
+        severity: Severity,
+        place: Place,
+        system: str | None,
+        message: str,
+        fix: str,
+        example: str = "",
+        **numbers: float,
+    ) -> Finding:
+        return Finding(self.code, severity, place, system, message, fix, example, numbers)

@@ -1,0 +1,139 @@
+"""Writes that change nothing, and still count as changes."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from covey.diagnostics.check.actors import Actor
+from covey.diagnostics.check.finding import Finding, Severity, counted, listed
+from covey.diagnostics.check.inspection import Inspection
+from covey.diagnostics.check.rows import Ids, Writes, is_surely_equal, joined
+from covey.diagnostics.check.watch import Watch
+from covey.ecs._core import CommandLog, Record, field_values, leaf_values
+from covey.ecs.changes import asks_about_changes
+from covey.ecs.parameters import ResourceParameter
+from covey.ecs.query_spec import QuerySpec
+from covey.ecs.record_type import is_record_type
+from covey.ecs.system import _plain_function
+from covey.schedule.conditions import _ChangeOf
+
+
+@dataclass
+class _Tally:
+    frames: set[int] = field(default_factory=set)
+    equal: int = 0
+    changed: int = 0
+    readers: dict[Actor, None] = field(default_factory=dict)
+
+
+class EqualWrites(Inspection):
+    """Only where most of a system's writes are such, and a reader of changes gets those rows."""
+
+    code = "equal-write"
+
+    def __init__(self, watch: Watch) -> None:
+        super().__init__(watch)
+        # By type. A resource's readers have no query.
+        self._readers: dict[Any, list[tuple[Actor, QuerySpec | None]]] = defaultdict(list)
+        self._open: dict[Actor, dict[Any, Any]] = {}
+        self._tallies: dict[tuple[Actor, Any], _Tally] = defaultdict(_Tally)
+
+    def meet(self, actor: Actor) -> None:
+        function = _plain_function(actor.runner.system.function)
+        asks = actor.is_users and asks_about_changes(function, [])
+        for spec in actor.queries.values():
+            watched = {c for clause in spec.clauses for test, c in clause if test == "changed"}
+            fetched = {term.component for term in spec.terms if term.component and asks}
+            for component in watched | fetched:
+                self._readers[component].append((actor, spec))
+        resources = [each.kind for _, each, _ in actor.parameters(_ChangeOf)]
+        resources += [each.kind for _, each, _ in actor.parameters(ResourceParameter) if asks]
+        for kind in filter(is_record_type, resources):
+            self._readers[kind].append((actor, None))
+
+    def before(self, actor: Actor) -> None:
+        if actor.is_users and not actor.is_one_off:
+            kinds = filter(actor.may_write, self._readers)
+            self._open[actor] = {kind: self._capture(kind) for kind in kinds}
+
+    def after(self, actor: Actor) -> None:
+        if actor not in self._open:
+            return
+        for kind, old in self._open.pop(actor).items():
+            if isinstance(old, Writes):
+                equal, changed = old.equal_and_changed()
+                self._count(actor, kind, equal, len(changed))
+            elif old is not None and (slot := self.world._slot_for(kind)).marks[0] >= old[0]:
+                is_equal = slot.value is not None and is_surely_equal(old[1], _values(slot.value))
+                self._count(actor, kind, np.zeros(int(is_equal), np.int64), not is_equal)
+        self._count_inserts(actor)
+
+    def _capture(self, kind: Any) -> Any:
+        if is_record_type(kind, "component"):
+            return Writes(self.world, self.watch.rows, kind)
+        self.world._tick += 1  # As in Writes.
+        value = self.world._slot_for(kind).value
+        return None if value is None else (self.world._tick, _values(value))
+
+    def _count_inserts(self, actor: Actor) -> None:
+        """Those that wait in its Commands. Inserting over a component is a write too."""
+        outcomes: dict[Any, list[tuple[int, bool]]] = defaultdict(list)
+        for log in (each for each in actor.runner.arguments if isinstance(each, CommandLog)):
+            for entity, values in log.value._waiting_inserts():
+                for new in (each for each in values if type(each) in self._readers):
+                    if (old := self.world.try_get(entity, type(new))) is not None:
+                        is_equal = is_surely_equal(_values(old), _values(new))
+                        outcomes[type(new)].append((entity, is_equal))
+        for kind, pairs in outcomes.items():
+            equal = np.array([entity for entity, is_equal in pairs if is_equal], np.int64)
+            self._count(actor, kind, equal, len(pairs) - len(equal))
+
+    def _count(self, writer: Actor, kind: Any, equal: Ids, changed: int) -> None:
+        tally = self._tallies[writer, kind]
+        tally.changed += changed
+        woken = []
+        for reader, spec in self._readers[kind] if len(equal) else ():
+            is_active = reader.runs and reader.last_frame >= self.watch.frames - 1
+            is_minded = reader.is_users or len(equal) >= self.limits.rewritten_rows
+            if reader is not writer and is_active and is_minded:
+                ids = equal[np.isin(equal, self.watch.rows.matching(spec))] if spec else equal
+                if len(ids):
+                    tally.readers[reader] = None
+                    woken.append(ids)
+        if woken:
+            tally.frames.add(self.watch.frames)
+            tally.equal += len(np.unique(joined(woken)))
+
+    def findings(self) -> Iterator[Finding]:
+        for (writer, kind), tally in self._tallies.items():
+            frames = len(tally.frames)
+            is_habit = frames >= max(self.limits.recurring_frames, self.watch.frames // 4)
+            if is_habit and tally.equal > tally.changed:
+                name = self.sources.written_field(writer.code, kind)
+                fix, example = "Write it only when it differs.", "if old != new:\n    ..."
+                if "columns" in writer.code.co_names:
+                    fix = "columns() stamps all that it hands out as Mut. Loop over the rows, and "
+                    fix += "write only what differs."
+                if name is not None:
+                    example = f"if {name} != new:\n    {name} = new"
+                yield self.finding(
+                    Severity.WARNING,
+                    self.sources.of_write(writer.code, kind, writer.writers_of(kind)),
+                    writer.name,
+                    f"{writer.name} rewrote {kind.__name__} with the value that it had, "
+                    f"{counted(tally.equal, 'time')} in {counted(frames, 'frame')}. Each write "
+                    f"counts as a change for {listed(each.name for each in tally.readers)}.",
+                    fix,
+                    example,
+                    writes=tally.equal,
+                    frames=frames,
+                )
+
+
+def _values(record: Record) -> tuple[Any, ...]:
+    fields = vars(type(record))["__schema__"].fields
+    objects = (v for f, v in zip(fields, field_values(record), strict=True) if f.type.has_object)
+    return *leaf_values(record), *objects

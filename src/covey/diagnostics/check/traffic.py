@@ -1,0 +1,117 @@
+"""Who sent which events, and when."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from covey.diagnostics.check.actors import Actor
+from covey.diagnostics.check.inspection import Inspection
+from covey.diagnostics.check.watch import Watch
+from covey.ecs._core import Cursor, EventReader, EventWriter
+from covey.ecs.parameters import ChannelParameter
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Events are numbered in the order of sending."""
+
+    start: int
+    stop: int
+    sender: Actor | None
+    frame: int
+    in_pass: int
+
+    def count_within(self, start: int, stop: int) -> int:
+        return max(0, min(stop, self.stop) - max(start, self.start))
+
+
+@dataclass(eq=False)
+class Reading:
+    """One EventReader parameter."""
+
+    actor: Actor
+    parameter: str
+    kind: Any
+    reader: EventReader[Any]
+
+    @property
+    def position(self) -> int:
+        return self.reader._position[0]
+
+
+class Queue:
+    def __init__(self, probe: EventReader[Any]) -> None:
+        self.batches: deque[Batch] = deque()
+        """Those that have not expired, as of the last frame."""
+        self._probe = probe
+        self.seen = self.bounds()[0]
+
+    def bounds(self) -> tuple[int, int]:
+        """The number of the oldest event that is kept, and that of the next to be sent."""
+        self._probe._position = 0, 0
+        count = len(self._probe)
+        self._probe.clear()
+        return self._probe._position[0] - count, self._probe._position[0]
+
+
+class EventInspection(Inspection):
+    """The base of those that need to know the senders."""
+
+    def __init__(self, watch: Watch) -> None:
+        super().__init__(watch)
+        self.readings: dict[Actor, list[Reading]] = {}
+        self._sends: dict[Actor, list[Any]] = {}
+        self._queues: dict[Any, Queue] = {}
+        self._epoch = self.world.epoch
+
+    def queue(self, kind: Any) -> Queue:
+        if self._epoch != self.world.epoch:  # A restore or a load renumbers the events.
+            self._epoch, self._queues = self.world.epoch, {}
+        if kind not in self._queues:
+            probe: EventReader[Any]
+            probe = EventReader(self.world._queue_for(kind), Cursor(self.world, None))
+            self._queues[kind] = Queue(probe)
+        return self._queues[kind]
+
+    def meet(self, actor: Actor) -> None:
+        for name, parameter, value in actor.parameters(ChannelParameter):
+            if parameter.channel is EventWriter:
+                self._sends.setdefault(actor, []).append(parameter.kind)
+            elif parameter.channel is EventReader and actor.is_users:
+                reading = Reading(actor, name, parameter.kind, value)
+                self.readings.setdefault(actor, []).append(reading)
+
+    def before(self, actor: Actor) -> None:
+        for kind in self._may_send(actor):
+            self._catch_up(kind, None)
+
+    def after(self, actor: Actor) -> None:
+        for kind in self._may_send(actor):
+            self._catch_up(kind, actor)
+
+    def end_frame(self) -> None:
+        for kind in list(self.world._event_queues):
+            self._catch_up(kind, None)
+            queue = self.queue(kind)
+            while queue.batches and queue.batches[0].stop <= queue.bounds()[0]:
+                self.expire(kind, queue.batches.popleft())
+
+    def sent(self, kind: Any, batch: Batch) -> None:
+        """Its sender is None if it came from an observer, a command, or outside a schedule."""
+
+    def expire(self, kind: Any, batch: Batch) -> None:
+        """It has been dropped."""
+
+    def _may_send(self, actor: Actor) -> Iterator[Any]:
+        if actor.runner.exclusive and actor.is_users:
+            return iter(list(self.world._event_queues))
+        return iter(self._sends.get(actor, ()))
+
+    def _catch_up(self, kind: Any, sender: Actor | None) -> None:
+        queue = self.queue(kind)
+        if (end := queue.bounds()[1]) > queue.seen:
+            in_pass = self.watch.passes[-1][0] if sender else -1
+            queue.batches.append(Batch(queue.seen, end, sender, self.watch.frames, in_pass))
+            queue.seen = end
+            self.sent(kind, queue.batches[-1])

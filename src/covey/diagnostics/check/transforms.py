@@ -1,0 +1,113 @@
+"""World transforms that are read before they have caught up."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from covey.diagnostics.check.actors import Actor
+from covey.diagnostics.check.finding import Finding, Severity, counted, listed
+from covey.diagnostics.check.inspection import Inspection
+from covey.diagnostics.check.rows import Ids, Writes, joined
+from covey.diagnostics.check.watch import Watch
+from covey.ecs.records import ChildOf
+from covey.transform import GlobalTransform, Transform, propagate_transforms
+
+
+@dataclass
+class _Seen:
+    frames: set[int] = field(default_factory=set)
+    movers: dict[str, None] = field(default_factory=dict)
+    most: int = 0
+    has_children: bool = False
+
+
+class StaleTransforms(Inspection):
+    """Only where an entity that the query matches, or one above it, really moved in that frame."""
+
+    code = "stale-transform"
+
+    def __init__(self, watch: Watch) -> None:
+        super().__init__(watch)
+        self._readers: dict[Actor, list[str]] = {}
+        self._open: dict[Actor, Writes] = {}
+        self._moves: list[tuple[Actor, Ids]] = []
+        self._seen: dict[tuple[Actor, str], _Seen] = defaultdict(_Seen)
+        self._propagation: Actor | None = None
+
+    def meet(self, actor: Actor) -> None:
+        if actor.runner.system.function is propagate_transforms:
+            self._propagation = actor
+        for name, spec in actor.queries.items() if actor.is_users else ():
+            # One that waits for Changed[GlobalTransform] never sees an old value as new.
+            is_fetched = any(term.component is GlobalTransform for term in spec.terms)
+            if is_fetched and GlobalTransform not in spec.watched:
+                self._readers.setdefault(actor, []).append(name)
+
+    def before(self, actor: Actor) -> None:
+        for name in self._readers.get(actor, ()) if self._moves else ():
+            self._examine(actor, name)
+        is_over = self._propagation and self._propagation.last_frame == self.watch.frames
+        may_move = self._readers and not is_over and actor.may_write(Transform)
+        if may_move and self.world._is_tracked(Transform):
+            self._open[actor] = Writes(self.world, self.watch.rows, Transform)
+
+    def after(self, actor: Actor) -> None:
+        writes = self._open.pop(actor, None)
+        if actor is self._propagation:
+            self._moves.clear()
+        elif writes is not None and len(moved := writes.equal_and_changed()[1]):
+            # The system that runs the scripts is not to be named beside them.
+            told = [ids for mover, ids in self._moves if mover.entry is actor.entry]
+            self._moves.append((actor, moved[~np.isin(moved, joined(told))]))
+
+    def end_frame(self) -> None:
+        self._moves.clear()
+
+    def _examine(self, reader: Actor, name: str) -> None:
+        matched = self.watch.rows.matching(reader.queries[name])
+        for mover, moved in self._moves:
+            stale = np.unique(matched[np.isin(matched, self._with_descendants(moved))])
+            if len(stale):
+                seen = self._seen[reader, name]
+                seen.frames.add(self.watch.frames)
+                seen.movers[mover.name] = None
+                seen.most = max(seen.most, len(stale))
+                seen.has_children |= bool(np.isin(stale, self.watch.rows.holders_of(ChildOf)).any())
+
+    def _with_descendants(self, ids: Ids) -> Ids:
+        parts = self.watch.rows.parts_of(ChildOf)
+        children = joined(part.table.entities() for part in parts)
+        parents = joined(part.column(0) for part in parts)
+        generations = [ids]
+        while len(generations[-1]) and len(children):
+            is_next = np.isin(parents, generations[-1])
+            generations.append(children[is_next])
+            children, parents = children[~is_next], parents[~is_next]
+        return joined(generations)
+
+    def findings(self) -> Iterator[Finding]:
+        for (reader, name), seen in self._seen.items():
+            if len(seen.frames) < self.limits.recurring_frames:
+                continue
+            fix = "Run it after the propagation."
+            example = f"app.add_systems(PostUpdate, {reader.name}, after=propagate_transforms)"
+            if not seen.has_children:
+                fix = "These entities have no parent, so read their Transform, which is current."
+                example = f"{name}: {reader.queries[name]}".replace("GlobalTransform", "Transform")
+            elif reader.is_script:
+                fix = "Read it in a system that runs after the propagation."
+                example = "app.add_systems(PostUpdate, ..., after=propagate_transforms)"
+            yield self.finding(
+                Severity.WARNING,
+                self.sources.of_parameter(reader.code, name),
+                reader.name,
+                f"In {counted(len(seen.frames), 'frame')}, {reader.name} got last frame's "
+                f"GlobalTransform of up to {counted(seen.most, 'entity', 'entities')} that "
+                f"{listed(seen.movers)} had just moved. It catches up only in PostUpdate.",
+                fix,
+                example,
+                frames=len(seen.frames),
+                entities=seen.most,
+            )
