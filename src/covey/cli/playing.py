@@ -2,6 +2,7 @@
 
 import itertools
 import sys
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -106,10 +107,19 @@ def _try_window(app: App) -> str | None:
 
 def _go_headless(app: App, frames: int | None) -> None:
     def without_waiting(app: App) -> None:
-        for _ in itertools.count() if frames is None else range(frames):
-            if app.exit_code is not None:
-                break
+        done, update = 0, app._update
+
+        def count_and_update(delta: float, elapsed: float | None) -> None:
+            nonlocal done
+            done += 1
+            update(delta, elapsed)
+
+        app._update = count_and_update
+        while app.exit_code is None and done != frames:
+            before = done
             app.update(FRAME_SECONDS)
+            if done == before:  # It is paused.
+                time.sleep(FRAME_SECONDS)
 
     app._stop_at_first_error()
     app.insert_resource(Headless()).set_runner(without_waiting)

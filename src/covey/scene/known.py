@@ -132,7 +132,7 @@ def _namespaces_of_systems(world: World) -> list[dict[str, Any]]:
     if (switcher := world._extensions.get(Switcher)) is not None:
         namespaces += [getattr(each, "__globals__", {}) for each in switcher.functions.values()]
     found = {id(names): names for names in namespaces}
-    own = [names for names in found.values() if not _is_engine(names.get("__name__"))]
+    own = [names for names in found.values() if not is_engine(names.get("__name__"))]
     modules = [each for names in own for each in names.values() if type(each) is types.ModuleType]
     return own + [vars(each) for each in modules if _is_of_game(each)]
 
@@ -146,7 +146,7 @@ def _scripts_defined() -> list[type]:
     return [cls for cls in scripts if not is_superseded(cls)]
 
 
-def _is_engine(module: object) -> bool:
+def is_engine(module: object) -> bool:
     return str(module).partition(".")[0] == "covey" and not str(module).startswith("covey.demos.")
 
 

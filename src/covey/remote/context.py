@@ -1,0 +1,76 @@
+"""What the calls of one request work with."""
+
+import operator
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+from covey.app.app import App
+from covey.ecs import mistakes
+from covey.ecs.entity import Entity
+from covey.remote.errors import Code, Refusal
+from covey.remote.values import Allowance, Reader, Writer, entity_id
+from covey.replay.outside import Outside
+from covey.scene.known import Known, name_in_files
+from covey.scene.misfit import Misfit
+
+ERROR_OF = {"component": Code.COMPONENT_ERROR, "resource": Code.RESOURCE_ERROR}
+
+
+class Context:
+    """It lasts until the next frame, which may bring other classes."""
+
+    def __init__(self, app: App, allowance: Allowance) -> None:
+        self.app, self.world = app, app.world
+        self.allowance = allowance
+        self.writer = Writer(allowance)
+
+    @cached_property
+    def known(self) -> Known:
+        return Known(self.world)
+
+    def reader(self) -> Reader:
+        return Reader(self.known, self.allowance)
+
+    def find(self, name: str, role: str = "component") -> Any:
+        if (cls := self.known.find(name, role)) is None:
+            advice = mistakes.closest(name, self.names(role))
+            advice = advice or f" world.list_{role}s gives the names."
+            raise Refusal(ERROR_OF[role], f"There is no {role} called {name!r}.{advice}")
+        return cls
+
+    def names(self, role: str) -> list[str]:
+        return [name_in_files(cls) for cls in self.known.of_role(role)]
+
+    def living(self, plain: int | str) -> Entity:
+        try:
+            entity = Entity(entity_id(plain))
+        except Misfit as misfit:
+            raise Refusal(Code.INVALID_PARAMS, misfit.cause) from None
+        if not self.world.is_alive(entity):
+            raise Refusal(Code.ENTITY_NOT_FOUND, f"The entity {int(entity)} is not alive.")
+        return entity
+
+    def check_may_change(self) -> None:
+        if self.world._extension(Outside).ask is not operator.call:
+            raise Refusal(
+                Code.NOT_NOW,
+                "The game is being recorded or replayed, and a recording cannot hold a remote "
+                "edit. Run it without --record.",
+            )
+
+
+@contextmanager
+def about(cls: Any) -> Iterator[None]:
+    """Turns a Misfit into the answer."""
+    try:
+        yield
+    except Misfit as misfit:
+        message = f"In {name_in_files(cls)}{misfit.within}: {misfit.cause}"
+        raise Refusal(ERROR_OF[cls.__schema__.options.role], message) from None
+
+
+def not_present(cls: Any, entity: int) -> Refusal:
+    message = f"The entity {int(entity)} has no {name_in_files(cls)}."
+    return Refusal(Code.COMPONENT_NOT_PRESENT, message)

@@ -1,0 +1,110 @@
+"""The plugin, and the resource through which requests reach the game's thread."""
+
+import errno
+import math
+import threading
+import time
+from collections import deque
+from dataclasses import dataclass
+
+from covey.app.app import App
+from covey.ecs.external import external
+from covey.remote import limits
+from covey.remote.errors import RemoteError
+from covey.remote.exchange import Exchange
+from covey.remote.protocol import read_requests, write_responses
+from covey.remote.server import ADDRESS, Server
+
+_CLOSED = "The game has closed."
+
+
+@dataclass(frozen=True)
+class RemotePlugin:
+    """Answers JSON-RPC on 127.0.0.1, from the first frame on. Port 0 is any that is free.
+
+    A request fails if the game does not call `update` for `timeout` seconds.
+    """
+
+    port: int = 15702
+    timeout: float = 10.0
+
+    def __post_init__(self) -> None:
+        if type(self.port) is not int or not 0 <= self.port < 1 << 16:
+            raise ValueError(f"port is a whole number from 0 to 65535, not {self.port!r}.")
+        if not (isinstance(self.timeout, int | float) and 0 < self.timeout < math.inf):
+            raise ValueError(f"timeout is a number of seconds above 0, not {self.timeout!r}.")
+
+    def build(self, app: App) -> None:
+        if any(type(each) is RemotePlugin and each is not self for each in app._plugins):
+            app._plugins.remove(self)
+            raise ValueError("The app has a RemotePlugin already. Leave one out.")
+        app.insert_resource(Remote(app, self))
+
+
+@external
+class Remote:
+    """The resource that RemotePlugin adds."""
+
+    def __init__(self, app: App, settings: RemotePlugin) -> None:
+        self._app = app
+        self._port, self._timeout = settings.port, min(settings.timeout, threading.TIMEOUT_MAX)
+        self._server: Server | None = None
+        self._waiting: deque[Exchange] = deque()
+        self._lock = threading.Lock()
+        self._is_closed = False
+        # Building opens nothing: a reload and `covey graph` build apps that never run.
+        app._before_update.append(self._serve)
+        app._on_close.append(self._close)
+
+    def listen(self) -> str:
+        """Start the server, if the first frame has not, and return its URL.
+
+        Raises RemoteError if the port is taken.
+        """
+        if self._is_closed:
+            raise RemoteError("This App is closed, and its server with it.")
+        if self._server is None:
+            try:
+                self._server = Server(self._port, self._answer)
+            except OSError as error:
+                is_taken = error.errno == errno.EADDRINUSE
+                cause = "It is in use, perhaps by another game" if is_taken else error.strerror
+                raise RemoteError(
+                    f"Cannot listen on port {self._port} of {ADDRESS}. {cause}. Pick another with "
+                    "--remote-port or RemotePlugin(port=...); 0 is any that is free."
+                ) from None
+        return f"http://{ADDRESS}:{self._server.server_address[1]}"
+
+    def _serve(self) -> None:
+        if self._server is None:
+            self.listen()
+        if not (self._waiting and self._app._frame.has_started):
+            return
+        deadline = time.thread_time() + limits.SLICE_SECONDS
+        with self._lock:
+            due = list(self._waiting)
+            self._waiting.rotate(-1)  # If one uses up the time, another is first next.
+        for exchange in due:
+            exchange.advance(self._app, deadline)
+
+    def _answer(self, body: bytes) -> bytes:
+        """It runs on a connection's thread."""
+        requests, is_batch = read_requests(body)
+        exchange = Exchange(requests)
+        with self._lock:
+            self._waiting.append(exchange)
+        if self._is_closed:
+            exchange.give_up(_CLOSED)
+        exchange.wait(self._timeout)
+        with self._lock:
+            self._waiting.remove(exchange)
+        return write_responses(requests, is_batch)
+
+    def _close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            waiting = list(self._waiting)
+        for exchange in waiting:
+            exchange.give_up(_CLOSED)
+        if self._server is not None:
+            self._server.close()
