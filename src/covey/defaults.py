@@ -5,7 +5,7 @@ from covey.ecs import mistakes
 
 
 class DefaultPlugins:
-    """Transforms, assets, input, the window, 2D drawing, sound, scenes, scripts and tweens.
+    """Transforms, assets, input, a window, 2D drawing, sound, scenes, scripts, tweens and F3.
 
     To give one of them options, pass it: `DefaultPlugins(WindowPlugin(title="Pong"))`.
     """
@@ -17,6 +17,7 @@ class DefaultPlugins:
         # They are imported only now, so that a program which needs none of them does not pay.
         from covey.assets import AssetPlugin
         from covey.audio import AudioPlugin
+        from covey.diagnostics import OverlayPlugin
         from covey.input import InputPlugin
         from covey.render import RenderPlugin
         from covey.scene import ScenePlugin
@@ -30,7 +31,7 @@ class DefaultPlugins:
 
         basic = (TransformPlugin, AssetPlugin, InputPlugin, WindowPlugin, AudioPlugin)
         drawing = (RenderPlugin, SpritePlugin, TextPlugin, ButtonPlugin)
-        kinds = (*basic, *drawing, ScenePlugin, ScriptPlugin, TweenPlugin)
+        kinds = (*basic, *drawing, ScenePlugin, ScriptPlugin, TweenPlugin, OverlayPlugin)
         for plugin in self._configured:
             if type(plugin) not in kinds:
                 example = "one of its own plugins, such as WindowPlugin(title=...)"

@@ -291,7 +291,7 @@ class App:
         """
         if self._is_closed or self._is_updating or self._parent is not None:
             raise self._why_not_now()
-        for hook in self._before_update:
+        for hook in self._before_update[:]:
             hook()
         now = real_time.perf_counter()
         if time is not None:
@@ -310,7 +310,7 @@ class App:
         start = 0
         self._is_updating = True
         try:
-            if profiler._is_recording:
+            if profiler._is_timing:
                 self._frame.start()  # Compiling is no part of a frame.
                 start = clock()
             self._run_frame(delta, time)

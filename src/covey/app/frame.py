@@ -137,7 +137,7 @@ class Frame(Rewindable):
 
     def _resume_adopted(self) -> None:
         if self._schedules.mode is Mode.PLAY:
-            with self._schedules.profiler.marker("Coroutines"):
+            with self._world._marker("Coroutines"):
                 self._schedules.guarded("Coroutines", self._coroutines.resume_adopted)
 
     def _run_steps(self, time: Time, steps: int) -> None:

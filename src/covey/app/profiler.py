@@ -4,6 +4,7 @@ import contextlib
 import os
 from collections.abc import Iterator
 from numbers import Real
+from typing import Protocol, TypeAlias
 
 from covey.app.recording import Marker, Recording
 from covey.app.trace import report, write_trace
@@ -13,6 +14,17 @@ from covey.ecs.external import external
 
 _OFF = contextlib.nullcontext()
 
+Span: TypeAlias = tuple[Task, int, bool, int, int]
+"""A task, its thread, whether it only helped with another thread's loop, its start and its end."""
+
+
+class Listener(Protocol):
+    """Hears of all that is timed, whether or not it is being recorded."""
+
+    def add_spans(self, spans: list[Span]) -> None: ...
+    def add_marker(self, marker: Marker) -> None: ...
+    def end_frame(self, frame: Marker) -> None: ...
+
 
 @external
 class Profiler:
@@ -20,8 +32,10 @@ class Profiler:
 
     def __init__(self) -> None:
         self._is_recording = False
+        self._is_timing = False  # for a recording, or for a listener
+        self._listener: Listener | None = None
         self._recording = Recording()
-        self._spans: list[tuple[Task, int, bool, int, int]] = []
+        self._spans: list[Span] = []
         self._seats: Seats | None = None
 
     @property
@@ -39,7 +53,7 @@ class Profiler:
 
     def marker(self, name: str) -> contextlib.AbstractContextManager[None]:
         """Time a `with` block."""
-        return self._marked(str(name)) if self._is_recording else _OFF
+        return self._marked(str(name)) if self._is_timing else _OFF
 
     def counter(self, name: str, value: float) -> None:
         """Note a number, which the trace shows as a graph."""
@@ -62,7 +76,15 @@ class Profiler:
         try:
             yield
         finally:
-            self._recording.markers.append(Marker(name, seat_of_this_thread(), start, clock()))
+            marker = Marker(name, seat_of_this_thread(), start, clock())
+            if self._is_keeping():
+                self._recording.markers.append(marker)
+            if self._listener is not None:
+                self._listener.add_marker(marker)
+
+    def _listen(self, listener: Listener | None) -> None:
+        self._listener = listener
+        self._set_recording(self._is_recording)
 
     def _use(self, seats: Seats) -> None:
         self._seats = seats
@@ -70,14 +92,26 @@ class Profiler:
 
     def _set_recording(self, is_recording: bool) -> None:
         self._is_recording = is_recording
+        self._is_timing = is_recording or self._listener is not None
         if self._seats is not None:
-            self._seats.record_into(self._spans if is_recording else None)
+            self._seats.record_into(self._spans if self._is_timing else None)
 
     def _end_schedule(self, name: str, start: int) -> None:
         """Spans that began earlier belong to a schedule that ran this one."""
         own = [span for span in self._spans if span[3] >= start]
         self._spans[:] = [span for span in self._spans if span[3] < start]
-        self._recording.add_schedule(name, start, clock(), own)
+        if self._is_keeping():
+            self._recording.add_schedule(name, start, clock(), own)
+        if self._listener is not None:
+            self._listener.add_spans(own)
 
     def _end_frame(self, number: int, start: int) -> None:
-        self._recording.frames.append(Marker(f"Frame {number}", 0, start, clock()))
+        frame = Marker(f"Frame {number}", 0, start, clock())
+        if self._is_keeping():
+            self._recording.frames.append(frame)
+        if self._listener is not None:
+            self._listener.end_frame(frame)
+
+    def _is_keeping(self) -> bool:
+        """Without a listener, what was timed began during a recording, and so belongs to it."""
+        return self._is_recording or self._listener is None

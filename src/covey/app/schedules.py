@@ -146,7 +146,7 @@ class Schedules:
             self.refresh()
         if schedule.executor is None:
             return
-        start = clock() if self.profiler._is_recording else 0
+        start = clock() if self.profiler._is_timing else 0
         schedule.is_running = True
         try:
             if self.tracers:

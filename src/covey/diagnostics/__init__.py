@@ -1,5 +1,28 @@
 """Tools that explain a running game. See docs/debugging.md."""
 
-from covey.diagnostics.timeline import Timeline
+import importlib
+from typing import TYPE_CHECKING
 
-__all__ = ["Timeline"]
+if TYPE_CHECKING:
+    from covey.diagnostics.overlay.plugin import OverlayPlugin
+    from covey.diagnostics.runs import Run, RunLog
+    from covey.diagnostics.timeline import Timeline
+    from covey.diagnostics.writes import Write, WriteLog
+else:
+    _MODULES = {
+        "OverlayPlugin": "overlay.plugin",
+        "Run": "runs",
+        "RunLog": "runs",
+        "Timeline": "timeline",
+        "Write": "writes",
+        "WriteLog": "writes",
+    }
+
+    def __getattr__(name: str) -> object:
+        """Every game has the OverlayPlugin, and must not pay for importing the rest."""
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+__all__ = ["OverlayPlugin", "Run", "RunLog", "Timeline", "Write", "WriteLog"]

@@ -1,7 +1,7 @@
 """The snapshots of the last seconds, within a budget of memory and of time."""
 
 import math
-import time
+from time import thread_time
 from typing import NamedTuple
 
 from covey.ecs.errors import AccessError
@@ -63,13 +63,13 @@ class History:
         is_kept = self.moments and self.moments[-1].frame >= frame
         if is_kept or self._has_given_up or not self._seconds:
             return
-        began = time.thread_time()
+        began = thread_time()
         try:
             snapshot = self._world.snapshot()
         except AccessError as error:
             self._has_given_up, self.notice = True, f"No more frames are kept. {error}"
             return
-        cost = time.thread_time() - began
+        cost = thread_time() - began
         # One slow snapshot, as with cold caches or a garbage collection, is no big world.
         spacing = self._every or math.ceil(min(cost, self._last_cost) / _ALLOWANCE)
         self._frames_to_skip, self._last_cost = spacing - 1, cost

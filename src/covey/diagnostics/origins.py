@@ -2,7 +2,7 @@
 
 import inspect
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from covey.schedule.entry import Condition, Entry
 
@@ -11,9 +11,8 @@ _PACKAGE = Path(__file__).parent.parent
 
 class Origin(NamedTuple):
     name: str
-    file: str
-    """Empty if there is none."""
-    line: int
+    file: str = ""
+    line: int = 0
 
     @property
     def is_engine(self) -> bool:
@@ -22,9 +21,11 @@ class Origin(NamedTuple):
 
 
 def origin_of(owner: Entry | Condition) -> Origin:
-    assert owner.system is not None
-    function = inspect.unwrap(owner.system.function)
-    function = getattr(function, "func", function)  # of a partial
-    code = getattr(function, "__code__", None) or getattr(function.__call__, "__code__", None)
     name = owner.name if isinstance(owner, Entry) else owner.system.name
-    return Origin(name, code.co_filename, code.co_firstlineno) if code else Origin(name, "", 0)
+    return Origin(name) if owner.system is None else origin_of_function(name, owner.system.function)
+
+
+def origin_of_function(name: str, function: Any) -> Origin:
+    function = inspect.unwrap(getattr(function, "func", function))  # A partial has `func`.
+    code = getattr(function, "__code__", None) or getattr(function.__call__, "__code__", None)
+    return Origin(name, code.co_filename, code.co_firstlineno) if code else Origin(name)

@@ -172,7 +172,7 @@ class Timeline:
             self._tend_window(polls=False)
         else:
             tracers = self._app._schedules.tracers
-            tracers.append(self._stepper)
+            tracers.insert(0, self._stepper)  # What is edited meanwhile is no system's doing.
             try:
                 self._run(self._steps.pop(0), None)
             finally:

@@ -85,13 +85,10 @@ class Renderer(Rewindable):
         frame = self.frame
         if canvas is None or not canvas.acquire(frame._screen):
             return
-        begin, render, submit, finish = self._schedules
+        submit, finish = self._schedules[2:]
         frame.encoder, frame.draw_calls = shortcuts().new_encoder(), 0
         try:
-            self._run(begin)
-            for view in frame.views:
-                self._view.put(view)
-                self._run(render)
+            self.record_views()
             for target in frame._targets or [frame._screen]:
                 if not target.is_cleared:
                     target.begin_pass(frame.encoder).end()
@@ -105,7 +102,15 @@ class Renderer(Rewindable):
                 target.is_cleared = False
             canvas.present()
 
-    def _extract(self, canvas: Surface | Offscreen, size: tuple[int, int]) -> None:
+    def record_views(self) -> None:
+        """Put the passes of each view into the frame's encoder."""
+        begin, render = self._schedules[:2]
+        self._run(begin)
+        for view in self.frame.views:
+            self._view.put(view)
+            self._run(render)
+
+    def _extract(self, canvas: Surface | Offscreen | None, size: tuple[int, int]) -> None:
         if not self._has_started:
             self.world.insert_resource(shared_gpu())
             self.world.insert_resource(Textures(shared_gpu()))

@@ -1,0 +1,1 @@
+"""The figures that F3 shows over a game."""

@@ -1,0 +1,80 @@
+"""Drawing the board onto the game's frame, from an app of its own."""
+
+from covey.app.app import App
+from covey.assets import AssetPlugin
+from covey.diagnostics.overlay.board import Board
+from covey.diagnostics.overlay.meter import Meter
+from covey.ecs._core import clock
+from covey.ecs.parameters import Res
+from covey.ecs.system import name_of_system
+from covey.render.frame import RenderFrame
+from covey.render.renderer import Renderer
+from covey.render.schedules import RenderSubmit
+from covey.schedule.class_systems import System
+from covey.text import TextPlugin
+from covey.window import Window
+
+_FIGURES_EVERY = 250_000_000  # nanoseconds. Figures that changed in every frame could not be read.
+
+
+class Overlay(System):
+    """A system of the game's render app. It only reads the game."""
+
+    def __init__(self, game: App) -> None:
+        self._game = game
+        self._meter: Meter | None = None
+        self._easel: _Easel | None = None
+        self._figures_due = 0
+        game.sub_app("render").add_systems(RenderSubmit, self, order=1_000_000)
+
+    def begin_update(self, is_shown: bool) -> None:
+        if is_shown != (self._meter is not None):
+            # Apart from its schedules, what Renderer.draw takes is the driver's and the display's.
+            waiting = {name_of_system(Renderer.draw)}
+            unlisted = {name_of_system(Renderer.extract), type(self).__name__}
+            self._meter = Meter(waiting, unlisted) if is_shown else None
+            self._figures_due = 0
+            self._game.profiler._listen(self._meter)
+        if self._meter is not None:
+            self._meter.begin_update(clock())
+
+    def update(self, frame: Res[RenderFrame]) -> None:
+        if (meter := self._meter) is None:
+            return
+        easel = self._easel = self._easel or _Easel()
+        easel.board.show_graph(meter.frames)
+        if clock() >= self._figures_due:
+            self._figures_due = clock() + _FIGURES_EVERY if meter.frames else 0
+            world = self._game.world
+            tables = sum(len(table) > 0 for table in world._tables[1:])
+            easel.board.show_figures(meter, (len(world), tables, frame.draw_calls))
+        easel.draw_over(frame)
+
+    def stop(self) -> None:
+        self._game.profiler._listen(None)
+        if self._easel is not None:
+            self._easel.app.close()
+
+
+class _Easel:
+    """The board's app. It adds its passes to the game's, so a frame is still submitted once."""
+
+    def __init__(self) -> None:
+        self.app = App(threads=1).add_plugins(AssetPlugin(watch=False), TextPlugin())
+        self.board = Board(self.app.world)
+
+    def draw_over(self, frame: RenderFrame) -> None:
+        world, screen, scale_factor = self.app.world, frame._screen, frame._scale_factor
+        world.resource(Window).scale_factor = scale_factor
+        self.board.fit(screen.size[0] / scale_factor, screen.size[1] / scale_factor)
+        self.app.update(0.0)
+        renderer = world.resource(Renderer)
+        renderer._extract(None, screen.size)
+        own = renderer.frame
+        own._screen.view, own._screen.format = screen.view, screen.format
+        own.encoder, own._screen.is_cleared = frame.encoder, True
+        try:
+            renderer.record_views()
+        finally:
+            del own.encoder
+            own._screen.view = None
