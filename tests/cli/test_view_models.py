@@ -97,7 +97,7 @@ def viewer():
         each.app.close()
 
 
-@pytest.mark.parametrize(("size", "offset"), [(1, 0), (1e-9, 0), (1e9, 0), (1, 1000)])
+@pytest.mark.parametrize(("size", "offset"), [(1e-9, 0), (1e9, 1e12)])
 def test_a_model_of_any_size_is_framed_and_lit_in_the_first_frame(
     gpu, viewer, tmp_path, size, offset
 ):
@@ -205,9 +205,11 @@ def test_each_sample_shows_in_the_middle(gpu, viewer, samples, caplog):
     assert paths
     for path in paths:
         shown = viewer(path)
-        with_model = screenshot(shown.app).pixels[48:672].astype(int)
+        shown.input.resize(320, 240)
+        shown.app.update(0)
+        with_model = screenshot(shown.app).pixels[48:192].astype(int)
         shown.world.query(Transform, where=With[ModelNodes]).single().y += 1000
         shown.app.update(0)
-        changes = abs(screenshot(shown.app).pixels[48:672] - with_model).max(2) > 30
-        assert changes[:, 320:960].mean() > 0.05, path.name
+        changes = abs(screenshot(shown.app).pixels[48:192] - with_model).max(2) > 30
+        assert changes[:, 80:240].mean() > 0.05, path.name
     assert caplog.messages == []

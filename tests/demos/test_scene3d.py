@@ -87,8 +87,10 @@ def test_a_normal_leans_downhill():
 
 
 def test_the_exhibits_show_their_colours(gpu, app, caplog):
+    app.world.resource(InputQueue).resize(480, 270)
+    app.update(0)
     pixels = screenshot(app).pixels.astype(int)
     for name, channel in (("Lacquer", 0), ("Jade", 1)):
         x, y = map(round, on_screen(app, name))
-        assert pixels[y - 4 : y + 4, x - 4 : x + 4, :3].mean((0, 1)).argmax() == channel
+        assert pixels[y - 2 : y + 2, x - 2 : x + 2, :3].mean((0, 1)).argmax() == channel
     assert caplog.messages == []

@@ -39,11 +39,11 @@ class Turntable(Viewpoint):
     def start(self, world: World) -> None:
         world.insert_resource(ClearColor(Color.from_hex("#2b2e38")))
         self._camera = world.spawn(Camera3D(_FIELD_OF_VIEW, near=0.005))
-        world.spawn(AmbientLight(intensity=0.4))
+        world.spawn(AmbientLight(intensity=0.5))
         # The lights turn with the camera, so that whichever side is seen is lit.
-        key = DirectionalLight(Color(1, 0.97, 0.92), intensity=0.9)
+        key = DirectionalLight(Color(1, 0.97, 0.92), intensity=1.1)
         fill = DirectionalLight(Color(0.85, 0.9, 1), intensity=0.25, shadows=False)
-        for light, place in ((key, Vec3(-0.7, 0.8, 1)), (fill, Vec3(1, 0, 0.3))):
+        for light, place in ((key, Vec3(-0.8, 0.7, 0.9)), (fill, Vec3(1, 0, 0.3))):
             world.spawn(light, Transform(place).looking_at(Vec3()), ChildOf(self._camera))
         self._floor = world.spawn(_floor(world))
 

@@ -23,16 +23,19 @@ def collection(images: Assets[Image]) -> dict[str, tuple[Mesh, StandardMaterial]
     dents = TextureMap(images.add(normal_map(dimples())), scale=Vec2(20, 10))
     tint = Color.from_hex
     return {
-        "Gold": (sphere(0.7), StandardMaterial(tint("#ffd277"), metallic=1, roughness=0.25)),
-        "Glass": (cuboid(0.85), StandardMaterial(Color(0.55, 0.9, 1, 0.35), roughness=0.05)),
+        "Gold": (sphere(0.7), StandardMaterial(tint("#ffdc8c"), metallic=1, roughness=0.35)),
+        "Glass": (
+            cuboid(0.85),
+            StandardMaterial(Color(0.45, 0.9, 1, 0.35), roughness=0.1, double_sided=True),
+        ),
         "Lacquer": (capsule(0.4, 1.45), StandardMaterial(tint("#d8203c"), roughness=0.15)),
         "Steel": (cuboid(0.85), StandardMaterial(tint("#dfe6f0"), metallic=1, roughness=0.4)),
         "Chalk": (sphere(0.7), StandardMaterial(tint("#f4efe6"), roughness=1)),
-        "Jade": (cylinder(0.5, 1, segments=6), StandardMaterial(tint("#2fb489"), roughness=0.3)),
-        "Neon": (ring(0.58, 0.11), StandardMaterial(tint("#301028"), emissive=tint("#ff4fc3"))),
+        "Jade": (cylinder(0.45, 0.9), StandardMaterial(tint("#2fb489"), roughness=0.3)),
+        "Neon": (ring(0.58, 0.09), StandardMaterial(tint("#301028"), emissive=tint("#ff4fc3"))),
         "Hammered copper": (
             sphere(0.7),
-            StandardMaterial(tint("#f7a07a"), metallic=1, roughness=0.35, normal_map=dents),
+            StandardMaterial(tint("#fab496"), metallic=1, roughness=0.35, normal_map=dents),
         ),
     }
 

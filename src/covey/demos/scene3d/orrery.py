@@ -19,11 +19,11 @@ def build(world: World) -> None:
     meshes, materials = world.resource(Assets[Mesh]), world.resource(Assets[StandardMaterial])
 
     def lamp(radius: float, color: Color, intensity: float) -> tuple[Mesh3D, PointLight]:
-        glow = materials.add(StandardMaterial(Color(0, 0, 0), emissive=color, emissive_strength=4))
+        glow = materials.add(StandardMaterial(Color(0, 0, 0), emissive=color, emissive_strength=12))
         bulb = Mesh3D(meshes.add(sphere(radius)), glow, casts_shadows=False)
         return bulb, PointLight(color, intensity, range=14)
 
-    middle = world.spawn(lamp(0.42, FLAME, 9), Transform(y=3))
+    middle = world.spawn(lamp(0.42, FLAME, 14), Transform(y=3.3))
     brass = materials.add(StandardMaterial(Color.from_hex("#f2c879"), metallic=1, roughness=0.3))
     parent = middle
     for radius, velocity in (
@@ -36,7 +36,7 @@ def build(world: World) -> None:
         parent = world.spawn(hoop, tilt, Spin(velocity), ChildOf(parent))
 
     arm = world.spawn(Transform(), Spin(Vec3(0, -0.5, 0)), ChildOf(middle))
-    world.spawn(lamp(0.13, WISP, 2.5), Transform(x=4.4, y=-1.5, z=3), ChildOf(arm))
+    world.spawn(lamp(0.13, WISP, 3.5), Transform(x=4.4, y=-2, z=3), ChildOf(arm))
 
 
 def spin(time: Res[Time], spinners: Query[tuple[Mut[Transform], Spin]]) -> None:

@@ -27,7 +27,8 @@ from covey.demos.scene3d.reeds import sway
 from covey.input import Mouse, MouseButton
 from covey.mesh import Camera3D, Mesh, Mesh3D, SpotLight
 from covey.render import Anchor, ScreenAnchor
-from covey.text import Text
+from covey.sprite import Rectangle
+from covey.text import Text, measure_text
 from covey.transform import GlobalTransform, Transform
 
 HELP = "Drag to turn     Right drag to move     Wheel to zoom     Click on an exhibit"
@@ -45,9 +46,10 @@ class Label(Component): ...
 
 
 def set_up(world: World) -> None:
-    light = SpotLight(Color.from_hex("#fff4e6"), intensity=130, range=20, spread=0.36, edge=0.35)
+    light = SpotLight(Color.from_hex("#fff4e6"), intensity=190, range=20, spread=0.36, edge=0.35)
     world.spawn(light, Transform(y=9, z=3).looking_at(Vec3(0, 0, 7)))
-    world.spawn(Label(), Text(size=22, anchor=Anchor.BOTTOM), ScreenAnchor(Anchor.TOP_LEFT))
+    card = Rectangle(color=Color(0.04, 0.04, 0.1, 0.8), corner_radius=8, anchor=Anchor.BOTTOM)
+    world.spawn(Label(), card, Text(size=20, anchor=Anchor.BOTTOM), ScreenAnchor(Anchor.TOP_LEFT))
     title = Text("The terrace", size=34, anchor=Anchor.TOP_LEFT)
     world.spawn(title, ScreenAnchor(Anchor.TOP_LEFT), Transform(x=28, y=-18))
     hints = Text(HELP, size=16, color=Color(1, 1, 1, 0.75), anchor=Anchor.BOTTOM_LEFT)
@@ -102,14 +104,15 @@ def place_label(
     tour: Res[Tour],
     cameras: Query[Camera3D],
     exhibits: Query[tuple[Name, GlobalTransform]],
-    labels: Query[tuple[Mut[Text], Mut[Transform]], With[Label]],
+    labels: Query[tuple[Mut[Text], Mut[Rectangle], Mut[Transform]], With[Label]],
 ) -> None:
     if tour.exhibit is None:
         return
-    (name, placed), (text, transform) = exhibits[tour.exhibit], labels.single()
-    point = cameras.single().world_to_screen(placed.translation + Vec3(0, 0.85, 0))
+    (name, placed), (text, card, transform) = exhibits[tour.exhibit], labels.single()
+    point = cameras.single().world_to_screen(placed.translation + Vec3(0, 0.95, 0))
     if text.value != (value := "" if point is None else name.value):
         text.value = value
+        card.size = measure_text(text) + Vec2(20, 2) if value else Vec2()
     if point is not None:
         place = Vec3(round(point.x), -round(point.y), 0)  # A screen anchor has y up.
         if transform.translation != place:

@@ -26,12 +26,14 @@ RADIUS = 9.0
 # The sky's colour in linear light, by how far up one looks.
 SKY = {
     -1.0: (0.004, 0.005, 0.02),
-    -0.45: (0.015, 0.017, 0.06),
-    -0.2: (0.13, 0.07, 0.18),
-    -0.07: (0.55, 0.2, 0.2),
-    0.0: (0.9, 0.45, 0.25),
-    0.15: (0.25, 0.17, 0.35),
-    1.0: (0.02, 0.04, 0.15),
+    -0.45: (0.006, 0.008, 0.03),
+    -0.24: (0.025, 0.022, 0.08),
+    -0.13: (0.12, 0.055, 0.15),
+    -0.06: (0.42, 0.14, 0.17),
+    -0.02: (0.6, 0.24, 0.17),
+    0.05: (0.22, 0.11, 0.22),
+    0.2: (0.04, 0.045, 0.15),
+    1.0: (0.01, 0.015, 0.07),
 }
 
 
@@ -41,12 +43,14 @@ def on_circle(radius: float, angle: float, y: float = 0.0) -> Vec3:
 
 def set_the_scene(world: World) -> None:
     orbit = OrbitControls(
-        Vec3(0, 0.8, 0), auto_rotation=0.05, min_distance=4, max_distance=45, min_pitch=0.05
+        Vec3(0, 0.3, 0), auto_rotation=0.05, min_distance=4, max_distance=45, min_pitch=0.05
     )
-    world.spawn(Camera3D(field_of_view=math.radians(38)), orbit, Transform(x=3, y=7, z=18))
-    sun = DirectionalLight(Color.from_hex("#ffc48c"), intensity=1.3, shadow_distance=60)
-    world.spawn(sun, Transform(x=-10, y=5, z=2).looking_at(Vec3()))
-    world.spawn(AmbientLight(Color.from_hex("#9aa8ff"), intensity=0.3))
+    world.spawn(Camera3D(field_of_view=math.radians(38)), orbit, Transform(x=7, y=7.4, z=18))
+    sun = DirectionalLight(Color.from_hex("#ffd0a0"), intensity=1.5, shadow_distance=60)
+    world.spawn(sun, Transform(x=-10, y=5, z=4).looking_at(Vec3()))
+    world.spawn(
+        AmbientLight(Color.from_hex("#c3bfff"), intensity=0.38, ground=Color(0.8, 0.6, 0.5))
+    )
 
 
 def raise_the_sky(world: World) -> None:
@@ -65,7 +69,7 @@ def lay_the_floor(world: World) -> None:
     images = world.resource(Assets[Image])
     heights, shades = paving()
     tiles = StandardMaterial(
-        Color.from_hex("#a9a3a8"),
+        Color.from_hex("#858a99"),
         roughness=0.45,
         color_map=TextureMap(images.add(Image(shades)), scale=Vec2(4, 4)),
         normal_map=TextureMap(images.add(normal_map(heights)), scale=Vec2(4, 4)),
@@ -74,7 +78,7 @@ def lay_the_floor(world: World) -> None:
     world.spawn(Mesh3D(top, materials.add(tiles)), Transform(y=-0.05))
 
     drum = meshes.add(cylinder(1, 0.3, segments=128))
-    slate = materials.add(StandardMaterial(Color.from_hex("#55526a"), roughness=0.7))
+    slate = materials.add(StandardMaterial(Color.from_hex("#646880"), roughness=0.7))
     for step in range(3):
         radius = RADIUS + 0.15 + 0.55 * step
         place = Transform(y=-0.17 - 0.3 * step, scale=Vec3(radius, 1, radius))
