@@ -13,7 +13,8 @@ def linear(color: Color) -> tuple[float, float, float, float]:
 def linear_array(parts: np.ndarray) -> np.ndarray:
     """`decoded`, for many."""
     parts = np.clip(parts, 0, 65504.0)
-    return np.where(parts <= 0.04045, parts / 12.92, ((parts + 0.055) / 1.055) ** 2.4)
+    curved: np.ndarray = ((parts + 0.055) / 1.055) ** 2.4
+    return np.where(parts <= 0.04045, parts / 12.92, curved)
 
 
 def decoded(part: float) -> float:

@@ -1,4 +1,4 @@
-"""Bounding boxes. The loops over a block's rows are written so that the compiler vectorises them."""
+"""Bounding boxes. The loops over a block's rows are written for the compiler to vectorise."""
 
 import cython
 from cython import cast, p_double, p_float, pointer
@@ -15,9 +15,9 @@ FAR = cython.declare(cython.float, 1e18)  # Nothing beyond is drawn, so that squ
 @cython.exceptval(check=False)
 def place_boxes(block: pointer[Block], placement: p_float) -> cython.void:
     """From the meshes' own boxes to those in the world. `placement` is the block's columns."""
-    low: Lanes
-    high: Lanes
-    marks: Words
+    low = cython.declare(Lanes)
+    high = cython.declare(Lanes)
+    marks = cython.declare(Words)
     row: int64_t
     axis: int64_t
     count: int64_t = block.count
@@ -63,7 +63,7 @@ def least(
     values: p_float, sign: cython.float, marks: pointer[uint32_t], wanted: uint32_t
 ) -> cython.float:
     """Of `sign` times a block's values, in the rows that have a wanted mark. FAR if none has."""
-    lanes: cython.float[16]
+    lanes = cython.declare(cython.float[16])
     far: cython.float = FAR
     lane: int64_t
     start: int64_t
@@ -110,7 +110,7 @@ def enclose(box: p_float, other: p_float) -> cython.void:
 @cython.exceptval(check=False)
 def read_planes(planes: pointer[Plane], matrix: p_double) -> cython.void:
     """Those of a `clip_from_world`: -w <= x <= w, -w <= y <= w and 0 <= z <= w."""
-    parts: cython.double[4]
+    parts = cython.declare(cython.double[4])
     side: int64_t
     at: int64_t
     for side in range(6):
@@ -137,11 +137,10 @@ def reach(box: p_float, plane: pointer[Plane], sign: cython.float) -> cython.flo
 @cython.cfunc
 @cython.exceptval(check=False)
 def is_outside(box: p_float, planes: pointer[Plane]) -> cython.bint:
-    side: int64_t
-    for side in range(6):
-        if box[0] > box[3] or reach(box, planes + side, 1) < 0:
-            return True
-    return False
+    side: int64_t = 0
+    while side < 6 and reach(box, planes + side, 1) >= 0:
+        side += 1
+    return side < 6 or box[0] > box[3]
 
 
 @cython.cfunc
@@ -154,7 +153,7 @@ def cull(
     found: pointer[uint32_t],
 ) -> cython.void:
     """Give `found` the marks of the rows that are seen, and 0 for the others."""
-    seen: Words
+    seen = cython.declare(Words)
     row: int64_t
     side: int64_t
     for row in range(BLOCK_ROWS):
@@ -179,7 +178,7 @@ def measure_gaps(
     block: pointer[Block], seen: pointer[uint32_t], origin: p_float, gaps: p_float
 ) -> cython.void:
     """Widen `gaps`: the squared distances to the nearest receiver, and to the furthest caster."""
-    squares: Lanes
+    squares = cython.declare(Lanes)
     row: int64_t
     axis: int64_t
     zero: cython.float = 0

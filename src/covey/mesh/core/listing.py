@@ -59,7 +59,7 @@ class Listing:
 
         Shadows can only be cast if it `measures` what it sees.
         """
-        planes: Frustum
+        planes = cython.declare(Frustum)
         read_planes(planes, cast(cython.p_double, cython.address(matrix[0, 0])))
         self.length, self.layers, self.origin, self.forward = 0, layers, origin, forward
         self.gaps[0], self.gaps[1] = FAR, 0
@@ -74,7 +74,7 @@ class Listing:
 
     def shade(self, matrix: Matrix, number: uint32_t) -> list:
         """The runs of a shadow map. There are none if its shadows could fall on nothing."""
-        planes: Frustum
+        planes = cython.declare(Frustum)
         read_planes(planes, cast(cython.p_double, cython.address(matrix[0, 0])))
         if is_outside(self.receivers, planes):
             return []
@@ -88,7 +88,7 @@ class Listing:
         found: pointer[uint32_t] = cast(pointer[uint32_t], self.scratch.fit(12 * room))
         buckets: pointer[uint32_t] = found + room
         self.found, self.buckets, self.ordered = found, buckets, buckets + room
-        seen: Words
+        seen = cython.declare(Words)
         count: int64_t = 0
         number: int64_t
         row: int64_t

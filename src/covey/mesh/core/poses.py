@@ -67,9 +67,10 @@ class Poses:
         block: pointer[Block] = batch.block(number)
         slot: int64_t = (number << BLOCK_SHIFT) + row
         look: Look = cast(pointer[Look], batch.looks.data)[slot]
-        own: Placement
-        box: Box
-        local: Box
+        own = cython.declare(Placement)
+        matrix = cython.declare(Placement)
+        box = cython.declare(Box)
+        local = cython.declare(Box)
         margin: cython.float[3] = [0, 0, 0]
         at: int64_t
         for at in range(12):
@@ -85,7 +86,6 @@ class Poses:
         mirrored: int64_t = 0  # Most of the joints decide.
         missing: int64_t = 0
         for at in range(joint_boxes.shape[0] if joints else 0):
-            matrix: Placement
             if self.place_joint(joints[at], cython.address(inverse_binds[at, 0, 0]), matrix):
                 memcpy(matrix, own, sizeof(Placement))
                 missing += 1
@@ -149,7 +149,7 @@ class Poses:
 
     @cython.cfunc
     def add_rows(self, matrix: p_float) -> cython.int:
-        rows: Placement
+        rows = cython.declare(Placement)
         at: int64_t
         for at in range(12):
             rows[at] = matrix[(at + 1) % 4 * 3 + at // 4]
@@ -183,7 +183,7 @@ def locate(query: pointer[Matches], entity: int64_t, row: pointer[int64_t]) -> i
 @cython.cfunc
 @cython.exceptval(check=False)
 def enclose_placed(box: p_float, local: p_float, margin: p_float, matrix: p_float) -> cython.void:
-    placed: Box
+    placed = cython.declare(Box)
     axis: int64_t
     part: int64_t
     for axis in range(3):

@@ -66,7 +66,7 @@ def _of_sun(sun: Lamp, camera: Projection3D, measures: Measures) -> list[Coverag
         matrix = np.identity(4)
         matrix[:3, :3], matrix[:2, 3] = axes, np.round([-x / texel, -y / texel]) * texel
         matrix[2, 3] = -bottom
-        found.append(Coverage(matrix / [[half], [half], [depth], [1]], texel))
+        found.append(Coverage(np.diag([1 / half, 1 / half, 1 / depth, 1.0]) @ matrix, texel))
         if radius >= whole:
             break
         near = stop

@@ -28,14 +28,14 @@ fn reflected_light(surface: Surface) -> vec3f {
             let square = max(dot(offset, offset), 1e-12);
             let share = square * light.inverse_range * light.inverse_range;
             to_light = offset * inverseSqrt(square);
-            let cone = saturate(dot(to_light, light.backward) * light.cone_scale + light.cone_offset);
-            let fade = saturate(1.0 - share * share) * cone;
+            let cone = dot(to_light, light.backward) * light.cone_scale + light.cone_offset;
+            let fade = saturate(1.0 - share * share) * saturate(cone);
             strength = fade * fade / square;
         }
         strength *= saturate(dot(surface.normal, to_light));
         if strength > 0.0 {
             if surface.receives && light.map_count > 0.0 {
-                strength *= unshadowed(light, surface, to_light);
+                strength *= unshadowed(light, surface);
             }
             total += light.color * strength * reflected_share(surface, to_light);
         }
@@ -53,7 +53,8 @@ fn reflected_share(surface: Surface, to_light: vec3f) -> vec3f {
     let square = alpha * alpha;
     let aside = cross(surface.normal, between);  // 1 - aligned^2 would lose a sharp highlight.
     let spread = max(dot(aside, aside) + aligned * aligned * square, 1e-7);
-    let masking = lit * sqrt(mix(seen * seen, 1.0, square)) + seen * sqrt(mix(lit * lit, 1.0, square));
+    let masking = lit * sqrt(mix(seen * seen, 1.0, square))
+        + seen * sqrt(mix(lit * lit, 1.0, square));
     let grazing = pow(saturate(1.0 - dot(surface.to_camera, between)), 5.0);
     let fresnel = mix(surface.reflectance, vec3f(1.0), grazing);
     let specular = square / (spread * spread) * 0.5 / masking;
@@ -63,7 +64,8 @@ fn reflected_share(surface: Surface, to_light: vec3f) -> vec3f {
 // A sky over a ground. What is mirrored of them follows Karis's fit of the split sum.
 fn from_all_round(surface: Surface) -> vec3f {
     let seen = saturate(dot(surface.normal, surface.to_camera));
-    let fit = surface.roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
+    let fit = surface.roughness * vec4f(-1.0, -0.0275, -0.572, 0.022)
+        + vec4f(1.0, 0.0425, 1.04, -0.04);
     let edge = min(fit.x * fit.x, exp2(-9.28 * seen)) * fit.x + fit.y;
     let split = vec2f(-1.04, 1.04) * edge + fit.zw;
     // What the fit loses is light that bounces more than once, so it is given back.
@@ -76,19 +78,23 @@ fn from_all_round(surface: Surface) -> vec3f {
         + mirrored * mix(view.ground, view.sky, skyward);
 }
 
-fn unshadowed(light: Light, surface: Surface, to_light: vec3f) -> f32 {
-    // The point is lifted until the filter's texels clear its own surface. That depends on the
-    // slope and on the size of a texel alone, and so is right at any scale.
-    let level = min(dot(surface.mesh_normal, to_light), abs(dot(surface.face_normal, to_light)));
-    let lift = surface.mesh_normal * (0.3 + 2.4 * sqrt(saturate(1.0 - level * level)));
+fn unshadowed(light: Light, surface: Surface) -> f32 {
     let first = u32(light.first_map);
     if light.is_sun == 0.0 {
         let away = surface.position - light.position;
-        let point = surface.position + lift * view.maps[first].texel * length(away);
-        let map = view.maps[first + select(0u, face_of(point - light.position), light.map_count > 1.0)];
+        var map = view.maps[first];
+        var axis = light.backward;
+        if light.map_count > 1.0 {  // in the order +x, -x, +y, -y, +z, -z
+            let size = abs(away);
+            let main = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));
+            map = view.maps[first + 2u * main + u32(away[main] < 0.0)];
+            axis = vec3f(vec3u(main) == vec3u(0u, 1u, 2u));
+        }
+        let point = surface.position + lift_of(surface, axis) * map.texel * abs(dot(away, axis));
         let clip = map.clip_from_offset * vec4f(point, 1.0);
         return filtered(lamp_maps, LAMP_SIDE, map.layer, clip.xyz / clip.w);
     }
+    let lift = lift_of(surface, light.backward);
     // The finest cascade that has the point counts, and gives way to the next towards its edge.
     var left = saturate(10.0 + 10.0 * dot(surface.position, view.backward) * light.inverse_range);
     var lit = 1.0;
@@ -104,23 +110,30 @@ fn unshadowed(light: Light, surface: Surface, to_light: vec3f) -> f32 {
     return lit;
 }
 
-// In the order +x, -x, +y, -y, +z, -z.
-fn face_of(away: vec3f) -> u32 {
-    let size = abs(away);
-    let axis = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));
-    return 2u * axis + u32(away[axis] < 0.0);
+// How many texels a point is lifted, so that the filter's taps clear its own surface. That depends
+// only on its slope in the map, and so is right at any scale.
+fn lift_of(surface: Surface, axis: vec3f) -> vec3f {
+    let level = min(abs(dot(surface.mesh_normal, axis)), abs(dot(surface.face_normal, axis)));
+    return surface.mesh_normal * (0.3 + 2.4 * sqrt(saturate(1.0 - level * level)));
 }
 
+// The mean over a square of three texels each way, which four bilinear taps give exactly.
 fn filtered(maps: texture_depth_2d_array, side: f32, layer: f32, clip: vec3f) -> f32 {
     if layer < 0.0 {
         return 1.0;
     }
-    let middle = clip.xy * vec2f(0.5, -0.5) + 0.5;
+    let at = (clip.xy * vec2f(0.5, -0.5) + 0.5) * side - 0.5;
+    let part = fract(at);
+    let weights = array(2.0 - part, 1.0 + part);
+    let uvs = array(floor(at) - 0.5 + 1.0 / weights[0], floor(at) + 1.5 + part / weights[1]);
     let depth = max(clip.z, 0.0) * 1.000002;
     var lit = 0.0;
-    for (var tap = 0; tap < 9; tap++) {
-        let uv = middle + vec2f(f32(tap % 3 - 1), f32(tap / 3 - 1)) / side;
-        lit += textureSampleCompareLevel(maps, comparer, uv, i32(layer), depth);
+    for (var tap = 0; tap < 4; tap++) {
+        let is_second = vec2(tap % 2 == 1, tap >= 2);
+        let uv = select(uvs[0], uvs[1], is_second) / side;
+        let weight = select(weights[0], weights[1], is_second);
+        lit += weight.x * weight.y
+            * textureSampleCompareLevel(maps, comparer, uv, i32(layer), depth);
     }
     return lit / 9.0;
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
@@ -54,7 +55,7 @@ def _upload(image: Image, format: str, halving: str) -> wgpu.GPUTextureView:
     )
     levels = [texture.create_view(base_mip_level=at, mip_level_count=1) for at in range(count)]
     encoder = shortcuts().new_encoder()
-    for larger, smaller in zip(levels, levels[1:], strict=False):
+    for larger, smaller in pairwise(levels):
         drawing = shortcuts().begin_pass(encoder, smaller, (0.0, 0.0, 0.0, 0.0))
         drawing.set_pipeline(copy_pipeline(halving, format))
         drawing.set_bind_group(0, bind_group(page_layout(), larger))
@@ -67,13 +68,15 @@ def _upload(image: Image, format: str, halving: str) -> wgpu.GPUTextureView:
 @cache
 def sampler(wrap_u: Wrap, wrap_v: Wrap, filter: Filter, mipmaps: bool) -> wgpu.GPUSampler:
     """With mipmaps, only what is enlarged is NEAREST: in the distance, that would only glitter."""
-    mode = filter.name.lower()
-    return shared_gpu().device.create_sampler(
+    device, mode = shared_gpu().device, filter.name.lower()
+    # Mesa's software driver blurs all that it filters anisotropically, even when seen head on.
+    is_software = device.adapter.info["adapter_type"] == "CPU"
+    return device.create_sampler(
         address_mode_u=_ADDRESSING[wrap_u],
         address_mode_v=_ADDRESSING[wrap_v],
         mag_filter=mode,
         min_filter="linear" if mipmaps else mode,
         mipmap_filter="linear" if mipmaps else "nearest",
         lod_max_clamp=32 if mipmaps else 0,
-        max_anisotropy=8 if mipmaps and filter is Filter.LINEAR else 1,
+        max_anisotropy=8 if mipmaps and filter is Filter.LINEAR and not is_software else 1,
     )

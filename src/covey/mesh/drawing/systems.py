@@ -32,7 +32,7 @@ def add_drawing(app: App) -> None:
     app.world._rewindables.append(_Rewinding(drawing.world))
     app.add_systems(Extract, extract_3d_cameras, before=extract_views, order=-1000)
     app.add_systems(Extract, extract_meshes, extract_3d_lights, after=extract_views)
-    drawing.add_systems(RenderStartup, start_studio)
+    drawing.add_systems(RenderStartup, start_studio, order=-1000)
     drawing.add_systems(Render, draw_meshes, after=draw_background, before=draw_sprites)
 
 
