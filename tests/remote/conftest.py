@@ -61,10 +61,10 @@ class Client:
 def connect():
     clients = []
 
-    def connect(app=None, **options):
+    def connect(app=None, timeout=60):
         app = app or App(threads=1)
         if not app.world.has_resource(Remote):
-            app.add_plugins(RemotePlugin(port=0, **options))
+            app.add_plugins(RemotePlugin(0, timeout))
         clients.append(Client(app))
         return clients[-1]
 

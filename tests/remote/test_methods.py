@@ -131,6 +131,13 @@ def test_get_and_list(call):
     assert {"Badge", "Name", "Burning"} <= set(call("world.list_components"))
 
 
+def test_a_class_that_the_world_meets_later_is_known(call):
+    class Late(Component): ...
+
+    assert "Late" not in call("world.list_components")
+    assert call("world.list_components", entity=call.world.spawn(Late())) == ["Late"]
+
+
 def test_what_was_read_can_be_spawned(call):
     target = call.world.spawn()
     values = Body(2.5, Vec2(3, 4), 255, Mood.ANGRY, target), Bag([Item("key", Vec2(5, 6))], {1: 2})

@@ -1,6 +1,7 @@
 """What the calls of one request work with."""
 
 import operator
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -9,6 +10,7 @@ from typing import Any
 from covey.app.app import App
 from covey.ecs import mistakes
 from covey.ecs.entity import Entity
+from covey.ecs.world import World
 from covey.remote.errors import Code, Refusal
 from covey.remote.values import Allowance, Reader, Writer, entity_id
 from covey.replay.outside import Outside
@@ -16,6 +18,25 @@ from covey.scene.known import Known, name_in_files
 from covey.scene.misfit import Misfit
 
 ERROR_OF = {"component": Code.COMPONENT_ERROR, "resource": Code.RESOURCE_ERROR}
+
+
+class _Registry:
+    """Finding the game's classes takes milliseconds, which a client that polls must not cost."""
+
+    def __init__(self) -> None:
+        self._known: Known | None = None
+        self._signs: object = None
+
+    def known_in(self, world: World) -> Known:
+        if self._signs is None:
+            world._after_reload.append(self._forget)
+        signs = len(world._stores), len(world._slots), len(sys.modules), list(world._systems())
+        if self._known is None or signs != self._signs:
+            self._known, self._signs = Known(world), signs
+        return self._known
+
+    def _forget(self, replaced: object) -> None:
+        self._known = None
 
 
 class Context:
@@ -28,7 +49,7 @@ class Context:
 
     @cached_property
     def known(self) -> Known:
-        return Known(self.world)
+        return self.world._extension(_Registry).known_in(self.world)
 
     def reader(self) -> Reader:
         return Reader(self.known, self.allowance)

@@ -131,7 +131,8 @@ def _components_of(
         for part in stores[cls].parts:
             if len(rows := np.flatnonzero(np.isin(part.table.entities(), ids))):
                 work.append((part, rows))
-    context.allowance.spend(sum(len(rows) * _weight(part.component) for part, rows in work))
+    costs = ((len(rows) + limits.ROWS_PER_TABLE) * _weight(part.component) for part, rows in work)
+    context.allowance.spend(sum(costs))
     for part, rows in work:
         # Texts take a short cut past the writer, which would have counted them.
         texts = (column[row] for column in part.objects for row in rows.tolist())
