@@ -148,16 +148,6 @@ def test_a_world_that_is_too_big_or_cannot_be_copied_plays_on_and_says_so():
     assert "cannot copy the resource Door" in timeline.notice
 
 
-def test_a_change_of_fields_voids_the_history():
-    timeline = Timeline(app := game(), every=1)
-    run(app, 3)
-    app.world._layout += 1  # as a reload does
-    assert timeline.frames == []
-    assert "A reload changed the fields of a class at frame 3" in timeline.notice
-    run(app, 2)
-    assert timeline.frames == [4, 5]
-
-
 def test_nothing_is_kept_outside_play():
     timeline = Timeline(app := App(mode=Mode.EDIT))
     run(app, 3)

@@ -5,17 +5,18 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from covey.diagnostics.overlay.plugin import OverlayPlugin
-    from covey.diagnostics.runs import Run, RunLog
+    from covey.diagnostics.run_log import Run, RunLog
     from covey.diagnostics.timeline import Timeline
-    from covey.diagnostics.writes import Write, WriteLog
+    from covey.diagnostics.write import Write
+    from covey.diagnostics.write_log import WriteLog
 else:
     _MODULES = {
         "OverlayPlugin": "overlay.plugin",
-        "Run": "runs",
-        "RunLog": "runs",
+        "Run": "run_log",
+        "RunLog": "run_log",
         "Timeline": "timeline",
-        "Write": "writes",
-        "WriteLog": "writes",
+        "Write": "write",
+        "WriteLog": "write_log",
     }
 
     def __getattr__(name: str) -> object:

@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import pickle
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from covey.ecs._core import Cursor, Query, Record, field_values, is_newer, leaf_values
@@ -85,7 +86,7 @@ def _fields_of(value: Any) -> dict[str, Any]:
         return dict(zip(names, field_values(value), strict=True))
     if dataclasses.is_dataclass(value):
         return {each.name: getattr(value, each.name, None) for each in dataclasses.fields(value)}
-    is_plain = hasattr(value, "__dict__") and type(value).__eq__ is object.__eq__
+    is_plain = hasattr(value, "__dict__") and not isinstance(value, Collection)
     return dict(vars(value)) if is_plain else {"value": value}
 
 

@@ -14,7 +14,9 @@ from covey.schedule.class_systems import System
 from covey.text import TextPlugin
 from covey.window import Window
 
-_FIGURES_EVERY = 250_000_000  # nanoseconds. Figures that changed in every frame could not be read.
+# In nanoseconds. In between, the board is drawn as it was, which costs far less.
+_GRAPH_EVERY = 60_000_000
+_FIGURES_EVERY = 400_000_000
 
 
 class Overlay(System):
@@ -24,7 +26,7 @@ class Overlay(System):
         self._game = game
         self._meter: Meter | None = None
         self._easel: _Easel | None = None
-        self._figures_due = 0
+        self._graph_due = self._figures_due = 0
         game.sub_app("render").add_systems(RenderSubmit, self, order=1_000_000)
 
     def begin_update(self, is_shown: bool) -> None:
@@ -33,7 +35,7 @@ class Overlay(System):
             waiting = {name_of_system(Renderer.draw)}
             unlisted = {name_of_system(Renderer.extract), type(self).__name__}
             self._meter = Meter(waiting, unlisted) if is_shown else None
-            self._figures_due = 0
+            self._graph_due = self._figures_due = 0
             self._game.profiler._listen(self._meter)
         if self._meter is not None:
             self._meter.begin_update(clock())
@@ -42,12 +44,15 @@ class Overlay(System):
         if (meter := self._meter) is None:
             return
         easel = self._easel = self._easel or _Easel()
-        easel.board.show_graph(meter.frames)
-        if clock() >= self._figures_due:
-            self._figures_due = clock() + _FIGURES_EVERY if meter.frames else 0
-            world = self._game.world
-            tables = sum(len(table) > 0 for table in world._tables[1:])
-            easel.board.show_figures(meter, (len(world), tables, frame.draw_calls))
+        if (now := clock()) >= self._graph_due or not easel.fits(frame):
+            self._graph_due = now + _GRAPH_EVERY
+            easel.board.show_graph(meter.frames)
+            if now >= self._figures_due:
+                self._figures_due = now + _FIGURES_EVERY if meter.frames else 0
+                world = self._game.world
+                tables = sum(len(table) > 0 for table in world._tables[1:])
+                easel.board.show_figures(meter, (len(world), tables, frame.draw_calls))
+            easel.refresh(frame)
         easel.draw_over(frame)
 
     def stop(self) -> None:
@@ -62,19 +67,25 @@ class _Easel:
     def __init__(self) -> None:
         self.app = App(threads=1).add_plugins(AssetPlugin(watch=False), TextPlugin())
         self.board = Board(self.app.world)
+        self._renderer = self.app.world.resource(Renderer)
 
-    def draw_over(self, frame: RenderFrame) -> None:
+    def fits(self, frame: RenderFrame) -> bool:
+        own = self._renderer.frame
+        return (own._screen.size, own._scale_factor) == (frame._screen.size, frame._scale_factor)
+
+    def refresh(self, frame: RenderFrame) -> None:
         world, screen, scale_factor = self.app.world, frame._screen, frame._scale_factor
         world.resource(Window).scale_factor = scale_factor
         self.board.fit(screen.size[0] / scale_factor, screen.size[1] / scale_factor)
         self.app.update(0.0)
-        renderer = world.resource(Renderer)
-        renderer._extract(None, screen.size)
-        own = renderer.frame
+        self._renderer._extract(None, screen.size)
+
+    def draw_over(self, frame: RenderFrame) -> None:
+        own, screen = self._renderer.frame, frame._screen
         own._screen.view, own._screen.format = screen.view, screen.format
         own.encoder, own._screen.is_cleared = frame.encoder, True
         try:
-            renderer.record_views()
+            self._renderer.record_views()
         finally:
             del own.encoder
             own._screen.view = None

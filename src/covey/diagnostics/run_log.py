@@ -97,10 +97,13 @@ class _Roll(Follower):
 
     def runs_of(self, label: ScheduleLabel, entry: Entry) -> list[Run]:
         runs, last = [], self.frame if self._last is None else self._last
+        now = set(self.app._schedules.by_label[label].entries)  # A reload replaces entries.
         for frame in range(max(self._first, last - self.frames + 1), last + 1):
             outcomes = self._noted.get(frame, {}).get(label)
             if outcomes is not None:
-                outcome = outcomes.get(entry)  # None before it was added, or before its turn
+                # It is None before the system was added, and before its turn.
+                earlier = (o for e, o in outcomes.items() if e.name == entry.name and e not in now)
+                outcome = outcomes.get(entry) or next(earlier, None)
             elif frame == 0 or (frame == last and self.app._root()._is_updating):
                 outcome = None  # Its schedule may yet come.
             else:

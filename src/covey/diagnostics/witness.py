@@ -1,114 +1,21 @@
-"""Who wrote this?"""
+"""Finding out who changes a component or a resource."""
 
 import contextlib
-import reprlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, overload
 
-from covey.app.app import App
-from covey.diagnostics.following import Follower, Log
+from covey.diagnostics.following import Follower
 from covey.diagnostics.origins import Origin, origin_of, origin_of_function
 from covey.diagnostics.readings import Subject
-from covey.ecs import mistakes
+from covey.diagnostics.write import Write
 from covey.ecs._core import Task
-from covey.ecs.entity import Entity, EntityLike
-from covey.ecs.external import external
-from covey.ecs.records import Component
 from covey.ecs.world import World
 from covey.schedule.schedule import ScheduledSystems
 from covey.scripting.world_scripts import WorldScripts
 
-_BRIEF = reprlib.Repr()
-_BRIEF.maxother = _BRIEF.maxstring = 60
 _HOOKS = {"FixedUpdate": "fixed_update", "Update": "update", "LateUpdate": "late_update"}
 
 
-@dataclass(frozen=True)
-class Write:
-    """What one system did to a component or a resource, in one run."""
-
-    frame: int
-    schedule: str | None
-    system: str | None
-    """None for a change that was made outside any system."""
-    within: str | None
-    """The script, observer or one-off system that ran as a part of it, if one did the writing."""
-    file: str
-    """With `line`, where the script's hook, or else the system, begins. Empty without either."""
-    line: int
-    through_commands: bool
-    kind: str
-    """One of "changed", "equal" (written, to the same values), "inserted" and "removed"."""
-    old: dict[str, Any]
-    new: dict[str, Any]
-    """Both have the fields that differ."""
-
-    def __str__(self) -> str:
-        place = f" ({Path(self.file).name}:{self.line})" if self.file else ""
-        return f"{self.frame} {self.schedule or '-'} {self._writer()}{place}: {self._outcome()}"
-
-    def _writer(self) -> str:
-        names = [each for each in (self.within, self.system) if each] or ["outside any system"]
-        return " in ".join(names) + ", through commands" * self.through_commands
-
-    def _outcome(self) -> str:
-        fields = ", ".join(
-            name + " " + " -> ".join(_brief(at[name]) for at in (self.old, self.new) if name in at)
-            for name in {**self.old, **self.new}
-        )
-        if self.kind in ("inserted", "removed"):
-            return f"{self.kind} ({fields})" if fields else self.kind
-        return fields or "wrote equal values"
-
-
-def _brief(value: Any) -> str:
-    return f"{value:.7g}" if isinstance(value, float) else " ".join(_BRIEF.repr(value).split())
-
-
-@external
-class WriteLog(Log):
-    """Watches a component of an entity, or a resource, from now on. It keeps the last `frames`."""
-
-    @overload
-    def __init__(self, app: App, resource: type, /, *, frames: int = 120) -> None: ...
-    @overload
-    def __init__(
-        self, app: App, entity: EntityLike, component: type[Component], /, *, frames: int = 120
-    ) -> None: ...
-    def __init__(self, app: App, subject: Any, kind: Any = None, /, *, frames: int = 120) -> None:
-        self._follower: _Witness = _Witness("WriteLog", app, frames)
-        self._follower.watch(_checked_subject(app.world, subject, kind))
-
-    @property
-    def writes(self) -> list[Write]:
-        """In the order in which they happened."""
-        witness = self._follower
-        if witness.is_attached and not witness.app._root()._is_updating:
-            witness.between_frames()
-        return list(witness.writes)
-
-    def __str__(self) -> str:
-        return "\n".join(map(str, self.writes)) or "Nothing has written it."
-
-
-def _checked_subject(world: World, subject: Any, kind: Any) -> Subject:
-    world._check_idle()
-    if kind is None:
-        if isinstance(subject, Entity | int) or (
-            isinstance(subject, type) and issubclass(subject, Component)
-        ):
-            raise TypeError("To watch a component, write WriteLog(app, entity, Component).")
-        return Subject(world, None, world._slot_for(subject).kind)
-    if not (isinstance(kind, type) and issubclass(kind, Component)):
-        advice = "For a resource, write WriteLog(app, Resource)."
-        raise mistakes.wrong_type("WriteLog", "the class of a component", kind, advice)
-    world.is_alive(subject)  # It refuses what is no entity.
-    return Subject(world, Entity(subject), kind)
-
-
-class _Witness(Follower):
+class Witness(Follower):
     """Looks at the subject whenever the one who could be writing it changes."""
 
     def watch(self, subject: Subject) -> None:
@@ -221,17 +128,17 @@ class _Markers:
 
     def __init__(self, world: World) -> None:
         self._world, self._marker = world, world._marker
-        self._witnesses: list[_Witness] = []
+        self._witnesses: list[Witness] = []
 
     @staticmethod
     def of(world: World) -> "_Markers":
         return world._marker if isinstance(world._marker, _Markers) else _Markers(world)
 
-    def add(self, witness: _Witness) -> None:
+    def add(self, witness: Witness) -> None:
         self._witnesses.append(witness)
         self._world._marker = self
 
-    def remove(self, witness: _Witness) -> None:
+    def remove(self, witness: Witness) -> None:
         self._witnesses = [each for each in self._witnesses if each is not witness]
         if not self._witnesses:
             self._world._marker = self._marker
