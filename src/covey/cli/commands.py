@@ -200,6 +200,28 @@ def view(
 
 
 @commands.command()
+def edit(
+    game: Annotated[
+        Path, typer.Argument(metavar="GAME.py", help="The game's file, or the name of a demo.")
+    ],
+    scene: Annotated[
+        Path | None,
+        typer.Argument(metavar="[SCENE.json]", help="By default, the one that the game begins in."),
+    ] = None,
+    headless: Annotated[
+        bool, typer.Option("--headless", help="Open no window, and stop after a few frames.")
+    ] = False,
+    frames: Frames = None,
+    screenshot: Screenshot = None,
+) -> None:
+    """Edit one of a game's scenes, and play it. This needs the extra `editor`."""
+    from covey.cli import editing
+
+    with reporting_mistakes(game):
+        editing.edit(game, scene, headless, frames, screenshot)
+
+
+@commands.command()
 def new(
     name: Annotated[Path, typer.Argument(metavar="NAME", help="The folder to make.")],
 ) -> None:

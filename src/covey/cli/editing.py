@@ -1,0 +1,112 @@
+"""`covey edit`."""
+
+import importlib.util
+import itertools
+import sys
+import tempfile
+from pathlib import Path
+
+from covey import App, SceneError
+from covey.cli.catalogue import DEMOS, Demo
+from covey.cli.game_file import app_in, import_file, refusing_to_run
+from covey.cli.reporting import CommandError, describe, tell, writing
+from covey.editor.editor import Editor
+from covey.editor.model.game import Game
+from covey.reloading.refusal import ReloadError
+from covey.render.gpu import GpuError
+from covey.render.image import _FORMATS
+from covey.window import WindowError
+
+_SIZE = 1440, 860
+_HEADLESS_FRAMES = 10
+
+
+class _Described(Game):
+    def describe(self, error: BaseException) -> str:
+        if isinstance(error, CommandError | ReloadError):
+            return "\n".join([str(error), *getattr(error, "__notes__", ())])
+        return describe(error)
+
+
+class _GameFile(_Described):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path.name, path.resolve().parent)
+        self._path = path.absolute()
+
+    def import_code(self) -> None:
+        with refusing_to_run():
+            self.types = (import_file(self._path),)
+        sys.path[:] = dict.fromkeys(sys.path)
+
+    def find_app(self) -> App:
+        with refusing_to_run():
+            return app_in(self.types[0], self._path)
+
+
+class _DemoGame(_Described):
+    def __init__(self, demo: Demo) -> None:
+        folder = demo.source if demo.source.is_dir() else demo.source.parent
+        super().__init__(demo.name, folder, is_installed=True)
+        self._demo = demo
+
+    def import_code(self) -> None:
+        self.types = (self._demo._module(),)
+
+    def find_app(self) -> App:
+        return self._demo.create_app(None)
+
+
+def game_at(path: Path) -> Game:
+    demo = None if path.is_file() else DEMOS.get(str(path))
+    return _GameFile(path) if demo is None else _DemoGame(demo)
+
+
+def edit(
+    game: Path, scene: Path | None, headless: bool, frames: int | None, screenshot: Path | None
+) -> None:
+    if importlib.util.find_spec("imgui_bundle") is None:
+        raise CommandError('The editor is not installed. Run: pip install "covey[editor]"')
+    from covey.editor.display import Display
+    from covey.editor.workbench import Workbench
+
+    if screenshot is not None and (screenshot.suffix.lower() not in _FORMATS or frames == 0):
+        raise CommandError(
+            "--screenshot needs a frame, and a name that ends in .png, .webp or .jpg."
+        )
+    try:
+        display = Display(*_SIZE)
+        editor = Editor(game_at(game), scene, headless=headless)
+    except (GpuError, SceneError) as error:
+        raise CommandError(str(error)) from None
+    try:
+        if not headless:
+            display.open_window()
+    except WindowError as error:
+        editor.close()
+        raise CommandError(f"No window can be opened. {error}") from None
+    workbench = Workbench(editor, display)
+    frames = _HEADLESS_FRAMES if headless and frames is None else frames
+    try:
+        for _ in itertools.count() if frames is None else range(frames):
+            workbench.frame()
+            if workbench.dialogs.has_quit:
+                break
+        if screenshot is not None:
+            with writing(screenshot, "--screenshot"):
+                workbench.screenshot().save(screenshot)
+    finally:
+        if editor.draft.is_changed and not workbench.dialogs.has_quit:
+            _rescue(editor)
+        workbench.close()
+    if headless and editor.journal.errors:
+        raise CommandError("The game has failed, as is shown above.")
+
+
+def _rescue(editor: Editor) -> None:
+    """After Ctrl-C, or a fault."""
+    path, folder = editor.draft.path, editor.draft.path.parent
+    if editor.is_protected or not folder.is_dir():
+        folder = Path(tempfile.mkdtemp(prefix="covey-"))
+    names = (folder / f"unsaved-{number}.{path.name}" for number in itertools.count(1))
+    editor.draft.save(free := next(each for each in names if not each.exists()))
+    tell(f"Your unsaved changes are in {free}")

@@ -1,0 +1,1 @@
+"""What is edited, and how. Nothing here imports imgui."""

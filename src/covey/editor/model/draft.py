@@ -1,0 +1,168 @@
+"""The scene that is being edited. No running world ever writes to it."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from covey.ecs.errors import SceneError
+from covey.editor.model.entries import Changes, Entry, with_components, without
+from covey.scene.atomic import write_atomically
+from covey.scene.document import FORMAT, DiskFolder, Document, read_document
+from covey.scene.expansion import _name_entries
+from covey.scene.fitting import migrate
+from covey.scene.known import Known, name_in_files
+from covey.scene.layout import scene_text
+from covey.scene.scene_writer import _schema_of
+from covey.scene.template import Template
+
+
+class Draft:
+    """It holds the file's own entries, so it outlasts every world and every class."""
+
+    def __init__(self, path: Path) -> None:
+        """A file that does not exist is an empty scene. A bad one raises SceneError."""
+        self.path = Path(os.path.abspath(path))
+        if self.path.suffix.lower() != ".json":
+            raise SceneError(f"Cannot open {path}. The name of a scene ends in .json.")
+        self.folder = self.path.parent
+        """What the entries' prefabs are relative to, wherever it is saved since."""
+        self._on_disk = _contents(self.path)
+        self._saved_text = self._on_disk
+        if self._saved_text is None:
+            self._saved_text = scene_text({"covey_scene": FORMAT}, [])
+        template = Template(document := self._read(self._saved_text))
+        _name_entries(template)
+        self.entries: dict[str, Entry] = {
+            str(own): {"id": own, **entry}
+            for own, entry in zip(template.ids, document.entries, strict=True)
+        }
+        self.prefab_files = {each for each in document.files() - {self.path} if each}
+        self._ranks = {own: at for at, own in enumerate(self.entries)}  # of deleted ones too
+        self._versions = dict(document.versions)
+        self._saved: Changes = {}  # how the entries that were edited are in the file
+        self._past: dict[int, Entry] = {}  # those that an undo or a redo may bring back
+        self._fields: dict[str, set[str]] = {}  # all that each class has ever had
+        self._dropped: dict[str, set[str]] = {}
+        self._is_outdated = False  # The saved text has fields that the code has dropped.
+
+    @property
+    def is_changed(self) -> bool:
+        pairs = self._saved.items()
+        return self._is_outdated or any(self.entries.get(own) != old for own, old in pairs)
+
+    def apply(self, changes: Changes) -> None:
+        for own, entry in changes.items():
+            self._saved.setdefault(own, old := self.entries.get(own))
+            self._past |= {id(each): each for each in (old, entry) if each is not None}
+            if entry is None:
+                self.entries.pop(own, None)
+            else:
+                self.entries[own] = entry
+                self._ranks.setdefault(own, len(self._ranks))
+
+    def free_id(self, name: str, taken: Iterable[str] = ()) -> str:
+        stem = re.sub(r" \d+$", "", name.replace("/", " ").strip())
+        own = stem = stem if stem and not stem.isdigit() else "entity"
+        number, taken = 1, set(taken)
+        while own in self._ranks or own in taken:
+            number += 1
+            own = f"{stem} {number}"
+        return own
+
+    def rank_of(self, own: str) -> int:
+        return self._ranks[own]
+
+    def document(self, entries: Iterable[Entry] | None = None) -> Document:
+        """Of all its entries, or of these."""
+        if entries is None and not self.is_changed and self.folder == self.path.parent:
+            assert self._saved_text is not None
+            return self._read(self._saved_text)
+        return self._read(self._text(self._in_order() if entries is None else entries, {}))
+
+    def fit_to(self, known: Known) -> None:
+        """Follow the game's classes, which a reload may have changed."""
+        for cls in known.of_role("component"):
+            name, schema = name_in_files(cls), cls.__schema__
+            if schema.options.version > self._versions.get(name, 1):
+                self._migrate(name, cls)
+            readable = {*schema.by_name, *(old for f in schema.fields for old in f.options.was)}
+            self._fields.setdefault(name, set()).update(schema.by_name)
+            self._dropped[name] = self._fields[name] - readable
+        self._dropped = {name: fields for name, fields in self._dropped.items() if fields}
+        entries = self.entries.values() if self._dropped else ()
+        self._is_outdated = any(self._readable(each) != each for each in entries)
+
+    def has_changed_on_disk(self) -> bool:
+        return _contents(self.path) != self._on_disk
+
+    def save(self, path: Path) -> None:
+        """Raises SceneError, and then the file is as it was."""
+        path = Path(os.path.abspath(path))
+        if path.suffix.lower() != ".json":
+            raise SceneError(f"Cannot save {path}. The name of a scene ends in .json.")
+        if os.path.realpath(path) in map(os.path.realpath, self.prefab_files):
+            raise SceneError(f"Cannot save {path}. It is a prefab of this scene. Pick another.")
+        text = self._saved_text
+        if text is None or self.is_changed or path.parent != self.path.parent:
+            entries = [self._moved(each, path.parent) for each in self._in_order()]
+            text = self._text(entries, _schema_of(path))
+        write_atomically(path, [text])
+        self.path, self._on_disk, self._saved_text = path, text, text
+        self._saved, self._is_outdated = {}, False
+
+    def _in_order(self) -> list[Entry]:
+        return [self.entries[own] for own in sorted(self.entries, key=self._ranks.__getitem__)]
+
+    def _read(self, text: bytes) -> Document:
+        return read_document(DiskFolder(self.folder), self.path.name, text, str(self.path))
+
+    def _text(self, entries: Iterable[Entry], head: dict[str, Any]) -> bytes:
+        entries = list(map(self._readable, entries) if self._dropped else entries)
+        head["covey_scene"] = FORMAT
+        if self._versions:
+            parts = [p for e in entries for p in (e, *e.get("overrides", {}).values()) if p]
+            if used := sorted(self._versions.keys() & {name for part in parts for name in part}):
+                head["versions"] = {name: self._versions[name] for name in used}
+        return scene_text(head, entries)
+
+    def _readable(self, entry: Entry) -> Entry:
+        """The entry keeps what the code has dropped, in case the code gets it back."""
+        return with_components(
+            entry, lambda name, given: without(given, *self._dropped.get(name, ()))
+        )
+
+    def _moved(self, entry: Entry, folder: Path) -> Entry:
+        if "prefab" not in entry or folder == self.folder:
+            return entry
+        return entry | {"prefab": relative_path(self.folder / entry["prefab"], folder)}
+
+    def _migrate(self, name: str, cls: Any) -> None:
+        """An edit has the fields of today's version, so all entries must."""
+        version = self._versions.get(name, 1)
+
+        def migrated(other: str, given: Any) -> Any:
+            return migrate(cls, given, version) if other == name and given else given
+
+        if hasattr(cls, "migrate"):
+            every = self._past | {id(each): each for each in self.entries.values()}
+            for entry, new in [(e, with_components(e, migrated)) for e in every.values()]:
+                entry.update(new)
+        self._versions[name] = cls.__schema__.options.version
+
+
+def relative_path(file: Path, folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(file, folder)).as_posix()
+    except ValueError:
+        raise SceneError(f"{file} is on another drive than the scene. Copy it there.") from None
+
+
+def _contents(path: Path) -> bytes | None:
+    try:
+        return DiskFolder(path.parent).read(path.name)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise SceneError(f"Cannot load {path}: {error.strerror or error}.") from None

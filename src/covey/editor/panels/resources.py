@@ -1,0 +1,46 @@
+"""The world's resources."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from covey.ecs._core import Field
+from covey.ecs.external import is_external
+from covey.ecs.records import Resource
+from covey.editor import widgets
+from covey.editor.form import Form, header
+from covey.editor.model.components import public_fields
+from covey.editor.panel import Dock
+from covey.scene.known import _is_engine, name_in_files
+
+if TYPE_CHECKING:
+    from covey.editor.editor import Editor
+
+
+class _ResourceForm(Form):
+    def can_set(self, field: Field) -> bool:
+        return not (is_external(self.cls) or self.cls.__schema__.options.frozen)
+
+    def set(self, field: Field, value: Any) -> None:
+        self.editor.resources.set_field(self.cls, field.name, value)
+
+
+class ResourcesPanel:
+    title, dock = "Resources", Dock.RIGHT
+
+    def __init__(self) -> None:
+        self._search = ""
+
+    def draw(self, editor: Editor) -> None:
+        self._search = widgets.search_box("Search resources", self._search)
+        until = "Stop" if editor.stage.is_playing else "the editor closes"
+        widgets.note(f"A scene has no resources. Changes last until {until}.")
+        values = [s.value for s in editor.world._slots.values() if isinstance(s.value, Resource)]
+        for value in sorted(values, key=lambda v: (_is_engine(v.__module__), type(v).__name__)):
+            cls, states = type(value), getattr(value, "_enum", None)
+            is_wanted = self._search.strip().casefold() in name_in_files(cls).casefold()
+            is_open = bool(self._search or states) or not _is_engine(cls.__module__)
+            if is_wanted and (states or public_fields(cls)) and header(cls, is_open=is_open):
+                _ResourceForm(editor, value).draw()
+                if states:
+                    widgets.note(value.current.name)

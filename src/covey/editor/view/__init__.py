@@ -1,0 +1,1 @@
+"""Looking at the world, and pointing at things in it."""

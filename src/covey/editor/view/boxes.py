@@ -1,0 +1,108 @@
+"""The box that each drawn entity fills in its own space, a column at a time."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from covey.assets import Assets
+from covey.ecs._core import Part
+from covey.ecs.entity import Entity
+from covey.ecs.errors import AssetError
+from covey.ecs.handle import Handle
+from covey.ecs.world import World
+from covey.editor.view.sight import Points
+from covey.mesh.components import Mesh3D
+from covey.mesh.mesh import Mesh
+from covey.render.schedules import RenderWorld
+from covey.sprite import Circle, Line, Rectangle, Sprite
+from covey.sprite.painter import Painter
+from covey.sprite.quads import CELL
+from covey.text import Font, Text, measure_text
+
+Boxes = tuple[Points, Points]
+"""The middles, and half the sizes. Each has a row per entity, and three columns."""
+
+
+class Columns:
+    """The fields of some rows of a table, each with a column per leaf."""
+
+    def __init__(self, part: Part, rows: Any) -> None:
+        self.part, self.rows = part, rows
+
+    def __getitem__(self, name: str) -> Any:
+        leaves = self.part.component.__schema__.by_name[name].leaves
+        return np.stack([self.part.column(leaf.position)[self.rows] for leaf in leaves], axis=1)
+
+
+def _flat(middle: Any, half: Any) -> Boxes:
+    padding = (0, 0), (0, 1)
+    return np.pad(middle, padding), np.pad(np.abs(half), padding)
+
+
+def _rectangles(world: World, own: Columns) -> Boxes:
+    return _flat(-own["anchor"] * own["size"], own["size"] / 2)
+
+
+def _circles(world: World, own: Columns) -> Boxes:
+    return _flat(own["radius"] * (0, 0), own["radius"] * (1, 1))
+
+
+def _lines(world: World, own: Columns) -> Boxes:
+    start, end = own["start"], own["end"]
+    return _flat((start + end) / 2, (np.abs(end - start) + np.abs(own["width"])) / 2)
+
+
+def _sprites(world: World, own: Columns) -> Boxes:
+    pictures = world.resource(RenderWorld).world.resource(Painter).pictures
+    images, frames = own["image"][:, 0], own["frame"][:, 0]
+    cells = np.full((len(images), 6), np.nan)
+    for image in np.unique(images).tolist():
+        if found := [each[:6] for each in CELL.iter_unpack(pictures[image])]:
+            rows = images == image
+            cells[rows] = np.array(found)[frames[rows].clip(0, len(found) - 1)]
+    natural, given = cells[:, :2], own["size"]
+    following = np.abs(given[:, ::-1]) * natural / natural[:, ::-1]
+    size = np.where(given != 0, given, np.where(following != 0, following, natural))
+    turned = np.where(np.hstack([own["flip_x"], own["flip_y"]]), -size, size)
+    return _flat(cells[:, 2:4] * turned - own["anchor"] * size, cells[:, 4:] * size)
+
+
+def _texts(world: World, own: Columns) -> Boxes:
+    def size_of(entity: int) -> tuple[float, ...]:
+        text = world.get(Entity(entity), Text)
+        try:
+            return tuple(
+                measure_text(text, text.font and world.resource(Assets[Font]).get(text.font))
+            )
+        except (ValueError, TypeError, AssetError):  # It is not drawn either.
+            return np.nan, np.nan
+
+    sizes = np.array(list(map(size_of, own.part.table.entities()[own.rows].tolist())))
+    return _flat(-own["anchor"] * sizes, sizes / 2)
+
+
+def _meshes(world: World, own: Columns) -> Boxes:
+    numbers = own["mesh"][:, 0]
+    ends = np.full((len(numbers), 2, 3), np.nan)
+    for number in np.unique(numbers).tolist():
+        if number and (mesh := mesh_of(world, Handle._of_id(number))) is not None:
+            ends[numbers == number] = [tuple(each) for each in mesh.bounds]
+    return ends.mean(axis=1), (ends[:, 1] - ends[:, 0]) / 2
+
+
+def mesh_of(world: World, handle: Handle[Mesh] | None) -> Mesh | None:
+    if handle is None or not world.has_resource(Assets[Mesh]):
+        return None
+    meshes = world.resource(Assets[Mesh])
+    return meshes.get(handle) if handle in meshes else None
+
+
+SHAPES: dict[type, Callable[[World, Columns], Boxes]] = {
+    Rectangle: _rectangles,
+    Circle: _circles,
+    Line: _lines,
+    Sprite: _sprites,
+    Text: _texts,
+    Mesh3D: _meshes,
+}

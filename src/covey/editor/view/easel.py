@@ -1,0 +1,83 @@
+"""Drawing the game into a texture, through its own cameras or through the editor's."""
+
+from covey.app.app import App
+from covey.editor.view.eyes import Eye, FlatEye, OrbitEye, Size
+from covey.math import Color, Vec2
+from covey.mesh.projection import Projection3D
+from covey.render.frame import View
+from covey.render.gpu import shared_gpu
+from covey.render.projection import of_screen
+from covey.render.renderer import Renderer
+from covey.render.schedules import Extract
+from covey.render.targets import Offscreen
+from covey.render.textures import Texture
+from covey.render.views import extract_views
+from covey.schedule.modes import EVERY_MODE
+from covey.window import Window
+
+
+class Easel:
+    def __init__(self) -> None:
+        self.eye: Eye | None = None
+        self.views: list[View] = []
+        """Those of the last picture: the one that shows the world, and the screen's."""
+        self._canvas = Offscreen(shared_gpu())
+        self._app: App | None = None
+        self._uses_eye = False
+        self._scale = 1.0
+
+    def draw(self, app: App, size: Size, scale: float, *, uses_eye: bool) -> Texture | None:
+        """Without the eye, the picture has the shape of the game's window, and fits in `size`."""
+        if not (app.world.has_resource(Renderer) and app._frame.has_started):
+            self.views = []
+            return None
+        renderer, window = app.world.resource(Renderer), app.world.resource(Window)
+        if app is not self._app:
+            self._attach(app, renderer)
+        if uses_eye != self._uses_eye:
+            renderer.frame._basis = ()
+        self._uses_eye, self._scale = uses_eye, scale
+        if not uses_eye:
+            fit = max(0.01, min(size[0] / window.width, size[1] / window.height))
+            size = max(1, round(window.width * fit)), max(1, round(window.height * fit))
+            if window.scale_factor != fit:
+                window.scale_factor = fit
+        renderer._extract(self._canvas, size)
+        renderer.draw(renderer.world)
+        return self._canvas.texture
+
+    def _attach(self, app: App, renderer: Renderer) -> None:
+        frame, shown = renderer.frame, list[View]()
+        games: list[View] = []
+
+        def look_through_eye() -> None:
+            nonlocal games, shown
+            if frame.views is not shown:
+                games = frame.views
+            on_screen = [each for each in games[:-1] if each._target is frame._screen]
+            main = next((each for each in on_screen if each._lens), None)
+            main = main or next(iter(on_screen), games[-1])
+            views = [main, games[-1]]
+            if self._uses_eye:
+                views = self._seen(main, games[-1])
+                frame.views = shown = [v for v in games if v._target is not frame._screen] + views
+            self.views = views
+
+        self._app, renderer._always_draws = app, False
+        app.add_systems(
+            Extract, look_through_eye, after=extract_views, order=-999, modes=EVERY_MODE
+        )
+
+    def _seen(self, main: View, screen: View) -> list[View]:
+        """A view that has not moved stays the same object, by which drawing knows to rest."""
+        size, scale, lens = main._target.size, self._scale, main._lens
+        if isinstance(lens, Projection3D) and not isinstance(self.eye, OrbitEye):
+            self.eye = OrbitEye(lens)
+        elif lens is None and not isinstance(self.eye, FlatEye):
+            self.eye = FlatEye(main._projection, Vec2(*size) / scale)
+        assert self.eye is not None
+        clear = Color(0, 0, 0, 0)
+        flat = View(None, of_screen(size, scale), screen._layers, clear, main._target, main._frame)
+        views = [self.eye.view(main, size, scale), flat]
+        is_same = [vars(each) for each in views] == [vars(each) for each in self.views]
+        return self.views if is_same else views

@@ -1,0 +1,116 @@
+"""What the viewport draws over the game's picture: the grid, outlines, and icons."""
+
+import math
+from itertools import islice
+
+import numpy as np
+from imgui_bundle import imgui
+
+from covey.ecs.entity import Entity
+from covey.ecs.world import World
+from covey.editor import theme
+from covey.editor.model.stage import Stage
+from covey.editor.view.boxes import SHAPES
+from covey.editor.view.handles import point
+from covey.editor.view.picking import EDGES, corners_of
+from covey.editor.view.sight import Points, Sight, Sights
+from covey.math import Vec2
+from covey.render import Camera2D
+from covey.transform import GlobalTransform
+
+_MOST_OUTLINES = 24
+_MOST_ICONS = 100
+_ICON_RADIUS = 11.0
+_CLOSEST_LINES = 32.0
+
+
+def draw_grid(paint: imgui.ImDrawList, sight: Sight, low: Vec2, high: Vec2, unit: float) -> None:
+    """Its lines are `unit` apart, times the power of two that keeps them from crowding."""
+    first, last = sight.point_at(low), sight.point_at(high)
+    if not (pixels_per_unit := (high.x - low.x) / (last.x - first.x or math.inf)) > 0:
+        return
+    step = unit * 2 ** math.ceil(math.log2(_CLOSEST_LINES / (unit * pixels_per_unit)))
+    for axis, ends in enumerate(((first.x, last.x), (last.y, first.y))):
+        numbers = np.arange(math.ceil(ends[0] / step), math.floor(ends[1] / step) + 1)
+        places = sight.pixels(np.outer(numbers * step, np.identity(3)[axis]))[:, axis]
+        for number, at in zip(numbers.tolist(), np.floor(places).tolist(), strict=True):
+            color = theme.packed(theme.TEXT, 0.05 if number % 4 else 0.12)
+            color = color if number else theme.packed(theme.AXES[1 - axis], 0.5)
+            if axis == 0:
+                paint.add_rect_filled((at, low.y), (at + 1, high.y), color)
+            else:
+                paint.add_rect_filled((low.x, at), (high.x, at + 1), color)
+
+
+def boxes_of(world: World, sights: Sights, entities: list[Entity]) -> list[tuple[Sight, Points]]:
+    """Those of the entities and of what is below them, as far as that stays cheap."""
+    members = (each for entity in entities for each in _family(world, entity))
+    seen = [(each, sights.of(world, each)[0]) for each in islice(members, _MOST_OUTLINES)]
+    found = [(sight, corners_of(world, each, sight)) for each, sight in seen]
+    return [(sight, corners) for sight, corners in found if corners is not None]
+
+
+def draw_boxes(paint: imgui.ImDrawList, boxes: list[tuple[Sight, Points]]) -> None:
+    color = theme.packed(theme.ACCENT)
+    for sight, corners in boxes:
+        pixels = sight.pixels(corners)
+        edges = EDGES if sight.lens else [(0, 2), (2, 6), (6, 4), (4, 0)]
+        for start, end in edges if np.isfinite(pixels).all() else ():
+            paint.add_line(point(pixels[start]), point(pixels[end]), color, 1.5)
+
+
+def draw_cameras(paint: imgui.ImDrawList, world: World, sight: Sight) -> None:
+    """A frame round what each 2D camera shows."""
+    for lens in islice(world.query(Camera2D), _MOST_OUTLINES) if sight.lens is None else ():
+        right, up = lens._right * lens._extent.x / 2, lens._up * lens._extent.y / 2
+        corners = [
+            lens._origin + right * x + up * y for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))
+        ]
+        a, b, c, d = map(point, sight.pixels([(*each, 0) for each in corners]))
+        paint.add_quad(a, b, c, d, theme.packed(theme.TEXT, 0.55))
+
+
+class Icons:
+    """They stand for the scene's entities that have no picture, so that those can be clicked."""
+
+    def __init__(self) -> None:
+        self._entities: list[tuple[Entity, str]] = []
+        self._basis: tuple[object, ...] = ()
+        self._places: Points = np.zeros((0, 2))
+
+    def draw(self, paint: imgui.ImDrawList, stage: Stage, sight: Sight) -> None:
+        world = stage.world
+        if self._basis != (basis := (stage, stage.revision)):
+            self._basis, self._entities = basis, _without_pictures(stage)
+        self._entities = [pair for pair in self._entities if world.has(pair[0], GlobalTransform)]
+        origins = [tuple(world.get(e, GlobalTransform).translation) for e, _ in self._entities]
+        self._places = sight.pixels(np.reshape(origins, (-1, 3)))
+        for (_, icon), (x, y) in zip(self._entities, self._places.tolist(), strict=True):
+            if math.isfinite(x + y):
+                size = imgui.calc_text_size(icon)
+                paint.add_circle_filled((x, y), _ICON_RADIUS, theme.packed(theme.BACKDROP, 0.65))
+                paint.add_text((x - size.x / 2, y - size.y / 2), theme.packed(theme.TEXT), icon)
+
+    def at(self, pixel: Vec2) -> list[Entity]:
+        is_near = np.hypot(*(self._places - tuple(pixel)).T) <= _ICON_RADIUS
+        return [self._entities[row][0] for row in np.flatnonzero(is_near)]
+
+
+def _family(world: World, entity: Entity) -> list[Entity]:
+    """What a root has spawned, as a map has its backdrops, is left out."""
+    members = world._hooks.links.family(entity)[:_MOST_OUTLINES]
+    marks = [cls for cls in world._stores if getattr(cls, "_marks_spawned", False)]
+    found = map(Entity, members)
+    return [e for e in found if e == entity or not any(world.has(e, cls) for cls in marks)]
+
+
+def _without_pictures(stage: Stage) -> list[tuple[Entity, str]]:
+    found: list[tuple[Entity, str]] = []
+    for table in stage.world._tables[1:]:
+        if GlobalTransform in table.types and table.types.isdisjoint(SHAPES):
+            icon = theme.icon_of(table.types)
+            for entity in map(Entity, table.entities()[:_MOST_ICONS].tolist()):
+                is_own = "/" not in stage.keys.get(entity, "/")
+                if is_own and not (icon == theme.PLAIN_ICON and stage.world.children(entity)):
+                    found.append((entity, icon))
+    return found[:_MOST_ICONS]

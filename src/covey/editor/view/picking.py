@@ -1,0 +1,119 @@
+"""Which entities are under the cursor, and where a selected one is."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from covey.ecs._core import Part, place_of
+from covey.ecs.entity import Entity
+from covey.ecs.world import World
+from covey.editor.model.entries import id_in
+from covey.editor.model.poses import ancestors_of
+from covey.editor.model.stage import Stage
+from covey.editor.view.boxes import SHAPES, Columns, mesh_of
+from covey.editor.view.sight import Points, Sight, Sights
+from covey.math import Vec2
+from covey.mesh.components import Mesh3D
+from covey.render.visibility import SCREEN_LAYER, InheritedVisibility
+from covey.scene.cargo import INDEX
+from covey.transform import GlobalTransform
+
+_SLACK = 2.0  # in pixels, so that what is thin or far away can be hit
+_CORNERS = np.array(list(itertools.product((-1, 1), repeat=3)), np.float64)
+EDGES = [(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit]
+"""Of a box, between its corners."""
+
+
+class Placed:
+    """Some rows of a table as boxes in the world: a middle, and three half edges."""
+
+    def __init__(self, world: World, part: Part, rows: Any) -> None:
+        parts = {each.component: Columns(each, rows) for each in part.table.parts}
+        placed, self.seen = parts[GlobalTransform], parts[InheritedVisibility]
+        middle, half = SHAPES[part.component](world, parts[part.component])
+        axes = np.stack([placed[name] for name in ("x_axis", "y_axis", "z_axis")], axis=1)
+        self.middles = placed["translation"] + np.einsum("ni,nij->nj", middle, axes)
+        self.edges = axes * half[:, :, None]
+
+    def shifted(self, sight: Sight) -> Points:
+        found: Points = self.middles + np.pad(self.seen["_shift"], ((0, 0), (0, 1))) * sight.shift
+        return found
+
+
+def entities_at(world: World, sights: Sights, pixel: Vec2) -> list[Entity]:
+    """The nearest first."""
+    hits: list[tuple[bool, float, int, int]] = []
+    assert world._births is not None
+    for part in _drawn_parts(world):
+        with np.errstate(all="ignore"):
+            placed, ids = Placed(world, part, slice(None)), part.table.entities()
+            is_on_screen = placed.seen["_layers"][:, 0] == SCREEN_LAYER
+            for sight, is_screen in ((sights.world, False), (sights.screen, True)):
+                shown = placed.seen["visible"][:, 0] & (is_on_screen == is_screen)
+                if shown.any() and (part.component is Mesh3D) == (sight.lens is not None):
+                    test = _flat_hits if sight.lens is None else _mesh_hits
+                    hits += [
+                        (is_screen, height, int(world._births[ids[row] & INDEX]), int(ids[row]))
+                        for row, height in test(world, placed, ids, shown, sight, pixel)
+                    ]
+    return list(dict.fromkeys(Entity(hit[-1]) for hit in sorted(hits, reverse=True)))
+
+
+def choices_among(stage: Stage, hits: list[Entity]) -> list[Entity]:
+    """What clicks on one spot select in turn: an instance or a map before what is part of it."""
+    choices = []
+    for hit in hits:
+        own = next((e for e in (hit, *ancestors_of(stage.world, hit)) if e in stage.keys), None)
+        choices += [hit] if own is None else [stage.entities[id_in(stage.keys[own])], hit]
+    return [each for each in dict.fromkeys(choices) if stage.world.is_alive(each)]
+
+
+def corners_of(world: World, entity: Entity, sight: Sight) -> Points | None:
+    """The eight of its box in the world, where the sight has it. None if it draws nothing."""
+    for cls in SHAPES:
+        if all(world.has(entity, each) for each in (cls, GlobalTransform, InheritedVisibility)):
+            part, row = place_of(world.get(entity, cls))
+            with np.errstate(all="ignore"):
+                placed = Placed(world, part, [row])
+                corners: Points = placed.shifted(sight) + _CORNERS @ placed.edges[0]
+            return corners if np.isfinite(corners).all() else None
+    return None
+
+
+def _drawn_parts(world: World) -> Iterator[Part]:
+    for cls in SHAPES.keys() & world._stores.keys():
+        for part in world._stores[cls].parts:
+            if len(part.table) and {GlobalTransform, InheritedVisibility} <= part.table.types:
+                yield part
+
+
+def _flat_hits(
+    world: World, placed: Placed, ids: Any, shown: Any, sight: Sight, pixel: Vec2
+) -> Iterator[tuple[int, float]]:
+    middles = placed.shifted(sight)
+    at = sight.pixels(middles)
+    first, second = (sight.pixels(middles + placed.edges[:, axis]) - at for axis in (0, 1))
+    offset, area = tuple(pixel) - at, np.abs(_cross(first, second))
+    for edge in (first, second):
+        length = np.hypot(*edge.T)
+        shown = shown & (np.abs(_cross(edge, offset)) <= area + _SLACK * length) & (length > 0)
+    rows = np.flatnonzero(shown)
+    return zip(rows.tolist(), middles[rows, 2].tolist(), strict=True)
+
+
+def _mesh_hits(
+    world: World, placed: Placed, ids: Any, shown: Any, sight: Sight, pixel: Vec2
+) -> Iterator[tuple[int, float]]:
+    ray = sight.ray(pixel)
+    aside = np.cross(placed.middles - tuple(ray.origin), tuple(ray.direction))
+    is_near = np.linalg.norm(aside, axis=1) <= np.linalg.norm(placed.edges, axis=2).sum(axis=1)
+    for row in np.flatnonzero(shown & is_near).tolist():
+        mesh = mesh_of(world, world.get(ids[row], Mesh3D).mesh)
+        if (distance := ray.hit_mesh(mesh, world.get(ids[row], GlobalTransform))) is not None:
+            yield row, -distance
+
+
+def _cross(first: Points, second: Points) -> Points:
+    return first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0]
