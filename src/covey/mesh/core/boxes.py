@@ -63,20 +63,19 @@ def least(
     values: p_float, sign: cython.float, marks: pointer[uint32_t], wanted: uint32_t
 ) -> cython.float:
     """Of `sign` times a block's values, in the rows that have a wanted mark. FAR if none has."""
-    lanes = cython.declare(cython.float[16])
+    lanes = cython.declare(Lanes)
     far: cython.float = FAR
-    lane: int64_t
-    start: int64_t
-    for lane in range(16):
-        lanes[lane] = far
-    for start in range(0, BLOCK_ROWS, 16):
-        for lane in range(16):
-            value: cython.float = sign * values[start + lane]
-            value = value if marks[start + lane] & wanted else far
-            lanes[lane] = lanes[lane] if lanes[lane] < value else value
-    for lane in range(16):
-        far = min(far, lanes[lane])
-    return far
+    row: int64_t
+    for row in range(BLOCK_ROWS):
+        value: cython.float = sign * values[row]
+        lanes[row] = value if marks[row] & wanted != 0 else far
+    half: int64_t = BLOCK_ROWS // 2
+    while half:  # A running minimum of floats would not be vectorised.
+        upper: p_float = cast(p_float, lanes) + half
+        for row in range(half):
+            lanes[row] = min(lanes[row], upper[row])
+        half //= 2
+    return lanes[0]
 
 
 @cython.cfunc
