@@ -86,7 +86,7 @@ class Driver:
         self.frames(3)
 
     def frames(self, count=1):
-        """The editor's own picture is drawn only for a screenshot, as that is slow without a GPU."""
+        """The editor's own picture is left out, as drawing it is slow without a GPU."""
         for _ in range(count):
             self.editor.advance()
             self.workbench.lay_out()

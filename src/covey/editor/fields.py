@@ -268,7 +268,7 @@ class Line(FieldEditor):
 class Json(FieldEditor):
     """Anything else, as a scene's file has it. It is read once the typing is over."""
 
-    _typed: ClassVar[dict[str, str]] = {}
+    _typed: ClassVar[dict[int, str]] = {}
 
     def fits(self, field: Field) -> bool:
         return True
@@ -286,10 +286,11 @@ class Json(FieldEditor):
             widgets.tooltip(str(error))
             return
         changed, text = imgui.input_text(f"##{slot.name}", text)
+        own = imgui.get_item_id()
         mark(slot.name)
         if changed:
-            self._typed[slot.name] = text
-        if not imgui.is_item_active() and (typed := self._typed.pop(slot.name, None)) is not None:
+            self._typed[own] = text
+        if not imgui.is_item_active() and (typed := self._typed.pop(own, None)) is not None:
             slot.propose(lambda: stage.from_plain(slot.field, _parsed(typed)))
 
 

@@ -38,7 +38,7 @@ def assets_of(world: World) -> list[Asset]:
 
 
 def paths_for(world: World, assets: list[Asset], kinds: tuple[type, ...]) -> list[str]:
-    """Those that a handle can name: files, parts of loaded files, and assets that code has named."""
+    """Those that a handle can name: files, parts of loaded files, and what code has named."""
     paths = {each.path for each in assets if issubclass(each.kind, kinds)}
     if world.has_resource(AssetServer):
         entries = list(world.resource(AssetServer)._catalogue.entries.values())

@@ -8,7 +8,7 @@ from covey.ecs.entity import Entity
 from covey.ecs.records import ChildOf, Name
 from covey.ecs.world import World
 from covey.editor.model.stage import Stage
-from covey.scene.known import _is_engine, name_in_files
+from covey.scene.known import is_engine, name_in_files
 from covey.scene.plain_world import is_in_scenes
 from covey.transform import Transform
 
@@ -23,8 +23,8 @@ def in_inspector_order(classes: list[Any]) -> list[Any]:
     """Transform first, then the game's own, then the engine's, and last what is never saved."""
 
     def rank(cls: Any) -> tuple[Any, ...]:
-        is_engine = _is_engine(cls.__module__)
-        return cls is not Transform, not is_in_scenes(cls), is_engine, name_in_files(cls)
+        is_builtin = is_engine(cls.__module__)
+        return cls is not Transform, not is_in_scenes(cls), is_builtin, name_in_files(cls)
 
     return sorted(classes, key=rank)
 
@@ -40,10 +40,10 @@ def addable(stage: Stage, entity: Entity) -> dict[str, list[Any]]:
         cls
         for cls in stage.known.of_role("component")
         if is_in_scenes(cls) and cls not in (Name, ChildOf) and not stage.world.has(entity, cls)
-        if not _is_engine(cls.__module__) or _is_offered(cls, plugins)
+        if not is_engine(cls.__module__) or _is_offered(cls, plugins)
     ]
     groups: dict[str, list[Any]] = {}
-    for cls in sorted(found, key=lambda cls: (_is_engine(cls.__module__), _category_of(cls))):
+    for cls in sorted(found, key=lambda cls: (is_engine(cls.__module__), _category_of(cls))):
         groups.setdefault(_category_of(cls), []).append(cls)
     return groups
 
@@ -56,4 +56,4 @@ def _is_offered(cls: Any, plugins: set[str]) -> bool:
 
 
 def _category_of(cls: Any) -> str:
-    return cls.__schema__.options.category or ("Engine" if _is_engine(cls.__module__) else _OWN)
+    return cls.__schema__.options.category or ("Engine" if is_engine(cls.__module__) else _OWN)

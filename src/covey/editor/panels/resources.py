@@ -11,7 +11,7 @@ from covey.editor import widgets
 from covey.editor.form import Form, header
 from covey.editor.model.components import public_fields
 from covey.editor.panel import Dock
-from covey.scene.known import _is_engine, name_in_files
+from covey.scene.known import is_engine, name_in_files
 
 if TYPE_CHECKING:
     from covey.editor.editor import Editor
@@ -36,10 +36,10 @@ class ResourcesPanel:
         until = "Stop" if editor.stage.is_playing else "the editor closes"
         widgets.note(f"A scene has no resources. Changes last until {until}.")
         values = [s.value for s in editor.world._slots.values() if isinstance(s.value, Resource)]
-        for value in sorted(values, key=lambda v: (_is_engine(v.__module__), type(v).__name__)):
+        for value in sorted(values, key=lambda v: (is_engine(v.__module__), type(v).__name__)):
             cls, states = type(value), getattr(value, "_enum", None)
             is_wanted = self._search.strip().casefold() in name_in_files(cls).casefold()
-            is_open = bool(self._search or states) or not _is_engine(cls.__module__)
+            is_open = bool(self._search or states) or not is_engine(cls.__module__)
             if is_wanted and (states or public_fields(cls)) and header(cls, is_open=is_open):
                 _ResourceForm(editor, value).draw()
                 if states:

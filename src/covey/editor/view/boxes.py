@@ -98,7 +98,7 @@ def mesh_of(world: World, handle: Handle[Mesh] | None) -> Mesh | None:
     return meshes.get(handle) if handle in meshes else None
 
 
-SHAPES: dict[type, Callable[[World, Columns], Boxes]] = {
+SHAPES: dict[Any, Callable[[World, Columns], Boxes]] = {
     Rectangle: _rectangles,
     Circle: _circles,
     Line: _lines,

@@ -15,7 +15,7 @@ from covey.editor.view.handles import point
 from covey.editor.view.picking import EDGES, corners_of
 from covey.editor.view.sight import Points, Sight, Sights
 from covey.math import Vec2
-from covey.render import Camera2D
+from covey.render import Camera, Camera2D
 from covey.transform import GlobalTransform
 
 _MOST_OUTLINES = 24
@@ -104,6 +104,10 @@ def _family(world: World, entity: Entity) -> list[Entity]:
     return [e for e in found if e == entity or not any(world.has(e, cls) for cls in marks)]
 
 
+def _has_picture(world: World, entity: Entity) -> bool:
+    return any(world.has(each, cls) for each in _family(world, entity) for cls in SHAPES)
+
+
 def _without_pictures(stage: Stage) -> list[tuple[Entity, str]]:
     found: list[tuple[Entity, str]] = []
     for table in stage.world._tables[1:]:
@@ -111,6 +115,6 @@ def _without_pictures(stage: Stage) -> list[tuple[Entity, str]]:
             icon = theme.icon_of(table.types)
             for entity in map(Entity, table.entities()[:_MOST_ICONS].tolist()):
                 is_own = "/" not in stage.keys.get(entity, "/")
-                if is_own and not (icon == theme.PLAIN_ICON and stage.world.children(entity)):
+                if is_own and (Camera in table.types or not _has_picture(stage.world, entity)):
                     found.append((entity, icon))
     return found[:_MOST_ICONS]
