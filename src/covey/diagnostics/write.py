@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from covey.math.value import Floats
+
 _BRIEF = reprlib.Repr()
 _BRIEF.maxother = _BRIEF.maxstring = 60
 
@@ -38,13 +40,26 @@ class Write:
         return " in ".join(names) + ", through commands" * self.through_commands
 
     def _outcome(self) -> str:
+        old, new = _in_parts(self.old), _in_parts(self.new)
         fields = ", ".join(
-            name + " " + " -> ".join(_brief(at[name]) for at in (self.old, self.new) if name in at)
-            for name in {**self.old, **self.new}
+            name + " " + " -> ".join(_brief(at[name]) for at in (old, new) if name in at)
+            for name in {**old, **new}
+            if "." not in name or repr(old.get(name)) != repr(new.get(name))
         )
         if self.kind in ("inserted", "removed"):
             return f"{self.kind} ({fields})" if fields else self.kind
         return fields or "wrote equal values"
+
+
+def _in_parts(fields: dict[str, Any]) -> dict[str, Any]:
+    """Of a vector or a colour, often only one part has changed."""
+    parts: dict[str, Any] = {}
+    for name, value in fields.items():
+        if isinstance(value, Floats):
+            parts |= {f"{name}.{part}": getattr(value, part) for part in value.__match_args__}
+        else:
+            parts[name] = value
+    return parts
 
 
 def _brief(value: Any) -> str:

@@ -37,21 +37,20 @@ class ExplainPanel:
         self._selection: tuple[Entity | None, type | None] = (None, None)
         self._system: tuple[str, str] | None = None  # with the name of its schedule
         self._search = ""
+        self._shows_runs = False
 
     def draw(self, editor: Editor) -> None:
         self._follow(editor)
-        if not imgui.begin_tab_bar("##questions"):
-            return
-        for name, draw in (
-            ("Who wrote this?", self._draw_writes),
-            ("Did it run?", self._draw_runs),
-        ):
-            is_open = imgui.begin_tab_item(name)[0]
+        for name, is_of_runs in (("Who wrote this?", False), ("Did it run?", True)):
+            if imgui.radio_button(name, self._shows_runs == is_of_runs):
+                self._shows_runs = is_of_runs
             mark(name)
-            if is_open:
-                draw(editor)
-                imgui.end_tab_item()
-        imgui.end_tab_bar()
+            imgui.same_line()
+        if self._shows_runs:
+            imgui.new_line()
+            self._draw_runs(editor)
+        else:
+            self._draw_writes(editor)
 
     def _follow(self, editor: Editor) -> None:
         if editor.app is not self._app:
@@ -81,7 +80,7 @@ class ExplainPanel:
             imgui.text_colored(
                 DIM, "Nothing has written it in the last frames since it was picked."
             )
-        elif _begin_table("writes", Frame=3, Schedule=6.5, Writer=13, Where=8, Change=0):
+        elif _begin_table("writes", Frame=2.6, Schedule=5.2, Writer=8, Where=6.5, Change=0):
             rows = imgui.ListClipper()
             rows.begin(len(writes))
             while rows.step():
