@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 VIEW_BYTES = 64
 MOST_STORAGE = 128 << 20  # The most that every WebGPU device can bind.
 _TOO_MANY = (
-    f"Only about {MOST_STORAGE // LOOK.itemsize:,} sprites and shapes can exist, "
-    "and as many glyphs or gizmos be in view. The rest may be drawn wrongly."
+    LOOK.itemsize,
+    "sprites and shapes can exist, and as many glyphs or gizmos be in view",
 )
 
 
@@ -28,8 +28,9 @@ class Copy:
         complaints: Complaints,
         mirror: Mirror,
         usage: str = "STORAGE",
-        when_full: str = _TOO_MANY,
+        when_full: tuple[int, str] = _TOO_MANY,
     ) -> None:
+        """`when_full` has the bytes of one thing, and what to say of their limit."""
         self.buffer: wgpu.GPUBuffer | None = None
         self._gpu = gpu
         self._complaints = complaints
@@ -44,7 +45,10 @@ class Copy:
             array, given = array[: self._limit], spans
             spans = [(start, min(stop, len(array))) for start, stop in given if start < len(array)]
             if spans != given:
-                self._complaints.say(self._when_full)
+                size, what = self._when_full
+                self._complaints.say(
+                    f"Only about {self._limit // size:,} {what}. The rest may be drawn wrongly."
+                )
         if self.buffer is None or self.buffer.size != len(array):
             self.buffer = self._gpu.device.create_buffer(size=len(array), usage=self._usage)
             spans = [(0, len(array))]

@@ -26,7 +26,7 @@ from covey.render.complaints import Complaints
 from covey.render.frame import RenderFrame, View
 from covey.render.gpu import shared_gpu
 from covey.render.textures import Textures
-from covey.sprite.buffers import MOST_STORAGE, Copy
+from covey.sprite.buffers import Copy
 from covey.transform import GlobalTransform
 
 if TYPE_CHECKING:
@@ -35,10 +35,7 @@ if TYPE_CHECKING:
 CameraRow: TypeAlias = tuple[Entity, Camera, Camera3D, GlobalTransform]
 DeformedRow: TypeAlias = tuple[Entity, Mesh3D, Skin | None, MorphWeights | None]
 
-_TOO_MANY = (
-    f"Only about {MOST_STORAGE // 48:,} meshes can exist, and as many joints. "
-    "The rest may be drawn wrongly."
-)
+_TOO_MANY = 48, "meshes can exist, and as many joints"
 
 
 class Studio:
