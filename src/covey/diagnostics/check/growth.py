@@ -1,18 +1,16 @@
 """Memory and entities that only ever pile up."""
 
-import gc
 import itertools
-import tracemalloc
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from covey.app.runners import FRAME_SECONDS
 from covey.diagnostics.check.actors import Actor
-from covey.diagnostics.check.finding import Finding, Place, Severity, counted, warning_if
+from covey.diagnostics.check.finding import Finding, Severity, counted, warning_if
+from covey.diagnostics.check.holdings import Holder, holdings
 from covey.diagnostics.check.inspection import Inspection
-from covey.diagnostics.check.places import is_engines, is_users
 from covey.diagnostics.check.watch import Watch
 
-_DEPTH = 3  # Each further frame of the stack slows every allocation down.
 _FEWEST_FRAMES = 15  # in a quarter of the run
 
 
@@ -36,54 +34,38 @@ class _Quarterly(Inspection):
 
 
 class MemoryGrowth(_Quarterly):
-    """What a line allocates and frees again costs little, and is let be. It covers sub-apps too."""
+    """What a system allocates and drops again costs little, and is let be."""
 
     code = "memory-growth"
 
     def __init__(self, watch: Watch) -> None:
         super().__init__(watch)
-        self._samples: list[Counter[Place]] = []
-        self._is_tracing = False
+        self._samples: list[dict[Holder, int]] = []
 
     def end_frame(self) -> None:
-        if self.quarter >= _FEWEST_FRAMES and not tracemalloc.is_tracing():
-            tracemalloc.start(_DEPTH)
-            self._is_tracing = True
         if self.is_due:
-            gc.collect()
-            self._samples.append(_held_by_line())
-
-    def stop(self) -> None:
-        if self._is_tracing:
-            tracemalloc.stop()
+            actors = self.watch.actors.values()
+            self._samples.append(holdings(self.world, actors, self.sources.modules()))
 
     def findings(self) -> Iterator[Finding]:
         frames = self.quarter * (len(self._samples) - 1)
-        for place in self._samples[-1] if self._samples else ():
-            if rise := _steady_rise([each[place] for each in self._samples], 4 * self.quarter):
-                name = self.sources.function_at(place)
+        for holder in self._samples[-1] if self._samples else ():
+            sizes = [sample.get(holder, 0) for sample in self._samples]
+            if rise := _steady_rise(sizes, 4 * self.quarter):
+                place = self.sources.of_growth(holder.owner, holder.name)
+                name = f"{holder.name} of {holder.owner}" if holder.owner else holder.name
+                hourly = rise / frames / FRAME_SECONDS * 3600
                 yield self.finding(
                     warning_if(rise / frames >= self.limits.fast_growth),
                     place,
-                    name,
-                    f"What {name or 'the game'} allocates here is kept, and grew by {rise:,} bytes "
-                    f"in {frames:,} frames. That is {rise / frames * 216_000 / 1e6:,.1f} MB an hour.",
+                    self.sources.function_at(place),
+                    f"{name} grew steadily, by {rise:,} bytes in {frames:,} frames. "
+                    f"That is {hourly / 1e6:,.1f} MB an hour.",
                     "Drop what is no longer needed, or give the collection a limit.",
-                    "history = collections.deque(maxlen=100)",
+                    f"{holder.name} = collections.deque(maxlen=100)",
                     bytes=rise,
                     frames=frames,
                 )
-
-
-def _held_by_line() -> Counter[Place]:
-    held: Counter[Place] = Counter()
-    for statistic in tracemalloc.take_snapshot().statistics("traceback"):
-        for frame in reversed(statistic.traceback):
-            if is_users(frame.filename):
-                held[Place(frame.filename, frame.lineno)] += statistic.size
-            if is_users(frame.filename) or is_engines(frame.filename):
-                break
-    return held
 
 
 class EntityGrowth(_Quarterly):

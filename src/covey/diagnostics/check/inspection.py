@@ -39,9 +39,6 @@ class Inspection(ABC):
     def end_frame(self) -> None:  # noqa: B027
         """The frame is over, and old events have been dropped."""
 
-    def stop(self) -> None:  # noqa: B027
-        """The last frame is over."""
-
     @abstractmethod
     def findings(self) -> Iterator[Finding]: ...
 

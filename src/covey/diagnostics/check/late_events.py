@@ -46,7 +46,13 @@ class LateEvents(EventInspection):
         return sender.is_users and batch.frame == reader.last_frame < self.watch.frames
 
     def findings(self) -> Iterator[Finding]:
-        for (reading, sender), count in self._late.items():
+        # A system with run_if=on_event(...) and that condition are late for the same events.
+        merged: dict[object, tuple[Reading, Actor, int]] = {}
+        for (reading, sender), count in self._late.most_common():
+            key = reading.actor.name, reading.actor.entry, reading.kind, sender
+            first, _, most = merged.get(key, (reading, sender, count))
+            merged[key] = reading if first.actor.is_condition else first, sender, most
+        for reading, sender, count in merged.values():
             reader = reading.actor
             plan = self.watch.plan_of(reader.entry, sender.entry)
             advice = self._across(reader, sender) if plan is None else _within(plan, reader, sender)

@@ -21,7 +21,7 @@ _PASSING = ("on_timer(", "on_event(", "resource_changed(")
 
 
 class ExpiredEvents(EventInspection):
-    """Not where the system is off for a while, as in a menu: missing events is the point of that."""
+    """Not while the system is off, as in a menu: missing events is the point of that."""
 
     code = "expired-event"
 

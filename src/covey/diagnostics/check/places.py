@@ -8,7 +8,7 @@ import sys
 import sysconfig
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any
 
 from covey.diagnostics.check.finding import Place
@@ -17,21 +17,16 @@ from covey.ecs.system import _plain_function
 _ENGINE = Path(__file__).parents[2]
 _GAMES_IN_ENGINE = (_ENGINE / "demos", _ENGINE / "cli" / "starter")
 _LIBRARIES = {sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")}
+_ADDERS = {"append", "appendleft", "extend", "insert", "add", "update", "setdefault"}
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
-
-
-@functools.cache
-def is_engines(file: str) -> bool:
-    path = Path(file)
-    return path.is_relative_to(_ENGINE) and not any(map(path.is_relative_to, _GAMES_IN_ENGINE))
 
 
 @functools.cache
 def is_users(file: str) -> bool:
     path = Path(file)
     if path.is_relative_to(_ENGINE):
-        return not is_engines(file)
+        return any(map(path.is_relative_to, _GAMES_IN_ENGINE))
     is_installed = "site-packages" in path.parts or any(map(path.is_relative_to, _LIBRARIES))
     return os.path.isabs(file) and not is_installed
 
@@ -65,11 +60,14 @@ class Sources:
     def add(self, file: str) -> None:
         self._files[file] = None
 
-    def trees(self) -> Iterator[tuple[str, ast.Module]]:
+    def modules(self) -> list[ModuleType]:
         folders = tuple({os.path.dirname(file) + os.sep for file in self._files})
-        loaded = [getattr(m, "__dict__", {}).get("__file__") for m in list(sys.modules.values())]
-        beside = [f for f in loaded if isinstance(f, str) and f.startswith(folders) and is_users(f)]
-        for file in dict.fromkeys([*self._files, *beside]):
+        loaded = [each for each in list(sys.modules.values()) if type(each) is ModuleType]
+        files = {module: str(vars(module).get("__file__")) for module in loaded}
+        return [m for m, file in files.items() if file.startswith(folders) and is_users(file)]
+
+    def trees(self) -> Iterator[tuple[str, ast.Module]]:
+        for file in dict.fromkeys([*self._files, *(str(m.__file__) for m in self.modules())]):
             yield file, self._tree(file)
 
     def of_function(self, code: CodeType) -> Place:
@@ -126,6 +124,19 @@ class Sources:
                         found.append((holder not in names_in(call), Place(file, keyword.lineno)))
         return min(found)[1] if found else None
 
+    def of_growth(self, owner: str, name: str) -> Place:
+        """Where something is added to a variable; or else where that is first mentioned."""
+        found = [(True, True, Place(next(iter(self._files)), 1))]
+        for file, tree in self.trees():
+            for statement in tree.body:
+                words = {getattr(statement, "name", Path(file).stem), *names_in(statement)}
+                for node in ast.walk(statement) if name in words else ():
+                    is_added_to = name in names_in(_grown_by(node) or ast.Pass())
+                    if is_added_to or last_name(node) == name:
+                        place = Place(file, getattr(node, "lineno", 1))
+                        found.append((not is_added_to, owner not in words, place))
+        return min(found, key=lambda each: (each[0], each[1], each[2].line == 1, each[2]))[2]
+
     def _within(self, code: CodeType, *tests: Callable[[ast.AST], bool]) -> Place:
         """The first line that passes the first test that any does; or else that of the `def`."""
         definition = self._definition(code)
@@ -164,6 +175,15 @@ def code_of(function: Any) -> CodeType | None:
 
 def _is_call_of(node: ast.AST, name: str) -> bool:
     return isinstance(node, ast.Call) and last_name(node.func) == name
+
+
+def _grown_by(node: ast.AST) -> ast.AST | None:
+    """`a` for `a.append(...)` and its like, for `a += ...` and for `a[key] = ...`."""
+    if isinstance(node, ast.Call) and last_name(node.func) in _ADDERS:
+        return getattr(node.func, "value", None)
+    if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
+        return node.value
+    return node.target if isinstance(node, ast.AugAssign) else None
 
 
 def _stored_field(node: ast.AST) -> str | None:

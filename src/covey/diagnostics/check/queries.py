@@ -13,6 +13,7 @@ from covey.diagnostics.check.places import is_users_class, last_name, names_in
 from covey.diagnostics.check.watch import Watch
 from covey.ecs.query_spec import QuerySpec
 from covey.scene.switching import Switcher
+from covey.schedule.labels import Startup
 
 
 class EmptyQueries(Inspection):
@@ -24,6 +25,7 @@ class EmptyQueries(Inspection):
         super().__init__(watch)
         self._empty: dict[Actor, dict[str, QuerySpec]] = {}
         self._held: set[Any] = set()  # the types that some entity has had
+        self._too_early: dict[tuple[Actor, QuerySpec], Actor] = {}
         self._wanted: set[Any] = set()
 
     def meet(self, actor: Actor) -> None:
@@ -35,6 +37,13 @@ class EmptyQueries(Inspection):
         for name, spec in list(self._empty.get(actor, {}).items()):
             if len(self.watch.rows.matching(spec)):
                 del self._empty[actor][name]
+
+    def after_commands(self, spawner: Actor) -> None:
+        """Only in Startup, since a later system may be there to clear up after a last round."""
+        for actor, queries in self._empty.items() if spawner.label == Startup else ():
+            for spec in queries.values() if actor.runs and actor is not spawner else ():
+                if len(self.watch.rows.matching(spec)):
+                    self._too_early.setdefault((actor, spec), spawner)
 
     def end_frame(self) -> None:
         self._held.update(filter(self.watch.rows.parts_of, self._wanted - self._held))
@@ -56,10 +65,12 @@ class EmptyQueries(Inspection):
     def _reason(self, actor: Actor, spec: QuerySpec) -> tuple[Severity, str, str, str] | None:
         needed = [kind for kind in spec.slots if kind in spec.present]
         spawn = f"commands.spawn({', '.join(f'{kind.__name__}()' for kind in needed)})"
-        if actor.is_one_off and len(self.watch.rows.matching(spec)):
-            fix = "Commands apply later. Order this system after the one that spawns them."
-            example = f"app.add_systems({actor.label}, {actor.name}, after=...)"
-            return Severity.WARNING, "Its entities came only afterwards.", fix, example
+        if spawner := self._too_early.get((actor, spec)):
+            cause = f"{spawner.name} spawns its entities, but those commands apply only later."
+            example = f"app.add_systems(Startup, {actor.name}, after={spawner.name})"
+            return Severity.WARNING, cause, f"Order it after {spawner.name}.", example
+        if actor.is_one_off:
+            return None
         has_files = Switcher in self.world._extensions  # Scenes and prefabs make entities too.
         missing = [kind for kind in needed if kind not in self._held]
         unmade = [kind.__name__ for kind in missing if not self._may_be_made(kind)]

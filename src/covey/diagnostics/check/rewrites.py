@@ -10,7 +10,7 @@ import numpy as np
 from covey.diagnostics.check.actors import Actor
 from covey.diagnostics.check.finding import Finding, Severity, counted, listed
 from covey.diagnostics.check.inspection import Inspection
-from covey.diagnostics.check.rows import Ids, Writes, is_surely_equal, joined
+from covey.diagnostics.check.rows import Ids, Writes, fresh_tick, is_surely_equal, joined
 from covey.diagnostics.check.watch import Watch
 from covey.ecs._core import CommandLog, Record, field_values, leaf_values
 from covey.ecs.changes import asks_about_changes
@@ -56,7 +56,7 @@ class EqualWrites(Inspection):
 
     def before(self, actor: Actor) -> None:
         if actor.is_users and not actor.is_one_off:
-            kinds = filter(actor.may_write, self._readers)
+            kinds = filter(self._is_minded, filter(actor.may_write, self._readers))
             self._open[actor] = {kind: self._capture(kind) for kind in kinds}
 
     def after(self, actor: Actor) -> None:
@@ -64,19 +64,24 @@ class EqualWrites(Inspection):
             return
         for kind, old in self._open.pop(actor).items():
             if isinstance(old, Writes):
-                equal, changed = old.equal_and_changed()
+                equal, changed, _ = old.since()
                 self._count(actor, kind, equal, len(changed))
             elif old is not None and (slot := self.world._slot_for(kind)).marks[0] >= old[0]:
                 is_equal = slot.value is not None and is_surely_equal(old[1], _values(slot.value))
                 self._count(actor, kind, np.zeros(int(is_equal), np.int64), not is_equal)
         self._count_inserts(actor)
 
+    def _is_minded(self, kind: Any) -> bool:
+        if any(reader.is_users for reader, _ in self._readers[kind]):
+            return True
+        rows = sum(len(part.table) for part in self.watch.rows.parts_of(kind))
+        return rows >= self.limits.rewritten_rows
+
     def _capture(self, kind: Any) -> Any:
         if is_record_type(kind, "component"):
             return Writes(self.world, self.watch.rows, kind)
-        self.world._tick += 1  # As in Writes.
         value = self.world._slot_for(kind).value
-        return None if value is None else (self.world._tick, _values(value))
+        return None if value is None else (fresh_tick(self.world), _values(value))
 
     def _count_inserts(self, actor: Actor) -> None:
         """Those that wait in its Commands. Inserting over a component is a write too."""

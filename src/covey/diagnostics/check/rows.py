@@ -2,7 +2,7 @@
 
 import enum
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -60,12 +60,24 @@ class Rows:
         return ids
 
 
+def fresh_tick(world: World) -> int:
+    """One that no write has yet. What is written between two systems has the next one's tick."""
+    world._tick += 1
+    return world._tick
+
+
+class Written(NamedTuple):
+    equal: Ids
+    changed: Ids
+    ticks: Ids
+    """Of the last write to each that has changed."""
+
+
 class Writes:
     """Make one before a turn, of a type that has stamps, and ask it afterwards."""
 
     def __init__(self, world: World, rows: Rows, component: type) -> None:
-        world._tick += 1  # What was written since the last system ran has the next one's tick.
-        self._world, self._epoch, self._tick = world, world.epoch, world._tick
+        self._world, self._epoch, self._tick = world, world.epoch, fresh_tick(world)
         leaves = range(len(vars(component)["__schema__"].leaves))
         self._copies = [
             (
@@ -77,12 +89,13 @@ class Writes:
             for part in rows.parts_of(component)
         ]
 
-    def equal_and_changed(self) -> tuple[Ids, Ids]:
-        """The entities that were written. Rows that have moved meanwhile are left out."""
-        equal, changed = [], []
+    def since(self) -> Written:
+        """Rows that have moved meanwhile are left out."""
+        equal, changed, ticks = [], [], []
         for part, old_ids, leaves, objects in self._copies:
             count = min(len(old_ids), len(part.table))
-            is_written = part.stamps[0][:count] >= self._tick
+            stamps = part.stamps[0][:count]
+            is_written = stamps >= self._tick
             if self._epoch != self._world.epoch or not is_written.any():
                 continue
             ids = old_ids[:count]
@@ -96,4 +109,5 @@ class Writes:
                     is_equal[row] = is_surely_equal(old[row], new[row])
             equal.append(ids[is_equal])
             changed.append(ids[is_written & ~is_equal])
-        return joined(equal), joined(changed)
+            ticks.append(stamps[is_written & ~is_equal])
+        return Written(joined(equal), joined(changed), joined(ticks))

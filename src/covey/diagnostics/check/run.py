@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 
 from covey.app.app import App
+from covey.app.failures import raise_first
 from covey.app.runners import FRAME_SECONDS, Headless
 from covey.diagnostics.check.blocking import BlockingCalls
 from covey.diagnostics.check.calls import CallSpy
@@ -24,7 +25,7 @@ from covey.diagnostics.check.storage import Churn, SmallTables
 from covey.diagnostics.check.transforms import StaleTransforms
 from covey.diagnostics.check.watch import Watch
 
-OF_THE_PROCESS: tuple[type[Inspection], ...] = (BlockingCalls, MemoryGrowth)
+OF_THE_PROCESS: tuple[type[Inspection], ...] = (BlockingCalls,)
 OF_EACH_WORLD: tuple[type[Inspection], ...] = (
     UnorderedWriters,
     AbsentTarget,
@@ -36,6 +37,7 @@ OF_EACH_WORLD: tuple[type[Inspection], ...] = (
     EmptyQueries,
     SmallTables,
     Churn,
+    MemoryGrowth,
     EntityGrowth,
     Compilable,
 )
@@ -79,7 +81,7 @@ class _Run:
 
     def play(self) -> None:
         app, spy = self._app, self._spy
-        app._stop_at_first_error()
+        app._schedules.on_failure = raise_first  # whatever its on_error says
         app.insert_resource(Headless())
         self._watch_new_apps()
         app._frame.start()

@@ -81,6 +81,10 @@ class Churn(Inspection):
         self._frames: dict[Any, set[int]] = defaultdict(set)
         self._movers: dict[Any, dict[str, None]] = defaultdict(dict)
 
+    def before(self, actor: Actor) -> None:
+        if not self._sizes:
+            self._look(None)
+
     def after(self, actor: Actor) -> None:
         if actor.runner.exclusive and actor.is_users:
             self._look(actor)

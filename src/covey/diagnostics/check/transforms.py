@@ -9,7 +9,7 @@ import numpy as np
 from covey.diagnostics.check.actors import Actor
 from covey.diagnostics.check.finding import Finding, Severity, counted, listed
 from covey.diagnostics.check.inspection import Inspection
-from covey.diagnostics.check.rows import Ids, Writes, joined
+from covey.diagnostics.check.rows import Ids, Writes, fresh_tick, joined
 from covey.diagnostics.check.watch import Watch
 from covey.ecs.records import ChildOf
 from covey.transform import GlobalTransform, Transform, propagate_transforms
@@ -31,14 +31,12 @@ class StaleTransforms(Inspection):
     def __init__(self, watch: Watch) -> None:
         super().__init__(watch)
         self._readers: dict[Actor, list[str]] = {}
-        self._open: dict[Actor, Writes] = {}
-        self._moves: list[tuple[Actor, Ids]] = []
+        self._writes: Writes | None = None  # since the frame began, until the propagation
+        self._began = -1
+        self._turns: list[tuple[int, str]] = []  # who has written from each tick on
         self._seen: dict[tuple[Actor, str], _Seen] = defaultdict(_Seen)
-        self._propagation: Actor | None = None
 
     def meet(self, actor: Actor) -> None:
-        if actor.runner.system.function is propagate_transforms:
-            self._propagation = actor
         for name, spec in actor.queries.items() if actor.is_users else ():
             # One that waits for Changed[GlobalTransform] never sees an old value as new.
             is_fetched = any(term.component is GlobalTransform for term in spec.terms)
@@ -46,33 +44,35 @@ class StaleTransforms(Inspection):
                 self._readers.setdefault(actor, []).append(name)
 
     def before(self, actor: Actor) -> None:
-        for name in self._readers.get(actor, ()) if self._moves else ():
-            self._examine(actor, name)
-        is_over = self._propagation and self._propagation.last_frame == self.watch.frames
-        may_move = self._readers and not is_over and actor.may_write(Transform)
-        if may_move and self.world._is_tracked(Transform):
-            self._open[actor] = Writes(self.world, self.watch.rows, Transform)
+        if self._readers and self._began < self.watch.frames and self.world._is_tracked(Transform):
+            self._began, self._turns = self.watch.frames, []
+            self._writes = Writes(self.world, self.watch.rows, Transform)
+        if self._writes is not None:
+            for name in self._readers.get(actor, ()):
+                self._examine(actor, name, self._writes)
+            self._turns.append((fresh_tick(self.world), actor.name))
 
     def after(self, actor: Actor) -> None:
-        writes = self._open.pop(actor, None)
-        if actor is self._propagation:
-            self._moves.clear()
-        elif writes is not None and len(moved := writes.equal_and_changed()[1]):
-            # The system that runs the scripts is not to be named beside them.
-            told = [ids for mover, ids in self._moves if mover.entry is actor.entry]
-            self._moves.append((actor, moved[~np.isin(moved, joined(told))]))
+        if actor.runner.system.function is propagate_transforms:
+            self._writes = None
+        elif self._writes is not None:
+            self._turns.append((fresh_tick(self.world), "a command or a coroutine"))
 
     def end_frame(self) -> None:
-        self._moves.clear()
+        self._writes = None
 
-    def _examine(self, reader: Actor, name: str) -> None:
+    def _examine(self, reader: Actor, name: str, writes: Writes) -> None:
+        _, moved, ticks = writes.since()
+        if not len(moved):
+            return
         matched = self.watch.rows.matching(reader.queries[name])
-        for mover, moved in self._moves:
-            stale = np.unique(matched[np.isin(matched, self._with_descendants(moved))])
-            if len(stale):
+        turns = np.searchsorted([tick for tick, _ in self._turns], ticks, side="right") - 1
+        for turn in np.unique(turns).tolist():
+            behind = self._with_descendants(moved[turns == turn])
+            if len(stale := np.unique(matched[np.isin(matched, behind)])):
                 seen = self._seen[reader, name]
                 seen.frames.add(self.watch.frames)
-                seen.movers[mover.name] = None
+                seen.movers[self._turns[turn][1]] = None
                 seen.most = max(seen.most, len(stale))
                 seen.has_children |= bool(np.isin(stale, self.watch.rows.holders_of(ChildOf)).any())
 

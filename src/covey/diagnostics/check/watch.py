@@ -110,8 +110,6 @@ class Watch(Tracer):
     def stop(self) -> None:
         self.app._schedules.tracers.remove(self)
         self.world._extension(Onlooker).around = None
-        for inspection in self.inspections:
-            inspection.stop()
 
     def _meet(self, owner: object, name: str, runner: SystemRunner | None, entry: Entry) -> None:
         if runner is not None and owner not in self.actors:
@@ -139,8 +137,7 @@ class Watch(Tracer):
                 inspection.after(actor)
             actor.runs += 1
             actor.last_frame, actor.last_pass = self.frames, self.passes[-1][0]
-            if actor.runner.system.queues_commands or self._running:  # Observers may be next.
-                self.spy.resume(actor.label)
+        self.spy.resume(self.passes[-1][1])  # Commands may be next, and their observers.
 
     @contextmanager
     def _around_hook(self, hook: Hook, runner: SystemRunner) -> Iterator[None]:
