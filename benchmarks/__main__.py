@@ -4,8 +4,9 @@ import argparse
 import sys
 
 from benchmarks.machine import describe_machine
+from benchmarks.peer import Absent
 from benchmarks.race import Disagreement, Scale
-from benchmarks.table import HEADER
+from benchmarks.table import HEADER, absent
 from benchmarks.workloads import WORKLOADS
 
 
@@ -27,6 +28,8 @@ def main() -> None:
         try:
             for row in WORKLOADS[name](Scale(is_tiny=arguments.tiny)):
                 print(row, flush=True)
+        except Absent as reason:
+            print(absent(name, str(reason)), flush=True)
         except Disagreement as error:
             sys.exit(f"WRONG RESULT in {name}: {error}")
     print("\nTimes are the best of interleaved rounds: per entity, on one thread, unless stated.")

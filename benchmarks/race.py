@@ -46,23 +46,28 @@ def race(
     rounds: int,
     drift: float = 0.0,
     expected: ArrayLike | None = None,
+    seconds: float = math.inf,
 ) -> list[float]:
     """Each contender's best round, in nanoseconds.
 
     Results are compared after a first round, which warms up and is not timed, and after the last.
     `drift` is how far rounding may take them apart per round, relative to their largest number.
     They are compared with `expected` if that is given, and otherwise with the first one's.
+    After `seconds`, the race ends as soon as there have been two rounds.
     """
     for contender in contenders:
         _time_round(contender)
     _compare(contenders, drift, expected)
     best = [math.inf] * len(contenders)
-    for number in range(rounds):
+    deadline = time.monotonic() + seconds
+    number = 0
+    while number < rounds and (number < 2 or time.monotonic() < deadline):
         # They take turns to go first, so that a busy moment does not always fall on the same one.
         for turn in range(len(contenders)):
             index = (number + turn) % len(contenders)
             best[index] = min(best[index], _time_round(contenders[index]))
-    _compare(contenders, drift * (rounds + 1), expected)
+        number += 1
+    _compare(contenders, drift * (number + 1), expected)
     return best
 
 

@@ -21,7 +21,7 @@ class Row:
 def time_ratio(work: str, ours: float, peer: str, theirs: float, at_most: float | None) -> Row:
     """Covey's time as a multiple of the peer's. Times are nanoseconds."""
     ratio = ours / theirs
-    cells = (work, _time(ours), f"{peer}: {_time(theirs)}", f"{ratio:.2f}x the time")
+    cells = (work, format_time(ours), f"{peer}: {format_time(theirs)}", f"{ratio:.2f}x the time")
     if at_most is None:
         return Row(*cells)
     return Row(*cells, f"at most {at_most:g}x", _verdict(ratio <= at_most))
@@ -31,7 +31,12 @@ def speed_up(work: str, ours: float, peer: str, theirs: float, at_least: float |
     """How many times faster than the peer Covey is. Times are nanoseconds."""
     ratio = theirs / ours
     digits = 2 if ratio < 2 else 1
-    cells = (work, _time(ours), f"{peer}: {_time(theirs)}", f"{ratio:.{digits}f}x faster")
+    cells = (
+        work,
+        format_time(ours),
+        f"{peer}: {format_time(theirs)}",
+        f"{ratio:.{digits}f}x faster",
+    )
     if at_least is None:
         return Row(*cells)
     return Row(*cells, f"at least {at_least:g}x", _verdict(ratio >= at_least))
@@ -40,7 +45,7 @@ def speed_up(work: str, ours: float, peer: str, theirs: float, at_least: float |
 def share(work: str, ours: float, peer: str, theirs: float, at_most: float) -> Row:
     """Covey's time as a percentage of the peer's. Times are nanoseconds."""
     ratio = ours / theirs
-    cells = (work, _time(ours), f"{peer}: {_time(theirs)}", f"{ratio:.2%} of the time")
+    cells = (work, format_time(ours), f"{peer}: {format_time(theirs)}", f"{ratio:.2%} of the time")
     return Row(*cells, f"at most {at_most:.0%}", _verdict(ratio <= at_most))
 
 
@@ -49,7 +54,12 @@ def duration(
 ) -> Row:
     """Covey's milliseconds on a clock by which the peer takes `nominal`, which cancels drift."""
     scaled = ours / theirs * nominal
-    cells = (work, _time(ours), f"{peer}: {_time(theirs)}", f"{scaled:.2f} ms of {nominal:g}")
+    cells = (
+        work,
+        format_time(ours),
+        f"{peer}: {format_time(theirs)}",
+        f"{scaled:.2f} ms of {nominal:g}",
+    )
     is_met = abs(scaled - ideal) <= within * ideal
     return Row(*cells, f"within {within:.0%} of {ideal:g} ms", _verdict(is_met))
 
@@ -60,7 +70,11 @@ def size(work: str, ours: float, peer: str, theirs: float, at_most: float) -> Ro
     return Row(*cells, f"at most {at_most:g} bytes", _verdict(ours <= at_most))
 
 
-def _time(nanoseconds: float) -> str:
+def absent(work: str, reason: str) -> Row:
+    return Row(work, "", "absent", reason)
+
+
+def format_time(nanoseconds: float) -> str:
     if nanoseconds >= 100_000:
         return f"{nanoseconds / 1e6:,.3f} ms"
     return f"{nanoseconds:,.0f} ns" if nanoseconds >= 100 else f"{nanoseconds:.3g} ns"

@@ -22,6 +22,7 @@ from benchmarks import (
     tile_maps,
     transforms,
 )
+from benchmarks.field import targets
 from benchmarks.race import Scale
 from benchmarks.table import Row
 
@@ -36,6 +37,8 @@ WORKLOADS: dict[str, Callable[[Scale], Iterator[Row]]] = {
     "move-spawning": move.interpreted_while_spawning,
     "spawn": structure.spawn,
     "insert-remove": structure.insert_then_remove,
+    "commands": targets.commands,
+    "bullet-hell": targets.bullet_hell,
     "spawn-batch": batches.speed,
     "memory": batches.memory,
     "boids": flock.against_esper,
