@@ -2,8 +2,10 @@
 
 import builtins
 import dis
+import functools
 import importlib.util
 import linecache
+import os
 import sys
 import sysconfig
 from collections.abc import Iterator
@@ -66,9 +68,15 @@ def is_module_in(value: object, folder: Path) -> bool:
     return isinstance(file := vars(value).get("__file__"), str) and _is_own(file, folder)
 
 
+@functools.cache
+def _resolved(file: str) -> Path:
+    """A process has a thousand modules, and the editor looks through them at each Play."""
+    return Path(file).resolve()
+
+
 def _is_own(file: str, folder: Path) -> bool:
-    path = Path(file).resolve()
-    if path.suffix != ".py" or not path.is_relative_to(folder):
+    path = _resolved(os.path.abspath(file))
+    if path.suffix != ".py" or path.parts[: len(folder.parts)] != folder.parts:
         return False
     if any(path.is_relative_to(each) and not folder.is_relative_to(each) for each in _LIBRARIES):
         return False
