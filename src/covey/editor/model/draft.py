@@ -45,7 +45,8 @@ class Draft:
         self._past: dict[int, Entry] = {}  # those that an undo or a redo may bring back
         self._fields: dict[str, set[str]] = {}  # all that each class has ever had
         self._dropped: dict[str, set[str]] = {}
-        self._is_outdated = False  # The saved text has fields that the code has dropped.
+        self._dropped_in_file: dict[str, set[str]] = {}
+        self._is_outdated = False  # Those two differ in a field that an entry gives.
 
     @property
     def is_changed(self) -> bool:
@@ -91,8 +92,10 @@ class Draft:
             self._fields.setdefault(name, set()).update(schema.by_name)
             self._dropped[name] = self._fields[name] - readable
         self._dropped = {name: fields for name, fields in self._dropped.items() if fields}
-        entries = self.entries.values() if self._dropped else ()
-        self._is_outdated = any(self._readable(each) != each for each in entries)
+        self._is_outdated = self._dropped != self._dropped_in_file and any(
+            _less(each, self._dropped) != _less(each, self._dropped_in_file)
+            for each in self.entries.values()
+        )
 
     def has_changed_on_disk(self) -> bool:
         return _contents(self.path) != self._on_disk
@@ -110,7 +113,7 @@ class Draft:
             text = self._text(entries, _schema_of(path))
         write_atomically(path, [text])
         self.path, self._on_disk, self._saved_text = path, text, text
-        self._saved, self._is_outdated = {}, False
+        self._saved, self._is_outdated, self._dropped_in_file = {}, False, dict(self._dropped)
 
     def _in_order(self) -> list[Entry]:
         return [self.entries[own] for own in sorted(self.entries, key=self._ranks.__getitem__)]
@@ -119,19 +122,13 @@ class Draft:
         return read_document(DiskFolder(self.folder), self.path.name, text, str(self.path))
 
     def _text(self, entries: Iterable[Entry], head: dict[str, Any]) -> bytes:
-        entries = list(map(self._readable, entries) if self._dropped else entries)
+        entries = [_less(each, self._dropped) if self._dropped else each for each in entries]
         head["covey_scene"] = FORMAT
         if self._versions:
             parts = [p for e in entries for p in (e, *e.get("overrides", {}).values()) if p]
             if used := sorted(self._versions.keys() & {name for part in parts for name in part}):
                 head["versions"] = {name: self._versions[name] for name in used}
         return scene_text(head, entries)
-
-    def _readable(self, entry: Entry) -> Entry:
-        """The entry keeps what the code has dropped, in case the code gets it back."""
-        return with_components(
-            entry, lambda name, given: without(given, *self._dropped.get(name, ()))
-        )
 
     def _moved(self, entry: Entry, folder: Path) -> Entry:
         if "prefab" not in entry or folder == self.folder:
@@ -157,6 +154,11 @@ def relative_path(file: Path, folder: Path) -> str:
         return Path(os.path.relpath(file, folder)).as_posix()
     except ValueError:
         raise SceneError(f"{file} is on another drive than the scene. Copy it there.") from None
+
+
+def _less(entry: Entry, dropped: dict[str, set[str]]) -> Entry:
+    """The entry itself keeps the fields that the code has dropped, in case they come back."""
+    return with_components(entry, lambda name, given: without(given, *dropped.get(name, ())))
 
 
 def _contents(path: Path) -> bytes | None:

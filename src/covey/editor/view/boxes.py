@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from covey.assets import Assets
-from covey.ecs._core import Part
+from covey.ecs._core import Table, leaf_values
 from covey.ecs.entity import Entity
 from covey.ecs.errors import AssetError
 from covey.ecs.handle import Handle
@@ -22,22 +22,32 @@ from covey.text import Font, Text, measure_text
 
 Boxes = tuple[Points, Points]
 """The middles, and half the sizes. Each has a row per entity, and three columns."""
+INTO_SPACE = np.eye(2, 3)
+"""It gives points of the plane a z of 0."""
 
 
 class Columns:
-    """The fields of some rows of a table, each with a column per leaf."""
+    """One component of some entities. A field has a row for each, and a column per leaf."""
 
-    def __init__(self, part: Part, rows: Any) -> None:
-        self.part, self.rows = part, rows
+    def __init__(self, cls: Any, entities: Any, leaf_at: Callable[[int], Any]) -> None:
+        self.entities, self._fields, self._leaf_at = entities, cls.__schema__.by_name, leaf_at
+
+    @classmethod
+    def of_table(cls, table: Table, component: Any) -> "Columns":
+        part = next(each for each in table.parts if each.component is component)
+        return cls(component, table.entities(), part.column)
+
+    @classmethod
+    def of_entity(cls, world: World, entity: Entity, component: Any) -> "Columns":
+        leaves = leaf_values(world.get(entity, component))
+        return cls(component, np.array([entity]), lambda position: [leaves[position]])
 
     def __getitem__(self, name: str) -> Any:
-        leaves = self.part.component.__schema__.by_name[name].leaves
-        return np.stack([self.part.column(leaf.position)[self.rows] for leaf in leaves], axis=1)
+        return np.array([self._leaf_at(leaf.position) for leaf in self._fields[name].leaves]).T
 
 
 def _flat(middle: Any, half: Any) -> Boxes:
-    padding = (0, 0), (0, 1)
-    return np.pad(middle, padding), np.pad(np.abs(half), padding)
+    return middle @ INTO_SPACE, np.abs(half) @ INTO_SPACE
 
 
 def _rectangles(world: World, own: Columns) -> Boxes:
@@ -78,7 +88,7 @@ def _texts(world: World, own: Columns) -> Boxes:
         except (ValueError, TypeError, AssetError):  # It is not drawn either.
             return np.nan, np.nan
 
-    sizes = np.array(list(map(size_of, own.part.table.entities()[own.rows].tolist())))
+    sizes = np.array(list(map(size_of, own.entities.tolist())))
     return _flat(-own["anchor"] * sizes, sizes / 2)
 
 

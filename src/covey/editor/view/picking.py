@@ -1,18 +1,19 @@
 """Which entities are under the cursor, and where a selected one is."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from covey.ecs._core import Part, place_of
+from covey.ecs._core import Part
 from covey.ecs.entity import Entity
 from covey.ecs.world import World
 from covey.editor.model.entries import id_in
 from covey.editor.model.poses import ancestors_of
 from covey.editor.model.stage import Stage
-from covey.editor.view.boxes import SHAPES, Columns, mesh_of
+from covey.editor.view.boxes import INTO_SPACE, SHAPES, Columns, mesh_of
 from covey.editor.view.sight import Points, Sight, Sights
 from covey.math import Vec2
 from covey.mesh.components import Mesh3D
@@ -27,18 +28,17 @@ EDGES = [(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit]
 
 
 class Placed:
-    """Some rows of a table as boxes in the world: a middle, and three half edges."""
+    """Some entities as boxes in the world: a middle, and three half edges."""
 
-    def __init__(self, world: World, part: Part, rows: Any) -> None:
-        parts = {each.component: Columns(each, rows) for each in part.table.parts}
-        placed, self.seen = parts[GlobalTransform], parts[InheritedVisibility]
-        middle, half = SHAPES[part.component](world, parts[part.component])
+    def __init__(self, world: World, shape: type, columns_of: Callable[[Any], Columns]) -> None:
+        placed, self.seen = columns_of(GlobalTransform), columns_of(InheritedVisibility)
+        middle, half = SHAPES[shape](world, columns_of(shape))
         axes = np.stack([placed[name] for name in ("x_axis", "y_axis", "z_axis")], axis=1)
         self.middles = placed["translation"] + np.einsum("ni,nij->nj", middle, axes)
         self.edges = axes * half[:, :, None]
 
     def shifted(self, sight: Sight) -> Points:
-        found: Points = self.middles + np.pad(self.seen["_shift"], ((0, 0), (0, 1))) * sight.shift
+        found: Points = self.middles + self.seen["_shift"] @ INTO_SPACE * sight.shift
         return found
 
 
@@ -48,7 +48,8 @@ def entities_at(world: World, sights: Sights, pixel: Vec2) -> list[Entity]:
     assert world._births is not None
     for part in _drawn_parts(world):
         with np.errstate(all="ignore"):
-            placed, ids = Placed(world, part, slice(None)), part.table.entities()
+            placed = Placed(world, part.component, partial(Columns.of_table, part.table))
+            ids = part.table.entities()
             is_on_screen = placed.seen["_layers"][:, 0] == SCREEN_LAYER
             for sight, is_screen in ((sights.world, False), (sights.screen, True)):
                 shown = placed.seen["visible"][:, 0] & (is_on_screen == is_screen)
@@ -74,9 +75,8 @@ def corners_of(world: World, entity: Entity, sight: Sight) -> Points | None:
     """The eight of its box in the world, where the sight has it. None if it draws nothing."""
     for cls in SHAPES:
         if all(world.has(entity, each) for each in (cls, GlobalTransform, InheritedVisibility)):
-            part, row = place_of(world.get(entity, cls))
             with np.errstate(all="ignore"):
-                placed = Placed(world, part, [row])
+                placed = Placed(world, cls, partial(Columns.of_entity, world, entity))
                 corners: Points = placed.shifted(sight) + _CORNERS @ placed.edges[0]
             return corners if np.isfinite(corners).all() else None
     return None
