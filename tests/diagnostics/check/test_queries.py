@@ -26,6 +26,12 @@ def test_a_spawner_that_was_never_added(check):
     assert check(PLAIN, STEERS, SPAWNER).found == [EMPTY]
 
 
+def test_only_a_game_that_loads_files_may_have_it_in_one(check):
+    plugins = "app.add_plugins(DefaultPlugins())"
+    assert check(PLAIN, STEERS, plugins).found == [EMPTY]
+    assert check(PLAIN, STEERS, "import covey.scene").found == [EMPTY.replace("warning", "note")]
+
+
 def test_components_that_never_met(check):
     outcome = check(PLAIN, STEERS, "app.world.spawn(Hero())")
     assert outcome.found == [EMPTY]

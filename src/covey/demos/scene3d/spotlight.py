@@ -23,6 +23,7 @@ from covey import (
 )
 from covey.assets import Assets
 from covey.demos.scene3d.exhibits import Exhibit
+from covey.demos.scene3d.pool import ripple
 from covey.demos.scene3d.reeds import sway
 from covey.input import Mouse, MouseButton
 from covey.mesh import Camera3D, Mesh, Mesh3D, SpotLight
@@ -103,7 +104,7 @@ def aim(
 def place_label(
     tour: Res[Tour],
     cameras: Query[Camera3D],
-    exhibits: Query[tuple[Name, GlobalTransform]],
+    exhibits: Query[tuple[Name, Transform]],
     labels: Query[tuple[Mut[Text], Mut[Rectangle], Mut[Transform]], With[Label]],
 ) -> None:
     if tour.exhibit is None:
@@ -122,4 +123,5 @@ def place_label(
 def plugin(app: App) -> None:
     set_up(app.world)
     app.insert_resource(Tour())
-    app.add_systems(Update, chain(pick, move_on, aim, place_label), after=sway)
+    app.add_systems(Update, pick, before=ripple)  # A click is for what was last drawn.
+    app.add_systems(Update, chain(move_on, aim, place_label), after=sway)

@@ -20,6 +20,6 @@ class Limits:
     """In seconds."""
     fast_growth: int = 1024
     """In bytes a frame."""
-    hot_run: float = 0.0005
+    hot_run: float = 0.0002
     """In seconds."""
     worthwhile_gain: float = 2.0

@@ -12,8 +12,9 @@ from covey.diagnostics.check.inspection import Inspection
 from covey.diagnostics.check.places import is_users_class, last_name, names_in
 from covey.diagnostics.check.watch import Watch
 from covey.ecs.query_spec import QuerySpec
-from covey.scene.switching import Switcher
 from covey.schedule.labels import Startup
+
+_LOADERS = ("scene", "tilemap", "gltf")  # With these packages, files make entities too.
 
 
 class EmptyQueries(Inspection):
@@ -71,7 +72,7 @@ class EmptyQueries(Inspection):
             return Severity.WARNING, cause, f"Order it after {spawner.name}.", example
         if actor.is_one_off:
             return None
-        has_files = Switcher in self.world._extensions  # Scenes and prefabs make entities too.
+        has_files = not self._uses.imported.isdisjoint(_LOADERS)
         missing = [kind for kind in needed if kind not in self._held]
         unmade = [kind.__name__ for kind in missing if not self._may_be_made(kind)]
         if unmade:
@@ -121,6 +122,8 @@ class _Uses:
     """What the source does with which names, outside the functions that nothing mentions."""
 
     def __init__(self, trees: list[ast.Module]) -> None:
+        self.imported: set[str] = set()
+        """The packages of Covey."""
         self.made: set[str] = set()
         self.inserted: set[str] = set()
         self.removed: set[str] = set()
@@ -134,7 +137,11 @@ class _Uses:
         annotations = [getattr(node, "annotation", None) for node in ast.walk(statement)]
         in_types = {id(node) for each in annotations if each for node in ast.walk(each)}
         for node in ast.walk(statement):
-            if isinstance(node, ast.Subscript):  # With[Boss] makes no Boss.
+            if isinstance(node, (ast.Import, ast.ImportFrom)):
+                start = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                paths = [f"{start}{alias.name}.".split(".") for alias in node.names]
+                self.imported.update(path[1] for path in paths if path[0] == "covey")
+            elif isinstance(node, ast.Subscript):  # With[Boss] makes no Boss.
                 in_types.update(map(id, ast.walk(node.slice)))
             elif isinstance(node, (ast.Name, ast.Attribute)) and id(node) not in in_types:
                 self.made.add(last_name(node))  # It is called, or passed to something that may.
