@@ -1,6 +1,20 @@
 """A lamp among turning rings, whose shadows sweep the terrace. Children move with their parents."""
 
-from covey import App, ChildOf, Color, Component, Mut, Quat, Query, Res, Time, Update, Vec3, World
+from covey import (
+    App,
+    ChildOf,
+    Color,
+    Component,
+    Mut,
+    Quat,
+    Query,
+    Res,
+    Time,
+    Update,
+    Vec3,
+    World,
+    compiled,
+)
 from covey.assets import Assets
 from covey.demos.scene3d.patterns import ring
 from covey.demos.scene3d.pool import ripple
@@ -39,6 +53,7 @@ def build(world: World) -> None:
     world.spawn(lamp(0.13, WISP, 3.5), Transform(x=4.4, y=-2, z=3), ChildOf(arm))
 
 
+@compiled
 def spin(time: Res[Time], spinners: Query[tuple[Mut[Transform], Spin]]) -> None:
     for transform, spinner in spinners:
         step = Quat.from_axis_angle(spinner.velocity, spinner.velocity.length() * time.delta)
