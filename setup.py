@@ -1,9 +1,36 @@
 """Builds the Cython extensions. All other settings are in pyproject.toml."""
 
+import os
 import sys
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+
+MODULES = [  # The largest come first, so that no core is left to finish one alone.
+    "covey.ecs._core",
+    "covey.physics._simulation",
+    "covey.audio._mixer",
+    "covey.gltf._animation",
+    "covey.lighting._shadows",
+    "covey.lighting._wavering",
+    "covey.mesh._instances",
+    "covey.particles._swarm",
+    "covey.render._inheritance",
+    "covey.spatial._cells",
+    "covey.sprite._batch",
+    "covey.sprite._playback",
+    "covey.transform._propagation",
+]
+DIRECTIVES = {
+    "language_level": 3,
+    "auto_pickle": False,
+    "binding": False,
+    "cdivision": True,
+    "embedsignature": True,
+    "embedsignature.format": "clinic",
+}
+# setuptools prepares MSVC on first use, and takes no lock for that.
+JOBS = 1 if sys.platform == "win32" else min(os.cpu_count() or 1, 8)
 
 # A fused multiply-add rounds differently from Python, and results must not depend on the compiler.
 FLAGS = [] if sys.platform == "win32" else ["-O2", "-g0", "-ffp-contract=off"]
@@ -16,32 +43,14 @@ def extension(name: str) -> Extension:
     return Extension(name, [source], include_dirs=["src"], extra_compile_args=FLAGS)
 
 
-setup(
-    ext_modules=cythonize(
-        [
-            extension("covey.audio._mixer"),
-            extension("covey.ecs._core"),
-            extension("covey.gltf._animation"),
-            extension("covey.lighting._shadows"),
-            extension("covey.lighting._wavering"),
-            extension("covey.mesh._instances"),
-            extension("covey.particles._swarm"),
-            extension("covey.physics._simulation"),
-            extension("covey.render._inheritance"),
-            extension("covey.spatial._cells"),
-            extension("covey.sprite._batch"),
-            extension("covey.sprite._playback"),
-            extension("covey.transform._propagation"),
-        ],
-        build_dir="build",
-        include_path=["src"],
-        compiler_directives={
-            "language_level": 3,
-            "auto_pickle": False,
-            "binding": False,
-            "cdivision": True,
-            "embedsignature": True,
-            "embedsignature.format": "clinic",
-        },
+if __name__ == "__main__":  # Cython's worker processes may import this file.
+    setup(
+        ext_modules=cythonize(
+            [extension(name) for name in MODULES],
+            build_dir="build",
+            include_path=["src"],
+            compiler_directives=DIRECTIVES,
+            nthreads=JOBS if JOBS > 1 else 0,
+        ),
+        options={"build_ext": {"parallel": JOBS}},
     )
-)
