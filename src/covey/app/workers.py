@@ -10,9 +10,13 @@ _MOST_BY_DEFAULT = 16
 _all: "weakref.WeakSet[Workers]" = weakref.WeakSet()
 
 
-def default_thread_count() -> int:
+def core_count() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MOST_BY_DEFAULT)
+    return cores or 1
+
+
+def default_thread_count() -> int:
+    return min(core_count(), _MOST_BY_DEFAULT)
 
 
 class Workers:

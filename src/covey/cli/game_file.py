@@ -1,12 +1,11 @@
 """Getting the App out of a user's game file."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
-from covey import App, ScheduleError
+from covey import App
+from covey.app.loading import refusing_to_run as refusing_to_run
 from covey.cli.reporting import CommandError
 from covey.ecs.mistakes import shown
 
@@ -59,21 +58,3 @@ def _module_name(path: Path) -> str:
     name = path.stem
     is_taken = name in sys.modules or name in sys.stdlib_module_names
     return "__game__" if is_taken or "." in name else name
-
-
-@contextmanager
-def refusing_to_run() -> Iterator[None]:
-    """A game that ran itself while loading would ignore every option, and might never end."""
-
-    def refuse(app: App) -> int:
-        raise ScheduleError(
-            "The game calls run() while it is being loaded, but `covey run` does that itself. "
-            'Put the call under `if __name__ == "__main__":`.'
-        )
-
-    run = App.run
-    App.run = refuse  # type: ignore[method-assign, assignment]
-    try:
-        yield
-    finally:
-        App.run = run  # type: ignore[method-assign]
