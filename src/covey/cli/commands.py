@@ -250,6 +250,61 @@ def check(
 
 
 @commands.command()
+def sweep(
+    game: Annotated[
+        Path, typer.Argument(metavar="GAME.py", help="A file with create_app() and measure(world).")
+    ],
+    seeds: Annotated[
+        str, typer.Option(metavar="N", help="Use the seeds from 0 to N - 1, or a range: 100:200.")
+    ] = "1",
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=A,B", help="Values for a parameter of create_app."),
+    ] = None,
+    frames: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="N", help="End a run after N frames, or at AppExit."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A .csv or .jsonl file, to write or resume.")
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Processes. By default, one per core.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    timeout: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Stop a run that takes longer.")
+    ] = None,
+    threads: Annotated[
+        int, typer.Option(min=1, max=1024, metavar="N", help="Threads for each run.")
+    ] = 1,
+    include: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="Data that the game reads, but its code does not name."),
+    ] = None,
+) -> None:
+    """Run a game headless over seeds and parameters. A run that fails gives status 1."""
+    from covey.cli.sweeping import sweep_game
+
+    with reporting_mistakes(game):
+        status = sweep_game(
+            game,
+            settings or [],
+            seeds,
+            out,
+            scheduler,
+            frames=frames,
+            workers=workers,
+            timeout=timeout,
+            threads=threads,
+            include=include or (),
+        )
+    raise typer.Exit(status)
+
+
+@commands.command()
 def graph(
     game: Game,
     format: Annotated[Format, typer.Option(help="Text, or the source of a diagram.")] = Format.TEXT,
