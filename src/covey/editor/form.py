@@ -10,7 +10,8 @@ from imgui_bundle import imgui
 
 from covey.ecs._core import Field, read_field
 from covey.editor import theme, widgets
-from covey.editor.fields import Slot, editor_for
+from covey.editor.fields import editor_for
+from covey.editor.fields.slot import Slot
 from covey.editor.model.components import public_fields
 from covey.editor.panel import mark
 from covey.scene.known import name_in_files
