@@ -29,7 +29,7 @@ class _Plain(Game):
 
 
 class _Sitting:
-    """An editor with one entity selected. Each has a name, a transform and a rectangle."""
+    """An editor on named rectangles, with one selected. Half are children of another."""
 
     def __init__(self, folder: Path, count: int) -> None:
         from covey.editor.display import Display
@@ -41,6 +41,7 @@ class _Sitting:
                 "Transform": {"translation": [at % 300 * _SPACING, at // 300 * _SPACING, 0]},
                 "Rectangle": {"size": [30, 30]},
             }
+            | ({"ChildOf": {"parent": "box 1"}} if at >= count // 2 else {})
             for at in range(count)
         ]
         scene = folder / f"{count}.json"
@@ -64,14 +65,14 @@ class _Sitting:
         sights, input = self.workbench.viewport.sights, self.workbench.display.input
         assert sights is not None
         self._cursor = sights.world.pixels((0, 0, 0)).tolist()
-        input.move_cursor(*self._cursor)
+        input.move_cursor(self._cursor[0], self._cursor[1])
         input.press(MouseButton.LEFT)
         self.rest()
 
     def drag(self) -> None:
         for _ in range(_FRAMES):
             self._cursor[0] += 0.5
-            self.workbench.display.input.move_cursor(*self._cursor)
+            self.workbench.display.input.move_cursor(self._cursor[0], self._cursor[1])
             self.editor.advance()
             self.workbench.lay_out()
 

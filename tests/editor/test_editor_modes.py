@@ -3,6 +3,8 @@
 import pytest
 
 from covey import AppExit, SceneError, Vec3
+from covey.assets import AssetServer
+from covey.scene import SceneRoot
 from covey.schedule.modes import Mode
 from covey.transform import Transform
 
@@ -71,6 +73,21 @@ def test_play_has_the_unsaved_scene_once_however_the_game_loads_it(project, load
     assert box(editor).x == 10
     editor.history.undo()
     assert (box(editor).x, editor.journal.errors) == (-200, 0)
+
+
+def test_a_root_that_reloads_the_file_keeps_what_is_unsaved(project):
+    project.change_code('ScenePlugin("level.json")', "")
+    imports = "from covey.assets import *\nfrom covey.scene import *\n"
+    add_code(project, f"{imports}{LOADERS['SceneRoot'][1]}app.add_systems(Startup, enter)\n")
+    editor = project.editor()
+    editor.edits.create("new", Vec3())
+    editor.save()
+    move_box(editor, 10)
+    count, old = len(editor.world), editor.stage.entities["box"]
+    editor.world.resource(AssetServer).reload(editor.world.query(SceneRoot).single().scene)
+    run(editor)
+    assert not editor.world.is_alive(old)
+    assert (box(editor).x, len(editor.world), editor.is_stale_on_disk) == (10, count, False)
 
 
 def test_preview_keeps_edits_but_not_effects(project):

@@ -226,3 +226,27 @@ def test_a_panel_that_raises_ends_nothing(driver, monkeypatch):
     driver.key(Key.DELETE)
     assert "ZeroDivisionError" in driver.editor.journal.messages[-1].text
     assert "box" not in driver.editor.draft.entries
+
+
+def test_in_3d_a_mesh_is_picked_and_moved_after_an_orbit(gpu, project):
+    project.change_code(
+        "app.insert_", "from covey.mesh import *\napp.add_plugins(MeshPlugin()).insert_"
+    )
+    camera = {
+        "id": "eye",
+        "Transform": {"y": 3, "z": 8},
+        "Camera3D": {"msaa": False},
+        "OrbitControls": {},
+    }
+    cube = {"id": "cube", "Transform": {"x": 2}, "Mesh3D": {"mesh": "code://shapes/cuboid"}}
+    project.write("level.json", [camera, cube])
+    driver = project.driver(size=(900, 560))
+    before, (x, y) = driver.pixel_of(2, 0), driver.middle_of("Viewport")
+    driver.drag((x, y), (x + 80, y), MouseButton.RIGHT)
+    assert driver.pixel_of(0, 0) == pytest.approx((x, y), abs=1)
+    assert math.dist(driver.pixel_of(2, 0), before) > 5
+    driver.click(driver.pixel_of(2, 0))
+    driver.click("Snap")
+    driver.drag(driver.pixel_of(2, 1), driver.pixel_of(2, 2))
+    assert tuple(component(driver, "cube").translation) == (2, 1, 0)
+    assert driver.editor.draft.entries["eye"] == camera

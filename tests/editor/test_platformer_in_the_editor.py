@@ -1,12 +1,13 @@
 """One sitting, from opening the platformer's scene to opening it again."""
 
+import json
 from pathlib import Path
 
 import pytest
 
-from covey import Time
+from covey import SceneError, Time
 from covey.demos import platformer
-from covey.demos.platformer.model import Hero
+from covey.demos.platformer.model import Hero, Progress
 from covey.input import Key
 from covey.lighting import PointLight2D
 from covey.schedule.modes import Mode
@@ -57,11 +58,14 @@ def test_open_move_add_undo_play_rewind_stop_save_and_reopen(gpu, project):
     assert editor.mode is Mode.EDIT
     assert place_of("hero") == (120, 136, 2.5)
 
+    driver.click("Tab/Resources")
+    driver.fill("Progress.hearts", "2")
+    assert editor.world.resource(Progress).hearts == 2
     driver.control(Key.S)
     driver.fill("Path", str(copy))
     assert INSTALLED.read_bytes() == original
     saved = project.saved(copy)
-    assert saved.keys() == project.editor(INSTALLED, Path("platformer")).draft.entries.keys()
+    assert list(saved) == [each["Name"]["value"] for each in json.loads(original)["entities"]]
     assert saved["hero"]["Transform"] == {"translation": [120, 136, 2.5]}
     assert (
         copy.parent / saved["hero"]["prefab"]
@@ -76,5 +80,5 @@ def test_open_move_add_undo_play_rewind_stop_save_and_reopen(gpu, project):
     assert place_of("hero") == (120, 136, 2.5)
     assert len(editor.world.query(Hero)) == 1
     assert editor.journal.errors == 0
-    with pytest.raises(Exception, match="among Covey's own files"):
+    with pytest.raises(SceneError, match="among Covey's own files"):
         editor.save(INSTALLED)

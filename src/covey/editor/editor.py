@@ -147,7 +147,7 @@ class Editor:
     def reporting(self, about: object = None) -> Iterator[None]:
         """The block's prints and its exception go to the console, and the editor lives on."""
         try:
-            with contextlib.redirect_stdout(self.journal.output):  # type: ignore[type-var]
+            with contextlib.redirect_stdout(self.journal.output):
                 yield
         except (Exception, SystemExit) as error:
             is_of_value = about is not None and isinstance(error, TypeError | ArithmeticError)

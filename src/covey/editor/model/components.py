@@ -52,7 +52,8 @@ def _is_offered(cls: Any, plugins: set[str]) -> bool:
     packages = sys.modules["covey"], sys.modules[".".join(cls.__module__.split(".")[:2])]
     is_public = any(cls.__name__ in each.__all__ for each in packages)
     is_base = cls.__name__ in ("Component", "Script")
-    return is_public and not is_base and getattr(cls, "_plugin", None) in (None, *plugins)
+    needed = {getattr(each, "_plugin", None) for each in (cls, *cls.__schema__.options.requires)}
+    return is_public and not is_base and needed <= {None, *plugins}
 
 
 def _category_of(cls: Any) -> str:

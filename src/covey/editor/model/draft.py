@@ -41,7 +41,7 @@ class Draft:
         self.prefab_files = {each for each in document.files() - {self.path} if each}
         self._ranks = {own: at for at, own in enumerate(self.entries)}  # of deleted ones too
         self._versions = dict(document.versions)
-        self._saved: Changes = {}  # how the entries that were edited are in the file
+        self._saved: Changes = {}  # how the entries that differ from the file are in it
         self._past: dict[int, Entry] = {}  # those that an undo or a redo may bring back
         self._fields: dict[str, set[str]] = {}  # all that each class has ever had
         self._dropped: dict[str, set[str]] = {}
@@ -50,12 +50,12 @@ class Draft:
 
     @property
     def is_changed(self) -> bool:
-        pairs = self._saved.items()
-        return self._is_outdated or any(self.entries.get(own) != old for own, old in pairs)
+        return self._is_outdated or bool(self._saved)
 
     def apply(self, changes: Changes) -> None:
         for own, entry in changes.items():
-            self._saved.setdefault(own, old := self.entries.get(own))
+            if self._saved.setdefault(own, old := self.entries.get(own)) == entry:
+                del self._saved[own]
             self._past |= {id(each): each for each in (old, entry) if each is not None}
             if entry is None:
                 self.entries.pop(own, None)

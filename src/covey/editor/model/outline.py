@@ -22,6 +22,7 @@ class Outline:
         self.entities: Ids = np.zeros(0, np.int64)
         """Some may have died since."""
         self.depths: Ids = np.zeros(0, np.int64)
+        self.are_parents: NDArray[np.bool] = np.zeros(0, bool)
         self.search = ""
         self.rebuilds = 0
         self._open: set[str | int] = set()  # by key, so that they stay open on the next stage
@@ -44,7 +45,7 @@ class Outline:
     def refresh(self, stage: Stage) -> None:
         world = stage.world
         asked = stage, self.search, self.search and stage.revision, len(stage.keys)
-        shape = world.epoch, len(world), world._born, world._hooks._moves
+        shape = stage.shape
         self._wait = self._wait - 1 if stage.is_playing else 0
         if asked == self._asked and (shape == self._shape or self._wait > 0):
             return
@@ -53,9 +54,12 @@ class Outline:
         if self.search.strip():
             self.entities = _in_order(stage, np.unique(_joined(self._matches(stage))))
             self.depths = np.zeros_like(self.entities)
+            self.are_parents = np.zeros_like(self.entities, bool)
             return
         roots = [table.entities() for table in world._tables[1:] if ChildOf not in table.types]
         self._unfold(stage, _in_order(stage, _joined(iter(roots))))
+        links = world._stores[ChildOf].parts if ChildOf in world._stores else []
+        self.are_parents = np.isin(self.entities, _joined(part.column(0) for part in links))
 
     def _unfold(self, stage: Stage, roots: Ids) -> None:
         found = [stage.entities.get(e, 0) if isinstance(e, str) else e for e in self._open]

@@ -56,6 +56,12 @@ class Stage:
     def is_playing(self) -> bool:
         return self.app.mode is Mode.PLAY
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """It changes whenever an entity comes, goes, or gets another parent."""
+        world = self.world
+        return world.epoch, len(world), world._born, world._hooks._moves
+
     def start(self, mode: Mode) -> None:
         """Raises SceneError if the draft does not fit the game."""
         app, world, path = self.app, self.world, self._draft.path

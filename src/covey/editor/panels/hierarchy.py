@@ -68,7 +68,7 @@ class HierarchyPanel:
             entity, top = Entity(outline.entities[row]), imgui.get_cursor_pos_y()
             if editor.world.is_alive(entity):
                 imgui.push_id(str(int(entity)))
-                self._draw_row(editor, entity, int(outline.depths[row]), entity in selected)
+                self._draw_row(editor, entity, row, entity in selected)
                 imgui.pop_id()
             imgui.set_cursor_pos_y(top + _ROW - imgui.get_style().item_spacing.y)
             imgui.dummy((0, 0))
@@ -78,10 +78,10 @@ class HierarchyPanel:
         mark("Top level")
         self._take_drop(editor, None)
 
-    def _draw_row(self, editor: Editor, entity: Entity, depth: int, is_selected: bool) -> None:
+    def _draw_row(self, editor: Editor, entity: Entity, row: int, is_selected: bool) -> None:
         stage, at, name = editor.stage, imgui.get_cursor_screen_pos(), editor.name_of(entity)
-        left, key = at.x + depth * _INDENT, stage.keys.get(entity)
-        can_open = not self.outline.search and bool(stage.world.children(entity))
+        left, key = at.x + int(self.outline.depths[row]) * _INDENT, stage.keys.get(entity)
+        can_open = bool(self.outline.are_parents[row])
         is_on_arrow = can_open and left - 4 <= imgui.get_mouse_pos().x < left + _INDENT
         if imgui.selectable("##row", is_selected, 0, (0, _ROW - 4))[0]:
             if is_on_arrow:

@@ -12,6 +12,7 @@ from covey.editor.form import Form, header
 from covey.editor.model.components import public_fields
 from covey.editor.panel import Dock
 from covey.scene.known import is_engine, name_in_files
+from covey.schedule.states import State
 
 if TYPE_CHECKING:
     from covey.editor.editor import Editor
@@ -34,13 +35,17 @@ class ResourcesPanel:
     def draw(self, editor: Editor) -> None:
         self._search = widgets.search_box("Search resources", self._search)
         until = "Stop" if editor.stage.is_playing else "the editor closes"
-        widgets.note(f"A scene has no resources. Changes last until {until}.")
+        widgets.note(f"Not saved. Changes last until {until}.")
         values = [s.value for s in editor.world._slots.values() if isinstance(s.value, Resource)]
         for value in sorted(values, key=lambda v: (is_engine(v.__module__), type(v).__name__)):
-            cls, states = type(value), getattr(value, "_enum", None)
+            cls, state = type(value), value.current if isinstance(value, State) else None
             is_wanted = self._search.strip().casefold() in name_in_files(cls).casefold()
-            is_open = bool(self._search or states) or not is_engine(cls.__module__)
-            if is_wanted and (states or public_fields(cls)) and header(cls, is_open=is_open):
+            is_open = bool(self._search) or state is not None or not is_engine(cls.__module__)
+            if (
+                is_wanted
+                and (state is not None or public_fields(cls))
+                and header(cls, is_open=is_open)
+            ):
                 _ResourceForm(editor, value).draw()
-                if states:
-                    widgets.note(value.current.name)
+                if state is not None:
+                    widgets.note(str(state.name))

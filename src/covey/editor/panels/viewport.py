@@ -61,7 +61,7 @@ class ViewportPanel:
         self.has_game_focus = False
         """Keys go to the game."""
         self._display, self._controls, self._relay = display, controls, Relay()
-        self._icons = overlays.Icons()
+        self._icons, self._outlines = overlays.Icons(), overlays.Outlines()
         self._mode = Mode.EDIT
         self._drag: _Drag | None = None
         self._low, self._size = Vec2(), Vec2(1, 1)
@@ -77,7 +77,7 @@ class ViewportPanel:
         selected = [each for each in editor.all_selected if editor.world.has(each, Transform)]
         if self.sights is None or self.easel.eye is None or not selected:
             return
-        points = [corners for _, corners in overlays.boxes_of(editor.world, self.sights, selected)]
+        points = [corners for _, corners in self._outlines.of(editor.stage, self.sights, selected)]
         points += [poses.matrix_of(editor.world, each)[None, :3, 3] for each in selected]
         low, high = np.vstack(points).min(axis=0), np.vstack(points).max(axis=0)
         if np.isfinite([low, high]).all():
@@ -111,7 +111,7 @@ class ViewportPanel:
             self._icons.draw(paint, editor.stage, self.sights.world)
         if self.uses_eye or not is_running:
             overlays.draw_boxes(
-                paint, overlays.boxes_of(editor.world, self.sights, editor.all_selected)
+                paint, self._outlines.of(editor.stage, self.sights, editor.all_selected)
             )
             self._point(editor, paint, self.sights)
         paint.pop_clip_rect()
@@ -144,15 +144,14 @@ class ViewportPanel:
         if texture is None or not self.easel.views:
             self.sights, self.has_game_focus = None, False
             return None
-        size = Vec2(*texture.size) / scale
-        low = (
-            self._low
-            + Vec2((width - texture.size[0]) // 2, (height - texture.size[1]) // 2) / scale
-        )
+        size = Vec2(*texture.size) / self.easel.density
+        low = self._low + Vec2(*(round(each * scale / 2) for each in self._size - size)) / scale
         paint.add_image(
             self._display.show(texture), (low.x, low.y), (low.x + size.x, low.y + size.y)
         )
-        self.sights = Sights(self.easel.views, low, scale)
+        is_first, self.sights = not self.sights, Sights(self.easel.views, low, self.easel.density)
+        if is_first and self.sights.world.lens is not None:
+            self.tools[0].snap = 0.5  # A unit is a metre, and not a pixel.
         return low, size
 
     def _pass_input(self, editor: Editor, shown: tuple[Vec2, Vec2], is_due: bool) -> None:

@@ -1,9 +1,13 @@
 """Drawing the game into a texture, through its own cameras or through the editor's."""
 
+import math
+
 from covey.app.app import App
 from covey.editor.view.eyes import Eye, FlatEye, OrbitEye, Size
 from covey.math import Color, Vec2
+from covey.mesh.orbit import OrbitControls
 from covey.mesh.projection import Projection3D
+from covey.render import Camera2D, Scaling
 from covey.render.frame import View
 from covey.render.gpu import shared_gpu
 from covey.render.projection import of_screen
@@ -11,7 +15,7 @@ from covey.render.renderer import Renderer
 from covey.render.schedules import Extract
 from covey.render.targets import Offscreen
 from covey.render.textures import Texture
-from covey.render.views import extract_views
+from covey.render.views import extract_views, pixels_of
 from covey.schedule.modes import EVERY_MODE
 from covey.window import Window
 
@@ -21,13 +25,14 @@ class Easel:
         self.eye: Eye | None = None
         self.views: list[View] = []
         """Those of the last picture: the one that shows the world, and the screen's."""
+        self.density = 1.0
+        """The pixels of that picture to one logical pixel of the editor."""
         self._canvas = Offscreen(shared_gpu())
         self._app: App | None = None
         self._uses_eye = False
-        self._scale = 1.0
 
     def draw(self, app: App, size: Size, scale: float, *, uses_eye: bool) -> Texture | None:
-        """Without the eye, the picture has the shape of the game's window, and fits in `size`."""
+        """Without the eye, the picture has the shape of the game's window."""
         if not (app.world.has_resource(Renderer) and app._frame.has_started):
             self.views = []
             return None
@@ -36,12 +41,14 @@ class Easel:
             self._attach(app, renderer)
         if uses_eye != self._uses_eye:
             renderer.frame._basis = ()
-        self._uses_eye, self._scale = uses_eye, scale
+        self._uses_eye, self.density = uses_eye, scale
         if not uses_eye:
             fit = max(0.01, min(size[0] / window.width, size[1] / window.height))
-            size = max(1, round(window.width * fit)), max(1, round(window.height * fit))
-            if window.scale_factor != fit:
-                window.scale_factor = fit
+            # Pixel art would shrink to a whole multiple, so it is drawn larger and scaled down.
+            is_whole = any(each.scaling is Scaling.PIXELS for each in app.world.query(Camera2D))
+            if window.scale_factor != (factor := math.ceil(fit) if is_whole else fit):
+                window.scale_factor = factor
+            size, self.density = pixels_of(window), scale * factor / fit
         renderer._extract(self._canvas, size)
         renderer.draw(renderer.world)
         return self._canvas.texture
@@ -70,9 +77,11 @@ class Easel:
 
     def _seen(self, main: View, screen: View) -> list[View]:
         """A view that has not moved stays the same object, by which drawing knows to rest."""
-        size, scale, lens = main._target.size, self._scale, main._lens
+        size, scale, lens = main._target.size, self.density, main._lens
         if isinstance(lens, Projection3D) and not isinstance(self.eye, OrbitEye):
-            self.eye = OrbitEye(lens)
+            assert self._app is not None and main.camera is not None
+            controls = self._app.world.try_get(main.camera, OrbitControls)
+            self.eye = OrbitEye(lens, controls.target if controls else None)
         elif lens is None and not isinstance(self.eye, FlatEye):
             self.eye = FlatEye(main._projection, Vec2(*size) / scale)
         assert self.eye is not None

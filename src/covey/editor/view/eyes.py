@@ -62,9 +62,11 @@ class FlatEye(Eye):
 class OrbitEye(Eye):
     _HALF_HEIGHT = math.tan(math.radians(22.5))
 
-    def __init__(self, like: Projection3D) -> None:
-        forward = like.forward
-        self.distance = max(abs(like.origin.dot(forward)), 1.0)
+    def __init__(self, like: Projection3D, target: Vec3 | None) -> None:
+        """It begins where that camera is. Without a target, it turns about what lies ahead."""
+        forward, self.distance = like.forward, max(abs(like.origin.dot(like.forward)), 1.0)
+        if target is not None and (ahead := target - like.origin):
+            forward, self.distance = ahead.normalize(), _bounded(ahead.length())
         self.middle = like.origin + forward * self.distance
         self.yaw = math.atan2(-forward.x, -forward.z)
         self.pitch = math.asin(max(-1.0, min(forward.y, 1.0)))

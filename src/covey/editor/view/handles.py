@@ -94,9 +94,9 @@ class _Arms(Tool):
             color = theme.packed(theme.HOT if hot == axis else theme.AXES[axis])
             paint.add_line(point(pivot.at), point(tip), color, 2.5)
             self._draw_tip(paint, tip, (tip - pivot.at) / LENGTH, color)
-        color, box = theme.HOT if hot == ALL else theme.TEXT, _square(pivot.at, _SQUARE)
-        paint.add_rect_filled(*box, theme.packed(color, 0.3), 2)
-        paint.add_rect(*box, theme.packed(color), 2)
+        tint, box = theme.HOT if hot == ALL else theme.TEXT, _square(pivot.at, _SQUARE)
+        paint.add_rect_filled(*box, theme.packed(tint, 0.3), 2)
+        paint.add_rect(*box, theme.packed(tint), 2)
 
 
 class Move(_Arms):
@@ -107,7 +107,9 @@ class Move(_Arms):
 
     def _draw_tip(self, paint: imgui.ImDrawList, tip: Points, along: Points, color: int) -> None:
         aside = along[::-1] * (6, -6)
-        paint.add_triangle_filled(*map(point, (tip + along * 13, tip + aside, tip - aside)), color)
+        paint.add_triangle_filled(
+            point(tip + along * 13), point(tip + aside), point(tip - aside), color
+        )
 
     def dragged(
         self, pivot: Pivot, grip: int, path: tuple[Points, Points], start: Start, snaps: bool

@@ -42,12 +42,23 @@ def draw_grid(paint: imgui.ImDrawList, sight: Sight, low: Vec2, high: Vec2, unit
                 paint.add_rect_filled((low.x, at), (high.x, at + 1), color)
 
 
-def boxes_of(world: World, sights: Sights, entities: list[Entity]) -> list[tuple[Sight, Points]]:
-    """Those of the entities and of what is below them, as far as that stays cheap."""
-    members = (each for entity in entities for each in _family(world, entity))
-    seen = [(each, sights.of(world, each)[0]) for each in islice(members, _MOST_OUTLINES)]
-    found = [(sight, corners_of(world, each, sight)) for each, sight in seen]
-    return [(sight, corners) for sight, corners in found if corners is not None]
+class Outlines:
+    """The boxes of the selection and of what is below it, as far as that stays cheap."""
+
+    def __init__(self) -> None:
+        self._members: list[Entity] = []
+        self._basis: tuple[object, ...] = ()
+
+    def of(
+        self, stage: Stage, sights: Sights, selected: list[Entity]
+    ) -> list[tuple[Sight, Points]]:
+        world = stage.world
+        if self._basis != (basis := (stage, stage.shape, selected)):
+            members = (each for entity in selected for each in _family(world, entity))
+            self._basis, self._members = basis, list(islice(members, _MOST_OUTLINES))
+        seen = [(each, sights.of(world, each)[0]) for each in self._members]
+        found = [(sight, corners_of(world, each, sight)) for each, sight in seen]
+        return [(sight, corners) for sight, corners in found if corners is not None]
 
 
 def draw_boxes(paint: imgui.ImDrawList, boxes: list[tuple[Sight, Points]]) -> None:
