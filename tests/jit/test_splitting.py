@@ -18,6 +18,7 @@ from covey import (
     Component,
     Entity,
     Event,
+    EventReader,
     EventWriter,
     Mut,
     Query,
@@ -34,6 +35,7 @@ from covey import (
     compiled,
     field,
     is_changed,
+    u8,
 )
 from covey.jit.compiler import code
 
@@ -61,7 +63,8 @@ class Tally(Resource):
     bins: Array[np.float64] = field(default_factory=lambda: np.zeros(4))
 
 
-class Ping(Event): ...
+class Ping(Event):
+    number: u8 = 0
 
 
 def churn(x):
@@ -176,10 +179,24 @@ def draws(bodies: Query[Mut[Body]], random: ResMut[Random]):
         body.x = churn(random.random())
 
 
-def sends(bodies: Query[Body], pings: EventWriter[Ping]):
+def sends_and_commands(
+    bodies: Query[tuple[Entity, Body]], pings: EventWriter[Ping], commands: Commands
+):
+    for entity, body in bodies:
+        for _ in range(entity % 3):
+            pings.send(Ping(entity % 251))
+        if churn(body.x) > 0 and body.x > 0.9:
+            commands.despawn(entity)
+        elif body.x > 0.7:
+            commands.insert(entity, Odd(), Hot(body.x))
+        elif body.x > 0.5:
+            commands.remove(entity, Odd)
+
+
+def counts_what_it_sends(bodies: Query[Mut[Body]], out: EventWriter[Ping], back: EventReader[Ping]):
     for body in bodies:
-        if churn(body.x) > 0:
-            pings.send(Ping())
+        out.send(Ping())
+        body.y = churn(body.x) + len(back)
 
 
 def spawns(bodies: Query[Body], commands: Commands):
@@ -201,7 +218,14 @@ def counts_changed_rows(bodies: Query[Mut[Body]], moved: Query[Entity, Changed[B
             body.y = churn(body.x)
 
 
-INDEPENDENT = [own_row, other_field_of_other_rows, disjoint_query, filtered, second_of_two_loops]
+INDEPENDENT = [
+    own_row,
+    other_field_of_other_rows,
+    disjoint_query,
+    filtered,
+    second_of_two_loops,
+    sends_and_commands,
+]
 DEPENDENT = [
     same_field_of_other_rows,
     reference_from_before,
@@ -213,15 +237,17 @@ DEPENDENT = [
     writes_a_shared_array,
     writes_an_outer_array,
     draws,
-    sends,
+    counts_what_it_sends,
     spawns,
     asks_about_other_rows,
     counts_changed_rows,
 ]
 
 
-def watch(tally: ResMut[Tally], moved: Query[Entity, Changed[Body]]):
+def watch(tally: ResMut[Tally], moved: Query[Entity, Changed[Body]], pings: EventReader[Ping]):
     tally.seen += len(moved)
+    for ping in pings:
+        tally.seen = (tally.seen * 31 + ping.number) % 1_000_003
 
 
 def crowd(system, threads, count=1500):
@@ -296,6 +322,27 @@ def test_a_split_loop_raises_the_failure_of_its_earliest_row(threads):
             with pytest.raises(ValueError, match=f"row {int(first)}") as caught:
                 app.update(1 / 60)
     assert [entry.name for entry in caught.traceback].count("fussy") == 1
+
+
+@pytest.mark.parametrize("threads", [1, 8])
+def test_a_split_loop_that_raises_has_sent_the_events_of_the_rows_before(threads):
+    heard = []
+
+    @compiled
+    def fussy(bodies: Query[tuple[Entity, Body]], pings: EventWriter[Ping]):
+        for entity, body in bodies:
+            if churn(body.x) > 0 and entity == 700:
+                raise ValueError("stop")
+            pings.send(Ping(entity % 251))
+
+    def listen(pings: EventReader[Ping]):
+        heard.extend(ping.number for ping in pings)
+
+    with crowd(fussy, threads).add_systems(Update, listen) as app:
+        order = [entity for entity, _ in app.world.query(Entity, Body)]
+        with pytest.raises(ValueError, match="stop"):
+            app.update(1 / 60)
+    assert heard == [entity % 251 for entity in order[: order.index(700)]]
 
 
 def test_update_compiles_where_it_leaves_self_alone():

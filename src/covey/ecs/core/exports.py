@@ -49,6 +49,7 @@ if not cython.compiled:
         seek_single,
     )
     from .memory import append_bytes
+    from .outbox import append_later
     from .splitting import split_loop
 
 
@@ -140,6 +141,7 @@ def layout() -> dict:
         "Share.first_row": offset(address(share), address(share.first_row)),
         "Share.last_match": offset(address(share), address(share.last_match)),
         "Share.last_stop": offset(address(share), address(share.last_stop)),
+        "Call.outbox": offset(address(call), address(call.outbox)),
         "Call.fuel": offset(address(call), address(call.fuel)),
         "Call.arguments": offset(address(call), address(call.arguments)),
         "Call.ticks": offset(address(call), address(call.ticks)),
@@ -154,6 +156,7 @@ def layout() -> dict:
 def symbols() -> dict:
     """The addresses of the functions that kernels call. None of them needs the GIL."""
     return {
+        "append_later": cast(size_t, append_later),
         "append_bytes": cast(size_t, append_bytes),
         "begin_pairs": cast(size_t, begin_pairs),
         "begin_walk": cast(size_t, begin_walk),

@@ -69,6 +69,7 @@ cdef struct Split:       # a loop that threads are sharing
     void* captured
     Call* call
     Share shares[MOST_SHARES]
+    Bytes parcels[MOST_SHARES]    # of each one's outbox, once it has run
     int32_t count
     int32_t next
     int64_t running

@@ -131,6 +131,16 @@ cdef struct Bytes:
     int64_t capacity
 
 
+cdef struct Parcel:      # so many bytes follow, padded to a multiple of 8
+    Bytes* target
+    int64_t size
+
+
+cdef struct Outbox:      # what one thread's part of a loop appends, until it is that part's turn
+    Bytes parcels
+    int64_t last         # where the last parcel begins
+
+
 cdef struct Queue:       # events, numbered from the world's beginning
     Bytes items
     int64_t item_size
@@ -170,6 +180,8 @@ cdef struct Call:
     Ticks* ticks
     void* runner
     void* job            # NULL outside an executor
+    Outbox* outbox       # NULL unless a loop is being shared
+    bint lacks_memory    # for delivering an outbox
     int64_t fuel         # counts down to the next look for Ctrl-C
     int64_t result       # what the system returned
     int64_t result_type

@@ -254,6 +254,8 @@ class Runner:
         argument: Argument
         position: int64_t
         error, self.interruption = self.interruption, None
+        if self.call.lacks_memory:
+            error, self.call.lacks_memory = error or MemoryError(), False
         try:
             for argument in self.arguments:
                 argument.prepare()

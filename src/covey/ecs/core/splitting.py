@@ -3,7 +3,7 @@
 import cython
 from cython import NULL, address, cast, p_void, pointer
 from cython.cimports.covey.ecs.core.jobs import MOST_SHARES, Crew, Job, Split
-from cython.cimports.covey.ecs.core.layout import Body, Call, Matches, Rows, Share
+from cython.cimports.covey.ecs.core.layout import Body, Bytes, Call, Matches, Outbox, Rows, Share
 from cython.cimports.covey.ecs.core.threads import (
     atomic_add,
     atomic_load,
@@ -12,11 +12,13 @@ from cython.cimports.covey.ecs.core.threads import (
     yield_thread,
 )
 from cython.cimports.libc.stdint import INT64_MAX, int32_t, int64_t
+from cython.cimports.libc.stdlib import free
 
 if not cython.compiled:
     from .crew import announce, lock, record_span, unlock
     from .fusion import hold_loop
     from .job import look_for_signals
+    from .outbox import deliver
 
 # A loop that takes less is over before a sleeping thread can help. One that has not been timed
 # is split if it has so many rows.
@@ -77,9 +79,12 @@ def run_share(crew: pointer[Crew], own: pointer[Split], seat: int32_t) -> cython
     atomic_add(address(split.running), 1)
     unlock(crew)
     call: Call = split.call[0]
+    outbox: Outbox = Outbox(Bytes(NULL, 0, 0), 0)
+    call.outbox = address(outbox)
     start: int64_t = now()
     failed: cython.int = split.body(address(call), split.captured, split.shares + number)
     end: int64_t = now()
+    split.parcels[number], call.outbox = outbox.parcels, NULL
     if crew.is_profiling and own == NULL:
         record_span(cast(pointer[Job], call.job), seat, True, start, end)
     lock(crew)
@@ -159,4 +164,9 @@ def share_out(
     if split.first_failed < split.count:
         call[0] = split.failure
     last_cost[0] = max(1, split.spent)
-    return split.first_failed < split.count
+    number: int32_t
+    for number in range(split.next):
+        if number <= split.first_failed and not deliver(split.parcels + number):
+            call.lacks_memory = True
+        free(split.parcels[number].data)
+    return split.first_failed < split.count or call.lacks_memory

@@ -12,8 +12,19 @@ from covey.jit.refusal import Refusal
 
 
 def append_bytes(c: Code, buffer: Llvm, size: int) -> Llvm:
-    """Room at the end of a Bytes. The core is called only when it has to grow."""
-    c.effects.is_ordered = True
+    """Room at the end of a Bytes; or in the outbox, while threads share the loop."""
+    outbox, place = c.member(c.call, "Call.outbox"), c.variable(POINTER)
+    with c.b.if_else(c.is_null(outbox)) as (alone, shared):
+        with alone:
+            c.b.store(_append_now(c, buffer, size), place)
+        with shared:
+            c.b.store(c.external("append_later", POINTER, outbox, buffer, I64(size)), place)
+    c.fail_if(c.is_null(c.b.load(place)), MemoryError)
+    return c.b.load(place)
+
+
+def _append_now(c: Code, buffer: Llvm, size: int) -> Llvm:
+    """The core is called only when it has to grow."""
     used, place = c.member(buffer, "Bytes.size", I64), c.variable(POINTER)
     needed = c.b.add(used, I64(size))
     with c.b.if_else(
@@ -24,7 +35,6 @@ def append_bytes(c: Code, buffer: Llvm, size: int) -> Llvm:
             c.b.store(c.offset(c.member(buffer, "Bytes.data"), used), place)
         with grows:
             c.b.store(c.external("append_bytes", POINTER, buffer, I64(size)), place)
-            c.fail_if(c.is_null(c.b.load(place)), MemoryError)
     return c.b.load(place)
 
 
@@ -81,6 +91,7 @@ class EventWriterKind(Channel):
 @dataclass(frozen=True)
 class EventReaderKind(Channel):
     def length(self, c: Code, value: Value) -> Llvm:
+        c.effects.is_ordered = True  # It would count what earlier rows have sent.
         return c.b.sub(self.end(c, value), self.oldest_unread(c, value))
 
     def call_clear(self, c: Code, reader: Value) -> None:

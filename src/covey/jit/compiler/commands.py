@@ -32,6 +32,7 @@ class CommandsKind(Kind):
     def call_spawn(self, c: Code, commands: Value, /, *components: Value) -> Value:
         def spawn(values: Sequence[Value]) -> Value:
             types = _types_of(values)
+            c.effects.is_ordered = True  # Ids are drawn one after another.
             entity = c.external("take_id", I64, commands.only)
             c.fail_if(c.compare("==", entity, 0), mistakes.too_many_entities)
             _write(c, commands, "SPAWN", entity, types, values)

@@ -22,7 +22,7 @@ class Effects:
     reads: set[tuple[object, Origin]] = field(default_factory=set)
     """In any other."""
     is_ordered: bool = False
-    """It writes elsewhere, sends, or consumes, so the order of the rows matters."""
+    """It writes elsewhere, spawns, or consumes, so the order of the rows matters."""
 
     def include(self, other: "Effects") -> None:
         self.writes |= other.writes

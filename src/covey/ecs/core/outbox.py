@@ -1,0 +1,45 @@
+"""Events and commands from one share of a split loop, which are delivered in the rows' order."""
+
+import cython
+from cython import NULL, cast, p_char, pointer, sizeof
+from cython.cimports.covey.ecs.core.layout import Bytes, Outbox, Parcel
+from cython.cimports.libc.stdint import int64_t
+from cython.cimports.libc.string import memcpy
+
+if not cython.compiled:
+    from .memory import append_bytes
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def append_later(outbox: pointer[Outbox], target: pointer[Bytes], size: int64_t) -> p_char:
+    """As `append_bytes`. What goes to one target in a row is one parcel."""
+    parcels: pointer[Bytes] = cython.address(outbox.parcels)
+    if parcels.size == 0 or cast(pointer[Parcel], parcels.data + outbox.last).target != target:
+        start: int64_t = (parcels.size + 7) // 8 * 8
+        if append_bytes(parcels, start + sizeof(Parcel) - parcels.size) == NULL:
+            return NULL
+        outbox.last = start
+        cast(pointer[Parcel], parcels.data + start)[0] = Parcel(target, 0)
+    place: p_char = append_bytes(parcels, size)
+    if place != NULL:
+        cast(pointer[Parcel], parcels.data + outbox.last).size += size
+    return place
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def deliver(parcels: pointer[Bytes]) -> cython.bint:
+    """False when memory has run out."""
+    at: int64_t = 0
+    while at < parcels.size:
+        parcel: pointer[Parcel] = cast(pointer[Parcel], parcels.data + at)
+        if parcel.size:
+            place: p_char = append_bytes(parcel.target, parcel.size)
+            if place == NULL:
+                return False
+            memcpy(place, parcel + 1, parcel.size)
+        at += sizeof(Parcel) + (parcel.size + 7) // 8 * 8
+    return True
