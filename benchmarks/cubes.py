@@ -32,7 +32,9 @@ def against_wgpu(scale: Scale) -> Iterator[Row]:
         gpu_contender("Covey with shadows", shadowed.frame, shadowed.errors),
         gpu_contender("wgpu", bare.frame, None),
     ]
-    ours, with_shadows, theirs = race(contenders, scale.repeats(15), expected=np.zeros(count))
+    ours, with_shadows, theirs = race(
+        contenders, scale.repeats(15), expected=np.zeros(count), seconds=25
+    )
     work = f"A frame of {count:,} moving cubes"
     yield time_ratio(f"{work}, in one draw call", ours, "wgpu alone", theirs, at_most=8)
     yield time_ratio(f"{work}, with a sun's shadows", with_shadows, "wgpu alone", theirs, at_most=8)
@@ -46,7 +48,7 @@ def against_pygfx(scale: Scale) -> Iterator[Row]:
             gpu_contender("Covey", scene.frame, scene.positions),
             gpu_contender("pygfx", peer.frame, peer.positions, times_itself=True),
         ]
-        ours, theirs = race(contenders, scale.repeats(10), drift=2e-7)
+        ours, theirs = race(contenders, scale.repeats(10), drift=2e-7, seconds=25)
     yield speed_up(f"A frame of {bodies.shape[1]:,} moving cubes", ours, "pygfx", theirs, 20)
 
 

@@ -64,6 +64,12 @@ def duration(
     return Row(*cells, f"within {within:.0%} of {ideal:g} ms", _verdict(is_met))
 
 
+def growth(work: str, ours: float, smaller: str, before: float, c_growth: float) -> Row:
+    """Time per entity against that at a smaller size. It may grow as much as the C loop's does."""
+    cells = astuple(time_ratio(work, ours, smaller, before, at_most=None))[:4]
+    return Row(*cells, f"at most C's {c_growth:.2f}x", _verdict(ours / before <= c_growth))
+
+
 def size(work: str, ours: float, peer: str, theirs: float, at_most: float) -> Row:
     """Sizes are bytes per entity."""
     cells = (work, f"{ours:.1f} bytes", f"{peer}: {theirs:.1f} bytes", f"{ours:.1f} bytes")

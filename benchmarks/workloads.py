@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 
 from benchmarks import (
     batches,
+    cubes,
+    editor,
     flock,
     in_a_row,
     models,
@@ -19,6 +21,7 @@ from benchmarks import (
     sprites,
     start_up,
     structure,
+    ten_million,
     tile_maps,
     transforms,
 )
@@ -41,6 +44,7 @@ WORKLOADS: dict[str, Callable[[Scale], Iterator[Row]]] = {
     "bullet-hell": targets.bullet_hell,
     "spawn-batch": batches.speed,
     "memory": batches.memory,
+    "ten-million": ten_million.against_one_million,
     "boids": flock.against_esper,
     "two-systems": parallel.two_systems,
     "split-rows": parallel.split_by_rows,
@@ -62,4 +66,7 @@ WORKLOADS: dict[str, Callable[[Scale], Iterator[Row]]] = {
     "particles": particles.against_numpy,
     "tile-maps": tile_maps.by_size,
     "models": models.against_numpy,
+    "cubes": cubes.against_wgpu,
+    "cubes-pygfx": cubes.against_pygfx,
+    "editor": editor.by_size,
 }

@@ -107,5 +107,5 @@ def ships(bullets: int) -> NDArray[np.float32]:
 
 
 def in_order(rows: Any) -> NDArray[np.float64]:
-    """A result as one array. Engines keep entities in orders of their own, so each row is sorted."""
+    """A result as one array. Each engine orders entities in its own way, so rows are sorted."""
     return np.concatenate([np.sort(row) for row in rows], dtype=np.float64)

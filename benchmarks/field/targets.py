@@ -1,13 +1,10 @@
-"""The rows that have a target of their own: against EnTT, and at 10,000,000 entities."""
+"""The rows that have a target of their own against EnTT."""
 
 from collections.abc import Iterator
 
-from benchmarks import c_loop
-from benchmarks.allocation import bytes_held
-from benchmarks.bodies import random_bodies, spawn_bodies
 from benchmarks.field.duel import BULLET_HELL, COMMANDS, duel
 from benchmarks.field.entt_driver import Entt
-from benchmarks.race import Scale, race
+from benchmarks.race import Scale
 from benchmarks.table import Row, speed_up, time_ratio
 
 

@@ -5,9 +5,10 @@ import pytest
 from benchmarks.race import Contender, Disagreement, Scale, race
 from benchmarks.workloads import WORKLOADS
 
+NEED_A_DOWNLOAD = ("sprites-arcade", "cubes-pygfx", "commands", "bullet-hell")
 
-# arcade would have to be downloaded, along with a driver for OpenGL.
-@pytest.mark.parametrize("name", [name for name in WORKLOADS if name != "sprites-arcade"])
+
+@pytest.mark.parametrize("name", [name for name in WORKLOADS if name not in NEED_A_DOWNLOAD])
 def test_all_contenders_reach_the_same_result(name, gpu):
     assert list(WORKLOADS[name](Scale(is_tiny=True)))
 
@@ -36,3 +37,9 @@ def test_contenders_that_agree_on_a_wrong_answer_are_caught():
     contenders = [Contender(name, lambda: None, lambda: 199) for name in ("one", "other")]
     with pytest.raises(Disagreement, match="the right answer"):
         race(contenders, rounds=1, expected=200)
+
+
+def test_a_race_that_is_out_of_time_ends_after_two_rounds():
+    rounds = []
+    race([Contender("one", lambda: rounds.append(1), lambda: 1)], rounds=50, seconds=0)
+    assert len(rounds) == 1 + 2
