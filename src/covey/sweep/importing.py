@@ -50,7 +50,10 @@ class Importer:
         finally:
             for name in sys.modules.keys() - before:
                 if self._is_of_game(name, sys.modules[name]):
-                    del sys.modules[name]
+                    module = sys.modules.pop(name)
+                    if name in self._sources:
+                        # A cache that keeps one of its classes would keep its `app` too.
+                        vars(module).clear()
 
     def _is_of_game(self, name: str, module: Any) -> bool:
         if name.partition(".")[0] in self._packages:

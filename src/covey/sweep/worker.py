@@ -61,7 +61,7 @@ def main() -> None:
         for _, parameters, seed in batch:
             say("result", dataclasses.asdict(player.play(parameters, seed)))
             tidier.tidy()
-            if time.monotonic() > deadline:
+            if time.monotonic() > deadline or tidier.is_worn_out:
                 break
         say("done")
     _end()
@@ -89,12 +89,16 @@ class _Tidier:
         self._due = 0.0
 
     def tidy(self) -> None:
-        if (start := time.monotonic()) < self._due:
+        start = time.monotonic()
+        if start < self._due and not self._has_grown():
             return
         gc.collect()
         if not self._blocks:
             self._blocks = sys.getallocatedblocks()
             gc.freeze()  # The libraries are imported by now, and need no further looking at.
             return
-        self.is_worn_out = sys.getallocatedblocks() > 3 * self._blocks
+        self.is_worn_out = self._has_grown()
         self._due = start + 20 * (time.monotonic() - start)
+
+    def _has_grown(self) -> bool:
+        return sys.getallocatedblocks() > 2 * self._blocks
