@@ -3,12 +3,14 @@
 import contextlib
 import json
 import sys
+from unittest import mock
 
 import pytest
 
 from covey.cli.editing import game_at
 from covey.editor.editor import Editor
 from covey.input import Key, MouseButton
+from covey.render.renderer import Renderer
 
 GAME = """
 from enum import Enum, Flag
@@ -71,6 +73,11 @@ SHIP = [
 ]
 
 
+def _only_size_the_picture(renderer, world):
+    canvas, renderer._extracted_for = renderer._extracted_for, None
+    canvas.acquire(renderer.frame._screen)
+
+
 class Driver:
     """Does what a person would. A widget is found by the name that it was marked with."""
 
@@ -82,14 +89,18 @@ class Driver:
         self.editor, self.places = editor, places
         self.workbench = Workbench(editor, Display(*size, scale))
         self.input = self.workbench.display.input
-        self.workbench.frame()  # It makes the font's texture.
-        self.frames(3)
+        self.frames(4)
 
     def frames(self, count=1):
-        """The editor's own picture is left out, as drawing it is slow without a GPU."""
+        """No pixels are filled, as that is slow without a GPU."""
         for _ in range(count):
             self.editor.advance()
-            self.workbench.lay_out()
+            with mock.patch.object(Renderer, "draw", _only_size_the_picture):
+                self.workbench.lay_out()
+
+    def screenshot(self):
+        self.workbench.lay_out()
+        return self.workbench.screenshot()
 
     def middle_of(self, target):
         if not isinstance(target, str):
@@ -167,12 +178,13 @@ class Project:
         """The file's entries, by their ids."""
         return {e["id"]: e for e in json.loads((path or self.level).read_text())["entities"]}
 
-    def editor(self, scene=None, game=None):
-        editor = Editor(game_at(game or self.game), scene, headless=True)
+    def editor(self, scene="level.json"):
+        editor = Editor(game_at(self.game), scene and self.folder / scene, headless=True)
         self._cleanup.callback(editor.close)
         return editor
 
-    def driver(self, scene=None, game=None, **display):
+    def driver(self, game=None, **display):
+        scene = None if game else self.level
         driver = Driver(Editor(game_at(game or self.game), scene, headless=True), **display)
         self._cleanup.callback(driver.workbench.close)
         return driver

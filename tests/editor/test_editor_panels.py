@@ -3,6 +3,7 @@
 import math
 
 import pytest
+from PIL import Image
 
 from covey import ChildOf, Color
 from covey.input import Key, Keyboard, Mouse, MouseButton
@@ -84,7 +85,7 @@ def test_the_view_moves_and_the_game_does_not(gpu, project, scale):
     )
     driver.click("Grid")
     x, y = (round(each * scale) for each in driver.pixel_of(200, 0))
-    pixels = driver.workbench.screenshot().pixels
+    pixels = driver.screenshot().pixels
     assert pixels.shape == (560 * scale, 900 * scale, 4)
     assert pixels[y, x].tolist() == pytest.approx([0x20, 0x40, 0x80, 255], abs=1)
 
@@ -145,7 +146,7 @@ def test_entities_and_assets_are_dragged_about(driver):
     assert "ship 3" not in at
     driver.click("Create")
     driver.click("Create/Sprite")
-    driver.workbench.screenshot().save(editor.draft.folder / "picture.png")
+    Image.new("RGB", (4, 4)).save(editor.draft.folder / "picture.png")
     driver.click("Sprite.image")
     assert "Choice/ship.json" not in driver.places
     driver.click("Choice/picture.png")

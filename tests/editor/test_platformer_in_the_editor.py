@@ -16,7 +16,8 @@ from covey.transform import Transform
 INSTALLED = Path(platformer.__file__).parent / "assets/level.scene.json"
 
 
-def test_open_move_add_undo_play_rewind_stop_save_and_reopen(gpu, project):
+def test_open_move_add_undo_play_rewind_stop_save_and_reopen(gpu, project, monkeypatch):
+    monkeypatch.setenv("COVEY_INTERPRET", "1")
     original, copy = INSTALLED.read_bytes(), project.folder / "mine.json"
     driver = project.driver(game=Path("platformer"))
     editor = driver.editor
