@@ -58,7 +58,7 @@ def test_in_a_real_window(screen, gpu, project):
         window = editor.wait_for_window("^level.json - game.py - Covey$")
 
         def box():
-            return (screen.grab(window)[:, :, :3] == (255, 0, 255)).all(axis=2).nonzero()
+            return (screen.grab(window)[:, :1000, :3] == (255, 0, 255)).all(axis=2).nonzero()
 
         editor.wait_until(lambda: len(box()[0]), "the box")
         y, x = (int(each.mean()) for each in box())
