@@ -22,6 +22,7 @@ from covey import (
     Time,
     Update,
     Vec2,
+    Vec3,
     Without,
 )
 from covey.physics import (
@@ -44,6 +45,7 @@ from covey.physics import (
     SpringJoint,
     WeldJoint,
 )
+from covey.physics.reading import Reader
 from covey.scene import load, save
 from covey.transform import Transform
 
@@ -195,3 +197,55 @@ def test_another_process_gives_the_same(original):
     environment = os.environ | {"PYTHONHASHSEED": "123", "MALLOC_PERTURB_": "165"}
     printed = subprocess.check_output([sys.executable, "-c", code], text=True, env=environment)
     assert printed.strip() == original[-1]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda world, ball: setattr(world.get(ball, CircleCollider), "radius", 20),
+        lambda world, ball: setattr(world.get(ball, Collider), "mask", 0),
+        lambda world, ball: setattr(world.get(ball, Transform), "scale", Vec3(4, 4, 1)),
+        lambda world, ball: world.insert(ball, BoxCollider(Vec2(40, 40))),
+        lambda world, ball: world.insert(ball, ChildOf(world.spawn(Transform(y=50)))),
+        lambda world, ball: world.spawn(CircleCollider(20), ChildOf(ball)),
+        lambda world, ball: world.remove(ball, RigidBody),
+        lambda world, ball: world.remove(ball, Transform),
+        lambda world, ball: world.despawn(ball),
+    ],
+)
+@pytest.mark.parametrize("steps_before_snapshot", [0, 1])
+def test_scrubbing_over_a_change_of_a_collider(lab, change, steps_before_snapshot):
+    def future():
+        lab.run(30)
+        return lab.world.checksum()
+
+    lab.floor()
+    ball = lab.spawn(CircleCollider(5), RigidBody(), Transform(y=30))
+    lab.run()
+    before = lab.world.snapshot()
+    unchanged = future()
+    lab.world.restore(before)
+    lab.run()
+    change(lab.world, ball)
+    lab.run(steps_before_snapshot)
+    after = lab.world.snapshot()
+    changed = future()
+    for _ in range(2):
+        lab.world.restore(before)
+        assert future() == unchanged
+        assert lab.at(ball) == pytest.approx((0, 5), abs=0.3)
+        lab.world.restore(after)
+        assert future() == changed
+
+
+def test_a_restore_reads_only_the_colliders_that_differ(space, monkeypatch):
+    balls = [space.spawn(CircleCollider(), RigidBody(), Transform(x=50 * at)) for at in range(100)]
+    space.run(2)
+    snapshot = space.world.snapshot()
+    space.get(balls[7], CircleCollider).radius = 3
+    space.run(2)
+    read, collider = set(), Reader.collider
+    monkeypatch.setattr(Reader, "collider", lambda self, at: read.add(at) or collider(self, at))
+    space.world.restore(snapshot)
+    space.run()
+    assert read == {balls[7]}

@@ -17,6 +17,7 @@ from covey.physics.colliders import (
     Collider,
     PolygonCollider,
 )
+from covey.physics.likeness import likenesses
 from covey.physics.queries import Physics
 from covey.physics.reading import Kin, Reader, Shapes, error_for
 from covey.physics.resources import PhysicsMemory
@@ -77,13 +78,19 @@ def follow_bodies(
     }
     others = chain(own, attached, detached, no_transform, no_body, no_character, no_shape)
     dirty = own | mirror.affected(others, moved)
-    if physics._epoch != physics._world.epoch:
+    is_new_epoch = physics._epoch != physics._world.epoch
+    if is_new_epoch:
         _begin_epoch(physics, memory)
-        dirty.update(mirror.links, physical)
+        now = likenesses(physics._world)
+        alike = {entity for entity, was in mirror.likenesses.items() if now.get(entity) == was}
+        bodies = mirror.relink({*dirty, *mirror.links, *physical} - alike, reader)
+        mirror.likenesses = now
     else:
         _keep_own_memory(physics, memory)
-    bodies = mirror.relink(dirty, reader) if dirty else set()
-    bodies.update(mirror.simulation.place(placed, bool(dirty)))
+        bodies = mirror.relink(dirty, reader) if dirty else set()
+        if len(dirty) > 32 + len(mirror.links) // 32:  # It then costs less than they have.
+            mirror.likenesses = likenesses(physics._world)
+    bodies.update(mirror.simulation.place(placed, is_new_epoch or bool(dirty)))
     mirror.reshape(bodies, reader)
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from covey.physics.errors import LARGEST, Unfit
 from covey.physics.hulls import Affine, balance, hulls_of
 from covey.physics.library import new_simulation
+from covey.physics.likeness import Likeness
 from covey.physics.linkage import Linkage
 from covey.physics.reading import RIGID, SCENERY, Reader
 
@@ -31,6 +32,7 @@ class Mirror:
         self.linkage = Linkage(self.simulation, self.faults)
         self.links: dict[int, Link] = {}
         self.bodies: dict[int, tuple[int, tuple[float, ...]]] = {}  # The role and the frame.
+        self.likenesses: dict[int, Likeness] = {}  # Any that has changed since is dropped.
         self._members: dict[int, set[int]] = {}
         self._below: dict[int, set[int]] = {}
         self._watchers: dict[int, set[int]] = {}
@@ -58,6 +60,7 @@ class Mirror:
             if entity in self.links:
                 touched.add(self._unlink(entity))
             self._nowhere.discard(entity)
+            self.likenesses.pop(entity, None)
             role = reader.role(entity)
             if role is not None and not reader.has_transform(entity):
                 self._nowhere.add(entity)
