@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from covey.ecs._core import Part, Storage, field_values
+from covey.ecs.entity import Entity
 from covey.ecs.external import is_external, is_lasting
 from covey.ecs.records import Fields
 
@@ -51,6 +52,12 @@ def _digest(pieces: Iterable[Any]) -> bytes:
     return digest.digest()[:16]
 
 
+def _digest_of_bytes(*pieces: bytes) -> bytes:
+    """The same as `_digest`, and quicker for small pieces."""
+    data = b"".join([len(piece).to_bytes(8, "little") + piece for piece in pieces])
+    return hashlib.sha256(data).digest()[:16]
+
+
 def _component_digest(cls: Any, parts: list[Part]) -> bytes:
     entities = np.concatenate([part.table.entities() for part in parts])
     order = np.argsort(entities, kind="stable")
@@ -60,11 +67,23 @@ def _component_digest(cls: Any, parts: list[Part]) -> bytes:
             continue
         if field.type.has_object:
             objects = [each for part in parts for each in part.objects[field.object_column]]
-            pieces += [_describe(objects[row], []) for row in order.tolist()]
+            pieces += _describe_column(objects[row] for row in order.tolist())
         for leaf in field.leaves:
             column = np.concatenate([part.column(leaf.position) for part in parts])
             pieces.append(_one_nan(column[order]))
     return _digest(pieces)
+
+
+def _describe_column(values: Iterable[object]) -> list[bytes]:
+    """Rows often share one object, or have equal text, which is then described once."""
+    known: dict[object, bytes] = {}
+    digests = []
+    for value in values:
+        key = value if type(value) is str else id(value)
+        if (digest := known.get(key)) is None:
+            digest = known[key] = _describe(value, [])
+        digests.append(digest)
+    return digests
 
 
 def _one_nan(array: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
@@ -76,9 +95,15 @@ def _describe(value: Any, path: list[int]) -> bytes:
     """A digest of what is in an object. `path` has the containers around it, to end cycles."""
     if isinstance(value, np.generic):
         value = value.item()
+    if type(value) is int or type(value) is Entity:  # The commonest values take short cuts.
+        return _digest_of_bytes(b"int", hex(value).encode())
+    if type(value) is str:
+        return _digest_of_bytes(b"str", value.encode(errors="surrogatepass"))
     if id(value) in path:
         return _digest([b"cycle", str(path.index(id(value))).encode()])
     path = [*path, id(value)]
+    if type(value) is tuple:
+        return _digest_of_bytes(b"tuple", *[_describe(item, path) for item in value])
     name = type(value).__name__
     pieces: list[Any]
     match value:
