@@ -359,3 +359,19 @@ def test_any_world_comes_back_the_same(tmp_path_factory, entities, dying):
     load(loaded := busy_world(), file, (*TYPES, Holder, Layers), replace=True)
     assert loaded.checksum() == world.checksum()
     assert loaded.spawn_batch(8).tolist() == world.spawn_batch(8).tolist()
+
+
+class Curve(Component):
+    end: float | Vec2 = 0.0
+    stops: tuple[float, ...] = ()
+    weights: dict[str, list[float]] = field(default_factory=dict)
+
+
+def test_a_whole_number_where_a_float_is_expected_stays_whole(tmp_path):
+    world, later = World(), World()
+    entity = world.spawn(Curve(80, (1, 0.5), {"a": [2, 2.0]}))
+    save(world, tmp_path / "slot.covey")
+    load(later, tmp_path / "slot.covey", types=[Curve])
+    curve = later.get(entity, Curve)
+    assert repr((curve.end, curve.stops, curve.weights)) == "(80, (1, 0.5), {'a': [2, 2.0]})"
+    assert later.checksum() == world.checksum()

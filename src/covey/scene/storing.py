@@ -103,7 +103,7 @@ class Storer:
         plains: list[Any] = []
         try:
             for each in column:
-                plains.append(self._encoder.encode(field.type.to_saved(each), Any))
+                plains.append(self._encoder.field(field, each))
         except Misfit as misfit:
             misfit.row = len(plains)
             raise
