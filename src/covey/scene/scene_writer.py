@@ -50,8 +50,8 @@ def write_scene(world: World, path: Path) -> None:
     if roster.strays:
         first = entity_in_errors(world, roster.strays[0])
         _log.warning(
-            "%s lacks %d of the entities, such as %s, since they hang below what a SceneRoot has "
-            "spawned. Make them children of the root itself.",
+            "%s lacks %d of the entities, such as %s, since they hang below what a SceneRoot, a "
+            "ModelRoot or a TileMap has spawned. Make them children of the root itself.",
             *(path, len(roster.strays), first),
         )
 
