@@ -125,8 +125,8 @@ class ResultsFile:
                 )
             elif number < len(every) or not index or len(str(row.get("stamp"))) >= STAMP_LENGTH:
                 raise SweepError(
-                    f"Line {number} of {self._name} is not as the sweep wrote it. A spreadsheet "
-                    f"may have changed its numbers. {_ADVICE}"
+                    f"Line {number} of {self._name} is not as the sweep wrote it: a value or a "
+                    f"column has been changed, as when a spreadsheet rounds numbers. {_ADVICE}"
                 )
             # Otherwise it is a last line that was cut short, and its run is done again.
 
