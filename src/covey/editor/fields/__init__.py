@@ -15,7 +15,7 @@ from covey.editor.fields.texts import Json
 @functools.lru_cache(maxsize=2048)
 def editor_for(field: Field) -> FieldEditor:
     """The first that fits, in the order of their definitions."""
-    editors = (kind() for kind in FieldEditor.__subclasses__())  # type: ignore[abstract]
+    editors = (kind() for kind in FieldEditor.__subclasses__())
     return next((each for each in editors if each.fits(field)), Json())
 
 
