@@ -1,6 +1,6 @@
 """Telling which colliders a restore or a load has left as they were, by whole columns."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from covey.transform import Transform
 Likeness: TypeAlias = tuple[int, bytes]
 """Which of the components that matter an entity has, and the values of its collider and shapes."""
 
-_COMPARED = (Collider, *SHAPES)
+_COMPARED: tuple[Any, ...] = (Collider, *SHAPES)
 _COUNTED = (RigidBody, CharacterController, *_COMPARED)
 
 
