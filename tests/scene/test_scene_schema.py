@@ -1,10 +1,11 @@
 import json
+import math
 from pathlib import Path
 
 import pytest
 from jsonschema import Draft7Validator
 
-from covey import App, DefaultPlugins, DespawnOnExit, World
+from covey import App, Component, DefaultPlugins, DespawnOnExit, World, f32, field
 from covey.scene import json_schema, save
 from covey.scene.known import Known
 from covey.scene.plain_world import is_in_scenes
@@ -88,3 +89,17 @@ def test_what_people_write_is_valid(schema, entity):
 )
 def test_mistakes_are_not(schema, entity):
     assert not is_valid(schema, entity)
+
+
+class Dial(Component):
+    angle: f32 = field(default=0.0, range=(-math.pi, math.pi))
+
+
+def test_the_ends_of_a_range_are_valid_once_rounded_to_32_bits(tmp_path):
+    world = World()
+    world.spawn(Dial(-math.pi))
+    world.spawn(Dial(math.pi))
+    save(world, tmp_path / "dials.json")
+    schema = json_schema(world)
+    Draft7Validator(schema).validate(json.loads((tmp_path / "dials.json").read_bytes()))
+    assert not is_valid(schema, {"Dial": {"angle": 3.1416}})

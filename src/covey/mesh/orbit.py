@@ -23,6 +23,7 @@ _ZOOM_PER_NOTCH = math.log(1.15)
 _UNSEEN = 1e-5  # What is left of a move is then made at once, so that the camera comes to rest.
 _NEAREST, _FURTHEST = 1e-12, 1e12
 _USUAL_OFFSET = Vec3(0.0, 2.0, 5.0)  # for a camera that is right on its target
+_PITCHES = -math.pi / 2, math.pi / 2
 
 
 class OrbitControls(Component, requires=(Camera3D,), category="Rendering"):
@@ -44,10 +45,10 @@ class OrbitControls(Component, requires=(Camera3D,), category="Rendering"):
     )
     max_distance: f32 = field(default=math.inf, range=(0, 1000), tooltip="Like min_distance.")
     min_pitch: f32 = field(
-        default=-math.pi / 2, range=(-1.57, 1.57), tooltip="Radians above the target's horizon."
+        default=-math.pi / 2, range=_PITCHES, tooltip="Radians above the target's horizon."
     )
     max_pitch: f32 = field(
-        default=math.pi / 2, range=(-1.57, 1.57), tooltip="Radians above the target's horizon."
+        default=math.pi / 2, range=_PITCHES, tooltip="Radians above the target's horizon."
     )
     can_pan: bool = field(default=True, tooltip="Whether the mouse moves the target.")
     enabled: bool = field(default=True, tooltip="Otherwise it leaves the camera alone.")

@@ -113,8 +113,12 @@ def _field(field: Field) -> Rule:
     rule = dict(_rule(kind.annotation, may_be_tagged=kind.has_object))
     if kind.is_scalar and (dtype := field.leaves[0].dtype).kind in "iu":
         rule |= {"minimum": int(np.iinfo(dtype).min), "maximum": int(np.iinfo(dtype).max)}
-    ends = zip(("minimum", "maximum"), options.range or (), strict=False)
-    rule |= {key: np.asarray(end).item() for key, end in ends if np.isfinite(end)}
+    ends = zip(("minimum", "maximum"), (min, max), options.range or (), strict=False)
+    for key, outer, end in ends:
+        if np.isfinite(end):
+            rule[key] = np.asarray(end).item()
+            if kind.is_scalar and field.leaves[0].dtype == np.float32 and abs(end) < 1e38:
+                rule[key] = outer(rule[key], float(str(np.float32(end))))  # as a file has it
     if options.tooltip:
         rule["description"] = options.tooltip
     if options.default is not MISSING:
