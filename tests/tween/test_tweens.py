@@ -162,6 +162,7 @@ def test_it_moves_a_target_and_ends_with_it(app):
         (linear("Thing.place", 3), TypeError, "Tween.to.*Vec2"),
         (linear(to=math.nan), ValueError, "finite"),
         (linear(seconds=-1), ValueError, "0 seconds or more"),
+        (linear(elapsed=math.nan), ValueError, "Tween.elapsed must be finite"),
         (linear(seconds=0, passes=0), ValueError, "for ever"),
     ],
 )

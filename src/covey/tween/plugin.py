@@ -60,6 +60,8 @@ def _advance(
     seconds, passes = tween.seconds, tween.passes
     check_seconds("Tween.seconds", seconds)
     check_seconds("Tween.delay", tween.delay)
+    if not math.isfinite(tween.elapsed):
+        raise ValueError(f"Tween.elapsed must be finite, and is {tween.elapsed}.")
     if passes < 0 or (passes == 0 and seconds == 0):
         raise ValueError("Tween.passes is 1 or more; or 0, for ever, if `seconds` is above 0.")
     name, _, path = tween.field.partition(".")
