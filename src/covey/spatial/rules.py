@@ -34,8 +34,8 @@ def _space(c: Code, grid: Value, writes: str | None = None) -> Llvm:
     return c.b.inttoptr(address, POINTER)
 
 
-def _shape(c: Code, position: Value, size: Value) -> tuple[Llvm, Llvm]:
-    """The number of dimensions, and the address of the six numbers."""
+def _numbers(c: Code, position: Value, size: Value) -> tuple[Llvm, ...]:
+    """The six numbers of a shape."""
     if position.kind not in (VectorKind(Vec2), VectorKind(Vec3)):
         raise Refusal(
             TypeError(f"A Grid takes a Vec2 or a Vec3 as a position, not {position.kind}.")
@@ -46,12 +46,18 @@ def _shape(c: Code, position: Value, size: Value) -> tuple[Llvm, Llvm]:
                 f"A Grid takes a number or a {position.kind} as a half size, not {size.kind}."
             )
         )
-    count, shape = len(position.parts), c.scratch(6 * 8)
+    count = len(position.parts)
     half = size.parts if size.kind == position.kind else (to_float(c, size),) * count
     padding = (F64(0.0),) * (3 - count)
-    for index, number in enumerate((*position.parts, *padding, *half, *padding)):
+    return (*position.parts, *padding, *half, *padding)
+
+
+def _shape(c: Code, position: Value, numbers: tuple[Llvm, ...]) -> tuple[Llvm, Llvm]:
+    """The number of dimensions, and the address of the numbers."""
+    shape = c.scratch(len(numbers) * 8)
+    for index, number in enumerate(numbers):
         c.store(c.offset(shape, index, 8), number)
-    return I64(count), shape
+    return I64(len(position.parts)), shape
 
 
 def _check(c: Code, problem: Llvm) -> None:
@@ -67,9 +73,8 @@ def _clear(c: Code, grid: Value) -> None:
 def _add(c: Code, grid: Value, entity: Value, position: Value, half_size: Value = _POINT) -> None:
     space, number = _space(c, grid, "add()"), possible_entity(c, "Grid.add", entity)
     cell_size = grid.kind.attribute(c, grid, "cell_size").only
-    _check(
-        c, c.external("grid_add", I64, space, cell_size, number, *_shape(c, position, half_size))
-    )
+    shape = _shape(c, position, _numbers(c, position, half_size))
+    _check(c, c.external("grid_add", I64, space, cell_size, number, *shape))
 
 
 @compiles(Grid.near)
@@ -84,18 +89,14 @@ def _overlapping(c: Code, grid: Value, position: Value, half_size: Value) -> Val
 
 
 def _search(c: Code, grid: Value, is_box: bool, position: Value, size: Value) -> Value:
-    search = c.scratch(LAYOUT["Search"])
-    _check(
-        c,
-        c.external(
-            "grid_search",
-            I64,
-            search,
-            _space(c, grid),
-            I64(int(is_box)),
-            *_shape(c, position, size),
-        ),
-    )
+    search, space, box = c.scratch(LAYOUT["Search"]), _space(c, grid), I64(int(is_box))
+    numbers = _numbers(c, position, size)
+    is_done = I64(0)
+    if position.kind == VectorKind(Vec2):
+        x, y, _, half_x, half_y, _ = numbers
+        is_done = c.external("grid_rules_out", I64, search, space, box, x, y, half_x, half_y)
+    with c.b.if_then(c.compare("==", is_done, 0)):
+        _check(c, c.external("grid_search", I64, search, space, box, *_shape(c, position, numbers)))
     kind = SearchLoop((), position.kind)
     loop = kind.begin(c)
     c.b.store(search, kind.variables(loop)[0])

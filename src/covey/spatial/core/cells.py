@@ -23,6 +23,7 @@ from cython.cimports.libc.string import memcpy
 
 if not cython.compiled:
     from .search import grid_next, grid_search
+    from .sieve import grid_rules_out
     from .space import count_to_sort, fit_entries, grid_add, grid_clear, sort_first
 
 PROBLEMS = {
@@ -48,6 +49,7 @@ class Cells:
         free(self.space.sorted.points)
         free(self.space.sorted.extents)
         free(self.space.starts)
+        free(self.space.sieve.bits)
 
     @property
     def address(self) -> int:
@@ -155,5 +157,6 @@ def symbols() -> dict:
         "grid_add": cast(size_t, grid_add),
         "grid_clear": cast(size_t, grid_clear),
         "grid_next": cast(size_t, grid_next),
+        "grid_rules_out": cast(size_t, grid_rules_out),
         "grid_search": cast(size_t, grid_search),
     }

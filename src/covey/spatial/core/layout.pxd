@@ -5,6 +5,7 @@ from libc.stdint cimport int32_t, int64_t
 
 cdef enum:
     BATCH = 64
+    PROBES = 2   # rows that are read from each line of cells, however few it has
 
 
 cdef enum Problem:
@@ -27,6 +28,16 @@ cdef struct Entries:
     int64_t capacity
 
 
+# A bit per cell, set if an entry is there. It wraps round too, but has far more cells.
+cdef struct Sieve:
+    unsigned char* bits
+    int64_t capacity     # in bytes
+    int64_t side         # a power of two
+    int64_t mask         # the number of bits, less one
+    double scale         # cells per unit
+    double limit         # how far from the origin it can be used; 0 while it is off
+
+
 # Cells wrap round in each axis, as on a torus, so any position has one and neighbours along x lie
 # side by side. After the last cell comes one for the boxes that are too large for any other.
 cdef struct Space:
@@ -39,12 +50,13 @@ cdef struct Space:
     int32_t* starts      # per cell, its first row in `sorted`
     int64_t starts_capacity
     double reach[3]      # the largest half size of the boxes that are in ordinary cells
+    Sieve sieve
     int64_t settled      # the version for which `sorted` needs no more work
     int64_t lock         # held for sorting, which the first of several readers does
 
 
 cdef enum Step:
-    LARGE_BOXES, CELLS, UNSORTED, DONE
+    LARGE_BOXES, CELLS, UNSORTED, FOUND, DONE   # FOUND: all hits are in the first batch already
 
 
 cdef struct Search:

@@ -1,22 +1,24 @@
 """Searching a grid. Interpreted and compiled systems both run this."""
 
 import cython
-from cython import address, double, p_double, pointer
+from cython import address, cast, double, p_double, pointer
 from cython.cimports.covey.spatial.core.layout import (
     BATCH,
     CELLS,
     CHANGED,
     DONE,
+    FOUND,
     LARGE_BOXES,
     NO_MEMORY,
     NONE,
+    PROBES,
     UNSORTED,
     Point,
     Search,
     Space,
 )
 from cython.cimports.libc.math import fabs
-from cython.cimports.libc.stdint import int64_t
+from cython.cimports.libc.stdint import int64_t, uint64_t
 
 if not cython.compiled:
     from .space import check_shape, coordinate, settle
@@ -39,6 +41,9 @@ def grid_search(
         return NO_MEMORY
     search.space = space
     search.version = space.version
+    if dimensions == 2 and search_at_once(search, space, is_box, shape):
+        search.step = FOUND
+        return NONE
     search.is_box = is_box != 0
     search.found = search.row = search.stop = 0
     search.step = LARGE_BOXES if space.sorted.count else UNSORTED
@@ -49,14 +54,79 @@ def grid_search(
         search.at[axis] = search.low[axis] = 0
         search.span[axis] = 1
         if space.sorted.count and axis < dimensions:
-            reach: double = shape[3 + axis] + (space.reach[axis] if is_box else 0)
-            reach += (
-                reach + fabs(shape[axis])
-            ) * 1e-15  # Rounding must not lose a cell at the edge.
+            reach: double = reach_of(space, is_box, shape, axis)
             search.low[axis] = coordinate(space, shape[axis] - reach)
             span: int64_t = coordinate(space, shape[axis] + reach) - search.low[axis] + 1
             search.span[axis] = min(span, space.cells[axis])
     return NONE
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def reach_of(space: pointer[Space], is_box: int64_t, shape: p_double, axis: cython.int) -> double:
+    reach: double = shape[3 + axis] + (space.reach[axis] if is_box else 0)
+    return reach + (reach + fabs(shape[axis])) * 1e-15  # Rounding must not lose a cell at the edge.
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def is_hit(space: pointer[Space], is_box: int64_t, shape: p_double, row: int64_t) -> uint64_t:
+    dx: double = space.sorted.points[row].at[0] - shape[0]
+    dy: double = space.sorted.points[row].at[1] - shape[1]
+    if is_box:
+        half: p_double = space.sorted.extents[row].half
+        return (fabs(dx) <= half[0] + shape[3]) & (fabs(dy) <= half[1] + shape[4])
+    return dx * dx + dy * dy <= shape[3] * shape[3]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def search_at_once(
+    search: pointer[Search], space: pointer[Space], is_box: int64_t, shape: p_double
+) -> cython.bint:
+    """Do the whole of a usual search in 2D, with the hits and the order that `grid_next` gives.
+
+    It declines if there are unsorted entries or large boxes, or the hits may not fit in a batch.
+    """
+    columns: int64_t = space.cells[0]
+    lines: int64_t = space.cells[1]
+    if space.sorted.count == 0 or space.starts[columns * lines] != space.added.count:
+        return False
+    reach: double = reach_of(space, is_box, shape, 0)
+    left: int64_t = coordinate(space, shape[0] - reach)
+    width: int64_t = coordinate(space, shape[0] + reach) - left + 1
+    reach = reach_of(space, is_box, shape, 1)
+    bottom: int64_t = coordinate(space, shape[1] - reach)
+    top: int64_t = coordinate(space, shape[1] + reach)
+    left &= columns - 1
+    if left + width > columns or top - bottom >= lines:
+        return False
+    found: int64_t = 0
+    line: int64_t
+    row: int64_t
+    for line in range(bottom, top + 1):
+        first: int64_t = (line & (lines - 1)) * columns + left
+        start: int64_t = space.starts[first]
+        count: int64_t = space.starts[first + width] - start
+        if found + count >= BATCH:
+            return False
+        # Most lines have a row or two, or none. A loop of that length would be mispredicted.
+        marks: uint64_t = is_hit(space, is_box, shape, start)
+        marks |= is_hit(space, is_box, shape, start + 1) << 1
+        for row in range(PROBES, count):
+            marks |= is_hit(space, is_box, shape, start + row) << row
+        if marks & ((cast(uint64_t, 1) << count) - 1):
+            for row in range(count):
+                search.hits[found] = space.sorted.points[start + row]
+                found += marks >> row & 1
+    search.found = found
+    return True
 
 
 @cython.cfunc
@@ -103,6 +173,10 @@ def grid_next(search: pointer[Search]) -> int64_t:
     """Fill `hits` with the next results. They are copies, so the grid may change under them."""
     if search.version != search.space.version:
         return CHANGED
+    if search.step == FOUND:
+        search.step = DONE
+        search.row = search.stop = 0
+        return NONE
     found: int64_t = 0
     x: double = search.centre[0]
     y: double = search.centre[1]

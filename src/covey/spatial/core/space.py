@@ -10,6 +10,7 @@ from cython.cimports.covey.spatial.core.layout import (
     MIXED_DIMENSIONS,
     NO_MEMORY,
     NONE,
+    PROBES,
     Entries,
     Extent,
     Point,
@@ -19,6 +20,9 @@ from cython.cimports.libc.math import isfinite
 from cython.cimports.libc.stdint import INT32_MAX, int32_t, int64_t
 from cython.cimports.libc.stdlib import realloc
 from cython.cimports.libc.string import memcpy, memset
+
+if not cython.compiled:
+    from .sieve import fill_sieve
 
 
 @cython.cfunc
@@ -31,16 +35,15 @@ def coordinate(space: pointer[Space], position: double) -> int64_t:
 
 
 @cython.cfunc
+@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def check_shape(space: pointer[Space], dimensions: int64_t, shape: p_double) -> int64_t:
     """A shape is six numbers: a position, and then a half size or a radius for each axis."""
-    axis: cython.int
-    for axis in range(3):
-        if not isfinite(shape[axis]):
-            return BAD_POSITION
-        if not shape[3 + axis] >= 0:
-            return BAD_SIZE
+    if not (isfinite(shape[0]) and isfinite(shape[1]) and isfinite(shape[2])):
+        return BAD_POSITION
+    if not (shape[3] >= 0 and shape[4] >= 0 and shape[5] >= 0):
+        return BAD_SIZE
     return NONE if space.dimensions == 0 or space.dimensions == dimensions else MIXED_DIMENSIONS
 
 
@@ -161,8 +164,10 @@ def sort_first(space: pointer[Space], count: int64_t) -> cython.bint:
         if starts == NULL:
             return False
         space.starts, space.starts_capacity = cast(pointer[int32_t], starts), size
-    if not fit_entries(address(space.sorted), count):
+    if not fit_entries(address(space.sorted), count + PROBES):
         return False
+    memset(space.sorted.points + count, 0, PROBES * sizeof(Point))
+    memset(space.sorted.extents + count, 0, PROBES * sizeof(Extent))
     memset(space.starts, 0, size * sizeof(int32_t))
     row: int64_t
     for row in range(count):
@@ -198,7 +203,8 @@ def settle(space: pointer[Space]) -> cython.bint:
         yield_thread()
     count: int64_t = count_to_sort(space)
     is_fine: cython.bint = count == space.sorted.count or sort_first(space, count)
-    if is_fine:
+    if is_fine and space.settled != space.version:  # Another reader may have come first.
+        fill_sieve(space)
         atomic_exchange(address(space.settled), space.version)
     atomic_exchange(address(space.lock), 0)
     return is_fine
