@@ -21,6 +21,7 @@ from benchmarks import (
     sprites,
     start_up,
     structure,
+    sweeps,
     ten_million,
     tile_maps,
     transforms,
@@ -69,4 +70,5 @@ WORKLOADS: dict[str, Callable[[Scale], Iterator[Row]]] = {
     "cubes": cubes.against_wgpu,
     "cubes-pygfx": cubes.against_pygfx,
     "editor": editor.by_size,
+    "sweeps": sweeps.two_processes,
 }
