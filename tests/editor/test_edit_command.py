@@ -1,8 +1,12 @@
 """`covey edit`, headless and in a window."""
 
 import importlib.util
+import os
+import signal
 import sys
+from pathlib import Path
 
+import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
@@ -40,15 +44,26 @@ def test_without_the_extra_it_says_what_to_install(project, monkeypatch):
     assert 'pip install "covey[editor]"' in result.output
 
 
-def test_ctrl_c_leaves_unsaved_work_beside_the_scene(gpu, project, monkeypatch):
+@pytest.mark.parametrize("is_writable", [True, False])
+def test_a_signal_leaves_unsaved_work_in_a_file(gpu, project, monkeypatch, is_writable):
+    def replace(source, target, replace=os.replace):
+        if Path(target).parent == project.folder and not is_writable:
+            raise PermissionError("Read-only file system")
+        replace(source, target)
+
     def frame(workbench):
         workbench.editor.edits.create("precious", Vec3())
-        raise KeyboardInterrupt
+        assert callable(signal.getsignal(signal.SIGTERM))
+        signal.raise_signal(signal.SIGTERM)
 
     monkeypatch.setattr("covey.editor.workbench.Workbench.frame", frame)
+    monkeypatch.setattr(os, "replace", replace)
+    monkeypatch.setattr("tempfile.tempdir", str(project.folder))
     original = project.level.read_bytes()
     assert "unsaved-1.level.json" in edit(project.game).output
-    assert "precious" in project.saved(project.folder / "unsaved-1.level.json")
+    (rescued,) = project.folder.rglob("unsaved-1.level.json")
+    assert (rescued.parent == project.folder) == is_writable
+    assert "precious" in project.saved(rescued)
     assert project.level.read_bytes() == original
 
 

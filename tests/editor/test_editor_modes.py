@@ -60,7 +60,10 @@ def test_play_has_the_unsaved_scene_once_however_the_game_loads_it(project, load
     project.change_code('ScenePlugin("level.json")', plugin)
     project.change_code("app = App", f"{imports}{code}app = App")
     add_code(project, "app.add_systems(Startup, enter)\n" * ("enter" in code))
-    editor = project.editor(project.level if loader == "nobody" else None)
+    if loader == "nobody":
+        project.level = project.level.rename(project.folder / "scene.json")
+    editor = project.editor(None)
+    assert ("loads no scene" in said(editor)) == (loader == "nobody")
     move_box(editor, 10)
     run(editor)
     assert box(editor).x == 10
@@ -100,6 +103,12 @@ def test_preview_keeps_edits_but_not_effects(project):
     editor.save()
     assert project.saved()["box"]["Transform"] == {"x": -200}
     assert project.saved()["box"]["Mover"]["lives"] == 9
+    at = editor.stage.entities
+    editor.edits.set_field(at["box"], Transform, "translation", Vec3(box(editor).x, 5, 0))
+    assert editor.draft.entries["box"]["Transform"] == {"translation": [-200, 5, 0]}
+    run(editor)
+    editor.edits.reparent([at["lid"]], None)
+    assert editor.draft.entries["lid"]["Transform"] == {"translation": [-200, 85, 0]}
 
 
 def test_each_play_starts_afresh_and_stop_ends_it(project):
@@ -175,8 +184,14 @@ def test_fields_change_in_play_and_nothing_is_lost(project):
 def test_a_field_that_the_code_drops_comes_back_with_it(project):
     editor = project.editor()
     line = "    words: list[str] = field(default_factory=list)\n"
+    editor.edits.delete([editor.stage.entities["fan"]])
     project.change_code(line, "    # gone\n")
     run(editor)
+    editor.history.undo()
+    project.change_code("    # gone\n", "    # gone\n\n")
+    assert editor.draft.is_changed
+    run(editor)
+    assert "no longer has Mover.words" in said(editor)
     editor.save()
     assert project.saved()["fan"]["Mover"] == {"friends": ["box", "ship"]}
     project.change_code("    # gone\n", line)
@@ -201,6 +216,37 @@ def test_broken_code_loses_no_work(project, mode):
     run(editor)
     editor.history.undo()
     assert (editor.problem, box(editor).x) == ("", -200)
+
+
+def test_a_component_that_the_code_drops_stays_in_the_scene(project):
+    editor = project.editor()
+    move_box(editor, 10)
+    project.change_code('category="Test"', 'name="Walker"')
+    run(editor)
+    assert "No component 'Mover' is known" in said(editor)
+    editor.save()
+    assert project.saved()["box"]["Mover"] == {"target": "ship/gun"}
+    project.change_code('name="Walker"', 'category="Test"')
+    run(editor)
+    assert (editor.problem, box(editor).x) == ("", 10)
+
+
+def test_a_migration_that_is_written_bit_by_bit_counts_as_it_ends_up(project):
+    project.write("level.json", [{"id": "box", "Transform": {}, "Mover": {}}])
+    editor = project.editor()
+    migration = (
+        "    @staticmethod\n    def migrate(fields, version):\n        return {'lives': 5}\n"
+    )
+    for old, new in (
+        ('category="Test"', "version=2"),
+        ("\n\nclass Wind", f"{migration}\n\nclass Wind"),
+        ("{'lives': 5}", "{'lives': 50}"),
+    ):
+        project.change_code(old, new)
+        run(editor)
+    move_box(editor, 10)
+    editor.save()
+    assert project.saved()["box"]["Mover"] == {"lives": 50}
 
 
 def test_a_changed_prefab_shows(project):

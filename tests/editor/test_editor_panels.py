@@ -94,7 +94,7 @@ def test_the_inspector_edits_each_type_of_field(driver):
     driver.click("Hierarchy/box")
     driver.fill("Transform.rotation.z", "90")
     driver.fill("Transform.scale.y", "3")
-    driver.fill("Mover.speed", "250")
+    driver.fill("Mover.speed", "12345678.125")
     driver.fill("Mover.words", '["a", "b"]')
     driver.fill("Mover.rest.seconds", "5")
     driver.fill("Rectangle.color", "#FF000080")
@@ -108,7 +108,7 @@ def test_the_inspector_edits_each_type_of_field(driver):
     entry = driver.editor.draft.entries["box"]
     assert entry["Mover"].pop("rest")["seconds"] == 5
     assert entry["Mover"] == {
-        "speed": 250,
+        "speed": 12345678.125,
         "words": ["a", "b"],
         "mood": "ANGRY",
         "target": "lid",
@@ -126,6 +126,7 @@ def test_a_bad_value_is_explained_and_changes_nothing(driver):
         ("Mover.lives", "300", "255"),
         ("Mover.words", "[1", "not JSON"),
         ("Mover.words", "7", "a list"),
+        ("Mover.friends", '["shipp"]', "Did you mean 'ship'"),
     ):
         driver.fill(name, text)
         assert driver.editor.refusal[0] == name
@@ -193,6 +194,11 @@ def test_stop_works_while_the_game_stands_before_a_system(driver):
 def test_unsaved_work_is_asked_about(driver, project):
     dialogs = driver.workbench.dialogs
     driver.click("Hierarchy/fan")
+    driver.click("Mover.words")
+    driver.control(Key.A)
+    driver.type('["unfinished"]')
+    driver.control(Key.S)
+    assert project.saved()["fan"]["Mover"]["words"] == ["unfinished"]
     driver.key(Key.DELETE)
     driver.control(Key.O)
     driver.fill("Path", str(project.folder / "ship.json"))
@@ -211,6 +217,7 @@ def test_a_file_that_changed_on_disk_is_asked_about(driver, project):
     project.write("level.json", [{"id": "theirs"}])
     driver.frames(5)
     driver.click("Answer/Keep mine")
+    assert driver.editor.draft.is_changed  # So quitting asks.
     driver.control(Key.S)
     assert list(project.saved()) == ["theirs"]
     driver.click("Answer/Overwrite")
@@ -219,6 +226,9 @@ def test_a_file_that_changed_on_disk_is_asked_about(driver, project):
     driver.frames(5)
     driver.click("Answer/Reload")
     assert list(driver.editor.stage.entities) == ["newer"]
+    project.level.unlink()
+    driver.frames(5)
+    assert (driver.workbench.dialogs.question, driver.editor.draft.is_changed) == (None, True)
 
 
 def test_a_panel_that_raises_ends_nothing(driver, monkeypatch):

@@ -1,9 +1,13 @@
 """`covey edit`."""
 
+import contextlib
 import importlib.util
 import itertools
+import os
+import signal
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from covey import App, SceneError
@@ -87,10 +91,11 @@ def edit(
     workbench = Workbench(editor, display)
     frames = _HEADLESS_FRAMES if headless and frames is None else frames
     try:
-        for _ in itertools.count() if frames is None else range(frames):
-            workbench.frame()
-            if workbench.dialogs.has_quit:
-                break
+        with _interrupted_by_signals():
+            for _ in itertools.count() if frames is None else range(frames):
+                workbench.frame()
+                if workbench.dialogs.has_quit:
+                    break
         if screenshot is not None:
             with writing(screenshot, "--screenshot"):
                 workbench.screenshot().save(screenshot)
@@ -102,11 +107,30 @@ def edit(
         raise CommandError("The game has failed, as is shown above.")
 
 
+@contextlib.contextmanager
+def _interrupted_by_signals() -> Iterator[None]:
+    """A closed terminal, or a shutdown, is as Ctrl-C. One that is ignored stays so."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    numbers = [each for each in numbers if signal.getsignal(each) is signal.SIG_DFL]
+    for each in numbers:
+        signal.signal(each, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for each in numbers:
+            signal.signal(each, signal.SIG_DFL)
+
+
 def _rescue(editor: Editor) -> None:
     """After Ctrl-C, or a fault."""
-    path, folder = editor.draft.path, editor.draft.path.parent
-    if editor.is_protected or not folder.is_dir():
-        folder = Path(tempfile.mkdtemp(prefix="covey-"))
-    names = (folder / f"unsaved-{number}.{path.name}" for number in itertools.count(1))
-    editor.draft.save(free := next(each for each in names if not each.exists()))
-    tell(f"Your unsaved changes are in {free}")
+    draft, folder = editor.draft, editor.draft.path.parent
+
+    def save_in(folder: Path) -> None:
+        names = (folder / f"unsaved-{number}.{draft.path.name}" for number in itertools.count(1))
+        draft.save(free := next(each for each in names if not os.path.lexists(each)))
+        tell(f"Your unsaved changes are in {free}")
+
+    if not editor.is_protected and os.path.isdir(folder):
+        with contextlib.suppress(SceneError):  # It may be read-only, or full.
+            return save_in(folder)
+    return save_in(Path(tempfile.mkdtemp(prefix="covey-")))

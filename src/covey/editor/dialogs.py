@@ -1,5 +1,6 @@
 """Opening, saving and quitting, with the questions that keep work from being lost."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -83,7 +84,7 @@ class Dialogs:
             text = f"{editor.draft.path.name} has changed on disk."
             text += " Reloading it drops your unsaved changes." * editor.draft.is_changed
             reload = lambda: editor.open(editor.draft.path)  # noqa: E731
-            self.question = Question(text, {"Reload": reload, "Keep mine": _nothing})
+            self.question = Question(text, {"Reload": reload, "Keep mine": editor.draft.keep})
         if (question := self.question) is None:
             return
         imgui.open_popup("question")
@@ -96,7 +97,7 @@ class Dialogs:
         if is_open:
             if answer := self._ask(question):
                 self.question = None
-                self._path = Path(question.path or "").expanduser()
+                self._path = Path(os.path.expanduser(question.path or ""))
                 editor.later(question.answers[answer])
                 imgui.close_current_popup()
             imgui.end_popup()

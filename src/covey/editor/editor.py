@@ -59,6 +59,11 @@ class Editor:
         except BaseException:
             self.close()
             raise
+        if scene is None and not self.stage.is_loaded_by_game:
+            plugin = f'ScenePlugin("{self.draft.path.name}")'
+            self.journal.add(
+                f"The game loads no scene. For this one, give DefaultPlugins {plugin}."
+            )
 
     @property
     def app(self) -> App:
@@ -218,11 +223,22 @@ class Editor:
     def _follow_files(self) -> None:
         if self._watcher.has_changed():
             self.is_stale_on_disk = self.draft.has_changed_on_disk()
+            if self.is_stale_on_disk and not self.draft.path.exists():  # Nothing can be reloaded.
+                self.is_stale_on_disk = False
+                self.draft.keep()
+                self.journal.add(f"{self.draft.path.name} is gone from the disk.", logging.WARNING)
         is_edited = self.game.has_changed()
         if self.mode is not Mode.PLAY and (is_edited or self._prefab_watcher.has_changed()):
             self._restart(self.mode)
             self.journal.add("Reloaded.")
+            self._tell_of_lost_fields()
         elif is_edited:
             self.journal.add(" ".join(["Reloaded.", *self.game.reload()]))
             self._play_history = History()  # Its steps have the old classes.
             self.stage.refit()
+            self._tell_of_lost_fields()
+
+    def _tell_of_lost_fields(self) -> None:
+        if lost := self.draft.lost_fields:
+            text = f"The code no longer has {', '.join(lost)}, so the next save drops the values."
+            self.journal.add(f'{text} A renamed field needs was="old_name".', logging.WARNING)

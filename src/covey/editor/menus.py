@@ -55,7 +55,13 @@ class Menus:
         for each in (each for commands in menus.values() for each in commands):
             is_heard = each.is_enabled and (each.is_urgent or not is_busy)
             if is_heard and self._dialogs.question is None and each.is_pressed():
-                self._editor.later(each.run)
+                self.run_after_typing(each.run)
+
+    def run_after_typing(self, request: Callable[[], object]) -> None:
+        """A text that is being typed is taken first. Call it before the panels are drawn."""
+        if imgui.get_io().want_text_input:
+            imgui.internal.clear_active_id()
+        self._editor.later(partial(self._editor.later, request))
 
     def _commands(self) -> dict[str, list[Command]]:
         editor, dialogs, viewport = self._editor, self._dialogs, self._viewport
@@ -133,10 +139,10 @@ class Menus:
         editor, flags = self._editor, imgui.WindowFlags_.menu_bar | imgui.WindowFlags_.no_scrollbar
         side = "status", imgui.get_main_viewport(), imgui.Dir.down, imgui.get_frame_height(), flags
         if imgui.internal.begin_viewport_side_bar(*side) and imgui.begin_menu_bar():
-            is_changed = editor.draft.is_changed
+            is_changed, count = editor.draft.is_changed, len(editor.world)
             name = editor.draft.path.name + " (unsaved)" * is_changed
             imgui.text_colored(theme.WARNING if is_changed else theme.TEXT, name)
-            imgui.text_disabled(f"   {len(editor.world):,} entities   ")
+            imgui.text_disabled(f"   {count:,} {'entity' if count == 1 else 'entities'}   ")
             if editor.journal.messages:
                 last = editor.journal.messages[-1]
                 color = theme.ERROR if last.level >= logging.WARNING else theme.DIM

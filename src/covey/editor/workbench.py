@@ -68,12 +68,12 @@ class Workbench:
         editor, display, now = self.editor, self.display, time.perf_counter()
         imgui.set_current_context(self._context)
         self._controls.feed()
-        if ("request_close",) in self._controls.entries:
-            self.dialogs.quit()
         imgui.get_io().delta_time = max(now - self._last, 1e-6) if display.native else FRAME_SECONDS
         self._last, self._frames = now, self._frames + 1
         places.clear()
         imgui.new_frame()
+        if ("request_close",) in self._controls.entries:
+            self._menus.run_after_typing(self.dialogs.quit)
         self._menus.draw()
         self._dock()
         for panel in self.panels:

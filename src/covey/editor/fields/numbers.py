@@ -10,6 +10,7 @@ from imgui_bundle import imgui
 from covey.ecs._core import Field
 from covey.ecs.field_types import VectorField
 from covey.editor import theme
+from covey.editor.fields.doubles import drag_double
 from covey.editor.fields.slot import FieldEditor, Slot
 from covey.editor.fields.texts import Json
 from covey.editor.model import angles
@@ -22,12 +23,12 @@ def _number(name: str, value: float, limits: Any = None, speed: float = 0.0) -> 
     low, high = limits if limits and math.isfinite(limits[1] - limits[0]) else (0, 0)
     size = min(abs(value), 1e6) if math.isfinite(value) else 0.0
     speed = speed or min((high - low) / 250 or math.inf, max(0.01, size / 100, (high - low) / 2000))
+    new: float
     if isinstance(value, int):
         low, high = (int(max(-(2**31), min(each, 2**31 - 1))) for each in (low, high))
         changed, new = imgui.drag_int(f"##{name}", value, max(speed, 0.15), low, high)
     else:
-        changed, new = imgui.drag_float(f"##{name}", value, speed, low, high, "%.6g")  # type: ignore[assignment]
-        new = float(f"{new:.7g}")  # type: ignore[assignment]
+        changed, new = drag_double(f"##{name}", value, speed, low, high)
     mark(name)
     if high > low and math.isfinite(value):
         start, end = imgui.get_item_rect_min(), imgui.get_item_rect_max()

@@ -56,7 +56,7 @@ class Json(FieldEditor):
         if changed:
             self._typed[own] = text
         if not imgui.is_item_active() and (typed := self._typed.pop(own, None)) is not None:
-            slot.propose(lambda: stage.from_plain(slot.field, _parsed(typed)))
+            slot.propose(lambda: stage.from_plain(slot.field, _parsed(typed), is_typed=True))
 
 
 def _parsed(text: str) -> Any:

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from covey.ecs.errors import SceneError
-from covey.editor.model.entries import Changes, Entry, with_components, without
+from covey.editor.model.entries import Changes, Entry, parts_of, with_components, without
 from covey.scene.atomic import write_atomically
 from covey.scene.document import FORMAT, DiskFolder, Document, read_document
 from covey.scene.expansion import _name_entries
 from covey.scene.fitting import migrate
 from covey.scene.known import Known, name_in_files
 from covey.scene.layout import scene_text
+from covey.scene.misfit import Misfit
 from covey.scene.scene_writer import _schema_of
 from covey.scene.template import Template
 
@@ -29,19 +30,15 @@ class Draft:
         self.folder = self.path.parent
         """What the entries' prefabs are relative to, wherever it is saved since."""
         self._on_disk = _contents(self.path)
-        self._saved_text = self._on_disk
-        if self._saved_text is None:
-            self._saved_text = scene_text({"covey_scene": FORMAT}, [])
-        template = Template(document := self._read(self._saved_text))
-        _name_entries(template)
-        self.entries: dict[str, Entry] = {
-            str(own): {"id": own, **entry}
-            for own, entry in zip(template.ids, document.entries, strict=True)
-        }
+        empty = scene_text({"covey_scene": FORMAT}, [])
+        self._first_text = self._saved_text = empty if self._on_disk is None else self._on_disk
+        document = self._take_entries()
         self.prefab_files = {each for each in document.files() - {self.path} if each}
         self._ranks = {own: at for at, own in enumerate(self.entries)}  # of deleted ones too
-        self._versions = dict(document.versions)
+        self._class_versions: dict[str, int] = {}  # ahead of the entries', if nothing migrates
+        self._is_migrated = self._is_kept = False
         self._saved: Changes = {}  # how the entries that differ from the file are in it
+        self._first: Changes = {}  # the same, for the file as it was opened
         self._past: dict[int, Entry] = {}  # those that an undo or a redo may bring back
         self._fields: dict[str, set[str]] = {}  # all that each class has ever had
         self._dropped: dict[str, set[str]] = {}
@@ -50,12 +47,33 @@ class Draft:
 
     @property
     def is_changed(self) -> bool:
+        return self._is_kept or self._differs
+
+    @property
+    def lost_fields(self) -> list[str]:
+        """Those that entries give, and the next save leaves out since the code has dropped them."""
+        every = parts_of(self.entries.values()) if self._is_outdated else []
+        return [
+            f"{name}.{field}"
+            for name, fields in sorted(self._dropped.items())
+            for field in sorted(fields)
+            if any(field in (part.get(name) or ()) for part in every)
+        ]
+
+    @property
+    def _differs(self) -> bool:
         return self._is_outdated or bool(self._saved)
+
+    def keep(self) -> None:
+        """The file has become something else, so this is unsaved work even without an edit."""
+        self._is_kept = True
 
     def apply(self, changes: Changes) -> None:
         for own, entry in changes.items():
-            if self._saved.setdefault(own, old := self.entries.get(own)) == entry:
-                del self._saved[own]
+            old = self.entries.get(own)
+            for differences in (self._saved, self._first):
+                if differences.setdefault(own, old) == entry:
+                    del differences[own]
             self._past |= {id(each): each for each in (old, entry) if each is not None}
             if entry is None:
                 self.entries.pop(own, None)
@@ -77,24 +95,27 @@ class Draft:
 
     def document(self, entries: Iterable[Entry] | None = None) -> Document:
         """Of all its entries, or of these."""
-        if entries is None and not self.is_changed and self.folder == self.path.parent:
-            assert self._saved_text is not None
+        if entries is None and not self._differs and self.folder == self.path.parent:
             return self._read(self._saved_text)
         return self._read(self._text(self._in_order() if entries is None else entries, {}))
 
     def fit_to(self, known: Known) -> None:
         """Follow the game's classes, which a reload may have changed."""
+        if self._is_migrated and not self._past:  # The migration itself may have been mended.
+            self._take_entries()
         for cls in known.of_role("component"):
             name, schema = name_in_files(cls), cls.__schema__
-            if schema.options.version > self._versions.get(name, 1):
+            self._class_versions[name] = version = schema.options.version
+            if version > self._versions.get(name, 1) and hasattr(cls, "migrate"):
                 self._migrate(name, cls)
             readable = {*schema.by_name, *(old for f in schema.fields for old in f.options.was)}
             self._fields.setdefault(name, set()).update(schema.by_name)
             self._dropped[name] = self._fields[name] - readable
         self._dropped = {name: fields for name, fields in self._dropped.items() if fields}
+        self._class_versions = {name: n for name, n in self._class_versions.items() if n > 1}
         self._is_outdated = self._dropped != self._dropped_in_file and any(
             _less(each, self._dropped) != _less(each, self._dropped_in_file)
-            for each in self.entries.values()
+            for each in filter(None, (*self.entries.values(), *self._saved.values()))
         )
 
     def has_changed_on_disk(self) -> bool:
@@ -108,12 +129,27 @@ class Draft:
         if os.path.realpath(path) in map(os.path.realpath, self.prefab_files):
             raise SceneError(f"Cannot save {path}. It is a prefab of this scene. Pick another.")
         text = self._saved_text
-        if text is None or self.is_changed or path.parent != self.path.parent:
+        if not (self._first or self._dropped) and path.parent == self.folder:
+            text = self._first_text
+        elif self._differs or path.parent != self.path.parent:
             entries = [self._moved(each, path.parent) for each in self._in_order()]
             text = self._text(entries, _schema_of(path))
         write_atomically(path, [text])
         self.path, self._on_disk, self._saved_text = path, text, text
         self._saved, self._is_outdated, self._dropped_in_file = {}, False, dict(self._dropped)
+        self._is_kept = False
+        if text is not self._first_text:
+            self._versions = self._versions_to_write()
+
+    def _take_entries(self) -> Document:
+        template = Template(document := self._read(self._first_text))
+        _name_entries(template)
+        self.entries: dict[str, Entry] = {
+            str(own): {"id": own, **entry}
+            for own, entry in zip(template.ids, document.entries, strict=True)
+        }
+        self._versions = dict(document.versions)
+        return document
 
     def _in_order(self) -> list[Entry]:
         return [self.entries[own] for own in sorted(self.entries, key=self._ranks.__getitem__)]
@@ -124,11 +160,14 @@ class Draft:
     def _text(self, entries: Iterable[Entry], head: dict[str, Any]) -> bytes:
         entries = [_less(each, self._dropped) if self._dropped else each for each in entries]
         head["covey_scene"] = FORMAT
-        if self._versions:
-            parts = [p for e in entries for p in (e, *e.get("overrides", {}).values()) if p]
-            if used := sorted(self._versions.keys() & {name for part in parts for name in part}):
-                head["versions"] = {name: self._versions[name] for name in used}
+        versions = self._versions_to_write()
+        if versions and (used := versions.keys() & {n for p in parts_of(entries) for n in p}):
+            head["versions"] = {name: versions[name] for name in sorted(used)}
         return scene_text(head, entries)
+
+    def _versions_to_write(self) -> dict[str, int]:
+        ahead = {c: n for c, n in self._class_versions.items() if n > self._versions.get(c, 1)}
+        return self._versions | ahead
 
     def _moved(self, entry: Entry, folder: Path) -> Entry:
         if "prefab" not in entry or folder == self.folder:
@@ -139,14 +178,21 @@ class Draft:
         """An edit has the fields of today's version, so all entries must."""
         version = self._versions.get(name, 1)
 
-        def migrated(other: str, given: Any) -> Any:
-            return migrate(cls, given, version) if other == name and given else given
+        def migrated(entry: Entry) -> Entry:
+            def change(other: str, given: Any) -> Any:
+                is_due = other == name and (given or "prefab" not in entry)  # as in loading
+                return migrate(cls, given, version) if is_due else given
 
-        if hasattr(cls, "migrate"):
-            every = self._past | {id(each): each for each in self.entries.values()}
-            for entry, new in [(e, with_components(e, migrated)) for e in every.values()]:
-                entry.update(new)
-        self._versions[name] = cls.__schema__.options.version
+            return with_components(entry, change)
+
+        every = self._past | {id(each): each for each in self.entries.values()}
+        try:
+            pairs = [(each, migrated(each)) for each in every.values()]
+        except Misfit as misfit:
+            raise SceneError(f"Cannot load {self.path}. In {name}: {misfit.cause}") from misfit
+        for entry, new in pairs:
+            entry.update(new)
+        self._versions[name], self._is_migrated = cls.__schema__.options.version, True
 
 
 def relative_path(file: Path, folder: Path) -> str:

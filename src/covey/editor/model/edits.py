@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from covey.ecs._core import read_field
 from covey.ecs.entity import Entity
 from covey.ecs.errors import SceneError
 from covey.ecs.records import ChildOf, Name
@@ -17,6 +18,7 @@ from covey.editor.model.entries import (
     Entry,
     Redirection,
     id_in,
+    merged,
     part_of,
     spellings_of,
     with_part,
@@ -24,8 +26,9 @@ from covey.editor.model.entries import (
 )
 from covey.editor.model.history import Step
 from covey.editor.model.resolving import Resolved, resolve
-from covey.math import Vec3
+from covey.math import Color, Vec2, Vec3
 from covey.scene.known import name_in_files
+from covey.scene.plain_world import Components
 from covey.transform import Transform
 
 if TYPE_CHECKING:
@@ -48,6 +51,26 @@ class SceneEdits:
         names = tuple(name for fields in values.values() for name in fields)
         label = label or f"Set {name_in_files(cls)}.{names[0]}"
         self._do(label, changes, subject=(name_in_files(cls), tuple(values), names))
+
+    def set_field(self, entity: Entity, cls: Any, name: str, value: Any) -> None:
+        """The parts of a vector or a timer that are as they were shown keep the scene's values."""
+        stage, field = self._editor.stage, cls.__schema__.by_name[name]
+        own = self._own(self._key(entity)).get(cls, {}).get(name)
+        is_of_parts = isinstance(value, Vec2 | Vec3 | Color) or field.type.nested is not None
+        if is_of_parts and own is not None:
+            shown = stage.to_plain(field, read_field(stage.world.get(entity, cls), name))
+            value = stage.from_plain(field, merged(own, shown, stage.to_plain(field, value)))
+        self.set_fields(cls, {entity: {name: value}})
+
+    def settle(self, entities: Iterable[Entity]) -> None:
+        """Put them and their ancestors where the scene has them, for an edit to start from."""
+        stage = self._editor.stage
+        every = {a for e in entities for a in (e, *poses.ancestors_of(stage.world, e))}
+        keys = sorted(stage.keys[each] for each in every if each in stage.keys)
+        found = self._resolve({id_in(key): self._editor.draft.entries[id_in(key)] for key in keys})
+        for key in keys:
+            if Transform in found[key]:
+                stage.put_back(key, Transform, found[key][Transform])
 
     def reset_field(self, entity: Entity, cls: Any, name: str) -> None:
         """Back to the prefab's value, or to the default."""
@@ -123,7 +146,9 @@ class SceneEdits:
     def reparent(self, entities: Iterable[Entity], parent: Entity | None) -> None:
         """They keep their places in the world."""
         stage, changes = self._editor.stage, Changes()
-        for key in self._tops(entities):
+        tops = self._tops(entities)
+        self.settle([*(stage.entities[key] for key in tops), *filter(None, [parent])])
+        for key in tops:
             entity, world = stage.entities[key], stage.world
             if "/" in key:
                 raise SceneError(f"{key!r} is part of a prefab. Open that, to move it there.")
@@ -193,9 +218,10 @@ class SceneEdits:
         return {stage.keys[each]: None for each in members if each in stage.keys}
 
     def _written_out(self, key: str) -> Entry:
-        own = id_in(key)
-        components = self._resolve({own: self._editor.draft.entries[own]})[key]
-        return {name_in_files(cls): fields for cls, fields in components.items()}
+        return {name_in_files(cls): fields for cls, fields in self._own(key).items()}
+
+    def _own(self, key: str) -> Components:
+        return self._resolve({id_in(key): self._editor.draft.entries[id_in(key)]})[key]
 
     def _part(self, changes: Changes, key: str) -> Entry:
         return part_of(changes.get(id_in(key)) or self._editor.draft.entries[id_in(key)], key)

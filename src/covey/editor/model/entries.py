@@ -4,7 +4,7 @@ A *key* names an entity as the file's references do: "hero", or "hero/body" insi
 A *part* is where an entry gives that entity's components: itself, or one of its overrides.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from covey.ecs._core import Field
@@ -32,6 +32,10 @@ def part_of(entry: Entry, key: str) -> Entry:
     return (entry.get("overrides", {}).get(path) or {}) if path else entry
 
 
+def parts_of(entries: Iterable[Entry]) -> list[Entry]:
+    return [p for entry in entries for p in (entry, *entry.get("overrides", {}).values()) if p]
+
+
 def with_part(entry: Entry, key: str, part: Entry | None) -> Entry:
     """None removes an entity of an instance."""
     if not (path := key.partition("/")[2]):
@@ -43,6 +47,17 @@ def with_part(entry: Entry, key: str, part: Entry | None) -> Entry:
 
 def without(members: dict[str, Any], *names: str) -> dict[str, Any]:
     return {name: value for name, value in members.items() if name not in names}
+
+
+def merged(own: Any, shown: Any, new: Any) -> Any:
+    """`own`, with the parts in which `new` differs from `shown`."""
+    if not type(own) is type(shown) is type(new):
+        return new
+    if isinstance(new, dict) and own.keys() == shown.keys() == new.keys():
+        return {name: own[name] if part == shown[name] else part for name, part in new.items()}
+    if isinstance(new, list) and len(own) == len(shown) == len(new):
+        return [o if n == s else n for o, s, n in zip(own, shown, new, strict=True)]
+    return new
 
 
 def spellings_of(cls: Any, field: Field) -> list[str]:

@@ -46,6 +46,9 @@ class PlayEdits:
         subject = cls, tuple(values), names
         self._editor.history.do(Step(label, lambda: write(old), lambda: write(values), subject))
 
+    def set_field(self, entity: Entity, cls: Any, name: str, value: Any) -> None:
+        self.set_fields(cls, {entity: {name: value}})
+
     def rename(self, entity: Entity, name: str) -> None:
         if self._editor.world.has(entity, Name):
             self.set_fields(Name, {entity: {"value": name}}, "Rename")

@@ -7,6 +7,7 @@ from typing import Any
 from covey.app.app import App
 from covey.app.failures import isolate
 from covey.assets import AssetServer
+from covey.ecs import mistakes
 from covey.ecs._core import Field, from_values
 from covey.ecs.entity import Entity
 from covey.ecs.handle import Handle
@@ -57,6 +58,12 @@ class Stage:
         return self.app.mode is Mode.PLAY
 
     @property
+    def is_loaded_by_game(self) -> bool:
+        return not self._is_own_copy and all(
+            entrances.is_same_file(each, self._draft.path) for each in self._files
+        )
+
+    @property
     def shape(self) -> tuple[int, ...]:
         """It changes whenever an entity comes, goes, or gets another parent."""
         world = self.world
@@ -105,8 +112,11 @@ class Stage:
         field.check(value)
         return plain_value(field, value, Encoder(name_of, uses_hints=True))
 
-    def from_plain(self, field: Field, plain: Any) -> Any:
+    def from_plain(self, field: Field, plain: Any, *, is_typed: bool = False) -> Any:
         def entity_named(name: Any) -> int:
+            if is_typed and name != OUTSIDE and key_of(name) not in self.entities:
+                advice = mistakes.closest(str(name), list(self.entities)[:10_000])
+                raise Misfit(f"No entity has the id {name!r}.{advice}")
             return self.entities.get(str(key_of(name)), NOBODY)
 
         return read_field(field, plain, Decoder(self.known, entity_named, self.handle_of))
@@ -128,7 +138,7 @@ class Stage:
             guarded(functools.partial(self._spawn, key, after[key]))
         for key, components in after.items():
             if world.is_alive(entity := self.entities.get(key, Entity(NOBODY))):
-                was = before.get(key) or {c: f for c, f in components.items() if c is not ChildOf}
+                was = before.get(key, {c: f for c, f in components.items() if c is not ChildOf})
                 guarded(functools.partial(self._change, entity, was, components))
         for key in before.keys() - after.keys():
             if (gone := self.entities.pop(key, None)) is not None:
@@ -137,6 +147,10 @@ class Stage:
                 self._births[key] = int(world._births[gone & INDEX])
                 self._replaced.append(gone)
         guarded(self.tidy)
+
+    def put_back(self, key: str, cls: Any, fields: dict[str, Any]) -> None:
+        """Undo what effects, or Startup, have done to a component."""
+        self._change(self.entities[key], {cls: {}}, {cls: fields})
 
     def _spawn(self, key: str, components: Components) -> None:
         world, entity = self.world, self.entities[key]

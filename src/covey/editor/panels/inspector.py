@@ -36,7 +36,7 @@ class _ComponentForm(Form):
         return self.editor.can_edit(self._entity) and (is_saved or self.editor.stage.is_playing)
 
     def set(self, field: Field, value: Any) -> None:
-        self.editor.edits.set_fields(self.cls, {self._entity: {field.name: value}})
+        self.editor.edits.set_field(self._entity, self.cls, field.name, value)
 
     def reset_of(self, field: Field) -> Callable[[], object] | None:
         if self._given.keys().isdisjoint(spellings_of(self.cls, field)):
@@ -76,9 +76,8 @@ class InspectorPanel:
         name = editor.name_of(entity)
         imgui.begin_disabled(not editor.can_edit(entity))
         imgui.set_next_item_width(-132)
-        changed, text = imgui.input_text_with_hint(
-            "##name", name, name if label and label.value else ""
-        )
+        text = label.value.encode(errors="replace").decode() if label else ""
+        changed, text = imgui.input_text_with_hint("##name", name, text)
         mark("Name")
         if changed:
             editor.later(lambda: editor.edits.rename(entity, text))

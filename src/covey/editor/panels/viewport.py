@@ -236,6 +236,9 @@ class ViewportPanel:
                 return
             tool, grip = self.tools[0], ALL
         movable = [e for e in editor.all_selected if world.has(e, Transform) and editor.can_edit(e)]
+        if not editor.stage.is_playing:
+            editor.scene_edits.settle(movable)
+            pivot = self._pivot(editor, sights) or pivot
         starts = {
             each: Start(
                 copy.copy(world.get(each, Transform)),
