@@ -78,6 +78,15 @@ def test_play_has_the_unsaved_scene_once_however_the_game_loads_it(project, load
     assert (box(editor).x, editor.journal.errors) == (-200, 0)
 
 
+def test_a_scene_that_the_game_names_need_not_exist_yet(project):
+    project.level.unlink()
+    editor = project.editor(None)
+    editor.edits.create("box", Vec3(), Mover={})
+    enter(editor, Mode.PLAY, frames=2)
+    assert (box(editor).x, editor.journal.errors) == (pytest.approx(2), 0)
+    assert (editor.draft.path, project.level.exists()) == (project.level, False)
+
+
 def test_a_root_that_reloads_the_file_keeps_what_is_unsaved(project):
     project.change_code('ScenePlugin("level.json")', "")
     imports = "from covey.assets import *\nfrom covey.scene import *\n"

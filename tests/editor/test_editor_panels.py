@@ -1,6 +1,7 @@
 """The panels, under injected input."""
 
 import math
+from unittest import mock
 
 import pytest
 from PIL import Image
@@ -206,7 +207,11 @@ def test_unsaved_work_is_asked_about(driver, project):
     assert driver.editor.draft.path == project.level
     driver.input.request_close()
     driver.frames(3)
-    assert not dialogs.has_quit
+    with mock.patch("os.replace", side_effect=PermissionError("Read-only file system")):
+        driver.click("Answer/Save")
+    assert "The file is as it was" in driver.editor.journal.messages[-1].text
+    assert (dialogs.has_quit, "fan" in project.saved()) == (False, True)
+    driver.control(Key.Q)
     driver.click("Answer/Save")
     assert (dialogs.has_quit, list(project.saved())) == (True, ["box", "lid", "ship"])
     driver.frames(3)

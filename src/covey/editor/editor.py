@@ -59,11 +59,6 @@ class Editor:
         except BaseException:
             self.close()
             raise
-        if scene is None and not self.stage.is_loaded_by_game:
-            plugin = f'ScenePlugin("{self.draft.path.name}")'
-            self.journal.add(
-                f"The game loads no scene. For this one, give DefaultPlugins {plugin}."
-            )
 
     @property
     def app(self) -> App:
@@ -169,7 +164,10 @@ class Editor:
     def _usual_scene(self) -> Path:
         app = self._new_app(Mode.EDIT)
         folder = entrances.asset_folder(app.world) or self.game.folder
-        return entrances.first_scene(app) or folder / "scene.json"
+        if (first := entrances.first_scene(app)) is None:
+            advice = 'For this one, give DefaultPlugins ScenePlugin("scene.json").'
+            self.journal.add(f"The game loads no scene. {advice}")
+        return first or folder / "scene.json"
 
     def _new_app(self, mode: Mode) -> App:
         app = self.game.new_app(reloads=mode is Mode.PLAY)

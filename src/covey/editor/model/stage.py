@@ -1,6 +1,7 @@
 """A running app that shows the draft. It is thrown away whenever the mode changes."""
 
 import functools
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,8 @@ from covey.scene.template import Template
 from covey.scene.values import Decoder, Encoder, default_of
 from covey.schedule.modes import Mode
 
+_log = logging.getLogger("covey")
+
 
 class Stage:
     """The game loads the scene in its own way, and gets the draft in place of the file."""
@@ -58,12 +61,6 @@ class Stage:
         return self.app.mode is Mode.PLAY
 
     @property
-    def is_loaded_by_game(self) -> bool:
-        return not self._is_own_copy and all(
-            entrances.is_same_file(each, self._draft.path) for each in self._files
-        )
-
-    @property
     def shape(self) -> tuple[int, ...]:
         """It changes whenever an entity comes, goes, or gets another parent."""
         world = self.world
@@ -76,6 +73,9 @@ class Stage:
         self._draft.fit_to(Known(world, self._types))
         world._extensions[Substitution] = Substitution(self._substitute)
         entrance = entrances.entrance_to(world, path)
+        if entrance and not entrance[1].exists():
+            _log.warning("The scene's own systems run only once %s is saved.", entrance[1].name)
+            entrance = None
         if world.has_resource(Scenes):
             world.resource(Scenes)._next = entrance[0] if entrance else ""
             self._files += entrance[1:] if entrance else ()
