@@ -1,4 +1,5 @@
 import contextlib
+import importlib.util
 import os
 import shutil
 import sys
@@ -28,6 +29,9 @@ def no_desktop(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in ("DISPLAY", "WAYLAND_DISPLAY", "XDG_SESSION_TYPE", "PYGLFW_LIBRARY_VARIANT"):
             patch.delenv(name, raising=False)
+        if importlib.util.find_spec("imgui_bundle"):  # Importing it points glfw at its own library.
+            importlib.import_module("imgui_bundle")
+            os.environ.pop("PYGLFW_LIBRARY", None)
         patch.setattr("covey.audio.output.BACKENDS", ("null",))
         if sys.platform == "linux":
             (folder / "alsa.conf").touch()

@@ -98,6 +98,8 @@ class Game:
 
     def settle(self):
         self.server.wait()
+        for thread in self.server._catalogue._readers._threads:
+            thread.join()  # Until it has returned, it holds the handles in what it has read.
         self.frames()
 
     def loaded(self, path, kind=None):
