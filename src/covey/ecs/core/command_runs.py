@@ -7,7 +7,6 @@ default factories) ends a run, and is left to CommandLog.apply.
 import cython
 from cython import NULL, address, cast, p_char, pointer, sizeof
 from cython.cimports.covey.ecs.core.layout import (
-    BLOCK_SHIFT,
     DESPAWN,
     INSERT,
     SPAWN,
@@ -15,6 +14,7 @@ from cython.cimports.covey.ecs.core.layout import (
     Command,
     Index,
     Location,
+    stamp_row,
 )
 from cython.cimports.covey.ecs.core.runs import RUN_LENGTH, Run, gather_leaves, move_leaves
 from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
@@ -276,14 +276,6 @@ def fill_holes(part: Part, heir: Part | None, run: pointer[Run]) -> cython.void:
         if other != NULL:
             stamp_row(other, run.targets[at], own.changed[run.holes[at]])
         stamp_row(own, run.holes[at], own.changed[run.lasts[at]])
-
-
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def stamp_row(columns: pointer[Columns], row: int32_t, tick: uint32_t) -> cython.void:
-    columns.changed[row] = tick
-    columns.blocks[row >> BLOCK_SHIFT] = max(columns.blocks[row >> BLOCK_SHIFT], tick)
 
 
 @cython.cfunc

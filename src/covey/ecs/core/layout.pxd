@@ -62,6 +62,12 @@ cdef struct Columns:
     char* leaves[1]      # as many as the type has
 
 
+cdef inline void stamp_row(Columns* columns, int64_t row, uint32_t tick) noexcept nogil:
+    if columns.changed != NULL:
+        columns.changed[row] = tick
+        columns.blocks[row >> BLOCK_SHIFT] = max(columns.blocks[row >> BLOCK_SHIFT], tick)
+
+
 cdef enum TestKind:
     HAS, LACKS, CHANGED, ADDED
 

@@ -5,12 +5,12 @@ Nothing outlasts a run, so there is nothing to rewind.
 
 import cython
 from cython import NULL, cast, double, p_void, pointer, size_t, sizeof
-from cython.cimports.covey.ecs.core.layout import Columns, Location, Matches, Rows
+from cython.cimports.covey.ecs.core.layout import Columns, Location, Matches, Rows, stamp_row
 from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
 from cython.cimports.libc.stdlib import calloc, free
 
 if not cython.compiled:
-    from .players import Cue, Player, advance, head_at, player_at, stamp
+    from .players import Cue, Player, advance, head_at, player_at
     from .posing import objects_of, pose_transform, pose_weights
     from .tracks import Tracks
 
@@ -89,8 +89,8 @@ class Run:
             cue: pointer[Cue] = self.cues[number] + row
             if advance(player, head_at(heads, row), tracks, clip, self.delta, cue):
                 cue.tracks, self.has_cues = cast(p_void, tracks), True
-                stamp(players, row, self.tick)
-                stamp(heads, row, self.tick)
+                stamp_row(players, row, self.tick)
+                stamp_row(heads, row, self.tick)
                 if player.done[0] and not was_done:
                     self.finished.append((rows.entities[row], tracks.names[clip]))
         return 0
@@ -124,7 +124,7 @@ class Run:
             pose_transform(match, row, member, tracks, cue, self.tick)
             if match[3] != NULL and match[4] != NULL:
                 pose_weights(match, row, member, tracks, cue, self.tick)
-            stamp(nodes, row, self.tick)
+            stamp_row(nodes, row, self.tick)
         return 0
 
 

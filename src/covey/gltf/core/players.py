@@ -1,10 +1,10 @@
 """Advancing one AnimationPlayer."""
 
 import cython
-from cython import NULL, cast, double, p_char, p_double, p_void, pointer
-from cython.cimports.covey.ecs.core.layout import BLOCK_SHIFT, Columns
+from cython import cast, double, p_char, p_double, p_void, pointer
+from cython.cimports.covey.ecs.core.layout import Columns
 from cython.cimports.libc.math import fmod, isfinite
-from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
+from cython.cimports.libc.stdint import int32_t, int64_t
 
 if not cython.compiled:
     from .tracks import Tracks
@@ -86,15 +86,6 @@ def head_at(columns: pointer[Columns], row: int64_t) -> Head:
         real(columns, 9, row),
         real(columns, 10, row),
     )
-
-
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def stamp(target: pointer[Columns], row: int64_t, tick: uint32_t) -> cython.void:
-    if target.changed != NULL:
-        target.changed[row] = tick
-        target.blocks[row >> BLOCK_SHIFT] = max(target.blocks[row >> BLOCK_SHIFT], tick)
 
 
 @cython.cfunc

@@ -2,12 +2,12 @@
 
 import cython
 from cython import NULL, cast, double, p_double, p_float, p_uchar, p_void, pointer, sizeof
-from cython.cimports.covey.ecs.core.layout import Columns
+from cython.cimports.covey.ecs.core.layout import Columns, stamp_row
 from cython.cimports.libc.stdint import int64_t, uint32_t
 from cython.cimports.libc.stdlib import calloc, free
 
 if not cython.compiled:
-    from .players import Cue, stamp
+    from .players import Cue
     from .tracks import ROTATION, WEIGHTS, Channel, Tracks, normalize, turn_towards
 
 # Of AnimatedNode's leaves.
@@ -85,7 +85,7 @@ def pose_transform(
                     new[at] = old[at] + cue.share * (new[at] - old[at])
         for at in range(width):
             cast(p_float, transform.leaves[first + at])[row] = cast(cython.float, new[at])
-        stamp(transform, row, tick)
+        stamp_row(transform, row, tick)
 
 
 @cython.cfunc
@@ -102,7 +102,7 @@ def pose_weights(
     held: pointer[Columns] = cast(pointer[Columns], match[4])
     if cue.holds:
         objects_of(held)[row] = objects_of(morphed)[row]
-        stamp(held, row, tick)
+        stamp_row(held, row, tick)
     channel: pointer[Channel] = tracks.channel(member, cue.clip, WEIGHTS)
     if not is_taken(cast(p_uchar, node.leaves[DRIVEN]) + row, WEIGHTS, channel != NULL, cue):
         return 0
@@ -117,7 +117,7 @@ def pose_weights(
         pairs = zip((*old, *[0.0] * len(new)), new, strict=False)
         new = tuple([start + cue.share * (end - start) for start, end in pairs])
     objects_of(morphed)[row] = new
-    stamp(morphed, row, tick)
+    stamp_row(morphed, row, tick)
     return 0
 
 

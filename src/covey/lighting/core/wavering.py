@@ -1,8 +1,8 @@
 """Working out how much each Flicker dims its light."""
 
 import cython
-from cython import NULL, cast, double, p_float, pointer, size_t
-from cython.cimports.covey.ecs.core.layout import BLOCK_SHIFT, Columns, Matches, Rows
+from cython import cast, double, p_float, pointer, size_t
+from cython.cimports.covey.ecs.core.layout import Columns, Matches, Rows, stamp_row
 from cython.cimports.libc.math import NAN, fabs, floor
 from cython.cimports.libc.stdint import int64_t, uint32_t, uint64_t
 
@@ -23,9 +23,7 @@ def waver(matches: size_t, tick: uint32_t, elapsed: double) -> None:
             dimming: cython.float = cast(p_float, own.leaves[0])[row] * level
             if dimming != dimmings[row]:
                 dimmings[row] = dimming
-                if own.changed != NULL:
-                    own.changed[row] = tick
-                    own.blocks[row >> BLOCK_SHIFT] = max(own.blocks[row >> BLOCK_SHIFT], tick)
+                stamp_row(own, row, tick)
 
 
 @cython.cfunc

@@ -2,7 +2,6 @@
 
 import cython
 from cython import address, double, p_float, pointer
-from cython.cimports.covey.ecs.core.layout import BLOCK_SHIFT, Columns
 from cython.cimports.covey.physics.core.chipmunk import Body, Vec
 from cython.cimports.covey.physics.core.layout import (
     BAD_FORCE,
@@ -21,7 +20,7 @@ from cython.cimports.covey.physics.core.layout import (
     Problem,
 )
 from cython.cimports.libc.math import INFINITY, cos, fabs, sin, sqrt
-from cython.cimports.libc.stdint import int32_t, uint8_t, uint32_t
+from cython.cimports.libc.stdint import int32_t, uint8_t
 from cython.cimports.libc.string import memcmp
 
 if not cython.compiled:
@@ -56,15 +55,6 @@ Bodies = cython.struct(
     force_y=p_float,
     torque=p_float,
 )
-
-
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def stamp(columns: pointer[Columns], row: cython.Py_ssize_t, tick: uint32_t) -> cython.void:
-    if columns.changed != cython.NULL:
-        columns.changed[row] = tick
-        columns.blocks[row >> BLOCK_SHIFT] = max(columns.blocks[row >> BLOCK_SHIFT], tick)
 
 
 @cython.cfunc

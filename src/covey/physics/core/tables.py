@@ -2,7 +2,14 @@
 
 import cython
 from cython import cast, p_void, pointer
-from cython.cimports.covey.ecs.core.layout import BLOCK_ROWS, BLOCK_SHIFT, Columns, Matches, Rows
+from cython.cimports.covey.ecs.core.layout import (
+    BLOCK_ROWS,
+    BLOCK_SHIFT,
+    Columns,
+    Matches,
+    Rows,
+    stamp_row,
+)
 from cython.cimports.covey.physics.core.layout import (
     NONE,
     READ,
@@ -17,7 +24,7 @@ from cython.cimports.libc.string import memcmp
 
 if not cython.compiled:
     from .characters import Characters, read_character, take_row, walk
-    from .columns import Bodies, Poses, move_body, read_body, read_pose, stamp, write_body
+    from .columns import Bodies, Poses, move_body, read_body, read_pose, write_body
     from .nodes import node_of
 
 
@@ -86,7 +93,7 @@ def visit(
                 note(problems, node, before, node.value_problem)
             elif phase == WRITE:
                 if write_body(node, bodies, row):
-                    stamp(own, row, tick)
+                    stamp_row(own, row, tick)
             elif node.is_stepped:
                 seen = node.seen
                 if role == RIGID:
@@ -102,8 +109,8 @@ def visit(
                         row,
                     )
                     if take_row(characters, row, copy):
-                        stamp(own, row, tick)
+                        stamp_row(own, row, tick)
                 if memcmp(seen, node.seen, cython.sizeof(seen)) != 0:
-                    stamp(transforms, row, tick)
+                    stamp_row(transforms, row, tick)
                 note(problems, node, NONE, node.pose_problem)
     return 0

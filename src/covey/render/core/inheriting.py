@@ -2,7 +2,7 @@
 
 import cython
 from cython import NULL, cast, p_float, p_void, pointer
-from cython.cimports.covey.ecs.core.layout import BLOCK_SHIFT, Columns, Walk
+from cython.cimports.covey.ecs.core.layout import Columns, Walk, stamp_row
 from cython.cimports.covey.transform.core.sweep import Sweep
 from cython.cimports.libc.stdint import int32_t, int64_t, uint16_t, uint32_t
 
@@ -75,8 +75,7 @@ def inherit(match: pointer[p_void], row: int64_t, new: Inherited, tick: uint32_t
         cast(p_float, target.leaves[2])[row] = new.x
         cast(p_float, target.leaves[3])[row] = new.y
         target.leaves[4][row] = new.is_unlit
-        target.changed[row] = tick
-        target.blocks[row >> BLOCK_SHIFT] = max(target.blocks[row >> BLOCK_SHIFT], tick)
+        stamp_row(target, row, tick)
 
 
 @cython.cfunc

@@ -1,8 +1,8 @@
 """Advancing animations. A sheet is known here by the times at which its frames end, as doubles."""
 
 import cython
-from cython import NULL, cast, double, p_char, p_double, p_void, pointer, size_t, sizeof
-from cython.cimports.covey.ecs.core.layout import BLOCK_SHIFT, Columns, Matches, Rows
+from cython import cast, double, p_char, p_double, p_void, pointer, size_t, sizeof
+from cython.cimports.covey.ecs.core.layout import Columns, Matches, Rows, stamp_row
 from cython.cimports.libc.math import fmod, isfinite, isnan
 from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memset
@@ -83,9 +83,9 @@ class Playback:
                     players.time[row], players.done[row], players.length[row] = 0.0, False, -1.0
                     if frames[row] != 0:
                         frames[row] = 0
-                        stamp(sprites, row, tick)
+                        stamp_row(sprites, row, tick)
                 players.image[row] = image
-                stamp(animations, row, tick)
+                stamp_row(animations, row, tick)
             if timeline.count == 0:
                 continue
             length: double = timeline.ends[timeline.count - 1]
@@ -100,10 +100,10 @@ class Playback:
             if has_moved or frame != players.frame[row] or players.done[row] != was_done:
                 # While it stands still, a frame that the game has set stays.
                 players.frame[row] = frame
-                stamp(animations, row, tick)
+                stamp_row(animations, row, tick)
                 if frames[row] != frame:
                     frames[row] = frame
-                    stamp(sprites, row, tick)
+                    stamp_row(sprites, row, tick)
                 if players.done[row] and not was_done:
                     finished.append(rows.entities[row])
         return 0
@@ -123,15 +123,6 @@ def players_in(animations: pointer[Columns]) -> Players:
         cast(p_double, animations.leaves[6]),
         cast(pointer[int32_t], animations.leaves[7]),
     )
-
-
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def stamp(target: pointer[Columns], row: int64_t, tick: uint32_t) -> cython.void:
-    if target.changed != NULL:
-        target.changed[row] = tick
-        target.blocks[row >> BLOCK_SHIFT] = max(target.blocks[row >> BLOCK_SHIFT], tick)
 
 
 @cython.cfunc
