@@ -216,3 +216,8 @@ def test_without_its_plugin_a_tween_is_reported_once(app, caplog):
     assert caplog.messages == [
         "Tween does nothing without its plugin. Call app.add_plugins(TweenPlugin())."
     ]
+
+
+def test_an_overshoot_stops_at_the_end_of_an_integers_range(app):
+    entity = app.world.spawn(Thing(level=200), Tween("Thing.level", 0, ease=Ease.BACK_OUT))
+    assert track(app, entity, 4, "level") == [37, 0, 0, 0]

@@ -1,7 +1,6 @@
 """Working out which part of the world a 3D camera puts on which pixels."""
 
 import math
-from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,15 +9,13 @@ from numpy.typing import NDArray
 from covey.assets import Assets
 from covey.ecs._core import Query
 from covey.ecs.entity import Entity
-from covey.ecs.errors import AssetError
 from covey.ecs.parameters import Local, Res
 from covey.ecs.query_spec import Changed, Mut, Or
-from covey.math import Vec2, Vec3
+from covey.math import Vec3
 from covey.mesh.camera import Camera3D
 from covey.render import Camera, Image
-from covey.render.complaints import Complaints
 from covey.render.projection import _span
-from covey.render.views import pixels_of, scale_of
+from covey.render.views import Surroundings
 from covey.transform import GlobalTransform
 from covey.window import Window
 
@@ -115,43 +112,17 @@ Cameras: TypeAlias = tuple[Entity, Camera, Mut[Camera3D], GlobalTransform]
 CameraChanges: TypeAlias = Or[Changed[Camera], Changed[Camera3D], Changed[GlobalTransform]]
 
 
-@dataclass
-class _Surroundings:
-    """All that a camera's view depends on beyond its own entity."""
-
-    last: tuple[object, ...] = ()
-    complaints: Complaints = field(default_factory=Complaints)
-
-
 def update_3d_cameras(
     window: Res[Window],
     images: Res[Assets[Image]],
     cameras: Query[Cameras],
     changed: Query[Cameras, CameraChanges],
-    around: Local[_Surroundings],
+    around: Local[Surroundings],
 ) -> None:
     """Bring `screen_to_ray` and its kin up to date."""
-    now = window.width, window.height, window.scale_factor, images._server._revision
-    due, around.last = changed if now == around.last else cameras, now
-    for entity, camera, lens, placed in due:
-        size, scale = pixels_of(window), scale_of(window)
-        try:
-            if camera.target is not None:
-                if (image := images.get(camera.target)) is None:
-                    continue
-                size, scale = (image.width, image.height), 1.0
-            found = of_camera(camera, lens, placed, size)
-        except (ValueError, AssetError) as error:
-            cause = error if isinstance(error, ValueError) else "its target must be an Image"
-            around.complaints.say(f"The camera {entity} draws nothing: {cause}.")
-            found = None
-        if found is None:
-            lens._extent = Vec2()
-            continue
-        left, top, width, height = found.viewport
-        lens._middle = Vec2((left + width / 2) / scale, (top + height / 2) / scale)
-        lens._extent = Vec2(width / scale, height / scale)
+    outdated = around.to_update(window, images, cameras, changed, lambda *a: of_camera(*a[:-1]))
+    for lens, found, scale in outdated:
         lens._origin, lens._forward = found.origin, found.forward
         lens._right, lens._up = found.right, found.up
-        pixel = 2 * found.half_height * scale / height
+        pixel = 2 * found.half_height * scale / found.viewport[3]
         lens._pixel, lens._spread = (pixel, 0.0) if found.orthographic else (0.0, pixel)

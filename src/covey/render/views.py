@@ -1,7 +1,8 @@
 """From cameras to views: in the game's world for its own use, and again for each drawn frame."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from covey.assets import Assets
 from covey.ecs._core import Query
@@ -48,11 +49,42 @@ CameraChanges: TypeAlias = Or[Changed[Camera], Changed[Camera2D], Changed[Global
 
 
 @dataclass
-class _Surroundings:
-    """All that a camera's view depends on beyond its own entity."""
+class Surroundings:
+    """All that a camera's view depends on beyond its own entity. 2D and 3D cameras share it."""
 
     last: tuple[object, ...] = ()
     complaints: Complaints = field(default_factory=Complaints)
+
+    def to_update(
+        self,
+        window: Window,
+        images: Assets[Image],
+        cameras: Iterable[Any],
+        changed: Iterable[Any],
+        project: Callable[..., Any],
+    ) -> Iterator[tuple[Any, Any, float]]:
+        """Each lens that is out of date, its projection and scale. Its viewport has been set."""
+        now = window.width, window.height, window.scale_factor, images._server._revision
+        due, self.last = changed if now == self.last else cameras, now
+        for entity, camera, lens, placed in due:
+            size, scale = pixels_of(window), scale_of(window)
+            try:
+                if camera.target is not None:
+                    if (image := images.get(camera.target)) is None:
+                        continue
+                    size, scale = (image.width, image.height), 1.0
+                found = project(camera, lens, placed, size, scale)
+            except (ValueError, AssetError) as error:
+                cause = error if isinstance(error, ValueError) else "its target must be an Image"
+                self.complaints.say(f"The camera {entity} draws nothing: {cause}.")
+                found = None
+            if found is None:
+                lens._extent = Vec2()
+                continue
+            left, top, width, height = found.viewport
+            lens._middle = Vec2((left + width / 2) / scale, (top + height / 2) / scale)
+            lens._extent = Vec2(width / scale, height / scale)
+            yield lens, found, scale
 
 
 def update_cameras(
@@ -60,29 +92,11 @@ def update_cameras(
     images: Res[Assets[Image]],
     cameras: Query[Cameras],
     changed: Query[Cameras, CameraChanges],
-    around: Local[_Surroundings],
+    around: Local[Surroundings],
 ) -> None:
     """Bring `screen_to_world` and its kin up to date."""
-    now = window.width, window.height, window.scale_factor, images._server._revision
-    due, around.last = changed if now == around.last else cameras, now
-    for entity, camera, lens, placed in due:
-        size, scale = pixels_of(window), scale_of(window)
-        try:
-            if camera.target is not None:
-                if (image := images.get(camera.target)) is None:
-                    continue
-                size, scale = (image.width, image.height), 1.0
-            found = projection.of_camera(camera, lens, placed, size, scale)
-        except (ValueError, AssetError) as error:
-            cause = error if isinstance(error, ValueError) else "its target must be an Image"
-            around.complaints.say(f"The camera {entity} draws nothing: {cause}.")
-            found = None
-        if found is None:
-            lens._extent = Vec2()
-            continue
-        left, top, width, height = found.viewport
-        lens._middle = Vec2((left + width / 2) / scale, (top + height / 2) / scale)
-        lens._extent = Vec2(width / scale, height / scale)
+    outdated = around.to_update(window, images, cameras, changed, projection.of_camera)
+    for lens, found, scale in outdated:
         lens._origin = Vec2(*found.origin)
         lens._right, lens._up = Vec2(*found.right) * scale, Vec2(*found.up) * scale
 

@@ -4,6 +4,8 @@ import math
 from numbers import Real
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from covey.ecs import mistakes
 from covey.math import Color, Quat, Vec2, Vec3
 from covey.math.value import Floats
@@ -33,8 +35,8 @@ def read(owner: object, path: str) -> Any:
 def write(owner: object, path: str, value: Any) -> None:
     name, _, rest = path.partition(".")
     if not rest:
-        if type(getattr(owner, name)) is int and _is_whole(owner, name):
-            value = round(value)
+        if type(getattr(owner, name)) is int and (limits := _limits_of(owner, name)):
+            value = min(max(round(value), limits.min), limits.max)  # An ease may overshoot.
         setattr(owner, name, value)
     elif isinstance(whole := getattr(owner, name), Floats):
         parts = (value if each == rest else getattr(whole, each) for each in whole.__match_args__)
@@ -43,9 +45,10 @@ def write(owner: object, path: str, value: Any) -> None:
         write(whole, rest, value)
 
 
-def _is_whole(owner: object, name: str) -> bool:
-    """A record says so. In another object, `x = 0` usually stands for a float."""
-    return name in getattr(getattr(owner, "__schema__", None), "by_name", ())
+def _limits_of(owner: object, name: str) -> "np.iinfo[Any] | None":
+    """Those of a record's integer field. In another object, `x = 0` usually stands for a float."""
+    found = getattr(getattr(owner, "__schema__", None), "by_name", {}).get(name)
+    return np.iinfo(found.leaves[0].dtype) if found and found.leaves else None
 
 
 def like(current: Any, given: Any, what: str) -> Any:
