@@ -59,3 +59,24 @@ def test_a_window_shows_the_game_whatever_happens_to_it(gpu, screen, tmp_path):
         assert game.wait_for_exit() == 0
         expected = "answer", "Forcing backend"  # wgpu says that about WGPU_BACKEND_TYPE.
         assert [line for line in game.output.splitlines() if not line.startswith(expected)] == []
+
+
+INTERRUPTED = """
+from covey import App, DefaultPlugins
+from wgpu.backends.wgpu_native._api import libf
+
+def wait_and_be_interrupted(*arguments, wait=libf.wgpuSurfaceGetCurrentTexture):
+    wait(*arguments)
+    raise KeyboardInterrupt
+
+libf.wgpuSurfaceGetCurrentTexture = wait_and_be_interrupted
+try:
+    App().add_plugins(DefaultPlugins()).run()
+except KeyboardInterrupt:
+    raise SystemExit(42)
+"""
+
+
+def test_ctrl_c_in_the_wait_for_the_display_does_not_abort(gpu, screen):
+    with screen.launch(sys.executable, "-c", INTERRUPTED) as game:
+        assert game.wait_for_exit() == 42

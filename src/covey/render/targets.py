@@ -79,6 +79,12 @@ class Surface:
             texture = self._context.get_current_texture()
         except wgpu.DrawCancelled:
             return False
+        except KeyboardInterrupt:
+            # Ctrl-C mostly comes in the wait for the display. wgpu then loses the texture that it
+            # has just got, and would abort the process on closing a surface that has one out.
+            if self._context._texture is None:
+                self._context._present_screen()
+            raise
         target.view, target.format = texture.create_view(), self._format
         return True
 
