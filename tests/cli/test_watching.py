@@ -102,3 +102,29 @@ def test_editing_the_paddles_speed_changes_a_running_breakout(covey, game, tmp_p
         path.write_text(text.replace(", autopilot):", "):"))
     result = covey("run", game(PADDLE), "--watch", "--headless", "--frames", 3000)
     assert result.stdout.startswith("speed 820\nspeed 50\n"), result.stderr
+
+
+PAUSED = """
+    import time
+    from pathlib import Path
+    from covey.diagnostics import Timeline
+
+    SPEED = 1
+
+    def run(app):
+        app.update()
+        Timeline(app).pause()
+        path = Path(__file__)
+        path.write_text(path.read_text().replace("SPEED = 1", "SPEED = 40", 1))
+        for _ in range(1000):
+            if SPEED == 1:
+                time.sleep(0.01)
+                app.update()
+        print(SPEED, app.world.resource(Time).frame)
+
+    app = App().set_runner(run)
+"""
+
+
+def test_a_paused_game_takes_up_a_save(covey, game):
+    assert covey("run", game(PAUSED), "--watch").stdout == "40 1\n"

@@ -22,15 +22,13 @@ def load_and_watch(path: Path) -> App:
 def watch(app: App, folder: Path, find_app: Callable[[], App]) -> App:
     reloader = Reloader(app, folder, find_app)
     watcher = Watcher(reloader.files)
-    update = app._update
 
-    def reload_and_update(delta: float, elapsed: float | None) -> None:
+    def reload_if_saved() -> None:
         if app._frame.has_started and watcher.has_changed():
             watcher.include_neighbours(not _reload(reloader))
             app._last_update = time.perf_counter()  # No game time passes meanwhile.
-        update(delta, elapsed)
 
-    app._update = reload_and_update
+    app._before_update.append(reload_if_saved)  # These also run while the game is paused.
     return app
 
 
