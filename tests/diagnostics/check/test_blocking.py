@@ -4,7 +4,7 @@ import sys
 import pytest
 
 FILES = """
-    import io, logging, time
+    import io, logging, socket, subprocess, sys, time
     from pathlib import Path
     NOTES = Path(__file__).with_name("notes.txt")
     NOTES.write_text("hello")
@@ -20,7 +20,15 @@ def game(call, schedule="Update", condition="lambda: True"):
     )
 
 
-@pytest.mark.parametrize("call", ["time.sleep(0)", "NOTES.read_text()", "open(NOTES).close()"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        "time.sleep(0)",
+        "NOTES.read_text()",
+        "open(NOTES).close()",
+        "subprocess.run('exit', shell=True)",
+    ],
+)
 def test_a_call_that_blocks_in_each_frame(check, call):
     outcome = check(*game(call))
     assert outcome.found == [f"warning[blocking-call] {call}"]
@@ -86,3 +94,28 @@ def test_one_long_call(check, call, schedule, severities):
 )
 def test_other_code_of_the_game(check, source):
     assert check(FILES, source).found == ["warning[blocking-call] time.sleep(0)"]
+
+
+@pytest.mark.parametrize("blocks", [True, False])
+def test_a_socket_waits_only_if_it_is_blocking(check, blocks):
+    source = f"""
+        def listen():
+            near, far = socket.socketpair()
+            with near, far:
+                far.send(b"x")
+                near.setblocking({blocks})
+                near.recv(1)
+        app = App().add_systems(Update, listen)
+    """
+    assert check(FILES, source).found == ["warning[blocking-call] near.recv(1)"] * blocks
+
+
+def test_polling_a_program_is_no_wait(check):
+    source = """
+        child = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
+        def look(clock: Res[Time]):
+            assert child.poll() is None
+        app = App().add_systems(Update, look)
+        app._on_close.append(lambda: child.communicate(b"\\n"))
+    """
+    assert check(FILES, source).found == []
