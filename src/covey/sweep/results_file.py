@@ -121,7 +121,8 @@ class ResultsFile:
             elif fingerprint is not None:
                 raise SweepError(
                     f"{self._name} has the results of other code, data or settings (the frames, "
-                    f"or the names of the parameters). {_ADVICE}"
+                    "or the names of the parameters). Data is each file or folder beside the game "
+                    f"whose name is a string in its code. {_ADVICE}"
                 )
             elif number < len(every) or not index or len(str(row.get("stamp"))) >= STAMP_LENGTH:
                 raise SweepError(
