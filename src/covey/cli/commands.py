@@ -126,7 +126,7 @@ def run(
     remote: Remote = False,
     remote_port: RemotePort = None,
 ) -> None:
-    """Run a game until it sends AppExit, whose code becomes the exit status."""
+    """Run your game. The code of its AppExit becomes the exit status."""
     from covey.cli.game_file import load_game
 
     with reporting_mistakes(game):
@@ -191,7 +191,7 @@ def view(
     threads: Threads = None,
     profile: Profile = None,
 ) -> None:
-    """Show an image, a sprite sheet, a map or a model, and again whenever its file changes."""
+    """Show an image, a sprite sheet, a map or a model. It follows changes to the file."""
     from covey.cli.viewer.command import view
 
     with reporting_mistakes():
@@ -206,7 +206,7 @@ def edit(
     ],
     scene: Annotated[
         Path | None,
-        typer.Argument(metavar="[SCENE.json]", help="By default, the one that the game begins in."),
+        typer.Argument(metavar="SCENE.json", help="By default, the one that the game begins in."),
     ] = None,
     headless: Annotated[
         bool, typer.Option("--headless", help="Open no window, and stop after a few frames.")
@@ -309,7 +309,7 @@ def graph(
     game: Game,
     format: Annotated[Format, typer.Option(help="Text, or the source of a diagram.")] = Format.TEXT,
 ) -> None:
-    """Print each schedule's order and the reasons for it, without running the game."""
+    """Print each schedule's order and the reasons for it. The game is not run."""
     from covey.cli.diagrams import as_dot, as_mermaid
     from covey.cli.game_file import load_game
     from covey.cli.listing import as_text
@@ -325,7 +325,7 @@ def graph(
 
 @commands.command()
 def schema(game: Game) -> None:
-    """Print the JSON Schema of the game's scenes, for a text editor to complete and check them."""
+    """Print the JSON Schema of the game's scenes. A text editor can check them with it."""
     import json
 
     from covey.cli.game_file import app_in, import_file, refusing_to_run
