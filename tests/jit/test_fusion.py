@@ -16,6 +16,7 @@ from covey import (
     Resource,
     Time,
     Update,
+    Vec2,
     With,
     Without,
     batch,
@@ -110,6 +111,36 @@ def shine(bodies: Query[tuple[Speed, Mut[Glow] | None]]) -> None:
             glow.level = speed.x
 
 
+@compiled
+def accumulate(bodies: Query[tuple[Mut[Place], Speed]]) -> None:
+    total = 0.0
+    for place, speed in bodies:
+        total += speed.x
+        place.x = total
+
+
+@compiled
+def drift(bodies: Query[tuple[Mut[Place], Speed], With[Glow]]) -> None:
+    for place, speed in bodies:
+        place.x += speed.x
+
+
+@compiled
+def nudge(bodies: Query[tuple[Mut[Place], Speed]]) -> None:
+    place, speed = bodies[Entity(5)]
+    place.x += speed.x
+
+
+FACTOR = Vec2(1, 1)
+
+
+@compiled
+def scale(bodies: Query[tuple[Mut[Place], Speed]]) -> None:
+    factor = FACTOR
+    for place, speed in bodies:
+        place.x = speed.x * factor.x
+
+
 def create_app(threads, *systems, is_fused=True):
     app = App(threads=threads).insert_resource(Wind()).add_systems(Update, *systems)
     values = np.random.default_rng(1).uniform(-2, 2, (2, 20_001))
@@ -176,6 +207,25 @@ def test_results_and_changes_are_those_of_one_system_after_another(threads):
         return log
 
     assert play(True) == play(False)
+
+
+@pytest.mark.parametrize("later", [accumulate, drift, nudge])
+def test_a_system_whose_loop_cannot_be_split_does_not_overtake_its_neighbour(later):
+    def play(is_fused):
+        app = create_app(1, chain(blow, later), is_fused=is_fused)
+        app.update(0.01)
+        return app.world.checksum()
+
+    assert play(True) == play(False)
+
+
+def test_nor_does_one_that_is_compiled_anew_with_such_a_loop(monkeypatch):
+    app = create_app(1, chain(blow, scale))
+    app.update(0.01)
+    monkeypatch.setitem(globals(), "FACTOR", Speed(1))  # Threads cannot share a component value.
+    app.world.query(Entity, where=Changed[Place])  # Now it has to stamp what it writes.
+    app.update(0.01)
+    assert app.world.get(5, Place).x == app.world.get(5, Speed).x
 
 
 def test_a_system_that_raises_stops_at_its_row_and_its_neighbours_finish():

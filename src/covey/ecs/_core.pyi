@@ -220,6 +220,7 @@ class Runner:
     cursor: Cursor
     arguments: list[Argument]
     exclusive: bool
+    split_arguments: list[Argument]
     is_native: bool
     def __init__(
         self,

@@ -65,7 +65,8 @@ def load(key: str) -> Kernel | None:
 
 def store(key: str, kernel: Kernel) -> None:
     path = _path(key)
-    body = json.dumps([kernel.sites, kernel.bundles]).encode() + b"\n" + kernel.object_code
+    tables = [kernel.sites, kernel.bundles, kernel.split_parameters]
+    body = json.dumps(tables).encode() + b"\n" + kernel.object_code
     with contextlib.suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         # Renaming is atomic, so that processes can share the folder.

@@ -23,6 +23,8 @@ class Kernel:
     """For each place that can fail, what covey.jit.faults needs to raise the exception."""
     bundles: list[Any]
     """Per bundle that commands use: its types' positions in the Program, and their constants."""
+    split_parameters: list[str]
+    """The queries that have a loop whose rows are independent."""
 
 
 @functools.cache

@@ -59,6 +59,9 @@ class CompiledRunner(SystemRunner):
                 if isinstance(argument, CommandLog):
                     argument.use_bundles(bundles)
             self.use_kernel(self._loaded.address)
+            named = dict(zip(self.system.parameters, self.arguments, strict=True))
+            split = self._loaded.kernel.split_parameters
+            self.split_arguments = [each for name, each in named.items() if name in split]
         super().make_ready()
 
     def describe_failure(self, trace: list[int], values: list[int]) -> BaseException:

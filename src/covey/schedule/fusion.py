@@ -61,12 +61,13 @@ def _sweep_of(task: Task) -> _Sweep | None:
     if any(is_sparse(claim.kind) for claim in writes) or _uses_of(name, runner) != 1:
         return None
     argument = runner.arguments[list(parameters).index(name)]
+    if argument not in runner.split_arguments:  # Any other loop would not wait for its turn.
+        return None
     sweep = _Sweep(task, argument, writes, [claim for own in claims.values() for claim in own])
     return None if sweep.disturbs(sweep) else sweep
 
 
 def _uses_of(name: str, runner: SystemRunner) -> int:
-    """If its one use is not a loop with independent rows, the kernel does not wait for a turn."""
     code = runner.system.function.__code__
     if name in code.co_cellvars:
         return 0

@@ -32,13 +32,16 @@ class FusedTasks:
     """Owns a Fusion."""
 
     fusion: Fusion
+    members: list  # each runner, with the argument that it sweeps
 
     def __cinit__(self, tasks: list, arguments: list, in_parallel: cython.bint):
         if not 1 < len(tasks) <= MOST_FUSED:
             raise ValueError(f"{len(tasks)} tasks cannot be fused.")
         task: Task
         argument: QueryArgument
+        self.members = []
         for task, argument in zip(tasks, arguments, strict=True):
+            self.members.append((task.runner, argument))
             task.job.swept = cast(pointer[Matches], argument.address)
             self.fusion.jobs[self.fusion.count] = address(task.job)
             self.fusion.count += 1
@@ -56,6 +59,9 @@ class FusedTasks:
         tables: pointer[Matches] = address(fusion.tables)
         most: int64_t = len(world._tables)
         tables.count = 0
+        for runner, argument in self.members:
+            if argument not in runner.split_arguments:  # Compiled anew, it would not wait its turn.
+                return 0
         tables.pointers = cast(pointer[p_void], resized(tables.pointers, most * sizeof(p_void)))
         fusion.numbers = cast(pointer[int32_t], resized(fusion.numbers, most * sizeof(int32_t)))
         number: int32_t

@@ -98,6 +98,7 @@ class Runner:
     cursor = cython.declare(Cursor, visibility="readonly")
     arguments = cython.declare(list, visibility="readonly")
     exclusive = cython.declare(cython.bint, visibility="readonly")
+    split_arguments = cython.declare(list, visibility="public")  # whose loop goes to `split_loop`
     world: Storage
     function: object
     values: tuple
@@ -115,6 +116,7 @@ class Runner:
         self.function = function
         self.arguments = arguments
         self.exclusive = exclusive
+        self.split_arguments = []
         self.values = (None,) * len(arguments)
         self.logs = [each for each in arguments if isinstance(each, CommandLog)]
         self.tracked_count = -1

@@ -12,7 +12,7 @@ from covey.jit.compiler.queries import QueryKind
 from covey.jit.compiler.records import RecordKind
 
 
-def each_row(c: Code, rows: Value, *captured: Value, loop: types.FunctionType) -> Value:
+def each_row(c: Code, rows: Value, *captured: Value, loop: types.FunctionType, over: str) -> Value:
     """Call `loop(rows, *captured)`, on several threads if its rows prove to be independent."""
     query = rows.kind
     # A sparse set has an order of its own, and threads must not count references.
@@ -21,6 +21,8 @@ def each_row(c: Code, rows: Value, *captured: Value, loop: types.FunctionType) -
         or query.spec.drivers
         or any(v.kind.counted for v in captured)
     ):
+        if not c.is_trial:
+            c.unit.whole_loops.add(over)
         c.unit.call(c, loop, rows, *captured)
         return NONE
     share = dataclasses.replace(query, is_share=True)
@@ -31,11 +33,13 @@ def each_row(c: Code, rows: Value, *captured: Value, loop: types.FunctionType) -
     packed = c.scratch(8 * sum(len(each.parts) for each in (rows, *captured)))
     for position, part in enumerate(part for each in (rows, *captured) for part in each.parts):
         c.store(c.offset(packed, position, 8), part, "captured")
-    if effects.leave_rows_independent(query.origin) and c.unit.split_loops < LAYOUT["SPLIT_LOOPS"]:
-        arguments = (c.b.bitcast(body, POINTER), packed, rows.only, I64(c.unit.split_loops))
+    number = len(c.unit.split_loops)
+    if effects.leave_rows_independent(query.origin) and number < LAYOUT["SPLIT_LOOPS"]:
+        arguments = (c.b.bitcast(body, POINTER), packed, rows.only, I64(number))
         status = c.external("split_loop", I32, c.call, *arguments)
-        c.unit.split_loops += 1
+        c.unit.split_loops.append(over)
     else:
+        c.unit.whole_loops.add(over)
         body.attributes.add("alwaysinline")
         status = c.b.call(body, [c.call, packed, _whole(c, rows)])
     c.fail_if(c.compare("!=", status, 0), None)

@@ -199,7 +199,9 @@ class _Statements(Expressions):
         body = [*inner._on_for(over_share), ast.Return(inner.kept(node, Known(None)))]
         loop = inner._define(node, [_ROWS, *captured], body)
         operands = [self.operand(node.iter), *(load(local_name(name)) for name in captured)]
-        return [ast.Expr(self.operation(None, splitting.each_row, *operands, loop=loop))]
+        assert isinstance(node.iter, ast.Name)
+        call = self.operation(None, splitting.each_row, *operands, loop=loop, over=node.iter.id)
+        return [ast.Expr(call)]
 
     def _loop(
         self, node: ast.For | ast.comprehension, body: list[ast.stmt], orelse: list[ast.stmt]

@@ -43,7 +43,8 @@ def compile_system(
         raise Refusal(
             "It is too long, or nested too deeply. Split it into smaller functions."
         ) from None
-    return Kernel(_object_code(unit.module), unit.sites, unit.bundles)
+    split = sorted(set(unit.split_loops) - unit.whole_loops)
+    return Kernel(_object_code(unit.module), unit.sites, unit.bundles, split)
 
 
 def _object_code(module: Llvm) -> bytes:
@@ -75,7 +76,9 @@ class Unit:
         self.module = ir.Module("kernel")
         self.sites: list[Any] = []
         self.bundles: list[Any] = []
-        self.split_loops = 0
+        # Each loop is known by its parameter. One that is written for several kinds may be in both.
+        self.split_loops: list[str] = []
+        self.whole_loops: set[str] = set()
         self._tags: dict[object, Llvm] = {}
         self._rewritten: dict[types.FunctionType, types.FunctionType] = {}
         self._results: dict[tuple[Operation, tuple[Kind, ...]], Kind | Refusal] = {}
