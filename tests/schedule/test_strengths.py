@@ -101,7 +101,7 @@ def test_a_mere_filter_makes_no_reader():
         ({"any_order_with": "w", "before": "w"}, {"rw"}),
         ({"order": -1}, {"wr"}),
     ],
-    ids=str,
+    ids=lambda each: str(sorted(each) if isinstance(each, set) else each),
 )
 def test_the_strongest_rule_about_a_pair_decides(own, expected):
     assert orders({"r": READS, "w": WRITES}, {"r": own}, infer=True) == expected
