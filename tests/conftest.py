@@ -49,6 +49,17 @@ def no_desktop(tmp_path_factory):
         yield
 
 
+@pytest.fixture
+def tmp_path(tmp_path):
+    """The modules that a test imports from here are forgotten, namespace packages among them."""
+    known = set(sys.modules)
+    yield tmp_path
+    for name in sys.modules.keys() - known:
+        names = getattr(sys.modules[name], "__dict__", {})
+        if tmp_path.name in f"{names.get('__file__')} {names.get('__path__')}":
+            del sys.modules[name]
+
+
 def cannot_run(reason):
     """In CI a graphics test never skips."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)

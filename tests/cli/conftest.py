@@ -10,7 +10,7 @@ from covey.cli import main
 
 @pytest.fixture
 def covey(tmp_path, monkeypatch, capsys):
-    """Runs the command in this process, which is quick, and then forgets the game's modules."""
+    """Runs the command in this process, which is quick."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
@@ -21,10 +21,7 @@ def covey(tmp_path, monkeypatch, capsys):
             main()
         return subprocess.CompletedProcess(arguments, ending.value.code, *capsys.readouterr())
 
-    yield run
-    for name, module in list(sys.modules.items()):
-        if str(getattr(module, "__file__", None)).startswith(str(tmp_path)):
-            del sys.modules[name]
+    return run
 
 
 @pytest.fixture

@@ -77,6 +77,3 @@ def start(tmp_path, monkeypatch):
     yield start
     for game in games:
         game.app.close()
-    for name, module in list(sys.modules.items()):
-        if str(tmp_path) in str(getattr(module, "__dict__", {}).get("__file__")):
-            del sys.modules[name]
