@@ -328,13 +328,12 @@ def schema(game: Game) -> None:
     """Print the JSON Schema of the game's scenes. A text editor can check them with it."""
     import json
 
-    from covey.cli.game_file import app_in, import_file, refusing_to_run
+    from covey.cli.game_file import load_module_and_app
     from covey.scene import json_schema
 
     with reporting_mistakes(game):
-        with redirect_stdout(sys.stderr), refusing_to_run():
-            module = import_file(game)
-            app = app_in(module, game)
+        with redirect_stdout(sys.stderr):
+            module, app = load_module_and_app(game)
         text = json.dumps(json_schema(app.world, types=[module]), indent=2)
     print(text)
 

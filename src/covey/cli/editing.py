@@ -11,9 +11,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from covey import App, SceneError
+from covey.app.loading import refusing_to_run
+from covey.app.tracebacks import describe
 from covey.cli.catalogue import DEMOS, Demo
-from covey.cli.game_file import app_in, import_file, refusing_to_run
-from covey.cli.reporting import CommandError, describe, tell, writing
+from covey.cli.game_file import app_in, import_file
+from covey.cli.reporting import CommandError, tell, writing
 from covey.editor.editor import Editor
 from covey.editor.model.game import Game
 from covey.reloading.refusal import ReloadError

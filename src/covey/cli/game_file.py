@@ -5,15 +5,20 @@ from pathlib import Path
 from types import ModuleType
 
 from covey import App
-from covey.app.loading import refusing_to_run as refusing_to_run
+from covey.app.loading import refusing_to_run
 from covey.cli.reporting import CommandError
 from covey.ecs.mistakes import shown
 
 
 def load_game(path: Path) -> App:
-    """Run the file as a module, and return its `app`, or else what its `create_app()` makes."""
+    return load_module_and_app(path)[1]
+
+
+def load_module_and_app(path: Path) -> tuple[ModuleType, App]:
+    """Run the file as a module. The app is its `app`, or else what its `create_app()` makes."""
     with refusing_to_run():
-        return app_in(import_file(path), path)
+        module = import_file(path)
+        return module, app_in(module, path)
 
 
 def app_in(module: ModuleType, path: Path) -> App:

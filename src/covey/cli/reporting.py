@@ -9,7 +9,7 @@ from types import FunctionType
 from typing import Any, NoReturn
 
 from covey import CoveyError
-from covey.app.tracebacks import describe as describe
+from covey.app.tracebacks import describe
 
 
 class CommandError(Exception):

@@ -5,17 +5,17 @@ from collections.abc import Callable
 from pathlib import Path
 
 from covey import App
-from covey.cli.game_file import app_in, import_file, refusing_to_run
-from covey.cli.reporting import CommandError, describe, tell
+from covey.app.loading import refusing_to_run
+from covey.app.tracebacks import describe
+from covey.cli.game_file import app_in, load_module_and_app
+from covey.cli.reporting import CommandError, tell
 from covey.reloading.refusal import ReloadError
 from covey.reloading.reloader import Reloader
 from covey.reloading.watcher import Watcher
 
 
 def load_and_watch(path: Path) -> App:
-    with refusing_to_run():
-        module = import_file(path)
-        app = app_in(module, path)
+    module, app = load_module_and_app(path)
     return watch(app, path.resolve().parent, lambda: app_in(module, path))
 
 
