@@ -221,7 +221,8 @@ def test_a_damaged_file_fails_with_advice_or_else_spawns_and_plays(game, count=6
     game.step()
     for handle in handles:
         if (error := game.server.error(handle)) is not None:
-            assert str(error).endswith(("again.", "2.0.", "files.", "those.", "down.", ".glb."))
+            advice = ("again.", "2.0.", "files.", "those.", "down.", ".glb.", "UTF-8.")
+            assert str(error).endswith(advice)
             continue
         loaded += len(game.get(handle).bounds) // 2
         for clip in range(len(game.get(handle).animations)):

@@ -48,6 +48,12 @@ def test_every_form_of_a_file_gives_the_same_mesh(game, form):
     assert mesh.normals is None  # which is flat
 
 
+@pytest.mark.parametrize("data", [TEXT.encode(), triangle().glb()], ids=["gltf", "glb"])
+def test_a_bad_byte_fails_with_its_line(game, data):
+    error = game.error(data.replace(b"Triangle", b"Tri\xe1ngle"))
+    assert "model.glb'. Line 1: the byte 0xE1 is not valid UTF-8. Save the file as UTF-8." in error
+
+
 @pytest.mark.parametrize(
     ("uri", "name"),
     [

@@ -223,6 +223,16 @@ def test_a_scene_needs_no_type_beside_sheets_even_if_it_comes_late(make_game, ca
     assert game.step(2) == f"{LEVEL} late(tree)"
 
 
+def test_a_scene_with_a_bad_byte_fails_its_handle(make_game):
+    game = make_game(SpritePlugin())
+    game.files.write("bad.json", b'{"covey_scene": 1,\n"entities": ["\xe9"]}')
+    handle = game.server.load("mem://bad.json")
+    game.step()
+    assert str(game.server.error(handle)).startswith(
+        "Cannot load 'mem://bad.json'. Line 2: the byte"
+    )
+
+
 def test_json_keeps_the_type_that_it_was_asked_for_or_loaded_as(make_game):
     game = make_game(SpritePlugin())
     level, gun = game.server.load("mem://level.json"), game.server.load("mem://gun.json")

@@ -90,7 +90,6 @@ RESAVED = {
     "two-boms": lambda text: ("\ufeff" + text).encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
     "utf-16-be": lambda text: text.encode("utf-16-be"),
-    "cp1252": lambda text: text.encode("cp1252"),
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "tabs": lambda text: text.replace("  ", "\t").encode(),
     "reordered": lambda text: json.dumps(reordered(json.loads(text))).encode(),
@@ -98,6 +97,15 @@ RESAVED = {
     "fractional": lambda text: json.dumps(json.loads(text, parse_int=float)).encode(),
     "backslashes": lambda text: text.replace('"prefab": "', '"prefab": ".\\\\').encode(),
 }
+
+
+@pytest.mark.parametrize("name", ["level.json", "outer.json"])
+def test_a_bad_byte_is_refused_with_its_file_and_line(file, name):
+    file.write_bytes('{"covey_scene": 1, "$schema": "é",\n"entities": ["'.encode() + b'\xe9"]}')
+    write(file.with_name("outer.json"), {"prefab": "level.json"})
+    message = refusal(file.with_name(name))
+    assert "level.json" in message
+    assert "Line 2: the byte 0xE9 is not valid UTF-8. Save the file as UTF-8." in message
 
 
 @pytest.mark.parametrize("way", RESAVED)

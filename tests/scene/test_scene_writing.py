@@ -183,6 +183,21 @@ def test_overwriting_keeps_the_schema(file):
     assert next(iter(json.loads(file.read_text()).items())) == ("$schema", "../scene.schema.json")
 
 
+@pytest.mark.parametrize(
+    ("old", "schema"),
+    [
+        ('{"$schema": "é.json", "entities": ["'.encode() + b'\xe9"]}', "é.json"),
+        (('{"$schema": "é.json", "entities": ["' + "é" * 3000).encode(), "é.json"),
+        (b'{"$schema": "\xe9.json"}', None),
+    ],
+    ids=["after the schema", "long", "in the schema"],
+)
+def test_a_file_with_a_bad_byte_can_be_overwritten(file, old, schema):
+    file.write_bytes(old)
+    save(World(), file)
+    assert json.loads(file.read_bytes()).get("$schema") == schema
+
+
 def test_every_f32_is_read_back_exactly(file):
     class Sample(Component):
         value: f32 = 0.0

@@ -163,12 +163,18 @@ COMMENTED = wgsl(
 
 @pytest.mark.parametrize(
     ("encoding", "newline"),
-    [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r")],
+    [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")],
 )
 def test_files_however_they_were_saved(canvas, encoding, newline):
     shader = canvas.load("a é.wgsl", COMMENTED.replace("\n", newline).encode(encoding))
     canvas.spawn(Sprite(size=WHOLE, material=canvas.add(Material(shader, größe=1))))
     assert_same(canvas.shot(), (255, 0, 0))
+
+
+def test_a_file_with_a_bad_byte_fails_with_its_line(canvas):
+    shader = canvas.load("a.wgsl", wgsl("in.color", "\n// é").encode("cp1252"))
+    canvas.step()
+    assert "a.wgsl'. Line 2: the byte 0xE9 is not valid UTF-8" in str(canvas.server.error(shader))
 
 
 def test_a_string_may_have_been_read_with_its_bom(canvas):

@@ -177,9 +177,9 @@ def test_packs_that_name_each_other_make_one_sheet(game):
 
 
 @pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 )
-def test_any_encoding_loads(game, encoding):
+def test_any_unicode_encoding_loads(game, encoding):
     game.write("héros 1.PNG", Image.blank(4, 4))
     content = strip(image="héros 1.PNG", frameTags=[tag("été", 1, 2)])
     text = json.dumps(content, ensure_ascii=False, indent="\t").replace("\n", "\r\n")
@@ -264,6 +264,14 @@ def test_a_bad_file_fails_with_the_place_and_the_cause(game, content, cause):
 def test_a_mistake_in_another_pack_names_that_pack(game):
     game.write("more.json", {"frames": [cell("left")]})
     assert "more.json: Frame 0: frame.x" in game.problem(strip(related_multi_packs=["more.json"]))
+
+
+def test_a_bad_byte_is_named_with_its_pack_and_line(game):
+    game.write("more.json", bad := b'{"frames":\n"\xe9"}')
+    cause = "is not JSON, or has the wrong encoding. Line 2: the byte 0xE9 is not valid UTF-8"
+    assert f"more.json {cause}" in game.problem(strip(related_multi_packs=["more.json"]))
+    game.write("bad.json", bad)
+    assert f"'bad.json'. The file {cause}" in str(game.server.error(game.load("bad.json")))
 
 
 def test_a_mistyped_tag_is_told_the_right_one(game):

@@ -64,13 +64,41 @@ def test_a_long_csv_is_read_in_pieces(game):
     assert (tilemap.read("ground", 0, 0, 800, 800) == ids).all()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-8"])
 @pytest.mark.parametrize("is_xml", [True, False])
 def test_however_the_text_was_saved(game, encoding, is_xml):
     declared = '<?xml version="1.0" encoding="UTF-8"?>\r\n'
     text = declared + tmx(layer(IDS), (3, 2)) if is_xml else as_json()
     tilemap = game.show(text.replace("ground", "forêt").encode(encoding), name="a.tmj")
     assert tilemap.get("forêt", 2, 0) == 3
+
+
+@pytest.mark.parametrize(
+    ("declared", "encoding", "name"),
+    [
+        ("windows-1252", "cp1252", "forêt €"),
+        ("ISO-8859-1", "latin-1", "forêt"),
+        ("Shift_JIS", "shift_jis", "森"),
+        ("UTF-16", "utf-8", "forêt"),
+        ("ISO-8859-1", "utf-8-sig", "forêt"),
+    ],
+)
+def test_xml_is_read_as_it_declares_unless_its_first_bytes_disagree(game, declared, encoding, name):
+    text = f"<?xml version='1.0' encoding='{declared}'?>" + tmx(layer(IDS), (3, 2))
+    assert game.show(text.replace("ground", name).encode(encoding)).get(name, 2, 0) == 3
+
+
+@pytest.mark.parametrize("name", ["a.tmx", "a.json"])
+def test_a_bad_byte_fails_with_its_line(game, name):
+    text = tmx(layer(IDS), (3, 2)) if name == "a.tmx" else as_json()
+    error = game.error_of(("\n" + text.replace("ground", "forêt")).encode("cp1252"), name)
+    assert f"{name}'. Line 2: the byte 0xEA is not valid UTF-8. Save the file as UTF-8." in error
+
+
+def test_a_bad_byte_in_a_tile_set_names_that_file(game):
+    game.files.write("set.tsx", b'<?xml version="1.0" encoding="UTF-8"?>\n<tileset name="\xe9"/>')
+    error = game.error_of(tmx("", sets='<tileset firstgid="1" source="set.tsx"/>'))
+    assert "'set.tsx': Line 2: the byte 0xE9" in error
 
 
 def test_json_files_are_told_apart_by_content(make_game):

@@ -6,7 +6,7 @@ from typing import final
 
 from covey.assets import LoadContext
 from covey.assets.paths import beside
-from covey.assets.text_files import decode_text
+from covey.assets.text_files import searchable_text
 from covey.ecs.errors import AssetError, SceneError
 from covey.scene.document import Document, Folder, read_document
 
@@ -32,7 +32,7 @@ class SceneLoader:
 
     def _recognises(self, data: bytes) -> bool:
         """Sprite sheets end in .json too."""
-        return '"covey_scene"' in decode_text(data)
+        return '"covey_scene"' in searchable_text(data)
 
     def load(self, data: bytes, context: LoadContext) -> Scene:
         name, title = posixpath.basename(context._address.file), repr(context.path)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from covey.assets.text_files import decode_text
+from covey.assets.text_files import EncodingError, decode_text
 from covey.ecs import mistakes
 from covey.ecs.errors import AssetError, SceneError
 from covey.scene import limits
@@ -61,10 +61,11 @@ class Document:
         self.depth = 0
         if len(data) > limits.LARGEST_FILE:
             raise SceneError(f"Cannot load {title}. {_too_large(len(data))}.")
-        self._text = decode_text(data).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         try:
+            text = decode_text(data)
+            self._text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
             plain = parse(self._text)
-        except BadText as bad:
+        except (BadText, EncodingError) as bad:
             raise SceneError(f"Cannot load {title}. {bad}") from None
         self._check_format(plain)
         self.versions: dict[str, int] = plain.get("versions", {})

@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from covey.assets.text_files import decode_text
+from covey.assets.text_files import searchable_text
 from covey.ecs.entity import Entity
 from covey.ecs.errors import SceneError
 from covey.ecs.records import ChildOf
@@ -61,8 +61,9 @@ def _schema_of(path: Path) -> dict[str, Any]:
     with contextlib.suppress(OSError, ValueError):
         if path.is_file():
             with path.open("rb") as file:
-                start = decode_text(file.read(4096))
-            if found := _SCHEMA.search(start.partition('"entities"')[0]):
+                start = searchable_text(file.read(4096))
+            found = _SCHEMA.search(start.partition('"entities"')[0])
+            if found and "\ufffd" not in found[1]:
                 return {"$schema": json.loads(found[1])}
     return {}
 

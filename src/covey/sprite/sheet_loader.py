@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from covey.assets.paths import composed
-from covey.assets.text_files import decode_text
+from covey.assets.text_files import EncodingError, decode_text
 from covey.ecs.handle import Handle
 from covey.render.image import Image
 from covey.sprite.sheet import Frame, SpriteSheet
@@ -119,7 +119,10 @@ class _Object:
 
 
 def _parse(data: bytes, place: str) -> _Object:
-    text = decode_text(data)
+    try:
+        text = decode_text(data)
+    except EncodingError as error:
+        raise ValueError(f"{place} is not JSON, or has the wrong encoding. {error}") from None
     if not text.strip():
         raise ValueError(f"{place} is empty. Export the sheet again.")
     # Old versions of Aseprite do not escape the backslashes of a path.

@@ -13,6 +13,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from covey.assets.text_files import searchable_text
 from covey.ecs.mistakes import shown
 from covey.sweep.job import Reference, Source, path_of
 from covey.sweep.results import SweepError
@@ -153,7 +154,7 @@ class Inventory:
                 data = _read(path)
                 self.digests[file] = self._meanings[file] = digest_of(data)
                 if path.suffix.lower() in _NAMING_OTHERS:
-                    text = data.decode(errors="replace").casefold()
+                    text = searchable_text(data).casefold()
                     self._words.update(re.split(r"[\"'/\\#\n]", text))
 
     def _file(self, root: int, path: Path) -> str:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import msgspec
 
-from covey.assets.text_files import decode_text
+from covey.assets.text_files import decode_text, searchable_text
 from covey.gltf.reader import limits
 from covey.gltf.reader.schema import SUPPORTED_EXTENSIONS, Document, Preamble
 
@@ -29,9 +29,9 @@ def open_file(data: bytes) -> tuple[Document, memoryview | None]:
     if data.startswith(b"version https://git-lfs"):
         raise ValueError("This is a Git LFS pointer, not the model. Run `git lfs pull`.")
     json, binary = _chunks(memoryview(data)) if data.startswith(b"glTF") else (data, None)
-    text = decode_text(json).rstrip("\0\x1a \t\r\n")  # Some exporters pad with zeros.
-    if not text.lstrip().startswith("{"):
+    if not searchable_text(json).lstrip().startswith("{"):
         raise ValueError(f"This is neither glTF's JSON nor a GLB. {_AS_VERSION_2}")
+    text = decode_text(json).rstrip("\0\x1a \t\r\n")  # Some exporters pad with zeros.
     if text.count(",") + text.count("{") > limits.MOST_JSON_VALUES:
         raise ValueError(
             f"Its JSON has more than the limit of {limits.MOST_JSON_VALUES:,} values. "

@@ -1,7 +1,7 @@
 """The loader of Tiled's maps."""
 
 from covey.assets import LoadContext
-from covey.assets.text_files import decode_text
+from covey.assets.text_files import searchable_text
 from covey.math import Vec2
 from covey.tilemap.lattice import make_lattice
 from covey.tilemap.map import Map
@@ -20,7 +20,7 @@ class TiledLoader:
 
     def _recognises(self, data: bytes) -> bool:
         """Scenes and sprite sheets end in .json too."""
-        text = decode_text(data)
+        text = searchable_text(data)
         return '"tilewidth"' in text and '"covey_scene"' not in text
 
     def load(self, data: bytes, context: LoadContext) -> Map:

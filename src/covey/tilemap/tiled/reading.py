@@ -12,7 +12,7 @@ import numpy as np
 
 from covey.assets import LoadContext
 from covey.assets.paths import tidy
-from covey.assets.text_files import decode_text
+from covey.assets.text_files import declared_encoding, decode_text, searchable_text
 from covey.render.image import Image
 from covey.render.image_loader import ImageLoader
 from covey.tilemap.tiled.properties import color_of, read_properties
@@ -102,16 +102,16 @@ def beside(file: str, path: str) -> str:
 
 def parse(data: bytes, expected: str) -> Plain:
     """XML or JSON, whatever the file's name says. `expected` is map, tileset or template."""
-    text = decode_text(data).strip()
-    if text.startswith("<"):
-        plain = read_xml(text)
-    elif text.startswith("{"):
+    first = searchable_text(data).lstrip()[:1]
+    if first == "<":
+        plain = read_xml(decode_text(data, declared_encoding(data)).strip())
+    elif first == "{":
         try:
-            plain = msgspec.json.decode(text)
+            plain = msgspec.json.decode(decode_text(data).strip())
         except msgspec.DecodeError as error:
             raise ValueError(f"{error}.") from None
     else:
-        raise ValueError(f"It is {'no XML or JSON' if text else 'empty'}. Save it with Tiled.")
+        raise ValueError(f"It is {'no XML or JSON' if first else 'empty'}. Save it with Tiled.")
     if (found := plain.get("type", expected)) != expected:
         raise ValueError(f"It holds a {found}, and not a {expected}. Name a {expected}'s file.")
     return plain
