@@ -10,6 +10,7 @@ import json
 import threading
 from http.client import HTTPConnection
 from typing import Any
+from urllib.parse import urlsplit
 
 from covey import App, Component, Mut, Query, Res, Time, Update, f32
 from covey.remote import Remote, RemotePlugin
@@ -26,10 +27,12 @@ def roll(time: Res[Time], balls: Query[Mut[Ball]]) -> None:
 
 
 def drive(url: str) -> None:
+    address = urlsplit(url)  # Its path is the token.
+
     def call(method: str, **params: Any) -> Any:
         body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
-        connection = HTTPConnection(url.removeprefix("http://"))
-        connection.request("POST", "/", body, {"Content-Type": "application/json"})
+        connection = HTTPConnection(address.netloc)
+        connection.request("POST", address.path, body, {"Content-Type": "application/json"})
         reply = json.load(connection.getresponse())
         if "error" in reply:
             print("refused:", reply["error"]["message"])

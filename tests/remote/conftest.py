@@ -1,6 +1,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor, wait
 from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -19,13 +20,14 @@ class Client:
 
     def __init__(self, app):
         self.app, self.world = app, app.world
-        self.port = int(app.world.resource(Remote).listen().rpartition(":")[2])
+        url = urlsplit(app.world.resource(Remote).listen())
+        self.port, self.token = url.port, url.path.removeprefix("/")
         self.pool = ThreadPoolExecutor(2)
 
     def post(self, body):
         connection = HTTPConnection("127.0.0.1", self.port, timeout=60)
         data = body if isinstance(body, bytes) else json.dumps(body).encode()
-        connection.request("POST", "/", data, {"Content-Type": "application/json"})
+        connection.request("POST", f"/{self.token}", data, {"Content-Type": "application/json"})
         with connection.getresponse() as response:
             return json.loads(response.read() or "null")
 

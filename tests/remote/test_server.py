@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -23,20 +24,28 @@ def dial(port):
     return socket.create_connection(("127.0.0.1", port), timeout=60)
 
 
-def exchange(port, data):
-    with dial(port) as connection, connection.makefile("rb") as answer:
-        connection.sendall(data)
+def exchange(client, data):
+    with dial(client.port) as connection, connection.makefile("rb") as answer:
+        connection.sendall(data.replace(b"TOKEN", client.token.encode()))
         return answer.read()
 
 
-def http(body=SPAWN, method="POST", **changes):
+def http(body=SPAWN, method="POST", path="/TOKEN", **changes):
     usual = {"Host": "127.0.0.1", "Content-Type": "application/json", "Content-Length": len(body)}
     headers = usual | {name.replace("_", "-"): value for name, value in changes.items()}
     lines = [f"{name}: {value}" for name, value in headers.items() if value is not None]
-    return "\r\n".join([f"{method} / HTTP/1.1", *lines, "", ""]).encode() + body
+    return "\r\n".join([f"{method} {path} HTTP/1.1", *lines, "", ""]).encode() + body
 
 
 REFUSED = {
+    "no token": (403, http(path="/")),
+    "wrong token": (403, http(path="/" + "0" * 32)),
+    "longer token": (403, http(path="/TOKEN0")),
+    "token that is not ASCII": (403, http(path="/é")),
+    "no token, body not sent": (403, http(b"", path="/", Content_Length=1 << 20)),
+    "no token, announced": (403, http(b"", path="/", Content_Length=9, Expect="100-continue")),
+    "bad first line": (400, http(path="/TOKEN and more")),
+    "token for a version": (400, b"POST / /TOKEN\r\n\r\n"),
     "page": (403, http(Origin="https://example.invalid")),
     "local page": (403, http(Origin="http://127.0.0.1")),
     "file page": (403, http(Origin="null")),
@@ -62,9 +71,10 @@ REFUSED = {
 @pytest.mark.parametrize(("status", "data"), REFUSED.values(), ids=REFUSED)
 def test_refused_requests(connect, status, data):
     client = connect()
-    head, _, body = client.meanwhile(exchange, client.port, data).partition(b"\r\n\r\n")
+    head, _, body = client.meanwhile(exchange, client, data).partition(b"\r\n\r\n")
     assert int(head.split()[1]) == status
     assert b"access-control" not in head.lower()
+    assert client.token.encode() not in head + body
     assert json.loads(body)["error"]["code"] == -32600
     assert len(client.world) == 0
 
@@ -74,9 +84,9 @@ def test_accepted_requests(connect):
     for data in (
         http(Host="LocalHost:9", Content_Type="Application/JSON; charset=utf-8"),
         http(SPAWN.ljust(1 << 20), Expect="100-continue"),
-        http(b"\xef\xbb\xbf" + SPAWN),
+        http(b"\xef\xbb\xbf" + SPAWN, path="/TOKEN/"),
     ):
-        assert b"200 OK" in client.meanwhile(exchange, client.port, data)
+        assert b"200 OK" in client.meanwhile(exchange, client, data)
     assert len(client.world) == 3
     assert client.world.resource(Remote)._server.socket.getsockname()[0] == "127.0.0.1"
 
@@ -171,8 +181,31 @@ def test_a_port_in_use_and_closing(connect):
         assert connect(second)("world.query") == []
 
 
+def test_each_app_has_a_token_of_its_own(connect):
+    first, second = connect(), connect()
+    assert len(first.token) == 32 and first.token != second.token
+    assert first.world.resource(Remote).listen().endswith(first.token)
+
+
+def test_without_a_token_any_path_serves_and_the_other_guards_stay(connect):
+    client = connect(App(threads=1).add_plugins(RemotePlugin(0, 60, require_token=False)))
+    assert client.world.resource(Remote).listen() == f"http://127.0.0.1:{client.port}"
+    for path in ("/", "/jsonrpc"):
+        assert b"200 OK" in client.meanwhile(exchange, client, http(path=path))
+    assert b"403 Forbidden" in client.meanwhile(exchange, client, http(Origin="null"))
+    assert len(client.world) == 2
+
+
+def test_a_server_that_starts_by_itself_prints_its_url_once(capsys):
+    with App().add_plugins(RemotePlugin(0)) as app:
+        app.update()
+        app.update()
+        url = app.world.resource(Remote).listen()
+    assert capsys.readouterr().err == f"Remote access is at {url}\n"
+
+
 def test_bad_options():
-    for options in ({"port": 65536}, {"port": "80"}, {"timeout": 0}):
+    for options in ({"port": 65536}, {"port": "80"}, {"timeout": 0}, {"require_token": "no"}):
         with pytest.raises(ValueError, match=next(iter(options))):
             RemotePlugin(**options)
     with pytest.raises(ValueError, match="already"):
@@ -234,21 +267,23 @@ def test_it_lasts_through_a_reload(connect, tmp_path, monkeypatch):
         del sys.modules[module.__name__]
 
 
-def test_the_command_line_with_watch(tmp_path):
+@pytest.mark.parametrize("more", [(), ("--remote-no-token",)])
+def test_the_command_line_with_watch(tmp_path, more):
     (path := tmp_path / "game.py").write_text(GAME)
-    options = ["--headless", "--watch", "--remote-port", "0"]
+    options = ["--headless", "--watch", "--remote-port", "0", *more]
     command = [sys.executable, "-m", "covey", "run", path, *options]
 
     def call(method, **params):
-        connection = HTTPConnection(address, timeout=60)
+        connection = HTTPConnection(url.netloc, timeout=60)
         body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
-        connection.request("POST", "/", body, {"Content-Type": "application/json"})
+        connection.request("POST", url.path, body, {"Content-Type": "application/json"})
         with connection.getresponse() as response:
             return json.load(response)["result"]
 
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as game:
         try:
-            address = game.stderr.readline().strip().removeprefix("Remote access is at http://")
+            url = urlsplit(game.stderr.readline().strip().removeprefix("Remote access is at "))
+            assert bool(url.path) == (not more)
             paused = call("covey.pause")["frame"]
             assert call("covey.step", frames=5)["frame"] == paused + 5
             call("covey.resume")

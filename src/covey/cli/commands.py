@@ -59,12 +59,19 @@ Watch = Annotated[
 ]
 Remote = Annotated[
     bool,
-    typer.Option("--remote", help="Let programs on this computer read and change the game."),
+    typer.Option("--remote", help="Print a URL at which programs can read and change the game."),
 ]
 RemotePort = Annotated[
     int | None,
     typer.Option(
         min=0, max=65535, metavar="PORT", help="As --remote, on this port. 0 is any that is free."
+    ),
+]
+RemoteNoToken = Annotated[
+    bool,
+    typer.Option(
+        "--remote-no-token",
+        help="As --remote, with no token, for Bevy's clients. Any local program can connect.",
     ),
 ]
 Game = Annotated[
@@ -91,6 +98,7 @@ def demo(
     watch: Watch = False,
     remote: Remote = False,
     remote_port: RemotePort = None,
+    remote_no_token: RemoteNoToken = False,
     count: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="For boids: the number of birds.")
     ] = None,
@@ -106,7 +114,7 @@ def demo(
             from covey.cli import watching
 
             watching.watch(app, chosen.source, lambda: chosen.create_app(count))
-        _serve(app, remote, remote_port)
+        _serve(app, remote, remote_port, remote_no_token)
         program = Program(app, chosen.headless_frames, chosen.fallback_frames, chosen.summary)
         status = play(program, options, request)
     raise typer.Exit(status)
@@ -125,6 +133,7 @@ def run(
     watch: Watch = False,
     remote: Remote = False,
     remote_port: RemotePort = None,
+    remote_no_token: RemoteNoToken = False,
 ) -> None:
     """Run your game. The code of its AppExit becomes the exit status."""
     from covey.cli.game_file import load_game
@@ -136,16 +145,16 @@ def run(
         if watch:
             from covey.cli.watching import load_and_watch
         app = load_and_watch(game) if watch else load_game(game)
-        _serve(app, remote, remote_port)
+        _serve(app, remote, remote_port, remote_no_token)
         status = play(Program(app), options, request)
     raise typer.Exit(status)
 
 
-def _serve(app: App, remote: bool, port: int | None) -> None:
-    if remote or port is not None:
+def _serve(app: App, remote: bool, port: int | None, no_token: bool) -> None:
+    if remote or port is not None or no_token:
         from covey.cli.serving import serve
 
-        serve(app, port)
+        serve(app, port, no_token)
 
 
 def _check_watch(watch: bool, record: Path | None) -> None:

@@ -2,6 +2,8 @@
 
 import errno
 import math
+import secrets
+import sys
 import threading
 import time
 from collections import deque
@@ -22,17 +24,21 @@ _CLOSED = "The game has closed."
 class RemotePlugin:
     """Answers JSON-RPC on 127.0.0.1, from the first frame on. Port 0 is any that is free.
 
-    A request fails if the game does not call `update` for `timeout` seconds.
+    A request fails if the game does not call `update` for `timeout` seconds. It must go to the URL
+    that `Remote.listen` returns, which ends in a secret token unless `require_token` is False.
     """
 
     port: int = 15702
     timeout: float = 10.0
+    require_token: bool = True
 
     def __post_init__(self) -> None:
         if type(self.port) is not int or not 0 <= self.port < 1 << 16:
             raise ValueError(f"port is a whole number from 0 to 65535, not {self.port!r}.")
         if not (isinstance(self.timeout, int | float) and 0 < self.timeout < math.inf):
             raise ValueError(f"timeout is a number of seconds above 0, not {self.timeout!r}.")
+        if type(self.require_token) is not bool:
+            raise ValueError(f"require_token is True or False, not {self.require_token!r}.")
 
     def build(self, app: App) -> None:
         if any(type(each) is RemotePlugin and each is not self for each in app._plugins):
@@ -48,6 +54,7 @@ class Remote:
     def __init__(self, app: App, settings: RemotePlugin) -> None:
         self._app = app
         self._port, self._timeout = settings.port, min(settings.timeout, threading.TIMEOUT_MAX)
+        self._token = secrets.token_hex(16) if settings.require_token else None
         self._server: Server | None = None
         self._waiting: deque[Exchange] = deque()
         self._lock = threading.Lock()
@@ -57,7 +64,7 @@ class Remote:
         app._on_close.append(self._close)
 
     def listen(self) -> str:
-        """Start the server, if the first frame has not, and return its URL.
+        """Start the server, if the first frame has not, and return its URL with the token.
 
         Raises RemoteError if the port is taken.
         """
@@ -65,7 +72,7 @@ class Remote:
             raise RemoteError("This App is closed, and its server with it.")
         if self._server is None:
             try:
-                self._server = Server(self._port, self._answer)
+                self._server = Server(self._port, self._token, self._answer)
             except OSError as error:
                 is_taken = error.errno == errno.EADDRINUSE
                 cause = "It is in use, perhaps by another game" if is_taken else error.strerror
@@ -73,11 +80,18 @@ class Remote:
                     f"Cannot listen on port {self._port} of {ADDRESS}. {cause}. Pick another with "
                     "--remote-port or RemotePlugin(port=...); 0 is any that is free."
                 ) from None
-        return f"http://{ADDRESS}:{self._server.server_address[1]}"
+        url = f"http://{ADDRESS}:{self._server.server_address[1]}"
+        return url if self._token is None else f"{url}/{self._token}"
+
+    def _drop_token(self) -> None:
+        self._token = None
+        if self._server is not None:
+            self._server.token = None
 
     def _serve(self) -> None:
         if self._server is None:
-            self.listen()
+            # Nobody has asked for the URL, and no client could guess it. A log would keep it.
+            print(f"Remote access is at {self.listen()}", file=sys.stderr)
         if not (self._waiting and self._app._frame.has_started):
             return
         deadline = time.thread_time() + limits.SLICE_SECONDS

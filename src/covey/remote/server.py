@@ -6,6 +6,7 @@ import json
 import logging
 import os
 import re
+import secrets
 import selectors
 import socket
 import socketserver
@@ -23,20 +24,28 @@ from covey.remote.errors import Code, Refusal
 ADDRESS = "127.0.0.1"
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]{1,5})?", re.IGNORECASE)
 _LAST_WORDS_SECONDS = 1.0
+_NO_TOKEN = (
+    "The token is missing or wrong. Use the whole URL that the game printed, or that "
+    "Remote.listen() returned; it is new in each run. For a client that cannot, start the game "
+    "with --remote-no-token or RemotePlugin(require_token=False)."
+)
 _log = logging.getLogger("covey")
 
 
 class Server(socketserver.TCPServer):
-    """`answer` turns a request's body into the response's. Raises OSError if the port is taken."""
+    """`answer` turns a request's body into the response's. Raises OSError if the port is taken.
+
+    The path of each request must be the `token`, unless that is None.
+    """
 
     allow_reuse_address = os.name == "posix"  # On Windows it would let two games share a port.
     request_queue_size = 4 * limits.MOST_CONNECTIONS
     timeout = 0
 
-    def __init__(self, port: int, answer: Callable[[bytes], bytes]) -> None:
+    def __init__(self, port: int, token: str | None, answer: Callable[[bytes], bytes]) -> None:
         super().__init__((ADDRESS, port), _Handler)
         self.socket.setblocking(False)
-        self.answer = answer
+        self.token, self.answer = token, answer
         self._busy: dict[Any, threading.Thread] = {}  # by their sockets
         self._alarm, self._bell = socket.socketpair()
         self._listener = threading.Thread(target=self._listen, name="covey-remote", daemon=True)
@@ -129,7 +138,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.handle_one_request()
         except _TooLong:
             most = limits.LARGEST_HEAD >> 10
-            self.send_error(
+            self._refuse(
                 HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE, f"Headers may have {most} KiB."
             )
 
@@ -141,14 +150,14 @@ class _Handler(BaseHTTPRequestHandler):
             return
         self._incoming.left = size = int(self.headers["Content-Length"])
         if len(body := self.rfile.read(size)) < size:
-            self.send_error(HTTPStatus.BAD_REQUEST, "The body is shorter than its Content-Length.")
+            self._refuse(HTTPStatus.BAD_REQUEST, "The body is shorter than its Content-Length.")
         else:
             answer = self.server.answer(body)
             self._send(HTTPStatus.OK if answer else HTTPStatus.NO_CONTENT, answer)
 
     def _is_allowed(self) -> bool:
         if (objection := self._objection()) is not None:
-            self.send_error(*objection)
+            self._refuse(*objection)
         return objection is None
 
     def _objection(self) -> tuple[HTTPStatus, str] | None:
@@ -161,6 +170,8 @@ class _Handler(BaseHTTPRequestHandler):
             return HTTPStatus.FORBIDDEN, f"The Host must be {ADDRESS} or localhost."
         if "Origin" in headers:
             return HTTPStatus.FORBIDDEN, "A web page may not drive the game. Send no Origin."
+        if not self._has_token():
+            return HTTPStatus.FORBIDDEN, _NO_TOKEN
         if headers.get_content_type() != "application/json":
             return HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "Send Content-Type: application/json."
         size = ",".join(headers.get_all("Content-Length", ())).strip()
@@ -171,10 +182,19 @@ class _Handler(BaseHTTPRequestHandler):
             return HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"A body may have {most} MiB."
         return None
 
+    def _has_token(self) -> bool:
+        token, given = self.server.token, self.path.partition("?")[0].strip("/")
+        return token is None or secrets.compare_digest(given.encode(), token.encode())
+
     def send_error(self, code: int, message: str | None = None, explain: str | None = None) -> None:
+        """The base class calls it. Its messages quote the request's first line, with the token."""
         if code == HTTPStatus.NOT_IMPLEMENTED:
-            code, message = HTTPStatus.METHOD_NOT_ALLOWED, "Send JSON-RPC 2.0 by POST."
-        error = Refusal(Code.INVALID_REQUEST, message or HTTPStatus(code).phrase).as_json()
+            self._refuse(HTTPStatus.METHOD_NOT_ALLOWED, "Send JSON-RPC 2.0 by POST.")
+        else:
+            self._refuse(code, HTTPStatus(code).phrase)
+
+    def _refuse(self, code: int, message: str) -> None:
+        error = Refusal(Code.INVALID_REQUEST, message).as_json()
         self._send(code, json.dumps({"jsonrpc": "2.0", "id": None, "error": error}).encode())
         # Closing with bytes unread resets the connection, and the client would lose the reason.
         self.connection.shutdown(socket.SHUT_WR)
