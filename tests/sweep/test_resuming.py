@@ -95,6 +95,28 @@ def test_a_last_line_may_be_cut_anywhere(tmp_path, name):
         assert file.read() == {0: RESULTS[0]}
 
 
+def test_a_last_line_may_be_cut_within_a_letter(tmp_path):
+    last = Result(*PLAN.run(1), measurements={"echo": "é"})
+    file = written(path := tmp_path / "out.csv", {0: RESULTS[0], 1: last})
+    path.write_bytes(path.read_bytes().partition(b"\xa9")[0])
+    assert file.read() == {0: RESULTS[0]}
+
+
+def test_a_csv_in_a_code_page_is_refused_with_the_line(tmp_path):
+    file = written(path := tmp_path / "out.csv", {0: Result(*PLAN.run(0), error="é")})
+    path.write_bytes(path.read_text("utf-8").encode("cp1252"))
+    with pytest.raises(SweepError, match=r"Line 2 of .*out\.csv .* Save the file as UTF-8"):
+        file.read()
+
+
+def test_a_second_sweep_in_the_same_process_is_refused(tmp_path):
+    first, second = written(tmp_path / "out.csv"), written(tmp_path / "out.csv")
+    with first.held(), pytest.raises(SweepError, match="Another sweep"), second.held():
+        pass
+    with second.held():
+        assert second.read() == RESULTS
+
+
 def test_a_failed_run_is_done_again(tmp_path):
     failed = Result(*PLAN.run(1), error="Trace\nback")
     assert written(tmp_path / "out.csv", {0: RESULTS[0], 1: failed}).read() == {0: RESULTS[0]}
@@ -146,3 +168,13 @@ def test_the_files_of_a_game_are_those_that_it_reaches(write, tmp_path):
     inventory.add_file(game)
     inventory.add_data(["chosen.txt"], [game.with_name("extra.bin")])
     assert set(inventory.digests) == {f"0/{name}" for name in ["game.py", "later.py", *reached]}
+
+
+def test_a_file_that_a_scene_in_utf_16_names_is_reached(write):
+    game = write("LEVEL = 'level.json'")
+    game.with_name("level.json").write_text('"hero.png"', "utf-16")
+    game.with_name("hero.png").touch()
+    inventory = Inventory(leave_out=None)
+    inventory.add_file(game)
+    inventory.add_data([], [])
+    assert "0/hero.png" in inventory.digests

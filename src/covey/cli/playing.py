@@ -48,7 +48,7 @@ def play(program: Program, options: Options, record: Request | None = None) -> i
     set_up(app, options)
     with ExitStack() as stack:
         if options.profile is not None:
-            stack.enter_context(profiling(app.profiler, options.profile))
+            stack.enter_context(profiling(app, options.profile))
         problem = None if headless else _try_window(app)
         if problem is not None:
             frames = program.fallback_frames if frames is None else frames

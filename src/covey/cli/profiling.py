@@ -4,15 +4,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from covey import Profiler
-from covey.cli.reporting import writing
+from covey import App, Profiler
+from covey.app.output_files import check_replaceable, replacing
+from covey.cli.reporting import tell, writing
 
 
 @contextmanager
-def profiling(profiler: Profiler, path: Path) -> Iterator[None]:
-    """Record the block. The trace is written however it ends, and the report unless it fails."""
+def profiling(app: App, path: Path) -> Iterator[None]:
+    """Record the block. The trace is written however it ends, and the report unless it fails.
+
+    An earlier trace is replaced only if a frame has run to its end.
+    """
+    profiler, update, has_run = app.profiler, app._update, False
+    target = path.absolute()  # The game may change the working directory.
+
+    def update_and_note(delta: float, elapsed: float | None) -> None:
+        nonlocal has_run
+        update(delta, elapsed)
+        has_run = True
+
     with writing(path, "--profile"):
-        path.open("ab").close()  # A bad path must not cost a whole run.
+        check_replaceable(target)  # A bad path must not cost a whole run.
+    app._update = update_and_note
     profiler.start()
     try:
         yield
@@ -23,8 +36,11 @@ def profiling(profiler: Profiler, path: Path) -> Iterator[None]:
         _print_report(profiler)
     finally:
         profiler.stop()
-        with writing(path, "--profile"):
-            profiler.save(path)
+        if has_run or not target.is_file():
+            with writing(path, "--profile"), replacing(target) as new:
+                profiler.save(new)
+        else:
+            tell(f"No frame ran to its end, so {path} is left as it was.")
 
 
 def _print_report(profiler: Profiler) -> None:

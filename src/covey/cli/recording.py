@@ -67,8 +67,10 @@ def recording(app: App, request: Request) -> Iterator[None]:
                 app.set_runner(run_and_check)
                 yield
         finally:
-            if recorder.is_complete:
+            if recorder.is_complete and recorder.is_committed:
                 tell(f"Recorded {counted(recorder.frames)} in {request.path.name}.")
+            elif recorder.is_complete:
+                tell(f"No frame ran to its end, so {request.path.name} is left as it was.")
 
 
 @contextmanager

@@ -40,7 +40,7 @@ def replay(game: Path, file: Path, options: Options, *, keeps_going: bool) -> No
         tell(f"{file} was never finished: its run was killed or crashed. It has {length}.")
     with replayer, ExitStack() as stack:
         if options.profile is not None:
-            stack.enter_context(profiling(app.profiler, options.profile))
+            stack.enter_context(profiling(app, options.profile))
         stack.callback(close_window, app)
         headless = options.headless or not _go_live(app, replayer)
         if headless:

@@ -1,13 +1,13 @@
 """The --screenshot option, and the picture that a run leaves when it cannot have its window."""
 
 import itertools
-import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from covey import App
+from covey.app.output_files import check_replaceable, replacing
 from covey.cli.reporting import CommandError, tell, writing
 
 if TYPE_CHECKING:
@@ -33,10 +33,7 @@ def check(app: App, path: Path, frames: int | None) -> None:
             ".png, .webp or .jpg."
         )
     with writing(path, "--screenshot"):
-        is_new = not os.path.lexists(path)
-        path.open("ab").close()
-        if is_new:
-            path.unlink()
+        check_replaceable(path)
     if problem := _gpu_problem():
         raise CommandError(f"No screenshot can be taken. {problem}")
 
@@ -45,8 +42,8 @@ def save_at_end(app: App, path: Path) -> None:
     path = path.absolute()  # The game may change the working directory.
 
     def save(image: "Image") -> None:
-        with writing(path, "--screenshot"):
-            image.save(path)
+        with writing(path, "--screenshot"), replacing(path) as new:
+            image.save(new)
 
     _with_last_frame(app, save)
 
@@ -66,7 +63,7 @@ def leave_at_end(app: App, already_said: str) -> None:
     def leave(image: "Image") -> None:
         for folder in folders:
             try:
-                image.save(path := _claim_name(folder))
+                path = _save_under_free_name(image, folder)
             except OSError as error:
                 tell(f"Cannot write a screenshot in {folder}: {error.strerror}.")
             else:
@@ -74,6 +71,16 @@ def leave_at_end(app: App, already_said: str) -> None:
                 return
 
     _with_last_frame(app, leave)
+
+
+def _save_under_free_name(image: "Image", folder: Path) -> Path:
+    path = _claim_name(folder)
+    try:
+        image.save(path)
+    except OSError:
+        path.unlink()
+        raise
+    return path
 
 
 def _claim_name(folder: Path) -> Path:

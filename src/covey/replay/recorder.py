@@ -30,7 +30,8 @@ def record(
 ) -> Iterator[None]:
     """Write each frame that the app runs within the block. It must not have run one yet.
 
-    By default every frame gets a checksum, unless the world is so big that it would be felt.
+    An earlier recording at the path is replaced once a frame has run without an error. By default
+    every frame gets a checksum, unless the world is so big that it would be felt.
     """
     with Recorder(app, Path(path), checksum_every):
         yield
@@ -86,6 +87,11 @@ class Recorder(ExitStack):
     def is_complete(self) -> bool:
         return self._writer.problem is None
 
+    @property
+    def is_committed(self) -> bool:
+        """Whether the path holds this recording, and not an earlier one."""
+        return self._writer.is_committed
+
     def check_last_frame(self) -> None:
         """Give it a checksum if it has none, unless it was cut off or the app has closed since."""
         if self._awaits_check and not self._app._is_closed:
@@ -128,6 +134,7 @@ class Recorder(ExitStack):
         self._awaits_check = True
         if exits or self.frames >= self._check_due:
             self._check()
+        self._writer.commit()
 
     def _begin(self) -> None:
         self._writer.write_json(Kind.START, dataclasses.asdict(self._describe_start()))

@@ -3,9 +3,12 @@
 import json
 import logging
 import os
+import sys
 import zlib
+from contextlib import ExitStack
 from pathlib import Path
 
+from covey.app.output_files import FileInUse, Replacement, check_replaceable, locked
 from covey.replay import layout
 from covey.replay.errors import ReplayError
 from covey.replay.layout import WORD, Kind
@@ -13,17 +16,19 @@ from covey.replay.layout import WORD, Kind
 log = logging.getLogger("covey")
 
 
-def check_target(path: Path) -> None:
-    """Raise unless a recording can be written there, and would replace nothing but another."""
+def check_target(path: Path) -> bool:
+    """Raise unless a recording can be written there, and would replace nothing but another.
+
+    Return whether there is another.
+    """
+    beginning = b""
     try:
-        is_new = not os.path.lexists(path)
-        if path.exists() and not path.is_file():
+        if path.is_file():
+            with path.open("rb") as file:
+                beginning = file.read(len(layout.MAGIC))
+        elif path.exists():
             raise ReplayError(f"Cannot record to {path}, which is not a file. Give a file's name.")
-        with path.open("a+b") as file:
-            file.seek(0)
-            beginning = file.read(len(layout.MAGIC))
-        if is_new:
-            path.unlink()
+        check_replaceable(path)
     except OSError as error:
         raise _unwritable(path, error) from None
     if beginning not in (b"", layout.MAGIC):
@@ -31,6 +36,7 @@ def check_target(path: Path) -> None:
             f"{path} exists and is no recording, so it is left as it is. Record to another path, "
             "such as run.replay."
         )
+    return bool(beginning)
 
 
 def _unwritable(path: Path, error: OSError) -> ReplayError:
@@ -38,21 +44,52 @@ def _unwritable(path: Path, error: OSError) -> ReplayError:
 
 
 class Writer:
-    """A full disk ends the recording and not the game. `close` raises then."""
+    """It writes to a new file, which takes the place of an earlier recording only at `commit`.
+
+    A full disk ends the recording and not the game. `close` raises then.
+    """
 
     def __init__(self, path: Path) -> None:
         check_target(path)
         self._path = path
         self._crc = self._size = 0
         self.problem: str | None = None
+        self.is_committed = False
         self._is_whole = True
-        try:
-            self._file = path.open("wb", buffering=0)
-        except OSError as error:
-            raise _unwritable(path, error) from None
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(locked(path))
+                has_earlier = check_target(path)  # With the lock, the answer stays true.
+                self._replacement = Replacement(path)
+                stack.callback(self._replacement.discard)
+                self._file = self._replacement.path.open("wb", buffering=0)
+            except FileInUse:
+                raise ReplayError(
+                    f"Another run is being recorded in {path}. Record to another path."
+                ) from None
+            except OSError as error:
+                raise _unwritable(path, error) from None
+            self._cleanup = stack.pop_all()
         self._append(layout.preamble(0))
+        if not has_earlier:
+            self.commit()
         if self.problem is not None:
             self.close()
+
+    def commit(self) -> None:
+        """Give the new file its name, unless writing has failed. Later records still go to it."""
+        if self.is_committed or self.problem is not None:
+            return
+        try:
+            if sys.platform == "win32":  # It cannot rename a file that is open.
+                self._file.close()
+            self._replacement.commit()
+            self.is_committed = True
+            if self._file.closed:
+                self._file = self._replacement.target.open("r+b", buffering=0)
+                self._file.seek(self._size)
+        except OSError as error:
+            self._give_up(str(error.strerror))
 
     def write(self, kind: Kind, body: bytes = b"") -> None:
         if self.problem is not None or not self._is_whole:
@@ -74,8 +111,8 @@ class Writer:
     def close(self) -> None:
         """Its size marks the file as finished, which tells a cut file from a killed run."""
         try:
-            with self._file:
-                if self.problem is None and self._is_whole:
+            with self._cleanup, self._file:
+                if self.is_committed and self.problem is None and self._is_whole:
                     os.fsync(self._file.fileno())  # The size must not reach the disk first.
                     self._file.seek(0)
                     self._file.write(layout.preamble(self._size))
@@ -97,6 +134,8 @@ class Writer:
         log.warning("Recording has stopped, and the game goes on. %s.", problem)
 
     def _complaint(self) -> str:
+        if not self.is_committed:
+            return f"Cannot write {self._path}: {self.problem}. It is left as it was."
         return (
             f"{self._path} could not be written to its end. {self.problem}. "
             "The frames up to then can be replayed."

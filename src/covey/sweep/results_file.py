@@ -1,14 +1,13 @@
 """The file of a sweep's results, which is also all that it needs to resume."""
 
 import contextlib
-import os
 import re
-import shutil
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
+from covey.app.output_files import FileInUse, locked, replacing
+from covey.assets.text_files import searchable_text
 from covey.sweep.formats import FORMATS, Row
 from covey.sweep.plan import Plan
 from covey.sweep.results import Result, SweepError, label_of
@@ -32,28 +31,16 @@ class ResultsFile:
     @contextlib.contextmanager
     def held(self) -> Iterator[None]:
         """Keep other sweeps out. It also shows, before any run, that the folder can be written."""
-        lock = self._beside("lock")
-        with self._writing():
-            file = lock.open("a")
-        with file:
-            if sys.platform != "win32":
-                import fcntl
-
-                try:
-                    # Unlike flock, this lock does not pass to the forks of a process pool.
-                    fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except (BlockingIOError, PermissionError):
-                    raise SweepError(
-                        f"Another sweep is writing {self._name}. Wait for it, or use another file."
-                    ) from None
-                except OSError:
-                    pass  # Some network disks have no locks.
+        with contextlib.ExitStack() as stack:
             try:
-                yield
-            finally:
-                self._close()
-                with contextlib.suppress(OSError):
-                    lock.unlink()
+                with self._writing():
+                    stack.enter_context(locked(self._path))
+            except FileInUse:
+                raise SweepError(
+                    f"Another sweep is writing {self._name}. Wait for it, or use another file."
+                ) from None
+            stack.callback(self._close)
+            yield
 
     def read(self) -> dict[int, Result]:
         """The runs that have succeeded before, by number."""
@@ -84,18 +71,12 @@ class ResultsFile:
         ordered = [results[number] for number in sorted(results)]
         self._columns = columns_of(ordered, self._fingerprint)
         self._close()
-        new = self._beside("new")
-        with self._writing():
-            try:
-                with new.open("w", encoding="utf-8", newline="") as file:
-                    file.writelines(lines_of(ordered, self._format, self._fingerprint))
-                    file.flush()
-                    os.fsync(file.fileno())
-                if self._path.exists():
-                    shutil.copymode(self._path, new)
-                os.replace(new, self._path)
-            finally:
-                new.unlink(missing_ok=True)
+        with (
+            self._writing(),
+            replacing(self._path) as new,
+            new.open("w", encoding="utf-8", newline="") as file,
+        ):
+            file.writelines(lines_of(ordered, self._format, self._fingerprint))
 
     def _rows(self) -> Iterator[Row]:
         every = re.split(r"\r\n|\r|\n", self._text())
@@ -121,10 +102,15 @@ class ResultsFile:
             elif fingerprint is not None:
                 raise SweepError(
                     f"{self._name} has the results of other code, data or settings (the frames, "
-                    "or the names of the parameters). Data is each file or folder beside the game "
-                    f"whose name is a string in its code. {_ADVICE}"
+                    "or the names of the parameters), or of another version of Covey. Data is each "
+                    f"file or folder beside the game whose name is a string in its code. {_ADVICE}"
                 )
             elif number < len(every) or not index or len(str(row.get("stamp"))) >= STAMP_LENGTH:
+                if bad := [at for at, text in (lines[0], (number, line)) if "\ufffd" in text]:
+                    raise SweepError(
+                        f"Line {bad[0]} of {self._name} has a byte that is not valid UTF-8. Save "
+                        "the file as UTF-8. It was left as it is."
+                    )
                 raise SweepError(
                     f"Line {number} of {self._name} is not as the sweep wrote it: a value or a "
                     f"column has been changed, as when a spreadsheet rounds numbers. {_ADVICE}"
@@ -138,11 +124,8 @@ class ResultsFile:
             return ""
         except OSError as error:
             raise SweepError(f"Cannot read {self._name}: {error.strerror}.") from None
-        is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-        return data.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
-
-    def _beside(self, ending: str) -> Path:
-        return self._path.with_name(f".{self._path.name}.{ending}")
+        # A kill can cut the last line within a letter. Any other bad byte fails its row's stamp.
+        return searchable_text(data)
 
     def _close(self) -> None:
         if self._appending is not None:

@@ -1,0 +1,113 @@
+"""Replacing a file that a tool writes, so that a failure or a second writer cannot damage it."""
+
+import contextlib
+import os
+import shutil
+import sys
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+
+class FileInUse(Exception):
+    """Another writer has the lock on a file."""
+
+
+class Replacement:
+    """A new, empty file beside the target, which takes the target's place only at `commit`."""
+
+    def __init__(self, target: Path) -> None:
+        self.target = Path(os.path.realpath(target))  # A link stays a link.
+        with contextlib.suppress(FileNotFoundError):
+            os.close(os.open(self.target, os.O_WRONLY))  # Renaming would ignore "read-only".
+        name = f".{self.target.stem[:40]}.{os.urandom(4).hex()}{target.suffix[:10]}"
+        self.path = self.target.with_name(name)
+        """It has the target's ending, from which some writers take the format."""
+        self.path.touch(exist_ok=False)
+
+    def commit(self) -> None:
+        """Put the new file in the target's place, once its bytes are on the disk."""
+        with self.path.open("r+b") as file:
+            os.fsync(file.fileno())
+        with contextlib.suppress(OSError):
+            shutil.copymode(self.target, self.path)
+        os.replace(self.path, self.target)
+
+    def discard(self) -> None:
+        """Remove the new file, unless it has been committed."""
+        with contextlib.suppress(OSError):
+            self.path.unlink()
+
+
+@contextlib.contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Give a path to write, whose file replaces the target if the block does not raise."""
+    if _is_stream(target):
+        yield target
+        return
+    replacement = Replacement(target)
+    try:
+        yield replacement.path
+        replacement.commit()
+    finally:
+        replacement.discard()
+
+
+def check_replaceable(target: Path) -> None:
+    """Raise OSError if `replacing` could not begin. The target is neither made nor changed."""
+    if not _is_stream(target):
+        Replacement(target).discard()
+
+
+def _is_stream(path: Path) -> bool:
+    """A pipe or a device has no contents to keep, and must not be renamed over."""
+    return path.exists() and not (path.is_file() or path.is_dir())
+
+
+# The system's lock belongs to a whole process, so it does not keep out that process's own writers.
+_locked_here: set[Path] = set()
+_locked_here_guard = threading.Lock()
+
+
+@contextlib.contextmanager
+def locked(target: Path) -> Iterator[None]:
+    """Keep other writers from the target during the block. It raises FileInUse, or OSError.
+
+    On Windows, and on a disk without locks, only the writers of this process are kept out.
+    """
+    target = Path(os.path.realpath(target))
+    path = target.with_name(f".{target.name}.lock")
+    with contextlib.ExitStack() as stack:
+        with _locked_here_guard:
+            if path in _locked_here:
+                raise FileInUse
+            _locked_here.add(path)
+        stack.callback(_locked_here.discard, path)
+        while not _lock(stack.enter_context(path.open("ab")), path):
+            pass
+        try:
+            yield
+        finally:
+            if sys.platform == "win32":
+                stack.close()  # Windows cannot remove a file that is open.
+            with contextlib.suppress(OSError):
+                path.unlink()
+
+
+def _lock(file: BinaryIO, path: Path) -> bool:
+    """False if the last holder has removed the lock file since it was opened here."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            # Unlike flock, this lock does not pass to the forks of a process pool.
+            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return os.path.samestat(os.fstat(file.fileno()), path.stat())
+        except (BlockingIOError, PermissionError):
+            raise FileInUse from None
+        except FileNotFoundError:
+            return False
+        except OSError:
+            pass  # Some network disks have no locks.
+    return True
