@@ -1,6 +1,7 @@
 import re
 import signal
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -43,6 +44,12 @@ def test_a_difference_is_named_and_gives_status_1(covey, game, more, frames):
     assert result.stderr.startswith(
         "Error: Frame 3 is the first that differs from the recording.\n  Values differ in: Count\n"
     )
+
+
+def test_it_says_what_is_not_compared_in_a_recording_of_format_1(covey):
+    path = Path(__file__).parents[1] / "demos" / "test_platformer.replay"
+    result = covey("replay", "platformer", path, "--headless", "--frames", 0)
+    assert "is from an earlier version of Covey, so resources" in result.stderr
 
 
 OWN_RUNNER = """

@@ -45,7 +45,7 @@ def take_notes(keys: Res[Keyboard], mouse: Res[Mouse], window: Res[Window], note
 
 
 class Walk:
-    """A small game, and a run of it. files/version-1.replay holds that run, so change neither."""
+    """A small game, and a run of it. Recordings in files/ hold that run, so change neither."""
 
     Walker, Notes = Walker, Notes
 

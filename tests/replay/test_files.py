@@ -22,7 +22,7 @@ def records_of(data):
     return found
 
 
-def file_of(records, version=1, is_finished=True):
+def file_of(records, version=2, is_finished=True):
     data, crc = b"", 0
     for kind, body in records:
         piece = kind + len(body).to_bytes(3, "little") + body
@@ -54,7 +54,7 @@ def test_what_is_no_recording_says_so(path):
     assert "is not a file" in refusal(path.parent)
     assert "is empty" in refusal(path, b"")
     assert "is no recording" in refusal(path, b"from covey import App\n" * 3)
-    assert "version 2" in refusal(path, file_of([], version=2))
+    assert "format 3" in refusal(path, file_of([], version=3))
     assert "killed before the first" in refusal(path, file_of([], is_finished=False))
 
 
@@ -113,6 +113,14 @@ def test_a_record_with_a_right_crc_is_checked_too(recorded, path, rest):
     assert "is damaged" in refusal(path, file_of([start, *rest]))
 
 
+@pytest.mark.parametrize("environment", [None, {}, {"covey": 2}])
+def test_format_2_needs_its_environment(recorded, path, environment):
+    start = json.loads(records_of(path.read_bytes())[0][1])
+    assert start["environment"].keys() == {"covey", "python", "system", "machine", "libc"}
+    body = json.dumps(start | {"environment": environment}).encode()
+    assert "versions and the platform" in refusal(path, file_of([(b"S", body), FRAME]))
+
+
 def test_fuzzed_records_replay_or_raise_a_replay_error(game, recorded, path):
     records, dice, ran = records_of(path.read_bytes()), random.Random(1), 0
     tokens = [b"null", b"-1", b"1e999", b"[]", b"{}", b'""', b"true", b"\xff" * 8, b"0.5", b""]
@@ -161,6 +169,9 @@ class FillingDisk:
     def __init__(self, file, room):
         self.file, self.room = file, room
 
+    def __getattr__(self, name):
+        return getattr(self.file, name)
+
     def write(self, data):
         if not self.room:
             raise OSError(errno.ENOSPC, "No space left on device")
@@ -184,13 +195,13 @@ def test_running_out_of_room_ends_the_recording_and_not_the_game(game, path, mon
                 type(path),
                 "open",
                 lambda self, mode, **options: (
-                    FillingDisk(real(self, mode, **options), 500)
+                    FillingDisk(real(self, mode, **options), 700)
                     if mode == "wb"
                     else real(self, mode)
                 ),
             )
         else:
-            patch.setattr(layout, "LARGEST_FILE", 500)
+            patch.setattr(layout, "LARGEST_FILE", 700)
         with pytest.raises(ReplayError, match=cause), record(app, path):
             game.play(app)
         assert app.world.resource(Time).frame == 6

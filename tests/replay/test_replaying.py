@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import pytest
 
 from covey import (
@@ -53,13 +51,6 @@ def test_a_replay_gives_the_same_world(game, recorded, path):
         assert app.world.checksum() == recorded.world.checksum()
         assert app.world.resource(game.Notes).first_width == 640
         assert app.world.query(game.Walker).single().x > 0
-
-
-def test_version_1_stays_readable(game):
-    with game.create_app() as app:
-        replay(app, Path(__file__).parent / "files" / "version-1.replay")
-        assert app.world.resource(Time).frame == 6
-        assert app.world.resource(game.Notes) == game.Notes(640, "'' 10.25 300.0 False")
 
 
 def test_the_seed_that_the_game_picked_is_restored(game, recorded, path):

@@ -38,6 +38,11 @@ def replay(game: Path, file: Path, options: Options, *, keeps_going: bool) -> No
     if not recording.is_finished:
         length = counted(recording.frame_count)
         tell(f"{file} was never finished: its run was killed or crashed. It has {length}.")
+    if recording.version == 1:
+        tell(
+            f"{file} is from an earlier version of Covey, so resources, and components with object "
+            "fields, are not compared."
+        )
     with replayer, ExitStack() as stack:
         if options.profile is not None:
             stack.enter_context(profiling(app, options.profile))

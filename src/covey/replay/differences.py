@@ -1,5 +1,6 @@
 """Saying where a replay differs, and no more than is known."""
 
+from covey.replay.environment import current_environment
 from covey.replay.fingerprints import ABSENT, changes
 from covey.replay.start import Start, hash_seed
 
@@ -38,17 +39,41 @@ def suspects(start: Start, systems: list[str]) -> list[str]:
         lines.append(f"The recorded game had systems that this one lacks: {listed(gone)}")
     if new := sorted(set(systems) - set(start.systems)):
         lines.append(f"This game has systems that the recorded one lacked: {listed(new)}")
+    elsewhere = environments(start)
     if lines:
-        return lines
-    lines.append(
+        return lines + elsewhere
+    lines = elsewhere or [
         "Either the game or its files have changed, or it reads something that is not recorded, "
         "such as the real clock, the random module or a file. See covey.replay.recorded."
-    )
+    ]
     if start.hash_seed is not None and start.hash_seed != hash_seed():
         lines.append(
             f"If it loops over a set of strings, replay with PYTHONHASHSEED={start.hash_seed}."
         )
     return lines
+
+
+def environments(start: Start) -> list[str]:
+    """Say how the recorded run's versions and platform differ from this one's, if they do."""
+    then, now = start.environment, current_environment()
+    if then is None:
+        lines = ["The recording is from an earlier version of Covey."]
+    else:
+        pairs = {
+            "version of Covey": (then.covey, now.covey),
+            "platform": (then.platform, now.platform),
+            "version of Python": (then.python, now.python),
+        }
+        lines = [
+            f"The recording is from another {what}: {printable(old)}, and this is {new}."
+            for what, (old, new) in pairs.items()
+            if old != new
+        ]
+    advice = (
+        "That alone can make a replay differ. Replay it where it was recorded, record it again "
+        "here, or play on with --keep-going or check=False."
+    )
+    return [*lines, advice] if lines else []
 
 
 def listed(names: list[str]) -> str:

@@ -16,16 +16,19 @@ _LONGEST_INTERVAL = 3600
 class Fingerprint(NamedTuple):
     checksum: bytes
     digests: dict[str, int]
-    """From 1 to 65,535, by the name of the type. They only say where a difference lies."""
+    """From 1 to 65,535, by the name of the type. They say where a difference lies."""
 
 
 def fingerprint(world: World) -> Fingerprint:
     parts = named_digests(world, [slot.value for slot in world._slots.values()])
+    return Fingerprint(combined(parts)[:CHECKSUM_BYTES], short_digests(parts))
+
+
+def short_digests(parts: list[tuple[str, bytes]]) -> dict[str, int]:
     sums: dict[str, int] = defaultdict(int)  # Two types may have one name.
     for name, digest in parts:
         sums[name] += int.from_bytes(digest, "little")
-    digests = {name: total % 0xFFFF + 1 for name, total in sums.items()}
-    return Fingerprint(combined(parts)[:CHECKSUM_BYTES], digests)
+    return {name: total % 0xFFFF + 1 for name, total in sums.items()}
 
 
 def changes(before: dict[str, int], now: dict[str, int]) -> dict[str, int]:

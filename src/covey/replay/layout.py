@@ -1,11 +1,11 @@
-"""The bytes of a recording, which docs/replays.md describes. Version 1 must stay readable."""
+"""The bytes of a recording, which docs/replays.md describes. Format 1 must stay readable."""
 
 import enum
 import struct
 import zlib
 
 MAGIC = b"\x89COVEYRP"
-VERSION = 1
+VERSION = 2
 LARGEST_FILE = 1 << 30
 LARGEST_BODY = (1 << 24) - 1
 MOST_TYPES = 1 << 16

@@ -44,7 +44,8 @@ class Recording:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._data = _read(path)
-        self.is_finished = self._check_preamble()
+        self.version, size = self._read_preamble()
+        self.is_finished = bool(size)
         """False if the recorded process was killed, or is still running."""
         self.start = Start()
         self.frame_count, self.seconds = 0, 0.0
@@ -60,7 +61,7 @@ class Recording:
             finished = None
             try:
                 if place == layout.FIRST_RECORD and kind == Kind.START:
-                    self.start = Start.from_json(json.loads(body))
+                    self.start = Start.from_json(json.loads(body), self.version)
                 elif kind == Kind.FRAME and place != layout.FIRST_RECORD:
                     finished, frame = frame, _new_frame(body)
                 elif frame is None:
@@ -75,7 +76,8 @@ class Recording:
         if frame is not None:
             yield frame
 
-    def _check_preamble(self) -> bool:
+    def _read_preamble(self) -> tuple[int, int]:
+        """Return the version of the format, and the size that a finished file states."""
         data = self._data
         if len(data) < layout.FIRST_RECORD:
             raise self._damaged(f"It is cut short, at {len(data)} bytes.")
@@ -83,15 +85,15 @@ class Recording:
         (crc,) = WORD.unpack_from(data, layout.PREAMBLE.size)
         if version > layout.VERSION:
             raise ReplayError(
-                f"{self.path} is a recording of version {version}, and this Covey reads up to "
-                f"version {layout.VERSION}. Upgrade Covey."
+                f"{self.path} is a recording of format {version}, and this Covey reads up to "
+                f"format {layout.VERSION}. Upgrade Covey."
             )
         if version == 0 or crc != zlib.crc32(data[: layout.PREAMBLE.size]):
             raise self._damaged("Its first bytes have been altered.")
         if size and size != len(data):
             what = "is cut short" if len(data) < size else "has grown"
             raise self._damaged(f"It {what}: it had {size:,} bytes, and has {len(data):,}.")
-        return bool(size)
+        return version, size
 
     def _records(self) -> Iterator[tuple[int, int, bytes]]:
         data, place, crc = self._data, layout.FIRST_RECORD, 0

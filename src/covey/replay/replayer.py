@@ -8,10 +8,10 @@ from covey.app.app import App
 from covey.app.exit import AppExit
 from covey.audio.audio import Audio
 from covey.input.queue import InputQueue
-from covey.replay import differences
+from covey.replay import differences, format_1
 from covey.replay.errors import ReplayError
 from covey.replay.feeding import ClosedQueue, Feeder
-from covey.replay.fingerprints import fingerprint
+from covey.replay.fingerprints import changes, fingerprint
 from covey.replay.reader import Frame, Recording
 from covey.replay.recorder import check_is_new
 from covey.replay.replacing import replace_until
@@ -140,16 +140,23 @@ class Replayer(ExitStack):
         if type(error).__name__ == frame.error:
             return f"The recorded run ended in the same way, in frame {self.frames}."
         note = f"That was in frame {self.frames} of the replay. The recorded run had no such error."
-        return f"{note}\n{self.difference}" if self.checks and self.difference else note
+        if self.checks and self.difference:
+            return f"{note}\n{self.difference}"
+        return "\n".join([note, *differences.environments(self.recording.start)])
 
     def _compare(self, frame: Frame) -> None:
         self._digests.update(frame.digests)
         if frame.checksum is not None and self.checks and self.difference is None:
-            checksum, digests = fingerprint(self._world)
-            if checksum == frame.checksum:
+            if self.recording.version == 1:
+                recorded, replayed = format_1.comparable_digests(self._digests, self._world)
+                matches = not changes(recorded, replayed)
+            else:
+                checksum, replayed = fingerprint(self._world)
+                recorded, matches = self._digests, checksum == frame.checksum
+            if matches:
                 self.last_match = self.frames
             else:
-                self._differ(*differences.types(self._digests, digests))
+                self._differ(*differences.types(recorded, replayed))
         if frame.error is not None:
             self._differ(f"The recorded frame raised {differences.printable(frame.error)}.")
         has_ended = self._app._is_closed or (self._app.exit_code is not None and not self._may_exit)

@@ -9,6 +9,7 @@ from covey.app.app import App
 from covey.app.failures import POLICIES
 from covey.app.runners import Headless
 from covey.ecs.world import World
+from covey.replay.environment import Environment, current_environment
 from covey.schedule.random import Random
 from covey.window.window import Window
 
@@ -27,6 +28,8 @@ class Start:
     isolates: bool = False
     hash_seed: int | None = None
     randoms: dict[str, list[int]] = field(default_factory=dict)
+    environment: Environment | None = None
+    """It is None in format 1, which does not store it."""
 
     @classmethod
     def of(cls, app: App, game: str | None, count: int | None) -> Self:
@@ -38,10 +41,11 @@ class Start:
             app._schedules.on_failure is POLICIES["isolate"],
             hash_seed(),
             {name: [each.seed, each._drawn] for name, each in _randoms(app.world).items()},
+            current_environment(),
         )
 
     @classmethod
-    def from_json(cls, data: Any) -> Self:
+    def from_json(cls, data: Any, version: int) -> Self:
         """Raises ValueError. Keys that it does not know are left for later versions."""
         match data:
             case {
@@ -58,7 +62,10 @@ class Start:
                 and (seed is None or 0 <= seed < 2**32)
                 and all(map(_is_state_of_random, randoms.values()))
             ):
-                return cls(**{name: data[name] for name in cls.__dataclass_fields__})
+                values = {name: data.get(name) for name in cls.__dataclass_fields__}
+                stored = values.pop("environment")
+                environment = None if version == 1 else Environment.from_json(stored)
+                return cls(**values, environment=environment)
         raise ValueError("It does not describe the start of a run.")
 
     def apply(self, app: App) -> None:
