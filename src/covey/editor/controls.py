@@ -5,6 +5,7 @@ from typing import Any
 from imgui_bundle import imgui
 
 from covey.editor.display import Display
+from covey.editor.input_backlog import InputBacklog
 from covey.input import InputQueue, Key, MouseButton
 from covey.input.controls import control_named
 from covey.input.queue import Entry
@@ -29,16 +30,26 @@ def _imgui_key(name: str) -> Any:
 class Controls:
     def __init__(self, display: Display) -> None:
         self.entries: list[Entry] = []
-        """Those of this frame."""
+        """Those that imgui has got in this frame."""
+        self.game_entries: list[Entry] = []
+        """Those that a game with the focus gets in this frame."""
+        self._backlog = InputBacklog()
+        self._passed_on = 0  # how many of the backlog's entries the game has had already
         self._display = display
         self._held: set[Key] = set()
 
-    def feed(self) -> None:
+    def feed(self, *, has_game_focus: bool) -> None:
+        """Give imgui the input of one frame. A game with the focus does not wait for imgui."""
         display, io, window = self._display, imgui.get_io(), self._display.window
         if display.native is not None:
             display.native._poll(with_pads=True)
-        self.entries = list(display.input._waiting)
+        waiting = self._backlog.waiting
+        waiting.extend(display.input._waiting)
         display.input._waiting.clear()
+        self.entries = self._backlog.take()
+        early = list(waiting) if has_game_focus else []
+        self.game_entries = (self.entries + early)[self._passed_on :]
+        self._passed_on = max(len(early), self._passed_on - len(self.entries))
         for entry in self.entries:
             match entry:
                 case ("press" | "release" as action, name):

@@ -67,7 +67,7 @@ class Workbench:
         """Take the input, run the panels, and do what they ask for."""
         editor, display, now = self.editor, self.display, time.perf_counter()
         imgui.set_current_context(self._context)
-        self._controls.feed()
+        self._controls.feed(has_game_focus=self.viewport.has_game_focus)
         imgui.get_io().delta_time = max(now - self._last, 1e-6) if display.native else FRAME_SECONDS
         self._last, self._frames = now, self._frames + 1
         places.clear()
@@ -110,6 +110,7 @@ class Workbench:
         io.config_flags |= imgui.ConfigFlags_.docking_enable
         io.config_drag_click_to_input_text = io.config_windows_move_from_title_bar_only = True
         io.config_error_recovery_enable_assert = io.config_error_recovery_enable_tooltip = False
+        io.config_input_trickle_event_queue = False  # InputBacklog divides input among frames.
         theme.apply()
         self.display.begin()
         if (native := self.display.native) is not None:

@@ -160,7 +160,7 @@ class ViewportPanel:
         if self.has_game_focus:
             scale = editor.world.resource(Window).width / shown[1].x
             hovered = imgui.is_item_hovered() and not self.uses_eye
-            self._relay.relay(self._controls.entries, queue, shown[0], scale, hovered)
+            self._relay.relay(self._controls.game_entries, queue, shown[0], scale, hovered)
         else:
             self._relay.release_all(queue)
 
