@@ -179,15 +179,27 @@ class Project:
         return {e["id"]: e for e in json.loads((path or self.level).read_text())["entities"]}
 
     def editor(self, scene="level.json"):
-        editor = Editor(game_at(self.game), scene and self.folder / scene, headless=True)
+        editor = Editor(
+            game_at(self.game), scene and self.folder / scene, headless=True, autosaves=True
+        )
         self._cleanup.callback(editor.close)
         return editor
 
     def driver(self, game=None, **display):
         scene = None if game else self.level
-        driver = Driver(Editor(game_at(game or self.game), scene, headless=True), **display)
+        editor = Editor(game_at(game or self.game), scene, headless=True, autosaves=True)
+        driver = Driver(editor, **display)
         self._cleanup.callback(driver.workbench.close)
         return driver
+
+
+@pytest.fixture(autouse=True)
+def state_folder(tmp_path_factory, monkeypatch):
+    """It stands for the user's state folder, here and in the editors that a test starts."""
+    home = tmp_path_factory.mktemp("state")
+    monkeypatch.setenv("XDG_STATE_HOME", str(home))
+    monkeypatch.setattr("platformdirs.user_state_path", lambda name, **_: home / name)
+    return home / "covey"
 
 
 @pytest.fixture

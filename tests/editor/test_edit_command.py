@@ -3,8 +3,10 @@
 import importlib.util
 import os
 import signal
+import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from PIL import Image
@@ -44,12 +46,9 @@ def test_without_the_extra_it_says_what_to_install(project, monkeypatch):
     assert 'pip install "covey[editor]"' in result.output
 
 
-@pytest.mark.parametrize("is_writable", [True, False])
-def test_a_signal_leaves_unsaved_work_in_a_file(gpu, project, monkeypatch, is_writable):
-    def replace(source, target, replace=os.replace):
-        if Path(target).parent == project.folder and not is_writable:
-            raise PermissionError("Read-only file system")
-        replace(source, target)
+@pytest.fixture
+def terminated(gpu, monkeypatch):
+    """The editor gets SIGTERM in the frame of its first edit."""
 
     def frame(workbench):
         workbench.editor.edits.create("precious", Vec3())
@@ -57,6 +56,26 @@ def test_a_signal_leaves_unsaved_work_in_a_file(gpu, project, monkeypatch, is_wr
         signal.raise_signal(signal.SIGTERM)
 
     monkeypatch.setattr("covey.editor.workbench.Workbench.frame", frame)
+
+
+def test_a_signal_leaves_unsaved_work_in_a_recovery_file(terminated, project):
+    original = project.level.read_bytes()
+    assert "unsaved changes are kept" in edit(project.game).output
+    (file,) = project.editor().recoveries
+    assert b"precious" in file.read_bytes()
+    assert project.level.read_bytes() == original
+
+
+@pytest.mark.parametrize("is_writable", [True, False])
+def test_without_a_state_folder_a_signal_leaves_a_copy(
+    terminated, project, state_folder, monkeypatch, is_writable
+):
+    def replace(source, target, replace=os.replace):
+        if Path(target).parent == project.folder and not is_writable:
+            raise PermissionError("Read-only file system")
+        replace(source, target)
+
+    state_folder.touch()
     monkeypatch.setattr(os, "replace", replace)
     monkeypatch.setattr("tempfile.tempdir", str(project.folder))
     original = project.level.read_bytes()
@@ -67,7 +86,38 @@ def test_a_signal_leaves_unsaved_work_in_a_file(gpu, project, monkeypatch, is_wr
     assert project.level.read_bytes() == original
 
 
-def test_in_a_real_window(screen, gpu, project):
+def test_a_signal_on_a_full_disk_says_that_the_work_is_not_kept(terminated, project, monkeypatch):
+    monkeypatch.setattr(os, "fsync", mock.Mock(side_effect=OSError(28, "No space left on device")))
+    monkeypatch.setattr("tempfile.tempdir", str(project.folder))
+    assert "could not be written anywhere" in edit(project.game).output
+
+
+CRASH_IN_PLAY = """
+import sys
+from pathlib import Path
+from covey import Vec3
+from covey.cli.editing import game_at
+from covey.editor.editor import Editor
+from covey.schedule.modes import Mode
+
+editor = Editor(game_at(Path(sys.argv[1])), headless=True, autosaves=True)
+for name in ("first", "last"):
+    editor.advance()
+    editor.edits.create(name, Vec3())
+editor.set_mode(Mode.PLAY)
+editor.advance()
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="No variable moves the state folder.")
+def test_the_last_edit_outlasts_a_game_that_ends_the_process(project):
+    project.change_code("        place.y += wind.push", "        __import__('os')._exit(9)")
+    assert subprocess.run([sys.executable, "-c", CRASH_IN_PLAY, project.game]).returncode == 9
+    (file,) = project.editor().recoveries
+    assert b'"last"' in file.read_bytes()
+
+
+def test_in_a_real_window(screen, gpu, project, state_folder):
     project.write("level.json", [{"id": "box", "Rectangle": {"color": "#ff00ff"}}])
     with screen.launch(sys.executable, "-m", "covey", "edit", str(project.game)) as editor:
         window = editor.wait_for_window("^level.json - game.py - Covey$")
@@ -82,6 +132,9 @@ def test_in_a_real_window(screen, gpu, project):
         editor.wait_until(lambda: len(box()[0]) < area - 50, "the handles")
         screen.xdotool("key", "ctrl+d")
         editor.wait_for_window(r"^level.json\* ")
+        editor.wait_until(lambda: list(state_folder.rglob("*.json")), "the autosave")
+        assert project.editor().recoveries == []  # Its editor is still running.
         screen.xdotool("key", "ctrl+s")
         editor.wait_until(lambda: "box 2" in project.level.read_text(), "the save")
+        editor.wait_until(lambda: not list(state_folder.rglob("*.*")), "the removal")
         assert "Traceback" not in editor.output

@@ -81,11 +81,13 @@ def edit(
         )
     try:
         display = Display(*_SIZE)
-        editor = Editor(game_at(game), scene, headless=headless)
+        editor = Editor(game_at(game), scene, headless=headless, autosaves=True)
     except (GpuError, SceneError) as error:
         raise CommandError(str(error)) from None
     try:
-        if not headless:
+        if headless:
+            editor.recoveries.clear()  # Nobody is there to answer an offer.
+        else:
             display.open_window()
     except WindowError as error:
         editor.close()
@@ -102,9 +104,11 @@ def edit(
             with writing(screenshot, "--screenshot"):
                 workbench.screenshot().save(screenshot)
     finally:
-        if editor.draft.is_changed and not workbench.dialogs.has_quit:
-            _rescue(editor)
-        workbench.close()
+        try:
+            if editor.draft.is_changed and not workbench.dialogs.has_quit:
+                _keep_unsaved_work(editor)
+        finally:
+            workbench.close()
     if headless and editor.journal.errors:
         raise CommandError("The game has failed, as is shown above.")
 
@@ -123,13 +127,25 @@ def _interrupted_by_signals() -> Iterator[None]:
             signal.signal(each, signal.SIG_DFL)
 
 
-def _rescue(editor: Editor) -> None:
-    """After Ctrl-C, or a fault."""
+def _keep_unsaved_work(editor: Editor) -> None:
+    """After Ctrl-C or a fault, write the recovery file, or else a copy wherever there is room."""
+    editor.autosave.flush(editor.draft)
+    if not editor.autosave.problem:
+        tell("Your unsaved changes are kept. The editor offers them when it next opens this game.")
+        return
+    try:
+        _save_copy(editor)
+    except (SceneError, OSError) as error:
+        tell(f"Your latest unsaved changes could not be written anywhere. {error}")
+
+
+def _save_copy(editor: Editor) -> None:
     draft, folder = editor.draft, editor.draft.path.parent
 
     def save_in(folder: Path) -> None:
         names = (folder / f"unsaved-{number}.{draft.path.name}" for number in itertools.count(1))
         draft.save(free := next(each for each in names if not os.path.lexists(each)))
+        editor.autosave.discard(draft)
         tell(f"Your unsaved changes are in {free}")
 
     if not editor.is_protected and os.path.isdir(folder):

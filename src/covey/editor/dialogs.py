@@ -11,7 +11,9 @@ from covey.ecs.errors import SceneError
 from covey.editor import theme, widgets
 from covey.editor.editor import Editor
 from covey.editor.model.entrances import is_same_file
+from covey.editor.model.recovery import Recovery, read_recovery, remove_recovery
 from covey.editor.panel import mark
+from covey.editor.recovery_offer import offer_text
 
 Action = Callable[[], object]
 
@@ -75,7 +77,17 @@ class Dialogs:
         self.question = Question(text, answers, str(usual or self._editor.draft.path))
 
     def quit(self) -> None:
-        self._leave(lambda: setattr(self, "has_quit", True))
+        def end() -> None:
+            self._editor.autosave.discard(self._editor.draft)
+            self.has_quit = True
+
+        self._leave(end)
+
+    def recover(self) -> None:
+        """Offer again the unsaved work that ended editors have left."""
+        self._editor.find_recoveries()
+        if not self._editor.recoveries:
+            self._editor.journal.add("There is no unsaved work to recover.")
 
     def draw(self) -> None:
         editor = self._editor
@@ -85,6 +97,9 @@ class Dialogs:
             text += " Reloading it drops your unsaved changes." * editor.draft.is_changed
             reload = lambda: editor.open(editor.draft.path)  # noqa: E731
             self.question = Question(text, {"Reload": reload, "Keep mine": editor.draft.keep})
+        while self.question is None and editor.recoveries:
+            if (recovery := read_recovery(editor.recoveries.pop(0))) is not None:
+                self._offer(recovery)
         if (question := self.question) is None:
             return
         imgui.open_popup("question")
@@ -118,6 +133,17 @@ class Dialogs:
                 answer = name
             imgui.same_line()
         return names[-1] if imgui.is_key_pressed(imgui.Key.escape, False) else answer
+
+    def _offer(self, recovery: Recovery) -> None:
+        editor = self._editor
+
+        def restore() -> None:
+            editor.recoveries.clear()
+            self._leave(lambda: editor.restore(recovery))
+
+        answers: dict[str, Action] = {"Restore": restore} if recovery.header else {}
+        answers |= {"Discard": lambda: remove_recovery(recovery.file), "Not now": _nothing}
+        self.question = Question(offer_text(recovery, editor.draft.path), answers)
 
     def _leave(self, then: Action) -> None:
         if not self._editor.draft.is_changed:

@@ -13,12 +13,14 @@ from covey.ecs.errors import SceneError
 from covey.ecs.records import Name
 from covey.ecs.world import World
 from covey.editor.model import entrances
+from covey.editor.model.autosave import Autosave
 from covey.editor.model.draft import Draft
 from covey.editor.model.edits import SceneEdits
 from covey.editor.model.game import Game
 from covey.editor.model.history import History
 from covey.editor.model.journal import Journal
 from covey.editor.model.live_edits import PlayEdits, ResourceEdits
+from covey.editor.model.recovery import Recovery, find_recoveries
 from covey.editor.model.selection import Selection
 from covey.editor.model.stage import Stage
 from covey.reloading.watcher import Watcher
@@ -31,8 +33,18 @@ _log = logging.getLogger("covey")
 class Editor:
     """The draft is what is saved. Each mode shows it in a new app, which cannot change it."""
 
-    def __init__(self, game: Game, scene: Path | None = None, *, headless: bool = False) -> None:
-        """Raises if the game cannot start, or the scene cannot be loaded."""
+    def __init__(
+        self,
+        game: Game,
+        scene: Path | None = None,
+        *,
+        headless: bool = False,
+        autosaves: bool = False,
+    ) -> None:
+        """Raises if the game cannot start, or the scene cannot be loaded.
+
+        Only with `autosaves` does it write and offer recovery files, in the user's state folder.
+        """
         self.game, self.is_headless = game, headless
         self.journal = Journal(game.describe)
         self.selection = Selection()
@@ -53,6 +65,10 @@ class Editor:
         self._between_frames: list[Callable[[], object]] = []
         self.draft = Draft(scene or self._usual_scene())
         self.stage = Stage(App(), self.draft)
+        self.autosave = Autosave(game.folder / game.name, self.journal, is_enabled=autosaves)
+        self.recoveries: list[Path] = []
+        """The recovery files that are still to be offered."""
+        self.find_recoveries()
         _log.addHandler(self.journal)
         try:
             self._start(self._new_app(Mode.EDIT), Mode.EDIT)
@@ -110,6 +126,7 @@ class Editor:
 
     def advance(self) -> None:
         """One frame of the game. Never call it while the panels are being drawn."""
+        self.autosave.update(self.draft)
         with self.reporting():
             self._follow_files()
         while self._between_frames:
@@ -136,10 +153,22 @@ class Editor:
         if self.is_protected and path.resolve().is_relative_to(self.game.folder):
             raise SceneError(f"{path} is among Covey's own files. Save it somewhere else.")
         self.draft.save(path)
+        self.autosave.discard(self.draft)
         self.is_stale_on_disk = False
         self.journal.add(f"Saved {self.draft.path.name}.")
 
+    def find_recoveries(self, *, in_all_scenes: bool = True) -> None:
+        """Look for the unsaved work that ended editors have left, in the game or in this scene."""
+        game = self.game.folder / self.game.name if in_all_scenes else None
+        self.recoveries = find_recoveries(self.draft.path, game) if self.autosave.is_enabled else []
+
+    def restore(self, recovery: Recovery) -> None:
+        """Bring the work back as one step of the history. If it is of another scene, open that."""
+        self._ask(lambda: self._restore(recovery))
+
     def close(self) -> None:
+        """Unsaved work stays in its recovery file, unless `autosave.discard` has removed that."""
+        self.autosave.close(self.draft)
         self._end_stage()
         _log.removeHandler(self.journal)
 
@@ -175,6 +204,7 @@ class Editor:
 
     def _restart(self, mode: Mode) -> None:
         """If the code is broken, what is shown stays; but Stop always ends the play."""
+        self.autosave.flush(self.draft)  # The game's code may end the process.
         app = None
         try:
             self._start(app := self._new_app(mode), mode)
@@ -207,6 +237,7 @@ class Editor:
             self.app.close()
 
     def _open(self, path: Path) -> None:
+        self.autosave.flush(self.draft)
         old, self.draft = self.draft, Draft(path)
         try:
             self._start(self._new_app(Mode.EDIT), Mode.EDIT)
@@ -216,7 +247,27 @@ class Editor:
             raise
         self._history, self.is_stale_on_disk = History(), False
         self.select(None)
+        self.autosave.discard(self.draft)
+        self.find_recoveries(in_all_scenes=False)
         self.journal.add(f"Opened {path.name}.")
+
+    def _restore(self, recovery: Recovery) -> None:
+        assert recovery.header is not None
+        scene, folder = Path(recovery.header.scene), Path(recovery.header.prefab_folder)
+        try:
+            if not entrances.is_same_file(scene, self.draft.path):
+                self._open(scene)
+            elif self.mode is Mode.PLAY:
+                self._restart(Mode.EDIT)
+            step = self.scene_edits.restore(Draft(folder / scene.name, recovery.scene_text))
+        except SceneError as error:
+            raise SceneError(
+                f"The unsaved work cannot be restored, and stays in {recovery.file}. {error}"
+            ) from None
+        finally:
+            self.recoveries = []
+        self.autosave.take_over(recovery, step)
+        self.journal.add(f"Restored the unsaved work on {scene.name}.")
 
     def _follow_files(self) -> None:
         if self._watcher.has_changed():
@@ -231,6 +282,7 @@ class Editor:
             self.journal.add("Reloaded.")
             self._tell_of_lost_fields()
         elif is_edited:
+            self.autosave.flush(self.draft)
             self.journal.add(" ".join(["Reloaded.", *self.game.reload()]))
             self._play_history = History()  # Its steps have the old classes.
             self.stage.refit()

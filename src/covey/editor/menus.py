@@ -76,6 +76,7 @@ class Menus:
                 Command("Open", "Ctrl+O", dialogs.ask_to_open),
                 Command("Save", "Ctrl+S", dialogs.save, is_urgent=True),
                 Command("Save as", "Ctrl+Shift+S", dialogs.save_as),
+                Command("Recover unsaved work", "", dialogs.recover),
                 Command("Quit", "Ctrl+Q", dialogs.quit, is_urgent=True),
             ],
             "Edit": [
@@ -142,6 +143,9 @@ class Menus:
             is_changed, count = editor.draft.is_changed, len(editor.world)
             name = editor.draft.path.name + " (unsaved)" * is_changed
             imgui.text_colored(theme.WARNING if is_changed else theme.TEXT, name)
+            if editor.autosave.problem:
+                imgui.text_colored(theme.ERROR, "Autosave is failing")
+                widgets.tooltip(editor.autosave.problem)
             imgui.text_disabled(f"   {count:,} {'entity' if count == 1 else 'entities'}   ")
             if editor.journal.messages:
                 last = editor.journal.messages[-1]

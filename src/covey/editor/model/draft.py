@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,17 +20,41 @@ from covey.scene.scene_writer import _schema_of
 from covey.scene.template import Template
 
 
+@dataclass(frozen=True)
+class DraftSnapshot:
+    """A draft as it was at one moment. Another thread may read it while the draft is edited."""
+
+    path: Path
+    folder: Path
+    on_disk: bytes | None
+    versions: dict[str, int]
+    order: list[str]
+    by_id: dict[str, Entry]
+    dropped: dict[str, set[str]]
+
+    def entries(self) -> Iterator[Entry]:
+        """The entries that a save would write, in their order."""
+        for own in self.order:
+            if (entry := self.by_id.get(own)) is not None:
+                yield _less(entry, self.dropped) if self.dropped else entry
+
+
 class Draft:
     """It holds the file's own entries, so it outlasts every world and every class."""
 
-    def __init__(self, path: Path) -> None:
-        """A file that does not exist is an empty scene. A bad one raises SceneError."""
+    def __init__(self, path: Path, text: bytes | None = None) -> None:
+        """A file that does not exist is an empty scene. A bad one raises SceneError.
+
+        If there is a `text`, it is read in place of the file.
+        """
         self.path = Path(os.path.abspath(path))
         if self.path.suffix.lower() != ".json":
             raise SceneError(f"Cannot open {path}. The name of a scene ends in .json.")
         self.folder = self.path.parent
         """What the entries' prefabs are relative to, wherever it is saved since."""
-        self._on_disk = _contents(self.path)
+        self.revision = 0
+        """It grows whenever what a save would write may have changed."""
+        self._on_disk = _contents(self.path) if text is None else text
         empty = scene_text({"covey_scene": FORMAT}, [])
         self._first_text = self._saved_text = empty if self._on_disk is None else self._on_disk
         document = self._take_entries()
@@ -67,8 +92,10 @@ class Draft:
     def keep(self) -> None:
         """The file has become something else, so this is unsaved work even without an edit."""
         self._is_kept = True
+        self.revision += 1
 
     def apply(self, changes: Changes) -> None:
+        self.revision += 1
         for own, entry in changes.items():
             old = self.entries.get(own)
             for differences in (self._saved, self._first):
@@ -80,6 +107,18 @@ class Draft:
             else:
                 self.entries[own] = entry
                 self._ranks.setdefault(own, len(self._ranks))
+
+    def snapshot(self) -> DraftSnapshot:
+        """It shares the entries, which only `fit_to` changes in place."""
+        contents = list(self._ranks), self.entries.copy(), self._dropped.copy()
+        versions = self._versions_to_write()
+        return DraftSnapshot(self.path, self.folder, self._on_disk, versions, *contents)
+
+    def changes_to(self, other: "Draft") -> Changes:
+        """The changes that give this draft the other's entries."""
+        theirs = {own: other._moved(each, self.folder) for own, each in other.entries.items()}
+        gone: Changes = {own: None for own in self.entries if own not in theirs}
+        return gone | {own: each for own, each in theirs.items() if each != self.entries.get(own)}
 
     def free_id(self, name: str, taken: Iterable[str] = ()) -> str:
         stem = re.sub(r" \d+$", "", name.replace("/", " ").strip())
@@ -101,6 +140,7 @@ class Draft:
 
     def fit_to(self, known: Known) -> None:
         """Follow the game's classes, which a reload may have changed."""
+        self.revision += 1
         if self._is_migrated and not self._past:  # The migration itself may have been mended.
             self._take_entries()
         for cls in known.of_role("component"):

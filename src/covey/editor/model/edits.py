@@ -12,7 +12,7 @@ from covey.ecs.errors import SceneError
 from covey.ecs.records import ChildOf, Name
 from covey.editor.model import poses
 from covey.editor.model.blanks import blank_fields
-from covey.editor.model.draft import relative_path
+from covey.editor.model.draft import Draft, relative_path
 from covey.editor.model.entries import (
     Changes,
     Entry,
@@ -173,6 +173,16 @@ class SceneEdits:
     def rename(self, entity: Entity, name: str) -> None:
         self.set_fields(Name, {entity: {"value": name}}, "Rename")
 
+    def restore(self, other: Draft) -> Step | None:
+        """Take the other draft's entries. It returns the step, or None if nothing differs."""
+        editor = self._editor
+        self._check_game()
+        other.fit_to(editor.stage.known)
+        if not (changes := editor.draft.changes_to(other)):
+            return None
+        self._do("Restore unsaved work", changes, selects=[])
+        return editor.history.done[-1]
+
     def _do(
         self, label: str, after: Changes, subject: Hashable = None, selects: list[str] | None = None
     ) -> None:
@@ -193,10 +203,13 @@ class SceneEdits:
             undo, redo = (lambda: go(before, keys)), (lambda: go(after, selects))
             editor.history.do(Step(label, undo, redo, subject))
 
+    def _check_game(self) -> None:
+        if self._editor.problem:
+            raise SceneError("Nothing can be edited until the game starts again.")
+
     def _resolve(self, changes: Changes) -> Resolved:
         editor = self._editor
-        if editor.problem:
-            raise SceneError("Nothing can be edited until the game starts again.")
+        self._check_game()
         return resolve(editor.draft, changes, editor.world, editor.stage.known)
 
     def _key(self, entity: Entity) -> str:
