@@ -7,9 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from covey import Profiler
-from covey.render import Image
-
 DRAWS = """
     from covey.window import WindowPlugin
     app = App().add_plugins(DefaultPlugins(WindowPlugin(width=64, height=48)))
@@ -21,8 +18,9 @@ def contents(folder):
     return {each.name: each.read_bytes() for each in folder.iterdir() if each.is_file()}
 
 
-def save_to_a_full_disk(self, path):
-    Path(path).write_bytes(b"half")
+def write_to_a_full_disk(path, *arguments, **options):
+    with open(path, "wb") as file:
+        file.write(b"half")
     raise OSError(errno.ENOSPC, "No space left on device")
 
 
@@ -39,7 +37,7 @@ def test_a_game_that_cannot_start_leaves_the_earlier_file(covey, game, tmp_path,
 def test_a_full_disk_leaves_the_earlier_trace(covey, game, tmp_path, monkeypatch):
     (tmp_path / "out.json").write_text("earlier")
     path, before = game("\napp = App()"), contents(tmp_path)
-    monkeypatch.setattr(Profiler, "save", save_to_a_full_disk)
+    monkeypatch.setattr(Path, "write_text", write_to_a_full_disk)
     assert "No space left" in covey("run", path, *BRIEFLY, "--profile", "out.json").stderr
     assert contents(tmp_path) == before
 
@@ -47,7 +45,7 @@ def test_a_full_disk_leaves_the_earlier_trace(covey, game, tmp_path, monkeypatch
 def test_a_full_disk_leaves_the_earlier_screenshot(gpu, covey, game, tmp_path, monkeypatch):
     (tmp_path / "out.png").write_text("earlier")
     path, before = game(DRAWS), contents(tmp_path)
-    monkeypatch.setattr(Image, "save", save_to_a_full_disk)
+    monkeypatch.setattr(Path, "write_bytes", write_to_a_full_disk)
     assert "No space left" in covey("run", path, *BRIEFLY, "--screenshot", "out.png").stderr
     assert contents(tmp_path) == before
 

@@ -1,4 +1,5 @@
 import copy
+from unittest import mock
 
 import numpy as np
 import PIL.Image
@@ -82,6 +83,20 @@ def test_a_jpeg_is_saved_without_alpha(tmp_path):
     with PIL.Image.open(tmp_path / "a.jpg") as saved:
         assert saved.format == "JPEG"
         assert np.allclose(saved, [200, 100, 50], atol=2)
+
+
+def test_a_full_disk_leaves_the_earlier_image(tmp_path):
+    (path := tmp_path / "a.png").write_text("earlier")
+    full = mock.patch("os.fsync", side_effect=OSError(28, "No space left on device"))
+    with full, pytest.raises(OSError, match="No space left"):
+        Image.blank(1, 1).save(path)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_an_error_names_the_path_that_was_given(tmp_path):
+    with pytest.raises(FileNotFoundError) as caught:
+        Image.blank(1, 1).save(path := tmp_path / "missing" / "a.png")
+    assert caught.value.filename == str(path)
 
 
 def test_an_unknown_extension_leaves_the_file_alone(tmp_path):

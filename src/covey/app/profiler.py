@@ -63,7 +63,10 @@ class Profiler:
             self._recording.counters.append((str(name), clock(), float(value)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the recording in the Chrome trace format, which Perfetto opens."""
+        """Write the recording in the Chrome trace format, which Perfetto opens.
+
+        If writing fails, a file that was there stays whole.
+        """
         write_trace(self._recording, path)
 
     def report(self) -> str:

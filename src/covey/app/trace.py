@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from covey.app.output_files import replacing
 from covey.app.recording import Marker, Recording, SystemRun
 
 _MOST_ROWS = 30
@@ -15,7 +16,8 @@ _MOST_ROWS = 30
 
 def write_trace(recording: Recording, path: str | os.PathLike[str]) -> None:
     text = json.dumps({"traceEvents": list(_events(recording)), "displayTimeUnit": "ms"})
-    Path(path).write_text(text, encoding="utf-8")
+    with replacing(Path(path)) as new:
+        new.write_text(text, encoding="utf-8")
 
 
 def _events(recording: Recording) -> Iterator[dict[str, Any]]:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from covey import App, Profiler
-from covey.app.output_files import check_replaceable, replacing
+from covey.app.output_files import check_replaceable
 from covey.cli.reporting import tell, writing
 
 
@@ -37,8 +37,8 @@ def profiling(app: App, path: Path) -> Iterator[None]:
     finally:
         profiler.stop()
         if has_run or not target.is_file():
-            with writing(path, "--profile"), replacing(target) as new:
-                profiler.save(new)
+            with writing(path, "--profile"):
+                profiler.save(target)
         else:
             tell(f"No frame ran to its end, so {path} is left as it was.")
 

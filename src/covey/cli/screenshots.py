@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from covey import App
-from covey.app.output_files import check_replaceable, replacing
+from covey.app.output_files import check_replaceable
 from covey.cli.reporting import CommandError, tell, writing
 
 if TYPE_CHECKING:
@@ -42,8 +42,8 @@ def save_at_end(app: App, path: Path) -> None:
     path = path.absolute()  # The game may change the working directory.
 
     def save(image: "Image") -> None:
-        with writing(path, "--screenshot"), replacing(path) as new:
-            image.save(new)
+        with writing(path, "--screenshot"):
+            image.save(path)
 
     _with_last_frame(app, save)
 

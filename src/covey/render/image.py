@@ -8,6 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from covey.app.output_files import replacing
+
 MAX_SIDE = 8192
 """The most pixels that an image may have each way. Every WebGPU device takes such a texture."""
 
@@ -80,14 +82,17 @@ class Image:
         return int(self._pixels.shape[0])
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a .png or a .webp, which lose nothing, or a .jpg, which has no alpha."""
+        """Write a .png or a .webp, which lose nothing, or a .jpg, which has no alpha.
+
+        If writing fails, a file that was there stays whole.
+        """
         target = Path(path)
         if target.suffix.lower() not in _FORMATS:
             raise ValueError(
                 f"An image cannot be saved as {target.name}. End the name in .png, .webp or .jpg."
             )
-        # If encoding fails, a file that is there stays whole.
-        target.write_bytes(self._encoded(target.suffix.lower()))
+        with replacing(target) as new:
+            new.write_bytes(self._encoded(target.suffix.lower()))
 
     def _encoded(self, suffix: str) -> bytes:
         import PIL.Image

@@ -60,7 +60,7 @@ class Writer:
             try:
                 stack.enter_context(locked(path))
                 has_earlier = check_target(path)  # With the lock, the answer stays true.
-                self._replacement = Replacement(path)
+                self._replacement = Replacement(path, is_usable_early=True)
                 stack.callback(self._replacement.discard)
                 self._file = self._replacement.path.open("wb", buffering=0)
             except FileInUse:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from covey.app.output_files import write_atomically
 from covey.ecs._core import Part, Table
 from covey.ecs.entity import Entity
 from covey.ecs.errors import SceneError
@@ -12,7 +13,6 @@ from covey.ecs.external import is_lasting
 from covey.ecs.record_type import is_record_type
 from covey.ecs.records import Name
 from covey.ecs.world import World
-from covey.scene.atomic import write_atomically
 from covey.scene.cargo import INDEX
 from covey.scene.container import Damage, Packer
 from covey.scene.detours import Detours

@@ -8,13 +8,13 @@ import re
 from pathlib import Path
 from typing import Any
 
+from covey.app.output_files import write_atomically
 from covey.assets.text_files import searchable_text
 from covey.ecs.entity import Entity
 from covey.ecs.errors import SceneError
 from covey.ecs.records import ChildOf
 from covey.ecs.world import World
 from covey.scene import limits
-from covey.scene.atomic import write_atomically
 from covey.scene.document import ENTITY_KEYS, FORMAT
 from covey.scene.file_ids import OUTSIDE
 from covey.scene.known import check_names, name_in_files

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from covey.app.output_files import write_atomically
 from covey.ecs.errors import SceneError
 from covey.editor.model.entries import Changes, Entry, parts_of, with_components, without
-from covey.scene.atomic import write_atomically
 from covey.scene.document import FORMAT, DiskFolder, Document, read_document
 from covey.scene.expansion import _name_entries
 from covey.scene.fitting import migrate

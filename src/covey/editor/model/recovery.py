@@ -18,10 +18,10 @@ from typing import Literal
 import msgspec
 import platformdirs
 
+from covey.app.output_files import write_atomically
 from covey.ecs.errors import SceneError
 from covey.editor.model.draft import DraftSnapshot
 from covey.editor.model.file_lock import FileLock, is_locked
-from covey.scene.atomic import write_atomically
 from covey.scene.document import FORMAT, DiskFolder
 
 _ENTRIES_PER_PIECE = 100
