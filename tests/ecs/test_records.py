@@ -19,7 +19,7 @@ class Point(Component):
 class Ship(Component):
     heading: Vec2 = Vec2(0, 1)
     reload: Timer = Timer(2.0)
-    cargo: list[str] = field(default_factory=list)
+    payload: list[str] = field(default_factory=list)
 
 
 def test_fields_are_given_by_position_by_name_or_by_default():
@@ -61,7 +61,7 @@ def test_bad_arguments_are_explained(arguments, keywords, message):
 
 
 def test_a_default_factory_makes_one_object_per_value():
-    assert Ship().cargo is not Ship().cargo
+    assert Ship().payload is not Ship().payload
 
 
 def test_a_default_timer_is_not_shared():
@@ -216,7 +216,7 @@ def test_a_deep_copy_of_a_reference_is_equal_and_shares_nothing(world, clone):
     ship = world.get(world.spawn(Ship(Vec2(3, 4), Timer(5.0), ["ore"])), Ship)
     other = clone(ship)
     assert other == ship
-    assert other.cargo is not ship.cargo
+    assert other.payload is not ship.payload
 
 
 def test_a_type_with_many_fields_keeps_them_apart(world, storage):

@@ -7,8 +7,8 @@ import re
 import pytest
 
 from covey import SceneError, Vec3, World
-from covey.scene.plain_world import plain_world
-from covey.scene.scene_reader import blueprint_of
+from covey.scene.documents.plain_world import plain_world
+from covey.scene.documents.reader import blueprint_of
 from covey.sprite import Circle, Rectangle
 from covey.transform import Transform
 

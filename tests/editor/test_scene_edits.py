@@ -8,8 +8,8 @@ import pytest
 from covey import ChildOf, Entity, Name, Quat, SceneError, Vec3
 from covey.editor.model import angles
 from covey.editor.model.outline import Outline
-from covey.scene.misfit import Misfit
-from covey.scene.plain_world import plain_world
+from covey.reflect.errors import ConversionError
+from covey.scene.documents.plain_world import plain_world
 from covey.schedule.modes import Mode
 from covey.sprite import Circle, Rectangle
 from covey.transform import GlobalTransform, Transform
@@ -129,7 +129,7 @@ def test_what_is_refused_changes_nothing(project, editor):
         "Cannot read": lambda: edits.instantiate(project.folder / "none.json", Vec3()),
         "a prefab of this scene": lambda: editor.save(project.folder / "ship.json"),
     }.items():
-        with pytest.raises((SceneError, Misfit, OverflowError), match=message):
+        with pytest.raises((SceneError, ConversionError, OverflowError), match=message):
             edit()
     assert (shown(editor), editor.history.done, editor.draft.is_changed) == (before, [], False)
 

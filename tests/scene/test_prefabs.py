@@ -268,7 +268,7 @@ def tower(folder, height, width, *bottom):
 
 
 def test_bombs_are_refused_before_they_are_expanded(tmp_path, monkeypatch):
-    monkeypatch.setattr("covey.scene.scene_reader.Expander", None)
+    monkeypatch.setattr("covey.scene.documents.reader.Expander", None)
     assert "more than 1,000,000 entities" in refusal(tower(tmp_path, 12, 10, {}))
     assert "larger than 1,024 MiB" in refusal(tower(tmp_path, 5, 10, label("x" * 20_000)))
     assert "nested more than 32 deep" in refusal(tower(tmp_path, 33, 1, {}))

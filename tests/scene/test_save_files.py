@@ -236,7 +236,7 @@ def test_counts_past_the_limits_are_refused(file, good):
 
 
 def test_what_could_not_be_loaded_is_not_saved(file, monkeypatch):
-    monkeypatch.setattr("covey.scene.header.MOST_TYPES", 3)
+    monkeypatch.setattr("covey.scene.saves.header.MOST_TYPES", 3)
     with pytest.raises(SceneError, match="a save may have 3"):
         save(sample.make_world(), file)
     assert not file.exists()

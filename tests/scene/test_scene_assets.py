@@ -21,7 +21,7 @@ from covey import (
 )
 from covey.assets import AssetPlugin, Assets, AssetServer, MemorySource
 from covey.scene import Scene, ScenePlugin, SceneRoot, library, load, save, spawn_prefab
-from covey.scene.instances import check_now, spawn_now
+from covey.scene.prefabs.instances import check_now, spawn_now
 from covey.sprite import SpritePlugin, SpriteSheet
 from covey.transform import Transform
 

@@ -19,7 +19,8 @@ from covey import (
     World,
     field,
 )
-from covey.scene import limits, load, save
+from covey.scene import load, save
+from covey.scene.documents import limits
 from covey.transform import Transform
 
 from .scene_files import (

@@ -7,8 +7,8 @@ from jsonschema import Draft7Validator
 
 from covey import App, Component, DefaultPlugins, DespawnOnExit, World, f32, field
 from covey.scene import json_schema, save
-from covey.scene.known import Known
-from covey.scene.plain_world import is_in_scenes
+from covey.scene.documents.plain_world import is_in_scenes
+from covey.scene.loading.known import Known
 
 from .scene_files import TYPES, Mood, scene
 

@@ -24,7 +24,8 @@ from covey import (
 )
 from covey.assets import Handle
 from covey.render import Camera2D, InheritedVisibility, Visibility
-from covey.scene import limits, load, save
+from covey.scene import load, save
+from covey.scene.documents import limits
 from covey.sprite import Circle, Line, Rectangle, Sprite
 from covey.text import Text
 from covey.transform import GlobalTransform, Transform

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from covey import Color, Component, Entity, Timer, Vec2
 from covey import field as covey_field
 from covey.assets import Handle
-from covey.scene.known import Known
-from covey.scene.misfit import Misfit
+from covey.reflect.errors import ConversionError
+from covey.scene.loading.known import Known
 from covey.scene.values import Decoder, Encoder
 
 
@@ -149,14 +149,14 @@ def endless():
     ],
 )
 def test_what_cannot_be_written(value, hint, within, cause):
-    with pytest.raises(Misfit, match=cause) as caught:
+    with pytest.raises(ConversionError, match=cause) as caught:
         written(value, hint)
     assert caught.value.within.startswith(within) and len(caught.value.within) <= 100
 
 
 @pytest.mark.parametrize("name", ["os.system", "object", "World", "Popen"])
 def test_a_file_names_no_other_classes(name):
-    with pytest.raises(Misfit, match="is not known"):
+    with pytest.raises(ConversionError, match="is not known"):
         read({"$type": name, "value": []}, Any)
 
 
@@ -206,7 +206,7 @@ plains = st.recursive(
 def test_any_data_is_a_value_that_can_be_written_or_a_misfit(plain, hint):
     try:
         value = read(plain, hint)
-    except Misfit as misfit:
-        assert misfit.cause.endswith((".", "?"))
+    except ConversionError as problem:
+        assert problem.cause.endswith((".", "?"))
     else:
         assert type(read(written(value, hint), hint)) is type(value)

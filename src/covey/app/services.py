@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, get_origin
 
 from covey.ecs import mistakes
-from covey.ecs.annotations import evaluate, without_none
 from covey.ecs.errors import ScheduleError, blame
 from covey.ecs.scopes import scope_of_function
+from covey.reflect.annotations import evaluate, without_none
 
 T = TypeVar("T")
 

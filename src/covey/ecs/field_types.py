@@ -12,11 +12,11 @@ import numpy as np
 
 from covey.ecs import mistakes
 from covey.ecs._core import Record, Schema, from_values, leaf_values
-from covey.ecs.annotations import union_members, without_marks, without_none
 from covey.ecs.entity import Entity
 from covey.ecs.fields import Array
 from covey.ecs.handle import Handle
 from covey.math.value import Floats
+from covey.reflect.annotations import union_members, without_marks, without_none
 
 Numbers: TypeAlias = np.ndarray[Any, Any]
 INT64_MAX = 2**63 - 1

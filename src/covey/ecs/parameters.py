@@ -36,12 +36,12 @@ from covey.ecs._core import (
     Storage,
 )
 from covey.ecs.access import Claim, claim_on_world
-from covey.ecs.annotations import unwrap, without_marks
 from covey.ecs.commands import Commands
 from covey.ecs.errors import QueryError, ScheduleError
 from covey.ecs.query_spec import Mark, QuerySpec
 from covey.ecs.record_type import is_record_type
 from covey.math.value import Floats
+from covey.reflect.annotations import unwrap, without_marks
 
 if TYPE_CHECKING:
     from covey.ecs.world import World

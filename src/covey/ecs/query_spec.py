@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeAlias, TypeVar, TypeVarTuple, get_args, get_origin
 
 from covey.ecs import mistakes
-from covey.ecs.annotations import unwrap, without_marks, without_none
 from covey.ecs.entity import Entity
 from covey.ecs.errors import QueryError
 from covey.ecs.record_type import is_record_type
+from covey.reflect.annotations import unwrap, without_marks, without_none
 
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")

@@ -8,10 +8,10 @@ from typing import Any, ClassVar, Final, get_args, get_origin
 
 from covey.ecs import mistakes
 from covey.ecs._core import MISSING, Record, Schema
-from covey.ecs.annotations import evaluate
 from covey.ecs.field_types import FieldType, field_type_for
 from covey.ecs.fields import FieldOptions, f32
 from covey.ecs.scopes import scope_of
+from covey.reflect.annotations import evaluate
 
 # Taking one of these for a class that is defined later would quietly give an object column.
 _NATIVE_NAMES = frozenset(

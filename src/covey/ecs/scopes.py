@@ -14,7 +14,7 @@ import types
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from covey.ecs.annotations import evaluate
+from covey.reflect.annotations import evaluate
 
 
 class ForgottenNameError(NameError):

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, get_origin
 from covey.ecs import mistakes
 from covey.ecs._core import Argument, Cursor, EventQueue, Runner
 from covey.ecs.access import Claim, claim_on_world
-from covey.ecs.annotations import evaluate
 from covey.ecs.changes import asks_about_changes
 from covey.ecs.errors import CoveyError, ScheduleError, blame, raise_first
 from covey.ecs.parameters import (
@@ -24,6 +23,7 @@ from covey.ecs.parameters import (
 )
 from covey.ecs.record_type import is_record_type
 from covey.ecs.scopes import ForgottenNameError, scope_of_function
+from covey.reflect.annotations import evaluate
 
 if TYPE_CHECKING:
     from covey.ecs.world import World

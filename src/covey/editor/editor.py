@@ -23,8 +23,8 @@ from covey.editor.model.live_edits import PlayEdits, ResourceEdits
 from covey.editor.model.recovery import Recovery, find_recoveries
 from covey.editor.model.selection import Selection
 from covey.editor.model.stage import Stage
+from covey.reflect.errors import ConversionError
 from covey.reloading.watcher import Watcher
-from covey.scene.misfit import Misfit
 from covey.schedule.modes import Mode
 
 _log = logging.getLogger("covey")
@@ -180,7 +180,7 @@ class Editor:
                 yield
         except (Exception, SystemExit) as error:
             is_of_value = about is not None and isinstance(error, TypeError | ArithmeticError)
-            is_plain = is_of_value or isinstance(error, SceneError | Misfit)
+            is_plain = is_of_value or isinstance(error, SceneError | ConversionError)
             text = str(error) if is_plain else self.game.describe(error)
             self.refusal = about, text
             self.journal.add(text, logging.ERROR)

@@ -14,7 +14,7 @@ from covey.editor.fields import editor_for
 from covey.editor.fields.slot import Slot
 from covey.editor.model.components import public_fields
 from covey.editor.panel import mark
-from covey.scene.known import name_in_files
+from covey.scene.loading.known import name_in_files
 
 if TYPE_CHECKING:
     from covey.editor.editor import Editor

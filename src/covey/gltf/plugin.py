@@ -11,7 +11,7 @@ from covey.gltf.player import animate_models
 from covey.gltf.reader.loader import GltfLoader
 from covey.gltf.spawning import load_saved_model, spawn_models
 from covey.mesh import MeshPlugin
-from covey.scene.instances import spawn_scenes
+from covey.scene.prefabs.instances import spawn_scenes
 from covey.schedule.labels import First, LateUpdate
 from covey.schedule.modes import EVERY_MODE, Mode
 

@@ -18,7 +18,7 @@ from covey.gltf.members import Member
 from covey.gltf.model import Model
 from covey.gltf.player import AnimatedNode, HeldWeights, Playhead
 from covey.mesh import Mesh3D, MorphWeights, Skin
-from covey.scene.scene_reader import despawn_each
+from covey.scene.documents.reader import despawn_each
 
 
 @external

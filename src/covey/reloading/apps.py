@@ -11,9 +11,9 @@ from covey.reloading.edit import Edit
 from covey.reloading.observers import ObserversChange, rebind_one_offs
 from covey.reloading.refusal import needs_restart
 from covey.reloading.systems import SystemsChange
-from covey.scene.builder import SceneBuilder
-from covey.scene.scenes import Scenes, is_file
-from covey.scene.switching import Switcher
+from covey.scene.switching.builder import SceneBuilder
+from covey.scene.switching.scenes import Scenes, is_file
+from covey.scene.switching.switcher import Switcher
 from covey.schedule.succession import paired_entries
 from covey.schedule.time import Time
 from covey.scripting.world_scripts import WorldScripts

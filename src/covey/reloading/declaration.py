@@ -6,7 +6,7 @@ from typing import Any
 from covey.app.app import App
 from covey.app.services import Services
 from covey.ecs.observers import Subscription
-from covey.scene.builder import SceneBuilder
+from covey.scene.switching.builder import SceneBuilder
 from covey.schedule.additions import Additions
 from covey.schedule.entry import Entry, Source
 from covey.schedule.labels import ScheduleLabel

@@ -10,12 +10,12 @@ from covey.ecs.entity import Entity
 from covey.ecs.field_types import EnumField, numbers_for
 from covey.ecs.observers import OnAdd
 from covey.ecs.world import World
+from covey.reflect.errors import ConversionError, refusals
 from covey.reloading.fingerprints import parts_of
 from covey.reloading.refusal import ReloadError
-from covey.scene.cargo import IdMap, Maker, Rows, leaves_of
-from covey.scene.fitting import fields_by_stored_name
-from covey.scene.misfit import Misfit, refusals
-from covey.scene.resources import value_of
+from covey.scene.loading.migration import fields_by_stored_name
+from covey.scene.loading.payload import IdMap, Maker, Rows, leaves_of
+from covey.scene.loading.resources import value_of
 
 
 class Migration:
@@ -40,9 +40,9 @@ class Migration:
             rows = _fitted(old, new, len(self._ids), leaves, objects)
             self._leaves, self._objects = rows.contents(IdMap())
             self._placeholder = value_of(rows, IdMap())
-        except Misfit as misfit:
-            owner = Entity(self._ids[misfit.row or 0])
-            raise _refusal(f"{old.__name__}{misfit.within} of {owner}", misfit) from None
+        except ConversionError as problem:
+            owner = Entity(self._ids[problem.row or 0])
+            raise _refusal(f"{old.__name__}{problem.within} of {owner}", problem) from None
         self._added = [
             part.stamps[1][: len(part.table)].copy() for part in self._parts if part.stamps
         ]
@@ -94,12 +94,12 @@ def migrated(record: Any, new: Any, declared: Any = None) -> Any:
             if name not in rows.columns:
                 rows.columns[name] = _column_of(new.__schema__.by_name[name], [value])
         return value_of(rows, IdMap())
-    except Misfit as misfit:
-        raise _refusal(f"{old.__name__}{misfit.within}", misfit) from None
+    except ConversionError as problem:
+        raise _refusal(f"{old.__name__}{problem.within}", problem) from None
 
 
-def _refusal(place: str, misfit: Misfit) -> ReloadError:
-    return ReloadError(f"{place} does not fit its class as that is now. {misfit.cause}")
+def _refusal(place: str, problem: ConversionError) -> ReloadError:
+    return ReloadError(f"{place} does not fit its class as that is now. {problem.cause}")
 
 
 def _fitted(old: Any, new: Any, count: int, leaves: list[Any], objects: list[Any]) -> Rows:
@@ -113,8 +113,8 @@ def _fitted(old: Any, new: Any, count: int, leaves: list[Any], objects: list[Any
             else:
                 own = [leaves[leaf.position] for leaf in was.leaves]
                 rows.columns[field.name] = _converted(was, field, own)
-        except Misfit as misfit:
-            raise misfit.inside(f".{field.name}") from None
+        except ConversionError as problem:
+            raise problem.inside(f".{field.name}") from None
     return rows
 
 
@@ -135,9 +135,11 @@ def _converted(was: Field, field: Field, leaves: list[Any]) -> list[Any] | Maker
         try:
             members.append(_member_of(cls if issubclass(cls, enum.Enum) else old.cls, old, code))
         except KeyError as error:
-            misfit = Misfit(f"It is {error.args[0]}, and {cls.__name__} has no such member.")
-            misfit.row = len(members)
-            raise misfit from None
+            problem = ConversionError(
+                f"It is {error.args[0]}, and {cls.__name__} has no such member."
+            )
+            problem.row = len(members)
+            raise problem from None
     return _column_of(field, members)
 
 
@@ -156,7 +158,7 @@ def _column_of(field: Field, values: list[Any]) -> list[Any] | Maker:
     try:
         with refusals():
             checked.extend(field.check(value)[-1] for value in values)
-    except Misfit as misfit:
-        misfit.row = len(checked)
+    except ConversionError as problem:
+        problem.row = len(checked)
         raise
     return lambda _: checked

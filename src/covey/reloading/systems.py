@@ -13,7 +13,7 @@ from covey.ecs.world import World
 from covey.reloading.declaration import Declaration, Sets
 from covey.reloading.edit import Edit
 from covey.reloading.functions import link_versions
-from covey.scene.builder import SceneStartup
+from covey.scene.switching.builder import SceneStartup
 from covey.schedule.additions import Additions
 from covey.schedule.class_systems import Instances, System
 from covey.schedule.entry import Entry, Source, key_of

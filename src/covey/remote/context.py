@@ -11,11 +11,11 @@ from covey.app.app import App
 from covey.ecs import mistakes
 from covey.ecs.entity import Entity
 from covey.ecs.world import World
+from covey.reflect.errors import ConversionError
 from covey.remote.errors import Code, Refusal
 from covey.remote.values import Allowance, Reader, Writer, entity_id
 from covey.replay.outside import Outside
-from covey.scene.known import Known, name_in_files
-from covey.scene.misfit import Misfit
+from covey.scene.loading.known import Known, name_in_files
 
 ERROR_OF = {"component": Code.COMPONENT_ERROR, "resource": Code.RESOURCE_ERROR}
 
@@ -67,8 +67,8 @@ class Context:
     def living(self, plain: int | str) -> Entity:
         try:
             entity = Entity(entity_id(plain))
-        except Misfit as misfit:
-            raise Refusal(Code.INVALID_PARAMS, misfit.cause) from None
+        except ConversionError as problem:
+            raise Refusal(Code.INVALID_PARAMS, problem.cause) from None
         if not self.world.is_alive(entity):
             raise Refusal(Code.ENTITY_NOT_FOUND, f"The entity {int(entity)} is not alive.")
         return entity
@@ -84,11 +84,11 @@ class Context:
 
 @contextmanager
 def about(cls: Any) -> Iterator[None]:
-    """Turns a Misfit into the answer."""
+    """Turns a ConversionError into the answer."""
     try:
         yield
-    except Misfit as misfit:
-        message = f"In {name_in_files(cls)}{misfit.within}: {misfit.cause}"
+    except ConversionError as problem:
+        message = f"In {name_in_files(cls)}{problem.within}: {problem.cause}"
         raise Refusal(ERROR_OF[cls.__schema__.options.role], message) from None
 
 

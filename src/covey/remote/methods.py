@@ -10,8 +10,8 @@ import msgspec
 from covey.remote import control, editing, reading, resources
 from covey.remote.calls import OBJECT, Call
 from covey.remote.context import Context
-from covey.scene.known import name_in_files
-from covey.scene.schema import record_rule
+from covey.scene.documents.schema import record_rule
+from covey.scene.loading.known import name_in_files
 
 
 class RegistrySchema(Call):

@@ -13,7 +13,7 @@ from covey.remote.calls import Call
 from covey.remote.errors import Code, Refusal
 from covey.remote.methods import METHODS
 from covey.render import Image
-from covey.scene.json_text import BadText, check_depth
+from covey.scene.documents.json_text import BadText, check_depth
 
 _EXAMPLE = '{"jsonrpc": "2.0", "id": 1, "method": "rpc.discover"}'
 

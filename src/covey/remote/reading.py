@@ -14,8 +14,8 @@ from covey.remote import limits
 from covey.remote.calls import INTEGER, NAMES, OBJECT, Call, Id, Name, Names, Params, object_of
 from covey.remote.context import Context, not_present
 from covey.remote.errors import Refusal
-from covey.scene.known import name_in_files
-from covey.scene.plain_world import plain_records
+from covey.scene.documents.plain_world import plain_records
+from covey.scene.loading.known import name_in_files
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=1 << 31)]
 

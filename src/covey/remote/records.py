@@ -7,9 +7,9 @@ from typing import Any
 from covey.ecs import mistakes
 from covey.ecs._core import Field, field_values, from_values
 from covey.math.value import Floats
+from covey.reflect.errors import ConversionError, refusals, wrong
 from covey.remote.values import OPAQUE, Reader, Writer
-from covey.scene.fitting import fields_by_stored_name, read_field
-from covey.scene.misfit import Misfit, refusals, wrong
+from covey.scene.loading.migration import fields_by_stored_name, read_field
 from covey.scene.shapes import TAG
 from covey.scene.values import default_of
 
@@ -28,7 +28,7 @@ def record_from(cls: Any, plain: Any, reader: Reader) -> Any:
         record = from_values(cls, [values[f] if f in values else default_of(f) for f in fields])
     for name in (name for name in plain if name not in named):
         if name not in cls._aliases:
-            raise Misfit(mistakes.unknown_field(cls, name))
+            raise ConversionError(mistakes.unknown_field(cls, name))
         whole, position = cls._aliases[name]
         field = cls.__schema__.by_name[whole]
         parts = list(getattr(record, whole))
@@ -54,14 +54,14 @@ def changed_field(
         name, position = cls._aliases[name]
         steps.insert(0, position)
     if (field := cls.__schema__.by_name.get(name)) is None:
-        raise Misfit(mistakes.unknown_field(cls, str(name)))
+        raise ConversionError(mistakes.unknown_field(cls, str(name)))
     if steps:
         now = field_values(record)[cls.__schema__.fields.index(field)]
         whole = writer.field(field, now)
         try:
             _put(whole, now, steps, plain)
-        except Misfit as misfit:
-            raise misfit.inside(f".{name}") from None
+        except ConversionError as problem:
+            raise problem.inside(f".{name}") from None
         plain = whole
     return field, _read(field, plain, reader)
 
@@ -69,19 +69,21 @@ def changed_field(
 def _read(field: Field, plain: Any, reader: Reader) -> Any:
     try:
         if field.options.transient:
-            raise Misfit("It is transient, and so belongs to the running game alone.")
+            raise ConversionError("It is transient, and so belongs to the running game alone.")
         value = read_field(field, plain, reader)
         with refusals():
             field.check(value)
         return value
-    except Misfit as misfit:
-        raise misfit.inside(f".{field.name}") from None
+    except ConversionError as problem:
+        raise problem.inside(f".{field.name}") from None
 
 
 def _steps_of(path: str) -> list[Step]:
     dotted = path if path.startswith(".") else f".{path}"
     if _STEP.sub("", dotted):
-        raise Misfit(f'{path!r} is no path. Write one like "speed", "size.x" or "items[2].name".')
+        raise ConversionError(
+            f'{path!r} is no path. Write one like "speed", "size.x" or "items[2].name".'
+        )
     return [name or int(position) for name, position in _STEP.findall(dotted)]
 
 
@@ -98,7 +100,7 @@ def _put(whole: Any, value: Any, steps: list[Step], plain: Any) -> None:
             key = int(step)
         is_item = type(whole) is list and type(key) is int and key < len(whole)
         if not (is_item or (type(whole) is dict and TAG not in whole and key in whole)):
-            raise Misfit(f"It has no part {step!r}.", passed)
+            raise ConversionError(f"It has no part {step!r}.", passed)
         if count == len(steps):
             whole[key] = plain
         else:

@@ -6,10 +6,10 @@ from typing import Any, get_args
 import numpy as np
 
 from covey.ecs.handle import Handle
+from covey.reflect.errors import ConversionError, wrong
 from covey.remote import limits
 from covey.remote.errors import Code, Refusal
-from covey.scene.known import Known
-from covey.scene.misfit import Misfit, wrong
+from covey.scene.loading.known import Known
 from covey.scene.shapes import TAG
 from covey.scene.values import Decoder, Encoder, choices_in
 
@@ -49,7 +49,7 @@ class Writer(Encoder):
         self._allowance.spend(1 + size // limits.BYTES_PER_VALUE)
         try:
             return super()._encode(value, hint, is_trusted)
-        except Misfit:
+        except ConversionError:
             return {TAG: OPAQUE, "value": type(value).__name__}
 
 
@@ -63,7 +63,9 @@ class Reader(Decoder):
     def decode(self, plain: Any, hint: Any) -> Any:
         self._allowance.spend(1, "Send less at a time.")
         if type(plain) is dict and plain.get(TAG) == OPAQUE:
-            raise Misfit("It stands for a value that JSON cannot hold. Mutate the other fields.")
+            raise ConversionError(
+                "It stands for a value that JSON cannot hold. Mutate the other fields."
+            )
         if isinstance(value := super().decode(plain, hint), Handle):
             kinds = [k for cls, own in choices_in(hint) if cls is Handle for k in get_args(own)]
             self.handles[value] = kinds[0] if kinds and isinstance(kinds[0], type) else None

@@ -15,7 +15,7 @@ from covey.input.queue import Entry
 from covey.replay.outside import Outside
 from covey.replay.reader import Frame
 from covey.replay.replacing import replace_until
-from covey.scene.detours import Detours
+from covey.scene.saves.detours import Detours
 
 
 class ClosedQueue(deque[Entry]):

@@ -21,7 +21,7 @@ from covey.replay.outside import Outside
 from covey.replay.replacing import replace_until
 from covey.replay.start import Start, WindowState, window_state
 from covey.replay.writer import Writer
-from covey.scene.detours import Detours
+from covey.scene.saves.detours import Detours
 
 
 @contextmanager

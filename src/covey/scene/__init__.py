@@ -1,13 +1,13 @@
 """Scenes, prefabs, saves and replays."""
 
-from covey.scene.asset import Scene
-from covey.scene.builder import SceneBuilder
 from covey.scene.components import SceneRoot
+from covey.scene.documents.schema import json_schema
 from covey.scene.files import load, save
-from covey.scene.instances import spawn_prefab
 from covey.scene.plugin import ScenePlugin
-from covey.scene.scenes import Persistent, Scenes
-from covey.scene.schema import json_schema
+from covey.scene.prefabs.asset import Scene
+from covey.scene.prefabs.instances import spawn_prefab
+from covey.scene.switching.builder import SceneBuilder
+from covey.scene.switching.scenes import Persistent, Scenes
 
 __all__ = [
     "Persistent",

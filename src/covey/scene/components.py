@@ -6,7 +6,7 @@ from covey.ecs.entity import Entity
 from covey.ecs.fields import field, i32
 from covey.ecs.handle import Handle
 from covey.ecs.records import Component
-from covey.scene.asset import Scene
+from covey.scene.prefabs.asset import Scene
 from covey.transform import Transform
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from covey.ecs._core import Field, field_values, from_values
 from covey.ecs.record_type import is_record_type
-from covey.scene.misfit import Misfit, refusals, wrong
+from covey.reflect.errors import ConversionError, refusals, wrong
 from covey.scene.shapes import TAG, Shape
 
 if TYPE_CHECKING:
@@ -21,7 +21,9 @@ class Sequences(Shape):
 
     def write(self, value: Any, hint: Any, encoder: Encoder) -> Any:
         if (size := _fixed_size(type(value), hint)) not in (None, len(value)):
-            raise Misfit(f"It has {len(value)} items, and its annotation has {size}. Change one.")
+            raise ConversionError(
+                f"It has {len(value)} items, and its annotation has {size}. Change one."
+            )
         items = encoder.items(value, _item_hints(type(value), hint, len(value)))
         if isinstance(value, deque) and value.maxlen is not None:
             return {"maxlen": value.maxlen, "items": items}
@@ -97,7 +99,7 @@ class Structures(Shape):
         values = {}
         for name, default in defaults.items():
             if name not in given and default is None:
-                raise Misfit(f"{cls.__name__} needs {name!r}, which has no default.")
+                raise ConversionError(f"{cls.__name__} needs {name!r}, which has no default.")
             values[name] = (
                 decoder.member(name, given[name], hints.get(name)) if name in given else default()
             )
@@ -167,5 +169,7 @@ class Records(Shape):
 
 def default_of(field: Field) -> Any:
     if not field.options.has_default:
-        raise Misfit(f"{field.label} is not given, and has no default. Give the field a default.")
+        raise ConversionError(
+            f"{field.label} is not given, and has no default. Give the field a default."
+        )
     return field.make_default()

@@ -9,13 +9,13 @@ from types import ModuleType
 from covey.ecs import mistakes
 from covey.ecs.errors import SceneError
 from covey.ecs.world import World
-from covey.scene.cargo import Ids
-from covey.scene.known import Known
-from covey.scene.placing import place
-from covey.scene.save_reader import read_save
-from covey.scene.save_writer import write_save
-from covey.scene.scene_reader import load_scene, read_scene
-from covey.scene.scene_writer import write_scene
+from covey.scene.documents.reader import load_scene, read_scene
+from covey.scene.documents.writer import write_scene
+from covey.scene.loading.known import Known
+from covey.scene.loading.payload import Ids
+from covey.scene.loading.placing import place
+from covey.scene.saves.reader import read_save
+from covey.scene.saves.writer import write_save
 
 _WRITERS = {".json": write_scene, ".covey": write_save}
 
@@ -48,9 +48,9 @@ def load(
             document = read_scene(file)
         return load_scene(world, document, known, replace)
     with _reading(file):
-        cargo = read_save(world, file, known)
-    is_new = world._issued == 1 and cargo.allocator is not None and not world._observers.is_firing
-    return place(world, cargo, replace=replace or is_new)
+        payload = read_save(world, file, known)
+    is_new = world._issued == 1 and payload.allocator is not None and not world._observers.is_firing
+    return place(world, payload, replace=replace or is_new)
 
 
 @contextmanager

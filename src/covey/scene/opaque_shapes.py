@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from covey.scene.misfit import Misfit, refusals, wrong
+from covey.reflect.errors import ConversionError, refusals, wrong
 from covey.scene.shapes import Shape
 
 if TYPE_CHECKING:
@@ -36,7 +36,9 @@ class Arrays(Shape):
 
     def write(self, value: Any, hint: Any, encoder: Encoder) -> Any:
         if value.dtype.name not in _NUMBER_TYPES:
-            raise Misfit(f"An array of {value.dtype} cannot be stored. Use one of numbers.")
+            raise ConversionError(
+                f"An array of {value.dtype} cannot be stored. Use one of numbers."
+            )
         data = value.astype(value.dtype.newbyteorder("<"), copy=False).tobytes()
         shape = list(value.shape)
         return {"dtype": value.dtype.name, "shape": shape, "data": encoder.encode(data, bytes)}
@@ -80,7 +82,9 @@ class Generators(Shape):
         if isinstance(value, random.Random):
             return encoder.encode(value.getstate(), Any)
         if not isinstance(value.bit_generator, np.random.PCG64):
-            raise Misfit("Of NumPy's generators, only that of default_rng() can be stored.")
+            raise ConversionError(
+                "Of NumPy's generators, only that of default_rng() can be stored."
+            )
         return value.bit_generator.state
 
     def read(self, plain: Any, cls: Any, hint: Any, decoder: Decoder) -> Any:

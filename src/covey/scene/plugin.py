@@ -4,9 +4,9 @@ import os
 
 from covey.app.app import App
 from covey.assets import AssetPlugin
-from covey.scene.instances import add_scene_assets
-from covey.scene.scenes import SceneFunction, Scenes
-from covey.scene.switching import Switcher
+from covey.scene.prefabs.instances import add_scene_assets
+from covey.scene.switching.scenes import SceneFunction, Scenes
+from covey.scene.switching.switcher import Switcher
 
 
 class ScenePlugin:

@@ -12,7 +12,7 @@ from covey.ecs.entity import Entity
 from covey.ecs.handle import Handle
 from covey.math import Color
 from covey.math.value import Floats
-from covey.scene.misfit import Misfit, refusals, wrong
+from covey.reflect.errors import ConversionError, refusals, wrong
 
 if TYPE_CHECKING:
     from covey.scene.values import Decoder, Encoder
@@ -36,7 +36,7 @@ class Shape(ABC):
 
     @abstractmethod
     def read(self, plain: Any, cls: Any, hint: Any, decoder: Decoder) -> Any:
-        """Raises Misfit for anything that `write` could not have given."""
+        """Raises ConversionError for anything that `write` could not have given."""
 
 
 class Scalars(Shape):
@@ -77,7 +77,7 @@ class Handles(Shape):
 
     def write(self, value: Any, hint: Any, encoder: Encoder) -> Any:
         if value.path is None:
-            raise Misfit(NO_PATH)
+            raise ConversionError(NO_PATH)
         return value.path
 
     def read(self, plain: Any, cls: Any, hint: Any, decoder: Decoder) -> Any:
@@ -108,7 +108,7 @@ class Enums(Shape):
         for name in names:
             if name not in members and not (is_flag and name.isdecimal()):
                 advice = mistakes.closest(name.upper(), members) or f" It has {', '.join(members)}."
-                raise Misfit(f"{cls.__name__} has no member {name!r}.{advice}")
+                raise ConversionError(f"{cls.__name__} has no member {name!r}.{advice}")
         with refusals():
             return cls(_bits_of(cls, names)) if is_flag else members[plain]
 

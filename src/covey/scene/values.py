@@ -16,13 +16,13 @@ import numpy as np
 
 from covey.ecs import mistakes
 from covey.ecs._core import Field
-from covey.ecs.annotations import union_members, without_marks
 from covey.ecs.entity import Entity
 from covey.ecs.handle import Handle
+from covey.reflect.annotations import union_members, without_marks
+from covey.reflect.errors import DEEPEST, ConversionError, wrong
 from covey.scene import container_shapes, opaque_shapes, shapes
 from covey.scene.container_shapes import default_of as default_of
-from covey.scene.known import Known, name_in_files
-from covey.scene.misfit import DEEPEST, Misfit, wrong
+from covey.scene.loading.known import Known, name_in_files
 from covey.scene.shapes import TAG, Shape
 
 _SELF_EVIDENT = (type(None), bool, int, float, str, list, dict)
@@ -73,15 +73,15 @@ class _Walker(ABC):
         done: list[Any] = []
         try:
             done.extend(map(self._convert, items, hints))
-        except Misfit as misfit:
-            raise misfit.inside(f"[{len(done)}]") from None
+        except ConversionError as problem:
+            raise problem.inside(f"[{len(done)}]") from None
         return done
 
     def member(self, name: str, item: Any, hint: Any) -> Any:
         try:
             return self._convert(item, Any if hint is None else hint)
-        except Misfit as misfit:
-            raise misfit.inside(f".{name}") from None
+        except ConversionError as problem:
+            raise problem.inside(f".{name}") from None
 
     @abstractmethod
     def _convert(self, item: Any, hint: Any) -> Any: ...
@@ -93,7 +93,7 @@ class _Walker(ABC):
 
     def _deeper(self, step: Callable[..., Any], *arguments: Any) -> Any:
         if self._depth >= DEEPEST:
-            raise Misfit(_TOO_DEEP)
+            raise ConversionError(_TOO_DEEP)
         self._depth += 1
         try:
             return step(*arguments, self)
@@ -128,7 +128,7 @@ class Encoder(_Walker):
             value = _as_hinted(value, _choice_for(value, choices)[0], is_trusted)
         cls: Any = Path if isinstance(value, Path) else type(value)
         if (shape := shape_of(cls)) is None:
-            raise Misfit(
+            raise ConversionError(
                 f"A value of the type {cls.__name__} cannot be stored. Use a dataclass or plain "
                 "data, or leave the field out with field(transient=True)."
             )
@@ -180,7 +180,7 @@ class Decoder(_Walker):
             raise wrong(f"an object with the fields of {cls.__name__}", plain)
         for name in plain:
             if name not in names and self._on_stray is None:
-                raise Misfit(
+                raise ConversionError(
                     f"{cls.__name__} has no field {name!r}.{mistakes.closest(name, names)}"
                 )
             if name not in names and self._on_stray is not None:
@@ -201,7 +201,9 @@ class Decoder(_Walker):
         cls = _BUILT_IN.get(name) or self._known.find(name)
         cls = cls or (np.random.Generator if name == "Generator" else None)
         if cls is None or shape_of(cls) is None:
-            raise Misfit(f"It is of the type {name!r}, which is not known. Pass that in types=.")
+            raise ConversionError(
+                f"It is of the type {name!r}, which is not known. Pass that in types=."
+            )
         return cls, _hint_for(cls, choices)
 
 

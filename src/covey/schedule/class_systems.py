@@ -7,13 +7,13 @@ from typing import Annotated, Any, Self, TypeAlias, TypeVar
 from covey.ecs import mistakes
 from covey.ecs._core import Argument, Cursor
 from covey.ecs.access import Claim
-from covey.ecs.annotations import unwrap
 from covey.ecs.errors import ScheduleError
 from covey.ecs.external import external
 from covey.ecs.parameters import Parameter
 from covey.ecs.query_spec import Mark
 from covey.ecs.scopes import remember_names
 from covey.ecs.world import World
+from covey.reflect.annotations import unwrap
 
 T = TypeVar("T")
 

@@ -12,7 +12,7 @@ from covey.ecs.fields import f32, field, i32, u32
 from covey.ecs.records import ChildOf, Component, Name
 from covey.ecs.world import World
 from covey.math import Vec2
-from covey.scene.scene_reader import despawn_each
+from covey.scene.documents.reader import despawn_each
 from covey.tilemap.chunks import Edits, Key, changed_keys
 from covey.tilemap.components import MapLayer, MapMember, SpawnedMap, TileMap
 from covey.tilemap.map import Map

@@ -9,7 +9,7 @@ from covey.ecs.observers import OnAdd
 from covey.ecs.world import World
 from covey.render import Extract, RenderStartup
 from covey.render.textures import Textures
-from covey.scene.instances import spawn_scenes
+from covey.scene.prefabs.instances import spawn_scenes
 from covey.schedule.labels import First, FixedFirst, LateUpdate
 from covey.schedule.modes import EVERY_MODE, Mode
 from covey.sprite.extraction import track_changes

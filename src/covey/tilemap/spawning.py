@@ -17,7 +17,7 @@ from covey.ecs.records import ChildOf
 from covey.ecs.world import World
 from covey.math import Vec2
 from covey.scene import Persistent
-from covey.scene.scene_reader import despawn_each
+from covey.scene.documents.reader import despawn_each
 from covey.schedule.time import Time
 from covey.sprite import Sprite
 from covey.tilemap.colliders import TileColliders

@@ -14,7 +14,7 @@ from covey.diagnostics.check.places import Sources
 from covey.diagnostics.check.rows import Rows
 from covey.ecs._core import Task
 from covey.ecs.system import SystemRunner
-from covey.scene.switching import Switcher
+from covey.scene.switching.switcher import Switcher
 from covey.schedule.entry import Condition, Entry
 from covey.schedule.labels import STEP, FixedUpdate, ScheduleLabel
 from covey.schedule.plan import Plan

@@ -12,8 +12,8 @@ from covey.ecs._core import Field
 from covey.editor import widgets
 from covey.editor.fields.slot import FieldEditor, Slot
 from covey.editor.panel import mark
-from covey.scene.json_text import BadText, parse
-from covey.scene.misfit import Misfit
+from covey.reflect.errors import ConversionError
+from covey.scene.documents.json_text import BadText, parse
 
 
 class Line(FieldEditor):
@@ -43,9 +43,9 @@ class Json(FieldEditor):
         size = getattr(value, "size", len(value) if isinstance(value, Sized) else 0)
         try:
             if isinstance(size, int) and size > 200:
-                raise Misfit(f"It has {size:,} items, which is too many to edit here.")
+                raise ConversionError(f"It has {size:,} items, which is too many to edit here.")
             text = json.dumps(stage.to_plain(slot.field, value))
-        except (Misfit, TypeError, ValueError) as error:
+        except (ConversionError, TypeError, ValueError) as error:
             imgui.align_text_to_frame_padding()
             imgui.text_disabled(type(value).__name__)
             widgets.tooltip(str(error))
@@ -63,4 +63,4 @@ def _parsed(text: str) -> Any:
     try:
         return parse(text)
     except BadText as bad:
-        raise Misfit(f"That is not JSON. {bad}") from None
+        raise ConversionError(f"That is not JSON. {bad}") from None

@@ -5,8 +5,8 @@ from typing import Any, get_origin
 from covey.ecs._core import Field
 from covey.ecs.errors import SceneError
 from covey.ecs.field_types import EntityField, EnumField
-from covey.scene.file_ids import OUTSIDE
-from covey.scene.plain_world import plain_value
+from covey.scene.documents.file_ids import OUTSIDE
+from covey.scene.documents.plain_world import plain_value
 from covey.scene.values import Encoder
 
 _EMPTY = (str, list, tuple, dict, set)

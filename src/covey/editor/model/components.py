@@ -8,8 +8,8 @@ from covey.ecs.entity import Entity
 from covey.ecs.records import ChildOf, Name
 from covey.ecs.world import World
 from covey.editor.model.stage import Stage
-from covey.scene.known import is_engine, name_in_files
-from covey.scene.plain_world import is_in_scenes
+from covey.scene.documents.plain_world import is_in_scenes
+from covey.scene.loading.known import is_engine, name_in_files
 from covey.transform import Transform
 
 _OWN = "Game"

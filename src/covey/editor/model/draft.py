@@ -10,14 +10,14 @@ from typing import Any
 from covey.app.output_files import write_atomically
 from covey.ecs.errors import SceneError
 from covey.editor.model.entries import Changes, Entry, parts_of, with_components, without
-from covey.scene.document import FORMAT, DiskFolder, Document, read_document
-from covey.scene.expansion import _name_entries
-from covey.scene.fitting import migrate
-from covey.scene.known import Known, name_in_files
-from covey.scene.layout import scene_text
-from covey.scene.misfit import Misfit
-from covey.scene.scene_writer import _schema_of
-from covey.scene.template import Template
+from covey.reflect.errors import ConversionError
+from covey.scene.documents.document import FORMAT, DiskFolder, Document, read_document
+from covey.scene.documents.expansion import _name_entries
+from covey.scene.documents.layout import scene_text
+from covey.scene.documents.template import Template
+from covey.scene.documents.writer import _schema_of
+from covey.scene.loading.known import Known, name_in_files
+from covey.scene.loading.migration import migrate
 
 
 @dataclass(frozen=True)
@@ -228,8 +228,8 @@ class Draft:
         every = self._past | {id(each): each for each in self.entries.values()}
         try:
             pairs = [(each, migrated(each)) for each in every.values()]
-        except Misfit as misfit:
-            raise SceneError(f"Cannot load {self.path}. In {name}: {misfit.cause}") from misfit
+        except ConversionError as problem:
+            raise SceneError(f"Cannot load {self.path}. In {name}: {problem.cause}") from problem
         for entry, new in pairs:
             entry.update(new)
         self._versions[name], self._is_migrated = cls.__schema__.options.version, True

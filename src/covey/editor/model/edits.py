@@ -27,8 +27,8 @@ from covey.editor.model.entries import (
 from covey.editor.model.history import Step
 from covey.editor.model.resolving import Resolved, resolve
 from covey.math import Color, Vec2, Vec3
-from covey.scene.known import name_in_files
-from covey.scene.plain_world import Components
+from covey.scene.documents.plain_world import Components
+from covey.scene.loading.known import name_in_files
 from covey.transform import Transform
 
 if TYPE_CHECKING:

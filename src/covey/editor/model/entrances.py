@@ -10,9 +10,9 @@ from covey.assets import AssetServer
 from covey.ecs.errors import AssetError
 from covey.ecs.world import World
 from covey.scene import SceneRoot, Scenes
-from covey.scene.document import Document
-from covey.scene.scene_reader import Substitution
-from covey.scene.switching import Switcher
+from covey.scene.documents.document import Document
+from covey.scene.documents.reader import Substitution
+from covey.scene.switching.switcher import Switcher
 from covey.schedule.modes import Mode
 
 

@@ -10,12 +10,12 @@ from typing import Any
 from covey.ecs._core import Field
 from covey.ecs.field_types import EntityField
 from covey.ecs.handle import Handle
-from covey.scene.document import ENTITY_KEYS
-from covey.scene.field_reader import may_refer
-from covey.scene.file_ids import OUTSIDE, key_of
-from covey.scene.fitting import fields_by_stored_name, read_field
-from covey.scene.known import Known
-from covey.scene.plain_world import plain_value
+from covey.scene.documents.document import ENTITY_KEYS
+from covey.scene.documents.field_reader import may_refer
+from covey.scene.documents.file_ids import OUTSIDE, key_of
+from covey.scene.documents.plain_world import plain_value
+from covey.scene.loading.known import Known
+from covey.scene.loading.migration import fields_by_stored_name, read_field
 from covey.scene.values import Decoder, Encoder
 
 Entry = dict[str, Any]

@@ -11,7 +11,7 @@ from covey.ecs.records import Name
 from covey.editor.model.blanks import blank_fields
 from covey.editor.model.edits import Values
 from covey.editor.model.history import Step
-from covey.scene.known import name_in_files
+from covey.scene.loading.known import name_in_files
 from covey.schedule.modes import Mode
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from covey.ecs.entity import Entity
 from covey.ecs.records import ChildOf, Name
 from covey.editor.model.poses import ancestors_of
 from covey.editor.model.stage import Stage
-from covey.scene.cargo import INDEX
-from covey.scene.known import name_in_files
+from covey.scene.loading.known import name_in_files
+from covey.scene.loading.payload import INDEX
 
 Ids = NDArray[np.int64]
 # While a game spawns in every frame, the rows follow once per so many frames' worth of entities.

@@ -22,7 +22,7 @@ from covey.app.output_files import write_atomically
 from covey.ecs.errors import SceneError
 from covey.editor.model.draft import DraftSnapshot
 from covey.editor.model.file_lock import FileLock, is_locked
-from covey.scene.document import FORMAT, DiskFolder
+from covey.scene.documents.document import FORMAT, DiskFolder
 
 _ENTRIES_PER_PIECE = 100
 """Encoding a piece holds the GIL, so a piece must take much less than a frame."""

@@ -7,10 +7,10 @@ from covey.ecs.errors import SceneError
 from covey.ecs.world import World
 from covey.editor.model.draft import Draft
 from covey.editor.model.entries import Changes, Entry, id_in, keys_in, without
-from covey.scene.file_ids import OUTSIDE
-from covey.scene.known import Known
-from covey.scene.plain_world import Components, plain_world
-from covey.scene.scene_reader import blueprint_of
+from covey.scene.documents.file_ids import OUTSIDE
+from covey.scene.documents.plain_world import Components, plain_world
+from covey.scene.documents.reader import blueprint_of
+from covey.scene.loading.known import Known
 
 Resolved = dict[str, Components]
 """By key, in the order of spawning. References are keys."""

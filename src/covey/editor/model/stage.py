@@ -17,17 +17,17 @@ from covey.ecs.records import ChildOf
 from covey.editor.model import entrances
 from covey.editor.model.draft import Draft
 from covey.editor.model.resolving import Resolved
+from covey.reflect.errors import ConversionError
 from covey.scene import Persistent, Scenes
-from covey.scene.cargo import INDEX, NOBODY
 from covey.scene.components import SceneMember
-from covey.scene.document import Document
-from covey.scene.file_ids import OUTSIDE, key_of
-from covey.scene.fitting import read_field
-from covey.scene.known import Known
-from covey.scene.misfit import Misfit
-from covey.scene.plain_world import Components, is_in_scenes, plain_value
-from covey.scene.scene_reader import Substitution, load_scene
-from covey.scene.template import Template
+from covey.scene.documents.document import Document
+from covey.scene.documents.file_ids import OUTSIDE, key_of
+from covey.scene.documents.plain_world import Components, is_in_scenes, plain_value
+from covey.scene.documents.reader import Substitution, load_scene
+from covey.scene.documents.template import Template
+from covey.scene.loading.known import Known
+from covey.scene.loading.migration import read_field
+from covey.scene.loading.payload import INDEX, NOBODY
 from covey.scene.values import Decoder, Encoder, default_of
 from covey.schedule.modes import Mode
 
@@ -102,11 +102,13 @@ class Stage:
                 self.world.despawn(entity)
 
     def to_plain(self, field: Field, value: Any) -> Any:
-        """Raises Misfit, or the field's own error."""
+        """Raises ConversionError, or the field's own error."""
 
         def name_of(entity: int) -> Any:
             if entity not in self.keys and self.world.is_alive(Entity(entity)):
-                raise Misfit("The game has spawned that entity, so the scene cannot refer to it.")
+                raise ConversionError(
+                    "The game has spawned that entity, so the scene cannot refer to it."
+                )
             return self.keys.get(entity, OUTSIDE)
 
         field.check(value)
@@ -116,7 +118,7 @@ class Stage:
         def entity_named(name: Any) -> int:
             if is_typed and name != OUTSIDE and key_of(name) not in self.entities:
                 advice = mistakes.closest(str(name), list(self.entities)[:10_000])
-                raise Misfit(f"No entity has the id {name!r}.{advice}")
+                raise ConversionError(f"No entity has the id {name!r}.{advice}")
             return self.entities.get(str(key_of(name)), NOBODY)
 
         return read_field(field, plain, Decoder(self.known, entity_named, self.handle_of))

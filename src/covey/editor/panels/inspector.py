@@ -17,8 +17,8 @@ from covey.editor.form import Form, header
 from covey.editor.model.components import addable, components_of, in_inspector_order
 from covey.editor.model.entries import id_in, part_of, spellings_of
 from covey.editor.panel import Dock, mark
-from covey.scene.known import name_in_files
-from covey.scene.plain_world import is_in_scenes
+from covey.scene.documents.plain_world import is_in_scenes
+from covey.scene.loading.known import name_in_files
 
 if TYPE_CHECKING:
     from covey.editor.editor import Editor

@@ -18,7 +18,7 @@ from covey.editor.view.sight import Points, Sight, Sights
 from covey.math import Vec2
 from covey.mesh.components import Mesh3D
 from covey.render.visibility import SCREEN_LAYER, InheritedVisibility
-from covey.scene.cargo import INDEX
+from covey.scene.loading.payload import INDEX
 from covey.transform import GlobalTransform
 
 _SLACK = 2.0  # in pixels, so that what is thin or far away can be hit

@@ -1,0 +1,1 @@
+"""The readable JSON format of scenes."""

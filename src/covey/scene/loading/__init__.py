@@ -1,0 +1,1 @@
+"""What scenes and saves share: finding classes, migrating, and putting rows into a world."""

@@ -1,0 +1,173 @@
+"""Fitting what was stored to a class as it is now: renames, other types, and migrations."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from covey.ecs._core import Field
+from covey.ecs.field_types import numbers_for
+from covey.reflect.errors import DEEPEST, ConversionError, refusals
+from covey.scene.loading.payload import IdMap, Maker, Rows, leaves_of
+from covey.scene.saves.forms import FORMS, Description, describe
+from covey.scene.values import Decoder, Encoder, default_of
+
+ABSENT = object()
+"""In a list of plain values: this row takes the default."""
+
+
+@dataclass
+class Stored:
+    """One class's rows, as they were stored. A column is arrays, or a list of plain objects."""
+
+    name: str
+    version: int
+    fields: list[Description]
+    count: int
+    columns: list[list[Any]]
+
+
+class Migrator:
+    """`decoder_for` gives a Decoder that takes the file's entities through an IdMap."""
+
+    def __init__(self, decoder_for: Callable[[IdMap], Decoder], paths: dict[int, str]) -> None:
+        self.warnings: dict[str, None] = {}
+        self._decoder_for = decoder_for
+        self._paths = paths
+
+    def fit(self, stored: Stored, cls: Any) -> Rows:
+        """Raises ConversionError."""
+        named = {d["name"]: (d, c) for d, c in zip(stored.fields, stored.columns, strict=True)}
+        rows = Rows(cls, stored.count)
+        if needs_migration(cls, stored.version):
+            return self._migrated(stored, rows, {n: self._plain(*named[n]) for n in named})
+        for name, field in self.fields_for(cls, list(named), stored.count > 0).items():
+            try:
+                rows.columns[field.name] = self._column(field, *named[name])
+            except ConversionError as problem:
+                raise problem.inside(f".{field.name}") from None
+        return rows
+
+    def fields_for(self, cls: Any, names: list[str], reports: bool = True) -> dict[str, Field]:
+        found = fields_by_stored_name(cls, names)
+        for name in names:
+            if name not in found and reports:
+                self.note_stray(cls, name)
+        return {name: field for name, field in found.items() if not field.options.transient}
+
+    def note_stray(self, cls: type, name: str) -> None:
+        advice = f'If it was renamed, write field(was="{name}").'
+        self.warnings[f"{cls.__name__} no longer has {name!r}, so it is dropped. {advice}"] = None
+
+    def from_plain(self, field: Field, plains: list[Any]) -> list[Any] | Maker:
+        def decoded(ids: IdMap) -> list[Any]:
+            decoder, values = self._decoder_for(ids), []
+            try:
+                for plain in plains:
+                    values.append(
+                        default_of(field) if plain is ABSENT else read_field(field, plain, decoder)
+                    )
+            except ConversionError as problem:
+                problem.row = len(values)
+                raise problem.inside(f".{field.name}" * field.type.has_object) from None
+            return values
+
+        return decoded if field.type.has_object else leaves_of(field, decoded(IdMap()))
+
+    def _column(self, field: Field, described: Description, column: list[Any]) -> list[Any] | Maker:
+        if field.type.has_object and described["form"] == "object":
+            is_text = all(type(each) is str for each in column)
+            if is_text and field.type.annotation is str:
+                return lambda _: column
+        elif {**described, "name": field.name} == describe(field):
+            FORMS[described["form"]].check(column, field, self._paths)
+            return column
+        elif described["form"] == "numbers" and len(column) == 1 and field.type.is_scalar:
+            try:
+                return [numbers_for(field.label, field.leaves[0].dtype, column[0], column[0].shape)]
+            except (TypeError, OverflowError):
+                pass  # Row by row, whole floats fit an int, and the error has its entity.
+        return self.from_plain(field, self._plain(described, column))
+
+    def _plain(self, described: Description, column: list[Any]) -> list[Any]:
+        if described["form"] == "object":
+            return column
+        return FORMS[described["form"]].plain(column, described, self._paths)
+
+    def _migrated(self, stored: Stored, rows: Rows, plains: dict[str, list[Any]]) -> Rows:
+        records: list[dict[str, Any]] = []
+        for row in range(stored.count):
+            try:
+                fields = {name: column[row] for name, column in plains.items()}
+                records.append(migrate(rows.cls, fields, stored.version))
+            except ConversionError as problem:
+                problem.row = row
+                raise
+        names = list(dict.fromkeys(name for record in records for name in record))
+        for name, field in self.fields_for(rows.cls, names).items():
+            try:
+                column = self.from_plain(field, [record.get(name, ABSENT) for record in records])
+            except ConversionError as problem:
+                raise problem.inside(f".{field.name}") from None
+            rows.columns[field.name] = column
+        return rows
+
+
+def read_field(field: Field, plain: Any, decoder: Decoder) -> Any:
+    value = decoder.decode(plain, field.type.annotation)
+    try:
+        value = field.type.from_saved(value)
+    except Exception as error:  # It may be of any shape.
+        raise ConversionError(f"It is not what this field stores: {error}.") from None
+    with refusals():
+        return field.check(value)[-1] if field.type.has_object else value
+
+
+def fields_by_stored_name(cls: Any, names: list[str]) -> dict[str, Field]:
+    """A field's own name comes before those that it `was`."""
+    found: dict[str, Field] = {}
+    fields = cls.__schema__.fields
+    own = {each.name for each in fields}
+    for each in fields:
+        earlier = [name for name in each.options.was if name not in own]
+        name = next((n for n in (each.name, *earlier) if n in names and n not in found), None)
+        if name is not None:
+            found[name] = each
+    return found
+
+
+def needs_migration(cls: Any, version: int) -> bool:
+    current = cls.__schema__.options.version
+    if version > current:
+        raise ConversionError(
+            f"It is of version {version}, and this game has version {current}. "
+            "Open the file with the newer game that wrote it."
+        )
+    return version < current and hasattr(cls, "migrate")
+
+
+def migrate(cls: Any, fields: dict[str, Any], version: int) -> dict[str, Any]:
+    """Call the class's own `migrate(fields, version)`, which takes plain data."""
+    try:
+        migrated = cls.migrate(copy.deepcopy(fields), version)
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise ConversionError(f"Its migrate failed on version {version}, with {cause}") from error
+    if not isinstance(migrated, dict) or not all(isinstance(name, str) for name in migrated):
+        raise ConversionError(f"Its migrate must return a dict of the fields, not {migrated!r}.")
+    encoder = Encoder(int, uses_hints=False)
+    for name, value in migrated.items():
+        try:
+            migrated[name] = _made_plain(value, encoder, 3 * DEEPEST)
+        except ConversionError as problem:
+            raise problem.inside(f".{name}") from None
+    return migrated
+
+
+def _made_plain(value: Any, encoder: Encoder, depth: int) -> Any:
+    """Among the plain data that a migration gives, there may be values such as a Vec2."""
+    if depth and type(value) is list:
+        return [_made_plain(each, encoder, depth - 1) for each in value]
+    if depth and type(value) is dict and all(type(key) is str for key in value):
+        return {key: _made_plain(each, encoder, depth - 1) for key, each in value.items()}
+    return encoder.encode(value, Any)

@@ -1,0 +1,141 @@
+"""Putting a Payload into a world. All that can fail comes before the first change."""
+
+import contextlib
+import logging
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, get_args
+
+import numpy as np
+
+from covey.assets import AssetServer
+from covey.ecs._core import Field, free_ids
+from covey.ecs.epochs import check_can_end_epoch
+from covey.ecs.errors import AssetError, raise_first
+from covey.ecs.world import World
+from covey.reflect.annotations import union_members, without_marks
+from covey.scene.loading.blocks import Block, blocks_of, spawn_blocks
+from covey.scene.loading.hierarchy import ordered_links
+from covey.scene.loading.payload import INDEX, IdMap, Ids, Payload
+from covey.scene.loading.replacing import despawn_all, drop_events, emptied
+from covey.scene.loading.resources import ResourceUpdates
+from covey.scene.saves.forms import distinct
+from covey.scene.saves.resuming import count_states_as_entered, outlast_start_up
+
+_log = logging.getLogger("covey")
+
+
+def place(world: World, payload: Payload, *, replace: bool = False) -> Ids:
+    """Add the payload's entities, and return them in the order of their ids in the file.
+
+    To `replace` is to despawn all others first, and to keep the file's ids.
+    """
+    if replace:
+        check_can_end_epoch(world, "replace")
+    else:
+        world._check_structure("load")
+    try:
+        placement = _Placement(world, payload, replace)
+    except RecursionError:
+        raise payload.error("A value in it is nested too deeply.") from None
+    errors: list[Exception] = []
+    if replace:
+        placement.replace(errors)
+    else:
+        placement.add()
+    for warning in payload.warnings:
+        _log.warning("In %s: %s", payload.file, warning)
+    placement.ask_for_assets()
+    count_states_as_entered(world, payload)
+    if not (replace and outlast_start_up(world, payload, partial(place, world, replace=True))):
+        world._hooks.announce_all(placement.new, errors)
+    raise_first(errors)
+    return placement.new
+
+
+class _Placement:
+    """Making one changes nothing."""
+
+    def __init__(self, world: World, payload: Payload, keeps_ids: bool) -> None:
+        self._world = world
+        self._payload = payload
+        self._old = _in_order([group.ids for group in payload.groups], payload.issued)
+        self.new = self._old if keeps_ids else _next_ids(world, len(self._old))
+        ids = IdMap() if keeps_ids else IdMap(self._old, self.new, payload.issued)
+        self._blocks, self._sparse = blocks_of(world, payload, ids)
+        self._links = [ids.many(each) for each in ordered_links(payload, self._old)]
+        self._resources = ResourceUpdates(world, payload, ids)
+
+    def add(self) -> None:
+        world, old, new = self._world, self._old, self.new
+        if not np.array_equal(_next_ids(world, len(new)), new):
+            raise self._payload.error("A default or a migration has spawned entities. It must not.")
+        world._reserve_batch(len(new))
+        born, saved = world._born, self._payload.births
+        self._fill()
+        if world._births is not None:
+            ranked = new if saved is None else new[np.argsort(saved[old & INDEX], kind="stable")]
+            world._births[ranked & INDEX] = np.arange(born + 1, born + 1 + len(new))
+        self._resources.apply(removes_absent=False)
+
+    def replace(self, errors: list[Exception]) -> None:
+        world, payload = self._world, self._payload
+        if payload.births is not None:
+            world._keep_births()
+        was_used = world._issued > 1
+        despawn_all(world, errors)
+        if was_used or payload.is_of_running_game:
+            drop_events(world)
+        with emptied(world, payload):
+            self._fill()
+            if world._births is not None:
+                at = self.new & INDEX
+                world._births[at] = at if payload.births is None else payload.births[at]
+                saved = payload.allocator if payload.births is not None else None
+                world._born = payload.issued if saved is None else saved.born
+            self._resources.apply(removes_absent=True)
+
+    def ask_for_assets(self) -> None:
+        """A field's `Handle[T]` picks the loader, as the `kind` of `AssetServer.load` does."""
+        if not (self._payload.handles and self._world.has_resource(AssetServer)):
+            return
+        server = self._world.resource(AssetServer)
+        missing = [h._id for h in self._payload.handles if h._id not in server._catalogue.entries]
+        kinds = dict(_kinds_of_handles(self._blocks + self._sparse)) if missing else {}
+        for number in missing:
+            with contextlib.suppress(AssetError):  # Of another type. Whoever uses it is told.
+                server._ask_for(number, kinds.get(number))
+
+    def _fill(self) -> None:
+        spawn_blocks(self._world, self._blocks, self._sparse)
+        self._world._hooks.links.link_all(*self._links)
+
+
+def _in_order(groups: list[Ids], issued: int) -> Ids:
+    ids = groups[0] if len(groups) == 1 else np.concatenate([np.zeros(0, np.int64), *groups])
+    if len(ids) == issued - 1 and (not len(ids) or ids.max() < issued):  # None has ever died.
+        return np.arange(1, issued)
+    by_index = np.zeros(issued, np.int64)
+    by_index[ids & INDEX] = ids
+    return by_index.compress(by_index != 0)
+
+
+def _next_ids(world: World, count: int) -> Ids:
+    free = free_ids(world, count)
+    fresh = np.arange(world._issued, world._issued + count - len(free))
+    return np.concatenate([free, fresh]) if len(free) else fresh
+
+
+def _kinds_of_handles(blocks: list[Block]) -> Iterator[tuple[int, type]]:
+    for block in blocks:
+        for cls, (leaves, _) in block.parts.items():
+            for field in cls.__schema__.fields:
+                if field.type.is_handle and (kind := _kind_of(field)) is not None:
+                    column = np.ravel(leaves[field.leaves[0].position])
+                    yield from ((number, kind) for number in distinct(column))
+
+
+def _kind_of(field: Field) -> Any:
+    members = union_members(without_marks(field.type.annotation)[0])
+    kinds = [kind for member in members for kind in get_args(member)]
+    return kinds[0] if len(kinds) == 1 and isinstance(kinds[0], type) else None

@@ -1,0 +1,66 @@
+"""Putting a save's resources into a world."""
+
+from typing import Any
+
+import numpy as np
+
+from covey.ecs._core import Field, assign, field_values, from_values
+from covey.ecs.world import World
+from covey.reflect.errors import ConversionError, refusals
+from covey.scene.loading.known import name_in_files
+from covey.scene.loading.payload import IdMap, Payload, Rows
+from covey.scene.saves.stand_ins import is_stand_in
+from covey.schedule.states import State
+from covey.schedule.time import Time
+
+
+class ResourceUpdates:
+    """One that the world has stays the same object, and keeps its transient fields."""
+
+    def __init__(self, world: World, payload: Payload, ids: IdMap) -> None:
+        self._world = world
+        # An app cannot run without these, whatever world the file is of.
+        self._absent = [c for c in payload.absent if not issubclass(c, Time | State)]
+        self._values = []
+        for rows in payload.resources:
+            try:
+                self._values.append(value_of(rows, ids, world._slot_for(rows.cls).value))
+            except ConversionError as problem:
+                raise payload.error(
+                    f"In {name_in_files(rows.cls)}{problem.within}: {problem.cause}"
+                ) from None
+
+    def apply(self, *, removes_absent: bool) -> None:
+        names = {name_in_files(type(value)) for value in self._values}
+        for cls in list(filter(is_stand_in, self._world._slots)) if names or removes_absent else ():
+            if removes_absent or name_in_files(cls) in names:  # It was kept for an earlier file.
+                self._world.remove_resource(cls)
+        for value in self._values:
+            current = self._world._slot_for(type(value)).value
+            if current is None:
+                self._world.insert_resource(value)
+                continue
+            for each, item in zip(value.__schema__.fields, field_values(value), strict=True):
+                if not each.options.transient:
+                    assign(current, each.name, item)
+        for cls in self._absent if removes_absent else ():
+            self._world.remove_resource(cls)
+
+
+def value_of(rows: Rows, ids: IdMap, current: Any = None) -> Any:
+    """The one record in the rows. A field that they lack, and has no default, is `current`'s."""
+    fields: tuple[Field, ...] = rows.cls.__schema__.fields
+    if current is not None:
+        pairs = zip(fields, field_values(current), strict=True)
+        own = {f: [v] for f, v in pairs if not (f.name in rows.columns or f.options.has_default)}
+        rows = Rows(rows.cls, 1, rows.columns | Rows.of_values(rows.cls, 1, own).columns)
+    leaves, objects = rows.contents(ids)
+    values = []
+    with refusals():
+        for each in fields:
+            if each.type.has_object:
+                values.append(objects[each.object_column][0])
+            else:
+                parts = [np.ravel(leaves[leaf.position])[0].item() for leaf in each.leaves]
+                values.append(each.type.decode(*parts))
+        return from_values(rows.cls, values)

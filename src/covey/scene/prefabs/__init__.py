@@ -1,0 +1,1 @@
+"""Scenes as assets, and their instances."""

@@ -1,0 +1,1 @@
+"""The binary .covey format, which holds a whole running game."""

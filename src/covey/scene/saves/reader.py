@@ -1,0 +1,169 @@
+"""Reading a .covey file into a Payload."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from covey.ecs.entity import Entity
+from covey.ecs.external import is_lasting
+from covey.ecs.handle import Handle
+from covey.ecs.world import World
+from covey.reflect.errors import ConversionError, wrong
+from covey.scene.loading.blocks import located_error
+from covey.scene.loading.known import Known
+from covey.scene.loading.migration import Migrator, Stored
+from covey.scene.loading.payload import INDEX, NO_IDS, Allocator, Group, IdMap, Ids, Payload, Rows
+from covey.scene.saves.container import Damage, Unpacker
+from covey.scene.saves.detours import Detours
+from covey.scene.saves.header import check_header
+from covey.scene.saves.stand_ins import StandIns, kept
+from covey.scene.values import Decoder
+
+
+def read_save(world: World, path: Path, known: Known) -> Payload:
+    payload = Payload(str(path), 0, [], describe=lambda entity: repr(Entity(entity)))
+    try:
+        file = Unpacker(world._extension(Detours).to_read(path))
+        _Reader(file, payload, known, world._extension(StandIns)).read()
+    except Damage as damage:
+        raise payload.error(str(damage)) from None
+    except RecursionError:
+        raise payload.error("A value in it is nested too deeply.") from None
+    except MemoryError:
+        raise payload.error("There is not enough memory for it.") from None
+    return payload
+
+
+def entity_with_id(plain: Any) -> int:
+    if type(plain) is not int or not 0 < plain < 1 << 63:
+        raise wrong("an entity", plain)
+    return plain
+
+
+class _Reader:
+    def __init__(self, file: Unpacker, payload: Payload, known: Known, stand_ins: StandIns) -> None:
+        check_header(file.header)
+        self._file = file
+        self._payload = payload
+        self._known = known
+        self._stand_ins = stand_ins
+        payload.handles = [Handle._of_path(path) for path in file.header["assets"]]
+        self._paths = {handle._id: str(handle.path) for handle in payload.handles}
+        self._migrator = Migrator(self._decoder_for, self._paths)
+        payload.warnings = self._migrator.warnings
+
+    def read(self) -> None:
+        payload, header = self._payload, self._file.header
+        groups = [(self._group(table), len(table["types"])) for table in header["tables"]]
+        # An empty table only keeps its place in the order, which needs all its types.
+        payload.groups = [
+            each for each, types in groups if len(each.ids) or len(each.rows) == types
+        ]
+        payload.extras = [group for group in map(self._group, header["sets"]) if group.rows]
+        resources = (self._rows(number, 1, NO_IDS) for number in header["resources"])
+        payload.resources = [rows for rows in resources if rows is not None]
+        payload.absent = [cls for n in header["absent"] if (cls := self._known.find(n, "resource"))]
+        self._read_ids(header["ids"])
+        self._file.finish()
+
+    def _decoder_for(self, ids: IdMap) -> Decoder:
+        return Decoder(
+            self._known,
+            lambda plain: ids.one(entity_with_id(plain)),
+            Handle._of_path,
+            self._migrator.note_stray,
+        )
+
+    def _group(self, table: dict[str, Any]) -> Group:
+        ids = self._file.array("int64", table["count"])
+        rows = [self._rows(number, len(ids), ids) for number in table["types"]]
+        types = self._file.header["types"]
+        names = {name for number in table["types"] for name in types[number]["requires"]}
+        met = frozenset(filter(None, (self._known.find(name, "component") for name in names)))
+        return Group(ids, [each for each in rows if each is not None], met)
+
+    def _rows(self, number: int, count: int, ids: Ids) -> Rows | None:
+        described = self._file.header["types"][number]
+        columns = [
+            [self._file.array(dtype, count) for dtype in each["leaves"]] or self._file.json(count)
+            for each in described["fields"]
+        ]
+        name = described["name"]
+        stored = Stored(name, described["version"], described["fields"], count, columns)
+        cls = self._known.find(name, described["role"])
+        if cls is None and not count:
+            return None
+        try:
+            if cls is None:
+                cls = self._stand_ins.class_for(described)
+                self._migrator.warnings[
+                    f"The {described['role']} {name} is not known. It is kept, and will be saved "
+                    "again. To use it, pass its class in types=."
+                ] = None
+                return kept(stored, cls, self._paths)
+            if not is_lasting(cls):
+                return None
+            return self._migrator.fit(stored, cls) if count else Rows(cls, 0)
+        except ConversionError as problem:
+            raise located_error(self._payload, ids, name, problem) from problem.__cause__
+
+    def _read_ids(self, counts: dict[str, Any]) -> None:
+        payload, file = self._payload, self._file
+        free, reserved, payload.children = (
+            file.array("int64", counts[name]) for name in ("free", "reserved", "children")
+        )
+        pools = [
+            (name, at, file.array("int64", size), taken)
+            for name, at, size, taken in counts["pools"]
+        ]
+        living = [group.ids for group in payload.groups]
+        payload.issued = 1 + sum(map(len, (*living, free, reserved)))
+        if counts.get("born") is not None:
+            payload.births = file.array("uint32", payload.issued)
+        payload.allocator = Allocator(free, reserved, pools, counts.get("born") or 0)
+        _check_ids(payload, living, payload.allocator)
+
+
+def _check_ids(payload: Payload, living: list[Ids], allocator: Allocator) -> None:
+    """Native code trusts ids, so each index must be there just once, and each use be right."""
+    seen = np.zeros(payload.issued, bool)
+    for ids in (*living, allocator.free, allocator.reserved):
+        indices = ids.view(np.uint32)[0 if np.little_endian else 1 :: 2]
+        _require(not len(ids) or (ids.min() > 0 and indices.max() < payload.issued))
+        seen[indices] = True
+    _require(bool(seen[1:].all()))
+    unused = np.concatenate([NO_IDS, *(ids[taken:] for _, _, ids, taken in allocator.pools)])
+    if len(unused):
+        _require(_are_among(unused, _by_index([allocator.reserved], payload.issued)))
+    children = NO_IDS if payload.children is None else payload.children
+    if not (len(children) or payload.extras):
+        return
+    alive = _by_index(living, payload.issued)
+    _require(_are_among(children, alive))
+    owners: dict[type, list[Ids]] = {extra.rows[0].cls: [] for extra in payload.extras}
+    for group in (*payload.groups, *payload.extras):
+        for rows in (rows for rows in group.rows if rows.cls in owners):
+            owners[rows.cls].append(group.ids)
+    _require(all(_are_among(np.concatenate(lists), alive) for lists in owners.values()))
+
+
+def _by_index(lists: list[Ids], issued: int) -> Ids:
+    """Each id at its index, and 0 at all others, of which the last is one."""
+    by_index = np.zeros(issued + 1, np.int64)
+    for ids in lists:
+        by_index[ids & INDEX] = ids
+    return by_index
+
+
+def _are_among(ids: Ids, by_index: Ids) -> bool:
+    """And none is there twice."""
+    indices = np.minimum(ids & INDEX, len(by_index) - 1)
+    seen = np.zeros(len(by_index), bool)
+    seen[indices] = True
+    return bool(ids.all() and (by_index[indices] == ids).all() and seen.sum() == len(ids))
+
+
+def _require(holds: bool) -> None:
+    if not holds:
+        raise Damage("It has been altered: its entity ids do not fit together.")

@@ -1,0 +1,106 @@
+"""Classes that hold what a game does not know, so that the next save has it again."""
+
+import json
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+import numpy as np
+
+from covey.ecs.entity import Entity
+from covey.ecs.handle import Handle
+from covey.ecs.record_type import RecordType, is_record_type
+from covey.ecs.records import Component, Resource
+from covey.ecs.world import World
+from covey.reflect.errors import DEEPEST, ConversionError
+from covey.scene.loading.known import name_in_files
+from covey.scene.loading.migration import Stored
+from covey.scene.loading.payload import Maker, Rows
+from covey.scene.saves.forms import FORMS, Description
+from covey.scene.shapes import TAG
+
+_ANNOTATIONS: dict[str, Any] = {"entity": Entity | None, "handle": Handle | None, "object": object}
+
+
+class StandIns:
+    """Those of one world. Each has a field per stored column, and its description."""
+
+    def __init__(self) -> None:
+        self._classes: dict[str, Any] = {}
+
+    def class_for(self, described: Description) -> Any:
+        key = json.dumps(described, sort_keys=True)
+        if key not in self._classes:
+            # The file's own names are not fit to be attributes.
+            kinds = [each for field in described["fields"] for each in _annotations_of(field)]
+            annotations = {f"column_{at}": kind for at, kind in enumerate(kinds)}
+            namespace = {
+                "__annotations__": annotations,
+                "__module__": __name__,
+                "_stored_as": described,
+            }
+            line = {"name": described["name"]}
+            if described["role"] == "component":
+                line["storage"] = described["storage"]
+            base = Component if described["role"] == "component" else Resource
+            self._classes[key] = RecordType("Unknown", (base,), namespace, **line)
+        return self._classes[key]
+
+
+def is_stand_in(cls: Any) -> bool:
+    return hasattr(cls, "_stored_as")
+
+
+def drop_superseded(world: World) -> None:
+    """The game may have come to know a class since. An entity, or the world, keeps only that."""
+    for cls in list(filter(is_stand_in, world._stores)):
+        for real in _namesakes(cls, world._stores):
+            owners = [e for part in world._stores[real].parts for e in part.table.entities()]
+            for entity in (entity for entity in owners if world.has(entity, cls)):
+                world.remove(entity, cls)
+    for cls in list(filter(is_stand_in, world._slots)):
+        if any(map(world.has_resource, _namesakes(cls, world._slots))):
+            world.remove_resource(cls)
+
+
+def _namesakes(stand_in: Any, classes: Iterable[Any]) -> list[Any]:
+    real = [cls for cls in classes if is_record_type(cls) and not is_stand_in(cls)]
+    return [cls for cls in real if name_in_files(cls) == name_in_files(stand_in)]
+
+
+def _annotations_of(field: Description) -> list[Any]:
+    if field["form"] in _ANNOTATIONS:
+        return [_ANNOTATIONS[field["form"]]]
+    plain = {"b": bool, "f": float}
+    dtypes = [np.dtype(name) for name in field["leaves"]]
+    return [Annotated[plain.get(dtype.kind, int), dtype.type] for dtype in dtypes]
+
+
+def kept(stored: Stored, cls: Any, paths: dict[int, str]) -> Rows:
+    rows = Rows(cls, stored.count)
+    fields = iter(cls.__schema__.fields)
+    for described, column in zip(stored.fields, stored.columns, strict=True):
+        if described["form"] == "object":
+            rows.columns[next(fields).name] = _remapping(column)
+        for leaf in column if described["leaves"] else ():
+            field = next(fields)
+            if described["form"] in _ANNOTATIONS:
+                FORMS[described["form"]].check([leaf], field, paths)
+            rows.columns[field.name] = [leaf]
+    return rows
+
+
+def _remapping(column: list[Any]) -> Maker:
+    return lambda ids: [with_entities(each, ids.one) for each in column]
+
+
+def with_entities(plain: Any, convert: Any, depth: int = 0) -> Any:
+    """A copy of plain data, with each entity in it converted."""
+    if depth > 3 * DEEPEST + 1:  # A tag and a dict's pair are levels too.
+        raise ConversionError(f"It is nested more than {DEEPEST} deep.")
+    if isinstance(plain, list):
+        return [with_entities(each, convert, depth + 1) for each in plain]
+    if not isinstance(plain, dict):
+        return plain
+    if plain.get(TAG) == "Entity" and type(plain.get("value")) is int:
+        return {TAG: "Entity", "value": convert(plain["value"])}
+    return {key: with_entities(each, convert, depth + 1) for key, each in plain.items()}

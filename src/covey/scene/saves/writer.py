@@ -1,0 +1,143 @@
+"""Writing a .covey file. docs/saves.md has the format."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from covey.app.output_files import write_atomically
+from covey.ecs._core import Part, Table
+from covey.ecs.entity import Entity
+from covey.ecs.errors import SceneError
+from covey.ecs.external import is_lasting
+from covey.ecs.record_type import is_record_type
+from covey.ecs.records import Name
+from covey.ecs.world import World
+from covey.reflect.errors import ConversionError
+from covey.scene.loading.known import check_names, name_in_files
+from covey.scene.loading.migration import Stored
+from covey.scene.loading.payload import INDEX
+from covey.scene.saves.container import Damage, Packer
+from covey.scene.saves.detours import Detours
+from covey.scene.saves.forms import Description
+from covey.scene.saves.header import check_limits
+from covey.scene.saves.stand_ins import drop_superseded, is_stand_in
+from covey.scene.saves.storing import Storer, allocator_of, describe_class, sparse_tables
+
+
+def write_save(world: World, path: Path) -> None:
+    world._check_idle()
+    drop_superseded(world)
+    try:
+        writer = _Writer(world, path)
+        check_limits(header := writer.header())
+        pieces = writer.packer.pieces(header)
+    except (Damage, ValueError) as problem:
+        raise SceneError(f"Cannot save {path}. {problem}") from None
+    write_atomically(world._extension(Detours).to_write(path), pieces)
+
+
+def entity_in_errors(world: World, entity: int) -> str:
+    name = world.try_get(Entity(entity), Name)
+    return f"{Entity(entity)}" + (f" ({name.value!r})" if name is not None else "")
+
+
+def _check_can_be_loaded(part: Part) -> None:
+    for each in part.component.__schema__.fields if len(part.table) else ():
+        if each.options.transient and not each.options.has_default:
+            cause = "It is transient and has no default, so it could not be loaded. Give it one."
+            raise ConversionError(cause, f".{each.name}")
+
+
+class _Writer:
+    """The order of the calls to the packer is that of the file."""
+
+    def __init__(self, world: World, path: Path) -> None:
+        self.packer = Packer()
+        self._world = world
+        self._path = path
+        self._storer = Storer()
+        self._types: dict[type, tuple[int, Description]] = {}
+
+    def header(self) -> dict[str, Any]:
+        world = self._world
+        slots = {k: s for k, s in world._slots.items() if is_record_type(k) and is_lasting(k)}
+        resources = {kind: slot.value for kind, slot in slots.items() if slot.value is not None}
+        filled = [c for c, s in world._stores.items() if any(len(p.table) for p in s.parts)]
+        check_names(c for c in (*filled, *resources) if is_lasting(c) and not is_stand_in(c))
+        sets = [table for table in sparse_tables(world) if is_lasting(table.parts[0].component)]
+        missed = {name_in_files(kind) for kind in slots if not is_stand_in(kind)}
+        header = {
+            "tables": [self._table(table) for table in world._tables[1:]],
+            "sets": [self._table(table) for table in sets],
+            "resources": [self._resource(value) for value in resources.values()],
+            "absent": sorted(missed - {*map(name_in_files, resources)}),
+            "ids": self._ids(),
+        }
+        described = [each for _, each in self._types.values()]
+        return {"types": described, "assets": sorted(self._storer.paths), **header}
+
+    def _number_of(self, cls: type) -> tuple[int, Description]:
+        if cls not in self._types:
+            self._types[cls] = len(self._types), describe_class(cls)
+        return self._types[cls]
+
+    def _table(self, table: Table) -> dict[str, Any]:
+        """Empty ones too, since the order of tables is that of queries."""
+        self.packer.array(table.entities())
+        numbers = [self._part(part) for part in table.parts if is_lasting(part.component)]
+        return {"types": numbers, "count": len(table)}
+
+    def _part(self, part: Part) -> int:
+        number, described = self._number_of(part.component)
+        try:
+            _check_can_be_loaded(part)
+            self._pack(self._storer.of_part(part, described))
+        except ConversionError as problem:
+            owner = entity_in_errors(self._world, int(part.table.entities()[problem.row or 0]))
+            raise self._error(
+                f"{part.component.__name__}{problem.within} of {owner}", problem
+            ) from None
+        return number
+
+    def _resource(self, value: Any) -> int:
+        number, described = self._number_of(type(value))
+        try:
+            self._pack(self._storer.of_record(value, described))
+        except ConversionError as problem:
+            raise self._error(
+                f"the resource {type(value).__name__}{problem.within}", problem
+            ) from None
+        return number
+
+    def _pack(self, stored: Stored) -> None:
+        for described, column in zip(stored.fields, stored.columns, strict=True):
+            if not described["leaves"]:
+                try:
+                    self.packer.json(column)
+                except ConversionError as problem:
+                    raise problem.inside(f".{described['name']}") from None
+            for leaf in column if described["leaves"] else ():
+                self.packer.array(leaf)
+
+    def _ids(self) -> dict[str, Any]:
+        world, allocator = self._world, allocator_of(self._world)
+        children = world._hooks.links.in_order()
+        for column in (allocator.free, allocator.reserved, children):
+            self.packer.array(column)
+        for _, _, ids, _ in allocator.pools:
+            self.packer.array(ids)
+        if world._births is not None:
+            births = np.resize(world._births[: world._issued], world._issued)
+            births[np.concatenate([[0], allocator.free, allocator.reserved]) & INDEX] = 0
+            self.packer.array(births)
+        return {
+            "free": len(allocator.free),
+            "reserved": len(allocator.reserved),
+            "children": len(children),
+            "pools": [[name, at, len(ids), taken] for name, at, ids, taken in allocator.pools],
+            "born": None if world._births is None else allocator.born,
+        }
+
+    def _error(self, place: str, problem: ConversionError) -> SceneError:
+        return SceneError(f"Cannot save {self._path}. In {place}: {problem.cause}")

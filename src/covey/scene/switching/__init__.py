@@ -1,0 +1,1 @@
+"""The scene that a game is in, and going to another."""
