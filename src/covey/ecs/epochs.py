@@ -2,15 +2,10 @@
 
 from __future__ import annotations
 
-import gc
-import signal
-import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from covey.ecs._core import Table, begin_epoch
-from covey.ecs.errors import AccessError, raise_first
+from covey.ecs._core import new_epoch as new_epoch
+from covey.ecs.errors import AccessError
 
 if TYPE_CHECKING:
     from covey.ecs.world import World
@@ -39,51 +34,3 @@ def check_can_end_epoch(world: World, action: str) -> None:
             f"An observer cannot {action} the world, since the change that it hears of is still "
             "under way. Send an event, and do it in a system."
         )
-
-
-@contextmanager
-def new_epoch(
-    world: World, tables: list[Table], captured: Mapping[Rewindable, Any]
-) -> Iterator[list[Any]]:
-    """The block gets a world with no rows and no waiting commands, and must fill it.
-
-    What it adds to the list is kept until the world is whole, so that no `__del__` runs before.
-    """
-    errors: list[Exception] = []
-    for each in list(world._rewindables):
-        each.foresee(captured.get(each), errors)
-    for each in list(world._rewindables):
-        each.end_epoch(errors)
-    with _undisturbed():
-        garbage = begin_epoch(world, tables)
-        for log in world._logs:
-            garbage.append(log.calls[:])
-            log.set_state()
-        world._stray_commands.clear()
-        world._hooks.links.set_state()
-        yield garbage
-        for each in list(world._rewindables):
-            each.rewind(captured.get(each))
-    garbage.clear()
-    raise_first(errors)
-
-
-@contextmanager
-def _undisturbed() -> Iterator[None]:
-    """Neither the collector nor Ctrl-C gets to see half a world. Ctrl-C comes afterwards."""
-    is_main = threading.current_thread() is threading.main_thread()
-    handler = signal.getsignal(signal.SIGINT) if is_main else None
-    held_back: list[tuple[Any, ...]] = []
-    was_collecting = gc.isenabled()
-    if callable(handler):
-        signal.signal(signal.SIGINT, lambda *arguments: held_back.append(arguments))
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_collecting:
-            gc.enable()
-        if callable(handler):
-            signal.signal(signal.SIGINT, handler)
-            for arguments in held_back:
-                handler(*arguments)

@@ -163,6 +163,8 @@ class Observers(Rewindable):
         return {each: each._runner for each in self.subscriptions() if each._terms.owner}
 
     def rewind(self, captured: dict[Subscription, SystemRunner | None] | None) -> None:
+        if not (captured or self._world._watched):
+            return
         for entity in list(self._world._watched):
             self.forget(entity)
         for subscription, runner in (captured or {}).items():

@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Callable, Iterator
-from itertools import repeat
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from covey.ecs._core import IndexCopy, Part, ResourceSlot, Table, TableCopy
-from covey.ecs.copying import Copier, Held
+from covey.ecs._core import (
+    IndexCopy,
+    Part,
+    ReadersCopy,
+    SlotsCopy,
+    Table,
+    TableCopy,
+    put_back_queues,
+)
+from covey.ecs.copying import Copier
 from covey.ecs.epochs import check_can_end_epoch, new_epoch
 from covey.ecs.errors import AccessError
-from covey.ecs.external import external, is_external
+from covey.ecs.external import external
 from covey.ecs.printing import entities_text
 
 if TYPE_CHECKING:
@@ -37,21 +44,22 @@ class Snapshot:
         self._rows = [TableCopy(table) for table in filled]
         parts = [part for rows in self._rows for part in rows.table.parts if part.objects]
         self._objects = _copied({part: list(part.objects) for part in parts}, copier)
-        self._slots = {
-            slot: Held(slot.value, copier, _name_of(slot, world))
-            for slot in _slots_of(world)
-            if slot.value is not None and not is_external(slot.kind)
-        }
-        self._marks = {slot: slot.marks for slot in _slots_of(world)}
-        self._queues = {queue: copier.queue(queue.state()) for queue in world._queues}
+        self._slots = SlotsCopy(world, copier)
+        self._readers = ReadersCopy(world)
         self._tick = world._tick
-        self._last_runs = {cursor: cursor.marks[0] for cursor in world._cursors}
-        self._positions = {channel: channel._position for channel in world._channels}
-        self._logs = {log: copier.log(log.state()) for log in world._logs}
+        # The last item of a queue's or a log's state has its objects.
+        self._queues = {queue: queue.state() for queue in world._queues}
+        self._logs = {log: log.state() for log in world._logs}
+        self._queues_with_objects = [each for each, state in self._queues.items() if state[-1]]
+        self._logs_with_objects = [each for each, state in self._logs.items() if state[-1]]
+        self._queues, self._logs = self._copied_queues_and_logs(copier)
         self._owed_pools = dict(world._owed_pools)
         self._strays = dict(world._stray_commands)
         self._beside = {each: each.capture() for each in world._rewindables}
         self._kept = copier.kept
+        self._needs_copier = self._slots.needs_copier or bool(
+            self._objects or self._queues_with_objects or self._logs_with_objects
+        )
         world._snapshots.add(self)
 
     @property
@@ -73,11 +81,12 @@ class Snapshot:
     def _restore(self, world: World) -> None:
         self._check_fits(world)
         # All that can fail comes first.
-        copier = Copier(self._kept)
-        objects = _copied(self._objects, copier)
-        queues = {queue: copier.queue(state) for queue, state in self._queues.items()}
-        logs = {log: copier.log(state) for log, state in self._logs.items()}
-        values = self._values_for(world, copier)
+        copier, objects, queues, logs = None, self._objects, self._queues, self._logs
+        if self._needs_copier:
+            copier = Copier(self._kept)
+            objects = objects and _copied(objects, copier)
+            queues, logs = self._copied_queues_and_logs(copier)
+        values = self._slots.prepare(world, copier)
         with new_epoch(world, self._tables, self._beside) as garbage:
             self._index.put_back(world)
             world._index_copy = weakref.ref(self._index)
@@ -88,9 +97,15 @@ class Snapshot:
             for part, columns in objects.items():
                 for target, column in zip(part.objects, columns, strict=True):
                     target.extend(column)
-            self._rewind_readers(world, queues, logs)
-            garbage += [slot.value for slot in _slots_of(world)]
-            self._rewind_slots(world, values)
+            put_back_queues(world._queues, queues, garbage)
+            self._readers.put_back(world)
+            for log, state in logs.items():
+                log.set_state(*state)
+            if self._strays:
+                world._stray_commands.update(self._strays)
+            if self._owed_pools or world._owed_pools:
+                world._hand_out_pools(dict(self._owed_pools))
+            self._slots.put_back(world, values, garbage)
 
     def _check_fits(self, world: World) -> None:
         if world is not self._world:
@@ -105,37 +120,13 @@ class Snapshot:
             )
         check_can_end_epoch(world, "restore")
 
-    def _values_for(self, world: World, copier: Copier) -> dict[ResourceSlot, Callable[[], Any]]:
-        values = {slot: held.prepare(copier, slot.value) for slot, held in self._slots.items()}
-        for slot in list(world._local_slots):
-            if slot not in self._marks and not is_external(slot.kind):  # Its system is newer.
-                values[slot] = repeat(slot.kind()).__next__
-        return values
-
-    def _rewind_readers(self, world: World, queues: dict[Any, Any], logs: dict[Any, Any]) -> None:
-        """Those that have been made since begin again, as if they had never run."""
-        for queue in world._queues:
-            queue.set_state(*queues.get(queue, ()))
-        for channel in world._channels:
-            channel._position = self._positions.get(channel, (0, 0))
-        for cursor in world._cursors:
-            cursor.marks = self._last_runs.get(cursor, 0), 0
-        for log, state in logs.items():
-            log.set_state(*state)
-        world._stray_commands.update(self._strays)
-        world._hand_out_pools(dict(self._owed_pools))
-
-    def _rewind_slots(self, world: World, values: dict[ResourceSlot, Callable[[], Any]]) -> None:
-        for slot in _slots_of(world):
-            marks = self._marks.get(slot, (self._tick, self._tick))
-            if is_external(slot.kind):  # It stays, so what happened to it since then is news.
-                pairs = zip(marks, slot.marks, strict=True)
-                marks = tuple(then if then == now else self._tick for then, now in pairs)
-            elif slot in values:
-                slot.put(values[slot]())
-            elif slot not in world._local_slots:
-                slot.put(None)
-            slot.marks = marks
+    def _copied_queues_and_logs(self, copier: Copier) -> tuple[dict[Any, Any], dict[Any, Any]]:
+        queues, logs = self._queues.copy(), self._logs.copy()
+        for queue in self._queues_with_objects:
+            queues[queue] = copier.queue(queues[queue])
+        for log in self._logs_with_objects:
+            logs[log] = copier.log(logs[log])
+        return queues, logs
 
 
 def _index_copy(world: World, tables: list[Table]) -> IndexCopy:
@@ -149,15 +140,6 @@ def _index_copy(world: World, tables: list[Table]) -> IndexCopy:
 
 def _is_sparse(component: Any) -> bool:
     return bool(component.__schema__.options.storage == "sparse")
-
-
-def _slots_of(world: World) -> list[ResourceSlot]:
-    return [*world._slots.values(), *world._local_slots]
-
-
-def _name_of(slot: ResourceSlot, world: World) -> str:
-    name = slot.kind.__name__
-    return f"Local[{name}]" if slot in world._local_slots else f"the resource {name}"
 
 
 def _copied(objects: dict[Part, list[Any]], copier: Copier) -> dict[Part, list[Any]]:

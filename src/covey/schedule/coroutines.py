@@ -87,6 +87,12 @@ class AllCoroutines(Rewindable):
             handle._owner._forget(handle)
 
     def end_epoch(self, errors: list[Exception]) -> None:
+        for driver in self.drivers:
+            if driver.handles or self.cancelled:
+                self._end_all(errors)
+                return
+
+    def _end_all(self, errors: list[Exception]) -> None:
         was_closed, self.is_closed = self.is_closed, True  # A `finally` may start another.
         waiting, self.cancelled = self.cancelled, []
         for handle in waiting:

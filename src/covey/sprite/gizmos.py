@@ -100,10 +100,12 @@ class DrawnGizmos(Rewindable):
     def rewind(self, captured: tuple[np.ndarray, int, int] | None) -> None:
         if (gizmos := self._slot.value) is None:
             return
-        rows, *counts = captured or (np.zeros((2, 0, 10)), 0, 0)
-        room = min(rows.shape[1], gizmos._shapes.shape[1])
-        gizmos._shapes[:, :room] = rows[:, :room]
-        gizmos._frame_count, gizmos._step_count = (min(count, room) for count in counts)
+        rows, frame_count, step_count = captured or (np.zeros((2, 0, 10)), 0, 0)
+        if room := rows.shape[1]:
+            room = min(room, gizmos._shapes.shape[1])
+            gizmos._shapes[:, :room] = rows[:, :room]
+            frame_count, step_count = min(frame_count, room), min(step_count, room)
+        gizmos._frame_count, gizmos._step_count = frame_count, step_count
 
 
 def clear_gizmos(gizmos: ResMut[Gizmos]) -> None:

@@ -14,6 +14,7 @@ if not cython.compiled:
     from .table import Part, Table
 
 
+@cython.cfunc
 def begin_epoch(world: Storage, tables: list) -> list:
     """Drop every row without a word, and keep just these tables, in this order.
 

@@ -68,11 +68,12 @@ class EventQueue:
         ends = self.end_of_last_frame, self.end_before_step, self.end_stepped
         return self.packed(), self.queue.first, ends, dict(self.objects)
 
+    @cython.ccall
     def set_state(
         self, packed: bytes = b"", first: int64_t = 0, ends: tuple = (0, 0, 0), objects: object = ()
-    ) -> None:
+    ):
         refill(cython.address(self.queue.items), packed)
-        self.queue.first, self.objects = first, dict(objects)
+        self.queue.first, self.objects = first, dict(objects) if objects else {}
         self.end_of_last_frame, self.end_before_step, self.end_stepped = ends
 
     def begin_step(self) -> None:

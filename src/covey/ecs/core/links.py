@@ -2,9 +2,10 @@
 
 import cython
 import numpy as np
-from cython import cast, pointer, sizeof
+from cython import cast, p_char, pointer, sizeof
 from cython.cimports.covey.ecs.core.layout import Index, Link
 from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
+from cython.cimports.libc.string import memcpy, memset
 
 from covey.ecs.entity import Entity
 
@@ -99,8 +100,14 @@ class Links:
         return self.memory[: self.index.issued * sizeof(Link)].copy()
 
     def set_state(self, state: object = ()) -> None:
-        self.memory[: len(state)] = state
-        self.memory[len(state) :] = 0
+        size: int64_t = len(state)
+        room: int64_t = len(self.memory)
+        if size > room:
+            raise ValueError("These links are of another world.")
+        if size:
+            memcpy(self.index.links, address_of(state), size)
+        if room:
+            memset(cast(p_char, self.index.links) + size, 0, room - size)
 
     def children(self, parent: int64_t) -> list:
         found: list = []

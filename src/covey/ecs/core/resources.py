@@ -33,7 +33,8 @@ class ResourceSlot:
         self.world = world
         self.kind = kind
 
-    def put(self, value: object) -> None:
+    @cython.ccall
+    def put(self, value: object):
         """Replace the value. None empties the slot. A record must have no other owner."""
         record: Record
         self.world.check_idle()
