@@ -3,8 +3,12 @@
 A snapshot of these bodies has 36 bytes for each: 16 of fields, 8 of its id, and 12 of the index
 that leads from the id to the row. After a spawn, all 36 are copied, and NumPy copies 36 too. While
 entities only move, the ids and the index are not copied again, and NumPy copies the 16.
+
+A small world shows the fixed cost of `restore`. Its peer, and that of the checksum, is `pickle`.
 """
 
+import hashlib
+import pickle
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,7 +17,18 @@ import numpy as np
 from benchmarks.bodies import Position, random_bodies, read_bodies, spawn_bodies
 from benchmarks.race import Contender, Disagreement, Scale, race
 from benchmarks.table import Row, time_ratio
-from covey import Snapshot, World
+from covey import App, Component, DefaultPlugins, Resource, Snapshot, World
+
+_RESTORES_PER_ROUND = 100
+
+
+class _Score(Resource):
+    points: int
+
+
+class _Inventory(Component):
+    owner: str
+    items: list[int]
 
 
 class _Flock:
@@ -49,6 +64,11 @@ def speed(scale: Scale) -> Iterator[Row]:
     for work in (_take, _restore):
         for spawns in (True, False):
             yield work(_Flock(scale, spawns), scale)
+    yield _restore_small("in a bare world", World(), scale)
+    with App().add_plugins(DefaultPlugins()) as app:
+        app.update(1 / 60)
+        yield _restore_small("with `DefaultPlugins`", app.world, scale)
+    yield _checksum(scale)
 
 
 def _take(flock: _Flock, scale: Scale) -> Row:
@@ -92,3 +112,62 @@ def _restore(flock: _Flock, scale: Scale) -> Row:
         ),
     ]
     return flock.row("restore", contenders, scale)
+
+
+def _restore_small(setting: str, world: World, scale: Scale) -> Row:
+    """Ten bodies and a resource. The peer only unpickles the bodies' columns."""
+    bodies = random_bodies(10)
+    spawn_bodies(world, bodies)
+    world.insert_resource(_Score(0))
+    first, pickled = world.snapshot(), pickle.dumps(list(bodies))
+
+    def play() -> None:
+        for position in world.query(Position).columns():
+            position.x += 1
+
+    def restore() -> None:
+        for _ in range(_RESTORES_PER_ROUND):
+            world.restore(first)
+
+    def unpickle() -> None:
+        for _ in range(_RESTORES_PER_ROUND):
+            pickle.loads(pickled)
+
+    contenders = [
+        Contender("Covey", restore, lambda: read_bodies(world), play),
+        Contender("pickle", unpickle, lambda: pickle.loads(pickled)),
+    ]
+    times = race(contenders, scale.repeats(40), expected=bodies)
+    ours, theirs = (each / _RESTORES_PER_ROUND for each in times)
+    work = f"One `restore` of 10 entities, {setting}"
+    return time_ratio(work, ours, "`pickle.loads`", theirs, None)
+
+
+def _checksum(scale: Scale) -> Row:
+    """The two digests differ, so each is only checked to notice a change in the last list."""
+    count, world = scale.entities(10_000), World()
+    rows = [(f"player {number}", [number, 2, 3]) for number in range(count)]
+    entities = [world.spawn(_Inventory(owner, items[:])) for owner, items in rows]
+    ours: list[str] = []
+    theirs: list[str] = []
+
+    def change_world() -> None:
+        world.get(entities[-1], _Inventory).items[0] += 1
+
+    def change_rows() -> None:
+        rows[-1][1][0] += 1
+
+    contenders = [
+        Contender(
+            "Covey", lambda: ours.append(world.checksum()), lambda: [len(set(ours))], change_world
+        ),
+        Contender(
+            "pickle",
+            lambda: theirs.append(hashlib.sha256(pickle.dumps(rows)).hexdigest()),
+            lambda: [len(set(theirs))],
+            change_rows,
+        ),
+    ]
+    our_time, their_time = race(contenders, scale.repeats(20))
+    work = f"`checksum`, {count:,}, each with a string and a list"
+    return time_ratio(work, our_time / count, "SHA-256 of a pickle", their_time / count, None)
