@@ -17,7 +17,8 @@ from covey import field as covey_field
 from covey.assets import Handle
 from covey.reflect.errors import ConversionError
 from covey.scene.loading.known import Known
-from covey.scene.values import Decoder, Encoder
+from covey.reflect.plain import Decoder
+from covey.reflect.plain import Encoder
 
 
 class Suit(enum.Enum):

@@ -8,7 +8,8 @@ import numpy as np
 
 from covey.ecs import mistakes
 from covey.ecs._core import MISSING, Field, Record, Storage, field_values, flattened
-from covey.ecs.field_types import numbers_for
+from covey.reflect.columns import numbers_for
+from covey.ecs.ownership import duplicates
 from covey.ecs.record_type import is_record_type
 from covey.ecs.records import Component
 
@@ -71,7 +72,7 @@ def _from_value(value: Component, count: int) -> Contents:
     objects = []
     for field, item in zip(value.__schema__.fields, field_values(value), strict=True):
         if field.type.has_object:
-            objects.append([field.type.duplicate(item) for _ in range(count)])
+            objects.append(duplicates(item, count))
         else:
             leaves += field.check(item)
     return leaves, objects
@@ -121,7 +122,7 @@ def _from_fields(item: Batch, count: int) -> Contents:
             objects.append([field.check(each)[-1] for each in given])
         else:
             shared = field.check(given)[-1]
-            objects.append([field.type.duplicate(shared) for _ in range(count)])
+            objects.append(duplicates(shared, count))
     for alias in item.component.__schema__.aliases:
         if alias.name in item.fields:
             (leaves[alias.first_leaf],) = leaf_columns(alias, item.fields[alias.name], count)

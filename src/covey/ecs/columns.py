@@ -9,7 +9,7 @@ from covey.ecs import mistakes
 from covey.ecs._core import Field, Part, Table
 from covey.ecs.batches import leaf_columns
 from covey.ecs.errors import QueryError
-from covey.ecs.field_types import numbers_for
+from covey.reflect.columns import numbers_for
 from covey.ecs.query_spec import QuerySpec
 
 _store = object.__setattr__

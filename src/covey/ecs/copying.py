@@ -1,43 +1,18 @@
-"""Deep copies of the objects in a world. One Copier keeps what they share, shared."""
+"""How a snapshot copies the objects in a world."""
 
-import copy
-import enum
-import types
-from collections.abc import Callable, Mapping
-from itertools import chain
+from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-from covey.ecs._core import Field, Part, Record, assign, field_values, has_owner
+from covey.ecs._core import Part
 from covey.ecs.entity import Entity
 from covey.ecs.errors import AccessError
-from covey.ecs.handle import Handle
-from covey.math.value import Floats
-
-_ATOMS = (str, bytes, int, float, type(None), enum.Enum, Floats, Handle, type, types.ModuleType)
+from covey.reflect import copying
 
 
-def _is_nest_of_atoms(value: Any) -> bool:
-    """`deepcopy` would give such tuples back too, but only after a Python call for each item."""
-    level = [value]
-    while (kinds := set(map(type, level))) == {tuple}:
-        level = list(chain.from_iterable(level))
-    return all(issubclass(kind, _ATOMS) for kind in kinds)
-
-
-class Copier(dict[int, Any]):
-    """It is the memo of `copy.deepcopy`. References and resources put themselves in `kept`."""
-
-    def __init__(self, kept: Mapping[int, Any] | None = None) -> None:
-        super().__init__(kept or {})
-        self.kept: dict[int, Any] = {}
-
+class Copier(copying.Copier):
     def value(self, value: Any, place: Callable[[], str]) -> Any:
-        if isinstance(value, _ATOMS) or (type(value) is tuple and _is_nest_of_atoms(value)):
-            return value
         try:
-            return copy.deepcopy(value, self)
+            return self.whole(value)
         except Exception as error:
             raise AccessError(
                 f"A snapshot cannot copy {place()}, which is of the type {type(value).__name__}: "
@@ -46,7 +21,7 @@ class Copier(dict[int, Any]):
             ) from error
 
     def column(self, column: list[Any], part: Part, position: int) -> list[Any]:
-        if all(issubclass(kind, _ATOMS) for kind in set(map(type, column))):
+        if self.are_atoms(set(map(type, column))):
             return column[:]
 
         copies: list[Any] = []
@@ -73,49 +48,3 @@ class Copier(dict[int, Any]):
         return *rest, [(call, tuple(map(own, arguments)), ids) for call, arguments, ids in calls]
 
 
-class Held:
-    """What a resource or a Local was. A `Resource` is written back into the very same object."""
-
-    def __init__(self, value: Any, copier: Copier, owner: str) -> None:
-        self._owner = owner
-        self._record: Any = value if isinstance(value, Record) else None
-        if self._record is None:
-            self._copies = [copier.value(value, lambda: owner)]
-            return
-        self._fields: tuple[Field, ...] = value.__schema__.fields
-        values = field_values(value)
-        self._arrays = {  # The game may share these, so they too are written back in place.
-            each.name: item
-            for each, item in zip(self._fields, values, strict=True)
-            if each.type.is_buffer and isinstance(item, np.ndarray)
-        }
-        self._copies = self._copied(values, copier, {})
-
-    def prepare(self, copier: Copier, current: Any) -> Callable[[], Any]:
-        """Do what can fail. The result does the rest, and returns the value for the slot."""
-        record = self._record
-        if record is None:
-            fresh = copier.value(self._copies[0], lambda: self._owner)
-            return lambda: fresh
-        arrays = self._arrays
-        if record is not current and has_owner(record):  # Another world has it now.
-            record, arrays = copy.copy(record), {}
-        values = self._copied(self._copies, copier, arrays)
-        replaced = field_values(record)  # They live as long as `write`, so no `__del__` runs in it.
-
-        def write() -> Any:
-            for each, value, _ in zip(self._fields, values, replaced, strict=True):
-                if each.name in arrays:
-                    arrays[each.name][...] = value
-                assign(record, each.name, arrays.get(each.name, value))
-            return record
-
-        return write
-
-    def _copied(self, values: list[Any], copier: Copier, spared: Mapping[str, Any]) -> list[Any]:
-        return [
-            copier.value(value, each.label.__str__)
-            if each.type.has_object and each.name not in spared
-            else value
-            for each, value in zip(self._fields, values, strict=True)
-        ]

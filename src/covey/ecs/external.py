@@ -2,6 +2,8 @@
 
 from typing import Any, TypeVar
 
+from covey.reflect.origins import is_external as is_external
+
 C = TypeVar("C", bound=type)
 
 
@@ -23,13 +25,14 @@ def external(cls: C) -> C:
     return cls
 
 
-def is_external(cls: type) -> bool:
-    return getattr(cls, "__covey_external__", False)
-
-
 def is_lasting(cls: Any) -> bool:
     """Whether a class of records belongs in saves, and in the checksum."""
     return not (cls.__schema__.options.transient or is_external(cls))
+
+
+def is_lasting_resource(cls: type) -> bool:
+    """Whether a resource of any class belongs in saves, and in the checksum."""
+    return is_lasting(cls) if hasattr(cls, "__schema__") else not is_external(cls)
 
 
 def _itself(self: Any, memo: object) -> Any:

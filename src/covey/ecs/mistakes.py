@@ -5,6 +5,10 @@ import reprlib
 from collections.abc import Iterable
 from typing import Any
 
+from covey.reflect.errors import shown as shown
+from covey.reflect.errors import closest as closest
+from covey.reflect.errors import wrong_type as wrong_type
+from covey.reflect.errors import out_of_range as out_of_range
 from covey.ecs.entity import Entity
 from covey.ecs.errors import (
     AccessError,
@@ -17,25 +21,8 @@ from covey.ecs.errors import (
 )
 
 
-def shown(value: object) -> str:
-    """A value and its type, kept short."""
-    if isinstance(value, type):
-        return f"the class {value.__name__}"
-    if value is None:
-        return "None"
-    if isinstance(value, int) and value.bit_length() > 256:
-        return f"an int of {value.bit_length()} bits"
-    return f"{reprlib.repr(value)} ({type(value).__name__})"
-
-
 def name_of(kind: object) -> str:
     return kind.__name__ if isinstance(kind, type) else repr(kind)
-
-
-def closest(name: str, choices: Iterable[str]) -> str:
-    """A sentence that suggests the likeliest spelling, or nothing."""
-    matches = difflib.get_close_matches(name, list(choices), n=1, cutoff=0.5)
-    return f" Did you mean {matches[0]!r}?" if matches else ""
 
 
 def unknown_field(cls: Any, name: str) -> str:
@@ -80,10 +67,6 @@ def initialised_again(cls: type) -> Exception:
     )
 
 
-def wrong_type(label: str, wanted: str, value: object, advice: str = "") -> Exception:
-    return TypeError(f"{label} takes {wanted}, not {shown(value)}. {advice}".strip())
-
-
 def not_whole(label: str, value: object) -> Exception:
     advice = "Use int(...) or round(...), or declare the field as float."
     return wrong_type(label, "a whole number", value, advice if isinstance(value, float) else "")
@@ -91,13 +74,6 @@ def not_whole(label: str, value: object) -> Exception:
 
 def too_large_for_float(label: str) -> Exception:
     return OverflowError(f"The integer for {label} is too large for a float. Use math.inf.")
-
-
-def out_of_range(label: str, lowest: int, highest: int, value: int) -> Exception:
-    return OverflowError(
-        f"{label} holds {lowest} to {highest}, so {shown(value).removesuffix(' (int)')} does not "
-        "fit. Clamp the value, or give the field a wider type."
-    )
 
 
 def impossible_entity(label: str, value: int) -> Exception:

@@ -8,7 +8,8 @@ from typing import Any, ClassVar, Final, get_args, get_origin
 
 from covey.ecs import mistakes
 from covey.ecs._core import MISSING, Record, Schema
-from covey.ecs.field_types import FieldType, field_type_for
+from covey.reflect.descriptor import Descriptor
+from covey.ecs.descriptors import field_type_for
 from covey.ecs.fields import FieldOptions, f32
 from covey.ecs.scopes import scope_of
 from covey.reflect.annotations import evaluate
@@ -121,8 +122,8 @@ def _required_by_bases(cls: type) -> list[type]:
     return [required for schema in schemas for required in schema.options.requires]
 
 
-def _declared_fields(cls: Any) -> dict[str, tuple[FieldType, FieldOptions]]:
-    declared: dict[str, tuple[FieldType, FieldOptions]] = {}
+def _declared_fields(cls: Any) -> dict[str, tuple[Descriptor, FieldOptions]]:
+    declared: dict[str, tuple[Descriptor, FieldOptions]] = {}
     for base in reversed(cls.__mro__[1:]):
         for each in vars(base)["__schema__"].fields if "__schema__" in vars(base) else ():
             declared[each.name] = (each.type, each.options)

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Literal, Self, dataclass_transform, final
 from covey.ecs._core import Record, Schema, field_values, from_values, has_owner
 from covey.ecs.entity import Entity
 from covey.ecs.fields import field
+from covey.ecs.ownership import duplicate, hand_over
 from covey.ecs.printing import brief
 from covey.ecs.record_type import RecordType
 
@@ -49,9 +50,12 @@ class Fields(Record, metaclass=RecordType):
         return from_values, (type(self), field_values(self))
 
     def _duplicate(self) -> Self:
-        """A copy that shares no container with this one."""
-        values = zip(self.__schema__.fields, field_values(self), strict=True)
-        return from_values(type(self), [each.type.duplicate(value) for each, value in values])
+        """A copy that shares no mutable object with this one."""
+        return from_values(type(self), duplicate(field_values(self)))
+
+    def _handed_over(self, objects: list[Any], may_lend: bool) -> tuple[list[Any], bool]:
+        """The core calls this for a value that goes to an entity, and holds mutable objects."""
+        return hand_over(objects, may_lend)
 
     @classmethod
     def _has_constant_default(cls) -> bool:

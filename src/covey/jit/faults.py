@@ -19,7 +19,7 @@ import numpy as np
 
 from covey.ecs import errors, mistakes
 from covey.ecs.entity import Entity
-from covey.ecs.field_types import EnumField
+from covey.reflect.scalars import EnumDescriptor
 from covey.jit.program import Program
 
 
@@ -112,7 +112,7 @@ def _decode(argument: Any, program: Program, numbers: Iterator[int]) -> Any:
         case ["tuple", *items]:
             return tuple(_decode(item, program, numbers) for item in items)
         case ["enum", cls]:
-            return EnumField(_decode(cls, program, numbers)).decode(next(numbers))
+            return EnumDescriptor(_decode(cls, program, numbers)).decode(next(numbers))
         case ["member", cls, name]:
             return _decode(cls, program, numbers)[name]
         case ["make", cls, *parts]:

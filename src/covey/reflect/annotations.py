@@ -54,3 +54,11 @@ def unwrap(annotation: Any) -> tuple[Any, tuple[Any, ...], bool]:
     inner, marks = without_marks(inner)
     inner, optional_inside = without_none(inner)
     return inner, marks, optional or optional_inside
+
+
+def unmarked(annotation: Any) -> Any:
+    """The type behind `Annotated` and `NewType`."""
+    annotation = without_marks(annotation)[0]
+    while isinstance(annotation, typing.NewType):
+        annotation = without_marks(annotation.__supertype__)[0]
+    return annotation

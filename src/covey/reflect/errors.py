@@ -1,15 +1,23 @@
-"""What is wrong with one value. Whoever knows the file and the entity adds those."""
+"""What is wrong with one value, and the words for saying so."""
 
+import difflib
 import json
-from collections.abc import Iterator
+import reprlib
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
 
 DEEPEST = 64
 """How deep a value may be nested."""
 
 
 class ConversionError(Exception):
-    """`within` leads from the field to the value, as `[2].speed`."""
+    """A value cannot be written or read. Whoever knows the file and the entity adds those.
+
+    `within` leads from the field to the value, as `[2].speed`.
+    """
 
     def __init__(self, cause: str, within: str = "") -> None:
         super().__init__(cause)
@@ -25,9 +33,10 @@ class ConversionError(Exception):
 
 
 def wrong(wanted: str, plain: object) -> ConversionError:
-    shown = json.dumps(plain, ensure_ascii=False, default=repr)
+    """The error for plain data that has another shape than it should."""
+    text = json.dumps(plain, ensure_ascii=False, default=repr)
     return ConversionError(
-        f"It must be {wanted}, not {shown if len(shown) <= 60 else shown[:57] + '...'}."
+        f"It must be {wanted}, not {text if len(text) <= 60 else text[:57] + '...'}."
     )
 
 
@@ -36,5 +45,41 @@ def refusals() -> Iterator[None]:
     """The errors of a constructor or of a field's own check are about the value."""
     try:
         yield
-    except (TypeError, ValueError, OverflowError, KeyError, IndexError) as error:
+    except (TypeError, ValueError, ArithmeticError, LookupError, AttributeError) as error:
         raise ConversionError(str(error).rstrip(".") + ".") from None
+
+
+def refuse_rows(is_bad: np.ndarray[Any, Any], cause: str) -> None:
+    """Raise for the first row of a column that is marked."""
+    if is_bad.any():
+        problem = ConversionError(cause)
+        problem.row = int(is_bad.argmax())
+        raise problem
+
+
+def shown(value: object) -> str:
+    """A value and its type, kept short."""
+    if isinstance(value, type):
+        return f"the class {value.__name__}"
+    if value is None:
+        return "None"
+    if isinstance(value, int) and value.bit_length() > 256:
+        return f"an int of {value.bit_length()} bits"
+    return f"{reprlib.repr(value)} ({type(value).__name__})"
+
+
+def closest(name: str, choices: Iterable[str]) -> str:
+    """A sentence that suggests the likeliest spelling, or nothing."""
+    matches = difflib.get_close_matches(name, list(choices), n=1, cutoff=0.5)
+    return f" Did you mean {matches[0]!r}?" if matches else ""
+
+
+def wrong_type(label: str, wanted: str, value: object, advice: str = "") -> Exception:
+    return TypeError(f"{label} takes {wanted}, not {shown(value)}. {advice}".strip())
+
+
+def out_of_range(label: str, lowest: int, highest: int, value: int) -> Exception:
+    return OverflowError(
+        f"{label} holds {lowest} to {highest}, so {shown(value).removesuffix(' (int)')} does not "
+        "fit. Clamp the value, or give the field a wider type."
+    )

@@ -4,12 +4,12 @@ import dataclasses
 from typing import Any
 
 from covey.ecs._core import Record, field_values
-from covey.ecs.checksum import _describe
+from covey.reflect.digests import digest
 
 
 def fingerprint(value: object) -> bytes:
     """Equal for equal contents. Functions and classes count by their names."""
-    return _describe(value, [])
+    return digest([value])
 
 
 def parts_of(value: Any) -> dict[str, Any]:

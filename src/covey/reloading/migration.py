@@ -7,13 +7,14 @@ import numpy as np
 
 from covey.ecs._core import Field, leaf_values
 from covey.ecs.entity import Entity
-from covey.ecs.field_types import EnumField, numbers_for
+from covey.reflect.scalars import EnumDescriptor
+from covey.reflect.columns import numbers_for
 from covey.ecs.observers import OnAdd
 from covey.ecs.world import World
 from covey.reflect.errors import ConversionError, refusals
 from covey.reloading.fingerprints import parts_of
 from covey.reloading.refusal import ReloadError
-from covey.scene.loading.migration import fields_by_stored_name
+from covey.ecs.descriptors import fields_by_stored_name
 from covey.scene.loading.payload import IdMap, Maker, Rows, leaves_of
 from covey.scene.loading.resources import value_of
 
@@ -128,7 +129,7 @@ def _converted(was: Field, field: Field, leaves: list[Any]) -> list[Any] | Maker
         except (TypeError, OverflowError):  # Whole floats still fit an int.
             return leaves_of(field, [int(n) if n % 1 == 0 else n for n in leaves[0].tolist()])
     rows = zip(*(leaf.tolist() for leaf in leaves), strict=True)
-    if not isinstance(old, EnumField):
+    if not isinstance(old, EnumDescriptor):
         return _column_of(field, [old.decode(*row) for row in rows])
     cls, members = vars(new).get("cls", old.cls), []
     for (code,) in rows:
@@ -143,7 +144,7 @@ def _converted(was: Field, field: Field, leaves: list[Any]) -> list[Any] | Maker
     return _column_of(field, members)
 
 
-def _member_of(cls: Any, old: EnumField, code: int) -> Any:
+def _member_of(cls: Any, old: EnumDescriptor, code: int) -> Any:
     """By name, since the numbers may have moved."""
     if not issubclass(cls, enum.Flag):
         return cls[old.members[code].name]

@@ -10,7 +10,7 @@ import msgspec
 from covey.remote import control, editing, reading, resources
 from covey.remote.calls import OBJECT, Call
 from covey.remote.context import Context
-from covey.scene.documents.schema import record_rule
+from covey.ecs.record_schema import record_rule
 from covey.scene.loading.known import name_in_files
 
 

@@ -9,9 +9,10 @@ from covey.ecs._core import Field, field_values, from_values
 from covey.math.value import Floats
 from covey.reflect.errors import ConversionError, refusals, wrong
 from covey.remote.values import OPAQUE, Reader, Writer
-from covey.scene.loading.migration import fields_by_stored_name, read_field
-from covey.scene.shapes import TAG
-from covey.scene.values import default_of
+from covey.ecs.descriptors import fields_by_stored_name
+from covey.ecs.descriptors import read_field
+from covey.reflect.plain import TAG
+from covey.ecs.descriptors import default_of
 
 Step = str | int
 _STEP = re.compile(r"\.([^.\[\]]+)|\[([0-9]{1,9})\]")
@@ -57,7 +58,7 @@ def changed_field(
         raise ConversionError(mistakes.unknown_field(cls, str(name)))
     if steps:
         now = field_values(record)[cls.__schema__.fields.index(field)]
-        whole = writer.field(field, now)
+        whole = field.type.write_field(now, writer)
         try:
             _put(whole, now, steps, plain)
         except ConversionError as problem:

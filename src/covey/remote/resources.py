@@ -10,8 +10,8 @@ from covey.remote.editing import Edit
 from covey.remote.errors import Code, Refusal
 from covey.remote.records import changed_field, record_from
 from covey.remote.values import Reader
-from covey.scene.documents.plain_world import plain_value
-from covey.scene.loading.known import is_engine
+from covey.ecs.plain_fields import plain_value
+from covey.reflect.origins import is_engine
 
 
 class GetResources(Call):

@@ -10,8 +10,10 @@ from covey.reflect.errors import ConversionError, wrong
 from covey.remote import limits
 from covey.remote.errors import Code, Refusal
 from covey.scene.loading.known import Known
-from covey.scene.shapes import TAG
-from covey.scene.values import Decoder, Encoder, choices_in
+from covey.reflect.plain import TAG
+from covey.reflect.plain import Decoder
+from covey.reflect.plain import Encoder
+from covey.reflect.plain import choices_in
 
 OPAQUE = "covey.Opaque"
 """The tag of a value that JSON cannot hold."""

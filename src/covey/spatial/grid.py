@@ -11,7 +11,11 @@ import numpy as np
 from covey.ecs import mistakes
 from covey.ecs._core import check_writable, read_field
 from covey.ecs.entity import Entity, EntityLike
-from covey.ecs.field_types import EntityField, FieldType
+from covey.ecs.descriptors import EntityDescriptor
+from covey.reflect.copying import Copier
+from covey.reflect.errors import ConversionError
+from covey.reflect.plain import Decoder, Encoder
+from covey.reflect.descriptor import Descriptor
 from covey.ecs.fields import field
 from covey.ecs.records import Resource
 from covey.jit.extension import Extension
@@ -22,20 +26,18 @@ from covey.spatial.problems import ERRORS, grid_error
 V = TypeVar("V", Vec2, Vec3)
 
 _native = Extension("covey.spatial.rules", symbols(), grid_error)
-_ENTITY = EntityField(optional=False)
+_ENTITY = EntityDescriptor(Entity)
 
 
-class CellsField(FieldType):
+class CellsDescriptor(Descriptor):
     """The leaf is the address of the grid's native memory."""
 
+    cls = Cells
     dtypes = (np.int64,)
     has_object = True
     is_buffer = True
+    is_in_scenes = False
     annotation = object
-
-    @classmethod
-    def recognise(cls, annotation: Any) -> Self | None:
-        return cls() if annotation is Cells else None
 
     def encode(self, value: Any, label: str) -> tuple[Any, ...]:
         if not isinstance(value, Cells):
@@ -45,10 +47,23 @@ class CellsField(FieldType):
     def equal(self, first: Any, second: Any) -> bool:
         return bool(first.__reduce__() == second.__reduce__())
 
-    def duplicate(self, value: Any) -> Any:
+    def copy(self, value: Any, copier: Copier) -> Any:
         return copy.deepcopy(value)
 
-    def to_saved(self, value: Any) -> Any:
+    def contents(self, value: Any) -> Any:
+        return value.__reduce__()[2:]
+
+    def write_field(self, value: Any, encoder: Encoder) -> Any:
+        return encoder.part(self.split(value), object)
+
+    def read_field(self, plain: Any, decoder: Decoder) -> Any:
+        parts = decoder.whole(plain, object)
+        try:
+            return self.join(parts)
+        except Exception as error:  # It may be of any shape.
+            raise ConversionError(f"It is not what this field stores: {error}.") from None
+
+    def split(self, value: Any) -> Any:
         """The entities are set apart, so that loading can give them their new ids."""
         if len(recipe := value.__reduce__()) < 3:
             return None
@@ -56,10 +71,10 @@ class CellsField(FieldType):
         entities = list(map(Entity, np.frombuffer(points, np.int64)[::4].tolist()))
         return entities, cell_size, dimensions, points, extents, value.sorted_count
 
-    def from_saved(self, saved: Any) -> Any:
+    def join(self, parts: Any) -> Any:
         cells = Cells()
-        if saved is not None:
-            entities, cell_size, dimensions, points, *rest = saved
+        if parts is not None:
+            entities, cell_size, dimensions, points, *rest = parts
             table = np.frombuffer(points, np.int64).copy()
             table[::4] = entities
             cells.__setstate__((cell_size, dimensions, table.tobytes(), *rest))

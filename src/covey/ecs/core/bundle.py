@@ -121,7 +121,8 @@ def gather(components: tuple, values: list, copy: cython.bint) -> cython.int:
         if isinstance(item, Record) and cython.cast(Record, item).schema.is_component:
             record: Record = cython.cast(Record, item)
             is_plain: cython.bint = record.world is None and record.owner is None
-            values.append(record if is_plain and not copy else record.plain_copy())
+            is_ready: cython.bint = is_plain and not copy and not record.may_share()
+            values.append(record if is_ready else record.for_entity())
         elif isinstance(item, tuple):
             for inner in flattened(item):
                 gather((inner,), values, copy)

@@ -77,6 +77,23 @@ class CommandLog(Argument):
         refill(cython.address(self.log.commands), packed)
         self.log.taken, self.calls[:] = taken, calls
 
+    def waiting(self) -> list:
+        """A kernel's commands that wait, each as its name, its entity, and its values or types."""
+        found: list = []
+        offset: int64_t = 0
+        while offset < self.log.commands.size:
+            command: pointer[Command] = cast(pointer[Command], self.log.commands.data + offset)
+            offset += self.size_of(command)
+            if command.kind == DESPAWN:
+                found.append(("despawn", command.entity, ()))
+            elif command.kind == SPAWN or command.kind == INSERT:
+                values = [cast(Record, each).plain_copy() for each in self.unpacked(command)]
+                action = "spawn" if command.kind == SPAWN else "insert"
+                found.append((action, command.entity, values))
+            else:
+                found.append(("remove", command.entity, map(type, self.scratch[command.bundle])))
+        return [(name, Entity(entity), tuple(rest)) for name, entity, rest in found]
+
     def retire(self) -> None:
         """Drop its commands and give back its ids, since its system has been removed."""
         self.flush(None)
@@ -227,6 +244,17 @@ class CommandLog(Argument):
                 if location_of(cython.address(world.index), entity) != NULL:
                     world.take(entity, bundle.stores[position])
             return world.empty_garbage()
+        values: list = self.unpacked(command)
+        if len(bundle.stores) > bundle.given:
+            values = list(values)
+        if command.kind == SPAWN:
+            return world.spawn_reserved(entity, bundle, values)
+        world.add_required(bundle, values, entity)
+        return world.put(entity, bundle, values, False)
+
+    @cython.cfunc
+    def unpacked(self, command: pointer[Command]) -> list:
+        """The values of a spawn or an insert, in records that the next command uses again."""
         values: list = self.scratch[command.bundle]
         packed: p_char = cast(p_char, command + 1)
         record: Record
@@ -236,12 +264,7 @@ class CommandLog(Argument):
             if record.objects is not None:
                 constants = self.constants[command.bundle][position]
                 record.objects[:] = record.schema.cls._default_objects(constants)
-        if len(bundle.stores) > bundle.given:
-            values = list(values)
-        if command.kind == SPAWN:
-            return world.spawn_reserved(entity, bundle, values)
-        world.add_required(bundle, values, entity)
-        return world.put(entity, bundle, values, False)
+        return values
 
 
 @cython.cfunc

@@ -172,6 +172,7 @@ class Lookup:
                 not record.schema.is_component
                 or record.world is not None
                 or record.owner is not None
+                or record.may_share()
             ):
                 return None
             bundle = bundle.then(self, record.schema)

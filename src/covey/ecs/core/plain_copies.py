@@ -5,6 +5,8 @@ import copyreg
 import cython
 from cython import cast
 
+from covey.reflect.descriptor import DESCRIPTORS
+
 DEEPEST_PLAIN = cython.declare(cython.int, 32)  # It bounds the use of the C stack.
 new_object = cython.declare(object, copyreg.__newobj__)
 reducers = cython.declare(dict, copyreg.dispatch_table)
@@ -67,6 +69,7 @@ def is_ordinary(value: object) -> cython.bint:
         and kind.__reduce__ is object_reduce
         and kind.__getstate__ is object_getstate
         and kind not in reducers
+        and DESCRIPTORS[kind].is_only_attributes
         and not hasattr(value, "__deepcopy__")
         and not hasattr(value, "__setstate__")
     )

@@ -92,6 +92,9 @@ class Query:
     def _repr_html_(self) -> str:
         return printing.query_html(self, self.matcher.spec, self._first(printing.ROWS))
 
+    def _origin(self) -> tuple:
+        return self.matcher, self.cursor
+
     def _first(self, count: cython.Py_ssize_t) -> list:
         """The first entities that a loop would give. Unlike a loop, it uses up no changes."""
         walk = cython.declare(Walk)

@@ -52,6 +52,8 @@ class Record:
     version: int64_t
     owner: Record  # noqa: F821
     first_leaf: cython.int
+    is_handed_over: cython.bint  # Its objects are its own, and go to one entity as they are.
+    has_lent: cython.bint  # An entity has objects of it that were too large to copy.
     small: int64_t[6]
     older: p_void  # these two chain all records that have handles, from `newest_with_handles`
     newer: p_void
@@ -344,6 +346,32 @@ class Record:
 
     @cython.final
     @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def may_share(self) -> cython.bint:
+        """Whether an entity that got its objects could share a mutable one with it."""
+        if self.objects is None or self.is_handed_over:
+            return False
+        for each in self.objects:
+            if not (each is None or type(each) is str or type(each) is int or type(each) is float):
+                return True
+        return False
+
+    @cython.final
+    @cython.cfunc
+    def for_entity(self) -> Record:  # noqa: F821
+        """A plain copy that shares no mutable object with this record."""
+        copy: Record = self.plain_copy()
+        if copy.may_share():
+            may_lend = self.world is None and self.owner is None and not self.has_lent
+            objects = self.objects if may_lend else copy.objects
+            copy.objects, has_lent = self._handed_over(objects, may_lend)
+            self.has_lent = self.has_lent or has_lent
+        copy.is_handed_over = True
+        return copy
+
+    @cython.final
+    @cython.cfunc
     def plain_copy(self) -> Record:  # noqa: F821
         copy: Record = blank(self.schema)
         root: Record = self.reach()
@@ -408,6 +436,43 @@ def assign(record: Record, name: str, value: object) -> None:
 def place_of(record: Record) -> tuple:
     """The world and the entity of a reference; or None and 0."""
     return record.world, record.entity
+
+
+def origin_of(record: Record) -> tuple:
+    """The record that has the data, the first leaf of it, the cursor, and whether it only reads."""
+    root: Record = record if record.owner is None else record.owner
+    return root, record.first_leaf, record.cursor, record.read_only
+
+
+def view_of(
+    root: Record, cls: object, first_leaf: cython.int, cursor: Cursor | None, read_only: cython.bint
+) -> Record:
+    """The reverse of `origin_of`. The caller vouches that the leaves are those of the class."""
+    view: Record = blank(cls.__schema__)
+    view.owner, view.first_leaf, view.slot = root, first_leaf, root.slot
+    view.cursor, view.read_only = cursor, read_only or view.read_only
+    return view
+
+
+def void_reference(
+    world: Storage, entity: int64_t, cls: object, cursor: Cursor | None, read_only: cython.bint
+) -> Record:
+    """A reference that raises until it has been given to `revive`."""
+    record: Record = blank(world.store_for(cls).schema)
+    record.world, record.entity, record.version = world, entity, -1
+    record.cursor, record.read_only = cursor, read_only or record.read_only
+    return record
+
+
+def revive(record: Record, world: Storage) -> None:
+    """Make a reference from an earlier epoch valid, if its entity has the component."""
+    root: Record = record if record.owner is None else record.owner
+    row: int64_t = 0
+    if root.world is world:
+        store = world.store_for(root.schema.cls)
+        columns: pointer[Columns] = world.find(root.entity, store, cython.address(row))
+        if columns != NULL:
+            root.columns, root.row, root.version = columns, row, world.version
 
 
 def leaf_values(record: Record) -> tuple:

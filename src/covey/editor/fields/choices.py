@@ -9,7 +9,9 @@ from imgui_bundle import imgui
 
 from covey.ecs._core import Field
 from covey.ecs.entity import Entity
-from covey.ecs.field_types import EntityField, EnumField, HandleField
+from covey.ecs.descriptors import EntityDescriptor
+from covey.reflect.scalars import EnumDescriptor
+from covey.ecs.descriptors import HandleDescriptor
 from covey.editor import widgets
 from covey.editor.fields.slot import FieldEditor, Slot
 from covey.editor.model.catalogue import assets_of, paths_for
@@ -19,7 +21,7 @@ from covey.reflect.annotations import union_members, without_marks
 
 class Choice(FieldEditor):
     def fits(self, field: Field) -> bool:
-        return isinstance(field.type, EnumField)
+        return isinstance(field.type, EnumDescriptor)
 
     def draw(self, slot: Slot) -> None:
         value = slot.value
@@ -39,7 +41,7 @@ class AssetPicker(FieldEditor):
     _search, _paths = "", list[str]()
 
     def fits(self, field: Field) -> bool:
-        return isinstance(field.type, HandleField)
+        return isinstance(field.type, HandleDescriptor)
 
     def draw(self, slot: Slot) -> None:
         world, handle_of, value = slot.editor.world, slot.editor.stage.handle_of, slot.value
@@ -65,7 +67,7 @@ class EntityPicker(FieldEditor):
     _search, _found, _names = "", list[tuple[Entity, str]](), list[str]()
 
     def fits(self, field: Field) -> bool:
-        return isinstance(field.type, EntityField)
+        return isinstance(field.type, EntityDescriptor)
 
     def draw(self, slot: Slot) -> None:
         editor, value = slot.editor, slot.value

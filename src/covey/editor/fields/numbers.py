@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from imgui_bundle import imgui
 
 from covey.ecs._core import Field
-from covey.ecs.field_types import VectorField
+from covey.reflect.scalars import VectorDescriptor
 from covey.editor import theme
 from covey.editor.fields.doubles import drag_double
 from covey.editor.fields.slot import FieldEditor, Slot
@@ -77,7 +77,7 @@ class Number(FieldEditor):
 
 class Swatch(FieldEditor):
     def fits(self, field: Field) -> bool:
-        return isinstance(field.type, VectorField) and field.type.cls is Color
+        return isinstance(field.type, VectorDescriptor) and field.type.cls is Color
 
     def draw(self, slot: Slot) -> None:
         flags = imgui.ColorEditFlags_
@@ -96,7 +96,7 @@ class Rotation(FieldEditor):
     _last: ClassVar[dict[str, tuple[Quat, Vec3]]] = {}
 
     def fits(self, field: Field) -> bool:
-        return isinstance(field.type, VectorField) and field.type.cls is Quat
+        return isinstance(field.type, VectorDescriptor) and field.type.cls is Quat
 
     def draw(self, slot: Slot) -> None:
         turn, degrees = self._last.get(slot.name, (Quat(), Vec3()))
@@ -109,7 +109,7 @@ class Rotation(FieldEditor):
 
 class Vector(FieldEditor):
     def fits(self, field: Field) -> bool:
-        return isinstance(field.type, VectorField)
+        return isinstance(field.type, VectorDescriptor)
 
     def draw(self, slot: Slot) -> None:
         speed = 0.25 if slot.field.name == "translation" else 0.0

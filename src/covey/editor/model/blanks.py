@@ -4,10 +4,11 @@ from typing import Any, get_origin
 
 from covey.ecs._core import Field
 from covey.ecs.errors import SceneError
-from covey.ecs.field_types import EntityField, EnumField
+from covey.ecs.descriptors import EntityDescriptor
+from covey.reflect.scalars import EnumDescriptor
 from covey.scene.documents.file_ids import OUTSIDE
-from covey.scene.documents.plain_world import plain_value
-from covey.scene.values import Encoder
+from covey.ecs.plain_fields import plain_value
+from covey.reflect.plain import Encoder
 
 _EMPTY = (str, list, tuple, dict, set)
 
@@ -22,9 +23,9 @@ def blank_fields(cls: Any) -> dict[str, Any]:
 
 def _blank(field: Field) -> Any:
     kind = field.type
-    if isinstance(kind, EntityField):
+    if isinstance(kind, EntityDescriptor):
         return None if kind.optional else OUTSIDE
-    if isinstance(kind, EnumField):
+    if isinstance(kind, EnumDescriptor):
         return next(iter(kind.codes))
     bare = get_origin(kind.annotation) or kind.annotation
     if kind.is_handle:

@@ -8,15 +8,17 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from covey.ecs._core import Field
-from covey.ecs.field_types import EntityField
+from covey.ecs.descriptors import EntityDescriptor
 from covey.ecs.handle import Handle
 from covey.scene.documents.document import ENTITY_KEYS
 from covey.scene.documents.field_reader import may_refer
 from covey.scene.documents.file_ids import OUTSIDE, key_of
-from covey.scene.documents.plain_world import plain_value
+from covey.ecs.plain_fields import plain_value
 from covey.scene.loading.known import Known
-from covey.scene.loading.migration import fields_by_stored_name, read_field
-from covey.scene.values import Decoder, Encoder
+from covey.ecs.descriptors import fields_by_stored_name
+from covey.ecs.descriptors import read_field
+from covey.reflect.plain import Decoder
+from covey.reflect.plain import Encoder
 
 Entry = dict[str, Any]
 Changes = dict[str, Entry | None]
@@ -127,7 +129,7 @@ class Redirection:
         }
 
     def _value(self, field: Field, plain: Any) -> Any:
-        if isinstance(field.type, EntityField):
+        if isinstance(field.type, EntityDescriptor):
             return self._name(plain) or (None if field.type.optional else OUTSIDE)
         names: list[Any] = []  # Only the annotation tells a reference from other text.
 

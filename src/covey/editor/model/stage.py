@@ -22,13 +22,17 @@ from covey.scene import Persistent, Scenes
 from covey.scene.components import SceneMember
 from covey.scene.documents.document import Document
 from covey.scene.documents.file_ids import OUTSIDE, key_of
-from covey.scene.documents.plain_world import Components, is_in_scenes, plain_value
+from covey.scene.documents.plain_world import Components
+from covey.scene.documents.plain_world import is_in_scenes
+from covey.ecs.plain_fields import plain_value
 from covey.scene.documents.reader import Substitution, load_scene
 from covey.scene.documents.template import Template
 from covey.scene.loading.known import Known
-from covey.scene.loading.migration import read_field
+from covey.ecs.descriptors import read_field
 from covey.scene.loading.payload import INDEX, NOBODY
-from covey.scene.values import Decoder, Encoder, default_of
+from covey.reflect.plain import Decoder
+from covey.reflect.plain import Encoder
+from covey.ecs.descriptors import default_of
 from covey.schedule.modes import Mode
 
 _log = logging.getLogger("covey")

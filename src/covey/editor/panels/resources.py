@@ -11,7 +11,8 @@ from covey.editor import widgets
 from covey.editor.form import Form, header
 from covey.editor.model.components import public_fields
 from covey.editor.panel import Dock
-from covey.scene.loading.known import is_engine, name_in_files
+from covey.reflect.origins import is_engine
+from covey.scene.loading.known import name_in_files
 from covey.schedule.states import State
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from covey.ecs.field_types import EnumField
+from covey.reflect.scalars import EnumDescriptor
 from covey.jit.compiler.arithmetic import BITWISE, INTEGER_INSTRUCTIONS
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.dispatch import binary, equal
@@ -21,8 +21,8 @@ from covey.jit.refusal import Refusal
 @dataclass(frozen=True)
 class EnumKind(Instance):
     @functools.cached_property
-    def field(self) -> EnumField:
-        return EnumField(self.cls)
+    def field(self) -> EnumDescriptor:
+        return EnumDescriptor(self.cls)
 
     @property
     def is_plain(self) -> bool:  # type: ignore[override]

@@ -6,7 +6,10 @@ from typing import Any
 
 from covey.ecs import mistakes
 from covey.ecs._core import Field
-from covey.ecs.field_types import EntityField, EnumField, NumberField, VectorField
+from covey.ecs.descriptors import EntityDescriptor
+from covey.reflect.scalars import EnumDescriptor
+from covey.reflect.scalars import ScalarDescriptor
+from covey.reflect.scalars import VectorDescriptor
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.enums import EnumKind
 from covey.jit.compiler.kinds import I64, NONE, Llvm, Value
@@ -50,19 +53,19 @@ def wrong_kind(field: Field, wanted: str, value: Value) -> Refusal:
 
 
 @decode.register
-def _decode_number(kind: NumberField, c: Code, field: Field, leaves: Sequence[Llvm]) -> Value:
+def _decode_number(kind: ScalarDescriptor, c: Code, field: Field, leaves: Sequence[Llvm]) -> Value:
     dtype = field.leaves[0].dtype
     real = SINGLE if c.unit.fastmath and dtype.itemsize == 4 else FLOAT
     return Value({"f": real, "b": BOOL}.get(dtype.kind, INT), tuple(leaves))
 
 
 @encode.register
-def _encode_number(kind: NumberField, c: Code, field: Field, value: Value) -> Sequence[Llvm]:
+def _encode_number(kind: ScalarDescriptor, c: Code, field: Field, value: Value) -> Sequence[Llvm]:
     return [for_leaf(c, field.leaves[0].dtype, field.label, value)]
 
 
 @decode.register
-def _decode_entity(kind: EntityField, c: Code, field: Field, leaves: Sequence[Llvm]) -> Value:
+def _decode_entity(kind: EntityDescriptor, c: Code, field: Field, leaves: Sequence[Llvm]) -> Value:
     entity = Value(ENTITY, tuple(leaves))
     return or_none(c, entity) if kind.optional else entity
 
@@ -73,7 +76,7 @@ def or_none(c: Code, value: Value) -> Value:
 
 
 @encode.register
-def _encode_entity(kind: EntityField, c: Code, field: Field, value: Value) -> Sequence[Llvm]:
+def _encode_entity(kind: EntityDescriptor, c: Code, field: Field, value: Value) -> Sequence[Llvm]:
     return [
         I64(0)
         if kind.optional and value.kind == NONE.kind
@@ -91,24 +94,24 @@ def possible_entity(c: Code, label: str, value: Value) -> Llvm:
 
 
 @decode.register
-def _decode_enum(kind: EnumField, c: Code, field: Field, leaves: Sequence[Llvm]) -> Value:
+def _decode_enum(kind: EnumDescriptor, c: Code, field: Field, leaves: Sequence[Llvm]) -> Value:
     return Value(EnumKind(kind.cls), tuple(leaves))
 
 
 @encode.register
-def _encode_enum(kind: EnumField, c: Code, field: Field, value: Value) -> Sequence[Llvm]:
+def _encode_enum(kind: EnumDescriptor, c: Code, field: Field, value: Value) -> Sequence[Llvm]:
     if value.kind != EnumKind(kind.cls):
         raise wrong_kind(field, f"a member of {kind.cls.__name__}", value)
     return value.parts
 
 
 @decode.register
-def _decode_vector(kind: VectorField, c: Code, field: Field, leaves: Sequence[Llvm]) -> Value:
+def _decode_vector(kind: VectorDescriptor, c: Code, field: Field, leaves: Sequence[Llvm]) -> Value:
     return Value(VectorKind(kind.cls), tuple(leaves))
 
 
 @encode.register
-def _encode_vector(kind: VectorField, c: Code, field: Field, value: Value) -> Sequence[Llvm]:
+def _encode_vector(kind: VectorDescriptor, c: Code, field: Field, value: Value) -> Sequence[Llvm]:
     if value.kind != VectorKind(kind.cls):
         raise wrong_kind(field, f"a {kind.cls.__name__}", value)
     return value.parts

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from covey.ecs._core import Field
-from covey.ecs.field_types import HandleField
+from covey.ecs.descriptors import HandleDescriptor
 from covey.ecs.handle import Handle
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.fields import decode, encode, or_none, wrong_kind
@@ -51,13 +51,13 @@ def handle_constant(handle: Handle[Any]) -> Value:
 
 
 @decode.register
-def _decode_handle(kind: HandleField, c: Code, field: Field, leaves: Sequence[Llvm]) -> Value:
+def _decode_handle(kind: HandleDescriptor, c: Code, field: Field, leaves: Sequence[Llvm]) -> Value:
     handle = Value(HANDLE, tuple(leaves))
     return or_none(c, handle) if kind.optional else handle
 
 
 @encode.register
-def _encode_handle(kind: HandleField, c: Code, field: Field, value: Value) -> Sequence[Llvm]:
+def _encode_handle(kind: HandleDescriptor, c: Code, field: Field, value: Value) -> Sequence[Llvm]:
     if kind.optional and value.kind == NONE.kind:
         return [I64(0)]
     if value.kind != HANDLE:

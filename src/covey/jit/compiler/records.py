@@ -12,7 +12,8 @@ from typing import Any
 from covey.ecs import mistakes
 from covey.ecs._core import MISSING, Field, Record, Schema, leaf_values
 from covey.ecs.changes import is_added, is_changed
-from covey.ecs.field_types import ArrayField, NestedField
+from covey.ecs.descriptors import ArrayField
+from covey.ecs.descriptors import RecordDescriptor
 from covey.jit.compiler.arrays import ArrayKind
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.fields import decode, encode, wrong_kind
@@ -260,7 +261,7 @@ def _made_now(c: Code, kind: RecordKind, arguments: dict[str, Any]) -> Value:
 
 
 @encode.register
-def _encode_nested(kind: NestedField, c: Code, field: Field, value: Value) -> Sequence[Llvm]:
+def _encode_nested(kind: RecordDescriptor, c: Code, field: Field, value: Value) -> Sequence[Llvm]:
     if not (isinstance(value.kind, RecordKind) and value.kind.cls is kind.cls):
         raise wrong_kind(field, f"a {kind.cls.__name__}", value)
     return value.kind.load(c, value, value.kind.schema.leaves)

@@ -4,18 +4,20 @@ from typing import Any
 
 from covey.ecs import mistakes
 from covey.ecs._core import Field
-from covey.ecs.field_types import EntityField
+from covey.ecs.descriptors import EntityDescriptor
 from covey.reflect.errors import ConversionError, wrong
 from covey.scene.documents.template import FAR, Fields, Scoped, Template
-from covey.scene.loading.migration import fields_by_stored_name, migrate, needs_migration
-from covey.scene.shapes import TAG
-from covey.scene.values import default_of
+from covey.ecs.descriptors import fields_by_stored_name
+from covey.scene.loading.migration import migrate
+from covey.scene.loading.migration import needs_migration
+from covey.reflect.plain import TAG
+from covey.ecs.descriptors import default_of
 
 
 def may_refer(field: Field) -> bool:
     """Whether there can be an entity in it."""
     kind = field.type
-    return isinstance(kind, EntityField) or (kind.has_object and kind.annotation is not str)
+    return isinstance(kind, EntityDescriptor) or (kind.has_object and kind.annotation is not str)
 
 
 class FieldReader:
@@ -63,7 +65,7 @@ class FieldReader:
             raise self._template.error(row, self.cls, name, problem) from problem.__cause__
 
     def _anchored(self, field: Field, plain: Any, row: int) -> Any:
-        if not isinstance(field.type, EntityField):
+        if not isinstance(field.type, EntityDescriptor):
             return Scoped(plain, self._template, row)
         if plain is None and field.type.optional:
             return None

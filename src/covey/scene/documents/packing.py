@@ -7,16 +7,19 @@ from typing import Any
 import numpy as np
 
 from covey.ecs._core import Field
-from covey.ecs.field_types import EntityField, VectorField
+from covey.ecs.descriptors import EntityDescriptor
+from covey.reflect.scalars import VectorDescriptor
 from covey.ecs.handle import Handle
 from covey.ecs.records import ChildOf
 from covey.reflect.errors import ConversionError, refusals
 from covey.scene.components import Origin
 from covey.scene.documents.template import FAR, Fields, Scoped, Template
-from covey.scene.loading.known import Known, name_in_files
-from covey.scene.loading.migration import read_field
+from covey.scene.loading.known import Known
+from covey.scene.loading.known import name_in_files
+from covey.ecs.descriptors import read_field
 from covey.scene.loading.payload import NOBODY, Group, IdMap, Maker, Payload, Rows
-from covey.scene.values import Decoder, default_of
+from covey.reflect.plain import Decoder
+from covey.ecs.descriptors import default_of
 
 _ABSENT = object()
 _PLAIN_TYPES: dict[str, set[type]] = {"f": {int, float}, "i": {int}, "u": {int}, "b": {bool}}
@@ -114,7 +117,7 @@ class Packer:
         return packed
 
     def _column(self, cls: Any, field: Field, plains: list[Any], rows: list[int]) -> Any:
-        if isinstance(field.type, EntityField):
+        if isinstance(field.type, EntityDescriptor):
             return [self._entities(cls, field, plains, rows)]
         if field.type.annotation is str and set(map(type, plains)) == {str}:
             return lambda _: plains
@@ -163,7 +166,7 @@ class Packer:
 
 def _at_once(field: Field, plains: list[Any]) -> list[Any] | None:
     """The leaves of numbers, vectors or timers that are written in the usual way, and fit."""
-    kind, is_vector = field.type, isinstance(field.type, VectorField)
+    kind, is_vector = field.type, isinstance(field.type, VectorDescriptor)
     if kind.nested is not None:
         names = set(kind.part_names)
         if not all(type(each) is dict and each.keys() <= names for each in plains):

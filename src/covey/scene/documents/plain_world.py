@@ -9,13 +9,14 @@ import numpy as np
 
 from covey.ecs._core import MISSING, Field, Part
 from covey.ecs.external import is_lasting
-from covey.ecs.field_types import EntityField
+from covey.ecs.descriptors import EntityDescriptor
+from covey.ecs.plain_fields import plain_column, plain_object_column, plain_objects, plain_value
 from covey.ecs.world import World
 from covey.reflect.errors import ConversionError
 from covey.scene.components import is_derived
 from covey.scene.documents.template import Fields
 from covey.scene.loading.known import name_in_files
-from covey.scene.values import Encoder
+from covey.reflect.plain import Encoder
 
 Components = dict[Any, Fields]
 
@@ -68,13 +69,6 @@ def private_defaults(cls: Any) -> Fields:
     return found
 
 
-def plain_value(field: Field, value: Any, encoder: Encoder) -> Any:
-    if field.type.has_object:
-        return encoder.field(field, value)
-    pairs = zip(field.check(value), field.leaves, strict=True)
-    return _column(field, [np.array([each], leaf.dtype) for each, leaf in pairs], encoder)[0]
-
-
 def plain_records(part: Part, rows: list[int], encoder: Encoder) -> list[Fields]:
     if hasattr(part.component, "_stored_as"):
         raise ConversionError(
@@ -86,63 +80,12 @@ def plain_records(part: Part, rows: list[int], encoder: Encoder) -> list[Fields]
         try:
             if each.type.has_object:
                 objects = part.objects[each.object_column]
-                columns.append(_objects(each, [objects[row] for row in rows], encoder))
+                columns.append(plain_object_column(each, [objects[row] for row in rows], encoder))
             else:
                 leaves = [part.column(leaf.position)[picked] for leaf in each.leaves]
-                columns.append(_column(each, leaves, encoder))
+                columns.append(plain_column(each, leaves, encoder))
         except ConversionError as problem:
             raise problem.inside(f".{each.name}") from None
-    return _objects_of([each.name for each in fields], columns, len(rows))
+    return plain_objects([each.name for each in fields], columns, len(rows))
 
 
-def _objects_of(names: Any, columns: list[list[Any]], count: int) -> list[Fields]:
-    rows = zip(*columns, strict=True) if columns else [()] * count
-    return list(map(dict, map(zip, itertools.repeat(names), rows)))
-
-
-def _objects(field: Field, values: list[Any], encoder: Encoder) -> list[Any]:
-    if field.type.annotation is str and set(map(type, values)) == {str}:
-        return values
-    plains: list[Any] = []
-    try:
-        plains.extend(encoder.field(field, each) for each in values)
-    except ConversionError as problem:
-        problem.row = len(plains)
-        raise
-    return plains
-
-
-def _column(field: Field, leaves: list[Any], encoder: Encoder) -> list[Any]:
-    kind = field.type
-    if kind.is_scalar:
-        return _numbers(leaves[0])
-    if kind.nested is not None:
-        return _objects_of(kind.part_names, list(map(_numbers, leaves)), len(leaves[0]))
-    if len(leaves) > 1:
-        return list(map(list, zip(*map(_numbers, leaves), strict=True)))
-    codes, plains = leaves[0].tolist(), {}
-    if isinstance(kind, EntityField):
-        return [encoder.name_of_entity(code) if code else None for code in codes]
-    for code in dict.fromkeys(codes):
-        try:
-            plains[code] = encoder.field(field, kind.decode(code))
-        except (ConversionError, ValueError) as error:
-            problem = error if isinstance(error, ConversionError) else ConversionError(str(error))
-            problem.row = codes.index(code)
-            raise problem from None
-    return [plains[code] for code in codes]
-
-
-def _numbers(column: Any) -> list[Any]:
-    """An f32 becomes the shortest number that is read as it again."""
-    if column.dtype == np.float32:
-        bits, places = np.unique(column.view(np.uint32), return_inverse=True)
-        values = bits.view(np.float32)
-        with np.errstate(all="ignore"):
-            short = values.astype(str).astype(np.float64)
-            # Reading rounds twice, which for a very few numbers gives a neighbour.
-            column = np.where(short.astype(np.float32) == values, short, values)[places]
-    numbers: list[Any] = column.tolist()
-    if column.dtype.kind == "f" and not np.isfinite(column).all():
-        return [each if math.isfinite(each) else repr(each) for each in numbers]
-    return numbers

@@ -12,6 +12,7 @@ from covey.ecs.record_type import is_record_type
 from covey.ecs.records import ChildOf, Component, Name
 from covey.ecs.world import World
 from covey.math import Color, Quat, Vec2, Vec3
+from covey.reflect.origins import is_engine
 from covey.scene.components import SceneMember, SceneRoot
 from covey.schedule.random import Random
 from covey.schedule.states import DespawnOnExit, State, state_class
@@ -144,10 +145,6 @@ def _scripts_defined() -> list[type]:
         found += cls.__subclasses__()
     scripts = [cls for cls in reversed(found) if getattr(cls, "_is_script", False)]
     return [cls for cls in scripts if not is_superseded(cls)]
-
-
-def is_engine(module: object) -> bool:
-    return str(module).partition(".")[0] == "covey" and not str(module).startswith("covey.demos.")
 
 
 def _is_of_game(module: types.ModuleType) -> bool:

@@ -6,11 +6,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from covey.ecs._core import Field
-from covey.ecs.field_types import numbers_for
+from covey.reflect.columns import numbers_for
 from covey.reflect.errors import DEEPEST, ConversionError, refusals
 from covey.scene.loading.payload import IdMap, Maker, Rows, leaves_of
-from covey.scene.saves.forms import FORMS, Description, describe
-from covey.scene.values import Decoder, Encoder, default_of
+from covey.ecs.descriptors import fields_by_stored_name, read_field, layout_of
+from covey.reflect.columns import Layout
+from covey.reflect.descriptor import kind_of_form
+from covey.reflect.plain import Decoder
+from covey.reflect.plain import Encoder
+from covey.ecs.descriptors import default_of
 
 ABSENT = object()
 """In a list of plain values: this row takes the default."""
@@ -22,7 +26,7 @@ class Stored:
 
     name: str
     version: int
-    fields: list[Description]
+    fields: list[Layout]
     count: int
     columns: list[list[Any]]
 
@@ -74,13 +78,13 @@ class Migrator:
 
         return decoded if field.type.has_object else leaves_of(field, decoded(IdMap()))
 
-    def _column(self, field: Field, described: Description, column: list[Any]) -> list[Any] | Maker:
+    def _column(self, field: Field, described: Layout, column: list[Any]) -> list[Any] | Maker:
         if field.type.has_object and described["form"] == "object":
             is_text = all(type(each) is str for each in column)
             if is_text and field.type.annotation is str:
                 return lambda _: column
-        elif {**described, "name": field.name} == describe(field):
-            FORMS[described["form"]].check(column, field, self._paths)
+        elif {**described, "name": field.name} == layout_of(field):
+            field.type.check_columns(column, self._paths)
             return column
         elif described["form"] == "numbers" and len(column) == 1 and field.type.is_scalar:
             try:
@@ -89,10 +93,12 @@ class Migrator:
                 pass  # Row by row, whole floats fit an int, and the error has its entity.
         return self.from_plain(field, self._plain(described, column))
 
-    def _plain(self, described: Description, column: list[Any]) -> list[Any]:
+    def _plain(self, described: Layout, column: list[Any]) -> list[Any]:
         if described["form"] == "object":
             return column
-        return FORMS[described["form"]].plain(column, described, self._paths)
+        kind = kind_of_form(described["form"])
+        assert kind is not None
+        return kind.plain_rows(column, described, self._paths)
 
     def _migrated(self, stored: Stored, rows: Rows, plains: dict[str, list[Any]]) -> Rows:
         records: list[dict[str, Any]] = []
@@ -111,29 +117,6 @@ class Migrator:
                 raise problem.inside(f".{field.name}") from None
             rows.columns[field.name] = column
         return rows
-
-
-def read_field(field: Field, plain: Any, decoder: Decoder) -> Any:
-    value = decoder.decode(plain, field.type.annotation)
-    try:
-        value = field.type.from_saved(value)
-    except Exception as error:  # It may be of any shape.
-        raise ConversionError(f"It is not what this field stores: {error}.") from None
-    with refusals():
-        return field.check(value)[-1] if field.type.has_object else value
-
-
-def fields_by_stored_name(cls: Any, names: list[str]) -> dict[str, Field]:
-    """A field's own name comes before those that it `was`."""
-    found: dict[str, Field] = {}
-    fields = cls.__schema__.fields
-    own = {each.name for each in fields}
-    for each in fields:
-        earlier = [name for name in each.options.was if name not in own]
-        name = next((n for n in (each.name, *earlier) if n in names and n not in found), None)
-        if name is not None:
-            found[name] = each
-    return found
 
 
 def needs_migration(cls: Any, version: int) -> bool:

@@ -11,9 +11,9 @@ from covey.ecs._core import Field, Record, field_values
 from covey.ecs.batches import Contents
 from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import SceneError
-from covey.ecs.field_types import EntityField
+from covey.ecs.descriptors import EntityDescriptor
 from covey.reflect.errors import ConversionError, refusals
-from covey.scene.values import default_of
+from covey.ecs.descriptors import default_of
 from covey.schedule.time import Time
 
 Ids: TypeAlias = NDArray[np.int64]
@@ -84,7 +84,7 @@ class Rows:
             column = self.columns.get(each.name)
             if column is None:
                 column = self._defaults(each)
-            elif isinstance(each.type, EntityField) and not callable(column):
+            elif isinstance(each.type, EntityDescriptor) and not callable(column):
                 column = [ids.many(column[0])]
             if callable(column):
                 objects.append(column(ids))

@@ -19,7 +19,7 @@ from covey.scene.loading.hierarchy import ordered_links
 from covey.scene.loading.payload import INDEX, IdMap, Ids, Payload
 from covey.scene.loading.replacing import despawn_all, drop_events, emptied
 from covey.scene.loading.resources import ResourceUpdates
-from covey.scene.saves.forms import distinct
+from covey.reflect.columns import distinct
 from covey.scene.saves.resuming import count_states_as_entered, outlast_start_up
 
 _log = logging.getLogger("covey")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from covey.ecs._core import Field, field_values, from_values
 from covey.ecs.entity import Entity
 from covey.ecs.errors import DeadParentError, raise_first
-from covey.ecs.field_types import EntityField
+from covey.ecs.descriptors import EntityDescriptor
 from covey.ecs.handle import Handle
 from covey.ecs.records import ChildOf, Component
 from covey.ecs.world import World
@@ -115,7 +115,7 @@ class BakedScene:
         if field.name not in given:
             return None if field.options.default_factory is None else lambda _: field.make_default()
         plain = given[field.name]
-        if isinstance(field.type, EntityField):
+        if isinstance(field.type, EntityDescriptor):
             return None if plain in (None, FAR) else lambda ids: ids[row + plain]
         if not field.type.has_object or isinstance(first, _SHARED) or type(first) is int:
             return None

@@ -3,7 +3,8 @@
 from typing import Any
 
 from covey.scene.saves.container import Damage
-from covey.scene.saves.forms import FORMS, LEAF_TYPES
+from covey.reflect.descriptor import kind_of_form
+import numpy as np
 
 MOST_TYPES = 4096
 MOST_TABLES = 100_000
@@ -12,6 +13,7 @@ MOST_LEAVES = 65_536
 MOST_COLUMNS = 2_000_000
 """Of all tables together, since even an empty column takes time and memory."""
 
+_LEAF_TYPES = frozenset(np.dtype(code).name for code in "?bhiqBHIfd")
 _COUNT = range(1 << 31)
 _FIELD = {"name": str, "form": str, "leaves": [str]}
 _TYPE = {
@@ -77,8 +79,8 @@ def _check_type(described: dict[str, Any]) -> None:
     _require((described["storage"] is None) == (described["role"] == "resource"), place)
     _require(len({each["name"] for each in fields}) == len(fields), place)
     for each in fields:
-        is_known = each["form"] in FORMS and LEAF_TYPES.issuperset(each["leaves"])
-        _require(is_known and FORMS[each["form"]].is_sound(each), place)
+        kind = kind_of_form(each["form"]) if _LEAF_TYPES.issuperset(each["leaves"]) else None
+        _require(kind is not None and kind.is_sound(each), place)
         _require(bool(each["leaves"]) or each["form"] == "object", place)
 
 

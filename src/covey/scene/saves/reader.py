@@ -12,13 +12,14 @@ from covey.ecs.world import World
 from covey.reflect.errors import ConversionError, wrong
 from covey.scene.loading.blocks import located_error
 from covey.scene.loading.known import Known
-from covey.scene.loading.migration import Migrator, Stored
+from covey.scene.loading.migration import Migrator
+from covey.scene.loading.migration import Stored
 from covey.scene.loading.payload import INDEX, NO_IDS, Allocator, Group, IdMap, Ids, Payload, Rows
 from covey.scene.saves.container import Damage, Unpacker
 from covey.scene.saves.detours import Detours
 from covey.scene.saves.header import check_header
 from covey.scene.saves.stand_ins import StandIns, kept
-from covey.scene.values import Decoder
+from covey.reflect.plain import Decoder
 
 
 def read_save(world: World, path: Path, known: Known) -> Payload:

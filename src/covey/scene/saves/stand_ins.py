@@ -15,8 +15,8 @@ from covey.reflect.errors import DEEPEST, ConversionError
 from covey.scene.loading.known import name_in_files
 from covey.scene.loading.migration import Stored
 from covey.scene.loading.payload import Maker, Rows
-from covey.scene.saves.forms import FORMS, Description
-from covey.scene.shapes import TAG
+from covey.reflect.columns import Layout
+from covey.reflect.plain import TAG
 
 _ANNOTATIONS: dict[str, Any] = {"entity": Entity | None, "handle": Handle | None, "object": object}
 
@@ -27,7 +27,7 @@ class StandIns:
     def __init__(self) -> None:
         self._classes: dict[str, Any] = {}
 
-    def class_for(self, described: Description) -> Any:
+    def class_for(self, described: Layout) -> Any:
         key = json.dumps(described, sort_keys=True)
         if key not in self._classes:
             # The file's own names are not fit to be attributes.
@@ -67,7 +67,7 @@ def _namesakes(stand_in: Any, classes: Iterable[Any]) -> list[Any]:
     return [cls for cls in real if name_in_files(cls) == name_in_files(stand_in)]
 
 
-def _annotations_of(field: Description) -> list[Any]:
+def _annotations_of(field: Layout) -> list[Any]:
     if field["form"] in _ANNOTATIONS:
         return [_ANNOTATIONS[field["form"]]]
     plain = {"b": bool, "f": float}
@@ -84,7 +84,7 @@ def kept(stored: Stored, cls: Any, paths: dict[int, str]) -> Rows:
         for leaf in column if described["leaves"] else ():
             field = next(fields)
             if described["form"] in _ANNOTATIONS:
-                FORMS[described["form"]].check([leaf], field, paths)
+                field.type.check_columns([leaf], paths)
             rows.columns[field.name] = [leaf]
     return rows
 

@@ -12,12 +12,15 @@ from covey.scene.loading.blocks import is_sparse
 from covey.scene.loading.known import name_in_files
 from covey.scene.loading.migration import Stored
 from covey.scene.loading.payload import INDEX, NO_IDS, Allocator
-from covey.scene.saves.forms import Description, describe, paths_of
+from covey.reflect.columns import Layout, distinct
+from covey.ecs.descriptors import layout_of, NO_PATH
+from covey.ecs.handle import Handle
+from covey.reflect.errors import refuse_rows
 from covey.scene.saves.stand_ins import is_stand_in
-from covey.scene.values import Encoder
+from covey.reflect.plain import Encoder
 
 
-def describe_class(cls: Any) -> Description:
+def describe_class(cls: Any) -> Layout:
     if is_stand_in(cls):
         return dict(cls._stored_as)
     options = cls.__schema__.options
@@ -30,7 +33,7 @@ def describe_class(cls: Any) -> Description:
         "storage": options.storage,
         "version": options.version,
         "requires": [name_in_files(each) for each in required if is_lasting(each)],
-        "fields": [describe(each) for each in cls.__schema__.fields if not each.options.transient],
+        "fields": [layout_of(each) for each in cls.__schema__.fields if not each.options.transient],
     }
 
 
@@ -61,12 +64,12 @@ class Storer:
         """Those of the handles in columns."""
         self._encoder = Encoder(int, uses_hints=False)
 
-    def of_part(self, part: Part, described: Description) -> Stored:
+    def of_part(self, part: Part, described: Layout) -> Stored:
         """Raises ConversionError, with its row."""
         leaves = [part.column(leaf.position) for leaf in part.component.__schema__.leaves]
         return self._stored(part.component, described, len(part.table), leaves, list(part.objects))
 
-    def of_record(self, record: Any, described: Description) -> Stored:
+    def of_record(self, record: Any, described: Layout) -> Stored:
         schema = record.__schema__
         pairs = zip(schema.leaves, leaf_values(record), strict=True)
         leaves = [np.array([value], leaf.dtype) for leaf, value in pairs]
@@ -75,7 +78,7 @@ class Storer:
         return self._stored(type(record), described, 1, leaves, objects)
 
     def _stored(
-        self, cls: Any, described: Description, count: int, leaves: list[Any], objects: list[Any]
+        self, cls: Any, described: Layout, count: int, leaves: list[Any], objects: list[Any]
     ) -> Stored:
         flat: list[Any] = []
         for each in cls.__schema__.fields:
@@ -103,8 +106,15 @@ class Storer:
         plains: list[Any] = []
         try:
             for each in column:
-                plains.append(self._encoder.field(field, each))
+                plains.append(field.type.write_field(each, self._encoder))
         except ConversionError as problem:
             problem.row = len(plains)
             raise
         return plains
+
+
+def paths_of(column: np.ndarray[Any, Any]) -> set[str]:
+    found = {number: Handle._of_id(number).path for number in distinct(column) if number}
+    for number in (number for number, path in found.items() if path is None):
+        refuse_rows(column == number, NO_PATH)
+    return {path for path in found.values() if path is not None}

@@ -14,12 +14,13 @@ from covey.ecs.record_type import is_record_type
 from covey.ecs.records import Name
 from covey.ecs.world import World
 from covey.reflect.errors import ConversionError
-from covey.scene.loading.known import check_names, name_in_files
+from covey.scene.loading.known import check_names
+from covey.scene.loading.known import name_in_files
 from covey.scene.loading.migration import Stored
 from covey.scene.loading.payload import INDEX
 from covey.scene.saves.container import Damage, Packer
 from covey.scene.saves.detours import Detours
-from covey.scene.saves.forms import Description
+from covey.reflect.columns import Layout
 from covey.scene.saves.header import check_limits
 from covey.scene.saves.stand_ins import drop_superseded, is_stand_in
 from covey.scene.saves.storing import Storer, allocator_of, describe_class, sparse_tables
@@ -57,7 +58,7 @@ class _Writer:
         self._world = world
         self._path = path
         self._storer = Storer()
-        self._types: dict[type, tuple[int, Description]] = {}
+        self._types: dict[type, tuple[int, Layout]] = {}
 
     def header(self) -> dict[str, Any]:
         world = self._world
@@ -77,7 +78,7 @@ class _Writer:
         described = [each for _, each in self._types.values()]
         return {"types": described, "assets": sorted(self._storer.paths), **header}
 
-    def _number_of(self, cls: type) -> tuple[int, Description]:
+    def _number_of(self, cls: type) -> tuple[int, Layout]:
         if cls not in self._types:
             self._types[cls] = len(self._types), describe_class(cls)
         return self._types[cls]

@@ -1,0 +1,382 @@
+"""The descriptors of entities, handles and records, and of the fields that hold objects."""
+
+import types
+from collections.abc import Callable
+from typing import Any, Self, get_args, get_origin
+
+import numpy as np
+
+from covey.ecs import mistakes
+from covey.ecs._core import Field, Record, assign, field_values, from_values, has_owner, leaf_values
+from covey.ecs.entity import Entity
+from covey.ecs.errors import CoveyError
+from covey.ecs.fields import Array
+from covey.ecs.handle import Handle
+from covey.reflect.absent import Absent
+from covey.reflect.annotations import union_members, unmarked, without_none
+from covey.reflect.arrays import ArrayDescriptor
+from covey.reflect.columns import INT64_MAX, Layout, Numbers, distinct, numbers_for, plain_numbers
+from covey.reflect.copying import Copier
+from covey.reflect.descriptor import Descriptor, Mutable, Rule, descriptor_of_field
+from covey.reflect.errors import ConversionError, refusals, refuse_rows, wrong
+from covey.reflect.plain import TAG, Decoder, Encoder
+from covey.reflect.scalars import Atom, ScalarDescriptor
+
+MAX_DIMENSIONS = 4
+NO_PATH = (
+    "Its asset was made in code, and has no path. Give it a name when you add it: "
+    'assets.add(value, name="ball").'
+)
+
+
+def field_type_for(annotation: Any) -> Descriptor:
+    found = descriptor_of_field(annotation) or ObjectField(annotation)
+    if found.annotation is None:
+        found.annotation = annotation
+    return found
+
+
+def layout_of(field: Field) -> Layout:
+    """How a save describes the field, so that its columns can be read without the class."""
+    if field.type.has_object:
+        return {"name": field.name, "form": ObjectField.form, "leaves": []}
+    leaves = [leaf.dtype.name for leaf in field.leaves]
+    return {"name": field.name, "form": field.type.form, "leaves": leaves, **field.type.details()}
+
+
+class _Id(Atom):
+    """One leaf, in which 0 stands for None."""
+
+    dtypes = (np.int64,)
+    optional = False
+
+    @classmethod
+    def is_sound(cls, layout: Layout) -> bool:
+        return bool(layout["leaves"] == ["int64"])
+
+
+class EntityDescriptor(_Id):
+    cls = Entity
+    form = "entity"
+
+    @classmethod
+    def recognise(cls, annotation: Any) -> Self | None:
+        inner, optional = without_none(unmarked(annotation))
+        if unmarked(inner) is not Entity:
+            return None
+        found = cls(Entity)
+        found.optional = optional
+        return found
+
+    def token(self, value: Any) -> str:
+        return str(int(value))
+
+    def write(self, value: Any, hint: Any, encoder: Encoder) -> Any:
+        return encoder.name_of_entity(int(value))
+
+    def read(self, plain: Any, hint: Any, decoder: Decoder) -> Any:
+        return Entity(decoder.entity_named(plain))
+
+    def rule(self, hint: Any, rule_for: Callable[[Any], Rule]) -> Rule:
+        return {"type": ["string", "integer"], "minimum": 0, "minLength": 1}
+
+    def encode(self, value: Any, label: str) -> tuple[Any, ...]:
+        if value is None and self.optional:
+            return (0,)
+        if not isinstance(value, (int, np.integer)) or isinstance(value, bool):
+            advice = "Declare the field as Entity | None." if value is None else ""
+            raise mistakes.wrong_type(label, "an Entity", value, advice)
+        if not 0 < value <= INT64_MAX:
+            raise mistakes.impossible_entity(label, int(value))
+        return (value,)
+
+    def encode_array(self, values: Numbers, label: str) -> list[Numbers]:
+        columns = super().encode_array(values, label)
+        if values.size and columns[0].min() < (0 if self.optional else 1):
+            raise mistakes.impossible_entity(label, int(columns[0].min()))
+        return columns
+
+    def decode(self, *stored: Any) -> Any:
+        return None if self.optional and stored[0] == 0 else Entity(stored[0])
+
+    def equal(self, first: Any, second: Any) -> bool:
+        return bool(first == second)
+
+    @classmethod
+    def plain_rows(cls, columns: list[Numbers], layout: Layout, paths: dict[int, str]) -> list[Any]:
+        return [{TAG: "Entity", "value": each} if each else None for each in columns[0].tolist()]
+
+    def check_columns(self, columns: list[Numbers], paths: dict[int, str]) -> None:
+        refuse_rows(columns[0] < (0 if self.optional else 1), "It names no entity.")
+
+
+class HandleDescriptor(_Id):
+    """Files have the path of its asset."""
+
+    cls = Handle
+    form = "handle"
+    is_handle = True
+
+    @classmethod
+    def recognise(cls, annotation: Any) -> Self | None:
+        members = [unmarked(member) for member in union_members(unmarked(annotation))]
+        kinds = {get_origin(member) or member for member in members}
+        if kinds - {types.NoneType} != {Handle}:
+            return None
+        found = cls(Handle)
+        found.optional = types.NoneType in kinds
+        return found
+
+    def token(self, value: Any) -> str:
+        return f"Handle({value._id})"
+
+    def write(self, value: Any, hint: Any, encoder: Encoder) -> Any:
+        if value.path is None:
+            raise ConversionError(NO_PATH)
+        return value.path
+
+    def read(self, plain: Any, hint: Any, decoder: Decoder) -> Any:
+        if not isinstance(plain, str) or not plain:
+            raise wrong("the path of an asset", plain)
+        return decoder.handle_of(plain)
+
+    def rule(self, hint: Any, rule_for: Callable[[Any], Rule]) -> Rule:
+        return {"type": "string", "minLength": 1}
+
+    def encode(self, value: Any, label: str) -> tuple[Any, ...]:
+        if value is None and self.optional:
+            return (0,)
+        if not isinstance(value, Handle):
+            advice = "Get one from AssetServer.load(path), or from Assets[T].add(asset)."
+            raise mistakes.wrong_type(label, "a Handle", value, advice)
+        return (value._id,)
+
+    def decode(self, *stored: Any) -> Any:
+        return None if self.optional and stored[0] == 0 else Handle._of_id(stored[0])
+
+    @classmethod
+    def plain_rows(cls, columns: list[Numbers], layout: Layout, paths: dict[int, str]) -> list[Any]:
+        return [paths.get(each) for each in columns[0].tolist()]
+
+    def check_columns(self, columns: list[Numbers], paths: dict[int, str]) -> None:
+        for number in distinct(columns[0]):
+            if number not in paths and (number or not self.optional):
+                refuse_rows(columns[0] == number, "It names no asset.")
+
+
+class RecordDescriptor(Mutable):
+    """Components, resources, events and timers, as values. Their parts are their fields' values.
+
+    As a field, a small record of numbers such as a Timer is kept among the leaves of its owner.
+    """
+
+    form = "nested"
+
+    def __init__(self, cls: Any) -> None:
+        self.cls = cls
+        self.fields: tuple[Field, ...] = cls.__schema__.fields
+        self.is_in_scenes = cls.__schema__.options.role is not None
+
+    @classmethod
+    def describes(cls, kind: type) -> bool:
+        return issubclass(kind, Record) and "__schema__" in vars(kind)
+
+    @classmethod
+    def recognise(cls, annotation: Any) -> Self | None:
+        kind = unmarked(annotation)
+        if not (isinstance(kind, type) and cls.describes(kind)):
+            return None
+        found = cls(kind)
+        schema = found.nested = found.cls.__schema__
+        found.part_names = tuple(schema.by_name)
+        found.dtypes = [leaf.dtype.type for leaf in schema.leaves]
+        is_flat = all(field.type.is_scalar for field in found.fields)
+        return found if is_flat and schema.options.role == "nested" else None
+
+    @property
+    def name(self) -> str:
+        return str(self.cls.__schema__.options.name)
+
+    def split(self, value: Any) -> Any:
+        return field_values(value)
+
+    def fill(self, value: Any, parts: Any) -> None:
+        for each, item in zip(self.fields, parts, strict=True):
+            assign(value, each.name, item)
+
+    def copy(self, value: Any, copier: Copier) -> Any:
+        """A reference or a world's resource is kept, since writes to a copy would be lost."""
+        return copier.keep(value) if has_owner(value) else copier.filled(self, value)
+
+    def contents(self, value: Any) -> Any:
+        try:
+            return list(self._lasting(value).values())
+        except CoveyError:  # It is a reference, and its entity has gone.
+            return None
+
+    def write(self, value: Any, hint: Any, encoder: Encoder) -> Any:
+        plains = {}
+        for each, item in self._lasting(value).items():
+            try:
+                plains[each.name] = each.type.write_field(item, encoder)
+            except ConversionError as problem:
+                raise problem.inside(f".{each.name}") from None
+        return plains
+
+    def read_parts(self, plain: Any, hint: Any, decoder: Decoder) -> Any:
+        if isinstance(plain, dict):
+            renamed = fields_by_stored_name(self.cls, list(plain))
+            plain = {renamed[key].name if key in renamed else key: plain[key] for key in plain}
+        given = decoder.members(plain, self.cls, [each.name for each in self.fields])
+        values = []
+        for each in self.fields:
+            if each.name not in given:
+                values.append(default_of(each))
+                continue
+            try:
+                values.append(read_field(each, given[each.name], decoder))
+            except ConversionError as problem:
+                raise problem.inside(f".{each.name}") from None
+        return values
+
+    def rule(self, hint: Any, rule_for: Callable[[Any], Rule]) -> Rule:
+        from covey.ecs.record_schema import record_rule  # It needs this module.
+
+        is_nested = self.cls.__schema__.options.role == "nested"
+        return record_rule(self.cls) if is_nested else {"type": "object"}
+
+    def _lasting(self, value: Any) -> dict[Field, Any]:
+        pairs = zip(self.fields, field_values(value), strict=True)
+        return {each: item for each, item in pairs if not each.options.transient}
+
+    def encode(self, value: Any, label: str) -> tuple[Any, ...]:
+        if type(value) is not self.cls:
+            raise mistakes.wrong_type(label, f"a {self.cls.__name__}", value)
+        return leaf_values(value)
+
+    def decode(self, *stored: Any) -> Any:
+        return from_values(self.cls, list(stored))
+
+    def details(self) -> Layout:
+        return {"parts": list(self.part_names)}
+
+    @classmethod
+    def is_sound(cls, layout: Layout) -> bool:
+        parts = layout.get("parts")
+        is_listed = isinstance(parts, list) and all(isinstance(each, str) for each in parts)
+        return is_listed and len(layout["parts"]) == len(layout["leaves"]) >= 1
+
+    @classmethod
+    def plain_rows(cls, columns: list[Numbers], layout: Layout, paths: dict[int, str]) -> list[Any]:
+        rows = zip(*map(plain_numbers, columns), strict=True)
+        return [dict(zip(layout["parts"], row, strict=True)) for row in rows]
+
+
+def default_of(field: Field) -> Any:
+    if not field.options.has_default:
+        raise ConversionError(
+            f"{field.label} is not given, and has no default. Give the field a default."
+        )
+    return field.make_default()
+
+
+def read_field(field: Field, plain: Any, decoder: Decoder) -> Any:
+    """The value of a field for plain data. What a save could not hold becomes the default."""
+    value = field.type.read_field(plain, decoder)
+    if type(value) is Absent and field.options.has_default:
+        return field.make_default()
+    with refusals():
+        return field.check(value)[-1] if field.type.has_object else value
+
+
+def fields_by_stored_name(cls: Any, names: list[str]) -> dict[str, Field]:
+    """The field of each stored name. A field's own name comes before those that it `was`."""
+    found: dict[str, Field] = {}
+    fields = cls.__schema__.fields
+    own = {each.name for each in fields}
+    for each in fields:
+        earlier = [name for name in each.options.was if name not in own]
+        name = next((n for n in (each.name, *earlier) if n in names and n not in found), None)
+        if name is not None:
+            found[name] = each
+    return found
+
+
+class ArrayField(ArrayDescriptor):
+    """The leaves are the array's address, its number of dimensions, and its shape.
+
+    The object is a view that nobody else has, so that the array cannot be resized or reshaped
+    behind the leaves.
+    """
+
+    classes = ()
+    dtypes = (np.int64,) * (2 + MAX_DIMENSIONS)
+    annotation = np.ndarray
+    has_object = True
+    is_buffer = True
+
+    def __init__(self, element: Any) -> None:
+        number = ScalarDescriptor.recognise(element)
+        self.element = np.dtype(element if number is None else number.dtypes[0])
+        if self.element.kind not in "biuf" or self.element in (np.uint64, np.float16):
+            raise TypeError(
+                f"Array[{self.element}] is not supported. Use bool, float32, float64, "
+                "or an integer type other than uint64."
+            )
+
+    @classmethod
+    def recognise(cls, annotation: Any) -> Self | None:
+        if annotation is Array:
+            raise TypeError("Array needs the type of its elements, as in Array[np.float32].")
+        return cls(get_args(annotation)[0]) if get_origin(annotation) is Array else None
+
+    def encode(self, value: Any, label: str) -> tuple[Any, ...]:
+        array = np.asarray(value)
+        if not 1 <= array.ndim <= MAX_DIMENSIONS:
+            raise mistakes.wrong_type(label, f"an array of 1 to {MAX_DIMENSIONS} dimensions", value)
+        array = numbers_for(label, self.element, array, array.shape)
+        array = np.require(array, requirements=["C", "A", "W"]).view()
+        shape = array.shape + (1,) * (MAX_DIMENSIONS - array.ndim)
+        return (array.ctypes.data, array.ndim, *shape, array)
+
+    def decode(self, *stored: Any) -> Any:
+        return stored[0].view()
+
+    def read_only(self, value: Any) -> Any:
+        value.flags.writeable = False
+        return value
+
+
+class ObjectField(Descriptor):
+    """A field of any other type. Values are checked against it as far as `isinstance` can."""
+
+    has_object = True
+    form = "object"
+
+    def __init__(self, annotation: Any) -> None:
+        members = [unmarked(member) for member in union_members(unmarked(annotation))]
+        classes = [get_origin(member) or member for member in members]
+        self.wanted = " or ".join(
+            mistakes.name_of(cls).replace("NoneType", "None") for cls in classes
+        )
+        self.allowed: tuple[type, ...] = (object,)
+        if all(map(_is_checkable, classes)):
+            wider = {float: (int, np.number), int: (np.integer,), bool: (np.bool,)}
+            self.allowed = tuple(each for cls in classes for each in (cls, *wider.get(cls, ())))
+
+    def encode(self, value: Any, label: str) -> tuple[Any, ...]:
+        if not isinstance(value, self.allowed) and type(value) is not Absent:
+            raise mistakes.wrong_type(label, self.wanted, value)
+        return (value,)
+
+    @classmethod
+    def is_sound(cls, layout: Layout) -> bool:
+        """It has no leaves. Its column is a JSON list of plain values."""
+        return not layout["leaves"]
+
+
+def _is_checkable(cls: Any) -> bool:
+    if not isinstance(cls, type) or cls in (Any, complex, types.UnionType):
+        return False
+    is_structural = getattr(cls, "_is_protocol", False) or hasattr(cls, "__total__")
+    return not is_structural and cls.__module__ != "typing"

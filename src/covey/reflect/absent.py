@@ -1,0 +1,44 @@
+"""What stands in the place of a value that a save could not hold."""
+
+from typing import Any, NoReturn
+
+from covey.reflect.scalars import Atom
+
+
+class Absent:
+    """It is false, and any use of it says what it stands for."""
+
+    __slots__ = ("_kind",)
+
+    def __init__(self, kind: str) -> None:
+        self._kind = kind
+
+    def __repr__(self) -> str:
+        return f"<{self._kind} that was not saved>"
+
+    def __bool__(self) -> bool:
+        return False
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(self._advice()) if name != "_kind" else AttributeError(name)
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> NoReturn:
+        raise TypeError(self._advice())
+
+    def _advice(self) -> str:
+        return f"This {self._kind} was not saved. Make it again in an observer of OnLoad."
+
+
+class AbsentDescriptor(Atom):
+    cls = Absent
+    parts = str
+    is_in_scenes = False
+
+    def split(self, value: Any) -> Any:
+        return value._kind
+
+    def join(self, parts: Any) -> Any:
+        return Absent(parts)
+
+    def token(self, value: Any) -> str:
+        return "None"

@@ -1,0 +1,106 @@
+"""Deep copies. One Copier keeps what they share, shared."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from covey.reflect.descriptor import DESCRIPTORS, Descriptor, Mutable
+
+_DEEPEST = 40
+"""Below this, objects are filled later, so that a chain of any length needs no deep recursion."""
+_CONTAINERS = (list, tuple, set, frozenset)
+
+
+class Copier(dict[int, Any]):
+    """It has each copy by the id of its original, and so serves as the memo of `copy.deepcopy`.
+
+    `kept` has what stands for itself in the copies, as a reference to a component does.
+    """
+
+    def __init__(self, kept: Mapping[int, Any] | None = None) -> None:
+        super().__init__(kept or {})
+        self.kept: dict[int, Any] = {}
+        self.on_failure: Callable[[Any, Exception], None] | None = None
+        """If it is set, it hears of each value that cannot be copied, and that is then shared."""
+        self._originals: list[Any] = []  # They must live, or others could get their ids.
+        self._unfilled: list[tuple[Mutable, Any, Any]] = []
+        self._depth = 0
+
+    def whole(self, value: Any) -> Any:
+        """A finished copy."""
+        waiting, self._unfilled = self._unfilled, []
+        try:
+            twin = self.part(value)
+            while self._unfilled:
+                self._fill(*self._unfilled.pop())
+        finally:
+            self._unfilled = waiting
+        return twin
+
+    def part(self, value: Any) -> Any:
+        """A copy for a descriptor to store. It may be filled only later."""
+        descriptor = DESCRIPTORS[type(value)]
+        if descriptor.is_atom:
+            return value
+        if id(value) in self:
+            return self[id(value)]
+        try:
+            twin = self.copy_of(value, descriptor)
+        except Exception as error:
+            if self.on_failure is None:
+                raise
+            self.on_failure(value, error)
+            return self.keep(value)
+        self._originals.append(value)
+        return self.setdefault(id(value), twin)
+
+    def copy_of(self, value: Any, descriptor: Descriptor) -> Any:
+        """A subclass may decide otherwise for some values."""
+        return descriptor.copy(value, self)
+
+    def keep(self, value: Any) -> Any:
+        """Let the value stand for itself."""
+        self[id(value)] = self.kept[id(value)] = value
+        return value
+
+    def parts(self, parts: Any) -> Any:
+        """A copy of what `split` gave, whose outermost container is nobody's."""
+        if type(parts) is dict:
+            if self.are_atoms({*map(type, parts), *map(type, parts.values())}):
+                return parts.copy()
+            return {self.part(key): self.part(each) for key, each in parts.items()}
+        if type(parts) in _CONTAINERS:
+            is_flat = self.are_atoms(set(map(type, parts)))
+            return type(parts)(parts if is_flat else map(self.part, parts))
+        return self.part(parts)
+
+    def filled(self, descriptor: Mutable, value: Any) -> Any:
+        """A copy that is known to this Copier before its parts are copied."""
+        twin = self[id(value)] = descriptor.blank()
+        if self._depth > _DEEPEST and descriptor.can_wait:
+            self._unfilled.append((descriptor, value, twin))
+        else:
+            self._fill(descriptor, value, twin)
+        return twin
+
+    def _fill(self, descriptor: Mutable, value: Any, twin: Any) -> None:
+        self._depth += 1
+        try:
+            parts = descriptor.split(value)
+            if descriptor.needs_whole_parts:
+                self._depth, depth = 0, self._depth
+                try:
+                    parts = self.whole(parts)
+                finally:
+                    self._depth = depth
+            else:
+                parts = self.parts(parts)
+            descriptor.fill(twin, parts)
+        finally:
+            self._depth -= 1
+
+    @staticmethod
+    def are_atoms(kinds: Iterable[type]) -> bool:
+        for kind in kinds:  # noqa: SIM110 (a generator takes twice as long)
+            if not DESCRIPTORS[kind].is_atom:
+                return False
+        return True

@@ -1,0 +1,237 @@
+"""The descriptors of functions, classes, and the variables that closures and coroutines have.
+
+Only a save can hold them. It has the name of a function, never its code.
+"""
+
+from __future__ import annotations
+
+import functools
+import types
+from collections import Counter, OrderedDict, defaultdict, deque
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+from covey.reflect.absent import Absent
+from covey.reflect.descriptor import DESCRIPTORS, Descriptor, Mutable
+from covey.reflect.errors import ConversionError, refusals
+from covey.resumable import NotResumable, Routine
+
+if TYPE_CHECKING:
+    from covey.reflect.copying import Copier
+
+_SAFE_METHODS = (list, dict, set, deque, defaultdict, OrderedDict, Counter, str, tuple, Random)
+
+
+class _Code(Descriptor):
+    """It is part of the program, and so is never copied."""
+
+    is_in_scenes = False
+    has_identity = False
+
+    def token(self, value: Any) -> str:
+        return f"{self.name} {ascii(getattr(value, '__name__', ''))}"
+
+
+class ClassDescriptor(_Code):
+    cls = type
+    is_atom = True
+
+    def __init__(self, cls: type) -> None:
+        self.cls = type
+
+    @classmethod
+    def describes(cls, kind: type) -> bool:
+        return issubclass(kind, type)
+
+    def write(self, value: Any, hint: Any, encoder: Any) -> Any:
+        return encoder.name_of_class(value)
+
+    def read(self, plain: Any, hint: Any, decoder: Any) -> Any:
+        return decoder.class_named(plain)
+
+
+class ModuleDescriptor(_Code):
+    """A coroutine has one where it imports inside its body."""
+
+    cls = types.ModuleType
+    is_atom = True
+
+    def write(self, value: Any, hint: Any, encoder: Any) -> Any:
+        return encoder.program.name_of_module(vars(value))
+
+    def read(self, plain: Any, hint: Any, decoder: Any) -> Any:
+        return decoder.program.module_named(decoder.decode(plain, str))
+
+
+class FunctionDescriptor(_Code):
+    """A save has its place in the game's source, with its closure and its defaults."""
+
+    cls = types.FunctionType
+    has_identity = True
+
+    def copy(self, value: Any, copier: Copier) -> Any:
+        copier.visit_closure(copier.keep(value))
+        return value
+
+    def write(self, value: Any, hint: Any, encoder: Any) -> Any:
+        if (name := encoder.program.name_of_function(value)) is not None:
+            return name
+        place = encoder.program.place_of(value.__code__, value.__globals__)
+        cells = dict(zip(value.__code__.co_freevars, value.__closure__ or (), strict=True))
+        return encoder.encode([place, cells, value.__defaults__, value.__kwdefaults__], Any)
+
+    def read(self, plain: Any, hint: Any, decoder: Any) -> Any:
+        if isinstance(plain, str):
+            return decoder.program.function_named(plain)
+        with refusals():
+            place, cells, defaults, by_keyword = decoder.decode(plain, Any)
+            code, namespace = decoder.program.code_at(place)
+            closure = tuple(_as_cell(cells[name]) for name in code.co_freevars)
+            function = types.FunctionType(code, namespace, None, defaults, closure)
+            function.__kwdefaults__ = by_keyword
+        return function
+
+
+def _as_cell(value: Any) -> types.CellType:
+    """A cell that could not be stored has become an Absent."""
+    return value if type(value) is types.CellType else types.CellType(value)
+
+
+class MethodDescriptor(_Code):
+    """A save has its object and its name."""
+
+    classes = (types.MethodType, types.BuiltinMethodType)
+
+    def __init__(self, cls: type) -> None:
+        self.cls = types.MethodType
+
+    def copy(self, value: Any, copier: Copier) -> Any:
+        owner = copier.part(value.__self__)
+        if owner is value.__self__:
+            return value
+        is_built_in = type(value) is types.BuiltinMethodType
+        return getattr(owner, value.__name__) if is_built_in else self.cls(value.__func__, owner)
+
+    def write(self, value: Any, hint: Any, encoder: Any) -> Any:
+        owner, name = value.__self__, value.__name__
+        if owner is None or type(owner) is types.ModuleType:
+            return encoder.program.name_of_function(value) or _refuse(name)
+        if name.startswith("__") and not name.endswith("__"):
+            name = f"_{value.__qualname__.split('.')[-2].lstrip('_')}{name}"
+        if not _may_be_named(owner, name, encoder) or getattr(owner, name, None) != value:
+            _refuse(name)
+        return encoder.encode([owner, name], Any)
+
+    def read(self, plain: Any, hint: Any, decoder: Any) -> Any:
+        if isinstance(plain, str):
+            return decoder.program.function_named(plain)
+        with refusals():
+            owner, name = decoder.decode(plain, Any)
+            if type(owner) is Absent:
+                return owner
+            return getattr(owner, name) if _may_be_named(owner, name, decoder) else _refuse(name)
+
+
+def _may_be_named(owner: Any, name: str, coder: Any) -> bool:
+    """A file may come from anywhere, so it reaches no method that works outside the game."""
+    cls = owner if isinstance(owner, type) else type(owner)
+    definer = next((each for each in cls.__mro__ if name in vars(each)), None)
+    if definer is None or not hasattr(type(vars(definer)[name]), "__get__"):
+        return False
+    if definer in _SAFE_METHODS or definer is Random.__base__:
+        return name[0] != "_" and not name.startswith("format")
+    return bool(coder.program.has_safe_method(definer, name))
+
+
+def _refuse(name: str) -> Any:
+    raise ConversionError(f"The function {name} is not the game's own, so it cannot be stored.")
+
+
+class PartialDescriptor(Descriptor):
+    cls = functools.partial
+    is_in_scenes = False
+
+    def split(self, value: Any) -> Any:
+        return [value.func, value.args, dict(value.keywords)]
+
+    def join(self, parts: Any) -> Any:
+        return functools.partial(parts[0], *parts[1], **parts[2])
+
+    def copy(self, value: Any, copier: Copier) -> Any:
+        keywords = {name: copier.part(each) for name, each in value.keywords.items()}
+        return self.join([copier.part(value.func), copier.part(value.args), keywords])
+
+
+class CellDescriptor(Mutable):
+    """A variable that functions share. Its parts are a list with its value, if it has one."""
+
+    cls = types.CellType
+    is_in_scenes = False
+    can_wait = True
+
+    def split(self, value: Any) -> Any:
+        try:
+            return [value.cell_contents]
+        except ValueError:
+            return []
+
+    def blank(self) -> Any:
+        return types.CellType()
+
+    def fill(self, value: Any, parts: Any) -> None:
+        if parts:
+            value.cell_contents = parts[0]
+        else:
+            del value.cell_contents
+
+    def read_parts(self, plain: Any, hint: Any, decoder: Any) -> Any:
+        with refusals():
+            return [decoder.decode(each, Any) for each in plain[:1]]
+
+    def write(self, value: Any, hint: Any, encoder: Any) -> Any:
+        return [encoder.part(each, Any) for each in self.split(value)]
+
+
+class RoutineDescriptor(Descriptor):
+    """A save has a coroutine's place in the source, a digest of its code, and its variables."""
+
+    cls = Routine
+    is_in_scenes = False
+
+    def copy(self, value: Any, copier: Copier) -> Any:
+        copier.keep(value)
+        copier.visit_cells(value.cells.values())
+        return value
+
+    def write(self, value: Any, hint: Any, encoder: Any) -> Any:
+        place = encoder.program.place_of(value.code, value.globals)
+        members = {name: encoder.member(name, cell, Any) for name, cell in value.cells.items()}
+        return [place, members]
+
+    def read(self, plain: Any, hint: Any, decoder: Any) -> Any:
+        with refusals():
+            place, members = plain
+            code, namespace = decoder.program.code_at(place, must_be_unchanged=True)
+            cells = {name: _as_cell(decoder.decode(each, Any)) for name, each in members.items()}
+            try:
+                return Routine(code, namespace, cells)
+            except NotResumable as error:
+                raise ConversionError(str(error)) from None
+
+
+class CoroutineDescriptor(_Code):
+    """A call of an `async def` that has yet to be awaited. One that has ended counts as None."""
+
+    cls = types.CoroutineType
+    is_atom = True
+
+    def write(self, value: Any, hint: Any, encoder: Any) -> Any:
+        try:
+            is_new = value.cr_frame is not None
+            return encoder.encode(Routine.read(value), Any) if is_new else None
+        except NotResumable as error:
+            raise ConversionError(str(error)) from None
+
+    def read(self, plain: Any, hint: Any, decoder: Any) -> Any:
+        routine = decoder.decode(plain, Any)
+        return routine.run() if DESCRIPTORS[type(routine)].cls is Routine else routine
