@@ -18,8 +18,9 @@ from covey.ecs.handle import Handle
 from covey.ecs.record_type import is_record_type
 from covey.ecs.records import Fields
 from covey.jit.extension import Extension, extension_of
-from covey.jit.sources import global_value, nested_code
+from covey.jit.sources import global_value
 from covey.math.value import Floats
+from covey.resumable.sources import nested_code
 
 # Compiled code calls these without naming them.
 _OPERATORS = [

@@ -6,8 +6,8 @@ from typing import Any
 
 from covey.ecs.record_type import is_record_type
 from covey.ecs.world import World
-from covey.jit.sources import nested_code
 from covey.reloading.sources import Source
+from covey.resumable.sources import nested_code
 
 
 class Departures:

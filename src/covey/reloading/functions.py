@@ -7,9 +7,9 @@ from functools import partial
 from types import CodeType, FunctionType
 from typing import Any
 
-from covey.jit.sources import nested_code
 from covey.reloading.sources import Source
 from covey.reloading.undo import Undo
+from covey.resumable.sources import nested_code
 from covey.schedule.entry import FIRST_VERSION
 
 

@@ -15,8 +15,8 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from covey.jit.sources import nested_code
 from covey.reloading.undo import Undo
+from covey.resumable.sources import nested_code
 
 _ENGINE = Path(__file__).resolve().parent.parent
 _LIBRARIES = (Path(sysconfig.get_path("stdlib")).resolve(), _ENGINE)

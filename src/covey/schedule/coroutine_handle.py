@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import threading
-import types
-from collections.abc import Callable, Coroutine, Generator
+from collections.abc import Awaitable, Callable, Coroutine, Generator
 from typing import TYPE_CHECKING, Any, Self
 
 from covey.ecs import mistakes
@@ -13,12 +12,12 @@ from covey.ecs.entity import Entity
 from covey.ecs.errors import AccessError, ScheduleError
 from covey.ecs.external import external
 from covey.ecs.records import Component
+from covey.resumable import PAUSE, NotResumable, Routine
 from covey.schedule.time import Time
 
 if TYPE_CHECKING:
     from covey.schedule.coroutines import Coroutines
 
-_NEXT_RUN = object()
 _stepping = threading.local()
 
 
@@ -34,8 +33,20 @@ class CoroutineHandle:
     ) -> None:
         self._owner = owner
         self._coroutine = coroutine
+        self._routine: Routine | None = None
+        """The state on which the coroutine runs, until it ends."""
+        self._why_not_resumable: str | None = None
+        try:
+            self._routine = Routine.of(coroutine)
+        except NotResumable as error:
+            self._why_not_resumable = str(error)
+        else:
+            self._coroutine = self._routine.run()
+            self._coroutine.__name__ = coroutine.__name__  # A decorator may have set it.
         self._scope = scope
         self._conditions: list[Callable[[], object]] = []
+        self._required: tuple[type[Component], ...] = ()
+        self._ends_if_superseded = False
         self._is_superseded = False
         self._is_stepping = False
         self._is_closing = False
@@ -68,17 +79,22 @@ class CoroutineHandle:
             raise ScheduleError("cancel_if_missing needs an entity. Start it with scope=entity.")
         # This refuses what is no component while the caller's line is at hand.
         world.has(scope, component)
-        return self.cancel_if(lambda: world.is_alive(scope) and not world.has(scope, component))
+        self._required += (component,)
+        return self
 
     def cancel_if_superseded(self) -> Self:
         """Cancel it when its system starts another coroutine with the same scope."""
-        return self.cancel_if(lambda: self._is_superseded)
+        self._ends_if_superseded = True
+        return self
 
     def __await__(self) -> Generator[Any, None, Any]:
+        return self.__covey_await__().__await__()
+
+    async def __covey_await__(self) -> Any:
         if self._is_stepping and not self._done:
             raise ScheduleError("A coroutine awaited its own handle, and so would never end.")
         while not self._done:
-            yield from next_run()
+            await next_run()
         return self._result
 
     def __repr__(self) -> str:
@@ -86,8 +102,15 @@ class CoroutineHandle:
         return f"<coroutine {name}: {'done' if self._done else 'running'}>"
 
     def _is_to_be_cancelled(self) -> bool:
-        if self._scope is not None and self._owner._world._has_ended(self._scope):
+        if self._ends_if_superseded and self._is_superseded:
             return True
+        if (scope := self._scope) is not None:
+            world = self._owner._world
+            if world._has_ended(scope):
+                return True
+            for component in self._required:
+                if world.is_alive(scope) and not world.has(scope, component):
+                    return True
         return any(condition() for condition in self._conditions)
 
     def _as_current(self, action: Callable[..., Any], *arguments: Any) -> Any:
@@ -100,6 +123,7 @@ class CoroutineHandle:
 
     def _close(self) -> None:
         self._done = self._is_closing = True
+        self._routine = None
         self._as_current(self._coroutine.close)
 
     def _step(self) -> None:
@@ -110,10 +134,10 @@ class CoroutineHandle:
             if problem is not None:
                 problem = self._problem(self._as_current(self._coroutine.throw, problem), loops)
         except StopIteration as stop:
-            self._done, self._result = True, stop.value
+            self._done, self._result, self._routine = True, stop.value, None
             return
         except BaseException as error:
-            self._done = True
+            self._done, self._routine = True, None
             if isinstance(error, RuntimeError) and "no running event loop" in str(error):
                 error.add_note(
                     "Covey's coroutines run without asyncio. Await wait_seconds instead."
@@ -127,7 +151,7 @@ class CoroutineHandle:
     def _problem(self, awaited: object, loops_before: int) -> Exception | None:
         if self._done:
             return None
-        if awaited is not _NEXT_RUN:
+        if awaited is not PAUSE:
             return ScheduleError(
                 "A coroutine awaited something that is not Covey's, such as asyncio.sleep. "
                 "Await wait_seconds, wait_frames, wait_until, or another coroutine."
@@ -163,11 +187,11 @@ def game_time() -> Time:
     return current_coroutine()._owner._world.resource(Time)
 
 
-@types.coroutine
-def next_run() -> Generator[Any, None, None]:
+def next_run() -> Awaitable[None]:
+    """Return what a coroutine awaits in order to go on in the next run of its system."""
     if current_coroutine()._is_closing:
         raise ScheduleError(
             "A coroutine awaited while it was being cancelled, and it will never resume. "
             "Keep `await` out of `finally` blocks, or start another coroutine there."
         )
-    yield _NEXT_RUN
+    return PAUSE

@@ -148,7 +148,7 @@ class Coroutines:
             return handle
         if handle._scope in self._latest:
             self._latest[handle._scope]._is_superseded = True
-        self._latest[handle._scope] = self._driver.handles[coroutine] = handle
+        self._latest[handle._scope] = self._driver.handles[handle._coroutine] = handle
         return handle
 
     def _check_new(self, coroutine: object) -> None:
