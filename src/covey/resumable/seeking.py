@@ -144,7 +144,7 @@ class Seeking:
         return block
 
     def _jump(self, node: ast.Return | ast.Break | ast.Continue) -> Block:
-        """Record a jump for each `finally` block that it passes, which makes it again on seeking."""
+        """Record a jump for each `finally` block that it passes, so that seeking can repeat it."""
         way = {ast.Return: RETURNED, ast.Break: BROKE, ast.Continue: CONTINUED}[type(node)]
         records: Block = []
         for each in reversed(self._enclosing):
@@ -155,6 +155,7 @@ class Seeking:
                 break
         if records and isinstance(node, ast.Return):
             value = node.value or expression("None", node)
+            self._names.variables.append(f"{HIDDEN}result")
             template = "result = VALUE; RECORDS; return result"
             return statements(template, node, VALUE=value, RECORDS=records)
         return [*records, node]

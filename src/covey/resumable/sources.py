@@ -66,10 +66,13 @@ def definitions_in(text: str, filename: str) -> list[tuple[Definition, CodeType]
         if isinstance(node, Definition):
             line = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
             nodes.setdefault(line, []).append(node)
-    found = {}
+    found: dict[Definition, CodeType] = {}
     for code in nested_code(module):
         if own := [each for each in nodes.get(code.co_firstlineno, ()) if _fits(code, each)]:
             found[own[-1]] = code  # ast.walk gives the innermost of nested lambdas last.
+        elif code.co_name == "<lambda>":
+            others = [each for each in nodes.get(code.co_firstlineno, ()) if each not in found]
+            found |= {each: code for each in others if _compiles_to(code, each)}
     return sorted(found.items(), key=lambda each: (each[0].lineno, each[0].col_offset))
 
 
@@ -83,6 +86,15 @@ def _fits(code: CodeType, node: Definition) -> bool:
         None not in (line, column) and start <= (line, column) < (end_line, end_column) <= end
         for line, end_line, column, end_column in code.co_positions()
     )
+
+
+def _compiles_to(code: CodeType, node: Definition) -> bool:
+    """Python 3.12 gives no columns to a lambda that returns a constant."""
+    if not isinstance(node, ast.Lambda):
+        return False
+    alone = compile(ast.Expression(node), "", "eval", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, True)
+    lambdas = [each for each in alone.co_consts if isinstance(each, CodeType)]
+    return bool(lambdas) and meaning(lambdas[-1]) == meaning(code)
 
 
 def enclosing_class(code: CodeType) -> str | None:

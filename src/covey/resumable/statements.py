@@ -8,7 +8,7 @@ import ast
 import copy
 
 from covey.resumable.expressions import Expressions
-from covey.resumable.syntax import Block, calls, expression, statements, suspends
+from covey.resumable.syntax import HIDDEN, Block, calls, expression, statements, suspends
 
 _FOR = """
 while (item := run.next(ITERATOR, run)) is not run: BODY
@@ -85,7 +85,7 @@ class Statements(Expressions):
             case ast.Try() | ast.TryStar():
                 node.body = self.block(node.body)
                 for handler in node.handlers:
-                    handler.body = self.block(handler.body)
+                    self._handler(handler, node)
                 node.orelse, node.finalbody = self.block(node.orelse), self.block(node.finalbody)
                 out.append(node)
             case ast.Match():
@@ -135,6 +135,14 @@ class Statements(Expressions):
         node.target = ast.copy_location(ast.Name(name, ast.Store()), node)
         node.value = self.value(node.value, out)
         out += [node, *statements("TARGET = NAME", node, TARGET=target, NAME=name)]
+
+    def _handler(self, handler: ast.ExceptHandler, at: ast.stmt) -> None:
+        if handler.name and suspends(handler):
+            # Python would unbind the name even when the coroutine is abandoned.
+            template = "NAME = caught\ntry: BODY\nfinally: NAME = None; del NAME"
+            handler.body = statements(template, at, NAME=handler.name, BODY=handler.body)
+            handler.name = f"{HIDDEN}caught"
+        handler.body = self.block(handler.body)
 
     def _while(
         self, before: Block, test: ast.expr, body: Block, node: ast.While | ast.AsyncFor

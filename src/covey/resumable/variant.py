@@ -12,7 +12,7 @@ from typing import Any
 from covey.resumable.code_cache import cached_by_code
 from covey.resumable.errors import NotResumable
 from covey.resumable.seeking import Position, Seeking
-from covey.resumable.sources import definition_of, enclosing_class, nested_code
+from covey.resumable.sources import definition_of, enclosing_class, meaning, nested_code
 from covey.resumable.statements import Statements
 from covey.resumable.syntax import HIDDEN, Block, expression, own_nodes
 
@@ -65,7 +65,7 @@ def _compile(code: CodeType) -> Variant:
     rewriter = Statements()
     seeking = Seeking(rewriter)
     body = seeking.block(rewriter.block(node.body))
-    names |= {*rewriter.variables, POSITION, AWAITED, f"{HIDDEN}result"}
+    names |= {*rewriter.variables, POSITION, AWAITED}
     module = _module(body, sorted(names), code)
     with warnings.catch_warnings(action="ignore"):  # The original has given them.
         flags = code.co_flags & __future__.annotations.compiler_flag
@@ -135,8 +135,11 @@ def _module(body: Block, names: list[str], code: CodeType) -> ast.Module:
 
 
 def _key(code: CodeType) -> tuple[object, ...]:
-    columns = tuple(code.co_positions()) if code.co_name == "<lambda>" else ()
-    return code.co_name, code.co_firstlineno, code.co_freevars, columns
+    key = code.co_name, code.co_firstlineno, code.co_freevars
+    if code.co_name != "<lambda>":
+        return key
+    ends = {(line, column) for _, line, _, column in code.co_positions() if line and column}
+    return *key, max(ends, default=None), repr(meaning(code))
 
 
 def _with_original_functions(code: CodeType, originals: dict[Any, CodeType]) -> CodeType:

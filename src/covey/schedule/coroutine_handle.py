@@ -42,7 +42,8 @@ class CoroutineHandle:
             self._why_not_resumable = str(error)
         else:
             self._coroutine = self._routine.run()
-            self._coroutine.__name__ = coroutine.__name__  # A decorator may have set it.
+            # A decorator may have given the function another name than its code has.
+            self._coroutine.__name__ = coroutine.__name__  # type: ignore[attr-defined]
         self._scope = scope
         self._conditions: list[Callable[[], object]] = []
         self._required: tuple[type[Component], ...] = ()
