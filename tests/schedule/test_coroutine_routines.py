@@ -27,13 +27,12 @@ def test_each_kind_of_wait_can_be_resumed_between_frames(app, ran):
         ran.append("end")
 
     handle = started(app, scene)
-    handles = handle._owner._driver.handles
+    driver = handle._owner._driver
     for frame in range(2, 11):
-        if not handle.done:
-            abandon(handle._coroutine)
-            del handles[handle._coroutine]
-            handle._coroutine = handle._routine.resume()
-            handles[handle._coroutine] = handle
+        for each in driver.handles.values():
+            abandon(each._coroutine)
+            each._coroutine = each._routine.resume()
+        driver.handles = {each._coroutine: each for each in driver.handles.values()}
         ran.append(frame)
         app.update(0.25)
     assert ran == [2, 3, 4, 5, 6, "result", 7, 8, "end", 9, 10]
