@@ -24,7 +24,7 @@ from covey.ecs.errors import (
 )
 from covey.ecs.external import external
 from covey.ecs.fields import Array, f32, field, i8, i16, i32, u8, u16, u32
-from covey.ecs.observers import OnAdd, OnRemove, Subscription
+from covey.ecs.observers import OnAdd, OnLoad, OnRemove, Subscription
 from covey.ecs.parameters import Local, Res, ResMut
 from covey.ecs.query_spec import Added, Changed, Mut, Or, With, Without
 from covey.ecs.records import ChildOf, Component, Event, Name, Resource
@@ -110,6 +110,7 @@ __all__ = [
     "OnAdd",
     "OnEnter",
     "OnExit",
+    "OnLoad",
     "OnRemove",
     "OnTransition",
     "Or",

@@ -4,9 +4,7 @@ import importlib
 import pkgutil
 
 import covey
-from covey.scene.loading.known import Known
-from covey.scene.loading.known import is_storable_class
-from covey.scene.loading.known import name_in_files
+from covey.scene.loading.known import Known, is_storable_class, name_in_files
 
 TOOLS = ("cli", "demos", "diagnostics", "editor", "sweep")  # No world holds their classes.
 

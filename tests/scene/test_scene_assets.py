@@ -20,7 +20,8 @@ from covey import (
     field,
 )
 from covey.assets import AssetPlugin, Assets, AssetServer, MemorySource
-from covey.scene import Scene, ScenePlugin, SceneRoot, library, load, save, spawn_prefab
+from covey.scene import Scene, ScenePlugin, SceneRoot, load, save, spawn_prefab
+from covey.scene.prefabs import library
 from covey.scene.prefabs.instances import check_now, spawn_now
 from covey.sprite import SpritePlugin, SpriteSheet
 from covey.transform import Transform

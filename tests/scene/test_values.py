@@ -16,9 +16,8 @@ from covey import Color, Component, Entity, Timer, Vec2
 from covey import field as covey_field
 from covey.assets import Handle
 from covey.reflect.errors import ConversionError
+from covey.reflect.plain import Decoder, Encoder
 from covey.scene.loading.known import Known
-from covey.reflect.plain import Decoder
-from covey.reflect.plain import Encoder
 
 
 class Suit(enum.Enum):

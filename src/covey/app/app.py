@@ -77,6 +77,7 @@ class App:
         self._schedules = Schedules(self._world, self._seats, Profiler())
         self._schedules.on_failure = POLICIES[on_error or "raise"]
         self._frame = Frame(self._world, self._schedules, float(fixed_hz))
+        self._frame.app = self
         self._runner: runners.Runner = runners.real_time
         self._plugins: list[object] = []
         self._missing_plugins = MissingPlugins(self._world, self._plugins)

@@ -1,17 +1,20 @@
 """What happens in one frame, and before the first."""
 
 import enum
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from covey.app.failures import Failure
+from covey.app.lifetimes import setting_up
 from covey.app.schedules import Schedules
 from covey.ecs import mistakes
 from covey.ecs.entity import Entity
 from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import ScheduleError
+from covey.ecs.system import SystemRunner
 from covey.ecs.world import World
+from covey.schedule.class_systems import System, class_systems_of
 from covey.schedule.coroutines import AllCoroutines
 from covey.schedule.labels import (
     STEP,
@@ -30,11 +33,20 @@ from covey.schedule.states import DespawnOnExit, state_class
 from covey.schedule.time import Time
 
 
+class _Captured(NamedTuple):
+    owed: list[Callable[[], None]]
+    started: list[System]
+    starts: int
+
+
 class Frame(Rewindable):
     """Runs the schedules of one world in their order."""
 
     def __init__(self, world: World, schedules: Schedules, fixed_hz: float) -> None:
+        self.app: object = None
         self.has_started = False
+        self.is_running = False
+        """A frame is under way, and the age of events has yet to rise for it."""
         self.follows_game_time = False
         """A sub-app's delta has been clamped and scaled by its owner already."""
         self._world = world
@@ -43,7 +55,7 @@ class Frame(Rewindable):
         self.before_states: list[Callable[[], None]] = []
         """Called in each frame, outside any schedule, just before states change."""
         self.before_start: Callable[[], None] | None = None
-        """Called once, before anything else runs."""
+        """Called whenever `start` is, before anything else runs."""
         self._coroutines = world._extension(AllCoroutines)
         self._fixed = schedules.by_label[FixedUpdate]
         self._step = [schedules.by_label[label] for label in STEP]
@@ -53,11 +65,21 @@ class Frame(Rewindable):
         self._mode = world._slot_for(Mode)
         self._states: dict[Any, Callable[[], None]] = {}  # by State[...] class, its first entry
         # One-off steps. If one raises, the rest still run, before the next frame.
-        self._start_up = partial(self._run_label, Startup)
+        self._start_up: Callable[[], None] = self._run_start_up
         self._owed: list[Callable[[], None]] = [self._start_up]
         world._rewindables.append(self)
         world._extensions[Frame] = self
         world.insert_resource(Time())
+
+    @property
+    def owes_start_up(self) -> bool:
+        return self._start_up in self._owed
+
+    @property
+    def is_bound(self) -> bool:
+        """Whether Startup has begun, and every system has its arguments."""
+        entries = (entry for each in self._schedules.by_label.values() for entry in each.entries)
+        return self.has_started and all(each.runner or not each.system for each in entries)
 
     def init_state(self, first: enum.Enum) -> None:
         kind = state_class(type(first))
@@ -74,21 +96,63 @@ class Frame(Rewindable):
         entered = [self._states.get(kind) for kind in kinds]
         self._owed = [each for each in self._owed if each not in entered]
 
-    def capture(self) -> list[Callable[[], None]]:
-        return self._owed[:]
+    def capture(self) -> _Captured:
+        return _Captured(
+            self._owed[:], self._schedules.lifetimes.started, self._schedules.lifetimes.starts
+        )
 
-    def rewind(self, captured: list[Callable[[], None]] | None) -> None:
+    def objects(self) -> dict[str, object]:
+        found = class_systems_of(self._world).items()
+        return {f"the system {name}": each for name, each in found}
+
+    def after_set_up(self, captured: _Captured) -> _Captured:
+        return self.capture()
+
+    def foresee(self, captured: _Captured | None, errors: list[Exception]) -> None:
+        lifetimes = self._schedules.lifetimes
+        if captured is not None and captured.starts != lifetimes.starts:
+            failures = lifetimes.undo_starts(captured.started)
+            self._schedules.is_stale |= failures is not None
+            errors += [each.error for each in failures or ()]
+
+    def rewind(self, captured: _Captured | None) -> None:
         """Loading a save ends a change of state that is under way."""
         if captured is None:
             first = (self._start_up, *self._states.values())
-            captured = [each for each in self._owed if each in first]
-        self._owed = captured[:]
+            self._owed = [each for each in self._owed if each in first]
+        else:
+            self._owed = captured.owed[:]
+
+    def runners(self) -> Iterator[tuple[str, SystemRunner]]:
+        for label in sorted(self._schedules.by_label, key=repr):
+            for entry in self._schedules.by_label[label].entries:
+                for each in entry.conditions:
+                    if each.runner is not None:
+                        yield f"{entry.name}/{each.system.name}", each.runner
+                if entry.runner is not None:
+                    yield entry.name, entry.runner
+        yield from self._schedules.lifetimes.hooks()
+
+    def services(self) -> Iterator[tuple[str, object]]:
+        entries = (entry for each in self._schedules.by_label.values() for entry in each.entries)
+        of_scenes = dict.fromkeys(entry.services for entry in entries if entry.services)
+        for services in (self._schedules.services, *of_scenes):
+            yield from services.provided()
+        yield "app", self.app
+
+    def start_up(self) -> None:
+        """Run all that comes before the first frame, except that no state is entered."""
+        entries = [each for each in self._owed if each is not self._start_up]
+        self._owed = [each for each in self._owed if each is self._start_up]
+        try:
+            self.start()
+        finally:
+            self._owed += entries
 
     def start(self) -> None:
         """Catch up with what was added or changed, and run what comes before a frame."""
         if self.before_start is not None:
-            first, self.before_start = self.before_start, None
-            first()
+            self.before_start()
         schedules = self._schedules
         if self._mode.value is not schedules.mode:
             schedules.mode, schedules.is_stale = checked_mode(self._mode.value), True
@@ -106,6 +170,7 @@ class Frame(Rewindable):
         if time is None:
             raise mistakes.missing_resource(Time, None)
         steps = time._advance(delta, elapsed, self._fixed_hz, self.follows_game_time)
+        self.is_running = True
         try:
             for step in self.before_states:
                 step()
@@ -119,6 +184,7 @@ class Frame(Rewindable):
                 elif schedule.entries:
                     self._schedules.run(schedule)
         finally:
+            self.is_running = False
             is_running = time.delta > 0.0
             for queue in self._world._queues:
                 queue.end_frame(is_running)
@@ -130,6 +196,10 @@ class Frame(Rewindable):
                 raise ScheduleError(
                     f"{label} would never run, as the app has no such state. {advice}."
                 )
+
+    def _run_start_up(self) -> None:
+        with setting_up(self._world):
+            self._run_label(Startup)
 
     def _run_label(self, label: ScheduleLabel) -> None:
         if label in self._schedules.by_label:

@@ -8,8 +8,12 @@ from typing import Any
 
 from covey.app.failures import Failure, failures_of
 from covey.app.services import Services
+from covey.ecs.copying import WorldRecorder
+from covey.ecs.external import is_external
 from covey.ecs.system import SystemFunction, SystemRunner, run_once
 from covey.ecs.world import World
+from covey.reflect.copying import Copier
+from covey.reflect.rewinding import Recorded
 from covey.schedule.class_systems import Instances, System, overrides
 from covey.schedule.entry import Entry
 from covey.schedule.retirement import retire
@@ -21,6 +25,8 @@ class _Life:
     entries: list[Entry] = field(default_factory=list)
     hooks: dict[str, SystemRunner] = field(default_factory=dict)
     has_failed: bool = False
+    unstarted: tuple[list[Recorded], dict[int, Any]] | None = None
+    """Its fields as they were before `start`, if a snapshot is older than that."""
 
 
 class Lifetimes:
@@ -34,6 +40,8 @@ class Lifetimes:
         self._unprepared: list[_Life] = []
         self._unstarted: list[_Life] = []
         self._started: list[_Life] = []
+        self.starts = 0
+        """How often an instance has been started."""
 
     def enrol(self, entries: Iterable[Entry]) -> None:
         """Make the instances that are missing. The entries come in their linear order."""
@@ -107,11 +115,46 @@ class Lifetimes:
         self._unprepared.clear()
         while self._unstarted:
             life = self._unstarted.pop(0)
+            if len(self._world._snapshots) and not is_external(type(life.instance)):
+                (recorder := WorldRecorder(self._world)).record({_name(life): life.instance})
+                life.unstarted = recorder.recorded[::-1], recorder.kept
             if not life.has_failed and "start" in life.hooks:
-                with _running(life, "start", failures):
+                with _running(life, "start", failures), setting_up(self._world):
                     run_once(life.hooks["start"], self._world)
             if not life.has_failed:
                 self._started.append(life)
+                self.starts += 1
+        return failures
+
+    @property
+    def started(self) -> list[System]:
+        return [life.instance for life in self._started]
+
+    def hooks(self) -> Iterator[tuple[str, SystemRunner]]:
+        for life in self._lives.values():
+            yield from ((runner.system.name, runner) for runner in life.hooks.values())
+
+    def undo_starts(self, kept: Iterable[System]) -> list[Failure] | None:
+        """Stop the app's other instances, and let them start again as they did at first.
+
+        It returns None if there are no others.
+        """
+        spared = set(map(id, kept))
+        lives = [
+            life
+            for life in self._started
+            if life.unstarted
+            and id(life.instance) not in spared
+            and all(entry.services is None for entry in life.entries)
+        ]
+        if not lives:
+            return None
+        failures = self.stop(lives)
+        for recorded, objects in (life.unstarted for life in lives if life.unstarted):
+            copier = Copier(objects)
+            for each in [each.prepared(copier) for each in recorded]:
+                each.put_back([])
+        self._unstarted[:0] = lives
         return failures
 
     async def _prepare(self, failures: list[Failure]) -> None:
@@ -130,6 +173,20 @@ class Lifetimes:
                 with _running(life, "stop", failures):
                     run_once(life.hooks["stop"], self._world)
         return failures
+
+
+def _name(life: _Life) -> str:
+    return f"the system {type(life.instance).__name__}"
+
+
+@contextlib.contextmanager
+def setting_up(world: World) -> Iterator[None]:
+    """The block runs in every run of the program, so the observers that it makes are no state."""
+    was, world._is_setting_up = world._is_setting_up, True
+    try:
+        yield
+    finally:
+        world._is_setting_up = was
 
 
 def hooks_of(instance: System) -> dict[str, SystemFunction]:

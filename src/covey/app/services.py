@@ -27,6 +27,9 @@ class Services:
             raise mistakes.wrong_type("as_type", "a class", kind)
         self._provided[kind] = service
 
+    def provided(self) -> list[tuple[str, object]]:
+        return [(f"service {kind.__name__}", each) for kind, each in self._provided.items()]
+
     def make(self, cls: type[T]) -> T:
         """Call the class with the services that it asks for. Other parameters keep defaults."""
         initialiser = cls.__init__

@@ -8,12 +8,14 @@ from pathlib import Path
 from covey.app.app import App
 from covey.assets.game_folder import game_folder
 from covey.assets.server import AssetServer
+from covey.ecs.external import external
 from covey.ecs.world import World
 from covey.schedule.class_systems import System
 from covey.schedule.labels import First
 from covey.schedule.modes import EVERY_MODE
 
 
+@external
 class PublishAssets(System):
     def __init__(self, server: AssetServer) -> None:
         self._server = server

@@ -13,6 +13,7 @@ from covey.audio.players import Players
 from covey.audio.sound import SoundLoader
 from covey.ecs._core import EventReader, Query, Removed
 from covey.ecs.entity import Entity
+from covey.ecs.external import external
 from covey.ecs.parameters import Res, ResMut
 from covey.ecs.query_spec import Changed
 from covey.schedule.class_systems import System
@@ -23,6 +24,7 @@ from covey.schedule.time import Time
 _MOST_VOICES = 1024
 
 
+@external
 class PlaySounds(System):
     """Turns events and components into voices, and hands the voices to the mixer."""
 

@@ -6,11 +6,11 @@ import numpy as np
 from typing_extensions import disjoint_base
 
 from covey.ecs.entity import Entity, EntityLike
-from covey.reflect.descriptor import Descriptor
 from covey.ecs.fields import FieldOptions
 from covey.ecs.query_spec import QuerySpec
 from covey.ecs.record_type import RecordOptions
 from covey.ecs.records import Component
+from covey.reflect.descriptor import Descriptor
 
 _T = TypeVar("_T")
 _Data = TypeVar("_Data", covariant=True)
@@ -67,6 +67,7 @@ def from_values(cls: type[_R], values: list[Any]) -> _R: ...
 def assign(record: Record, name: str, value: object) -> None: ...
 def place_of(record: Record) -> tuple[Any, int]: ...
 def origin_of(record: Record) -> tuple[Record, int, Cursor | None, bool]: ...
+def slot_of(record: Record) -> ResourceSlot | None: ...
 def view_of(
     root: Record, cls: type[_R], first_leaf: int, cursor: Cursor | None, read_only: bool
 ) -> _R: ...
@@ -281,6 +282,7 @@ class ResourceSlot:
 
 @final
 class ResourceArgument(Argument):
+    slot: ResourceSlot
     def __init__(
         self, slot: ResourceSlot, cursor: Cursor, writable: bool, optional: bool
     ) -> None: ...
@@ -302,6 +304,7 @@ class EventQueue:
 @disjoint_base
 class Channel:
     _position: tuple[int, ...]
+    def _origin(self) -> tuple[EventQueue, Cursor]: ...
     def __deepcopy__(self, memo: object) -> Self: ...
     def __new__(cls, queue: EventQueue, cursor: Cursor) -> Self: ...
     def __class_getitem__(cls, argument: Any) -> Any: ...

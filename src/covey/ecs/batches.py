@@ -7,11 +7,11 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from covey.ecs import mistakes
-from covey.ecs._core import MISSING, Field, Record, Storage, field_values, flattened
-from covey.reflect.columns import numbers_for
+from covey.ecs._core import MISSING, Field, Record, Storage, field_values, flattened, from_values
 from covey.ecs.ownership import duplicates
 from covey.ecs.record_type import is_record_type
 from covey.ecs.records import Component
+from covey.reflect.columns import numbers_for
 
 # For one type: an array or a number per leaf, and a list per object column.
 Contents: TypeAlias = tuple[list[Any], list[list[Any]]]
@@ -96,6 +96,16 @@ def _from_batch(item: Batch, count: int) -> Contents:
     for row, value in enumerate(values):
         Record.__init__(value, *[column[row] for column in columns])
     return _from_values(cls, values)
+
+
+def values_of(types: list[Any], contents: list[Contents], count: int) -> list[list[Component]]:
+    """The components of each entity of a batch."""
+    rows: list[list[Component]] = [[] for _ in range(count)]
+    for cls, own in zip(types, contents, strict=False):
+        columns = [_decoded(field, own, count) for field in cls.__schema__.fields]
+        for at, row in enumerate(rows):
+            row.append(from_values(cls, [column[at] for column in columns]))
+    return rows
 
 
 def _decoded(field: Field, contents: Contents, count: int) -> list[Any]:

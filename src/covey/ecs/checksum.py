@@ -62,5 +62,3 @@ def _component_digest(cls: Any, parts: list[Part]) -> bytes:
             column = np.concatenate([part.column(leaf.position) for part in parts])
             pieces.append(one_nan(column[order]))
     return _digest(pieces)
-
-

@@ -9,8 +9,8 @@ from covey.ecs import mistakes
 from covey.ecs._core import Field, Part, Table
 from covey.ecs.batches import leaf_columns
 from covey.ecs.errors import QueryError
-from covey.reflect.columns import numbers_for
 from covey.ecs.query_spec import QuerySpec
+from covey.reflect.columns import numbers_for
 
 _store = object.__setattr__
 

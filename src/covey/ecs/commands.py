@@ -10,7 +10,7 @@ import numpy as np
 
 from covey.ecs import mistakes
 from covey.ecs._core import CommandLog, Cursor, running_system
-from covey.ecs.batches import Batch, checked_count, prepare_batch
+from covey.ecs.batches import Batch, checked_count, prepare_batch, values_of
 from covey.ecs.entity import Entity, EntityLike
 from covey.ecs.errors import DeadEntityError, DeadParentError
 from covey.ecs.external import external
@@ -18,6 +18,8 @@ from covey.ecs.records import Component, Event
 
 if TYPE_CHECKING:
     from covey.ecs.world import World
+
+_QUEUED = ("insert", "remove", "despawn", "insert_resource", "remove_resource", "trigger", "run")
 
 
 @external
@@ -78,7 +80,7 @@ class Commands:
         if entity is None:
             self._queue((self._world.trigger, (event,), ()))
         else:
-            self._for_entity(lambda target: self._world.trigger(event, target), entity, ())
+            self._for_entity(self._trigger, entity, (event,))
 
     def run(self, function: Callable[[World], object]) -> None:
         """Queue any other change, as a function of the world."""
@@ -91,6 +93,51 @@ class Commands:
         for function, arguments, _ in self._calls:
             if function is _if_alive and arguments[1] == self._world.insert:
                 yield arguments[2], arguments[3]
+
+    def _trigger(self, entity: EntityLike, event: Event) -> None:
+        self._world.trigger(event, entity)
+
+    def _waiting(self) -> list[tuple[Any, ...]]:
+        """Each command that waits, as the name of its method and its arguments."""
+        world = self._world
+        found: list[tuple[Any, ...]] = [(name, e, *rest) for name, e, rest in self._log.waiting()]
+        for function, arguments, _ in self._calls:
+            if function == world._spawn_reserved:
+                found.append(("spawn", arguments[0], *arguments[1]))
+            elif function == world._spawn_rows:
+                rows = values_of(*arguments[1:], len(arguments[0]))
+                found += [
+                    ("spawn", Entity(e), *row) for e, row in zip(arguments[0], rows, strict=True)
+                ]
+            elif function is _if_alive and arguments[1] == self._trigger:
+                found.append(("trigger", *arguments[3], Entity(arguments[2])))
+            elif function is _if_alive:
+                found.append((arguments[1].__name__, Entity(arguments[2]), *arguments[3]))
+            else:
+                found.append(
+                    ("run", arguments[0]) if function is _run else (function.__name__, *arguments)
+                )
+        return found
+
+    def _wait_again(self, commands: list[tuple[Any, ...]]) -> None:
+        """Queue what `_waiting` gave in a game that has been loaded."""
+        world = self._world
+        pooled = {
+            e
+            for ids, n in world._pools().values()
+            for e in np.frombuffer(ids, np.int64)[n:].tolist()
+        }
+        for name, *arguments in commands:
+            if name != "spawn" and name in _QUEUED:
+                getattr(self, name)(*arguments)
+            elif not (
+                world.is_alive(entity := arguments[0])
+                or world._has_ended(entity)
+                or entity in pooled
+            ):
+                pooled.add(entity)
+                values = world._checked_values(tuple(arguments[1:]))
+                self._queue((world._spawn_reserved, (entity, values), (entity,)))
 
     def _queue(self, call: tuple[Callable[..., object], tuple[Any, ...], Iterable[int]]) -> None:
         if not self._calls:

@@ -1,15 +1,30 @@
 """How a snapshot copies the objects in a world."""
 
-from collections.abc import Callable
-from typing import Any
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from covey.ecs._core import Part
 from covey.ecs.entity import Entity
 from covey.ecs.errors import AccessError
-from covey.reflect import copying
+from covey.ecs.program import fixed_objects, module_tables, module_variables
+from covey.reflect.copying import Copier
+from covey.reflect.descriptor import DESCRIPTORS
+from covey.reflect.origins import is_engine
+from covey.reflect.rewinding import Recorder
+
+if TYPE_CHECKING:
+    from covey.ecs.world import World
+
+_log = logging.getLogger("covey")
 
 
-class Copier(copying.Copier):
+class WorldCopier(Copier):
+    """Its errors say where in the world the value is."""
+
     def value(self, value: Any, place: Callable[[], str]) -> Any:
         try:
             return self.whole(value)
@@ -48,3 +63,48 @@ class Copier(copying.Copier):
         return *rest, [(call, tuple(map(own, arguments)), ids) for call, arguments, ids in calls]
 
 
+class WorldRecorder(Recorder, WorldCopier):
+    def __init__(self, world: World) -> None:
+        super().__init__()
+        self._world = world
+
+    def record(self, objects: Mapping[str, object]) -> None:
+        """Record these in place, by the names of their owners. What cannot be copied is named."""
+        was = self.in_place, self.on_failure
+        self.in_place = True
+        for owner, value in objects.items():
+            self.on_failure = lambda value, _, owner=owner: self._report(owner, value)  # type: ignore[misc]
+            self.whole(value)
+        self.in_place, self.on_failure = was
+
+    def is_fixed(self, value: Any) -> bool:
+        cls = type(value)
+        is_engines = is_engine(cls.__module__) and not DESCRIPTORS[cls].is_in_scenes
+        return is_engines or id(value) in self._fixed
+
+    def is_named(self, value: Any) -> bool:
+        cls = type(value)
+        return (
+            cls.__eq__ is object.__eq__
+            and not is_engine(cls.__module__)
+            and id(value) in self._variables
+        )
+
+    @cached_property
+    def _fixed(self) -> set[int]:
+        return {*map(id, fixed_objects(self._world).values()), *module_tables(self._world)}
+
+    @cached_property
+    def _variables(self) -> dict[int, Any]:
+        return module_variables(self._world)
+
+    def _report(self, owner: str, value: Any) -> None:
+        told, kind = self._world._told_of_snapshots, type(value).__name__
+        if (owner, kind) not in told:
+            told.add((owner, kind))
+            _log.warning(
+                "A snapshot cannot copy the %s that %s holds, so a restore leaves it as it is. If "
+                "it is no part of the game's state, put @external above the class of its holder.",
+                kind,
+                owner,
+            )

@@ -19,6 +19,7 @@ from covey.reflect.columns import INT64_MAX, Layout, Numbers, distinct, numbers_
 from covey.reflect.copying import Copier
 from covey.reflect.descriptor import Descriptor, Mutable, Rule, descriptor_of_field
 from covey.reflect.errors import ConversionError, refusals, refuse_rows, wrong
+from covey.reflect.origins import is_engine
 from covey.reflect.plain import TAG, Decoder, Encoder
 from covey.reflect.scalars import Atom, ScalarDescriptor
 
@@ -34,6 +35,21 @@ def field_type_for(annotation: Any) -> Descriptor:
     if found.annotation is None:
         found.annotation = annotation
     return found
+
+
+def saved_fields(cls: Any) -> list[Field]:
+    """The fields that a save has.
+
+    The engine's systems work out the transient numbers of its components only as things change,
+    so a save keeps those too.
+    """
+    schema = cls.__schema__
+    is_derived = is_engine(cls.__module__) and schema.options.role == "component"
+    return [
+        each
+        for each in schema.fields
+        if not each.options.transient or (is_derived and not each.type.has_object)
+    ]
 
 
 def layout_of(field: Field) -> Layout:
@@ -171,6 +187,7 @@ class RecordDescriptor(Mutable):
     """
 
     form = "nested"
+    may_be_provided = True
 
     def __init__(self, cls: Any) -> None:
         self.cls = cls
@@ -207,6 +224,9 @@ class RecordDescriptor(Mutable):
     def copy(self, value: Any, copier: Copier) -> Any:
         """A reference or a world's resource is kept, since writes to a copy would be lost."""
         return copier.keep(value) if has_owner(value) else copier.filled(self, value)
+
+    def can_fill(self, value: Any) -> bool:
+        return not has_owner(value)
 
     def contents(self, value: Any) -> Any:
         try:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from covey.ecs._core import new_epoch as new_epoch
 from covey.ecs.errors import AccessError
 
 if TYPE_CHECKING:
+    from covey.ecs.system import SystemRunner
     from covey.ecs.world import World
 
 
@@ -25,6 +27,29 @@ class Rewindable:
 
     def rewind(self, captured: Any) -> None:
         """The world is as it will be. It gets None if nothing was captured, as from a save."""
+
+    def objects(self) -> Mapping[str, object]:
+        """The game's objects that it holds, by their owners. A restore rewinds them in place."""
+        return {}
+
+    def after_set_up(self, captured: Any) -> Any:
+        """What `rewind` is to get if Startup or a `start` has run since, and is not to run again."""
+        return captured
+
+    def to_save(self) -> Any:
+        """What a save is to keep of it, or None. It may hold all that an object field may."""
+        return None
+
+    def from_save(self, state: Any) -> None:
+        """Take what `to_save` gave. It comes after `rewind(None)`, once the app has started."""
+
+    def runners(self) -> Iterable[tuple[str, SystemRunner]]:
+        """The systems that it has bound, each with a name that is the same in every run."""
+        return ()
+
+    def services(self) -> Iterable[tuple[str, object]]:
+        """The objects that the program has given it, by such names."""
+        return ()
 
 
 def check_can_end_epoch(world: World, action: str) -> None:

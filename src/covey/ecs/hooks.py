@@ -12,7 +12,7 @@ from covey.ecs._core import Bundle, Links
 from covey.ecs.batches import Contents
 from covey.ecs.entity import Entity
 from covey.ecs.errors import CycleError, DeadEntityError, raise_first
-from covey.ecs.observers import Observers, OnAdd, OnRemove, Owed
+from covey.ecs.observers import Observers, OnAdd, OnLoad, OnRemove, Owed
 from covey.ecs.records import ChildOf, Component
 
 if TYPE_CHECKING:
@@ -73,14 +73,28 @@ class Hooks:
                 self._announce_added(Entity(entity), hooked, errors)
         raise_first(errors)
 
-    def announce_all(self, ids: Any, errors: list[Exception]) -> None:
-        """Trigger OnAdd for all that these new entities have."""
-        world = self._world
-        heard = [cls for cls in world._stores if self._observers.are_listening((OnAdd, cls), None)]
-        if heard:
-            had = [(e, [c for c in heard if world.has(e, c)]) for e in map(Entity, ids.tolist())]
-            for entity, types in had:
-                self._announce_added(entity, types, errors)
+    def announce_all(
+        self, ids: Any, errors: list[Exception], is_loaded: Callable[[type], bool] = lambda _: False
+    ) -> None:
+        """Trigger OnAdd for all that these new entities have; or OnLoad, where that has been."""
+        world, observers = self._world, self._observers
+        keys = [(OnLoad if is_loaded(cls) else OnAdd, cls) for cls in world._stores]
+        heard = [
+            key
+            for key in keys
+            if any(observers.are_listening(key, e) for e in (None, *world._watched))
+        ]
+        entities = map(Entity, ids.tolist() if heard else ())
+        had = [
+            (e, [key for key in heard if world.is_alive(e) and world.has(e, key[1])])
+            for e in entities
+        ]
+        for entity, own in had:
+            for moment, cls in own:
+                if world.is_alive(entity) and world.has(
+                    entity, cls
+                ):  # An observer may have changed it.
+                    observers.fire((moment, cls), moment(entity), entity, errors)
 
     def take(self, entity: int, component: type[Component]) -> None:
         world, target = self._world, Entity(entity)

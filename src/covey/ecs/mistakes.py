@@ -1,14 +1,8 @@
 """The errors for mistakes that the core, the Python layer and compiled code all report alike."""
 
-import difflib
-import reprlib
 from collections.abc import Iterable
 from typing import Any
 
-from covey.reflect.errors import shown as shown
-from covey.reflect.errors import closest as closest
-from covey.reflect.errors import wrong_type as wrong_type
-from covey.reflect.errors import out_of_range as out_of_range
 from covey.ecs.entity import Entity
 from covey.ecs.errors import (
     AccessError,
@@ -19,6 +13,10 @@ from covey.ecs.errors import (
     QueryError,
     ScheduleError,
 )
+from covey.reflect.errors import closest as closest
+from covey.reflect.errors import out_of_range as out_of_range
+from covey.reflect.errors import shown as shown
+from covey.reflect.errors import wrong_type as wrong_type
 
 
 def name_of(kind: object) -> str:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import functools
 import inspect
-import itertools
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeVar, get_args, get_origin
+from weakref import WeakSet
 
 from covey.ecs import mistakes
 from covey.ecs._core import CommandLog, Cursor, Runner, running_system
@@ -18,6 +18,7 @@ from covey.ecs.errors import ScheduleError, blame
 from covey.ecs.external import external
 from covey.ecs.record_type import is_record_type
 from covey.ecs.system import SystemFunction, SystemRunner, name_of_system
+from covey.reflect.descriptor import External
 
 if TYPE_CHECKING:
     from covey.ecs.world import World
@@ -44,6 +45,13 @@ class OnRemove(Generic[T]):
     entity: Entity
 
 
+@dataclass(frozen=True)
+class OnLoad(Generic[T]):
+    """Triggered in place of OnAdd for a component that comes back with a saved game."""
+
+    entity: Entity
+
+
 class Terms(NamedTuple):
     key: Any
     handler: Callable[..., object]
@@ -66,9 +74,34 @@ class Subscription:
         self._rank = -terms.priority, serial
         maker = running_system()
         self._maker: Cursor | None = None if maker is None else maker.cursor
+        self._is_loaded = False
+        self._is_of_set_up = observers._world._is_setting_up
+
+    @classmethod
+    def _closed(cls, observers: Observers) -> Self:
+        """One that a loaded object can hold before its observer has been read."""
+        closed = cls.__new__(cls)
+        closed._observers, closed._runner = observers, None
+        return closed
+
+    def _hand_over_to(self, other: Subscription) -> None:
+        """Let the other be this observer of a loaded game."""
+        self._observers.unlist(self)
+        vars(other).update(vars(self), _is_loaded=True, _is_of_set_up=False)
+        self._observers.enlist(other)
+
+    @property
+    def _is_state(self) -> bool:
+        """Whether it has come about in play, so that no new run of the program would make it."""
+        return (
+            self._is_loaded
+            or bool(self._terms.owner)
+            or not (self._maker is None or self._is_of_set_up)
+        )
 
     def close(self) -> None:
         if self._runner is not None:
+            self._observers.ended.add(self._runner.cursor)
             self._runner = None
             self._observers.unlist(self)
 
@@ -98,14 +131,31 @@ class Owed(NamedTuple):
             log.calls[:0] = calls
 
 
+_Captured = tuple[dict[Subscription, tuple[SystemRunner | None, Terms, tuple[float, int]]], int]
+
+
+class SubscriptionDescriptor(External):
+    """Whoever holds one gets it back as it was, since `Observers` rewinds it."""
+
+    cls = Subscription
+    is_outside = False
+
+    @classmethod
+    def describes(cls, kind: type) -> bool:
+        return kind is Subscription
+
+
 class Observers(Rewindable):
-    """A key is an Event class, or `(OnAdd, component)`, or `(OnRemove, component)`."""
+    """A key is an Event class, or a pair such as `(OnAdd, component)`."""
 
     def __init__(self, world: World) -> None:
         self._world = world
         self._by_entity: dict[int | None, dict[Any, list[Subscription]]] = {None: {}}
         self._owned: dict[int | None, dict[Subscription, None]] = {}
-        self._serials = itertools.count()
+        self._serial = 0
+        self.ended: WeakSet[Any] = WeakSet()
+        """The cursors of those that have been closed."""
+        self._made_by_systems: dict[Subscription, None] = {}
         self._depth = 0
         self._is_unwinding = False
 
@@ -126,9 +176,13 @@ class Observers(Rewindable):
         self._world._check_idle()
         target = None if entity is None else int(entity)
         terms = Terms(key, handler, target, priority, owner or target)
-        made = Subscription(self, terms, self.runner_for(handler, earlier), next(self._serials))
+        made = Subscription(self, terms, self.runner_for(handler, earlier), self.next_serial())
         self.enlist(made)
         return made
+
+    def next_serial(self) -> int:
+        self._serial += 1
+        return self._serial
 
     def runner_for(
         self, handler: Callable[..., object], earlier: SystemRunner | None = None
@@ -140,16 +194,20 @@ class Observers(Rewindable):
 
     def enlist(self, subscription: Subscription) -> None:
         key, _, entity, _, owner = subscription._terms
-        if isinstance(key, tuple):
+        if isinstance(key, tuple) and key[0] is not OnLoad:
             self._world._hook(key[1])
         self._world._watched.update({entity, owner} - {None})  # type: ignore[arg-type]
         self._by_entity.setdefault(entity, {}).setdefault(key, []).append(subscription)
         self._owned.setdefault(owner, {})[subscription] = None
+        self.ended.discard(getattr(subscription._runner, "cursor", None))
+        if subscription._maker is not None or subscription._is_loaded:
+            self._made_by_systems[subscription] = None
 
     def unlist(self, subscription: Subscription) -> None:
         key, _, entity, _, owner = subscription._terms
         self._by_entity[entity][key].remove(subscription)
         del self._owned[owner][subscription]
+        self._made_by_systems.pop(subscription, None)
 
     def subscriptions(self) -> list[Subscription]:
         return [each for owned in self._owned.values() for each in owned]
@@ -158,18 +216,42 @@ class Observers(Rewindable):
     def is_firing(self) -> bool:
         return self._depth > 0
 
-    def capture(self) -> dict[Subscription, SystemRunner | None]:
-        """One that belongs to no entity is part of the program, and stays as it is."""
-        return {each: each._runner for each in self.subscriptions() if each._terms.owner}
+    def of_state(self) -> list[Subscription]:
+        """Those that go back with a snapshot, and that a save keeps, oldest first."""
+        found = [each for each in self.subscriptions() if each._is_state]
+        return sorted(found, key=lambda each: each._rank[1])
 
-    def rewind(self, captured: dict[Subscription, SystemRunner | None] | None) -> None:
-        if not (captured or self._world._watched):
-            return
-        for entity in list(self._world._watched):
-            self.forget(entity)
-        for subscription, runner in (captured or {}).items():
-            subscription._runner = runner
+    def capture(self) -> _Captured:
+        return {
+            each: (each._runner, each._terms, each._rank) for each in self.of_state()
+        }, self._serial
+
+    def objects(self) -> dict[str, object]:
+        """The variables that their handlers close over."""
+        handlers = [each._terms.handler for each in self.of_state()]
+        return {"an observer": tuple(handlers)} if handlers else {}
+
+    def after_set_up(self, captured: _Captured) -> _Captured:
+        return captured[0], self._serial
+
+    def rewind(self, captured: _Captured | None) -> None:
+        """Those of a Startup that is to run again end too."""
+        kept, newest = captured or ({}, self._serial)
+        if self._world._watched:
+            for entity in list(self._world._watched):
+                self.forget(entity)
+        if self._made_by_systems:
+            for each in list(self._made_by_systems):
+                if each._is_state or (each._maker is not None and each._rank[1] > newest):
+                    each.close()
+        for subscription, state in kept.items():
+            subscription._runner, subscription._terms, subscription._rank = state
             self.enlist(subscription)
+
+    def runners(self) -> Iterator[tuple[str, SystemRunner]]:
+        for each in sorted(self.subscriptions(), key=lambda each: each._rank[1]):
+            if not each._is_state and each._runner is not None:
+                yield f"observer {each._runner.system.name}", each._runner
 
     def are_listening(self, key: Any, entity: int | None) -> bool:
         return bool(self._by_entity[None].get(key) or self._by_entity.get(entity, {}).get(key))
@@ -281,13 +363,13 @@ def _as_system(handler: Callable[..., object]) -> Callable[..., object]:
 
 
 def _key_for(kind: Any) -> Any:
-    if get_origin(kind) in (OnAdd, OnRemove):
+    if get_origin(kind) in (OnAdd, OnRemove, OnLoad):
         if not is_record_type(get_args(kind)[0], "component"):
             raise mistakes.not_a_component_type(get_args(kind)[0])
         return get_origin(kind), get_args(kind)[0]
     if not is_record_type(kind, "event"):
         raise TypeError(
             f"{mistakes.shown(kind)} cannot be observed. "
-            "Pass a class that derives from Event, or OnAdd[...] or OnRemove[...] of a component."
+            "Pass a class that derives from Event, or OnAdd, OnRemove or OnLoad of a component."
         )
     return kind

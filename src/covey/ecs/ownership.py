@@ -23,6 +23,10 @@ class _Duplicator(Copier):
         super().__init__()
         self.on_failure = lambda value, error: None
 
+    def copy_of(self, value: Any, descriptor: Descriptor) -> Any:
+        # The end of a copy could close what the original has opened.
+        return value if hasattr(type(value), "__del__") else descriptor.copy(value, self)
+
 
 class _Lender(_Duplicator):
     """It copies containers and arrays, and leaves other objects as they are."""
@@ -47,7 +51,7 @@ class _Bounded(_Duplicator):
         self._count += isinstance(descriptor, InstanceDescriptor)
         if self._count > _MOST_COPIED:
             raise _TooLarge
-        return descriptor.copy(value, self)
+        return super().copy_of(value, descriptor)
 
 
 def duplicate(value: Any) -> Any:

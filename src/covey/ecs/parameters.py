@@ -44,6 +44,7 @@ from covey.math.value import Floats
 from covey.reflect.annotations import unwrap, without_marks
 
 if TYPE_CHECKING:
+    from covey.ecs.system import SystemRunner
     from covey.ecs.world import World
 
 T = TypeVar("T")
@@ -81,6 +82,10 @@ class Parameter(ABC):
 
     def queues_read(self, world: World) -> Iterator[EventQueue]:
         return iter(())
+
+    def runners(self, argument: Argument) -> list[SystemRunner]:
+        """The systems that it runs in its turn."""
+        return []
 
     def around(self, call: Callable[..., Any], argument: Argument) -> Callable[..., Any]:
         """What an interpreted system's runner calls in place of the function."""

@@ -46,5 +46,3 @@ def _field(field: Field) -> Rule:
         except ConversionError:
             return rule
     return rule
-
-

@@ -8,11 +8,11 @@ from typing import Any, ClassVar, Final, get_args, get_origin
 
 from covey.ecs import mistakes
 from covey.ecs._core import MISSING, Record, Schema
-from covey.reflect.descriptor import Descriptor
 from covey.ecs.descriptors import field_type_for
 from covey.ecs.fields import FieldOptions, f32
 from covey.ecs.scopes import scope_of
 from covey.reflect.annotations import evaluate
+from covey.reflect.descriptor import Descriptor
 
 # Taking one of these for a class that is defined later would quietly give an object column.
 _NATIVE_NAMES = frozenset(

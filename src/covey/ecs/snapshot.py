@@ -12,12 +12,14 @@ from covey.ecs._core import (
     IndexCopy,
     Part,
     ReadersCopy,
+    Record,
     SlotsCopy,
     Table,
     TableCopy,
     put_back_queues,
+    revive,
 )
-from covey.ecs.copying import Copier
+from covey.ecs.copying import WorldCopier, WorldRecorder
 from covey.ecs.epochs import check_can_end_epoch, new_epoch
 from covey.ecs.errors import AccessError
 from covey.ecs.external import external
@@ -31,8 +33,14 @@ if TYPE_CHECKING:
 class Snapshot:
     """What `World.snapshot()` gives. It can be restored any number of times, to that world."""
 
-    def __init__(self, world: World) -> None:
-        copier = Copier()
+    _is_history = True
+
+    def __init__(self, world: World, copier: WorldRecorder | None = None) -> None:
+        world._check_idle()
+        copier = WorldRecorder(world) if copier is None else copier
+        for each in world._rewindables:  # They come first, so that all they hold stays in place.
+            if objects := each.objects():
+                copier.record(objects)
         self._world = world
         self._layout = world._layout
         self._count = len(world)
@@ -57,8 +65,10 @@ class Snapshot:
         self._strays = dict(world._stray_commands)
         self._beside = {each: each.capture() for each in world._rewindables}
         self._kept = copier.kept
+        self._recorded = copier.recorded[::-1]  # What is inside goes back first.
+        self._references = [each for each in self._kept.values() if isinstance(each, Record)]
         self._needs_copier = self._slots.needs_copier or bool(
-            self._objects or self._queues_with_objects or self._logs_with_objects
+            self._recorded or self._objects or self._queues_with_objects or self._logs_with_objects
         )
         world._snapshots.add(self)
 
@@ -82,8 +92,10 @@ class Snapshot:
         self._check_fits(world)
         # All that can fail comes first.
         copier, objects, queues, logs = None, self._objects, self._queues, self._logs
+        recorded = self._recorded
         if self._needs_copier:
-            copier = Copier(self._kept)
+            copier = WorldCopier(self._kept)
+            recorded = recorded and [each.prepared(copier) for each in recorded]
             objects = objects and _copied(objects, copier)
             queues, logs = self._copied_queues_and_logs(copier)
         values = self._slots.prepare(world, copier)
@@ -106,6 +118,15 @@ class Snapshot:
             if self._owed_pools or world._owed_pools:
                 world._hand_out_pools(dict(self._owed_pools))
             self._slots.put_back(world, values, garbage)
+            for each in recorded:
+                each.put_back(garbage)
+            for reference in self._references:
+                revive(reference, world)
+
+    def _restore_after_set_up(self, world: World) -> None:
+        """Restore it so that Startup and the `start` hooks that have run since count as done."""
+        self._beside = {each: each.after_set_up(kept) for each, kept in self._beside.items()}
+        self._restore(world)
 
     def _check_fits(self, world: World) -> None:
         if world is not self._world:
@@ -120,7 +141,7 @@ class Snapshot:
             )
         check_can_end_epoch(world, "restore")
 
-    def _copied_queues_and_logs(self, copier: Copier) -> tuple[dict[Any, Any], dict[Any, Any]]:
+    def _copied_queues_and_logs(self, copier: WorldCopier) -> tuple[dict[Any, Any], dict[Any, Any]]:
         queues, logs = self._queues.copy(), self._logs.copy()
         for queue in self._queues_with_objects:
             queues[queue] = copier.queue(queues[queue])
@@ -142,7 +163,7 @@ def _is_sparse(component: Any) -> bool:
     return bool(component.__schema__.options.storage == "sparse")
 
 
-def _copied(objects: dict[Part, list[Any]], copier: Copier) -> dict[Part, list[Any]]:
+def _copied(objects: dict[Part, list[Any]], copier: WorldCopier) -> dict[Part, list[Any]]:
     return {
         part: [copier.column(column, part, at) for at, column in enumerate(columns)]
         for part, columns in objects.items()

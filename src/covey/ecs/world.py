@@ -63,6 +63,7 @@ class World(Storage):
         self._local_slots: WeakSet[ResourceSlot] = WeakSet()
         self._event_queues: dict[type[Event], EventQueue] = {}
         self._queues: list[EventQueue] = []  # those, and the logs of removals
+        self._removal_queues: dict[type, EventQueue] = {}
         self._matchers: dict[Any, Matcher] = {}  # by a spec's key, and by the arguments of query()
         self._redefinitions = Redefinitions(self._stores, self._slots, self._event_queues)
         self._observers = Observers(self)
@@ -74,6 +75,8 @@ class World(Storage):
         self._extensions: dict[type, Any] = {}  # what higher layers keep per world, by its class
         self._rewindables: list[Rewindable] = [self._observers]
         self._snapshots: WeakSet[Snapshot] = WeakSet()
+        self._told_of_snapshots: set[tuple[str, str]] = set()  # what they could not copy
+        self._is_setting_up = False  # Startup or the `start` of a class system is running.
         self._index_copy: Callable[[], IndexCopy | None] = lambda: None  # weak, to the last
         self._owed_pools: dict[PoolKey, Pool] = {}  # from a save, for systems yet to be bound
         self._systems: Callable[[], Iterable[SystemFunction]] = tuple  # those of its app
@@ -218,13 +221,7 @@ class World(Storage):
         The world remembers it, so a later call goes on with its Locals, events and changes.
         """
         self._check_idle()
-        runner = self._one_offs.pop(function, None) or SystemFunction(function, "one-off").bind(
-            self
-        )
-        self._one_offs[function] = runner
-        if len(self._one_offs) > _MOST_ONE_OFFS:
-            del self._one_offs[next(iter(self._one_offs))]
-        result: A = run_once(runner, self)
+        result: A = run_once(self._one_off(function), self)
         self._apply_stray_commands()
         return result
 
@@ -241,14 +238,14 @@ class World(Storage):
     def restore(self, snapshot: Snapshot) -> None:
         """Go back, or forward, to a snapshot of this world.
 
-        It cancels coroutines, voids references, fires no observer, and raises `epoch`.
+        It fires no observer, voids references to components, and raises `epoch`.
         """
         if not isinstance(snapshot, Snapshot):
             raise mistakes.wrong_type("restore", "what snapshot() returned", snapshot)
         snapshot._restore(self)
 
     def checksum(self) -> str:
-        """A digest, in hex, of the entities, their components and the `Resource`s."""
+        """A digest, in hex, of the entities, their components and the resources."""
         return checksum(self, [slot.value for slot in self._slots.values()])
 
     # The core calls these for the types that `_hook` names.
@@ -264,6 +261,13 @@ class World(Storage):
 
     def _spawn_rows(self, ids: Any, types: list[type], contents: list[Contents]) -> None:
         self._hooks.spawn_rows(ids, types, contents)
+
+    def _one_off(self, function: Callable[..., Any]) -> SystemRunner:
+        known = self._one_offs.pop(function, None)
+        runner = self._one_offs[function] = known or SystemFunction(function, "one-off").bind(self)
+        if len(self._one_offs) > _MOST_ONE_OFFS:
+            del self._one_offs[next(iter(self._one_offs))]
+        return runner
 
     def _apply_stray_commands(self) -> None:
         errors: list[Exception] = []
@@ -283,8 +287,10 @@ class World(Storage):
             counts[log.cursor.name] += 1
         return found
 
-    def _pools(self) -> dict[PoolKey, Pool]:
-        return {key: log.state()[:2] for key, log in self._logs_by_key().items()} | self._owed_pools
+    def _pools(self, keys: Mapping[CommandLog, PoolKey] = {}) -> dict[PoolKey, Pool]:
+        """`keys` has other keys for some of the logs."""
+        logs = self._logs_by_key().items()
+        return {keys.get(log, key): log.state()[:2] for key, log in logs} | self._owed_pools
 
     def _hand_out_pools(self, pools: dict[PoolKey, Pool]) -> None:
         """With a saved world's pools, systems spawn the ids that they would have there."""
@@ -320,6 +326,7 @@ class World(Storage):
         queue = self._log_removals(component)
         if queue not in self._queues:
             self._queues.append(queue)
+            self._removal_queues[component] = queue
         return queue
 
     def _matcher_for(self, spec: QuerySpec) -> Matcher:

@@ -19,8 +19,8 @@ import numpy as np
 
 from covey.ecs import errors, mistakes
 from covey.ecs.entity import Entity
-from covey.reflect.scalars import EnumDescriptor
 from covey.jit.program import Program
+from covey.reflect.scalars import EnumDescriptor
 
 
 def formatted(kind: type[BaseException], template: str, *values: Any) -> BaseException:

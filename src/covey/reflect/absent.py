@@ -32,6 +32,7 @@ class Absent:
 class AbsentDescriptor(Atom):
     cls = Absent
     parts = str
+    prefix = "covey."
     is_in_scenes = False
 
     def split(self, value: Any) -> Any:

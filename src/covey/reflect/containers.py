@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable
 from itertools import chain
-from typing import TYPE_CHECKING, Any, get_args, get_origin
+from typing import TYPE_CHECKING, Any, ClassVar, get_args, get_origin
 
 from covey.reflect.descriptor import Descriptor, Mutable, Rule
 from covey.reflect.errors import ConversionError, refusals, wrong
@@ -26,6 +26,8 @@ class _Items(Descriptor):
 
     def write(self, value: Any, hint: Any, encoder: Encoder) -> Any:
         if (size := self._fixed_size(hint)) not in (None, len(value)):
+            if not encoder.uses_hints:  # A save keeps what is there.
+                return {"items": encoder.items(value, [Any] * len(value))}
             raise ConversionError(
                 f"It has {len(value)} items, and its annotation has {size}. Change one."
             )
@@ -65,6 +67,8 @@ class TupleDescriptor(_Items):
         return value if copier.are_atoms(kinds) else self.cls(map(copier.part, value))
 
     def read(self, plain: Any, hint: Any, decoder: Decoder) -> Any:
+        if isinstance(plain, dict) and plain.keys() == {"items"}:
+            plain, hint = plain["items"], Any
         items = self.read_parts(plain, hint, decoder)
         with refusals():
             return self.cls(items)
@@ -72,6 +76,7 @@ class TupleDescriptor(_Items):
 
 class ListDescriptor(_Items, Mutable):
     classes = (list,)
+    may_be_provided = True
 
     def fill(self, value: Any, parts: Any) -> None:
         list.__init__(value, parts)
@@ -79,6 +84,7 @@ class ListDescriptor(_Items, Mutable):
 
 class SetDescriptor(_Items, Mutable):
     classes = (set,)
+    may_be_provided = True
 
     def fill(self, value: Any, parts: Any) -> None:
         set.__init__(value, parts)
@@ -86,6 +92,7 @@ class SetDescriptor(_Items, Mutable):
 
 class DequeDescriptor(_Items, Mutable):
     classes = (deque,)
+    may_be_provided = True
 
     def split(self, value: Any) -> Any:
         return [value.maxlen, *value]
@@ -108,8 +115,9 @@ class DequeDescriptor(_Items, Mutable):
 class MappingDescriptor(Mutable):
     """Files have an object where all keys are text, and otherwise a list of pairs."""
 
-    classes = (dict, OrderedDict, Counter)
+    classes: ClassVar[tuple[type, ...]] = (dict, OrderedDict, Counter)
     is_container = True
+    may_be_provided = True
 
     def split(self, value: Any) -> Any:
         return value if type(value) is dict else dict(value.items())
@@ -150,6 +158,7 @@ class DefaultDictDescriptor(MappingDescriptor):
     """Its factory is a class or a function, which only a save can hold."""
 
     classes = (defaultdict,)
+    prefix = "collections."
     is_in_scenes = False
     _FACTORY = (Ellipsis,)
     """The key of the factory among the parts."""

@@ -27,13 +27,20 @@ class Copier(dict[int, Any]):
 
     def whole(self, value: Any) -> Any:
         """A finished copy."""
-        waiting, self._unfilled = self._unfilled, []
+        return self._finished(self.part, value)
+
+    def whole_parts(self, parts: Any) -> Any:
+        """A finished copy of what `split` gave."""
+        return self._finished(self.parts, parts)
+
+    def _finished(self, begin: Callable[[Any], Any], value: Any) -> Any:
+        outer, self._unfilled, self._depth = (self._unfilled, self._depth), [], 0
         try:
-            twin = self.part(value)
+            twin = begin(value)
             while self._unfilled:
                 self._fill(*self._unfilled.pop())
         finally:
-            self._unfilled = waiting
+            self._unfilled, self._depth = outer
         return twin
 
     def part(self, value: Any) -> Any:
@@ -62,6 +69,9 @@ class Copier(dict[int, Any]):
         self[id(value)] = self.kept[id(value)] = value
         return value
 
+    def visit_cells(self, cells: Iterable[Any]) -> None:
+        """A function or a coroutine is never copied. A snapshot records its variables."""
+
     def parts(self, parts: Any) -> Any:
         """A copy of what `split` gave, whose outermost container is nobody's."""
         if type(parts) is dict:
@@ -85,16 +95,8 @@ class Copier(dict[int, Any]):
     def _fill(self, descriptor: Mutable, value: Any, twin: Any) -> None:
         self._depth += 1
         try:
-            parts = descriptor.split(value)
-            if descriptor.needs_whole_parts:
-                self._depth, depth = 0, self._depth
-                try:
-                    parts = self.whole(parts)
-                finally:
-                    self._depth = depth
-            else:
-                parts = self.parts(parts)
-            descriptor.fill(twin, parts)
+            copied = self.whole_parts if descriptor.needs_whole_parts else self.parts
+            descriptor.fill(twin, copied(descriptor.split(value)))
         finally:
             self._depth -= 1
 

@@ -60,6 +60,10 @@ class Descriptor:
     is_in_scenes = True
     """A scene can hold its values. A save can hold more."""
 
+    prefix = ""
+    """It goes before the name of the class in files, where a game might use that name too."""
+    may_be_provided = False
+    """A value may be one that the program makes anew in each run, as the world is."""
     is_container = False
     """It is a list, an array or the like, which spawning always copies."""
     is_only_attributes = False
@@ -82,7 +86,7 @@ class Descriptor:
     @property
     def name(self) -> str:
         """What files call the class."""
-        return str(self.cls.__name__)
+        return f"{self.prefix}{self.cls.__name__}"
 
     def copy(self, value: Any, copier: Copier) -> Any:
         return self.join(copier.whole(self.split(value)))
@@ -191,7 +195,7 @@ class Descriptor:
         return encoder.part(value, self.annotation)
 
     def read_field(self, plain: Any, decoder: Decoder) -> Any:
-        return decoder.whole(plain, self.annotation)
+        return decoder.decode(plain, self.annotation)
 
     # As columns of a save, which can be read without the class.
 
@@ -223,7 +227,9 @@ class _ByClass(dict[type, Descriptor]):
     def __missing__(self, cls: type) -> Descriptor:
         if len(self) > 4096:  # Reloads make classes without end.
             self.clear()
-        kinds = [*(k for k in _KINDS if k.cls is cls), External] if is_external(cls) else _KINDS
+        kinds = _KINDS
+        if is_external(cls):
+            kinds = [*(kind for kind in kinds if kind.cls is cls), External]
         found = self[cls] = next((kind for kind in kinds if kind.describes(cls)), Opaque)(cls)
         return found
 
@@ -247,19 +253,19 @@ def descriptor_of_field(annotation: Any) -> Descriptor | None:
 def described_classes() -> dict[str, type]:
     """Those that descriptors name one by one, by their names in files."""
     listed = [cls for kind in _KINDS for cls in (*kind.classes, kind.cls) if cls is not None]
+    listed = [DESCRIPTORS[cls].cls for cls in listed if not DESCRIPTORS[cls].is_outside]
     return {DESCRIPTORS[cls].name: cls for cls in reversed(listed)}
 
 
 def kind_of_form(form: str) -> type[Descriptor] | None:
     """The descriptor that reads columns of this form."""
-    return next((kind for kind in (Descriptor, *reversed(_KINDS)) if kind.form == form), None)
+    kinds: list[type[Descriptor]] = [Descriptor, *reversed(_KINDS)]
+    return next((kind for kind in kinds if kind.form == form), None)
 
 
 class Mutable(Descriptor):
     """A value that is made empty and then filled, so that it may be part of a cycle."""
 
-    copies_itself = False
-    """Its class says how it is copied, so that `fill` is only for loading."""
     needs_whole_parts = False
     """`fill` looks into the parts, and does not only store them."""
 
@@ -269,6 +275,10 @@ class Mutable(Descriptor):
     def fill(self, value: Any, parts: Any) -> None:
         """Make the value hold these parts, and nothing else."""
         raise NotImplementedError
+
+    def can_fill(self, value: Any) -> bool:
+        """Whether a restore may give this very value its contents back."""
+        return True
 
     def read_parts(self, plain: Any, hint: Any, decoder: Decoder) -> Any:
         return decoder.whole(plain, self.parts)
@@ -295,6 +305,7 @@ class Opaque(Descriptor):
     """What no descriptor describes. `copy.deepcopy` copies it, and no file can hold it."""
 
     is_in_scenes = False
+    may_be_provided = True
 
     def copy(self, value: Any, copier: Copier) -> Any:
         return copy.deepcopy(value, copier)

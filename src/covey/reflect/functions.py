@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from covey.reflect.absent import Absent
 from covey.reflect.descriptor import DESCRIPTORS, Descriptor, Mutable
 from covey.reflect.errors import ConversionError, refusals
+from covey.reflect.origins import is_engine
 from covey.resumable import NotResumable, Routine
 
 if TYPE_CHECKING:
@@ -27,9 +28,10 @@ class _Code(Descriptor):
 
     is_in_scenes = False
     has_identity = False
+    prefix = "python."
 
     def token(self, value: Any) -> str:
-        return f"{self.name} {ascii(getattr(value, '__name__', ''))}"
+        return f"{self.name} {getattr(value, '__name__', '')!a}"
 
 
 class ClassDescriptor(_Code):
@@ -70,7 +72,9 @@ class FunctionDescriptor(_Code):
     has_identity = True
 
     def copy(self, value: Any, copier: Copier) -> Any:
-        copier.visit_closure(copier.keep(value))
+        copier.keep(value)
+        if value.__closure__ and not is_engine(value.__module__):
+            copier.visit_cells(value.__closure__)
         return value
 
     def write(self, value: Any, hint: Any, encoder: Any) -> Any:
@@ -84,7 +88,7 @@ class FunctionDescriptor(_Code):
         if isinstance(plain, str):
             return decoder.program.function_named(plain)
         with refusals():
-            place, cells, defaults, by_keyword = decoder.decode(plain, Any)
+            place, cells, defaults, by_keyword = decoder.whole(plain, Any)
             code, namespace = decoder.program.code_at(place)
             closure = tuple(_as_cell(cells[name]) for name in code.co_freevars)
             function = types.FunctionType(code, namespace, None, defaults, closure)
@@ -126,7 +130,7 @@ class MethodDescriptor(_Code):
         if isinstance(plain, str):
             return decoder.program.function_named(plain)
         with refusals():
-            owner, name = decoder.decode(plain, Any)
+            owner, name = decoder.whole(plain, Any)
             if type(owner) is Absent:
                 return owner
             return getattr(owner, name) if _may_be_named(owner, name, decoder) else _refuse(name)
@@ -149,6 +153,7 @@ def _refuse(name: str) -> Any:
 
 class PartialDescriptor(Descriptor):
     cls = functools.partial
+    prefix = "python."
     is_in_scenes = False
 
     def split(self, value: Any) -> Any:
@@ -168,6 +173,8 @@ class CellDescriptor(Mutable):
     cls = types.CellType
     is_in_scenes = False
     can_wait = True
+    may_be_provided = True
+    prefix = "python."
 
     def split(self, value: Any) -> Any:
         try:
@@ -179,6 +186,8 @@ class CellDescriptor(Mutable):
         return types.CellType()
 
     def fill(self, value: Any, parts: Any) -> None:
+        if parts and type(parts[0]) is Absent and self.split(value):
+            return
         if parts:
             value.cell_contents = parts[0]
         else:
@@ -196,6 +205,7 @@ class RoutineDescriptor(Descriptor):
     """A save has a coroutine's place in the source, a digest of its code, and its variables."""
 
     cls = Routine
+    prefix = "covey."
     is_in_scenes = False
 
     def copy(self, value: Any, copier: Copier) -> Any:

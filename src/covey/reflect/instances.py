@@ -101,6 +101,7 @@ class InstanceDescriptor(_Members, Mutable):
     """
 
     is_only_attributes = True
+    may_be_provided = True
 
     def __init__(self, cls: Any) -> None:
         self.cls = cls
@@ -119,7 +120,9 @@ class InstanceDescriptor(_Members, Mutable):
         own = {name for each in cls.__mro__ if _is_python(each) for name in vars(each)}
         self._has_state = "__setstate__" in own and not self.is_dataclass
         hooks = (*_COPYING_HOOKS, "__getstate__", "__setstate__")
-        self.copies_itself = self.is_of_library or not own.isdisjoint(_COPYING_HOOKS if self.is_dataclass else hooks)
+        self._copies_itself = self.is_of_library or not own.isdisjoint(
+            _COPYING_HOOKS if self.is_dataclass else hooks
+        )
         self._selects_state = "__getstate__" in own and not self.is_dataclass
         self.needs_whole_parts = self._has_state or self.base is not object
         is_abstract = inspect.isabstract(cls) or "__total__" in own
@@ -153,6 +156,9 @@ class InstanceDescriptor(_Members, Mutable):
             parts[_ITEMS] = items.join(items.split(value))
         return parts
 
+    def can_fill(self, value: Any) -> bool:
+        return not self._copies_itself
+
     def blank(self) -> Any:
         return self.base.__new__(self.cls)
 
@@ -176,7 +182,7 @@ class InstanceDescriptor(_Members, Mutable):
                 vars(value)[name] = each
 
     def copy(self, value: Any, copier: Copier) -> Any:
-        if self.copies_itself:
+        if self._copies_itself:
             return copy.deepcopy(value, copier)
         return copier.filled(self, value)
 

@@ -79,20 +79,20 @@ class Encoder(_Walker):
     def __init__(self, name_of_entity: Callable[[int], Any], *, uses_hints: bool) -> None:
         super().__init__()
         self.name_of_entity = name_of_entity
-        self._uses_hints = uses_hints
+        self.uses_hints = uses_hints
 
     def encode(self, value: Any, hint: Any) -> Any:
         """Write a value whose type its descriptor knows, so that the hint can be relied on."""
         return self._encode(value, hint, is_trusted=True)
 
     def part(self, item: Any, hint: Any) -> Any:
-        return self._encode(item, hint, is_trusted=self._uses_hints)
+        return self._encode(item, hint, is_trusted=self.uses_hints)
 
-    def name_of(self, descriptor: Descriptor) -> str:
-        """What the file calls the class. Raises ConversionError if it cannot hold such values."""
+    def tag_of(self, descriptor: Descriptor) -> dict[str, Any]:
+        """What names the class in the file. Raises ConversionError if nothing can."""
         if not descriptor.is_in_scenes:
             raise unstorable(descriptor)
-        return descriptor.name
+        return {TAG: descriptor.name}
 
     def _encode(self, value: Any, hint: Any, is_trusted: bool) -> Any:
         """The tag is left out only where the Decoder, with the same hint, finds the same class."""
@@ -100,13 +100,14 @@ class Encoder(_Walker):
         if type(value) is int or isinstance(value, np.generic):
             value = self._as_hinted(value, choices, is_trusted)
         descriptor = DESCRIPTORS[type(value)]
-        cls, name = descriptor.cls, self.name_of(descriptor)
+        cls = descriptor.cls
+        tag = {TAG: cls.__name__} if cls in _SELF_EVIDENT else self.tag_of(descriptor)
         plain = self._deeper(descriptor.write, value, _hint_for(cls, choices))
         is_evident = cls in _SELF_EVIDENT and type(plain) is cls
         is_tagged = type(plain) is dict and TAG in plain
         if (is_trusted or is_evident) and not is_tagged and _choice_for(plain, choices)[0] is cls:
             return plain
-        return {TAG: name, "value": plain}
+        return tag | {"value": plain}
 
     def _as_hinted(self, value: Any, choices: Choices, is_trusted: bool) -> Any:
         """Ids that came from an array are plain integers, and people write 1 for 1.0."""
@@ -153,6 +154,9 @@ class Decoder(_Walker):
         """Read a value that is finished at once. A save's other values may be filled later."""
         return self.decode(plain, hint)
 
+    def finish(self) -> None:
+        """Fill the values that have been read and are not finished."""
+
     def members(self, plain: Any, cls: type, names: list[str]) -> dict[str, Any]:
         """Check that plain data is an object with no other names than these."""
         if not isinstance(plain, dict):
@@ -173,28 +177,29 @@ class Decoder(_Walker):
             return DESCRIPTORS[cls], plain, hint
         if not isinstance(name := plain[TAG], str):
             raise wrong(f'the name of a class, in "{TAG}"', name)
-        descriptor = self._descriptor_named(name, choices)
+        descriptor = self._descriptor_named(plain, choices)
         return descriptor, plain.get("value"), _hint_for(descriptor.cls, choices)
 
-    def _descriptor_named(self, name: str, choices: Choices) -> Descriptor:
-        cls = self._class_named(name, choices)
+    def _descriptor_named(self, tagged: dict[str, Any], choices: Choices) -> Descriptor:
+        name = tagged[TAG]
+        cls = (
+            self._class_among(name, choices)
+            or described_classes().get(name)
+            or self._known.find(name)
+        )
+        cls = cls or (np.random.Generator if name == "Generator" else None)
         if cls is None or not DESCRIPTORS[cls].is_in_scenes:
             raise unknown_class(name)
         return DESCRIPTORS[cls]
 
-    def _class_named(self, name: str, choices: Choices) -> Any:
+    def _class_among(self, name: str, choices: Choices) -> Any:
+        """The class of this name that the hint allows, if there is one."""
         heirs = [cls or hint for cls, hint in choices if isinstance(cls or hint, type)]
         for heir in heirs:  # The newest first: `slots=True` and reloads leave stale twins.
             if DESCRIPTORS[heir].name == name and DESCRIPTORS[heir].is_in_scenes:
                 return heir
             heirs += type.__subclasses__(heir)[::-1] if heir.__module__ != "builtins" else []
-        return self._class_without_hint(name)
-
-    def _class_without_hint(self, name: str) -> Any:
-        listed = described_classes().get(name)
-        is_sure = listed is not None and listed.__module__ in ("builtins", "covey.ecs.entity")
-        found = listed if is_sure else self._known.find(name) or listed
-        return found or (np.random.Generator if name == "Generator" else None)
+        return None
 
 
 def unknown_class(name: str) -> ConversionError:

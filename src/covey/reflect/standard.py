@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import builtins
 import datetime
 import itertools
 import types
@@ -42,6 +41,7 @@ class TextualDescriptor(Atom):
     """A value that its text describes exactly."""
 
     classes = (complex, Decimal, Fraction, UUID, datetime.date, datetime.time, datetime.datetime)
+    prefix = "python."
     parts = str
 
     def split(self, value: Any) -> Any:
@@ -55,6 +55,7 @@ class ArgumentsDescriptor(Atom):
     """A value that a few numbers make."""
 
     classes = (range, slice, datetime.timedelta)
+    prefix = "python."
     parts = list[int | None]
 
     def split(self, value: Any) -> Any:
@@ -66,6 +67,7 @@ class ArgumentsDescriptor(Atom):
 
 class NamespaceDescriptor(Mutable):
     cls = types.SimpleNamespace
+    prefix = "python."
 
     def split(self, value: Any) -> Any:
         return dict(vars(value))
@@ -75,11 +77,11 @@ class NamespaceDescriptor(Mutable):
         vars(value).update(parts)
 
 
-_MAKERS = {
-    **{name: vars(builtins)[name] for name in ("iter", "reversed", "enumerate", "zip", "map", "filter")},
-    **{name: vars(itertools)[name] for name in ("count", "cycle", "repeat", "chain", "islice", "product")},
-}  # fmt: skip
-_ITERABLES: tuple[Any, ...] = ([], (), "", "é", b"", range(0), range(1 << 64), {}, set())
+_BUILT_IN: tuple[Any, ...] = (iter, reversed, enumerate, zip, map, filter)
+_TOOLS = (itertools.count, itertools.cycle, itertools.repeat, itertools.chain, itertools.islice)
+_MAKERS = {each.__name__: each for each in (*_BUILT_IN, *_TOOLS, itertools.product)}
+_REVERSIBLE: tuple[Any, ...] = ([], {}, {0: 0}.values(), {0: 0}.items())
+_ITERABLES: tuple[Any, ...] = (*_REVERSIBLE, (), "", "é", b"", range(0), range(1 << 64), set())
 
 
 class Iterator:
@@ -91,11 +93,12 @@ class IteratorDescriptor(Descriptor):
 
     classes = (
         Iterator,
-        *(type(iter(each)) for each in (*_ITERABLES, {}.values(), {}.items())),
-        *(type(reversed(each)) for each in ([], {}, {}.values(), {}.items())),  # type: ignore[call-overload]
+        *(type(iter(each)) for each in _ITERABLES),
+        *(type(reversed(each)) for each in _REVERSIBLE),
         *(each for each in _MAKERS.values() if isinstance(each, type)),
     )
     is_in_scenes = False
+    prefix = "python."
 
     def __init__(self, cls: type) -> None:
         self.cls = Iterator

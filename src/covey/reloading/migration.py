@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from covey.ecs._core import Field, leaf_values
+from covey.ecs.descriptors import fields_by_stored_name
 from covey.ecs.entity import Entity
-from covey.reflect.scalars import EnumDescriptor
-from covey.reflect.columns import numbers_for
 from covey.ecs.observers import OnAdd
 from covey.ecs.world import World
+from covey.reflect.columns import numbers_for
 from covey.reflect.errors import ConversionError, refusals
+from covey.reflect.scalars import EnumDescriptor
 from covey.reloading.fingerprints import parts_of
 from covey.reloading.refusal import ReloadError
-from covey.ecs.descriptors import fields_by_stored_name
 from covey.scene.loading.payload import IdMap, Maker, Rows, leaves_of
 from covey.scene.loading.resources import value_of
 

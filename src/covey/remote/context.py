@@ -15,8 +15,7 @@ from covey.reflect.errors import ConversionError
 from covey.remote.errors import Code, Refusal
 from covey.remote.values import Allowance, Reader, Writer, entity_id
 from covey.replay.outside import Outside
-from covey.scene.loading.known import Known
-from covey.scene.loading.known import name_in_files
+from covey.scene.loading.known import Known, name_in_files
 
 ERROR_OF = {"component": Code.COMPONENT_ERROR, "resource": Code.RESOURCE_ERROR}
 

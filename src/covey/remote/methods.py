@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
+from covey.ecs.record_schema import record_rule
 from covey.remote import control, editing, reading, resources
 from covey.remote.calls import OBJECT, Call
 from covey.remote.context import Context
-from covey.ecs.record_schema import record_rule
 from covey.scene.loading.known import name_in_files
 
 

@@ -6,13 +6,11 @@ from typing import Any
 
 from covey.ecs import mistakes
 from covey.ecs._core import Field, field_values, from_values
+from covey.ecs.descriptors import default_of, fields_by_stored_name, read_field
 from covey.math.value import Floats
 from covey.reflect.errors import ConversionError, refusals, wrong
-from covey.remote.values import OPAQUE, Reader, Writer
-from covey.ecs.descriptors import fields_by_stored_name
-from covey.ecs.descriptors import read_field
 from covey.reflect.plain import TAG
-from covey.ecs.descriptors import default_of
+from covey.remote.values import OPAQUE, Reader, Writer
 
 Step = str | int
 _STEP = re.compile(r"\.([^.\[\]]+)|\[([0-9]{1,9})\]")

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from covey.ecs._core import assign, field_values
+from covey.ecs.plain_fields import plain_value
+from covey.reflect.origins import is_engine
 from covey.remote.calls import NAMES, OBJECT, Call, Name, Path, object_of
 from covey.remote.context import Context, about
 from covey.remote.editing import Edit
 from covey.remote.errors import Code, Refusal
 from covey.remote.records import changed_field, record_from
 from covey.remote.values import Reader
-from covey.ecs.plain_fields import plain_value
-from covey.reflect.origins import is_engine
 
 
 class GetResources(Call):

@@ -7,13 +7,10 @@ import numpy as np
 
 from covey.ecs.handle import Handle
 from covey.reflect.errors import ConversionError, wrong
+from covey.reflect.plain import TAG, Decoder, Encoder, choices_in
 from covey.remote import limits
 from covey.remote.errors import Code, Refusal
 from covey.scene.loading.known import Known
-from covey.reflect.plain import TAG
-from covey.reflect.plain import Decoder
-from covey.reflect.plain import Encoder
-from covey.reflect.plain import choices_in
 
 OPAQUE = "covey.Opaque"
 """The tag of a value that JSON cannot hold."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from covey.ecs import mistakes
 from covey.ecs.errors import SceneError
@@ -14,19 +15,40 @@ from covey.scene.documents.writer import write_scene
 from covey.scene.loading.known import Known
 from covey.scene.loading.payload import Ids
 from covey.scene.loading.placing import place
+from covey.scene.saves.container import Damage
 from covey.scene.saves.reader import read_save
+from covey.scene.saves.summary import SaveHeader, header_of
 from covey.scene.saves.writer import write_save
 
-_WRITERS = {".json": write_scene, ".covey": write_save}
 
+def save(
+    world: World,
+    path: str | os.PathLike[str],
+    *,
+    summary: Any = None,
+    thumbnail: bytes | None = None,
+) -> None:
+    """Write the entities as a readable `.json` scene, or the whole game as a `.covey` save.
 
-def save(world: World, path: str | os.PathLike[str]) -> None:
-    """Write the entities as a readable `.json` scene, or the whole world as a `.covey` save.
-
-    If anything goes wrong it raises SceneError, and a file that was there stays whole.
+    A save keeps the `summary` and the `thumbnail` for `read_header`. If anything goes wrong it
+    raises SceneError, and a file that was there stays whole.
     """
     file = _checked(world, path, "save")
-    _WRITERS[file.suffix.lower()](world, file)
+    if file.suffix.lower() == ".covey":
+        write_save(world, file, summary, thumbnail or b"")
+    elif summary is None and thumbnail is None:
+        write_scene(world, file)
+    else:
+        raise SceneError(f"Cannot save {file}. Only a .covey save has a summary or a thumbnail.")
+
+
+def read_header(path: str | os.PathLike[str]) -> SaveHeader:
+    """Read a save's time, thumbnail and summary, and nothing else of it. Raises SceneError."""
+    with _reading(file := Path(path)):
+        try:
+            return header_of(file)
+        except Damage as damage:
+            raise SceneError(f"Cannot load {file}. {damage}") from None
 
 
 def load(
@@ -66,7 +88,7 @@ def _checked(world: World, path: str | os.PathLike[str], action: str) -> Path:
         raise mistakes.wrong_type(action, "a World first", world, "For an app, pass app.world.")
     if not isinstance(path, str | os.PathLike):
         raise mistakes.wrong_type(action, "a path", path)
-    if (file := Path(path)).suffix.lower() not in _WRITERS:
+    if (file := Path(path)).suffix.lower() not in (".json", ".covey"):
         raise SceneError(
             f"Cannot {action} {file}. End the name in .json for a scene, or in .covey for a save."
         )

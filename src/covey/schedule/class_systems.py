@@ -8,8 +8,9 @@ from covey.ecs import mistakes
 from covey.ecs._core import Argument, Cursor
 from covey.ecs.access import Claim
 from covey.ecs.errors import ScheduleError
-from covey.ecs.external import external
+from covey.ecs.external import is_external
 from covey.ecs.parameters import Parameter
+from covey.ecs.program import numbered
 from covey.ecs.query_spec import Mark
 from covey.ecs.scopes import remember_names
 from covey.ecs.world import World
@@ -21,7 +22,6 @@ Attached: TypeAlias = Annotated[T, Mark.ATTACHED]
 """The app's instance of a System class. The two systems never run at the same time."""
 
 
-@external
 class System:
     """A system with state and a lifetime. Override any of the four hooks.
 
@@ -58,6 +58,8 @@ class Instances:
     found: list[System] = field(default_factory=list)
     attached: dict[Argument, type] = field(default_factory=dict)
     """Each Attached argument. It has None while the app has no such system."""
+    returning: list[System] = field(default_factory=list)
+    """Those that a restore has brought back with their scene, and that are about to start."""
 
     def hand_out(self) -> None:
         """Give the instances that were added to the arguments that have been waiting for them."""
@@ -74,6 +76,14 @@ class Instances:
     def of(self, cls: type) -> list[System]:
         exact = [each for each in self.found if type(each) is cls]
         return exact or [each for each in self.found if isinstance(each, cls)]
+
+
+def class_systems_of(world: World) -> dict[str, System]:
+    """The instances whose fields are the game's state, by names that are the same in each run."""
+    instances = world._extension(Instances)
+    found = instances.found + instances.returning
+    own = [each for each in found if not is_external(type(each))]
+    return numbered((type(each).__name__, each) for each in own) if own else {}
 
 
 def claims_on(cls: type) -> list[Claim]:

@@ -12,7 +12,7 @@ from covey.ecs.entity import Entity
 from covey.ecs.parameters import Local, Parameter, Res, ResourceParameter
 from covey.ecs.query_spec import With
 from covey.ecs.records import Component, Event, Resource
-from covey.ecs.system import SystemFunction
+from covey.ecs.system import SystemFunction, SystemRunner
 from covey.ecs.world import World
 from covey.schedule.labels import check_state
 from covey.schedule.states import state_class
@@ -182,6 +182,9 @@ class _Conditions(_OwnParameter):
 
     def queues_read(self, world: World) -> Iterator[EventQueue]:
         return (queue for condition in self.conditions for queue in condition.queues_read(world))
+
+    def runners(self, argument: Argument) -> list[SystemRunner]:
+        return list(argument.value)
 
     def for_condition(self) -> Parameter:
         return self

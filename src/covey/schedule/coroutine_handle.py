@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Generator
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from covey.ecs import mistakes
 from covey.ecs._core import running_system
@@ -12,13 +12,30 @@ from covey.ecs.entity import Entity
 from covey.ecs.errors import AccessError, ScheduleError
 from covey.ecs.external import external
 from covey.ecs.records import Component
-from covey.resumable import PAUSE, NotResumable, Routine
+from covey.reflect.descriptor import External
+from covey.resumable import PAUSE, NotResumable, Routine, abandon
 from covey.schedule.time import Time
 
 if TYPE_CHECKING:
     from covey.schedule.coroutines import Coroutines
 
 _stepping = threading.local()
+
+
+class CoroutineState(NamedTuple):
+    """All of a running coroutine. The routine's variables are not copied."""
+
+    owner: Coroutines
+    name: str
+    routine: Routine | None
+    obstacle: str | None
+    """Why it cannot go on from where it stands, if it cannot."""
+    scope: Entity | None
+    conditions: tuple[Callable[[], object], ...]
+    required: tuple[type[Component], ...]
+    ends_if_superseded: bool
+    is_superseded: bool
+    is_latest: bool
 
 
 @external
@@ -99,8 +116,55 @@ class CoroutineHandle:
         return self._result
 
     def __repr__(self) -> str:
-        name = getattr(self._coroutine, "__name__", "")
+        name = getattr(vars(self).get("_coroutine"), "__name__", "")
         return f"<coroutine {name}: {'done' if self._done else 'running'}>"
+
+    @classmethod
+    def _ended(cls, result: Any = None) -> Self:
+        """A handle with no coroutine, which `_resume` can give one."""
+        handle = cls.__new__(cls)
+        handle._done, handle._result, handle._routine = True, result, None
+        handle._is_stepping = handle._is_closing = False
+        return handle
+
+    def _state(self) -> CoroutineState:
+        routine, owner = self._routine, self._owner
+        obstacle = self._why_not_resumable
+        if routine is not None and routine.has_begun:
+            obstacle = routine.obstacle()
+        return CoroutineState(
+            owner,
+            self._coroutine.__name__,
+            routine,
+            obstacle,
+            self._scope,
+            tuple(self._conditions),
+            self._required,
+            self._ends_if_superseded,
+            self._is_superseded,
+            owner._latest.get(self._scope) is self,
+        )
+
+    def _resume(self, state: CoroutineState) -> None:
+        """Go on from where the routine's variables say. Any coroutine that it had must be over."""
+        assert state.routine is not None
+        self._coroutine = state.routine.resume()
+        self._coroutine.__name__ = state.name
+        self._owner, self._routine, self._scope = state.owner, state.routine, state.scope
+        self._conditions, self._required = list(state.conditions), state.required
+        self._ends_if_superseded, self._is_superseded = (
+            state.ends_if_superseded,
+            state.is_superseded,
+        )
+        self._why_not_resumable, self._result = None, None
+        self._done = self._is_closing = False
+        state.owner._enlist(self, state.is_latest)
+
+    def _abandon(self) -> None:
+        """Drop its coroutine, and run no `finally` block."""
+        self._owner._forget(self)
+        self._done = True
+        abandon(self._coroutine)
 
     def _is_to_be_cancelled(self) -> bool:
         if self._ends_if_superseded and self._is_superseded:
@@ -174,6 +238,17 @@ class CoroutineHandle:
             except AccessError:
                 return count + 1
         return count
+
+
+class CoroutineHandleDescriptor(External):
+    """Whoever holds one gets it back as it was, since `AllCoroutines` rewinds it."""
+
+    cls = CoroutineHandle
+    is_outside = False
+
+    @classmethod
+    def describes(cls, kind: type) -> bool:
+        return kind is CoroutineHandle
 
 
 def current_coroutine() -> CoroutineHandle:

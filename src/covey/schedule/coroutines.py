@@ -1,8 +1,10 @@
 """Coroutines that systems start, and that run in step with the game."""
 
 import inspect
+import logging
 from collections.abc import Callable, Coroutine, Iterable, Iterator
 from dataclasses import dataclass
+from types import CellType
 from typing import Any, Self
 
 from covey.ecs import mistakes
@@ -14,8 +16,13 @@ from covey.ecs.errors import ScheduleError, blame, raise_first
 from covey.ecs.external import external
 from covey.ecs.parameters import Parameter
 from covey.ecs.world import World
-from covey.schedule.coroutine_handle import CoroutineHandle
+from covey.reflect.functions import CellDescriptor
+from covey.resumable import Routine
+from covey.resumable.variant import AWAITED
+from covey.schedule.coroutine_handle import CoroutineHandle, CoroutineState
 from covey.schedule.time import Time
+
+_log = logging.getLogger("covey")
 
 
 class Driver:
@@ -62,6 +69,8 @@ class AllCoroutines(Rewindable):
         self.cancelled: list[CoroutineHandle] = []
         """Those whose `finally` blocks are waiting for the schedule to end."""
         self.is_closed = False
+        self._restorer: tuple[CoroutineHandle, dict[int, tuple[CellType, Any]]] | None = None
+        """The coroutine that is calling `restore`, with the values of its own variables."""
 
     def resume_adopted(self) -> None:
         handles = list(self.adopted.handles.values())
@@ -86,6 +95,53 @@ class AllCoroutines(Rewindable):
             _tried(handle, handle.cancel, errors)
             handle._owner._forget(handle)
 
+    def states(self) -> dict[CoroutineHandle, CoroutineState]:
+        """Those of all that run, in the order of their starts within each driver."""
+        handles = (each for driver in self.drivers for each in driver.handles.values())
+        return {each: each._state() for each in handles if not each.done}
+
+    def capture(self) -> dict[CoroutineHandle, CoroutineState]:
+        return self.states()
+
+    def objects(self) -> dict[str, object]:
+        found: dict[str, list[object]] = {}
+        for each in self.running():
+            owner = f"the coroutine {each._coroutine.__name__}"
+            found.setdefault(owner, []).extend([each._routine, *each._conditions])
+        return {owner: tuple(values) for owner, values in found.items()}
+
+    def foresee(
+        self, captured: dict[CoroutineHandle, CoroutineState] | None, errors: list[Exception]
+    ) -> None:
+        """Those that go back to an earlier `await` have not ended, so no `finally` runs."""
+        if not captured:
+            return
+        for handle, state in captured.items():
+            if handle._is_stepping and not handle.done:
+                handle._owner._forget(handle)
+                self._restorer = handle, _variables_of(handle._routine)
+            elif state.obstacle is None and not (handle.done or handle._is_stepping):
+                handle._abandon()
+
+    def rewind(self, captured: dict[CoroutineHandle, CoroutineState] | None) -> None:
+        """The one that calls `restore` goes on from that call."""
+        if not captured:
+            return
+        (restorer, variables), self._restorer = self._restorer or (None, {}), None
+        for cell, parts in variables.values():
+            CellDescriptor(CellType).fill(cell, parts)
+        for handle, state in captured.items():
+            if handle is restorer:
+                handle._owner._enlist(handle, state.is_latest)
+            elif state.obstacle is not None:
+                _log.warning(
+                    "The coroutine %s has been cancelled by a restore. %s",
+                    state.name,
+                    state.obstacle,
+                )
+            elif not handle._is_stepping:
+                handle._resume(state)
+
     def end_epoch(self, errors: list[Exception]) -> None:
         for driver in self.drivers:
             if driver.handles or self.cancelled:
@@ -106,6 +162,24 @@ class AllCoroutines(Rewindable):
             self.cancelled += reversed(driver.handles.values())
             driver.handles.clear()
         self.close_cancelled()
+
+
+def routines_in(routine: Routine | None) -> Iterator[Routine]:
+    """The routine, the one that it awaits, and so on."""
+    while isinstance(routine, Routine):
+        yield routine
+        routine = routine.cells[AWAITED].cell_contents
+
+
+def _variables_of(routine: Routine | None) -> dict[int, tuple[CellType, Any]]:
+    """The variables that are a coroutine's own, each with its value if it has one."""
+    cells = [
+        cell
+        for each in routines_in(routine)
+        for name, cell in each.cells.items()
+        if name not in each.code.co_freevars
+    ]
+    return {id(cell): (cell, CellDescriptor(CellType).split(cell)) for cell in cells}
 
 
 def _apply_commands(handles: Iterable[CoroutineHandle], errors: list[Exception]) -> None:
@@ -148,8 +222,14 @@ class Coroutines:
             return handle
         if handle._scope in self._latest:
             self._latest[handle._scope]._is_superseded = True
-        self._latest[handle._scope] = self._driver.handles[handle._coroutine] = handle
+        self._enlist(handle, is_latest=True)
         return handle
+
+    def _enlist(self, handle: CoroutineHandle, is_latest: bool) -> None:
+        self._everyone.drivers[self._driver] = None
+        self._driver.handles[handle._coroutine] = handle
+        if is_latest:
+            self._latest[handle._scope] = handle
 
     def _check_new(self, coroutine: object) -> None:
         if not inspect.iscoroutine(coroutine):

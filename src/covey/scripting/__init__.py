@@ -1,5 +1,6 @@
 """Scripts: components with behaviour of their own."""
 
+from covey.scripting import descriptors  # noqa: F401
 from covey.scripting.plugin import (
     ScriptPlugin,
     fixed_update_scripts,

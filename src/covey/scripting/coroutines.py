@@ -1,14 +1,12 @@
 """The coroutines of a world's scripts."""
 
-from collections.abc import Coroutine
-from typing import Any
-
 from covey.ecs._core import Cursor
 from covey.ecs.entity import Entity
 from covey.ecs.world import World
 from covey.schedule.coroutine_handle import CoroutineHandle
 from covey.schedule.coroutines import AllCoroutines, Coroutines, Driver
 from covey.schedule.time import Time
+from covey.scripting.reports import named
 
 
 class ScriptCoroutines:
@@ -36,19 +34,17 @@ class ScriptCoroutines:
         due.resume(errors)
 
 
-class OwnCoroutines:
+class OwnCoroutines(Coroutines):
     """Those of one script on one entity."""
 
-    def __init__(self, world: World, everyone: ScriptCoroutines, name: str, entity: int) -> None:
-        self._world = world
-        self._entity = Entity(entity)
-        self._starter = Coroutines(world, Cursor(world, name), everyone.driver)
-        self._handles: list[CoroutineHandle] = []
-
-    def start(self, coroutine: Coroutine[Any, Any, Any]) -> CoroutineHandle:
-        handle = self._starter.start(coroutine, self._entity)
-        self._handles = [*(each for each in self._handles if not each.done), handle]
-        return handle
+    def __init__(self, world: World, everyone: ScriptCoroutines, cls: type, entity: int) -> None:
+        super().__init__(world, Cursor(world, named(cls.__name__, [entity])), everyone.driver)
+        self.cls, self.entity = cls, Entity(entity)
+        self._handles: dict[CoroutineHandle, None] = {}
 
     def cancel(self, errors: list[Exception]) -> None:
-        self._world._extension(AllCoroutines).cancel(self._handles[::-1], errors)
+        self._everyone.cancel([each for each in reversed(self._handles) if not each.done], errors)
+
+    def _enlist(self, handle: CoroutineHandle, is_latest: bool) -> None:
+        super()._enlist(handle, is_latest)
+        self._handles = {each: None for each in (*self._handles, handle) if not each.done}

@@ -80,7 +80,7 @@ class Hook:
         """Those that it reads, once it has run."""
         self._world = world
         self._onlooker = world._extension(Onlooker)
-        self._runner: SystemRunner | None = None
+        self.runner: SystemRunner | None = None
         self._shared: dict[str, SharedEvents] = {}
         self._next: tuple[Callable[[], Iterator[Any]], Call, Outcome]
         self.read(cls)
@@ -104,7 +104,7 @@ class Hook:
         call = self.function
         assert call is not None
         try:
-            runner = self._runner if self._runner and self._is_bound else self._bind(call)
+            runner = self.runner if self.runner and self._is_bound else self._bind(call)
             if runner.system._by_keyword:
                 call = _by_keyword(call, list(runner.system.parameters))
             self._next = scripts, call if through is None else through(call), outcome
@@ -117,16 +117,21 @@ class Hook:
             outcome.refusal = error
         return outcome
 
+    def bind(self) -> None:
+        """Give it its arguments now, and not when it first runs."""
+        if self.function is not None and not self._is_bound:
+            self._bind(self.function)
+
     def _bind(self, function: Call) -> SystemRunner:
         """After a reload it goes on with its Locals, events and changes."""
         system = _PassSystem(signature_of(self._cls, function), self.label, self._pass)
-        self._runner = system.bind(self._world, self._runner)
+        self.runner = system.bind(self._world, self.runner)
         self._is_bound = True
         self.queues = system.queues_read(self._world)
-        return self._runner
+        return self.runner
 
     def _pass(self, *values: Any) -> None:
-        (scripts, call, outcome), runner = self._next, self._runner
+        (scripts, call, outcome), runner = self._next, self.runner
         assert runner is not None
         del self._next
         logs = [each for each in runner.arguments if isinstance(each, CommandLog)]

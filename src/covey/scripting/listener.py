@@ -23,12 +23,13 @@ class Listener:
         self,
         world: World,
         handler: Callable[..., object],
-        is_to_hear: Callable[[], bool],
+        roster: Any,
+        owner: int,
         successors: Mapping[type, type],
     ) -> None:
         self._world = world
         self._handler = handler
-        self._is_to_hear = is_to_hear
+        self.roster, self.owner = roster, owner
         self._successors = successors
         self._valid_for = world.epoch, len(successors)
         self.__qualname__ = name_of_system(handler)
@@ -36,7 +37,7 @@ class Listener:
             self.__wrapped__ = handler  # It takes the handler's parameters.
 
     def __call__(self, *arguments: Any, **keywords: Any) -> None:
-        if self._is_to_hear():
+        if self.roster.is_to_hear(self.owner):
             if self._valid_for != (self._world.epoch, len(self._successors)):
                 self._renew()
             self._handler(*arguments, **keywords)

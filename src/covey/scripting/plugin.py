@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from covey.app.app import App
+from covey.ecs.external import external
 from covey.ecs.world import World
 from covey.schedule.class_systems import System
 from covey.schedule.labels import FixedUpdate, Last, LateUpdate, Update
@@ -25,6 +26,7 @@ def late_update_scripts(world: World) -> None:
     scripts_of(world).run("late_update")
 
 
+@external
 class StopScripts(System):
     def stop(self, world: World) -> None:
         scripts_of(world).stop_all()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Coroutine, Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from covey.ecs.commands import Commands
@@ -33,7 +34,7 @@ class Roster:
         self._scripts = scripts
         self._world = scripts.world
         self.references = self._no_references()
-        self._coroutines: dict[int, OwnCoroutines] = {}
+        self.coroutines: dict[int, OwnCoroutines] = {}
         self._removals: Subscription | None = None
         if not self._world._is_shared:
             self._watch()
@@ -51,7 +52,7 @@ class Roster:
             for part in self._world._stores[self.cls].parts:  # Mostly they are in the last rows.
                 ledger.unstarted |= set(part.table.entities()[-count:].tolist()) - ledger.started
             if self._count_strangers():
-                self._take_stock()
+                self.take_stock()
         return sorted(ledger.unstarted.difference(ledger.disabled)) if ledger.unstarted else []
 
     def set_enabled(self, entity: int, enabled: bool) -> None:
@@ -65,16 +66,23 @@ class Roster:
             self._cancel_coroutines(entity)
 
     def start_coroutine(self, entity: int, coroutine: Coroutine[Any, Any, Any]) -> CoroutineHandle:
-        own = self._coroutines.get(entity)
-        if own is None:
-            name = named(self.cls.__name__, [entity])
-            own = OwnCoroutines(self._world, self._scripts.coroutines, name, entity)
-        handle = own.start(coroutine)
+        own = self.coroutines_of(entity)
+        handle = own.start(coroutine, Entity(entity))
         if self._admit(entity) and entity not in self.disabled:
-            self._coroutines[entity] = own
+            self.coroutines[entity] = own
         else:
             handle.cancel()
         return handle
+
+    def coroutines_of(self, entity: int) -> OwnCoroutines:
+        own = self.coroutines.get(entity)
+        return own or OwnCoroutines(self._world, self._scripts.coroutines, self.cls, entity)
+
+    def is_to_hear(self, entity: int) -> bool:
+        return entity not in self.ledger.disabled and self._scripts.is_playing()
+
+    def listener(self, owner: int, handler: Callable[..., object]) -> Listener:
+        return Listener(self._world, handler, self, owner, self._scripts.successors)
 
     def observe(
         self,
@@ -84,14 +92,10 @@ class Roster:
         entity: EntityLike | None,
         priority: float,
     ) -> Subscription:
-        def is_to_hear() -> bool:
-            return owner not in self.ledger.disabled and self._scripts.is_playing()
-
-        def wrap(inner: Callable[..., object]) -> Listener:
-            return Listener(self._world, inner, is_to_hear, self._scripts.successors)
-
         observers, owned = self._world._observers, self.ledger.subscriptions
-        made = observers.subscribe(kind, listening(handler, wrap), entity, priority, int(owner))
+        made = observers.subscribe(
+            kind, listening(handler, partial(self.listener, owner)), entity, priority, int(owner)
+        )
         made._maker = None  # It ends with the script, and not with the system that was running.
         if self._admit(owner):
             owned[owner] = (*(each for each in owned.get(owner, ()) if each._runner), made)
@@ -123,11 +127,11 @@ class Roster:
             self._scripts.reports.add(named(hook.label, [entity]), error)
         return list(dict.fromkeys(entity for entity, _ in outcome.errors))
 
-    def rewind(self, ledger: Ledger) -> None:
+    def rewind(self, ledger: Ledger, coroutines: dict[int, OwnCoroutines]) -> None:
         self.ledger.break_off()
         self.ledger = ledger
         self.references = self._no_references()
-        self._coroutines.clear()
+        self.coroutines = coroutines
 
     def reload(self, cls: Any) -> None:
         for hook in self.hooks.values():
@@ -140,7 +144,7 @@ class Roster:
         if self._removals is not None:
             self._removals.close()
         self._watch()
-        for entity in list(self._coroutines) if cls is not old else ():
+        for entity in list(self.coroutines) if cls is not old else ():
             self._cancel_coroutines(entity)  # Their `self` is of the old class.
 
     def disband(self) -> None:
@@ -162,9 +166,9 @@ class Roster:
         self._removals = self._world.observe(OnRemove[cls], self._on_remove, priority=-math.inf)  # type: ignore[valid-type]
         self._removals._maker = None
         self._holders = self._world.query(Entity, where=With[cls])  # type: ignore[valid-type]
-        self._take_stock()
+        self.take_stock()
 
-    def _take_stock(self) -> None:
+    def take_stock(self) -> None:
         ledger, present = self.ledger, set[int]()
         for part in self._world._stores[self.cls].parts:
             present.update(part.table.entities().tolist())
@@ -195,7 +199,7 @@ class Roster:
         return True
 
     def _cancel_coroutines(self, entity: int) -> None:
-        if own := self._coroutines.pop(entity, None):
+        if own := self.coroutines.pop(entity, None):
             errors: list[Exception] = []
             own.cancel(errors)
             self._scripts.reports.add_of_coroutines(errors)

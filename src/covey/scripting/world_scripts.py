@@ -1,8 +1,10 @@
 """All the scripts of one world."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from covey.app.failures import isolate
 from covey.app.profiler import Profiler
@@ -10,17 +12,18 @@ from covey.app.schedules import Schedules
 from covey.ecs._core import EventQueue
 from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import ScheduleError
+from covey.ecs.system import SystemRunner
 from covey.ecs.world import World
 from covey.schedule.labels import STEP
 from covey.schedule.modes import Mode
-from covey.scripting.coroutines import ScriptCoroutines
+from covey.scripting.coroutines import OwnCoroutines, ScriptCoroutines
 from covey.scripting.definition import is_script
 from covey.scripting.ledger import Ledger
 from covey.scripting.passes import frame_pass, start_pass
 from covey.scripting.reports import Reports
 from covey.scripting.roster import Roster
 
-_Captured = tuple[dict[Roster, Ledger], list[EventQueue]]
+_Captured = tuple[dict[Roster, tuple[Ledger, dict[int, OwnCoroutines]]], list[EventQueue]]
 
 
 class WorldScripts(Rewindable):
@@ -86,16 +89,49 @@ class WorldScripts(Rewindable):
                     hook.check(cls)
 
     def capture(self) -> _Captured:
-        ledgers = {roster: roster.ledger.copy() for roster in self._rosters.values()}
+        ledgers = {r: (r.ledger.copy(), r.coroutines.copy()) for r in self._rosters.values()}
         return ledgers, self._held_for_steps[:]
 
     def rewind(self, captured: _Captured | None) -> None:
         ledgers, held = captured or ({}, [])
         for roster in self._rosters.values():
-            roster.rewind(ledgers.get(roster, Ledger()).copy())
+            ledger, coroutines = ledgers.get(roster) or (Ledger(), {})
+            roster.rewind(ledger.copy(), coroutines.copy())
         for queue in (*self._held_for_steps, *held):
             queue.read_in_steps = queue in held or self._has_system_in_steps(queue)
         self._held_for_steps = held[:]
+
+    def to_save(self) -> list[Any] | None:
+        """For each type: its ledger, and the hooks that have their parameters."""
+        return [
+            [
+                cls,
+                *(_ids(each) for each in (roster.ledger.started, roster.ledger.unstarted)),
+                dict(roster.ledger.disabled),
+                dict(roster.ledger.strikes),
+                dict(roster.ledger.subscriptions),
+                [name for name, hook in roster.hooks.items() if hook.runner is not None],
+                any(queue in self._held_for_steps for queue in roster.hooks["fixed_update"].queues),
+            ]
+            for cls, roster in self._rosters.items()
+        ] or None
+
+    def from_save(self, state: list[Any]) -> None:
+        for cls, started, unstarted, disabled, strikes, subscriptions, bound, holds in state:
+            if is_script(cls):
+                roster = self.roster_for(cls)
+                ledger = Ledger(
+                    set(started.tolist()), set(unstarted.tolist()), disabled, strikes, subscriptions
+                )
+                roster.rewind(ledger, {})
+                roster.take_stock()
+                for name in bound:
+                    roster.hooks[name].bind()
+                self._hold_for_steps(roster.hooks["fixed_update"].queues * holds)
+
+    def runners(self) -> Iterator[tuple[str, SystemRunner]]:
+        for roster in self._rosters.values():
+            yield from ((each.label, each.runner) for each in roster.hooks.values() if each.runner)
 
     def _run(self, name: str) -> None:
         """A hook that restores or loads the world ends it."""
@@ -151,6 +187,10 @@ class WorldScripts(Rewindable):
         for cls, roster in list(self._rosters.items()):
             roster.reload(cls)
         self._rosters = _by_name(list(self._rosters.values()))
+
+
+def _ids(entities: set[int]) -> np.ndarray[Any, Any]:
+    return np.sort(np.fromiter(entities, np.int64, len(entities)))
 
 
 def scripts_of(world: World) -> WorldScripts:

@@ -10,16 +10,16 @@ import numpy as np
 
 from covey.ecs import mistakes
 from covey.ecs._core import check_writable, read_field
-from covey.ecs.entity import Entity, EntityLike
 from covey.ecs.descriptors import EntityDescriptor
-from covey.reflect.copying import Copier
-from covey.reflect.errors import ConversionError
-from covey.reflect.plain import Decoder, Encoder
-from covey.reflect.descriptor import Descriptor
+from covey.ecs.entity import Entity, EntityLike
 from covey.ecs.fields import field
 from covey.ecs.records import Resource
 from covey.jit.extension import Extension
 from covey.math import Vec2, Vec3
+from covey.reflect.copying import Copier
+from covey.reflect.descriptor import Descriptor
+from covey.reflect.errors import ConversionError
+from covey.reflect.plain import Decoder, Encoder
 from covey.spatial._cells import Cells, Finder, symbols
 from covey.spatial.problems import ERRORS, grid_error
 

@@ -4,6 +4,7 @@ from covey import AppExit, Color, Entity, EventReader, EventWriter, System, Vec2
 from covey.assets import AssetFailed, AssetLoaded
 from covey.cli.reporting import tell
 from covey.cli.viewer.subject import BAR, MARGIN, Subject
+from covey.ecs.external import external
 from covey.input import Key, Keyboard
 from covey.render import Anchor, ScreenAnchor
 from covey.sprite import Rectangle
@@ -15,6 +16,7 @@ from covey.window.window import LONGEST_SIDE
 _GAP = "     "
 
 
+@external
 class Stage(System):
     def __init__(self, subject: Subject) -> None:
         self._subject = subject

@@ -5,6 +5,7 @@ from covey.assets import AssetPlugin
 from covey.diagnostics.overlay.board import Board
 from covey.diagnostics.overlay.meter import Meter
 from covey.ecs._core import clock
+from covey.ecs.external import external
 from covey.ecs.parameters import Res
 from covey.ecs.system import name_of_system
 from covey.render.frame import RenderFrame
@@ -19,6 +20,7 @@ _GRAPH_EVERY = 60_000_000
 _FIGURES_EVERY = 400_000_000
 
 
+@external
 class Overlay(System):
     """A system of the game's render app. It only reads the game."""
 

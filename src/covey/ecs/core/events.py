@@ -155,6 +155,9 @@ class Channel:
     def __deepcopy__(self, memo: object) -> object:
         return self
 
+    def _origin(self) -> tuple:
+        return self.queue, self.cursor
+
     @property
     def _position(self) -> tuple:
         return self.reader.next, self.reader.stop

@@ -444,6 +444,11 @@ def origin_of(record: Record) -> tuple:
     return root, record.first_leaf, record.cursor, record.read_only
 
 
+def slot_of(record: Record) -> object:
+    """The slot of a resource or a Local; or None."""
+    return record.slot
+
+
 def view_of(
     root: Record, cls: object, first_leaf: cython.int, cursor: Cursor | None, read_only: cython.bint
 ) -> Record:

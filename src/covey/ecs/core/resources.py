@@ -74,7 +74,7 @@ class ResourceSlot:
 @cython.no_gc_clear
 @cython.cclass
 class ResourceArgument(Argument):
-    slot: ResourceSlot
+    slot = cython.declare(ResourceSlot, visibility="readonly")
     cursor: Cursor
     writable: cython.bint
     optional: cython.bint

@@ -8,15 +8,14 @@ from typing import Any, get_args
 from imgui_bundle import imgui
 
 from covey.ecs._core import Field
+from covey.ecs.descriptors import EntityDescriptor, HandleDescriptor
 from covey.ecs.entity import Entity
-from covey.ecs.descriptors import EntityDescriptor
-from covey.reflect.scalars import EnumDescriptor
-from covey.ecs.descriptors import HandleDescriptor
 from covey.editor import widgets
 from covey.editor.fields.slot import FieldEditor, Slot
 from covey.editor.model.catalogue import assets_of, paths_for
 from covey.editor.panel import mark
 from covey.reflect.annotations import union_members, without_marks
+from covey.reflect.scalars import EnumDescriptor
 
 
 class Choice(FieldEditor):

@@ -8,7 +8,6 @@ from typing import Any, ClassVar
 from imgui_bundle import imgui
 
 from covey.ecs._core import Field
-from covey.reflect.scalars import VectorDescriptor
 from covey.editor import theme
 from covey.editor.fields.doubles import drag_double
 from covey.editor.fields.slot import FieldEditor, Slot
@@ -16,6 +15,7 @@ from covey.editor.fields.texts import Json
 from covey.editor.model import angles
 from covey.editor.panel import mark
 from covey.math import Color, Quat, Vec3
+from covey.reflect.scalars import VectorDescriptor
 
 
 def _number(name: str, value: float, limits: Any = None, speed: float = 0.0) -> float | None:

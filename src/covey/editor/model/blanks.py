@@ -3,12 +3,12 @@
 from typing import Any, get_origin
 
 from covey.ecs._core import Field
-from covey.ecs.errors import SceneError
 from covey.ecs.descriptors import EntityDescriptor
-from covey.reflect.scalars import EnumDescriptor
-from covey.scene.documents.file_ids import OUTSIDE
+from covey.ecs.errors import SceneError
 from covey.ecs.plain_fields import plain_value
 from covey.reflect.plain import Encoder
+from covey.reflect.scalars import EnumDescriptor
+from covey.scene.documents.file_ids import OUTSIDE
 
 _EMPTY = (str, list, tuple, dict, set)
 

@@ -8,8 +8,8 @@ from covey.ecs.entity import Entity
 from covey.ecs.records import ChildOf, Name
 from covey.ecs.world import World
 from covey.editor.model.stage import Stage
-from covey.scene.documents.plain_world import is_in_scenes
 from covey.reflect.origins import is_engine
+from covey.scene.documents.plain_world import is_in_scenes
 from covey.scene.loading.known import name_in_files
 from covey.transform import Transform
 

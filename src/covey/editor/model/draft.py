@@ -16,8 +16,7 @@ from covey.scene.documents.expansion import _name_entries
 from covey.scene.documents.layout import scene_text
 from covey.scene.documents.template import Template
 from covey.scene.documents.writer import _schema_of
-from covey.scene.loading.known import Known
-from covey.scene.loading.known import name_in_files
+from covey.scene.loading.known import Known, name_in_files
 from covey.scene.loading.migration import migrate
 
 

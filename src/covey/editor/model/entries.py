@@ -8,17 +8,14 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from covey.ecs._core import Field
-from covey.ecs.descriptors import EntityDescriptor
+from covey.ecs.descriptors import EntityDescriptor, fields_by_stored_name, read_field
 from covey.ecs.handle import Handle
+from covey.ecs.plain_fields import plain_value
+from covey.reflect.plain import Decoder, Encoder
 from covey.scene.documents.document import ENTITY_KEYS
 from covey.scene.documents.field_reader import may_refer
 from covey.scene.documents.file_ids import OUTSIDE, key_of
-from covey.ecs.plain_fields import plain_value
 from covey.scene.loading.known import Known
-from covey.ecs.descriptors import fields_by_stored_name
-from covey.ecs.descriptors import read_field
-from covey.reflect.plain import Decoder
-from covey.reflect.plain import Encoder
 
 Entry = dict[str, Any]
 Changes = dict[str, Entry | None]

@@ -8,8 +8,7 @@ from covey.ecs.world import World
 from covey.editor.model.draft import Draft
 from covey.editor.model.entries import Changes, Entry, id_in, keys_in, without
 from covey.scene.documents.file_ids import OUTSIDE
-from covey.scene.documents.plain_world import Components
-from covey.scene.documents.plain_world import plain_world
+from covey.scene.documents.plain_world import Components, plain_world
 from covey.scene.documents.reader import blueprint_of
 from covey.scene.loading.known import Known
 

@@ -10,29 +10,26 @@ from covey.app.failures import isolate
 from covey.assets import AssetServer
 from covey.ecs import mistakes
 from covey.ecs._core import Field, from_values
+from covey.ecs.descriptors import default_of, read_field
 from covey.ecs.entity import Entity
 from covey.ecs.handle import Handle
+from covey.ecs.plain_fields import plain_value
 from covey.ecs.query_spec import Without
 from covey.ecs.records import ChildOf
 from covey.editor.model import entrances
 from covey.editor.model.draft import Draft
 from covey.editor.model.resolving import Resolved
 from covey.reflect.errors import ConversionError
+from covey.reflect.plain import Decoder, Encoder
 from covey.scene import Persistent, Scenes
 from covey.scene.components import SceneMember
 from covey.scene.documents.document import Document
 from covey.scene.documents.file_ids import OUTSIDE, key_of
-from covey.scene.documents.plain_world import Components
-from covey.scene.documents.plain_world import is_in_scenes
-from covey.ecs.plain_fields import plain_value
+from covey.scene.documents.plain_world import Components, is_in_scenes
 from covey.scene.documents.reader import Substitution, load_scene
 from covey.scene.documents.template import Template
 from covey.scene.loading.known import Known
-from covey.ecs.descriptors import read_field
 from covey.scene.loading.payload import INDEX, NOBODY
-from covey.reflect.plain import Decoder
-from covey.reflect.plain import Encoder
-from covey.ecs.descriptors import default_of
 from covey.schedule.modes import Mode
 
 _log = logging.getLogger("covey")

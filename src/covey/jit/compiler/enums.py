@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from covey.reflect.scalars import EnumDescriptor
 from covey.jit.compiler.arithmetic import BITWISE, INTEGER_INSTRUCTIONS
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.dispatch import binary, equal
@@ -16,6 +15,7 @@ from covey.jit.compiler.kinds import BIT, I64, Llvm, Value
 from covey.jit.compiler.members import Instance
 from covey.jit.compiler.numbers import as_number, boolean, integer
 from covey.jit.refusal import Refusal
+from covey.reflect.scalars import EnumDescriptor
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,6 @@ from typing import Any
 from covey.ecs import mistakes
 from covey.ecs._core import Field
 from covey.ecs.descriptors import EntityDescriptor
-from covey.reflect.scalars import EnumDescriptor
-from covey.reflect.scalars import ScalarDescriptor
-from covey.reflect.scalars import VectorDescriptor
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.enums import EnumKind
 from covey.jit.compiler.kinds import I64, NONE, Llvm, Value
@@ -25,6 +22,7 @@ from covey.jit.compiler.numbers import (
 )
 from covey.jit.compiler.vectors import VectorKind
 from covey.jit.refusal import Refusal
+from covey.reflect.scalars import EnumDescriptor, ScalarDescriptor, VectorDescriptor
 
 
 def _not_native(field: Field) -> Refusal:

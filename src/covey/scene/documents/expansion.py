@@ -12,8 +12,7 @@ from covey.scene.documents.field_reader import FieldReader
 from covey.scene.documents.file_ids import completed, is_id, key_of
 from covey.scene.documents.json_text import Place
 from covey.scene.documents.template import Template
-from covey.scene.loading.known import Known
-from covey.scene.loading.known import name_in_files
+from covey.scene.loading.known import Known, name_in_files
 
 
 class Expander:

@@ -4,14 +4,11 @@ from typing import Any
 
 from covey.ecs import mistakes
 from covey.ecs._core import Field
-from covey.ecs.descriptors import EntityDescriptor
+from covey.ecs.descriptors import EntityDescriptor, default_of, fields_by_stored_name
 from covey.reflect.errors import ConversionError, wrong
-from covey.scene.documents.template import FAR, Fields, Scoped, Template
-from covey.ecs.descriptors import fields_by_stored_name
-from covey.scene.loading.migration import migrate
-from covey.scene.loading.migration import needs_migration
 from covey.reflect.plain import TAG
-from covey.ecs.descriptors import default_of
+from covey.scene.documents.template import FAR, Fields, Scoped, Template
+from covey.scene.loading.migration import migrate, needs_migration
 
 
 def may_refer(field: Field) -> bool:

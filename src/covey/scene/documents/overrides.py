@@ -4,21 +4,17 @@ from collections.abc import Callable
 from typing import Any
 
 from covey.ecs._core import MISSING, Field, read_field
+from covey.ecs.descriptors import fields_by_stored_name
 from covey.ecs.entity import Entity
+from covey.ecs.plain_fields import plain_value
 from covey.ecs.world import World
 from covey.reflect.errors import ConversionError
+from covey.reflect.plain import Encoder
 from covey.scene.documents.field_reader import may_refer
 from covey.scene.documents.file_ids import OUTSIDE
-from covey.scene.documents.plain_world import Components
-from covey.scene.documents.plain_world import is_in_scenes
-from covey.ecs.plain_fields import plain_value
-from covey.scene.documents.plain_world import plain_world
+from covey.scene.documents.plain_world import Components, is_in_scenes, plain_world
 from covey.scene.documents.template import Fields, Row, Template
-from covey.scene.loading.known import Known
-from covey.scene.loading.known import is_superseded
-from covey.scene.loading.known import name_in_files
-from covey.ecs.descriptors import fields_by_stored_name
-from covey.reflect.plain import Encoder
+from covey.scene.loading.known import Known, is_superseded, name_in_files
 
 
 class Original:

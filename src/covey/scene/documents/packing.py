@@ -7,19 +7,16 @@ from typing import Any
 import numpy as np
 
 from covey.ecs._core import Field
-from covey.ecs.descriptors import EntityDescriptor
-from covey.reflect.scalars import VectorDescriptor
+from covey.ecs.descriptors import EntityDescriptor, default_of, read_field
 from covey.ecs.handle import Handle
 from covey.ecs.records import ChildOf
 from covey.reflect.errors import ConversionError, refusals
+from covey.reflect.plain import Decoder
+from covey.reflect.scalars import VectorDescriptor
 from covey.scene.components import Origin
 from covey.scene.documents.template import FAR, Fields, Scoped, Template
-from covey.scene.loading.known import Known
-from covey.scene.loading.known import name_in_files
-from covey.ecs.descriptors import read_field
+from covey.scene.loading.known import Known, name_in_files
 from covey.scene.loading.payload import NOBODY, Group, IdMap, Maker, Payload, Rows
-from covey.reflect.plain import Decoder
-from covey.ecs.descriptors import default_of
 
 _ABSENT = object()
 _PLAIN_TYPES: dict[str, set[type]] = {"f": {int, float}, "i": {int}, "u": {int}, "b": {bool}}

@@ -1,22 +1,19 @@
 """A world's components as plain data, a column at a time."""
 
-import itertools
-import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from covey.ecs._core import MISSING, Field, Part
+from covey.ecs._core import MISSING, Part
 from covey.ecs.external import is_lasting
-from covey.ecs.descriptors import EntityDescriptor
 from covey.ecs.plain_fields import plain_column, plain_object_column, plain_objects, plain_value
 from covey.ecs.world import World
 from covey.reflect.errors import ConversionError
+from covey.reflect.plain import Encoder
 from covey.scene.components import is_derived
 from covey.scene.documents.template import Fields
 from covey.scene.loading.known import name_in_files
-from covey.reflect.plain import Encoder
 
 Components = dict[Any, Fields]
 
@@ -87,5 +84,3 @@ def plain_records(part: Part, rows: list[int], encoder: Encoder) -> list[Fields]
         except ConversionError as problem:
             raise problem.inside(f".{each.name}") from None
     return plain_objects([each.name for each in fields], columns, len(rows))
-
-

@@ -13,8 +13,7 @@ from covey.reflect.descriptor import Rule
 from covey.reflect.schema import object_rule, rule_for
 from covey.scene.documents.document import FORMAT
 from covey.scene.documents.plain_world import is_in_scenes
-from covey.scene.loading.known import Known
-from covey.scene.loading.known import name_in_files
+from covey.scene.loading.known import Known, name_in_files
 
 
 def json_schema(world: World, types: Iterable[type | types.ModuleType] = ()) -> dict[str, Any]:
@@ -62,5 +61,3 @@ def json_schema(world: World, types: Iterable[type | types.ModuleType] = ()) -> 
 def _link_to(cls: type) -> Rule:
     pointer = name_in_files(cls).replace("~", "~0").replace("/", "~1")
     return {"$ref": f"#/definitions/{quote(pointer)}"}
-
-

@@ -19,15 +19,16 @@ from covey.scene.documents.document import ENTITY_KEYS, FORMAT
 from covey.scene.documents.file_ids import OUTSIDE
 from covey.scene.documents.layout import scene_text
 from covey.scene.documents.overrides import Original, is_same
-from covey.scene.documents.plain_world import Unwritable
-from covey.scene.documents.plain_world import is_in_scenes
-from covey.scene.documents.plain_world import order_in_files
-from covey.scene.documents.plain_world import plain_world
-from covey.scene.documents.plain_world import private_defaults
+from covey.scene.documents.plain_world import (
+    Unwritable,
+    is_in_scenes,
+    order_in_files,
+    plain_world,
+    private_defaults,
+)
 from covey.scene.documents.roster import Instance, Roster
 from covey.scene.documents.template import Row
-from covey.scene.loading.known import check_names
-from covey.scene.loading.known import name_in_files
+from covey.scene.loading.known import check_names, name_in_files
 from covey.scene.saves.writer import entity_in_errors
 
 _log = logging.getLogger("covey")

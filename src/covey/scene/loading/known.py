@@ -1,18 +1,21 @@
 """The classes that a file may name. Nothing is ever imported for a file."""
 
-import dataclasses
 import enum
+import os
 import sys
 import types
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Any
 
 from covey.ecs import mistakes
+from covey.ecs.program import namespaces_of
 from covey.ecs.record_type import is_record_type
 from covey.ecs.records import ChildOf, Component, Name
 from covey.ecs.world import World
 from covey.math import Color, Quat, Vec2, Vec3
-from covey.reflect.origins import is_engine
+from covey.reflect.descriptor import DESCRIPTORS
+from covey.reflect.origins import is_engine, is_library, module_in_files
 from covey.scene.components import SceneMember, SceneRoot
 from covey.schedule.random import Random
 from covey.schedule.states import DespawnOnExit, State, state_class
@@ -37,17 +40,12 @@ _NOT_ENGINE = ("covey.cli", "covey.demos")
 
 
 def name_in_files(cls: Any) -> str:
-    return str(cls.__schema__.options.name if is_record_type(cls) else cls.__name__)
+    return DESCRIPTORS[cls].name
 
 
 def is_storable_class(cls: object) -> bool:
-    """Whether a file can name it: a record, an Enum, a dataclass or a named tuple."""
-    return isinstance(cls, type) and (
-        is_record_type(cls)
-        or issubclass(cls, enum.Enum)
-        or dataclasses.is_dataclass(cls)
-        or (issubclass(cls, tuple) and hasattr(cls, "_fields"))
-    )
+    """Whether a scene can name it, as it can a record, an Enum, or a class of the game's."""
+    return isinstance(cls, type) and DESCRIPTORS[cls].is_in_scenes and cls.__module__ != "builtins"
 
 
 def is_superseded(cls: type) -> bool:
@@ -69,35 +67,99 @@ class Known:
         check_names(own)
         in_modules = [vars(each) for each in listed if isinstance(each, types.ModuleType)]
         self._add([*own, *_classes_in(in_modules)])
+        self._namespaces: dict[str, dict[str, Any]] = {}
+        self._packages: set[str] = set()
+        for names in (*in_modules, *(() if world is None else _namespaces_with_systems(world))):
+            self.add_namespace(names)
         if world is not None:
             self._add(_in_use(world))
+        self._sure = set(self.by_name)
+        if world is not None:
             self._add([*world._stores, *world._slots])
-            self._add(_classes_in(_namespaces_of_systems(world)))
+            self._add(_classes_in(_with_imported(list(self._namespaces.values()))))
             self._add(scripts := _scripts_defined())
             modules = dict.fromkeys(sys.modules.get(cls.__module__) for cls in scripts)
             self._add(_classes_in([vars(each) for each in modules if each]))
         self._add([*_BASIC, *_classes_in(_namespaces_of_engine())])
 
-    def find(self, name: str, role: str | None = None) -> Any:
-        cls = self.by_name.get(name)
+    def find(self, name: str, role: str | None = None, place: str | None = None) -> Any:
+        """`place` is where the class was defined when the file was written."""
+        cls = self._at(place, name) if place and name not in self._sure else None
+        cls = cls or self.by_name.get(name) or self._in_other_modules.get(name)
         if cls is None and name.startswith("State[") and name.endswith("]"):
-            states = self.by_name.get(name[6:-1])
+            states = self.find(name[6:-1])
             cls = state_class(states) if states and issubclass(states, enum.Enum) else None
         return cls if role is None or is_record_type(cls, role) else None
 
     def of_role(self, role: str) -> list[Any]:
         return [cls for _, cls in sorted(self.by_name.items()) if is_record_type(cls, role)]
 
+    def place_of(self, cls: type) -> str:
+        module = sys.modules.get(cls.__module__)
+        return f"{cls.__module__ if module is None else module_in_files(vars(module))}:{cls.__qualname__}"
+
+    def add_namespace(self, names: dict[str, Any]) -> None:
+        """Count these globals as a module of the game, even if it is installed or has no file."""
+        if not is_engine(name := str(names.get("__name__"))):
+            self._namespaces.setdefault(module_in_files(names), names)
+            self._packages.add(name.partition(".")[0])
+
+    def module_named(self, name: str) -> types.ModuleType | None:
+        """A module that has been imported, or is being run, by the name that files have for it."""
+        main = vars(sys.modules["__main__"])
+        names = self._namespaces.get(name, main if module_in_files(main) == name else None)
+        if names is None:
+            return sys.modules.get(name)
+        module = sys.modules.get(names.get("__name__", ""))
+        return module if getattr(module, "__dict__", None) is names else _Namespace(names)  # type: ignore[return-value]
+
+    def is_of_game(self, module: str) -> bool:
+        is_own = not is_library(module) or module.partition(".")[0] in self._packages
+        return is_own and not is_engine(module) and module != "None"
+
+    def _at(self, place: str, name: str) -> Any:
+        home, _, path = place.partition(":")
+        found: Any = self.module_named(home)
+        for step in path.split("."):
+            found = getattr(found, "__dict__", {}).get(step)
+        is_named = isinstance(found, type) and name_in_files(found) == name
+        return found if is_named and not is_superseded(found) else None
+
+    @cached_property
+    def _in_other_modules(self) -> dict[str, Any]:
+        """The classes of all imported modules that lie beside the game's own, or below them."""
+        own = [vars(sys.modules["__main__"]), *self._namespaces.values()]
+        files = [each["__file__"] for each in own if each.get("__file__") and self._is_own(each)]
+        folders = tuple(
+            {os.path.join(os.path.dirname(os.path.abspath(each)), "") for each in files}
+        )
+        modules = [getattr(each, "__dict__", {}) for each in sys.modules.copy().values()]
+        beside = [
+            m for m in modules if str(m.get("__file__")).startswith(folders) and self._is_own(m)
+        ]
+        return {name_in_files(cls): cls for cls in _classes_in(beside) if not is_superseded(cls)}
+
+    def _is_own(self, names: dict[str, Any]) -> bool:
+        spec = names.get("__spec__")
+        return self.is_of_game(str(getattr(spec, "name", names.get("__name__"))))
+
     def _add(self, classes: Iterable[Any]) -> None:
         pending = list(classes)
         for cls in pending:
-            if not (cls in _BASIC or is_storable_class(cls)) or hasattr(cls, "_stored_as"):
+            if not is_storable_class(cls) or hasattr(cls, "_stored_as"):
                 continue
             if name_in_files(cls) not in self.by_name and not is_superseded(cls):
                 self.by_name[name_in_files(cls)] = cls
                 if is_record_type(cls):
                     pending += cls.__schema__.options.requires
                     pending += [cls._enum] if issubclass(cls, State) else []
+
+
+class _Namespace:
+    """Globals that are no module's, as those of a notebook's cell may be."""
+
+    def __init__(self, names: dict[str, Any]) -> None:
+        self.__dict__ = names
 
 
 def check_names(classes: Iterable[Any]) -> None:
@@ -125,15 +187,15 @@ def _namespaces_of_engine() -> list[dict[str, Any]]:
     return [vars(each) for each in found if hasattr(each, "__path__")]
 
 
-def _namespaces_of_systems(world: World) -> list[dict[str, Any]]:
-    """The modules of the game's systems and scenes, and its own modules that those import."""
+def _namespaces_with_systems(world: World) -> list[dict[str, Any]]:
+    """The modules of the game's systems and scenes."""
     from covey.scene.switching.switcher import Switcher  # It needs this module.
 
-    namespaces = [each.namespace for each in world._systems()]
-    if (switcher := world._extensions.get(Switcher)) is not None:
-        namespaces += [getattr(each, "__globals__", {}) for each in switcher.functions.values()]
-    found = {id(names): names for names in namespaces}
-    own = [names for names in found.values() if not is_engine(names.get("__name__"))]
+    functions = getattr(world._extensions.get(Switcher), "functions", {}).values()
+    return [*namespaces_of(world), *(getattr(each, "__globals__", {}) for each in functions)]
+
+
+def _with_imported(own: list[dict[str, Any]]) -> list[dict[str, Any]]:
     modules = [each for names in own for each in names.values() if type(each) is types.ModuleType]
     return own + [vars(each) for each in modules if _is_of_game(each)]
 

@@ -6,15 +6,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from covey.ecs._core import Field
-from covey.reflect.columns import numbers_for
-from covey.reflect.errors import DEEPEST, ConversionError, refusals
-from covey.scene.loading.payload import IdMap, Maker, Rows, leaves_of
-from covey.ecs.descriptors import fields_by_stored_name, read_field, layout_of
-from covey.reflect.columns import Layout
+from covey.ecs.descriptors import (
+    default_of,
+    fields_by_stored_name,
+    layout_of,
+    read_field,
+    saved_fields,
+)
+from covey.reflect.columns import Layout, numbers_for
 from covey.reflect.descriptor import kind_of_form
-from covey.reflect.plain import Decoder
+from covey.reflect.errors import DEEPEST, ConversionError
+from covey.reflect.graphs import GraphDecoder
 from covey.reflect.plain import Encoder
-from covey.ecs.descriptors import default_of
+from covey.scene.loading.payload import IdMap, Maker, Rows, leaves_of
 
 ABSENT = object()
 """In a list of plain values: this row takes the default."""
@@ -34,7 +38,7 @@ class Stored:
 class Migrator:
     """`decoder_for` gives a Decoder that takes the file's entities through an IdMap."""
 
-    def __init__(self, decoder_for: Callable[[IdMap], Decoder], paths: dict[int, str]) -> None:
+    def __init__(self, decoder_for: Callable[[IdMap], GraphDecoder], paths: dict[int, str]) -> None:
         self.warnings: dict[str, None] = {}
         self._decoder_for = decoder_for
         self._paths = paths
@@ -56,12 +60,9 @@ class Migrator:
         found = fields_by_stored_name(cls, names)
         for name in names:
             if name not in found and reports:
-                self.note_stray(cls, name)
-        return {name: field for name, field in found.items() if not field.options.transient}
-
-    def note_stray(self, cls: type, name: str) -> None:
-        advice = f'If it was renamed, write field(was="{name}").'
-        self.warnings[f"{cls.__name__} no longer has {name!r}, so it is dropped. {advice}"] = None
+                self.warnings[stray_warning(cls, name)] = None
+        saved = saved_fields(cls)
+        return {name: field for name, field in found.items() if field in saved}
 
     def from_plain(self, field: Field, plains: list[Any]) -> list[Any] | Maker:
         def decoded(ids: IdMap) -> list[Any]:
@@ -71,8 +72,9 @@ class Migrator:
                     values.append(
                         default_of(field) if plain is ABSENT else read_field(field, plain, decoder)
                     )
+                    decoder.finish()
             except ConversionError as problem:
-                problem.row = len(values)
+                problem.row = min(len(values), len(plains) - 1)
                 raise problem.inside(f".{field.name}" * field.type.has_object) from None
             return values
 
@@ -95,7 +97,7 @@ class Migrator:
 
     def _plain(self, described: Layout, column: list[Any]) -> list[Any]:
         if described["form"] == "object":
-            return column
+            return self._decoder_for(IdMap()).expanded(column)
         kind = kind_of_form(described["form"])
         assert kind is not None
         return kind.plain_rows(column, described, self._paths)
@@ -117,6 +119,11 @@ class Migrator:
                 raise problem.inside(f".{field.name}") from None
             rows.columns[field.name] = column
         return rows
+
+
+def stray_warning(cls: type, name: str) -> str:
+    advice = f'If it was renamed, write field(was="{name}").'
+    return f"{cls.__name__} no longer has {name!r}, so it is dropped. {advice}"
 
 
 def needs_migration(cls: Any, version: int) -> bool:

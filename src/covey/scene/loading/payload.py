@@ -2,19 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from covey.ecs._core import Field, Record, field_values
 from covey.ecs.batches import Contents
-from covey.ecs.epochs import Rewindable
+from covey.ecs.descriptors import EntityDescriptor, default_of
 from covey.ecs.errors import SceneError
-from covey.ecs.descriptors import EntityDescriptor
 from covey.reflect.errors import ConversionError, refusals
-from covey.ecs.descriptors import default_of
 from covey.schedule.time import Time
+
+if TYPE_CHECKING:
+    from covey.scene.saves.logic_reader import LogicReader
 
 Ids: TypeAlias = NDArray[np.int64]
 
@@ -155,10 +156,20 @@ class Payload:
     allocator: Allocator | None = None
     handles: list[Any] = field(default_factory=list)
     warnings: dict[str, None] = field(default_factory=dict)
+    has_warned: bool = False
     describe: Callable[[int], str] = "the entity {}".format
     """Names an entity by its id in the file."""
-    beside: dict[Rewindable, Any] = field(default_factory=dict)
-    """What goes back with a payload that was taken from this very world, and replaces it."""
+    stamps: dict[type, list[tuple[Ids, Any, Any]]] = field(default_factory=dict)
+    """For each component whose changes were read: ids, and when each was changed and added."""
+    reader_for: Callable[[IdMap], "LogicReader"] | None = None
+    """It is there for a save that has more than entities and `Resource`s."""
+    logic: "LogicReader | None" = None
+    """What that gave, once the payload is being placed."""
+    plain_resources: list[object] = field(default_factory=list)
+
+    @property
+    def resource_types(self) -> list[type]:
+        return [*(rows.cls for rows in self.resources), *map(type, self.plain_resources)]
 
     @property
     def is_of_running_game(self) -> bool:

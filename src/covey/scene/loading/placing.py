@@ -3,24 +3,25 @@
 import contextlib
 import logging
 from collections.abc import Iterator
-from functools import partial
 from typing import Any, get_args
 
 import numpy as np
 
+from covey.app.frame import Frame
 from covey.assets import AssetServer
-from covey.ecs._core import Field, free_ids
+from covey.ecs._core import Field, free_ids, revive
 from covey.ecs.epochs import check_can_end_epoch
 from covey.ecs.errors import AssetError, raise_first
 from covey.ecs.world import World
 from covey.reflect.annotations import union_members, without_marks
+from covey.reflect.columns import distinct
 from covey.scene.loading.blocks import Block, blocks_of, spawn_blocks
 from covey.scene.loading.hierarchy import ordered_links
+from covey.scene.loading.known import name_in_files
 from covey.scene.loading.payload import INDEX, IdMap, Ids, Payload
-from covey.scene.loading.replacing import despawn_all, drop_events, emptied
+from covey.scene.loading.replacing import despawn_all, drop_events, emptied, put_ticks
 from covey.scene.loading.resources import ResourceUpdates
-from covey.reflect.columns import distinct
-from covey.scene.saves.resuming import count_states_as_entered, outlast_start_up
+from covey.scene.saves.resuming import Resumption
 
 _log = logging.getLogger("covey")
 
@@ -45,9 +46,14 @@ def place(world: World, payload: Payload, *, replace: bool = False) -> Ids:
         placement.add()
     for warning in payload.warnings:
         _log.warning("In %s: %s", payload.file, warning)
+    payload.has_warned = True
     placement.ask_for_assets()
-    count_states_as_entered(world, payload)
-    if not (replace and outlast_start_up(world, payload, partial(place, world, replace=True))):
+    frame: Frame | None = world._extensions.get(Frame)
+    if frame is not None and payload.is_of_running_game:
+        frame.count_as_entered(payload.resource_types)
+    if replace:
+        world._extension(Resumption).begin(world, payload, placement.announce, errors)
+    else:
         world._hooks.announce_all(placement.new, errors)
     raise_first(errors)
     return placement.new
@@ -62,6 +68,7 @@ class _Placement:
         self._old = _in_order([group.ids for group in payload.groups], payload.issued)
         self.new = self._old if keeps_ids else _next_ids(world, len(self._old))
         ids = IdMap() if keeps_ids else IdMap(self._old, self.new, payload.issued)
+        payload.logic = payload.reader_for and payload.reader_for(ids)
         self._blocks, self._sparse = blocks_of(world, payload, ids)
         self._links = [ids.many(each) for each in ordered_links(payload, self._old)]
         self._resources = ResourceUpdates(world, payload, ids)
@@ -77,6 +84,7 @@ class _Placement:
             ranked = new if saved is None else new[np.argsort(saved[old & INDEX], kind="stable")]
             world._births[ranked & INDEX] = np.arange(born + 1, born + 1 + len(new))
         self._resources.apply(removes_absent=False)
+        self._revive()
 
     def replace(self, errors: list[Exception]) -> None:
         world, payload = self._world, self._payload
@@ -84,9 +92,12 @@ class _Placement:
             world._keep_births()
         was_used = world._issued > 1
         despawn_all(world, errors)
-        if was_used or payload.is_of_running_game:
+        logic = payload.logic
+        if logic is None and (was_used or payload.is_of_running_game):
             drop_events(world)
         with emptied(world, payload):
+            if logic is not None:
+                world._tick = 1  # That is the stamp of all whose changes nobody had asked for.
             self._fill()
             if world._births is not None:
                 at = self.new & INDEX
@@ -94,6 +105,28 @@ class _Placement:
                 saved = payload.allocator if payload.births is not None else None
                 world._born = payload.issued if saved is None else saved.born
             self._resources.apply(removes_absent=True)
+            if logic is not None:
+                put_ticks(world, payload, logic.logic)
+        if logic is not None:
+            self._revive()
+            if payload.is_of_running_game or logic.logic.queues or was_used:
+                frame: Frame | None = world._extensions.get(Frame)
+                logic.put_events(frame is not None and frame.is_running)
+
+    def announce(self, errors: list[Exception]) -> None:
+        """OnAdd does not come again for what it had come for in the saved world."""
+        payload, logic = self._payload, self._payload.logic
+
+        def is_loaded(cls: type) -> bool:
+            return logic is not None and (
+                payload.is_of_running_game or name_in_files(cls) in logic.logic.announced
+            )
+
+        self._world._hooks.announce_all(self.new, errors, is_loaded)
+
+    def _revive(self) -> None:
+        for reference in self._payload.logic.game.references if self._payload.logic else ():
+            revive(reference, self._world)
 
     def ask_for_assets(self) -> None:
         """A field's `Handle[T]` picks the loader, as the `kind` of `AssetServer.load` does."""

@@ -6,10 +6,12 @@ import numpy as np
 
 from covey.ecs._core import Field, assign, field_values, from_values
 from covey.ecs.world import World
+from covey.reflect.absent import Absent
 from covey.reflect.errors import ConversionError, refusals
+from covey.reflect.graphs import Undecoded
 from covey.scene.loading.known import name_in_files
 from covey.scene.loading.payload import IdMap, Payload, Rows
-from covey.scene.saves.stand_ins import is_stand_in
+from covey.scene.saves.stand_ins import StandIns, is_stand_in
 from covey.schedule.states import State
 from covey.schedule.time import Time
 
@@ -29,6 +31,21 @@ class ResourceUpdates:
                 raise payload.error(
                     f"In {name_in_files(rows.cls)}{problem.within}: {problem.cause}"
                 ) from None
+        self._payload = payload
+        self._unknown: dict[str, Undecoded] = {}
+        if (logic := payload.logic) is not None:
+            for name, plain in logic.logic.resources.items():
+                try:
+                    value = logic.decoder.whole(plain, Any)
+                except ConversionError as problem:
+                    self._unknown[name] = Undecoded(plain, logic.decoder)
+                    payload.warnings[
+                        f"The resource {name} is kept, and will be saved again. {problem.cause}"
+                    ] = None
+                else:
+                    payload.plain_resources += [value] * (
+                        type(value) is not Absent and value is not None
+                    )
 
     def apply(self, *, removes_absent: bool) -> None:
         names = {name_in_files(type(value)) for value in self._values}
@@ -43,6 +60,14 @@ class ResourceUpdates:
             for each, item in zip(value.__schema__.fields, field_values(value), strict=True):
                 if not each.options.transient:
                     assign(current, each.name, item)
+        if self._payload.logic is not None:
+            self._payload.logic.decoder.commit()
+        for value in self._payload.plain_resources:
+            self._world.insert_resource(value)
+        unknown = self._world._extension(StandIns).resources
+        if removes_absent:
+            unknown.clear()
+        unknown |= self._unknown
         for cls in self._absent if removes_absent else ():
             self._world.remove_resource(cls)
 

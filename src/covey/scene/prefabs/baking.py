@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from covey.ecs._core import Field, field_values, from_values
+from covey.ecs.descriptors import EntityDescriptor
 from covey.ecs.entity import Entity
 from covey.ecs.errors import DeadParentError, raise_first
-from covey.ecs.descriptors import EntityDescriptor
 from covey.ecs.handle import Handle
 from covey.ecs.records import ChildOf, Component
 from covey.ecs.world import World

@@ -1,21 +1,19 @@
 """The frame of a .covey file: a prefix, a JSON header, columns, and a CRC-32 of all that."""
 
-import contextlib
 import json
 import os
 import stat
 import struct
 import zlib
 from collections.abc import Iterator
+from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from covey.reflect.errors import ConversionError
-
 MAGIC = b"\x89COVEY\r\n"  # A transfer as text would change it.
-VERSION = 1
+VERSION = 2
 LARGEST_HEADER = 32 << 20
 LARGEST_FILE = 4 << 30
 _PREFIX = struct.Struct("<8sIIQ")  # the magic, the version, the sizes of the header and the columns
@@ -39,19 +37,15 @@ class Packer:
         self._add(little.view(np.uint8))
 
     def json(self, plains: list[Any]) -> None:
-        """Raises ConversionError, with its row, for an int of thousands of digits."""
-        try:
-            text = _dumped(plains)
-        except ValueError:
-            problem = ConversionError(
-                "It has a number that is too large to be stored. Keep it as bytes."
-            )
-            with contextlib.suppress(ValueError):
-                for row, plain in enumerate(plains):
-                    problem.row = row
-                    _dumped(plain)
-            raise problem from None
+        text = _dumped(plains)
         self._add(_NUMBER.pack(len(text)) + text)
+
+    def put_first(self, thumbnail: bytes, shared: list[Any]) -> None:
+        """A reader needs these before the other columns."""
+        later, self._pieces = self._pieces, []
+        self._add(thumbnail)
+        self.json(shared)
+        self._pieces += later
 
     def pieces(self, header: dict[str, Any]) -> Iterator[Any]:
         text = _dumped(header)
@@ -86,11 +80,11 @@ class Unpacker:
     """Reads a file, once its sizes are known to be true. Raises Damage or OSError."""
 
     def __init__(self, path: Path) -> None:
-        if "\0" in str(path) or not stat.S_ISREG(os.stat(path).st_mode):  # A pipe would block.
-            raise Damage("It is not a file.")
-        with open(path, "rb") as file:
+        with _opened(path) as file:
             prefix = file.read(_PREFIX.size)
-            header_size, size = _checked_sizes(prefix, os.fstat(file.fileno()).st_size)
+            self.version, header_size, size = _checked_sizes(
+                prefix, os.fstat(file.fileno()).st_size
+            )
             data = np.empty(header_size + size + _CRC.size, np.uint8)
             if file.readinto(data.data) != len(data):
                 raise Damage("It was cut short while it was being read.")
@@ -125,7 +119,26 @@ class Unpacker:
         return taken
 
 
-def _checked_sizes(prefix: bytes, actual: int) -> tuple[int, int]:
+def header_and_thumbnail(path: Path) -> tuple[Any, bytes]:
+    """Read the start of a file alone, and so without its checksum. Raises Damage or OSError."""
+    with _opened(path) as file:
+        _, header_size, size = _checked_sizes(
+            file.read(_PREFIX.size), os.fstat(file.fileno()).st_size
+        )
+        header = _parsed(np.frombuffer(file.read(header_size), np.uint8), "header")
+        length = header.get("thumbnail", 0) if isinstance(header, dict) else None
+        if type(length) is not int or not 0 <= length <= size:
+            raise Damage("It has been altered: there is a fault in its header.")
+        return header, file.read(length)
+
+
+def _opened(path: Path) -> BufferedReader:
+    if "\0" in str(path) or not stat.S_ISREG(os.stat(path).st_mode):  # A pipe would block.
+        raise Damage("It is not a file.")
+    return open(path, "rb")
+
+
+def _checked_sizes(prefix: bytes, actual: int) -> tuple[int, int, int]:
     if not prefix or not MAGIC.startswith(prefix[: len(MAGIC)]):
         is_scene = prefix.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
         advice = " It looks like a scene, whose name ends in .json." if is_scene else ""
@@ -144,7 +157,7 @@ def _checked_sizes(prefix: bytes, actual: int) -> tuple[int, int]:
     if (expected := _PREFIX.size + header_size + size + _CRC.size) != actual:
         state = "truncated" if actual < expected else "altered"
         raise Damage(f"It is {state}: it has {actual:,} bytes of {expected:,}. Use a backup.")
-    return header_size, size
+    return version, header_size, size
 
 
 def _parsed(data: np.ndarray[Any, Any], what: str) -> Any:

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from covey.scene.saves.container import Damage
-from covey.reflect.descriptor import kind_of_form
 import numpy as np
+
+from covey.reflect.descriptor import kind_of_form
+from covey.scene.saves.container import Damage
 
 MOST_TYPES = 4096
 MOST_TABLES = 100_000
@@ -35,10 +36,19 @@ _HEADER = {
     "absent": [str],
     "ids": _IDS,
 }
+_SINCE_2 = {
+    "types": [{"place": str}],
+    "tables": [{"stamped": [_COUNT]}],
+    "sets": [{"stamped": [_COUNT]}],
+    "thumbnail": _COUNT,
+    "shared": _COUNT,
+}
 
 
-def check_header(header: Any) -> None:
+def check_header(header: Any, version: int) -> None:
     _match(header, _HEADER, "header")
+    if version > 1:
+        _match(header, _SINCE_2, "header")
     types, ids = header["types"], header["ids"]
     for role, place, lists in (
         ("component", "tables", [each["types"] for each in header["tables"] + header["sets"]]),

@@ -1,32 +1,39 @@
 """Reading a .covey file into a Payload."""
 
+import logging
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from covey.ecs.entity import Entity
-from covey.ecs.external import is_lasting
+from covey.ecs.external import is_lasting, is_lasting_resource
 from covey.ecs.handle import Handle
+from covey.ecs.record_type import is_record_type
 from covey.ecs.world import World
 from covey.reflect.errors import ConversionError, wrong
+from covey.reflect.graphs import GraphDecoder
 from covey.scene.loading.blocks import located_error
-from covey.scene.loading.known import Known
-from covey.scene.loading.migration import Migrator
-from covey.scene.loading.migration import Stored
+from covey.scene.loading.known import Known, name_in_files
+from covey.scene.loading.migration import Migrator, Stored, stray_warning
 from covey.scene.loading.payload import INDEX, NO_IDS, Allocator, Group, IdMap, Ids, Payload, Rows
+from covey.scene.saves.addresses import RunningGame
 from covey.scene.saves.container import Damage, Unpacker
 from covey.scene.saves.detours import Detours
 from covey.scene.saves.header import check_header
+from covey.scene.saves.logic import Logic, checked_logic
+from covey.scene.saves.logic_reader import LogicReader
 from covey.scene.saves.stand_ins import StandIns, kept
-from covey.reflect.plain import Decoder
+
+_log = logging.getLogger("covey")
 
 
 def read_save(world: World, path: Path, known: Known) -> Payload:
     payload = Payload(str(path), 0, [], describe=lambda entity: repr(Entity(entity)))
     try:
         file = Unpacker(world._extension(Detours).to_read(path))
-        _Reader(file, payload, known, world._extension(StandIns)).read()
+        _Reader(file, payload, known, world).read()
     except Damage as damage:
         raise payload.error(str(damage)) from None
     except RecursionError:
@@ -43,12 +50,15 @@ def entity_with_id(plain: Any) -> int:
 
 
 class _Reader:
-    def __init__(self, file: Unpacker, payload: Payload, known: Known, stand_ins: StandIns) -> None:
-        check_header(file.header)
+    def __init__(self, file: Unpacker, payload: Payload, known: Known, world: World) -> None:
+        check_header(file.header, file.version)
         self._file = file
         self._payload = payload
         self._known = known
-        self._stand_ins = stand_ins
+        self._world = world
+        self._stand_ins = world._extension(StandIns)
+        self._shared: list[Any] = []
+        self._decoders: dict[IdMap, GraphDecoder] = {}
         payload.handles = [Handle._of_path(path) for path in file.header["assets"]]
         self._paths = {handle._id: str(handle.path) for handle in payload.handles}
         self._migrator = Migrator(self._decoder_for, self._paths)
@@ -56,6 +66,9 @@ class _Reader:
 
     def read(self) -> None:
         payload, header = self._payload, self._file.header
+        if self._file.version > 1:
+            self._file.array("uint8", header["thumbnail"])
+            self._shared = self._file.json(header["shared"])
         groups = [(self._group(table), len(table["types"])) for table in header["tables"]]
         # An empty table only keeps its place in the order, which needs all its types.
         payload.groups = [
@@ -64,21 +77,55 @@ class _Reader:
         payload.extras = [group for group in map(self._group, header["sets"]) if group.rows]
         resources = (self._rows(number, 1, NO_IDS) for number in header["resources"])
         payload.resources = [rows for rows in resources if rows is not None]
-        payload.absent = [cls for n in header["absent"] if (cls := self._known.find(n, "resource"))]
+        plain = {name_in_files(cls): cls for cls in self._world._slots if not is_record_type(cls)}
+        absent = (
+            self._known.find(name, "resource") or plain.get(name) for name in header["absent"]
+        )
+        payload.absent = [cls for cls in absent if cls is not None and is_lasting_resource(cls)]
         self._read_ids(header["ids"])
+        if self._file.version > 1:
+            payload.reader_for = partial(self._logic_reader, checked_logic(self._file.json(1)[0]))
         self._file.finish()
 
-    def _decoder_for(self, ids: IdMap) -> Decoder:
-        return Decoder(
-            self._known,
-            lambda plain: ids.one(entity_with_id(plain)),
-            Handle._of_path,
-            self._migrator.note_stray,
+    def _logic_reader(self, logic: Logic, ids: IdMap) -> LogicReader:
+        decoder, payload = self._decoder_for(ids), self._payload
+        assert isinstance(decoder.program, RunningGame)
+        return LogicReader(
+            payload.file, logic, decoder.program, decoder, payload.is_of_running_game
         )
+
+    def _warn(self, cause: str) -> None:
+        """What the systems hold is read after the load has reported its own warnings."""
+        if cause not in self._payload.warnings and self._payload.has_warned:
+            _log.warning("In %s: %s", self._payload.file, cause)
+        self._payload.warnings[cause] = None
+
+    def _decoder_for(self, ids: IdMap) -> GraphDecoder:
+        """All that one placing reads goes through one decoder, so that it shares its objects."""
+        if ids not in self._decoders:
+            self._decoders[ids] = GraphDecoder(
+                RunningGame(self._world, self._known),
+                self._shared,
+                lambda plain: ids.one(entity_with_id(plain)),
+                Handle._of_path,
+                lambda cls, name: self._warn(stray_warning(cls, name)),
+                self._warn,
+            )
+        return self._decoders[ids]
 
     def _group(self, table: dict[str, Any]) -> Group:
         ids = self._file.array("int64", table["count"])
-        rows = [self._rows(number, len(ids), ids) for number in table["types"]]
+        rows = []
+        for number in table["types"]:
+            rows.append(own := self._rows(number, len(ids), ids))
+            if self._file.version > 1 and number in table["stamped"]:
+                stamps = (
+                    ids,
+                    self._file.array("uint32", len(ids)),
+                    self._file.array("uint32", len(ids)),
+                )
+                if own is not None:
+                    self._payload.stamps.setdefault(own.cls, []).append(stamps)
         types = self._file.header["types"]
         names = {name for number in table["types"] for name in types[number]["requires"]}
         met = frozenset(filter(None, (self._known.find(name, "component") for name in names)))
@@ -92,7 +139,9 @@ class _Reader:
         ]
         name = described["name"]
         stored = Stored(name, described["version"], described["fields"], count, columns)
-        cls = self._known.find(name, described["role"])
+        cls = self._known.find(
+            name, described["role"], described.get("place") if self._file.version > 1 else None
+        )
         if cls is None and not count:
             return None
         try:
@@ -102,7 +151,7 @@ class _Reader:
                     f"The {described['role']} {name} is not known. It is kept, and will be saved "
                     "again. To use it, pass its class in types=."
                 ] = None
-                return kept(stored, cls, self._paths)
+                return kept(stored, cls, self._paths, self._decoder_for)
             if not is_lasting(cls):
                 return None
             return self._migrator.fit(stored, cls) if count else Rows(cls, 0)

@@ -1,79 +1,113 @@
-"""A save of a running game that is loaded before the app's first frame.
+"""Letting a loaded game go on, once the app has the systems that the saved one had.
 
-It has all the entities that Startup made, but none of the observers, assets and plain resources.
-So Startup runs, with the loaded game set aside, and that then replaces the world once more.
+A save of a running game has all the entities that Startup made, but none of its observers and
+assets. So in an app that has not started, Startup runs while the loaded game is set aside.
 """
 
 from collections.abc import Callable
 from typing import Any
 
 from covey.app.frame import Frame
-from covey.ecs._core import Part, Table, field_values
-from covey.ecs.copying import Copier
+from covey.ecs.epochs import Rewindable
+from covey.ecs.errors import raise_first
 from covey.ecs.world import World
-from covey.scene.loading.payload import Group, Payload, Rows
+from covey.scene.loading.payload import Payload
 from covey.scene.loading.replacing import emptied
-from covey.scene.saves.storing import allocator_of, sparse_tables
+from covey.scene.saves.aside import run_aside
+from covey.scene.saves.logic_reader import LogicReader
+
+Announce = Callable[[list[Exception]], None]
+_Captured = tuple[LogicReader | None, Announce | None, list[type] | None]
 
 
-def count_states_as_entered(world: World, payload: Payload) -> None:
-    frame: Frame | None = world._extensions.get(Frame)
-    if frame is not None and payload.is_of_running_game:
-        frame.count_as_entered(rows.cls for rows in payload.resources)
+class Resumption(Rewindable):
+    """What is left to do of a world's last load."""
 
+    def __init__(self) -> None:
+        self.pending: LogicReader | None = None
+        self.is_scene_due: Callable[[], bool] = lambda: False
+        """Whether the systems of the loaded game's scene have yet to be added."""
+        self._announce: Announce | None = None
+        self._resources: list[type] | None = None  # those of a save that Startup is not to change
 
-def outlast_start_up(world: World, payload: Payload, put_back: Callable[[Payload], object]) -> bool:
-    """Whether the payload, which has just replaced the world, will be put back after Startup."""
-    found: Frame | None = world._extensions.get(Frame)
-    if found is None or found.has_started or not payload.is_of_running_game:
-        return False
-    frame, file, absent = found, payload.file, payload.absent
-    kinds = [rows.cls for rows in payload.resources]
+    def begin(
+        self, world: World, payload: Payload, announce: Announce, errors: list[Exception]
+    ) -> None:
+        """The payload has just replaced the world. `announce` tells the observers of it."""
+        frame: Frame | None = world._extensions.get(Frame)
+        self.pending, self._announce = payload.logic, announce
+        if not payload.is_of_running_game:
+            self._finish(errors)
+        elif frame is None:  # No app has the systems. Their state is kept for the next save.
+            self._announce = None
+            announce(errors)
+        elif frame.owes_start_up and not world._is_setting_up:
+            self._resources = [*payload.resource_types, *payload.absent]
+        elif frame.is_bound and not self.is_scene_due():
+            self._finish(errors)
+        elif self.pending is not None:
+            self.pending.put_systems()
+        else:
+            self._finish(errors)
+        if frame is not None and self.go_on not in frame.before_states:
+            frame.before_states.append(self.go_on)
+            frame.before_start = lambda: self._start_up_aside(world, frame)
+            self._guarded = frame._schedules.guarded
 
-    def start_up_aside() -> None:
-        if frame.has_started:  # The `start` of a class system loaded it.
+    def go_on(self) -> None:
+        """Finish the load as a frame begins."""
+        if self._announce is not None and not self.is_scene_due():
+            self._guarded("Loading", self._finish_or_raise)
+
+    def _finish_or_raise(self) -> None:
+        errors: list[Exception] = []
+        self._finish(errors)
+        raise_first(errors)
+
+    def _finish(self, errors: list[Exception]) -> None:
+        (pending, announce), self.pending, self._announce = (
+            (self.pending, self._announce),
+            None,
+            None,
+        )
+        if pending is not None:
+            pending.put_rest()
+        if announce is not None:
+            announce(errors)
+        if pending is not None and pending.world._stray_commands:
+            try:
+                pending.world._apply_stray_commands()
+            except Exception as error:
+                errors.append(error)
+
+    def _start_up_aside(self, world: World, frame: Frame) -> None:
+        kinds, self._resources = self._resources, None
+        if kinds is None:
             return
-        aside = _contents_of(world, file, kinds)
-        aside.absent = [kind for kind in absent if not world.has_resource(kind)]
-        start_up, *entries = frame.capture()
-        frame.rewind([start_up])
-        with emptied(world, Payload(file, 1, [])):
-            pass
+
+        def start_up() -> None:
+            with emptied(world, Payload("", 1, [])):
+                pass
+            frame.start_up()
+
+        pending = self.pending
         try:
-            frame.start()
+            replaced = run_aside(world, start_up, kinds.__contains__)
         finally:
-            frame.rewind([*frame.capture(), *entries])
-            put_back(aside)
+            self._resources = None
+        for earlier, later in replaced if pending is not None else ():
+            objects = pending.decoder.objects  # type: ignore[union-attr]
+            objects |= {number: later for number, each in objects.items() if each is earlier}
 
-    frame.before_start = start_up_aside
-    return True
+    def capture(self) -> _Captured:
+        return self.pending, self._announce, self._resources
 
+    def objects(self) -> dict[str, object]:
+        if (pending := self.pending) is None:
+            return {}
+        game = pending.game
+        state: Any = pending.decoder.objects, game.references, game.extra_runners, pending.done
+        return {"a loaded game": state}
 
-def _contents_of(world: World, file: str, resources: list[Any]) -> Payload:
-    """The world as it is, since the game may have changed it after loading."""
-    payload = Payload(file, world._issued, [_group_of(world, table) for table in world._tables[1:]])
-    payload.extras = [_group_of(world, table) for table in sparse_tables(world)]
-    payload.allocator = allocator_of(world)
-    payload.children = world._hooks.links.in_order()
-    payload.births = None if world._births is None else world._births.copy()
-    payload.beside = {world._observers: world._observers.capture()}
-    copier = Copier()  # Startup could change them in place.
-    for kind in filter(world.has_resource, resources):
-        pairs = zip(kind.__schema__.fields, field_values(world.resource(kind)), strict=True)
-        values = {f: copier.value(v, f.label.__str__) for f, v in pairs if not f.options.transient}
-        payload.resources.append(Rows.of_values(kind, 1, {f: [v] for f, v in values.items()}))
-    return payload
-
-
-def _group_of(world: World, table: Table) -> Group:
-    met = frozenset(world._required_by([part.component for part in table.parts]))
-    return Group(table.entities().copy(), [_rows_of(part) for part in table.parts], met)
-
-
-def _rows_of(part: Part) -> Rows:
-    fields = part.component.__schema__.fields
-    objects = {f: part.objects[f.object_column][:] for f in fields if f.type.has_object}
-    rows = Rows.of_values(part.component, len(part.table), objects)
-    for each in (each for each in fields if each not in objects):
-        rows.columns[each.name] = [part.column(leaf.position).copy() for leaf in each.leaves]
-    return rows
+    def rewind(self, captured: _Captured | None) -> None:
+        self.pending, self._announce, self._resources = captured or (None, None, None)

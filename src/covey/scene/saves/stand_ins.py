@@ -1,7 +1,8 @@
 """Classes that hold what a game does not know, so that the next save has it again."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -11,12 +12,11 @@ from covey.ecs.handle import Handle
 from covey.ecs.record_type import RecordType, is_record_type
 from covey.ecs.records import Component, Resource
 from covey.ecs.world import World
-from covey.reflect.errors import DEEPEST, ConversionError
+from covey.reflect.columns import Layout
+from covey.reflect.graphs import Undecoded
 from covey.scene.loading.known import name_in_files
 from covey.scene.loading.migration import Stored
-from covey.scene.loading.payload import Maker, Rows
-from covey.reflect.columns import Layout
-from covey.reflect.plain import TAG
+from covey.scene.loading.payload import IdMap, Rows
 
 _ANNOTATIONS: dict[str, Any] = {"entity": Entity | None, "handle": Handle | None, "object": object}
 
@@ -26,6 +26,8 @@ class StandIns:
 
     def __init__(self) -> None:
         self._classes: dict[str, Any] = {}
+        self.resources: dict[str, Undecoded] = {}
+        """The plain resources that could not be read, by their names."""
 
     def class_for(self, described: Layout) -> Any:
         key = json.dumps(described, sort_keys=True)
@@ -75,12 +77,14 @@ def _annotations_of(field: Layout) -> list[Any]:
     return [Annotated[plain.get(dtype.kind, int), dtype.type] for dtype in dtypes]
 
 
-def kept(stored: Stored, cls: Any, paths: dict[int, str]) -> Rows:
+def kept(
+    stored: Stored, cls: Any, paths: dict[int, str], decoder_for: Callable[[IdMap], Any]
+) -> Rows:
     rows = Rows(cls, stored.count)
     fields = iter(cls.__schema__.fields)
     for described, column in zip(stored.fields, stored.columns, strict=True):
         if described["form"] == "object":
-            rows.columns[next(fields).name] = _remapping(column)
+            rows.columns[next(fields).name] = partial(_undecoded, column, decoder_for)
         for leaf in column if described["leaves"] else ():
             field = next(fields)
             if described["form"] in _ANNOTATIONS:
@@ -89,18 +93,6 @@ def kept(stored: Stored, cls: Any, paths: dict[int, str]) -> Rows:
     return rows
 
 
-def _remapping(column: list[Any]) -> Maker:
-    return lambda ids: [with_entities(each, ids.one) for each in column]
-
-
-def with_entities(plain: Any, convert: Any, depth: int = 0) -> Any:
-    """A copy of plain data, with each entity in it converted."""
-    if depth > 3 * DEEPEST + 1:  # A tag and a dict's pair are levels too.
-        raise ConversionError(f"It is nested more than {DEEPEST} deep.")
-    if isinstance(plain, list):
-        return [with_entities(each, convert, depth + 1) for each in plain]
-    if not isinstance(plain, dict):
-        return plain
-    if plain.get(TAG) == "Entity" and type(plain.get("value")) is int:
-        return {TAG: "Entity", "value": convert(plain["value"])}
-    return {key: with_entities(each, convert, depth + 1) for key, each in plain.items()}
+def _undecoded(column: list[Any], decoder_for: Callable[[IdMap], Any], ids: IdMap) -> list[Any]:
+    decoder = decoder_for(ids)
+    return [Undecoded(each, decoder) if type(each) in (list, dict) else each for each in column]

@@ -1,5 +1,6 @@
-"""Writing a .covey file. docs/saves.md has the format."""
+"""Writing a .covey file. docs/save-format.md has the format."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -9,33 +10,45 @@ from covey.app.output_files import write_atomically
 from covey.ecs._core import Part, Table
 from covey.ecs.entity import Entity
 from covey.ecs.errors import SceneError
-from covey.ecs.external import is_lasting
+from covey.ecs.external import is_lasting, is_lasting_resource
 from covey.ecs.record_type import is_record_type
 from covey.ecs.records import Name
 from covey.ecs.world import World
+from covey.reflect.columns import Layout
 from covey.reflect.errors import ConversionError
-from covey.scene.loading.known import check_names
-from covey.scene.loading.known import name_in_files
+from covey.scene.loading.known import check_names, name_in_files
 from covey.scene.loading.migration import Stored
 from covey.scene.loading.payload import INDEX
 from covey.scene.saves.container import Damage, Packer
 from covey.scene.saves.detours import Detours
-from covey.reflect.columns import Layout
 from covey.scene.saves.header import check_limits
+from covey.scene.saves.logic_writer import LogicWriter
 from covey.scene.saves.stand_ins import drop_superseded, is_stand_in
 from covey.scene.saves.storing import Storer, allocator_of, describe_class, sparse_tables
+from covey.scene.saves.summary import about
+
+_log = logging.getLogger("covey")
 
 
-def write_save(world: World, path: Path) -> None:
+def write_save(world: World, path: Path, summary: Any = None, thumbnail: bytes = b"") -> None:
     world._check_idle()
     drop_superseded(world)
+    logic = LogicWriter(world)
     try:
-        writer = _Writer(world, path)
-        check_limits(header := writer.header())
+        writer = _Writer(world, path, logic)
+        header = writer.header()
+        if logic.encoder.begin_again():
+            writer = _Writer(world, path, logic)
+            header = writer.header()
+        check_limits(header)
+        writer.packer.put_first(thumbnail, logic.encoder.table)
+        header |= {"shared": len(logic.encoder.table), **about(world, summary, thumbnail)}
         pieces = writer.packer.pieces(header)
     except (Damage, ValueError) as problem:
         raise SceneError(f"Cannot save {path}. {problem}") from None
     write_atomically(world._extension(Detours).to_write(path), pieces)
+    for (_, cause), place in logic.encoder.left_out.items():
+        _log.warning("%s was saved without a value in %s. %s", path, place, cause)
 
 
 def entity_in_errors(world: World, entity: int) -> str:
@@ -53,11 +66,12 @@ def _check_can_be_loaded(part: Part) -> None:
 class _Writer:
     """The order of the calls to the packer is that of the file."""
 
-    def __init__(self, world: World, path: Path) -> None:
+    def __init__(self, world: World, path: Path, logic: LogicWriter) -> None:
         self.packer = Packer()
         self._world = world
         self._path = path
-        self._storer = Storer()
+        self._storer = Storer(logic.encoder)
+        self._logic = logic
         self._types: dict[type, tuple[int, Layout]] = {}
 
     def header(self) -> dict[str, Any]:
@@ -67,7 +81,8 @@ class _Writer:
         filled = [c for c, s in world._stores.items() if any(len(p.table) for p in s.parts)]
         check_names(c for c in (*filled, *resources) if is_lasting(c) and not is_stand_in(c))
         sets = [table for table in sparse_tables(world) if is_lasting(table.parts[0].component)]
-        missed = {name_in_files(kind) for kind in slots if not is_stand_in(kind)}
+        empty = [kind for kind, slot in world._slots.items() if slot.value is None]
+        missed = {name_in_files(k) for k in empty if is_lasting_resource(k) and not is_stand_in(k)}
         header = {
             "tables": [self._table(table) for table in world._tables[1:]],
             "sets": [self._table(table) for table in sets],
@@ -75,27 +90,40 @@ class _Writer:
             "absent": sorted(missed - {*map(name_in_files, resources)}),
             "ids": self._ids(),
         }
+        self.packer.json([self._logic.plain()])
         described = [each for _, each in self._types.values()]
-        return {"types": described, "assets": sorted(self._storer.paths), **header}
+        return {"types": described, "assets": sorted(self._storer.paths.values()), **header}
 
     def _number_of(self, cls: type) -> tuple[int, Layout]:
         if cls not in self._types:
-            self._types[cls] = len(self._types), describe_class(cls)
+            self._types[cls] = (
+                len(self._types),
+                describe_class(cls, self._logic.game.place_of_class(cls) or ""),
+            )
         return self._types[cls]
 
     def _table(self, table: Table) -> dict[str, Any]:
         """Empty ones too, since the order of tables is that of queries."""
         self.packer.array(table.entities())
-        numbers = [self._part(part) for part in table.parts if is_lasting(part.component)]
-        return {"types": numbers, "count": len(table)}
+        numbers, stamped = [], []
+        for part in (part for part in table.parts if is_lasting(part.component)):
+            numbers.append(self._part(part))
+            stamped += numbers[-1:] if part.stamps else []
+            for stamps in part.stamps[:2]:
+                self.packer.array(stamps[: len(table)])
+        return {"types": numbers, "count": len(table), "stamped": stamped}
 
     def _part(self, part: Part) -> int:
         number, described = self._number_of(part.component)
+
+        def owner_of(row: int) -> str:
+            return entity_in_errors(self._world, int(part.table.entities()[row]))
+
         try:
             _check_can_be_loaded(part)
-            self._pack(self._storer.of_part(part, described))
+            self._pack(self._storer.of_part(part, described, owner_of))
         except ConversionError as problem:
-            owner = entity_in_errors(self._world, int(part.table.entities()[problem.row or 0]))
+            owner = owner_of(problem.row or 0)
             raise self._error(
                 f"{part.component.__name__}{problem.within} of {owner}", problem
             ) from None
@@ -114,15 +142,12 @@ class _Writer:
     def _pack(self, stored: Stored) -> None:
         for described, column in zip(stored.fields, stored.columns, strict=True):
             if not described["leaves"]:
-                try:
-                    self.packer.json(column)
-                except ConversionError as problem:
-                    raise problem.inside(f".{described['name']}") from None
+                self.packer.json(column)
             for leaf in column if described["leaves"] else ():
                 self.packer.array(leaf)
 
     def _ids(self) -> dict[str, Any]:
-        world, allocator = self._world, allocator_of(self._world)
+        world, allocator = self._world, allocator_of(self._world, self._logic.pool_keys())
         children = world._hooks.links.in_order()
         for column in (allocator.free, allocator.reserved, children):
             self.packer.array(column)

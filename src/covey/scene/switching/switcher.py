@@ -11,8 +11,11 @@ from covey.ecs.errors import SceneError, blame
 from covey.ecs.query_spec import With, Without
 from covey.ecs.records import ChildOf
 from covey.scene.prefabs.instances import check_now, spawn_now
+from covey.scene.saves.aside import run_aside
+from covey.scene.saves.resuming import Resumption
 from covey.scene.switching.builder import SceneBuilder, SceneStartup
 from covey.scene.switching.scenes import Persistent, SceneFunction, Scenes, is_file, name_of_scene
+from covey.schedule.class_systems import Instances, overrides
 from covey.schedule.retirement import retire
 from covey.schedule.succession import hand_down, paired_entries
 
@@ -30,6 +33,7 @@ class Switcher(Rewindable):
         self._slot = app.world._slot_for(Scenes)
         self._restored: SceneBuilder | None = None  # whose systems a snapshot has the state of
         self._unresumable = ""
+        app.world._extension(Resumption).is_scene_due = self._is_due
         for scene in filter(callable, scenes):
             if self.functions.setdefault(name_of_scene(scene), scene) is not scene:
                 raise SceneError(f"Two scenes are called {name_of_scene(scene)}. Rename one.")
@@ -38,11 +42,18 @@ class Switcher(Rewindable):
         scenes = self._slot.value
         if scenes is None:
             return
-        if scenes._current not in (self.active._name if self.active else "", self._unresumable):
+        if self._is_due():
             self._schedules.guarded(scenes._current, self._resume)
+        self._world._extension(Resumption).go_on()
         if name := scenes._next:
             scenes._next = ""
             self._schedules.guarded(name, lambda: self._switch(name))
+
+    def _is_due(self) -> bool:
+        """Whether a load or a restore has brought a scene whose systems are not there."""
+        running = self.active._name if self.active else ""
+        scenes = self._slot.value
+        return scenes is not None and scenes._current not in (running, self._unresumable)
 
     def declared(self, name: str, function: SceneFunction | None = None) -> SceneBuilder:
         scene = SceneBuilder(name, self._schedules.services)
@@ -83,12 +94,27 @@ class Switcher(Rewindable):
             scene = self.declared(name)
             for label, added in restored._systems.items() if restored else ():
                 if label in scene._systems:
-                    hand_down(paired_entries(added.entries, scene._systems[label].entries))
+                    hand_down(pairs := paired_entries(added.entries, scene._systems[label].entries))
+                    for old, new in (
+                        pair for pair in pairs if pair[0].cls is pair[1].cls is not None
+                    ):
+                        new.instance = old.instance  # The snapshot has rewound its fields.
             missing = [each for each in scene._resources if not self._has(each)]
             self._start(scene, missing, restored._handlers if restored else ())
+            if any(entry.cls and overrides(entry.cls, "start") for entry in scene._entries):
+                self._start_aside(scene)
             self._schedules.refresh()
         self._unresumable = ""
         self._report(failures)
+
+    def _start_aside(self, scene: SceneBuilder) -> None:
+        """The world has what `start` had done to it when the scene was entered."""
+        instances = self._world._extension(Instances)
+        instances.returning = [entry.instance for entry in scene._entries if entry.instance]
+        try:
+            run_aside(self._world, self._schedules.refresh, self._world.has_resource)
+        finally:
+            instances.returning = []
 
     def _switch(self, name: str) -> None:
         scene = self.declared(name)

@@ -1,0 +1,97 @@
+"""What a game's program makes anew in each run, by names that are the same each time."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from covey.reflect.descriptor import DESCRIPTORS
+from covey.reflect.instances import InstanceDescriptor
+from covey.reflect.origins import is_engine, module_in_files
+
+if TYPE_CHECKING:
+    from covey.ecs.system import SystemRunner
+    from covey.ecs.world import World
+
+T = TypeVar("T")
+
+_LARGEST_TABLE = 1000
+
+
+def numbered(named: Iterable[tuple[str, T]]) -> dict[str, T]:
+    """The second of a name is `name#2`, and so on."""
+    counts: Counter[str] = Counter()
+    found = {}
+    for name, each in named:
+        counts[name] += 1
+        found[name if counts[name] == 1 else f"{name}#{counts[name]}"] = each
+    return found
+
+
+def runners_of(world: World) -> dict[str, SystemRunner]:
+    """Every system, condition, hook and observer that has been bound, other than the one-offs."""
+    named = {runner: name for each in world._rewindables for name, runner in each.runners()}
+    return numbered(
+        pair for runner, name in named.items() for pair in with_inner_runners(name, runner)
+    )
+
+
+def with_inner_runners(name: str, runner: SystemRunner) -> Iterator[tuple[str, SystemRunner]]:
+    yield name, runner
+    for parameter, argument in zip(
+        runner.system.parameters.values(), runner.arguments, strict=True
+    ):
+        for inner in parameter.runners(argument):
+            yield from with_inner_runners(f"{name}/{inner.system.name}", inner)
+
+
+def fixed_objects(world: World) -> dict[str, object]:
+    """The services, and the variables that systems close over. Neither is the game's state."""
+    named = [pair for each in world._rewindables for pair in each.services()]
+    for system in world._systems():
+        named += [(f"{system.name}.{name}", cell) for name, cell in system.closure.items()]
+    return numbered(named)
+
+
+def namespaces_of(world: World) -> list[dict[str, Any]]:
+    """The globals of the game's modules that have systems."""
+    found = {id(each.namespace): each.namespace for each in world._systems()}
+    return [names for names in found.values() if not is_engine(names.get("__name__"))]
+
+
+def module_variables(world: World) -> dict[int, list[Any]]:
+    """The module, name and key of each instance that those modules have, or have in a table.
+
+    Only those count that are equal to nothing but themselves, since a copy would be another.
+    """
+    found: dict[int, list[Any]] = {}
+    for names in namespaces_of(world):
+        module = module_in_files(names)
+        for name, value in list(names.items()):
+            if _has_only_identity(value):
+                found[id(value)] = [module, name]
+            elif (
+                type(value) in (dict, list, tuple)
+                and len(value) <= _LARGEST_TABLE
+                and name[:2] != "__"
+            ):
+                for key, each in value.items() if type(value) is dict else enumerate(value):
+                    if _has_only_identity(each):
+                        found.setdefault(id(each), [module, name, key])
+    return found
+
+
+def _has_only_identity(value: object) -> bool:
+    cls = type(value)
+    return cls.__eq__ is object.__eq__ and isinstance(DESCRIPTORS[cls], InstanceDescriptor)
+
+
+def module_tables(world: World) -> dict[int, list[str]]:
+    """The module and the name of each list, dict and set that is a variable of those modules."""
+    return {
+        id(value): [module_in_files(names), name]
+        for names in namespaces_of(world)
+        for name, value in list(names.items())
+        if type(value) in (list, dict, set)
+    }

@@ -1,0 +1,259 @@
+"""The addresses by which a save refers to what the running program provides."""
+
+from functools import cached_property
+from typing import Any
+
+from covey.ecs._core import (
+    Channel,
+    Cursor,
+    EventReader,
+    EventWriter,
+    Query,
+    Record,
+    ResourceArgument,
+    ResourceSlot,
+    has_owner,
+    origin_of,
+    place_of,
+    slot_of,
+    view_of,
+    void_reference,
+)
+from covey.ecs.entity import Entity
+from covey.ecs.external import is_lasting_resource
+from covey.ecs.observers import Subscription
+from covey.ecs.parameters import GivenParameter, LocalParameter
+from covey.ecs.program import (
+    fixed_objects,
+    module_tables,
+    module_variables,
+    runners_of,
+    with_inner_runners,
+)
+from covey.ecs.record_type import is_record_type
+from covey.ecs.system import SystemRunner
+from covey.ecs.world import World
+from covey.reflect.absent import Absent
+from covey.reflect.errors import ConversionError, refusals
+from covey.reflect.graphs import Address, GraphDecoder, GraphEncoder
+from covey.scene.loading.known import Known, name_in_files
+from covey.scene.saves.code import GameCode
+from covey.scene.saves.queries import plain_query, query_for
+from covey.schedule.class_systems import class_systems_of
+from covey.schedule.coroutine_handle import CoroutineHandle
+from covey.schedule.coroutines import Coroutines
+
+
+class RunningGame(GameCode):
+    """It serves one save or one load."""
+
+    def __init__(self, world: World, known: Known) -> None:
+        super().__init__(known)
+        self.world = world
+        self.extra_runners: dict[str, SystemRunner] = {}
+        """The one-offs and the observers that the save itself lists."""
+        self.handles: dict[int, CoroutineHandle] = {}
+        self.subscriptions: dict[int, Subscription] = {}
+        """Those two have what the save lists, by its number there."""
+        self.references: list[Record] = []
+        """Those that have been read, and are void until their entities are there."""
+        self.is_in_logic = False
+        """A module's lists and dicts are referred to, and not copied, by systems and coroutines."""
+
+    def refresh(self) -> None:
+        """Look at the world anew, since systems have been bound."""
+        for name in ("runners", "_addresses", "_cursors"):
+            vars(self).pop(name, None)
+
+    @cached_property
+    def runners(self) -> dict[str, SystemRunner]:
+        extra = self.extra_runners.items()
+        return runners_of(self.world) | dict(p for each in extra for p in with_inner_runners(*each))
+
+    # Writing.
+
+    def address_of(self, value: Any, encoder: GraphEncoder) -> Address | None:
+        if isinstance(value, Record):
+            return self._of_record(value, encoder) if has_owner(value) else None
+        if type(value) in (list, dict, set):
+            found = self._addresses.get(id(value))
+            is_table = found is None and self.is_in_logic and id(value) in self._tables
+            return Address(["variable", *self._tables[id(value)]]) if is_table else found
+        if (found := self._addresses.get(id(value))) is not None:
+            return found
+        if type(value) is CoroutineHandle:
+            return Address(["ended", encoder.part(value._result, Any)])
+        if type(value) is Subscription:
+            return Address(["observer", -1])
+        if type(value) is Query:
+            matcher, cursor = value._origin()
+            return Address(
+                ["query", plain_query(self.world, matcher, encoder), self._key_of(cursor)]
+            )
+        if isinstance(value, EventReader | EventWriter):
+            queue, cursor = value._origin()
+            kind = next(kind for kind, own in self.world._event_queues.items() if own is queue)
+            position = value._position[0] if isinstance(value, EventReader) else None
+            return Address(["events", encoder.part(kind, Any), self._key_of(cursor), position])
+        if id(value) in self._variables:
+            module, name, *key = self._variables[id(value)]
+            return Address(["variable", module, name, *(encoder.part(k, Any) for k in key)], True)
+        return None
+
+    def _of_record(self, record: Record, encoder: GraphEncoder) -> Address | None:
+        root, first_leaf, cursor, read_only = origin_of(record)
+        (world, entity), slot = place_of(root), slot_of(root)
+        if world is self.world:
+            base = ["component", encoder.part(Entity(entity), Any), encoder.part(type(root), Any)]
+        elif slot is not None and id(slot) in self._addresses:
+            base = self._addresses[id(slot)].path
+        else:
+            return None
+        fields = () if type(record) is type(root) else vars(type(root))["__schema__"].fields
+        name = next(
+            (each.name for each in fields if each.first_leaf == first_leaf and each.leaves), None
+        )
+        return Address(["record", base, name, self._key_of(cursor), read_only])
+
+    def _key_of(self, cursor: Cursor | None) -> str | None:
+        return self._cursors.get(id(cursor))
+
+    @cached_property
+    def _cursors(self) -> dict[int, str]:
+        return {id(runner.cursor): key for key, runner in self.runners.items()}
+
+    @cached_property
+    def _variables(self) -> dict[int, list[Any]]:
+        return module_variables(self.world)
+
+    @cached_property
+    def _tables(self) -> dict[int, list[str]]:
+        return module_tables(self.world)
+
+    @cached_property
+    def _addresses(self) -> dict[int, Address]:
+        """Of two addresses of one object, the later counts."""
+        world, found = self.world, {}
+        for name, each in fixed_objects(world).items():
+            found[id(each)] = Address(["fixed", name])
+        for key, runner in self.runners.items():
+            for (name, parameter), argument in zip(
+                runner.system.parameters.items(), runner.arguments, strict=True
+            ):
+                if isinstance(argument, ResourceArgument) and isinstance(parameter, LocalParameter):
+                    found |= _addresses_of(argument.slot, ["local", key, name])
+                elif not isinstance(argument, ResourceArgument) and not isinstance(
+                    parameter, GivenParameter
+                ):
+                    found[id(argument.value)] = Address(["argument", key, name])
+        for kind, slot in world._slots.items():
+            found |= _addresses_of(slot, ["resource", name_in_files(kind)])
+        for name, system in class_systems_of(world).items():
+            found[id(system)] = Address(["system", name], True)
+        for subscription in world._observers.subscriptions():
+            if (
+                key := self._key_of(subscription._runner and subscription._runner.cursor)
+            ) is not None:
+                found[id(subscription)] = Address(["subscription", key])
+        found |= {id(each): Address(["observer", n]) for n, each in self.subscriptions.items()}
+        found |= {id(each): Address(["coroutine", n]) for n, each in self.handles.items()}
+        return found | {id(world): Address(["world"])}
+
+    # Reading.
+
+    def object_at(self, path: Any, decoder: GraphDecoder) -> Any:
+        with refusals():
+            found = self._found_at(path, decoder)
+        if found is None:
+            what = " ".join(each for each in path[:3] if isinstance(each, str))
+            raise ConversionError(f"The saved game refers to the {what}, which this one lacks.")
+        return found
+
+    def _found_at(self, path: Any, decoder: GraphDecoder) -> Any:
+        world = self.world
+        match path:
+            case ["world"]:
+                return world
+            case ["fixed", name]:
+                return fixed_objects(world).get(name)
+            case ["system", name]:
+                return class_systems_of(world).get(name)
+            case ["resource" | "local", *_]:
+                return getattr(self._slot_at(path), "value", None)
+            case ["argument", key, name] if key in self.runners:
+                value = getattr(self._argument(key, name), "value", None)
+                if isinstance(value, Coroutines):
+                    value._runner = self.runners[key]
+                return value
+            case ["subscription", key] if key in self.runners:
+                own = (
+                    s for s in world._observers.subscriptions() if s._runner is self.runners[key]
+                )
+                return next(own, None)
+            case ["observer", int(number)]:
+                return self.subscription(number)
+            case ["coroutine", int(number)]:
+                return self.handles.setdefault(number, CoroutineHandle._ended())
+            case ["ended", result]:
+                return CoroutineHandle._ended(decoder.decode(result, Any))
+            case ["query", plain, key]:
+                return query_for(world, plain, self._cursor(key), decoder)
+            case ["events", kind, key, int() | None as position]:
+                return self._channel(decoder.decode(kind, Any), key, position)
+            case ["variable", module, name, *keys]:
+                value = vars(self.module_named(module)).get(name)
+                return value[decoder.whole(keys[0], Any)] if keys else value
+            case ["record", base, name, key, bool(read_only)]:
+                return self._record(base, name, self._cursor(key), read_only, decoder)
+        return None
+
+    def subscription(self, number: int) -> Subscription:
+        """It is closed until the save's observers have been read."""
+        return self.subscriptions.setdefault(number, Subscription._closed(self.world._observers))
+
+    def _cursor(self, key: str | None) -> Cursor | None:
+        return self.runners[key].cursor if key in self.runners else None
+
+    def _argument(self, key: str, name: str) -> Any:
+        runner = self.runners.get(key)
+        names = list(runner.system.parameters) if runner else []
+        return runner.arguments[names.index(name)] if runner and name in names else None
+
+    def _slot_at(self, path: list[Any]) -> ResourceSlot | None:
+        if path[0] == "local":
+            return getattr(self._argument(*path[1:]), "slot", None)
+        filled = (slot for slot in self.world._slots.values() if slot.value is not None)
+        return next((slot for slot in filled if name_in_files(slot.kind) == path[1]), None)
+
+    def _channel(self, kind: Any, key: str | None, position: int | None) -> Channel | None:
+        if not is_record_type(kind, "event"):
+            return None
+        cursor = self._cursor(key) or Cursor(self.world, None)
+        channel = (EventWriter if position is None else EventReader)(
+            self.world._queue_for(kind), cursor
+        )
+        channel._position = max(position or 0, 0), 0
+        return channel
+
+    def _record(
+        self, base: Any, name: Any, cursor: Cursor | None, read_only: bool, decoder: GraphDecoder
+    ) -> Any:
+        if base[0] == "component":
+            entity, cls = decoder.decode(base[1], Entity), decoder.decode(base[2], Any)
+            if type(cls) is Absent:
+                return cls
+            root = void_reference(self.world, entity, cls, cursor, read_only)
+            self.references.append(root)
+            if name is None:
+                return root
+        elif not isinstance(root := getattr(self._slot_at(base), "value", None), Record):
+            return None
+        if name is None:
+            return view_of(root, type(root), 0, cursor, read_only)
+        field = vars(type(root))["__schema__"].by_name[name]
+        return view_of(root, field.type.nested.cls, field.first_leaf, cursor, read_only)
+
+
+def _addresses_of(slot: ResourceSlot, path: list[Any]) -> dict[int, Address]:
+    """Those of the slot itself, and of its value."""
+    return {id(slot): Address(path), id(slot.value): Address(path, is_lasting_resource(slot.kind))}

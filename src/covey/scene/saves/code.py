@@ -1,0 +1,145 @@
+"""How a save names the game's functions, classes and modules. Nothing is imported or evaluated.
+
+A file may come from anywhere. So it can name the game's own code, but of the engine's and of
+Python's only what does nothing outside the game.
+"""
+
+import inspect
+import sys
+from types import CodeType, ModuleType
+from typing import Any
+
+from covey.ecs._core import Channel, Query, Record
+from covey.ecs.commands import Commands
+from covey.ecs.external import is_external
+from covey.ecs.observers import Subscription
+from covey.ecs.world import World
+from covey.reflect.descriptor import DESCRIPTORS
+from covey.reflect.errors import ConversionError
+from covey.reflect.origins import is_engine, module_in_files
+from covey.resumable import NotResumable, find_code, layout, place_of
+from covey.scene.loading.known import Known
+from covey.schedule.coroutine_handle import CoroutineHandle
+from covey.schedule.coroutines import Coroutines
+
+_PURE_MODULES = ("math", "covey.math", "covey.tween", "covey.schedule.waits")
+_PURE_BUILT_INS = ("abs", "all", "any", "len", "max", "min", "print", "round", "sorted", "sum")
+_HARMLESS_MODULES = ("covey", "collections", "itertools", "math", "numpy", "random")
+_WITH_COROUTINES = ("covey.schedule.waits", "covey.schedule.coroutine_handle", "covey.tween")
+_WITH_SAFE_METHODS = (World, Commands, Coroutines, CoroutineHandle, Subscription, Channel, Query)
+
+
+class GameCode:
+    def __init__(self, known: Known) -> None:
+        self._known = known
+
+    def find(self, name: str) -> Any:
+        return self._known.find(name)
+
+    def place_of_class(self, cls: type) -> str | None:
+        return self._known.place_of(cls) if self._may_name(cls) else None
+
+    def class_at(self, name: str, place: str, hinted: Any) -> Any:
+        """`hinted` is the class of that name that the annotation has, if it has one."""
+        if hinted is not None and self._known.place_of(hinted) == place:
+            return hinted
+        found = self._known.find(name, place=place)
+        is_exact = found is not None and self._known.place_of(found) == place
+        found = found if is_exact else hinted or found
+        return found if found is not None and self._may_name(found) else None
+
+    def name_of_module(self, namespace: dict[str, Any]) -> str:
+        name = module_in_files(namespace)
+        self.module_named(name)
+        return name
+
+    def module_named(self, name: str) -> ModuleType:
+        module = self._module(name)
+        if name not in _HARMLESS_MODULES and not self._known.is_of_game(module.__name__):
+            raise ConversionError(f"The module {name} is not the game's own, so no save has it.")
+        return module
+
+    def name_of_function(self, function: Any) -> str | None:
+        """None is for one that no name in its module leads to, as a lambda."""
+        namespace = getattr(function, "__globals__", {"__name__": function.__module__})
+        name = f"{module_in_files(namespace)}:{function.__qualname__}"
+        try:
+            return name if self.function_named(name) is function else None
+        except ConversionError:
+            return None
+
+    def function_named(self, name: str) -> Any:
+        home, _, path = name.partition(":")
+        value: Any = self._module(home)
+        for step in path.split("."):
+            value = inspect.getattr_static(value, step, None)
+        value = getattr(value, "__func__", value)
+        origin = str(getattr(value, "__module__", None))
+        is_pure = _is_within(origin, _PURE_MODULES) or (
+            origin == "builtins" and path in _PURE_BUILT_INS
+        )
+        if not (inspect.isroutine(value) and (is_pure or self._known.is_of_game(origin))):
+            raise ConversionError(f"The game has no function {path} in {home}.")
+        return value
+
+    def place_of(self, code: CodeType, namespace: dict[str, Any]) -> list[str]:
+        """The module, the place in it, and a digest of the code."""
+        self._check_code(code, str(namespace.get("__name__")))
+        try:
+            place = [module_in_files(namespace), place_of(code), layout(code)]
+        except NotResumable as error:
+            raise ConversionError(str(error)) from None
+        self._known.add_namespace(namespace)
+        self.code_at(place, must_be_unchanged=True)
+        return place
+
+    def code_at(
+        self, place: Any, must_be_unchanged: bool = False
+    ) -> tuple[CodeType, dict[str, Any]]:
+        """A lambda goes by its code, since its number changes when another is written above it."""
+        home, name, digest = place
+        module, (stem, _, _) = self._module(home), name.partition("#")
+        code = find_code(module, name)
+        if stem.endswith("<lambda>") and (code is None or layout(code) != digest):
+            number, must_be_unchanged = 1, True
+            while (
+                code := find_code(module, stem if number == 1 else f"{stem}#{number}")
+            ) and layout(code) != digest:
+                number += 1
+        if code is None or (must_be_unchanged and layout(code) != digest):
+            shown = stem.replace("<locals>.", "")
+            raise ConversionError(f"The code of {shown} in {home} has changed, or is gone.")
+        self._check_code(code, module.__name__)
+        return code, vars(module)
+
+    def has_safe_method(self, cls: type, name: str) -> bool:
+        if not is_engine(cls.__module__):
+            return self._known.is_of_game(cls.__module__) or issubclass(cls, Channel)
+        is_record = issubclass(cls, Record) and not is_external(cls)
+        is_of_world = any(
+            cls in each.__mro__ or issubclass(cls, each) for each in _WITH_SAFE_METHODS
+        )
+        return name[0] != "_" and (is_record or is_of_world)
+
+    def _may_name(self, cls: type) -> bool:
+        descriptor = DESCRIPTORS[cls]
+        return descriptor.is_in_scenes or (
+            descriptor.is_only_attributes and self._known.is_of_game(cls.__module__)
+        )
+
+    def _check_code(self, code: CodeType, module: str) -> None:
+        is_wait = _is_within(module, _WITH_COROUTINES) and code.co_flags & inspect.CO_COROUTINE
+        if not (is_wait or self._known.is_of_game(module)):
+            raise ConversionError(
+                f"The function {code.co_name} is not the game's own, so it cannot be stored."
+            )
+
+    def _module(self, name: str) -> ModuleType:
+        module = self._known.module_named(name) or sys.modules.get(name)
+        if module is None:
+            raise ConversionError(f"The game has not imported the module {name}.")
+        return module
+
+
+def _is_within(module: str, packages: tuple[str, ...]) -> bool:
+    return any(module == each or module.startswith(f"{each}.") for each in packages)

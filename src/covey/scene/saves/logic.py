@@ -1,0 +1,88 @@
+"""What a save has beside its entities and `Resource`s. docs/save-format.md describes it."""
+
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from covey.scene.saves.container import Damage
+
+Tick = Annotated[int, Meta(ge=0, lt=(1 << 32) - (1 << 20))]
+Position = Annotated[int, Meta(ge=0, lt=1 << 62)]
+Id = Annotated[int, Meta(gt=0, lt=(1 << 63) - 1)]
+
+_OUTSIDE = ("covey.app.", "covey.assets.", "covey.input.", "covey.window.")
+
+
+class Queue(Struct):
+    """The events of one type; or the entities that have lost one component."""
+
+    kind: tuple[str, str]
+    is_of_removals: bool
+    first: Position
+    ends: tuple[Position, Position, Position]
+    items: list[Any]
+    is_held: bool
+    """Its items wait for a fixed step."""
+
+
+class SystemState(Struct, omit_defaults=True):
+    """All but its last run go by the names of its parameters."""
+
+    last_run: Tick
+    positions: dict[str, tuple[Position, Position]] = field(default_factory=dict)
+    locals: dict[str, tuple[str, Any]] = field(default_factory=dict)
+    commands: dict[str, Any] = field(default_factory=dict)
+
+
+class OneOff(Struct):
+    function: Any
+    is_observer: bool
+
+
+class Observer(Struct):
+    kind: tuple[str, Any]
+    handler: Any
+    entity: Id | None
+    owner: Id | None
+    priority: Any
+    maker: str | None
+
+
+class Systems(Struct):
+    """It can be read only by an app that has bound its systems."""
+
+    states: dict[str, SystemState]
+    instances: dict[str, Any]
+    plugins: dict[str, Any]
+    one_offs: list[OneOff]
+    observers: list[Observer]
+    coroutines: list[tuple[str, Any]]
+
+
+class Logic(Struct):
+    tick: Tick
+    is_in_frame: bool
+    announced: list[str]
+    """The components whose OnAdd had an observer."""
+    marks: dict[str, tuple[Tick, Tick]]
+    resources: dict[str, Any]
+    queues: list[Queue]
+    systems: Systems
+
+
+def checked_logic(plain: Any) -> Logic:
+    try:
+        return msgspec.convert(plain, Logic)
+    except msgspec.ValidationError as error:
+        raise Damage(f"It has been altered: there is a fault in its logic: {error}.") from None
+
+
+def is_of_outside(event: type) -> bool:
+    """Whether the event tells of what lies outside the world, and so stays true after a load."""
+    return event.__module__.startswith(_OUTSIDE)
+
+
+def pool_name(system: str, parameter: str) -> str:
+    """What a save calls the ids that are set aside for one system's Commands."""
+    return f"{system}({parameter})"

@@ -1,0 +1,287 @@
+"""Giving a world the events and the change ticks of a save, and its systems their state.
+
+A part that no longer fits the game is named in the log, and costs nothing else.
+"""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from covey.ecs._core import (
+    Channel,
+    CommandLog,
+    EventWriter,
+    Record,
+    ResourceArgument,
+    assign,
+    field_values,
+    revive,
+)
+from covey.ecs.errors import CoveyError
+from covey.ecs.external import is_lasting_resource
+from covey.ecs.observers import OnAdd, OnLoad, OnRemove
+from covey.ecs.parameters import LocalParameter
+from covey.ecs.system import SystemRunner
+from covey.ecs.world import World
+from covey.reflect.absent import Absent
+from covey.reflect.descriptor import DESCRIPTORS, Mutable
+from covey.reflect.errors import ConversionError, refusals
+from covey.reflect.graphs import GraphDecoder
+from covey.reflect.origins import is_engine
+from covey.resumable import NotResumable, Routine
+from covey.scene.loading.known import name_in_files
+from covey.scene.saves.addresses import RunningGame
+from covey.scene.saves.logic import (
+    Logic,
+    Observer,
+    Queue,
+    Systems,
+    SystemState,
+    is_of_outside,
+    pool_name,
+)
+from covey.schedule.class_systems import class_systems_of
+from covey.schedule.coroutine_handle import CoroutineHandle, CoroutineState
+from covey.schedule.coroutines import Coroutines, routines_in
+
+_log = logging.getLogger("covey")
+_MOMENTS: dict[str, Any] = {each.__name__: each for each in (OnAdd, OnRemove, OnLoad)}
+
+
+@dataclass
+class LogicReader:
+    file: str
+    logic: Logic
+    game: RunningGame
+    decoder: GraphDecoder
+    is_of_running_game: bool
+    done: set[Any] = field(default_factory=set)
+    """The runners, instances and plugins that have got their state."""
+
+    @property
+    def world(self) -> World:
+        return self.game.world
+
+    @property
+    def systems(self) -> Systems:
+        return self.logic.systems
+
+    def put_events(self, is_in_frame: bool) -> None:
+        """Nobody has read anything until `put_systems` says otherwise."""
+        world = self.world
+        own = [queue for kind, queue in world._event_queues.items() if not is_of_outside(kind)]
+        own += world._removal_queues.values()
+        for queue in own:
+            queue.set_state()
+        for channel in world._channels:
+            if channel._origin()[0] in own:
+                channel._position = 0, 0
+        for saved in self.logic.queues:
+            with self._guarded(f"The events {saved.kind[0]} are"):
+                self._put_queue(saved, is_in_frame)
+
+    def _put_queue(self, saved: Queue, is_in_frame: bool) -> None:
+        world, kind = self.world, self.game.class_at(*saved.kind, None)
+        role = getattr(getattr(getattr(kind, "__schema__", None), "options", None), "role", None)
+        if role != ("component" if saved.is_of_removals else "event"):
+            if saved.items:
+                raise ConversionError("The game has no such class.")
+            return
+        queue = world._removals_of(kind) if saved.is_of_removals else world._queue_for(kind)
+        end = saved.first + len(saved.items)
+        queue.set_state(b"", end)
+        if saved.is_of_removals:
+            packed, objects = (
+                np.array(saved.items, np.int64).reshape(len(saved.items)).tobytes(),
+                {},
+            )
+        else:
+            events = [self._record(kind, each) for each in saved.items]
+            queue.set_state(b"", saved.first)
+            for event in events:
+                queue.send(event)
+            packed, _, _, objects = queue.state()
+        ends = [min(each, end) for each in saved.ends]
+        if is_in_frame and not self.logic.is_in_frame:  # They are not to age as this frame ends.
+            ends[0] = saved.first
+        queue.set_state(packed, saved.first, tuple(ends), objects)
+        if self.logic.is_in_frame and not is_in_frame:
+            was, queue.read_in_steps = (
+                queue.read_in_steps,
+                saved.is_held,
+            )  # No reader may be bound yet.
+            queue.end_frame(True)
+            queue.read_in_steps = was
+
+    def _record(self, kind: type, plain: Any) -> Any:
+        record = DESCRIPTORS[kind].read(plain, Any, self.decoder)
+        self.decoder.finish()
+        return record
+
+    def put_systems(self) -> None:
+        """Give their state to the plugins, systems and instances that have not got it yet."""
+        for plugin in self.world._rewindables:
+            name = type(plugin).__name__
+            if name in self.systems.plugins and self._is_new(plugin):
+                with self._guarded(f"The state of {name} is"):
+                    plugin.from_save(self.decoder.whole(self.systems.plugins[name], Any))
+        self.game.refresh()
+        for key, runner in self.game.runners.items():
+            if self._is_new(runner):
+                self._put_system(key, runner, self.systems.states.get(key))
+        for name, instance in class_systems_of(self.world).items():
+            if name in self.systems.instances and self._is_new(id(instance)):
+                with self._guarded(f"The fields of the system {name} are"):
+                    fill_like(instance, self.decoder.whole(self.systems.instances[name], Any))
+        self._revive()
+
+    def put_rest(self) -> None:
+        """Bind the one-offs, subscribe the observers, and resume the coroutines."""
+        game, world = self.game, self.world
+        self.put_systems()
+        for number, one_off in enumerate(self.systems.one_offs):
+            with self._guarded("A system that had been run once is"):
+                if (
+                    callable(function := self._read(one_off.function))
+                    and type(function) is not Absent
+                ):
+                    runner = (
+                        world._observers.runner_for(function)
+                        if one_off.is_observer
+                        else world._one_off(function)
+                    )
+                    game.extra_runners[f"one-off {number}"] = runner
+        for number, observer in enumerate(self.systems.observers):
+            with self._guarded("An observer is"):
+                self._subscribe(number, observer)
+        self.put_systems()
+        for number, observer in enumerate(self.systems.observers):
+            if observer.maker in game.runners and number in game.subscriptions:
+                game.subscriptions[number]._maker = game.runners[observer.maker].cursor
+        for number, (name, plain) in enumerate(
+            self.systems.coroutines if self.is_of_running_game else ()
+        ):
+            with self._guarded(f"The coroutine {name} is"):
+                if plain is not None:
+                    self._resume(game.handles.setdefault(number, CoroutineHandle._ended()), plain)
+        self._revive()
+
+    def _put_system(self, key: str, runner: SystemRunner, state: SystemState | None) -> None:
+        """A game's system that is newer than the save takes all that was loaded as seen."""
+        system, world = runner.system, self.world
+        is_newer = system.role in ("system", "condition") and not is_engine(
+            system.namespace.get("__name__")
+        )
+        if not self.is_of_running_game and key not in self.game.extra_runners:
+            state, is_newer = None, False
+        if state is not None or is_newer:
+            runner.cursor.marks = min(state.last_run, self.logic.tick) if state else world._tick, 0
+            world._tick += state is None
+        for (name, parameter), argument in zip(
+            system.parameters.items(), runner.arguments, strict=True
+        ):
+            with self._guarded(f"The state of {name} in {system.name} is"):
+                value = argument.value
+                if isinstance(parameter, LocalParameter) and isinstance(argument, ResourceArgument):
+                    self._put_local(argument, state.locals.get(name) if state else None)
+                elif isinstance(value, Channel) and not isinstance(value, EventWriter):
+                    if state and name in state.positions and not self._is_outside(parameter):
+                        packed, first, _, _ = value._origin()[0].state()
+                        size = (
+                            8
+                            if parameter.kind in world._removal_queues
+                            else parameter.kind.__schema__.size
+                        )  # type: ignore[attr-defined]
+                        start, stop = (
+                            min(each, first + len(packed) // size) for each in state.positions[name]
+                        )
+                        value._position = start, stop
+                elif isinstance(argument, CommandLog):
+                    if (pool := world._owed_pools.pop((pool_name(key, name), 0), None)) is not None:
+                        argument.set_state(*pool)
+                    if state and name in state.commands:
+                        value._wait_again(self._read(state.commands[name]))
+
+    @staticmethod
+    def _is_outside(parameter: Any) -> bool:
+        return is_of_outside(parameter.kind) and parameter.kind.__schema__.options.role == "event"
+
+    def _put_local(self, argument: ResourceArgument, saved: tuple[str, Any] | None) -> None:
+        slot = argument.slot
+        if not is_lasting_resource(slot.kind):
+            return
+        if saved is None or saved[0] != name_in_files(slot.kind):
+            if self.is_of_running_game and not is_engine(slot.kind.__module__):
+                slot.put(slot.kind())
+        elif isinstance(slot.value, Record):
+            fill_like(slot.value, self._record(slot.kind, saved[1]))
+        elif type(value := self._read(saved[1])) is slot.kind and value is not slot.value:
+            slot.put(value)
+
+    def _subscribe(self, number: int, saved: Observer) -> None:
+        observers = self.world._observers
+        kind, handler = self._read(saved.kind[1]), self._read(saved.handler)
+        if type(handler) is Absent or type(kind) is Absent:
+            return
+        kind = _MOMENTS[saved.kind[0]][kind] if saved.kind[0] else kind
+        made = observers.subscribe(
+            kind, handler, saved.entity, self._read(saved.priority), saved.owner
+        )  # type: ignore[arg-type]
+        made._hand_over_to(own := self.game.subscription(number))
+        assert own._runner is not None
+        self.game.extra_runners[f"observer {number}"] = own._runner
+
+    def _resume(self, handle: CoroutineHandle, plain: Any) -> None:
+        state = CoroutineState(*self._read(plain))
+        if not isinstance(state.owner, Coroutines) or not isinstance(state.routine, Routine):
+            raise ConversionError("Its code or its system has changed, or could not be stored.")
+        for routine in routines_in(state.routine):
+            for name, cell in routine.cells.items():
+                if name[0] == "@" and any(
+                    type(each) is Absent for each in DESCRIPTORS[type(cell)].split(cell)
+                ):
+                    raise ConversionError(
+                        "What it awaits or loops over has changed, or could not be stored."
+                    )
+        conditions = tuple(each for each in state.conditions if type(each) is not Absent)
+        handle._resume(state._replace(conditions=conditions))
+
+    def _read(self, plain: Any) -> Any:
+        return self.decoder.whole(plain, Any)
+
+    def _is_new(self, owner: object) -> bool:
+        is_new = owner not in self.done
+        self.done.add(owner)
+        return is_new
+
+    def _revive(self) -> None:
+        for reference in self.game.references:
+            revive(reference, self.world)
+
+    @contextmanager
+    def _guarded(self, subject: str) -> Iterator[None]:
+        try:
+            with refusals():
+                yield
+                self.decoder.commit()
+        except (ConversionError, CoveyError, NotResumable, RecursionError) as problem:
+            _log.warning("In %s: %s left out. %s", self.file, subject, problem)
+
+
+def fill_like(target: Any, source: Any) -> None:
+    """Give an object the contents of another of its class. A record keeps its transient fields."""
+    descriptor = DESCRIPTORS[type(target)]
+    if source is target or type(source) is not type(target):
+        return
+    if isinstance(target, Record):
+        for each, item in zip(
+            vars(type(target))["__schema__"].fields, field_values(source), strict=True
+        ):
+            if not each.options.transient:
+                assign(target, each.name, item)
+    elif isinstance(descriptor, Mutable):
+        descriptor.fill(target, descriptor.split(source))

@@ -1,0 +1,231 @@
+"""Taking the state of systems, events, observers and coroutines out of a world."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from covey.app.frame import Frame
+from covey.ecs._core import (
+    Channel,
+    CommandLog,
+    Cursor,
+    EventQueue,
+    EventReader,
+    EventWriter,
+    Record,
+    ResourceArgument,
+)
+from covey.ecs.external import is_external, is_lasting, is_lasting_resource
+from covey.ecs.observers import OnAdd, Subscription
+from covey.ecs.parameters import LocalParameter
+from covey.ecs.system import SystemRunner
+from covey.ecs.world import PoolKey, World
+from covey.reflect.descriptor import DESCRIPTORS
+from covey.reflect.graphs import GraphEncoder, Undecoded
+from covey.reflect.origins import is_engine
+from covey.scene.loading.known import Known, name_in_files
+from covey.scene.saves.addresses import RunningGame
+from covey.scene.saves.logic import (
+    Logic,
+    Observer,
+    OneOff,
+    Queue,
+    Systems,
+    SystemState,
+    is_of_outside,
+    pool_name,
+)
+from covey.scene.saves.resuming import Resumption
+from covey.scene.saves.stand_ins import StandIns
+from covey.schedule.class_systems import class_systems_of
+from covey.schedule.coroutines import AllCoroutines
+from covey.schedule.time import Time
+
+
+class LogicWriter:
+    """Making it gives numbers to all that the save's objects may refer to."""
+
+    def __init__(self, world: World) -> None:
+        self.game = game = RunningGame(world, Known(world))
+        self.encoder = GraphEncoder(game)
+        self._world = world
+        self._pending = world._extension(Resumption).pending
+        if self._pending is not None:  # The last load has yet to take effect.
+            game.handles, game.subscriptions = (
+                self._pending.game.handles,
+                self._pending.game.subscriptions,
+            )
+            return
+        self._observers = world._observers.of_state()
+        self._coroutines = world._extension(AllCoroutines).states()
+        game.handles = dict(enumerate(self._coroutines))
+        game.subscriptions = dict(enumerate(self._observers))
+        game.extra_runners = {
+            f"observer {n}": s._runner for n, s in enumerate(self._observers) if s._runner
+        }
+        owners = [state.owner._runner for state in self._coroutines.values()]
+        known = {None, *game.runners.values()}
+        unlisted = [each for each in owners if isinstance(each, SystemRunner) and each not in known]
+        remembered = [each for each in world._one_offs.values() if not _is_engines(each)]
+        self._one_offs = list(dict.fromkeys([*remembered, *unlisted]))
+        game.extra_runners |= {f"one-off {n}": each for n, each in enumerate(self._one_offs)}
+        game.refresh()
+        self._plugins = {type(each).__name__: each.to_save() for each in world._rewindables}
+
+    def pool_keys(self) -> dict[CommandLog, PoolKey]:
+        """The keys that are surer than a system's name. An observer that has ended gets none."""
+        world = self._world
+        ended = [log for log in world._logs if log.cursor in world._observers.ended]
+        keys = {log: ("", len(world._owed_pools) + at) for at, log in enumerate(ended)}
+        for key, runner in self.game.runners.items() if self._pending is None else ():
+            for name, argument in zip(runner.system.parameters, runner.arguments, strict=True):
+                if isinstance(argument, CommandLog):
+                    keys[argument] = pool_name(key, name), 0
+        return keys
+
+    def plain(self) -> Any:
+        world, frame = self._world, self._world._extensions.get(Frame)
+        slots = {
+            name_in_files(kind): slot
+            for kind, slot in world._slots.items()
+            if slot.value is not None
+        }
+        resources = {
+            name: self._write(slot.value, f"the resource {name}")
+            for name, slot in slots.items()
+            if not isinstance(slot.value, Record) and is_lasting_resource(slot.kind)
+        }
+        unknown = world._extension(StandIns).resources.items()
+        logic = Logic(
+            tick=world._tick,
+            is_in_frame=frame is not None and frame.is_running,
+            announced=[
+                name_in_files(c)
+                for c in world._stores
+                if world._observers.are_listening((OnAdd, c), None)
+            ],
+            marks={
+                name: (s.marks[0], s.marks[1])
+                for name, s in slots.items()
+                if not is_external(s.kind)
+            },
+            resources={name: self._write(each, name) for name, each in unknown} | resources,
+            queues=list(self._queues()),
+            systems=Systems({}, {}, {}, [], [], []),
+        )
+        plain = msgspec.to_builtins(logic)
+        self.encoder.finish()
+        self.game.is_in_logic = True
+        if self._pending is None:
+            plain["systems"] = msgspec.to_builtins(self._systems())
+        else:
+            earlier = msgspec.json.decode(msgspec.json.encode(self._pending.systems))
+            plain["systems"] = self._write(Undecoded(earlier, self._pending.decoder), "a system")
+        self.encoder.finish()
+        self.game.is_in_logic = False
+        return plain
+
+    def _write(self, value: Any, place: str) -> Any:
+        self.encoder.place = place, place.__str__
+        return self.encoder.part(value, Any)
+
+    def _fields_of(self, record: Any, place: str) -> Any:
+        self.encoder.place = place, place.__str__
+        return DESCRIPTORS[type(record)].write(record, Any, self.encoder)
+
+    def _queues(self) -> Iterator[Queue]:
+        world = self._world
+        for kind, queue in world._event_queues.items():
+            if not is_of_outside(kind):
+                events = EventReader[Any](queue, Cursor(world, None)) if is_lasting(kind) else ()
+                items = [self._fields_of(each, f"the event {kind.__name__}") for each in events]
+                yield from self._queue(kind, queue, False, items)
+        for component, queue in world._removal_queues.items():
+            yield from self._queue(
+                component, queue, True, np.frombuffer(queue.packed(), np.int64).tolist()
+            )
+
+    def _queue(
+        self, kind: type, queue: EventQueue, is_of_removals: bool, items: list[Any]
+    ) -> Iterator[Queue]:
+        packed, first, ends, _ = queue.state()
+        if packed and not items:  # They are transient, and count as dropped.
+            first += len(EventReader[Any](queue, Cursor(self._world, None)))
+        if first or items:
+            place = self.game.place_of_class(kind) or ""
+            time = getattr(self._world._slots.get(Time), "value", None)
+            is_held = queue.read_in_steps and time is not None and time.delta > 0
+            yield Queue((name_in_files(kind), place), is_of_removals, first, ends, items, is_held)
+
+    def _systems(self) -> Systems:
+        instances = class_systems_of(self._world).items()
+        return Systems(
+            states={key: self._state_of(key, runner) for key, runner in self.game.runners.items()},
+            instances={name: self._write(each, f"the system {name}") for name, each in instances},
+            plugins={
+                n: self._write(each, n) for n, each in self._plugins.items() if each is not None
+            },
+            one_offs=list(map(self._one_off, self._one_offs)),
+            observers=list(map(self._observer, self._observers)),
+            coroutines=[
+                (state.name, self._coroutine(state)) for state in self._coroutines.values()
+            ],
+        )
+
+    def _state_of(self, key: str, runner: SystemRunner) -> SystemState:
+        state, system = SystemState(max(runner.cursor.marks)), runner.system.name
+        pairs = zip(runner.system.parameters.items(), runner.arguments, strict=True)
+        for (name, parameter), argument in pairs:
+            value = argument.value
+            if isinstance(parameter, LocalParameter) and isinstance(argument, ResourceArgument):
+                value, kind = argument.slot.value, name_in_files(parameter.kind)
+                write = self._fields_of if isinstance(value, Record) else self._write
+                is_cache = (
+                    is_engine(parameter.kind.__module__)
+                    and not DESCRIPTORS[parameter.kind].is_in_scenes
+                )
+                if is_lasting_resource(parameter.kind) and not is_cache:
+                    state.locals[name] = kind, write(value, f"the Local {name} of {system}")
+            elif isinstance(value, Channel) and not isinstance(value, EventWriter):
+                state.positions[name] = value._position[0], value._position[1]
+            elif isinstance(argument, CommandLog) and (waiting := value._waiting()):
+                state.commands[name] = self._write(waiting, f"a command of {system}")
+        return state
+
+    def _one_off(self, runner: SystemRunner) -> OneOff:
+        """One that cannot be stored is worth no word, unless it has Locals or coroutines."""
+        has_local = any(
+            isinstance(each, LocalParameter) for each in runner.system.parameters.values()
+        )
+        matters = has_local or any(
+            state.owner._runner is runner for state in self._coroutines.values()
+        )
+        function = runner.system.function
+        if not matters and (
+            not hasattr(function, "__globals__") or self.game.name_of_function(function) is None
+        ):
+            return OneOff(None, False)
+        return OneOff(self._write(function, runner.system.name), runner.system.role == "observer")
+
+    def _observer(self, subscription: Subscription) -> Observer:
+        key, handler, entity, priority, owner = subscription._terms
+        assert subscription._runner is not None
+        place = f"the observer {subscription._runner.system.name}"
+        moment, kind = (key[0].__name__, key[1]) if isinstance(key, tuple) else ("", key)
+        maker = self.game._key_of(subscription._maker)
+        kind, handler, priority = (self._write(each, place) for each in (kind, handler, priority))
+        return Observer((moment, kind), handler, entity, owner and int(owner), priority, maker)
+
+    def _coroutine(self, state: Any) -> Any:
+        place = f"the coroutine {state.name}"
+        if state.obstacle is None:
+            return self._write(list(state), place)
+        self.encoder.place = place, place.__str__
+        self.encoder.leave_out(state.obstacle)
+        return None
+
+
+def _is_engines(runner: SystemRunner) -> bool:
+    return is_engine(runner.system.namespace.get("__name__"))
