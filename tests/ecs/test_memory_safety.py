@@ -57,7 +57,6 @@ def test_a_view_outlives_its_tables_growth(world):
     (view,) = (point.x for point in world.query(Point).columns())
     world.spawn_batch(100_000, Point(2))
     assert view.tolist() == [1] * 1000
-    view[:] = -1
     assert [point.x.sum() for point in world.query(Point).columns()] == [201_000]
 
 

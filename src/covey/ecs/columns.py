@@ -1,6 +1,6 @@
 """The items of `Query.columns()`: a component's fields as NumPy views of one table."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from covey.ecs import mistakes
 from covey.ecs._core import Field, Part, Table
 from covey.ecs.batches import leaf_columns
+from covey.ecs.column_views import ColumnView, StaleColumnView
 from covey.ecs.errors import QueryError
 from covey.ecs.query_spec import QuerySpec
 from covey.reflect.columns import numbers_for
@@ -23,89 +24,90 @@ def table_item(
         if term.component is None:
             items.append(table.entities())
         else:
-            items.append(part and ComponentColumns(term.component, part, term.writable, system))
+            items.append(part and ComponentColumns(_Views(part, term.writable, system)))
     return spec.assemble(items)
 
 
 class _Views(dict[int, np.ndarray[Any, Any]]):
-    """By leaf, and made on first use. All are of the rows and the memory that the table had."""
+    """One component's views by leaf, made on first use, of the rows that the table had at first."""
 
-    __slots__ = ("_memory", "_offsets", "_part", "_writable", "count")
+    __slots__ = ("_lease", "_memory", "_offsets", "_system", "count", "schema")
 
-    def __init__(self, part: Part, writable: bool) -> None:
+    def __init__(self, part: Part, writable: bool, system: str | None) -> None:
         self._memory, self.count, self._offsets = part.whereabouts()
-        self._part, self._writable = part, writable
+        self.schema, self._system = part.component.__schema__, system
+        self._lease = part.table.lend(StaleColumnView) if writable else None
 
-    def __missing__(self, leaf: int) -> np.ndarray[Any, Any]:
-        dtype = self._part.component.__schema__.leaves[leaf].dtype
-        view = self[leaf] = np.ndarray(self.count, dtype, self._memory, self._offsets[leaf])
-        if not self._writable:
-            view.setflags(write=False)
+    def __missing__(self, position: int) -> np.ndarray[Any, Any]:
+        leaf, offset = self.schema.leaves[position], self._offsets[position]
+        if self._lease is None:
+            plain = self[position] = np.ndarray(self.count, leaf.dtype, self._memory, offset)
+            plain.setflags(write=False)
+            return plain
+        view = self[position] = ColumnView(self.count, leaf.dtype, self._memory, offset)
+        view.label, view.lease = leaf.label, self._lease
+        self._lease.add(view)
         return view
 
-
-class ComponentColumns:
-    """Has an attribute per field."""
-
-    __slots__ = ("_cls", "_count", "_leaves", "_system", "_writable")
-    _cls: Any
-    _count: int
-    _leaves: _Views
-    _system: str | None
-    _writable: bool
-
-    def __init__(self, cls: Any, part: Part, writable: bool, system: str | None) -> None:
-        leaves = _Views(part, writable)
-        _store(self, "_cls", cls)
-        _store(self, "_count", leaves.count)
-        _store(self, "_leaves", leaves)
-        _store(self, "_system", system)
-        _store(self, "_writable", writable)
-
-    def __len__(self) -> int:
-        return self._count
-
-    def __repr__(self) -> str:
-        return f"<columns of {self._count} {self._cls.__name__}>"
-
-    def __getattr__(self, name: str) -> Any:
-        if name in self.__slots__:
-            raise AttributeError(name)
-        field = self._field(name)
-        return PartColumns(self, field) if field.type.part_names else self._leaves[field.first_leaf]
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        field = self._field(name)
-        views = [self._leaves[leaf.position] for leaf in field.leaves]
-        self._check_writable(name)
-        if value is not views[0]:  # `p.x += ...` has written in place already.
-            for view, new in zip(views, leaf_columns(field, value, self._count), strict=True):
-                view[:] = new
-
-    def _field(self, name: str) -> Field:
-        field: Field | None = self._cls.__schema__.by_name.get(name)
+    def field(self, name: str) -> Field:
+        field: Field | None = self.schema.by_name.get(name)
         if field is None:
-            raise mistakes.no_such_field(self._cls, name)
+            raise mistakes.no_such_field(self.schema.cls, name)
         if field.type.has_object:
             raise QueryError(
                 f"{field.label} holds objects, so it has no column. Loop over the query."
             )
         return field
 
-    def _check_writable(self, name: str) -> None:
-        if not self._writable:
-            raise mistakes.read_only(self._system, self._cls, name)
+    def check_writable(self, name: str) -> None:
+        if self._lease is None:
+            raise mistakes.read_only(self._system, self.schema.cls, name)
+
+
+class ComponentColumns:
+    """The columns of one component in one table. It has an attribute per field."""
+
+    __slots__ = ("_views",)
+
+    def __init__(self, views: _Views) -> None:
+        _store(self, "_views", views)
+
+    def __len__(self) -> int:
+        return _views_of(self).count
+
+    def __repr__(self) -> str:
+        return f"<columns of {len(self)} {_views_of(self).schema.cls.__name__}>"
+
+    # With __getattr__, each access would first pay for a failed lookup.
+    def __getattribute__(self, name: str) -> Any:
+        if name[:1] == "_" and hasattr(ComponentColumns, name):
+            return object.__getattribute__(self, name)
+        views = _views_of(self)
+        field = views.field(name)
+        return PartColumns(views, field) if field.type.part_names else views[field.first_leaf]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        views = _views_of(self)
+        field = views.field(name)
+        views.check_writable(name)
+        if value is not views[field.first_leaf]:  # `p.x += ...` has written in place already.
+            columns = leaf_columns(field, value, views.count)
+            for leaf, column in zip(field.leaves, columns, strict=True):
+                views[leaf.position][:] = column
+
+
+_views_of: Callable[[ComponentColumns], _Views] = vars(ComponentColumns)["_views"].__get__
 
 
 class PartColumns:
     """The columns of a vector or a timer, by the names of its parts."""
 
-    __slots__ = ("_field", "_owner")
+    __slots__ = ("_field", "_views")
     _field: Field
-    _owner: ComponentColumns
+    _views: _Views
 
-    def __init__(self, owner: ComponentColumns, field: Field) -> None:
-        _store(self, "_owner", owner)
+    def __init__(self, views: _Views, field: Field) -> None:
+        _store(self, "_views", views)
         _store(self, "_field", field)
 
     def __getattr__(self, name: str) -> Any:
@@ -116,10 +118,10 @@ class PartColumns:
             raise AttributeError(
                 f"{self._field.label} has no part {name!r}. Its columns are {', '.join(names)}."
             )
-        return self._owner._leaves[self._field.first_leaf + names.index(name)]
+        return self._views[self._field.first_leaf + names.index(name)]
 
     def __setattr__(self, name: str, value: Any) -> None:
         view = self.__getattr__(name)
-        self._owner._check_writable(f"{self._field.name}.{name}")
+        self._views.check_writable(f"{self._field.name}.{name}")
         if value is not view:
             view[:] = numbers_for(f"{self._field.label}.{name}", view.dtype, value, view.shape)

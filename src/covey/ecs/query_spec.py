@@ -117,7 +117,9 @@ class QuerySpec:
         """Arrange one item per term in the shape of the data."""
         shape = self.shape if shape is None else shape
         if isinstance(shape, tuple):
-            return tuple(self.assemble(items, inner) for inner in shape)
+            return tuple(
+                [items[at] if type(at) is int else self.assemble(items, at) for at in shape]
+            )
         return items[shape]
 
     def check_columns(self) -> None:

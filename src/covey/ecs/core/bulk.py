@@ -67,6 +67,7 @@ def empty(table: Table, garbage: list) -> cython.int:
         for row in range(table.rows.count if part.sparse is not None else 0):
             part.columns.sparse[cast(uint32_t, table.rows.entities[row])] = 0
     table.rows.count = 0
+    table.end_lease()
     return 0
 
 

@@ -213,6 +213,7 @@ def drop_plain_sparse(world: Storage, entity: int64_t) -> cython.int:
 @cython.exceptval(check=False)
 def pull_last(table: Table, run: pointer[Run], entity: int64_t, row: int32_t) -> int64_t:
     """Note that the last row is to fill this one. Returns the entity that moves."""
+    table.end_lease()
     table.rows.count -= 1
     run.entities[run.count], run.holes[run.count] = entity, row
     run.lasts[run.count] = cast(int32_t, table.rows.count)

@@ -10,6 +10,7 @@ from cython.cimports.libc.string import memcpy, memset
 
 if not cython.compiled:
     from .bundle import Store
+    from .lease import Lease
     from .memory import address_of, resized, widened
     from .record import Record
     from .scalars import copy_leaf
@@ -156,6 +157,7 @@ class Table:
     rows: Rows
     capacity: int64_t
     block: object  # all columns; views of it keep it alive when the table moves on to a larger one
+    lease: Lease  # None until a writable view is asked for
     part_of: dict  # Store -> Part
     inserts: dict  # Bundle -> Move
     removes: dict  # Store -> Move
@@ -178,6 +180,20 @@ class Table:
         ids = self.window(cast(p_char, self.rows.entities), np.int64)
         ids.flags.writeable = False
         return ids
+
+    def lend(self, stale_class: object) -> Lease:
+        """The lease on the rows as they lie now. Its views change to this class when it ends."""
+        if self.lease is None:
+            self.lease = Lease(stale_class)
+        return self.lease
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def end_lease(self) -> cython.void:
+        if self.lease is not None:
+            self.lease.end()
+            self.lease = None
 
     @cython.cfunc
     def window(self, start: p_char, dtype: object) -> object:
@@ -214,6 +230,7 @@ class Table:
                     memcpy(place, part.columns.leaves[leaf], self.rows.count * size)
                 part.columns.leaves[leaf] = place
                 place += column_bytes(capacity, size)
+        self.end_lease()
         self.block = block
         self.capacity = capacity
         return 0
@@ -233,6 +250,7 @@ class Table:
         part: Part
         column: list
         last: int64_t = self.rows.count - 1
+        self.end_lease()
         for part in self.parts:
             if row != last:
                 part.copy_row(row, part.columns, last)
