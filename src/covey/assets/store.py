@@ -9,6 +9,7 @@ from covey.assets.paths import named
 from covey.ecs import mistakes
 from covey.ecs.external import external
 from covey.ecs.handle import Handle
+from covey.ecs.pickling import Derivation, RecipeType
 
 if TYPE_CHECKING:
     from covey.assets.server import AssetServer
@@ -84,4 +85,6 @@ def assets_class(kind: type) -> Any:
     """The resource class that `Assets[kind]` is."""
     advice = f"Call the AssetServer's add_loader, or its add_type({kind.__name__})"
     namespace = {"__module__": __name__, "_kind": kind, "_advice_when_missing": advice}
-    return type(f"Assets[{kind.__name__}]", (Assets,), namespace)
+    cls = RecipeType(f"Assets[{kind.__name__}]", (Assets,), namespace)
+    Derivation(assets_class, kind).attach_to(cls)
+    return cls

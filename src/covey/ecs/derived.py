@@ -5,6 +5,8 @@ import functools
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+from covey.ecs.pickling import Derivation
+
 Maker: TypeAlias = Callable[[type[enum.Enum]], Any]
 
 made: dict[tuple[Maker, type[enum.Enum]], Any] = {}
@@ -12,10 +14,14 @@ made: dict[tuple[Maker, type[enum.Enum]], Any] = {}
 
 
 def once_per_enum(make: Maker) -> Maker:
+    def make_picklable(members: type[enum.Enum]) -> Any:
+        cls = make(members)
+        Derivation(class_for, members).attach_to(cls)
+        return cls
+
     @functools.wraps(make)
     def class_for(members: type[enum.Enum]) -> Any:
-        if (make, members) not in made:
-            made.setdefault((make, members), make(members))
-        return made[make, members]
+        key = make_picklable, members
+        return made[key] if key in made else made.setdefault(key, make_picklable(members))
 
     return class_for

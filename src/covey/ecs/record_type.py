@@ -3,13 +3,15 @@
 import dataclasses
 import inspect
 import sys
+import types
 from dataclasses import dataclass
-from typing import Any, ClassVar, Final, get_args, get_origin
+from typing import Any, ClassVar, Final, cast, get_args, get_origin
 
 from covey.ecs import mistakes
 from covey.ecs._core import MISSING, Record, Schema
 from covey.ecs.descriptors import field_type_for
 from covey.ecs.fields import FieldOptions, f32
+from covey.ecs.pickling import Recipe, RecipeType, recipe_in
 from covey.ecs.scopes import scope_of
 from covey.reflect.annotations import evaluate
 from covey.reflect.descriptor import Descriptor
@@ -35,15 +37,19 @@ class RecordOptions:
     version: int = 1
 
 
-class RecordType(type):
+class RecordType(RecipeType):
     """Gives each class a schema, and no `__dict__`: a misspelt field must not be assignable."""
 
     def __new__(
         mcs, name: str, bases: tuple[type, ...], namespace: dict[str, Any], /, **line: Any
     ) -> "RecordType":
         cls: Any = super().__new__(mcs, name, bases, {"__slots__": (), **namespace})
+        if recipe_in(namespace) is not None:  # It has been unpickled, and is complete.
+            return cast(RecordType, cls)
         options = _read_class_line(cls, line)
-        declared = _declared_fields(cls)
+        annotated = _annotations(cls)
+        declared = _declared_fields(cls, annotated)
+        _recipe_for(cls, line, annotated, declared).attach_to(cls)
         for field_name, (kind, _) in declared.items():
             if kind.is_buffer and options.role != "resource":
                 raise TypeError(
@@ -60,12 +66,11 @@ class RecordType(type):
         for each in cls.__schema__.by_name.values():
             setattr(cls, each.name, each)
             _check_default(cls, each)
-        if "__init__" not in namespace and cls.__init__ is Record.__init__:
-            cls.__signature__ = _signature(cls.__schema__)
-        else:
-            cls.__signature__ = None
-        result: RecordType = cls
-        return result
+        return cast(RecordType, cls)
+
+    @property
+    def __signature__(cls: Any) -> inspect.Signature | None:
+        return _signature(cls.__schema__) if cls.__init__ is Record.__init__ else None
 
     def __init__(cls, name: str, bases: tuple[type, ...], namespace: Any, /, **line: Any) -> None:
         super().__init__(name, bases, namespace)
@@ -122,12 +127,13 @@ def _required_by_bases(cls: type) -> list[type]:
     return [required for schema in schemas for required in schema.options.requires]
 
 
-def _declared_fields(cls: Any) -> dict[str, tuple[Descriptor, FieldOptions]]:
+def _declared_fields(
+    cls: Any, annotated: dict[str, Any]
+) -> dict[str, tuple[Descriptor, FieldOptions]]:
     declared: dict[str, tuple[Descriptor, FieldOptions]] = {}
     for base in reversed(cls.__mro__[1:]):
         for each in vars(base)["__schema__"].fields if "__schema__" in vars(base) else ():
             declared[each.name] = (each.type, each.options)
-    annotated = _annotations(cls)
     for name, annotation in annotated.items():
         if get_origin(annotation) is Final:
             (annotation,) = get_args(annotation)
@@ -175,6 +181,34 @@ def _annotations(cls: Any) -> dict[str, Any]:
                 ) from None
             annotations[name] = ClassVar if "ClassVar[" in str(annotation) else Any
     return annotations
+
+
+def _recipe_for(
+    cls: Any, line: dict[str, Any], annotated: dict[str, Any], declared: dict[str, Any]
+) -> Recipe:
+    """The class statement, less all that has no say in the layout. Pickle adds that later."""
+    own = vars(cls)
+    settings = ("__module__", "__slots__", "_role", "_aliases")
+    body = [("__qualname__", cls.__qualname__), *((n, own[n]) for n in settings if n in own)]
+    for hook in ("__init__", "__post_init__"):  # It only matters here that they exist.
+        if hook in own and all(own[hook] is not vars(base).get(hook) for base in cls.__bases__):
+            body.append((hook, None))
+    options = [
+        (name, tuple(pair for pair in vars(declared[name][1]).items() if pair[1] is not MISSING))
+        for name in declared
+        if name in own
+    ]
+    annotations = [(name, each) for name, each in annotated.items() if name in declared]
+    bases = own.get("__orig_bases__", cls.__bases__)
+    line = {key: tuple(value) if type(value) is list else value for key, value in line.items()}
+    parts = ({"metaclass": type(cls), **line}.items(), body, annotations, options)
+    return Recipe(_restate, cls.__name__, bases, *map(tuple, parts))
+
+
+def _restate(name: str, bases: Any, line: Any, body: Any, annotations: Any, options: Any) -> type:
+    namespace = dict(body, __annotations__=dict(annotations))
+    namespace |= {field: FieldOptions(**dict(pairs)) for field, pairs in options}
+    return types.new_class(name, bases, dict(line), lambda names: names.update(namespace))
 
 
 def _check_default(cls: Any, declared: Any) -> None:

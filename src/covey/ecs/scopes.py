@@ -16,6 +16,8 @@ from typing import Any
 
 from covey.reflect.annotations import evaluate
 
+_PICKLED = "__covey_pickled_names__"
+
 
 class ForgottenNameError(NameError):
     """The name was a local of a function that has returned."""
@@ -43,6 +45,8 @@ def scope_of_function(function: types.FunctionType) -> Callable[[str], Any]:
         remembered = vars(function).get("__covey_names__", {})
         if name in remembered:
             return remembered[name]
+        if (pickled := vars(function).get(_PICKLED)) is not None and name in pickled.names:
+            return pickled.names[name]
         for value in _local_meanings(function, name):
             vars(function)["__covey_names__"] = remembered | {name: value}
             return value
@@ -52,11 +56,31 @@ def scope_of_function(function: types.FunctionType) -> Callable[[str], Any]:
 
 
 def remember_names(function: object) -> None:
-    """Read the locals that a new function's annotations use, while they are there."""
-    if isinstance(function, types.FunctionType) and "<locals>" in function.__qualname__:
-        with contextlib.suppress(Exception):  # It is reported when the system is added.
-            for annotation in function.__annotations__.values():
-                evaluate(annotation, scope_of_function(function))
+    """Keep the names that a new function's annotations use: past its maker, and in a pickle."""
+    if isinstance(function, types.FunctionType):
+        vars(function)[_PICKLED] = _PickledNames(function, {})
+        if "<locals>" in function.__qualname__:
+            annotation_names(function)
+
+
+def annotation_names(function: types.FunctionType) -> dict[str, Any]:
+    """What the names in a function's string annotations mean, as far as they can be found."""
+    names: dict[str, Any] = {}
+    look_up = scope_of_function(function)
+    with contextlib.suppress(Exception):  # It is reported when the system is added.
+        for annotation in function.__annotations__.values():
+            evaluate(annotation, lambda name: names.setdefault(name, look_up(name)))
+    return names
+
+
+class _PickledNames:
+    """cloudpickle sends only the globals that a function's body uses. This adds the others."""
+
+    def __init__(self, function: types.FunctionType, names: dict[str, Any]) -> None:
+        self.function, self.names = function, names
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _PickledNames, (self.function, annotation_names(self.function))
 
 
 def _local_meanings(function: types.FunctionType, name: str) -> Iterator[Any]:

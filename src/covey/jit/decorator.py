@@ -11,6 +11,7 @@ from covey.ecs.errors import CompileError
 from covey.ecs.scopes import remember_names
 from covey.ecs.system import SystemFunction, SystemRunner
 from covey.ecs.world import World
+from covey.jit.pickled_sources import PickledSources
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -37,6 +38,7 @@ def compiled(function: Any = None, /, *, fastmath: bool = False) -> Any:
     for name in (*functools.WRAPPER_ASSIGNMENTS, "__kwdefaults__"):
         setattr(copy, name, getattr(function, name))
     vars(copy).update(vars(function), __covey_backend__=functools.partial(_bind, copy, fastmath))
+    vars(copy)["__covey_sources__"] = PickledSources(copy)
     return copy
 
 

@@ -61,6 +61,7 @@ class Field:
     first_leaf = cython.declare(cython.int, visibility="readonly")
     leaves = cython.declare(tuple, visibility="readonly")
     object_column = cython.declare(cython.int, visibility="readonly")
+    owner: object
     scalar: Leaf  # set where the leaf is the value, with nothing to encode
     nested: Schema  # noqa: F821 (a record that is reached in place)
     default: object
@@ -76,6 +77,7 @@ class Field:
         """With a `part`, it is an alias: a second name for one leaf of another field."""
         self.name = sys.intern(name)
         self.label = f"{schema.cls.__name__}.{name}"
+        self.owner = schema.cls
         self.type = kind
         self.options = options
         self.default = options.default
@@ -92,6 +94,9 @@ class Field:
 
     def __repr__(self) -> str:
         return f"<field {self.label}>"
+
+    def __reduce__(self) -> tuple:
+        return getattr, (self.owner, self.name)
 
     def check(self, value: object) -> tuple:
         """Raise unless the value fits. Returns its leaves, and then its object if it has one."""
@@ -181,6 +186,9 @@ class Schema:
         free(self.offsets)
         free(self.sizes)
         free(self.scalars)
+
+    def __reduce__(self) -> tuple:
+        return getattr, (self.cls, "__schema__")
 
     @cython.cfunc
     @cython.inline
