@@ -34,17 +34,13 @@ class Classes:
         self, old: Iterable[ModuleType], departures: Departures, folder: Path, undo: Undo
     ) -> None:
         self.replaced: dict[type, type] = {}
-        self.made_differently: set[type] = set()
-        """Those whose `__init__` has changed."""
         self._departures, self._folder, self._undo = departures, folder, undo
-        modules = {module.__name__ for module in old}
         self._old: dict[tuple[str, str], list[type]] = defaultdict(list)
         self._initialisers: dict[type, bytes] = {}
         gc.collect()
-        for cls in _all_classes():
-            if vars(cls).get("__module__") in modules and _SUPERSEDED not in vars(cls):
-                self._old[cls.__module__, cls.__qualname__].append(cls)
-                self._initialisers[cls] = _initialiser_of(cls)
+        for cls in classes_of(old):
+            self._old[cls.__module__, cls.__qualname__].append(cls)
+            self._initialisers[cls] = _initialiser_of(cls)
         for (module, name), found in self._old.items():
             if (current := named(module, name)) in found:
                 found[:] = [current]
@@ -70,12 +66,15 @@ class Classes:
         for old, new in self.replaced.items():  # A decorator may have made yet another class.
             if isinstance(final := named(new.__module__, new.__qualname__), type):
                 self.replaced[old] = final
-        self.made_differently = {
+        self._move_instances()
+
+    def made_differently(self) -> set[type]:
+        """Those whose `__init__` has changed, or a constant that it reads."""
+        return {
             cls
             for cls, before in self._initialisers.items()
             if _initialiser_of(self.replaced.get(cls, cls)) != before
         }
-        self._move_instances()
 
     def _successor(self, twin: type) -> type:
         namesakes = self._old.get((twin.__module__, twin.__qualname__))
@@ -126,7 +125,15 @@ class Classes:
                     self._undo.set(each, "__class__", self.replaced[type(each)])
 
 
-def _all_classes() -> list[type]:
+def classes_of(modules: Iterable[ModuleType]) -> list[type]:
+    """The classes that these modules have defined, less those that a reload has superseded."""
+    names = {module.__name__ for module in modules}
+    own = [cls for cls in all_classes() if vars(cls).get("__module__") in names]
+    return [cls for cls in own if _SUPERSEDED not in vars(cls)]
+
+
+def all_classes() -> list[type]:
+    """Every class of the process."""
     found: list[type] = [object]
     seen = {id(object)}
     for cls in found:

@@ -17,6 +17,7 @@ from covey.reloading.edit import Edit
 from covey.reloading.functions import functions_of, link_globals, patch_functions
 from covey.reloading.refusal import needs_restart
 from covey.reloading.sources import Source, modules_in, read_all, run_again, without_bytecode
+from covey.reloading.variables import VariablesChange, first_values
 
 
 class Reloader:
@@ -28,6 +29,7 @@ class Reloader:
     def __init__(self, app: App, folder: Path, find_app: Callable[[], App]) -> None:
         self._app, self._folder, self._find_app = app, folder.resolve(), find_app
         self._sources = read_all(modules_in(self._folder))
+        self._first_values = first_values(self._sources.values())
         self._module_count = len(sys.modules)
         self._declared = {each: Declaration.of_app(each) for each in _with_sub_apps(app)}
         for declared in self._declared.values():
@@ -40,9 +42,9 @@ class Reloader:
         """Those of the modules that the game has imported by now."""
         if len(sys.modules) != self._module_count:
             self._module_count = len(sys.modules)
-            self._sources |= read_all(
-                [m for m in modules_in(self._folder) if m not in self._sources]
-            )
+            if late := read_all([m for m in modules_in(self._folder) if m not in self._sources]):
+                self._sources |= late
+                self._first_values |= first_values(late.values(), is_late=True)
         return [Path(source.code.co_filename) for source in self._sources.values()]
 
     def reload(self) -> list[str]:
@@ -71,6 +73,7 @@ class Reloader:
             self._server.wait()  # A loader of the game's must not run while its module does.
         departures = Departures(old.values(), new, self._departed)
         classes = Classes(old, departures, self._folder, edit.undo)
+        variables = VariablesChange(self._first_values, old.values(), edit)
         with classes.keeping(), without_bytecode():
             run_again(old, new, edit.undo)
             scratch = self._find_app()
@@ -82,7 +85,10 @@ class Reloader:
             assets.check_numbering(self._unnamed_assets, server)
         added = read_all([m for m in modules_in(self._folder) if m not in old])
         edit.modules += added
-        edit.replaced, edit.made_differently = classes.replaced, classes.made_differently
+        sources = old | {source.module: source for source in new} | added
+        edit.replaced = classes.replaced
+        variables.prepare(list(sources.values()))
+        edit.made_differently = classes.made_differently()
         known = set(map(id, old_functions))
         functions = [f for f in functions_of([*new, *added.values()]) if id(f) not in known]
         patch_functions(old_functions, functions, [(old[s.module], s) for s in new], edit.undo)
@@ -93,15 +99,17 @@ class Reloader:
             edit.notes += departures.notes(change.app.world)
 
         def commit() -> None:
-            self._sources = old | {source.module: source for source in new} | added
+            self._sources = sources
             self._departed = departures.unclaimed
             self._declared = {change.app: change.declared for change in changes}
             if self._server is not None and server is not None:
                 assets.take_assets(self._server, server)
+            variables.commit(s.value for c in changes for s in c.app.world._slots.values())
             for change in changes:
                 change.commit_data()
             entries = [entry for change in changes for entry in change.systems.entries]
             edit.redirect(functions, [each for e in entries for each in (e.added, e.instance)])
+            self._first_values = variables.first_values()
             for change in changes:
                 edit.failures += change.commit_systems()
 
