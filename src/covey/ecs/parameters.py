@@ -179,6 +179,13 @@ class LocalParameter(Parameter):
             ) from error
         return ResourceArgument(slot, cursor, True, False)
 
+    def take_over(self, earlier: Parameter, argument: Argument, world: World) -> bool:
+        if not (isinstance(earlier, LocalParameter) and isinstance(argument, ResourceArgument)):
+            return False
+        if type(argument.slot.value) is self.kind:  # A reload may have given it a new class.
+            argument.slot.kind = self.kind
+        return argument.slot.kind is self.kind
+
 
 def _held_class(annotation: Any, mark: Mark) -> Any:
     kind = get_origin(annotation) or annotation

@@ -1,6 +1,7 @@
 """One app's part of a reload."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 from covey.app.app import App
@@ -40,6 +41,7 @@ class AppChange:
         for old, new in groups:
             edit.note_first_values(new)
             self._keep_services(old, new)
+            self._expect_edits(old, new)
         edit.stands_for(scratch, app)
         edit.stands_for(scratch.world, app.world)
         scratch._frame._check_states()
@@ -48,6 +50,14 @@ class AppChange:
         self._data = DataChange(app, groups, edit)
         self.systems = SystemsChange(app._schedules, scratch._schedules, groups, edit)
         self._observers = ObserversChange(app.world, scratch.world, groups, edit)
+
+    def stored(self) -> Iterator[object]:
+        """The objects that the app goes on with: in fields, resources, Locals and class systems."""
+        world = self.app.world
+        for store in world._stores.values():
+            yield from (column for part in store.parts for column in part.objects)
+        yield from (slot.value for slot in (*world._slots.values(), *world._local_slots))
+        yield from (entry.instance for entry in self.systems.entries)
 
     def commit_data(self) -> None:
         self._data.commit()
@@ -88,6 +98,13 @@ class AppChange:
             made = self._scratch.world.observe(kind, handler, priority=priority)
             scene._subscriptions.append(made)
         return [Declaration.of_scene(scene)]
+
+    def _expect_edits(self, old: Declaration, new: Declaration) -> None:
+        for kind in new.resources.keys() & new.first_values.keys():
+            was = self._edit.former(kind)
+            if was in old.first_values and self.app.world.has_resource(was):
+                live = self.app.world._slot_for(was).value
+                self._edit.expect_edits(live, old.first_values[was], new.first_values[kind])
 
     def _keep_services(self, old: Declaration, new: Declaration) -> None:
         """Both end up with the running services, and with those that are new."""

@@ -66,7 +66,6 @@ class Classes:
         for old, new in self.replaced.items():  # A decorator may have made yet another class.
             if isinstance(final := named(new.__module__, new.__qualname__), type):
                 self.replaced[old] = final
-        self._move_instances()
 
     def made_differently(self) -> set[type]:
         """Those whose `__init__` has changed, or a constant that it reads."""
@@ -115,14 +114,6 @@ class Classes:
     def _replace(self, old: type, new: type) -> None:
         self.replaced[old] = new
         self._undo.set_on_class(old, _SUPERSEDED, True)
-
-    def _move_instances(self) -> None:
-        """Python lets an object change its class if both have the same slots."""
-        plain = [cls for cls in self.replaced if not isinstance(cls, RecordType | enum.EnumType)]
-        for each in gc.get_referrers(*plain) if plain else ():
-            if type(each) in plain:
-                with suppress(TypeError):
-                    self._undo.set(each, "__class__", self.replaced[type(each)])
 
 
 def classes_of(modules: Iterable[ModuleType]) -> list[type]:

@@ -24,6 +24,8 @@ class Edit:
         self.modules = list(modules)
         self.replaced: dict[Any, Any] = {}
         self.made_differently: set[type] = set()
+        self.edited_parts: dict[int, set[str]] = {}
+        """By the id of a resource or a class system, the attributes that `take_edited` will set."""
         self.undo = Undo()
         self.notes: list[str] = []
         """What the user should know of a reload that has worked."""
@@ -53,6 +55,11 @@ class Edit:
         for entry in declared.entries:
             if entry.instance is not None and self.is_of_game(type(entry.instance)):
                 declared.first_values[entry] = fingerprints_of(entry.instance)
+
+    def expect_edits(self, live: object, old: dict[str, bytes], new: dict[str, bytes]) -> None:
+        """Note which parts of an object `take_edited` is going to replace."""
+        if edited := {name for name in new if new[name] != old.get(name)}:
+            self.edited_parts[id(live)] = edited
 
     def take_edited(
         self, live: Any, fresh: Any, old: dict[str, bytes], new: dict[str, bytes]

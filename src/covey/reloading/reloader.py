@@ -15,6 +15,7 @@ from covey.reloading.declaration import Declaration
 from covey.reloading.departures import Departures
 from covey.reloading.edit import Edit
 from covey.reloading.functions import functions_of, link_globals, patch_functions
+from covey.reloading.instances import InstancesChange
 from covey.reloading.refusal import needs_restart
 from covey.reloading.sources import Source, modules_in, read_all, run_again, without_bytecode
 from covey.reloading.variables import VariablesChange, first_values
@@ -74,6 +75,7 @@ class Reloader:
         departures = Departures(old.values(), new, self._departed)
         classes = Classes(old, departures, self._folder, edit.undo)
         variables = VariablesChange(self._first_values, old.values(), edit)
+        instances = InstancesChange(edit)
         with classes.keeping(), without_bytecode():
             run_again(old, new, edit.undo)
             scratch = self._find_app()
@@ -87,7 +89,8 @@ class Reloader:
         edit.modules += added
         sources = old | {source.module: source for source in new} | added
         edit.replaced = classes.replaced
-        variables.prepare(list(sources.values()))
+        instances.prepare()
+        kept = variables.prepare(list(sources.values()))
         edit.made_differently = classes.made_differently()
         known = set(map(id, old_functions))
         functions = [f for f in functions_of([*new, *added.values()]) if id(f) not in known]
@@ -97,6 +100,7 @@ class Reloader:
         for change, twin in zip(changes, _with_sub_apps(scratch), strict=False):
             change.prepare(twin)
             edit.notes += departures.notes(change.app.world)
+        instances.check([*kept, *(each for change in changes for each in change.stored())])
 
         def commit() -> None:
             self._sources = sources
@@ -107,6 +111,7 @@ class Reloader:
             variables.commit(s.value for c in changes for s in c.app.world._slots.values())
             for change in changes:
                 change.commit_data()
+            instances.commit()
             entries = [entry for change in changes for entry in change.systems.entries]
             edit.redirect(functions, [each for e in entries for each in (e.added, e.instance)])
             self._first_values = variables.first_values()

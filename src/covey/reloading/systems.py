@@ -169,6 +169,7 @@ class SystemsChange:
     def _keep_instance(self, was: Entry, entry: Entry, old: Declaration, new: Declaration) -> None:
         if entry in new.first_values:
             first = old.first_values.get(was, {}), new.first_values[entry]
+            self._edit.expect_edits(was.added, *first)
             self._edits.append(partial(self._edit.take_edited, was.added, entry.added, *first))
         self._edit.stands_for(entry.added, was.added)
         entry.added = entry.instance = was.added

@@ -16,8 +16,9 @@ class Undo:
 
     def set(self, target: Any, name: str, value: Any) -> None:
         """Also of a frozen object."""
-        self.later(partial(object.__setattr__, target, name, getattr(target, name)))
+        before = getattr(target, name)
         object.__setattr__(target, name, value)
+        self.later(partial(object.__setattr__, target, name, before))
 
     def set_on_class(self, cls: type, name: str, value: Any = _ABSENT) -> None:
         """Without a value, it deletes. No metaclass has a say."""

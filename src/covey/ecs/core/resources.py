@@ -22,7 +22,7 @@ class ResourceSlot:
     """
 
     value = cython.declare(object, visibility="readonly")  # None while absent
-    kind = cython.declare(object, visibility="readonly")
+    kind = cython.declare(object, visibility="public")
     world: Storage
     slot: Slot
     writer: Cursor  # the last to take an ordinary object as ResMut

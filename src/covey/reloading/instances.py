@@ -1,0 +1,186 @@
+"""Bringing the objects of the game's own classes up to date with those classes."""
+
+import dataclasses
+import dis
+import enum
+import gc
+import inspect
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import MISSING
+from functools import partial
+from itertools import pairwise
+from types import CoroutineType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+from covey.ecs.record_type import RecordType
+from covey.reloading.classes import classes_of
+from covey.reloading.edit import Edit
+from covey.reloading.fingerprints import parts_of
+from covey.reloading.mutations import is_engine_object
+from covey.reloading.references import attributes_of, replace_references
+from covey.reloading.refusal import ReloadError
+from covey.reloading.undo import Undo
+
+
+class InstancesChange:
+    """Make it before the files run. Then `prepare`, `check` and, if all went well, `commit` it."""
+
+    def __init__(self, edit: Edit) -> None:
+        self._edit = edit
+        classes = [
+            c for c in classes_of(edit.modules) if not isinstance(c, RecordType | enum.EnumType)
+        ]
+        self._fields = {cls: set(_fields_of(cls)) for cls in classes}
+        self._assigned = {cls: _assigned_by(cls) for cls in classes}
+        self._old = [each for each in gc.get_objects() if type(each) in self._fields]
+        self._with_other_hash: list[object] = []
+        self._lacking: dict[int, tuple[object, str]] = {}
+        """Each object that is without an attribute, and that attribute's name."""
+
+    def prepare(self) -> None:
+        """Give each object its new class, and the fields that are new."""
+        by_class: dict[type, list[Any]] = {}
+        for each in self._old:
+            by_class.setdefault(type(each), []).append(each)
+        olds, news = [], []
+        for was, instances in by_class.items():
+            cls = self._edit.replaced.get(was, was)
+            fields = _fields_of(cls)
+            gained = [name for name in fields if name not in self._fields[was]]
+            gained += sorted(_assigned_by(cls) - self._assigned[was] - fields.keys())
+            for old in instances:
+                new = old if cls is was else self._as_instance_of(cls, old)
+                if new is not old:
+                    olds.append(old)
+                    news.append(new)
+                elif fields.keys() != self._fields[was] and type(old).__hash__ is not None:
+                    self._with_other_hash.append(old)
+                if gained and type(new) is cls:
+                    self._fill(new, gained, fields)
+        self._old = []
+        replace_references(olds, news, self._edit.undo)
+
+    def check(self, stored: Iterable[object]) -> None:
+        """Refuse the edit, or make a note, if the game keeps an object that is out of date.
+
+        Others do not matter, such as a constant that the files have made again.
+        """
+        replaced = self._edit.replaced
+        if not self._lacking and replaced.keys().isdisjoint(self._fields):
+            return
+        for value in _reachable(stored, self._edit.edited_parts):
+            cls, name = type(value), self._lacking.get(id(value), (None, ""))[1]
+            if cls in replaced and cls in self._fields:
+                self._report_old_class(cls)
+            elif name and name not in self._edit.edited_parts.get(id(value), ()):
+                self._report_lack(cls, name)
+
+    def commit(self) -> None:
+        """An object with other fields has another hash, which its sets and dicts must learn."""
+        replace_references(self._with_other_hash, self._with_other_hash, Undo())
+
+    def _as_instance_of(self, cls: type, old: object) -> object:
+        """Python lets an object change its class if both have the same slots. Or it is copied."""
+        with suppress(TypeError):
+            self._edit.undo.set(old, "__class__", cls)
+            return old
+        if not dataclasses.is_dataclass(cls):
+            return old
+        try:
+            new: object = object.__new__(cls)
+        except TypeError:  # It derives from a native class, such as list.
+            return old
+        for name, value in attributes_of(old).items():
+            with suppress(AttributeError):  # The slot is gone.
+                object.__setattr__(new, name, value)
+        return new
+
+    def _fill(self, value: object, names: list[str], fields: dict[str, Any]) -> None:
+        present = attributes_of(value)
+        for name in (each for each in names if each not in present):
+            default = _default_of(type(value), fields[name]) if name in fields else MISSING
+            if default is not MISSING:
+                object.__setattr__(value, name, default)
+                self._edit.undo.later(partial(_remove, value, name))
+            elif name in fields or not hasattr(type(value), name):
+                self._lacking.setdefault(id(value), (value, name))
+
+    def _report_old_class(self, cls: type) -> None:
+        name = cls.__name__
+        if dataclasses.is_dataclass(cls):
+            raise ReloadError(
+                f"The slots or the bases of {name} have changed, and the game keeps a {name} that "
+                "cannot be exchanged, as in a variable of a running coroutine. Save the file again "
+                "when that has ended, or restart."
+            )
+        self._note(
+            f"The {name} objects that the game keeps have their former class until you restart."
+        )
+
+    def _report_lack(self, cls: type, name: str) -> None:
+        if name in _fields_of(cls):
+            raise ReloadError(
+                f"{cls.__name__} has gained the field {name}, which the {cls.__name__} objects "
+                "that the game keeps would lack. Give it a default or a default_factory."
+            )
+        self._note(
+            f"The {cls.__name__} objects that the game keeps lack the new attribute {name}. "
+            "Give it a value in the class body too, or restart."
+        )
+
+    def _note(self, text: str) -> None:
+        if text not in self._edit.notes:
+            self._edit.notes.append(text)
+
+
+def _fields_of(cls: type) -> dict[str, dataclasses.Field[Any]]:
+    return {f.name: f for f in dataclasses.fields(cls)} if dataclasses.is_dataclass(cls) else {}
+
+
+def _default_of(cls: type, field: dataclasses.Field[Any]) -> object:
+    if field.default_factory is MISSING:
+        return field.default
+    try:
+        return field.default_factory()
+    except Exception as error:
+        raise ReloadError(
+            f"The default_factory of {cls.__name__}.{field.name} has failed: {error!r}"
+        ) from error
+
+
+def _remove(value: object, name: str) -> None:
+    with suppress(AttributeError):  # It is a property.
+        object.__delattr__(value, name)
+
+
+def _assigned_by(cls: type) -> set[str]:
+    """The attributes that `self.name = ...` sets as an object is made."""
+    names = set()
+    hooks = [vars(base).get(hook) for base in cls.__mro__ for hook in ("__init__", "__post_init__")]
+    for hook in (inspect.unwrap(each) for each in hooks if isinstance(each, FunctionType)):
+        code = getattr(hook, "__code__", None)
+        for load, store in (
+            pairwise(dis.get_instructions(code)) if code and code.co_argcount else ()
+        ):
+            # From Python 3.13 on, one instruction may load two variables.
+            loaded = load.argval[-1:] if isinstance(load.argval, tuple) else (load.argval,)
+            if store.opname == "STORE_ATTR" and code and loaded == code.co_varnames[:1]:
+                names.add(store.argval)
+    return names
+
+
+def _reachable(roots: Iterable[object], edited: dict[int, set[str]]) -> Iterator[object]:
+    """The game's data in these objects and in its coroutines, less the parts that are edited."""
+    pending = [*roots, *(each for each in gc.get_objects() if type(each) is CoroutineType)]
+    seen: set[int] = set()
+    for value in pending:
+        is_code = issubclass(type(value), type | ModuleType | FunctionType | MethodType)
+        if id(value) in seen or is_code or is_engine_object(value):
+            continue
+        seen.add(id(value))
+        yield value
+        if id(value) in edited:
+            pending += [part for n, part in parts_of(value).items() if n not in edited[id(value)]]
+        else:
+            pending += gc.get_referents(value)
