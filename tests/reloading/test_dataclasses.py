@@ -146,7 +146,7 @@ def test_a_subclass_gains_the_fields_of_its_base(start):
     assert vars(game.held[0]) == {"n": 1, "size": 3, "tags": []}
 
 
-def test_slots_cannot_change_under_a_running_coroutine(start):
+def test_the_variables_of_a_running_coroutine_are_stored_objects_too(start):
     game = start("""
         @dataclass(slots=True)
         class Item:
@@ -154,13 +154,30 @@ def test_slots_cannot_change_under_a_running_coroutine(start):
         async def carry():
             item = Item(1)
             await wait_frames(3)
-            log.append(item.n)
+            log.append(item)
         def setup(coroutines: Coroutines): coroutines.start(carry())
         app = App().add_systems(Startup, setup)
     """)
-    with pytest.raises(ReloadError, match=r"slots.*Item.*running coroutine"):
+    with pytest.raises(ReloadError, match="Item has gained the field m"):
+        game.edit("n: int", "n: int\n    m: int")
+    game.edit("m: int", "m: int = 2")
+    assert game.step(5) == [game.Item(1, 2)]
+
+
+def test_slots_cannot_change_under_a_running_generator(start):
+    game = start("""
+        @dataclass(slots=True)
+        class Item:
+            n: int
+        def twice(item):
+            yield item.n
+            yield item.n
+        held = []
+        app = App().add_systems(Startup, lambda: held.append(twice(Item(1))))
+    """)
+    with pytest.raises(ReloadError, match=r"slots.*Item.*running generator"):
         game.edit("n: int", "n: int\n    m: int = 0")
-    assert game.step(5) == [1]
+    assert list(game.held[0]) == [1, 1]
     assert game.reloader.reload() == []
 
 

@@ -21,6 +21,7 @@ from covey.reloading.mutations import is_engine_object
 from covey.reloading.references import attributes_of, replace_references
 from covey.reloading.refusal import ReloadError
 from covey.reloading.undo import Undo
+from covey.resumable import Routine
 
 
 class InstancesChange:
@@ -111,7 +112,7 @@ class InstancesChange:
         if dataclasses.is_dataclass(cls):
             raise ReloadError(
                 f"The slots or the bases of {name} have changed, and the game keeps a {name} that "
-                "cannot be exchanged, as in a variable of a running coroutine. Save the file again "
+                "cannot be exchanged, as in a variable of a running generator. Save the file again "
                 "when that has ended, or restart."
             )
         self._note(
@@ -172,7 +173,8 @@ def _assigned_by(cls: type) -> set[str]:
 
 def _reachable(roots: Iterable[object], edited: dict[int, set[str]]) -> Iterator[object]:
     """The game's data in these objects and in its coroutines, less the parts that are edited."""
-    pending = [*roots, *(each for each in gc.get_objects() if type(each) is CoroutineType)]
+    running = [each for each in gc.get_objects() if type(each) in (CoroutineType, Routine)]
+    pending = [*roots, *(each.cells if type(each) is Routine else each for each in running)]
     seen: set[int] = set()
     for value in pending:
         is_code = issubclass(type(value), type | ModuleType | FunctionType | MethodType)
