@@ -6,6 +6,7 @@ import numpy as np
 
 from covey.ecs._core import Lease
 from covey.ecs.errors import AccessError
+from covey.reflect.arrays import ArrayDescriptor
 
 
 class ColumnView(np.ndarray[Any, Any]):
@@ -78,3 +79,20 @@ class StaleColumnView(ColumnView):
 
 def _readable(value: Any) -> Any:
     return np.asarray(value) if isinstance(value, StaleColumnView) else value
+
+
+class ColumnViewDescriptor(ArrayDescriptor):
+    """What `view[mask]` gives may be kept in a field, and is then an array like any other."""
+
+    classes = ()
+
+    def __init__(self, cls: type) -> None:
+        self.cls = np.ndarray
+
+    @classmethod
+    def describes(cls, kind: type) -> bool:
+        return issubclass(kind, ColumnView)
+
+    def put_back(self, value: Any, twin: Any) -> None:
+        if value.lease is None:  # A view of a table goes back with the table.
+            super().put_back(value, twin)

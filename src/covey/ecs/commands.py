@@ -105,7 +105,7 @@ class Commands:
             if function == world._spawn_reserved:
                 found.append(("spawn", arguments[0], *arguments[1]))
             elif function == world._spawn_rows:
-                rows = values_of(*arguments[1:], len(arguments[0]))
+                rows = values_of(arguments[1], arguments[2], len(arguments[0]))
                 found += [
                     ("spawn", Entity(e), *row) for e, row in zip(arguments[0], rows, strict=True)
                 ]

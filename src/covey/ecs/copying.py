@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from covey.ecs._core import Part
@@ -73,7 +73,7 @@ class WorldRecorder(Recorder, WorldCopier):
         was = self.in_place, self.on_failure
         self.in_place = True
         for owner, value in objects.items():
-            self.on_failure = lambda value, _, owner=owner: self._report(owner, value)  # type: ignore[misc]
+            self.on_failure = partial(self._report, owner)
             self.whole(value)
         self.in_place, self.on_failure = was
 
@@ -83,7 +83,7 @@ class WorldRecorder(Recorder, WorldCopier):
         return is_engines or id(value) in self._fixed
 
     def is_named(self, value: Any) -> bool:
-        cls = type(value)
+        cls: Any = type(value)
         return (
             cls.__eq__ is object.__eq__
             and not is_engine(cls.__module__)
@@ -98,7 +98,7 @@ class WorldRecorder(Recorder, WorldCopier):
     def _variables(self) -> dict[int, Any]:
         return module_variables(self._world)
 
-    def _report(self, owner: str, value: Any) -> None:
+    def _report(self, owner: str, value: Any, error: Exception) -> None:
         told, kind = self._world._told_of_snapshots, type(value).__name__
         if (owner, kind) not in told:
             told.add((owner, kind))

@@ -33,7 +33,7 @@ class Rewindable:
         return {}
 
     def after_set_up(self, captured: Any) -> Any:
-        """What `rewind` is to get if Startup or a `start` has run since, and is not to run again."""
+        """What `rewind` is to get if a set-up has run since, and is not to run again."""
         return captured
 
     def to_save(self) -> Any:

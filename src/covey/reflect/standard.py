@@ -108,7 +108,7 @@ class IteratorDescriptor(Descriptor):
         return [maker.__name__, list(arguments), *state[:1]]
 
     def join(self, parts: Any) -> Any:
-        made = _MAKERS[parts[0]](*parts[1])
+        made: Any = _MAKERS[parts[0]](*parts[1])
         for state in parts[2:]:
             made.__setstate__(state)
         return made

@@ -49,7 +49,7 @@ class CoroutineHandle:
         self, owner: Coroutines, coroutine: Coroutine[Any, Any, Any], scope: Entity | None
     ) -> None:
         self._owner = owner
-        self._coroutine = coroutine
+        self._coroutine: Any = coroutine
         self._routine: Routine | None = None
         """The state on which the coroutine runs, until it ends."""
         self._why_not_resumable: str | None = None

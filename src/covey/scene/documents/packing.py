@@ -23,7 +23,7 @@ _PLAIN_TYPES: dict[str, set[type]] = {"f": {int, float}, "i": {int}, "u": {int},
 
 
 class Packer:
-    """In the payload, an entity's id is its row plus 1. `tidy` gives an asset's path its spelling."""
+    """In the payload, an entity's id is its row plus 1. `tidy` respells an asset's path."""
 
     def __init__(self, template: Template, known: Known, tidy: Callable[[str], str]) -> None:
         self.template = template
@@ -50,7 +50,7 @@ class Packer:
         return payload
 
     def value_reader(self, field: Field, ids: Callable[[int], int]) -> Callable[[Any, int], Any]:
-        """It makes a new value from what a row has, or raises ConversionError. `ids` maps the payload's."""
+        """It makes a new value of a row's, or raises ConversionError. `ids` maps the payload's."""
         scope, shift = self.template, 0
 
         def entity_named(plain: Any) -> int:

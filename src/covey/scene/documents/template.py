@@ -87,7 +87,7 @@ class Template:
         return None if distance == FAR else row + distance
 
     def referred(self, plain: Any) -> int | None:
-        """The row that one of this file's own references names. None is outside. Raises ConversionError."""
+        """The row that a reference in this file names; None if outside. Raises ConversionError."""
         if (key := key_of(plain)) is None:
             raise wrong("the id of an entity", plain)
         if key == "0":

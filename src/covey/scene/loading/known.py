@@ -96,7 +96,8 @@ class Known:
 
     def place_of(self, cls: type) -> str:
         module = sys.modules.get(cls.__module__)
-        return f"{cls.__module__ if module is None else module_in_files(vars(module))}:{cls.__qualname__}"
+        home = cls.__module__ if module is None else module_in_files(vars(module))
+        return f"{home}:{cls.__qualname__}"
 
     def add_namespace(self, names: dict[str, Any]) -> None:
         """Count these globals as a module of the game, even if it is installed or has no file."""

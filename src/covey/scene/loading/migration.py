@@ -97,7 +97,7 @@ class Migrator:
 
     def _plain(self, described: Layout, column: list[Any]) -> list[Any]:
         if described["form"] == "object":
-            return self._decoder_for(IdMap()).expanded(column)
+            return list(map(self._decoder_for(IdMap()).expanded, column))
         kind = kind_of_form(described["form"])
         assert kind is not None
         return kind.plain_rows(column, described, self._paths)

@@ -151,10 +151,8 @@ class RunningGame(GameCode):
         for name, system in class_systems_of(world).items():
             found[id(system)] = Address(["system", name], True)
         for subscription in world._observers.subscriptions():
-            if (
-                key := self._key_of(subscription._runner and subscription._runner.cursor)
-            ) is not None:
-                found[id(subscription)] = Address(["subscription", key])
+            if subscription._runner and (own := self._key_of(subscription._runner.cursor)):
+                found[id(subscription)] = Address(["subscription", own])
         found |= {id(each): Address(["observer", n]) for n, each in self.subscriptions.items()}
         found |= {id(each): Address(["coroutine", n]) for n, each in self.handles.items()}
         return found | {id(world): Address(["world"])}
@@ -201,8 +199,8 @@ class RunningGame(GameCode):
             case ["events", kind, key, int() | None as position]:
                 return self._channel(decoder.decode(kind, Any), key, position)
             case ["variable", module, name, *keys]:
-                value = vars(self.module_named(module)).get(name)
-                return value[decoder.whole(keys[0], Any)] if keys else value
+                variable = vars(self.module_named(module))[name]
+                return variable[decoder.whole(keys[0], Any)] if keys else variable
             case ["record", base, name, key, bool(read_only)]:
                 return self._record(base, name, self._cursor(key), read_only, decoder)
         return None
@@ -229,7 +227,7 @@ class RunningGame(GameCode):
         if not is_record_type(kind, "event"):
             return None
         cursor = self._cursor(key) or Cursor(self.world, None)
-        channel = (EventWriter if position is None else EventReader)(
+        channel: Channel = (EventWriter if position is None else EventReader)(
             self.world._queue_for(kind), cursor
         )
         channel._position = max(position or 0, 0), 0

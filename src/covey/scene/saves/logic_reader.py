@@ -14,17 +14,18 @@ import numpy as np
 from covey.ecs._core import (
     Channel,
     CommandLog,
-    EventWriter,
     Record,
+    Removed,
     ResourceArgument,
     assign,
     field_values,
     revive,
 )
+from covey.ecs.entity import Entity
 from covey.ecs.errors import CoveyError
 from covey.ecs.external import is_lasting_resource
 from covey.ecs.observers import OnAdd, OnLoad, OnRemove
-from covey.ecs.parameters import LocalParameter
+from covey.ecs.parameters import ChannelParameter, LocalParameter
 from covey.ecs.system import SystemRunner
 from covey.ecs.world import World
 from covey.reflect.absent import Absent
@@ -188,27 +189,13 @@ class LogicReader:
                 value = argument.value
                 if isinstance(parameter, LocalParameter) and isinstance(argument, ResourceArgument):
                     self._put_local(argument, state.locals.get(name) if state else None)
-                elif isinstance(value, Channel) and not isinstance(value, EventWriter):
-                    if state and name in state.positions and not self._is_outside(parameter):
-                        packed, first, _, _ = value._origin()[0].state()
-                        size = (
-                            8
-                            if parameter.kind in world._removal_queues
-                            else parameter.kind.__schema__.size
-                        )  # type: ignore[attr-defined]
-                        start, stop = (
-                            min(each, first + len(packed) // size) for each in state.positions[name]
-                        )
-                        value._position = start, stop
+                elif isinstance(parameter, ChannelParameter) and state and name in state.positions:
+                    _put_position(parameter, value, state.positions[name])
                 elif isinstance(argument, CommandLog):
                     if (pool := world._owed_pools.pop((pool_name(key, name), 0), None)) is not None:
                         argument.set_state(*pool)
                     if state and name in state.commands:
                         value._wait_again(self._read(state.commands[name]))
-
-    @staticmethod
-    def _is_outside(parameter: Any) -> bool:
-        return is_of_outside(parameter.kind) and parameter.kind.__schema__.options.role == "event"
 
     def _put_local(self, argument: ResourceArgument, saved: tuple[str, Any] | None) -> None:
         slot = argument.slot
@@ -228,9 +215,8 @@ class LogicReader:
         if type(handler) is Absent or type(kind) is Absent:
             return
         kind = _MOMENTS[saved.kind[0]][kind] if saved.kind[0] else kind
-        made = observers.subscribe(
-            kind, handler, saved.entity, self._read(saved.priority), saved.owner
-        )  # type: ignore[arg-type]
+        entity = None if saved.entity is None else Entity(saved.entity)
+        made = observers.subscribe(kind, handler, entity, self._read(saved.priority), saved.owner)
         made._hand_over_to(own := self.game.subscription(number))
         assert own._runner is not None
         self.game.extra_runners[f"observer {number}"] = own._runner
@@ -270,6 +256,14 @@ class LogicReader:
                 self.decoder.commit()
         except (ConversionError, CoveyError, NotResumable, RecursionError) as problem:
             _log.warning("In %s: %s left out. %s", self.file, subject, problem)
+
+
+def _put_position(parameter: ChannelParameter, reader: Channel, position: tuple[int, int]) -> None:
+    is_of_removals = parameter.channel is Removed
+    if is_of_removals or not is_of_outside(parameter.kind):
+        packed, first, _, _ = reader._origin()[0].state()
+        end = first + len(packed) // (8 if is_of_removals else parameter.kind.__schema__.size)
+        reader._position = min(position[0], end), min(position[1], end)
 
 
 def fill_like(target: Any, source: Any) -> None:
