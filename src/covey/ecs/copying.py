@@ -78,8 +78,9 @@ class WorldRecorder(Recorder, WorldCopier):
         self.in_place, self.on_failure = was
 
     def is_fixed(self, value: Any) -> bool:
-        cls = type(value)
-        is_engines = is_engine(cls.__module__) and not DESCRIPTORS[cls].is_in_scenes
+        descriptor = DESCRIPTORS[type(value)]
+        is_internal = descriptor.is_only_attributes and not descriptor.is_in_scenes
+        is_engines = is_internal and is_engine(type(value).__module__)
         return is_engines or id(value) in self._fixed
 
     def is_named(self, value: Any) -> bool:

@@ -87,7 +87,7 @@ class Known:
         cls = self._at(place, name) if place and name not in self._sure else None
         cls = cls or self.by_name.get(name) or self._in_other_modules.get(name)
         if cls is None and name.startswith("State[") and name.endswith("]"):
-            states = self.find(name[6:-1])
+            states = self.find(name[6:-1], place=place)
             cls = state_class(states) if states and issubclass(states, enum.Enum) else None
         return cls if role is None or is_record_type(cls, role) else None
 
@@ -95,6 +95,7 @@ class Known:
         return [cls for _, cls in sorted(self.by_name.items()) if is_record_type(cls, role)]
 
     def place_of(self, cls: type) -> str:
+        cls = cls._enum if issubclass(cls, State) and hasattr(cls, "_enum") else cls
         module = sys.modules.get(cls.__module__)
         home = cls.__module__ if module is None else module_in_files(vars(module))
         return f"{home}:{cls.__qualname__}"
