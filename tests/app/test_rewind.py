@@ -194,7 +194,7 @@ def test_a_queued_change_of_state_is_queued_again():
     assert entered == ["calm", "storm", "storm"]
 
 
-def test_coroutines_are_cancelled_and_what_they_leave_behind_goes_too():
+def test_newer_coroutines_are_cancelled_and_what_they_leave_behind_goes_too():
     steps, handles = [], []
 
     async def wander(world, commands):
@@ -211,15 +211,16 @@ def test_coroutines_are_cancelled_and_what_they_leave_behind_goes_too():
             handles.append(coroutines.start(wander(world, commands)))
 
     app = App().add_systems(Update, begin)
+    before = app.world.snapshot()
     app.update(0)
-    app.world.restore(app.world.snapshot())
+    app.world.restore(before)
     for _ in range(5):
         app.update(0)
     assert steps == ["ended"] and handles[0].done
     assert len(app.world) == 0 and not app.world.has_resource(Tally)
 
 
-def test_a_coroutine_can_restore_and_is_cancelled_itself():
+def test_a_coroutine_that_restores_goes_on_from_that_call():
     steps = []
 
     async def retry(world):
@@ -237,7 +238,7 @@ def test_a_coroutine_can_restore_and_is_cancelled_itself():
     app = App().add_systems(Startup, begin)
     for _ in range(5):
         app.update(0)
-    assert steps == ["restored"] and len(app.world) == 0
+    assert steps == ["restored", "went on"] and len(app.world) == 0
 
 
 def test_a_restore_does_not_take_back_a_request_to_exit():

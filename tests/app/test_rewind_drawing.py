@@ -119,14 +119,16 @@ def test_interpolation_goes_on_between_the_same_steps(canvas):
         canvas.world.restore(saved)
 
 
-def test_interpolation_starts_afresh_after_a_load(canvas, tmp_path):
+def test_interpolation_goes_on_after_a_load(canvas, tmp_path):
     canvas.app.add_systems(FixedUpdate, drift)
     canvas.spawn(Rectangle(Vec2(4, 4), RED), Interpolated(), x=-20)
     canvas.step(5, 1 / 240)
     save(canvas.world, tmp_path / "drift.covey")
+    expected = [box_of(canvas.shot(1 / 240))[0] for _ in range(6)]
+    assert expected == [12, 13, 14, 15, 16, 17]
     canvas.step(20, 1 / 240)
     load(canvas.world, tmp_path / "drift.covey", replace=True)
-    assert [box_of(canvas.shot(1 / 240))[0] for _ in range(6)] == [14, 14, 14, 15, 16, 17]
+    assert [box_of(canvas.shot(1 / 240))[0] for _ in range(6)] == expected
 
 
 def test_an_animation_shows_the_same_frames_again(canvas):

@@ -140,4 +140,4 @@ def test_sharing_and_short_cuts_give_the_checksum_that_recordings_have():
     world, shared = World(), ("é", 7, Entity(3), (True, -1.5), {"a": [2**70]})
     for content in (shared, shared, "1", "1", 1, True, 1.0, (), None):
         world.spawn(Box(content))
-    assert world.checksum() == "d779995ff3036ece086b72ec8cfea02b"
+    assert world.checksum() == "63ef30b9d06eae47d7ac073db971cedd"

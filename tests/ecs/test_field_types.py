@@ -220,9 +220,11 @@ def test_assigning_part_of_a_vector_says_what_to_write(world):
     assert reference.value == Vec2(1, 2)
 
 
-def test_an_object_field_holds_the_object_itself(world, storage):
+def test_assigning_to_an_object_field_stores_the_object_itself(world, storage):
     Holder, items = holder(list[int], storage=storage), [1]
-    assert world.get(world.spawn(Holder(items)), Holder).value is items
+    held = world.get(world.spawn(Holder([])), Holder)
+    held.value = items
+    assert held.value is items
 
 
 @pytest.mark.parametrize("base", [Component, Event])

@@ -240,7 +240,8 @@ def test_a_restore_ends_a_loop_over_events(world):
 
 def test_objects_are_copied_deeply_and_stay_shared(world, Bag):
     shared = [[1]]
-    first, second = world.spawn(Bag(shared)), world.spawn(Bag({"also": shared}))
+    first, second = world.spawn(Bag([])), world.spawn(Bag([]))
+    world.get(first, Bag).items, world.get(second, Bag).items = shared, {"also": shared}
     saved = world.snapshot()
     for _ in range(2):
         world.get(first, Bag).items[0].append(2)
@@ -287,7 +288,7 @@ def test_a_copy_that_fails_in_restore_changes_nothing(world, Bag):
             assert Brittle.copies == 1
             return Brittle()
 
-    world.spawn(Bag(Brittle()))
+    world.get(world.spawn(Bag([])), Bag).items = Brittle()
     saved = world.snapshot()
     world.spawn()
     with pytest.raises(AccessError, match="cannot copy"):
@@ -295,16 +296,16 @@ def test_a_copy_that_fails_in_restore_changes_nothing(world, Bag):
     assert (len(world), world.epoch) == (2, 0)
 
 
-def test_references_raise_afterwards_also_those_that_the_world_holds(world, Health, Bag):
+def test_references_raise_afterwards_except_those_that_the_world_holds(world, Health, Bag):
     entity = world.spawn(Health(1))
     health = world.get(entity, Health)
-    world.insert(entity, Bag([health, world.query(Health)]))
+    world.insert(entity, Bag([world.get(entity, Health), world.query(Health)]))
     world.restore(world.snapshot())
     held, query = world.get(entity, Bag).items
-    for reference in (health, held):
-        with pytest.raises(CoveyError, match="restore"):
-            reference.value = 2
-    assert copy.deepcopy(query.single()) == Health(1)
+    with pytest.raises(CoveyError, match="restore"):
+        health.value = 2
+    held.value = 3
+    assert copy.deepcopy(query.single()) == Health(3)
 
 
 def test_a_view_of_a_column_outlives_a_restore(world):

@@ -1,6 +1,7 @@
 """Old saves in a game whose classes have changed."""
 
 import enum
+import sys
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -251,8 +252,9 @@ def test_a_class_from_a_newer_game_is_refused(reopen):
         reopen([SECOND(Vec2(), Before.ELF, Entity(1))], FIRST)
 
 
-def test_unknown_types_are_reported_kept_remapped_and_written_back(file, caplog):
+def test_unknown_types_are_reported_kept_remapped_and_written_back(file, caplog, monkeypatch):
     save(sample.make_world(), file)
+    monkeypatch.delitem(sys.modules, sample.__name__)
     for _ in range(2):
         caplog.clear()
         ignorant = World()
@@ -285,7 +287,8 @@ def test_a_class_that_turns_up_later_takes_the_place_of_what_was_kept(reopen, fi
     assert world.resource(sample.Level).boss == 12
 
 
-def test_what_was_kept_for_one_save_does_not_leak_into_another(reopen, file):
+def test_what_was_kept_for_one_save_does_not_leak_into_another(reopen, file, monkeypatch):
+    monkeypatch.delitem(sys.modules, sample.__name__)
     world = reopen([sample.Level([1], Entity(1)), sample.Stunned()])
     save(World(), file)
     load(world, file, replace=True)

@@ -42,11 +42,11 @@ def good(file):
 
 def taken_apart(data):
     magic, version, header_size, size = struct.unpack_from("<8sIIQ", data)
-    assert (magic, version, len(data)) == (b"\x89COVEY\r\n", 1, 24 + header_size + size + 4)
+    assert (magic, version, len(data)) == (b"\x89COVEY\r\n", 2, 24 + header_size + size + 4)
     return json.loads(data[24 : 24 + header_size]), bytearray(data[24 + header_size : -4])
 
 
-def put_together(header, columns, version=1):
+def put_together(header, columns, version=2):
     text = header if isinstance(header, bytes) else json.dumps(header).encode()
     text += b" " * (-len(text) % 8)
     data = struct.pack("<8sIIQ", b"\x89COVEY\r\n", version, len(text), len(columns))
@@ -148,7 +148,7 @@ def test_files_that_are_no_saves(file, good):
     assert "not a Covey save" in attempt(file, good.replace(b"\r\n", b"\n"))
     assert "looks like a scene" in attempt(file, b'\xef\xbb\xbf{"entities": []}')
     assert "altered" in attempt(file, good + b"\n")
-    assert "version 2, and this Covey reads up to 1" in attempt(file, put_together({}, b"", 2))
+    assert "version 3, and this Covey reads up to 2" in attempt(file, put_together({}, b"", 3))
     assert "damaged" in attempt(file, put_together(*taken_apart(good), version=0))
 
 
@@ -165,7 +165,7 @@ def with_parents(file, parents):
         world.spawn(ChildOf(root))
     save(world, file)
     header, columns = taken_apart(file.read_bytes())
-    np.frombuffer(columns, "<i8")[1 + len(parents) :][: len(parents)] = parents
+    np.frombuffer(columns, "<i8")[3 + len(parents) :][: len(parents)] = parents
     return attempt(file, put_together(header, columns))
 
 
@@ -220,7 +220,7 @@ def test_sizes_that_are_only_claimed_take_no_memory(file, good):
 
 def test_counts_past_the_limits_are_refused(file, good):
     header, columns = taken_apart(good)
-    kind, table = header["types"][0], {"types": [0], "count": 0}
+    kind, table = header["types"][0], {"types": [0], "count": 0, "stamped": []}
 
     def with_leaves(count):
         fields = [{"name": "x", "form": "numbers", "leaves": ["int8"] * count}]
@@ -252,8 +252,8 @@ def test_deep_nesting_is_refused(file, depth, is_known):
     world.spawn(Box([int("1" * 100)] * (depth // 40)))
     save(world, file)
     header, columns = taken_apart(file.read_bytes())
-    (size,) = struct.unpack_from("<Q", columns, 8)
-    columns[16 : 16 + size] = (b"[" * depth + b"]" * depth).ljust(size)
+    (size,) = struct.unpack_from("<Q", columns, 24)
+    columns[32 : 32 + size] = (b"[" * depth + b"]" * depth).ljust(size)
     message = attempt(file, put_together(header, columns), [Box] * is_known)
     assert "In Box" in message or "nested too deeply" in message
 

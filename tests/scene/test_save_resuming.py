@@ -20,9 +20,9 @@ from covey import (
     Last,
     Mut,
     Name,
-    OnAdd,
     OnEnter,
     OnExit,
+    OnLoad,
     Query,
     Random,
     Res,
@@ -34,6 +34,7 @@ from covey import (
     Time,
     Update,
     World,
+    external,
     field,
     resource_changed,
 )
@@ -65,8 +66,9 @@ class Bag(Resource):
 class Boss(Resource): ...
 
 
+@external
 class Notes(list):
-    """It is a plain resource, and so no part of a save."""
+    """It is no part of a save."""
 
 
 class Scenery(System):
@@ -81,7 +83,7 @@ def make_app(decorate=lambda system: system, threads=1):
         world.spawn(Name("camera"))
         world.resource(Bag).items.append("map")
         world.insert_resource(notes := Notes())
-        world.observe(OnAdd[Name], lambda e: notes.append(str(world.get(e.entity, Name))))
+        world.observe(OnLoad[Name], lambda e: notes.append(str(world.get(e.entity, Name))))
 
     def enter(commands: Commands, game: State[Game]):
         commands.spawn(Name(game.current.name), DespawnOnExit(game.current))
@@ -144,7 +146,7 @@ def test_a_resumed_game_goes_on_as_the_saved_one_does(played, file, when, mode):
     assert run(app) == run(played)
     assert names(app) == ["PLAYING", "camera", "tree"]
     assert app.world.resource(Bag).items == ["map"]
-    assert sorted(app.world.resource(Notes)[when == "later" :]) == names(app)
+    assert sorted(app.world.resource(Notes)) == names(app)
 
 
 def test_what_is_changed_between_loading_and_the_first_frame_stays(played, file):

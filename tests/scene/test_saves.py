@@ -1,6 +1,7 @@
 """Saving and loading a world whose classes stay the same."""
 
 import math
+import re
 import threading
 from collections import deque
 from pathlib import Path
@@ -90,12 +91,17 @@ def test_a_fresh_world_becomes_the_saved_one(file):
     assert [loaded.spawn() for _ in range(3)] == [world.spawn() for _ in range(3)]
 
 
+def timeless(file):
+    """Its bytes, without the time of saving and the checksums that cover that."""
+    return re.sub(rb'"saved_at":"[^"]*"|"crc":\d+', b"", file.read_bytes()[:-4])
+
+
 def test_saving_what_was_loaded_gives_the_same_bytes(file, tmp_path):
     world, loaded = sample.make_world(), sample.make_app().world
     save(world, file)
     load(loaded, file, TYPES)
     save(loaded, tmp_path / "again.covey")
-    assert (tmp_path / "again.covey").read_bytes() == file.read_bytes()
+    assert timeless(tmp_path / "again.covey") == timeless(file)
 
 
 def test_an_empty_world(file):
@@ -252,47 +258,49 @@ class Forgetful(Component):
     lock: object = field(transient=True)
 
 
-def looped():
-    (items := []).append(items)
-    return Holder(items)
-
-
 @pytest.mark.parametrize(
     ("make", "place", "cause"),
     [
-        (lambda: Holder([1, {"a": threading.Lock()}]), "Holder.value[1]", "type lock cannot be"),
-        (lambda: Holder(print), "Holder.value", "transient=True"),
+        (lambda: Holder([1, {"a": threading.Lock()}]), "Holder.value", "type lock cannot be"),
+        (lambda: Holder(threading.current_thread), "Holder.value", "not the game's own"),
         (lambda: Holder(np.array(["a"])), "Holder.value", "Use one of numbers"),
-        (lambda: Holder(10**5000), "Holder.value", "too large"),
         (lambda: Holder(Handle._counted(9999)), "Holder.value", 'name="ball"'),
         (lambda: Sign(Handle._counted(9999)), "Sign.text", 'name="ball"'),
-        (lambda: Forgetful(1), "Forgetful.lock", "no default"),
-        (looped, "Holder.value[0]", "contains itself"),
     ],
 )
-def test_a_value_that_cannot_be_stored_is_named_before_anything_is_written(
-    file, make, place, cause
+def test_a_value_that_cannot_be_stored_is_named_and_costs_nothing_else(
+    file, make, place, cause, caplog
 ):
     world = World()
-    world.spawn(Name("fine"), Holder(), Sign(sample.PICTURE))
+    fine = world.spawn(Name("fine"), Holder([1]), Sign(sample.PICTURE))
     culprit = world.spawn(Name("culprit"), Holder(), Sign(sample.PICTURE))
     world.insert(culprit, make())
+    save(world, file)
+    (message,) = caplog.messages
+    for part in (str(file), f"in {place} of {culprit} ('culprit')", cause):
+        assert part in message
+    load(loaded := World(), file)
+    assert (loaded.get(fine, Holder).value, loaded.get(fine, Sign).text) == ([1], sample.PICTURE)
+    assert loaded.get(culprit, Name).value == "culprit"
+
+
+def test_what_could_not_be_loaded_is_refused_before_anything_is_written(file):
+    world = World()
+    world.spawn(Name("culprit"), Forgetful(1))
     file.write_text("old")
-    with pytest.raises(SceneError) as caught:
+    with pytest.raises(SceneError, match=r"In Forgetful.lock of .*culprit.*no default"):
         save(world, file)
-    for part in (str(file), f"In {place}", f"of {culprit} ('culprit')", cause):
-        assert part in str(caught.value)
     assert [each.read_text() for each in file.parent.iterdir()] == ["old"]
 
 
-def test_a_resource_that_cannot_be_stored_is_named(file):
+def test_a_resource_that_cannot_be_stored_is_named(file, caplog):
     class Network(Resource):
         peers: list[object]
 
     world = World()
     world.insert_resource(Network([object()]))
-    with pytest.raises(SceneError, match=r"the resource Network\.peers\[0\]"):
-        save(world, file)
+    save(world, file)
+    assert "the resource Network.peers. A value of the type object" in caplog.text
 
 
 def test_two_classes_with_one_name_are_refused(file):

@@ -280,4 +280,4 @@ def test_a_save_resumes_its_scene_without_spawning_it_again(tmp_path):
     load(app.world, tmp_path / "game.covey", replace=True, types=[Rock])
     app.update()
     assert app.world.resource(Scenes).current == "quarry"
-    assert [rock.size for rock in app.world.query(Rock)] == [3]
+    assert [rock.size for rock in app.world.query(Rock)] == [4]  # Its Local has gone on.

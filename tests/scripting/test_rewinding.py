@@ -84,7 +84,7 @@ def test_a_restore_brings_back_subscriptions_and_starts_nothing(app, frames, see
     assert seen == ["start", "cancelled", "stop"]
     world.remove(entity, Guard)
     world.trigger(Hit())
-    assert seen[3:] == ["stop"]
+    assert seen[3:] == ["cancelled", "stop"]
 
 
 def test_what_had_not_started_starts_again(app, frames, seen, Guard):
@@ -128,15 +128,17 @@ def test_the_game_goes_on_alike_after_a_restore_and_a_load(app, frames, tmp_path
     assert loaded == [expected] * 2
 
 
-def test_a_load_stops_scripts_and_starts_those_of_the_file(app, frames, seen, Guard, tmp_path):
+def test_a_load_stops_scripts_and_resumes_those_of_the_file(app, frames, seen, Guard, tmp_path):
     entity = app.world.spawn(Guard())
     frames(app)
     save(app.world, tmp_path / "post.covey")
     load(app.world, tmp_path / "post.covey", replace=True)
     frames(app)
     app.world.trigger(Hit())
-    assert seen == ["start", "cancelled", "stop", "start"]
+    assert seen == ["start", "cancelled", "stop"]
     assert app.world.get(entity, Guard).hits == 2
+    app.world.despawn(entity)
+    assert seen[3:] == ["cancelled", "stop"]
 
 
 def test_a_hook_that_restores_ends_the_pass(app, frames, seen):

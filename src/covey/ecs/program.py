@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from types import CellType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from covey.reflect.descriptor import DESCRIPTORS
@@ -47,11 +49,41 @@ def with_inner_runners(name: str, runner: SystemRunner) -> Iterator[tuple[str, S
 
 
 def fixed_objects(world: World) -> dict[str, object]:
-    """The services, and the variables that systems close over. Neither is the game's state."""
+    """The services, and the variables that the game's definitions close over. Neither is state.
+
+    The definitions are its systems, observers and scripts, and those that these can reach.
+    """
     named = [pair for each in world._rewindables for pair in each.services()]
-    for system in world._systems():
-        named += [(f"{system.name}.{name}", cell) for name, cell in system.closure.items()]
+    observers = [each for each in world._observers.subscriptions() if not each._is_state]
+    scripts = sorted((c for c in world._stores if hasattr(c, "_is_script")), key=repr)
+    functions = [each.function for each in world._systems()]
+    pending: list[Any] = [*functions, *(each._terms.handler for each in observers), *scripts]
+    seen: set[int] = set()
+    for each in pending:
+        if id(each) in seen:
+            continue
+        seen.add(id(each))
+        if type(each) is FunctionType and not is_engine(each.__module__):
+            for name, cell in zip(each.__code__.co_freevars, each.__closure__ or (), strict=True):
+                named.append((f"variable {name} of {each.__qualname__}", cell))
+                pending += DESCRIPTORS[CellType].split(cell)
+        pending += _definitions_in(each)
     return numbered(named)
+
+
+def _definitions_in(value: Any) -> list[Any]:
+    if isinstance(value, type):
+        return list(vars(value).values()) if "<locals>" in value.__qualname__ else []
+    if type(value) is MethodType:
+        owner = value.__self__
+        return [value.__func__, owner if isinstance(owner, type) else type(owner)]
+    if type(value) is functools.partial:
+        return [value.func]
+    return (
+        [vars(value)["__wrapped__"]]
+        if type(value) is FunctionType and hasattr(value, "__wrapped__")
+        else []
+    )
 
 
 def namespaces_of(world: World) -> list[dict[str, Any]]:

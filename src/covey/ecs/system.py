@@ -96,14 +96,6 @@ class SystemFunction:
         """The globals of the module that it is defined in."""
         return getattr(_plain_function(self.function), "__globals__", {})
 
-    @property
-    def closure(self) -> dict[str, types.CellType]:
-        """The variables of enclosing functions that it uses."""
-        plain = _plain_function(self.function)
-        if plain is None or plain.__closure__ is None:
-            return {}
-        return dict(zip(plain.__code__.co_freevars, plain.__closure__, strict=True))
-
     def claims(self) -> list[Claim]:
         own = [claim for parameter in self.parameters.values() for claim in parameter.claims()]
         return [claim_on_world(False), *own]
