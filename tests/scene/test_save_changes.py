@@ -1,8 +1,8 @@
 """Old saves in a game whose classes have changed."""
 
 import enum
-import sys
 import math
+import sys
 from dataclasses import dataclass
 from typing import Any
 

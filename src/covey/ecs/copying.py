@@ -67,6 +67,9 @@ class WorldRecorder(Recorder, WorldCopier):
     def __init__(self, world: World) -> None:
         super().__init__()
         self._world = world
+        self.pinned = {  # An observer may have closed over one.
+            id(slot.value) for kind, slot in world._slots.items() if not is_engine(kind.__module__)
+        }
 
     def record(self, objects: Mapping[str, object]) -> None:
         """Record these in place, by the names of their owners. What cannot be copied is named."""

@@ -89,7 +89,7 @@ class Descriptor:
         return f"{self.prefix}{self.cls.__name__}"
 
     def copy(self, value: Any, copier: Copier) -> Any:
-        return self.join(copier.whole(self.split(value)))
+        return self.join(copier.whole_parts(self.split(value)))
 
     def put_back(self, value: Any, twin: Any) -> None:
         """Make a value like its earlier copy, if it can be changed in place."""

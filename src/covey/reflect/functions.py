@@ -5,6 +5,7 @@ Only a save can hold them. It has the name of a function, never its code.
 
 from __future__ import annotations
 
+import ast
 import functools
 import types
 from collections import Counter, OrderedDict, defaultdict, deque
@@ -16,6 +17,7 @@ from covey.reflect.descriptor import DESCRIPTORS, Descriptor, Mutable
 from covey.reflect.errors import ConversionError, refusals
 from covey.reflect.origins import is_engine
 from covey.resumable import NotResumable, Routine
+from covey.resumable.sources import definition_of
 
 if TYPE_CHECKING:
     from covey.reflect.copying import Copier
@@ -92,8 +94,18 @@ class FunctionDescriptor(_Code):
             code, namespace = decoder.program.code_at(place)
             closure = tuple(_as_cell(cells[name]) for name in code.co_freevars)
             function = types.FunctionType(code, namespace, None, defaults, closure)
-            function.__kwdefaults__ = by_keyword
+            function.__kwdefaults__, function.__annotations__ = by_keyword, _annotations(code)
         return function
+
+
+def _annotations(code: types.CodeType) -> dict[str, Any]:
+    """Those of the parameters, as text. An observer asks for its arguments by them."""
+    try:
+        written = definition_of(code).args
+    except NotResumable:
+        return {}
+    parameters = (*written.posonlyargs, *written.args, *written.kwonlyargs)
+    return {each.arg: ast.unparse(each.annotation) for each in parameters if each.annotation}
 
 
 def _as_cell(value: Any) -> types.CellType:

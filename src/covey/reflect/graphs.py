@@ -259,7 +259,7 @@ class GraphDecoder(Decoder):
                 target = self.program.object_at(plain.get("value"), self)
             except ConversionError:
                 target = None  # Its holders get an object of their own.
-            plain = plain.get("state")
+            plain, hint = plain.get("state"), hint if target is None else type(target)
         descriptor, plain, hint = self._identified(plain, hint)
         if not isinstance(descriptor, Mutable):
             depth, self._depth = self._depth, 0

@@ -47,6 +47,8 @@ class Recorder(Copier):
         super().__init__()
         self.in_place = False
         """While this is set, it treats every object so that can be changed in place."""
+        self.pinned: set[int] = set()
+        """The ids of objects that it treats so at any time. What they hold is copied."""
         self.recorded: list[Recorded] = []
         self._waiting: list[tuple[Mutable, Any]] = []
 
@@ -72,9 +74,10 @@ class Recorder(Copier):
 
     def copy_of(self, value: Any, descriptor: Descriptor) -> Any:
         is_cell, is_instance = type(value) is CellType, isinstance(descriptor, InstanceDescriptor)
-        if not (self.in_place or is_cell or (is_instance and self.is_named(value))):
+        is_pinned = id(value) in self.pinned or (is_instance and self.is_named(value))
+        if not (self.in_place or is_cell or is_pinned):
             return descriptor.copy(value, self)
-        if holds_history(value) or self.is_fixed(value):
+        if holds_history(value) or (not is_pinned and self.is_fixed(value)):
             return self.keep(value)
         if isinstance(descriptor, Mutable) and descriptor.can_fill(value):
             self._waiting.append((descriptor, value))

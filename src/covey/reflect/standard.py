@@ -105,7 +105,7 @@ class IteratorDescriptor(Descriptor):
 
     def split(self, value: Any) -> Any:
         maker, arguments, *state = value.__reduce__()
-        return [maker.__name__, list(arguments), *state[:1]]
+        return [maker.__name__, arguments, *state[:1]]
 
     def join(self, parts: Any) -> Any:
         made: Any = _MAKERS[parts[0]](*parts[1])

@@ -97,16 +97,17 @@ class Migrator:
 
     def _plain(self, described: Layout, column: list[Any]) -> list[Any]:
         if described["form"] == "object":
-            return list(map(self._decoder_for(IdMap()).expanded, column))
+            return column
         kind = kind_of_form(described["form"])
         assert kind is not None
         return kind.plain_rows(column, described, self._paths)
 
     def _migrated(self, stored: Stored, rows: Rows, plains: dict[str, list[Any]]) -> Rows:
         records: list[dict[str, Any]] = []
+        expanded = self._decoder_for(IdMap()).expanded
         for row in range(stored.count):
             try:
-                fields = {name: column[row] for name, column in plains.items()}
+                fields = {name: expanded(column[row]) for name, column in plains.items()}
                 records.append(migrate(rows.cls, fields, stored.version))
             except ConversionError as problem:
                 problem.row = row

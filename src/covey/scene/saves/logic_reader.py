@@ -60,8 +60,9 @@ class LogicReader:
     game: RunningGame
     decoder: GraphDecoder
     is_of_running_game: bool
-    done: set[Any] = field(default_factory=set)
-    """The runners, instances and plugins that have got their state."""
+    done: set[int] = field(default_factory=set)
+    """The ids of the runners, instances and plugins that have got their state."""
+    _alive: list[object] = field(default_factory=list)
 
     @property
     def world(self) -> World:
@@ -135,7 +136,7 @@ class LogicReader:
             if self._is_new(runner):
                 self._put_system(key, runner, self.systems.states.get(key))
         for name, instance in class_systems_of(self.world).items():
-            if name in self.systems.instances and self._is_new(id(instance)):
+            if name in self.systems.instances and self._is_new(instance):
                 with self._guarded(f"The fields of the system {name} are"):
                     fill_like(instance, self.decoder.whole(self.systems.instances[name], Any))
         self._revive()
@@ -143,6 +144,7 @@ class LogicReader:
     def put_rest(self) -> None:
         """Bind the one-offs, subscribe the observers, and resume the coroutines."""
         game, world = self.game, self.world
+        game.extra_runners.clear()
         self.put_systems()
         for number, one_off in enumerate(self.systems.one_offs):
             with self._guarded("A system that had been run once is"):
@@ -240,8 +242,9 @@ class LogicReader:
         return self.decoder.whole(plain, Any)
 
     def _is_new(self, owner: object) -> bool:
-        is_new = owner not in self.done
-        self.done.add(owner)
+        is_new = id(owner) not in self.done
+        self.done.add(id(owner))
+        self._alive += [owner] * is_new
         return is_new
 
     def _revive(self) -> None:

@@ -106,7 +106,7 @@ class Resumption(Rewindable):
         if (pending := self.pending) is None:
             return {}
         game = pending.game
-        state: Any = pending.decoder.objects, game.references, game.extra_runners, pending.done
+        state: Any = pending.decoder.objects, game.references, pending.done
         return {"a loaded game": state}
 
     def rewind(self, captured: _Captured | None) -> None:
