@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from covey.ecs._core import Part
+from covey.ecs._core import Part, copy_plain
 from covey.ecs.entity import Entity
 from covey.ecs.errors import AccessError
 from covey.ecs.program import fixed_objects, module_tables, module_variables
@@ -24,6 +24,12 @@ _log = logging.getLogger("covey")
 
 class WorldCopier(Copier):
     """Its errors say where in the world the value is."""
+
+    in_place = False
+
+    def is_named(self, value: Any) -> bool:
+        """The core asks before it copies an instance by itself."""
+        return False
 
     def value(self, value: Any, place: Callable[[], str]) -> Any:
         try:
@@ -46,7 +52,10 @@ class WorldCopier(Copier):
             label = next(each.label for each in fields if each.object_column == position)
             return f"{label} of {Entity(ids[len(copies)])}" if len(copies) < len(ids) else label
 
-        copies.extend(self.value(each, place) for each in column)
+        if self.in_place:
+            copies.extend(self.value(each, place) for each in column)
+        else:
+            copies.extend(copy_plain(each, self, place, 0) for each in column)
         return copies
 
     def queue(self, state: tuple[Any, ...]) -> tuple[Any, ...]:

@@ -51,8 +51,8 @@ class Snapshot:
         self._index = _index_copy(world, filled)
         self._rows = [TableCopy(table) for table in filled]
         parts = [part for rows in self._rows for part in rows.table.parts if part.objects]
+        self._slots = SlotsCopy(world, copier)  # A field may hold one of these.
         self._objects = _copied({part: list(part.objects) for part in parts}, copier)
-        self._slots = SlotsCopy(world, copier)
         self._readers = ReadersCopy(world)
         self._tick = world._tick
         # The last item of a queue's or a log's state has its objects.

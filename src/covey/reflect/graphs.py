@@ -6,7 +6,7 @@ the world or a system's arguments, is `{"$type": "$provided", "value": address}`
 """
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import CellType
 from typing import Any, NamedTuple, Protocol
 
@@ -54,6 +54,7 @@ class GraphEncoder(Encoder):
         self.left_out: dict[tuple[str, str], str] = {}
         """For each field and cause, the first place where a value could not be stored."""
         self._path: list[str] = []
+        self._tags: dict[Descriptor, dict[str, Any]] = {}
         self._seen: dict[int, Any] | None = {}
         self._shared: dict[int, Any] = {}
         self._numbers: dict[int, tuple[int, Any]] = {}
@@ -78,6 +79,10 @@ class GraphEncoder(Encoder):
         finally:
             self._path.pop()
 
+    def items(self, items: Iterable[Any], hints: list[Any]) -> list[Any]:
+        items = list(items)
+        return items if self._are_as_they_are(items, hints) else super().items(items, hints)
+
     def leave_out(self, cause: str) -> None:
         label, whole = self.place
         within = ".".join(name for name in self._path if name[0] not in "$@")
@@ -95,6 +100,11 @@ class GraphEncoder(Encoder):
         return [name, place]
 
     def tag_of(self, descriptor: Descriptor) -> dict[str, Any]:
+        if descriptor not in self._tags:
+            self._tags[descriptor] = self._new_tag(descriptor)
+        return self._tags[descriptor]
+
+    def _new_tag(self, descriptor: Descriptor) -> dict[str, Any]:
         name = descriptor.name
         if described_classes().get(name) is descriptor.cls or name == "Generator":
             return {TAG: name}
@@ -188,6 +198,7 @@ class GraphDecoder(Decoder):
         """The entries of the table that have been read."""
         self._unfilled: dict[int, _Entry] = {}
         self._needed: list[int] = []
+        self._found: dict[tuple[str, str, int], Any] = {}
         self._uncommitted: list[tuple[Mutable, Any, Any]] = []
 
     def whole(self, plain: Any, hint: Any) -> Any:
@@ -198,6 +209,10 @@ class GraphDecoder(Decoder):
         finally:
             self._needed = outer
         return value
+
+    def items(self, items: Iterable[Any], hints: list[Any]) -> list[Any]:
+        items = list(items)
+        return items if self._are_as_they_are(items, hints) else super().items(items, hints)
 
     def finish(self) -> None:
         while self._needed:
@@ -293,7 +308,9 @@ class GraphDecoder(Decoder):
     def _descriptor_named(self, tagged: dict[str, Any], choices: Choices) -> Descriptor:
         name, place = tagged[TAG], tagged.get("in")
         if isinstance(place, str):
-            cls = self.program.class_at(name, place, self._class_among(name, choices))
+            if (cls := self._found.get(key := (name, place, id(choices)))) is None:
+                hinted = self._class_among(name, choices)
+                cls = self._found[key] = self.program.class_at(name, place, hinted)
         else:
             cls = described_classes().get(name) if "." in name else None
         return super()._descriptor_named(tagged, choices) if cls is None else DESCRIPTORS[cls]

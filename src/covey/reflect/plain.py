@@ -58,6 +58,16 @@ class _Walker:
         except ConversionError as problem:
             raise problem.inside(f".{name}") from None
 
+    def _are_as_they_are(self, items: list[Any], hints: list[Any]) -> bool:
+        """Whether all are text or small numbers that are their own plain data, under one hint."""
+        if len(kinds := set(map(type, items))) != 1:
+            return not items
+        kind = kinds.pop()
+        if kind not in (str, int, float) or hints.count(hints[0]) != len(hints):
+            return False
+        is_finite = kind is str or sum(map(abs, items)) < 1e300
+        return is_finite and _choice_for(items[0], self._choices_of(hints[0]))[0] is kind
+
     def _choices_of(self, hint: Any) -> Choices:
         if id(hint) not in self._choices:
             self._choices[id(hint)] = hint, choices_in(hint)

@@ -1,4 +1,4 @@
-"""A quick deep copy of plain data, with which a restore copies what its snapshot holds."""
+"""A quick deep copy of plain data, for snapshots and restores."""
 
 import copyreg
 
@@ -11,11 +11,12 @@ DEEPEST_PLAIN = cython.declare(cython.int, 32)  # It bounds the use of the C sta
 new_object = cython.declare(object, copyreg.__newobj__)
 reducers = cython.declare(dict, copyreg.dispatch_table)
 object_reduce_ex = cython.declare(object, object.__reduce_ex__)
+object_eq = cython.declare(object, object.__eq__)
 object_reduce = cython.declare(object, object.__reduce__)
 object_getstate = cython.declare(object, object.__getstate__)
 
 
-@cython.cfunc
+@cython.ccall
 def copy_plain(value: object, copier: object, place: object, depth: cython.int) -> object:
     """Copy lists, dicts, sets and ordinary instances, and leave all else to `copier.value`.
 
@@ -26,6 +27,8 @@ def copy_plain(value: object, copier: object, place: object, depth: cython.int) 
         return value
     is_container: cython.bint = kind is list or kind is dict or kind is set
     if depth > DEEPEST_PLAIN or not (is_container or is_ordinary(value)):
+        return copier.value(value, place)
+    if not is_container and kind.__eq__ is object_eq and copier.is_named(value):
         return copier.value(value, place)
     if not isinstance(copier, dict):
         raise TypeError("A copier must be a dict of its copies, by the ids of their originals.")

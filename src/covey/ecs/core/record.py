@@ -353,7 +353,7 @@ class Record:
         if self.objects is None or self.is_handed_over:
             return False
         for each in self.objects:
-            if not (each is None or type(each) is str or type(each) is int or type(each) is float):
+            if not is_simple(each):
                 return True
         return False
 
@@ -362,7 +362,7 @@ class Record:
     def for_entity(self) -> Record:  # noqa: F821
         """A plain copy that shares no mutable object with this record."""
         copy: Record = self.plain_copy()
-        if copy.may_share():
+        if copy.may_share() and not copy_flat_lists(copy.objects):
             may_lend = self.world is None and self.owner is None and not self.has_lent
             objects = self.objects if may_lend else copy.objects
             copy.objects, has_lent = self._handed_over(objects, may_lend)
@@ -391,6 +391,25 @@ class Record:
 
 
 new_record = cython.declare(object, Record.__new__)
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def is_simple(value: object) -> cython.bint:
+    return value is None or type(value) is str or type(value) is int or type(value) is float
+
+
+@cython.cfunc
+@cython.exceptval(-1)
+def copy_flat_lists(objects: list) -> cython.int:
+    """Replace lists of simple values with copies. It returns 0 if there is anything else."""
+    for each in objects:
+        for item in cast(list, each) if type(each) is list else [each]:
+            if not is_simple(item):
+                return 0
+    objects[:] = [cast(list, each)[:] if type(each) is list else each for each in objects]
+    return 1
 
 
 @cython.cfunc
