@@ -528,3 +528,26 @@ def test_a_coroutine_that_saves_goes_on_after_that_call(file):
     load(fresh.world, file, replace=True)
     play(fresh, 5)
     assert [line for _, line in fresh.world.resource(Log).lines] == ["saved", "went on"]
+
+
+def test_a_class_system_keeps_the_fields_that_it_has_gained_since_the_save(file):
+    class Earlier(System):
+        n = 0
+
+        def update(self):
+            self.n += 1
+
+    class Later(Earlier):
+        def __init__(self):
+            self.step = 10
+
+        def update(self):
+            self.n += self.step
+            self.has_run = True
+
+    Later.__name__ = "Earlier"
+    app, newer = App().add_systems(Update, Earlier), App().add_systems(Update, later := Later())
+    app.update(0), newer.update(0)
+    save(app.world, file)
+    load(newer.world, file, replace=True)
+    assert vars(later) == {"n": 1, "step": 10}

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, Protocol
 from covey.reflect.absent import Absent
 from covey.reflect.descriptor import DESCRIPTORS, Descriptor, Mutable, described_classes
 from covey.reflect.errors import DEEPEST, ConversionError, refusals, wrong
+from covey.reflect.instances import InstanceDescriptor
 from covey.reflect.plain import TAG, Choices, Decoder, Encoder, unknown_class, unstorable
 from covey.reflect.scalars import Atom
 
@@ -223,6 +224,8 @@ class GraphDecoder(Decoder):
         """Give the program's own objects what has been read for them."""
         while self._uncommitted:
             descriptor, value, parts = self._uncommitted.pop()
+            if isinstance(descriptor, InstanceDescriptor):
+                parts = descriptor.with_newer(value, parts)
             with refusals():
                 descriptor.fill(value, parts)
 

@@ -6,6 +6,7 @@ import contextlib
 import copy
 import copyreg
 import dataclasses
+import dis
 import inspect
 import types
 import typing
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 _CONTAINERS = (defaultdict, OrderedDict, dict, list, set, deque)
 _IS_HEAP_TYPE, _IS_IMMUTABLE_TYPE = 1 << 9, 1 << 8
 _COPYING_HOOKS = ("__deepcopy__", "__reduce__", "__reduce_ex__", "__getnewargs__")
+_SET_UP = ("__init__", "__post_init__", "prepare", "start")
 _ITEMS, _STATE, _OTHERS = "$items", "$state", "$attributes"
 
 
@@ -158,6 +160,16 @@ class InstanceDescriptor(_Members, Mutable):
 
     def can_fill(self, value: Any) -> bool:
         return not self._copies_itself
+
+    def with_newer(self, value: Any, parts: Any) -> Any:
+        """Saved parts, and the attributes that the class has begun to set up since the save."""
+        hooks = (getattr(self.cls, name, None) for name in _SET_UP)
+        codes = [each.__code__ for each in hooks if isinstance(each, types.FunctionType)]
+        steps = (step for code in codes for step in dis.get_instructions(code))
+        stored = {step.argval for step in steps if step.opname == "STORE_ATTR"}
+        return {
+            name: each for name, each in self.attributes(value).items() if name in stored
+        } | parts
 
     def blank(self) -> Any:
         return self.base.__new__(self.cls)
