@@ -1,14 +1,13 @@
-"""The systems that take changes of components into the simulation, and report bad ones."""
+"""The system that takes changes of components into the simulation."""
 
 from itertools import chain
 from typing import Any, TypeAlias
 
 from covey.ecs._core import Query, Removed, assign, field_values, read_field
 from covey.ecs.entity import Entity
-from covey.ecs.errors import raise_first
 from covey.ecs.parameters import ResMut
 from covey.ecs.query_spec import Added, Changed, Or, With
-from covey.ecs.records import ChildOf, Name
+from covey.ecs.records import ChildOf
 from covey.physics.bodies import CharacterController, RigidBody
 from covey.physics.colliders import (
     BoxCollider,
@@ -19,22 +18,11 @@ from covey.physics.colliders import (
 )
 from covey.physics.likeness import likenesses
 from covey.physics.queries import Physics
-from covey.physics.reading import Kin, Reader, Shapes, error_for
+from covey.physics.reading import Kin, Reader, Shapes
 from covey.physics.resources import PhysicsMemory
 from covey.transform import Transform
 
 IsPhysical: TypeAlias = Or[With[Collider], With[RigidBody], With[CharacterController]]
-
-_PROBLEMS = {  # By Problem in core/layout.pxd.
-    1: "Its position is NaN, or past 1e9. Mend its Transform, or that of an ancestor",
-    2: "Its rotation is NaN, or no turn about z. Mend its Transform, or that of an ancestor",
-    3: "Its velocity is NaN, or past 1e9. Set it anew, and look for a huge force or a stiff spring",
-    4: "Its RigidBody.mass is not from 1e-9 to 1e9. For one that nothing moves, use KINEMATIC",
-    5: "Its RigidBody.force or torque is NaN or infinite. Set both anew",
-    6: "Its RigidBody has a negative damping, or a NaN or infinite damping or gravity_scale",
-    7: "Its CharacterController needs a max_slope from 0 to 1.55 radians, a step_height and a "
-    "push_force of 0 or more, and a finite gravity_scale",
-}
 
 
 def follow_bodies(
@@ -106,17 +94,3 @@ def _keep_own_memory(physics: Physics, memory: PhysicsMemory) -> None:
     if read_field(memory, "contacts").base is not physics._memory[0].base:
         for name, own in zip(memory.__schema__.by_name, physics._memory, strict=True):
             assign(memory, name, own)
-
-
-def report_physics_errors(physics: ResMut[Physics], names: Query[Name]) -> None:
-    """Raise once for each new bad value. It is a system of its own, so that the others go on."""
-    faults, problems = physics._mirror.faults, physics._mirror.simulation.problems
-    if faults or problems:
-        causes = [*((entity, _PROBLEMS[code]) for entity, code in problems), *faults]
-        faults.clear()
-        problems.clear()
-        errors: list[Exception] = [error_for(*each, names) for each in causes[:4]]
-        if len(causes) > 4:
-            more = ", ".join(repr(Entity(entity)) for entity, _ in causes[4:24])
-            errors[0].add_note(f"It cannot use {len(causes) - 4} more either, such as {more}.")
-        raise_first(errors)

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -59,6 +59,14 @@ class Linkage:
                 if not (held and held.fault == new.fault):
                     self._faults.append((key[0], new.fault))
 
+    def standing_faults(self) -> Iterator[tuple[int, str]]:
+        """The entity and the cause of each fault that has not been mended."""
+        for (entity, _), held in self.joints.items():
+            if held.fault:
+                yield entity, held.fault
+            if held.lacks_body:
+                yield entity, _lack_of_body(held)
+
     def release(self, body: int) -> None:
         """The body is about to be freed, and its successor may get the same address."""
         if body in self._attached_bodies:
@@ -86,8 +94,7 @@ class Linkage:
             if any(each not in living for each in lacking):
                 orphans.append(key)
             elif lacking and not held.lacks_body:
-                cause = f"Its {type(held.joint).__name__} names an entity that is no body"
-                self._faults.append((key[0], f"{cause}. Give both ends a RigidBody"))
+                self._faults.append((key[0], _lack_of_body(held)))
             held.lacks_body = bool(lacking)
             self._prepare_one(held, impulses.get(key, _AT_REST))
         if not self._is_current:
@@ -135,6 +142,11 @@ class Linkage:
                 turns = _whole_turns(angle - (low + high) / 2)
                 lib.cpRotaryLimitJointSetMin(constraint, low + turns)
                 lib.cpRotaryLimitJointSetMax(constraint, high + turns)
+
+
+def _lack_of_body(held: _Held) -> str:
+    cause = f"Its {type(held.joint).__name__} names an entity that is no body"
+    return f"{cause}. Give both ends a RigidBody"
 
 
 def _whole_turns(angle: float) -> float:

@@ -40,6 +40,10 @@ class Mirror:
         self._built_from: dict[int, object] = {}
         self._faults_of: dict[int, list[tuple[int, str]]] = {}
 
+    def standing_faults(self) -> set[tuple[int, str]]:
+        """The entity and the cause of each bad shape or joint that has not been mended."""
+        return set(self.linkage.standing_faults()).union(*self._faults_of.values())
+
     def affected(self, changed: Iterable[int], moved: Any) -> set[int]:
         """Those of the changed entities that physics knows, and all that depend on any."""
         changed = set(changed)

@@ -1,14 +1,16 @@
 """The plugin that adds the systems."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Final
 
 from covey.app.app import App
 from covey.ecs.records import ChildOf
 from covey.math import Vec2
 from covey.physics.drawing import draw_physics
-from covey.physics.following import follow_bodies, report_physics_errors
+from covey.physics.following import follow_bodies
 from covey.physics.queries import Physics
+from covey.physics.reporting import ReportedFaults, report_physics_errors
 from covey.physics.resources import GRAVITY, PhysicsMemory, PhysicsSettings
 from covey.physics.stepping import follow_joints, step_physics
 from covey.schedule.labels import FixedUpdate, PostUpdate, PreUpdate
@@ -44,7 +46,12 @@ class PhysicsPlugin:
 
         app._check_only(self)
         app.insert_resource(PhysicsSettings(self.gravity, self.iterations, self.debug_draw))
-        app.insert_resource(PhysicsMemory()).insert_resource(Physics(app.world, Mirror()))
+        physics = Physics(app.world, Mirror())
+        app.insert_resource(PhysicsMemory()).insert_resource(physics)
+        app.world._rewindables.append(ReportedFaults(physics))
+        # Or early searches would see the middle of the last frame, which no snapshot or save has.
+        follow = partial(app.world.run_system, follow_bodies)
+        app._frame.before_states.append(partial(app._schedules.guarded, "follow_bodies", follow))
         sets = PhysicsSet.PREPARE, PhysicsSet.MOVEMENT, PhysicsSet.STEP, PhysicsSet.CONTACTS
         app.configure_set(FixedUpdate, chain(*sets))
         app.add_systems(FixedUpdate, follow_bodies, in_set=PhysicsSet.PREPARE)

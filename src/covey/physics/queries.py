@@ -45,6 +45,8 @@ class Physics:
         self._world, self._mirror = world, mirror
         self._epoch: int | None = None
         self._are_joints_stale = True
+        self._has_stepped = False  # in this epoch
+        self._reported: set[tuple[int, str]] = set()  # before this epoch, and yet to be found again
         self._memory: tuple[Any, ...] = ()  # The arrays that PhysicsMemory should have.
         self._touching: dict[tuple[int, int], tuple[int, int]] = {}  # By the pair in rising order.
 

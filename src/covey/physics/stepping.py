@@ -97,6 +97,7 @@ def step_physics(
     mirror = physics._mirror
     simulation, linkage = mirror.simulation, mirror.linkage
     simulation.read(bodies, characters)
+    physics._has_stepped = True
     has_joints = linkage.joints or len(read_field(memory, "joints"))
     orphans = linkage.prepare(memory.joints, mirror.bodies, living) if has_joints else []
     earlier = read_field(memory, "contacts")

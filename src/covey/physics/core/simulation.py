@@ -192,6 +192,18 @@ class Simulation:
         self.engine.is_idle, self.engine.falling.count = True, 0
         run_solver(address(self.engine))
 
+    def standing_problems(self):
+        """All that `problems` has had, and that have not been mended since."""
+        engine: pointer[Engine] = address(self.engine)
+        found = []
+        for at in range(engine.nodes.capacity):
+            node: pointer[Node] = cast(pointer[Node], item_at(address(engine.nodes), at))
+            if node and node.pose_problem != NONE:
+                found.append((node.entity, node.pose_problem))
+            if node and node.value_problem != NONE:
+                found.append((node.entity, node.value_problem))
+        return found
+
     def place(self, query, is_thorough: cython.bint):
         """Follow the Transforms that changed, or all. Returns the bodies whose scale is new."""
         return place_all(address(self.engine), query, is_thorough, self.problems)
