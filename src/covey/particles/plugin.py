@@ -22,7 +22,7 @@ class ParticlePlugin:
     def build(self, app: App) -> None:
         app._require(SpritePlugin)
         track_changes(app.world, ParticleEmitter)
-        particles = Particles()
+        particles = Particles(app.world)
         app.insert_resource(particles)
         app.world._rewindables.append(particles)
         modes = Mode.PREVIEW | Mode.PLAY

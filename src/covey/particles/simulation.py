@@ -1,6 +1,8 @@
 """The system that moves particles, and the place where they are kept."""
 
-from typing import Any
+from typing import Any, TypeAlias
+
+import msgspec
 
 from covey.ecs._core import Query
 from covey.ecs.commands import Commands
@@ -9,7 +11,8 @@ from covey.ecs.epochs import Rewindable
 from covey.ecs.external import external
 from covey.ecs.parameters import Res, ResMut
 from covey.ecs.query_spec import Mut
-from covey.particles._swarm import Swarms
+from covey.ecs.world import World
+from covey.particles._swarm import Swarm, Swarms
 from covey.particles.checks import check
 from covey.particles.emitter import MOST_PARTICLES, ParticleEmitter
 from covey.render.complaints import Complaints
@@ -23,13 +26,16 @@ _AS_THEY_ARE = (
     *("life", "life_variation", "direction", "spread", "outward", "speed", "speed_variation"),
     *("drag", "local"),
 )
+_Place: TypeAlias = tuple[float, float, float, float, float, float]
+_SavedSwarm: TypeAlias = tuple[tuple[float, float, float, float], _Place, int, bool, bool, bytes]
 
 
 @external
 class Particles(Rewindable):
-    """A resource. A snapshot copies the particles; after a load, emitters make theirs again."""
+    """The resource that has the particles. Snapshots and saves have them too."""
 
-    def __init__(self) -> None:
+    def __init__(self, world: World) -> None:
+        self._world = world
         self.swarms = Swarms(_STATE_LEAF, MOST_PARTICLES)
         self.complaints = Complaints()
 
@@ -38,6 +44,28 @@ class Particles(Rewindable):
 
     def rewind(self, captured: Swarms | None) -> None:
         self.swarms = Swarms(_STATE_LEAF, MOST_PARTICLES) if captured is None else captured.copy()
+
+    def to_save(self) -> Any:
+        swarms = self.swarms.by_entity.items()
+        return [(entity, each.state()) for entity, each in swarms if each is not None] or None
+
+    def from_save(self, state: Any) -> None:
+        for entity, saved in msgspec.convert(state, list[tuple[int, _SavedSwarm]]):
+            emitter = self._world.try_get(Entity(entity), ParticleEmitter)
+            if emitter is not None and (settings := self.settings_of(entity, emitter)) is not None:
+                self.swarms.by_entity[entity] = Swarm.of_state(saved, settings, MOST_PARTICLES)
+
+    def settings_of(self, entity: int, emitter: ParticleEmitter) -> dict[str, Any] | None:
+        """The emitter's values as a swarm takes them. It is None if one of them is wrong."""
+        try:
+            check(emitter)
+        except ValueError as error:
+            self.complain(entity, str(error))
+            return None
+        settings = {name: getattr(emitter, name) for name in _AS_THEY_ARE}
+        settings["width"], settings["height"] = emitter.area
+        settings["gravity_x"], settings["gravity_y"] = emitter.gravity
+        return settings | {"shape": emitter.shape.value, "seed": emitter.seed or entity}
 
     def complain(self, entity: int, problem: str) -> None:
         rule = problem.partition(", but")[0]  # A wrong value may differ in every frame.
@@ -54,16 +82,7 @@ def simulate_particles(
     """In PostUpdate: move particles, give off new ones, and despawn the effects that are over."""
 
     def settings_of(entity: int) -> dict[str, Any] | None:
-        emitter = emitters[Entity(entity)][0]
-        try:
-            check(emitter)
-        except ValueError as error:
-            particles.complain(entity, str(error))
-            return None
-        settings = {name: getattr(emitter, name) for name in _AS_THEY_ARE}
-        settings["width"], settings["height"] = emitter.area
-        settings["gravity_x"], settings["gravity_y"] = emitter.gravity
-        return settings | {"shape": emitter.shape.value, "seed": emitter.seed or entity}
+        return particles.settings_of(entity, emitters[Entity(entity)][0])
 
     matches, since, _, _ = emitters._native()
     is_playing = mode is Mode.PLAY

@@ -50,6 +50,32 @@ class Swarm:
         found[:, Column.BORN] = now - found[:, Column.BORN]
         return found
 
+    def state(self) -> tuple:
+        """What `of_state` takes. Of the settings, it has only the space of the particles."""
+        numbers = self.now, self.time, self.remaining, self.owed
+        place = self.after.x, self.after.y, self.after.a, self.after.b, self.after.c, self.after.d
+        rows = self.array[:, : self.rows].astype("<f4").tobytes() if self.rows else b""
+        return numbers, place, self.asked, self.is_previewed, self.settings.local, rows
+
+    @staticmethod
+    def of_state(state: tuple, settings: dict, most: int64_t) -> object:
+        """Raises ValueError if the state is not one that a swarm can have."""
+        numbers, place, asked, is_previewed, is_local, rows = state
+        if not (np.min((*numbers, asked)) >= 0 and np.max((*numbers, asked)) < 1e15):
+            raise ValueError("A time or a count of particles is out of range.")
+        swarm: Swarm = Swarm()
+        swarm.now, swarm.time, swarm.remaining, swarm.owed = numbers
+        swarm.after = Place(place[0], place[1], place[2], place[3], place[4], place[5])
+        swarm.settings, swarm.most = settings | {"local": is_local}, most
+        swarm.asked, swarm.is_previewed = asked, is_previewed
+        swarm.array = np.frombuffer(rows, "<f4").reshape(Column.COLUMN_COUNT, -1)
+        swarm.rows = swarm.array.shape[1]
+        swarm.resize(swarm.rows)
+        swarm.count = np.count_nonzero(swarm.array[Column.DIES] > np.float32(swarm.now))
+        if swarm.count > most:
+            raise ValueError("An emitter has too many particles.")
+        return swarm
+
     @cython.cfunc
     def copy(self) -> object:
         other: Swarm = Swarm()
