@@ -1,6 +1,9 @@
 """Keeping a voice in step with each SoundPlayer."""
 
 from dataclasses import dataclass, replace
+from typing import Any
+
+import msgspec
 
 from covey.assets.server import AssetServer
 from covey.audio.audio import Audio
@@ -21,7 +24,8 @@ class _Playing:
 
 
 class Players(Rewindable):
-    def __init__(self) -> None:
+    def __init__(self, audio: Audio) -> None:
+        self._audio = audio
         self.is_rewound = False
         """Every component has to be followed, whatever its stamps say."""
         self._playing: dict[Entity, _Playing] = {}
@@ -40,6 +44,19 @@ class Players(Rewindable):
                 playing.voice.stop()  # It may still be fading out.
                 if was_done:
                     self._playing[entity] = replace(playing)
+
+    def to_save(self) -> Any:
+        """The players whose sounds have ended. The others begin again after a load."""
+        ended = {entity: each for entity, each in self._playing.items() if each.voice.done}
+        named = ((int(entity), each.sound.path) for entity, each in ended.items())
+        return [(entity, path) for entity, path in named if path is not None] or None
+
+    def from_save(self, state: Any) -> None:
+        for entity, path in msgspec.convert(state, list[tuple[int, str]]):
+            sound: Handle[Sound] = Handle._of_path(path)
+            voice = Voice(sound, 1.0, 0.0, 1.0, False, self._audio.master)
+            voice.stop()
+            self._playing[Entity(entity)] = _Playing(sound, voice, 0.0)
 
     def follow(self, audio: Audio, entity: Entity, player: SoundPlayer) -> None:
         """Catch up with a component that was added or changed. A bad value changes nothing."""

@@ -59,7 +59,8 @@ class PlaySounds(System):
             try:
                 self._players.follow(audio, entity, player)
             except (TypeError, ValueError) as error:
-                errors.append(type(error)(f"In the SoundPlayer of {entity!r}, {error}"))
+                if entity in changed:  # Any other has been reported before the restore or the load.
+                    errors.append(type(error)(f"In the SoundPlayer of {entity!r}, {error}"))
         for request in requests:
             try:
                 audio.play(
@@ -96,4 +97,6 @@ class AudioPlugin:
         app.world.resource(AssetServer).add_loader(SoundLoader())
         audio = Audio(self.max_voices)
         app.insert_resource(audio)
-        app.add_systems(Last, PlaySounds(audio, app.world._extension(Players)), modes=EVERY_MODE)
+        players = Players(audio)
+        app.world._rewindables.append(players)
+        app.add_systems(Last, PlaySounds(audio, players), modes=EVERY_MODE)
