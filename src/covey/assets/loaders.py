@@ -81,6 +81,10 @@ class Loaders:
         fitting = [pair for pair in self._ranked if file.lower().endswith(pair[0])]
         return tuple(each for end, each in fitting[1:] if end == fitting[0][0] and _shares(each))
 
+    def kinds_by_name(self) -> dict[str, type]:
+        """The types of asset that the loaders make."""
+        return {kind_of(loader).__name__: kind_of(loader) for _, loader in self._ranked}
+
     def reads(self, file: str) -> bool:
         return self.pick(file) is not None
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from covey.app.app import App
 from covey.assets.game_folder import game_folder
+from covey.assets.saving import LoadedAssets
 from covey.assets.server import AssetServer
 from covey.ecs.external import external
 from covey.ecs.world import World
@@ -44,4 +45,5 @@ class AssetPlugin:
         folder = Path(os.path.abspath(game / (self.folder or "")))
         server = AssetServer(app.world, game, folder, self.watch)
         app.insert_resource(server).provide(server)
+        app.world._rewindables.append(LoadedAssets(server))
         app.add_systems(First, PublishAssets(server), order=-math.inf, modes=EVERY_MODE)

@@ -29,7 +29,7 @@ class LastLook:
 
 
 def load_saved_model(event: OnAdd[ModelNodes], world: World) -> None:
-    """A saved game had its model, so its next frame needs that."""
+    """A saved game needs its model in the next frame. Format 1 does not list its assets."""
     nodes = world.try_get(event.entity, ModelNodes)
     if nodes is not None and nodes._model is not None and (path := nodes._model.path):
         server = world.resource(AssetServer)
