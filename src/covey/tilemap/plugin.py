@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from covey.app.app import App
 from covey.assets import AssetServer
 from covey.assets.plugin import PublishAssets
-from covey.ecs.observers import OnAdd
+from covey.ecs.observers import OnAdd, OnLoad
 from covey.ecs.world import World
 from covey.render import Extract, RenderStartup
 from covey.render.textures import Textures
@@ -20,7 +20,7 @@ from covey.text.typesetter import extract_text
 from covey.tilemap.colliders import build_tile_colliders
 from covey.tilemap.components import MapLayer, TileMap
 from covey.tilemap.extraction import Tiler, extract_maps
-from covey.tilemap.spawning import animate_tiles, bind_new_map, spawn_maps
+from covey.tilemap.spawning import animate_tiles, bind_loaded_map, bind_new_map, spawn_maps
 from covey.tilemap.tiled.loader import TiledLoader
 
 
@@ -33,6 +33,7 @@ class TileMapPlugin:
         server = app.world.resource(AssetServer).add_loader(TiledLoader())
         track_changes(app.world, MapLayer)
         app.world.observe(OnAdd[TileMap], bind_new_map, priority=1000)
+        app.world.observe(OnLoad[TileMap], bind_loaded_map, priority=1000)
         arrivals = PublishAssets, spawn_scenes
         app.add_systems(First, spawn_maps, after=arrivals, order=-1e9, modes=EVERY_MODE)
         app.add_systems(First, build_tile_colliders, after=spawn_maps, order=-1e9, modes=EVERY_MODE)

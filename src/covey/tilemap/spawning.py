@@ -2,6 +2,7 @@
 
 import copy
 import logging
+from typing import Any
 
 import numpy as np
 
@@ -9,8 +10,9 @@ from covey.assets import AssetServer
 from covey.ecs._core import Query, Removed
 from covey.ecs.entity import Entity
 from covey.ecs.errors import raise_first
+from covey.ecs.external import external
 from covey.ecs.handle import Handle
-from covey.ecs.observers import OnAdd
+from covey.ecs.observers import OnAdd, OnLoad
 from covey.ecs.parameters import Local, Res
 from covey.ecs.query_spec import Mut
 from covey.ecs.records import ChildOf
@@ -28,17 +30,30 @@ from covey.tilemap.members import Members
 _log = logging.getLogger("covey")
 
 
+@external
+class LastSweep:
+    """The epoch in which members were last checked for having a map."""
+
+    epoch: int | None = None
+
+
 def bind_new_map(event: OnAdd[TileMap], world: World) -> None:
-    """So that a map which has loaded can be edited at once, also after loading a save."""
+    """So that a map which has loaded can be edited at once."""
     if world.has(event.entity, TileMap) and world.has(event.entity, SpawnedMap):
         _bind(world, event.entity)
 
 
-def spawn_maps(world: World, removed: Removed[TileMap], epochs: Local[list[int]]) -> None:
+def bind_loaded_map(event: OnLoad[TileMap], world: World) -> None:
+    """A save has all that the map has spawned, but not the Map itself."""
+    if world.has(event.entity, SpawnedMap):
+        _bind(world, event.entity, is_loading=True)
+
+
+def spawn_maps(world: World, removed: Removed[TileMap], sweep: Local[LastSweep]) -> None:
     """Give each TileMap the layers and the objects that its map has now."""
     errors: list[Exception] = []
-    if list(removed) or epochs != [world.epoch]:
-        epochs[:] = [world.epoch]
+    if list(removed) or sweep.epoch != world.epoch:
+        sweep.epoch = world.epoch
         _remove_orphans(world, errors)
     for root in [entity for entity, _, _ in world.query(Entity, TileMap, SpawnedMap)]:
         try:
@@ -58,7 +73,7 @@ def members_of(world: World, root: Entity) -> list[Entity]:
     return [entity for entity, member in world.query(Entity, MapMember) if member.root == root]
 
 
-def _bind(world: World, root: Entity) -> Map | None:
+def _bind(world: World, root: Entity, *, is_loading: bool = False) -> Map | None:
     tilemap, spawned = world.get(root, TileMap), world.get(root, SpawnedMap)
     if (handle := tilemap.map) is None:
         return None
@@ -72,11 +87,21 @@ def _bind(world: World, root: Entity) -> Map | None:
         server._load_now(handle.path, Map)
     if not isinstance(data := entry.value, Map):
         return None
-    if not (tilemap.is_loaded and tilemap.data is data):
-        tilemap._loaded = handle, data
     if is_from_save:
-        spawned.data = data
+        _put_back(world, root, SpawnedMap, "data", data)
+    if is_from_save or is_loading:
+        _put_back(world, root, TileMap, "_loaded", (handle, data))
+    elif not (tilemap.is_loaded and tilemap.data is data):
+        tilemap._loaded = handle, data
     return data
+
+
+def _put_back(world: World, root: Entity, kind: Any, name: str, value: object) -> None:
+    """Fill an object field that a save lacks. The saved game had it, so it is no change."""
+    column = kind.__schema__.by_name[name].object_column
+    for part in world._stores[kind].parts:
+        for row in np.flatnonzero(part.table.entities() == root):
+            part.objects[column][row] = value
 
 
 def _update(world: World, root: Entity, errors: list[Exception]) -> None:
