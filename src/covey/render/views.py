@@ -1,5 +1,6 @@
 """From cameras to views: in the game's world for its own use, and again for each drawn frame."""
 
+import copy
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
@@ -9,6 +10,7 @@ from covey.ecs._core import Query
 from covey.ecs.changes import is_changed
 from covey.ecs.entity import Entity
 from covey.ecs.errors import AssetError
+from covey.ecs.external import external
 from covey.ecs.parameters import Local, Res
 from covey.ecs.query_spec import Changed, Mut, Or, With
 from covey.math import Color, Vec2
@@ -48,6 +50,7 @@ Cameras: TypeAlias = tuple[Entity, Camera, Mut[Camera2D], GlobalTransform]
 CameraChanges: TypeAlias = Or[Changed[Camera], Changed[Camera2D], Changed[GlobalTransform]]
 
 
+@external
 @dataclass
 class Surroundings:
     """All that a camera's view depends on beyond its own entity. 2D and 3D cameras share it."""
@@ -64,8 +67,15 @@ class Surroundings:
         project: Callable[..., Any],
     ) -> Iterator[tuple[Any, Any, float]]:
         """Each lens that is out of date, its projection and scale. Its viewport has been set."""
-        now = window.width, window.height, window.scale_factor, images._server._revision
-        due, self.last = changed if now == self.last else cameras, now
+        server = images._server
+        now = (
+            window.width,
+            window.height,
+            window.scale_factor,
+            server._revision,
+            server._world.epoch,
+        )
+        due, self.last = changed if now == self.last else _with_others(changed, cameras), now
         for entity, camera, lens, placed in due:
             size, scale = pixels_of(window), scale_of(window)
             try:
@@ -85,6 +95,18 @@ class Surroundings:
             lens._middle = Vec2((left + width / 2) / scale, (top + height / 2) / scale)
             lens._extent = Vec2(width / scale, height / scale)
             yield lens, found, scale
+
+
+def _with_others(changed: Iterable[Any], cameras: Iterable[Any]) -> Iterator[Any]:
+    """The other cameras get trial lenses, so that only a real difference counts as a change."""
+    rows = {row[0]: row for row in changed}
+    yield from rows.values()
+    for entity, camera, lens, placed in cameras:
+        if entity not in rows:
+            yield entity, camera, (trial := copy.copy(lens)), placed
+            for name in lens.__schema__.by_name:
+                if getattr(trial, name) != getattr(lens, name):
+                    setattr(lens, name, getattr(trial, name))
 
 
 def update_cameras(

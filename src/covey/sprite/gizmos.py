@@ -1,6 +1,6 @@
 """Debug drawing. Compiled systems compile its public methods, so they keep to what compiles."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -106,6 +106,19 @@ class DrawnGizmos(Rewindable):
             gizmos._shapes[:, :room] = rows[:, :room]
             frame_count, step_count = min(frame_count, room), min(step_count, room)
         gizmos._frame_count, gizmos._step_count = frame_count, step_count
+
+    def to_save(self) -> Any:
+        """What the last step drew, which stays until the next step."""
+        if (gizmos := self._slot.value) is None:
+            return None
+        return read_field(gizmos, "_shapes")[_OF_STEP, : gizmos._step_count].tolist() or None
+
+    def from_save(self, state: Any) -> None:
+        rows = np.array(state, np.float64).reshape(-1, 10)
+        if (gizmos := self._slot.value) is not None:
+            lacking = max(len(rows) - gizmos._shapes.shape[1], 0)
+            gizmos._shapes = np.pad(gizmos._shapes, [(0, 0), (0, lacking), (0, 0)])
+            gizmos._shapes[_OF_STEP, : len(rows)], gizmos._step_count = rows, len(rows)
 
 
 def clear_gizmos(gizmos: ResMut[Gizmos]) -> None:
