@@ -122,9 +122,12 @@ class Actions(Resource, Generic[A], transient=True):
                 if is_held and moment in resumed:
                     bulletin.held.add(action)
                 bulletin.set_held(action, is_held)
-        self._write(_VALUE, [values])
+        self._show_values(values)
         if self._is_rebound:
             self._is_rebound = False
+
+    def _show_values(self, values: list[float]) -> None:
+        self._write(_VALUE, [values])
 
     def _show(self, news: News[Any]) -> None:
         groups = (self._bulletin.held, news.pressed, news.released)

@@ -9,7 +9,7 @@ from covey.input.gamepads import Gamepads
 from covey.input.keyboard import Keyboard
 from covey.input.mouse import Mouse
 from covey.input.queue import InputQueue
-from covey.input.rewinding import WaitingInput
+from covey.input.rewinding import RewoundInput
 from covey.schedule.labels import First, FixedFirst, FixedLast
 from covey.schedule.modes import EVERY_MODE
 from covey.schedule.time import Time
@@ -75,7 +75,7 @@ class InputPlugin:
         for kind in (InputHistory, *shown):
             if not app.world.has_resource(kind):
                 app.insert_resource(kind())
-        app.world._rewindables.append(WaitingInput(app.world))
+        app.world._rewindables.append(RewoundInput(app.world))
         for schedule, system in ((First, apply_input), (FixedFirst, show_step_input)):
             app.add_systems(
                 schedule, system, before_readers_of=shown, order=EARLY, modes=EVERY_MODE

@@ -1,6 +1,9 @@
-"""What a restore does to input that is on its way."""
+"""What a restore or a load does to input."""
 
 from collections import deque
+from typing import Any, NamedTuple
+
+import msgspec
 
 from covey.ecs.epochs import Rewindable
 from covey.ecs.world import World
@@ -8,34 +11,66 @@ from covey.input.devices import InputHistory, resume_entry
 from covey.input.gamepads import Gamepads
 from covey.input.mouse import Mouse
 from covey.input.queue import Entry, InputQueue
+from covey.input.saving import SavedInput, put_input, saved_input
 
 
-class WaitingInput(Rewindable):
-    """What the game has queued goes back with it, but the player's hands do not.
+class _Captured(NamedTuple):
+    waiting: tuple[Entry, ...]
+    outdated: int
 
-    Those are caught up with through the queue, so that a recording has it too.
+
+class RewoundInput(Rewindable):
+    """What the game has queued goes back with it, but what the player holds down does not.
+
+    The devices catch up with the player through the queue, so that a recording has it too.
     """
 
     def __init__(self, world: World) -> None:
         self._world = world
         self._slot = world._slot_for(InputQueue)
+        self._outdated = 0  # how many entries were waiting when a save was last loaded
 
-    def capture(self) -> tuple[Entry, ...] | None:
-        return None if self._slot.value is None else tuple(self._slot.value._waiting)
+    def capture(self) -> _Captured | None:
+        queue = self._slot.value
+        return None if queue is None else _Captured(tuple(queue._waiting), self._outdated)
 
-    def foresee(self, captured: tuple[Entry, ...] | None, errors: list[Exception]) -> None:
+    def foresee(self, captured: _Captured | None, errors: list[Exception]) -> None:
+        if captured is not None:  # A scene, or a save without input, leaves the devices alone.
+            self._note_real_devices()
+
+    def rewind(self, captured: _Captured | None) -> None:
+        if (queue := self._slot.value) is None:
+            return
+        self._outdated = len(queue._waiting) if captured is None else captured.outdated
+        if captured is not None:
+            self._replace_waiting(captured.waiting, len(queue._waiting))
+
+    def to_save(self) -> Any:
+        return None if self._slot.value is None else msgspec.to_builtins(saved_input(self._world))
+
+    def from_save(self, state: Any) -> None:
+        if self._slot.value is None:
+            return
+        saved, checked = msgspec.convert(state, SavedInput), InputQueue()
+        checked.replay(saved.waiting)
+        self._note_real_devices()
+        put_input(self._world, saved)
+        self._replace_waiting(tuple(checked._waiting), self._outdated)
+
+    def _note_real_devices(self) -> None:
         world, queue = self._world, self._slot.value
-        if captured is None or queue is None or not queue._has_player:  # A save leaves input alone.
+        if queue is None or not queue._has_player:
             return
         if queue._waiting and queue._waiting[0][0] == "resume":  # The devices are rewound already.
             return
         devices = world.resource(InputHistory), world.resource(Mouse), world.resource(Gamepads)
         queue._waiting.appendleft(resume_entry(*devices))
 
-    def rewind(self, captured: tuple[Entry, ...] | None) -> None:
+    def _replace_waiting(self, entries: tuple[Entry, ...], count: int) -> None:
+        """Put the entries in the place of the first `count` that wait."""
         queue = self._slot.value
-        if captured is None or queue is None or queue._has_player:
-            return
-        if type(queue._waiting) is deque:  # A replay's own queue has just what is to be applied.
+        # A replay's own queue has just what is to be applied.
+        if not queue._has_player and type(queue._waiting) is deque:
+            later = list(queue._waiting)[count:]
             queue._waiting.clear()
-            queue._waiting.extend(captured)
+            queue._waiting.extend([*entries, *later])

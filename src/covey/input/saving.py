@@ -1,0 +1,164 @@
+"""The state of the devices and of the actions, as the plain data that a save has.
+
+Bindings and the dead zone are the player's settings, so a save leaves them alone.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeAlias, TypeVar
+
+from msgspec import Struct
+
+from covey.ecs.world import World
+from covey.input.actions import Actions
+from covey.input.controls import PadAxis, checked_pad, control_named, name_of
+from covey.input.devices import Devices, InputHistory
+from covey.input.gamepads import Gamepads
+from covey.input.keyboard import Keyboard
+from covey.input.mouse import Mouse
+from covey.input.news import Bulletin, News
+from covey.input.queue import PAD, InputQueue
+from covey.math.vectors import Vec2
+
+T = TypeVar("T", bound=Hashable)
+Named: TypeAlias = tuple[str, int]
+"""The name of a control and the number of its pad; or the name of an action, and 0."""
+
+
+class SavedNews(Struct):
+    pressed: list[Named]
+    released: list[Named]
+    repeated: list[Named]
+    text: str
+    motion: tuple[float, float]
+    wheel: tuple[float, float]
+
+
+class SavedBulletin(Struct):
+    held: list[Named]
+    frame: SavedNews
+    is_quiet: bool
+    for_step: SavedNews
+    held_in_steps: list[Named]
+
+
+class SavedActions(Struct):
+    bulletin: SavedBulletin
+    values: dict[str, float]
+    muted: list[tuple[str, str]]
+    is_rebound: bool
+
+
+class SavedInput(Struct):
+    bulletin: SavedBulletin
+    levels: list[tuple[Named, float]]
+    raw_axes: list[tuple[Named, float]]
+    cursor: tuple[float, float, bool]
+    pads: list[tuple[int, str]]
+    actions: dict[str, SavedActions]
+    waiting: list[list[Any]]
+
+
+def saved_input(world: World) -> SavedInput:
+    """How the world's devices, actions and queue stand."""
+    history, mouse = world.resource(InputHistory), world.resource(Mouse)
+    return SavedInput(
+        _saved_bulletin(history.bulletin, _name_of_control),
+        [(_name_of_control(each), level) for each, level in history.moments[-1].items()],
+        [(_name_of_control(each), level) for each, level in history.raw_axes.items()],
+        (mouse.position.x, mouse.position.y, mouse.inside),
+        list(world.resource(Gamepads).names.items()),
+        {type(each).__name__: _saved_actions(each) for each in _all_actions(world)},
+        [list(entry) for entry in world.resource(InputQueue)._waiting],
+    )
+
+
+def put_input(world: World, saved: SavedInput) -> None:
+    """Make the devices and the actions stand as they did. Raises ValueError for bad data."""
+    bulletin = _bulletin(saved.bulletin, lambda names: map(_control, names))
+    levels = {_control(name): level for name, level in saved.levels}
+    raw_axes = {_control(name): level for name, level in saved.raw_axes}
+    names = {checked_pad(pad): name for pad, name in saved.pads}
+    history, mouse, pads = (world.resource(kind) for kind in (InputHistory, Mouse, Gamepads))
+    with _unnoticed(world):
+        history.bulletin, history.raw_axes = bulletin, raw_axes
+        history.moments, history.resumed = [levels], []
+        mouse.position, mouse.inside = Vec2(*saved.cursor[:2]), saved.cursor[2]
+        pads.names, pads._axes[:] = names, 0.0
+        for (control, pad), level in levels.items():
+            if isinstance(control, PadAxis):
+                pads._set_axis(control, pad, level)
+        keyboard, queue = world.resource(Keyboard), world.resource(InputQueue)
+        Devices(history, queue, keyboard, mouse, pads).show(bulletin.frame)
+        for actions in _all_actions(world):
+            if (own := saved.actions.get(type(actions).__name__)) is not None:
+                _put_actions(actions, own)
+
+
+@contextmanager
+def _unnoticed(world: World) -> Iterator[None]:
+    """The save says when each resource last changed, and the block is not to alter that."""
+    marks = {slot: slot.marks for slot in world._slots.values()}
+    yield
+    for slot, own in marks.items():
+        slot.marks = own
+
+
+def _all_actions(world: World) -> list[Actions[Any]]:
+    return [slot.value for slot in world._slots.values() if isinstance(slot.value, Actions)]
+
+
+def _saved_actions(actions: Actions[Any]) -> SavedActions:
+    return SavedActions(
+        _saved_bulletin(actions._bulletin, lambda action: (action.name, 0)),
+        {action.name: actions.value(action) for action in actions._rows},
+        sorted((action.name, repr(binding)) for action, binding in actions._muted),
+        actions._is_rebound,
+    )
+
+
+def _put_actions(actions: Actions[Any], saved: SavedActions) -> None:
+    """An action that the game no longer has is passed over."""
+    known = actions._enum.__members__
+    bulletin = _bulletin(saved.bulletin, lambda names: (known[n] for n, _ in names if n in known))
+    actions._bulletin, actions._is_rebound = bulletin, saved.is_rebound
+    actions._muted = {
+        (action, binding)
+        for action, bindings in actions._bindings.items()
+        for binding in bindings
+        if (action.name, repr(binding)) in saved.muted
+    }
+    actions._show_values([saved.values.get(action.name, 0.0) for action in actions._rows])
+    actions._show(bulletin.frame)
+
+
+def _name_of_control(switch: tuple[Any, int]) -> Named:
+    return PAD if switch[0] is None else name_of(switch[0]), switch[1]
+
+
+def _control(named: Named) -> tuple[Any, int]:
+    return None if named[0] == PAD else control_named(named[0]), checked_pad(named[1])
+
+
+def _saved_bulletin(bulletin: Bulletin[T], name: Callable[[T], Named]) -> SavedBulletin:
+    def saved(news: News[T]) -> SavedNews:
+        released, repeated = sorted(map(name, news.released)), sorted(map(name, news.repeated))
+        motion, wheel = (news.motion.x, news.motion.y), (news.wheel.x, news.wheel.y)
+        return SavedNews([*map(name, news.pressed)], released, repeated, news.text, motion, wheel)
+
+    return SavedBulletin(
+        sorted(map(name, bulletin.held)),
+        saved(bulletin.frame),
+        bulletin.is_quiet,
+        saved(bulletin._for_step),
+        sorted(map(name, bulletin._held_in_steps)),
+    )
+
+
+def _bulletin(saved: SavedBulletin, find: Callable[[list[Named]], Iterable[T]]) -> Bulletin[T]:
+    def news(own: SavedNews) -> News[T]:
+        edges = dict.fromkeys(find(own.pressed)), set(find(own.released)), set(find(own.repeated))
+        return News(*edges, own.text, Vec2(*own.motion), Vec2(*own.wheel))
+
+    held, held_in_steps = set(find(saved.held)), set(find(saved.held_in_steps))
+    return Bulletin(held, news(saved.frame), saved.is_quiet, news(saved.for_step), held_in_steps)
