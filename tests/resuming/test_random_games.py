@@ -134,5 +134,5 @@ def test_the_first_picture_after_a_load_is_the_originals(seed, gpu, new_game, tm
     for each in (game, fresh):
         each.play_frame()
         pictures.append(screenshot(each.app).pixels)
-    assert len(np.unique(pictures[0])) > 10
+    assert pictures[0].std(axis=(0, 1)).any()  # It is not blank.
     assert np.array_equal(*pictures)

@@ -62,15 +62,16 @@ class SavedInput(Struct):
 def saved_input(world: World) -> SavedInput:
     """How the world's devices, actions and queue stand."""
     history, mouse = world.resource(InputHistory), world.resource(Mouse)
-    return SavedInput(
-        _saved_bulletin(history.bulletin, _name_of_control),
-        [(_name_of_control(each), level) for each, level in history.moments[-1].items()],
-        [(_name_of_control(each), level) for each, level in history.raw_axes.items()],
-        (mouse.position.x, mouse.position.y, mouse.inside),
-        list(world.resource(Gamepads).names.items()),
-        {type(each).__name__: _saved_actions(each) for each in _all_actions(world)},
-        [list(entry) for entry in world.resource(InputQueue)._waiting],
-    )
+    with _unnoticed(world):
+        return SavedInput(
+            _saved_bulletin(history.bulletin, _name_of_control),
+            [(_name_of_control(each), level) for each, level in history.moments[-1].items()],
+            [(_name_of_control(each), level) for each, level in history.raw_axes.items()],
+            (mouse.position.x, mouse.position.y, mouse.inside),
+            list(world.resource(Gamepads).names.items()),
+            {type(each).__name__: _saved_actions(each) for each in _all_actions(world)},
+            [list(entry) for entry in world.resource(InputQueue)._waiting],
+        )
 
 
 def put_input(world: World, saved: SavedInput) -> None:
@@ -97,7 +98,7 @@ def put_input(world: World, saved: SavedInput) -> None:
 
 @contextmanager
 def _unnoticed(world: World) -> Iterator[None]:
-    """The save says when each resource last changed, and the block is not to alter that."""
+    """No resource counts as changed by the block. Even reading a list or a dict would do that."""
     marks = {slot: slot.marks for slot in world._slots.values()}
     yield
     for slot, own in marks.items():
