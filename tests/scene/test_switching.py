@@ -281,3 +281,53 @@ def test_a_save_resumes_its_scene_without_spawning_it_again(tmp_path):
     app.update()
     assert app.world.resource(Scenes).current == "quarry"
     assert [rock.size for rock in app.world.query(Rock)] == [4]  # Its Local has gone on.
+
+
+class Bell(Event):
+    pass
+
+
+def double_rocks(bell: Bell, world: World) -> None:
+    for rock in world.query(Rock):
+        rock.size *= 2
+
+
+def chip_rocks(bell: Bell, world: World) -> None:
+    for rock in world.query(Rock):
+        rock.size -= 1
+
+
+def listen_for_bell(world: World) -> None:
+    world.observe(Bell, chip_rocks)
+
+
+def belfry(scene):
+    scene.add_systems(Startup, spawn_rock).observe(Bell, double_rocks)
+
+
+@pytest.mark.parametrize("is_scene_first", [False, True])
+def test_a_scenes_observer_keeps_its_place_among_those_made_in_play(tmp_path, is_scene_first):
+    app = App().add_plugins(ScenePlugin(empty, belfry))
+    world = app.world
+
+    def enter(scene):
+        world.resource(Scenes).switch(scene)
+        app.update()
+
+    def size_after_bell():
+        app.update()
+        world.trigger(Bell())
+        return world.query(Rock).single().size
+
+    enter(belfry if is_scene_first else empty)
+    world.run_system(listen_for_bell)
+    if not is_scene_first:
+        enter(belfry)
+    snapshot = world.snapshot()
+    save(world, tmp_path / "game.covey")
+    sizes = [size_after_bell()]
+    enter(empty)
+    world.restore(snapshot)
+    sizes.append(size_after_bell())
+    load(world, tmp_path / "game.covey", replace=True)
+    assert [*sizes, size_after_bell()] == [1 if is_scene_first else 0] * 3

@@ -71,7 +71,7 @@ class Subscription:
         self._observers = observers
         self._terms = terms
         self._runner: SystemRunner | None = runner
-        self._rank = -terms.priority, serial
+        self._rank: tuple[float, float] = -terms.priority, serial
         maker = running_system()
         self._maker: Cursor | None = None if maker is None else maker.cursor
         self._is_loaded = False
@@ -131,7 +131,7 @@ class Owed(NamedTuple):
             log.calls[:0] = calls
 
 
-_Captured = tuple[dict[Subscription, tuple[SystemRunner | None, Terms, tuple[float, int]]], int]
+_Captured = tuple[dict[Subscription, tuple[SystemRunner | None, Terms, tuple[float, float]]], int]
 
 
 class SubscriptionDescriptor(External):
@@ -221,6 +221,11 @@ class Observers(Rewindable):
         found = [each for each in self.subscriptions() if each._is_state]
         return sorted(found, key=lambda each: each._rank[1])
 
+    def of_program(self) -> list[Subscription]:
+        """All the others, which a new run of the program makes too, oldest first."""
+        found = [each for each in self.subscriptions() if not each._is_state]
+        return sorted(found, key=lambda each: each._rank[1])
+
     def capture(self) -> _Captured:
         return {
             each: (each._runner, each._terms, each._rank) for each in self.of_state()
@@ -249,8 +254,8 @@ class Observers(Rewindable):
             self.enlist(subscription)
 
     def runners(self) -> Iterator[tuple[str, SystemRunner]]:
-        for each in sorted(self.subscriptions(), key=lambda each: each._rank[1]):
-            if not each._is_state and each._runner is not None:
+        for each in self.of_program():
+            if each._runner is not None:
                 yield f"observer {each._runner.system.name}", each._runner
 
     def are_listening(self, key: Any, entity: int | None) -> bool:

@@ -47,6 +47,8 @@ class Observer(Struct):
     owner: Id | None
     priority: Any
     maker: str | None
+    before: str | None = None
+    """The program's own next observer of the same kind, as of a scene that was entered later."""
 
 
 class Systems(Struct):

@@ -219,6 +219,9 @@ class LogicReader:
         kind = _MOMENTS[saved.kind[0]][kind] if saved.kind[0] else kind
         entity = None if saved.entity is None else Entity(saved.entity)
         made = observers.subscribe(kind, handler, entity, self._read(saved.priority), saved.owner)
+        if (runner := self.game.runners.get(saved.before or "")) is not None:
+            for later in (each for each in observers.of_program() if each._runner is runner):
+                made._rank = made._rank[0], later._rank[1] - 1 / (number + 2)
         made._hand_over_to(own := self.game.subscription(number))
         assert own._runner is not None
         self.game.extra_runners[f"observer {number}"] = own._runner

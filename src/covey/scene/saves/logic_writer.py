@@ -59,6 +59,7 @@ class LogicWriter:
             )
             return
         self._observers = world._observers.of_state()
+        self._of_program = world._observers.of_program()
         self._coroutines = world._extension(AllCoroutines).states()
         game.handles = dict(enumerate(self._coroutines))
         game.subscriptions = dict(enumerate(self._observers))
@@ -216,7 +217,11 @@ class LogicWriter:
         moment, kind = (key[0].__name__, key[1]) if isinstance(key, tuple) else ("", key)
         maker = self.game._key_of(subscription._maker)
         kind, handler, priority = (self._write(each, place) for each in (kind, handler, priority))
-        return Observer((moment, kind), handler, entity, owner and int(owner), priority, maker)
+        rivals = (each for each in self._of_program if each._terms.key == key)
+        later = (each for each in rivals if each._rank[1] > subscription._rank[1])
+        before = next((self.game._key_of(s._runner.cursor) for s in later if s._runner), None)
+        owner = owner and int(owner)
+        return Observer((moment, kind), handler, entity, owner, priority, maker, before)
 
     def _coroutine(self, state: Any) -> Any:
         place = f"the coroutine {state.name}"

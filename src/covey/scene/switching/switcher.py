@@ -101,6 +101,9 @@ class Switcher(Rewindable):
                         new.instance = old.instance  # The snapshot has rewound its fields.
             missing = [each for each in scene._resources if not self._has(each)]
             self._start(scene, missing, restored._handlers if restored else ())
+            earlier = restored._subscriptions if restored else ()
+            for new_observer, old_observer in zip(scene._subscriptions, earlier, strict=False):
+                new_observer._rank = old_observer._rank  # Those made in play since come after it.
             if any(entry.cls and overrides(entry.cls, "start") for entry in scene._entries):
                 self._start_aside(scene)
             self._schedules.refresh()
