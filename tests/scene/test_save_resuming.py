@@ -269,3 +269,20 @@ def test_assets_the_window_and_devices_are_no_part_of_a_save(file):
         assert image in world.resource(Assets[Image])
         assert (world.resource(Window).title, world.resource(Audio).master.muted) == ("Later", True)
         assert world.resource(Keyboard).held(Key.A)
+
+
+def summon_boss(world: World):
+    if world.resource(Time).frame == 3:
+        world.insert_resource(Boss())
+
+
+def test_a_load_removes_a_resource_of_later_play_and_keeps_one_that_the_game_has_gained(tmp_path):
+    earlier = App().add_systems(Update, summon_boss)
+    earlier.update()
+    save(earlier.world, tmp_path / "game.covey")
+    app = App().add_systems(Update, summon_boss).insert_resource(Bag())
+    for _ in range(4):
+        app.update()
+    assert app.world.has_resource(Boss)
+    load(app.world, tmp_path / "game.covey", replace=True)
+    assert not app.world.has_resource(Boss) and app.world.has_resource(Bag)

@@ -52,6 +52,8 @@ class Frame(Rewindable):
         self._world = world
         self._schedules = schedules
         self._fixed_hz = fixed_hz
+        self._met_in_play: list[type] = []
+        self._known_slots = 0  # how many the world had as this frame began
         self.before_states: list[Callable[[], None]] = []
         """Called in each frame, outside any schedule, just before states change."""
         self.before_start: Callable[[], None] | None = None
@@ -80,6 +82,11 @@ class Frame(Rewindable):
         """Whether Startup has begun, and every system has its arguments."""
         entries = (entry for each in self._schedules.by_label.values() for entry in each.entries)
         return self.has_started and all(each.runner or not each.system for each in entries)
+
+    def resources_met_in_play(self) -> list[type]:
+        """The resource types that the world first heard of within a frame, and so after set-up."""
+        new = list(self._world._slots)[self._known_slots :] if self.is_running else []
+        return [*self._met_in_play, *new]
 
     def init_state(self, first: enum.Enum) -> None:
         kind = state_class(type(first))
@@ -170,7 +177,7 @@ class Frame(Rewindable):
         if time is None:
             raise mistakes.missing_resource(Time, None)
         steps = time._advance(delta, elapsed, self._fixed_hz, self.follows_game_time)
-        self.is_running = True
+        self.is_running, self._known_slots = True, len(self._world._slots)
         try:
             for step in self.before_states:
                 step()
@@ -184,6 +191,8 @@ class Frame(Rewindable):
                 elif schedule.entries:
                     self._schedules.run(schedule)
         finally:
+            if len(self._world._slots) > self._known_slots:
+                self._met_in_play = self.resources_met_in_play()
             self.is_running = False
             is_running = time.delta > 0.0
             for queue in self._world._queues:

@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from covey.app.frame import Frame
 from covey.ecs._core import Field, assign, field_values, from_values
+from covey.ecs.external import is_lasting_resource
 from covey.ecs.world import World
 from covey.reflect.absent import Absent
 from covey.reflect.errors import ConversionError, refusals
@@ -22,7 +24,8 @@ class ResourceUpdates:
     def __init__(self, world: World, payload: Payload, ids: IdMap) -> None:
         self._world = world
         # An app cannot run without these, whatever world the file is of.
-        self._absent = [c for c in payload.absent if not issubclass(c, Time | State)]
+        absent = [*payload.absent, *_brought_by_later_play(world, payload)]
+        self._absent = [c for c in absent if not issubclass(c, Time | State)]
         self._values = []
         for rows in payload.resources:
             try:
@@ -70,6 +73,23 @@ class ResourceUpdates:
         unknown |= self._unknown
         for cls in self._absent if removes_absent else ():
             self._world.remove_resource(cls)
+
+
+def _brought_by_later_play(world: World, payload: Payload) -> list[type]:
+    """The saved world had not met these resources yet, so the save does not list them as absent.
+
+    One that the set-up makes is another matter: the game has gained it since, and needs it.
+    """
+    frame: Frame | None = world._extensions.get(Frame)
+    if frame is None or payload.logic is None or not payload.is_of_running_game:
+        return []
+    saved = payload.logic.logic.marks
+    return [
+        kind
+        for kind in frame.resources_met_in_play()
+        if is_lasting_resource(kind) and name_in_files(kind) not in saved
+        if kind not in payload.resource_types
+    ]
 
 
 def value_of(rows: Rows, ids: IdMap, current: Any = None) -> Any:
