@@ -168,6 +168,8 @@ class Frame(Rewindable):
             self._phases = [schedules.by_label[label] for label in schedules.phases]
             schedules.refresh()
         self.has_started = True
+        if self._world._before_use is not None:
+            self._recover_unknown()
         while self._owed:
             self._owed.pop(0)()
 
@@ -181,6 +183,8 @@ class Frame(Rewindable):
         try:
             for step in self.before_states:
                 step()
+            if self._world._before_use is not None:
+                self._recover_unknown()
             for kind in tuple(self._states):
                 self._change_state(kind)
             for schedule in self._phases:
@@ -197,6 +201,11 @@ class Frame(Rewindable):
             is_running = time.delta > 0.0
             for queue in self._world._queues:
                 queue.end_frame(is_running)
+
+    def _recover_unknown(self) -> None:
+        """The game may have gained a class that loaded data has been waiting for."""
+        assert self._world._before_use is not None
+        self._schedules.guarded("Loading", partial(self._world._before_use, None))
 
     def _check_states(self) -> None:
         for label in self._schedules.by_label:

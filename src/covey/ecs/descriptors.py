@@ -22,6 +22,7 @@ from covey.reflect.errors import ConversionError, refusals, refuse_rows, wrong
 from covey.reflect.origins import is_engine
 from covey.reflect.plain import TAG, Decoder, Encoder
 from covey.reflect.scalars import Atom, ScalarDescriptor
+from covey.reflect.unknown import Unknown
 
 MAX_DIMENSIONS = 4
 NO_PATH = (
@@ -385,7 +386,7 @@ class ObjectField(Descriptor):
             self.allowed = tuple(each for cls in classes for each in (cls, *wider.get(cls, ())))
 
     def encode(self, value: Any, label: str) -> tuple[Any, ...]:
-        if not isinstance(value, self.allowed) and type(value) is not Absent:
+        if not isinstance(value, self.allowed) and type(value) not in (Absent, Unknown):
             raise mistakes.wrong_type(label, self.wanted, value)
         return (value,)
 

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 class Rewindable:
     """State that is kept beside a world, and has to go back with it. See `World._rewindables`."""
 
+    is_saved_by_type = False
+    """`to_save` gives a list with an item per class, and `from_save` takes any of the items."""
+
     def capture(self) -> Any:
         return None
 

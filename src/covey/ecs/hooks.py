@@ -40,7 +40,7 @@ class Hooks:
         added = [
             cls
             for cls in bundle.types
-            if self._observers.are_listening((OnAdd, cls), entity) and not world.has(target, cls)
+            if self._observers.are_listening((OnAdd, cls), entity) and not world._has(target, cls)
         ]
         world._put_plainly(entity, bundle, values, is_new)
         if parent is not None:
@@ -86,12 +86,12 @@ class Hooks:
         ]
         entities = map(Entity, ids.tolist() if heard else ())
         had = [
-            (e, [key for key in heard if world.is_alive(e) and world.has(e, key[1])])
+            (e, [key for key in heard if world.is_alive(e) and world._has(e, key[1])])
             for e in entities
         ]
         for entity, own in had:
             for moment, cls in own:
-                if world.is_alive(entity) and world.has(
+                if world.is_alive(entity) and world._has(
                     entity, cls
                 ):  # An observer may have changed it.
                     observers.fire((moment, cls), moment(entity), entity, errors)
@@ -102,16 +102,16 @@ class Hooks:
             raise mistakes.dead_entity(entity)
 
         def remove() -> None:
-            if world.has(target, component):
+            if world._has(target, component):
                 world._take_plainly(entity, component)
                 if component is ChildOf:
                     self.links.unlink(entity)
                     self._moves += 1
 
-        if world.has(target, component):
+        if world._has(target, component):
             world._check_structure("remove")
             self._leave(
-                entity, lambda: [(entity, component)] * world.has(target, component), remove
+                entity, lambda: [(entity, component)] * world._has(target, component), remove
             )
 
     def destroy(self, entity: int) -> None:
@@ -153,7 +153,7 @@ class Hooks:
         self, entity: Entity, types: Sequence[Any], errors: list[Exception]
     ) -> None:
         for cls in types:
-            if self._world.has(entity, cls):  # An earlier observer may have taken it away.
+            if self._world._has(entity, cls):  # An earlier observer may have taken it away.
                 self._observers.fire((OnAdd, cls), OnAdd(entity), entity, errors)
 
     def _leave(
@@ -176,7 +176,7 @@ class Hooks:
                 moves = self._moves
                 for entity, cls in news:
                     target = Entity(entity)
-                    if (entity, cls) in self._announced or not self._world.has(target, cls):
+                    if (entity, cls) in self._announced or not self._world._has(target, cls):
                         continue
                     if moves == self._moves or self.links.is_within(entity, root):
                         self._announced.add((entity, cls))

@@ -83,6 +83,8 @@ class World(Storage):
         self._layout = 0  # rises when a reload replaces a class, which voids the snapshots
         self._after_reload: list[Callable[[Mapping[type, type]], None]] = []
         """Each is told that code has changed, and gets the new class for each replaced one."""
+        self._before_use = None
+        """While saved data waits for its class, this gets the classes that a call is about."""
 
     def __repr__(self) -> str:
         return printing.world_text(self)
@@ -94,6 +96,8 @@ class World(Storage):
         self, count: int, *components: Component | Batch | tuple[Any, ...]
     ) -> np.ndarray[tuple[int], np.dtype[np.int64]]:
         """Spawn `count` entities and return their ids. Use `batch` for values that differ."""
+        if self._before_use is not None:
+            self._before_use(components)
         count = checked_count(count)
         types, contents = prepare_batch(self, count, components)
         ids = self._reserve_batch(count)
@@ -147,6 +151,8 @@ class World(Storage):
             filters = where if isinstance(where, tuple) else () if where is None else (where,)
             spec = QuerySpec(terms[0] if len(terms) == 1 else terms, filters, writable=True)
             matcher = self._matchers[terms, where] = self._matcher_for(spec)
+        if self._before_use is not None:
+            self._before_use(None)
         return Query(matcher, self._exclusive)
 
     def insert_resource(self, resource: object) -> None:
@@ -162,6 +168,8 @@ class World(Storage):
 
     def resource(self, kind: type[A]) -> A:
         """The resource of this type. Raises MissingResourceError if there is none."""
+        if self._before_use is not None:
+            self._before_use(kind)
         slot = self._slot_for(kind)
         if slot.value is None:
             raise mistakes.missing_resource(kind, None)
@@ -169,10 +177,14 @@ class World(Storage):
         return value
 
     def has_resource(self, kind: type) -> bool:
+        if self._before_use is not None:
+            self._before_use(kind)
         return self._slot_for(kind).value is not None
 
     def remove_resource(self, kind: type[A]) -> A | None:
         """Remove the resource of this type and return it; or None, if there was none."""
+        if self._before_use is not None:
+            self._before_use(kind)
         slot = self._slot_for(kind)
         value: A | None = slot.value
         slot.put(None)
@@ -221,7 +233,10 @@ class World(Storage):
         The world remembers it, so a later call goes on with its Locals, events and changes.
         """
         self._check_idle()
-        result: A = run_once(self._one_off(function), self)
+        runner = self._one_off(function)
+        if self._before_use is not None:
+            self._before_use(None)
+        result: A = run_once(runner, self)
         self._apply_stray_commands()
         return result
 

@@ -6,7 +6,8 @@ the world or a system's arguments, is `{"$type": "$provided", "value": address}`
 """
 
 import copy
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import contextmanager
 from types import CellType
 from typing import Any, NamedTuple, Protocol
 
@@ -16,6 +17,7 @@ from covey.reflect.errors import DEEPEST, ConversionError, refusals, wrong
 from covey.reflect.instances import InstanceDescriptor
 from covey.reflect.plain import TAG, Choices, Decoder, Encoder, unknown_class, unstorable
 from covey.reflect.scalars import Atom
+from covey.reflect.unknown import Unknown
 
 SHARED, PROVIDED = "$shared", "$provided"
 _DEEPEST_INLINE = DEEPEST // 2
@@ -34,6 +36,9 @@ class Program(Protocol):
 
     def object_at(self, path: Any, decoder: "GraphDecoder") -> Any:
         """Raises ConversionError if the game has no such object."""
+
+    def renumbered(self, path: Any, encoder: "GraphEncoder") -> Any:
+        """The object at an address that holds only within one save; or else None."""
 
     def place_of_class(self, cls: type) -> str | None:
         """None is for a class that no file may name."""
@@ -123,11 +128,13 @@ class GraphEncoder(Encoder):
         if descriptor.is_outside or not descriptor.has_identity:
             return self._or_absent(value, hint, is_trusted)
         can_wait = isinstance(descriptor, Mutable) and descriptor.can_wait
+        can_wait = can_wait or type(value) is Unknown
         is_deep = can_wait and self._depth >= _DEEPEST_INLINE
         if (
             address
             or is_deep
             or type(value) is CellType
+            or (type(value) is Unknown and value._number is not None)
             or id(value) in self._shared
             or id(value) in self._numbers
         ):
@@ -165,6 +172,8 @@ class GraphEncoder(Encoder):
     def _or_absent(self, value: Any, hint: Any, is_trusted: bool) -> Any:
         if not DESCRIPTORS[type(value)].is_outside:
             try:
+                if type(value) is Unknown:  # It has the tag that it came with.
+                    return self._deeper(DESCRIPTORS[Unknown].write, value, hint)
                 return super()._encode(value, hint, is_trusted)
             except ConversionError as problem:
                 self.leave_out(problem.cause)
@@ -197,6 +206,9 @@ class GraphDecoder(Decoder):
         self.warn = warn
         self.objects: dict[int, Any] = {}
         """The entries of the table that have been read."""
+        self.unknown: list[Unknown] = []
+        """The placeholders that it has given for objects whose classes are not known."""
+        self.on_unknown: Callable[[Unknown], None] = lambda _: None
         self._unfilled: dict[int, _Entry] = {}
         self._needed: list[int] = []
         self._found: dict[tuple[str, str, int], Any] = {}
@@ -229,6 +241,19 @@ class GraphDecoder(Decoder):
             with refusals():
                 descriptor.fill(value, parts)
 
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """If the block raises, the objects that it has left half read are forgotten."""
+        objects, unknown, uncommitted = self.objects.copy(), len(self.unknown), self._uncommitted[:]
+        try:
+            yield
+        except Exception:
+            self.objects.clear()
+            self.objects |= objects
+            del self.unknown[unknown:]
+            self._unfilled, self._needed, self._uncommitted = {}, [], uncommitted
+            raise
+
     def class_named(self, plain: Any) -> Any:
         with refusals():
             name, place = plain
@@ -246,8 +271,17 @@ class GraphDecoder(Decoder):
             return self._shared(plain.get("value"), hint)
         if plain[TAG] == PROVIDED:
             return self._or_absent("object", self.program.object_at, plain.get("value"), self)
-        descriptor, plain, hint = self._identified(plain, hint)
-        return self._read(descriptor, plain, hint)
+        descriptor, inner, hint = self._identified(plain, hint)
+        if descriptor.cls is Unknown:
+            return self._placeholder(plain, plain, None)
+        return self._read(descriptor, inner, hint)
+
+    def _placeholder(self, tagged: Any, entry: Any, number: int | None) -> Unknown:
+        if not isinstance(tagged.get("in"), str):
+            raise unknown_class(tagged[TAG])
+        self.unknown.append(made := Unknown(tagged[TAG], tagged["in"], Undecoded(entry, self), number))
+        self.on_unknown(made)
+        return made
 
     def _read(self, descriptor: Descriptor, plain: Any, hint: Any) -> Any:
         """Code that the game no longer has costs only the value that needs it."""
@@ -278,7 +312,11 @@ class GraphDecoder(Decoder):
             except ConversionError:
                 target = None  # Its holders get an object of their own.
             plain, hint = plain.get("state"), hint if target is None else type(target)
-        descriptor, plain, hint = self._identified(plain, hint)
+        tagged, (descriptor, plain, hint) = plain, self._identified(plain, hint)
+        if descriptor.cls is Unknown:
+            return self.objects.setdefault(
+                number, self._placeholder(tagged, self.table[number], number)
+            )
         if not isinstance(descriptor, Mutable):
             depth, self._depth = self._depth, 0
             try:
@@ -314,9 +352,24 @@ class GraphDecoder(Decoder):
             if (cls := self._found.get(key := (name, place, id(choices)))) is None:
                 hinted = self._class_among(name, choices)
                 cls = self._found[key] = self.program.class_at(name, place, hinted)
+            cls = cls or described_classes().get(name, Unknown)
         else:
             cls = described_classes().get(name) if "." in name else None
         return super()._descriptor_named(tagged, choices) if cls is None else DESCRIPTORS[cls]
+
+    def mentions(self, plain: Any, texts: Container[str]) -> bool:
+        """Whether one of the texts is in plain data, or in an unread object that it leads to."""
+        pending, seen = [plain], set(self.objects)
+        for each in pending:
+            if type(each) is str and each in texts:
+                return True
+            if type(each) is dict and each.get(TAG) == SHARED:
+                entry, number = self.entry(each.get("value")), each["value"]
+                pending += [entry] * (number not in seen)
+                seen.add(number)
+            elif type(each) in (list, dict):
+                pending += each.values() if type(each) is dict else each
+        return False
 
     def expanded(self, plain: Any, within: frozenset[int] = frozenset()) -> Any:
         """A copy of plain data with the shared objects written out, other than those in cycles."""
@@ -356,6 +409,8 @@ class Undecoded:
         tag, value, decoder = plain.get(TAG), plain.get("value"), self.decoder
         if tag == "Entity" and type(value) is int and 0 < value < 1 << 63:
             return {TAG: tag, "value": decoder.entity_named(value)}
+        if tag == PROVIDED and (found := decoder.program.renumbered(value, encoder)) is not None:
+            return encoder.part(found, Any)
         if tag != SHARED or type(value) is not int or not 0 <= value < len(decoder.table):
             return {key: self._adopted(each, encoder) for key, each in plain.items()}
         if value in decoder.objects:

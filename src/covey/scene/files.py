@@ -18,6 +18,7 @@ from covey.scene.loading.placing import place
 from covey.scene.saves.container import Damage
 from covey.scene.saves.reader import read_save
 from covey.scene.saves.summary import SaveHeader, header_of
+from covey.scene.saves.unknown_data import unknown_data_of
 from covey.scene.saves.writer import write_save
 
 
@@ -34,6 +35,8 @@ def save(
     raises SceneError, and a file that was there stays whole.
     """
     file = _checked(world, path, "save")
+    if world._before_use is not None:
+        unknown_data_of(world).catch_up()
     if file.suffix.lower() == ".covey":
         write_save(world, file, summary, thumbnail or b"")
     elif summary is None and thumbnail is None:
@@ -65,6 +68,8 @@ def load(
     """
     file = _checked(world, path, "load")
     known = Known(world, types)
+    if world._before_use is not None:
+        unknown_data_of(world).catch_up(known)
     if file.suffix.lower() == ".json":
         with _reading(file):
             document = read_scene(file)

@@ -27,6 +27,8 @@ _Captured = tuple[dict[Roster, tuple[Ledger, dict[int, OwnCoroutines]]], list[Ev
 
 
 class WorldScripts(Rewindable):
+    is_saved_by_type = True
+
     def __init__(self, world: World) -> None:
         self.world = world
         self.schedules: Schedules | None = None
@@ -49,6 +51,8 @@ class WorldScripts(Rewindable):
         return self.world._slot_for(Mode).value in (None, Mode.PLAY)
 
     def roster_for(self, cls: type) -> Roster:
+        if cls not in self._rosters and self.world._before_use is not None:
+            self.world._before_use(cls)  # A save may have waited for it, and have its ledger.
         if cls not in self._rosters:
             self._rosters = _by_name([*self._rosters.values(), Roster(self, cls)])
         return self._rosters[cls]

@@ -23,7 +23,6 @@ def begin_epoch(world: Storage, tables: list) -> list:
     """
     table: Table
     store: Store
-    part: Part
     garbage: list = []
     world.check_structure("restore")
     for table in world._tables[1:]:
@@ -31,27 +30,65 @@ def begin_epoch(world: Storage, tables: list) -> list:
     for store in world.sparse_stores:
         empty(store.sparse.table, garbage)
     if tables != world._tables[1:]:
-        first: cython.Py_ssize_t = 1
-        for old, new in zip(world._tables[1:], tables, strict=False):
-            if old is not new:
-                break
-            first += 1
-        for matcher in set(world._matchers.values()):
-            matcher.forget_tables(first)
-        forget_moves(world)
-        for table in world._tables[1:]:
-            table.number = 0
-            for part in table.parts:
-                part.store.parts.clear()
-        del world._tables[1:]
-        for table in tables:
-            world.enlist(table)
+        list_tables(world, tables)
     world.count = 0
     world.epoch += 1
     world.setup += 1
     world.version += 1
     world.first_version = world.version
     return garbage
+
+
+@cython.cfunc
+def list_tables(world: Storage, tables: list) -> cython.int:
+    table: Table
+    part: Part
+    first: cython.Py_ssize_t = 1
+    for old, new in zip(world._tables[1:], tables, strict=False):
+        if old is not new:
+            break
+        first += 1
+    for matcher in set(world._matchers.values()):
+        matcher.forget_tables(first)
+    forget_moves(world)
+    for table in world._tables[1:]:
+        table.number = 0
+        for part in table.parts:
+            part.store.parts.clear()
+    del world._tables[1:]
+    for table in tables:
+        world.enlist(table)
+    return 0
+
+
+def order_tables(world: Storage, tables: list) -> None:
+    """Keep just these tables, in this order. They keep their rows, and all others have none."""
+    table: Table
+    row: int64_t
+    world.check_structure("load")
+    list_tables(world, tables)
+    for table in tables:
+        for row in range(table.rows.count):
+            world.index.locations[cast(uint32_t, table.rows.entities[row])].table = table.number
+    world.version += 1
+
+
+def move_rows(world: Storage, source: Table, ids: object, types: list, contents: dict) -> Table:
+    """Move some of a table's entities, unheard, to the table of these types, and return that.
+
+    `contents` has the values of the types that the entities gain.
+    """
+    world.check_structure("load")
+    gained: list = [world.store_for(kind) for kind in contents]
+    move: Move = Move(source, world.table_for([world.store_for(kind) for kind in types]), gained)
+    world.make_room(move, len(ids), True)
+    world.version += 1
+    for entity in ids.tolist():
+        world.relocate(entity, source, move)
+    for part, own in zip(move.written, contents.values(), strict=True):
+        world.write_part(part, ids, own)
+    world.empty_garbage()
+    return move.target
 
 
 @cython.cfunc

@@ -91,10 +91,12 @@ class new_epoch:
             except ValueError:  # This is not the main thread, so Ctrl-C does not come here.
                 pass
         self.was_collecting = pause_collector()
+        self.world.is_changing_epoch = True
         return 0
 
     @cython.cfunc
     def allow_interruptions(self) -> cython.int:
+        self.world.is_changing_epoch = False
         resume_collector(self.was_collecting)
         if self.handler is not None:
             set_handler(SIGINT, self.handler)

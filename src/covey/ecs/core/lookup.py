@@ -29,6 +29,7 @@ class Lookup:
     _cursors = cython.declare(object, visibility="readonly")
     _channels = cython.declare(object, visibility="readonly")
     _logs = cython.declare(object, visibility="readonly")
+    _before_use = cython.declare(object, visibility="public")  # see World._before_use
     epoch = cython.declare(int64_t, visibility="readonly")
     index: Index
     sparse_stores: list
@@ -42,6 +43,7 @@ class Lookup:
     setup: int64_t  # rises with each new table or tracked type, and as resources come and go
     late_tracking: list  # types whose changes were asked about while the world was shared
     is_shared: cython.bint  # other threads may be at work on it, without the GIL
+    is_changing_epoch: cython.bint
 
     def __cinit__(self, *args: object, **kwargs: object):
         self._stores = {}
@@ -91,6 +93,13 @@ class Lookup:
     @property
     def _is_shared(self) -> bool:
         return self.is_shared
+
+    @property
+    def _may_move_rows(self) -> bool:
+        """Whether no loop, no system with declared access and no restore is under way."""
+        runner: Runner = self.current_runner()
+        is_busy: cython.bint = self.is_shared or self.open_loops != 0 or self.is_changing_epoch
+        return not is_busy and (runner is None or runner.exclusive)
 
     @cython.final
     @cython.cfunc

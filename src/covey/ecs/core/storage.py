@@ -32,6 +32,8 @@ class Storage(Structure):
 
     def spawn(self, *components: object) -> object:
         """Make an entity with these components. Tuples nest, so a bundle is a tuple."""
+        if self._before_use is not None:
+            self._before_use(components)
         values: object = components
         bundle: Bundle = self.ready_bundle(components)
         if bundle is None:
@@ -48,6 +50,8 @@ class Storage(Structure):
 
     def insert(self, entity: object, *components: object) -> None:
         """Add these components, replacing those that the entity has already."""
+        if self._before_use is not None:
+            self._before_use(components)
         number: int64_t = entity_id(entity)
         values: object = components
         bundle: Bundle = self.ready_bundle(components)
@@ -58,6 +62,8 @@ class Storage(Structure):
 
     def remove(self, entity: object, component: object = (), /, *more: object) -> None:
         """Remove components by type. Those that the entity does not have are passed over."""
+        if self._before_use is not None:
+            self._before_use((component, more))
         number: int64_t = entity_id(entity)
         if not more and not isinstance(component, tuple):
             self.take(number, self.store_for(component))
@@ -77,6 +83,8 @@ class Storage(Structure):
 
     def get(self, entity: object, component: object) -> object:
         """A live, writable reference to one component."""
+        if self._before_use is not None:
+            self._before_use(component)
         number: int64_t = entity_id(entity)
         reference: Record = self.refer(number, self.store_for(component))
         if reference is None:
@@ -86,10 +94,20 @@ class Storage(Structure):
 
     def try_get(self, entity: object, component: object) -> object:
         """Like `get`, but None if the entity is dead or lacks the component."""
+        if self._before_use is not None:
+            self._before_use(component)
         return self.refer(entity_id(entity), self.store_for(component))
 
     def has(self, entity: object, component: object) -> bool:
         """Whether the entity is alive and has this component."""
+        if self._before_use is not None:
+            self._before_use(component)
+        row: int64_t = 0
+        number: int64_t = entity_id(entity)
+        return self.find(number, self.store_for(component), cython.address(row)) != NULL
+
+    def _has(self, entity: object, component: object) -> bool:
+        """Like `has`, for the middle of a change, when `_before_use` must not be called."""
         row: int64_t = 0
         number: int64_t = entity_id(entity)
         return self.find(number, self.store_for(component), cython.address(row)) != NULL

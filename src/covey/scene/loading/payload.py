@@ -16,6 +16,7 @@ from covey.schedule.time import Time
 
 if TYPE_CHECKING:
     from covey.scene.saves.logic_reader import LogicReader
+    from covey.scene.saves.remainder import Remainder
 
 Ids: TypeAlias = NDArray[np.int64]
 
@@ -42,6 +43,13 @@ class IdMap:
         index = np.minimum(ids & INDEX, len(self._old) - 1)
         found: Ids = np.where(self._old[index] == ids, self._new[index], NOBODY * (ids != 0))
         return found
+
+    def reversed(self) -> "IdMap":
+        """The map from the world's ids back to the file's."""
+        if self.keeps_ids:
+            return self
+        new, old = self._new[self._new != 0], self._old[self._new != 0]
+        return IdMap(new, old, 1 + int((new & INDEX).max(initial=0)))
 
     def one(self, entity: int) -> int:
         if self.keeps_ids:
@@ -166,6 +174,8 @@ class Payload:
     logic: "LogicReader | None" = None
     """What that gave, once the payload is being placed."""
     plain_resources: list[object] = field(default_factory=list)
+    remainder: "Remainder | None" = None
+    """What a save has whose classes are not known."""
 
     @property
     def resource_types(self) -> list[type]:

@@ -22,6 +22,7 @@ from covey.scene.loading.payload import INDEX, IdMap, Ids, Payload
 from covey.scene.loading.replacing import despawn_all, drop_events, emptied, put_ticks
 from covey.scene.loading.resources import ResourceUpdates
 from covey.scene.saves.resuming import Resumption
+from covey.scene.saves.unknown_data import unknown_data_of
 
 _log = logging.getLogger("covey")
 
@@ -47,6 +48,11 @@ def place(world: World, payload: Payload, *, replace: bool = False) -> Ids:
     for warning in payload.warnings:
         _log.warning("In %s: %s", payload.file, warning)
     payload.has_warned = True
+    if (remainder := payload.remainder) is not None:
+        remainder.ids, remainder.logic = placement.ids, payload.logic if replace else None
+        if remainder.logic is not None:
+            remainder.logic.await_only(remainder.stand_ins, is_pending=True)
+        unknown_data_of(world).keep(remainder)
     placement.ask_for_assets()
     frame: Frame | None = world._extensions.get(Frame)
     if frame is not None and payload.is_of_running_game:
@@ -67,7 +73,7 @@ class _Placement:
         self._payload = payload
         self._old = _in_order([group.ids for group in payload.groups], payload.issued)
         self.new = self._old if keeps_ids else _next_ids(world, len(self._old))
-        ids = IdMap() if keeps_ids else IdMap(self._old, self.new, payload.issued)
+        ids = self.ids = IdMap() if keeps_ids else IdMap(self._old, self.new, payload.issued)
         payload.logic = payload.reader_for and payload.reader_for(ids)
         self._blocks, self._sparse = blocks_of(world, payload, ids)
         self._links = [ids.many(each) for each in ordered_links(payload, self._old)]

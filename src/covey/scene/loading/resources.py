@@ -11,9 +11,10 @@ from covey.ecs.world import World
 from covey.reflect.absent import Absent
 from covey.reflect.errors import ConversionError, refusals
 from covey.reflect.graphs import Undecoded
+from covey.reflect.unknown import Unknown
 from covey.scene.loading.known import name_in_files
 from covey.scene.loading.payload import IdMap, Payload, Rows
-from covey.scene.saves.stand_ins import StandIns, is_stand_in
+from covey.scene.saves.stand_ins import is_stand_in
 from covey.schedule.states import State
 from covey.schedule.time import Time
 
@@ -35,13 +36,15 @@ class ResourceUpdates:
                     f"In {name_in_files(rows.cls)}{problem.within}: {problem.cause}"
                 ) from None
         self._payload = payload
-        self._unknown: dict[str, Undecoded] = {}
-        if (logic := payload.logic) is not None:
+        if (logic := payload.logic) is not None and (remainder := payload.remainder) is not None:
             for name, plain in logic.logic.resources.items():
                 try:
-                    value = logic.decoder.whole(plain, Any)
+                    with logic.decoder.attempt():
+                        value = logic.decoder.whole(plain, Any)
+                    if type(value) is Unknown:
+                        raise ConversionError("Its class is not known.")
                 except ConversionError as problem:
-                    self._unknown[name] = Undecoded(plain, logic.decoder)
+                    remainder.resources[name] = Undecoded(plain, logic.decoder)
                     payload.warnings[
                         f"The resource {name} is kept, and will be saved again. {problem.cause}"
                     ] = None
@@ -67,10 +70,6 @@ class ResourceUpdates:
             self._payload.logic.decoder.commit()
         for value in self._payload.plain_resources:
             self._world.insert_resource(value)
-        unknown = self._world._extension(StandIns).resources
-        if removes_absent:
-            unknown.clear()
-        unknown |= self._unknown
         for cls in self._absent if removes_absent else ():
             self._world.remove_resource(cls)
 

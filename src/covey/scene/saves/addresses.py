@@ -65,6 +65,11 @@ class RunningGame(GameCode):
         for name in ("runners", "_addresses", "_cursors"):
             vars(self).pop(name, None)
 
+    def look_through(self, known: Known) -> None:
+        """Find classes and modules anew, since the game has gained some."""
+        self._known = known
+        self.refresh()
+
     @cached_property
     def runners(self) -> dict[str, SystemRunner]:
         extra = self.extra_runners.items()
@@ -166,6 +171,16 @@ class RunningGame(GameCode):
             what = " ".join(each for each in path[:3] if isinstance(each, str))
             raise ConversionError(f"The saved game refers to the {what}, which this one lacks.")
         return found
+
+    def renumbered(self, path: Any, encoder: GraphEncoder) -> Any:
+        match path:
+            case _ if getattr(encoder.program, "handles", None) is self.handles:
+                return None
+            case ["observer", int(number)]:
+                return self.subscription(number)
+            case ["coroutine", int(number)]:
+                return self.handles.setdefault(number, CoroutineHandle._ended())
+        return None
 
     def _found_at(self, path: Any, decoder: GraphDecoder) -> Any:
         world = self.world

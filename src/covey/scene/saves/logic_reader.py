@@ -4,7 +4,7 @@ A part that no longer fits the game is named in the log, and costs nothing else.
 """
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -45,11 +45,13 @@ from covey.scene.saves.logic import (
     is_of_outside,
     pool_name,
 )
+from covey.scene.saves.stand_ins import places_of
 from covey.schedule.class_systems import class_systems_of
 from covey.schedule.coroutine_handle import CoroutineHandle, CoroutineState
 from covey.schedule.coroutines import Coroutines, routines_in
 
 _log = logging.getLogger("covey")
+_NUMBERED = ("observer", "coroutine")
 _MOMENTS: dict[str, Any] = {each.__name__: each for each in (OnAdd, OnRemove, OnLoad)}
 
 
@@ -62,6 +64,11 @@ class LogicReader:
     is_of_running_game: bool
     done: set[int] = field(default_factory=set)
     """The ids of the runners, instances and plugins that have got their state."""
+    postponed: list[tuple[str, Any]] = field(default_factory=list)
+    """What needs a class that is not known: an "observer" or a "coroutine" with its number, or the
+    name of a plugin with an item of its state."""
+    awaited: dict[str, str] = field(default_factory=dict)
+    """The names of those classes, by their places."""
     _alive: list[object] = field(default_factory=list)
 
     @property
@@ -124,13 +131,39 @@ class LogicReader:
         self.decoder.finish()
         return record
 
+    def await_only(self, stand_ins: list[Any], *, is_pending: bool) -> None:
+        """Put all that was postponed and needs none of these. `put_rest` may yet be to come."""
+        self.awaited = places_of(stand_ins)
+        if not self.postponed:
+            return
+        postponed, self.postponed[:] = self.postponed[:], []
+        if not is_pending:  # Those that have been bound since have a state of their own.
+            self.done.update(self.game.runners.values(), self.world._rewindables)
+            self.done.update(map(id, class_systems_of(self.world).values()))
+        plugins = {type(each).__name__: each for each in self.world._rewindables}
+        for name, plain in postponed:
+            if name in plugins and not self._postpones(name, plain, plain):
+                with self._guarded(f"The state of {name} is"):
+                    plugins[name].from_save([self._read(plain)])
+        if not is_pending:
+            observers, coroutines = ([n for k, n in postponed if k == kind] for kind in _NUMBERED)
+            self._put_running(observers, coroutines)
+
+    def _postpones(self, kind: str, key: Any, plain: Any) -> bool:
+        waits = bool(self.awaited) and self.decoder.mentions(plain, self.awaited)
+        self.postponed += [(kind, key)] * waits
+        return waits
+
     def put_systems(self) -> None:
         """Give their state to the plugins, systems and instances that have not got it yet."""
         for plugin in self.world._rewindables:
             name = type(plugin).__name__
             if name in self.systems.plugins and self._is_new(plugin):
                 with self._guarded(f"The state of {name} is"):
-                    plugin.from_save(self.decoder.whole(self.systems.plugins[name], Any))
+                    plain = self.systems.plugins[name]
+                    if plugin.is_saved_by_type:
+                        plain = [each for each in plain if not self._postpones(name, each, each)]
+                    plugin.from_save(self.decoder.whole(plain, Any))
         self.game.refresh()
         for key, runner in self.game.runners.items():
             if self._is_new(runner):
@@ -158,18 +191,25 @@ class LogicReader:
                         else world._one_off(function)
                     )
                     game.extra_runners[f"one-off {number}"] = runner
-        for number, observer in enumerate(self.systems.observers):
+        coroutines = self.systems.coroutines if self.is_of_running_game else ()
+        self._put_running(range(len(self.systems.observers)), range(len(coroutines)))
+
+    def _put_running(self, observers: Sequence[int], coroutines: Sequence[int]) -> None:
+        game, saved = self.game, self.systems.observers
+        game.refresh()
+        for number in observers:
             with self._guarded("An observer is"):
-                self._subscribe(number, observer)
+                plain = [saved[number].kind[1], saved[number].handler]
+                if not self._postpones("observer", number, plain):
+                    self._subscribe(number, saved[number])
         self.put_systems()
-        for number, observer in enumerate(self.systems.observers):
-            if observer.maker in game.runners and number in game.subscriptions:
-                game.subscriptions[number]._maker = game.runners[observer.maker].cursor
-        for number, (name, plain) in enumerate(
-            self.systems.coroutines if self.is_of_running_game else ()
-        ):
+        for number in observers:
+            if (maker := saved[number].maker) in game.runners and number in game.subscriptions:
+                game.subscriptions[number]._maker = game.runners[maker].cursor
+        for number in coroutines:
+            name, plain = self.systems.coroutines[number]
             with self._guarded(f"The coroutine {name} is"):
-                if plain is not None:
+                if plain is not None and not self._postpones("coroutine", number, plain):
                     self._resume(game.handles.setdefault(number, CoroutineHandle._ended()), plain)
         self._revive()
 
@@ -216,6 +256,8 @@ class LogicReader:
         kind, handler = self._read(saved.kind[1]), self._read(saved.handler)
         if type(handler) is Absent or type(kind) is Absent:
             return
+        if not all(map(self.world.is_alive, filter(None, (saved.entity, saved.owner)))):
+            return  # It has been despawned while the observer was postponed.
         kind = _MOMENTS[saved.kind[0]][kind] if saved.kind[0] else kind
         entity = None if saved.entity is None else Entity(saved.entity)
         made = observers.subscribe(kind, handler, entity, self._read(saved.priority), saved.owner)

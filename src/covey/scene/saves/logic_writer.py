@@ -37,8 +37,9 @@ from covey.scene.saves.logic import (
     is_of_outside,
     pool_name,
 )
+from covey.scene.saves.postponed import PostponedWriter
 from covey.scene.saves.resuming import Resumption
-from covey.scene.saves.stand_ins import StandIns
+from covey.scene.saves.unknown_data import unknown_data_of
 from covey.schedule.class_systems import class_systems_of
 from covey.schedule.coroutines import AllCoroutines
 from covey.schedule.time import Time
@@ -63,6 +64,7 @@ class LogicWriter:
         self._coroutines = world._extension(AllCoroutines).states()
         game.handles = dict(enumerate(self._coroutines))
         game.subscriptions = dict(enumerate(self._observers))
+        self._postponed = PostponedWriter(world, game)
         game.extra_runners = {
             f"observer {n}": s._runner for n, s in enumerate(self._observers) if s._runner
         }
@@ -98,7 +100,7 @@ class LogicWriter:
             for name, slot in slots.items()
             if not isinstance(slot.value, Record) and is_lasting_resource(slot.kind)
         }
-        unknown = world._extension(StandIns).resources.items()
+        unknown = [p for each in unknown_data_of(world).remainders for p in each.resources.items()]
         logic = Logic(
             tick=world._tick,
             is_in_frame=frame is not None and frame.is_running,
@@ -120,7 +122,9 @@ class LogicWriter:
         self.encoder.finish()
         self.game.is_in_logic = True
         if self._pending is None:
-            plain["systems"] = msgspec.to_builtins(self._systems())
+            plain["systems"] = msgspec.to_builtins(
+                self._postponed.added_to(self._systems(), self._write)
+            )
         else:
             earlier = msgspec.json.decode(msgspec.json.encode(self._pending.systems))
             plain["systems"] = self._write(Undecoded(earlier, self._pending.decoder), "a system")

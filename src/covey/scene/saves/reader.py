@@ -14,6 +14,7 @@ from covey.ecs.record_type import is_record_type
 from covey.ecs.world import World
 from covey.reflect.errors import ConversionError, wrong
 from covey.reflect.graphs import GraphDecoder
+from covey.reflect.unknown import Unknown
 from covey.scene.loading.blocks import located_error
 from covey.scene.loading.known import Known, name_in_files
 from covey.scene.loading.migration import Migrator, Stored, stray_warning
@@ -24,7 +25,9 @@ from covey.scene.saves.detours import Detours
 from covey.scene.saves.header import check_header
 from covey.scene.saves.logic import Logic, checked_logic
 from covey.scene.saves.logic_reader import LogicReader
+from covey.scene.saves.remainder import Remainder
 from covey.scene.saves.stand_ins import StandIns, kept
+from covey.scene.saves.unknown_data import unknown_data_of
 
 _log = logging.getLogger("covey")
 
@@ -49,6 +52,13 @@ def entity_with_id(plain: Any) -> int:
     return plain
 
 
+def _unknown(role: str, name: str) -> str:
+    return (
+        f"The {role} {name} is not known. It is kept, and will be saved again. To use it, import "
+        "its module, or pass its class in types=."
+    )
+
+
 class _Reader:
     def __init__(self, file: Unpacker, payload: Payload, known: Known, world: World) -> None:
         check_header(file.header, file.version)
@@ -63,6 +73,8 @@ class _Reader:
         self._paths = {handle._id: str(handle.path) for handle in payload.handles}
         self._migrator = Migrator(self._decoder_for, self._paths)
         payload.warnings = self._migrator.warnings
+        self._remainder = payload.remainder = Remainder(payload.file, self._decoder_for, self._paths)
+        self._taken = {cls for each in unknown_data_of(world).remainders for cls in each.stand_ins}
 
     def read(self) -> None:
         payload, header = self._payload, self._file.header
@@ -100,6 +112,11 @@ class _Reader:
             _log.warning("In %s: %s", self._payload.file, cause)
         self._payload.warnings[cause] = None
 
+    def _note_unknown(self, unknown: Unknown) -> None:
+        self._warn(_unknown("class", unknown._name))
+        if self._payload.has_warned:
+            unknown_data_of(self._world).keep(self._remainder)
+
     def _decoder_for(self, ids: IdMap) -> GraphDecoder:
         """All that one placing reads goes through one decoder, so that it shares its objects."""
         if ids not in self._decoders:
@@ -111,6 +128,7 @@ class _Reader:
                 lambda cls, name: self._warn(stray_warning(cls, name)),
                 self._warn,
             )
+            self._decoders[ids].on_unknown = self._note_unknown
         return self._decoders[ids]
 
     def _group(self, table: dict[str, Any]) -> Group:
@@ -129,7 +147,8 @@ class _Reader:
         types = self._file.header["types"]
         names = {name for number in table["types"] for name in types[number]["requires"]}
         met = frozenset(filter(None, (self._known.find(name, "component") for name in names)))
-        return Group(ids, [each for each in rows if each is not None], met)
+        by_class = {each.cls: each for each in rows if each is not None}
+        return Group(ids, list(by_class.values()), met)
 
     def _rows(self, number: int, count: int, ids: Ids) -> Rows | None:
         described = self._file.header["types"][number]
@@ -142,15 +161,16 @@ class _Reader:
         cls = self._known.find(
             name, described["role"], described.get("place") if self._file.version > 1 else None
         )
-        if cls is None and not count:
+        if described.get("is_misfit") and count:  # The game saved it beside this very class.
+            cls, described = None, {k: v for k, v in described.items() if k != "is_misfit"}
+        elif cls is None and not count or described.get("is_misfit"):
             return None
         try:
             if cls is None:
-                cls = self._stand_ins.class_for(described)
-                self._migrator.warnings[
-                    f"The {described['role']} {name} is not known. It is kept, and will be saved "
-                    "again. To use it, pass its class in types=."
-                ] = None
+                cls = self._stand_ins.class_for(described, self._taken)
+                self._remainder.stand_ins += [cls] * (cls not in self._remainder.stand_ins)
+                if self._known.find(name, described["role"]) is None:
+                    self._warn(_unknown(described["role"], name))
                 return kept(stored, cls, self._paths, self._decoder_for)
             if not is_lasting(cls):
                 return None

@@ -30,6 +30,11 @@ class Resumption(Rewindable):
         self._announce: Announce | None = None
         self._resources: list[type] | None = None  # those of a save that Startup is not to change
 
+    @property
+    def owes_announcement(self) -> bool:
+        """Whether the observers have yet to hear of the loaded entities."""
+        return self._announce is not None
+
     def begin(
         self, world: World, payload: Payload, announce: Announce, errors: list[Exception]
     ) -> None:

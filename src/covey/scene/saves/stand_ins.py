@@ -1,12 +1,13 @@
 """Classes that hold what a game does not know, so that the next save has it again."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
 
+from covey.ecs._core import field_values, leaf_values
 from covey.ecs.entity import Entity
 from covey.ecs.handle import Handle
 from covey.ecs.record_type import RecordType, is_record_type
@@ -25,12 +26,13 @@ class StandIns:
     """Those of one world. Each has a field per stored column, and its description."""
 
     def __init__(self) -> None:
-        self._classes: dict[str, Any] = {}
-        self.resources: dict[str, Undecoded] = {}
-        """The plain resources that could not be read, by their names."""
+        self._classes: dict[tuple[str, int], Any] = {}
 
-    def class_for(self, described: Layout) -> Any:
-        key = json.dumps(described, sort_keys=True)
+    def class_for(self, described: Layout, taken: Collection[type]) -> Any:
+        """One that no earlier load has `taken`, since its objects belong with that load's."""
+        key = json.dumps(described, sort_keys=True), 0
+        while self._classes.get(key) in taken:
+            key = key[0], key[1] + 1
         if key not in self._classes:
             # The file's own names are not fit to be attributes.
             kinds = [each for field in described["fields"] for each in _annotations_of(field)]
@@ -50,6 +52,12 @@ class StandIns:
 
 def is_stand_in(cls: Any) -> bool:
     return hasattr(cls, "_stored_as")
+
+
+def places_of(stand_ins: Iterable[Any]) -> dict[str, str]:
+    """The name of each class that they stand for, by where that was defined."""
+    described = [cls._stored_as for cls in stand_ins]
+    return {each["place"]: each["name"] for each in described if each.get("place")}
 
 
 def drop_superseded(world: World) -> None:
@@ -91,6 +99,30 @@ def kept(
                 field.type.check_columns([leaf], paths)
             rows.columns[field.name] = [leaf]
     return rows
+
+
+def stored_in(world: World, cls: Any, to_file: IdMap) -> Stored:
+    """The world's rows of a stand-in, as the file had them."""
+    schema, described = cls.__schema__, cls._stored_as
+    if described["role"] == "resource":
+        record, count = world._slots[cls].value, 1
+        pairs = zip(schema.leaves, leaf_values(record), strict=True)
+        leaves = (np.array([value], leaf.dtype) for leaf, value in pairs)
+        values = zip(schema.fields, field_values(record), strict=True)
+        objects = ([value] for each, value in values if each.type.has_object)
+    else:
+        parts = world._stores[cls].parts
+        count = sum(len(part.table) for part in parts)
+        leaves = (np.concatenate([p.column(leaf.position) for p in parts]) for leaf in schema.leaves)
+        objects = ([v for p in parts for v in p.objects[at]] for at in range(schema.object_count))
+    columns: list[list[Any]] = []
+    for field in described["fields"]:
+        if field["form"] == "object":
+            columns.append([v.plain if type(v) is Undecoded else v for v in next(objects)])
+        else:
+            own = [next(leaves) for _ in field["leaves"]]
+            columns.append([to_file.many(own[0])] if field["form"] == "entity" else own)
+    return Stored(described["name"], described["version"], described["fields"], count, columns)
 
 
 def _undecoded(column: list[Any], decoder_for: Callable[[IdMap], Any], ids: IdMap) -> list[Any]:

@@ -26,6 +26,7 @@ from covey.scene.saves.logic_writer import LogicWriter
 from covey.scene.saves.stand_ins import drop_superseded, is_stand_in
 from covey.scene.saves.storing import Storer, allocator_of, describe_class, sparse_tables
 from covey.scene.saves.summary import about
+from covey.scene.saves.unknown_data import unknown_data_of
 
 _log = logging.getLogger("covey")
 
@@ -96,10 +97,10 @@ class _Writer:
 
     def _number_of(self, cls: type) -> tuple[int, Layout]:
         if cls not in self._types:
-            self._types[cls] = (
-                len(self._types),
-                describe_class(cls, self._logic.game.place_of_class(cls) or ""),
-            )
+            described = describe_class(cls, self._logic.game.place_of_class(cls) or "")
+            if cls in unknown_data_of(self._world).misfits:  # Or else it would fail the load.
+                described["is_misfit"] = True
+            self._types[cls] = len(self._types), described
         return self._types[cls]
 
     def _table(self, table: Table) -> dict[str, Any]:
