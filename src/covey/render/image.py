@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from covey.app.output_files import replacing
+from covey.ecs import mistakes
 
 MAX_SIDE = 8192
 """The most pixels that an image may have each way. Every WebGPU device takes such a texture."""
@@ -35,6 +36,8 @@ class Image:
             raise TypeError(
                 f"Image takes pixels. For a file, call AssetServer.load({os.fspath(pixels)!r})."
             )
+        if isinstance(pixels, bytes):
+            raise TypeError("Image takes pixels. For a file's bytes, call Image.from_bytes(data).")
         given = np.asarray(pixels)
         if given.ndim == 2:
             given = given[:, :, np.newaxis]
@@ -60,6 +63,16 @@ class Image:
         """A wholly transparent image."""
         check_size(width, height)
         return cls._of_bytes(bytes(4 * width * height), width, height)
+
+    @staticmethod
+    def from_bytes(data: bytes) -> "Image":
+        """The image in the contents of a PNG, JPEG, WebP, GIF or BMP file. Raises ValueError."""
+        from covey.render.image_loader import upright_image  # It needs this module.
+
+        if not isinstance(data, bytes):
+            advice = "A save that has no picture has None as its thumbnail." * (data is None)
+            raise mistakes.wrong_type("Image.from_bytes", "the bytes of a file", data, advice)
+        return upright_image(data)
 
     @classmethod
     def _of_bytes(cls, rgba: bytes, width: int, height: int) -> Self:

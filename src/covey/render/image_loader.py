@@ -67,7 +67,11 @@ class ImageLoader:
     extensions: tuple[str, ...] = ("png", "jpg", "jpeg", "jfif", "webp", "gif", "bmp")
 
     def load(self, data: bytes, context: "LoadContext") -> Image:
-        return _upright(*decode_image(data, check_size))
+        return upright_image(data)
+
+
+def upright_image(data: bytes) -> Image:
+    return _upright(*decode_image(data, check_size))
 
 
 def decode_image(data: bytes, check: SizeCheck) -> tuple[Image, bytes]:

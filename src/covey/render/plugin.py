@@ -1,8 +1,10 @@
 """The plugin that adds the render app."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from covey.app.app import App
+from covey.app.thumbnails import Thumbnails
 from covey.assets import AssetPlugin, AssetServer
 from covey.render.camera import Camera2D, ClearColor
 from covey.render.follow import follow_targets
@@ -10,6 +12,7 @@ from covey.render.image_loader import ImageLoader
 from covey.render.inheritance import propagate_visibility
 from covey.render.renderer import Renderer
 from covey.render.schedules import Extract, RenderWorld
+from covey.render.thumbnails import take_thumbnail
 from covey.render.views import extract_views, update_cameras
 from covey.schedule.labels import PostUpdate, Update
 from covey.schedule.modes import EVERY_MODE, Mode
@@ -42,6 +45,7 @@ class RenderPlugin:
         drawing.add_systems(Update, renderer.draw, modes=EVERY_MODE)
         app.add_sub_app("render", drawing, renderer.extract)
         app.insert_resource(renderer).insert_resource(RenderWorld(drawing.world, renderer.frame))
+        app.world._extension(Thumbnails).take = partial(take_thumbnail, renderer)
         hooks = app.world._extension(WindowHooks)
         hooks.on_open.append(renderer.open_surface)
         hooks.on_close.append(renderer.close_surface)

@@ -19,7 +19,7 @@ from covey.render.schedules import (
 )
 from covey.render.shortcuts import shortcuts
 from covey.render.targets import Offscreen, Surface, Target
-from covey.render.textures import Textures
+from covey.render.textures import Texture, Textures
 from covey.render.views import pixels_of, scale_of
 from covey.window import Window, WindowError
 from covey.window.native import NativeWindow
@@ -47,6 +47,7 @@ class Renderer(Rewindable):
         self._offscreen: Offscreen | None = None
         self._surface: Surface | None = None
         self._extracted_for: Surface | Offscreen | None = None
+        self._drawn_on: Surface | Offscreen | None = None  # if nothing has been extracted since
         drawing.insert_resource(self.frame).configure_schedule(RenderStartup)
         self.game._rewindables.append(self)
 
@@ -85,6 +86,7 @@ class Renderer(Rewindable):
         frame = self.frame
         if canvas is None or not canvas.acquire(frame._screen):
             return
+        self._drawn_on = None
         submit, finish = self._schedules[2:]
         frame.encoder, frame.draw_calls = shortcuts().new_encoder(), 0
         try:
@@ -95,12 +97,22 @@ class Renderer(Rewindable):
             self._run(submit)
             shortcuts().submit(frame.encoder)
             self._run(finish)
+            self._drawn_on = canvas
         finally:
             del frame.encoder
             frame._screen.view = None
             for target in (frame._screen, *frame._targets):
                 target.is_cleared = False
             canvas.present()
+
+    def last_picture(self) -> Texture | None:
+        """The last frame of a game that draws. A window's cannot be read, so it is drawn again."""
+        if self._drawn_on is None or not (self._surface or self._always_draws):
+            return None
+        if self._drawn_on is not self._offscreen:
+            self._extracted_for = self._offscreen = self._offscreen or Offscreen(shared_gpu())
+            self.draw(self.world)
+        return self._offscreen and self._offscreen.texture
 
     def record_views(self) -> None:
         """Put the passes of each view into the frame's encoder."""
@@ -111,6 +123,7 @@ class Renderer(Rewindable):
             self._run(render)
 
     def _extract(self, canvas: Surface | Offscreen | None, size: tuple[int, int]) -> None:
+        self._drawn_on = None
         if not self._has_started:
             self.world.insert_resource(shared_gpu())
             self.world.insert_resource(Textures(shared_gpu()))

@@ -15,7 +15,7 @@ from covey.input.queue import Entry
 from covey.replay.outside import Outside
 from covey.replay.reader import Frame
 from covey.replay.replacing import replace_until
-from covey.scene.saves.detours import Detours
+from covey.scene.saves.detours import detours_of
 
 
 class ClosedQueue(deque[Entry]):
@@ -47,8 +47,9 @@ class Feeder:
     def attach(self, world: World) -> None:
         current, end = self._current, self._end
         replace_until(end, world._extension(Outside), "ask", self._value)
-        replace_until(end, world._extension(Detours), "to_read", self._recorded_save)
-        replace_until(end, world._extension(Detours), "to_write", self._scratch_file)
+        replace_until(end, detours_of(world), "header", self._value)
+        replace_until(end, detours_of(world), "to_read", self._recorded_save)
+        replace_until(end, detours_of(world), "to_write", self._scratch_file)
         if (server := world._slot_for(AssetServer).value) is not None:
             server._watcher.close()
             replace_until(end, server, "_choose_ids", lambda: _ready(server, current().loaded))

@@ -21,7 +21,7 @@ from covey.replay.outside import Outside
 from covey.replay.replacing import replace_until
 from covey.replay.start import Start, WindowState, window_state
 from covey.replay.writer import Writer
-from covey.scene.saves.detours import Detours
+from covey.scene.saves.detours import detours_of
 
 
 @contextmanager
@@ -139,7 +139,8 @@ class Recorder(ExitStack):
     def _begin(self) -> None:
         self._writer.write_json(Kind.START, dataclasses.asdict(self._describe_start()))
         replace_until(self, self._world._extension(Outside), "ask", self._write_value)
-        replace_until(self, self._world._extension(Detours), "to_read", self._write_save)
+        replace_until(self, detours_of(self._world), "to_read", self._write_save)
+        replace_until(self, detours_of(self._world), "header", self._write_value)
         if (server := self._world._slot_for(AssetServer).value) is not None:
             for hook, kind in (("_choose_ids", Kind.LOADED), ("_choose_unused", Kind.FREED)):
                 noting = partial(self._write_assets, kind, getattr(server, hook))

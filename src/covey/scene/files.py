@@ -15,9 +15,8 @@ from covey.scene.documents.writer import write_scene
 from covey.scene.loading.known import Known
 from covey.scene.loading.payload import Ids
 from covey.scene.loading.placing import place
-from covey.scene.saves.container import Damage
 from covey.scene.saves.reader import read_save
-from covey.scene.saves.summary import SaveHeader, header_of
+from covey.scene.saves.summary import Picture, SaveHeader, header_of
 from covey.scene.saves.unknown_data import unknown_data_of
 from covey.scene.saves.writer import write_save
 
@@ -27,19 +26,20 @@ def save(
     path: str | os.PathLike[str],
     *,
     summary: Any = None,
-    thumbnail: bytes | None = None,
+    thumbnail: Picture | bytes | bool | None = True,
 ) -> None:
     """Write the entities as a readable `.json` scene, or the whole game as a `.covey` save.
 
-    A save keeps the `summary` and the `thumbnail` for `read_header`. If anything goes wrong it
+    A save keeps the `summary` and the `thumbnail` for `read_header`. A game that draws gets a small
+    picture of its last frame, unless `thumbnail` is False. If anything goes wrong it
     raises SceneError, and a file that was there stays whole.
     """
     file = _checked(world, path, "save")
     if world._before_use is not None:
         unknown_data_of(world).catch_up()
     if file.suffix.lower() == ".covey":
-        write_save(world, file, summary, thumbnail or b"")
-    elif summary is None and thumbnail is None:
+        write_save(world, file, summary, False if thumbnail is None else thumbnail)
+    elif summary is None and isinstance(thumbnail, bool | None):
         write_scene(world, file)
     else:
         raise SceneError(f"Cannot save {file}. Only a .covey save has a summary or a thumbnail.")
@@ -47,11 +47,9 @@ def save(
 
 def read_header(path: str | os.PathLike[str]) -> SaveHeader:
     """Read a save's time, thumbnail and summary, and nothing else of it. Raises SceneError."""
-    with _reading(file := Path(path)):
-        try:
-            return header_of(file)
-        except Damage as damage:
-            raise SceneError(f"Cannot load {file}. {damage}") from None
+    if not isinstance(path, str | os.PathLike):
+        raise mistakes.wrong_type("read_header", "only a path", path)
+    return header_of(Path(path))
 
 
 def load(

@@ -12,8 +12,10 @@ from covey.app.output_files import write_atomically
 from covey.assets.text_files import searchable_text
 from covey.ecs.entity import Entity
 from covey.ecs.errors import SceneError
+from covey.ecs.external import is_lasting_resource
 from covey.ecs.records import ChildOf
 from covey.ecs.world import World
+from covey.reflect.origins import is_engine
 from covey.scene.documents import limits
 from covey.scene.documents.document import ENTITY_KEYS, FORMAT
 from covey.scene.documents.file_ids import OUTSIDE
@@ -29,6 +31,8 @@ from covey.scene.documents.plain_world import (
 from covey.scene.documents.roster import Instance, Roster
 from covey.scene.documents.template import Row
 from covey.scene.loading.known import check_names, name_in_files
+from covey.scene.saves.stand_ins import is_stand_in
+from covey.scene.saves.unknown_data import unknown_data_of
 from covey.scene.saves.writer import entity_in_errors
 
 _log = logging.getLogger("covey")
@@ -47,6 +51,12 @@ def write_scene(world: World, path: Path) -> None:
     except ValueError as error:
         raise SceneError(f"Cannot save {path}. {error}") from None
     write_atomically(path, [text])
+    if left_out := _resources_of_game(world):
+        _log.warning(
+            "%s lacks the resources %s, since a scene holds only entities. To keep them, write a "
+            ".covey save.",
+            *(path, ", ".join(left_out)),
+        )
     if roster.strays:
         first = entity_in_errors(world, roster.strays[0])
         _log.warning(
@@ -54,6 +64,18 @@ def write_scene(world: World, path: Path) -> None:
             "ModelRoot or a TileMap has spawned. Make them children of the root itself.",
             *(path, len(roster.strays), first),
         )
+
+
+def _resources_of_game(world: World) -> list[str]:
+    """Their names. The engine's own do not count, nor do those that no save would have."""
+    kinds = [kind for kind, slot in world._slots.items() if slot.value is not None]
+    own = [
+        kind
+        for kind in kinds
+        if is_lasting_resource(kind) and (is_stand_in(kind) or not is_engine(kind.__module__))
+    ]
+    unknown = [name for each in unknown_data_of(world).remainders for name in each.resources]
+    return sorted({*map(name_in_files, own), *unknown})
 
 
 def _schema_of(path: Path) -> dict[str, Any]:

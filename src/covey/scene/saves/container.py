@@ -19,6 +19,7 @@ LARGEST_FILE = 4 << 30
 _PREFIX = struct.Struct("<8sIIQ")  # the magic, the version, the sizes of the header and the columns
 _NUMBER = struct.Struct("<Q")
 _CRC = struct.Struct("<I")
+_SEAL = b',"crc":'  # The header's last key has a CRC-32 of all before it, and of the thumbnail.
 
 
 class Damage(Exception):
@@ -31,6 +32,7 @@ class Packer:
     def __init__(self) -> None:
         self._pieces: list[Any] = []
         self._size = 0
+        self._thumbnail = b""
 
     def array(self, column: np.ndarray[Any, Any]) -> None:
         little = np.ascontiguousarray(column, column.dtype.newbyteorder("<"))
@@ -44,11 +46,13 @@ class Packer:
         """A reader needs these before the other columns."""
         later, self._pieces = self._pieces, []
         self._add(thumbnail)
+        self._thumbnail = thumbnail
         self.json(shared)
         self._pieces += later
 
     def pieces(self, header: dict[str, Any]) -> Iterator[Any]:
-        text = _dumped(header)
+        text = _dumped(header)[:-1] + _SEAL
+        text += b"%d}" % zlib.crc32(self._thumbnail, zlib.crc32(text))
         text += b" " * (-len(text) % 8)
         if len(text) > LARGEST_HEADER or len(text) + self._size > LARGEST_FILE:
             raise Damage(_TOO_LARGE)
@@ -70,6 +74,7 @@ def _dumped(plain: Any) -> bytes:
     return json.dumps(plain, separators=(",", ":"), allow_nan=False).encode()
 
 
+_WRONG_CHECKSUM = "Its checksum is wrong, so it has been damaged or altered. Use a backup."
 _TOO_LARGE = (
     f"A save may have {LARGEST_FILE >> 30} GiB, and {LARGEST_HEADER >> 20} MiB of that may "
     "describe its types and tables. This one has more."
@@ -90,7 +95,7 @@ class Unpacker:
                 raise Damage("It was cut short while it was being read.")
         crc = zlib.crc32(data.data[: -_CRC.size], zlib.crc32(prefix))
         if _CRC.pack(crc) != data[-_CRC.size :].tobytes():
-            raise Damage("Its checksum is wrong, so it has been damaged or altered. Use a backup.")
+            raise Damage(_WRONG_CHECKSUM)
         self.header = _parsed(data[:header_size], "header")
         self._rest = data[header_size : -_CRC.size]
 
@@ -120,16 +125,20 @@ class Unpacker:
 
 
 def header_and_thumbnail(path: Path) -> tuple[Any, bytes]:
-    """Read the start of a file alone, and so without its checksum. Raises Damage or OSError."""
+    """Read the start of a file alone, which has a checksum of its own. Raises Damage or OSError."""
     with _opened(path) as file:
         _, header_size, size = _checked_sizes(
             file.read(_PREFIX.size), os.fstat(file.fileno()).st_size
         )
-        header = _parsed(np.frombuffer(file.read(header_size), np.uint8), "header")
+        header = _parsed(np.frombuffer(text := file.read(header_size), np.uint8), "header")
         length = header.get("thumbnail", 0) if isinstance(header, dict) else None
-        if type(length) is not int or not 0 <= length <= size:
+        if type(length) is not int or not 0 <= length <= min(size, LARGEST_HEADER):
             raise Damage("It has been altered: there is a fault in its header.")
-        return header, file.read(length)
+        thumbnail = file.read(length)
+    sealed = b"".join(text.rpartition(_SEAL)[:2])
+    if "crc" in header and header["crc"] != zlib.crc32(thumbnail, zlib.crc32(sealed)):
+        raise Damage(_WRONG_CHECKSUM)
+    return header, thumbnail
 
 
 def _opened(path: Path) -> BufferedReader:

@@ -1,12 +1,42 @@
 """Where `.covey` saves are really read and written, which a recording or a replay takes over."""
 
+import operator
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
+from weakref import WeakSet
+
+from covey.app.frame import Frame
+from covey.ecs._core import running_system
+from covey.ecs.world import World
+
+_DETOURED: WeakSet[World] = WeakSet()
 
 
 class Detours:
-    """Reach it by `world._extension(Detours)`. Each turns the game's path into the one to use."""
+    """Take one over through `detours_of`."""
 
     def __init__(self) -> None:
         self.to_read: Callable[[Path], Path] = Path
         self.to_write: Callable[[Path], Path] = Path
+        """Those two turn the game's path into the one to use."""
+        self.header: Callable[[Callable[[], str]], Any] = operator.call
+        """It gets what reads a save's header as text, and returns the text to use."""
+
+
+def detours_of(world: World) -> Detours:
+    _DETOURED.add(world)
+    return world._extension(Detours)
+
+
+def detours_under_way() -> Detours:
+    """Those of the game whose code is calling, for a call that is not given the world."""
+    found = next(filter(_is_under_way, list(_DETOURED)), None)
+    return Detours() if found is None else found._extension(Detours)
+
+
+def _is_under_way(world: World) -> bool:
+    if (runner := running_system()) is not None:
+        return runner.cursor in world._cursors
+    frame: Frame | None = world._extensions.get(Frame)
+    return world._is_setting_up or (frame is not None and frame.is_running)

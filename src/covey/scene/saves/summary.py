@@ -1,14 +1,29 @@
 """What a menu shows of a save: its time, a thumbnail and the game's own summary."""
 
+import base64
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
+from covey.app.thumbnails import Thumbnails
+from covey.ecs import mistakes
+from covey.ecs.errors import SceneError
 from covey.ecs.world import World
 from covey.scene.saves.container import Damage, header_and_thumbnail
+from covey.scene.saves.detours import detours_under_way
 from covey.schedule.time import Time
+
+LARGEST_SUMMARY = 1 << 20
+LARGEST_THUMBNAIL = 8 << 20
+_PNG = b"\x89PNG\r\n\x1a\n"
+
+
+class Picture(Protocol):
+    """A `covey.render.Image`, or anything else that a notebook shows as a PNG."""
+
+    def _repr_png_(self) -> bytes | None: ...
 
 
 @dataclass(frozen=True)
@@ -21,16 +36,39 @@ class SaveHeader:
     """The seconds of game time by then, if the save tells."""
     summary: Any
     """What the game passed to `save`."""
-    thumbnail: bytes | None
-    """A picture in the PNG format."""
+    thumbnail: bytes | None = field(repr=False)
+    """A picture in the PNG format. `Image.from_bytes` makes an image of it."""
+
+
+def png_for(world: World, thumbnail: Picture | bytes | bool) -> bytes:
+    """The bytes that a save keeps for this argument of `save`."""
+    if isinstance(thumbnail, bool):
+        return world._extension(Thumbnails).take() if thumbnail else b""
+    data = thumbnail._repr_png_() if hasattr(type(thumbnail), "_repr_png_") else thumbnail  # type: ignore[union-attr]
+    if not isinstance(data, bytes):
+        wanted = "an Image, the bytes of a PNG, or False for none"
+        raise mistakes.wrong_type("thumbnail", wanted, thumbnail)
+    if not data.startswith(_PNG):
+        raise ValueError("Its thumbnail is not a PNG. Pass Image.from_bytes(data) to convert it.")
+    if len(data) > LARGEST_THUMBNAIL:
+        raise ValueError(f"Its thumbnail has over {LARGEST_THUMBNAIL >> 20} MiB. Scale it down.")
+    return data
 
 
 def about(world: World, summary: Any, thumbnail: bytes) -> dict[str, Any]:
     """The keys of a file's header that `header_of` reads. Raises ValueError."""
     try:
-        json.dumps(summary, allow_nan=False)
+        text = json.dumps(summary, allow_nan=False)
+        json.loads(text)
     except (TypeError, ValueError, RecursionError) as error:
-        raise ValueError(f"Its summary must be data that JSON can hold: {error}.") from None
+        raise ValueError(
+            f"Its summary must be text, numbers, and lists and dicts of them: {error}."
+        ) from None
+    if len(text) > LARGEST_SUMMARY or _depth_of(summary) > 64:
+        raise ValueError(
+            f"Its summary has over {LARGEST_SUMMARY >> 20} MiB, or is nested too deeply. Keep only "
+            "what a menu shows."
+        )
     time: Time | None = getattr(world._slots.get(Time), "value", None)
     return {
         "saved_at": datetime.now(UTC).isoformat(timespec="microseconds"),
@@ -40,15 +78,39 @@ def about(world: World, summary: Any, thumbnail: bytes) -> dict[str, Any]:
     }
 
 
+def _depth_of(summary: Any) -> int:
+    level, depth = [summary], 0
+    while level := [each for each in level if isinstance(each, list | tuple | dict)]:
+        level = [v for each in level for v in (each.values() if isinstance(each, dict) else each)]
+        depth += 1
+    return depth
+
+
 def header_of(path: Path) -> SaveHeader:
-    """A save of format 1 has only the time of its file. Raises Damage or OSError."""
-    header, thumbnail = header_and_thumbnail(path)
+    """It passes through text, which a recording keeps, even if that is an error's."""
     try:
-        written = (
-            header.get("saved_at") or datetime.fromtimestamp(path.stat().st_mtime, UTC).isoformat()
-        )
-        saved_at = datetime.fromisoformat(written).astimezone()
+        told = json.loads(detours_under_way().header(lambda: json.dumps(_read(path))))
+        if isinstance(told, str):
+            raise SceneError(f"Cannot load {path}{told}")
+        saved_at, elapsed, summary, picture = told
+        thumbnail = base64.b64decode(picture) or None
+        return SaveHeader(datetime.fromisoformat(saved_at), elapsed, summary, thumbnail)
+    except (TypeError, ValueError, RecursionError):
+        raise SceneError(f"Cannot load {path}. There is a fault in its header.") from None
+
+
+def _read(path: Path) -> Any:
+    """The fields of the header, or the rest of the sentence that says why there are none."""
+    try:
+        header, thumbnail = header_and_thumbnail(path)
+        if (written := header.get("saved_at")) is None:  # A save of format 1 has no time.
+            written = datetime.fromtimestamp(path.stat().st_mtime, UTC).isoformat()
+        saved_at = datetime.fromisoformat(written).astimezone().isoformat()
         elapsed = None if header.get("elapsed") is None else float(header["elapsed"])
+    except Damage as damage:
+        return f". {damage}"
+    except OSError as error:
+        return f": {error.strerror or error}."
     except (TypeError, ValueError, OverflowError):
-        raise Damage("It has been altered: there is a fault in its header.") from None
-    return SaveHeader(saved_at, elapsed, header.get("summary"), thumbnail or None)
+        return ". It has been altered: there is a fault in its header."
+    return [saved_at, elapsed, header.get("summary"), base64.b64encode(thumbnail).decode()]

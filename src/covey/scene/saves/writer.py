@@ -25,17 +25,18 @@ from covey.scene.saves.header import check_limits
 from covey.scene.saves.logic_writer import LogicWriter
 from covey.scene.saves.stand_ins import drop_superseded, is_stand_in
 from covey.scene.saves.storing import Storer, allocator_of, describe_class, sparse_tables
-from covey.scene.saves.summary import about
+from covey.scene.saves.summary import Picture, about, png_for
 from covey.scene.saves.unknown_data import unknown_data_of
 
 _log = logging.getLogger("covey")
 
 
-def write_save(world: World, path: Path, summary: Any = None, thumbnail: bytes = b"") -> None:
+def write_save(world: World, path: Path, summary: Any = None, picture: Picture | bytes | bool = False) -> None:
     world._check_idle()
     drop_superseded(world)
     logic = LogicWriter(world)
     try:
+        thumbnail = png_for(world, picture)
         writer = _Writer(world, path, logic)
         header = writer.header()
         if logic.encoder.begin_again():

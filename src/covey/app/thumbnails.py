@@ -1,0 +1,11 @@
+"""How a save gets a picture of the game, from a plugin that it knows nothing of."""
+
+from collections.abc import Callable
+
+
+class Thumbnails:
+    """Reach it by `world._extension(Thumbnails)`."""
+
+    def __init__(self) -> None:
+        self.take: Callable[[], bytes] = bytes
+        """It gives a small PNG of the last frame that was drawn, or no bytes."""
