@@ -19,8 +19,10 @@ from covey.app.schedules import Schedules
 from covey.app.workers import Workers, default_thread_count
 from covey.ecs import mistakes
 from covey.ecs._core import Cursor, EventReader, Seats, clock
+from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.errors import ScheduleError
 from covey.ecs.external import external
+from covey.ecs.memos import clone_whole
 from covey.ecs.printing import entities_text
 from covey.ecs.system import SystemFunction, name_of_system, run_once
 from covey.ecs.world import World
@@ -108,6 +110,20 @@ class App:
         systems = f"{count} system{'s' * (count != 1)}"
         closed = ", closed" * self._is_closed
         return f"<App: {state}, {entities_text(len(self._world))}, {systems}{closed}>"
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Return an independent app, which goes on as this one will. Call it between frames."""
+        clone: Self = clone_whole(self, memo)
+        return clone
+
+    def __covey_clone__(self, cloner: Cloner) -> Self:
+        if self._is_updating:
+            raise ScheduleError(
+                "deepcopy cannot clone an app during its frame. Clone it between calls of "
+                "update(), or use world.snapshot() and restore()."
+            )
+        cloner.part(self._world)
+        return cloner.by_attributes(self, _workers=None)
 
     @property
     def world(self) -> World:

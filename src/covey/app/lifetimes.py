@@ -8,6 +8,7 @@ from typing import Any
 
 from covey.app.failures import Failure, failures_of
 from covey.app.services import Services
+from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.copying import WorldRecorder
 from covey.ecs.external import is_external
 from covey.ecs.system import SystemFunction, SystemRunner, run_once
@@ -28,6 +29,12 @@ class _Life:
     unstarted: tuple[list[Recorded], dict[int, Any]] | None = None
     """Its fields as they were before `start`, if a snapshot is older than that."""
 
+    def __covey_clone__(self, cloner: Cloner) -> "_Life":
+        twin = cloner.by_attributes(self, unstarted=None)
+        if self.unstarted is not None:
+            twin.unstarted = cloner.part(self.unstarted[0]), cloner.by_ids(self.unstarted[1])
+        return twin
+
 
 class Lifetimes:
     """A class has one instance in an app, however many schedules it is added to; or in a scene."""
@@ -42,6 +49,12 @@ class Lifetimes:
         self._started: list[_Life] = []
         self.starts = 0
         """How often an instance has been started."""
+
+    def __covey_clone__(self, cloner: Cloner) -> "Lifetimes":
+        twin = cloner.by_attributes(self, _lives={})
+        for life in self._lives.values():
+            twin._lives[id(cloner.part(life.instance))] = cloner.part(life)
+        return twin
 
     def enrol(self, entries: Iterable[Entry]) -> None:
         """Make the instances that are missing. The entries come in their linear order."""

@@ -10,6 +10,7 @@ from covey.app.recording import Marker, Recording
 from covey.app.trace import report, write_trace
 from covey.ecs import mistakes
 from covey.ecs._core import Seats, Task, clock, seat_of_this_thread
+from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.external import external
 
 _OFF = contextlib.nullcontext()
@@ -37,6 +38,9 @@ class Profiler:
         self._recording = Recording()
         self._spans: list[Span] = []
         self._seats: Seats | None = None
+
+    def __covey_clone__(self, cloner: Cloner) -> "Profiler":
+        return cloner.by_attributes(self, _recording=Recording(), _spans=[], _seats=None)
 
     @property
     def is_recording(self) -> bool:

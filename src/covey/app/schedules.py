@@ -11,12 +11,13 @@ from covey.app.services import Services
 from covey.app.tracing import Tracer, run_traced
 from covey.ecs import mistakes
 from covey.ecs._core import Runner, Seats, clock
+from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.errors import ScheduleError
 from covey.ecs.system import SystemFunction, name_of_system
 from covey.ecs.world import World
 from covey.schedule.class_systems import System
 from covey.schedule.coroutines import AllCoroutines
-from covey.schedule.entry import Entry, key_of
+from covey.schedule.entry import Entry, cloned_key, key_of
 from covey.schedule.labels import FRAME, STEP, FixedUpdate, Schedule, ScheduleLabel, Startup
 from covey.schedule.modes import Mode
 from covey.schedule.options import SystemSet
@@ -47,6 +48,16 @@ class Schedules:
         self._disabled: set[Any] = set()
         world._schedule_runner = self.run_by_label
         world._systems = self.systems
+
+    def __covey_clone__(self, cloner: Cloner) -> "Schedules":
+        """The twin builds its executors anew, for threads of its own."""
+        built = {label for label, each in self.by_label.items() if each.executor is not None}
+        twin = cloner.by_attributes(self, is_stale=True, _disabled=set(), _unbuilt=set())
+        twin._unbuilt.update(cloner.whole(built | self._unbuilt))
+        cloner.last(
+            lambda: twin._disabled.update(cloned_key(key, cloner) for key in self._disabled)
+        )
+        return twin
 
     def to_change(self, label: ScheduleLabel, user: str) -> ScheduledSystems:
         if not isinstance(label, ScheduleLabel):

@@ -12,6 +12,7 @@ from covey.assets.files import Files
 from covey.assets.loaders import Loader, Loaders, kind_of
 from covey.assets.paths import Address, parse
 from covey.assets.readers import Readers
+from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.errors import AssetError
 from covey.ecs.handle import Handle
 
@@ -31,6 +32,12 @@ class Catalogue:
         self._kinds: dict[int, type] = {}  # They outlast entries, so a freed asset keeps its type.
         self._readers = Readers()
         self._is_closed = False
+
+    def __covey_clone__(self, cloner: Cloner) -> "Catalogue":
+        """The reads that are under way finish first, so that the twin has their results."""
+        with self.lock:
+            self.wait()
+            return cloner.by_attributes(self, _readers=Readers())
 
     def address_of(self, path: object) -> Address:
         return parse(path, self.files.folder, self.loaders.reads)

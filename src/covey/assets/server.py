@@ -19,6 +19,7 @@ from covey.assets.sources import Source
 from covey.assets.store import assets_class
 from covey.ecs import mistakes
 from covey.ecs._core import Cursor, EventReader
+from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.errors import AssetError
 from covey.ecs.external import external
 from covey.ecs.handle import Handle
@@ -58,6 +59,11 @@ class AssetServer:
         self._close = weakref.finalize(self, self._catalogue.close)
         if not watch:
             self._watcher.close()
+
+    def __covey_clone__(self, cloner: Cloner) -> "AssetServer":
+        twin = cloner.by_attributes(self, _close=None)
+        cloner.last(lambda: setattr(twin, "_close", weakref.finalize(twin, twin._catalogue.close)))
+        return twin
 
     @overload
     def load(self, path: str | os.PathLike[str], kind: None = None) -> Handle[Any]: ...

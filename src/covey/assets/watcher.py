@@ -15,6 +15,7 @@ from typing import TypeAlias
 
 from covey.assets.paths import Address
 from covey.assets.readers import PATIENCE
+from covey.ecs.cloning.cloner import Cloner
 
 log = logging.getLogger("covey")
 
@@ -38,6 +39,12 @@ class Watcher:
         self._has_other_files = False
         self._closed = threading.Event()
         self._thread: threading.Thread | None = None
+
+    def __covey_clone__(self, cloner: Cloner) -> "Watcher":
+        """A clone watches no files."""
+        twin = cloner.by_attributes(self, _stamps={}, _closed=threading.Event(), _thread=None)
+        twin._closed.set()
+        return twin
 
     def follow(self, address: Address) -> None:
         """Call it just before reading the file."""

@@ -10,6 +10,7 @@ from covey.audio.output import Output
 from covey.audio.sound import Sound
 from covey.audio.voice import Voice
 from covey.ecs import mistakes
+from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.external import external
 from covey.ecs.handle import Handle
 
@@ -30,6 +31,10 @@ class Audio:
         # A replay sets these. It has the resource Headless only if the recorded run had it.
         self._is_heard: bool | None = None
         self._frame_seconds: float | None = None  # A recording sets this one too.
+
+    def __covey_clone__(self, cloner: Cloner) -> "Audio":
+        """A clone is not heard. Its voices keep their own time all the same."""
+        return cloner.by_attributes(self, _output=None, _is_heard=False)
 
     @property
     def master(self) -> Bus:

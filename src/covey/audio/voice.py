@@ -6,6 +6,7 @@ from covey.audio._mixer import Channel, Mixer
 from covey.audio.bus import Bus
 from covey.audio.ranges import FADE, PAN, PITCH, VOLUME
 from covey.audio.sound import LONGEST_DECODED, Sound
+from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.external import external
 from covey.ecs.handle import Handle
 from covey.schedule.time import ALLOWANCE
@@ -52,6 +53,9 @@ class Voice:
         self._until_stopped = math.inf
         self._fade_from = self._volume
         self._fade_seconds = self._fade_elapsed = 0.0
+
+    def __covey_clone__(self, cloner: Cloner) -> "Voice":
+        return cloner.by_attributes(self, _channel=None)
 
     @property
     def done(self) -> bool:

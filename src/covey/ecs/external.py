@@ -2,6 +2,8 @@
 
 from typing import Any, TypeVar
 
+from covey.ecs.memos import follow_world
+from covey.reflect.origins import is_engine
 from covey.reflect.origins import is_external as is_external
 
 C = TypeVar("C", bound=type)
@@ -21,7 +23,10 @@ def external(cls: C) -> C:
             "object that it holds, or write transient=True in its class line."
         )
     marked.__covey_external__ = True
-    marked.__deepcopy__ = _itself
+    if not is_engine(cls.__module__):
+        marked.__deepcopy__ = _itself
+    elif "__deepcopy__" not in vars(cls) and not hasattr(cls, "__schema__"):
+        marked.__deepcopy__ = follow_world  # The clone of an app needs its own.
     return cls
 
 

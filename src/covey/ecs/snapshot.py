@@ -19,6 +19,7 @@ from covey.ecs._core import (
     put_back_queues,
     revive,
 )
+from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.copying import WorldCopier, WorldRecorder
 from covey.ecs.epochs import check_can_end_epoch, new_epoch
 from covey.ecs.errors import AccessError
@@ -80,6 +81,14 @@ class Snapshot:
 
     def __repr__(self) -> str:
         return f"<Snapshot of {entities_text(self._count)}, {self.nbytes:,} bytes>"
+
+    def __covey_clone__(self, cloner: Cloner) -> Snapshot:
+        """The twin restores the clone of the world."""
+        world = cloner.part(self._world)
+        twin = cloner.by_attributes(self, _kept=None, _links=self._links)
+        twin._kept = cloner.by_ids(self._kept)
+        world._snapshots.add(twin)
+        return twin
 
     def _handles(self) -> Iterator[np.ndarray[Any, Any]]:
         for rows in self._rows:

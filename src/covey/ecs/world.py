@@ -22,17 +22,22 @@ from covey.ecs._core import (
     ResourceSlot,
     Storage,
     Table,
+    clone_storage,
     has_owner,
+    is_in_system,
     running_system,
 )
 from covey.ecs.batches import Batch, Contents, checked_count, prepare_batch
 from covey.ecs.checksum import checksum
+from covey.ecs.cloning.cloner import Cloner
+from covey.ecs.cloning.constants import game_constants
 from covey.ecs.columns import table_item
 from covey.ecs.entity import Entity, EntityLike
 from covey.ecs.epochs import Rewindable
-from covey.ecs.errors import QueryError, ScheduleError, blame, raise_first
+from covey.ecs.errors import AccessError, QueryError, ScheduleError, blame, raise_first
 from covey.ecs.external import external
 from covey.ecs.hooks import Hooks
+from covey.ecs.memos import clone_whole
 from covey.ecs.observers import Observers, Subscription
 from covey.ecs.query_spec import QuerySpec
 from covey.ecs.records import Component, Event, Fields
@@ -88,6 +93,29 @@ class World(Storage):
 
     def __repr__(self) -> str:
         return printing.world_text(self)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "World":
+        """Return an independent world. If this one has an app, so has the clone."""
+        clone: World = clone_whole(self, memo)
+        return clone
+
+    def __covey_clone__(self, cloner: Cloner) -> "World":
+        if self._is_at_work:
+            raise AccessError(
+                "deepcopy cannot clone a world while one of its systems or observers runs. Clone "
+                "it between frames, or use world.snapshot() and restore()."
+            )
+        cloner.constants |= game_constants(self)
+        twin = clone_storage(self, cloner)
+        own = {"_snapshots": WeakSet[Snapshot](), "_index_copy": lambda: None}
+        vars(twin).update(own)
+        others = {name: each for name, each in vars(self).items() if name not in own}
+        cloner.later(lambda _: vars(twin).update(cloner.parts(others)))
+        return twin
+
+    @property
+    def _is_at_work(self) -> bool:
+        return is_in_system(self) or self._observers.is_firing
 
     def _repr_html_(self) -> str:
         return printing.world_html(self)

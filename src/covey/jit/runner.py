@@ -5,6 +5,7 @@ from typing import Any
 
 from covey.ecs._core import Argument, CommandLog, Cursor, symbols
 from covey.ecs.changes import is_added, is_changed
+from covey.ecs.cloning.cloner import RULES, share
 from covey.ecs.parameters import QueryParameter
 from covey.ecs.system import SystemFunction, SystemRunner
 from covey.ecs.world import World
@@ -16,6 +17,7 @@ from covey.jit.refusal import Refusal
 
 _MOST_LOADED = 512
 _loaded: OrderedDict[str, LoadedKernel] = OrderedDict()
+RULES[Program] = RULES[LoadedKernel] = share  # A clone compiles nothing again.
 
 
 class CompiledRunner(SystemRunner):

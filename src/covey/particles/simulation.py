@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 import msgspec
 
 from covey.ecs._core import Query
+from covey.ecs.cloning.cloner import RULES
 from covey.ecs.commands import Commands
 from covey.ecs.entity import Entity
 from covey.ecs.epochs import Rewindable
@@ -28,6 +29,8 @@ _AS_THEY_ARE = (
 )
 _Place: TypeAlias = tuple[float, float, float, float, float, float]
 _SavedSwarm: TypeAlias = tuple[tuple[float, float, float, float], _Place, int, bool, bool, bytes]
+
+RULES[Swarms] = lambda swarms, cloner: swarms.copy()
 
 
 @external

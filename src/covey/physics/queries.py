@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from covey.ecs._core import field_values
+from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.entity import Entity
 from covey.ecs.external import external
 from covey.math import Vec2
@@ -49,6 +50,10 @@ class Physics:
         self._reported: set[tuple[int, str]] = set()  # before this epoch, and yet to be found again
         self._memory: tuple[Any, ...] = ()  # The arrays that PhysicsMemory should have.
         self._touching: dict[tuple[int, int], tuple[int, int]] = {}  # By the pair in rising order.
+
+    def __covey_clone__(self, cloner: Cloner) -> "Physics":
+        """The twin's mirror is empty, and is filled as after a restore."""
+        return cloner.by_attributes(self, _epoch=None, _memory=())
 
     def raycast(
         self,

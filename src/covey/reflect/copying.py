@@ -69,6 +69,10 @@ class Copier(dict[int, Any]):
         self[id(value)] = self.kept[id(value)] = value
         return value
 
+    def of_world(self, value: Any) -> Any:
+        """A world, and an object that is bound to one, stand for themselves except in a clone."""
+        return value
+
     def visit_cells(self, cells: Iterable[Any]) -> None:
         """A function or a coroutine is never copied. A snapshot records its variables."""
 

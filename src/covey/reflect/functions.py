@@ -22,6 +22,9 @@ from covey.resumable.sources import definition_of
 if TYPE_CHECKING:
     from covey.reflect.copying import Copier
 
+FIRST_VERSION = "__covey_first_version__"
+"""An attribute of what a reload or a clone has made again. All versions are known by the first."""
+
 _SAFE_METHODS = (list, dict, set, deque, defaultdict, OrderedDict, Counter, str, tuple, Random)
 
 

@@ -7,10 +7,10 @@ from functools import partial
 from types import CodeType, FunctionType
 from typing import Any
 
+from covey.reflect.functions import FIRST_VERSION
 from covey.reloading.sources import Source
 from covey.reloading.undo import Undo
 from covey.resumable.sources import nested_code
-from covey.schedule.entry import FIRST_VERSION
 
 
 def functions_of(sources: Iterable[Source]) -> list[FunctionType]:

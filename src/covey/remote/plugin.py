@@ -10,6 +10,7 @@ from collections import deque
 from dataclasses import dataclass
 
 from covey.app.app import App
+from covey.ecs.cloning.cloner import refuse
 from covey.ecs.external import external
 from covey.remote import limits
 from covey.remote.errors import RemoteError
@@ -50,6 +51,8 @@ class RemotePlugin:
 @external
 class Remote:
     """The resource that RemotePlugin adds."""
+
+    __covey_clone__ = refuse("has RemotePlugin", "Two apps cannot serve one port, so leave it out.")
 
     def __init__(self, app: App, settings: RemotePlugin) -> None:
         self._app = app

@@ -12,6 +12,7 @@ from covey.app.app import App
 from covey.assets.server import AssetServer
 from covey.audio.audio import Audio
 from covey.ecs import mistakes
+from covey.ecs.cloning.cloner import refuse
 from covey.input.queue import InputQueue
 from covey.replay import layout
 from covey.replay.errors import ReplayError
@@ -49,6 +50,8 @@ def check_is_new(app: App, action: str) -> None:
 
 class Recorder(ExitStack):
     """All that goes into a frame is written before it is used, so a crash cannot lose it."""
+
+    __covey_clone__ = refuse("is being recorded", "Close the recording first.")
 
     def __init__(
         self,

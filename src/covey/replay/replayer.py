@@ -7,6 +7,7 @@ from pathlib import Path
 from covey.app.app import App
 from covey.app.exit import AppExit
 from covey.audio.audio import Audio
+from covey.ecs.cloning.cloner import refuse
 from covey.input.queue import InputQueue
 from covey.replay import differences, format_1
 from covey.replay.errors import ReplayError
@@ -38,6 +39,8 @@ def replay(
 
 class Replayer(ExitStack):
     """Until it is closed, each `update` of the app runs the next recorded frame."""
+
+    __covey_clone__ = refuse("is playing a recording", "Close the replay first.")
 
     def __init__(
         self,

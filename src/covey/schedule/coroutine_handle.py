@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from covey.ecs import mistakes
 from covey.ecs._core import running_system
+from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.entity import Entity
 from covey.ecs.errors import AccessError, ScheduleError
 from covey.ecs.external import external
@@ -118,6 +119,25 @@ class CoroutineHandle:
     def __repr__(self) -> str:
         name = getattr(vars(self).get("_coroutine"), "__name__", "")
         return f"<coroutine {name}: {'done' if self._done else 'running'}>"
+
+    def __covey_clone__(self, cloner: Cloner) -> Self:
+        """The twin gets a coroutine of its own, which stands at the same `await`."""
+        coroutine = vars(self).get("_coroutine")
+        if self._done or coroutine is None or coroutine.cr_frame is None:
+            return cloner.by_attributes(self, _coroutine=coroutine)
+        if (obstacle := self._state().obstacle) is not None:
+            raise AccessError(
+                f"deepcopy cannot clone the coroutine {coroutine.__name__}. {obstacle}"
+            )
+
+        def resume() -> None:
+            assert twin._routine is not None
+            twin._coroutine = twin._routine.resume()
+            twin._coroutine.__name__ = coroutine.__name__
+
+        cloner.last(resume)  # It must come before that of the Driver, which the handle reaches.
+        twin = cloner.by_attributes(self, _coroutine=None)
+        return twin
 
     @classmethod
     def _ended(cls, result: Any = None) -> Self:

@@ -10,6 +10,7 @@ from typing import Any, Self
 from covey.ecs import mistakes
 from covey.ecs._core import Argument, Cursor, Runner, running_system
 from covey.ecs.access import Claim
+from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.entity import Entity, EntityLike
 from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import ScheduleError, blame, raise_first
@@ -30,6 +31,12 @@ class Driver:
 
     def __init__(self) -> None:
         self.handles: dict[Coroutine[Any, Any, Any], CoroutineHandle] = {}  # the oldest first
+
+    def __covey_clone__(self, cloner: Cloner) -> "Driver":
+        twin = cloner.pair(self, Driver())
+        handles = cloner.parts(list(self.handles.values()))
+        cloner.last(lambda: twin.handles.update({each._coroutine: each for each in handles}))
+        return twin
 
     def resume(self, errors: list[Exception]) -> None:
         """Cancel what is to be cancelled, and then step the others, newest first."""

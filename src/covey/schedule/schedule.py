@@ -5,6 +5,7 @@ from collections.abc import Iterator, Set
 from typing import Any
 
 from covey.ecs._core import Executor, Seats, Task
+from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.errors import ScheduleError
 from covey.ecs.world import World
 from covey.schedule.additions import Additions, Link
@@ -28,6 +29,9 @@ class ScheduledSystems:
         self.chains: list[Link] = []
         self.sets: dict[SystemSet, list[Source]] = {}
         self._tasks: dict[Entry | Condition, Task] = {}
+
+    def __covey_clone__(self, cloner: Cloner) -> "ScheduledSystems":
+        return cloner.by_attributes(self, executor=None)
 
     def add(self, added: Additions) -> None:
         for entry in added.entries:

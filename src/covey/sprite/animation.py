@@ -4,6 +4,7 @@ from covey.app.app import App
 from covey.assets.plugin import AssetPlugin
 from covey.assets.server import AssetServer
 from covey.ecs._core import EventWriter, Query
+from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.entity import Entity
 from covey.ecs.external import external
 from covey.ecs.fields import field, i32
@@ -53,6 +54,9 @@ class Player:
 
     def __init__(self) -> None:
         self.advance = Playback().advance
+
+    def __covey_clone__(self, cloner: Cloner) -> "Player":
+        return Player()
 
 
 def animate_sprites(

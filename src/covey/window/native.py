@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from covey.ecs.cloning.cloner import refuse
 from covey.ecs.external import external
 from covey.input.queue import InputQueue
 from covey.window import monitors
@@ -32,6 +33,8 @@ class WindowHooks:
 @external
 class NativeWindow:
     """A resource while the window is open."""
+
+    __covey_clone__ = refuse("has a window open", "Clone one that you drive with update().")
 
     def __init__(self, glfw: Any, window: Window, queue: InputQueue) -> None:
         self.size = (0, 0)

@@ -11,6 +11,7 @@ from cython.cimports.libc.string import memcpy, memmove
 
 from covey.ecs import mistakes
 from covey.ecs.entity import Entity
+from covey.ecs.memos import follow_world
 
 if not cython.compiled:
     from .entities import entity_id
@@ -153,7 +154,7 @@ class Channel:
         self.queue.world._channels.add(self)
 
     def __deepcopy__(self, memo: object) -> object:
-        return self
+        return follow_world(self, memo)
 
     def _origin(self) -> tuple:
         return self.queue, self.cursor

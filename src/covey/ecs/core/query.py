@@ -11,6 +11,7 @@ from cython.cimports.libc.stdint import int64_t, uint32_t
 
 from covey.ecs import mistakes, printing
 from covey.ecs.entity import Entity
+from covey.ecs.memos import follow_world
 
 if not cython.compiled:
     from .entities import entity_id, row_in
@@ -84,7 +85,7 @@ class Query:
         return GenericAlias(cls, arguments)
 
     def __deepcopy__(self, memo: object) -> object:
-        return self
+        return follow_world(self, memo)
 
     def __repr__(self) -> str:
         return printing.query_text(self, self.matcher.spec, self._first(printing.ROWS))

@@ -15,6 +15,7 @@ from cython.cimports.libc.stdlib import free
 from cython.cimports.libc.string import memcpy, memset
 
 from covey.ecs import mistakes
+from covey.ecs.memos import follow_owner
 
 if not cython.compiled:
     from .memory import resized
@@ -217,11 +218,12 @@ class Record:
         return self.plain_copy()
 
     def __deepcopy__(self, memo: object) -> object:
-        """A snapshot's memo has `kept`. It keeps references: writes to a copy would be lost."""
+        """A reference or a resource becomes a plain value, unless its world is copied too."""
         field: Field
-        if has_owner(self) and hasattr(memo, "kept"):
-            memo.kept[id(self)] = self
-            return self
+        if has_owner(self):
+            owned = follow_owner(self, memo)
+            if owned is not None:
+                return owned
         twin: Record = self.plain_copy()
         memo[id(self)] = twin
         for field in self.schema.fields:

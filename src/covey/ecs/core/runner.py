@@ -39,9 +39,10 @@ class Cursor:
     ticks: Ticks
     __weakref__: object
 
-    def __cinit__(self, world: Storage, name: object):
+    def __cinit__(self, world: Storage | None, name: object):
         self.name = name
-        world._cursors.add(self)
+        if world is not None:  # The clone of a world lists its own.
+            world._cursors.add(self)
 
     @property
     def marks(self) -> tuple:

@@ -32,6 +32,8 @@ class RecordCopy:
         field: Field
         self.record, self.data = record, record.data[: record.schema.size]
         self.mutable, self.arrays, self.handles = [], [], []
+        if copier is None:  # A clone is filled later.
+            return
         if record.objects is not None:
             self.objects = record.objects[:]
         for field in record.schema.fields:
@@ -113,8 +115,11 @@ class SlotsCopy:
     copies: dict  # by slot
     local_slots: list
 
-    def __cinit__(self, world: Storage, copier: object):
-        self.copies, self.local_slots = {}, list(world._local_slots)
+    def __cinit__(self, world: Storage | None, copier: object):
+        self.copies = {}
+        if world is None:  # A clone is filled later.
+            return
+        self.local_slots = list(world._local_slots)
         for slot in list(world._slots.values()):
             self.keep(slot, False, copier)
         for slot in self.local_slots:

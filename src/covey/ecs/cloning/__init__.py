@@ -1,0 +1,1 @@
+"""Cloning a world, and the app around it, for `copy.deepcopy`."""

@@ -1,0 +1,185 @@
+"""Copying every object that a world reaches.
+
+There is no list of what a clone has, since it has all. Only what cannot be copied as it is needs a
+rule: either a method `__covey_clone__(self, cloner)`, or an entry in `RULES`.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NoReturn, TypeVar
+
+import numpy as np
+
+from covey.ecs._core import Field, Record, clone_owned, has_owner
+from covey.ecs.descriptors import RecordDescriptor
+from covey.ecs.errors import AccessError, CoveyError
+from covey.reflect.copying import Copier
+from covey.reflect.descriptor import DESCRIPTORS, Mutable
+from covey.reflect.instances import InstanceDescriptor
+from covey.reflect.origins import is_engine, is_external
+
+T = TypeVar("T")
+Rule = Callable[[Any, "Cloner"], Any]
+
+RULES: dict[type, Rule] = {}
+"""What makes the twin of an object of this class, or of one that derives from it."""
+
+
+def share(value: T, cloner: Cloner) -> T:
+    """This is the rule for what never changes."""
+    return value
+
+
+def refuse(what: str, advice: str) -> Rule:
+    """Make the rule for something of which there cannot be two."""
+
+    def raise_error(value: object, cloner: Cloner) -> NoReturn:
+        raise AccessError(f"deepcopy cannot clone an app that {what}. {advice}")
+
+    return raise_error
+
+
+class Cloner(Copier):
+    """Unlike a snapshot, it copies the engine's own objects, systems and closures too."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.constants: set[int] = set()
+        """The ids of the module variables that the clone shares."""
+        self.left_behind: dict[int, Any] = {}
+        """What the enclosing copy holds as it is, since it met that before any world."""
+        self._later: deque[Callable[[], object]] = deque()
+        self._last: deque[Callable[[], object]] = deque()
+        self._holder: Any = None
+
+    def finish(self) -> None:
+        """Do all that was left to `later` and to `last`."""
+        while self._later or self._last:
+            self._finished(_call, (self._later or self._last).popleft())
+
+    def later(self, fill: Callable[..., object], *arguments: Any) -> None:
+        """Call `fill(*arguments, cloner)` when the twin that is being made has become known."""
+        self._later.append(functools.partial(fill, *arguments, self))
+
+    def last(self, finish: Callable[[], object]) -> None:
+        """Call this when all twins have been filled."""
+        self._last.append(finish)
+
+    def pair(self, value: Any, twin: T) -> T:
+        """Note that this is the twin of the value."""
+        self[id(value)] = twin
+        self._originals.append(value)
+        return twin
+
+    def part(self, value: Any) -> Any:
+        rule = _rule_for(type(value))
+        if rule is share:
+            return value
+        key = id(value)
+        if key in self:
+            return self[key]
+        if key in self.constants:
+            return value
+        if key in self.left_behind:
+            raise AccessError(
+                f"deepcopy met the {type(value).__name__} of an app before the app itself, and "
+                "could not tell whose it is. Assign the attribute that holds the app first."
+            )
+        try:
+            twin = rule(value, self)
+        except (CoveyError, RecursionError):
+            raise
+        except Exception as error:
+            holder = "the app" if self._holder is None else f"a {type(self._holder).__name__}"
+            raise AccessError(
+                f"deepcopy cannot copy the {type(value).__name__} that {holder} holds: {error}. "
+                "To let the clone share it, put @external above its class, or above that of an "
+                "object that wraps it."
+            ) from error
+        self._originals.append(value)
+        return self.setdefault(key, twin)
+
+    def of_world(self, value: Any) -> Any:
+        return self.part(value)
+
+    def by_attributes(self, value: T, **replaced: Any) -> T:
+        """Return a twin that has these attributes as they are given, and twins of all others."""
+        descriptor = _attributes_of(type(value))
+        twin: T = self.pair(value, descriptor.blank())
+        parts = {
+            name: each for name, each in descriptor.split(value).items() if name not in replaced
+        }
+        descriptor.fill(twin, self.parts(parts) | replaced)
+        return twin
+
+    def by_ids(self, objects: Mapping[int, Any]) -> dict[int, Any]:
+        """Return the twins of a table that has objects by their ids, by their own."""
+        return {id(twin): twin for twin in map(self.part, objects.values())}
+
+    def field(self, field: Field, stored: Any) -> Any:
+        """Return the twin of what a resource stores. That is a view if the game gave an array."""
+        if field.type.is_buffer and type(stored) is np.ndarray:
+            base = stored.base
+            if type(base) is np.ndarray and base.__array_interface__ == stored.__array_interface__:
+                return self.part(base).view()
+        return self.whole(stored)
+
+    def _fill(self, descriptor: Mutable, value: Any, twin: Any) -> None:
+        outer = self._holder
+        self._holder = outer if descriptor.is_container else value
+        super()._fill(descriptor, value, twin)
+        self._holder = outer
+
+    @staticmethod
+    def are_atoms(kinds: Iterable[type]) -> bool:
+        for kind in kinds:  # noqa: SIM110 (a generator takes twice as long)
+            if _rule_for(kind) is not share:
+                return False
+        return True
+
+
+def _call(action: Callable[[], object]) -> None:
+    action()
+
+
+_attributes_of = functools.lru_cache(1024)(InstanceDescriptor)
+
+
+@functools.lru_cache(4096)
+def _rule_for(cls: type) -> Rule:
+    if issubclass(cls, Record):
+        return _clone_record
+    if is_external(cls) and not is_engine(cls.__module__):
+        return share
+    if own := getattr(cls, "__covey_clone__", None):
+        rule: Rule = own
+        return rule
+    if base := next((each for each in cls.__mro__ if each in RULES), None):
+        return RULES[base]
+    if cls is dict:
+        return _clone_dict
+    if is_external(cls):
+        return lambda value, cloner: cloner.filled(_attributes_of(cls), value)
+    is_program = cls is object or cls.__module__ == "typing"
+    return share if is_program or DESCRIPTORS[cls].is_atom else _by_descriptor
+
+
+def _by_descriptor(value: Any, cloner: Cloner) -> Any:
+    return DESCRIPTORS[type(value)].copy(value, cloner)
+
+
+def _clone_dict(table: dict[Any, Any], cloner: Cloner) -> Any:
+    is_namespace = "__builtins__" in table and "__name__" in table
+    return table if is_namespace else _by_descriptor(table, cloner)
+
+
+def _clone_record(record: Record, cloner: Cloner) -> Any:
+    if has_owner(record):
+        return clone_owned(record, cloner)
+    return cloner.filled(_fields_of(type(record)), record)
+
+
+_fields_of = functools.lru_cache(1024)(RecordDescriptor)

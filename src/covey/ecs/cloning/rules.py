@@ -1,0 +1,117 @@
+"""The rules by which a clone gets the objects of the core, and those of Python's own."""
+
+import enum
+import logging
+import threading
+import types
+import weakref
+from typing import Any
+
+from covey.ecs import _core as core
+from covey.ecs.cloning.cloner import RULES, Cloner, share
+from covey.ecs.query_spec import QuerySpec
+from covey.reflect.descriptor import DESCRIPTORS, Descriptor
+from covey.reflect.functions import FIRST_VERSION
+from covey.resumable import Routine
+
+
+def _clone_function(function: types.FunctionType, cloner: Cloner) -> types.FunctionType:
+    """A function that has variables or defaults of its own gets twins of them."""
+    cells = function.__closure__ or ()
+    split = DESCRIPTORS[types.CellType].split
+    is_fixed = all(isinstance(each, type) for cell in cells for each in split(cell) or [None])
+    defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+    is_local = "<" in function.__qualname__
+    has_own_defaults = is_local and not cloner.are_atoms(map(type, defaults))
+    if (is_fixed and not has_own_defaults) or hasattr(function, "__covey_backend__"):
+        return function
+    closure = tuple(map(cloner.part, cells))
+    twin = types.FunctionType(
+        function.__code__, function.__globals__, function.__name__, None, closure
+    )
+    for name in ("__module__", "__qualname__", "__doc__", "__annotations__"):
+        setattr(twin, name, getattr(function, name))
+    cloner.later(_fill_function, function, twin)
+    return twin
+
+
+def _fill_function(function: types.FunctionType, twin: types.FunctionType, cloner: Cloner) -> None:
+    """The clone's schedules know it by the original, so `set_enabled` and `after=` take that."""
+    twin.__defaults__ = cloner.part(function.__defaults__)
+    twin.__kwdefaults__ = cloner.part(function.__kwdefaults__)
+    attributes = dict(vars(function))
+    first = attributes.pop(FIRST_VERSION, function)
+    vars(twin).update(cloner.parts(attributes), **{FIRST_VERSION: first})
+
+
+def _clone_cell(cell: types.CellType, cloner: Cloner) -> types.CellType:
+    contents = DESCRIPTORS[types.CellType].split(cell)
+    if cloner.are_atoms(map(type, contents)):
+        return types.CellType(*contents)
+    twin = types.CellType()
+    cloner.later(lambda _: setattr(twin, "cell_contents", cloner.part(contents[0])))
+    return twin
+
+
+def _clone_routine(routine: Routine, cloner: Cloner) -> Routine:
+    return Routine(routine.code, routine.globals, cloner.parts(routine.cells))
+
+
+def _clone_coroutine(coroutine: Any, cloner: Cloner) -> Any:
+    """This is for one that has ended, or that has yet to be awaited."""
+    if coroutine.cr_frame is None:
+        return coroutine
+    return cloner.part(Routine.read(coroutine)).run()
+
+
+def _clone_weak_table(table: Any, cloner: Cloner) -> Any:
+    twin = type(table)()
+    items = list(table) if isinstance(table, weakref.WeakSet) else dict(table)
+    cloner.later(lambda _: twin.update(cloner.whole_parts(items)))
+    return twin
+
+
+def _clone_task(task: core.Task, cloner: Cloner) -> core.Task:
+    """Its schedule is built anew, and takes over only the count of failures."""
+    twin = core.Task(None, task.position, None, [], [], False, False)
+    twin.failures = task.failures
+    return twin
+
+
+RULES.update(
+    {
+        core.Argument: core.clone_argument,
+        core.Channel: core.clone_channel,
+        core.Cursor: core.clone_cursor,
+        core.EventQueue: core.clone_queue,
+        core.IndexCopy: core.clone_index_copy,
+        core.Links: core.clone_links,
+        core.Matcher: core.clone_matcher,
+        core.Query: core.clone_query,
+        core.ReadersCopy: core.clone_readers_copy,
+        core.ResourceSlot: core.clone_slot,
+        core.Runner: core.clone_runner,
+        core.SlotsCopy: core.clone_slots_copy,
+        core.TableCopy: core.clone_table_copy,
+        core.Task: _clone_task,
+        types.FunctionType: _clone_function,
+        types.CellType: _clone_cell,
+        types.CoroutineType: _clone_coroutine,
+        Routine: _clone_routine,
+        weakref.WeakSet: _clone_weak_table,
+        weakref.WeakKeyDictionary: _clone_weak_table,
+        weakref.WeakValueDictionary: _clone_weak_table,
+        type(threading.Lock()): lambda lock, cloner: threading.Lock(),
+        type(threading.RLock()): lambda lock, cloner: threading.RLock(),
+        threading.Condition: lambda condition, cloner: threading.Condition(),
+    }
+)
+RULES.update(
+    dict.fromkeys(
+        (
+            *(core.Field, core.Leaf, core.Schema, Descriptor, QuerySpec, enum.Enum, logging.Logger),
+            *(types.CodeType, types.GenericAlias, types.UnionType),
+        ),
+        share,
+    )
+)
