@@ -3,6 +3,7 @@
 import numpy as np
 
 from covey.ecs._core import Query
+from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.entity import Entity
 from covey.ecs.epochs import Rewindable
 from covey.ecs.parameters import Res, ResMut
@@ -32,6 +33,9 @@ class Lighting(Rewindable):
         self.is_stale = False
         self._maps: dict[Entity | None, LightMap] = {}  # by camera
         self._rows = np.zeros((0, ray_count()), np.float32)
+
+    def __covey_clone__(self, cloner: Cloner) -> "Lighting":
+        return cloner.by_attributes(self, _maps={}, is_stale=True)
 
     def rewind(self, captured: object) -> None:
         """The stamps have gone back too, so they do not tell which occluders differ."""

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.entity import Entity
 from covey.math import Color
 from covey.render.projection import Projection
@@ -43,6 +44,9 @@ class RenderFrame:
         self._basis: tuple[object, ...] = ()  # what the views were made from
         self._lenses: dict[Entity, Callable[[tuple[int, int]], Lens | None]] = {}
         """By camera. Each takes the size of the target, and may raise ValueError."""
+
+    def __covey_clone__(self, cloner: Cloner) -> RenderFrame:
+        return RenderFrame()
 
 
 @dataclass(eq=False)

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from covey.ecs.cloning.cloner import RULES, refuse, share
 from covey.ecs.errors import CoveyError
 
 if TYPE_CHECKING:
@@ -64,7 +65,18 @@ def _open() -> Gpu:
     except (RuntimeError, OSError, ValueError) as error:
         cause = str(error).partition("\n")[0].rstrip(".")
         raise GpuError(f"No graphics device was found ({cause}). {DRIVER_ADVICE}") from None
+    _set_rules_for_clones(wgpu)
     return Gpu(device, device.queue)
+
+
+def _set_rules_for_clones(library: Any) -> None:
+    """A clone shares the device, and those of its objects that never change."""
+    kinds = "Device Queue ShaderModule BindGroupLayout PipelineLayout RenderPipeline Sampler"
+    RULES.update({getattr(library, f"GPU{kind}"): share for kind in kinds.split()})
+    RULES[library.GPUObjectBase] = refuse(
+        "holds a buffer or a texture of the graphics device",
+        "Keep that in a resource that RenderStartup inserts, and the clone makes its own.",
+    )
 
 
 def _parse_types_quickly(ffi: Any) -> None:

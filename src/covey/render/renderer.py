@@ -3,6 +3,7 @@
 from functools import partial
 
 from covey.app.app import App
+from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.epochs import Rewindable
 from covey.ecs.external import external
 from covey.ecs.world import World
@@ -43,6 +44,7 @@ class Renderer(Rewindable):
         self._view = self.world._slot_for(View)
         self._window = self.game._slot_for(Window)
         self._has_started = False
+        self._before_start: set[type] = set()  # the render world's resources that need no device
         self._always_draws = always_draws
         self._offscreen: Offscreen | None = None
         self._surface: Surface | None = None
@@ -50,6 +52,13 @@ class Renderer(Rewindable):
         self._drawn_on: Surface | Offscreen | None = None  # if nothing has been extracted since
         drawing.insert_resource(self.frame).configure_schedule(RenderStartup)
         self.game._rewindables.append(self)
+
+    def __covey_clone__(self, cloner: Cloner) -> "Renderer":
+        """The twin lacks what RenderStartup has made, and runs that when it first draws."""
+        for kind, slot in self.world._slots.items() if self._has_started else ():
+            if kind not in self._before_start:
+                cloner.pair(slot.value, None)
+        return cloner.by_attributes(self, _has_started=False, _offscreen=None, _extracted_for=None)
 
     def rewind(self, captured: object) -> None:
         """The stamps have gone back too, so they do not tell that the views are out of date."""
@@ -125,6 +134,7 @@ class Renderer(Rewindable):
     def _extract(self, canvas: Surface | Offscreen | None, size: tuple[int, int]) -> None:
         self._drawn_on = None
         if not self._has_started:
+            self._before_start = set(filter(self.world.has_resource, self.world._slots))
             self.world.insert_resource(shared_gpu())
             self.world.insert_resource(Textures(shared_gpu()))
             self._has_started = True

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from covey.ecs import mistakes
+from covey.ecs.cloning.cloner import share
 from covey.ecs.external import external
 from covey.ecs.handle import Handle
 from covey.math import Color, Vec2
@@ -45,6 +46,8 @@ class Map:
     _tiles: Mapping[int, Tile]
     _sheets: Mapping[int, Handle[SpriteSheet]] = field(default_factory=dict)  # of objects' tiles
     _parallax_origin: Vec2 = field(default=Vec2())
+
+    __covey_clone__ = share
 
     @classmethod
     def from_arrays(

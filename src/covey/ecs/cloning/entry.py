@@ -37,7 +37,8 @@ class Cloning:
             return value if world._is_at_work else self.twin_of(value)
         if self._known:
             return self.twin_of(value)
-        self._cloner.left_behind[id(value)] = value
+        if not self._cloner.are_atoms([type(value)]):
+            self._cloner.left_behind[id(value)] = value
         return value
 
     def follow_owner(self, record: Record) -> Any:

@@ -49,6 +49,7 @@ def clone_storage(world: Storage, cloner: object) -> object:
     twin: Storage = Storage.__new__(type(world))
     store: Store
     table: Table
+    cloner.pair(world._stores, twin._stores)
     for kind, store in world._stores.items():
         own: Store = cloner.pair(store, twin.store_for(kind))
         own.tracked, own.is_hooked = store.tracked, store.is_hooked
@@ -187,12 +188,12 @@ def clone_query(query: Query, cloner: object) -> object:
 def clone_queue(queue: EventQueue, cloner: object) -> object:
     twin: EventQueue = EventQueue(cloner.part(queue.world), queue.schema)
     twin.read_in_steps = queue.read_in_steps
-    cloner.later(fill_state, queue, twin)
+    cloner.later(fill_queue, queue, twin)
     return twin
 
 
-def fill_state(original: object, twin: object, cloner: object) -> None:
-    twin.set_state(*cloner.whole(original.state()))
+def fill_queue(queue: EventQueue, twin: EventQueue, cloner: object) -> None:
+    twin.set_state(*cloner.whole(queue.state()))
 
 
 def clone_channel(channel: Channel, cloner: object) -> object:
@@ -238,8 +239,14 @@ def clone_log(log: CommandLog, cloner: object) -> CommandLog:
             types: list = [store.schema.cls for store in bundle.stores[: bundle.given]]
             bundles.append((types, constants))
         twin.use_bundles(bundles)
-    cloner.later(fill_state, log, twin)
+    pool, taken, packed, _ = log.state()
+    twin.set_state(pool, taken, packed)
+    cloner.later(fill_log, log, twin)
     return twin
+
+
+def fill_log(log: CommandLog, twin: CommandLog, cloner: object) -> None:
+    twin.calls = cloner.part(log.calls)  # Its Commands appends to this very list.
 
 
 def clone_runner(runner: Runner, cloner: object) -> object:
