@@ -226,7 +226,11 @@ def test_it_is_migrated_and_gets_what_it_now_requires(saved, lazy, path):
             level: int = 0
     """)
     rows = list(world.query(m.Goblin, m.Speed, ChildOf))
-    assert [(g.health, g.armour, s.value) for g, s, _ in rows] == [(0, 4, 3), (10, 4, 3), (20, 4, 3)] * 2
+    assert [(g.health, g.armour, s.value) for g, s, _ in rows] == [
+        (0, 4, 3),
+        (10, 4, 3),
+        (20, 4, 3),
+    ] * 2
     assert all(goblin.prey == child.parent for goblin, _, child in rows)
     assert [each.level for each in world.query(m.Angry)] == [2, 2]
 
@@ -310,7 +314,9 @@ def test_a_placeholder_says_what_it_stands_for(saved, path):
     sword = loaded(path).query(Bag).single().items[1]
     assert repr(sword) == "<Sword, whose class is not known>"
     for use in (lambda: sword.owner, sword, lambda: sword[0], lambda: setattr(sword, "a", 1)):
-        with pytest.raises((AttributeError, TypeError), match="Sword came from.*Import lazy_enemies"):
+        with pytest.raises(
+            (AttributeError, TypeError), match="Sword came from.*Import lazy_enemies"
+        ):
             use()
 
 

@@ -279,7 +279,9 @@ class GraphDecoder(Decoder):
     def _placeholder(self, tagged: Any, entry: Any, number: int | None) -> Unknown:
         if not isinstance(tagged.get("in"), str):
             raise unknown_class(tagged[TAG])
-        self.unknown.append(made := Unknown(tagged[TAG], tagged["in"], Undecoded(entry, self), number))
+        self.unknown.append(
+            made := Unknown(tagged[TAG], tagged["in"], Undecoded(entry, self), number)
+        )
         self.on_unknown(made)
         return made
 

@@ -73,7 +73,9 @@ class _Reader:
         self._paths = {handle._id: str(handle.path) for handle in payload.handles}
         self._migrator = Migrator(self._decoder_for, self._paths)
         payload.warnings = self._migrator.warnings
-        self._remainder = payload.remainder = Remainder(payload.file, self._decoder_for, self._paths)
+        self._remainder = payload.remainder = Remainder(
+            payload.file, self._decoder_for, self._paths
+        )
         self._taken = {cls for each in unknown_data_of(world).remainders for cls in each.stand_ins}
 
     def read(self) -> None:
@@ -163,7 +165,7 @@ class _Reader:
         )
         if described.get("is_misfit") and count:  # The game saved it beside this very class.
             cls, described = None, {k: v for k, v in described.items() if k != "is_misfit"}
-        elif cls is None and not count or described.get("is_misfit"):
+        elif (cls is None and not count) or described.get("is_misfit"):
             return None
         try:
             if cls is None:

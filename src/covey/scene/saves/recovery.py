@@ -26,7 +26,9 @@ def stamps_of(world: World, cls: type) -> Stamps:
     ids, parts = owners_of(world, cls), world._stores[cls].parts
     if not world._is_tracked(cls):
         return ids, np.ones(len(ids), np.uint32), np.ones(len(ids), np.uint32)
-    changed, added = (np.concatenate([p.stamps[at][: len(p.table)] for p in parts]) for at in (0, 1))
+    changed, added = (
+        np.concatenate([p.stamps[at][: len(p.table)] for p in parts]) for at in (0, 1)
+    )
     return ids, changed, added
 
 

@@ -113,7 +113,9 @@ def stored_in(world: World, cls: Any, to_file: IdMap) -> Stored:
     else:
         parts = world._stores[cls].parts
         count = sum(len(part.table) for part in parts)
-        leaves = (np.concatenate([p.column(leaf.position) for p in parts]) for leaf in schema.leaves)
+        leaves = (
+            np.concatenate([p.column(leaf.position) for p in parts]) for leaf in schema.leaves
+        )
         objects = ([v for p in parts for v in p.objects[at]] for at in range(schema.object_count))
     columns: list[list[Any]] = []
     for field in described["fields"]:

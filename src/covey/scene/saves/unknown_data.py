@@ -41,7 +41,9 @@ class UnknownData(Rewindable):
         """Its resources take the place of those that were kept for an earlier file."""
         if remainder and remainder not in self.remainders:
             for each in self.remainders:
-                each.resources = {n: v for n, v in each.resources.items() if n not in remainder.resources}
+                each.resources = {
+                    n: v for n, v in each.resources.items() if n not in remainder.resources
+                }
             self.remainders.append(remainder)
         self._look_again()
 
@@ -54,7 +56,13 @@ class UnknownData(Rewindable):
 
     def capture(self) -> Any:
         return [
-            (each, each.stand_ins[:], dict(each.resources), each.decoder.unknown[:], _postponed(each)[:])
+            (
+                each,
+                each.stand_ins[:],
+                dict(each.resources),
+                each.decoder.unknown[:],
+                _postponed(each)[:],
+            )
             for each in self.remainders
         ]
 
@@ -125,7 +133,9 @@ class UnknownData(Rewindable):
                 announcements += [] if is_early else own
                 each.revive(world)
                 if each.logic is not None:
-                    each.logic.await_only(each.stand_ins, is_pending=each.logic is resumption.pending)
+                    each.logic.await_only(
+                        each.stand_ins, is_pending=each.logic is resumption.pending
+                    )
         finally:
             self._is_busy = False
             self.remainders = [each for each in self.remainders if each]

@@ -31,7 +31,9 @@ from covey.scene.saves.unknown_data import unknown_data_of
 _log = logging.getLogger("covey")
 
 
-def write_save(world: World, path: Path, summary: Any = None, picture: Picture | bytes | bool = False) -> None:
+def write_save(
+    world: World, path: Path, summary: Any = None, picture: Picture | bytes | bool = False
+) -> None:
     world._check_idle()
     drop_superseded(world)
     logic = LogicWriter(world)
