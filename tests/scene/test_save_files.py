@@ -187,7 +187,8 @@ def test_a_file_never_makes_anything_be_imported_or_called(file, good):
     header, columns = taken_apart(file.read_bytes())
     for name in (b"this", b"eval", b"exit"):
         data = put_together(header, columns.replace(b'"Item"', b'"%s"' % name))
-        assert "which is not known" in attempt(file, data, [Box])
+        (box,) = attempt(file, data, [Box]).query(Box)
+        assert repr(box.value) == f"<{name.decode()}, whose class is not known>"
     header["types"][0]["name"] = "this.s"
     assert isinstance(attempt(file, put_together(header, columns), ()), World)
     assert "this" not in sys.modules

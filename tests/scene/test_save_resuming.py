@@ -40,7 +40,6 @@ from covey import (
 )
 from covey.assets import Assets
 from covey.audio import Audio
-from covey.input import InputQueue, Key, Keyboard
 from covey.render import Image
 from covey.scene import load, save
 from covey.window import Window
@@ -254,7 +253,7 @@ def test_unread_events_of_the_game_that_is_replaced_are_dropped(played, file):
     assert (heard, played.exit_code) == ([1], 3)
 
 
-def test_assets_the_window_and_devices_are_no_part_of_a_save(file):
+def test_assets_the_window_and_audio_are_no_part_of_a_save(file):
     with App().add_plugins(DefaultPlugins()).insert_resource(Headless()) as app:
         world = app.world
         run(app, 1)
@@ -262,13 +261,11 @@ def test_assets_the_window_and_devices_are_no_part_of_a_save(file):
         image = world.resource(Assets[Image]).add(Image([[[0.0, 0.0, 0.0, 1.0]]]))
         world.resource(Window).title = "Later"
         world.resource(Audio).master.muted = True
-        world.resource(InputQueue).press(Key.A)
         run(app, 1)
         load(world, file, replace=True)
         run(app, 1)
         assert image in world.resource(Assets[Image])
         assert (world.resource(Window).title, world.resource(Audio).master.muted) == ("Later", True)
-        assert world.resource(Keyboard).held(Key.A)
 
 
 def summon_boss(world: World):

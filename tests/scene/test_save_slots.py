@@ -100,7 +100,7 @@ def test_damage_to_the_start_of_a_file_is_never_shown(path):
             assert str(path) in str(error)
     for size in (0, 5, 30, len(good) - 1):
         path.write_bytes(good[:size])
-        with pytest.raises(SceneError, match="truncated|empty"):
+        with pytest.raises(SceneError, match=r"truncated|empty"):
             read_header(path)
     for other in (path.parent, path.with_name("missing.covey")):
         with pytest.raises(SceneError, match="Cannot load"):

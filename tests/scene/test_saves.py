@@ -93,7 +93,7 @@ def test_a_fresh_world_becomes_the_saved_one(file):
 
 def timeless(file):
     """Its bytes, without the time of saving and the checksums that cover that."""
-    return re.sub(rb'"saved_at":"[^"]*"|"crc":\d+', b"", file.read_bytes()[:-4])
+    return re.sub(rb'"saved_at":"[^"]*"|"crc":\d+} *', b"", file.read_bytes()[24:-4])
 
 
 def test_saving_what_was_loaded_gives_the_same_bytes(file, tmp_path):

@@ -244,7 +244,8 @@ def test_what_does_not_fit_is_named_once_and_kept(saved, lazy, path, caplog):
     (message,) = caplog.messages
     assert "Goblin.hp of Entity" in message and "The data is kept" in message
     save(world, path)
-    assert len((world := loaded(path)).query(m.Goblin)) == 1
+    world = loaded(path)
+    assert len(world.query(m.Goblin)) == 1
     world.despawn(world.query(Entity, m.Goblin).single()[0])
     save(world, path)
     lazy.forget()
@@ -315,7 +316,7 @@ def test_a_placeholder_says_what_it_stands_for(saved, path):
     assert repr(sword) == "<Sword, whose class is not known>"
     for use in (lambda: sword.owner, sword, lambda: sword[0], lambda: setattr(sword, "a", 1)):
         with pytest.raises(
-            (AttributeError, TypeError), match="Sword came from.*Import lazy_enemies"
+            (AttributeError, TypeError), match=r"Sword came from.*Import lazy_enemies"
         ):
             use()
 
@@ -350,3 +351,13 @@ def test_a_script_goes_on_without_a_second_start(lazy, path, saves_again):
         save(app.world, path)
     assert play(app, guard, lazy.imported(SCRIPT).Guard) == expected
     assert expected[0] == 1 and expected[3] == 2
+
+
+class Shield:
+    """It has the name of a class in the module that the game imports late."""
+
+
+def test_a_class_of_another_module_is_not_taken_for_its_namesake(saved, lazy, path):
+    world = loaded(path)
+    assert type(world.query(Bag).single().items[2][0]) is not Shield
+    check_whole(world, lazy.imported())

@@ -1,5 +1,6 @@
 """The descriptors of entities, handles and records, and of the fields that hold objects."""
 
+import enum
 import types
 from collections.abc import Callable
 from typing import Any, Self, get_args, get_origin
@@ -252,7 +253,7 @@ class RecordDescriptor(Mutable):
         values = []
         for each in self.fields:
             if each.name not in given:
-                values.append(default_of(each))
+                values.append(blank_of(each) if each.options.transient else default_of(each))
                 continue
             try:
                 values.append(read_field(each, given[each.name], decoder))
@@ -299,6 +300,20 @@ def default_of(field: Field) -> Any:
             f"{field.label} is not given, and has no default. Give the field a default."
         )
     return field.make_default()
+
+
+def blank_of(field: Field) -> Any:
+    """What a transient field has after a load: its default, or else a placeholder or zero."""
+    if field.options.has_default:
+        return field.make_default()
+    if isinstance(field.type, ArrayField):
+        return np.zeros(0, field.type.element)
+    if field.type.has_object:
+        return Absent(field.label)
+    if isinstance(kind := field.type.cls, enum.EnumType):
+        return next(iter(kind))
+    with refusals():
+        return field.type.decode(*(leaf.dtype.type().item() for leaf in field.leaves))
 
 
 def read_field(field: Field, plain: Any, decoder: Decoder) -> Any:

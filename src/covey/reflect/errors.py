@@ -32,6 +32,10 @@ class ConversionError(Exception):
         return self
 
 
+class UnreadableError(ConversionError):
+    """The file is sound, but the game's own code will not rebuild this one value."""
+
+
 def wrong(wanted: str, plain: object) -> ConversionError:
     """The error for plain data that has another shape than it should."""
     text = json.dumps(plain, ensure_ascii=False, default=repr)

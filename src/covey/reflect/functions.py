@@ -87,15 +87,18 @@ class FunctionDescriptor(_Code):
             return name
         place = encoder.program.place_of(value.__code__, value.__globals__)
         cells = dict(zip(value.__code__.co_freevars, value.__closure__ or (), strict=True))
-        return encoder.encode([place, cells, value.__defaults__, value.__kwdefaults__], Any)
+        members = {name: encoder.member(name, cell, Any) for name, cell in cells.items()}
+        defaults = encoder.items([value.__defaults__, value.__kwdefaults__], [Any, Any])
+        return [place, members, *defaults]
 
     def read(self, plain: Any, hint: Any, decoder: Any) -> Any:
         if isinstance(plain, str):
             return decoder.program.function_named(plain)
         with refusals():
-            place, cells, defaults, by_keyword = decoder.whole(plain, Any)
+            place, cells, *rest = plain
+            defaults, by_keyword = decoder.items(rest, [Any, Any])
             code, namespace = decoder.program.code_at(place)
-            closure = tuple(_as_cell(cells[name]) for name in code.co_freevars)
+            closure = tuple(_as_cell(decoder.decode(cells[name], Any)) for name in code.co_freevars)
             function = types.FunctionType(code, namespace, None, defaults, closure)
             function.__kwdefaults__, function.__annotations__ = by_keyword, _annotations(code)
         return function

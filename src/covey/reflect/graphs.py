@@ -13,9 +13,9 @@ from typing import Any, NamedTuple, Protocol
 
 from covey.reflect.absent import Absent
 from covey.reflect.descriptor import DESCRIPTORS, Descriptor, Mutable, described_classes
-from covey.reflect.errors import DEEPEST, ConversionError, refusals, wrong
+from covey.reflect.errors import DEEPEST, ConversionError, UnreadableError, refusals, wrong
 from covey.reflect.instances import InstanceDescriptor
-from covey.reflect.plain import TAG, Choices, Decoder, Encoder, unknown_class, unstorable
+from covey.reflect.plain import TAG, Choices, Decoder, Encoder, depth_of, unknown_class, unstorable
 from covey.reflect.scalars import Atom
 from covey.reflect.unknown import Unknown
 
@@ -177,6 +177,8 @@ class GraphEncoder(Encoder):
                 return super()._encode(value, hint, is_trusted)
             except ConversionError as problem:
                 self.leave_out(problem.cause)
+            except Exception as error:  # as from `__getstate__`, or a descriptor of the game's
+                self.leave_out(f"Taking a {type(value).__name__} apart raised {error!r}.")
         return {TAG: DESCRIPTORS[Absent].name, "value": type(value).__name__}
 
 
@@ -238,8 +240,7 @@ class GraphDecoder(Decoder):
             descriptor, value, parts = self._uncommitted.pop()
             if isinstance(descriptor, InstanceDescriptor):
                 parts = descriptor.with_newer(value, parts)
-            with refusals():
-                descriptor.fill(value, parts)
+            self._put(descriptor, value, parts)
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
@@ -270,7 +271,11 @@ class GraphDecoder(Decoder):
         if plain[TAG] == SHARED:
             return self._shared(plain.get("value"), hint)
         if plain[TAG] == PROVIDED:
-            return self._or_absent("object", self.program.object_at, plain.get("value"), self)
+            try:
+                return self.program.object_at(plain.get("value"), self)
+            except ConversionError as problem:
+                self.warn(problem.cause)
+                return Absent("object")
         descriptor, inner, hint = self._identified(plain, hint)
         if descriptor.cls is Unknown:
             return self._placeholder(plain, plain, None)
@@ -279,6 +284,7 @@ class GraphDecoder(Decoder):
     def _placeholder(self, tagged: Any, entry: Any, number: int | None) -> Unknown:
         if not isinstance(tagged.get("in"), str):
             raise unknown_class(tagged[TAG])
+        check_depth(entry)
         self.unknown.append(
             made := Unknown(tagged[TAG], tagged["in"], Undecoded(entry, self), number)
         )
@@ -287,16 +293,15 @@ class GraphDecoder(Decoder):
 
     def _read(self, descriptor: Descriptor, plain: Any, hint: Any) -> Any:
         """Code that the game no longer has costs only the value that needs it."""
-        if descriptor.is_in_scenes:
-            return self._deeper(descriptor.read, plain, hint)
-        return self._or_absent(descriptor.cls.__name__, self._deeper, descriptor.read, plain, hint)
-
-    def _or_absent(self, kind: str, read: Callable[..., Any], *arguments: Any) -> Any:
         try:
-            return read(*arguments)
+            return self._deeper(descriptor.read, plain, hint)
+        except RecursionError:  # Each link of a chain has needed all of the next.
+            self.warn(f"A {descriptor.name} is nested too deeply.")
         except ConversionError as problem:
+            if descriptor.is_in_scenes and not isinstance(problem, UnreadableError):
+                raise
             self.warn(problem.cause)
-            return Absent(kind)
+        return Absent(descriptor.cls.__name__)
 
     def entry(self, number: Any) -> Any:
         if type(number) is not int or not 0 <= number < len(self.table):
@@ -345,8 +350,14 @@ class GraphDecoder(Decoder):
         if entry.is_provided:
             self._uncommitted.append((entry.descriptor, entry.value, parts))
             return
-        with refusals():
-            entry.descriptor.fill(entry.value, parts)
+        self._put(entry.descriptor, entry.value, parts)
+
+    def _put(self, descriptor: Mutable, value: Any, parts: Any) -> None:
+        try:
+            with refusals():
+                descriptor.fill(value, parts)
+        except UnreadableError as problem:
+            self.warn(problem.cause)
 
     def _descriptor_named(self, tagged: dict[str, Any], choices: Choices) -> Descriptor:
         name, place = tagged[TAG], tagged.get("in")
@@ -390,6 +401,12 @@ class GraphDecoder(Decoder):
         )
         is_flat = len(within) < 3 and number not in within
         return self.expanded(entry, within | {number}) if is_data and is_flat else copy.copy(plain)
+
+
+def check_depth(plain: Any) -> None:
+    """For data that is kept unread. A value takes at most three levels of JSON for each own."""
+    if depth_of(plain) > 3 * DEEPEST + 3:
+        raise ConversionError("It is nested too deeply.")
 
 
 class Undecoded:

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 
 from covey.reflect.absent import Absent
 from covey.reflect.descriptor import DESCRIPTORS, Descriptor, Mutable, Rule, add_fallback
-from covey.reflect.errors import ConversionError, wrong
+from covey.reflect.errors import ConversionError, UnreadableError, wrong
 from covey.reflect.origins import is_engine, is_library
 
 if TYPE_CHECKING:
@@ -180,8 +180,11 @@ class InstanceDescriptor(_Members, Mutable):
         if self.base is not object:
             items: Any = DESCRIPTORS[self.base]
             items.fill(value, items.split(parts.pop(_ITEMS, None) or self.base()))
-        if _STATE in parts:
-            value.__setstate__(parts[_STATE])
+        if parts.keys() == {_STATE}:
+            try:
+                value.__setstate__(parts[_STATE])
+            except Exception as error:
+                raise UnreadableError(f"{self.name}.__setstate__ raised {error!r}.") from None
             return
         for name in () if self._selects_state else current.keys() - parts.keys():
             object.__delattr__(value, name)
@@ -203,6 +206,10 @@ class InstanceDescriptor(_Members, Mutable):
         if not self.is_dataclass:
             return self.write_members(parts, encoder)
         declared = {name: parts.pop(name) for name in self.defaults if name in parts}
+        if len(declared) < len(self.defaults):
+            for name in self.defaults.keys() - declared.keys() - {*self._uninitialised}:
+                if self.defaults[name] is None:
+                    raise ConversionError(f"Its field {name!r} has been deleted.")
         others = {_OTHERS: self.write_members(parts, encoder)} if parts else {}
         return self.write_members(declared, encoder) | others
 

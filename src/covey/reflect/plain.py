@@ -35,6 +35,15 @@ def choices_in(hint: Any) -> Choices:
     return found
 
 
+def depth_of(plain: Any) -> int:
+    """How many lists and dicts lie within each other."""
+    level, depth = [plain], 0
+    while level := [each for each in level if isinstance(each, list | tuple | dict)]:
+        level = [v for each in level for v in (each.values() if isinstance(each, dict) else each)]
+        depth += 1
+    return depth
+
+
 class _Walker:
     def __init__(self) -> None:
         self._depth = 0

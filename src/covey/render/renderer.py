@@ -121,7 +121,7 @@ class Renderer(Rewindable):
         if self._drawn_on is not self._offscreen:
             self._extracted_for = self._offscreen = self._offscreen or Offscreen(shared_gpu())
             self.draw(self.world)
-        return self._offscreen and self._offscreen.texture
+        return None if self._offscreen is None else self._offscreen.texture
 
     def record_views(self) -> None:
         """Put the passes of each view into the frame's encoder."""

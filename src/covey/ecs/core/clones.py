@@ -83,6 +83,7 @@ def fill_storage(world: Storage, twin: Storage, cloner: object) -> None:
     store: Store
     for kind, store in world._stores.items():
         twin.store_for(kind).removed = cloner.part(store.removed)
+    twin._before_use = cloner.part(world._before_use)
     twin._cursors.update(cloner.parts(list(world._cursors)))
     twin._logs.update(dict.fromkeys(cloner.parts(list(world._logs))))
 

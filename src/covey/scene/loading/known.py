@@ -4,8 +4,10 @@ import enum
 import os
 import sys
 import types
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from importlib.machinery import PathFinder
 from typing import Any
 
 from covey.ecs import mistakes
@@ -43,6 +45,24 @@ def name_in_files(cls: Any) -> str:
     return DESCRIPTORS[cls].name
 
 
+def place_in_files(cls: type) -> str:
+    """Where the class is defined, as `module:class`."""
+    cls = cls._enum if issubclass(cls, State) and hasattr(cls, "_enum") else cls
+    module = sys.modules.get(cls.__module__)
+    home = cls.__module__ if module is None else module_in_files(vars(module))
+    return f"{home}:{cls.__qualname__}"
+
+
+def resource_names(world: World) -> dict[type, str]:
+    """A plain resource has no `name=`, so one that shares its name goes by its place."""
+    names = {cls: name_in_files(cls) for cls in world._slots}
+    counts = Counter(names.values())
+    return {
+        cls: name if counts[name] == 1 or is_record_type(cls) else place_in_files(cls)
+        for cls, name in names.items()
+    }
+
+
 def is_storable_class(cls: object) -> bool:
     """Whether a scene can name it, as it can a record, an Enum, or a class of the game's."""
     return isinstance(cls, type) and DESCRIPTORS[cls].is_in_scenes and cls.__module__ != "builtins"
@@ -67,6 +87,7 @@ class Known:
         check_names(own)
         in_modules = [vars(each) for each in listed if isinstance(each, types.ModuleType)]
         self._add([*own, *_classes_in(in_modules)])
+        self._given = set(self.by_name)
         self._namespaces: dict[str, dict[str, Any]] = {}
         self._packages: set[str] = set()
         for names in (*in_modules, *(() if world is None else _namespaces_with_systems(world))):
@@ -84,21 +105,23 @@ class Known:
 
     def find(self, name: str, role: str | None = None, place: str | None = None) -> Any:
         """`place` is where the class was defined when the file was written."""
-        cls = self._at(place, name) if place and name not in self._sure else None
-        cls = cls or self.by_name.get(name) or self._in_other_modules.get(name)
+        cls: Any = self.by_name.get(name)
+        is_meant = name in self._given or (
+            name in self._sure and (is_record_type(cls) or place_in_files(cls) == place)
+        )
+        if place and not is_meant:
+            cls = self._at(place, name) or self._namesake(name, place)
+        elif cls is None:
+            cls = self._in_other_modules.get(name)
         if cls is None and name.startswith("State[") and name.endswith("]"):
             states = self.find(name[6:-1], place=place)
             cls = state_class(states) if states and issubclass(states, enum.Enum) else None
+        elif cls is None and ":" in name:  # It is one of `resource_names`.
+            cls = self._at(name, name.replace(":", ".").rpartition(".")[2])
         return cls if role is None or is_record_type(cls, role) else None
 
     def of_role(self, role: str) -> list[Any]:
         return [cls for _, cls in sorted(self.by_name.items()) if is_record_type(cls, role)]
-
-    def place_of(self, cls: type) -> str:
-        cls = cls._enum if issubclass(cls, State) and hasattr(cls, "_enum") else cls
-        module = sys.modules.get(cls.__module__)
-        home = cls.__module__ if module is None else module_in_files(vars(module))
-        return f"{home}:{cls.__qualname__}"
 
     def add_namespace(self, names: dict[str, Any]) -> None:
         """Count these globals as a module of the game, even if it is installed or has no file."""
@@ -126,6 +149,15 @@ class Known:
             found = getattr(found, "__dict__", {}).get(step)
         is_named = isinstance(found, type) and name_in_files(found) == name
         return found if is_named and not is_superseded(found) else None
+
+    def _namesake(self, name: str, place: str) -> Any:
+        """A class may have moved. But one in a module that has yet to be imported is another."""
+        cls = self.by_name.get(name) or self._in_other_modules.get(name)
+        if cls is None or name in self._sure or cls.__module__ == "__main__":
+            return cls
+        home = place.partition(":")[0]
+        is_near = place_in_files(cls).partition(":")[0] in self._namespaces
+        return cls if is_near or self.module_named(home) or not _can_be_imported(home) else None
 
     @cached_property
     def _in_other_modules(self) -> dict[str, Any]:
@@ -164,11 +196,22 @@ class _Namespace:
         self.__dict__ = names
 
 
-def check_names(classes: Iterable[Any]) -> None:
+def check_names(classes: Iterable[Any], name_of: Callable[[Any], str] = name_in_files) -> None:
     named: dict[str, Any] = {}
     for cls in classes:
-        if (other := named.setdefault(name_in_files(cls), cls)) is not cls:
+        if (other := named.setdefault(name_of(cls), cls)) is not cls:
             raise mistakes.same_name(name_in_files(cls), other, cls)
+
+
+def _can_be_imported(module: str) -> bool:
+    """It imports nothing, not even the packages above the module."""
+    folders, steps = None, module.split(".")
+    for at in range(len(steps)):
+        spec = PathFinder.find_spec(steps[at], folders) if steps[at].isidentifier() else None
+        if spec is None:
+            return False
+        folders = list(spec.submodule_search_locations or ())
+    return True
 
 
 def _in_use(world: World) -> Iterator[type]:

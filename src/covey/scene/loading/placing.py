@@ -1,26 +1,21 @@
 """Putting a Payload into a world. All that can fail comes before the first change."""
 
-import contextlib
 import logging
-from collections.abc import Iterator
-from typing import Any, get_args
 
 import numpy as np
 
 from covey.app.frame import Frame
-from covey.assets import AssetServer
-from covey.ecs._core import Field, free_ids, revive
+from covey.ecs._core import free_ids, revive
 from covey.ecs.epochs import check_can_end_epoch
-from covey.ecs.errors import AssetError, raise_first
+from covey.ecs.errors import raise_first
 from covey.ecs.world import World
-from covey.reflect.annotations import union_members, without_marks
-from covey.reflect.columns import distinct
-from covey.scene.loading.blocks import Block, blocks_of, spawn_blocks
+from covey.scene.loading.blocks import blocks_of, spawn_blocks
 from covey.scene.loading.hierarchy import ordered_links
 from covey.scene.loading.known import name_in_files
 from covey.scene.loading.payload import INDEX, IdMap, Ids, Payload
 from covey.scene.loading.replacing import despawn_all, drop_events, emptied, put_ticks
 from covey.scene.loading.resources import ResourceUpdates
+from covey.scene.loading.wanted_assets import ask_for_assets
 from covey.scene.saves.resuming import Resumption
 from covey.scene.saves.unknown_data import unknown_data_of
 
@@ -53,7 +48,7 @@ def place(world: World, payload: Payload, *, replace: bool = False) -> Ids:
         if remainder.logic is not None:
             remainder.logic.await_only(remainder.stand_ins, is_pending=True)
         unknown_data_of(world).keep(remainder)
-    placement.ask_for_assets()
+    ask_for_assets(world, payload, payload.handles)
     frame: Frame | None = world._extensions.get(Frame)
     if frame is not None and payload.is_of_running_game:
         frame.count_as_entered(payload.resource_types)
@@ -134,17 +129,6 @@ class _Placement:
         for reference in self._payload.logic.game.references if self._payload.logic else ():
             revive(reference, self._world)
 
-    def ask_for_assets(self) -> None:
-        """A field's `Handle[T]` picks the loader, as the `kind` of `AssetServer.load` does."""
-        if not (self._payload.handles and self._world.has_resource(AssetServer)):
-            return
-        server = self._world.resource(AssetServer)
-        missing = [h._id for h in self._payload.handles if h._id not in server._catalogue.entries]
-        kinds = dict(_kinds_of_handles(self._blocks + self._sparse)) if missing else {}
-        for number in missing:
-            with contextlib.suppress(AssetError):  # Of another type. Whoever uses it is told.
-                server._ask_for(number, kinds.get(number))
-
     def _fill(self) -> None:
         spawn_blocks(self._world, self._blocks, self._sparse)
         self._world._hooks.links.link_all(*self._links)
@@ -163,18 +147,3 @@ def _next_ids(world: World, count: int) -> Ids:
     free = free_ids(world, count)
     fresh = np.arange(world._issued, world._issued + count - len(free))
     return np.concatenate([free, fresh]) if len(free) else fresh
-
-
-def _kinds_of_handles(blocks: list[Block]) -> Iterator[tuple[int, type]]:
-    for block in blocks:
-        for cls, (leaves, _) in block.parts.items():
-            for field in cls.__schema__.fields:
-                if field.type.is_handle and (kind := _kind_of(field)) is not None:
-                    column = np.ravel(leaves[field.leaves[0].position])
-                    yield from ((number, kind) for number in distinct(column))
-
-
-def _kind_of(field: Field) -> Any:
-    members = union_members(without_marks(field.type.annotation)[0])
-    kinds = [kind for member in members for kind in get_args(member)]
-    return kinds[0] if len(kinds) == 1 and isinstance(kinds[0], type) else None

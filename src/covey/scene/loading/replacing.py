@@ -10,7 +10,6 @@ from covey.ecs.entity import Entity
 from covey.ecs.epochs import new_epoch
 from covey.ecs.observers import OnRemove
 from covey.ecs.world import World
-from covey.scene.loading.known import name_in_files
 from covey.scene.loading.payload import INDEX, NO_IDS, Allocator, Payload
 from covey.scene.saves.logic import Logic, is_of_outside
 
@@ -66,6 +65,4 @@ def put_ticks(world: World, payload: Payload, logic: Logic) -> None:
     for cursor in world._cursors:
         cursor.marks = 0, 0
     for kind, slot in world._slots.items():
-        slot.marks = tuple(
-            min(each, tick) for each in logic.marks.get(name_in_files(kind), (tick, tick))
-        )
+        slot.marks = tuple(min(each, tick) for each in logic.marks_of(kind) or (tick, tick))

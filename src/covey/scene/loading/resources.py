@@ -6,6 +6,7 @@ import numpy as np
 
 from covey.app.frame import Frame
 from covey.ecs._core import Field, assign, field_values, from_values
+from covey.ecs.descriptors import blank_of
 from covey.ecs.external import is_lasting_resource
 from covey.ecs.world import World
 from covey.reflect.absent import Absent
@@ -82,11 +83,10 @@ def _brought_by_later_play(world: World, payload: Payload) -> list[type]:
     frame: Frame | None = world._extensions.get(Frame)
     if frame is None or payload.logic is None or not payload.is_of_running_game:
         return []
-    saved = payload.logic.logic.marks
     return [
         kind
         for kind in frame.resources_met_in_play()
-        if is_lasting_resource(kind) and name_in_files(kind) not in saved
+        if is_lasting_resource(kind) and payload.logic.logic.marks_of(kind) is None
         if kind not in payload.resource_types
     ]
 
@@ -94,9 +94,12 @@ def _brought_by_later_play(world: World, payload: Payload) -> list[type]:
 def value_of(rows: Rows, ids: IdMap, current: Any = None) -> Any:
     """The one record in the rows. A field that they lack, and has no default, is `current`'s."""
     fields: tuple[Field, ...] = rows.cls.__schema__.fields
-    if current is not None:
-        pairs = zip(fields, field_values(current), strict=True)
-        own = {f: [v] for f, v in pairs if not (f.name in rows.columns or f.options.has_default)}
+    lacking = [f for f in fields if not (f.name in rows.columns or f.options.has_default)]
+    if current is None:
+        own = {each: [blank_of(each)] for each in lacking if each.options.transient}
+    else:
+        own = {f: [v] for f, v in zip(fields, field_values(current), strict=True) if f in lacking}
+    if own:
         rows = Rows(rows.cls, 1, rows.columns | Rows.of_values(rows.cls, 1, own).columns)
     leaves, objects = rows.contents(ids)
     values = []

@@ -1,5 +1,6 @@
 """Asking for the assets that a file names."""
 
+import contextlib
 from collections.abc import Iterable
 from typing import Any, get_args
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from covey.assets import AssetServer
 from covey.ecs._core import Field
+from covey.ecs.errors import AssetError
 from covey.ecs.handle import Handle
 from covey.ecs.world import World
 from covey.reflect.annotations import union_members, without_marks
@@ -31,7 +33,8 @@ def ask_for_assets(world: World, payload: Payload, handles: Iterable[Handle[Any]
                     kinds |= dict.fromkeys(changes.tolist(), kind)
     for number in ids:
         if number not in entries:
-            server._ask_for(number, kinds.get(number))
+            with contextlib.suppress(AssetError):  # Of another type. Whoever uses it is told.
+                server._ask_for(number, kinds.get(number))
 
 
 def _kind_in(field: Field) -> type | None:

@@ -34,7 +34,7 @@ from covey.ecs.record_type import is_record_type
 from covey.ecs.system import SystemRunner
 from covey.ecs.world import World
 from covey.reflect.absent import Absent
-from covey.reflect.errors import ConversionError, refusals
+from covey.reflect.errors import ConversionError, refusals, wrong
 from covey.reflect.graphs import Address, GraphDecoder, GraphEncoder
 from covey.scene.loading.known import Known, name_in_files
 from covey.scene.saves.code import GameCode
@@ -168,6 +168,8 @@ class RunningGame(GameCode):
         with refusals():
             found = self._found_at(path, decoder)
         if found is None:
+            if not isinstance(path, list):
+                raise wrong("an address", path)
             what = " ".join(each for each in path[:3] if isinstance(each, str))
             raise ConversionError(f"The saved game refers to the {what}, which this one lacks.")
         return found

@@ -18,7 +18,7 @@ from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.errors import ConversionError
 from covey.reflect.origins import is_engine, module_in_files
 from covey.resumable import NotResumable, find_code, layout, place_of
-from covey.scene.loading.known import Known
+from covey.scene.loading.known import Known, place_in_files
 from covey.schedule.coroutine_handle import CoroutineHandle
 from covey.schedule.coroutines import Coroutines
 
@@ -37,14 +37,14 @@ class GameCode:
         return self._known.find(name)
 
     def place_of_class(self, cls: type) -> str | None:
-        return self._known.place_of(cls) if self._may_name(cls) else None
+        return place_in_files(cls) if self._may_name(cls) else None
 
     def class_at(self, name: str, place: str, hinted: Any) -> Any:
         """`hinted` is the class of that name that the annotation has, if it has one."""
-        if hinted is not None and self._known.place_of(hinted) == place:
+        if hinted is not None and place_in_files(hinted) == place:
             return hinted
         found = self._known.find(name, place=place)
-        is_exact = found is not None and self._known.place_of(found) == place
+        is_exact = found is not None and place_in_files(found) == place
         found = found if is_exact else hinted or found
         return found if found is not None and self._may_name(found) else None
 

@@ -35,6 +35,8 @@ class Packer:
         self._thumbnail = b""
 
     def array(self, column: np.ndarray[Any, Any]) -> None:
+        if column.dtype.kind == "b":  # A write through a view may have left another byte than 1.
+            column = column.view(np.uint8) != 0
         little = np.ascontiguousarray(column, column.dtype.newbyteorder("<"))
         self._add(little.view(np.uint8))
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct, field
 
+from covey.scene.loading.known import name_in_files, place_in_files
 from covey.scene.saves.container import Damage
 
 Tick = Annotated[int, Meta(ge=0, lt=(1 << 32) - (1 << 20))]
@@ -71,6 +72,9 @@ class Logic(Struct):
     resources: dict[str, Any]
     queues: list[Queue]
     systems: Systems
+
+    def marks_of(self, resource: type) -> tuple[int, int] | None:
+        return self.marks.get(place_in_files(resource)) or self.marks.get(name_in_files(resource))
 
 
 def checked_logic(plain: Any) -> Logic:

@@ -138,8 +138,9 @@ class LogicReader:
             return
         postponed, self.postponed[:] = self.postponed[:], []
         if not is_pending:  # Those that have been bound since have a state of their own.
-            self.done.update(self.game.runners.values(), self.world._rewindables)
-            self.done.update(map(id, class_systems_of(self.world).values()))
+            instances = class_systems_of(self.world).values()
+            for each in (*self.game.runners.values(), *self.world._rewindables, *instances):
+                self._is_new(each)
         plugins = {type(each).__name__: each for each in self.world._rewindables}
         for name, plain in postponed:
             if name in plugins and not self._postpones(name, plain, plain):
@@ -256,7 +257,7 @@ class LogicReader:
         kind, handler = self._read(saved.kind[1]), self._read(saved.handler)
         if type(handler) is Absent or type(kind) is Absent:
             return
-        if not all(map(self.world.is_alive, filter(None, (saved.entity, saved.owner)))):
+        if not all(self.world.is_alive(Entity(e)) for e in (saved.entity, saved.owner) if e):
             return  # It has been despawned while the observer was postponed.
         kind = _MOMENTS[saved.kind[0]][kind] if saved.kind[0] else kind
         entity = None if saved.entity is None else Entity(saved.entity)

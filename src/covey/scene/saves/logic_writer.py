@@ -25,7 +25,7 @@ from covey.ecs.world import PoolKey, World
 from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.graphs import GraphEncoder, Undecoded
 from covey.reflect.origins import is_engine
-from covey.scene.loading.known import Known, name_in_files
+from covey.scene.loading.known import Known, name_in_files, resource_names
 from covey.scene.saves.addresses import RunningGame
 from covey.scene.saves.logic import (
     Logic,
@@ -90,11 +90,8 @@ class LogicWriter:
 
     def plain(self) -> Any:
         world, frame = self._world, self._world._extensions.get(Frame)
-        slots = {
-            name_in_files(kind): slot
-            for kind, slot in world._slots.items()
-            if slot.value is not None
-        }
+        names = resource_names(world)
+        slots = {names[kind]: s for kind, s in world._slots.items() if s.value is not None}
         resources = {
             name: self._write(slot.value, f"the resource {name}")
             for name, slot in slots.items()

@@ -16,7 +16,7 @@ from covey.reflect.errors import ConversionError, wrong
 from covey.reflect.graphs import GraphDecoder
 from covey.reflect.unknown import Unknown
 from covey.scene.loading.blocks import located_error
-from covey.scene.loading.known import Known, name_in_files
+from covey.scene.loading.known import Known, name_in_files, place_in_files
 from covey.scene.loading.migration import Migrator, Stored, stray_warning
 from covey.scene.loading.payload import INDEX, NO_IDS, Allocator, Group, IdMap, Ids, Payload, Rows
 from covey.scene.saves.addresses import RunningGame
@@ -46,10 +46,11 @@ def read_save(world: World, path: Path, known: Known) -> Payload:
     return payload
 
 
-def entity_with_id(plain: Any) -> int:
-    if type(plain) is not int or not 0 < plain < 1 << 63:
+def _entity_named(ids: IdMap, plain: Any) -> int:
+    """A number that no entity can have, as in `Entity(0)`, stays as it is."""
+    if type(plain) is not int:
         raise wrong("an entity", plain)
-    return plain
+    return ids.one(plain) if 0 < plain < 1 << 63 else plain
 
 
 def _unknown(role: str, name: str) -> str:
@@ -91,7 +92,8 @@ class _Reader:
         payload.extras = [group for group in map(self._group, header["sets"]) if group.rows]
         resources = (self._rows(number, 1, NO_IDS) for number in header["resources"])
         payload.resources = [rows for rows in resources if rows is not None]
-        plain = {name_in_files(cls): cls for cls in self._world._slots if not is_record_type(cls)}
+        kinds = [cls for cls in self._world._slots if not is_record_type(cls)]
+        plain = {name(cls): cls for cls in kinds for name in (name_in_files, place_in_files)}
         absent = (
             self._known.find(name, "resource") or plain.get(name) for name in header["absent"]
         )
@@ -125,7 +127,7 @@ class _Reader:
             self._decoders[ids] = GraphDecoder(
                 RunningGame(self._world, self._known),
                 self._shared,
-                lambda plain: ids.one(entity_with_id(plain)),
+                partial(_entity_named, ids),
                 Handle._of_path,
                 lambda cls, name: self._warn(stray_warning(cls, name)),
                 self._warn,

@@ -97,8 +97,8 @@ class Remainder:
                 if type(value) is not cls:
                     raise ConversionError("Its class could not be found by its name.")
             slot.put(value)
-            if self.logic is not None and name in self.logic.logic.marks:
-                slot.marks = tuple(min(each, world._tick) for each in self.logic.logic.marks[name])
+            if self.logic is not None and (marks := self.logic.logic.marks_of(cls)):
+                slot.marks = tuple(min(each, world._tick) for each in marks)
         del self.resources[name]
 
     def read_object(self, unknown: Unknown, replacements: dict[int, Any]) -> None:

@@ -28,6 +28,7 @@ class Resumption(Rewindable):
         self.is_scene_due: Callable[[], bool] = lambda: False
         """Whether the systems of the loaded game's scene have yet to be added."""
         self._announce: Announce | None = None
+        self._guarded: Callable[[str, Callable[[], None]], object] = lambda _, step: step()
         self._resources: list[type] | None = None  # those of a save that Startup is not to change
 
     @property

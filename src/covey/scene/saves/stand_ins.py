@@ -14,7 +14,7 @@ from covey.ecs.record_type import RecordType, is_record_type
 from covey.ecs.records import Component, Resource
 from covey.ecs.world import World
 from covey.reflect.columns import Layout
-from covey.reflect.graphs import Undecoded
+from covey.reflect.graphs import Undecoded, check_depth
 from covey.scene.loading.known import name_in_files
 from covey.scene.loading.migration import Stored
 from covey.scene.loading.payload import IdMap, Rows
@@ -92,6 +92,7 @@ def kept(
     fields = iter(cls.__schema__.fields)
     for described, column in zip(stored.fields, stored.columns, strict=True):
         if described["form"] == "object":
+            check_depth(column)
             rows.columns[next(fields).name] = partial(_undecoded, column, decoder_for)
         for leaf in column if described["leaves"] else ():
             field = next(fields)

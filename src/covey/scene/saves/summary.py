@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,6 +12,8 @@ from covey.app.thumbnails import Thumbnails
 from covey.ecs import mistakes
 from covey.ecs.errors import SceneError
 from covey.ecs.world import World
+from covey.reflect.errors import DEEPEST
+from covey.reflect.plain import depth_of
 from covey.scene.saves.container import Damage, header_and_thumbnail
 from covey.scene.saves.detours import detours_under_way
 from covey.schedule.time import Time
@@ -64,7 +67,7 @@ def about(world: World, summary: Any, thumbnail: bytes) -> dict[str, Any]:
         raise ValueError(
             f"Its summary must be text, numbers, and lists and dicts of them: {error}."
         ) from None
-    if len(text) > LARGEST_SUMMARY or _depth_of(summary) > 64:
+    if len(text) > LARGEST_SUMMARY or depth_of(summary) > DEEPEST:
         raise ValueError(
             f"Its summary has over {LARGEST_SUMMARY >> 20} MiB, or is nested too deeply. Keep only "
             "what a menu shows."
@@ -72,18 +75,10 @@ def about(world: World, summary: Any, thumbnail: bytes) -> dict[str, Any]:
     time: Time | None = getattr(world._slots.get(Time), "value", None)
     return {
         "saved_at": datetime.now(UTC).isoformat(timespec="microseconds"),
-        "elapsed": None if time is None else time.elapsed,
+        "elapsed": time.elapsed if time is not None and math.isfinite(time.elapsed) else None,
         "summary": summary,
         "thumbnail": len(thumbnail),
     }
-
-
-def _depth_of(summary: Any) -> int:
-    level, depth = [summary], 0
-    while level := [each for each in level if isinstance(each, list | tuple | dict)]:
-        level = [v for each in level for v in (each.values() if isinstance(each, dict) else each)]
-        depth += 1
-    return depth
 
 
 def header_of(path: Path) -> SaveHeader:

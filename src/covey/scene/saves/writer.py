@@ -16,7 +16,7 @@ from covey.ecs.records import Name
 from covey.ecs.world import World
 from covey.reflect.columns import Layout
 from covey.reflect.errors import ConversionError
-from covey.scene.loading.known import check_names, name_in_files
+from covey.scene.loading.known import check_names, resource_names
 from covey.scene.loading.migration import Stored
 from covey.scene.loading.payload import INDEX
 from covey.scene.saves.container import Damage, Packer
@@ -85,13 +85,15 @@ class _Writer:
         filled = [c for c, s in world._stores.items() if any(len(p.table) for p in s.parts)]
         check_names(c for c in (*filled, *resources) if is_lasting(c) and not is_stand_in(c))
         sets = [table for table in sparse_tables(world) if is_lasting(table.parts[0].component)]
-        empty = [kind for kind, slot in world._slots.items() if slot.value is None]
-        missed = {name_in_files(k) for k in empty if is_lasting_resource(k) and not is_stand_in(k)}
+        names = {k: name for k, name in resource_names(world).items() if is_lasting_resource(k)}
+        present = [kind for kind in names if world._slots[kind].value is not None]
+        check_names((kind for kind in present if not is_stand_in(kind)), names.__getitem__)
+        missed = {name for kind, name in names.items() if not is_stand_in(kind)}
         header = {
             "tables": [self._table(table) for table in world._tables[1:]],
             "sets": [self._table(table) for table in sets],
             "resources": [self._resource(value) for value in resources.values()],
-            "absent": sorted(missed - {*map(name_in_files, resources)}),
+            "absent": sorted(missed - {names[kind] for kind in present}),
             "ids": self._ids(),
         }
         self.packer.json([self._logic.plain()])
