@@ -67,7 +67,7 @@ def test_each_format_stays_readable(game, version):
 
 
 def test_format_1_plays_whole_with_its_save_whatever_objects_digest_to(monkeypatch):
-    monkeypatch.setattr(checksum, "_digest_of_bytes", lambda *pieces: b"another")
+    monkeypatch.setattr(checksum, "digest", lambda *pieces: b"another")
     monkeypatch.setattr(fingerprints, "combined", lambda parts: bytes(16))
     with driving() as app:
         replay(app, FILES / "version-1-save.replay")

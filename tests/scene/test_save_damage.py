@@ -1,5 +1,6 @@
 """A save whose logic or shared objects were altered is refused, or loads with warnings."""
 
+import gc
 import json
 import random
 import struct
@@ -44,6 +45,8 @@ def altered(data, chance):
 
 
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")  # altered variables
+@pytest.mark.filterwarnings("ignore:coroutine .* was never awaited")
 def test_altered_logic_is_refused_whole_or_costs_only_its_part(name, tmp_path, rounds=25):
     path, chance = tmp_path / "slot.covey", random.Random(name)
     play(app := make(name), 5)
@@ -59,3 +62,5 @@ def test_altered_logic_is_refused_whole_or_costs_only_its_part(name, tmp_path, r
             assert (app.world.checksum(), app.world.epoch) == before
         else:
             assert app.world.resource(Time).frame == 5
+    del app
+    gc.collect()

@@ -36,10 +36,11 @@ from covey import (
     field,
 )
 from covey.assets import AssetPlugin, Assets, AssetServer, Handle, MemorySource
-from covey.scene import load, save
+from covey.scene import load, read_header, save
 from covey.spatial import Grid
 
 from . import every_field as sample
+from . import running_game
 from .every_field import TYPES, Item, Layers, Level, Mood, Numbers, Objects, Stunned, Values
 
 
@@ -80,6 +81,15 @@ def test_a_file_of_version_1_opens_for_ever():
     app.update(0.25)
     assert [e for e, name in world.query(Entity, Name) if name.value == "drop"] == [5, 6, 7]
     assert world.spawn() == 8
+
+
+def test_a_file_of_version_2_opens_for_ever(caplog):
+    with running_game.create_app() as original, running_game.create_app() as loaded:
+        load(loaded.world, running_game.FILE, replace=True)
+        lines = running_game.play(loaded, 15)
+        assert lines == running_game.play(original, running_game.SAVED_AT + 15)
+    assert lines.count("the cat wakes") == 1 and any(each[:2] == "3 " for each in lines)
+    assert (read_header(running_game.FILE).summary, caplog.messages) == ({"chapter": 1}, [])
 
 
 def test_a_fresh_world_becomes_the_saved_one(file):
