@@ -15,6 +15,7 @@ MODULES = [  # The largest come first, so that no core is left to finish one alo
     "covey.lighting._wavering",
     "covey.mesh._instances",
     "covey.particles._swarm",
+    "covey.reflect._sets",
     "covey.render._inheritance",
     "covey.spatial._cells",
     "covey.sprite._batch",

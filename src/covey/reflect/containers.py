@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import operator
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable
 from itertools import chain
 from typing import TYPE_CHECKING, Any, ClassVar, get_args, get_origin
 
+from covey.reflect import _sets
 from covey.reflect.descriptor import Descriptor, Mutable, Rule
 from covey.reflect.errors import ConversionError, refusals, wrong
 from covey.reflect.plain import TAG
@@ -31,8 +33,7 @@ class _Items(Descriptor):
             raise ConversionError(
                 f"It has {len(value)} items, and its annotation has {size}. Change one."
             )
-        items = encoder.items(value, self._hints(hint, len(value)))
-        return sorted(items, key=repr) if self.cls in (set, frozenset) else items
+        return encoder.items(value, self._hints(hint, len(value)))
 
     def read_parts(self, plain: Any, hint: Any, decoder: Decoder) -> Any:
         if not isinstance(plain, list):
@@ -57,7 +58,7 @@ class _Items(Descriptor):
 
 
 class TupleDescriptor(_Items):
-    classes = (tuple, frozenset)
+    classes = (tuple,)
     has_identity = False
 
     def copy(self, value: Any, copier: Copier) -> Any:
@@ -69,9 +70,7 @@ class TupleDescriptor(_Items):
     def read(self, plain: Any, hint: Any, decoder: Decoder) -> Any:
         if isinstance(plain, dict) and plain.keys() == {"items"}:
             plain, hint = plain["items"], Any
-        items = self.read_parts(plain, hint, decoder)
-        with refusals():
-            return self.cls(items)
+        return tuple(self.read_parts(plain, hint, decoder))
 
 
 class ListDescriptor(_Items, Mutable):
@@ -82,12 +81,42 @@ class ListDescriptor(_Items, Mutable):
         list.__init__(value, parts)
 
 
-class SetDescriptor(_Items, Mutable):
+class _Sets(_Items):
+    """A scene has the items sorted. A save keeps their order, and the layout that decides it."""
+
+    def write(self, value: Any, hint: Any, encoder: Encoder) -> Any:
+        items = super().write(value, hint, encoder)
+        if encoder.uses_hints:
+            return sorted(items, key=repr)
+        slots, finger = layout = _sets.layout_of(value)
+        anew = set(members := list(value))
+        is_usual = _sets.layout_of(anew) == layout and all(map(operator.is_, anew, members))
+        return items if is_usual else {"items": items, "slots": slots, "finger": finger}
+
+    def read_parts(self, plain: Any, hint: Any, decoder: Decoder) -> Any:
+        given = plain if isinstance(plain, dict) and "slots" in plain else {"items": plain}
+        items = super().read_parts(given.get("items"), hint, decoder)
+        with refusals():
+            return _sets.laid_out(self.cls, items, given.get("slots", ""), given.get("finger", 0))
+
+
+class FrozenSetDescriptor(_Sets):
+    classes = (frozenset,)
+    has_identity = False
+
+    def copy(self, value: Any, copier: Copier) -> Any:
+        return value if copier.are_atoms(set(map(type, value))) else copier.parts(value)
+
+    def read(self, plain: Any, hint: Any, decoder: Decoder) -> Any:
+        return self.read_parts(plain, hint, decoder)
+
+
+class SetDescriptor(_Sets, Mutable):
     classes = (set,)
     may_be_provided = True
 
     def fill(self, value: Any, parts: Any) -> None:
-        set.__init__(value, parts)
+        _sets.assign(value, parts)
 
 
 class DequeDescriptor(_Items, Mutable):

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from covey.reflect._sets import copy_with
 from covey.reflect.descriptor import DESCRIPTORS, Descriptor, Mutable
 
 _DEEPEST = 40
 """Below this, objects are filled later, so that a chain of any length needs no deep recursion."""
-_CONTAINERS = (list, tuple, set, frozenset)
 
 
 class Copier(dict[int, Any]):
@@ -82,10 +82,10 @@ class Copier(dict[int, Any]):
             if self.are_atoms({*map(type, parts), *map(type, parts.values())}):
                 return parts.copy()
             return {self.part(key): self.part(each) for key, each in parts.items()}
-        if type(parts) in _CONTAINERS:
-            is_flat = self.are_atoms(set(map(type, parts)))
-            return type(parts)(parts if is_flat else map(self.part, parts))
-        return self.part(parts)
+        if (kind := type(parts)) not in (list, tuple, set, frozenset):
+            return self.part(parts)
+        items = parts if self.are_atoms(set(map(type, parts))) else map(self.part, parts)
+        return kind(items) if kind is list or kind is tuple else copy_with(parts, list(items))
 
     def filled(self, descriptor: Mutable, value: Any) -> Any:
         """A copy that is known to this Copier before its parts are copied."""

@@ -179,7 +179,8 @@ class InstanceDescriptor(_Members, Mutable):
         current, parts = self.attributes(value), dict(parts)
         if self.base is not object:
             items: Any = DESCRIPTORS[self.base]
-            items.fill(value, items.split(parts.pop(_ITEMS, None) or self.base()))
+            own = parts.pop(_ITEMS, None)
+            items.fill(value, items.split(own if type(own) in _CONTAINERS else self.base()))
         if parts.keys() == {_STATE}:
             try:
                 value.__setstate__(parts[_STATE])
