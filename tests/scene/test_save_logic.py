@@ -110,6 +110,25 @@ def locals_and_conditions(app):
 
 
 @game
+def switches(app):
+    class Drum(System):
+        def update(self, world: World):
+            note(world, "drum", self is drums[0])
+
+    def hum(world: World):
+        note(world, "hum")
+
+    def conduct(world: World):
+        frame = world.resource(Time).frame
+        if frame % 4 == 0:
+            app.set_enabled([hum, drums[1], choir][frame // 4 % 3], frame % 8 == 0)
+
+    drums, choir = (Drum(), Drum()), covey.SystemSet("choir")
+    app.add_systems(Update, chain(hum, *drums), in_set=choir).add_systems(First, conduct)
+    app.set_enabled(hum, False)
+
+
+@game
 def events(app):
     def send(hits: EventWriter[Hit], time: Res[Time]):
         hits.send(Hit([time.frame]))
@@ -551,3 +570,21 @@ def test_a_class_system_keeps_the_fields_that_it_has_gained_since_the_save(file)
     save(app.world, file)
     load(newer.world, file, replace=True)
     assert vars(later) == {"n": 1, "step": 10}
+
+
+def test_a_system_that_a_tool_has_switched_off_stays_off(file):
+    def hum(world: World):
+        note(world, "hum")
+
+    app = App().insert_resource(Log()).add_systems(Update, hum)
+    play(app, 1)
+    snapshot = app.world.snapshot()
+    save(app.world, file)
+    app.set_enabled(hum, False)
+    for go_back in (
+        lambda: app.world.restore(snapshot),
+        lambda: load(app.world, file, replace=True),
+    ):
+        go_back()
+        play(app, 2)
+        assert app.world.resource(Log).lines == [(1, "hum")]

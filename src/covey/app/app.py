@@ -235,8 +235,9 @@ class App:
 
     def set_enabled(self, systems: Targets, enabled: bool) -> Self:
         """Switch systems or sets on or off, from the next run of their schedules."""
+        is_in_play = self._is_updating and not self._world._is_setting_up
         for target in members(systems):
-            self._schedules.set_enabled(target, bool(enabled))
+            self._schedules.set_enabled(target, bool(enabled), is_in_play=is_in_play)
         return self
 
     def ambiguities(self) -> list[Ambiguity]:

@@ -8,6 +8,7 @@ from covey.app.failures import Failure
 from covey.app.lifetimes import Lifetimes
 from covey.app.profiler import Profiler
 from covey.app.services import Services
+from covey.app.switches import Switches
 from covey.app.tracing import Tracer, run_traced
 from covey.ecs import mistakes
 from covey.ecs._core import Runner, Seats, clock
@@ -17,7 +18,7 @@ from covey.ecs.system import SystemFunction, name_of_system
 from covey.ecs.world import World
 from covey.schedule.class_systems import System
 from covey.schedule.coroutines import AllCoroutines
-from covey.schedule.entry import Entry, cloned_key, key_of
+from covey.schedule.entry import Entry, key_of
 from covey.schedule.labels import FRAME, STEP, FixedUpdate, Schedule, ScheduleLabel, Startup
 from covey.schedule.modes import Mode
 from covey.schedule.options import SystemSet
@@ -45,18 +46,16 @@ class Schedules:
         self._world = world
         self._coroutines = world._extension(AllCoroutines)
         self._unbuilt: set[ScheduleLabel] = set()
-        self._disabled: set[Any] = set()
+        self.switches = Switches(self._entries, self._note_change)
+        world._rewindables.append(self.switches)
         world._schedule_runner = self.run_by_label
         world._systems = self.systems
 
     def __covey_clone__(self, cloner: Cloner) -> "Schedules":
         """The twin builds its executors anew, for threads of its own."""
         built = {label for label, each in self.by_label.items() if each.executor is not None}
-        twin = cloner.by_attributes(self, is_stale=True, _disabled=set(), _unbuilt=set())
+        twin = cloner.by_attributes(self, is_stale=True, _unbuilt=set())
         twin._unbuilt.update(cloner.whole(built | self._unbuilt))
-        cloner.last(
-            lambda: twin._disabled.update(cloned_key(key, cloner) for key in self._disabled)
-        )
         return twin
 
     def to_change(self, label: ScheduleLabel, user: str) -> ScheduledSystems:
@@ -96,20 +95,24 @@ class Schedules:
         self.to_change(label, "add_schedule")
         self.phases.insert(self.phases.index(neighbour) + (before is None), label)
 
-    def set_enabled(self, target: Any, enabled: bool) -> None:
-        key = key_of(target)
-        entries = (entry for schedule in self.by_label.values() for entry in schedule.entries)
+    def set_enabled(self, target: Any, enabled: bool, *, is_in_play: bool) -> None:
+        key, entries = key_of(target), self._entries()
         if not isinstance(target, SystemSet) and not any(key in each.keys() for each in entries):  # noqa: SIM118
             raise ScheduleError(
                 f"{name_of_system(target)} is not a system of this app. Add it first."
             )
-        (self._disabled.discard if enabled else self._disabled.add)(key)
+        self.switches.put(target, enabled, is_in_play=is_in_play)
         for schedule in self.by_label.values() if enabled else ():
             schedule.pardon(key)
+
+    def _note_change(self) -> None:
         self.is_stale = True
 
+    def _entries(self) -> list[Entry]:
+        return [entry for schedule in self.by_label.values() for entry in schedule.entries]
+
     def systems(self) -> list[SystemFunction]:
-        entries = [entry for schedule in self.by_label.values() for entry in schedule.entries]
+        entries = self._entries()
         own = [entry.system for entry in entries if entry.system is not None]
         return own + [each.system for entry in entries for each in entry.conditions]
 
@@ -137,9 +140,10 @@ class Schedules:
             schedule.build(plan, self.seats())
             self._unbuilt.discard(schedule.label)
         failed = self.lifetimes.begin() if self.lifetimes.has_newcomers else []
+        disabled = self.switches.disabled()
         for schedule in self.by_label.values():
             if not schedule.is_running:
-                schedule.switch(self.mode, self._disabled)
+                schedule.switch(self.mode, disabled)
         self.is_stale = bool(self._unbuilt) or any(s.is_running for s in self.by_label.values())
         if failed:
             self.on_failure(failed)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from covey.ecs.access import Claim
-from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.system import SystemFunction, SystemRunner, name_of_system
 from covey.reflect.functions import FIRST_VERSION
 from covey.schedule.class_systems import System, claims_on, overrides
@@ -103,13 +102,6 @@ def key_of(target: Any) -> Any:
     """Bound methods are equal without being the same object. Instances are the other way round."""
     target = getattr(target, "__dict__", {}).get(FIRST_VERSION, target)
     return target if isinstance(target, Hashable) and not isinstance(target, System) else id(target)
-
-
-def cloned_key(key: Any, cloner: Cloner) -> Any:
-    """Return the key of the target's twin."""
-    if type(key) is int:
-        return id(cloner[key]) if key in cloner else key
-    return key if type(key) is types.FunctionType else cloner.whole(key)
 
 
 def unbound_hook(cls: type[System], hook: str) -> Any:
