@@ -16,7 +16,7 @@ from covey.ecs.descriptors import (
 from covey.reflect.columns import Layout, numbers_for
 from covey.reflect.descriptor import kind_of_form
 from covey.reflect.errors import DEEPEST, ConversionError
-from covey.reflect.graphs import GraphDecoder
+from covey.reflect.graph_decoder import GraphDecoder
 from covey.reflect.plain import Encoder
 from covey.scene.loading.payload import IdMap, Maker, Rows, leaves_of
 

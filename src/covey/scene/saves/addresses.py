@@ -35,7 +35,9 @@ from covey.ecs.system import SystemRunner
 from covey.ecs.world import World
 from covey.reflect.absent import Absent
 from covey.reflect.errors import ConversionError, refusals, wrong
-from covey.reflect.graphs import Address, GraphDecoder, GraphEncoder
+from covey.reflect.graph_decoder import GraphDecoder
+from covey.reflect.graph_encoder import GraphEncoder
+from covey.reflect.graphs import Address
 from covey.scene.loading.known import Known, name_in_files
 from covey.scene.saves.code import GameCode
 from covey.scene.saves.queries import plain_query, query_for

@@ -31,7 +31,7 @@ from covey.ecs.world import World
 from covey.reflect.absent import Absent
 from covey.reflect.descriptor import DESCRIPTORS, Mutable
 from covey.reflect.errors import ConversionError, refusals
-from covey.reflect.graphs import GraphDecoder
+from covey.reflect.graph_decoder import GraphDecoder
 from covey.reflect.origins import is_engine
 from covey.resumable import NotResumable, Routine
 from covey.scene.loading.known import name_in_files

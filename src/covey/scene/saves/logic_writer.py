@@ -23,7 +23,8 @@ from covey.ecs.parameters import LocalParameter
 from covey.ecs.system import SystemRunner
 from covey.ecs.world import PoolKey, World
 from covey.reflect.descriptor import DESCRIPTORS
-from covey.reflect.graphs import GraphEncoder, Undecoded
+from covey.reflect.graph_encoder import GraphEncoder
+from covey.reflect.graphs import Undecoded
 from covey.reflect.origins import is_engine
 from covey.scene.loading.known import Known, name_in_files, resource_names
 from covey.scene.saves.addresses import RunningGame

@@ -10,7 +10,8 @@ from covey.ecs.query_spec import Added, Changed, Or, With, Without
 from covey.ecs.world import World
 from covey.reflect.annotations import union_members
 from covey.reflect.errors import ConversionError
-from covey.reflect.graphs import GraphDecoder, GraphEncoder
+from covey.reflect.graph_decoder import GraphDecoder
+from covey.reflect.graph_encoder import GraphEncoder
 
 _GENERIC: dict[str, Any] = {
     each.__name__: each for each in (With, Without, Added, Changed, Or, tuple)

@@ -13,7 +13,7 @@ from covey.ecs.handle import Handle
 from covey.ecs.record_type import is_record_type
 from covey.ecs.world import World
 from covey.reflect.errors import ConversionError, wrong
-from covey.reflect.graphs import GraphDecoder
+from covey.reflect.graph_decoder import GraphDecoder
 from covey.reflect.unknown import Unknown
 from covey.scene.loading.blocks import located_error
 from covey.scene.loading.known import Known, name_in_files, place_in_files

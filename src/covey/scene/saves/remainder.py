@@ -12,7 +12,8 @@ from covey.ecs.external import is_lasting
 from covey.ecs.observers import OnAdd, OnLoad
 from covey.ecs.world import World
 from covey.reflect.errors import ConversionError, refusals
-from covey.reflect.graphs import SHARED, GraphDecoder, Undecoded
+from covey.reflect.graph_decoder import GraphDecoder
+from covey.reflect.graphs import SHARED, Undecoded
 from covey.reflect.plain import TAG
 from covey.reflect.substitution import Substitution
 from covey.reflect.unknown import Unknown

@@ -22,7 +22,7 @@ from covey.ecs.handle import Handle
 from covey.ecs.world import PoolKey, World
 from covey.reflect.columns import Layout, Numbers, distinct
 from covey.reflect.errors import ConversionError
-from covey.reflect.graphs import GraphEncoder
+from covey.reflect.graph_encoder import GraphEncoder
 from covey.scene.loading.blocks import is_sparse
 from covey.scene.loading.known import name_in_files
 from covey.scene.loading.migration import Stored

@@ -1,0 +1,148 @@
+"""Writing a graph of objects as the plain data of a save, which `graphs` describes."""
+
+from collections.abc import Callable, Iterable
+from types import CellType
+from typing import Any
+
+from covey.reflect.absent import Absent
+from covey.reflect.descriptor import DESCRIPTORS, Descriptor, Mutable, described_classes
+from covey.reflect.errors import DEEPEST, ConversionError
+from covey.reflect.graphs import PROVIDED, SHARED, Address, Program, Undecoded
+from covey.reflect.plain import TAG, Encoder, unstorable
+from covey.reflect.unknown import Unknown
+
+_DEEPEST_INLINE = DEEPEST // 2
+
+
+class GraphEncoder(Encoder):
+    """Write everything, call `begin_again`, and write it all again if that returns True."""
+
+    def __init__(self, program: Program) -> None:
+        super().__init__(int, uses_hints=False)
+        self.program = program
+        self.table: list[Any] = []
+        self.place: tuple[str, Callable[[], str]] = "", str
+        """The field that is being written, and what names the field together with its owner."""
+        self.left_out: dict[tuple[str, str], str] = {}
+        """For each field and cause, the first place where a value could not be stored."""
+        self._path: list[str] = []
+        self._tags: dict[Descriptor, dict[str, Any]] = {}
+        self._seen: dict[int, Any] | None = {}
+        self._shared: dict[int, Any] = {}
+        self._numbers: dict[int, tuple[int, Any]] = {}
+        self._waiting: list[Callable[[], None]] = []
+
+    def begin_again(self) -> bool:
+        """Whether objects have turned out to be shared that were written in full."""
+        if self._seen is None or not self._shared:
+            return False
+        self.table, self.left_out, self._numbers, self._seen = [], {}, {}, None
+        return True
+
+    def finish(self) -> None:
+        """Write the objects that have only got their number in the table."""
+        while self._waiting:
+            self._waiting.pop()()
+
+    def member(self, name: str, item: Any, hint: Any) -> Any:
+        self._path.append(name)
+        try:
+            return self.part(item, hint)
+        finally:
+            self._path.pop()
+
+    def items(self, items: Iterable[Any], hints: list[Any]) -> list[Any]:
+        items = list(items)
+        return items if self._are_as_they_are(items, hints) else super().items(items, hints)
+
+    def leave_out(self, cause: str) -> None:
+        label, whole = self.place
+        within = ".".join(name for name in self._path if name[0] not in "$@")
+        if (label, cause) not in self.left_out:
+            self.left_out[label, cause] = whole() + (f", at {within}" if within else "")
+
+    def name_of_class(self, cls: type) -> list[str | None]:
+        name = DESCRIPTORS[cls].name
+        if described_classes().get(name) is cls and (
+            DESCRIPTORS[cls].is_in_scenes or DESCRIPTORS[cls].is_container
+        ):
+            return [name, None]
+        if (place := self.program.place_of_class(cls)) is None:
+            raise ConversionError(f"The class {cls.__name__} is not the game's own.")
+        return [name, place]
+
+    def tag_of(self, descriptor: Descriptor) -> dict[str, Any]:
+        if descriptor not in self._tags:
+            self._tags[descriptor] = self._new_tag(descriptor)
+        return self._tags[descriptor]
+
+    def _new_tag(self, descriptor: Descriptor) -> dict[str, Any]:
+        name = descriptor.name
+        if described_classes().get(name) is descriptor.cls or name == "Generator":
+            return {TAG: name}
+        if (place := self.program.place_of_class(descriptor.cls)) is None:
+            raise unstorable(descriptor)
+        return {TAG: name, "in": place}
+
+    def _encode(self, value: Any, hint: Any, is_trusted: bool) -> Any:
+        descriptor = DESCRIPTORS[type(value)]
+        address = self.program.address_of(value, self) if descriptor.may_be_provided else None
+        if address is not None and not address.has_state:
+            return {TAG: PROVIDED, "value": address.path}
+        if type(value) is Undecoded:
+            return value.adopted_by(self)
+        if descriptor.is_outside or not descriptor.has_identity:
+            return self._or_absent(value, hint, is_trusted)
+        can_wait = isinstance(descriptor, Mutable) and descriptor.can_wait
+        can_wait = can_wait or type(value) is Unknown
+        is_deep = can_wait and self._depth >= _DEEPEST_INLINE
+        if (
+            address
+            or is_deep
+            or type(value) is CellType
+            or (type(value) is Unknown and value._number is not None)
+            or id(value) in self._shared
+            or id(value) in self._numbers
+        ):
+            return self.in_table(value, lambda: self._entry(value, hint, address), can_wait)
+        if self._seen is not None:
+            if id(value) in self._seen:
+                self._shared[id(value)] = value
+                return None
+            self._seen[id(value)] = value
+        return self._or_absent(value, hint, is_trusted)
+
+    def in_table(self, value: Any, write: Callable[[], Any], can_wait: bool) -> Any:
+        """A reference to the value's entry, which `write` gives."""
+        if id(value) not in self._numbers:
+            if self._seen is not None and id(value) in self._seen:
+                self._shared[id(value)] = value
+            number, place, path = len(self.table), self.place, self._path[-4:]
+            self._numbers[id(value)] = number, value
+            self.table.append(None)
+
+            def later() -> None:
+                self.place, self._path = place, path
+                self.table[number], self._path = write(), []
+
+            if can_wait:
+                self._waiting.append(later)
+            else:
+                self.table[number] = write()
+        return {TAG: SHARED, "value": self._numbers[id(value)][0]}
+
+    def _entry(self, value: Any, hint: Any, address: Address | None) -> Any:
+        plain = self._or_absent(value, hint, False)
+        return plain if address is None else {TAG: PROVIDED, "value": address.path, "state": plain}
+
+    def _or_absent(self, value: Any, hint: Any, is_trusted: bool) -> Any:
+        if not DESCRIPTORS[type(value)].is_outside:
+            try:
+                if type(value) is Unknown:  # It has the tag that it came with.
+                    return self._deeper(DESCRIPTORS[Unknown].write, value, hint)
+                return super()._encode(value, hint, is_trusted)
+            except ConversionError as problem:
+                self.leave_out(problem.cause)
+            except Exception as error:  # as from `__getstate__`, or a descriptor of the game's
+                self.leave_out(f"Taking a {type(value).__name__} apart raised {error!r}.")
+        return {TAG: DESCRIPTORS[Absent].name, "value": type(value).__name__}
