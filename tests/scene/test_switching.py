@@ -4,6 +4,7 @@ import enum
 
 import pytest
 
+import covey
 from covey import (
     App,
     ChildOf,
@@ -254,6 +255,41 @@ def grow(world: World, frames: Local[list]) -> None:
 
 def quarry(scene):
     scene.add_systems(Startup, spawn_rock).add_systems(Update, grow)
+
+
+def test_a_coroutine_of_a_class_system_goes_back_into_its_scene_and_ends_with_it():
+    class Waves(System):
+        def start(self, coroutines: covey.Coroutines, commands: Commands):
+            coroutines.start(self.run(commands))
+
+        async def run(self, commands):
+            while True:
+                commands.spawn(Name("enemy"))
+                await covey.wait_frames(2)
+
+        def update(self, commands: Commands):
+            for _ in range(20):
+                commands.spawn()
+
+    def arena(scene):
+        scene.add_systems(Update, Waves)
+
+    def credits(scene): ...
+
+    def play_and_leave():
+        sums = [(app.update(0.1), world.checksum())[1] for _ in range(12)]
+        world.resource(Scenes).switch(credits)
+        return sums, [(app.update(0.1), len(world))[1] for _ in range(4)]
+
+    with App().add_plugins(ScenePlugin(arena, credits)) as app:
+        world = app.world
+        for _ in range(5):
+            app.update(0.1)
+        snapshot, expected = world.snapshot(), play_and_leave()
+        assert expected[1] == [0] * 4
+        for _ in range(2):
+            world.restore(snapshot)
+            assert play_and_leave() == expected
 
 
 def test_a_restore_goes_back_into_a_scene_with_the_same_checksums():

@@ -25,6 +25,8 @@ class _Life:
     instance: System
     entries: list[Entry] = field(default_factory=list)
     hooks: dict[str, SystemRunner] = field(default_factory=dict)
+    earlier: dict[str, SystemRunner] = field(default_factory=dict)
+    """The hooks that its own are to go on from."""
     has_failed: bool = False
     unstarted: tuple[list[Recorded], dict[int, Any]] | None = None
     """Its fields as they were before `start`, if a snapshot is older than that."""
@@ -68,13 +70,14 @@ class Lifetimes:
                 entry.instance = self._made[key]
             assert entry.instance is not None
             if id(entry.instance) not in self._lives:
-                life = self._lives[id(entry.instance)] = _Life(entry.instance)
+                life = self._lives[id(entry.instance)] = _Life(entry.instance, earlier=entry.hooks)
                 self._world._extension(Instances).found.append(entry.instance)
                 self._unprepared.append(life)
                 self._unstarted.append(life)
             life = self._lives[id(entry.instance)]
             if entry not in life.entries:
                 life.entries.append(entry)
+                entry.hooks = life.hooks
                 entry.failed_to_start = life.has_failed
 
     def make(self, entry: Entry) -> System:
@@ -86,7 +89,7 @@ class Lifetimes:
         for life in self._unstarted:
             for name, hook in hooks_of(life.instance).items():
                 if name not in life.hooks:
-                    life.hooks[name] = hook.bind(self._world)
+                    life.hooks[name] = hook.bind(self._world, life.earlier.get(name))
 
     def rebind(self, instance: System) -> None:
         """Its class has other code now."""

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 from covey.ecs._core import Part, copy_plain
 from covey.ecs.entity import Entity
 from covey.ecs.errors import AccessError
-from covey.ecs.program import fixed_objects, module_tables, module_variables
+from covey.ecs.module_variables import module_tables, module_variables
+from covey.ecs.program import fixed_objects
 from covey.reflect.copying import Copier
 from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.origins import is_engine

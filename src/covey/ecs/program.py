@@ -9,16 +9,13 @@ from types import CellType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from covey.reflect.descriptor import DESCRIPTORS
-from covey.reflect.instances import InstanceDescriptor
-from covey.reflect.origins import is_engine, module_in_files
+from covey.reflect.origins import is_engine
 
 if TYPE_CHECKING:
     from covey.ecs.system import SystemRunner
     from covey.ecs.world import World
 
 T = TypeVar("T")
-
-_LARGEST_TABLE = 1000
 
 
 def numbered(named: Iterable[tuple[str, T]]) -> dict[str, T]:
@@ -90,40 +87,3 @@ def namespaces_of(world: World) -> list[dict[str, Any]]:
     """The globals of the game's modules that have systems."""
     found = {id(each.namespace): each.namespace for each in world._systems()}
     return [names for names in found.values() if not is_engine(names.get("__name__"))]
-
-
-def module_variables(world: World) -> dict[int, list[Any]]:
-    """The module, name and key of each instance that those modules have, or have in a table.
-
-    Only those count that are equal to nothing but themselves, since a copy would be another.
-    """
-    found: dict[int, list[Any]] = {}
-    for names in namespaces_of(world):
-        module = module_in_files(names)
-        for name, value in list(names.items()):
-            if _has_only_identity(value):
-                found[id(value)] = [module, name]
-            elif (
-                type(value) in (dict, list, tuple)
-                and len(value) <= _LARGEST_TABLE
-                and name[:2] != "__"
-            ):
-                for key, each in value.items() if type(value) is dict else enumerate(value):
-                    if _has_only_identity(each):
-                        found.setdefault(id(each), [module, name, key])
-    return found
-
-
-def _has_only_identity(value: object) -> bool:
-    cls = type(value)
-    return cls.__eq__ is object.__eq__ and isinstance(DESCRIPTORS[cls], InstanceDescriptor)
-
-
-def module_tables(world: World) -> dict[int, list[str]]:
-    """The module and the name of each list, dict and set that is a variable of those modules."""
-    return {
-        id(value): [module_in_files(names), name]
-        for names in namespaces_of(world)
-        for name, value in list(names.items())
-        if type(value) in (list, dict, set)
-    }

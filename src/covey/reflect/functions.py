@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from covey.reflect.absent import Absent
 from covey.reflect.descriptor import DESCRIPTORS, Descriptor, Mutable
+from covey.reflect.digests import digest
 from covey.reflect.errors import ConversionError, refusals
 from covey.reflect.origins import is_engine
 from covey.resumable import NotResumable, Routine
@@ -71,7 +72,10 @@ class ModuleDescriptor(_Code):
 
 
 class FunctionDescriptor(_Code):
-    """A save has its place in the game's source, with its closure and its defaults."""
+    """A save has its place in the game's source, with its closure and its defaults.
+
+    One that a module has made, as for a table of items, loads as the one that the module has.
+    """
 
     cls = types.FunctionType
     has_identity = True
@@ -89,19 +93,31 @@ class FunctionDescriptor(_Code):
         cells = dict(zip(value.__code__.co_freevars, value.__closure__ or (), strict=True))
         members = {name: encoder.member(name, cell, Any) for name, cell in cells.items()}
         defaults = encoder.items([value.__defaults__, value.__kwdefaults__], [Any, Any])
-        return [place, members, *defaults]
+        if value not in (made := encoder.program.functions_like(value.__code__)):
+            return [place, members, *defaults, None]
+        own = _variables_digest(value)
+        twins = [each for each in made if _variables_digest(each) == own]
+        return [place, members, *defaults, [own, twins.index(value)]]
 
     def read(self, plain: Any, hint: Any, decoder: Any) -> Any:
         if isinstance(plain, str):
             return decoder.program.function_named(plain)
         with refusals():
-            place, cells, *rest = plain
-            defaults, by_keyword = decoder.items(rest, [Any, Any])
+            place, cells, *rest, of_module = plain
             code, namespace = decoder.program.code_at(place)
+            own, number = of_module or (None, 0)
+            made = decoder.program.functions_like(code) if of_module else ()
+            if twins := [each for each in made if _variables_digest(each) == own][number:]:
+                return twins[0]
+            defaults, by_keyword = decoder.items(rest, [Any, Any])
             closure = tuple(_as_cell(decoder.decode(cells[name], Any)) for name in code.co_freevars)
             function = types.FunctionType(code, namespace, None, defaults, closure)
             function.__kwdefaults__, function.__annotations__ = by_keyword, _annotations(code)
         return function
+
+
+def _variables_digest(function: types.FunctionType) -> str:
+    return digest([function.__closure__, function.__defaults__, function.__kwdefaults__]).hex()
 
 
 def _annotations(code: types.CodeType) -> dict[str, Any]:

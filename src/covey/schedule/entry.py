@@ -49,6 +49,8 @@ class Entry:
         self.runner: SystemRunner | None = None
         self.earlier: SystemRunner | None = None
         """Until it is bound: the runner whose Locals, events and changes it will go on with."""
+        self.hooks: dict[str, SystemRunner] = {}
+        """Its instance's `start` and `stop`. Until it has one: those that it will go on with."""
         self.services: Any = None
         """Those of its scene, if it was added to one."""
         self.is_halted = False  # it failed too often in a row

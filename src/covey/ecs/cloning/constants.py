@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from types import CodeType, FunctionType
 from typing import TYPE_CHECKING, Any
 
-from covey.ecs.program import module_variables, namespaces_of
+from covey.ecs.module_variables import module_variables
+from covey.ecs.program import namespaces_of
 from covey.reflect.origins import is_engine
 
 if TYPE_CHECKING:

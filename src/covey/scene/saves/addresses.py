@@ -1,6 +1,7 @@
 """The addresses by which a save refers to what the running program provides."""
 
 from functools import cached_property
+from types import CodeType, FunctionType
 from typing import Any
 
 from covey.ecs._core import (
@@ -21,12 +22,11 @@ from covey.ecs._core import (
 )
 from covey.ecs.entity import Entity
 from covey.ecs.external import is_lasting_resource
+from covey.ecs.module_variables import members_of, module_functions, module_tables, module_variables
 from covey.ecs.observers import Subscription
 from covey.ecs.parameters import GivenParameter, LocalParameter
 from covey.ecs.program import (
     fixed_objects,
-    module_tables,
-    module_variables,
     runners_of,
     with_inner_runners,
 )
@@ -38,7 +38,7 @@ from covey.reflect.errors import ConversionError, refusals, wrong
 from covey.reflect.graph_decoder import GraphDecoder
 from covey.reflect.graph_encoder import GraphEncoder
 from covey.reflect.graphs import Address
-from covey.scene.loading.known import Known, name_in_files
+from covey.scene.loading.known import Known, name_in_files, place_in_files, resource_names
 from covey.scene.saves.code import GameCode
 from covey.scene.saves.queries import plain_query, query_for
 from covey.schedule.class_systems import class_systems_of
@@ -70,12 +70,25 @@ class RunningGame(GameCode):
     def look_through(self, known: Known) -> None:
         """Find classes and modules anew, since the game has gained some."""
         self._known = known
+        for name in ("_variables", "_tables", "_functions"):
+            vars(self).pop(name, None)
         self.refresh()
 
     @cached_property
     def runners(self) -> dict[str, SystemRunner]:
         extra = self.extra_runners.items()
         return runners_of(self.world) | dict(p for each in extra for p in with_inner_runners(*each))
+
+    def functions_like(self, code: CodeType) -> list[FunctionType]:
+        """Those that the game's modules have made of this code."""
+        return self._functions.get(code, [])
+
+    @cached_property
+    def _functions(self) -> dict[CodeType, list[FunctionType]]:
+        found: dict[CodeType, list[FunctionType]] = {}
+        for each in module_functions(self.world):
+            found.setdefault(each.__code__, []).append(each)
+        return found
 
     # Writing.
 
@@ -153,8 +166,8 @@ class RunningGame(GameCode):
                     parameter, GivenParameter
                 ):
                     found[id(argument.value)] = Address(["argument", key, name])
-        for kind, slot in world._slots.items():
-            found |= _addresses_of(slot, ["resource", name_in_files(kind)])
+        for kind, name in resource_names(world).items():
+            found |= _addresses_of(world._slots[kind], ["resource", name])
         for name, system in class_systems_of(world).items():
             found[id(system)] = Address(["system", name], True)
         for subscription in world._observers.subscriptions():
@@ -219,7 +232,10 @@ class RunningGame(GameCode):
                 return self._channel(decoder.decode(kind, Any), key, position)
             case ["variable", module, name, *keys]:
                 variable = vars(self.module_named(module))[name]
-                return variable[decoder.whole(keys[0], Any)] if keys else variable
+                for key in keys:
+                    variable = members_of(variable)[decoder.whole(key, Any)]
+                is_named = id(variable) in self._variables or id(variable) in self._tables
+                return variable if is_named else None
             case ["record", base, name, key, bool(read_only)]:
                 return self._record(base, name, self._cursor(key), read_only, decoder)
         return None
@@ -240,7 +256,10 @@ class RunningGame(GameCode):
         if path[0] == "local":
             return getattr(self._argument(*path[1:]), "slot", None)
         filled = (slot for slot in self.world._slots.values() if slot.value is not None)
-        return next((slot for slot in filled if name_in_files(slot.kind) == path[1]), None)
+        name_of = place_in_files if ":" in path[1] else name_in_files
+        return next(
+            (s for s in filled if path[1] in (name_in_files(s.kind), name_of(s.kind))), None
+        )
 
     def _channel(self, kind: Any, key: str | None, position: int | None) -> Channel | None:
         if not is_record_type(kind, "event"):

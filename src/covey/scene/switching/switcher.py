@@ -5,6 +5,7 @@ from typing import Any
 
 from covey.app.app import App
 from covey.app.failures import Failure, failures_of
+from covey.ecs._core import CommandLog
 from covey.ecs.entity import Entity
 from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import SceneError, blame
@@ -17,7 +18,7 @@ from covey.scene.switching.builder import SceneBuilder, SceneStartup
 from covey.scene.switching.scenes import Persistent, SceneFunction, Scenes, is_file, name_of_scene
 from covey.schedule.class_systems import Instances, overrides
 from covey.schedule.retirement import retire
-from covey.schedule.succession import hand_down, paired_entries
+from covey.schedule.succession import hand_down, paired_entries, runners_of
 
 _MOST_SWEEPS = 100
 
@@ -82,8 +83,13 @@ class Switcher(Rewindable):
             errors += [failure.error for failure in self._stop()]
 
     def rewind(self, captured: SceneBuilder | None) -> None:
-        self._restored = None if captured is self.active else captured
+        self._restored = scene = None if captured is self.active else captured
         self._unresumable = ""
+        if scene is not None:  # Its systems have ids set aside again, before they are back.
+            hooks = [hook for entry in scene._entries for hook in entry.hooks.values()]
+            runners = filter(None, (*runners_of(scene._entries), *hooks, *scene._handlers))
+            arguments = [each for runner in runners for each in runner.arguments]
+            self._world._logs.update({a: None for a in arguments if isinstance(a, CommandLog)})
 
     def _resume(self) -> None:
         """A save or a snapshot has brought the entities and the resources."""
@@ -98,7 +104,8 @@ class Switcher(Rewindable):
                     for old, new in (
                         pair for pair in pairs if pair[0].cls is pair[1].cls is not None
                     ):
-                        new.instance = old.instance  # The snapshot has rewound its fields.
+                        # The snapshot has rewound its fields, and the coroutines of its hooks.
+                        new.instance, new.hooks = old.instance, old.hooks
             missing = [each for each in scene._resources if not self._has(each)]
             self._start(scene, missing, restored._handlers if restored else ())
             earlier = restored._subscriptions if restored else ()
