@@ -58,7 +58,8 @@ class Renderer(Rewindable):
         for kind, slot in self.world._slots.items() if self._has_started else ():
             if kind not in self._before_start:
                 cloner.pair(slot.value, None)
-        return cloner.by_attributes(self, _has_started=False, _offscreen=None, _extracted_for=None)
+        canvases = dict.fromkeys(("_offscreen", "_extracted_for", "_drawn_on"))
+        return cloner.by_attributes(self, _has_started=False, **canvases)
 
     def rewind(self, captured: object) -> None:
         """The stamps have gone back too, so they do not tell that the views are out of date."""

@@ -145,10 +145,15 @@ def _call(action: Callable[[], object]) -> None:
     action()
 
 
-_attributes_of = functools.lru_cache(1024)(InstanceDescriptor)
+def _by_class(function: Callable[[Any], T]) -> Callable[[type], T]:
+    return functools.lru_cache(4096)(function)
 
 
-@functools.lru_cache(4096)
+_attributes_of = _by_class(InstanceDescriptor)
+_fields_of = _by_class(RecordDescriptor)
+
+
+@_by_class
 def _rule_for(cls: type) -> Rule:
     if issubclass(cls, Record):
         return _clone_record
@@ -161,10 +166,17 @@ def _rule_for(cls: type) -> Rule:
         return RULES[base]
     if cls is dict:
         return _clone_dict
-    if is_external(cls):
+    if is_external(cls) or _is_kept_by_snapshots(cls):
         return lambda value, cloner: cloner.filled(_attributes_of(cls), value)
     is_program = cls is object or cls.__module__ == "typing"
     return share if is_program or DESCRIPTORS[cls].is_atom else _by_descriptor
+
+
+def _is_kept_by_snapshots(cls: type) -> bool:
+    """Whether it is one of the engine's objects that has a descriptor only for the sake of saves."""
+    descriptor = DESCRIPTORS[cls]
+    is_special = not (descriptor.is_in_scenes or descriptor.is_only_attributes)
+    return is_special and is_engine(cls.__module__) and InstanceDescriptor.describes(cls)
 
 
 def _by_descriptor(value: Any, cloner: Cloner) -> Any:
@@ -180,6 +192,3 @@ def _clone_record(record: Record, cloner: Cloner) -> Any:
     if has_owner(record):
         return clone_owned(record, cloner)
     return cloner.filled(_fields_of(type(record)), record)
-
-
-_fields_of = functools.lru_cache(1024)(RecordDescriptor)
