@@ -1,6 +1,7 @@
 """Data that was loaded as unknown comes back when its class appears."""
 
 import copy
+import copy
 import importlib
 import sys
 import textwrap
@@ -361,3 +362,14 @@ def test_a_class_of_another_module_is_not_taken_for_its_namesake(saved, lazy, pa
     world = loaded(path)
     assert type(world.query(Bag).single().items[2][0]) is not Shield
     check_whole(world, lazy.imported())
+
+
+def test_a_clone_recovers_its_own(saved, lazy, path):
+    world = loaded(path)
+    clone = copy.deepcopy(world)
+    save(copy.deepcopy(clone), path)
+    m = lazy.imported()
+    for each in (clone, world, loaded(path)):
+        check_whole(each, m)
+        assert (each.checksum(), names_in(each)) == saved
+        each.query(Bag).single().items.clear()

@@ -6,6 +6,7 @@ import numpy as np
 
 from covey.ecs._core import Lease
 from covey.ecs.errors import AccessError
+from covey.ecs.memos import clone_whole
 from covey.reflect.arrays import ArrayDescriptor
 
 
@@ -38,7 +39,8 @@ class ColumnView(np.ndarray[Any, Any]):
         return np.array(self).__reduce_ex__(protocol)
 
     def __deepcopy__(self, memo: Any) -> Any:
-        return np.array(self)
+        is_table_cloned = self.lease is not None and id(self.lease) in memo
+        return clone_whole(self, memo) if is_table_cloned else np.array(self)
 
     def __copy__(self) -> Any:
         return np.array(self)

@@ -10,6 +10,7 @@ from covey.ecs._core import Field, Part, Table
 from covey.ecs.batches import leaf_columns
 from covey.ecs.column_views import ColumnView, StaleColumnView
 from covey.ecs.errors import QueryError
+from covey.ecs.memos import follow_world
 from covey.ecs.query_spec import QuerySpec
 from covey.reflect.columns import numbers_for
 
@@ -68,6 +69,7 @@ class ComponentColumns:
     """The columns of one component in one table. It has an attribute per field."""
 
     __slots__ = ("_views",)
+    __deepcopy__ = follow_world
 
     def __init__(self, views: _Views) -> None:
         _store(self, "_views", views)
@@ -103,6 +105,7 @@ class PartColumns:
     """The columns of a vector or a timer, by the names of its parts."""
 
     __slots__ = ("_field", "_views")
+    __deepcopy__ = follow_world
     _field: Field
     _views: _Views
 

@@ -11,9 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NoReturn, TypeVar
 
-import numpy as np
-
-from covey.ecs._core import Field, Record, clone_owned, has_owner
+from covey.ecs._core import Record, clone_owned, has_owner
 from covey.ecs.descriptors import RecordDescriptor
 from covey.ecs.errors import AccessError, CoveyError
 from covey.reflect.copying import Copier
@@ -31,6 +29,12 @@ RULES: dict[type, Rule] = {}
 def share(value: T, cloner: Cloner) -> T:
     """This is the rule for what never changes."""
     return value
+
+
+def by_attributes(value: T, cloner: Cloner) -> T:
+    """This is the rule for what consists of its attributes, whatever its descriptor says."""
+    twin: T = cloner.filled(_attributes_of(type(value)), value)
+    return twin
 
 
 def refuse(what: str, advice: str) -> Rule:
@@ -119,14 +123,6 @@ class Cloner(Copier):
         """Return the twins of a table that has objects by their ids, by their own."""
         return {id(twin): twin for twin in map(self.part, objects.values())}
 
-    def field(self, field: Field, stored: Any) -> Any:
-        """Return the twin of what a resource stores. That is a view if the game gave an array."""
-        if field.type.is_buffer and type(stored) is np.ndarray:
-            base = stored.base
-            if type(base) is np.ndarray and base.__array_interface__ == stored.__array_interface__:
-                return self.part(base).view()
-        return self.whole(stored)
-
     def _fill(self, descriptor: Mutable, value: Any, twin: Any) -> None:
         outer = self._holder
         self._holder = outer if descriptor.is_container else value
@@ -167,13 +163,13 @@ def _rule_for(cls: type) -> Rule:
     if cls is dict:
         return _clone_dict
     if is_external(cls) or _is_kept_by_snapshots(cls):
-        return lambda value, cloner: cloner.filled(_attributes_of(cls), value)
+        return by_attributes
     is_program = cls is object or cls.__module__ == "typing"
     return share if is_program or DESCRIPTORS[cls].is_atom else _by_descriptor
 
 
 def _is_kept_by_snapshots(cls: type) -> bool:
-    """Whether it is one of the engine's objects that has a descriptor only for the sake of saves."""
+    """Whether it is one of the engine's objects that has a descriptor only for saves."""
     descriptor = DESCRIPTORS[cls]
     is_special = not (descriptor.is_in_scenes or descriptor.is_only_attributes)
     return is_special and is_engine(cls.__module__) and InstanceDescriptor.describes(cls)

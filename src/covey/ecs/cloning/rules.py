@@ -7,8 +7,12 @@ import types
 import weakref
 from typing import Any
 
+import numpy as np
+
 from covey.ecs import _core as core
-from covey.ecs.cloning.cloner import RULES, Cloner, share
+from covey.ecs.cloning.cloner import RULES, Cloner, by_attributes, share
+from covey.ecs.column_views import ColumnView
+from covey.ecs.columns import ComponentColumns, PartColumns
 from covey.ecs.query_spec import QuerySpec
 from covey.reflect.descriptor import DESCRIPTORS, Descriptor
 from covey.reflect.functions import FIRST_VERSION
@@ -64,6 +68,24 @@ def _clone_coroutine(coroutine: Any, cloner: Cloner) -> Any:
     return cloner.part(Routine.read(coroutine)).run()
 
 
+def _clone_array(array: Any, cloner: Cloner) -> Any:
+    """The twin of a view is a view of the twin, be that of an array or of a table."""
+    root, is_column = array, isinstance(array, ColumnView)
+    while isinstance(root.base, np.ndarray):
+        root = root.base
+    is_plain = (is_column or type(array) is np.ndarray) and not array.dtype.hasobject
+    if root is array or not (is_plain and array.size and root.flags.forc):
+        return DESCRIPTORS[type(array)].copy(array, cloner)
+    cls, offset = ColumnView if is_column else np.ndarray, array.ctypes.data - root.ctypes.data
+    twin: Any = cls(array.shape, array.dtype, cloner.part(root), offset, array.strides)
+    if not array.flags.writeable:
+        twin.setflags(write=False)
+    if is_column and array.lease is not None:
+        twin.label, twin.lease = array.label, cloner.part(array.lease)
+        twin.lease.add(twin)
+    return twin
+
+
 def _clone_weak_table(table: Any, cloner: Cloner) -> Any:
     twin = type(table)()
     items = list(table) if isinstance(table, weakref.WeakSet) else dict(table)
@@ -85,6 +107,7 @@ RULES.update(
         core.Cursor: core.clone_cursor,
         core.EventQueue: core.clone_queue,
         core.IndexCopy: core.clone_index_copy,
+        core.Lease: lambda lease, cloner: lease,  # It has ended, or its table would have paired it.
         core.Links: core.clone_links,
         core.Matcher: core.clone_matcher,
         core.Query: core.clone_query,
@@ -94,6 +117,9 @@ RULES.update(
         core.SlotsCopy: core.clone_slots_copy,
         core.TableCopy: core.clone_table_copy,
         core.Task: _clone_task,
+        ComponentColumns: by_attributes,
+        PartColumns: by_attributes,
+        np.ndarray: _clone_array,
         types.FunctionType: _clone_function,
         types.CellType: _clone_cell,
         types.CoroutineType: _clone_coroutine,

@@ -66,12 +66,8 @@ def clone_storage(world: Storage, cloner: object) -> object:
     if world.births is not None:
         twin.births = world.births.copy()
         twin.fit_births(len(twin.births) - 1)
-    twin.count, twin.tick, twin.epoch, twin.setup = (
-        world.count,
-        world.tick,
-        world.epoch,
-        world.setup,
-    )
+    twin.count, twin.tick = world.count, world.tick
+    twin.epoch, twin.setup = world.epoch, world.setup
     twin.version, twin.first_version = world.version, world.first_version
     twin.tracked_count, twin.late_tracking = world.tracked_count, world.late_tracking[:]
     twin._watched = world._watched.copy()
@@ -95,7 +91,11 @@ def copy_table(table: Table, twin: Table, cloner: object) -> cython.int:
     leaf: cython.int
     count: cython.Py_ssize_t = table.rows.count
     cloner.pair(table, twin)
-    twin.make_room(count)
+    if table.capacity:  # With as much room, the twin outgrows its views when the original would.
+        twin.grow(table.capacity)
+        cloner.pair(table.block, twin.block)
+    if table.lease is not None:
+        cloner.pair(table.lease, twin.lend(table.lease.stale_class))
     twin.rows.count = count
     memcpy(twin.rows.entities, table.rows.entities, 8 * count)
     for part, own in zip(table.parts, twin.parts, strict=True):
@@ -152,7 +152,7 @@ def fill_resource(record: Record, twin: Record, cloner: object) -> None:
     twin.slot = None  # These writes are no changes.
     for field in record.schema.fields:
         if field.object_column >= 0:
-            twin.write(field, cloner.field(field, record.objects[field.object_column]))
+            twin.write(field, cloner.whole(record.objects[field.object_column]))
     twin.slot = slot
 
 
@@ -318,13 +318,8 @@ def clone_record_copy(copy: RecordCopy, cloner: object) -> RecordCopy:
     twin: RecordCopy = RecordCopy(cloner.part(copy.record), None)
     twin.handles = copy.handles
     twin.mutable = [(field, cloner.part(value)) for field, value in copy.mutable]
-    twin.arrays = [(field, cloner.field(field, array), kept) for field, array, kept in copy.arrays]
-    if copy.objects is not None:
-        twin.objects = [
-            cloner.field(field, copy.objects[field.object_column])
-            for field in copy.record.schema.fields
-            if field.object_column >= 0
-        ]
+    twin.arrays = [(field, cloner.part(array), kept) for field, array, kept in copy.arrays]
+    twin.objects = cloner.parts(copy.objects)
     # The leaves of an array have its address, so they are written anew.
     scratch: Record = blank(copy.record.schema)
     memcpy(scratch.data, cast(cython.p_char, copy.data), len(copy.data))

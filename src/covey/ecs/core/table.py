@@ -217,8 +217,9 @@ class Table:
             if part.store.tracked:
                 part.fit_stamps(capacity)
         block = np.empty(total, np.uint8)
+        # It starts on a cache line, so a column lies at the same offset in a clone's block.
+        block = np.frombuffer(block.data[-cast(size_t, address_of(block)) & 63 :], np.uint8)
         place: p_char = address_of(block)
-        place += -cast(size_t, place) & 63
         if self.rows.count:
             memcpy(place, self.rows.entities, self.rows.count * 8)
         self.rows.entities = cast(pointer[int64_t], place)

@@ -21,6 +21,7 @@ from covey.ecs._core import (
     field_values,
     revive,
 )
+from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.entity import Entity
 from covey.ecs.errors import CoveyError
 from covey.ecs.external import is_lasting_resource
@@ -70,6 +71,11 @@ class LogicReader:
     awaited: dict[str, str] = field(default_factory=dict)
     """The names of those classes, by their places."""
     _alive: list[object] = field(default_factory=list)
+
+    def __covey_clone__(self, cloner: Cloner) -> "LogicReader":
+        twin = cloner.by_attributes(self, done=cloner.pair(self.done, set[int]()))
+        cloner.last(lambda: twin.done.update(id(cloner[key]) for key in self.done if key in cloner))
+        return twin
 
     @property
     def world(self) -> World:
