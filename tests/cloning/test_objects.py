@@ -3,6 +3,7 @@
 import copy
 import threading
 from dataclasses import dataclass
+from operator import attrgetter, call, itemgetter
 
 import pytest
 
@@ -119,13 +120,32 @@ class Node:
     next: object
 
 
-@pytest.mark.parametrize("link", [Node, lambda end: [end], lambda end: {0: end}, Holder])
-def test_a_long_chain_needs_no_deep_stack(link):
-    app, chain = App(), None
-    for _ in range(20_000):
+@dataclass(frozen=True)
+class Frozen:
+    next: object
+
+
+@pytest.mark.parametrize(
+    ("link", "follow"),
+    [
+        (Node, attrgetter("next")),
+        (Frozen, attrgetter("next")),
+        (Holder, attrgetter("value")),
+        (lambda rest: [rest], itemgetter(0)),
+        (lambda rest: (rest, 1), itemgetter(0)),
+        (lambda rest: {0: rest}, itemgetter(0)),
+        (lambda rest: lambda: rest, call),
+    ],
+)
+def test_a_long_chain_needs_no_deep_stack(link, follow):
+    chain = end = ["end"]
+    for _ in range(5000):
         chain = link(chain)
-    app.world.spawn(Holder(chain))
-    assert copy.deepcopy(app).world.checksum() == app.world.checksum()
+    app = App().insert_resource(Node(chain))
+    chain = copy.deepcopy(app).world.resource(Node).next
+    for _ in range(5000):
+        chain = follow(chain)
+    assert chain == end and chain is not end
 
 
 def test_a_clone_shares_what_is_external_and_has_locks_of_its_own():

@@ -1,7 +1,6 @@
 """Data that was loaded as unknown comes back when its class appears."""
 
 import copy
-import copy
 import importlib
 import sys
 import textwrap

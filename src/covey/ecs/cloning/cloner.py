@@ -24,6 +24,7 @@ Rule = Callable[[Any, "Cloner"], Any]
 
 RULES: dict[type, Rule] = {}
 """What makes the twin of an object of this class, or of one that derives from it."""
+_MOST_NESTED = 50
 
 
 def share(value: T, cloner: Cloner) -> T:
@@ -58,6 +59,8 @@ class Cloner(Copier):
         self._later: deque[Callable[[], object]] = deque()
         self._last: deque[Callable[[], object]] = deque()
         self._holder: Any = None
+        self._nesting = 0
+        self._walked: set[int] = set()
 
     def finish(self) -> None:
         """Do all that was left to `later` and to `last`."""
@@ -92,9 +95,12 @@ class Cloner(Copier):
                 f"deepcopy met the {type(value).__name__} of an app before the app itself, and "
                 "could not tell whose it is. Assign the attribute that holds the app first."
             )
+        self._nesting += 1
         try:
+            if self._nesting > _MOST_NESTED:
+                self._copy_from_the_end(value)
             twin = rule(value, self)
-        except (CoveyError, RecursionError):
+        except CoveyError:
             raise
         except Exception as error:
             holder = "the app" if self._holder is None else f"a {type(self._holder).__name__}"
@@ -103,8 +109,29 @@ class Cloner(Copier):
                 "To let the clone share it, put @external above its class, or above that of an "
                 "object that wraps it."
             ) from error
+        finally:
+            self._nesting -= 1
         self._originals.append(value)
         return self.setdefault(key, twin)
+
+    def _copy_from_the_end(self, value: Any) -> None:
+        """Tuples and frozen objects cannot be filled later, so a chain of them goes backwards."""
+        chain, pending = [], [value]
+        while pending:
+            each = pending.pop()
+            if id(each) in self or id(each) in self._walked:
+                continue
+            descriptor = DESCRIPTORS[type(each)]
+            if isinstance(each, tuple):
+                pending += each
+            elif isinstance(descriptor, InstanceDescriptor) and not descriptor.can_wait:
+                pending += descriptor.attributes(each).values()
+            else:
+                continue
+            self._walked.add(id(each))
+            chain.append(each)
+        for each in reversed(chain[1:]):
+            self.part(each)
 
     def of_world(self, value: Any) -> Any:
         return self.part(value)
