@@ -87,7 +87,8 @@ class Tally:
         log.lines.append(self.count)
 
 
-SWORD = Tally()
+SWORD, AXE = Tally(), Tally()
+DAMAGE = {AXE: 3}
 GAMES = []
 
 
@@ -289,11 +290,11 @@ def sub_apps(app):
 
 
 @game
-def a_constant_of_the_module(app):
+def constants_of_the_module(app):
     def look(log: ResMut[Log]):
-        log.lines.append(held[0] is SWORD)
+        log.lines.append((held[0] is SWORD, DAMAGE[held[1]]))
 
-    held = [SWORD]
+    held = [SWORD, AXE]
     app.add_systems(Update, look)
 
 
@@ -312,11 +313,10 @@ def test_each_goes_on_whatever_becomes_of_the_others(plugin, age):
         with copy.deepcopy(app) as first:
             assert play(first, 4) == expected[:4]
             second = copy.deepcopy(first)
-        third = copy.deepcopy(app.world)
-        before = app.world.checksum()
+        third, before = copy.deepcopy(app), app.world.checksum()
         assert play(app, 12) == expected
-    assert third.checksum() == before
-    with second:
+    with second, third:
+        assert third.world.checksum() == before
         assert play(second, 8) == expected[4:]
 
 

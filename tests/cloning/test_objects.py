@@ -2,6 +2,7 @@
 
 import copy
 import threading
+import weakref
 from dataclasses import dataclass
 from operator import attrgetter, call, itemgetter
 
@@ -90,7 +91,7 @@ def test_a_view_of_the_clone_ends_with_its_own_table():
     with pytest.raises(AccessError, match="out of date"):
         clone.xs[0] = 5
     with pytest.raises(AccessError, match="out of date"):
-        copy.deepcopy((clone.app.insert_resource([clone.xs]))).world.resource(list)[0][0] = 5
+        copy.deepcopy(clone.app.insert_resource([clone.xs])).world.resource(list)[0][0] = 5
     env.xs[0] = 7
     assert env.seen() == {0, 7}
 
@@ -146,6 +147,16 @@ def test_a_long_chain_needs_no_deep_stack(link, follow):
     for _ in range(5000):
         chain = follow(chain)
     assert chain == end and chain is not end
+
+
+ROOT = Node(None)
+VARIABLES = [(ROOT, weakref.ref(ROOT))]
+
+
+def test_a_weak_reference_and_a_variable_that_no_function_names_lead_to_copies():
+    app = App().add_systems(Update, move).insert_resource(Node(VARIABLES))
+    root, reference = copy.deepcopy(app).world.resource(Node).next[0]
+    assert reference() is root is not VARIABLES[0][0]
 
 
 def test_a_clone_shares_what_is_external_and_has_locks_of_its_own():

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from covey.ecs.cloning.cloner import Cloner
 from covey.physics.errors import LARGEST, Unfit
 from covey.physics.hulls import Affine, balance, hulls_of
 from covey.physics.library import new_simulation
@@ -44,9 +43,6 @@ class Mirror:
     def standing_faults(self) -> set[tuple[int, str]]:
         """The entity and the cause of each bad shape or joint that has not been mended."""
         return set(self.linkage.standing_faults()).union(*self._faults_of.values())
-
-    def __covey_clone__(self, cloner: Cloner) -> "Mirror":
-        return Mirror()
 
     def affected(self, changed: Iterable[int], moved: Any) -> set[int]:
         """Those of the changed entities that physics knows, and all that depend on any."""

@@ -52,8 +52,13 @@ class Physics:
         self._touching: dict[tuple[int, int], tuple[int, int]] = {}  # By the pair in rising order.
 
     def __covey_clone__(self, cloner: Cloner) -> "Physics":
-        """The twin's mirror is empty, and is filled as after a restore."""
-        return cloner.by_attributes(self, _epoch=None, _memory=())
+        """The twin's mirror is new. It is filled at once, so that it can be searched."""
+        from covey.physics.following import follow_bodies  # It needs this module.
+
+        twin = cloner.by_attributes(self, _mirror=type(self._mirror)(), _epoch=None, _memory=())
+        if self._epoch is not None:
+            cloner.last(lambda: twin._world.run_system(follow_bodies))
+        return twin
 
     def raycast(
         self,

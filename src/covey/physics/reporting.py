@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import msgspec
 
 from covey.ecs._core import Query
+from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.entity import Entity
 from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import raise_first
@@ -54,6 +55,12 @@ class ReportedFaults(Rewindable):
 
     def __init__(self, physics: Physics) -> None:
         self._physics = physics
+
+    def __covey_clone__(self, cloner: Cloner) -> "ReportedFaults":
+        """The clone's mirror is new, and finds all faults again."""
+        twin = cloner.by_attributes(self)
+        cloner.later(lambda _: twin.rewind(self.capture()))
+        return twin
 
     def capture(self) -> set[Fault]:
         physics = self._physics

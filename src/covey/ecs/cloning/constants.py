@@ -7,6 +7,7 @@ import functools
 import inspect
 import sys
 from collections.abc import Iterator
+from itertools import chain, islice
 from types import CodeType, FunctionType
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,8 @@ from covey.reflect.origins import is_engine
 
 if TYPE_CHECKING:
     from covey.ecs.world import World
+
+_MOST_ITEMS = 2000
 
 
 def engine_constants() -> dict[int, Any]:
@@ -30,19 +33,24 @@ def _engine_constants(module_count: int) -> dict[int, Any]:
 
 
 def game_constants(world: World) -> set[int]:
-    """Return the ids of the instances that the game's functions name, as in `if tool is SWORD`.
+    """Return the ids of the instances that the game's functions name, or reach in a table.
 
     The world's resources and services, and the objects whose methods are systems, are its own.
     """
     if not (variables := module_variables(world)):
         return set()
-    codes = (code for names in namespaces_of(world) for code in _codes_in(names))
-    named = set().union(*map(_globals_of, codes))
+    named: set[int] = set()
+    for names in namespaces_of(world):
+        for value in map(names.get, set().union(*map(_globals_of, _codes_in(names)))):
+            named.add(id(value))
+            if isinstance(value, dict | list | tuple | set | frozenset):
+                items = chain(value, value.values()) if isinstance(value, dict) else value
+                named.update(map(id, islice(items, _MOST_ITEMS)))
     own: list[Any] = [slot.value for slot in world._slots.values()]
     own += [service for each in world._rewindables for _, service in each.services()]
     own += [getattr(each.function, "__self__", each.function) for each in world._systems()]
     own += [system for each in world._rewindables for system in each.objects().values()]
-    return {key for key, place in variables.items() if place[1] in named} - set(map(id, own))
+    return (named & variables.keys()) - set(map(id, own))
 
 
 def _codes_in(names: dict[str, Any]) -> Iterator[CodeType]:

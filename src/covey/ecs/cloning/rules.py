@@ -93,6 +93,12 @@ def _clone_weak_table(table: Any, cloner: Cloner) -> Any:
     return twin
 
 
+def _clone_weak_reference(reference: Any, cloner: Cloner) -> Any:
+    if (target := reference()) is None or (twin := cloner.part(target)) is target:
+        return reference
+    return type(reference)(twin)
+
+
 def _clone_task(task: core.Task, cloner: Cloner) -> core.Task:
     """Its schedule is built anew, and takes over only the count of failures."""
     twin = core.Task(None, task.position, None, [], [], False, False)
@@ -124,6 +130,7 @@ RULES.update(
         types.CellType: _clone_cell,
         types.CoroutineType: _clone_coroutine,
         Routine: _clone_routine,
+        weakref.ref: _clone_weak_reference,
         weakref.WeakSet: _clone_weak_table,
         weakref.WeakKeyDictionary: _clone_weak_table,
         weakref.WeakValueDictionary: _clone_weak_table,
