@@ -9,7 +9,7 @@ import pytest
 from covey.render import screenshot
 from covey.scene import load, save
 
-from .test_random_games import FRAMES, SEEDS, assert_same, folder, new_game  # noqa: F401
+from .test_random_games import FRAMES, SEEDS, assert_same
 
 
 @pytest.mark.parametrize("seed", SEEDS)

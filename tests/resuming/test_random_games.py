@@ -3,7 +3,6 @@
 COVEY_SEEDS=500 plays more games.
 """
 
-import contextlib
 import json
 import os
 import random
@@ -18,9 +17,6 @@ from covey import Headless
 from covey.render import screenshot
 from covey.scene import load, save
 
-from .game_files import write_assets
-from .random_game import RandomGame
-
 SEEDS = range(int(os.environ.get("COVEY_SEEDS", "12")))
 FRAMES = 20
 RESUME = """
@@ -32,24 +28,6 @@ game = RandomGame(int(sys.argv[1]), sys.argv[2])
 load(game.world, sys.argv[3], replace=True)
 print(json.dumps(game.play(int(sys.argv[4]))))
 """
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return write_assets(tmp_path_factory.mktemp("assets"))
-
-
-@pytest.fixture
-def new_game(folder, caplog):
-    with contextlib.ExitStack() as apps:
-
-        def make(seed):
-            game = RandomGame(seed, folder)
-            apps.enter_context(game.app)
-            return game
-
-        yield make
-    assert [record.getMessage() for record in caplog.get_records("call")] == []
 
 
 def play_until(game, action, chance):
