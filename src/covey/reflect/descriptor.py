@@ -72,9 +72,7 @@ class Descriptor:
     """It is no part of the game's state, so that whatever holds one keeps it through a rewind."""
 
     def __init_subclass__(cls) -> None:
-        _KINDS.insert(0, cls)
-        DESCRIPTORS.clear()
-        described_classes.cache_clear()
+        set_descriptor_classes([cls, *_KINDS])
 
     def __init__(self, cls: Any) -> None:
         self.cls = cls
@@ -236,6 +234,18 @@ class _ByClass(dict[type, Descriptor]):
 
 DESCRIPTORS = _ByClass()
 """The descriptor of any class."""
+
+
+def descriptor_classes() -> list[type[Descriptor]]:
+    """Every subclass of Descriptor that is in use, in the order in which they are asked."""
+    return _KINDS[:]
+
+
+def set_descriptor_classes(kinds: list[type[Descriptor]]) -> None:
+    """Use just these, and forget what has been worked out about any class."""
+    _KINDS[:] = kinds
+    DESCRIPTORS.clear()
+    described_classes.cache_clear()
 
 
 def add_fallback(kind: type[D]) -> type[D]:

@@ -176,6 +176,10 @@ class Decoder(_Walker):
     def finish(self) -> None:
         """Fill the values that have been read and are not finished."""
 
+    def expanded(self, plain: Any) -> Any:
+        """The plain data, with what a save has shared written out."""
+        return plain
+
     def members(self, plain: Any, cls: type, names: list[str]) -> dict[str, Any]:
         """Check that plain data is an object with no other names than these."""
         if not isinstance(plain, dict):

@@ -8,7 +8,9 @@ from covey.app.app import App
 from covey.app.failures import Failure
 from covey.reloading.data import DataChange
 from covey.reloading.declaration import Declaration
+from covey.reloading.descriptors import DescriptorsChange
 from covey.reloading.edit import Edit
+from covey.reloading.locals import LocalsChange
 from covey.reloading.observers import ObserversChange, rebind_one_offs
 from covey.reloading.refusal import needs_restart
 from covey.reloading.systems import SystemsChange
@@ -31,7 +33,7 @@ class AppChange:
         if self._switcher and self._scene:
             self._old.append(_as_first_declared(self._switcher, self._scene, edit))
 
-    def prepare(self, scratch: App) -> None:
+    def prepare(self, scratch: App, descriptors: DescriptorsChange) -> None:
         app, edit = self.app, self._edit
         self._scratch = scratch
         _check_plugins(app, scratch, edit)
@@ -47,7 +49,7 @@ class AppChange:
         scratch._frame._check_states()
         if (scripts := app.world._extensions.get(WorldScripts)) is not None:
             scripts.check_hooks(edit.replaced)
-        self._data = DataChange(app, groups, edit)
+        self._data = DataChange(app, groups, edit, descriptors)
         self.systems = SystemsChange(app._schedules, scratch._schedules, groups, edit)
         self._observers = ObserversChange(app.world, scratch.world, groups, edit)
 
@@ -73,8 +75,14 @@ class AppChange:
             scene._resources += leftovers
             scene._handlers = [each._runner for each in scene._subscriptions]
 
-    def commit_systems(self) -> list[Failure]:
+    def commit_systems(self, gone: list[type]) -> list[Failure]:
+        """`gone` has the classes that the code no longer states."""
+        running = [
+            e for schedule in self.app._schedules.by_label.values() for e in schedule.entries
+        ]
+        own = LocalsChange(self.app.world, running, gone)
         failures = self.systems.commit()
+        self._edit.notes += own.commit(self.systems.entries)
         for callback in self.app.world._after_reload:
             callback(self._edit.replaced)
         return failures

@@ -7,26 +7,28 @@ them, as when a component has other fields, does the twin replace it.
 import builtins
 import enum
 import gc
-import inspect
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from covey.ecs import derived
 from covey.ecs._core import Field
 from covey.ecs.record_type import RecordType
 from covey.reloading.departures import Departures, named
-from covey.reloading.enums import members_differ, take_members
-from covey.reloading.fingerprints import fingerprint
+from covey.reloading.enums import REMOVED, members_differ, take_members
+from covey.reloading.fingerprints import code_fingerprint, fingerprint
 from covey.reloading.sources import is_module_in
 from covey.reloading.undo import Undo
 
+if TYPE_CHECKING:
+    from covey.reloading.descriptors import DescriptorsChange
+
 _SUPERSEDED = "__covey_superseded__"
-_STAYS = ("__schema__", "_abc_impl")
+_STAYS = ("__schema__", "_abc_impl", REMOVED)
 
 
 class Classes:
@@ -46,8 +48,9 @@ class Classes:
                 found[:] = [current]
 
     @contextmanager
-    def keeping(self) -> Iterator[None]:
+    def keeping(self, descriptors: "DescriptorsChange") -> Iterator[None]:
         """For the block that runs the game's files."""
+        self._descriptors = descriptors
         build = builtins.__build_class__
 
         def build_or_keep(*arguments: Any, **line: Any) -> Any:
@@ -56,7 +59,8 @@ class Classes:
             if not is_module_in(module, self._folder):
                 return made
             self._undo.later(lambda: type.__setattr__(made, _SUPERSEDED, True))
-            return self._successor(made)
+            descriptors.restate(made, successor := self._successor(made))
+            return successor
 
         builtins.__build_class__ = build_or_keep
         try:
@@ -89,7 +93,9 @@ class Classes:
         return successor
 
     def _kept(self, old: type, twin: type) -> type:
-        if _layout_of(old) != _layout_of(twin):
+        fields = vars(old)["__schema__"].fields if isinstance(old, RecordType) else ()
+        is_described_anew = any(self._descriptors.has_changed(each.type) for each in fields)
+        if is_described_anew or _layout_of(old) != _layout_of(twin):
             self._replace(old, twin)
             return twin
         members = {name: value for name, value in vars(twin).items() if _moves(name, value)}
@@ -148,20 +154,12 @@ def _layout_of(cls: Any) -> list[Any]:
         for each in schema.fields:
             kind = each.type
             layout += [each.name, kind.annotation, *map(vars(kind).get, ("codes", "element"))]
-            layout.append(fingerprint(each.options))
+            layout += [fingerprint(each.options), [leaf.dtype for leaf in each.leaves]]
     return layout
 
 
 def _initialiser_of(cls: Any) -> bytes:
-    function = inspect.unwrap(cls.__init__)
-    if not isinstance(function, FunctionType):
-        return b""
-    code = function.__code__
-    constants = [each for each in code.co_consts if type(each) is not type(code)]
-    read = [function.__globals__.get(name) for name in code.co_names]
-    numbers = [each for each in read if isinstance(each, int | float | str | tuple)]
-    defaults = function.__defaults__, function.__kwdefaults__
-    return fingerprint([code.co_code, code.co_names, constants, numbers, defaults])
+    return code_fingerprint(cls.__init__)
 
 
 def _point_super_at(member: Any, twin: type, old: type) -> None:

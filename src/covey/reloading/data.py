@@ -1,37 +1,57 @@
 """Keeping the world's components, resources and states through a reload."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from covey.app.app import App
-from covey.ecs._core import Record
+from covey.ecs._core import Record, ResourceSlot
 from covey.ecs.external import is_external
 from covey.ecs.record_type import is_record_type
+from covey.reloading.conversion import Conversion
 from covey.reloading.declaration import Declaration
+from covey.reloading.descriptors import DescriptorsChange
 from covey.reloading.edit import Edit
-from covey.reloading.migration import Migration, migrated
+from covey.reloading.fingerprints import fingerprint, parts_of
+from covey.reloading.migration import Migration
 from covey.reloading.refusal import needs_restart
+from covey.reloading.set_aside import ONE_ROW, SetAside
 from covey.schedule.states import State
 
 
 class DataChange:
     """Making it does all that can fail, and changes nothing."""
 
-    def __init__(self, app: App, groups: list[tuple[Declaration, Declaration]], edit: Edit) -> None:
+    def __init__(
+        self,
+        app: App,
+        groups: list[tuple[Declaration, Declaration]],
+        edit: Edit,
+        descriptors: DescriptorsChange,
+    ) -> None:
         self._app, self._world, self._edit = app, app.world, edit
         self._steps: list[Callable[[], object]] = []
+        self._descriptors, self._aside = descriptors, SetAside.of(app.world)
+        self._conversions: dict[type, tuple[Any, Conversion]] = {}
+        """By the new class of a resource, this has the old class and the conversion."""
         world, replaced = self._world, edit.replaced
         self._migrations = [
-            Migration(world, old, new)
+            Migration(world, old, new, descriptors)
             for old, new in replaced.items()
             if old in world._stores and is_record_type(new, "component")
         ]
         fresh = {kind: value for _, new in groups for kind, value in new.resources.items()}
-        for was, slot in list(world._slots.items()):
-            if was in replaced and slot.value is not None:
-                value = _successor_of(slot.value, replaced[was], fresh.get(replaced[was]))
-                self._steps.append(partial(self._replace, was, value))
+        # Where a renamed class and its namesake become one, the renamed class has the last word.
+        for was in reversed([each for each in replaced if world.has_resource(each)]):
+            self._move_resource(was, replaced[was], fresh.get(replaced[was]))
+        for slot in list(world._local_slots):
+            if isinstance(slot.value, Record) and is_record_type(replaced.get(slot.kind)):
+                conversion = self._converted(slot, replaced[slot.kind])
+                self._steps.append(partial(self._replace_local, slot, conversion))
+        edit.notes += [note for each in self._migrations for note in each.notes]
         for old, new in groups:
             for kind, value in new.resources.items():
                 self._follow(kind, value, old, new)
@@ -41,10 +61,40 @@ class DataChange:
             self._world._layout += 1
         for migration in self._migrations:
             migration.move()
-        for migration in self._migrations:
+        for migration in reversed(self._migrations):
             migration.fill()
         for step in self._steps:
             step()
+
+    def _move_resource(self, was: type, new: Any, declared: Any) -> None:
+        slot = self._world._slots[was]
+        # Actions has a row for each member of its Enum.
+        is_remade = hasattr(new, "_enum") and not issubclass(new, State)
+        if isinstance(slot.value, new):  # It has been given the new class.
+            self._steps.append(partial(self._replace, was, slot.value))
+        elif is_remade or not (isinstance(slot.value, Record) and is_record_type(new, "resource")):
+            self._steps.append(partial(self._replace, was, declared))
+        else:
+            conversion = self._converted(slot, new, parts_of(declared))
+            self._conversions[new] = was, conversion
+            self._steps.append(partial(self._replace, was, conversion.first))
+            self._steps.append(
+                lambda: self._aside.put_for_slot(self._world._slots[new], conversion.asides)
+            )
+
+    def _converted(
+        self, slot: ResourceSlot, new: Any, first_values: dict[str, Any] | None = None
+    ) -> Conversion:
+        columns = self._descriptors.columns_of_record(slot.value, new)
+        earlier = self._aside.of_slot(slot)
+        conversion = Conversion(type(slot.value), new, columns, ONE_ROW, earlier, first_values)
+        self._edit.notes += conversion.notes
+        return conversion
+
+    def _replace_local(self, slot: ResourceSlot, conversion: Conversion) -> None:
+        slot.kind = type(conversion.first)
+        slot.put(conversion.first)
+        self._aside.put_for_slot(slot, conversion.asides)
 
     def _follow(self, kind: type, value: Any, old: Declaration, new: Declaration) -> None:
         was = self._edit.former(kind)
@@ -76,14 +126,32 @@ class DataChange:
         live = self._world._slot_for(type(fresh)).value
         self._edit.stands_for(fresh, live)
         if old is not None and new is not None:
+            if type(fresh) in self._conversions:
+                self._edit.kept_parts[id(live)] = self._unedited(fresh, old, new)
             self._edit.take_edited(live, fresh, old, new)
 
+    def _unedited(self, fresh: Any, old: dict[str, bytes], new: dict[str, bytes]) -> set[str]:
+        """The fields of a converted resource whose first values differ only by its conversion."""
+        was, conversion = self._conversions[type(fresh)]
+        if was.__schema__.options.version != fresh.__schema__.options.version:
+            return set(new)
+        kept = conversion.returned | (new.keys() - conversion.sources.keys())
+        for name, source in conversion.sources.items():
+            kinds = was.__schema__.by_name[source].type, fresh.__schema__.by_name[name].type
+            is_retyped = kinds[0].annotation != kinds[1].annotation
+            before = old.get(source)
+            if before == new[name] or (
+                is_retyped and _is_same_number(before, getattr(fresh, name))
+            ):
+                kept.add(name)
+        return kept
 
-def _successor_of(value: object, new: Any, declared: object) -> object:
-    if isinstance(value, new):  # It has been given the new class.
-        return value
-    if not isinstance(value, Record) or not is_record_type(new, "resource"):
-        return declared
-    # Actions has a row for each member of its Enum.
-    is_remade = hasattr(new, "_enum") and not issubclass(new, State)
-    return declared if is_remade else migrated(value, new, declared)
+
+def _is_same_number(before: bytes | None, value: object) -> bool:
+    """Whether a first value has this fingerprint in another type of number, as 1 is for 1.0."""
+    if not isinstance(value, int | float) or not math.isfinite(value):
+        return False
+    with np.errstate(over="ignore"):
+        narrow = np.float32(value)
+    forms = [float(value), float(narrow), float(str(narrow)), *[int(value)] * (value % 1 == 0)]
+    return before in map(fingerprint, forms)

@@ -14,18 +14,22 @@ from covey.ecs.system import SystemFunction
 from covey.input import Actions
 from covey.reloading.declaration import Declaration
 from covey.reloading.fingerprints import fingerprints_of, parts_of
+from covey.reloading.objects_aside import ObjectsAside
 from covey.reloading.undo import Undo
 
 
 class Edit:
     """The files build a *scratch* app. The running one takes from it what it can."""
 
-    def __init__(self, modules: Iterable[ModuleType]) -> None:
+    def __init__(self, modules: Iterable[ModuleType], earlier: ObjectsAside | None = None) -> None:
         self.modules = list(modules)
         self.replaced: dict[Any, Any] = {}
         self.made_differently: set[type] = set()
         self.edited_parts: dict[int, set[str]] = {}
         """By the id of a resource or a class system, the attributes that `take_edited` will set."""
+        self.kept_parts: dict[int, set[str]] = {}
+        """By the same ids, the attributes that keep their values though their code is new."""
+        self.objects_aside = ObjectsAside(earlier)
         self.undo = Undo()
         self.notes: list[str] = []
         """What the user should know of a reload that has worked."""
@@ -65,8 +69,9 @@ class Edit:
         self, live: Any, fresh: Any, old: dict[str, bytes], new: dict[str, bytes]
     ) -> None:
         """What the code sets up as it did before keeps the value that the game has given it."""
+        kept = self.kept_parts.get(id(live), ())
         for name, value in parts_of(fresh).items():
-            if name in new and new[name] != old.get(name):
+            if name in new and new[name] != old.get(name) and name not in kept:
                 if not isinstance(live, Record):
                     object.__setattr__(live, name, self.live(value))
                 elif not name.startswith("_"):

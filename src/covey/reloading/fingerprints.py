@@ -1,6 +1,8 @@
 """Telling whether the game's code now gives another value than it did."""
 
 import dataclasses
+import inspect
+from types import FunctionType
 from typing import Any
 
 from covey.ecs._core import Record, field_values
@@ -10,6 +12,19 @@ from covey.reflect.digests import digest
 def fingerprint(value: object) -> bytes:
     """Equal for equal contents. Functions and classes count by their names."""
     return digest([value])
+
+
+def code_fingerprint(function: Any) -> bytes:
+    """Equal for the same code, if the constants that it reads from its module are equal too."""
+    function = inspect.unwrap(function)
+    if not isinstance(function, FunctionType):
+        return b""
+    code = function.__code__
+    constants = [each for each in code.co_consts if type(each) is not type(code)]
+    read = [function.__globals__.get(name) for name in code.co_names]
+    numbers = [each for each in read if isinstance(each, int | float | str | tuple)]
+    defaults = function.__defaults__, function.__kwdefaults__
+    return fingerprint([code.co_code, code.co_names, constants, numbers, defaults])
 
 
 def parts_of(value: Any) -> dict[str, Any]:

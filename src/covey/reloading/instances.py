@@ -38,6 +38,8 @@ class InstancesChange:
         self._with_other_hash: list[object] = []
         self._lacking: dict[int, tuple[object, str]] = {}
         """Each object that is without an attribute, and that attribute's name."""
+        self._removed: dict[type, list[str]] = {}
+        """The fields that each dataclass has lost."""
 
     def prepare(self) -> None:
         """Give each object its new class, and the fields that are new."""
@@ -50,6 +52,8 @@ class InstancesChange:
             fields = _fields_of(cls)
             gained = [name for name in fields if name not in self._fields[was]]
             gained += sorted(_assigned_by(cls) - self._assigned[was] - fields.keys())
+            if removed := sorted(self._fields[was] - fields.keys()):
+                self._removed[cls] = removed
             for old in instances:
                 new = old if cls is was else self._as_instance_of(cls, old)
                 if new is not old:
@@ -68,14 +72,19 @@ class InstancesChange:
         Others do not matter, such as a constant that the files have made again.
         """
         replaced = self._edit.replaced
-        if not self._lacking and replaced.keys().isdisjoint(self._fields):
+        if not (self._lacking or self._removed) and replaced.keys().isdisjoint(self._fields):
             return
-        for value in _reachable(stored, self._edit.edited_parts):
+        for value in reachable(stored, self._edit.edited_parts):
             cls, name = type(value), self._lacking.get(id(value), (None, ""))[1]
             if cls in replaced and cls in self._fields:
                 self._report_old_class(cls)
             elif name and name not in self._edit.edited_parts.get(id(value), ()):
                 self._report_lack(cls, name)
+            for name in self._removed.pop(cls, ()):
+                self._edit.notes.append(
+                    f"{cls.__name__} no longer has {name!r}, so its values are set aside. "
+                    "Undoing the edit brings them back."
+                )
 
     def commit(self) -> None:
         """An object with other fields has another hash, which its sets and dicts must learn."""
@@ -92,13 +101,19 @@ class InstancesChange:
             new: object = object.__new__(cls)
         except TypeError:  # It derives from a native class, such as list.
             return old
-        for name, value in attributes_of(old).items():
-            with suppress(AttributeError):  # The slot is gone.
+        aside = {}
+        for name, value in ((self._edit.objects_aside.of(old) or {}) | attributes_of(old)).items():
+            try:
                 object.__setattr__(new, name, value)
+            except AttributeError:  # The slot is gone.
+                aside[name] = value
+        self._edit.objects_aside.put(old, aside)
         return new
 
     def _fill(self, value: object, names: list[str], fields: dict[str, Any]) -> None:
         present = attributes_of(value)
+        if returned := present.keys() & names & fields.keys():
+            self._edit.kept_parts[id(value)] = returned
         for name in (each for each in names if each not in present):
             default = _default_of(type(value), fields[name]) if name in fields else MISSING
             if default is not MISSING:
@@ -115,7 +130,7 @@ class InstancesChange:
                 "cannot be exchanged, as in a variable of a running generator. Save the file again "
                 "when that has ended, or restart."
             )
-        self._note(
+        self._edit.notes.append(
             f"The {name} objects that the game keeps have their former class until you restart."
         )
 
@@ -125,14 +140,10 @@ class InstancesChange:
                 f"{cls.__name__} has gained the field {name}, which the {cls.__name__} objects "
                 "that the game keeps would lack. Give it a default or a default_factory."
             )
-        self._note(
+        self._edit.notes.append(
             f"The {cls.__name__} objects that the game keeps lack the new attribute {name}. "
             "Give it a value in the class body too, or restart."
         )
-
-    def _note(self, text: str) -> None:
-        if text not in self._edit.notes:
-            self._edit.notes.append(text)
 
 
 def _fields_of(cls: type) -> dict[str, dataclasses.Field[Any]]:
@@ -171,7 +182,7 @@ def _assigned_by(cls: type) -> set[str]:
     return names
 
 
-def _reachable(roots: Iterable[object], edited: dict[int, set[str]]) -> Iterator[object]:
+def reachable(roots: Iterable[object], edited: dict[int, set[str]]) -> Iterator[object]:
     """The game's data in these objects and in its coroutines, less the parts that are edited."""
     running = [each for each in gc.get_objects() if type(each) in (CoroutineType, Routine)]
     pending = [*roots, *(each.cells if type(each) is Routine else each for each in running)]

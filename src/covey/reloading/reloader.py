@@ -11,12 +11,15 @@ from covey.assets import AssetServer
 from covey.ecs.cloning.cloner import refuse
 from covey.reloading import assets
 from covey.reloading.apps import AppChange
-from covey.reloading.classes import Classes
+from covey.reloading.classes import Classes, classes_of
 from covey.reloading.declaration import Declaration
 from covey.reloading.departures import Departures
+from covey.reloading.descriptors import DescriptorsChange
 from covey.reloading.edit import Edit
 from covey.reloading.functions import functions_of, link_globals, patch_functions
 from covey.reloading.instances import InstancesChange
+from covey.reloading.loose_records import LooseRecordsChange
+from covey.reloading.objects_aside import ObjectsAside
 from covey.reloading.refusal import needs_restart
 from covey.reloading.sources import Source, modules_in, read_all, run_again, without_bytecode
 from covey.reloading.variables import VariablesChange, first_values
@@ -39,6 +42,7 @@ class Reloader:
         for declared in self._declared.values():
             Edit(self._sources).note_first_values(declared)
         self._departed: list[type] = []
+        self._objects_aside = ObjectsAside()
         self._server = _server_of(app)
         self._unnamed_assets = self._server._count if self._server else 0
 
@@ -54,7 +58,7 @@ class Reloader:
     def reload(self) -> list[str]:
         """Call it between frames. It returns notes for the user, or raises with nothing changed."""
         self.files()
-        edit = Edit(self._sources)
+        edit = Edit(self._sources, self._objects_aside)
         with ExitStack() as scratch_work:
             try:
                 commit = self._prepare(edit, scratch_work)
@@ -64,7 +68,7 @@ class Reloader:
             commit()
         if edit.failures:
             isolate(edit.failures)
-        return edit.notes
+        return list(dict.fromkeys(edit.notes))
 
     def _prepare(self, edit: Edit, scratch_work: ExitStack) -> Callable[[], None]:
         old = self._sources
@@ -78,8 +82,10 @@ class Reloader:
         departures = Departures(old.values(), new, self._departed)
         classes = Classes(old, departures, self._folder, edit.undo)
         variables = VariablesChange(self._first_values, old.values(), edit)
+        worlds = [change.app.world for change in changes]
+        descriptors = DescriptorsChange(classes_of(old), worlds, edit.undo)
         instances = InstancesChange(edit)
-        with classes.keeping(), without_bytecode():
+        with classes.keeping(descriptors), without_bytecode():
             run_again(old, new, edit.undo)
             scratch = self._find_app()
         if scratch is self._app:
@@ -93,6 +99,7 @@ class Reloader:
         sources = old | {source.module: source for source in new} | added
         edit.replaced = classes.replaced
         instances.prepare()
+        loose = LooseRecordsChange(edit, descriptors)
         kept = variables.prepare(list(sources.values()))
         edit.made_differently = classes.made_differently()
         known = set(map(id, old_functions))
@@ -101,13 +108,15 @@ class Reloader:
         for module, before in namespaces.items():
             link_globals(before, vars(module))
         for change, twin in zip(changes, _with_sub_apps(scratch), strict=False):
-            change.prepare(twin)
+            change.prepare(twin, descriptors)
             edit.notes += departures.notes(change.app.world)
-        instances.check([*kept, *(each for change in changes for each in change.stored())])
+        stored = [*kept, *(each for change in changes for each in change.stored())]
+        instances.check(stored)
+        loose.check(stored)
 
         def commit() -> None:
             self._sources = sources
-            self._departed = departures.unclaimed
+            self._departed, self._objects_aside = departures.unclaimed, edit.objects_aside
             self._declared = {change.app: change.declared for change in changes}
             if self._server is not None and server is not None:
                 assets.take_assets(self._server, server)
@@ -119,7 +128,7 @@ class Reloader:
             edit.redirect(functions, [each for e in entries for each in (e.added, e.instance)])
             self._first_values = variables.first_values()
             for change in changes:
-                edit.failures += change.commit_systems()
+                edit.failures += change.commit_systems(departures.unclaimed)
 
         return commit
 

@@ -12,7 +12,6 @@ from covey.ecs._core import Record, has_owner
 from covey.reloading.classes import classes_of
 from covey.reloading.departures import named
 from covey.reloading.edit import Edit
-from covey.reloading.migration import migrated
 from covey.reloading.mutations import digest_of
 from covey.reloading.references import replace_references
 from covey.reloading.sources import Source
@@ -83,7 +82,7 @@ class VariablesChange:
         values = list(self._kept.values())
         for was, value in self._rebound.items():
             if self._is_unedited(was, code):
-                values.append(successors.get(id(value), self._current(value)))
+                values.append(successors.get(id(value), value))
                 self._set(self._moved(was), values[-1])
                 self._restored.add(self._moved(was))
         return values
@@ -130,7 +129,7 @@ class VariablesChange:
             is_maker = not is_shared or was == min(names[id(fresh)], key=rank)
             is_lost = type(value) in self._edit.replaced and _is_in_world(value)
             if is_maker and not is_lost and fresh is not value and self._is_unedited(was, code):
-                self._kept[self._moved(was)] = self._current(value)
+                self._kept[self._moved(was)] = value
 
     def _successors(self) -> Iterator[tuple[int, object]]:
         """After `state = PLAYING` or `level = LEVELS[2]`, a variable follows that constant."""
@@ -153,12 +152,6 @@ class VariablesChange:
 
     def _moved(self, place: Place) -> Place:
         return self._edit.replaced.get(place[0], place[0]), place[1]
-
-    def _current(self, value: Any) -> Any:
-        """A plain value of a record class that has been replaced moves to the new class."""
-        new = self._edit.replaced.get(type(value))
-        is_plain = new is not None and isinstance(value, Record) and not _is_in_world(value)
-        return migrated(value, new) if is_plain else value
 
     def _set(self, place: Place, value: object) -> None:
         owner, name = place

@@ -1,7 +1,7 @@
 """Fitting what was stored to a class as it is now: renames, other types, and migrations."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,8 +16,7 @@ from covey.ecs.descriptors import (
 from covey.reflect.columns import Layout, numbers_for
 from covey.reflect.descriptor import kind_of_form
 from covey.reflect.errors import DEEPEST, ConversionError
-from covey.reflect.graph_decoder import GraphDecoder
-from covey.reflect.plain import Encoder
+from covey.reflect.plain import Decoder, Encoder
 from covey.scene.loading.payload import IdMap, Maker, Rows, leaves_of
 
 ABSENT = object()
@@ -36,9 +35,12 @@ class Stored:
 
 
 class Migrator:
-    """`decoder_for` gives a Decoder that takes the file's entities through an IdMap."""
+    """It serves saves and code reloads.
 
-    def __init__(self, decoder_for: Callable[[IdMap], GraphDecoder], paths: dict[int, str]) -> None:
+    `decoder_for` gives a Decoder that takes the file's entities through an IdMap.
+    """
+
+    def __init__(self, decoder_for: Callable[[IdMap], Decoder], paths: dict[int, str]) -> None:
         self.warnings: dict[str, None] = {}
         self._decoder_for = decoder_for
         self._paths = paths
@@ -49,20 +51,26 @@ class Migrator:
         rows = Rows(cls, stored.count)
         if needs_migration(cls, stored.version):
             return self._migrated(stored, rows, {n: self._plain(*named[n]) for n in named})
-        for name, field in self.fields_for(cls, list(named), stored.count > 0).items():
+        for name, field in self._fields_for(cls, list(named)).items():
             try:
                 rows.columns[field.name] = self._column(field, *named[name])
             except ConversionError as problem:
                 raise problem.inside(f".{field.name}") from None
         return rows
 
-    def fields_for(self, cls: Any, names: list[str], reports: bool = True) -> dict[str, Field]:
-        found = fields_by_stored_name(cls, names)
+    def _fields_for(self, cls: Any, names: list[str]) -> dict[str, Field]:
+        found, kept = fields_by_stored_name(cls, names), self._fields_of(cls)
         for name in names:
-            if name not in found and reports:
-                self.warnings[stray_warning(cls, name)] = None
-        saved = saved_fields(cls)
-        return {name: field for name, field in found.items() if field in saved}
+            if name not in found:
+                self._report_stray(cls, name)
+        return {name: field for name, field in found.items() if field in kept}
+
+    def _fields_of(self, cls: Any) -> Sequence[Field]:
+        """The fields that take what was stored."""
+        return saved_fields(cls)
+
+    def _report_stray(self, cls: Any, name: str) -> None:
+        self.warnings[stray_warning(cls, name)] = None
 
     def from_plain(self, field: Field, plains: list[Any]) -> list[Any] | Maker:
         def decoded(ids: IdMap) -> list[Any]:
@@ -107,13 +115,15 @@ class Migrator:
         expanded = self._decoder_for(IdMap()).expanded
         for row in range(stored.count):
             try:
-                fields = {name: expanded(column[row]) for name, column in plains.items()}
+                fields = {
+                    n: expanded(own[row]) for n, own in plains.items() if own[row] is not ABSENT
+                }
                 records.append(migrate(rows.cls, fields, stored.version))
             except ConversionError as problem:
                 problem.row = row
                 raise
         names = list(dict.fromkeys(name for record in records for name in record))
-        for name, field in self.fields_for(rows.cls, names).items():
+        for name, field in self._fields_for(rows.cls, names).items():
             try:
                 column = self.from_plain(field, [record.get(name, ABSENT) for record in records])
             except ConversionError as problem:

@@ -1,0 +1,94 @@
+"""Following edits of the game's own Descriptor classes, and of the classes that they describe."""
+
+import gc
+from collections.abc import Iterable
+from typing import Any
+
+from covey.ecs._core import Field, Record, place_of
+from covey.ecs.world import World
+from covey.reflect.descriptor import Descriptor, descriptor_classes, set_descriptor_classes
+from covey.reloading.columns import Column, Columns, column_of_parts, column_of_record, decoded
+from covey.reloading.fingerprints import code_fingerprint, fingerprint
+from covey.reloading.references import attributes_of
+from covey.reloading.undo import Undo
+
+
+class DescriptorsChange:
+    """Make it before the files run, which then state their descriptors as in a new process.
+
+    Once the old `join` is gone, the leaves of its fields mean nothing. So they are read first.
+    """
+
+    def __init__(self, classes: Iterable[type], worlds: Iterable[World], undo: Undo) -> None:
+        own = [cls for cls in classes if issubclass(cls, Descriptor)]
+        self._conversions = {cls: _conversion_of(cls) for cls in own}
+        self._read: dict[tuple[int, str], tuple[object, Column, set[str]]] = {}
+        """By the id of a record or of a world's store, and by field: the values and attributes."""
+        if own:
+            self._read_fields(worlds)
+        before = descriptor_classes()
+        undo.later(lambda: set_descriptor_classes(before))
+        set_descriptor_classes([c for c in before if c not in own or "<" in c.__qualname__])
+
+    def restate(self, twin: type, successor: Any) -> None:
+        """A class statement has run, which may have changed what any descriptor has cached."""
+        others = [each for each in descriptor_classes() if each not in (twin, successor)]
+        set_descriptor_classes([successor] * issubclass(twin, Descriptor) + others)
+
+    def has_changed(self, kind: Descriptor) -> bool:
+        """Whether a field of this kind would get other leaves for the same value."""
+        cls = type(kind)
+        return cls in self._conversions and _conversion_of(cls) != self._conversions[cls]
+
+    def columns_of_store(self, world: World, old: Any, new: Any) -> Columns:
+        store = world._stores[old]
+        parts = [part for part in store.parts if len(part.table)]
+        fields = old.__schema__.fields
+        return {f.name: self._as_read(store, column_of_parts(f, parts), new) for f in fields}
+
+    def columns_of_record(self, record: Any, new: Any) -> Columns:
+        fields = record.__schema__.fields
+        return {f.name: self._as_read(record, column_of_record(f, record), new) for f in fields}
+
+    def _as_read(self, owner: object, column: Column, new: Any) -> Column:
+        """Values go before leaves, unless they have attributes that the class has renamed."""
+        name = column.field.name
+        if (id(owner), name) not in self._read:
+            return column
+        _, values, attributes = self._read[id(owner), name]
+        field = new.__schema__.by_name.get(name)
+        if field and not field.type.has_object and len(field.leaves) == len(column.data):
+            try:
+                [now] = decoded(field.type, [leaf[:1] for leaf in column.data])
+            except Exception:  # The new `join` is for other leaves.
+                return values
+            if attributes - attributes_of(now).keys():
+                return Column(field, column.layout, column.data)
+        return values
+
+    def _read_fields(self, worlds: Iterable[World]) -> None:
+        for store, cls in [(s, c) for world in worlds for c, s in world._stores.items()]:
+            if parts := [part for part in store.parts if len(part.table)]:
+                for each in self._described_fields(cls):
+                    self._note(store, column_of_parts(each, parts))
+        for record in [each for each in gc.get_objects() if issubclass(type(each), Record)]:
+            if place_of(record)[0] is None:
+                for each in self._described_fields(type(record)):
+                    self._note(record, column_of_record(each, record))
+
+    def _described_fields(self, cls: Any) -> list[Field]:
+        fields = [each for each in cls.__schema__.fields if not each.type.has_object]
+        return [each for each in fields if type(each.type) in self._conversions]
+
+    def _note(self, owner: object, column: Column) -> None:
+        try:
+            values = column.values()
+        except Exception:  # The edit may be the one that mends `join`.
+            return
+        read = Column.of_values(column.field, values)
+        self._read[id(owner), column.field.name] = owner, read, set(attributes_of(values[0]))
+
+
+def _conversion_of(cls: Any) -> bytes:
+    methods = [code_fingerprint(getattr(cls, name)) for name in ("split", "join")]
+    return fingerprint([list(cls.dtypes), cls.part_names, methods])

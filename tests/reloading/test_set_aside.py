@@ -1,0 +1,240 @@
+"""The values that an edit leaves without a place come back when they have one again."""
+
+import gc
+import weakref
+
+import pytest
+
+from covey.reloading.refusal import ReloadError
+from covey.scene import load, save
+
+GAME = """
+    from covey.scripting import Script, ScriptPlugin
+    class Bag(Component, storage="{storage}"):
+        gold: {kind} = {default}
+        # more
+    class Miner(Script):
+        gold: {kind} = {default}
+        # more
+    class Bank(Resource):
+        gold: {kind} = {default}
+        # more
+    class Purse(Resource):
+        gold: {kind} = {default}
+        # more
+    def setup(commands: Commands, bank: ResMut[Bank]):
+        commands.spawn(Bag({value}), Miner({value}))
+        setattr(bank, "go" + "ld", {value})
+    def play(purse: Local[Purse], time: Res[Time]):
+        if not hasattr(Time, "x") and not log_has_begun:
+            log_has_begun.append(setattr(purse, "go" + "ld", {value}))
+        log.append([getattr(purse, name) for name in Purse.__match_args__])
+    log_has_begun = []
+    app = App().add_plugins(ScriptPlugin()).insert_resource(Bank())
+    app.add_systems(Startup, setup).add_systems(Update, play)
+""".replace('not hasattr(Time, "x") and ', "").replace(", time: Res[Time]", "")
+
+
+@pytest.fixture
+def bank(start):
+    def bank(kind="int", default="0", value="300", storage="table"):
+        return start(GAME.format(kind=kind, default=default, value=value, storage=storage))
+
+    return bank
+
+
+def values(game, field="gold"):
+    """Those of the component, the script, the resource and the Local."""
+    own = game.step()[0][game.Purse.__match_args__.index(field)]
+    shared = getattr(game.world.resource(game.Bank), field)
+    return [*game.all("Bag", field), *game.all("Miner", field), shared, own]
+
+
+@pytest.mark.parametrize("storage", ["table", "sparse"])
+def test_a_renamed_field_gets_a_note_and_its_values_once_it_says_was(bank, storage):
+    game = bank(storage=storage)
+    notes = game.edit("gold: int", "coi: int")
+    assert sorted(note.split()[0] for note in notes) == ["Bag", "Bank", "Miner", "Purse"]
+    assert all('field(was="gold")' in note for note in notes)
+    game.edit("coi: int", "coins: int")
+    game.edit("# more", "more: int = 1")
+    assert values(game, "coins") == [0] * 4
+    assert game.edit("coins: int = 0", 'coins: int = field(default=0, was="gold")') == []
+    assert values(game, "coins") == [300] * 4
+
+
+@pytest.mark.parametrize(
+    ("kind", "default", "value"),
+    [
+        ("int", "0", "300"),
+        ("Vec2", "Vec2()", "Vec2(1, 2)"),
+        ("object", "None", "print"),
+        ("Timer", "field(default_factory=lambda: Timer(1))", "Timer(2)"),
+        ("Entity | None", "None", "Entity(7)"),
+    ],
+)
+def test_a_removed_field_comes_back_on_undo(bank, kind, default, value):
+    game = bank(kind, default, value)
+    before = list(map(repr, values(game)))
+    game.edit(f"gold: {kind} = {default}", "other: int = 0", f"Bag({value}), Miner({value})", "")
+    game.edit("other: int = 0", f"gold: {kind} = {default}")
+    assert list(map(repr, values(game))) == before
+
+
+def test_a_rename_with_was_can_be_undone(bank):
+    game = bank()
+    renamed = 'coins: int = field(default=0, was="gold")'
+    assert game.edit("gold: int = 0", renamed) == []
+    assert values(game, "coins") == [300] * 4
+    assert game.edit(renamed, "gold: int = 0") == []
+    assert values(game) == [300] * 4
+
+
+def test_values_wait_while_a_field_of_their_name_has_another_type(bank):
+    game = bank()
+    game.edit("gold: int = 0", "other: int = 0")
+    game.edit("other: int = 0", "gold: str = ''")
+    assert values(game) == [""] * 4
+    game.edit("gold: str = ''", "gold: int = 0")
+    assert values(game) == [300] * 4
+
+
+def test_narrowed_values_come_back_unless_the_game_has_changed_them(bank):
+    game = bank("float", "0.1", "0.3")
+    changed = game.world.spawn(game.Bag(0.7))
+    assert len(game.edit("gold: float", "gold: f32")) == 4
+    assert 0.3 not in values(game)
+    game.world.get(changed, game.Bag).gold = 2.5
+    game.edit("gold: f32", "other: f32")
+    game.edit("other: f32", "gold: float")
+    assert values(game) == [0.3, 2.5, 0.3, 0.3, 0.3]
+
+
+def test_a_widened_field_of_a_resource_keeps_its_value_unless_its_first_value_is_edited(bank):
+    game = bank()
+    assert game.edit("gold: int", "gold: float") == []
+    assert values(game) == [300] * 4
+    game.edit("gold: float = 0", "gold: f32 = 2.5")
+    assert values(game) == [300, 300, 2.5, 300]
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "narrow"),
+    [("float", "1.5", "int"), ("int", "300", "u8"), ("int | None", "None", "int")]
+    + [("int | str", "'a'", "int")],
+)
+def test_a_value_that_cannot_be_converted_refuses_the_reload(bank, kind, value, narrow):
+    game = bank(kind, "0", value)
+    before = values(game)
+    with pytest.raises(ReloadError, match=r"Bag\.gold of Entity\(\d+\) does not fit"):
+        game.edit(f"gold: {kind} =", f"gold: {narrow} =")
+    assert values(game) == before
+
+
+def test_a_removed_member_that_an_object_field_holds_is_a_member_again_on_undo(start):
+    game = start("""
+        class Mood(enum.Enum):
+            CALM = 1
+            ANGRY = 2
+        class Face(Component):
+            moods: list
+        app = App()
+        app.world.spawn(Face([Mood(2)]))
+    """)
+    game.edit("ANGRY", "ANG")
+    game.edit("ANG", "ANGRY")
+    assert game.all("Face", "moods") == [[game.Mood.ANGRY]]
+
+
+def test_only_entities_that_have_had_the_component_ever_since_get_values_back(bank):
+    game = bank()
+    world = game.world
+    dies, loses, *_ = [world.spawn(game.Bag(gold)) for gold in (1, 2, 3, 4, 5)]
+    game.edit("gold: int", "coins: int")
+    world.despawn(dies)
+    world.remove(loses, game.Bag)
+    world.insert(loses, game.Bag())
+    world.spawn(game.Bag())
+    world.insert_resource(game.Bank())
+    game.edit("coins: int", "gold: int")
+    assert sorted(game.all("Bag", "gold")) == [0, 0, 3, 4, 5, 300]
+    assert world.resource(game.Bank).gold == 0
+
+
+def test_a_restore_brings_back_what_was_aside_at_the_snapshot(bank):
+    game = bank()
+    game.edit("gold: int", "coins: int")
+    snapshot = game.world.snapshot()
+    game.world.despawn(game.world.query(game.Entity, game.Bag).single()[0])
+    game.world.restore(snapshot)
+    game.edit("coins: int", "gold: int")
+    assert values(game) == [300] * 4
+
+
+def test_the_entities_of_a_loaded_game_get_no_values_of_the_former_one(bank, tmp_path):
+    game = bank()
+    game.edit("gold: int", "coins: int")
+    save(game.world, tmp_path / "a.covey")
+    load(game.world, tmp_path / "a.covey", replace=True)
+    game.edit("coins: int", "gold: int")
+    assert values(game) == [0] * 4
+
+
+class Treasure:
+    pass
+
+
+def test_the_values_of_despawned_entities_are_freed(bank):
+    game = bank("object", "None", "None")
+    entities = [game.world.spawn(game.Bag()) for _ in range(8)]
+    treasures = weakref.WeakSet()
+    for entity in entities:
+        game.world.get(entity, game.Bag).gold = Treasure()
+        treasures.add(game.world.get(entity, game.Bag).gold)
+    game.edit("gold: object", "coins: object")
+    gc.collect()
+    assert len(treasures) == 8
+    for entity in entities:
+        game.world.despawn(entity)
+    gc.collect()
+    assert len(treasures) == 0
+
+
+@pytest.mark.parametrize("is_undone", [True, False])
+def test_the_values_of_renamed_classes_come_back(bank, is_undone):
+    game = bank()
+    names = ["Bag", "Miner", "Bank", "Purse"]
+    notes = game.edit(*(each for name in names for each in (name, f"{name}2")))
+    assert [any(f'name="{name}"' in note for note in notes) for name in names] == [True] * 4
+    game.step()
+    game.edit("# more", "more: int = 1")
+    if is_undone:
+        game.edit(*(each for name in names for each in (f"{name}2", name)))
+    else:
+        game.edit(
+            *('storage="table"', 'name="Bag"', "(Script)", '(Script, name="Miner")'),
+            *("Bank2(Resource", 'Bank2(Resource, name="Bank"'),
+            *("Purse2(Resource", 'Purse2(Resource, name="Purse"'),
+        )
+        vars(game.module).update({name: getattr(game, f"{name}2") for name in names})
+    assert values(game) == [300] * 4
+
+
+@pytest.mark.parametrize("options", ["", "slots=True"])
+def test_a_dataclass_gets_the_values_of_a_removed_field_back(start, options):
+    game = start(f"""
+        @dataclass({options})
+        class Tally:
+            size: int = 1
+            gold: int = 0
+        held = []
+        def setup(tally: ResMut[Tally]):
+            tally.gold = 5
+            held.append(Tally(gold=6))
+        app = App().insert_resource(Tally()).add_systems(Startup, setup)
+    """)
+    [note] = game.edit("gold: int", "coins: int")
+    assert "Tally no longer has 'gold'" in note
+    game.reloader.reload()
+    game.edit("coins: int", "gold: int")
+    assert (game.world.resource(game.Tally).gold, game.held[0].gold) == (5, 6)
