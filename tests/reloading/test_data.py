@@ -223,7 +223,7 @@ def test_members_are_added_in_front_of_an_enums_others(start):
 
 def test_a_member_that_is_in_use_cannot_go(start):
     game = start(STATES.format(base="Enum"))
-    with pytest.raises(ReloadError, match="It is PLAY, and Game has no such member"):
+    with pytest.raises(ReloadError, match="Game has no member 'PLAY'"):
         game.edit("PLAY", "RUN")
     assert (list(game.Game.__members__), game.Game(2).name) == (["MENU", "PLAY"], "PLAY")
     game.step()

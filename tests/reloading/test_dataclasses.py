@@ -197,3 +197,23 @@ def test_objects_of_a_plain_class_that_lack_a_new_attribute_get_a_note(start):
     """)
     [note] = game.edit("self.steps = []", "self.steps = []; self.cost = 0")
     assert "Path objects that the game keeps lack the new attribute cost" in note
+
+
+@pytest.mark.parametrize("holder", ["class Player(Resource)", "@dataclass\n        class Player"])
+@pytest.mark.parametrize("options", ["", "slots=True"])
+def test_other_fields_of_a_class_are_no_edit_of_a_first_value_that_holds_it(start, holder, options):
+    game = start(f"""
+        @dataclass({options})
+        class Bag:
+            gold: int = 0
+            size: int = 1
+        {holder}:
+            bags: object
+        def setup(player: ResMut[Player]): player.bags[0].gold = 300
+        app = App().insert_resource(Player([Bag()])).add_systems(Startup, setup)
+    """)
+    for edit in [("size: int = 1", "room: int = 2"), ("room: int = 2", "size: int = 1")]:
+        game.edit(*edit)
+        assert game.world.resource(game.Player).bags == [game.Bag(300)]
+    game.edit("[Bag()]", "[Bag(5)]")
+    assert game.world.resource(game.Player).bags == [game.Bag(5)]

@@ -171,6 +171,7 @@ def test_a_descriptor_becomes_native_and_is_then_removed(start):
 
 
 def test_reloads_leave_one_descriptor_and_a_failed_one_leaves_the_old(hexes):
+    hexes.reloader.reload()
     count = len(descriptor_classes())
     hexes.reloader.reload()
     with pytest.raises(ZeroDivisionError):
@@ -233,3 +234,19 @@ def test_a_record_inside_a_container_that_does_not_fit_refuses_the_reload(start)
     with pytest.raises(ReloadError, match=r"Gem\.size is not given, and has no default"):
         game.edit("# more", "size: int")
     assert list(map(id, gems_of(game))) == list(map(id, before))
+
+
+def test_records_that_hold_each_other_move_to_their_new_class(start):
+    game = start("""
+        class Link(Component):
+            n: int = 0
+            other: "Link | None" = None
+        held = []
+        def setup():
+            held.append(Link(1, Link(2)))
+            held[0].other.other = held[0]
+        app = App().add_systems(Startup, setup)
+    """)
+    assert game.edit("n: int", "n: float") == []
+    [link] = game.held
+    assert (type(link.other), link.other.n) == (game.Link, 2) and link.other.other is link

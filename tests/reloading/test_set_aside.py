@@ -25,14 +25,14 @@ GAME = """
     def setup(commands: Commands, bank: ResMut[Bank]):
         commands.spawn(Bag({value}), Miner({value}))
         setattr(bank, "go" + "ld", {value})
-    def play(purse: Local[Purse], time: Res[Time]):
-        if not hasattr(Time, "x") and not log_has_begun:
+    def play(purse: Local[Purse]):
+        if not log_has_begun:
             log_has_begun.append(setattr(purse, "go" + "ld", {value}))
         log.append([getattr(purse, name) for name in Purse.__match_args__])
     log_has_begun = []
     app = App().add_plugins(ScriptPlugin()).insert_resource(Bank())
     app.add_systems(Startup, setup).add_systems(Update, play)
-""".replace('not hasattr(Time, "x") and ', "").replace(", time: Res[Time]", "")
+"""
 
 
 @pytest.fixture
@@ -171,13 +171,49 @@ def test_a_restore_brings_back_what_was_aside_at_the_snapshot(bank):
     assert values(game) == [300] * 4
 
 
-def test_the_entities_of_a_loaded_game_get_no_values_of_the_former_one(bank, tmp_path):
+@pytest.mark.parametrize("is_saved_first", [True, False])
+@pytest.mark.parametrize(
+    ("kind", "default", "value"),
+    [("int", "0", "300"), ("tuple", "()", "(1, 'a')"), ("Entity | None", "None", "Entity(1)")],
+)
+def test_values_come_back_after_a_load(
+    bank, tmp_path, caplog, is_saved_first, kind, default, value
+):
+    game = bank(kind, default, value)
+    before, path = values(game), tmp_path / "a.covey"
+    if is_saved_first:
+        save(game.world, path)
+    game.edit("gold:", "coins:")
+    if not is_saved_first:
+        save(game.world, path)
+    game.edit("# more", "more: int = 1")
+    load(game.world, path, replace=True)
+    game.step()
+    game.edit("coins:", "gold:")
+    assert values(game) == before
+    assert "dropped" not in caplog.text
+
+
+def test_a_loaded_game_gets_its_own_values_back_and_not_those_of_the_former_one(bank, tmp_path):
+    game = bank()
+    save(game.world, tmp_path / "a.covey")
+    game.world.query(game.Bag).single().gold = game.world.resource(game.Bank).gold = 7
+    game.edit("gold: int", "coins: int")
+    load(game.world, tmp_path / "a.covey", replace=True)
+    load(game.world, tmp_path / "a.covey")
+    game.edit("coins: int", "gold: int")
+    assert (game.all("Bag", "gold"), game.world.resource(game.Bank).gold) == ([300, 300], 300)
+
+
+def test_a_save_from_between_an_edit_and_its_undoing_leaves_nothing_stale(bank, tmp_path):
     game = bank()
     game.edit("gold: int", "coins: int")
     save(game.world, tmp_path / "a.covey")
-    load(game.world, tmp_path / "a.covey", replace=True)
     game.edit("coins: int", "gold: int")
-    assert values(game) == [0] * 4
+    load(game.world, tmp_path / "a.covey", replace=True)
+    game.world.query(game.Bag).single().gold = 5
+    game.edit("# more", "more: int = 1")
+    assert game.all("Bag", "gold") == [5]
 
 
 class Treasure:
@@ -238,3 +274,43 @@ def test_a_dataclass_gets_the_values_of_a_removed_field_back(start, options):
     game.reloader.reload()
     game.edit("coins: int", "gold: int")
     assert (game.world.resource(game.Tally).gold, game.held[0].gold) == (5, 6)
+
+
+CLASS_SYSTEMS = {
+    "class": ("", "def __init__(self): self.gold = 0; self.rate = 1", "Miner"),
+    "instance": ("", "def __init__(self): self.gold = 0; self.rate = 1", "Miner()"),
+    "dataclass": ("@dataclass", "gold: int = 0; rate: int = 1", "Miner()"),
+    "attributes": ("", "gold = 0; rate = 1", "Miner"),
+}
+
+
+@pytest.mark.parametrize("form", CLASS_SYSTEMS)
+def test_a_class_system_gets_the_value_of_a_renamed_field_back(start, form):
+    decorator, fields, added = CLASS_SYSTEMS[form]
+    game = start(f"""
+        {decorator}
+        class Miner(System):
+            {fields}
+            def update(self):
+                self.gold += self.rate
+                log.append(self.gold)
+        app = App().add_systems(Update, {added})
+    """)
+    assert game.step(2) == [2, 3]
+    game.edit("gold", "coins", "= 1", "= 10")
+    assert game.step() == [10]
+    game.world.restore(game.world.snapshot())
+    game.edit("coins", "gold")
+    assert game.step() == [13]
+
+
+def test_a_plain_resource_gets_the_value_of_a_renamed_attribute_back(start):
+    game = start("""
+        class Tally:
+            def __init__(self): self.gold = 0
+        def play(tally: ResMut[Tally]): tally.gold += 5
+        app = App().insert_resource(Tally()).add_systems(Update, play)
+    """)
+    game.edit("gold", "coins")
+    game.edit("coins", "gold")
+    assert game.world.resource(game.Tally).gold == 5

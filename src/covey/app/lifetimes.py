@@ -2,7 +2,7 @@
 
 import contextlib
 import inspect
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -49,6 +49,7 @@ class Lifetimes:
         self._unprepared: list[_Life] = []
         self._unstarted: list[_Life] = []
         self._started: list[_Life] = []
+        self.on_made: Callable[[System], None] | None = None
         self.starts = 0
         """How often an instance has been started."""
 
@@ -82,7 +83,10 @@ class Lifetimes:
 
     def make(self, entry: Entry) -> System:
         assert entry.cls is not None
-        return (entry.services or self._services).make(entry.cls)
+        instance: System = (entry.services or self._services).make(entry.cls)
+        if self.on_made is not None:
+            self.on_made(instance)
+        return instance
 
     def bind(self) -> None:
         self._world._extension(Instances).hand_out()

@@ -86,6 +86,7 @@ class World(Storage):
         self._owed_pools: dict[PoolKey, Pool] = {}  # from a save, for systems yet to be bound
         self._systems: Callable[[], Iterable[SystemFunction]] = tuple  # those of its app
         self._layout = 0  # rises when a reload replaces a class, which voids the snapshots
+        self._after_load: list[Callable[[Any, Any], None]] = []  # Each gets a Payload and an IdMap.
         self._after_reload: list[Callable[[Mapping[type, type]], None]] = []
         """Each is told that code has changed, and gets the new class for each replaced one."""
         self._before_use = None

@@ -44,8 +44,8 @@ class Classes:
             self._old[cls.__module__, cls.__qualname__].append(cls)
             self._initialisers[cls] = _initialiser_of(cls)
         for (module, name), found in self._old.items():
-            if (current := named(module, name)) in found:
-                found[:] = [current]
+            known = [named(module, name), *departures.earlier]
+            found[:] = [cls for cls in found if any(cls is each for each in known)][:1] or found
 
     @contextmanager
     def keeping(self, descriptors: "DescriptorsChange") -> Iterator[None]:

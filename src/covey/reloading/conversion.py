@@ -15,7 +15,7 @@ from covey.reloading.fingerprints import fingerprint
 from covey.reloading.migrator import LiveMigrator
 from covey.reloading.refusal import ReloadError
 from covey.reloading.set_aside import ONE_ROW, Aside
-from covey.scene.loading.migration import ABSENT, needs_migration
+from covey.scene.loading.migration import ABSENT, needs_migration, stray_warning
 from covey.scene.loading.payload import IdMap, Ids, Rows
 from covey.scene.loading.resources import value_of
 
@@ -34,8 +34,9 @@ class Conversion:
     ) -> None:
         """A new field takes its value from `first_values`, or else it takes its default."""
         self._old, self._new, self._ids = old, new, ids
-        self._version = old.__schema__.options.version
-        version = min(self._version, new.__schema__.options.version)  # An edit may be undone.
+        self._version, self._new_version = (c.__schema__.options.version for c in (old, new))
+        self._fields: dict[str, Field] = {each.name: each for each in new.__schema__.fields}
+        version = min(self._version, self._new_version)  # An edit may be undone.
         self.runs_migrate = needs_migration(new, version)
         self.asides: list[Aside] = []
         """All that is aside from now on, with the latest first."""
@@ -47,12 +48,11 @@ class Conversion:
         names = {} if self.runs_migrate else {was: name for name, was in self.sources.items()}
         self._columns = {names.get(name, name): each for name, each in columns.items()}
         self._filled: dict[str, set[int]] = {}
-        left = [each for each in earlier if each.is_held.any() and not self._bring_back(each)]
+        left = [each for each in earlier if each.values and not self._bring_back(each)]
         migrator = LiveMigrator(self._columns)
         try:
             self._rows = migrator.fit_columns(new, version, len(ids))
-            by_name = new.__schema__.by_name
-            given = {by_name[name]: [value] for name, value in (first_values or {}).items()}
+            given = {self._fields[name]: [value] for name, value in (first_values or {}).items()}
             self._rows.columns = Rows.of_values(new, 1, given).columns | self._rows.columns
             self.leaves, self.objects = self._rows.contents(IdMap())
             self.first = self._first()
@@ -60,7 +60,7 @@ class Conversion:
         except ConversionError as problem:
             raise self._refusal(problem) from problem.__cause__
         for name, column in self._columns.items():
-            self._set_aside(name, column, name in migrator.strays)
+            self._set_aside(name, column, stray_warning(new, name) in migrator.warnings)
         self.asides += left
 
     def _first(self) -> Any:
@@ -86,10 +86,6 @@ class Conversion:
         return sources
 
     @cached_property
-    def _fields(self) -> dict[str, Field]:
-        return {each.name: each for each in self._new.__schema__.fields}
-
-    @cached_property
     def _row_of(self) -> dict[int, int]:
         return {entity: row for row, entity in enumerate(self._ids.tolist())}
 
@@ -99,15 +95,15 @@ class Conversion:
             return False
         column, filled = self._columns.get(name), self._filled.setdefault(name, set())
         values = column.values()[:] if column else [ABSENT] * len(self._ids)
-        for at in np.flatnonzero(aside.is_held).tolist():
-            if (row := self._row_of.get(int(aside.ids[at]))) is None:
+        for entity, value in aside.values.items():
+            if (row := self._row_of.get(entity)) is None:
                 continue
             if aside.became is None:
                 is_due = row not in filled
             else:  # A value that the game has changed since is the newer one.
-                is_due = _mark(values[row]) == aside.became[at]
+                is_due = _mark(values[row]) == aside.became[entity]
             if is_due:
-                values[row] = aside.values[at]
+                values[row] = value
                 filled.add(row)
         if filled:
             self._columns[name] = Column.of_values((column or aside).field, values)
@@ -118,8 +114,8 @@ class Conversion:
         if self.runs_migrate:
             is_free = aside.became is not None or aside.name not in self._columns
             return aside.name if is_free and aside.version == self._version else None
-        is_of_other_version = aside.version != self._new.__schema__.options.version
-        if aside.became is not None and is_of_other_version and self._has_migrate:
+        has_migrate = hasattr(self._new, "migrate") or hasattr(self._old, "migrate")
+        if aside.became is not None and aside.version != self._new_version and has_migrate:
             return None
         field = fields_by_stored_name(self._new, [aside.name]).get(aside.name)
         former = [n for n in aside.field.options.was if n in self._fields.keys() - self.sources]
@@ -128,15 +124,11 @@ class Conversion:
             return None
         try:
             migrator = LiveMigrator({})
-            for at in np.flatnonzero(aside.is_held).tolist():
-                field.check(migrator.fitting(field, aside.values[at]))
+            for value in aside.values.values():
+                field.check(migrator.fitting(field, value))
         except (ConversionError, TypeError, ValueError, OverflowError):
             return None
         return field.name
-
-    @property
-    def _has_migrate(self) -> bool:
-        return hasattr(self._new, "migrate") or hasattr(self._old, "migrate")
 
     def _set_aside(self, name: str, column: Column, is_stray: bool) -> None:
         field = self._fields.get(name) if name in self._rows.columns else None
@@ -149,7 +141,7 @@ class Conversion:
             )
         else:
             changes = dict(self._changes(column, field))
-            rows, became = list(changes), changes
+            rows, became = list(changes), {int(self._ids[row]): changes[row] for row in changes}
             note = (
                 f"{label} cannot hold its values exactly any more, so they are set aside. Undoing "
                 "the edit brings back those that the game has not changed since."
@@ -158,23 +150,10 @@ class Conversion:
             return
         if is_stray or not self.runs_migrate:
             self.notes.append(note)
-        rows.sort(key=self._ids.__getitem__)
         values = column.values()
-        self.asides.append(
-            Aside(
-                name,
-                column.field,
-                self._version if field is None or self.runs_migrate else self._new_version,
-                self._ids[rows],
-                [values[row] for row in rows],
-                None if became is None else [became[row] for row in rows],
-                np.ones(len(rows), np.bool),
-            )
-        )
-
-    @property
-    def _new_version(self) -> int:
-        return int(self._new.__schema__.options.version)
+        version = self._version if field is None or self.runs_migrate else self._new_version
+        by_entity = {int(self._ids[row]): values[row] for row in rows}
+        self.asides.append(Aside(name, column.field, version, by_entity, became))
 
     def _changes(self, column: Column, field: Field) -> Iterator[tuple[int, Any]]:
         """The rows whose values have changed on the way, and the mark of what each has become."""

@@ -1,11 +1,8 @@
 """Keeping the world's components, resources and states through a reload."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
-
-import numpy as np
 
 from covey.app.app import App
 from covey.ecs._core import Record, ResourceSlot
@@ -15,7 +12,8 @@ from covey.reloading.conversion import Conversion
 from covey.reloading.declaration import Declaration
 from covey.reloading.descriptors import DescriptorsChange
 from covey.reloading.edit import Edit
-from covey.reloading.fingerprints import fingerprint, parts_of
+from covey.reloading.fingerprints import parts_of
+from covey.reloading.first_values import FirstValues
 from covey.reloading.migration import Migration
 from covey.reloading.refusal import needs_restart
 from covey.reloading.set_aside import ONE_ROW, SetAside
@@ -49,7 +47,7 @@ class DataChange:
             self._move_resource(was, replaced[was], fresh.get(replaced[was]))
         for slot in list(world._local_slots):
             if isinstance(slot.value, Record) and is_record_type(replaced.get(slot.kind)):
-                conversion = self._converted(slot, replaced[slot.kind])
+                conversion = self._converted(slot, slot, replaced[slot.kind])
                 self._steps.append(partial(self._replace_local, slot, conversion))
         edit.notes += [note for each in self._migrations for note in each.notes]
         for old, new in groups:
@@ -57,8 +55,10 @@ class DataChange:
                 self._follow(kind, value, old, new)
 
     def commit(self) -> None:
-        if any(map(is_record_type, self._edit.replaced)):
-            self._world._layout += 1
+        for old, new in self._edit.replaced.items():
+            if is_record_type(old):
+                self._world._layout += 1
+                self._aside.succeed(old, new)
         for migration in self._migrations:
             migration.move()
         for migration in reversed(self._migrations):
@@ -75,26 +75,27 @@ class DataChange:
         elif is_remade or not (isinstance(slot.value, Record) and is_record_type(new, "resource")):
             self._steps.append(partial(self._replace, was, declared))
         else:
-            conversion = self._converted(slot, new, parts_of(declared))
+            lineage = self._aside.lineage(was)
+            conversion = self._converted(lineage, slot, new, parts_of(declared))
             self._conversions[new] = was, conversion
             self._steps.append(partial(self._replace, was, conversion.first))
             self._steps.append(
-                lambda: self._aside.put_for_slot(self._world._slots[new], conversion.asides)
+                lambda: self._aside.put(lineage, conversion.asides, self._world._slots[new].value)
             )
 
     def _converted(
-        self, slot: ResourceSlot, new: Any, first_values: dict[str, Any] | None = None
+        self, holder: object, slot: ResourceSlot, new: Any, first: dict[str, Any] | None = None
     ) -> Conversion:
         columns = self._descriptors.columns_of_record(slot.value, new)
-        earlier = self._aside.of_slot(slot)
-        conversion = Conversion(type(slot.value), new, columns, ONE_ROW, earlier, first_values)
+        earlier = self._aside.get(holder, slot.value)
+        conversion = Conversion(type(slot.value), new, columns, ONE_ROW, earlier, first)
         self._edit.notes += conversion.notes
         return conversion
 
     def _replace_local(self, slot: ResourceSlot, conversion: Conversion) -> None:
         slot.kind = type(conversion.first)
         slot.put(conversion.first)
-        self._aside.put_for_slot(slot, conversion.asides)
+        self._aside.put(slot, conversion.asides, slot.value)
 
     def _follow(self, kind: type, value: Any, old: Declaration, new: Declaration) -> None:
         was = self._edit.former(kind)
@@ -120,38 +121,24 @@ class DataChange:
     def _keep(
         self,
         fresh: object,
-        old: dict[str, bytes] | None = None,
-        new: dict[str, bytes] | None = None,
+        old: FirstValues | None = None,
+        new: FirstValues | None = None,
     ) -> None:
         live = self._world._slot_for(type(fresh)).value
         self._edit.stands_for(fresh, live)
         if old is not None and new is not None:
             if type(fresh) in self._conversions:
-                self._edit.kept_parts[id(live)] = self._unedited(fresh, old, new)
+                old = self._as_converted(fresh, old, new)
             self._edit.take_edited(live, fresh, old, new)
 
-    def _unedited(self, fresh: Any, old: dict[str, bytes], new: dict[str, bytes]) -> set[str]:
-        """The fields of a converted resource whose first values differ only by its conversion."""
+    def _as_converted(self, fresh: Any, old: FirstValues, new: FirstValues) -> FirstValues:
+        """A resource's former first values, by their new names. A conversion is no edit of one."""
         was, conversion = self._conversions[type(fresh)]
-        if was.__schema__.options.version != fresh.__schema__.options.version:
-            return set(new)
-        kept = conversion.returned | (new.keys() - conversion.sources.keys())
-        for name, source in conversion.sources.items():
-            kinds = was.__schema__.by_name[source].type, fresh.__schema__.by_name[name].type
-            is_retyped = kinds[0].annotation != kinds[1].annotation
-            before = old.get(source)
-            if before == new[name] or (
-                is_retyped and _is_same_number(before, getattr(fresh, name))
-            ):
-                kept.add(name)
-        return kept
-
-
-def _is_same_number(before: bytes | None, value: object) -> bool:
-    """Whether a first value has this fingerprint in another type of number, as 1 is for 1.0."""
-    if not isinstance(value, int | float) or not math.isfinite(value):
-        return False
-    with np.errstate(over="ignore"):
-        narrow = np.float32(value)
-    forms = [float(value), float(narrow), float(str(narrow)), *[int(value)] * (value % 1 == 0)]
-    return before in map(fingerprint, forms)
+        before, after = was.__schema__, fresh.__schema__
+        comparable = {
+            name: old[source]
+            for name, source in conversion.sources.items()
+            if before.options.version == after.options.version and name not in conversion.returned
+            if type(old[source].copy) is type(new[name].copy) or after.by_name[name].type.is_scalar
+        }
+        return new | comparable

@@ -6,6 +6,7 @@ from typing import Any
 from covey.app.app import App
 from covey.app.services import Services
 from covey.ecs.observers import Subscription
+from covey.reloading.first_values import FirstValues
 from covey.scene.switching.builder import SceneBuilder
 from covey.schedule.additions import Additions
 from covey.schedule.entry import Entry, Source
@@ -22,8 +23,8 @@ class Declaration:
     services: Services
     subscriptions: list[Subscription]
     sets: dict[ScheduleLabel, Sets] = field(default_factory=dict)
-    first_values: dict[type | Entry, dict[str, bytes]] = field(default_factory=dict)
-    """Fingerprints from before any frame: of resources by class, and of instances by entry."""
+    first_values: dict[type | Entry, FirstValues] = field(default_factory=dict)
+    """Those from before any frame: of resources by class, and of instances by entry."""
 
     @property
     def entries(self) -> list[Entry]:

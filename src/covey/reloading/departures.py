@@ -14,7 +14,7 @@ class Departures:
     """Make it before the files run. `earlier` is what the last reload has left `unclaimed`."""
 
     def __init__(self, old: Iterable[Source], new: list[Source], earlier: list[type]) -> None:
-        stated = _statements(new)
+        self.earlier, stated = earlier, _statements(new)
         self._used = {
             source.module.__name__: {n for code in nested_code(source.code) for n in code.co_names}
             for source in new

@@ -13,8 +13,10 @@ from covey.ecs.external import is_external
 from covey.ecs.system import SystemFunction
 from covey.input import Actions
 from covey.reloading.declaration import Declaration
-from covey.reloading.fingerprints import fingerprints_of, parts_of
-from covey.reloading.objects_aside import ObjectsAside
+from covey.reloading.fingerprints import parts_of
+from covey.reloading.first_values import FirstValues, first_values_of
+from covey.reloading.references import attributes_of
+from covey.reloading.set_aside import ObjectsAside
 from covey.reloading.undo import Undo
 
 
@@ -29,6 +31,10 @@ class Edit:
         """By the id of a resource or a class system, the attributes that `take_edited` will set."""
         self.kept_parts: dict[int, set[str]] = {}
         """By the same ids, the attributes that keep their values though their code is new."""
+        self.reshaped: dict[type, set[str]] = {}
+        """The attributes that each class has gained or lost."""
+        self.first_of_instances: dict[int, FirstValues] = {}
+        """By its id, those of each class system that an app has made."""
         self.objects_aside = ObjectsAside(earlier)
         self.undo = Undo()
         self.notes: list[str] = []
@@ -55,23 +61,39 @@ class Edit:
         for kind, value in declared.resources.items():
             is_ours = isinstance(value, Record) or self.is_of_game(kind)
             if is_ours and not (is_external(kind) or isinstance(value, enum.Enum)):
-                declared.first_values[kind] = fingerprints_of(value)
+                declared.first_values[kind] = first_values_of(value)
         for entry in declared.entries:
             if entry.instance is not None and self.is_of_game(type(entry.instance)):
-                declared.first_values[entry] = fingerprints_of(entry.instance)
+                declared.first_values[entry] = first_values_of(entry.instance)
 
-    def expect_edits(self, live: object, old: dict[str, bytes], new: dict[str, bytes]) -> None:
+    def expect_edits(self, live: object, old: FirstValues, new: FirstValues) -> None:
         """Note which parts of an object `take_edited` is going to replace."""
-        if edited := {name for name in new if new[name] != old.get(name)}:
+        if edited := self._edited(live, old, new):
             self.edited_parts[id(live)] = edited
 
-    def take_edited(
-        self, live: Any, fresh: Any, old: dict[str, bytes], new: dict[str, bytes]
-    ) -> None:
+    def _edited(self, live: object, old: FirstValues, new: FirstValues) -> set[str]:
+        parts, kept = parts_of(live), self.kept_parts.get(id(live), ())
+        return {
+            name
+            for name in new.keys() - kept
+            if name not in old or old[name].is_edited(new[name], parts.get(name), self.reshaped)
+        }
+
+    def give_played(self, live: object, fresh: object, old: FirstValues, new: FirstValues) -> None:
+        """A new instance gets what the game has changed in the old, except what `start` uses."""
+        start = getattr(getattr(type(fresh), "start", None), "__code__", None)
+        anew = {*self._edited(live, old, new), *(start.co_names if start else ())}
+        for name, value in attributes_of(live).items():
+            is_first = name in old and name in new and not old[name].is_changed_in(value)
+            if not (is_first or name in anew):
+                with suppress(AttributeError):  # The slot is gone.
+                    object.__setattr__(fresh, name, value)
+
+    def take_edited(self, live: Any, fresh: Any, old: FirstValues, new: FirstValues) -> None:
         """What the code sets up as it did before keeps the value that the game has given it."""
-        kept = self.kept_parts.get(id(live), ())
+        edited = self._edited(live, old, new)
         for name, value in parts_of(fresh).items():
-            if name in new and new[name] != old.get(name) and name not in kept:
+            if name in edited:
                 if not isinstance(live, Record):
                     object.__setattr__(live, name, self.live(value))
                 elif not name.startswith("_"):

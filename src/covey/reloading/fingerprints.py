@@ -35,7 +35,3 @@ def parts_of(value: Any) -> dict[str, Any]:
     if dataclasses.is_dataclass(value):
         return {each.name: getattr(value, each.name, None) for each in dataclasses.fields(value)}
     return dict(getattr(value, "__dict__", {}))
-
-
-def fingerprints_of(value: object) -> dict[str, bytes]:
-    return {name: fingerprint(part) for name, part in parts_of(value).items()}

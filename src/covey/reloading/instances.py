@@ -54,6 +54,7 @@ class InstancesChange:
             gained += sorted(_assigned_by(cls) - self._assigned[was] - fields.keys())
             if removed := sorted(self._fields[was] - fields.keys()):
                 self._removed[cls] = removed
+            self._edit.reshaped[cls] = {*gained, *removed, *self._assigned[was] - _assigned_by(cls)}
             for old in instances:
                 new = old if cls is was else self._as_instance_of(cls, old)
                 if new is not old:
@@ -107,12 +108,12 @@ class InstancesChange:
                 object.__setattr__(new, name, value)
             except AttributeError:  # The slot is gone.
                 aside[name] = value
-        self._edit.objects_aside.put(old, aside)
+        self._edit.objects_aside.put(old, aside, new)
         return new
 
     def _fill(self, value: object, names: list[str], fields: dict[str, Any]) -> None:
         present = attributes_of(value)
-        if returned := present.keys() & names & fields.keys():
+        if returned := present.keys() & names:
             self._edit.kept_parts[id(value)] = returned
         for name in (each for each in names if each not in present):
             default = _default_of(type(value), fields[name]) if name in fields else MISSING

@@ -27,9 +27,7 @@ class LocalsChange:
         waiting = self._aside.locals[:]
         for name, slot, value in self._leaving:
             if (name, slot) not in slots:
-                slot.put(
-                    None
-                )  # The value now has no owner, so that later edits of it are followed.
+                slot.put(None)  # Without an owner, the value follows later edits of its class.
                 self._aside.locals.append((name, value))
                 notes.append(_note(name, type(value)))
         for name, slot in slots:

@@ -4,7 +4,8 @@ import gc
 from collections.abc import Iterable
 from typing import Any
 
-from covey.ecs._core import Record, has_owner
+from covey.ecs._core import Record, field_values, has_owner
+from covey.ecs.descriptors import RecordDescriptor
 from covey.ecs.record_type import is_record_type
 from covey.reloading.conversion import Conversion
 from covey.reloading.descriptors import DescriptorsChange
@@ -24,11 +25,11 @@ class LooseRecordsChange:
         self._notes: dict[int, tuple[Record, list[str]]] = {}
         classes = {old for old, new in edit.replaced.items() if is_record_type(new)}
         found = [each for each in gc.get_objects() if type(each) in classes] if classes else []
-        waiting = [each for each in found if isinstance(each, Record) and not has_owner(each)]
-        while news := self._convert(waiting):  # One may fit only once those in its fields do.
-            olds = [each for each in waiting if id(each) in news]
-            waiting = [each for each in waiting if id(each) not in news]
-            replace_references(olds, list(news.values()), edit.undo)
+        olds = [each for each in found if not has_owner(each)]
+        olds.sort(
+            key=lambda each: hasattr(edit.replaced[type(each)], "migrate")
+        )  # It reads others.
+        self._exchange(tuple(olds))
 
     def check(self, stored: Iterable[object]) -> None:
         """Only those matter that the game keeps, and not a constant that has been made again."""
@@ -38,19 +39,21 @@ class LooseRecordsChange:
                     raise self._misfits[id(value)][1]
                 self._edit.notes += self._notes.get(id(value), (None, []))[1]
 
-    def _convert(self, records: list[Any]) -> dict[int, Record]:
-        news, aside = {}, self._edit.objects_aside
-        self._misfits.clear()
-        for record in records:
-            old, new = type(record), self._edit.replaced[type(record)]
-            columns = self._descriptors.columns_of_record(record, new)
+    def _exchange(self, olds: tuple[Any, ...]) -> None:
+        """All are exchanged before any is filled, since they may hold each other."""
+        edit, aside = self._edit, self._edit.objects_aside
+        news = [RecordDescriptor(edit.replaced[type(each)]).blank() for each in olds]
+        columns = list(map(self._descriptors.columns_of_record, olds, map(type, news)))
+        replace_references(olds, news, edit.undo)
+        for old, new, own in zip(olds, news, columns, strict=True):
             try:
-                conversion = Conversion(old, new, columns, ONE_ROW, aside.of(record) or [])
+                conversion = Conversion(type(old), type(new), own, ONE_ROW, aside.of(old) or [])
             except ReloadError as error:
-                self._misfits[id(record)] = record, error
+                self._misfits[id(old)] = new, error
                 continue
-            news[id(record)] = conversion.first
-            aside.put(record, conversion.asides)
+            RecordDescriptor(type(new)).fill(new, field_values(conversion.first))
+            aside.put(old, conversion.asides, new)
             if conversion.notes:
-                self._notes[id(conversion.first)] = conversion.first, conversion.notes
-        return news
+                self._notes[id(new)] = new, conversion.notes
+        staying = [each for each in olds if id(each) in self._misfits]
+        replace_references([self._misfits[id(each)][0] for each in staying], staying, edit.undo)

@@ -18,11 +18,12 @@ class Migration:
     def __init__(self, world: World, old: Any, new: Any, descriptors: DescriptorsChange) -> None:
         self._world, self._old, self._new = world, old, new
         self._conversion: Conversion | None = None
+        self._aside = SetAside.of(world)
         self.notes: list[str] = []
         if parts := [part for part in world._stores[old].parts if len(part.table)]:
             self._ids = np.concatenate([part.table.entities() for part in parts])
             columns = descriptors.columns_of_store(world, old, new)
-            earlier = SetAside.of(world).of_components.get(old, [])
+            earlier = self._aside.get(self._aside.lineage(old))
             self._conversion = Conversion(old, new, columns, self._ids, earlier)
             self._added = [p.stamps[1][: len(p.table)].copy() for p in parts if p.stamps]
             self.notes = self._conversion.notes
@@ -30,7 +31,6 @@ class Migration:
     def move(self) -> None:
         """No observer hears of it, and nothing counts as added. Call `fill` once all have moved."""
         world = self._world
-        SetAside.of(world).forget_component(self._old)
         if world._is_tracked(self._old):
             world._track(self._new)
         if self._conversion is not None:
@@ -42,9 +42,9 @@ class Migration:
         world, conversion, self._conversion = self._world, self._conversion, None
         straggling = world.observe(OnAdd[self._old], self._convert_straggler)  # type: ignore[name-defined]
         straggling._maker = None
+        self._aside.put(self._aside.lineage(self._new), conversion.asides if conversion else [])
         if conversion is None:
             return
-        SetAside.of(world).put_for_component(world, self._new, conversion.asides)
         by_id = np.argsort(self._ids)
         for part in world._stores[self._new].parts:
             ids = part.table.entities()

@@ -30,8 +30,6 @@ class LiveMigrator(Migrator):
         self._decoder = _Decoder(self._encoder)
         self._written: dict[str, list[Any]] = {}
         """By name, the plain data that `migrate` has got for a column of objects."""
-        self.strays: list[str] = []
-        """The names that no field of the class has taken."""
         super().__init__(lambda _: self._decoder, paths)
 
     def fit_columns(self, cls: Any, version: int, count: int) -> Rows:
@@ -82,9 +80,6 @@ class LiveMigrator(Migrator):
     def _fields_of(self, cls: Any) -> Sequence[Field]:
         fields: Sequence[Field] = cls.__schema__.fields
         return fields
-
-    def _report_stray(self, cls: Any, name: str) -> None:
-        self.strays.append(name)
 
     def _column(self, field: Field, described: Layout, column: list[Any]) -> list[Any] | Maker:
         source = self._columns[described["name"]]

@@ -1,6 +1,7 @@
 """A reload, from start to end. It either happens whole, or leaves the old code running."""
 
 import sys
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -16,12 +17,20 @@ from covey.reloading.declaration import Declaration
 from covey.reloading.departures import Departures
 from covey.reloading.descriptors import DescriptorsChange
 from covey.reloading.edit import Edit
+from covey.reloading.first_values import FirstValues, first_values_of
 from covey.reloading.functions import functions_of, link_globals, patch_functions
 from covey.reloading.instances import InstancesChange
 from covey.reloading.loose_records import LooseRecordsChange
-from covey.reloading.objects_aside import ObjectsAside
 from covey.reloading.refusal import needs_restart
-from covey.reloading.sources import Source, modules_in, read_all, run_again, without_bytecode
+from covey.reloading.set_aside import ObjectsAside
+from covey.reloading.sources import (
+    Source,
+    is_module_in,
+    modules_in,
+    read_all,
+    run_again,
+    without_bytecode,
+)
 from covey.reloading.variables import VariablesChange, first_values
 
 
@@ -39,8 +48,10 @@ class Reloader:
         self._first_values = first_values(self._sources.values())
         self._module_count = len(sys.modules)
         self._declared = {each: Declaration.of_app(each) for each in _with_sub_apps(app)}
-        for declared in self._declared.values():
+        self._first_of_instances: dict[int, FirstValues] = {}
+        for each, declared in self._declared.items():
             Edit(self._sources).note_first_values(declared)
+            each._schedules.lifetimes.on_made = self._note_instance
         self._departed: list[type] = []
         self._objects_aside = ObjectsAside()
         self._server = _server_of(app)
@@ -59,6 +70,7 @@ class Reloader:
         """Call it between frames. It returns notes for the user, or raises with nothing changed."""
         self.files()
         edit = Edit(self._sources, self._objects_aside)
+        edit.first_of_instances = self._first_of_instances
         with ExitStack() as scratch_work:
             try:
                 commit = self._prepare(edit, scratch_work)
@@ -131,6 +143,11 @@ class Reloader:
                 edit.failures += change.commit_systems(departures.unclaimed)
 
         return commit
+
+    def _note_instance(self, instance: object) -> None:
+        if is_module_in(sys.modules.get(type(instance).__module__), self._folder):
+            self._first_of_instances[id(instance)] = first_values_of(instance)
+            weakref.finalize(instance, self._first_of_instances.pop, id(instance))
 
     def _forget_new_modules(self) -> None:
         """They hold classes of the code that has failed."""

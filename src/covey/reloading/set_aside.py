@@ -1,18 +1,22 @@
 """The values that an edit has left without a place, kept until another edit gives them one."""
 
-from collections.abc import Callable
+import sys
+import uuid
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from covey.ecs._core import Field
 from covey.ecs.epochs import Rewindable
 from covey.ecs.observers import OnRemove, Subscription
+from covey.ecs.record_type import is_record_type
 from covey.ecs.world import World
-from covey.scene.loading.payload import Ids
+from covey.reflect.errors import ConversionError
+from covey.scene.loading.migration import stray_warning
+from covey.scene.loading.payload import IdMap, Ids, Payload
 
 ONE_ROW: Ids = np.zeros(1, np.int64)
 """The ids of a record that is of no entity, such as a resource."""
@@ -20,93 +24,137 @@ ONE_ROW: Ids = np.zeros(1, np.int64)
 
 @dataclass(frozen=True)
 class Aside:
-    """The values that one field has had, for some entities."""
+    """The values that one field has had, by entity."""
 
     name: str
     field: Field
     version: int
-    ids: Ids
-    """They are sorted."""
-    values: list[Any]
-    became: list[Any] | None
+    values: dict[int, Any]
+    became: dict[int, Any] | None = None
     """If the field is still there, this has the fingerprint of what each value has become."""
-    is_held: NDArray[np.bool]
-    """For each id, whether the entity has had the component ever since."""
-
-    def without_released(self) -> "Aside":
-        rows = np.flatnonzero(self.is_held).tolist()
-        return replace(
-            self,
-            ids=self.ids[rows],
-            values=[self.values[row] for row in rows],
-            became=self.became and [self.became[row] for row in rows],
-            is_held=self.is_held[rows],
-        )
 
 
-_Captured = tuple[dict[type, list[Aside]], dict[Any, Any], list[Any]]
+class _Lineage:
+    """A component or a resource through all the classes that edits have made of it."""
+
+    def __init__(self, kind: type) -> None:
+        self.kind = kind
+        self.former_fields: dict[str, Field] = {}
+        self.subscription: Subscription | None = None
 
 
 class SetAside(Rewindable):
-    """What is set aside in one world. A snapshot has it too, and a load drops it."""
+    """What is set aside in one world, by *holder*: a lineage, or the slot of a Local."""
 
-    def __init__(self) -> None:
-        self.of_components: dict[type, list[Aside]] = {}
-        """The latest of a class comes first."""
-        self.of_slots: dict[Any, tuple[object, list[Aside]]] = {}
-        """For the slot of a resource or a Local, this has its value and what is aside."""
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._lineages: dict[type, _Lineage] = {}
+        self._asides: dict[Any, list[Aside]] = {}
+        """The latest comes first."""
+        self._records: dict[Any, object] = {}
+        """The resource or the Local that they are of. One that replaces it has nothing aside."""
         self.locals: list[tuple[str, Any]] = []
         """The value of each Local whose class is gone, with the name of its system."""
-        self._subscriptions: dict[type, Subscription] = {}
+        self._at_saves: dict[str, Any] = {}
 
     @classmethod
     def of(cls, world: World) -> "SetAside":
-        found: SetAside = world._extension(cls)
-        if found not in world._rewindables:
-            world._rewindables.append(found)
+        if cls not in world._extensions:
+            made = world._extensions[cls] = cls(world)
+            world._rewindables.append(made)
+            world._after_load.append(made._keep_strays)
+        found: SetAside = world._extensions[cls]
         return found
 
-    def of_slot(self, slot: Any) -> list[Aside]:
-        """A resource that the game has replaced has nothing aside."""
-        value, asides = self.of_slots.get(slot, (None, []))
-        return asides if value is slot.value else []
+    def lineage(self, cls: type) -> _Lineage:
+        return self._lineages.setdefault(cls, _Lineage(cls))
 
-    def put_for_slot(self, slot: Any, asides: list[Aside]) -> None:
-        self.of_slots[slot] = slot.value, asides
-        self.of_slots = {s: own for s, own in self.of_slots.items() if self.of_slot(s)}
+    def succeed(self, old: Any, new: type) -> None:
+        lineage = self._lineages[new] = self.lineage(old)
+        lineage.kind = new
+        lineage.former_fields |= old.__schema__.by_name
+        if lineage.subscription is not None:
+            lineage.subscription.close()
+            lineage.subscription = None
 
-    def forget_component(self, cls: type) -> None:
-        self.of_components.pop(cls, None)
-        if cls in self._subscriptions:
-            self._subscriptions.pop(cls).close()
+    def get(self, holder: Any, record: object = None) -> list[Aside]:
+        return self._asides.get(holder, []) if self._records.get(holder, record) is record else []
 
-    def put_for_component(self, world: World, cls: Any, asides: list[Aside]) -> None:
-        self.of_components[cls] = [*asides, *self.of_components.get(cls, ())]
-        if asides and cls not in self._subscriptions:
-            handler: Callable[..., None] = partial(self._release, cls)
-            self._subscriptions[cls] = world.observe(OnRemove[cls], handler)
-            self._subscriptions[cls]._maker = None  # It is not of a system that may be running.
+    def put(self, holder: Any, asides: list[Aside], record: object = None) -> None:
+        self._asides[holder] = asides
+        self._records.pop(holder, None)
+        if record is not None:
+            self._records[holder] = record
+        elif asides and is_record_type(holder.kind, "component") and holder.subscription is None:
+            release = partial(self._release, holder)
+            holder.subscription = self._world.observe(OnRemove[holder.kind], release)
+            holder.subscription._maker = None  # It is not of a system that may be running.
 
-    def capture(self) -> _Captured:
-        return _copied(self.of_components), dict(self.of_slots), self.locals[:]
+    def capture(self) -> Any:
+        return _copied(self._asides), dict(self._records), self.locals[:]
 
-    def rewind(self, captured: _Captured | None) -> None:
-        of_components, of_slots, own = captured or ({}, {}, [])
-        self.of_components = _copied(of_components)
-        self.of_slots, self.locals = dict(of_slots), own[:]
+    def rewind(self, captured: Any) -> None:
+        asides, records, own = captured or ({}, {}, [])
+        self._asides, self._records, self.locals = _copied(asides), dict(records), own[:]
 
-    def _release(self, cls: type, removed: OnRemove[Any]) -> None:
-        asides = self.of_components.get(cls, [])
-        for at, each in enumerate(asides):
-            row = int(each.ids.searchsorted(removed.entity))
-            if row < len(each.ids) and each.ids[row] == removed.entity:
-                each.is_held[row] = False
-                if 2 * np.count_nonzero(each.is_held) <= len(each.ids):
-                    asides[at] = each.without_released()
+    def to_save(self) -> str | None:
+        """The values stay in memory, since only this process can undo the edit."""
+        if not (any(self._asides.values()) or self.locals):
+            return None
+        self._at_saves[key := uuid.uuid4().hex] = self.capture()
+        return key
+
+    def from_save(self, state: str) -> None:
+        asides, _, own = self._at_saves.get(state, ({}, {}, []))
+        self.locals = own[:]
+        for holder, found in _copied(asides).items():
+            names = holder.kind.__schema__.by_name
+            still = [each for each in found if each.became or each.name not in names]
+            self.put(holder, self.get(holder) + still)
+
+    def _keep_strays(self, payload: Payload, ids: IdMap) -> None:
+        """A file may have the fields that edits have removed since it was written."""
+        groups = (*payload.groups, *payload.extras)
+        placed = [(rows, ids.many(group.ids)) for group in groups for rows in group.rows]
+        for rows, entities in placed + [(rows, ONE_ROW) for rows in payload.resources]:
+            for name, read in rows.strays.items():
+                lineage = self.lineage(rows.cls)
+                if field := lineage.former_fields.get(name):
+                    with suppress(ConversionError):  # The load warns of it.
+                        values = dict(zip(entities.tolist(), read(field, ids), strict=True))
+                        aside = Aside(name, field, rows.cls.__schema__.options.version, values)
+                        self.put(lineage, [aside, *self._asides.get(lineage, ())])
+                        payload.warnings.pop(stray_warning(rows.cls, name), None)
+
+    def _release(self, lineage: _Lineage, removed: OnRemove[Any]) -> None:
+        for each in self.get(lineage):
+            each.values.pop(int(removed.entity), None)
 
 
-def _copied(of_components: dict[type, list[Aside]]) -> dict[type, list[Aside]]:
+def _copied(asides: dict[Any, list[Aside]]) -> dict[Any, list[Aside]]:
     return {
-        cls: [replace(each, is_held=each.is_held.copy()) for each in asides]
-        for cls, asides in of_components.items()
+        holder: [replace(each, values=dict(each.values)) for each in own]
+        for holder, own in asides.items()
     }
+
+
+class ObjectsAside:
+    """What is set aside for single objects: a dataclass with slots, or a record in a list.
+
+    Neither can be referred to weakly, so each reload makes one from that of the last, less the
+    objects that nothing else holds.
+    """
+
+    def __init__(self, earlier: "ObjectsAside | None" = None) -> None:
+        entries = [[object(), None], *(earlier._entries.values() if earlier else ())]
+        counts = [sys.getrefcount(entry[0]) for entry in entries]
+        held = [entry for entry, count in zip(entries, counts, strict=True) if count > counts[0]]
+        self._entries: dict[int, list[Any]] = {id(each): [each, own] for each, own in held if own}
+
+    def of(self, value: object) -> Any:
+        """It is None if nothing is aside."""
+        return self._entries.get(id(value), (None, None))[1]
+
+    def put(self, old: object, aside: Any, new: object) -> None:
+        if aside or id(old) in self._entries:
+            self._entries[id(old)] = [new, aside]

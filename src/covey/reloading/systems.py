@@ -120,6 +120,8 @@ class SystemsChange:
                 for entry in set(added.entries) - {entry for _, entry in pairs}:
                     self._edit.notes.append(f"{entry.name} is in Startup, and so has not run.")
         self._find_instances(old, [entry for entry in new.entries if entry not in staying])
+        for was, entry in (pair for label in new.systems for pair in self._labels[label].pairs):
+            self._continue_instance(was, entry, old, new)
         sources = [each for sets in new.sets.values() for own in sets.values() for each in own]
         for source in (*sources, *(each for entry in new.entries for each in entry.own)):
             rules = source.options.rules
@@ -173,6 +175,16 @@ class SystemsChange:
             self._edits.append(partial(self._edit.take_edited, was.added, entry.added, *first))
         self._edit.stands_for(entry.added, was.added)
         entry.added = entry.instance = was.added
+
+    def _continue_instance(
+        self, was: Entry, entry: Entry, old: Declaration, new: Declaration
+    ) -> None:
+        made = self._edit.first_of_instances
+        before = old.first_values.get(was, made.get(id(was.instance)))
+        after = new.first_values.get(entry, made.get(id(entry.instance)))
+        is_remade = entry.instance is not was.instance and not was.failed_to_start
+        if is_remade and before is not None and after is not None:
+            self._edit.give_played(was.instance, entry.instance, before, after)
 
     def _find_instances(self, old: Declaration, entries: list[Entry]) -> None:
         made: dict[object, System | None] = {}

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from covey.ecs._core import Field
@@ -51,7 +52,9 @@ class Migrator:
         rows = Rows(cls, stored.count)
         if needs_migration(cls, stored.version):
             return self._migrated(stored, rows, {n: self._plain(*named[n]) for n in named})
-        for name, field in self._fields_for(cls, list(named)).items():
+        fields = self._fields_for(cls, list(named))
+        rows.strays = {n: partial(self._read_stray, *named[n]) for n in named if n not in fields}
+        for name, field in fields.items():
             try:
                 rows.columns[field.name] = self._column(field, *named[name])
             except ConversionError as problem:
@@ -62,31 +65,32 @@ class Migrator:
         found, kept = fields_by_stored_name(cls, names), self._fields_of(cls)
         for name in names:
             if name not in found:
-                self._report_stray(cls, name)
+                self.warnings[stray_warning(cls, name)] = None
         return {name: field for name, field in found.items() if field in kept}
 
     def _fields_of(self, cls: Any) -> Sequence[Field]:
         """The fields that take what was stored."""
         return saved_fields(cls)
 
-    def _report_stray(self, cls: Any, name: str) -> None:
-        self.warnings[stray_warning(cls, name)] = None
-
     def from_plain(self, field: Field, plains: list[Any]) -> list[Any] | Maker:
-        def decoded(ids: IdMap) -> list[Any]:
-            decoder, values = self._decoder_for(ids), []
-            try:
-                for plain in plains:
-                    values.append(
-                        default_of(field) if plain is ABSENT else read_field(field, plain, decoder)
-                    )
-                    decoder.finish()
-            except ConversionError as problem:
-                problem.row = min(len(values), len(plains) - 1)
-                raise problem.inside(f".{field.name}" * field.type.has_object) from None
-            return values
-
+        decoded = partial(self._decoded, field, plains)
         return decoded if field.type.has_object else leaves_of(field, decoded(IdMap()))
+
+    def _decoded(self, field: Field, plains: list[Any], ids: IdMap) -> list[Any]:
+        decoder, values = self._decoder_for(ids), []
+        try:
+            for plain in plains:
+                values.append(
+                    default_of(field) if plain is ABSENT else read_field(field, plain, decoder)
+                )
+                decoder.finish()
+        except ConversionError as problem:
+            problem.row = min(len(values), len(plains) - 1)
+            raise problem.inside(f".{field.name}" * field.type.has_object) from None
+        return values
+
+    def _read_stray(self, layout: Layout, column: list[Any], field: Field, ids: IdMap) -> list[Any]:
+        return self._decoded(field, self._plain(layout, column), ids)
 
     def _column(self, field: Field, described: Layout, column: list[Any]) -> list[Any] | Maker:
         if field.type.has_object and described["form"] == "object":

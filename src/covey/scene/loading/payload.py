@@ -70,6 +70,8 @@ class Rows:
     count: int
     columns: dict[str, list[Any] | Maker] = field(default_factory=dict)
     """By field: an array per leaf, or a Maker. A field that is not here takes its default."""
+    strays: dict[str, Callable[[Field, IdMap], list[Any]]] = field(default_factory=dict)
+    """For each stored name that no field has taken, this reads its values as a given field's."""
 
     @classmethod
     def of_values(cls, kind: Any, count: int, values: dict[Field, list[Any]]) -> "Rows":

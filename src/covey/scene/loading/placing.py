@@ -40,6 +40,8 @@ def place(world: World, payload: Payload, *, replace: bool = False) -> Ids:
         placement.replace(errors)
     else:
         placement.add()
+    for callback in world._after_load:
+        callback(payload, placement.ids)
     for warning in payload.warnings:
         _log.warning("In %s: %s", payload.file, warning)
     payload.has_warned = True
