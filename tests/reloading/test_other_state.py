@@ -86,26 +86,46 @@ def test_a_renamed_field_comes_back_while_systems_and_coroutines_go_on(game):
     assert game.all("Bag", "mood") == [game.Mood.ANGRY]
 
 
-def test_a_coroutine_goes_on_with_a_component_whose_fields_change(start):
+def test_a_coroutine_goes_on_with_what_it_holds_of_classes_whose_fields_change(start):
     game = start("""
         class Bag(Component):
             gold: int = 0
-        async def earn(bags):
+            timer: Timer = field(default_factory=lambda: Timer(100))
+        class Bank(Resource):
+            gold: int = 0
+        class Purse(Resource):
+            gold: int = 0
+        class Paid(Event):
+            gold: int = 0
+        async def earn(bags, bank, purse, paid):
             bag = bags.single()
+            timer = bag.timer
             while True:
                 await wait_frames(1)
-                bag.gold += 1
-                bags.single().gold += 10
-        def setup(commands: Commands): commands.spawn(Bag())
-        def begin(bags: Query[Mut[Bag]], coroutines: Coroutines, time: Res[Time]):
-            if time.frame == 1: coroutines.start(earn(bags))
-        app = App().add_systems(Startup, setup).add_systems(Update, begin)
+                for each in (bag, bags.single(), bank, purse): each.gold += 1
+                timer.tick(1)
+                paid.send(Paid(1))
+        async def watch(world):
+            bags, bank = world.query(Bag), world.resource(Bank)
+            while True:
+                await wait_frames(1)
+                log.append((bags.single().gold, bags.single().timer.elapsed, bank.gold))
+        def begin(
+            bags: Query[Mut[Bag]], bank: ResMut[Bank], purse: Local[Purse],
+            paid: EventWriter[Paid], coroutines: Coroutines, time: Res[Time],
+        ):
+            if time.frame == 1: coroutines.start(earn(bags, bank, purse, paid))
+            log.append(purse.gold)
+        def begin_watching(world: World, coroutines: Coroutines):
+            if world.resource(Time).frame == 1: coroutines.start(watch(world))
+        def hear(paid: EventReader[Paid]): log.append(len(list(paid)))
+        app = App().insert_resource(Bank()).add_systems(Update, chain(begin, begin_watching, hear))
+        app.world.spawn(Bag())
     """)
-    game.step(2)
-    [before] = game.all("Bag", "gold")
-    game.edit("gold: int", "gold: float")
-    game.step()
-    assert before > 0 and game.all("Bag", "gold") == [before + 11]
+    assert game.step() == [0, (2, 1, 1), 1]
+    for frame, edit in enumerate([("gold: int", "more: i8 = 0; gold: int"), ("i8", "int")], 2):
+        game.edit(*edit)
+        assert game.step() == [frame - 1, (2 * frame, frame, frame), 1]
 
 
 def test_data_that_was_loaded_as_unknown_appears_with_its_class(start, tmp_path):

@@ -171,27 +171,26 @@ def test_a_restore_brings_back_what_was_aside_at_the_snapshot(bank):
     assert values(game) == [300] * 4
 
 
-@pytest.mark.parametrize("is_saved_first", [True, False])
+@pytest.mark.parametrize("is_older", [True, False])
 @pytest.mark.parametrize(
     ("kind", "default", "value"),
     [("int", "0", "300"), ("tuple", "()", "(1, 'a')"), ("Entity | None", "None", "Entity(1)")],
 )
-def test_values_come_back_after_a_load(
-    bank, tmp_path, caplog, is_saved_first, kind, default, value
-):
+def test_values_come_back_after_a_load(bank, tmp_path, caplog, is_older, kind, default, value):
     game = bank(kind, default, value)
     before, path = values(game), tmp_path / "a.covey"
-    if is_saved_first:
+    if is_older:
         save(game.world, path)
     game.edit("gold:", "coins:")
-    if not is_saved_first:
+    if not is_older:
         save(game.world, path)
     game.edit("# more", "more: int = 1")
     load(game.world, path, replace=True)
     game.step()
     game.edit("coins:", "gold:")
-    assert values(game) == before
-    assert "dropped" not in caplog.text
+    assert values(game)[: 4 - is_older] == before[: 4 - is_older]
+    warned = [name for name in ("Bag", "Miner", "Bank", "Purse") if name in caplog.text]
+    assert warned == ["Purse"] * is_older  # An older save does not give a Local its former field.
 
 
 def test_a_loaded_game_gets_its_own_values_back_and_not_those_of_the_former_one(bank, tmp_path):

@@ -227,7 +227,7 @@ def test_a_class_system_keeps_its_instance_until_its_init_changes(start, added):
     assert game.step() == [("hello", 11)]
     game.edit('"hello"', '"hi"')
     assert game.log[1:] == [2, "start"]
-    assert game.step() == [("hi", 10)]
+    assert game.step() == [("hi", 21)]
     game.edit(f"Update, {added}", "Update")
     assert game.log[1:] == [3]
 

@@ -10,6 +10,7 @@ from covey.reloading.data import DataChange
 from covey.reloading.declaration import Declaration
 from covey.reloading.descriptors import DescriptorsChange
 from covey.reloading.edit import Edit
+from covey.reloading.held import HeldChange
 from covey.reloading.locals import LocalsChange
 from covey.reloading.observers import ObserversChange, rebind_one_offs
 from covey.reloading.refusal import needs_restart
@@ -62,6 +63,7 @@ class AppChange:
         yield from (entry.instance for entry in self.systems.entries)
 
     def commit_data(self) -> None:
+        self._held = HeldChange(self.app.world, self._edit.replaced)
         self._data.commit()
         self._observers.commit()
         rebind_one_offs(self.app.world, self._edit)
@@ -85,6 +87,7 @@ class AppChange:
         self._edit.notes += own.commit(self.systems.entries)
         for callback in self.app.world._after_reload:
             callback(self._edit.replaced)
+        self._held.commit()
         return failures
 
     def _leftover_resources(self) -> list[object]:

@@ -5,6 +5,7 @@ them, as when a component has other fields, does the twin replace it.
 """
 
 import builtins
+import dataclasses
 import enum
 import gc
 import sys
@@ -51,7 +52,7 @@ class Classes:
     def keeping(self, descriptors: "DescriptorsChange") -> Iterator[None]:
         """For the block that runs the game's files."""
         self._descriptors = descriptors
-        build = builtins.__build_class__
+        build, add_slots = builtins.__build_class__, vars(dataclasses)["_add_slots"]
 
         def build_or_keep(*arguments: Any, **line: Any) -> Any:
             made = build(*arguments, **line)
@@ -62,11 +63,22 @@ class Classes:
             descriptors.restate(made, successor := self._successor(made))
             return successor
 
-        builtins.__build_class__ = build_or_keep
+        def slot_or_keep(twin: type, *arguments: Any) -> type:
+            """`@dataclass(slots=True)` makes yet another class, which may be like the old one."""
+            made: type = add_slots(twin, *arguments)
+            for old in [old for old, new in self.replaced.items() if new is twin][:1]:
+                del self.replaced[old]
+                self._undo.set_on_class(old, _SUPERSEDED)
+                self._undo.later(lambda: type.__setattr__(made, _SUPERSEDED, True))
+                type.__setattr__(twin, _SUPERSEDED, True)
+                return self._kept(old, made)
+            return made
+
+        builtins.__build_class__, vars(dataclasses)["_add_slots"] = build_or_keep, slot_or_keep
         try:
             yield
         finally:
-            builtins.__build_class__ = build
+            builtins.__build_class__, vars(dataclasses)["_add_slots"] = build, add_slots
         for old, new in self.replaced.items():  # A decorator may have made yet another class.
             if isinstance(final := named(new.__module__, new.__qualname__), type):
                 self.replaced[old] = final

@@ -26,9 +26,8 @@ class LooseRecordsChange:
         classes = {old for old, new in edit.replaced.items() if is_record_type(new)}
         found = [each for each in gc.get_objects() if type(each) in classes] if classes else []
         olds = [each for each in found if not has_owner(each)]
-        olds.sort(
-            key=lambda each: hasattr(edit.replaced[type(each)], "migrate")
-        )  # It reads others.
+        # A `migrate` may read the records in the fields, so those are filled first.
+        olds.sort(key=lambda each: hasattr(edit.replaced[type(each)], "migrate"))
         self._exchange(tuple(olds))
 
     def check(self, stored: Iterable[object]) -> None:
