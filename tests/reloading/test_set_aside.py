@@ -255,24 +255,35 @@ def test_the_values_of_renamed_classes_come_back(bank, is_undone):
     assert values(game) == [300] * 4
 
 
+@pytest.mark.parametrize("between", ["reload", "restore", "load", "older load"])
 @pytest.mark.parametrize("options", ["", "slots=True"])
-def test_a_dataclass_gets_the_values_of_a_removed_field_back(start, options):
+def test_a_dataclass_gets_the_values_of_a_removed_field_back(start, tmp_path, options, between):
     game = start(f"""
         @dataclass({options})
         class Tally:
             size: int = 1
             gold: int = 0
-        held = []
-        def setup(tally: ResMut[Tally]):
+        class Holder(Component):
+            tally: Tally
+        def setup(commands: Commands, tally: ResMut[Tally]):
             tally.gold = 5
-            held.append(Tally(gold=6))
+            commands.spawn(Holder(Tally(1, 6)))
         app = App().insert_resource(Tally()).add_systems(Startup, setup)
     """)
+    save(game.world, tmp_path / "older load.covey")
     [note] = game.edit("gold: int", "coins: int")
     assert "Tally no longer has 'gold'" in note
-    game.reloader.reload()
+    game.world.spawn(game.Holder(game.Tally()))
+    save(game.world, tmp_path / "load.covey")
+    if between == "reload":
+        game.reloader.reload()
+    elif between == "restore":
+        game.world.restore(game.world.snapshot())
+    else:
+        load(game.world, tmp_path / f"{between}.covey", replace=True)
     game.edit("coins: int", "gold: int")
-    assert (game.world.resource(game.Tally).gold, game.held[0].gold) == (5, 6)
+    tallies = [game.world.resource(game.Tally), *game.all("Holder", "tally")]
+    assert [each.gold for each in tallies] == [5, 6, 0][: len(game.world) + 1]
 
 
 CLASS_SYSTEMS = {

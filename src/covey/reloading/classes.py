@@ -63,16 +63,18 @@ class Classes:
             descriptors.restate(made, successor := self._successor(made))
             return successor
 
-        def slot_or_keep(twin: type, *arguments: Any) -> type:
+        def slot_or_keep(twin: type, *arguments: Any) -> Any:
             """`@dataclass(slots=True)` makes yet another class, which may be like the old one."""
-            made: type = add_slots(twin, *arguments)
-            for old in [old for old, new in self.replaced.items() if new is twin][:1]:
-                del self.replaced[old]
-                self._undo.set_on_class(old, _SUPERSEDED)
-                self._undo.later(lambda: type.__setattr__(made, _SUPERSEDED, True))
-                type.__setattr__(twin, _SUPERSEDED, True)
-                return self._kept(old, made)
-            return made
+            old = next((old for old, new in self.replaced.items() if new is twin), None)
+            if old is None:
+                return add_slots(twin, *arguments)
+            with _with_former_slots(twin, old):
+                made = add_slots(twin, *arguments)
+            del self.replaced[old]
+            self._undo.set_on_class(old, _SUPERSEDED)
+            self._undo.later(lambda: type.__setattr__(made, _SUPERSEDED, True))
+            type.__setattr__(twin, _SUPERSEDED, True)
+            return self._kept(old, made)
 
         builtins.__build_class__, vars(dataclasses)["_add_slots"] = build_or_keep, slot_or_keep
         try:
@@ -152,6 +154,19 @@ def all_classes() -> list[type]:
     return found
 
 
+@contextmanager
+def _with_former_slots(twin: Any, old: type) -> Iterator[None]:
+    """A field that is removed keeps its slot, and so each object keeps the value for an undo."""
+    fields = twin.__dataclass_fields__
+    former = [n for n in vars(old).get("__slots__", ()) if n not in (*fields, "__weakref__")]
+    fields |= vars(dataclasses.make_dataclass("Former", former))["__dataclass_fields__"]
+    try:
+        yield
+    finally:
+        for name in former:
+            del fields[name]
+
+
 def _moves(name: str, value: object) -> bool:
     is_bound = isinstance(value, Field | GetSetDescriptorType | MemberDescriptorType)
     return name not in _STAYS and not is_bound
@@ -159,7 +174,7 @@ def _moves(name: str, value: object) -> bool:
 
 def _layout_of(cls: Any) -> list[Any]:
     layout = [type(cls), cls.__qualname__, cls.__bases__]
-    layout += [vars(cls).get("__slots__"), vars(cls).get("_fields")]
+    layout += ["__slots__" in vars(cls) and set(cls.__slots__), vars(cls).get("_fields")]
     if isinstance(cls, RecordType):
         schema = vars(cls)["__schema__"]
         layout += [schema.options, hasattr(cls, "__post_init__"), "__init__" in vars(cls)]

@@ -62,9 +62,10 @@ class HeldChange:
                 return None if new._origin()[0] is matcher else new
         return None
 
-    def _record(self, old: Record) -> Record | None:
+    def _record(self, old: Any) -> Any:
         world, (root, first_leaf, cursor, read_only) = self._world, origin_of(old)
-        if not is_record_type(cls := self._replaced.get(type(root))):
+        cls: Any = self._replaced.get(type(root))
+        if not is_record_type(cls):
             return None
         if place_of(root)[0] is world:
             new = void_reference(world, place_of(root)[1], cls, cursor, read_only)
@@ -78,7 +79,7 @@ class HeldChange:
             return new
         if type(old) is type(root):
             return view_of(new, cls, 0, cursor, read_only)
-        fields = root.__schema__.fields
+        fields = vars(type(root))["__schema__"].fields
         name = next(f.name for f in fields if f.type.nested and f.first_leaf == first_leaf)
         field = fields_by_stored_name(cls, [name]).get(name)
         if field is None or field.type.nested is not old.__schema__:

@@ -102,13 +102,9 @@ class InstancesChange:
             new: object = object.__new__(cls)
         except TypeError:  # It derives from a native class, such as list.
             return old
-        aside = {}
-        for name, value in ((self._edit.objects_aside.of(old) or {}) | attributes_of(old)).items():
-            try:
+        for name, value in attributes_of(old).items():
+            with suppress(AttributeError):  # It has no slot for it.
                 object.__setattr__(new, name, value)
-            except AttributeError:  # The slot is gone.
-                aside[name] = value
-        self._edit.objects_aside.put(old, aside, new)
         return new
 
     def _fill(self, value: object, names: list[str], fields: dict[str, Any]) -> None:

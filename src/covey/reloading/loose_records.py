@@ -46,7 +46,7 @@ class LooseRecordsChange:
         replace_references(olds, news, edit.undo)
         for old, new, own in zip(olds, news, columns, strict=True):
             try:
-                conversion = Conversion(type(old), type(new), own, ONE_ROW, aside.of(old) or [])
+                conversion = Conversion(type(old), type(new), own, ONE_ROW, aside.of(old))
             except ReloadError as error:
                 self._misfits[id(old)] = new, error
                 continue

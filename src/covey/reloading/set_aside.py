@@ -139,10 +139,10 @@ def _copied(asides: dict[Any, list[Aside]]) -> dict[Any, list[Aside]]:
 
 
 class ObjectsAside:
-    """What is set aside for single objects: a dataclass with slots, or a record in a list.
+    """What is set aside for the records that no world owns, such as those in a list.
 
-    Neither can be referred to weakly, so each reload makes one from that of the last, less the
-    objects that nothing else holds.
+    A record cannot be referred to weakly, so each reload makes one of these from that of the last,
+    less the records that nothing else holds.
     """
 
     def __init__(self, earlier: "ObjectsAside | None" = None) -> None:
@@ -151,10 +151,10 @@ class ObjectsAside:
         held = [entry for entry, count in zip(entries, counts, strict=True) if count > counts[0]]
         self._entries: dict[int, list[Any]] = {id(each): [each, own] for each, own in held if own}
 
-    def of(self, value: object) -> Any:
-        """It is None if nothing is aside."""
-        return self._entries.get(id(value), (None, None))[1]
+    def of(self, record: object) -> list[Aside]:
+        found: list[Aside] = self._entries.get(id(record), (None, []))[1]
+        return found
 
-    def put(self, old: object, aside: Any, new: object) -> None:
+    def put(self, old: object, aside: list[Aside], new: object) -> None:
         if aside or id(old) in self._entries:
             self._entries[id(old)] = [new, aside]
