@@ -17,7 +17,7 @@ GAME = """
         mood: Mood = Mood.CALM
         item: Item = field(default_factory=Item)
         # bag
-    @dataclass
+    @dataclass({options})
     class Tally:
         frames: int = 0
         # tally

@@ -29,6 +29,8 @@ _IS_HEAP_TYPE, _IS_IMMUTABLE_TYPE = 1 << 9, 1 << 8
 _COPYING_HOOKS = ("__deepcopy__", "__reduce__", "__reduce_ex__", "__getnewargs__")
 _SET_UP = ("__init__", "__post_init__", "prepare", "start")
 _ITEMS, _STATE, _OTHERS = "$items", "$state", "$attributes"
+FORMER_FIELDS = "__covey_former_fields__"
+"""A dataclass's attribute for the hints of the fields that a code reload has removed from it."""
 
 
 class _Members(Descriptor):
@@ -51,8 +53,13 @@ class _Members(Descriptor):
         }
 
     def read_members(self, plain: Any, decoder: Decoder, optional: Any = ()) -> dict[str, Any]:
-        given = decoder.members(plain, self.cls, [*self.defaults, _OTHERS])
-        values = {}
+        former = getattr(self.cls, FORMER_FIELDS, {})
+        given = decoder.members(plain, self.cls, [*self.defaults, *former, _OTHERS])
+        values = {
+            name: decoder.member(name, given[name], former[name])
+            for name in former
+            if name in given
+        }
         for name, default in self.defaults.items():
             if name in given:
                 values[name] = decoder.member(name, given[name], self.hints.get(name, Any))

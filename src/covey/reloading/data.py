@@ -71,7 +71,7 @@ class DataChange:
         # Actions has a row for each member of its Enum.
         is_remade = hasattr(new, "_enum") and not issubclass(new, State)
         if isinstance(slot.value, new):  # It has been given the new class.
-            self._steps.append(partial(self._replace, was, slot.value))
+            self._steps.append(partial(self._move_slot, was, new))
         elif is_remade or not (isinstance(slot.value, Record) and is_record_type(new, "resource")):
             self._steps.append(partial(self._replace, was, declared))
         else:
@@ -82,6 +82,12 @@ class DataChange:
             self._steps.append(
                 lambda: self._aside.put(lineage, conversion.asides, self._world._slots[new].value)
             )
+
+    def _move_slot(self, old: type, new: type) -> None:
+        """The slot goes on, since snapshots know the resource by it."""
+        slots = self._world._slots
+        slots[new] = slots.pop(old)
+        slots[new].kind = new
 
     def _converted(
         self, holder: object, slot: ResourceSlot, new: Any, first: dict[str, Any] | None = None

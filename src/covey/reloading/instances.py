@@ -14,6 +14,8 @@ from types import CoroutineType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from covey.ecs.record_type import RecordType
+from covey.reflect.descriptor import DESCRIPTORS
+from covey.reflect.instances import FORMER_FIELDS
 from covey.reloading.classes import classes_of
 from covey.reloading.edit import Edit
 from covey.reloading.fingerprints import parts_of
@@ -34,6 +36,7 @@ class InstancesChange:
         ]
         self._fields = {cls: set(_fields_of(cls)) for cls in classes}
         self._assigned = {cls: _assigned_by(cls) for cls in classes}
+        self._hints = {cls: _hints_of(cls) for cls in classes if self._fields[cls]}
         self._old = [each for each in gc.get_objects() if type(each) in self._fields]
         self._with_other_hash: list[object] = []
         self._lacking: dict[int, tuple[object, str]] = {}
@@ -46,6 +49,10 @@ class InstancesChange:
         by_class: dict[type, list[Any]] = {}
         for each in self._old:
             by_class.setdefault(type(each), []).append(each)
+        for was, hints in self._hints.items():  # Older saves have these, and an undo needs them.
+            cls = self._edit.replaced.get(was, was)
+            if former := {name: hints[name] for name in hints.keys() - _fields_of(cls).keys()}:
+                self._edit.undo.set_on_class(cls, FORMER_FIELDS, former)
         olds, news = [], []
         for was, instances in by_class.items():
             cls = self._edit.replaced.get(was, was)
@@ -145,6 +152,12 @@ class InstancesChange:
 
 def _fields_of(cls: type) -> dict[str, dataclasses.Field[Any]]:
     return {f.name: f for f in dataclasses.fields(cls)} if dataclasses.is_dataclass(cls) else {}
+
+
+def _hints_of(cls: type) -> dict[str, Any]:
+    """Those of the fields that it has, and that it has had."""
+    hints = getattr(DESCRIPTORS[cls], "hints", {})
+    return getattr(cls, FORMER_FIELDS, {}) | {n: hints.get(n, Any) for n in _fields_of(cls)}
 
 
 def _default_of(cls: type, field: dataclasses.Field[Any]) -> object:
