@@ -217,3 +217,12 @@ def test_other_fields_of_a_class_are_no_edit_of_a_first_value_that_holds_it(star
         assert game.world.resource(game.Player).bags == [game.Bag(300)]
     game.edit("[Bag()]", "[Bag(5)]")
     assert game.world.resource(game.Player).bags == [game.Bag(5)]
+
+
+@pytest.mark.parametrize("options", ["", "slots=True"])
+def test_the_objects_of_an_earlier_snapshot_gain_the_new_fields(start, options):
+    game = start(GAME.format(options=options))
+    snapshot = game.world.snapshot()
+    game.edit("# fields", NEW_FIELDS, "assert bag.item is last is held[0]", "")
+    game.world.restore(snapshot)
+    assert sorted(game.step(), key=lambda item: item.n) == [game.Item(n) for n in range(1, 9)]

@@ -153,3 +153,24 @@ def test_data_that_was_loaded_as_unknown_appears_with_its_class(start, tmp_path)
         "App().insert_resource(LostLore()).add_systems(Update, show)",
     )
     assert game.step() == [9, 3]
+
+
+def test_a_snapshot_outlasts_a_reload_that_restarts_a_class_system(start):
+    game = start("""
+        class Counter(System):
+            def __init__(self): self.count, self.step = 0, 1
+            def update(self):
+                self.count += self.step
+                log.append(self.count)
+        app = App().add_systems(Update, Counter)
+    """)
+    snapshot = game.world.snapshot()
+    game.step(20)
+    game.edit(
+        "= 0, 1",
+        "= 0, 1; self.more = 5",
+        "log.append(self.count)",
+        "log.append(self.count + self.more)",
+    )
+    game.world.restore(snapshot)
+    assert game.step() == [7]

@@ -11,6 +11,7 @@ from covey.reloading.declaration import Declaration
 from covey.reloading.descriptors import DescriptorsChange
 from covey.reloading.edit import Edit
 from covey.reloading.held import HeldChange
+from covey.reloading.instances import update_snapshots
 from covey.reloading.locals import LocalsChange
 from covey.reloading.observers import ObserversChange, rebind_one_offs
 from covey.reloading.refusal import needs_restart
@@ -88,6 +89,7 @@ class AppChange:
         for callback in self.app.world._after_reload:
             callback(self._edit.replaced)
         self._held.commit()
+        update_snapshots(self.app.world, self._edit.reshaped)
         return failures
 
     def _leftover_resources(self) -> list[object]:

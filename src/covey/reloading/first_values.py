@@ -17,7 +17,7 @@ class FirstValue:
     """It keeps a copy, which reloads bring up to date as they do the game's own objects."""
 
     def __init__(self, value: object) -> None:
-        self._mark, self.copy = fingerprint(value), _DataCopier({}).whole(value)
+        self._mark, self.copy = fingerprint(value), copy_of_data(value)
 
     def is_changed_in(self, live: object) -> bool:
         return fingerprint(live) != fingerprint(self.copy)
@@ -37,6 +37,10 @@ FirstValues = dict[str, FirstValue]
 
 def first_values_of(value: object) -> FirstValues:
     return {name: FirstValue(part) for name, part in parts_of(value).items()}
+
+
+def copy_of_data(value: object) -> Any:
+    return _DataCopier({}).whole(value)
 
 
 class _DataCopier(Copier):

@@ -14,11 +14,14 @@ from types import CoroutineType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from covey.ecs.record_type import RecordType
+from covey.ecs.world import World
 from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.instances import FORMER_FIELDS
+from covey.reflect.rewinding import Recorded
 from covey.reloading.classes import classes_of
 from covey.reloading.edit import Edit
 from covey.reloading.fingerprints import parts_of
+from covey.reloading.first_values import copy_of_data
 from covey.reloading.mutations import is_engine_object
 from covey.reloading.references import attributes_of, replace_references
 from covey.reloading.refusal import ReloadError
@@ -148,6 +151,17 @@ class InstancesChange:
             f"The {cls.__name__} objects that the game keeps lack the new attribute {name}. "
             "Give it a value in the class body too, or restart."
         )
+
+
+def update_snapshots(world: World, reshaped: dict[type, set[str]]) -> None:
+    """An object that a restore rewinds in place must not lose the attributes that it has gained."""
+    for recorded in (each._recorded for each in world._snapshots):
+        for at, (_, value, parts) in enumerate(recorded):
+            if (names := reshaped.get(type(value))) and type(parts) is dict:
+                gained = {n: each for n, each in attributes_of(value).items() if n in names}
+                recorded[at] = Recorded(
+                    DESCRIPTORS[type(value)], value, copy_of_data(gained) | parts
+                )
 
 
 def _fields_of(cls: type) -> dict[str, dataclasses.Field[Any]]:

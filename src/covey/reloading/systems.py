@@ -13,6 +13,8 @@ from covey.ecs.world import World
 from covey.reloading.declaration import Declaration, Sets
 from covey.reloading.edit import Edit
 from covey.reloading.functions import link_versions
+from covey.reloading.references import replace_references
+from covey.reloading.undo import Undo
 from covey.scene.switching.builder import SceneStartup
 from covey.schedule.additions import Additions
 from covey.schedule.class_systems import Instances, System
@@ -44,6 +46,8 @@ class SystemsChange:
         """The first group is the app's, as it was and is. That of the scene may follow."""
         self._live, self._edit = live, edit
         self._edits: list[Callable[[], None]] = []
+        self._heirs: list[tuple[object, object]] = []
+        """Each instance that gives way, and the one that snapshots and all others then hold."""
         labels = [*live.by_label, *(label for _, new in groups for label in new.systems)]
         self._labels = {label: _Label(ScheduledSystems(label, live._world)) for label in labels}
         self._substitute(*groups[0])
@@ -91,6 +95,7 @@ class SystemsChange:
         earlier = runners_of(was for each in self._labels.values() for was, _ in each.pairs)
         unused = [each for runner in earlier if runner in carried for each in runner.arguments]
         retire_arguments(live._world, [each for each in unused if each not in in_use], errors)
+        replace_references([old for old, _ in self._heirs], [new for _, new in self._heirs], Undo())
         return failures + failures_of("The reload", errors)
 
     def _was(self, label: ScheduleLabel) -> ScheduledSystems:
@@ -185,6 +190,7 @@ class SystemsChange:
         is_remade = entry.instance is not was.instance and not was.failed_to_start
         if is_remade and before is not None and after is not None:
             self._edit.give_played(was.instance, entry.instance, before, after)
+            self._heirs.append((was.instance, entry.instance))
 
     def _find_instances(self, old: Declaration, entries: list[Entry]) -> None:
         made: dict[object, System | None] = {}
