@@ -221,7 +221,11 @@ def test_other_fields_of_a_class_are_no_edit_of_a_first_value_that_holds_it(star
 
 @pytest.mark.parametrize("options", ["", "slots=True"])
 def test_the_objects_of_an_earlier_snapshot_gain_the_new_fields(start, options):
-    game = start(GAME.format(options=options))
+    game = start(
+        GAME.format(options=options)
+        .replace("item: Item", "item: object")
+        .replace("list[Item]", "list")
+    )
     snapshot = game.world.snapshot()
     game.edit("# fields", NEW_FIELDS, "assert bag.item is last is held[0]", "")
     game.world.restore(snapshot)
