@@ -128,6 +128,85 @@ def switches(app):
     app.set_enabled(hum, False)
 
 
+class Quest:
+    def __init__(self):
+        self.kills = 0
+
+    def on_hit(self, hit: Hit):
+        self.kills += 1
+
+    def __call__(self, world: World):
+        self.kills += 1
+        note(world, self.kills)
+
+
+def strike(commands: Commands, quests: Query[Held], log: ResMut[Log]):
+    commands.trigger(Hit([]))
+    log.lines.append([each.value.kills for each in quests])
+
+
+@game
+def objects_as_systems(app):
+    first, second = Quest(), Quest()
+    app.add_systems(Update, chain(first, second.__call__)).add_systems(FixedUpdate, first)
+
+
+@game
+def observers_of_the_set_up(app):
+    def begin(world: World):
+        world.spawn(Held(quest := Quest()))
+        world.observe(Hit, quest.on_hit)
+        hp, seen = world.get(world.spawn(Hp()), Hp), []
+
+        def on_hit(hit: Hit, log: ResMut[Log]):
+            hp.now += 1
+            seen.append(hp.now)
+            log.lines.append(len(seen))
+
+        world.observe(Hit, on_hit)
+        world.observe(Hit, on_hit).close()
+
+    class Tutorial(System):
+        def start(self, world: World):
+            self.hints = [world.observe(Hit, self.on_hit) for _ in range(3)]
+
+        def on_hit(self, hit: Hit, world: World, n: Local[Count]):
+            n.n += 1
+            note(world, "hint", n.n)
+
+        def update(self, time: Res[Time]):
+            if time.frame % 4 == 0 and self.hints:
+                self.hints.pop(0).close()
+
+    app.add_systems(Startup, begin).add_systems(Update, chain(Tutorial, strike))
+
+
+async def hunt(world, wanted):
+    kills = 0
+
+    def on_hit(hit: Hit):
+        nonlocal kills
+        kills += 1
+
+    def is_over():
+        return kills >= wanted
+
+    for _ in range(3):
+        with world.observe(Hit, on_hit):
+            await wait_until(is_over)
+        note(world, "hunted", kills)
+        kills = 0
+        await wait_frames(2)
+
+
+@game
+def observers_of_coroutines(app):
+    def begin(world: World, coroutines: Coroutines):
+        coroutines.start(hunt(world, 4))
+
+    app.add_systems(Startup, begin).add_systems(Update, strike)
+
+
 @game
 def events(app):
     def send(hits: EventWriter[Hit], time: Res[Time]):

@@ -59,6 +59,7 @@ class Schedules:
         return twin
 
     def to_change(self, label: ScheduleLabel, user: str) -> ScheduledSystems:
+        self._world._held.forget_systems()
         if not isinstance(label, ScheduleLabel):
             raise ScheduleError(
                 f"{user} takes a schedule first, not {mistakes.shown(label)}. "

@@ -27,6 +27,7 @@ class WorldCopier(Copier):
     """Its errors say where in the world the value is."""
 
     in_place = False
+    keeps_views = True
 
     def is_named(self, value: Any) -> bool:
         """The core asks before it copies an instance by itself."""

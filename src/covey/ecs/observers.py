@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeVar, get_args, get_origin
@@ -17,6 +18,7 @@ from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import ScheduleError, blame
 from covey.ecs.external import external
 from covey.ecs.record_type import is_record_type
+from covey.ecs.standing import StandingObservers
 from covey.ecs.system import SystemFunction, SystemRunner, name_of_system
 from covey.reflect.descriptor import External
 
@@ -24,6 +26,9 @@ if TYPE_CHECKING:
     from covey.ecs.world import World
 
 T = TypeVar("T")
+
+stepping = threading.local()
+"""Its `handle` is that of the coroutine that this thread is in."""
 
 DEEPEST = 100
 # So deep a nest needs more frames than Python allows by default.
@@ -65,6 +70,8 @@ class Terms(NamedTuple):
 class Subscription:
     """An observer. It lasts until `close()`, or the end of a `with` block or of its entity."""
 
+    _name: str | None = None  # among the standing observers
+
     def __init__(
         self, observers: Observers, terms: Terms, runner: SystemRunner, serial: int
     ) -> None:
@@ -75,7 +82,8 @@ class Subscription:
         maker = running_system()
         self._maker: Cursor | None = None if maker is None else maker.cursor
         self._is_loaded = False
-        self._is_of_set_up = observers._world._is_setting_up
+        self._is_of_coroutine = getattr(stepping, "handle", None) is not None
+        self._is_of_set_up = observers._world._is_setting_up and not self._is_of_coroutine
 
     @classmethod
     def _closed(cls, observers: Observers) -> Self:
@@ -86,8 +94,8 @@ class Subscription:
 
     def _hand_over_to(self, other: Subscription) -> None:
         """Let the other be this observer of a loaded game."""
-        self._observers.unlist(self)
-        vars(other).update(vars(self), _is_loaded=True, _is_of_set_up=False)
+        vars(other).update(vars(self), _is_loaded=True, _is_of_set_up=False, _name=None)
+        self.close()
         self._observers.enlist(other)
 
     @property
@@ -95,11 +103,20 @@ class Subscription:
         """Whether it has come about in play, so that no new run of the program would make it."""
         return (
             self._is_loaded
+            or self._is_of_coroutine
             or bool(self._terms.owner)
             or not (self._maker is None or self._is_of_set_up)
         )
 
     def close(self) -> None:
+        if self._name is None:
+            self._end()
+        elif self._observers._world._is_setting_up:
+            self._observers.standing.drop(lambda each: each is self)
+        else:
+            self._observers.standing.close(self._name)
+
+    def _end(self) -> None:
         if self._runner is not None:
             self._observers.ended.add(self._runner.cursor)
             self._runner = None
@@ -131,7 +148,8 @@ class Owed(NamedTuple):
             log.calls[:0] = calls
 
 
-_Captured = tuple[dict[Subscription, tuple[SystemRunner | None, Terms, tuple[float, float]]], int]
+_States = dict[Subscription, tuple[SystemRunner | None, Terms, tuple[float, float]]]
+_Captured = tuple[_States, int, frozenset[str]]
 
 
 class SubscriptionDescriptor(External):
@@ -155,7 +173,8 @@ class Observers(Rewindable):
         self._serial = 0
         self.ended: WeakSet[Any] = WeakSet()
         """The cursors of those that have been closed."""
-        self._made_by_systems: dict[Subscription, None] = {}
+        self._of_state: dict[Subscription, None] = {}
+        self.standing = StandingObservers()
         self._depth = 0
         self._is_unwinding = False
 
@@ -167,7 +186,10 @@ class Observers(Rewindable):
         priority: float,
         owner: int | None = None,
         earlier: SystemRunner | None = None,
+        *,
+        is_internal: bool = False,
     ) -> Subscription:
+        """One that `is_internal` is no state of the game's, whoever has brought it about."""
         key = _key_for(kind)
         if not isinstance(priority, (int, float)) or priority != priority:
             raise mistakes.wrong_type("priority", "a number", priority)
@@ -177,7 +199,11 @@ class Observers(Rewindable):
         target = None if entity is None else int(entity)
         terms = Terms(key, handler, target, priority, owner or target)
         made = Subscription(self, terms, self.runner_for(handler, earlier), self.next_serial())
+        if is_internal:
+            made._maker, made._is_of_coroutine = None, False
         self.enlist(made)
+        if made._is_of_set_up and made._maker is not None and not made._is_state:
+            self.standing.add(made, name_of_system(handler))
         return made
 
     def next_serial(self) -> int:
@@ -200,14 +226,14 @@ class Observers(Rewindable):
         self._by_entity.setdefault(entity, {}).setdefault(key, []).append(subscription)
         self._owned.setdefault(owner, {})[subscription] = None
         self.ended.discard(getattr(subscription._runner, "cursor", None))
-        if subscription._maker is not None or subscription._is_loaded:
-            self._made_by_systems[subscription] = None
+        if subscription._is_state:
+            self._of_state[subscription] = None
 
     def unlist(self, subscription: Subscription) -> None:
         key, _, entity, _, owner = subscription._terms
         self._by_entity[entity][key].remove(subscription)
         del self._owned[owner][subscription]
-        self._made_by_systems.pop(subscription, None)
+        self._of_state.pop(subscription, None)
 
     def subscriptions(self) -> list[Subscription]:
         return [each for owned in self._owned.values() for each in owned]
@@ -218,8 +244,7 @@ class Observers(Rewindable):
 
     def of_state(self) -> list[Subscription]:
         """Those that go back with a snapshot, and that a save keeps, oldest first."""
-        found = [each for each in self.subscriptions() if each._is_state]
-        return sorted(found, key=lambda each: each._rank[1])
+        return sorted(self._of_state, key=lambda each: each._rank[1])
 
     def of_program(self) -> list[Subscription]:
         """All the others, which a new run of the program makes too, oldest first."""
@@ -227,9 +252,14 @@ class Observers(Rewindable):
         return sorted(found, key=lambda each: each._rank[1])
 
     def capture(self) -> _Captured:
-        return {
-            each: (each._runner, each._terms, each._rank) for each in self.of_state()
-        }, self._serial
+        states = {each: (each._runner, each._terms, each._rank) for each in self.of_state()}
+        return states, self._serial, self.standing.closed
+
+    def to_save(self) -> list[str]:
+        return sorted(self.standing.closed)
+
+    def from_save(self, state: Any) -> None:
+        self.standing.put_closed(frozenset(map(str, state)))
 
     def objects(self) -> dict[str, object]:
         """The variables that their handlers close over."""
@@ -237,18 +267,20 @@ class Observers(Rewindable):
         return {"an observer": tuple(handlers)} if handlers else {}
 
     def after_set_up(self, captured: _Captured) -> _Captured:
-        return captured[0], self._serial
+        return captured[0], self._serial, captured[2]
 
     def rewind(self, captured: _Captured | None) -> None:
         """Those of a Startup that is to run again end too."""
-        kept, newest = captured or ({}, self._serial)
+        kept, newest, closed = captured or ({}, self._serial, self.standing.closed)
         if self._world._watched:
             for entity in list(self._world._watched):
                 self.forget(entity)
-        if self._made_by_systems:
-            for each in list(self._made_by_systems):
-                if each._is_state or (each._maker is not None and each._rank[1] > newest):
-                    each.close()
+        for each in list(self._of_state) if self._of_state else ():
+            each.close()
+        if newest != self._serial:
+            self.standing.drop(lambda each: each._rank[1] > newest)
+        if closed or self.standing.closed:
+            self.standing.put_closed(closed)
         for subscription, state in kept.items():
             subscription._runner, subscription._terms, subscription._rank = state
             self.enlist(subscription)

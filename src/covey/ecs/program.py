@@ -48,10 +48,15 @@ def with_inner_runners(name: str, runner: SystemRunner) -> Iterator[tuple[str, S
 def fixed_objects(world: World) -> dict[str, object]:
     """The services, and the variables that the game's definitions close over. Neither is state.
 
-    The definitions are its systems, observers and scripts, and those that these can reach.
+    The definitions are its systems and scripts, the observers that it has subscribed outside its
+    systems, and those that these can reach.
     """
     named = [pair for each in world._rewindables for pair in each.services()]
-    observers = [each for each in world._observers.subscriptions() if not each._is_state]
+    observers = [
+        each
+        for each in world._observers.subscriptions()
+        if not (each._is_state or each._is_of_set_up)
+    ]
     scripts = sorted((c for c in world._stores if hasattr(c, "_is_script")), key=repr)
     functions = [each.function for each in world._systems()]
     pending: list[Any] = [*functions, *(each._terms.handler for each in observers), *scripts]

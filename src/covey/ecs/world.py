@@ -36,6 +36,7 @@ from covey.ecs.entity import Entity, EntityLike
 from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import AccessError, QueryError, ScheduleError, blame, raise_first
 from covey.ecs.external import external
+from covey.ecs.held import HeldObjects
 from covey.ecs.hooks import Hooks
 from covey.ecs.memos import clone_whole
 from covey.ecs.observers import Observers, Subscription
@@ -78,7 +79,8 @@ class World(Storage):
         self._marker: Callable[[str], AbstractContextManager[Any]] = nullcontext  # for a profiler
         self._schedule_runner: Callable[[Any], None] | None = None
         self._extensions: dict[type, Any] = {}  # what higher layers keep per world, by its class
-        self._rewindables: list[Rewindable] = [self._observers]
+        self._held = HeldObjects(self)
+        self._rewindables: list[Rewindable] = [self._observers, self._held]
         self._snapshots: WeakSet[Snapshot] = WeakSet()
         self._told_of_snapshots: set[tuple[str, str]] = set()  # what they could not copy
         self._is_setting_up = False  # Startup or the `start` of a class system is running.

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, get_args, get_origin
 
 from covey.reflect import _sets
 from covey.reflect.descriptor import Descriptor, Mutable, Rule
-from covey.reflect.errors import ConversionError, refusals, wrong
+from covey.reflect.errors import ConversionError, hashing, refusals, wrong
 from covey.reflect.plain import TAG
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ class _Sets(_Items):
     def read_parts(self, plain: Any, hint: Any, decoder: Decoder) -> Any:
         given = plain if isinstance(plain, dict) and "slots" in plain else {"items": plain}
         items = super().read_parts(given.get("items"), hint, decoder)
-        with refusals():
+        with hashing():
             return _sets.laid_out(self.cls, items, given.get("slots", ""), given.get("finger", 0))
 
 
@@ -174,7 +174,9 @@ class MappingDescriptor(Mutable):
                 pairs = [[int(key), value] for key, value in pairs]
         keys = decoder.items([pair[0] for pair in pairs], [of_key] * len(pairs))
         values = decoder.items([pair[1] for pair in pairs], [of_value] * len(pairs))
-        with refusals():
+        if set(map(type, keys)) <= {str, int}:
+            return dict(zip(keys, values, strict=True))
+        with hashing():
             return dict(zip(keys, values, strict=True))
 
     def rule(self, hint: Any, rule_for: Callable[[Any], Rule]) -> Rule:

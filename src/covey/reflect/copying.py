@@ -16,6 +16,9 @@ class Copier(dict[int, Any]):
     `kept` has what stands for itself in the copies, as a reference to a component does.
     """
 
+    keeps_views = False
+    """A view of an array becomes a view of that array's copy."""
+
     def __init__(self, kept: Mapping[int, Any] | None = None) -> None:
         super().__init__(kept or {})
         self.kept: dict[int, Any] = {}
@@ -24,6 +27,7 @@ class Copier(dict[int, Any]):
         self._originals: list[Any] = []  # They must live, or others could get their ids.
         self._unfilled: list[tuple[Mutable, Any, Any]] = []
         self._depth = 0
+        self._unhashed = 0  # how many copies are being filled whose hashes depend on their parts
 
     def whole(self, value: Any) -> Any:
         """A finished copy."""
@@ -90,19 +94,27 @@ class Copier(dict[int, Any]):
     def filled(self, descriptor: Mutable, value: Any) -> Any:
         """A copy that is known to this Copier before its parts are copied."""
         twin = self[id(value)] = descriptor.blank()
-        if self._depth > _DEEPEST and descriptor.can_wait:
+        if (self._depth > _DEEPEST or self._needs_hashes(value)) and descriptor.can_wait:
             self._unfilled.append((descriptor, value, twin))
         else:
             self._fill(descriptor, value, twin)
         return twin
 
+    def _needs_hashes(self, value: Any) -> bool:
+        """Whether its keys may lead back to a copy that has no hash yet."""
+        is_hashed = self._unhashed and isinstance(value, dict | set)
+        return bool(is_hashed) and not self.are_atoms(set(map(type, value)))
+
     def _fill(self, descriptor: Mutable, value: Any, twin: Any) -> None:
+        is_hashed = not descriptor.can_wait
         self._depth += 1
+        self._unhashed += is_hashed
         try:
             copied = self.whole_parts if descriptor.needs_whole_parts else self.parts
             descriptor.fill(twin, copied(descriptor.split(value)))
         finally:
             self._depth -= 1
+            self._unhashed -= is_hashed
 
     @staticmethod
     def are_atoms(kinds: Iterable[type]) -> bool:

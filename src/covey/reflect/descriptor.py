@@ -293,7 +293,7 @@ class Mutable(Descriptor):
     def read_parts(self, plain: Any, hint: Any, decoder: Decoder) -> Any:
         return decoder.whole(plain, self.parts)
 
-    @property
+    @functools.cached_property
     def can_wait(self) -> bool:
         """Whether it may be filled late. A set would lose a value whose hash changes."""
         return self.cls.__hash__ in (None, object.__hash__)

@@ -53,6 +53,16 @@ def refusals() -> Iterator[None]:
         raise ConversionError(str(error).rstrip(".") + ".") from None
 
 
+@contextmanager
+def hashing() -> Iterator[None]:
+    """The block makes a dict or a set. A key in a cycle may not have its attributes yet."""
+    with refusals():
+        try:
+            yield
+        except AttributeError as error:
+            raise UnreadableError(f"A key in a cycle could not be hashed: {error}.") from None
+
+
 def refuse_rows(is_bad: np.ndarray[Any, Any], cause: str) -> None:
     """Raise for the first row of a column that is marked."""
     if is_bad.any():

@@ -2,13 +2,13 @@
 
 import copy
 from collections.abc import Callable, Container, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from covey.reflect.absent import Absent
 from covey.reflect.descriptor import DESCRIPTORS, Descriptor, Mutable, described_classes
 from covey.reflect.errors import ConversionError, UnreadableError, refusals, wrong
-from covey.reflect.graphs import PROVIDED, SHARED, Program, Undecoded, check_depth
+from covey.reflect.graphs import PROVIDED, SHARED, Address, Program, Undecoded, check_depth
 from covey.reflect.instances import InstanceDescriptor
 from covey.reflect.plain import TAG, Choices, Decoder, unknown_class
 from covey.reflect.unknown import Unknown
@@ -45,6 +45,7 @@ class GraphDecoder(Decoder):
         self.on_unknown: Callable[[Unknown], None] = lambda _: None
         self._unfilled: dict[int, _Entry] = {}
         self._needed: list[int] = []
+        self._homeless: dict[int, Any] = {}  # the addresses at which the program had nothing
         self._found: dict[tuple[str, str, int], Any] = {}
         self._uncommitted: list[tuple[Mutable, Any, Any]] = []
 
@@ -73,6 +74,31 @@ class GraphDecoder(Decoder):
             if isinstance(descriptor, InstanceDescriptor):
                 parts = descriptor.with_newer(value, parts)
             self._put(descriptor, value, parts)
+
+    def unsettled(self) -> dict[int, Address]:
+        """The addresses of the objects that `settle` may yet move, by their ids."""
+        own = ((self.objects[n], path) for n, path in self._homeless.items() if n in self.objects)
+        return {id(each): Address(path, True) for each, path in own}
+
+    def settle(self) -> dict[int, Any]:
+        """Move what was read before the program had its object into that object.
+
+        It returns the program's objects, by the ids of those that they are to replace.
+        """
+        replacements = {}
+        for number, address in self._homeless.items():
+            with suppress(ConversionError):
+                own, target = self.objects.get(number), self.program.object_at(address, self)
+                descriptor = DESCRIPTORS[type(own)]
+                if (
+                    own is not target
+                    and type(own) is type(target)
+                    and isinstance(descriptor, Mutable)
+                ):
+                    self._uncommitted.append((descriptor, target, descriptor.split(own)))
+                    self.commit()
+                    self.objects[number] = replacements[id(own)] = target
+        return replacements
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
@@ -149,7 +175,7 @@ class GraphDecoder(Decoder):
             try:
                 target = self.program.object_at(plain.get("value"), self)
             except ConversionError:
-                target = None  # Its holders get an object of their own.
+                self._homeless[number] = plain.get("value")  # It becomes an object of its own.
             plain, hint = plain.get("state"), hint if target is None else type(target)
         tagged, (descriptor, plain, hint) = plain, self._identified(plain, hint)
         if descriptor.cls is Unknown:
@@ -177,6 +203,9 @@ class GraphDecoder(Decoder):
         depth, self._depth = self._depth, 0
         try:
             parts = entry.descriptor.read_parts(entry.plain, entry.hint, self)
+        except UnreadableError as problem:
+            self.warn(problem.cause)
+            return
         finally:
             self._depth = depth
         if entry.is_provided:

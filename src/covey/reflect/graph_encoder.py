@@ -5,6 +5,7 @@ from types import CellType
 from typing import Any
 
 from covey.reflect.absent import Absent
+from covey.reflect.copying import Copier
 from covey.reflect.descriptor import DESCRIPTORS, Descriptor, Mutable, described_classes
 from covey.reflect.errors import DEEPEST, ConversionError
 from covey.reflect.graphs import PROVIDED, SHARED, Address, Program, Undecoded
@@ -15,7 +16,7 @@ _DEEPEST_INLINE = DEEPEST // 2
 
 
 class GraphEncoder(Encoder):
-    """Write everything, call `begin_again`, and write it all again if that returns True."""
+    """Write everything, and write it all again for as long as `begin_again` returns True."""
 
     def __init__(self, program: Program) -> None:
         super().__init__(int, uses_hints=False)
@@ -31,13 +32,29 @@ class GraphEncoder(Encoder):
         self._shared: dict[int, Any] = {}
         self._numbers: dict[int, tuple[int, Any]] = {}
         self._waiting: list[Callable[[], None]] = []
+        self._met_again: dict[int, Any] = {}  # in the table, where they may not be next time
+        # A rigid object cannot be filled late, since its hash or its making needs its parts.
+        self._rigid = 0  # how many are being written
+        self._open: dict[int, int] = {}  # that count, as it was before each that is being written
+        self._has_rigid_cycle = self._breaks_cycles = False
 
     def begin_again(self) -> bool:
-        """Whether objects have turned out to be shared that were written in full."""
-        if self._seen is None or not self._shared:
+        """Whether objects have turned out to need the table that were written in full."""
+        is_settled = self._seen is None or not self._shared
+        if is_settled and self._has_rigid_cycle == self._breaks_cycles:
             return False
+        self._shared |= self._met_again
+        self._breaks_cycles = self._has_rigid_cycle
         self.table, self.left_out, self._numbers, self._seen = [], {}, {}, None
         return True
+
+    def is_shared(self, value: Any) -> bool:
+        """Count one more holder of an object, without writing it."""
+        if self._seen is not None:
+            holders = self._shared if id(value) in self._seen else self._seen
+            holders[id(value)] = value
+            return False
+        return id(value) in self._shared
 
     def finish(self) -> None:
         """Write the objects that have only got their number in the table."""
@@ -95,28 +112,41 @@ class GraphEncoder(Encoder):
             return self._or_absent(value, hint, is_trusted)
         can_wait = isinstance(descriptor, Mutable) and descriptor.can_wait
         can_wait = can_wait or type(value) is Unknown
-        is_deep = can_wait and self._depth >= _DEEPEST_INLINE
+        if self._open.get(id(value), self._rigid) < self._rigid:
+            self._has_rigid_cycle = True
         if (
             address
-            or is_deep
+            or (can_wait and self._depth >= _DEEPEST_INLINE)
+            or (can_wait and self._breaks_cycles and _may_close_a_cycle(value, descriptor))
             or type(value) is CellType
             or (type(value) is Unknown and value._number is not None)
             or id(value) in self._shared
             or id(value) in self._numbers
         ):
-            return self.in_table(value, lambda: self._entry(value, hint, address), can_wait)
+            return self.in_table(
+                value, lambda: self._entry(value, hint, address, can_wait), can_wait
+            )
         if self._seen is not None:
             if id(value) in self._seen:
                 self._shared[id(value)] = value
                 return None
             self._seen[id(value)] = value
-        return self._or_absent(value, hint, is_trusted)
+        return self._opened(value, hint, is_trusted, can_wait)
+
+    def _opened(self, value: Any, hint: Any, is_trusted: bool, can_wait: bool) -> Any:
+        before = self._open[id(value)] = self._rigid
+        self._rigid += not can_wait
+        plain = self._or_absent(value, hint, is_trusted)
+        self._rigid = before
+        self._open.pop(id(value), None)
+        return plain
 
     def in_table(self, value: Any, write: Callable[[], Any], can_wait: bool) -> Any:
         """A reference to the value's entry, which `write` gives."""
-        if id(value) not in self._numbers:
-            if self._seen is not None and id(value) in self._seen:
-                self._shared[id(value)] = value
+        if id(value) in self._numbers:
+            self._met_again[id(value)] = value
+        else:
+            self.is_shared(value)
             number, place, path = len(self.table), self.place, self._path[-4:]
             self._numbers[id(value)] = number, value
             self.table.append(None)
@@ -131,8 +161,8 @@ class GraphEncoder(Encoder):
                 self.table[number] = write()
         return {TAG: SHARED, "value": self._numbers[id(value)][0]}
 
-    def _entry(self, value: Any, hint: Any, address: Address | None) -> Any:
-        plain = self._or_absent(value, hint, False)
+    def _entry(self, value: Any, hint: Any, address: Address | None, can_wait: bool) -> Any:
+        plain = self._opened(value, hint, False, can_wait)
         return plain if address is None else {TAG: PROVIDED, "value": address.path, "state": plain}
 
     def _or_absent(self, value: Any, hint: Any, is_trusted: bool) -> Any:
@@ -146,3 +176,10 @@ class GraphEncoder(Encoder):
             except Exception as error:  # as from `__getstate__`, or a descriptor of the game's
                 self.leave_out(f"Taking a {type(value).__name__} apart raised {error!r}.")
         return {TAG: DESCRIPTORS[Absent].name, "value": type(value).__name__}
+
+
+def _may_close_a_cycle(value: Any, descriptor: Descriptor) -> bool:
+    """Whether it is to be filled only once the rigid objects around it are whole."""
+    if isinstance(value, dict | set):
+        return not Copier.are_atoms(set(map(type, value)))
+    return not descriptor.is_container

@@ -107,6 +107,10 @@ class Encoder(_Walker):
     def part(self, item: Any, hint: Any) -> Any:
         return self._encode(item, hint, is_trusted=self.uses_hints)
 
+    def is_shared(self, value: Any) -> bool:
+        """Whether others hold it too, so that the file has it once."""
+        return False
+
     def tag_of(self, descriptor: Descriptor) -> dict[str, Any]:
         """What names the class in the file. Raises ConversionError if nothing can."""
         if not descriptor.is_in_scenes:

@@ -32,7 +32,10 @@ class Substitution:
     def finish(self) -> None:
         while self._pending:
             descriptor: Any = DESCRIPTORS[type(value := self._pending.pop())]
-            parts = descriptor.split(value)
+            try:
+                parts = descriptor.split(value)
+            except Exception:  # as for a reference whose entity has gone
+                continue
             if (new := self._of_parts(parts)) is not parts:
                 descriptor.fill(value, new)
             if isinstance(value, set | dict) and not all(type(key) is str for key in value):

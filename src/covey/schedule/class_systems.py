@@ -29,6 +29,8 @@ class System:
     instance. `start`, `update` and `stop` take any system parameters.
     """
 
+    _is_system = True
+
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         for hook in ("__init__", "start", "update", "stop"):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Awaitable, Callable, Coroutine, Generator
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -12,6 +11,7 @@ from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.entity import Entity
 from covey.ecs.errors import AccessError, ScheduleError
 from covey.ecs.external import external
+from covey.ecs.observers import stepping
 from covey.ecs.records import Component
 from covey.reflect.descriptor import External
 from covey.resumable import PAUSE, NotResumable, Routine, abandon
@@ -19,8 +19,6 @@ from covey.schedule.time import Time
 
 if TYPE_CHECKING:
     from covey.schedule.coroutines import Coroutines
-
-_stepping = threading.local()
 
 
 class CoroutineState(NamedTuple):
@@ -199,12 +197,12 @@ class CoroutineHandle:
         return any(condition() for condition in self._conditions)
 
     def _as_current(self, action: Callable[..., Any], *arguments: Any) -> Any:
-        outer = getattr(_stepping, "handle", None)
-        _stepping.handle, self._is_stepping = self, True
+        outer = getattr(stepping, "handle", None)
+        stepping.handle, self._is_stepping = self, True
         try:
             return action(*arguments)
         finally:
-            _stepping.handle, self._is_stepping = outer, False
+            stepping.handle, self._is_stepping = outer, False
 
     def _close(self) -> None:
         self._done = self._is_closing = True
@@ -273,7 +271,7 @@ class CoroutineHandleDescriptor(External):
 
 def current_coroutine() -> CoroutineHandle:
     """The handle of the coroutine that is running."""
-    handle: CoroutineHandle | None = getattr(_stepping, "handle", None)
+    handle: CoroutineHandle | None = getattr(stepping, "handle", None)
     if handle is None:
         raise ScheduleError("No coroutine of Covey's is running. Start one with Coroutines.start.")
     return handle

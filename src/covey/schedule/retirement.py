@@ -17,6 +17,7 @@ def retire(world: World, runners: Iterable[Runner], errors: list[Exception]) -> 
         cursors = {runner.cursor for runner in pending}
         made = [each for each in world._observers.subscriptions() if each._maker in cursors]
         pending = [each._runner for each in made if each._runner is not None]
+        world._observers.standing.drop(lambda each: each._maker in cursors)  # noqa: B023
         for subscription in made:
             subscription.close()
 

@@ -163,8 +163,9 @@ class Roster:
 
     def _watch(self) -> None:
         cls = self.cls
-        self._removals = self._world.observe(OnRemove[cls], self._on_remove, priority=-math.inf)  # type: ignore[valid-type]
-        self._removals._maker = None
+        removal = OnRemove[cls]  # type: ignore[valid-type]
+        subscribe = self._world._observers.subscribe
+        self._removals = subscribe(removal, self._on_remove, None, -math.inf, is_internal=True)
         self._holders = self._world.query(Entity, where=With[cls])  # type: ignore[valid-type]
         self.take_stock()
 

@@ -14,6 +14,7 @@ from covey.ecs.cloning.cloner import RULES, Cloner, by_attributes, share
 from covey.ecs.column_views import ColumnView
 from covey.ecs.columns import ComponentColumns, PartColumns
 from covey.ecs.query_spec import QuerySpec
+from covey.reflect.arrays import root_of, view_like
 from covey.reflect.descriptor import DESCRIPTORS, Descriptor
 from covey.reflect.functions import FIRST_VERSION
 from covey.resumable import Routine
@@ -70,16 +71,11 @@ def _clone_coroutine(coroutine: Any, cloner: Cloner) -> Any:
 
 def _clone_array(array: Any, cloner: Cloner) -> Any:
     """The twin of a view is a view of the twin, be that of an array or of a table."""
-    root, is_column = array, isinstance(array, ColumnView)
-    while isinstance(root.base, np.ndarray):
-        root = root.base
+    root, is_column = root_of(array), isinstance(array, ColumnView)
     is_plain = (is_column or type(array) is np.ndarray) and not array.dtype.hasobject
     if root is array or not (is_plain and array.size and root.flags.forc):
         return DESCRIPTORS[type(array)].copy(array, cloner)
-    cls, offset = ColumnView if is_column else np.ndarray, array.ctypes.data - root.ctypes.data
-    twin: Any = cls(array.shape, array.dtype, cloner.part(root), offset, array.strides)
-    if not array.flags.writeable:
-        twin.setflags(write=False)
+    twin = view_like(array, root, cloner.part(root), ColumnView if is_column else np.ndarray)
     if is_column and array.lease is not None:
         twin.label, twin.lease = array.label, cloner.part(array.lease)
         twin.lease.add(twin)

@@ -47,6 +47,8 @@ class RecordCopy:
         value = self.record.read(field) if field.leaves else self.objects[field.object_column]
         if field.type.is_buffer and isinstance(value, np.ndarray):
             self.arrays.append((field, value, value.copy()))
+            if isinstance(value.base, np.ndarray) and value.base.nbytes == value.nbytes:
+                copier.keep(value.base)  # Other views of it stay in place too.
             return 0
         copied = copier.value(value, field.label.__str__)
         if copied is not value:

@@ -59,6 +59,8 @@ class RunningGame(GameCode):
         """Those two have what the save lists, by its number there."""
         self.references: list[Record] = []
         """Those that have been read, and are void until their entities are there."""
+        self.unsettled: dict[int, Address] = {}
+        """Those of loaded objects that wait for the program to make its own, by their ids."""
         self.is_in_logic = False
         """A module's lists and dicts are referred to, and not copied, by systems and coroutines."""
 
@@ -153,7 +155,9 @@ class RunningGame(GameCode):
     @cached_property
     def _addresses(self) -> dict[int, Address]:
         """Of two addresses of one object, the later counts."""
-        world, found = self.world, {}
+        world, found = self.world, dict(self.unsettled)
+        for name, each in world._held.objects().items():
+            found[id(each)] = Address(["held", name], True)
         for name, each in fixed_objects(world).items():
             found[id(each)] = Address(["fixed", name])
         for key, runner in self.runners.items():
@@ -206,6 +210,8 @@ class RunningGame(GameCode):
                 return world
             case ["fixed", name]:
                 return fixed_objects(world).get(name)
+            case ["held", name]:
+                return world._held.objects().get(name)
             case ["system", name]:
                 return class_systems_of(world).get(name)
             case ["resource" | "local", *_]:

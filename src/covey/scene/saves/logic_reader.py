@@ -47,6 +47,7 @@ from covey.scene.saves.logic import (
     pool_name,
 )
 from covey.scene.saves.stand_ins import places_of
+from covey.scene.saves.substitution import substitute
 from covey.schedule.class_systems import class_systems_of
 from covey.schedule.coroutine_handle import CoroutineHandle, CoroutineState
 from covey.schedule.coroutines import Coroutines, routines_in
@@ -163,6 +164,9 @@ class LogicReader:
 
     def put_systems(self) -> None:
         """Give their state to the plugins, systems and instances that have not got it yet."""
+        self.game.refresh()
+        if replacements := self.decoder.settle():
+            substitute(self.world, replacements, [])
         for plugin in self.world._rewindables:
             name = type(plugin).__name__
             if name in self.systems.plugins and self._is_new(plugin):

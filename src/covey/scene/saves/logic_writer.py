@@ -59,6 +59,7 @@ class LogicWriter:
                 self._pending.game.handles,
                 self._pending.game.subscriptions,
             )
+            game.unsettled = self._pending.decoder.unsettled()
             return
         self._observers = world._observers.of_state()
         self._of_program = world._observers.of_program()

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from covey.ecs._core import Record, revive
+from covey.ecs._core import revive
 from covey.ecs.entity import Entity
 from covey.ecs.external import is_lasting
 from covey.ecs.observers import OnAdd, OnLoad
@@ -15,7 +15,6 @@ from covey.reflect.errors import ConversionError, refusals
 from covey.reflect.graph_decoder import GraphDecoder
 from covey.reflect.graphs import SHARED, Undecoded
 from covey.reflect.plain import TAG
-from covey.reflect.substitution import Substitution
 from covey.reflect.unknown import Unknown
 from covey.scene.loading.blocks import Block
 from covey.scene.loading.migration import Migrator
@@ -135,30 +134,9 @@ class Remainder:
             raise ConversionError("A value in it is nested too deeply.") from None
 
 
-def substitute(world: World, replacements: dict[int, Any], others: list[Any]) -> None:
-    """Put the real objects wherever the world, or one of the `others`, has a placeholder."""
-    substitution = Substitution(replacements)
-    for store in world._stores.values():
-        for column in (column for part in store.parts for column in part.objects):
-            column[:] = map(substitution.of, column)
-    slots = [*world._slots.values(), *world._local_slots]
-    marks = [slot.marks for slot in slots]
-    roots = [*(slot.value for slot in slots), *others]
-    roots += [queue.state()[-1] for queue in world._event_queues.values()]
-    roots += [dict(each.objects()) for each in world._rewindables]
-    substitution.of([each for each in roots if not _is_only_numbers(each)])
-    substitution.finish()
-    for slot, own in zip(slots, marks, strict=True):
-        slot.marks = own
-
-
 def announce(world: World, announcements: list[Announcement], errors: list[Exception]) -> None:
     observers = world._observers
     for moment, cls, ids in announcements:
         for entity in map(Entity, ids.tolist()):
             if observers.are_listening((moment, cls), entity) and world._has(entity, cls):
                 observers.fire((moment, cls), moment(entity), entity, errors)
-
-
-def _is_only_numbers(value: Any) -> bool:
-    return isinstance(value, Record) and not vars(type(value))["__schema__"].object_count

@@ -15,6 +15,7 @@ from covey.scene.loading.payload import Payload
 from covey.scene.loading.replacing import emptied
 from covey.scene.saves.aside import run_aside
 from covey.scene.saves.logic_reader import LogicReader
+from covey.scene.saves.substitution import substitute
 
 Announce = Callable[[list[Exception]], None]
 _Captured = tuple[LogicReader | None, Announce | None, list[type] | None]
@@ -101,9 +102,10 @@ class Resumption(Rewindable):
             replaced = run_aside(world, start_up, kinds.__contains__)
         finally:
             self._resources = None
-        for earlier, later in replaced if pending is not None else ():
-            objects = pending.decoder.objects  # type: ignore[union-attr]
-            objects |= {number: later for number, each in objects.items() if each is earlier}
+        if pending is not None and replaced:
+            objects, later = pending.decoder.objects, {id(old): new for old, new in replaced}
+            objects |= {n: later[id(each)] for n, each in objects.items() if id(each) in later}
+            substitute(world, later, [])
 
     def capture(self) -> _Captured:
         return self.pending, self._announce, self._resources

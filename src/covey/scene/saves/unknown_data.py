@@ -15,9 +15,10 @@ from covey.ecs.world import World
 from covey.reflect.errors import ConversionError
 from covey.scene.loading.known import Known, is_storable_class, is_superseded, name_in_files
 from covey.scene.saves.recovery import add_required, owners_of
-from covey.scene.saves.remainder import Announcement, Remainder, announce, substitute
+from covey.scene.saves.remainder import Announcement, Remainder, announce
 from covey.scene.saves.resuming import Resumption
 from covey.scene.saves.stand_ins import is_stand_in, places_of
+from covey.scene.saves.substitution import substitute
 
 _log = logging.getLogger("covey")
 

@@ -41,7 +41,7 @@ def write_save(
         thumbnail = png_for(world, picture)
         writer = _Writer(world, path, logic)
         header = writer.header()
-        if logic.encoder.begin_again():
+        while logic.encoder.begin_again():
             writer = _Writer(world, path, logic)
             header = writer.header()
         check_limits(header)

@@ -1,0 +1,49 @@
+"""The observers that `Startup` and the `start` of class systems subscribe."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from covey.ecs.observers import Subscription
+    from covey.ecs.system import SystemRunner
+
+
+class StandingObservers:
+    """Each run of the program makes them anew. The game's state is only which it has closed."""
+
+    def __init__(self) -> None:
+        self.closed: frozenset[str] = frozenset()
+        self._by_name: dict[str, Subscription] = {}
+        self._parked: dict[str, SystemRunner] = {}  # those of the closed ones
+
+    def add(self, subscription: Subscription, handler: str) -> None:
+        names = (f"{handler}#{number}" for number in itertools.count(1))
+        name = subscription._name = next(each for each in names if each not in self._by_name)
+        self._by_name[name] = subscription
+        self.closed -= {name}
+
+    def close(self, name: str) -> None:
+        """It goes by the name, since a restore may have brought back a holder of an earlier one."""
+        if name in self._by_name:
+            self.put_closed(self.closed | {name})
+
+    def drop(self, is_gone: Callable[[Subscription], bool]) -> None:
+        """End these for good."""
+        for name in [name for name, each in self._by_name.items() if is_gone(each)]:
+            self._by_name.pop(name)._end()
+            self._parked.pop(name, None)
+            self.closed -= {name}
+
+    def put_closed(self, names: frozenset[str]) -> None:
+        self.closed = names
+        for name in self._parked.keys() - names:
+            subscription = self._by_name[name]
+            subscription._runner = self._parked.pop(name)
+            subscription._observers.enlist(subscription)
+        for name in names & self._by_name.keys():
+            if (runner := self._by_name[name]._runner) is not None:
+                self._parked[name] = runner
+                self._by_name[name]._end()
