@@ -80,7 +80,8 @@ def put_input(world: World, saved: SavedInput) -> None:
     levels = {_control(name): level for name, level in saved.levels}
     raw_axes = {_control(name): level for name, level in saved.raw_axes}
     names = {checked_pad(pad): name for pad, name in saved.pads}
-    history, mouse, pads = (world.resource(kind) for kind in (InputHistory, Mouse, Gamepads))
+    history, mouse = world.resource(InputHistory), world.resource(Mouse)
+    pads = world.resource(Gamepads)
     with _unnoticed(world):
         history.bulletin, history.raw_axes = bulletin, raw_axes
         history.moments, history.resumed = [levels], []
