@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from collections import Counter
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -229,7 +230,7 @@ def test_a_headless_run_has_no_save_file(game):
     game.put(936, 152)
     assert Cue.CAMP in game.cues
     game.tap(Key.C)
-    assert "There is no saved game. A campfire makes one." in game.texts
+    assert "There is no saved game. A campfire or F5 makes one." in game.texts
 
 
 RESUME = """
@@ -254,7 +255,7 @@ def test_a_campfire_saves_and_another_process_goes_on_from_there(save_file):
         game.place.x, game.place.y = 936, 152
         game.run_until(save_file.exists)
         game.run(30)
-        assert "Saved" in game.texts
+        assert "Checkpoint" in game.texts
         game.tap(Key.R)
         game.input.tap(Key.C)
         game.run(31)
@@ -266,6 +267,66 @@ def test_a_campfire_saves_and_another_process_goes_on_from_there(save_file):
         game.tap(Key.C)
         game.run(1)
         assert "The saved game could not be loaded" in game.texts
+
+
+RESUME_ENDING = """
+import sys
+from tests.demos.test_platformer import Headless, Key, create_app, play_on
+
+with create_app().insert_resource(Headless()) as app:
+    print(play_on(app, Key.F9, int(sys.argv[1]), *sys.argv[2:]))
+"""
+
+
+def play_on(app, key, frames, picture=None):
+    """Press the key, and then give the checksum of each of some uneven frames."""
+    app.world.resource(InputQueue).tap(key)
+    app.update(1 / 60)
+    checksums = []
+    for delta in islice(cycle((1 / 144, 1 / 20, 1 / 60, 1 / 30)), frames):
+        app.update(delta)
+        checksums.append(app.world.checksum())
+    if picture is not None:
+        screenshot(app).save(picture)
+    return checksums
+
+
+def resume_in_a_new_process(*arguments):
+    command = [sys.executable, "-c", RESUME_ENDING, *map(str, arguments)]
+    done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+@pytest.fixture
+def ending():
+    """A game that can save, and whose cut-scene has just begun."""
+    with create_app().insert_resource(Headless()) as app:
+        game = Play(app)
+        game.run(2)
+        game.place.x, game.place.y = 1880, 232
+        game.run_until(lambda: game.state is Game.ENDING)
+        yield game
+
+
+@pytest.mark.parametrize("frames", [10, 100], ids=["as the hero walks", "as the spark flies"])
+def test_the_cut_scene_is_saved_and_goes_on_in_a_new_process(ending, frames):
+    ending.run(frames)
+    assert Cue.BLAZE not in ending.cues
+    checksums = play_on(ending.app, Key.F5, 260)
+    assert ending.state is Game.FINISHED
+    done = resume_in_a_new_process(260)
+    assert (done.stdout, done.stderr) == (f"{checksums}\n", "")
+
+
+def test_the_first_picture_of_a_resumed_cut_scene_is_the_originals(gpu, ending, tmp_path):
+    ending.run_until(lambda: Cue.BLAZE in ending.cues, most=400)
+    ending.run(20)
+    play_on(ending.app, Key.F5, 1, tmp_path / "original.png")
+    resume_in_a_new_process(1, tmp_path / "resumed.png")
+    with Image.open(tmp_path / "original.png") as one, Image.open(tmp_path / "resumed.png") as two:
+        assert np.array_equal(one, two)
+        assert min(one.getpixel((829, 285))[:2]) > 220  # The heart of the blaze
 
 
 def test_an_editor_sees_the_level_at_rest(gpu, tmp_path):

@@ -119,6 +119,6 @@ def plugin(app: App) -> None:
     app.insert_resource(Notice())
     app.add_systems(Startup, set_up, order=1)
     app.add_systems(Update, show_notice, after=show_hint, in_set=SHOW)
-    # At the end of a frame all events have been read, so the world alone decides what comes next.
+    # A save has whole frames, so both happen at the end of one.
     app.add_systems(Last, save_game, run_if=wants_to_save, order=1)
     app.add_systems(Last, load_game, run_if=wants_to_load, order=2)

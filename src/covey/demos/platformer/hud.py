@@ -21,7 +21,9 @@ def show_texts(
     huds: Query[Hud],
     texts: Query[Mut[Text]],
 ) -> None:
-    news = "Paused" if time.paused else notice.text if time.elapsed < notice.until else ""
+    news = notice.text if time.elapsed < notice.until else ""
+    if time.paused:
+        news = f"Paused. {news}" if news else "Paused"
     for hud in huds:
         for label, value in ((hud.count, str(progress.embers)), (hud.notice, news)):
             if texts[label].value != value:

@@ -22,6 +22,7 @@ class Act(Enum):
     DROP = auto()
     PAUSE = auto()
     RESTART = auto()
+    SAVE = auto()
     CONTINUE = auto()
     FULL_SCREEN = auto()
     MUTE = auto()
@@ -122,6 +123,6 @@ class Hud(Component, category="Emberwood"):
     tally: Entity
 
 
-class Notice(Resource, transient=True):  # What is transient is left out of saves.
+class Notice(Resource):
     text: str = ""
     until: float = 0.0

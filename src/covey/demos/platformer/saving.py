@@ -1,4 +1,4 @@
-"""Lighting a campfire saves the whole world. C goes back there, also in a later run."""
+"""A campfire or F5 saves the game, even in the cut-scene. F9 loads it, also in a later run."""
 
 import logging
 import os
@@ -25,7 +25,7 @@ from covey.replay import recorded
 from covey.scene import load, save
 
 
-class SaveFile(Resource, transient=True):
+class SaveFile(Resource, transient=True):  # What is transient is left out of saves.
     path: Path = Path()
     is_in_use: bool = False
 
@@ -37,7 +37,7 @@ def find_save(world: World) -> None:
     is_in_use = recorded(world, lambda: bool(chosen) or not world.has_resource(Headless))
     world.insert_resource(SaveFile(Path(chosen or usual), is_in_use))
     if has_save(world):
-        announce(world, "Press C to continue from your campfire", seconds=8)
+        announce(world, "Press F9 to continue from your checkpoint", seconds=8)
 
 
 def has_save(world: World) -> bool:
@@ -46,8 +46,11 @@ def has_save(world: World) -> bool:
     return file.is_in_use and recorded(world, lambda: os.path.isfile(file.path))
 
 
-def has_made_camp(events: EventReader[Happened], file: Res[SaveFile]) -> bool:
-    return Cue.CAMP in [event.cue for event in events] and file.is_in_use
+def wants_to_save(
+    actions: Res[Actions[Act]], events: EventReader[Happened], file: Res[SaveFile]
+) -> bool:
+    has_made_camp = Cue.CAMP in [event.cue for event in events]
+    return (has_made_camp or actions.just_pressed(Act.SAVE)) and file.is_in_use
 
 
 def wants_to_continue(actions: Res[Actions[Act]]) -> bool:
@@ -55,9 +58,9 @@ def wants_to_continue(actions: Res[Actions[Act]]) -> bool:
 
 
 def save_game(world: World) -> None:
+    announce(world, "Checkpoint")  # The notice is saved too, so it shows again after a load.
     try:
         save(world, world.resource(SaveFile).path)
-        announce(world, "Saved")
     except SceneError as error:
         logging.getLogger(__name__).error("%s", error)
         announce(world, "The game could not be saved")
@@ -65,11 +68,10 @@ def save_game(world: World) -> None:
 
 def load_game(world: World) -> None:
     if not has_save(world):
-        announce(world, "There is no saved game. A campfire makes one.")
+        announce(world, "There is no saved game. A campfire or F5 makes one.")
         return
     try:
         load(world, world.resource(SaveFile).path, replace=True)
-        announce(world, "Back at the campfire")
     except SceneError as error:  # The game goes on as it was.
         logging.getLogger(__name__).error("%s", error)
         announce(world, "The saved game could not be loaded")
@@ -82,6 +84,6 @@ def announce(world: World, text: str, seconds: float = 2.5) -> None:
 def plugin(app: App) -> None:
     app.insert_resource(SaveFile())
     app.add_systems(Startup, find_save, modes=Mode.PLAY, order=1)
-    # At the end of a frame all events have been read, so the world alone decides what comes next.
-    app.add_systems(Last, save_game, run_if=has_made_camp, order=1)
+    # A save has whole frames, so both happen at the end of one.
+    app.add_systems(Last, save_game, run_if=wants_to_save, order=1)
     app.add_systems(Last, load_game, run_if=wants_to_continue, order=2)
