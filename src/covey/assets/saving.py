@@ -3,8 +3,6 @@
 import contextlib
 from typing import Any
 
-import msgspec
-
 from covey.assets.entry import LoadState
 from covey.assets.server import AssetServer
 from covey.ecs.epochs import Rewindable
@@ -30,6 +28,8 @@ class LoadedAssets(Rewindable):
 
     def from_save(self, state: Any) -> None:
         """Read the files side by side, and wait for them all."""
+        import msgspec  # It is slow to import, and only loading needs it.
+
         server, catalogue = self._server, self._server._catalogue
         kinds, wanted = catalogue.loaders.kinds_by_name(), set(catalogue.entries)
         handles: list[Handle[Any]] = []

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-import msgspec
-
 from covey.assets.server import AssetServer
 from covey.audio.audio import Audio
 from covey.audio.components import SoundPlayer
@@ -52,6 +50,8 @@ class Players(Rewindable):
         return [(entity, path) for entity, path in named if path is not None] or None
 
     def from_save(self, state: Any) -> None:
+        import msgspec  # It is slow to import, and only loading needs it.
+
         for entity, path in msgspec.convert(state, list[tuple[int, str]]):
             sound: Handle[Sound] = Handle._of_path(path)
             voice = Voice(sound, 1.0, 0.0, 1.0, False, self._audio.master)

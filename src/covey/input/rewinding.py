@@ -3,15 +3,12 @@
 from collections import deque
 from typing import Any, NamedTuple
 
-import msgspec
-
 from covey.ecs.epochs import Rewindable
 from covey.ecs.world import World
 from covey.input.devices import InputHistory, resume_entry
 from covey.input.gamepads import Gamepads
 from covey.input.mouse import Mouse
 from covey.input.queue import Entry, InputQueue
-from covey.input.saving import SavedInput, put_input, saved_input
 
 
 class _Captured(NamedTuple):
@@ -46,12 +43,16 @@ class RewoundInput(Rewindable):
             self._replace_waiting(captured.waiting, len(queue._waiting))
 
     def to_save(self) -> Any:
-        return None if self._slot.value is None else msgspec.to_builtins(saved_input(self._world))
+        from covey.input.saving import saved_input  # It needs msgspec, which is slow to import.
+
+        return None if self._slot.value is None else saved_input(self._world)
 
     def from_save(self, state: Any) -> None:
+        from covey.input.saving import checked_input, put_input
+
         if self._slot.value is None:
             return
-        saved, checked = msgspec.convert(state, SavedInput), InputQueue()
+        saved, checked = checked_input(state), InputQueue()
         checked.replay(saved.waiting)
         self._note_real_devices()
         put_input(self._world, saved)

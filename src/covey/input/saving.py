@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeAlias, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, convert, to_builtins
 
 from covey.ecs.world import World
 from covey.input.actions import Actions
@@ -59,11 +59,11 @@ class SavedInput(Struct):
     waiting: list[list[Any]]
 
 
-def saved_input(world: World) -> SavedInput:
-    """How the world's devices, actions and queue stand."""
+def saved_input(world: World) -> Any:
+    """How the world's devices, actions and queue stand, as plain data."""
     history, mouse = world.resource(InputHistory), world.resource(Mouse)
     with _unnoticed(world):
-        return SavedInput(
+        saved = SavedInput(
             _saved_bulletin(history.bulletin, _name_of_control),
             [(_name_of_control(each), level) for each, level in history.moments[-1].items()],
             [(_name_of_control(each), level) for each, level in history.raw_axes.items()],
@@ -72,6 +72,11 @@ def saved_input(world: World) -> SavedInput:
             {type(each).__name__: _saved_actions(each) for each in _all_actions(world)},
             [list(entry) for entry in world.resource(InputQueue)._waiting],
         )
+    return to_builtins(saved)
+
+
+def checked_input(plain: Any) -> SavedInput:
+    return convert(plain, SavedInput)
 
 
 def put_input(world: World, saved: SavedInput) -> None:

@@ -2,8 +2,6 @@
 
 from typing import Any, TypeAlias
 
-import msgspec
-
 from covey.ecs._core import Query
 from covey.ecs.cloning.cloner import RULES
 from covey.ecs.commands import Commands
@@ -53,6 +51,8 @@ class Particles(Rewindable):
         return [(entity, each.state()) for entity, each in swarms if each is not None] or None
 
     def from_save(self, state: Any) -> None:
+        import msgspec  # It is slow to import, and only loading needs it.
+
         for entity, saved in msgspec.convert(state, list[tuple[int, _SavedSwarm]]):
             emitter = self._world.try_get(Entity(entity), ParticleEmitter)
             if emitter is not None and (settings := self.settings_of(entity, emitter)) is not None:

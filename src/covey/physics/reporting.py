@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
-import msgspec
-
 from covey.ecs._core import Query
 from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.entity import Entity
@@ -76,6 +74,8 @@ class ReportedFaults(Rewindable):
         return sorted(self.capture()) or None
 
     def from_save(self, state: Any) -> None:
+        import msgspec  # It is slow to import, and only loading needs it.
+
         self._physics._reported = msgspec.convert(state, set[Fault])
 
 
