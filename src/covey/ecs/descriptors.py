@@ -319,7 +319,7 @@ def blank_of(field: Field) -> Any:
 def read_field(field: Field, plain: Any, decoder: Decoder) -> Any:
     """The value of a field for plain data. What a save could not hold becomes the default."""
     value = field.type.read_field(plain, decoder)
-    if type(value) is Absent and field.options.has_default:
+    if isinstance(value, Absent) and field.options.has_default:
         return field.make_default()
     with refusals():
         return field.check(value)[-1] if field.type.has_object else value
@@ -401,7 +401,7 @@ class ObjectField(Descriptor):
             self.allowed = tuple(each for cls in classes for each in (cls, *wider.get(cls, ())))
 
     def encode(self, value: Any, label: str) -> tuple[Any, ...]:
-        if not isinstance(value, self.allowed) and type(value) not in (Absent, Unknown):
+        if not isinstance(value, self.allowed) and not isinstance(value, (Absent, Unknown)):
             raise mistakes.wrong_type(label, self.wanted, value)
         return (value,)
 

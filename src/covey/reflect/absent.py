@@ -19,7 +19,7 @@ class Absent:
     def __bool__(self) -> bool:
         return False
 
-    def __getattr__(self, name: str) -> NoReturn:
+    def __getattr__(self, name: str) -> Any:
         raise AttributeError(self._advice()) if name != "_kind" else AttributeError(name)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> NoReturn:

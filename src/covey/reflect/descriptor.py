@@ -93,6 +93,10 @@ class Descriptor:
         """Make a value like its earlier copy, if it can be changed in place."""
         raise NotImplementedError
 
+    def is_kept(self, value: Any) -> bool:
+        """Whether an attribute or a variable that has this value keeps it through a rewind."""
+        return self.is_outside
+
     def token(self, value: Any) -> str | None:
         """Text that stands for all of the value in a digest; or None, to go by `contents`."""
         return None

@@ -63,7 +63,7 @@ class _Members(Descriptor):
         for name, default in self.defaults.items():
             if name in given:
                 values[name] = decoder.member(name, given[name], self.hints.get(name, Any))
-            if default is not None and (name not in given or type(values[name]) is Absent):
+            if default is not None and (name not in given or isinstance(values[name], Absent)):
                 values[name] = default()
             elif name not in given and name not in optional:
                 raise ConversionError(f"{self.name} needs {name!r}, which has no default.")
@@ -197,7 +197,7 @@ class InstanceDescriptor(_Members, Mutable):
         for name in () if self._selects_state else current.keys() - parts.keys():
             object.__delattr__(value, name)
         for name, each in parts.items():
-            if type(each) is Absent and name in current:
+            if isinstance(each, Absent) and name in current:
                 continue
             if name in self._slots:
                 object.__setattr__(value, name, each)

@@ -97,7 +97,7 @@ def holds_history(value: Any) -> bool:
 
 
 def _is_outside(value: Any) -> bool:
-    return DESCRIPTORS[type(value)].is_outside or holds_history(value)
+    return DESCRIPTORS[type(value)].is_kept(value) or holds_history(value)
 
 
 def _without_history(owner: Any, parts: Any) -> Any:
