@@ -1,8 +1,11 @@
 """What is heard after a restore, or after a save has replaced the world."""
 
+import numpy as np
 import pytest
 
-from covey.audio import SoundPlayer
+from covey import Coroutines, Resource, Startup, System, Time, Update, World, wait_until
+from covey.assets import Assets
+from covey.audio import Audio, Sound, SoundPlayer, Voice
 from covey.scene import load, save
 
 
@@ -66,3 +69,99 @@ def test_a_load_starts_the_saved_sounds_and_stops_the_others(game, files, tmp_pa
     game.frame()
     load(game.world, tmp_path / "hum.covey", replace=True)
     assert game.level() == level > (0, 0) and len(game.audio.voices) == 1
+
+
+class Subtitles(Resource):
+    lines: list[tuple[int, float]]
+    hum: Voice | None = None
+
+
+def named(world, name):
+    return world.resource(Assets[Sound]).add(Sound(np.full(450, 0.25), rate=1000), name=name)
+
+
+async def talk(world, line):
+    audio, subtitles = world.resource(Audio), world.resource(Subtitles)
+    hum = subtitles.hum = audio.play(line, volume=0.0, looping=True)
+    for pitch in (1.0, 2.0):
+        voice = audio.play(line, pitch=pitch)
+        await wait_until(lambda voice=voice: voice.done)
+        subtitles.lines.append((world.resource(Time).frame, voice.position))
+    hum.volume = 0.5
+    hum.stop()
+    subtitles.lines.append((0, hum.done))
+
+
+def start_talk(world: World, coroutines: Coroutines):
+    coroutines.start(talk(world, named(world, "line")))
+
+
+def talking(game, frames):
+    game.app.insert_resource(Subtitles([])).add_systems(Startup, start_talk)
+    for _ in range(frames):
+        game.frame()
+    return game
+
+
+def lines_after(game, frames=12):
+    for _ in range(frames):
+        game.frame()
+    return game.world.resource(Subtitles).lines
+
+
+@pytest.mark.parametrize("frames", [1, 3, 6, 8])
+def test_a_coroutine_that_waits_for_voices_goes_on_as_it_did(new_game, frames, tmp_path, caplog):
+    game, path = talking(new_game(), frames), tmp_path / "talk.covey"
+    snapshot = game.world.snapshot()
+    save(game.world, path)
+    expected = list(lines_after(game))
+    assert expected == [(7, 0.45), (11, 0.45), (0, True)]
+    game.world.restore(snapshot)
+    assert lines_after(game) == expected
+    for each in (game, talking(new_game(), 0), talking(new_game(), 0)):
+        load(each.world, path, replace=True)
+        save(each.world, path)
+        assert each.world.resource(Subtitles).hum is None
+        assert lines_after(each) == expected
+    assert not caplog.records
+
+
+def test_a_voice_that_has_ended_since_keeps_time_but_is_not_heard_again(game):
+    voice = game.audio.play(game.steady(seconds=0.3))
+    game.frame()
+    saved = game.world.snapshot()
+    for _ in range(5):
+        game.frame()
+    game.world.restore(saved)
+    assert not game.frame().any()
+    assert (game.audio.voices, voice.position) == ((voice,), 0.1)
+
+
+def test_voices_do_not_pile_up_as_a_game_is_saved_and_loaded(game, tmp_path):
+    game.audio.play(named(game.world, "jingle"))
+    game.audio.play(game.steady())
+    game.frame()
+    for _ in range(5):
+        save(game.world, tmp_path / "game.covey")
+        load(game.world, tmp_path / "game.covey", replace=True)
+    assert len(game.audio.voices) == 3
+
+
+class Jukebox(System):
+    def start(self, world: World):
+        self.music = world.resource(Audio).play(named(world, "music"), looping=True)
+
+    def update(self): ...
+
+
+def test_the_holder_of_a_loop_keeps_the_one_that_is_playing(game, tmp_path):
+    game.app.add_systems(Update, jukebox := Jukebox())
+    game.frame()
+    saved = game.world.snapshot()
+    save(game.world, tmp_path / "game.covey")
+    jukebox.music.stop()
+    later = jukebox.music = game.audio.play(game.steady(), looping=True)
+    game.world.restore(saved)
+    load(game.world, tmp_path / "game.covey", replace=True)
+    game.frame()
+    assert game.audio.voices == (jukebox.music,) == (later,)

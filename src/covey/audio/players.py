@@ -58,6 +58,9 @@ class Players(Rewindable):
             voice.stop()
             self._playing[Entity(entity)] = _Playing(sound, voice, 0.0)
 
+    def voices(self) -> set[Voice]:
+        return {each.voice for each in self._playing.values()}
+
     def follow(self, audio: Audio, entity: Entity, player: SoundPlayer) -> None:
         """Catch up with a component that was added or changed. A bad value changes nothing."""
         volume, pan = VOLUME.checked(player.volume), PAN.checked(player.pan)

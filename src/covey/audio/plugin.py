@@ -10,6 +10,7 @@ from covey.assets.server import AssetServer
 from covey.audio.audio import Audio
 from covey.audio.components import PlaySound, SoundPlayer
 from covey.audio.players import Players
+from covey.audio.saving import OneShotVoices
 from covey.audio.sound import SoundLoader
 from covey.ecs._core import EventReader, Query, Removed
 from covey.ecs.entity import Entity
@@ -94,9 +95,10 @@ class AudioPlugin:
     def build(self, app: App) -> None:
         app._check_only(self)
         app._require(AssetPlugin)
-        app.world.resource(AssetServer).add_loader(SoundLoader())
+        server = app.world.resource(AssetServer)
+        server.add_loader(SoundLoader())
         audio = Audio(self.max_voices)
         app.insert_resource(audio)
         players = Players(audio)
-        app.world._rewindables.append(players)
+        app.world._rewindables.extend([players, OneShotVoices(audio, players, server)])
         app.add_systems(Last, PlaySounds(audio, players), modes=EVERY_MODE)

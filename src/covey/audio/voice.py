@@ -140,10 +140,14 @@ class Voice:
         self._sound, self._position = sound, 0.0
         if mixer is not None:
             self._channel = mixer.channel(sound._open(), sound.rate, sound.channels)
+            self._update_channel()
+        return self._channel
+
+    def _update_channel(self) -> None:
+        if self._channel is not None:
             self._channel.fade(self.volume, 0.0)
             self._channel.fade(self._volume, max(0.0, self._fade_seconds - self._fade_elapsed))
             self._adjust()
-        return self._channel
 
     def _advance(self, seconds: float) -> None:
         if self._sound is None:
