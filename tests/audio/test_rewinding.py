@@ -52,6 +52,16 @@ def test_a_sound_that_had_ended_stays_silent(game):
     assert not game.frame().any() and not game.audio.voices
 
 
+def test_a_sound_that_had_ended_stays_silent_after_a_load(new_game, files, tmp_path):
+    (tmp_path / "beep.wav").write_bytes(files.wav([0.25] * 100, rate=1000))
+    game, later = new_game(), new_game()
+    game.world.spawn(SoundPlayer(game.server.load("beep.wav")))
+    assert [game.frame().any() for _ in range(3)] == [True, False, False]
+    save(game.world, tmp_path / "game.covey")
+    load(later.world, tmp_path / "game.covey", replace=True)
+    assert not later.frame().any() and not later.audio.voices
+
+
 def test_an_id_that_is_issued_again_plays_its_sound_again(game):
     sound, saved = game.steady(seconds=0.2), game.world.snapshot()
     for _ in range(2):

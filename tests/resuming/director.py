@@ -1,21 +1,26 @@
 """The system that does random things with every plugin."""
 
 from covey import ChildOf, Coroutines, Entity, Random, State, Time, Vec2, With, World
-from covey.audio import PlaySound, SoundPlayer
+from covey.audio import Audio, PlaySound, SoundPlayer
 from covey.gltf import AnimationPlayer, ModelRoot
 from covey.input import InputQueue, Key
-from covey.lighting import Flicker, PointLight2D
+from covey.lighting import Flicker, Occluder2D, PointLight2D, SpotLight2D
+from covey.mesh import Mesh3D, PointLight
 from covey.particles import ParticleEmitter
 from covey.physics import (
     BoxCollider,
+    CapsuleCollider,
     CharacterController,
     CircleCollider,
     Collider,
     DistanceJoint,
     HingeJoint,
     RigidBody,
+    SliderJoint,
+    SpringJoint,
+    WeldJoint,
 )
-from covey.render import Visibility
+from covey.render import Parallax, ScreenAnchor, Visibility
 from covey.scene import SceneRoot, Scenes, spawn_prefab
 from covey.sprite import Animation, Circle, Sprite
 from covey.text import Text
@@ -24,8 +29,10 @@ from covey.transform import Interpolated, Transform
 from covey.tween import Ending, Tween
 from covey.ui import Button
 
-from .logic import Sentry, note_alarm, wander
+from .logic import Sentry, listen, note_alarm, wander
 from .model import Alarm, Kit, Phase, Ping, Prop, Spin, Tag
+
+JOINTS = HingeJoint, DistanceJoint, SliderJoint, SpringJoint, WeldJoint
 
 
 class Director:
@@ -57,7 +64,7 @@ class Director:
 
     def join_balls(self):
         first, second = self.drop_ball(), self.drop_ball()
-        kind, strength = self._pick((HingeJoint, DistanceJoint)), self._pick((300, 1e9))
+        kind, strength = self._pick(JOINTS), self._pick((300, 1e9))
         self._world.insert(first, kind(self._pick((None, first)), second, break_force=strength))
 
     def add_character(self):
@@ -67,6 +74,22 @@ class Director:
     def move_body(self):
         for entity in self._some(RigidBody):
             self._world.get(entity, Transform).x = self._pick((-20, 0, 20))
+
+    def add_sensor(self):
+        self._spawn(CapsuleCollider(Vec2(10, 30)), Collider(sensor=True))
+
+    def spoil_or_mend_body(self):
+        for entity in self._some(RigidBody):
+            self._world.get(entity, RigidBody).mass = self._pick((0.0, 1.0))
+
+    def spoil_or_mend_shape(self):
+        for entity in self._some(CircleCollider):
+            self._world.get(entity, CircleCollider).radius = self._pick((0.0, 6.0))
+
+    def add_bad_value(self):
+        sound, hinge = self._handles["beep.wav"], HingeJoint(None, None)
+        bad = SoundPlayer(sound, pan=9.0), Tween("Transform.w", 1.0, 0.1), CircleCollider(0), hinge
+        self._spawn(self._pick(bad))
 
     def attach_child(self):
         for parent in self._some(Prop):
@@ -109,11 +132,22 @@ class Director:
             self._world.get(entity, ParticleEmitter).emit(5)
 
     def light_torch(self):
-        self._spawn(PointLight2D(radius=40), Flicker())
+        self._spawn(self._pick((PointLight2D, SpotLight2D))(radius=40, shadows=True), Flicker())
+        self._spawn(Occluder2D(Vec2(4, 4)))
+
+    def add_mesh(self):
+        self._spawn(Mesh3D(self._handles["box"]), PointLight(), Interpolated())
+
+    def add_backdrop(self):
+        self._spawn(Circle(4), self._pick((Parallax(Vec2(0.5, 0.5)), ScreenAnchor(Vec2(1, 1)))))
 
     def play_sound(self):
         self._spawn(SoundPlayer(self._handles["beep.wav"], looping=self._pick((True, False))))
         self._world.send(PlaySound(self._handles["beep.wav"]))
+
+    def wait_for_sound(self):
+        voice = self._world.resource(Audio).play(self._handles["beep.wav"], pitch=0.3)
+        self._coroutines.start(listen(self._world, voice))
 
     def add_button(self):
         self._spawn(Button(Vec2(60, 40), focused=self._pick((True, False))))
@@ -155,6 +189,9 @@ class Director:
 
     def change_pace(self):
         self._world.resource(Time).scale = self._pick((0.0, 0.5, 1.0, 1.0, 2.0))
+
+    def pause_or_go_on(self):
+        self._world.resource(Time).paused = self._pick((True, False, False))
 
 
 MOVES = [name for name in vars(Director) if not name.startswith("_")]

@@ -27,6 +27,7 @@ from covey import (
     Time,
     Timer,
     Update,
+    Vec2,
     World,
     compiled,
     in_state,
@@ -36,6 +37,7 @@ from covey import (
     wait_until,
 )
 from covey.scripting import Script
+from covey.sprite import Gizmos
 from covey.transform import Transform
 from covey.tween import tween
 
@@ -126,6 +128,16 @@ async def wander(world, entity):
     world.send(Ping(entity, ("arrived",)))
 
 
+async def listen(world, voice):
+    while not voice.done:
+        world.resource(Ledger).note("voice", voice.position)
+        await wait_frames()
+
+
+def outline(time: Res[Time], gizmos: ResMut[Gizmos]):
+    gizmos.circle(Vec2(time.elapsed * 20, 20), 8)
+
+
 def note_alarm(alarm: Alarm, count: Local[Count], ledger: ResMut[Ledger]):
     count.runs += alarm.level
     ledger.note("observer made in play", count.runs)
@@ -163,6 +175,7 @@ def plugin(app):
     app.add_systems(Startup, start_clock)
     app.add_systems(First, hear_early).add_systems(First, watch_tags)
     app.add_systems(FixedUpdate, hear_in_steps).add_systems(FixedUpdate, spin)
+    app.add_systems(FixedUpdate, outline)
     app.add_systems(Update, count_runs, run_if=in_state(Phase.DAY))
     app.add_systems(Update, earn, run_if=on_timer(0.05)).add_systems(Update, Metronome)
     app.add_systems(OnEnter(Phase.NIGHT), light_lamp).add_systems(OnExit(Phase.DAY), greet_night)

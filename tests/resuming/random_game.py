@@ -20,11 +20,11 @@ from covey import (
     external,
     on_timer,
 )
-from covey.assets import AssetPlugin, AssetServer
+from covey.assets import AssetPlugin, Assets, AssetServer
 from covey.gltf import GltfPlugin
 from covey.input import ActionsPlugin, InputQueue, Key, MouseButton, PadAxis, PadButton
 from covey.lighting import LightingPlugin
-from covey.mesh import Camera3D
+from covey.mesh import Camera3D, FlyControls, Mesh, OrbitControls, cuboid
 from covey.particles import ParticlePlugin
 from covey.physics import BoxCollider, PhysicsPlugin
 from covey.render import Camera, Camera2D, Follow
@@ -40,6 +40,7 @@ from .model import Act, Count, Kit, Ledger
 BINDINGS = {Act.JUMP: [Key.SPACE, PadButton.SOUTH], Act.RUN: PadAxis.LEFT_X}
 FILES = {"walk.json": SpriteSheet, "crate.json": Scene}
 FILES |= dict.fromkeys(("arm.glb", "beep.wav", "level.tmx"))
+REPORTERS = "report_physics_errors", "PlaySounds", "advance_tweens"
 
 
 @external
@@ -58,9 +59,12 @@ def interrupt(world: World):
 
 def set_up(world: World):
     server = world.resource(AssetServer)
-    world.insert_resource(Kit({name: server.load(name, kind) for name, kind in FILES.items()}))
+    handles = {name: server.load(name, kind) for name, kind in FILES.items()}
+    box = world.resource(Assets[Mesh]).add(cuboid(8, 8, 8), name="box")
+    world.insert_resource(Kit(handles | {"box": box}))
     world.spawn(BoxCollider(Vec2(400, 20)), Transform(y=-45))
-    world.spawn(Camera3D(), Camera(order=-1), Transform(z=80))
+    controls = OrbitControls() if world.resource(Random).random() < 0.5 else FlyControls()
+    world.spawn(Camera3D(), Camera(order=-1), Transform(z=80), controls)
 
 
 def place_object(event: ObjectSpawned, commands: Commands):
@@ -98,17 +102,25 @@ class RandomGame:
         app.add_plugins(LightingPlugin(), logic.plugin, reports.plugin)
         for resource in (Headless(), Interruption(), Ledger({}), Random(seed)):
             app.insert_resource(resource)
+        app._schedules.on_failure = self._note_failures
         world.observe(ObjectSpawned, place_object)
         app.add_systems(Startup, set_up).add_systems(Last, interrupt, order=1e9)
         for schedule in (Update, chance.choice((FixedUpdate, Last))):
             moves = chance.sample(director.MOVES, chance.choice((6, 15, len(director.MOVES))))
             app.add_systems(schedule, director.system_for(moves))
 
+    def _note_failures(self, failures):
+        """The director's bad values must raise in the same frames. Nothing else may raise."""
+        for each in failures:
+            if each.system not in REPORTERS:
+                raise each.error
+            self.world.resource(Ledger).note(each.system, str(each.error))
+
     def play_frame(self, last_action=None):
         """Its input and its delta depend on the seed and on the number of the frame alone."""
         chance = random.Random(self.seed * 1000 + self.world.resource(Time).frame)
         queue = self.world.resource(InputQueue)
-        for button in (Key.SPACE, MouseButton.LEFT, PadButton.SOUTH):
+        for button in (Key.SPACE, Key.W, MouseButton.LEFT, MouseButton.RIGHT, PadButton.SOUTH):
             if chance.random() < 0.3:
                 chance.choice((queue.press, queue.release))(button)
         if chance.random() < 0.3:
