@@ -22,7 +22,7 @@ def roll(balls: Query[Mut[Ball]]) -> None:
 
 
 class Rewind(System):
-    """The past is kept in a class system, whose fields a restore leaves alone."""
+    """A restore rewinds the fields of a class system, but spares a collection of snapshots."""
 
     def __init__(self) -> None:
         self.past: deque[Snapshot] = deque(maxlen=600)
