@@ -18,6 +18,7 @@ from covey.input import (
     PadAxis,
     PadButton,
 )
+from covey.scene import load, save
 from covey.window import WindowPlugin, WindowResized
 
 
@@ -103,6 +104,19 @@ def test_with_a_window_no_key_sticks_and_none_is_pressed_anew(restores):
     game.frame()
     assert game.state_of(Key.SPACE, Act.JUMP) == (False, False, True)
     assert game.state_of(Key.R, Act.RUN) == (True, False, False)
+
+
+@pytest.mark.parametrize("has_window", [False, True])
+def test_a_key_that_was_held_in_a_save_stays_down_only_without_a_window(has_window, tmp_path):
+    game, later = Game(has_window), Game(has_window)
+    game.inputs.press(Key.SPACE)
+    game.frame()
+    save(game.world, tmp_path / "game.covey")
+    later.actions.rebind(Act.RUN, Key.D)
+    load(later.world, tmp_path / "game.covey", replace=True)
+    later.frame()
+    assert later.state_of(Key.SPACE, Act.JUMP) == (not has_window, False, has_window)
+    assert later.actions.bindings(Act.RUN) == (Key.D,)
 
 
 def test_what_the_player_does_meanwhile_comes_afterwards():
