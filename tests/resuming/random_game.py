@@ -102,7 +102,7 @@ class RandomGame:
         app.add_plugins(LightingPlugin(), logic.plugin, reports.plugin)
         for resource in (Headless(), Interruption(), Ledger({}), Random(seed)):
             app.insert_resource(resource)
-        app._schedules.on_failure = self._note_failures
+        app._schedules.on_failure, self._errors = self._note_failures, []
         world.observe(ObjectSpawned, place_object)
         app.add_systems(Startup, set_up).add_systems(Last, interrupt, order=1e9)
         for schedule in (Update, chance.choice((FixedUpdate, Last))):
@@ -114,7 +114,7 @@ class RandomGame:
         for each in failures:
             if each.system not in REPORTERS:
                 raise each.error
-            self.world.resource(Ledger).note(each.system, str(each.error))
+            self._errors.append(str(each.error))
 
     def play_frame(self, last_action=None):
         """Its input and its delta depend on the seed and on the number of the frame alone."""
@@ -134,9 +134,11 @@ class RandomGame:
         self.app.update(chance.choice((1 / 240, 1 / 144, 1 / 60, 1 / 60, 1 / 25)))
 
     def play(self, frames):
-        """The Ledger and the checksum after each frame. The Ledger tells what differs."""
+        """The Ledger, the errors and the checksum of each frame. The Ledger tells what differs."""
         found = []
         for _ in range(frames):
+            self._errors = []
             self.play_frame()
-            found.append(self.world.resource(Ledger).digests | {"checksum": self.world.checksum()})
+            others = {"errors": self._errors.copy(), "checksum": self.world.checksum()}
+            found.append(self.world.resource(Ledger).digests | others)
         return found
