@@ -126,7 +126,7 @@ class LostVoice(Absent):
 
 
 class LostVoiceDescriptor(AbsentDescriptor):
-    cls = LostVoice
+    cls: Any = LostVoice
 
     def join(self, parts: Any) -> Any:
         return LostVoice()
