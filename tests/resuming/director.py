@@ -136,7 +136,7 @@ class Director:
         self._spawn(Occluder2D(Vec2(4, 4)))
 
     def add_mesh(self):
-        self._spawn(Mesh3D(self._handles["box"]), PointLight(), Interpolated())
+        self._spawn(Mesh3D(self._handles["box"]), PointLight(shadows=False), Interpolated())
 
     def add_backdrop(self):
         self._spawn(Circle(4), self._pick((Parallax(Vec2(0.5, 0.5)), ScreenAnchor(Vec2(1, 1)))))
