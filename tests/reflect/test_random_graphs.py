@@ -119,3 +119,26 @@ def test_a_save_has_only_the_part_of_an_array_that_the_game_holds(tmp_path):
     world.get(world.spawn(Box()), Box).value = np.ones(1 << 18)[:4]
     save(world, path := tmp_path / "slot.covey")
     assert path.stat().st_size < 10_000
+
+
+class Gold(int):
+    def __new__(cls, coins, *, owner):
+        made = super().__new__(cls, coins)
+        made.owners = [owner]
+        return made
+
+
+class Word(str):
+    __slots__ = ()
+
+
+class Path(tuple): ...
+
+
+def test_a_class_may_derive_from_a_built_in_value(tmp_path):
+    world, values = World(), [Gold(7, owner="ann"), Word("hello"), Path([1, [2]])]
+    world.get(world.spawn(Box()), Box).value = values
+    for each in copies_of(world, tmp_path / "slot.covey"):
+        found = each.query(Box).single().value
+        assert (found, list(map(type, found))) == (values, [Gold, Word, Path])
+        assert found[0].owners == ["ann"] and found[0].owners is not values[0].owners

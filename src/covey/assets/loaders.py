@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, get_origin
 
 from covey.ecs import mistakes
+from covey.ecs.descriptors import NO_PATH, UNNAMED
 
 if TYPE_CHECKING:
     from covey.assets.context import LoadContext
@@ -89,6 +90,8 @@ class Loaders:
         return self.pick(file) is not None
 
     def why_none(self, file: str, kind: type | None) -> str:
+        if file == UNNAMED:
+            return NO_PATH
         _, dot, extension = file.rpartition("/")[2].rpartition(".")
         files = f".{extension.lower()} files" if dot else "a name with no extension"
         known = {e for e, each in self._ranked if kind is None or issubclass(kind_of(each), kind)}

@@ -26,6 +26,8 @@ from covey.reflect.scalars import Atom, ScalarDescriptor
 from covey.reflect.unknown import Unknown
 
 MAX_DIMENSIONS = 4
+UNNAMED = "an asset that was saved without a name"
+"""The path that a save has in the place of a handle with none."""
 NO_PATH = (
     "Its asset was made in code, and has no path. Give it a name when you add it: "
     'assets.add(value, name="ball").'

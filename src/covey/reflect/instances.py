@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from covey.reflect.plain import Decoder, Encoder
 
 _CONTAINERS = (defaultdict, OrderedDict, dict, list, set, deque)
+_VALUES = (int, float, str, bytes, tuple)
 _IS_HEAP_TYPE, _IS_IMMUTABLE_TYPE = 1 << 9, 1 << 8
 _COPYING_HOOKS = ("__deepcopy__", "__reduce__", "__reduce_ex__", "__getnewargs__")
 _SET_UP = ("__init__", "__post_init__", "prepare", "start")
@@ -100,6 +101,29 @@ class NamedTupleDescriptor(_Members):
 
     def read(self, plain: Any, hint: Any, decoder: Decoder) -> Any:
         return tuple.__new__(self.cls, self.read_members(plain, decoder).values())
+
+
+@add_fallback
+class DerivedValueDescriptor(Descriptor):
+    """A class of the game's that derives from `int`, `str` or the like, with its attributes."""
+
+    def __init__(self, cls: Any) -> None:
+        self.cls, self.base = cls, cls.__mro__[-2]
+
+    @classmethod
+    def describes(cls, kind: type) -> bool:
+        own, bases = kind.__mro__[:-2], kind.__mro__[-2:]
+        is_games = not (is_engine(kind.__module__) or is_library(kind.__module__))
+        return bases[0] in _VALUES and bool(own) and is_games and all(map(_is_python, own))
+
+    def split(self, value: Any) -> Any:
+        (plain,) = self.base.__getnewargs__(value)
+        return [plain, dict(getattr(value, "__dict__", ()))]
+
+    def join(self, parts: Any) -> Any:
+        value = self.base.__new__(self.cls, parts[0])
+        getattr(value, "__dict__", {}).update(parts[1])
+        return value
 
 
 @add_fallback

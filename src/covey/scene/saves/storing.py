@@ -16,7 +16,7 @@ from covey.ecs._core import (
     free_ids,
     leaf_values,
 )
-from covey.ecs.descriptors import NO_PATH, layout_of, saved_fields
+from covey.ecs.descriptors import NO_PATH, UNNAMED, layout_of, saved_fields
 from covey.ecs.external import is_lasting
 from covey.ecs.handle import Handle
 from covey.ecs.world import PoolKey, World
@@ -28,8 +28,6 @@ from covey.scene.loading.known import name_in_files
 from covey.scene.loading.migration import Stored
 from covey.scene.loading.payload import INDEX, NO_IDS, Allocator
 from covey.scene.saves.stand_ins import is_stand_in
-
-UNNAMED = "an asset that was saved without a name"
 
 
 def describe_class(cls: Any, place: str) -> Layout:
