@@ -17,7 +17,7 @@ from covey.reflect.descriptor import DESCRIPTORS, Descriptor, Mutable
 from covey.reflect.digests import digest
 from covey.reflect.errors import ConversionError, refusals
 from covey.reflect.origins import is_engine
-from covey.resumable import NotResumable, Routine
+from covey.resumable import Call, NotResumable, Routine
 from covey.resumable.sources import definition_of
 
 if TYPE_CHECKING:
@@ -263,19 +263,39 @@ class RoutineDescriptor(Descriptor):
                 raise ConversionError(str(error)) from None
 
 
-class CoroutineDescriptor(_Code):
-    """A call of an `async def` that has yet to be awaited. One that has ended counts as None."""
+class CoroutineDescriptor(Descriptor):
+    """A call of an `async def`. Once it is awaited, its state is in the Routine that awaits it."""
 
-    cls = types.CoroutineType
-    is_atom = True
+    classes = (types.CoroutineType, Call)
+    prefix = "python."
+    is_in_scenes = False
+
+    def __init__(self, cls: type) -> None:
+        self.cls = types.CoroutineType
+
+    def contents(self, value: Any) -> Any:
+        return value.__name__
+
+    def copy(self, value: Any, copier: Copier) -> Any:
+        try:
+            routine = Routine.of_call(value)
+        except NotResumable:
+            routine = None
+        if routine is None:
+            return value
+        cells, split = dict(routine.cells), DESCRIPTORS[types.CellType].split
+        copier.visit_cells(cells[name] for name in routine.code.co_freevars)
+        for name in [each for each in cells if each not in routine.code.co_freevars]:
+            cells[name] = types.CellType(*map(copier.part, split(cells[name])))
+        return Call(value.__name__, Routine(routine.code, routine.globals, cells))
 
     def write(self, value: Any, hint: Any, encoder: Any) -> Any:
         try:
-            is_new = value.cr_frame is not None
-            return encoder.encode(Routine.read(value), Any) if is_new else None
+            return [value.__name__, encoder.encode(Routine.of_call(value), Any)]
         except NotResumable as error:
             raise ConversionError(str(error)) from None
 
     def read(self, plain: Any, hint: Any, decoder: Any) -> Any:
-        routine = decoder.decode(plain, Any)
-        return routine.run() if DESCRIPTORS[type(routine)].cls is Routine else routine
+        with refusals():
+            name, routine = decoder.items(plain, [str, Any])
+        return Call(name, routine) if isinstance(routine, Routine | None) else Absent("coroutine")

@@ -1,18 +1,23 @@
-"""The descriptors of paths, dates and other values of the standard library, and of iterators."""
+"""The descriptors of paths, dates and other values of the standard library."""
 
 from __future__ import annotations
 
+import contextlib
 import datetime
-import itertools
+import inspect
+import sys
 import types
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path, PurePath, PurePosixPath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 from uuid import UUID
 
+import numpy as np
+
 from covey.reflect.descriptor import Descriptor, Mutable
-from covey.reflect.errors import ConversionError
+from covey.reflect.errors import ConversionError, refusals
+from covey.reflect.origins import module_in_files
 from covey.reflect.scalars import Atom
 
 if TYPE_CHECKING:
@@ -66,7 +71,7 @@ class ArgumentsDescriptor(Atom):
 
 
 class NamespaceDescriptor(Mutable):
-    cls = types.SimpleNamespace
+    classes: ClassVar[tuple[type, ...]] = (types.SimpleNamespace,)
     prefix = "python."
 
     def split(self, value: Any) -> Any:
@@ -77,45 +82,48 @@ class NamespaceDescriptor(Mutable):
         vars(value).update(parts)
 
 
-_BUILT_IN: tuple[Any, ...] = (iter, reversed, enumerate, zip, map, filter)
-_TOOLS = (itertools.count, itertools.cycle, itertools.repeat, itertools.chain, itertools.islice)
-_MAKERS = {each.__name__: each for each in (*_BUILT_IN, *_TOOLS, itertools.product)}
-_REVERSIBLE: tuple[Any, ...] = ([], {}, {0: 0}.values(), {0: 0}.items())
-_ITERABLES: tuple[Any, ...] = (*_REVERSIBLE, (), "", "é", b"", range(0), range(1 << 64), set())
-
-
-class Iterator:
-    """What files call any iterator."""
-
-
-class IteratorDescriptor(Descriptor):
-    """Where a loop stands, by Python's own recipe for copying the iterator."""
+class WrapperDescriptor(NamespaceDescriptor):
+    """What a `with` or a `for` may stand in, and has all its state in its attributes."""
 
     classes = (
-        Iterator,
-        *(type(iter(each)) for each in _ITERABLES),
-        *(type(reversed(each)) for each in _REVERSIBLE),
-        *(each for each in _MAKERS.values() if isinstance(each, type)),
+        *(contextlib.nullcontext, contextlib.closing, contextlib.aclosing),
+        *(np.ndenumerate, np.ndindex),
     )
     is_in_scenes = False
-    prefix = "python."
 
-    def __init__(self, cls: type) -> None:
-        self.cls = Iterator
+
+class SuppressDescriptor(Descriptor):
+    """A save has the modules and the names of its exceptions, which are only compared with."""
+
+    cls = contextlib.suppress
+    prefix = "python."
+    is_atom = True
+    is_in_scenes = False
 
     def split(self, value: Any) -> Any:
-        maker, arguments, *state = value.__reduce__()
-        return [maker.__name__, arguments, *state[:1]]
-
-    def join(self, parts: Any) -> Any:
-        made: Any = _MAKERS[parts[0]](*parts[1])
-        for state in parts[2:]:
-            made.__setstate__(state)
-        return made
+        return value._exceptions
 
     def write(self, value: Any, hint: Any, encoder: Encoder) -> Any:
-        try:
-            parts = self.split(value)
-        except (TypeError, RuntimeError) as error:  # Its dict may have changed size.
-            raise ConversionError(f"This iterator cannot be stored: {error}.") from None
-        return encoder.encode(parts, Any)
+        names = []
+        for kind in self.split(value):
+            module = sys.modules.get(kind.__module__)
+            if _exception_in(module, kind.__qualname__) is not kind:
+                raise ConversionError(f"Define {kind.__name__} outside any function.")
+            names.append([module_in_files(vars(module)), kind.__qualname__])
+        return names
+
+    def read(self, plain: Any, hint: Any, decoder: Any) -> Any:
+        kinds = []
+        with refusals():
+            for home, name in plain:
+                module = sys.modules.get(home) or decoder.program.module_named(home)
+                if (kind := _exception_in(module, name)) is None:
+                    raise ConversionError(f"The game has no exception {name} in {home}.")
+                kinds.append(kind)
+        return contextlib.suppress(*kinds)
+
+
+def _exception_in(module: Any, name: str) -> type[BaseException] | None:
+    for step in name.split("."):
+        module = inspect.getattr_static(module, step, None)
+    return module if isinstance(module, type) and issubclass(module, BaseException) else None

@@ -1,5 +1,6 @@
 """Coroutines as plain data, from which they go on at their `await`, also in a new process."""
 
+from covey.resumable.call import Call as Call
 from covey.resumable.errors import MissingSource as MissingSource
 from covey.resumable.errors import NotResumable as NotResumable
 from covey.resumable.pause import PAUSE as PAUSE

@@ -1,6 +1,7 @@
 """Entering and leaving a context manager in two calls, as a `with` statement would."""
 
 import sys
+from contextlib import AsyncExitStack, ExitStack
 from typing import Any
 
 _METHODS = {False: ("__enter__", "__exit__"), True: ("__aenter__", "__aexit__")}
@@ -22,6 +23,15 @@ def leave(manager: object, is_async: bool, has_raised: bool) -> Any:
     """Call `__exit__` or `__aexit__`, with the exception that is being handled if it has raised."""
     details = sys.exc_info() if has_raised else (None, None, None)
     return _special_method(manager, _METHODS[is_async][1])(*details)
+
+
+def unstorable(manager: Any) -> str | None:
+    """Return the words for a manager of `contextlib` that keeps its state in running code."""
+    if isinstance(manager, ExitStack | AsyncExitStack):
+        return "an ExitStack"
+    if type(manager).__module__ == "contextlib" and hasattr(manager, "gen"):
+        return f"{manager.gen.__name__}, which is made of a generator"
+    return None
 
 
 def _special_method(instance: object, name: str) -> Any:

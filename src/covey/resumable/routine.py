@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import builtins
 import gc
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from types import AsyncGeneratorType, CellType, CodeType, CoroutineType, FunctionType
 from typing import Any
 
 from covey.resumable import managers
+from covey.resumable.call import Call
 from covey.resumable.errors import NotResumable
 from covey.resumable.pause import PAUSE
 from covey.resumable.seeking import IN_EXPRESSION, IN_HANDLER, RAISED
-from covey.resumable.variant import AWAITED, POSITION, RUN, variant_of
+from covey.resumable.syntax import HIDDEN
+from covey.resumable.variant import AWAITED, BEFORE_START, POSITION, RUN, variant_of
 
 
 class Routine:
@@ -41,6 +43,8 @@ class Routine:
     @staticmethod
     def read(coroutine: Any) -> Routine:
         """Return the state of an unstarted coroutine, which stays as it is. Raises NotResumable."""
+        if type(coroutine) is Call and coroutine.routine is not None:
+            return coroutine.routine
         frame, code = coroutine.cr_frame, coroutine.cr_code
         if frame is None or coroutine.cr_suspended or coroutine.cr_running:
             raise NotResumable(f"{code.co_qualname} was started by something other than Covey.")
@@ -56,6 +60,12 @@ class Routine:
         return Routine(code, frame.f_globals, cells)
 
     @staticmethod
+    def of_call(coroutine: Any) -> Routine | None:
+        """Like `read`, but return None for a coroutine that has ended, or has been taken over."""
+        is_waiting = type(coroutine) is Call and coroutine.routine is not None
+        return Routine.read(coroutine) if is_waiting or coroutine.cr_frame is not None else None
+
+    @staticmethod
     def of(coroutine: Any) -> Routine:
         """Take over an unstarted coroutine, and close it. NotResumable leaves it as it is."""
         routine = Routine.read(coroutine)
@@ -67,8 +77,11 @@ class Routine:
         """Whether the routine has left its start."""
         return bool(self.cells[POSITION].cell_contents)
 
-    def obstacle(self) -> str | None:
-        """Return why the routine could not be resumed where it stands now, or None if it could."""
+    def obstacle(self, unstorable: Callable[[Any], str | None] = lambda _: None) -> str | None:
+        """Return why the routine could not be resumed where it stands now, or None if it could.
+
+        `unstorable` gives the words for the iterator of a loop, if that cannot be stored.
+        """
         position = self._variant.positions[self.cells[POSITION].cell_contents]
         reason = position.obstacle
         if any(self._value(name) == RAISED for name in position.exits):
@@ -76,13 +89,23 @@ class Routine:
         if reason is None and position.is_await:
             awaited = self._value(AWAITED)
             if isinstance(awaited, Routine) and awaited.has_begun:
-                if inner := awaited.obstacle():
+                if inner := awaited.obstacle(unstorable):
                     return inner
             elif awaited is not True:
                 reason = awaited if isinstance(awaited, str) else IN_EXPRESSION
-        if reason is None and AsyncGeneratorType in {type(self._value(n)) for n in self.cells}:
-            reason = "and uses an async generator. Use a list or an `async def` that returns"
+        reason = reason or self._unstorable_variable(unstorable)
         return reason and f"{self.code.co_qualname} stands in line {position.line}, {reason}."
+
+    def _unstorable_variable(self, unstorable: Callable[[Any], str | None]) -> str | None:
+        for name in self.cells:
+            value = self._value(name)
+            if type(value) is AsyncGeneratorType:
+                return "and uses an async generator. Use a list or an `async def` that returns"
+            if name.startswith(f"{HIDDEN}manager") and (what := managers.unstorable(value)):
+                return f"inside a `with` of {what}. Use `try` and `finally`, or a class of your own"
+            if name.startswith(f"{HIDDEN}iterator") and (what := unstorable(value)):
+                return f"in a loop over {what}. Loop over a list of its items"
+        return None
 
     def run(self) -> Coroutine[Any, Any, Any]:
         """Return a native coroutine that runs on the cells. Raises NotResumable at an obstacle.
@@ -94,17 +117,20 @@ class Routine:
         return self._native()
 
     def resume(self) -> Coroutine[Any, Any, Any]:
-        """Return a native coroutine whose next `send(None)` takes the routine's next step."""
-        coroutine = self.run()
-        if self.has_begun:
-            coroutine.send(None)
+        """Return a native coroutine whose next `send(None)` takes the routine's next step.
+
+        It has always been started, so Python does not warn if it is dropped before that step.
+        """
+        coroutine = self.run() if self.has_begun else self._native(BEFORE_START)
+        coroutine.send(None)
         return coroutine
 
-    def _native(self) -> Coroutine[Any, Any, Any]:
+    def _native(self, seek: int = 0) -> Coroutine[Any, Any, Any]:
         cells, variant = self.cells, self._variant
+        seek = seek or cells[POSITION].cell_contents
         closure = tuple(map(cells.__getitem__, variant.cell_names))
         function = FunctionType(variant.code, self.globals, None, None, closure)
-        coroutine: Coroutine[Any, Any, Any] = function(cells[POSITION].cell_contents, Run(self))
+        coroutine: Coroutine[Any, Any, Any] = function(seek, Run(self))
         return coroutine
 
     def _value(self, name: str) -> Any:
@@ -136,7 +162,7 @@ class Run:
         if awaitable is PAUSE:
             self._awaited.cell_contents = True
             return awaitable
-        if type(awaitable) is not CoroutineType:
+        if not isinstance(awaitable, CoroutineType):
             if not hasattr(type(awaitable), "__covey_await__"):
                 kind = type(awaitable).__name__
                 self._awaited.cell_contents = f"and awaits a {kind}, which is no `async def`"

@@ -14,9 +14,11 @@ from covey.resumable.errors import NotResumable
 from covey.resumable.seeking import Position, Seeking
 from covey.resumable.sources import definition_of, enclosing_class, meaning, nested_code
 from covey.resumable.statements import Statements
-from covey.resumable.syntax import HIDDEN, Block, expression, own_nodes
+from covey.resumable.syntax import HIDDEN, Block, expression, own_nodes, statements
 
 POSITION, AWAITED, RUN = f"{HIDDEN}position", f"{HIDDEN}awaited", f"{HIDDEN}run"
+BEFORE_START = -1
+"""The position to seek in order to pause before the first statement."""
 _COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
 _NAMING = (
     ast.FunctionDef
@@ -64,7 +66,8 @@ def _compile(code: CodeType) -> Variant:
     _adapt_calls(node, code, names)
     rewriter = Statements()
     seeking = Seeking(rewriter)
-    body = seeking.block(rewriter.block(node.body))
+    body = statements("if seek == START: seek = 0; await run.pause", node, START=BEFORE_START)
+    body += seeking.block(rewriter.block(node.body))
     names |= {*rewriter.variables, POSITION, AWAITED}
     module = _module(body, sorted(names), code)
     with warnings.catch_warnings(action="ignore"):  # The original has given them.

@@ -14,6 +14,7 @@ from covey.ecs.external import external
 from covey.ecs.observers import stepping
 from covey.ecs.records import Component
 from covey.reflect.descriptor import External
+from covey.reflect.iterators import unstorable_source
 from covey.resumable import PAUSE, NotResumable, Routine, abandon
 from covey.schedule.time import Time
 
@@ -57,7 +58,7 @@ class CoroutineHandle:
         except NotResumable as error:
             self._why_not_resumable = str(error)
         else:
-            self._coroutine = self._routine.run()
+            self._coroutine = self._routine.resume()
             # A decorator may have given the function another name than its code has.
             self._coroutine.__name__ = coroutine.__name__  # type: ignore[attr-defined]
         self._scope = scope
@@ -67,6 +68,8 @@ class CoroutineHandle:
         self._is_superseded = False
         self._is_stepping = False
         self._is_closing = False
+        self._is_replaced = False
+        """A restore or a load is what ends it, and not the game."""
         self._done = False
         self._result: Any = None
 
@@ -142,14 +145,14 @@ class CoroutineHandle:
         """A handle with no coroutine, which `_resume` can give one."""
         handle = cls.__new__(cls)
         handle._done, handle._result, handle._routine = True, result, None
-        handle._is_stepping = handle._is_closing = False
+        handle._is_stepping = handle._is_closing = handle._is_replaced = False
         return handle
 
     def _state(self) -> CoroutineState:
         routine, owner = self._routine, self._owner
         obstacle = self._why_not_resumable
         if routine is not None and routine.has_begun:
-            obstacle = routine.obstacle()
+            obstacle = routine.obstacle(unstorable_source)
         return CoroutineState(
             owner,
             self._coroutine.__name__,
@@ -175,7 +178,7 @@ class CoroutineHandle:
             state.is_superseded,
         )
         self._why_not_resumable, self._result = None, None
-        self._done = self._is_closing = False
+        self._done = self._is_closing = self._is_replaced = False
         state.owner._enlist(self, state.is_latest)
 
     def _abandon(self) -> None:
@@ -283,7 +286,9 @@ def game_time() -> Time:
 
 def next_run() -> Awaitable[None]:
     """Return what a coroutine awaits in order to go on in the next run of its system."""
-    if current_coroutine()._is_closing:
+    if (handle := current_coroutine())._is_closing:
+        if handle._is_replaced:
+            raise GeneratorExit  # This ends one `finally` block, and those around it still run.
         raise ScheduleError(
             "A coroutine awaited while it was being cancelled, and it will never resume. "
             "Keep `await` out of `finally` blocks, or start another coroutine there."

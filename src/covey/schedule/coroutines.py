@@ -121,6 +121,9 @@ class AllCoroutines(Rewindable):
         self, captured: dict[CoroutineHandle, CoroutineState] | None, errors: list[Exception]
     ) -> None:
         """Those that go back to an earlier `await` have not ended, so no `finally` runs."""
+        for driver in self.drivers:
+            for handle in driver.handles.values():
+                handle._is_replaced = True
         if not captured:
             return
         for handle, state in captured.items():
@@ -139,6 +142,7 @@ class AllCoroutines(Rewindable):
             CellDescriptor(CellType).fill(cell, parts)
         for handle, state in captured.items():
             if handle is restorer:
+                handle._is_replaced = False
                 handle._owner._enlist(handle, state.is_latest)
             elif state.obstacle is not None:
                 _log.warning(
