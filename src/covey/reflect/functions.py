@@ -17,7 +17,7 @@ from covey.reflect.descriptor import DESCRIPTORS, Descriptor, Mutable
 from covey.reflect.digests import digest
 from covey.reflect.errors import ConversionError, refusals
 from covey.reflect.origins import is_engine
-from covey.resumable import Call, NotResumable, Routine
+from covey.resumable import NotResumable, Routine, as_call
 from covey.resumable.sources import definition_of
 
 if TYPE_CHECKING:
@@ -266,12 +266,9 @@ class RoutineDescriptor(Descriptor):
 class CoroutineDescriptor(Descriptor):
     """A call of an `async def`. Once it is awaited, its state is in the Routine that awaits it."""
 
-    classes = (types.CoroutineType, Call)
+    cls = types.CoroutineType
     prefix = "python."
     is_in_scenes = False
-
-    def __init__(self, cls: type) -> None:
-        self.cls = types.CoroutineType
 
     def contents(self, value: Any) -> Any:
         return value.__name__
@@ -287,7 +284,7 @@ class CoroutineDescriptor(Descriptor):
         copier.visit_cells(cells[name] for name in routine.code.co_freevars)
         for name in [each for each in cells if each not in routine.code.co_freevars]:
             cells[name] = types.CellType(*map(copier.part, split(cells[name])))
-        return Call(value.__name__, Routine(routine.code, routine.globals, cells))
+        return as_call(value.__name__, Routine(routine.code, routine.globals, cells))
 
     def write(self, value: Any, hint: Any, encoder: Any) -> Any:
         try:
@@ -298,4 +295,6 @@ class CoroutineDescriptor(Descriptor):
     def read(self, plain: Any, hint: Any, decoder: Any) -> Any:
         with refusals():
             name, routine = decoder.items(plain, [str, Any])
-        return Call(name, routine) if isinstance(routine, Routine | None) else Absent("coroutine")
+        if isinstance(routine, Routine | None):
+            return as_call(name, routine)
+        return Absent("coroutine")

@@ -72,8 +72,6 @@ class _Rest(StandIn):
         return self.items.popleft()
 
     def recipe(self, recipe_of: Callable[[Any], Recipe]) -> Recipe:
-        if len(self.members) != self.size:
-            return "broken", "set"
         return ENDED if self.members == () else ("set", self.members, tuple(self.items), self.size)
 
 
@@ -103,16 +101,19 @@ class _Groups(StandIn):
     def __next__(self) -> Any:
         self.turn += 1
         while self.is_in_group():
-            self.ahead = ()
+            self._take()
         self.key = self.ahead[:1]
         return self.key[0], _Group(self, self.turn)
 
     def is_in_group(self) -> bool:
         """Whether the next item belongs to the present group."""
         if not self.ahead:
-            item = next(self.source)
-            self.ahead = item if self.key_of is None else self.key_of(item), item
+            self._take()
         return self.key == self.ahead[:1]
+
+    def _take(self) -> None:
+        item = next(self.source)
+        self.ahead = item if self.key_of is None else self.key_of(item), item
 
     def recipe(self, recipe_of: Callable[[Any], Recipe]) -> Recipe:
         return "groupby", self.source, self.key_of, self.key, self.ahead
@@ -236,7 +237,9 @@ def _pairwise(source: Any, *last: Any) -> Any:
 
 
 def _accumulate(source: Any, function: Any, initial: Any, *total: Any) -> Any:
-    return _advanced(itertools.accumulate(Fed(total, source), function, initial=initial), len(total))
+    return _advanced(
+        itertools.accumulate(Fed(total, source), function, initial=initial), len(total)
+    )
 
 
 def _batched(source: Any, size: int, is_strict: bool) -> Any:
@@ -258,9 +261,8 @@ _PLAIN: tuple[Any, ...] = (
 )
 _LATE_MAKERS: dict[str, Callable[..., Any]] = {
     "sequence": _sequence,
-    "view": _view,
+    "dictionary": _view,
     "deque": _deque,
-    "flat": lambda array, at: _advanced(array.flat, at),
     "picks": _picks,
 }
 _MAKERS: dict[str, Callable[..., Any]] = {
@@ -269,6 +271,7 @@ _MAKERS: dict[str, Callable[..., Any]] = {
     "ended": lambda: _advanced(iter(()), 1),
     REFUSED: _refuse,
     "broken": _Broken,
+    "flat": lambda array, at: _advanced(array.flat, at),
     "calls": lambda function, end: iter(function, end),
     "set": lambda members, items, size: _Rest(members, deque(items), size),
     "chain": lambda sources, *active: itertools.chain.from_iterable(Fed(active, sources)),

@@ -105,7 +105,7 @@ def _view(iterator: Any, mapping: Any, view: str, is_reversed: bool) -> Recipe:
         return ENDED
     if (rest := _rest(iterator)) is None:
         return "broken", "dictionary"
-    return "view", mapping, view, is_reversed, len(mapping) - len(rest), len(mapping)
+    return "dictionary", mapping, view, is_reversed, len(mapping) - len(rest), len(mapping)
 
 
 _VIEWS = {

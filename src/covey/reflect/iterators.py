@@ -35,6 +35,12 @@ class IteratorDescriptor(Descriptor):
     def join(self, parts: Any) -> Any:
         return make(parts)
 
+    def contents(self, value: Any) -> Any:
+        """A copy learns only at its next step that its container has changed size."""
+        name, *arguments = recipe = recipe_of(value)
+        is_sized = name in ("dictionary", "set", "deque")
+        return ("broken", name) if is_sized and len(arguments[0]) != arguments[-1] else recipe
+
     def write(self, value: Any, hint: Any, encoder: Encoder) -> Any:
         if (parts := self.split(value))[0] == REFUSED:
             raise ConversionError(f"No save can hold {parts[1]}. Make a list of its items.")

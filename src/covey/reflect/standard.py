@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import datetime
 import inspect
+import operator
 import sys
 import types
 from decimal import Decimal
@@ -90,6 +91,46 @@ class WrapperDescriptor(NamespaceDescriptor):
         *(np.ndenumerate, np.ndindex),
     )
     is_in_scenes = False
+
+
+class ItemGetterDescriptor(Descriptor):
+    """It is the key of many a `groupby`."""
+
+    cls = operator.itemgetter
+    prefix = "python."
+    is_atom = True
+    is_in_scenes = False
+
+    def split(self, value: Any) -> Any:
+        return value.__reduce__()[1]
+
+    def join(self, parts: Any) -> Any:
+        return operator.itemgetter(*parts)
+
+
+class TextMethodDescriptor(Descriptor):
+    """A method as in `map(str.strip, lines)`. Those that format could reach any attribute."""
+
+    cls = types.MethodDescriptorType
+    prefix = "python."
+    is_atom = True
+    is_in_scenes = False
+
+    def split(self, value: Any) -> Any:
+        return value.__qualname__
+
+    def join(self, parts: Any) -> Any:
+        if parts not in _TEXT_METHODS:
+            raise ConversionError(f"The method {parts} cannot be stored. Call it in a lambda.")
+        return _TEXT_METHODS[parts]
+
+    def write(self, value: Any, hint: Any, encoder: Encoder) -> Any:
+        return self.split(self.join(self.split(value)))
+
+
+_TEXT_METHODS = {
+    f"str.{name}": getattr(str, name) for name in vars(str) if not name.startswith(("_", "format"))
+}
 
 
 class SuppressDescriptor(Descriptor):

@@ -10,11 +10,11 @@ from types import AsyncGeneratorType, CellType, CodeType, CoroutineType, Functio
 from typing import Any
 
 from covey.resumable import managers
-from covey.resumable.call import Call
 from covey.resumable.errors import NotResumable
 from covey.resumable.pause import PAUSE
 from covey.resumable.seeking import IN_EXPRESSION, IN_HANDLER, RAISED
 from covey.resumable.syntax import HIDDEN
+from covey.resumable.unawaited import excuse
 from covey.resumable.variant import AWAITED, BEFORE_START, POSITION, RUN, variant_of
 
 
@@ -43,8 +43,6 @@ class Routine:
     @staticmethod
     def read(coroutine: Any) -> Routine:
         """Return the state of an unstarted coroutine, which stays as it is. Raises NotResumable."""
-        if type(coroutine) is Call and coroutine.routine is not None:
-            return coroutine.routine
         frame, code = coroutine.cr_frame, coroutine.cr_code
         if frame is None or coroutine.cr_suspended or coroutine.cr_running:
             raise NotResumable(f"{code.co_qualname} was started by something other than Covey.")
@@ -61,9 +59,15 @@ class Routine:
 
     @staticmethod
     def of_call(coroutine: Any) -> Routine | None:
-        """Like `read`, but return None for a coroutine that has ended, or has been taken over."""
-        is_waiting = type(coroutine) is Call and coroutine.routine is not None
-        return Routine.read(coroutine) if is_waiting or coroutine.cr_frame is not None else None
+        """Like `read`, but return None for a coroutine that has ended, or has been taken over.
+
+        Once there is a copy, the game may never get to await the original, so that is excused.
+        """
+        if coroutine.cr_frame is None:
+            return None
+        routine = Routine.read(coroutine)
+        excuse(coroutine)
+        return routine
 
     @staticmethod
     def of(coroutine: Any) -> Routine:
@@ -125,9 +129,9 @@ class Routine:
         coroutine.send(None)
         return coroutine
 
-    def _native(self, seek: int = 0) -> Coroutine[Any, Any, Any]:
+    def _native(self, seek: int | None = None) -> Coroutine[Any, Any, Any]:
         cells, variant = self.cells, self._variant
-        seek = seek or cells[POSITION].cell_contents
+        seek = cells[POSITION].cell_contents if seek is None else seek
         closure = tuple(map(cells.__getitem__, variant.cell_names))
         function = FunctionType(variant.code, self.globals, None, None, closure)
         coroutine: Coroutine[Any, Any, Any] = function(seek, Run(self))
@@ -162,7 +166,7 @@ class Run:
         if awaitable is PAUSE:
             self._awaited.cell_contents = True
             return awaitable
-        if not isinstance(awaitable, CoroutineType):
+        if type(awaitable) is not CoroutineType:
             if not hasattr(type(awaitable), "__covey_await__"):
                 kind = type(awaitable).__name__
                 self._awaited.cell_contents = f"and awaits a {kind}, which is no `async def`"
@@ -179,6 +183,21 @@ class Run:
         """Return what Python is to await at the position that was sought."""
         awaited = self._awaited.cell_contents
         return PAUSE if awaited is True else awaited._native()
+
+
+def as_call(name: str, routine: Routine | None) -> Any:
+    """Return a coroutine of which `Routine.of_call` gives this. Its cells may be filled later."""
+    coroutine: Any = _nothing() if routine is None else routine._native(0)
+    coroutine.__name__ = name
+    if routine is None:
+        coroutine.close()
+    else:
+        excuse(coroutine)
+    return coroutine
+
+
+async def _nothing() -> None:
+    """A call of this stands for any coroutine that has ended."""
 
 
 def abandon(coroutine: Any) -> None:

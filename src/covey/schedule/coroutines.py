@@ -113,17 +113,23 @@ class AllCoroutines(Rewindable):
     def objects(self) -> dict[str, object]:
         found: dict[str, list[object]] = {}
         for each in self.running():
+            if not each._is_stepping and each._state().obstacle is not None:
+                continue  # A restore cancels it.
             owner = f"the coroutine {each._coroutine.__name__}"
             found.setdefault(owner, []).extend([each._routine, *each._conditions])
         return {owner: tuple(values) for owner, values in found.items()}
+
+    def mark_as_replaced(self) -> None:
+        """A restore or a load is about to end them, so a wait in a `finally` is no mistake."""
+        for driver in self.drivers:
+            for handle in driver.handles.values():
+                handle._is_replaced = True
 
     def foresee(
         self, captured: dict[CoroutineHandle, CoroutineState] | None, errors: list[Exception]
     ) -> None:
         """Those that go back to an earlier `await` have not ended, so no `finally` runs."""
-        for driver in self.drivers:
-            for handle in driver.handles.values():
-                handle._is_replaced = True
+        self.mark_as_replaced()
         if not captured:
             return
         for handle, state in captured.items():

@@ -17,7 +17,7 @@ from covey.ecs.query_spec import QuerySpec
 from covey.reflect.arrays import root_of, view_like
 from covey.reflect.descriptor import DESCRIPTORS, Descriptor
 from covey.reflect.functions import FIRST_VERSION
-from covey.resumable import Call, Routine
+from covey.resumable import Routine, as_call
 
 
 def _clone_function(function: types.FunctionType, cloner: Cloner) -> types.FunctionType:
@@ -65,7 +65,7 @@ def _clone_routine(routine: Routine, cloner: Cloner) -> Routine:
 def _clone_coroutine(coroutine: Any, cloner: Cloner) -> Any:
     """This is for one that has ended, or that has yet to be awaited."""
     routine = Routine.of_call(coroutine)
-    return coroutine if routine is None else Call(coroutine.__name__, cloner.part(routine))
+    return coroutine if routine is None else as_call(coroutine.__name__, cloner.part(routine))
 
 
 def _clone_array(array: Any, cloner: Cloner) -> Any:
@@ -124,7 +124,6 @@ RULES.update(
         types.FunctionType: _clone_function,
         types.CellType: _clone_cell,
         types.CoroutineType: _clone_coroutine,
-        Call: _clone_coroutine,
         Routine: _clone_routine,
         weakref.ref: _clone_weak_reference,
         weakref.WeakSet: _clone_weak_table,

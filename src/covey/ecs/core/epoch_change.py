@@ -6,6 +6,7 @@ import cython
 from cython import cast
 
 from covey.ecs.errors import raise_first
+from covey.resumable.unawaited import hush, unhush
 
 if not cython.compiled:
     from .bulk import begin_epoch
@@ -25,6 +26,7 @@ class new_epoch:
 
     What it adds to the list is kept until the world is whole, so that no `__del__` runs before.
     Neither the collector nor Ctrl-C gets to see half a world. Ctrl-C comes afterwards.
+    Python does not warn of the coroutines in the old contents that the game had yet to await.
     """
 
     world: Storage
@@ -35,12 +37,23 @@ class new_epoch:
     handler: object  # of Ctrl-C, while another stands in for it
     interrupts: list
     was_collecting: cython.bint
+    filters: list  # of warnings, for `unhush`
 
     def __cinit__(self, world: Storage, tables: list, captured: object):
         self.world, self.tables, self.captured = world, tables, captured
         self.errors, self.interrupts = [], []
 
     def __enter__(self) -> list:
+        self.filters = hush()
+        try:
+            self.begin()
+        except BaseException:
+            unhush(self.filters)
+            raise
+        return self.garbage
+
+    @cython.cfunc
+    def begin(self) -> cython.int:
         for each in list(self.world._rewindables):
             each.foresee(self.captured.get(each), self.errors)
         for each in list(self.world._rewindables):
@@ -51,12 +64,19 @@ class new_epoch:
         except BaseException:
             self.allow_interruptions()
             raise
-        return self.garbage
+        return 0
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         try:
-            if kind is not None:
-                return
+            self.end(kind is None)
+        finally:
+            unhush(self.filters)
+
+    @cython.cfunc
+    def end(self, is_filled: cython.bint) -> cython.int:
+        try:
+            if not is_filled:
+                return 0
             for each in list(self.world._rewindables):
                 each.rewind(self.captured.get(each))
         finally:
@@ -64,6 +84,7 @@ class new_epoch:
         self.garbage.clear()
         if self.errors:
             raise_first(self.errors)
+        return 0
 
     def __call__(self, *arguments: object) -> None:
         """Note a Ctrl-C for later. This object stands in for the signal's handler."""

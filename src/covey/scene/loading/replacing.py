@@ -10,8 +10,10 @@ from covey.ecs.entity import Entity
 from covey.ecs.epochs import new_epoch
 from covey.ecs.observers import OnRemove
 from covey.ecs.world import World
+from covey.resumable.unawaited import hush, unhush
 from covey.scene.loading.payload import INDEX, NO_IDS, Allocator, Payload
 from covey.scene.saves.logic import Logic, is_of_outside
+from covey.schedule.coroutines import AllCoroutines
 
 
 def despawn_all(world: World, errors: list[Exception]) -> None:
@@ -20,12 +22,18 @@ def despawn_all(world: World, errors: list[Exception]) -> None:
     heard = (world._observers.are_listening((OnRemove, cls), None) for cls in world._stores)
     if not (has_logs or world._watched or any(heard)):
         return  # `emptied` is far quicker.
-    for entity in np.concatenate([table.entities() for table in world._tables[1:]]).tolist():
-        if world.is_alive(entity):
-            try:
-                world.despawn(Entity(entity))
-            except Exception as error:
-                errors.append(error)
+    if (coroutines := world._extensions.get(AllCoroutines)) is not None:
+        coroutines.mark_as_replaced()
+    filters = hush()
+    try:
+        for entity in np.concatenate([table.entities() for table in world._tables[1:]]).tolist():
+            if world.is_alive(entity):
+                try:
+                    world.despawn(Entity(entity))
+                except Exception as error:
+                    errors.append(error)
+    finally:
+        unhush(filters)
 
 
 def drop_events(world: World) -> None:
