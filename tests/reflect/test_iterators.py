@@ -99,7 +99,8 @@ def test_a_copy_sees_the_changes_of_its_container(container, change, way, is_bef
     for each in () if is_before_the_copy else (x, twin):
         eval(change, {"x": each})
     for _ in range(8):
-        assert step(twin_loop) == (expected := step(loop))
+        expected = step(loop)
+        assert step(twin_loop) == expected
         if expected is RuntimeError:
             break
 

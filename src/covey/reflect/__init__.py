@@ -1,6 +1,6 @@
 """One description of each type, for snapshots, saves, scenes, the checksum and the tools."""
 
-from covey.reflect import (
+from covey.reflect import (  # noqa: F401
     absent,
     arrays,
     containers,
@@ -9,7 +9,7 @@ from covey.reflect import (
     iterators,
     scalars,
     standard,
-)  # noqa: F401
+)
 from covey.reflect.descriptor import Descriptor
 
 __all__ = ["Descriptor"]

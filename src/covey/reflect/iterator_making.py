@@ -152,10 +152,10 @@ class _Tee(StandIn):
     at: int
 
     def __next__(self) -> Any:
-        link = self.link
         if self.at == _LINK_SIZE:
-            link.following = link.following or _Link(link.source)
-            link, self.link, self.at = link.following, link.following, 0
+            self.link.following = following = self.link.following or _Link(self.link.source)
+            self.link, self.at = following, 0
+        link = self.link
         if self.at == len(link.items):
             link.items += (next(link.source),)
         self.at += 1
@@ -275,6 +275,7 @@ _MAKERS: dict[str, Callable[..., Any]] = {
     "calls": lambda function, end: iter(function, end),
     "set": lambda members, items, size: _Rest(members, deque(items), size),
     "chain": lambda sources, *active: itertools.chain.from_iterable(Fed(active, sources)),
+    "repeats": partial(itertools.starmap, itertools.repeat),
     "cycle": _cycle,
     "pairwise": _pairwise,
     "accumulate": _accumulate,

@@ -46,7 +46,7 @@ def _reads(*kinds: Any, layout: str = "") -> Callable[[_Reader], _Reader]:
 def _fields(value: Any, layout: str, start: int = object.__basicsize__) -> list[Any]:
     """The layout is in the letters of `struct`, with `O` for an object, which may be _NULL."""
     codes = layout.replace("O", "P")
-    size = type(value).__sizeof__(value)
+    size = value.__sizeof__()
     memory = ctypes.string_at(id(value), size) + bytes(8)  # Early versions lack a last flag.
     held = {0: _NULL} | {id(each): _unfed(each) for each in gc.get_referents(value)}
     pairs = zip(layout, struct.unpack_from(codes, memory, start), strict=True)
@@ -157,8 +157,10 @@ def _generator(generator: Any) -> Recipe:
 
 
 @_reads(itertools.starmap, itertools.filterfalse, itertools.compress, layout="OO")
-def _of_two(iterator: Any, *arguments: Any) -> Recipe:
-    return type(iterator).__name__, *arguments
+def _of_two(iterator: Any, first: Any, second: Any) -> Recipe:
+    if type(iterator) is itertools.starmap and first is itertools.repeat:  # `Counter.elements`
+        return "repeats", second
+    return type(iterator).__name__, first, second
 
 
 @_reads(itertools.count, layout="nOO")

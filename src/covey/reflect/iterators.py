@@ -66,7 +66,7 @@ class View:
 
 _VIEWS = {
     type(view_of(mapping, view)): view
-    for mapping in ({}, OrderedDict[Any, Any]())
+    for mapping in (dict[Any, Any](), OrderedDict[Any, Any]())
     for view in ("keys", "values", "items")
 }
 

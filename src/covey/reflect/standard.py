@@ -148,7 +148,7 @@ class SuppressDescriptor(Descriptor):
         names = []
         for kind in self.split(value):
             module = sys.modules.get(kind.__module__)
-            if _exception_in(module, kind.__qualname__) is not kind:
+            if _exception_in(module, kind.__qualname__) != kind:
                 raise ConversionError(f"Define {kind.__name__} outside any function.")
             names.append([module_in_files(vars(module)), kind.__qualname__])
         return names
