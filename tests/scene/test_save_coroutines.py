@@ -7,7 +7,10 @@ import gc
 import inspect
 import itertools
 import math
+import operator
 import random
+import re
+import threading
 import warnings
 from collections import Counter, OrderedDict, deque
 from dataclasses import dataclass, field
@@ -59,6 +62,9 @@ class Mood(enum.Enum):
 class Line(NamedTuple):
     speaker: str
     text: str
+
+
+class Knock(covey.Event): ...
 
 
 class Skipped(Exception): ...
@@ -171,7 +177,7 @@ async def patrol(world, log, coroutines):
 
 @scene
 async def dialogue(world, log, coroutines):
-    for speaker, lines in itertools.groupby(SCRIPT, lambda line: line.speaker):
+    for speaker, lines in itertools.groupby(SCRIPT, operator.itemgetter(0)):
         await say(log, speaker)
         for line in lines:
             for shown in itertools.accumulate(line.text):
@@ -417,6 +423,21 @@ async def over_generator(world, log, coroutines):
         await wait_frames(5)
 
 
+async def over_matches(world, log, coroutines):
+    for _ in map(operator.itemgetter(0), re.finditer(".", "abc")):
+        await wait_frames(5)
+
+
+async def over_events(world, log, coroutines):
+    def read(knocks: covey.EventReader[Knock]):
+        return knocks
+
+    knocks = world.run_system(read)
+    world.send(Knock())
+    for _ in knocks:
+        await wait_frames(5)
+
+
 async def over_async_generator(world, log, coroutines):
     async for _ in ticks():
         await wait_frames(5)
@@ -428,6 +449,8 @@ async def over_async_generator(world, log, coroutines):
         (in_generated_manager, "`with` of paused, which is made of a generator. Use `try`"),
         (in_stack, "`with` of an ExitStack. Use `try`"),
         (over_generator, "loop over the generator <genexpr>. Loop over a list"),
+        (over_matches, "loop over the result of finditer. Loop over a list"),
+        (over_events, "Loop over a list"),
         (over_async_generator, "async generator. Use a list"),
     ],
 )
@@ -439,3 +462,16 @@ def test_what_cannot_be_stored_is_named_with_advice(function, advice, file, capl
         save(app.world, file)
         app.world.restore(app.world.snapshot())
     assert [advice in each for each in caplog.messages] == [True, True]
+
+
+def test_a_coroutine_whose_loop_has_lost_a_part_is_left_out(file, caplog):
+    async def locking(world, log, coroutines):
+        for _ in enumerate(itertools.repeat(threading.Lock())):
+            await say(log, "turn")
+
+    play(app := create(locking), 1)
+    save(app.world, file)
+    load(app.world, file, replace=True)
+    assert play(app, 2)[-1][0] == ["turn"]
+    saving, loading = caplog.messages
+    assert "`del` the variable" in saving and "The coroutine locking is left out" in loading

@@ -77,6 +77,8 @@ def _sequence(iterator: Any) -> Recipe:
 @_reads(type(iter(int, 0)))
 def _calls(iterator: Any) -> Recipe:
     arguments = iterator.__reduce__()[1]
+    if type(getattr(arguments[0], "__self__", None)).__name__ == "SRE_Scanner":
+        return REFUSED, "the result of finditer"
     return ("calls", *arguments) if len(arguments) == 2 else ENDED
 
 

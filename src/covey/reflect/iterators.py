@@ -6,6 +6,7 @@ import gc
 from collections import OrderedDict
 from typing import TYPE_CHECKING, Any
 
+from covey.reflect.absent import Absent
 from covey.reflect.descriptor import DESCRIPTORS, Descriptor, Opaque
 from covey.reflect.errors import ConversionError
 from covey.reflect.iterator_making import REFUSED, StandIn, make, view_of
@@ -33,7 +34,8 @@ class IteratorDescriptor(Descriptor):
         return recipe_of(value)
 
     def join(self, parts: Any) -> Any:
-        return make(parts)
+        is_whole = not any(type(each) is Absent for each in parts)
+        return make(parts) if is_whole else Absent("iterator")
 
     def contents(self, value: Any) -> Any:
         """A copy learns only at its next step that its container has changed size."""

@@ -144,10 +144,13 @@ class Encoder(_Walker):
         return number if is_trusted or not DESCRIPTORS[type(value)].is_atom else value
 
 
+LEAVE_FIELD_OUT = "leave the field out with field(transient=True)"
+
+
 def unstorable(descriptor: Descriptor) -> ConversionError:
     return ConversionError(
         f"A value of the type {descriptor.cls.__name__} cannot be stored. Use a dataclass or plain "
-        "data, or leave the field out with field(transient=True)."
+        f"data, or {LEAVE_FIELD_OUT}."
     )
 
 
