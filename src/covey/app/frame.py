@@ -1,7 +1,7 @@
 """What happens in one frame, and before the first."""
 
 import enum
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -102,6 +102,13 @@ class Frame(Rewindable):
         """A save has the entities that entering these types of state made."""
         entered = [self._states.get(kind) for kind in kinds]
         self._owed = [each for each in self._owed if each not in entered]
+
+    def count_as_unentered(self, kinds: Collection[type]) -> None:
+        """A save is older than their first entry, so the next frame begins with that."""
+        self._owed += [enter for kind, enter in self._states.items() if kind in kinds]
+
+    def unentered_states(self) -> list[type]:
+        return [kind for kind, enter in self._states.items() if enter in self._owed]
 
     def capture(self) -> _Captured:
         return _Captured(

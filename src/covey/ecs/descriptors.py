@@ -20,6 +20,8 @@ from covey.reflect.columns import INT64_MAX, Layout, Numbers, distinct, numbers_
 from covey.reflect.copying import Copier
 from covey.reflect.descriptor import Descriptor, Mutable, Rule, descriptor_of_field
 from covey.reflect.errors import ConversionError, refusals, refuse_rows, wrong
+from covey.reflect.graph_decoder import GraphDecoder
+from covey.reflect.graph_encoder import GraphEncoder
 from covey.reflect.origins import is_engine
 from covey.reflect.plain import TAG, Decoder, Encoder
 from covey.reflect.scalars import Atom, ScalarDescriptor
@@ -28,6 +30,7 @@ from covey.reflect.unknown import Unknown
 MAX_DIMENSIONS = 4
 UNNAMED = "an asset that was saved without a name"
 """The path that a save has in the place of a handle with none."""
+VERSION = "$version"
 NO_PATH = (
     "Its asset was made in code, and has no path. Give it a name when you add it: "
     'assets.add(value, name="ball").'
@@ -239,16 +242,27 @@ class RecordDescriptor(Mutable):
             return None
 
     def write(self, value: Any, hint: Any, encoder: Encoder) -> Any:
-        plains = {}
+        """In a save, `migrate` is to find each field as it finds that of a column."""
+        options, is_saving = self.cls.__schema__.options, isinstance(encoder, GraphEncoder)
+        plains = {VERSION: options.version} if is_saving and options.role != "nested" else {}
         for each, item in self._lasting(value).items():
+            is_bare = is_saving and not each.type.has_object and each.type.form != "entity"
             try:
-                plains[each.name] = each.type.write_field(item, encoder)
+                plains[each.name] = (
+                    encoder.encode(item, each.type.annotation)
+                    if is_bare
+                    else each.type.write_field(item, encoder)
+                )
             except ConversionError as problem:
                 raise problem.inside(f".{each.name}") from None
         return plains
 
     def read_parts(self, plain: Any, hint: Any, decoder: Decoder) -> Any:
         if isinstance(plain, dict):
+            if VERSION in plain and isinstance(decoder, GraphDecoder):
+                game: Any = decoder.program
+                fields = {name: each for name, each in plain.items() if name != VERSION}
+                plain = game.migrated(self.cls, fields, plain[VERSION], decoder)
             renamed = fields_by_stored_name(self.cls, list(plain))
             plain = {renamed[key].name if key in renamed else key: plain[key] for key in plain}
         given = decoder.members(plain, self.cls, [each.name for each in self.fields])

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from covey.ecs._core import new_epoch as new_epoch
+from covey.ecs._core import running_system
 from covey.ecs.errors import AccessError
 
 if TYPE_CHECKING:
@@ -57,8 +58,14 @@ class Rewindable:
 
 def check_can_end_epoch(world: World, action: str) -> None:
     world._check_structure(action)
-    if world._observers.is_firing:
+    if world._observers._depth > world._triggers:
         raise AccessError(
-            f"An observer cannot {action} the world, since the change that it hears of is still "
-            "under way. Send an event, and do it in a system."
+            f"An observer cannot {action} the world while a component is being added, removed or "
+            "loaded, even with a command. Send an event, and do it in a system that reads it."
+        )
+    runner: Any = running_system()
+    if world._triggers and runner is not None and runner.system.role == "observer":
+        raise AccessError(
+            f"An observer cannot {action} the world while it runs. Let it take Commands, and do "
+            "that in a function that it passes to commands.run."
         )

@@ -73,6 +73,7 @@ class World(Storage):
         self._matchers: dict[Any, Matcher] = {}  # by a spec's key, and by the arguments of query()
         self._redefinitions = Redefinitions(self._stores, self._slots, self._event_queues)
         self._observers = Observers(self)
+        self._triggers = 0  # how many calls of `trigger` are under way
         self._hooks = Hooks(self, self._observers)
         self._one_offs: dict[Callable[..., Any], SystemRunner] = {}  # the latest to run last
         self._stray_commands: dict[CommandLog, str] = {}  # queued after their systems had ended
@@ -249,7 +250,11 @@ class World(Storage):
             raise mistakes.dead_entity(int(entity))
         self._check_idle()
         errors: list[Exception] = []
-        self._observers.fire(type(event), event, entity, errors)
+        self._triggers += 1
+        try:
+            self._observers.fire(type(event), event, entity, errors)
+        finally:
+            self._triggers -= 1
         raise_first(errors)
 
     def children(self, entity: EntityLike) -> list[Entity]:

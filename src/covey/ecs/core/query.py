@@ -96,6 +96,9 @@ class Query:
     def _origin(self) -> tuple:
         return self.matcher, self.cursor
 
+    def _cursors(self) -> list:
+        return [each for each in (self.cursor, self.stepper) if each is not None]
+
     def _first(self, count: cython.Py_ssize_t) -> list:
         """The first entities that a loop would give. Unlike a loop, it uses up no changes."""
         walk = cython.declare(Walk)

@@ -92,8 +92,14 @@ class Known:
         self._packages: set[str] = set()
         for names in (*in_modules, *(() if world is None else _namespaces_with_systems(world))):
             self.add_namespace(names)
-        if world is not None:
-            self._add(_in_use(world))
+        in_use = [] if world is None else list(_in_use(world))
+        self._add(in_use)
+        queued = () if world is None else (*world._event_queues, *world._removal_queues)
+        self._records = {
+            (name_in_files(cls), place_in_files(cls)): cls
+            for cls in reversed([*in_use, *queued])
+            if is_record_type(cls) and not (is_superseded(cls) or hasattr(cls, "_stored_as"))
+        }
         self._sure = set(self.by_name)
         if world is not None:
             self._add([*world._stores, *world._slots])
@@ -107,9 +113,11 @@ class Known:
         """`place` is where the class was defined when the file was written."""
         cls: Any = self.by_name.get(name)
         is_meant = name in self._given or (
-            name in self._sure and (is_record_type(cls) or place_in_files(cls) == place)
+            name in self._sure and ((role and is_record_type(cls)) or place_in_files(cls) == place)
         )
-        if place and not is_meant:
+        if place and name not in self._given and (name, place) in self._records:
+            cls = self._records[name, place]
+        elif place and not is_meant:
             cls = self._at(place, name) or self._namesake(name, place)
         elif cls is None:
             cls = self._in_other_modules.get(name)

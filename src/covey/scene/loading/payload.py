@@ -175,6 +175,8 @@ class Payload:
     """It is there for a save that has more than entities and `Resource`s."""
     logic: "LogicReader | None" = None
     """What that gave, once the payload is being placed."""
+    has_started: bool = False
+    """The save says that its Startup had begun."""
     plain_resources: list[object] = field(default_factory=list)
     remainder: "Remainder | None" = None
     """What a save has whose classes are not known."""
@@ -185,9 +187,11 @@ class Payload:
 
     @property
     def is_of_running_game(self) -> bool:
-        """Whether its world had run a frame, and so Startup, and had entered its states."""
+        """Whether its world had begun Startup, as one that had run a frame had."""
         frames = [rows.columns.get("frame") for rows in self.resources if rows.cls is Time]
-        return any(isinstance(column, list) and column[0][0] > 0 for column in frames)
+        return self.has_started or any(
+            isinstance(column, list) and column[0][0] > 0 for column in frames
+        )
 
     def error(self, cause: str) -> SceneError:
         return SceneError(f"Cannot load {self.file}. {cause}")

@@ -53,7 +53,11 @@ def place(world: World, payload: Payload, *, replace: bool = False) -> Ids:
     ask_for_assets(world, payload, payload.handles)
     frame: Frame | None = world._extensions.get(Frame)
     if frame is not None and payload.is_of_running_game:
-        frame.count_as_entered(payload.resource_types)
+        unentered = payload.logic.logic.unentered if payload.logic else ()
+        kinds = payload.resource_types
+        due = [each for each in kinds if name_in_files(each) in unentered]
+        frame.count_as_entered([each for each in kinds if replace or each not in due])
+        frame.count_as_unentered(due if replace else ())
     if replace:
         world._extension(Resumption).begin(world, payload, placement.announce, errors)
     else:

@@ -40,7 +40,9 @@ from covey.reflect.graph_encoder import GraphEncoder
 from covey.reflect.graphs import Address
 from covey.scene.loading.known import Known, name_in_files, place_in_files, resource_names
 from covey.scene.saves.code import GameCode
-from covey.scene.saves.queries import plain_query, query_for
+from covey.scene.saves.logic import SystemState
+from covey.scene.saves.parameters import saved_names
+from covey.scene.saves.queries import Queries
 from covey.schedule.class_systems import class_systems_of
 from covey.schedule.coroutine_handle import CoroutineHandle
 from covey.schedule.coroutines import Coroutines
@@ -61,6 +63,9 @@ class RunningGame(GameCode):
         """Those that have been read, and are void until their entities are there."""
         self.unsettled: dict[int, Address] = {}
         """Those of loaded objects that wait for the program to make its own, by their ids."""
+        self.queries = Queries(world)
+        self.states: dict[str, SystemState] = {}
+        """Those of the save that is being read."""
         self.is_in_logic = False
         """A module's lists and dicts are referred to, and not copied, by systems and coroutines."""
 
@@ -108,10 +113,8 @@ class RunningGame(GameCode):
         if type(value) is Subscription:
             return Address(["observer", -1])
         if type(value) is Query:
-            matcher, cursor = value._origin()
-            return Address(
-                ["query", plain_query(self.world, matcher, encoder), self._key_of(cursor)]
-            )
+            key = self._key_of(value._origin()[1])
+            return Address(["query", key, *self.queries.plain(value, key is None, encoder)])
         if isinstance(value, EventReader | EventWriter):
             queue, cursor = value._origin()
             kind = next(kind for kind, own in self.world._event_queues.items() if own is queue)
@@ -131,6 +134,8 @@ class RunningGame(GameCode):
             base = self._addresses[id(slot)].path
         else:
             return None
+        if record is root and world is None:  # Unlike a view, it outlasts its place in the slot.
+            return Address(base)
         fields = () if type(record) is type(root) else vars(type(root))["__schema__"].fields
         name = next(
             (each.name for each in fields if each.first_leaf == first_leaf and each.leaves), None
@@ -232,8 +237,8 @@ class RunningGame(GameCode):
                 return self.handles.setdefault(number, CoroutineHandle._ended())
             case ["ended", result]:
                 return CoroutineHandle._ended(decoder.decode(result, Any))
-            case ["query", plain, key]:
-                return query_for(world, plain, self._cursor(key), decoder)
+            case ["query", key, *plain]:
+                return self.queries.read(plain, self._cursor(key), decoder)
             case ["events", kind, key, int() | None as position]:
                 return self._channel(decoder.decode(kind, Any), key, position)
             case ["variable", module, name, *keys]:
@@ -254,9 +259,10 @@ class RunningGame(GameCode):
         return self.runners[key].cursor if key in self.runners else None
 
     def _argument(self, key: str, name: str) -> Any:
-        runner = self.runners.get(key)
-        names = list(runner.system.parameters) if runner else []
-        return runner.arguments[names.index(name)] if runner and name in names else None
+        if (runner := self.runners.get(key)) is None:
+            return None
+        names = saved_names(runner, self.states.get(key))
+        return runner.arguments[names.index(name)] if name in names else None
 
     def _slot_at(self, path: list[Any]) -> ResourceSlot | None:
         if path[0] == "local":

@@ -12,7 +12,15 @@ from covey.ecs.snapshot import Snapshot
 from covey.ecs.world import World
 from covey.reflect.descriptor import DESCRIPTORS, Mutable
 from covey.scene.saves.logic import is_of_outside
-from covey.scene.saves.logic_reader import fill_like
+from covey.scene.saves.reading import fill_like
+
+
+class Aside:
+    """Reach it by `world._extension(Aside)`."""
+
+    def __init__(self) -> None:
+        self.is_under_way = False
+        """What the set-up makes of the world is to be undone, so it is no game to save."""
 
 
 def run_aside(
@@ -31,9 +39,12 @@ def run_aside(
         for value in spared if isinstance(slot.value, Record) or kind in kinds else [slot.value]:
             recorder.keep(value)
     snapshot, replaced = Snapshot(world, recorder), []
+    aside = world._extension(Aside)
+    was, aside.is_under_way = aside.is_under_way, True
     try:
         set_up()
     finally:
+        aside.is_under_way = was
         made = {kind: slot.value for kind, slot in world._slots.items()}
         fields = {kind: _spared_fields(value, kind in kinds) for kind, value in made.items()}
         outside = {q: q.state() for kind, q in world._event_queues.items() if is_of_outside(kind)}

@@ -15,10 +15,12 @@ from covey.ecs.external import is_external
 from covey.ecs.observers import Subscription
 from covey.ecs.world import World
 from covey.reflect.descriptor import DESCRIPTORS
-from covey.reflect.errors import ConversionError
+from covey.reflect.errors import ConversionError, wrong
+from covey.reflect.graph_decoder import GraphDecoder
 from covey.reflect.origins import is_engine, module_in_files
 from covey.resumable import NotResumable, find_code, layout, place_of
 from covey.scene.loading.known import Known, place_in_files
+from covey.scene.loading.migration import migrate, needs_migration
 from covey.schedule.coroutine_handle import CoroutineHandle
 from covey.schedule.coroutines import Coroutines
 
@@ -47,6 +49,19 @@ class GameCode:
         is_exact = found is not None and place_in_files(found) == place
         found = found if is_exact else hinted or found
         return found if found is not None and self._may_name(found) else None
+
+    def migrated(
+        self, cls: type, fields: dict[str, Any], version: Any, decoder: GraphDecoder
+    ) -> dict[str, Any]:
+        """The plain fields of a record that is in no column, for its class as that is now."""
+        if type(version) is not int or version < 1:
+            raise wrong("a version", version)
+        try:
+            if needs_migration(cls, version):
+                return migrate(cls, decoder.expanded(fields), version)
+        except ConversionError as problem:
+            raise problem.inside(f"({cls.__name__})") from problem.__cause__
+        return fields
 
     def name_of_module(self, namespace: dict[str, Any]) -> str:
         name = module_in_files(namespace)

@@ -31,8 +31,10 @@ class SystemState(Struct, omit_defaults=True):
     """All but its last run go by the names of its parameters."""
 
     last_run: Tick
+    kinds: dict[str, str] = field(default_factory=dict)
+    """What each parameter that has state is, by which it is known under another name."""
     positions: dict[str, tuple[Position, Position]] = field(default_factory=dict)
-    locals: dict[str, tuple[str, Any]] = field(default_factory=dict)
+    locals: dict[str, Any] = field(default_factory=dict)
     commands: dict[str, Any] = field(default_factory=dict)
 
 
@@ -61,11 +63,18 @@ class Systems(Struct):
     one_offs: list[OneOff]
     observers: list[Observer]
     coroutines: list[tuple[str, Any]]
+    valuable: list[tuple[str, str]] = field(default_factory=list)
+    """What the log is to name if nothing takes it: a system with one of its parameters, or a class
+    system with ""."""
 
 
 class Logic(Struct):
     tick: Tick
     is_in_frame: bool
+    has_started: bool
+    """Startup had begun."""
+    unentered: list[str]
+    """The states whose first OnEnter had not."""
     announced: list[str]
     """The components whose OnAdd had an observer."""
     marks: dict[str, tuple[Tick, Tick]]

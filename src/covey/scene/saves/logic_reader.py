@@ -1,69 +1,33 @@
-"""Giving a world the events and the change ticks of a save, and its systems their state.
+"""Giving a loaded world's systems, observers and coroutines their state, as they are bound."""
 
-A part that no longer fits the game is named in the log, and costs nothing else.
-"""
-
-import logging
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
-from covey.ecs._core import (
-    Channel,
-    CommandLog,
-    Record,
-    Removed,
-    ResourceArgument,
-    assign,
-    field_values,
-    revive,
-)
+from covey.ecs._core import revive
 from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.entity import Entity
-from covey.ecs.errors import CoveyError
-from covey.ecs.external import is_lasting_resource
 from covey.ecs.observers import OnAdd, OnLoad, OnRemove
-from covey.ecs.parameters import ChannelParameter, LocalParameter
-from covey.ecs.system import SystemRunner
-from covey.ecs.world import World
 from covey.reflect.absent import Absent
-from covey.reflect.descriptor import DESCRIPTORS, Mutable
-from covey.reflect.errors import ConversionError, refusals
-from covey.reflect.graph_decoder import GraphDecoder
-from covey.reflect.origins import is_engine
-from covey.resumable import NotResumable, Routine
-from covey.scene.loading.known import name_in_files
-from covey.scene.saves.addresses import RunningGame
-from covey.scene.saves.logic import (
-    Logic,
-    Observer,
-    Queue,
-    Systems,
-    SystemState,
-    is_of_outside,
-    pool_name,
-)
+from covey.reflect.descriptor import DESCRIPTORS
+from covey.reflect.errors import ConversionError
+from covey.resumable import Routine
+from covey.scene.saves.logic import Observer
+from covey.scene.saves.queue_reader import QueueReader
+from covey.scene.saves.reading import fill_like
 from covey.scene.saves.stand_ins import places_of
 from covey.scene.saves.substitution import substitute
+from covey.scene.saves.state_reader import StateReader
 from covey.schedule.class_systems import class_systems_of
 from covey.schedule.coroutine_handle import CoroutineHandle, CoroutineState
 from covey.schedule.coroutines import Coroutines, routines_in
 
-_log = logging.getLogger("covey")
 _NUMBERED = ("observer", "coroutine")
 _MOMENTS: dict[str, Any] = {each.__name__: each for each in (OnAdd, OnRemove, OnLoad)}
 
 
 @dataclass
-class LogicReader:
-    file: str
-    logic: Logic
-    game: RunningGame
-    decoder: GraphDecoder
-    is_of_running_game: bool
+class LogicReader(QueueReader, StateReader):
     done: set[int] = field(default_factory=set)
     """The ids of the runners, instances and plugins that have got their state."""
     postponed: list[tuple[str, Any]] = field(default_factory=list)
@@ -78,69 +42,10 @@ class LogicReader:
         cloner.last(lambda: twin.done.update(id(cloner[key]) for key in self.done if key in cloner))
         return twin
 
-    @property
-    def world(self) -> World:
-        return self.game.world
-
-    @property
-    def systems(self) -> Systems:
-        return self.logic.systems
-
-    def put_events(self, is_in_frame: bool) -> None:
-        """Nobody has read anything until `put_systems` says otherwise."""
-        world = self.world
-        own = [queue for kind, queue in world._event_queues.items() if not is_of_outside(kind)]
-        own += world._removal_queues.values()
-        for queue in own:
-            queue.set_state()
-        for channel in world._channels:
-            if channel._origin()[0] in own:
-                channel._position = 0, 0
-        for saved in self.logic.queues:
-            with self._guarded(f"The events {saved.kind[0]} are"):
-                self._put_queue(saved, is_in_frame)
-
-    def _put_queue(self, saved: Queue, is_in_frame: bool) -> None:
-        world, kind = self.world, self.game.class_at(*saved.kind, None)
-        role = getattr(getattr(getattr(kind, "__schema__", None), "options", None), "role", None)
-        if role != ("component" if saved.is_of_removals else "event"):
-            if saved.items:
-                raise ConversionError("The game has no such class.")
-            return
-        queue = world._removals_of(kind) if saved.is_of_removals else world._queue_for(kind)
-        end = saved.first + len(saved.items)
-        queue.set_state(b"", end)
-        if saved.is_of_removals:
-            packed, objects = (
-                np.array(saved.items, np.int64).reshape(len(saved.items)).tobytes(),
-                {},
-            )
-        else:
-            events = [self._record(kind, each) for each in saved.items]
-            queue.set_state(b"", saved.first)
-            for event in events:
-                queue.send(event)
-            packed, _, _, objects = queue.state()
-        ends = [min(each, end) for each in saved.ends]
-        if is_in_frame and not self.logic.is_in_frame:  # They are not to age as this frame ends.
-            ends[0] = saved.first
-        queue.set_state(packed, saved.first, tuple(ends), objects)
-        if self.logic.is_in_frame and not is_in_frame:
-            was, queue.read_in_steps = (
-                queue.read_in_steps,
-                saved.is_held,
-            )  # No reader may be bound yet.
-            queue.end_frame(True)
-            queue.read_in_steps = was
-
-    def _record(self, kind: type, plain: Any) -> Any:
-        record = DESCRIPTORS[kind].read(plain, Any, self.decoder)
-        self.decoder.finish()
-        return record
-
     def await_only(self, stand_ins: list[Any], *, is_pending: bool) -> None:
         """Put all that was postponed and needs none of these. `put_rest` may yet be to come."""
         self.awaited = places_of(stand_ins)
+        self.game.queries.put_ticks()
         if not self.postponed:
             return
         postponed, self.postponed[:] = self.postponed[:], []
@@ -204,6 +109,14 @@ class LogicReader:
                     game.extra_runners[f"one-off {number}"] = runner
         coroutines = self.systems.coroutines if self.is_of_running_game else ()
         self._put_running(range(len(self.systems.observers)), range(len(coroutines)))
+        if self.is_of_running_game:
+            self._reset_later_one_offs()
+            self._report_unclaimed(self.is_awaited)
+
+    def is_awaited(self, key: str) -> bool:
+        """Whether the system of this key is a hook or an observer that waits for a class."""
+        observers = (f"observer {n}" for kind, n in self.postponed if kind == "observer")
+        return key.startswith(tuple(f"{n}." for n in self.awaited.values())) or key in observers
 
     def _put_running(self, observers: Sequence[int], coroutines: Sequence[int]) -> None:
         game, saved = self.game, self.systems.observers
@@ -223,44 +136,6 @@ class LogicReader:
                 if plain is not None and not self._postpones("coroutine", number, plain):
                     self._resume(game.handles.setdefault(number, CoroutineHandle._ended()), plain)
         self._revive()
-
-    def _put_system(self, key: str, runner: SystemRunner, state: SystemState | None) -> None:
-        """A game's system that is newer than the save takes all that was loaded as seen."""
-        system, world = runner.system, self.world
-        is_newer = system.role in ("system", "condition") and not is_engine(
-            system.namespace.get("__name__")
-        )
-        if not self.is_of_running_game and key not in self.game.extra_runners:
-            state, is_newer = None, False
-        if state is not None or is_newer:
-            runner.cursor.marks = min(state.last_run, self.logic.tick) if state else world._tick, 0
-            world._tick += state is None
-        for (name, parameter), argument in zip(
-            system.parameters.items(), runner.arguments, strict=True
-        ):
-            with self._guarded(f"The state of {name} in {system.name} is"):
-                value = argument.value
-                if isinstance(parameter, LocalParameter) and isinstance(argument, ResourceArgument):
-                    self._put_local(argument, state.locals.get(name) if state else None)
-                elif isinstance(parameter, ChannelParameter) and state and name in state.positions:
-                    _put_position(parameter, value, state.positions[name])
-                elif isinstance(argument, CommandLog):
-                    if (pool := world._owed_pools.pop((pool_name(key, name), 0), None)) is not None:
-                        argument.set_state(*pool)
-                    if state and name in state.commands:
-                        value._wait_again(self._read(state.commands[name]))
-
-    def _put_local(self, argument: ResourceArgument, saved: tuple[str, Any] | None) -> None:
-        slot = argument.slot
-        if not is_lasting_resource(slot.kind):
-            return
-        if saved is None or saved[0] != name_in_files(slot.kind):
-            if self.is_of_running_game and not is_engine(slot.kind.__module__):
-                slot.put(slot.kind())
-        elif isinstance(slot.value, Record):
-            fill_like(slot.value, self._record(slot.kind, saved[1]))
-        elif type(value := self._read(saved[1])) is slot.kind and value is not slot.value:
-            slot.put(value)
 
     def _subscribe(self, number: int, saved: Observer) -> None:
         observers = self.world._observers
@@ -294,9 +169,6 @@ class LogicReader:
         conditions = tuple(each for each in state.conditions if type(each) is not Absent)
         handle._resume(state._replace(conditions=conditions))
 
-    def _read(self, plain: Any) -> Any:
-        return self.decoder.whole(plain, Any)
-
     def _is_new(self, owner: object) -> bool:
         is_new = id(owner) not in self.done
         self.done.add(id(owner))
@@ -306,35 +178,4 @@ class LogicReader:
     def _revive(self) -> None:
         for reference in self.game.references:
             revive(reference, self.world)
-
-    @contextmanager
-    def _guarded(self, subject: str) -> Iterator[None]:
-        try:
-            with refusals():
-                yield
-                self.decoder.commit()
-        except (ConversionError, CoveyError, NotResumable, RecursionError) as problem:
-            _log.warning("In %s: %s left out. %s", self.file, subject, problem)
-
-
-def _put_position(parameter: ChannelParameter, reader: Channel, position: tuple[int, int]) -> None:
-    is_of_removals = parameter.channel is Removed
-    if is_of_removals or not is_of_outside(parameter.kind):
-        packed, first, _, _ = reader._origin()[0].state()
-        end = first + len(packed) // (8 if is_of_removals else parameter.kind.__schema__.size)
-        reader._position = min(position[0], end), min(position[1], end)
-
-
-def fill_like(target: Any, source: Any) -> None:
-    """Give an object the contents of another of its class. A record keeps its transient fields."""
-    descriptor = DESCRIPTORS[type(target)]
-    if source is target or type(source) is not type(target):
-        return
-    if isinstance(target, Record):
-        for each, item in zip(
-            vars(type(target))["__schema__"].fields, field_values(source), strict=True
-        ):
-            if not each.options.transient:
-                assign(target, each.name, item)
-    elif isinstance(descriptor, Mutable):
-        descriptor.fill(target, descriptor.split(source))
+        self.game.queries.put_ticks()

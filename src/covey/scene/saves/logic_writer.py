@@ -1,5 +1,6 @@
 """Taking the state of systems, events, observers and coroutines out of a world."""
 
+from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,6 +21,7 @@ from covey.ecs._core import (
 from covey.ecs.external import is_external, is_lasting, is_lasting_resource
 from covey.ecs.observers import OnAdd, Subscription
 from covey.ecs.parameters import LocalParameter
+from covey.ecs.program import fixed_objects
 from covey.ecs.system import SystemRunner
 from covey.ecs.world import PoolKey, World
 from covey.reflect.descriptor import DESCRIPTORS
@@ -38,6 +40,7 @@ from covey.scene.saves.logic import (
     is_of_outside,
     pool_name,
 )
+from covey.scene.saves.parameters import is_saved_local, kinds_of
 from covey.scene.saves.postponed import PostponedWriter
 from covey.scene.saves.resuming import Resumption
 from covey.scene.saves.unknown_data import unknown_data_of
@@ -100,9 +103,12 @@ class LogicWriter:
             if not isinstance(slot.value, Record) and is_lasting_resource(slot.kind)
         }
         unknown = [p for each in unknown_data_of(world).remainders for p in each.resources.items()]
+        has_started, unentered = self._progress(frame)
         logic = Logic(
             tick=world._tick,
             is_in_frame=frame is not None and frame.is_running,
+            has_started=has_started,
+            unentered=unentered,
             announced=[
                 name_in_files(c)
                 for c in world._stores
@@ -130,6 +136,14 @@ class LogicWriter:
         self.encoder.finish()
         self.game.is_in_logic = False
         return plain
+
+    def _progress(self, frame: Frame | None) -> tuple[bool, list[str]]:
+        """Whether Startup has begun, and the states that have yet to be entered."""
+        pending = self._pending
+        if frame is None:
+            return (pending.is_of_running_game, pending.logic.unentered) if pending else (False, [])
+        has_started = pending.is_of_running_game if pending else not frame.owes_start_up
+        return has_started, list(map(name_in_files, frame.unentered_states()))
 
     def _write(self, value: Any, place: str) -> Any:
         self.encoder.place = place, place.__str__
@@ -165,8 +179,9 @@ class LogicWriter:
 
     def _systems(self) -> Systems:
         instances = class_systems_of(self._world).items()
+        states = {key: self._state_of(runner) for key, runner in self.game.runners.items()}
         return Systems(
-            states={key: self._state_of(key, runner) for key, runner in self.game.runners.items()},
+            states=states,
             instances={name: self._write(each, f"the system {name}") for name, each in instances},
             plugins={
                 n: self._write(each, n) for n, each in self._plugins.items() if each is not None
@@ -176,22 +191,34 @@ class LogicWriter:
             coroutines=[
                 (state.name, self._coroutine(state)) for state in self._coroutines.values()
             ],
+            valuable=list(self._valuable(states)),
         )
 
-    def _state_of(self, key: str, runner: SystemRunner) -> SystemState:
-        state, system = SystemState(max(runner.cursor.marks)), runner.system.name
+    def _valuable(self, states: dict[str, SystemState]) -> Iterator[tuple[str, str]]:
+        """What the game's own systems hold, other than empty containers and what is no state."""
+        for key, runner in self.game.runners.items():
+            arguments = dict(zip(runner.system.parameters, runner.arguments, strict=True))
+            state = states[key]
+            for name in () if _is_engines(runner) else (*state.locals, *state.commands):
+                if name in state.commands or not _is_empty(arguments[name].slot.value):  # type: ignore[attr-defined]
+                    yield key, name
+        instances = class_systems_of(self._world)
+        given = set(map(id, fixed_objects(self._world).values())) if instances else ()
+        for name, instance in instances.items():
+            fields = () if is_engine(type(instance).__module__) else vars(instance).values()
+            if not all(_is_empty(each) or id(each) in given for each in fields):
+                yield name, ""
+
+    def _state_of(self, runner: SystemRunner) -> SystemState:
+        state, system = SystemState(max(runner.cursor.marks), kinds_of(runner)), runner.system.name
         pairs = zip(runner.system.parameters.items(), runner.arguments, strict=True)
         for (name, parameter), argument in pairs:
             value = argument.value
             if isinstance(parameter, LocalParameter) and isinstance(argument, ResourceArgument):
-                value, kind = argument.slot.value, name_in_files(parameter.kind)
+                value = argument.slot.value
                 write = self._fields_of if isinstance(value, Record) else self._write
-                is_cache = (
-                    is_engine(parameter.kind.__module__)
-                    and not DESCRIPTORS[parameter.kind].is_in_scenes
-                )
-                if is_lasting_resource(parameter.kind) and not is_cache:
-                    state.locals[name] = kind, write(value, f"the Local {name} of {system}")
+                if is_saved_local(parameter.kind):
+                    state.locals[name] = write(value, f"the Local {name} of {system}")
             elif isinstance(value, Channel) and not isinstance(value, EventWriter):
                 state.positions[name] = value._position[0], value._position[1]
             elif isinstance(argument, CommandLog) and (waiting := value._waiting()):
@@ -233,6 +260,11 @@ class LogicWriter:
         self.encoder.place = place, place.__str__
         self.encoder.leave_out(state.obstacle)
         return None
+
+
+def _is_empty(value: Any) -> bool:
+    is_container = isinstance(value, list | dict | set | tuple | deque)
+    return value is None or is_external(type(value)) or (is_container and not len(value))
 
 
 def _is_engines(runner: SystemRunner) -> bool:

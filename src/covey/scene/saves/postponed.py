@@ -47,10 +47,9 @@ class PostponedWriter:
                 systems.coroutines.append((name, again(plain)))
             else:
                 systems.plugins.setdefault(kind, []).append(again(key))
-        hooks = tuple(f"{name}." for name in reader.awaited.values())
         for key, state in reader.systems.states.items():
-            if key in self._keys or key.startswith(hooks):
-                own = {name: (kind, again(plain)) for name, (kind, plain) in state.locals.items()}
+            if reader.is_awaited(key):
+                own = {name: again(plain) for name, plain in state.locals.items()}
                 state = structs.replace(state, locals=own, commands=again(state.commands))
                 systems.states.setdefault(self._keys.get(key, key), state)
         return systems

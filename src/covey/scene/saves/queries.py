@@ -1,8 +1,10 @@
-"""What `world.query` gave, as a save has it: the arguments of that call."""
+"""What `world.query` gave, as a save has it: the arguments of that call, and what it has seen."""
 
 import functools
 import operator
 from typing import Annotated, Any, get_args, get_origin
+
+import msgspec
 
 from covey.ecs._core import Cursor, Matcher, Query
 from covey.ecs.errors import CoveyError
@@ -12,13 +14,46 @@ from covey.reflect.annotations import union_members
 from covey.reflect.errors import ConversionError
 from covey.reflect.graph_decoder import GraphDecoder
 from covey.reflect.graph_encoder import GraphEncoder
+from covey.scene.saves.logic import Tick
 
 _GENERIC: dict[str, Any] = {
     each.__name__: each for each in (With, Without, Added, Changed, Or, tuple)
 }
 
 
-def plain_query(world: World, matcher: Matcher, encoder: GraphEncoder) -> Any:
+class Queries:
+    """Those of one save or one load."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._written: dict[Query[Any], int] = {}
+        self._read: dict[str, Query[Any]] = {}
+        self._owed: list[tuple[Cursor, int]] = []
+
+    def plain(self, query: "Query[Any]", is_alone: bool, encoder: GraphEncoder) -> list[Any]:
+        """One that `is_alone` has no system of the save's to keep its ticks."""
+        ticks = [max(each.marks) for each in query._cursors()] if is_alone else []
+        number = self._written.setdefault(query, len(self._written))
+        return [_plain_call(self._world, query._origin()[0], encoder), number, ticks]
+
+    def read(self, plain: list[Any], cursor: Cursor | None, decoder: GraphDecoder) -> Any:
+        """All its holders get the same one, since a loop uses up its changes."""
+        call, _, ticks = plain
+        ticks = msgspec.convert(ticks, list[Tick])
+        if (key := repr(plain)) not in self._read:
+            cursor = Cursor(self._world, None) if len(ticks) == 1 else cursor
+            query = self._read[key] = Query(_matcher_for(self._world, call, decoder), cursor)
+            self._owed += zip(query._cursors(), ticks, strict=False)
+        return self._read[key]
+
+    def put_ticks(self) -> None:
+        """The world has the save's ticks by now. Those of a file that is added mean nothing."""
+        while self._owed:
+            cursor, tick = self._owed.pop()
+            cursor.marks = min(tick, self._world._tick), 0
+
+
+def _plain_call(world: World, matcher: Matcher, encoder: GraphEncoder) -> Any:
     def plain(term: Any) -> Any:
         origin = get_origin(term)
         if origin is Annotated:
@@ -37,7 +72,7 @@ def plain_query(world: World, matcher: Matcher, encoder: GraphEncoder) -> Any:
     return plain(next(calls, None))
 
 
-def query_for(world: World, plain: Any, cursor: Cursor | None, decoder: GraphDecoder) -> Any:
+def _matcher_for(world: World, plain: Any, decoder: GraphDecoder) -> Any:
     def term(plain: Any) -> Any:
         if type(plain) is not list:
             return decoder.decode(plain, Any)
@@ -48,6 +83,6 @@ def query_for(world: World, plain: Any, cursor: Cursor | None, decoder: GraphDec
 
     terms, where = term(plain)
     try:
-        return Query(world.query(*terms, where=where)._origin()[0], cursor)
+        return world.query(*terms, where=where)._origin()[0]
     except CoveyError as error:
         raise ConversionError(str(error)) from None

@@ -100,12 +100,15 @@ class _Reader:
         payload.absent = [cls for cls in absent if cls is not None and is_lasting_resource(cls)]
         self._read_ids(header["ids"])
         if self._file.version > 1:
-            payload.reader_for = partial(self._logic_reader, checked_logic(self._file.json(1)[0]))
+            logic = checked_logic(self._file.json(1)[0])
+            payload.has_started = logic.has_started
+            payload.reader_for = partial(self._logic_reader, logic)
         self._file.finish()
 
     def _logic_reader(self, logic: Logic, ids: IdMap) -> LogicReader:
         decoder, payload = self._decoder_for(ids), self._payload
         assert isinstance(decoder.program, RunningGame)
+        decoder.program.states = logic.systems.states
         return LogicReader(
             payload.file, logic, decoder.program, decoder, payload.is_of_running_game
         )

@@ -21,7 +21,8 @@ from covey.scene.loading.migration import Migrator
 from covey.scene.loading.payload import IdMap, Ids, Rows
 from covey.scene.loading.resources import value_of
 from covey.scene.saves import recovery
-from covey.scene.saves.logic_reader import LogicReader, fill_like
+from covey.scene.saves.logic_reader import LogicReader
+from covey.scene.saves.reading import fill_like
 from covey.scene.saves.stand_ins import stored_in
 
 _log = logging.getLogger("covey")

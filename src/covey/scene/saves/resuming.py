@@ -5,6 +5,7 @@ assets. So in an app that has not started, Startup runs while the loaded game is
 """
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from covey.app.frame import Frame
@@ -28,6 +29,8 @@ class Resumption(Rewindable):
         self.pending: LogicReader | None = None
         self.is_scene_due: Callable[[], bool] = lambda: False
         """Whether the systems of the loaded game's scene have yet to be added."""
+        self.with_due_scene: Callable[[], AbstractContextManager[None]] = nullcontext
+        """Within it, the app lists the systems of a scene that a restore has brought back."""
         self._announce: Announce | None = None
         self._guarded: Callable[[str, Callable[[], None]], object] = lambda _, step: step()
         self._resources: list[type] | None = None  # those of a save that Startup is not to change
@@ -58,7 +61,7 @@ class Resumption(Rewindable):
             self._finish(errors)
         if frame is not None and self.go_on not in frame.before_states:
             frame.before_states.append(self.go_on)
-            frame.before_start = lambda: self._start_up_aside(world, frame)
+            frame.before_start = lambda: self._before_start(world, frame)
             self._guarded = frame._schedules.guarded
 
     def go_on(self) -> None:
@@ -86,6 +89,11 @@ class Resumption(Rewindable):
                 pending.world._apply_stray_commands()
             except Exception as error:
                 errors.append(error)
+
+    def _before_start(self, world: World, frame: Frame) -> None:
+        self._start_up_aside(world, frame)
+        if self.pending is not None and self.pending.logic.unentered and frame.is_bound:
+            self.go_on()  # The systems of their OnEnter are about to run.
 
     def _start_up_aside(self, world: World, frame: Frame) -> None:
         kinds, self._resources = self._resources, None

@@ -8,6 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Protocol
 
+import numpy as np
+
 from covey.app.thumbnails import Thumbnails
 from covey.ecs import mistakes
 from covey.ecs.errors import SceneError
@@ -61,7 +63,7 @@ def png_for(world: World, thumbnail: Picture | bytes | bool) -> bytes:
 def about(world: World, summary: Any, thumbnail: bytes) -> dict[str, Any]:
     """The keys of a file's header that `header_of` reads. Raises ValueError."""
     try:
-        text = json.dumps(summary, allow_nan=False)
+        text = json.dumps(summary := _without_numpy(summary), allow_nan=False)
         json.loads(text)
     except (TypeError, ValueError, RecursionError) as error:
         raise ValueError(
@@ -79,6 +81,14 @@ def about(world: World, summary: Any, thumbnail: bytes) -> dict[str, Any]:
         "summary": summary,
         "thumbnail": len(thumbnail),
     }
+
+
+def _without_numpy(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_without_numpy(key): _without_numpy(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_without_numpy, value))
+    return value.item() if isinstance(value, np.number | np.bool) else value
 
 
 def header_of(path: Path) -> SaveHeader:

@@ -20,10 +20,12 @@ from covey.reflect.plain import LEAVE_FIELD_OUT
 from covey.scene.loading.known import check_names, resource_names
 from covey.scene.loading.migration import Stored
 from covey.scene.loading.payload import INDEX
+from covey.scene.saves.aside import Aside
 from covey.scene.saves.container import Damage, Packer
 from covey.scene.saves.detours import Detours
 from covey.scene.saves.header import check_limits
 from covey.scene.saves.logic_writer import LogicWriter
+from covey.scene.saves.resuming import Resumption
 from covey.scene.saves.stand_ins import drop_superseded, is_stand_in
 from covey.scene.saves.storing import Storer, allocator_of, describe_class, sparse_tables
 from covey.scene.saves.summary import Picture, about, png_for
@@ -36,15 +38,18 @@ def write_save(
     world: World, path: Path, summary: Any = None, picture: Picture | bytes | bool = False
 ) -> None:
     world._check_idle()
+    if world._extension(Aside).is_under_way:
+        return
     drop_superseded(world)
-    logic = LogicWriter(world)
     try:
         thumbnail = png_for(world, picture)
-        writer = _Writer(world, path, logic)
-        header = writer.header()
-        while logic.encoder.begin_again():
+        with world._extension(Resumption).with_due_scene():
+            logic = LogicWriter(world)
             writer = _Writer(world, path, logic)
             header = writer.header()
+            while logic.encoder.begin_again():
+                writer = _Writer(world, path, logic)
+                header = writer.header()
         check_limits(header)
         writer.packer.put_first(thumbnail, logic.encoder.table)
         header |= {"shared": len(logic.encoder.table), **about(world, summary, thumbnail)}

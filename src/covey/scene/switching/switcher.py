@@ -1,6 +1,7 @@
 """Leaving one scene and entering another."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from covey.app.app import App
@@ -11,12 +12,13 @@ from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import SceneError, blame
 from covey.ecs.query_spec import With, Without
 from covey.ecs.records import ChildOf
+from covey.ecs.system import SystemRunner
 from covey.scene.prefabs.instances import check_now, spawn_now
 from covey.scene.saves.aside import run_aside
 from covey.scene.saves.resuming import Resumption
 from covey.scene.switching.builder import SceneBuilder, SceneStartup
 from covey.scene.switching.scenes import Persistent, SceneFunction, Scenes, is_file, name_of_scene
-from covey.schedule.class_systems import Instances, overrides
+from covey.schedule.class_systems import Instances, System, overrides
 from covey.schedule.retirement import retire
 from covey.schedule.succession import hand_down, paired_entries, runners_of
 
@@ -34,7 +36,8 @@ class Switcher(Rewindable):
         self._slot = app.world._slot_for(Scenes)
         self._restored: SceneBuilder | None = None  # whose systems a snapshot has the state of
         self._unresumable = ""
-        app.world._extension(Resumption).is_scene_due = self._is_due
+        resumption = app.world._extension(Resumption)
+        resumption.is_scene_due, resumption.with_due_scene = self._is_due, self._listing_restored
         for scene in filter(callable, scenes):
             if self.functions.setdefault(name_of_scene(scene), scene) is not scene:
                 raise SceneError(f"Two scenes are called {name_of_scene(scene)}. Rename one.")
@@ -91,6 +94,33 @@ class Switcher(Rewindable):
             arguments = [each for runner in runners for each in runner.arguments]
             self._world._logs.update({a: None for a in arguments if isinstance(a, CommandLog)})
 
+    def runners(self) -> Iterator[tuple[str, SystemRunner]]:
+        for entry in self._restored._entries if self._restored else ():
+            yield from ((hook.system.name, hook) for hook in entry.hooks.values())
+
+    @contextmanager
+    def _listing_restored(self) -> Iterator[None]:
+        """A save finds the state of its systems where it always does, and none of them runs."""
+        if (scene := self._restored) is None:
+            yield
+            return
+        by_label, instances = self._schedules.by_label, self._world._extension(Instances)
+        entries = {label: by_label[label].entries for label in scene._systems}
+        for label, added in scene._systems.items():
+            by_label[label].entries = entries[label] + added.entries
+        instances.returning = _instances_of(scene)
+        for subscription, runner in zip(scene._subscriptions, scene._handlers, strict=True):
+            subscription._runner = runner
+            self._world._observers.enlist(subscription)
+        try:
+            yield
+        finally:
+            for subscription in scene._subscriptions:
+                subscription.close()
+            instances.returning = []
+            for label, own in entries.items():
+                by_label[label].entries = own
+
     def _resume(self) -> None:
         """A save or a snapshot has brought the entities and the resources."""
         name = self._unresumable = self._slot.value._current
@@ -120,7 +150,7 @@ class Switcher(Rewindable):
     def _start_aside(self, scene: SceneBuilder) -> None:
         """The world has what `start` had done to it when the scene was entered."""
         instances = self._world._extension(Instances)
-        instances.returning = [entry.instance for entry in scene._entries if entry.instance]
+        instances.returning = _instances_of(scene)
         try:
             run_aside(self._world, self._schedules.refresh, self._world.has_resource)
         finally:
@@ -209,3 +239,9 @@ class Switcher(Rewindable):
     def _report(self, failures: list[Failure]) -> None:
         if failures:
             self._schedules.on_failure(failures)
+
+
+def _instances_of(scene: SceneBuilder) -> list[System]:
+    """Each comes once, however many schedules it is in."""
+    found = {id(each.instance): each.instance for each in scene._entries}
+    return [each for each in found.values() if each is not None]
