@@ -3,6 +3,7 @@
 import enum
 import sys
 import types
+from functools import partial
 
 import numpy as np
 import pytest
@@ -336,6 +337,28 @@ def test_a_load_resets_what_has_first_run_since_the_save(file):
         load(app.world, file, replace=True)
 
 
+def add(step, count: Local[Count], log: ResMut[Log]):
+    count.n += step
+    log.lines.append(count.n)
+
+
+add_ten = partial(add, 10)
+
+
+def test_a_one_off_that_is_a_closure_or_a_partial_keeps_its_state(file):
+    def make(step=2):
+        def helper(count: Local[Count], log: ResMut[Log]):
+            add(step, count, log)
+
+        def run_both(world: World):
+            world.run_system(helper)
+            world.run_system(add_ten)
+
+        return new_app().add_systems(Update, run_both)
+
+    assert goes_on_alike(make, file, before=1, after=1) == [2, 10, 4, 20]
+
+
 # A scene that a restore has brought back.
 
 
@@ -355,7 +378,16 @@ def drop(commands: Commands, count: Local[Count]):
     commands.spawn(Hp(count.n))
 
 
+class Drummer:
+    beats = 0
+
+    def beat(self, log: ResMut[Log]):
+        self.beats += 1
+        log.lines.append(("beat", self.beats))
+
+
 def level(scene):
+    scene.add_systems(Update, Drummer().beat)
     scene.add_systems(Update, Waves).add_systems(Last, Waves).observe(Ping, count_pings)
     scene.add_systems(Update, open_chest, drop, run_if=on_timer(0.15))
 
@@ -392,6 +424,8 @@ def test_a_save_right_after_a_restore_has_the_state_of_the_scene(file, is_in_fra
     load((newer := make()).world, file, replace=True)
     for each in (app, newer):
         assert (play(each, 4), each.world.checksum()) == expected
+    app.world.restore(checkpoint)
+    assert (play(app, 4), app.world.checksum()) == expected
     assert "bell" in expected[0] and not caplog.messages
 
 

@@ -139,13 +139,15 @@ def _respawn(world: World, root: Entity, settings: TileMap, errors: list[Excepti
         tilemap = world.get(root, TileMap)
         tilemap._edits = tilemap._edited = None
     events = Members(world, root, settings).spawn()
-    before = _living(world)
+    before, epoch = _living(world), world.epoch
     for event in events:
         try:
             if world.is_alive(getattr(event, "entity", root)):
                 world.trigger(event, root)
         except Exception as error:
             errors.append(error)
+        if world.epoch != epoch:  # An observer's command has loaded or restored a game.
+            return
     for entity in np.setdiff1d(_living(world), before).tolist():
         if not _is_persistent(world, entity):
             world.insert(entity, MapMember(root))

@@ -113,8 +113,8 @@ class RunningGame(GameCode):
         if type(value) is Subscription:
             return Address(["observer", -1])
         if type(value) is Query:
-            key = self._key_of(value._origin()[1])
-            return Address(["query", key, *self.queries.plain(value, key is None, encoder)])
+            owner = self._key_of(value._origin()[1])
+            return Address(["query", owner, *self.queries.plain(value, owner is None, encoder)])
         if isinstance(value, EventReader | EventWriter):
             queue, cursor = value._origin()
             kind = next(kind for kind, own in self.world._event_queues.items() if own is queue)

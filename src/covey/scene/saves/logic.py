@@ -41,6 +41,8 @@ class SystemState(Struct, omit_defaults=True):
 class OneOff(Struct):
     function: Any
     is_observer: bool
+    home: str | None = None
+    """The variable of the program's that has the function, of which the save has only a copy."""
 
 
 class Observer(Struct):

@@ -12,12 +12,13 @@ from covey.reflect.absent import Absent
 from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.errors import ConversionError
 from covey.resumable import Routine
-from covey.scene.saves.logic import Observer
+from covey.scene.saves.logic import Observer, OneOff
+from covey.scene.saves.one_offs import callables_of_program
 from covey.scene.saves.queue_reader import QueueReader
 from covey.scene.saves.reading import fill_like
 from covey.scene.saves.stand_ins import places_of
-from covey.scene.saves.substitution import substitute
 from covey.scene.saves.state_reader import StateReader
+from covey.scene.saves.substitution import substitute
 from covey.schedule.class_systems import class_systems_of
 from covey.schedule.coroutine_handle import CoroutineHandle, CoroutineState
 from covey.schedule.coroutines import Coroutines, routines_in
@@ -92,21 +93,12 @@ class LogicReader(QueueReader, StateReader):
 
     def put_rest(self) -> None:
         """Bind the one-offs, subscribe the observers, and resume the coroutines."""
-        game, world = self.game, self.world
-        game.extra_runners.clear()
+        self.game.extra_runners.clear()
         self.put_systems()
+        callables = callables_of_program(self.world) if self.systems.one_offs else {}
         for number, one_off in enumerate(self.systems.one_offs):
             with self._guarded("A system that had been run once is"):
-                if (
-                    callable(function := self._read(one_off.function))
-                    and type(function) is not Absent
-                ):
-                    runner = (
-                        world._observers.runner_for(function)
-                        if one_off.is_observer
-                        else world._one_off(function)
-                    )
-                    game.extra_runners[f"one-off {number}"] = runner
+                self._bind(f"one-off {number}", one_off, callables.get(one_off.home or ""))
         coroutines = self.systems.coroutines if self.is_of_running_game else ()
         self._put_running(range(len(self.systems.observers)), range(len(coroutines)))
         if self.is_of_running_game:
@@ -117,6 +109,15 @@ class LogicReader(QueueReader, StateReader):
         """Whether the system of this key is a hook or an observer that waits for a class."""
         observers = (f"observer {n}" for kind, n in self.postponed if kind == "observer")
         return key.startswith(tuple(f"{n}." for n in self.awaited.values())) or key in observers
+
+    def _bind(self, key: str, saved: OneOff, of_program: Any) -> None:
+        """What the save has loaded may call its copy of the function, and the program its own."""
+        world, functions = self.world, (of_program, self._read(saved.function))
+        if own := [each for each in functions if callable(each) and type(each) is not Absent]:
+            bind = world._observers.runner_for if saved.is_observer else world._one_off
+            runner = self.game.extra_runners[key] = bind(own[0])
+            if not saved.is_observer:
+                world._one_offs[own[-1]] = runner
 
     def _put_running(self, observers: Sequence[int], coroutines: Sequence[int]) -> None:
         game, saved = self.game, self.systems.observers

@@ -40,6 +40,7 @@ from covey.scene.saves.logic import (
     is_of_outside,
     pool_name,
 )
+from covey.scene.saves.one_offs import callables_of_program
 from covey.scene.saves.parameters import is_saved_local, kinds_of
 from covey.scene.saves.postponed import PostponedWriter
 from covey.scene.saves.resuming import Resumption
@@ -179,6 +180,8 @@ class LogicWriter:
 
     def _systems(self) -> Systems:
         instances = class_systems_of(self._world).items()
+        callables = callables_of_program(self._world) if self._one_offs else {}
+        homes = {id(each): name for name, each in callables.items()}
         states = {key: self._state_of(runner) for key, runner in self.game.runners.items()}
         return Systems(
             states=states,
@@ -186,7 +189,7 @@ class LogicWriter:
             plugins={
                 n: self._write(each, n) for n, each in self._plugins.items() if each is not None
             },
-            one_offs=list(map(self._one_off, self._one_offs)),
+            one_offs=[self._one_off(each, homes) for each in self._one_offs],
             observers=list(map(self._observer, self._observers)),
             coroutines=[
                 (state.name, self._coroutine(state)) for state in self._coroutines.values()
@@ -225,7 +228,7 @@ class LogicWriter:
                 state.commands[name] = self._write(waiting, f"a command of {system}")
         return state
 
-    def _one_off(self, runner: SystemRunner) -> OneOff:
+    def _one_off(self, runner: SystemRunner, homes: dict[int, str]) -> OneOff:
         """One that cannot be stored is worth no word, unless it has Locals or coroutines."""
         has_local = any(
             isinstance(each, LocalParameter) for each in runner.system.parameters.values()
@@ -234,11 +237,13 @@ class LogicWriter:
             state.owner._runner is runner for state in self._coroutines.values()
         )
         function = runner.system.function
+        home = homes.get(id(function))
         if not matters and (
             not hasattr(function, "__globals__") or self.game.name_of_function(function) is None
         ):
-            return OneOff(None, False)
-        return OneOff(self._write(function, runner.system.name), runner.system.role == "observer")
+            return OneOff(None, False, home)
+        plain = self._write(function, runner.system.name)
+        return OneOff(plain, runner.system.role == "observer", home)
 
     def _observer(self, subscription: Subscription) -> Observer:
         key, handler, entity, priority, owner = subscription._terms

@@ -34,7 +34,7 @@ class Queries:
         """One that `is_alone` has no system of the save's to keep its ticks."""
         ticks = [max(each.marks) for each in query._cursors()] if is_alone else []
         number = self._written.setdefault(query, len(self._written))
-        return [_plain_call(self._world, query._origin()[0], encoder), number, ticks]
+        return [plain_query(self._world, query._origin()[0], encoder), number, ticks]
 
     def read(self, plain: list[Any], cursor: Cursor | None, decoder: GraphDecoder) -> Any:
         """All its holders get the same one, since a loop uses up its changes."""
@@ -42,7 +42,7 @@ class Queries:
         ticks = msgspec.convert(ticks, list[Tick])
         if (key := repr(plain)) not in self._read:
             cursor = Cursor(self._world, None) if len(ticks) == 1 else cursor
-            query = self._read[key] = Query(_matcher_for(self._world, call, decoder), cursor)
+            query = self._read[key] = query_for(self._world, call, cursor, decoder)
             self._owed += zip(query._cursors(), ticks, strict=False)
         return self._read[key]
 
@@ -53,7 +53,7 @@ class Queries:
             cursor.marks = min(tick, self._world._tick), 0
 
 
-def _plain_call(world: World, matcher: Matcher, encoder: GraphEncoder) -> Any:
+def plain_query(world: World, matcher: Matcher, encoder: GraphEncoder) -> Any:
     def plain(term: Any) -> Any:
         origin = get_origin(term)
         if origin is Annotated:
@@ -72,7 +72,7 @@ def _plain_call(world: World, matcher: Matcher, encoder: GraphEncoder) -> Any:
     return plain(next(calls, None))
 
 
-def _matcher_for(world: World, plain: Any, decoder: GraphDecoder) -> Any:
+def query_for(world: World, plain: Any, cursor: Cursor | None, decoder: GraphDecoder) -> Any:
     def term(plain: Any) -> Any:
         if type(plain) is not list:
             return decoder.decode(plain, Any)
@@ -83,6 +83,6 @@ def _matcher_for(world: World, plain: Any, decoder: GraphDecoder) -> Any:
 
     terms, where = term(plain)
     try:
-        return world.query(*terms, where=where)._origin()[0]
+        return Query(world.query(*terms, where=where)._origin()[0], cursor)
     except CoveyError as error:
         raise ConversionError(str(error)) from None

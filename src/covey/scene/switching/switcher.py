@@ -15,7 +15,9 @@ from covey.ecs.records import ChildOf
 from covey.ecs.system import SystemRunner
 from covey.scene.prefabs.instances import check_now, spawn_now
 from covey.scene.saves.aside import run_aside
+from covey.scene.saves.reading import fill_like
 from covey.scene.saves.resuming import Resumption
+from covey.scene.saves.substitution import substitute
 from covey.scene.switching.builder import SceneBuilder, SceneStartup
 from covey.scene.switching.scenes import Persistent, SceneFunction, Scenes, is_file, name_of_scene
 from covey.schedule.class_systems import Instances, System, overrides
@@ -100,7 +102,7 @@ class Switcher(Rewindable):
 
     @contextmanager
     def _listing_restored(self) -> Iterator[None]:
-        """A save finds the state of its systems where it always does, and none of them runs."""
+        """Within it the state of the scene's systems is found where it always is. None may run."""
         if (scene := self._restored) is None:
             yield
             return
@@ -108,6 +110,7 @@ class Switcher(Rewindable):
         entries = {label: by_label[label].entries for label in scene._systems}
         for label, added in scene._systems.items():
             by_label[label].entries = entries[label] + added.entries
+        self._world._held.forget_systems()
         instances.returning = _instances_of(scene)
         for subscription, runner in zip(scene._subscriptions, scene._handlers, strict=True):
             subscription._runner = runner
@@ -120,10 +123,13 @@ class Switcher(Rewindable):
             instances.returning = []
             for label, own in entries.items():
                 by_label[label].entries = own
+            self._world._held.forget_systems()
 
     def _resume(self) -> None:
         """A save or a snapshot has brought the entities and the resources."""
         name = self._unresumable = self._slot.value._current
+        with self._listing_restored():
+            held = self._world._held.objects() if self._restored else {}
         restored, self._restored = self._restored, None
         failures = self._stop()
         if name:
@@ -144,8 +150,19 @@ class Switcher(Rewindable):
             if any(entry.cls and overrides(entry.cls, "start") for entry in scene._entries):
                 self._start_aside(scene)
             self._schedules.refresh()
+            self._take_over(held)
         self._unresumable = ""
         self._report(failures)
+
+    def _take_over(self, earlier: dict[str, object]) -> None:
+        """The scene's function has made the objects of its bound methods anew."""
+        heirs = {}
+        for name, new in self._world._held.objects().items():
+            if (old := earlier.get(name, new)) is not new and type(old) is type(new):
+                fill_like(new, old)
+                heirs[id(old)] = new
+        if heirs:
+            substitute(self._world, heirs, [])
 
     def _start_aside(self, scene: SceneBuilder) -> None:
         """The world has what `start` had done to it when the scene was entered."""
