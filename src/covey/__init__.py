@@ -24,11 +24,12 @@ from covey.ecs.errors import (
 )
 from covey.ecs.external import external
 from covey.ecs.fields import Array, f32, field, i8, i16, i32, u8, u16, u32
-from covey.ecs.observers import OnAdd, OnLoad, OnRemove, Subscription
+from covey.ecs.observers import OnAdd, OnLoad, OnRemove
 from covey.ecs.parameters import Local, Res, ResMut
 from covey.ecs.query_spec import Added, Changed, Mut, Or, With, Without
 from covey.ecs.records import ChildOf, Component, Event, Name, Resource
 from covey.ecs.snapshot import Snapshot
+from covey.ecs.subscription import Subscription
 from covey.ecs.world import World
 from covey.jit.decorator import compiled
 from covey.math import Color, Quat, Vec2, Vec3

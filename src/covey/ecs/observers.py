@@ -5,30 +5,25 @@ from __future__ import annotations
 import functools
 import inspect
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeVar, get_args, get_origin
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, get_args, get_origin
 from weakref import WeakSet
 
 from covey.ecs import mistakes
-from covey.ecs._core import CommandLog, Cursor, Runner, running_system
+from covey.ecs._core import CommandLog, Runner
 from covey.ecs.entity import Entity, EntityLike
 from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import ScheduleError, blame
-from covey.ecs.external import external
 from covey.ecs.record_type import is_record_type
 from covey.ecs.standing import StandingObservers
+from covey.ecs.subscription import Subscription, Terms
 from covey.ecs.system import SystemFunction, SystemRunner, name_of_system
-from covey.reflect.descriptor import External
 
 if TYPE_CHECKING:
     from covey.ecs.world import World
 
 T = TypeVar("T")
-
-stepping = threading.local()
-"""Its `handle` is that of the coroutine that this thread is in."""
 
 DEEPEST = 100
 # So deep a nest needs more frames than Python allows by default.
@@ -57,78 +52,6 @@ class OnLoad(Generic[T]):
     entity: Entity
 
 
-class Terms(NamedTuple):
-    key: Any
-    handler: Callable[..., object]
-    entity: int | None
-    priority: float
-    owner: int | None
-    """The entity that it ends with. It comes and goes with that when a snapshot is restored."""
-
-
-@external
-class Subscription:
-    """An observer. It lasts until `close()`, or the end of a `with` block or of its entity."""
-
-    _name: str | None = None  # among the standing observers
-
-    def __init__(
-        self, observers: Observers, terms: Terms, runner: SystemRunner, serial: int
-    ) -> None:
-        self._observers = observers
-        self._terms = terms
-        self._runner: SystemRunner | None = runner
-        self._rank: tuple[float, float] = -terms.priority, serial
-        maker = running_system()
-        self._maker: Cursor | None = None if maker is None else maker.cursor
-        self._is_loaded = False
-        self._is_of_coroutine = getattr(stepping, "handle", None) is not None
-        self._is_of_set_up = observers._world._is_setting_up and not self._is_of_coroutine
-
-    @classmethod
-    def _closed(cls, observers: Observers) -> Self:
-        """One that a loaded object can hold before its observer has been read."""
-        closed = cls.__new__(cls)
-        closed._observers, closed._runner = observers, None
-        return closed
-
-    def _hand_over_to(self, other: Subscription) -> None:
-        """Let the other be this observer of a loaded game."""
-        vars(other).update(vars(self), _is_loaded=True, _is_of_set_up=False, _name=None)
-        self.close()
-        self._observers.enlist(other)
-
-    @property
-    def _is_state(self) -> bool:
-        """Whether it has come about in play, so that no new run of the program would make it."""
-        return (
-            self._is_loaded
-            or self._is_of_coroutine
-            or bool(self._terms.owner)
-            or not (self._maker is None or self._is_of_set_up)
-        )
-
-    def close(self) -> None:
-        if self._name is None:
-            self._end()
-        elif self._observers._world._is_setting_up:
-            self._observers.standing.drop(lambda each: each is self)
-        else:
-            self._observers.standing.close(self._name)
-
-    def _end(self) -> None:
-        if self._runner is not None:
-            self._observers.ended.add(self._runner.cursor)
-            self._runner = None
-            self._observers.unlist(self)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-
 class Owed(NamedTuple):
     """Commands that one call of a handler queued, kept apart from those of its other calls."""
 
@@ -150,17 +73,6 @@ class Owed(NamedTuple):
 
 _States = dict[Subscription, tuple[SystemRunner | None, Terms, tuple[float, float]]]
 _Captured = tuple[_States, int, frozenset[str]]
-
-
-class SubscriptionDescriptor(External):
-    """Whoever holds one gets it back as it was, since `Observers` rewinds it."""
-
-    cls = Subscription
-    is_outside = False
-
-    @classmethod
-    def describes(cls, kind: type) -> bool:
-        return kind is Subscription
 
 
 class Observers(Rewindable):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from covey.ecs.observers import Subscription
+    from covey.ecs.subscription import Subscription
     from covey.ecs.system import SystemRunner
 
 

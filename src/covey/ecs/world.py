@@ -39,11 +39,12 @@ from covey.ecs.external import external
 from covey.ecs.held import HeldObjects
 from covey.ecs.hooks import Hooks
 from covey.ecs.memos import clone_whole
-from covey.ecs.observers import Observers, Subscription
+from covey.ecs.observers import Observers
 from covey.ecs.query_spec import QuerySpec
 from covey.ecs.records import Component, Event, Fields
 from covey.ecs.redefinitions import Redefinitions
 from covey.ecs.snapshot import Snapshot
+from covey.ecs.subscription import Subscription
 from covey.ecs.system import SystemFunction, SystemRunner, run_once
 
 A = TypeVar("A")

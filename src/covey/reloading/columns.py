@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from covey.ecs._core import Field, Part, field_values, leaf_values
-from covey.ecs.descriptors import ObjectField, layout_of
+from covey.ecs.descriptors import layout_of
+from covey.ecs.object_fields import ObjectField
 from covey.reflect.columns import Layout
 from covey.reflect.descriptor import Descriptor
 from covey.reflect.scalars import EnumDescriptor

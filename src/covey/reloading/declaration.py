@@ -5,7 +5,7 @@ from typing import Any
 
 from covey.app.app import App
 from covey.app.services import Services
-from covey.ecs.observers import Subscription
+from covey.ecs.subscription import Subscription
 from covey.reloading.first_values import FirstValues
 from covey.scene.switching.builder import SceneBuilder
 from covey.schedule.additions import Additions

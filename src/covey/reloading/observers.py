@@ -6,7 +6,7 @@ from typing import Any
 
 from covey.ecs.entity import Entity
 from covey.ecs.errors import CoveyError
-from covey.ecs.observers import Subscription, Terms
+from covey.ecs.subscription import Subscription, Terms
 from covey.ecs.system import SystemFunction, name_of_system
 from covey.ecs.world import World
 from covey.reloading.declaration import Declaration

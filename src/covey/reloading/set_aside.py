@@ -11,8 +11,9 @@ import numpy as np
 
 from covey.ecs._core import Field
 from covey.ecs.epochs import Rewindable
-from covey.ecs.observers import OnRemove, Subscription
+from covey.ecs.observers import OnRemove
 from covey.ecs.record_type import is_record_type
+from covey.ecs.subscription import Subscription
 from covey.ecs.world import World
 from covey.reflect.errors import ConversionError
 from covey.scene.loading.migration import stray_warning

@@ -11,8 +11,8 @@ from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.entity import Entity
 from covey.ecs.errors import AccessError, ScheduleError
 from covey.ecs.external import external
-from covey.ecs.observers import stepping
 from covey.ecs.records import Component
+from covey.ecs.subscription import stepping
 from covey.reflect.descriptor import External
 from covey.reflect.iterators import unstorable_source
 from covey.resumable import PAUSE, NotResumable, Routine, abandon

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from covey.app.failures import STRIKES
-from covey.ecs.observers import Subscription
+from covey.ecs.subscription import Subscription
 from covey.scripting.definition import FRAME_HOOKS
 
 

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from covey.ecs.commands import Commands
 from covey.ecs.entity import Entity, EntityLike
-from covey.ecs.observers import OnRemove, Subscription
+from covey.ecs.observers import OnRemove
 from covey.ecs.query_spec import With
+from covey.ecs.subscription import Subscription
 from covey.schedule.coroutine_handle import CoroutineHandle
 from covey.scripting.coroutines import OwnCoroutines
 from covey.scripting.definition import FRAME_HOOKS, HOOKS

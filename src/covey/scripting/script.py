@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Concatenate, TypeVar
 from covey.ecs._core import check_writable, place_of
 from covey.ecs.entity import Entity, EntityLike
 from covey.ecs.errors import AccessError
-from covey.ecs.observers import Subscription
 from covey.ecs.records import Component
+from covey.ecs.subscription import Subscription
 from covey.ecs.world import World
 from covey.schedule.coroutine_handle import CoroutineHandle
 from covey.scripting.definition import check_definition, placeholder

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from covey.ecs.descriptors import MAX_DIMENSIONS, ArrayField
+from covey.ecs.object_fields import MAX_DIMENSIONS, ArrayField
 from covey.jit import faults
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.kinds import I8, I64, POINTER, Llvm, Value

@@ -12,7 +12,8 @@ from typing import Any
 from covey.ecs import mistakes
 from covey.ecs._core import MISSING, Field, Record, Schema, leaf_values
 from covey.ecs.changes import is_added, is_changed
-from covey.ecs.descriptors import ArrayField, RecordDescriptor
+from covey.ecs.descriptors import RecordDescriptor
+from covey.ecs.object_fields import ArrayField
 from covey.jit.compiler.arrays import ArrayKind
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.fields import decode, encode, wrong_kind

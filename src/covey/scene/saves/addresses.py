@@ -23,7 +23,6 @@ from covey.ecs._core import (
 from covey.ecs.entity import Entity
 from covey.ecs.external import is_lasting_resource
 from covey.ecs.module_variables import members_of, module_functions, module_tables, module_variables
-from covey.ecs.observers import Subscription
 from covey.ecs.parameters import GivenParameter, LocalParameter
 from covey.ecs.program import (
     fixed_objects,
@@ -31,6 +30,7 @@ from covey.ecs.program import (
     with_inner_runners,
 )
 from covey.ecs.record_type import is_record_type
+from covey.ecs.subscription import Subscription
 from covey.ecs.system import SystemRunner
 from covey.ecs.world import World
 from covey.reflect.absent import Absent

@@ -12,7 +12,7 @@ from typing import Any
 from covey.ecs._core import Channel, Query, Record
 from covey.ecs.commands import Commands
 from covey.ecs.external import is_external
-from covey.ecs.observers import Subscription
+from covey.ecs.subscription import Subscription
 from covey.ecs.world import World
 from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.errors import ConversionError, wrong

@@ -19,9 +19,10 @@ from covey.ecs._core import (
     ResourceArgument,
 )
 from covey.ecs.external import is_external, is_lasting, is_lasting_resource
-from covey.ecs.observers import OnAdd, Subscription
+from covey.ecs.observers import OnAdd
 from covey.ecs.parameters import LocalParameter
 from covey.ecs.program import fixed_objects
+from covey.ecs.subscription import Subscription
 from covey.ecs.system import SystemRunner
 from covey.ecs.world import PoolKey, World
 from covey.reflect.descriptor import DESCRIPTORS

@@ -8,7 +8,7 @@ from covey.app.services import Services
 from covey.ecs import mistakes
 from covey.ecs.errors import ScheduleError
 from covey.ecs.external import external
-from covey.ecs.observers import Subscription
+from covey.ecs.subscription import Subscription
 from covey.ecs.system import SystemRunner
 from covey.schedule.additions import Additions, read_systems
 from covey.schedule.entry import Entry
