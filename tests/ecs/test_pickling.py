@@ -19,6 +19,19 @@ import numpy as np
 from covey import *
 from covey.scripting import Script, ScriptPlugin
 from covey.assets import Handle
+from covey.reflect import Descriptor
+
+class Hex:
+    def __init__(self, q, r): self.q, self.r = q, r
+    def place(self): return Place()
+
+class HexDescriptor(Descriptor):
+    cls, dtypes, part_names = Hex, (np.int32, np.int32), ("q", "r")
+    def split(self, value): return value.q, value.r
+    def join(self, parts): return Hex(*parts)
+
+class Tile(Component):
+    at: Hex
 
 class Mood(enum.Enum):
     CALM = "calm"
@@ -78,7 +91,7 @@ def roll(balls: Query[Mut[Ball]]):
 def make_env():
     app = App().add_plugins(ScriptPlugin()).init_state(Mood.CALM)
     app.add_systems(Update, roll, Judge).insert_resource(Score(np.arange(3)))
-    app.world.spawn(FIRST, Kicker())
+    app.world.spawn(FIRST, Kicker(), Tile(Hex(1, 2)))
     return app
 
 def play():
@@ -88,12 +101,14 @@ def play():
         world = app.world
         ball, place = world.query(Ball, Place).single()
         print(ball, place, ball.heavier(), ball.bag.owner().x, FIRST.is_first())
+        assert [each.at.r.tolist() for each in world.query(Tile).columns()] == [[2]]
         print(world.resource(Score), world.resource(State[Mood]), world.checksum())
 """
 SEND = """
-import cloudpickle, subprocess, sys
+import cloudpickle, os, subprocess, sys
 play()
 sys.stdout.flush()
+os.environ["COVEY_CACHE_DIR"] = "empty cache"
 receive = "import pickle, sys; pickle.load(sys.stdin.buffer)()"
 subprocess.run([sys.executable, "-c", receive], input=cloudpickle.dumps(play), check=True)
 """

@@ -3,6 +3,7 @@
 import gc
 import weakref
 
+import numpy as np
 import pytest
 
 from covey.reloading.refusal import ReloadError
@@ -324,3 +325,42 @@ def test_a_plain_resource_gets_the_value_of_a_renamed_attribute_back(start):
     game.edit("gold", "coins")
     game.edit("coins", "gold")
     assert game.world.resource(game.Tally).gold == 5
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "edited"), [("int", 300, "other: int"), ("float", 0.3, "gold: f32")]
+)
+def test_a_save_from_before_an_undo_loads_with_what_was_aside(bank, tmp_path, kind, value, edited):
+    game = bank(kind, "0", str(value))
+    game.edit(f"gold: {kind}", edited)
+    save(game.world, tmp_path / "slot.covey")
+    game.edit(edited, f"gold: {kind}")
+    load(game.world, tmp_path / "slot.covey", replace=True)
+    assert values(game) == [value] * 4
+
+
+def test_an_integer_that_a_float_rounds_comes_back(bank):
+    game = bank(value="2**53 + 1")
+    assert len(game.edit("gold: int", "gold: float")) == 4
+    game.edit("gold: float", "gold: int")
+    assert values(game) == [2**53 + 1] * 4
+
+
+def test_a_narrowing_is_told_once(bank):
+    game = bank("float", "0.1", "0.3")
+    assert game.edit("gold: float", "gold: f32")
+    assert game.edit("# more", "more: int = 1") == []
+
+
+def test_the_array_of_a_resource_is_narrowed_and_comes_back(start):
+    game = start("""
+        import numpy as np
+        class Terrain(Resource):
+            heights: Array[np.float64]
+        app = App().insert_resource(Terrain(np.zeros(2)))
+    """)
+    game.world.resource(game.Terrain).heights[:] = 0.1
+    game.edit("np.float64", "np.float32")
+    assert game.world.resource(game.Terrain).heights.tolist() == [float(np.float32(0.1))] * 2
+    game.edit("np.float32", "np.float64")
+    assert game.world.resource(game.Terrain).heights.tolist() == [0.1] * 2

@@ -77,7 +77,6 @@ def nested(depth):
         ({"thumbnail": b"GIF89a"}, SceneError, "not a PNG"),
         ({"thumbnail": PICTURE._repr_png_() + bytes(9 << 20)}, SceneError, "Scale it down"),
         ({"summary": {"at": Menu()}}, SceneError, "text, numbers, and lists and dicts"),
-        ({"summary": float("nan")}, SceneError, "text, numbers, and lists and dicts"),
         ({"summary": "x" * (2 << 20)}, SceneError, "only what a menu shows"),
         ({"summary": nested(200)}, SceneError, "nested too deeply"),
     ],
@@ -175,3 +174,9 @@ def test_a_scene_names_the_resources_of_the_game_that_it_lacks(tmp_path, caplog)
         save(app.world, tmp_path / "level.json")
     (message,) = caplog.messages
     assert "lacks the resources Menu, Quests," in message and ".covey save" in message
+
+
+def test_a_summary_comes_back_as_it_was_given(path):
+    summary = {"best": float("inf"), "stars": {1: 3, 2.5: [None]}, "$type": {"$type": "Entity"}}
+    save(World(), path, summary=summary)
+    assert read_header(path).summary == summary

@@ -1,6 +1,7 @@
 """Data that was loaded as unknown comes back when its class appears."""
 
 import copy
+import functools
 import importlib
 import sys
 import textwrap
@@ -21,6 +22,7 @@ from covey import (
     World,
     field,
 )
+from covey.reflect.descriptor import descriptor_classes, set_descriptor_classes
 from covey.scene import load, save
 from covey.scripting import ScriptPlugin
 
@@ -372,3 +374,92 @@ def test_a_clone_recovers_its_own(saved, lazy, path):
         check_whole(each, m)
         assert (each.checksum(), names_in(each)) == saved
         each.query(Bag).single().items.clear()
+
+
+HEX = """
+class Hex:
+    def __init__(self, q, r): self.q, self.r = q, r
+    def size(self): return self.q + self.r
+"""
+HEX_DESCRIPTOR = """
+from covey.reflect import Descriptor
+class HexDescriptor(Descriptor):
+    cls, dtypes = Hex, ("int32", "int32")
+    def split(self, value): return value.q, value.r
+    def join(self, parts): return Hex(*parts)
+"""
+TILE = """
+class Tile(Component):
+    at: Hex
+    path: list[Hex]
+"""
+SPELLS = """
+def cast(power=7): return power
+def spell(power): return lambda: power
+"""
+
+
+@pytest.fixture
+def forget(lazy):
+    """Forget the module's descriptors too."""
+    before = descriptor_classes()
+
+    def forget():
+        lazy.forget()
+        set_descriptor_classes(before)
+
+    yield forget
+    forget()
+
+
+@pytest.mark.parametrize("is_saved_again", [False, True])
+@pytest.mark.parametrize(
+    ("source", "make", "use"),
+    [
+        (HEX + HEX_DESCRIPTOR, lambda m: m.Hex(3, 4), lambda item: item.size()),
+        (HEX, lambda m: m.Hex(3, 4).size, lambda item: item()),
+        (HEX, lambda m: m.Hex, lambda item: item(3, 4).size()),
+        (SPELLS, lambda m: m.cast, lambda item: item()),
+        (SPELLS, lambda m: m.spell(7), lambda item: item()),
+        (SPELLS, lambda m: functools.partial(m.cast, 7), lambda item: item()),
+    ],
+    ids=["described", "method", "class", "function", "closure", "partial"],
+)
+@pytest.mark.parametrize("holders", [1, 2])
+def test_code_and_described_values_wait_for_their_module(
+    lazy, forget, path, source, make, use, holders, is_saved_again
+):
+    world = World()
+    hero = world.spawn(Bag())
+    world.get(hero, Bag).items = [make(lazy.imported(source))] * holders
+    save(world, path)
+    forget()
+    load(world := World(), path)
+    with pytest.raises((TypeError, AttributeError), match="Import lazy_enemies"):
+        use(world.get(hero, Bag).items[0])
+    if is_saved_again:
+        save(world, path)
+        load(world := World(), path)
+    lazy.imported(source)
+    world.spawn()
+    assert list(map(use, world.get(hero, Bag).items)) == [7] * holders
+
+
+@pytest.mark.parametrize("head", ["", "@dataclass"])
+def test_a_save_from_before_a_descriptor_opens(lazy, forget, path, head):
+    source = head + HEX.replace("    def __init__", "    q: int\n    r: int\n    def __init__")
+    m, world = lazy.imported(source + TILE), World()
+    tile = world.spawn(m.Tile(m.Hex(1, 2), []))
+    world.get(tile, m.Tile).path = [world.get(tile, m.Tile).at, m.Hex(3, 4)]
+    save(world, path)
+    forget()
+    m = lazy.imported(source + HEX_DESCRIPTOR + TILE)
+    load(world := World(), path)
+    loaded = world.get(tile, m.Tile)
+    assert [(each.q, each.r) for each in (loaded.at, *loaded.path)] == [(1, 2), (1, 2), (3, 4)]
+
+
+def test_an_entity_is_refused_among_native_parts(lazy, forget):
+    m = lazy.imported(HEX + HEX_DESCRIPTOR + TILE)
+    with pytest.raises(TypeError, match="Remove dtypes from HexDescriptor"):
+        m.Tile(m.Hex(Entity(1), 2), [])

@@ -19,6 +19,8 @@ class Rewindable:
 
     is_saved_by_type = False
     """`to_save` gives a list with an item per class, and `from_save` takes any of the items."""
+    is_loaded_last = False
+    """`from_save` needs the systems to have their state."""
 
     def capture(self) -> Any:
         return None

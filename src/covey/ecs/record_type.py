@@ -14,9 +14,11 @@ from covey.ecs.fields import FieldOptions, f32
 from covey.ecs.pickling import Recipe, RecipeType, recipe_in
 from covey.ecs.scopes import scope_of
 from covey.reflect.annotations import evaluate
-from covey.reflect.descriptor import Descriptor
+from covey.reflect.descriptor import Descriptor, descriptor_classes, set_descriptor_classes
+from covey.reflect.origins import is_engine
 
 # Taking one of these for a class that is defined later would quietly give an object column.
+_DESCRIBING = ("cls", "dtypes", "part_names")
 _NATIVE_NAMES = frozenset(
     ["f32", "i8", "i16", "i32", "u8", "u16", "u32", "Entity", "Timer", "Array"]
     + ["Vec2", "Vec3", "Quat", "Color", "Handle"]
@@ -186,8 +188,11 @@ def _annotations(cls: Any) -> dict[str, Any]:
 def _recipe_for(
     cls: Any, line: dict[str, Any], annotated: dict[str, Any], declared: dict[str, Any]
 ) -> Recipe:
-    """The class statement, less all that has no say in the layout. Pickle adds that later."""
-    own = vars(cls)
+    """The class statement, less all that has no say in the layout. Pickle adds that later.
+
+    The descriptors that its values may need go along.
+    """
+    own, used = vars(cls), {type(kind) for kind, _ in declared.values()}
     settings = ("__module__", "__slots__", "_role", "_aliases")
     body = [("__qualname__", cls.__qualname__), *((n, own[n]) for n in settings if n in own)]
     for hook in ("__init__", "__post_init__"):  # It only matters here that they exist.
@@ -202,10 +207,22 @@ def _recipe_for(
     bases = own.get("__orig_bases__", cls.__bases__)
     line = {key: tuple(value) if type(value) is list else value for key, value in line.items()}
     parts = ({"metaclass": type(cls), **line}.items(), body, annotations, options)
-    return Recipe(_restate, cls.__name__, bases, *map(tuple, parts))
+    descriptors = tuple(
+        (kind, tuple((n, vars(kind)[n]) for n in _DESCRIBING if n in vars(kind)))
+        for kind in descriptor_classes()
+        if not is_engine(kind.__module__) and (kind.__module__ == cls.__module__ or kind in used)
+    )
+    return Recipe(_restate, cls.__name__, bases, *map(tuple, parts), descriptors)
 
 
-def _restate(name: str, bases: Any, line: Any, body: Any, annotations: Any, options: Any) -> type:
+def _restate(
+    name: str, bases: Any, line: Any, body: Any, annotations: Any, options: Any, descriptors: Any
+) -> type:
+    for kind, settings in descriptors:
+        for setting in settings:  # In a cycle, pickle has yet to fill the class.
+            setattr(kind, *setting)
+    if descriptors:
+        set_descriptor_classes(descriptor_classes())
     namespace = dict(body, __annotations__=dict(annotations))
     namespace |= {field: FieldOptions(**dict(pairs)) for field, pairs in options}
     return types.new_class(name, bases, dict(line), lambda names: names.update(namespace))

@@ -17,18 +17,35 @@ _WRAPPED = ("__func__", "fget", "fset")
 
 
 class PickledSources:
-    """An attribute of a compiled function. The compiler needs source, and a cell has no file."""
+    """An attribute of a compiled function, since the compiler needs source.
 
-    def __init__(self, function: types.FunctionType, texts: dict[str, list[str]] | None = None):
+    A cell has no file, and cloudpickle drops the name of the file from the code that it sends.
+    """
+
+    def __init__(
+        self,
+        function: types.FunctionType,
+        texts: dict[str, list[str]] | None = None,
+        homes: tuple[tuple[types.FunctionType, str], ...] = (),
+    ) -> None:
         self._function = function
+        for each, file in homes:
+            if each.__code__.co_filename != file:
+                each.__code__ = _in_file(each.__code__, file)
         for file, lines in (texts or {}).items():
             if not os.path.exists(file):
                 linecache.cache[file] = sum(map(len, lines)), None, lines, file
 
     def __reduce__(self) -> tuple[Any, ...]:
-        files = sorted({each.__code__.co_filename for each in _reached_from(self._function)})
+        homes = tuple((each, each.__code__.co_filename) for each in _reached_from(self._function))
+        files = sorted({file for _, file in homes})
         texts = {file: lines for file in files if (lines := linecache.getlines(file))}
-        return PickledSources, (self._function, texts)
+        return PickledSources, (self._function, texts, homes)
+
+
+def _in_file(code: types.CodeType, file: str) -> types.CodeType:
+    inner = (_in_file(c, file) if isinstance(c, types.CodeType) else c for c in code.co_consts)
+    return code.replace(co_filename=file, co_consts=tuple(inner))
 
 
 def _reached_from(function: types.FunctionType) -> Iterator[types.FunctionType]:

@@ -12,7 +12,7 @@ import numpy as np
 from covey.reflect.annotations import unmarked
 from covey.reflect.columns import Layout, Numbers, numbers_for, plain_numbers
 from covey.reflect.errors import refusals, wrong, wrong_type
-from covey.reflect.origins import is_external
+from covey.reflect.origins import is_engine, is_external
 
 if TYPE_CHECKING:
     from covey.reflect.copying import Copier
@@ -86,6 +86,11 @@ class Descriptor:
         """What files call the class."""
         return f"{self.prefix}{self.cls.__name__}"
 
+    @property
+    def is_of_game(self) -> bool:
+        """Whether the game has written it, for this very class."""
+        return type(self).cls is self.cls and not is_engine(type(self).__module__)
+
     def copy(self, value: Any, copier: Copier) -> Any:
         return self.join(copier.whole_parts(self.split(value)))
 
@@ -117,7 +122,7 @@ class Descriptor:
             plain = plain if isinstance(plain, list) else [plain]
             if len(plain) != len(self.dtypes):
                 raise wrong(f"a list of {len(self.dtypes)} numbers", plain)
-            parts: Any = tuple(decoder.items(plain, [type(d().item()) for d in self.dtypes]))
+            parts: Any = tuple(decoder.items(plain, list(map(_python_type, self.dtypes))))
         else:
             parts = decoder.whole(plain, self.parts)
         with refusals():
@@ -136,7 +141,7 @@ class Descriptor:
 
     def _leaves(self, value: Any) -> list[Any]:
         pairs = zip(self.dtypes, self.split(value), strict=True)
-        return [type(dtype().item())(each) for dtype, each in pairs]
+        return [_python_type(dtype)(each) for dtype, each in pairs]
 
     # As the type of a field.
 
@@ -164,7 +169,13 @@ class Descriptor:
         """Check a value, and return its leaves, followed by its object if it has one."""
         if type(value) is not self.cls:
             raise wrong_type(label, f"a {self.cls.__name__}", value)
-        return tuple(self.split(value))
+        parts = tuple(self.split(value))
+        if any(DESCRIPTORS[type(each)].form == "entity" for each in parts):
+            raise TypeError(
+                f"{label} cannot keep an entity among native numbers, where it would miss its new "
+                f"id on loading. Remove dtypes from {type(self).__name__}."
+            )
+        return parts
 
     def encode_array(self, values: Numbers, label: str) -> list[Numbers]:
         """Check an array with a value per entity, and return a column per leaf."""
@@ -221,6 +232,10 @@ class Descriptor:
         """Raise ConversionError, with its row, unless every row is a value of the field."""
 
 
+def _python_type(dtype: Any) -> type:
+    return type(np.dtype(dtype).type().item())
+
+
 _KINDS: list[type[Descriptor]] = []
 """The latest comes first, so that a game's descriptor goes before the engine's."""
 
@@ -238,6 +253,12 @@ class _ByClass(dict[type, Descriptor]):
 
 DESCRIPTORS = _ByClass()
 """The descriptor of any class."""
+
+
+def engine_descriptor(cls: type) -> Descriptor:
+    """The one that the class would have if the game had written none for it."""
+    kinds = (kind for kind in _KINDS if is_engine(kind.__module__) and kind.describes(cls))
+    return next(kinds, Opaque)(cls)
 
 
 def descriptor_classes() -> list[type[Descriptor]]:

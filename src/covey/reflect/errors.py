@@ -36,6 +36,14 @@ class UnreadableError(ConversionError):
     """The file is sound, but the game's own code will not rebuild this one value."""
 
 
+class NotImportedError(ConversionError):
+    """The game lacks a class or a module, which it may yet import. The place is as an Unknown's."""
+
+    def __init__(self, cause: str, name: str, place: str) -> None:
+        super().__init__(cause)
+        self.name, self.place = name, place
+
+
 def wrong(wanted: str, plain: object) -> ConversionError:
     """The error for plain data that has another shape than it should."""
     text = json.dumps(plain, ensure_ascii=False, default=repr)

@@ -15,8 +15,9 @@ from typing import TYPE_CHECKING, Any
 from covey.reflect.absent import Absent
 from covey.reflect.descriptor import DESCRIPTORS, Descriptor, Mutable
 from covey.reflect.digests import digest
-from covey.reflect.errors import ConversionError, refusals
+from covey.reflect.errors import ConversionError, NotImportedError, refusals
 from covey.reflect.origins import is_engine
+from covey.reflect.unknown import Unknown
 from covey.resumable import NotResumable, Routine, as_call
 from covey.resumable.sources import definition_of
 
@@ -29,7 +30,7 @@ FIRST_VERSION = "__covey_first_version__"
 _SAFE_METHODS = (list, dict, set, deque, defaultdict, OrderedDict, Counter, str, tuple, Random)
 
 
-class _Code(Descriptor):
+class CodeDescriptor(Descriptor):
     """It is part of the program, and so is never copied."""
 
     is_in_scenes = False
@@ -40,7 +41,7 @@ class _Code(Descriptor):
         return f"{self.name} {getattr(value, '__name__', '')!a}"
 
 
-class ClassDescriptor(_Code):
+class ClassDescriptor(CodeDescriptor):
     cls = type
     is_atom = True
 
@@ -58,7 +59,7 @@ class ClassDescriptor(_Code):
         return decoder.class_named(plain)
 
 
-class ModuleDescriptor(_Code):
+class ModuleDescriptor(CodeDescriptor):
     """A coroutine has one where it imports inside its body."""
 
     cls = types.ModuleType
@@ -71,7 +72,7 @@ class ModuleDescriptor(_Code):
         return decoder.program.module_named(decoder.decode(plain, str))
 
 
-class FunctionDescriptor(_Code):
+class FunctionDescriptor(CodeDescriptor):
     """A save has its place in the game's source, with its closure and its defaults.
 
     One that a module has made, as for a table of items, loads as the one that the module has.
@@ -135,7 +136,7 @@ def _as_cell(value: Any) -> types.CellType:
     return value if type(value) is types.CellType else types.CellType(value)
 
 
-class MethodDescriptor(_Code):
+class MethodDescriptor(CodeDescriptor):
     """A save has its object and its name."""
 
     classes = (types.MethodType, types.BuiltinMethodType)
@@ -167,6 +168,8 @@ class MethodDescriptor(_Code):
             owner, name = decoder.whole(plain, Any)
             if type(owner) is Absent:
                 return owner
+            if type(owner) is Unknown:
+                raise NotImportedError(owner._advice(), owner._name, owner._place)
             return getattr(owner, name) if _may_be_named(owner, name, decoder) else _refuse(name)
 
 

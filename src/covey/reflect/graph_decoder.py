@@ -6,8 +6,15 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from covey.reflect.absent import Absent
-from covey.reflect.descriptor import DESCRIPTORS, Descriptor, Mutable, described_classes
-from covey.reflect.errors import ConversionError, UnreadableError, refusals, wrong
+from covey.reflect.descriptor import (
+    DESCRIPTORS,
+    Descriptor,
+    Mutable,
+    described_classes,
+    engine_descriptor,
+)
+from covey.reflect.errors import ConversionError, NotImportedError, UnreadableError, refusals, wrong
+from covey.reflect.functions import CodeDescriptor
 from covey.reflect.graphs import PROVIDED, SHARED, Address, Program, Undecoded, check_depth
 from covey.reflect.instances import InstanceDescriptor
 from covey.reflect.plain import TAG, Choices, Decoder, unknown_class
@@ -117,6 +124,8 @@ class GraphDecoder(Decoder):
         with refusals():
             name, place = plain
             cls = self.program.class_at(name, place, None) if place else described_classes()[name]
+        if cls is None and isinstance(place, str):
+            raise NotImportedError(unknown_class(name).cause, name, place)
         if cls is None or not (
             place or DESCRIPTORS[cls].is_in_scenes or DESCRIPTORS[cls].is_container
         ):
@@ -136,16 +145,17 @@ class GraphDecoder(Decoder):
                 return Absent("object")
         descriptor, inner, hint = self._identified(plain, hint)
         if descriptor.cls is Unknown:
-            return self._placeholder(plain, plain, None)
-        return self._read(descriptor, inner, hint)
+            return self._placeholder(plain[TAG], _place_in(plain), plain, None)
+        try:
+            return self._read(descriptor, inner, hint)
+        except NotImportedError as lack:
+            return self._placeholder(lack.name, lack.place, plain, None)
 
-    def _placeholder(self, tagged: Any, entry: Any, number: int | None) -> Unknown:
-        if not isinstance(tagged.get("in"), str):
-            raise unknown_class(tagged[TAG])
+    def _placeholder(self, name: str, place: Any, entry: Any, number: int | None) -> Unknown:
+        if not isinstance(place, str):
+            raise unknown_class(name)
         check_depth(entry)
-        self.unknown.append(
-            made := Unknown(tagged[TAG], tagged["in"], Undecoded(entry, self), number)
-        )
+        self.unknown.append(made := Unknown(name, place, Undecoded(entry, self), number))
         self.on_unknown(made)
         return made
 
@@ -156,6 +166,8 @@ class GraphDecoder(Decoder):
         except RecursionError:  # Each link of a chain has needed all of the next.
             self.warn(f"A {descriptor.name} is nested too deeply.")
         except ConversionError as problem:
+            if isinstance(problem, NotImportedError) and isinstance(descriptor, CodeDescriptor):
+                raise
             if descriptor.is_in_scenes and not isinstance(problem, UnreadableError):
                 raise
             self.warn(problem.cause)
@@ -179,13 +191,15 @@ class GraphDecoder(Decoder):
             plain, hint = plain.get("state"), hint if target is None else type(target)
         tagged, (descriptor, plain, hint) = plain, self._identified(plain, hint)
         if descriptor.cls is Unknown:
-            return self.objects.setdefault(
-                number, self._placeholder(tagged, self.table[number], number)
-            )
+            made = self._placeholder(tagged[TAG], _place_in(tagged), self.table[number], number)
+            return self.objects.setdefault(number, made)
         if not isinstance(descriptor, Mutable):
             depth, self._depth = self._depth, 0
             try:
                 return self.objects.setdefault(number, self._read(descriptor, plain, hint))
+            except NotImportedError as lack:
+                made = self._placeholder(lack.name, lack.place, self.table[number], number)
+                return self.objects.setdefault(number, made)
             finally:
                 self._depth = depth
         is_provided = type(target) is descriptor.cls
@@ -222,11 +236,18 @@ class GraphDecoder(Decoder):
 
     def _descriptor_named(self, tagged: dict[str, Any], choices: Choices) -> Descriptor:
         name, place = tagged[TAG], tagged.get("in")
+        if isinstance(home := tagged.get("by"), str):
+            if (cls := self._found.get(key := (name, home, 0))) is None:
+                cls = self._found[key] = self.program.described_class(name, home)
+            return DESCRIPTORS[cls or Unknown]
         if isinstance(place, str):
             if (cls := self._found.get(key := (name, place, id(choices)))) is None:
                 hinted = self._class_among(name, choices)
                 cls = self._found[key] = self.program.class_at(name, place, hinted)
-            cls = cls or described_classes().get(name, Unknown)
+            cls = cls or self.program.described_class(name, place.partition(":")[0]) or Unknown
+            if DESCRIPTORS[cls].is_of_game:  # The file is older than the descriptor.
+                earlier = engine_descriptor(cls)
+                return earlier if earlier.is_in_scenes else DESCRIPTORS[cls]
         else:
             cls = described_classes().get(name) if "." in name else None
         return super()._descriptor_named(tagged, choices) if cls is None else DESCRIPTORS[cls]
@@ -262,3 +283,7 @@ class GraphDecoder(Decoder):
         )
         is_flat = len(within) < 3 and number not in within
         return self.expanded(entry, within | {number}) if is_data and is_flat else copy.copy(plain)
+
+
+def _place_in(tagged: dict[str, Any]) -> Any:
+    return tagged.get("in", tagged.get("by"))

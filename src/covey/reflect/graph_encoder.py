@@ -95,6 +95,8 @@ class GraphEncoder(Encoder):
 
     def _new_tag(self, descriptor: Descriptor) -> dict[str, Any]:
         name = descriptor.name
+        if descriptor.is_of_game:
+            return {TAG: name, "by": self.program.home_of(type(descriptor))}
         if described_classes().get(name) is descriptor.cls or name == "Generator":
             return {TAG: name}
         if (place := self.program.place_of_class(descriptor.cls)) is None:

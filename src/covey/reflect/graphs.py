@@ -40,6 +40,12 @@ class Program(Protocol):
     def place_of_class(self, cls: type) -> str | None:
         """None is for a class that no file may name."""
 
+    def home_of(self, cls: type) -> str:
+        """What files call the module of the class."""
+
+    def described_class(self, name: str, home: str) -> Any:
+        """The class that a descriptor of that module describes, or None."""
+
     def find(self, name: str) -> Any: ...
 
     def class_at(self, name: str, place: str, hinted: Any) -> Any: ...

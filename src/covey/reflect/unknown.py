@@ -15,6 +15,7 @@ class Unknown:
     _data: "Undecoded"
     _name: str
     _place: str
+    """A class as `module:class`, a whole module as `module:`, or just that of a descriptor."""
     _number: int | None  # in the table of shared objects
 
     def __init__(self, name: str, place: str, data: "Undecoded", number: int | None) -> None:

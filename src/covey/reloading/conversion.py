@@ -11,7 +11,7 @@ from covey.ecs.descriptors import fields_by_stored_name
 from covey.ecs.entity import Entity
 from covey.reflect.errors import ConversionError
 from covey.reloading.columns import Column, Columns, decoded
-from covey.reloading.fingerprints import fingerprint
+from covey.reloading.fingerprints import mark_of
 from covey.reloading.migrator import LiveMigrator
 from covey.reloading.refusal import ReloadError
 from covey.reloading.set_aside import ONE_ROW, Aside
@@ -101,7 +101,7 @@ class Conversion:
             if aside.became is None:
                 is_due = row not in filled
             else:  # A value that the game has changed since is the newer one.
-                is_due = _mark(values[row]) == aside.became[entity]
+                is_due = mark_of(values[row]) == aside.became[entity]
             if is_due:
                 values[row] = value
                 filled.add(row)
@@ -148,7 +148,8 @@ class Conversion:
             )
         if not rows:
             return
-        if is_stray or not self.runs_migrate:
+        is_told = became is not None and name in self.returned
+        if (is_stray or not self.runs_migrate) and not is_told:
             self.notes.append(note)
         values = column.values()
         version = self._version if field is None or self.runs_migrate else self._new_version
@@ -161,12 +162,12 @@ class Conversion:
             now = self.objects[field.object_column]
         else:
             leaves = [self.leaves[leaf.position] for leaf in field.leaves]
-            if len(leaves) == len(column.data) and all(map(np.array_equal, leaves, column.data)):
+            if len(leaves) == len(column.data) and all(map(_is_exact, leaves, column.data)):
                 return
             now = decoded(field.type, leaves)
         for row, (before, after) in enumerate(zip(column.values(), now, strict=True)):
-            if before is not after and before is not ABSENT and _mark(before) != _mark(after):
-                yield row, _mark(after)
+            if before is not after and before is not ABSENT and mark_of(before) != mark_of(after):
+                yield row, mark_of(after)
 
     def _refusal(self, problem: ConversionError) -> ReloadError:
         owner = "" if self._ids is ONE_ROW else f" of {Entity(self._ids[problem.row or 0])}"
@@ -174,7 +175,7 @@ class Conversion:
         return ReloadError(f"{place} does not fit its class as that is now. {problem.cause}")
 
 
-def _mark(value: Any) -> Any:
-    """What is equal for equal values, also for 1 and 1.0, and stays so if they change in place."""
-    is_number = isinstance(value, int | float) and value == value
-    return value if is_number or value is ABSENT else fingerprint(value)
+def _is_exact(new: Any, old: Any) -> bool:
+    """NumPy compares a large integer with a float only after rounding it."""
+    with np.errstate(invalid="ignore"):
+        return np.array_equal(new, old) and np.array_equal(new.astype(old.dtype), old)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from covey.app.app import App
-from covey.ecs._core import Record, ResourceSlot
+from covey.ecs._core import Field, Record, ResourceSlot
 from covey.ecs.external import is_external
 from covey.ecs.record_type import is_record_type
 from covey.reloading.conversion import Conversion
@@ -13,7 +13,7 @@ from covey.reloading.declaration import Declaration
 from covey.reloading.descriptors import DescriptorsChange
 from covey.reloading.edit import Edit
 from covey.reloading.fingerprints import parts_of
-from covey.reloading.first_values import FirstValues
+from covey.reloading.first_values import FirstValue, FirstValues
 from covey.reloading.migration import Migration
 from covey.reloading.refusal import needs_restart
 from covey.reloading.set_aside import ONE_ROW, SetAside
@@ -145,6 +145,14 @@ class DataChange:
             name: old[source]
             for name, source in conversion.sources.items()
             if before.options.version == after.options.version and name not in conversion.returned
-            if type(old[source].copy) is type(new[name].copy) or after.by_name[name].type.is_scalar
+            if after.by_name[name].type.is_scalar
+            or _form_of(old[source], before.by_name[source])
+            == _form_of(new[name], after.by_name[name])
         }
         return new | comparable
+
+
+def _form_of(first: FirstValue, field: Field) -> tuple[Any, ...]:
+    """What a conversion may change of a value that the code gives as it did before."""
+    numbers = [leaf.dtype for leaf in field.leaves]
+    return type(first.copy), numbers, str(getattr(field.type, "element", ""))

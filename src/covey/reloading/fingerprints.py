@@ -7,11 +7,18 @@ from typing import Any
 
 from covey.ecs._core import Record, field_values
 from covey.reflect.digests import digest
+from covey.scene.loading.migration import ABSENT
 
 
 def fingerprint(value: object) -> bytes:
     """Equal for equal contents. Functions and classes count by their names."""
     return digest([value])
+
+
+def mark_of(value: Any) -> Any:
+    """What is equal for equal values, also for 1 and 1.0, and stays so if they change in place."""
+    is_number = isinstance(value, int | float) and value == value
+    return value if is_number or value is ABSENT else fingerprint(value)
 
 
 def code_fingerprint(function: Any) -> bytes:

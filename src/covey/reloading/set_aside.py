@@ -9,13 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from covey.ecs._core import Field
+from covey.ecs._core import Field, assign
+from covey.ecs.descriptors import fields_by_stored_name
+from covey.ecs.entity import Entity
 from covey.ecs.epochs import Rewindable
 from covey.ecs.observers import OnRemove
 from covey.ecs.record_type import is_record_type
 from covey.ecs.subscription import Subscription
 from covey.ecs.world import World
 from covey.reflect.errors import ConversionError
+from covey.reloading.fingerprints import mark_of
+from covey.reloading.first_values import copy_of_data
+from covey.reloading.migrator import LiveMigrator
 from covey.scene.loading.migration import stray_warning
 from covey.scene.loading.payload import IdMap, Ids, Payload
 
@@ -46,6 +51,8 @@ class _Lineage:
 
 class SetAside(Rewindable):
     """What is set aside in one world, by *holder*: a lineage, or the slot of a Local."""
+
+    is_loaded_last = True
 
     def __init__(self, world: World) -> None:
         self._world = world
@@ -109,9 +116,36 @@ class SetAside(Rewindable):
         asides, _, own = self._at_saves.get(state, ({}, {}, []))
         self.locals = own[:]
         for holder, found in _copied(asides).items():
-            names = holder.kind.__schema__.by_name
-            still = [each for each in found if each.became or each.name not in names]
+            filled: set[tuple[str, int]] = set()
+            still = [each for each in found if not self._give_back(holder, each, filled)]
             self.put(holder, self.get(holder) + still)
+
+    def _give_back(self, holder: Any, aside: Aside, filled: set[tuple[str, int]]) -> bool:
+        """Put the values into the loaded records, if the edit has been undone since the save."""
+        cls = holder.kind
+        field = fields_by_stored_name(cls, [aside.name]).get(aside.name)
+        is_migrated = aside.version != cls.__schema__.options.version and hasattr(cls, "migrate")
+        if field is None or is_migrated:
+            return False
+        if str(field.type.annotation) != str(aside.field.type.annotation):
+            return False
+        for entity, value in aside.values.items():
+            record = self._record_of(holder, Entity(entity))
+            if record is None or (aside.became is None and (field.name, entity) in filled):
+                continue
+            if aside.became is None or mark_of(getattr(record, field.name)) == aside.became[entity]:
+                with suppress(ConversionError):  # Its enum has lost the member.
+                    assign(record, field.name, LiveMigrator({}).fitting(field, copy_of_data(value)))
+                    filled.add((field.name, entity))
+        return True
+
+    def _record_of(self, holder: Any, entity: Entity) -> Any:
+        world = self._world
+        if not isinstance(holder, _Lineage):
+            return holder.value
+        if not is_record_type(holder.kind, "component"):
+            return world._slot_for(holder.kind).value
+        return world.get(entity, holder.kind) if world._has(entity, holder.kind) else None
 
     def _keep_strays(self, payload: Payload, ids: IdMap) -> None:
         """A file may have the fields that edits have removed since it was written."""

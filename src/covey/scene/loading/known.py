@@ -146,6 +146,9 @@ class Known:
         module = sys.modules.get(names.get("__name__", ""))
         return module if getattr(module, "__dict__", None) is names else _Namespace(names)  # type: ignore[return-value]
 
+    def awaits_import(self, module: str) -> bool:
+        return self.module_named(module) is None and _can_be_imported(module)
+
     def is_of_game(self, module: str) -> bool:
         is_own = not is_library(module) or module.partition(".")[0] in self._packages
         return is_own and not is_engine(module) and module != "None"
@@ -165,7 +168,7 @@ class Known:
             return cls
         home = place.partition(":")[0]
         is_near = place_in_files(cls).partition(":")[0] in self._namespaces
-        return cls if is_near or self.module_named(home) or not _can_be_imported(home) else None
+        return cls if is_near or not self.awaits_import(home) else None
 
     @cached_property
     def _in_other_modules(self) -> dict[str, Any]:

@@ -288,9 +288,9 @@ class RunningGame(GameCode):
     ) -> Any:
         if base[0] == "component":
             entity, cls = decoder.decode(base[1], Entity), decoder.decode(base[2], Any)
-            if type(cls) is Absent:
-                return cls
-            root = void_reference(self.world, entity, cls, cursor, read_only)
+            if not isinstance(cls, type):
+                return Absent("type")
+            root: Any = void_reference(self.world, entity, cls, cursor, read_only)
             self.references.append(root)
             if name is None:
                 return root

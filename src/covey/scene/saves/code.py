@@ -6,7 +6,7 @@ Python's only what does nothing outside the game.
 
 import inspect
 import sys
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from covey.ecs._core import Channel, Query, Record
@@ -14,10 +14,11 @@ from covey.ecs.commands import Commands
 from covey.ecs.external import is_external
 from covey.ecs.subscription import Subscription
 from covey.ecs.world import World
-from covey.reflect.descriptor import DESCRIPTORS
-from covey.reflect.errors import ConversionError, wrong
+from covey.reflect.descriptor import DESCRIPTORS, described_classes, descriptor_classes
+from covey.reflect.errors import ConversionError, NotImportedError, wrong
 from covey.reflect.graph_decoder import GraphDecoder
 from covey.reflect.origins import is_engine, module_in_files
+from covey.reflect.unknown import Unknown
 from covey.resumable import NotResumable, find_code, layout, place_of
 from covey.scene.loading.known import Known, place_in_files
 from covey.scene.loading.migration import migrate, needs_migration
@@ -49,6 +50,25 @@ class GameCode:
         is_exact = found is not None and place_in_files(found) == place
         found = found if is_exact else hinted or found
         return found if found is not None and self._may_name(found) else None
+
+    def home_of(self, cls: type) -> str:
+        return place_in_files(cls).partition(":")[0]
+
+    def described_class(self, name: str, home: str) -> Any:
+        for kind in descriptor_classes():
+            if kind.cls and self.home_of(kind) == home and DESCRIPTORS[kind.cls].name == name:
+                return kind.cls
+        cls = described_classes().get(name)
+        return cls if cls and not self._known.awaits_import(home) else None
+
+    def awaited_by(self, unknown: Unknown) -> Any:
+        """The class that a placeholder is to be read as, once the game has all that it needs."""
+        home, colon, path = unknown._place.partition(":")
+        if path:
+            return self.class_at(unknown._name, unknown._place, None)
+        if colon:
+            return None if self._known.module_named(home) is None else FunctionType
+        return self.described_class(unknown._name, home)
 
     def migrated(
         self, cls: type, fields: dict[str, Any], version: Any, decoder: GraphDecoder
@@ -152,7 +172,8 @@ class GameCode:
     def _module(self, name: str) -> ModuleType:
         module = self._known.module_named(name) or sys.modules.get(name)
         if module is None:
-            raise ConversionError(f"The game has not imported the module {name}.")
+            cause = f"The game has not imported the module {name}."
+            raise NotImportedError(cause, f"code of {name}", f"{name}:")
         return module
 
 

@@ -11,6 +11,7 @@ from covey.ecs.observers import OnAdd, OnLoad, OnRemove
 from covey.reflect.absent import Absent
 from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.errors import ConversionError
+from covey.reflect.unknown import Unknown
 from covey.resumable import Routine
 from covey.scene.saves.logic import Observer, OneOff
 from covey.scene.saves.one_offs import callables_of_program
@@ -23,6 +24,7 @@ from covey.schedule.class_systems import class_systems_of
 from covey.schedule.coroutine_handle import CoroutineHandle, CoroutineState
 from covey.schedule.coroutines import Coroutines, routines_in
 
+_PLACEHOLDERS = (Absent, Unknown)
 _NUMBERED = ("observer", "coroutine")
 _MOMENTS: dict[str, Any] = {each.__name__: each for each in (OnAdd, OnRemove, OnLoad)}
 
@@ -73,14 +75,7 @@ class LogicReader(QueueReader, StateReader):
         self.game.refresh()
         if replacements := self.decoder.settle():
             substitute(self.world, replacements, [])
-        for plugin in self.world._rewindables:
-            name = type(plugin).__name__
-            if name in self.systems.plugins and self._is_new(plugin):
-                with self._guarded(f"The state of {name} is"):
-                    plain = self.systems.plugins[name]
-                    if plugin.is_saved_by_type:
-                        plain = [each for each in plain if not self._postpones(name, each, each)]
-                    plugin.from_save(self.decoder.whole(plain, Any))
+        self._put_plugins(are_last=False)
         self.game.refresh()
         for key, runner in self.game.runners.items():
             if self._is_new(runner):
@@ -89,7 +84,18 @@ class LogicReader(QueueReader, StateReader):
             if name in self.systems.instances and self._is_new(instance):
                 with self._guarded(f"The fields of the system {name} are"):
                     fill_like(instance, self.decoder.whole(self.systems.instances[name], Any))
+        self._put_plugins(are_last=True)
         self._revive()
+
+    def _put_plugins(self, are_last: bool) -> None:
+        for plugin in (each for each in self.world._rewindables if each.is_loaded_last == are_last):
+            name = type(plugin).__name__
+            if name in self.systems.plugins and self._is_new(plugin):
+                with self._guarded(f"The state of {name} is"):
+                    plain = self.systems.plugins[name]
+                    if plugin.is_saved_by_type:
+                        plain = [each for each in plain if not self._postpones(name, each, each)]
+                    plugin.from_save(self.decoder.whole(plain, Any))
 
     def put_rest(self) -> None:
         """Bind the one-offs, subscribe the observers, and resume the coroutines."""
@@ -113,7 +119,9 @@ class LogicReader(QueueReader, StateReader):
     def _bind(self, key: str, saved: OneOff, of_program: Any) -> None:
         """What the save has loaded may call its copy of the function, and the program its own."""
         world, functions = self.world, (of_program, self._read(saved.function))
-        if own := [each for each in functions if callable(each) and type(each) is not Absent]:
+        if own := [
+            each for each in functions if callable(each) and type(each) not in _PLACEHOLDERS
+        ]:
             bind = world._observers.runner_for if saved.is_observer else world._one_off
             runner = self.game.extra_runners[key] = bind(own[0])
             if not saved.is_observer:
@@ -141,7 +149,9 @@ class LogicReader(QueueReader, StateReader):
     def _subscribe(self, number: int, saved: Observer) -> None:
         observers = self.world._observers
         kind, handler = self._read(saved.kind[1]), self._read(saved.handler)
-        if type(handler) is Absent or type(kind) is Absent:
+        if Unknown in (type(handler), type(kind)):
+            raise ConversionError("The game has not imported its code or its event.")
+        if Absent in (type(handler), type(kind)):
             return
         if not all(self.world.is_alive(Entity(e)) for e in (saved.entity, saved.owner) if e):
             return  # It has been despawned while the observer was postponed.
@@ -167,7 +177,7 @@ class LogicReader(QueueReader, StateReader):
                     raise ConversionError(
                         "What it awaits or loops over has changed, or could not be stored."
                     )
-        conditions = tuple(each for each in state.conditions if type(each) is not Absent)
+        conditions = tuple(each for each in state.conditions if type(each) not in _PLACEHOLDERS)
         handle._resume(state._replace(conditions=conditions))
 
     def _is_new(self, owner: object) -> bool:

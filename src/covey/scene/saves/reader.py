@@ -53,9 +53,9 @@ def _entity_named(ids: IdMap, plain: Any) -> int:
     return ids.one(plain) if 0 < plain < 1 << 63 else plain
 
 
-def _unknown(role: str, name: str) -> str:
+def _unknown(what: str) -> str:
     return (
-        f"The {role} {name} is not known. It is kept, and will be saved again. To use it, import "
+        f"The {what} is not known. It is kept, and will be saved again. To use it, import "
         "its module, or pass its class in types=."
     )
 
@@ -120,7 +120,8 @@ class _Reader:
         self._payload.warnings[cause] = None
 
     def _note_unknown(self, unknown: Unknown) -> None:
-        self._warn(_unknown("class", unknown._name))
+        is_code = unknown._place.endswith(":")
+        self._warn(_unknown(unknown._name if is_code else f"class {unknown._name}"))
         if self._payload.has_warned:
             unknown_data_of(self._world).keep(self._remainder)
 
@@ -177,7 +178,7 @@ class _Reader:
                 cls = self._stand_ins.class_for(described, self._taken)
                 self._remainder.stand_ins += [cls] * (cls not in self._remainder.stand_ins)
                 if self._known.find(name, described["role"]) is None:
-                    self._warn(_unknown(described["role"], name))
+                    self._warn(_unknown(f"{described['role']} {name}"))
                 return kept(stored, cls, self._paths, self._decoder_for)
             if not is_lasting(cls):
                 return None

@@ -14,8 +14,8 @@ from covey.app.thumbnails import Thumbnails
 from covey.ecs import mistakes
 from covey.ecs.errors import SceneError
 from covey.ecs.world import World
-from covey.reflect.errors import DEEPEST
-from covey.reflect.plain import depth_of
+from covey.reflect.errors import DEEPEST, ConversionError
+from covey.reflect.plain import Decoder, Encoder, depth_of
 from covey.scene.saves.container import Damage, header_and_thumbnail
 from covey.scene.saves.detours import detours_under_way
 from covey.schedule.time import Time
@@ -63,13 +63,13 @@ def png_for(world: World, thumbnail: Picture | bytes | bool) -> bytes:
 def about(world: World, summary: Any, thumbnail: bytes) -> dict[str, Any]:
     """The keys of a file's header that `header_of` reads. Raises ValueError."""
     try:
-        text = json.dumps(summary := _without_numpy(summary), allow_nan=False)
+        text = json.dumps(summary := _built_in(summary))
         json.loads(text)
     except (TypeError, ValueError, RecursionError) as error:
         raise ValueError(
             f"Its summary must be text, numbers, and lists and dicts of them: {error}."
         ) from None
-    if len(text) > LARGEST_SUMMARY or depth_of(summary) > DEEPEST:
+    if len(text) > LARGEST_SUMMARY or depth_of(summary) >= DEEPEST:
         raise ValueError(
             f"Its summary has over {LARGEST_SUMMARY >> 20} MiB, or is nested too deeply. Keep only "
             "what a menu shows."
@@ -78,17 +78,25 @@ def about(world: World, summary: Any, thumbnail: bytes) -> dict[str, Any]:
     return {
         "saved_at": datetime.now(UTC).isoformat(timespec="microseconds"),
         "elapsed": time.elapsed if time is not None and math.isfinite(time.elapsed) else None,
-        "summary": summary,
+        "summary": Encoder(int, uses_hints=False).part(summary, Any),
         "thumbnail": len(thumbnail),
     }
 
 
-def _without_numpy(value: Any) -> Any:
+def _built_in(value: Any) -> Any:
     if isinstance(value, dict):
-        return {_without_numpy(key): _without_numpy(each) for key, each in value.items()}
+        return {_built_in(key): _built_in(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
-        return list(map(_without_numpy, value))
-    return value.item() if isinstance(value, np.number | np.bool) else value
+        return list(map(_built_in, value))
+    if isinstance(value, np.number | np.bool):
+        return value.item()
+    is_derived = isinstance(value, int | float | str) and type(value).__module__ != "builtins"
+    return json.loads(json.dumps(value)) if is_derived else value  # as for a member of an IntEnum
+
+
+class _NoClasses:
+    def find(self, name: str) -> None:
+        return None
 
 
 def header_of(path: Path) -> SaveHeader:
@@ -98,9 +106,10 @@ def header_of(path: Path) -> SaveHeader:
         if isinstance(told, str):
             raise SceneError(f"Cannot load {path}{told}")
         saved_at, elapsed, summary, picture = told
+        summary = Decoder(_NoClasses(), int, str).decode(summary, Any)
         thumbnail = base64.b64decode(picture) or None
         return SaveHeader(datetime.fromisoformat(saved_at), elapsed, summary, thumbnail)
-    except (TypeError, ValueError, RecursionError):
+    except (TypeError, ValueError, RecursionError, ConversionError):
         raise SceneError(f"Cannot load {path}. There is a fault in its header.") from None
 
 

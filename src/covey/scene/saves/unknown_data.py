@@ -147,10 +147,11 @@ class UnknownData(Rewindable):
 
     def _recover_objects(self, remainder: Remainder, known: Known, overrides: bool) -> None:
         decoder, world = remainder.decoder, self._world
+        game: Any = decoder.program
         replacements: dict[int, Any] = {}
         unknown = decoder.unknown[:]  # This keeps their ids from being used again.
         for each in unknown:
-            cls = decoder.program.class_at(each._name, each._place, None)
+            cls = game.awaited_by(each)
             if cls is not None and (overrides or not _is_replaced(world, remainder, cls)):
                 read = partial(remainder.read_object, each, replacements)
                 self._try(remainder, each, cls, read)
