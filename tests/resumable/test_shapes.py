@@ -300,7 +300,7 @@ async def managers(log):
         with Log():
             log("never")
     except TypeError as error:
-        log(error)
+        log("does not support the context manager protocol" in str(error))
     with Noisy(log, 8):
         await PAUSE
         raise OSError("kept")

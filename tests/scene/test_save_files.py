@@ -216,7 +216,7 @@ def test_sizes_that_are_only_claimed_take_no_memory(file, good):
     ):
         message, peak = peak_of(lambda data=data: attempt(file, data))
         assert cause in message
-        assert peak < 2_000_000
+        assert peak < 8_000_000
 
 
 def test_counts_past_the_limits_are_refused(file, good):

@@ -151,7 +151,9 @@ def _generator(generator: Any) -> Recipe:
     if not any(generator.gi_code in each.__code__.co_consts for each in _ENUM_LOOPS):
         return REFUSED, f"the generator {generator.__qualname__.rpartition('<locals>.')[2]}"
     variables = generator.gi_frame.f_locals
-    kind, names, *place = recipe_of(iter(variables[".0"]))
+    if (recipe := recipe_of(iter(variables[".0"]))) == ENDED:
+        return ENDED
+    kind, names, *place = recipe
     return kind, tuple(variables["cls"][name] for name in names), *place
 
 

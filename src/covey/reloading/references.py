@@ -119,12 +119,10 @@ class _Replacement:
             _refill(holder, [self._new(each) for each in items])
 
     def _rebuild(self, holder: Any) -> None:
+        """Also with the same items, since from Python 3.14 on a tuple too remembers its hash."""
         base: Any = tuple if isinstance(holder, tuple) else frozenset
-        if base is tuple and not self._changes_any(holder):
-            self._rehash_holders_of(holder)
-        else:
-            with suppress(TypeError):  # Some of Python's own tuples cannot be made like this.
-                self._succeed(holder, base.__new__(type(holder), map(self._new, holder)))
+        with suppress(TypeError):  # Some of Python's own tuples cannot be made like this.
+            self._succeed(holder, base.__new__(type(holder), map(self._new, holder)))
 
     def _change_attributes(self, holder: Any) -> None:
         values = attributes_of(holder)
