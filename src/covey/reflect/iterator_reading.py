@@ -71,7 +71,9 @@ _SEQUENCES: tuple[Any, ...] = ([], (), "", "é", b"", bytearray(), range(0), ran
 @_reads(*{type(way(each)) for each in (*_SEQUENCES, np.empty(0)) for way in _WAYS})
 def _sequence(iterator: Any) -> Recipe:
     way, (sequence,), *at = iterator.__reduce__()
-    return ("sequence", sequence, way is reversed, at[0] or 0) if at else ENDED
+    if not at or (at[0] or 0) < 0:  # Versions of Python differ in when a reversed one has ended.
+        return ENDED
+    return "sequence", sequence, way is reversed, at[0] or 0
 
 
 @_reads(type(iter(int, 0)))
