@@ -463,3 +463,20 @@ def test_an_entity_is_refused_among_native_parts(lazy, forget):
     m = lazy.imported(HEX + HEX_DESCRIPTOR + TILE)
     with pytest.raises(TypeError, match="Remove dtypes from HexDescriptor"):
         m.Tile(m.Hex(Entity(1), 2), [])
+
+
+def test_a_shared_object_that_does_not_fit_stays_shared_in_the_next_save(lazy, path):
+    source = "@dataclass\nclass Gem:\n    carats: int\n"
+    world = World()
+    hero = world.spawn(Bag())
+    world.get(hero, Bag).items = [lazy.imported(source).Gem(3)] * 2
+    save(world, path)
+    lazy.forget()
+    load(world := World(), path)
+    lazy.imported(source + "    cut: str\n")
+    save(world, path)
+    lazy.forget()
+    m = lazy.imported(source)
+    load(world := World(), path)
+    first, second = world.get(hero, Bag).items
+    assert first is second and first == m.Gem(3)

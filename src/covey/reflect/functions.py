@@ -27,6 +27,9 @@ if TYPE_CHECKING:
 FIRST_VERSION = "__covey_first_version__"
 """An attribute of what a reload or a clone has made again. All versions are known by the first."""
 
+Twins = dict[types.CodeType, dict[str, list[types.FunctionType]]]
+"""The functions that the game's modules have made, by their code and their variables' digest."""
+
 _SAFE_METHODS = (list, dict, set, deque, defaultdict, OrderedDict, Counter, str, tuple, Random)
 
 
@@ -94,10 +97,10 @@ class FunctionDescriptor(CodeDescriptor):
         cells = dict(zip(value.__code__.co_freevars, value.__closure__ or (), strict=True))
         members = {name: encoder.member(name, cell, Any) for name, cell in cells.items()}
         defaults = encoder.items([value.__defaults__, value.__kwdefaults__], [Any, Any])
-        if value not in (made := encoder.program.functions_like(value.__code__)):
+        if value not in encoder.program.functions_like(value.__code__):
             return [place, members, *defaults, None]
         own = _variables_digest(value)
-        twins = [each for each in made if _variables_digest(each) == own]
+        twins = _twins(value.__code__, own, encoder)
         return [place, members, *defaults, [own, twins.index(value)]]
 
     def read(self, plain: Any, hint: Any, decoder: Any) -> Any:
@@ -106,15 +109,25 @@ class FunctionDescriptor(CodeDescriptor):
         with refusals():
             place, cells, *rest, of_module = plain
             code, namespace = decoder.program.code_at(place)
-            own, number = of_module or (None, 0)
-            made = decoder.program.functions_like(code) if of_module else ()
-            if twins := [each for each in made if _variables_digest(each) == own][number:]:
+            own, number = of_module or ("", 0)
+            if of_module and (twins := _twins(code, own, decoder)[number:]):
                 return twins[0]
             defaults, by_keyword = decoder.items(rest, [Any, Any])
             closure = tuple(_as_cell(decoder.decode(cells[name], Any)) for name in code.co_freevars)
             function = types.FunctionType(code, namespace, None, defaults, closure)
             function.__kwdefaults__, function.__annotations__ = by_keyword, _annotations(code)
         return function
+
+
+def _twins(code: types.CodeType, own: str, coder: Any) -> list[types.FunctionType]:
+    """The modules' functions of this code whose variables have this digest."""
+    known: Twins = coder.twins
+    if code not in known:
+        by_digest: dict[str, list[types.FunctionType]] = {}
+        for each in coder.program.functions_like(code):
+            by_digest.setdefault(_variables_digest(each), []).append(each)
+        known[code] = by_digest
+    return known[code].get(own, [])
 
 
 def _variables_digest(function: types.FunctionType) -> str:

@@ -14,7 +14,7 @@ from covey.reflect.descriptor import (
     engine_descriptor,
 )
 from covey.reflect.errors import ConversionError, NotImportedError, UnreadableError, refusals, wrong
-from covey.reflect.functions import CodeDescriptor
+from covey.reflect.functions import CodeDescriptor, Twins
 from covey.reflect.graphs import PROVIDED, SHARED, Address, Program, Undecoded, check_depth
 from covey.reflect.instances import InstanceDescriptor
 from covey.reflect.plain import TAG, Choices, Decoder, unknown_class
@@ -50,6 +50,7 @@ class GraphDecoder(Decoder):
         self.unknown: list[Unknown] = []
         """The placeholders that it has given for objects whose classes are not known."""
         self.on_unknown: Callable[[Unknown], None] = lambda _: None
+        self.twins: Twins = {}
         self._unfilled: dict[int, _Entry] = {}
         self._needed: list[int] = []
         self._homeless: dict[int, Any] = {}  # the addresses at which the program had nothing
@@ -81,6 +82,7 @@ class GraphDecoder(Decoder):
             if isinstance(descriptor, InstanceDescriptor):
                 parts = descriptor.with_newer(value, parts)
             self._put(descriptor, value, parts)
+            self.twins.clear()  # A function may close over that object.
 
     def unsettled(self) -> dict[int, Address]:
         """The addresses of the objects that `settle` may yet move, by their ids."""
@@ -110,12 +112,12 @@ class GraphDecoder(Decoder):
     @contextmanager
     def attempt(self) -> Iterator[None]:
         """If the block raises, the objects that it has left half read are forgotten."""
-        objects, unknown, uncommitted = self.objects.copy(), len(self.unknown), self._uncommitted[:]
+        objects, unknown, uncommitted = len(self.objects), len(self.unknown), self._uncommitted[:]
         try:
             yield
         except Exception:
-            self.objects.clear()
-            self.objects |= objects
+            while len(self.objects) > objects:
+                self.objects.popitem()
             del self.unknown[unknown:]
             self._unfilled, self._needed, self._uncommitted = {}, [], uncommitted
             raise

@@ -8,6 +8,7 @@ from covey.reflect.absent import Absent
 from covey.reflect.copying import Copier
 from covey.reflect.descriptor import DESCRIPTORS, Descriptor, Mutable, described_classes
 from covey.reflect.errors import DEEPEST, ConversionError
+from covey.reflect.functions import Twins
 from covey.reflect.graphs import PROVIDED, SHARED, Address, Program, Undecoded
 from covey.reflect.plain import TAG, Encoder, unstorable
 from covey.reflect.unknown import Unknown
@@ -26,6 +27,7 @@ class GraphEncoder(Encoder):
         """The field that is being written, and what names the field together with its owner."""
         self.left_out: dict[tuple[str, str], str] = {}
         """For each field and cause, the first place where a value could not be stored."""
+        self.twins: Twins = {}
         self._path: list[str] = []
         self._tags: dict[Descriptor, dict[str, Any]] = {}
         self._seen: dict[int, Any] | None = {}

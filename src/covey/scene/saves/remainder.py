@@ -105,12 +105,16 @@ class Remainder:
     def read_object(self, unknown: Unknown, replacements: dict[int, Any]) -> None:
         """Add the real object to the replacements."""
         decoder, number = self.decoder, unknown._number
-        with self._reading():
-            if number is not None and decoder.objects.get(number) is unknown:
-                del decoder.objects[number]
-            plain = unknown._data.plain if number is None else {TAG: SHARED, "value": number}
-            if type(value := decoder.whole(plain, Any)) is Unknown:
-                raise ConversionError("A save cannot hold an object of that class.")
+        plain = unknown._data.plain if number is None else {TAG: SHARED, "value": number}
+        if number is not None and decoder.objects.get(number) is unknown:
+            del decoder.objects[number]
+        try:
+            with self._reading():
+                if type(value := decoder.whole(plain, Any)) is Unknown:
+                    raise ConversionError("A save cannot hold an object of that class.")
+        finally:
+            if number is not None:  # It stays in the table if it could not be read.
+                decoder.objects.setdefault(number, unknown)
         replacements[id(unknown)] = value
 
     def revive(self, world: World) -> None:
