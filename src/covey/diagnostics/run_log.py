@@ -167,7 +167,7 @@ class _Roll(Follower):
             return "it failed to start"
         if entry.is_halted:
             return f"it failed {STRIKES} times in a row, and is disabled"
-        for key in (each for each in entry.keys() if each in schedules.switches.disabled()):  # noqa: SIM118
+        for key in filter(schedules.switches.disabled().__contains__, entry.keys()):
             return f"set_enabled has switched {key if isinstance(key, SystemSet) else 'it'} off"
         if schedules.mode not in entry.runs_in(schedule._default_modes):
             return f"it is not for Mode.{schedules.mode.name}"

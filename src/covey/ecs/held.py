@@ -15,7 +15,7 @@ from covey.ecs.epochs import Rewindable
 from covey.ecs.program import numbered
 from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.instances import InstanceDescriptor
-from covey.reflect.origins import is_engine, is_library
+from covey.reflect.origins import is_engine, is_game
 
 if TYPE_CHECKING:
     from covey.ecs.world import World
@@ -50,7 +50,7 @@ def _owners(functions: Iterable[Any]) -> Iterator[tuple[str, object]]:
         is_plain = isinstance(DESCRIPTORS[cls], InstanceDescriptor) and not hasattr(
             cls, "_is_system"
         )
-        if is_plain and not (is_engine(cls.__module__) or is_library(cls.__module__)):
+        if is_plain and is_game(cls.__module__):
             yield f"the {cls.__name__} object", owner
 
 

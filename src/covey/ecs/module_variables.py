@@ -12,7 +12,7 @@ from covey.ecs.program import namespaces_of
 from covey.reflect.copying import Copier
 from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.instances import InstanceDescriptor
-from covey.reflect.origins import is_engine, is_library, module_in_files
+from covey.reflect.origins import is_game, module_in_files
 
 if TYPE_CHECKING:
     from covey.ecs.world import World
@@ -49,10 +49,10 @@ def members_of(value: Any) -> dict[Any, Any]:
         if len(value) > _LARGEST_TABLE or Copier.are_atoms(set(map(type, items))):
             return {}
         return dict(value) if isinstance(value, dict) else dict(enumerate(value))
-    if type(value) is type and _is_of_game(value.__module__):
+    if type(value) is type and is_game(value.__module__):
         return {name: each for name, each in vars(value).items() if name[:2] != "__"}
     descriptor = DESCRIPTORS[type(value)]
-    if isinstance(descriptor, InstanceDescriptor) and _is_of_game(type(value).__module__):
+    if isinstance(descriptor, InstanceDescriptor) and is_game(type(value).__module__):
         return descriptor.attributes(value)
     return {}
 
@@ -86,13 +86,9 @@ def _game_modules(world: World) -> list[dict[str, Any]]:
                 home = (value if isinstance(value, type | FunctionType) else type(value)).__module__
             if home not in seen:
                 seen.add(home)
-                if home in sys.modules and _is_of_game(home):
+                if home in sys.modules and is_game(home):
                     found.append(vars(sys.modules[home]))
     return found
-
-
-def _is_of_game(module: str) -> bool:
-    return not (is_engine(module) or is_library(module))
 
 
 def _has_only_identity(value: object) -> bool:

@@ -17,8 +17,8 @@ from covey.reflect.annotations import evaluate
 from covey.reflect.descriptor import Descriptor, descriptor_classes, set_descriptor_classes
 from covey.reflect.origins import is_engine
 
-# Taking one of these for a class that is defined later would quietly give an object column.
 _DESCRIBING = ("cls", "dtypes", "part_names")
+# Taking one of these for a class that is defined later would quietly give an object column.
 _NATIVE_NAMES = frozenset(
     ["f32", "i8", "i16", "i32", "u8", "u16", "u32", "Entity", "Timer", "Array"]
     + ["Vec2", "Vec3", "Quat", "Color", "Handle"]

@@ -232,6 +232,7 @@ class Descriptor:
         """Raise ConversionError, with its row, unless every row is a value of the field."""
 
 
+@functools.cache
 def _python_type(dtype: Any) -> type:
     return type(np.dtype(dtype).type().item())
 

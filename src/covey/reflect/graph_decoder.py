@@ -146,30 +146,30 @@ class GraphDecoder(Decoder):
                 self.warn(problem.cause)
                 return Absent("object")
         descriptor, inner, hint = self._identified(plain, hint)
-        if descriptor.cls is Unknown:
-            return self._placeholder(plain[TAG], _place_in(plain), plain, None)
-        try:
-            return self._read(descriptor, inner, hint)
-        except NotImportedError as lack:
-            return self._placeholder(lack.name, lack.place, plain, None)
+        return self._read(descriptor, plain, inner, hint, None)
 
-    def _placeholder(self, name: str, place: Any, entry: Any, number: int | None) -> Unknown:
+    def _placeholder(self, name: str, place: Any, tagged: Any, number: int | None) -> Unknown:
         if not isinstance(place, str):
             raise unknown_class(name)
-        check_depth(entry)
+        check_depth(entry := tagged if number is None else self.table[number])
         self.unknown.append(made := Unknown(name, place, Undecoded(entry, self), number))
         self.on_unknown(made)
         return made
 
-    def _read(self, descriptor: Descriptor, plain: Any, hint: Any) -> Any:
+    def _read(
+        self, descriptor: Descriptor, tagged: Any, plain: Any, hint: Any, number: int | None
+    ) -> Any:
         """Code that the game no longer has costs only the value that needs it."""
+        if descriptor.cls is Unknown:
+            place = tagged.get("in", tagged.get("by"))
+            return self._placeholder(tagged[TAG], place, tagged, number)
         try:
             return self._deeper(descriptor.read, plain, hint)
         except RecursionError:  # Each link of a chain has needed all of the next.
             self.warn(f"A {descriptor.name} is nested too deeply.")
         except ConversionError as problem:
             if isinstance(problem, NotImportedError) and isinstance(descriptor, CodeDescriptor):
-                raise
+                return self._placeholder(problem.name, problem.place, tagged, number)
             if descriptor.is_in_scenes and not isinstance(problem, UnreadableError):
                 raise
             self.warn(problem.cause)
@@ -192,15 +192,10 @@ class GraphDecoder(Decoder):
                 self._homeless[number] = plain.get("value")  # It becomes an object of its own.
             plain, hint = plain.get("state"), hint if target is None else type(target)
         tagged, (descriptor, plain, hint) = plain, self._identified(plain, hint)
-        if descriptor.cls is Unknown:
-            made = self._placeholder(tagged[TAG], _place_in(tagged), self.table[number], number)
-            return self.objects.setdefault(number, made)
         if not isinstance(descriptor, Mutable):
             depth, self._depth = self._depth, 0
             try:
-                return self.objects.setdefault(number, self._read(descriptor, plain, hint))
-            except NotImportedError as lack:
-                made = self._placeholder(lack.name, lack.place, self.table[number], number)
+                made = self._read(descriptor, tagged, plain, hint, number)
                 return self.objects.setdefault(number, made)
             finally:
                 self._depth = depth
@@ -285,7 +280,3 @@ class GraphDecoder(Decoder):
         )
         is_flat = len(within) < 3 and number not in within
         return self.expanded(entry, within | {number}) if is_data and is_flat else copy.copy(plain)
-
-
-def _place_in(tagged: dict[str, Any]) -> Any:
-    return tagged.get("in", tagged.get("by"))

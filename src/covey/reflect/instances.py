@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 from covey.reflect.absent import Absent
 from covey.reflect.descriptor import DESCRIPTORS, Descriptor, Mutable, Rule, add_fallback
 from covey.reflect.errors import ConversionError, UnreadableError, wrong
-from covey.reflect.origins import is_engine, is_library
+from covey.reflect.origins import is_engine, is_game, is_library
 
 if TYPE_CHECKING:
     from covey.reflect.copying import Copier
@@ -113,7 +113,7 @@ class DerivedValueDescriptor(Descriptor):
     @classmethod
     def describes(cls, kind: type) -> bool:
         own, bases = kind.__mro__[:-2], kind.__mro__[-2:]
-        is_games = not (is_engine(kind.__module__) or is_library(kind.__module__))
+        is_games = is_game(kind.__module__)
         return bases[0] in _VALUES and bool(own) and is_games and all(map(_is_python, own))
 
     def split(self, value: Any) -> Any:

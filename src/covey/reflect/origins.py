@@ -27,6 +27,10 @@ def is_library(module: str) -> bool:
     return file.startswith(_installed_in())
 
 
+def is_game(module: str) -> bool:
+    return not (is_engine(module) or is_library(module))
+
+
 @functools.cache
 def _installed_in() -> tuple[str, ...]:
     folders = [os.path.dirname(os.__file__), *site.getsitepackages(), site.getusersitepackages()]

@@ -3,7 +3,6 @@
 import gc
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from types import SimpleNamespace
 from typing import Any
 
 from covey.ecs._core import (
@@ -54,11 +53,9 @@ class HeldChange:
 
     def _query(self, matcher: Any, cursor: Any) -> Any:
         """It is made again as from a save, if `world.query` has made it."""
-        as_it_is: Any = SimpleNamespace(part=lambda term, _: term)
-        as_replaced: Any = SimpleNamespace(decode=lambda term, _: self._replaced.get(term, term))
         with suppress(ConversionError):
-            if plain := plain_query(self._world, matcher, as_it_is):
-                new = query_for(self._world, plain, cursor, as_replaced)
+            if plain := plain_query(self._world, matcher, lambda term: term):
+                new = query_for(self._world, plain, cursor, lambda t: self._replaced.get(t, t))
                 return None if new._origin()[0] is matcher else new
         return None
 

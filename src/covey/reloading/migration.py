@@ -40,8 +40,8 @@ class Migration:
 
     def fill(self) -> None:
         world, conversion, self._conversion = self._world, self._conversion, None
-        straggling = world.observe(OnAdd[self._old], self._convert_straggler)  # type: ignore[name-defined]
-        straggling._maker = None
+        arrival = OnAdd[self._old]  # type: ignore[name-defined]
+        world._observers.subscribe(arrival, self._convert_straggler, None, 0, is_internal=True)
         self._aside.put(self._aside.lineage(self._new), conversion.asides if conversion else [])
         if conversion is None:
             return

@@ -94,9 +94,9 @@ class SetAside(Rewindable):
         if record is not None:
             self._records[holder] = record
         elif asides and is_record_type(holder.kind, "component") and holder.subscription is None:
-            release = partial(self._release, holder)
-            holder.subscription = self._world.observe(OnRemove[holder.kind], release)
-            holder.subscription._maker = None  # It is not of a system that may be running.
+            holder.subscription = self._world._observers.subscribe(
+                OnRemove[holder.kind], partial(self._release, holder), None, 0, is_internal=True
+            )
 
     def capture(self) -> Any:
         return _copied(self._asides), dict(self._records), self.locals[:]
@@ -129,13 +129,14 @@ class SetAside(Rewindable):
             return False
         if str(field.type.annotation) != str(aside.field.type.annotation):
             return False
+        migrator = LiveMigrator({})
         for entity, value in aside.values.items():
             record = self._record_of(holder, Entity(entity))
             if record is None or (aside.became is None and (field.name, entity) in filled):
                 continue
             if aside.became is None or mark_of(getattr(record, field.name)) == aside.became[entity]:
                 with suppress(ConversionError):  # Its enum has lost the member.
-                    assign(record, field.name, LiveMigrator({}).fitting(field, copy_of_data(value)))
+                    assign(record, field.name, migrator.fitting(field, copy_of_data(value)))
                     filled.add((field.name, entity))
         return True
 

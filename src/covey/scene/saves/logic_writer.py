@@ -42,7 +42,7 @@ from covey.scene.saves.logic import (
     pool_name,
 )
 from covey.scene.saves.one_offs import callables_of_program
-from covey.scene.saves.parameters import is_saved_local, kinds_of
+from covey.scene.saves.parameters import is_engines, is_saved_local, kinds_of
 from covey.scene.saves.postponed import PostponedWriter
 from covey.scene.saves.resuming import Resumption
 from covey.scene.saves.unknown_data import unknown_data_of
@@ -78,7 +78,7 @@ class LogicWriter:
         owners = [state.owner._runner for state in self._coroutines.values()]
         known = {None, *game.runners.values()}
         unlisted = [each for each in owners if isinstance(each, SystemRunner) and each not in known]
-        remembered = [each for each in world._one_offs.values() if not _is_engines(each)]
+        remembered = [each for each in world._one_offs.values() if not is_engines(each)]
         self._one_offs = list(dict.fromkeys([*remembered, *unlisted]))
         game.extra_runners |= {f"one-off {n}": each for n, each in enumerate(self._one_offs)}
         game.refresh()
@@ -203,7 +203,7 @@ class LogicWriter:
         for key, runner in self.game.runners.items():
             arguments = dict(zip(runner.system.parameters, runner.arguments, strict=True))
             state = states[key]
-            for name in () if _is_engines(runner) else (*state.locals, *state.commands):
+            for name in () if is_engines(runner) else (*state.locals, *state.commands):
                 if name in state.commands or not _is_empty(arguments[name].slot.value):  # type: ignore[attr-defined]
                     yield key, name
         instances = class_systems_of(self._world)
@@ -271,7 +271,3 @@ class LogicWriter:
 def _is_empty(value: Any) -> bool:
     is_container = isinstance(value, list | dict | set | tuple | deque)
     return value is None or is_external(type(value)) or (is_container and not len(value))
-
-
-def _is_engines(runner: SystemRunner) -> bool:
-    return is_engine(runner.system.namespace.get("__name__"))

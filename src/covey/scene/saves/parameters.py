@@ -10,6 +10,10 @@ from covey.scene.saves.logic import SystemState
 from covey.schedule.coroutines import CoroutinesParameter
 
 
+def is_engines(runner: SystemRunner) -> bool:
+    return is_engine(runner.system.namespace.get("__name__"))
+
+
 def is_saved_local(kind: type) -> bool:
     is_cache = is_engine(kind.__module__) and not DESCRIPTORS[kind].is_in_scenes
     return is_lasting_resource(kind) and not is_cache

@@ -2,6 +2,7 @@
 
 import functools
 import operator
+from collections.abc import Callable
 from typing import Annotated, Any, get_args, get_origin
 
 import msgspec
@@ -34,7 +35,8 @@ class Queries:
         """One that `is_alone` has no system of the save's to keep its ticks."""
         ticks = [max(each.marks) for each in query._cursors()] if is_alone else []
         number = self._written.setdefault(query, len(self._written))
-        return [plain_query(self._world, query._origin()[0], encoder), number, ticks]
+        call = plain_query(self._world, query._origin()[0], lambda term: encoder.part(term, Any))
+        return [call, number, ticks]
 
     def read(self, plain: list[Any], cursor: Cursor | None, decoder: GraphDecoder) -> Any:
         """All its holders get the same one, since a loop uses up its changes."""
@@ -42,7 +44,8 @@ class Queries:
         ticks = msgspec.convert(ticks, list[Tick])
         if (key := repr(plain)) not in self._read:
             cursor = Cursor(self._world, None) if len(ticks) == 1 else cursor
-            query = self._read[key] = query_for(self._world, call, cursor, decoder)
+            query = query_for(self._world, call, cursor, lambda term: decoder.decode(term, Any))
+            self._read[key] = query
             self._owed += zip(query._cursors(), ticks, strict=False)
         return self._read[key]
 
@@ -53,7 +56,7 @@ class Queries:
             cursor.marks = min(tick, self._world._tick), 0
 
 
-def plain_query(world: World, matcher: Matcher, encoder: GraphEncoder) -> Any:
+def plain_query(world: World, matcher: Matcher, write: Callable[[Any], Any]) -> Any:
     def plain(term: Any) -> Any:
         origin = get_origin(term)
         if origin is Annotated:
@@ -62,20 +65,16 @@ def plain_query(world: World, matcher: Matcher, encoder: GraphEncoder) -> Any:
             return ["()", *map(plain, term)]
         if len(members := union_members(term)) > 1:
             return ["|", *map(plain, members)]
-        return (
-            encoder.part(term, Any)
-            if origin is None
-            else [origin.__name__, *map(plain, get_args(term))]
-        )
+        return write(term) if origin is None else [origin.__name__, *map(plain, get_args(term))]
 
     calls = (key for key, own in world._matchers.items() if own is matcher and len(key) == 2)
     return plain(next(calls, None))
 
 
-def query_for(world: World, plain: Any, cursor: Cursor | None, decoder: GraphDecoder) -> Any:
+def query_for(world: World, plain: Any, cursor: Cursor | None, read: Callable[[Any], Any]) -> Any:
     def term(plain: Any) -> Any:
         if type(plain) is not list:
-            return decoder.decode(plain, Any)
+            return read(plain)
         name, inner = plain[0], tuple(map(term, plain[1:]))
         if name == "|":
             return functools.reduce(operator.or_, inner)

@@ -8,9 +8,8 @@ from covey.ecs.parameters import ChannelParameter, LocalParameter
 from covey.ecs.program import with_inner_runners
 from covey.ecs.system import SystemRunner
 from covey.reflect.errors import ConversionError
-from covey.reflect.origins import is_engine
 from covey.scene.saves.logic import SystemState, is_of_outside, pool_name
-from covey.scene.saves.parameters import is_saved_local, saved_names
+from covey.scene.saves.parameters import is_engines, is_saved_local, saved_names
 from covey.scene.saves.reading import Reading, fill_like
 from covey.schedule.class_systems import class_systems_of
 
@@ -19,9 +18,7 @@ class StateReader(Reading):
     def _put_system(self, key: str, runner: SystemRunner, state: SystemState | None) -> None:
         """A game's system that is newer than the save takes all that was loaded as seen."""
         system, world = runner.system, self.world
-        is_newer = system.role in ("system", "condition") and not is_engine(
-            system.namespace.get("__name__")
-        )
+        is_newer = system.role in ("system", "condition") and not is_engines(runner)
         if not self.is_of_running_game and key not in self.game.extra_runners:
             state, is_newer = None, False
         if state is not None or is_newer:
@@ -64,7 +61,7 @@ class StateReader(Reading):
         """Those that the saved game had not run begin again."""
         listed = set(self.game.runners.values())
         for one_off in [each for each in self.world._one_offs.values() if each not in listed]:
-            if not is_engine(one_off.system.namespace.get("__name__")):
+            if not is_engines(one_off):
                 for _, runner in with_inner_runners("", one_off):
                     self._put_system("", runner, None)
 
