@@ -5,6 +5,7 @@ import functools
 import importlib
 import sys
 import textwrap
+import threading
 
 import pytest
 
@@ -18,6 +19,7 @@ from covey import (
     OnAdd,
     OnLoad,
     Query,
+    SceneError,
     Update,
     World,
     field,
@@ -480,3 +482,15 @@ def test_a_shared_object_that_does_not_fit_stays_shared_in_the_next_save(lazy, p
     load(world := World(), path)
     first, second = world.get(hero, Bag).items
     assert first is second and first == m.Gem(3)
+
+
+def test_a_scene_says_why_it_cannot_hold_a_placeholder(lazy, path):
+    world = World()
+    world.spawn(Bag([lazy.imported().Shield(), threading.Lock()]))
+    save(world, path)
+    lazy.forget()
+    load(world := World(), path)
+    for cause in ("its class is not known. Import that", "a value that was not saved"):
+        with pytest.raises(SceneError, match=cause):
+            save(world, path.with_suffix(".json"))
+        del world.query(Bag).single().items[0]

@@ -34,6 +34,7 @@ class AbsentDescriptor(Atom):
     parts = str
     prefix = "covey."
     is_in_scenes = False
+    why_not_in_scenes = "It is a value that was not saved. Make it again in an observer of OnLoad."
 
     def split(self, value: Any) -> Any:
         return value._kind

@@ -59,6 +59,8 @@ class Descriptor:
     """It matters whether two holders have the same value, or only equal ones."""
     is_in_scenes = True
     """A scene can hold its values. A save can hold more."""
+    why_not_in_scenes = ""
+    """The cause and the fix, where the usual advice would mislead."""
 
     prefix = ""
     """It goes before the name of the class in files, where a game might use that name too."""

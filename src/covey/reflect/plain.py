@@ -149,8 +149,9 @@ LEAVE_FIELD_OUT = "leave the field out with field(transient=True)"
 
 def unstorable(descriptor: Descriptor) -> ConversionError:
     return ConversionError(
-        f"A value of the type {descriptor.cls.__name__} cannot be stored. Use a dataclass or plain "
-        f"data, or {LEAVE_FIELD_OUT}."
+        descriptor.why_not_in_scenes
+        or f"A value of the type {descriptor.cls.__name__} cannot be stored. Use a dataclass or "
+        f"plain data, or {LEAVE_FIELD_OUT}."
     )
 
 

@@ -49,6 +49,9 @@ class UnknownDescriptor(Descriptor):
     prefix = "covey."
     is_atom = True
     is_in_scenes = False
+    why_not_in_scenes = (
+        "It came from a save, and its class is not known. Import that, or write a .covey save."
+    )
 
     def contents(self, value: Any) -> Any:
         return value._data.plain
