@@ -9,6 +9,7 @@ from setuptools import Extension, setup
 MODULES = [  # The largest come first, so that no core is left to finish one alone.
     "covey.ecs._core",
     "covey.physics._simulation",
+    "covey.ecs.heap._runtime",
     "covey.audio._mixer",
     "covey.gltf._animation",
     "covey.lighting._shadows",

@@ -1,0 +1,14 @@
+# What the heap needs of CPython's C API, and Cython does not declare.
+
+from libc.stdint cimport uint32_t
+
+
+cdef extern from "Python.h":
+    enum: PyUnicode_4BYTE_KIND
+    uint32_t* PyUnicode_AsUCS4(object, uint32_t*, Py_ssize_t, int) except NULL
+    str PyUnicode_FromKindAndData(int, const void*, Py_ssize_t)
+
+    ctypedef struct PyHash_FuncDef:
+        Py_hash_t (*hash)(const void*, Py_ssize_t) noexcept nogil
+
+    PyHash_FuncDef* PyHash_GetFuncDef() nogil

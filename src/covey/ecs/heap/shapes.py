@@ -1,0 +1,157 @@
+"""How a Python value is laid out as words of the native heap.
+
+The interpreter converts values by their shapes, and the compiler makes its kinds from the same
+shapes, so both agree on every word. `core/layout.pxd` has the objects that words point to.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Shape:
+    @property
+    def words(self) -> tuple[bool, ...]:
+        """For each word, whether it points to an object."""
+        return (False,)
+
+
+@dataclass(frozen=True)
+class NumberShape(Shape):
+    """A bool, an int, an Entity, a float or a NumPy scalar. Any float is held as a double."""
+
+    cls: Any
+
+
+@dataclass(frozen=True)
+class EnumShape(Shape):
+    """The code that a field of this enum stores."""
+
+    cls: Any
+
+
+@dataclass(frozen=True)
+class HandleShape(Shape):
+    """The id of an asset."""
+
+
+@dataclass(frozen=True)
+class VectorShape(Shape):
+    """A double for each part of a Vec2, Vec3, Quat or Color."""
+
+    cls: Any
+
+    @property
+    def words(self) -> tuple[bool, ...]:
+        return (False,) * len(self.cls.__match_args__)
+
+
+@dataclass(frozen=True, eq=False)
+class ConstantShape(Shape):
+    """One very object, such as None or a function. It takes no word."""
+
+    value: Any
+
+    @property
+    def words(self) -> tuple[bool, ...]:
+        return ()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ConstantShape) and self.value is other.value
+
+    def __hash__(self) -> int:
+        return id(self.value)
+
+
+@dataclass(frozen=True)
+class TupleShape(Shape):
+    """The words of each item in turn. `cls` may be a named tuple."""
+
+    items: tuple[Shape, ...]
+    cls: Any = tuple
+
+    @property
+    def words(self) -> tuple[bool, ...]:
+        return tuple(word for item in self.items for word in item.words)
+
+
+@dataclass(frozen=True)
+class UnionShape(Shape):
+    """The position of the member that the value has, and then the words of every member.
+
+    Those of the other members are 0. No member is a union.
+    """
+
+    members: tuple[Shape, ...]
+
+    @property
+    def words(self) -> tuple[bool, ...]:
+        return (False, *(word for member in self.members for word in member.words))
+
+
+@dataclass(frozen=True)
+class ObjectShape(Shape):
+    """One word, which points to an object."""
+
+    @property
+    def words(self) -> tuple[bool, ...]:
+        return (True,)
+
+
+@dataclass(frozen=True)
+class TextShape(ObjectShape):
+    """A Text."""
+
+
+@dataclass(frozen=True)
+class ListShape(ObjectShape):
+    """A List. `cls` is list, deque or tuple."""
+
+    item: Shape
+    cls: Any = list
+
+
+@dataclass(frozen=True)
+class DictShape(ObjectShape):
+    """A Table of the form DICT. `cls` is dict, Counter, OrderedDict or defaultdict.
+
+    With `cls` set or frozenset it is a set that keeps the order of insertion, as those in fields
+    do, and `value` is NOTHING. A defaultdict's `factory` is part of its shape.
+    """
+
+    key: Shape
+    value: Shape
+    cls: Any = dict
+    factory: Any = None
+
+
+@dataclass(frozen=True)
+class SetShape(ObjectShape):
+    """A Table of the form SET, with each key where CPython has it. `cls` is set or frozenset."""
+
+    key: Shape
+    cls: Any = set
+
+
+@dataclass(frozen=True, eq=False)
+class InstanceShape(ObjectShape):
+    """An INSTANCE, with the words of each attribute in turn. An attribute may lead back to it."""
+
+    cls: Any
+    attributes: dict[str, Shape] = field(default_factory=dict, repr=False)
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+    def __hash__(self) -> int:
+        return id(self)
+
+
+NOTHING = ConstantShape(None)
+EMPTY = UnionShape(())
+"""What a container holds that has no items. Like any union, it takes a word."""
+
+
+def references_in(words: tuple[bool, ...]) -> int:
+    """The `references` of an object whose elements have these words."""
+    return sum(1 << position for position, is_reference in enumerate(words) if is_reference)
