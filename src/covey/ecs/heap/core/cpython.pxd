@@ -7,6 +7,7 @@ cdef extern from "Python.h":
     enum: PyUnicode_4BYTE_KIND
     uint32_t* PyUnicode_AsUCS4(object, uint32_t*, Py_ssize_t, int) except NULL
     str PyUnicode_FromKindAndData(int, const void*, Py_ssize_t)
+    bint PyUnicode_CHECK_INTERNED(object)
 
     ctypedef struct PyHash_FuncDef:
         Py_hash_t (*hash)(const void*, Py_ssize_t) noexcept nogil

@@ -1,4 +1,4 @@
-"""Making, copying and freeing objects. A function that makes one gives NULL if memory has run out."""
+"""Making, copying and freeing objects. What makes one gives NULL if memory has run out."""
 
 import cython
 from cython import NULL, address, cast, p_char, pointer, sizeof
