@@ -145,7 +145,7 @@ class App:
     @property
     def exit_code(self) -> int | None:
         """That of the first AppExit, or else 0 once closed. A runner loops while it is None."""
-        if self._exit_code is None and self._exits and not self._world._is_shared:
+        if self._exit_code is None and not self._world._is_shared and self._exits:
             self._exit_code = next(iter(self._exits)).code
         return 0 if self._exit_code is None and self._is_closed else self._exit_code
 

@@ -21,6 +21,11 @@ class Claim:
         may_meet = self.present.isdisjoint(other.absent) and self.absent.isdisjoint(other.present)
         return is_same and may_meet and (self.writes or other.writes)
 
+    def covers(self, other: "Claim") -> bool:
+        is_same = self.role == other.role and self.kind is other.kind
+        is_wider = self.present <= other.present and self.absent <= other.absent
+        return is_same and is_wider and self.writes >= other.writes
+
 
 # Every system reads this, and a World system writes it.
 def claim_on_world(writes: bool) -> Claim:

@@ -7,15 +7,17 @@ import numpy as np
 from covey.ecs._core import Lease
 from covey.ecs.errors import AccessError
 from covey.ecs.memos import clone_whole
+from covey.ecs.rivals import Refusal
 from covey.reflect.arrays import ArrayDescriptor
 
 
 class ColumnView(np.ndarray[Any, Any]):
     """A writable column. NumPy tells only a subclass of the slices that are made from an array."""
 
-    __slots__ = ("label", "lease")
+    __slots__ = ("label", "lease", "refusal")
     label: str
     lease: Lease | None
+    refusal: Refusal  # of a ContendedColumnView, whose copies change to this class
     __array_priority__ = -1.0  # What is computed from a column is a plain array.
 
     def __array_finalize__(self, source: Any) -> None:
@@ -55,7 +57,10 @@ class StaleColumnView(ColumnView):
     __slots__ = ()
 
     def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
-        raise AccessError(
+        raise self._error()
+
+    def _error(self) -> Exception:
+        return AccessError(
             f"This view of {self.label} is out of date, so a write to it would be lost or reach "
             "the wrong entity. Since it was taken, its table has grown, has lost a row, or has "
             "been restored. Call columns() again."
@@ -77,6 +82,26 @@ class StaleColumnView(ColumnView):
             if not str(error).endswith("is read-only"):
                 raise
         self._refuse()
+
+
+class ContendedColumnView(StaleColumnView):
+    """A read-only view, for a system whose write to the column would race with another system."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, view: np.ndarray[Any, Any], refusal: Refusal) -> ColumnView:
+        contended = view.view(ColumnView)
+        contended.refusal, contended.__class__ = refusal, cls
+        return contended
+
+    def __array_finalize__(self, source: Any) -> None:
+        super().__array_finalize__(source)
+        if isinstance(self.base, ContendedColumnView):
+            self.refusal, self.__class__ = self.base.refusal, ContendedColumnView
+
+    def _error(self) -> Exception:
+        return self.refusal()
 
 
 def _readable(value: Any) -> Any:

@@ -8,42 +8,55 @@ import numpy as np
 from covey.ecs import mistakes
 from covey.ecs._core import Field, Part, Table
 from covey.ecs.batches import leaf_columns
-from covey.ecs.column_views import ColumnView, StaleColumnView
+from covey.ecs.column_views import ColumnView, ContendedColumnView, StaleColumnView
 from covey.ecs.errors import QueryError
 from covey.ecs.memos import follow_world
 from covey.ecs.query_spec import QuerySpec
+from covey.ecs.rivals import Refusal
 from covey.reflect.columns import numbers_for
 
 _store = object.__setattr__
 
 
 def table_item(
-    spec: QuerySpec, table: Table, parts: Sequence[Part | None], system: str | None
+    spec: QuerySpec,
+    table: Table,
+    parts: Sequence[Part | None],
+    system: str | None,
+    refusals: dict[Part, Refusal],
 ) -> Any:
+    """`refusals` has the parts that this system may read, but that it would race to write."""
     items: list[Any] = []
     for term, part in zip(spec.terms, parts, strict=True):
         if term.component is None:
             items.append(table.entities())
+        elif part is None:
+            items.append(None)
         else:
-            items.append(part and ComponentColumns(_Views(part, term.writable, system)))
+            items.append(ComponentColumns(_Views(part, term.writable, system, refusals.get(part))))
     return spec.assemble(items)
 
 
 class _Views(dict[int, np.ndarray[Any, Any]]):
     """One component's views by leaf, made on first use, of the rows that the table had at first."""
 
-    __slots__ = ("_lease", "_memory", "_offsets", "_system", "count", "schema")
+    __slots__ = ("_lease", "_memory", "_offsets", "_refusal", "_system", "count", "schema")
 
-    def __init__(self, part: Part, writable: bool, system: str | None) -> None:
+    def __init__(
+        self, part: Part, writable: bool, system: str | None, refusal: Refusal | None
+    ) -> None:
         self._memory, self.count, self._offsets = part.whereabouts()
         self.schema, self._system = part.component.__schema__, system
-        self._lease = part.table.lend(StaleColumnView) if writable else None
+        self._lease = part.table.lend(StaleColumnView) if writable and not refusal else None
+        self._refusal = refusal
 
     def __missing__(self, position: int) -> np.ndarray[Any, Any]:
         leaf, offset = self.schema.leaves[position], self._offsets[position]
         if self._lease is None:
             plain = self[position] = np.ndarray(self.count, leaf.dtype, self._memory, offset)
             plain.setflags(write=False)
+            if self._refusal is not None:
+                plain = self[position] = ContendedColumnView.of(plain, self._refusal)
             return plain
         view = self[position] = ColumnView(self.count, leaf.dtype, self._memory, offset)
         view.label, view.lease = leaf.label, self._lease
@@ -61,6 +74,8 @@ class _Views(dict[int, np.ndarray[Any, Any]]):
         return field
 
     def check_writable(self, name: str) -> None:
+        if self._refusal is not None:
+            raise self._refusal()
         if self._lease is None:
             raise mistakes.read_only(self._system, self.schema.cls, name)
 

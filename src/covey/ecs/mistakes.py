@@ -208,6 +208,20 @@ def undeclared_access(is_in_system: bool) -> Exception:
     )
 
 
+def would_race(kind: type, role: str, writes: bool, other: str) -> Exception:
+    name = kind.__name__
+    parameter = {
+        "component": f"Query[Mut[{name}]]" if writes else f"Query[{name}]",
+        "event": f"EventReader[{name}]",
+        "resource": name if name.startswith("State[") else f"Res{'Mut' * writes}[{name}]",
+    }[role]
+    return AccessError(
+        f"This system {'writes' if writes else 'reads'} {name} past its parameters, but {other} "
+        f"{'uses' if writes else 'writes'} it too, and may run beside it on another thread. "
+        f"Ask for {parameter}, or add this system with before={other}."
+    )
+
+
 def dead_parent(parent: int) -> Exception:
     return DeadParentError(
         f"{Entity(parent)} is not alive, so it cannot be a parent. Spawn the parent first."

@@ -1,7 +1,7 @@
 """The World."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Concatenate, TypeVar, get_origin, overload
 from weakref import WeakSet
@@ -17,11 +17,10 @@ from covey.ecs._core import (
     EventQueue,
     IndexCopy,
     Matcher,
-    Part,
     Query,
     ResourceSlot,
     Storage,
-    Table,
+    check_resource_read,
     clone_storage,
     has_owner,
     is_in_system,
@@ -206,6 +205,8 @@ class World(Storage):
         slot = self._slot_for(kind)
         if slot.value is None:
             raise mistakes.missing_resource(kind, None)
+        if self._is_shared and not isinstance(slot.value, Fields):  # Those check each field.
+            check_resource_read(slot)
         value: A = slot.value if self._exclusive is None else slot.view(self._exclusive, False)
         return value
 
@@ -387,10 +388,7 @@ class World(Storage):
             self._redefinitions.check()
         return self._matchers[spec.key]
 
-    def _table_item(
-        self, spec: QuerySpec, table: Table, parts: Sequence[Part | None], system: str | None
-    ) -> Any:
-        return table_item(spec, table, parts, system)
+    _table_item = staticmethod(table_item)
 
     def _renumber_ticks(self) -> None:
         """Ticks have 32 bits. Before they run out, the core has them all replaced by small ones.

@@ -93,9 +93,12 @@ def resource_exists(kind: type) -> Condition:
 
 def resource_changed(kind: type) -> Condition:
     """Holds if this resource exists, and was written or added since it was last asked."""
-    return _condition(
+    condition = _condition(
         f"resource_changed({_name(kind)})", lambda changed: changed(), changed=_ChangeOf(kind)
     )
+    # It keeps its place among interpreted systems, which may write the resource undeclared.
+    vars(condition)["__covey_pure__"] = False
+    return condition
 
 
 def any_of(*conditions: Condition) -> Condition:

@@ -143,15 +143,14 @@ def finish_job(job: pointer[Job]) -> cython.void:
     position: int32_t
     job.is_finished = True
     graph.unfinished -= 1
-    is_awaited: cython.bint = graph.unfinished == 0 or job.has_commands
+    is_awaited: cython.bint = graph.unfinished == 0 or graph.turn_seekers > 0
     for position in range(job.successor_count):
         successor: pointer[Job] = job.successors[position]
         successor.waiting -= 1
         if successor.waiting == 0:
             graph.ready[graph.ready_count] = successor
             graph.ready_count += 1
-            # A thread that waits for its turn can run only some jobs, so it cannot be left one.
-            is_awaited = is_awaited or successor.on_caller or graph.turn_seekers > 0
+            is_awaited = is_awaited or successor.on_caller
     if is_awaited:
         announce(graph.crew, 0, True)
 
@@ -189,7 +188,7 @@ def run_in_parallel(graph: pointer[Graph]) -> cython.void:
     for position in range(graph.count):
         job: pointer[Job] = graph.jobs[position]
         job.waiting = job.predecessor_count
-        job.is_finished = job.has_turn = False
+        job.is_finished = job.has_turn = job.follows_all = False
         if job.waiting == 0:
             graph.ready[graph.ready_count] = job
             graph.ready_count += 1
@@ -213,22 +212,43 @@ def run_in_parallel(graph: pointer[Graph]) -> cython.void:
 @cython.nogil
 @cython.exceptval(check=False)
 def await_turn(job: pointer[Job]) -> cython.void:
-    """Wait until all earlier jobs with commands have finished, so that ids come in their order.
+    """Wait until all earlier jobs with commands have finished, so that ids come in their order."""
+    if job != NULL and job.graph.is_parallel and not job.has_turn:
+        await_earlier(job, address(job.graph.turn), True)
+        job.has_turn = True
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def await_all_earlier(job: pointer[Job]) -> cython.void:
+    """In a parallel graph, wait until all earlier jobs have finished."""
+    first: int32_t = 0
+    await_earlier(job, address(first), False)
+    job.follows_all = True
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def await_earlier(
+    job: pointer[Job], first: pointer[int32_t], for_commands: cython.bint
+) -> cython.void:
+    """`first` is the position of the first job that may have to be waited for, and is moved on.
 
     The thread runs earlier jobs meanwhile. They never wait for later ones, so there is no deadlock.
     """
-    if job == NULL or not job.graph.is_parallel or job.has_turn:
-        return
     graph: pointer[Graph] = job.graph
     crew: pointer[Crew] = graph.crew
     lock(crew)
     graph.turn_seekers += 1
     while True:
-        while graph.turn < job.position and (
-            graph.jobs[graph.turn].is_finished or not graph.jobs[graph.turn].has_commands
-        ):
-            graph.turn += 1
-        if graph.turn >= job.position:
+        while first[0] < job.position:
+            other: pointer[Job] = graph.jobs[first[0]]
+            if not other.is_finished and (other.has_commands or not for_commands):
+                break
+            first[0] += 1
+        if first[0] >= job.position:
             break
         seen: int64_t = atomic_load(address(crew.news))
         unlock(crew)
@@ -239,7 +259,6 @@ def await_turn(job: pointer[Job]) -> cython.void:
         lock(crew)
     graph.turn_seekers -= 1
     unlock(crew)
-    job.has_turn = True
 
 
 @cython.cfunc

@@ -21,6 +21,7 @@ if not cython.compiled:
     from .runner import Argument, Cursor
     from .schema import Schema
     from .storage import Storage
+    from .undeclared import check_unread
 
 
 @cython.final
@@ -196,14 +197,21 @@ class EventReader(Channel):
     """Yields each event once, in the order sent. Annotate a parameter `EventReader[T]`."""
 
     def __iter__(self) -> object:
-        return QueueLoop(self, self.oldest_unread(), self.queue.end(), True)
+        return QueueLoop(self, self.oldest_unread(), self.end(), True)
 
     def __len__(self) -> cython.Py_ssize_t:
-        return self.queue.end() - self.oldest_unread()
+        return self.end() - self.oldest_unread()
 
     def clear(self) -> None:
         """Count all waiting events as read."""
-        self.reader.next = self.queue.end()
+        self.reader.next = self.end()
+
+    @cython.cfunc
+    @cython.inline
+    def end(self) -> int64_t:
+        if not self.queue.world.accepts(0 if self.cursor is None else self.cursor.ticks.this_run):
+            check_unread(self.queue)
+        return self.queue.end()
 
 
 @cython.final

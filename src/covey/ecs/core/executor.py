@@ -11,6 +11,7 @@ from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
 from cython.cimports.libc.stdlib import free
 
 from covey.ecs import mistakes
+from covey.ecs.rivals import contended_types
 
 if not cython.compiled:
     from .command_log import CommandLog
@@ -21,6 +22,7 @@ if not cython.compiled:
     from .memory import resized
     from .runner import Runner
     from .storage import Storage
+    from .table import Table
 
 # Handing a job to another thread costs about this much, and waking one about that much.
 WORTH_HANDING_OVER = cython.declare(int64_t, 3_000)
@@ -58,7 +60,11 @@ class Task:
     owner = cython.declare(object, visibility="readonly")
     segment = cython.declare(object, visibility="readonly")
     gates = cython.declare(list, visibility="readonly")  # its conditions
+    claims = cython.declare(list, visibility="public")
+    may_leave = cython.declare(cython.bint, visibility="readonly")  # the calling thread
     job: Job
+    rivals: object  # None until it uses something past its parameters
+    verdicts: tuple  # of those, for reading and for writing
     logs: list
     error: object
     interruption: object
@@ -77,6 +83,7 @@ class Task:
     ):
         self.owner, self.position, self.runner = owner, position, runner
         self.gates, self.waits_for = list(gates), list(waits_for)
+        self.claims, self.verdicts, self.may_leave = [], ({}, {}), not on_caller
         arguments: list = [] if runner is None else runner.arguments
         self.logs = [each for each in arguments if isinstance(each, CommandLog)]
         self.job.task = cast(p_void, self)
@@ -139,6 +146,10 @@ class Task:
             cast(uint32_t, graph.first_tick + self.job.position) if graph.first_tick else 0
         )
         self.worker = own_thread() if self.job.seat else 0
+        world: Storage = self.runner.world
+        outer_permit: uint32_t = world.permit
+        if tick and not cast(Segment, self.segment).has_threaded:
+            world.permit = tick
         try:
             result = self.runner.run_as(address(self.job), tick)
             if self.job.is_gate:
@@ -149,7 +160,7 @@ class Task:
         except BaseException as error:
             self.worker = 0
             self.interrupt(error, self.was_told_to_stop)
-        self.worker = 0
+        self.worker, world.permit = 0, outer_permit
         if self.was_told_to_stop:
             self.was_told_to_stop = False
             absorb_ctrl_c()
@@ -197,6 +208,8 @@ class Segment:
     graph: Graph
     logs: list
     fusions: list
+    contended_types: set  # that another thread may use while a Python function runs
+    contended: list  # the tables that have one
     is_shared: cython.bint
     has_threaded: cython.bint
     is_small: cython.bint  # too quick the last time for any of its jobs to be worth timing
@@ -208,7 +221,7 @@ class Segment:
         self.graph.count = len(tasks)
         self.graph.crew = address(seats.crew)
         self.prepared_for = -1
-        self.logs, self.fusions = [], []
+        self.logs, self.fusions, self.contended_types = [], [], contended_types(self.tasks)
         successors: dict = {each: [] for each in tasks}
         task: Task
         for position, task in enumerate(self.tasks):
@@ -245,8 +258,22 @@ class Segment:
                 task.runner.attach(address(task.job))
         for fused in self.fusions:
             cast(FusedTasks, fused).find_tables(self.world)
+        self.contended = [
+            table
+            for table in self.world._tables[1:]
+            if not self.contended_types.isdisjoint(table.types)
+        ]
         self.prepared_for = setup
         return 0
+
+    @cython.cfunc
+    def has_kept_views(self) -> cython.bint:
+        """Nothing sees what is done through a NumPy view, so no job may run beside its user."""
+        table: Table
+        for table in self.contended:
+            if table.has_views():
+                return True
+        return False
 
     @cython.cfunc
     def run(self, failures: list, tracer: object) -> cython.int:
@@ -304,18 +331,25 @@ class Segment:
         while self.prepared_for != world.setup:
             self.prepare()
         graph.first_tick = world.take_ticks(graph.count)
-        graph.is_parallel = has_workers and self.gains_from_threads()
+        graph.is_parallel = has_workers and self.gains_from_threads() and not self.has_kept_views()
         graph.is_timed = graph.is_timed or (has_workers and not self.is_small)
         start: int64_t = now() if has_workers else 0
-        world.is_shared = self.seats.is_taken = True
+        self.share(True)
         if graph.is_parallel:
             with cython.nogil:
                 run_in_parallel(graph)
         else:
             self.run_in_order(0, graph.count)
-        world.is_shared = self.seats.is_taken = False
+        self.share(False)
         self.is_small = has_workers and now() - start < WORTH_WAKING + 200 * graph.count
         return 0
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def share(self, is_shared: cython.bint) -> cython.void:
+        self.world.is_shared = self.seats.is_taken = is_shared
+        self.world.segment = self if is_shared else None
 
     @cython.cfunc
     def run_traced(self, tracer: object) -> cython.int:
@@ -331,9 +365,9 @@ class Segment:
                     self.prepare()
                 self.graph.first_tick = cast(int64_t, world.take_ticks(1)) - task.job.position
             open_loops: int64_t = world.open_loops
-            world.is_shared = self.seats.is_taken = self.is_shared
+            self.share(self.is_shared)
             self.run_in_order(task.job.position, task.job.position + 1)
-            world.is_shared = self.seats.is_taken = False
+            self.share(False)
             if world.open_loops > open_loops:
                 world.end_loops()
             if self.graph.interrupted:

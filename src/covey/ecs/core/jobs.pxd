@@ -43,6 +43,7 @@ cdef struct Job:         # a system, a run condition, or a mere meeting point of
     Outcome outcome
     bint is_finished
     bint has_turn
+    bint follows_all     # all earlier jobs have finished
     bint answer
 
 

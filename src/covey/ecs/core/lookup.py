@@ -43,6 +43,8 @@ class Lookup:
     setup: int64_t  # rises with each new table or tracked type, and as resources come and go
     late_tracking: list  # types whose changes were asked about while the world was shared
     is_shared: cython.bint  # other threads may be at work on it, without the GIL
+    segment: object  # the Segment that shares it
+    permit: uint32_t  # of the only thread that runs Python in that; see undeclared.py
     is_changing_epoch: cython.bint
 
     def __cinit__(self, *args: object, **kwargs: object):
@@ -55,6 +57,7 @@ class Lookup:
         self.late_tracking = []
         self.no_components = Bundle(self, [])
         self.tick = 1
+        self.permit = UINT32_MAX
 
     # Guards and ticks.
 
@@ -74,7 +77,26 @@ class Lookup:
     @cython.exceptval(-1)
     def check_access(self, cursor: Cursor | None) -> cython.int:
         """While a system runs, the executor keeps all others from what it has declared."""
-        return self.check_idle() if cursor is None or cursor.ticks.this_run == 0 else 0
+        tick: uint32_t = 0 if cursor is None else cursor.ticks.this_run
+        is_own: cython.bint = tick != 0 and (self.accepts(tick) or self.current_runner() is None)
+        return 0 if is_own else self.check_idle()
+
+    @cython.final
+    @cython.cfunc
+    @cython.exceptval(-1)
+    def check_thread(self, cursor: Cursor | None) -> cython.int:
+        """As `check_access`, where `check_record` has judged the use by a system already."""
+        return 0 if not self.is_shared or self.current_runner() else self.check_access(cursor)
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def accepts(self, permit: uint32_t) -> cython.bint:
+        """Whether what has this permit can be used with no further check."""
+        if not self.is_shared or permit == self.permit:
+            return True
+        return running != NULL and cast(Runner, running).cursor.ticks.this_run == permit
 
     @cython.final
     @cython.cfunc

@@ -30,6 +30,7 @@ if not cython.compiled:
     from .schema import Schema
     from .storage import Storage
     from .table import Part, Table
+    from .undeclared import check_columns, check_watched, refusal_of_columns
 
 
 @cython.final
@@ -65,6 +66,7 @@ class Query:
     is_bare: cython.bint
     is_nested: cython.bint
     can_recycle: cython.bint
+    reads_changes: cython.bint
 
     def __cinit__(self, matcher: object = None, cursor: object = None):
         if not isinstance(matcher, Matcher):
@@ -73,7 +75,8 @@ class Query:
         self.world = self.matcher.world
         self.cursor = cursor
         spec = self.matcher.spec
-        if cursor is None and spec.reads_changes:
+        self.reads_changes = spec.reads_changes
+        if cursor is None and self.reads_changes:
             self.cursor, self.stepper = Cursor(self.world, None), Cursor(self.world, None)
         self.fetches = tuple([Fetch(spec, term) for term in spec.terms])
         self.is_bare = not isinstance(spec.shape, tuple)
@@ -103,7 +106,7 @@ class Query:
         """The first entities that a loop would give. Unlike a loop, it uses up no changes."""
         walk = cython.declare(Walk)
         found: list = []
-        self.matcher.refresh()
+        self.prepare()
         begin_walk(cython.address(walk), cython.address(self.matcher.matches), self.since())
         while len(found) < count and (walk.start < walk.stop or next_run(cython.address(walk))):
             found.append(cast(pointer[Rows], walk.match[0]).entities[walk.start])
@@ -116,7 +119,7 @@ class Query:
         return loop
 
     def __len__(self) -> cython.Py_ssize_t:
-        self.matcher.refresh()
+        self.prepare()
         return count_rows(cython.address(self.matcher.matches), self.since())
 
     def __contains__(self, entity: object) -> cython.bint:
@@ -168,9 +171,22 @@ class Query:
     def _native(self) -> tuple:
         """For native code: where its Matches are, the tick of the last run, that of this, and a
         number that rises whenever a row may have moved."""
-        self.matcher.refresh()
+        self.prepare()
         address: cython.size_t = cast(cython.size_t, cython.address(self.matcher.matches))
         return address, self.since(), self.world.tick_for(self.cursor), self.world.version
+
+    @cython.cfunc
+    @cython.inline
+    def prepare(self) -> cython.int:
+        if self.reads_changes and not self.world.accepts(self.permit()):
+            check_watched(self.world, self.matcher.spec)
+        return self.matcher.refresh()
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def permit(self) -> uint32_t:
+        return 0 if self.cursor is None else self.cursor.ticks.this_run
 
     @cython.cfunc
     @cython.inline
@@ -183,7 +199,7 @@ class Query:
     @cython.cfunc
     @cython.exceptval(-2, check=False)
     def seek(self, walk: pointer[Walk], entity: int64_t) -> cython.int:
-        self.matcher.refresh()
+        self.prepare()
         walk.matches = cython.address(self.matcher.matches)
         walk.since = self.since()
         return seek_entity(walk, entity)
@@ -191,7 +207,7 @@ class Query:
     @cython.cfunc
     def only(self, strict: cython.bint) -> object:
         walk = cython.declare(Walk)
-        self.matcher.refresh()
+        self.prepare()
         begin_walk(cython.address(walk), cython.address(self.matcher.matches), self.since())
         count: int64_t = seek_single(cython.address(walk))
         if count == 1:
@@ -245,6 +261,7 @@ class Query:
         record.columns = columns
         record.row = row
         record.version = self.world.version
+        record.read_permit = record.write_permit = self.permit()
         return record
 
 
@@ -259,7 +276,7 @@ class Loop:
     is_open: cython.bint
 
     def __cinit__(self, query: Query):
-        query.matcher.refresh()
+        query.prepare()
         self.query = query
         if query.stepper is not None:
             tick: uint32_t = query.world.take_ticks(1)
@@ -407,14 +424,21 @@ class TableLoop(Loop):
             if table.rows.count == 0 or query.matcher.matches.of_table[self.position] < 0:
                 continue
             parts: list = []
+            refusals: dict = {}
             for fetch in query.fetches:
                 part: Part = None
                 if fetch.schema is not None:
                     part = table.part_of.get(query.matcher.stores[fetch.slot])
+                parts.append(part)
+                if part is not None and not query.world.accepts(query.permit()):
+                    check_columns(part)
+                    refusal = None if fetch.read_only else refusal_of_columns(part, True)
+                    if refusal is not None:
+                        refusals[part] = refusal
+                        continue
                 if part is not None and not fetch.read_only:
                     part.stamp_rows(0, table.rows.count, query.world.tick_for(query.cursor), False)
-                parts.append(part)
             system = None if query.cursor is None else query.cursor.name
-            return query.world._table_item(query.matcher.spec, table, parts, system)
+            return query.world._table_item(query.matcher.spec, table, parts, system, refusals)
         self.close()
         raise StopIteration

@@ -25,6 +25,7 @@ if not cython.compiled:
     from .schema import MISSING, Field, Leaf, Scalar, Schema
     from .storage import Storage
     from .table import Part
+    from .undeclared import check_record
 
 
 newest_with_handles = cython.declare(p_void, NULL)
@@ -42,6 +43,8 @@ class Record:
 
     schema: Schema
     read_only: cython.bint
+    read_permit: uint32_t  # see undeclared.py
+    write_permit: uint32_t
     cursor: Cursor
     data: p_char
     objects: list
@@ -123,7 +126,9 @@ class Record:
 
     def __getattribute__(self, name: object) -> object:
         scalar: pointer[Scalar] = self.schema.find_scalar(name)
-        place: p_char = NULL if scalar == NULL else self.place_at_hand(scalar.position)
+        place: p_char = NULL
+        if scalar != NULL:
+            place = self.place_at_hand(scalar.position, self.read_permit)
         if place == NULL:
             return self.attribute(name)
         if scalar.single:
@@ -141,7 +146,7 @@ class Record:
             and not self.read_only
             and (PyFloat_CheckExact(value) or PyLong_CheckExact(value))
         ):
-            place = self.place_at_hand(scalar.position)
+            place = self.place_at_hand(scalar.position, self.write_permit)
         if place == NULL:
             self.set_attribute(name, value)
             return
@@ -158,18 +163,20 @@ class Record:
     @cython.cfunc
     @cython.inline
     @cython.exceptval(check=False)
-    def place_at_hand(self, leaf: cython.int) -> p_char:
+    def place_at_hand(self, leaf: cython.int, permit: uint32_t) -> p_char:
         """The address of a leaf; or NULL, where `reach` has something to do or to say."""
         if self.world is not None:  # A reference, which has no owner.
-            if self.version != self.world.version:
+            if self.version != self.world.version or not self.world.accepts(permit):
                 return NULL
             return self.columns.leaves[leaf] + self.row * self.schema.sizes[leaf]
         root: p_void = cast(p_void, self) if self.owner is None else cast(p_void, self.owner)
         if cast(Record, root).world is not None:
             if cast(Record, root).version != cast(Record, root).world.version:
                 return NULL
+            if not cast(Record, root).world.accepts(permit):
+                return NULL
         elif self.slot is not None:
-            if cast(p_void, self.slot.value) != root:
+            if cast(p_void, self.slot.value) != root or not self.slot.world.accepts(permit):
                 return NULL
         return cast(Record, root).place(self.first_leaf + leaf)
 
@@ -193,7 +200,7 @@ class Record:
             if self.read_only:
                 return field.type.read_only(value)
             # Nothing sees the writes to a buffer, so handing it out counts as one.
-            self.stamp(self.reach())
+            self.stamp(self.reach(True))
         return value
 
     @cython.final
@@ -245,15 +252,20 @@ class Record:
     @cython.final
     @cython.cfunc
     @cython.inline
-    def reach(self) -> Record:  # noqa: F821
+    def reach(self, writes: cython.bint = False) -> Record:  # noqa: F821
         """The record that has the data, made ready for `place`. No user code may run between."""
         root: Record = self if self.owner is None else self.owner
+        permit: uint32_t = self.write_permit if writes else self.read_permit
         if root.world is not None:
             if root.version != root.world.version:
                 root.world.follow(root)
+            if not root.world.accepts(permit):
+                check_record(self, root, writes)
         elif self.slot is not None:
             if self.slot.value is not root:
                 raise mistakes.replaced_resource(type(root))
+            if not self.slot.world.accepts(permit):
+                check_record(self, root, writes)
         return root
 
     @cython.final
@@ -286,7 +298,7 @@ class Record:
         if field.object_column >= 0:
             root: Record = self.reach()
             if root.slot is not None and field.type.is_buffer:
-                root.slot.world.check_access(self.cursor)
+                root.slot.world.check_thread(self.cursor)
             if root.world is None:
                 return field.type.decode(root.objects[field.object_column])
             column: list = cast(Part, root.columns.part).objects[field.object_column]
@@ -308,7 +320,7 @@ class Record:
         converted = cython.declare(int64_t[16])
         if field.scalar is not None:
             store_leaf(field.scalar, cast(p_char, converted), value)
-            root = self.reach()
+            root = self.reach(True)
             copy_leaf(root.place(first), cast(p_char, converted), field.scalar.size)
             self.stamp(root)
             return 0
@@ -319,9 +331,9 @@ class Record:
         position: cython.int
         for position in range(count):
             store_leaf(field.leaves[position], cast(p_char, converted + position), parts[position])
-        root = self.reach()
+        root = self.reach(True)
         if root.slot is not None and field.object_column >= 0:
-            root.slot.world.check_access(self.cursor)
+            root.slot.world.check_thread(self.cursor)
         for position in range(count):
             size: cython.int = root.schema.sizes[first + position]
             copy_leaf(root.place(first + position), cast(p_char, converted + position), size)
@@ -344,6 +356,7 @@ class Record:
         view.slot = self.slot
         view.cursor = cursor
         view.read_only = read_only or self.read_only
+        view.read_permit, view.write_permit = self.read_permit, self.write_permit
         return view
 
     @cython.final

@@ -8,7 +8,7 @@ from cython.cimports.libc.stdint import uint32_t
 from covey.ecs import mistakes
 
 if not cython.compiled:
-    from .record import Record
+    from .record import Record, view_of
     from .runner import Argument, Cursor
     from .storage import Storage
 
@@ -59,7 +59,8 @@ class ResourceSlot:
         if not isinstance(self.value, Record):
             return self.value
         record: Record = self.value
-        return record.view(record.schema, 0, cursor, read_only)
+        # Making it reads nothing, so it takes none of the checks of `Record.view`.
+        return view_of(record, record.schema.cls, 0, cursor, read_only or record.read_only)
 
     @property
     def marks(self) -> tuple:
@@ -99,6 +100,9 @@ class ResourceArgument(Argument):
     @cython.cfunc
     @cython.exceptval(check=False)
     def begin(self) -> cython.void:
+        if self.slot.slot.data != NULL:
+            view: Record = cython.cast(Record, self.value)
+            view.read_permit = view.write_permit = self.cursor.ticks.this_run
         if (
             self.writable and self.slot.slot.data == NULL
         ):  # Writes to an ordinary object are not seen.

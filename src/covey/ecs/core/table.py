@@ -4,6 +4,7 @@ import cython
 import numpy as np
 from cython import NULL, cast, p_char, pointer, size_t, sizeof
 from cython.cimports.covey.ecs.core.layout import BLOCK_SHIFT, Columns, Rows
+from cython.cimports.cpython.ref import PyObject, _Py_REFCNT
 from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
 from cython.cimports.libc.stdlib import free
 from cython.cimports.libc.string import memcpy, memset
@@ -15,6 +16,7 @@ if not cython.compiled:
     from .record import Record
     from .scalars import copy_leaf
     from .schema import Leaf, Schema
+    from .undeclared import check_columns
 
 
 @cython.final
@@ -56,6 +58,7 @@ class Part:
     def column(self, position: cython.int) -> object:
         """A NumPy view of one leaf."""
         leaf: Leaf = self.schema.leaves[position]
+        check_columns(self)
         return self.table.window(self.columns.leaves[leaf.position], leaf.dtype)
 
     def whereabouts(self) -> tuple:
@@ -194,6 +197,13 @@ class Table:
         if self.lease is not None:
             self.lease.end()
             self.lease = None
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def has_views(self) -> cython.bint:
+        """Whether any NumPy array shares its memory. Each of those refers to the block."""
+        return _Py_REFCNT(cast(pointer[PyObject], self.block)) > 1
 
     @cython.cfunc
     def window(self, start: p_char, dtype: object) -> object:
