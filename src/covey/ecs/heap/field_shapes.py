@@ -123,9 +123,10 @@ def _class_with_fields(cls: Any, around: tuple[type, ...]) -> Shape:
 
 def _is_plain_dataclass(descriptor: InstanceDescriptor) -> bool:
     """One that is compared by identity, or that watches its own life, must not be copied."""
-    cls: Any = descriptor.cls
-    if not descriptor.is_dataclass or descriptor.base is not object or type(cls) is not type:
+    has_metaclass = type(descriptor.cls) is not type
+    if not descriptor.is_dataclass or descriptor.base is not object or has_metaclass:
         return False
+    cls: Any = descriptor.cls
     own = {name for each in cls.__mro__[:-1] if each is not typing.Generic for name in vars(each)}
     is_watched = "__setattr__" in own and not cls.__dataclass_params__.frozen
     return cls.__eq__ is not object.__eq__ and own.isdisjoint(_HOOKS) and not is_watched
