@@ -13,6 +13,7 @@ from cython.cimports.covey.ecs.core.jobs import (
     Span,
     Wait,
 )
+from cython.cimports.covey.ecs.core.layout import Bytes
 from cython.cimports.covey.ecs.core.threads import (
     atomic_add,
     atomic_exchange,
@@ -288,6 +289,7 @@ class Seats:
 
     def __cinit__(self, size: int32_t):
         self.crew.seats = cast(pointer[Seat], resized(NULL, size * sizeof(Seat)))
+        self.crew.spare_logs = cast(pointer[Bytes], resized(NULL, 2 * size * sizeof(Bytes)))
         self.size = size
         self.start_afresh()
 
@@ -295,12 +297,15 @@ class Seats:
         number: int32_t
         for number in range(self.crew.size):
             free_bell(self.crew.seats[number].bell)
+        for number in range(self.crew.spare_count):
+            free(self.crew.spare_logs[number].data)
+        free(self.crew.spare_logs)
         free(self.crew.seats)
         free(self.crew.spans.data)
 
     def start_afresh(self) -> None:
         """Make new locks. After a fork the old ones may be held for ever, so they are abandoned."""
-        self.crew.size = self.crew.lock = self.crew.closing = 0
+        self.crew.size = self.crew.lock = self.crew.closing = self.crew.spare_count = 0
         self.crew.graph = NULL
         self.crew.splits = NULL
         while self.crew.size < self.size:

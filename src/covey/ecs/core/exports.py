@@ -5,6 +5,7 @@ from cython import address, cast, p_void, size_t, sizeof
 from cython.cimports.covey.ecs.core.layout import (
     BLOCK_SHIFT,
     BOOL_RESULT,
+    CHANGED_STAMPS,
     DESPAWN,
     ENTITY_RESULT,
     FAILURE_DEPTH,
@@ -78,6 +79,7 @@ def layout() -> dict:
     share = cython.declare(Share)
     return {
         "BLOCK_SHIFT": BLOCK_SHIFT,
+        "CHANGED_STAMPS": CHANGED_STAMPS,
         "FAILURE_DEPTH": FAILURE_DEPTH,
         "FAILURE_VALUES": FAILURE_VALUES,
         "FUEL": FUEL,

@@ -6,10 +6,10 @@ starts the next from there, so that all their stack frames last until the loops 
 
 import cython
 from cython import NULL, address, cast, p_void, pointer, sizeof
-from cython.cimports.covey.ecs.core.jobs import MOST_FUSED, Fusion, HeldLoop, Job
-from cython.cimports.covey.ecs.core.layout import BLOCK_ROWS, Body, Call, Matches, Share
+from cython.cimports.covey.ecs.core.jobs import MOST_FUSED, Fusion, HeldLoop, Job, SplitLoop
+from cython.cimports.covey.ecs.core.layout import BLOCK_ROWS, Call, Matches, Share
 from cython.cimports.covey.ecs.core.threads import atomic_exchange, atomic_load, now
-from cython.cimports.libc.stdint import INT64_MAX, int32_t, int64_t
+from cython.cimports.libc.stdint import INT64_MAX, UINT32_MAX, int32_t, int64_t
 from cython.cimports.libc.stdlib import free
 
 if not cython.compiled:
@@ -18,9 +18,10 @@ if not cython.compiled:
     from .job import begin_job, call_kernel
     from .memory import resized
     from .runner import QueryArgument
-    from .splitting import rows_in, share_out
+    from .splitting import next_rows, rows_in, share_out
     from .storage import Storage
     from .table import Table
+    from .undo import may_go_on
 
 TURN_ROWS = cython.declare(int64_t, 512)  # A multiple of BLOCK_ROWS, whose columns fit in L1.
 WORTH_FUSING = cython.declare(int64_t, 32_768)  # Fewer rows stay in cache anyway.
@@ -95,6 +96,7 @@ def is_worth_fusing(fusion: pointer[Fusion]) -> cython.bint:
 def run_fusion(fusion: pointer[Fusion], seat: int32_t) -> cython.void:
     start: int64_t = now()
     fusion.seat, fusion.started, fusion.held = seat, 0, 0
+    fusion.may_fail, fusion.resume_at = False, INT64_MAX
     start_the_rest(fusion)
     fusion.jobs[0].cost = now() - start
 
@@ -117,64 +119,90 @@ def start_the_rest(fusion: pointer[Fusion]) -> cython.void:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def hold_loop(
-    fusion: pointer[Fusion],
-    call: pointer[Call],
-    body: Body,
-    captured: p_void,
-    matches: pointer[Matches],
-) -> cython.int:
+def hold_loop(fusion: pointer[Fusion], call: pointer[Call], loop: SplitLoop) -> cython.int:
     """Returns once the loop has run, as `split_loop` does."""
-    loop: pointer[HeldLoop] = fusion.loops + fusion.held
-    loop.body, loop.captured, loop.call, loop.matches = body, captured, call, matches
-    loop.failed_at = INT64_MAX
+    held: pointer[HeldLoop] = fusion.loops + fusion.held
+    held.loop, held.call, held.failed_at = loop, call, INT64_MAX
     fusion.held += 1
+    fusion.may_fail = fusion.may_fail or loop.may_fail
     start_the_rest(fusion)
-    if loop == fusion.loops + fusion.held - 1:
+    if held == fusion.loops + fusion.held - 1:
         # No two threads stamp one block, since the later system's tick must be the one that stays.
         tables: pointer[Matches] = address(fusion.tables)
         share_out(call, take_turns, fusion, tables, address(fusion.cost), BLOCK_ROWS)
-    if loop.failed_at != INT64_MAX:
-        call[0] = loop.failure
-    return loop.failed_at != INT64_MAX
+        if fusion.resume_at != INT64_MAX:
+            resume(fusion, call)
+    if held.failed_at != INT64_MAX:
+        call[0] = held.failure
+    return held.failed_at != INT64_MAX
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def take_turns(_: pointer[Call], captured: p_void, share: pointer[Share]) -> cython.int:
-    """A Body. A loop that fails drops out from there on, and the others go on."""
+def resume(fusion: pointer[Fusion], call: pointer[Call]) -> cython.void:
+    """The shares after one that had a failure were taken back. The other loops still need them."""
+    place: int64_t = fusion.resume_at
+    at: int32_t
+    for at in range(fusion.held):
+        if fusion.loops[at].failed_at >= place:
+            fusion.loops[at].failed_at = INT64_MAX
+    rest: Share = Share(place >> 32, place & UINT32_MAX, fusion.tables.count - 1, INT64_MAX)
+    take_turns(call, fusion, address(rest))
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def take_turns(call: pointer[Call], captured: p_void, share: pointer[Share]) -> cython.int:
+    """A Body. A loop that fails drops out from there on, and the others go on.
+
+    It fails itself if later shares have to be taken back.
+    """
     fusion: pointer[Fusion] = cast(pointer[Fusion], captured)
     calls = cython.declare(Call[MOST_FUSED])
+    rest: Share = share[0]
     turn = cython.declare(Share)
+    has_failed: cython.bint = False
+    can_undo: cython.bint = fusion.may_fail and call.outbox != NULL
     at: int32_t
     for at in range(fusion.held):
         calls[at] = fusion.loops[at].call[0]
-    table: int64_t
-    for table in range(share.first_match, share.last_match + 1):
-        stop: int64_t = rows_in(address(fusion.tables), table)
-        stop = min(stop, share.last_stop) if table == share.last_match else stop
-        turn.first_row = share.first_row if table == share.first_match else 0
-        while turn.first_row < stop:
-            turn.last_stop = min(stop, turn.first_row + TURN_ROWS)
-            place: int64_t = table << 32 | turn.first_row
-            for at in range(fusion.held):
-                loop: pointer[HeldLoop] = fusion.loops + at
-                turn.first_match = turn.last_match = loop.matches.of_table[fusion.numbers[table]]
-                if turn.first_match >= 0 and place < atomic_load(address(loop.failed_at)):
-                    if loop.body(address(calls[at]), loop.captured, address(turn)):
-                        note_failure(loop, address(calls[at]), place)
-            turn.first_row = turn.last_stop
-    return 0
+        calls[at].outbox = call.outbox
+    while next_rows(address(fusion.tables), address(rest), TURN_ROWS, address(turn)):
+        place: int64_t = turn.first_match << 32 | turn.first_row
+        table: int32_t = fusion.numbers[turn.first_match]
+        for at in range(fusion.held):
+            held: pointer[HeldLoop] = fusion.loops + at
+            loop: pointer[SplitLoop] = address(held.loop)
+            own: pointer[Call] = address(calls[at])
+            turn.first_match = turn.last_match = loop.matches.of_table[table]
+            if turn.first_match < 0 or place >= atomic_load(address(held.failed_at)):
+                continue
+            if can_undo and not may_go_on(own, loop.matches, address(turn), loop.written):
+                return 0
+            if loop.body(own, loop.captured, address(turn)):
+                end: int64_t = share.last_match << 32 | share.last_stop if can_undo else INT64_MAX
+                note_failure(fusion, held, own, place, end)
+                has_failed = True
+    return has_failed and can_undo
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def note_failure(loop: pointer[HeldLoop], call: pointer[Call], place: int64_t) -> cython.void:
+def note_failure(
+    fusion: pointer[Fusion],
+    held: pointer[HeldLoop],
+    call: pointer[Call],
+    place: int64_t,
+    resume_at: int64_t,
+) -> cython.void:
     crew = cast(pointer[Job], call.job).graph.crew
     lock(crew)
-    if place < atomic_load(address(loop.failed_at)):
-        atomic_exchange(address(loop.failed_at), place)
-        loop.failure = call[0]
+    fusion.resume_at = min(fusion.resume_at, resume_at)
+    if place < atomic_load(address(held.failed_at)):
+        atomic_exchange(address(held.failed_at), place)
+        held.failure = call[0]
+        held.failure.outbox = NULL
     unlock(crew)

@@ -14,6 +14,7 @@ if not cython.compiled:
     from .executor import Task
     from .fusion import is_worth_fusing, run_fusion
     from .runner import Runner
+    from .undo import is_in_vain
 
 SIGNAL_NANOSECONDS = cython.declare(int64_t, 40_000_000)
 
@@ -159,12 +160,15 @@ def look_for_signals(graph: pointer[Graph]) -> cython.void:
 @cython.nogil
 @cython.exceptval(check=False)
 def is_interrupted(call: pointer[Call]) -> cython.int:
-    """A kernel asks this when its fuel has run out, so that Ctrl-C ends even an endless loop."""
+    """A kernel asks this when its fuel has run out, so that Ctrl-C ends even an endless loop.
+
+    So does the failure of an earlier row, which would have kept one thread from getting here.
+    """
     job: pointer[Job] = cast(pointer[Job], call.job)
     if job != NULL:
         if own_seat == 0:
             look_for_signals(job.graph)
-        return atomic_load(address(job.graph.interrupted)) != 0
+        return atomic_load(address(job.graph.interrupted)) != 0 or is_in_vain(call)
     return handle_signals_in_call(call)
 
 

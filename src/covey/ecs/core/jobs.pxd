@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int32_t, int64_t
 
-from covey.ecs.core.layout cimport Body, Bytes, Call, Kernel, Matches, Reader, Share
+from covey.ecs.core.layout cimport Body, Bytes, Call, Kernel, Matches, Outbox, Reader, Share, Written
 
 
 cdef enum:
@@ -71,20 +71,41 @@ cdef struct Split:       # a loop that threads are sharing
     Call* call
     Share shares[MOST_SHARES]
     Bytes parcels[MOST_SHARES]    # of each one's outbox, once it has run
+    Bytes undo[MOST_SHARES]       # likewise its undo log
+    bint is_finished[MOST_SHARES]
     int32_t count
     int32_t next
     int64_t running
-    int32_t first_failed
+    int64_t settled      # all shares before this one have finished, and none of them failed
+    int64_t first_failed
     Call failure
     int64_t spent
     Split* older
 
 
-cdef struct HeldLoop:    # a kernel that has come to its loop, and waits for that to be run
+cdef struct ShareRun:    # one share, while a thread runs it
+    Outbox outbox        # It comes first, so that `Call.outbox` leads here.
+    Split* split
+    int32_t number
+    Bytes undo
+
+
+cdef struct Backup:      # in an undo log, it follows the bytes, which are padded to a multiple of 8
+    char* place
+    int64_t size
+
+
+cdef struct SplitLoop:   # as a kernel hands it over
     Body body
     void* captured
-    Call* call
     Matches* matches
+    Written* written
+    bint may_fail
+
+
+cdef struct HeldLoop:    # a kernel that has come to its loop, and waits for that to be run
+    SplitLoop loop
+    Call* call
     int64_t failed_at    # `table << 32 | row` of its first block that failed
     Call failure
 
@@ -100,6 +121,8 @@ cdef struct Fusion:      # neighbours whose loops can take turns, block by block
     int32_t started
     HeldLoop loops[MOST_FUSED]
     int32_t held
+    bint may_fail
+    int64_t resume_at    # the end of the first share in which a loop failed, written as `failed_at`
 
 
 cdef enum Wait:          # what a thread rests for
@@ -130,6 +153,8 @@ cdef struct Crew:
     int64_t closing
     Graph* graph         # while one runs in parallel
     Split* splits
+    Bytes* spare_logs    # empty undo logs, up to two for each seat
+    int32_t spare_count
     bint is_profiling
     Bytes spans
     int64_t last_signal_check

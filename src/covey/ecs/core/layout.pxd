@@ -14,6 +14,7 @@ cdef enum:
     FAILURE_VALUES = 8
     FAILURE_DEPTH = 32
     SPLIT_LOOPS = 8      # How many loops of one system can be split across threads.
+    CHANGED_STAMPS = -1  # In place of a leaf: the `changed` ticks of the rows.
     FUEL = 262144        # Loop iterations between two looks for Ctrl-C.
 
 
@@ -112,6 +113,13 @@ cdef struct Share:
     int64_t first_row
     int64_t last_match
     int64_t last_stop
+
+
+# A column that a split loop writes in its own rows. A list of them ends with a `size` of 0.
+cdef struct Written:
+    int32_t slot
+    int32_t leaf
+    int32_t size         # in bytes, of one row
 
 
 # Row `first.start` goes with every row of the run in `second`.

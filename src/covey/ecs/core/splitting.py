@@ -2,10 +2,20 @@
 
 import cython
 from cython import NULL, address, cast, p_void, pointer
-from cython.cimports.covey.ecs.core.jobs import MOST_SHARES, Crew, Job, Split
-from cython.cimports.covey.ecs.core.layout import Body, Bytes, Call, Matches, Outbox, Rows, Share
+from cython.cimports.covey.ecs.core.jobs import MOST_SHARES, Crew, Job, ShareRun, Split, SplitLoop
+from cython.cimports.covey.ecs.core.layout import (
+    Body,
+    Bytes,
+    Call,
+    Matches,
+    Outbox,
+    Rows,
+    Share,
+    Written,
+)
 from cython.cimports.covey.ecs.core.threads import (
     atomic_add,
+    atomic_exchange,
     atomic_load,
     now,
     own_seat,
@@ -19,12 +29,14 @@ if not cython.compiled:
     from .fusion import hold_loop
     from .job import look_for_signals
     from .outbox import deliver
+    from .undo import is_certain, may_go_on, settle, spare_log, take_back
 
 # A loop that takes less is over before a sleeping thread can help. One that has not been timed
 # is split if it has so many rows.
 WORTH_SPLITTING = cython.declare(int64_t, 150_000)
 UNTIMED_ROWS = cython.declare(int64_t, 1024)
 SHARE_NANOSECONDS = cython.declare(int64_t, 30_000)
+BACKUP_ROWS = cython.declare(int64_t, 1024)  # They are still in cache when the loop comes to them.
 
 
 @cython.cfunc
@@ -59,6 +71,7 @@ def cut(
         rows -= size + stop - row
         row = stop
         share.last_match, share.last_stop = match, row
+        split.is_finished[split.count] = False
         split.count += 1
 
 
@@ -77,21 +90,24 @@ def run_share(crew: pointer[Crew], own: pointer[Split], seat: int32_t) -> cython
     number: int32_t = split.next
     split.next += 1
     atomic_add(address(split.running), 1)
+    run: ShareRun = ShareRun(Outbox(Bytes(NULL, 0, 0), 0), split, number, spare_log(crew))
     unlock(crew)
     call: Call = split.call[0]
-    outbox: Outbox = Outbox(Bytes(NULL, 0, 0), 0)
-    call.outbox = address(outbox)
+    call.outbox = address(run.outbox)
     start: int64_t = now()
     failed: cython.int = split.body(address(call), split.captured, split.shares + number)
     end: int64_t = now()
-    split.parcels[number], call.outbox = outbox.parcels, NULL
+    split.parcels[number], split.undo[number], call.outbox = run.outbox.parcels, run.undo, NULL
     if crew.is_profiling and own == NULL:
         record_span(cast(pointer[Job], call.job), seat, True, start, end)
     lock(crew)
     split.spent += end - start
     # Shares start in order, so the failure that counts is the one that one thread would have met.
     if failed and number < split.first_failed:
-        split.first_failed, split.failure = number, call
+        atomic_exchange(address(split.first_failed), number)
+        split.failure = call
+    split.is_finished[number] = True
+    settle(crew, split)
     unlock(crew)
     atomic_add(address(split.running), -1)
     return True
@@ -101,13 +117,61 @@ def run_share(crew: pointer[Crew], own: pointer[Split], seat: int32_t) -> cython
 @cython.nogil
 @cython.exceptval(check=False)
 def split_loop(
-    call: pointer[Call], body: Body, captured: p_void, matches: pointer[Matches], loop: int64_t
+    call: pointer[Call],
+    body: Body,
+    captured: p_void,
+    matches: pointer[Matches],
+    number: int64_t,
+    written: pointer[Written],
+    may_fail: int64_t,
 ) -> cython.int:
     """What a kernel calls for a loop whose rows are independent."""
     job: pointer[Job] = cast(pointer[Job], call.job)
+    loop: SplitLoop = SplitLoop(body, captured, matches, written, may_fail != 0)
     if job != NULL and job.fusion != NULL and matches == job.swept:
-        return hold_loop(job.fusion, call, body, captured, matches)
-    return share_out(call, body, captured, matches, call.costs + loop, 1)
+        return hold_loop(job.fusion, call, loop)
+    if may_fail and written.size:
+        return share_out(call, run_with_backups, address(loop), matches, call.costs + number, 1)
+    return share_out(call, body, captured, matches, call.costs + number, 1)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def next_rows(
+    matches: pointer[Matches], rest: pointer[Share], most: int64_t, rows: pointer[Share]
+) -> cython.bint:
+    """Move up to so many rows of one match from the front of `rest` to `rows`. False if none."""
+    while rest.first_match <= rest.last_match:
+        stop: int64_t = rows_in(matches, rest.first_match)
+        if rest.first_match == rest.last_match:
+            stop = min(stop, rest.last_stop)
+        if rest.first_row < stop:
+            stop = min(stop, rest.first_row + most)
+            rows[0] = Share(rest.first_match, rest.first_row, rest.first_match, stop)
+            rest.first_row = stop
+            return True
+        rest.first_match, rest.first_row = rest.first_match + 1, 0
+    return False
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def run_with_backups(call: pointer[Call], captured: p_void, share: pointer[Share]) -> cython.int:
+    """A Body, for a loop that may fail."""
+    loop: pointer[SplitLoop] = cast(pointer[SplitLoop], captured)
+    rest: Share = share[0]
+    rows = cython.declare(Share)
+    while not is_certain(call):
+        if not next_rows(loop.matches, address(rest), BACKUP_ROWS, address(rows)):
+            return 0
+        if not may_go_on(call, loop.matches, address(rows), loop.written):
+            return 0
+        if loop.body(call, loop.captured, address(rows)):
+            return 1
+    return loop.body(call, loop.captured, address(rest))
 
 
 @cython.cfunc
@@ -143,7 +207,7 @@ def share_out(
     shares = min(shares, cost // SHARE_NANOSECONDS) if cost else shares
     cut(address(split), matches, rows, shares, step)
     split.body, split.captured, split.call = body, captured, call
-    split.next = split.running = split.spent = 0
+    split.next = split.running = split.spent = split.settled = 0
     split.first_failed = split.count
     lock(crew)
     split.older, crew.splits = crew.splits, address(split)
@@ -165,6 +229,10 @@ def share_out(
         call[0] = split.failure
     last_cost[0] = max(1, split.spent)
     number: int32_t
+    for number in range(split.settled, split.next):
+        if number > split.first_failed:
+            take_back(split.undo + number)
+        free(split.undo[number].data)
     for number in range(split.next):
         if number <= split.first_failed and not deliver(split.parcels + number):
             call.lacks_memory = True

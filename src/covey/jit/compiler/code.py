@@ -232,6 +232,7 @@ class Code:
         """Leave with the exception that `fault(*arguments)` raises or returns."""
         if isinstance(fault, BaseException):
             fault, arguments = type(fault), fault.args
+        self.effects.may_fail |= fault not in (None, KeyboardInterrupt, MemoryError)
         self._reported = 0
         described = [self.describe(each) for each in arguments]
         self._leave_through_site(fault and self.describe(fault), described)

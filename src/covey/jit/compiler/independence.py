@@ -23,11 +23,14 @@ class Effects:
     """In any other."""
     is_ordered: bool = False
     """It writes elsewhere, spawns, or consumes, so the order of the rows matters."""
+    may_fail: bool = False
+    """It can raise, other than for Ctrl-C or for a lack of memory."""
 
     def include(self, other: "Effects") -> None:
         self.writes |= other.writes
         self.reads |= other.reads
         self.is_ordered |= other.is_ordered
+        self.may_fail |= other.may_fail
 
     def leave_rows_independent(self, origin: Origin) -> bool:
         present, absent = origin

@@ -36,7 +36,8 @@ def each_row(c: Code, rows: Value, *captured: Value, loop: types.FunctionType, o
     number = len(c.unit.split_loops)
     if effects.leave_rows_independent(query.origin) and number < LAYOUT["SPLIT_LOOPS"]:
         arguments = (c.b.bitcast(body, POINTER), packed, rows.only, I64(number))
-        status = c.external("split_loop", I32, c.call, *arguments)
+        undoing = (_written(c, query, effects), I64(int(effects.may_fail)))
+        status = c.external("split_loop", I32, c.call, *arguments, *undoing)
         c.unit.split_loops.append(over)
     else:
         c.unit.whole_loops.add(over)
@@ -73,6 +74,22 @@ def _body(
     c.leave(0)
     c.finish()
     return function, c.effects
+
+
+def _written(c: Code, query: QueryKind, effects: Effects) -> Llvm:
+    """The list of the core's type Written, for what the loop writes in its own rows."""
+    numbers = []
+    for slot, cls in enumerate(query.spec.slots):
+        for leaf in cls.__schema__.leaves:
+            if (cls, leaf.position) in effects.writes:
+                numbers += [slot, leaf.position, leaf.dtype.itemsize]
+        if (cls, "changed") in effects.writes:
+            numbers += [slot, LAYOUT["CHANGED_STAMPS"], 4]
+    table = ir.Constant(ir.ArrayType(I32, len(numbers) + 3), [*numbers, 0, 0, 0])
+    module = c.function.module
+    variable = ir.GlobalVariable(module, table.type, module.get_unique_name("written"))
+    variable.initializer, variable.global_constant, variable.linkage = table, True, "internal"
+    return c.b.bitcast(variable, POINTER)
 
 
 def _whole(c: Code, rows: Value) -> Llvm:
