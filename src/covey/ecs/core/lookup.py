@@ -94,9 +94,17 @@ class Lookup:
     @cython.exceptval(check=False)
     def accepts(self, permit: uint32_t) -> cython.bint:
         """Whether what has this permit can be used with no further check."""
-        if not self.is_shared or permit == self.permit:
+        if self.accepts_at_once(permit):
             return True
         return running != NULL and cast(Runner, running).cursor.ticks.this_run == permit
+
+    @cython.final
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def accepts_at_once(self, permit: uint32_t) -> cython.bint:
+        """The part of `accepts` that does not ask which thread this is, which takes a call."""
+        return not self.is_shared or permit == self.permit
 
     @cython.final
     @cython.cfunc

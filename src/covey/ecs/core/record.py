@@ -166,9 +166,17 @@ class Record:
     def place_at_hand(self, leaf: cython.int, permit: uint32_t) -> p_char:
         """The address of a leaf; or NULL, where `reach` has something to do or to say."""
         if self.world is not None:  # A reference, which has no owner.
-            if self.version != self.world.version or not self.world.accepts(permit):
-                return NULL
-            return self.columns.leaves[leaf] + self.row * self.schema.sizes[leaf]
+            if self.version == self.world.version and self.world.accepts_at_once(permit):
+                return self.columns.leaves[leaf] + self.row * self.schema.sizes[leaf]
+        elif self.owner is not None and self.slot is not None and self.slot.value is self.owner:
+            if self.slot.world.accepts_at_once(permit):
+                return self.owner.data + self.owner.schema.offsets[self.first_leaf + leaf]
+        return self.place_in_root(leaf, permit)
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def place_in_root(self, leaf: cython.int, permit: uint32_t) -> p_char:
+        """The rarer cases. It is not final, since inlining it would slow the common ones."""
         root: p_void = cast(p_void, self) if self.owner is None else cast(p_void, self.owner)
         if cast(Record, root).world is not None:
             if cast(Record, root).version != cast(Record, root).world.version:
