@@ -1,10 +1,14 @@
 """The disk cache saves time, and never changes a result."""
 
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+
+import covey
 
 RULES = """
 import enum
@@ -35,7 +39,7 @@ app = App().add_systems(Update, drive)
 car = app.world.spawn(rules.Car(1.0))
 app.update()
 assert app.world.get(car, rules.Car) == rules.Car(rules.boosted(1.0))
-print("compiled" if "numba" in sys.modules else "cached")
+print("compiled" if "covey.jit.compiler" in sys.modules else "cached")
 """
 
 
@@ -54,7 +58,7 @@ def play(tmp_path):
     return play
 
 
-def test_a_warm_start_needs_no_numba_whatever_the_hash_seed(play):
+def test_a_warm_start_needs_no_compiler_whatever_the_hash_seed(play):
     assert [play(hash_seed=seed) for seed in range(3)] == ["compiled", "cached", "cached"]
 
 
@@ -76,4 +80,37 @@ def test_a_damaged_file_is_replaced(play, tmp_path):
 
 def test_a_cache_that_cannot_be_written_only_costs_time(play, tmp_path):
     (tmp_path / "cache").write_text("A file is in the way.")
+    assert play() == "compiled"
+
+
+@pytest.fixture
+def edit_covey(tmp_path):
+    """Put a copy of Covey beside the game, where it is found first. Returns what edits a file."""
+    shutil.copytree(Path(covey.__file__).parent, tmp_path / "covey")
+
+    def edit(name):
+        with (tmp_path / "covey" / name).open("r+b") as file:
+            file.seek(0, os.SEEK_END)
+            file.write(b"# edited\n")
+
+    return edit
+
+
+def test_of_coveys_own_files_only_the_compilers_count(play, edit_covey):
+    play()
+    for name in ("app/app.py", "ecs/world.py", "sprite/plugin.py", "spatial/rules.py"):
+        edit_covey(name)
+    assert play() == "cached"
+    for name in ("jit/compiler/__init__.py", "math/vectors.py"):
+        edit_covey(name)
+        assert play() == "compiled"
+
+
+def test_the_rules_of_an_extension_count_for_the_systems_that_use_it(play, edit_covey, tmp_path):
+    game = GAME.replace("rules.Car]]):", "rules.Car]], grid: ResMut[Grid]):\n    grid.clear()")
+    game = game.replace("App()", "App().insert_resource(Grid(1.0))")
+    imports = "from covey import ResMut\nfrom covey.spatial import Grid"
+    (tmp_path / "game.py").write_text(imports + game)
+    assert [play(), play()] == ["compiled", "cached"]
+    edit_covey("spatial/rules.py")
     assert play() == "compiled"

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import hashlib
-import importlib.metadata
+import importlib.util
 import json
 import os
 import sys
@@ -15,10 +15,13 @@ import numpy as np
 import platformdirs
 
 from covey.ecs._core import layout
+from covey.jit.extension import Extension
 from covey.jit.kernel import Kernel, host
 
 MOST_FILES = 4000
 _SUFFIX = ".kernel"
+# The compiler, and the vectors and colours whose methods a Program knows by name alone.
+_COMPILER_PACKAGES = ("covey.jit", "covey.math")
 
 
 def folder() -> Path:
@@ -29,14 +32,24 @@ def folder() -> Path:
 @functools.cache
 def _toolchain() -> str:
     """All that decides a kernel's code, other than the program."""
-    versions = (
-        sys.version,
-        np.__version__,
-        llvmlite.__version__,
-        importlib.metadata.version("numba"),
-    )
-    digest = hashlib.sha256(repr((versions, host(), layout(), sys.flags.optimize)).encode())
-    for source in sorted(Path(__file__).parent.parent.rglob("*.py")):
+    versions = (sys.version, np.__version__, llvmlite.__version__)
+    sources = [_digest_of_source(package) for package in _COMPILER_PACKAGES]
+    return repr((versions, host(), layout(), sys.flags.optimize, sources))
+
+
+@functools.cache
+def key_of_extension(extension: Extension) -> str:
+    """What decides the code of a kernel that uses this extension, and of no other."""
+    return repr((_digest_of_source(extension.rules), extension.layout))
+
+
+def _digest_of_source(module: str) -> str:
+    """Of a module's file, or of all the files of a package. The module is not imported."""
+    spec = importlib.util.find_spec(module)
+    assert spec is not None and spec.origin is not None
+    origin, is_package = Path(spec.origin), spec.submodule_search_locations is not None
+    digest = hashlib.sha256()
+    for source in sorted(origin.parent.rglob("*.py")) if is_package else [origin]:
         digest.update(source.read_bytes())
     return digest.hexdigest()
 

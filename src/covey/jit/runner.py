@@ -81,6 +81,7 @@ class CompiledRunner(SystemRunner):
             self._fastmath,
             self.system.is_condition,
             [c in stamped for c in self._may_stamp],
+            [cache.key_of_extension(each) for each in program.extensions],
         )
         key = f"{program.key}{variant}"
         with lock:

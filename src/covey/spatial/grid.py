@@ -20,12 +20,12 @@ from covey.reflect.copying import Copier
 from covey.reflect.descriptor import Descriptor
 from covey.reflect.errors import ConversionError
 from covey.reflect.plain import Decoder, Encoder
-from covey.spatial._cells import Cells, Finder, symbols
+from covey.spatial._cells import Cells, Finder, layout, symbols
 from covey.spatial.problems import ERRORS, grid_error
 
 V = TypeVar("V", Vec2, Vec3)
 
-_native = Extension("covey.spatial.rules", symbols(), grid_error)
+_native = Extension("covey.spatial.rules", symbols(), grid_error, layout())
 _ENTITY = EntityDescriptor(Entity)
 
 
