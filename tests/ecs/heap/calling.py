@@ -1,6 +1,7 @@
 """Calls the functions of the native heap as a kernel does, without the GIL."""
 
 import ctypes
+import functools
 import gc
 from ctypes import c_double, c_int64
 
@@ -37,6 +38,10 @@ def member(address, name):
 
 def set_member(address, name, value):
     words(address + LAYOUT[name])[0] = value
+
+
+def add_to_member(address, name, amount):
+    words(address + LAYOUT[name])[0] += amount
 
 
 def count_of(address):
@@ -79,6 +84,16 @@ def append(address, *element):
     elements(address, stride)[length * stride :] = element
 
 
+def new_heap():
+    return (c_int64 * (LAYOUT["Heap"] // 8))()
+
+
+def free_owned(address):
+    heap = new_heap()
+    call("bury", heap, address)
+    call("end_run", heap)
+
+
 def magnitudes(*numbers):
     data = b"".join(number.to_bytes(32, "little") for number in numbers)
     return (ctypes.c_uint32 * (8 * len(numbers))).from_buffer_copy(data)
@@ -88,23 +103,28 @@ class MallocInfo(ctypes.Structure):
     _fields_ = [("sizes", ctypes.c_size_t * 10)]
 
 
-def bytes_in_use():
+@functools.cache
+def memory_gauge():
+    """A function that gives the number of bytes in use."""
     try:
+        if sanitizer := getattr(ctypes.CDLL(None), "__sanitizer_get_current_allocated_bytes", None):
+            sanitizer.restype = ctypes.c_size_t
+            return sanitizer
         mallinfo = ctypes.CDLL("libc.so.6").mallinfo2
-    except (OSError, AttributeError):
+    except (OSError, AttributeError, TypeError):
         pytest.skip("Only glibc says how much memory is in use.")
     mallinfo.restype = MallocInfo
-    sizes = mallinfo().sizes
-    return sizes[4] + sizes[7]  # mapped blocks, and the rest
+    return lambda: sum(mallinfo().sizes[4:8:3])  # mapped blocks, and the rest
 
 
 def leaks(action):
     """A leak shows in every round, while caches that fill up do not."""
-    for _ in range(12):
-        gc.collect(1)
+    bytes_in_use = memory_gauge()
+    for generation in [1] * 4 + [2] * 8:  # A full collection is slow, but empties the free lists.
+        gc.collect(generation)
         before = bytes_in_use()
         action()
-        gc.collect(1)
+        gc.collect(generation)
         if bytes_in_use() <= before:
             return False
     return True

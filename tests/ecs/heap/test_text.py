@@ -259,6 +259,14 @@ def test_wide_results_are_whole():
     check("float", "0." + "0" * 100_000 + "1e100001")
 
 
+@pytest.mark.parametrize("size", [2**43, 2**61, 2**62])
+def test_a_result_that_no_memory_holds_is_not_made(size):
+    assert outcome(text, "text_repeat", "abcd", size) == ("MEMORY",)
+    assert outcome(text, "text_zfill", "1", size) == ("MEMORY",)
+    for value, spec in [("a", f"^{size}"), (1, f"0{size},"), (1.5, f"{size}f")]:
+        assert outcome(native.formatted, value, spec) == ("MEMORY",)
+
+
 def test_a_long_part_is_searched_for_in_linear_time():
     value, part = "a" * 2_000_000, "a" * 500_000 + "b" + "a" * 500_000
     assert searched("text_find", 0)(value, part, None, None) == -1

@@ -46,7 +46,8 @@ def some_bound(random):
 
 
 def some_width(random):
-    return random.choice([2**63 - 1, 2**60, -(2**63), *range(-2, 30)])
+    """CPython refuses the largest before it calls `malloc`, which a sanitizer would report."""
+    return random.choice([2**63 - 1, -(2**63), *range(-2, 30)])
 
 
 def some_int(random):
@@ -84,7 +85,7 @@ def some_spec(random, kinds):
     precision = maybe(0.6 if kinds[0] != "d" else 0.1, *(f".{count}" for count in range(20)))
     grouping = maybe(0.3 * is_number + 0.02, ",", "_", ",", "_", ",_")
     # CPython counts the groups of a padding one by one before it asks for memory.
-    odd_width = maybe(0.03, "\u0661\u0662", "9" * 19, "" if grouping else "9" * 18)
+    odd_width = maybe(0.03, "\u0661\u0662", "9" * 19, "" if grouping else str(2**63 - 1))
     return (
         maybe(0.4, *(fill + align for fill in ["", "", *"0*<\0\U0001f426"] for align in "<>^="))
         + maybe(0.3 * is_number + 0.02, *"+- ")

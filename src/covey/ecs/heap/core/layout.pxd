@@ -62,7 +62,8 @@ cdef struct List:        # also a deque, and a tuple of any length
 # such a hole are 0. The hash is CPython's. Then come the key's words, and then the value's.
 #
 # A DICT has its entries in the order of insertion. `index` is probed linearly from `first_slot`,
-# and has an element's position plus 1, or 0. A slot may lead to a hole or to another key.
+# and has an element's position plus 1, or 0. A slot may lead to a hole or to another key. Holes at
+# the end may be cut off by lowering `length`, which leaves `fill` as it is.
 #
 # A SET is the table that CPython would have, since its order shows. `index` has a 1 for each
 # element whose key was removed.

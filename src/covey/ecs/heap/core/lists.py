@@ -19,7 +19,8 @@ INLINE_WORDS = cython.declare(int64_t, 32)  # So few elements share one allocati
 @cython.nogil
 @cython.exceptval(check=False)
 def is_too_large(stride: int64_t, count: int64_t) -> cython.bint:
-    return count >= MOST_WORDS or count * stride >= MOST_WORDS
+    """A negative count is one that has wrapped."""
+    return not 0 <= count < MOST_WORDS or count * stride >= MOST_WORDS
 
 
 @cython.cfunc

@@ -176,7 +176,7 @@ def bury(heap: pointer[Heap], head: pointer[Head]) -> cython.void:
 @cython.nogil
 @cython.exceptval(check=False)
 def owned_copy(head: pointer[Head]) -> pointer[Head]:
-    """An owned copy of an object that is not NULL, and of all that it holds. It has no cycle."""
+    """An owned copy of an object and all that it holds. It is not NULL, FLAT or cyclic."""
     copy: pointer[Head]
     if head.count == IMMORTAL:
         return head
@@ -283,6 +283,7 @@ def end_share(heap: pointer[Heap], whole: pointer[Heap]) -> cython.void:
             last = cast(pointer[Head], ~last.count)
         place: pointer[int64_t] = cast(pointer[int64_t], address(whole.buried))
         last.count = ~atomic_exchange(place, cast(int64_t, heap.buried))
+        heap.buried = NULL
 
 
 @cython.cfunc

@@ -8,7 +8,7 @@ from cython.cimports.libc.stdlib import calloc, free, malloc
 from cython.cimports.libc.string import memcpy, memmove, memset
 
 if not cython.compiled:
-    from .lists import move_elements, new_empty
+    from .lists import is_too_large, move_elements, new_empty
 
 SMALLEST_SET = cython.declare(int64_t, 8)
 LINEAR_PROBES = cython.declare(int64_t, 9)
@@ -49,7 +49,7 @@ def slots_for(capacity: int64_t) -> int64_t:
 @cython.exceptval(check=False)
 def new_dict(stride: int64_t, references: uint64_t, capacity: int64_t) -> pointer[Table]:
     """It takes entries while `fill` is below the capacity, and then needs `grow_dict`."""
-    if capacity > INT32_MAX // 2:
+    if not 0 <= capacity <= INT32_MAX // 2:
         return NULL
     return new_table(DICT, stride, references, capacity, slots_for(capacity))
 
@@ -149,6 +149,8 @@ def resize_set(table: pointer[Table], beyond: int64_t) -> int64_t:
     """Give it the smallest table that has more slots than `beyond`. 0 is a failure."""
     slots: int64_t = SMALLEST_SET
     stride: int64_t = table.list.base.head.stride
+    if is_too_large(stride, beyond):
+        return 0
     while slots <= beyond:
         slots *= 2
     if slots == SMALLEST_SET == table.list.length and table.fill == table.size:
@@ -186,5 +188,8 @@ def copy_of_table(table: pointer[Table]) -> pointer[Table]:
         made.list.length, made.size, made.fill = table.list.length, table.size, table.fill
         made.finger = table.finger
         memcpy(made.list.elements, table.list.elements, 8 * head.stride * table.list.length)
+        # The index of a dict still leads to the entries that were popped from its end.
+        popped: int64_t = max(table.fill - table.list.length, 0)
+        memset(made.list.elements + head.stride * table.list.length, 0, 8 * head.stride * popped)
         memcpy(made.index, table.index, 4 * (table.mask + 1))
     return made

@@ -13,7 +13,7 @@ from cython.cimports.libc.stdint import int64_t, uint8_t, uint16_t, uint32_t
 from cython.cimports.libc.stdlib import free, malloc
 
 if not cython.compiled:
-    from .lists import MOST_WORDS
+    from .lists import is_too_large
 
 immortals = cython.declare(dict, {})
 
@@ -23,7 +23,9 @@ immortals = cython.declare(dict, {})
 @cython.exceptval(check=False)
 def new_text(length: int64_t) -> pointer[Text]:
     """Its count is 1, and its characters are the caller's to write."""
-    text = cast(pointer[Text], NULL if length >= MOST_WORDS else malloc(sizeof(Text) + 4 * length))
+    text = cast(
+        pointer[Text], NULL if is_too_large(1, length) else malloc(sizeof(Text) + 4 * length)
+    )
     if text != NULL:
         text.head, text.length, text.hash = Head(1, TEXT, 0), length, -1
     return text
