@@ -215,14 +215,16 @@ def test_what_threads_bury_lasts_until_the_whole_run_ends():
         call("end_share", heap, whole)
         return copies
 
-    def run():
-        own = bury_some(whole, 3)
-        for copies in [own, *list(pool.map(share, [0, 1, 2, 9] * 20))]:
-            check_buried(copies)
-        call("end_run", whole)
-
+    copies = bury_some(whole, 3)
     with ThreadPoolExecutor(4) as pool:
-        assert not leaks(run)
+        copies += [address for each in pool.map(share, [0, 1, 2, 9] * 100) for address in each]
+    check_buried(copies)
+    listed, address = [], whole[0]
+    while address and len(listed) <= len(copies):
+        listed.append(address)
+        address = ~count_of(address)
+    assert sorted(listed) == sorted(copies)
+    call("end_run", whole)
 
 
 def test_the_heap_of_a_share_can_serve_another_share():
