@@ -43,6 +43,13 @@ def test_a_system_a_helper_and_a_constant_change_and_the_world_stays(start, deco
     assert game.all("Position", "x") == [11]
 
 
+def test_a_reload_reports_every_system_that_cannot_be_compiled(start):
+    game = start(MOVER.format(decorator="@compiled"), tuning=TUNING)
+    game.change("boosted(SPEED)", "eval('1')")
+    with pytest.raises(CompileError, match=r"(?s)2 systems.*compile spawn.*compile move"):
+        game.edit("def spawn(commands: Commands):", "@compiled\ndef spawn(commands: World):")
+
+
 @pytest.mark.parametrize(
     ("old", "new", "error"),
     [

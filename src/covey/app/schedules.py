@@ -13,7 +13,7 @@ from covey.app.tracing import Tracer, run_traced
 from covey.ecs import mistakes
 from covey.ecs._core import Runner, Seats, clock
 from covey.ecs.cloning.cloner import Cloner
-from covey.ecs.errors import ScheduleError
+from covey.ecs.errors import CompileErrors, ScheduleError
 from covey.ecs.system import SystemFunction, name_of_system
 from covey.ecs.world import World
 from covey.schedule.class_systems import System
@@ -135,8 +135,13 @@ class Schedules:
             self.lifetimes.enrol(plan.entries[system] for system in plan.ordering.linear)
         # Binding all first lets each kernel know which changes it must stamp.
         self.lifetimes.bind()
+        errors = CompileErrors()
         for schedule in idle:
-            schedule.bind()
+            schedule.bind(errors)
+        for runner in (runner for schedule in idle for runner in schedule.runners()):
+            with errors:
+                runner.make_ready()
+        errors.raise_together()
         for schedule, plan in zip(idle, plans, strict=True):
             schedule.build(plan, self.seats())
             self._unbuilt.discard(schedule.label)

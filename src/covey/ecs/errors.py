@@ -49,6 +49,31 @@ class CompileError(CoveyError):
     """A `@compiled` system uses something that cannot be compiled."""
 
 
+class CompileErrors:
+    """Gathers the CompileError of each `with` block, so that one run can report them all."""
+
+    def __init__(self) -> None:
+        self.found: list[CompileError] = []
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if not isinstance(error, CompileError):
+            return False
+        if str(error) not in map(str, self.found):  # A system can be in several schedules.
+            self.found.append(error)
+        return True
+
+    def raise_together(self) -> None:
+        """If there are any, raise one error that has the class of the first, and all messages."""
+        if len(self.found) > 1:
+            heading = f"{len(self.found)} systems cannot be compiled."
+            raise type(self.found[0])("\n\n".join([heading, *map(str, self.found)])) from None
+        if self.found:
+            raise self.found[0]
+
+
 class AssetError(CoveyError):
     """An asset cannot be loaded, or is not what it was asked for as."""
 

@@ -8,6 +8,7 @@ from typing import Any
 from covey.app.failures import Failure, failures_of
 from covey.app.lifetimes import hooks_of
 from covey.app.schedules import Schedules
+from covey.ecs.errors import CompileErrors
 from covey.ecs.system import SystemFunction
 from covey.ecs.world import World
 from covey.reloading.declaration import Declaration, Sets
@@ -210,8 +211,14 @@ class SystemsChange:
         systems = [each.system for each in owners if each.runner is None and each.system]
         for instance in filter(self._is_of_game, instances.values()):
             systems += hooks_of(instance).values()
-        for runner in [system.bind(trial) for system in systems]:
-            runner.make_ready()
+        errors, runners = CompileErrors(), []
+        for system in systems:
+            with errors:
+                runners.append(system.bind(trial))
+        for runner in runners:
+            with errors:
+                runner.make_ready()
+        errors.raise_together()
 
 
 def _systems_of(entry: Entry) -> Iterator[SystemFunction]:

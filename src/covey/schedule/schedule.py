@@ -6,7 +6,8 @@ from typing import Any
 
 from covey.ecs._core import Executor, Seats, Task
 from covey.ecs.cloning.cloner import Cloner
-from covey.ecs.errors import ScheduleError
+from covey.ecs.errors import CompileErrors, ScheduleError
+from covey.ecs.system import SystemRunner
 from covey.ecs.world import World
 from covey.schedule.additions import Additions, Link
 from covey.schedule.entry import Condition, Entry, Source
@@ -82,7 +83,7 @@ class ScheduledSystems:
                     entry.sets.append(joined)
                     entry.sources += self.sets.get(joined, ())
 
-    def bind(self) -> None:
+    def bind(self, errors: CompileErrors) -> None:
         """Give each new system its arguments. From here on, it misses no change or event."""
         for entry in self.entries:
             if entry.instance is not None and entry.system is not None:
@@ -90,17 +91,21 @@ class ScheduledSystems:
             owners: list[Entry | Condition] = [*entry.conditions, entry]
             for owner in owners:
                 if owner.runner is None and owner.system is not None:
-                    owner.runner = owner.system.bind(self._world, owner.earlier)
-                    owner.earlier = None
-                    for queue in owner.system.queues_read(self._world):
-                        queue.read_in_steps |= self.label in STEP
+                    with errors:
+                        owner.runner = owner.system.bind(self._world, owner.earlier)
+                        owner.earlier = None
+                        for queue in owner.system.queues_read(self._world):
+                            queue.read_in_steps |= self.label in STEP
+
+    def runners(self) -> list[SystemRunner]:
+        """Those of the systems and conditions that have been bound."""
+        owners: list[Entry | Condition] = []
+        for entry in self.entries:
+            owners += [entry, *entry.conditions]
+        return [each.runner for each in dict.fromkeys(owners) if each.runner is not None]
 
     def build(self, plan: Plan, seats: Seats) -> None:
-        """Compile what is to be compiled, and make the executor."""
-        for entry in self.entries:
-            for runner in (entry.runner, *(each.runner for each in entry.conditions)):
-                if runner is not None:
-                    runner.make_ready()
+        """Make the executor, once the runners are ready."""
         graph = TaskGraph(plan, self._world, seats, {o: t.failures for o, t in self._tasks.items()})
         self._tasks = graph.tasks
         self.executor = graph.executor if self.entries else None
