@@ -1,5 +1,6 @@
-"""From starting Python to Breakout's first picture, with a warm compile cache."""
+"""From starting Python to Breakout's first picture."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -10,13 +11,13 @@ import numpy as np
 import PIL.Image
 
 from benchmarks.race import Contender, Scale, race
-from benchmarks.table import Row, time_ratio
+from benchmarks.table import Row, absent, time_ratio
 
 BASELINE = "import numba, wgpu; wgpu.gpu.request_adapter_sync().request_device_sync()"
 
 
 def breakout(scale: Scale) -> Iterator[Row]:
-    """The whole process is timed, so Covey's figure includes saving the picture, and exiting."""
+    """The cache is warm. Covey's figure includes saving the picture, and exiting."""
     with tempfile.TemporaryDirectory() as folder:
         picture = Path(folder) / "first.png"
         demo = ["-m", "covey", "demo", "breakout", "--headless", "--frames=1", "--screenshot"]
@@ -34,5 +35,29 @@ def breakout(scale: Scale) -> Iterator[Row]:
     yield time_ratio("Starting Breakout, up to its first picture", ours, peer, theirs, at_most=1.5)
 
 
-def _python(*arguments: str) -> None:
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+def with_an_empty_cache(scale: Scale) -> Iterator[Row]:
+    """It needs a display, for which `xvfb-run` will do."""
+    work = "Starting Breakout in a window, with an empty cache"
+    demo = ["-m", "covey", "demo", "breakout"]
+    with tempfile.TemporaryDirectory() as warm:
+        if "No window" in _python(*demo, "--frames=60", COVEY_CACHE_DIR=warm):
+            yield absent(work, "It needs a display.")
+            return
+
+        def start_cold() -> None:
+            with tempfile.TemporaryDirectory() as empty:
+                _python(*demo, "--frames=1", COVEY_CACHE_DIR=empty)
+
+        contenders = [
+            Contender("Cold", start_cold, lambda: any(Path(warm).iterdir())),
+            Contender("Warm", lambda: _python(*demo, "--frames=1", COVEY_CACHE_DIR=warm), None),
+        ]
+        ours, theirs = race(contenders, 1 if scale.is_tiny else 8, expected=True)
+    yield time_ratio(work, ours, "a full cache", theirs, at_most=1.5)
+
+
+def _python(*arguments: str, **variables: str) -> str:
+    """Returns what it wrote to standard error."""
+    command, environment = [sys.executable, *arguments], os.environ | variables
+    done = subprocess.run(command, env=environment, check=True, capture_output=True, text=True)
+    return done.stderr

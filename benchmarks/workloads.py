@@ -57,6 +57,7 @@ WORKLOADS: dict[str, Callable[[Scale], Iterator[Row]]] = {
     "sprites": sprites.against_wgpu,
     "sprites-arcade": sprites.against_arcade,
     "start-up": start_up.breakout,
+    "cold-start": start_up.with_an_empty_cache,
     "snapshots": snapshots.speed,
     "save": saves.saving,
     "load": saves.loading,

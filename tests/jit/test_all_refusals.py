@@ -77,3 +77,9 @@ def test_no_system_runs_and_the_next_update_says_the_same():
             with pytest.raises(CompileError, match="2 systems"):
                 app.update()
         assert app.world.get(point, Point).x == 0
+
+
+def test_the_systems_of_sub_apps_are_among_them():
+    app = App().add_systems(Update, misspell)
+    app.add_sub_app("other", App().add_systems(Update, evaluate))
+    assert "2 systems cannot be compiled." in str(error_of(app))

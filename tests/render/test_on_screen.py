@@ -80,3 +80,46 @@ except KeyboardInterrupt:
 def test_ctrl_c_in_the_wait_for_the_display_does_not_abort(gpu, screen):
     with screen.launch(sys.executable, "-c", INTERRUPTED) as game:
         assert game.wait_for_exit() == 42
+
+
+SLOW_STARTER = """
+import sys
+from covey import *
+from covey.render import Camera2D, ClearColor
+from covey.window import WindowPlugin
+
+@compiled
+def paint(clear: ResMut[ClearColor]):
+    clear.color = Color(0, 0, 1)
+
+@compiled
+def refused(time: Res[Time]):
+    if time.frame < 0:
+        eval("1")
+
+def hold():
+    print("held")
+    sys.stdin.readline()
+
+app = App().add_plugins(DefaultPlugins(WindowPlugin("Slow", 200, 100)))
+app.world.spawn(Camera2D())
+app.add_systems(First, hold).add_systems(Update, paint).add_systems(Last, refused).run()
+"""
+
+
+def test_the_window_comes_with_its_first_picture_before_anything_is_compiled(gpu, screen, tmp_path):
+    def go_on(frames):
+        game.process.stdin.write(b"\n" * frames)
+        game.process.stdin.flush()
+
+    (tmp_path / "game.py").write_text(SLOW_STARTER)
+    cache = tmp_path / "cache"
+    with screen.launch(sys.executable, tmp_path / "game.py", COVEY_CACHE_DIR=str(cache)) as game:
+        game.wait_for_output("held")
+        assert not screen.windows("^Slow$") and not cache.exists()
+        go_on(1)
+        window = game.wait_for_window("^Slow$")
+        game.wait_until(lambda: (screen.grab(window) == (0, 0, 255)).all(), "the first picture")
+        go_on(10)
+        assert game.wait_for_exit() == 1
+        assert "CompileError: Cannot compile refused." in game.output

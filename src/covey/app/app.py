@@ -76,7 +76,7 @@ class App:
         self._on_error = on_error
         self._workers: Workers | None = None
         self._parent: App | None = None
-        self._schedules = Schedules(self._world, self._seats, Profiler())
+        self._schedules = Schedules(self._world, self._seats, Profiler(), self._family)
         self._schedules.on_failure = POLICIES[on_error or "raise"]
         self._frame = Frame(self._world, self._schedules, float(fixed_hz))
         self._frame.app = self
@@ -421,6 +421,12 @@ class App:
 
     def _root(self) -> "App":
         return self if self._parent is None else self._parent._root()
+
+    def _family(self) -> list[Schedules]:
+        apps = [self._root()]
+        for app in apps:  # It grows on the way.
+            apps += [sub_app for sub_app, _ in app._sub_apps.values()]
+        return [app._schedules for app in apps]
 
     def _seats(self) -> Seats:
         root = self._root()

@@ -14,12 +14,20 @@ from covey.ecs import mistakes
 from covey.ecs._core import Runner, Seats, clock
 from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.errors import CompileErrors, ScheduleError
-from covey.ecs.system import SystemFunction, name_of_system
+from covey.ecs.system import SystemFunction, SystemRunner, name_of_system
 from covey.ecs.world import World
 from covey.schedule.class_systems import System
 from covey.schedule.coroutines import AllCoroutines
 from covey.schedule.entry import Entry, key_of
-from covey.schedule.labels import FRAME, STEP, FixedUpdate, Schedule, ScheduleLabel, Startup
+from covey.schedule.labels import (
+    FRAME,
+    STEP,
+    FixedUpdate,
+    Schedule,
+    ScheduleLabel,
+    Startup,
+    StateLabel,
+)
 from covey.schedule.modes import Mode
 from covey.schedule.options import SystemSet
 from covey.schedule.plan import Plan
@@ -29,7 +37,15 @@ from covey.schedule.succession import runners_of
 
 
 class Schedules:
-    def __init__(self, world: World, seats: Callable[[], Seats], profiler: Profiler) -> None:
+    def __init__(
+        self,
+        world: World,
+        seats: Callable[[], Seats],
+        profiler: Profiler,
+        family: Callable[[], list["Schedules"]],
+    ) -> None:
+        self.family = family
+        """Returns the schedules of the main app and of all its sub-apps."""
         self.on_failure: failures.Policy = failures.raise_first
         self.seats = seats
         self.profiler = profiler
@@ -41,6 +57,8 @@ class Schedules:
         }
         self.is_stale = True
         """Something was added or switched since `refresh`."""
+        self.deferred: dict[SystemRunner, ScheduleLabel] | None = None
+        """While compiling is left until between frames, the runners that have had no kernel."""
         self.mode = Mode.PLAY
         self.tracers: list[Tracer] = []
         self._world = world
@@ -67,8 +85,7 @@ class Schedules:
             )
         if label not in self.by_label:
             self.by_label[label] = ScheduledSystems(label, self._world)
-        self._unbuilt.add(label)
-        self.is_stale = True
+        self.rebuild(label)
         return self.by_label[label]
 
     def remove(
@@ -128,21 +145,13 @@ class Schedules:
 
     def refresh(self) -> None:
         """Build what has changed. A schedule that is running is left until it has finished."""
-        changed = [schedule for schedule in self._in_order() if schedule.label in self._unbuilt]
-        idle = [schedule for schedule in changed if not schedule.is_running]
-        plans = [schedule.plan() for schedule in idle]
-        for plan in plans:
-            self.lifetimes.enrol(plan.entries[system] for system in plan.ordering.linear)
-        # Binding all first lets each kernel know which changes it must stamp.
-        self.lifetimes.bind()
         errors = CompileErrors()
-        for schedule in idle:
-            schedule.bind(errors)
-        for runner in (runner for schedule in idle for runner in schedule.runners()):
-            with errors:
-                runner.make_ready()
+        plans = self.prepare(errors)
+        for other in self.family() if errors.found else ():
+            if other is not self:
+                other.prepare(errors)
         errors.raise_together()
-        for schedule, plan in zip(idle, plans, strict=True):
+        for schedule, plan in plans.items():
             schedule.build(plan, self.seats())
             self._unbuilt.discard(schedule.label)
         failed = self.lifetimes.begin() if self.lifetimes.has_newcomers else []
@@ -153,6 +162,41 @@ class Schedules:
         self.is_stale = bool(self._unbuilt) or any(s.is_running for s in self.by_label.values())
         if failed:
             self.on_failure(failed)
+
+    def prepare(self, errors: CompileErrors) -> dict[ScheduledSystems, Plan]:
+        """Plan, bind and compile the schedules that have changed, and are not running."""
+        changed = [schedule for schedule in self._in_order() if schedule.label in self._unbuilt]
+        plans = {schedule: schedule.plan() for schedule in changed if not schedule.is_running}
+        for plan in plans.values():
+            self.lifetimes.enrol(plan.entries[system] for system in plan.ordering.linear)
+        # Binding all first lets each kernel know which changes it must stamp.
+        self.lifetimes.bind()
+        for schedule in plans:
+            schedule.bind(errors)
+        for schedule in plans:
+            self._make_ready(schedule, errors)
+        return plans
+
+    def _make_ready(self, schedule: ScheduledSystems, errors: CompileErrors) -> None:
+        # What is compiled though it runs only now and then must be too slow to interpret.
+        is_one_off = schedule.label == Startup or isinstance(schedule.label, StateLabel)
+        for runner in schedule.runners():
+            with errors:
+                # Once there is an error, it has to name all the systems that are refused.
+                if self.deferred is None or errors.found:
+                    runner.make_ready()
+                else:
+                    runner.defer(may_interpret=not is_one_off)
+                    if runner.is_deferred:
+                        self.deferred[runner] = schedule.label
+
+    def rebuild(self, label: ScheduleLabel) -> None:
+        """Have the executor of a schedule made anew before it runs again."""
+        self._unbuilt.add(label)
+        self.is_stale = True
+
+    def runners(self) -> list[SystemRunner]:
+        return [runner for schedule in self._in_order() for runner in schedule.runners()]
 
     def run_by_label(self, label: Any) -> None:
         if label not in self.by_label:

@@ -59,11 +59,13 @@ class CompileErrors:
         pass
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
-        if not isinstance(error, CompileError):
-            return False
+        if isinstance(error, CompileError):
+            self.add(error)
+        return isinstance(error, CompileError)
+
+    def add(self, error: CompileError) -> None:
         if str(error) not in map(str, self.found):  # A system can be in several schedules.
             self.found.append(error)
-        return True
 
     def raise_together(self) -> None:
         """If there are any, raise one error that has the class of the first, and all messages."""
@@ -71,7 +73,7 @@ class CompileErrors:
             heading = f"{len(self.found)} systems cannot be compiled."
             raise type(self.found[0])("\n\n".join([heading, *map(str, self.found)])) from None
         if self.found:
-            raise self.found[0]
+            raise self.found[0] from None
 
 
 class AssetError(CoveyError):

@@ -55,6 +55,10 @@ class SystemRunner(Runner):
         super().__init__(world, cursor, call, arguments, system.is_exclusive)
         self.system = system
 
+    def defer(self, may_interpret: bool) -> None:
+        """Do as `make_ready` does; but where that would compile, set `is_deferred` instead."""
+        self.make_ready()
+
 
 class SystemFunction:
     """A callable whose parameters have been understood.
@@ -134,13 +138,18 @@ class SystemFunction:
         return kept
 
     def interpreted(self, world: World, cursor: Cursor, arguments: list[Argument]) -> SystemRunner:
+        return SystemRunner(self, world, cursor, self.python_call(arguments), arguments)
+
+    def python_call(self, arguments: list[Argument]) -> Callable[..., Any]:
+        """What runs the system in the interpreter, given the values of these arguments."""
+
         def by_keyword(*values: Any) -> Any:
             return self.function(**dict(zip(self.parameters, values, strict=True)))
 
         call = by_keyword if self._by_keyword else self.function
         for parameter, argument in zip(self.parameters.values(), arguments, strict=True):
             call = parameter.around(call, argument)
-        return SystemRunner(self, world, cursor, call, arguments)
+        return call
 
     def _watch_changes(self, world: World) -> None:
         queries = [each for each in self.parameters.values() if isinstance(each, QueryParameter)]

@@ -90,6 +90,9 @@ class Surface:
 
     def present(self) -> None:
         assert self._context is not None
+        if self.window.is_hidden:  # It would be black while the first frame is being drawn.
+            self._gpu.device._poll_wait()
+            self.window.reveal()
         self._context.present()
 
     def close(self) -> None:

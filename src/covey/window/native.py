@@ -39,6 +39,7 @@ class NativeWindow:
     def __init__(self, glfw: Any, window: Window, queue: InputQueue) -> None:
         self.size = (0, 0)
         """In physical pixels; (0, 0) while minimised."""
+        self.is_hidden = True
         self._glfw, self._queue = glfw, queue
         self._platform = platform_of(glfw)
         self._has_physical_units = self._platform in ("x11", "windows")
@@ -69,7 +70,15 @@ class NativeWindow:
             info["display"] = int(getattr(glfw, f"get_{platform}_display")())
         return {**info, "vsync": self._known.vsync}
 
-    def _show(self, window: Window) -> None:
+    def reveal(self) -> None:
+        """Put the window on the screen, if it has been kept hidden until there was a picture."""
+        if self.is_hidden:
+            self.is_hidden = False
+            self._glfw.show_window(self._handle)
+            self._measure_soon()
+
+    def _show(self, window: Window, awaits_picture: bool = False) -> None:
+        """If it awaits a picture, it stays hidden until `reveal`, or the end of the first frame."""
         glfw, handle = self._glfw, self._handle
         Listener(glfw, handle, self._queue, self._units)
         self._queue._has_player = True
@@ -82,8 +91,8 @@ class NativeWindow:
             watch(handle, self._measure_soon)
         glfw.set_window_focus_callback(handle, self._on_focus)
         glfw.set_monitor_callback(self._on_monitor)
-        glfw.show_window(handle)
-        self._follow(window)
+        if not awaits_picture:
+            self._follow(window)
         self._measure_into(window)
 
     def _destroy(self) -> None:
@@ -110,6 +119,7 @@ class NativeWindow:
 
     def _follow(self, window: Window) -> None:
         """Make the real window what the game has written."""
+        self.reveal()
         glfw, handle, known = self._glfw, self._handle, self._known
         known.vsync = window.vsync
         if window.title != known.title:

@@ -4,6 +4,7 @@ from contextlib import ExitStack
 
 from covey.app import runners
 from covey.app.app import App
+from covey.app.deferred_compiling import DeferredCompiling
 from covey.input.queue import InputQueue
 from covey.window.interrupts import Interrupts
 from covey.window.library import start_glfw
@@ -24,9 +25,11 @@ def open_window(app: App) -> None:
     native = NativeWindow(start_glfw(), window, world.resource(InputQueue))
     world.insert_resource(native)
     try:
-        for hook in world._extension(WindowHooks).on_open:
+        hooks = world._extension(WindowHooks).on_open
+        for hook in hooks:
             hook()
-        native._show(window)
+        # Only a full screen that is shown has its size, which Startup may want.
+        native._show(window, awaits_picture=bool(hooks) and not window.fullscreen)
     except BaseException:
         window.width, window.height, window.scale_factor = before
         close_window(app)
@@ -51,13 +54,13 @@ def run_in_window(app: App) -> None:
         return
     open_window(app)
     try:
-        with Interrupts() as interrupts:
-            _loop(app, interrupts)
+        with DeferredCompiling(app) as compiling, Interrupts() as interrupts:
+            _loop(app, interrupts, compiling)
     finally:
         close_window(app)
 
 
-def _loop(app: App, interrupts: Interrupts) -> None:
+def _loop(app: App, interrupts: Interrupts, compiling: DeferredCompiling) -> None:
     world, pacer = app.world, Pacer()
     native = world.resource(NativeWindow)
     presents = bool(world._extension(WindowHooks).on_open)
@@ -72,3 +75,5 @@ def _loop(app: App, interrupts: Interrupts) -> None:
         has_begun = True
         app.update()
         interrupts.held_back(native._follow, world.resource(Window))
+        if app.exit_code is None:
+            compiling.step()

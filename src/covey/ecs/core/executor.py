@@ -212,6 +212,7 @@ class Segment:
     contended: list  # the tables that have one
     is_shared: cython.bint
     has_threaded: cython.bint
+    has_deferred: cython.bint  # It then runs in order, since the interpreter may stand in.
     is_small: cython.bint  # too quick the last time for any of its jobs to be worth timing
     prepared_for: int64_t
 
@@ -233,7 +234,8 @@ class Segment:
                 successors[earlier].append(task)
             if task.runner is not None and not task.job.on_caller:
                 self.is_shared = True
-                self.has_threaded = self.has_threaded or task.runner.kernel == NULL
+                self.has_threaded = self.has_threaded or not task.runner.is_native
+                self.has_deferred = self.has_deferred or task.runner.is_deferred
         for task in self.tasks:
             task.job.successors = jobs_of(successors[task])
             task.job.successor_count = len(successors[task])
@@ -378,6 +380,8 @@ class Segment:
     @cython.cfunc
     @cython.exceptval(check=False)
     def gains_from_threads(self) -> cython.bint:
+        if self.has_deferred:
+            return False
         if self.graph.count == 1 or self.has_threaded or self.is_small:
             return self.graph.count > 1 and self.has_threaded
         spare: int64_t = 0

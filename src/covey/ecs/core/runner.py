@@ -100,8 +100,9 @@ class Runner:
     arguments = cython.declare(list, visibility="readonly")
     exclusive = cython.declare(cython.bint, visibility="readonly")
     split_arguments = cython.declare(list, visibility="public")  # whose loop goes to `split_loop`
+    function = cython.declare(object, visibility="public")
+    is_deferred = cython.declare(cython.bint, visibility="public")  # It is yet to get its kernel.
     world: Storage
-    function: object
     values: tuple
     logs: list
     kernel: Kernel
@@ -127,11 +128,15 @@ class Runner:
 
     @property
     def is_native(self) -> bool:
-        return self.kernel != NULL
+        """Whether it is scheduled as native code. That does not wait for a deferred kernel."""
+        return self.kernel != NULL or self.is_deferred
 
     def make_ready(self) -> None:
         """Do what is slow ahead of a run. It is called again when another type gets stamps."""
         self.tracked_count = self.world.tracked_count
+
+    def before_deferred_run(self) -> None:
+        """The last chance to call `use_kernel`, with the arguments ready to be looked at."""
 
     def use_kernel(self, address: size_t) -> None:
         """Call this C function in place of the Python one. The subclass describes its failures."""
@@ -223,6 +228,8 @@ class Runner:
         try:
             for position in range(len(self.arguments)):
                 cast(Argument, self.arguments[position]).begin()
+            if self.is_deferred:
+                self.before_deferred_run()
             return self.function(*self.values) if self.kernel == NULL else self.run_kernel()
         finally:
             set_running(outer)
