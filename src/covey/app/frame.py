@@ -9,6 +9,7 @@ from covey.app.failures import Failure
 from covey.app.lifetimes import setting_up
 from covey.app.schedules import Schedules
 from covey.ecs import mistakes
+from covey.ecs._core import review_kept_mirrors
 from covey.ecs.entity import Entity
 from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import ScheduleError
@@ -188,6 +189,7 @@ class Frame(Rewindable):
         steps = time._advance(delta, elapsed, self._fixed_hz, self.follows_game_time)
         self.is_running, self._known_slots = True, len(self._world._slots)
         try:
+            review_kept_mirrors(self._world)
             for step in self.before_states:
                 step()
             if self._world._before_use is not None:

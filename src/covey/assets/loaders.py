@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, get_origin
 
 from covey.ecs import mistakes
-from covey.ecs.descriptors import NO_PATH, UNNAMED
+from covey.ecs.descriptors import NO_PATH
+from covey.ecs.handle import UNNAMED
 
 if TYPE_CHECKING:
     from covey.assets.context import LoadContext

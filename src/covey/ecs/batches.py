@@ -72,10 +72,15 @@ def _from_value(value: Component, count: int) -> Contents:
     objects = []
     for field, item in zip(value.__schema__.fields, field_values(value), strict=True):
         if field.type.has_object:
-            objects.append(duplicates(item, count))
+            objects.append(_copies(field, item, count))
         else:
             leaves += field.check(item)
     return leaves, objects
+
+
+def _copies(field: Field, value: Any, count: int) -> list[Any]:
+    """Storing a value in a native field copies it anyway."""
+    return [value] * count if field.cell else duplicates(value, count)
 
 
 def _from_values(cls: type[Component], values: list[Component]) -> Contents:
@@ -132,7 +137,7 @@ def _from_fields(item: Batch, count: int) -> Contents:
             objects.append([field.check(each)[-1] for each in given])
         else:
             shared = field.check(given)[-1]
-            objects.append(duplicates(shared, count))
+            objects.append(_copies(field, shared, count))
     for alias in item.component.__schema__.aliases:
         if alias.name in item.fields:
             (leaves[alias.first_leaf],) = leaf_columns(alias, item.fields[alias.name], count)

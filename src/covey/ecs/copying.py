@@ -51,7 +51,9 @@ class WorldCopier(Copier):
 
         def place() -> str:
             fields, ids = part.component.__schema__.fields, part.table.entities()
-            label = next(each.label for each in fields if each.object_column == position)
+            label = [each.label for each in fields if each.type.has_object and not each.cell][
+                position
+            ]
             return f"{label} of {Entity(ids[len(copies)])}" if len(copies) < len(ids) else label
 
         if self.in_place:

@@ -11,7 +11,9 @@ from covey.ecs import mistakes
 from covey.ecs._core import Field, Record, assign, field_values, from_values, has_owner, leaf_values
 from covey.ecs.entity import Entity
 from covey.ecs.errors import CoveyError
+from covey.ecs.fields import FieldOptions
 from covey.ecs.handle import Handle
+from covey.ecs.native_fields import native_field_for
 from covey.ecs.object_fields import ArrayField, ObjectField
 from covey.reflect.absent import Absent
 from covey.reflect.annotations import union_members, unmarked, without_none
@@ -25,8 +27,6 @@ from covey.reflect.origins import is_engine
 from covey.reflect.plain import TAG, Decoder, Encoder
 from covey.reflect.scalars import Atom
 
-UNNAMED = "an asset that was saved without a name"
-"""The path that a save has in the place of a handle with none."""
 VERSION = "$version"
 NO_PATH = (
     "Its asset was made in code, and has no path. Give it a name when you add it: "
@@ -34,8 +34,11 @@ NO_PATH = (
 )
 
 
-def field_type_for(annotation: Any) -> Descriptor:
-    found = descriptor_of_field(annotation) or ObjectField(annotation)
+def field_type_for(annotation: Any, options: FieldOptions | None = None) -> Descriptor:
+    found = descriptor_of_field(annotation)
+    found = (
+        found or native_field_for(annotation, options or FieldOptions()) or ObjectField(annotation)
+    )
     if found.annotation is None:
         found.annotation = annotation
     return found

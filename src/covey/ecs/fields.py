@@ -30,6 +30,7 @@ class FieldOptions:
     tooltip: str | None = None
     transient: bool = False
     was: tuple[str, ...] = ()
+    native: bool = True
 
     @property
     def has_default(self) -> bool:
@@ -44,11 +45,13 @@ def field(
     tooltip: str | None = None,
     transient: bool = False,
     was: str | tuple[str, ...] | None = None,
+    native: bool = True,
 ) -> Any:
     """Declare a field with more than a default.
 
     `range` and `tooltip` describe the field to tools, and restrict nothing. A `transient` field
     is left out of scenes, saves and the checksum. `was` is its name in older files, or a tuple.
+    With `native=False`, a container or a dataclass stays a Python object, and is not copied.
     """
     if default is not MISSING and default_factory is not None:
         raise TypeError("field() takes default or default_factory, not both.")
@@ -59,4 +62,4 @@ def field(
     earlier = () if was is None else was if isinstance(was, tuple) else (was,)
     if not all(isinstance(name, str) for name in earlier):
         raise TypeError(f"was takes the field's earlier name, or a tuple of names, not {was!r}.")
-    return FieldOptions(default, default_factory, range, tooltip, transient, earlier)
+    return FieldOptions(default, default_factory, range, tooltip, transient, earlier, bool(native))

@@ -7,6 +7,9 @@ from weakref import WeakValueDictionary
 
 T_co = TypeVar("T_co", covariant=True)
 
+UNNAMED = "an asset that was saved without a name"
+"""The path that a save has in the place of a handle with none."""
+
 # An id stands for the same path in every world, so these tables hold nothing that worlds share.
 _paths: dict[int, str] = {}
 _referenced: "WeakValueDictionary[int, Handle[Any]]" = WeakValueDictionary()

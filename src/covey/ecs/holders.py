@@ -7,6 +7,7 @@ import numpy as np
 
 from covey.ecs._core import leaf_values, values_with_handles
 from covey.ecs.handle import is_referenced
+from covey.ecs.native_fields import handles_in_record, handles_in_world
 from covey.ecs.world import World
 
 
@@ -20,7 +21,7 @@ def stored_handles(world: World, ids: set[int]) -> set[int]:
     """Those of these ids that are in a column, a plain value, an event or a snapshot."""
     loose = set(ids)
     if loose:
-        loose.difference_update(_in_values())
+        loose.difference_update(_in_values(), handles_in_world(world))
     for column in _columns(world) if loose else ():
         # Neighbouring rows mostly have the same handle.
         loose.difference_update(np.unique(column[1:][column[1:] != column[:-1]]).tolist())
@@ -31,6 +32,7 @@ def stored_handles(world: World, ids: set[int]) -> set[int]:
 def _in_values() -> Iterator[int]:
     """Resources, Locals and queued commands are among the plain values."""
     for value in values_with_handles():
+        yield from handles_in_record(value)
         leaves = leaf_values(value)
         for leaf in type(value).__schema__.handle_leaves:  # type: ignore[attr-defined]
             yield leaves[leaf.position]

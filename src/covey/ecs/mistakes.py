@@ -95,6 +95,10 @@ def read_only(system: str | None, cls: Any, field: str) -> Exception:
     return AccessError(f"{writes}, but it only reads {name}. Ask for ResMut[{name}].")
 
 
+def unassigned_field(label: str) -> Exception:
+    return TypeError(f"{label} has no value. Assign it in __init__, or give it a default.")
+
+
 def not_a_reference(value: object) -> Exception:
     return TypeError(
         f"{shown(value)} has no change stamps. Pass a component that a query or the world gave "

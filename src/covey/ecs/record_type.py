@@ -141,7 +141,8 @@ def _declared_fields(
             (annotation,) = get_args(annotation)
         is_field = annotation is not ClassVar and get_origin(annotation) is not ClassVar
         if is_field and name not in getattr(cls, "_aliases", ()):
-            declared[name] = (field_type_for(annotation), _options(vars(cls).get(name, MISSING)))
+            options = _options(vars(cls).get(name, MISSING))
+            declared[name] = (field_type_for(annotation, options), options)
     for name, value in vars(cls).items():
         if name in declared and name not in annotated:  # A subclass changes only the default.
             declared[name] = (declared[name][0], _options(value))

@@ -66,7 +66,7 @@ class Fields(Record, metaclass=RecordType):
     @classmethod
     def _default_objects(cls, constants: dict[str, Any]) -> list[Any]:
         """The object fields of a value that compiled code made, and gave these constants."""
-        fields = [each for each in cls.__schema__.fields if each.type.has_object]
+        fields = [each for each in cls.__schema__.fields if each.type.has_object and not each.cell]
         values = [constants[f.name] if f.name in constants else f.make_default() for f in fields]
         return [f.type.encode(value, f.label)[-1] for f, value in zip(fields, values, strict=True)]
 

@@ -24,6 +24,8 @@ from covey.ecs.copying import WorldCopier, WorldRecorder
 from covey.ecs.epochs import check_can_end_epoch, new_epoch
 from covey.ecs.errors import AccessError
 from covey.ecs.external import external
+from covey.ecs.field_parts import Ties
+from covey.ecs.native_fields import handles_in_world
 from covey.ecs.printing import entities_text
 
 if TYPE_CHECKING:
@@ -38,6 +40,7 @@ class Snapshot:
 
     def __init__(self, world: World, copier: WorldRecorder | None = None) -> None:
         world._check_idle()
+        self._parts = Ties.held_in(world)
         copier = WorldRecorder(world) if copier is None else copier
         for each in world._rewindables:  # They come first, so that all they hold stays in place.
             if objects := each.objects():
@@ -51,9 +54,9 @@ class Snapshot:
         filled = [table for table in (*self._tables, *sparse) if len(table)]
         self._index = _index_copy(world, filled)
         self._rows = [TableCopy(table) for table in filled]
-        parts = [part for rows in self._rows for part in rows.table.parts if part.objects]
+        parts = [part for rows in self._rows for part in rows.table.parts if part.kept]
         self._slots = SlotsCopy(world, copier)  # A field may hold one of these.
-        self._objects = _copied({part: list(part.objects) for part in parts}, copier)
+        self._objects = _copied({part: list(part.kept) for part in parts}, copier)
         self._readers = ReadersCopy(world)
         self._tick = world._tick
         # The last item of a queue's or a log's state has its objects.
@@ -62,6 +65,7 @@ class Snapshot:
         self._queues_with_objects = [each for each, state in self._queues.items() if state[-1]]
         self._logs_with_objects = [each for each, state in self._logs.items() if state[-1]]
         self._queues, self._logs = self._copied_queues_and_logs(copier)
+        self._handles_in_cells = list(set(handles_in_world(world)))
         self._owed_pools = dict(world._owed_pools)
         self._strays = dict(world._stray_commands)
         self._beside = {each: each.capture() for each in world._rewindables}
@@ -75,8 +79,8 @@ class Snapshot:
 
     @property
     def nbytes(self) -> int:
-        """The memory that its columns and ids take. Objects are not counted."""
-        arrays = [self._links, *(rows.memory for rows in self._rows)]
+        """The memory that its columns, native fields and ids take, without Python objects."""
+        arrays = [self._links, *(each for rows in self._rows for each in (rows.memory, rows.image))]
         return self._index.nbytes + sum(each.nbytes for each in arrays)
 
     def __repr__(self) -> str:
@@ -93,6 +97,8 @@ class Snapshot:
     def _handles(self) -> Iterator[np.ndarray[Any, Any]]:
         for rows in self._rows:
             yield from rows.handles()
+        if self._handles_in_cells:
+            yield np.array(self._handles_in_cells, np.int64)
 
     def _packed_events(self) -> Iterator[tuple[Any, bytes]]:
         return ((queue, state[0]) for queue, state in self._queues.items())
@@ -116,7 +122,7 @@ class Snapshot:
             for rows in self._rows:
                 rows.put_back(self._tick)
             for part, columns in objects.items():
-                for target, column in zip(part.objects, columns, strict=True):
+                for target, column in zip(part.kept, columns, strict=True):
                     target.extend(column)
             put_back_queues(world._queues, queues, garbage)
             self._readers.put_back(world)
@@ -129,6 +135,8 @@ class Snapshot:
             self._slots.put_back(world, values, garbage)
             for each in recorded:
                 each.put_back(garbage)
+            if self._parts:
+                self._parts.tie(world)
             for reference in self._references:
                 revive(reference, world)
 

@@ -49,5 +49,7 @@ class Occluder2D(Component, requires=DRAWN, category="Lighting"):
     round: bool = field(default=False, tooltip="The ellipse that fits the size.")
     offset: Vec2 = field(default=Vec2(), tooltip="From the entity.")
     outlines: tuple[tuple[Vec2, ...], ...] = field(
-        default=(), tooltip="Filled polygons, in place of the size. Two points make a thin wall."
+        native=False,
+        default=(),
+        tooltip="Filled polygons, in place of the size. Two points make a thin wall.",
     )

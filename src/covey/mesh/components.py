@@ -35,7 +35,9 @@ class Skin(Component, category="Rendering"):
 
     _plugin: ClassVar[str] = "MeshPlugin"
 
-    joints: tuple[Entity, ...] = field(default=(), tooltip="What the mesh's joints count through.")
+    joints: tuple[Entity, ...] = field(
+        default=(), native=False, tooltip="What the mesh's joints count through."
+    )
     inverse_binds: np.ndarray | None = field(default=None, tooltip="A 4 x 4 matrix per joint.")
 
 

@@ -58,6 +58,7 @@ class PolygonCollider(Component, requires=(Collider,), category="Physics"):
     """
 
     polygons: tuple[tuple[Vec2, ...], ...] = field(
+        native=False,
         default=((Vec2(-16.0, -16.0), Vec2(16.0, -16.0), Vec2(0.0, 16.0)),),
         tooltip="The corners of each polygon.",
     )

@@ -97,6 +97,8 @@ class _Sets(_Items):
         given = plain if isinstance(plain, dict) and "slots" in plain else {"items": plain}
         items = super().read_parts(given.get("items"), hint, decoder)
         with hashing():
+            if self.cls in decoder.ordered_sets:
+                return decoder.ordered_sets[self.cls](items)
             return _sets.laid_out(self.cls, items, given.get("slots", ""), given.get("finger", 0))
 
 
@@ -116,7 +118,12 @@ class SetDescriptor(_Sets, Mutable):
     may_be_provided = True
 
     def fill(self, value: Any, parts: Any) -> None:
-        _sets.assign(value, parts)
+        _sets.assign(value, parts if type(parts) in (set, frozenset) else set(iter(parts)))
+
+    def read(self, plain: Any, hint: Any, decoder: Decoder) -> Any:
+        if decoder.ordered_sets:
+            return self.read_parts(plain, hint, decoder)
+        return super().read(plain, hint, decoder)
 
 
 class DequeDescriptor(_Items, Mutable):

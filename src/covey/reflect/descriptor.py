@@ -153,6 +153,10 @@ class Descriptor:
     """The one leaf is the value, so the core converts it without `encode` and `decode`."""
     has_object = False
     """The value is kept as an object. Any leaves only mirror it for compiled code."""
+    cell_type: Any = None
+    """That object is only its form in the interpreter: the value is kept in the native heap."""
+    has_handles = False
+    """A value in the native heap may keep assets from being freed."""
     is_buffer = False
     """The value is changed in place, so handing it out counts as a write."""
     is_handle = False

@@ -8,6 +8,7 @@ import copyreg
 import dataclasses
 import dis
 import inspect
+import itertools
 import types
 import typing
 from collections import OrderedDict, defaultdict, deque
@@ -69,6 +70,18 @@ class _Members(Descriptor):
             elif name not in given and name not in optional:
                 raise ConversionError(f"{self.name} needs {name!r}, which has no default.")
         return values
+
+
+def attributes_set_by(method: types.FunctionType) -> set[str]:
+    """Those that it assigns with `self.name = ...`."""
+    code, names = getattr(inspect.unwrap(method), "__code__", None), set()
+    steps = dis.get_instructions(code) if code and code.co_argcount else ()
+    for load, store in itertools.pairwise(steps):
+        # From Python 3.13 on, one instruction may load two variables.
+        loaded = load.argval[-1:] if isinstance(load.argval, tuple) else (load.argval,)
+        if store.opname == "STORE_ATTR" and code and loaded == code.co_varnames[:1]:
+            names.add(store.argval)
+    return names
 
 
 def _constant(value: Any) -> Callable[[], Any] | None:

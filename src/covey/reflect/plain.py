@@ -5,7 +5,7 @@ An annotation, the *hint*, says what a value is. Where it does not, the value is
 """
 
 import types
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Protocol, TypeAlias, get_origin
 
 import numpy as np
@@ -45,6 +45,9 @@ def depth_of(plain: Any) -> int:
 
 
 class _Walker:
+    ordered_sets: Mapping[type, type] = {}
+    """Within a native field, the classes that take the place of set and frozenset."""
+
     def __init__(self) -> None:
         self._depth = 0
         self._choices: dict[int, tuple[Any, Choices]] = {}

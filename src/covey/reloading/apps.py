@@ -55,12 +55,15 @@ class AppChange:
         self.systems = SystemsChange(app._schedules, scratch._schedules, groups, edit)
         self._observers = ObserversChange(app.world, scratch.world, groups, edit)
 
-    def stored(self) -> Iterator[object]:
+    def stored(self, descriptors: DescriptorsChange) -> Iterator[object]:
         """The objects that the app goes on with: in fields, resources, Locals and class systems."""
         world = self.app.world
         for store in world._stores.values():
-            yield from (column for part in store.parts for column in part.objects)
-        yield from (slot.value for slot in (*world._slots.values(), *world._local_slots))
+            yield from (column for part in store.parts for column in part.kept)
+        yield from (
+            values := [slot.value for slot in (*world._slots.values(), *world._local_slots)]
+        )
+        yield from descriptors.native_values([*world._stores.values(), *values])
         yield from (entry.instance for entry in self.systems.entries)
 
     def commit_data(self) -> None:

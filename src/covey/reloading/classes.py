@@ -180,7 +180,11 @@ def _layout_of(cls: Any) -> list[Any]:
         layout += [schema.options, hasattr(cls, "__post_init__"), "__init__" in vars(cls)]
         for each in schema.fields:
             kind = each.type
-            layout += [each.name, kind.annotation, *map(vars(kind).get, ("codes", "element"))]
+            layout += [
+                each.name,
+                kind.annotation,
+                *map(vars(kind).get, ("codes", "element", "shape")),
+            ]
             layout += [fingerprint(each.options), [leaf.dtype for leaf in each.leaves]]
     return layout
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from covey.ecs._core import Field, Part, field_values, leaf_values
+from covey.ecs._core import Field, Part, leaf_values, read_field
 from covey.ecs.descriptors import layout_of
 from covey.ecs.object_fields import ObjectField
 from covey.reflect.columns import Layout
@@ -65,11 +65,7 @@ def column_of_parts(field: Field, parts: list[Part]) -> Column:
 
 def column_of_record(field: Field, record: Any) -> Column:
     if field.type.has_object:
-        return Column.of_values(field, [field_values(record)[_position(field, record)]])
+        return Column.of_values(field, [read_field(record, field.name)])
     numbers = leaf_values(record)
     leaves = [np.array([numbers[leaf.position]], leaf.dtype) for leaf in field.leaves]
     return Column(field, layout_of(field), leaves)
-
-
-def _position(field: Field, record: Any) -> int:
-    return int(record.__schema__.fields.index(field))

@@ -5,8 +5,9 @@ from functools import partial
 from typing import Any
 
 from covey.app.app import App
-from covey.ecs._core import Field, Record, ResourceSlot
+from covey.ecs._core import Field, Record, ResourceSlot, place_of
 from covey.ecs.external import is_external
+from covey.ecs.field_parts import Ties
 from covey.ecs.record_type import is_record_type
 from covey.reloading.conversion import Conversion
 from covey.reloading.declaration import Declaration
@@ -55,6 +56,7 @@ class DataChange:
                 self._follow(kind, value, old, new)
 
     def commit(self) -> None:
+        parts = Ties.held_in(self._world)
         for old, new in self._edit.replaced.items():
             if is_record_type(old):
                 self._world._layout += 1
@@ -65,6 +67,14 @@ class DataChange:
             migration.fill()
         for step in self._steps:
             step()
+        parts.follow(self._successor_of).tie(None)
+
+    def _successor_of(self, record: Any) -> Any:
+        """The component or resource that has taken this one's place, if any has."""
+        new, (world, entity) = self._edit.replaced.get(type(record)), place_of(record)
+        if not is_record_type(new):
+            return None
+        return self._world._slot_for(new).value if world is None else world.try_get(entity, new)
 
     def _move_resource(self, was: type, new: Any, declared: Any) -> None:
         slot = self._world._slots[was]

@@ -1,10 +1,11 @@
 """Following edits of the game's own Descriptor classes, and of the classes that they describe."""
 
 import gc
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from covey.ecs._core import Field, Record, place_of
+from covey.ecs._core import Field, Record, has_cell, origin_of, place_of
+from covey.ecs.native_fields import NativeField
 from covey.ecs.world import World
 from covey.reflect.descriptor import Descriptor, descriptor_classes, set_descriptor_classes
 from covey.reloading.columns import Column, Columns, column_of_parts, column_of_record, decoded
@@ -16,16 +17,17 @@ from covey.reloading.undo import Undo
 class DescriptorsChange:
     """Make it before the files run, which then state their descriptors as in a new process.
 
-    Once the old `join` is gone, the leaves of its fields mean nothing. So they are read first.
+    Once the old `join` is gone, the leaves of its fields mean nothing. So they are read first, as
+    are native fields with the game's own classes, whose values then follow the edit as objects.
     """
 
     def __init__(self, classes: Iterable[type], worlds: Iterable[World], undo: Undo) -> None:
-        own = [cls for cls in classes if issubclass(cls, Descriptor)]
+        self._classes = set(classes)
+        own = [cls for cls in self._classes if issubclass(cls, Descriptor)]
         self._conversions = {cls: _conversion_of(cls) for cls in own}
         self._read: dict[tuple[int, str], tuple[object, Column, set[str]]] = {}
         """By the id of a record or of a world's store, and by field: the values and attributes."""
-        if own:
-            self._read_fields(worlds)
+        self._read_fields(worlds)
         before = descriptor_classes()
         undo.later(lambda: set_descriptor_classes(before))
         set_descriptor_classes([c for c in before if c not in own or "<" in c.__qualname__])
@@ -44,11 +46,27 @@ class DescriptorsChange:
         store = world._stores[old]
         parts = [part for part in store.parts if len(part.table)]
         fields = old.__schema__.fields
-        return {f.name: self._as_read(store, column_of_parts(f, parts), new) for f in fields}
+        return self._columns(store, fields, lambda each: column_of_parts(each, parts), new)
 
     def columns_of_record(self, record: Any, new: Any) -> Columns:
         fields = record.__schema__.fields
-        return {f.name: self._as_read(record, column_of_record(f, record), new) for f in fields}
+        return self._columns(record, fields, lambda each: column_of_record(each, record), new)
+
+    def native_values(self, owners: Iterable[object]) -> list[object]:
+        """What has been read of the native fields of these stores and records."""
+        ids = set(map(id, owners))
+        return [
+            read[1].data for key, read in self._read.items() if key[0] in ids and read[1].field.cell
+        ]
+
+    def _columns(
+        self, owner: object, fields: Iterable[Field], read: Callable[[Field], Column], new: Any
+    ) -> Columns:
+        columns = {}
+        for each in fields:
+            earlier = self._read.get((id(owner), each.name)) if each.cell else None
+            columns[each.name] = earlier[1] if earlier else self._as_read(owner, read(each), new)
+        return columns
 
     def _as_read(self, owner: object, column: Column, new: Any) -> Column:
         """Values go before leaves, unless they have attributes that the class has renamed."""
@@ -72,13 +90,18 @@ class DescriptorsChange:
                 for each in self._described_fields(cls):
                     self._note(store, column_of_parts(each, parts))
         for record in [each for each in gc.get_objects() if issubclass(type(each), Record)]:
-            if place_of(record)[0] is None:
+            if place_of(record)[0] is None and origin_of(record)[0] is record:
                 for each in self._described_fields(type(record)):
-                    self._note(record, column_of_record(each, record))
+                    if not each.cell or has_cell(record, each.name):
+                        self._note(record, column_of_record(each, record))
 
     def _described_fields(self, cls: Any) -> list[Field]:
-        fields = [each for each in cls.__schema__.fields if not each.type.has_object]
-        return [each for each in fields if type(each.type) in self._conversions]
+        return [each for each in cls.__schema__.fields if self._is_described(each.type)]
+
+    def _is_described(self, kind: Descriptor) -> bool:
+        if isinstance(kind, NativeField):
+            return not self._classes.isdisjoint(kind.held_classes)
+        return not kind.has_object and type(kind) in self._conversions
 
     def _note(self, owner: object, column: Column) -> None:
         try:

@@ -1,22 +1,19 @@
 """Bringing the objects of the game's own classes up to date with those classes."""
 
 import dataclasses
-import dis
 import enum
 import gc
-import inspect
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import MISSING
 from functools import partial
-from itertools import pairwise
 from types import CoroutineType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from covey.ecs.record_type import RecordType
 from covey.ecs.world import World
 from covey.reflect.descriptor import DESCRIPTORS
-from covey.reflect.instances import FORMER_FIELDS
+from covey.reflect.instances import FORMER_FIELDS, attributes_set_by
 from covey.reflect.rewinding import Recorded
 from covey.reloading.classes import classes_of
 from covey.reloading.edit import Edit
@@ -192,18 +189,8 @@ def _remove(value: object, name: str) -> None:
 
 def _assigned_by(cls: type) -> set[str]:
     """The attributes that `self.name = ...` sets as an object is made."""
-    names = set()
     hooks = [vars(base).get(hook) for base in cls.__mro__ for hook in ("__init__", "__post_init__")]
-    for hook in (inspect.unwrap(each) for each in hooks if isinstance(each, FunctionType)):
-        code = getattr(hook, "__code__", None)
-        for load, store in (
-            pairwise(dis.get_instructions(code)) if code and code.co_argcount else ()
-        ):
-            # From Python 3.13 on, one instruction may load two variables.
-            loaded = load.argval[-1:] if isinstance(load.argval, tuple) else (load.argval,)
-            if store.opname == "STORE_ATTR" and code and loaded == code.co_varnames[:1]:
-                names.add(store.argval)
-    return names
+    return {n for each in hooks if isinstance(each, FunctionType) for n in attributes_set_by(each)}
 
 
 def reachable(roots: Iterable[object], edited: dict[int, set[str]]) -> Iterator[object]:

@@ -122,7 +122,7 @@ class Reloader:
         for change, twin in zip(changes, _with_sub_apps(scratch), strict=False):
             change.prepare(twin, descriptors)
             edit.notes += departures.notes(change.app.world)
-        stored = [*kept, *(each for change in changes for each in change.stored())]
+        stored = [*kept, *(each for change in changes for each in change.stored(descriptors))]
         instances.check(stored)
         loose.check(stored)
 

@@ -14,6 +14,7 @@ from typing import Any, NoReturn, TypeVar
 from covey.ecs._core import Record, clone_owned, has_owner
 from covey.ecs.descriptors import RecordDescriptor
 from covey.ecs.errors import AccessError, CoveyError
+from covey.ecs.field_parts import Places
 from covey.reflect.copying import Copier
 from covey.reflect.descriptor import DESCRIPTORS, Mutable
 from covey.reflect.instances import InstanceDescriptor
@@ -56,6 +57,7 @@ class Cloner(Copier):
         """The ids of the module variables that the clone shares."""
         self.left_behind: dict[int, Any] = {}
         """What the enclosing copy holds as it is, since it met that before any world."""
+        self.places = Places()
         self._later: deque[Callable[[], object]] = deque()
         self._last: deque[Callable[[], object]] = deque()
         self._holder: Any = None

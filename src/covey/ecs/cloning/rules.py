@@ -13,6 +13,9 @@ from covey.ecs import _core as core
 from covey.ecs.cloning.cloner import RULES, Cloner, by_attributes, share
 from covey.ecs.column_views import ColumnView
 from covey.ecs.columns import ComponentColumns, PartColumns
+from covey.ecs.field_parts import PASSES_FOR, Ties
+from covey.ecs.heap._runtime import FieldInstance
+from covey.ecs.ownership import duplicate
 from covey.ecs.query_spec import QuerySpec
 from covey.reflect.arrays import root_of, view_like
 from covey.reflect.descriptor import DESCRIPTORS, Descriptor
@@ -94,6 +97,17 @@ def _clone_weak_reference(reference: Any, cloner: Cloner) -> Any:
     return type(reference)(twin)
 
 
+def _clone_part(part: Any, cloner: Cloner) -> Any:
+    """What the game has taken from a native field is a part of that field in the clone too."""
+    place = cloner.places.of(part)
+    if place is None:
+        return DESCRIPTORS[type(part)].copy(part, cloner)
+    ties = Ties()
+    twin = ties.add(place._replace(record=cloner.part(place.record)), duplicate(part))
+    cloner.last(lambda: ties.tie(None))
+    return twin
+
+
 def _clone_task(task: core.Task, cloner: Cloner) -> core.Task:
     """Its schedule is built anew, and takes over only the count of failures."""
     twin = core.Task(None, task.position, None, [], [], False, False)
@@ -134,6 +148,7 @@ RULES.update(
         threading.Condition: lambda condition, cloner: threading.Condition(),
     }
 )
+RULES.update(dict.fromkeys((*PASSES_FOR, FieldInstance), _clone_part))
 RULES.update(
     dict.fromkeys(
         (

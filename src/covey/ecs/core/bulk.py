@@ -9,6 +9,7 @@ from cython.cimports.libc.string import memset
 
 if not cython.compiled:
     from .bundle import Bundle, Move, Store
+    from .cells import SpareCells
     from .memory import address_of
     from .storage import Storage
     from .table import Part, Table
@@ -84,7 +85,9 @@ def move_rows(world: Storage, source: Table, ids: object, types: list, contents:
     world.make_room(move, len(ids), True)
     world.version += 1
     for entity in ids.tolist():
-        world.relocate(entity, source, move)
+        row: int64_t = world.relocate(entity, source, move)
+        for part in move.written:
+            cast(Part, part).forget_cells(row, 1)
     for part, own in zip(move.written, contents.values(), strict=True):
         world.write_part(part, ids, own)
     world.empty_garbage()
@@ -96,7 +99,9 @@ def empty(table: Table, garbage: list) -> cython.int:
     part: Part
     row: int64_t
     for part in table.parts:
-        for column in part.objects:
+        if part.schema.cell_fields and table.rows.count:
+            garbage.append(SpareCells(part))
+        for column in part.kept:
             garbage.append(column[:])
             column.clear()
         if part.columns.blocks != NULL:  # Ticks are about to go back.

@@ -6,6 +6,7 @@ from covey.ecs import mistakes
 
 if not cython.compiled:
     from .events import EventQueue
+    from .field_mirrors import Home
     from .lookup import Lookup
     from .record import Record
     from .schema import Schema
@@ -24,6 +25,7 @@ class Store:
     sparse: Part  # None for table storage
     removed: EventQueue  # None until a system asks for Removed
     constant_default: Record
+    home: Home  # None unless it has a native field
     last_removal: Move  # noqa: F821 (changes come in runs, so this saves most lookups)
 
     def __cinit__(self, schema: Schema):
@@ -56,6 +58,7 @@ class Bundle:
     types = cython.declare(tuple, visibility="readonly")
     stores: list
     given: cython.Py_ssize_t
+    has_cells: cython.bint
     longer: dict  # Schema -> this bundle with that type given next
     last_longer: Bundle  # noqa: F821 (as in Store)
     last_given: Schema
@@ -73,6 +76,7 @@ class Bundle:
                 if world.store_for(required) not in self.stores:
                     self.stores.append(world.store_for(required))
         self.types = tuple([store.schema.cls for store in self.stores])
+        self.has_cells = True in [len(store.schema.cell_fields) > 0 for store in self.stores]
 
     @cython.cfunc
     def then(self, world: Lookup, schema: Schema) -> Bundle:  # noqa: F821

@@ -11,6 +11,7 @@ from cython.cimports.libc.string import memcpy
 
 if not cython.compiled:
     from .bundle import Bundle, Store
+    from .cells import copy_packed
     from .command_log import CommandLog
     from .copies import IndexCopy, TableCopy
     from .events import Channel, ChannelArgument, EventQueue
@@ -22,6 +23,7 @@ if not cython.compiled:
     from .record import Record, blank
     from .resources import ResourceArgument, ResourceSlot
     from .runner import Argument, Cursor, QueryArgument, Runner
+    from .schema import Field
     from .slot_copies import RecordCopy, SlotCopy, SlotsCopy
     from .storage import Storage
     from .table import Part, Table
@@ -96,11 +98,18 @@ def copy_table(table: Table, twin: Table, cloner: object) -> cython.int:
         cloner.pair(table.block, twin.block)
     if table.lease is not None:
         cloner.pair(table.lease, twin.lend(table.lease.stale_class))
+    field: Field
+    row: cython.Py_ssize_t
+    for own in twin.parts:
+        own.forget_cells(0, count)
     twin.rows.count = count
     memcpy(twin.rows.entities, table.rows.entities, 8 * count)
     for part, own in zip(table.parts, twin.parts, strict=True):
         cloner.pair(part, own)
-        for leaf in range(part.schema.leaf_count):
+        for field in part.schema.cell_fields:
+            for row in range(count):
+                own.cells(field)[row] = field.cell_type.copy(part.cells(field)[row])
+        for leaf in range(part.schema.first_cell):
             size: cython.Py_ssize_t = count * part.schema.sizes[leaf]
             memcpy(own.columns.leaves[leaf], part.columns.leaves[leaf], size)
         if part.stamps:
@@ -110,13 +119,13 @@ def copy_table(table: Table, twin: Table, cloner: object) -> cython.int:
         if part.sparse is not None:
             own.fit_sparse(part.columns.sparse_size)
             own.sparse[: len(part.sparse)] = part.sparse
-        if part.objects and count:
+        if part.kept and count:
             cloner.later(fill_part, part, own)
     return 0
 
 
 def fill_part(part: Part, twin: Part, cloner: object) -> None:
-    for column, target in zip(part.objects, twin.objects, strict=True):
+    for column, target in zip(part.kept, twin.kept, strict=True):
         target[:] = cloner.parts(column)
 
 
@@ -134,7 +143,7 @@ def clone_owned(record: Record, cloner: object, twin: Record | None = None) -> o
     if twin is None:
         twin = blank(record.schema)
         if record.world is None and record.owner is None:
-            memcpy(twin.data, record.data, record.schema.size)
+            copy_packed(record.schema, twin.data, record.data)
             if record.objects is not None:
                 cloner.later(fill_resource, record, twin)
     twin.read_only, twin.first_leaf = record.read_only, record.first_leaf
@@ -148,11 +157,12 @@ def clone_owned(record: Record, cloner: object, twin: Record | None = None) -> o
 
 
 def fill_resource(record: Record, twin: Record, cloner: object) -> None:
+    field: Field
     slot: ResourceSlot = twin.slot
     twin.slot = None  # These writes are no changes.
     for field in record.schema.fields:
-        if field.object_column >= 0:
-            twin.write(field, cloner.whole(record.objects[field.object_column]))
+        if field.kept >= 0:
+            twin.write(field, cloner.whole(record.objects[field.kept]))
     twin.slot = slot
 
 
@@ -274,7 +284,7 @@ def fill_runner(runner: Runner, twin: Runner, cloner: object) -> None:
 def clone_table_copy(rows: TableCopy, cloner: object) -> object:
     twin: TableCopy = TableCopy(Table(0, []))
     twin.table, twin.tracked = cloner.part(rows.table), cloner.parts(rows.tracked)
-    twin.count, twin.memory = rows.count, rows.memory
+    twin.count, twin.memory, twin.image = rows.count, rows.memory, rows.image
     return twin
 
 
@@ -316,7 +326,7 @@ def fill_slots_copy(slots: SlotsCopy, twin: SlotsCopy, cloner: object) -> None:
 @cython.cfunc
 def clone_record_copy(copy: RecordCopy, cloner: object) -> RecordCopy:
     twin: RecordCopy = RecordCopy(cloner.part(copy.record), None)
-    twin.handles = copy.handles
+    twin.handles, twin.image = copy.handles, copy.image
     twin.mutable = [(field, cloner.part(value)) for field, value in copy.mutable]
     twin.arrays = [(field, cloner.part(array), kept) for field, array, kept in copy.arrays]
     twin.objects = cloner.parts(copy.objects)

@@ -4,9 +4,10 @@ import cython
 from cython import NULL, cast, p_char, pointer, sizeof
 from cython.cimports.covey.ecs.core.jobs import Job
 from cython.cimports.covey.ecs.core.layout import DESPAWN, INSERT, SPAWN, Bytes, Command, Log
+from cython.cimports.covey.ecs.heap._runtime import write_images
 from cython.cimports.libc.stdint import INT32_MAX, int64_t
 from cython.cimports.libc.stdlib import free
-from cython.cimports.libc.string import memcpy, memmove
+from cython.cimports.libc.string import memmove
 
 from covey.ecs import mistakes
 from covey.ecs.entity import Entity
@@ -14,6 +15,7 @@ from covey.ecs.errors import DeadParentError
 
 if not cython.compiled:
     from .bundle import Bundle, Store
+    from .cells import Image, ImageReader, copy_packed, image_of, replace_cell
     from .command_runs import apply_run
     from .crew import await_turn
     from .entities import location_of, reserve_id
@@ -22,6 +24,7 @@ if not cython.compiled:
     from .memory import append_bytes, bytes_of, refill
     from .record import Record, blank
     from .runner import Argument, Cursor
+    from .schema import Field, Schema
     from .storage import Storage
 
 LARGEST_POOL = cython.declare(int64_t, 65_536)
@@ -45,6 +48,9 @@ class CommandLog(Argument):
     bundles: list
     constants: list
     scratch: list  # per bundle, records to unpack its values into
+    cell_layouts: (
+        tuple  # per bundle, a command's size and the offsets of its cells; None without any
+    )
 
     def __init__(self, world: Storage, cursor: Cursor):
         self.world = world
@@ -55,8 +61,60 @@ class CommandLog(Argument):
         world._logs[self] = None
 
     def __dealloc__(self):
+        self.free_cells(self.log.commands.data, self.log.commands.size)
         free(self.log.commands.data)
         free(self.log.pool.data)
+
+    @cython.cfunc
+    def cell_offsets(self, commands: p_char, size: int64_t) -> list:
+        """Where these commands have the leaves of cells."""
+        found: list = []
+        start: int64_t = 0
+        while start < size and self.cell_layouts is not None:
+            command: pointer[Command] = cast(pointer[Command], commands + start)
+            if command.kind == SPAWN or command.kind == INSERT:
+                layout: tuple = self.cell_layouts[command.bundle]
+                for offset in cast(tuple, layout[1]):
+                    found.append(start + cast(int64_t, offset))
+                start += cast(int64_t, layout[0])
+            else:
+                start += sizeof(Command)
+        return found
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def free_cells(self, commands: p_char, size: int64_t) -> cython.void:
+        """Those that no entity has taken."""
+        offset: int64_t
+        if self.cell_layouts is not None:
+            for offset in self.cell_offsets(commands, size):
+                replace_cell(cast(pointer[int64_t], commands + offset), 0)
+
+    @cython.cfunc
+    def packed(self) -> bytes:
+        """The commands, with 0 for each cell; the image of those; and the size of the commands."""
+        commands: bytes = bytes_of(cython.address(self.log.commands))
+        if not commands:
+            return commands
+        image: Image = Image()
+        offset: int64_t
+        for offset in self.cell_offsets(commands, len(commands)):
+            write_images(cython.address(image.words), cast(p_char, commands) + offset, 0, 1)
+            cast(pointer[int64_t], cast(p_char, commands) + offset)[0] = 0
+        size: object = len(commands)
+        return commands + bytes_of(cython.address(image.words)) + size.to_bytes(8)
+
+    @cython.cfunc
+    def unpack(self, packed: bytes) -> cython.int:
+        size: int64_t = int.from_bytes(packed[-8:]) if packed else 0
+        self.free_cells(self.log.commands.data, self.log.commands.size)
+        refill(cython.address(self.log.commands), packed[:size])
+        offset: int64_t
+        if size:
+            reader: ImageReader = ImageReader(image_of(packed[size:-8]))
+            for offset in self.cell_offsets(self.log.commands.data, size):
+                reader.fill(cast(pointer[int64_t], self.log.commands.data + offset))
+        return 0
 
     def apply_all(self) -> list:
         """Returns the exceptions that commands raised."""
@@ -67,14 +125,14 @@ class CommandLog(Argument):
     def state(self) -> tuple:
         """Its pool of ids, how many it has taken, and the commands that wait."""
         pool: bytes = bytes_of(cython.address(self.log.pool))
-        return pool, self.log.taken, bytes_of(cython.address(self.log.commands)), self.calls[:]
+        return pool, self.log.taken, self.packed(), self.calls[:]
 
     def set_state(
         self, pool: bytes = b"", taken: int64_t = 0, packed: bytes = b"", calls: object = ()
     ) -> None:
         """The ids that it held are not given back: the allocator is being replaced as well."""
         refill(cython.address(self.log.pool), pool)
-        refill(cython.address(self.log.commands), packed)
+        self.unpack(packed)
         self.log.taken, self.calls[:] = taken, calls
 
     def waiting(self) -> list:
@@ -157,6 +215,8 @@ class CommandLog(Argument):
             [blank(store.schema) for store in bundle.stores[: bundle.given]]
             for bundle in self.bundles
         ]
+        layouts: tuple = tuple([cell_layout_of(bundle) for bundle in self.bundles])
+        self.cell_layouts = layouts if [each for each in layouts if each[1]] else None
 
     @cython.cfunc
     @cython.inline
@@ -193,6 +253,7 @@ class CommandLog(Argument):
                 except Exception as error:
                     keep_error(error, errors)
         finally:
+            self.free_cells(packed.data, packed.size)
             if self.log.commands.data == NULL:
                 self.log.commands = Bytes(packed.data, 0, packed.capacity)
             else:
@@ -258,13 +319,30 @@ class CommandLog(Argument):
         values: list = self.scratch[command.bundle]
         packed: p_char = cast(p_char, command + 1)
         record: Record
+        field: Field
         for position, record in enumerate(values):
-            memcpy(record.data, packed, record.schema.size)
+            copy_packed(record.schema, record.data, packed)
             packed += record.schema.size
+            if record.schema.object_count:
+                constants: dict = self.constants[command.bundle][position]
+                for field in record.schema.cell_fields:
+                    if field.name in constants:
+                        record.write(field, constants[field.name])
             if record.objects is not None:
-                constants = self.constants[command.bundle][position]
                 record.objects[:] = record.schema.cls._default_objects(constants)
         return values
+
+
+@cython.cfunc
+def cell_layout_of(bundle: Bundle) -> tuple:
+    size: int64_t = sizeof(Command)
+    offsets: list = []
+    field: Field
+    for store in bundle.stores[: bundle.given]:
+        schema: Schema = cast(Store, store).schema
+        offsets += [size + field.cell.offset for field in schema.cell_fields]
+        size += schema.size
+    return size, tuple(offsets)
 
 
 @cython.cfunc

@@ -1,7 +1,8 @@
 """Applying a run of like commands from a kernel: first where each row goes, then column by column.
 
 The outcome is that of applying them one by one. What needs Python (observers, children, objects,
-default factories) ends a run, and is left to CommandLog.apply.
+default factories) ends a run, and is left to CommandLog.apply. A cell that goes to an entity
+becomes 0 in its command.
 """
 
 import cython
@@ -22,6 +23,7 @@ from cython.cimports.libc.string import memcpy
 
 if not cython.compiled:
     from .bundle import Bundle, Move, Store
+    from .cells import replace_cell
     from .entities import location_of, release_id, row_in
     from .links import has_children
     from .memory import append_bytes, pause_collector, resume_collector
@@ -38,13 +40,18 @@ def apply_run(
         return 0
     run = cython.declare(Run)
     first: pointer[Command] = cast(pointer[Command], start)
+    has_values: cython.bint = first.kind in (SPAWN, INSERT) and bundle.has_cells
     run.start, run.stride, run.length, run.count = start, stride, 0, 0
     while run.length < RUN_LENGTH and start < end:
         command: pointer[Command] = cast(pointer[Command], start)
         if command.kind != first.kind or command.bundle != first.bundle:
             break
+        if has_values and not has_all_cells(bundle, start):
+            break
         run.length += 1
         start += stride
+    if run.length == 0:
+        return 0
     was_collecting: cython.bint = pause_collector()
     try:
         if first.kind == DESPAWN:
@@ -70,11 +77,29 @@ def entity_in(run: pointer[Run], at: int32_t) -> int64_t:
 
 @cython.cfunc
 @cython.exceptval(check=False)
+def has_all_cells(bundle: Bundle, command: p_char) -> cython.bint:
+    """A command has 0 in the place of one that is to be the field's default."""
+    values: p_char = command + sizeof(Command)
+    at: cython.Py_ssize_t
+    leaf: cython.int
+    for at in range(bundle.given):
+        store: Store = cast(Store, bundle.stores[at])
+        for leaf in range(store.schema.first_cell, store.schema.leaf_count):
+            if cast(pointer[int64_t], values + store.schema.offsets[leaf])[0] == 0:
+                return False
+        values += store.schema.size
+    return True
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
 def is_plain_bundle(bundle: Bundle) -> cython.bint:
     at: cython.Py_ssize_t
     for at in range(len(bundle.stores)):
         store: Store = cast(Store, bundle.stores[at])
-        if store.is_hooked or store.schema.object_count:
+        if store.is_hooked or store.schema.kept_count:
+            return False
+        if store.schema.cell_fields and (at >= bundle.given or store.sparse is not None):
             return False
         if at >= bundle.given and (store.constant_default is None or store.sparse is not None):
             return False
@@ -86,7 +111,7 @@ def is_plain_bundle(bundle: Bundle) -> cython.bint:
 def is_plain_table(table: Table, without_hooks: cython.bint) -> cython.bint:
     for part in table.parts:
         store: Store = cast(Part, part).store
-        if store.schema.object_count or (without_hooks and store.is_hooked):
+        if store.schema.kept_count or (without_hooks and store.is_hooked):
             return False
     return True
 
@@ -198,7 +223,7 @@ def drop_plain_sparse(world: Storage, entity: int64_t) -> cython.int:
     for store in world.sparse_stores:
         if row_in(cast(Store, store).sparse.columns, entity, 0) >= 0:
             found = True
-            if cast(Store, store).is_hooked or cast(Store, store).schema.object_count:
+            if cast(Store, store).is_hooked or cast(Store, store).schema.kept_count:
                 return 0
     if world._watched and entity in world._watched:
         return 0
@@ -264,7 +289,9 @@ def fill_holes(part: Part, heir: Part | None, run: pointer[Run]) -> cython.void:
     own: pointer[Columns] = part.columns
     other: pointer[Columns] = NULL if heir is None else heir.columns
     leaf: cython.int
-    for leaf in range(part.schema.leaf_count):
+    if heir is None and part.schema.first_cell < part.schema.leaf_count:
+        drop_cells(part, run)
+    for leaf in range(part.schema.first_cell if heir is None else part.schema.leaf_count):
         into: p_char = NULL if other == NULL else other.leaves[leaf]
         move_leaves(run, own.leaves[leaf], into, part.schema.sizes[leaf])
     if own.changed == NULL:
@@ -277,6 +304,18 @@ def fill_holes(part: Part, heir: Part | None, run: pointer[Run]) -> cython.void:
         if other != NULL:
             stamp_row(other, run.targets[at], own.changed[run.holes[at]])
         stamp_row(own, run.holes[at], own.changed[run.lasts[at]])
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def drop_cells(part: Part, run: pointer[Run]) -> cython.void:
+    leaf: cython.int
+    at: int32_t
+    for leaf in range(part.schema.first_cell, part.schema.leaf_count):
+        cells: pointer[int64_t] = cast(pointer[int64_t], part.columns.leaves[leaf])
+        for at in range(run.count):
+            replace_cell(cells + run.holes[at], 0)
+            cells[run.holes[at]] = cells[run.lasts[at]]
 
 
 @cython.cfunc
@@ -299,9 +338,19 @@ def write_run(bundle: Bundle, move: Move, run: pointer[Run], tick: uint32_t) -> 
             rows = run.holes
             place_sparse_run(part, run, tick)
         values: p_char = run.start + offset if is_given else part.store.constant_default.data
-        for leaf in range(part.schema.leaf_count):
+        for leaf in range(part.schema.first_cell):
             first: p_char = values + part.schema.offsets[leaf]
             gather_leaves(run, rows, columns.leaves[leaf], first, is_given, part.schema.sizes[leaf])
+        for leaf in range(part.schema.first_cell, part.schema.leaf_count):
+            cells: pointer[int64_t] = cast(pointer[int64_t], columns.leaves[leaf])
+            for at in range(run.count):
+                given = cast(
+                    pointer[int64_t], values + part.schema.offsets[leaf] + run.commands[at]
+                )
+                if is_fresh:
+                    cells[rows[at]] = 0
+                replace_cell(cells + rows[at], given[0])
+                given[0] = 0
         for at in range(run.count if columns.changed != NULL else 0):
             stamp_row(columns, rows[at], tick)
             if is_fresh:

@@ -2,13 +2,16 @@
 
 import cython
 import numpy as np
-from cython import NULL, cast, p_char, sizeof
-from cython.cimports.covey.ecs.core.layout import BLOCK_SHIFT, Location
+from cython import NULL, cast, p_char, pointer, sizeof
+from cython.cimports.covey.ecs.core.layout import BLOCK_SHIFT, Bytes, Location
+from cython.cimports.covey.ecs.heap._runtime import write_images
 from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
 from cython.cimports.libc.string import memcpy, memset
 
 if not cython.compiled:
-    from .memory import address_of
+    from .cells import Image, ImageReader, SpareCells
+    from .memory import address_of, resized
+    from .schema import Field
     from .storage import Storage
     from .table import Part, Table
 
@@ -16,11 +19,15 @@ if not cython.compiled:
 @cython.final
 @cython.cclass
 class TableCopy:
-    """The rows of a table or a sparse set, with their stamps, but without ids and objects."""
+    """The rows of a table or a sparse set, with their stamps, but without ids and Python objects.
+
+    Their cells must be in step.
+    """
 
     table = cython.declare(Table, visibility="readonly")
     count = cython.declare(int64_t, visibility="readonly")
     memory = cython.declare(object, visibility="readonly")
+    image = cython.declare(Image, visibility="readonly")
     tracked: list  # the parts that had stamps
     cursor: p_char
     is_saving: cython.bint
@@ -31,10 +38,22 @@ class TableCopy:
         self.tracked = [part for part in table.parts if part.columns.changed != NULL]
         size: int64_t = len(self.tracked) * (8 * self.count + self.block_bytes())
         for part in table.parts:
-            for leaf in range(part.schema.leaf_count):
+            for leaf in range(part.schema.first_cell):
                 size += part.schema.sizes[leaf] * self.count
         self.memory = np.empty(size, np.uint8)
         self.transfer(True)
+        self.image = Image()
+        words: pointer[Bytes] = cython.address(self.image.words)
+        if table.image_size:  # Growing it step by step would take longer than filling it.
+            words.data = cast(p_char, resized(NULL, table.image_size))
+            words.capacity = table.image_size
+        field: Field
+        for part in table.parts:
+            for field in part.schema.cell_fields:
+                write_images(words, cast(p_char, part.cells(field)), 8, self.count)
+        table.image_size = words.size + words.size // 16 + 32 if words.size else 0
+        if words.capacity > table.image_size:
+            words.data = cast(p_char, resized(words.data, words.size))
 
     def handles(self) -> list:
         """Its columns of handles."""
@@ -53,13 +72,31 @@ class TableCopy:
         part: Part
         row: int64_t
         self.transfer(False)
+        for part in self.table.parts:
+            part.forget_cells(0, self.count)
         self.table.rows.count = self.count
+        if self.image.words.size:
+            self.put_back_cells()
         for part in self.table.parts:
             if part not in self.tracked:
                 part.stamp_rows(0, self.count, tick, True)
             for row in range(self.count if part.sparse is not None else 0):
                 index: uint32_t = cast(uint32_t, self.table.rows.entities[row])
                 part.columns.sparse[index] = cast(int32_t, row + 1)
+
+    @cython.cfunc
+    def put_back_cells(self) -> cython.int:
+        part: Part
+        field: Field
+        row: int64_t
+        reader: ImageReader = ImageReader(self.image)
+        for part in self.table.parts:
+            for column, field in enumerate(part.schema.cell_fields):
+                if part.spares != NULL:
+                    cast(SpareCells, part.spares).give(column, part.cells(field), self.count)
+                for row in range(self.count):
+                    reader.fill(part.cells(field) + row)
+        return 0
 
     @cython.cfunc
     @cython.exceptval(check=False)
@@ -72,7 +109,7 @@ class TableCopy:
         leaf: cython.int
         self.cursor, self.is_saving = address_of(self.memory), is_saving
         for part in self.table.parts:
-            for leaf in range(part.schema.leaf_count):
+            for leaf in range(part.schema.first_cell):
                 self.copy(part.columns.leaves[leaf], part.schema.sizes[leaf] * self.count)
         for part in self.tracked:
             self.copy(cast(p_char, part.columns.changed), 4 * self.count)

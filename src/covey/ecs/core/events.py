@@ -14,6 +14,14 @@ from covey.ecs.entity import Entity
 from covey.ecs.memos import follow_world
 
 if not cython.compiled:
+    from .cells import (
+        Image,
+        ImageReader,
+        copy_packed,
+        forget_packed_cells,
+        free_packed_cells,
+        image_of,
+    )
     from .entities import entity_id
     from .job import open_removals
     from .memory import append_bytes, bytes_of, refill
@@ -22,6 +30,8 @@ if not cython.compiled:
     from .schema import Schema
     from .storage import Storage
     from .undeclared import check_unread
+
+CELLS = cython.declare(object, -1)  # No event has this number.
 
 
 @cython.final
@@ -46,37 +56,66 @@ class EventQueue:
         self.objects = {}
 
     def __dealloc__(self):
+        self.free_cells(self.queue.items.size)
         free(self.queue.items.data)
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def free_cells(self, size: int64_t) -> cython.void:
+        """Those in the first so many bytes."""
+        if size and self.schema is not None:
+            free_packed_cells(self.schema, self.queue.items.data, size // self.queue.item_size)
 
     @cython.ccall
     def send(self, event: object, cursor: Cursor | None = None):
         if not isinstance(event, Record) or cast(Record, event).schema is not self.schema:
             raise mistakes.wrong_event(self.schema.cls, event)
         record: Record = cast(Record, event)
-        if record.owner is not None:  # A view of a resource has no data of its own.
+        # A view of a resource has no data of its own, and the queue needs cells of its own.
+        if record.owner is not None or self.schema.cell_fields:
             record = record.plain_copy()
         objects: list = None if record.objects is None else list(record.objects)
         self.world.check_access(cursor)
         memcpy(self.append(), record.data, self.queue.item_size)
+        forget_packed_cells(self.schema, record.data, 1)
         if objects is not None:
             self.objects[self.end() - 1] = objects
 
     def packed(self) -> bytes:
-        """A copy of the events that are kept."""
-        return bytes_of(cython.address(self.queue.items))
+        """A copy of the events that are kept, with 0 for each cell."""
+        packed: bytes = bytes_of(cython.address(self.queue.items))
+        if packed and self.schema is not None:
+            forget_packed_cells(self.schema, packed, self.end() - self.queue.first)
+        return packed
+
+    def events(self) -> list:
+        """All that are kept. It counts as no reading."""
+        return [self.item(number, None) for number in range(self.queue.first, self.end())]
 
     def state(self) -> tuple:
-        """All that it holds. The last item has the events' objects, which are not copied."""
+        """All that it holds. The last item has the events' objects, which are not copied.
+
+        Under CELLS, that also has the image of their cells.
+        """
+        objects: dict = dict(self.objects)
+        if self.queue.items.size and self.schema is not None and self.schema.cell_fields:
+            image: Image = Image()
+            image.add_packed(self.schema, self.queue.items.data, self.end() - self.queue.first)
+            objects[CELLS] = bytes_of(cython.address(image.words))
         ends = self.end_of_last_frame, self.end_before_step, self.end_stepped
-        return self.packed(), self.queue.first, ends, dict(self.objects)
+        return self.packed(), self.queue.first, ends, objects
 
     @cython.ccall
     def set_state(
         self, packed: bytes = b"", first: int64_t = 0, ends: tuple = (0, 0, 0), objects: object = ()
     ):
+        self.free_cells(self.queue.items.size)
         refill(cython.address(self.queue.items), packed)
         self.queue.first, self.objects = first, dict(objects) if objects else {}
         self.end_of_last_frame, self.end_before_step, self.end_stepped = ends
+        if CELLS in self.objects:
+            reader: ImageReader = ImageReader(image_of(self.objects.pop(CELLS)))
+            reader.fill_packed(self.schema, self.queue.items.data, self.end() - first)
 
     def begin_step(self) -> None:
         self.end_before_step = self.end()
@@ -94,6 +133,7 @@ class EventQueue:
         self.end_of_last_frame = self.end()
         if keep > first:
             dropped: int64_t = (keep - first) * self.queue.item_size
+            self.free_cells(dropped)
             self.queue.items.size -= dropped
             memmove(self.queue.items.data, self.queue.items.data + dropped, self.queue.items.size)
             self.queue.first = keep
@@ -126,7 +166,7 @@ class EventQueue:
         if self.schema is None:
             return Entity(cast(pointer[int64_t], self.place(number, cursor))[0])
         event: Record = blank(self.schema)
-        memcpy(event.data, self.place(number, cursor), self.queue.item_size)
+        copy_packed(self.schema, event.data, self.place(number, cursor))
         if event.objects is not None:
             if number not in self.objects:  # Compiled code sent it.
                 self.objects[number] = self.schema.cls._default_objects({})

@@ -17,6 +17,7 @@ if not cython.compiled:
     from .command_log import CommandLog
     from .crew import Seats, run_in_parallel
     from .events import ChannelArgument
+    from .field_mirrors import review_loans
     from .fusion import FusedTasks
     from .job import begin_job, end_job, fail_job, run_job
     from .memory import resized
@@ -284,6 +285,8 @@ class Segment:
         world.check_idle()
         if self.seats.is_taken:
             raise mistakes.undeclared_access(True)
+        if world.loans:
+            review_loans(world, world.loans)
         while world.late_tracking:
             world._track(world.late_tracking.pop())
         for log in self.logs:

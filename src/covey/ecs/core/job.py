@@ -12,6 +12,7 @@ if not cython.compiled:
     from .crew import await_turn, record_span
     from .entities import reserve_id
     from .executor import Task
+    from .field_mirrors import call_in_step
     from .fusion import is_worth_fusing, run_fusion
     from .runner import Runner
     from .undo import is_in_vain
@@ -71,7 +72,7 @@ def call_kernel(job: pointer[Job]) -> cython.void:
         open_removals(job.removals[position])
     call.ticks.this_run = cast(uint32_t, job.graph.first_tick + job.position)
     call.depth = call.result = 0
-    if job.kernel(call):
+    if call_in_step(job.kernel, call):
         fail_job(job)
     else:
         job.answer = call.result != 0

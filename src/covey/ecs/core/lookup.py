@@ -13,6 +13,7 @@ from covey.ecs import mistakes
 if not cython.compiled:
     from .bundle import Bundle, Store
     from .entities import location_of, row_in
+    from .field_mirrors import new_home
     from .record import Record
     from .runner import Cursor, Runner
     from .schema import Schema
@@ -46,6 +47,9 @@ class Lookup:
     segment: object  # the Segment that shares it
     permit: uint32_t  # of the only thread that runs Python in that; see undeclared.py
     is_changing_epoch: cython.bint
+    homes: list  # that may have open mirrors; see field_mirrors.py
+    loans: dict  # the mirrors that were used outside any system
+    kept_loans: dict  # and those that the game held at their last review
 
     def __cinit__(self, *args: object, **kwargs: object):
         self._stores = {}
@@ -55,6 +59,7 @@ class Lookup:
         self.index.issued = 1
         self.sparse_stores = []
         self.late_tracking = []
+        self.homes, self.loans, self.kept_loans = [], {}, {}
         self.no_components = Bundle(self, [])
         self.tick = 1
         self.permit = UINT32_MAX
@@ -186,6 +191,8 @@ class Lookup:
         if schema is None or not schema.is_component:
             raise mistakes.not_a_component_type(component)
         store: Store = self._stores.setdefault(component, Store(schema))
+        if schema.cell_fields and store.home is None:
+            store.home = new_home(self, None)
         if store.sparse is not None and store not in self.sparse_stores:
             self.sparse_stores.append(store)
         return store

@@ -6,6 +6,7 @@ import cython
 from cython import NULL, cast, p_char, p_double, p_float, p_void, pointer
 from cython.cimports.covey.ecs.core.floats import recycled_float
 from cython.cimports.covey.ecs.core.layout import BLOCK_SHIFT, Columns
+from cython.cimports.covey.ecs.heap._runtime import Mirror, free_cell, mirror_in
 from cython.cimports.cpython.float import PyFloat_AS_DOUBLE, PyFloat_CheckExact
 from cython.cimports.cpython.long import PyLong_CheckExact
 from cython.cimports.cpython.object import PyObject_GenericGetAttr, PyObject_GenericSetAttr
@@ -18,6 +19,8 @@ from covey.ecs import mistakes
 from covey.ecs.memos import follow_owner
 
 if not cython.compiled:
+    from .cells import free_packed_cells, replace_cell
+    from .field_mirrors import mirrored_value
     from .memory import resized
     from .resources import ResourceSlot
     from .runner import Cursor, Runner, running_system
@@ -71,9 +74,9 @@ class Record:
         else:
             self.data = cast(p_char, resized(NULL, self.schema.size))
             memset(self.data, 0, self.schema.size)
-        if self.schema.object_count:
-            self.objects = [None] * self.schema.object_count
-        if self.schema.handle_leaves:
+        if self.schema.kept_count:
+            self.objects = [None] * self.schema.kept_count
+        if self.schema.has_handles:
             self.older, newest_with_handles = newest_with_handles, cast(p_void, self)
             if self.older != NULL:
                 cast(Record, self.older).newer = newest_with_handles
@@ -86,6 +89,8 @@ class Record:
             cast(Record, self.newer).older = self.older
         elif newest_with_handles == cast(p_void, self):
             newest_with_handles = self.older
+        if self.data != NULL:
+            free_packed_cells(self.schema, self.data, 1)
         if self.data != cast(p_char, self.small):
             free(self.data)
 
@@ -203,6 +208,8 @@ class Record:
             return load_leaf(field.scalar, self.reach().place(self.first_leaf + field.first_leaf))
         if field.nested is not None:
             return self.view(field.nested, field.first_leaf, self.cursor, self.read_only)
+        if field.cell is not None and field.cell_type.is_mutable:
+            return mirrored_value(self, field)
         value = self.read(field)
         if field.type.is_buffer:
             if self.read_only:
@@ -242,7 +249,7 @@ class Record:
         twin: Record = self.plain_copy()
         memo[id(self)] = twin
         for field in self.schema.fields:
-            if field.object_column >= 0:
+            if field.kept >= 0:
                 twin.write(field, deepcopy(self.read(field), memo))
         return twin
 
@@ -302,14 +309,73 @@ class Record:
 
     @cython.final
     @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def cell_of(self, field: Field) -> pointer[int64_t]:
+        """The leaf of a native field, in the record that `reach` gave."""
+        return cast(pointer[int64_t], self.place(field.cell.position))
+
+    @cython.final
+    @cython.cfunc
+    def filled(self, field: Field) -> Record:  # noqa: F821
+        """As `reach`. A native field that nothing has assigned gets its default first."""
+        root: Record = self.reach()
+        if root.world is not None:
+            root.world.check_thread(self.cursor)
+        elif root.slot is not None:
+            root.slot.world.check_thread(self.cursor)
+        if root.cell_of(field)[0] == 0:
+            value = field.make_default()
+            if value is MISSING:
+                raise mistakes.unassigned_field(field.label)
+            cell: int64_t = field.cell_type.make(value, field.label)
+            replace_cell(self.reach().cell_of(field), cell)
+        return root
+
+    @cython.final
+    @cython.cfunc
+    def make_cells_ready(self) -> cython.int:
+        """Do what can fail, other than for lack of memory, before its cells are copied."""
+        field: Field
+        for field in self.schema.cell_fields:
+            mirror: Mirror = mirror_in(self.filled(field).cell_of(field)[0])
+            if mirror is not None:
+                mirror.bring_in_step()
+        return 0
+
+    @cython.final
+    @cython.cfunc
+    def write_cell(self, field: Field, value: object) -> cython.int:
+        root: Record = self.reach(True)
+        mirror: Mirror = mirror_in(root.cell_of(field)[0])
+        if mirror is None or value is not mirror.current():  # as after `+=`
+            cell: int64_t = field.cell_type.make(value, field.label)
+            try:
+                root = self.reach(True)
+                if root.world is not None or root.slot is not None:
+                    (root.slot.world if root.world is None else root.world).check_thread(
+                        self.cursor
+                    )
+            except BaseException:
+                free_cell(cell)
+                raise
+            replace_cell(root.cell_of(field), cell)
+        self.stamp(root)
+        return 0
+
+    @cython.final
+    @cython.cfunc
     def read(self, field: Field) -> object:
-        if field.object_column >= 0:
+        """Of a native field, it gives a copy."""
+        if field.cell is not None:
+            return field.cell_type.value(self.filled(field).cell_of(field)[0])
+        if field.kept >= 0:
             root: Record = self.reach()
             if root.slot is not None and field.type.is_buffer:
                 root.slot.world.check_thread(self.cursor)
             if root.world is None:
-                return field.type.decode(root.objects[field.object_column])
-            column: list = cast(Part, root.columns.part).objects[field.object_column]
+                return field.type.decode(root.objects[field.kept])
+            column: list = cast(Part, root.columns.part).kept[field.kept]
             return field.type.decode(column[root.row])
         parts: list = []
         position: cython.int = self.first_leaf + field.first_leaf
@@ -332,6 +398,8 @@ class Record:
             copy_leaf(root.place(first), cast(p_char, converted), field.scalar.size)
             self.stamp(root)
             return 0
+        if field.cell is not None:
+            return self.write_cell(field, value)
         parts: tuple = field.type.encode(value, field.label)
         count: cython.int = len(field.leaves)
         if count > 16:
@@ -340,17 +408,17 @@ class Record:
         for position in range(count):
             store_leaf(field.leaves[position], cast(p_char, converted + position), parts[position])
         root = self.reach(True)
-        if root.slot is not None and field.object_column >= 0:
+        if root.slot is not None and field.kept >= 0:
             root.slot.world.check_thread(self.cursor)
         for position in range(count):
             size: cython.int = root.schema.sizes[first + position]
             copy_leaf(root.place(first + position), cast(p_char, converted + position), size)
         self.stamp(root)
-        if field.object_column >= 0:  # Last, since dropping the old object can run its __del__.
+        if field.kept >= 0:  # Last, since dropping the old object can run its __del__.
             if root.world is None:
-                root.objects[field.object_column] = parts[count]
+                root.objects[field.kept] = parts[count]
             else:
-                cast(Part, root.columns.part).objects[field.object_column][root.row] = parts[count]
+                cast(Part, root.columns.part).kept[field.kept][root.row] = parts[count]
         return 0
 
     @cython.final
@@ -399,17 +467,20 @@ class Record:
         copy: Record = blank(self.schema)
         root: Record = self.reach()
         leaf: cython.int
-        if root.world is None and root.schema is self.schema:
+        field: Field
+        if root.world is None and root.schema is self.schema and not self.schema.cell_fields:
             memcpy(copy.data, root.data, self.schema.size)
         else:
-            for leaf in range(self.schema.leaf_count):
+            for leaf in range(self.schema.first_cell):
                 source: p_char = root.place(self.first_leaf + leaf)
                 copy_leaf(copy.place(leaf), source, self.schema.sizes[leaf])
-        for leaf in range(self.schema.object_count):
+            for field in self.schema.cell_fields:
+                copy.cell_of(field)[0] = field.cell_type.copy(self.filled(field).cell_of(field)[0])
+        for leaf in range(self.schema.kept_count):
             if root.world is None:
                 copy.objects[leaf] = root.objects[leaf]
             else:
-                copy.objects[leaf] = cast(Part, root.columns.part).objects[leaf][root.row]
+                copy.objects[leaf] = cast(Part, root.columns.part).kept[leaf][root.row]
         return copy
 
 
@@ -455,6 +526,11 @@ def field_values(record: Record) -> list:
 def read_field(record: Record, name: str) -> object:
     """One field that is not a scalar, without counting as a write."""
     return record.read(record.schema.by_name[name])
+
+
+def has_cell(record: Record, name: str) -> bool:
+    """Whether a native field has a value. Only in a plain value can it lack one."""
+    return record.reach().cell_of(record.schema.by_name[name])[0] != 0
 
 
 def check_writable(record: Record, action: str) -> None:
@@ -524,9 +600,14 @@ def revive(record: Record, world: Storage) -> None:
 
 def leaf_values(record: Record) -> tuple:
     """The value of each leaf, in order."""
-    copy: Record = record.plain_copy()
     leaf: Leaf
-    return tuple([load_leaf(leaf, copy.data + leaf.offset) for leaf in copy.schema.leaves])
+    first: cython.int = record.first_leaf
+    return tuple(
+        [
+            load_leaf(leaf, record.reach().place(first + leaf.position))
+            for leaf in record.schema.leaves
+        ]
+    )
 
 
 def values_with_handles() -> list:

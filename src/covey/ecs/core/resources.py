@@ -8,6 +8,7 @@ from cython.cimports.libc.stdint import uint32_t
 from covey.ecs import mistakes
 
 if not cython.compiled:
+    from .field_mirrors import Home, move_mirrors, new_home, use_of
     from .record import Record, view_of
     from .runner import Argument, Cursor
     from .storage import Storage
@@ -25,6 +26,7 @@ class ResourceSlot:
     kind = cython.declare(object, visibility="public")
     world: Storage
     slot: Slot
+    home: Home
     writer: Cursor  # the last to take an ordinary object as ResMut
     changed_before: uint32_t  # the stamp that it found
     __weakref__: object
@@ -32,12 +34,15 @@ class ResourceSlot:
     def __cinit__(self, world: Storage, kind: object):
         self.world = world
         self.kind = kind
+        self.home = new_home(world, self)
 
     @cython.ccall
     def put(self, value: object):
         """Replace the value. None empties the slot. A record must have no other owner."""
         record: Record
         self.world.check_idle()
+        if isinstance(value, Record):
+            cython.cast(Record, value).make_cells_ready()
         old = self.value  # Held to the end, since dropping it can run a __del__.
         self.world.setup += (old is None) != (value is None)
         if old is None:
@@ -45,6 +50,7 @@ class ResourceSlot:
         elif isinstance(old, Record):
             record = old
             record.slot = None
+            move_mirrors(record, None)
         self.slot.changed = self.world.tick_for(None)
         self.slot.data = NULL
         self.writer = None
@@ -53,6 +59,7 @@ class ResourceSlot:
             record = value
             record.slot = self
             self.slot.data = record.data
+            move_mirrors(record, self)
 
     def view(self, cursor: Cursor, read_only: cython.bint) -> object:
         """The value as one system gets it."""
@@ -96,6 +103,10 @@ class ResourceArgument(Argument):
         if self.viewed is None and not self.optional:
             raise mistakes.missing_resource(self.slot.kind, self.cursor.name)
         return 0
+
+    @cython.cfunc
+    def uses(self) -> list:
+        return [use_of(self.slot.home, [], [])]
 
     @cython.cfunc
     @cython.exceptval(check=False)

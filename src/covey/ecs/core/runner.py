@@ -21,6 +21,7 @@ from covey.ecs.errors import MissingResourceError
 
 if not cython.compiled:
     from .command_log import CommandLog
+    from .field_mirrors import HomeUse, call_in_step, review_loans, use_of
     from .matching import Matcher
     from .memory import resized
     from .query import Query
@@ -74,6 +75,11 @@ class Argument:
     def begin(self) -> cython.void:
         """Called as a run begins, with its tick known."""
 
+    @cython.cfunc
+    def uses(self) -> list:
+        """A HomeUse for the native fields that a kernel can reach through it."""
+        return []
+
 
 @cython.final
 @cython.no_gc_clear
@@ -89,6 +95,17 @@ class QueryArgument(Argument):
     @cython.cfunc
     def prepare(self) -> cython.int:
         return self.matcher.refresh()
+
+    @cython.cfunc
+    def uses(self) -> list:
+        world: Storage = self.matcher.world
+        spec = self.matcher.spec
+        present, absent = [
+            [world.store_for(c) for c in each] for each in (spec.present, spec.absent)
+        ]
+        kinds: dict = dict.fromkeys([term.component for term in spec.terms if term.component])
+        homes: list = [world.store_for(kind).home for kind in kinds]
+        return [use_of(home, present, absent) for home in homes if home is not None]
 
 
 @cython.no_gc_clear
@@ -107,6 +124,10 @@ class Runner:
     kernel: Kernel
     call: Call
     interruption: object
+    loans: dict  # the mirrors that its run has used
+    uses: list  # of its kernel
+    open_counts: pointer[pointer[int64_t]]  # those of their homes
+    use_count: cython.int
     tracked_count: int64_t  # of the world, at the last `make_ready`
 
     def __init__(
@@ -121,9 +142,11 @@ class Runner:
         self.values = (None,) * len(arguments)
         self.logs = [each for each in arguments if isinstance(each, CommandLog)]
         self.tracked_count = -1
+        self.loans = {}
 
     def __dealloc__(self):
         free(self.call.arguments)
+        free(self.open_counts)
 
     @property
     def is_native(self) -> bool:
@@ -141,6 +164,12 @@ class Runner:
         position: cython.Py_ssize_t
         for position in range(len(self.arguments)):
             self.call.arguments[position] = cast(Argument, self.arguments[position]).address
+        self.uses = [use for each in self.arguments for use in cast(Argument, each).uses()]
+        self.use_count, size = 0, len(self.uses) * sizeof(p_void)
+        self.open_counts = cast(pointer[pointer[int64_t]], resized(self.open_counts, size))
+        for use in self.uses:
+            self.open_counts[self.use_count] = cython.address(cast(HomeUse, use).home.count)
+            self.use_count += 1
         self.call.ticks = cython.address(self.cursor.ticks)
         self.call.runner = cast(p_void, self)
         self.call.fuel = FUEL
@@ -149,6 +178,8 @@ class Runner:
     def run(self) -> object:
         """Run the system once, outside an executor, and return its result."""
         self.world.check_idle()
+        if self.world.loans and running == NULL:
+            review_loans(self.world, self.world.loans)
         return self.run_as(NULL, 0)
 
     def ask(self) -> bool:
@@ -223,7 +254,13 @@ class Runner:
         try:
             for position in range(len(self.arguments)):
                 cast(Argument, self.arguments[position]).begin()
-            return self.function(*self.values) if self.kernel == NULL else self.run_kernel()
+            if self.kernel != NULL:
+                return self.run_kernel()
+            try:
+                return self.function(*self.values)
+            finally:
+                if self.loans:
+                    review_loans(self.world, self.loans)
         finally:
             set_running(outer)
             self.attach(NULL)
@@ -240,7 +277,7 @@ class Runner:
         self.call.depth = self.call.result = self.call.result_type = 0
         self.world.is_shared = True
         with cython.nogil:
-            failed = self.kernel(cython.address(self.call))
+            failed = call_in_step(self.kernel, cython.address(self.call))
         self.world.is_shared = was_shared
         if failed:
             raise self.kernel_error()

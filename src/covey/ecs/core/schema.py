@@ -5,6 +5,7 @@ import sys
 import cython
 import numpy as np
 from cython import cast, p_char, p_int, p_void, pointer
+from cython.cimports.covey.ecs.heap._runtime import CellType
 from cython.cimports.libc.stdint import int64_t
 from cython.cimports.libc.stdlib import free
 
@@ -61,6 +62,9 @@ class Field:
     first_leaf = cython.declare(cython.int, visibility="readonly")
     leaves = cython.declare(tuple, visibility="readonly")
     object_column = cython.declare(cython.int, visibility="readonly")
+    cell = cython.declare(Leaf, visibility="readonly")  # of a native field; it is not in `leaves`
+    cell_type: CellType
+    kept: cython.int  # its place among the fields that keep a Python object, or -1
     owner: object
     scalar: Leaf  # set where the leaf is the value, with nothing to encode
     nested: Schema  # noqa: F821 (a record that is reached in place)
@@ -89,6 +93,9 @@ class Field:
         self.leaves = schema.leaves[self.first_leaf : self.first_leaf + len(kind.dtypes)]
         self.object_column = schema.object_count if kind.has_object else -1
         schema.object_count += kind.has_object
+        self.cell_type = kind.cell_type
+        self.kept = schema.kept_count if kind.has_object and self.cell_type is None else -1
+        schema.kept_count += self.kept >= 0
         self.scalar = self.leaves[0] if kind.is_scalar else None
         self.nested = kind.nested
 
@@ -130,6 +137,10 @@ class Schema:
     handle_leaves = cython.declare(tuple, visibility="readonly")
     size = cython.declare(cython.int, visibility="readonly")
     object_count = cython.declare(cython.int, visibility="readonly")
+    kept_count = cython.declare(cython.int, visibility="readonly")  # of those, the Python objects
+    cell_fields = cython.declare(tuple, visibility="readonly")  # and the others
+    has_handles: cython.bint  # in leaves or in cells
+    first_cell: cython.int  # The leaves of cells follow all others.
     is_component: cython.bint
     frozen: cython.bint
     has_post_init: cython.bint
@@ -156,20 +167,27 @@ class Schema:
         )
         self.by_name.update({field.name: field for field in self.aliases})
         self.handle_leaves = tuple([each.leaves[0] for each in self.fields if each.type.is_handle])
+        self.cell_fields = tuple([each for each in self.fields if each.type.cell_type is not None])
+        self.has_handles = True in [
+            each.type.is_handle or each.type.has_handles for each in self.fields
+        ]
+        self.first_cell = self.leaf_count = len(self.leaves)
+        field: Field
+        for field in self.cell_fields:
+            field.cell = Leaf(field.label, np.int64, self.leaf_count, self.size)
+            self.size, self.leaf_count = field.cell.offset + 8, self.leaf_count + 1
         self.size = max(8, (self.size + 7) // 8 * 8)
-        self.leaf_count = len(self.leaves)
         self.offsets = cast(
             p_int, resized(cython.NULL, self.leaf_count * cython.sizeof(cython.int))
         )
         self.sizes = cast(p_int, resized(cython.NULL, self.leaf_count * cython.sizeof(cython.int)))
         leaf: Leaf
-        for leaf in self.leaves:
+        for leaf in (*self.leaves, *[field.cell for field in self.cell_fields]):
             self.offsets[leaf.position] = leaf.offset
             self.sizes[leaf.position] = leaf.size
         self.scalars = cast(
             pointer[Scalar], resized(cython.NULL, len(self.by_name) * cython.sizeof(Scalar))
         )
-        field: Field
         for field in self.by_name.values():
             if field.scalar is not None:
                 single: cython.bint = field.scalar.is_float and field.scalar.size == 4

@@ -9,10 +9,11 @@ from cython.cimports.libc.string import memcpy
 from covey.ecs.external import is_external
 
 if not cython.compiled:
+    from .cells import Image, ImageReader
     from .plain_copies import copy_plain
     from .record import Record, blank, has_owner
     from .resources import ResourceSlot
-    from .schema import Field
+    from .schema import Field, Schema
     from .storage import Storage
 
 
@@ -22,7 +23,8 @@ class RecordCopy:
     """The fields of a `Resource`, which are written back into the very same object."""
 
     record: Record
-    data: bytes
+    data: bytes  # the leaves, up to those of cells
+    image: Image
     objects: list
     mutable: list  # (field, copy) for each object that every restore must copy again
     arrays: list  # (field, array, contents). The game may share these, so they too stay in place.
@@ -30,21 +32,24 @@ class RecordCopy:
 
     def __cinit__(self, record: Record, copier: object):
         field: Field
-        self.record, self.data = record, record.data[: record.schema.size]
+        self.record, self.data = record, record.data[: size_before_cells(record.schema)]
         self.mutable, self.arrays, self.handles = [], [], []
         if copier is None:  # A clone is filled later.
             return
         if record.objects is not None:
             self.objects = record.objects[:]
+        if record.schema.cell_fields:
+            self.image = Image()
+            self.image.add_packed(record.schema, record.data, 1)
         for field in record.schema.fields:
-            if field.object_column >= 0:
+            if field.kept >= 0:
                 self.keep_object(field, copier)
-            elif record.schema.handle_leaves and field.scalar is None:
+            elif field.type.is_handle or field.type.has_handles:
                 self.handles.append(record.read(field))
 
     @cython.cfunc
     def keep_object(self, field: Field, copier: object) -> cython.int:
-        value = self.record.read(field) if field.leaves else self.objects[field.object_column]
+        value = self.record.read(field) if field.leaves else self.objects[field.kept]
         if field.type.is_buffer and isinstance(value, np.ndarray):
             self.arrays.append((field, value, value.copy()))
             if isinstance(value.base, np.ndarray) and value.base.nbytes == value.nbytes:
@@ -53,7 +58,7 @@ class RecordCopy:
         copied = copier.value(value, field.label.__str__)
         if copied is not value:
             self.mutable.append((field, copied))
-            self.objects[field.object_column] = None
+            self.objects[field.kept] = None
         return 0
 
     @cython.cfunc
@@ -74,6 +79,8 @@ class RecordCopy:
     def write(self, target: Record, values: list, garbage: list) -> cython.int:
         field: Field
         memcpy(target.data, cast(p_char, self.data), len(self.data))
+        if self.image is not None:
+            ImageReader(self.image).fill_packed(target.schema, target.data, 1)
         if self.objects is None:
             return 0
         garbage.append(target.objects)
@@ -85,8 +92,15 @@ class RecordCopy:
             if field.leaves:  # They mirror the object, for compiled code.
                 target.write(field, value)
             else:
-                target.objects[field.object_column] = value
+                target.objects[field.kept] = value
         return 0
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def size_before_cells(schema: Schema) -> cython.int:
+    has_cells: cython.bint = schema.first_cell < schema.leaf_count
+    return schema.offsets[schema.first_cell] if has_cells else schema.size
 
 
 @cython.final

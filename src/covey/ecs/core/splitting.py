@@ -28,7 +28,7 @@ if not cython.compiled:
     from .crew import announce, lock, record_span, unlock
     from .fusion import hold_loop
     from .job import look_for_signals
-    from .outbox import deliver
+    from .outbox import deliver, discard
     from .undo import is_certain, may_go_on, settle, spare_log, take_back
 
 # A loop that takes less is over before a sleeping thread can help. One that has not been timed
@@ -236,5 +236,7 @@ def share_out(
     for number in range(split.next):
         if number <= split.first_failed and not deliver(split.parcels + number):
             call.lacks_memory = True
+        if number > split.first_failed or call.lacks_memory:
+            discard(call, split.parcels + number)
         free(split.parcels[number].data)
     return split.first_failed < split.count or call.lacks_memory

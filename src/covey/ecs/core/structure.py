@@ -11,11 +11,13 @@ from covey.ecs import mistakes
 
 if not cython.compiled:
     from .bundle import Bundle, Move, Store
+    from .cells import fill_cells
     from .entities import location_of, release_id, reserve_id, row_in
     from .links import has_children
     from .lookup import Lookup
     from .memory import address_of, pause_collector, resume_collector, widened
     from .record import Record
+    from .schema import Field
     from .table import Part, Table
 
 
@@ -248,6 +250,9 @@ class Structure(Lookup):
     def put_plainly(
         self, entity: int64_t, bundle: Bundle, values: object, is_new: cython.bint
     ) -> cython.int:
+        for value in values if bundle.has_cells else ():
+            if value is not None:
+                cast(Record, value).make_cells_ready()
         was_collecting: cython.bint = pause_collector()
         try:
             self.write_bundle(entity, bundle, values, is_new)
@@ -325,6 +330,8 @@ class Structure(Lookup):
         self.count += count
         self.note_births(entities, count)
         self.version += 1
+        for part in move.target.parts:
+            part.forget_cells(start, count)
         for part, own in zip(move.written, contents, strict=True):
             self.write_part(part, ids, own)
         return 0
@@ -343,9 +350,14 @@ class Structure(Lookup):
         leaves, objects = contents
         for position in range(len(leaves)):
             part.column(position)[first:] = leaves[position]
-        for position in range(len(objects)):
-            part.objects[position].extend(objects[position])
         part.stamp_rows(first, first + count, self.tick, True)
+        part.forget_cells(first, count)
+        field: Field
+        for field in part.schema.fields if objects else ():
+            if field.kept >= 0:
+                part.kept[field.kept].extend(objects[field.object_column])
+            elif field.cell is not None:
+                fill_cells(field, part.cells(field) + first, count, objects[field.object_column])
         return 0
 
     @cython.final
@@ -362,8 +374,9 @@ class Structure(Lookup):
             old: Part = cast(Part, move.sources[position])
             new: Part = cast(Part, move.targets[position])
             new.copy_row(row, old.columns, old_row)
-            for column in range(old.schema.object_count):
-                cast(list, new.objects[column]).append(old.objects[column][old_row])
+            old.forget_cells(old_row, 1)
+            for column in range(old.schema.kept_count):
+                cast(list, new.kept[column]).append(old.kept[column][old_row])
         self.drop_row(source, old_row)
         return self.place_row(entity, move.target)
 

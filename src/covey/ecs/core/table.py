@@ -11,11 +11,12 @@ from cython.cimports.libc.string import memcpy, memset
 
 if not cython.compiled:
     from .bundle import Store
+    from .cells import CellColumn, replace_cell
     from .lease import Lease
     from .memory import address_of, resized, widened
     from .record import Record
     from .scalars import copy_leaf
-    from .schema import Leaf, Schema
+    from .schema import Field, Leaf, Schema
     from .undeclared import check_columns
 
 
@@ -29,12 +30,13 @@ class Part:
     """
 
     table = cython.declare(Table, visibility="readonly")  # noqa: F821
-    objects = cython.declare(tuple, visibility="readonly")
+    kept = cython.declare(tuple, visibility="readonly")  # a list for each field of Python objects
     stamps = cython.declare(tuple, visibility="readonly")
     store: Store
     schema: Schema
     columns: pointer[Columns]
     sparse: object
+    spares: cython.p_void  # its SpareCells, during a restore
 
     def __cinit__(self, table: Table, store: Store):  # noqa: F821
         self.table = table
@@ -45,11 +47,50 @@ class Part:
         memset(self.columns, 0, size)
         self.columns.rows = cython.address(table.rows)
         self.columns.part = cast(cython.p_void, self)
-        self.objects = tuple([[] for _ in range(self.schema.object_count)])
+        self.kept = tuple([[] for _ in range(self.schema.kept_count)])
         self.stamps = ()
 
     def __dealloc__(self):
+        row: int64_t
+        if self.columns != NULL and self.schema.first_cell < self.schema.leaf_count:
+            for row in range(self.table.rows.count):
+                self.free_cells(row)
         free(self.columns)
+
+    @property
+    def objects(self) -> tuple:
+        """A column for each field that has an object, native or not."""
+        field: Field
+        return tuple(
+            [
+                self.kept[field.kept] if field.cell is None else CellColumn(self, field)
+                for field in self.schema.fields
+                if field.object_column >= 0
+            ]
+        )
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def cells(self, field: Field) -> pointer[int64_t]:
+        return cast(pointer[int64_t], self.columns.leaves[field.cell.position])
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def free_cells(self, row: int64_t) -> cython.void:
+        leaf: cython.int
+        for leaf in range(self.schema.first_cell, self.schema.leaf_count):
+            replace_cell(cast(pointer[int64_t], self.columns.leaves[leaf]) + row, 0)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def forget_cells(self, start: int64_t, count: int64_t) -> cython.void:
+        """Make the leaves of these rows 0. They are new, or their cells have moved on."""
+        leaf: cython.int
+        for leaf in range(self.schema.first_cell, self.schema.leaf_count):
+            memset(self.columns.leaves[leaf] + 8 * start, 0, 8 * count)
 
     @property
     def component(self) -> object:
@@ -66,7 +107,7 @@ class Part:
         start: p_char = address_of(self.table.block)
         leaf: cython.int
         offsets: list = [
-            self.columns.leaves[leaf] - start for leaf in range(self.schema.leaf_count)
+            self.columns.leaves[leaf] - start for leaf in range(self.schema.first_cell)
         ]
         return self.table.block, self.table.rows.count, offsets
 
@@ -115,24 +156,29 @@ class Part:
         self, row: int64_t, value: Record, tick: uint32_t, is_new: cython.bint, garbage: list
     ) -> cython.int:
         leaf: cython.int
-        for leaf in range(self.schema.leaf_count):
+        for leaf in range(self.schema.first_cell):
             size: cython.int = self.schema.sizes[leaf]
             copy_leaf(self.columns.leaves[leaf] + row * size, value.place(leaf), size)
-        for leaf in range(self.schema.object_count):
-            column: list = self.objects[leaf]
+        for leaf in range(self.schema.kept_count):
+            column: list = self.kept[leaf]
             if is_new:
                 column.append(value.objects[leaf])
             else:
                 garbage.append(column[row])
                 column[row] = value.objects[leaf]
         self.stamp_rows(row, row + 1, tick, is_new)
+        field: Field
+        if self.schema.first_cell < self.schema.leaf_count:
+            self.forget_cells(row, is_new)
+            for field in self.schema.cell_fields:
+                replace_cell(self.cells(field) + row, field.cell_type.copy(value.cell_of(field)[0]))
         return 0
 
     @cython.cfunc
     @cython.inline
     @cython.exceptval(check=False)
     def copy_row(self, row: int64_t, source: pointer[Columns], source_row: int64_t) -> cython.void:
-        """Copy leaves and stamps, but not objects."""
+        """Copy leaves and stamps, but not Python objects. Both rows then have the same cells."""
         target: pointer[Columns] = self.columns
         sizes: cython.p_int = self.schema.sizes
         leaf: cython.int
@@ -159,6 +205,7 @@ class Table:
     number: int32_t  # 0 for a sparse set, and while it is dormant
     rows: Rows
     capacity: int64_t
+    image_size: int64_t  # a guess at what its cells take in a snapshot
     block: object  # all columns; views of it keep it alive when the table moves on to a larger one
     lease: Lease  # None until a writable view is asked for
     part_of: dict  # Store -> Part
@@ -263,10 +310,11 @@ class Table:
         last: int64_t = self.rows.count - 1
         self.end_lease()
         for part in self.parts:
+            part.free_cells(row)
             if row != last:
                 part.copy_row(row, part.columns, last)
-            for position in range(part.schema.object_count):
-                column = part.objects[position]
+            for position in range(part.schema.kept_count):
+                column = part.kept[position]
                 garbage.append(column[row])
                 column[row] = column[last]
                 column.pop()

@@ -24,11 +24,12 @@ from covey.ecs.heap.shapes import (
     TupleShape,
     UnionShape,
     VectorShape,
+    class_of,
 )
 from covey.math import Color, Quat, Vec2, Vec3
 from covey.reflect.annotations import union_members, unmarked
 from covey.reflect.descriptor import DESCRIPTORS
-from covey.reflect.instances import InstanceDescriptor, NamedTupleDescriptor
+from covey.reflect.instances import InstanceDescriptor, NamedTupleDescriptor, attributes_set_by
 
 _MOST_REFERENCE_WORDS = 64
 _FACTORIES = (bool, int, float, str, list, dict, set, deque, Counter, Vec2, Vec3)
@@ -47,12 +48,6 @@ def shape_of_field(annotation: Any) -> Shape | None:
     except _NotNativeError:
         return None
     return shape
-
-
-def class_of(shape: Shape) -> Any:
-    """That of the values of a shape which is no union."""
-    known = {TextShape(): str, HandleShape(): Handle, NOTHING: types.NoneType}
-    return getattr(shape, "cls", None) or known[shape]
 
 
 def _shape_of(annotation: Any, around: tuple[type, ...]) -> Shape:
@@ -123,13 +118,36 @@ def _class_with_fields(cls: Any, around: tuple[type, ...]) -> Shape:
 
 def _is_plain_dataclass(descriptor: InstanceDescriptor) -> bool:
     """One that is compared by identity, or that watches its own life, must not be copied."""
-    has_metaclass = type(descriptor.cls) is not type
+    cls: Any = descriptor.cls
+    has_metaclass = type(cls) is not type
     if not descriptor.is_dataclass or descriptor.base is not object or has_metaclass:
         return False
-    cls: Any = descriptor.cls
-    own = {name for each in cls.__mro__[:-1] if each is not typing.Generic for name in vars(each)}
+    bases = [each for each in cls.__mro__[:-1] if each is not typing.Generic]
+    own = {name: member for each in reversed(bases) for name, member in vars(each).items()}
     is_watched = "__setattr__" in own and not cls.__dataclass_params__.frozen
-    return cls.__eq__ is not object.__eq__ and own.isdisjoint(_HOOKS) and not is_watched
+    has_heirs = bool(_subclasses_of(cls))
+    is_plain = own.keys().isdisjoint(_HOOKS) and not is_watched and not has_heirs
+    return is_plain and cls.__eq__ is not object.__eq__ and not _sets_other_attributes(cls, own)
+
+
+def _subclasses_of(cls: type) -> list[type]:
+    """Without the one that passes for it in fields."""
+    below: list[type] = type.__subclasses__(cls)
+    return [each for each in below if each.__qualname__ != cls.__qualname__]
+
+
+def _sets_other_attributes(cls: Any, members: dict[str, Any]) -> bool:
+    """Whether an instance may have more than its fields, as far as its methods show."""
+    known = {each.name for each in dataclasses.fields(cls)}
+    known |= {name for name, member in members.items() if isinstance(member, property)}
+    for member in members.values():
+        if isinstance(member, functools.cached_property):
+            return True
+        functions = (member.fget, member.fset) if isinstance(member, property) else (member,)
+        for function in (each for each in functions if isinstance(each, types.FunctionType)):
+            if not attributes_set_by(function) <= known:
+                return True
+    return False
 
 
 @functools.lru_cache(maxsize=4096)

@@ -4,8 +4,12 @@ The interpreter converts values by their shapes, and the compiler makes its kind
 shapes, so both agree on every word. `core/layout.pxd` has the objects that words point to.
 """
 
+import types
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
+
+from covey.ecs.handle import Handle
 
 
 @dataclass(frozen=True)
@@ -152,6 +156,22 @@ EMPTY = UnionShape(())
 """What a container holds that has no items. Like any union, it takes a word."""
 
 
+def class_of(shape: Shape) -> Any:
+    """That of the values of a shape which is no union."""
+    known = {TextShape(): str, HandleShape(): Handle, NOTHING: types.NoneType}
+    return getattr(shape, "cls", None) or known[shape]
+
+
 def references_in(words: tuple[bool, ...]) -> int:
     """The `references` of an object whose elements have these words."""
     return sum(1 << position for position, is_reference in enumerate(words) if is_reference)
+
+
+def shapes_in(shape: Shape) -> Iterator[Shape]:
+    """The shape of a field, and all that it is made of."""
+    yield shape
+    parts = [getattr(shape, name) for name in ("item", "key", "value") if hasattr(shape, name)]
+    parts += [*getattr(shape, "items", ()), *getattr(shape, "members", ())]
+    for part in (*parts, *getattr(shape, "attributes", {}).values()):
+        if isinstance(part, Shape):
+            yield from shapes_in(part)

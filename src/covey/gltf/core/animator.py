@@ -69,7 +69,7 @@ class Run:
         models: pointer[int64_t] = cast(
             pointer[int64_t], cast(pointer[Columns], match[3]).leaves[0]
         )
-        animations: list = objects_of(players)
+        animations: object = objects_of(players)
         self.cues[number] = cast(pointer[Cue], zeroed(rows.count, sizeof(Cue)))
         tracks: Tracks = None
         row: int64_t

@@ -17,7 +17,7 @@ HELD = cython.declare(cython.int, 3)
 
 @cython.cfunc
 @cython.inline
-def objects_of(columns: pointer[Columns]) -> list:
+def objects_of(columns: pointer[Columns]) -> object:
     """The type's first object column."""
     return cast(object, columns.part).objects[0]
 

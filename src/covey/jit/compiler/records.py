@@ -160,6 +160,8 @@ class RecordKind(Instance):
             self.schema.leaves, self.load(c, value, self.schema.leaves), strict=True
         ):
             c.store(c.offset(packed, leaf.offset), to_stored(c, leaf.dtype, held), "packed")
+        for cell in filter(None, (field.cell for field in self.schema.cell_fields)):
+            c.store(c.offset(packed, cell.offset), number_constant(0).only, "packed")
 
     def _check_copyable(self) -> None:
         if self.schema.object_count and self.home is not Home.NEW:

@@ -5,7 +5,7 @@ import logging
 import numpy as np
 
 from covey.app.frame import Frame
-from covey.ecs._core import free_ids, revive
+from covey.ecs._core import free_ids
 from covey.ecs.epochs import check_can_end_epoch
 from covey.ecs.errors import raise_first
 from covey.ecs.world import World
@@ -132,8 +132,8 @@ class _Placement:
         self._world._hooks.announce_all(self.new, errors, is_loaded)
 
     def _revive(self) -> None:
-        for reference in self._payload.logic.game.references if self._payload.logic else ():
-            revive(reference, self._world)
+        if self._payload.logic:
+            self._payload.logic.game.revive(self._world)
 
     def _fill(self) -> None:
         spawn_blocks(self._world, self._blocks, self._sparse)

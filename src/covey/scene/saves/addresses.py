@@ -16,13 +16,17 @@ from covey.ecs._core import (
     has_owner,
     origin_of,
     place_of,
+    revive,
     slot_of,
     view_of,
     void_reference,
 )
 from covey.ecs.entity import Entity
 from covey.ecs.external import is_lasting_resource
+from covey.ecs.field_parts import PartDescriptor, Place, Places, Ties
+from covey.ecs.heap._runtime import FieldFrozenSet, FieldSet
 from covey.ecs.module_variables import members_of, module_functions, module_tables, module_variables
+from covey.ecs.ownership import duplicate
 from covey.ecs.parameters import GivenParameter, LocalParameter
 from covey.ecs.program import (
     fixed_objects,
@@ -34,6 +38,7 @@ from covey.ecs.subscription import Subscription
 from covey.ecs.system import SystemRunner
 from covey.ecs.world import World
 from covey.reflect.absent import Absent
+from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.errors import ConversionError, refusals, wrong
 from covey.reflect.graph_decoder import GraphDecoder
 from covey.reflect.graph_encoder import GraphEncoder
@@ -61,6 +66,10 @@ class RunningGame(GameCode):
         """Those two have what the save lists, by its number there."""
         self.references: list[Record] = []
         """Those that have been read, and are void until their entities are there."""
+        self.ties = Ties()
+        """The same for the parts of native fields."""
+        self._parts: dict[int, tuple[int, Any]] = {}  # by id in a save, and by number in a load
+        self._places = Places()
         self.unsettled: dict[int, Address] = {}
         """Those of loaded objects that wait for the program to make its own, by their ids."""
         self.queries = Queries(world)
@@ -102,6 +111,8 @@ class RunningGame(GameCode):
     def address_of(self, value: Any, encoder: GraphEncoder) -> Address | None:
         if isinstance(value, Record):
             return self._of_record(value, encoder) if has_owner(value) else None
+        if isinstance(DESCRIPTORS[type(value)], PartDescriptor):
+            return None if encoder.ordered_sets else self._of_part(value, encoder)
         if type(value) in (list, dict, set):
             found = self._addresses.get(id(value))
             is_table = found is None and self.is_in_logic and id(value) in self._tables
@@ -141,6 +152,16 @@ class RunningGame(GameCode):
             (each.name for each in fields if each.first_leaf == first_leaf and each.leaves), None
         )
         return Address(["record", base, name, self._key_of(cursor), read_only])
+
+    def _of_part(self, part: Any, encoder: GraphEncoder) -> Address | None:
+        """A set has one even if no field has it, since only this keeps its order."""
+        place, is_set = self._places.of(part), isinstance(part, set | frozenset)
+        if place is None and not is_set:
+            return None
+        number = self._parts.setdefault(id(part), (len(self._parts), part))[0]
+        contents = encoder.part(list(part) if is_set else duplicate(part), Any)
+        where = place and [encoder.part(place.record, Any), place.field, place.position]
+        return Address(["part", number, part.__class__.__name__ * is_set, contents, where])
 
     def _key_of(self, cursor: Cursor | None) -> str | None:
         return self._cursors.get(id(cursor))
@@ -247,9 +268,28 @@ class RunningGame(GameCode):
                     variable = members_of(variable)[decoder.whole(key, Any)]
                 is_named = id(variable) in self._variables or id(variable) in self._tables
                 return variable if is_named else None
+            case ["part", int(number), str(kind), contents, where]:
+                if number not in self._parts:
+                    self._parts[number] = number, self._part(kind, contents, where, decoder)
+                return self._parts[number][1]
             case ["record", base, name, key, bool(read_only)]:
                 return self._record(base, name, self._cursor(key), read_only, decoder)
         return None
+
+    def _part(self, kind: str, contents: Any, where: Any, decoder: GraphDecoder) -> Any:
+        value = decoder.whole(contents, Any)
+        if kind:
+            value = FieldSet(value) if kind == "set" else FieldFrozenSet(value)
+        if where is None:
+            return value
+        record, name, position = where
+        return self.ties.add(Place(decoder.decode(record, Any), str(name), int(position)), value)
+
+    def revive(self, world: World) -> None:
+        """Make the references and the parts that have been read those of what the world has now."""
+        for reference in self.references:
+            revive(reference, world)
+        self.ties.tie(world)
 
     def subscription(self, number: int) -> Subscription:
         """It is closed until the save's observers have been read."""

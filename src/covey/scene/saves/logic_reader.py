@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from covey.ecs._core import revive
 from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.entity import Entity
 from covey.ecs.observers import OnAdd, OnLoad, OnRemove
@@ -187,6 +186,5 @@ class LogicReader(QueueReader, StateReader):
         return is_new
 
     def _revive(self) -> None:
-        for reference in self.game.references:
-            revive(reference, self.world)
+        self.game.revive(self.world)
         self.game.queries.put_ticks()

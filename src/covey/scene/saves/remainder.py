@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from covey.ecs._core import revive
 from covey.ecs.entity import Entity
 from covey.ecs.external import is_lasting
 from covey.ecs.observers import OnAdd, OnLoad
@@ -119,8 +118,7 @@ class Remainder:
 
     def revive(self, world: World) -> None:
         game: Any = self.decoder.program
-        for reference in game.references:
-            revive(reference, world)
+        game.revive(world)
 
     def _rows(self, world: World, stand_in: Any, cls: Any) -> Rows:
         migrator = Migrator(self.decoder_for, self.paths)

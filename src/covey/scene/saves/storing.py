@@ -16,9 +16,9 @@ from covey.ecs._core import (
     free_ids,
     leaf_values,
 )
-from covey.ecs.descriptors import NO_PATH, UNNAMED, layout_of, saved_fields
+from covey.ecs.descriptors import NO_PATH, layout_of, saved_fields
 from covey.ecs.external import is_lasting
-from covey.ecs.handle import Handle
+from covey.ecs.handle import UNNAMED, Handle
 from covey.ecs.world import PoolKey, World
 from covey.reflect.columns import Layout, Numbers, distinct
 from covey.reflect.errors import ConversionError
@@ -119,6 +119,7 @@ class Storer:
         ]
 
     def _plain(self, field: Field, column: list[Any], owner_of: Callable[[int], str]) -> list[Any]:
+        column = column[:]
         if set(map(type, column)) <= {str}:
             return column
         plains: list[Any] = []

@@ -11,7 +11,7 @@ def substitute(world: World, replacements: dict[int, Any], others: list[Any]) ->
     """`replacements` has each new object by the id of the old one, which `others` may hold too."""
     substitution = Substitution(replacements)
     for store in world._stores.values():
-        for column in (column for part in store.parts for column in part.objects):
+        for column in (column for part in store.parts for column in part.kept):
             column[:] = map(substitution.of, column)
     slots = [*world._slots.values(), *world._local_slots]
     marks = [slot.marks for slot in slots]
@@ -25,4 +25,4 @@ def substitute(world: World, replacements: dict[int, Any], others: list[Any]) ->
 
 
 def _is_only_numbers(value: Any) -> bool:
-    return isinstance(value, Record) and not vars(type(value))["__schema__"].object_count
+    return isinstance(value, Record) and not vars(type(value))["__schema__"].kept_count

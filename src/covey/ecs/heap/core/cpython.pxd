@@ -13,3 +13,14 @@ cdef extern from "Python.h":
         Py_hash_t (*hash)(const void*, Py_ssize_t) noexcept nogil
 
     PyHash_FuncDef* PyHash_GetFuncDef() nogil
+
+
+cdef extern from *:
+    """
+    #if defined(__GNUC__)
+    #define covey_prefetch(place) __builtin_prefetch(place)
+    #else
+    #define covey_prefetch(place) ((void)(place))
+    #endif
+    """
+    void prefetch "covey_prefetch"(const void*) noexcept nogil

@@ -92,7 +92,8 @@ cdef struct Heap:        # what one run of a kernel has to clear up. All zero is
 
 
 # A native field's leaf is the address of its Cell, which is an INSTANCE. The first word is its
-# state, and the value's words follow. After a kernel has changed anything in the field, it calls
-# `note_written(cell)` unless the state is WRITTEN.
+# state, and the value's words follow. A kernel that changes anything in the field sets the state to
+# WRITTEN, which tells the interpreter that the cell's `twin` is out of date.
 cdef enum:
     WRITTEN = 0
+    IN_STEP = 1

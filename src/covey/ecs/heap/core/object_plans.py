@@ -16,6 +16,7 @@ if not cython.compiled:
     from .lists import new_list
     from .objects import new_instance
     from .plans import Conversion, MisfitError, Plan, new_instance_of, plan_of
+    from .set_nodes import FieldFrozenSet, FieldSet
     from .tables import add_entry, new_dict, new_set
 
 DEEPEST = cython.declare(
@@ -187,20 +188,20 @@ class DictPlan(ObjectPlan):
     @cython.cfunc
     def rebuild(self, source: pointer[Object], conversion: Conversion) -> object:
         items: pointer[List] = cast(pointer[List], source)
-        value: object = set() if self.is_set else self.cls.__new__(self.cls)
+        value: object = {} if self.is_set else self.cls.__new__(self.cls)
         if self.cls is defaultdict:
             value.default_factory = self.shape.factory
-        if self.cls is not frozenset:
+        if not self.is_set:
             remembered(value, source, conversion)
         at: int64_t
         for at in range(items.length):
             entry: pointer[int64_t] = items.elements + at * self.stride
-            if entry[0] and self.is_set:
-                cast(set, value).add(self.key.unpack(entry + 1, conversion))
-            elif entry[0]:
+            if entry[0]:
                 key = self.key.unpack(entry + 1, conversion)
                 value[key] = self.value.unpack(entry + 1 + self.key.size, conversion)
-        return remembered(frozenset(value), source, conversion) if self.cls is frozenset else value
+        if self.is_set:
+            value = FieldSet(value) if self.cls is set else FieldFrozenSet(value)
+        return remembered(value, source, conversion)
 
 
 @cython.cfunc
@@ -301,6 +302,9 @@ class InstancePlan(ObjectPlan):
         if conversion.depth > DEEPEST and conversion.later is not None:
             conversion.later.append((self, value, cast(int64_t, made)))
             return 0
+        if conversion.known is None and len(getattr(value, "__dict__", ())) > len(self.names):
+            extra = next(iter(vars(value).keys() - self.names))
+            raise MisfitError(f"a {self.wanted()} without the undeclared attribute {extra}", value)
         words: pointer[int64_t] = cast(pointer[int64_t], made + 1)
         at: cython.Py_ssize_t = 0
         is_counted: cython.bint = conversion.later is not None

@@ -1,0 +1,187 @@
+"""The lists and deques that fields give out."""
+
+from collections import deque
+
+import cython
+from cython import cast
+from cython.cimports.cpython.list import PyList_Append, PyList_GetSlice
+
+if not cython.compiled:
+    from .instance_nodes import LINK
+    from .mirrors import Link, for_writing
+
+# Cython would take a subclass for an exact list, and call the methods below again.
+LIST_METHODS = cython.declare(dict, dict(vars(list)))
+
+
+@cython.final
+@cython.cclass
+class FieldList(list):
+    """The list of a native field."""
+
+    link: Link
+
+    @property
+    def __class__(self) -> object:
+        return list
+
+    def __reduce_ex__(self, protocol: object) -> tuple:
+        return list, (), None, iter(self)
+
+    @cython.cfunc
+    def call(self, link: Link, method: str, arguments: tuple) -> object:
+        result = LIST_METHODS[method](self, *arguments)
+        link.note()
+        return result
+
+    def append(self, item: object, /) -> None:
+        link: Link = for_writing(self.link)
+        PyList_Append(self, link.item(item))
+        link.note()
+
+    def insert(self, index: object, item: object, /) -> None:
+        link: Link = for_writing(self.link)
+        self.call(link, "insert", (index, link.item(item)))
+
+    def extend(self, items: object, /) -> None:
+        link: Link = for_writing(self.link)
+        self.call(link, "extend", (link.items(items),))
+
+    def pop(self, index: object = -1, /) -> object:
+        return self.call(for_writing(self.link), "pop", (index,))
+
+    def remove(self, item: object, /) -> None:
+        self.call(for_writing(self.link), "remove", (item,))
+
+    def clear(self) -> None:
+        self.call(for_writing(self.link), "clear", ())
+
+    def reverse(self) -> None:
+        self.call(for_writing(self.link), "reverse", ())
+
+    def sort(self, *, key: object = None, reverse: object = False) -> None:
+        link: Link = for_writing(self.link)
+        items: list = PyList_GetSlice(self, 0, len(self))  # A list is empty while it is sorted.
+        items.sort(key=key, reverse=reverse)
+        self.call(link, "__setitem__", (slice(None), items))
+
+    def __setitem__(self, index: object, item: object):
+        link: Link = for_writing(self.link)
+        if isinstance(index, slice):
+            item = link.items(item)
+        elif link.mirror is not None and not (
+            link.plan.is_nested and item is cast(object, self)[index]
+        ):
+            item = link.item(item)
+        self.call(link, "__setitem__", (index, item))
+
+    def __delitem__(self, index: object):
+        self.call(for_writing(self.link), "__delitem__", (index,))
+
+    def __iadd__(self, items: object) -> object:
+        self.extend(items)
+        return self
+
+    def __imul__(self, count: object) -> object:
+        return repeated(self, count)
+
+
+@cython.cfunc
+def repeated(items: object, count: object) -> object:
+    whole: list = list(items) * count
+    if whole:
+        items.extend(whole[len(items) :])
+    else:
+        items.clear()
+    return items
+
+
+@cython.cfunc
+def deque_link(items: object) -> Link:
+    return for_writing(getattr(items, LINK, None))
+
+
+@cython.cfunc
+def call_deque(items: object, link: Link, method: object, arguments: tuple) -> object:
+    result = method(items, *arguments)
+    link.note()
+    return result
+
+
+class FieldDeque(deque):
+    """The deque of a native field."""
+
+    __slots__ = (LINK,)
+    __class__ = property(lambda _: deque)
+
+    def __reduce_ex__(self, protocol: object) -> tuple:
+        return deque, ((), self.maxlen), None, iter(self)
+
+    def __repr__(self) -> str:
+        return repr(self.copy())
+
+    def copy(self) -> object:
+        return deque(self, self.maxlen)
+
+    __copy__ = copy
+
+    def __add__(self, other: object) -> object:
+        return self.copy() + other
+
+    def __mul__(self, count: object) -> object:
+        return self.copy() * count
+
+    __rmul__ = __mul__
+
+    def append(self, item: object, /) -> None:
+        link: Link = deque_link(self)
+        call_deque(self, link, deque.append, (link.item(item),))
+
+    def appendleft(self, item: object, /) -> None:
+        link: Link = deque_link(self)
+        call_deque(self, link, deque.appendleft, (link.item(item),))
+
+    def insert(self, index: object, item: object, /) -> None:
+        link: Link = deque_link(self)
+        call_deque(self, link, deque.insert, (index, link.item(item)))
+
+    def extend(self, items: object, /) -> None:
+        link: Link = deque_link(self)
+        call_deque(self, link, deque.extend, (link.items(items),))
+
+    def extendleft(self, items: object, /) -> None:
+        link: Link = deque_link(self)
+        call_deque(self, link, deque.extendleft, (link.items(items),))
+
+    def pop(self) -> object:
+        return call_deque(self, deque_link(self), deque.pop, ())
+
+    def popleft(self) -> object:
+        return call_deque(self, deque_link(self), deque.popleft, ())
+
+    def remove(self, item: object, /) -> None:
+        call_deque(self, deque_link(self), deque.remove, (item,))
+
+    def clear(self) -> None:
+        call_deque(self, deque_link(self), deque.clear, ())
+
+    def reverse(self) -> None:
+        call_deque(self, deque_link(self), deque.reverse, ())
+
+    def rotate(self, steps: object = 1, /) -> None:
+        call_deque(self, deque_link(self), deque.rotate, (steps,))
+
+    def __setitem__(self, index: object, item: object) -> None:
+        link: Link = deque_link(self)
+        item = item if item is self[index] else link.item(item)
+        call_deque(self, link, deque.__setitem__, (index, item))
+
+    def __delitem__(self, index: object) -> None:
+        call_deque(self, deque_link(self), deque.__delitem__, (index,))
+
+    def __iadd__(self, items: object) -> object:
+        self.extend(items)
+        return self
+
+    def __imul__(self, count: object) -> object:
+        return repeated(self, count)
