@@ -1,6 +1,8 @@
 """Ways to run the same code compiled and interpreted, and to compare what comes out."""
 
+import contextlib
 import importlib.util
+import io
 import itertools
 import math
 import random
@@ -12,7 +14,7 @@ import warnings
 import numpy as np
 import pytest
 
-from covey import App, Update, compiled
+from covey import App, CompileError, Update, compiled
 
 _numbers = itertools.count()
 
@@ -108,7 +110,11 @@ def _outcome(value, messages):
         return ValueError, "complex"
     if isinstance(value, (float, np.floating)):
         return type(value), float(value).hex()
-    return type(value), (int(value) + 2**63) % 2**64 - 2**63
+    return type(value), int(value)
+
+
+def _is_past_64_bits(value):
+    return type(value) is int and not -(2**63) <= value < 2**63
 
 
 def _interpreted(function, row):
@@ -157,6 +163,8 @@ def agree(load):
                     wanted = _interpreted(function, row)
                     if isinstance(wanted, complex):
                         wanted = ValueError("complex")
+                    if _is_past_64_bits(wanted) and "64 bits" in str(result):
+                        continue
                     if _outcome(result, messages) != _outcome(wanted, messages):
                         differences.append(f"{expression} of {row}: {result!r}, not {wanted!r}")
                         break
@@ -207,3 +215,53 @@ def rows():
 def small_rows():
     """Numbers that make indices, counts and conditions."""
     return [(m / 2, n * 0.75, m, n) for m in range(-4, 6) for n in range(-4, 6)]
+
+
+SCRIPT = """
+import bisect, collections, copy, dataclasses, enum, functools, heapq, itertools, logging
+import math, operator, random, typing
+from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
+from dataclasses import dataclass
+from typing import NamedTuple
+import numpy as np
+from covey import *
+"""
+
+
+def _transcript(module, prepare, frames):
+    """What `run` prints and raises, and the state that it leaves."""
+    random.seed(1)
+    app, printed = App(), io.StringIO()
+    getattr(module, "set_up", lambda app: None)(app)
+    app.add_systems(Update, prepare(module.run))
+    with contextlib.redirect_stdout(printed), warnings.catch_warnings(action="ignore"):
+        for _ in range(frames):
+            error = failure_of(lambda: app.update(1 / 64))
+            if isinstance(error, CompileError):
+                raise error
+            if error:
+                print("raised", type(error).__name__, error)
+    return printed.getvalue().splitlines(), app.world.checksum(), random.getstate()
+
+
+@pytest.fixture
+def same(load):
+    """The system `run` of a script does the same compiled and interpreted. Returns its output.
+
+    The script may have a `set_up(app)`. One with no `run` is the body of that.
+    """
+
+    def check(script, frames=1, may_raise=False):
+        script = textwrap.dedent(script)
+        if "def run(" not in script:
+            script = "def run():\n" + textwrap.indent(script, "    ")
+        module = load(SCRIPT, script)
+        lines, *state = _transcript(module, lambda system: system, frames)
+        raised = [line for line in lines if line.startswith("raised ")]
+        assert bool(raised) == may_raise, raised
+        compiled_lines, *compiled_state = _transcript(module, compiled, frames)
+        assert compiled_lines == lines
+        assert compiled_state == state
+        return lines
+
+    return check

@@ -116,7 +116,7 @@ def read_file(bodies: Query[Body]):
 def kernels(tmp_path, monkeypatch):
     """The cache starts empty. Returns what counts the kernels in it."""
     monkeypatch.setenv("COVEY_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr("covey.jit.runner._loaded", OrderedDict())
+    monkeypatch.setattr("covey.jit.linking._loaded", OrderedDict())
     return lambda: len(list(tmp_path.glob("*.kernel")))
 
 

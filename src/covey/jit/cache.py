@@ -15,6 +15,7 @@ import numpy as np
 import platformdirs
 
 from covey.ecs._core import layout
+from covey.ecs.heap import _runtime
 from covey.jit.extension import Extension
 from covey.jit.kernel import Kernel, host
 
@@ -34,7 +35,17 @@ def _toolchain() -> str:
     """All that decides a kernel's code, other than the program."""
     versions = (sys.version, np.__version__, llvmlite.__version__)
     sources = [_digest_of_source(package) for package in _COMPILER_PACKAGES]
-    return repr((versions, host(), layout(), sys.flags.optimize, sources))
+    return repr(
+        (
+            versions,
+            host(),
+            layout(),
+            _runtime.layout(),
+            _runtime.text_codes(),
+            sys.flags.optimize,
+            sources,
+        )
+    )
 
 
 @functools.cache
@@ -78,7 +89,7 @@ def load(key: str) -> Kernel | None:
 
 def store(key: str, kernel: Kernel) -> None:
     path = _path(key)
-    tables = [kernel.sites, kernel.bundles, kernel.split_parameters]
+    tables = [kernel.sites, kernel.bundles, kernel.split_parameters, kernel.inputs, kernel.defers]
     body = json.dumps(tables).encode() + b"\n" + kernel.object_code
     with contextlib.suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -4,23 +4,35 @@ A kernel reports the *site* that failed, the sites of the calls that led to it, 
 A site is `[function, line, fault, arguments]`, in JSON's types so that it can be cached. The fault
 is a function that raises or returns the exception. Often it is the very operation that failed, done
 again by Python, which gives CPython's own message in every version.
+
+A deferred call, such as one of `print`, is a site too.
 """
 
 import builtins
+import collections
+import dataclasses
+import functools
+import logging
 import math
 import operator
 import struct
 import sys
 import types
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from covey.ecs import errors, mistakes
 from covey.ecs.entity import Entity
-from covey.jit.program import Program
+from covey.ecs.handle import Handle
+from covey.ecs.heap._runtime import unpack
+from covey.ecs.heap.shapes import TextShape
 from covey.reflect.scalars import EnumDescriptor
+
+if TYPE_CHECKING:
+    from covey.jit.program import Program
 
 
 def formatted(kind: type[BaseException], template: str, *values: Any) -> BaseException:
@@ -54,15 +66,91 @@ def complex_power(base: float, exponent: float) -> Exception:
     )
 
 
+def unpacking(expected: int, length: int, has_star: bool) -> Exception:
+    if length > expected:
+        return ValueError(f"too many values to unpack (expected {expected})")
+    wanted = f"at least {expected}" if has_star else expected
+    return ValueError(f"not enough values to unpack (expected {wanted}, got {length})")
+
+
+def too_large() -> Exception:
+    return OverflowError(
+        "This integer needs more than the 64 bits that it has in compiled code. "
+        "Use a float, or keep it small with `& MASK` or `% modulus` in the same expression."
+    )
+
+
+def identity_of_nan() -> Exception:
+    return beyond_reach(
+        "Whether one NaN counts as another in a container depends on their being the same object, "
+        "which compiled code does not know. Test with math.isnan first."
+    )
+
+
+def localized() -> Exception:
+    return beyond_reach("Compiled code does not follow the locale. Format with ',' and not 'n'.")
+
+
+def beyond_reach(message: str) -> Exception:
+    return ValueError(message)
+
+
+# The interpreter would have gone on, so no `except` may take these and lead to another answer.
+_LIMITS = (too_large, identity_of_nan, localized, beyond_reach, complex_power)
+
+
+def class_raised_by(fault: Any, arguments: Sequence[Any]) -> type:
+    """For a fault whose class does not depend on the values that it is given."""
+    if fault in _LIMITS or fault is MemoryError:
+        return BaseException
+    if isinstance(fault, type) and issubclass(fault, BaseException):
+        return fault
+    sample = fault(*(1 if hasattr(each, "parts") else each for each in arguments))
+    assert isinstance(sample, Exception), fault
+    return type(sample)
+
+
+def printing(sep: str | None, end: str | None, flush: object, *values: object) -> None:
+    print(*values, sep=sep, end=end, flush=bool(flush))
+
+
+def logging_call(logger: logging.Logger | None, method: str, *arguments: object) -> None:
+    """The record names the caller of this function, which stands for the compiled one."""
+    getattr(logger or logging, method)(*arguments, stacklevel=2)
+
+
+@dataclass
+class Shown:
+    """It stands for a value of which the kernel has made text."""
+
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+
 # A site names things only from these, and from the program itself.
-_MODULES = (sys.modules[__name__], mistakes, errors, operator, math, builtins)
+_MODULES = (
+    sys.modules[__name__],
+    mistakes,
+    errors,
+    operator,
+    math,
+    builtins,
+    dataclasses,
+    types,
+    collections,
+    np,
+)
 
 
-def reference_to(value: Any, program: Program) -> list[Any]:
+def reference_to(value: Any, program: "Program") -> list[Any]:
     name = getattr(value, "__name__", "")
     for position, module in enumerate(_MODULES):
         if getattr(module, name, None) is value:
             return ["module", position, name]
+    if isinstance(value, logging.Logger) and value is logging.getLogger(value.name):
+        return ["logger", value.name]
     for position, extension in enumerate(program.extensions):
         if value is extension.fault:
             return ["extension", position]
@@ -71,66 +159,105 @@ def reference_to(value: Any, program: Program) -> list[Any]:
     return ["object", program.position_of(value)]
 
 
-def exception_for(
-    program: Program, sites: list[Any], trace: list[int], values: list[int]
-) -> BaseException:
-    numbers = iter(values)
-    *_, fault, arguments = sites[trace[0]]
-    error: Any
-    try:
-        error = _decode(fault, program, numbers)(*[_decode(a, program, numbers) for a in arguments])
-    except Exception as raised:
-        error = raised
-    if not isinstance(error, BaseException):
-        error = SystemError("A kernel failed where Python does not. This is a fault in Covey.")
-    traceback = None
-    for function, line, *_ in (sites[site] for site in trace):
-        if function is not None:
-            traceback = _traceback_entry(program.objects[function], line, traceback)
-    result: BaseException = error.with_traceback(traceback)
-    return result
+class Decoder:
+    """Rebuilds values from their descriptions, and from the numbers that a kernel gave."""
+
+    def __init__(self, program: "Program", sites: list[Any], numbers: Sequence[int] = ()) -> None:
+        self._program = program
+        self._sites = sites
+        self._numbers = iter(numbers)
+
+    def _taking(self, count: int) -> "Decoder":
+        return Decoder(self._program, self._sites, [next(self._numbers) for _ in range(count)])
+
+    def value(self, description: Any) -> Any:
+        numbers, value = self._numbers, self.value
+        match description:
+            case ["module", position, name]:
+                return getattr(_MODULES[position], name)
+            case ["extension", position]:
+                return self._program.extensions[position].fault
+            case ["object", position]:
+                return self._program.objects[position]
+            case ["logger", name]:
+                return logging.getLogger(name)
+            case ["float"]:
+                return struct.unpack("d", struct.pack("q", next(numbers)))[0]
+            case ["int" | "bool" | "entity" | "handle" as kind]:
+                classes = {"int": int, "bool": bool, "entity": Entity, "handle": Handle._of_id}
+                return classes[kind](next(numbers))  # type: ignore[operator]
+            case ["wide"]:
+                return int.from_bytes(
+                    struct.pack("4q", *(next(numbers) for _ in range(4))), "little", signed=True
+                )
+            case ["text"]:
+                word = np.array([next(numbers)], np.int64)
+                return unpack(TextShape(), word.ctypes.data) if word[0] else ""
+            case ["shown", text]:
+                return Shown(value(text))
+            case ["scalar", dtype, number]:
+                return np.dtype(dtype).type(value(number))
+            case ["tuple", *items]:
+                return tuple(map(value, items))
+            case ["union", *members]:
+                tag, own = next(numbers), [self._taking(count) for count, _ in members]
+                return own[tag].value(members[tag][1])
+            case ["enum", cls]:
+                return EnumDescriptor(value(cls)).decode(next(numbers))
+            case ["member", cls, name]:
+                return value(cls)[name]
+            case ["make", cls, *parts]:
+                return value(cls)(*map(value, parts))
+            case ["caught", count]:
+                site = next(numbers)
+                return self._taking(count).exception([site])
+        return description
+
+    def exception(self, trace: Sequence[int]) -> BaseException:
+        *_, fault, arguments = self._sites[trace[0]]
+        error: Any
+        try:
+            error = self.value(fault)(*map(self.value, arguments))
+        except Exception as raised:
+            error = raised
+        if not isinstance(error, BaseException):
+            error = SystemError("A kernel failed where Python does not. This is a fault in Covey.")
+        traceback = None
+        for function, line, *_ in (self._sites[site] for site in trace):
+            if function is not None:
+                frame = _call_from(self._program.objects[function], line, sys._getframe)
+                traceback = types.TracebackType(traceback, frame, -1, frame.f_lineno)
+        result: BaseException = error.with_traceback(traceback)
+        return result
+
+    def make_deferred_calls(self) -> None:
+        """The numbers are, for each call, its site and then those of its arguments."""
+        for site in self._numbers:
+            function, line, called, arguments = self._sites[site]
+            call = functools.partial(self.value(called), *map(self.value, arguments))
+            _ = (
+                call()
+                if function is None
+                else _call_from(self._program.objects[function], line, call)
+            )
 
 
-def constants_in(program: Program, described: dict[str, Any]) -> dict[str, Any]:
-    return {name: _decode(each, program, iter(())) for name, each in described.items()}
+def constant_in(program: "Program", description: Any) -> Any:
+    return Decoder(program, []).value(description)
 
 
-def _decode(argument: Any, program: Program, numbers: Iterator[int]) -> Any:
-    match argument:
-        case ["module", position, name]:
-            return getattr(_MODULES[position], name)
-        case ["extension", position]:
-            return program.extensions[position].fault
-        case ["object", position]:
-            return program.objects[position]
-        case ["float"]:
-            return struct.unpack("d", struct.pack("q", next(numbers)))[0]
-        case ["int" | "bool" | "entity" as kind]:
-            return {"int": int, "bool": bool, "entity": Entity}[kind](next(numbers))
-        case ["scalar", dtype, number]:
-            return np.dtype(dtype).type(_decode(number, program, numbers))
-        case ["tuple", *items]:
-            return tuple(_decode(item, program, numbers) for item in items)
-        case ["enum", cls]:
-            return EnumDescriptor(_decode(cls, program, numbers)).decode(next(numbers))
-        case ["member", cls, name]:
-            return _decode(cls, program, numbers)[name]
-        case ["make", cls, *parts]:
-            return _decode(cls, program, numbers)(*[_decode(p, program, numbers) for p in parts])
-    return argument
-
-
-def _traceback_entry(
-    function: types.FunctionType, line: int, inner: types.TracebackType | None
-) -> types.TracebackType:
+def _call_from(function: types.FunctionType, line: int, call: Callable[[], Any]) -> Any:
     """Only a running frame can be in a traceback, so this runs one that looks like the function."""
-    code = function.__code__
-    line += code.co_firstlineno
-    stand_in = compile("\n" * (line - 1) + "frame = here()", code.co_filename, "exec")
-    names: dict[str, Any] = {"here": sys._getframe}
+    names: dict[str, Any] = {"call": call}
     exec(
-        stand_in.replace(co_name=code.co_name, co_qualname=code.co_qualname),
+        _stand_in(function.__code__, function.__code__.co_filename, line),
         function.__globals__,
         names,
     )
-    return types.TracebackType(inner, names.pop("frame"), -1, line)
+    return names.pop("result")
+
+
+@functools.lru_cache(maxsize=256)
+def _stand_in(code: types.CodeType, file: str, line: int) -> types.CodeType:
+    made = compile("\n" * (code.co_firstlineno + line - 1) + "result = call()", file, "exec")
+    return made.replace(co_name=code.co_name, co_qualname=code.co_qualname)

@@ -12,7 +12,7 @@ ENTRY = "covey_entry"
 # Under their own names, LLVM would fold calls to libm with results that are not libm's.
 SYMBOL_PREFIX = "covey_"
 
-# LLVM's context, and Numba's passes, are not safe to enter from two threads.
+# LLVM's context is not safe to enter from two threads.
 lock = threading.RLock()
 
 
@@ -25,6 +25,10 @@ class Kernel:
     """Per bundle that commands use: its types' positions in the Program, and their constants."""
     split_parameters: list[str]
     """The queries that have a loop whose rows are independent."""
+    inputs: list[Any]
+    """For each word that it is given, what covey.jit.inputs needs to find it."""
+    defers: bool
+    """It leaves calls for the interpreter to make."""
 
 
 @functools.cache

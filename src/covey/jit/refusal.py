@@ -51,19 +51,38 @@ class Refusal(Exception):
         super().__init__(str(reason))
         self.error = reason if isinstance(reason, Exception) else None
         self.places = list(places)  # innermost first
+        self.operation: object = None
+        """The innermost of the user's that it came through."""
+        self.others: list[Refusal] = []
+
+    def together_with(self, others: list["Refusal"]) -> "Refusal":
+        copy = Refusal(self.error or str(self), *self.places)
+        copy.operation, copy.others = self.operation, others
+        return copy
+
+    def at(self, place: Place, operation: object) -> "Refusal":
+        copy = self.together_with([each.at(place, operation) for each in self.others])
+        copy.places.append(place)
+        copy.operation = self.operation or (None if place.is_in_engine else operation)
+        return copy
+
+    def _shown_places(self) -> list[Place]:
+        written = [place for place in self.places if place.line != NOWHERE]
+        return list(dict.fromkeys([p for p in written if not p.is_in_engine] or written))[::-1]
+
+    def order(self) -> list[tuple[int, int]]:
+        return [(place.line, place.start) for place in self._shown_places()]
 
     def as_compile_error(self, system: str) -> CompileError:
-        written = [place for place in self.places if place.line != NOWHERE]
-        places = [place for place in written if not place.is_in_engine] or written
+        every = [self, *self.others]
         lines = [f"Cannot compile {system}."]
-        for place in reversed(places):
-            lines += place.excerpt()
-        lines.append(str(self))
-        if self.error is None:
+        for each in every:
+            lines += [line for place in each._shown_places() for line in place.excerpt()]
+            lines.append(str(each))
+        if any(each.error is None for each in every):
             lines.append(f"Or remove @compiled from {system}, and it runs in the interpreter.")
-            return CompileError("\n".join(lines))
         kind: Any = type(self.error)
-        return _also(kind)("\n".join(lines))
+        return (CompileError if self.error is None else _also(kind))("\n".join(lines))
 
 
 @functools.cache

@@ -1,24 +1,19 @@
 """Running a system as a kernel: from this process's memory, from the disk cache, or new."""
 
-from collections import OrderedDict
 from typing import Any
 
-from covey.ecs._core import Argument, CommandLog, Cursor, symbols
+import numpy as np
+
+from covey.ecs._core import Argument, CommandLog, Cursor
 from covey.ecs.changes import is_added, is_changed
-from covey.ecs.cloning.cloner import RULES, share
 from covey.ecs.parameters import QueryParameter
 from covey.ecs.system import SystemFunction
 from covey.ecs.world import World
-from covey.jit import cache
 from covey.jit.deferral import DeferrableRunner
-from covey.jit.faults import constants_in, exception_for
-from covey.jit.kernel import Kernel, LoadedKernel, lock
+from covey.jit.faults import constant_in
+from covey.jit.kernel import Kernel
+from covey.jit.linking import Link
 from covey.jit.program import Program
-from covey.jit.refusal import Refusal
-
-_MOST_LOADED = 512
-_loaded: OrderedDict[str, LoadedKernel] = OrderedDict()
-RULES[Program] = RULES[LoadedKernel] = share  # A clone compiles nothing again.
 
 
 class CompiledRunner(DeferrableRunner):
@@ -33,12 +28,15 @@ class CompiledRunner(DeferrableRunner):
         super().__init__(system, world, cursor, system.function, arguments)
         self._fastmath = fastmath
         self._world = world
-        self._loaded: LoadedKernel | None = None
-        self._stamped: frozenset[type] | None = None
-        self._program = self._read_program()
+        function = getattr(system.function, "__func__", system.function)
+        parameters: list[Any] = [each.identity() for each in system.parameters.values()]
+        is_method = function is not system.function
+        self._link = Link(system.name, [function, is_method, system.name, *parameters])
         queries = [each for each in system.parameters.values() if isinstance(each, QueryParameter)]
         terms = [term for query in queries for term in query.spec.terms if term.component]
-        asks = any(self._program.position_of(each) is not None for each in (is_changed, is_added))
+        asks = any(
+            self._link.program.position_of(each) is not None for each in (is_changed, is_added)
+        )
         # The types whose stamps the kernel would write or read, if the world kept them.
         self._may_stamp = [term.component for term in terms if term.writable or asks]
         for component in self._may_stamp if asks else ():
@@ -49,7 +47,7 @@ class CompiledRunner(DeferrableRunner):
             self._catch_up(may_compile=True)
 
     def defer(self, may_interpret: bool) -> None:
-        if self._loaded is not None:
+        if self.is_native:
             self.make_ready()
         elif not self.is_deferred and not self._catch_up(may_compile=False):
             # The interpreter would not give the results of fast math.
@@ -58,71 +56,47 @@ class CompiledRunner(DeferrableRunner):
     def _catch_up(self, may_compile: bool) -> bool:
         """Take the kernel for the stamps that the world now keeps. False if there is none."""
         stamped = frozenset(filter(self._world._is_tracked, self._may_stamp))
-        if stamped != self._stamped:
-            # A constant may have changed since, and the key must be that of what gets compiled.
-            program = self._read_program()
-            loaded = self._kernel_for(program, stamped, may_compile)
-            if loaded is None:
-                return False
-            self._loaded, self._program, self._stamped = loaded, program, stamped
-            self._use(loaded, program)
-        super().make_ready()
-        return True
 
-    def _use(self, loaded: LoadedKernel, program: Program) -> None:
-        bundles = [
-            ([program.objects[at] for at in types], [constants_in(program, c) for c in constants])
-            for types, constants in loaded.kernel.bundles
-        ]
-        for argument in self.arguments:
-            if isinstance(argument, CommandLog):
-                argument.use_bundles(bundles)
-        self.use_kernel(loaded.address)
-        named = dict(zip(self.system.parameters, self.arguments, strict=True))
-        split = loaded.kernel.split_parameters
-        self.split_arguments = [each for name, each in named.items() if name in split]
+        def compile_kernel(program: Program) -> Kernel:
+            from covey.jit.compiler.entries import compile_system
 
-    def describe_failure(self, trace: list[int], values: list[int]) -> BaseException:
-        assert self._loaded is not None
-        return exception_for(self._program, self._loaded.kernel.sites, trace, values)
+            return compile_system(self.system, program, stamped, self._fastmath)
 
-    def _read_program(self) -> Program:
-        parameters: list[Any] = [each.identity() for each in self.system.parameters.values()]
-        function = getattr(self.system.function, "__func__", self.system.function)
-        is_method = function is not self.system.function
-        return Program([function, is_method, self.system.name, *parameters])
-
-    def _kernel_for(
-        self, program: Program, stamped: frozenset[type], may_compile: bool
-    ) -> LoadedKernel | None:
         variant = (
             self._fastmath,
             self.system.is_condition,
             [c in stamped for c in self._may_stamp],
-            [cache.key_of_extension(each) for each in program.extensions],
         )
-        key = f"{program.key}{variant}"
-        with lock:
-            if key not in _loaded:
-                kernel = cache.load(key)
-                if kernel is None:
-                    if not may_compile:
-                        return None
-                    kernel = self._compile(program, stamped)
-                    cache.store(key, kernel)
-                extensions = {
-                    n: at for each in program.extensions for n, at in each.symbols.items()
-                }
-                _loaded[key] = LoadedKernel(kernel, symbols() | extensions)
-            _loaded.move_to_end(key)
-            if len(_loaded) > _MOST_LOADED:
-                _loaded.popitem(last=False)
-            return _loaded[key]
+        before = self._link.inputs
+        if not self._link.catch_up(variant, compile_kernel if may_compile else None):
+            return False
+        if self._link.inputs is not before:
+            self._use_link()
+        self.watch = self._link.watch
+        super().make_ready()
+        return True
 
-    def _compile(self, program: Program, stamped: frozenset[type]) -> Kernel:
-        from covey.jit.compiler.unit import compile_system
+    def _use_link(self) -> None:
+        program, kernel = self._link.program, self._link.kernel
+        bundles = [
+            (
+                [program.objects[at] for at in types],
+                [{name: constant_in(program, c) for name, c in each.items()} for each in constants],
+            )
+            for types, constants in kernel.bundles
+        ]
+        for argument in self.arguments:
+            if isinstance(argument, CommandLog):
+                argument.use_bundles(bundles)
+        self.use_kernel(*self._link.addresses)
+        self.is_attended = kernel.defers
+        named = dict(zip(self.system.parameters, self.arguments, strict=True))
+        self.split_arguments = [
+            each for name, each in named.items() if name in kernel.split_parameters
+        ]
 
-        try:
-            return compile_system(self.system, program, stamped, self._fastmath)
-        except Refusal as refusal:
-            raise refusal.as_compile_error(self.system.name) from None
+    def describe_failure(self, trace: list[int], values: list[int]) -> BaseException:
+        return self._link.decoder(values).exception(trace)
+
+    def make_deferred_calls(self, calls: bytes) -> None:
+        self._link.decoder(np.frombuffer(calls, np.int64).tolist()).make_deferred_calls()

@@ -6,11 +6,11 @@ from typing import Any
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.fields import possible_entity
 from covey.jit.compiler.kinds import F64, I64, POINTER, Llvm, Value
-from covey.jit.compiler.loops import Loop, iterator
+from covey.jit.compiler.loops import Loop, lazy
 from covey.jit.compiler.numbers import ENTITY, as_number, integer, number_constant, to_float
 from covey.jit.compiler.records import RecordKind
 from covey.jit.compiler.registry import compiles
-from covey.jit.compiler.sequences import make_tuple
+from covey.jit.compiler.tuples import make_tuple
 from covey.jit.compiler.vectors import VectorKind
 from covey.jit.refusal import Refusal
 from covey.math import Vec2, Vec3
@@ -80,16 +80,24 @@ def _add(c: Code, grid: Value, entity: Value, position: Value, half_size: Value 
 @compiles(Grid.near)
 def _near(c: Code, grid: Value, position: Value, radius: Value) -> Value:
     to_float(c, radius, "The radius of Grid.near")
-    return iterator("near()", _search(c, grid, False, position, radius))
+    return lazy("near()", _begin_near, grid, position, radius)
 
 
 @compiles(Grid.overlapping)
 def _overlapping(c: Code, grid: Value, position: Value, half_size: Value) -> Value:
-    return iterator("overlapping()", _search(c, grid, True, position, half_size))
+    return lazy("overlapping()", _begin_overlapping, grid, position, half_size)
+
+
+def _begin_near(c: Code, grid: Value, position: Value, radius: Value) -> Value:
+    return _search(c, grid, False, position, radius)
+
+
+def _begin_overlapping(c: Code, grid: Value, position: Value, half_size: Value) -> Value:
+    return _search(c, grid, True, position, half_size)
 
 
 def _search(c: Code, grid: Value, is_box: bool, position: Value, size: Value) -> Value:
-    search, space, box = c.scratch(LAYOUT["Search"]), _space(c, grid), I64(int(is_box))
+    search, space, box = c.lasting(LAYOUT["Search"]), _space(c, grid), I64(int(is_box))
     numbers = _numbers(c, position, size)
     is_done = I64(0)
     if position.kind == VectorKind(Vec2):
@@ -99,7 +107,7 @@ def _search(c: Code, grid: Value, is_box: bool, position: Value, size: Value) ->
         _check(c, c.external("grid_search", I64, search, space, box, *_shape(c, position, numbers)))
     kind = SearchLoop((), position.kind)
     loop = kind.begin(c)
-    c.b.store(search, kind.variables(loop)[0])
+    kind.variables(loop)[0].set(c, search)
     return loop
 
 
@@ -111,14 +119,14 @@ class SearchLoop(Loop):
     state = (POINTER,)
 
     def next_run(self, c: Code, loop: Value) -> Llvm:
-        search = c.b.load(self.variables(loop)[0])
+        search = self.variables(loop)[0].get(c)
         _check(c, c.external("grid_next", I64, search))
         found = c.load(c.offset(search, LAYOUT["Search.found"]), I64)
         self.set_run(c, loop, I64(0), found)
         return c.compare(">", found, 0)
 
     def row(self, c: Code, loop: Value, row: Llvm) -> Value:
-        hits = c.offset(c.b.load(self.variables(loop)[0]), LAYOUT["Search.hits"])
+        hits = c.offset(self.variables(loop)[0].get(c), LAYOUT["Search.hits"])
         hit = c.offset(hits, row, LAYOUT["Point"])
         entity = c.load(c.offset(hit, LAYOUT["Point.entity"]), I64)
         parts = [

@@ -11,7 +11,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t
 cdef enum:
     BLOCK_SHIFT = 8      # A block of rows shares one "may have changed" tick.
     BLOCK_ROWS = 256
-    FAILURE_VALUES = 8
+    FAILURE_VALUES = 16
     FAILURE_DEPTH = 32
     SPLIT_LOOPS = 8      # How many loops of one system can be split across threads.
     CHANGED_STAMPS = -1  # In place of a leaf: the `changed` ticks of the rows.
@@ -197,6 +197,10 @@ cdef struct Call:
     Outbox* outbox       # NULL unless a loop is being shared
     bint lacks_memory    # for delivering an outbox
     int64_t fuel         # counts down to the next look for Ctrl-C
+    void* context        # its Heap, and then its inputs
+    Bytes* deferred      # calls that it leaves to the interpreter
+    int64_t nesting      # the depth of a recursion
+    int64_t stack_base   # where that began
     int64_t result       # what the system returned
     int64_t result_type
     int64_t depth        # after a failure: how many entries `sites` has

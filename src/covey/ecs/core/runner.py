@@ -6,6 +6,7 @@ from cython.cimports.covey.ecs.core.layout import (
     FAILURE_VALUES,
     FUEL,
     REAL_RESULT,
+    Bytes,
     Call,
     Kernel,
     Ticks,
@@ -21,10 +22,12 @@ from covey.ecs.errors import MissingResourceError
 
 if not cython.compiled:
     from .command_log import CommandLog
+    from .field_mirrors import HomeUse, call_in_step, review_loans, use_of
     from .matching import Matcher
     from .memory import resized
     from .query import Query
     from .storage import Storage
+    from .watch import Watch
 
 RESULT_TYPES = cython.declare(tuple, (lambda _: None, bool, int, Entity))
 
@@ -74,6 +77,11 @@ class Argument:
     def begin(self) -> cython.void:
         """Called as a run begins, with its tick known."""
 
+    @cython.cfunc
+    def uses(self) -> list:
+        """A HomeUse for the native fields that a kernel can reach through it."""
+        return []
+
 
 @cython.final
 @cython.no_gc_clear
@@ -90,6 +98,17 @@ class QueryArgument(Argument):
     def prepare(self) -> cython.int:
         return self.matcher.refresh()
 
+    @cython.cfunc
+    def uses(self) -> list:
+        world: Storage = self.matcher.world
+        spec = self.matcher.spec
+        present, absent = [
+            [world.store_for(c) for c in each] for each in (spec.present, spec.absent)
+        ]
+        kinds: dict = dict.fromkeys([term.component for term in spec.terms if term.component])
+        homes: list = [world.store_for(kind).home for kind in kinds]
+        return [use_of(home, present, absent) for home in homes if home is not None]
+
 
 @cython.no_gc_clear
 @cython.cclass
@@ -100,6 +119,9 @@ class Runner:
     arguments = cython.declare(list, visibility="readonly")
     exclusive = cython.declare(cython.bint, visibility="readonly")
     split_arguments = cython.declare(list, visibility="public")  # whose loop goes to `split_loop`
+    watch = cython.declare(Watch, visibility="public")  # over what its kernel takes for granted
+    is_attended = cython.declare(cython.bint, visibility="public")  # Python runs around its kernel.
+    deferred: Bytes
     function = cython.declare(object, visibility="public")
     is_deferred = cython.declare(cython.bint, visibility="public")  # It is yet to get its kernel.
     world: Storage
@@ -108,6 +130,10 @@ class Runner:
     kernel: Kernel
     call: Call
     interruption: object
+    loans: dict  # the mirrors that its run has used
+    uses: list  # of its kernel
+    open_counts: pointer[pointer[int64_t]]  # those of their homes
+    use_count: cython.int
     tracked_count: int64_t  # of the world, at the last `make_ready`
 
     def __init__(
@@ -122,9 +148,12 @@ class Runner:
         self.values = (None,) * len(arguments)
         self.logs = [each for each in arguments if isinstance(each, CommandLog)]
         self.tracked_count = -1
+        self.loans = {}
 
     def __dealloc__(self):
         free(self.call.arguments)
+        free(self.deferred.data)
+        free(self.open_counts)
 
     @property
     def is_native(self) -> bool:
@@ -138,7 +167,7 @@ class Runner:
     def before_deferred_run(self) -> None:
         """The last chance to call `use_kernel`, with the arguments ready to be looked at."""
 
-    def use_kernel(self, address: size_t) -> None:
+    def use_kernel(self, address: size_t, context: size_t = 0) -> None:
         """Call this C function in place of the Python one. The subclass describes its failures."""
         self.call.arguments = cast(
             pointer[p_void], resized(self.call.arguments, len(self.arguments) * sizeof(p_void))
@@ -146,14 +175,24 @@ class Runner:
         position: cython.Py_ssize_t
         for position in range(len(self.arguments)):
             self.call.arguments[position] = cast(Argument, self.arguments[position]).address
+        self.uses = [use for each in self.arguments for use in cast(Argument, each).uses()]
+        self.use_count, size = 0, len(self.uses) * sizeof(p_void)
+        self.open_counts = cast(pointer[pointer[int64_t]], resized(self.open_counts, size))
+        for use in self.uses:
+            self.open_counts[self.use_count] = cython.address(cast(HomeUse, use).home.count)
+            self.use_count += 1
         self.call.ticks = cython.address(self.cursor.ticks)
         self.call.runner = cast(p_void, self)
         self.call.fuel = FUEL
+        self.call.context = cast(p_void, context)
+        self.call.deferred = cython.address(self.deferred)
         self.kernel = cast(Kernel, address)
 
     def run(self) -> object:
         """Run the system once, outside an executor, and return its result."""
         self.world.check_idle()
+        if self.world.loans and running == NULL:
+            review_loans(self.world, self.world.loans)
         return self.run_as(NULL, 0)
 
     def ask(self) -> bool:
@@ -191,10 +230,18 @@ class Runner:
 
     @cython.final
     @cython.cfunc
+    @cython.inline
+    def is_out_of_date(self) -> cython.bint:
+        if self.tracked_count != self.world.tracked_count:
+            return True
+        return self.watch is not None and self.watch.has_changed()
+
+    @cython.final
+    @cython.cfunc
     def prepare_kernel(self) -> cython.bint:
         """Returns whether every resource that it needs is there."""
         argument: Argument
-        if self.tracked_count != self.world.tracked_count:
+        if self.is_out_of_date():
             self.make_ready()
         try:
             for argument in self.arguments:
@@ -207,7 +254,7 @@ class Runner:
     @cython.cfunc
     def run_as(self, job: p_void, tick: uint32_t) -> object:
         """With a `tick` of 0, it takes the next."""
-        if self.tracked_count != self.world.tracked_count:
+        if self.is_out_of_date():
             self.make_ready()
         stale: cython.bint = False
         position: cython.Py_ssize_t
@@ -230,7 +277,13 @@ class Runner:
                 cast(Argument, self.arguments[position]).begin()
             if self.is_deferred:
                 self.before_deferred_run()
-            return self.function(*self.values) if self.kernel == NULL else self.run_kernel()
+            if self.kernel != NULL:
+                return self.run_kernel()
+            try:
+                return self.function(*self.values)
+            finally:
+                if self.loans:
+                    review_loans(self.world, self.loans)
         finally:
             set_running(outer)
             self.attach(NULL)
@@ -247,8 +300,12 @@ class Runner:
         self.call.depth = self.call.result = self.call.result_type = 0
         self.world.is_shared = True
         with cython.nogil:
-            failed = self.kernel(cython.address(self.call))
+            failed = call_in_step(self.kernel, cython.address(self.call))
         self.world.is_shared = was_shared
+        if self.deferred.size:
+            calls: bytes = self.deferred.data[: self.deferred.size]
+            self.deferred.size = 0
+            self.make_deferred_calls(calls)
         if failed:
             raise self.kernel_error()
         if self.call.result_type == REAL_RESULT:

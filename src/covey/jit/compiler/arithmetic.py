@@ -8,7 +8,7 @@ from llvmlite import ir
 
 from covey.ecs._core import MISSING
 from covey.jit import faults
-from covey.jit.compiler import prelude
+from covey.jit.compiler import prelude, wide
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.kinds import BIT, F32, F64, I64, Llvm, Value
 from covey.jit.compiler.numbers import (
@@ -20,11 +20,13 @@ from covey.jit.compiler.numbers import (
     integer,
     is_finite,
     is_infinite,
+    number_constant,
     number_kind,
     real,
     to_float,
     to_int,
 )
+from covey.jit.compiler.prelude import numeric
 from covey.jit.refusal import Refusal
 
 INTEGER_INSTRUCTIONS = {
@@ -52,7 +54,17 @@ def unary(c: Code, operator: Any, value: Value) -> Value:
         if operator is operators.invert:
             raise Refusal(TypeError("bad operand type for unary ~: 'float'"))
         return Value(value.kind, (float_unary(c, operator, value.only),))
-    return integer(integer_unary(c, operator, to_int(c, value)))
+    if isinstance(value.kind, wide.Wide):
+        return wide.unary(c, operator, value)
+    n = to_int(c, value)
+    if operator in (operators.neg, operators.abs):
+        check_overflow(c, c.compare("==", n, -(2**63)))
+    return integer(integer_unary(c, operator, n))
+
+
+def check_overflow(c: Code, has_overflowed: Llvm) -> None:
+    if not prelude.is_wrapping(c.place.function):
+        c.fail_if(has_overflowed, faults.too_large)
 
 
 def float_unary(c: Code, operator: Any, x: Llvm) -> Llvm:
@@ -87,15 +99,9 @@ def _compare(c: Code, operator: Any, left: Value, right: Value) -> Llvm:
     symbol = COMPARISONS[operator]
     whole = [each for each in (left, right) if not number_kind(each).is_float]
     if len(whole) == 2:
-        beyond = [
-            v.known if v.known is not MISSING and not -(2**63) <= v.known < 2**63 else 0
-            for v in whole
-        ]
-        return (
-            BIT(operator(*beyond))
-            if any(beyond)
-            else c.compare(symbol, to_int(c, left), to_int(c, right))
-        )
+        if wide.is_among(left, right):
+            return wide.compare(c, symbol, left, right)
+        return c.compare(symbol, to_int(c, left), to_int(c, right))
     if whole and whole[0].known is not MISSING and not -(2**63) <= whole[0].known < 2**63:
         return _compare_with_huge(c, operator, left, right)
     x, y = to_float(c, left), to_float(c, right)
@@ -103,18 +109,25 @@ def _compare(c: Code, operator: Any, left: Value, right: Value) -> Llvm:
         return c.compare(symbol, c.b.fptrunc(x, F32), c.b.fptrunc(y, F32))
     if not whole or _is_small(whole[0]) or c.unit.fastmath:
         return c.compare(symbol, x, y)
+
     # Python compares an int with a float exactly. Rounding the int only matters if that ties them.
-    wide = ir.IntType(128)
-    exact = [
-        c.b.sext(to_int(c, each), wide)
-        if each is whole[0]
-        else c.b.add(
-            c.b.sext(c.intrinsic("fptosi.sat", each.only, result=I64), wide),
-            c.b.zext(c.compare(">=", each.only, 2.0**63), wide),
-        )
-        for each in (left, right)
-    ]
-    return c.b.select(c.compare("==", x, y), c.compare(symbol, *exact), c.compare(symbol, x, y))
+    def exactly() -> Llvm:
+        long = ir.IntType(128)
+        exact = [
+            c.b.sext(to_int(c, each), long)
+            if each is whole[0]
+            else c.b.add(
+                c.b.sext(c.intrinsic("fptosi.sat", each.only, result=I64), long),
+                c.b.zext(c.compare(">=", each.only, 2.0**63), long),
+            )
+            for each in (left, right)
+        ]
+        return c.compare(symbol, *exact)
+
+    is_tie, rounded = c.compare("==", x, y), c.compare(symbol, x, y)
+    if wide.is_among(left, right):
+        return c.either(is_tie, lambda: boolean(exactly()), lambda: boolean(rounded)).only
+    return c.b.select(is_tie, exactly(), rounded)
 
 
 def _compare_with_huge(c: Code, operator: Any, left: Value, right: Value) -> Llvm:
@@ -128,25 +141,46 @@ def _compare_with_huge(c: Code, operator: Any, left: Value, right: Value) -> Llv
 
 
 def _integers(c: Code, operator: Any, left: Value, right: Value) -> Value:
-    m, n = to_int(c, left), to_int(c, right)
-    if operator in INTEGER_INSTRUCTIONS:
-        return integer(getattr(c.b, INTEGER_INSTRUCTIONS[operator])(m, n))
     if operator is operators.pow:
         return _integer_power(c, left, right)
-    for each in (left, right):
-        if each.known is not MISSING and not -(2**63) <= each.known < 2**63:
-            if operator is operators.truediv:
-                raise Refusal(f"{each.known} does not fit in 64 bits. Write it as a float.")
-            if operator is operators.mod and each is right and each.known == 2**63:
-                return integer(c.b.and_(m, I64(2**63 - 1)))
-            raise Refusal(f"{each.known} does not fit in the 64 bits that compiled integers have.")
+    if wide.is_among(left, right) or wide.is_called_for(c, operator):
+        return wide.binary(c, operator, left, right)
+    return narrow_binary(c, operator, left, right)
+
+
+def narrow_binary(c: Code, operator: Any, left: Value, right: Value) -> Value:
+    m, n = to_int(c, left), to_int(c, right)
+    if operator in INTEGER_INSTRUCTIONS:
+        if operator in BITWISE or prelude.is_wrapping(c.place.function):
+            return integer(getattr(c.b, INTEGER_INSTRUCTIONS[operator])(m, n))
+        result, has_overflowed = c.with_overflow(INTEGER_INSTRUCTIONS[operator], m, n)
+        check_overflow(c, has_overflowed)
+        return integer(result)
+    check_right_side(c, operator, right)
     if operator in (operators.lshift, operators.rshift):
-        c.fail_if(c.compare("<", n, 0), operator, 1, integer(n))
-        return integer(shift(c, operator, m, n))
-    c.fail_if(c.compare("==", n, 0), operator, integer(m), 0)
+        result = shift(c, operator, m, n)
+        if operator is operators.lshift:
+            check_overflow(c, c.compare("!=", shift(c, operators.rshift, result, n), m))
+        return integer(result)
     if operator is operators.truediv:
         return _true_division(c, left, right)
+    if right.known is not MISSING and right.known > 0 and right.known.bit_count() == 1:
+        low = c.b.and_(m, I64(right.known - 1))
+        high = c.b.ashr(m, I64(right.known.bit_length() - 1))
+        return integer(low if operator is operators.mod else high)
+    if operator is operators.floordiv and right.known in (MISSING, -1):
+        check_overflow(c, c.all(c.compare("==", m, -(2**63)), c.compare("==", n, -1)))
     return integer(integer_divmod(c, m, n)[operator is operators.mod])
+
+
+def check_right_side(c: Code, operator: Any, right: Value) -> None:
+    """That of a shift or a division."""
+    if right.known is not MISSING and right.known > 0:
+        return
+    if operator in (operators.lshift, operators.rshift):
+        c.fail_if(c.compare("<", to_int(c, right), 0), operator, 1, -1, raises=ValueError)
+    else:
+        c.fail_if(c.b.not_(right.kind.truth(c, right)), operator, 1, 0, raises=ZeroDivisionError)
 
 
 def shift(c: Code, operator: Any, m: Llvm, n: Llvm) -> Llvm:
@@ -175,12 +209,17 @@ def _true_division(c: Code, left: Value, right: Value) -> Value:
     is_exact = c.all(*(c.b.icmp_unsigned("<=", size, I64(EXACT_IN_FLOAT)) for size in sizes))
     if c.unit.fastmath:
         return directly()
-    return c.either(is_exact, directly, lambda: c.unit.call(c, prelude.divide, left, right))
+    return c.either(is_exact, directly, lambda: wide.ratio(c, left, right))
 
 
 def _integer_power(c: Code, base: Value, exponent: Value) -> Value:
     def whole() -> Value:
-        return c.unit.call(c, prelude.power, integer(to_int(c, base)), integer(to_int(c, exponent)))
+        if exponent.known in (2, 3):
+            square = _integers(c, operators.mul, base, base)
+            return square if exponent.known == 2 else _integers(c, operators.mul, square, base)
+        if base.known == 2 and wide.is_called_for(c, operators.lshift):
+            return wide.binary(c, operators.lshift, number_constant(1), exponent)
+        return c.run(numeric.power, integer(to_int(c, base)), integer(to_int(c, exponent)))
 
     def fraction() -> Value:
         return _floats(c, operators.pow, real(to_float(c, base)), exponent)
@@ -197,8 +236,9 @@ def _floats(c: Code, operator: Any, left: Value, right: Value) -> Value:
     kind = SINGLE if SINGLE in (left.kind, right.kind) else FLOAT
     if operator is operators.pow:
         return Value(kind, (_float_power(c, x, y, right.known),))
-    if operator in (operators.truediv, operators.floordiv, operators.mod) and not c.unit.fastmath:
-        c.fail_if(c.compare("==", y, 0), operator, real(x), 0.0)
+    may_raise = not c.unit.fastmath and right.known in (MISSING, 0)
+    if operator in (operators.truediv, operators.floordiv, operators.mod) and may_raise:
+        c.fail_if(c.compare("==", y, 0), operator, 1.0, 0.0, raises=ZeroDivisionError)
     if operator not in FLOAT_INSTRUCTIONS:
         return Value(kind, (float_divmod(c, x, y)[operator is operators.mod],))
     if kind == SINGLE:
@@ -260,5 +300,8 @@ def _float_power(c: Code, x: Llvm, y: Llvm, known_exponent: Any) -> Llvm:
     c.fail_if(
         c.all(are_finite, c.compare("<", x, 0), is_fraction), faults.complex_power, real(x), real(y)
     )
-    c.fail_if(c.all(are_finite, is_infinite(c, result)), operators.pow, real(x), real(y))
+    with c.b.if_then(c.all(are_finite, is_infinite(c, result)), likely=False):
+        c.fail_if(c.compare("==", x, 0), operators.pow, real(x), real(y), raises=ZeroDivisionError)
+        c.fail(operators.pow, real(x), real(y), raises=OverflowError)
+        c.b.unreachable()
     return result

@@ -6,16 +6,13 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 
 from covey.ecs.object_fields import MAX_DIMENSIONS, ArrayField
 from covey.jit import faults
 from covey.jit.compiler.code import Code
-from covey.jit.compiler.kinds import I8, I64, POINTER, Llvm, Value
+from covey.jit.compiler.kinds import I64, POINTER, Llvm, Value
 from covey.jit.compiler.loops import Sequence
 from covey.jit.compiler.numbers import (
-    FLOAT,
-    INT,
     Number,
     float_to_int,
     from_stored,
@@ -31,7 +28,8 @@ from covey.jit.compiler.numbers import (
     to_stored,
 )
 from covey.jit.compiler.registry import compiles
-from covey.jit.compiler.sequences import Tuple, checked_index
+from covey.jit.compiler.slices import Slice, checked_index
+from covey.jit.compiler.tuples import Tuple
 from covey.jit.refusal import Refusal
 
 
@@ -57,6 +55,10 @@ class ArrayKind(Sequence):
         return (0,)
 
     @property
+    def is_flat(self) -> bool:
+        return True
+
+    @property
     def python_type(self) -> type:
         return np.ndarray
 
@@ -77,16 +79,13 @@ class ArrayKind(Sequence):
         self._check_dimensions(c, value, 1)
         return self._read(c, c.offset(value.parts[1], index, self.dtype.itemsize))
 
-    def unpack(self, c: Code, value: Value, count: int | None) -> list[Value]:
-        return _unpack(c, value, count)
-
     def item(self, c: Code, value: Value, index: Value) -> Value:
         return c.split(
             lambda *indices: self._read(c, self._address(c, value, indices)), *_indices(index)
         )
 
     def set_item(self, c: Code, value: Value, index: Value, new: Value) -> None:
-        if isinstance(index.known, slice) and index.known == slice(None):
+        if isinstance(index.kind, Slice) and index.kind.bounds == (None,) * 3:
             self.call_fill(c, value, new)
             return
         self._check_writable(c)
@@ -125,7 +124,13 @@ class ArrayKind(Sequence):
             fits = c.all(
                 c.compare(">=", number.only, -(2.0**63)), c.compare("<", number.only, 2.0**63)
             )
-            c.fail_if(c.b.not_(fits), faults.array_store, self.dtype.name, real(number.only))
+            c.fail_if(
+                c.b.not_(fits),
+                faults.array_store,
+                self.dtype.name,
+                real(number.only),
+                raises=BaseException,
+            )
         whole = float_to_int(c, number.only) if kind.is_float else to_int(c, number)
         # NumPy casts its own scalars to an unsigned type without a check.
         if not (kind.is_numpy and self.dtype.kind == "u"):
@@ -134,6 +139,7 @@ class ArrayKind(Sequence):
                 faults.array_store,
                 self.dtype.name,
                 integer(whole),
+                raises=OverflowError,
             )
         return to_stored(c, self.dtype, whole)
 
@@ -180,34 +186,6 @@ class ArrayKind(Sequence):
 
 
 @dataclass(frozen=True)
-class Table(ArrayKind):
-    """A long constant tuple or list of ints or of floats, whose elements are Python's numbers."""
-
-    def __str__(self) -> str:
-        return "a constant sequence"
-
-    @property
-    def python_type(self) -> type:
-        return tuple
-
-    def item(self, c: Code, value: Value, index: Value) -> Value:
-        if isinstance(index.known, slice):
-            raise self.cannot("take a slice of")
-        error = IndexError("tuple index out of range")
-        position = checked_index(c, to_int(c, index), self.length(c, value), error)
-        return self.element(c, value, position)
-
-    def call_copy(self, c: Code, array: Value) -> Value:
-        raise self.cannot("copy")
-
-    def truth(self, c: Code, value: Value) -> Llvm:
-        return c.compare("!=", self.length(c, value), 0)
-
-    def _read(self, c: Code, address: Llvm) -> Value:
-        return Value(FLOAT if self.dtype.kind == "f" else INT, super()._read(c, address).parts)
-
-
-@dataclass(frozen=True)
 class Shape(Sequence):
     """`array.shape`: a tuple whose length is known only at run time."""
 
@@ -227,20 +205,6 @@ class Shape(Sequence):
     def item(self, c: Code, value: Value, index: Value) -> Value:
         error = IndexError("tuple index out of range")
         return self.element(c, value, checked_index(c, to_int(c, index), value.parts[0], error))
-
-    def unpack(self, c: Code, value: Value, count: int | None) -> list[Value]:
-        return _unpack(c, value, count)
-
-
-def _unpack(c: Code, value: Value, count: int | None) -> list[Value]:
-    assert isinstance(value.kind, Sequence)
-    if count is None:
-        raise value.kind.cannot("pass all of the elements of")
-    length, message = value.kind.length(c, value), f"cannot unpack {{}} values (expected {count})"
-    c.fail_if(
-        c.compare("!=", length, count), faults.formatted, ValueError, message, integer(length)
-    )
-    return [value.kind.element(c, value, I64(position)) for position in range(count)]
 
 
 def _indices(index: Value) -> list[Value]:
@@ -268,24 +232,14 @@ def _dtype(given: Any) -> np.dtype[Any]:
         ) from None
 
 
-def array_constant(
-    c: Code, array: np.ndarray[Any, Any], kind: type[ArrayKind] = ArrayKind
-) -> Value:
-    if not 1 <= array.ndim <= MAX_DIMENSIONS:
+def array_constant(c: Code, array: np.ndarray[Any, Any]) -> Value:
+    if not 1 <= array.ndim <= MAX_DIMENSIONS or not array.flags.c_contiguous:
         raise Refusal(f"Compiled arrays have 1 to {MAX_DIMENSIONS} dimensions, not {array.ndim}.")
-    dtype, data = _dtype(array.dtype.type), POINTER(None)
-    if not c.is_trial:
-        contents = bytearray(array.astype(dtype).tobytes())
-        module = c.function.module
-        variable = ir.GlobalVariable(
-            module, ir.ArrayType(I8, len(contents)), module.get_unique_name("array")
-        )
-        variable.initializer, variable.align = variable.value_type(contents), 16
-        variable.linkage, variable.global_constant, variable.unnamed_addr = "private", True, True
-        data = variable.bitcast(POINTER)
+    words = c.input(["array", c.unit.program.position_of(array)])
+    shape = [c.load(c.offset(words, 1 + axis, 8), I64, "input") for axis in range(MAX_DIMENSIONS)]
     why = "Compiled code takes a module's arrays as constants. Make it an Array of a Resource."
-    shape = array.shape + (1,) * (MAX_DIMENSIONS - array.ndim)
-    return Value(kind(dtype, why, True), (POINTER(None), data, I64(array.ndim), *map(I64, shape)))
+    kind = ArrayKind(_dtype(array.dtype.type), why, True)
+    return Value(kind, (POINTER(None), c.load(words, POINTER, "input"), I64(array.ndim), *shape))
 
 
 def _new_array(c: Code, dtype: np.dtype[Any], shape: Value) -> Value:

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from covey.jit.compiler.code import LAYOUT, Code
+from covey.ecs import _core
+from covey.jit.compiler.code import Code
+from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.kinds import BIT, I64, NONE, POINTER, Kind, Llvm, Value
 from covey.jit.compiler.loops import Loop, Sequence
 from covey.jit.compiler.numbers import ENTITY, from_stored, stored_type, to_entity
@@ -46,6 +48,10 @@ class Channel(Kind):
         return f"{type(self).__name__.removesuffix('Kind')}[{self.cls.__name__}]"
 
     @property
+    def python_type(self) -> type:
+        return getattr(_core, type(self).__name__.removesuffix("Kind"))  # type: ignore[no-any-return]
+
+    @property
     def types(self) -> tuple[Llvm, ...]:
         return (POINTER,)
 
@@ -85,7 +91,8 @@ class EventWriterKind(Channel):
             raise Refusal(
                 f"Compiled code sends {event.kind} only with default object fields. Use an enum."
             )
-        event.kind.pack(c, event, append_bytes(c, self.items(c, writer), self.item_size))
+        leaves = event.kind.copied_leaves(c, event)
+        event.kind.pack(c, leaves, append_bytes(c, self.items(c, writer), self.item_size))
 
 
 @dataclass(frozen=True)
@@ -102,7 +109,7 @@ class EventReaderKind(Channel):
         c.effects.is_ordered = True
         kind = EventLoop((self,))
         loop = kind.begin(c, value)
-        c.b.store(self.end(c, value), kind.variables(loop)[0])
+        kind.variables(loop)[0].set(c, self.end(c, value))
         return loop
 
 
@@ -117,7 +124,7 @@ class EventLoop(Loop):
         assert isinstance(reader.kind, Channel)
         number = reader.kind.oldest_unread(c, reader)
         self.set_run(c, loop, number, c.b.add(number, I64(1)))
-        return c.compare("<", number, c.b.load(self.variables(loop)[0]))
+        return c.compare("<", number, self.variables(loop)[0].get(c))
 
     def row(self, c: Code, loop: Value, row: Llvm) -> Value:
         (reader,) = self.split(loop)
@@ -134,7 +141,7 @@ class EventLoop(Loop):
                 leaf.dtype,
                 c.load(c.offset(packed, leaf.offset), stored_type(leaf.dtype), "packed"),
             )
-            for leaf in kind.schema.leaves
+            for leaf in kind.leaves
         ]
         return new_record(c, kind, leaves)
 

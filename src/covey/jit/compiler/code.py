@@ -1,18 +1,22 @@
-"""Writing the LLVM IR of one function."""
+"""Writing the code of one function: who owns memory, how it fails, and values of several kinds."""
 
 import contextlib
+import functools
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from llvmlite import ir
 
-from covey.ecs._core import MISSING, layout
+from covey.ecs._core import MISSING
 from covey.jit import faults
+from covey.jit.compiler import unions
+from covey.jit.compiler.cells import Cell
+from covey.jit.compiler.emitter import LAYOUT, Emitter, settled_bit
+from covey.jit.compiler.graph import Graph, Operation
 from covey.jit.compiler.independence import Effects
 from covey.jit.compiler.kinds import (
-    BIT,
     I8,
     I32,
     I64,
@@ -24,198 +28,156 @@ from covey.jit.compiler.kinds import (
     Llvm,
     Union,
     Value,
-    members_of,
     union_of,
 )
-from covey.jit.kernel import SYMBOL_PREFIX
+from covey.jit.compiler.ownership import Owner, retain
 from covey.jit.refusal import Place, Refusal
 
 if TYPE_CHECKING:
     from covey.jit.compiler.unit import Unit
 
-LAYOUT = layout()
+Context = tuple[Hashable, ...]
+"""The calls that led to a function. Each has lists and dicts of its own kinds."""
+Site = tuple[Context, Operation | None]
 
 
-class Code:
+class Code(Emitter):
     """A function takes the Call first, and returns 1 after a failure.
 
     Operations borrow their operands and results. New memory belongs to a temporary, which lets go
-    of it once the result is stored. All owners are slots, so that a failure can release them.
+    of it once the result is stored.
     """
 
     def __init__(self, unit: "Unit", function: Llvm, place: Place, is_trial: bool = False) -> None:
-        self.unit = unit
-        self.function = function
+        super().__init__(unit, function, is_trial)
         self.place = place
-        self.is_trial = is_trial
-        """Code is written only to see what kind comes out, and then thrown away."""
+        self.graph: Graph | None = None
+        self.operation: Operation | None = None
+        self.context: Context = ()
         self.effects = Effects()
         self.call = function.args[0]
-        self.b = ir.IRBuilder(function.append_basic_block("entry"))
-        ticks = self.member(self.call, "Call.ticks")
-        self.last_run = self.member(ticks, "Ticks.last_run", I32)
-        self.this_run = self.member(ticks, "Ticks.this_run", I32)
-        self._entry = ir.IRBuilder(self.b.block)
-        self._failed = function.append_basic_block("failed")
-        self._start = function.append_basic_block("start")
-        self.b.position_at_end(self._start)
-        self._owners: list[Llvm] = []
-        self._temporaries: list[Llvm] = []
-        self._reported = 0
+        self.lasting: Callable[[int], Llvm] = self.scratch
+        """So many bytes that last for as long as a loop does, even across a `yield`."""
+        self.replaced_owner: Owner | None = None
+        """That of the variable which the operation both reads first and assigns, if it is one."""
+        self._temporaries: list[tuple[Llvm, Owner]] = []
+        self._failed: Llvm = None
+        self._reported: list[Llvm] = []
 
-    def finish(self) -> None:
-        self._entry.branch(self._start)
-        self.b.position_at_end(self._failed)
-        self.leave(1)
+    @functools.cached_property
+    def last_run(self) -> Llvm:
+        with self.at_entry():
+            return self.member(self.member(self.call, "Call.ticks"), "Ticks.last_run", I32)
 
-    def leave(self, status: int) -> None:
-        for owner in self._owners:
-            self.release(self.b.load(owner))
-        self.b.ret(I32(status))
+    @functools.cached_property
+    def this_run(self) -> Llvm:
+        with self.at_entry():
+            return self.member(self.member(self.call, "Call.ticks"), "Ticks.this_run", I32)
+
+    @functools.cached_property
+    def heap(self) -> Llvm:
+        """The run's Heap, which the kernel's inputs follow."""
+        with self.at_entry():
+            return self.load(self.offset(self.call, LAYOUT["Call.context"]), POINTER, "input")
+
+    def input(self, description: list[Any], llvm_type: Llvm = POINTER) -> Llvm:
+        """A word that covey.jit.inputs finds in each process anew."""
+        position = 0 if self.is_trial else self.unit.input(description)
+        heap = self.heap
+        with self.at_entry():
+            place = self.offset(heap, LAYOUT["Heap"] + 8 * position)
+            return self.load(place, llvm_type, "input")
+
+    def hash_of(self, constant: Any) -> Llvm:
+        return self.input(["hash", self.describe(constant)], I64)
+
+    def constant(self, value: Any) -> Value:
+        return self.unit.constant(self, value)
+
+    def run(self, function: Any, /, *arguments: Value, **named: Value) -> Value:
+        """Call anything that the user could, or a function of the prelude."""
+        return self.unit.call(self, function, Arguments(arguments, named))
+
+    def cell(self, label: Hashable = "") -> Cell:
+        """One that belongs to this operation."""
+        return self.unit.cells[self.site, label]
+
+    @property
+    def site(self) -> Site:
+        self.unit.cells.current.uses_context = True
+        return self.context, self.operation
+
+    @contextlib.contextmanager
+    def at_site(self, site: Site) -> Iterator[None]:
+        """The containers that are made here have the kinds of that operation's."""
+        outer, (self.context, self.operation) = (self.context, self.operation), site
+        try:
+            yield
+        finally:
+            self.context, self.operation = outer
 
     # Memory.
 
-    def variable(self, llvm_type: Llvm, initial: Llvm = None) -> Llvm:
-        place = self._entry.alloca(llvm_type)
-        if initial is not None:
-            self.b.store(llvm_type(initial) if isinstance(initial, int) else initial, place)
-        return place
-
-    def scratch(self, size: int) -> Llvm:
-        return self._entry.bitcast(self._entry.alloca(I64, (size + 7) // 8), POINTER)
-
-    def offset(self, address: Llvm, index: Llvm, size: int = 1) -> Llvm:
-        index = (
-            I64(index * size)
-            if isinstance(index, int)
-            else self.b.mul(index, I64(size), flags=["nsw"])
-        )
-        return self.b.gep(address, [index], inbounds=True)
-
-    def load(self, address: Llvm, llvm_type: Llvm, tag: object = "engine") -> Llvm:
-        """Memory with different tags never overlaps, which is what lets loops be vectorised."""
-        value = self.b.load(self.b.bitcast(address, llvm_type.as_pointer()))
-        self._tag(value, tag)
-        return value
-
-    def store(self, address: Llvm, value: Llvm, tag: object = "engine") -> None:
-        self._tag(self.b.store(value, self.b.bitcast(address, value.type.as_pointer())), tag)
-
-    def _tag(self, instruction: Llvm, tag: object) -> None:
-        if not self.is_trial:
-            instruction.set_metadata("tbaa", self.unit.alias_tag(tag))
-
-    def mark_readable(self, loaded: Llvm, size: int, alignment: int) -> None:
-        """Let LLVM move reads through this pointer out of a loop, even from under a condition."""
-        for name, number in (("dereferenceable", size), ("align", alignment)):
-            loaded.set_metadata(name, self.function.module.add_metadata([I64(number)]))
-
-    def member(self, struct: Llvm, name: str, llvm_type: Llvm = POINTER) -> Llvm:
-        return self.load(self.offset(struct, LAYOUT[name]), llvm_type)
-
-    def set_member(self, struct: Llvm, name: str, value: Llvm) -> None:
-        self.store(self.offset(struct, LAYOUT[name]), value)
-
     def allocate(self, size: Llvm) -> tuple[Llvm, Llvm]:
-        """New reference-counted memory: its owner, and its contents."""
-        size = self.b.add(I64(size) if isinstance(size, int) else size, I64(8))
-        owner = self.b.call(self._declared("malloc", POINTER, [I64]), [size])
-        self.fail_if(self.is_null(owner), MemoryError)
-        self.store(owner, I64(1), "count")
-        self.adopt(owner)
-        return owner, self.offset(owner, 8)
+        """New counted bytes: their head, and their contents."""
+        size = self.b.add(I64(size) if isinstance(size, int) else size, I64(LAYOUT["Head"]))
+        head = self.plain_call("malloc", POINTER, size)
+        self.fail_if(self.is_null(head), MemoryError)
+        self.store(head, I64(1), "count")
+        self.set_member(head, "Head.form", I32(LAYOUT["FLAT"]))
+        self.adopt(head, is_flat=True)
+        return head, self.offset(head, LAYOUT["Head"])
 
-    def owner_slot(self) -> Llvm:
-        self._owners.append(self._entry.alloca(POINTER))
-        self._entry.store(POINTER(None), self._owners[-1])
-        return self._owners[-1]
+    def new_object(self, maker: str, *arguments: Llvm) -> Llvm:
+        """Call a function of the heap that gives a counted object."""
+        head = self.external(maker, POINTER, *arguments)
+        self.fail_if(self.is_null(head), MemoryError)
+        self.adopt(head)
+        return head
 
-    def adopt(self, owner: Llvm) -> None:
-        self._temporaries.append(self.owner_slot())
-        self.b.store(owner, self._temporaries[-1])
+    def adopt(self, head: Llvm, is_flat: bool = False) -> None:
+        if not self.is_trial:
+            owner = Owner.new(self, is_flat)
+            owner.clear(self)  # An operation may have a loop of its own.
+            self.b.store(head, owner.place)
+            self._temporaries.append((head, owner))
 
-    def release_temporaries(self) -> None:
-        while self._temporaries:
-            self.clear_slot(self._temporaries.pop())
+    def take(self, head: Llvm) -> None:
+        """Get a reference to a part of the operation's result, once nothing more can fail."""
+        for position, (held, owner) in enumerate(self._temporaries):
+            if held is head:
+                self._temporaries[position] = (None, owner)
+                self.b.store(POINTER(None), owner.place)
+                return
+        if not isinstance(head, ir.Constant):
+            retain(self, head)
 
-    def clear_slot(self, slot: Llvm) -> None:
-        self.release(self.b.load(slot))
-        self.b.store(POINTER(None), slot)
+    def end_operation(self) -> Llvm:
+        """Release the temporaries. Returns the open block that its failures reach, if any."""
+        temporaries, failed = self._temporaries, self._failed
+        self._temporaries, self._failed = [], None
+        for head, owner in temporaries:
+            if head is not None:
+                owner.clear(self)
+        if failed is not None:
+            self.function.blocks.append(failed)
+            with self.b.goto_block(failed):
+                for _, owner in temporaries:
+                    owner.clear(self, is_cold=True)
+        return failed
 
-    def retain(self, owner: Llvm) -> None:
-        with self.b.if_then(self.b.not_(self.is_null(owner))):
-            self.store(owner, self.b.add(self.load(owner, I64, "count"), I64(1)), "count")
-
-    def release(self, owner: Llvm) -> None:
-        with self.b.if_then(self.b.not_(self.is_null(owner))):
-            count = self.b.sub(self.load(owner, I64, "count"), I64(1))
-            self.store(owner, count, "count")
-            with self.b.if_then(self.compare("==", count, 0)):
-                self.b.call(self._declared("free", ir.VoidType(), [POINTER]), [owner])
-
-    # Small pieces.
-
-    def compare(self, symbol: str, left: Llvm, right: Llvm) -> Llvm:
-        """As Python compares: signed, and false with NaN but for `!=`."""
-        right = left.type(right) if isinstance(right, (int, float)) else right
-        if isinstance(left.type, ir.IntType):
-            return self.b.icmp_signed(symbol, left, right)
-        return (self.b.fcmp_unordered if symbol == "!=" else self.b.fcmp_ordered)(
-            symbol, left, right
-        )
-
-    def is_null(self, address: Llvm) -> Llvm:
-        return self.b.icmp_unsigned("==", address, POINTER(None))
-
-    def all(self, *bits: Llvm) -> Llvm:
-        result = BIT(1)
-        for bit in bits:
-            result = self.b.and_(result, bit)
-        return result
-
-    def any(self, *bits: Llvm) -> Llvm:
-        return self.b.not_(self.all(*map(self.b.not_, bits)))
-
-    def _declared(self, name: str, result: Llvm, parameters: list[Llvm]) -> Llvm:
-        module = self.function.module
-        return module.globals.get(name) or ir.Function(
-            module, ir.FunctionType(result, parameters), name
-        )
-
-    def intrinsic(self, name: str, *arguments: Llvm, result: Llvm = None) -> Llvm:
-        first = arguments[0].type
-        suffix = "".join(f".{each.intrinsic_name}" for each in (result, first) if each is not None)
-        function = self._declared(
-            f"llvm.{name}{suffix}", result or first, [a.type for a in arguments]
-        )
-        return self.b.call(function, arguments)
-
-    def external(self, name: str, result: Llvm, *arguments: Llvm, pure: bool = False) -> Llvm:
-        """Call one of the C functions that the core, or an extension, exports."""
-        function = self._declared(
-            SYMBOL_PREFIX + name, result or ir.VoidType(), [a.type for a in arguments]
-        )
-        for attribute in ("nounwind", "readnone") if pure else ("nounwind",):
-            function.attributes.add(attribute)
-        return self.b.call(function, arguments)
-
-    @contextlib.contextmanager
-    def counting(self, start: Llvm, stop: Llvm) -> Iterator[Llvm]:
-        counter = self.variable(I64, start)
-        head, body, done = (self.b.append_basic_block() for _ in range(3))
-        self.b.branch(head)
-        self.b.position_at_end(head)
-        index = self.b.load(counter)
-        self.b.cbranch(self.compare("<", index, stop), body, done)
-        self.b.position_at_end(body)
-        yield index
-        self.b.store(self.b.add(index, I64(1)), counter)
-        self.b.branch(head)
-        self.b.position_at_end(done)
+    def leave(self) -> None:
+        """End a function that is written as one operation."""
+        failed = self.end_operation()
+        self.b.ret(I32(0))
+        if failed is not None:
+            self.b.position_at_end(failed)
+            self.b.ret(I32(1))
+        self.finish()
 
     def burn(self, rounds: Llvm) -> None:
         """Count the rounds of a loop, and now and then ask whether Ctrl-C was pressed."""
-        if self.place.is_in_engine:  # Those loops are short, and may be in one that is vectorised.
+        if self.place.is_in_engine:  # Those loops end, and may be in one that is vectorised.
             return
         place = self.offset(self.call, LAYOUT["Call.fuel"])
         fuel = self.b.sub(self.load(place, I64, "fuel"), rounds)
@@ -228,70 +190,90 @@ class Code:
 
     # Failures.
 
-    def fail(self, fault: Any, *arguments: Any) -> Value:
-        """Leave with the exception that `fault(*arguments)` raises or returns."""
-        if isinstance(fault, BaseException):
-            fault, arguments = type(fault), fault.args
-        self.effects.may_fail |= fault not in (None, KeyboardInterrupt, MemoryError)
-        self._reported = 0
-        described = [self.describe(each) for each in arguments]
-        self._leave_through_site(fault and self.describe(fault), described)
+    def fail(self, fault: Any, *arguments: Any, raises: type | None = None) -> Value:
+        """Leave with the exception that `fault(*arguments)` raises or returns.
+
+        `raises` is its class, for `except`, where the fault does not say.
+        """
+        self._fail(fault, arguments, raises)
         self.b.position_at_end(self.b.append_basic_block())
         return NEVER
 
-    def fail_if(self, condition: Llvm, fault: Any, *arguments: Any) -> None:
+    def fail_if(
+        self, condition: Llvm, fault: Any, *arguments: Any, raises: type | None = None
+    ) -> None:
         """With None as the fault, this passes on the failure of a function that was called."""
-        with self.b.if_then(condition, likely=False):
-            self.fail(fault, *arguments)
-            self.b.unreachable()
+        if settled_bit(condition) is not False:
+            failing, going_on = self.b.append_basic_block(), self.b.append_basic_block()
+            self.b.cbranch(condition, failing, going_on)
+            self.b.position_at_end(failing)
+            self._fail(fault, arguments, raises)
+            self.b.position_at_end(going_on)
+
+    def _fail(self, fault: Any, arguments: Sequence[Any], raises: type | None) -> None:
+        if isinstance(fault, BaseException):
+            fault, arguments = type(fault), fault.args
+        self.effects.may_fail |= fault not in (None, KeyboardInterrupt, MemoryError)
+        described, numbers = self.described([fault, *arguments])
+        if len(numbers) > LAYOUT["FAILURE_VALUES"]:
+            most = LAYOUT["FAILURE_VALUES"]
+            raise Refusal(f"An error message can have {most} values. Leave some out.")
+        if self._failed is None:
+            self._failed = ir.Block(self.function)
+        if not self.is_trial:
+            for position, number in enumerate(numbers):
+                self.store(self.offset(self.call, LAYOUT["Call.values"] + 8 * position), number)
+            cls = raises or (fault and faults.class_raised_by(fault, arguments))
+            site = self.unit.site(self.place, described, cls)
+            self.outlined(_trace, None, self.call, I64(site), hints="cold noinline")
+        self.b.branch(self._failed)
+
+    def described(self, arguments: Sequence[Any]) -> tuple[list[Any], list[Llvm]]:
+        """What covey.jit.faults rebuilds these values from: descriptions, and 64-bit numbers."""
+        outer, self._reported = self._reported, []
+        try:
+            return [self.describe(each) for each in arguments], self._reported
+        finally:
+            self._reported = outer
 
     def describe(self, argument: Any) -> Any:
         if isinstance(argument, Value):
             is_plain = argument.known is not MISSING and type(argument.known) in (str, int, bool)
+            if argument.kind == NEVER.kind:
+                return None
             return argument.known if is_plain else argument.kind.for_message(self, argument)
-        if argument is None or isinstance(argument, (str, int, float)):
+        if argument is None or type(argument) in (str, int, float, bool):
             return argument
         try:
             return faults.reference_to(argument, self.unit.program)
         except LookupError:
             raise Refusal(
-                f"Compiled code cannot raise or report {argument!r}. Use ValueError."
+                f"Compiled code cannot refer to {argument!r} here. Name it at the file's top."
             ) from None
 
+    def describe_members(self, union: Value) -> list[Any]:
+        """Each has room for its numbers, but only the one that the value has is looked at."""
+        assert isinstance(union.kind, Union)
+        members = []
+        for position, member in enumerate(union.kind.split(union)):
+            with self.b.if_then(self.compare("==", union.parts[0], position)):
+                (description,), numbers = self.described([member])
+                places = [self.variable(I64, number) for number in numbers]
+            self._reported += [self.b.load(place) for place in places]
+            members.append([len(places), description])
+        return members
+
     def report(self, number: Llvm) -> None:
-        """Pass on one 64-bit number for the message of the failure that is being written."""
-        if self._reported == LAYOUT["FAILURE_VALUES"]:
-            raise Refusal(f"An error message can have {self._reported} numbers. Leave some out.")
-        self.store(self.offset(self.call, LAYOUT["Call.values"] + 8 * self._reported), number)
-        self._reported += 1
-
-    def _leave_through_site(self, fault: Any, arguments: list[Any]) -> None:
-        site = 0 if self.is_trial else self.unit.site(self.place, fault, arguments)
-        self.b.call(self._declared_tracer(), [self.call, I64(site)])
-        self.b.branch(self._failed)
-
-    def _declared_tracer(self) -> Llvm:
-        """A function that adds a site to the trace in the Call, while there is room."""
-        tracer = self._declared("trace", ir.VoidType(), [POINTER, I64])
-        if tracer.is_declaration and not self.is_trial:
-            tracer.linkage = "internal"
-            tracer.attributes.add("cold")
-            tracer.attributes.add("noinline")
-            call, site = tracer.args
-            outer, self.b = self.b, ir.IRBuilder(tracer.append_basic_block())
-            depth = self.member(call, "Call.depth", I64)
-            with self.b.if_then(self.compare("<", depth, LAYOUT["FAILURE_DEPTH"])):
-                self.store(self.offset(self.offset(call, LAYOUT["Call.sites"]), depth, 8), site)
-                self.set_member(call, "Call.depth", self.b.add(depth, I64(1)))
-            self.b.ret_void()
-            self.b = outer
-        return tracer
+        """Pass on one 64-bit number for the value that is being described."""
+        self._reported.append(number)
 
     # Values whose kind is settled at run time.
 
     def either(
         self, condition: Llvm, then: Callable[[], Value], otherwise: Callable[[], Value]
     ) -> Value:
+        if (known := settled_bit(condition)) is not None:
+            return then() if known else otherwise()
         return self.switch(self.b.zext(condition, I8), [otherwise, then])
 
     def switch(self, number: Llvm, cases: Sequence[Callable[[], Value]]) -> Value:
@@ -315,28 +297,24 @@ class Code:
                 arrivals.append((self.widen(value, kind).parts, self.b.block))
                 self.b.branch(merged)
         self.b.position_at_end(merged)
-        phis = [self.b.phi(llvm_type) for llvm_type in kind.types]
-        for parts, block in arrivals:
-            for phi, part in zip(phis, parts, strict=True):
-                phi.add_incoming(part, block)
-        return Value(kind, tuple(phis))
+        columns = zip(*(parts for parts, _ in arrivals), strict=True)
+        return Value(kind, tuple(self.phi(each, [b for _, b in arrivals]) for each in columns))
+
+    def phi(self, parts: Sequence[Llvm], blocks: Sequence[Llvm], is_open: bool = False) -> Llvm:
+        """An open one is to get more sources."""
+        first = parts[0]
+        if not is_open and all(
+            each is first or (isinstance(each, ir.Constant) and each == first) for each in parts
+        ):
+            return first
+        phi = self.b.phi(first.type)
+        for part, block in zip(parts, blocks, strict=True):
+            phi.add_incoming(part, block)
+        return phi
 
     def widen(self, value: Value, kind: Kind) -> Value:
         """The same value, as a kind that takes in its own."""
-        if value.kind == kind:
-            return Value(kind, value.parts)
-        if value.kind == NEVER.kind:
-            return Value(kind, tuple(llvm_type(None) for llvm_type in kind.types))
-        if isinstance(value.kind, Union):
-            return self.switch(
-                value.parts[0], [partial(self.widen, v, kind) for v in value.kind.split(value)]
-            )
-        members = members_of(kind)
-        if value.kind not in members:
-            return self.widen(value.kind.promote(self, value, members), kind)
-        assert isinstance(kind, Union)
-        values = [value if each == value.kind else self.widen(NEVER, each) for each in members]
-        return kind.join(values, I8(members.index(value.kind)))
+        return unions.widen(self, value, kind)
 
     def split(self, rule: Callable[..., Value | None], *values: Value) -> Value:
         """Apply a rule that knows nothing of unions, once for each kind that the values may have.
@@ -349,24 +327,25 @@ class Code:
                 return NEVER
             if all(value.kind != NONE.kind for value in values):
                 return rule(*values) or NONE
-            return self._or_fail(lambda: rule(*values) or NONE, [])
+            return self.or_fail(lambda: rule(*values) or NONE, [])
         union = values[position]
         assert isinstance(union.kind, Union)
         refusals: list[Refusal] = []
         cases = [
             partial(
-                self._or_fail,
+                self.or_fail,
                 partial(self.split, rule, *values[:position], each, *values[position + 1 :]),
                 refusals,
             )
             for each in union.kind.split(union)
         ]
         result = self.switch(union.parts[0], cases)
-        if refusals and result.kind == NEVER.kind:
+        if len(refusals) == len(cases):
             raise refusals[0]
         return result
 
-    def _or_fail(self, write: Callable[[], Value], refusals: list[Refusal]) -> Value:
+    def or_fail(self, write: Callable[[], Value], refusals: list[Refusal]) -> Value:
+        """If Python would raise for these kinds, so does the code, when it gets there."""
         block, length, blocks = (
             self.b.block,
             len(self.b.block.instructions),
@@ -375,7 +354,7 @@ class Code:
         try:
             return write()
         except Refusal as refusal:
-            if refusal.error is None or refusal.places:  # With places, it is from inside a helper.
+            if refusal.error is None or refusal.operation:  # That one is in a user's helper.
                 raise
             del block.instructions[length:], self.function.blocks[blocks:]
             block.terminator = None
@@ -387,11 +366,26 @@ class Code:
         """Call a rule whose Python signature is, after the Code, that of the function `name`."""
         count, names = len(arguments.positional), list(arguments.named)
         try:
-            inspect.signature(rule).bind(self, *arguments.positional, **arguments.named)
+            _signature_of(rule).bind(self, *arguments.positional, **arguments.named)
         except TypeError as error:
             raise Refusal(f"Compiled code cannot call {name}() this way: {error}.") from None
+        given = [*arguments.positional, *arguments.named.values()]
+        if hasattr(rule, "takes_unions"):
+            if any(each.kind == NEVER.kind for each in given):
+                return NEVER
+            return rule(self, *arguments.positional, **arguments.named) or NONE
         return self.split(
             lambda *each: rule(self, *each[:count], **dict(zip(names, each[count:], strict=True))),
-            *arguments.positional,
-            *arguments.named.values(),
+            *(map(unions.as_float, given) if hasattr(rule, "takes_floats") else given),
         )
+
+
+_signature_of = functools.lru_cache(maxsize=1024)(inspect.signature)
+
+
+def _trace(e: Emitter, call: Llvm, site: Llvm) -> None:
+    """Add a site to the trace in the Call, while there is room."""
+    depth = e.member(call, "Call.depth", I64)
+    with e.b.if_then(e.compare("<", depth, LAYOUT["FAILURE_DEPTH"])):
+        e.store(e.offset(e.offset(call, LAYOUT["Call.sites"]), depth, 8), site)
+        e.set_member(call, "Call.depth", e.b.add(depth, I64(1)))

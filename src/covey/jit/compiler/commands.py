@@ -8,12 +8,13 @@ from typing import Any
 from covey.ecs import mistakes
 from covey.ecs.record_type import is_record_type
 from covey.jit.compiler.channels import append_bytes
-from covey.jit.compiler.code import LAYOUT, Code
+from covey.jit.compiler.code import Code
 from covey.jit.compiler.constants import Static
+from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.kinds import BIT, I32, I64, POINTER, Kind, Llvm, Value
 from covey.jit.compiler.numbers import ENTITY, to_entity
 from covey.jit.compiler.records import RecordKind
-from covey.jit.compiler.sequences import Tuple
+from covey.jit.compiler.tuples import Tuple
 from covey.jit.refusal import Refusal
 
 
@@ -106,12 +107,14 @@ def _write(
     c: Code, commands: Value, kind: str, entity: Llvm, types: list[Any], values: Sequence[Value]
 ) -> None:
     sizes = [cls.__schema__.size for cls in types[: len(values)]]
+    records = [
+        (v.kind, v.kind.copied_leaves(c, v)) for v in values if isinstance(v.kind, RecordKind)
+    ]
     command = append_bytes(
         c, c.offset(commands.only, LAYOUT["Log.commands"]), LAYOUT["Command"] + sum(sizes)
     )
     bundle = 0 if c.is_trial else c.unit.bundle(types, [_constants(c, each) for each in values])
     for name, value in (("kind", I32(LAYOUT[kind])), ("bundle", I32(bundle)), ("entity", entity)):
         c.store(c.offset(command, LAYOUT[f"Command.{name}"]), value, "packed")
-    for position, each in enumerate(values):
-        assert isinstance(each.kind, RecordKind)
-        each.kind.pack(c, each, c.offset(command, LAYOUT["Command"] + sum(sizes[:position])))
+    for position, (record, leaves) in enumerate(records):
+        record.pack(c, leaves, c.offset(command, LAYOUT["Command"] + sum(sizes[:position])))

@@ -4,16 +4,19 @@ import enum
 import functools
 import inspect
 import operator as operators
+import types
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from covey.jit import faults
+from covey.jit.compiler import hashing
 from covey.jit.compiler.arithmetic import BITWISE, INTEGER_INSTRUCTIONS
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.dispatch import binary, equal
-from covey.jit.compiler.kinds import BIT, I64, Llvm, Value
+from covey.jit.compiler.kinds import BIT, I64, Arguments, Llvm, Value
 from covey.jit.compiler.members import Instance
-from covey.jit.compiler.numbers import as_number, boolean, integer
+from covey.jit.compiler.numbers import as_number, boolean, integer, to_int
 from covey.jit.refusal import Refusal
 from covey.reflect.scalars import EnumDescriptor
 
@@ -58,7 +61,9 @@ class EnumKind(Instance):
             return integer(value.only)
         members = self.field.members.values()
         is_own = all(name in vars(each) for each in members)
-        if name == "value" or ((is_own or name == "name") and not self._is_flag):
+        if name == "name":
+            return self._text(c, value, operators.attrgetter(name))
+        if name == "value" or (is_own and not self._is_flag):
             return self._per_member(c, value, operators.attrgetter(name))
         return super().attribute(c, value, name)
 
@@ -70,6 +75,8 @@ class EnumKind(Instance):
     def truth(self, c: Code, value: Value) -> Llvm:
         if self._is_flag:
             return c.compare("!=", value.only, 0)
+        if self.hook("bool"):
+            return super().truth(c, value)
         return self._per_member(c, value, bool).only
 
     def contains(self, c: Code, value: Value, item: Value) -> Llvm:
@@ -113,8 +120,11 @@ class EnumKind(Instance):
         """`Team(1)`"""
         if value.kind == self:
             return value
-        if self._is_flag and type(value.known) is int and value.known == 0:
-            return self.member(self.cls(0))
+        if self._is_flag and (number := as_number(c, value)):
+            bits, others = to_int(c, number), ~self.member(~self.cls(0)).only.constant
+            advice = f"In compiled code, a {self} is made only of the bits of its members."
+            c.fail_if(c.compare("!=", c.b.and_(bits, I64(others)), 0), faults.beyond_reach, advice)
+            return Value(self, (bits,))
         if (
             self._is_flag
             or self.cls._missing_.__func__
@@ -123,14 +133,65 @@ class EnumKind(Instance):
             raise Refusal(
                 f"Compiled code cannot look up a {self} by value. Name its members instead."
             )
+        keys = [(member.value, member) for member in self.field.members.values()]
+        return self._matching(c, value, keys, self.cls, ValueError)
+
+    def hash(self, c: Code, value: Value) -> Llvm:
+        if self.cls.__hash__ is int.__hash__:
+            return hashing.hash_of(c, self.attribute(c, value, "value"))
+        if self.hook("hash"):
+            return super().hash(c, value)
+        self._require_named(c, value)
+        found = I64(0)
+        for code, member in self.field.members.items():
+            hashed = c.input(["hash", ["member", c.describe(self.cls), member.name]], I64)
+            found = c.b.select(c.compare("==", value.only, code), hashed, found)
+        return found
+
+    def _require_named(self, c: Code, value: Value) -> None:
+        if self._is_flag:
+            is_named = c.any(*(c.compare("==", value.only, code) for code in self.field.members))
+            advice = f"In compiled code, only a named {self} has a name or a hash. Use its .value."
+            c.fail_if(c.b.not_(is_named), faults.beyond_reach, advice)
+
+    def _text(self, c: Code, value: Value, show: Callable[[Any], Any]) -> Value:
+        self._require_named(c, value)
+        return self._per_member(c, value, show)
+
+    def repr(self, c: Code, value: Value) -> Value:
+        return super().repr(c, value) if self.hook("repr") else self._text(c, value, repr)
+
+    def as_text(self, c: Code, value: Value) -> Value:
+        if self.cls.__str__ is int.__repr__:
+            return self.format(c, value, c.constant(""))
+        return super().as_text(c, value) if self.hook("str") else self._text(c, value, str)
+
+    def format(self, c: Code, value: Value, spec: Value) -> Value:
+        if self.hook("format"):
+            return super().format(c, value, spec)
+        is_number = self.cls.__format__ is int.__format__
+        shown = self.attribute(c, value, "value") if is_number else self.as_text(c, value)
+        return c.split(lambda each: each.kind.format(c, each, spec), shown)
+
+    def method(self, c: Code, value: Value, name: str, arguments: Arguments) -> Value:
+        if not isinstance(inspect.getattr_static(self.cls, name, None), types.MethodDescriptorType):
+            return super().method(c, value, name, arguments)
+        plain = self.attribute(c, value, "value")
+        return plain.kind.method(c, plain, name, arguments)
+
+    def has_attribute(self, c: Code, value: Value, name: str) -> Llvm:
+        return self._per_member(c, value, lambda member: hasattr(member, name)).only
+
+    def named(self, c: Code, name: Value) -> Value:
+        """`Team["RED"]`"""
+        return self._matching(c, name, self.cls.__members__.items(), KeyError, KeyError)
+
+    def _matching(self, c: Code, value: Value, keys: Any, fault: Any, raises: type) -> Value:
         code, found = I64(0), BIT(0)
-        for member in self.field.members.values():
-            matches = equal(c, c.unit.constant(c, member.value), value)
-            code, found = (
-                c.b.select(matches, self.member(member).only, code),
-                c.b.or_(found, matches),
-            )
-        c.fail_if(c.b.not_(found), self.cls, value)
+        for key, member in keys:
+            matches = equal(c, c.constant(key), value)
+            code, found = c.b.select(matches, self.member(member).only, code), c.any(found, matches)
+        c.fail_if(c.b.not_(found), fault, value, raises=raises)
         return Value(self, (code,))
 
     def for_message(self, c: Code, value: Value) -> Any:

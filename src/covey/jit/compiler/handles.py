@@ -8,6 +8,7 @@ from typing import Any
 from covey.ecs._core import Field
 from covey.ecs.descriptors import HandleDescriptor
 from covey.ecs.handle import Handle
+from covey.jit.compiler import hashing
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.fields import decode, encode, or_none, wrong_kind
 from covey.jit.compiler.kinds import BIT, I64, NONE, Kind, Llvm, Value
@@ -35,6 +36,13 @@ class HandleKind(Kind):
 
     def truth(self, c: Code, value: Value) -> Llvm:
         return BIT(1)
+
+    def hash(self, c: Code, value: Value) -> Llvm:
+        return hashing.of_int(c, value.only)
+
+    def for_message(self, c: Code, value: Value) -> Any:
+        c.report(value.only)
+        return ["handle"]
 
     def binary(self, c: Code, operator: Any, left: Value, right: Value) -> Value | None:
         if left.kind == right.kind and operator in (operators.eq, operators.ne):

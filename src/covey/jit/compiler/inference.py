@@ -1,164 +1,226 @@
-"""Numba's part: from bytecode to a control-flow graph in SSA form, with a kind for each variable.
-
-This is the only module that imports Numba, and all that depends on its version is here.
-"""
+"""Finding the kind of each variable at each place of a function, for the kinds of its arguments."""
 
 import functools
-import types
-import warnings
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+import heapq
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from numba.core import bytecode, errors, interpreter, ir, postproc, ssa, typed_passes, typeinfer
-from numba.core import types as numba_types
-from numba.core.typing import signature
+from llvmlite import ir
 
-from covey.ecs._core import MISSING
-from covey.jit.compiler import operations
-from covey.jit.compiler.constants import Static
-from covey.jit.compiler.kinds import NEVER, Kind
-from covey.jit.compiler.numbers import unify
-from covey.jit.compiler.operations import Operation
-from covey.jit.refusal import Place, Refusal
+from covey.jit.compiler import matching, operations
+from covey.jit.compiler.cells import Finding
+from covey.jit.compiler.code import Code, Context
+from covey.jit.compiler.emitter import settled_bit
+from covey.jit.compiler.graph import Block, Exit, Graph, Known, Operation
+from covey.jit.compiler.kinds import (
+    I32,
+    NEVER,
+    POINTER,
+    Kind,
+    Refused,
+    Unbound,
+    Union,
+    any_value,
+    members_of,
+    union_of,
+)
+from covey.jit.refusal import Refusal
 
-Resolver: TypeAlias = Callable[[Operation, tuple[Kind, ...]], Kind]
+if TYPE_CHECKING:
+    from covey.jit.compiler.unit import Unit
+
+Kinds: TypeAlias = dict[str, Kind]
+
+_DEEPEST_CALL = 48
+_TRIAL = ir.FunctionType(I32, [POINTER])
+_TYPE_TESTS = (operations.same, operations.is_same, *matching.TYPE_TESTS)
 
 
 @dataclass(frozen=True)
-class Instruction:
-    """`action` is one of: argument, copy, call, forget, branch, jump and return."""
-
-    action: str
-    target: str = ""
-    variables: tuple[str, ...] = ()
-    detail: Any = None  # the argument's position, the Operation, or the labels to go to
+class Outcome:
+    kind: Kind
+    answer: bool | None = None
+    """That of a test which always comes out the same."""
+    refusal: Refusal | None = None
 
 
-@dataclass
-class TypedFunction:
-    blocks: dict[int, list[Instruction]]  # each comes after those that dominate it
-    kinds: dict[str, Kind]
-    result: Kind
+@dataclass(eq=False)
+class Typed:
+    graph: Graph
+    arguments: tuple[Kind, ...]
+    context: Context
+    entries: dict[Block, Kinds] = field(default_factory=dict)
+    """The live variables of each block that can be reached."""
+    outcomes: dict[Operation, Outcome] = field(default_factory=dict)
+    branches: dict[Block, list[Kinds | None]] = field(default_factory=dict)
+    """What each way out of a test says of the variables, or None if it is never taken."""
+    result: Kind = NEVER.kind
+    """What it returns, or what a generator yields."""
+    is_recursive: bool = False
+    is_under_way: bool = True
+
+    @functools.cached_property
+    def refusals(self) -> list[Refusal]:
+        found = [each.refusal for each in self.outcomes.values() if each.refusal]
+        return [one for each in found for one in (each, *each.others)]
 
 
-class _Type(numba_types.Type):  # type: ignore[misc]
-    def __init__(self, kind: Kind) -> None:
-        self.kind = kind
-        super().__init__("kind")
+class Inference:
+    """What is found holds in any context, unless it made a container or is part of a recursion."""
 
-    @property
-    def key(self) -> Kind:
-        return self.kind
+    def __init__(self, unit: "Unit") -> None:
+        self._unit = unit
+        self._cells = unit.cells
+        self._found: dict[tuple[Any, ...], Finding[Any]] = {}
+        self._under_way: dict[tuple[Any, ...], Finding[Typed]] = {}
+        self._passed_over: set[Operation] = set()
 
+    def pass_over(self, refused: set[Operation]) -> None:
+        self._passed_over |= refused
+        self._found.clear()
 
-class _Interpreter(interpreter.Interpreter):  # type: ignore[misc]
-    def _remove_unused_temporaries(self) -> None:
-        """Numba's version drops the temporary of `(name := value)` while it is still in use."""
+    def _known(self, key: tuple[Any, ...], context: Context) -> Finding[Any] | None:
+        found = self._found.get((*key, context)) or self._found.get((*key, None))
+        return found if found is not None and found.holds else None
 
+    def _keep(self, key: tuple[Any, ...], context: Context, finding: Finding[Any]) -> None:
+        self._found.pop((*key, context), None)
+        self._found[*key, context if finding.uses_context else None] = finding
 
-class _Context:
-    """The questions that Numba's inference asks. None of Numba's own answers is used."""
+    def function(
+        self, graph: Graph, arguments: tuple[Kind, ...], context: Context
+    ) -> Finding[Typed]:
+        key = (graph, arguments)
+        result = self._cells["result", *key, context]
+        if (finding := self._under_way.get((*key, context))) is not None:
+            cycle = list(self._under_way.values())
+            for each in cycle[cycle.index(finding) :]:
+                each.uses_context = True
+            finding.result.is_recursive, finding.result.result = True, result.kind
+            return finding
+        while (finding := self._known(key, context)) is None:
+            if len(self._under_way) > _DEEPEST_CALL:
+                raise Refusal(
+                    f"The calls that lead to {graph.name} go too deep, or give it other types "
+                    "each time. Keep a recursive function's arguments to the same types."
+                )
+            finding = self._under_way[*key, context] = Finding()
+            typed = finding.result = Typed(graph, arguments, context)
+            try:
+                with self._cells.finding(finding):
+                    returned = _Flow(self, typed).run()
+            finally:
+                del self._under_way[*key, context]
+            typed.is_under_way = False
+            if typed.is_recursive:
+                result.admit(returned)
+            typed.result = result.latest if typed.is_recursive else returned
+            self._keep(key, context, finding)
+        self._cells.rely_on(finding)
+        return finding
 
-    def __init__(self, resolve: Resolver, place: Place) -> None:
-        self._resolve = resolve
-        # Numba calls `bool` on the condition of each branch.
-        self._test = Operation(operations.test, (MISSING,), place)
-
-    def resolve_value_type(self, value: Any) -> _Type:
-        return _Type(Static(self._test if value is bool else value))
-
-    resolve_value_type_prefer_literal = resolve_value_type
-
-    def resolve_function_type(self, function: _Type, arguments: Sequence[_Type], _: Any) -> Any:
-        assert isinstance(function.kind, Static)
-        try:
-            result = self._resolve(function.kind.target, tuple(each.kind for each in arguments))
-        except Refusal:
-            result = NEVER.kind  # The kinds are not final. If they stay so, it is refused again.
-        return signature(_Type(result), *arguments)
-
-    def unify_pairs(self, first: _Type, second: _Type) -> _Type:
-        return first if first == second else _Type(unify(first.kind, second.kind))
-
-
-def infer(
-    function: types.FunctionType, arguments: Sequence[Kind], resolve: Resolver, place: Place
-) -> TypedFunction:
-    """Raises the Refusal of the first operation that cannot be compiled for these arguments."""
-    identity = bytecode.FunctionIdentity.from_function(function)
-    with warnings.catch_warnings(action="ignore"):
-        graph = _Interpreter(identity).interpret(bytecode.ByteCode(identity))
-        _check_definitions(graph)
-        postproc.PostProcessor(graph).run()
-        graph = ssa.reconstruct_ssa(graph)
-        inferer = typeinfer.TypeInferer(
-            _Context(resolve, place), graph, errors.WarningsFixer(errors.NumbaWarning)
-        )
-        for position, (name, kind) in enumerate(zip(graph.arg_names, arguments, strict=True)):
-            inferer.seed_argument(name, position, _Type(kind))
-        inferer.build_constraint()
-        inferer.propagate()
-        graph = typed_passes.PreLowerStripPhis()._strip_phi_nodes(graph)
-        postproc.PostProcessor(graph).run(emit_dels=True)
-    kinds = {name: each.type.kind for name, each in inferer.typevars.items() if each.defined}
-    order = list(_in_order(graph.blocks))
-    blocks = {
-        label: [i for each in graph.blocks[label].body if (i := _read(each, kinds))]
-        for label in order
-    }
-    instructions = [each for block in blocks.values() for each in block]
-    calls = [each for each in instructions if each.action == "call"]
-    for call in sorted(calls, key=lambda each: each.detail.place.line):
-        resolve(call.detail, tuple(kinds.get(name, NEVER.kind) for name in call.variables))
-    results = [
-        kinds.get(each.variables[0], NEVER.kind) for each in instructions if each.action == "return"
-    ]
-    return TypedFunction(blocks, kinds, functools.reduce(unify, results, NEVER.kind))
+    def trial(self, typed: Typed, operation: Operation, kinds: tuple[Kind, ...]) -> Outcome:
+        if operation in self._passed_over or any(Refused() in members_of(k) for k in kinds):
+            return Outcome(Refused())
+        key = (operation, kinds)
+        if (finding := self._known(key, typed.context)) is None:
+            c = Code(self._unit, ir.Function(ir.Module(), _TRIAL, "f"), operation.place, True)
+            c.graph, c.context = typed.graph, typed.context
+            with self._cells.finding(finding := Finding()):
+                finding.result = _outcome_of(c, operation, kinds)
+            self._keep(key, typed.context, finding)
+        self._cells.rely_on(finding)
+        self._cells.current.uses_context |= finding.uses_context
+        outcome: Outcome = finding.result
+        return outcome
 
 
-def _check_definitions(graph: Any) -> None:
-    """A variable that nothing assigns would quietly read as zero."""
-    statements = [each for block in graph.blocks.values() for each in block.body]
-    assigned = {each.target.name for each in statements if isinstance(each, ir.Assign)}
-    lost = {variable.name for each in statements for variable in each.list_vars()} - assigned
-    if lost:
-        raise SystemError(f"Numba lost the definition of {lost}. This is a fault in Covey.")
+def _outcome_of(c: Code, operation: Operation, kinds: tuple[Kind, ...]) -> Outcome:
+    try:
+        value = operations.perform(c, operation, [any_value(kind) for kind in kinds])
+    except Refusal as refusal:
+        return Outcome(NEVER.kind, refusal=refusal.at(operation.place, operation))
+    is_test = operation.tests and value.kind.python_type is bool
+    return Outcome(value.kind, settled_bit(value.only) if is_test else None)
 
 
-def _in_order(blocks: dict[int, Any]) -> Iterator[int]:
-    """Any order of discovery reaches a block only through those that dominate it."""
-    seen, pending = set(), [min(blocks)]
-    while pending:
-        label = pending.pop()
-        if label not in seen:
-            seen.add(label)
-            yield label
-            pending += reversed(blocks[label].terminator.get_targets())
+class _Flow:
+    """One pass over a function, which follows its blocks until no variable's kind grows."""
+
+    def __init__(self, inference: Inference, typed: Typed) -> None:
+        self._typed = typed
+        self._trial = functools.partial(inference.trial, typed)
+        self._pending: list[int] = []
+        self._results: list[Kind] = []
+
+    def run(self) -> Kind:
+        graph = self._typed.graph
+        given = dict(zip(graph.parameters, self._typed.arguments, strict=True))
+        unbound: Kinds = {name: Unbound(name.partition("#")[0]) for name in graph.start.live}
+        self._reach(graph.start, unbound | given)
+        while self._pending:
+            self._follow(graph.blocks[heapq.heappop(self._pending)])
+        return union_of(self._results)
+
+    def _reach(self, block: Block, kinds: Kinds) -> None:
+        before = self._typed.entries.get(block)
+        if before is None:
+            after = {name: kinds[name] for name in sorted(block.live)}
+        else:
+            after = {
+                name: kind if kind == kinds[name] else union_of([kind, kinds[name]])
+                for name, kind in before.items()
+            }
+        if after != before:
+            self._typed.entries[block] = after
+            if block.position not in self._pending:
+                heapq.heappush(self._pending, block.position)
+
+    def _follow(self, block: Block) -> None:
+        kinds = dict(self._typed.entries[block])
+        for operation in block.operations:
+            if operation.handler is not None:
+                self._reach(operation.handler, kinds)
+            operands = tuple(kinds[name] for name in operation.variables)
+            outcome = self._typed.outcomes[operation] = self._trial(operation, operands)
+            if outcome.kind == NEVER.kind:
+                return
+            kinds[operation.target] = outcome.kind
+        if block.exit is Exit.BRANCH:
+            ways = self._typed.branches[block] = self._ways(operation, operands, outcome)
+            for successor, narrowed in zip(block.successors, ways, strict=True):
+                if narrowed is not None:
+                    self._reach(successor, kinds | narrowed)
+            return
+        if block.exit is (Exit.YIELD if self._typed.graph.is_generator else Exit.RETURN):
+            self._results.append(outcome.kind)
+        for successor in block.successors:
+            self._reach(successor, kinds)
+
+    def _ways(
+        self, test: Operation, kinds: tuple[Kind, ...], outcome: Outcome
+    ) -> list[Kinds | None]:
+        """A test of a value's type is tried for each of its members."""
+        if outcome.answer is not None:
+            return [{}, None] if outcome.answer else [None, {}]
+        if not (kinds and isinstance(kinds[0], Union) and _is_type_test(test)):
+            return [{}, {}]
+        name, ways = test.variables[0], []
+        outcomes = {each: self._trial(test, (each, *kinds[1:])) for each in kinds[0].members}
+        for way in (True, False):
+            left = [
+                member
+                for member, each in outcomes.items()
+                if each.kind != NEVER.kind and each.answer in (way, None)
+            ]
+            ways.append({name: union_of(left)} if left else None)
+        return ways
 
 
-def _read(statement: Any, kinds: dict[str, Kind]) -> Instruction | None:
-    match statement:
-        case ir.Del():
-            return Instruction("forget", statement.value)
-        case ir.Jump():
-            return Instruction("jump", detail=statement.target)
-        case ir.Branch():
-            return Instruction(
-                "branch", "", (statement.cond.name,), (statement.truebr, statement.falsebr)
-            )
-        case ir.Return():
-            return Instruction("return", "", (statement.value.name,))
-    target, value = statement.target.name, statement.value
-    if isinstance(value, ir.Arg):
-        return Instruction("argument", target, detail=value.index)
-    if isinstance(value, ir.Var):
-        return Instruction("copy", target, (value.name,))
-    if isinstance(value, ir.Expr) and value.op == "cast":
-        return Instruction("copy", target, (value.value.name,))
-    if isinstance(value, ir.Expr) and value.op == "call":
-        callee = kinds[value.func.name]
-        assert isinstance(callee, Static)
-        return Instruction("call", target, tuple(each.name for each in value.args), callee.target)
-    # What is left loads an Operation, or fills a temporary on a path that never reads it.
-    return None
+def _is_type_test(test: Operation) -> bool:
+    callee = test.operands[0]
+    is_call = test.rule is operations.call and isinstance(callee, Known)
+    return test.rule in _TYPE_TESTS or (is_call and any(callee.value is f for f in _TESTERS))  # type: ignore[union-attr]
+
+
+_TESTERS = (isinstance, hasattr, callable)

@@ -1,5 +1,6 @@
 """The types of compiled code. They are called kinds here, to tell them from Python's and LLVM's."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -18,7 +19,7 @@ I32 = ir.IntType(32)
 I64 = ir.IntType(64)
 F32 = ir.FloatType()
 F64 = ir.DoubleType()
-POINTER = I8.as_pointer()
+POINTER = ir.PointerType()
 
 Llvm = Any  # a value or a type of llvmlite, which has no annotations
 
@@ -48,13 +49,22 @@ class Kind:
     """What can be done with a value. Each method refuses, until a subclass knows better."""
 
     is_one_shot: ClassVar[bool] = False
-    """An iterator, which may only stand in the head of a `for`."""
+    """An iterator that has not begun. It becomes a generator if it is kept in a variable."""
+
+    is_on_stack: ClassVar[bool] = False
+    """It points into the frame of the function that made it."""
 
     is_plain: ClassVar[bool] = False
     """It is unequal to any other plain kind, unless `binary` says otherwise."""
 
     has_all_operators: ClassVar[bool] = False
     """Between two such kinds, an operator that `binary` does not have is a TypeError."""
+
+    takes_unions: ClassVar[bool] = False
+    """`set_item` and `set_attribute` can be given a new value whose kind is a union."""
+
+    methods: ClassVar[Any] = None
+    """A class of the prelude, whose functions are its methods."""
 
     advice: ClassVar[str] = ""
     """What follows a refusal."""
@@ -74,8 +84,17 @@ class Kind:
         return ()
 
     @property
+    def is_flat(self) -> bool:
+        """Whether its counted memory refers to no other."""
+        return not self.counted
+
+    @property
     def depth(self) -> int:
         return 0
+
+    def inner_kinds(self) -> Iterable["Kind"]:
+        """Those of the values that it keeps alive."""
+        return ()
 
     @property
     def python_type(self) -> type | None:
@@ -97,21 +116,42 @@ class Kind:
         return AttributeError(f"{self} has no attribute {name!r}.")
 
     def attribute(self, c: "Code", value: Value, name: str) -> Value:
+        from covey.jit.compiler.closures import bound_method
+
+        if callable(getattr(self.python_type, name, None)):
+            return bound_method(value, name)
         raise Refusal(self.missing(name)) if self.lacks(name) else self.cannot(f"read .{name} of")
 
     def set_attribute(self, c: "Code", value: Value, name: str, new: Value) -> None:
         raise Refusal(self.missing(name)) if self.lacks(name) else self.cannot(f"assign .{name} of")
 
+    def has_attribute(self, c: "Code", value: Value, name: str) -> Llvm:
+        if self.python_type is None:
+            raise self.cannot("ask for the attributes of")
+        return BIT(not self.lacks(name))
+
+    def field_names(self, c: "Code") -> list[str]:
+        return [*getattr(self.python_type, "__match_args__", ())]
+
+    def holds_float(self, name: str) -> bool:
+        """Whether this attribute makes a float of any number that is assigned to it."""
+        return False
+
     def method(self, c: "Code", value: Value, name: str, arguments: Arguments) -> Value:
-        """By default, `value.name(...)` is this kind's `call_name`."""
-        rule = getattr(self, f"call_{name}", None)
-        if rule is None and self.lacks(name):
+        """By default, `value.name(...)` is this kind's `call_name`, or one of its `methods`."""
+        if self.lacks(name) and not (name.startswith("_") and c.place.is_in_engine):
             raise Refusal(self.missing(name))
-        if rule is None:
-            known = [each.removeprefix("call_") for each in dir(self) if each.startswith("call_")]
-            offer = f" It can call {', '.join(known)}." if known else ""
-            raise Refusal(f"Compiled code cannot call .{name}() of {self}.{offer}")
-        return c.apply(rule, name, Arguments([value, *arguments.positional], arguments.named))
+        arguments = Arguments([value, *arguments.positional], arguments.named)
+        if rule := getattr(self, f"call_{name}", None):
+            return c.apply(rule, name, arguments)
+        if function := getattr(self.methods, name, None):
+            return c.unit.call(c, function, arguments)
+        known = [each.removeprefix("call_") for each in dir(self) if each.startswith("call_")]
+        offered = [
+            n for n in sorted({*known, *dir(self.methods)}) if n[0] != "_" and not self.lacks(n)
+        ]
+        offer = f" It can call {', '.join(offered)}." if offered else ""
+        raise Refusal(f"Compiled code cannot call .{name}() of {self}.{offer}")
 
     def call(self, c: "Code", value: Value, arguments: Arguments) -> Value:
         raise self.cannot("call", "call")
@@ -121,6 +161,9 @@ class Kind:
 
     def set_item(self, c: "Code", value: Value, index: Value, new: Value) -> None:
         raise self.cannot("assign an item of", "setitem")
+
+    def delete_item(self, c: "Code", value: Value, index: Value) -> None:
+        raise self.cannot("delete an item of", "delitem")
 
     def truth(self, c: "Code", value: Value) -> Llvm:
         return c.compare("!=", self.length(c, value), 0)
@@ -133,7 +176,9 @@ class Kind:
 
     def unpack(self, c: "Code", value: Value, count: int | None) -> list[Value]:
         """The items. If `count` is given, it is how many are expected."""
-        raise self.cannot("unpack", "iter", "getitem")
+        from covey.jit.compiler.unpacking import unpack_iterable
+
+        return unpack_iterable(c, value, count)
 
     def iterate(self, c: "Code", value: Value) -> Value:
         """A value of a Loop kind."""
@@ -149,21 +194,53 @@ class Kind:
     def as_number(self, c: "Code", value: Value) -> Value | None:
         return None
 
-    def promote(self, c: "Code", value: Value, members: tuple["Kind", ...]) -> Value:
-        """The value as one of the kinds that `unify` has put in the place of this one."""
-        raise AssertionError(f"{self} is none of {members}")
+    def merged(self, other: "Kind") -> "Kind | None":
+        """A kind that holds the values of both, and is no union."""
+        return None
+
+    def promote(self, c: "Code", value: Value, kind: "Kind") -> Value:
+        """The value as a kind that `merged` gave. This must not branch or fail."""
+        raise AssertionError(f"{self} cannot become {kind}")
+
+    def identity(self, c: "Code", value: Value) -> Llvm | None:
+        """An address that stands for the object, if `is` can go by one."""
+        return None
+
+    def hash(self, c: "Code", value: Value) -> Llvm:
+        """CPython's, since the order of a set shows it."""
+        if getattr(self.python_type, "__hash__", True) is None:
+            assert self.python_type is not None
+            raise Refusal(TypeError(f"unhashable type: '{self.python_type.__name__}'"))
+        raise self.cannot("hash")
+
+    def repr(self, c: "Code", value: Value) -> Value:
+        raise self.cannot("make text of")
+
+    def as_text(self, c: "Code", value: Value) -> Value:
+        """As `str` does."""
+        return self.repr(c, value)
+
+    def format(self, c: "Code", value: Value, spec: Value) -> Value:
+        """The spec may be empty."""
+        name = getattr(self.python_type, "__name__", self)
+        error = TypeError(f"unsupported format string passed to {name}.__format__")
+        c.fail_if(spec.kind.truth(c, spec), error)
+        return self.as_text(c, value)
 
     def in_place(self, c: "Code", operator: Any, left: Value, right: Value) -> Value | None:
         return None
 
     def for_message(self, c: "Code", value: Value) -> Any:
         """Report the value with a failure, and return what covey.jit.faults rebuilds it from."""
-        raise self.cannot("make an error message from")
+        return ["shown", c.describe(self.repr(c, value))]
 
 
 @dataclass(frozen=True)
 class NeverKind(Kind):
     """The result of what always raises; and during inference, of what is not known yet."""
+
+    def __str__(self) -> str:
+        return "nothing"
 
 
 @dataclass(frozen=True)
@@ -185,6 +262,12 @@ class NoneKind(Kind):
     def truth(self, c: "Code", value: Value) -> Llvm:
         return BIT(0)
 
+    def hash(self, c: "Code", value: Value) -> Llvm:
+        return c.hash_of(None)
+
+    def repr(self, c: "Code", value: Value) -> Value:
+        return c.constant("None")
+
     def for_message(self, c: "Code", value: Value) -> Any:
         return None
 
@@ -194,6 +277,11 @@ class Unbound(Kind):
     """What a local variable holds before its first assignment."""
 
     name: str
+
+
+@dataclass(frozen=True)
+class Refused(Kind):
+    """The result of an operation that was refused, while the rest is searched for refusals."""
 
 
 NEVER = Value(NeverKind())
@@ -207,11 +295,18 @@ class Compound(Kind):
     members: tuple[Kind, ...]
     own: ClassVar[tuple[Llvm, ...]] = ()
 
-    @property
+    @functools.cached_property
     def types(self) -> tuple[Llvm, ...]:
         return self.own + tuple(each for member in self.members for each in member.types)
 
     @property
+    def is_flat(self) -> bool:
+        return all(member.is_flat for member in self.members)
+
+    def inner_kinds(self) -> Iterable[Kind]:
+        return self.members
+
+    @functools.cached_property
     def counted(self) -> tuple[int, ...]:
         found, start = [], len(self.own)
         for member in self.members:
@@ -230,18 +325,25 @@ class Compound(Kind):
             start += len(member.types)
         return values
 
+    def first(self, value: Value) -> Value:
+        return self.split(value)[0]
+
     def join(self, values: Iterable[Value], *own: Llvm) -> Value:
         return Value(self, own + tuple(part for value in values for part in value.parts))
 
 
 @dataclass(frozen=True, eq=False)
 class Union(Compound):
-    """One of several kinds, which a tag tells apart at run time. The other parts are zero."""
+    """One of several kinds, which a tag tells apart at run time.
+
+    The counted parts of the other members are null. Where it may be an int or a float, the float's
+    part has the int's value too, so that mixed arithmetic needs no branch.
+    """
 
     own = (I8,)
 
     def __str__(self) -> str:
-        return " or ".join(map(str, self.members))
+        return " or ".join(dict.fromkeys(map(str, self.members)))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Union) and self.members == other.members
@@ -249,13 +351,33 @@ class Union(Compound):
     def __hash__(self) -> int:
         return hash(self.members)
 
+    def for_message(self, c: "Code", value: Value) -> Any:
+        c.report(c.b.zext(value.parts[0], I64))
+        return ["union", *c.describe_members(value)]
+
 
 def members_of(kind: Kind) -> tuple[Kind, ...]:
     return kind.members if isinstance(kind, Union) else () if kind == NEVER.kind else (kind,)
 
 
 def union_of(kinds: Iterable[Kind]) -> Kind:
-    members = tuple(dict.fromkeys(member for kind in kinds for member in members_of(kind)))
+    members: list[Kind] = []
+    for new in dict.fromkeys(member for kind in kinds for member in members_of(kind)):
+        for position, old in enumerate(members):
+            if merged := old if old == new else old.merged(new):
+                members[position] = merged
+                break
+        else:
+            members.append(new)
     if len(members) > 100:
         raise Refusal("This value has too many different types. Keep it to a few.")
-    return NEVER.kind if not members else members[0] if len(members) == 1 else Union(members)
+    return NEVER.kind if not members else members[0] if len(members) == 1 else Union((*members,))
+
+
+def any_value(kind: Kind) -> Value:
+    """One for a trial."""
+    return Value(kind, tuple(ir.Constant(each, ir.Undefined) for each in kind.types))
+
+
+def zero_of(kind: Kind) -> Value:
+    return Value(kind, tuple(each(None) for each in kind.types))

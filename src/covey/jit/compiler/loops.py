@@ -1,15 +1,31 @@
 """Loops. Every `for` is an outer loop over runs, and an inner one over the rows of a run."""
 
+import contextlib
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
-from covey.jit.compiler import prelude
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.dispatch import truth
-from covey.jit.compiler.kinds import I64, Compound, Kind, Llvm, Value
+from covey.jit.compiler.kinds import I64, POINTER, Compound, Kind, Llvm, Value
+from covey.jit.compiler.prelude import iterators
 
 _SHORT = 16
 _LONGEST_RUN = 65_536
+
+
+@dataclass(frozen=True)
+class Variable:
+    """One of a loop's own."""
+
+    place: Llvm
+    type: Llvm
+
+    def get(self, c: Code) -> Llvm:
+        return c.b.load(self.place, typ=self.type)
+
+    def set(self, c: Code, value: Llvm) -> None:
+        c.b.store(value, self.place)
 
 
 @dataclass(frozen=True)
@@ -18,21 +34,27 @@ class Loop(Compound):
 
     state: ClassVar[tuple[Llvm, ...]] = ()
     """The types of further variables."""
+    is_on_stack = True
 
     @property
     def own(self) -> tuple[Llvm, ...]:  # type: ignore[override]
-        return tuple(each.as_pointer() for each in (I64, I64, *self.state_types()))
+        return (POINTER,) * (2 + len(self.state_types()))
 
     def state_types(self) -> tuple[Llvm, ...]:
         return self.state
 
     def begin(self, c: Code, *sources: Value) -> Value:
         """All variables start as zero."""
-        variables = [c.variable(each.pointee, each.pointee(None)) for each in self.own]
-        return self.join(sources, *variables)
+        places = [c.lasting(8) for _ in self.own]
+        for place, llvm_type in zip(places, (I64, I64, *self.state_types()), strict=True):
+            c.b.store(llvm_type(None), place)
+        return self.join(sources, *places)
 
-    def variables(self, loop: Value) -> tuple[Llvm, ...]:
-        return loop.parts[2 : len(self.own)]
+    def variables(self, loop: Value) -> list[Variable]:
+        return [*map(Variable, loop.parts[2:], self.state_types())]
+
+    def position(self, loop: Value) -> Variable:
+        return Variable(loop.parts[0], I64)
 
     def set_run(self, c: Code, loop: Value, start: Llvm, stop: Llvm) -> None:
         c.b.store(start, loop.parts[0])
@@ -46,11 +68,11 @@ class Loop(Compound):
         raise AssertionError(self)
 
     def has_row(self, c: Code, loop: Value) -> Llvm:
-        return c.compare("<", c.b.load(loop.parts[0]), c.b.load(loop.parts[1]))
+        return c.compare("<", self.position(loop).get(c), Variable(loop.parts[1], I64).get(c))
 
     def take_row(self, c: Code, loop: Value) -> Value:
-        row = c.b.load(loop.parts[0])
-        c.b.store(c.b.add(row, I64(1), flags=["nsw"]), loop.parts[0])
+        row = self.position(loop).get(c)
+        self.position(loop).set(c, c.b.add(row, I64(1), flags=["nsw"]))
         return self.row(c, loop, row)
 
 
@@ -58,53 +80,95 @@ class Loop(Compound):
 class Sequence(Kind):
     """A kind with a length and numbered elements."""
 
+    @property
+    def is_resizable(self) -> bool:
+        return False
+
     def element(self, c: Code, value: Value, index: Llvm) -> Value:
         """The index is known to be in range."""
         raise AssertionError(self)
 
+    def has_element(self, c: Code, value: Value, index: Llvm) -> Llvm:
+        """The index is not negative."""
+        return c.compare("<", index, self.length(c, value))
+
     def contains(self, c: Code, value: Value, item: Value) -> Llvm:
-        return truth(c, c.unit.call(c, prelude.contains, value, item))
+        return truth(c, c.run(iterators.contains, value, item))
 
     def iterate(self, c: Code, value: Value) -> Value:
         return SequenceLoop((self,)).begin(c, value)
+
+    def call_index(self, c: Code, items: Value, value: Value, /, *bounds: Value) -> Value:
+        return c.run(iterators.index, items, value, *bounds)
+
+    def call_count(self, c: Code, items: Value, value: Value, /) -> Value:
+        return c.run(iterators.count_of, items, value)
 
 
 @dataclass(frozen=True)
 class SequenceLoop(Loop):
     """A long one is cut into runs, between which it can be interrupted."""
 
-    state = (I64,)  # where the next run starts
+    @property
+    def source(self) -> Sequence:
+        assert isinstance(self.members[0], Sequence)
+        return self.members[0]
 
     def next_run(self, c: Code, loop: Value) -> Llvm:
-        (position,), (source,) = self.variables(loop), self.split(loop)
-        start, length = c.b.load(position), source.kind.length(c, source)
+        (source,), start = self.split(loop), self.position(loop).get(c)
+        length = self.source.length(c, source)
         count = c.intrinsic("smin", c.b.sub(length, start), I64(_LONGEST_RUN))
-        c.b.store(c.b.add(start, count), position)
         self.set_run(c, loop, start, c.b.add(start, count))
         # For a short constant length this folds away, and the loop around it can be vectorised.
         with c.b.if_then(c.compare(">", length, _SHORT)):
             c.burn(count)
-        return c.compare(">", count, 0)
+        return self.source.has_element(c, source, start)
+
+    def has_row(self, c: Code, loop: Value) -> Llvm:
+        if not self.source.is_resizable:
+            return super().has_row(c, loop)
+        is_there = self.source.has_element(c, self.first(loop), self.position(loop).get(c))
+        return c.all(super().has_row(c, loop), is_there)
 
     def row(self, c: Code, loop: Value, row: Llvm) -> Value:
-        (source,) = self.split(loop)
-        assert isinstance(source.kind, Sequence)
-        return source.kind.element(c, source, row)
+        return self.source.element(c, self.first(loop), row)
 
 
 @dataclass(frozen=True)
-class Iterator(Compound):
-    """A loop that has begun before the `for` takes it, such as `query.pairs()`."""
+class Lazy(Compound):
+    """An iterator such as `query.pairs()`. `begin` makes a loop of its members."""
 
     name: str
+    begin: Callable[..., Value]
     is_one_shot = True
+    is_plain = True
 
     def __str__(self) -> str:
         return f"the iterator of {self.name}"
 
     def iterate(self, c: Code, value: Value) -> Value:
-        return self.split(value)[0]
+        return self.begin(c, *self.split(value))
+
+    def contains(self, c: Code, value: Value, item: Value) -> Llvm:
+        return truth(c, c.run(iterators.contains, value, item))
 
 
-def iterator(name: str, loop: Value) -> Value:
-    return Value(Iterator((loop.kind,), name), loop.parts)
+def lazy(name: str, begin: Callable[..., Value], *values: Value) -> Value:
+    return Lazy(tuple(each.kind for each in values), name, begin).join(values)
+
+
+@contextlib.contextmanager
+def looping(c: Code, iterable: Value) -> Iterator[Value]:
+    """A loop inside one operation, over a value that is no union. Its items may be NEVER."""
+    loop = iterable.kind.iterate(c, iterable)
+    assert isinstance(loop.kind, Loop)
+    runs, rows, body, done = (c.b.append_basic_block() for _ in range(4))
+    c.b.branch(runs)
+    c.b.position_at_end(runs)
+    c.b.cbranch(loop.kind.next_run(c, loop), rows, done)
+    c.b.position_at_end(rows)
+    c.b.cbranch(loop.kind.has_row(c, loop), body, runs)
+    c.b.position_at_end(body)
+    yield loop.kind.take_row(c, loop)
+    c.b.branch(rows)
+    c.b.position_at_end(done)

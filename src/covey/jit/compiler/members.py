@@ -6,11 +6,14 @@ import types
 from dataclasses import dataclass
 from typing import Any
 
+from covey.ecs.records import Fields
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.dispatch import truth
-from covey.jit.compiler.kinds import BIT, Arguments, Kind, Llvm, Value
+from covey.jit.compiler.kinds import BIT, I64, Arguments, Compound, Kind, Llvm, Value, members_of
 from covey.jit.compiler.numbers import COMPARISONS, boolean, integer, to_int
-from covey.jit.program import is_library
+from covey.jit.compiler.prelude import iterators, objects
+from covey.jit.compiler.registry import compiles
+from covey.jit.objects import is_generated, is_library
 from covey.jit.refusal import Refusal
 
 _MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
@@ -30,51 +33,68 @@ class Instance(Kind):
     def python_type(self) -> type:
         return self.cls  # type: ignore[no-any-return]
 
-    def _member(self, name: str) -> Any:
-        for base in self.cls.__mro__:
+    def member_of(self, c: Code, name: str, after: type | None = None) -> Any:
+        """With `after`, it looks where `super()` would."""
+        bases = self.cls.__mro__
+        for base in bases[bases.index(after) + 1 :] if after else bases:
             if name in vars(base):
-                return vars(base)[name]
+                return c.unit.program.live_input(base, name) or vars(base)[name]
         raise Refusal(self.missing(name))
 
     def hook(self, name: str) -> types.FunctionType | None:
         """A special method that the user has defined."""
         found = inspect.getattr_static(self.cls, f"__{name}__", None)
-        if not isinstance(found, types.FunctionType) or is_library(found):
+        if not isinstance(found, types.FunctionType) or is_library(found) or is_generated(found):
             return None
-        return None if str(found.__module__).startswith(("covey.math.", "covey.ecs.")) else found
+        is_built_in = (
+            str(found.__module__).startswith("covey.math.") or found in vars(Fields).values()
+        )
+        return None if is_built_in else found
 
     def attribute(self, c: Code, value: Value, name: str) -> Value:
-        member = self._member(name)
+        from covey.jit.compiler.closures import bound_method
+
+        if name == "__class__":
+            return c.constant(self.cls)
+        member = self.member_of(c, name)
         if isinstance(member, (property, enum.property)):
-            return c.unit.call(c, member.fget, value)
+            return c.run(member.fget, value)
+        if isinstance(member, (types.FunctionType, staticmethod, classmethod)):
+            return bound_method(value, name)
         if hasattr(type(member), "__get__"):
-            raise Refusal(f"Compiled code can call {self}.{name}, but not keep it. Add the (...).")
-        return c.unit.constant(c, member)
+            raise Refusal(
+                f"{self}.{name} is a {type(member).__name__}, which compiled code cannot run. "
+                "Make it a property."
+            )
+        return c.constant(member)
 
     def set_attribute(self, c: Code, value: Value, name: str, new: Value) -> None:
-        member = self._member(name)
+        member = self.member_of(c, name)
         if not isinstance(member, property) or member.fset is None:
             raise Refusal(self.missing(name))
-        c.unit.call(c, member.fset, value, new)
+        c.run(member.fset, value, new)
 
     def method(self, c: Code, value: Value, name: str, arguments: Arguments) -> Value:
-        member = self._member(name)
-        if isinstance(member, types.FunctionType):
+        return self.call_member(c, value, name, arguments)
+
+    def call_member(
+        self, c: Code, value: Value, name: str, arguments: Arguments, after: type | None = None
+    ) -> Value:
+        member = self.member_of(c, name, after)
+        if isinstance(member, types.FunctionType | types.WrapperDescriptorType):
             first = [value]
         elif isinstance(member, (staticmethod, classmethod)):
-            first = [c.unit.constant(c, self.cls)] if isinstance(member, classmethod) else []
+            first = [c.constant(self.cls)] if isinstance(member, classmethod) else []
             member = member.__func__
         else:
             found = self.attribute(c, value, name)
             return c.split(lambda each: each.kind.call(c, each, arguments), found)
-        return c.unit.call_with(
-            c, member, Arguments([*first, *arguments.positional], arguments.named)
-        )
+        return c.unit.call(c, member, Arguments([*first, *arguments.positional], arguments.named))
 
     def _through(self, c: Code, name: str, what: str, *values: Value) -> Value:
         if self.hook(name) is None:
             raise self.cannot(what, name)
-        return c.unit.call(c, self.hook(name), *values)
+        return c.run(self.hook(name), *values)
 
     def call(self, c: Code, value: Value, arguments: Arguments) -> Value:
         return (
@@ -89,6 +109,43 @@ class Instance(Kind):
     def set_item(self, c: Code, value: Value, index: Value, new: Value) -> None:
         self._through(c, "setitem", "assign an item of", value, index, new)
 
+    def delete_item(self, c: Code, value: Value, index: Value) -> None:
+        self._through(c, "delitem", "delete an item of", value, index)
+
+    def iterate(self, c: Code, value: Value) -> Value:
+        def begin(each: Value) -> Value:
+            if isinstance(each.kind, Instance) and each.kind.hook("next"):
+                each = c.run(objects.next_of, each)
+            return each.kind.iterate(c, each)
+
+        return c.split(begin, self._through(c, "iter", "loop over", value))
+
+    def hash(self, c: Code, value: Value) -> Llvm:
+        if not self.hook("hash"):
+            return super().hash(c, value)
+        found = c.split(lambda each: integer(to_int(c, each)), c.run(self.hook("hash"), value))
+        return (
+            c.b.select(c.compare("==", found.only, -1), I64(-2), found.only)
+            if found.parts
+            else I64(0)
+        )
+
+    def repr(self, c: Code, value: Value) -> Value:
+        return self._through(c, "repr", "make text of", value)
+
+    def as_text(self, c: Code, value: Value) -> Value:
+        return c.run(self.hook("str"), value) if self.hook("str") else self.repr(c, value)
+
+    def format(self, c: Code, value: Value, spec: Value) -> Value:
+        hook = self.hook("format")
+        return c.run(hook, value, spec) if hook else super().format(c, value, spec)
+
+    def for_message(self, c: Code, value: Value) -> Any:
+        """Where only `__str__` is the user's, that is what a message would show."""
+        if not self.hook("str"):
+            return super().for_message(c, value)
+        return ["shown", c.describe(self.as_text(c, value))]
+
     def length(self, c: Code, value: Value) -> Llvm:
         length = self._through(c, "len", "take the length of", value)
         return c.widen(
@@ -96,13 +153,15 @@ class Instance(Kind):
         ).only
 
     def contains(self, c: Code, value: Value, item: Value) -> Llvm:
+        if not self.hook("contains") and self.hook("iter"):
+            return truth(c, c.run(iterators.contains, value, item))
         if not self.hook("contains"):
             return super().contains(c, value, item)
-        return truth(c, c.unit.call(c, self.hook("contains"), value, item))
+        return truth(c, c.run(self.hook("contains"), value, item))
 
     def truth(self, c: Code, value: Value) -> Llvm:
         if self.hook("bool"):
-            return truth(c, c.unit.call(c, self.hook("bool"), value))
+            return truth(c, c.run(self.hook("bool"), value))
         return super().truth(c, value) if self.hook("len") else BIT(1)
 
     def unary(self, c: Code, operator: Any, value: Value) -> Value:
@@ -110,14 +169,47 @@ class Instance(Kind):
 
     def in_place(self, c: Code, operator: Any, left: Value, right: Value) -> Value | None:
         hook = self.hook("i" + operator.__name__.strip("_"))
-        return hook and c.unit.call(c, hook, left, right)
+        return hook and c.run(hook, left, right)
 
     def binary(self, c: Code, operator: Any, left: Value, right: Value) -> Value | None:
         name = operator.__name__.strip("_")
         mirrored = _MIRRORED[name] if operator in COMPARISONS else f"r{name}"
         for hook, first, second in ((name, left, right), (mirrored, right, left)):
             if first.kind == self and self.hook(hook):
-                return c.unit.call(c, self.hook(hook), first, second)
+                return _unless_declined(c, c.run(self.hook(hook), first, second))
             if first.kind == self and hook == "ne" and self.hook("eq"):
-                return boolean(c.b.not_(truth(c, c.unit.call(c, self.hook("eq"), first, second))))
+                answer = _unless_declined(c, c.run(self.hook("eq"), first, second))
+                return answer and boolean(c.b.not_(truth(c, answer)))
         return None
+
+
+def _unless_declined(c: Code, result: Value) -> Value | None:
+    declines = [getattr(each, "target", None) is NotImplemented for each in members_of(result.kind)]
+    if any(declines) and not all(declines):
+        raise Refusal("In compiled code, NotImplemented may depend only on the operands' types.")
+    return None if any(declines) else result
+
+
+@dataclass(frozen=True)
+class Super(Compound):
+    after: type
+
+    def __str__(self) -> str:
+        return "super()"
+
+    def attribute(self, c: Code, value: Value, name: str) -> Value:
+        (owner,) = self.split(value)
+        assert isinstance(owner.kind, Instance)
+        member = owner.kind.member_of(c, name, self.after)
+        return c.run(member.fget, owner) if isinstance(member, property) else c.constant(member)
+
+    def method(self, c: Code, value: Value, name: str, arguments: Arguments) -> Value:
+        (owner,) = self.split(value)
+        if isinstance(owner.kind, Instance):
+            return owner.kind.call_member(c, owner, name, arguments, self.after)
+        return c.unit.call(c, getattr(super(self.after, owner.kind.target), name), arguments)  # type: ignore[attr-defined]
+
+
+@compiles(super)
+def new_super(c: Code, cls: Value, owner: Value, /) -> Value:
+    return c.split(lambda each: Super((each.kind,), cls.known).join([each]), owner)

@@ -1,5 +1,6 @@
 """Numbers: Python's bool, int and float, entities, and the scalars that NumPy arrays give."""
 
+import functools
 import operator as operators
 from dataclasses import dataclass
 from typing import Any
@@ -10,8 +11,9 @@ from llvmlite import ir
 from covey.ecs import mistakes
 from covey.ecs._core import MISSING
 from covey.ecs.entity import Entity
+from covey.jit import faults
 from covey.jit.compiler.code import Code
-from covey.jit.compiler.kinds import BIT, F32, F64, I8, I64, Kind, Llvm, Value, members_of, union_of
+from covey.jit.compiler.kinds import BIT, F32, F64, I8, I64, Kind, Llvm, Value
 from covey.jit.refusal import Refusal
 
 COMPARISONS: dict[Any, str] = {
@@ -40,15 +42,15 @@ class Number(Kind):
     def python_type(self) -> type:
         return self.cls  # type: ignore[no-any-return]
 
-    @property
+    @functools.cached_property
     def is_numpy(self) -> bool:
         return issubclass(self.cls, np.generic)
 
-    @property
+    @functools.cached_property
     def is_float(self) -> bool:
         return issubclass(self.cls, (float, np.floating))
 
-    @property
+    @functools.cached_property
     def is_bool(self) -> bool:
         return self.cls in (bool, np.bool)
 
@@ -56,9 +58,15 @@ class Number(Kind):
     def has_singletons(self) -> bool:
         return self.is_bool
 
-    @property
+    @functools.cached_property
     def types(self) -> tuple[Llvm, ...]:
         return (F64 if self.is_float else BIT if self.is_bool else I64,)
+
+    def to_int(self, c: Code, value: Value) -> Llvm:
+        return c.b.zext(value.only, I64)
+
+    def to_float(self, c: Code, value: Value) -> Llvm:
+        return value.only if self.is_float else c.b.sitofp(self.to_int(c, value), F64)
 
     def truth(self, c: Code, value: Value) -> Llvm:
         return value.only if self.is_bool else c.compare("!=", value.only, 0)
@@ -78,10 +86,58 @@ class Number(Kind):
 
         return numpy_arithmetic if any(number_kind(v).is_numpy for v in values) else arithmetic
 
-    def promote(self, c: Code, value: Value, members: tuple[Kind, ...]) -> Value:
-        return Value(FLOAT if FLOAT in members else SINGLE, (to_float(c, value),))
+    def merged(self, other: Kind) -> Kind | None:
+        if {self, other} == {FLOAT, SINGLE}:
+            return SINGLE
+        return other.merged(self) if self == INT and type(other) is not Number else None
+
+    def promote(self, c: Code, value: Value, kind: Kind) -> Value:
+        from covey.jit.compiler import wide
+
+        return Value(kind, value.parts) if self.is_float else wide.extended(c, value, kind)
+
+    def hash(self, c: Code, value: Value) -> Llvm:
+        from covey.jit.compiler import hashing
+
+        if self.is_float:
+            return hashing.of_float(c, value.only)
+        return hashing.of_int(c, self.to_int(c, value))
+
+    def repr(self, c: Code, value: Value) -> Value:
+        from covey.jit.compiler import formatting
+
+        return formatting.repr_of_number(c, value)
+
+    def as_text(self, c: Code, value: Value) -> Value:
+        from covey.jit.compiler import formatting
+
+        return formatting.str_of_number(c, value)
+
+    def format(self, c: Code, value: Value, spec: Value) -> Value:
+        from covey.jit.compiler import formatting
+
+        return formatting.format_number(c, value, spec)
+
+    def call_item(self, c: Code, value: Value) -> Value:
+        if not self.is_numpy:
+            raise Refusal(self.missing("item"))
+        return Value(FLOAT if self.is_float else BOOL if self.is_bool else INT, value.parts)
+
+    def call_bit_length(self, c: Code, value: Value) -> Value:
+        zeros = c.intrinsic("ctlz", self._magnitude(c, value, "bit_length"), BIT(0))
+        return integer(c.b.sub(I64(64), zeros))
+
+    def call_bit_count(self, c: Code, value: Value) -> Value:
+        return integer(c.intrinsic("ctpop", self._magnitude(c, value, "bit_count")))
+
+    def _magnitude(self, c: Code, value: Value, method: str) -> Llvm:
+        if self.lacks(method):
+            raise Refusal(self.missing(method))
+        return c.intrinsic("abs", self.to_int(c, value), BIT(0))
 
     def call_is_integer(self, c: Code, value: Value) -> Value:
+        if self.lacks("is_integer"):
+            raise Refusal(self.missing("is_integer"))
         x = to_float(c, value)
         return boolean(c.all(c.compare("==", c.intrinsic("floor", x), x), is_finite(c, x)))
 
@@ -113,8 +169,11 @@ def number_constant(value: Any) -> Value:
     kind = Number(type(value))
     if kind.is_float:
         return Value(kind, (F64(float(value)),), value)
-    wrapped = (int(value) + 2**63) % 2**64 - 2**63
-    return Value(kind, (kind.types[0](wrapped),), value)
+    if not -(2**63) <= value < 2**63:
+        from covey.jit.compiler import wide
+
+        return wide.constant(value)
+    return Value(kind, (kind.types[0](int(value)),), value)
 
 
 def number_kind(value: Value) -> Number:
@@ -136,14 +195,12 @@ def needs_number(c: Code, value: Value, user: str) -> Value:
 
 def to_float(c: Code, value: Value, user: str = "This") -> Llvm:
     number = needs_number(c, value, user)
-    if number_kind(number).is_float:
-        return number.only
     if number.known is not MISSING:
         try:
             return F64(float(number.known))
         except OverflowError as error:
             raise Refusal(error) from None
-    return c.b.sitofp(to_int(c, number), F64)
+    return number_kind(number).to_float(c, number)
 
 
 def to_int(c: Code, value: Value) -> Llvm:
@@ -151,7 +208,7 @@ def to_int(c: Code, value: Value) -> Llvm:
     number = as_number(c, value)
     if number is None or number_kind(number).is_float:
         raise Refusal(TypeError(f"'{value.kind}' object cannot be interpreted as an integer"))
-    return c.b.zext(number.only, I64)
+    return number_kind(number).to_int(c, number)
 
 
 def to_entity(c: Code, value: Value) -> Llvm:
@@ -160,7 +217,7 @@ def to_entity(c: Code, value: Value) -> Llvm:
         raise Refusal(
             TypeError(f"{value.kind} is not an entity. Pass the id that spawn or a query gave you.")
         )
-    return number.only
+    return to_int(c, number)
 
 
 def is_finite(c: Code, number: Llvm) -> Llvm:
@@ -176,19 +233,16 @@ def is_nan(c: Code, number: Llvm) -> Llvm:
 
 
 def float_to_int(c: Code, number: Llvm) -> Llvm:
-    """As `int` does, and then wrapped to 64 bits."""
+    """As `int` does."""
     if c.unit.fastmath:
         return c.intrinsic("fptosi.sat", number, result=I64)
-
-    def large() -> Value:
-        c.fail_if(c.b.not_(is_finite(c, number)), int, real(number))
-        low = c.b.fptoui(
-            c.external("fmod", F64, c.intrinsic("fabs", number), F64(2.0**64), pure=True), I64
-        )
-        return integer(c.b.select(c.compare("<", number, 0), c.b.neg(low), low))
-
-    fits = c.compare("<", c.intrinsic("fabs", number), 2.0**63)
-    return c.either(fits, lambda: integer(c.b.fptosi(number, I64)), large).only
+    fits = c.all(c.compare(">=", number, -(2.0**63)), c.compare("<", number, 2.0**63))
+    with c.b.if_then(c.b.not_(fits), likely=False):
+        c.fail_if(is_nan(c, number), int, real(number), raises=ValueError)
+        c.fail_if(is_infinite(c, number), int, real(number), raises=OverflowError)
+        c.fail(faults.too_large)
+        c.b.unreachable()
+    return c.b.fptosi(number, I64)
 
 
 def stored_type(dtype: np.dtype[Any]) -> Llvm:
@@ -237,14 +291,3 @@ def for_leaf(c: Code, dtype: np.dtype[Any], label: str, value: Value) -> Llvm:
         arguments = (label, int(limits.min), int(limits.max), integer(whole))
         c.fail_if(is_outside(c, dtype, whole), mistakes.out_of_range, *arguments)
     return whole
-
-
-def unify(first: Kind, second: Kind) -> Kind:
-    """The kind of a variable that has either. One that may be int or float is float."""
-    sides = (members_of(first), members_of(second))
-    members = [*sides[0], *sides[1]]
-    for narrow, wide in ((INT, FLOAT), (INT, SINGLE), (FLOAT, SINGLE)):
-        # Where one side has both, as the result of `a ** b` can, they are told apart at run time.
-        if wide in members and not any(narrow in side and wide in side for side in sides):
-            members = [wide if each == narrow else each for each in members]
-    return union_of(members)

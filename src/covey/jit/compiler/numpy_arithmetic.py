@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from covey.jit import faults
-from covey.jit.compiler import arithmetic, prelude
+from covey.jit.compiler import arithmetic
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.kinds import F64, I64, Llvm, Value
 from covey.jit.compiler.numbers import (
@@ -25,6 +25,7 @@ from covey.jit.compiler.numbers import (
     to_int,
     to_stored,
 )
+from covey.jit.compiler.prelude import numeric
 from covey.jit.refusal import Refusal
 
 
@@ -76,7 +77,13 @@ def binary(c: Code, operator: Any, left: Value, right: Value) -> Value:
         )
     for each, number in ((left, m), (right, n)):
         if not number_kind(each).is_numpy:
-            c.fail_if(is_outside(c, dtype, number), faults.array_store, dtype.name, integer(number))
+            c.fail_if(
+                is_outside(c, dtype, number),
+                faults.array_store,
+                dtype.name,
+                integer(number),
+                raises=OverflowError,
+            )
     return _scalar(c, dtype, _integers(c, operator, m, n))
 
 
@@ -102,7 +109,7 @@ def _integers(c: Code, operator: Any, m: Llvm, n: Llvm) -> Llvm:
         c.fail_if(
             c.compare("<", n, 0), ValueError("Integers to negative integer powers are not allowed.")
         )
-        return c.unit.call(c, prelude.power, integer(m), integer(n)).only
+        return c.run(numeric.wrapped_power, integer(m), integer(n)).only
     is_zero = c.compare("==", n, 0)
     results = arithmetic.integer_divmod(c, m, c.b.select(is_zero, I64(1), n))
     return c.b.select(is_zero, I64(0), results[operator is operators.mod])

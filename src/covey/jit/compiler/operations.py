@@ -1,83 +1,88 @@
-"""What the rewritten source calls. Each takes a Code, then fixed data, then its operands."""
+"""The rules of the graph's operations. Each takes a Code, then its operands, then fixed data."""
 
-import operator as operators
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from covey.ecs._core import MISSING
-from covey.jit import faults
-from covey.jit.compiler.arrays import ArrayKind
+from covey.jit.compiler import unions
 from covey.jit.compiler.code import Code
-from covey.jit.compiler.constants import Static, constant
 from covey.jit.compiler.dispatch import binary, contains, identical, truth
-from covey.jit.compiler.kinds import BIT, I64, NEVER, NONE, Arguments, Unbound, Value, members_of
+from covey.jit.compiler.graph import Known, Operation
+from covey.jit.compiler.kinds import (
+    I64,
+    NEVER,
+    NONE,
+    Arguments,
+    Unbound,
+    Value,
+    members_of,
+)
 from covey.jit.compiler.loops import Loop
 from covey.jit.compiler.numbers import boolean
-from covey.jit.compiler.sequences import Tuple, make_tuple
-from covey.jit.refusal import Place, Refusal
+from covey.jit.compiler.prelude import is_prelude, iterators
+from covey.jit.refusal import Refusal
 
 
-@dataclass(frozen=True, eq=False)
-class Operation:
-    """One use of a rule. Constant operands are kept here, and MISSING stands for each other one."""
+def perform(c: Code, operation: Operation, values: Sequence[Value]) -> Value:
+    """`values` are those of its variables."""
+    c.place, c.operation = operation.place, operation
+    is_lenient = is_prelude(operation.place.function)
 
-    rule: Callable[..., Value]
-    operands: tuple[Any, ...]
-    place: Place
-
-    def write(self, c: Code, values: Sequence[Value]) -> Value:
-        c.place = self.place
+    def write() -> Value:
         given = iter(values)
-        try:
-            operands = [
-                _bound(c, next(given)) if o is MISSING else constant(c, o) for o in self.operands
-            ]
-            return NEVER if any(v.kind == NEVER.kind for v in operands) else self.rule(c, *operands)
-        except Refusal as refusal:
-            failure = Refusal(refusal.error or str(refusal), *refusal.places, self.place)
-            raise failure from None
+        operands = [
+            c.constant(each.value) if isinstance(each, Known) else next(given)
+            for each in operation.operands
+        ]
+        if not operation.takes_unbound:
+            operands = [bound(c, each) for each in operands]
+        if any(each.kind == NEVER.kind for each in operands):
+            return NEVER
+        result: Value = operation.rule(c, *operands, **operation.data) or NONE
+        if operation.tests and result.kind != NEVER.kind:
+            return boolean(truth(c, result))
+        return keep(c, result) if operation.keeps and not is_lenient else result
+
+    return c.or_fail(write, []) if is_lenient or operation.handler else write()
 
 
-def _bound(c: Code, value: Value) -> Value:
+def bound(c: Code, value: Value, is_free: bool = False) -> Value:
+    """A free variable may yet be assigned in a function that is still to be typed."""
+
     def check(each: Value) -> Value:
-        if isinstance(each.kind, Unbound):
-            message = (
-                f"cannot access local variable '{each.kind.name}' "
-                "where it is not associated with a value"
-            )
-            raise Refusal(UnboundLocalError(message))
-        return each
+        if not isinstance(each.kind, Unbound):
+            return each
+        where = "where it is not associated with a value"
+        error = UnboundLocalError(f"cannot access local variable '{each.kind.name}' {where}")
+        if is_free:
+            return c.fail(error)
+        raise Refusal(error)
 
     may_be_unbound = any(isinstance(kind, Unbound) for kind in members_of(value.kind))
     return c.split(check, value) if may_be_unbound else value
+
+
+def keep(c: Code, value: Value) -> Value:
+    """A value on its way into a variable, a container or a user's function."""
+    if not any(kind.is_one_shot for kind in members_of(value.kind)):
+        return value
+    return c.split(lambda v: c.run(iterators.each_of, v) if v.kind.is_one_shot else v, value)
+
+
+def refuse(c: Code, *, reason: str | Exception) -> Value:
+    raise Refusal(reason)
+
+
+def same(c: Code, value: Value) -> Value:
+    return value
 
 
 def unbound(c: Code, *, name: str) -> Value:
     return Value(Unbound(name))
 
 
-def keep(c: Code, value: Value) -> Value:
-    """A value on its way into a variable, a tuple or a call."""
-    for kind in members_of(value.kind):
-        if kind.is_one_shot:
-            raise Refusal(f"Compiled code cannot keep {kind}. Write it in the head of the `for`.")
-    return value
-
-
-def build_tuple(c: Code, *items: Value) -> Value:
-    return make_tuple([keep(c, item) for item in items])
-
-
-def group(c: Code, *values: Value) -> Value:
-    return make_tuple(values)
-
-
-def ungroup(c: Code, *groups: Value, then: Callable[..., Value]) -> Value:
-    def joined(*tuples: Value) -> Value:
-        return then(c, *(item for each in tuples for item in each.kind.unpack(c, each, None)))
-
-    return c.split(joined, *groups)
+def exhausted(c: Code) -> Value:
+    return c.fail(StopIteration)
 
 
 def spread(
@@ -96,10 +101,6 @@ def spread(
     return c.split(with_items, values[at])
 
 
-def display(c: Code, *items: Value, starred: Sequence[bool]) -> Value:
-    return spread(c, items, starred, lambda values: build_tuple(c, *values))
-
-
 def call(
     c: Code,
     target: Value,
@@ -109,6 +110,8 @@ def call(
     names: Sequence[str],
 ) -> Value:
     """`target(...)`, or `target.method(...)`."""
+    from covey.jit.compiler.unpacking import call_with_stars
+
     named = dict(zip(names, values[len(starred) :], strict=True))
 
     def with_arguments(positional: list[Value]) -> Value:
@@ -117,7 +120,10 @@ def call(
             return c.split(lambda each: each.kind.call(c, each, arguments), target)
         return c.split(lambda each: each.kind.method(c, each, method, arguments), target)
 
-    return spread(c, values[: len(starred)], starred, with_arguments)
+    positional = values[: len(starred)]
+    may_spread_list = any(starred) and method is None
+    result = call_with_stars(c, target, positional, starred, named) if may_spread_list else None
+    return result or spread(c, positional, starred, with_arguments)
 
 
 def attribute(c: Code, value: Value, *, name: str) -> Value:
@@ -125,76 +131,53 @@ def attribute(c: Code, value: Value, *, name: str) -> Value:
 
 
 def set_attribute(c: Code, value: Value, new: Value, *, name: str) -> Value:
-    return c.split(lambda each, item: each.kind.set_attribute(c, each, name, item), value, new)
+    def assign(each: Value) -> Value:
+        given = unions.as_float(new) if each.kind.holds_float(name) else new
+        return _with_new(c, each, partial(each.kind.set_attribute, c, each, name), given)
+
+    return c.split(assign, value)
 
 
-def item(c: Code, value: Value, *indices: Value) -> Value:
-    """`value[i][j]...`"""
-    return _indexed(c, value, indices, lambda each, index: each.kind.item(c, each, index))
+def item(c: Code, value: Value, index: Value) -> Value:
+    return c.split(lambda each, at: each.kind.item(c, each, at), value, index)
 
 
-def set_item(c: Code, new: Value, value: Value, *indices: Value) -> Value:
-    def assign(each: Value, index: Value) -> Value:
-        return c.split(lambda one: each.kind.set_item(c, each, index, one), new)
+def set_item(c: Code, value: Value, index: Value, new: Value) -> Value:
+    def assign(each: Value, at: Value) -> Value:
+        return _with_new(c, each, partial(each.kind.set_item, c, each, at), new)
 
-    return _indexed(c, value, indices, assign)
-
-
-def _indexed(
-    c: Code, value: Value, indices: Sequence[Value], last: Callable[[Value, Value], Value]
-) -> Value:
-    def step(each: Value, *rest: Value) -> Value:
-        if len(rest) == 1:
-            return last(each, rest[0])
-        if isinstance(each.kind, ArrayKind):  # It has no rows to hand out, so a[i][j] is a[i, j].
-            return last(each, make_tuple(rest))
-        return _indexed(c, each.kind.item(c, each, rest[0]), rest[1:], last)
-
-    return c.split(step, value, *indices)
+    return c.split(assign, value, index)
 
 
-def unpack(c: Code, value: Value, *, count: int) -> Value:
-    def to_tuple(each: Value) -> Value:
-        items = each.kind.unpack(c, each, count)
-        if len(items) > count:
-            raise Refusal(ValueError(f"too many values to unpack (expected {count})"))
-        if len(items) < count:
-            raise Refusal(
-                ValueError(f"not enough values to unpack (expected {count}, got {len(items)})")
-            )
-        return make_tuple(items)
-
-    return c.split(to_tuple, value)
+def _with_new(c: Code, owner: Value, assign: Callable[[Value], None], new: Value) -> Value:
+    if not owner.kind.takes_unions:
+        return c.split(assign, new)
+    assign(new)
+    return NONE
 
 
-def match_tuple(c: Code, value: Value, *, count: int) -> Value:
-    """The value, if a sequence pattern of this length takes it; and otherwise None."""
-
-    def match(each: Value) -> Value:
-        if isinstance(each.kind, Tuple):
-            return each if len(each.kind.members) == count else NONE
-        if issubclass(each.kind.python_type or object, Sequence):
-            raise each.kind.cannot("match a sequence pattern against")
-        return NONE
-
-    return c.split(match, value)
+def delete_item(c: Code, value: Value, index: Value) -> Value:
+    return c.split(lambda each, at: each.kind.delete_item(c, each, at), value, index)
 
 
-def succeed(c: Code, value: Value) -> Value:
-    return boolean(BIT(1))
+def unpack(c: Code, value: Value, *, count: int, stars: Sequence[int]) -> Value:
+    from covey.jit.compiler.unpacking import to_targets
+
+    return c.split(lambda each: to_targets(c, each, count, stars), value)
 
 
 def unary(c: Code, value: Value, *, operator: Any) -> Value:
-    if operator is operators.not_:
-        return boolean(c.b.not_(truth(c, value)))
     return c.split(lambda each: each.kind.unary(c, operator, each), value)
 
 
-def test(c: Code, value: Value) -> Value:
-    return boolean(truth(c, value))
+def negation(c: Code, value: Value) -> Value:
+    return boolean(c.b.not_(truth(c, value)))
 
 
-def combine(c: Code, left: Value, right: Value, *, operator: Any, in_place: bool = False) -> Value:
+def combine(
+    c: Code, left: Value, right: Value, *, operator: Any, in_place: bool = False, width: Any = None
+) -> Value:
+    """covey.jit.compiler.wide finds the width in the operation."""
     return binary(c, operator, left, right, in_place)
 
 
@@ -229,17 +212,3 @@ def advance(c: Code, loop: Value, *, step: str) -> Value:
         return result if isinstance(result, Value) else boolean(result)
 
     return c.split(run, loop)
-
-
-def throw(c: Code, kind: Value, *values: Value, template: str | None) -> Value:
-    """`raise kind(*values)`; or with a template, `raise kind(template.format(*values))`."""
-    if not (
-        isinstance(kind.kind, Static)
-        and isinstance(kind.kind.target, type)
-        and issubclass(kind.kind.target, BaseException)
-    ):
-        raise Refusal('Compiled code raises a class by its name, as in `raise ValueError("...")`.')
-    cls = kind.kind.target
-    if template is None:
-        return c.split(lambda *each: c.fail(cls, *each), *values)
-    return c.split(lambda *each: c.fail(faults.formatted, cls, template, *each), *values)

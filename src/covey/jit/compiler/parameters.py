@@ -18,8 +18,9 @@ from covey.ecs.parameters import (
 from covey.ecs.record_type import is_record_type
 from covey.ecs.system import SystemFunction
 from covey.jit.compiler.channels import EventReaderKind, EventWriterKind, RemovedKind
-from covey.jit.compiler.code import LAYOUT, Code
+from covey.jit.compiler.code import Code
 from covey.jit.compiler.commands import CommandsKind
+from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.kinds import I64, NONE, Arguments, Kind, Llvm, Value
 from covey.jit.compiler.numbers import ENTITY, Number, boolean, to_int
 from covey.jit.compiler.queries import QueryKind

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from covey.ecs import mistakes
+from covey.ecs._core import Query
 from covey.ecs.query_spec import QuerySpec, Term, is_sparse
-from covey.jit.compiler.code import LAYOUT, Code
+from covey.jit.compiler.code import Code
+from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.independence import Origin
 from covey.jit.compiler.kinds import BIT, I32, I64, NONE, POINTER, Kind, Llvm, Value
-from covey.jit.compiler.loops import Loop, iterator
+from covey.jit.compiler.loops import Loop, Variable, lazy
 from covey.jit.compiler.numbers import ENTITY, integer, to_entity
-from covey.jit.compiler.records import Home, RecordKind
-from covey.jit.compiler.sequences import make_tuple
+from covey.jit.compiler.records import Home, RecordKind, leaves_of
+from covey.jit.compiler.tuples import make_tuple
 
 
 @dataclass(frozen=True)
@@ -31,25 +33,29 @@ class QueryKind(Kind):
         return (POINTER,) * (1 + self.is_share)
 
     @property
+    def python_type(self) -> type:
+        return Query
+
+    @property
     def origin(self) -> Origin:
         return self.spec.present, self.spec.absent
 
-    def _since(self, c: Code) -> Llvm:
+    def since(self, c: Code) -> Llvm:
         """The tick that the core compares stamps with, when it reads them for this query."""
         if not self.is_share:
             c.effects.reads.update(((each, "changed"), self.origin) for each in self.spec.watched)
         return c.last_run
 
     def length(self, c: Code, value: Value) -> Llvm:
-        return c.external("count_rows", I64, value.only, self._since(c))
+        return c.external("count_rows", I64, value.only, self.since(c))
 
     def iterate(self, c: Code, value: Value) -> Value:
         kind = RowLoop((self,))
         loop = kind.begin(c, value)
         if self.spec.row_clauses:
-            c.b.store(self._walk(c, value), kind.variables(loop)[1])
+            kind.variables(loop)[1].set(c, self._walk(c, value))
         elif self.is_share:
-            c.b.store(c.member(value.parts[1], "Share.first_match", I64), kind.variables(loop)[0])
+            kind.variables(loop)[0].set(c, c.member(value.parts[1], "Share.first_match", I64))
         return loop
 
     def contains(self, c: Code, value: Value, item: Value) -> Llvm:
@@ -84,16 +90,12 @@ class QueryKind(Kind):
         return c.either(c.compare("==", count, 1), item, lambda: NONE)
 
     def call_pairs(self, c: Code, query: Value) -> Value:
-        kind = PairLoop((self,))
-        loop, pairs = kind.begin(c, query), c.scratch(LAYOUT["PairWalk"])
-        c.external("begin_pairs", None, pairs, query.only, self._since(c))
-        c.b.store(pairs, kind.variables(loop)[1])
-        return iterator("pairs()", loop)
+        return lazy("pairs()", _begin_pairs, query)
 
     def _walk(self, c: Code, query: Value) -> Llvm:
-        walk = c.scratch(LAYOUT["Walk"])
+        walk = c.lasting(LAYOUT["Walk"])
         begin = "begin_share" if self.is_share else "begin_walk"
-        c.external(begin, None, walk, query.parts[0], self._since(c), *query.parts[1:])
+        c.external(begin, None, walk, query.parts[0], self.since(c), *query.parts[1:])
         return walk
 
     def _only(self, c: Code, query: Value) -> tuple[Llvm, Callable[[], Value]]:
@@ -113,7 +115,7 @@ class QueryKind(Kind):
         if self.spec.row_clauses:
             walk = c.scratch(LAYOUT["Walk"])
             c.set_member(walk, "Walk.matches", query.only)
-            c.set_member(walk, "Walk.since", self._since(c))
+            c.set_member(walk, "Walk.since", self.since(c))
             outcome = c.external("seek_entity", I32, walk, entity)
             return outcome, c.member(walk, "Walk.match"), c.member(walk, "Walk.start", I64)
         found, position, row = c.variable(I32, -1), c.variable(I32, 0), c.variable(I32, 0)
@@ -141,7 +143,7 @@ class QueryKind(Kind):
         leaves = c.offset(columns, LAYOUT["Columns.leaves"])
         found = [
             c.load(c.offset(leaves, leaf.position, 8), POINTER)
-            for leaf in term.component.__schema__.leaves
+            for leaf in leaves_of(term.component)
         ]
         stamps = ("Columns.changed", "Columns.added") if term.component in self.stamped else ()
         return found + [c.member(columns, name) for name in stamps]
@@ -202,7 +204,7 @@ class QueryKind(Kind):
         return assemble(self.spec.shape)
 
     def _refer(self, c: Code, term: Term, addresses: list[Llvm], row: Llvm) -> Value:
-        sizes = [leaf.dtype.itemsize for leaf in term.component.__schema__.leaves] + [4, 4]
+        sizes = [leaf.dtype.itemsize for leaf in leaves_of(term.component)] + [4, 4]
         parts = [
             c.offset(address, row, size) for address, size in zip(addresses, sizes, strict=False)
         ]
@@ -241,12 +243,12 @@ class _QueryLoop(Loop):
         return self.members[0]
 
     def open(
-        self, c: Code, variables: Sequence[Llvm], match: Llvm, start: Llvm, stop: Llvm
+        self, c: Code, variables: Sequence[Variable], match: Llvm, start: Llvm, stop: Llvm
     ) -> None:
         for variable, handle in zip(
             variables, self.query.open_run(c, match, start, stop), strict=False
         ):
-            c.b.store(handle, variable)
+            variable.set(c, handle)
 
     def set_run(self, c: Code, loop: Value, start: Llvm, stop: Llvm) -> None:
         c.burn(c.b.sub(stop, start))
@@ -257,9 +259,9 @@ class _QueryLoop(Loop):
         self.open(c, self.variables(loop)[2:], c.member(walk, "Walk.match"), start, stop)
         self.set_run(c, loop, start, stop)
 
-    def item_from(self, c: Code, variables: Sequence[Llvm], row: Llvm) -> Value:
+    def item_from(self, c: Code, variables: Sequence[Variable], row: Llvm) -> Value:
         return self.query.item_at(
-            c, [c.b.load(each) for each in variables[: self.query.handle_count]], row
+            c, [each.get(c) for each in variables[: self.query.handle_count]], row
         )
 
 
@@ -271,11 +273,11 @@ class RowLoop(_QueryLoop):
     def next_run(self, c: Code, loop: Value) -> Llvm:
         position, walk, *handles = self.variables(loop)
         if self.query.spec.row_clauses:
-            has_run = c.compare("!=", c.external("next_run", I32, c.b.load(walk)), 0)
+            has_run = c.compare("!=", c.external("next_run", I32, walk.get(c)), 0)
             with c.b.if_then(has_run):
-                self.open_walk(c, loop, c.b.load(walk))
+                self.open_walk(c, loop, walk.get(c))
             return has_run
-        (query,), current = self.split(loop), c.b.load(position)
+        (query,), current = self.split(loop), position.get(c)
         if self.query.is_share:
             first_match, first_row, last_match, last_stop = (
                 c.member(query.parts[1], f"Share.{name}", I64)
@@ -285,7 +287,7 @@ class RowLoop(_QueryLoop):
         else:
             has_run = c.compare("<", current, c.member(query.only, "Matches.count", I64))
         with c.b.if_then(has_run):
-            c.b.store(c.b.add(current, I64(1)), position)
+            position.set(c, c.b.add(current, I64(1)))
             match = self.query.match_at(c, query, current)
             start, stop = I64(0), c.member(c.load(match, POINTER), "Rows.count", I64)
             if self.query.is_share:
@@ -309,12 +311,12 @@ class PairLoop(_QueryLoop):
 
     def next_run(self, c: Code, loop: Value) -> Llvm:
         position, variable, *handles = self.variables(loop)
-        pairs = c.b.load(variable)
+        pairs = variable.get(c)
         has_run = c.compare("!=", c.external("next_pairs", I32, pairs), 0)
         with c.b.if_then(has_run):
             first = c.offset(pairs, LAYOUT["PairWalk.first"])
             row = c.member(first, "Walk.start", I64)
-            c.b.store(row, position)
+            position.set(c, row)
             self.open(
                 c,
                 handles[self.query.handle_count :],
@@ -327,5 +329,13 @@ class PairLoop(_QueryLoop):
 
     def row(self, c: Code, loop: Value, row: Llvm) -> Value:
         position, _, *handles = self.variables(loop)
-        first = self.item_from(c, handles[self.query.handle_count :], c.b.load(position))
+        first = self.item_from(c, handles[self.query.handle_count :], position.get(c))
         return make_tuple([first, self.item_from(c, handles, row)])
+
+
+def _begin_pairs(c: Code, query: Value) -> Value:
+    kind = PairLoop((query.kind,))
+    loop, pairs = kind.begin(c, query), c.lasting(LAYOUT["PairWalk"])
+    c.external("begin_pairs", None, pairs, query.only, kind.query.since(c))
+    kind.variables(loop)[1].set(c, pairs)
+    return loop

@@ -1,8 +1,8 @@
 """Components, resources, events and timers in compiled code."""
 
-import copy
 import dataclasses
 import enum
+import functools
 import operator as operators
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,12 +13,18 @@ from covey.ecs import mistakes
 from covey.ecs._core import MISSING, Field, Record, Schema, leaf_values
 from covey.ecs.changes import is_added, is_changed
 from covey.ecs.descriptors import RecordDescriptor
+from covey.ecs.heap.shapes import Shape
+from covey.ecs.native_fields import NativeField
 from covey.ecs.object_fields import ArrayField
+from covey.jit.compiler import operations
 from covey.jit.compiler.arrays import ArrayKind
 from covey.jit.compiler.code import Code
+from covey.jit.compiler.dispatch import equal
+from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.fields import decode, encode, wrong_kind
+from covey.jit.compiler.holders import Holder, InField, Shaped, layout_of
 from covey.jit.compiler.independence import ANYWHERE, Origin
-from covey.jit.compiler.kinds import I32, NEVER, POINTER, Arguments, Llvm, Value
+from covey.jit.compiler.kinds import BIT, I32, NEVER, POINTER, Arguments, Llvm, Value
 from covey.jit.compiler.members import Instance
 from covey.jit.compiler.numbers import boolean, from_stored, number_constant, stored_type, to_stored
 from covey.jit.compiler.registry import compiles
@@ -35,6 +41,12 @@ class Home(enum.Enum):
     STAMPED = enum.auto()  # in the world; the addresses of its changed and added ticks
     NEW = enum.auto()  # made by compiled code; its owner. Object fields are constants or defaults.
     COPY = enum.auto()  # an event that was read, or a constant; its owner
+
+
+@functools.lru_cache(maxsize=4096)
+def leaves_of(cls: Any) -> list[Any]:
+    """With those that point to the cells of its lists, dicts and texts."""
+    return [*cls.__schema__.leaves, *(field.cell for field in cls.__schema__.cell_fields)]
 
 
 @dataclass(frozen=True)
@@ -54,18 +66,28 @@ class RecordKind(Instance):
         return self.cls.__schema__  # type: ignore[no-any-return]
 
     @property
+    def is_stamped(self) -> bool:
+        return self.home is Home.STAMPED
+
+    @property
+    def is_flat(self) -> bool:
+        return True
+
+    @property
+    def leaves(self) -> list[Any]:
+        return leaves_of(self.cls)
+
+    @functools.cached_property
     def types(self) -> tuple[Llvm, ...]:
         extra = {Home.UNSTAMPED: 0, Home.STAMPED: 2}.get(self.home, 1)
-        return (POINTER,) * (len(self.schema.leaves) + extra)
+        return (POINTER,) * (len(self.leaves) + extra)
 
     @property
     def counted(self) -> tuple[int, ...]:
-        return (len(self.schema.leaves),) if self.home in (Home.NEW, Home.COPY) else ()
+        return (len(self.leaves),) if self.home in (Home.NEW, Home.COPY) else ()
 
     def at(self, c: Code, packed: Llvm, *extra: Llvm) -> Value:
-        return Value(
-            self, (*(c.offset(packed, leaf.offset) for leaf in self.schema.leaves), *extra)
-        )
+        return Value(self, (*(c.offset(packed, leaf.offset) for leaf in self.leaves), *extra))
 
     def missing(self, name: str) -> Exception:
         return mistakes.no_such_field(self.cls, name)
@@ -104,18 +126,69 @@ class RecordKind(Instance):
         c.effects.is_ordered |= not self.counted and not self.is_own_row
 
     def stamp(self, c: Code, value: Value) -> None:
-        if self.home is Home.STAMPED:
-            c.effects.writes.add((self.root or self.cls, "changed"))
-            c.store(value.parts[-2], c.this_run, (self.root or self.cls, "changed"))
+        if self.is_stamped:
+            self.stamp_at(c, value.parts[-2])
+
+    def stamp_at(self, c: Code, place: Llvm) -> None:
+        c.effects.writes.add((self.root or self.cls, "changed"))
+        c.store(place, c.this_run, (self.root or self.cls, "changed"))
+
+    def cell_of(self, c: Code, value: Value, field: Field) -> Llvm:
+        return c.b.inttoptr(self.load(c, value, [field.cell])[0], POINTER)
+
+    def _content(self, c: Code, value: Value, field: Field) -> tuple[Shaped, Value, Llvm]:
+        """A native field's slot, its cell, and the address of the slot in that."""
+        keeper, cell = InField(self, field.name), self.cell_of(c, value, field)
+        anchor = (cell, *value.parts[-2:-1])[: len(keeper.anchor)]
+        slot = Shaped(_shape_of(field), field.label)
+        return slot, Value(Holder(keeper), (cell, *anchor)), c.offset(cell, LAYOUT["Object"] + 8)
+
+    def twin_place(self, c: Code, value: Value) -> Llvm:
+        return c.offset(value.parts[-1], LAYOUT["Head"] + self.schema.size)
+
+    def identity(self, c: Code, value: Value) -> Llvm | None:
+        if not self.counted or self.holder:
+            return None
+        return (
+            c.load(self.twin_place(c, value), POINTER, "twin")
+            if self.is_constant
+            else value.parts[-1]
+        )
+
+    def holds_float(self, name: str) -> bool:
+        field = self.schema.by_name.get(name)
+        return field is not None and [each.dtype.kind for each in field.leaves] == ["f"]
+
+    def field_names(self, c: Code) -> list[str]:
+        return [f.name for f in self.schema.fields if f.cell or not f.type.has_object]
+
+    def has_attribute(self, c: Code, value: Value, name: str) -> Llvm:
+        return BIT(hasattr(self.cls, name))
+
+    def method(self, c: Code, value: Value, name: str, arguments: Arguments) -> Value:
+        if name not in self.schema.by_name:
+            return super().method(c, value, name, arguments)
+        return c.split(lambda v: v.kind.call(c, v, arguments), self.attribute(c, value, name))
+
+    def repr(self, c: Code, value: Value) -> Value:
+        from covey.jit.compiler.formatting import listing
+
+        if self.hook("repr") or self.schema.object_count:
+            return super().repr(c, value)
+        names = [each.name for each in self.schema.fields if each.name[0] != "_"]
+        return listing(c, f"{self}(", [self.attribute(c, value, n) for n in names], ")", names)
 
     def attribute(self, c: Code, value: Value, name: str) -> Value:
         field = self.schema.by_name.get(name)
         if field is None:
             return super().attribute(c, value, name)
+        if field.cell:
+            slot, cell, place = self._content(c, value, field)
+            return slot.load(c, cell, place)
         if field.type.nested is not None:
             kind = dataclasses.replace(self, cls=field.type.nested.cls, holder=field, root=self.cls)
             own = [value.parts[leaf.position] for leaf in field.leaves]
-            return Value(kind, (*own, *value.parts[len(self.schema.leaves) :]))
+            return Value(kind, (*own, *value.parts[len(self.leaves) :]))
         if field.type.is_buffer and self.writable:
             self.stamp(c, value)
         leaves = self.load(c, value, field.leaves)
@@ -132,6 +205,12 @@ class RecordKind(Instance):
             super().set_attribute(c, value, name, new)
             return
         self.check_writable(c, name)
+        if field.cell:
+            slot, cell, place = self._content(c, value, field)
+            converted = slot.converted(c, new)
+            Holder(InField(self, name)).note_change(c, cell)
+            slot.replace(c, cell, place, converted)
+            return
         self.store(c, value, field.leaves, encode(field.type, c, field, new))
         self.stamp(c, value)
 
@@ -143,48 +222,67 @@ class RecordKind(Instance):
             return None
         if operator not in (operators.eq, operators.ne) or first.cls is not second.cls:
             return None
-        if self.schema.object_count:
+        if self.schema.kept_count:
             raise Refusal(f"{self} has object fields, which compiled code cannot compare.")
         leaves = self.schema.leaves
-        same = c.all(
-            *map(
-                partial(c.compare, "=="), first.load(c, left, leaves), second.load(c, right, leaves)
-            )
-        )
-        return boolean(same if operator is operators.eq else c.b.not_(same))
+        pairs = zip(first.load(c, left, leaves), second.load(c, right, leaves), strict=True)
+        same = [c.compare("==", one, other) for one, other in pairs]
+        for name in (field.name for field in self.schema.cell_fields):
+            same.append(equal(c, first.attribute(c, left, name), second.attribute(c, right, name)))
+        return boolean(c.all(*same) if operator is operators.eq else c.b.not_(c.all(*same)))
 
-    def pack(self, c: Code, value: Value, packed: Llvm) -> None:
-        """Copy the value into a command or an event queue."""
-        self._check_copyable()
-        for leaf, held in zip(
-            self.schema.leaves, self.load(c, value, self.schema.leaves), strict=True
-        ):
-            c.store(c.offset(packed, leaf.offset), to_stored(c, leaf.dtype, held), "packed")
-
-    def _check_copyable(self) -> None:
-        if self.schema.object_count and self.home is not Home.NEW:
+    def copied_leaves(self, c: Code, value: Value) -> list[Llvm]:
+        """The cells are new, and the caller's to pass on."""
+        if self.schema.kept_count and self.home is not Home.NEW:
             raise Refusal(
                 f"{self} has object fields, which compiled code cannot copy. "
                 f"Make a new {self}(...)."
             )
+        cells = [
+            InField(self, f.name).hold(c, self.cell_of(c, value, f))
+            for f in self.schema.cell_fields
+        ]
+        return [*self.load(c, value, self.schema.leaves), *map(c.to_word, cells)]
+
+    def pack(self, c: Code, leaves: Sequence[Llvm], packed: Llvm) -> None:
+        """Put copied leaves into a command or an event queue."""
+        for leaf, held in zip(self.leaves, leaves, strict=True):
+            c.store(c.offset(packed, leaf.offset), to_stored(c, leaf.dtype, held), "packed")
+
+
+def _shape_of(field: Field) -> Shape:
+    assert isinstance(field.type, NativeField)
+    return field.type.shape
 
 
 def new_record(c: Code, kind: RecordKind, leaves: Sequence[Llvm] | None = None) -> Value:
-    owner, packed = c.allocate(kind.schema.size)
+    owner, packed = c.allocate(kind.schema.size + 8)
     value = kind.at(c, packed, owner)
     if leaves is not None:
-        kind.store(c, value, kind.schema.leaves, leaves)
+        kind.store(c, value, kind.leaves, leaves)
     return value
 
 
-def record_constant(c: Code, record: Any) -> Value:
-    if any(field.type.is_buffer for field in record.__schema__.fields):
-        raise Refusal(
-            f"Compiled code cannot take a {type(record).__name__} as a constant. "
-            "Ask for it with Res."
-        )
-    kind = RecordKind(type(record), Home.COPY, False, is_constant=True)
-    return new_record(c, kind, [number_constant(each).only for each in leaf_values(record)])
+def _blank_record(c: Code, cls: Any, objects: Objects = ()) -> tuple[RecordKind, Value]:
+    """Its cells last until the kernel's next run, as its fields' values may outlast it."""
+    kind = RecordKind(cls, Home.NEW, True, objects=objects)
+    value = new_record(c, kind)
+    for field in kind.schema.cell_fields:
+        cell = c.external("new_instance", POINTER, *layout_of((False, *_shape_of(field).words)))
+        c.fail_if(c.is_null(cell), MemoryError)
+        c.external("bury", None, c.heap, cell)
+        kind.store(c, value, [field.cell], [c.to_word(cell)])
+    return kind, value
+
+
+def record_from_attributes(c: Code, cls: Any, attributes: dict[str, Value], twin: Llvm) -> Value:
+    """A copy of a constant. The address of the original follows its leaves."""
+    _, value = _blank_record(c, cls)
+    for name, each in attributes.items():
+        operations.set_attribute(c, value, each, name=name)
+    kind = RecordKind(cls, Home.COPY, False, is_constant=True)
+    c.store(kind.twin_place(c, value), twin, "twin")
+    return Value(kind, value.parts)
 
 
 def construct(c: Code, cls: Any, arguments: Arguments) -> Value:
@@ -206,33 +304,37 @@ def construct(c: Code, cls: Any, arguments: Arguments) -> Value:
     kind = RecordKind(cls, Home.NEW, True, objects=objects)
     if (
         objects
+        and not kind.schema.cell_fields
         and hasattr(cls, "__post_init__")
         and all(v.known is not MISSING for v in given.values())
     ):
         return _made_now(c, kind, {name: each.known for name, each in given.items()})
-    value = new_record(c, kind)
+    kind, value = _blank_record(c, cls, objects)
     for field in (*fields, *(alias for alias in cls.__schema__.aliases if alias.name in given)):
-        if field.type.has_object:
+        if field.type.has_object and not field.cell:
             continue
         if field.name in given:
             new = given[field.name]
         elif field.options.default is not MISSING:
-            new = c.unit.constant(c, field.options.default)
+            new = c.constant(field.options.default)
         else:
-            new = c.unit.call(c, field.options.default_factory)
-        if c.split(partial(kind.set_attribute, c, value, field.name), new).kind == NEVER.kind:
+            with c.at_site(((cls, field.name), None)):
+                new = c.run(field.options.default_factory)
+        if operations.set_attribute(c, value, new, name=field.name).kind == NEVER.kind:
             return NEVER
     if hasattr(cls, "__post_init__"):
-        c.unit.call(c, cls.__post_init__, value)
+        c.run(cls.__post_init__, value)
     return Value(dataclasses.replace(kind, writable=not kind.schema.options.frozen), value.parts)
 
 
 def _constant_objects(fields: Sequence[Field], given: dict[str, Value]) -> Objects:
     """Compiled code cannot hold objects, but a command can name the constants that they are."""
     objects = []
-    for field in (each for each in fields if each.type.has_object and each.name in given):
+    for field in (
+        each for each in fields if each.type.has_object and not each.cell and each.name in given
+    ):
         value = given[field.name]
-        known = getattr(value.kind, "target", value.known)  # A string is known by its kind.
+        known = value.known
         if not (known is None or type(known) is str or isinstance(known, enum.Enum)):
             raise Refusal(
                 f"{field.label} holds Python objects, so compiled code can only give it a constant "
@@ -264,18 +366,18 @@ def _made_now(c: Code, kind: RecordKind, arguments: dict[str, Any]) -> Value:
 def _encode_nested(kind: RecordDescriptor, c: Code, field: Field, value: Value) -> Sequence[Llvm]:
     if not (isinstance(value.kind, RecordKind) and value.kind.cls is kind.cls):
         raise wrong_kind(field, f"a {kind.cls.__name__}", value)
-    return value.kind.load(c, value, value.kind.schema.leaves)
+    return value.kind.load(c, value, value.kind.leaves)
 
 
-@compiles(copy.copy)
-def _copy(c: Code, x: Value) -> Value:
-    if not isinstance(x.kind, RecordKind):
-        raise Refusal(f"Compiled code copies components, events and timers, and not {x.kind}.")
-    x.kind._check_copyable()
-    kind = RecordKind(
-        x.kind.cls, Home.NEW, not x.kind.schema.options.frozen, objects=x.kind.objects
+def copy_of(c: Code, x: Value) -> Value:
+    assert isinstance(x.kind, RecordKind)
+    leaves = x.kind.copied_leaves(c, x)
+    for cell in leaves[len(x.kind.schema.leaves) :]:
+        c.external("bury", None, c.heap, c.b.inttoptr(cell, POINTER))
+    is_frozen = x.kind.schema.options.frozen
+    return new_record(
+        c, RecordKind(x.kind.cls, Home.NEW, not is_frozen, objects=x.kind.objects), leaves
     )
-    return new_record(c, kind, x.kind.load(c, x, x.kind.schema.leaves))
 
 
 def _is_newer(stamp: str, c: Code, reference: Value) -> Value:

@@ -9,11 +9,11 @@ import sys
 from functools import partial, reduce
 from typing import Any
 
-from covey.jit.compiler import prelude
+from covey.jit.compiler import operations
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.constants import Static, constant
 from covey.jit.compiler.dispatch import binary, truth
-from covey.jit.compiler.kinds import F64, Value
+from covey.jit.compiler.kinds import F64, NEVER, NONE, Arguments, Value, union_of
 from covey.jit.compiler.numbers import (
     BOOL,
     ENTITY,
@@ -24,13 +24,13 @@ from covey.jit.compiler.numbers import (
     number_constant,
     real,
     to_float,
-    unify,
 )
-from covey.jit.compiler.registry import compiles
-from covey.jit.compiler.sequences import Fixed, make_tuple
+from covey.jit.compiler.prelude import iterators
+from covey.jit.compiler.registry import compiles, takes_unions
+from covey.jit.compiler.tuples import Fixed, make_tuple
 from covey.jit.refusal import Refusal
 
-NO_DEFAULT = object()
+NO_DEFAULT = NotImplemented
 _COMPENSATES_FLOATS = sys.version_info >= (3, 12)
 _COMPENSATES_INTS = sys.version_info >= (3, 14)
 _WHOLE = (BOOL, INT, ENTITY)
@@ -86,37 +86,54 @@ def end_sum(c: Code, state: Value) -> Value:
 @compiles(sum)
 def _sum(c: Code, items: Value, /, start: Value = _ZERO) -> Value:
     if not _is_fixed(items):
-        return c.unit.call(c, prelude.sum_of, items, start)
+        return c.run(iterators.sum_of, items, start)
     state = begin_sum(c, start)
     for item in _items(c, items):
         state = add_to_sum(c, state, item)
     return end_sum(c, state)
 
 
-def _better(c: Code, function: Any, best: Value, item: Value) -> Value:
+def _entry(c: Code, item: Value, key: Value) -> Value:
+    """A tuple of the item and its key, unless it is its own."""
+
+    def with_key(function: Value) -> Value:
+        if function.kind == NONE.kind:
+            return make_tuple([item])
+        return make_tuple([item, function.kind.call(c, function, Arguments([item], {}))])
+
+    return c.split(with_key, key)
+
+
+def _better(c: Code, function: Any, best: Value, new: Value) -> Value:
     """The first of equals wins, and so does a NaN in front."""
-    wins = truth(c, binary(c, operators.lt if function is min else operators.gt, item, best))
-    kind = unify(best.kind, item.kind)
-    pairs = zip(c.widen(item, kind).parts, c.widen(best, kind).parts, strict=True)
-    return Value(kind, tuple(c.b.select(wins, new, old) for new, old in pairs))
+
+    def choose(old: Value, other: Value) -> Value:
+        operator = operators.lt if function is min else operators.gt
+        wins = binary(c, operator, _items(c, other)[-1], _items(c, old)[-1])
+        if wins.kind == NEVER.kind:
+            return NEVER
+        kind, bit = union_of([old.kind, other.kind]), truth(c, wins)
+        pairs = zip(c.widen(other, kind).parts, c.widen(old, kind).parts, strict=True)
+        return Value(kind, tuple(c.b.select(bit, one, two) for one, two in pairs))
+
+    return c.split(choose, best, new)
 
 
-def keep_extreme(c: Code, state: Value, item: Value, *, function: Any) -> Value:
-    """The state is empty, or has the best so far."""
-
-    def keep(before: Value, new: Value) -> Value:
-        best = _items(c, before)
-        kept = _better(c, function, best[0], new) if best else new
-        return c.split(lambda each: make_tuple([each]), kept)
-
-    return c.split(keep, state, item)
+def keep_extreme(c: Code, state: Value, item: Value, key: Value, *, function: Any) -> Value:
+    """The state is empty, or is the best entry so far."""
+    new = _entry(c, operations.keep(c, item), key)
+    return c.split(lambda best: _better(c, function, best, new) if _items(c, best) else new, state)
 
 
 def end_extreme(c: Code, state: Value, default: Value, *, function: Any) -> Value:
     def end(each: Value) -> Value:
         if best := _items(c, each):
             return best[0]
-        return c.fail(function, each) if default.kind == Static(NO_DEFAULT) else default
+        return (
+            c.fail(function, each, raises=ValueError)
+            if default.kind == Static(NO_DEFAULT)
+            else default
+        )
 
     return c.split(end, state)
 
@@ -128,36 +145,32 @@ def _extreme(
     /,
     *others: Value,
     default: Value | None = None,
-    key: Value | None = None,
+    key: Value = NONE,
 ) -> Value:
-    if key is not None:
-        raise Refusal(
-            f"Compiled {function.__name__}() takes no key. Keep the best so far in a loop."
-        )
     if others and default is not None:
         raise Refusal(TypeError(f"{function.__name__}() takes a default only with one iterable."))
     default = default or constant(c, NO_DEFAULT)
-    if not others and not _is_fixed(first):
-        return c.unit.call(c, prelude.min_of if function is min else prelude.max_of, first, default)
-    items = [first, *others] if others else _items(c, first)
-    if not items:
-        return end_extreme(c, make_tuple([]), default, function=function)
-    return reduce(partial(_better, c, function), items)
+    if not others:
+        return c.run(iterators.min_of if function is min else iterators.max_of, first, key, default)
+    best = reduce(
+        partial(_better, c, function), [_entry(c, each, key) for each in (first, *others)]
+    )
+    return end_extreme(c, best, default, function=function)
 
 
-compiles(min)(partial(_extreme, min))
-compiles(max)(partial(_extreme, max))
+compiles(min)(takes_unions(partial(_extreme, min)))
+compiles(max)(takes_unions(partial(_extreme, max)))
 
 
 @compiles(any)
 def _any(c: Code, items: Value, /) -> Value:
     if not _is_fixed(items):
-        return c.unit.call(c, prelude.any_of, items)
+        return c.run(iterators.any_of, items)
     return boolean(c.any(*(truth(c, each) for each in _items(c, items))))
 
 
 @compiles(all)
 def _all(c: Code, items: Value, /) -> Value:
     if not _is_fixed(items):
-        return c.unit.call(c, prelude.all_of, items)
+        return c.run(iterators.all_of, items)
     return boolean(c.all(*(truth(c, each) for each in _items(c, items))))

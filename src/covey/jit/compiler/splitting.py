@@ -1,41 +1,42 @@
 """Loops that became functions of their own, so that the core can run them share by share."""
 
 import dataclasses
-import types
 
 from llvmlite import ir
 
-from covey.jit.compiler.code import LAYOUT, Code
+from covey.jit.compiler.calling import call_graph
+from covey.jit.compiler.code import Code
+from covey.jit.compiler.emitter import LAYOUT
+from covey.jit.compiler.graph import Graph
 from covey.jit.compiler.independence import Effects
 from covey.jit.compiler.kinds import I32, I64, NONE, POINTER, Llvm, Value
 from covey.jit.compiler.queries import QueryKind
 from covey.jit.compiler.records import RecordKind
+from covey.jit.compiler.words import words_for
 
 
-def each_row(c: Code, rows: Value, *captured: Value, loop: types.FunctionType, over: str) -> Value:
+def each_row(c: Code, rows: Value, *captured: Value, loop: Graph, over: str) -> Value:
     """Call `loop(rows, *captured)`, on several threads if its rows prove to be independent."""
     query = rows.kind
     # A sparse set has an order of its own, and threads must not count references.
     if (
         not isinstance(query, QueryKind)
         or query.spec.drivers
-        or any(v.kind.counted for v in captured)
+        or any(v.kind.counted or words_for(v.kind) > len(v.parts) for v in captured)
     ):
         if not c.is_trial:
             c.unit.whole_loops.add(over)
-        c.unit.call(c, loop, rows, *captured)
-        return NONE
+        return call_graph(c, loop, [rows, *captured])
     share = dataclasses.replace(query, is_share=True)
     if c.is_trial:
-        c.unit.call(c, loop, Value(share, (rows.only, POINTER(None))), *captured)
-        return NONE
+        return call_graph(c, loop, [Value(share, (rows.only, POINTER(None))), *captured])
     body, effects = _body(c, loop, share, [rows, *captured])
     packed = c.scratch(8 * sum(len(each.parts) for each in (rows, *captured)))
     for position, part in enumerate(part for each in (rows, *captured) for part in each.parts):
         c.store(c.offset(packed, position, 8), part, "captured")
     number = len(c.unit.split_loops)
     if effects.leave_rows_independent(query.origin) and number < LAYOUT["SPLIT_LOOPS"]:
-        arguments = (c.b.bitcast(body, POINTER), packed, rows.only, I64(number))
+        arguments = (body, packed, rows.only, I64(number))
         undoing = (_written(c, query, effects), I64(int(effects.may_fail)))
         status = c.external("split_loop", I32, c.call, *arguments, *undoing)
         c.unit.split_loops.append(over)
@@ -47,9 +48,7 @@ def each_row(c: Code, rows: Value, *captured: Value, loop: types.FunctionType, o
     return NONE
 
 
-def _body(
-    outer: Code, loop: types.FunctionType, share: QueryKind, values: list[Value]
-) -> tuple[Llvm, Effects]:
+def _body(outer: Code, loop: Graph, share: QueryKind, values: list[Value]) -> tuple[Llvm, Effects]:
     """A function of the core's type Body. The parts of the values are 8 bytes apart."""
     module = outer.function.module
     function = ir.Function(
@@ -57,6 +56,7 @@ def _body(
     )
     function.linkage = "internal"
     c = Code(outer.unit, function, outer.place)
+    c.graph, c.context, c.operation = outer.graph, outer.context, outer.operation
     _, packed, bounds = function.args
     loaded, position = [], 0
     for value in values:
@@ -69,11 +69,9 @@ def _body(
             for leaf in value.kind.schema.leaves:
                 c.mark_readable(parts[leaf.position], leaf.dtype.itemsize, leaf.dtype.itemsize)
         loaded.append(Value(value.kind, tuple(parts)))
-    c.unit.call(c, loop, Value(share, (loaded[0].only, bounds)), *loaded[1:])
-    c.release_temporaries()
-    c.leave(0)
-    c.finish()
-    return function, c.effects
+    call_graph(c, loop, [Value(share, (loaded[0].only, bounds)), *loaded[1:]])
+    c.leave()
+    return function, c.effects.in_all()
 
 
 def _written(c: Code, query: QueryKind, effects: Effects) -> Llvm:
@@ -86,10 +84,7 @@ def _written(c: Code, query: QueryKind, effects: Effects) -> Llvm:
         if (cls, "changed") in effects.writes:
             numbers += [slot, LAYOUT["CHANGED_STAMPS"], 4]
     table = ir.Constant(ir.ArrayType(I32, len(numbers) + 3), [*numbers, 0, 0, 0])
-    module = c.function.module
-    variable = ir.GlobalVariable(module, table.type, module.get_unique_name("written"))
-    variable.initializer, variable.global_constant, variable.linkage = table, True, "internal"
-    return c.b.bitcast(variable, POINTER)
+    return c.unit.global_constant(table.type, table)
 
 
 def _whole(c: Code, rows: Value) -> Llvm:

@@ -7,11 +7,11 @@ from typing import Any
 
 from covey.jit.compiler import arithmetic
 from covey.jit.compiler.code import Code
-from covey.jit.compiler.kinds import F64, Llvm, Value
+from covey.jit.compiler.kinds import F64, Arguments, Llvm, Value
 from covey.jit.compiler.members import Instance
 from covey.jit.compiler.numbers import FLOAT, SINGLE, as_number, boolean, to_float
-from covey.jit.compiler.registry import compiles
-from covey.jit.compiler.sequences import Fixed
+from covey.jit.compiler.registry import compiles, takes_floats
+from covey.jit.compiler.tuples import Fixed
 from covey.jit.refusal import Refusal
 from covey.math import Color, Quat, Vec2, Vec3
 from covey.math.value import Vector, immutability_advice
@@ -55,7 +55,7 @@ class VectorKind(Fixed, Instance):
         if left.kind == VectorKind(Quat) and operator is operators.mul:
             for cls, method in ((Quat, Quat._after), (Vec3, Quat._turn)):
                 if right.kind == VectorKind(cls):
-                    return c.unit.call(c, method, left, right)
+                    return c.run(method, left, right)
         first = self._operand(c, left, operator is operators.mul)
         second = self._operand(c, right, operator in (operators.mul, operators.truediv))
         if operator not in arithmetic.FLOAT_INSTRUCTIONS or not first or not second:
@@ -76,6 +76,14 @@ class VectorKind(Fixed, Instance):
                 return None
             value = Value(self, (to_float(c, value),) * len(self.types))
         return self.unpack(c, value, None)
+
+    def repr(self, c: Code, value: Value) -> Value:
+        from covey.jit.compiler.formatting import listing
+
+        return listing(c, f"{self}(", self.unpack(c, value, None), ")")
+
+    def method(self, c: Code, value: Value, name: str, arguments: Arguments) -> Value:
+        return self.call_member(c, value, name, arguments)
 
     def for_message(self, c: Code, value: Value) -> Any:
         parts = [part.kind.for_message(c, part) for part in self.unpack(c, value, None)]
@@ -99,4 +107,4 @@ def _construct(cls: Any, c: Code, /, *positional: Value, **named: Value) -> Valu
 
 
 for _cls in (Vec2, Vec3, Quat, Color):
-    compiles(_cls)(partial(_construct, _cls))
+    compiles(_cls)(takes_floats(partial(_construct, _cls)))

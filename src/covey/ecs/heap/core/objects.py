@@ -20,7 +20,7 @@ from cython.cimports.covey.ecs.heap.core.layout import (
     Text,
 )
 from cython.cimports.libc.stdint import int32_t, int64_t, uint64_t
-from cython.cimports.libc.stdlib import free, malloc
+from cython.cimports.libc.stdlib import calloc, free, malloc
 from cython.cimports.libc.string import memcpy, memset
 
 if not cython.compiled:
@@ -169,7 +169,8 @@ def free_owned(head: pointer[Head]) -> cython.void:
 def bury(heap: pointer[Heap], head: pointer[Head]) -> cython.void:
     """As `free_owned`, but when the run ends: until then, variables may still refer to it."""
     if head != NULL and head.count != IMMORTAL:
-        head.count, heap.buried = link_to(heap.buried), head
+        place: pointer[int64_t] = cast(pointer[int64_t], address(heap.buried))
+        head.count = ~atomic_exchange(place, cast(int64_t, head))  # Threads may share the heap.
 
 
 @cython.cfunc
@@ -274,22 +275,35 @@ def free_cycles(heap: pointer[Heap]) -> cython.void:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def end_share(heap: pointer[Heap], whole: pointer[Heap]) -> cython.void:
-    """Hand what one thread's part of a loop has buried to the heap of the whole run."""
-    free_cycles(heap)
-    last: pointer[Head] = heap.buried
-    if last != NULL:
-        while last.count != link_to(NULL):
-            last = cast(pointer[Head], ~last.count)
-        place: pointer[int64_t] = cast(pointer[int64_t], address(whole.buried))
-        last.count = ~atomic_exchange(place, cast(int64_t, heap.buried))
-        heap.buried = NULL
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
 def end_run(heap: pointer[Heap]) -> cython.void:
     free_cycles(heap)
     free_all(heap.buried, True)
     heap.buried = NULL
+
+
+@cython.final
+@cython.cclass
+class Context:
+    """A Heap for one kernel, followed by so many words for its inputs."""
+
+    heap: pointer[Heap]
+    count: cython.Py_ssize_t
+
+    def __cinit__(self, count: cython.Py_ssize_t):
+        self.heap, self.count = cast(pointer[Heap], calloc(sizeof(Heap) + 8 * count, 1)), count
+        if self.heap == NULL:
+            raise MemoryError()
+
+    def __dealloc__(self):
+        if self.heap != NULL:
+            end_run(self.heap)
+        free(self.heap)
+
+    def __setitem__(self, position: cython.Py_ssize_t, word: int64_t):
+        if not 0 <= position < self.count:
+            raise IndexError(position)
+        cast(pointer[int64_t], self.heap + 1)[position] = word
+
+    @property
+    def address(self) -> int:
+        return cast(cython.size_t, self.heap)

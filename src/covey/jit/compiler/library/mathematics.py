@@ -5,9 +5,9 @@ import operator as operators
 from functools import partial
 from typing import Any
 
-from covey.jit.compiler import arithmetic, prelude
+from covey.jit.compiler import arithmetic
 from covey.jit.compiler.code import Code
-from covey.jit.compiler.kinds import F32, F64, I32, I64, POINTER, Arguments, Llvm, Value
+from covey.jit.compiler.kinds import BIT, F32, F64, I32, I64, POINTER, Llvm, Value
 from covey.jit.compiler.numbers import (
     FLOAT,
     SINGLE,
@@ -23,8 +23,9 @@ from covey.jit.compiler.numbers import (
     to_float,
     to_int,
 )
-from covey.jit.compiler.registry import compiles
-from covey.jit.compiler.sequences import make_tuple
+from covey.jit.compiler.prelude import iterators, numeric
+from covey.jit.compiler.registry import compiled_as, compiles, takes_floats
+from covey.jit.compiler.tuples import Fixed, make_tuple
 from covey.jit.refusal import Refusal
 
 LIBM = [
@@ -65,7 +66,12 @@ def _from_libm(function: Any, c: Code, *arguments: Value) -> Value:
     if not c.unit.fastmath:
         new_nan = c.all(is_nan(c, result), *(c.b.not_(is_nan(c, x)) for x in numbers))
         new_infinity = c.all(is_infinite(c, result), *(is_finite(c, x) for x in numbers))
-        c.fail_if(c.any(new_nan, new_infinity), function, *map(real, numbers))
+        overflows = function in (math.cosh, math.exp, math.exp2, math.expm1, math.pow, math.sinh)
+        with c.b.if_then(c.any(new_nan, new_infinity), likely=False):
+            is_too_large = c.all(BIT(overflows), new_infinity, c.compare("!=", numbers[0], 0))
+            c.fail_if(is_too_large, function, *map(real, numbers), raises=OverflowError)
+            c.fail(function, *map(real, numbers), raises=ValueError)
+            c.b.unreachable()
     return _like(result, *arguments)
 
 
@@ -96,9 +102,9 @@ def _scale(factor: float, c: Code, x: Value, /) -> Value:
 
 
 for _name in LIBM:
-    compiles(getattr(math, _name))(partial(_of_one, getattr(math, _name)))
+    compiles(getattr(math, _name))(takes_floats(partial(_of_one, getattr(math, _name))))
 for _binary in (math.atan2, math.fmod, math.pow, math.remainder):
-    compiles(_binary)(partial(_of_two, _binary))
+    compiles(_binary)(takes_floats(partial(_of_two, _binary)))
 for _rounding in (math.floor, math.ceil, math.trunc):
     compiles(_rounding)(partial(_to_whole, _rounding.__name__))
 compiles(math.isnan)(partial(_classify, is_nan))
@@ -109,12 +115,13 @@ compiles(math.radians)(partial(_scale, math.pi / 180.0))
 
 
 @compiles(math.sqrt)
+@takes_floats
 def _sqrt(c: Code, x: Value, /) -> Value:
     number = to_float(c, x, "math.sqrt")
     if x.kind == SINGLE:
         return _like(c.b.fpext(c.intrinsic("sqrt", c.b.fptrunc(number, F32)), F64), x)
     if not c.unit.fastmath:
-        c.fail_if(c.compare("<", number, 0), math.sqrt, real(number))
+        c.fail_if(c.compare("<", number, 0), math.sqrt, real(number), raises=ValueError)
     return real(c.intrinsic("sqrt", number))
 
 
@@ -127,11 +134,13 @@ def _log(c: Code, x: Value, base: Value | None = None, /) -> Value:
 
 
 @compiles(math.fabs)
+@takes_floats
 def _fabs(c: Code, x: Value, /) -> Value:
     return _like(c.intrinsic("fabs", to_float(c, x, "math.fabs")), x)
 
 
 @compiles(math.copysign)
+@takes_floats
 def _copysign(c: Code, x: Value, y: Value, /) -> Value:
     return _like(c.intrinsic("copysign", to_float(c, x, "math"), to_float(c, y, "math")), x)
 
@@ -154,15 +163,17 @@ def _ldexp(c: Code, x: Value, i: Value, /) -> Value:
         math.ldexp,
         real(number),
         integer(exponent),
+        raises=OverflowError,
     )
     return real(result)
 
 
 @compiles(math.hypot)
+@takes_floats
 def _hypot(c: Code, *coordinates: Value) -> Value:
     parts = [_like(to_float(c, each, "math.hypot"), each) for each in coordinates]
     if not c.unit.fastmath:
-        return c.unit.call(c, prelude.hypot, make_tuple(parts))
+        return c.run(numeric.hypot, make_tuple(parts))
     total = real(F64(0.0))
     for part in parts:
         total = arithmetic.binary(
@@ -173,7 +184,10 @@ def _hypot(c: Code, *coordinates: Value) -> Value:
 
 @compiles(math.dist)
 def _dist(c: Code, p: Value, q: Value, /) -> Value:
-    first, second = (each.kind.unpack(c, each, None) for each in (p, q))
+    sizes = [len(v.kind.unpack(c, v, None)) for v in (p, q) if isinstance(v.kind, Fixed)]
+    if not sizes:
+        return c.run(numeric.distance, p, q)
+    first, second = (each.kind.unpack(c, each, sizes[0]) for each in (p, q))
     if len(first) != len(second):
         raise Refusal(ValueError("both points must have the same number of dimensions"))
 
@@ -186,17 +200,16 @@ def _dist(c: Code, p: Value, q: Value, /) -> Value:
 @compiles(math.isclose)
 def _isclose(c: Code, a: Value, b: Value, **tolerances: Value) -> Value:
     named = {name: real(to_float(c, each, "math.isclose")) for name, each in tolerances.items()}
-    return c.unit.call_with(c, prelude.isclose, Arguments([a, b], named))
+    return c.run(numeric.isclose, a, b, **named)
 
 
-@compiles(math.gcd)
-def _gcd(c: Code, m: Value, n: Value, /) -> Value:
-    return c.unit.call(c, prelude.gcd, integer(to_int(c, m)), integer(to_int(c, n)))
+def _of_integers(function: Any, c: Code, /, *numbers: Value) -> Value:
+    return c.run(function, *(integer(to_int(c, each)) for each in numbers))
 
 
-@compiles(math.isqrt)
-def _isqrt(c: Code, n: Value, /) -> Value:
-    return c.unit.call(c, prelude.isqrt, integer(to_int(c, n)))
+for _name in ("comb", "factorial", "gcd", "isqrt", "lcm", "perm"):
+    compiles(getattr(math, _name))(partial(_of_integers, getattr(numeric, _name)))
+compiled_as({math.prod: iterators.product_of})
 
 
 @compiles(math.modf)

@@ -1,8 +1,10 @@
-"""Operations that are easier to write in Python than in IR. They are compiled like helpers."""
+"""Arithmetic that takes a loop, or many steps."""
 
 import math
 import sys
 from typing import Any
+
+from covey.jit.compiler.prelude import wrapping
 
 _SPLITTER = 2.0**27 + 1.0
 _SMALLEST_NORMAL = sys.float_info.min
@@ -14,28 +16,46 @@ def power(base: int, exponent: int) -> int:
     while exponent > 0:
         if exponent & 1:
             result *= base
+        exponent >>= 1
+        if exponent:
+            base *= base
+    return result
+
+
+@wrapping
+def wrapped_power(base: int, exponent: int) -> int:
+    result = 1
+    while exponent > 0:
+        if exponent & 1:
+            result *= base
         base *= base
         exponent >>= 1
     return result
 
 
-def divide(m: int, n: int) -> float:
-    """`m / n`, rounded once, for integers that a float cannot hold."""
-    sign = -1.0 if (m < 0) != (n < 0) else 1.0
-    if m == 0:
-        return sign * 0.0
-    if n == 1 or n == -1:
-        return float(m) * n
-    # The lowest integer has no positive twin, so the long division is done below zero.
-    top, bottom = -abs(m), -abs(n)
-    quotient, rest, scale = top // bottom, top % bottom, sign
-    while quotient < 2**55:
-        quotient, scale = quotient * 2, scale * 0.5
-        if rest <= bottom - rest:
-            quotient, rest = quotient + 1, rest - (bottom - rest)
-        else:
-            rest += rest
-    return float(quotient | (rest != 0)) * scale
+def modular_power(base: int, exponent: int, modulus: int) -> int:
+    if modulus == 0:
+        raise ValueError("pow() 3rd argument cannot be 0")
+    if exponent < 0:
+        base, exponent = _inverse(base, abs(modulus)), -exponent
+    result, base = 1 % modulus, base % modulus
+    while exponent:
+        if exponent & 1:
+            result = result * base % modulus
+        base = base * base % modulus
+        exponent >>= 1
+    return result
+
+
+def _inverse(n: int, modulus: int) -> int:
+    m, factor, other = modulus, 1, 0
+    n %= modulus
+    while m:
+        quotient, rest = divmod(n, m)
+        n, m, factor, other = m, rest, other, factor - quotient * other
+    if n != 1:
+        raise ValueError("base is not invertible for the given modulus")
+    return factor
 
 
 def product_error(x: float, y: float) -> float:
@@ -44,18 +64,6 @@ def product_error(x: float, y: float) -> float:
     y_high = y * _SPLITTER - (y * _SPLITTER - y)
     x_low, y_low = x - x_high, y - y_high
     return x_high * y_high - x * y + x_high * y_low + x_low * y_high + x_low * y_low
-
-
-def round_to(x: float, scale: float) -> float:
-    """Round to a multiple of 1 / scale, going by the exact value of `x` as Python does."""
-    scaled = x * scale
-    if not abs(scaled) < 2.0**53:
-        return x
-    nearest = float(round(scaled))
-    excess, error = scaled - nearest, product_error(x, scale)
-    if abs(excess) == 0.5 and excess * error > 0.0:
-        nearest += 2.0 * excess
-    return math.copysign(nearest / scale, x)
 
 
 def hypot(parts: tuple[float, ...]) -> float:
@@ -108,10 +116,47 @@ def isclose(a: float, b: float, *, rel_tol: float = 1e-9, abs_tol: float = 0.0) 
     return bool(gap <= abs(rel_tol * y) or gap <= abs(rel_tol * x) or gap <= abs_tol)
 
 
-def gcd(m: int, n: int) -> int:
-    while n != 0:
-        m, n = n, m % n
+def gcd(*numbers: int) -> int:
+    m = 0
+    for n in numbers:
+        while n != 0:
+            m, n = n, m % n
     return abs(m)
+
+
+def lcm(*numbers: int) -> int:
+    m = 1
+    for n in numbers:
+        m = abs(m // gcd(m, n) * n) if m and n else 0
+    return m
+
+
+def perm(n: int, k: int | None = None) -> int:
+    if k is None:
+        return factorial(n)
+    _check_counts(n, k)
+    return 0 if k > n else math.prod(range(n - k + 1, n + 1))
+
+
+def comb(n: int, k: int) -> int:
+    _check_counts(n, k)
+    result = int(k <= n)
+    for step in range(min(k, n - k)):
+        result = result * (n - step) // (step + 1)
+    return result
+
+
+def _check_counts(n: int, k: int) -> None:
+    if n < 0:
+        raise ValueError("n must be a non-negative integer")
+    if k < 0:
+        raise ValueError("k must be a non-negative integer")
+
+
+def factorial(n: int) -> int:
+    if n < 0:
+        raise ValueError("factorial() not defined for negative values")
+    return math.prod(range(2, n + 1))
 
 
 def isqrt(n: int) -> int:
@@ -125,28 +170,7 @@ def isqrt(n: int) -> int:
     return root
 
 
-# Over what has no fixed length, these become loops by way of a generator expression.
-
-
-def contains(items: Any, wanted: Any) -> bool:
-    return any(item == wanted for item in items)
-
-
-def any_of(items: Any) -> bool:
-    return any(item for item in items)
-
-
-def all_of(items: Any) -> bool:
-    return all(item for item in items)
-
-
-def sum_of(items: Any, start: Any) -> Any:
-    return sum((item for item in items), start)
-
-
-def min_of(items: Any, default: Any) -> Any:
-    return min((item for item in items), default=default)
-
-
-def max_of(items: Any, default: Any) -> Any:
-    return max((item for item in items), default=default)
+def distance(p: Any, q: Any) -> float:
+    if len(p) != len(q):
+        raise ValueError("both points must have the same number of dimensions")
+    return hypot(tuple([float(x) - float(y) for x, y in zip(p, q)]))  # noqa: B905

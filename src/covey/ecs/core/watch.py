@@ -1,0 +1,142 @@
+"""Noticing that Python objects have changed, quickly enough to ask before each run of a kernel."""
+
+import cython
+from cython import cast
+from cython.cimports.libc.string import memcmp
+
+UNSET = cython.declare(object, object())
+
+
+@cython.cfunc
+@cython.inline
+def is_as_good(now: object, before: object) -> cython.bint:
+    """A field gives a new object each time that it is read."""
+    return now is before or (type(now) is type(before) and is_the_same_value(now, before))
+
+
+@cython.cfunc
+def is_the_same_value(now: object, before: object) -> cython.bint:
+    if type(now) is float:
+        first: cython.double = now
+        second: cython.double = before
+        return memcmp(cython.address(first), cython.address(second), cython.sizeof(first)) == 0
+    if isinstance(now, (int, str)):
+        return now == before
+    is_record: cython.bint = hasattr(now, "__schema__") and now.__schema__.options.role == "nested"
+    return (is_record or type(now).__module__.startswith("covey.math.")) and repr(now) == repr(
+        before
+    )
+
+
+@cython.cclass
+class Sighting:
+    """One place, and what was there."""
+
+    owner: object
+    name: object
+    seen: object
+
+    def __init__(self, owner: object, name: object = None):
+        self.owner, self.name = owner, name
+        self.seen = self.look()
+
+    @cython.cfunc
+    def look(self) -> object:
+        return getattr(self.owner, self.name, UNSET)
+
+    @cython.cfunc
+    def holds(self) -> cython.bint:
+        return is_as_good(self.look(), self.seen)
+
+
+@cython.final
+@cython.cclass
+class EntrySighting(Sighting):
+    @cython.cfunc
+    def look(self) -> object:
+        if type(self.owner) is dict:
+            return cast(dict, self.owner).get(self.name, UNSET)
+        try:
+            return self.owner[self.name]
+        except KeyError:
+            return UNSET
+
+
+@cython.final
+@cython.cclass
+class LayoutSighting(Sighting):
+    @cython.cfunc
+    def look(self) -> object:
+        return self.owner.shape, self.owner.strides, self.owner.dtype
+
+    @cython.cfunc
+    def holds(self) -> cython.bint:
+        return self.look() == self.seen
+
+
+@cython.final
+@cython.cclass
+class ContentsSighting(Sighting):
+    @cython.cfunc
+    def look(self) -> object:
+        if hasattr(self.owner, "items"):
+            return tuple([each for pair in self.owner.items() for each in pair])
+        return tuple(self.owner)
+
+    @cython.cfunc
+    def holds(self) -> cython.bint:
+        seen: tuple = self.seen
+        at: cython.Py_ssize_t = 0
+        if type(self.owner) is dict:
+            if 2 * len(cast(dict, self.owner)) != len(seen):
+                return False
+            for key, value in cast(dict, self.owner).items():
+                if key is not seen[at] or value is not seen[at + 1]:
+                    return False
+                at += 2
+            return True
+        now = self.owner if type(self.owner) is list else self.look()
+        if len(now) != len(seen):
+            return False
+        for each in now:
+            if each is not seen[at]:
+                return False
+            at += 1
+        return True
+
+
+@cython.final
+@cython.cclass
+class Watch:
+    sightings: list
+
+    def __cinit__(self):
+        self.sightings = []
+
+    def add_attribute(self, owner: object, name: str) -> None:
+        self.sightings.append(Sighting(owner, name))
+
+    def add_entry(self, namespace: object, name: str) -> None:
+        self.sightings.append(EntrySighting(namespace, name))
+
+    def add_contents(self, container: object) -> None:
+        """The very objects that it holds, in their order."""
+        self.sightings.append(ContentsSighting(container))
+
+    def add_layout(self, array: object) -> None:
+        self.sightings.append(LayoutSighting(array))
+
+    def include(self, other: "Watch") -> None:
+        self.sightings += other.sightings
+
+    def renew(self) -> None:
+        """Take things as they are now."""
+        for each in self.sightings:
+            cast(Sighting, each).seen = cast(Sighting, each).look()
+
+    @cython.ccall
+    def has_changed(self) -> cython.bint:
+        for each in self.sightings:
+            if not cast(Sighting, each).holds():
+                return True
+        return False

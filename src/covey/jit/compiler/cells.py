@@ -1,0 +1,77 @@
+"""Kinds that are learnt bit by bit, such as that of a list's items, and what depends on them."""
+
+import contextlib
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from covey.jit.compiler.kinds import NEVER, Kind, union_of
+
+T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class Finding(Generic[T]):
+    """A result, which holds for as long as the cells that were read for it stay as they were."""
+
+    read: dict["Cell", Kind] = field(default_factory=dict)
+    uses_context: bool = False
+    result: T = field(init=False)
+
+    @property
+    def holds(self) -> bool:
+        return all(cell.latest is kind for cell, kind in self.read.items())
+
+
+class Cells:
+    """All those of one kernel."""
+
+    def __init__(self) -> None:
+        self.are_final = False
+        self._cells: dict[Hashable, Cell] = {}
+        self._open: list[Finding[object]] = [Finding()]
+
+    def __getitem__(self, key: Hashable) -> "Cell":
+        if key not in self._cells:
+            self._cells[key] = Cell(self)
+        return self._cells[key]
+
+    @property
+    def current(self) -> Finding[object]:
+        return self._open[-1]
+
+    @contextlib.contextmanager
+    def finding(self, finding: Finding[T]) -> Iterator[None]:
+        self._open.append(finding)  # type: ignore[arg-type]
+        try:
+            yield
+        finally:
+            self._open.pop()
+
+    def rely_on(self, finding: Finding[T]) -> None:
+        if finding.read:
+            self.current.read = finding.read | self.current.read
+
+
+class Cell:
+    """Its kind only grows."""
+
+    def __init__(self, cells: Cells) -> None:
+        self._cells = cells
+        self.latest: Kind = NEVER.kind
+        """Reading this is not noted, so it is for messages."""
+
+    @property
+    def kind(self) -> Kind:
+        self._cells.current.read.setdefault(self, self.latest)
+        return self.latest
+
+    def admit(self, kind: Kind) -> None:
+        if (wider := union_of([self.latest, kind])) != self.latest:
+            assert not self._cells.are_final, f"Inference missed that {self.latest} may be {kind}."
+            self.latest = wider
+
+    def touch(self) -> None:
+        """Have all that has read it be found anew."""
+        assert not self._cells.are_final
+        self.latest = Kind()

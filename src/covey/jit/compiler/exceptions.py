@@ -1,0 +1,85 @@
+"""`raise` and `except`. A failure is a trace of sites in the Call, and each site has one class."""
+
+from dataclasses import dataclass
+
+from covey.jit import faults
+from covey.jit.compiler.code import Code
+from covey.jit.compiler.emitter import LAYOUT
+from covey.jit.compiler.kinds import BIT, I8, I64, POINTER, Kind, Llvm, Value
+from covey.jit.compiler.numbers import boolean
+from covey.jit.compiler.tuples import Tuple
+from covey.jit.refusal import Refusal
+
+HOW_TO_RAISE = 'Compiled code raises a class by its name, as in `raise ValueError("...")`.'
+_START = LAYOUT["Call.depth"]
+_SIZE = LAYOUT["Call.values"] + 8 * LAYOUT["FAILURE_VALUES"] - _START
+
+
+@dataclass(frozen=True)
+class Caught(Kind):
+    """Its part is the address of a copy of the failure."""
+
+    is_on_stack = True
+    is_plain = True
+    advice = ' It can be printed by itself, as in print("Failed:", error), logged or raised again.'
+
+    def __str__(self) -> str:
+        return "a caught exception"
+
+    @property
+    def types(self) -> tuple[Llvm, ...]:
+        return (POINTER,)
+
+    def truth(self, c: Code, value: Value) -> Llvm:
+        return BIT(1)
+
+    def _word(self, c: Code, value: Value, member: str, position: int = 0) -> Llvm:
+        return c.load(c.offset(value.only, LAYOUT[member] - _START + 8 * position), I64, None)
+
+    def for_message(self, c: Code, value: Value) -> object:
+        c.report(self._word(c, value, "Call.sites"))
+        for position in range(LAYOUT["FAILURE_VALUES"]):
+            c.report(self._word(c, value, "Call.values", position))
+        return ["caught", LAYOUT["FAILURE_VALUES"]]
+
+    def is_instance(self, c: Code, value: Value, classes: tuple[type, ...]) -> Llvm:
+        table = POINTER(None) if c.is_trial else c.unit.catch_table(classes)
+        answer = c.load(c.offset(table, self._word(c, value, "Call.sites")), I8, None)
+        return c.compare("!=", answer, 0)
+
+
+def catch(c: Code) -> Value:
+    copy = c.scratch(_SIZE)
+    c.move_bytes(copy, c.offset(c.call, _START), _SIZE)
+    c.set_member(c.call, "Call.depth", I64(0))
+    return Value(Caught(), (copy,))
+
+
+def classes_in(value: Value) -> tuple[type, ...] | None:
+    """Those of a class, or of a tuple or a union of classes."""
+    if isinstance(value.kind, Tuple):
+        inner = [classes_in(each) for each in value.kind.split(value)]
+        return None if None in inner else tuple(cls for each in inner for cls in each or ())
+    target = getattr(value.kind, "target", None)
+    found = (target,) if isinstance(target, type) else getattr(target, "__args__", None)
+    return found if found and all(isinstance(each, type) for each in found) else None
+
+
+def is_caught(c: Code, caught: Value, classes: Value) -> Value:
+    found = classes_in(classes)
+    if found is None or not all(issubclass(each, BaseException) for each in found):
+        raise Refusal("In compiled code, `except` names a class of exceptions, or a tuple of them.")
+    return boolean(Caught().is_instance(c, caught, found))
+
+
+def throw(c: Code, kind: Value, *values: Value, template: str | None) -> Value:
+    """`raise kind(*values)`; or with a template, `raise kind(template.format(*values))`."""
+    if kind.kind == Caught():
+        c.move_bytes(c.offset(c.call, _START), kind.only, _SIZE)
+        return c.fail(None)
+    cls = getattr(kind.kind, "target", None)
+    if not (isinstance(cls, type) and issubclass(cls, BaseException)):
+        raise Refusal(HOW_TO_RAISE)
+    if template is None:
+        return c.fail(cls, *values)
+    return c.fail(faults.formatted, cls, template, *values, raises=cls)

@@ -1,0 +1,1 @@
+"""From the syntax tree of a function to its control-flow graph."""

@@ -1,0 +1,23 @@
+"""Operations on objects, which may lead back to themselves, and so are functions."""
+
+from typing import Any
+
+from covey.jit.compiler.prelude.intrinsics import compared_fields, shown_fields
+
+
+def compared(first: Any, second: Any, operator: Any) -> Any:
+    return operator(compared_fields(first), compared_fields(second))
+
+
+def shown(value: Any) -> Any:
+    return shown_fields(value)
+
+
+def next_of(iterator: Any) -> Any:
+    """The items of an object that has `__next__`."""
+    while True:
+        try:
+            item = iterator.__next__()
+        except StopIteration:
+            return
+        yield item

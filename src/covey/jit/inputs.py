@@ -1,0 +1,82 @@
+"""What a kernel is given when it is loaded: data, texts and hashes, which differ between runs."""
+
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from covey.ecs.heap._runtime import Context, Packed, immortal_text
+from covey.ecs.object_fields import MAX_DIMENSIONS
+from covey.jit import faults
+from covey.jit.surveying import Survey
+
+if TYPE_CHECKING:
+    from covey.jit.program import Program
+
+
+class Input:
+    """A value that a kernel reads from the heap, so that it can change with no new kernel."""
+
+    def __init__(self, position: int, read: Callable[[], Any]) -> None:
+        self.position = position
+        self.read = read
+        self.survey: Survey | None = None
+        self._packed: Packed | None = None
+
+    @property
+    def shape(self) -> Any:
+        assert self.survey is not None
+        return self.survey.shape
+
+    def address(self) -> int:
+        self._packed = self._packed or Packed(self.shape, self.read())
+        return self._packed.address
+
+    def take_up_changes(self, names: Collection[str]) -> bool:
+        """Returns whether the value still has its shape."""
+        assert self.survey is not None
+        try:
+            self._packed = Packed(self.shape, value := self.read())
+        except (TypeError, OverflowError, AttributeError, NameError):
+            return False
+        self.survey.watch = Survey(value, names).watch
+        return True
+
+
+class KernelInputs:
+    """The memory that one kernel finds through its Call. It serves one run at a time."""
+
+    def __init__(self, program: "Program", descriptions: list[Any]) -> None:
+        self._program = program
+        self._descriptions = descriptions
+        self._kept: list[Any] = []
+        self.context = Context(len(descriptions))
+        for position, description in enumerate(descriptions):
+            self.context[position] = self._word_for(description)
+
+    def renew_data(self) -> None:
+        for position, description in enumerate(self._descriptions):
+            if description[0] == "data":
+                self.context[position] = self._word_for(description)
+
+    def _word_for(self, description: list[Any]) -> int:
+        match description:
+            case ["text", text]:
+                return immortal_text(text)
+            case ["data", position]:
+                return int(self._program.inputs[position].address())
+            case ["hash", described]:
+                return hash(faults.constant_in(self._program, described))
+            case ["array", position]:
+                array = self._program.objects[position]
+                padding = MAX_DIMENSIONS - array.ndim
+                words = [
+                    array.ctypes.data,
+                    *array.shape,
+                    *[1] * padding,
+                    *array.strides,
+                    *[0] * padding,
+                ]
+                self._kept.append(np.array(words, np.int64))
+                return int(self._kept[-1].ctypes.data)
+        raise AssertionError(description)

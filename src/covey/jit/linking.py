@@ -1,0 +1,115 @@
+"""Keeping a function's kernel true to its program: from memory, from the disk cache, or new."""
+
+import copy
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from covey.ecs import _core
+from covey.ecs.cloning.cloner import RULES
+from covey.ecs.heap import _runtime
+from covey.jit import cache
+from covey.jit.faults import Decoder
+from covey.jit.inputs import KernelInputs
+from covey.jit.kernel import Kernel, LoadedKernel, lock
+from covey.jit.program import Binding, Program
+from covey.jit.refusal import Refusal
+
+Compiler = Callable[[Program], Kernel]
+
+_MOST_LOADED = 512
+_loaded: OrderedDict[str, LoadedKernel] = OrderedDict()
+
+
+class Link:
+    """A program, its kernel and that kernel's inputs."""
+
+    def __init__(self, name: str, roots: list[Any]) -> None:
+        self._name = name
+        self._roots = roots
+        self._live: frozenset[Binding] = frozenset()
+        self._variant: object = None
+        self._loaded: LoadedKernel | None = None
+        self._shares_program = False
+        self.program = Program(roots)
+        self.watch = self.program.watch()
+        """While it sees no change, there is nothing to catch up with."""
+        self.inputs: KernelInputs | None = None
+
+    @property
+    def kernel(self) -> Kernel:
+        assert self._loaded is not None
+        return self._loaded.kernel
+
+    @property
+    def addresses(self) -> tuple[int, int]:
+        """Those of the kernel and of its context."""
+        assert self._loaded is not None and self.inputs is not None
+        return self._loaded.address, self.inputs.context.address
+
+    def decoder(self, numbers: Sequence[int]) -> Decoder:
+        return Decoder(self.program, self.kernel.sites, numbers)
+
+    def catch_up(self, variant: object, compiler: Compiler | None) -> bool:
+        """`variant` has all else that decides the code. False is for want of a compiler."""
+        if self.watch.has_changed():
+            self._take_up_changes()
+        if self._loaded is None or variant != self._variant:
+            loaded = self._kernel_for(variant, compiler)
+            if loaded is None:
+                return False
+            self._loaded, self._variant, self.inputs = loaded, variant, None
+        if self.inputs is None:
+            self.inputs = KernelInputs(self.program, self.kernel.inputs)
+        return True
+
+    def _take_up_changes(self) -> None:
+        changed = self.program.changed_bindings()
+        if self.inputs and not self._shares_program and self.program.take_up_changes():
+            self.inputs.renew_data()
+            self.watch = self.program.watch()
+        else:
+            self._read_anew(self._live | changed if self._loaded else self._live)
+
+    def _read_anew(self, live: frozenset[Binding]) -> None:
+        self.program, self._live, self._shares_program = Program(self._roots, live), live, False
+        self.watch, self._loaded = self.program.watch(), None
+
+    def _kernel_for(self, variant: object, compiler: Compiler | None) -> LoadedKernel | None:
+        try:
+            return _load(self.program, variant, compiler)
+        except Refusal as refusal:
+            if not self._live:
+                raise refusal.as_compile_error(self._name) from None
+        self._read_anew(frozenset())  # It needs one of those values as a constant.
+        return self._kernel_for(variant, compiler)
+
+    def twin(self) -> "Link":
+        """One for a clone, which reads and compiles nothing again."""
+        self._shares_program = True
+        twin = copy.copy(self)
+        twin.inputs = None
+        return twin
+
+
+RULES[Link] = lambda link, cloner: link.twin()
+
+
+def _load(program: Program, variant: object, compiler: Compiler | None) -> LoadedKernel | None:
+    key = f"{program.key}{variant}{[cache.key_of_extension(each) for each in program.extensions]}"
+    with lock:
+        if key not in _loaded:
+            kernel = cache.load(key)
+            if kernel is None:
+                if compiler is None:
+                    return None
+                kernel = compiler(program)
+                cache.store(key, kernel)
+            symbols = _core.symbols() | _runtime.symbols() | _runtime.text_symbols()
+            for extension in program.extensions:
+                symbols |= extension.symbols
+            _loaded[key] = LoadedKernel(kernel, symbols)
+        _loaded.move_to_end(key)
+        if len(_loaded) > _MOST_LOADED:
+            _loaded.popitem(last=False)
+        return _loaded[key]

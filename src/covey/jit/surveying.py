@@ -1,0 +1,152 @@
+"""The shape of data that a kernel reads from a module, such as a table of weapons."""
+
+import dataclasses
+import enum
+import inspect
+import itertools
+import types
+from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from covey.ecs._core import Watch
+from covey.ecs.entity import Entity
+from covey.ecs.handle import Handle
+from covey.ecs.heap import shapes
+from covey.ecs.heap.shapes import Shape
+from covey.ecs.record_type import is_record_type
+from covey.jit.objects import NUMPY_NUMBERS, is_named_tuple, why_not_plain
+from covey.math.value import Floats
+
+LONGEST_FIXED_TUPLE = 16
+_MOST_LENGTHS = 4  # Tuples of more lengths than this have their length at run time.
+_DEEPEST = 12
+_DICTS = (dict, defaultdict, Counter, OrderedDict, types.MappingProxyType)
+# With these, code can reach attributes that it does not name.
+_REACH_ALL = frozenset(["copy", "getattr", "hasattr"])
+
+
+def is_data(value: object) -> bool:
+    """Whether a kernel takes it as an input, even though its name has never had another value."""
+    cls = type(value)
+    if isinstance(value, tuple):
+        return cls is tuple and len(value) > LONGEST_FIXED_TUPLE
+    return cls in (list, deque, set, frozenset, *_DICTS) or _has_attributes(cls)
+
+
+def _has_attributes(cls: Any) -> bool:
+    if is_record_type(cls):
+        return not any(field.type.is_buffer for field in cls.__schema__.fields)
+    return cls is not object and not issubclass(cls, type | enum.Enum) and not why_not_plain(cls)
+
+
+class Survey:
+    """Of an instance, it takes the attributes that have one of these names."""
+
+    def __init__(self, value: Any, names: Collection[str]) -> None:
+        self._names = names
+        self._instances: dict[type, dict[int, Any]] = defaultdict(dict)
+        self._shapes: dict[type, shapes.InstanceShape] = {}
+        self._unseen: list[Any] = []
+        self._containers: dict[int, Any] = {}
+        self.shape = self._shape_of([value], 0)
+        while self._unseen:
+            unseen, self._unseen = self._unseen, []
+            for cls, instances in _by_class(unseen).items():
+                self._attributes_of(cls, instances)
+        self.watch = Watch()
+        """It notices any change in the value."""
+        for cls, shape in self._shapes.items():
+            shape.attributes.update(self._attributes_of(cls, [*self._instances[cls].values()]))
+            for instance, name in itertools.product(
+                self._instances[cls].values(), shape.attributes
+            ):
+                self.watch.add_attribute(instance, name)
+        for container in self._containers.values():
+            self.watch.add_contents(container)
+
+    @property
+    def has_instances(self) -> bool:
+        return bool(self._shapes)
+
+    def _attributes_of(self, cls: Any, instances: list[Any]) -> dict[str, Shape]:
+        if is_record_type(cls):
+            names = [f.name for f in cls.__schema__.fields if f.cell or not f.type.has_object]
+        else:
+            names = (
+                [f.name for f in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else []
+            )
+            own = [*getattr(instances[0], "__dict__", ()), *dir(cls)]
+            takes_all = not _REACH_ALL.isdisjoint(self._names)
+            names += [n for n in own if n[:2] != "__" and (takes_all or n in self._names)]
+            names = [name for name in dict.fromkeys(names) if _is_held(cls, name, instances)]
+        return {
+            name: self._shape_of([getattr(each, name) for each in instances], 0) for name in names
+        }
+
+    def _shape_of(self, values: Sequence[Any], depth: int) -> Shape:
+        groups = _by_class(values).items()
+        members = [shape for cls, group in groups for shape in self._members(cls, group, depth + 1)]
+        # The order is the same in every process, though that of a set of strings is not.
+        members.sort(key=lambda each: (type(each).__name__, str(getattr(each, "cls", ""))))
+        return members[0] if len(members) == 1 else shapes.UnionShape(tuple(members))
+
+    def _members(self, cls: Any, values: Sequence[Any], depth: int) -> Sequence[Shape]:
+        if cls is int and not -(2**63) <= min(values) <= max(values) < 2**63:
+            large = [each for each in values if not -(2**63) <= each < 2**63]
+            return [shapes.NumberShape(int), *dict.fromkeys(map(shapes.ConstantShape, large))]
+        if cls in (bool, int, float, Entity) or issubclass(cls, NUMPY_NUMBERS):
+            return [shapes.NumberShape(cls)]
+        if cls in (str, Handle):
+            return [shapes.TextShape() if cls is str else shapes.HandleShape()]
+        if issubclass(cls, enum.Enum | Floats):
+            return [
+                shapes.EnumShape(cls) if issubclass(cls, enum.Enum) else shapes.VectorShape(cls)
+            ]
+        if _has_attributes(cls):
+            known = self._instances[cls]
+            self._unseen += {id(v): v for v in values if id(v) not in known}.values()
+            known.update((id(each), each) for each in values)
+            return [self._shapes.setdefault(cls, shapes.InstanceShape(cls))]
+        if depth < _DEEPEST and (found := self._containers_of(cls, values, depth)):
+            return found
+        return [*dict.fromkeys(map(shapes.ConstantShape, values))]
+
+    def _containers_of(self, cls: Any, values: Sequence[Any], depth: int) -> Sequence[Shape]:
+        def inside(groups: Any) -> Shape:
+            return self._shape_of([*itertools.chain.from_iterable(groups)], depth)
+
+        if cls is tuple or is_named_tuple(cls):
+            lengths = sorted({*map(len, values)})
+            if cls is tuple and (len(lengths) > _MOST_LENGTHS or lengths[-1] > LONGEST_FIXED_TUPLE):
+                return [shapes.ListShape(inside(values), tuple)]
+            rows = [zip(*(v for v in values if len(v) == n), strict=True) for n in lengths]
+            return [shapes.TupleShape(tuple(inside([c]) for c in each), cls) for each in rows]
+        if cls not in (list, deque, set, frozenset, *_DICTS):
+            return []
+        distinct = {id(each): each for each in values}
+        self._containers |= {} if cls is frozenset else distinct
+        keys = inside(distinct.values())
+        if cls not in _DICTS:
+            return [(shapes.ListShape if cls in (list, deque) else shapes.SetShape)(keys, cls)]
+        items = inside(each.values() for each in distinct.values())
+        factories = dict.fromkeys(getattr(each, "default_factory", None) for each in values)
+        return [shapes.DictShape(keys, items, cls, factory) for factory in factories]
+
+
+def _by_class(values: Sequence[Any]) -> dict[type, Any]:
+    classes = dict.fromkeys(map(type, values))
+    if len(classes) == 1:
+        return dict.fromkeys(classes, values)
+    groups = defaultdict(list)
+    for each in values:
+        groups[type(each)].append(each)
+    return groups
+
+
+def _is_held(cls: type, name: str, instances: list[Any]) -> bool:
+    """Whether each has a value under this name, for which no code has to run."""
+    member = inspect.getattr_static(cls, name, None)
+    if hasattr(type(member), "__get__") and not inspect.ismemberdescriptor(member):
+        return all(name in getattr(each, "__dict__", ()) for each in instances)
+    return all(hasattr(each, name) for each in instances)
