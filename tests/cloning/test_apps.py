@@ -63,7 +63,7 @@ class Mark(Component, storage="sparse"):
 
 
 class Ping(Event):
-    frames: list[int]
+    frames: list
 
 
 class Log(Resource):

@@ -169,7 +169,7 @@ def test_a_plain_value_has_no_stamps():
 
 def test_fields_stamp_when_written_but_objects_not_when_changed_in_place(world, storage):
     class Hero(Component, storage=storage):
-        items: list[int] = field(default_factory=list)
+        items: list = field(default_factory=list)
         rest: Timer = Timer(1.0)
 
     hero = world.get(world.spawn(Hero()), Hero)

@@ -96,7 +96,7 @@ def test_a_value_survives_writes_moves_and_growth(world, storage, kind, first, s
     expected = [first] * 3 + [second] + [first] * 5
     found = [world.get(entity, Holder) for entity in entities]
     assert [(each.value, each.guard) for each in found] == [(each, 171) for each in expected]
-    assert [type(each.value) for each in found] == [type(each) for each in expected]
+    assert [each.value.__class__ for each in found] == [type(each) for each in expected]
 
 
 @pytest.mark.parametrize("base", [Resource, Event])
@@ -221,7 +221,7 @@ def test_assigning_part_of_a_vector_says_what_to_write(world):
 
 
 def test_assigning_to_an_object_field_stores_the_object_itself(world, storage):
-    Holder, items = holder(list[int], storage=storage), [1]
+    Holder, items = holder(list, storage=storage), [1]
     held = world.get(world.spawn(Holder([])), Holder)
     held.value = items
     assert held.value is items

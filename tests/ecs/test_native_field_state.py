@@ -30,7 +30,7 @@ from covey import (
     World,
     compiled,
     field,
-    next_frame,
+    wait_frames,
 )
 from covey.ecs.handle import Handle
 from covey.ecs.holders import held_handles
@@ -86,7 +86,7 @@ def contents(world):
 def test_a_save_keeps_values_and_the_order_of_sets(tmp_path):
     world, other = populated(), App().world
     save(world, tmp_path / "a.covey")
-    load(other, tmp_path / "a.covey", replace=True)
+    load(other, tmp_path / "a.covey", [Walker], replace=True)
     assert contents(other) == contents(world)
     assert list(other.resource(Atlas).doors[1]) == [9, 2, 5]
     assert other.checksum() == world.checksum()
@@ -98,7 +98,7 @@ def test_a_scene_has_them_as_plain_json_and_gives_sets_the_order_of_the_file(tmp
     assert "$type" not in path.read_text()
     assert json.loads(path.read_text())
     other.spawn()
-    load(other, path)
+    load(other, path, [Walker])
     (walker,) = other.query(Walker)
     assert list(walker.words) == ["x", "y", "z"]
     assert sorted(contents(other)[0]) == sorted(contents(world)[0])
@@ -139,7 +139,7 @@ async def walk(walker: Walker, atlas: Atlas):
     route, cave, doors = walker.route, atlas.areas["cave"], atlas.doors[1]
     stop, taken = route[0], copy.copy(walker.met)
     while True:
-        await next_frame()
+        await wait_frames(1)
         stop.visits += 1
         route.append(Stop(Vec2(stop.visits, taken.pop())))
         cave.append(len(route))
@@ -170,7 +170,8 @@ def test_a_coroutine_goes_on_changing_the_parts_that_it_holds(way, tmp_path):
     outcome(app, 3)
     if way == "load":
         save(app.world, tmp_path / "a.covey")
-        load((app := walking_game()).world, tmp_path / "a.covey", replace=True)
+        outcome(app := walking_game(), 1)
+        load(app.world, tmp_path / "a.covey", replace=True)
     elif way == "clone":
         app = copy.deepcopy(first := app)
         assert outcome(first, 4) == expected

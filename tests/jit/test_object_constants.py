@@ -54,7 +54,7 @@ def test_constant_strings_and_members_reach_the_world(mode):
         (2, "boss", "enemy"),
         (9, "boss", "late"),
     ]
-    assert [type(enemy.title) for enemy in world.query(Enemy)] == [str, str, str, Rank]
+    assert [type(enemy.title) for enemy in world.query(Enemy)] == [str] * 4
     assert [tie.state for tie in world.query(DespawnOnExit)] == [Game.PLAYING] * 3
     assert len({id(enemy.loot) for enemy in world.query(Enemy)}) == 4
 

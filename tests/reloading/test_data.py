@@ -263,6 +263,8 @@ def test_objects_of_plain_classes_get_the_new_methods(start):
         app.world.spawn(Pet(Dog("Rex"), Spot(4)))
     """)
     kind = game.Pet
-    game.edit("woof", "WOOF", "name: str", "name: str\n    age: int = 3", "2 *", "3 *")
+    game.edit("woof", "WOOF", "2 *", "3 *")
+    assert (game.Pet, game.all("Pet", "dog")[0].speak()) == (kind, "...WOOF")
+    game.edit("name: str", "name: str\n    age: int = 3")
     [dog], [spot] = game.all("Pet", "dog"), game.all("Pet", "spot")
-    assert (dog.speak(), dog, spot.twice(), game.Pet) == ("...WOOF", game.Dog("Rex", 3), 12, kind)
+    assert (dog.speak(), dog, spot.twice()) == ("...WOOF", game.Dog("Rex", 3), 12)

@@ -4,6 +4,7 @@ from covey.reloading.refusal import ReloadError
 
 OPTIONS = ["", "frozen=True", "slots=True", "frozen=True, slots=True"]
 GAME = """
+    import covey
     from collections import deque
     from dataclasses import field
     @dataclass({options})
@@ -16,7 +17,7 @@ GAME = """
         content: object = None
 
     class Bag(Component):
-        item: Item
+        item: Item = covey.field(native=False)
         others: list[Item]
     class Mark(Component, storage="sparse"):
         item: object
@@ -70,7 +71,7 @@ def test_a_field_with_no_default_is_refused_and_nothing_changes(start, options):
     with pytest.raises(ReloadError, match=r"Item has gained the field weight.*Give it a default"):
         game.edit("# fields", "weight: int\n    " + NEW_FIELDS)
     assert list(map(id, game.step())) == list(map(id, before))
-    assert all(type(item) is game.Item and not hasattr(item, "tags") for item in before)
+    assert all(item.__class__ is game.Item and not hasattr(item, "tags") for item in before)
 
 
 @pytest.mark.parametrize("options", OPTIONS)

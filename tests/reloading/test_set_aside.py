@@ -265,15 +265,15 @@ def test_a_dataclass_gets_the_values_of_a_removed_field_back(start, tmp_path, op
             size: int = 1
             gold: int = 0
         class Holder(Component):
-            tally: Tally
+            tally: Tally = field(native={between != "older load"})
         def setup(commands: Commands, tally: ResMut[Tally]):
             tally.gold = 5
             commands.spawn(Holder(Tally(1, 6)))
         app = App().insert_resource(Tally()).add_systems(Startup, setup)
     """)
     save(game.world, tmp_path / "older load.covey")
-    [note] = game.edit("gold: int", "coins: int")
-    assert "Tally no longer has 'gold'" in note
+    notes = game.edit("gold: int", "coins: int")
+    assert "Tally no longer has 'gold'" in notes[-1]
     game.world.spawn(game.Holder(game.Tally()))
     save(game.world, tmp_path / "load.covey")
     if between == "reload":

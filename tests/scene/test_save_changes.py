@@ -135,7 +135,7 @@ def test_a_field_may_change_its_type_while_its_values_fit(reopen, base, old, val
     new = unit(base, x=new)
     world = reopen([unit(base, x=old)(value)], new)
     found = world.resource(new) if base is Resource else world.query(new).single()
-    assert (found.x, type(found.x)) == (expected, type(expected))
+    assert (found.x, found.x.__class__) == (expected, type(expected))
 
 
 @pytest.mark.parametrize(

@@ -247,7 +247,7 @@ def test_what_could_not_be_loaded_is_not_saved(file, monkeypatch):
 @pytest.mark.parametrize("depth", [250, 900, 100_000])
 def test_deep_nesting_is_refused(file, depth, is_known):
     class Box(Component):
-        value: list[int]
+        value: list
 
     world = World()
     world.spawn(Box([int("1" * 100)] * (depth // 40)))

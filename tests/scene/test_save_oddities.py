@@ -45,10 +45,10 @@ class Typed:
 
 class Held(Component):
     value: object = None
-    points: list[Vec2] = covey.field(default_factory=list)
-    names: dict[int, str] = covey.field(default_factory=dict)
-    rows: list[tuple[int, Entity]] = covey.field(default_factory=list)
-    typed: list[Typed] = covey.field(default_factory=list)
+    points: list[Vec2] = covey.field(default_factory=list, native=False)
+    names: dict[int, str] = covey.field(default_factory=dict, native=False)
+    rows: list[tuple[int, Entity]] = covey.field(default_factory=list, native=False)
+    typed: list[Typed] = covey.field(default_factory=list, native=False)
 
 
 class Strict(Component):

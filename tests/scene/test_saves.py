@@ -380,9 +380,9 @@ def test_any_world_comes_back_the_same(tmp_path_factory, entities, dying):
 
 
 class Curve(Component):
-    end: float | Vec2 = 0.0
-    stops: tuple[float, ...] = ()
-    weights: dict[str, list[float]] = field(default_factory=dict)
+    end: float | Vec2 = field(default=0.0, native=False)
+    stops: tuple[float, ...] = field(default=(), native=False)
+    weights: dict[str, list[float]] = field(default_factory=dict, native=False)
 
 
 def test_a_whole_number_where_a_float_is_expected_stays_whole(tmp_path):

@@ -211,10 +211,14 @@ def test_every_f32_is_read_back_exactly(file):
     assert loaded(file, Sample).checksum() == world.checksum()
 
 
+class Errand(Component):
+    route: list[Waypoint] = field(default_factory=list, native=False)
+
+
 @pytest.mark.parametrize(
     ("component", "message"),
     [
-        (Patrol([Waypoint(Vec2()), print]), r"In Patrol.route\[1\] of Entity\(2\) \('bad'\): A v"),
+        (Errand([Waypoint(Vec2()), print]), r"In Errand.route\[1\] of Entity\(2\) \('bad'\): A v"),
         (Look(icon=Handle._counted(9999)), r"In Look.icon of Entity\(2\) .*made in code"),
     ],
 )

@@ -93,12 +93,13 @@ class _Sets(_Items):
         is_usual = _sets.layout_of(anew) == layout and all(map(operator.is_, anew, members))
         return items if is_usual else {"items": items, "slots": slots, "finger": finger}
 
-    def read_parts(self, plain: Any, hint: Any, decoder: Decoder) -> Any:
+    def read_parts(self, plain: Any, hint: Any, decoder: Decoder, ordered: Any = None) -> Any:
+        """`ordered` is a class of sets that keeps the order of the file."""
         given = plain if isinstance(plain, dict) and "slots" in plain else {"items": plain}
         items = super().read_parts(given.get("items"), hint, decoder)
         with hashing():
-            if self.cls in decoder.ordered_sets:
-                return decoder.ordered_sets[self.cls](items)
+            if ordered is not None:
+                return ordered(items)
             return _sets.laid_out(self.cls, items, given.get("slots", ""), given.get("finger", 0))
 
 
@@ -110,7 +111,7 @@ class FrozenSetDescriptor(_Sets):
         return value if copier.are_atoms(set(map(type, value))) else copier.parts(value)
 
     def read(self, plain: Any, hint: Any, decoder: Decoder) -> Any:
-        return self.read_parts(plain, hint, decoder)
+        return self.read_parts(plain, hint, decoder, decoder.ordered_sets.get(frozenset))
 
 
 class SetDescriptor(_Sets, Mutable):
@@ -118,11 +119,11 @@ class SetDescriptor(_Sets, Mutable):
     may_be_provided = True
 
     def fill(self, value: Any, parts: Any) -> None:
-        _sets.assign(value, parts if type(parts) in (set, frozenset) else set(iter(parts)))
+        _sets.assign(value, parts)
 
     def read(self, plain: Any, hint: Any, decoder: Decoder) -> Any:
-        if decoder.ordered_sets:
-            return self.read_parts(plain, hint, decoder)
+        if ordered := decoder.ordered_sets.get(set):
+            return self.read_parts(plain, hint, decoder, ordered)
         return super().read(plain, hint, decoder)
 
 

@@ -101,7 +101,7 @@ class Conversion:
             if aside.became is None:
                 is_due = row not in filled
             else:  # A value that the game has changed since is the newer one.
-                is_due = mark_of(values[row]) == aside.became[entity]
+                is_due = aside.has_become(entity, values[row])
             if is_due:
                 values[row] = value
                 filled.add(row)
@@ -167,7 +167,7 @@ class Conversion:
             now = decoded(field.type, leaves)
         for row, (before, after) in enumerate(zip(column.values(), now, strict=True)):
             if before is not after and before is not ABSENT and mark_of(before) != mark_of(after):
-                yield row, mark_of(after)
+                yield row, (after,) if field.cell else mark_of(after)
 
     def _refusal(self, problem: ConversionError) -> ReloadError:
         owner = "" if self._ids is ONE_ROW else f" of {Entity(self._ids[problem.row or 0])}"

@@ -17,6 +17,7 @@ from types import (
 from typing import Any
 
 from covey.ecs._core import ResourceSlot
+from covey.ecs.heap._runtime import FieldFrozenSet, mirror_of
 from covey.reloading.classes import all_classes
 from covey.reloading.undo import Undo
 
@@ -77,6 +78,8 @@ class _Replacement:
 
     def _change(self, holder: Any) -> None:
         kind = type(holder)
+        if mirror_of(holder) is not None:  # A native field has copies, which its record converts.
+            return
         if id(holder) in self._classes:
             for name, value in list(holder.items()):
                 if self._new(value) is not value:
@@ -121,6 +124,7 @@ class _Replacement:
     def _rebuild(self, holder: Any) -> None:
         """Also with the same items, since from Python 3.14 on a tuple too remembers its hash."""
         base: Any = tuple if isinstance(holder, tuple) else frozenset
+        base = FieldFrozenSet if type(holder) is FieldFrozenSet else base
         with suppress(TypeError):  # Some of Python's own tuples cannot be made like this.
             self._succeed(holder, base.__new__(type(holder), map(self._new, holder)))
 

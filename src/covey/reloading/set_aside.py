@@ -37,7 +37,15 @@ class Aside:
     version: int
     values: dict[int, Any]
     became: dict[int, Any] | None = None
-    """If the field is still there, this has the fingerprint of what each value has become."""
+    """If the field is still there, this has the fingerprint of what each value has become.
+
+    For a native field it has that value itself in a tuple, which follows edits of its class.
+    """
+
+    def has_become(self, entity: int, value: Any) -> bool:
+        """Whether this is still what the edit has made of the entity's value."""
+        mark = (self.became or {})[entity]
+        return bool(mark_of(value) == (mark_of(*mark) if type(mark) is tuple else mark))
 
 
 class _Lineage:
@@ -129,12 +137,14 @@ class SetAside(Rewindable):
             return False
         if str(field.type.annotation) != str(aside.field.type.annotation):
             return False
+        if getattr(field.type, "shape", None) != getattr(aside.field.type, "shape", None):
+            return False
         migrator = LiveMigrator({})
         for entity, value in aside.values.items():
             record = self._record_of(holder, Entity(entity))
             if record is None or (aside.became is None and (field.name, entity) in filled):
                 continue
-            if aside.became is None or mark_of(getattr(record, field.name)) == aside.became[entity]:
+            if aside.became is None or aside.has_become(entity, getattr(record, field.name)):
                 with suppress(ConversionError):  # Its enum has lost the member.
                     assign(record, field.name, migrator.fitting(field, copy_of_data(value)))
                     filled.add((field.name, entity))

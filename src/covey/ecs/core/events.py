@@ -155,14 +155,14 @@ class EventQueue:
         return place
 
     @cython.cfunc
-    def place(self, number: int64_t, cursor: Cursor) -> p_char:
+    def place(self, number: int64_t, cursor: Cursor | None) -> p_char:
         self.world.check_access(cursor)
         if not self.queue.first <= number < self.end():
             raise mistakes.loop_outlived()
         return self.queue.items.data + (number - self.queue.first) * self.queue.item_size
 
     @cython.cfunc
-    def item(self, number: int64_t, cursor: Cursor) -> object:
+    def item(self, number: int64_t, cursor: Cursor | None) -> object:
         if self.schema is None:
             return Entity(cast(pointer[int64_t], self.place(number, cursor))[0])
         event: Record = blank(self.schema)

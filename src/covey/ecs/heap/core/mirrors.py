@@ -131,7 +131,7 @@ def new_link(mirror: Mirror, plan: NodePlan) -> Link:  # noqa: F821
 
 @cython.cfunc
 @cython.inline
-def for_writing(link: Link) -> Link:
+def for_writing(link: Link | None) -> Link:
     """The link to write through. It raises if the field may not be changed now."""
     if link is None or not link.is_live():
         return NO_LINK

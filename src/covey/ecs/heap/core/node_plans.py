@@ -15,7 +15,7 @@ from cython.cimports.libc.string import memset
 
 if not cython.compiled:
     from .dict_nodes import FieldCounter, FieldDefaultDict, FieldDict
-    from .instance_nodes import LINK, node_class_of
+    from .instance_nodes import LINK, FieldInstance, node_class_of
     from .list_nodes import FieldDeque, FieldList
     from .lists import grow_list
     from .mirror_plans import (
@@ -47,7 +47,8 @@ def link_of(node: object) -> Link:
         return cast(FieldDict, node).link
     if type(node) is FieldSet:
         return cast(FieldSet, node).link
-    link = getattr(node, LINK, None)
+    is_node: cython.bint = type(node) is FieldDeque or issubclass(type(node), FieldInstance)
+    link = getattr(node, LINK, None) if is_node else None
     return link if type(link) is Link else None
 
 
@@ -214,7 +215,9 @@ class ListNodePlan(NodePlan):
         elif items.written_from < min(kept, items.written_to):
             start: int64_t = items.written_from
             stop: int64_t = min(kept, items.written_to)
-            splice(link, node, start, stop, show_elements(self.item, items, start, stop, None))
+            splice(
+                link, node, start, stop, show_elements(self.item, items, start, stop, link.mirror)
+            )
         rest: list = show_elements(self.item, items, kept, items.length, link.mirror)
         return splice(link, node, kept, PY_SSIZE_T_MAX, rest)
 

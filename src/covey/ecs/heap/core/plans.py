@@ -391,7 +391,8 @@ class UnionPlan(Plan):
 
     @cython.cfunc
     def wanted(self) -> str:
-        return " or ".join([cast(Plan, each).wanted() for each in self.members]) or "absent"
+        names: list = [cast(Plan, each).wanted() for each in self.members]
+        return " or ".join(sorted(names, key="None".__eq__)) or "absent"
 
     @cython.cfunc
     def pack(self, value: object, words: pointer[int64_t], conversion: Conversion) -> cython.int:
