@@ -40,7 +40,8 @@ def with_an_empty_cache(scale: Scale) -> Iterator[Row]:
     work = "Starting Breakout in a window, with an empty cache"
     demo = ["-m", "covey", "demo", "breakout"]
     with tempfile.TemporaryDirectory() as warm:
-        if "No window" in _python(*demo, "--frames=60", COVEY_CACHE_DIR=warm):
+        picture = f"--screenshot={Path(warm, 'last.png')}"  # Else one is left here, with no window.
+        if "No window" in _python(*demo, "--frames=60", picture, COVEY_CACHE_DIR=warm):
             yield absent(work, "It needs a display.")
             return
 
@@ -49,7 +50,7 @@ def with_an_empty_cache(scale: Scale) -> Iterator[Row]:
                 _python(*demo, "--frames=1", COVEY_CACHE_DIR=empty)
 
         contenders = [
-            Contender("Cold", start_cold, lambda: any(Path(warm).iterdir())),
+            Contender("Cold", start_cold, lambda: any(Path(warm).glob("*.kernel"))),
             Contender("Warm", lambda: _python(*demo, "--frames=1", COVEY_CACHE_DIR=warm), None),
         ]
         ours, theirs = race(contenders, 1 if scale.is_tiny else 8, expected=True)

@@ -10,7 +10,7 @@ from cython import NULL, address, cast
 from cython.cimports.covey.ecs.core.threads import running
 from cython.cimports.libc.stdint import int64_t
 
-from covey.ecs.rivals import WAIT, Rivals
+from covey.ecs import rivals
 
 if not cython.compiled:
     from .crew import await_all_earlier
@@ -35,16 +35,16 @@ def running_task(world: Storage) -> Task:
         return None
     task: Task = segment.tasks[position]
     if task.rivals is None:
-        task.rivals = Rivals(task)
+        task.rivals = rivals.Rivals(task)
     return task
 
 
 @cython.cfunc
 def obey(task: Task, verdict: object) -> object:
     """Wait if the verdict says so. Returns what makes its error, or None."""
-    if verdict is not None and verdict is not WAIT:
+    if verdict is not None and verdict is not rivals.WAIT:
         return verdict
-    if verdict is WAIT and task.job.graph.is_parallel and not task.job.follows_all:
+    if verdict is rivals.WAIT and task.job.graph.is_parallel and not task.job.follows_all:
         with cython.nogil:
             await_all_earlier(address(task.job))
     return None
