@@ -289,6 +289,7 @@ class QueryArgument(Argument):
 @disjoint_base
 @final
 class Watch:
+    has_variables: bool
     def add_attribute(self, owner: object, name: str) -> None: ...
     def add_entry(self, namespace: object, name: str) -> None: ...
     def add_contents(self, container: object) -> None: ...
@@ -439,6 +440,7 @@ class Task:
     gates: list[Task]
     claims: list[Any]
     may_leave: bool
+    keeps_order: bool
     is_due: bool
     has_run: bool
     has_failed: bool

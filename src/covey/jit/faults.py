@@ -15,6 +15,7 @@ import functools
 import logging
 import math
 import operator
+import random
 import struct
 import sys
 import types
@@ -108,6 +109,10 @@ def class_raised_by(fault: Any, arguments: Sequence[Any]) -> type:
     sample = fault(*(1 if hasattr(each, "parts") else each for each in arguments))
     assert isinstance(sample, Exception), fault
     return type(sample)
+
+
+def random_call(method: str, *arguments: object) -> None:
+    getattr(random.Random(0), method)(*arguments)
 
 
 def printing(sep: str | None, end: str | None, flush: object, *values: object) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from covey.ecs.heap._runtime import Context, Packed, immortal_text
 from covey.ecs.object_fields import MAX_DIMENSIONS
 from covey.jit import faults
+from covey.jit.shared_random import SharedRandom
 from covey.jit.surveying import Survey
 
 if TYPE_CHECKING:
@@ -50,9 +51,19 @@ class KernelInputs:
         self._program = program
         self._descriptions = descriptions
         self._kept: list[Any] = []
+        self.generators: list[SharedRandom] = []
+        """Those that the kernel draws from. Call `lend` before a run, and `take_back` after it."""
         self.context = Context(len(descriptions))
         for position, description in enumerate(descriptions):
             self.context[position] = self._word_for(description)
+
+    def lend(self) -> None:
+        for each in self.generators:
+            each.lend()
+
+    def take_back(self) -> None:
+        for each in self.generators:
+            each.take_back()
 
     def renew_data(self) -> None:
         for position, description in enumerate(self._descriptions):
@@ -67,6 +78,9 @@ class KernelInputs:
                 return int(self._program.inputs[position].address())
             case ["hash", described]:
                 return hash(faults.constant_in(self._program, described))
+            case ["random", described]:
+                self.generators.append(SharedRandom(faults.constant_in(self._program, described)))
+                return self.generators[-1].address
             case ["array", position]:
                 array = self._program.objects[position]
                 padding = MAX_DIMENSIONS - array.ndim

@@ -80,8 +80,7 @@ class Program:
         self._holders: list[_Holder] = []
         self._unread: deque[Any] = deque()
         self._surveyed_with = 0
-        for root in roots:
-            self._value(root)
+        self._root([*roots])
         while self._read_next():
             pass
 
@@ -116,6 +115,7 @@ class Program:
     def watch(self) -> Watch:
         """It notices any change of what the kernel was given, from now on."""
         whole = Watch()
+        whole.has_variables = bool(self.inputs)
         for each in (*self._watches.values(), *(i.survey.watch for i in self.inputs if i.survey)):
             whole.include(each)
         return whole
@@ -138,6 +138,15 @@ class Program:
 
     def _write(self, *facts: object) -> None:
         self._digest.update(ascii(facts).encode())
+
+    def _root(self, root: Any) -> None:
+        """A list among the roots only groups them, and is no data that could change."""
+        if type(root) is not list:
+            self._value(root)
+            return
+        self._write(len(root))
+        for each in root:
+            self._root(each)
 
     def _read_next(self) -> bool:
         if self._unread:
@@ -204,8 +213,9 @@ class Program:
         self, holder: Any, name: str, read: Callable[[], Any], value: Any, depth: int
     ) -> None:
         binding = (id(holder), name)
-        if binding not in self._watches and _may_change(holder):
+        if binding not in self._watches and _may_change(holder, name, value):
             self._watches[binding] = watch = Watch()
+            watch.has_variables = binding in self._live or not _is_definition(name, value)
             if isinstance(holder, dict) or inspect.ismodule(holder):
                 watch.add_entry(holder if isinstance(holder, dict) else vars(holder), name)
             elif isinstance(holder, type):
@@ -380,8 +390,21 @@ def _holder_of(function: types.FunctionType, name: str) -> Any:
     )
 
 
-def _may_change(holder: Any) -> bool:
-    """The engine's and the libraries' own names are left as they are."""
+def _is_definition(name: str, value: Any) -> bool:
+    """Whether the name has what `def`, `class` or `import` gave it."""
+    if isinstance(value, property | staticmethod | classmethod | types.MemberDescriptorType):
+        return True
+    return inspect.ismodule(value) or (callable(value) and getattr(value, "__name__", "") == name)
+
+
+def _may_change(holder: Any, name: str, value: Any) -> bool:
+    """The engine's and the libraries' own names are left as they are, and so are enum members."""
+    if isinstance(holder, enum.Enum):
+        return name not in ("name", "value", *type(holder).__members__)
+    if isinstance(holder, type) and isinstance(value, Field | enum.property):
+        return False
+    if isinstance(holder, enum.EnumType) and name in holder.__members__:
+        return False
     if isinstance(holder, dict) or inspect.ismodule(holder):
         name = (holder if isinstance(holder, dict) else vars(holder)).get("__name__", "")
         return not _is_engine(name) and not is_library(sys.modules.get(name))

@@ -89,7 +89,8 @@ class CompiledRunner(DeferrableRunner):
             if isinstance(argument, CommandLog):
                 argument.use_bundles(bundles)
         self.use_kernel(*self._link.addresses)
-        self.is_attended = kernel.defers
+        assert self._link.inputs is not None
+        self.is_attended = kernel.defers or bool(self._link.inputs.generators)
         named = dict(zip(self.system.parameters, self.arguments, strict=True))
         self.split_arguments = [
             each for name, each in named.items() if name in kernel.split_parameters
@@ -98,5 +99,12 @@ class CompiledRunner(DeferrableRunner):
     def describe_failure(self, trace: list[int], values: list[int]) -> BaseException:
         return self._link.decoder(values).exception(trace)
 
-    def make_deferred_calls(self, calls: bytes) -> None:
-        self._link.decoder(np.frombuffer(calls, np.int64).tolist()).make_deferred_calls()
+    def before_kernel(self) -> None:
+        assert self._link.inputs is not None
+        self._link.inputs.lend()
+
+    def after_kernel(self, calls: bytes) -> None:
+        assert self._link.inputs is not None
+        self._link.inputs.take_back()
+        if calls:
+            self._link.decoder(np.frombuffer(calls, np.int64).tolist()).make_deferred_calls()

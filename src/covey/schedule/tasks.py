@@ -93,7 +93,7 @@ class TaskGraph:
         task = self.tasks[owner] = self._append(
             draft, owner, runner, gates, waits, is_gate, on_caller
         )
-        task.claims = claims
+        task.claims, task.keeps_order = claims, keeps_order
         if keeps_order:
             draft.last_on_caller = task
 

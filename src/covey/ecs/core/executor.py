@@ -21,6 +21,7 @@ if not cython.compiled:
     from .fusion import FusedTasks
     from .job import begin_job, end_job, fail_job, run_job
     from .memory import resized
+    from .outside import Review, arrange, needs_of
     from .runner import Runner
     from .storage import Storage
     from .table import Table
@@ -63,6 +64,8 @@ class Task:
     gates = cython.declare(list, visibility="readonly")  # its conditions
     claims = cython.declare(list, visibility="public")
     may_leave = cython.declare(cython.bint, visibility="readonly")  # the calling thread
+    keeps_order = cython.declare(cython.bint, visibility="public")  # among interpreted systems
+    review: Review  # that follows it
     job: Job
     rivals: object  # None until it uses something past its parameters
     verdicts: tuple  # of those, for reading and for writing
@@ -92,7 +95,6 @@ class Task:
         self.job.enabled, self.job.is_gate, self.job.on_caller = True, is_gate, on_caller
         self.job.has_commands = len(self.logs) > 0
         self.job.gates, self.job.gate_count = jobs_of(self.gates), len(gates)
-        self.job.predecessor_count = len(waits_for)
         self.job.removals = cast(
             pointer[pointer[Reader]], resized(NULL, len(arguments) * sizeof(p_void))
         )
@@ -165,6 +167,14 @@ class Task:
         if self.was_told_to_stop:
             self.was_told_to_stop = False
             absorb_ctrl_c()
+        if self.review is not None:
+            self.review.follow(self)
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def take_kernel(self) -> cython.void:
+        self.job.kernel = NULL if self.runner.is_attended else self.runner.kernel
+        self.job.on_caller = self.runner.is_attended
 
     @cython.cfunc
     def interrupt(self, error: object, was_told: cython.bint = False) -> cython.int:
@@ -209,6 +219,8 @@ class Segment:
     graph: Graph
     logs: list
     fusions: list
+    review: Review  # that comes before its first task
+    needs: list  # of its tasks, when the edges were made
     contended_types: set  # that another thread may use while a Python function runs
     contended: list  # the tables that have one
     is_shared: cython.bint
@@ -224,22 +236,16 @@ class Segment:
         self.graph.crew = address(seats.crew)
         self.prepared_for = -1
         self.logs, self.fusions, self.contended_types = [], [], contended_types(self.tasks)
-        successors: dict = {each: [] for each in tasks}
         task: Task
         for position, task in enumerate(self.tasks):
             task.segment = self
             task.job.graph, task.job.position = address(self.graph), position
             task.job.cost = WORTH_WAKING  # until it has been timed
             self.logs += task.logs
-            for earlier in task.waits_for:
-                successors[earlier].append(task)
             if task.runner is not None and not task.job.on_caller:
                 self.is_shared = True
                 self.has_threaded = self.has_threaded or not task.runner.is_native
                 self.has_deferred = self.has_deferred or task.runner.is_deferred
-        for task in self.tasks:
-            task.job.successors = jobs_of(successors[task])
-            task.job.successor_count = len(successors[task])
 
     def __dealloc__(self):
         free(self.graph.jobs)
@@ -257,8 +263,12 @@ class Segment:
         for task in self.tasks:
             if task.runner is not None and task.runner.kernel != NULL:
                 task.job.lacks_resource = not task.runner.prepare_kernel()
-                task.job.kernel = NULL if task.runner.is_attended else task.runner.kernel
+                task.take_kernel()
                 task.runner.attach(address(task.job))
+        needs: list = [needs_of(task) for task in self.tasks]
+        if needs != self.needs:
+            self.make_edges(arrange(self))
+            self.needs = needs
         for fused in self.fusions:
             cast(FusedTasks, fused).find_tables(self.world)
         self.contended = [
@@ -268,6 +278,33 @@ class Segment:
         ]
         self.prepared_for = setup
         return 0
+
+    @cython.cfunc
+    def make_edges(self, waits: dict) -> cython.int:
+        successors: dict = {each: [] for each in self.tasks}
+        task: Task
+        for task in self.tasks:
+            distinct: dict = dict.fromkeys(waits[task])
+            task.job.predecessor_count = len(distinct)
+            for earlier in distinct:
+                successors[earlier].append(task)
+        for task in self.tasks:
+            jobs: pointer[pointer[Job]] = jobs_of(successors[task])
+            free(task.job.successors)
+            task.job.successors, task.job.successor_count = jobs, len(successors[task])
+        return 0
+
+    @cython.cfunc
+    @cython.inline
+    def catch_up(self) -> cython.int:
+        while True:
+            if self.prepared_for != self.world.setup:
+                self.prepare()
+                continue
+            if self.review.is_due():
+                self.review.take_up_changes()
+            if self.prepared_for == self.world.setup:
+                return 0
 
     @cython.cfunc
     def has_kept_views(self) -> cython.bint:
@@ -293,7 +330,7 @@ class Segment:
             world._track(world.late_tracking.pop())
         for log in self.logs:
             log.fill_pool()
-        graph.first_tick = graph.failures = graph.interrupted = 0
+        graph.first_tick = graph.failures = graph.interrupted = graph.goes_one_by_one = 0
         graph.is_parallel = False
         graph.is_timed = graph.crew.is_profiling = self.seats.spans is not None
         graph.may_fuse = tracer is None and not graph.is_timed  # Both look at single systems.
@@ -333,8 +370,7 @@ class Segment:
         has_workers: cython.bint = graph.crew.size > 1
         if has_workers and self.seats.on_first_need is not None:
             self.seats.on_first_need()
-        while self.prepared_for != world.setup:
-            self.prepare()
+        self.catch_up()
         graph.first_tick = world.take_ticks(graph.count)
         graph.is_parallel = has_workers and self.gains_from_threads() and not self.has_kept_views()
         graph.is_timed = graph.is_timed or (has_workers and not self.is_small)
@@ -366,8 +402,7 @@ class Segment:
                 continue
             tracer.before(task)
             if self.is_shared:
-                while self.prepared_for != world.setup:
-                    self.prepare()
+                self.catch_up()
                 self.graph.first_tick = cast(int64_t, world.take_ticks(1)) - task.job.position
             open_loops: int64_t = world.open_loops
             self.share(self.is_shared)
@@ -410,6 +445,8 @@ class Segment:
                 start: int64_t = now() if self.graph.is_timed else 0
                 cast(Task, jobs[position].task).call_python()
                 end_job(jobs[position], start)
+            elif jobs[position].review != NULL:
+                cast(Review, jobs[position].review).follow(cast(Task, jobs[position].task))
             position += 1
 
 

@@ -61,7 +61,8 @@ class FusedTasks:
         most: int64_t = len(world._tables)
         tables.count = 0
         for runner, argument in self.members:
-            if argument not in runner.split_arguments:  # Compiled anew, it would not wait its turn.
+            # Compiled anew, it may not wait its turn.
+            if argument not in runner.split_arguments or runner.is_attended:
                 return 0
         tables.pointers = cast(pointer[p_void], resized(tables.pointers, most * sizeof(p_void)))
         fusion.numbers = cast(pointer[int32_t], resized(fusion.numbers, most * sizeof(int32_t)))

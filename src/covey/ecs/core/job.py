@@ -9,11 +9,12 @@ from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
 
 if not cython.compiled:
-    from .crew import await_turn, record_span
+    from .crew import await_all_earlier, await_turn, record_span
     from .entities import reserve_id
     from .executor import Task
     from .field_mirrors import call_in_step
     from .fusion import is_worth_fusing, run_fusion
+    from .outside import Review
     from .runner import Runner
     from .undo import is_in_vain
 
@@ -106,6 +107,13 @@ def call_python(job: pointer[Job]) -> cython.void:
 @cython.cfunc
 @cython.with_gil
 @cython.exceptval(check=False)
+def hold_review(job: pointer[Job]) -> cython.void:
+    cast(Review, job.review).follow(cast(Task, job.task))
+
+
+@cython.cfunc
+@cython.with_gil
+@cython.exceptval(check=False)
 def handle_signals_in_graph(graph: pointer[Graph]) -> cython.void:
     try:
         PyErr_CheckSignals()
@@ -132,12 +140,17 @@ def run_job(job: pointer[Job], seat: int32_t) -> cython.void:
     if job.has_run_early:
         job.has_run_early, job.cost = False, 0
         return
+    if job.graph.is_parallel and atomic_load(address(job.graph.goes_one_by_one)):
+        job.seat = seat
+        await_all_earlier(job)
     fusion: pointer[Fusion] = job.fusions[job.graph.is_parallel]
     if fusion != NULL and job.graph.may_fuse and is_worth_fusing(fusion):
         run_fusion(fusion, seat)
         return
     if not begin_job(job, seat):
         job.cost = 0
+        if job.review != NULL:
+            hold_review(job)
         return
     start: int64_t = now() if job.graph.is_timed else 0
     if job.kernel != NULL:

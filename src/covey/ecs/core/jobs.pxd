@@ -32,6 +32,7 @@ cdef struct Job:         # a system, a run condition, or a mere meeting point of
     int32_t predecessor_count
     Reader** removals
     int32_t removal_count
+    void* review         # of the kernels that take up what this Python function changes, or NULL
     int64_t cost         # nanoseconds, when it was last timed
     Matches* swept       # the query whose loop can be fused with those of its neighbours
     Fusion* fusions[2]   # that it begins, when its graph runs in order and in parallel
@@ -63,6 +64,7 @@ cdef struct Graph:       # jobs with no sync point and no World system between t
     int32_t turn_seekers
     int64_t failures
     int64_t interrupted
+    int64_t goes_one_by_one  # each job from now on waits for all earlier ones
 
 
 cdef struct Split:       # a loop that threads are sharing

@@ -187,6 +187,7 @@ class Runner:
         self.call.context = cast(p_void, context)
         self.call.deferred = cython.address(self.deferred)
         self.kernel = cast(Kernel, address)
+        self.world.setup += 1
 
     def run(self) -> object:
         """Run the system once, outside an executor, and return its result."""
@@ -231,18 +232,20 @@ class Runner:
     @cython.final
     @cython.cfunc
     @cython.inline
-    def is_out_of_date(self) -> cython.bint:
-        if self.tracked_count != self.world.tracked_count:
-            return True
-        return self.watch is not None and self.watch.has_changed()
+    def catch_up(self) -> cython.int:
+        if self.tracked_count != self.world.tracked_count or (
+            self.watch is not None and self.watch.has_changed()
+        ):
+            self.tracked_count = -1  # If this fails, it is tried again whatever has changed back.
+            self.make_ready()
+        return 0
 
     @cython.final
     @cython.cfunc
     def prepare_kernel(self) -> cython.bint:
         """Returns whether every resource that it needs is there."""
         argument: Argument
-        if self.is_out_of_date():
-            self.make_ready()
+        self.catch_up()
         try:
             for argument in self.arguments:
                 argument.prepare()
@@ -254,8 +257,7 @@ class Runner:
     @cython.cfunc
     def run_as(self, job: p_void, tick: uint32_t) -> object:
         """With a `tick` of 0, it takes the next."""
-        if self.is_out_of_date():
-            self.make_ready()
+        self.catch_up()
         stale: cython.bint = False
         position: cython.Py_ssize_t
         for position in range(len(self.arguments)):
@@ -298,14 +300,16 @@ class Runner:
         failed: cython.int
         was_shared: cython.bint = self.world.is_shared
         self.call.depth = self.call.result = self.call.result_type = 0
+        if self.is_attended:
+            self.before_kernel()
         self.world.is_shared = True
         with cython.nogil:
             failed = call_in_step(self.kernel, cython.address(self.call))
         self.world.is_shared = was_shared
-        if self.deferred.size:
-            calls: bytes = self.deferred.data[: self.deferred.size]
+        if self.is_attended:
+            calls: bytes = self.deferred.data[: self.deferred.size] if self.deferred.size else b""
             self.deferred.size = 0
-            self.make_deferred_calls(calls)
+            self.after_kernel(calls)
         if failed:
             raise self.kernel_error()
         if self.call.result_type == REAL_RESULT:

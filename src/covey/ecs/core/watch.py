@@ -2,6 +2,7 @@
 
 import cython
 from cython import cast
+from cython.cimports.cpython.sequence import PySequence_Fast_ITEMS
 from cython.cimports.libc.string import memcmp
 
 UNSET = cython.declare(object, object())
@@ -35,10 +36,12 @@ class Sighting:
     owner: object
     name: object
     seen: object
+    place: tuple  # Of two that hold at one time and have the same, one is enough.
 
     def __init__(self, owner: object, name: object = None):
         self.owner, self.name = owner, name
         self.seen = self.look()
+        self.place = (type(self), id(owner), name)
 
     @cython.cfunc
     def look(self) -> object:
@@ -96,19 +99,18 @@ class ContentsSighting(Sighting):
                 at += 2
             return True
         now = self.owner if type(self.owner) is list else self.look()
-        if len(now) != len(seen):
-            return False
-        for each in now:
-            if each is not seen[at]:
-                return False
-            at += 1
-        return True
+        size: cython.Py_ssize_t = len(now) * cython.sizeof(cython.p_void)
+        return len(now) == len(seen) and (
+            size == 0 or memcmp(PySequence_Fast_ITEMS(now), PySequence_Fast_ITEMS(seen), size) == 0
+        )
 
 
 @cython.final
 @cython.cclass
 class Watch:
     sightings: list
+    has_variables = cython.declare(cython.bint, visibility="public")  # and not just definitions
+    has_arrays = cython.declare(cython.bint, visibility="readonly")  # which are read in place
 
     def __cinit__(self):
         self.sightings = []
@@ -125,9 +127,12 @@ class Watch:
 
     def add_layout(self, array: object) -> None:
         self.sightings.append(LayoutSighting(array))
+        self.has_arrays = True
 
     def include(self, other: "Watch") -> None:
         self.sightings += other.sightings
+        self.has_variables |= other.has_variables
+        self.has_arrays |= other.has_arrays
 
     def renew(self) -> None:
         """Take things as they are now."""
@@ -140,3 +145,18 @@ class Watch:
             if not cast(Sighting, each).holds():
                 return True
         return False
+
+
+@cython.cfunc
+def merged_watch(watches: list) -> Watch:
+    """It looks at each place once. None of these may have seen a change yet."""
+    if len(watches) == 1:
+        return watches[0]
+    places: dict = {}
+    watch: Watch
+    for watch in watches:
+        for each in watch.sightings:
+            places[cast(Sighting, each).place] = each
+    watch = Watch()
+    watch.sightings = list(places.values())
+    return watch

@@ -8,4 +8,5 @@ from covey.jit.compiler.library import (  # noqa: F401 (they register their rule
     mathematics,
     objects,
     output,
+    randomness,
 )

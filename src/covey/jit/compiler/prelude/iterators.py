@@ -110,6 +110,17 @@ def product_of(items: Any, /, *, start: Any = 1) -> Any:
     return start
 
 
+def accumulated(iterable: Any, func: Any = None, *, initial: Any = None) -> Any:
+    so_far = _ABSENT if initial is None else initial
+    if initial is not None:
+        yield initial
+    for item in iterable:
+        if so_far is not _ABSENT:
+            item = so_far + item if func is None else func(so_far, item)
+        so_far = item
+        yield item
+
+
 def min_of(items: Any, key: Any, default: Any) -> Any:
     return min((item for item in items), key=key, default=default)
 

@@ -1,0 +1,48 @@
+"""A `random.Random` of the interpreter's, which a kernel draws from in place."""
+
+import ctypes
+import random
+
+STATE_WORDS = 625
+"""Each has 32 bits. The first is the position of the next draw, and the rest are the Twister's."""
+
+
+class Header(ctypes.Structure):
+    """What a kernel knows a generator by. `gauss` makes two numbers at once, and keeps one."""
+
+    _fields_ = (
+        ("words", ctypes.c_void_p),
+        ("has_spare", ctypes.c_int64),
+        ("spare", ctypes.c_double),
+    )
+
+
+def _words_of(generator: random.Random) -> int:
+    return id(generator) + object.__basicsize__
+
+
+def has_known_layout() -> bool:
+    """Whether this Python keeps a generator's state where kernels look for it."""
+    if random.Random.__mro__[1].__basicsize__ < object.__basicsize__ + 4 * STATE_WORDS:
+        return False
+    sample = random.Random(1)
+    sample.random()
+    *words, position = sample.getstate()[1]
+    return [*(ctypes.c_uint32 * STATE_WORDS).from_address(_words_of(sample))] == [position, *words]
+
+
+class SharedRandom:
+    """The spare number is an attribute in the interpreter, so it is copied around each run."""
+
+    def __init__(self, generator: random.Random) -> None:
+        self._attributes = vars(generator)
+        self._generator = generator
+        self._header = Header(_words_of(generator))
+        self.address = ctypes.addressof(self._header)
+
+    def lend(self) -> None:
+        spare = self._attributes["gauss_next"]
+        self._header.has_spare, self._header.spare = spare is not None, spare or 0.0
+
+    def take_back(self) -> None:
+        self._attributes["gauss_next"] = self._header.spare if self._header.has_spare else None
