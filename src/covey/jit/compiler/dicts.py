@@ -14,6 +14,7 @@ from covey.jit.compiler.numbers import integer
 from covey.jit.compiler.prelude import dicts as prelude
 from covey.jit.compiler.prelude import iterators
 from covey.jit.compiler.prelude import sets as set_prelude
+from covey.jit.compiler.registry import takes_unions
 from covey.jit.compiler.tables import OrderedTable, entries
 from covey.jit.refusal import Refusal
 
@@ -125,6 +126,15 @@ class DictKind(OrderedTable):
         if self.cls is Counter and operator in (operators.pos, operators.neg):
             return c.run(prelude.positive_counts, value, c.constant(operator))
         return super().unary(c, operator, value)
+
+    @takes_unions
+    def call_update(self, c: Code, table: Value, /, *other: Value, **named: Value) -> Value:
+        sources = [*other[:1], *([c.run(dict, **named)] if named else [])]
+        if len(other) > 1:
+            raise Refusal(TypeError(f"update expected at most 1 argument, got {len(other)}"))
+        update = prelude.add_counts if self.cls is Counter else prelude.fill
+        has_failed = any(c.run(update, table, each).kind == NEVER.kind for each in sources)
+        return NEVER if has_failed else NONE
 
     def call_keys(self, c: Code, table: Value) -> Value:
         return View((self,), "keys").join([table])

@@ -27,8 +27,9 @@ from covey.reflect.scalars import EnumDescriptor, ScalarDescriptor, VectorDescri
 
 def _not_native(field: Field) -> Refusal:
     return Refusal(
-        f"{field.label} holds Python objects, which compiled code cannot touch. "
-        "Use it from an interpreted system, or make it a number, an enum or an entity."
+        f"{field.label} holds Python objects, which compiled code cannot touch. Annotate it with "
+        "all that it holds, as in list[str] or Counter[str]; the manual's page on container "
+        "fields says what is native. Or use it from an interpreted system."
     )
 
 

@@ -115,7 +115,7 @@ def _in_order(start: Block) -> list[Block]:
     finished, seen = [], {start}
     path = [(start, list(start.leads_to()))]
     while path:
-        block, following = path[-1]
+        following = path[-1][1]
         if not following:
             finished.append(path.pop()[0])
         elif (each := following.pop()) not in seen:

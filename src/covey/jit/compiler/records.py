@@ -173,7 +173,12 @@ class RecordKind(Instance):
     def repr(self, c: Code, value: Value) -> Value:
         from covey.jit.compiler.formatting import listing
 
-        if self.hook("repr") or self.schema.object_count:
+        # The interpreter shortens the containers and texts of a record that is in the world.
+        if (
+            self.hook("repr")
+            or self.schema.kept_count
+            or (self.schema.cell_fields and not self.counted)
+        ):
             return super().repr(c, value)
         names = [each.name for each in self.schema.fields if each.name[0] != "_"]
         return listing(c, f"{self}(", [self.attribute(c, value, n) for n in names], ")", names)

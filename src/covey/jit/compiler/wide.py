@@ -246,7 +246,11 @@ def _bitwise(c: Code, operator: Any, left: Value, right: Value) -> Value:
     if operator is operators.and_ and bits == _LOSSY:
         for value, held in ((left, m), (right, n)):
             is_lost = c.all(is_lost, c.any(_is_lost(value), c.compare("<", held, 0)))
-    return _made(c, bits, getattr(c.b, _BITWISE[operator])(m, n), is_lost)
+    result = _made(c, bits, getattr(c.b, _BITWISE[operator])(m, n), is_lost)
+    has_narrow_mask = operator is operators.and_ and any(
+        each.known is MISSING and not is_among(each) for each in (left, right)
+    )
+    return integer(to_int(c, result)) if has_narrow_mask else result
 
 
 def magnitudes(c: Code, *numbers: Llvm) -> Llvm:

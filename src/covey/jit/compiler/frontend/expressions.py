@@ -4,6 +4,7 @@ import ast
 import contextlib
 import inspect
 import operator
+import types
 from collections.abc import Callable
 from typing import Any
 
@@ -297,8 +298,10 @@ def _folded(function: Any, *operands: Operand) -> Known | None:
     values = [each.value for each in operands if isinstance(each, Known)]
     if len(values) < len(operands):
         return None
-    if function is operator.or_ and all(v is None or inspect.isclass(v) for v in values):
-        return Known(tuple(type(None) if each is None else each for each in values))
+    if function is operator.or_ and all(
+        isinstance(v, type | types.UnionType | None) for v in values
+    ):
+        return None if values == [None, None] else Known(function(*values))
     if not all(type(each) in (int, float) for each in values):
         return None
     if function in (operator.pow, operator.lshift) and not abs(values[1]) < 2000:

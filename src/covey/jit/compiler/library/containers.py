@@ -43,7 +43,7 @@ def _set(cls: Any, c: Code, items: Value | None = None, /) -> Value:
 
 
 def _filled(c: Code, table: Value, source: Value | None, named: dict[str, Value]) -> Value:
-    fill = dicts.CounterMethods.update if table.kind.python_type is Counter else dicts.fill
+    fill = dicts.add_counts if table.kind.python_type is Counter else dicts.fill
     if source is not None and c.run(fill, table, source).kind == NEVER.kind:
         return NEVER
     for name, value in named.items():

@@ -90,9 +90,6 @@ class Methods:
         self._remove(position)
         return item
 
-    def update(self: Any, other: Any = (), /) -> None:
-        fill(self, other)
-
     def copy(self: Any) -> Any:
         return fill(self._new(), self)
 
@@ -122,13 +119,14 @@ def _count(counts: Any, source: Any, sign: int) -> None:
             counts[key] += sign
 
 
-class CounterMethods(Methods):
-    def update(self: Any, iterable: Any = None, /) -> None:
-        if isinstance(iterable, dict) and not self:
-            fill(self, iterable)
-        else:
-            _count(self, iterable, 1)
+def add_counts(counts: Any, source: Any) -> None:
+    if isinstance(source, dict) and not counts:
+        fill(counts, source)
+    else:
+        _count(counts, source, 1)
 
+
+class CounterMethods(Methods):
     def subtract(self: Any, iterable: Any = None, /) -> None:
         _count(self, iterable, -1)
 

@@ -147,5 +147,25 @@ def chained(iterables: Any) -> Any:
         yield from each
 
 
+def _least(items: Any, key: Any = None) -> Any:
+    return min(_several(items), key=key)
+
+
+def _greatest(items: Any, key: Any = None) -> Any:
+    return max(_several(items), key=key)
+
+
+def _several(items: Any) -> Any:
+    if len(items) < 2:
+        beyond_reach("In compiled code, min(*items) and max(*items) need two. Leave out the `*`.")
+    return items
+
+
 # What `f(*items)` comes to.
-FOR_ANY_NUMBER = [(zip, _transposed), (print, _print_all), (itertools.chain, chained)]
+FOR_ANY_NUMBER = [
+    (min, _least),
+    (max, _greatest),
+    (zip, _transposed),
+    (print, _print_all),
+    (itertools.chain, chained),
+]
