@@ -234,8 +234,9 @@ def test_patterns(same):
                 case _: return "other"
 
         def run():
-            things = [Move(0, 0), Move(2, 0), Move(0, 3), Move(1, 1), Say("ho"), Say("no"), Vec2(2, 1)]
-            things += [[1, 2], (3,), [], {"kind": "door", "open": True}, {}, 4, 1.5, "s", None]
+            things = [Move(0, 0), Move(2, 0), Move(0, 3), Move(1, 1), Say("ho"), Say("no"), None]
+            things += [[1, 2], (3,), [], {"kind": "door", "open": True}, {}, 4, 1.5, "s"]
+            things += [Vec2(2, 1)]
             for thing in things:
                 print(describe(thing))
     """)

@@ -9,7 +9,7 @@ def test_string_methods(same):
     same("""
         for s in ["", "  Hello, wörld  ", "a,b,,c", "ÉCOLE 42", "x\\ny\\r\\n", "12", "🙂 ok"]:
             print([s.strip(), s.lstrip(" H"), s.upper(), s.title(), s.split(), s.split(",", 1)])
-            print([s.rsplit(",", maxsplit=1), s.splitlines(), s.partition(","), s.replace("l", "L")])
+            print([s.rsplit(",", maxsplit=1), s.splitlines(), s.partition(","), s.replace("l", "")])
             print(s.find("l"), s.rfind("l", 0, 5), s.count(","), s.startswith(("a", "1")), "l" in s)
             print([s.center(9, "*"), s.zfill(4), s[::-1], s * 2, s + "!", "-".join(s), s[-1:]])
             print(s.isdigit(), s < "b", s == "12", len(s), [ord(each) for each in s], hash(s))

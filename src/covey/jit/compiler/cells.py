@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from covey.jit.compiler.kinds import NEVER, Kind, union_of
+from covey.jit.compiler.kinds import NEVER, Kind, Unbound, union_of
 
 T = TypeVar("T")
 
@@ -20,7 +20,7 @@ class Finding(Generic[T]):
 
     @property
     def holds(self) -> bool:
-        return all(cell.latest is kind for cell, kind in self.read.items())
+        return all(cell.latest is kind or cell.latest == kind for cell, kind in self.read.items())
 
 
 class Cells:
@@ -54,12 +54,21 @@ class Cells:
 
 
 class Cell:
-    """Its kind only grows."""
+    """Its kind only grows. Those of containers that meet in one variable are joined, and share it."""
 
     def __init__(self, cells: Cells) -> None:
         self._cells = cells
-        self.latest: Kind = NEVER.kind
-        """Reading this is not noted, so it is for messages."""
+        self._kind: Kind = NEVER.kind
+        self._joined_to: Cell | None = None
+
+    @property
+    def root(self) -> "Cell":
+        return self if self._joined_to is None else self._joined_to.root
+
+    @property
+    def latest(self) -> Kind:
+        """Reading this is not noted, so it is for messages and for final cells."""
+        return self.root._kind
 
     @property
     def kind(self) -> Kind:
@@ -67,11 +76,21 @@ class Cell:
         return self.latest
 
     def admit(self, kind: Kind) -> None:
-        if (wider := union_of([self.latest, kind])) != self.latest:
-            assert not self._cells.are_final, f"Inference missed that {self.latest} may be {kind}."
-            self.latest = wider
+        before = self.latest
+        wider = union_of([before, kind])
+        if self.latest is not before:  # It holds its own container, and has just been joined.
+            self.admit(wider)
+        elif wider != before:
+            assert not self._cells.are_final, f"Inference missed that {before} may be {kind}."
+            self.root._kind = wider
+
+    def join(self, other: "Cell") -> None:
+        if (root := other.root) is not self.root:
+            assert not self._cells.are_final
+            root._joined_to = self.root
+            self.admit(root._kind)
 
     def touch(self) -> None:
         """Have all that has read it be found anew."""
         assert not self._cells.are_final
-        self.latest = Kind()
+        self._kind = Unbound(getattr(self._kind, "name", "") + "+")

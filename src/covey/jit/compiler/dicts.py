@@ -48,6 +48,9 @@ class DictKind(OrderedTable):
     def inner_kinds(self) -> Iterable[Kind]:
         return [*super().inner_kinds(), self.factory]
 
+    def is_like(self, other: Kind) -> bool:
+        return super().is_like(other) and getattr(other, "factory", None) == self.factory
+
     def _factory_of(self, value: Value) -> Value:
         return Value(self.factory, value.parts[len(super().types) :])
 

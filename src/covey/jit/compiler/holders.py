@@ -112,6 +112,25 @@ class Holder(Kind):
     def counted(self) -> tuple[int, ...]:
         return (0,) if self.keeper.is_counted else ()
 
+    @property
+    def cells(self) -> list[Cell]:
+        return [slot.cell for slot in vars(self).values() if isinstance(slot, Inferred)]
+
+    def is_like(self, other: Kind) -> bool:
+        """Whether the two differ only in what has been put into them."""
+        is_same = type(other) is type(self) and other.python_type is self.python_type
+        return is_same and isinstance(other, Holder) and bool(self.cells and other.cells)
+
+    def merged(self, other: Kind) -> Kind | None:
+        if not (isinstance(other, Holder) and self.is_like(other)):
+            return None
+        for own, others in zip(self.cells, other.cells, strict=True):
+            own.join(others)
+        return self
+
+    def promote(self, c: Code, value: Value, kind: Kind) -> Value:
+        return Value(kind, value.parts)
+
     def anchor_of(self, value: Value) -> tuple[Llvm, ...]:
         return value.parts[1 : 1 + len(self.keeper.anchor)]
 
@@ -124,7 +143,7 @@ class Holder(Kind):
         return c.member(head, "Object.twin") if self.keeper == IN_CONSTANT else head
 
     def made(self, c: Code, head: Llvm, *rest: Llvm) -> Value:
-        if not c.is_trial and _leads_to(self, self):
+        if not c.is_trial and _may_hold_itself(self):
             c.effects.is_ordered = True
             c.fail_if(
                 c.compare("==", c.external("watch_for_cycles", I64, c.heap, head), 0), MemoryError
@@ -132,13 +151,15 @@ class Holder(Kind):
         return Value(self, (head, *rest))
 
 
-def _leads_to(start: Kind, wanted: Kind) -> bool:
+def _may_hold_itself(start: Holder) -> bool:
     seen, pending = set[Kind](), [*start.inner_kinds()]
     while pending:
         if (kind := pending.pop()) not in seen:
             seen.add(kind)
             pending += kind.inner_kinds()
-    return wanted in seen
+    roots = {cell.root for cell in start.cells}
+    inner = {cell.root for kind in seen if isinstance(kind, Holder) for cell in kind.cells}
+    return start in seen or not roots.isdisjoint(inner)
 
 
 def layout_of(words: Sequence[bool]) -> tuple[Llvm, Llvm]:
@@ -151,6 +172,11 @@ def layout_of(words: Sequence[bool]) -> tuple[Llvm, Llvm]:
 
 class Slot:
     """The place of one value in a holder: an item, a key, or an attribute."""
+
+    @property
+    def tag(self) -> object:
+        """Slots with different tags never share memory."""
+        return self
 
     def words(self, c: Code) -> tuple[bool, ...]:
         """For each, whether it is a reference. A trial needs no layout, and may be given none."""
@@ -172,7 +198,7 @@ class Slot:
 
     def heads(self, c: Code, address: Llvm) -> list[Llvm]:
         positions = [at for at, is_reference in enumerate(self.words(c)) if is_reference]
-        return [c.load(c.offset(address, at, 8), POINTER, self) for at in positions]
+        return [c.load(c.offset(address, at, 8), POINTER, self.tag) for at in positions]
 
     def drop(self, c: Code, owner: Value, address: Llvm) -> None:
         for head in self.heads(c, address):
@@ -212,6 +238,10 @@ class Inferred(Slot):
         ]
         return " | ".join(dict.fromkeys(names)) or "..."
 
+    @property
+    def tag(self) -> object:
+        return self.cell.root
+
     def words(self, c: Code) -> tuple[bool, ...]:
         return () if c.is_trial else reference_words(self.cell.kind)
 
@@ -219,7 +249,7 @@ class Inferred(Slot):
         return [self.cell.latest]
 
     def load(self, c: Code, owner: Value, address: Llvm) -> Value:
-        return load_parts(c, self.cell.kind, address, self)
+        return load_parts(c, self.cell.kind, address, self.tag)
 
     def converted(self, c: Code, value: Value) -> Value:
         from covey.jit.compiler.operations import keep
@@ -233,7 +263,7 @@ class Inferred(Slot):
     def put(self, c: Code, owner: Value, address: Llvm, converted: Value) -> None:
         for position in converted.kind.counted:
             retain(c, converted.parts[position])
-        store_parts(c, converted, address, self)
+        store_parts(c, converted, address, self.tag)
 
 
 @dataclass(frozen=True)

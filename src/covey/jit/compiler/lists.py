@@ -284,9 +284,11 @@ class ListKind(Holder, Sequence):
         one, other = (self._address(c, items, each.only) for each in (first, second))
         for at, is_reference in enumerate(self.slot.words(c)):
             places = c.offset(one, at, 8), c.offset(other, at, 8)
-            words = [c.load(each, POINTER if is_reference else I64, self.slot) for each in places]
+            words = [
+                c.load(each, POINTER if is_reference else I64, self.slot.tag) for each in places
+            ]
             for place, word in zip(places, words[::-1], strict=True):
-                c.store(place, word, self.slot)
+                c.store(place, word, self.slot.tag)
         self.keeper.note_written(c, items.parts[0], I64(0), END)
 
 

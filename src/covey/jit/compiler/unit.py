@@ -16,6 +16,7 @@ from covey.jit.compiler.code import Code, Context
 from covey.jit.compiler.constants import call_object, constant
 from covey.jit.compiler.frontend.functions import graph_of
 from covey.jit.compiler.graph import Graph, Operation
+from covey.jit.compiler.holders import Holder
 from covey.jit.compiler.independence import Effects
 from covey.jit.compiler.inference import Inference, Typed
 from covey.jit.compiler.kinds import I8, I32, I64, POINTER, Arguments, Kind, Llvm, Value
@@ -164,6 +165,8 @@ class Unit:
             function = ir.Function(self.module, signature, name)
             function.linkage = "internal"
             function.attributes.add("nounwind")
+            if _is_slow_to_inline(typed):
+                function.attributes.add("noinline")
             c = Code(self, function, typed.graph.place)
             self._written[typed] = Written(function, c.effects, frame)
             (generators.GeneratorLowering(c, typed, frame) if frame else Lowering(c, typed)).write()
@@ -221,6 +224,12 @@ class Unit:
             )
             self._tags[key] = self.module.add_metadata([node, node, I64(0)])
         return self._tags[key]
+
+
+def _is_slow_to_inline(typed: Typed) -> bool:
+    """A built-in's loop over a container gains little from it, and costs time at each call."""
+    has_container = any(isinstance(each, Holder) for each in (*typed.arguments, typed.result))
+    return has_container and is_prelude(typed.graph.place.function) and bool(typed.graph.loops())
 
 
 def _object_code(module: Llvm) -> bytes:
