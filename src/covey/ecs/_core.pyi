@@ -326,6 +326,8 @@ class Runner:
 
 @final
 class ResourceSlot:
+    @property
+    def dimensions(self) -> str: ...
     value: Any
     kind: Any
     marks: tuple[int, ...]

@@ -30,6 +30,7 @@ from covey.ecs.entity import Entity
 from covey.ecs.handle import Handle
 from covey.ecs.heap._runtime import unpack
 from covey.ecs.heap.shapes import TextShape
+from covey.jit import array_faults
 from covey.reflect.scalars import EnumDescriptor
 
 if TYPE_CHECKING:
@@ -38,26 +39,6 @@ if TYPE_CHECKING:
 
 def formatted(kind: type[BaseException], template: str, *values: Any) -> BaseException:
     return kind(template.format(*values))
-
-
-def array_index(index: int, axis: int, size: int) -> Exception:
-    return IndexError(f"index {index} is out of bounds for axis {axis} with size {size}")
-
-
-def array_dimensions(indices: int, dimensions: int) -> Exception:
-    if indices > dimensions:
-        return IndexError(
-            f"too many indices for array: array is {dimensions}-dimensional, "
-            f"but {indices} were indexed"
-        )
-    return errors.CompileError(
-        f"Compiled code takes single elements from arrays, and this one has {dimensions} "
-        "dimensions. Give an index for each, as in a[i, j]."
-    )
-
-
-def array_store(dtype: str, value: float) -> None:
-    np.zeros(1, dtype)[0] = value
 
 
 def complex_power(base: float, exponent: float) -> Exception:
@@ -146,6 +127,7 @@ _MODULES = (
     types,
     collections,
     np,
+    array_faults,
 )
 
 

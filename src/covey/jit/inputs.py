@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from covey.ecs.heap._runtime import Context, Packed, immortal_text
-from covey.ecs.object_fields import MAX_DIMENSIONS
 from covey.jit import faults
+from covey.jit.numpy_loops import loop_of
 from covey.jit.shared_random import SharedRandom
 from covey.jit.surveying import Survey
 
@@ -83,14 +83,9 @@ class KernelInputs:
                 return self.generators[-1].address
             case ["array", position]:
                 array = self._program.objects[position]
-                padding = MAX_DIMENSIONS - array.ndim
-                words = [
-                    array.ctypes.data,
-                    *array.shape,
-                    *[1] * padding,
-                    *array.strides,
-                    *[0] * padding,
-                ]
+                words = [array.ctypes.data, *array.shape, *array.strides]
                 self._kept.append(np.array(words, np.int64))
                 return int(self._kept[-1].ctypes.data)
+            case ["loop", name, types, part]:
+                return loop_of(name, types)[part]
         raise AssertionError(description)

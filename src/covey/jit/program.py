@@ -284,7 +284,7 @@ class Program:
             return
         self.objects.append(value)
         if isinstance(value, np.ndarray):
-            self._write(value.dtype, value.ndim, value.flags.c_contiguous, value.flags.aligned)
+            self._write(value.dtype.str, value.ndim, value.flags.c_contiguous, value.flags.aligned)
         elif is_generated(value):
             self._write(value.__name__, [*inspect.signature(value).parameters])
         elif _is_known_by_name(value):

@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from covey.ecs._core import Argument, CommandLog, Cursor
+from covey.ecs._core import Argument, CommandLog, Cursor, Watch
 from covey.ecs.changes import is_added, is_changed
 from covey.ecs.parameters import QueryParameter
 from covey.ecs.system import SystemFunction
 from covey.ecs.world import World
+from covey.jit.array_fields import dimensions_in, take_up_assignments, with_arrays
 from covey.jit.deferral import DeferrableRunner
 from covey.jit.faults import constant_in
 from covey.jit.kernel import Kernel
@@ -56,23 +57,27 @@ class CompiledRunner(DeferrableRunner):
     def _catch_up(self, may_compile: bool) -> bool:
         """Take the kernel for the stamps that the world now keeps. False if there is none."""
         stamped = frozenset(filter(self._world._is_tracked, self._may_stamp))
+        watch = Watch()
+        dimensions = dimensions_in(self.arguments, watch)
 
         def compile_kernel(program: Program) -> Kernel:
             from covey.jit.compiler.entries import compile_system
 
-            return compile_system(self.system, program, stamped, self._fastmath)
+            return compile_system(self.system, program, stamped, self._fastmath, dimensions)
 
         variant = (
             self._fastmath,
             self.system.is_condition,
             [c in stamped for c in self._may_stamp],
+            [each.slot.dimensions for each in with_arrays(self.arguments)],
         )
         before = self._link.inputs
         if not self._link.catch_up(variant, compile_kernel if may_compile else None):
             return False
         if self._link.inputs is not before:
             self._use_link()
-        self.watch = self._link.watch
+        watch.include(self._link.watch)
+        self.watch = watch
         super().make_ready()
         return True
 
@@ -107,4 +112,5 @@ class CompiledRunner(DeferrableRunner):
         assert self._link.inputs is not None
         self._link.inputs.take_back()
         if calls:
+            take_up_assignments(self.arguments)
             self._link.decoder(np.frombuffer(calls, np.int64).tolist()).make_deferred_calls()

@@ -3,6 +3,9 @@
 No parameter declares these. Interpreted systems run in their order on the calling thread, and so do
 attended kernels, which print or draw. A kernel that reads variables starts after the interpreted
 system before it, and has its own copy of them, so no later system has to wait for it.
+
+A kernel is compiled for the dimensions of its resources' arrays, so it also takes up changes after
+the last system in line that can assign one.
 """
 
 import cython
@@ -12,6 +15,7 @@ from cython.cimports.libc.stdint import int64_t
 
 if not cython.compiled:
     from .executor import Segment, Task
+    from .resources import ResourceArgument
     from .runner import Runner
     from .storage import Storage
     from .watch import Watch, merged_watch
@@ -78,12 +82,26 @@ def needs_of(task: Task) -> cython.int:
 
 
 @cython.cfunc
+def array_holders(task: Task, only_writable: cython.bint) -> list:
+    """The slots of those of its resources that may have an `Array`."""
+    slots: list = []
+    for each in [] if task.runner is None else task.runner.arguments:
+        if isinstance(each, ResourceArgument):
+            argument: ResourceArgument = each
+            schema = getattr(argument.slot.kind, "__schema__", None)
+            if schema is not None and (argument.writable or not only_writable):
+                slots += [argument.slot for field in schema.fields if field.type.is_buffer]
+    return slots
+
+
+@cython.cfunc
 def arrange(segment: Segment) -> dict:
     """Hand out the reviews. Returns all the tasks that each task waits for."""
     waits: dict = {each: [*each.waits_for] for each in segment.tasks}
     interpreted: Task = None  # the latest
     in_line: Task = None  # the latest that is interpreted or attended
     array_readers: list = []  # Those have no copy, so the next interpreted system waits for them.
+    assigners: dict = {}  # by slot, the latest in line that can assign its arrays
     fused: Task = None  # the first of the latest fusion, which starts all its members
     task: Task
     segment.review = Review()
@@ -94,21 +112,27 @@ def arrange(segment: Segment) -> dict:
         if task.keeps_order or (is_kernel and task.runner.is_attended):
             waits[task] += [] if in_line is None else [in_line]
             in_line = task
+            assigners.update(dict.fromkeys(array_holders(task, True), task))
             if task.keeps_order:
                 waits[task] += array_readers
                 interpreted, array_readers = task, []
         elif is_kernel:
             array_readers += [task] if task.runner.watch.has_arrays else []
-            if interpreted is None or not task.runner.watch.has_variables:
+            earlier: Task = interpreted if task.runner.watch.has_variables else None
+            for slot in array_holders(task, False):
+                assigner: Task = assigners.get(slot, earlier)
+                if earlier is None or assigner.job.position > earlier.job.position:
+                    earlier = assigner
+            if earlier is None:
                 segment.review.tasks.append(task)
                 continue
-            if interpreted.review is None:
-                interpreted.review = Review()
-                interpreted.job.review = cast(p_void, interpreted.review)
-            interpreted.review.tasks.append(task)
-            waits[task].append(interpreted)
+            if earlier.review is None:
+                earlier.review = Review()
+                earlier.job.review = cast(p_void, earlier.review)
+            earlier.review.tasks.append(task)
+            waits[task].append(earlier)
             if fused is not None and (
                 task.job.position - fused.job.position < fused.job.fusions[1].count
             ):
-                waits[fused].append(interpreted)
+                waits[fused].append(earlier)
     return waits

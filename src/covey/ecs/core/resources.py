@@ -4,6 +4,7 @@ import cython
 from cython import NULL
 from cython.cimports.covey.ecs.core.layout import Slot
 from cython.cimports.libc.stdint import uint32_t
+from numpy import ndarray
 
 from covey.ecs import mistakes
 
@@ -11,6 +12,7 @@ if not cython.compiled:
     from .field_mirrors import Home, move_mirrors, new_home, use_of
     from .record import Record, view_of
     from .runner import Argument, Cursor
+    from .schema import Field
     from .storage import Storage
 
 
@@ -68,6 +70,18 @@ class ResourceSlot:
         record: Record = self.value
         # Making it reads nothing, so it takes none of the checks of `Record.view`.
         return view_of(record, record.schema.cls, 0, cursor, read_only or record.read_only)
+
+    @property
+    def dimensions(self) -> str:
+        """A digit for each of the value's arrays. It waits for no system that is running."""
+        field: Field
+        digits: str = ""
+        if isinstance(self.value, Record):
+            record: Record = self.value
+            for field in record.schema.fields:
+                if field.kept >= 0 and isinstance(record.objects[field.kept], ndarray):
+                    digits += str(record.objects[field.kept].ndim) * field.type.is_buffer
+        return digits
 
     @property
     def marks(self) -> tuple:

@@ -13,7 +13,7 @@ from covey.ecs.entity import Entity
 from covey.ecs.handle import Handle
 from covey.ecs.record_type import is_record_type
 from covey.jit.compiler import instances
-from covey.jit.compiler.arrays import array_constant
+from covey.jit.compiler.arrays.origins import array_constant
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.enums import EnumKind
 from covey.jit.compiler.handles import handle_constant
@@ -162,6 +162,10 @@ class Static(Kind):
     def item(self, c: Code, value: Value, index: Value) -> Value:
         if isinstance(self.target, enum.EnumType):
             return EnumKind(self.target).named(c, index)
+        if not isinstance(self.target, type) and (
+            rule := method_rule_for(self.target, "__getitem__")
+        ):
+            return rule(c, constant(c, self.target), index) or NONE
         is_generic = isinstance(self.target, type) and hasattr(self.target, "__class_getitem__")
         return value if is_generic and is_library(self.target) else super().item(c, value, index)
 

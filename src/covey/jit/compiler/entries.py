@@ -4,6 +4,7 @@ import types
 from functools import partial
 
 from covey.ecs.system import SystemFunction
+from covey.jit.array_fields import Dimensions
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.kinds import POINTER, Arguments, Refused, Value, members_of
 from covey.jit.compiler.parameters import SelfKind, hand_back, receive
@@ -15,12 +16,16 @@ from covey.jit.sources import definition_of
 
 
 def compile_system(
-    system: SystemFunction, program: Program, stamped: frozenset[type], fastmath: bool
+    system: SystemFunction,
+    program: Program,
+    stamped: frozenset[type],
+    fastmath: bool,
+    dimensions: Dimensions,
 ) -> Kernel:
     function = getattr(system.function, "__func__", system.function)
     assert isinstance(function, types.FunctionType)
     unit = Unit(system.name, program, stamped, fastmath)
-    unit.system = function
+    unit.system, unit.dimensions = function, dimensions
     return unit.compile(function, partial(_write_system, system, function))
 
 

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from covey.jit import faults
 from covey.jit.compiler import hashing
 from covey.jit.compiler.arithmetic import BITWISE, INTEGER_INSTRUCTIONS
@@ -108,6 +110,10 @@ class EnumKind(Instance):
             )
         if self._is_flag and issubclass(self.cls, int) and operator in BITWISE:
             raise Refusal(f"Compiled code combines a {self} only with another. Use its .value.")
+        if any(
+            issubclass(v.kind.python_type or object, np.generic | np.ndarray) for v in (left, right)
+        ):
+            return None  # NumPy has its own idea of how wide a member is.
         if issubclass(self.cls, (int, float, str)):
             plain = [
                 self.attribute(c, each, "value") if each.kind == self else each

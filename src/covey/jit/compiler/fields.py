@@ -42,8 +42,6 @@ def decode(kind: Any, c: Code, field: Field, leaves: Sequence[Llvm]) -> Value:
 @singledispatch
 def encode(kind: Any, c: Code, field: Field, value: Value) -> Sequence[Llvm]:
     """Check a value as the interpreter does, and return its leaves."""
-    if kind.is_buffer:
-        raise Refusal(f"Compiled code cannot replace {field.label}. Change its elements instead.")
     raise _not_native(field)
 
 

@@ -71,6 +71,12 @@ class Number(Kind):
     def truth(self, c: Code, value: Value) -> Llvm:
         return value.only if self.is_bool else c.compare("!=", value.only, 0)
 
+    def item(self, c: Code, value: Value, index: Value) -> Value:
+        if not self.is_numpy:
+            return super().item(c, value, index)
+        # An Array field may have fewer dimensions for now, and the code a guard.
+        return c.fail(IndexError("invalid index to scalar variable."))
+
     def unary(self, c: Code, operator: Any, value: Value) -> Value:
         return self._arithmetic(value).unary(c, operator, value)  # type: ignore[no-any-return]
 
@@ -78,6 +84,8 @@ class Number(Kind):
         first, second = as_number(c, left), as_number(c, right)
         if first is None or second is None or operator is operators.matmul:
             return None
+        if self.is_numpy:
+            first, second = _for_numpy(left, first), _for_numpy(right, second)
         return self._arithmetic(first, second).binary(c, operator, first, second)  # type: ignore[no-any-return]
 
     @staticmethod
@@ -186,6 +194,13 @@ def as_number(c: Code, value: Value) -> Value | None:
     return value if isinstance(value.kind, Number) else value.kind.as_number(c, value)
 
 
+def _for_numpy(value: Value, number: Value) -> Value:
+    """NumPy takes a subclass of int or float, such as an IntEnum, as 64 bits wide."""
+    wide = {INT: np.int64, ENTITY: np.int64, FLOAT: np.float64}.get(number_kind(number))
+    is_subclass = value.kind.python_type not in (int, float)
+    return Value(Number(wide), number.parts) if wide and is_subclass else number
+
+
 def needs_number(c: Code, value: Value, user: str) -> Value:
     number = as_number(c, value)
     if number is None:
@@ -265,7 +280,9 @@ def to_stored(c: Code, dtype: np.dtype[Any], held: Llvm) -> Llvm:
 
 def is_outside(c: Code, dtype: np.dtype[Any], number: Llvm) -> Llvm:
     limits = np.iinfo(dtype)
-    return c.any(c.compare("<", number, limits.min), c.compare(">", number, limits.max))
+    return c.any(
+        c.compare("<", number, limits.min), c.compare(">", number, min(limits.max, 2**63 - 1))
+    )
 
 
 def for_leaf(c: Code, dtype: np.dtype[Any], label: str, value: Value) -> Llvm:

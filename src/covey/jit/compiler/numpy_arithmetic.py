@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from covey.jit import faults
+from covey.jit import array_faults, faults
 from covey.jit.compiler import arithmetic
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.kinds import F64, I64, Llvm, Value
@@ -44,6 +44,8 @@ def _result_type(operator: Any, *values: Value) -> np.dtype[Any]:
 
 
 def _scalar(c: Code, dtype: np.dtype[Any], held: Llvm) -> Value:
+    if dtype == np.uint64:  # It is held in 63 bits.
+        c.fail_if(c.compare("<", held, 0), faults.too_large)
     if dtype.kind in "iu":
         held = from_stored(c, dtype, to_stored(c, dtype, held))
     return Value(Number(dtype.type), (c.b.fpext(held, F64) if dtype.kind == "f" else held,))
@@ -62,7 +64,8 @@ def unary(c: Code, operator: Any, value: Value) -> Value:
 def binary(c: Code, operator: Any, left: Value, right: Value) -> Value:
     dtype = _result_type(operator, left, right)
     common = _result_type(operators.add, left, right) if operator in COMPARISONS else dtype
-    if common.kind == "f":
+    are_whole = not any(number_kind(each).is_float for each in (left, right))
+    if common.kind == "f" and not (are_whole and operator in COMPARISONS):
         x, y = (c.b.fptrunc(to_float(c, each), stored_type(common)) for each in (left, right))
         return _scalar(c, dtype, _floats(c, operator, x, y))
     m, n = to_int(c, left), to_int(c, right)
@@ -79,7 +82,7 @@ def binary(c: Code, operator: Any, left: Value, right: Value) -> Value:
         if not number_kind(each).is_numpy:
             c.fail_if(
                 is_outside(c, dtype, number),
-                faults.array_store,
+                array_faults.array_store,
                 dtype.name,
                 integer(number),
                 raises=OverflowError,

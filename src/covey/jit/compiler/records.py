@@ -17,7 +17,7 @@ from covey.ecs.heap.shapes import Shape
 from covey.ecs.native_fields import NativeField
 from covey.ecs.object_fields import ArrayField
 from covey.jit.compiler import operations
-from covey.jit.compiler.arrays import ArrayKind
+from covey.jit.compiler.arrays.origins import assign_field, field_array
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.dispatch import equal
 from covey.jit.compiler.emitter import LAYOUT
@@ -199,9 +199,7 @@ class RecordKind(Instance):
         leaves = self.load(c, value, field.leaves)
         if isinstance(field.type, ArrayField):
             why = None if self.writable else str(mistakes.read_only(c.unit.name, self.cls, name))
-            data = c.b.inttoptr(leaves[0], POINTER)
-            array = ArrayKind(field.type.element, why, is_shared=True)
-            return Value(array, (POINTER(None), data, *leaves[1:]))
+            return field_array(c, self.cls, field, leaves, why)
         return decode(field.type, c, field, leaves)
 
     def set_attribute(self, c: Code, value: Value, name: str, new: Value) -> None:
@@ -216,7 +214,11 @@ class RecordKind(Instance):
             Holder(InField(self, name)).note_change(c, cell)
             slot.replace(c, cell, place, converted)
             return
-        self.store(c, value, field.leaves, encode(field.type, c, field, new))
+        store = partial(self.store, c, value, field.leaves)
+        if isinstance(field.type, ArrayField):
+            assign_field(c, self.cls, field, new, store)
+        else:
+            store(encode(field.type, c, field, new))
         self.stamp(c, value)
 
     def binary(self, c: Code, operator: Any, left: Value, right: Value) -> Value | None:

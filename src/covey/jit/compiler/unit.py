@@ -10,6 +10,7 @@ from typing import Any
 import llvmlite.binding as llvm
 from llvmlite import ir
 
+from covey.jit.array_fields import Dimensions
 from covey.jit.compiler import calling, generators, library  # noqa: F401 (it registers its rules)
 from covey.jit.compiler.cells import Cells, Finding
 from covey.jit.compiler.code import Code, Context
@@ -52,6 +53,7 @@ class Unit:
         self.inference = Inference(self)
         self.system: types.FunctionType | None = None
         """The function whose loops may be split."""
+        self.dimensions: Dimensions = {}
         # Each loop is known by its parameter. One that is written for several kinds may be in both.
         self.split_loops: list[str] = []
         self.whole_loops: set[str] = set()

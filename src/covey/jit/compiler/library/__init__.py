@@ -6,6 +6,7 @@ from covey.jit.compiler.library import (  # noqa: F401 (they register their rule
     intrinsics,
     iteration,
     mathematics,
+    numpy,
     objects,
     output,
     randomness,

@@ -4,6 +4,8 @@ import operator as operators
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from covey.ecs.entity import Entity
 from covey.jit import faults
 from covey.jit.compiler import formatting, hashing, reductions, wide  # noqa: F401 (it has rules)
@@ -122,9 +124,7 @@ def _round(c: Code, number: Value, ndigits: Value | None = None) -> Value:
             float_to_int(c, c.intrinsic("roundeven", x.only)) if kind.is_float else to_int(c, x)
         )
     if kind.is_numpy:
-        raise Refusal(
-            "NumPy rounds to digits in a way of its own. Write round(float(...), digits)."
-        )
+        return c.run(np.round, x, ndigits)
     if not kind.is_float:
         place = c.variable(I64)
         status = c.external("round_int", I64, to_int(c, x), to_int(c, ndigits), place)

@@ -1,0 +1,170 @@
+"""Finding, sorting and counting elements."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from covey.jit.compiler.arrays import ufuncs
+from covey.jit.compiler.arrays.conversion import as_array, with_arrays, with_views
+from covey.jit.compiler.arrays.indexing import Selection, choose, where_true
+from covey.jit.compiler.arrays.views import INDICES, TAG, ArrayKind, Order, View, new_array, product
+from covey.jit.compiler.arrays.walking import as_dtype, copy_of, does_not_fit, each_index
+from covey.jit.compiler.code import Code
+from covey.jit.compiler.kinds import BIT, I64, NONE, Value
+from covey.jit.compiler.library.numpy.arguments import option, shape_in, with_array
+from covey.jit.compiler.library.numpy.rearranging import flat
+from covey.jit.compiler.library.numpy.reductions import FALSE
+from covey.jit.compiler.numbers import boolean, integer, number_constant, to_int
+from covey.jit.compiler.prelude import arrays as prelude
+from covey.jit.compiler.registry import compiles, compiles_method
+from covey.jit.compiler.slices import make_slice
+from covey.jit.compiler.tuples import make_tuple
+from covey.jit.refusal import Refusal
+
+
+def _positions(c: Code, view: View) -> View:
+    return where_true(c, view, lambda indices: indices, view.ndim)
+
+
+@compiles(np.nonzero)
+def _nonzero(c: Code, a: Value) -> Value:
+    def rows(view: View) -> Value:
+        table = _positions(c, view)
+        # In NumPy these are the columns of one array, which `ravel` would copy.
+        table = table.with_order(Order.UNKNOWN) if view.ndim > 1 else table
+        return make_tuple([table.at(c, 0, I64(axis)).result(c) for axis in range(view.ndim)])
+
+    return with_array(c, a, rows)
+
+
+@compiles(np.flatnonzero)
+def _flat_nonzero(c: Code, a: Value) -> Value:
+    return with_array(c, a, lambda v: _positions(c, flat(c, v)).at(c, 0, I64(0)).result(c))
+
+
+@compiles(np.argwhere)
+def _arg_where(c: Code, a: Value) -> Value:
+    return with_array(c, a, lambda v: copy_of(c, _positions(c, v)).permuted([1, 0]).result(c))
+
+
+@compiles(np.unravel_index)
+def _unravel_index(c: Code, indices: Value, shape: Value) -> Value:
+    def unravel(view: View) -> Value:
+        if view.dtype.kind == "f":
+            raise Refusal(TypeError("only int indices permitted"))
+        sizes = shape_in(c, shape)
+        total, results = product(c, sizes), [new_array(c, INDICES, view.shape) for _ in sizes]
+        with each_index(c, view.shape) as at:
+            rest = to_int(c, view.read(c, view.address(c, at)))
+            fault = (np.unravel_index, integer(rest), shape)
+            c.fail_if(c.b.icmp_unsigned(">=", rest, total), *fault, raises=ValueError)
+            for result, size in zip(results[::-1], sizes[::-1], strict=True):
+                c.store(result.address(c, at), c.b.urem(rest, size), TAG)
+                rest = c.b.udiv(rest, size)
+        return make_tuple([each.with_order(Order.UNKNOWN).result(c) for each in results])
+
+    return with_views(c, unravel, indices)
+
+
+def _of_rows(function: Any, name: str, c: Code, /, *values: Value, **named: Value) -> Value:
+    def call(*arrays: Value) -> Value:
+        if any(getattr(each.kind, "ndim", 1) != 1 for each in arrays):
+            raise Refusal(f"In compiled code {name}() takes arrays of one dimension.")
+        return c.run(function, *arrays, **named)
+
+    return with_arrays(c, call, *values)
+
+
+@compiles(np.sort)
+def _sort(c: Code, a: Value, *, kind: Value = NONE) -> Value:
+    is_stable = option(kind, "kind", None, "stable") is not None
+    return _of_rows(prelude.stably_sorted if is_stable else prelude.in_order, "sort", c, a)
+
+
+@compiles_method(np.ndarray, "sort")
+def _sort_in_place(c: Code, a: Value, *, kind: Value = NONE) -> None:
+    a.kind.set_item(c, a, make_slice(c, NONE), _sort(c, a, kind=kind))
+
+
+@compiles(np.argsort)
+def _arg_sort(c: Code, a: Value, *, kind: Value = NONE) -> Value:
+    if kind.known != "stable":
+        raise Refusal(
+            'The order that argsort gives to equal elements depends on the CPU. Pass kind="stable".'
+        )
+    return _of_rows(prelude.order_of, "argsort", c, a)
+
+
+@compiles(np.unique)
+def _unique(c: Code, ar: Value, *, return_counts: Value = FALSE) -> Value:
+    function = (
+        prelude.counted if option(return_counts, "return_counts", True, False) else prelude.unique
+    )
+    return with_array(c, ar, lambda view: c.run(function, flat(c, view).result(c)))
+
+
+@compiles(np.bincount)
+def _bin_count(c: Code, x: Value, /, *, minlength: Value = number_constant(0)) -> Value:  # noqa: B008
+    def count(array: Value) -> Value:
+        if (dtype := View.of(array).dtype).kind == "f":
+            rule = f"from {dtype!r} to {INDICES!r} according to the rule 'safe'"
+            raise Refusal(TypeError(f"Cannot cast array data {rule}"))
+        return _of_rows(prelude.bin_counts, "bincount", c, array, least=minlength)
+
+    return c.split(count, as_array(c, x, when_empty=INDICES))
+
+
+@compiles(np.isin)
+def _is_in(c: Code, element: Value, test_elements: Value) -> Value:
+    def test(view: View, wanted: View) -> Value:
+        if not view.ndim:
+            raise Refusal("Of one number, np.isin makes an array of no dimensions. Use `in`.")
+        return c.run(prelude.is_in, view.result(c), flat(c, wanted).result(c))
+
+    return with_views(c, test, element, test_elements)
+
+
+@compiles_method(np.ufunc, "at")
+def _at(c: Code, ufunc: Value, a: Value, indices: Value, b: Value, /) -> Value:
+    """Unlike `a[indices] += b`, it takes in each time that an index comes."""
+    if ufunc.known not in (np.add, np.subtract, np.maximum, np.minimum) or not isinstance(
+        a.kind, ArrayKind
+    ):
+        raise Refusal(
+            "Compiled code has .at of np.add, np.subtract, np.maximum and np.minimum, on an array."
+        )
+    array = View.of(a)
+    array.check_writable(c)
+
+    def update(given: View, chosen: View | Selection) -> None:
+        shape = [*chosen.shape]
+        c.fail_if(
+            does_not_fit(c, given, shape), ValueError("array is not broadcastable to correct shape")
+        )
+        dtype = ufuncs.resolved(ufunc.known, [array.dtype, given.dtype])[-1]
+        terms = copy_of(c, given, dtype).stretched(c, shape)
+        with each_index(c, shape) as at:
+            old, term = (
+                array.with_axes([], [], chosen.address(c, at)),
+                terms.with_axes([], [], terms.address(c, at)),
+            )
+            new = ufuncs.computed(c, ufunc.known, as_dtype(c, old, dtype), term)
+            c.store(old.data, old.load(c, as_dtype(c, new, array.dtype).data), TAG)
+
+    return with_views(c, lambda given: choose(c, array, indices, partial(update, given)), b)
+
+
+@compiles(np.array_equal)
+def _array_equal(c: Code, a1: Value, a2: Value) -> Value:
+    def compare(one: View, other: View) -> Value:
+        sizes = map(c.compare, ["=="] * one.ndim, one.shape, other.shape)
+
+        def by_elements() -> Value:
+            return boolean(c.run(np.all, c.run(np.equal, one.result(c), other.result(c))).only)
+
+        return c.either(
+            c.all(BIT(one.ndim == other.ndim), *sizes), by_elements, lambda: boolean(BIT(0))
+        )
+
+    return with_views(c, compare, a1, a2)
