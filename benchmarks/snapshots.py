@@ -9,7 +9,7 @@ A small world shows the fixed cost of `restore`. Its peer, and that of the check
 
 import hashlib
 import pickle
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ import numpy as np
 from benchmarks.bodies import Position, random_bodies, read_bodies, spawn_bodies
 from benchmarks.race import Contender, Disagreement, Scale, race
 from benchmarks.table import Row, time_ratio
-from covey import App, Component, DefaultPlugins, Resource, Snapshot, World
+from covey import App, Component, DefaultPlugins, Entity, Resource, Snapshot, World
 
 _RESTORES_PER_ROUND = 100
 
@@ -29,6 +29,21 @@ class _Score(Resource):
 class _Inventory(Component):
     owner: str
     items: list[int]
+
+
+class _Route(Component):
+    steps: list[int]
+
+
+class _Steps(Component):
+    a: int
+    b: int
+    c: int
+    d: int
+    e: int
+    f: int
+    g: int
+    h: int
 
 
 class _Flock:
@@ -64,6 +79,7 @@ def speed(scale: Scale) -> Iterator[Row]:
     for work in (_take, _restore):
         for spawns in (True, False):
             yield work(_Flock(scale, spawns), scale)
+    yield _take_lists(scale)
     yield _restore_small("in a bare world", World(), scale)
     with App().add_plugins(DefaultPlugins()) as app:
         app.update(1 / 60)
@@ -112,6 +128,35 @@ def _restore(flock: _Flock, scale: Scale) -> Row:
         ),
     ]
     return flock.row("restore", contenders, scale)
+
+
+def _take_lists(scale: Scale) -> Row:
+    """Each list has eight integers. The peer has them as eight fields."""
+    count, lists, numbers = scale.entities(10_000), World(), World()
+    for first in range(count):
+        lists.spawn(_Route(list(range(first, first + 8))))
+        numbers.spawn(_Steps(*range(first, first + 8)))
+
+    def contender(name: str, world: World, read: Callable[[], list[Any]]) -> Contender:
+        taken: list[Snapshot] = []
+
+        def read_back() -> list[Any]:
+            world.despawn(next(iter(world.query(Entity))))
+            world.restore(taken[0])
+            return [np.array(read())]
+
+        return Contender(name, lambda: taken.append(world.snapshot()), read_back, taken.clear)
+
+    def fields() -> list[Any]:
+        return [[getattr(each, name) for name in "abcdefgh"] for each in numbers.query(_Steps)]
+
+    contenders = [
+        contender("Covey", lists, lambda: [each.steps for each in lists.query(_Route)]),
+        contender("number fields", numbers, fields),
+    ]
+    ours, theirs = race(contenders, scale.repeats(40))
+    work = f"`snapshot`, {count:,}, each with a list of 8 integers"
+    return time_ratio(work, ours / count, "8 `int` fields", theirs / count, at_most=5)
 
 
 def _restore_small(setting: str, world: World, scale: Scale) -> Row:

@@ -192,6 +192,13 @@ def test_a_list_that_is_kept_outside_systems_is_still_watched(app, world, Pack, 
     assert seen == [[[]], [], [[7]], []]
 
 
+def test_heapq_outside_systems_is_a_change_at_once(world, Pack, pack):
+    changed = world.query(Entity, where=Changed[Pack])
+    counts = [len(list(changed)), len(list(changed))]
+    heapq.heappush(pack.numbers, 0)
+    assert [*counts, len(list(changed)), len(list(changed))] == [1, 0, 1, 0]
+
+
 def test_resources_and_locals_have_them_too(app):
     class Book(Resource):
         pages: dict[int, str] = field(default_factory=dict)

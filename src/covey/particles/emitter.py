@@ -73,8 +73,7 @@ class ParticleEmitter(Component, requires=DRAWN, category="Effects"):
     size: f32 = field(default=16.0, range=(0, 256), tooltip="The width. The height follows.")
     size_variation: f32 = field(default=0.3, range=(0, 1))
     size_over_life: tuple[float, ...] = field(
-        native=False,
-        default=(1.0, 0.4), tooltip="Evenly spaced stops, which multiply the size."
+        native=False, default=(1.0, 0.4), tooltip="Evenly spaced stops, which multiply the size."
     )
     color: Color = field(default=Color(1, 1, 1), tooltip="Multiplies the image.")
     color_over_life: tuple[Color, ...] = field(

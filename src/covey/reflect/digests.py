@@ -5,6 +5,7 @@ Each value gets a *token*: text that stands for all that is in it. Each object i
 
 import hashlib
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 from covey.reflect.descriptor import DESCRIPTORS
@@ -46,9 +47,20 @@ def digest(values: list[Any]) -> bytes:
     """The digest of these values, in their order."""
     graph = _Graph()
     root = _Node(None, "", values)
-    root.tokens = list(map(graph.token_of, values))
+    root.tokens = _flat_tokens(values) or list(map(graph.token_of, values))
     cycles = graph.label_cycles(root)
     return hashlib.sha256("\n".join([*root.texts(), *cycles]).encode()).digest()[:16]
+
+
+def _flat_tokens(values: list[Any]) -> list[Any] | None:
+    """Those of a column that has only short text, or only lists of plain values."""
+    kinds = set(map(type, values))
+    if kinds == {str} and max(map(len, values)) <= _LONGEST:
+        return list(map(ascii, values))
+    if kinds == {list} and _PLAIN.issuperset(map(type, chain.from_iterable(values))):
+        tokens = list(map(_flat, values))
+        return None if None in tokens else tokens
+    return None
 
 
 def _short(text: str) -> str:

@@ -15,7 +15,7 @@ from cython.cimports.libc.stdlib import free
 from cython.cimports.libc.string import memcpy, memset
 
 if not cython.compiled:
-    from .memory import refill, resized
+    from .memory import pause_collector, refill, resized, resume_collector
     from .schema import Field, Schema
     from .table import Part
 
@@ -48,8 +48,13 @@ class CellColumn:
 
     def __getitem__(self, row: object) -> object:
         if isinstance(row, slice):
-            rows = range(len(self))[row]
-            return [self.field.cell_type.value(self.leaf(each)[0]) for each in rows]
+            at: int64_t
+            was_collecting: cython.bint = pause_collector()  # It would walk them again and again.
+            try:
+                rows = range(len(self))[row]
+                return [self.field.cell_type.value(self.leaf(at)[0]) for at in rows]
+            finally:
+                resume_collector(was_collecting)
         return self.field.cell_type.value(self.leaf(row)[0])
 
     def __setitem__(self, row: int64_t, value: object):

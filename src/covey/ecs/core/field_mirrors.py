@@ -235,20 +235,30 @@ def review_loans(world: Lookup, loans: dict) -> cython.int:
     first = None
     mirrors: list = list(loans)
     is_checked: cython.bint = loans is not world.kept_loans
+    loans.clear()
     for mirror in mirrors:
         try:
             if mirror.cell:
                 mirror.review(is_checked)
         except Exception as error:
             first = first or error
-        if mirror.loans is not None:
+        if mirror.loans is not None and (mirror.loans is not loans or loans):
             mirror.loans.pop(mirror, None)
         mirror.loans = None
-        loans.pop(mirror, None)
         if mirror.is_held and mirror.home is not None:
             mirror.lend(world.kept_loans)
     if first is not None:
         raise first
+    return 0
+
+
+@cython.cfunc
+def review_own_loans(world: Lookup) -> cython.int:
+    """Code that has the whole world is about to look for changes, and must find its own."""
+    runner: Runner = world.current_runner()
+    loans: dict = world.loans if runner is None else runner.loans
+    if loans and not world.is_shared and (runner is None or runner.exclusive):
+        review_loans(world, loans)
     return 0
 
 

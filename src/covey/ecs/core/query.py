@@ -15,6 +15,7 @@ from covey.ecs.memos import follow_world
 
 if not cython.compiled:
     from .entities import entity_id, row_in
+    from .field_mirrors import review_own_loans
     from .matching import (
         Matcher,
         begin_pairs,
@@ -180,6 +181,8 @@ class Query:
     def prepare(self) -> cython.int:
         if self.reads_changes and not self.world.accepts(self.permit()):
             check_watched(self.world, self.matcher.spec)
+        if self.reads_changes:
+            review_own_loans(self.world)
         return self.matcher.refresh()
 
     @cython.cfunc
