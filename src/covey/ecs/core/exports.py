@@ -51,6 +51,7 @@ if not cython.compiled:
     )
     from .memory import append_bytes
     from .outbox import append_later
+    from .speculation import run_hopefully
     from .splitting import split_loop
 
 
@@ -171,6 +172,7 @@ def symbols() -> dict:
         "next_run": cast(size_t, next_run),
         "begin_share": cast(size_t, begin_share),
         "is_interrupted": cast(size_t, is_interrupted),
+        "run_hopefully": cast(size_t, run_hopefully),
         "split_loop": cast(size_t, split_loop),
         "take_id": cast(size_t, take_id),
         "seek_entity": cast(size_t, seek_entity),

@@ -59,7 +59,8 @@ def may_go_on(
     while not is_certain(call):
         if is_in_vain(call):
             return False
-        if back_up(call, matches, rows, written):
+        log: pointer[Bytes] = address(cast(pointer[ShareRun], call.outbox).undo)
+        if back_up(call, matches, rows, written, log, True):
             break
         yield_thread()  # With no memory to spare, it waits until it needs none.
     return True
@@ -69,10 +70,14 @@ def may_go_on(
 @cython.nogil
 @cython.exceptval(check=False)
 def back_up(
-    call: pointer[Call], matches: pointer[Matches], rows: pointer[Share], written: pointer[Written]
+    call: pointer[Call],
+    matches: pointer[Matches],
+    rows: pointer[Share],
+    written: pointer[Written],
+    log: pointer[Bytes],
+    may_grow: cython.bint,
 ) -> cython.bint:
     """Only of the rows that pass the filter, since another system may be writing to the rest."""
-    log: pointer[Bytes] = address(cast(pointer[ShareRun], call.outbox).undo)
     walk = cython.declare(Walk)
     row: int64_t
     begin_share(address(walk), matches, call.ticks.last_run, rows)
@@ -81,13 +86,13 @@ def back_up(
         while each.size:
             columns: pointer[Columns] = cast(pointer[Columns], walk.match[1 + each.slot])
             if columns != NULL and columns.rows == walk.match[0]:
-                if not keep_rows(log, columns, each, walk.start, walk.stop - walk.start):
+                if not keep_rows(log, may_grow, columns, each, walk.start, walk.stop - walk.start):
                     return False
             elif columns != NULL and columns.sparse != NULL:
                 for row in range(walk.start, walk.stop):
                     entity: int64_t = cast(pointer[Rows], walk.match[0]).entities[row]
                     own: int64_t = row_in(columns, entity, row)
-                    if own >= 0 and not keep_rows(log, columns, each, own, 1):
+                    if own >= 0 and not keep_rows(log, may_grow, columns, each, own, 1):
                         return False
             each += 1
     return True
@@ -99,6 +104,7 @@ def back_up(
 @cython.exceptval(check=False)
 def keep_rows(
     log: pointer[Bytes],
+    may_grow: cython.bint,
     columns: pointer[Columns],
     written: pointer[Written],
     first: int64_t,
@@ -108,6 +114,8 @@ def keep_rows(
     column: p_char = cast(p_char, columns.changed) if is_stamps else columns.leaves[written.leaf]
     backup: Backup = Backup(column + first * written.size, count * written.size)
     padded: int64_t = (backup.size + 7) // 8 * 8
+    if not may_grow and log.size + padded + cast(int64_t, sizeof(Backup)) > log.capacity:
+        return False
     copy: p_char = append_bytes(log, padded + sizeof(Backup))
     if copy != NULL:
         memcpy(copy, backup.place, backup.size)

@@ -64,7 +64,7 @@ def unary(c: Code, operator: Any, value: Value) -> Value:
 
 def check_overflow(c: Code, has_overflowed: Llvm) -> None:
     if not prelude.is_wrapping(c.place.function):
-        c.fail_if(has_overflowed, faults.too_large)
+        c.check(has_overflowed, faults.too_large)
 
 
 def float_unary(c: Code, operator: Any, x: Llvm) -> Llvm:
@@ -153,7 +153,7 @@ def narrow_binary(c: Code, operator: Any, left: Value, right: Value) -> Value:
     if operator in INTEGER_INSTRUCTIONS:
         if operator in BITWISE or prelude.is_wrapping(c.place.function):
             return integer(getattr(c.b, INTEGER_INSTRUCTIONS[operator])(m, n))
-        result, has_overflowed = c.with_overflow(INTEGER_INSTRUCTIONS[operator], m, n)
+        result, has_overflowed = _with_overflow(c, operator, left, right)
         check_overflow(c, has_overflowed)
         return integer(result)
     check_right_side(c, operator, right)
@@ -171,6 +171,22 @@ def narrow_binary(c: Code, operator: Any, left: Value, right: Value) -> Value:
     if operator is operators.floordiv and right.known in (MISSING, -1):
         check_overflow(c, c.all(c.compare("==", m, -(2**63)), c.compare("==", n, -1)))
     return integer(integer_divmod(c, m, n)[operator is operators.mod])
+
+
+def _with_overflow(c: Code, operator: Any, left: Value, right: Value) -> tuple[Llvm, Llvm]:
+    """A hopeful loop has tests that vector instructions can make, and may doubt a right product."""
+    m, n = to_int(c, left), to_int(c, right)
+    if not c.unit.is_hopeful:
+        return c.with_overflow(INTEGER_INSTRUCTIONS[operator], m, n)
+    result = getattr(c.b, INTEGER_INSTRUCTIONS[operator])(m, n)
+    if operator is not operators.mul:
+        other = c.b.xor(result, n) if operator is operators.add else c.b.xor(m, n)
+        return result, c.compare("<", c.b.and_(c.b.xor(result, m), other), 0)
+    known = [int(each.known).bit_length() for each in (left, right) if each.known is not MISSING]
+    bits = max(62 - known[0], 0) if known else 31
+    sizes = [x for x, each in ((m, left), (n, right)) if each.known is MISSING or len(known) == 2]
+    lifted = [c.b.lshr(c.b.add(each, I64(2**bits)), I64(bits + 1)) for each in sizes]
+    return result, c.any(*(c.compare("!=", each, 0) for each in lifted))
 
 
 def check_right_side(c: Code, operator: Any, right: Value) -> None:
@@ -238,7 +254,7 @@ def _floats(c: Code, operator: Any, left: Value, right: Value) -> Value:
         return Value(kind, (_float_power(c, x, y, right.known),))
     may_raise = not c.unit.fastmath and right.known in (MISSING, 0)
     if operator in (operators.truediv, operators.floordiv, operators.mod) and may_raise:
-        c.fail_if(c.compare("==", y, 0), operator, 1.0, 0.0, raises=ZeroDivisionError)
+        c.check(c.compare("==", y, 0), operator, 1.0, 0.0, raises=ZeroDivisionError)
     if operator not in FLOAT_INSTRUCTIONS:
         return Value(kind, (float_divmod(c, x, y)[operator is operators.mod],))
     if kind == SINGLE:

@@ -54,7 +54,7 @@ class Cells:
 
 
 class Cell:
-    """Its kind only grows. Those of containers that meet in one variable are joined, and share it."""
+    """Its kind only grows. Those of containers that meet in a variable are joined, and share it."""
 
     def __init__(self, cells: Cells) -> None:
         self._cells = cells

@@ -40,6 +40,8 @@ Context = tuple[Hashable, ...]
 """The calls that led to a function. Each has lists and dicts of its own kinds."""
 Site = tuple[Context, Operation | None]
 
+_BETWEEN_RUNS = ("begin_share", "next_run", "is_interrupted")
+
 
 class Code(Emitter):
     """A function takes the Call first, and returns 1 after a failure.
@@ -78,7 +80,7 @@ class Code(Emitter):
     def heap(self) -> Llvm:
         """The run's Heap, which the kernel's inputs follow."""
         with self.at_entry():
-            return self.load(self.offset(self.call, LAYOUT["Call.context"]), POINTER, "input")
+            return self.member(self.call, "Call.context")
 
     def input(self, description: list[Any], llvm_type: Llvm = POINTER) -> Llvm:
         """A word that covey.jit.inputs finds in each process anew."""
@@ -177,7 +179,8 @@ class Code(Emitter):
 
     def burn(self, rounds: Llvm) -> None:
         """Count the rounds of a loop, and now and then ask whether Ctrl-C was pressed."""
-        if self.place.is_in_engine:  # Those loops end, and may be in one that is vectorised.
+        # The engine's loops end, and may be in one that is vectorised.
+        if self.place.is_in_engine or self.unit.is_hopeful:
             return
         place = self.offset(self.call, LAYOUT["Call.fuel"])
         fuel = self.b.sub(self.load(place, I64, "fuel"), rounds)
@@ -210,17 +213,32 @@ class Code(Emitter):
             self._fail(fault, arguments, raises)
             self.b.position_at_end(going_on)
 
+    def check(self, is_wrong: Llvm, fault: Any, *arguments: Any, raises: type | None = None) -> None:
+        """As `fail_if`, where it does no harm to go on. A hopeful loop only takes note."""
+        if self.unit.is_hopeful and not self.is_trial:
+            doubts = self.member(self.call, "Call.depth", I64)
+            self.set_member(self.call, "Call.depth", self.b.or_(doubts, self.b.sext(is_wrong, I64)))
+        elif settled_bit(is_wrong) is not False:
+            was_straight = self.effects.is_straight
+            self.fail_if(is_wrong, fault, *arguments, raises=raises)
+            self.effects.has_checks, self.effects.is_straight = True, was_straight
+
+    def external(self, name: str, result: Llvm, *arguments: Llvm, pure: bool = False) -> Llvm:
+        self.effects.is_straight &= name in _BETWEEN_RUNS
+        return super().external(name, result, *arguments, pure=pure)
+
     def _fail(self, fault: Any, arguments: Sequence[Any], raises: type | None) -> None:
         if isinstance(fault, BaseException):
             fault, arguments = type(fault), fault.args
         self.effects.may_fail |= fault not in (None, KeyboardInterrupt, MemoryError)
+        self.effects.is_straight &= fault in (None, KeyboardInterrupt)
         described, numbers = self.described([fault, *arguments])
         if len(numbers) > LAYOUT["FAILURE_VALUES"]:
             most = LAYOUT["FAILURE_VALUES"]
             raise Refusal(f"An error message can have {most} values. Leave some out.")
         if self._failed is None:
             self._failed = ir.Block(self.function)
-        if not self.is_trial:
+        if not self.is_trial and not self.unit.is_hopeful:
             for position, number in enumerate(numbers):
                 self.store(self.offset(self.call, LAYOUT["Call.values"] + 8 * position), number)
             cls = raises or (fault and faults.class_raised_by(fault, arguments))

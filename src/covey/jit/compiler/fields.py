@@ -86,7 +86,7 @@ def possible_entity(c: Code, label: str, value: Value) -> Llvm:
         number = to_entity(c, value)
     except Refusal:
         raise Refusal(TypeError(f"{label} takes an Entity, not {value.kind}.")) from None
-    c.fail_if(c.compare("<=", number, 0), mistakes.impossible_entity, label, integer(number))
+    c.check(c.compare("<=", number, 0), mistakes.impossible_entity, label, integer(number))
     return number
 
 

@@ -23,6 +23,10 @@ class Effects:
     """It writes elsewhere, spawns, or consumes, so the order of the rows matters."""
     may_fail: bool = False
     """It can raise, other than for Ctrl-C or for a lack of memory."""
+    has_checks: bool = False
+    """It can raise for a number, with which it could just as well go on."""
+    is_straight: bool = True
+    """It has no other way to raise, no call out and no loop of unknown length."""
     callees: dict["Effects", None] = field(default_factory=dict)
 
     def in_all(self) -> "Effects":
@@ -33,6 +37,8 @@ class Effects:
             total.reads |= each.reads
             total.is_ordered |= each.is_ordered
             total.may_fail |= each.may_fail
+            total.has_checks |= each.has_checks
+            total.is_straight &= each.is_straight
             reached += [callee for callee in each.callees if callee not in reached]
         return total
 

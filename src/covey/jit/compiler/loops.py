@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
+from llvmlite import ir
+
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.dispatch import truth
 from covey.jit.compiler.kinds import I64, POINTER, Compound, Kind, Llvm, Value
@@ -117,6 +119,7 @@ class SequenceLoop(Loop):
     def next_run(self, c: Code, loop: Value) -> Llvm:
         (source,), start = self.split(loop), self.position(loop).get(c)
         length = self.source.length(c, source)
+        c.effects.is_straight &= isinstance(length, ir.Constant)
         count = c.intrinsic("smin", c.b.sub(length, start), I64(_LONGEST_RUN))
         self.set_run(c, loop, start, c.b.add(start, count))
         # For a short constant length this folds away, and the loop around it can be vectorised.

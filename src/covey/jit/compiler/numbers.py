@@ -100,8 +100,10 @@ class Number(Kind):
         return other.merged(self) if self == INT and type(other) is not Number else None
 
     def promote(self, c: Code, value: Value, kind: Kind) -> Value:
-        from covey.jit.compiler import wide
+        from covey.jit.compiler import tallies, wide
 
+        if kind == tallies.TALLY:
+            return tallies.begun(c, value.only)
         return Value(kind, value.parts) if self.is_float else wide.extended(c, value, kind)
 
     def hash(self, c: Code, value: Value) -> Llvm:
@@ -306,5 +308,5 @@ def for_leaf(c: Code, dtype: np.dtype[Any], label: str, value: Value) -> Llvm:
     whole, limits = to_int(c, number), np.iinfo(dtype)
     if dtype != np.int64:
         arguments = (label, int(limits.min), int(limits.max), integer(whole))
-        c.fail_if(is_outside(c, dtype, whole), mistakes.out_of_range, *arguments)
+        c.check(is_outside(c, dtype, whole), mistakes.out_of_range, *arguments)
     return whole

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from covey.jit.compiler import unions
+from covey.jit.compiler import tallies, unions
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.dispatch import binary, contains, identical, truth
 from covey.jit.compiler.graph import Known, Operation
@@ -34,6 +34,8 @@ def perform(c: Code, operation: Operation, values: Sequence[Value]) -> Value:
             c.constant(each.value) if isinstance(each, Known) else next(given)
             for each in operation.operands
         ]
+        first = int(operation.rule is add_to_tally)
+        operands[first:] = [tallies.settled(c, each) for each in operands[first:]]
         if not operation.takes_unbound:
             operands = [bound(c, each) for each in operands]
         if any(each.kind == NEVER.kind for each in operands):
@@ -181,6 +183,12 @@ def combine(
     return binary(c, operator, left, right, in_place)
 
 
+def add_to_tally(c: Code, total: Value, term: Value, *, operator: Any, in_place: bool) -> Value:
+    """`total += term` or `-=`, in a loop that does nothing else with the variable."""
+    tally = tallies.added(c, total, term, operator)
+    return tally or binary(c, operator, tallies.settled(c, total), term, in_place)
+
+
 def is_same(c: Code, left: Value, right: Value, *, negate: bool) -> Value:
     return _negated(c, identical(c, left, right), negate)
 
@@ -195,6 +203,7 @@ def _negated(c: Code, value: Value, negate: bool) -> Value:
 
 def go_round(c: Code) -> Value:
     """One round of a `while`."""
+    c.effects.is_straight = False
     c.burn(I64(1))
     return NONE
 

@@ -9,7 +9,7 @@ import sys
 from functools import partial, reduce
 from typing import Any
 
-from covey.jit.compiler import operations
+from covey.jit.compiler import operations, tallies
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.constants import Static, constant
 from covey.jit.compiler.dispatch import binary, truth
@@ -58,9 +58,11 @@ def begin_sum(c: Code, start: Value) -> Value:
 def add_to_sum(c: Code, state: Value, item: Value) -> Value:
     def add(before: Value, term: Value) -> Value:
         total, *lost = _items(c, before)
+        if tally := tallies.added(c, total, term):
+            return make_tuple([tally])
         if not lost or term.kind not in (FLOAT, *_WHOLE):
             after = binary(c, operators.add, end_sum(c, before), term)
-            return begin_sum(c, after) if total.kind == INT else make_tuple([after])
+            return begin_sum(c, after) if total.kind in (INT, tallies.TALLY) else make_tuple([after])
         x, y, error = total.only, to_float(c, term), lost[0].only
         rounded = c.b.fadd(x, y)
         if term.kind == FLOAT or _COMPENSATES_INTS:
@@ -76,7 +78,7 @@ def end_sum(c: Code, state: Value) -> Value:
     def end(each: Value) -> Value:
         total, *lost = _items(c, each)
         if not lost:
-            return total
+            return tallies.settled(c, total)
         counts = c.all(truth(c, lost[0]), is_finite(c, lost[0].only))
         return real(c.b.select(counts, c.b.fadd(total.only, lost[0].only), total.only))
 

@@ -36,8 +36,12 @@ def each_row(c: Code, rows: Value, *captured: Value, loop: Graph, over: str) -> 
         c.store(c.offset(packed, position, 8), part, "captured")
     number = len(c.unit.split_loops)
     if effects.leave_rows_independent(query.origin) and number < LAYOUT["SPLIT_LOOPS"]:
+        written = _written(c, query, effects)
+        if effects.has_checks and effects.is_straight:
+            hopeful, _ = _body(c, loop, share, [rows, *captured], is_hopeful=True)
+            body = _hoping(c, hopeful, body, written)
         arguments = (body, packed, rows.only, I64(number))
-        undoing = (_written(c, query, effects), I64(int(effects.may_fail)))
+        undoing = (written, I64(int(effects.may_fail)))
         status = c.external("split_loop", I32, c.call, *arguments, *undoing)
         c.unit.split_loops.append(over)
     else:
@@ -48,16 +52,37 @@ def each_row(c: Code, rows: Value, *captured: Value, loop: Graph, over: str) -> 
     return NONE
 
 
-def _body(outer: Code, loop: Graph, share: QueryKind, values: list[Value]) -> tuple[Llvm, Effects]:
-    """A function of the core's type Body. The parts of the values are 8 bytes apart."""
+def _new_body(outer: Code) -> Code:
+    """A function of the core's type Body. The parts of its captured values are 8 bytes apart."""
     module = outer.function.module
-    function = ir.Function(
-        module, ir.FunctionType(I32, [POINTER] * 3), module.get_unique_name("body")
-    )
+    signature = ir.FunctionType(I32, [POINTER] * 3)
+    function = ir.Function(module, signature, module.get_unique_name("body"))
     function.linkage = "internal"
     c = Code(outer.unit, function, outer.place)
     c.graph, c.context, c.operation = outer.graph, outer.context, outer.operation
-    _, packed, bounds = function.args
+    return c
+
+
+def _hoping(outer: Code, hopeful: Llvm, exact: Llvm, written: Llvm) -> Llvm:
+    c = _new_body(outer)
+    call, packed, bounds = c.function.args
+    matches = c.load(packed, POINTER, "captured")
+    c.b.ret(c.external("run_hopefully", I32, call, hopeful, exact, packed, bounds, matches, written))
+    c.finish()
+    return c.function
+
+
+def _body(
+    outer: Code, loop: Graph, share: QueryKind, values: list[Value], is_hopeful: bool = False
+) -> tuple[Llvm, Effects]:
+    c = _new_body(outer)
+    call, packed, bounds = c.function.args
+    if is_hopeful:  # It notes its doubts in a Call of its own, which LLVM keeps in registers.
+        c.call = c.scratch(LAYOUT["Call.depth"] + 8)
+        with c.at_entry():
+            for name in ("Call.ticks", "Call.context"):
+                c.set_member(c.call, name, c.member(call, name))
+            c.set_member(c.call, "Call.depth", I64(0))
     loaded, position = [], 0
     for value in values:
         parts = [
@@ -69,9 +94,13 @@ def _body(outer: Code, loop: Graph, share: QueryKind, values: list[Value]) -> tu
             for leaf in value.kind.schema.leaves:
                 c.mark_readable(parts[leaf.position], leaf.dtype.itemsize, leaf.dtype.itemsize)
         loaded.append(Value(value.kind, tuple(parts)))
+    c.unit.is_hopeful = is_hopeful
     call_graph(c, loop, [Value(share, (loaded[0].only, bounds)), *loaded[1:]])
+    if is_hopeful:
+        c.fail_if(c.compare("!=", c.member(c.call, "Call.depth", I64), 0), None)
+    c.unit.is_hopeful = False
     c.leave()
-    return function, c.effects.in_all()
+    return c.function, c.effects.in_all()
 
 
 def _written(c: Code, query: QueryKind, effects: Effects) -> Llvm:

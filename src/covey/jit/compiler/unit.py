@@ -58,6 +58,8 @@ class Unit:
         self.split_loops: list[str] = []
         self.whole_loops: set[str] = set()
         self.defers = False
+        self.is_hopeful = False
+        """The code that is being written is the hopeful version of a loop."""
         self.attributes: dict[type, Any] = {}
         self._sites: dict[tuple[str, type | None], int] = {}
         self._inputs: dict[str, int] = {}
@@ -65,7 +67,7 @@ class Unit:
         self._catches: dict[tuple[type, ...], Llvm] = {}
         self._tags: dict[object, Llvm] = {}
         self._graphs: dict[types.FunctionType, Graph] = {}
-        self._written: dict[Typed, Written] = {}
+        self._written: dict[tuple[Typed, bool], Written] = {}
 
     def compile(self, function: types.FunctionType, write_entry: Callable[[Code], None]) -> Kernel:
         for extension in self.program.extensions:
@@ -156,7 +158,7 @@ class Unit:
         return typed
 
     def written(self, caller: Code, typed: Typed) -> Written:
-        if typed not in self._written:
+        if (key := (typed, self.is_hopeful)) not in self._written:
             name, frame = (
                 f"f{len(self._written)}.{typed.graph.name.isascii() and typed.graph.name}",
                 None,
@@ -167,13 +169,15 @@ class Unit:
             function = ir.Function(self.module, signature, name)
             function.linkage = "internal"
             function.attributes.add("nounwind")
-            if _is_slow_to_inline(typed):
+            if self.is_hopeful:
+                function.attributes.add("alwaysinline")
+            elif _is_slow_to_inline(typed):
                 function.attributes.add("noinline")
             c = Code(self, function, typed.graph.place)
-            self._written[typed] = Written(function, c.effects, frame)
+            self._written[key] = Written(function, c.effects, frame)
             (generators.GeneratorLowering(c, typed, frame) if frame else Lowering(c, typed)).write()
-        caller.effects.callees[self._written[typed].effects] = None
-        return self._written[typed]
+        caller.effects.callees[self._written[key].effects] = None
+        return self._written[key]
 
     # Tables.
 

@@ -17,6 +17,7 @@ from covey.jit.compiler import prelude
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.kinds import BIT, F64, I64, Kind, Llvm, Value
 from covey.jit.compiler.numbers import INT, Number, integer, number_constant, real, to_int
+from covey.jit.compiler.tallies import TALLY
 
 I128, I256 = ir.IntType(128), ir.IntType(256)
 _LOSSY = 257
@@ -42,8 +43,8 @@ class Wide(Number):
         return (I128,) if self.bits <= 128 else (I256,) if self.bits < _LOSSY else (I256, BIT)
 
     def merged(self, other: Kind) -> Kind | None:
-        if other == INT:
-            return self
+        if other in (INT, TALLY):
+            return self if other == INT or self.bits >= 128 else Wide(int)
         if not isinstance(other, Wide):
             return None
         return Wide(int, bits=next(n for n in _STEPS if n >= max(self.bits, other.bits)))

@@ -12,8 +12,9 @@ from covey.jit.compiler.frontend.calls import is_consumer
 from covey.jit.compiler.frontend.scopes import Scope, Scopes, parameters_of
 from covey.jit.compiler.frontend.separation import separate_loops
 from covey.jit.compiler.frontend.statements import Statements
-from covey.jit.compiler.frontend.widths import mark_wide_arithmetic
+from covey.jit.compiler.frontend.widths import mark_tallies, mark_wide_arithmetic
 from covey.jit.compiler.graph import Block, Graph, Known
+from covey.jit.compiler.prelude import is_prelude
 from covey.jit.program import Program
 from covey.jit.refusal import Place
 from covey.jit.sources import definition_of, with_private_names
@@ -64,6 +65,8 @@ class _Function(Statements):
             self.statements(node.body)
         self.leave(node, Known(None))
         mark_wide_arithmetic(graph.analyse())
+        if not is_prelude(self.source.function):
+            mark_tallies(graph)
         return graph
 
 

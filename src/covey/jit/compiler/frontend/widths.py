@@ -1,12 +1,9 @@
-"""Finding the arithmetic of hashes and generators, whose steps may need more than 64 bits.
-
-Its mark is that a result goes on into `&`, `%` or `>>`, which make it small again.
-"""
+"""Finding the integer arithmetic that is not simply checked for overflow at each step."""
 
 import operator
 
 from covey.jit.compiler import operations
-from covey.jit.compiler.graph import Graph, Known, Operation
+from covey.jit.compiler.graph import Block, Graph, Known, Operation
 from covey.jit.compiler.wide import Width
 
 _REDUCING = (operator.and_, operator.mod, operator.rshift, operator.floordiv)
@@ -22,6 +19,7 @@ def _largest_constant(operation: Operation) -> int:
 
 
 def mark_wide_arithmetic(graph: Graph) -> None:
+    """The steps of a hash may need more than 64 bits. They go on into `&`, `%` or `>>`."""
     every = [each for block in graph.blocks for each in block.operations]
     sources: dict[str, list[Operation]] = {}
     for each in every:
@@ -53,3 +51,23 @@ def mark_wide_arithmetic(graph: Graph) -> None:
                 reduced(name, True)
         elif function is operator.mul and largest >= _HUGE:  # A helper may do the reducing.
             each.data["width"] = Width.ALWAYS
+
+
+def mark_tallies(graph: Graph) -> None:
+    """Find each `total += term` whose innermost loop does nothing else with the variable."""
+    seen: set[Block] = set()
+    for blocks in sorted(graph.loops().values(), key=len):
+        every = [each for block in blocks for each in block.operations]
+        additions = [each for each in every if _is_addition(each)]
+        used = {n for each in every if each not in additions for n in (*each.variables, each.target)}
+        used.update(name for each in additions for name in each.variables[1:])
+        own = {each for block in blocks - seen for each in block.operations}
+        for each in additions:
+            if each in own and each.target not in used and "width" not in each.data:
+                each.rule = operations.add_to_tally
+        seen |= blocks
+
+
+def _is_addition(operation: Operation) -> bool:
+    is_update = operation.data.get("in_place") and operation.operands[0] == operation.target
+    return bool(is_update and operation.data["operator"] in (operator.add, operator.sub))

@@ -121,7 +121,7 @@ def _sqrt(c: Code, x: Value, /) -> Value:
     if x.kind == SINGLE:
         return _like(c.b.fpext(c.intrinsic("sqrt", c.b.fptrunc(number, F32)), F64), x)
     if not c.unit.fastmath:
-        c.fail_if(c.compare("<", number, 0), math.sqrt, real(number), raises=ValueError)
+        c.check(c.compare("<", number, 0), math.sqrt, real(number), raises=ValueError)
     return real(c.intrinsic("sqrt", number))
 
 
