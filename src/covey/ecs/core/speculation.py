@@ -40,7 +40,7 @@ def run_hopefully(
         each += 1
     most: int64_t = max(HOPED_BYTES // max(size, 1) // FEWEST_HOPED_ROWS, 1) * FEWEST_HOPED_ROWS
     while next_rows(matches, address(rest), most, address(rows)):
-        log: Bytes = Bytes(room, 0, sizeof(room))
+        log: Bytes = Bytes(address(room[0]), 0, sizeof(room))
         is_worth_it: cython.bint = rows.last_stop - rows.first_row >= FEWEST_HOPED_ROWS
         if is_worth_it and back_up(call, matches, address(rows), written, address(log), False):
             if not hopeful(call, captured, address(rows)):

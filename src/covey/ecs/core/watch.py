@@ -129,8 +129,8 @@ class Watch:
         self.sightings.append(LayoutSighting(array))
         self.has_arrays = True
 
-    def include(self, other: "Watch") -> None:
-        self.sightings += other.sightings
+    def include(self, other: object) -> None:
+        self.sightings += cast(Watch, other, typecheck=True).sightings
         self.has_variables |= other.has_variables
         self.has_arrays |= other.has_arrays
 
