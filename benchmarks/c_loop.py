@@ -45,19 +45,21 @@ def _aligned_copy(bodies: Bodies) -> Bodies:
     return copy
 
 
-@functools.cache
-def _build(real: str, name: str) -> Callable[..., None]:
+def build_library(compiler: str, name: str, *flags: str) -> ctypes.CDLL:
     source = Path(__file__).with_name(name)
     with tempfile.TemporaryDirectory() as folder:
-        library = Path(folder, "move.so")
+        library = Path(folder, "peer.so")
         try:
-            subprocess.run(
-                ["cc", *FLAGS, f"-DREAL={real}", "-shared", "-fPIC", source, "-o", library],
-                check=True,
-            )
+            command = [compiler, *FLAGS, *flags, "-shared", "-fPIC", source, "-o", library]
+            subprocess.run(command, check=True)
         except (OSError, subprocess.CalledProcessError) as error:
-            sys.exit(f"The C loop could not be built, and this workload needs it: {error}")
-        function = ctypes.CDLL(str(library)).run_frames
+            sys.exit(f"{name} could not be built, and this workload needs it: {error}")
+        return ctypes.CDLL(str(library))
+
+
+@functools.cache
+def _build(real: str, name: str) -> Callable[..., None]:
+    function = build_library("cc", name, f"-DREAL={real}").run_frames
     function.argtypes = (ctypes.POINTER(Table), ctypes.c_int64, ctypes.c_int64, ctypes.c_double)
     function.restype = None
     return function

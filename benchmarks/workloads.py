@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from benchmarks import (
     batches,
+    containers,
     cubes,
     editor,
     flock,
@@ -47,6 +48,7 @@ WORKLOADS: dict[str, Callable[[Scale], Iterator[Row]]] = {
     "memory": batches.memory,
     "ten-million": ten_million.against_one_million,
     "boids": flock.against_esper,
+    "containers": containers.against_cpp,
     "two-systems": parallel.two_systems,
     "split-rows": parallel.split_by_rows,
     "beside-python": parallel.beside_python,

@@ -1,0 +1,58 @@
+"""Systems that live on containers: compiled, interpreted, and in C++."""
+
+import ctypes
+import statistics
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from benchmarks import container_work as work
+from benchmarks.c_loop import build_library
+from benchmarks.race import Contender, Scale, race
+from benchmarks.table import Row, speed_up, time_ratio
+from covey import App, Update, compiled
+
+
+def against_cpp(scale: Scale) -> Iterator[Row]:
+    library = build_library("c++", "containers.cpp", "-std=c++20", "-ffp-contract=off")
+    generator = np.random.default_rng(1)
+    size, crowd = scale.entities(64, tiny=8), scale.entities(5000)
+    walls = generator.random((size, size)) < 0.2
+    starts = generator.integers(0, size // 2, (8, 2))
+    spots = generator.uniform(0, 8 * crowd**0.5, (crowd, 2)).astype(np.float32)
+    seeds = generator.integers(0, 2**31, (crowd, 1))
+    cases = [
+        (f"A* with `heapq` and dicts, {size} by {size}", work.find_paths, work.Walker, starts),
+        (f"A search with a `deque` and a set, {size} by {size}", work.flood, work.Walker, starts),
+        (f"A spatial hash in a `defaultdict`, {crowd:,}", work.count_neighbours, work.Spot, spots),
+        (f"A list and a dict in fields, {crowd:,}", work.fight, work.Fighter, seeds),
+    ]
+    gains = []
+    for name, system, component, rows in cases:
+        contenders = [
+            _covey(compiled(system), component, rows, walls),
+            _covey(system, component, rows, walls),
+            _cpp(getattr(library, system.__name__), rows, walls),
+        ]
+        ours, interpreted, cpp = (each / len(rows) for each in race(contenders, scale.repeats(20)))
+        gains.append(interpreted / ours)
+        yield speed_up(name, ours, "interpreted", interpreted, at_least=10)
+        yield time_ratio(name, ours, "C++", cpp, at_most=1.5)
+    mean = statistics.geometric_mean(gains)
+    verdict = "yes" if mean >= 25 else "**no**"
+    yield Row("Their geometric mean", "", "interpreted", f"{mean:.1f}x faster", "at least 25x", verdict)
+
+
+def _covey(system: Callable[..., None], component: Any, rows: Any, walls: Any) -> Contender:
+    app = App(threads=1).insert_resource(work.Level(len(walls), walls)).add_systems(Update, system)
+    for row in rows.tolist():
+        app.world.spawn(component(*row))
+    return Contender("Covey", app.update, lambda: [c.answer for c in app.world.query(component)])
+
+
+def _cpp(function: Any, rows: Any, walls: Any) -> Contender:
+    answers = np.zeros(len(rows), np.int64)
+    addresses = [ctypes.c_void_p(each.ctypes.data) for each in (rows, answers, walls)]
+    arguments = (ctypes.c_int64(len(rows)), *addresses, ctypes.c_int64(len(walls)))
+    return Contender("C++", lambda: function(*arguments), lambda: answers)
