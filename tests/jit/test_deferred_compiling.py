@@ -36,6 +36,7 @@ from covey import (
 )
 from covey.app.deferred_compiling import DeferredCompiling
 from covey.jit.deferral import MOST_INTERPRETED_ITEMS
+from covey.jit.translation import Translation
 
 
 class Body(Component):
@@ -127,6 +128,7 @@ def frames(app, number):
             app.update(1 / 60)
             yield app.world
             compiling.step()
+            compiling.wait()
 
 
 def play(app, number):
@@ -152,7 +154,7 @@ def test_each_frame_is_as_with_a_full_cache_while_kernels_arrive_one_by_one(kern
 
 
 def test_with_a_full_cache_nothing_is_interpreted():
-    play(ecology(1), 6)
+    play(ecology(1), 7)
     app = ecology(1)
     for _ in frames(app, 1):
         assert not any(runner.is_deferred for runner in app._schedules.runners())
@@ -167,9 +169,9 @@ def test_the_slowest_system_is_compiled_first():
     app = App().insert_resource(Tally()).add_systems(Update, grow, churn, die)
     waiting = [
         [runner.system.name for runner in app._schedules.runners() if runner.is_deferred]
-        for _ in frames(app, 2)
+        for _ in frames(app, 3)
     ]
-    assert waiting == [["grow", "churn", "die"], ["grow", "die"]]
+    assert waiting[1:] == [["grow", "churn", "die"], ["grow", "die"]]
 
 
 def test_fast_math_is_never_interpreted():
@@ -236,13 +238,45 @@ def test_once_its_kernel_has_come_the_schedule_uses_threads_again():
     assert released.is_set()
 
 
-def test_the_time_that_compiling_takes_is_no_part_of_the_next_delta(monkeypatch, kernels):
-    monkeypatch.setattr("time.perf_counter", lambda: 100.0 + kernels() / 8)
+def test_frames_go_on_while_llvm_works(monkeypatch, kernels):
+    may_finish, finish = threading.Event(), Translation.finish
+    monkeypatch.setattr(Translation, "finish", lambda self: may_finish.wait(60) and finish(self))
+    with App().add_systems(Update, grow) as app, DeferredCompiling(app) as compiling:
+        body = app.world.spawn(Body())
+        for _ in range(3):
+            app.update(0)
+            compiling.step()
+        assert (app.world.get(body, Body).age, kernels()) == (3, 0)
+        may_finish.set()
+    assert kernels() == 1
+
+
+def test_a_variable_that_changes_while_its_system_is_compiled_is_seen():
+    @compiled
+    def add(tally: ResMut[Tally]):
+        tally.ages += amount
+
+    amount = 0
+    app = App().insert_resource(Tally()).add_systems(Update, add)
+    for world in frames(app, 6):
+        amount = world.resource(Time).frame
+    assert app.world.resource(Tally).ages == sum(range(6))
+
+
+def test_the_time_that_translating_takes_is_no_part_of_the_next_delta(monkeypatch):
+    now, translate = [100.0], Translation.of
+
+    def slowly(*arguments):
+        now[0] += 0.125
+        return translate(*arguments)
+
+    monkeypatch.setattr("time.perf_counter", lambda: now[0])
+    monkeypatch.setattr(Translation, "of", slowly)
     with App().add_systems(Update, grow) as app, DeferredCompiling(app) as compiling:
         app.update()
         compiling.step()
         app.update()
-        assert (kernels(), app.world.resource(Time).delta) == (1, 0)
+        assert (now[0], app.world.resource(Time).delta) == (100.125, 0)
 
 
 @pytest.mark.parametrize("schedule", [Startup, Update])

@@ -1,9 +1,11 @@
-"""Starting a game at once, and compiling its systems between its first frames.
+"""Starting a game at once, and compiling its systems during its first frames.
 
-The compiler reads the game's globals, so it must not run beside a frame that may change them.
+A system is translated between two frames, since that reads globals which a frame may change.
+LLVM then makes its machine code on another thread.
 """
 
 import time
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
 from covey.app.app import App
@@ -17,6 +19,8 @@ class DeferredCompiling:
     def __init__(self, app: App) -> None:
         self._app = app
         self._schedules = app._schedules.family()
+        self._thread = ThreadPoolExecutor(1, "covey-compiler")
+        self._under_way: tuple[DeferrableRunner, Future[object]] | None = None
 
     def __enter__(self) -> Self:
         for schedules in self._schedules:
@@ -24,6 +28,7 @@ class DeferredCompiling:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._thread.shutdown()
         for schedules in self._schedules:
             for runner, label in (schedules.deferred or {}).items():
                 assert isinstance(runner, DeferrableRunner)
@@ -34,14 +39,32 @@ class DeferredCompiling:
             self._report_all(error.error)
 
     def step(self) -> None:
-        """Compile the system that has lost the most time to the interpreter."""
+        """Take up the kernel that is ready, and begin with the system that has been slowest."""
         if not any(schedules.deferred for schedules in self._schedules):
             return
+        if self._under_way is not None and not self._under_way[1].done():
+            return
         start = time.perf_counter()
+        if self._under_way is not None:
+            (runner, work), self._under_way = self._under_way, None
+            work.result()
+            if runner in self._waiting():
+                runner.compile_now()
         if waiting := self._waiting():
-            max(waiting, key=lambda runner: runner.interpreted_seconds).compile_now()
+            self._begin(max(waiting, key=lambda runner: runner.interpreted_seconds))
         if self._app._last_update is not None:  # The game slows down, and does not jump ahead.
             self._app._last_update += time.perf_counter() - start
+
+    def wait(self) -> None:
+        """Return once the other thread is idle."""
+        if self._under_way is not None:
+            self._under_way[1].result()
+
+    def _begin(self, runner: DeferrableRunner) -> None:
+        if work := runner.work_ahead():
+            self._under_way = runner, self._thread.submit(work)
+        else:
+            runner.compile_now()
 
     def _waiting(self) -> list[DeferrableRunner]:
         """Those that still lack a kernel. The schedules of the others can now use threads."""

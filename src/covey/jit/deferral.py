@@ -1,7 +1,7 @@
 """A compiled system whose kernel has been left for later, and what runs in the meantime."""
 
 import time
-from collections.abc import Sized
+from collections.abc import Callable, Sized
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,10 @@ class DeferrableRunner(SystemRunner):
     def end_deferral(self) -> None:
         """From now on, `make_ready` compiles."""
         self.function, self.is_deferred = self.system.function, False
+
+    def work_ahead(self) -> Callable[[], object] | None:
+        """Return what another thread can do to make `compile_now` quick, if there is anything."""
+        return None
 
     def compile_now(self) -> None:
         self.end_deferral()

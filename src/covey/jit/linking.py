@@ -3,6 +3,7 @@
 import copy
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from covey.ecs import _core
@@ -14,8 +15,9 @@ from covey.jit.inputs import KernelInputs
 from covey.jit.kernel import Kernel, LoadedKernel, lock
 from covey.jit.program import Binding, Program
 from covey.jit.refusal import Refusal
+from covey.jit.translation import Translation
 
-Compiler = Callable[[Program], Kernel]
+Compiler = Callable[[Program], Translation]
 
 _MOST_LOADED = 512
 _loaded: OrderedDict[str, LoadedKernel] = OrderedDict()
@@ -63,6 +65,22 @@ class Link:
             self.inputs = KernelInputs(self.program, self.kernel.inputs)
         return True
 
+    def work_ahead(self, variant: object, compiler: Compiler) -> Callable[[], object] | None:
+        """Read the program now, and return the rest of the compiling, which any thread can do.
+
+        None means that `catch_up` will be quick as it is, or will raise.
+        """
+        if self.watch.has_changed():
+            self._take_up_changes()
+        if _load(self.program, variant, None) is not None:
+            return None
+        try:
+            with lock:
+                translation = compiler(self.program)
+        except Refusal:
+            return None
+        return partial(_load, self.program, variant, lambda _: translation)
+
     def _take_up_changes(self) -> None:
         changed = self.program.changed_bindings()
         if self.inputs and not self._shares_program and self.program.take_up_changes():
@@ -103,7 +121,7 @@ def _load(program: Program, variant: object, compiler: Compiler | None) -> Loade
             if kernel is None:
                 if compiler is None:
                     return None
-                kernel = compiler(program)
+                kernel = compiler(program).finish()
                 cache.store(key, kernel)
             symbols = _core.symbols() | _runtime.symbols() | _runtime.text_symbols()
             for extension in program.extensions:

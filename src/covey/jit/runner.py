@@ -1,5 +1,6 @@
 """Running a system as a kernel: from this process's memory, from the disk cache, or new."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,9 @@ from covey.ecs.world import World
 from covey.jit.array_fields import dimensions_in, take_up_assignments, with_arrays
 from covey.jit.deferral import DeferrableRunner
 from covey.jit.faults import constant_in
-from covey.jit.kernel import Kernel
-from covey.jit.linking import Link
+from covey.jit.linking import Compiler, Link
 from covey.jit.program import Program
+from covey.jit.translation import Translation
 
 
 class CompiledRunner(DeferrableRunner):
@@ -54,25 +55,28 @@ class CompiledRunner(DeferrableRunner):
             # The interpreter would not give the results of fast math.
             self.begin_deferral(may_interpret and not self._fastmath)
 
-    def _catch_up(self, may_compile: bool) -> bool:
-        """Take the kernel for the stamps that the world now keeps. False if there is none."""
+    def work_ahead(self) -> Callable[[], object] | None:
+        return self._link.work_ahead(*self._variant_and_compiler(Watch()))
+
+    def _variant_and_compiler(self, watch: Watch) -> tuple[object, Compiler]:
         stamped = frozenset(filter(self._world._is_tracked, self._may_stamp))
-        watch = Watch()
         dimensions = dimensions_in(self.arguments, watch)
 
-        def compile_kernel(program: Program) -> Kernel:
+        def translate(program: Program) -> Translation:
             from covey.jit.compiler.entries import compile_system
 
             return compile_system(self.system, program, stamped, self._fastmath, dimensions)
 
-        variant = (
-            self._fastmath,
-            self.system.is_condition,
-            [c in stamped for c in self._may_stamp],
-            [each.slot.dimensions for each in with_arrays(self.arguments)],
-        )
+        stamps = [each in stamped for each in self._may_stamp]
+        arrays = [each.slot.dimensions for each in with_arrays(self.arguments)]
+        return (self._fastmath, self.system.is_condition, stamps, arrays), translate
+
+    def _catch_up(self, may_compile: bool) -> bool:
+        """Take the kernel for the stamps that the world now keeps. False if there is none."""
+        watch = Watch()
+        variant, compiler = self._variant_and_compiler(watch)
         before = self._link.inputs
-        if not self._link.catch_up(variant, compile_kernel if may_compile else None):
+        if not self._link.catch_up(variant, compiler if may_compile else None):
             return False
         if self._link.inputs is not before:
             self._use_link()

@@ -9,10 +9,10 @@ from covey.jit.compiler.code import Code
 from covey.jit.compiler.kinds import POINTER, Arguments, Refused, Value, members_of
 from covey.jit.compiler.parameters import SelfKind, hand_back, receive
 from covey.jit.compiler.unit import Unit
-from covey.jit.kernel import Kernel
 from covey.jit.program import Program
 from covey.jit.refusal import Place, Refusal
 from covey.jit.sources import definition_of
+from covey.jit.translation import Translation
 
 
 def compile_system(
@@ -21,7 +21,7 @@ def compile_system(
     stamped: frozenset[type],
     fastmath: bool,
     dimensions: Dimensions,
-) -> Kernel:
+) -> Translation:
     function = getattr(system.function, "__func__", system.function)
     assert isinstance(function, types.FunctionType)
     unit = Unit(system.name, program, stamped, fastmath)

@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import llvmlite.binding as llvm
 from llvmlite import ir
 
 from covey.jit.array_fields import Dimensions
@@ -23,12 +22,11 @@ from covey.jit.compiler.inference import Inference, Typed
 from covey.jit.compiler.kinds import I8, I32, I64, POINTER, Arguments, Kind, Llvm, Value
 from covey.jit.compiler.lowering import Lowering, function_type
 from covey.jit.compiler.prelude import is_prelude
-from covey.jit.kernel import ENTRY, SYMBOL_PREFIX, Kernel, target_machine
+from covey.jit.kernel import ENTRY, SYMBOL_PREFIX
 from covey.jit.program import Program
 from covey.jit.refusal import NOWHERE, Place, Refusal
+from covey.jit.translation import Translation
 
-# Far above C's: a helper that takes a reference takes the address of each of its leaves.
-_INLINING_THRESHOLD = 1500
 _MOST_SEARCHES = 25  # for further refusals
 _prelude_graphs: dict[types.FunctionType, Graph] = {}
 
@@ -69,7 +67,9 @@ class Unit:
         self._graphs: dict[types.FunctionType, Graph] = {}
         self._written: dict[tuple[Typed, bool], Written] = {}
 
-    def compile(self, function: types.FunctionType, write_entry: Callable[[Code], None]) -> Kernel:
+    def compile(
+        self, function: types.FunctionType, write_entry: Callable[[Code], None]
+    ) -> Translation:
         for extension in self.program.extensions:
             importlib.import_module(extension.rules)
         try:
@@ -80,8 +80,8 @@ class Unit:
             advice = "Split it into smaller functions."
             raise Refusal(f"It is too long, or nested too deeply. {advice}") from None
         self._fill_catch_tables()
-        return Kernel(
-            _object_code(self.module),
+        return Translation.of(
+            self.module,
             [json.loads(site) for site, _ in self._sites],
             self._bundles,
             sorted(set(self.split_loops) - self.whole_loops),
@@ -236,17 +236,3 @@ def _is_slow_to_inline(typed: Typed) -> bool:
     """A built-in's loop over a container gains little from it, and costs time at each call."""
     has_container = any(isinstance(each, Holder) for each in (*typed.arguments, typed.result))
     return has_container and is_prelude(typed.graph.place.function) and bool(typed.graph.loops())
-
-
-def _object_code(module: Llvm) -> bytes:
-    machine = target_machine()
-    module.triple, module.data_layout = machine.triple, str(machine.target_data)
-    parsed = llvm.parse_assembly(str(module))
-    parsed.verify()
-    options = llvm.create_pipeline_tuning_options(speed_level=3)
-    options.slp_vectorization = True
-    options.inlining_threshold = _INLINING_THRESHOLD
-    passes = llvm.create_pass_builder(machine, options)
-    passes.getModulePassManager().run(parsed, passes)
-    code: bytes = machine.emit_object(parsed)
-    return code
