@@ -41,7 +41,9 @@ def against_cpp(scale: Scale) -> Iterator[Row]:
         yield time_ratio(name, ours, "C++", cpp, at_most=1.5)
     mean = statistics.geometric_mean(gains)
     verdict = "yes" if mean >= 25 else "**no**"
-    yield Row("Their geometric mean", "", "interpreted", f"{mean:.1f}x faster", "at least 25x", verdict)
+    yield Row(
+        "Their geometric mean", "", "interpreted", f"{mean:.1f}x faster", "at least 25x", verdict
+    )
 
 
 def _covey(system: Callable[..., None], component: Any, rows: Any, walls: Any) -> Contender:

@@ -6,7 +6,6 @@ import llvmlite.binding as llvm
 import pytest
 
 from covey import App, Update, compiled
-from covey.jit.compiler import unit
 
 ROWS = """
 class Row(Component):
@@ -111,7 +110,7 @@ def test_a_sum_that_does_not_fit_raises(load, terms, loop):
 def test_checked_loops_are_vectorised(load, monkeypatch, tmp_path, body):
     modules, parse = [], llvm.parse_assembly
     monkeypatch.setenv("COVEY_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(unit.llvm, "parse_assembly", lambda s: modules.append(parse(s)) or modules[-1])
+    monkeypatch.setattr(llvm, "parse_assembly", lambda s: modules.append(parse(s)) or modules[-1])
     head = "import math\nfrom covey import *\n" + ROWS.partition("class Other")[0]
     module = load(f"{head}\ndef run(rows: Query[Mut[Row]]):\n    {body}")
     App().add_systems(Update, compiled(module.run)).update()

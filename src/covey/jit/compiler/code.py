@@ -213,7 +213,9 @@ class Code(Emitter):
             self._fail(fault, arguments, raises)
             self.b.position_at_end(going_on)
 
-    def check(self, is_wrong: Llvm, fault: Any, *arguments: Any, raises: type | None = None) -> None:
+    def check(
+        self, is_wrong: Llvm, fault: Any, *arguments: Any, raises: type | None = None
+    ) -> None:
         """As `fail_if`, where it does no harm to go on. A hopeful loop only takes note."""
         if self.unit.is_hopeful and not self.is_trial:
             doubts = self.member(self.call, "Call.depth", I64)

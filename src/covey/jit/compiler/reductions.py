@@ -62,7 +62,9 @@ def add_to_sum(c: Code, state: Value, item: Value) -> Value:
             return make_tuple([tally])
         if not lost or term.kind not in (FLOAT, *_WHOLE):
             after = binary(c, operators.add, end_sum(c, before), term)
-            return begin_sum(c, after) if total.kind in (INT, tallies.TALLY) else make_tuple([after])
+            return (
+                begin_sum(c, after) if total.kind in (INT, tallies.TALLY) else make_tuple([after])
+            )
         x, y, error = total.only, to_float(c, term), lost[0].only
         rounded = c.b.fadd(x, y)
         if term.kind == FLOAT or _COMPENSATES_INTS:

@@ -67,7 +67,9 @@ def _hoping(outer: Code, hopeful: Llvm, exact: Llvm, written: Llvm) -> Llvm:
     c = _new_body(outer)
     call, packed, bounds = c.function.args
     matches = c.load(packed, POINTER, "captured")
-    c.b.ret(c.external("run_hopefully", I32, call, hopeful, exact, packed, bounds, matches, written))
+    c.b.ret(
+        c.external("run_hopefully", I32, call, hopeful, exact, packed, bounds, matches, written)
+    )
     c.finish()
     return c.function
 

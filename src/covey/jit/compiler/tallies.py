@@ -39,7 +39,10 @@ class Tally(Kind):
         from covey.jit.compiler import wide
 
         whole, upper, _ = (c.b.sext(each, wide.I128) for each in value.parts)
-        wraps = c.b.ashr(c.b.add(c.b.sub(upper, c.b.ashr(whole, wide.I128(32))), wide.I128(2**32 - 1)), wide.I128(32))
+        wraps = c.b.ashr(
+            c.b.add(c.b.sub(upper, c.b.ashr(whole, wide.I128(32))), wide.I128(2**32 - 1)),
+            wide.I128(32),
+        )
         exact = Value(wide.Wide(int), (c.b.add(whole, c.b.shl(wraps, wide.I128(64))),))
         return wide.extended(c, exact, kind)
 

@@ -59,7 +59,9 @@ def mark_tallies(graph: Graph) -> None:
     for blocks in sorted(graph.loops().values(), key=len):
         every = [each for block in blocks for each in block.operations]
         additions = [each for each in every if _is_addition(each)]
-        used = {n for each in every if each not in additions for n in (*each.variables, each.target)}
+        used = {
+            n for each in every if each not in additions for n in (*each.variables, each.target)
+        }
         used.update(name for each in additions for name in each.variables[1:])
         own = {each for block in blocks - seen for each in block.operations}
         for each in additions:
