@@ -28,6 +28,7 @@ from covey.ecs.observers import OnAdd, OnLoad, OnRemove
 from covey.ecs.parameters import Local, Res, ResMut
 from covey.ecs.query_spec import Added, Changed, Mut, Or, With, Without
 from covey.ecs.records import ChildOf, Component, Event, Name, Resource
+from covey.ecs.relations import Related
 from covey.ecs.snapshot import Snapshot
 from covey.ecs.subscription import Subscription
 from covey.ecs.world import World
@@ -124,6 +125,7 @@ __all__ = [
     "Query",
     "QueryError",
     "Random",
+    "Related",
     "Removed",
     "Res",
     "ResMut",

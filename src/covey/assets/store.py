@@ -9,12 +9,34 @@ from covey.assets.paths import named
 from covey.ecs import mistakes
 from covey.ecs.external import external
 from covey.ecs.handle import Handle
+from covey.ecs.heap.shapes import NOTHING, DictShape, NumberShape
 from covey.ecs.pickling import Derivation, RecipeType
+from covey.jit.extension import Extension, View
 
 if TYPE_CHECKING:
     from covey.assets.server import AssetServer
 
 T = TypeVar("T")
+
+
+def type_error(assets: "Assets[Any]", handle: Handle[Any]) -> Any:
+    """Raises for an asset of another type."""
+    return assets.get(handle)
+
+
+LOADED = View(
+    None,
+    lambda assets: assets._ids_and_values(),
+    lambda *parts: dict(zip(parts[::2], parts[1::2], strict=True)),
+    is_mutable=True,
+)
+OF_OTHER_TYPES = View(
+    ["get"],
+    lambda assets: assets._ids_of_other_types(),
+    lambda *ids: dict.fromkeys(ids),
+    DictShape(NumberShape(int), NOTHING),
+)
+_by_rule = Extension("covey.assets.rules", {}, type_error)
 
 
 @external
@@ -23,6 +45,7 @@ class Assets(Generic[T]):
 
     _kind: ClassVar[type] = object
     _advice_when_missing: ClassVar[str] = "Assets needs its type, as in Assets[Image]"
+    __covey_views__ = (LOADED, OF_OTHER_TYPES)
 
     def __class_getitem__(cls, kind: Any) -> Any:
         if isinstance(kind, (TypeVar, str)) or kind is Any or hasattr(kind, "__forward_arg__"):
@@ -33,6 +56,7 @@ class Assets(Generic[T]):
         self._server = server
         self._entries = server._catalogue.entries
 
+    @_by_rule
     def get(self, handle: Handle[T]) -> T | None:
         """None until it has loaded. Raises AssetError if the asset has another type."""
         entry = self._entries.get(handle._id) if type(handle) is Handle else None
@@ -60,16 +84,26 @@ class Assets(Generic[T]):
         self._check(value, "replace")
         self._server._replace(handle, value, self._kind)
 
+    @_by_rule
     def __contains__(self, handle: object) -> bool:
         """Whether it has loaded, and has this type."""
         entry = self._entries.get(handle._id) if isinstance(handle, Handle) else None
         return entry is not None and self._has(entry.state, entry.kind)
 
+    @_by_rule
     def __len__(self) -> int:
-        return sum(self._has(entry.state, entry.kind) for entry in list(self._entries.values()))
+        return len(self._ids_and_values()) // 2
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {len(self)}>"
+
+    def _ids_and_values(self) -> list[Any]:
+        loaded = (each for each in list(self._entries.values()) if self._has(each.state, each.kind))
+        return [part for entry in loaded for part in (entry.id, entry.value)]
+
+    def _ids_of_other_types(self) -> list[int]:
+        settled = (each for each in list(self._entries.values()) if not each.rivals)
+        return [each.id for each in settled if each.kind and not issubclass(each.kind, self._kind)]
 
     def _has(self, state: LoadState, kind: type | None) -> bool:
         return state is LoadState.LOADED and kind is not None and issubclass(kind, self._kind)

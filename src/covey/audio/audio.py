@@ -7,12 +7,24 @@ from covey.assets.entry import LoadState
 from covey.assets.server import AssetServer
 from covey.audio.bus import DEFAULT_BUS, Bus
 from covey.audio.output import Output
+from covey.audio.ranges import PAN, PITCH, VOLUME
 from covey.audio.sound import Sound
 from covey.audio.voice import Voice
 from covey.ecs import mistakes
 from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.external import external
 from covey.ecs.handle import Handle
+from covey.jit.extension import Extension
+
+
+def play_error(name: str, value: float) -> Exception:
+    return PLAYING_RANGES[name].error_for(value)
+
+
+PLAYING_RANGES = {each.name: each for each in (VOLUME, PAN, PITCH)}
+_native = Extension(
+    "covey.audio.rules", {}, play_error, uses=[each.ends for each in PLAYING_RANGES.values()]
+)
 
 
 @external
@@ -20,6 +32,7 @@ class Audio:
     """Plays sounds. AudioPlugin inserts it; a system takes it as `ResMut[Audio]`."""
 
     _advice_when_missing: ClassVar[str] = "Call app.add_plugins(AudioPlugin())"
+    __covey_views__ = ()
 
     def __init__(self, max_voices: int) -> None:
         self._max_voices = max_voices
@@ -54,6 +67,7 @@ class Audio:
             self._buses[name] = Bus(name, self._master, self._adjust_all)
         return self._buses[name]
 
+    @_native
     def play(
         self,
         sound: Handle[Sound],

@@ -21,11 +21,14 @@ class Range:
         if type(value) is not float and not isinstance(value, Real):
             raise mistakes.wrong_type(self.name, "a number", value)
         if not self.lowest <= value <= self.highest:
-            raise ValueError(
-                f"{self.name} is from {self.lowest:g} to {self.highest:g} ({self.meaning}), "
-                f"not {value}."
-            )
+            raise self.error_for(value)
         return float(value)
+
+    def error_for(self, value: float) -> ValueError:
+        return ValueError(
+            f"{self.name} is from {self.lowest:g} to {self.highest:g} ({self.meaning}), "
+            f"not {value}."
+        )
 
 
 VOLUME = Range("volume", 0.0, 16.0, "1 is the sound's own level")

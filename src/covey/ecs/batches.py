@@ -171,7 +171,4 @@ def leaf_columns(field: Field, given: Any, count: int) -> list[Any]:
 
 def _check_length(field: Field, given: Any, count: int) -> None:
     if len(given) != count:
-        raise ValueError(
-            f"{field.label} was given {len(given)} values for {count} entities. "
-            "Pass one value for each, or a single value for all."
-        )
+        raise mistakes.wrong_batch_length(field.label, len(given), count)

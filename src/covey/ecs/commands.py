@@ -49,10 +49,9 @@ class Commands:
     ) -> np.ndarray[tuple[int], np.dtype[np.int64]]:
         """Queue `count` new entities, as in `World.spawn_batch`."""
         count = checked_count(count)
-        types, contents = prepare_batch(self._world, count, components)
-        contents = [([np.array(leaf) for leaf in leaves], objects) for leaves, objects in contents]
+        prepared = self._prepared_batch(count, components)
         ids = self._log.reserve_batch(count)
-        self._queue((self._world._spawn_rows, (ids, types, contents), ids))
+        self._queue((self._world._spawn_rows, (ids, *prepared), ids))
         return ids.copy()
 
     def insert(self, entity: EntityLike, *components: Component | tuple[Any, ...]) -> None:
@@ -88,6 +87,15 @@ class Commands:
             raise mistakes.wrong_type("commands.run", "a function of the world", function)
         self._queue((_run, (function, self._world), ()))
 
+    def _prepared_batch(self, count: int, components: tuple[Any, ...]) -> tuple[Any, ...]:
+        types, contents = prepare_batch(self._world, count, components)
+        return types, [([*map(np.array, leaves)], objects) for leaves, objects in contents]
+
+    def _spawn_batch_as(self, ids: Any, *components: Any) -> None:
+        """For a compiled system, which has reserved the ids."""
+        prepared = self._prepared_batch(len(ids), components)
+        self._queue((self._world._spawn_rows, (ids, *prepared), ids))
+
     def _waiting_inserts(self) -> Iterator[tuple[EntityLike, tuple[Component, ...]]]:
         """Those that interpreted code has queued."""
         for function, arguments, _ in self._calls:
@@ -99,25 +107,23 @@ class Commands:
 
     def _waiting(self) -> list[tuple[Any, ...]]:
         """Each command that waits, as the name of its method and its arguments."""
-        world = self._world
-        found: list[tuple[Any, ...]] = [(name, e, *rest) for name, e, rest in self._log.waiting()]
-        for function, arguments, _ in self._calls:
-            if function == world._spawn_reserved:
-                found.append(("spawn", arguments[0], *arguments[1]))
-            elif function == world._spawn_rows:
-                rows = values_of(arguments[1], arguments[2], len(arguments[0]))
-                found += [
-                    ("spawn", Entity(e), *row) for e, row in zip(arguments[0], rows, strict=True)
-                ]
-            elif function is _if_alive and arguments[1] == self._trigger:
-                found.append(("trigger", *arguments[3], Entity(arguments[2])))
-            elif function is _if_alive:
-                found.append((arguments[1].__name__, Entity(arguments[2]), *arguments[3]))
-            else:
-                found.append(
-                    ("run", arguments[0]) if function is _run else (function.__name__, *arguments)
-                )
-        return found
+        found: list[tuple[Any, ...]] = []
+        calls = (self._described(function, arguments) for function, arguments, _ in self._calls)
+        for name, entity, rest in self._log.waiting():
+            found += next(calls, []) if name == "call" else [(name, entity, *rest)]
+        return found + [command for commands in calls for command in commands]
+
+    def _described(self, function: Any, arguments: tuple[Any, ...]) -> list[tuple[Any, ...]]:
+        if function == self._world._spawn_reserved:
+            return [("spawn", arguments[0], *arguments[1])]
+        if function == self._world._spawn_rows:
+            rows = values_of(arguments[1], arguments[2], len(arguments[0]))
+            return [("spawn", Entity(e), *row) for e, row in zip(arguments[0], rows, strict=True)]
+        if function is _if_alive and arguments[1] == self._trigger:
+            return [("trigger", *arguments[3], Entity(arguments[2]))]
+        if function is _if_alive:
+            return [(arguments[1].__name__, Entity(arguments[2]), *arguments[3])]
+        return [("run", arguments[0]) if function is _run else (function.__name__, *arguments)]
 
     def _wait_again(self, commands: list[tuple[Any, ...]]) -> None:
         """Queue what `_waiting` gave in a game that has been loaded."""

@@ -248,6 +248,17 @@ def made_by_hand(name: str, otherwise: str) -> Exception:
     return TypeError(f"Covey makes each {name}. Ask for one as a system parameter, or {otherwise}.")
 
 
+def wrong_batch_length(label: str, length: int, count: int) -> ValueError:
+    return ValueError(
+        f"{label} was given {length} values for {count} entities. "
+        "Pass one value for each, or a single value for all."
+    )
+
+
+def not_related(source: object, target: object) -> KeyError:
+    return KeyError(f"{source!r} is not a child of {target!r}. Test with `in` first.")
+
+
 def not_in_query(query: str, entity: int) -> Exception:
     return QueryError(
         f"{Entity(entity)} does not match {query}. Check with `entity in query`, or use get()."

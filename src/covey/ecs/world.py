@@ -40,8 +40,9 @@ from covey.ecs.hooks import Hooks
 from covey.ecs.memos import clone_whole
 from covey.ecs.observers import Observers
 from covey.ecs.query_spec import QuerySpec
-from covey.ecs.records import Component, Event, Fields
+from covey.ecs.records import ChildOf, Component, Event, Fields
 from covey.ecs.redefinitions import Redefinitions
+from covey.ecs.relations import Related, check_relation
 from covey.ecs.snapshot import Snapshot
 from covey.ecs.subscription import Subscription
 from covey.ecs.system import SystemFunction, SystemRunner, run_once
@@ -264,6 +265,11 @@ class World(Storage):
         if not self.is_alive(entity):
             raise mistakes.dead_entity(int(entity))
         return self._hooks.links.children(entity)
+
+    def related(self, relation: type[ChildOf]) -> Related[ChildOf]:
+        """What a system's parameter `Related[ChildOf]` gives."""
+        check_relation(relation)
+        return Related(self.query(ChildOf))
 
     def run_system(self, function: Callable[..., A]) -> A:
         """Run a system now, apply its commands, and return its result.

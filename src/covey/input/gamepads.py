@@ -24,7 +24,7 @@ class Gamepads(Resource, transient=True):
     dead_zone: float = field(default=0.15, range=(0.0, 0.9))
     """How far a stick or trigger moves before it counts. The rest is stretched to reach 1."""
     names: dict[int, str] = field(default_factory=dict, transient=True)
-    """The name of each connected pad, by its number. Compiled systems cannot read it."""
+    """The name of each connected pad, by its number."""
     _bits: Array[np.int64] = field(default_factory=lambda: np.zeros((_ANY + 1, 3), np.int64))
     _axes: Array[np.float64] = field(default_factory=lambda: np.zeros((_ANY + 1, len(PadAxis))))
 

@@ -19,7 +19,7 @@ class Keyboard(Resource, transient=True):
     text: str = ""
     """What was just typed, in the player's layout. Enter, Tab and Backspace type nothing."""
     code_points: Array[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
-    """The same text, for compiled systems."""
+    """The same text, as numbers."""
     _held_low: int = 0
     _held_high: int = 0
     _pressed_low: int = 0

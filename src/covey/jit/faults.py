@@ -10,6 +10,7 @@ A deferred call, such as one of `print`, is a site too.
 
 import builtins
 import collections
+import ctypes
 import dataclasses
 import functools
 import logging
@@ -26,11 +27,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from covey.ecs import errors, mistakes
+from covey.ecs.batches import Batch
 from covey.ecs.entity import Entity
 from covey.ecs.handle import Handle
 from covey.ecs.heap._runtime import unpack
 from covey.ecs.heap.shapes import TextShape
-from covey.jit import array_faults
+from covey.jit import array_faults, handover
 from covey.reflect.scalars import EnumDescriptor
 
 if TYPE_CHECKING:
@@ -105,6 +107,14 @@ def logging_call(logger: logging.Logger | None, method: str, *arguments: object)
     getattr(logger or logging, method)(*arguments, stacklevel=2)
 
 
+def method_call(owner: object, name: str, keywords: str, *values: object) -> None:
+    """The last of the values go with the keywords, which have spaces between them."""
+    count = len(values) - len(keywords.split())
+    getattr(owner, name)(
+        *values[:count], **dict(zip(keywords.split(), values[count:], strict=True))
+    )
+
+
 @dataclass
 class Shown:
     """It stands for a value of which the kernel has made text."""
@@ -149,13 +159,21 @@ def reference_to(value: Any, program: "Program") -> list[Any]:
 class Decoder:
     """Rebuilds values from their descriptions, and from the numbers that a kernel gave."""
 
-    def __init__(self, program: "Program", sites: list[Any], numbers: Sequence[int] = ()) -> None:
+    def __init__(
+        self,
+        program: "Program",
+        sites: list[Any],
+        numbers: Sequence[int] = (),
+        arguments: Sequence[Any] = (),
+    ) -> None:
         self._program = program
         self._sites = sites
         self._numbers = iter(numbers)
+        self._arguments = arguments
 
     def _taking(self, count: int) -> "Decoder":
-        return Decoder(self._program, self._sites, [next(self._numbers) for _ in range(count)])
+        numbers = [next(self._numbers) for _ in range(count)]
+        return Decoder(self._program, self._sites, numbers, self._arguments)
 
     def value(self, description: Any) -> Any:
         numbers, value = self._numbers, self.value
@@ -166,6 +184,20 @@ class Decoder:
                 return self._program.extensions[position].fault
             case ["object", position]:
                 return self._program.objects[position]
+            case ["argument", position]:
+                return self._arguments[position].value
+            case ["original"]:
+                return ctypes.cast(next(numbers), ctypes.py_object).value
+            case ["record", cls, constants]:
+                objects = {name: value(each) for name, each in constants.items()}
+                return handover.record_at(value(cls), next(numbers), objects)
+            case ["column", cls, name, is_single]:
+                column = handover.column_at(value(cls), name, next(numbers), next(numbers))
+                return column[0] if is_single else column
+            case ["ids"]:
+                return handover.words_at(next(numbers), next(numbers))
+            case ["batch", cls, fields]:
+                return Batch(value(cls), {name: value(each) for name, each in fields})
             case ["logger", name]:
                 return logging.getLogger(name)
             case ["float"]:

@@ -9,7 +9,8 @@ from covey.ecs.heap._runtime import Context, Packed, immortal_text
 from covey.jit import faults
 from covey.jit.numpy_loops import loop_of
 from covey.jit.shared_random import SharedRandom
-from covey.jit.surveying import Survey
+from covey.jit.supplies import Supply
+from covey.jit.surveying import Outline, Survey
 
 if TYPE_CHECKING:
     from covey.jit.program import Program
@@ -21,13 +22,16 @@ class Input:
     def __init__(self, position: int, read: Callable[[], Any]) -> None:
         self.position = position
         self.read = read
-        self.survey: Survey | None = None
+        self.survey: Survey | Outline | None = None
         self._packed: Packed | None = None
 
     @property
     def shape(self) -> Any:
         assert self.survey is not None
         return self.survey.shape
+
+    def take_survey(self, names: Collection[str]) -> Survey | Outline:
+        return Survey(self.read(), names)
 
     def address(self) -> int:
         self._packed = self._packed or Packed(self.shape, self.read())
@@ -37,11 +41,25 @@ class Input:
         """Returns whether the value still has its shape."""
         assert self.survey is not None
         try:
-            self._packed = Packed(self.shape, value := self.read())
+            self._packed = Packed(self.shape, self.read())
         except (TypeError, OverflowError, AttributeError, NameError):
             return False
-        self.survey.watch = Survey(value, names).watch
+        self.survey.watch = self.take_survey(names).watch
         return True
+
+
+class SuppliedInput(Input):
+    def __init__(self, position: int, supply: Supply) -> None:
+        super().__init__(position, lambda: supply.data)
+        self.supply = supply
+
+    def take_survey(self, names: Collection[str]) -> Survey | Outline:
+        view = self.supply.view
+        survey = Outline(view.shape) if view.shape else super().take_survey(names)
+        if not view.is_mutable:
+            survey = Outline(survey.shape, survey.has_instances)
+        survey.watch.add_attribute(self.supply, "data")
+        return survey
 
 
 class KernelInputs:

@@ -15,6 +15,7 @@ from covey.jit.inputs import KernelInputs
 from covey.jit.kernel import Kernel, LoadedKernel, lock
 from covey.jit.program import Binding, Program
 from covey.jit.refusal import Refusal
+from covey.jit.supplies import Supply
 from covey.jit.translation import Translation
 
 Compiler = Callable[[Program], Translation]
@@ -26,14 +27,15 @@ _loaded: OrderedDict[str, LoadedKernel] = OrderedDict()
 class Link:
     """A program, its kernel and that kernel's inputs."""
 
-    def __init__(self, name: str, roots: list[Any]) -> None:
+    def __init__(self, name: str, roots: list[Any], supplies: Sequence[Supply] = ()) -> None:
         self._name = name
         self._roots = roots
+        self._supplies = supplies
         self._live: frozenset[Binding] = frozenset()
         self._variant: object = None
         self._loaded: LoadedKernel | None = None
         self._shares_program = False
-        self.program = Program(roots)
+        self.program = Program(roots, (), supplies)
         self.watch = self.program.watch()
         """While it sees no change, there is nothing to catch up with."""
         self.inputs: KernelInputs | None = None
@@ -49,8 +51,8 @@ class Link:
         assert self._loaded is not None and self.inputs is not None
         return self._loaded.address, self.inputs.context.address
 
-    def decoder(self, numbers: Sequence[int]) -> Decoder:
-        return Decoder(self.program, self.kernel.sites, numbers)
+    def decoder(self, numbers: Sequence[int], arguments: Sequence[Any] = ()) -> Decoder:
+        return Decoder(self.program, self.kernel.sites, numbers, arguments)
 
     def catch_up(self, variant: object, compiler: Compiler | None) -> bool:
         """`variant` has all else that decides the code. False is for want of a compiler."""
@@ -90,7 +92,8 @@ class Link:
             self._read_anew(self._live | changed if self._loaded else self._live)
 
     def _read_anew(self, live: frozenset[Binding]) -> None:
-        self.program, self._live, self._shares_program = Program(self._roots, live), live, False
+        self.program = Program(self._roots, live, self._supplies)
+        self._live, self._shares_program = live, False
         self.watch, self._loaded = self.program.watch(), None
 
     def _kernel_for(self, variant: object, compiler: Compiler | None) -> LoadedKernel | None:
@@ -103,10 +106,14 @@ class Link:
         return self._kernel_for(variant, compiler)
 
     def twin(self) -> "Link":
-        """One for a clone, which reads and compiles nothing again."""
-        self._shares_program = True
+        """One for a clone, which compiles nothing again."""
         twin = copy.copy(self)
         twin.inputs = None
+        twin._supplies = [copy.copy(each) for each in self._supplies]
+        if self.program.supplied:  # Those differ from world to world.
+            twin._read_anew(self._live)
+        else:
+            self._shares_program = twin._shares_program = True
         return twin
 
 

@@ -19,11 +19,12 @@ from covey.ecs.handle import Handle
 from covey.ecs.heap import shapes
 from covey.ecs.record_type import is_record_type
 from covey.ecs.records import Fields
-from covey.jit.extension import Extension, extension_of
-from covey.jit.inputs import Input
+from covey.jit.extension import Extension, View, extension_of
+from covey.jit.inputs import Input, SuppliedInput
 from covey.jit.objects import is_generated, is_library, is_named_tuple
 from covey.jit.sources import global_value
-from covey.jit.surveying import Survey, is_data
+from covey.jit.supplies import Supply
+from covey.jit.surveying import is_data
 from covey.math.value import Floats
 from covey.resumable.sources import nested_code
 
@@ -64,13 +65,17 @@ class Program:
     have been seen to change. Those, and all containers and instances, are inputs.
     """
 
-    def __init__(self, roots: Iterable[Any], live: Collection[Binding] = ()) -> None:
+    def __init__(
+        self, roots: Iterable[Any], live: Collection[Binding] = (), supplies: Iterable[Supply] = ()
+    ) -> None:
         self.objects: list[Any] = []
         """Functions, classes and other objects. A kernel refers to them by position."""
         self.inputs: list[Input] = []
         self.extensions: list[Extension] = []
+        self.supplied: dict[tuple[type, View], SuppliedInput] = {}
         self.recursion_limit = sys.getrecursionlimit()
         self._live = live
+        self._supplies = supplies
         self._positions: dict[int, int] = {}
         self._data: dict[int, Input] = {}
         self._live_inputs: dict[Binding, Input] = {}
@@ -166,9 +171,13 @@ class Program:
             self._surveyed_with < len(self._names),
             len(self._names),
         )
+        for supply in self._supplies:
+            if (supply.cls, supply.view) not in self.supplied and supply.is_wanted_by(self._names):
+                self.inputs.append(given := SuppliedInput(len(self.inputs), supply))
+                self.supplied[supply.cls, supply.view] = given
         due = [i for i in self.inputs if not i.survey or (has_new_names and i.survey.has_instances)]
         for each in due:
-            each.survey = Survey(each.read(), self._names)
+            each.survey = each.take_survey(self._names)
             self._write("input", each.position)
             self._shape(each.survey.shape, [])
         return bool(due)
@@ -304,7 +313,11 @@ class Program:
     def _function(self, function: types.FunctionType) -> None:
         if (extension := extension_of(function)) and extension not in self.extensions:
             self.extensions.append(extension)
+            self._values(extension.uses)
         self._values([*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).items()])
+        if extension:
+            self._write(function.__module__, function.__qualname__)
+            return
         outer = list(function.__code__.co_freevars)
         for code in nested_code(function.__code__):
             # Lines count from the function's first, so that an edit above it recompiles nothing.

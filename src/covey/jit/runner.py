@@ -15,6 +15,7 @@ from covey.jit.deferral import DeferrableRunner
 from covey.jit.faults import constant_in
 from covey.jit.linking import Compiler, Link
 from covey.jit.program import Program
+from covey.jit.supplies import supplies_for
 from covey.jit.translation import Translation
 
 
@@ -33,7 +34,8 @@ class CompiledRunner(DeferrableRunner):
         function = getattr(system.function, "__func__", system.function)
         parameters: list[Any] = [each.identity() for each in system.parameters.values()]
         is_method = function is not system.function
-        self._link = Link(system.name, [function, is_method, system.name, *parameters])
+        roots = [function, is_method, system.name, *parameters]
+        self._link = Link(system.name, roots, supplies_for(system.parameters.values()))
         queries = [each for each in system.parameters.values() if isinstance(each, QueryParameter)]
         terms = [term for query in queries for term in query.spec.terms if term.component]
         asks = any(
@@ -99,16 +101,21 @@ class CompiledRunner(DeferrableRunner):
                 argument.use_bundles(bundles)
         self.use_kernel(*self._link.addresses)
         assert self._link.inputs is not None
-        self.is_attended = kernel.defers or bool(self._link.inputs.generators)
+        self.is_attended = kernel.defers or bool(self._link.inputs.generators or program.supplied)
         named = dict(zip(self.system.parameters, self.arguments, strict=True))
         self.split_arguments = [
             each for name, each in named.items() if name in kernel.split_parameters
         ]
 
     def describe_failure(self, trace: list[int], values: list[int]) -> BaseException:
-        return self._link.decoder(values).exception(trace)
+        return self._link.decoder(values, self.arguments).exception(trace)
 
     def before_kernel(self) -> None:
+        if supplied := self._link.program.supplied:
+            for each in supplied.values():
+                each.supply.renew(self.arguments)
+            if self._link.watch.has_changed():
+                self.make_ready()
         assert self._link.inputs is not None
         self._link.inputs.lend()
 
@@ -117,4 +124,5 @@ class CompiledRunner(DeferrableRunner):
         self._link.inputs.take_back()
         if calls:
             take_up_assignments(self.arguments)
-            self._link.decoder(np.frombuffer(calls, np.int64).tolist()).make_deferred_calls()
+            numbers = np.frombuffer(calls, np.int64).tolist()
+            self._link.decoder(numbers, self.arguments).make_deferred_calls()

@@ -40,6 +40,15 @@ def _has_attributes(cls: Any) -> bool:
     return cls is not object and not issubclass(cls, type | enum.Enum) and not why_not_plain(cls)
 
 
+class Outline:
+    """In place of a Survey, for data that never changes in place."""
+
+    def __init__(self, shape: Shape, has_instances: bool = False) -> None:
+        self.shape = shape
+        self.has_instances = has_instances
+        self.watch = Watch()
+
+
 class Survey:
     """Of an instance, it takes the attributes that have one of these names."""
 

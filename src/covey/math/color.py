@@ -1,6 +1,5 @@
 """Colours."""
 
-import re
 from typing import final
 
 from covey.math.value import Vector, part
@@ -28,11 +27,13 @@ class Color(Vector):
     def from_hex(text: str) -> "Color":
         """Read `#rgb`, `#rgba`, `#rrggbb` or `#rrggbbaa`. The `#` is optional."""
         digits = text.strip().removeprefix("#")
-        if not re.fullmatch("[0-9a-fA-F]{3,4}|([0-9a-fA-F]{2}){3,4}", digits):
+        if len(digits) not in (3, 4, 6, 8) or digits.strip("0123456789abcdefABCDEF"):
             raise ValueError(f"{text!r} is not a colour. Write it like '#ff8800' or '#f80'.")
         if len(digits) <= 4:
-            digits = "".join(digit * 2 for digit in digits)
-        return Color(*[byte / 255 for byte in bytes.fromhex(digits)])
+            digits = "".join([digit * 2 for digit in digits])
+        bits = int(digits.ljust(8, "f"), 16)
+        red, green, blue, alpha = bits >> 24, bits >> 16 & 255, bits >> 8 & 255, bits & 255
+        return Color(red / 255, green / 255, blue / 255, alpha / 255)
 
     def with_alpha(self, alpha: float) -> "Color":
         return Color(self.r, self.g, self.b, alpha)

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -9,8 +10,11 @@ from covey.ecs._core import field_values
 from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.entity import Entity
 from covey.ecs.external import external
+from covey.ecs.heap.shapes import DictShape, ListShape, NumberShape
+from covey.jit.extension import Extension, View
 from covey.math import Vec2
-from covey.physics.colliders import ALL_LAYERS, Shape
+from covey.physics._simulation import layout, symbols
+from covey.physics.colliders import ALL_LAYERS, BoxCollider, CapsuleCollider, CircleCollider, Shape
 from covey.physics.errors import LARGEST, Unfit
 from covey.physics.hulls import SHAPES, Affine, Hull, hulls_of
 from covey.physics.resources import ADVICE
@@ -32,6 +36,45 @@ class Hit:
     """How far the ray or the shape got."""
 
 
+def new_hit(entity: Entity, point: Vec2, normal: Vec2, fraction: float, way: Vec2) -> Hit:
+    return Hit(entity, point, normal, fraction * math.hypot(way.x, way.y))
+
+
+def search_error(shape: Shape | None, start: Vec2, end: Vec2, angle: float) -> Exception:
+    """Why the core has found a search unfit."""
+    try:
+        _ = _checked(start) if shape is None else _hulls(shape, start, angle)
+        _checked(end)
+    except ValueError as error:
+        return error
+    return ValueError("A physics query cannot use this shape. Keep its sizes from 0.001 to 1e9.")
+
+
+def _partners(touching: Iterable[tuple[int, int]] = ()) -> dict[int, list[int]]:
+    found: dict[int, list[int]] = {}
+    for pair in sorted(each for a, b in touching for each in ((a, b), (b, a))):
+        found.setdefault(pair[0], []).append(Entity(pair[1]))
+    return found
+
+
+LAYOUT = layout()
+FORMS = {CircleCollider: "CIRCLE", BoxCollider: "BOX", CapsuleCollider: "CAPSULE"}
+"""The shapes whose hulls the core makes by itself."""
+ENGINE = View(
+    None,
+    lambda physics: [physics._mirror.simulation.address],
+    lambda address=0: address,
+    NumberShape(int),
+)
+PARTNERS = View(
+    ["touching"],
+    lambda physics: [physics._touching],
+    _partners,
+    DictShape(NumberShape(int), ListShape(NumberShape(Entity))),
+)
+_native = Extension("covey.physics.rules", symbols(), search_error, LAYOUT, [new_hit])
+
+
 @external
 class Physics:
     """Finds colliders, as of the start of the frame, `PhysicsSet.PREPARE` or the last step.
@@ -41,6 +84,7 @@ class Physics:
     """
 
     _advice_when_missing: ClassVar[str] = ADVICE
+    __covey_views__ = (ENGINE, PARTNERS)
 
     def __init__(self, world: "World", mirror: "Mirror") -> None:
         self._world, self._mirror = world, mirror
@@ -60,6 +104,7 @@ class Physics:
             cloner.last(lambda: twin._world.run_system(follow_bodies))
         return twin
 
+    @_native
     def raycast(
         self,
         start: Vec2,
@@ -73,6 +118,7 @@ class Physics:
         hits = self.raycast_all(start, end, mask=mask, exclude=exclude, sensors=sensors)
         return hits[0] if hits else None
 
+    @_native
     def raycast_all(
         self,
         start: Vec2,
@@ -83,8 +129,9 @@ class Physics:
         sensors: bool = False,
     ) -> list[Hit]:
         """Each collider on the way once, the nearest first, and by id where they tie."""
-        return self._search([([_checked(start)], 0.0)], _way(start, end), mask, exclude, sensors)
+        return self._search(None, start, end, 0.0, mask, exclude, sensors)
 
+    @_native
     def cast_shape(
         self,
         shape: Shape,
@@ -97,9 +144,10 @@ class Physics:
         sensors: bool = False,
     ) -> Hit | None:
         """The first collider that stops the shape. One that it overlaps stops it going deeper."""
-        hits = self._search(_hulls(shape, start, angle), _way(start, end), mask, exclude, sensors)
+        hits = self._search(_checked_shape(shape), start, end, angle, mask, exclude, sensors)
         return hits[0] if hits else None
 
+    @_native
     def overlapping(
         self,
         shape: Shape,
@@ -111,9 +159,10 @@ class Physics:
         sensors: bool = False,
     ) -> list[Entity]:
         """The colliders that the shape would touch there, by id."""
-        hits = self._search(_hulls(shape, position, angle), None, mask, exclude, sensors)
+        hits = self._search(_checked_shape(shape), position, None, angle, mask, exclude, sensors)
         return [hit.entity for hit in hits]
 
+    @_native
     def at_point(
         self,
         point: Vec2,
@@ -123,9 +172,10 @@ class Physics:
         sensors: bool = False,
     ) -> list[Entity]:
         """The colliders that the point is in, by id."""
-        hits = self._search([([_checked(point)], 0.0)], None, mask, exclude, sensors)
+        hits = self._search(None, point, None, 0.0, mask, exclude, sensors)
         return [hit.entity for hit in hits]
 
+    @_native
     def touching(self, entity: Entity) -> list[Entity]:
         """The colliders whose contact with this one has begun and not ended, by id."""
         return sorted(
@@ -134,20 +184,31 @@ class Physics:
 
     def _search(
         self,
-        hulls: list[Hull],
-        motion: tuple[float, float] | None,
+        shape: Shape | None,
+        start: Vec2,
+        end: Vec2 | None,
+        angle: float,
         mask: int,
         exclude: Entity | None,
         sensors: bool,
     ) -> list[Hit]:
-        search, mask = self._mirror.simulation.search, mask & ALL_LAYERS
-        found = [each for hull in hulls for each in search(*hull, motion, mask, sensors)]
-        length = math.hypot(*motion) if motion else 0.0
-        hits: dict[int, Hit] = {}
-        for fraction, entity, body, point, normal in sorted(found):
-            if entity not in hits and exclude not in (entity, body):
-                hits[entity] = Hit(Entity(entity), Vec2(*point), Vec2(*normal), fraction * length)
-        return list(hits.values())
+        """With no `shape` it takes a point along, and with no `end` it stays at the start."""
+        (x, y), (end_x, end_y) = start, start if end is None else end
+        form: tuple[float, ...] = (LAYOUT["POINT"], 0.0, 0.0, 0.0, 0.0)
+        hulls = None
+        if isinstance(shape, CircleCollider):
+            form = (LAYOUT["CIRCLE"], shape.radius, 0.0, *shape.offset)
+        elif isinstance(shape, BoxCollider | CapsuleCollider):
+            form = (LAYOUT[FORMS[type(shape)]], *shape.size, *shape.offset)
+        elif shape is not None:
+            hulls = _hulls(shape, start, angle)
+        filters = (mask & ALL_LAYERS, exclude or 0, bool(sensors))
+        request = (*form, angle, x, y, end_x, end_y, end is not None, *filters)
+        found = self._mirror.simulation.search(request, hulls)
+        if found is None:
+            raise search_error(shape, start, start if end is None else end, angle)
+        way = Vec2(float(end_x) - float(x), float(end_y) - float(y))
+        return [new_hit(Entity(e), Vec2(*at), Vec2(*out), part, way) for e, at, out, part in found]
 
 
 def _checked(point: Vec2) -> tuple[float, float]:
@@ -157,14 +218,13 @@ def _checked(point: Vec2) -> tuple[float, float]:
     return x, y
 
 
-def _way(start: Vec2, end: Vec2) -> tuple[float, float]:
-    (x, y), (end_x, end_y) = _checked(start), _checked(end)
-    return end_x - x, end_y - y
+def _checked_shape(shape: Shape) -> Shape:
+    if type(shape) not in SHAPES:
+        raise TypeError(f"A physics query takes a shape such as CircleCollider(8), not {shape!r}.")
+    return shape
 
 
 def _hulls(shape: Shape, position: Vec2, angle: float) -> list[Hull]:
-    if type(shape) not in SHAPES:
-        raise TypeError(f"A physics query takes a shape such as CircleCollider(8), not {shape!r}.")
     if not math.isfinite(angle):
         raise ValueError(f"A physics query got the angle {angle}. Give it a finite one.")
     turn = cmath.rect(1, angle)

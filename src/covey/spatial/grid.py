@@ -116,9 +116,25 @@ class Grid(Resource):
     @_native
     def near(self, position: V, radius: float) -> Iterator[tuple[Entity, V]]:
         """Yield `(entity, position)` for each position that is at most `radius` away."""
-        if not isinstance(radius, (float, Real)):
-            raise mistakes.wrong_type("Grid.near", "a number as its radius", radius)
-        return self._search(False, position, radius)
+        return self._search(False, position, _radius("Grid.near", radius))
+
+    @_native
+    def nearest(self, position: V, within: float = math.inf) -> tuple[Entity, V] | None:
+        """The nearest `(entity, position)` at most `within` away. Of equals, the lowest id."""
+        shape = _shape(position, _radius("Grid.nearest", within))
+        problem, entity, at = self._readable_cells().nearest(len(position), shape)
+        if problem:
+            raise grid_error(problem)
+        return (Entity(entity), type(position)(*at[: len(position)])) if entity else None
+
+    @_native
+    def count(self, position: V, radius: float) -> int:
+        """How many pairs `near` would yield."""
+        shape = _shape(position, _radius("Grid.count", radius))
+        problem, count = self._readable_cells().count(len(position), shape)
+        if problem:
+            raise grid_error(problem)
+        return count
 
     @_native
     def overlapping(self, position: V, half_size: V | float) -> Iterator[tuple[Entity, V]]:
@@ -143,6 +159,12 @@ class Grid(Resource):
         """The cells, without counting as a write. It raises while a kernel may be using them."""
         cells: Cells = read_field(self, "_cells")
         return cells
+
+
+def _radius(method: str, radius: float) -> float:
+    if not isinstance(radius, (float, Real)):
+        raise mistakes.wrong_type(method, "a number as its radius", radius)
+    return radius
 
 
 def _shape(position: Any, size: Any) -> tuple[float, ...]:

@@ -1,11 +1,12 @@
 """What the methods of Grid compile to: calls of the same C functions that the interpreter uses."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.fields import possible_entity
-from covey.jit.compiler.kinds import F64, I64, POINTER, Llvm, Value
+from covey.jit.compiler.kinds import F64, I64, NONE, POINTER, Llvm, Value
 from covey.jit.compiler.loops import Loop, lazy
 from covey.jit.compiler.numbers import ENTITY, as_number, integer, number_constant, to_float
 from covey.jit.compiler.records import RecordKind
@@ -19,7 +20,7 @@ from covey.spatial.grid import Grid
 from covey.spatial.problems import grid_error
 
 LAYOUT = layout()
-_POINT = number_constant(0.0)
+_POINT, _ANY_DISTANCE = number_constant(0.0), number_constant(math.inf)
 
 
 def _space(c: Code, grid: Value, writes: str | None = None) -> Llvm:
@@ -83,6 +84,26 @@ def _near(c: Code, grid: Value, position: Value, radius: Value) -> Value:
     return lazy("near()", _begin_near, grid, position, radius)
 
 
+@compiles(Grid.nearest)
+def _nearest(c: Code, grid: Value, position: Value, within: Value = _ANY_DISTANCE) -> Value:
+    best = _ask(c, "nearest", grid, position, within, LAYOUT["Point"])
+    is_found = c.compare("!=", c.load(c.offset(best, LAYOUT["Point.entity"]), I64), 0)
+    return c.either(is_found, lambda: _pair_at(c, best, position.kind), lambda: NONE)
+
+
+@compiles(Grid.count)
+def _count(c: Code, grid: Value, position: Value, radius: Value) -> Value:
+    return integer(c.load(_ask(c, "count", grid, position, radius, 8), I64))
+
+
+def _ask(c: Code, name: str, grid: Value, position: Value, radius: Value, size: int) -> Llvm:
+    """The address of the answer, which has so many bytes."""
+    to_float(c, radius, f"The radius of Grid.{name}")
+    answer, shape = c.scratch(size), _shape(c, position, _numbers(c, position, radius))
+    _check(c, c.external(f"grid_{name}", I64, _space(c, grid), *shape, answer))
+    return answer
+
+
 @compiles(Grid.overlapping)
 def _overlapping(c: Code, grid: Value, position: Value, half_size: Value) -> Value:
     return lazy("overlapping()", _begin_overlapping, grid, position, half_size)
@@ -127,10 +148,13 @@ class SearchLoop(Loop):
 
     def row(self, c: Code, loop: Value, row: Llvm) -> Value:
         hits = c.offset(self.variables(loop)[0].get(c), LAYOUT["Search.hits"])
-        hit = c.offset(hits, row, LAYOUT["Point"])
-        entity = c.load(c.offset(hit, LAYOUT["Point.entity"]), I64)
-        parts = [
-            c.load(c.offset(hit, LAYOUT["Point.at"] + 8 * axis), F64)
-            for axis in range(len(self.vector.types))
-        ]
-        return make_tuple([Value(ENTITY, (entity,)), Value(self.vector, tuple(parts))])
+        return _pair_at(c, c.offset(hits, row, LAYOUT["Point"]), self.vector)
+
+
+def _pair_at(c: Code, point: Llvm, vector: Any) -> Value:
+    entity = c.load(c.offset(point, LAYOUT["Point.entity"]), I64)
+    parts = [
+        c.load(c.offset(point, LAYOUT["Point.at"] + 8 * axis), F64)
+        for axis in range(len(vector.types))
+    ]
+    return make_tuple([Value(ENTITY, (entity,)), Value(vector, tuple(parts))])

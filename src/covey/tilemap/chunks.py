@@ -11,7 +11,7 @@ from covey.tilemap.lattice import Range
 SIDE = 32
 FARTHEST = 1 << 24  # of a cell from the first
 MOST_CELLS = 1 << 27  # of a map, or of one read
-_UNCHANGED = 0xFFFFFFFF
+UNCHANGED = 0xFFFFFFFF
 
 Ids = NDArray[np.uint32]
 Key = tuple[int, int]
@@ -55,8 +55,8 @@ class Chunks:
         original = self.by_key.get(key, _EMPTY)
         if (runs := edits.get((self.layer_id, *key))) is None:
             return original
-        edited = _unpack(runs)
-        return np.where(edited == _UNCHANGED, original, edited)
+        edited = unpack_runs(runs)
+        return np.where(edited == UNCHANGED, original, edited)
 
     def read(self, cells: Range, edits: Edits, stride: int = 1) -> Ids:
         """Every `stride`th cell each way, from the first of the range."""
@@ -85,7 +85,7 @@ class Chunks:
             if is_same.all():
                 result.pop((self.layer_id, *key), None)
             else:
-                chunk[is_same] = _UNCHANGED
+                chunk[is_same] = UNCHANGED
                 result[self.layer_id, *key] = _pack(chunk)
         return result
 
@@ -123,7 +123,7 @@ def _pack(chunk: Ids) -> bytes:
     return np.stack([flat[starts[:-1]], np.diff(starts)], axis=1).astype("<u4").tobytes()
 
 
-def _unpack(runs: bytes) -> Ids:
+def unpack_runs(runs: bytes) -> Ids:
     pairs = np.frombuffer(runs, "<u4", len(runs) // 8 * 2).reshape(-1, 2)
     if pairs[:, 1].sum(dtype=np.uint64) != SIDE * SIDE:
         raise ValueError("A TileMap's saved edits are damaged. Remove `_edits` from its scene.")

@@ -16,8 +16,9 @@ from covey.math import Color, Vec2, Vec3
 from covey.render import Anchor
 from covey.sprite.components import DRAWN, Filter
 from covey.tilemap.chunks import FARTHEST, MOST_CELLS, SIDE, Chunks, Edits
-from covey.tilemap.map import Map, checked_ids
+from covey.tilemap.map import Map, by_rule, checked_ids
 from covey.tilemap.tiles import ID_BITS, Tile
+from covey.tilemap.views import VIEWS
 from covey.transform import GlobalTransform
 
 _NO_EDITS: Edits = {}
@@ -66,6 +67,7 @@ class TileMap(Component, requires=(*DRAWN, SpawnedMap), category="Tile maps"):
     """
 
     _plugin: ClassVar[str] = "TileMapPlugin"
+    __covey_views__ = VIEWS
 
     map: Handle[Map] | None = field(default=None, tooltip="None is for no map.")
     anchor: Vec2 = field(default=Anchor.CENTER, tooltip="The point of it that is at the entity.")
@@ -79,23 +81,16 @@ class TileMap(Component, requires=(*DRAWN, SpawnedMap), category="Tile maps"):
     @property
     def is_loaded(self) -> bool:
         """Until it is, `data` and all methods raise AssetError."""
-        return self._loaded is not None and self._loaded[0] == self.map
+        return self._map_if_loaded() is not None
 
     @property
     def data(self) -> Map:
-        if not self.is_loaded:
-            raise AssetError(
-                f"The TileMap's map, {self.map}, has not loaded. Check `is_loaded` first, or "
-                "observe MapSpawned."
-            )
-        found: Map = self._loaded[1]
-        return found
+        return self._whole(self._map())
 
     def get(self, layer: str, x: int, y: int) -> int:
         """The id of a cell's tile, without its flips. It is 0 if empty, or off the map."""
         x, y = operator.index(x), operator.index(y)
-        chunk = self._chunks_of(layer).chunk((x // SIDE, y // SIDE), self._edits_of(self.map))
-        return int(chunk[y % SIDE, x % SIDE]) & ID_BITS
+        return self._id_at(self._chunks_of(layer), x, y) & ID_BITS
 
     def tile(self, layer: str, x: int, y: int) -> Tile:
         """The class and the properties of a cell's tile."""
@@ -104,12 +99,14 @@ class TileMap(Component, requires=(*DRAWN, SpawnedMap), category="Tile maps"):
     def read(self, layer: str, x: int, y: int, width: int, height: int) -> NDArray[np.uint32]:
         """A copy of the ids in a rectangle, with their flips, the top row first."""
         x, y, width, height = _checked_rectangle(x, y, width, height)
-        return self._chunks_of(layer).read((x, y, x + width, y + height), self._edits_of(self.map))
+        return self._ids_in(self._chunks_of(layer), x, y, width, height)
 
+    @by_rule
     def set(self, layer: str, x: int, y: int, tile: int) -> None:
         """Put a tile in a cell. 0 empties it."""
         self.fill(layer, x, y, 1, 1, tile)
 
+    @by_rule
     def fill(self, layer: str, x: int, y: int, width: int, height: int, tiles: ArrayLike) -> None:
         """Fill a rectangle with one id, or with rows of them."""
         data, chunks, ids = self.data, self._chunks_of(layer), checked_ids(tiles)
@@ -142,24 +139,53 @@ class TileMap(Component, requires=(*DRAWN, SpawnedMap), category="Tile maps"):
             at = into_space_of(placed, at - Vec2(placed.x, placed.y))
         if not math.isfinite(at.x + at.y):
             raise ValueError(f"No cell is at {point}. It, or the map's transform, is not finite.")
-        return self.data._lattice.cell_at(*(at - self._origin_of(layer)))
+        return self._map()._lattice.cell_at(*(at - self._origin_of(layer)))
 
     def center_of(
         self, x: int, y: int, placed: GlobalTransform | None = None, layer: str | None = None
     ) -> Vec2:
         """The middle of a cell. `placed` and `layer` are as for `cell_at`."""
-        at = Vec2(*self.data._lattice.center(x, y)) + self._origin_of(layer)
+        at = Vec2(*self._map()._lattice.center(x, y)) + self._origin_of(layer)
         if placed is None:
             return at
         moved = placed.transform_point(Vec3(at.x, at.y, 0))
         return Vec2(moved.x, moved.y)
 
+    def _map(self) -> Map:
+        found = self._map_if_loaded()
+        if found is None:
+            raise AssetError(
+                f"The TileMap's map, {self.map}, has not loaded. Check `is_loaded` first, or "
+                "observe MapSpawned."
+            )
+        return found
+
+    @by_rule
+    def _map_if_loaded(self) -> Map | None:
+        """In compiled code, it has only what the methods of this class need."""
+        return self._loaded[1] if self._loaded is not None and self._loaded[0] == self.map else None
+
+    @by_rule
+    def _whole(self, map: Map) -> Map:
+        return map
+
+    @by_rule
+    def _id_at(self, chunks: Chunks, x: int, y: int) -> int:
+        chunk = chunks.chunk((x // SIDE, y // SIDE), self._edits_of(self.map))
+        return int(chunk[y % SIDE, x % SIDE])
+
+    @by_rule
+    def _ids_in(
+        self, chunks: Chunks, x: int, y: int, width: int, height: int
+    ) -> NDArray[np.uint32]:
+        return chunks.read((x, y, x + width, y + height), self._edits_of(self.map))
+
     def _origin_of(self, layer: str | None) -> Vec2:
-        corner = self.data._corner(self.anchor)
-        return corner if layer is None else corner + self.data.layer(layer).offset
+        corner = self._map()._corner(self.anchor)
+        return corner if layer is None else corner + self._map().layer(layer).offset
 
     def _chunks_of(self, layer: str) -> Chunks:
-        if (chunks := self.data.layer(layer)._chunks) is None:
+        if (chunks := self._map().layer(layer)._chunks) is None:
             raise ValueError(f"The layer {layer!r} has no cells. Name a tile layer.")
         return chunks
 

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,15 +14,30 @@ from covey.ecs import mistakes
 from covey.ecs.cloning.cloner import share
 from covey.ecs.external import external
 from covey.ecs.handle import Handle
+from covey.jit.extension import Extension
 from covey.math import Color, Vec2
 from covey.render.image import Image
 from covey.sprite import SpriteSheet
-from covey.tilemap.chunks import Chunks, Ids
+from covey.tilemap.chunks import SIDE, UNCHANGED, Chunks, Ids
 from covey.tilemap.lattice import Box, Lattice, Orientation, Range, make_lattice
 from covey.tilemap.layers import Layer
 from covey.tilemap.tiles import ID_BITS, Tile, Tileset
 
 _PLAIN = Tile()
+
+
+def layer_error(map: "Map", name: str) -> Exception:
+    if found := map._by_name.get(name):
+        paths = " and ".join(repr(each.path) for each in found)
+        return ValueError(
+            f"The layers {paths} are all called {name!r}. Give a path, or rename one."
+        )
+    listing = ", ".join(repr(each.path) for each in map.layers) or "none"
+    advice = mistakes.closest(str(name), list(map._by_name)) or f" It has {listing}."
+    return ValueError(f"The map has no layer {name!r}.{advice}")
+
+
+by_rule = Extension("covey.tilemap.rules", {}, layer_error, uses=[SIDE, UNCHANGED])
 
 
 @external
@@ -106,17 +121,10 @@ class Map:
 
     def layer(self, name: str) -> Layer:
         """By its path, or by its name if no other layer has that."""
-        found = self._by_name.get(name, [])
-        if len(found) == 1:
-            return found[0]
-        if found:
-            paths = " and ".join(repr(each.path) for each in found)
-            raise ValueError(
-                f"The layers {paths} are all called {name!r}. Give a path, or rename one."
-            )
-        listing = ", ".join(repr(each.path) for each in self.layers) or "none"
-        advice = mistakes.closest(str(name), list(self._by_name)) or f" It has {listing}."
-        raise ValueError(f"The map has no layer {name!r}.{advice}")
+        found = self._by_name.get(name)
+        if found is None or len(found) > 1:
+            self._refuse_layer(name)
+        return found[0]
 
     def tile(self, id: int) -> Tile:
         """What is known of a tile. That is nothing for most, and for 0."""
@@ -125,6 +133,10 @@ class Map:
     def __repr__(self) -> str:
         left, top, right, bottom = self.cells
         return f"<Map {right - left} x {bottom - top}, {self.orientation.value}>"
+
+    @by_rule
+    def _refuse_layer(self, name: str) -> NoReturn:
+        raise layer_error(self, name)
 
     def _tileset_of(self, id: int) -> Tileset | None:
         return tileset_of(self._tilesets, id)

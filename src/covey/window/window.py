@@ -23,7 +23,7 @@ class Window(Resource):
     resizable: bool = True
     vsync: bool = True
     max_fps: float | None = None
-    """The most frames a second, or None for no cap. Compiled systems cannot read it."""
+    """The most frames a second, or None for no cap."""
     focused: bool = field(default=True, transient=True)
     """Whether keys go to this window. Setting it to True asks for the focus."""
     cursor_visible: bool = True

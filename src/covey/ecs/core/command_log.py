@@ -3,7 +3,15 @@
 import cython
 from cython import NULL, cast, p_char, pointer, sizeof
 from cython.cimports.covey.ecs.core.jobs import Job
-from cython.cimports.covey.ecs.core.layout import DESPAWN, INSERT, SPAWN, Bytes, Command, Log
+from cython.cimports.covey.ecs.core.layout import (
+    DESPAWN,
+    INSERT,
+    NEXT_CALL,
+    SPAWN,
+    Bytes,
+    Command,
+    Log,
+)
 from cython.cimports.covey.ecs.heap._runtime import write_images
 from cython.cimports.libc.stdint import INT32_MAX, int64_t
 from cython.cimports.libc.stdlib import free
@@ -34,9 +42,10 @@ LARGEST_POOL = cython.declare(int64_t, 65_536)
 @cython.no_gc_clear
 @cython.cclass
 class CommandLog(Argument):
-    """One system's queued commands: `calls` from the interpreter, or bytes from a kernel.
+    """One system's queued commands: `calls` from the interpreter, and bytes from a kernel.
 
-    A call is `(function, arguments, ids that it reserved)`.
+    A call is `(function, arguments, ids that it reserved)`. A kernel may leave some of its commands
+    to the interpreter as calls, and then marks their places among its bytes.
     """
 
     calls = cython.declare(list, visibility="readonly")
@@ -142,8 +151,8 @@ class CommandLog(Argument):
         while offset < self.log.commands.size:
             command: pointer[Command] = cast(pointer[Command], self.log.commands.data + offset)
             offset += self.size_of(command)
-            if command.kind == DESPAWN:
-                found.append(("despawn", command.entity, ()))
+            if command.kind in (DESPAWN, NEXT_CALL):
+                found.append(("despawn" if command.kind == DESPAWN else "call", command.entity, ()))
             elif command.kind == SPAWN or command.kind == INSERT:
                 values = [cast(Record, each).plain_copy() for each in self.unpacked(command)]
                 action = "spawn" if command.kind == SPAWN else "insert"
@@ -228,7 +237,7 @@ class CommandLog(Argument):
     def flush(self, errors: list | None) -> cython.int:
         """Apply all commands. With `errors` None, drop them instead."""
         # An observer may run this very system again, so the commands leave the log first.
-        calls: list = self.calls[:]
+        calls: list = self.calls[::-1]
         packed: Bytes = self.log.commands
         self.calls.clear()
         self.log.commands = Bytes(NULL, 0, 0)
@@ -240,6 +249,10 @@ class CommandLog(Argument):
                 command: pointer[Command] = cast(pointer[Command], packed.data + offset)
                 size: int64_t = self.size_of(command)
                 offset += size
+                if command.kind == NEXT_CALL:
+                    if calls:
+                        self.make_call(calls.pop(), errors)
+                    continue
                 if errors is None:
                     if command.kind == SPAWN:
                         self.world.release(command.entity)
@@ -258,18 +271,22 @@ class CommandLog(Argument):
                 self.log.commands = Bytes(packed.data, 0, packed.capacity)
             else:
                 free(packed.data)
-        for function, arguments, reserved in calls:
-            if self.world.epoch != epoch:
-                return 0
-            if errors is None:
-                self.world._release(reserved)
-                continue
-            try:
-                function(*arguments)
-            except Exception as error:
-                keep_error(error, errors)
+        while calls and self.world.epoch == epoch:
+            self.make_call(calls.pop(), errors)
         if errors is not None and self.calls and self.world.epoch == epoch:
             self.flush(errors)  # `commands.run` has queued more.
+        return 0
+
+    @cython.cfunc
+    def make_call(self, call: tuple, errors: list | None) -> cython.int:
+        function, arguments, reserved = call
+        if errors is None:
+            self.world._release(reserved)
+            return 0
+        try:
+            function(*arguments)
+        except Exception as error:
+            keep_error(error, errors)
         return 0
 
     @cython.cfunc

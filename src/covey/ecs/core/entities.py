@@ -50,6 +50,25 @@ def reserve_id(index: pointer[Index]) -> int64_t:
 
 
 @cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def reserve_ids(index: pointer[Index], count: int64_t, ids: pointer[int64_t]) -> cython.bint:
+    """False if there are not so many."""
+    if index.issued + count > INT32_MAX:
+        return False
+    reused: int64_t = 0
+    while reused < count and index.first_free != 0:
+        ids[reused] = reserve_id(index)
+        reused += 1
+    offset: int64_t = index.issued - reused
+    position: int64_t
+    for position in range(reused, count):
+        ids[position] = offset + position
+    index.issued = offset + count
+    return True
+
+
+@cython.cfunc
 @cython.exceptval(check=False)
 def release_id(index: pointer[Index], entity: int64_t) -> cython.void:
     location: pointer[Location] = index.locations + cast(uint32_t, entity)

@@ -13,6 +13,7 @@ from cython.cimports.covey.ecs.core.layout import (
     FUEL,
     INSERT,
     INT_RESULT,
+    NEXT_CALL,
     NO_RESULT,
     REAL_RESULT,
     REMOVE,
@@ -23,6 +24,7 @@ from cython.cimports.covey.ecs.core.layout import (
     Columns,
     Command,
     Index,
+    Link,
     Location,
     Log,
     Matches,
@@ -38,7 +40,7 @@ from cython.cimports.covey.ecs.core.layout import (
 from cython.cimports.libc import math as libm
 
 if not cython.compiled:
-    from .job import is_interrupted, take_id
+    from .job import is_interrupted, take_id, take_ids
     from .matching import (
         begin_pairs,
         begin_share,
@@ -67,6 +69,7 @@ def layout() -> dict:
     matches = cython.declare(Matches)
     index = cython.declare(Index)
     location = cython.declare(Location)
+    link = cython.declare(Link)
     walk = cython.declare(Walk)
     pair_walk = cython.declare(PairWalk)
     ticks = cython.declare(Ticks)
@@ -94,6 +97,8 @@ def layout() -> dict:
         "INSERT": INSERT,
         "REMOVE": REMOVE,
         "DESPAWN": DESPAWN,
+        "NEXT_CALL": NEXT_CALL,
+        "Link": sizeof(Link),
         "Location": sizeof(Location),
         "Walk": sizeof(Walk),
         "PairWalk": sizeof(PairWalk),
@@ -113,6 +118,11 @@ def layout() -> dict:
         "Matches.index": offset(address(matches), address(matches.index)),
         "Index.locations": offset(address(index), address(index.locations)),
         "Index.size": offset(address(index), address(index.size)),
+        "Index.links": offset(address(index), address(index.links)),
+        "Index.link_count": offset(address(index), address(index.link_count)),
+        "Link.parent": offset(address(link), address(link.parent)),
+        "Link.first_child": offset(address(link), address(link.first_child)),
+        "Link.next": offset(address(link), address(link.next)),
         "Location.generation": offset(address(location), address(location.generation)),
         "Location.table": offset(address(location), address(location.table)),
         "Location.row": offset(address(location), address(location.row)),
@@ -175,6 +185,7 @@ def symbols() -> dict:
         "run_hopefully": cast(size_t, run_hopefully),
         "split_loop": cast(size_t, split_loop),
         "take_id": cast(size_t, take_id),
+        "take_ids": cast(size_t, take_ids),
         "seek_entity": cast(size_t, seek_entity),
         "seek_single": cast(size_t, seek_single),
         # Taken from here, these are the very functions that CPython calls.

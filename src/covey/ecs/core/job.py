@@ -10,7 +10,7 @@ from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
 
 if not cython.compiled:
     from .crew import await_all_earlier, await_turn, record_span
-    from .entities import reserve_id
+    from .entities import reserve_id, reserve_ids
     from .executor import Task
     from .field_mirrors import call_in_step
     from .fusion import is_worth_fusing, run_fusion
@@ -207,3 +207,12 @@ def take_id(log: pointer[Log]) -> int64_t:
         entity = reserve_id(log.index)
     log.taken += 1
     return entity
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def take_ids(log: pointer[Log], count: int64_t, ids: pointer[int64_t]) -> int64_t:
+    """Ids for a batch, which never come from the pool. 0 is a failure."""
+    await_turn(cast(pointer[Job], log.job))
+    return reserve_ids(log.index, count, ids)

@@ -168,7 +168,7 @@ cdef struct Reader:      # a writer has one too, and uses only its queue
 
 
 cdef enum CommandKind:
-    SPAWN, INSERT, REMOVE, DESPAWN
+    SPAWN, INSERT, REMOVE, DESPAWN, NEXT_CALL    # NEXT_CALL: the next of the log's Python calls
 
 
 cdef struct Command:     # for SPAWN and INSERT, the bundle's packed values follow

@@ -556,6 +556,14 @@ def place_of(record: Record) -> tuple:
     return record.world, record.entity
 
 
+def column_address(record: Record, name: str) -> int:
+    """Where a reference has the first leaf of this field, which tells it from all others."""
+    leaf = record.schema.by_name[name].leaves[0]
+    record.read(record.schema.by_name[name])  # This finds its row.
+    start: cython.size_t = cast(cython.size_t, record.columns.leaves[leaf.position])
+    return start + record.row * leaf.dtype.itemsize
+
+
 def origin_of(record: Record) -> tuple:
     """The record that has the data, the first leaf of it, the cursor, and whether it only reads."""
     root: Record = record if record.owner is None else record.owner

@@ -3,14 +3,14 @@
 import cython
 import numpy as np
 from cython import NULL, cast, pointer
-from cython.cimports.libc.stdint import INT32_MAX, int64_t, uint32_t
+from cython.cimports.libc.stdint import int64_t, uint32_t
 
 from covey.ecs import mistakes
 from covey.ecs.entity import Entity
 
 if not cython.compiled:
     from .bundle import Bundle, Store, flattened, gather
-    from .entities import entity_id, location_of, reserve_id
+    from .entities import entity_id, location_of, reserve_ids
     from .events import EventQueue
     from .memory import address_of, pause_collector, resume_collector
     from .record import Record, blank
@@ -143,17 +143,8 @@ class Storage(Structure):
     def reserve_many(self, count: int64_t) -> object:
         ids = np.empty(count, np.int64)
         place: pointer[int64_t] = cast(pointer[int64_t], address_of(ids))
-        position: int64_t
-        if self.index.issued + count > INT32_MAX:
+        if not reserve_ids(cython.address(self.index), count, place):
             raise mistakes.too_many_entities()
-        reused: int64_t = 0
-        while reused < count and self.index.first_free != 0:
-            place[reused] = reserve_id(cython.address(self.index))
-            reused += 1
-        offset: int64_t = self.index.issued - reused
-        for position in range(reused, count):
-            place[position] = offset + position
-        self.index.issued = offset + count
         return ids
 
     def _release(self, ids: object) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 from covey.ecs.system import SystemFunction
 from covey.jit.array_fields import Dimensions
 from covey.jit.compiler.code import Code
-from covey.jit.compiler.kinds import POINTER, Arguments, Refused, Value, members_of
+from covey.jit.compiler.kinds import Arguments, Refused, Value, members_of
 from covey.jit.compiler.parameters import SelfKind, hand_back, receive
 from covey.jit.compiler.unit import Unit
 from covey.jit.program import Program
@@ -30,10 +30,10 @@ def compile_system(
 
 
 def _write_system(system: SystemFunction, function: types.FunctionType, c: Code) -> None:
-    addresses, named, refusals = c.member(c.call, "Call.arguments"), {}, []
+    named, refusals = {}, []
     for position, (name, parameter) in enumerate(system.parameters.items()):
         try:
-            named[name] = receive(parameter, c, c.load(c.offset(addresses, position, 8), POINTER))
+            named[name] = receive(parameter, c, position)
         except Refusal as refusal:
             refusals.append(refusal.at(_place_of_parameter(function, name), name))
             named[name] = Value(Refused())

@@ -16,16 +16,21 @@ from covey.ecs.parameters import (
     WorldParameter,
 )
 from covey.ecs.record_type import is_record_type
+from covey.ecs.relations import RelatedParameter
 from covey.ecs.system import SystemFunction
 from covey.jit.compiler.channels import EventReaderKind, EventWriterKind, RemovedKind
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.commands import CommandsKind
 from covey.jit.compiler.emitter import LAYOUT
-from covey.jit.compiler.kinds import I64, NONE, Arguments, Kind, Llvm, Value
+from covey.jit.compiler.kinds import I64, NONE, POINTER, Arguments, Kind, Llvm, Value
 from covey.jit.compiler.numbers import ENTITY, Number, boolean, to_int
 from covey.jit.compiler.queries import QueryKind
 from covey.jit.compiler.records import Home, RecordKind
+from covey.jit.compiler.relations import RelatedKind
+from covey.jit.compiler.services import ServiceKind, viewed
 from covey.jit.refusal import Refusal
+from covey.jit.supplies import CONTENTS, IS_PRESENT, is_readable
+from covey.reflect.origins import is_engine
 
 
 @dataclass(frozen=True)
@@ -45,61 +50,98 @@ class SelfKind(Kind):
         raise self.cannot(f"call .{name}() of")
 
 
+def _address(c: Code, position: int) -> Llvm:
+    return c.load(c.offset(c.member(c.call, "Call.arguments"), position, 8), POINTER)
+
+
 @singledispatch
-def receive(parameter: Parameter, c: Code, address: Llvm) -> Value:
+def receive(parameter: Parameter, c: Code, position: int) -> Value:
     raise Refusal(
         f"A compiled system cannot take {type(parameter).__name__.removesuffix('Parameter')}."
     )
 
 
 @receive.register
-def _world(parameter: WorldParameter, c: Code, address: Llvm) -> Value:
+def _world(parameter: WorldParameter, c: Code, position: int) -> Value:
     raise Refusal(
-        "A compiled system cannot take the World. Ask for queries, resources and Commands."
+        "A compiled system cannot take the World. Ask for queries, resources and Commands, "
+        "and for Related[ChildOf] to find parents and children."
     )
 
 
 @receive.register
-def _query(parameter: QueryParameter, c: Code, address: Llvm) -> Value:
-    return Value(QueryKind(parameter.spec, c.unit.stamped), (address,))
+def _query(parameter: QueryParameter, c: Code, position: int) -> Value:
+    return Value(QueryKind(parameter.spec, c.unit.stamped), (_address(c, position),))
 
 
 @receive.register
-def _commands(parameter: CommandsParameter, c: Code, address: Llvm) -> Value:
-    return Value(CommandsKind(), (address,))
+def _related(parameter: RelatedParameter, c: Code, position: int) -> Value:
+    query = _query(parameter, c, position)
+    return RelatedKind((query.kind,)).join([query])
 
 
 @receive.register
-def _channel(parameter: ChannelParameter, c: Code, address: Llvm) -> Value:
+def _commands(parameter: CommandsParameter, c: Code, position: int) -> Value:
+    return Value(CommandsKind(position), (_address(c, position),))
+
+
+@receive.register
+def _channel(parameter: ChannelParameter, c: Code, position: int) -> Value:
     kinds: dict[Any, Any] = {
         EventWriter: EventWriterKind,
         EventReader: EventReaderKind,
         Removed: RemovedKind,
     }
-    return Value(kinds[parameter.channel](parameter.kind), (address,))
+    return Value(kinds[parameter.channel](parameter.kind), (_address(c, position),))
 
 
 @receive.register
-def _resource(parameter: ResourceParameter, c: Code, address: Llvm) -> Value:
+def _resource(parameter: ResourceParameter, c: Code, position: int) -> Value:
+    if not is_record_type(parameter.kind):
+        return _python_resource(parameter, c, position)
+    slot = _address(c, position)
+
     def present() -> Value:
-        return _in_slot(c, parameter.kind, parameter.writable, address)
+        return _in_slot(c, parameter.kind, parameter.writable, slot)
 
     if not parameter.optional:
         return present()
-    return c.either(c.is_null(c.member(address, "Slot.data")), lambda: NONE, present)
+    return c.either(c.is_null(c.member(slot, "Slot.data")), lambda: NONE, present)
+
+
+def _python_resource(parameter: ResourceParameter, c: Code, position: int) -> Value:
+    cls = parameter.kind
+
+    def present() -> Value:
+        if hasattr(cls, "__covey_views__"):
+            return Value(ServiceKind(cls, position, parameter.writable))
+        if parameter.writable or not is_readable(cls):
+            raise _not_a_record(cls, "change" if is_readable(cls) else "read")
+        found = viewed(c, cls, CONTENTS)
+        return found.kind.item(c, found, c.constant(0))
+
+    if not parameter.optional:
+        return present()
+    return c.either(viewed(c, cls, IS_PRESENT).only, present, lambda: NONE)
+
+
+def _not_a_record(cls: type, verb: str) -> Refusal:
+    is_the_engines = is_engine(cls.__module__)
+    advice = "Use a class that derives from Resource."
+    return Refusal(
+        f"{cls.__name__} is an ordinary Python class, whose objects compiled code cannot {verb}. "
+        + ("Leave it to an interpreted system." if is_the_engines else advice)
+    )
 
 
 @receive.register
-def _local(parameter: LocalParameter, c: Code, address: Llvm) -> Value:
-    return _in_slot(c, parameter.kind, True, address)
+def _local(parameter: LocalParameter, c: Code, position: int) -> Value:
+    if not is_record_type(parameter.kind):
+        raise _not_a_record(parameter.kind, "change")
+    return _in_slot(c, parameter.kind, True, _address(c, position))
 
 
 def _in_slot(c: Code, cls: Any, writable: bool, slot: Llvm) -> Value:
-    if not is_record_type(cls):
-        raise Refusal(
-            f"{cls.__name__} is an ordinary Python class, whose objects compiled code cannot read. "
-            "Use a class that derives from Resource."
-        )
     data = c.member(slot, "Slot.data")
     c.mark_readable(data, cls.__schema__.size, 8)
     stamps = (c.offset(slot, LAYOUT[name]) for name in ("Slot.changed", "Slot.added"))

@@ -62,12 +62,12 @@ class QueryKind(Kind):
         return (
             BIT(0)
             if item.kind == NONE.kind
-            else c.compare("==", self._seek(c, value, to_entity(c, item))[0], 1)
+            else c.compare("==", self.seek(c, value, to_entity(c, item))[0], 1)
         )
 
     def item(self, c: Code, value: Value, index: Value) -> Value:
         entity = to_entity(c, index)
-        found, match, row = self._seek(c, value, entity)
+        found, match, row = self.seek(c, value, entity)
         c.fail_if(c.compare("<", found, 0), mistakes.dead_entity, integer(entity))
         c.fail_if(c.compare("==", found, 0), mistakes.not_in_query, str(self), integer(entity))
         return self.lone_item(c, match, row)
@@ -75,7 +75,7 @@ class QueryKind(Kind):
     def call_get(self, c: Code, query: Value, entity: Value) -> Value:
         if entity.kind == NONE.kind:
             return NONE
-        found, match, row = self._seek(c, query, to_entity(c, entity))
+        found, match, row = self.seek(c, query, to_entity(c, entity))
         return c.either(
             c.compare("==", found, 1), lambda: self.lone_item(c, match, row), lambda: NONE
         )
@@ -110,7 +110,7 @@ class QueryKind(Kind):
             c.member(query.parts[0], "Matches.pointers"), position, 8 * (1 + len(self.spec.slots))
         )
 
-    def _seek(self, c: Code, query: Value, entity: Llvm) -> tuple[Llvm, Llvm, Llvm]:
+    def seek(self, c: Code, query: Value, entity: Llvm) -> tuple[Llvm, Llvm, Llvm]:
         """As the core's `seek_entity`, with the match and the row. It is inlined if it can be."""
         if self.spec.row_clauses:
             walk = c.scratch(LAYOUT["Walk"])

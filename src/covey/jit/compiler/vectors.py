@@ -1,5 +1,6 @@
 """Vec2, Vec3, Quat and Color. Their operators are here; their methods are compiled from source."""
 
+import contextlib
 import operator as operators
 from dataclasses import dataclass
 from functools import partial
@@ -104,6 +105,16 @@ def _construct(cls: Any, c: Code, /, *positional: Value, **named: Value) -> Valu
         for name, default in zip(names, cls(), strict=True)
     ]
     return Value(VectorKind(cls), tuple(parts))
+
+
+@compiles(Color.from_hex)
+def _from_hex(c: Code, text: Value) -> Value:
+    """A constant is read once, and not in each row."""
+    if type(text.known) is str:
+        with contextlib.suppress(ValueError):
+            return vector_constant(Color.from_hex(text.known))
+    source: Any = Color.from_hex
+    return c.unit.call_function(c, source, Arguments([text], {}))
 
 
 for _cls in (Vec2, Vec3, Quat, Color):

@@ -100,7 +100,7 @@ def look_around(walker: pointer[Walker], reach: double) -> cython.void:
     bounds.bottom += walker.shift.y - reach
     bounds.right += walker.shift.x + reach
     bounds.top += walker.shift.y + reach
-    find_pieces(engine, bounds, cython.NULL)
+    find_pieces(engine, bounds)
     kept: cython.Py_ssize_t = 0
     for each in range(engine.found.count):
         piece: pointer[Piece] = cast(pointer[Piece], item_at(address(engine.found), each))

@@ -71,11 +71,11 @@ cdef struct IndexMethods:
     void* contains
     void (*insert)(Index*, void*, uintptr_t) noexcept
     void (*remove)(Index*, void*, uintptr_t) noexcept
-    void (*update_all)(Index*) noexcept
+    void (*update_all)(Index*) noexcept nogil
     void (*update)(Index*, void*, uintptr_t) noexcept
     void (*find_pairs)(Index*, OnPair, void*) noexcept
-    void (*find_within)(Index*, void*, Bounds, OnPair, void*) noexcept
-    void (*find_along)(Index*, void*, Vec, Vec, double, OnCrossing, void*) noexcept
+    void (*find_within)(Index*, void*, Bounds, OnPair, void*) noexcept nogil
+    void (*find_along)(Index*, void*, Vec, Vec, double, OnCrossing, void*) noexcept nogil
 
 cdef struct Index:
     IndexMethods* methods
@@ -109,7 +109,7 @@ cdef struct Library:
     Bounds (*place_shape)(void*) noexcept
     void (*set_shape_hash)(void*, uintptr_t) noexcept
     void (*set_shape_data)(void*, void*) noexcept
-    void* (*shape_data)(void*) noexcept
+    void* (*shape_data)(void*) noexcept nogil
     void* (*body_data)(Body*) noexcept
     void* (*space_data)(Space*) noexcept
     uintptr_t (*shape_counter)(Space*) noexcept

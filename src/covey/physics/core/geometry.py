@@ -9,6 +9,7 @@ from cython.cimports.libc.math import INFINITY, sqrt
 
 @cython.cfunc
 @cython.inline
+@cython.nogil
 @cython.exceptval(check=False)
 def vec(x: double, y: double) -> Vec:
     made = cython.declare(Vec)
@@ -18,6 +19,7 @@ def vec(x: double, y: double) -> Vec:
 
 @cython.cfunc
 @cython.inline
+@cython.nogil
 @cython.exceptval(check=False)
 def along(start: Vec, direction: Vec, amount: double) -> Vec:
     return vec(start.x + direction.x * amount, start.y + direction.y * amount)
@@ -25,6 +27,7 @@ def along(start: Vec, direction: Vec, amount: double) -> Vec:
 
 @cython.cfunc
 @cython.inline
+@cython.nogil
 @cython.exceptval(check=False)
 def minus(a: Vec, b: Vec) -> Vec:
     return vec(a.x - b.x, a.y - b.y)
@@ -32,6 +35,7 @@ def minus(a: Vec, b: Vec) -> Vec:
 
 @cython.cfunc
 @cython.inline
+@cython.nogil
 @cython.exceptval(check=False)
 def dot(a: Vec, b: Vec) -> double:
     return a.x * b.x + a.y * b.y
@@ -39,6 +43,7 @@ def dot(a: Vec, b: Vec) -> double:
 
 @cython.cfunc
 @cython.inline
+@cython.nogil
 @cython.exceptval(check=False)
 def turned(a: Vec, turn: Vec) -> Vec:
     """`turn` is the cosine and the sine of an angle."""
@@ -47,6 +52,7 @@ def turned(a: Vec, turn: Vec) -> Vec:
 
 @cython.cfunc
 @cython.inline
+@cython.nogil
 @cython.exceptval(check=False)
 def turned_back(a: Vec, turn: Vec) -> Vec:
     return turned(a, vec(turn.x, -turn.y))
@@ -54,12 +60,14 @@ def turned_back(a: Vec, turn: Vec) -> Vec:
 
 @cython.cfunc
 @cython.inline
+@cython.nogil
 @cython.exceptval(check=False)
 def meet(a: Bounds, b: Bounds) -> cython.bint:
     return (a.left <= b.right) & (b.left <= a.right) & (a.bottom <= b.top) & (b.bottom <= a.top)
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def include(
     bounds: pointer[Bounds], hull: pointer[Hull], shift: Vec, margin: double
@@ -74,12 +82,14 @@ def include(
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def no_bounds() -> Bounds:
     return Bounds(INFINITY, INFINITY, -INFINITY, -INFINITY)
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def face_normal(hull: pointer[Hull], at: cython.int) -> Vec:
     edge: Vec = minus(hull.points[(at + 1) % hull.count], hull.points[at])
@@ -88,6 +98,7 @@ def face_normal(hull: pointer[Hull], at: cython.int) -> Vec:
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def try_faces(
     gap: pointer[Gap], hull: pointer[Hull], other: pointer[Hull], shift: Vec, sign: double
@@ -109,6 +120,7 @@ def try_faces(
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def nearest_on(hull: pointer[Hull], point: Vec) -> Gap:
     """The nearest point of the outline, without the radius. The distance is squared."""
@@ -133,6 +145,7 @@ def nearest_on(hull: pointer[Hull], point: Vec) -> Gap:
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def gap_between(hull: pointer[Hull], shift: Vec, obstacle: pointer[Hull]) -> Gap:
     """The distance is negative for an overlap, which the normal is the shortest way out of."""
@@ -163,6 +176,7 @@ def gap_between(hull: pointer[Hull], shift: Vec, obstacle: pointer[Hull]) -> Gap
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def sweep(
     hull: pointer[Hull],

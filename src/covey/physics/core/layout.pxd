@@ -114,7 +114,9 @@ cdef struct Engine:
     Index* moving
     Body* clock
     Body* anchor
-    bint is_index_stale, is_idle, is_out_of_memory
+    int64_t is_index_stale
+    int64_t index_lock  # Held for renewing the index, which the first of several searchers does.
+    bint is_idle, is_out_of_memory
     double delta
     Vec gravity
     List nodes  # By the entity's index.
@@ -140,3 +142,36 @@ cdef struct Walker:
     bint is_dropping, on_ceiling
     Hit ground
     Vec wall_normal
+
+cdef enum:  # What a search takes along.
+    POINT, CIRCLE, BOX, CAPSULE
+
+cdef enum:  # What a search gives in place of a count.
+    UNFIT = -1
+    NO_MEMORY = -2
+
+# A search, as both the interpreter and compiled systems ask for it. Each member has 8 bytes.
+cdef struct Request:
+    int64_t form
+    Vec size, offset  # A circle's radius is `size.x`.
+    double angle
+    Vec start, end
+    int64_t is_sweep, mask, exclude, with_sensors
+
+cdef struct Finding:
+    int64_t entity
+    Vec point, normal
+    double fraction
+    int64_t order  # Of the hull, and of the piece. It settles what would be a tie.
+
+# A search under way. It changes nothing in the engine, so several can run at once.
+cdef struct Search:
+    Engine* engine
+    Request* request
+    Hull hull
+    int64_t hull_number
+    Vec motion
+    bint is_ray, is_out_of_memory
+    Finding* findings  # At first, these are the few below.
+    int64_t count, capacity
+    Finding few[16]

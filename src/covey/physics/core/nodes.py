@@ -2,6 +2,7 @@
 
 import cython
 from cython import address, cast, double, p_char, p_void, pointer, sizeof
+from cython.cimports.covey.ecs.core.threads import atomic_exchange, atomic_load, yield_thread
 from cython.cimports.covey.physics.core.chipmunk import Body, Bounds, Index, Vec
 from cython.cimports.covey.physics.core.layout import CHARACTER, Engine, Hull, List, Node, Piece
 from cython.cimports.libc.stdint import int64_t, uint32_t, uintptr_t
@@ -177,13 +178,19 @@ def hold_still(body: pointer[Body]) -> cython.void:
 
 
 @cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def place_points(piece: pointer[Piece], points: pointer[Vec]) -> cython.void:
+    body: pointer[Body] = piece.node.body
+    for at in range(piece.hull.count):
+        points[at] = along(body.origin, turned(piece.local_points[at], body.x_axis), 1)
+
+
+@cython.cfunc
 @cython.exceptval(check=False)
 def hull_of(piece: pointer[Piece]) -> pointer[Hull]:
     if piece.is_hull_stale:
-        body: pointer[Body] = piece.node.body
-        for at in range(piece.hull.count):
-            offset: Vec = turned(piece.local_points[at], body.x_axis)
-            piece.hull.points[at] = along(body.origin, offset, 1)
+        place_points(piece, piece.hull.points)
         piece.is_hull_stale = False
     return address(piece.hull)
 
@@ -206,13 +213,6 @@ def note_found(asker: p_void, shape: p_void, hint: uint32_t, data: p_void) -> ui
 
 
 @cython.cfunc
-@cython.exceptval(check=False)
-def note_crossed(asker: p_void, shape: p_void, data: p_void) -> double:
-    note_found(asker, shape, 0, data)
-    return 2  # Past the end, so that no part of the ray is left out.
-
-
-@cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
 def compare_pieces(
@@ -224,18 +224,25 @@ def compare_pieces(
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
-def find_pieces(engine: pointer[Engine], bounds: Bounds, ray: pointer[Vec]) -> cython.void:
-    """Fill `found`, in the order of entities, with at least those in the bounds or on the ray."""
-    if engine.is_index_stale:
-        engine.moving.methods.update_all(engine.moving)
-        engine.is_index_stale = False
+def renew_index(engine: pointer[Engine]) -> cython.void:
+    if atomic_load(address(engine.is_index_stale)):
+        while atomic_exchange(address(engine.index_lock), 1):
+            yield_thread()
+        if engine.is_index_stale:  # Another searcher may have come first.
+            engine.moving.methods.update_all(engine.moving)
+            atomic_exchange(address(engine.is_index_stale), 0)
+        atomic_exchange(address(engine.index_lock), 0)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def find_pieces(engine: pointer[Engine], bounds: Bounds) -> cython.void:
+    """Fill `found`, in the order of entities, with at least those in the bounds."""
+    renew_index(engine)
     engine.found.count = 0
-    for which in range(2):
-        index: pointer[Index] = engine.moving if which else engine.fixed
-        if ray:
-            index.methods.find_along(index, engine, ray[0], ray[1], 2, note_crossed, engine)
-        else:
-            index.methods.find_within(index, engine, bounds, note_found, engine)
+    engine.fixed.methods.find_within(engine.fixed, engine, bounds, note_found, engine)
+    engine.moving.methods.find_within(engine.moving, engine, bounds, note_found, engine)
     if engine.found.count:
         qsort(engine.found.items, engine.found.count, sizeof(p_void), compare_pieces)

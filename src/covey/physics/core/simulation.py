@@ -16,9 +16,12 @@ from cython.cimports.covey.physics.core.layout import (
     WRITE,
     Contact,
     Engine,
+    Finding,
     Hull,
     Node,
     Piece,
+    Request,
+    Search,
     Touch,
 )
 from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
@@ -48,7 +51,7 @@ if not cython.compiled:
         make_room,
         node_of,
     )
-    from .searching import search
+    from .searching import begin_search, end_search, fill_hull, search_with, sort_findings
     from .tables import place_all, visit
 
 CONTACT_WIDTH = sizeof(Contact) // 8
@@ -255,14 +258,43 @@ class Simulation:
         visit(address(self.engine), bodies, RIGID, WRITE, self.problems)
         self.check_memory()
 
-    def search(self, points, radius: double, motion, mask: uint32_t, sensors: cython.bint):
-        """What a hull in the world meets on its way, or overlaps if `motion` is None."""
-        corners = np.array(points, np.float64)
-        hull: Hull = Hull(cast(pointer[Vec], memory_of(corners)), len(corners), radius)
-        way: Vec = vec(0, 0) if motion is None else vec(motion[0], motion[1])
-        hits = search(address(self.engine), address(hull), way, motion is not None, mask, sensors)
-        self.check_memory()
-        return hits
+    @property
+    def address(self):
+        return cast(uintptr_t, address(self.engine))
+
+    def search(self, words: tuple, hulls):
+        """The findings for the members of a Request, or None if that is unfit.
+
+        `hulls` are in the world. Unless they are None, they take the place of the request's form.
+        """
+        request = cython.declare(Request)
+        request.form, request.size.x, request.size.y, request.offset.x, request.offset.y = words[:5]
+        request.angle, request.start.x, request.start.y, request.end.x, request.end.y = words[5:10]
+        request.is_sweep, request.mask, request.exclude, request.with_sensors = words[10:]
+        points = cython.declare(Vec[4])
+        hull: Hull = Hull(address(points[0]), 0, 0)
+        if not fill_hull(address(request), address(hull)):
+            return None
+        search = cython.declare(Search)
+        begin_search(address(search), address(self.engine), address(request))
+        try:
+            if hulls is None:
+                search_with(address(search), hull)
+            for outline, radius in hulls or ():
+                corners = np.array(outline, np.float64)
+                hull = Hull(cast(pointer[Vec], memory_of(corners)), len(corners), radius)
+                search_with(address(search), hull)
+            if search.is_out_of_memory:
+                raise MemoryError
+            sort_findings(address(search))
+            found = []
+            for at in range(search.count):
+                each: pointer[Finding] = search.findings + at
+                point, normal = (each.point.x, each.point.y), (each.normal.x, each.normal.y)
+                found.append((each.entity, point, normal, each.fraction))
+            return found
+        finally:
+            end_search(address(search))
 
     def outlines(self, entity: int64_t):
         """A body's origin, turn and pieces in the world, in complex numbers. None if it is out."""

@@ -19,10 +19,10 @@ from cython.cimports.covey.spatial.core.layout import (
 )
 from cython.cimports.libc.stdint import int64_t
 from cython.cimports.libc.stdlib import free
-from cython.cimports.libc.string import memcpy
+from cython.cimports.libc.string import memcpy, memset
 
 if not cython.compiled:
-    from .search import grid_next, grid_search
+    from .search import grid_count, grid_nearest, grid_next, grid_search
     from .sieve import grid_rules_out
     from .space import count_to_sort, fit_entries, grid_add, grid_clear, sort_first
 
@@ -65,6 +65,21 @@ class Cells:
     def add(self, cell_size: double, entity: int64_t, dimensions: int64_t, shape: tuple) -> int:
         numbers: double[6] = shape
         return grid_add(address(self.space), cell_size, entity, dimensions, numbers)
+
+    def count(self, dimensions: int64_t, shape: tuple) -> tuple:
+        """The problem, and the count."""
+        numbers: double[6] = shape
+        count: int64_t = 0
+        problem: int64_t = grid_count(address(self.space), dimensions, numbers, address(count))
+        return problem, count
+
+    def nearest(self, dimensions: int64_t, shape: tuple) -> tuple:
+        """The problem, the entity or 0, and its position."""
+        numbers: double[6] = shape
+        best = cython.declare(Point)
+        memset(address(best), 0, sizeof(Point))
+        problem: int64_t = grid_nearest(address(self.space), dimensions, numbers, address(best))
+        return problem, best.entity, (best.at[0], best.at[1], best.at[2])
 
     def __deepcopy__(self, memo: object) -> object:
         """It leaves unsorted what is unsorted here, so that later entries fall in the same way."""
@@ -156,6 +171,8 @@ def symbols() -> dict:
     return {
         "grid_add": cast(size_t, grid_add),
         "grid_clear": cast(size_t, grid_clear),
+        "grid_count": cast(size_t, grid_count),
+        "grid_nearest": cast(size_t, grid_nearest),
         "grid_next": cast(size_t, grid_next),
         "grid_rules_out": cast(size_t, grid_rules_out),
         "grid_search": cast(size_t, grid_search),

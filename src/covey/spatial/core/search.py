@@ -205,3 +205,86 @@ def grid_next(search: pointer[Search]) -> int64_t:
         search.row = stop
     search.found = found
     return NONE
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def grid_count(
+    space: pointer[Space], dimensions: int64_t, shape: p_double, count: pointer[int64_t]
+) -> int64_t:
+    search = cython.declare(Search)
+    problem: int64_t = grid_search(address(search), space, False, dimensions, shape)
+    count[0] = 0
+    while problem == NONE:
+        problem = grid_next(address(search))
+        if search.found == 0:
+            break
+        count[0] += search.found
+    return problem
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def keep_nearest(
+    points: pointer[Point], count: int64_t, shape: p_double, least: p_double, best: pointer[Point]
+) -> cython.void:
+    """`least` is the squared distance to beat. Of equals, the lowest id and position count."""
+    row: int64_t
+    for row in range(count):
+        point: pointer[Point] = points + row
+        dx: double = point.at[0] - shape[0]
+        dy: double = point.at[1] - shape[1]
+        dz: double = point.at[2] - shape[2]
+        squared: double = dx * dx + dy * dy + dz * dz
+        if squared < least[0] or (squared == least[0] and comes_first(point, best)):
+            least[0], best[0] = squared, point[0]
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def comes_first(point: pointer[Point], other: pointer[Point]) -> cython.bint:
+    if other.entity == 0 or point.entity != other.entity:
+        return other.entity == 0 or point.entity < other.entity
+    axis: cython.int
+    for axis in range(3):
+        if point.at[axis] != other.at[axis]:
+            return point.at[axis] < other.at[axis]
+    return False
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def grid_nearest(
+    space: pointer[Space], dimensions: int64_t, shape: p_double, best: pointer[Point]
+) -> int64_t:
+    """Search ever wider circles. The entity of `best` is 0 if nothing is within the radius."""
+    problem: int64_t = check_shape(space, dimensions, shape)
+    within: double = shape[3]
+    if problem == NONE and not settle(space):  # As for any search, since that shows in later ones.
+        return NO_MEMORY
+    least: double = within * within
+    radius: double = min(space.cell_size, within)
+    search = cython.declare(Search)
+    best.entity = 0
+    while problem == NONE and best.entity == 0 and space.added.count:
+        across: double = 2 * radius / space.cell_size
+        if across * across * (across if dimensions == 3 else 1) > space.added.count:
+            keep_nearest(space.added.points, space.added.count, shape, address(least), best)
+            break  # That was quicker than visiting so many cells.
+        shape[3] = shape[4] = radius
+        shape[5] = radius if dimensions == 3 else 0
+        problem = grid_search(address(search), space, False, dimensions, shape)
+        while problem == NONE:
+            problem = grid_next(address(search))
+            if search.found == 0:
+                break
+            keep_nearest(search.hits, search.found, shape, address(least), best)
+        if radius == within:
+            break
+        radius = min(2 * radius, within)
+    return problem

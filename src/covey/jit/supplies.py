@@ -1,0 +1,81 @@
+"""The data of one system's views, which is brought up to date before each of its runs."""
+
+import itertools
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from covey.ecs._core import Argument
+from covey.ecs.external import is_external
+from covey.ecs.heap.shapes import NumberShape
+from covey.ecs.parameters import Parameter, QueryParameter, ResourceParameter
+from covey.ecs.record_type import is_record_type
+from covey.jit.extension import View
+from covey.jit.objects import why_not_plain
+
+IS_PRESENT = View(None, lambda _: [True], lambda found=False: found, NumberShape(bool))
+"""For an optional resource that is no record."""
+CONTENTS = View(None, lambda value: [value], lambda *found: [*found], is_mutable=True)
+"""A list of the resource itself, if its class is an ordinary one of the user's."""
+
+
+@dataclass(eq=False)
+class Supply:
+    """One view of one class."""
+
+    cls: Any
+    view: View
+    positions: list[int]
+    """Those of the parameters that lead to it."""
+    is_of_queries: bool
+    sources: Sequence[Any] = ()
+
+    def __post_init__(self) -> None:
+        self.data = self.view.build(*self.sources)
+
+    def is_wanted_by(self, names: Collection[str]) -> bool:
+        return self.view.names is None or any(name in names for name in self.view.names)
+
+    def renew(self, arguments: Sequence[Argument]) -> None:
+        values = [arguments[position].value for position in self.positions]
+        given = _references(self.cls, itertools.chain(*values)) if self.is_of_queries else values[0]
+        sources = () if given is None else self.view.sources(given)
+        if len(sources) != len(self.sources) or not all(map(_is_same, sources, self.sources)):
+            self.data, self.sources = self.view.build(*sources), sources
+
+
+def _references(cls: type, items: Iterable[Any]) -> Iterator[Any]:
+    for item in items:
+        if type(item) is tuple:
+            yield from _references(cls, item)
+        elif type(item) is cls:
+            yield item
+
+
+def _is_same(one: object, other: object) -> bool:
+    return one is other or (type(one) is int and type(other) is int and one == other)
+
+
+def is_readable(cls: type) -> bool:
+    """Whether a kernel can read a resource of this class, which is no record, as plain data."""
+    return not is_external(cls) and (cls in (dict, list, set) or why_not_plain(cls) is None)
+
+
+def supplies_for(parameters: Iterable[Parameter]) -> list[Supply]:
+    found: dict[tuple[type, View], Supply] = {}
+    for position, parameter in enumerate(parameters):
+        is_query = isinstance(parameter, QueryParameter)
+        for cls, view in _views_of(parameter):
+            supply = found.setdefault((cls, view), Supply(cls, view, [], is_query))
+            supply.positions.append(position)
+    return [*found.values()]
+
+
+def _views_of(parameter: Parameter) -> list[tuple[type, View]]:
+    if isinstance(parameter, QueryParameter):
+        classes = dict.fromkeys(term.component for term in parameter.spec.terms if term.component)
+        return [(cls, view) for cls in classes for view in getattr(cls, "__covey_views__", ())]
+    if not isinstance(parameter, ResourceParameter) or is_record_type(cls := parameter.kind):
+        return []
+    views = [*getattr(cls, "__covey_views__", [CONTENTS] if is_readable(cls) else [])]
+    return [(cls, view) for view in views + [IS_PRESENT] * parameter.optional]
