@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pytest
 
-from covey import App, CompileError, Local, Res, ResMut, Update, compiled
-from covey.assets import AssetServer, Handle
+from covey import App, CompileError, Local, Query, Res, ResMut, Update, compiled
+from covey.assets import AssetPlugin, Assets, AssetServer, Handle
 from covey.audio import Audio, AudioPlugin
+from covey.jit import cache
+from covey.render import Image
+from covey.sprite import Sprite
 
 
 def test_the_hierarchy_is_walked_without_the_world(same):
@@ -174,7 +178,7 @@ def test_assets_are_read_as_they_load_and_change(same):
             print(len(weapons))
             for each in armed:
                 image = images.get(each.picture)
-                print(each.weapon in weapons, image.width)
+                print(each.weapon in weapons, image.width, image.pixels[0, 0, 1])
                 weapon = weapons.get(each.weapon)
                 print(weapon and (weapon.name, sum(weapon.damage)))
         """,
@@ -183,6 +187,25 @@ def test_assets_are_read_as_they_load_and_change(same):
     )
     assert {"None", "('bow', 1.5)", "('axe', 3)", "('axe', 12)"} < {*lines}
     assert lines[-1].startswith("raised AssetError")
+
+
+def test_another_array_in_an_asset_needs_no_new_kernel(tmp_path, monkeypatch):
+    monkeypatch.setenv("COVEY_CACHE_DIR", str(tmp_path))
+
+    @compiled
+    def brightest(images: Res[Assets[Image]], sprites: Query[Sprite]):
+        return sum(int(images.get(sprite.image).pixels[:, :, 0].max()) for sprite in sprites)
+
+    with App().add_plugins(AssetPlugin(watch=False)) as app:
+        app.world.resource(AssetServer).add_type(Image)
+        for size in range(1, 120):
+            image = Image(np.full((size, 2), size, np.uint8))
+            app.world.spawn(Sprite(app.world.resource(Assets[Image]).add(image)))
+            if size in (1, 2, 119):
+                assert app.world.run_system(brightest) == sum(range(size + 1))
+            if size == 1:
+                kernels = {*cache.folder().iterdir()}
+        assert {*cache.folder().iterdir()} == kernels
 
 
 def test_input_and_the_window_are_read_in_full(same):

@@ -9,11 +9,14 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Collection, Sequence
 from typing import Any
 
+import numpy as np
+
 from covey.ecs._core import Watch
 from covey.ecs.entity import Entity
 from covey.ecs.handle import Handle
 from covey.ecs.heap import shapes
 from covey.ecs.heap.shapes import Shape
+from covey.ecs.object_fields import MAX_DIMENSIONS
 from covey.ecs.record_type import is_record_type
 from covey.jit.objects import NUMPY_NUMBERS, is_named_tuple, why_not_plain
 from covey.math.value import Floats
@@ -58,6 +61,7 @@ class Survey:
         self._shapes: dict[type, shapes.InstanceShape] = {}
         self._unseen: list[Any] = []
         self._containers: dict[int, Any] = {}
+        self._arrays: dict[int, Any] = {}
         self.shape = self._shape_of([value], 0)
         while self._unseen:
             unseen, self._unseen = self._unseen, []
@@ -73,6 +77,8 @@ class Survey:
                 self.watch.add_attribute(instance, name)
         for container in self._containers.values():
             self.watch.add_contents(container)
+        for array in self._arrays.values():
+            self.watch.add_layout(array)
 
     @property
     def has_instances(self) -> bool:
@@ -112,6 +118,10 @@ class Survey:
             return [
                 shapes.EnumShape(cls) if issubclass(cls, enum.Enum) else shapes.VectorShape(cls)
             ]
+        if cls is np.ndarray and all(map(_is_in_rows, values)):
+            self._arrays.update((id(each), each) for each in values)
+            forms = sorted({(each.dtype.name, each.ndim) for each in values})
+            return [shapes.ArrayShape(np.dtype(name), ndim) for name, ndim in forms]
         if _has_attributes(cls):
             known = self._instances[cls]
             self._unseen += {id(v): v for v in values if id(v) not in known}.values()
@@ -141,6 +151,12 @@ class Survey:
         items = inside(each.values() for each in distinct.values())
         factories = dict.fromkeys(getattr(each, "default_factory", None) for each in values)
         return [shapes.DictShape(keys, items, cls, factory) for factory in factories]
+
+
+def _is_in_rows(array: Any) -> bool:
+    is_numeric = array.dtype.isnative and issubclass(array.dtype.type, NUMPY_NUMBERS)
+    is_plain = array.flags.c_contiguous and array.flags.aligned
+    return bool(is_numeric and is_plain and 1 <= array.ndim <= MAX_DIMENSIONS)
 
 
 def _by_class(values: Sequence[Any]) -> dict[type, Any]:

@@ -84,7 +84,7 @@ class Image:
     @property
     def pixels(self) -> NDArray[np.uint8]:
         """A read-only array of the shape (height, width, 4). Edit a `copy()` of it."""
-        return self._pixels.view()  # A view of a read-only array cannot be made writable.
+        return self._pixels[:]  # A view of a read-only array cannot be made writable.
 
     @property
     def width(self) -> int:

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from covey.ecs.handle import Handle
 
 
@@ -48,6 +50,22 @@ class VectorShape(Shape):
     @property
     def words(self) -> tuple[bool, ...]:
         return (False,) * len(self.cls.__match_args__)
+
+
+@dataclass(frozen=True)
+class ArrayShape(Shape):
+    """A NumPy array in rows, which is read in place: its object, its data and each of its sizes.
+
+    Whoever packs one has to keep it alive. No field has this shape.
+    """
+
+    dtype: Any
+    ndim: int
+    cls: Any = np.ndarray
+
+    @property
+    def words(self) -> tuple[bool, ...]:
+        return (False,) * (2 + self.ndim)
 
 
 @dataclass(frozen=True, eq=False)

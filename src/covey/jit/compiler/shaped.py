@@ -13,6 +13,7 @@ from covey.ecs.heap import shapes
 from covey.ecs.heap.shapes import Shape, class_of
 from covey.ecs.record_type import is_record_type
 from covey.jit.compiler import unions
+from covey.jit.compiler.arrays.origins import array_in_data
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.dicts import DictKind
 from covey.jit.compiler.emitter import LAYOUT
@@ -102,6 +103,9 @@ class Reading:
                 return Value(
                     VectorKind(shape.cls), tuple(word(F64, n) for n in range(len(shape.words)))
                 )
+            case shapes.ArrayShape():
+                sizes = [word(I64, 2 + axis) for axis in range(shape.ndim)]
+                return array_in_data(c, shape.dtype, word(POINTER, 1), sizes)
             case shapes.ConstantShape():
                 found = c.constant(shape.value)
                 return Value(found.kind, found.parts)

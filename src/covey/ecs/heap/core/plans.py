@@ -156,6 +156,7 @@ def plan_class(shape: object) -> object:
     return {
         shapes.EnumShape: EnumPlan,
         shapes.HandleShape: HandlePlan,
+        shapes.ArrayShape: ArrayPlan,
         shapes.VectorShape: VectorPlan,
         shapes.ConstantShape: ConstantPlan,
         shapes.TupleShape: TuplePlan,
@@ -257,6 +258,25 @@ class HandlePlan(Plan):
     @cython.cfunc
     def unpack(self, words: pointer[int64_t], conversion: Conversion) -> object:
         return Handle._of_id(words[0])
+
+
+@cython.final
+@cython.cclass
+class ArrayPlan(Plan):
+    @cython.cfunc
+    def pack(self, value: object, words: pointer[int64_t], conversion: Conversion) -> cython.int:
+        self.check_class(value)
+        is_in_rows: cython.bint = value.flags.c_contiguous and value.flags.aligned
+        if not is_in_rows or value.dtype != self.shape.dtype or value.ndim != self.shape.ndim:
+            raise MisfitError(f"an array of {self.shape.dtype} like the one before", value)
+        at: cython.int
+        for at, word in enumerate((id(value), value.ctypes.data, *value.shape)):
+            words[at] = word
+        return 0
+
+    @cython.cfunc
+    def unpack(self, words: pointer[int64_t], conversion: Conversion) -> object:
+        return cast(object, cast(cython.p_void, words[0]))
 
 
 @cython.final

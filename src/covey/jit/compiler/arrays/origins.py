@@ -44,6 +44,12 @@ def array_constant(c: Code, array: Any) -> Value:
     return view.result(c)
 
 
+def array_in_data(c: Code, dtype: Any, data: Llvm, sizes: Sequence[Llvm]) -> Value:
+    """One in a container or an object that a kernel is given."""
+    kind = ArrayKind(checked_dtype(dtype), len(sizes), False, False, True, _CONSTANT)
+    return in_rows(c, kind, POINTER(None), data, sizes).result(c)
+
+
 def _assigned(c: Code, cls: type, field: Field) -> Cell:
     """The kinds of the arrays that the kernel puts in this field."""
     return c.unit.cells["assigned", cls, field.name]
