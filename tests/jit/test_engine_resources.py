@@ -208,6 +208,31 @@ def test_another_array_in_an_asset_needs_no_new_kernel(tmp_path, monkeypatch):
         assert {*cache.folder().iterdir()} == kernels
 
 
+def test_a_scene_is_switched_to_by_its_function_or_its_name(same):
+    lines = same(
+        """
+        from covey.scene import ScenePlugin, Scenes
+
+        def menu(world: World):
+            print("menu")
+
+        def cave(world: World):
+            print("cave")
+
+        def set_up(app):
+            app.add_plugins(ScenePlugin(menu, cave))
+
+        def run(scenes: ResMut[Scenes], time: Res[Time]):
+            name = "menu" if time.frame < 3 else "caev"
+            scenes.switch(cave if scenes.current != "cave" else name)
+        """,
+        frames=5,
+        may_raise=True,
+    )
+    assert {"menu", "cave"} < {*lines}
+    assert "Did you mean 'cave'?" in lines[-1]
+
+
 def test_input_and_the_window_are_read_in_full(same):
     lines = same(
         """

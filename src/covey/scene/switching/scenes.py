@@ -8,6 +8,7 @@ from covey.ecs import mistakes
 from covey.ecs.errors import SceneError
 from covey.ecs.fields import field
 from covey.ecs.records import Component, Resource
+from covey.jit.extension import Extension
 from covey.scene.switching.builder import SceneBuilder
 
 SceneFunction: TypeAlias = Callable[[SceneBuilder], object]
@@ -38,16 +39,29 @@ class Scenes(Resource):
         """
         name = name_of_scene(scene)
         if name not in self._names and not is_file(name):
-            raise SceneError(
-                f"There is no scene {name!r}.{mistakes.closest(name, self._names)} Pass its "
-                "function to ScenePlugin(...), or give the path of a .json file."
-            )
+            refuse_scene(name, " ".join(self._names))
         self._next = name
 
     def __repr__(self) -> str:
         return f"Scenes({self.current!r})"
 
 
+def scene_error(name: str, names: str) -> Exception:
+    return SceneError(
+        f"There is no scene {name!r}.{mistakes.closest(name, names.split())} Pass its "
+        "function to ScenePlugin(...), or give the path of a .json file."
+    )
+
+
+_by_rule = Extension("covey.scene.switching.rules", {}, scene_error)
+
+
+@_by_rule
+def refuse_scene(name: str, names: str) -> None:
+    raise scene_error(name, names)
+
+
+@_by_rule
 def name_of_scene(scene: object) -> str:
     if isinstance(scene, str | os.PathLike):
         return os.fsdecode(scene)
