@@ -503,6 +503,8 @@ def test_commands_that_wait_are_saved(file, mode):
     def order(commands: Commands, all_: Query[Entity, With[Hp]]):
         for entity in all_:
             commands.insert(entity, Hp(7))
+        for entity in commands.spawn_batch(2, Hp(2)):
+            commands.insert(entity, Hp(3))
         commands.spawn(Hp(1))
 
     def autosave(world: World):
