@@ -98,6 +98,12 @@ def random_call(method: str, *arguments: object) -> None:
     getattr(random.Random(0), method)(*arguments)
 
 
+def lack_of_data(function: str) -> None:
+    import statistics  # It is slow to import.
+
+    getattr(statistics, function)([])
+
+
 def printing(sep: str | None, end: str | None, flush: object, *values: object) -> None:
     print(*values, sep=sep, end=end, flush=bool(flush))
 

@@ -26,7 +26,7 @@ _MOST_LENGTHS = 4  # Tuples of more lengths than this have their length at run t
 _DEEPEST = 12
 _DICTS = (dict, defaultdict, Counter, OrderedDict, types.MappingProxyType)
 # With these, code can reach attributes that it does not name.
-_REACH_ALL = frozenset(["copy", "getattr", "hasattr"])
+_REACH_ALL = frozenset(["copy", "deepcopy", "getattr", "hasattr"])
 
 
 def is_data(value: object) -> bool:

@@ -177,10 +177,10 @@ class Code(Emitter):
             self.b.ret(I32(1))
         self.finish()
 
-    def burn(self, rounds: Llvm) -> None:
+    def burn(self, rounds: Llvm, may_be_endless: bool = False) -> None:
         """Count the rounds of a loop, and now and then ask whether Ctrl-C was pressed."""
         # The engine's loops end, and may be in one that is vectorised.
-        if self.place.is_in_engine or self.unit.is_hopeful:
+        if (self.place.is_in_engine and not may_be_endless) or self.unit.is_hopeful:
             return
         place = self.offset(self.call, LAYOUT["Call.fuel"])
         fuel = self.b.sub(self.load(place, I64, "fuel"), rounds)

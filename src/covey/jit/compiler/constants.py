@@ -229,6 +229,11 @@ def _call_class(c: Code, cls: Any, arguments: Arguments) -> Value:
 
 def _why_not(target: Any) -> str:
     name = getattr(target, "__name__", type(target).__name__)
+    if hasattr(target, "cache_info"):
+        return (
+            f"{name} keeps its results in a cache of the interpreter's, which compiled code cannot "
+            "reach. Remove the decorator, or keep the results in a dict of a Local or a Resource."
+        )
     owner = getattr(target, "__self__", None)
     module = getattr(target, "__module__", None) or type(owner).__module__
     if owner is not None and not inspect.ismodule(owner):

@@ -4,7 +4,7 @@ import dataclasses
 import inspect
 import operator as operators
 import types
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -109,12 +109,15 @@ class ObjectKind(Holder, Instance):
 
     def copy(self, c: Code, value: Value) -> Value:
         made = new_instance(c, self.cls)
+        self.copy_into(c, value, made, lambda item: item)
+        return made
+
+    def copy_into(self, c: Code, value: Value, made: Value, copy: Callable[[Value], Value]) -> None:
         assert isinstance(made.kind, ObjectKind)
         for name in self.field_names(c):
             with c.b.if_then(self.has_own(c, value, name)):
                 item = self.slots()[name].load(c, value, self.place(c, value, name))
-                made.kind.store(c, made, name, item)
-        return made
+                made.kind.store(c, made, name, copy(item))
 
     def field_names(self, c: Code) -> list[str]:
         return [*self.slots()]

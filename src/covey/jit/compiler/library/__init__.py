@@ -1,8 +1,12 @@
 """The rules for the functions of Python, its standard library and NumPy."""
 
 from covey.jit.compiler.library import (  # noqa: F401 (they register their rules)
+    averages,
     built_in,
+    colors,
+    combining,
     containers,
+    copying,
     intrinsics,
     iteration,
     mathematics,

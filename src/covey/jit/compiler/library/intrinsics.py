@@ -7,7 +7,7 @@ from covey.jit.compiler import dispatch, loops
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.dicts import new_dict
 from covey.jit.compiler.instances import ObjectKind
-from covey.jit.compiler.kinds import Value
+from covey.jit.compiler.kinds import I64, Value
 from covey.jit.compiler.lists import new_list
 from covey.jit.compiler.numbers import Number, boolean, is_nan
 from covey.jit.compiler.prelude import intrinsics
@@ -60,3 +60,8 @@ def _compared_fields(c: Code, value: Value) -> Value:
 def _shown_fields(c: Code, value: Value) -> Value:
     assert isinstance(value.kind, ObjectKind)
     return value.kind.shown_fields(c, value)
+
+
+@compiles(intrinsics.go_round)
+def _go_round(c: Code) -> None:
+    c.burn(I64(1), may_be_endless=True)

@@ -1,4 +1,4 @@
-"""What the prelude can ask of the compiler. The rules are in library/intrinsics.py."""
+"""What the prelude can ask of the compiler. The rules are in the library."""
 
 from typing import Any
 
@@ -29,3 +29,35 @@ def compared_fields(value: Any) -> Any:
 
 def shown_fields(value: Any) -> Any:
     """The `repr` of a dataclass."""
+
+
+def check_for_mean(item: Any) -> None:
+    """Refuse what is not one of Python's own numbers, since a mean has its items' class."""
+
+
+def go_round() -> None:
+    """One round of a loop that may be endless, which Ctrl-C has to be able to stop."""
+
+
+def one_of_each(pools: Any, positions: Any) -> Any:
+    """A tuple of each list's item at its position."""
+
+
+def next_of_each(iterators: Any, fill: Any) -> Any:
+    """A tuple of each one's next item or the fill, and whether any had one."""
+
+
+def lack_data(function: str) -> Any:
+    """Raise what this function of `statistics` does when it is given nothing."""
+
+
+def deep_copy(source: Any, memo: Any) -> Any:
+    """One step of `copy.deepcopy`."""
+
+
+def copy_attributes(source: Any, made: Any, memo: Any) -> None:
+    """Give an instance deep copies of the attributes of another."""
+
+
+def like(model: Any, value: Any) -> Any:
+    """The value, which is known to have the model's kind."""
