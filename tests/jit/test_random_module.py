@@ -1,5 +1,6 @@
 """The `random` module gives the interpreter's sequence, and leaves the interpreter's state."""
 
+import copy
 import random
 
 import pytest
@@ -152,3 +153,45 @@ def whole_state():
 def test_what_cannot_be_the_same_is_refused(system, message):
     with pytest.raises(CompileError, match=message):
         App().add_systems(Update, compiled(system)).update()
+
+
+def test_choosing_among_fields_rows_and_arrays(same):
+    same(
+        """
+        class Deck(Resource):
+            cards: list[str]
+            odds: Array[np.float32]
+
+        class Foe(Component):
+            health: int = 9
+            place: Vec2 = Vec2(0, 0)
+
+        def set_up(app):
+            app.insert_resource(Deck(list("abcdef"), np.array([0.1, 0.7, 0.2], np.float32)))
+            app.world.spawn_batch(5, Foe())
+
+        def run(deck: ResMut[Deck], foes: Query[tuple[Entity, Mut[Foe]]]):
+            random.shuffle(deck.cards)
+            print(random.sample(deck.cards, k=2), random.choices(range(3), deck.odds, k=5))
+            print(random.choice(deck.odds), random.uniform(0, deck.odds[1]))
+            entity, foe = random.choice(list(foes))
+            foe.health -= random.randint(1, 3)
+            foe.place = random.uniform(foe.place, Vec2(3, 4))
+            print(entity, sorted(deck.cards, key=lambda _: random.random()))
+        """,
+        frames=3,
+    )
+
+
+def test_a_clone_draws_from_the_same_generator(capsys):
+    def roll():
+        print(random.gauss())
+
+    random.seed(4)
+    expected = [str(random.gauss()) for _ in range(3)]
+    random.seed(4)
+    app = App().add_systems(Update, compiled(roll))
+    app.update()
+    copy.deepcopy(app).update()
+    app.update()
+    assert capsys.readouterr().out.split() == expected

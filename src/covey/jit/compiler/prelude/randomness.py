@@ -24,12 +24,12 @@ __all__ = [
     "uniform",
 ]
 
-_TAKES_WHOLE_FLOATS = sys.version_info < (3, 12)
+_IS_PYTHON_3_11 = sys.version_info < (3, 12)
 _RATIO_BOUND = 4 * math.exp(-0.5) / math.sqrt(2.0)
 
 
 def _whole(number: Any) -> int:
-    if _TAKES_WHOLE_FLOATS and isinstance(number, float):
+    if _IS_PYTHON_3_11 and isinstance(number, float):
         if number != int(number):
             raise ValueError("non-integer argument for randrange()")
         return int(number)
@@ -101,7 +101,7 @@ def sample(state: Any, population: Any, k: int, *, counts: Any = None) -> list[A
     total = ends[-1] if ends else 0
     if not isinstance(total, int):
         raise TypeError("Counts must be integers")
-    if total < 0 or (total == 0 and _TAKES_WHOLE_FLOATS):
+    if total < 0 or (total == 0 and _IS_PYTHON_3_11):
         raise ValueError("Total of counts must be greater than zero")
     drawn = _distinct_positions(state, total, k)
     return [population[bisect.bisect(ends, each, 0, len(ends) - 1)] for each in drawn]
