@@ -4,6 +4,7 @@ import dis
 import enum
 import hashlib
 import inspect
+import re
 import sys
 import types
 from collections import deque
@@ -261,6 +262,8 @@ class Program:
             self._write(hex(value))
         elif value is None or isinstance(value, (float, str, bytes, np.generic, np.dtype, range)):
             self._write(value)
+        elif isinstance(value, re.Pattern):
+            self._write(value.pattern, value.flags)
         elif isinstance(value, Handle):
             self._write(value._id)
         elif isinstance(value, Floats):

@@ -248,8 +248,9 @@ def _bitwise(c: Code, operator: Any, left: Value, right: Value) -> Value:
         for value, held in ((left, m), (right, n)):
             is_lost = c.all(is_lost, c.any(_is_lost(value), c.compare("<", held, 0)))
     result = _made(c, bits, getattr(c.b, _BITWISE[operator])(m, n), is_lost)
-    has_narrow_mask = operator is operators.and_ and any(
-        each.known is MISSING and not is_among(each) for each in (left, right)
+    are_variables = left.known is MISSING and right.known is MISSING
+    has_narrow_mask = (
+        operator is operators.and_ and are_variables and not (is_among(left) and is_among(right))
     )
     return integer(to_int(c, result)) if has_narrow_mask else result
 

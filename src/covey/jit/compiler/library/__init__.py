@@ -14,4 +14,5 @@ from covey.jit.compiler.library import (  # noqa: F401 (they register their rule
     objects,
     output,
     randomness,
+    regular_expressions,
 )

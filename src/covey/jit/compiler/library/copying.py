@@ -4,17 +4,18 @@ import copy
 import enum
 import types
 from collections import deque
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from covey.ecs.handle import Handle
-from covey.jit import faults
 from covey.jit.compiler.closures import BoundMethod
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.dicts import DictKind
+from covey.jit.compiler.holders import Holder
 from covey.jit.compiler.instances import ObjectKind, new_instance
-from covey.jit.compiler.kinds import I64, NEVER, NONE, Kind, Value
+from covey.jit.compiler.kinds import I64, NEVER, POINTER, Kind, Llvm, Value
 from covey.jit.compiler.library.objects import Partial
 from covey.jit.compiler.lists import ListKind, new_list
 from covey.jit.compiler.numbers import integer
@@ -53,8 +54,6 @@ def _empty_like(c: Code, source: Value) -> tuple[Value, Any]:
         if hooks := [name for name in _HOOKS if kind.hook(name)]:
             raise Refusal(f"Compiled code cannot deep-copy {kind}, which has a __{hooks[0]}__.")
         return new_instance(c, kind.cls), copying.fill_instance
-    if isinstance(kind, RecordKind) and not _has_objects(kind):
-        return c.run(copy.copy, source), None
     if kind.python_type is np.ndarray:
         raise Refusal("Compiled code cannot deep-copy an array. Call its copy().")
     raise kind.cannot("deep-copy")
@@ -79,14 +78,20 @@ def _deep_copy(c: Code, source: Value, memo: Value) -> Value:
         return make_tuple(items, kind.python_type)
     if kind.python_type is frozenset:
         return c.run(copying.copy_frozenset, source, memo)
+    address = kind.identity(c, source)
+    if isinstance(kind, RecordKind) and not _has_objects(kind):
+        if address is not None:
+            c.run(copying.check_unshared, source, integer(c.to_word(address)), memo)
+        return c.run(copy.copy, source)
     with c.at_site(((copy.deepcopy,), None)):
         made, fill = _empty_like(c, source)
-    address = kind.identity(c, source)
-    if address is None:
-        return made if fill is None or c.run(fill, source, made, memo).kind == NONE.kind else NEVER
-    return c.run(
-        copying.filled_once, source, made, integer(c.to_word(address)), memo, c.constant(fill)
-    )
+    assert isinstance(kind, Holder)
+    if address is None:  # A tuple whose length is known at run time.
+        return NEVER if c.run(fill, source, made, memo).kind == NEVER.kind else made
+    # What the kernel made has one layout, however it is reached.
+    layout = 0 if kind.keeper.is_counted else id(c.unit.cells[copy.deepcopy, kind])
+    numbers = integer(c.to_word(address)), c.constant(layout)
+    return c.run(copying.filled_once, source, made, *numbers, memo, c.constant(fill))
 
 
 @compiles(intrinsics.copy_attributes)
@@ -95,8 +100,22 @@ def _copy_attributes(c: Code, source: Value, made: Value, memo: Value) -> None:
     source.kind.copy_into(c, source, made, lambda item: c.run(intrinsics.deep_copy, item, memo))
 
 
+@dataclass(frozen=True)
+class Untyped(Kind):
+    @property
+    def types(self) -> tuple[Llvm, ...]:
+        return (POINTER,)
+
+    @property
+    def counted(self) -> tuple[int, ...]:
+        return (0,)
+
+
+@compiles(intrinsics.untyped)
+def _untyped(c: Code, value: Value) -> Value:
+    return Value(Untyped(), (value.parts[value.kind.counted[0]],))
+
+
 @compiles(intrinsics.like)
-def _like(c: Code, model: Value, value: Value) -> Value:
-    if value.kind == model.kind:
-        return value
-    return c.fail(faults.beyond_reach, "Compiled code cannot deep-copy this shared object.")
+def _like(c: Code, model: Value, reference: Value) -> Value:
+    return Value(model.kind, (reference.only, *model.parts[1:]))

@@ -2,20 +2,39 @@
 
 from typing import Any
 
-from covey.jit.compiler.prelude.intrinsics import copy_attributes, deep_copy, like
+from covey.jit.compiler.prelude.intrinsics import (
+    beyond_reach,
+    copy_attributes,
+    deep_copy,
+    like,
+    untyped,
+)
+
+_REACHED_TWICE = (
+    "Compiled code cannot deep-copy this, which holds one object twice. Copy it by parts."
+)
 
 
 def deepcopy(x: Any) -> Any:
     return deep_copy(x, {})
 
 
-def filled_once(source: Any, made: Any, address: int, memo: Any, fill: Any) -> Any:
+def filled_once(source: Any, made: Any, address: int, layout: int, memo: Any, fill: Any) -> Any:
+    """An earlier copy can stand for this one if their layouts have the same number."""
     if address in memo:
-        return like(made, memo[address])
-    memo[address] = made
-    if fill is not None:
-        fill(source, made, memo)
+        earlier, earlier_layout = memo[address]
+        if layout != earlier_layout:
+            beyond_reach(_REACHED_TWICE)
+        return like(made, earlier)
+    memo[address] = untyped(made), layout
+    fill(source, made, memo)
     return made
+
+
+def check_unshared(source: Any, address: int, memo: Any) -> None:
+    if address in memo:
+        beyond_reach(_REACHED_TWICE)
+    memo[address] = untyped(source), -1
 
 
 def fill_list(source: Any, made: Any, memo: Any) -> None:

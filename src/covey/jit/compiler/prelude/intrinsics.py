@@ -59,5 +59,9 @@ def copy_attributes(source: Any, made: Any, memo: Any) -> None:
     """Give an instance deep copies of the attributes of another."""
 
 
-def like(model: Any, value: Any) -> Any:
-    """The value, which is known to have the model's kind."""
+def untyped(value: Any) -> Any:
+    """A reference that only keeps its object alive, and whose kind meets no other."""
+
+
+def like(model: Any, reference: Any) -> Any:
+    """The object of an untyped reference, which is known to have the model's kind."""
