@@ -219,7 +219,7 @@ class Code(Emitter):
         """As `fail_if`, where it does no harm to go on. A hopeful loop only takes note."""
         if self.unit.is_hopeful and not self.is_trial:
             doubts = self.member(self.call, "Call.depth", I64)
-            self.set_member(self.call, "Call.depth", self.b.or_(doubts, self.b.sext(is_wrong, I64)))
+            self.set_member(self.call, "Call.depth", self.b.or_(doubts, self.b.zext(is_wrong, I64)))
         elif settled_bit(is_wrong) is not False:
             was_straight = self.effects.is_straight
             self.fail_if(is_wrong, fault, *arguments, raises=raises)
