@@ -30,15 +30,15 @@ def against_cpp(scale: Scale) -> Iterator[Row]:
     ]
     gains = []
     for name, system, component, rows in cases:
-        contenders = [
-            _covey(compiled(system), component, rows, walls),
-            _covey(system, component, rows, walls),
-            _cpp(getattr(library, system.__name__), rows, walls),
-        ]
-        ours, interpreted, cpp = (each / len(rows) for each in race(contenders, scale.repeats(20)))
+        # An interpreted round would empty the caches, and so has a race of its own.
+        pair = [_covey(each, component, rows, walls) for each in (compiled(system), system)]
+        ours, interpreted = (each / len(rows) for each in race(pair, scale.repeats(8)))
+        peer = _cpp(getattr(library, system.__name__), rows, walls)
+        pair = [_covey(compiled(system), component, rows, walls), peer]
+        native, cpp = (each / len(rows) for each in race(pair, scale.repeats(100)))
         gains.append(interpreted / ours)
         yield speed_up(name, ours, "interpreted", interpreted, at_least=10)
-        yield time_ratio(name, ours, "C++", cpp, at_most=1.5)
+        yield time_ratio(name, native, "C++", cpp, at_most=1.5)
     mean = statistics.geometric_mean(gains)
     verdict = "yes" if mean >= 25 else "**no**"
     yield Row(

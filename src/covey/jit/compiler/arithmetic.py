@@ -47,6 +47,7 @@ BITWISE = (operators.and_, operators.or_, operators.xor)
 # Not `nnan` or `ninf`: with those, a NaN could talk LLVM out of a bounds check.
 FAST = ("contract", "reassoc", "arcp", "nsz")
 EXACT_IN_FLOAT = 2**53
+_POWERS_OF_TWO = [2**power for power in range(31)]
 
 
 def unary(c: Code, operator: Any, value: Value) -> Value:
@@ -255,6 +256,8 @@ def _floats(c: Code, operator: Any, left: Value, right: Value) -> Value:
     may_raise = not c.unit.fastmath and right.known in (MISSING, 0)
     if operator in (operators.truediv, operators.floordiv, operators.mod) and may_raise:
         c.check(c.compare("==", y, 0), operator, 1.0, 0.0, raises=ZeroDivisionError)
+    if operator is operators.floordiv and right.known in _POWERS_OF_TWO:
+        return Value(kind, (_floor_of_ratio(c, x, y),))
     if operator not in FLOAT_INSTRUCTIONS:
         return Value(kind, (float_divmod(c, x, y)[operator is operators.mod],))
     if kind == SINGLE:
@@ -263,18 +266,37 @@ def _floats(c: Code, operator: Any, left: Value, right: Value) -> Value:
     return Value(kind, (c.b.fpext(result, F64),))
 
 
+def _fmod(c: Code, x: Llvm, y: Llvm) -> Llvm:
+    """libm is slow. Where the quotient is small, a fused multiply-add gives the exact remainder."""
+    top, bottom = c.intrinsic("fabs", x), c.intrinsic("fabs", y)
+
+    def divided() -> Value:
+        ratio = c.b.fdiv(top, bottom)
+        rest = c.intrinsic("fma", c.b.fneg(c.intrinsic("trunc", ratio)), bottom, top)
+        # It is below 0 if the division was rounded up to a whole number.
+        is_exact = c.all(c.compare("<", ratio, 2.0**52), c.compare(">=", rest, 0))
+        return c.either(
+            is_exact,
+            lambda: real(c.intrinsic("copysign", rest, x)),
+            lambda: real(c.external("fmod", F64, x, y, pure=True)),
+        )
+
+    # Wrapping a position or an angle mostly has nothing to do.
+    return c.either(c.compare("<", top, bottom), lambda: real(x), divided).only
+
+
+def _floor_of_ratio(c: Code, x: Llvm, y: Llvm) -> Llvm:
+    """`x // y` for a power of 2 from 1 up, by which a division is exact unless it comes to 0."""
+    floor = c.intrinsic("floor", c.b.fdiv(x, y))
+    is_lost = c.all(c.compare("<", x, 0), c.compare("==", floor, 0))
+    floor = c.b.select(is_lost, F64(-1.0), floor)
+    return c.b.select(is_finite(c, x), floor, c.b.fsub(x, x))
+
+
 def float_divmod(c: Code, x: Llvm, y: Llvm) -> tuple[Llvm, Llvm]:
     """The remainder has the sign of `y`, and the quotient is the whole number that goes with it."""
     b, zero, one = c.b, x.type(0.0), x.type(1.0)
-    # Wrapping a position or an angle mostly has nothing to do, and libm is slow to find that out.
-    rest = b.fptrunc(
-        c.either(
-            c.compare("<", c.intrinsic("fabs", x), c.intrinsic("fabs", y)),
-            lambda: real(b.fpext(x, F64)),
-            lambda: real(c.external("fmod", F64, b.fpext(x, F64), b.fpext(y, F64), pure=True)),
-        ).only,
-        x.type,
-    )
+    rest = b.fptrunc(_fmod(c, b.fpext(x, F64), b.fpext(y, F64)), x.type)
     ratio = b.fdiv(b.fsub(x, rest), y)
     has_rest = c.compare("!=", rest, 0)
     adjust = c.all(has_rest, b.xor(c.compare("<", y, 0), c.compare("<", rest, 0)))

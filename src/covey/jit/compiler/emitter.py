@@ -8,7 +8,7 @@ from llvmlite import ir
 
 from covey.ecs import _core
 from covey.ecs.heap import _runtime
-from covey.jit.compiler.kinds import BIT, F64, I8, I64, POINTER, Llvm
+from covey.jit.compiler.kinds import BIT, F64, I8, I32, I64, POINTER, Llvm
 from covey.jit.kernel import SYMBOL_PREFIX
 
 if TYPE_CHECKING:
@@ -165,6 +165,14 @@ class Emitter:
         for bit in bits:
             result = self.b.or_(result, bit)
         return result
+
+    def keep_loop_plain(self, closing: Llvm) -> None:
+        """Gathering costs more than it gains, and unrolling costs time to compile."""
+        module = self.function.module
+        hints = [["llvm.loop.vectorize.width", I32(1)], ["llvm.loop.unroll.runtime.disable"]]
+        node = module.add_metadata([f"loop {len(module.metadata)}"])
+        node.operands = (node, *map(module.add_metadata, hints))
+        closing.set_metadata("llvm.loop", node)
 
     # Calls.
 

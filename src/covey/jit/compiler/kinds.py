@@ -92,6 +92,10 @@ class Kind:
     def depth(self) -> int:
         return 0
 
+    def is_strided(self, c: "Code") -> bool:
+        """Whether a loop over it would have to gather its numbers, to be vectorised."""
+        return False
+
     def inner_kinds(self) -> Iterable["Kind"]:
         """Those of the values that it keeps alive."""
         return ()
@@ -302,6 +306,9 @@ class Compound(Kind):
     @property
     def is_flat(self) -> bool:
         return all(member.is_flat for member in self.members)
+
+    def is_strided(self, c: "Code") -> bool:
+        return any(member.is_strided(c) for member in self.members)
 
     def inner_kinds(self) -> Iterable[Kind]:
         return self.members

@@ -17,6 +17,8 @@ from covey.jit.compiler.registry import takes_unions
 from covey.jit.compiler.slices import Slice, checked_index, clamped
 from covey.jit.refusal import Refusal
 
+_SHORT = 32  # To move so few elements is quicker than to lose the room in front of them.
+
 
 @dataclass(frozen=True)
 class ListKind(Holder, Sequence):
@@ -37,6 +39,9 @@ class ListKind(Holder, Sequence):
 
     def inner_kinds(self) -> Iterable[Kind]:
         return self.slot.kinds()
+
+    def is_strided(self, c: Code) -> bool:
+        return self.slot.words(c) != (False,)
 
     def new(self, c: Code, capacity: Llvm) -> Value:
         return self.made(c, c.new_object("new_list", *layout_of(self.slot.words(c)), capacity))
@@ -170,7 +175,8 @@ class ListKind(Holder, Sequence):
         self.note_change(c, value)
         item = self.slot.take(c, value, self._address(c, value, position))
         if may_be_inside:
-            with c.b.if_else(c.compare("==", position, 0)) as (first, later):
+            is_long = c.compare(">", self.length(c, value), 0 if self.cls is deque else _SHORT)
+            with c.b.if_else(c.all(c.compare("==", position, 0), is_long)) as (first, later):
                 with first:
                     self._shift_start(c, value, 1)
                 with later:

@@ -122,7 +122,10 @@ class Lowering:
         for name, value in phis.items():
             for phi, part in zip(value.parts, arriving[name].parts, strict=True):
                 phi.add_incoming(part, c.b.block)
-        c.b.branch(head)
+        closing = c.b.branch(head)
+        looped = [n for each in block.operations[:1] if "step" in each.data for n in each.variables]
+        if any(arriving[name].kind.is_strided(c) for name in looped):
+            c.keep_loop_plain(closing)
 
     def changing_in(self, head: Block) -> frozenset[str]:
         return assigned_in(self._loops[head])
