@@ -50,7 +50,7 @@ def main(command: list[str]) -> int:
     # With an older Python, uv finds or fetches one that Covey runs on.
     python = ["--python", sys.executable] if sys.version_info >= (3, 11) else []
     environment = {key: value for key, value in os.environ.items() if key != "VIRTUAL_ENV"}
-    # Numba is slow to import without its bytecode. Checking for that each time would be slow too.
+    # Packages are slow to import without their bytecode. So is checking for it each time.
     first_time = [] if (ROOT / ".venv").exists() else ["--compile-bytecode"]
     arguments = [uv, "run", "--frozen", "--project", str(ROOT), *python, *first_time, *command]
     if os.name == "nt":

@@ -13,7 +13,10 @@ import PIL.Image
 from benchmarks.race import Contender, Scale, race
 from benchmarks.table import Row, absent, time_ratio
 
-BASELINE = "import numba, wgpu; wgpu.gpu.request_adapter_sync().request_device_sync()"
+BASELINE = """
+import numpy, llvmlite.binding, wgpu
+wgpu.gpu.request_adapter_sync().request_device_sync()
+"""
 
 
 def breakout(scale: Scale) -> Iterator[Row]:
@@ -31,7 +34,7 @@ def breakout(scale: Scale) -> Iterator[Row]:
             Contender("The script", lambda: _python("-c", BASELINE), None),
         ]
         ours, theirs = race(contenders, 1 if scale.is_tiny else 8, expected=True)
-    peer = "importing numba and making a wgpu device"
+    peer = "importing NumPy and LLVM, and making a wgpu device"
     yield time_ratio("Starting Breakout, up to its first picture", ours, peer, theirs, at_most=1.5)
 
 

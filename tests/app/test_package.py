@@ -13,7 +13,7 @@ import covey, covey.spatial
 def unused(time: covey.Res[covey.Time]): ...
 
 covey.App().add_systems(covey.Update, lambda: None).update(0)
-print([name for name in ("numba", "llvmlite") if name in sys.modules])
+print([name for name in ("covey.jit.compiler", "llvmlite") if name in sys.modules])
 """
 
 TYPED = """
@@ -88,7 +88,7 @@ world.spawn(Score())  # type: ignore[arg-type]
 """
 
 
-def test_numba_is_not_imported_until_something_is_compiled():
+def test_the_compiler_is_not_imported_until_something_is_compiled():
     assert subprocess.check_output([sys.executable, "-c", WITHOUT_COMPILING], text=True) == "[]\n"
 
 

@@ -312,7 +312,7 @@ NEVER_CLOSED = """
 import sys, time
 from covey import App
 from covey.assets import AssetPlugin, AssetServer
-assert not {"watchfiles", "http.client", "ssl", "numba"} & sys.modules.keys()
+assert not {"watchfiles", "http.client", "ssl", "llvmlite"} & sys.modules.keys()
 
 class Stuck:
     kind, extensions = int, ("py",)

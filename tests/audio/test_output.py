@@ -26,7 +26,7 @@ from covey.audio import Audio, AudioPlugin, Sound
 covey.audio.output.BACKENDS = (sys.argv[1],)
 app = App().add_plugins(AudioPlugin())
 app.update()
-heavy = {"miniaudio", "_miniaudio", "watchfiles", "http.client", "ssl", "msgspec", "numba"}
+heavy = {"miniaudio", "_miniaudio", "watchfiles", "http.client", "ssl", "msgspec", "llvmlite"}
 assert not heavy & set(sys.modules), heavy & set(sys.modules)
 audio = app.world.resource(Audio)
 audio.play(app.world.resource(Assets[Sound]).add(Sound(np.zeros(10**6))), looping=True)

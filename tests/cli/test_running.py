@@ -98,7 +98,7 @@ def test_the_command_starts_without_what_only_some_commands_need():
     code = "import sys, covey.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     ours = ("demos", "render", "window", "cli.viewer", "cli.new_game", "cli.outline")
-    assert not {"numba", "rich", "PIL", *(f"covey.{name}" for name in ours)}.intersection(loaded)
+    assert not {"llvmlite", "rich", "PIL", *(f"covey.{name}" for name in ours)}.intersection(loaded)
 
 
 def test_a_headless_game_has_the_resource_and_loads_no_graphics_library(covey_process, game):

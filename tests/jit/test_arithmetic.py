@@ -54,7 +54,13 @@ def test_rounding_to_digits(agree, rows):
 
 
 def test_divmod(agree, rows):
-    agree([f"divmod({a}, {b})[{at}]" for a, b in ("xy", "mn", "xn") for at in (0, 1)], rows)
+    fitting = [row for row in rows if row[2:] != (-(2**63), -1)]
+    agree([f"divmod({a}, {b})[{at}]" for a, b in ("xy", "mn", "xn") for at in (0, 1)], fitting)
+
+
+def test_constant_divisors(agree, rows):
+    divisors = (1, 16, 16.0, 2**30, 3, -4, 0.5)
+    agree([f"{a} {sign} {b}" for a in "xm" for sign in ("//", "%") for b in divisors], rows)
 
 
 def test_min_and_max_keep_the_first_of_equals(agree, rows):

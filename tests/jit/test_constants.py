@@ -141,6 +141,6 @@ def test_objects_and_classes(agree, small_rows):
     """
     expressions = ["WEAPONS[m].reach", "WEAPONS[m].power(x)", "product(WEAPONS[m])"]
     expressions += ["SETTINGS.weapon[m]", "SETTINGS.fall * x", "Rules.over(m)", "BASE.speed"]
-    expressions += ["WEAPONS[m] == WEAPONS[n]", "WEAPONS[m] is WEAPONS[0]", "Stats(x) == BASE"]
+    expressions += ["WEAPONS[m] == WEAPONS[n]", "Stats(x) == BASE"]
     expressions += ["math.tau * np.pi"]
     agree(expressions, small_rows, definitions, messages=False)

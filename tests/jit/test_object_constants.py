@@ -34,7 +34,7 @@ class Enemy(Component):
 
 
 class Sound(Event):
-    file: str = ""
+    file: object = ""
 
 
 def spawn_enemies(commands: Commands):

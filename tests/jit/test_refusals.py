@@ -9,7 +9,7 @@ import pytest
 from covey import AccessError, App, CompileError, Update
 
 HEAD = """
-import math, random
+import math, time as clock
 import numpy as np
 from covey import *
 
@@ -18,28 +18,26 @@ class Body(Component):
     count: int = 0
     at: Vec2 = Vec2()
     label: str = ""
+    extras: list = field(default_factory=list)
 
-def endless(n):
-    return endless(n - 1)
+SCORES = [1.0]
 
 @compiled
 def system(bodies: Query[Mut[Body]], time: Res[Time]):
     for body in bodies:
         """
 UNSUPPORTED = {
-    "body.x = random.random()": "Random resource",
     "body.x = np.empty(3)[0]": "np.zeros",
-    "body.x = endless(3)": "Write a loop",
-    "print(f'{body.x}')": "COVEY_INTERPRET",
-    "items = [body.x]": "Use a tuple",
-    "items = [b.x for b in bodies]": "for loop",
-    "body.label = 'hit'": "interpreted system",
-    "body.x = max((1, 2), key=abs)": "loop",
-    "kept = bodies.pairs()": "head of the `for`",
-    "try: pass\n        finally: pass": "Check beforehand",
-    "import os": "top of the file",
-    "step = lambda: 1": "out of the function",
-    "body.x = (np.ones(2) * 2)[0]": "remove @compiled",
+    "body.x = clock.time()": "Time resource",
+    "with open('log'): pass": "`try` and `finally`",
+    "class Inner: pass": "out of the function",
+    "body.extras.append(1)": "list[str]",
+    "SCORES.append(body.x)": "Keep what changes in a Resource",
+    "global SCORES; SCORES = []": "Keep what changes in a Resource",
+    "body.x = max(1, 2, **{})": "Name each argument",
+    "body.x = body.label is body.label": "Use ==",
+    "body.label = body.label.format(1)": "Use an f-string",
+    "body.x = math.hypot(*[body.x] * body.count)": "Unpack it first",
 }
 MISTAKES = {
     "body.y = 1.0": AttributeError,
@@ -70,7 +68,36 @@ def test_an_unsupported_construct_shows_its_line_and_a_way_out(load, line):
     assert "line 18, in system" in message
     assert line.splitlines()[0] in message
     assert UNSUPPORTED[line] in message
-    assert "numba" not in message.lower()
+    assert "remove @compiled" in message
+
+
+def test_one_error_has_every_refusal_at_the_users_own_expression(load):
+    module = load("""
+        import time
+        from covey import *
+
+        def stamp(names):
+            return sorted(names, key=lambda name: time.time())
+
+        @compiled
+        def system(world: World, names: Query[Name]):
+            first = id(names)
+            for name in names:
+                print(first, stamp([name.value]), name.value.encode())
+                with name:
+                    pass
+    """)
+    lines = str(refusal_of(module.system)).splitlines()
+    marked = [lines[at - 1][m.index("^") : len(m)] for at, m in enumerate(lines) if "^" in m]
+    assert marked == [
+        "world: World",
+        "id(names)",
+        "stamp([name.value])",
+        "sorted(names, key=lambda name: time.time())",
+        "time.time()",
+        "name.value.encode()",
+    ]
+    assert sum("has no `with`" in line for line in lines) == 1
 
 
 @pytest.mark.parametrize("line", MISTAKES)

@@ -213,7 +213,7 @@ def test_default_plugins_refuse_what_is_not_theirs(other):
         App().add_plugins(DefaultPlugins(other))
 
 
-def test_a_headless_game_imports_neither_wgpu_nor_numba():
+def test_a_headless_game_imports_neither_wgpu_nor_llvm():
     program = """if True:
         import sys
         from covey import App, DefaultPlugins, Headless
@@ -227,7 +227,7 @@ def test_a_headless_game_imports_neither_wgpu_nor_numba():
             app.world.spawn(Sprite(), Text("Play"), Button())
             app.update(1 / 60)
             app.update(1 / 60)
-        print(sorted({"wgpu", "numba", "glfw", "uharfbuzz"} & set(sys.modules)))
+        print(sorted({"wgpu", "llvmlite", "glfw", "uharfbuzz"} & set(sys.modules)))
     """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("[]\n", "")

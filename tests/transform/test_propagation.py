@@ -191,10 +191,10 @@ def test_a_wrapper_is_refused_and_not_silently_skipped():
         World().run_system(wrapper)
 
 
-def test_it_needs_no_numba():
+def test_it_needs_no_compiler():
     code = (
         "import sys, covey, covey.transform as t;"
         "covey.App().add_plugins(t.TransformPlugin()).update(0); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"numba", "llvmlite"}.intersection(loaded)
+    assert "llvmlite" not in loaded
