@@ -9,7 +9,9 @@ from pathlib import Path
 
 
 def describe_machine() -> str:
-    packages = ", ".join(f"{name} {version(name)}" for name in ("llvmlite", "numpy", "wgpu", "esper"))
+    packages = ", ".join(
+        f"{name} {version(name)}" for name in ("llvmlite", "numpy", "wgpu", "esper")
+    )
     lines = [
         f"Hardware: {_processor()}, {os.cpu_count()} logical cores.",
         f"Software: {platform.system()}, {platform.python_implementation()} "

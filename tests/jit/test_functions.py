@@ -299,3 +299,18 @@ def test_no_handler_hides_an_overflow(load, expression):
     """)
     with pytest.raises(OverflowError, match="64 bits"):
         App().add_systems(Update, compiled(module.run)).update()
+
+
+def test_assignment_expressions(same):
+    same("""
+        def half(n): return None if n % 2 else [n // 2]
+
+        def run():
+            x, slots = 1, [0, 0, 0]
+            print(x + (x := 5) + x, [x, (x := 2), x])
+            slots[(x := 0)] = x
+            for n in range(3):
+                if (found := half(n)) is None:
+                    continue
+                print(found + slots, found[0] or (found := 7), found)
+    """)

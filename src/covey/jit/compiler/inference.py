@@ -120,7 +120,8 @@ class Inference:
         return finding
 
     def trial(self, typed: Typed, operation: Operation, kinds: tuple[Kind, ...]) -> Outcome:
-        if operation in self._passed_over or any(Refused() in members_of(k) for k in kinds):
+        is_blind = not operation.takes_unbound and any(Refused() in members_of(k) for k in kinds)
+        if is_blind or operation in self._passed_over:
             return Outcome(Refused())
         key = (operation, kinds)
         if (finding := self._known(key, typed.context)) is None:

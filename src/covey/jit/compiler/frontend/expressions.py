@@ -47,11 +47,12 @@ _UNSUPPORTED: dict[type, str] = {
     **dict.fromkeys((ast.Await, ast.AsyncFunctionDef, ast.AsyncFor, ast.AsyncWith), _SUSPENDS),
 }
 _LONGEST_KNOWN_TUPLE = 16
+_HOLDERS = (ast.stmt, ast.match_case, ast.Lambda, ast.GeneratorExp)
 
 
 class Expressions(Builder):
-    reassigned: frozenset[str] = frozenset()
-    """The names that a `:=` may change in the middle of an expression."""
+    unsteady: frozenset[ast.AST] = frozenset()
+    """The names whose variables a `:=` may change before their values have been used."""
 
     def graph_of(self, scope: Scope) -> Graph:
         raise NotImplementedError
@@ -82,6 +83,19 @@ class Expressions(Builder):
                     self.test(each, *((more, otherwise) if is_and else (then, more)))
                     self.block = more
                 self.test(last, then, otherwise)
+            case ast.Compare(
+                ast.NamedExpr() as left, [ast.Is() | ast.IsNot() as op], [ast.Constant() as right]
+            ):
+                operands, negate = (
+                    (self._walrus(left), Known(right.value)),
+                    isinstance(op, ast.IsNot),
+                )
+                self.branch(
+                    node,
+                    self.emit(node, operations.is_same, *operands, negate=negate),
+                    then,
+                    otherwise,
+                )
             case ast.Compare():
                 last_test = self._comparisons(node, lambda t: self.require(node, t, otherwise))
                 self.branch(node, last_test, then, otherwise)
@@ -115,7 +129,7 @@ class Expressions(Builder):
         if variable.definition is not None:
             return self.closure(node, variable.definition)
         operand = self.read(node, variable)
-        return self.once(node, operand) if node.id in self.reassigned else operand
+        return self.once(node, operand) if node in self.unsteady else operand
 
     def _attribute(self, node: ast.Attribute) -> Operand:
         return self.attribute(node, self.value(node.value))
@@ -310,3 +324,14 @@ def _folded(function: Any, *operands: Operand) -> Known | None:
         result = function(*values)
         return None if isinstance(result, complex) else Known(result)
     return None
+
+
+def unsteady_names(function: ast.AST) -> frozenset[ast.AST]:
+    """Those that share a statement with a `:=` of the same name."""
+    found: set[ast.AST] = set()
+    for holder in (each for each in ast.walk(function) if isinstance(each, _HOLDERS)):
+        own = [each for each in ast.iter_child_nodes(holder) if isinstance(each, ast.expr)]
+        nodes = [node for each in own for node in ast.walk(each)]
+        assigned = {each.target.id for each in nodes if isinstance(each, ast.NamedExpr)}
+        found.update(each for each in nodes if isinstance(each, ast.Name) and each.id in assigned)
+    return frozenset(found)

@@ -9,6 +9,7 @@ from inspect import Parameter
 from covey.jit.compiler.closures import Default
 from covey.jit.compiler.frontend.builder import Source
 from covey.jit.compiler.frontend.calls import is_consumer
+from covey.jit.compiler.frontend.expressions import unsteady_names
 from covey.jit.compiler.frontend.scopes import Scope, Scopes, parameters_of
 from covey.jit.compiler.frontend.separation import separate_loops
 from covey.jit.compiler.frontend.statements import Statements
@@ -48,8 +49,7 @@ class _Function(Statements):
         place = Place(self.source.function, node.lineno)
         graph = Graph(name, place, self.start, names, _signature_of(node), scope.is_generator)
         self.source.graphs[scope] = graph
-        walruses = [each for each in ast.walk(node) if isinstance(each, ast.NamedExpr)]
-        self.reassigned = frozenset(each.target.id for each in walruses)
+        self.unsteady = unsteady_names(node)
         inner = {v for each in self.source.scopes.of_comprehension.values() for v in each}
         self.make_boxes(node, [each for each in scope.variables if each not in inner], names)
         self.go_on_in(Block())  # The first block is no loop's head.
