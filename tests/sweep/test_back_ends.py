@@ -125,7 +125,8 @@ def test_workers_share_a_cold_compile_cache(write, tmp_path, monkeypatch):
             return App().insert_resource(Total(seed)).add_systems(Update, add)
 
         def measure(world):
-            return {"total": world.resource(Total).value, "compiled": "covey.jit.compiler" in sys.modules}
+            has_compiled = "covey.jit.compiler" in sys.modules
+            return {"total": world.resource(Total).value, "compiled": has_compiled}
     """)
     cold = sweep(game, seeds=6, frames=2, workers=3)
     assert [r.measurements["total"] for r in cold] == [6, 7, 8, 9, 10, 11]
