@@ -146,7 +146,7 @@ def test_exceptions(same):
                     finally:
                         bag.append("end")
                 except LookupError as error:
-                    print("outer", error, bag)
+                    print(f"outer {error}: {n}", "is " + str(error), bag)
         """,
         may_raise=True,
     )

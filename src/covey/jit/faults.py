@@ -220,6 +220,8 @@ class Decoder:
                 return unpack(TextShape(), word.ctypes.data) if word[0] else ""
             case ["shown", text]:
                 return Shown(value(text))
+            case ["joined", *pieces]:
+                return "".join(str(value(each)) for each in pieces)
             case ["scalar", dtype, number]:
                 return np.dtype(dtype).type(value(number))
             case ["tuple", *items]:

@@ -42,7 +42,7 @@ class Input:
         assert self.survey is not None
         try:
             self._packed = Packed(self.shape, self.read())
-        except (TypeError, OverflowError, AttributeError, NameError):
+        except (TypeError, OverflowError, AttributeError, NameError, KeyError):
             return False
         self.survey.watch = self.take_survey(names).watch
         return True

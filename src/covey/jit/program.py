@@ -79,6 +79,7 @@ class Program:
         self._supplies = supplies
         self._positions: dict[int, int] = {}
         self._data: dict[int, Input] = {}
+        self._entries: set[Binding] = set()
         self._live_inputs: dict[Binding, Input] = {}
         self._watches: dict[Binding, Watch] = {}
         self._digest = hashlib.sha256(b"%d" % self.recursion_limit)
@@ -107,6 +108,12 @@ class Program:
 
     def global_of(self, function: types.FunctionType, name: str) -> Any:
         return self.live_input(_holder_of(function, name), name) or global_value(function, name)
+
+    def entry_of(self, table: Any, key: Any) -> Any:
+        """`SETTINGS["speed"]` is a constant as `SETTINGS.speed` would be. Raises LookupError."""
+        if type(key) is not str or (id(table), key) not in self._entries:
+            raise LookupError(key)
+        return self.live_input(table, key) or table[key]
 
     def attribute_of(self, owner: Any, name: str) -> Any:
         bases = (
@@ -204,6 +211,13 @@ class Program:
 
     def _attribute(self, holder: _Holder, name: str) -> None:
         owner = holder.value
+        if type(owner) is dict:
+            if name in owner:
+                self._write("entry", self._data[id(owner)].position, name)
+                self._entries.add((id(owner), name))
+                read = partial(owner.__getitem__, name)
+                self._binding(owner, name, read, owner[name], holder.depth + 1)
+            return
         try:
             if isinstance(owner, type):  # Its bases are holders too.
                 value = vars(owner)[name]
@@ -278,6 +292,7 @@ class Program:
         elif may_be_data and is_data(value):
             if id(value) not in self._data:
                 self._data[id(value)] = self._new_input(lambda: value)
+                self._holders += [_Holder(value, depth)] if type(value) is dict else []
             self._write(self._data[id(value)].position)
         elif type(value) is tuple or is_named_tuple(type(value)):
             self._values([type(value), *value], depth - 1)

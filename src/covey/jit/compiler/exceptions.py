@@ -1,11 +1,14 @@
 """`raise` and `except`. A failure is a trace of sites in the Call, and each site has one class."""
 
+import operator as operators
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from covey.jit import faults
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.emitter import LAYOUT
-from covey.jit.compiler.kinds import BIT, I8, I64, POINTER, Kind, Llvm, Value
+from covey.jit.compiler.kinds import BIT, I8, I64, POINTER, Compound, Kind, Llvm, Value
 from covey.jit.compiler.numbers import boolean
 from covey.jit.compiler.tuples import Tuple
 from covey.jit.refusal import Refusal
@@ -21,7 +24,7 @@ class Caught(Kind):
 
     is_on_stack = True
     is_plain = True
-    advice = ' It can be printed by itself, as in print("Failed:", error), logged or raised again.'
+    advice = " It can be printed, logged or raised again."
 
     def __str__(self) -> str:
         return "a caught exception"
@@ -42,10 +45,40 @@ class Caught(Kind):
             c.report(self._word(c, value, "Call.values", position))
         return ["caught", LAYOUT["FAILURE_VALUES"]]
 
+    def as_text(self, c: Code, value: Value) -> Value:
+        return late_text([value])
+
     def is_instance(self, c: Code, value: Value, classes: tuple[type, ...]) -> Llvm:
         table = POINTER(None) if c.is_trial else c.unit.catch_table(classes)
         answer = c.load(c.offset(table, self._word(c, value, "Call.sites")), I8, None)
         return c.compare("!=", answer, 0)
+
+
+@dataclass(frozen=True)
+class LateText(Compound):
+    """A text with an exception's message in it, which only the interpreter can put together."""
+
+    is_on_stack = True
+    advice = " It can be printed, logged or raised."
+
+    def __str__(self) -> str:
+        return "the text of a caught exception"
+
+    def as_text(self, c: Code, value: Value) -> Value:
+        return value
+
+    def binary(self, c: Code, operator: Any, left: Value, right: Value) -> Value | None:
+        are_texts = all(
+            v.kind.python_type is str or isinstance(v.kind, LateText) for v in (left, right)
+        )
+        return late_text([left, right]) if operator is operators.add and are_texts else None
+
+    def for_message(self, c: Code, value: Value) -> object:
+        return ["joined", *map(c.describe, self.split(value))]
+
+
+def late_text(pieces: Sequence[Value]) -> Value:
+    return LateText(tuple(each.kind for each in pieces)).join(pieces)
 
 
 def catch(c: Code) -> Value:

@@ -12,6 +12,7 @@ import numpy as np
 from covey.ecs.entity import Entity
 from covey.jit.compiler import operations, wide
 from covey.jit.compiler.code import Code
+from covey.jit.compiler.exceptions import LateText, late_text
 from covey.jit.compiler.kinds import I64, NEVER, POINTER, Value
 from covey.jit.compiler.numbers import as_number, number_kind, real, to_float, to_int
 from covey.jit.compiler.prelude import texts
@@ -44,6 +45,8 @@ def joined(c: Code, *pieces: Value) -> Value:
         return NEVER
     if len(pieces) < 2:
         return pieces[0] if pieces else c.constant("")
+    if any(isinstance(each.kind, LateText) for each in pieces):
+        return late_text(pieces)
     heads = c.scratch(8 * len(pieces))
     for position, each in enumerate(pieces):
         c.b.store(each.only, c.offset(heads, position, 8))

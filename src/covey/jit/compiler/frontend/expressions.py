@@ -270,7 +270,11 @@ class Expressions(Builder):
     def _subscript(self, node: ast.Subscript) -> Operand:
         is_slice = isinstance(node.slice, ast.Slice)
         owner = self.value(node.value) if is_slice else self.collection(node.value)
-        return self.emit(node, operations.item, owner, self.value(node.slice))
+        index = self.value(node.slice)
+        if isinstance(owner, Known) and isinstance(index, Known):
+            with contextlib.suppress(LookupError):
+                return Known(self.source.program.entry_of(owner.value, index.value))
+        return self.emit(node, operations.item, owner, index)
 
     def _joinedstr(self, node: ast.JoinedStr) -> Operand:
         pieces = [self.value(each) for each in node.values]

@@ -1,0 +1,68 @@
+"""What a module holds is seen to change, and a slider causes no stream of compiles."""
+
+import pytest
+
+from covey import App, Update, compiled
+from covey.jit.translation import Translation
+
+SETTINGS = """
+from dataclasses import dataclass
+from covey import *
+
+@dataclass
+class Tuning:
+    drag: float
+
+SPEED = 1
+TABLE = {"speed": 2.0, "name": "x", "inner": {"count": 3}}
+WAVES = []
+TUNING = Tuning(0.5)
+
+class Rules:
+    limit = 4
+
+def run():
+    print(SPEED, TABLE["speed"] * 2, [*range(TABLE["inner"]["count"])], TABLE.get("late"))
+    print(WAVES, TUNING.drag, Rules.limit, len(TABLE))
+"""
+
+
+@pytest.mark.parametrize(
+    ("change", "most_compiles"),
+    [
+        ("SPEED = n", 1),
+        ("SPEED = n / 2 if n % 2 else n", 2),
+        ("TABLE['speed'] = n * 0.5", 1),
+        ("TABLE['inner'] = {'count': n}", 1),
+        ("TABLE['late'] = float(n)", 2),
+        ("TABLE = {**TABLE, 'speed': n * 1.0}", 1),
+        ("WAVES.append((n, f'wave {n}'))", 1),
+        ("TUNING.drag = n / 8", 0),
+        ("TUNING = Tuning(n / 8)", 1),
+        ("Rules.limit = n", 1),
+    ],
+)
+def test_each_change_is_seen(load, capsys, monkeypatch, tmp_path, change, most_compiles):
+    module, compiles, finish = load(SETTINGS), [], Translation.finish
+    monkeypatch.setenv("COVEY_CACHE_DIR", str(tmp_path))
+    app = App().add_systems(Update, compiled(module.run))
+    app.update()
+    monkeypatch.setattr(Translation, "finish", lambda self: compiles.append(1) or finish(self))
+    for module.n in range(2, 12):
+        exec(change, vars(module))
+        capsys.readouterr()
+        app.update()
+        found = capsys.readouterr().out
+        module.run()
+        assert found == capsys.readouterr().out
+    assert len(compiles) <= most_compiles
+
+
+def test_an_entry_that_goes_is_missed(load):
+    module = load(SETTINGS)
+    app = App().add_systems(Update, compiled(module.run))
+    for module.TABLE["speed"] in (2.0, 3.0):
+        app.update()
+    del module.TABLE["speed"]
+    with pytest.raises(KeyError, match="speed"):
+        app.update()
