@@ -90,6 +90,7 @@ class Program:
         self._root([*roots])
         while self._read_next():
             pass
+        self._watch_absences()
 
     @property
     def key(self) -> str:
@@ -260,6 +261,18 @@ class Program:
         if binding not in self._live_inputs:
             self._live_inputs[binding] = self._new_input(read)
         self._write("live", self._live_inputs[binding].position)
+
+    def _watch_absences(self) -> None:
+        """A class may get its own value for what it inherits, or one that is asked about."""
+        asks = not self._names.keys().isdisjoint(("getattr", "hasattr"))
+        for owner in (holder.value for holder in self._holders):
+            is_class = isinstance(owner, type)
+            for name in self._names if is_class or inspect.ismodule(owner) else ():
+                bases = [base for base in owner.__mro__ if name in vars(base)] if is_class else []
+                is_wanted = _may_change(bases[0], name, vars(bases[0])[name]) if bases else asks
+                if name not in vars(owner) and is_wanted and _may_change(owner, name, None):
+                    self._watches[id(owner), name] = watch = Watch()
+                    watch.add_entry(vars(owner), name)
 
     def _new_input(self, read: Callable[[], Any]) -> Input:
         self.inputs.append(Input(len(self.inputs), read))
