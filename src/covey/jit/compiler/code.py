@@ -168,13 +168,14 @@ class Code(Emitter):
                     owner.clear(self, is_cold=True)
         return failed
 
-    def leave(self) -> None:
+    def leave(self, at_last: Callable[[], object] = lambda: None) -> None:
         """End a function that is written as one operation."""
         failed = self.end_operation()
-        self.b.ret(I32(0))
-        if failed is not None:
-            self.b.position_at_end(failed)
-            self.b.ret(I32(1))
+        for status, block in enumerate((self.b.block, failed)):
+            if block is not None:
+                self.b.position_at_end(block)
+                at_last()
+                self.b.ret(I32(status))
         self.finish()
 
     def burn(self, rounds: Llvm, may_be_endless: bool = False) -> None:

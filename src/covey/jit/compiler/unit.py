@@ -75,7 +75,7 @@ class Unit:
         try:
             self._infer(function, write_entry)
             self.cells.are_final = True
-            self._write_entry(self.module, function, write_entry).leave()
+            self._end_entry(self._write_entry(self.module, function, write_entry))
         except RecursionError:
             advice = "Split it into smaller functions."
             raise Refusal(f"It is too long, or nested too deeply. {advice}") from None
@@ -95,14 +95,18 @@ class Unit:
         entry = ir.Function(module, ir.FunctionType(I32, [POINTER]), ENTRY)
         c = Code(self, entry, Place(function, NOWHERE), is_trial=module is not self.module)
         write(c)
-        if (
-            SYMBOL_PREFIX + "bury" in module.globals
-            or SYMBOL_PREFIX + "watch_for_cycles" in module.globals
-        ):
+        return c
+
+    def _end_entry(self, c: Code) -> None:
+        if SYMBOL_PREFIX + "bury" in self.module.globals:
             heap = c.heap
             with c.at_entry():  # Until now, the last run's messages needed what that had buried.
                 c.external("end_run", None, heap)
-        return c
+        if SYMBOL_PREFIX + "watch_for_cycles" in self.module.globals:
+            # They may hold the texts of fields, which can be gone by the next run.
+            c.leave(lambda: c.external("free_cycles", None, c.heap))
+        else:
+            c.leave()
 
     def _infer(self, function: types.FunctionType, write_entry: Callable[[Code], None]) -> None:
         """What follows a refused operation is searched in a further round, which passes over it."""
