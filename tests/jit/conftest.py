@@ -235,7 +235,8 @@ def _transcript(module, prepare, frames):
     getattr(module, "set_up", lambda app: None)(app)
     app.add_systems(Update, prepare(module.run))
     with contextlib.redirect_stdout(printed), warnings.catch_warnings(action="ignore"):
-        for _ in range(frames):
+        for frame in range(frames):
+            getattr(module, "before_frame", lambda app, frame: None)(app, frame)
             error = failure_of(lambda: app.update(1 / 64))
             if isinstance(error, CompileError):
                 raise error
@@ -248,7 +249,8 @@ def _transcript(module, prepare, frames):
 def same(load):
     """The system `run` of a script does the same compiled and interpreted. Returns its output.
 
-    The script may have a `set_up(app)`. One with no `run` is the body of that.
+    The script may have a `set_up(app)` and a `before_frame(app, frame)`. One with no `run` is the
+    body of that. With None for `may_raise`, it may or may not.
     """
 
     def check(script, frames=1, may_raise=False):
@@ -258,7 +260,7 @@ def same(load):
         module = load(SCRIPT, script)
         lines, *state = _transcript(module, lambda system: system, frames)
         raised = [line for line in lines if line.startswith("raised ")]
-        assert bool(raised) == may_raise, raised
+        assert may_raise in (None, bool(raised)), raised
         compiled_lines, *compiled_state = _transcript(module, compiled, frames)
         assert compiled_lines == lines
         assert compiled_state == state

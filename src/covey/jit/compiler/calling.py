@@ -7,7 +7,7 @@ from typing import Any
 from covey.jit.compiler import generators
 from covey.jit.compiler.code import Code, Context
 from covey.jit.compiler.graph import Graph
-from covey.jit.compiler.kinds import NEVER, Arguments, Value, any_value, members_of
+from covey.jit.compiler.kinds import NEVER, Arguments, Value, any_value
 from covey.jit.compiler.lowering import write_call
 from covey.jit.compiler.operations import keep
 from covey.jit.compiler.prelude import is_prelude
@@ -63,8 +63,6 @@ def call_graph(c: Code, graph: Graph, values: Sequence[Value]) -> Value:
     if graph.is_generator:
         kind = generators.GeneratorKind(graph, kinds, context if finding.uses_context else ())
         return generators.new_generator(c, kind, values)
-    if any(kind.is_on_stack for kind in members_of(typed.result)):
-        raise Refusal(f"{graph.name} cannot return {typed.result}. Handle it there.")
     if c.is_trial:
         return any_value(typed.result)
     function = c.unit.written(c, typed).function

@@ -9,7 +9,7 @@ from covey.jit.compiler.code import Code
 from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.graph import Graph
 from covey.jit.compiler.holders import COUNTED, Holder, Inferred, layout_of
-from covey.jit.compiler.kinds import BIT, Arguments, Compound, Kind, Llvm, Value, members_of
+from covey.jit.compiler.kinds import BIT, Arguments, Compound, Kind, Llvm, Value
 from covey.jit.compiler.operations import bound
 from covey.jit.refusal import Refusal
 
@@ -61,8 +61,6 @@ def new_closure(c: Code, *values: Value, graph: Graph) -> Value:
     kind = Closure(tuple(each.kind for each in values), graph)
     if kind.depth > 12:
         raise Refusal("These functions are wrapped in each other ever more deeply. Use a list.")
-    if any(member.is_on_stack for each in values for member in members_of(each.kind)):
-        raise Refusal("In compiled code, a nested function cannot use a caught exception.")
     return kind.join(values)
 
 

@@ -10,6 +10,7 @@ from covey.jit.compiler.code import Code, Site
 from covey.jit.compiler.dispatch import truth
 from covey.jit.compiler.holders import COUNTED, Inferred
 from covey.jit.compiler.kinds import I64, NEVER, NONE, Arguments, Compound, Kind, Llvm, Value
+from covey.jit.compiler.members import represented
 from covey.jit.compiler.numbers import integer
 from covey.jit.compiler.prelude import dicts as prelude
 from covey.jit.compiler.prelude import iterators
@@ -62,7 +63,7 @@ class DictKind(OrderedTable):
                 is_there, lambda: self.value_at(c, value, position), lambda: c.constant(0)
             )
         if self.factory == NONE.kind:
-            c.fail_if(c.compare("<", position, 0), KeyError, index)
+            c.fail_if(c.compare("<", position, 0), KeyError, represented(c, index))
             return self.value_at(c, value, position)
         found = c.variable(I64, position)
         with c.b.if_then(c.compare("<", position, 0)):
@@ -93,7 +94,7 @@ class DictKind(OrderedTable):
     def delete_item(self, c: Code, value: Value, index: Value) -> None:
         position = self.find(c, value, index, self.first_word_for(c, index))
         if self.cls is not Counter:
-            c.fail_if(c.compare("<", position, 0), KeyError, index)
+            c.fail_if(c.compare("<", position, 0), KeyError, represented(c, index))
         with c.b.if_then(c.compare(">=", position, 0)):
             self.call__remove(c, value, integer(position))
 

@@ -8,7 +8,8 @@ from typing import Any
 from covey.jit import faults
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.emitter import LAYOUT
-from covey.jit.compiler.kinds import BIT, I8, I64, POINTER, Compound, Kind, Llvm, Value
+from covey.jit.compiler.kinds import BIT, I8, I64, NONE, POINTER, Compound, Kind, Llvm, Union, Value
+from covey.jit.compiler.members import represented
 from covey.jit.compiler.numbers import boolean
 from covey.jit.compiler.tuples import Tuple
 from covey.jit.refusal import Refusal
@@ -20,9 +21,8 @@ _SIZE = LAYOUT["Call.values"] + 8 * LAYOUT["FAILURE_VALUES"] - _START
 
 @dataclass(frozen=True)
 class Caught(Kind):
-    """Its part is the address of a copy of the failure."""
+    """Its part is counted memory with a copy of the failure."""
 
-    is_on_stack = True
     is_plain = True
     advice = " It can be printed, logged or raised again."
 
@@ -33,11 +33,20 @@ class Caught(Kind):
     def types(self) -> tuple[Llvm, ...]:
         return (POINTER,)
 
+    @property
+    def counted(self) -> tuple[int, ...]:
+        return (0,)
+
+    @property
+    def is_flat(self) -> bool:
+        return True
+
     def truth(self, c: Code, value: Value) -> Llvm:
         return BIT(1)
 
     def _word(self, c: Code, value: Value, member: str, position: int = 0) -> Llvm:
-        return c.load(c.offset(value.only, LAYOUT[member] - _START + 8 * position), I64, None)
+        at = LAYOUT["Head"] + LAYOUT[member] - _START + 8 * position
+        return c.load(c.offset(value.only, at), I64, None)
 
     def for_message(self, c: Code, value: Value) -> object:
         c.report(self._word(c, value, "Call.sites"))
@@ -49,16 +58,18 @@ class Caught(Kind):
         return late_text([value])
 
     def is_instance(self, c: Code, value: Value, classes: tuple[type, ...]) -> Llvm:
-        table = POINTER(None) if c.is_trial else c.unit.catch_table(classes)
-        answer = c.load(c.offset(table, self._word(c, value, "Call.sites")), I8, None)
-        return c.compare("!=", answer, 0)
+        return raises_one_of(c, self._word(c, value, "Call.sites"), classes)
+
+
+def raises_one_of(c: Code, site: Llvm, classes: tuple[type, ...]) -> Llvm:
+    table = POINTER(None) if c.is_trial else c.unit.catch_table(classes)
+    return c.compare("!=", c.load(c.offset(table, site), I8, None), 0)
 
 
 @dataclass(frozen=True)
 class LateText(Compound):
     """A text with an exception's message in it, which only the interpreter can put together."""
 
-    is_on_stack = True
     advice = " It can be printed, logged or raised."
 
     def __str__(self) -> str:
@@ -82,10 +93,10 @@ def late_text(pieces: Sequence[Value]) -> Value:
 
 
 def catch(c: Code) -> Value:
-    copy = c.scratch(_SIZE)
+    head, copy = c.allocate(_SIZE)
     c.move_bytes(copy, c.offset(c.call, _START), _SIZE)
     c.set_member(c.call, "Call.depth", I64(0))
-    return Value(Caught(), (copy,))
+    return Value(Caught(), (head,))
 
 
 def classes_in(value: Value) -> tuple[type, ...] | None:
@@ -107,12 +118,16 @@ def is_caught(c: Code, caught: Value, classes: Value) -> Value:
 
 def throw(c: Code, kind: Value, *values: Value, template: str | None) -> Value:
     """`raise kind(*values)`; or with a template, `raise kind(template.format(*values))`."""
+    if isinstance(kind.kind, Union):
+        return c.split(lambda each: throw(c, each, *values, template=template), kind)
+    if kind.kind == NONE.kind:
+        raise Refusal(TypeError("exceptions must derive from BaseException"))
     if kind.kind == Caught():
-        c.move_bytes(c.offset(c.call, _START), kind.only, _SIZE)
+        c.move_bytes(c.offset(c.call, _START), c.offset(kind.only, LAYOUT["Head"]), _SIZE)
         return c.fail(None)
     cls = getattr(kind.kind, "target", None)
     if not (isinstance(cls, type) and issubclass(cls, BaseException)):
         raise Refusal(HOW_TO_RAISE)
     if template is None:
-        return c.fail(cls, *values)
+        return c.fail(cls, *(represented(c, v) if cls is KeyError else v for v in values))
     return c.fail(faults.formatted, cls, template, *values, raises=cls)

@@ -4,6 +4,7 @@ A frame's words are the references that its variables hold, then the number of t
 it goes on, and then the variables' parts.
 """
 
+import functools
 import types
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -13,13 +14,14 @@ from llvmlite import ir
 from covey.jit.compiler.code import Code, Context
 from covey.jit.compiler.dispatch import truth
 from covey.jit.compiler.emitter import LAYOUT
+from covey.jit.compiler.exceptions import raises_one_of
 from covey.jit.compiler.graph import Block, Exit, Graph
 from covey.jit.compiler.inference import Typed
 from covey.jit.compiler.kinds import BIT, I32, I64, POINTER, Kind, Llvm, Value, any_value
 from covey.jit.compiler.loops import Loop
 from covey.jit.compiler.lowering import Lowering, Values, guarded_call
 from covey.jit.compiler.ownership import retain
-from covey.jit.compiler.prelude import iterators
+from covey.jit.compiler.prelude import is_prelude, iterators
 from covey.jit.compiler.words import load_parts, store_parts, words_for
 from covey.jit.refusal import Refusal
 
@@ -66,10 +68,7 @@ class GeneratorKind(Kind):
         return truth(c, c.run(iterators.contains, value, item))
 
     def iterate(self, c: Code, value: Value) -> Value:
-        item = self.typed(c).result
-        if any(kind.is_on_stack for kind in self.arguments):
-            raise self.cannot("give a caught exception to")
-        return GeneratorLoop((self,), words_for(item)).begin(c, value)
+        return GeneratorLoop((self,), words_for(self.typed(c).result)).begin(c, value)
 
     def typed(self, c: Code) -> Typed:
         return c.unit.typed(self.graph, self.arguments, self.context)
@@ -231,8 +230,24 @@ class GeneratorLowering(Lowering):
         self.start_with([load_parts(c, k, at, None) for k, at in zip(kinds, places, strict=True)])
 
     def fail(self) -> None:
-        self._set_state(_FINISHED)
-        super().fail()
+        self.c.b.branch(self._failed)
+
+    @functools.cached_property
+    def _failed(self) -> Llvm:
+        c = self.c
+        block = c.b.append_basic_block()
+        with c.b.goto_block(block):
+            self._set_state(_FINISHED)
+            if not is_prelude(self.typed.graph.place.function):
+                site = c.member(c.call, "Call.sites", I64)
+                with c.b.if_then(raises_one_of(c, site, (StopIteration,))):
+                    c.set_member(c.call, "Call.depth", I64(0))
+                    c.fail(RuntimeError("generator raised StopIteration"))
+                    c.b.unreachable()
+                super().fail()
+                c.b.position_at_end(c.end_operation())
+            super().fail()
+        return block
 
     def give(self, block: Block, result: Value) -> None:
         if block.exit is Exit.YIELD:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from types import GeneratorType
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from covey.ecs.heap.shapes import Shape, references_in
@@ -159,7 +160,8 @@ def _may_hold_itself(start: Holder) -> bool:
             pending += kind.inner_kinds()
     roots = {cell.root for cell in start.cells}
     inner = {cell.root for kind in seen if isinstance(kind, Holder) for cell in kind.cells}
-    return start in seen or not roots.isdisjoint(inner)
+    has_frame = any(kind.python_type is GeneratorType for kind in seen)  # It may hold anything.
+    return has_frame or start in seen or not roots.isdisjoint(inner)
 
 
 def layout_of(words: Sequence[bool]) -> tuple[Llvm, Llvm]:
@@ -255,8 +257,6 @@ class Inferred(Slot):
         from covey.jit.compiler.operations import keep
 
         value = keep(c, value)
-        if any(each.is_on_stack for each in members_of(value.kind)):
-            raise value.kind.cannot("keep")
         self.cell.admit(value.kind)
         return NEVER if c.is_trial else c.widen(value, self.cell.kind)
 
@@ -272,6 +272,7 @@ class Shaped(Slot):
 
     shape: Shape
     label: str = ""
+    is_constant: bool = False
 
     def __str__(self) -> str:
         from covey.jit.compiler.shaped import name_of
@@ -297,6 +298,8 @@ class Shaped(Slot):
     def converted(self, c: Code, value: Value) -> list[Llvm]:
         from covey.jit.compiler.shaped import to_words
 
+        if self.is_constant:
+            IN_CONSTANT.note_change(c, ())
         return to_words(c, self.shape, value, self.label)
 
     def put(self, c: Code, owner: Value, address: Llvm, converted: list[Llvm]) -> None:

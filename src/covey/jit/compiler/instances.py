@@ -12,7 +12,15 @@ from covey.ecs.heap.shapes import InstanceShape
 from covey.jit.compiler import hashing
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.emitter import LAYOUT
-from covey.jit.compiler.holders import COUNTED, Holder, Inferred, Shaped, Slot, layout_of
+from covey.jit.compiler.holders import (
+    COUNTED,
+    IN_CONSTANT,
+    Holder,
+    Inferred,
+    Shaped,
+    Slot,
+    layout_of,
+)
 from covey.jit.compiler.kinds import BIT, I64, NEVER, Arguments, Kind, Llvm, Value
 from covey.jit.compiler.members import Instance
 from covey.jit.compiler.numbers import COMPARISONS
@@ -60,10 +68,16 @@ class ObjectKind(Holder, Instance):
         return isinstance(inspect.getattr_static(self.cls, name, None), property)
 
     def method(self, c: Code, value: Value, name: str, arguments: Arguments) -> Value:
-        if isinstance(inspect.getattr_static(self.cls, name, None), types.FunctionType):
-            return super().method(c, value, name, arguments)
-        found = self.attribute(c, value, name)
-        return c.split(lambda each: each.kind.call(c, each, arguments), found)
+        def call(found: Value) -> Value:
+            return c.split(lambda each: each.kind.call(c, each, arguments), found)
+
+        if not isinstance(inspect.getattr_static(self.cls, name, None), types.FunctionType):
+            return call(self.attribute(c, value, name))
+        return c.either(
+            self.has_own(c, value, name),
+            lambda: call(self.slots()[name].load(c, value, self.place(c, value, name))),
+            lambda: self.call_member(c, value, name, arguments),
+        )
 
     def _is_generated(self, name: str) -> bool:
         return is_generated(inspect.getattr_static(self.cls, f"__{name}__", None))
@@ -160,7 +174,8 @@ class ShapedInstance(ObjectKind):
     shape: InstanceShape
 
     def slots(self) -> dict[str, Slot]:
-        return {n: Shaped(shape, f"{self}.{n}") for n, shape in self.shape.attributes.items()}
+        is_constant, shapes = self.keeper == IN_CONSTANT, self.shape.attributes
+        return {n: Shaped(shape, f"{self}.{n}", is_constant) for n, shape in shapes.items()}
 
 
 class Attributes(dict[str, Slot]):

@@ -51,9 +51,6 @@ class Kind:
     is_one_shot: ClassVar[bool] = False
     """An iterator that has not begun. It becomes a generator if it is kept in a variable."""
 
-    is_on_stack: ClassVar[bool] = False
-    """It points into the frame of the function that made it."""
-
     is_plain: ClassVar[bool] = False
     """It is unequal to any other plain kind, unless `binary` says otherwise."""
 

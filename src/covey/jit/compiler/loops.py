@@ -36,7 +36,6 @@ class Loop(Compound):
 
     state: ClassVar[tuple[Llvm, ...]] = ()
     """The types of further variables."""
-    is_on_stack = True
 
     @property
     def own(self) -> tuple[Llvm, ...]:  # type: ignore[override]

@@ -118,6 +118,8 @@ class Instance(Kind):
                 each = c.run(objects.next_of, each)
             return each.kind.iterate(c, each)
 
+        if self.hook("getitem") and not self.hook("iter"):
+            return c.split(begin, c.run(objects.by_position, value))
         return c.split(begin, self._through(c, "iter", "loop over", value))
 
     def hash(self, c: Code, value: Value) -> Llvm:
@@ -148,12 +150,12 @@ class Instance(Kind):
 
     def length(self, c: Code, value: Value) -> Llvm:
         length = self._through(c, "len", "take the length of", value)
-        return c.widen(
-            c.split(lambda each: integer(to_int(c, each)), length), integer(None).kind
-        ).only
+        number = c.widen(c.split(lambda v: integer(to_int(c, v)), length), integer(None).kind).only
+        c.fail_if(c.compare("<", number, 0), ValueError("__len__() should return >= 0"))
+        return number
 
     def contains(self, c: Code, value: Value, item: Value) -> Llvm:
-        if not self.hook("contains") and self.hook("iter"):
+        if not self.hook("contains") and (self.hook("iter") or self.hook("getitem")):
             return truth(c, c.run(iterators.contains, value, item))
         if not self.hook("contains"):
             return super().contains(c, value, item)
@@ -174,6 +176,14 @@ class Instance(Kind):
     def binary(self, c: Code, operator: Any, left: Value, right: Value) -> Value | None:
         name = operator.__name__.strip("_")
         mirrored = _MIRRORED[name] if operator in COMPARISONS else f"r{name}"
+        other = right.kind
+        if (  # A subclass is asked first.
+            isinstance(other, Instance)
+            and self.cls in other.cls.__mro__[1:]
+            and (operator in COMPARISONS or other.hook(mirrored) is not self.hook(mirrored))
+            and (answer := Instance.binary(other, c, operator, left, right))
+        ):
+            return answer
         for hook, first, second in ((name, left, right), (mirrored, right, left)):
             if first.kind == self and self.hook(hook):
                 return _unless_declined(c, c.run(self.hook(hook), first, second))
@@ -188,6 +198,20 @@ def _unless_declined(c: Code, result: Value) -> Value | None:
     if any(declines) and not all(declines):
         raise Refusal("In compiled code, NotImplemented may depend only on the operands' types.")
     return None if any(declines) else result
+
+
+@dataclass(frozen=True)
+class Represented(Compound):
+    def for_message(self, c: Code, value: Value) -> Any:
+        return Kind.for_message(self.members[0], c, self.first(value))
+
+
+def represented(c: Code, value: Value) -> Value:
+    """For a message that shows the value's `repr`, even if it has a `__str__`."""
+    own = [k for k in members_of(value.kind) if isinstance(k, Instance) and k.hook("str")]
+    if not own:
+        return value
+    return c.split(lambda v: Represented((v.kind,)).join([v]) if v.kind in own else v, value)
 
 
 @dataclass(frozen=True)

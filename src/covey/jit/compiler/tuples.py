@@ -23,7 +23,7 @@ from covey.jit.compiler.kinds import (
     union_of,
 )
 from covey.jit.compiler.loops import Sequence
-from covey.jit.compiler.members import Instance
+from covey.jit.compiler.members import Instance, represented
 from covey.jit.compiler.numbers import COMPARISONS, as_number, boolean, to_int
 from covey.jit.compiler.slices import Slice, checked_index
 from covey.jit.refusal import Refusal
@@ -102,7 +102,7 @@ class Tuple(Compound, Fixed):
         return listing(c, "(", self.split(value), ",)" if len(self.members) == 1 else ")")
 
     def for_message(self, c: Code, value: Value) -> Any:
-        return ["tuple", *map(c.describe, self.split(value))]
+        return ["tuple", *(c.describe(represented(c, each)) for each in self.split(value))]
 
     def binary(self, c: Code, operator: Any, left: Value, right: Value) -> Value | None:
         if operator is operators.mul:
@@ -187,4 +187,4 @@ class NamedTuple(Tuple, Instance):
         return listing(c, f"{self}(", self.split(value), ")", self.cls._fields)
 
     def for_message(self, c: Code, value: Value) -> Any:
-        return ["make", c.describe(self.cls), *map(c.describe, self.split(value))]
+        return ["make", c.describe(self.cls), *super().for_message(c, value)[1:]]

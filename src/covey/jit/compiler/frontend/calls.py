@@ -28,7 +28,7 @@ _REDUCTIONS: dict[Any, set[str | None]] = {
 }
 _COLLECTORS = (list, tuple, set, frozenset, dict, sorted, collections.Counter, collections.deque)
 _CONSUMERS = (*_REDUCTIONS, *_COLLECTORS, heapq.nsmallest, heapq.nlargest)
-_READERS = (*_REDUCTIONS, len, math.dist, enumerate, zip, reversed)
+_READERS = (*_REDUCTIONS, len, enumerate, reversed)  # of an argument that comes alone
 
 
 def is_consumer(
@@ -80,7 +80,8 @@ class Calls(Expressions):
             return self._super(node)
         if reduced := self._reduction(node, callee):
             return reduced
-        read = self.collection if _is_among(callee, _READERS) else self.value
+        is_read = _is_among(callee, _READERS) and len(node.args) == 1
+        read = self.collection if is_read or _is_among(callee, (math.dist, zip)) else self.value
         if str(getattr(callee, "__module__", "")).startswith("numpy") or type(callee) is np.ufunc:
             read = self._nested_collection
         positional, starred = self.spread(node.args, read)

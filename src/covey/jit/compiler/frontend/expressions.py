@@ -5,7 +5,7 @@ import contextlib
 import inspect
 import operator
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from covey.jit.compiler import closures, displays, formatting, operations
@@ -68,8 +68,7 @@ class Expressions(Builder):
 
     def collection(self, node: ast.expr) -> Operand:
         """Where it is only read, a tuple can stand for a list."""
-        is_plain = isinstance(node, ast.List) and not any(map(is_starred, node.elts))
-        return self._tuple(node) if is_plain else self.value(node)
+        return self._tuple(node) if _is_plain_list(node) else self.value(node)
 
     def test(self, node: ast.expr, then: Block, otherwise: Block) -> None:
         """Branch on an expression, of which only the truth is used."""
@@ -215,7 +214,10 @@ class Expressions(Builder):
                 test = self.emit(node, operations.is_same, left, right, negate=negate)
             else:
                 is_set = isinstance(written, ast.Set) and not any(map(is_starred, written.elts))
-                right = self._tuple(written) if is_set else self.collection(written)
+                if written is not node.comparators[-1]:
+                    right = self.value(written)
+                else:
+                    right = self._tuple(written) if is_set else self.collection(written)
                 test = self.emit(
                     node, operations.is_in, left, right, negate=isinstance(op, ast.NotIn)
                 )
@@ -226,7 +228,11 @@ class Expressions(Builder):
     def spread(
         self, nodes: list[ast.expr], read: Callable[[ast.expr], Operand]
     ) -> tuple[list[Operand], list[bool]]:
-        operands = [read(each.value if isinstance(each, ast.Starred) else each) for each in nodes]
+        operands = []
+        for at, each in enumerate(nodes):
+            operands.append(read(each.value if isinstance(each, ast.Starred) else each))
+            if is_starred(each) and _has_call(nodes[at + 1 :]):
+                operands[-1] = self.emit(each, displays.as_it_is_now, operands[-1], cls=list)
         return operands, [*map(is_starred, nodes)]
 
     def _tuple(self, node: Any, read: Callable[[ast.expr], Operand] | None = None) -> Operand:
@@ -259,8 +265,11 @@ class Expressions(Builder):
         return None
 
     def _dict(self, node: ast.Dict) -> Operand:
-        pairs = zip(node.keys, node.values, strict=True)
-        items = [self.value(each) for pair in pairs for each in pair if each is not None]
+        items = []
+        for at, (key, value) in enumerate(zip(node.keys, node.values, strict=True)):
+            items += [self.value(each) for each in (key, value) if each is not None]
+            if key is None and _has_call([*node.keys[at + 1 :], *node.values[at + 1 :]]):
+                items[-1] = self.emit(value, displays.as_it_is_now, items[-1], cls=dict)
         return self.emit(node, displays.of_dict, *items, starred=[k is None for k in node.keys])
 
     def _slice(self, node: ast.Slice) -> Operand:
@@ -268,9 +277,9 @@ class Expressions(Builder):
         return self.emit(node, displays.of_slice, *bounds)
 
     def _subscript(self, node: ast.Subscript) -> Operand:
-        is_slice = isinstance(node.slice, ast.Slice)
-        owner = self.value(node.value) if is_slice else self.collection(node.value)
-        index = self.value(node.slice)
+        owner, index = self.collection(node.value), self.value(node.slice)
+        if _is_plain_list(node.value):
+            return self.emit(node, displays.item_of_list, owner, index)
         if isinstance(owner, Known) and isinstance(index, Known):
             with contextlib.suppress(LookupError):
                 return Known(self.source.program.entry_of(owner.value, index.value))
@@ -303,6 +312,14 @@ class Expressions(Builder):
 
 def is_starred(node: ast.AST) -> bool:
     return isinstance(node, ast.Starred)
+
+
+def _is_plain_list(node: ast.AST) -> bool:
+    return isinstance(node, ast.List) and not any(map(is_starred, node.elts))
+
+
+def _has_call(nodes: Sequence[ast.AST | None]) -> bool:
+    return any(isinstance(each, ast.Call) for node in nodes if node for each in ast.walk(node))
 
 
 def is_namespace(operand: Operand) -> bool:

@@ -190,13 +190,18 @@ class Scopes:
                 scope.uses = [(user, moment, not scope.is_generator) for user, moment, _ in reads]
 
     def _find_captures(self) -> None:
-        def capture(scope: Scope, variable: Variable) -> None:
-            if variable.owner is scope or variable in scope.captured:
+        seen = set()
+
+        def capture(scope: Scope, variable: Variable, is_kept: bool = False) -> None:
+            """It is kept if the scope passes it on to a function that may be called later."""
+            if variable.owner is scope or (scope, variable, is_kept) in seen:
                 return
+            seen.add((scope, variable, is_kept))
             scope.captured[variable] = None
             for user, moment, is_called_at_once in scope.uses:
-                capture(user, variable)
-                if user is variable.owner and not is_called_at_once:
+                is_read_later = is_kept or not is_called_at_once
+                capture(user, variable, is_read_later)
+                if user is variable.owner and is_read_later:
                     variable.is_boxed |= any(
                         each.order > moment.order or not each.loops.isdisjoint(moment.loops)
                         for each in variable.assignments

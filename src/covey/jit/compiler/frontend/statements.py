@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from covey.jit.compiler import exceptions, operations
+from covey.jit.compiler import exceptions, members, operations
 from covey.jit.compiler.frontend.builder import LoopBlocks, Source
 from covey.jit.compiler.frontend.expressions import OPERATORS, is_starred
 from covey.jit.compiler.frontend.patterns import Patterns
@@ -110,6 +110,10 @@ class Statements(Patterns):
                 new = updated(self.emit(target, operations.item, owner, index))
                 self.emit(node, operations.set_item, owner, index, new)
 
+    def _unbind(self, node: ast.AST, name: str) -> None:
+        self.store_name(node, name, self.emit(node, operations.unbound, name=name))
+        self.block.operations[-1].takes_unbound = True
+
     def _on_delete(self, node: ast.Delete) -> None:
         for target in node.targets:
             if isinstance(target, ast.Subscript):
@@ -117,7 +121,7 @@ class Statements(Patterns):
                 self.emit(target, operations.delete_item, owner, self.value(target.slice))
             elif isinstance(target, ast.Name):
                 self.producer(target, self._name(target))
-                self.store(target, self.emit(target, operations.unbound, name=target.id))
+                self._unbind(target, target.id)
             else:
                 self.refuse(target, "Compiled `del` takes names and items. Assign None instead.")
 
@@ -212,8 +216,8 @@ class Statements(Patterns):
         return Known(None)
 
     def _give(self, node: ast.AST, operand: Operand) -> None:
-        if self._caught or any(isinstance(each, _Finally) for each in self._around):
-            self.refuse(node, "Compiled code cannot yield under `finally` or in `except`.")
+        if any(isinstance(each, _Finally) for each in self._around):
+            self.refuse(node, "Compiled code cannot yield in a `try` that has a `finally`.")
         self.suspend(node, operand)
 
     # Exceptions.
@@ -231,7 +235,9 @@ class Statements(Patterns):
         self.jump(done)
         self.block = failed
         caught = self.once(node, self.emit(node, exceptions.catch))
+        self._caught.append(str(caught))
         self.statements(node.finalbody)
+        self._caught.pop()
         self.emit(node, exceptions.throw, caught, template=None)
         self.block = done
 
@@ -252,6 +258,8 @@ class Statements(Patterns):
             if clause.name is not None:
                 self.store_name(clause, clause.name, caught)
             self.statements(clause.body)
+            if clause.name is not None:
+                self._unbind(clause, clause.name)
             self.jump(done)
             self.block = other
         self._caught.pop()
@@ -279,11 +287,16 @@ class Statements(Patterns):
 
     def _throw(self, node: ast.stmt, kind: Operand, arguments: list[ast.expr]) -> None:
         """Python puts an f-string together, so that the kernel needs no code for it."""
-        template = None
+        template, pieces = None, []
         if len(arguments) == 1 and isinstance(arguments[0], ast.JoinedStr):
             pieces, arguments = arguments[0].values, []
             template = "".join(_template(piece, arguments) for piece in pieces)
-        values = [self.value(each) for each in arguments]
+        fields = [each for each in pieces if isinstance(each, ast.FormattedValue)]
+        in_repr = [each.value for each in fields if each.conversion in (ord("r"), ord("a"))]
+        values: list[Operand] = []
+        for each in arguments:
+            value = self.value(each)
+            values.append(self.emit(each, members.represented, value) if each in in_repr else value)
         self.emit(node, exceptions.throw, kind, *values, template=template)
 
 

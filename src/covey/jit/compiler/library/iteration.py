@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from covey.jit import faults
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.constants import Static
+from covey.jit.compiler.dicts import DictKind, View
 from covey.jit.compiler.generators import GeneratorKind
 from covey.jit.compiler.kinds import I64, NEVER, Compound, Llvm, Value
 from covey.jit.compiler.loops import Loop, Sequence, lazy
 from covey.jit.compiler.members import Instance
 from covey.jit.compiler.numbers import integer, number_constant, to_int
-from covey.jit.compiler.prelude import iterators, objects
+from covey.jit.compiler.prelude import dicts, iterators, objects
 from covey.jit.compiler.registry import compiled_as, compiles
 from covey.jit.compiler.tuples import make_tuple
 from covey.jit.refusal import Refusal
@@ -97,6 +98,11 @@ def _reversed(c: Code, items: Value, /) -> Value:
         return c.run(items.kind.hook("reversed"), items)
     if items.kind.lacks("__reversed__", "__getitem__") or items.kind.is_one_shot:
         raise Refusal(TypeError(f"{items.kind} is not reversible"))
+    if isinstance(items.kind, DictKind):
+        return c.run(dicts.reversed_keys, items)
+    if isinstance(items.kind, View):
+        functions = {"keys": dicts.reversed_keys, "values": dicts.reversed_values}
+        return c.run(functions.get(items.kind.gives, dicts.backwards), items.kind.first(items))
     if not isinstance(items.kind, Sequence):
         items = c.run(list, items)
     if items.kind == NEVER.kind:

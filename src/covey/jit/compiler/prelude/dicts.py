@@ -4,7 +4,7 @@ import operator
 from collections import Counter, OrderedDict, defaultdict
 from typing import Any
 
-from covey.jit.compiler.prelude.intrinsics import is_same_item, new
+from covey.jit.compiler.prelude.intrinsics import beyond_reach, is_same_item, new
 
 _ABSENT = ...
 
@@ -60,6 +60,32 @@ def shown(table: Any, factory: Any) -> str:
 
 def shown_view(view: Any, name: str) -> str:
     return f"dict_{name}({list(view)})"
+
+
+def backwards(table: Any) -> Any:
+    return _backwards(table, len(table), table._member("List.version"))
+
+
+def _backwards(table: Any, size: int, version: int) -> Any:
+    position = table._member("List.length")
+    while True:
+        if len(table) != size:
+            raise RuntimeError("dictionary changed size during iteration")
+        if table._member("List.version") != version:
+            beyond_reach("The keys of a dictionary changed during a loop over it.")
+        position -= 1
+        if position < 0:
+            return
+        if not table._is_hole(position):
+            yield table._key(position), table._value(position)
+
+
+def reversed_keys(table: Any) -> Any:
+    return (key for key, _ in backwards(table))
+
+
+def reversed_values(table: Any) -> Any:
+    return (value for _, value in backwards(table))
 
 
 class Methods:

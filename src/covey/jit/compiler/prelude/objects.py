@@ -21,3 +21,12 @@ def next_of(iterator: Any) -> Any:
         except StopIteration:
             return
         yield item
+
+
+def by_position(items: Any) -> Any:
+    for position in range(2**63 - 1):
+        try:
+            item = items[position]
+        except (IndexError, StopIteration):
+            return
+        yield item

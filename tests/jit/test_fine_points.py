@@ -1,0 +1,178 @@
+"""Corners of the language in which a compiler could easily give another answer."""
+
+import pytest
+
+from covey import CompileError
+
+
+def test_each_caught_exception_is_a_value_of_its_own(same):
+    script = """
+    first, every = None, []
+    for number in (1, 2, 3):
+        try:
+            raise ValueError(f"number {number}")
+        except ValueError as error:
+            first = first or error
+            every.append(error)
+            show = lambda: print(error)
+            show()
+    print(first, every[1])
+    try:
+        show()
+    except NameError:
+        print("The name is gone.")
+    try:
+        try:
+            [].pop()
+        except IndexError:
+            try:
+                {}[1]
+            finally:
+                raise
+    except KeyError:
+        raise first
+    """
+    assert same(script, may_raise=True)[-1] == "raised ValueError number 1"
+
+
+def test_generators_and_exceptions(same):
+    same("""
+    def endless(source):
+        while True:
+            yield next(source)
+
+    def recovering():
+        try:
+            yield 1 // 0
+        except ZeroDivisionError as error:
+            yield 2
+            print(error)
+
+    print(list(recovering()))
+    try:
+        print(list(endless(iter([1, 2]))))
+    except StopIteration:
+        print("stopped")
+    except RuntimeError as error:
+        print(error)
+    """)
+
+
+def test_a_written_list_stays_a_list(same):
+    script = """
+    print(max([1, 2], [3, 4]), next((n for n in ()), [1]), sum([[1], [2]], []))
+    print(1 in [1, 2] == [1, 2], [1, 2, 3][1:], [1, "a"][-1])
+    for at in range(3):
+        print([1, 2][at])
+    """
+    assert same(script, may_raise=True)[-1] == "raised IndexError list index out of range"
+
+
+def test_a_star_takes_its_items_before_later_calls(same):
+    same("""
+    items, table = [1, 2, 3], {1: 2}
+    print([*items, items.pop()], (*items, items.pop()), {**table, 5: table.pop(1)})
+    """)
+
+
+def test_a_function_that_is_handed_out_sees_later_assignments(same):
+    script = """
+    x = 1
+    def make():
+        return lambda: x, (x + n for n in range(2))
+    function, generator = make()
+    x = 5
+    print(function(), list(generator))
+    del x
+    try:
+        function()
+    except NameError:
+        print("gone")
+    """
+    assert same(script) == ["5 [5, 6]", "gone"]
+
+
+def test_a_dict_is_reversed_as_it_is_gone_through(same):
+    script = """
+    table = {1: 1, 2: 2, 3: 3, 4: 4}
+    del table[2]
+    for key, value in reversed(table.items()):
+        table[1] = key
+        print(key, value)
+    print([*reversed(table.values())], [*reversed(table.keys())])
+    for key in reversed(table):
+        del table[key]
+    """
+    same(script, may_raise=True)
+
+
+def test_special_methods_are_chosen_as_python_does(same):
+    script = """
+    class Base:
+        def __add__(self, other): return "add"
+        def __radd__(self, other): return "radd"
+        def __lt__(self, other): return "lt"
+        def __str__(self): return "str"
+        def __repr__(self): return "repr"
+        def __len__(self): return -1
+        def __getitem__(self, at): return (1, 2)[at]
+        def act(self): return 1
+
+    class Same(Base): ...
+
+    class Derived(Base):
+        def __radd__(self, other): return "derived"
+        def __gt__(self, other): return "gt"
+
+    def run():
+        base = Base()
+        print(base + Same(), base + Derived(), base < Derived(), base, (base, 1))
+        print([each for each in base], 2 in base, base.act())
+        base.act = lambda: 2
+        print(base.act(), Base().act())
+        for attempt in (lambda: len(base), lambda: {}[base]):
+            try:
+                attempt()
+            except (ValueError, KeyError) as error:
+                print(error)
+        raise ValueError(f"{base} {base!r}")
+    """
+    same(script, may_raise=True)
+
+
+def test_an_attribute_that_a_class_gets_later_is_seen(same):
+    script = """
+    class Base:
+        speed = 1
+
+    class Derived(Base): ...
+
+    def before_frame(app, frame):
+        if frame == 1:
+            Derived.speed = 2
+        if frame == 2:
+            Base.size = 3
+        if frame == 3:
+            del Derived.speed, Base.size
+
+    def run():
+        print(Derived.speed, Derived().speed, getattr(Base, "size", 0))
+    """
+    assert same(script, frames=4) == ["1 1 0", "2 2 0", "2 2 3", "1 1 0"]
+
+
+def test_adding_to_an_empty_global_is_refused_for_the_true_reason(same):
+    script = """
+    LOG = []
+
+    def run():
+        try:
+            LOG.append(1)
+        except Exception:
+            pass
+
+    def before_frame(app, frame):
+        LOG.clear()
+    """
+    with pytest.raises(CompileError, match="cannot change it"):
+        same(script)
