@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from benchmarks import (
     batches,
+    calls,
     containers,
     cubes,
     editor,
@@ -49,6 +50,7 @@ WORKLOADS: dict[str, Callable[[Scale], Iterator[Row]]] = {
     "ten-million": ten_million.against_one_million,
     "boids": flock.against_esper,
     "containers": containers.against_cpp,
+    "calls": calls.level_generator,
     "two-systems": parallel.two_systems,
     "split-rows": parallel.split_by_rows,
     "beside-python": parallel.beside_python,

@@ -305,3 +305,18 @@ def test_afterwards_an_update_compiles_what_is_left(kernels):
         assert kernels() == 0
         app.update(1 / 60)
         assert kernels() == 5
+
+
+def test_a_deferred_system_interprets_its_compiled_helpers():
+    @compiled
+    def add_one(numbers):
+        numbers.append(1)
+
+    @compiled
+    def count(tally: ResMut[Tally]):
+        numbers = [1]
+        add_one(numbers)
+        tally.ages += sum(numbers)
+
+    app = App().insert_resource(Tally()).add_systems(Update, count)
+    assert [world.resource(Tally).ages for world in frames(app, 3)] == [2, 4, 6]

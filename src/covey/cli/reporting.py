@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 from covey import CoveyError
 from covey.app.tracebacks import describe
+from covey.reflect.functions import plain_of
 
 
 class CommandError(Exception):
@@ -70,7 +71,7 @@ def _place_of(error: Exception, game: Path) -> str:
     name = error._system if isinstance(error, CoveyError) else None
     folder = game.resolve().parent
     for module in list(sys.modules.values()):
-        system = getattr(module, "__dict__", {}).get(name)
+        system = plain_of(getattr(module, "__dict__", {}).get(name))
         if isinstance(system, FunctionType) and Path(system.__code__.co_filename).parent == folder:
             code = system.__code__
             return f'  File "{code.co_filename}", line {code.co_firstlineno}, in {name}'

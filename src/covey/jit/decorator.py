@@ -1,4 +1,4 @@
-"""The `@compiled` decorator. Nothing is compiled, or imported for it, until a schedule is built."""
+"""The `@compiled` decorator. Nothing is compiled, or imported for it, until it is needed."""
 
 import functools
 import os
@@ -6,12 +6,15 @@ import types
 from collections.abc import Callable
 from typing import Any, TypeVar, overload
 
-from covey.ecs._core import Argument, Cursor
-from covey.ecs.errors import CompileError
-from covey.ecs.scopes import remember_names
+from covey.ecs._core import Argument, Cursor, running_system
+from covey.ecs.errors import CompileError, CoveyError
+from covey.ecs.parameters import parameter_for
+from covey.ecs.scopes import remember_names, scope_of_function
 from covey.ecs.system import SystemFunction, SystemRunner
 from covey.ecs.world import World
 from covey.jit.pickled_sources import PickledSources
+from covey.reflect.annotations import evaluate
+from covey.reflect.functions import plain_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -22,6 +25,8 @@ def compiled(function: F, /) -> F: ...
 def compiled(*, fastmath: bool = False) -> Callable[[F], F]: ...
 def compiled(function: Any = None, /, *, fastmath: bool = False) -> Any:
     """Run this system as native code, without the GIL, and with the interpreter's results.
+
+    A function that takes none of a system's parameters runs natively when Python calls it.
 
     `fastmath` gives up those exact results, and the arithmetic exceptions of floats, for 32-bit
     arithmetic on `f32` fields and vectors. With COVEY_INTERPRET=1 set, nothing is compiled.
@@ -39,7 +44,70 @@ def compiled(function: Any = None, /, *, fastmath: bool = False) -> Any:
         setattr(copy, name, getattr(function, name))
     vars(copy).update(vars(function), __covey_backend__=functools.partial(_bind, copy, fastmath))
     vars(copy)["__covey_sources__"] = PickledSources(copy)
-    return copy
+    return copy if _takes_what_systems_take(copy) else _callable(copy, fastmath)
+
+
+def _takes_what_systems_take(function: types.FunctionType) -> bool:
+    """A name that is not defined yet stands for some class, as `Later` in "Query[Later]" does."""
+    look_up = scope_of_function(function)
+
+    def meaning(name: str) -> Any:
+        try:
+            return look_up(name)
+        except (KeyError, NameError):
+            return type(name, (), {})
+
+    for name, annotation in function.__annotations__.items():
+        try:
+            if name != "return" and parameter_for(evaluate(annotation, meaning)):
+                return True
+        except CoveyError:  # It is a system's, with a mistake that is reported when that is added.
+            return True
+        except Exception:
+            continue
+    return False
+
+
+class _Calls:
+    """What a function keeps between its calls. A pickle or a copy of it starts afresh."""
+
+    def __init__(self, fastmath: bool) -> None:
+        self.fastmath = fastmath
+        self.caller: Any = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Calls, (self.fastmath,)
+
+
+def _callable(function: types.FunctionType, fastmath: bool) -> Any:
+    """The wrapper has the function's globals, by which saves and reloads know whose it is."""
+    call = _call
+
+    def template(*arguments: Any, **keywords: Any) -> Any:
+        return call(function, arguments, keywords)
+
+    code, closure = template.__code__, template.__closure__
+    wrapper = types.FunctionType(code, function.__globals__, None, None, closure)
+    functools.update_wrapper(wrapper, function)
+    vars(wrapper)["__covey_plain__"] = function
+    vars(function)["__covey_calls__"] = _Calls(fastmath)
+    return wrapper
+
+
+def _call(function: types.FunctionType, arguments: Any, keywords: Any) -> Any:
+    # While a compiled system waits for its kernel, its helpers are interpreted with it.
+    if _is_switched_off() or getattr(running_system(), "is_deferred", False):
+        return function(*arguments, **keywords)
+    calls = vars(function)["__covey_calls__"]
+    if calls.caller is None or calls.caller.watch.has_changed():
+        from covey.jit.calls import Caller
+
+        calls.caller = Caller(function, calls.fastmath)
+    return calls.caller(arguments, keywords)
+
+
+def _is_switched_off() -> bool:
+    return os.environ.get("COVEY_INTERPRET", "") not in ("", "0")
 
 
 def _bind(
@@ -50,9 +118,9 @@ def _bind(
     cursor: Cursor,
     arguments: list[Argument],
 ) -> SystemRunner:
-    if os.environ.get("COVEY_INTERPRET", "") not in ("", "0"):
+    if _is_switched_off():
         return system.interpreted(world, cursor, arguments)
-    if getattr(system.function, "__func__", system.function) is not function:
+    if plain_of(getattr(system.function, "__func__", system.function)) is not function:
         raise CompileError(
             f"{system.name} is wrapped by another decorator, which compiled code cannot run. "
             "Put @compiled outermost, on a plain function or a method."

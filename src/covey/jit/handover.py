@@ -10,6 +10,14 @@ from covey.ecs._core import from_values
 from covey.ecs.heap import _runtime
 
 _CELL_VALUE = _runtime.layout()["Object"] + 8
+HEAD = _runtime.layout()["Head"]
+KEPT = 1 << 40
+"""More references than anything really has."""
+
+
+def kept_memory(size: int) -> Any:
+    """So many bytes after a head. A kernel may count references to it, and never frees it."""
+    return (ctypes.c_int64 * ((HEAD + size + 7) // 8))(KEPT)
 
 
 def words_at(address: int, count: int) -> NDArray[np.int64]:
@@ -21,19 +29,22 @@ def record_at(cls: Any, address: int, constants: dict[str, Any]) -> Any:
     packed = ctypes.string_at(address, cls.__schema__.size)
     objects = iter(cls._default_objects(constants))
 
+    values = [
+        next(objects) if field.type.has_object and not field.cell else field_at(field, packed)
+        for field in cls.__schema__.fields
+    ]
+    return from_values(cls, values)
+
+
+def field_at(field: Any, packed: bytes) -> Any:
+    """The value of a field that holds no Python object, in the bytes of its record."""
+
     def number(leaf: Any) -> Any:
         return np.frombuffer(packed, leaf.dtype, 1, leaf.offset).item()
 
-    def value(field: Any) -> Any:
-        if field.cell:
-            return _runtime.unpack(field.type.shape, number(field.cell) + _CELL_VALUE)
-        return (
-            next(objects)
-            if field.type.has_object
-            else field.type.decode(*map(number, field.leaves))
-        )
-
-    return from_values(cls, [*map(value, cls.__schema__.fields)])
+    if field.cell:
+        return _runtime.unpack(field.type.shape, number(field.cell) + _CELL_VALUE)
+    return field.type.decode(*map(number, field.leaves))
 
 
 def column_at(cls: Any, name: str, address: int, count: int) -> Any:

@@ -44,7 +44,8 @@ class Input:
             self._packed = Packed(self.shape, self.read())
         except (TypeError, OverflowError, AttributeError, NameError, KeyError):
             return False
-        self.survey.watch = self.take_survey(names).watch
+        fresh = self.take_survey(names)
+        self.survey.watch, self.survey.arrays = fresh.watch, fresh.arrays
         return True
 
 

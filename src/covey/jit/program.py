@@ -27,6 +27,7 @@ from covey.jit.sources import global_value
 from covey.jit.supplies import Supply
 from covey.jit.surveying import is_data
 from covey.math.value import Floats
+from covey.reflect.functions import plain_of
 from covey.resumable.sources import nested_code
 
 # A property can make a new object each time, so a chain of attributes has to end somewhere.
@@ -96,6 +97,11 @@ class Program:
     def key(self) -> str:
         return self._digest.hexdigest()
 
+    @property
+    def names(self) -> Collection[str]:
+        """Those of all the attributes that its code may use."""
+        return self._names
+
     # For the compiler.
 
     def position_of(self, value: object) -> int | None:
@@ -155,6 +161,9 @@ class Program:
 
     def _root(self, root: Any) -> None:
         """A list among the roots only groups them, and is no data that could change."""
+        if isinstance(root, shapes.Shape):
+            self._shape(root, [])
+            return
         if type(root) is not list:
             self._value(root)
             return
@@ -207,7 +216,7 @@ class Program:
                 for each in [part] if isinstance(part, shapes.Shape) else inner:
                     self._shape(each, seen)
                 self._write("end")
-            else:
+            elif not isinstance(part, set):  # What an instance lacks follows from what it has.
                 self._value(part)
 
     def _attribute(self, holder: _Holder, name: str) -> None:
@@ -325,6 +334,8 @@ class Program:
         self.objects.append(value)
         if isinstance(value, np.ndarray):
             self._write(value.dtype.str, value.ndim, value.flags.c_contiguous, value.flags.aligned)
+        elif plain_of(value) is not value:
+            self._value(plain_of(value))
         elif is_generated(value):
             self._write(value.__name__, [*inspect.signature(value).parameters])
         elif _is_known_by_name(value):

@@ -17,6 +17,7 @@ from covey.jit.linking import Compiler, Link
 from covey.jit.program import Program
 from covey.jit.supplies import supplies_for
 from covey.jit.translation import Translation
+from covey.reflect.functions import plain_of
 
 
 class CompiledRunner(DeferrableRunner):
@@ -34,7 +35,7 @@ class CompiledRunner(DeferrableRunner):
         function = getattr(system.function, "__func__", system.function)
         parameters: list[Any] = [each.identity() for each in system.parameters.values()]
         is_method = function is not system.function
-        roots = [function, is_method, system.name, *parameters]
+        roots = [plain_of(function), is_method, system.name, *parameters]
         self._link = Link(system.name, roots, supplies_for(system.parameters.values()))
         queries = [each for each in system.parameters.values() if isinstance(each, QueryParameter)]
         terms = [term for query in queries for term in query.spec.terms if term.component]

@@ -3,6 +3,8 @@
 import ctypes
 import random
 
+from covey.jit.handover import HEAD, kept_memory
+
 STATE_WORDS = 625
 """Each has 32 bits. The first is the position of the next draw, and the rest are the Twister's."""
 
@@ -31,14 +33,27 @@ def has_known_layout() -> bool:
     return [*(ctypes.c_uint32 * STATE_WORDS).from_address(_words_of(sample))] == [position, *words]
 
 
+def generator_at(address: int) -> random.Random:
+    """A copy of the one whose Header is there."""
+    header, generator = Header.from_address(address), random.Random(0)
+    position, *words = (ctypes.c_uint32 * STATE_WORDS).from_address(header.words)
+    spare = header.spare if header.has_spare else None
+    generator.setstate((generator.VERSION, (*words, position), spare))
+    return generator
+
+
 class SharedRandom:
     """The spare number is an attribute in the interpreter, so it is copied around each run."""
 
     def __init__(self, generator: random.Random) -> None:
         self._attributes = vars(generator)
-        self._generator = generator
-        self._header = Header(_words_of(generator))
+        self.generator = generator
+        memory = kept_memory(ctypes.sizeof(Header))
+        self._header = Header.from_buffer(memory, HEAD)
+        self._header.words = _words_of(generator)
         self.address = ctypes.addressof(self._header)
+        self.head = self.address - HEAD
+        """With this, it passes for a generator that the kernel has made."""
 
     def lend(self) -> None:
         spare = self._attributes["gauss_next"]

@@ -49,6 +49,7 @@ class Outline:
     def __init__(self, shape: Shape, has_instances: bool = False) -> None:
         self.shape = shape
         self.has_instances = has_instances
+        self.arrays: dict[int, Any] = {}
         self.watch = Watch()
 
 
@@ -61,8 +62,8 @@ class Survey:
         self._shapes: dict[type, shapes.InstanceShape] = {}
         self._unseen: list[Any] = []
         self._containers: dict[int, Any] = {}
-        self._arrays: dict[int, Any] = {}
-        self.shape = self._shape_of([value], 0)
+        self.arrays: dict[int, Any] = {}
+        self.shape = self._whole_shape(value)
         while self._unseen:
             unseen, self._unseen = self._unseen, []
             for cls, instances in _by_class(unseen).items():
@@ -77,12 +78,15 @@ class Survey:
                 self.watch.add_attribute(instance, name)
         for container in self._containers.values():
             self.watch.add_contents(container)
-        for array in self._arrays.values():
+        for array in self.arrays.values():
             self.watch.add_layout(array)
 
     @property
     def has_instances(self) -> bool:
         return bool(self._shapes)
+
+    def _whole_shape(self, value: Any) -> Shape:
+        return self._shape_of([value], 0)
 
     def _attributes_of(self, cls: Any, instances: list[Any]) -> dict[str, Shape]:
         if is_record_type(cls):
@@ -119,7 +123,7 @@ class Survey:
                 shapes.EnumShape(cls) if issubclass(cls, enum.Enum) else shapes.VectorShape(cls)
             ]
         if cls is np.ndarray and all(map(_is_in_rows, values)):
-            self._arrays.update((id(each), each) for each in values)
+            self.arrays.update((id(each), each) for each in values)
             forms = sorted({(each.dtype.name, each.ndim) for each in values})
             return [shapes.ArrayShape(np.dtype(name), ndim) for name, ndim in forms]
         if _has_attributes(cls):

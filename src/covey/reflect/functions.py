@@ -33,6 +33,16 @@ Twins = dict[types.CodeType, dict[str, list[types.FunctionType]]]
 _SAFE_METHODS = (list, dict, set, deque, defaultdict, OrderedDict, Counter, str, tuple, Random)
 
 
+def plain_of(function: Any) -> Any:
+    """The function as it was written, if this is the wrapper that `@compiled` has put around it.
+
+    Another decorator may have copied the wrapper's attributes, but then has its own `__wrapped__`.
+    """
+    own = vars(function) if isinstance(function, types.FunctionType) else {}
+    plain = own.get("__covey_plain__")
+    return plain if plain is not None and plain is own.get("__wrapped__") else function
+
+
 class CodeDescriptor(Descriptor):
     """It is part of the program, and so is never copied."""
 
@@ -93,6 +103,7 @@ class FunctionDescriptor(CodeDescriptor):
     def write(self, value: Any, hint: Any, encoder: Any) -> Any:
         if (name := encoder.program.name_of_function(value)) is not None:
             return name
+        value = plain_of(value)
         place = encoder.program.place_of(value.__code__, value.__globals__)
         cells = dict(zip(value.__code__.co_freevars, value.__closure__ or (), strict=True))
         members = {name: encoder.member(name, cell, Any) for name, cell in cells.items()}

@@ -183,7 +183,7 @@ def is_interrupted(call: pointer[Call]) -> cython.int:
         if own_seat == 0:
             look_for_signals(job.graph)
         return atomic_load(address(job.graph.interrupted)) != 0 or is_in_vain(call)
-    return handle_signals_in_call(call)
+    return call.runner != NULL and handle_signals_in_call(call)
 
 
 @cython.cfunc

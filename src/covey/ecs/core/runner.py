@@ -338,6 +338,44 @@ class Runner:
         )
 
 
+@cython.final
+@cython.no_gc_clear
+@cython.cclass
+class FunctionRunner(Runner):
+    """It calls the kernel of a function, which belongs to no world, one call at a time."""
+
+    def __init__(self):
+        self.call.deferred = cython.address(self.deferred)
+
+    def call_kernel(
+        self, kernel: size_t, context: size_t, arguments: size_t, handles_signals: cython.bint
+    ) -> tuple:
+        """Returns the Call's `result` and `result_type`, and the calls that were deferred.
+
+        The result is 0 after a failure.
+        """
+        failed: cython.int
+        self.call.depth = self.call.nesting = self.deferred.size = 0
+        self.call.fuel, self.call.context = FUEL, cast(p_void, context)
+        self.call.arguments = cast(pointer[p_void], arguments)
+        self.call.runner = cast(p_void, self) if handles_signals else NULL
+        with cython.nogil:
+            failed = cast(Kernel, kernel)(cython.address(self.call))
+        self.call.arguments = NULL
+        calls: bytes = self.deferred.data[: self.deferred.size] if self.deferred.size else b""
+        return 0 if failed else self.call.result, self.call.result_type, calls
+
+    def failure(self) -> tuple:
+        """What a signal's handler has raised, if anything; the trace; and the message's values."""
+        position: int64_t
+        error, self.interruption = self.interruption, None
+        return (
+            error,
+            [self.call.sites[position] for position in range(self.call.depth)],
+            [self.call.values[position] for position in range(FAILURE_VALUES)],
+        )
+
+
 def running_system() -> object:
     """The runner whose function this thread is in, or None."""
     return None if running == NULL else cast(Runner, running)

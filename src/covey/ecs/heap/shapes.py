@@ -5,7 +5,7 @@ shapes, so both agree on every word. `core/layout.pxd` has the objects that word
 """
 
 import types
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -157,16 +157,36 @@ class SetShape(ObjectShape):
 
 @dataclass(frozen=True, eq=False)
 class InstanceShape(ObjectShape):
-    """An INSTANCE, with the words of each attribute in turn. An attribute may lead back to it."""
+    """An INSTANCE, with the words of each attribute in turn. An attribute may lead back to it.
+
+    In one that `is_partial`, a further word has a bit for each attribute that has a value. An
+    object that has one of the attributes in `absent` does not fit.
+    """
 
     cls: Any
     attributes: dict[str, Shape] = field(default_factory=dict, repr=False)
+    is_partial: bool = False
+    absent: set[str] = field(default_factory=set, repr=False)
 
     def __eq__(self, other: object) -> bool:
         return self is other
 
     def __hash__(self) -> int:
         return id(self)
+
+
+@dataclass(frozen=True)
+class CustomShape(Shape):
+    """Its own methods convert it. They get the `state` that was given to `Packed` or `unpack`."""
+
+    def fits(self, value: object) -> bool:
+        raise NotImplementedError
+
+    def to_words(self, value: Any, state: Any) -> Sequence[int]:
+        raise NotImplementedError
+
+    def from_words(self, words: Sequence[int], state: Any) -> Any:
+        raise NotImplementedError
 
 
 NOTHING = ConstantShape(None)

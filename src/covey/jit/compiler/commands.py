@@ -146,7 +146,7 @@ def _handed_over(c: Code, record: Value) -> Value:
     assert isinstance(record.kind, RecordKind)
     head = record.parts[-1]
     keep_for_deferred_calls(c, head)
-    description = ["record", c.describe(record.kind.cls), _constants(c, record)]
+    description = ["record", c.describe(record.kind.cls), described_objects(c, record.kind)]
     return described_as(description, c.offset(head, LAYOUT["Head"]))
 
 
@@ -179,12 +179,12 @@ def _types_of(values: Sequence[Value], takes_batches: bool = False) -> list[Any]
     return types
 
 
-def _constants(c: Code, value: Value) -> dict[str, Any]:
+def described_objects(c: Code, kind: Kind) -> dict[str, Any]:
     """The object fields, as covey.jit.faults can rebuild them."""
-    assert isinstance(value.kind, RecordKind)
+    assert isinstance(kind, RecordKind)
     return {
         name: ["member", c.describe(cls), known.name] if isinstance(known, enum.Enum) else known
-        for name, cls, known in value.kind.objects
+        for name, cls, known in kind.objects
     }
 
 
@@ -198,7 +198,11 @@ def _write(
     command = append_bytes(
         c, c.offset(commands.only, LAYOUT["Log.commands"]), LAYOUT["Command"] + sum(sizes)
     )
-    bundle = 0 if c.is_trial else c.unit.bundle(types, [_constants(c, each) for each in values])
+    bundle = (
+        0
+        if c.is_trial
+        else c.unit.bundle(types, [described_objects(c, each.kind) for each in values])
+    )
     for name, value in (("kind", I32(LAYOUT[kind])), ("bundle", I32(bundle)), ("entity", entity)):
         c.store(c.offset(command, LAYOUT[f"Command.{name}"]), value, "packed")
     for position, (record, leaves) in enumerate(records):

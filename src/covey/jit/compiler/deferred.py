@@ -9,8 +9,7 @@ from covey.jit.compiler.code import Code
 from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.holders import layout_of
 from covey.jit.compiler.kinds import I64, POINTER, Kind, Llvm, Value
-
-_KEPT = 1 << 40  # More references than anything really has.
+from covey.jit.handover import KEPT
 
 
 @dataclass(frozen=True)
@@ -31,10 +30,10 @@ def described_as(description: list[Any], *numbers: Llvm) -> Value:
 def keep_for_deferred_calls(c: Code, head: Llvm) -> None:
     """Have flat counted memory last until the kernel's next run."""
     count = c.load(head, I64, "count")
-    with c.b.if_then(c.compare("<", count, _KEPT // 2)):
+    with c.b.if_then(c.compare("<", count, KEPT // 2)):
         holder = c.external("new_instance", POINTER, *layout_of([True]))
         c.fail_if(c.is_null(holder), MemoryError)
-        c.store(head, c.b.add(count, I64(_KEPT)), "count")
+        c.store(head, c.b.add(count, I64(KEPT)), "count")
         c.store(c.offset(holder, LAYOUT["Object"]), head, None)
         c.external("bury", None, c.heap, holder)
 

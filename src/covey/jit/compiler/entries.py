@@ -1,18 +1,25 @@
 """The entry points of kernels: that of a system, and that of a function which Python calls."""
 
 import types
+from collections.abc import Sequence
 from functools import partial
 
+from covey.ecs.heap.shapes import Shape
 from covey.ecs.system import SystemFunction
 from covey.jit.array_fields import Dimensions
 from covey.jit.compiler.code import Code
+from covey.jit.compiler.holders import InArgument
 from covey.jit.compiler.kinds import Arguments, Refused, Value, members_of
+from covey.jit.compiler.operations import keep
 from covey.jit.compiler.parameters import SelfKind, hand_back, receive
+from covey.jit.compiler.results import hand_over
+from covey.jit.compiler.shaped import Reading
 from covey.jit.compiler.unit import Unit
 from covey.jit.program import Program
 from covey.jit.refusal import Place, Refusal
 from covey.jit.sources import definition_of
 from covey.jit.translation import Translation
+from covey.reflect.functions import plain_of
 
 
 def compile_system(
@@ -22,7 +29,7 @@ def compile_system(
     fastmath: bool,
     dimensions: Dimensions,
 ) -> Translation:
-    function = getattr(system.function, "__func__", system.function)
+    function = plain_of(getattr(system.function, "__func__", system.function))
     assert isinstance(function, types.FunctionType)
     unit = Unit(system.name, program, stamped, fastmath)
     unit.system, unit.dimensions = function, dimensions
@@ -37,7 +44,7 @@ def _write_system(system: SystemFunction, function: types.FunctionType, c: Code)
         except Refusal as refusal:
             refusals.append(refusal.at(_place_of_parameter(function, name), name))
             named[name] = Value(Refused())
-    first = [] if function is system.function else [Value(SelfKind())]
+    first = [Value(SelfKind())] if hasattr(system.function, "__func__") else []
     if function.__code__.co_kwonlyargcount:
         arguments = Arguments(first, named)
     else:
@@ -50,6 +57,36 @@ def _write_system(system: SystemFunction, function: types.FunctionType, c: Code)
         refusals += [refusal, *refusal.others]
     if refusals:
         raise refusals[0].together_with(refusals[1:])
+
+
+def compile_function(
+    function: types.FunctionType,
+    name: str,
+    program: Program,
+    fastmath: bool,
+    dimensions: Dimensions,
+    shape: Shape,
+    keywords: Sequence[str],
+) -> Translation:
+    """`shape` is that of a tuple of the arguments, of which the last go by these keywords."""
+    unit = Unit(name, program, frozenset(), fastmath)
+    unit.dimensions = dimensions
+    return unit.compile(function, partial(_write_function, function, shape, keywords))
+
+
+def _write_function(
+    function: types.FunctionType, shape: Shape, keywords: Sequence[str], c: Code
+) -> None:
+    given = Reading(c, InArgument(), (), "input").value(shape, c.member(c.call, "Call.arguments"))
+    values = given.kind.unpack(c, given, None)
+    count = len(values) - len(keywords)
+    arguments = Arguments(values[:count], dict(zip(keywords, values[count:], strict=True)))
+    result = keep(c, c.unit.call_function(c, function, arguments))
+    if Refused() not in members_of(result.kind):
+        try:
+            hand_over(c, result)
+        except Refusal as refusal:
+            raise refusal.at(Place(function, definition_of(function).lineno), "result") from None
 
 
 def _place_of_parameter(function: types.FunctionType, name: str) -> Place:

@@ -59,6 +59,15 @@ class InConstant(Keeper):
 
 
 @dataclass(frozen=True)
+class InArgument(InConstant):
+    def note_change(self, c: Code, anchor: Sequence[Llvm]) -> None:
+        raise Refusal(
+            "When Python calls a compiled function, that gets a copy of each container and object, "
+            "and so cannot change them. Change a copy of your own and return it, or pass an array."
+        )
+
+
+@dataclass(frozen=True)
 class InField(Keeper):
     """The anchor is the field's cell, and the change stamp of its record if that has one."""
 
@@ -71,6 +80,8 @@ class InField(Keeper):
         return (POINTER,) * (self.record.writable * (1 + self.record.is_stamped))
 
     def note_change(self, c: Code, anchor: Sequence[Llvm]) -> None:
+        if self.record.is_lent:
+            InArgument().note_change(c, anchor)
         self.record.check_writable(c, self.name)
         c.effects.is_ordered |= not self.record.counted  # A failed split loop could not undo it.
         c.store(c.offset(anchor[0], LAYOUT["Object"]), I64(LAYOUT["WRITTEN"]), "state")
@@ -141,7 +152,7 @@ class Holder(Kind):
     def identity(self, c: Code, value: Value) -> Llvm:
         """Two constants may each have a copy of one object, which is their twin."""
         head = value.parts[0]
-        return c.member(head, "Object.twin") if self.keeper == IN_CONSTANT else head
+        return c.member(head, "Object.twin") if isinstance(self.keeper, InConstant) else head
 
     def made(self, c: Code, head: Llvm, *rest: Llvm) -> Value:
         if not c.is_trial and _may_hold_itself(self):

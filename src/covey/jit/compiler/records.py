@@ -59,6 +59,7 @@ class RecordKind(Instance):
     objects: Objects = ()
     origin: Origin = ANYWHERE
     is_own_row: bool = False  # of the loop that may be split
+    is_lent: bool = False  # It is a copy of a function's argument.
     is_plain = True
 
     @property

@@ -32,6 +32,7 @@ from covey.jit.compiler.sets import OrderedSet, SetKind
 from covey.jit.compiler.text import TEXT
 from covey.jit.compiler.tuples import Fixed, make_tuple
 from covey.jit.compiler.vectors import VectorKind
+from covey.jit.loans import LentShape
 from covey.jit.refusal import Refusal
 
 _SETS = (set, frozenset)
@@ -115,6 +116,10 @@ class Reading:
             case shapes.UnionShape():
                 members = self._each(shape.members, c.offset(address, 8))
                 return c.switch(word(), members) if members else NEVER
+            case LentShape():
+                from covey.jit.compiler.loans import lent_value
+
+                return lent_value(c, shape, word)
             case shapes.TextShape():
                 return Value(TEXT, (word(POINTER),))
             case shapes.InstanceShape() if is_record_type(shape.cls):

@@ -26,6 +26,7 @@ from covey.jit.kernel import ENTRY, SYMBOL_PREFIX
 from covey.jit.program import Program
 from covey.jit.refusal import NOWHERE, Place, Refusal
 from covey.jit.translation import Translation
+from covey.reflect.functions import plain_of
 
 _MOST_SEARCHES = 25  # for further refusals
 _prelude_graphs: dict[types.FunctionType, Graph] = {}
@@ -143,6 +144,7 @@ class Unit:
     call = staticmethod(call_object)
 
     def call_function(self, c: Code, function: types.FunctionType, arguments: Arguments) -> Value:
+        function = plain_of(function)
         graphs = _prelude_graphs if is_prelude(function) else self._graphs
         if function not in graphs:
             graphs[function] = graph_of(function, self.program, function is self.system)

@@ -223,18 +223,19 @@ class SetPlan(ObjectPlan):
         return 0
 
     @cython.cfunc
-    def real_set(self, value: object) -> object:
-        return value if type(value) is self.cls else self.cls(value)
+    @cython.exceptval(-1)
+    def has_class(self, value: object) -> cython.int:
+        """The set of a field has another order."""
+        return type(value) is self.cls
 
     @cython.cfunc
     def allocate(self, value: object) -> pointer[Object]:
-        slots: int64_t = len(_sets.layout_of(self.real_set(value))[0])
+        slots: int64_t = len(_sets.layout_of(value)[0])
         return cast(pointer[Object], new_set(self.stride, self.element_references, slots))
 
     @cython.cfunc
     def fill(self, value: object, made: pointer[Object], conversion: Conversion) -> cython.int:
         table: pointer[Table] = cast(pointer[Table], made)
-        value = self.real_set(value)
         slots: str
         slots, table.finger = _sets.layout_of(value)
         keys = iter(value)
@@ -278,6 +279,8 @@ class InstancePlan(ObjectPlan):
     names: tuple
     attributes: tuple  # their plans
     assign: object  # for a record
+    is_partial: cython.bint
+    absent: set
     can_wait: cython.bint  # Its hash does not depend on its attributes.
 
     @cython.cfunc
@@ -290,6 +293,7 @@ class InstancePlan(ObjectPlan):
 
             self.assign, self.can_wait = assign, False
         self.names = tuple(attributes)
+        self.is_partial, self.absent = self.shape.is_partial, self.shape.absent
         self.attributes = tuple([plan_of(each) for each in attributes.values()])
         return 0
 
@@ -305,6 +309,11 @@ class InstancePlan(ObjectPlan):
         if conversion.known is None and len(getattr(value, "__dict__", ())) > len(self.names):
             extra = next(iter(vars(value).keys() - self.names))
             raise MisfitError(f"a {self.wanted()} without the undeclared attribute {extra}", value)
+        if self.absent:
+            for name in self.absent.intersection(getattr(value, "__dict__", self.absent)):
+                if hasattr(value, name):
+                    wanted = f"a {self.wanted()} like the others (give .{name} to all or to none)"
+                    raise MisfitError(wanted, value)
         words: pointer[int64_t] = cast(pointer[int64_t], made + 1)
         at: cython.Py_ssize_t = 0
         is_counted: cython.bint = conversion.later is not None
@@ -338,9 +347,12 @@ class InstancePlan(ObjectPlan):
         at: cython.Py_ssize_t
         is_counted: cython.bint = conversion.later is not None
         conversion.depth += is_counted
+        assigned: int64_t = words[self.stride] if self.is_partial else 0
         for at in range(len(self.names)):
             plan: Plan = cast(Plan, self.attributes[at])
-            if self.assign is None:
+            if self.is_partial and not assigned >> at & 1:
+                pass
+            elif self.assign is None:
                 PyObject_GenericSetAttr(value, self.names[at], plan.unpack(words, conversion))
             else:
                 self.assign(value, self.names[at], plan.unpack(words, conversion))

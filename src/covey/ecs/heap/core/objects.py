@@ -299,6 +299,10 @@ class Context:
             end_run(self.heap)
         free(self.heap)
 
+    def end_run(self) -> None:
+        """Free what the last run has left, which the next would otherwise do."""
+        end_run(self.heap)
+
     def __setitem__(self, position: cython.Py_ssize_t, word: int64_t):
         if not 0 <= position < self.count:
             raise IndexError(position)

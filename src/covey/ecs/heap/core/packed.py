@@ -75,8 +75,11 @@ class Packed:
     words: pointer[int64_t]
     conversion: SharingConversion
 
-    def __cinit__(self, shape: object, value: object, label: str = "The value"):
+    def __cinit__(
+        self, shape: object, value: object, label: str = "The value", state: object = None
+    ):
         self.plan, self.conversion = whole_plan_of(shape), SharingConversion()
+        self.conversion.state = state
         self.words = cast(pointer[int64_t], calloc(self.plan.size + 1, 8))
         if self.words == NULL:
             raise MemoryError()
@@ -101,18 +104,18 @@ class Packed:
 
     def value(self) -> object:
         """A new value of the words as they are now."""
-        return unpacked(self.plan, self.words)
+        return unpacked(self.plan, self.words, self.conversion.state)
 
 
-def unpack(shape: object, start: size_t) -> object:
+def unpack(shape: object, start: size_t, state: object = None) -> object:
     """A new value of the words at this address. What they share stays shared."""
-    return unpacked(whole_plan_of(shape), cast(pointer[int64_t], start))
+    return unpacked(whole_plan_of(shape), cast(pointer[int64_t], start), state)
 
 
 @cython.cfunc
-def unpacked(whole: Plan, words: pointer[int64_t]) -> object:
+def unpacked(whole: Plan, words: pointer[int64_t], state: object) -> object:
     conversion: Conversion = Conversion()
-    conversion.known, conversion.later = {}, []
+    conversion.known, conversion.later, conversion.state = {}, [], state
     value = whole.unpack(words, conversion)
     plan: InstancePlan
     source: int64_t

@@ -52,6 +52,7 @@ class Conversion:
     known: dict  # what has been converted, where objects are shared
     later: list  # instances that lie so deep that they are filled afterwards
     depth: cython.int
+    state: object  # for custom shapes
 
     @cython.cfunc
     def adopt(self, made: pointer[Head], value: object) -> cython.int:
@@ -151,6 +152,8 @@ def whole_plan_of(shape: object) -> Plan:
 
 @cython.cfunc
 def plan_class(shape: object) -> object:
+    if isinstance(shape, shapes.CustomShape):
+        return CustomPlan
     if type(shape) is shapes.NumberShape:
         return FloatPlan if issubclass(shape.cls, (float, np.floating)) else IntegerPlan
     return {
@@ -332,6 +335,30 @@ class ConstantPlan(Plan):
     @cython.cfunc
     def unpack(self, words: pointer[int64_t], conversion: Conversion) -> object:
         return self.value
+
+
+@cython.final
+@cython.cclass
+class CustomPlan(Plan):
+    @cython.cfunc
+    @cython.exceptval(-1)
+    def has_class(self, value: object) -> cython.int:
+        return self.shape.fits(value)
+
+    @cython.cfunc
+    def pack(self, value: object, words: pointer[int64_t], conversion: Conversion) -> cython.int:
+        if not self.has_class(value):
+            raise MisfitError(self.wanted(), value)
+        made = self.shape.to_words(value, conversion.state)
+        at: cython.int
+        for at in range(self.size):
+            words[at] = made[at]
+        return 0
+
+    @cython.cfunc
+    def unpack(self, words: pointer[int64_t], conversion: Conversion) -> object:
+        at: cython.int
+        return self.shape.from_words([words[at] for at in range(self.size)], conversion.state)
 
 
 @cython.final

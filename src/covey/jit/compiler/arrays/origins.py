@@ -1,7 +1,7 @@
 """The arrays that a kernel is given: those of modules, and the `Array` fields of resources."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -27,20 +27,32 @@ _CONSTANT = (
 
 
 def array_constant(c: Code, array: Any) -> Value:
-    if type(array) not in (np.ndarray, np.memmap) or not array.flags.aligned:
+    if type(array) not in (np.ndarray, np.memmap):
         raise Refusal(
             f"Compiled code cannot read this {type(array).__name__}. Copy it with np.array."
         )
-    if not 1 <= array.ndim <= MAX_DIMENSIONS:
-        raise Refusal(f"Compiled arrays have 1 to {MAX_DIMENSIONS} dimensions, not {array.ndim}.")
     words = c.input(["array", c.unit.program.position_of(array)])
     c.mark_readable(words, 8 + 16 * array.ndim, 8)
-    data = c.load(words, POINTER, "input")
-    axes = [c.load(c.offset(words, 1 + at, 8), I64, "input") for at in range(2 * array.ndim)]
+
+    def word(llvm_type: Llvm, position: int) -> Llvm:
+        return c.load(c.offset(words, position, 8), llvm_type, "input")
+
     kind = ArrayKind(checked_dtype(array.dtype), array.ndim, False, False, True, _CONSTANT)
-    view = in_rows(c, kind, POINTER(None), data, axes[: array.ndim])
-    if not array.flags.c_contiguous:
-        view = view.with_axes(view.shape, axes[array.ndim :]).with_order(Order.TURNED)
+    return outside_array(c, kind, word, array.flags.c_contiguous, array.flags.aligned)
+
+
+def outside_array(
+    c: Code, kind: ArrayKind, word: Callable[[Llvm, int], Llvm], is_in_rows: bool, is_aligned: bool
+) -> Value:
+    """Its words are its address, its shape and its strides."""
+    if not is_aligned:
+        raise Refusal("Compiled code cannot read this ndarray. Copy it with np.array.")
+    if not 1 <= kind.ndim <= MAX_DIMENSIONS:
+        raise Refusal(f"Compiled arrays have 1 to {MAX_DIMENSIONS} dimensions, not {kind.ndim}.")
+    axes = [word(I64, 1 + at) for at in range(2 * kind.ndim)]
+    view = in_rows(c, kind, POINTER(None), word(POINTER, 0), axes[: kind.ndim])
+    if not is_in_rows:
+        view = view.with_axes(view.shape, axes[kind.ndim :]).with_order(Order.TURNED)
     return view.result(c)
 
 
