@@ -103,7 +103,8 @@ class Unit:
             heap = c.heap
             with c.at_entry():  # Until now, the last run's messages needed what that had buried.
                 c.external("end_run", None, heap)
-        if SYMBOL_PREFIX + "watch_for_cycles" in self.module.globals:
+        # A function's caller ends the run, once it has read the result.
+        if self.system and SYMBOL_PREFIX + "watch_for_cycles" in self.module.globals:
             # They may hold the texts of fields, which can be gone by the next run.
             c.leave(lambda: c.external("free_cycles", None, c.heap))
         else:
