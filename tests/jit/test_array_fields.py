@@ -1,5 +1,7 @@
 """The arrays of resources and modules: their dimensions, and assigning to an `Array` field."""
 
+import copy
+
 import numpy as np
 import pytest
 
@@ -34,6 +36,14 @@ BUFFERS = """
         app.insert_resource(Source(np.full((2, 3), 0.5))).add_systems(Last, show)
 
     def run(buffers: ResMut[Buffers], source: Res[Source], time: Res[Time]):
+"""
+HELPERS = """
+    def shifted(grid, axis):
+        return np.roll(grid, 1, axis)
+
+    def rows_of(grid):
+        for row in grid:
+            yield row + 1
 """
 
 
@@ -149,7 +159,6 @@ def test_a_modules_arrays_are_live_and_may_have_gaps(same):
         ("print(np.dot(buffers.front, buffers.back.T))", "Write `a @ b`"),
         ("print(np.sqrt(buffers.tiles))", "float16"),
         ("print(f'{buffers.front}')", "tolist"),
-        ("print(np.argsort(buffers.front[0]))", "stable"),
     ],
 )
 def test_refusals_name_the_cause(load, statement, cause):
@@ -167,6 +176,7 @@ def test_refusals_name_the_cause(load, statement, cause):
         ("print((buffers.front / 0).astype(int))", "depends on the CPU"),
         ("print(np.ones((40, 40, 40))[1:, 1:, 1:].sum())", r"\.copy"),
         ("print(np.ones((4, 4))[::2].reshape(2, 2, 2))", r"\.copy"),
+        ("print(np.exp(buffers.front[:, ::-1]))", "reversed"),
         ("print(buffers.tiles.sum() - 1)", "64 bits"),
     ],
 )
@@ -177,3 +187,58 @@ def test_what_cannot_be_known_raises_past_any_except(load, statement, cause):
     module.set_up(app)
     with pytest.raises((ValueError, OverflowError), match=cause):
         app.update()
+
+
+def test_arrays_go_through_loops_containers_and_generators(same):
+    same(
+        BUFFERS.replace("    def run(", HELPERS + "\n    def run(")
+        + """
+        grid, history = buffers.front, []
+        for step in range(3):
+            history.append(grid)
+            grid = shifted(grid, step % 2) * 0.5 + history[0]
+        layers = {"now": grid, "none": None, "rows": np.array([row for row in rows_of(grid)])}
+        print(history[1], sum(history), layers["rows"], max(history, key=np.sum))
+        found = [(x, y) for (y, x), heat in np.ndenumerate(grid) if heat > 9 - 2 * time.frame]
+        points = np.array(found)
+        if len(points):
+            print(points[np.argmin(np.linalg.norm(points - (1, 1), axis=1))], points.mean(axis=0))
+        x, y = grid[:, 0]
+        print(Vec2(*grid[:, 1]), Vec2(x, y) * grid[0, 0], [*zip(*np.nonzero(grid > 3))])
+        """,
+        frames=4,
+    )
+
+
+def test_a_guard_covers_an_array_that_is_yet_to_be_made(same):
+    steps = """
+        if buffers.tiles.size:
+            height, width = buffers.tiles.shape
+            buffers.tiles[height - 1][width - 1] += buffers.tiles[0, buffers.tiles.shape[1] - 2]
+    """
+    make = """
+    def make(buffers: ResMut[Buffers], time: Res[Time]):
+        if time.frame == 2:
+            buffers.tiles = np.ones((2, 2), np.uint8)
+
+    def set_up(app):
+        app.add_systems(PreUpdate, make)
+"""
+    script = BUFFERS.replace("    def set_up(app):\n", make) + steps
+    assert "[1 3]]" in " ".join(same(script, frames=5))
+
+
+def test_assigned_arrays_go_into_snapshots_and_clones():
+    @compiled
+    def lengthen(level: ResMut[Level]):
+        level.cells = np.append(level.cells, len(level.cells))
+
+    app = App().insert_resource(Level(np.arange(1))).add_systems(Update, lengthen)
+    app.update()
+    snapshot, twin = app.world.snapshot(), copy.deepcopy(app)
+    app.update()
+    app.update()
+    app.world.restore(snapshot)
+    for each in (app, twin):
+        each.update()
+        assert each.world.resource(Level).cells.tolist() == [0, 1, 2]

@@ -90,6 +90,11 @@ def test_arithmetic_promotes_and_broadcasts(shows):
         f + f[0], f[:, :1] * f[0], cube - f, f + (1, 2, 3, 4, 5), [1.5] * two + f[0, :2]
         f**2, g**two, abs(f) ** 0.5, abs(g) ** 1.7, 2**f, u**3, f // 0.3, f % 0.7, u << 3, i / 0
         u == Tile.WALL, u < 300, -1 < u, u != -two, u >= i, f > 0, v == v, m == 1, i[0] <= 0.5
+        a = f + 1; b = a[:] * 2 + a; a, b, (f + 1)[::-1] + f, (v + 1)[None] * f, (i + 1) / 2
+        f[0, 0] + (1, 2), i[0, 0] == [1, 2], f[0, 0].astype(int), f[0, 0].round(1)
+        [0] * i[0].argmax()
+        a = [1, 2]; a += v[:2]; a
+        np.where(m, u, 300)
         u + 300
         i ** -two
         f + f[:, :2]
@@ -193,6 +198,9 @@ def test_sorting_and_counting(shows):
         np.unique(v[[2, 2, 4]], return_counts=True), np.argsort(v[[2, 4, 2, 3]], kind="stable")
         np.add.at(i, (u[0] % 2, 0), 1); np.add.at(g, [0, 0], f[0]); np.maximum.at(u, 1, 99); i, g, u
         np.bincount(i[1])
+        np.sort(v), np.argsort(i, axis=0), np.sort(f.T, None), np.argsort(np.tile(i, 9).ravel())
+        cube.sort(1); cube, [np.searchsorted([1, 2, 2, 5], x, "right") for x in (0, 2, np.nan)]
+        np.sort(v).searchsorted(2.5), list(np.ndindex(2, two)), list(np.ndenumerate(i.T[:2]))
     """)
 
 

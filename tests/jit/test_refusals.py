@@ -27,7 +27,6 @@ def system(bodies: Query[Mut[Body]], time: Res[Time]):
     for body in bodies:
         """
 UNSUPPORTED = {
-    "body.x = np.empty(3)[0]": "np.zeros",
     "body.x = clock.time()": "Time resource",
     "with open('log'): pass": "`try` and `finally`",
     "class Inner: pass": "out of the function",

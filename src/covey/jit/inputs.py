@@ -7,7 +7,7 @@ import numpy as np
 
 from covey.ecs.heap._runtime import Context, Packed, immortal_text
 from covey.jit import faults
-from covey.jit.numpy_loops import loop_of
+from covey.jit.numpy_loops import loop_of, row_function
 from covey.jit.shared_random import SharedRandom
 from covey.jit.supplies import Supply
 from covey.jit.surveying import Outline, Survey
@@ -105,6 +105,8 @@ class KernelInputs:
                 words = [array.ctypes.data, *array.shape, *array.strides]
                 self._kept.append(np.array(words, np.int64))
                 return int(self._kept[-1].ctypes.data)
+            case ["row function", name, dtype]:
+                return row_function(name, dtype)
             case ["loop", name, types, part]:
                 return loop_of(name, types)[part]
         raise AssertionError(description)

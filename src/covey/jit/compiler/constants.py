@@ -35,7 +35,6 @@ from covey.math.value import Floats
 _ADVICE = {
     "numpy.random": "Use the Random resource, which also makes runs repeatable.",
     "time": "Use the Time resource.",
-    "empty": "Its contents would differ from run to run. Use np.zeros.",
     "open": "Read and write files from an interpreted system.",
     "id": "Compare with `is`, or use the object itself as a key.",
 }

@@ -6,6 +6,8 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from covey.jit.compiler import hashing
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.holders import COUNTED, END, Holder, Inferred, Slot, layout_of
@@ -145,6 +147,8 @@ class ListKind(Holder, Sequence):
         self._remove(c, value, self._position(c, value, index, f"{name} index out of range"))
 
     def in_place(self, c: Code, operator: Any, left: Value, right: Value) -> Value | None:
+        if right.kind.python_type is np.ndarray:  # Its own operators come first.
+            return None
         if self.cls is tuple or operator not in (operators.add, operators.mul):
             return None
         done = c.run(

@@ -13,7 +13,7 @@ from covey.ecs._core import MISSING
 from covey.ecs.entity import Entity
 from covey.jit import faults
 from covey.jit.compiler.code import Code
-from covey.jit.compiler.kinds import BIT, F32, F64, I8, I64, Kind, Llvm, Value
+from covey.jit.compiler.kinds import BIT, F32, F64, I8, I64, Arguments, Kind, Llvm, Value
 from covey.jit.refusal import Refusal
 
 COMPARISONS: dict[Any, str] = {
@@ -82,6 +82,11 @@ class Number(Kind):
 
     def binary(self, c: Code, operator: Any, left: Value, right: Value) -> Value | None:
         first, second = as_number(c, left), as_number(c, right)
+        classes = {left.kind.python_type, right.kind.python_type}
+        if self.is_numpy and classes & {list, tuple} and operator is not operators.mul:
+            from covey.jit.compiler.arrays import ufuncs
+
+            return ufuncs.operate(c, operator, left, right, None)
         if first is None or second is None or operator is operators.matmul:
             return None
         if self.is_numpy:
@@ -127,6 +132,11 @@ class Number(Kind):
         from covey.jit.compiler import formatting
 
         return formatting.format_number(c, value, spec)
+
+    def method(self, c: Code, value: Value, name: str, arguments: Arguments) -> Value:
+        if self.is_numpy and name in ("astype", "clip", "round"):
+            return c.run(getattr(np, name), value, *arguments.positional, **arguments.named)
+        return super().method(c, value, name, arguments)
 
     def call_item(self, c: Code, value: Value) -> Value:
         if not self.is_numpy:

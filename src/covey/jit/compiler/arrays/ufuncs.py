@@ -2,11 +2,12 @@
 
 import operator as operators
 from collections import abc
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from covey.jit import array_faults
+from covey.jit import array_faults, faults
 from covey.jit.compiler.arrays import elements
 from covey.jit.compiler.arrays.conversion import is_nested, view_of, with_arrays
 from covey.jit.compiler.arrays.views import (
@@ -17,13 +18,17 @@ from covey.jit.compiler.arrays.views import (
     Dtype,
     View,
     checked_dtype,
+    in_rows,
+    kind_like,
     new_array,
+    one_of,
 )
 from covey.jit.compiler.arrays.walking import (
     apart_from,
     as_dtype,
     common_shape,
     copy_into,
+    copy_of,
     does_not_fit,
     each_index,
     numpy_loop,
@@ -31,7 +36,7 @@ from covey.jit.compiler.arrays.walking import (
     walk,
 )
 from covey.jit.compiler.code import Code
-from covey.jit.compiler.kinds import BIT, I8, I64, NEVER, Value
+from covey.jit.compiler.kinds import BIT, I8, I64, NEVER, NONE, Llvm, Value
 from covey.jit.compiler.numbers import (
     COMPARISONS,
     Number,
@@ -69,6 +74,12 @@ OPERATORS: dict[Any, Any] = {
 }
 _SYMBOLS = {OPERATORS[operator]: symbol for operator, symbol in COMPARISONS.items()}
 _LOGICAL = (np.logical_and, np.logical_or, np.logical_xor)
+# Their loops take another routine for a negative stride, or for an operand that is constant.
+_SWAYED_BY_STRIDES = """
+    arccos arccosh arcsin arcsinh arctan arctan2 arctanh cbrt clip cos cosh exp exp2 expm1 fmax fmin
+    log log10 log1p log2 power sin sinh tan tanh
+""".split()  # noqa: SIM905
+_FEWEST_ROWS, _LONGEST_ROW = 5, 1600  # with which NumPy is sure to gather rows in a buffer
 # For a scalar, these have an instruction with the very same result.
 _INSTRUCTIONS = {
     np.sqrt: "sqrt",
@@ -81,6 +92,8 @@ _INSTRUCTIONS = {
 
 
 def operate(c: Code, operator: Any, left: Value, right: Value, out: Value | None) -> Value | None:
+    if NONE.kind in (left.kind, right.kind) and operator in (operators.eq, operators.ne):
+        raise Refusal("NumPy would compare each element with None. Use `is None`.")
     for each in (left, right):
         declines = getattr(each.kind.python_type, "__array_ufunc__", True) is None
         if declines or not (is_nested(each.kind) or as_number(c, each)):
@@ -141,7 +154,8 @@ def _apply(c: Code, ufunc: Any, values: abc.Sequence[Value], out: Value | None) 
     views = [operand(c, value, dtype) for value, dtype in zip(values, dtypes, strict=False)]
     if target is not None and values[0] is out and views[0].dtype == target.dtype:
         views[0] = target
-    result = run(c, ufunc, views, dtypes[-1], target)
+    spare = None if target or ufunc is np.power else _spare_operand(c, values, views, dtypes[-1])
+    result = run(c, ufunc, views, dtypes[-1], target, spare)
     return NEVER if result is None else out or result.result(c)
 
 
@@ -156,11 +170,16 @@ def resolved(ufunc: Any, given: abc.Sequence[Any], out: Dtype | None = None) -> 
 
 
 def run(
-    c: Code, ufunc: Any, views: abc.Sequence[View], dtype: Dtype, target: View | None = None
+    c: Code,
+    ufunc: Any,
+    views: abc.Sequence[View],
+    dtype: Dtype,
+    target: View | None = None,
+    spare: View | None = None,
 ) -> View | None:
     """The operands have the types of the loop, and `dtype` is that of its output."""
     if target is None:
-        result = new_array(c, dtype, common_shape(c, views), views)
+        result = _room_for(c, dtype, views, spare)
     else:
         fault = (array_faults.output_shape, *(each.shape_value for each in (*views, target)))
         if any(each.ndim > target.ndim for each in views):
@@ -180,10 +199,81 @@ def run(
         )
         return result
     loop = numpy_loop(c, ufunc, [*(each.dtype for each in views), dtype])
-    walk(c, loop, *(each.stretched(c, result.shape) for each in views), result)
+    views = [each.stretched(c, result.shape) if each.ndim else each for each in views]
+    if dtype.kind == "f" and result.ndim > 1 and ufunc.__name__ in _SWAYED_BY_STRIDES:
+        views = _as_buffered(c, ufunc, views, target)
+    walk(
+        c, loop, *(each if each.ndim else each.stretched(c, result.shape) for each in views), result
+    )
     if target is not None and result is not target:
         copy_into(c, target, result)
     return target or result
+
+
+def _as_buffered(c: Code, ufunc: Any, views: abc.Sequence[View], target: View | None) -> list[View]:
+    """Where the loop would notice that NumPy gathers an operand's rows, they are gathered here."""
+    advice = (
+        f"The last bit of np.{ufunc.__name__} depends on how NumPy goes through a reversed or "
+        "broadcast array. Give it whole arrays, such as copies."
+    )
+
+    def is_noticed(view: View, may_be_constant: bool) -> Llvm:
+        row, is_one_row = view.as_one_row(c)
+        is_unusual = c.compare("<=" if may_be_constant else "<", row.strides[0], 0)
+        return c.all(c.b.not_(is_one_row), is_unusual)
+
+    def gathered(view: View) -> View:
+        sizes = (
+            c.compare(">=", view.shape[0], _FEWEST_ROWS),
+            c.compare("<=", view.shape[1], _LONGEST_ROW),
+        )
+        c.fail_if(c.b.not_(c.all(BIT(view.ndim == 2), *sizes)), faults.beyond_reach, advice)
+        return copy_of(c, view)
+
+    if target is not None:
+        c.fail_if(is_noticed(target, False), faults.beyond_reach, advice)
+    has_shortcut = ufunc.__name__ in ("clip", "power")
+    return [
+        one_of(c, is_noticed(v, has_shortcut and at > 0), partial(gathered, v), v) if v.ndim else v
+        for at, v in enumerate(views)
+    ]
+
+
+def _spare_operand(
+    c: Code, values: abc.Sequence[Value], views: abc.Sequence[View], dtype: Dtype
+) -> View | None:
+    """One that was made for this operation, as `a + b` is in `a + b + c`."""
+    from covey.jit.compiler.operations import combine
+
+    operation, ndim = c.operation, max(view.ndim for view in views)
+    for value, view in zip(values, views, strict=True):
+        is_converted = isinstance(value.kind, ArrayKind) and value.kind.dtype != view.dtype
+        if is_converted and (view.ndim, view.dtype) == (ndim, dtype):
+            return view
+    # A comparison of tuples goes on to use their items.
+    if not operation or operation.rule is not combine or operation.data["operator"] in COMPARISONS:
+        return None
+    for name, value, view in zip(operation.operands, values, views, strict=False):
+        is_last_use = name in operation.dying and str(name)[0] == "%"
+        is_held = c.graph is not None and name not in c.graph.parameters
+        is_alike = (view.ndim, view.dtype) == (ndim, dtype) and isinstance(value.kind, ArrayKind)
+        if is_last_use and is_held and is_alike and view.kind.is_owned:
+            return view
+    return None
+
+
+def _room_for(c: Code, dtype: Dtype, views: abc.Sequence[View], spare: View | None) -> View:
+    """Reusing an operand that nothing else refers to keeps large arrays in the cache."""
+    shape = common_shape(c, views)
+    if spare is None:
+        return new_array(c, dtype, shape, views)
+    count = c.variable(I64, 0)
+    with c.b.if_then(c.b.not_(c.is_null(spare.owner))):
+        c.b.store(c.load(spare.owner, I64, "count"), count)
+    fits = map(c.compare, ["=="] * len(shape), shape, spare.shape)
+    is_free = c.all(c.compare("==", c.b.load(count), 1), spare.is_contiguous(c), *fits)
+    room = one_of(c, c.b.not_(is_free), lambda: new_array(c, dtype, shape), spare)
+    return in_rows(c, kind_like(dtype, len(shape), views), room.owner, room.data, shape)
 
 
 def computed(c: Code, ufunc: Any, *views: View) -> View:

@@ -16,9 +16,9 @@ from covey.jit.compiler.code import Code
 from covey.jit.compiler.emitter import LAYOUT, Emitter
 from covey.jit.compiler.kinds import I32, I64, POINTER, Arguments, Kind, Llvm, Value
 from covey.jit.compiler.loops import Sequence
-from covey.jit.compiler.numbers import Number, from_stored, integer, stored_type
+from covey.jit.compiler.numbers import INT, Number, from_stored, integer, stored_type
 from covey.jit.compiler.registry import method_rule_for, rule_for
-from covey.jit.compiler.tuples import make_tuple
+from covey.jit.compiler.tuples import Tuple, make_tuple
 from covey.jit.refusal import Refusal
 
 Dtype = np.dtype[Any]
@@ -39,6 +39,22 @@ class Order(enum.IntEnum):
 
 class _Adjacent(ir.Constant):  # type: ignore[misc]
     """The stride of elements that are known to be neighbours, in a trial too."""
+
+
+@dataclass(frozen=True)
+class _FirstShape(Tuple):
+    """The shape of a field's array, which may stand in for one of more dimensions.
+
+    Code that is guarded until that comes must compile, so asking for more raises when it runs.
+    """
+
+    def item(self, c: Code, value: Value, index: Value) -> Value:
+        return c.or_fail(lambda: Tuple.item(self, c, value, index), [])
+
+    def unpack(self, c: Code, value: Value, count: int | None) -> list[Value]:
+        if count is None or count == 1:
+            return self.split(value)
+        return [c.fail(faults.unpacking(count, 1, False))] * count
 
 
 @dataclass(frozen=True)
@@ -94,6 +110,8 @@ class ArrayKind(Sequence):
     def attribute(self, c: Code, value: Value, name: str) -> Value:
         view = View.of(value)
         match name:
+            case "shape" if self.field and self.ndim == 1:
+                return Value(_FirstShape((INT,)), view.shape)
             case "shape":
                 return view.shape_value
             case "size":
@@ -337,12 +355,15 @@ def in_rows(c: Emitter, kind: ArrayKind, owner: Llvm, data: Llvm, shape: Sizes) 
     return View(kind, owner, data, (*shape,), (*strides[: len(shape)],))
 
 
+def kind_like(dtype: Dtype, ndim: int, like: abc.Iterable[View]) -> ArrayKind:
+    """That of a new array, which NumPy would lay out as these are laid out."""
+    is_turned = ndim > 1 and any(v.ndim > 1 and v.kind.order > Order.ROWS for v in like)
+    return ArrayKind(checked_dtype(dtype), ndim, order=Order.UNKNOWN if is_turned else Order.ROWS)
+
+
 def new_array(c: Code, dtype: Dtype, shape: Sizes, like: abc.Iterable[View] = ()) -> View:
-    """Its elements are not set. NumPy would lay it out as it does the arrays that it is `like`."""
-    is_turned = len(shape) > 1 and any(v.ndim > 1 and v.kind.order > Order.ROWS for v in like)
-    kind = ArrayKind(
-        checked_dtype(dtype), len(shape), order=Order.UNKNOWN if is_turned else Order.ROWS
-    )
+    """Its elements are not set."""
+    kind = kind_like(dtype, len(shape), like)
     if not shape:
         return View(kind, POINTER(None), c.scratch(8), (), ())
     size, is_too_large = I64(dtype.itemsize), []

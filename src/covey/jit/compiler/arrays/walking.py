@@ -17,7 +17,7 @@ from covey.jit.compiler.arrays import elements
 from covey.jit.compiler.arrays.views import TAG, Dtype, Sizes, View, new_array, one_of, product
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.emitter import Emitter
-from covey.jit.compiler.kinds import BIT, I8, I64, POINTER, Llvm, Value
+from covey.jit.compiler.kinds import BIT, I8, I32, I64, POINTER, Llvm, Value
 from covey.jit.compiler.numbers import stored_type
 
 _LOOP = ir.FunctionType(ir.VoidType(), [POINTER] * 4)
@@ -34,9 +34,20 @@ class InnerLoop:
         for place, table in zip(places, tables, strict=True):
             for position, word in enumerate(table):
                 e.store(e.offset(place, position, 8), word, None)
-        callee = ir.values.FormattedConstant(POINTER, self.function.get_reference())
-        callee.function_type = _LOOP
-        e.b.call(callee, [*places, self.data])
+        _call(e, self.function, ir.VoidType(), *places, self.data)
+
+
+def _call(e: Emitter, address: Llvm, result: Llvm, *arguments: Llvm) -> Llvm:
+    """llvmlite looks for the type of a function in its pointer, and an opaque one has none."""
+    callee = ir.values.FormattedConstant(POINTER, address.get_reference())
+    callee.function_type = ir.FunctionType(result, [each.type for each in arguments])
+    return e.b.call(callee, arguments)
+
+
+def call_on_row(c: Code, name: str, dtype: Dtype, *arguments: Llvm) -> None:
+    """Call one of NumPy's functions for sorting and searching."""
+    function = c.input(["row function", name, dtype.name])
+    c.fail_if(c.compare("<", _call(c, function, I32, *arguments, POINTER(None)), 0), MemoryError)
 
 
 def numpy_loop(c: Code, ufunc: Any, dtypes: abc.Sequence[Dtype]) -> InnerLoop:

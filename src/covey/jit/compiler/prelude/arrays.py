@@ -1,37 +1,13 @@
-"""Sorting and counting the elements of an array of one dimension."""
+"""Counting and finding the elements of an array of one dimension."""
 
-import math
 from typing import Any
 
 import numpy as np
 
-from covey.jit.compiler.prelude.intrinsics import beyond_reach
-
-
-def order_of(row: Any) -> Any:
-    """NaNs come last."""
-    numbers = [at for at in range(len(row)) if row[at] == row[at]]
-    numbers.sort(key=lambda at: row[at])
-    numbers += [at for at in range(len(row)) if row[at] != row[at]]
-    return np.array(numbers, np.int64)
-
-
-def stably_sorted(row: Any) -> Any:
-    return row[order_of(row)]
-
-
-def in_order(row: Any) -> Any:
-    result = stably_sorted(row)
-    for at in range(1, len(result)):
-        before, after = float(result[at - 1]), float(result[at])
-        if before == after and math.copysign(1.0, before) != math.copysign(1.0, after):
-            beyond_reach("How NumPy sorts 0.0 and -0.0 depends on the CPU. Add 0.0 first.")
-    return result
-
 
 def counted(row: Any) -> Any:
     """Each value, and how often it comes. All NaNs count as one value."""
-    values, counts, found = in_order(row), np.zeros(len(row), np.int64), 0
+    values, counts, found = np.sort(row), np.zeros(len(row), np.int64), 0
     for value in values:
         if not found or (value != values[found - 1] and values[found - 1] == values[found - 1]):
             values[found] = value
@@ -62,3 +38,19 @@ def is_in(array: Any, wanted: Any) -> Any:
     for value in wanted:
         found |= array == value
     return found
+
+
+def place_for(row: Any, value: Any, is_right: Any) -> Any:
+    """NaNs come last."""
+    low, high = 0, len(row)
+    while low < high:
+        middle = (low + high) // 2
+        if not _is_before(value, row[middle]) if is_right else _is_before(row[middle], value):
+            low = middle + 1
+        else:
+            high = middle
+    return np.int64(low)
+
+
+def _is_before(one: Any, other: Any) -> Any:
+    return one < other or (other != other and one == one)

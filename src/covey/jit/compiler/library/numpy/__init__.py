@@ -3,7 +3,9 @@
 from covey.jit.compiler.library.numpy import (  # noqa: F401 (they register their rules)
     creation,
     elementwise,
+    iteration,
     joining,
+    ordering,
     products,
     rearranging,
     reductions,

@@ -70,10 +70,12 @@ def with_axis(c: Code, axis: Value, ndim: int, rule: Callable[[int], Value]) -> 
     """An axis that is not a constant has a case for each dimension."""
     if isinstance(axis.kind, Sequence):
         raise Refusal("Compiled code takes one axis here. Make a call for each.")
+    if not ndim:
+        raise Refusal("A single number has no axis. Leave that out.")
     number = to_int(c, axis)
     if axis.known is not MISSING and -ndim <= axis.known < ndim:
         return rule(int(axis.known) % ndim)
-    if axis.known is not MISSING or not ndim:
+    if axis.known is not MISSING:
         return c.fail(array_faults.no_axis, axis, ndim)
     number = checked_index(c, number, I64(ndim), array_faults.no_axis, axis, ndim)
     return c.switch(number, [partial(rule, each) for each in range(ndim)])

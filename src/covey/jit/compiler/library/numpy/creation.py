@@ -81,7 +81,7 @@ def zeros(c: Code, dtype: Dtype, shape: Sizes) -> View:
     return array
 
 
-@compiles(np.zeros)
+@compiles(np.zeros, np.empty)
 def _zeros(c: Code, shape: Value, dtype: Value = NONE) -> Value:
     return zeros(c, dtype_in(dtype) or DOUBLES, shape_in(c, shape)).result(c)
 
@@ -95,7 +95,7 @@ def _like(number: Value, c: Code, a: Value, dtype: Value = NONE) -> Value:
     return _full_like(c, a, number, dtype)
 
 
-compiles(np.zeros_like)(partial(_like, _ZERO))
+compiles(np.zeros_like, np.empty_like)(partial(_like, _ZERO))
 compiles(np.ones_like)(partial(_like, _ONE))
 
 

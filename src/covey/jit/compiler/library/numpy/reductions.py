@@ -36,7 +36,7 @@ from covey.jit.compiler.arrays.walking import (
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.kinds import I64, NONE, Llvm, Value
 from covey.jit.compiler.library.numpy.arguments import option, with_axis
-from covey.jit.compiler.numbers import integer, number_constant, stored_type
+from covey.jit.compiler.numbers import integer, number_constant
 from covey.jit.compiler.registry import compiles
 from covey.jit.refusal import Refusal
 
@@ -202,32 +202,6 @@ def _deviation(c: Code, view: View, axis: int | None) -> View:
     return ufuncs.computed(c, np.sqrt, _variance(c, view, axis))
 
 
-def _position_of(name: str, symbol: str, c: Code, view: View, axis: int | None) -> View:
-    """The first extreme; or the first NaN."""
-    error = ValueError(f"attempt to get {name} of an empty sequence")
-    c.fail_if(c.compare("==", _count(c, view, axis), 0), error)
-    result = new_array(c, INDICES, _without(view, axis))
-    if axis is not None:
-        view = view.permuted([*(each for each in range(view.ndim) if each != axis), axis])
-    with each_index(c, result.shape) as outer:
-        best = c.variable(stored_type(view.dtype), view.load(c, view.address(c, outer)))
-        found, position = c.variable(I64, 0), c.variable(I64, 0)
-        with each_index(c, view.shape[len(outer) :]) as inner:
-            new, old = view.load(c, view.address(c, outer + inner)), c.b.load(best)
-            if view.dtype.kind == "f":
-                is_better = c.b.fcmp_unordered(symbol, new, old)
-            else:
-                is_better = (c.b.icmp_signed if view.dtype.kind == "i" else c.b.icmp_unsigned)(
-                    symbol, new, old
-                )
-            with c.b.if_then(is_better, likely=False), c.b.if_then(c.compare("==", old, old)):
-                c.b.store(new, best)
-                c.b.store(c.b.load(position), found)
-            c.b.store(c.b.add(c.b.load(position), I64(1)), position)
-        c.store(result.address(c, outer), c.b.load(found), TAG)
-    return result
-
-
 _REDUCTIONS: dict[Any, Reduction] = {
     np.sum: total,
     np.prod: _product,
@@ -241,8 +215,6 @@ _REDUCTIONS: dict[Any, Reduction] = {
     np.mean: _mean,
     np.var: _variance,
     np.std: _deviation,
-    np.argmax: partial(_position_of, "argmax", ">"),
-    np.argmin: partial(_position_of, "argmin", "<"),
 }
 for _function, _reduction in _REDUCTIONS.items():
     compiles(_function)(partial(over_axis, _reduction))

@@ -1,24 +1,21 @@
-"""Finding, sorting and counting elements."""
+"""Finding and counting elements."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from covey.jit.compiler.arrays import ufuncs
-from covey.jit.compiler.arrays.conversion import as_array, with_arrays, with_views
+from covey.jit.compiler.arrays.conversion import as_array, view_of, with_arrays, with_views
 from covey.jit.compiler.arrays.indexing import Selection, choose, where_true
 from covey.jit.compiler.arrays.views import INDICES, TAG, ArrayKind, Order, View, new_array, product
 from covey.jit.compiler.arrays.walking import as_dtype, copy_of, does_not_fit, each_index
 from covey.jit.compiler.code import Code
-from covey.jit.compiler.kinds import BIT, I64, NONE, Value
+from covey.jit.compiler.kinds import BIT, I64, Value
 from covey.jit.compiler.library.numpy.arguments import option, shape_in, with_array
 from covey.jit.compiler.library.numpy.rearranging import flat
-from covey.jit.compiler.library.numpy.reductions import FALSE
 from covey.jit.compiler.numbers import boolean, integer, number_constant, to_int
 from covey.jit.compiler.prelude import arrays as prelude
 from covey.jit.compiler.registry import compiles, compiles_method
-from covey.jit.compiler.slices import make_slice
 from covey.jit.compiler.tuples import make_tuple
 from covey.jit.refusal import Refusal
 
@@ -67,50 +64,15 @@ def _unravel_index(c: Code, indices: Value, shape: Value) -> Value:
     return with_views(c, unravel, indices)
 
 
-def _of_rows(function: Any, name: str, c: Code, /, *values: Value, **named: Value) -> Value:
-    def call(*arrays: Value) -> Value:
-        if any(getattr(each.kind, "ndim", 1) != 1 for each in arrays):
-            raise Refusal(f"In compiled code {name}() takes arrays of one dimension.")
-        return c.run(function, *arrays, **named)
-
-    return with_arrays(c, call, *values)
-
-
-@compiles(np.sort)
-def _sort(c: Code, a: Value, *, kind: Value = NONE) -> Value:
-    is_stable = option(kind, "kind", None, "stable") is not None
-    return _of_rows(prelude.stably_sorted if is_stable else prelude.in_order, "sort", c, a)
-
-
-@compiles_method(np.ndarray, "sort")
-def _sort_in_place(c: Code, a: Value, *, kind: Value = NONE) -> None:
-    a.kind.set_item(c, a, make_slice(c, NONE), _sort(c, a, kind=kind))
-
-
-@compiles(np.argsort)
-def _arg_sort(c: Code, a: Value, *, kind: Value = NONE) -> Value:
-    if kind.known != "stable":
-        raise Refusal(
-            'The order that argsort gives to equal elements depends on the CPU. Pass kind="stable".'
-        )
-    return _of_rows(prelude.order_of, "argsort", c, a)
-
-
-@compiles(np.unique)
-def _unique(c: Code, ar: Value, *, return_counts: Value = FALSE) -> Value:
-    function = (
-        prelude.counted if option(return_counts, "return_counts", True, False) else prelude.unique
-    )
-    return with_array(c, ar, lambda view: c.run(function, flat(c, view).result(c)))
-
-
 @compiles(np.bincount)
 def _bin_count(c: Code, x: Value, /, *, minlength: Value = number_constant(0)) -> Value:  # noqa: B008
     def count(array: Value) -> Value:
         if (dtype := View.of(array).dtype).kind == "f":
             rule = f"from {dtype!r} to {INDICES!r} according to the rule 'safe'"
             raise Refusal(TypeError(f"Cannot cast array data {rule}"))
-        return _of_rows(prelude.bin_counts, "bincount", c, array, least=minlength)
+        if View.of(array).ndim > 1:
+            raise Refusal(ValueError("object too deep for desired array"))
+        return c.run(prelude.bin_counts, array, integer(to_int(c, minlength)))
 
     return c.split(count, as_array(c, x, when_empty=INDICES))
 
@@ -123,6 +85,18 @@ def _is_in(c: Code, element: Value, test_elements: Value) -> Value:
         return c.run(prelude.is_in, view.result(c), flat(c, wanted).result(c))
 
     return with_views(c, test, element, test_elements)
+
+
+@compiles(np.searchsorted)
+def _search_sorted(c: Code, a: Value, v: Value, side: Value | None = None) -> Value:
+    is_right = c.constant(side is not None and option(side, "side", "left", "right") == "right")
+
+    def search(row: Value, wanted: Value) -> Value:
+        if View.of(row).ndim > 1 or isinstance(wanted.kind, ArrayKind):
+            raise Refusal("In compiled code np.searchsorted looks for one number in one row.")
+        return c.run(prelude.place_for, row, view_of(c, wanted).result(c), is_right)
+
+    return with_arrays(c, search, as_array(c, a), v)
 
 
 @compiles_method(np.ufunc, "at")
