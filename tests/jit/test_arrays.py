@@ -198,6 +198,9 @@ def test_sorting_and_counting(shows):
         np.unique(v[[2, 2, 4]], return_counts=True), np.argsort(v[[2, 4, 2, 3]], kind="stable")
         np.add.at(i, (u[0] % 2, 0), 1); np.add.at(g, [0, 0], f[0]); np.maximum.at(u, 1, 99); i, g, u
         np.bincount(i[1])
+        np.interp(f, [-4, 0, 0, 2.5], u[0, :4]), np.interp(two, (1, 7), (0.1, 3))
+        np.interp(v, [0, 1, 3], [5, np.inf, np.inf]), np.interp(v, [1], [2])
+        np.interp(1, v[:2], v)
         np.sort(v), np.argsort(i, axis=0), np.sort(f.T, None), np.argsort(np.tile(i, 9).ravel())
         cube.sort(1); cube, [np.searchsorted([1, 2, 2, 5], x, "right") for x in (0, 2, np.nan)]
         np.sort(v).searchsorted(2.5), list(np.ndindex(2, two)), list(np.ndenumerate(i.T[:2]))

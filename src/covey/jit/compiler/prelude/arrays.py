@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from covey.jit.compiler.prelude.intrinsics import beyond_reach
+
 
 def counted(row: Any) -> Any:
     """Each value, and how often it comes. All NaNs count as one value."""
@@ -54,3 +56,28 @@ def place_for(row: Any, value: Any, is_right: Any) -> Any:
 
 def _is_before(one: Any, other: Any) -> Any:
     return one < other or (other != other and one == one)
+
+
+def interpolated(x: Any, xs: Any, ys: Any) -> Any:
+    """All are float64. Where a slope from one end gives NaN, NumPy tries the other end."""
+    at = place_for(xs, x, True) - 1
+    if x != x and len(xs) > 1:
+        return x
+    if at < 0 or at == len(xs) - 1 or xs[at] == x:
+        return ys[max(at, np.int64(0))]
+    slope = (ys[at + 1] - ys[at]) / (xs[at + 1] - xs[at])
+    for end in range(at, at + 2):
+        y = slope * (x - xs[end]) + ys[end]
+        if y == y:
+            return y
+    return ys[at] if ys[at] == ys[at + 1] else y
+
+
+def check_curve(xs: Any, ys: Any) -> None:
+    if not len(xs):
+        raise ValueError("array of sample points is empty")
+    if len(xs) != len(ys):
+        raise ValueError("fp and xp are not of the same length.")
+    for at in range(1, len(xs)):
+        if not xs[at - 1] <= xs[at]:
+            beyond_reach("What np.interp gives is not defined unless its xp rises. Sort that.")

@@ -7,7 +7,16 @@ import numpy as np
 from covey.jit.compiler.arrays import ufuncs
 from covey.jit.compiler.arrays.conversion import as_array, view_of, with_arrays, with_views
 from covey.jit.compiler.arrays.indexing import Selection, choose, where_true
-from covey.jit.compiler.arrays.views import INDICES, TAG, ArrayKind, Order, View, new_array, product
+from covey.jit.compiler.arrays.views import (
+    DOUBLES,
+    INDICES,
+    TAG,
+    ArrayKind,
+    Order,
+    View,
+    new_array,
+    product,
+)
 from covey.jit.compiler.arrays.walking import as_dtype, copy_of, does_not_fit, each_index
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.kinds import BIT, I64, Value
@@ -97,6 +106,22 @@ def _search_sorted(c: Code, a: Value, v: Value, side: Value | None = None) -> Va
         return c.run(prelude.place_for, row, view_of(c, wanted).result(c), is_right)
 
     return with_arrays(c, search, as_array(c, a), v)
+
+
+@compiles(np.interp)
+def _interpolate(c: Code, x: Value, xp: Value, fp: Value) -> Value:
+    def interpolate(given: View, *curve: View) -> Value:
+        if any(each.ndim != 1 for each in curve):
+            raise Refusal("np.interp takes xp and fp of one dimension.")
+        rows = [each.result(c) for each in curve]
+        c.run(prelude.check_curve, *rows)
+        given, result = as_dtype(c, given, DOUBLES), new_array(c, DOUBLES, given.shape)
+        with each_index(c, given.shape) as at:
+            y = c.run(prelude.interpolated, given.read(c, given.address(c, at)), *rows)
+            c.store(result.address(c, at), y.only, TAG)
+        return result.result(c)
+
+    return with_views(c, interpolate, x, as_array(c, xp, DOUBLES), as_array(c, fp, DOUBLES))
 
 
 @compiles_method(np.ufunc, "at")
