@@ -287,9 +287,9 @@ class Argument:
 class QueryArgument(Argument):
     def __init__(self, matcher: Matcher, cursor: Cursor) -> None: ...
 
-@disjoint_base
 @final
 class Watch:
+    has_arrays: bool
     has_variables: bool
     def add_attribute(self, owner: object, name: str) -> None: ...
     def add_entry(self, namespace: object, name: str) -> None: ...
@@ -306,6 +306,7 @@ class FunctionRunner(Runner):
     ) -> tuple[int, int, bytes]: ...
     def failure(self) -> tuple[BaseException | None, list[int], list[int]]: ...
 
+@disjoint_base
 class Runner:
     watch: Watch | None
     is_attended: bool

@@ -210,10 +210,7 @@ def test_what_threads_bury_lasts_until_the_whole_run_ends():
     whole = new_heap()
 
     def share(count):
-        heap = new_heap()
-        copies = bury_some(heap, count)
-        call("end_share", heap, whole)
-        return copies
+        return bury_some(whole, count)
 
     copies = bury_some(whole, 3)
     with ThreadPoolExecutor(4) as pool:
@@ -224,17 +221,6 @@ def test_what_threads_bury_lasts_until_the_whole_run_ends():
         listed.append(address)
         address = ~count_of(address)
     assert sorted(listed) == sorted(copies)
-    call("end_run", whole)
-
-
-def test_the_heap_of_a_share_can_serve_another_share():
-    heap, whole = new_heap(), new_heap()
-    bury_some(heap, 2)
-    call("end_share", heap, whole)
-    assert not any(heap)
-    copies = bury_some(heap, 2)
-    call("end_share", heap, whole)
-    check_buried(copies)
     call("end_run", whole)
 
 
@@ -251,7 +237,7 @@ def abandon_a_graph(heap, witness, random):
         release(node)
 
 
-@pytest.mark.parametrize("ending", ["free_cycles", "end_run", "end_share"])
+@pytest.mark.parametrize("ending", ["free_cycles", "end_run"])
 def test_cycles_are_freed_when_a_run_ends(ending):
     heap, witness = new_heap(), new_text("witness")
 
@@ -260,7 +246,7 @@ def test_cycles_are_freed_when_a_run_ends(ending):
         for _ in range(50):
             abandon_a_graph(heap, witness, random)
             left += count_of(witness) - 1
-            call(ending, heap, *[new_heap()] * (ending == "end_share"))
+            call(ending, heap)
             assert count_of(witness) == 1
         assert left > 0
 
