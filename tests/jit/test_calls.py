@@ -197,7 +197,8 @@ def test_an_attribute_that_an_earlier_argument_lacked_is_seen(alike):
         return node.cost()
 
     def cases():
-        return [(Node(base=1),), (Node(base=1, extra=5),), (Node(base=2),)]
+        nodes = [Node(base=1), Node(base=1, extra=5), Node(base=2), Node(base=2, cost=int)]
+        return [(each,) for each in nodes]
     """)
     mixed = module.Node(base=module.Node(base=1), extra=1)
     with pytest.raises(TypeError, match=r"give \.extra to all or to none"):
@@ -388,7 +389,8 @@ def test_references_to_one_component_share_their_copy(load):
     ("body", "argument", "cause"),
     [
         ("x.append(1)", "[1]", "gets a copy of each container"),
-        ("x.x = 1", "Room(0, 0)", "gets a copy of each container"),
+        ("x.append('a')", "[]", "gets a copy of each container"),
+        ("x.x = 'a'", "Room(0, 0)", "gets a copy of each container"),
         ("x.items.clear()", "Pack()", "gets a copy of each container"),
         ("x[0] = 1", "np.broadcast_to(1, 3)", "read-only"),
         ("return (n for n in x)", "[1]", "Return a list of its items"),

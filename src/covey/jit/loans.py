@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import inspect
 import itertools
 import random
 import struct
@@ -237,10 +238,7 @@ class ArgumentSurvey(Survey):
         self.dimensions: Dimensions = {}
         super().__init__(values, names)
         for cls, shape in self._shapes.items():
-            unknown = (name for name in names if name not in shape.attributes)
-            shape.absent.update(
-                n for n in unknown if n in getattr(cls, "__slots__", ()) or not hasattr(cls, n)
-            )
+            shape.absent.update(n for n in names if n not in shape.attributes and _may_have(cls, n))
 
     def _whole_shape(self, value: Any) -> shapes.Shape:
         return shapes.TupleShape(tuple(self._shape_of([each], 0) for each in value))
@@ -264,3 +262,10 @@ class ArgumentSurvey(Survey):
         if lent is not None:
             return [*dict.fromkeys(map(lent.of, values))]
         return super()._members(cls, values, depth)
+
+
+def _may_have(cls: type, name: str) -> bool:
+    """Whether an instance can have its own value under this name, even in place of a method."""
+    member = inspect.getattr_static(cls, name, None)
+    is_open = cls.__dictoffset__ != 0 and (member is None or inspect.isfunction(member))
+    return is_open or inspect.ismemberdescriptor(member)

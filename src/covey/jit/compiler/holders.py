@@ -283,7 +283,7 @@ class Shaped(Slot):
 
     shape: Shape
     label: str = ""
-    is_constant: bool = False
+    keeper: Keeper = COUNTED
 
     def __str__(self) -> str:
         from covey.jit.compiler.shaped import name_of
@@ -309,8 +309,8 @@ class Shaped(Slot):
     def converted(self, c: Code, value: Value) -> list[Llvm]:
         from covey.jit.compiler.shaped import to_words
 
-        if self.is_constant:
-            IN_CONSTANT.note_change(c, ())
+        if isinstance(self.keeper, InConstant):
+            self.keeper.note_change(c, ())
         return to_words(c, self.shape, value, self.label)
 
     def put(self, c: Code, owner: Value, address: Llvm, converted: list[Llvm]) -> None:

@@ -14,7 +14,6 @@ from covey.jit.compiler.code import Code
 from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.holders import (
     COUNTED,
-    IN_CONSTANT,
     Holder,
     Inferred,
     Shaped,
@@ -174,8 +173,8 @@ class ShapedInstance(ObjectKind):
     shape: InstanceShape
 
     def slots(self) -> dict[str, Slot]:
-        is_constant, shapes = self.keeper == IN_CONSTANT, self.shape.attributes
-        return {n: Shaped(shape, f"{self}.{n}", is_constant) for n, shape in shapes.items()}
+        shapes = self.shape.attributes
+        return {n: Shaped(shape, f"{self}.{n}", self.keeper) for n, shape in shapes.items()}
 
 
 class Attributes(dict[str, Slot]):

@@ -20,7 +20,7 @@ from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.enums import EnumKind
 from covey.jit.compiler.fields import possible_entity
 from covey.jit.compiler.handles import HANDLE
-from covey.jit.compiler.holders import COUNTED, IN_CONSTANT, Holder, Keeper, Shaped, layout_of
+from covey.jit.compiler.holders import COUNTED, Holder, Keeper, Shaped, layout_of
 from covey.jit.compiler.instances import ShapedInstance
 from covey.jit.compiler.kinds import F64, I64, NEVER, NONE, POINTER, Llvm, Value
 from covey.jit.compiler.lists import ListKind
@@ -61,7 +61,7 @@ def name_of(shape: Shape) -> str:
 
 def holder_for(shape: Shape, keeper: Keeper, label: str) -> Holder:
     label = f"An item of {label.removeprefix('An item of ')}"
-    inner = partial(Shaped, label=label, is_constant=keeper == IN_CONSTANT)
+    inner = partial(Shaped, label=label, keeper=keeper)
     match shape:
         case shapes.ListShape():
             return ListKind(keeper, shape.cls, inner(shape.item))
