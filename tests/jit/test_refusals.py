@@ -35,7 +35,7 @@ UNSUPPORTED = {
     "global SCORES; SCORES = []": "Keep what changes in a Resource",
     "body.x = max(1, 2, **{})": "Name each argument",
     "body.x = body.label is body.label": "Use ==",
-    "body.label = body.label.format(1)": "Use an f-string",
+    "body.label = body.label % 1": "Use .format()",
     "body.x = math.hypot(*[body.x] * body.count)": "Unpack it first",
 }
 MISTAKES = {

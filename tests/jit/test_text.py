@@ -94,3 +94,13 @@ def test_a_log_record_names_the_line(load, caplog):
         ("game", "['a'] has 2.2", "run", 6),
         ("root", "2%", "run", 8),
     ]
+
+
+def test_a_template_may_be_data(same):
+    same("""
+        for text in ["", "{{{}}} {}", "{1}{0!r:>5}", "{name:.1f}: {name}", "{7}", "{who}", "{:q}"]:
+            try:
+                print(text.format("a", [2], name=0.25), "{}-{}".format(*text, 1, 2))
+            except (LookupError, ValueError) as error:
+                print(error)
+    """)

@@ -91,6 +91,11 @@ class Commands:
         types, contents = prepare_batch(self._world, count, components)
         return types, [([*map(np.array, leaves)], objects) for leaves, objects in contents]
 
+    def _spawn_as(self, entity: Entity, components: tuple[Any, ...]) -> None:
+        """For a compiled system, which has reserved the id."""
+        values = self._world._checked_values(components)
+        self._queue((self._world._spawn_reserved, (entity, values), (entity,)))
+
     def _spawn_batch_as(self, ids: Any, *components: Any) -> None:
         """For a compiled system, which has reserved the ids."""
         prepared = self._prepared_batch(len(ids), components)

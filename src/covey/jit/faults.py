@@ -104,6 +104,11 @@ def lack_of_data(function: str) -> None:
     getattr(statistics, function)([])
 
 
+def gather(value: object) -> object:
+    """A deferred call of this keeps the value for the next that takes all gathered ones."""
+    return value
+
+
 def printing(sep: str | None, end: str | None, flush: object, *values: object) -> None:
     print(*values, sep=sep, end=end, flush=bool(flush))
 
@@ -176,6 +181,7 @@ class Decoder:
         self._sites = sites
         self._numbers = iter(numbers)
         self._arguments = arguments
+        self._gathered: list[Any] = []
 
     def _taking(self, count: int) -> "Decoder":
         numbers = [next(self._numbers) for _ in range(count)]
@@ -220,6 +226,9 @@ class Decoder:
                 return unpack(TextShape(), word.ctypes.data) if word[0] else ""
             case ["shown", text]:
                 return Shown(value(text))
+            case ["gathered"]:
+                gathered, self._gathered = self._gathered, []
+                return tuple(gathered)
             case ["joined", *pieces]:
                 return "".join(str(value(each)) for each in pieces)
             case ["scalar", dtype, number]:
@@ -262,11 +271,12 @@ class Decoder:
         for site in self._numbers:
             function, line, called, arguments = self._sites[site]
             call = functools.partial(self.value(called), *map(self.value, arguments))
-            _ = (
+            if call.func is gather:
+                self._gathered.append(call())
+            elif function is None:
                 call()
-                if function is None
-                else _call_from(self._program.objects[function], line, call)
-            )
+            else:
+                _call_from(self._program.objects[function], line, call)
 
 
 def constant_in(program: "Program", description: Any) -> Any:

@@ -11,13 +11,15 @@ from typing import Any
 from covey.ecs import mistakes
 from covey.ecs.commands import Commands
 from covey.ecs.record_type import is_record_type
+from covey.jit import faults
 from covey.jit.compiler.batches import BatchKind, as_array, checked_count, new_column
 from covey.jit.compiler.channels import append_bytes
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.constants import Static
-from covey.jit.compiler.deferred import defer_method, described_as, keep_for_deferred_calls
+from covey.jit.compiler.deferred import defer, defer_method, described_as, keep_for_deferred_calls
 from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.kinds import BIT, I32, I64, NONE, POINTER, Kind, Llvm, Value
+from covey.jit.compiler.loops import looping
 from covey.jit.compiler.numbers import ENTITY, to_entity
 from covey.jit.compiler.records import Home, RecordKind, copy_of
 from covey.jit.compiler.tuples import Tuple
@@ -48,14 +50,36 @@ class CommandsKind(Kind):
 
     def call_spawn(self, c: Code, commands: Value, /, *components: Value) -> Value:
         def spawn(values: Sequence[Value]) -> Value:
-            types = _types_of(values)
-            c.effects.is_ordered = True  # Ids are drawn one after another.
-            entity = c.external("take_id", I64, commands.only)
-            c.fail_if(c.compare("==", entity, 0), mistakes.too_many_entities)
-            _write(c, commands, "SPAWN", entity, types, values)
-            return Value(ENTITY, (entity,))
+            types, entity = _types_of(values), _new_id(c, commands)
+            _write(c, commands, "SPAWN", entity.only, types, values)
+            return entity
 
         return _flattened(c, components, spawn)
+
+    def method_with_list(
+        self, c: Code, value: Value, name: str, every: Callable[[], Value], named: dict[str, Value]
+    ) -> Value | None:
+        """The Log has no form for `spawn(*components)`, whose types are known only as it runs."""
+        if name != "spawn" or named:
+            return None
+        components, numbers = every(), dict[type, int]()
+
+        def check(each: Value) -> None:
+            (cls,) = _types_of([each])
+            if (number := numbers.setdefault(cls, len(numbers))) == 63:
+                raise Refusal("This list has too many classes of components. Keep it to 63.")
+            bit = I64(1 << number)
+            c.fail_if(c.compare("!=", c.b.and_(c.b.load(given), bit), 0), mistakes.given_twice, cls)
+            c.b.store(c.b.or_(c.b.load(given), bit), given)
+
+        given = c.variable(I64, 0)
+        with looping(c, components) as item:
+            c.split(check, item)
+        with looping(c, components) as item:
+            c.split(lambda each: defer(c, faults.gather, _handed_over(c, copy_of(c, each))), item)
+        entity = _new_id(c, value)
+        _defer(c, value, "_spawn_as", entity, described_as(["gathered"]))
+        return entity
 
     def call_insert(self, c: Code, commands: Value, entity: Value, /, *components: Value) -> Value:
         number = to_entity(c, entity)
@@ -134,6 +158,13 @@ class CommandsKind(Kind):
                 "system. To pass values on, trigger an event and observe it."
             )
         _defer(c, commands, "run", function.kind.target)
+
+
+def _new_id(c: Code, commands: Value) -> Value:
+    c.effects.is_ordered = True  # Ids are drawn one after another.
+    entity = c.external("take_id", I64, commands.only)
+    c.fail_if(c.compare("==", entity, 0), mistakes.too_many_entities)
+    return Value(ENTITY, (entity,))
 
 
 def _defer(c: Code, commands: Value, method: str, *arguments: Any) -> None:

@@ -116,12 +116,6 @@ def _by_spec(c: Code, value: Value, spec: Value) -> Value:
 # Templates.
 
 
-def _template(value: Value, user: str) -> str:
-    if type(value.known) is not str:
-        raise Refusal(f"In compiled code, the text before {user} is a constant. Use an f-string.")
-    return value.known
-
-
 def filled_in(
     c: Code, template: Value, positional: Sequence[Value], named: dict[str, Value]
 ) -> Value:
@@ -153,14 +147,15 @@ def filled_in(
         return joined(c, *pieces)
 
     try:
-        return fill(_template(template, ".format()"), itertools.count())
+        return fill(template.known, itertools.count())
     except ValueError as error:
         raise Refusal(error) from None
 
 
 def interpolated(c: Code, template: Value, given: Value) -> Value:
     """`template % given`"""
-    text = _template(template, "%")
+    if type(text := template.known) is not str:
+        raise Refusal("In compiled code, the text before % is a constant. Use .format().")
     count = sum(each[0] != "%%" for each in _PLACEHOLDER.finditer(text))
     is_tuple = issubclass(given.kind.python_type or object, tuple)
     values = given.kind.unpack(c, given, count) if is_tuple else [given]

@@ -1,7 +1,7 @@
 """The types of compiled code. They are called kinds here, to tell them from Python's and LLVM's."""
 
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -153,6 +153,17 @@ class Kind:
         ]
         offer = f" It can call {', '.join(offered)}." if offered else ""
         raise Refusal(f"Compiled code cannot call .{name}() of {self}.{offer}")
+
+    def method_with_list(
+        self,
+        c: "Code",
+        value: Value,
+        name: str,
+        every: Callable[[], Value],
+        named: dict[str, Value],
+    ) -> Value | None:
+        """`value.name(*every())`, for a method that takes any number of arguments."""
+        return None
 
     def call(self, c: "Code", value: Value, arguments: Arguments) -> Value:
         raise self.cannot("call", "call")

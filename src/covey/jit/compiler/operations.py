@@ -123,8 +123,7 @@ def call(
         return c.split(lambda each: each.kind.method(c, each, method, arguments), target)
 
     positional = values[: len(starred)]
-    may_spread_list = any(starred) and method is None
-    result = call_with_stars(c, target, positional, starred, named) if may_spread_list else None
+    result = call_with_stars(c, target, method, positional, starred, named)
     return result or spread(c, positional, starred, with_arguments)
 
 

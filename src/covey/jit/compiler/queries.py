@@ -6,6 +6,7 @@ from typing import Any
 
 from covey.ecs import mistakes
 from covey.ecs._core import Query
+from covey.ecs.errors import QueryError
 from covey.ecs.query_spec import QuerySpec, Term, is_sparse
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.emitter import LAYOUT
@@ -15,6 +16,7 @@ from covey.jit.compiler.loops import Loop, Variable, lazy
 from covey.jit.compiler.numbers import ENTITY, integer, to_entity
 from covey.jit.compiler.records import Home, RecordKind, leaves_of
 from covey.jit.compiler.tuples import make_tuple
+from covey.jit.refusal import Refusal
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,15 @@ class QueryKind(Kind):
     def call_try_single(self, c: Code, query: Value) -> Value:
         count, item = self._only(c, query)
         return c.either(c.compare("==", count, 1), item, lambda: NONE)
+
+    def call_columns(self, c: Code, query: Value) -> Value:
+        from covey.jit.compiler.columns import begin_tables
+
+        try:
+            self.spec.check_columns()
+        except QueryError as error:
+            raise Refusal(error) from None
+        return lazy("columns()", begin_tables, query)
 
     def call_pairs(self, c: Code, query: Value) -> Value:
         return lazy("pairs()", _begin_pairs, query)

@@ -1,6 +1,7 @@
 """Strings. The heap's functions do the work, and Python words the errors."""
 
 import operator as operators
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partialmethod
 from typing import Any
@@ -12,7 +13,7 @@ from covey.jit.compiler.code import Code
 from covey.jit.compiler.emitter import LAYOUT, Emitter
 from covey.jit.compiler.holders import COUNTED, END, Shaped
 from covey.jit.compiler.kinds import BIT, I32, I64, NONE, POINTER, Llvm, Value
-from covey.jit.compiler.lists import ListKind
+from covey.jit.compiler.lists import ListKind, list_of
 from covey.jit.compiler.loops import Sequence
 from covey.jit.compiler.numbers import (
     COMPARISONS,
@@ -292,7 +293,17 @@ class TextKind(Sequence):
     def call_format(self, c: Code, text: Value, /, *positional: Value, **named: Value) -> Value:
         from covey.jit.compiler import formatting
 
-        return formatting.filled_in(c, text, positional, named)
+        if type(text.known) is str:
+            return formatting.filled_in(c, text, positional, named)
+        return self._fill_in(c, text, list_of(c, positional), named)
+
+    def method_with_list(
+        self, c: Code, value: Value, name: str, every: Callable[[], Value], named: dict[str, Value]
+    ) -> Value | None:
+        return self._fill_in(c, value, every(), named) if name == "format" else None
+
+    def _fill_in(self, c: Code, text: Value, positional: Value, named: dict[str, Value]) -> Value:
+        return c.run(prelude.filled_in, text, positional, c.run(dict, **named))
 
 
 _TESTS = "alnum alpha ascii decimal digit lower numeric printable space title upper"

@@ -57,6 +57,8 @@ class Unit:
         self.split_loops: list[str] = []
         self.whole_loops: set[str] = set()
         self.defers = False
+        self.has_columns = False
+        """Arrays may then be the very memory of fields."""
         self.is_hopeful = False
         """The code that is being written is the hopeful version of a loop."""
         self.attributes: dict[type, Any] = {}
@@ -231,6 +233,8 @@ class Unit:
         return self._bundles.index(bundle)
 
     def alias_tag(self, key: object) -> Llvm:
+        if self.has_columns and isinstance(key, tuple):
+            key = "array"
         if key not in self._tags:
             node = self.module.add_metadata(
                 [f"tag {len(self._tags)}", self.module.add_metadata(["covey"]), I64(0)]

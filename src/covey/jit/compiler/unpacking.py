@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from functools import partial
 
 from covey.jit import faults
 from covey.jit.compiler import loops
@@ -63,6 +64,7 @@ def to_targets(c: Code, value: Value, count: int, stars: Sequence[int]) -> Value
 def call_with_stars(
     c: Code,
     target: Value,
+    method: str | None,
     values: Sequence[Value],
     starred: Sequence[bool],
     named: dict[str, Value],
@@ -72,6 +74,9 @@ def call_with_stars(
 
     if all(isinstance(v.kind, Fixed) for v in itertools.compress(values, starred)):
         return None
+    if method is not None:
+        gather = partial(of_list, c, *values, starred=starred)
+        return target.kind.method_with_list(c, target, method, gather, named)
     function = getattr(target.kind, "target", None)
     for built_in, replacement in iterators.FOR_ANY_NUMBER:
         if function is built_in:
