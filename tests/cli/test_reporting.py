@@ -86,7 +86,7 @@ MISTAKES = {
         """
         @compiled
         def greet():
-            print("hello")
+            input("Who is there?")
         app = App().add_systems(Update, greet)
         """,
         "CompileError",

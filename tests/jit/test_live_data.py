@@ -2,7 +2,7 @@
 
 import pytest
 
-from covey import App, Update, compiled
+from covey import App, CompileError, Update, compiled
 from covey.jit.translation import Translation
 
 SETTINGS = """
@@ -65,4 +65,40 @@ def test_an_entry_that_goes_is_missed(load):
         app.update()
     del module.TABLE["speed"]
     with pytest.raises(KeyError, match="speed"):
+        app.update()
+
+
+HELD = """
+from covey import *
+
+class Bag(Resource):
+    items: list[int] = field(default_factory=list)
+    coins: int = 0
+
+class Rock: ...
+
+BAG, HELD, ROCKS = Bag(), [[1]], [Rock(), Rock()]
+
+def run(bag: ResMut[Bag]):
+    bag.items.append(1)
+    bag.coins += 1
+    print({read})
+"""
+
+
+@pytest.mark.parametrize(
+    ("read", "change", "cause"),
+    [
+        ("BAG.coins", "BAG = world.resource(Bag)", "part of a world"),
+        ("len(HELD[0])", "HELD[0] = world.resource(Bag).items", "part of a world"),
+        ("[getattr(r, 'size', 0) for r in ROCKS]", "ROCKS[1].size = 2", "Only some"),
+    ],
+)
+def test_what_a_copy_would_get_wrong_is_refused(load, read, change, cause):
+    module = load(HELD.format(read=read))
+    app = App().insert_resource(module.Bag()).add_systems(Update, compiled(module.run))
+    app.update()
+    module.world = app.world
+    exec(change, vars(module))
+    with pytest.raises(CompileError, match=cause):
         app.update()

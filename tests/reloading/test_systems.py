@@ -57,7 +57,7 @@ def test_a_reload_reports_every_system_that_cannot_be_compiled(start):
         ("body.x +=", "body.x + + =", SyntaxError),
         ("app = App()", "1 / 0\napp = App()", ZeroDivisionError),
         ("import SPEED,", "import SPED,", ImportError),
-        ("boosted(SPEED)", "len(str(SPEED))", CompileError),
+        ("boosted(SPEED)", "id(SPEED)", CompileError),
         ("Query[Mut[Position]]", "int", ScheduleError),
         (
             "(Update, move)",

@@ -46,7 +46,7 @@ class Input:
             return False
         fresh = self.take_survey(names)
         self.survey.watch, self.survey.arrays = fresh.watch, fresh.arrays
-        return True
+        return not fresh.reaches_a_world
 
 
 class SuppliedInput(Input):

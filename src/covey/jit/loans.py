@@ -234,6 +234,8 @@ class LargeInteger(LentShape):
 class ArgumentSurvey(Survey):
     """Other values fit its shape only if the kernel is right for them too."""
 
+    _leaves_out_worlds = False
+
     def __init__(self, values: Sequence[Any], names: Collection[str]) -> None:
         self.dimensions: Dimensions = {}
         super().__init__(values, names)

@@ -9,6 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from covey.ecs._core import world_of
+from covey.ecs.heap._runtime import mirror_of
+
 NUMPY_NUMBERS = (np.bool, np.float32, np.float64, np.signedinteger, np.uint8, np.uint16, np.uint32)
 _PLAIN_BASES = (object, abc.ABC, typing.Generic, typing.Protocol)
 _UNUSUAL_HOOKS = ("__getattr__", "__getattribute__", "__setattr__", "__del__", "__new__")
@@ -47,3 +50,8 @@ def why_not_plain(cls: type) -> str | None:
             if hook in vars(base) and not is_generated(vars(base)[hook]):
                 return f"{base.__name__} has a {hook} of its own."
     return None
+
+
+def is_in_a_world(value: object) -> bool:
+    """Whether it is a world's record, or a part of one's field, which kernels can change."""
+    return world_of(value) is not None or mirror_of(value) is not None

@@ -207,7 +207,7 @@ class Program:
                 self._write(seen.index(shape))
                 return
             seen.append(shape)
-            self._write(*shape.attributes)
+            self._write(*shape.attributes, sorted(shape.uneven))
         for part in vars(shape).values():
             inner = part.values() if isinstance(part, dict) else part
             if isinstance(shape, shapes.ConstantShape):

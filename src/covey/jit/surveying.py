@@ -18,7 +18,7 @@ from covey.ecs.heap import shapes
 from covey.ecs.heap.shapes import Shape
 from covey.ecs.object_fields import MAX_DIMENSIONS
 from covey.ecs.record_type import is_record_type
-from covey.jit.objects import NUMPY_NUMBERS, is_named_tuple, why_not_plain
+from covey.jit.objects import NUMPY_NUMBERS, is_in_a_world, is_named_tuple, why_not_plain
 from covey.math.value import Floats
 
 LONGEST_FIXED_TUPLE = 16
@@ -34,7 +34,9 @@ def is_data(value: object) -> bool:
     cls = type(value)
     if isinstance(value, tuple):
         return cls is tuple and len(value) > LONGEST_FIXED_TUPLE
-    return cls in (list, deque, set, frozenset, *_DICTS) or _has_attributes(cls)
+    return cls in (list, deque, set, frozenset, *_DICTS) or (
+        _has_attributes(cls) and not is_in_a_world(value)
+    )
 
 
 def _has_attributes(cls: Any) -> bool:
@@ -50,11 +52,14 @@ class Outline:
         self.shape = shape
         self.has_instances = has_instances
         self.arrays: dict[int, Any] = {}
+        self.reaches_a_world = False
         self.watch = Watch()
 
 
 class Survey:
     """Of an instance, it takes the attributes that have one of these names."""
+
+    _leaves_out_worlds = True
 
     def __init__(self, value: Any, names: Collection[str]) -> None:
         self._names = names
@@ -63,6 +68,7 @@ class Survey:
         self._unseen: list[Any] = []
         self._containers: dict[int, Any] = {}
         self.arrays: dict[int, Any] = {}
+        self.reaches_a_world = False
         self.shape = self._whole_shape(value)
         while self._unseen:
             unseen, self._unseen = self._unseen, []
@@ -76,6 +82,8 @@ class Survey:
                 self._instances[cls].values(), shape.attributes
             ):
                 self.watch.add_attribute(instance, name)
+            if not _REACH_ALL.isdisjoint(names) and not is_record_type(cls):
+                self._note_other_attributes(cls, shape)
         for container in self._containers.values():
             self.watch.add_contents(container)
         for array in self.arrays.values():
@@ -84,6 +92,19 @@ class Survey:
     @property
     def has_instances(self) -> bool:
         return bool(self._shapes)
+
+    def _note_other_attributes(self, cls: type, shape: shapes.InstanceShape) -> None:
+        """For code that can ask whether an object has one."""
+        instances = self._instances[cls].values()
+        for name in (n for n in self._names if n not in shape.attributes and n[:2] != "__"):
+            member = inspect.getattr_static(cls, name, None)
+            if member is None or inspect.ismemberdescriptor(member):
+                is_uneven = any(hasattr(each, name) for each in instances)
+                (shape.uneven if is_uneven else shape.absent).add(name)
+        for instance in instances:
+            self.watch.add_contents(getattr(instance, "__dict__", ()))
+            for name in shape.absent.intersection(dir(cls)):
+                self.watch.add_attribute(instance, name)
 
     def _whole_shape(self, value: Any) -> Shape:
         return self._shape_of([value], 0)
@@ -126,6 +147,13 @@ class Survey:
             self.arrays.update((id(each), each) for each in values)
             forms = sorted({(each.dtype.name, each.ndim) for each in values})
             return [shapes.ArrayShape(np.dtype(name), ndim) for name, ndim in forms]
+        if (
+            self._leaves_out_worlds
+            and cls not in (tuple, list, dict)
+            and any(map(is_in_a_world, values))
+        ):
+            self.reaches_a_world = True
+            return [*dict.fromkeys(map(shapes.ConstantShape, values))]
         if _has_attributes(cls):
             known = self._instances[cls]
             self._unseen += {id(v): v for v in values if id(v) not in known}.values()

@@ -167,6 +167,8 @@ class InstanceShape(ObjectShape):
     attributes: dict[str, Shape] = field(default_factory=dict, repr=False)
     is_partial: bool = False
     absent: set[str] = field(default_factory=set, repr=False)
+    uneven: set[str] = field(default_factory=set, repr=False)
+    """The attributes that it leaves out because only some of the objects have them."""
 
     def __eq__(self, other: object) -> bool:
         return self is other

@@ -28,7 +28,14 @@ from covey.jit.compiler.text import text_constant
 from covey.jit.compiler.tuples import make_tuple
 from covey.jit.compiler.vectors import vector_constant
 from covey.jit.inputs import Input
-from covey.jit.objects import NUMPY_NUMBERS, is_generated, is_library, is_named_tuple, why_not_plain
+from covey.jit.objects import (
+    NUMPY_NUMBERS,
+    is_generated,
+    is_in_a_world,
+    is_library,
+    is_named_tuple,
+    why_not_plain,
+)
 from covey.jit.refusal import Refusal
 from covey.math.value import Floats
 
@@ -63,6 +70,11 @@ def constant(c: Code, value: Any) -> Value:
         return Reading(c, IN_CONSTANT, (), "input").value(given.shape, words)
     if type(value) is tuple or is_named_tuple(type(value)):
         return make_tuple([constant(c, each) for each in value], type(value))
+    if is_in_a_world(value):
+        raise Refusal(
+            f"This {value.__class__.__name__} is part of a world, so compiled code must reach it "
+            "through a parameter. Ask for it with Res or a Query."
+        )
     return Value(Static(value), known=value)
 
 

@@ -172,6 +172,11 @@ class ShapedInstance(ObjectKind):
 
     shape: InstanceShape
 
+    def has_own(self, c: Code, value: Value, name: str) -> Llvm:
+        if name in self.shape.uneven:
+            raise Refusal(f"Only some of these {self} objects have .{name}. Give it to them all.")
+        return super().has_own(c, value, name)
+
     def slots(self) -> dict[str, Slot]:
         shapes = self.shape.attributes
         return {n: Shaped(shape, f"{self}.{n}", self.keeper) for n, shape in shapes.items()}
