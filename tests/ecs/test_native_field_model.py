@@ -211,7 +211,7 @@ def test_random_changes(hint, base):
     def work():
         for _ in range(rng.randrange(1, 5)):
             change(rng, hint, holder().value, model)
-            if rng.random() < 0.3:  # What heapq has pushed is copied now.
+            if rng.random() < 0.3:  # This brings the cell in step.
                 copy.copy(holder())
 
     for _ in range(250):

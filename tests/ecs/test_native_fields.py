@@ -101,6 +101,7 @@ CHANGES = {
     "sort": lambda p: p.numbers.sort(),
     "slice": lambda p: p.numbers.__delitem__(slice(1)),
     "heappush": lambda p: heapq.heappush(p.numbers, 0),
+    "past the methods": lambda p: list.append(p.numbers, 0),
     "heappop": lambda p: heapq.heappop(p.rows[1]),
     "heapify": lambda p: heapq.heapify(p.numbers),
     "shuffle": lambda p: random.Random(1).shuffle(p.numbers),
@@ -192,10 +193,11 @@ def test_a_list_that_is_kept_outside_systems_is_still_watched(app, world, Pack, 
     assert seen == [[[]], [], [[7]], []]
 
 
-def test_heapq_outside_systems_is_a_change_at_once(world, Pack, pack):
+@pytest.mark.parametrize("add", [list.append, heapq.heappush])
+def test_a_write_outside_systems_is_a_change_at_once(world, Pack, pack, add):
     changed = world.query(Entity, where=Changed[Pack])
     counts = [len(list(changed)), len(list(changed))]
-    heapq.heappush(pack.numbers, 0)
+    add(pack.numbers, 0)
     assert [*counts, len(list(changed)), len(list(changed))] == [1, 0, 1, 0]
 
 
@@ -291,27 +293,41 @@ def test_what_has_left_the_field_is_an_ordinary_value(world, pack):
     assert (numbers, slot) == ([3, 1, 2, "anything"], Slot("axe", "many", ["sharp"]))
 
 
-def test_heapq_moves_parts_and_copies_what_is_new(world, Pack, pack):
+@pytest.mark.parametrize("add", [list.append, heapq.heappush])
+def test_what_is_added_past_the_methods_is_copied(world, Pack, pack, add):
     own, outside = pack.slots[0], Slot("adze")
 
     def push(packs: Query[Mut[Pack]]):
         for each in packs:
-            heapq.heappush(each.slots, outside)
-            heapq.heappush(each.slots, own)
+            add(each.slots, outside)
+            add(each.slots, own)
 
     world.run_system(push)
     outside.count, own.count = 5, 7
     assert sorted(each.count for each in copy.copy(pack).slots) == [1, 2, 7]
 
 
-def test_what_heapq_pushes_is_checked_when_the_system_ends(world, Pack, pack):
+def test_what_is_added_past_the_methods_is_checked_when_the_system_ends(world, Pack, pack):
     def push(packs: Query[Mut[Pack]]):
         for each in packs:
-            heapq.heappush(each.numbers, 9.5)
+            list.append(each.numbers, 9.5)
 
     with pytest.raises(TypeError, match=r"An item in Pack.numbers takes int, not 9.5"):
         world.run_system(push)
     assert pack.numbers == [3, 1, 2]
+
+
+def test_heapq_is_as_it_was_for_other_lists():
+    heap, item = [[3], [2]], [1]
+    heapq.heapify(heap)
+    heapq.heappush(heap, item)
+    assert heapq.heapreplace(heap, [5]) is item
+    assert [heapq.heappushpop(heap, [4]), heapq.heappop(heap), heap] == [[2], [3], [[4], [5]]]
+    assert pickle.loads(pickle.dumps(heapq.heappush)) is heapq.heappush
+    with pytest.raises(TypeError, match="heappush expected 2 arguments, got 0"):
+        heapq.heappush()
+    with pytest.raises(TypeError, match="must be list, not tuple"):
+        heapq.heappop(())
 
 
 def test_a_set_keeps_the_order_of_insertion(pack):
@@ -351,6 +367,8 @@ def test_numbers_and_text_are_converted_as_in_other_fields(pack):
     [
         (lambda p: p.numbers.append("a"), TypeError, "An item in Pack.numbers takes int, not 'a'"),
         (lambda p: p.numbers.extend([1, 0.5]), TypeError, "takes int, not 0.5"),
+        (lambda p: heapq.heappush(p.numbers, 0.5), TypeError, "takes int, not 0.5"),
+        (lambda p: heapq.heapreplace(p.numbers, 0.5), TypeError, "takes int, not 0.5"),
         (lambda p: p.numbers.append(2**63), OverflowError, "does not fit in 64 bits"),
         (lambda p: setattr(p, "rows", [[1], [None]]), TypeError, r"Pack.rows\[1\]\[0\] takes int"),
         (lambda p: setattr(p, "rows", ([1],)), TypeError, "Pack.rows takes list"),

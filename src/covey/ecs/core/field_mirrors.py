@@ -2,7 +2,7 @@
 
 A mirror is *open* from when it is given out until it is in step and the game holds none of it. It
 is *lent* to the system that has used it, or to the world, until a review has looked for the changes
-that `heapq` makes behind its back.
+that C code makes past a list's methods.
 """
 
 import weakref
@@ -263,7 +263,7 @@ def review_own_loans(world: Lookup) -> cython.int:
 
 
 def review_kept_mirrors(world: Lookup) -> None:
-    """Find the changes that `heapq` has made to lists that the game keeps from earlier."""
+    """Find the changes that C code has made to lists that the game keeps from earlier."""
     if world.kept_loans:
         review_loans(world, world.kept_loans)
 

@@ -1,5 +1,6 @@
 # What the heap needs of CPython's C API, and Cython does not declare.
 
+from cpython.object cimport PyObject
 from libc.stdint cimport uint32_t
 
 
@@ -24,3 +25,22 @@ cdef extern from *:
     #endif
     """
     void prefetch "covey_prefetch"(const void*) noexcept nogil
+
+
+cdef extern from "Python.h":
+    enum:
+        METH_O
+        METH_FASTCALL
+
+    ctypedef struct MethodTable "PyMethodDef":
+        void* ml_meth
+        int ml_flags
+
+    ctypedef struct BuiltinFunction "PyCFunctionObject":
+        MethodTable* m_ml
+        PyObject* m_self
+
+    object builtin_of "PyCFunction_NewEx"(MethodTable* table, PyObject* owner, PyObject* module)
+    object call_with_array "PyObject_Vectorcall"(
+        object function, PyObject** arguments, size_t count, PyObject* names
+    )

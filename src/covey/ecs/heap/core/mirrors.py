@@ -5,7 +5,7 @@ Reading one costs what it always does. A node's methods check each write and tel
 the cell follows only when compiled code or a copy needs it. After a kernel has written the cell,
 the nodes follow in their turn. Each object of the cell has its node's serial as its `twin`.
 
-`heapq` changes a list behind its methods, so a list has a *shadow* that a *review* compares it to.
+C code can change a list past its methods, so a list has a *shadow* that a *review* compares it to.
 """
 
 import time

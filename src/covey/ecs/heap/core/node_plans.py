@@ -305,7 +305,9 @@ class ListNodePlan(NodePlan):
         link.widen(start, INT64_MAX if is_resized else stop)
         link.tell()
         if errors:
-            errors[0].add_note("heapq has put it there. It has been taken out again.")
+            errors[0].add_note(
+                "It got there past the list's methods, and has been taken out again."
+            )
             raise errors[0]
         return 0
 
