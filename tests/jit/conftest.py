@@ -128,7 +128,7 @@ def _compiled(app, job, types, operation):
     job.operation, job.row, errors = operation, 0, {}
     job.types[:] = -1
     while error := failure_of(app.update):
-        if "Cannot compile" in str(error):
+        if "Cannot compile" in str(error) or job.row >= len(job.real):
             raise error
         errors[job.row] = ValueError("complex") if "complex" in str(error) else error
         job.row += 1

@@ -176,3 +176,17 @@ def test_adding_to_an_empty_global_is_refused_for_the_true_reason(same):
     """
     with pytest.raises(CompileError, match="cannot change it"):
         same(script)
+
+
+def test_a_list_is_empty_to_the_key_that_sorts_it(same):
+    script = """
+    items = [3, 1, 1, 2]
+    items.sort(key=lambda each: each * items.count(each))
+    print(items)
+    for key in (lambda each: items.append(each) or each, lambda each: items[0]):
+        try:
+            items.sort(key=key)
+        except (ValueError, IndexError) as error:
+            print(error, items)
+    """
+    assert same(script)[0] == "[3, 1, 1, 2]"

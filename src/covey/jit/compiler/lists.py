@@ -262,6 +262,10 @@ class ListKind(Holder, Sequence):
         """An empty one of the same class."""
         return new_list(c, self.cls, capacity.only)
 
+    def call__may_be_seen_by(self, c: Code, items: Value, function: Value) -> Value:
+        """Whether it is a local list, and the function has objects through which to reach it."""
+        return c.constant(self.keeper.is_counted and not function.kind.is_flat)
+
     def call__get(self, c: Code, items: Value, position: Value) -> Value:
         return self.element(c, items, position.only)
 
@@ -280,13 +284,14 @@ class ListKind(Holder, Sequence):
         self._reserve(c, items, more.only)
 
     def call__cut(self, c: Code, items: Value, start: Value, stop: Value) -> None:
-        self.note_change(c, items)
+        with c.b.if_then(c.compare("<", start.only, stop.only)):
+            self.note_change(c, items)
+            self.keeper.note_written(c, items.parts[0], start.only, END)
         if any(self.slot.words(c)):
             with c.counting(start.only, stop.only) as position:
                 self.slot.drop(c, items, self._address(c, items, position))
         self._move_tail(c, items, stop.only, start.only)
         self._resized(c, items, c.b.sub(start.only, stop.only))
-        self.keeper.note_written(c, items.parts[0], start.only, END)
 
     def call__swap(self, c: Code, items: Value, first: Value, second: Value) -> None:
         """Objects stay what they are, even in a field."""

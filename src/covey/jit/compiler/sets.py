@@ -48,7 +48,6 @@ class OrderedSet(OrderedTable, _Set):
     @takes_unions
     def call_add(self, c: Code, items: Value, key: Value, /) -> None:
         first_word = self.first_word_for(c, key)
-        self.note_change(c, items)
         with c.b.if_then(c.compare("<", self.find(c, items, key, first_word), 0)):
             self.add(c, items, key, first_word, [])
 

@@ -157,6 +157,10 @@ class OrderedTable(Table):
         return last
 
     def call_clear(self, c: Code, table: Value) -> None:
+        with c.b.if_then(c.compare(">", self.length(c, table), 0)):
+            self._clear(c, table)
+
+    def _clear(self, c: Code, table: Value) -> None:
         self.note_change(c, table)
         head = table.parts[0]
         with c.counting(I64(0), c.member(head, "List.length", I64)) as position:

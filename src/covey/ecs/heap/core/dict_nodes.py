@@ -49,8 +49,10 @@ class FieldDict(dict):
 
     def pop(self, key: object, /, *default: object) -> object:
         link: Link = for_writing(self.link)
+        size: cython.Py_ssize_t = PyDict_Size(self)
         item = DICT_METHODS["pop"](self, key, *default)
-        link.note_key(key, True, PyDict_Size(self))
+        if PyDict_Size(self) != size:
+            link.note_key(key, True, PyDict_Size(self))
         return item
 
     def popitem(self) -> tuple:
@@ -61,8 +63,9 @@ class FieldDict(dict):
 
     def clear(self) -> None:
         link: Link = for_writing(self.link)
-        PyDict_Clear(self)
-        link.note()
+        if PyDict_Size(self):
+            PyDict_Clear(self)
+            link.note()
 
     def setdefault(self, key: object, default: object = None, /) -> object:
         for_writing(self.link)
@@ -71,8 +74,9 @@ class FieldDict(dict):
 
     def update(self, other: object = (), /, **more: object) -> None:
         for_writing(self.link)
-        for key, item in dict(other, **more).items():
-            self.put(key, item)
+        for pairs in (dict(other).items() if hasattr(other, "keys") else other, more.items()):
+            for key, item in pairs:
+                self.put(key, item)
 
     def __ior__(self, other: object) -> object:
         FieldDict.update(self, other)

@@ -1,14 +1,14 @@
 """The lists and deques that fields give out."""
 
+import operator
 from collections import deque
 
 import cython
-from cython import cast
 from cython.cimports.cpython.list import PyList_Append, PyList_GetSlice
 
 if not cython.compiled:
     from .instance_nodes import LINK
-    from .mirrors import Link, for_writing
+    from .mirrors import NO_LINK, Link, for_writing
 
 # Cython would take a subclass for an exact list, and call the methods below again.
 LIST_METHODS = cython.declare(dict, dict(vars(list)))
@@ -34,6 +34,11 @@ class FieldList(list):
         link.note()
         return result
 
+    @cython.cfunc
+    def call_if(self, is_change: cython.bint, method: str, arguments: tuple) -> object:
+        link: Link = for_writing(self.link)
+        return self.call(link if is_change else NO_LINK, method, arguments)
+
     def append(self, item: object, /) -> None:
         link: Link = for_writing(self.link)
         PyList_Append(self, link.item(item))
@@ -45,7 +50,8 @@ class FieldList(list):
 
     def extend(self, items: object, /) -> None:
         link: Link = for_writing(self.link)
-        self.call(link, "extend", (link.items(items),))
+        for batch in batches(items):
+            self.call(link, "extend", (link.items(batch),))
 
     def pop(self, index: object = -1, /) -> object:
         return self.call(for_writing(self.link), "pop", (index,))
@@ -54,29 +60,32 @@ class FieldList(list):
         self.call(for_writing(self.link), "remove", (item,))
 
     def clear(self) -> None:
-        self.call(for_writing(self.link), "clear", ())
+        self.call_if(len(self) > 0, "clear", ())
 
     def reverse(self) -> None:
-        self.call(for_writing(self.link), "reverse", ())
+        self.call_if(len(self) > 1, "reverse", ())
 
     def sort(self, *, key: object = None, reverse: object = False) -> None:
         link: Link = for_writing(self.link)
-        items: list = PyList_GetSlice(self, 0, len(self))  # A list is empty while it is sorted.
+        items: list = PyList_GetSlice(self, 0, len(self))  # Sorting it in place would empty it.
         items.sort(key=key, reverse=reverse)
-        self.call(link, "__setitem__", (slice(None), items))
+        if len(items) != len(self):
+            raise ValueError("list modified during sort")
+        if any(map(operator.is_not, items, self)):
+            self.call(link, "__setitem__", (slice(None), items))
 
     def __setitem__(self, index: object, item: object):
         link: Link = for_writing(self.link)
         if isinstance(index, slice):
             item = link.items(item)
-        elif link.mirror is not None and not (
-            link.plan.is_nested and item is cast(object, self)[index]
-        ):
+            link = link if item or range(len(self))[index] else NO_LINK
+        elif link.mirror is not None and not (link.plan.is_nested and is_at(self, index, item)):
             item = link.item(item)
         self.call(link, "__setitem__", (index, item))
 
     def __delitem__(self, index: object):
-        self.call(for_writing(self.link), "__delitem__", (index,))
+        is_idle: cython.bint = isinstance(index, slice) and not range(len(self))[index]
+        self.call_if(not is_idle, "__delitem__", (index,))
 
     def __iadd__(self, items: object) -> object:
         self.extend(items)
@@ -84,6 +93,22 @@ class FieldList(list):
 
     def __imul__(self, count: object) -> object:
         return repeated(self, count)
+
+
+@cython.cfunc
+def batches(items: object) -> object:
+    """An iterator may look at the container that it fills, or fail, so it gives one at a time."""
+    if not hasattr(items, "__len__"):
+        return zip(items)
+    return (items,) if len(items) else ()
+
+
+@cython.cfunc
+def is_at(items: object, index: object, item: object) -> cython.bint:
+    try:
+        return item is items[index]
+    except IndexError:  # The assignment raises its own.
+        return False
 
 
 @cython.cfunc
@@ -106,6 +131,22 @@ def call_deque(items: object, link: Link, method: object, arguments: tuple) -> o
     result = method(items, *arguments)
     link.note()
     return result
+
+
+@cython.cfunc
+def call_deque_if(
+    items: object, is_change: cython.bint, method: object, arguments: tuple
+) -> object:
+    link: Link = deque_link(items)
+    return call_deque(items, link if is_change else NO_LINK, method, arguments)
+
+
+@cython.cfunc
+def add_to_deque(items: object, method: object, source: object) -> cython.int:
+    link: Link = deque_link(items)
+    for batch in batches(source):
+        call_deque(items, link, method, (link.items(batch),))
+    return 0
 
 
 class FieldDeque(deque):
@@ -146,12 +187,10 @@ class FieldDeque(deque):
         call_deque(self, link, deque.insert, (index, link.item(item)))
 
     def extend(self, items: object, /) -> None:
-        link: Link = deque_link(self)
-        call_deque(self, link, deque.extend, (link.items(items),))
+        add_to_deque(self, deque.extend, items)
 
     def extendleft(self, items: object, /) -> None:
-        link: Link = deque_link(self)
-        call_deque(self, link, deque.extendleft, (link.items(items),))
+        add_to_deque(self, deque.extendleft, items)
 
     def pop(self) -> object:
         return call_deque(self, deque_link(self), deque.pop, ())
@@ -163,13 +202,14 @@ class FieldDeque(deque):
         call_deque(self, deque_link(self), deque.remove, (item,))
 
     def clear(self) -> None:
-        call_deque(self, deque_link(self), deque.clear, ())
+        call_deque_if(self, len(self) > 0, deque.clear, ())
 
     def reverse(self) -> None:
-        call_deque(self, deque_link(self), deque.reverse, ())
+        call_deque_if(self, len(self) > 1, deque.reverse, ())
 
     def rotate(self, steps: object = 1, /) -> None:
-        call_deque(self, deque_link(self), deque.rotate, (steps,))
+        is_change: cython.bint = operator.index(steps) % max(len(self), 1) != 0
+        call_deque_if(self, is_change, deque.rotate, (steps,))
 
     def __setitem__(self, index: object, item: object) -> None:
         link: Link = deque_link(self)

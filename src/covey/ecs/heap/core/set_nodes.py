@@ -62,15 +62,17 @@ class FieldSet(set):
     def add(self, key: object, /) -> None:
         link: Link = for_writing(self.link)
         key = link.key(key)
-        self.put(key)
-        link.note_key(key, False, len(self.order))
+        if key not in self.order:
+            self.put(key)
+            link.note_key(key, False, len(self.order))
 
     def discard(self, key: object, /) -> None:
         link: Link = for_writing(self.link)
         key = frozenset(key) if isinstance(key, set) else key
-        self.has_lost |= PySet_Discard(self, key)
-        self.order.pop(key, None)
-        link.note_key(key, True, len(self.order))
+        if PySet_Discard(self, key):
+            self.has_lost = True
+            self.order.pop(key, None)
+            link.note_key(key, True, len(self.order))
 
     def remove(self, key: object, /) -> None:
         for_writing(self.link)
@@ -90,20 +92,21 @@ class FieldSet(set):
 
     def clear(self) -> None:
         link: Link = for_writing(self.link)
-        self.order.clear()
-        self.lay_out()
-        link.note()
+        if self.order:
+            self.order.clear()
+            self.lay_out()
+            link.note()
 
     def update(self, *others: object) -> None:
         for_writing(self.link)
         for other in others:
-            for key in list(other):
+            for key in other:
                 cython.cast(object, self).add(key)
 
     def difference_update(self, *others: object) -> None:
         for_writing(self.link)
         for other in others:
-            for key in list(other):
+            for key in list(other) if other is self else other:
                 cython.cast(object, self).discard(key)
 
     def intersection_update(self, *others: object) -> None:

@@ -191,7 +191,8 @@ def combine_counts(first: Any, second: Any, how: Any) -> Any:
 def change_counts(counts: Any, other: Any, how: Any) -> None:
     if how is operator.and_:
         for key, count in counts.items():
-            counts[key] = min(count, other[key])
+            if other[key] < count:
+                counts[key] = other[key]
     else:
         for key, count in other.items():
             if how is not operator.or_ or count > counts[key]:

@@ -13,6 +13,11 @@ def fill(items: Any, source: Any) -> Any:
     return items
 
 
+def _fill_left(items: Any, source: Any) -> None:
+    for each in source:
+        items.appendleft(each)
+
+
 def collected(cls: Any, source: Any) -> Any:
     return fill(new(cls, len(source) if is_sequence(source) else 4), source)
 
@@ -49,6 +54,8 @@ def assign_slice(items: Any, bounds: Any, source: Any) -> None:
         for position, item in zip(positions, given):  # noqa: B905
             items._set(position, item)
         return
+    if not given and not positions:
+        return
     start, length = positions.start, len(items)
     fill(items, given)
     _rotate(items, start, length, len(items))
@@ -57,6 +64,8 @@ def assign_slice(items: Any, bounds: Any, source: Any) -> None:
 
 def delete_slice(items: Any, bounds: Any) -> None:
     positions = bounds._within(len(items))
+    if not positions:
+        return
     if positions.step == 1:
         items._cut(positions.start, positions.start + len(positions))
         return
@@ -141,8 +150,10 @@ class Methods:
             fill(self, iterable)
 
     def extendleft(self: Any, iterable: Any, /) -> None:
-        for each in list(iterable):
-            self.appendleft(each)
+        if type(iterable) is type(self) and iterable is self:
+            _fill_left(self, list(iterable))
+        else:
+            _fill_left(self, iterable)
 
     def copy(self: Any) -> Any:
         return fill(_empty_like(self, len(self)), self)
@@ -161,5 +172,6 @@ class Methods:
 
     def rotate(self: Any, n: int = 1, /) -> None:
         if len(self) > 1:
-            _rotate(self, 0, -n % len(self), len(self))
+            if middle := -n % len(self):
+                _rotate(self, 0, middle, len(self))
             self._cut(0, 0)  # A loop over it has to notice.

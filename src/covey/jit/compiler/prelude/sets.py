@@ -101,7 +101,13 @@ def toggle_all(items: Any, other: Any) -> Any:
     if type(items) is type(other) and items is other:
         items.clear()
         return items
-    for key in other if isinstance(other, set | frozenset) or type(other) is dict else set(other):
+    if isinstance(other, set | frozenset) or type(other) is dict:
+        return _toggle_each(items, other)
+    return _toggle_each(items, dict.fromkeys(other) if items._is_ordered() else set(other))
+
+
+def _toggle_each(items: Any, keys: Any) -> Any:
+    for key in keys:
         if (position := items._find(key)) >= 0:
             items._remove(position)
         else:

@@ -54,6 +54,9 @@ def _merge_runs(pairs: Any) -> None:
 
 
 def sort(items: Any, /, *, key: Any = None, reverse: Any = False) -> None:
+    if items._may_be_seen_by(key):
+        _sort_unseen(items, key, reverse)
+        return
     count = len(items)
     sources: Any = [at for _, at in _in_order(items, key, reverse)]
     if len(items) != count:
@@ -65,6 +68,20 @@ def sort(items: Any, /, *, key: Any = None, reverse: Any = False) -> None:
             sources._set(place, place)
             place = source
         sources._set(place, place)
+
+
+def _sort_unseen(items: Any, key: Any, reverse: Any) -> None:
+    """To its key, a list that is being sorted is empty."""
+    held = items[:]
+    items.clear()
+    try:
+        held = in_order(held, key=key, reverse=reverse)
+    finally:
+        was_changed = len(items) > 0
+        items.clear()
+        items.extend(held)
+    if was_changed:
+        raise ValueError("list modified during sort")
 
 
 def in_order(iterable: Any, /, *, key: Any = None, reverse: Any = False) -> Any:
