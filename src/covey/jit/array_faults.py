@@ -27,6 +27,10 @@ def field_range(label: str, dtype: str, lowest: int, highest: int) -> None:
     numbers_for(label, np.dtype(dtype), [lowest, highest], (2,))
 
 
+def column_length(label: str, given: int, count: int) -> None:
+    numbers_for(label, np.dtype(float), _stand_in((given,)), (count,))
+
+
 def array_truth(shape: Shape) -> None:
     bool(_stand_in(shape))
 

@@ -1,122 +1,175 @@
-"""`query.columns()`: a component's fields as arrays over one table."""
+"""`Query.columns()`: the fields of a table's components, as arrays."""
 
+import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from covey.ecs import mistakes
 from covey.ecs._core import Field
-from covey.jit.compiler.arrays.views import ArrayKind, in_rows
+from covey.ecs.query_spec import Term
+from covey.jit import array_faults
+from covey.jit.compiler.arrays.conversion import with_views
+from covey.jit.compiler.arrays.origins import check_elements
+from covey.jit.compiler.arrays.views import (
+    INDICES,
+    TAG,
+    ArrayKind,
+    Dtype,
+    View,
+    checked_dtype,
+    in_rows,
+    new_array,
+)
+from covey.jit.compiler.arrays.walking import assign
 from covey.jit.compiler.code import Code
+from covey.jit.compiler.emitter import LAYOUT
+from covey.jit.compiler.fields import encode
 from covey.jit.compiler.kinds import I64, NONE, POINTER, Kind, Llvm, Value
-from covey.jit.compiler.operations import set_item
-from covey.jit.compiler.queries import QueryKind, RowLoop
-from covey.jit.compiler.records import leaves_of
-from covey.jit.compiler.slices import make_slice
-from covey.jit.compiler.tuples import make_tuple
+from covey.jit.compiler.loops import Loop
+from covey.jit.compiler.numbers import integer, to_stored
+from covey.jit.compiler.queries import QueryKind
 from covey.jit.refusal import Refusal
-from covey.reflect.scalars import ScalarDescriptor, VectorDescriptor
+from covey.reflect.scalars import ScalarDescriptor
 
 
-def _array(c: Code, dtype: Any, data: Llvm, count: Llvm, is_writable: bool) -> Value:
-    why = None if is_writable else "assignment destination is read-only"
-    kind = ArrayKind(np.dtype(dtype), 1, is_owned=False, is_shared=True, why_read_only=why)
-    return in_rows(c, kind, POINTER(None), data, [count]).result(c)
+def _column(c: Code, dtype: Dtype, data: Llvm, count: Llvm, why_read_only: str | None) -> View:
+    """It counts as owned, which keeps a loop that uses it on one thread."""
+    c.unit.has_columns = c.effects.is_ordered = True
+    kind = ArrayKind(
+        checked_dtype(dtype), 1, is_shared=True, is_column=True, why_read_only=why_read_only
+    )
+    return in_rows(c, kind, POINTER(None), data, [count])
 
 
 @dataclass(frozen=True)
-class Columns(Kind):
-    """Its parts are the number of rows, and the address of each leaf's column."""
+class ColumnsKind(Kind):
+    """Those of one component, or of one of its vectors. Its parts are its Columns and a count."""
 
     cls: Any
-    is_writable: bool
-    within: Field | None = None  # the vector or the timer whose parts are meant
+    writable: bool
+    vector: Field | None = None
 
     def __str__(self) -> str:
-        return f"the columns of {self.within.label if self.within else self.cls.__name__}"
+        return f"the columns of {self.vector.label if self.vector else self.cls.__name__}"
 
     @property
     def types(self) -> tuple[Llvm, ...]:
-        return (I64,) + (POINTER,) * len(self.cls.__schema__.leaves)
+        return (POINTER, I64)
 
     def length(self, c: Code, value: Value) -> Llvm:
-        return super().length(c, value) if self.within else value.parts[0]
+        return super().length(c, value) if self.vector else value.parts[1]
 
     def _field(self, name: str) -> Field:
-        field: Field | None = self.within or self.cls.__schema__.by_name.get(name)
+        field: Field | None = self.cls.__schema__.by_name.get(name)
         if field is None:
             raise Refusal(mistakes.no_such_field(self.cls, name))
-        if self.within and name not in field.type.part_names:
-            raise Refusal(AttributeError(f"{field.label} has no part {name!r}."))
         if field.type.has_object:
             raise Refusal(f"{field.label} holds objects, so it has no column. Loop over the query.")
         return field
 
-    def attribute(self, c: Code, value: Value, name: str) -> Value:
-        field = self._field(name)
-        if field.type.part_names and not self.within:
-            return Value(Columns(self.cls, self.is_writable, field), value.parts)
-        leaf = field.leaves[field.type.part_names.index(name) if self.within else 0]
-        return _array(
-            c, leaf.dtype, value.parts[1 + leaf.position], value.parts[0], self.is_writable
+    def _leaves(self, name: str) -> list[Any]:
+        if self.vector is None:
+            return [*self._field(name).leaves]
+        names = self.vector.type.part_names
+        if name not in names:
+            raise Refusal(
+                f"{self.vector.label} has no part {name!r}. Its columns are {', '.join(names)}."
+            )
+        return [self.vector.leaves[names.index(name)]]
+
+    def _view(self, c: Code, value: Value, leaf: Any, name: str) -> View:
+        data = c.load(
+            c.offset(value.parts[0], LAYOUT["Columns.leaves"] + 8 * leaf.position), POINTER
         )
+        why = None if self.writable else str(mistakes.read_only(c.unit.name, self.cls, name))
+        return _column(c, leaf.dtype, data, value.parts[1], why)
+
+    def attribute(self, c: Code, value: Value, name: str) -> Value:
+        if self.vector is None and self._field(name).type.part_names:
+            return Value(dataclasses.replace(self, vector=self._field(name)), value.parts)
+        return self._view(c, value, self._leaves(name)[0], name).result(c)
 
     def set_attribute(self, c: Code, value: Value, name: str, new: Value) -> None:
-        field, column = self._field(name), self.attribute(c, value, name)
-        if not self.is_writable:
-            raise Refusal(mistakes.read_only(c.unit.name, self.cls, name))
-        is_plain = isinstance(field.type, VectorDescriptor if self.within else ScalarDescriptor)
-        dtype = getattr(column.kind, "dtype", None)
-        if not (
-            is_plain and dtype and (dtype.kind == "f" or dtype == getattr(new.kind, "dtype", 0))
-        ):
-            raise Refusal(
-                f"Compiled code cannot check {new.kind} for the column of {field.label}. "
-                "Give it an array of its own dtype, or assign its elements with [:]."
-            )
-        set_item(c, column, make_slice(c, NONE), new)
+        views = [self._view(c, value, leaf, name) for leaf in self._leaves(name)]
+        if not self.writable:
+            path = f"{self.vector.name}.{name}" if self.vector else name
+            raise Refusal(mistakes.read_only(c.unit.name, self.cls, path))
+        field = self.vector or self._field(name)
+        if isinstance(new.kind, ArrayKind) or self.vector:
+            if not self.vector and not isinstance(field.type, ScalarDescriptor):
+                raise Refusal(
+                    f"Compiled code gives arrays to columns of numbers, and {field.label} is none."
+                    " Assign its parts, or loop over the query."
+                )
+            label = f"{field.label}.{name}" if self.vector else field.label
+            with_views(c, lambda given: self._assign(c, label, views[0], given), new)
+        elif new.kind.python_type in (list, tuple, range):
+            raise Refusal("Compiled code gives a column one value or an array. Use np.array(...).")
+        else:
+            for view, held in zip(views, encode(field.type, c, field, new), strict=True):
+                one = new_array(c, view.dtype, [])
+                c.store(one.data, to_stored(c, view.dtype, held), TAG)
+                assign(c, view, one)
+
+    def _assign(self, c: Code, label: str, column: View, given: View) -> None:
+        if given.ndim > 1:
+            raise Refusal(f"{label} takes an array of one dimension.")
+        if given.ndim:
+            sizes = [integer(each.shape[0]) for each in (given, column)]
+            differ = c.compare("!=", given.shape[0], column.shape[0])
+            if self.vector:
+                c.fail_if(differ, array_faults.column_length, label, *sizes, raises=ValueError)
+            else:
+                c.fail_if(differ, mistakes.wrong_batch_length, label, *sizes)
+        check_elements(c, label, given, column.dtype)
+        assign(c, column, given)
 
 
 @dataclass(frozen=True)
-class TableLoop(RowLoop):
-    """Each table that has rows is a run of one item."""
+class TableLoop(Loop):
+    """Each run is one table, which is its only row unless it is empty."""
 
-    def state_types(self) -> tuple[Llvm, ...]:
-        return (*super().state_types(), I64)
+    state = (I64,)
 
-    def set_run(self, c: Code, loop: Value, start: Llvm, stop: Llvm) -> None:
-        self.variables(loop)[-1].set(c, stop)
-        super().set_run(c, loop, start, c.intrinsic("smin", stop, I64(1)))
+    def next_run(self, c: Code, loop: Value) -> Llvm:
+        (position,), query = self.variables(loop), self.first(loop)
+        assert isinstance(query.kind, QueryKind)
+        current = position.get(c)
+        has_run = c.compare("<", current, c.member(query.only, "Matches.count", I64))
+        with c.b.if_then(has_run):
+            position.set(c, c.b.add(current, I64(1)))
+            rows = c.load(query.kind.match_at(c, query, current), POINTER)
+            has_rows = c.compare(">", c.member(rows, "Rows.count", I64), 0)
+            self.set_run(c, loop, current, c.b.add(current, c.b.zext(has_rows, I64)))
+        return has_run
 
     def row(self, c: Code, loop: Value, row: Llvm) -> Value:
-        entities, *handles, count = (each.get(c) for each in self.variables(loop)[2:])
-        items = []
-        for term in self.query.spec.terms:
+        query = self.first(loop)
+        kind = query.kind
+        assert isinstance(kind, QueryKind)
+        match = kind.match_at(c, query, row)
+        rows = c.load(match, POINTER)
+        count = c.member(rows, "Rows.count", I64)
+
+        def item(term: Term) -> Value:
             if term.component is None:
-                items.append(_array(c, np.int64, entities, count, False))
-                continue
-            is_stamped = term.component in self.query.stamped
-            size = len(leaves_of(term.component)) + 2 * is_stamped
-            own, handles = handles[:size], handles[size:]
-            kind = Columns(term.component, term.writable)
-            items.append(Value(kind, (count, *own)[: len(kind.types)]))
-            if is_stamped and term.writable:
-                with c.counting(I64(0), count) as at:
-                    c.store(c.offset(own[-2], at, 4), c.this_run, (term.component, "changed"))
+                why = "assignment destination is read-only"
+                return _column(c, INDICES, c.member(rows, "Rows.entities"), count, why).result(c)
+            columns = c.load(c.offset(match, 1 + kind.spec.slots.index(term.component), 8), POINTER)
 
-        def assemble(shape: Any) -> Value:
-            return make_tuple([*map(assemble, shape)]) if isinstance(shape, tuple) else items[shape]
+            def present() -> Value:
+                kind.stamp_table(c, term, columns, count)
+                return Value(ColumnsKind(term.component, term.writable), (columns, count))
 
-        return assemble(self.query.spec.shape)
+            return (
+                c.either(c.is_null(columns), lambda: NONE, present) if term.optional else present()
+            )
+
+        return kind.assembled([*map(item, kind.spec.terms)])
 
 
 def begin_tables(c: Code, query: Value) -> Value:
     assert isinstance(query.kind, QueryKind)
-    if query.kind.spec.row_clauses or any(term.optional for term in query.kind.spec.terms):
-        raise Refusal(
-            "In compiled code, columns() takes no optional term and no filter of single rows. "
-            "Loop over the query."
-        )
-    c.unit.has_columns = c.effects.is_ordered = True
+    if query.kind.spec.row_clauses:
+        raise Refusal(f"{query.kind} picks single rows, so it has no columns. Loop over it.")
     return TableLoop((query.kind,)).begin(c, query)

@@ -193,6 +193,14 @@ class QueryKind(Kind):
             with c.counting(c.b.ashr(start, shift), c.b.add(last, I64(1))) as block:
                 c.store(c.offset(blocks, block, 4), c.this_run, "blocks")
 
+    def stamp_table(self, c: Code, term: Term, columns: Llvm, count: Llvm) -> None:
+        """Nothing sees the writes to a column, so handing it out changes every row."""
+        if term.writable and term.component in self.stamped:
+            self._mark_blocks(c, term, columns, I64(0), count)
+            c.effects.is_ordered, stamps = True, c.member(columns, "Columns.changed")
+            with c.counting(I64(0), count) as row:
+                self._reference(term).stamp_at(c, c.offset(stamps, row, 4))
+
     def lone_item(self, c: Code, match: Llvm, row: Llvm) -> Value:
         return self.item_at(c, self.open_run(c, match, row, c.b.add(row, I64(1))), row)
 
@@ -208,6 +216,10 @@ class QueryKind(Kind):
                 )
             else:
                 items.append(self._look_up(c, term, rest.pop(0), entity, row))
+        return self.assembled(items)
+
+    def assembled(self, items: Sequence[Value]) -> Value:
+        """One for each term, in the tuples that the query is written with."""
 
         def assemble(shape: Any) -> Value:
             return make_tuple([*map(assemble, shape)]) if isinstance(shape, tuple) else items[shape]

@@ -125,12 +125,14 @@ def _for_field(c: Code, field: Field, view: View) -> View:
     assert isinstance(field.type, ArrayField)
     dtype = checked_dtype(field.type.element)
     if view.dtype != dtype:
-        _check_elements(c, field.label, view, dtype)
+        check_elements(c, field.label, view, dtype)
         return copy_of(c, view, dtype)
     if view.kind.is_constant:
         raise Refusal(f"{field.label} would share this array with its module. Assign a .copy().")
     if view.kind.why_read_only:
         return copy_of(c, view)
+    if view.kind.is_column:
+        raise Refusal(f"{field.label} would share this column with its table. Assign a .copy().")
     if view.kind.order is Order.UNKNOWN:
         raise Refusal(
             f"Whether {field.label} would share this transposed array is not known. Assign a "
@@ -139,7 +141,7 @@ def _for_field(c: Code, field: Field, view: View) -> View:
     return contiguous(c, view)
 
 
-def _check_elements(c: Code, label: str, view: View, dtype: Any) -> None:
+def check_elements(c: Code, label: str, view: View, dtype: Any) -> None:
     with c.b.if_then(c.compare("!=", view.size(c), 0)):
         try:
             numbers_for(label, dtype, np.zeros(1, view.dtype), (1,))

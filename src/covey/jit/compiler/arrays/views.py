@@ -70,6 +70,7 @@ class ArrayKind(Sequence):
     is_dense: bool = True  # The elements of a row are adjacent.
     order: Order = Order.ROWS
     field: tuple[type, str] | None = None  # the one that it is the whole of
+    is_column: bool = False  # It may be a table's.
 
     def __str__(self) -> str:
         return f"a {self.ndim}D array of {self.dtype}"
@@ -99,6 +100,7 @@ class ArrayKind(Sequence):
             self,
             is_owned=self.is_owned or other.is_owned,
             is_shared=self.is_shared or other.is_shared,
+            is_column=self.is_column or other.is_column,
             is_dense=self.is_dense and other.is_dense,
             order=max(self.order, other.order),
             field=self.field if self.field == other.field else None,

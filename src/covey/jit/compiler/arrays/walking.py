@@ -222,11 +222,15 @@ def apart_from(c: Code, source: View, target: View) -> View:
     """The source, or a copy if writing the target could change elements that are yet to be read."""
     if not source.ndim:
         return source
-    meets = may_overlap(c, source, target)
-    if (source.ndim, source.dtype) == (target.ndim, target.dtype):
-        mine, theirs = ((v.data, *v.shape, *v.strides) for v in (source, target))
-        meets = c.all(meets, c.any(*map(c.compare, ["!="] * len(mine), mine, theirs)))
+    meets = c.all(may_overlap(c, source, target), _differ(c, source, target))
     return one_of(c, meets, lambda: copy_of(c, source), source)
+
+
+def _differ(c: Code, one: View, other: View) -> Llvm:
+    if (one.ndim, one.dtype) != (other.ndim, other.dtype):
+        return BIT(1)
+    mine, theirs = ((v.data, *v.shape, *v.strides) for v in (one, other))
+    return c.any(*map(c.compare, ["!="] * len(mine), mine, theirs))
 
 
 def may_overlap(c: Code, one: View, other: View) -> Llvm:
@@ -252,4 +256,5 @@ def assign(c: Code, target: View, source: View) -> None:
         *shapes,
         raises=ValueError,
     )
-    copy_into(c, target, apart_from(c, source, target))
+    with c.b.if_then(_differ(c, source, target)):  # After `a[0] += 1`, they are the same.
+        copy_into(c, target, apart_from(c, source, target))
