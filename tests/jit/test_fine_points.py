@@ -2,7 +2,7 @@
 
 import pytest
 
-from covey import CompileError
+from covey import CompileError, Vec2
 
 
 def test_each_caught_exception_is_a_value_of_its_own(same):
@@ -190,3 +190,38 @@ def test_a_list_is_empty_to_the_key_that_sorts_it(same):
             print(error, items)
     """
     assert same(script)[0] == "[3, 1, 1, 2]"
+
+
+def test_a_combination_of_flags_has_a_length_and_members(same):
+    lines = same("""
+        class Ill(enum.Flag):
+            NONE, COLD, HOT, BOTH, WEAK = 0, 4, 1, 5, 2
+
+        def run():
+            for bits in range(8):
+                print(len(Ill(bits)), [each.name for each in Ill(bits)])
+    """)
+    assert lines[5] == "2 ['COLD', 'HOT']"
+
+
+def test_the_mean_of_points_that_may_be_none_can_be_spread(same):
+    script = """
+        for count in (2, 0):
+            points = np.array([(at, 1.0) for at in range(count)])
+            try:
+                print(Vec2(*points.mean(axis=0)))
+            except TypeError:
+                print("none")
+    """
+    assert same(script) == [str(Vec2(0.5, 1)), "none"]
+
+
+def test_medians(same):
+    same("""
+        for count in range(7):
+            floats = np.array([random.random() for _ in range(count * 6)]).reshape(2, 3, count)
+            for array in (floats, floats.astype(np.float32), (floats * 200).astype(np.uint8)):
+                print(repr(np.median(array)), np.median(array[0, 0], axis=0), np.median(array, 1))
+                print(np.median(array[1], axis=-1, keepdims=True), np.median(array, 2).tolist())
+        print(np.median([3, 1, 2, 9]), np.median(np.array([[1, math.nan, 0], [-0.0, 1, -2]]), 1))
+    """)

@@ -102,3 +102,31 @@ def test_what_a_copy_would_get_wrong_is_refused(load, read, change, cause):
     exec(change, vars(module))
     with pytest.raises(CompileError, match=cause):
         app.update()
+
+
+def test_a_module_may_hold_a_component_with_containers(same):
+    script = """
+    @dataclass
+    class Slot:
+        count: int
+
+    class Kit(Component):
+        items: list[str]
+        seen: set[int]
+        slots: dict[str, Slot]
+
+    def set_up(app):
+        global KIT
+        KIT = Kit(["rope"], {9}, {"belt": Slot(1)})
+
+    def before_frame(app, frame):
+        KIT.items.append("torch")
+        KIT.seen.add(frame)
+        KIT.slots["belt"].count += 1
+
+    def run(commands: Commands):
+        print(KIT.items, list(KIT.seen), KIT.slots)
+        commands.spawn(copy.copy(KIT))
+    """
+    last = same(script, frames=2)[-1]
+    assert last == "['rope', 'torch', 'torch'] [9, 0, 1] {'belt': Slot(count=3)}"

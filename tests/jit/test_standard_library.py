@@ -240,3 +240,23 @@ def test_ctrl_c_stops_an_endless_iterator(load):
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
         app.update()
+
+
+def test_text_is_wrapped_where_the_interpreter_wraps_it(same):
+    lines = same(
+        r"""
+        import textwrap
+
+        def run():
+            print(textwrap.wrap("A well-known trick--or so they say", 8))
+            for _ in range(400):
+                text = "".join(random.choices("aab-é_1 -.\t\n\xa0"[: random.randint(4, 13)], k=30))
+                width = random.randint(7, 12)
+                print(textwrap.wrap(text, width), repr(textwrap.shorten(text, width)))
+                print(textwrap.wrap(text, width=width, break_on_hyphens=False, max_lines=2))
+                print([textwrap.fill(text, width, subsequent_indent="> ", break_long_words=False)])
+            textwrap.wrap("a", 0)
+    """,
+        may_raise=True,
+    )
+    assert lines[0] == "['A well-', 'known', 'trick--', 'or so', 'they say']"

@@ -239,8 +239,10 @@ class ArgumentSurvey(Survey):
     def __init__(self, values: Sequence[Any], names: Collection[str]) -> None:
         self.dimensions: Dimensions = {}
         super().__init__(values, names)
-        for cls, shape in self._shapes.items():
-            shape.absent.update(n for n in names if n not in shape.attributes and _may_have(cls, n))
+
+    def _note_other_attributes(self, cls: type, shape: shapes.InstanceShape) -> None:
+        others = (name for name in self._names if name not in shape.attributes)
+        shape.absent.update(name for name in others if _may_have(cls, name))
 
     def _whole_shape(self, value: Any) -> shapes.Shape:
         return shapes.TupleShape(tuple(self._shape_of([each], 0) for each in value))
@@ -259,8 +261,6 @@ class ArgumentSurvey(Survey):
             lent = LentGenerator
         elif cls is int and 2**63 <= max(max(values), ~min(values)) < 2**127:
             return [LargeInteger(int)]
-        elif not issubclass(cls, set | frozenset):  # What a field gives out has a plain class too.
-            cls = values[0].__class__
         if lent is not None:
             return [*dict.fromkeys(map(lent.of, values))]
         return super()._members(cls, values, depth)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from covey.ecs._core import world_of
-from covey.ecs.heap._runtime import mirror_of
+from covey.ecs.field_parts import record_of
 
 NUMPY_NUMBERS = (np.bool, np.float32, np.float64, np.signedinteger, np.uint8, np.uint16, np.uint32)
 _PLAIN_BASES = (object, abc.ABC, typing.Generic, typing.Protocol)
@@ -54,4 +54,4 @@ def why_not_plain(cls: type) -> str | None:
 
 def is_in_a_world(value: object) -> bool:
     """Whether it is a world's record, or a part of one's field, which kernels can change."""
-    return world_of(value) is not None or mirror_of(value) is not None
+    return world_of(value) is not None or record_of(value) is not None

@@ -13,8 +13,10 @@ import numpy as np
 
 from covey.ecs._core import Watch
 from covey.ecs.entity import Entity
+from covey.ecs.field_parts import PASSES_FOR
 from covey.ecs.handle import Handle
 from covey.ecs.heap import shapes
+from covey.ecs.heap._runtime import FieldInstance
 from covey.ecs.heap.shapes import Shape
 from covey.ecs.object_fields import MAX_DIMENSIONS
 from covey.ecs.record_type import is_record_type
@@ -82,8 +84,7 @@ class Survey:
                 self._instances[cls].values(), shape.attributes
             ):
                 self.watch.add_attribute(instance, name)
-            if not _REACH_ALL.isdisjoint(names) and not is_record_type(cls):
-                self._note_other_attributes(cls, shape)
+            self._note_other_attributes(cls, shape)
         for container in self._containers.values():
             self.watch.add_contents(container)
         for array in self.arrays.values():
@@ -95,6 +96,8 @@ class Survey:
 
     def _note_other_attributes(self, cls: type, shape: shapes.InstanceShape) -> None:
         """For code that can ask whether an object has one."""
+        if _REACH_ALL.isdisjoint(self._names) or is_record_type(cls):
+            return
         instances = self._instances[cls].values()
         for name in (n for n in self._names if n not in shape.attributes and n[:2] != "__"):
             member = inspect.getattr_static(cls, name, None)
@@ -154,6 +157,9 @@ class Survey:
         ):
             self.reaches_a_world = True
             return [*dict.fromkeys(map(shapes.ConstantShape, values))]
+        cls = PASSES_FOR.get(cls) or (
+            values[0].__class__ if issubclass(cls, FieldInstance) else cls
+        )
         if _has_attributes(cls):
             known = self._instances[cls]
             self._unseen += {id(v): v for v in values if id(v) not in known}.values()
@@ -178,6 +184,8 @@ class Survey:
         distinct = {id(each): each for each in values}
         self._containers |= {} if cls is frozenset else distinct
         keys = inside(distinct.values())
+        if cls in (set, frozenset) and type(values[0]) is not cls:  # A field's has another order.
+            return [shapes.DictShape(keys, shapes.NOTHING, cls)]
         if cls not in _DICTS:
             return [(shapes.ListShape if cls in (list, deque) else shapes.SetShape)(keys, cls)]
         items = inside(each.values() for each in distinct.values())

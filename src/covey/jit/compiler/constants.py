@@ -178,7 +178,9 @@ class Static(Kind):
         ):
             return rule(c, constant(c, self.target), index) or NONE
         is_generic = isinstance(self.target, type) and hasattr(self.target, "__class_getitem__")
-        return value if is_generic and is_library(self.target) else super().item(c, value, index)
+        if is_generic and not is_library(self.target):
+            raise self.cannot("give type arguments to")
+        return value if is_generic else super().item(c, value, index)
 
     def binary(self, c: Code, operator: Any, left: Value, right: Value) -> Value | None:
         if left.kind == right.kind and operator in (operators.eq, operators.ne):

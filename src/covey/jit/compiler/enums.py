@@ -19,6 +19,7 @@ from covey.jit.compiler.dispatch import binary, equal
 from covey.jit.compiler.kinds import BIT, I64, Arguments, Llvm, Value
 from covey.jit.compiler.members import Instance
 from covey.jit.compiler.numbers import as_number, boolean, integer, to_int
+from covey.jit.compiler.prelude import objects
 from covey.jit.refusal import Refusal
 from covey.reflect.scalars import EnumDescriptor
 
@@ -80,6 +81,17 @@ class EnumKind(Instance):
         if self.hook("bool"):
             return super().truth(c, value)
         return self._per_member(c, value, bool).only
+
+    def length(self, c: Code, value: Value) -> Llvm:
+        if not self._is_flag or self.hook("len"):
+            return super().length(c, value)
+        return c.b.ctpop(value.only)
+
+    def iterate(self, c: Code, value: Value) -> Value:
+        if not self._is_flag or self.hook("iter"):
+            return super().iterate(c, value)
+        members = c.run(objects.flags_in, value, c.constant(self.cls))
+        return members.kind.iterate(c, members)
 
     def contains(self, c: Code, value: Value, item: Value) -> Llvm:
         if not self._is_flag or item.kind != self:

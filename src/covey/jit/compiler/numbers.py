@@ -62,6 +62,10 @@ class Number(Kind):
     def types(self) -> tuple[Llvm, ...]:
         return (F64 if self.is_float else BIT if self.is_bool else I64,)
 
+    def lacks(self, *names: str) -> bool:
+        """NumPy's scalars have a `__getitem__`, and still cannot be looped over."""
+        return "__iter__" in names or super().lacks(*names)
+
     def to_int(self, c: Code, value: Value) -> Llvm:
         return c.b.zext(value.only, I64)
 

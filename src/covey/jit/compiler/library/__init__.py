@@ -3,10 +3,10 @@
 from covey.jit.compiler.library import (  # noqa: F401 (they register their rules)
     averages,
     built_in,
-    colors,
     combining,
     containers,
     copying,
+    from_source,
     intrinsics,
     iteration,
     mathematics,

@@ -81,3 +81,12 @@ def check_curve(xs: Any, ys: Any) -> None:
     for at in range(1, len(xs)):
         if not xs[at - 1] <= xs[at]:
             beyond_reach("What np.interp gives is not defined unless its xp rises. Sort that.")
+
+
+def medians(rows: Any) -> Any:
+    """Along the last axis. A NaN is sorted to the end, and is then the median."""
+    rows, count = np.sort(rows), rows.shape[-1]
+    middle = rows[..., max(count - 1, 0) // 2 : count // 2 + 1].mean(axis=-1)
+    if count:
+        middle = np.where(np.isnan(rows[..., -1]), np.nan, middle)
+    return middle

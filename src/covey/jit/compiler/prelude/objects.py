@@ -30,3 +30,9 @@ def by_position(items: Any) -> Any:
         except (IndexError, StopIteration):
             return
         yield item
+
+
+def flags_in(combination: Any, cls: Any) -> Any:
+    for member in cls:
+        if member.value & combination.value:
+            yield member

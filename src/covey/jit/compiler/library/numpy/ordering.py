@@ -13,7 +13,7 @@ from covey.jit.compiler.arrays.walking import (
     each_index,
 )
 from covey.jit.compiler.code import Code
-from covey.jit.compiler.kinds import NONE, Value
+from covey.jit.compiler.kinds import I64, NONE, Value
 from covey.jit.compiler.library.numpy.arguments import option, with_array, with_axis
 from covey.jit.compiler.library.numpy.rearranging import flat
 from covey.jit.compiler.library.numpy.reductions import FALSE, over_axis
@@ -91,3 +91,16 @@ def _unique(c: Code, ar: Value, *, return_counts: Value = FALSE) -> Value:
     has_counts = option(return_counts, "return_counts", True, False)
     function = prelude.counted if has_counts else prelude.unique
     return with_array(c, ar, lambda view: c.run(function, flat(c, view).result(c)))
+
+
+def _median(c: Code, view: View, axis: int | None) -> View:
+    rows = flat(c, view) if axis is None else _moved(view, axis, view.ndim)
+    rows = copy_of(c, rows if rows.ndim > 1 else rows.with_new_axis(0))
+    found = View.of(c.run(prelude.medians, rows.result(c)))
+    if axis is None or view.ndim == 1:
+        return found.at(c, 0, I64(0))
+    is_turned = found.ndim > 1 and view.kind.order > Order.ROWS
+    return found.with_order(Order.UNKNOWN) if is_turned else found
+
+
+compiles(np.median)(partial(over_axis, _median))
