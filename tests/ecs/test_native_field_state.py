@@ -105,6 +105,30 @@ def test_a_scene_has_them_as_plain_json_and_gives_sets_the_order_of_the_file(tmp
     assert (walker.route, walker.trail.maxlen) == ([Stop(Vec2(1, 2), 3)], 4)
 
 
+def test_a_scene_has_a_defaultdict_as_a_dict_and_gives_it_its_factory(tmp_path):
+    class Index(Component):
+        named: defaultdict[str, list[int]]
+        numbered: defaultdict[int, set[int]]
+        nested: list[defaultdict[str, Vec2] | None]
+        of_objects: defaultdict[str, Counter[str]] = field(native=False)
+        by_default: dict[int, float] = field(default_factory=lambda: defaultdict(float))
+
+    index = Index(
+        defaultdict(list, a=[1]),
+        defaultdict(set, {1: {2}, 3: set()}),
+        [None, defaultdict(Vec2, b=Vec2(1, 2))],
+        defaultdict(Counter, c=Counter("a")),
+        defaultdict(float, {4: 0.5}),
+    )
+    world, other, path = World(), World(), tmp_path / "a.json"
+    world.spawn(copy.copy(index))
+    save(world, path)
+    assert "$type" not in path.read_text()
+    load(other, path, [Index])
+    (read,) = other.query(Index)
+    assert repr(read) == repr(index)
+
+
 def test_files_are_the_same_whether_or_not_a_field_is_native(tmp_path):
     def holder(native):
         class Holder(Component):

@@ -39,10 +39,17 @@ class NativeField(Descriptor):
     def encode(self, value: Any, label: str) -> tuple[Any, ...]:
         return (self.cell_type.checked(value, label),)
 
+    @functools.cached_property
+    def _hint(self) -> Any:
+        """The annotation, but with the class that the default has given to a dict."""
+        cls, given = getattr(self.shape, "cls", None), get_args(unmarked(self.annotation))
+        is_other = cls in (defaultdict, Counter) and len(given) == 2
+        return GenericAlias(cls, given) if cls and is_other else self.annotation
+
     def write_field(self, value: Any, encoder: Encoder) -> Any:
         outer, encoder.ordered_sets = encoder.ordered_sets, _ORDERED_SETS
         try:
-            return super().write_field(value, encoder)
+            return encoder.part(value, self._hint)
         finally:
             encoder.ordered_sets = outer
 
@@ -50,7 +57,7 @@ class NativeField(Descriptor):
         """The value is finished at once, since storing it copies it."""
         outer, decoder.ordered_sets = decoder.ordered_sets, _ORDERED_SETS
         try:
-            return decoder.whole(plain, self.annotation)
+            return decoder.whole(plain, self._hint)
         finally:
             decoder.ordered_sets = outer
 

@@ -6,9 +6,10 @@ import operator
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable
 from itertools import chain
-from typing import TYPE_CHECKING, Any, ClassVar, get_args, get_origin
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args, get_origin
 
 from covey.reflect import _sets
+from covey.reflect.annotations import union_members, unmarked
 from covey.reflect.descriptor import Descriptor, Mutable, Rule
 from covey.reflect.errors import ConversionError, hashing, refusals, wrong
 from covey.reflect.plain import TAG
@@ -194,11 +195,10 @@ class MappingDescriptor(Mutable):
 
 
 class DefaultDictDescriptor(MappingDescriptor):
-    """Its factory is a class or a function, which only a save can hold."""
+    """A save has its factory. In a scene, that is the class that the hint gives to its values."""
 
     classes = (defaultdict,)
     prefix = "collections."
-    is_in_scenes = False
     _FACTORY = (Ellipsis,)
     """The key of the factory among the parts."""
 
@@ -211,10 +211,25 @@ class DefaultDictDescriptor(MappingDescriptor):
         value.default_factory = factory if callable(factory) else None
 
     def write(self, value: Any, hint: Any, encoder: Encoder) -> Any:
-        return [encoder.part(value.default_factory, Any), super().write(value, hint, encoder)]
+        if not encoder.uses_hints:
+            return [encoder.part(value.default_factory, Any), super().write(value, hint, encoder)]
+        if value.default_factory is not _factory_for(hint):
+            raise ConversionError(
+                "A value of the type defaultdict cannot be stored unless its annotation gives its "
+                "factory, as defaultdict[str, list[int]] gives list. Annotate it so, or use a dict."
+            )
+        return super().write(value, hint, encoder)
 
     def read_parts(self, plain: Any, hint: Any, decoder: Decoder) -> Any:
-        if not isinstance(plain, list) or len(plain) != 2:
-            raise wrong("a factory and the items", plain)
-        items = super().read_parts(plain[1], hint, decoder)
-        return {self._FACTORY: decoder.decode(plain[0], Any), **items}
+        if isinstance(plain, list) and len(plain) == 2 and not isinstance(plain[0], list):
+            items = super().read_parts(plain[1], hint, decoder)
+            return {self._FACTORY: decoder.decode(plain[0], Any), **items}
+        return {self._FACTORY: _factory_for(hint), **super().read_parts(plain, hint, decoder)}
+
+
+def _factory_for(hint: Any) -> type | None:
+    """The class of the values of a defaultdict, if the hint names just one."""
+    members = union_members(unmarked((*get_args(hint), Any, Any)[1]))
+    cls = get_origin(members[0]) or members[0]
+    cls = str if cls is Literal else cls
+    return cls if len(members) == 1 and isinstance(cls, type) and cls is not Any else None
