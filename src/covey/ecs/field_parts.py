@@ -5,9 +5,11 @@ to its component. So a coroutine may wait in the middle of its work on a list.
 """
 
 import copy
+import dataclasses
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeAlias
 
 from covey.ecs._core import Record, Storage, held_mirrors, revive, tie_nodes
 from covey.ecs.errors import CoveyError
@@ -79,74 +81,129 @@ def record_of(part: Any) -> Record | None:
     return None if mirror is None else mirror.place()[0]
 
 
+Path: TypeAlias = tuple[int | str, ...]
+"""The way to a part, by positions and by the names of attributes. It outlasts edits of a class."""
+
+
+def _parts_in(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+    if mirror_of(value) is not None:
+        yield path, value
+    steps: Iterable[tuple[int | str, Any]] = ()
+    if isinstance(value, dict | list | deque | tuple):
+        steps = enumerate(value.values() if isinstance(value, dict) else value)
+    elif dataclasses.is_dataclass(value):  # A reload may have given the class a field.
+        steps = [(f.name, getattr(value, f.name, None)) for f in dataclasses.fields(value)]
+    for step, each in steps:
+        if type(each) not in (int, float, str):
+            yield from _parts_in(each, (*path, step))
+
+
 class Place(NamedTuple):
     record: Any
     field: str
-    position: int
-    """Among the parts of the field, where each comes before those in it."""
+    path: Path
 
 
 class Places:
     """Finds where parts are, while no field changes."""
 
     def __init__(self) -> None:
-        self._positions: dict[Any, dict[int, int]] = {}
+        self._places: dict[Any, dict[int, Place]] = {}
 
     def of(self, part: Any) -> Place | None:
         if record_of(part) is None:
             return None
         mirror = mirror_of(part)
-        if mirror not in self._positions:
-            self._positions[mirror] = {id(n): at for at, n in enumerate(mirror.nodes_in_order())}
-        position = self._positions[mirror].get(id(part))
-        record, name = mirror.place()
-        return None if position is None else Place(record, name, position)
+        if mirror not in self._places:
+            (record, name), parts = mirror.place(), _parts_in(mirror.value_in_step())
+            self._places[mirror] = {id(each): Place(record, name, path) for path, each in parts}
+        return self._places[mirror].get(id(part))
+
+
+class HeldParts:
+    """All that the game holds, to be put back in fields that have their present values again.
+
+    Making it also brings every cell of the world in step.
+    """
+
+    def __init__(self, world: Storage) -> None:
+        self._held = held_mirrors(world)
+
+    def __bool__(self) -> bool:
+        return bool(self._held)
+
+    def __covey_clone__(self, cloner: Any) -> "HeldParts":
+        twin = object.__new__(HeldParts)
+        twin._held = cloner.part(self._held)
+        return twin
+
+    def tie(self, world: Storage) -> None:
+        for record, name, parts in self._held:
+            if record is not None:
+                revive(record, world)
+                with suppress(CoveyError):  # Its entity has gone.
+                    tie_nodes(record, name, dict(enumerate(parts)))
+
+    def release(self, is_leaving: Callable[[Record], bool]) -> "Ties":
+        """Take the parts out of those records, and note where they were."""
+        ties = Ties()
+        for record, name, parts in self._held:
+            if parts and record is not None and is_leaving(record):
+                mirror = mirror_of(parts[0])
+                for path, part in _parts_in(mirror.value_in_step()):
+                    ties.expect(Place(record, name, path), part)
+                mirror.let_go()
+        return ties
 
 
 class Ties:
     """Parts that are to take their places, once the fields have their values."""
 
     def __init__(self) -> None:
-        self._waiting: list[tuple[Any, str, dict[int, Any]]] = []
+        self._waiting: dict[tuple[int, str], tuple[Any, str, dict[Path, Any]]] = {}
 
-    @classmethod
-    def held_in(cls, world: Storage) -> "Ties":
-        """All that the game holds now. This also brings every cell of the world in step."""
-        ties = cls()
-        ties._waiting = [
-            (r, name, dict(enumerate(nodes))) for r, name, nodes in held_mirrors(world)
-        ]
-        return ties
-
-    def __bool__(self) -> bool:
-        return bool(self._waiting)
-
-    def __covey_clone__(self, cloner: Any) -> "Ties":
-        twin = Ties()
-        twin._waiting = cloner.part(self._waiting)
-        return twin
-
-    def follow(self, successor_of: Callable[[Any], Any]) -> "Ties":
-        """The same parts, for the records that have replaced theirs."""
-        ties = Ties()
-        ties._waiting = [
-            (successor_of(r), name, parts) for r, name, parts in self._waiting if r is not None
-        ]
-        return ties
+    def expect(self, place: Place, part: Any) -> None:
+        record, name, path = place
+        self._waiting.setdefault((id(record), name), (record, name, {}))[2][path] = part
 
     def add(self, place: Place, contents: Any) -> Any:
         """Return a part for that place. It has these contents until it gets there."""
-        part = untied_node(contents)
-        self._waiting.append((place.record, place.field, {place.position: part}))
+        self.expect(place, part := untied_node(contents))
         return part
 
-    def tie(self, world: Storage | None) -> None:
-        """A part whose place is not there goes on as a value of its own."""
-        for record, name, parts in self._waiting:
+    def follow(self, successor_of: Callable[[Any, str], tuple[Any, str]]) -> "Ties":
+        """The same parts, for the records and the fields that have replaced theirs."""
+        ties = Ties()
+        for record, name, parts in self._waiting.values():
+            successor = successor_of(record, name)
+            for path, part in parts.items():
+                ties.expect(Place(*successor, path), part)
+        return ties
+
+    def tie(self, world: Storage | None) -> list[tuple[Any, Any]]:
+        """A part whose place is not there, or is for another class, goes on as a value of its own.
+
+        Returns each of the latter, with the part that has its place.
+        """
+        misfits = []
+        waiting, self._waiting = self._waiting, {}
+        for record, name, parts in waiting.values():
             if isinstance(record, Record):
                 if world is not None:
                     revive(record, world)
-                try:
-                    tie_nodes(record, name, parts)
-                except CoveyError:  # Its entity has gone.
-                    continue
+                with suppress(CoveyError):  # Its entity has gone.
+                    misfits += _tie_by_paths(record, name, parts)
+        return misfits
+
+
+def _tie_by_paths(record: Any, name: str, parts: dict[Path, Any]) -> list[tuple[Any, Any]]:
+    field = record.__schema__.by_name.get(name)
+    if field is None or field.cell is None:
+        return []
+    present = dict(_parts_in(getattr(record, name)))
+    pairs = [(part, present[path]) for path, part in parts.items() if path in present]
+    if pairs:
+        nodes = mirror_of(pairs[0][1]).nodes_in_order()
+        positions = {id(node): at for at, node in enumerate(nodes)}
+        tie_nodes(record, name, {positions[id(node)]: part for part, node in pairs})
+    return [(part, node) for part, node in pairs if type(part) is not type(node)]

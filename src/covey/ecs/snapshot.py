@@ -24,7 +24,7 @@ from covey.ecs.copying import WorldCopier, WorldRecorder
 from covey.ecs.epochs import check_can_end_epoch, new_epoch
 from covey.ecs.errors import AccessError
 from covey.ecs.external import external
-from covey.ecs.field_parts import Ties
+from covey.ecs.field_parts import HeldParts
 from covey.ecs.native_fields import handles_in_world
 from covey.ecs.printing import entities_text
 
@@ -40,7 +40,7 @@ class Snapshot:
 
     def __init__(self, world: World, copier: WorldRecorder | None = None) -> None:
         world._check_idle()
-        self._parts = Ties.held_in(world)
+        self._parts = HeldParts(world)
         copier = WorldRecorder(world) if copier is None else copier
         for each in world._rewindables:  # They come first, so that all they hold stays in place.
             if objects := each.objects():

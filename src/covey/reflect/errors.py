@@ -58,7 +58,8 @@ def refusals() -> Iterator[None]:
     try:
         yield
     except (TypeError, ValueError, ArithmeticError, LookupError, AttributeError) as error:
-        raise ConversionError(str(error).rstrip(".") + ".") from None
+        cause = str(error).rstrip(".")
+        raise ConversionError(cause if cause.endswith("?") else cause + ".") from None
 
 
 @contextmanager

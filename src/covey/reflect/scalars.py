@@ -15,7 +15,7 @@ from covey.math.value import Floats
 from covey.reflect.annotations import unmarked, without_marks
 from covey.reflect.columns import INT64_MAX, Layout, Numbers, distinct
 from covey.reflect.descriptor import DESCRIPTORS, NUMBER_RULE, Descriptor, Rule
-from covey.reflect.errors import ConversionError, closest, refusals, refuse_rows, wrong, wrong_type
+from covey.reflect.errors import closest, refusals, refuse_rows, wrong, wrong_type
 
 if TYPE_CHECKING:
     from covey.reflect.plain import Decoder, Encoder
@@ -139,7 +139,9 @@ class EnumDescriptor(Atom):
     def write(self, value: Any, hint: Any, encoder: Encoder) -> Any:
         if not self.is_flag:
             return value.name
-        names = [name for name in (value.name or "").split("|") if name in self.cls.__members__]
+        names = [name for name in (value.name or "").split("|") if name and not name[0].isdecimal()]
+        if any(name not in self.cls.__members__ for name in names):  # A reload has removed one.
+            return value.name
         unnamed = value.value & ~self._bits_of(names)
         return "|".join([*names, str(unnamed)] if unnamed else names)
 
@@ -147,13 +149,34 @@ class EnumDescriptor(Atom):
         members = self.cls.__members__
         if not isinstance(plain, str):
             raise wrong(f"the name of a {self.name}, such as {next(iter(members), '')!r}", plain)
-        names = [name.strip() for name in plain.split("|") if plain] if self.is_flag else [plain]
+        with refusals():
+            return self._named(plain)
+
+    def _named(self, text: str) -> enum.Enum:
+        members = self.cls.__members__
+        names = [name.strip() for name in text.split("|") if text] if self.is_flag else [text]
         for name in names:
             if name not in members and not (self.is_flag and name.isdecimal()):
                 advice = closest(name.upper(), members) or f" It has {', '.join(members)}."
-                raise ConversionError(f"{self.name} has no member {name!r}.{advice}")
-        with refusals():
-            return self.cls(self._bits_of(names)) if self.is_flag else members[plain]
+                raise ValueError(f"{self.name} has no member {name!r}.{advice}")
+        member: enum.Enum = self.cls(self._bits_of(names)) if self.is_flag else members[text]
+        return member
+
+    def current(self, value: enum.Enum) -> enum.Enum:
+        """What a member from before a reload stands for, by its name. It raises ValueError."""
+        if self.is_flag:
+            is_current = self.cls._value2member_map_.get(value._value_) is value
+        else:
+            is_current = self.cls._member_map_.get(value._name_) is value
+        if is_current or value._name_ is None:
+            return value
+        try:
+            member = self._named(value._name_)
+        except ValueError as error:
+            advice = "Put it back, as an alias if it was renamed."
+            raise ValueError(f"{error} {advice}") from None
+        is_same_combination = self.is_flag and "|" in value._name_ and member.value == value.value
+        return value if is_same_combination else member
 
     def _bits_of(self, names: list[str]) -> int:
         bits = 0
@@ -168,6 +191,7 @@ class EnumDescriptor(Atom):
     def encode(self, value: Any, label: str) -> tuple[Any, ...]:
         if not isinstance(value, self.cls):
             raise wrong_type(label, f"a member such as {self.name}.{next(iter(self.codes))}", value)
+        value = self.current(value)
         return (value.value if self.by_value else self.codes[value.name],)
 
     def encode_array(self, values: Numbers, label: str) -> list[Numbers]:

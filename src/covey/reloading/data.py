@@ -1,13 +1,15 @@
 """Keeping the world's components, resources and states through a reload."""
 
 from collections.abc import Callable
+from dataclasses import is_dataclass
 from functools import partial
 from typing import Any
 
 from covey.app.app import App
 from covey.ecs._core import Field, Record, ResourceSlot, place_of
+from covey.ecs.descriptors import fields_by_stored_name
 from covey.ecs.external import is_external
-from covey.ecs.field_parts import Ties
+from covey.ecs.field_parts import HeldParts
 from covey.ecs.record_type import is_record_type
 from covey.reloading.conversion import Conversion
 from covey.reloading.declaration import Declaration
@@ -16,8 +18,10 @@ from covey.reloading.edit import Edit
 from covey.reloading.fingerprints import parts_of
 from covey.reloading.first_values import FirstValue, FirstValues
 from covey.reloading.migration import Migration
+from covey.reloading.references import replace_references
 from covey.reloading.refusal import needs_restart
 from covey.reloading.set_aside import ONE_ROW, SetAside
+from covey.reloading.undo import Undo
 from covey.schedule.states import State
 
 
@@ -36,6 +40,8 @@ class DataChange:
         self._descriptors, self._aside = descriptors, SetAside.of(app.world)
         self._conversions: dict[type, tuple[Any, Conversion]] = {}
         """By the new class of a resource, this has the old class and the conversion."""
+        self._locals: dict[int, ResourceSlot] = {}
+        """The slot of each Local that is converted, by the id of its old value."""
         world, replaced = self._world, edit.replaced
         self._migrations = [
             Migration(world, old, new, descriptors)
@@ -49,6 +55,7 @@ class DataChange:
         for slot in list(world._local_slots):
             if isinstance(slot.value, Record) and is_record_type(replaced.get(slot.kind)):
                 conversion = self._converted(slot, slot, replaced[slot.kind])
+                self._locals[id(slot.value)] = slot
                 self._steps.append(partial(self._replace_local, slot, conversion))
         edit.notes += [note for each in self._migrations for note in each.notes]
         for old, new in groups:
@@ -56,8 +63,9 @@ class DataChange:
                 self._follow(kind, value, old, new)
 
     def commit(self) -> None:
-        parts = Ties.held_in(self._world)
-        for old, new in self._edit.replaced.items():
+        replaced = self._edit.replaced
+        ties = HeldParts(self._world).release(lambda old: is_record_type(replaced.get(type(old))))
+        for old, new in replaced.items():
             if is_record_type(old):
                 self._world._layout += 1
                 self._aside.succeed(old, new)
@@ -67,14 +75,19 @@ class DataChange:
             migration.fill()
         for step in self._steps:
             step()
-        parts.follow(self._successor_of).tie(None)
+        misfits = ties.follow(self._successor_of).tie(None)
+        # An instance of a dataclass that has been replaced cannot go on, so it is exchanged.
+        pairs = [(a, b) for a, b in misfits if is_dataclass(a) and is_dataclass(b)]
+        replace_references([old for old, _ in pairs], [new for _, new in pairs], Undo())
 
-    def _successor_of(self, record: Any) -> Any:
-        """The component or resource that has taken this one's place, if any has."""
-        new, (world, entity) = self._edit.replaced.get(type(record)), place_of(record)
-        if not is_record_type(new):
-            return None
-        return self._world._slot_for(new).value if world is None else world.try_get(entity, new)
+    def _successor_of(self, record: Any, name: str) -> tuple[Any, str]:
+        """The component or resource that has taken this one's place, and its name for a field."""
+        new, (world, entity) = self._edit.replaced[type(record)], place_of(record)
+        if (field := fields_by_stored_name(new, [name]).get(name)) is None:
+            return None, name
+        if world is not None:
+            return world.try_get(entity, new), field.name
+        return (self._locals.get(id(record)) or self._world._slot_for(new)).value, field.name
 
     def _move_resource(self, was: type, new: Any, declared: Any) -> None:
         slot = self._world._slots[was]

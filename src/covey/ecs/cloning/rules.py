@@ -13,7 +13,7 @@ from covey.ecs import _core as core
 from covey.ecs.cloning.cloner import RULES, Cloner, by_attributes, share
 from covey.ecs.column_views import ColumnView
 from covey.ecs.columns import ComponentColumns, PartColumns
-from covey.ecs.field_parts import PASSES_FOR, Ties
+from covey.ecs.field_parts import PASSES_FOR
 from covey.ecs.heap._runtime import FieldInstance
 from covey.ecs.ownership import duplicate
 from covey.ecs.query_spec import QuerySpec
@@ -102,9 +102,8 @@ def _clone_part(part: Any, cloner: Cloner) -> Any:
     place = cloner.places.of(part)
     if place is None:
         return DESCRIPTORS[type(part)].copy(part, cloner)
-    ties = Ties()
-    twin = ties.add(place._replace(record=cloner.part(place.record)), duplicate(part))
-    cloner.last(lambda: ties.tie(None))
+    twin = cloner.ties.add(place._replace(record=cloner.part(place.record)), duplicate(part))
+    cloner.last(lambda: cloner.ties.tie(None))
     return twin
 
 

@@ -4,7 +4,7 @@ import copy
 import dataclasses
 import operator
 from collections import Counter, OrderedDict, defaultdict, deque
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from covey.ecs.entity import Entity
 from covey.ecs.handle import UNNAMED, Handle
 from covey.ecs.heap.shapes import (
     DictShape,
+    EnumShape,
     HandleShape,
     InstanceShape,
     ListShape,
@@ -23,7 +24,9 @@ from covey.ecs.heap.shapes import (
     class_of,
 )
 from covey.reflect.absent import Absent
+from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.instances import FORMER_FIELDS
+from covey.reflect.scalars import EnumDescriptor
 
 _WIDER: dict[type, tuple[type, ...]] = {
     bool: (np.bool,),
@@ -40,6 +43,8 @@ def fitted(shape: Shape, value: Any) -> Any:
             return _number(cls, value)
         case TextShape() if isinstance(value, str):
             return str.__str__(value)
+        case EnumShape(cls=cls) if isinstance(value, cls):
+            return cast(EnumDescriptor, DESCRIPTORS[cls]).current(value)
         case HandleShape() if isinstance(value, Absent):  # A save had no name for its asset.
             return Handle._of_path(UNNAMED)
         case UnionShape(members=members):

@@ -160,7 +160,7 @@ class RunningGame(GameCode):
             return None
         number = self._parts.setdefault(id(part), (len(self._parts), part))[0]
         contents = encoder.part(list(part) if is_set else duplicate(part), Any)
-        where = place and [encoder.part(place.record, Any), place.field, place.position]
+        where = place and [encoder.part(place.record, Any), place.field, list(place.path)]
         return Address(["part", number, part.__class__.__name__ * is_set, contents, where])
 
     def _key_of(self, cursor: Cursor | None) -> str | None:
@@ -282,8 +282,8 @@ class RunningGame(GameCode):
             value = FieldSet(value) if kind == "set" else FieldFrozenSet(value)
         if where is None:
             return value
-        record, name, position = where
-        return self.ties.add(Place(decoder.decode(record, Any), str(name), int(position)), value)
+        record, name, path = where
+        return self.ties.add(Place(decoder.decode(record, Any), str(name), tuple(path)), value)
 
     def revive(self, world: World) -> None:
         """Make the references and the parts that have been read those of what the world has now."""

@@ -17,7 +17,7 @@ from cython.cimports.cpython.pythread import PyThread_get_thread_ident
 from cython.cimports.libc.stdint import INT64_MAX, int64_t
 
 if not cython.compiled:
-    from .cells import CellType, set_twin, state_of
+    from .cells import CellType, drop_twin, set_twin, state_of
     from .mirror_plans import MirrorPlan
     from .node_plans import NodePlan, link_of, mirror_of
 
@@ -210,6 +210,15 @@ class Mirror:
         finally:
             self.user, self.nodes = outer, None
         return 0
+
+    def value_in_step(self) -> object:
+        """The value of the field, with no permission to write that its nodes did not have."""
+        self.bring_in_step()
+        return self.root
+
+    def let_go(self) -> None:
+        """Its nodes become values of their own. It must be in step."""
+        drop_twin(self.cell)
 
     @cython.cfunc
     def identities(self) -> tuple:

@@ -235,6 +235,8 @@ class EnumPlan(Plan):
     def pack(self, value: object, words: pointer[int64_t], conversion: Conversion) -> cython.int:
         self.check_class(value)
         code = self.codes.get(cast(size_t, cast(cython.p_void, value)))
+        if code is None and self.descriptor.current(value) is not value:
+            raise MisfitError(f"a member of {self.cls.__name__} as that is now", value)
         words[0] = self.descriptor.encode(value, "")[0] if code is None else code
         return 0
 
