@@ -225,3 +225,18 @@ def test_medians(same):
                 print(np.median(array[1], axis=-1, keepdims=True), np.median(array, 2).tolist())
         print(np.median([3, 1, 2, 9]), np.median(np.array([[1, math.nan, 0], [-0.0, 1, -2]]), 1))
     """)
+
+
+def test_an_object_with_no_repr_can_be_a_key(same):
+    script = """
+        class Node: ...
+
+        START = Node()
+
+        def run():
+            costs = {START: 1, (other := Node()): 2}
+            print(costs[other] + costs[START], repr(other).split()[0][-5:])
+            del costs[START]
+            costs[START]
+    """
+    assert same(script, may_raise=True)[0] == "3 .Node"

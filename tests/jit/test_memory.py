@@ -150,6 +150,34 @@ def test_memory_stays_flat_wherever_a_loop_fails(load, work):
     assert not leaks(frames)
 
 
+def test_memory_stays_flat_where_a_plain_object_is_changed(load):
+    script = """
+    class Memory:
+        def __init__(self):
+            self.root, self.table, self.timer = Node("root"), {}, Timer(1)
+
+    def run(plan: ResMut[Plan], own: Local[Memory], bags: Query[Bag]):
+        own.timer, own.heat = Timer(2), np.ones(100)
+        own.root.children.clear()
+        for word in words(plan, 3):
+            own.table[word] = [Node(step(plan, word * 9), own.root), bags.single().label]
+        own.root = Node(step(plan, "new root"))
+    """
+    module = load(SCRIPT, HEAD, script)
+    app = App().insert_resource(plan := module.Plan()).add_systems(Update, compiled(module.run))
+    app.world.spawn(module.Bag())
+
+    def frames():
+        for countdown in list(range(10)) * 20:
+            plan.countdown = countdown
+            with contextlib.suppress(KeyError):
+                app.update(1 / 64)
+
+    frames()
+    assert plan.failures == 7 * 20
+    assert not leaks(frames)
+
+
 def test_cycles_are_freed_when_the_run_ends():
     """They may hold the text of a field, which need not last until the next run."""
 

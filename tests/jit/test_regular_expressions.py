@@ -103,3 +103,14 @@ def made_at_run_time():
 def test_what_is_not_matched_natively_is_refused(system, message):
     with pytest.raises(CompileError, match=message):
         App().add_systems(Update, compiled(system)).update()
+
+
+def test_a_replacement_can_name_groups(same):
+    script = r"""
+        import re
+
+        def run():
+            for template in (r"[\1]", r"\g<0>\g<rest>\2\n\\1", "", r"\g<1>0"):
+                print(repr(re.sub(r"(\d)(?P<rest>[a-z])?", template, "1a 2")))
+    """
+    assert same(script)[0] == "'[1] [2]'"

@@ -260,3 +260,36 @@ def test_text_is_wrapped_where_the_interpreter_wraps_it(same):
         may_raise=True,
     )
     assert lines[0] == "['A well-', 'known', 'trick--', 'or so', 'they say']"
+
+
+def test_dataclasses_and_containers_are_written_as_json(same):
+    script = r"""
+        import json
+
+        class Side(enum.StrEnum):
+            LEFT = "left"
+
+        class Cell(NamedTuple):
+            x: int
+            y: float
+
+        @dataclass
+        class Lap:
+            driver: str
+            cells: list
+            best: "Lap | None" = None
+
+        def run():
+            lap = Lap('Zo\xeb "\U0001f600"\n\x7f\x01', [Cell(1, 2.5), (True, None), [], {}])
+            lap.best = Lap("", [{2: Side.LEFT, 1.5: -math.inf}, np.float64(0.1)])
+            plain = dataclasses.asdict(lap)
+            print(json.dumps(plain["best"]))
+            print(Side.LEFT[1:], len(Side.LEFT), [*Side.LEFT], "ef" in Side.LEFT)
+            plain["cells"][2].append(1)
+            print(plain, lap, json.dumps(plain, separators=(",", ":")))
+            print(json.dumps(plain, indent=2, sort_keys=True, ensure_ascii=False))
+            json.dumps([Vec2()])
+    """
+    first, *_, last = same(script, may_raise=True)
+    assert first == '{"driver": "", "cells": [{"2": "left", "1.5": -Infinity}, 0.1], "best": null}'
+    assert last == "raised TypeError Object of type Vec2 is not JSON serializable"

@@ -39,7 +39,7 @@ def dimensions_in(arguments: Sequence[Argument], watch: Watch) -> Dimensions:
     return found
 
 
-def take_up_assignments(arguments: Sequence[Argument]) -> None:
+def take_up_assignments(arguments: Sequence[Argument]) -> list[Block]:
     """A kernel that assigns a field sets only its leaves. This makes the objects match them."""
     blocks, assigned = [], []
     for record, field, leaves in _fields_in(arguments):
@@ -49,6 +49,7 @@ def take_up_assignments(arguments: Sequence[Argument]) -> None:
         if (address, *sizes[:count]) != (old.ctypes.data, *old.shape):
             assigned.append((record, field, leaves))
     assign_arrays(assigned, blocks)
+    return blocks
 
 
 def assign_arrays(assigned: Sequence[tuple[Any, Any, list[int]]], blocks: list[Block]) -> None:

@@ -14,13 +14,12 @@ from covey.ecs.heap._runtime import Packed
 from covey.ecs.heap.shapes import Shape
 from covey.ecs.system import name_of_system
 from covey.jit.linking import Link
-from covey.jit.loans import ArgumentSurvey, Loans
+from covey.jit.loans import MISFITS, ArgumentSurvey, Loans
 from covey.jit.program import Program
 from covey.jit.results import ResultShapes, read_result
 from covey.jit.translation import Translation
 
 _MOST_VARIANTS = 64  # of one function
-_MISFITS = (TypeError, OverflowError, AttributeError)
 # Kernels draw from a module's generator in place, so those of two threads take turns.
 _drawing = threading.RLock()
 _NO_LOCK = contextlib.nullcontext()
@@ -74,7 +73,7 @@ class Caller:
                 if variant.catch_up():
                     try:
                         return variant, *variant.pack(values)
-                    except _MISFITS:
+                    except MISFITS:
                         misfits.append(variant)
         finally:
             if misfits:

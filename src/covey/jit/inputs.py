@@ -13,6 +13,7 @@ from covey.jit.supplies import Supply
 from covey.jit.surveying import Outline, Survey
 
 if TYPE_CHECKING:
+    from covey.jit.borrowing import Boxes
     from covey.jit.program import Program
 
 
@@ -55,6 +56,8 @@ class SuppliedInput(Input):
         self.supply = supply
 
     def take_survey(self, names: Collection[str]) -> Survey | Outline:
+        if outline := self.supply.outline(names):
+            return outline
         view = self.supply.view
         survey = Outline(view.shape) if view.shape else super().take_survey(names)
         if not view.is_mutable:
@@ -72,6 +75,8 @@ class KernelInputs:
         self._kept: list[Any] = []
         self.generators: list[SharedRandom] = []
         """Those that the kernel draws from. Call `lend` before a run, and `take_back` after it."""
+        self.box_layouts: list[Any] = []
+        self.boxes: Boxes | None = None
         self.context = Context(len(descriptions))
         for position, description in enumerate(descriptions):
             self.context[position] = self._word_for(description)
@@ -83,6 +88,9 @@ class KernelInputs:
     def take_back(self) -> None:
         for each in self.generators:
             each.take_back()
+
+    def give_boxes(self, address: int) -> None:
+        self.context[self._descriptions.index(["boxes"])] = address
 
     def renew_data(self) -> None:
         for position, description in enumerate(self._descriptions):
@@ -105,6 +113,11 @@ class KernelInputs:
                 words = [array.ctypes.data, *array.shape, *array.strides]
                 self._kept.append(np.array(words, np.int64))
                 return int(self._kept[-1].ctypes.data)
+            case ["boxes"]:
+                return 0
+            case ["layouts of boxes", layouts]:
+                self.box_layouts = layouts
+                return 0
             case ["row function", name, dtype]:
                 return row_function(name, dtype)
             case ["loop", name, types, part]:

@@ -24,6 +24,9 @@ from covey.jit.shared_random import SharedRandom, has_known_layout
 from covey.jit.surveying import Survey
 from covey.reflect.arrays import root_of
 
+MISFITS = (TypeError, OverflowError, AttributeError)
+"""What packing raises for a value that has another shape."""
+
 
 class Loans:
     """What one call has lent to its kernel."""
@@ -242,7 +245,7 @@ class ArgumentSurvey(Survey):
 
     def _note_other_attributes(self, cls: type, shape: shapes.InstanceShape) -> None:
         others = (name for name in self._names if name not in shape.attributes)
-        shape.absent.update(name for name in others if _may_have(cls, name))
+        shape.absent.update(name for name in others if may_have(cls, name))
 
     def _whole_shape(self, value: Any) -> shapes.Shape:
         return shapes.TupleShape(tuple(self._shape_of([each], 0) for each in value))
@@ -266,7 +269,7 @@ class ArgumentSurvey(Survey):
         return super()._members(cls, values, depth)
 
 
-def _may_have(cls: type, name: str) -> bool:
+def may_have(cls: type, name: str) -> bool:
     """Whether an instance can have its own value under this name, even in place of a method."""
     member = inspect.getattr_static(cls, name, None)
     is_open = cls.__dictoffset__ != 0 and (member is None or inspect.isfunction(member))

@@ -398,6 +398,7 @@ class Program:
         self._write(cls.__qualname__, cls.__dictoffset__ == 0, vars(cls).get("__slots__"))
         if _is_engine(cls.__module__) and (cls is Fields or not cls.__flags__ & 1 << 9):
             return
+        self._write(cls.__repr__ is object.__repr__ and cls.__module__)
         self._value(cls.__bases__)
         self._holders.append(_Holder(cls, 0))
         # Compiled code uses these without naming them.

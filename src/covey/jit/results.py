@@ -8,6 +8,7 @@ import random
 import struct
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -38,10 +39,15 @@ class _Reading:
 
 
 def read_result(shape: shapes.Shape, box: int, loans: Loans) -> Any:
+    return read_with(partial(unpack, shape, box + _LAYOUT["Object"]), loans)
+
+
+def read_with(read: Callable[[Any], Any], loans: Loans) -> Any:
+    """`read` takes the state for custom shapes. It is called again if arrays share memory."""
     first = _Reading(loans, {})
-    result = unpack(shape, box + _LAYOUT["Object"], first)
+    result = read(first)
     shared = {owner: _copy_under(views) for owner, views in first.views.items() if len(views) > 1}
-    return unpack(shape, box + _LAYOUT["Object"], _Reading(loans, shared)) if shared else result
+    return read(_Reading(loans, shared)) if shared else result
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,18 @@ import numpy as np
 
 from covey.ecs._core import Argument, CommandLog, Cursor, Watch
 from covey.ecs.changes import is_added, is_changed
+from covey.ecs.errors import AccessError
 from covey.ecs.parameters import QueryParameter
 from covey.ecs.system import SystemFunction
 from covey.ecs.world import World
 from covey.jit.array_fields import dimensions_in, take_up_assignments, with_arrays
+from covey.jit.borrowing import Borrowing, Boxes, borrowings_for
 from covey.jit.deferral import DeferrableRunner
 from covey.jit.faults import constant_in
 from covey.jit.linking import Compiler, Link
+from covey.jit.loans import MISFITS
 from covey.jit.program import Program
-from covey.jit.supplies import supplies_for
+from covey.jit.supplies import Supply, supplies_for
 from covey.jit.translation import Translation
 from covey.reflect.functions import plain_of
 
@@ -36,7 +39,11 @@ class CompiledRunner(DeferrableRunner):
         parameters: list[Any] = [each.identity() for each in system.parameters.values()]
         is_method = function is not system.function
         roots = [plain_of(function), is_method, system.name, *parameters]
-        self._link = Link(system.name, roots, supplies_for(system.parameters.values()))
+        borrowings = borrowings_for(system.parameters.values())
+        for each in borrowings:
+            each.renew(arguments)
+        supplies = [*supplies_for(system.parameters.values()), *borrowings]
+        self._link = Link(system.name, roots, supplies)
         queries = [each for each in system.parameters.values() if isinstance(each, QueryParameter)]
         terms = [term for query in queries for term in query.spec.terms if term.component]
         asks = any(
@@ -101,8 +108,11 @@ class CompiledRunner(DeferrableRunner):
             if isinstance(argument, CommandLog):
                 argument.use_bundles(bundles)
         self.use_kernel(*self._link.addresses)
-        assert self._link.inputs is not None
-        self.is_attended = kernel.defers or bool(self._link.inputs.generators or program.supplied)
+        inputs = self._link.inputs
+        assert inputs is not None
+        inputs.boxes = Boxes.of(program, inputs.box_layouts) if inputs.box_layouts else None
+        has_views = any(type(each.supply) is Supply for each in program.supplied.values())
+        self.is_attended = kernel.defers or has_views or bool(inputs.generators or inputs.boxes)
         named = dict(zip(self.system.parameters, self.arguments, strict=True))
         self.split_arguments = [
             each for name, each in named.items() if name in kernel.split_parameters
@@ -117,13 +127,42 @@ class CompiledRunner(DeferrableRunner):
                 each.supply.renew(self.arguments)
             if self._link.watch.has_changed():
                 self.make_ready()
-        assert self._link.inputs is not None
-        self._link.inputs.lend()
+        try:
+            self._lend()
+        except MISFITS:
+            for each in self._link.program.supplied.values():
+                if isinstance(each.supply, Borrowing):
+                    each.supply.earlier = each.shape.items
+            self._link.take_new_surveys()
+            self.make_ready()
+            self._lend()
+
+    def _lend(self) -> None:
+        inputs = self._link.inputs
+        assert inputs is not None
+        if inputs.boxes:
+            inputs.give_boxes(inputs.boxes.lend(self.arguments, inputs.generators))
+        else:
+            inputs.lend()
 
     def after_kernel(self, calls: bytes) -> None:
-        assert self._link.inputs is not None
-        self._link.inputs.take_back()
+        inputs = self._link.inputs
+        assert inputs is not None
+        blocks = take_up_assignments(self.arguments) if calls else []
+        if inputs.boxes:
+            watch = self._link.watch
+            was_as_seen = not watch.has_changed()
+            try:
+                inputs.boxes.take_back(self.arguments, blocks)
+            finally:
+                inputs.context.free_cycles()
+            if was_as_seen and watch.has_changed():
+                raise AccessError(
+                    f"{self.system.name} has changed an object that it also reads from a module or "
+                    "through Res, where compiled code does not see the change. Change a copy."
+                )
+        else:
+            inputs.take_back()
         if calls:
-            take_up_assignments(self.arguments)
             numbers = np.frombuffer(calls, np.int64).tolist()
             self._link.decoder(numbers, self.arguments).make_deferred_calls()

@@ -1,6 +1,7 @@
 """The data of one system's views, which is brought up to date before each of its runs."""
 
 import itertools
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +13,9 @@ from covey.ecs.parameters import Parameter, QueryParameter, ResourceParameter
 from covey.ecs.record_type import is_record_type
 from covey.jit.extension import View
 from covey.jit.objects import why_not_plain
+from covey.jit.surveying import Outline
 
+_CONTAINERS = (dict, list, set, deque, defaultdict, Counter, OrderedDict)
 IS_PRESENT = View(None, lambda _: [True], lambda found=False: found, NumberShape(bool))
 """For an optional resource that is no record."""
 CONTENTS = View(None, lambda value: [value], lambda *found: [*found], is_mutable=True)
@@ -36,6 +39,10 @@ class Supply:
     def is_wanted_by(self, names: Collection[str]) -> bool:
         return self.view.names is None or any(name in names for name in self.view.names)
 
+    def outline(self, names: Collection[str]) -> Outline | None:
+        """One to take the place of a survey, if a kernel gets the data in a way of its own."""
+        return None
+
     def renew(self, arguments: Sequence[Argument]) -> None:
         values = [arguments[position].value for position in self.positions]
         given = _references(self.cls, itertools.chain(*values)) if self.is_of_queries else values[0]
@@ -58,7 +65,7 @@ def _is_same(one: object, other: object) -> bool:
 
 def is_readable(cls: type) -> bool:
     """Whether a kernel can read a resource of this class, which is no record, as plain data."""
-    return not is_external(cls) and (cls in (dict, list, set) or why_not_plain(cls) is None)
+    return not is_external(cls) and (cls in _CONTAINERS or why_not_plain(cls) is None)
 
 
 def supplies_for(parameters: Iterable[Parameter]) -> list[Supply]:
@@ -76,6 +83,8 @@ def _views_of(parameter: Parameter) -> list[tuple[type, View]]:
         classes = dict.fromkeys(term.component for term in parameter.spec.terms if term.component)
         return [(cls, view) for cls in classes for view in getattr(cls, "__covey_views__", ())]
     if not isinstance(parameter, ResourceParameter) or is_record_type(cls := parameter.kind):
+        return []
+    if not hasattr(cls, "__covey_views__") and parameter.writable:
         return []
     views = [*getattr(cls, "__covey_views__", [CONTENTS] if is_readable(cls) else [])]
     return [(cls, view) for view in views + [IS_PRESENT] * parameter.optional]

@@ -28,7 +28,7 @@ _MOST_LENGTHS = 4  # Tuples of more lengths than this have their length at run t
 _DEEPEST = 12
 _DICTS = (dict, defaultdict, Counter, OrderedDict, types.MappingProxyType)
 # With these, code can reach attributes that it does not name.
-_REACH_ALL = frozenset(["copy", "deepcopy", "getattr", "hasattr"])
+REACH_ALL = frozenset(["copy", "deepcopy", "getattr", "hasattr"])
 
 
 def is_data(value: object) -> bool:
@@ -96,7 +96,7 @@ class Survey:
 
     def _note_other_attributes(self, cls: type, shape: shapes.InstanceShape) -> None:
         """For code that can ask whether an object has one."""
-        if _REACH_ALL.isdisjoint(self._names) or is_record_type(cls):
+        if REACH_ALL.isdisjoint(self._names) or is_record_type(cls):
             return
         instances = self._instances[cls].values()
         for name in (n for n in self._names if n not in shape.attributes and n[:2] != "__"):
@@ -120,7 +120,7 @@ class Survey:
                 [f.name for f in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else []
             )
             own = [*getattr(instances[0], "__dict__", ()), *dir(cls)]
-            takes_all = not _REACH_ALL.isdisjoint(self._names)
+            takes_all = not REACH_ALL.isdisjoint(self._names)
             names += [n for n in own if n[:2] != "__" and (takes_all or n in self._names)]
             names = [name for name in dict.fromkeys(names) if _is_held(cls, name, instances)]
         return {

@@ -7,6 +7,7 @@ from functools import partial
 from covey.ecs.heap.shapes import Shape
 from covey.ecs.system import SystemFunction
 from covey.jit.array_fields import Dimensions
+from covey.jit.compiler.borrowing import describe_boxes
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.holders import InArgument
 from covey.jit.compiler.kinds import Arguments, Refused, Value, members_of
@@ -53,6 +54,7 @@ def _write_system(system: SystemFunction, function: types.FunctionType, c: Code)
         result = c.unit.call_function(c, function, arguments)
         if Refused() not in members_of(result.kind):
             c.split(lambda each: hand_back(c, each, system), result)
+        describe_boxes(c)
     except Refusal as refusal:
         refusals += [refusal, *refusal.others]
     if refusals:

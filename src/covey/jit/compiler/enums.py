@@ -82,18 +82,33 @@ class EnumKind(Instance):
             return super().truth(c, value)
         return self._per_member(c, value, bool).only
 
+    def _own_text(self, c: Code, value: Value, hook: str) -> Value | None:
+        """The text that a member is, unless its class has this method of its own."""
+        is_text = issubclass(self.cls, str) and not self.hook(hook)
+        return self.attribute(c, value, "value") if is_text else None
+
+    def item(self, c: Code, value: Value, index: Value) -> Value:
+        text = self._own_text(c, value, "getitem")
+        return text.kind.item(c, text, index) if text else super().item(c, value, index)
+
     def length(self, c: Code, value: Value) -> Llvm:
+        if text := self._own_text(c, value, "len"):
+            return text.kind.length(c, text)
         if not self._is_flag or self.hook("len"):
             return super().length(c, value)
         return c.b.ctpop(value.only)
 
     def iterate(self, c: Code, value: Value) -> Value:
+        if text := self._own_text(c, value, "iter"):
+            return text.kind.iterate(c, text)
         if not self._is_flag or self.hook("iter"):
             return super().iterate(c, value)
         members = c.run(objects.flags_in, value, c.constant(self.cls))
         return members.kind.iterate(c, members)
 
     def contains(self, c: Code, value: Value, item: Value) -> Llvm:
+        if text := self._own_text(c, value, "contains"):
+            return text.kind.contains(c, text, item)
         if not self._is_flag or item.kind != self:
             return super().contains(c, value, item)
         return c.compare("==", c.b.and_(value.only, item.only), item.only)

@@ -150,8 +150,13 @@ class Holder(Kind):
         self.keeper.note_change(c, self.anchor_of(value))
 
     def identity(self, c: Code, value: Value) -> Llvm:
-        """Two constants may each have a copy of one object, which is their twin."""
+        """Two constants, or a box, may each have a copy of one object, which is their twin."""
         head = value.parts[0]
+        if self.keeper.is_counted and c.unit.boxes:
+            place = c.variable(POINTER, head)
+            with c.b.if_then(c.compare("<", c.load(head, I64, "count"), 0)):
+                c.b.store(c.member(head, "Object.twin"), place)
+            return c.b.load(place)
         return c.member(head, "Object.twin") if isinstance(self.keeper, InConstant) else head
 
     def made(self, c: Code, head: Llvm, *rest: Llvm) -> Value:

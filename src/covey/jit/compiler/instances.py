@@ -22,7 +22,7 @@ from covey.jit.compiler.holders import (
 )
 from covey.jit.compiler.kinds import BIT, I64, NEVER, Arguments, Kind, Llvm, Value
 from covey.jit.compiler.members import Instance
-from covey.jit.compiler.numbers import COMPARISONS
+from covey.jit.compiler.numbers import COMPARISONS, integer
 from covey.jit.compiler.prelude import objects
 from covey.jit.compiler.tuples import make_tuple
 from covey.jit.objects import is_generated
@@ -109,6 +109,9 @@ class ObjectKind(Holder, Instance):
         return super().hash(c, value)
 
     def repr(self, c: Code, value: Value) -> Value:
+        if self.cls.__repr__ is object.__repr__:
+            name = c.constant(f"{self.cls.__module__}.{self.cls.__qualname__}")
+            return c.run(objects.located, name, integer(c.to_word(self.identity(c, value))))
         if not self._is_generated("repr"):
             return super().repr(c, value)
         return c.run(objects.shown, value)
@@ -222,14 +225,18 @@ class LocalInstance(ObjectKind):
     def lack(self, c: Code, name: str) -> Value:
         return c.fail(self.missing(name))
 
-    def store(self, c: Code, value: Value, name: str, new: Value) -> None:
-        if self.cls.__dictoffset__ == 0 and not hasattr(self.cls, name):
-            raise Refusal(self.missing(name))
+    def declared(self, c: Code, name: str) -> Inferred:
         if name not in self.attributes:
             if len(self.attributes) == 63:
                 raise Refusal(f"In compiled code, {self} can have 63 attributes. Split the class.")
             self.attributes[name] = self._slot(c, name)
             c.unit.cells["attributes", self.cls].touch()
+        return self._slot(c, name)
+
+    def store(self, c: Code, value: Value, name: str, new: Value) -> None:
+        if self.cls.__dictoffset__ == 0 and not hasattr(self.cls, name):
+            raise Refusal(self.missing(name))
+        self.declared(c, name)
         super().store(c, value, name, new)
         place = self.place(c, value, None)
         c.store(place, c.b.or_(c.load(place, I64, "assigned"), self._bit(name)), "assigned")
@@ -242,8 +249,12 @@ def _always_assigned(cls: Any) -> list[str]:
     return [each.name for each in dataclasses.fields(cls) if each.init]
 
 
+def local_instance(c: Code, cls: Any) -> LocalInstance:
+    return LocalInstance(cls, COUNTED, c.unit.attributes.setdefault(cls, Attributes()))
+
+
 def new_instance(c: Code, cls: Any) -> Value:
-    kind = LocalInstance(cls, COUNTED, c.unit.attributes.setdefault(cls, Attributes()))
+    kind = local_instance(c, cls)
     words = [*(word for slot in kind.slots().values() for word in slot.words(c)), False]
     if any(words):
         return kind.made(c, c.new_object("new_instance", *layout_of(words)))

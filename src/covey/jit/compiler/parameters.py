@@ -6,6 +6,7 @@ from typing import Any
 
 from covey.ecs import mistakes
 from covey.ecs._core import EventReader, EventWriter, Removed
+from covey.ecs.external import is_external
 from covey.ecs.parameters import (
     ChannelParameter,
     CommandsParameter,
@@ -18,6 +19,8 @@ from covey.ecs.parameters import (
 from covey.ecs.record_type import is_record_type
 from covey.ecs.relations import RelatedParameter
 from covey.ecs.system import SystemFunction
+from covey.jit.borrowing import is_borrowed
+from covey.jit.compiler.borrowing import parameter_box
 from covey.jit.compiler.channels import EventReaderKind, EventWriterKind, RemovedKind
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.commands import CommandsKind
@@ -28,6 +31,7 @@ from covey.jit.compiler.queries import QueryKind
 from covey.jit.compiler.records import Home, RecordKind
 from covey.jit.compiler.relations import RelatedKind
 from covey.jit.compiler.services import ServiceKind, viewed
+from covey.jit.objects import why_not_plain
 from covey.jit.refusal import Refusal
 from covey.jit.supplies import CONTENTS, IS_PRESENT, is_readable
 from covey.reflect.origins import is_engine
@@ -97,6 +101,8 @@ def _channel(parameter: ChannelParameter, c: Code, position: int) -> Value:
 
 @receive.register
 def _resource(parameter: ResourceParameter, c: Code, position: int) -> Value:
+    if is_borrowed(parameter):
+        return _borrowed(c, position)
     if not is_record_type(parameter.kind):
         return _python_resource(parameter, c, position)
     slot = _address(c, position)
@@ -120,25 +126,33 @@ def _python_resource(parameter: ResourceParameter, c: Code, position: int) -> Va
         found = viewed(c, cls, CONTENTS)
         return found.kind.item(c, found, c.constant(0))
 
-    if not parameter.optional:
+    if not parameter.optional or (parameter.writable and not hasattr(cls, "__covey_views__")):
         return present()
     return c.either(viewed(c, cls, IS_PRESENT).only, present, lambda: NONE)
 
 
 def _not_a_record(cls: type, verb: str) -> Refusal:
     is_the_engines = is_engine(cls.__module__)
-    advice = "Use a class that derives from Resource."
+    why = "It is @external." if is_external(cls) else why_not_plain(cls)
     return Refusal(
         f"{cls.__name__} is an ordinary Python class, whose objects compiled code cannot {verb}. "
-        + ("Leave it to an interpreted system." if is_the_engines else advice)
+        + ("" if is_the_engines else f"{why} ")
+        + "Leave it to an interpreted system."
     )
 
 
 @receive.register
 def _local(parameter: LocalParameter, c: Code, position: int) -> Value:
+    if is_borrowed(parameter):
+        return _borrowed(c, position)
     if not is_record_type(parameter.kind):
         raise _not_a_record(parameter.kind, "change")
     return _in_slot(c, parameter.kind, True, _address(c, position))
+
+
+def _borrowed(c: Code, position: int) -> Value:
+    box = parameter_box(c, position)
+    return box.kind.item(c, box, c.constant(0))
 
 
 def _in_slot(c: Code, cls: Any, writable: bool, slot: Llvm) -> Value:

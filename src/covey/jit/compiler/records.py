@@ -191,6 +191,8 @@ class RecordKind(Instance):
         if field.cell:
             slot, cell, place = self._content(c, value, field)
             return slot.load(c, cell, place)
+        if box := self._box_for(c, field):
+            return box.kind.item(c, box, c.constant(0))
         if field.type.nested is not None:
             kind = dataclasses.replace(self, cls=field.type.nested.cls, holder=field, root=self.cls)
             own = [value.parts[leaf.position] for leaf in field.leaves]
@@ -202,6 +204,11 @@ class RecordKind(Instance):
             why = None if self.writable else str(mistakes.read_only(c.unit.name, self.cls, name))
             return field_array(c, self.cls, field, leaves, why)
         return decode(field.type, c, field, leaves)
+
+    def _box_for(self, c: Code, field: Field) -> Value | None:
+        from covey.jit.compiler.borrowing import field_box
+
+        return field_box(c, self.cls, field.name) if self.is_stamped else None
 
     def set_attribute(self, c: Code, value: Value, name: str, new: Value) -> None:
         field = self.schema.by_name.get(name)
@@ -218,6 +225,8 @@ class RecordKind(Instance):
         store = partial(self.store, c, value, field.leaves)
         if isinstance(field.type, ArrayField):
             assign_field(c, self.cls, field, new, store)
+        elif box := self._box_for(c, field):
+            box.kind.set_item(c, box, c.constant(0), new)
         else:
             store(encode(field.type, c, field, new))
         self.stamp(c, value)

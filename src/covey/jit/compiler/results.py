@@ -31,7 +31,7 @@ from covey.jit.refusal import Refusal
 
 def hand_over(c: Code, value: Value) -> None:
     """The Call gets the box, and the site whose fault is what covey.jit.results reads it by."""
-    description = _Describing(c).kind(value.kind)
+    description = Describing(c).kind(value.kind)
     box = c.external("new_instance", POINTER, *layout_of(reference_words(value.kind)))
     c.fail_if(c.is_null(box), MemoryError)
     c.adopt(box)
@@ -45,16 +45,20 @@ def hand_over(c: Code, value: Value) -> None:
     c.set_member(c.call, "Call.result_type", I64(site))
 
 
-class _Describing:
+class Describing:
     def __init__(self, c: Code) -> None:
         self.c = c
         self._classes: set[type] = set()
         self._open: list[object] = []
 
+    def cannot_have(self, what: object, advice: str) -> Refusal:
+        """The advice has a place for its verb."""
+        return Refusal(f"A compiled function cannot return {what}. {advice.format('Return')}")
+
     def kind(self, kind: Kind) -> list[Any]:
         describe = self.c.describe
         if not is_in_order(kind):
-            raise Refusal(f"This result has too many parts: {kind}. Put some of them in a list.")
+            raise self.cannot_have(f"so many parts as {kind} has", "Put some of them in a list.")
         match kind:
             case Union():
                 return ["union", *map(self.kind, kind.members)]
@@ -86,8 +90,8 @@ class _Describing:
         }
         if kind not in simple:
             is_iterable = hasattr(kind.python_type, "__iter__") or kind.is_one_shot
-            advice = "Return a list of its items." if is_iterable else "Return plain data."
-            raise Refusal(f"A compiled function cannot return {kind} to the interpreter. {advice}")
+            advice = "{} a list of its items." if is_iterable else "{} plain data."
+            raise self.cannot_have(kind, advice)
         return simple[kind]
 
     def _record(self, kind: RecordKind) -> list[Any]:
@@ -112,9 +116,9 @@ class _Describing:
                 return ["set", self.c.describe(cls), self._slot(kind.key)]
             case DictKind():
                 if kind.factory != NONE.kind and not isinstance(kind.factory, Static):
-                    raise Refusal(
-                        f"A compiled function cannot return a {kind} whose factory it has made. "
-                        "Return dict(...) of it, or define the factory at the file's top."
+                    raise self.cannot_have(
+                        f"a {kind} whose factory it has made",
+                        "{} dict(...) of it, or define the factory at the file's top.",
                     )
                 slots = [self._slot(kind.key), self._slot(kind.value)]
                 return ["dict", self.c.describe(cls), *slots, self.kind(kind.factory)[1]]
@@ -142,9 +146,8 @@ class _Describing:
     def _slot(self, slot: Slot) -> list[Any]:
         assert isinstance(slot, Inferred)
         if slot.cell.root in self._open:
-            raise Refusal(
-                "A compiled function cannot return containers that are nested to any depth. "
-                "Make each level an object of a class."
+            raise self.cannot_have(
+                "containers that are nested to any depth", "Make each level an object of a class."
             )
         self._open.append(slot.cell.root)
         description = self.kind(slot.cell.kind)

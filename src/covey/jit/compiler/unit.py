@@ -22,6 +22,7 @@ from covey.jit.compiler.inference import Inference, Typed
 from covey.jit.compiler.kinds import I8, I32, I64, POINTER, Arguments, Kind, Llvm, Value
 from covey.jit.compiler.lowering import Lowering, function_type
 from covey.jit.compiler.prelude import is_prelude
+from covey.jit.inputs import SuppliedInput
 from covey.jit.kernel import ENTRY, SYMBOL_PREFIX
 from covey.jit.program import Program
 from covey.jit.refusal import NOWHERE, Place, Refusal
@@ -61,6 +62,8 @@ class Unit:
         """Arrays may then be the very memory of fields."""
         self.is_hopeful = False
         """The code that is being written is the hopeful version of a loop."""
+        self.boxes: list[SuppliedInput] = []
+        """The borrowings that the code uses."""
         self.attributes: dict[type, Any] = {}
         self._sites: dict[tuple[str, type | None], int] = {}
         self._inputs: dict[str, int] = {}
@@ -105,8 +108,12 @@ class Unit:
             heap = c.heap
             with c.at_entry():  # Until now, the last run's messages needed what that had buried.
                 c.external("end_run", None, heap)
-        # A function's caller ends the run, once it has read the result.
-        if self.system and SYMBOL_PREFIX + "watch_for_cycles" in self.module.globals:
+        # Where the interpreter reads a result or a box, it frees the cycles afterwards.
+        if (
+            self.system
+            and not self.boxes
+            and SYMBOL_PREFIX + "watch_for_cycles" in self.module.globals
+        ):
             # They may hold the texts of fields, which can be gone by the next run.
             c.leave(lambda: c.external("free_cycles", None, c.heap))
         else:

@@ -1,6 +1,8 @@
 """The plans of lists, dicts, sets and instances."""
 
+import dataclasses
 from collections import OrderedDict, defaultdict, deque
+from types import MemberDescriptorType
 
 import cython
 from cython import NULL, address, cast, pointer
@@ -199,8 +201,9 @@ class DictPlan(ObjectPlan):
             if entry[0]:
                 key = self.key.unpack(entry + 1, conversion)
                 value[key] = self.value.unpack(entry + 1 + self.key.size, conversion)
-        if self.is_set:
-            value = FieldSet(value) if self.cls is set else FieldFrozenSet(value)
+        if not self.is_set:
+            return value
+        value = FieldSet(value) if self.cls is set else FieldFrozenSet(value)
         return remembered(value, source, conversion)
 
 
@@ -299,7 +302,7 @@ class InstancePlan(ObjectPlan):
 
     @cython.cfunc
     def allocate(self, value: object) -> pointer[Object]:
-        return new_instance(self.stride, self.element_references)
+        return new_instance(self.stride + self.is_partial, self.element_references)
 
     @cython.cfunc
     def fill(self, value: object, made: pointer[Object], conversion: Conversion) -> cython.int:
@@ -321,13 +324,26 @@ class InstancePlan(ObjectPlan):
         try:
             for at in range(len(self.names)):
                 plan: Plan = cast(Plan, self.attributes[at])
-                plan.pack(getattr(value, self.names[at]), words, conversion)
+                if not self.is_partial or self.has_own(value, self.names[at]):
+                    plan.pack(getattr(value, self.names[at]), words, conversion)
+                    if self.is_partial:
+                        cast(pointer[int64_t], made + 1)[self.stride] |= cast(int64_t, 1) << at
                 words += plan.size
         except MisfitError as misfit:
             raise misfit.inside(f".{self.names[at]}") from None
         finally:
             conversion.depth -= is_counted
         return 0
+
+    @cython.cfunc
+    def has_own(self, value: object, name: str) -> cython.bint:
+        """A kernel counts on a dataclass to have its fields."""
+        if name in getattr(value, "__dict__", ()):
+            return True
+        if type(getattr(self.cls, name, None)) is MemberDescriptorType and hasattr(value, name):
+            return True
+        field = getattr(self.cls, "__dataclass_fields__", {}).get(name)
+        return field is not None and field.init and field in dataclasses.fields(self.cls)
 
     @cython.cfunc
     def rebuild(self, source: pointer[Object], conversion: Conversion) -> object:

@@ -299,6 +299,9 @@ class Context:
             end_run(self.heap)
         free(self.heap)
 
+    def free_cycles(self) -> None:
+        free_cycles(self.heap)
+
     def end_run(self) -> None:
         """Free what the last run has left, which the next would otherwise do."""
         end_run(self.heap)

@@ -15,4 +15,5 @@ from covey.jit.compiler.library import (  # noqa: F401 (they register their rule
     output,
     randomness,
     regular_expressions,
+    serialising,
 )

@@ -9,6 +9,7 @@ from llvmlite import ir
 
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.constants import Static
+from covey.jit.compiler.dispatch import equal
 from covey.jit.compiler.expression_steps import steps_for
 from covey.jit.compiler.kinds import BIT, I32, I64, NONE, POINTER, Compound, Kind, Llvm, Value
 from covey.jit.compiler.numbers import integer, number_constant, to_int
@@ -41,6 +42,13 @@ class Steps(Kind):
 
     def attribute(self, c: Code, value: Value, name: str) -> Value:
         return c.constant(getattr(self.pattern, name))
+
+    def call__number_of(self, c: Code, value: Value, name: Value) -> Value:
+        """-1 if no group has this name."""
+        found = I64(-1)
+        for each, number in self.pattern.groupindex.items():
+            found = c.b.select(equal(c, c.constant(each), name), I64(number), found)
+        return integer(found)
 
     def call__match(self, c: Code, value: Value, text: Value, marks: Value) -> Value:
         return Match((text.kind, marks.kind), self.pattern).join([text, marks])

@@ -31,6 +31,10 @@ def shown_fields(value: Any) -> Any:
     """The `repr` of a dataclass."""
 
 
+def dataclass_fields(value: Any) -> Any:
+    """The name and the value of each, or None if it is no dataclass."""
+
+
 def check_for_mean(item: Any) -> None:
     """Refuse what is not one of Python's own numbers, since a mean has its items' class."""
 

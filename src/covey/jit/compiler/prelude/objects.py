@@ -13,6 +13,10 @@ def shown(value: Any) -> Any:
     return shown_fields(value)
 
 
+def located(name: str, address: int) -> str:
+    return f"<{name} object at {address:#x}>"
+
+
 def next_of(iterator: Any) -> Any:
     """The items of an object that has `__next__`."""
     while True:

@@ -7,6 +7,11 @@ from covey.jit.compiler.prelude.intrinsics import beyond_reach, go_round
 TAKE, FORK, JUMP, MARK, ACCEPT, BOUNDARY, START, LINE_START, END, LAST_LINE_END, LINE_END = range(
     11
 )
+_ESCAPED, _LETTERS = "\\\a\b\f\n\r\t\v", "\\abfnrtv"
+_ODD_REPLACEMENT = (
+    r"In compiled code, a replacement's backslashes are as in \n, \1 or \g<name>, for a group that "
+    "the pattern has. Check this one, or use a function."
+)
 
 
 def _is_in_set(pattern: Any, step: int, text: str, at: int) -> bool:
@@ -105,16 +110,39 @@ class PatternMethods:
         return pieces
 
     def sub(self: Any, repl: Any, string: str, count: int = 0) -> str:
-        if not callable(repl) and "\\" in repl:
-            beyond_reach("In compiled code, a replacement has no backslash. Use a function.")
+        template = [] if callable(repl) else _template(self, repl)
         pieces, start = [], 0
         for number, each in enumerate(self.finditer(string)):
             if count and number >= count:
                 break
             pieces.append(string[start : each.start()])
-            pieces.append((repl(each) or "") if callable(repl) else repl)
+            if callable(repl):
+                pieces.append(repl(each) or "")
+            pieces += [part if isinstance(part, str) else each[part] or "" for part in template]
             start = each.end()
         return "".join(pieces) + string[start:]
+
+
+def _template(pattern: Any, text: str) -> list[str | int]:
+    """The texts of a replacement, and the numbers of its groups."""
+    parts: list[str | int] = []
+    while "\\" in text:
+        before, _, rest = text.partition("\\")
+        parts.append(before)
+        if rest and rest[0] in _LETTERS:
+            parts.append(_ESCAPED[_LETTERS.index(rest[0])])
+            text = rest[1:]
+            continue
+        if rest.startswith("g<") and ">" in rest:
+            name, _, text = rest[2:].partition(">")
+        else:
+            name, text = rest[:1] * ("1" <= rest[:1] <= "9" and not rest[1:2].isdigit()), rest[1:]
+        number = int(name) if name.isascii() and name.isdigit() else pattern._number_of(name)
+        if not 0 <= number <= pattern.groups:
+            beyond_reach(_ODD_REPLACEMENT)
+        parts.append(number)
+    parts.append(text)
+    return parts
 
 
 def span_of(marks: list[int], number: int) -> tuple[int, int]:

@@ -1,0 +1,222 @@
+"""Python objects that a system changes: a plain resource or `Local`, or a resource's object field.
+
+Each is put in a *box*, which is a list of one item. Before a run, the boxes are packed as the
+kernel has objects of its own. After it, the originals get what the kernel has changed.
+"""
+
+import inspect
+import random
+import struct
+import types
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from covey.ecs._core import Argument, ResourceArgument, origin_of, read_field
+from covey.ecs.errors import AccessError
+from covey.ecs.heap import shapes
+from covey.ecs.heap._runtime import Packed
+from covey.ecs.parameters import LocalParameter, Parameter, ResourceParameter
+from covey.ecs.record_type import is_record_type
+from covey.jit.array_fields import Block, array_fields_of, with_arrays
+from covey.jit.extension import View
+from covey.jit.handover import HEAD
+from covey.jit.loans import ArgumentSurvey, Loans, may_have
+from covey.jit.objects import is_in_a_world
+from covey.jit.program import Program
+from covey.jit.results import ResultShapes, read_with
+from covey.jit.shared_random import SharedRandom
+from covey.jit.supplies import Supply, is_readable
+from covey.jit.surveying import REACH_ALL, Outline
+from covey.reflect.origins import is_engine
+
+
+@dataclass(eq=False)
+class Borrowing(Supply):
+    """Its data is the box, which is empty while the resource is absent."""
+
+    field_name: str | None = None
+    is_optional: bool = False
+    earlier: tuple[shapes.Shape, ...] = ()
+    """Those of former contents, so that values which take turns need only one kernel."""
+
+    @property
+    def label(self) -> str:
+        return ".".join(filter(None, (self.cls.__name__, self.field_name)))
+
+    def renew(self, arguments: Sequence[Argument]) -> None:
+        argument = arguments[self.positions[0]]
+        assert isinstance(argument, ResourceArgument)
+        value = argument.slot.value
+        if self.field_name is None:
+            self.data = [value] if value is not None or self.is_optional else []
+        else:
+            self.data = [] if value is None else [read_field(value, self.field_name)]
+
+    def outline(self, names: Collection[str]) -> Outline:
+        shape: Any = _BoxSurvey([self.data], names).shape
+        return Outline(shapes.TupleShape((*self.earlier, *shape.items)), has_instances=True)
+
+
+def is_borrowed(parameter: Parameter) -> bool:
+    if not isinstance(parameter, LocalParameter | ResourceParameter):
+        return False
+    cls = parameter.kind
+    is_plain = not (is_record_type(cls) or is_engine(cls.__module__)) and is_readable(cls)
+    return is_plain and getattr(parameter, "writable", True)
+
+
+def borrowings_for(parameters: Iterable[Parameter]) -> list[Borrowing]:
+    found = []
+    for position, parameter in enumerate(parameters):
+        if not isinstance(parameter, LocalParameter | ResourceParameter):
+            continue
+        names: list[Any] = [None] if is_borrowed(parameter) else _object_fields(parameter.kind)
+        is_optional = getattr(parameter, "optional", False)
+        for name in names:
+            view = View(name and [name], lambda _: (), list)
+            found.append(Borrowing(parameter.kind, view, [position], False, (), name, is_optional))
+    return found
+
+
+def _object_fields(cls: Any) -> list[str]:
+    fields = cls.__schema__.fields if is_record_type(cls) and not is_engine(cls.__module__) else ()
+    return [f.name for f in fields if f.type.has_object and not (f.cell or f.type.is_buffer)]
+
+
+class _BoxSurvey(ArgumentSurvey):
+    """A kernel's own objects have only their own attributes, and need not all have the same."""
+
+    def _attributes_of(self, cls: Any, instances: list[Any]) -> dict[str, shapes.Shape]:
+        wanted = {*self._names, *getattr(cls, "__dataclass_fields__", ())}
+        values: dict[str, list[Any]] = {}
+        for instance in instances:
+            for name, value in _own_attributes(instance).items():
+                if name in wanted or not REACH_ALL.isdisjoint(wanted):
+                    values.setdefault(name, []).append(value)
+        return {name: self._shape_of(each, 0) for name, each in values.items()}
+
+
+def _own_attributes(instance: Any) -> dict[str, Any]:
+    slots = inspect.getmembers_static(type(instance), inspect.ismemberdescriptor)
+    filled = {name: getattr(instance, name) for name, _ in slots if hasattr(instance, name)}
+    return filled | getattr(instance, "__dict__", {})
+
+
+@dataclass(frozen=True)
+class _Shared(shapes.CustomShape):
+    """A value that is no object of the heap's. Only one of the class `cls` can be lent."""
+
+    layout: tuple[bool, ...]
+    result: Any = None
+    cls: Any = types.NotImplementedType
+    details: tuple[Any, ...] = ()
+
+    @property
+    def words(self) -> tuple[bool, ...]:
+        return self.layout
+
+    def fits(self, value: Any) -> bool:
+        if type(value) is not self.cls:
+            return False
+        if self.cls is int:
+            return bool(max(value, ~value).bit_length() < self.details[0])
+        if self.cls is np.ndarray:
+            dtype, ndim, is_writable, must_be_in_rows = self.details
+            flags = value.flags
+            is_alike = (value.dtype.str, value.ndim, flags.writeable) == (dtype, ndim, is_writable)
+            return is_alike and flags.aligned and (flags.c_contiguous or not must_be_in_rows)
+        return self.cls is random.Random or self.details[0] != origin_of(value)[3]
+
+    def to_words(self, value: Any, state: Loans) -> Sequence[int]:
+        if self.cls is int:
+            count = min(len(self.layout), 4)
+            return (
+                *struct.unpack(f"{count}q", value.to_bytes(8 * count, "little", signed=True)),
+                0,
+            )
+        if self.cls is np.ndarray:
+            state.arrays.append(value)
+            return (0, value.ctypes.data, *value.shape, *value.strides)
+        if self.cls is random.Random:
+            return (state.lend_generator(value),)
+        if is_in_a_world(value):
+            raise _shared_with_a_world(value)
+        head = state.lend_record(value)
+        return (*(head + HEAD + offset for offset in self.details[1:]), head)
+
+    def from_words(self, words: Sequence[int], state: Any) -> Any:
+        return self.result.from_words(words, state)
+
+
+def _shared_with_a_world(part: Any) -> AccessError:
+    return AccessError(
+        f"A compiled system changes a Python object that holds a {part.__class__.__name__} of a "
+        "component's or a world's, and works on a copy of that. Keep a copy there, or the entity."
+    )
+
+
+class BoxShapes(ResultShapes):
+    def shape(self, description: Any) -> shapes.Shape:
+        match description:
+            case ["shared", layout]:
+                return _Shared(tuple(layout))
+            case ["shared", layout, result]:
+                return _Shared(tuple(layout), self.shape(result))
+            case ["shared", layout, result, cls, *details]:
+                classes = {"generator": random.Random, "array": np.ndarray, "integer": int}
+                cls = classes.get(result[0]) or self._constant(cls)
+                return _Shared(tuple(layout), self.shape(result), cls, tuple(details))
+        made = super().shape(description)
+        if isinstance(made, shapes.InstanceShape) and len(description) == 3:
+            others = (name for name in self._program.names if name not in made.attributes)
+            made.absent.update(name for name in others if may_have(made.cls, name))
+        return made
+
+
+@dataclass
+class Boxes:
+    """Those that one kernel uses."""
+
+    program: Program
+    borrowings: list[Borrowing]
+    shape: shapes.Shape
+    _loans: Loans = field(init=False)
+    _packed: Packed = field(init=False)  # The message of a failure may need its texts.
+
+    @classmethod
+    def of(cls, program: Program, layouts: Sequence[tuple[int, Any]]) -> "Boxes":
+        reader = BoxShapes(program)
+        supplies: Any = {each.position: each.supply for each in program.supplied.values()}
+        shape = shapes.TupleShape(tuple(reader.shape(layout) for _, layout in layouts))
+        return cls(program, [supplies[position] for position, _ in layouts], shape)
+
+    def lend(self, arguments: Sequence[Argument], generators: Sequence[SharedRandom]) -> int:
+        """Their address. It raises one of MISFITS if the kernel is not for such values."""
+        loans = Loans(self.program, generators)
+        for each in with_arrays(arguments):
+            if each.value is not None:
+                loans.arrays += [
+                    read_field(each.value, f.name) for f in array_fields_of(each.slot.kind)
+                ]
+        boxes = tuple(each.data for each in self.borrowings)
+        self._loans, self._packed = loans, Packed(self.shape, boxes, "A borrowed value", loans)
+        if (part := self._packed.lend()) is not None:
+            raise _shared_with_a_world(part)
+        loans.begin()
+        return self._packed.address
+
+    def take_back(self, arguments: Sequence[Argument], blocks: list[Block]) -> None:
+        before = [[*each.data] for each in self.borrowings]
+        self._loans.blocks += blocks
+        try:
+            self._loans.end()
+            read_with(self._packed.write_back, self._loans)
+        finally:
+            self._packed.end_loan()
+        for borrowing, old in zip(self.borrowings, before, strict=True):
+            if borrowing.field_name and old and borrowing.data[0] is not old[0]:
+                record = arguments[borrowing.positions[0]].value
+                setattr(record, borrowing.field_name, borrowing.data[0])
