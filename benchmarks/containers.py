@@ -11,7 +11,7 @@ from benchmarks import container_work as work
 from benchmarks.c_loop import build_library
 from benchmarks.race import Contender, Scale, race
 from benchmarks.table import Row, speed_up, time_ratio
-from covey import App, Update, compiled
+from covey import App, ResMut, Resource, Update, compiled, field
 
 
 def against_cpp(scale: Scale) -> Iterator[Row]:
@@ -44,6 +44,41 @@ def against_cpp(scale: Scale) -> Iterator[Row]:
     yield Row(
         "Their geometric mean", "", "interpreted", f"{mean:.1f}x faster", "at least 25x", verdict
     )
+
+
+class Visits(Resource):
+    counts: dict[int, int] = field(default_factory=dict)
+
+
+class PlainVisits:
+    def __init__(self, counts: dict[int, int]) -> None:
+        self.counts = counts
+
+
+def visit(visits: ResMut[Visits]) -> None:
+    visits.counts[0] += 1
+
+
+def visit_plainly(visits: ResMut[PlainVisits]) -> None:
+    visits.counts[0] += 1
+
+
+def ordinary_objects(scale: Scale) -> Iterator[Row]:
+    """What it costs to lend a compiled system an object that is not native."""
+
+    def contender(name: str, system: Callable[..., None], visits: Any) -> Contender:
+        app = App(threads=1).insert_resource(visits).add_systems(Update, compiled(system))
+        return Contender(name, app.update, lambda: [*visits.counts.values()])
+
+    for size in (10, scale.entities(10_000)):
+        counts = dict.fromkeys(range(size), 0)
+        pair = [
+            contender("Covey", visit_plainly, PlainVisits(counts.copy())),
+            contender("a native field", visit, Visits(counts)),
+        ]
+        ours, native = race(pair, scale.repeats(200))
+        name = f"A frame that changes one of {size:,} entries in an ordinary resource"
+        yield time_ratio(name, ours, "a native field", native)
 
 
 def _covey(system: Callable[..., None], component: Any, rows: Any, walls: Any) -> Contender:

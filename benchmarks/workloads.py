@@ -50,6 +50,7 @@ WORKLOADS: dict[str, Callable[[Scale], Iterator[Row]]] = {
     "ten-million": ten_million.against_one_million,
     "boids": flock.against_esper,
     "containers": containers.against_cpp,
+    "ordinary-objects": containers.ordinary_objects,
     "calls": calls.level_generator,
     "two-systems": parallel.two_systems,
     "split-rows": parallel.split_by_rows,

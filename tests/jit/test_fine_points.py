@@ -240,3 +240,58 @@ def test_an_object_with_no_repr_can_be_a_key(same):
             costs[START]
     """
     assert same(script, may_raise=True)[0] == "3 .Node"
+
+
+def test_a_dict_can_give_the_keywords_of_a_call(same):
+    script = """
+        class Unit(Component):
+            hp: int
+            name: str = "orc"
+            tags: list[str] = field(default_factory=list)
+
+        @dataclass
+        class Loot:
+            hp: int
+            name: str = "coin"
+            tags: list = dataclasses.field(default_factory=list)
+
+            def scaled(self, by, hp=0, *, name="", tags=None):
+                return by * hp, name, tags
+
+        KINDS = [{"hp": 3}, {"name": "imp", "hp": 1, "tags": ["x"]}, {"name": "x"}, {"mp": 1}]
+
+        def run():
+            for kind in KINDS:
+                try:
+                    print(Loot(**kind), Loot(0).scaled(2, **kind), Unit(**kind).tags)
+                    print("{hp:>3} {0}{mark}".format(1, mark="!", **kind), "{hp}".format_map(kind))
+                    Loot(1, **kind)
+                except TypeError:
+                    print("wrong")
+            print(Vec2(**{"y": 2}))
+    """
+    assert same(script)[:3] == [
+        "Loot(hp=3, name='coin', tags=[]) (6, '', None) []",
+        "  3 1! 3",
+        "wrong",
+    ]
+
+
+def test_total_ordering_gives_the_other_comparisons(same):
+    script = """
+        @functools.total_ordering
+        class Rank:
+            def __init__(self, value):
+                self.value = value
+
+            def __eq__(self, other):
+                return self.value == other.value
+
+            def __lt__(self, other):
+                return self.value < other.value
+
+        def run():
+            for value in range(3):
+                print(Rank(value) >= Rank(1), Rank(value) <= Rank(1), Rank(value) > Rank(1))
+    """
+    assert same(script) == ["False True False", "True True False", "True False True"]

@@ -44,8 +44,10 @@ class Instance(Kind):
     def hook(self, name: str) -> types.FunctionType | None:
         """A special method that the user has defined."""
         found = inspect.getattr_static(self.cls, f"__{name}__", None)
-        if not isinstance(found, types.FunctionType) or is_library(found) or is_generated(found):
+        if not isinstance(found, types.FunctionType) or is_generated(found):
             return None
+        if is_library(found):
+            return found if found.__module__ == "functools" else None  # by `total_ordering`
         is_built_in = (
             str(found.__module__).startswith("covey.math.") or found in vars(Fields).values()
         )

@@ -112,18 +112,23 @@ def call(
     names: Sequence[str],
 ) -> Value:
     """`target(...)`, or `target.method(...)`."""
+    from covey.jit.compiler.keywords import call_with_keywords
     from covey.jit.compiler.unpacking import call_with_stars
 
     named = dict(zip(names, values[len(starred) :], strict=True))
+    keywords = named.pop("**", None)
 
     def with_arguments(positional: list[Value]) -> Value:
         arguments = Arguments(positional, named)
+        if keywords:
+            rule = partial(call_with_keywords, c, method=method, arguments=arguments)
+            return c.split(rule, target, keywords)
         if method is None:
             return c.split(lambda each: each.kind.call(c, each, arguments), target)
         return c.split(lambda each: each.kind.method(c, each, method, arguments), target)
 
     positional = values[: len(starred)]
-    result = call_with_stars(c, target, method, positional, starred, named)
+    result = None if keywords else call_with_stars(c, target, method, positional, starred, named)
     return result or spread(c, positional, starred, with_arguments)
 
 

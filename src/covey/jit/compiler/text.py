@@ -297,6 +297,9 @@ class TextKind(Sequence):
             return formatting.filled_in(c, text, positional, named)
         return self._fill_in(c, text, list_of(c, positional), named)
 
+    def call_format_map(self, c: Code, text: Value, mapping: Value, /) -> Value:
+        return c.run(prelude.filled_in, text, list_of(c, []), mapping)
+
     def method_with_list(
         self, c: Code, value: Value, name: str, every: Callable[[], Value], named: dict[str, Value]
     ) -> Value | None:

@@ -63,9 +63,9 @@ class Calls(Expressions):
         return self.frozen_set(node, 1) or self.collection(node)
 
     def _call(self, node: ast.Call) -> Operand:
-        names = [each.arg for each in node.keywords]
-        if None in names:
-            return self.refuse(node, "Compiled code cannot pass **keywords. Name each argument.")
+        names = [each.arg or "**" for each in node.keywords]
+        if names.count("**") > 1:
+            return self.refuse(node, "Compiled code passes one `**`. Join the dicts with `|`.")
         method = None
         if isinstance(node.func, ast.Attribute):
             target = self.value(node.func.value)
@@ -78,7 +78,7 @@ class Calls(Expressions):
         callee = target.value if isinstance(target, Known) and method is None else None
         if callee is super and not node.args:
             return self._super(node)
-        if reduced := self._reduction(node, callee):
+        if "**" not in names and (reduced := self._reduction(node, callee)):
             return reduced
         is_read = _is_among(callee, _READERS) and len(node.args) == 1
         read = self.collection if is_read or _is_among(callee, (math.dist, zip)) else self.value

@@ -1,6 +1,7 @@
-"""`colorsys` and `textwrap`, which are compiled from Python's own source."""
+"""`colorsys`, `textwrap` and `total_ordering`, which are compiled from Python's own source."""
 
 import colorsys
+import functools
 import inspect
 import textwrap
 import types
@@ -16,7 +17,9 @@ def _from_source(function: types.FunctionType, c: Code, *given: Value, **named: 
     return c.unit.call_function(c, function, Arguments(given, named))
 
 
-for _function in (*filter(inspect.isfunction, vars(colorsys).values()), *paragraphs.FROM_SOURCE):
+_ORDERINGS = [each for pairs in vars(functools)["_convert"].values() for _, each in pairs]
+_COLORS = filter(inspect.isfunction, vars(colorsys).values())
+for _function in (*_COLORS, *_ORDERINGS, *paragraphs.FROM_SOURCE):
     compiles(_function)(takes_unions(partial(_from_source, _function)))
 
 compiled_as({textwrap.wrap: paragraphs.wrap})

@@ -188,6 +188,20 @@ def combine_counts(first: Any, second: Any, how: Any) -> Any:
     return result
 
 
+def check_keywords(function: str, given: Any, wanted: Any) -> None:
+    for key in given:
+        if key not in wanted:
+            raise TypeError(f"{function}() got an unexpected or repeated keyword argument {key!r}")
+
+
+def with_keywords(named: Any, given: Any) -> Any:
+    for key, value in given.items():
+        if key in named:
+            raise TypeError(f"got multiple values for keyword argument {key!r}")
+        named[key] = value
+    return named
+
+
 def change_counts(counts: Any, other: Any, how: Any) -> None:
     if how is operator.and_:
         for key, count in counts.items():
