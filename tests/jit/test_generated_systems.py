@@ -3,12 +3,10 @@
 COVEY_TEST_SEEDS=100:500 tries other seeds.
 """
 
-import os
-import random
-
 import pytest
 
-SEEDS = range(*map(int, os.environ.get("COVEY_TEST_SEEDS", "0:6").split(":")))
+from .writing import Writer, seeds
+
 HEAD = """
 import enum, math
 import numpy as np
@@ -57,56 +55,17 @@ FILTERS = ["", ", With[Tag]", ", Without[Spark]", ", Changed[Body]", ", Added[Sh
 FILTERS += [", Or[With[Spark], Without[Tag]]", ", With[Spark]"]
 
 
-class Writer:
-    """Each variable keeps one type, and ints stay small, as the two stated differences demand."""
+class NumericWriter(Writer):
+    """Ints stay small, since compiled code raises where one needs more than 64 bits."""
 
     def __init__(self, seed):
-        self.random = random.Random(seed)
-        self.pick = self.random.choice
-        self.lines, self.helpers, self.names = [], [], 0
+        super().__init__(seed, KINDS, LEAVES, BRANCHES, STATEMENTS, HEADS)
+        self.helpers = []
 
-    def fresh(self, scope, kind):
-        self.names += 1
-        scope[kind] = [*scope.get(kind, ()), f"{kind}{self.names}"]
-        return f"{kind}{self.names}"
-
-    def fill(self, scope, depth, templates):
-        """Pick a template whose <name>s are in scope, and fill in its [kind]s."""
-        usable = [t for t in templates if all(scope.get(k) for k in KINDS if f"<{k}>" in t)]
-        text = self.pick(usable)
-        for kind in KINDS:
-            if f"<{kind}>" in text:
-                text = text.replace(f"<{kind}>", self.pick(scope[kind]))
-        for kind in LEAVES:
-            while f"[{kind}]" in text:
-                text = text.replace(f"[{kind}]", self.expression(scope, kind, depth - 1), 1)
-        return text
-
-    def expression(self, scope, kind, depth):
-        is_leaf = depth <= 0 or self.random.random() < 0.25
-        return f"({self.fill(scope, depth, (LEAVES if is_leaf else BRANCHES)[kind])})"
-
-    def block(self, scope, indent, depth):
-        for _ in range(self.random.randint(1, 3)):
-            if depth > 0 and self.random.random() < 0.55:
-                self.compound(scope, indent, depth)
-            else:
-                self.lines.append(indent + self.fill(scope, 3, STATEMENTS))
-
-    def compound(self, scope, indent, depth):
-        inner, head = dict(scope), self.fill(scope, 3, HEADS)
-        for kind in KINDS:
-            while f"{{{kind}}}" in head:
-                head = head.replace(f"{{{kind}}}", self.fresh(inner, kind), 1)
-        if head.startswith(("for", "while")):
-            inner["loop"] = [""]
+    def enter(self, head, scope):
         if "all_bodies" in head:
-            inner["rows"] = []  # Another loop inside would only take long.
-        self.lines.append(f"{indent}{head}:")
-        self.block(inner, indent + "    ", depth - 1)
-        if self.random.random() < 0.35:
-            self.lines.append(f"{indent}else:")
-            self.block(scope, indent + "    ", depth - 1)
+            scope["rows"] = []  # Another loop inside would only take long.
+        return []
 
     def function(self, head, scope, tail):
         self.lines += [
@@ -231,8 +190,8 @@ HEADS = [
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", seeds(6))
 def test_a_random_system_does_the_same_both_ways(load, both_ways, seed):
-    module = load(HEAD, Writer(seed).module())
+    module = load(HEAD, NumericWriter(seed).module())
     world = both_ways(module.system, module.set_up, frames=4, may_raise=True)
     assert world.has_resource(module.Log)
