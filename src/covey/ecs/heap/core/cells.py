@@ -10,7 +10,7 @@ if not cython.compiled:
     from .mirror_plans import MirrorPlan, mirror_plan_of
     from .mirrors import Mirror
     from .objects import free_owned, new_instance, owned_copy
-    from .plans import plan_of, plans
+    from .plans import whole_plan_of
 
 
 @cython.cfunc
@@ -61,8 +61,7 @@ class CellType:
     """Makes, copies and reads the cells of one shape."""
 
     def __init__(self, shape: object):
-        plans.clear()  # A reload may have given an enum other members.
-        whole: MirrorPlan = mirror_plan_of(plan_of(shape))
+        whole: MirrorPlan = mirror_plan_of(whole_plan_of(shape))
         self.whole, self.is_mutable = whole, whole.is_mutable
         self.needs_review = whole.needs_review or whole.is_nested
 

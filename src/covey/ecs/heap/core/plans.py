@@ -3,6 +3,8 @@
 This file has what all plans share, and those of values that need no container.
 """
 
+import enum
+
 import cython
 import numpy as np
 from cython import address, cast, p_double, pointer, size_t
@@ -23,6 +25,7 @@ if not cython.compiled:
 
 LONGEST_IMMORTAL = cython.declare(cython.Py_ssize_t, 64)
 plans = cython.declare(dict, {})
+known_descriptor = cython.declare(object, None)
 new_instance_of = cython.declare(object, object.__new__)
 new_tuple_of = cython.declare(object, tuple.__new__)
 
@@ -145,7 +148,11 @@ def plan_of(shape: object) -> Plan:
 
 @cython.cfunc
 def whole_plan_of(shape: object) -> Plan:
-    if len(plans) > 4096:  # Reloads make classes without end.
+    """A reload makes all descriptors anew, and may have given an enum other members."""
+    global known_descriptor
+    descriptor = DESCRIPTORS[enum.Enum]
+    if descriptor is not known_descriptor or len(plans) > 4096:  # Shapes may come without end.
+        known_descriptor = descriptor
         plans.clear()
     return plan_of(shape)
 
