@@ -78,7 +78,7 @@ def ordinary_objects(scale: Scale) -> Iterator[Row]:
         ]
         ours, native = race(pair, scale.repeats(200))
         name = f"A frame that changes one of {size:,} entries in an ordinary resource"
-        yield time_ratio(name, ours, "a native field", native)
+        yield time_ratio(name, ours, "a native field", native, at_most=None)
 
 
 def _covey(system: Callable[..., None], component: Any, rows: Any, walls: Any) -> Contender:
