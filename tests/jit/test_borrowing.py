@@ -182,14 +182,14 @@ def _app_with(module):
 @pytest.mark.parametrize("held", ["bag", "bag.items"])
 def test_a_part_of_the_world_cannot_be_kept(load, held):
     app = _app_with(load(HOLDING.format(line=f"memory.last = {held}")))
-    with pytest.raises(CompileError, match=r"cannot keep a world's own .* in Memory"):
+    with pytest.raises(CompileError, match=r"cannot keep a component's .* in Memory"):
         app.update()
 
 
 def test_an_object_that_is_also_reached_in_another_way_is_an_error(load):
-    module = load(HOLDING.format(line="memory.last.append(len(SHARED))"))
+    module = load(HOLDING.format(line="memory.last.append(len(SHARED)); memory.last.pop()"))
     app = _app_with(module)
-    with pytest.raises(AccessError, match="also reads from a module"):
+    with pytest.raises(AccessError, match="also reaches it in another way"):
         app.update()
     app.world.resource(module.Memory).last = app.world.query(module.Bag).single().items
     with pytest.raises(AccessError, match="Keep a copy there"):
@@ -219,3 +219,113 @@ def test_a_restore_and_a_clone_go_on_with_their_own_objects(load):
     app.world.restore(snapshot)
     app.update()
     assert app.world.resource(module.Memory).last == [1, 1, 2]
+
+
+@pytest.mark.parametrize("second", ["vars(self.unit)", "types.MappingProxyType(vars(self.unit))"])
+def test_a_second_way_to_an_objects_attributes_is_an_error(same, second):
+    script = f"""
+    import types
+
+    class Unit: ...
+
+    class Game:
+        def __init__(self):
+            self.unit = Unit()
+            self.unit.hp, self.by_name = 1, {second}
+
+    def run(game: Local[Game]):
+        game.unit.hp += 1
+        print(game.by_name["hp"])
+    """
+    with pytest.raises(AssertionError, match="raised AccessError"):
+        same(script)
+
+
+def test_a_loop_that_waits_in_a_container_goes_on_as_it_would(same):
+    script = """
+    class Party:
+        def __init__(self):
+            self.hp, self.order = dict.fromkeys("abcdef", 1), OrderedDict.fromkeys("xyz", 1)
+            self.queue, self.column = deque(range(4)), np.arange(6.0).reshape(3, 2)[::-1, 0]
+            del self.hp["a"], self.hp["b"]
+
+    def set_up(app):
+        global TURNS
+        app.insert_resource(party := Party())
+        TURNS = zip(party.hp.items(), party.order.items(), party.queue)
+
+    def before_frame(app, frame):
+        print(next(TURNS))
+
+    def run(party: ResMut[Party]):
+        for table in (party.hp, party.order):
+            for name in table:
+                table[name] += 1
+        party.queue[2] += 10
+        party.column = party.column[::-1]
+        party.column[0] += party.column.sum()
+    """
+    assert same(script, frames=3)[-1] == "(('e', 3), ('z', 3), 22)"
+
+
+def test_random_changes_reach_the_originals(same):
+    script = """
+    class Store:
+        def __init__(self):
+            self.table, self.order, self.counts = {}, OrderedDict(), Counter()
+            self.items, self.queue, self.keys, self.nothings = [], deque(maxlen=5), set(), []
+
+    def run(own: Local[Store]):
+        print(own.table, [*own.order.items()], own.counts)
+        print(own.items, own.queue, own.keys, own.nothings)
+        for _ in range(random.randrange(6)):
+            key, value, step = str(random.randrange(12)), random.randrange(3), random.randrange(6)
+            if step < 3:
+                own.table[key] = own.order[key] = own.counts[key] = value
+                own.items.insert(value, key)
+                own.queue.append(value)
+                own.keys.add(int(key) * 8)
+                own.nothings.append(None)
+            elif step == 3 and key in own.order:
+                own.order.move_to_end(key, last=bool(value))
+                own.table[key] = own.table.pop(key, 0)
+                own.queue.rotate(value)
+            elif step == 4 and own.table and own.keys:
+                print(own.table.popitem(), own.keys.pop(), own.nothings.pop())
+                own.queue.reverse()
+            else:
+                own.order.pop(key, None)
+                del own.counts[key], own.items[value:]
+    """
+    same(script, frames=400)
+
+
+def test_attributes_matter_only_once_the_system_asks_for_them(same):
+    script = """
+    class Brain:
+        def __init__(self):
+            self.steps, self.state, self.ids = 0, self.idle, itertools.count()
+
+        def idle(self): ...
+
+    class Note: ...
+
+    class Desk:
+        def __init__(self):
+            self.note, self.copies = Note(), []
+
+    def set_up(app):
+        app.insert_resource(Desk())
+
+    def before_frame(app, frame):
+        desk = app.world.resource(Desk)
+        print([vars(each) for each in desk.copies])
+        vars(desk.note)[f"line{frame}"] = frame
+
+    def run(brain: Local[Brain], desk: ResMut[Desk]):
+        brain.steps += 1
+        desk.copies.append(copy.copy(desk.note))
+    """
+    assert same(script, frames=3)[-1] == "[{'line0': 0}, {'line0': 0, 'line1': 1}]"
+    with pytest.raises(CompileError, match=r"(?s)brain\.state.*holds a bound method"):
+        same(script.replace("brain.steps += 1", "brain.state()"))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from covey import App, CompileError, Local, Query, Res, ResMut, Update, compiled
+from covey import App, CompileError, Local, Query, Res, ResMut, Update, compiled, external
 from covey.assets import AssetPlugin, Assets, AssetServer, Handle
 from covey.audio import Audio, AudioPlugin
 from covey.jit import cache
@@ -252,6 +252,7 @@ def test_input_and_the_window_are_read_in_full(same):
 
 
 @dataclass
+@external
 class Tally:
     count: int = 0
 
@@ -286,7 +287,7 @@ def counts(tally: Local[Tally]):
         (plays_while_reading, r"Ask for ResMut\[Audio\]"),
         (lists_voices, "cannot use Audio.voices.* It can call play"),
         (loads, "Leave it to an interpreted system"),
-        (counts, "cannot change. Use a class that derives from Resource"),
+        (counts, "cannot change. It is @external"),
     ],
 )
 def test_what_needs_the_interpreter_is_refused(system, advice):

@@ -295,3 +295,36 @@ def test_total_ordering_gives_the_other_comparisons(same):
                 print(Rank(value) >= Rank(1), Rank(value) <= Rank(1), Rank(value) > Rank(1))
     """
     assert same(script) == ["False True False", "True True False", "True False True"]
+
+
+def test_what_has_no_eq_of_its_own_equals_only_itself(same):
+    script = """
+        class Unit:
+            def __lt__(self, other):
+                return False
+
+            def idle(self): ...
+
+            def walk(self): ...
+
+        @dataclass(eq=False)
+        class Tag:
+            number: int
+
+        ORC = Unit()
+        KINDS, STATE = [Unit(), ORC], ORC.idle
+
+        def run():
+            units, tags, dice = [Unit(), Unit()], (Tag(1), Tag(1)), random.Random(1)
+            print(units[0] == units[1], units[0] != units[1], units[1] == units[1])
+            print(units.index(units[1]), units.count(units[0]), Unit() in units, tags[0] == tags[1])
+            print([each == ORC for each in KINDS], (1, units[0]) == (1, units[1]), ORC == units[0])
+            print(units[0].idle == units[0].idle, units[0].idle == units[1].idle)
+            print(STATE == ORC.idle, STATE != ORC.walk, dice == random.Random(1), dice == dice)
+    """
+    assert same(script)[:3] == ["False True True", "1 1 False False", "[False, True] False False"]
+
+
+def test_a_numpy_scalar_is_not_taken_for_unequal_to_a_sequence(same):
+    with pytest.raises(CompileError, match="NumPy would make an array"):
+        same("print(deque([1]) == np.int64(1))")

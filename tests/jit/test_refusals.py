@@ -109,7 +109,7 @@ def test_a_certain_mistake_is_also_the_interpreters_exception(load, line):
 
 def test_a_function_without_source_says_so():
     names = {"__name__": "__main__"}
-    exec(HEAD + "pass", names)
+    exec(compile(HEAD + "pass", "<typed>", "exec"), names)
     assert "file or a notebook cell" in str(refusal_of(names["system"]))
 
 

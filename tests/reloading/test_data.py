@@ -238,6 +238,25 @@ def test_a_new_type_of_state_is_entered(start):
     assert game.step(2) == [1]
 
 
+def test_a_named_tuple_that_a_call_has_made_stays_of_its_class(start):
+    game = start("""
+        from collections import namedtuple
+
+        Move = namedtuple("Move", "x")
+        SPEED = 1
+
+        class Plan(Component):
+            typed: Move
+            loose: list
+
+        app = App()
+        app.world.spawn(Plan(Move(4), [Move(5)]))
+    """)
+    game.edit("SPEED = 1", "SPEED = 2")
+    [typed], [[loose]] = game.all("Plan", "typed"), game.all("Plan", "loose")
+    assert (type(typed), type(loose), typed.x, loose.x) == (game.Move, game.Move, 4, 5)
+
+
 def test_objects_of_plain_classes_get_the_new_methods(start):
     game = start("""
         from typing import NamedTuple

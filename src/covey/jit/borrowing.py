@@ -17,7 +17,7 @@ import numpy as np
 from covey.ecs._core import Argument, ResourceArgument, origin_of, read_field
 from covey.ecs.errors import AccessError
 from covey.ecs.heap import shapes
-from covey.ecs.heap._runtime import Packed
+from covey.ecs.heap._runtime import Lending, Packed
 from covey.ecs.parameters import LocalParameter, Parameter, ResourceParameter
 from covey.ecs.record_type import is_record_type
 from covey.jit.array_fields import Block, array_fields_of, with_arrays
@@ -169,11 +169,13 @@ class BoxShapes(ResultShapes):
                 classes = {"generator": random.Random, "array": np.ndarray, "integer": int}
                 cls = classes.get(result[0]) or self._constant(cls)
                 return _Shared(tuple(layout), self.shape(result), cls, tuple(details))
-        made = super().shape(description)
-        if isinstance(made, shapes.InstanceShape) and len(description) == 3:
-            others = (name for name in self._program.names if name not in made.attributes)
-            made.absent.update(name for name in others if may_have(made.cls, name))
-        return made
+            case ["instance", cls, attributes, absent, is_closed]:
+                made = super().shape(["instance", cls, attributes])
+                assert isinstance(made, shapes.InstanceShape)
+                made.absent.update(name for name in absent if may_have(made.cls, name))
+                made.absent.update([shapes.ALL_OTHERS] * is_closed)
+                return made
+        return super().shape(description)
 
 
 @dataclass
@@ -184,7 +186,7 @@ class Boxes:
     borrowings: list[Borrowing]
     shape: shapes.Shape
     _loans: Loans = field(init=False)
-    _packed: Packed = field(init=False)  # The message of a failure may need its texts.
+    _lending: Lending = field(init=False)  # The message of a failure may need its texts.
 
     @classmethod
     def of(cls, program: Program, layouts: Sequence[tuple[int, Any]]) -> "Boxes":
@@ -202,20 +204,22 @@ class Boxes:
                     read_field(each.value, f.name) for f in array_fields_of(each.slot.kind)
                 ]
         boxes = tuple(each.data for each in self.borrowings)
-        self._loans, self._packed = loans, Packed(self.shape, boxes, "A borrowed value", loans)
-        if (part := self._packed.lend()) is not None:
-            raise _shared_with_a_world(part)
+        packed = Packed(self.shape, boxes, "A borrowed value", loans)
+        others = [each.packed for each in self.program.inputs if each.packed]
+        self._loans, self._lending = loans, Lending(packed, others)
+        if self._lending.field_part is not None:
+            raise _shared_with_a_world(self._lending.field_part)
         loans.begin()
-        return self._packed.address
+        return packed.address
 
     def take_back(self, arguments: Sequence[Argument], blocks: list[Block]) -> None:
         before = [[*each.data] for each in self.borrowings]
         self._loans.blocks += blocks
         try:
             self._loans.end()
-            read_with(self._packed.write_back, self._loans)
+            read_with(self._lending.write_back, self._loans)
         finally:
-            self._packed.end_loan()
+            self._lending.end()
         for borrowing, old in zip(self.borrowings, before, strict=True):
             if borrowing.field_name and old and borrowing.data[0] is not old[0]:
                 record = arguments[borrowing.positions[0]].value

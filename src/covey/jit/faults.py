@@ -75,12 +75,20 @@ def localized() -> Exception:
     return beyond_reach("Compiled code does not follow the locale. Format with ',' and not 'n'.")
 
 
+def changed_twin() -> Exception:
+    return errors.AccessError(
+        "Compiled code cannot change this object, since it also reaches it in another way and has "
+        "a copy for each: from a module, through Res, or in a second attribute that holds other "
+        "types. Reach it in one way, or change a copy."
+    )
+
+
 def beyond_reach(message: str) -> Exception:
     return ValueError(message)
 
 
 # The interpreter would have gone on, so no `except` may take these and lead to another answer.
-_LIMITS = (too_large, identity_of_nan, localized, beyond_reach, complex_power)
+_LIMITS = (too_large, identity_of_nan, localized, beyond_reach, complex_power, changed_twin)
 
 
 def class_raised_by(fault: Any, arguments: Sequence[Any]) -> type:

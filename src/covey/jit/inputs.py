@@ -24,7 +24,7 @@ class Input:
         self.position = position
         self.read = read
         self.survey: Survey | Outline | None = None
-        self._packed: Packed | None = None
+        self.packed: Packed | None = None
 
     @property
     def shape(self) -> Any:
@@ -35,14 +35,14 @@ class Input:
         return Survey(self.read(), names)
 
     def address(self) -> int:
-        self._packed = self._packed or Packed(self.shape, self.read())
-        return self._packed.address
+        self.packed = self.packed or Packed(self.shape, self.read())
+        return self.packed.address
 
     def take_up_changes(self, names: Collection[str]) -> bool:
         """Returns whether the value still has its shape."""
         assert self.survey is not None
         try:
-            self._packed = Packed(self.shape, self.read())
+            self.packed = Packed(self.shape, self.read())
         except (TypeError, OverflowError, AttributeError, NameError, KeyError):
             return False
         fresh = self.take_survey(names)

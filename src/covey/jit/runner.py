@@ -7,7 +7,6 @@ import numpy as np
 
 from covey.ecs._core import Argument, CommandLog, Cursor, Watch
 from covey.ecs.changes import is_added, is_changed
-from covey.ecs.errors import AccessError
 from covey.ecs.parameters import QueryParameter
 from covey.ecs.system import SystemFunction
 from covey.ecs.world import World
@@ -150,17 +149,10 @@ class CompiledRunner(DeferrableRunner):
         assert inputs is not None
         blocks = take_up_assignments(self.arguments) if calls else []
         if inputs.boxes:
-            watch = self._link.watch
-            was_as_seen = not watch.has_changed()
             try:
                 inputs.boxes.take_back(self.arguments, blocks)
             finally:
                 inputs.context.free_cycles()
-            if was_as_seen and watch.has_changed():
-                raise AccessError(
-                    f"{self.system.name} has changed an object that it also reads from a module or "
-                    "through Res, where compiled code does not see the change. Change a copy."
-                )
         else:
             inputs.take_back()
         if calls:

@@ -81,6 +81,10 @@ class Classes:
             yield
         finally:
             builtins.__build_class__, vars(dataclasses)["_add_slots"] = build, add_slots
+        for (module, name), unclaimed in self._old.items():  # `namedtuple` is no class statement.
+            new = named(module, name)
+            if len(unclaimed) == 1 and _is_remade_tuple(unclaimed[0], new):
+                self._replace(unclaimed[0], new)
         for old, new in self.replaced.items():  # A decorator may have made yet another class.
             if isinstance(final := named(new.__module__, new.__qualname__), type):
                 self.replaced[old] = final
@@ -134,6 +138,10 @@ class Classes:
     def _replace(self, old: type, new: type) -> None:
         self.replaced[old] = new
         self._undo.set_on_class(old, _SUPERSEDED, True)
+
+
+def _is_remade_tuple(old: type, new: object) -> bool:
+    return new is not old and all("_fields" in getattr(each, "__dict__", ()) for each in (old, new))
 
 
 def classes_of(modules: Iterable[ModuleType]) -> list[type]:

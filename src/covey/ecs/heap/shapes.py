@@ -191,6 +191,8 @@ class CustomShape(Shape):
         raise NotImplementedError
 
 
+ALL_OTHERS = "*"
+"""In `absent`, it stands for any attribute that the shape does not have."""
 NOTHING = ConstantShape(None)
 EMPTY = UnionShape(())
 """What a container holds that has no items. Like any union, it takes a word."""

@@ -1,7 +1,9 @@
 """The boxes that covey.jit.borrowing lends to a kernel. What they hold is like its own objects."""
 
+import types
 from collections import defaultdict
 from collections.abc import Hashable
+from functools import partial
 from typing import Any
 
 from covey.ecs.heap import shapes
@@ -12,7 +14,7 @@ from covey.jit.compiler.code import Code
 from covey.jit.compiler.constants import Static
 from covey.jit.compiler.dicts import DictKind
 from covey.jit.compiler.holders import COUNTED, IN_CONSTANT, Holder, Inferred, InField
-from covey.jit.compiler.instances import local_instance
+from covey.jit.compiler.instances import LocalInstance, local_instance
 from covey.jit.compiler.kinds import NEVER, NONE, POINTER, Kind, Value, any_value, union_of
 from covey.jit.compiler.library.randomness import LocalRandom
 from covey.jit.compiler.lists import ListKind
@@ -45,10 +47,10 @@ def field_box(c: Code, cls: type, name: str) -> Value | None:
 def _box_of(c: Code, given: SuppliedInput) -> Value:
     kind = _box_kind(c, given)
     if given not in c.unit.boxes:
+        for shape in given.shape.items:
+            _Expecting(c, set()).kind(shape, (given,))
         c.unit.boxes.append(given)
         c.unit.cells["boxes"].touch()
-        for shape in given.shape.items:
-            _Expecting(c).kind(shape, (given,))
     c.effects.is_ordered = True
     words = c.offset(c.input(["boxes"]), c.unit.boxes.index(given), 8)
     return Value(kind, (c.load(words, POINTER, "input"),))
@@ -73,9 +75,9 @@ def describe_boxes(c: Code) -> None:
 class _Expecting:
     """Tells inference what the interpreter has put in a box."""
 
-    def __init__(self, c: Code) -> None:
+    def __init__(self, c: Code, seen: set[Shape]) -> None:
         self.c = c
-        self._seen: set[Shape] = set()
+        self._seen = seen
 
     def kind(self, shape: Shape, path: Hashable) -> Kind:
         c = self.c
@@ -100,14 +102,28 @@ class _Expecting:
                 site = ((path,), None) if shape.cls is defaultdict else None
                 slots = slot(shape.key, "key"), slot(shape.value, "value")
                 return DictKind(COUNTED, shape.cls, *slots, factory, site)
+            case shapes.ConstantShape(value=types.MethodType() | partial()):
+                raise Refusal(
+                    "This holds a bound method or a partial, which compiled code cannot take from "
+                    "the interpreter. Keep a name, an enum member or a plain function there."
+                )
             case shapes.InstanceShape():
                 instance = local_instance(c, shape.cls)
                 if shape not in self._seen:
                     self._seen.add(shape)
                     for name, inner in shape.attributes.items():
-                        instance.declared(c, name).cell.admit(self.kind(inner, (shape.cls, name)))
+                        attributes = instance.attributes
+                        attributes.waiting.append(
+                            (name, partial(self._declare, instance, name, inner))
+                        )
+                        if not attributes.asked.isdisjoint([name, None]):
+                            attributes.ask(c, name)
                 return instance
         return Reading(c, IN_CONSTANT, (), None).value(shape, POINTER(None)).kind
+
+    def _declare(self, instance: LocalInstance, name: str, shape: Shape, c: Code) -> None:
+        kind = _Expecting(c, self._seen).kind(shape, (instance.cls, name))
+        instance.declared(c, name).cell.admit(kind)
 
 
 class _DescribingBoxes(Describing):
@@ -120,7 +136,7 @@ class _DescribingBoxes(Describing):
         is_in_field = isinstance(kind, Holder) and isinstance(kind.keeper, InField)
         is_column = isinstance(kind, ArrayKind) and kind.is_column
         if is_in_field or is_column or (isinstance(kind, RecordKind) and not kind.counted):
-            raise self.cannot_have(f"a world's own {kind}", "{} a copy, or the entity.")
+            raise self.cannot_have(f"a component's or a resource's own {kind}", "{} a copy of it.")
         layout = reference_words(kind)
         if kind == NEVER.kind:
             return ["shared", layout]
@@ -137,9 +153,13 @@ class _DescribingBoxes(Describing):
                     *offsets,
                 ]
             case ArrayKind(is_shared=True, is_constant=False, field=None):
-                must_be_in_rows = kind.is_dense or kind.order is Order.ROWS
+                must_be_in_rows = kind.is_dense or (kind.order is Order.ROWS and kind.ndim > 1)
                 details = [kind.dtype.str, kind.ndim, not kind.why_read_only, must_be_in_rows]
                 return ["shared", layout, result, None, *details]
+            case LocalInstance() if len(result) == 3:
+                asked = kind.attributes.asked
+                absent = sorted(n for n in asked if n and n not in kind.attributes)
+                return [*result, absent, None in asked]
             case Wide():
                 return ["shared", layout, result, None, min(kind.bits, 256)]
             case LocalRandom():

@@ -3,13 +3,16 @@
 import types
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import eq, ne
 from typing import Any
 
 from covey.jit.compiler.code import Code
+from covey.jit.compiler.dispatch import identical
 from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.graph import Graph
 from covey.jit.compiler.holders import COUNTED, Holder, Inferred, layout_of
 from covey.jit.compiler.kinds import BIT, Arguments, Compound, Kind, Llvm, Value
+from covey.jit.compiler.numbers import boolean
 from covey.jit.compiler.operations import bound
 from covey.jit.refusal import Refusal
 
@@ -73,6 +76,25 @@ class BoundMethod(Callable):
 
     def call(self, c: Code, value: Value, arguments: Arguments) -> Value:
         return self.members[0].method(c, self.first(value), self.name, arguments)
+
+    @property
+    def python_type(self) -> type:
+        return types.MethodType
+
+    def binary(self, c: Code, operator: Any, left: Value, right: Value) -> Value | None:
+        if operator not in (eq, ne) or left.kind.python_type is not right.kind.python_type:
+            return None
+        (owner, function), (other, its) = (_parts_of_method(c, each) for each in (left, right))
+        is_same = identical(c, owner, other).only if function is its else BIT(0)
+        return boolean(is_same if operator is eq else c.b.not_(is_same))
+
+
+def _parts_of_method(c: Code, method: Value) -> tuple[Value, Any]:
+    """Its owner and its function. One that the interpreter has bound is a constant."""
+    kind: Any = method.kind
+    if isinstance(kind, BoundMethod):
+        return kind.first(method), getattr(kind.members[0].python_type, kind.name, kind.name)
+    return c.constant(kind.target.__self__), kind.target.__func__
 
 
 def bound_method(owner: Value, name: str) -> Value:

@@ -1,6 +1,7 @@
 """The objects that a function names. Some are built into the code, and some are its inputs."""
 
 import enum
+import functools
 import inspect
 import operator as operators
 import types
@@ -124,6 +125,8 @@ class Static(Kind):
         return BIT(hasattr(self.target, name))
 
     def set_attribute(self, c: Code, value: Value, name: str, new: Value) -> None:
+        if self.advice and not inspect.ismodule(self.target):
+            raise self.cannot(f"assign .{name} of")
         IN_CONSTANT.note_change(c, ())
 
     def method(self, c: Code, value: Value, name: str, arguments: Arguments) -> Value:
@@ -249,6 +252,10 @@ def _why_not(target: Any) -> str:
         )
     owner = getattr(target, "__self__", None)
     module = getattr(target, "__module__", None) or type(owner).__module__
+    if isinstance(target, functools.partial):
+        return "Compiled code cannot call a partial that the interpreter has made. Write a def."
+    if owner is not None and not is_library(type(owner)) and (why := why_not_plain(type(owner))):
+        return f"Compiled code cannot call .{name}() of this {type(owner).__name__}. {why}"
     if owner is not None and not inspect.ismodule(owner):
         module = type(owner).__module__
     fitting = [a for key, a in _ADVICE.items() if key == name or f"{module}.".startswith(f"{key}.")]

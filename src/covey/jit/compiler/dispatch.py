@@ -1,6 +1,7 @@
 """Python's rules for which operand decides an operation."""
 
 import operator as operators
+from collections import deque
 from typing import Any
 
 from covey.ecs._core import MISSING
@@ -63,12 +64,13 @@ def binary(c: Code, operator: Any, left: Value, right: Value, in_place: bool = F
         result = result or second.kind.binary(c, operator, first, second)
         if result is not None:
             return result
+        if _is_broadcast(first, second) or _is_broadcast(second, first):
+            raise Refusal(
+                f"NumPy would make an array of this {SYMBOLS[operator]} between {first.kind} and "
+                f"{second.kind}. Call np.array on the one, or .item() on the other."
+            )
         has_none = NONE.kind in (first.kind, second.kind)
-        if operator in (operators.eq, operators.ne) and (
-            has_none or (first.kind.is_plain and second.kind.is_plain)
-        ):
-            return boolean(BIT((first.kind == second.kind) == (operator is operators.eq)))
-        if operator in (operators.eq, operators.ne) and _are_unrelated(first, second):
+        if operator in (operators.eq, operators.ne) and (has_none or _are_unrelated(first, second)):
             is_same = identical(c, first, second).only
             return boolean(is_same if operator is operators.eq else c.b.not_(is_same))
         message = f"{SYMBOLS[operator]} between {first.kind} and {second.kind}"
@@ -77,6 +79,11 @@ def binary(c: Code, operator: Any, left: Value, right: Value, in_place: bool = F
         raise Refusal(f"Compiled code has no {message}.")
 
     return c.split(decide, *_mixed_as_floats(operator, left, right))
+
+
+def _is_broadcast(scalar: Value, items: Value) -> bool:
+    is_numpy = isinstance(scalar.kind, Number) and scalar.kind.is_numpy
+    return is_numpy and issubclass(items.kind.python_type or object, tuple | list | deque | range)
 
 
 def _are_unrelated(*values: Value) -> bool:

@@ -6,6 +6,7 @@ from types import GeneratorType
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from covey.ecs.heap.shapes import Shape, references_in
+from covey.jit import faults
 from covey.jit.compiler.cells import Cell
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.emitter import LAYOUT
@@ -53,8 +54,8 @@ class InConstant(Keeper):
 
     def note_change(self, c: Code, anchor: Sequence[Llvm]) -> None:
         raise Refusal(
-            "Compiled code reads what a module or a class holds, but cannot change it. "
-            "Keep what changes in a Resource, or work on a copy."
+            "Compiled code reads what a module, a class or a Res of an ordinary class holds, but "
+            "cannot change it. Reach what changes through ResMut or Local, or work on a copy."
         )
 
 
@@ -148,6 +149,9 @@ class Holder(Kind):
 
     def note_change(self, c: Code, value: Value) -> None:
         self.keeper.note_change(c, self.anchor_of(value))
+        if self.keeper.is_counted and c.unit.boxes:
+            count = c.load(value.parts[0], I64, "count")
+            c.fail_if(c.compare("==", count, LAYOUT["TWINNED"]), faults.changed_twin)
 
     def identity(self, c: Code, value: Value) -> Llvm:
         """Two constants, or a box, may each have a copy of one object, which is their twin."""

@@ -186,10 +186,28 @@ class ShapedInstance(ObjectKind):
 
 
 class Attributes(dict[str, Slot]):
-    """Those that a kernel gives to the objects of one class."""
+    """Those that a kernel gives to the objects of one class.
+
+    Borrowed objects come with others. Each of those joins them only if the kernel asks for it.
+    """
 
     __hash__ = object.__hash__  # type: ignore[assignment]
     __eq__ = object.__eq__
+
+    def __init__(self) -> None:
+        self.asked: set[str | None] = set()
+        self.waiting: list[tuple[str, Callable[[Code], None]]] = []
+
+    def ask(self, c: Code, name: str | None) -> None:
+        """With None, for all."""
+        self.asked.add(name)
+        while due := [each for each in self.waiting if name in (None, each[0])]:
+            self.waiting.remove(due[0])
+            try:
+                due[0][1](c)
+            except Refusal:
+                self.waiting.append(due[0])
+                raise
 
 
 @dataclass(frozen=True)
@@ -206,9 +224,14 @@ class LocalInstance(ObjectKind):
         return not any(kind.counted for kind in self.inner_kinds())
 
     def _slot(self, c: Code, name: str) -> Inferred:
+        self.attributes.ask(c, name)
         return Inferred(c.unit.cells["attribute", self.cls, name])
 
     def field_names(self, c: Code) -> list[str]:
+        self.attributes.ask(c, None)
+        return self.names_so_far(c)
+
+    def names_so_far(self, c: Code) -> list[str]:
         _ = c.unit.cells["attributes", self.cls].kind  # It changes when there is another.
         return super().field_names(c)
 

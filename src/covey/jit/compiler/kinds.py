@@ -295,6 +295,9 @@ class Unbound(Kind):
 class Refused(Kind):
     """The result of an operation that was refused, while the rest is searched for refusals."""
 
+    def __str__(self) -> str:
+        return "a result that is itself refused"
+
 
 NEVER = Value(NeverKind())
 NONE = Value(NoneKind(), known=None)

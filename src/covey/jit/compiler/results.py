@@ -127,7 +127,7 @@ class Describing:
                     return ["instance", self.c.describe(cls)]
                 self._classes.add(kind.cls)
                 outer, self._open = self._open, []
-                slots = [[n, self._slot(kind.attributes[n])] for n in kind.field_names(self.c)]
+                slots = [[n, self._slot(kind.attributes[n])] for n in kind.names_so_far(self.c)]
                 self._open = outer
                 return ["instance", self.c.describe(cls), slots]
         return None

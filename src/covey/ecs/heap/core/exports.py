@@ -9,6 +9,7 @@ from cython.cimports.covey.ecs.heap.core.layout import (
     LIST,
     MOST_REFERENCE_WORDS,
     OWNED,
+    TWINNED,
     WRITTEN,
     Heap,
     List,
@@ -46,6 +47,7 @@ def layout() -> dict:
     return {
         "FLAT": FLAT,
         "IMMORTAL": IMMORTAL,
+        "TWINNED": TWINNED,
         "INSTANCE": INSTANCE,
         "LIST": LIST,
         "MOST_REFERENCE_WORDS": MOST_REFERENCE_WORDS,

@@ -15,6 +15,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 cdef enum:
     OWNED = -1
     IMMORTAL = -2        # text that the program itself contains, which anybody may share
+    TWINNED = -3         # a lent object that a kernel may not change, as it has another copy
     MOST_REFERENCE_WORDS = 64
 
 

@@ -284,6 +284,7 @@ class InstancePlan(ObjectPlan):
     assign: object  # for a record
     is_partial: cython.bint
     absent: set
+    is_closed: cython.bint
     can_wait: cython.bint  # Its hash does not depend on its attributes.
 
     @cython.cfunc
@@ -297,6 +298,7 @@ class InstancePlan(ObjectPlan):
             self.assign, self.can_wait = assign, False
         self.names = tuple(attributes)
         self.is_partial, self.absent = self.shape.is_partial, self.shape.absent
+        self.is_closed = shapes.ALL_OTHERS in self.absent
         self.attributes = tuple([plan_of(each) for each in attributes.values()])
         return 0
 
@@ -309,9 +311,12 @@ class InstancePlan(ObjectPlan):
         if conversion.depth > DEEPEST and conversion.later is not None:
             conversion.later.append((self, value, cast(int64_t, made)))
             return 0
-        if conversion.known is None and len(getattr(value, "__dict__", ())) > len(self.names):
-            extra = next(iter(vars(value).keys() - self.names))
-            raise MisfitError(f"a {self.wanted()} without the undeclared attribute {extra}", value)
+        if self.is_closed or (
+            conversion.known is None and len(getattr(value, "__dict__", ())) > len(self.names)
+        ):
+            for extra in getattr(value, "__dict__", {}).keys() - self.names:
+                wanted = f"a {self.wanted()} without the undeclared attribute {extra}"
+                raise MisfitError(wanted, value)
         if self.absent:
             for name in self.absent.intersection(getattr(value, "__dict__", self.absent)):
                 if hasattr(value, name):

@@ -1,27 +1,19 @@
 """Whole values as words, for the constants, arguments and results of compiled code."""
 
+import gc
+from types import MappingProxyType
+
 import cython
 from cython import NULL, cast, p_void, pointer, size_t
-from cython.cimports.covey.ecs.heap.core.layout import (
-    INSTANCE,
-    LIST,
-    OWNED,
-    SET,
-    TEXT,
-    Head,
-    List,
-    Object,
-    Table,
-)
+from cython.cimports.covey.ecs.heap.core.layout import OWNED, TEXT, Head, List, Object
 from cython.cimports.libc.stdint import int64_t
 from cython.cimports.libc.stdlib import calloc, free
 from cython.cimports.libc.string import memset
 
 if not cython.compiled:
     from .lists import grow_list, new_list
-    from .node_plans import mirror_of
-    from .object_plans import InstancePlan, ObjectPlan
-    from .objects import free_all, free_owned, let_go_of_parts
+    from .object_plans import InstancePlan
+    from .objects import free_owned
     from .plans import Conversion, MisfitError, Plan, whole_plan_of
 
 
@@ -85,7 +77,7 @@ class Packed:
     plan: Plan
     words: pointer[int64_t]
     conversion: SharingConversion
-    lent: list  # for each object: its plan, its address, its original and its first contents
+    all_stores: set
 
     def __cinit__(
         self, shape: object, value: object, label: str = "The value", state: object = None
@@ -118,67 +110,23 @@ class Packed:
         """A new value of the words as they are now."""
         return unpacked(self.plan, self.words, self.conversion.state)
 
-    def lend(self) -> object:
-        """Call this before a kernel may change the objects. Returns any that is a field's own."""
-        self.lent = []
-        made: int64_t
-        for (_, plan), (made, value) in self.conversion.known.items():
-            if mirror_of(value) is not None:
-                return value
-            self.lent.append((plan, made, value, contents_of(cast(pointer[Object], made))))
-        return None
-
-    def write_back(self, state: object) -> None:
-        """Give each original the contents that its object has now."""
-        conversion: Conversion = reading(state)
-        conversion.known = {made: value for _, made, value, _ in self.lent}
-        copies: dict = {}
-        changed: list = []
-        at: int64_t
-        for plan, at, value, before in self.lent:
-            copies[id(value)] = id(value) in copies
-            if contents_of(cast(pointer[Object], at)) != before:
-                changed.append((plan, at, value))
-        for plan, at, value in changed:
-            refill(value, plan, cast(pointer[Object], at), conversion)
-        finish(conversion)
-        for _, _, value in changed:
-            if copies[id(value)]:
-                raise ValueError(
-                    f"Compiled code has changed a {type(value).__name__} that is held in two "
-                    "places with items of different types, and has a copy for each. Keep it in one."
-                )
-
-    def end_loan(self) -> None:
-        """Let go of what the kernel has put in the objects."""
-        at: int64_t
-        for _, at, _, _ in self.lent:
-            free_all(let_go_of_parts(cast(pointer[Head], at), False, NULL), False)
-        self.lent = []
+    @cython.cfunc
+    def stores(self) -> set:
+        """Those of all that it has copied."""
+        if self.all_stores is None:
+            originals = self.conversion.known.values()
+            self.all_stores = {each for _, value in originals for each in stores_of(value)}
+        return self.all_stores
 
 
 @cython.cfunc
-def contents_of(source: pointer[Object]) -> object:
-    size: int64_t = 8 * source.head.stride
-    if source.head.form == INSTANCE:
-        return cast(cython.p_char, source + 1)[:size]
-    items: pointer[List] = cast(pointer[List], source)
-    elements: bytes = cast(cython.p_char, items.elements)[: size * items.length]
-    table: pointer[Table] = cast(pointer[Table], source)
-    return (elements, table.fill, table.finger) if source.head.form == SET else elements
-
-
-@cython.cfunc
-def refill(
-    original: object, plan: ObjectPlan, source: pointer[Object], conversion: Conversion
-) -> cython.int:
-    if source.head.form == INSTANCE:
-        return cast(InstancePlan, plan).restore(original, source, conversion)
-    now = plan.rebuild(source, conversion)
-    if now is not original:  # A set is rebuilt in place.
-        original.clear()
-        (original.extend if source.head.form == LIST else original.update)(now)
-    return 0
+def stores_of(value: object) -> tuple:
+    """The ids of the objects in which it keeps its contents."""
+    if type(value) is MappingProxyType:
+        return (id(gc.get_referents(value)[0]),)
+    if isinstance(value, (list, tuple, dict, set)) or not hasattr(value, "__dict__"):
+        return (id(value),)
+    return (id(value), id(value.__dict__))
 
 
 def unpack(shape: object, start: size_t, state: object = None) -> object:

@@ -180,6 +180,8 @@ def _next(c: Code, iterator: Value, /, *default: Value) -> Value:
     if isinstance(iterator.kind, Instance) and iterator.kind.hook("next"):
         iterator = c.run(objects.next_of, iterator)
     elif not _is_iterator(iterator):
+        if not iterator.kind.lacks("__next__"):
+            raise iterator.kind.cannot("take the next item of")
         name = getattr(iterator.kind.python_type, "__name__", iterator.kind)
         raise Refusal(TypeError(f"'{name}' object is not an iterator"))
     return c.run(iterators.next_item, iterator, *default)

@@ -1,6 +1,6 @@
 """NumPy's functions of each element."""
 
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -75,6 +75,16 @@ def _within(c: Code, dtype: Any, bound: Value, choose: str) -> Value:
     return integer(c.intrinsic(choose, to_int(c, bound), I64(limit)))
 
 
+@cache
+def _where_checks() -> bool:
+    """Newer versions refuse an int that does not fit the other choice. Older ones wrap it."""
+    try:
+        np.where(True, np.uint8(0), 256)
+    except OverflowError:
+        return True
+    return False
+
+
 @compiles(np.where)
 def _where(c: Code, condition: Value, /, *choices: Value) -> Value:
     if not choices:
@@ -94,7 +104,9 @@ def _where(c: Code, condition: Value, /, *choices: Value) -> Value:
         given = [ufuncs.weak_dtype(c, each) for each in values]
         dtype = np.result_type(*(each if isinstance(each, np.dtype) else each() for each in given))
         views = [
-            as_dtype(c, view_of(c, v), t)
+            ufuncs.operand(c, v, t)
+            if v is not mask and _where_checks()
+            else as_dtype(c, view_of(c, v), t)
             for v, t in zip((mask, *values), (BOOLS, dtype, dtype), strict=True)
         ]
         result = new_array(c, dtype, common_shape(c, views), views)
