@@ -31,7 +31,7 @@ UNSUPPORTED = {
     "with open('log'): pass": "`try` and `finally`",
     "class Inner: pass": "out of the function",
     "body.extras.append(1)": "list[str]",
-    "SCORES.append(body.x)": "Keep what changes in a Resource",
+    "SCORES.append(body.x)": "through ResMut or Local",
     "global SCORES; SCORES = []": "Keep what changes in a Resource",
     "body.x = max(1, 2, **{})": "Name each argument",
     "body.x = body.label is body.label": "Use ==",
