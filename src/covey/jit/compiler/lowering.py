@@ -59,6 +59,13 @@ def write_call(c: Code, function: Llvm, arguments: Sequence[Value], typed: Typed
     return value
 
 
+def _foldable(c: Code, condition: Llvm) -> Llvm:
+    """LLVM makes a select of a short `if`, unless it sees that the test compares floats."""
+    if not isinstance(condition, ir.FCMPInstr):
+        return condition
+    return c.b.icmp_unsigned("!=", c.b.zext(condition, I32), I32(0))
+
+
 class Lowering:
     """A variable is its LLVM values. While it is live, its owners hold its counted parts.
 
@@ -186,7 +193,7 @@ class Lowering:
         if block.exit is Exit.JUMP:
             self.go_to(block.successors[0], values)
         elif block.exit is Exit.BRANCH:
-            self._branch(block, result.only, values)
+            self._branch(block, _foldable(self.c, result.only), values)
         else:
             self.leave(block, values)
 

@@ -60,12 +60,13 @@ def added(c: Code, total: Value, term: Value, operator: Any = operators.add) -> 
         return None
     whole, upper, count = (total if total.kind == TALLY else begun(c, total.only)).parts
     number = to_int(c, term)
+    if operator is operators.add and (term.kind == BOOL or term.known in (0, 1)):
+        return Value(TALLY, (c.b.add(whole, number), upper, count))
     if operator is operators.sub:  # The upper half of its complement, which has no overflow.
         half, number = c.b.ashr(c.b.not_(number), I64(32)), c.b.neg(number)
     else:
         half = c.b.ashr(number, I64(32))
-    is_step = term.kind == BOOL or (term.known in (0, 1) and operator is operators.add)
-    count = count if is_step else c.b.add(count, I64(1))
+    count = count if term.kind == BOOL else c.b.add(count, I64(1))
     return Value(TALLY, (c.b.add(whole, number), c.b.add(upper, half), count))
 
 
