@@ -42,6 +42,7 @@ class Lookup:
     open_loops: int64_t
     loop_epoch: int64_t  # loops of an earlier epoch were ended by force
     setup: int64_t  # rises with each new table or tracked type, and as resources come and go
+    readiness: int64_t  # rises whenever a runner is made ready, and so may have another watch
     late_tracking: list  # types whose changes were asked about while the world was shared
     is_shared: cython.bint  # other threads may be at work on it, without the GIL
     segment: object  # the Segment that shares it

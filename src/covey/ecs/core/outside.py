@@ -29,6 +29,7 @@ class Review:
     tasks: list
     watches: list  # that they had when `watch` was made
     watch: Watch
+    readiness: int64_t  # of the world, when those were last seen to be theirs
 
     def __cinit__(self):
         self.tasks, self.watches = [], []
@@ -37,10 +38,12 @@ class Review:
     def is_due(self) -> cython.bint:
         if len(self.watches) != len(self.tasks):
             return True
-        position: cython.Py_ssize_t
-        for position in range(len(self.tasks)):
-            if cast(Task, self.tasks[position]).runner.watch is not self.watches[position]:
-                return True
+        if self.tasks and self.readiness != cast(Task, self.tasks[0]).runner.world.readiness:
+            position: cython.Py_ssize_t
+            for position in range(len(self.tasks)):
+                if cast(Task, self.tasks[position]).runner.watch is not self.watches[position]:
+                    return True
+            self.readiness = cast(Task, self.tasks[0]).runner.world.readiness
         return self.watch is not None and self.watch.has_changed()
 
     @cython.cfunc

@@ -163,6 +163,7 @@ class Runner:
     def make_ready(self) -> None:
         """Do what is slow ahead of a run. It is called again when another type gets stamps."""
         self.tracked_count = self.world.tracked_count
+        self.world.readiness += 1
 
     def before_deferred_run(self) -> None:
         """The last chance to call `use_kernel`, with the arguments ready to be looked at."""
