@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import importlib.util
 import os
 import shutil
@@ -47,6 +48,13 @@ def no_desktop(tmp_path_factory):
             patch.setenv("PYGLFW_LIBRARY", str(folder / "no-glfw"))
             patch.delitem(sys.modules, "glfw", raising=False)
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def small_heap():
+    """A reload or a collection goes through all objects, and pytest has far more than a game."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture
