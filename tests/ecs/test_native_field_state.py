@@ -235,6 +235,7 @@ def test_a_handle_in_a_container_keeps_its_asset():
     class Shown(Event):
         images: list[Handle[str]]
 
+    gc.collect()  # The handles of earlier tests have the same ids.
     world, ids = World(), {-1, -2, -3, -4, -5}
     entity = world.spawn(Icons({"a": Handle._counted(1)}))
     snapshot = world.snapshot()
