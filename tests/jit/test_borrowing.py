@@ -329,3 +329,18 @@ def test_attributes_matter_only_once_the_system_asks_for_them(same):
     assert same(script, frames=3)[-1] == "[{'line0': 0}, {'line0': 0, 'line1': 1}]"
     with pytest.raises(CompileError, match=r"(?s)brain\.state.*holds a bound method"):
         same(script.replace("brain.steps += 1", "brain.state()"))
+
+
+def test_a_key_is_removed_once_while_new_arrays_share_memory(same):
+    script = """
+    class Map:
+        def __init__(self):
+            self.waiting = dict.fromkeys("abcd", 0)
+
+    def run(own: Local[Map]):
+        print(own.waiting)
+        del own.waiting[next(iter(own.waiting))]
+        own.whole = np.zeros(4)
+        own.part = own.whole[1:]
+    """
+    assert same(script, frames=3)[-1] == "{'c': 0, 'd': 0}"

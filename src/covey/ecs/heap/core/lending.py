@@ -43,6 +43,7 @@ class Lending:
 
     packed: Packed
     objects: list
+    is_written: cython.bint  # The originals then no longer have what they had before the run.
     field_part = cython.declare(object, visibility="readonly")  # one that a field owns, if any
 
     def __cinit__(self, packed: Packed, others: list):
@@ -86,11 +87,12 @@ class Lending:
                 edit_list(lent, conversion)
             elif lent.made.head.form != DICT:
                 lent.plan.rebuild(lent.made, conversion)  # It assigns to the set that it knows.
-            elif not edit_dict(lent, conversion):
+            elif self.is_written or not edit_dict(lent, conversion):
                 entries = lent.plan.rebuild(lent.made, conversion)
                 lent.original.clear()
                 lent.original.update(entries)
         finish(conversion)
+        self.is_written = True
 
     def end(self) -> None:
         """Let go of what the kernel has put in the objects."""
