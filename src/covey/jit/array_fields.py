@@ -42,7 +42,7 @@ def dimensions_in(arguments: Sequence[Argument], watch: Watch) -> Dimensions:
 def take_up_assignments(arguments: Sequence[Argument]) -> list[Block]:
     """A kernel that assigns a field sets only its leaves. This makes the objects match them."""
     blocks, assigned = [], []
-    for record, field, leaves in _fields_in(arguments):
+    for record, field, leaves in arrays_in(arguments):
         address, count, *sizes = leaves
         old = read_field(record, field.name)
         blocks.append((old.ctypes.data, old))
@@ -69,7 +69,8 @@ def assign_arrays(assigned: Sequence[tuple[Any, Any, list[int]]], blocks: list[B
         setattr(record, name, array)
 
 
-def _fields_in(arguments: Sequence[Argument]) -> Iterator[tuple[Any, Field, list[int]]]:
+def arrays_in(arguments: Sequence[Argument]) -> Iterator[tuple[Any, Field, list[int]]]:
+    """Each resource that is there, with one of its `Array` fields and that field's leaves."""
     for argument in with_arrays(arguments):
         if (record := argument.value) is not None:
             fields, leaves = array_fields_of(argument.slot.kind), leaf_values(record)

@@ -7,7 +7,6 @@ kernel has objects of its own. After it, the originals get what the kernel has c
 import inspect
 import random
 import struct
-import types
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -20,10 +19,10 @@ from covey.ecs.heap import shapes
 from covey.ecs.heap._runtime import Lending, Packed
 from covey.ecs.parameters import LocalParameter, Parameter, ResourceParameter
 from covey.ecs.record_type import is_record_type
-from covey.jit.array_fields import Block, array_fields_of, with_arrays
+from covey.jit.array_fields import Block, arrays_in
 from covey.jit.extension import View
 from covey.jit.handover import HEAD
-from covey.jit.loans import ArgumentSurvey, Loans, may_have
+from covey.jit.loans import ArgumentSurvey, LentArray, Loans, may_have
 from covey.jit.objects import is_in_a_world
 from covey.jit.program import Program
 from covey.jit.results import ResultShapes, read_with
@@ -60,9 +59,7 @@ class Borrowing(Supply):
         return Outline(shapes.TupleShape((*self.earlier, *shape.items)), has_instances=True)
 
 
-def is_borrowed(parameter: Parameter) -> bool:
-    if not isinstance(parameter, LocalParameter | ResourceParameter):
-        return False
+def is_borrowed(parameter: LocalParameter | ResourceParameter) -> bool:
     cls = parameter.kind
     is_plain = not (is_record_type(cls) or is_engine(cls.__module__)) and is_readable(cls)
     return is_plain and getattr(parameter, "writable", True)
@@ -91,64 +88,91 @@ class _BoxSurvey(ArgumentSurvey):
 
     def _attributes_of(self, cls: Any, instances: list[Any]) -> dict[str, shapes.Shape]:
         wanted = {*self._names, *getattr(cls, "__dataclass_fields__", ())}
+        takes_all = not REACH_ALL.isdisjoint(wanted)
+        slots = [name for name, _ in inspect.getmembers_static(cls, inspect.ismemberdescriptor)]
         values: dict[str, list[Any]] = {}
         for instance in instances:
-            for name, value in _own_attributes(instance).items():
-                if name in wanted or not REACH_ALL.isdisjoint(wanted):
+            filled = {name: getattr(instance, name) for name in slots if hasattr(instance, name)}
+            for name, value in (filled | getattr(instance, "__dict__", {})).items():
+                if takes_all or name in wanted:
                     values.setdefault(name, []).append(value)
         return {name: self._shape_of(each, 0) for name, each in values.items()}
 
 
-def _own_attributes(instance: Any) -> dict[str, Any]:
-    slots = inspect.getmembers_static(type(instance), inspect.ismemberdescriptor)
-    filled = {name: getattr(instance, name) for name, _ in slots if hasattr(instance, name)}
-    return filled | getattr(instance, "__dict__", {})
-
-
 @dataclass(frozen=True)
 class _Shared(shapes.CustomShape):
-    """A value that is no object of the heap's. Only one of the class `cls` can be lent."""
+    """A value that is no object of the heap's. Only the subclasses can lend one to a kernel."""
 
     layout: tuple[bool, ...]
-    result: Any = None
-    cls: Any = types.NotImplementedType
-    details: tuple[Any, ...] = ()
+    result: Any
+    """The shape by which it is read back."""
+    cls: Any
 
     @property
     def words(self) -> tuple[bool, ...]:
         return self.layout
 
     def fits(self, value: Any) -> bool:
-        if type(value) is not self.cls:
-            return False
-        if self.cls is int:
-            return bool(max(value, ~value).bit_length() < self.details[0])
-        if self.cls is np.ndarray:
-            dtype, ndim, is_writable, must_be_in_rows = self.details
-            flags = value.flags
-            is_alike = (value.dtype.str, value.ndim, flags.writeable) == (dtype, ndim, is_writable)
-            return is_alike and flags.aligned and (flags.c_contiguous or not must_be_in_rows)
-        return self.cls is random.Random or self.details[0] != origin_of(value)[3]
-
-    def to_words(self, value: Any, state: Loans) -> Sequence[int]:
-        if self.cls is int:
-            count = min(len(self.layout), 4)
-            return (
-                *struct.unpack(f"{count}q", value.to_bytes(8 * count, "little", signed=True)),
-                0,
-            )
-        if self.cls is np.ndarray:
-            state.arrays.append(value)
-            return (0, value.ctypes.data, *value.shape, *value.strides)
-        if self.cls is random.Random:
-            return (state.lend_generator(value),)
-        if is_in_a_world(value):
-            raise _shared_with_a_world(value)
-        head = state.lend_record(value)
-        return (*(head + HEAD + offset for offset in self.details[1:]), head)
+        return False
 
     def from_words(self, words: Sequence[int], state: Any) -> Any:
         return self.result.from_words(words, state)
+
+
+@dataclass(frozen=True)
+class _SharedInteger(_Shared):
+    bits: int
+
+    def fits(self, value: Any) -> bool:
+        return type(value) is int and max(value, ~value).bit_length() < self.bits
+
+    def to_words(self, value: Any, state: Loans) -> Sequence[int]:
+        count = min(len(self.layout), 4)
+        return (*struct.unpack(f"{count}q", value.to_bytes(8 * count, "little", signed=True)), 0)
+
+
+@dataclass(frozen=True)
+class _SharedArray(_Shared):
+    dtype: str
+    ndim: int
+    is_writable: bool
+    must_be_in_rows: bool
+
+    def fits(self, value: Any) -> bool:
+        return (
+            type(value) is np.ndarray
+            and (value.dtype.str, value.ndim) == (self.dtype, self.ndim)
+            and value.flags.writeable == self.is_writable
+            and value.flags.aligned
+            and (value.flags.c_contiguous or not self.must_be_in_rows)
+        )
+
+    def to_words(self, value: Any, state: Loans) -> Sequence[int]:
+        return (0, *LentArray.of(value).to_words(value, state))
+
+
+@dataclass(frozen=True)
+class _SharedGenerator(_Shared):
+    def fits(self, value: Any) -> bool:
+        return type(value) is random.Random
+
+    def to_words(self, value: Any, state: Loans) -> Sequence[int]:
+        return (state.lend_generator(value),)
+
+
+@dataclass(frozen=True)
+class _SharedRecord(_Shared):
+    is_writable: bool
+    offsets: tuple[int, ...]
+
+    def fits(self, value: Any) -> bool:
+        return type(value) is self.cls and self.is_writable != origin_of(value)[3]
+
+    def to_words(self, value: Any, state: Loans) -> Sequence[int]:
+        if is_in_a_world(value):
+            raise _shared_with_a_world(value)
+        head = state.lend_record(value)
+        return (*(head + HEAD + offset for offset in self.offsets), head)
 
 
 def _shared_with_a_world(part: Any) -> AccessError:
@@ -161,14 +185,8 @@ def _shared_with_a_world(part: Any) -> AccessError:
 class BoxShapes(ResultShapes):
     def shape(self, description: Any) -> shapes.Shape:
         match description:
-            case ["shared", layout]:
-                return _Shared(tuple(layout))
-            case ["shared", layout, result]:
-                return _Shared(tuple(layout), self.shape(result))
-            case ["shared", layout, result, cls, *details]:
-                classes = {"generator": random.Random, "array": np.ndarray, "integer": int}
-                cls = classes.get(result[0]) or self._constant(cls)
-                return _Shared(tuple(layout), self.shape(result), cls, tuple(details))
+            case ["shared", layout, result, lending]:
+                return self._shared(tuple(layout), result and self.shape(result), lending)
             case ["instance", cls, attributes, absent, is_closed]:
                 made = super().shape(["instance", cls, attributes])
                 assert isinstance(made, shapes.InstanceShape)
@@ -176,6 +194,18 @@ class BoxShapes(ResultShapes):
                 made.absent.update([shapes.ALL_OTHERS] * is_closed)
                 return made
         return super().shape(description)
+
+    def _shared(self, layout: tuple[bool, ...], result: Any, lending: Any) -> _Shared:
+        match lending:
+            case ["integer", bits]:
+                return _SharedInteger(layout, result, int, bits)
+            case ["array", *details]:
+                return _SharedArray(layout, result, np.ndarray, *details)
+            case ["generator"]:
+                return _SharedGenerator(layout, result, random.Random)
+            case ["record", cls, is_writable, *offsets]:
+                return _SharedRecord(layout, result, self._constant(cls), is_writable, (*offsets,))
+        return _Shared(layout, result, object)
 
 
 @dataclass
@@ -198,11 +228,7 @@ class Boxes:
     def lend(self, arguments: Sequence[Argument], generators: Sequence[SharedRandom]) -> int:
         """Their address. It raises one of MISFITS if the kernel is not for such values."""
         loans = Loans(self.program, generators)
-        for each in with_arrays(arguments):
-            if each.value is not None:
-                loans.arrays += [
-                    read_field(each.value, f.name) for f in array_fields_of(each.slot.kind)
-                ]
+        loans.arrays += [read_field(record, each.name) for record, each, _ in arrays_in(arguments)]
         boxes = tuple(each.data for each in self.borrowings)
         packed = Packed(self.shape, boxes, "A borrowed value", loans)
         others = [each.packed for each in self.program.inputs if each.packed]

@@ -30,7 +30,7 @@ class Link:
     def __init__(self, name: str, roots: list[Any], supplies: Sequence[Supply] = ()) -> None:
         self._name = name
         self._roots = roots
-        self.supplies = supplies
+        self._supplies = supplies
         self._live: frozenset[Binding] = frozenset()
         self._variant: object = None
         self._loaded: LoadedKernel | None = None
@@ -95,7 +95,7 @@ class Link:
         self._read_anew(self._live)
 
     def _read_anew(self, live: frozenset[Binding]) -> None:
-        self.program = Program(self._roots, live, self.supplies)
+        self.program = Program(self._roots, live, self._supplies)
         self._live, self._shares_program = live, False
         self.watch, self._loaded = self.program.watch(), None
 
@@ -112,7 +112,7 @@ class Link:
         """One for a clone, which compiles nothing again."""
         twin = copy.copy(self)
         twin.inputs = None
-        twin.supplies = [copy.copy(each) for each in self.supplies]
+        twin._supplies = [copy.copy(each) for each in self._supplies]
         if self.program.supplied:  # Those differ from world to world.
             twin._read_anew(self._live)
         else:

@@ -139,30 +139,27 @@ class _DescribingBoxes(Describing):
             raise self.cannot_have(f"a component's or a resource's own {kind}", "{} a copy of it.")
         layout = reference_words(kind)
         if kind == NEVER.kind:
-            return ["shared", layout]
+            return ["shared", layout, None, None]
         result = super().kind(kind)
+        if isinstance(kind, LocalInstance) and len(result) == 3:
+            asked = kind.attributes.asked
+            absent = sorted(n for n in asked if n and n not in kind.attributes)
+            return [*result, absent, None in asked]
+        if isinstance(kind, RecordKind | ArrayKind | Wide | LocalRandom) or result[0] == "original":
+            return ["shared", layout, result, self._lending(kind)]
+        return result
+
+    def _lending(self, kind: Kind) -> list[Any] | None:
+        """Which of the interpreter's values can be given as one of this kind, if any."""
         match kind:
             case RecordKind(is_lent=True, holder=None):
                 offsets = [leaf.offset for leaf in kind.leaves]
-                return [
-                    "shared",
-                    layout,
-                    result,
-                    self.c.describe(kind.cls),
-                    kind.writable,
-                    *offsets,
-                ]
+                return ["record", self.c.describe(kind.cls), kind.writable, *offsets]
             case ArrayKind(is_shared=True, is_constant=False, field=None):
                 must_be_in_rows = kind.is_dense or (kind.order is Order.ROWS and kind.ndim > 1)
-                details = [kind.dtype.str, kind.ndim, not kind.why_read_only, must_be_in_rows]
-                return ["shared", layout, result, None, *details]
-            case LocalInstance() if len(result) == 3:
-                asked = kind.attributes.asked
-                absent = sorted(n for n in asked if n and n not in kind.attributes)
-                return [*result, absent, None in asked]
+                return ["array", kind.dtype.str, kind.ndim, not kind.why_read_only, must_be_in_rows]
             case Wide():
-                return ["shared", layout, result, None, min(kind.bits, 256)]
+                return ["integer", min(kind.bits, 256)]
             case LocalRandom():
-                return ["shared", layout, result, None]
-        is_other = isinstance(kind, RecordKind | ArrayKind) or result[0] == "original"
-        return ["shared", layout, result] if is_other else result
+                return ["generator"]
+        return None

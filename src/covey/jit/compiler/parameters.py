@@ -117,16 +117,17 @@ def _resource(parameter: ResourceParameter, c: Code, position: int) -> Value:
 
 def _python_resource(parameter: ResourceParameter, c: Code, position: int) -> Value:
     cls = parameter.kind
+    is_service = hasattr(cls, "__covey_views__")
+    if not is_service and (parameter.writable or not is_readable(cls)):
+        raise _not_a_record(cls, "change" if is_readable(cls) else "read")
 
     def present() -> Value:
-        if hasattr(cls, "__covey_views__"):
+        if is_service:
             return Value(ServiceKind(cls, position, parameter.writable))
-        if parameter.writable or not is_readable(cls):
-            raise _not_a_record(cls, "change" if is_readable(cls) else "read")
         found = viewed(c, cls, CONTENTS)
         return found.kind.item(c, found, c.constant(0))
 
-    if not parameter.optional or (parameter.writable and not hasattr(cls, "__covey_views__")):
+    if not parameter.optional:
         return present()
     return c.either(viewed(c, cls, IS_PRESENT).only, present, lambda: NONE)
 
