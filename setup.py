@@ -34,8 +34,10 @@ DIRECTIVES = {
 # setuptools prepares MSVC on first use, and takes no lock for that.
 JOBS = 1 if sys.platform == "win32" else min(os.cpu_count() or 1, 8)
 
-# A fused multiply-add rounds differently from Python, and results must not depend on the compiler.
-FLAGS = [] if sys.platform == "win32" else ["-O2", "-g0", "-ffp-contract=off"]
+# Results must not depend on the compiler. A fused multiply-add rounds differently from Python, and
+# GCC 12's vectoriser of straight code drops the rounding from double to float and back.
+EXACT = ["-ffp-contract=off", "-fno-tree-slp-vectorize"]
+FLAGS = [] if sys.platform == "win32" else ["-O2", "-g0", *EXACT]
 if sys.platform == "linux":
     FLAGS.append("-fno-plt")  # The core calls into CPython all the time.
 

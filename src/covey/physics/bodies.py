@@ -20,7 +20,7 @@ class BodyKind(enum.Enum):
     DYNAMIC = 0
     """Gravity, forces, contacts and joints."""
     KINEMATIC = 1
-    """Only its velocity. It pushes dynamic bodies, and nothing stops it."""
+    """Its velocity, and writes to its Transform. It pushes dynamic bodies, and nothing stops it."""
     STATIC = 2
     """Nothing."""
 
@@ -43,6 +43,15 @@ class RigidBody(Component, requires=(Transform,), category="Physics"):
     fixed_rotation: bool = field(default=False, tooltip="Nothing turns it.")
     force: Vec2 = field(default=Vec2(), tooltip="Acts during the next step, which clears it.")
     torque: f32 = field(default=0.0, tooltip="Acts during the next step, which clears it.")
+    bullet: bool = field(default=False, tooltip="At no speed does it pass through dynamic bodies.")
+    can_sleep: bool = field(default=True, tooltip="At rest, it costs nothing until it is disturbed.")
+
+    _rest: int = 0  # While it sleeps, the digest of all that keeps it at rest.
+
+    @property
+    def sleeping(self) -> bool:
+        """Whether the last step left it asleep. Any change to it, or next to it, wakes it."""
+        return self._rest != 0
 
     def apply_impulse(self, impulse: Vec2) -> None:
         """Kick it at its centre of mass."""
@@ -58,7 +67,7 @@ class CharacterController(Component, requires=(Transform,), category="Physics"):
     """Moves the entity's collider by `velocity`, and slides it along what it meets. Up is +y.
 
     Each step adds gravity to `velocity`, takes out what was blocked, and fills in the fields from
-    `on_ground` on.
+    `on_ground` to `air_time`. With `top_down`, there is no gravity, and every side is a wall.
     """
 
     _plugin: ClassVar[str] = "PhysicsPlugin"
@@ -80,6 +89,7 @@ class CharacterController(Component, requires=(Transform,), category="Physics"):
     ground_velocity: Vec2 = field(default=Vec2(), tooltip="How fast the ground carried it.")
     wall_normal: Vec2 = field(default=Vec2(), tooltip="Points out of the wall.")
     air_time: f32 = field(default=0.0, tooltip="Seconds since it last stood on something.")
+    top_down: bool = field(default=False, tooltip="It has no gravity and no floor, only walls.")
 
     # The body that it stands on, the point on that, and where that point was in the world.
     _carrier: Entity | None = None

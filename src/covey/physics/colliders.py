@@ -27,6 +27,9 @@ class Collider(Component, requires=(Transform,), category="Physics"):
     sensor: bool = field(default=False, tooltip="It reports contacts, and stops nothing.")
     one_way: bool = field(default=False, tooltip="It stops only what comes from above.")
     report_contacts: bool = field(default=False, tooltip="Send ContactBegan and ContactEnded.")
+    part_of_parent: bool = field(
+        default=False, tooltip="Its shapes count as those of its parent's Collider."
+    )
 
 
 class CircleCollider(Component, requires=(Collider,), category="Physics"):

@@ -1,7 +1,7 @@
 """The system that takes changes of components into the simulation."""
 
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from covey.ecs._core import Query, Removed, assign, field_values, read_field
 from covey.ecs.entity import Entity
@@ -19,7 +19,9 @@ from covey.physics.colliders import (
 from covey.physics.likeness import likenesses
 from covey.physics.queries import Physics
 from covey.physics.reading import Kin, Reader, Shapes
+from covey.physics.reporting import renew_mirror
 from covey.physics.resources import PhysicsMemory
+from covey.physics.touching import Touching
 from covey.transform import Transform
 
 IsPhysical: TypeAlias = Or[With[Collider], With[RigidBody], With[CharacterController]]
@@ -53,7 +55,10 @@ def follow_bodies(
     no_polygon: Removed[PolygonCollider],
 ) -> None:
     """Bring bodies, shapes and poses up to date."""
+    if physics._mirror.is_torn:
+        renew_mirror(physics)
     mirror, reader = physics._mirror, Reader(kin, shapes)
+    mirror.is_torn = True
     no_shape = chain(no_collider, no_circle, no_box, no_capsule, no_polygon)
     own: set[int] = {
         *colliders,
@@ -78,15 +83,16 @@ def follow_bodies(
         bodies = mirror.relink(dirty, reader) if dirty else set()
         if len(dirty) > 32 + len(mirror.links) // 32:  # It then costs less than they have.
             mirror.likenesses = likenesses(physics._world)
-    bodies.update(mirror.simulation.place(placed, is_new_epoch or bool(dirty)))
+    bodies.update(mirror.simulation.place(placed, is_new_epoch, bodies))
     mirror.reshape(bodies, reader)
+    mirror.is_torn = False
 
 
 def _begin_epoch(physics: Physics, memory: PhysicsMemory) -> None:
     physics._epoch, physics._memory = physics._world.epoch, tuple(field_values(memory))
-    pairs: Any = memory.touching.tolist() if memory.touching.shape[1:] == (2,) else []
-    physics._touching = {(min(a, b), max(a, b)): (a, b) for a, b in pairs}
+    physics._touching = Touching(memory.touching, memory.resting)
     physics._are_joints_stale = True
+    physics._mirror.simulation.begin_epoch()
 
 
 def _keep_own_memory(physics: Physics, memory: PhysicsMemory) -> None:

@@ -12,6 +12,7 @@ from covey.physics.polygons import Point, convex_parts
 Hull: TypeAlias = tuple[list[Point], float]
 
 _SMALLEST = 1e-3
+_FLAT = 1e-6  # A scale that is no more than this counts as zero.
 _PLAIN_MOMENT = 128.0  # For a body with no solid shape: that of a default circle.
 
 
@@ -35,16 +36,22 @@ class Affine(NamedTuple):
 
 
 def hulls_of(kind: type, values: list[Any], space: Affine) -> list[Hull]:
-    """The hulls of a shape, from the values of its fields. Raises Unfit for a degenerate one."""
-    if not (0 < abs(space.x_axis) <= LARGEST and 0 < abs(space.y_axis) <= LARGEST):
+    """The hulls of a shape, from the values of its fields. Raises Unfit for a degenerate one.
+
+    A good shape that is scaled to nothing has none.
+    """
+    if not (abs(space.x_axis) <= LARGEST and abs(space.y_axis) <= LARGEST):
         scale = f"({abs(space.x_axis):g}, {abs(space.y_axis):g})"
-        raise Unfit(f"Its {kind.__name__} is scaled by {scale}. Keep scales finite, and not 0")
+        raise Unfit(f"Its {kind.__name__} is scaled by {scale}. Keep scales finite")
     return _MAKERS[kind](space, *values)
 
 
-def _checked_length(label: str, value: object, *lengths: float) -> None:
-    if not all(_SMALLEST <= each <= LARGEST for each in lengths):
-        raise Unfit(f"Its {label} is {value}. With its scale, that must be from 0.001 to 1e9")
+def _is_large_enough(label: str, value: object, *lengths: tuple[float, float]) -> bool:
+    """Each length comes with its scale."""
+    for length, scale in lengths:
+        if not (length * max(scale, 1) >= _SMALLEST and length * scale <= LARGEST):
+            raise Unfit(f"Its {label} is {value}. With its scale, that must be from 0.001 to 1e9")
+    return all(length * scale >= _SMALLEST for length, scale in lengths)
 
 
 def _checked_point(label: str, point: Point) -> Point:
@@ -54,25 +61,29 @@ def _checked_point(label: str, point: Point) -> Point:
 
 
 def _circle(space: Affine, radius: float, offset: Any) -> list[Hull]:
-    scaled = radius * max(abs(space.x_axis), abs(space.y_axis))
-    _checked_length("CircleCollider.radius", radius, scaled)
-    return [([_checked_point("CircleCollider.offset", space.point(offset.x, offset.y))], scaled)]
+    scales = abs(space.x_axis), abs(space.y_axis)
+    is_there = _is_large_enough("CircleCollider.radius", radius, (radius, max(scales)))
+    middle = _checked_point("CircleCollider.offset", space.point(offset.x, offset.y))
+    return [([middle], radius * max(scales))] if is_there and min(scales) > _FLAT else []
+
+
+def _has_size(label: str, space: Affine, size: Any) -> bool:
+    return _is_large_enough(label, size, (size.x, abs(space.x_axis)), (size.y, abs(space.y_axis)))
 
 
 def _box(space: Affine, size: Any, offset: Any) -> list[Hull]:
-    _checked_length(
-        "BoxCollider.size", size, size.x * abs(space.x_axis), size.y * abs(space.y_axis)
-    )
     _checked_point("BoxCollider.offset", space.point(offset.x, offset.y))
+    if not _has_size("BoxCollider.size", space, size):
+        return []
     signs = (-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)
-    corners = [space.point(offset.x + size.x * x, offset.y + size.y * y) for x, y in signs]
-    return _polygon("BoxCollider", corners)
+    return _placed(space, [[(offset.x + size.x * x, offset.y + size.y * y) for x, y in signs]])
 
 
 def _capsule(space: Affine, size: Any, offset: Any) -> list[Hull]:
-    width, height = size.x * abs(space.x_axis), size.y * abs(space.y_axis)
-    _checked_length("CapsuleCollider.size", size, width, height)
     x, y = _checked_point("CapsuleCollider.offset", space.point(offset.x, offset.y))
+    if not _has_size("CapsuleCollider.size", space, size):
+        return []
+    width, height = size.x * abs(space.x_axis), size.y * abs(space.y_axis)
     axis = space.x_axis if width > height else space.y_axis
     half = axis / abs(axis) * abs(width - height) / 2
     ends = [(x - half.real, y - half.imag), (x + half.real, y + half.imag)]
@@ -81,24 +92,31 @@ def _capsule(space: Affine, size: Any, offset: Any) -> list[Hull]:
 
 def _polygons(space: Affine, polygons: Any) -> list[Hull]:
     hulls = []
-    for number, outline in enumerate(polygons):
+    for number, outline in enumerate(polygons if isinstance(polygons, Iterable) else [polygons]):
         label = f"PolygonCollider.polygons[{number}]"
         try:
-            corners = [space.point(x, y) for x, y in outline]
+            corners = [(x + 0.0, y + 0.0) for x, y in outline]
         except (TypeError, ValueError):
             raise Unfit(
                 f"Its {label} is {outline!r}, and not a tuple of Vec2. "
                 "Write PolygonCollider.from_points(corners)"
             ) from None
-        hulls += _polygon(label, [_checked_point(label, each) for each in corners])
+        for corner in corners:
+            _checked_point(label, space.point(*corner))
+        try:
+            hulls += _placed(space, convex_parts(corners))
+        except Unfit as error:
+            raise Unfit(f"Its {label} {error}") from None
     return hulls
 
 
-def _polygon(label: str, corners: list[Point]) -> list[Hull]:
-    try:
-        return [(part, 0.0) for part in convex_parts(corners)]
-    except Unfit as error:
-        raise Unfit(f"Its {label} {error}") from None
+def _placed(space: Affine, parts: list[list[Point]]) -> list[Hull]:
+    """Of convex parts that go anticlockwise, those that the space leaves an area."""
+    growth = (space.x_axis.conjugate() * space.y_axis).imag
+    if abs(growth) <= _FLAT * max(abs(space.x_axis), abs(space.y_axis), 1e-3):
+        return []
+    placed = ([space.point(*corner) for corner in part[:: 1 if growth > 0 else -1]] for part in parts)
+    return [(corners, 0.0) for corners in placed if len(set(corners)) == len(corners)]
 
 
 _MAKERS: dict[type, Callable[..., list[Hull]]] = {

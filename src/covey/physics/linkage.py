@@ -2,6 +2,7 @@
 
 import copy
 import math
+import zlib
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
@@ -11,7 +12,7 @@ import numpy as np
 from covey.physics._simulation import Simulation
 from covey.physics.constraints import Recipe, recipes_for
 from covey.physics.errors import Unfit
-from covey.physics.joints import Joint
+from covey.physics.joints import HingeJoint, Joint
 from covey.physics.library import ffi, lib, new_constraint
 
 Key: TypeAlias = tuple[int, int]
@@ -30,6 +31,9 @@ class _Held:
     parts: list[tuple[Recipe, Any, Any]] = field(default_factory=list)
     fault: str = ""
     lacks_body: bool = False
+    dormant: list[float] | None = None
+    """While its bodies sleep, the impulses that it will start from."""
+    ties: list[tuple[int, ...]] = field(default_factory=list)
 
 
 class Linkage:
@@ -41,19 +45,20 @@ class Linkage:
         self.joints: dict[Key, _Held] = {}
         self._attached: list[Any] = []
         self._attached_bodies: set[int] = set()
-        self._is_current = True
+        self._is_current = self._is_tied = True
 
     def follow(self, key: Key, joint: Joint | None) -> None:
         held = self.joints.get(key)
         if (held and held.joint) == joint:
             return
         self.detach()
+        self._is_tied = False
         self.joints.pop(key, None)
         if joint is not None:
             joint = copy.copy(joint)
             new = self.joints[key] = _Held(joint, [], (joint.first or 0, joint.second or 0))
             try:
-                new.recipes = recipes_for(joint)
+                new.recipes, new.ties = recipes_for(joint), _ties_of(new)
             except Unfit as error:
                 new.fault = str(error)
                 if not (held and held.fault == new.fault):
@@ -79,6 +84,13 @@ class Linkage:
         while self._attached:
             lib.cpSpaceRemoveConstraint(self._space, self._attached.pop())
         self._is_current = False
+
+    def tie(self) -> None:
+        """Tell the core which bodies are joined."""
+        if not self._is_tied:
+            ties = sorted(each for held in self.joints.values() for each in held.ties)
+            self._simulation.set_ties(np.array(ties, np.int64))
+            self._is_tied = True
 
     def prepare(self, memory: np.ndarray, bodies: Container[int], living: Any) -> list[Key]:
         """Make the constraints ready for a step. Returns the joints that have lost a body."""
@@ -118,6 +130,9 @@ class Linkage:
                 elif math.isfinite(sum(row)):
                     keys.append(key)
                     rows.append(row)
+            elif held.dormant:
+                keys.append(key)
+                rows.append(held.dormant)
         if not keys:
             return np.empty((0, 6), np.int64), overloaded
         return np.hstack([np.array(keys, np.int64), np.array(rows).view(np.int64)]), overloaded
@@ -128,6 +143,7 @@ class Linkage:
         wanted, angle = None, 0.0
         if first and second and (first[2] or second[2]):
             wanted, angle = (first[0], second[0], first[3] or second[3]), second[1] - first[1]
+        held.dormant = impulses if first and second and (first[4] or second[4]) else None
         if wanted != held.built_for:
             self.detach()
             held.built_for, held.parts = wanted, _built(held, *wanted) if wanted else []
@@ -142,6 +158,14 @@ class Linkage:
                 turns = _whole_turns(angle - (low + high) / 2)
                 lib.cpRotaryLimitJointSetMin(constraint, low + turns)
                 lib.cpRotaryLimitJointSetMax(constraint, high + turns)
+
+
+def _ties_of(held: _Held) -> list[tuple[int, ...]]:
+    """Each is a Tie of core/layout.pxd."""
+    joint, (first, second) = held.joint, held.ends
+    is_driven = isinstance(joint, HingeJoint) and bool(joint.motor_speed and joint.motor_torque)
+    rest = zlib.crc32(repr(joint).encode()), joint.collide, is_driven, 1
+    return [(one, other, *rest) for one, other in ((first, second), (second, first)) if one]
 
 
 def _lack_of_body(held: _Held) -> str:

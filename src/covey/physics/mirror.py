@@ -29,6 +29,8 @@ class Mirror:
     def __init__(self) -> None:
         self.simulation = new_simulation()
         self.faults: list[tuple[int, str]] = []  # They are yet to be raised.
+        self.is_torn = False
+        """A change to it has begun and not ended, as after Ctrl-C. It then has to be replaced."""
         self.linkage = Linkage(self.simulation, self.faults)
         self.links: dict[int, Link] = {}
         self.bodies: dict[int, tuple[int, tuple[float, ...]]] = {}  # The role and the frame.
@@ -89,7 +91,7 @@ class Mirror:
     def reshape(self, bodies: set[int], reader: Reader) -> None:
         for body in sorted(bodies):
             role, frame = self.bodies[body]
-            scale = reader.scale(body)
+            _, _, scale = reader.pose(body)
             scaled = Affine(scale.real * frame[4], scale.imag * frame[5] * 1j)
             colliders = [
                 (each, reader.space(scaled, self._path_to(each)), *found)
@@ -101,6 +103,7 @@ class Mirror:
             if self._built_from.get(body) != source:
                 self._built_from[body] = source
                 self._build(body, *source)
+        self.simulation.index_pieces()
         if self.simulation.litter > _MOST_LITTER:  # In the editor, no step comes to free it.
             self.linkage.detach()
             self.simulation.free_litter()
@@ -115,7 +118,7 @@ class Mirror:
         faults = []
         if has_both:
             faults.append((body, "It has a RigidBody and a CharacterController. Remove one"))
-        for entity, space, settings, shapes in colliders:
+        for entity, space, whole, settings, shapes in colliders:
             friction, restitution, _, _, is_sensor, *_ = settings
             try:
                 if not (0 <= friction <= LARGEST and 0 <= restitution <= LARGEST):
@@ -127,7 +130,7 @@ class Mirror:
             except Unfit as error:
                 faults.append((entity, str(error)))
                 continue
-            pieces += [(entity, part, *hull, settings) for part, hull in enumerate(hulls)]
+            pieces += [(whole, entity, part, *hull, settings) for part, hull in enumerate(hulls)]
             solid += hulls if role == RIGID and not is_sensor else []
         known = self._faults_of.pop(body, [])
         if faults:

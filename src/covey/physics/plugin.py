@@ -12,7 +12,7 @@ from covey.physics.following import follow_bodies
 from covey.physics.queries import Physics
 from covey.physics.reporting import ReportedFaults, report_physics_errors
 from covey.physics.resources import GRAVITY, PhysicsMemory, PhysicsSettings
-from covey.physics.stepping import follow_joints, step_physics
+from covey.physics.stepping import follow_joints, note_frame, step_physics
 from covey.schedule.labels import FixedUpdate, PostUpdate, PreUpdate
 from covey.schedule.modes import EVERY_MODE
 from covey.schedule.options import SystemSet, chain
@@ -63,7 +63,7 @@ class PhysicsPlugin:
         # Every frame and mode has this, so that queries work and no removal is missed.
         app.add_systems(
             PreUpdate,
-            chain(follow_bodies, follow_joints, report_physics_errors),
+            chain(follow_bodies, follow_joints, note_frame, report_physics_errors),
             after_writers_of=(Transform, ChildOf),
             modes=EVERY_MODE,
         )

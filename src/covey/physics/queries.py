@@ -18,6 +18,7 @@ from covey.physics.colliders import ALL_LAYERS, BoxCollider, CapsuleCollider, Ci
 from covey.physics.errors import LARGEST, Unfit
 from covey.physics.hulls import SHAPES, Affine, Hull, hulls_of
 from covey.physics.resources import ADVICE
+from covey.physics.touching import Touching
 
 if TYPE_CHECKING:
     from covey.ecs.world import World
@@ -68,7 +69,7 @@ ENGINE = View(
 )
 PARTNERS = View(
     ["touching"],
-    lambda physics: [physics._touching],
+    lambda physics: [physics._touching.pairs],
     _partners,
     DictShape(NumberShape(int), ListShape(NumberShape(Entity))),
 )
@@ -93,7 +94,8 @@ class Physics:
         self._has_stepped = False  # in this epoch
         self._reported: set[tuple[int, str]] = set()  # before this epoch, and yet to be found again
         self._memory: tuple[Any, ...] = ()  # The arrays that PhysicsMemory should have.
-        self._touching: dict[tuple[int, int], tuple[int, int]] = {}  # By the pair in rising order.
+        self._touching = Touching()
+        self._frame = 0.0, 0.0  # The game time at which this frame begins, and ends.
 
     def __covey_clone__(self, cloner: Cloner) -> "Physics":
         """The twin's mirror is new. It is filled at once, so that it can be searched."""
@@ -179,7 +181,7 @@ class Physics:
     def touching(self, entity: Entity) -> list[Entity]:
         """The colliders whose contact with this one has begun and not ended, by id."""
         return sorted(
-            Entity(a if b == entity else b) for a, b in self._touching if entity in (a, b)
+            Entity(a if b == entity else b) for a, b in self._touching.pairs if entity in (a, b)
         )
 
     def _search(

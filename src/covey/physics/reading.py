@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from covey.ecs._core import Query, field_values
 from covey.ecs.entity import Entity
 from covey.ecs.records import ChildOf, Name
+from covey.physics._simulation import flattened
 from covey.physics.bodies import CharacterController, RigidBody
 from covey.physics.colliders import (
     BoxCollider,
@@ -80,15 +81,11 @@ class Reader:
         if transform is None:
             return 0j, 1 + 0j, 1 + 1j
         rotation, scale = transform.rotation, transform.scale
-        turn = complex(rotation.w, rotation.z) * complex(rotation.w, rotation.z)
+        half, is_flipped = flattened(rotation.x, rotation.y, rotation.z, rotation.w)
+        turn = half * half
         turn = turn / abs(turn) if turn else complex(math.nan)
-        return complex(transform.x, transform.y), turn, complex(scale.x, scale.y)
-
-    def scale(self, entity: int) -> complex:
-        transform = self.kin[Entity(entity)][0]
-        assert transform is not None
-        scale = transform.scale
-        return complex(scale.x, scale.y)
+        across = -scale.x if is_flipped else scale.x
+        return complex(transform.x, transform.y), turn, complex(across, scale.y)
 
     def frame(self, ancestors: list[int]) -> tuple[float, ...]:
         """The pose in the world of the first of them, without any shear."""
@@ -105,13 +102,18 @@ class Reader:
             outer = outer.then(Affine(turn * scale.real, turn * 1j * scale.imag, position))
         return outer
 
-    def collider(self, entity: int) -> tuple[list[Any], list[tuple[type, list[Any]]]] | None:
-        """The values of its Collider, and the class and the values of each shape."""
+    def collider(self, entity: int) -> tuple[int, list[Any], list[tuple[type, list[Any]]]] | None:
+        """The entity whose Collider counts, that one's values, and each shape's class and values."""
         if (found := self.shapes.get(Entity(entity))) is None:
             return None
         shapes = zip(SHAPES, found[1:], strict=True)
         present = [(kind, field_values(shape)) for kind, shape in shapes if shape is not None]
-        return field_values(found[0]), present
+        collider = found[0]
+        while collider.part_of_parent and (link := self.kin[Entity(entity)][1]) is not None:
+            if (above := self.kin[link.parent][4]) is None:
+                break
+            entity, collider = link.parent, above
+        return entity, field_values(collider), present
 
 
 def error_for(entity: int, cause: str, names: Query[Name]) -> PhysicsError:

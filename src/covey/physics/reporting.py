@@ -18,7 +18,7 @@ Fault: TypeAlias = tuple[int, str]
 
 _PROBLEMS = {  # By Problem in core/layout.pxd.
     1: "Its position is NaN, or past 1e9. Mend its Transform, or that of an ancestor",
-    2: "Its rotation is NaN, or no turn about z. Mend its Transform, or that of an ancestor",
+    2: "Its rotation is NaN, or all zeros. Mend its Transform, or that of an ancestor",
     3: "Its velocity is NaN, or past 1e9. Set it anew, and look for a huge force or a stiff spring",
     4: "Its RigidBody.mass is not from 1e-9 to 1e9. For one that nothing moves, use KINEMATIC",
     5: "Its RigidBody.force or torque is NaN or infinite. Set both anew",
@@ -61,8 +61,7 @@ class ReportedFaults(Rewindable):
         return twin
 
     def capture(self) -> set[Fault]:
-        physics = self._physics
-        return physics._reported | _standing(physics).difference(_unreported(physics))
+        return _raised(self._physics)
 
     def rewind(self, captured: set[Fault] | None) -> None:
         physics = self._physics
@@ -77,6 +76,16 @@ class ReportedFaults(Rewindable):
         import msgspec  # It is slow to import, and only loading needs it.
 
         self._physics._reported = msgspec.convert(state, set[Fault])
+
+
+def renew_mirror(physics: Physics) -> None:
+    """The new one is filled from the components, and raises no fault a second time."""
+    physics._reported, physics._has_stepped, physics._epoch = _raised(physics), False, None
+    physics._mirror = type(physics._mirror)()
+
+
+def _raised(physics: Physics) -> set[Fault]:
+    return physics._reported | _standing(physics).difference(_unreported(physics))
 
 
 def _standing(physics: Physics) -> set[Fault]:

@@ -36,3 +36,7 @@ class PhysicsMemory(Resource):
     touching: Array[np.int64] = field(default_factory=_no_rows)  # The pairs that have begun.
     # For each joint: its entity, its place in JOINTS, and the bits of four impulses.
     joints: Array[np.int64] = field(default_factory=_no_rows)
+    # These are RestingContact, Stillness and KinematicPose in core/layout.pxd.
+    resting: Array[np.int64] = field(default_factory=_no_rows)
+    stillness: Array[np.int64] = field(default_factory=_no_rows)
+    kinematic: Array[np.int64] = field(default_factory=_no_rows)

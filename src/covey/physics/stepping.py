@@ -1,15 +1,13 @@
 """The systems of a step."""
 
+import math
 from typing import Any
-
-import numpy as np
 
 from covey.ecs._core import EventWriter, Query, Removed, field_values, read_field
 from covey.ecs.commands import Commands
 from covey.ecs.entity import Entity
 from covey.ecs.parameters import Res, ResMut
 from covey.ecs.query_spec import Changed, Mut, Or, With
-from covey.math import Vec2
 from covey.physics.bodies import CharacterController, RigidBody
 from covey.physics.errors import LARGEST, PhysicsError
 from covey.physics.events import ContactBegan, ContactEnded, JointBroke
@@ -25,6 +23,8 @@ from covey.physics.queries import Physics
 from covey.physics.resources import PhysicsMemory, PhysicsSettings
 from covey.schedule.time import Time
 from covey.transform import Transform
+
+_OF_THE_CORE = "contacts", "resting", "stillness", "kinematic"  # The arrays of PhysicsMemory.
 
 
 def follow_joints(
@@ -63,7 +63,10 @@ def follow_joints(
     no_spring: Removed[SpringJoint],
 ) -> None:
     """Bring the joints up to date."""
-    linkage = physics._mirror.linkage
+    mirror = physics._mirror
+    if mirror.is_torn:
+        return
+    mirror.is_torn, linkage = True, mirror.linkage
     dirty: set[int] = {*edited, *no_hinge, *no_weld, *no_slider, *no_distance, *no_spring}
     if physics._are_joints_stale:
         physics._are_joints_stale = False
@@ -72,6 +75,12 @@ def follow_joints(
         row: Any = joints.get(Entity(entity))
         for kind in range(len(JOINTS)):
             linkage.follow((entity, kind), row and row[kind + 1])
+    mirror.is_torn = False
+
+
+def note_frame(physics: ResMut[Physics], time: Res[Time]) -> None:
+    """Within a step, Time tells only of that step."""
+    physics._frame = time.elapsed - time.delta, time.elapsed
 
 
 def step_physics(
@@ -95,40 +104,34 @@ def step_physics(
             "finite, and give from 1 to 10,000 iterations."
         )
     mirror = physics._mirror
-    simulation, linkage = mirror.simulation, mirror.linkage
-    simulation.read(bodies, characters)
+    if mirror.is_torn:
+        return
+    mirror.is_torn, simulation, linkage = True, mirror.simulation, mirror.linkage
+    begins, ends = physics._frame
+    steps_left = 1 + max(math.floor((ends - time.elapsed) / delta + 1e-6), 0)
+    earlier = tuple([read_field(memory, name) for name in _OF_THE_CORE])
+    linkage.tie()
+    timing = delta, begins, steps_left
+    simulation.begin_step(bodies, characters, (gravity.x, gravity.y), timing, *earlier[2:])
     physics._has_stepped = True
     has_joints = linkage.joints or len(read_field(memory, "joints"))
     orphans = linkage.prepare(memory.joints, mirror.bodies, living) if has_joints else []
-    earlier = read_field(memory, "contacts")
-    contacts, touches = simulation.solve(delta, (gravity.x, gravity.y), iterations, earlier)
-    if len(contacts) or len(earlier):
-        memory.contacts = contacts
+    arrays, touches = simulation.end_step(characters, iterations, earlier)
+    for name, array in zip(_OF_THE_CORE, arrays, strict=True):
+        if array is not None:
+            setattr(memory, name, array)
     overloaded: list[tuple[int, int]] = []
     if has_joints:
         memory.joints, overloaded = linkage.finish(delta)
-    simulation.write(bodies, characters)
     for entity, kind in sorted(orphans + overloaded):
         commands.remove(Entity(entity), JOINTS[kind])
         broke.send(JointBroke(Entity(entity)))
-    touching = _report(physics._touching, touches, began, ended)
-    if touching != physics._touching:
-        physics._touching = touching
-        memory.touching = np.array(list(physics._touching.values()), np.int64).reshape(-1, 2)
+    endings, beginnings = physics._touching.follow(touches, arrays[1])
+    if endings or beginnings:
+        memory.touching = physics._touching.rows()
+        for ending in endings:
+            ended.send(ending)
+        for beginning in beginnings:
+            began.send(beginning)
     physics._memory = tuple(field_values(memory))
-
-
-def _report(
-    before: dict[tuple[int, int], tuple[int, int]],
-    touches: dict[tuple[int, int], list[Any]],
-    began: EventWriter[ContactBegan],
-    ended: EventWriter[ContactEnded],
-) -> dict[tuple[int, int], tuple[int, int]]:
-    now = {(a, b) if a < b else (b, a): (a, b) for a, b in touches}
-    for pair in sorted(before.keys() - now.keys()):
-        ended.send(ContactEnded(*map(Entity, before[pair])))
-    for pair in sorted(now.keys() - before.keys()):
-        first, second = now[pair]
-        impulse, (x, y, *normal) = touches[first, second]
-        began.send(ContactBegan(Entity(first), Entity(second), Vec2(x, y), Vec2(*normal), impulse))
-    return {pair: before.get(pair, order) for pair, order in now.items()}
+    mirror.is_torn = False

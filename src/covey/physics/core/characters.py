@@ -11,6 +11,7 @@ from cython.cimports.covey.physics.core.layout import (
     NONE,
     Engine,
     Node,
+    Path,
     Piece,
     Walker,
 )
@@ -19,10 +20,21 @@ from cython.cimports.libc.stdint import int64_t, uint8_t
 from cython.cimports.libc.string import memcmp, memcpy, memset
 
 if not cython.compiled:
-    from .columns import LARGEST, Poses, is_sane, set_kind, write_pose
-    from .geometry import along, include, meet, minus, no_bounds, turned, turned_back, vec
-    from .nodes import SKIN, find_pieces, hull_of, item_at
-    from .walking import leave_overlaps, move_sideways, move_upright, slide, steepness, stick
+    from .geometry import along, include, minus, no_bounds, scaled, turned, turned_back, vec
+    from .impact import goes_anywhere
+    from .index import find_pieces, found_at, sort_found
+    from .lists import node_of
+    from .nodes import SKIN, hull_of, set_kind
+    from .poses import LARGEST, Poses, is_sane, write_pose
+    from .walking import (
+        leave_overlaps,
+        move_sideways,
+        move_top_down,
+        move_upright,
+        slide,
+        steepness,
+        stick,
+    )
 
 Characters = cython.struct(
     velocity_x=p_float,
@@ -43,6 +55,7 @@ Characters = cython.struct(
     wall_normal_x=p_float,
     wall_normal_y=p_float,
     air_time=p_float,
+    is_top_down=pointer[uint8_t],
     carrier=pointer[int64_t],
     foothold_x=p_float,
     foothold_y=p_float,
@@ -50,7 +63,7 @@ Characters = cython.struct(
     foothold_in_world_y=p_float,
     drop_left=p_float,
 )
-_SIZES = cython.declare(bytes, bytes([4] * 6 + [1] * 4 + [8] + [4] * 7 + [8] + [4] * 5))
+_SIZES = cython.declare(bytes, bytes([4] * 6 + [1] * 4 + [8] + [4] * 7 + [1, 8] + [4] * 5))
 
 
 @cython.cfunc
@@ -72,7 +85,7 @@ def take_row(of: pointer[Characters], row: cython.Py_ssize_t, copy: cython.p_cha
 def read_character(
     engine: pointer[Engine], node: pointer[Node], of: pointer[Characters], row: cython.Py_ssize_t
 ) -> cython.void:
-    set_kind(engine, node, KINEMATIC)
+    set_kind(engine, node, KINEMATIC, False)
     node.ground, node.value_problem = of.ground[row], NONE
     if not (is_sane(of.velocity_x[row]) and is_sane(of.velocity_y[row])):
         node.value_problem = BAD_VELOCITY
@@ -84,6 +97,15 @@ def read_character(
     ):
         node.value_problem = BAD_WALKER
     node.is_stepped = node.value_problem == NONE and not node.is_absent
+    # Fast bodies and sleepers go by the move that it means to make.
+    velocity: Vec = vec(of.velocity_x[row], of.velocity_y[row])
+    if not (of.on_ground[row] or of.is_top_down[row]):
+        velocity = along(velocity, engine.gravity, of.gravity_scale[row] * engine.delta)
+    velocity = along(velocity, vec(of.ground_velocity_x[row], of.ground_velocity_y[row]), 1)
+    is_known: cython.bint = node.is_stepped and is_sane(fabs(velocity.x) + fabs(velocity.y))
+    shift: Vec = scaled(velocity, engine.delta) if is_known else vec(0, 0)
+    node.path = Path(node.body.centre, node.body.x_axis, shift, 0)
+    node.is_stirring = goes_anywhere(address(node.path))
 
 
 @cython.cfunc
@@ -100,14 +122,15 @@ def look_around(walker: pointer[Walker], reach: double) -> cython.void:
     bounds.bottom += walker.shift.y - reach
     bounds.right += walker.shift.x + reach
     bounds.top += walker.shift.y + reach
-    find_pieces(engine, bounds)
+    find_pieces(engine, bounds, True)
     kept: cython.Py_ssize_t = 0
     for each in range(engine.found.count):
-        piece: pointer[Piece] = cast(pointer[Piece], item_at(address(engine.found), each))
-        if not piece.is_sensor and piece.node.role != CHARACTER and meet(bounds, piece.bounds):
+        piece: pointer[Piece] = found_at(engine, each)
+        if not piece.is_sensor and piece.node.role != CHARACTER:
             cast(pointer[p_void], engine.found.items)[kept] = piece
             kept += 1
     engine.found.count = kept
+    sort_found(engine)
 
 
 @cython.cfunc
@@ -143,26 +166,48 @@ def ride(
 def walk(
     engine: pointer[Engine],
     node: pointer[Node],
-    carrier: pointer[Node],
     poses: pointer[Poses],
     of: pointer[Characters],
     row: cython.Py_ssize_t,
-) -> cython.void:
+) -> cython.bint:
+    """Returns whether its Transform has changed."""
     state = cython.declare(Walker)
     walker: pointer[Walker] = address(state)
     memset(walker, 0, cython.sizeof(Walker))
-    walker.engine, walker.node = engine, node
+    walker.engine, walker.node, walker.is_top_down = engine, node, of.is_top_down[row]
     walker.least_up = cos(of.max_slope[row]) - 1e-6
     walker.step_height, walker.push_force = of.step_height[row], of.push_force[row]
+    walker.velocity = vec(of.velocity_x[row], of.velocity_y[row])
+    walker.is_dropping = of.drop_left[row] > 0 or of.drop_through[row]
+    ride(walker, node_of(engine, of.carrier[row]), of, row)
+    if walker.is_top_down:
+        motion: Vec = scaled(walker.velocity, engine.delta)
+        look_around(walker, 1)
+        leave_overlaps(walker)
+        look_around(walker, fabs(motion.x) + fabs(motion.y) + 1)
+        move_top_down(walker, motion)
+    else:
+        walk_under_gravity(walker, of, row)
+    report(walker, of, row)
+    node.path.shift = walker.shift
+    has_moved: cython.bint = write_pose(engine, node, poses, row, walker.shift, 0)
+    # Characters do not stop each other, so the next one can do with the index as it is.
+    engine.is_index_stale = False
+    return has_moved
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def walk_under_gravity(
+    walker: pointer[Walker], of: pointer[Characters], row: cython.Py_ssize_t
+) -> cython.void:
+    engine: pointer[Engine] = walker.engine
     was_standing: cython.bint = of.on_ground[row] and of.velocity_y[row] <= 0
-    velocity: Vec = vec(of.velocity_x[row], of.velocity_y[row])
-    walker.velocity = along(velocity, engine.gravity, of.gravity_scale[row] * engine.delta)
+    walker.velocity = along(walker.velocity, engine.gravity, of.gravity_scale[row] * engine.delta)
     if of.drop_through[row] and was_standing:
         of.drop_left[row] = walker.step_height + 1  # Past where a platform would lift it back.
     walker.is_dropping = of.drop_left[row] > 0
     motion: Vec = along(vec(0, 0), walker.velocity, engine.delta)
-
-    ride(walker, carrier, of, row)
     look_around(walker, walker.step_height + 1)
     leave_overlaps(walker)
     climb: double = fabs(motion.x) * (1 + steepness(walker.least_up))
@@ -176,11 +221,6 @@ def walk(
         of.drop_left[row] = 0
     else:
         of.drop_left[row] = max(of.drop_left[row] + walker.shift.y - start.y, 0)
-
-    report(walker, of, row)
-    # Characters do not stop each other, so the next one can do with the index as it is.
-    write_pose(engine, node, poses, row, walker.shift, 0)
-    engine.is_index_stale = False
 
 
 @cython.cfunc
@@ -196,7 +236,7 @@ def report(walker: pointer[Walker], of: pointer[Characters], row: cython.Py_ssiz
     of.carrier[row] = ground.node.entity if ground else 0
     of.ground_normal_x[row] = walker.ground.gap.normal.x
     of.ground_normal_y[row] = walker.ground.gap.normal.y
-    of.air_time[row] = 0 if ground else of.air_time[row] + walker.engine.delta
+    of.air_time[row] = 0 if ground or walker.is_top_down else of.air_time[row] + walker.engine.delta
     if ground:
         body: pointer[Body] = ground.node.body
         under: Vec = vec(walker.node.body.origin.x + walker.shift.x, walker.feet + walker.shift.y)

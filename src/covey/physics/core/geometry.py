@@ -45,6 +45,38 @@ def dot(a: Vec, b: Vec) -> double:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
+def is_same(a: Vec, b: Vec) -> cython.bint:
+    return a.x == b.x and a.y == b.y
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def cross(a: Vec, b: Vec) -> double:
+    return a.x * b.y - a.y * b.x
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def scaled(a: Vec, factor: double) -> Vec:
+    return vec(a.x * factor, a.y * factor)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def length_of(a: Vec) -> double:
+    return sqrt(dot(a, a))
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
 def turned(a: Vec, turn: Vec) -> Vec:
     """`turn` is the cosine and the sine of an angle."""
     return vec(a.x * turn.x - a.y * turn.y, a.x * turn.y + a.y * turn.x)
@@ -95,6 +127,37 @@ def face_normal(hull: pointer[Hull], at: cython.int) -> Vec:
     edge: Vec = minus(hull.points[(at + 1) % hull.count], hull.points[at])
     length: double = sqrt(dot(edge, edge))
     return vec(edge.y / length, -edge.x / length)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def middle_of(hull: pointer[Hull]) -> Vec:
+    middle: Vec = vec(0, 0)
+    for at in range(hull.count):
+        middle = along(middle, hull.points[at], 1.0 / hull.count)
+    return middle
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def inradius_of(hull: pointer[Hull]) -> double:
+    """Of a circle about its middle that fits inside."""
+    middle: Vec = middle_of(hull)
+    least: double = INFINITY if hull.count > 2 else 0
+    at: cython.int
+    for at in range(hull.count if hull.count > 2 else 0):
+        least = min(least, dot(minus(hull.points[at], middle), face_normal(hull, at)))
+    return least + hull.radius
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def distance_to(point: Vec, obstacle: pointer[Hull]) -> double:
+    probe: Hull = Hull(address(point), 1, 0)
+    return gap_between(address(probe), vec(0, 0), obstacle).distance
 
 
 @cython.cfunc

@@ -1,7 +1,9 @@
-# The core's own memory. All of it is made again from the components, but for Contact.
+# The core's own memory. All of it is made again from the components, but for the rows of
+# PhysicsMemory: Contact, RestingContact, Stillness and KinematicPose.
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uintptr_t
 
+from covey.ecs.core.layout cimport Matches
 from covey.physics.core.chipmunk cimport (
     Arbiter, Body, Bounds, Index, IndexMethods, Library, Space, Vec
 )
@@ -17,10 +19,6 @@ cdef enum:  # The values of BodyKind.
 
 cdef enum:  # The values of Role.
     SCENERY, RIGID, CHARACTER
-
-
-cdef enum:  # The passes of a step over the columns.
-    READ, MOVE, WRITE
 
 
 cdef enum Problem:
@@ -47,7 +45,8 @@ cdef struct Node
 
 # One convex part of a collider.
 cdef struct Piece:
-    int64_t entity
+    int64_t entity  # The collider that events and queries name.
+    int64_t source  # The entity that has the shape: the same, or a child that is part of it.
     Node* node
     Bounds bounds
     uint32_t layers, mask
@@ -55,6 +54,8 @@ cdef struct Piece:
     int interest  # Above 0, its contacts are reported. The higher one comes first in an event.
     bint is_sensor, is_one_way, is_hull_stale
     double friction, restitution
+    double inradius  # Of a circle that fits inside.
+    uint64_t digest  # Of its own shape and settings.
     void* shape
     uintptr_t hash
     Vec* local_points
@@ -64,17 +65,40 @@ cdef struct Piece:
 cdef struct Frame:
     Vec origin, turn, scale
 
+# A body's move during one step: from this centre of mass and turn, by this shift and angle.
+cdef struct Path:
+    Vec centre, turn, shift
+    double angle
+
 # An entity that has a body, with its pieces and those of the colliders below it.
 cdef struct Node:
     int64_t entity
     Body* body
     int role, kind
     bint is_absent  # It has no valid pose or shapes, so nothing meets it.
-    bint is_placed, is_misshapen, is_stepped, is_in_moving_index
+    bint is_placed, is_misshapen, is_in_moving_index, is_listed
+    bint is_stepped  # It takes part in this step. One that sleeps does not.
+    bint is_asleep, can_sleep, is_upright, is_bullet
+    bint is_stirring  # It is kinematic or a character, and is about to move.
+    bint is_supported  # A contact or a joint has acted on it in this step.
+    bint is_restless  # It cannot sleep in this step. In an island's root, that is for them all.
+    bint is_suspect  # It sleeps, and waits to be compared with its `rest`.
+    bint knows_surroundings, is_fast, is_put_back
     Problem pose_problem, value_problem
-    float seen[6]  # The Transform that it was placed by: x, y, the rotation's z and w, the scale.
+    float seen[6]  # The Transform that it was placed by: x, y, the half turn, the scale.
     Frame frame
-    double unit_moment, gravity_scale, damping, angular_damping
+    double mass, unit_moment, gravity_scale, damping, angular_damping
+    double reach, extent  # From its centre to its farthest point, without and with the radius.
+    double thinnest, thickest  # The least inradius of its pieces, and the greatest of the solid.
+    Path path
+    double depth  # Of its deepest contact with what is not dynamic.
+    double stop  # The share of its path after which it hits `obstacle`.
+    Node* obstacle
+    double still_time
+    Node* island  # Towards the island's root.
+    uint64_t rest  # The digest that it fell asleep with.
+    uint64_t surroundings  # The part of that digest that comes from its neighbours.
+    Vec written_origin, written_turn  # While it is put back, where its Transform has it.
     int64_t ground
     Piece* pieces
     int piece_count
@@ -95,8 +119,40 @@ cdef struct Contact:
     double normal_impulse[2]
     double tangent_impulse[2]
 
+# The same for bodies that sleep. With parts of -1, it is a reported pair of colliders instead.
+cdef struct RestingContact:
+    Contact contact
+    int64_t bodies[2]
+
+cdef struct Stillness:
+    int64_t entity
+    double seconds
+
+# Where the last step left a kinematic body, and how fast writes to its Transform were moving it.
+cdef struct KinematicPose:
+    int64_t entity
+    Vec origin, turn
+    double clock  # The game time at which that step's frame began.
+    Vec velocity
+    double spin
+    int64_t is_trailing  # The frame has more steps, which take it the rest of the way.
+    int64_t is_steady  # Riders take on its speed.
+
+# One end of a joint, as linkage.py writes it. They are sorted by `first`.
+cdef struct Tie:
+    int64_t first, second
+    uint64_t digest
+    int64_t collides, is_driven
+    uint64_t seen  # The digest of the other end, as of the last step.
+
+cdef struct SweptPiece:
+    Bounds bounds
+    Piece* piece
+
 cdef struct Solved:
     Key key
+    Node* first
+    Node* second
     Arbiter* arbiter
 
 cdef struct Touch:
@@ -116,15 +172,29 @@ cdef struct Engine:
     Body* anchor
     int64_t is_index_stale
     int64_t index_lock  # Held for renewing the index, which the first of several searchers does.
-    bint is_idle, is_out_of_memory
+    bint is_out_of_memory
+    bint is_all_disturbed, is_resting_stale
+    bint has_kinematic, has_moving_interest  # In this step.
+    int64_t sleeper_count, interest_count  # Of nodes, and of pieces.
     double delta
+    double clock_of_frame, steps_left  # In this frame, with this one.
     Vec gravity
+    Matches* bodies  # The query for Transform and RigidBody, during a step.
+    uint32_t read_tick  # The last step's. It has read the rows of RigidBody that are no newer.
+    # `free_lists` takes all from here to `dead_bodies` for an array.
     List nodes  # By the entity's index.
-    List falling, pairs, sorted_pairs, solved, touches, found
+    List active  # A bit for each index: whether the next step must read its RigidBody.
+    List unlisted  # The entities whose pieces wait to go into an index.
+    List disturbed  # Bounds in which sleepers may have lost or gained a neighbour.
+    List ties, suspects, waking, stepped, characters
+    List pairs, sorted_pairs, solved, touches, found
+    List swept, swept_pairs, points
+    List contacts, resting, new_resting, stillness, kinematic  # The rows that a step leaves.
     List dead_shapes, dead_bodies
     Pair* pair
     Contact* earlier
     Contact* earlier_end
+    List earlier_resting  # It is borrowed.
     int32_t bucket_ends[BUCKETS]
 
 cdef struct Hit:
@@ -139,7 +209,7 @@ cdef struct Walker:
     Node* ignored
     Vec shift, velocity
     double feet, least_up, step_height, push_force
-    bint is_dropping, on_ceiling
+    bint is_top_down, is_dropping, on_ceiling
     Hit ground
     Vec wall_normal
 

@@ -1,109 +1,151 @@
-"""Bodies and their pieces: making them, placing them, and finding them."""
+"""Bodies and their pieces: making them, placing them, and dropping them."""
 
 import cython
-from cython import address, cast, double, p_char, p_void, pointer, sizeof
-from cython.cimports.covey.ecs.core.threads import atomic_exchange, atomic_load, yield_thread
-from cython.cimports.covey.physics.core.chipmunk import Body, Bounds, Index, Vec
-from cython.cimports.covey.physics.core.layout import CHARACTER, Engine, Hull, List, Node, Piece
-from cython.cimports.libc.stdint import int64_t, uint32_t, uintptr_t
-from cython.cimports.libc.stdlib import calloc, free, qsort, realloc
-from cython.cimports.libc.string import memset
+from cython import address, cast, double, p_void, pointer, sizeof
+from cython.cimports.covey.physics.core.chipmunk import Body, Bounds, Vec
+from cython.cimports.covey.physics.core.layout import (
+    CHARACTER,
+    DYNAMIC,
+    NONE,
+    STATIC,
+    Engine,
+    Hull,
+    Node,
+    Piece,
+)
+from cython.cimports.libc.math import INFINITY, fabs
+from cython.cimports.libc.stdint import int64_t, uint32_t, uint64_t, uintptr_t
+from cython.cimports.libc.stdlib import calloc, free
 
 if not cython.compiled:
-    from .geometry import along, turned, vec
+    from .digests import digest_of_shape
+    from .geometry import along, inradius_of, length_of, minus, turned, vec
+    from .index import unlist
+    from .lists import append, item_at, make_room, push_item
 
 # A character stays this far from what stops it. Contacts count from twice as far.
 SKIN = cython.declare(double, 0.1)
 
 
 @cython.cfunc
-@cython.exceptval(check=False)
-def make_room(
-    engine: pointer[Engine], items: pointer[List], count: cython.Py_ssize_t, size: cython.size_t
-) -> cython.bint:
-    if count > items.capacity:
-        grown: p_char = cast(p_char, realloc(items.items, 2 * count * size))
-        if not grown:
-            engine.is_out_of_memory = True
-            return False
-        memset(grown + items.capacity * size, 0, (2 * count - items.capacity) * size)
-        items.items, items.capacity = grown, 2 * count
-    return True
-
-
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def extend(engine: pointer[Engine], items: pointer[List], size: cython.size_t) -> p_void:
-    """A new last item, or NULL."""
-    if items.count == items.capacity and not make_room(engine, items, items.count + 1, size):
-        return cython.NULL
-    items.count += 1
-    return items.items + (items.count - 1) * size
-
-
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def append(engine: pointer[Engine], items: pointer[List], item: p_void) -> cython.void:
-    last: pointer[p_void] = cast(pointer[p_void], extend(engine, items, sizeof(p_void)))
-    if last:
-        last[0] = item
-
-
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def item_at(items: pointer[List], at: cython.Py_ssize_t) -> p_void:
-    return cast(pointer[p_void], items.items)[at]
-
-
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def node_of(engine: pointer[Engine], entity: int64_t) -> pointer[Node]:
+def new_node(engine: pointer[Engine], entity: int64_t) -> pointer[Node]:
     index: int64_t = cast(uint32_t, entity)
-    if index >= engine.nodes.capacity:
-        return cython.NULL
-    node: pointer[Node] = cast(pointer[Node], item_at(address(engine.nodes), index))
-    return node if node and node.entity == entity else cython.NULL
+    node: pointer[Node] = cython.NULL
+    if make_room(engine, address(engine.nodes), index + 1, sizeof(p_void)):
+        if make_room(engine, address(engine.active), index // 64 + 1, sizeof(uint64_t)):
+            node = cast(pointer[Node], calloc(1, sizeof(Node)))
+    if not node:
+        raise MemoryError
+    cast(pointer[p_void], engine.nodes.items)[index] = node
+    node.entity, node.body = entity, engine.library.new_body()
+    node.kind, node.is_absent, node.is_listed = STATIC, True, True
+    return node
 
 
 @cython.cfunc
 @cython.inline
 @cython.exceptval(check=False)
-def index_of(engine: pointer[Engine], node: pointer[Node]) -> pointer[Index]:
-    return engine.moving if node.is_in_moving_index else engine.fixed
+def set_active(engine: pointer[Engine], entity: int64_t, is_active: cython.bint) -> cython.void:
+    index: int64_t = cast(uint32_t, entity)
+    if index // 64 < engine.active.capacity:
+        word: pointer[uint64_t] = cast(pointer[uint64_t], engine.active.items) + index // 64
+        bit: uint64_t = cast(uint64_t, 1) << (index % 64)
+        word[0] = word[0] | bit if is_active else word[0] & ~bit
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def is_awake(node: pointer[Node]) -> cython.bint:
+    return node.kind == DYNAMIC and not node.is_asleep
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def disturb(engine: pointer[Engine], node: pointer[Node]) -> cython.void:
+    """Call this before and after a change, so that the next step looks at the sleepers nearby.
+
+    What is awake needs none of it: it wakes all that it comes near.
+    """
+    if not engine.sleeper_count or is_awake(node):
+        return
+    if node.is_asleep:
+        node.knows_surroundings = False
+        set_active(engine, node.entity, True)
+    if engine.disturbed.count > 1024 + 8 * engine.sleeper_count:  # No step may ever come.
+        engine.is_all_disturbed = True
+        return
+    for at in range(node.piece_count):
+        bounds: pointer[Bounds] = address(node.pieces[at].bounds)
+        push_item(engine, address(engine.disturbed), bounds, sizeof(Bounds))
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def hold_still(body: pointer[Body]) -> cython.void:
+    """Even a static body needs this: an infinite impulse would leave it a NaN velocity."""
+    body.velocity = body.bias = vec(0, 0)
+    body.spin = body.spin_bias = 0
 
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def list_pieces(engine: pointer[Engine], node: pointer[Node], is_in: cython.bint) -> cython.void:
-    index: pointer[Index] = index_of(engine, node)
-    for at in range(node.piece_count):
-        piece: pointer[Piece] = node.pieces + at
-        if is_in:
-            index.methods.insert(index, piece.shape, piece.hash)
-        else:
-            index.methods.remove(index, piece.shape, piece.hash)
+def set_kind(
+    engine: pointer[Engine], node: pointer[Node], kind: cython.int, is_asleep: cython.bint
+) -> cython.void:
+    """It is left at rest, with an infinite mass."""
+    body: pointer[Body] = node.body
+    body.mass = body.moment = INFINITY
+    body.inverse_mass = body.inverse_moment = 0
+    hold_still(body)
+    if kind == node.kind and is_asleep == node.is_asleep:
+        return
+    is_new_kind: cython.bint = kind != node.kind
+    if is_new_kind:
+        disturb(engine, node)
+    engine.is_resting_stale |= not node.is_in_moving_index
+    engine.sleeper_count += is_asleep - node.is_asleep
+    node.kind, node.is_asleep, node.knows_surroundings = kind, is_asleep, False
+    if node.is_in_moving_index != (kind != STATIC and not is_asleep):
+        unlist(engine, node)
+        node.is_in_moving_index = not node.is_in_moving_index
+    if is_new_kind:
+        disturb(engine, node)
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def note_absence(node: pointer[Node]) -> cython.void:
+    """A parent that is scaled to nothing leaves its children no room to move in."""
+    is_flat: cython.bint = min(fabs(node.frame.scale.x), fabs(node.frame.scale.y)) < 1e-6
+    node.is_absent = node.is_misshapen or node.pose_problem != NONE or is_flat
 
 
 @cython.cfunc
 @cython.exceptval(check=False)
 def drop_pieces(engine: pointer[Engine], node: pointer[Node]) -> cython.void:
     """The library's contacts name the shapes until its next step, so those are freed then."""
-    list_pieces(engine, node, False)
+    disturb(engine, node)
+    unlist(engine, node)
     for at in range(node.piece_count):
+        engine.interest_count -= node.pieces[at].interest != 0
         append(engine, address(engine.dead_shapes), node.pieces[at].shape)
         free(node.pieces[at].local_points)
     free(node.pieces)
     node.pieces, node.piece_count = cython.NULL, 0
+    node.reach = node.extent = node.thickest = 0
+    node.thinnest = INFINITY
 
 
 @cython.cfunc
 @cython.exceptval(check=False)
 def drop_node(engine: pointer[Engine], node: pointer[Node]) -> cython.void:
     drop_pieces(engine, node)
+    engine.sleeper_count -= node.is_asleep
+    engine.is_resting_stale |= not node.is_in_moving_index
     append(engine, address(engine.dead_bodies), node.body)
     cast(pointer[p_void], engine.nodes.items)[cast(uint32_t, node.entity)] = cython.NULL
     free(node)
@@ -121,10 +163,11 @@ def free_the_dead(engine: pointer[Engine]) -> cython.void:
 
 @cython.cfunc
 def add_piece(engine: pointer[Engine], node: pointer[Node], described: tuple) -> cython.int:
+    """The node must be unlisted, and have its centre of mass."""
     piece: pointer[Piece] = node.pieces + node.piece_count
-    piece.entity, piece.part, points, piece.hull.radius, settings = described
+    piece.entity, piece.source, piece.part, points, piece.hull.radius, settings = described
     piece.friction, piece.restitution, piece.layers, piece.mask = settings[:4]
-    piece.is_sensor, piece.is_one_way, is_asking = settings[4:]
+    piece.is_sensor, piece.is_one_way, is_asking = settings[4:7]
     piece.interest = 3 if piece.is_sensor else 2 if is_asking else node.role == CHARACTER
     count: cython.int = len(points)
     local: pointer[Vec] = cast(pointer[Vec], calloc(2 * count, sizeof(Vec)))
@@ -144,37 +187,42 @@ def add_piece(engine: pointer[Engine], node: pointer[Node], described: tuple) ->
     else:
         piece.shape = engine.library.new_polygon(node.body, count, local, radius)
     # The library names a contact's corners by this, so it must not depend on the past.
-    piece.hash = cast(uintptr_t, piece.entity) * 1000003 + piece.part
+    piece.hash = cast(uintptr_t, piece.source) * 1000003 + piece.part
     engine.library.set_shape_hash(piece.shape, piece.hash)
     engine.library.set_shape_data(piece.shape, piece)
-    piece.bounds = engine.library.place_shape(piece.shape)
-    index: pointer[Index] = index_of(engine, node)
-    index.methods.insert(index, piece.shape, piece.hash)
+    piece.bounds, piece.digest = engine.library.place_shape(piece.shape), digest_of_shape(piece)
+    measure(node, piece)
+    engine.interest_count += piece.interest != 0
     node.piece_count += 1
     return 0
 
 
 @cython.cfunc
 @cython.exceptval(check=False)
+def measure(node: pointer[Node], piece: pointer[Piece]) -> cython.void:
+    hull: Hull = local_hull(piece)
+    piece.inradius = inradius_of(address(hull))
+    node.thinnest = min(node.thinnest, piece.inradius)
+    node.thickest = max(node.thickest, 0 if piece.is_sensor else piece.inradius)
+    for at in range(hull.count):
+        reach: double = length_of(minus(hull.points[at], node.body.local_centre))
+        node.reach, node.extent = max(node.reach, reach), max(node.extent, reach + hull.radius)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
 def move_node(engine: pointer[Engine], node: pointer[Node], origin: Vec, turn: Vec) -> cython.void:
+    disturb(engine, node)
     body: pointer[Body] = node.body
     body.origin, body.x_axis, body.y_axis = origin, turn, vec(-turn.y, turn.x)
     body.centre = along(origin, turned(body.local_centre, turn), 1)
     for at in range(node.piece_count):
         piece: pointer[Piece] = node.pieces + at
         piece.bounds, piece.is_hull_stale = engine.library.place_shape(piece.shape), True
-        if not node.is_in_moving_index:
+        if node.is_listed and not node.is_in_moving_index:
             engine.fixed.methods.update(engine.fixed, piece.shape, piece.hash)
     engine.is_index_stale |= node.is_in_moving_index
-
-
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def hold_still(body: pointer[Body]) -> cython.void:
-    """Even a static body needs this: an infinite impulse would leave it a NaN velocity."""
-    body.velocity = body.bias = vec(0, 0)
-    body.spin = body.spin_bias = 0
+    disturb(engine, node)
 
 
 @cython.cfunc
@@ -198,51 +246,19 @@ def hull_of(piece: pointer[Piece]) -> pointer[Hull]:
 @cython.cfunc
 @cython.inline
 @cython.exceptval(check=False)
+def local_hull(piece: pointer[Piece]) -> Hull:
+    return Hull(piece.local_points, piece.hull.count, piece.hull.radius)
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
 def can_meet(a: pointer[Piece], b: pointer[Piece]) -> cython.bint:
-    return (a.layers & b.mask) != 0 and (b.layers & a.mask) != 0
+    return a.node != b.node and (a.layers & b.mask) != 0 and (b.layers & a.mask) != 0
 
 
 @cython.cfunc
+@cython.inline
 @cython.exceptval(check=False)
-def note_found(asker: p_void, shape: p_void, hint: uint32_t, data: p_void) -> uint32_t:
-    engine: pointer[Engine] = cast(pointer[Engine], data)
-    piece: pointer[Piece] = cast(pointer[Piece], engine.library.shape_data(shape))
-    if not piece.node.is_absent:
-        append(engine, address(engine.found), piece)
-    return hint
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def compare_pieces(
-    one: pointer[cython.const[cython.void]], other: pointer[cython.const[cython.void]]
-) -> cython.int:
-    a: pointer[Piece] = cast(pointer[pointer[Piece]], one)[0]
-    b: pointer[Piece] = cast(pointer[pointer[Piece]], other)[0]
-    return a.part - b.part if a.entity == b.entity else -1 if a.entity < b.entity else 1
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def renew_index(engine: pointer[Engine]) -> cython.void:
-    if atomic_load(address(engine.is_index_stale)):
-        while atomic_exchange(address(engine.index_lock), 1):
-            yield_thread()
-        if engine.is_index_stale:  # Another searcher may have come first.
-            engine.moving.methods.update_all(engine.moving)
-            atomic_exchange(address(engine.is_index_stale), 0)
-        atomic_exchange(address(engine.index_lock), 0)
-
-
-@cython.cfunc
-@cython.exceptval(check=False)
-def find_pieces(engine: pointer[Engine], bounds: Bounds) -> cython.void:
-    """Fill `found`, in the order of entities, with at least those in the bounds."""
-    renew_index(engine)
-    engine.found.count = 0
-    engine.fixed.methods.find_within(engine.fixed, engine, bounds, note_found, engine)
-    engine.moving.methods.find_within(engine.moving, engine, bounds, note_found, engine)
-    if engine.found.count:
-        qsort(engine.found.items, engine.found.count, sizeof(p_void), compare_pieces)
+def are_solid(a: pointer[Piece], b: pointer[Piece]) -> cython.bint:
+    return not (a.is_sensor or b.is_sensor)

@@ -24,12 +24,13 @@ from cython.cimports.libc.stdlib import free, malloc, qsort
 from cython.cimports.libc.string import memcpy
 
 if not cython.compiled:
-    from .columns import LARGEST
     from .geometry import along, gap_between, include, minus, no_bounds, sweep, vec
-    from .nodes import place_points, renew_index
+    from .index import renew_index
+    from .lists import Constant
+    from .nodes import place_points
+    from .poses import LARGEST
 
 SMALLEST = cython.declare(double, 1e-3)
-Constant = cython.typedef(pointer[cython.const[cython.void]])
 
 
 @cython.cfunc

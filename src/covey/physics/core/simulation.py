@@ -2,59 +2,58 @@
 
 import cython
 import numpy as np
-from cython import address, cast, double, p_void, pointer, sizeof
+from cython import address, cast, double, p_char, p_void, pointer, size_t, sizeof
+from cython.cimports.covey.ecs.core.layout import Matches
 from cython.cimports.covey.physics.core.chipmunk import Body, Handler, Library, Space, Vec
 from cython.cimports.covey.physics.core.layout import (
-    CHARACTER,
     KINEMATIC,
-    MOVE,
     NONE,
-    READ,
-    RIGID,
     SCENERY,
     STATIC,
-    WRITE,
     Contact,
     Engine,
     Finding,
     Hull,
+    KinematicPose,
+    List,
     Node,
     Piece,
     Request,
+    RestingContact,
     Search,
+    Stillness,
+    Tie,
     Touch,
 )
 from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from cython.cimports.libc.math import atan2
 from cython.cimports.libc.stdint import int64_t, uint32_t, uintptr_t
-from cython.cimports.libc.stdlib import calloc, free
+from cython.cimports.libc.stdlib import calloc
+from cython.cimports.libc.string import memcpy
 
 if not cython.compiled:
-    from .columns import set_kind
-    from .contacts import (
-        accelerate_all,
-        before_solving,
-        collide_in_order,
-        remember_contacts,
-        run_solver,
-        skip_placing,
-    )
+    from .contacts import accelerate_all, before_solving, collide_in_order, run_solver, skip_placing
     from .geometry import along, turned, vec
+    from .index import list_pieces
+    from .lists import free_lists, make_room, node_at, node_of
     from .nodes import (
         add_piece,
+        disturb,
         drop_node,
         drop_pieces,
         free_the_dead,
         hold_still,
         hull_of,
-        item_at,
-        make_room,
-        node_of,
+        new_node,
+        note_absence,
+        set_active,
+        set_kind,
     )
+    from .resting import remember_contacts, renew_resting
     from .searching import begin_search, end_search, fill_hull, search_with, sort_findings
-    from .tables import place_all, visit
-
-CONTACT_WIDTH = sizeof(Contact) // 8
+    from .sleeping import fall_asleep, read_stillness
+    from .stepping import move_all, read_bodies, wake_and_pair
+    from .tables import follow_changes, place_all
 
 
 @cython.cfunc
@@ -64,6 +63,23 @@ def memory_of(array: object) -> p_void:
     memory: p_void = view.buf
     PyBuffer_Release(address(view))
     return memory
+
+
+@cython.cfunc
+def borrow_rows(array: object, size: size_t) -> List:
+    count: cython.Py_ssize_t = cast(size_t, array.nbytes) // size
+    return List(cast(p_char, memory_of(array)), count, count)
+
+
+@cython.cfunc
+def copy_rows(rows: pointer[List], size: size_t, earlier: object) -> object:
+    """An array of int64, or None if neither this step nor the last has left any rows."""
+    if not (rows.count or len(earlier)):
+        return None
+    array = np.empty((rows.count, size // 8), np.int64)
+    if rows.count:
+        memcpy(memory_of(array), rows.items, rows.count * size)
+    return array
 
 
 @cython.cfunc
@@ -112,22 +128,15 @@ class Simulation:
         engine: pointer[Engine] = address(self.engine)
         if not engine.space:
             return
+        engine.sleeper_count = 0
         for at in range(engine.nodes.capacity):
-            if item_at(address(engine.nodes), at):
-                drop_node(engine, cast(pointer[Node], item_at(address(engine.nodes), at)))
+            if node_at(address(engine.nodes), at):
+                drop_node(engine, node_at(address(engine.nodes), at))
         engine.library.free_space(engine.space)
         engine.library.free_body(engine.clock)
         engine.library.free_body(engine.anchor)
         free_the_dead(engine)
-        free(engine.nodes.items)
-        free(engine.falling.items)
-        free(engine.pairs.items)
-        free(engine.sorted_pairs.items)
-        free(engine.solved.items)
-        free(engine.touches.items)
-        free(engine.found.items)
-        free(engine.dead_shapes.items)
-        free(engine.dead_bodies.items)
+        free_lists(engine)
 
     @property
     def space(self):
@@ -152,18 +161,15 @@ class Simulation:
         engine: pointer[Engine] = address(self.engine)
         node: pointer[Node] = node_of(engine, entity)
         if not node:
-            index: int64_t = cast(uint32_t, entity)
-            make_room(engine, address(engine.nodes), index + 1, sizeof(p_void))
-            self.check_memory()
-            node = cast(pointer[Node], calloc(1, sizeof(Node)))
-            if not node:
-                raise MemoryError
-            cast(pointer[p_void], engine.nodes.items)[index] = node
-            node.entity, node.body, node.is_absent = entity, engine.library.new_body(), True
-        node.role, node.ground, node.is_placed = role, 0, False
+            node = new_node(engine, entity)
+        if role != node.role:
+            disturb(engine, node)
+            set_kind(engine, node, STATIC if role == SCENERY else KINEMATIC, False)
+            node.role, node.ground, node.value_problem = role, 0, NONE
+            node.is_stepped = node.is_stirring = False
         node.frame.origin, node.frame.turn = vec(frame[0], frame[1]), vec(frame[2], frame[3])
-        node.frame.scale = vec(frame[4], frame[5])
-        set_kind(engine, node, STATIC if role == SCENERY else KINEMATIC)
+        node.frame.scale, node.is_placed = vec(frame[4], frame[5]), False
+        set_active(engine, entity, True)
 
     def remove_body(self, entity: int64_t):
         drop_node(address(self.engine), self.node(entity))
@@ -174,7 +180,7 @@ class Simulation:
         node: pointer[Node] = self.node(entity)
         drop_pieces(engine, node)
         node.is_misshapen, node.unit_moment = pieces is None, unit_moment
-        node.is_absent = node.is_misshapen or node.pose_problem != NONE
+        note_absence(node)
         body: pointer[Body] = node.body
         body.local_centre = vec(centre[0], centre[1])
         body.centre = along(body.origin, turned(body.local_centre, body.x_axis), 1)
@@ -184,6 +190,24 @@ class Simulation:
                 raise MemoryError
             for described in pieces:
                 add_piece(engine, node, described)
+        disturb(engine, node)
+
+    def index_pieces(self):
+        """Let searches find the pieces that have been set."""
+        list_pieces(address(self.engine))
+
+    def set_ties(self, rows):
+        """Each row is a Tie."""
+        engine: pointer[Engine] = address(self.engine)
+        for at in range(engine.ties.count):
+            set_active(engine, cast(pointer[Tie], engine.ties.items)[at].first, True)
+        ties: List = borrow_rows(rows, sizeof(Tie))
+        make_room(engine, address(engine.ties), ties.count + 1, sizeof(Tie))
+        self.check_memory()
+        memcpy(engine.ties.items, ties.items, ties.count * sizeof(Tie))
+        engine.ties.count = ties.count
+        for at in range(engine.ties.count):
+            set_active(engine, cast(pointer[Tie], engine.ties.items)[at].first, True)
 
     @property
     def litter(self):
@@ -192,7 +216,7 @@ class Simulation:
 
     def free_litter(self):
         """Take a step in which nothing touches. The space must have no joints."""
-        self.engine.is_idle, self.engine.falling.count = True, 0
+        self.engine.sorted_pairs.count = self.engine.stepped.count = 0
         run_solver(address(self.engine))
 
     def standing_problems(self):
@@ -200,63 +224,98 @@ class Simulation:
         engine: pointer[Engine] = address(self.engine)
         found = []
         for at in range(engine.nodes.capacity):
-            node: pointer[Node] = cast(pointer[Node], item_at(address(engine.nodes), at))
+            node: pointer[Node] = node_at(address(engine.nodes), at)
             if node and node.pose_problem != NONE:
                 found.append((node.entity, node.pose_problem))
             if node and node.value_problem != NONE:
                 found.append((node.entity, node.value_problem))
         return found
 
-    def place(self, query, is_thorough: cython.bint):
-        """Follow the Transforms that changed, or all. Returns the bodies whose scale is new."""
-        return place_all(address(self.engine), query, is_thorough, self.problems)
+    def place(self, query, is_thorough: cython.bint, also: set):
+        """Follow the Transforms that changed and those of `also`, or all.
 
-    def read(self, bodies, characters):
-        """Begin a step."""
-        self.engine.falling.count = 0
-        visit(address(self.engine), bodies, RIGID, READ, self.problems)
-        visit(address(self.engine), characters, CHARACTER, READ, self.problems)
+        Returns the bodies whose scale is new.
+        """
+        return place_all(address(self.engine), query, is_thorough, also, self.problems)
+
+    def begin_epoch(self):
+        """Make the next step read every body, and take nothing for granted about sleepers."""
+        self.engine.is_all_disturbed = self.engine.is_resting_stale = True
+        self.engine.read_tick = 0
+
+    def begin_step(self, bodies, characters, gravity: tuple, timing: tuple, stillness, kinematic):
+        """Read the bodies, wake some, and find pairs. The arrays are those of PhysicsMemory."""
+        engine: pointer[Engine] = address(self.engine)
+        engine.delta, engine.clock_of_frame, engine.steps_left = timing
+        engine.is_all_disturbed |= (engine.gravity.x, engine.gravity.y) != gravity
+        engine.gravity = vec(gravity[0], gravity[1])
+        at: uintptr_t
+        since: uint32_t
+        tick: uint32_t
+        at, since, tick, _ = bodies._native()
+        engine.bodies = cast(pointer[Matches], at)
+        # The system's own tick also moves on when it fails before it gets here.
+        follow_changes(engine, engine.bodies, min(since, engine.read_tick), None, self.problems)
+        engine.read_tick = tick
+        read_bodies(engine, characters, self.problems)
+        read_stillness(engine, borrow_rows(stillness, sizeof(Stillness)))
+        wake_and_pair(engine, borrow_rows(kinematic, sizeof(KinematicPose)))
 
     def for_joint(self, entity: int64_t):
-        """A body's address and angle, and whether it can be moved and turned. 0 is the world."""
+        """A body's address and angle, and whether it can be moved, can be turned, and sleeps.
+
+        0 is the world.
+        """
         node: pointer[Node] = self.node(entity) if entity else cython.NULL
         if node and node.is_absent:
             return None
         body: pointer[Body] = node.body if node else self.engine.anchor
-        if not node or node.kind == STATIC:
+        if not node or not node.is_in_moving_index:
             hold_still(body)
         body.angle = atan2(body.x_axis.y, body.x_axis.x)
-        return cast(uintptr_t, body), body.angle, body.inverse_mass > 0, body.inverse_moment > 0
+        gives = body.inverse_mass > 0, body.inverse_moment > 0
+        return cast(uintptr_t, body), body.angle, *gives, node != cython.NULL and node.is_asleep
 
-    def solve(self, delta: double, gravity: tuple, iterations: cython.int, earlier):
-        """Takes the last step's contacts. Returns this step's, and the touches to report."""
+    def end_step(self, characters, iterations: cython.int, earlier: tuple):
+        """Solve and move. `earlier` is the contacts, resting, stillness and kinematic arrays.
+
+        Returns their successors, with None for one that stays, and the touches to report.
+        """
         engine: pointer[Engine] = address(self.engine)
-        engine.delta, engine.gravity = delta, vec(gravity[0], gravity[1])
-        engine.is_idle, engine.space.iterations = False, iterations
-        engine.earlier = cast(pointer[Contact], memory_of(earlier))
-        engine.earlier_end = engine.earlier + cast(cython.Py_ssize_t, earlier.size // CONTACT_WIDTH)
+        engine.space.iterations = iterations
+        contacts: List = borrow_rows(earlier[0], sizeof(Contact))
+        engine.earlier = cast(pointer[Contact], contacts.items)
+        engine.earlier_end = engine.earlier + contacts.count
+        engine.earlier_resting = borrow_rows(earlier[1], sizeof(RestingContact))
         run_solver(engine)
+        resting = None
+        fall_asleep(engine)
+        remember_contacts(engine)
+        if renew_resting(engine):
+            resting = copy_rows(address(engine.resting), sizeof(RestingContact), earlier[1])
+        move_all(engine, characters, engine.read_tick, self.problems)
         self.check_memory()
-        contacts = np.empty((engine.solved.count, CONTACT_WIDTH), np.int64)
-        remember_contacts(engine, cast(pointer[Contact], memory_of(contacts)))
-        touches = {}
-        for at in range(engine.touches.count):
-            touch: pointer[Touch] = cast(pointer[Touch], engine.touches.items) + at
+        arrays = (
+            copy_rows(address(engine.contacts), sizeof(Contact), earlier[0]),
+            resting,
+            copy_rows(address(engine.stillness), sizeof(Stillness), earlier[2]),
+            copy_rows(address(engine.kinematic), sizeof(KinematicPose), earlier[3]),
+        )
+        return arrays, self.touches()
+
+    @cython.cfunc
+    def touches(self) -> dict:
+        """By the pair of colliders: the whole impulse, and the first point and normal."""
+        found = {}
+        for at in range(self.engine.touches.count):
+            touch: pointer[Touch] = cast(pointer[Touch], self.engine.touches.items) + at
             impulse: double = 0
             for which in range(touch.arbiter.count if touch.arbiter else 0):
                 impulse += touch.arbiter.points[which].normal_impulse
             where = touch.point.x, touch.point.y, touch.normal.x, touch.normal.y
             pair = touch.first.entity, touch.second.entity
-            touches.setdefault(pair, [0.0, where])[0] += impulse
-        return contacts, touches
-
-    def write(self, bodies, characters):
-        """End a step. Characters move among the bodies' new places, and may push them."""
-        visit(address(self.engine), bodies, RIGID, MOVE, self.problems)
-        visit(address(self.engine), characters, CHARACTER, MOVE, self.problems)
-        self.engine.is_index_stale = True
-        visit(address(self.engine), bodies, RIGID, WRITE, self.problems)
-        self.check_memory()
+            found.setdefault(pair, [0.0, where])[0] += impulse
+        return found
 
     @property
     def address(self):

@@ -1,15 +1,16 @@
 """A character's move: out of overlaps, sideways, up or down, and then down to the ground."""
 
 import cython
-from cython import address, cast, double, pointer
+from cython import address, double, pointer
 from cython.cimports.covey.physics.core.chipmunk import Body, Vec
 from cython.cimports.covey.physics.core.layout import DYNAMIC, STATIC, Gap, Hit, Hull, Piece, Walker
 from cython.cimports.libc.math import INFINITY, copysign, fabs, sqrt
 from cython.cimports.libc.string import memset
 
 if not cython.compiled:
-    from .geometry import along, dot, face_normal, gap_between, sweep, vec
-    from .nodes import SKIN, can_meet, hull_of, item_at
+    from .geometry import along, dot, face_normal, gap_between, scaled, sweep, vec
+    from .index import found_at
+    from .nodes import SKIN, can_meet, hull_of
 
 
 @cython.cfunc
@@ -50,7 +51,7 @@ def advance(walker: pointer[Walker], motion: Vec) -> Hit:
     best.fraction = 1
     soonest: double = INFINITY
     for each in range(walker.engine.found.count if motion.x or motion.y else 0):
-        piece: pointer[Piece] = cast(pointer[Piece], item_at(address(walker.engine.found), each))
+        piece: pointer[Piece] = found_at(walker.engine, each)
         for at in range(walker.node.piece_count):
             if not can_stop(walker, walker.node.pieces + at, piece):
                 continue
@@ -71,13 +72,20 @@ def advance(walker: pointer[Walker], motion: Vec) -> Hit:
 
 @cython.cfunc
 @cython.exceptval(check=False)
+def what_is_left(motion: Vec, hit: pointer[Hit]) -> Vec:
+    """Of a motion after a hit, along the obstacle."""
+    motion = along(motion, motion, -hit.fraction)
+    return along(motion, hit.gap.normal, -dot(motion, hit.gap.normal))
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
 def slide(walker: pointer[Walker], motion: Vec) -> cython.void:
     for _ in range(3):
         hit: Hit = advance(walker, motion)
         if not hit.piece:
             return
-        motion = along(motion, motion, -hit.fraction)
-        motion = along(motion, hit.gap.normal, -dot(motion, hit.gap.normal))
+        motion = what_is_left(motion, address(hit))
 
 
 @cython.cfunc
@@ -87,7 +95,8 @@ def way_out(walker: pointer[Walker], own: pointer[Piece], piece: pointer[Piece])
     if gap.distance >= 0.4 * SKIN:
         return vec(0, 0)
     depth: double = SKIN - gap.distance
-    if gap.normal.y >= walker.least_up:  # Straight up, or it would creep down slopes.
+    if gap.normal.y >= walker.least_up and not walker.is_top_down:
+        # Straight up, or it would creep down slopes.
         rise: double = piece.node.body.velocity.y
         reach: double = walker.step_height + 2 * SKIN + max(rise, 0) * walker.engine.delta
         if not piece.is_one_way or (walker.velocity.y <= max(rise, 0) and depth <= reach):
@@ -108,7 +117,7 @@ def leave_overlaps(walker: pointer[Walker]) -> cython.void:
                 return
             is_free = True
         for each in range(walker.engine.found.count):
-            piece = cast(pointer[Piece], item_at(address(walker.engine.found), each))
+            piece: pointer[Piece] = found_at(walker.engine, each)
             for at in range(walker.node.piece_count):
                 own: pointer[Piece] = walker.node.pieces + at
                 if (piece.node.kind == STATIC) == turn % 2 and can_stop(walker, own, piece):
@@ -139,15 +148,34 @@ def step_up(walker: pointer[Walker], distance: double) -> cython.bint:
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def push(walker: pointer[Walker], piece: pointer[Piece]) -> cython.void:
-    """Slow down to the speed of what is in the way, after a shove if that is dynamic."""
-    speed: double = fabs(walker.velocity.x)
-    way: double = copysign(1, walker.velocity.x)
+def push(walker: pointer[Walker], piece: pointer[Piece], way: Vec) -> cython.void:
+    """Slow down to the speed of what is in this way, after a shove if that is dynamic."""
+    speed: double = max(dot(walker.velocity, way), 0)
     body: pointer[Body] = piece.node.body
     if piece.node.kind == DYNAMIC:
         most: double = walker.push_force * walker.engine.delta * body.inverse_mass
-        body.velocity.x += way * min(max(speed - way * body.velocity.x, 0), most)
-    walker.velocity.x = way * min(max(way * body.velocity.x, 0), speed)
+        shove: double = min(max(speed - dot(body.velocity, way), 0), most)
+        body.velocity = along(body.velocity, way, shove)
+    kept: double = min(max(dot(body.velocity, way), 0), speed)
+    walker.velocity = along(along(walker.velocity, way, -speed), way, kept)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def move_top_down(walker: pointer[Walker], wanted: Vec) -> cython.void:
+    motion: Vec = wanted
+    for _ in range(4):
+        hit: Hit = advance(walker, motion)
+        if not hit.piece:
+            return
+        before: Vec = walker.wall_normal
+        walker.wall_normal = hit.gap.normal
+        push(walker, hit.piece, scaled(hit.gap.normal, -1))
+        motion = what_is_left(motion, address(hit))
+        if dot(motion, before) < -1e-9 or dot(motion, wanted) <= 0:  # It is in a corner.
+            if dot(walker.velocity, before) < -1e-9:
+                walker.velocity = vec(0, 0)
+            return
 
 
 @cython.cfunc
@@ -166,7 +194,7 @@ def move_sideways(walker: pointer[Walker], left: double, can_step: cython.bint) 
             return
         else:
             walker.wall_normal = normal
-            push(walker, hit.piece)
+            push(walker, hit.piece, vec(copysign(1, walker.velocity.x), 0))
             return
 
 
@@ -198,8 +226,7 @@ def move_upright(walker: pointer[Walker], distance: double) -> cython.void:
             walker.on_ceiling, walker.velocity.y = True, 0
             return
         walker.wall_normal, side = normal, normal.x
-        motion = along(motion, motion, -hit.fraction)
-        motion = along(motion, normal, -dot(motion, normal))
+        motion = what_is_left(motion, address(hit))
 
 
 @cython.cfunc

@@ -1,0 +1,268 @@
+"""Fast bodies: stopping them where they hit something, and reporting what they cross.
+
+A body is fast if it goes more than half its inradius in a step, so two that are not cannot pass
+through each other. One that is stopped is left just inside the obstacle, where the next step finds
+an ordinary contact.
+"""
+
+import cython
+from cython import address, cast, double, pointer, sizeof
+from cython.cimports.covey.physics.core.chipmunk import Bounds, Vec
+from cython.cimports.covey.physics.core.layout import (
+    CHARACTER,
+    DYNAMIC,
+    STATIC,
+    Engine,
+    Gap,
+    List,
+    Node,
+    Pair,
+    Path,
+    Piece,
+    SweptPiece,
+)
+from cython.cimports.libc.math import INFINITY, cos, fabs, sin
+from cython.cimports.libc.stdlib import qsort
+
+if not cython.compiled:
+    from .contacts import LEAST_UP, note_touch
+    from .geometry import along, cross, dot, length_of, meet, minus, scaled, turned, vec
+    from .impact import (
+        Encounter,
+        encounter_of,
+        gap_after,
+        gap_in_world,
+        goes_anywhere,
+        path_of,
+        swept_bounds,
+        time_of_impact,
+    )
+    from .index import find_pieces, found_at
+    from .lists import Constant, node_at, push_item
+    from .nodes import are_solid, can_meet, is_awake
+    from .pairs import compare_pairs, pair_of
+    from .ties import pass_through
+
+# A hit that would go this much deeper than the body's contacts do stops it, at the lesser depth.
+# Resting bodies overlap by less than the first, so that they glide over seams.
+GRAZE = cython.declare(double, 0.5)
+TOUCH = cython.declare(double, 0.1)
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def is_stopped_by(node: pointer[Node], obstacle: pointer[Node]) -> cython.bint:
+    if not is_awake(node):
+        return False
+    return obstacle.kind != DYNAMIC or node.is_bullet or (obstacle.is_bullet and obstacle.is_asleep)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def can_cross(a: pointer[Piece], b: pointer[Piece]) -> cython.bint:
+    """Whether the two report their contact, and nothing keeps them apart."""
+    if not are_solid(a, b):
+        return True
+    if not (a.interest or b.interest) or a.is_one_way or b.is_one_way:
+        return False
+    if a.node.role == CHARACTER and b.node.kind == STATIC:
+        return False
+    return a.node.kind != DYNAMIC and b.node.kind != DYNAMIC
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def note_swept_pair(
+    engine: pointer[Engine], a: pointer[Piece], b: pointer[Piece], has_moved: cython.bint
+) -> cython.void:
+    if has_moved:
+        is_wanted: cython.bint = can_cross(a, b)
+    else:
+        is_wanted = is_stopped_by(a.node, b.node) or is_stopped_by(b.node, a.node)
+        is_wanted &= are_solid(a, b)
+    if is_wanted and can_meet(a, b) and not pass_through(engine, a.node, b.node):
+        pair: Pair = pair_of(a, b)
+        push_item(engine, address(engine.swept_pairs), address(pair), sizeof(Pair))
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def is_beside_path(node: pointer[Node], other: pointer[Piece]) -> cython.bint:
+    """Most of what is in the bounds of a long diagonal path is far from the path itself."""
+    box: Bounds = other.bounds
+    way: Vec = node.path.shift
+    middle: Vec = vec((box.left + box.right) / 2, (box.bottom + box.top) / 2)
+    half: double = ((box.right - box.left) * fabs(way.y) + (box.top - box.bottom) * fabs(way.x)) / 2
+    off: double = fabs(cross(way, minus(middle, node.path.centre)))
+    return not other.node.is_stepped and off > half + node.extent * length_of(way)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def by_left_side(one: Constant, other: Constant) -> cython.int:
+    a: double = cast(pointer[SweptPiece], one).bounds.left
+    b: double = cast(pointer[SweptPiece], other).bounds.left
+    return (a > b) - (a < b)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def sweep_through_trees(
+    engine: pointer[Engine], nodes: pointer[List], has_moved: cython.bint, is_lively: cython.bint
+) -> cython.void:
+    for at in range(nodes.count):
+        node: pointer[Node] = node_at(nodes, at)
+        travel: double = length_of(node.path.shift) + fabs(node.path.angle) * node.reach
+        node.is_fast = node.is_stepped and travel > node.thinnest / 2
+        for each in range(node.piece_count if node.is_fast else 0):
+            own: pointer[Piece] = node.pieces + each
+            swept: SweptPiece = SweptPiece(swept_bounds(own, -1 if has_moved else 1), own)
+            push_item(engine, address(engine.swept), address(swept), sizeof(SweptPiece))
+            find_pieces(engine, swept.bounds, is_lively)
+            for other in range(engine.found.count):
+                if not is_beside_path(node, found_at(engine, other)):
+                    note_swept_pair(engine, own, found_at(engine, other), has_moved)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def find_swept_pairs(
+    engine: pointer[Engine], has_moved: cython.bint, is_lively: cython.bint
+) -> cython.void:
+    """Fill `swept_pairs`, in order. Unless `is_lively`, no two that move can matter to each other."""
+    engine.swept.count = engine.swept_pairs.count = 0
+    sweep_through_trees(engine, address(engine.stepped), has_moved, is_lively)
+    if has_moved:
+        sweep_through_trees(engine, address(engine.characters), has_moved, is_lively)
+    swept: pointer[SweptPiece] = cast(pointer[SweptPiece], engine.swept.items)
+    if is_lively and engine.swept.count > 1:  # Two paths can cross far from where either begins.
+        qsort(swept, engine.swept.count, sizeof(SweptPiece), by_left_side)
+        for at in range(engine.swept.count):
+            for other in range(at + 1, engine.swept.count):
+                if swept[other].bounds.left > swept[at].bounds.right:
+                    break
+                if meet(swept[at].bounds, swept[other].bounds):
+                    note_swept_pair(engine, swept[at].piece, swept[other].piece, has_moved)
+    if engine.swept_pairs.count:
+        qsort(engine.swept_pairs.items, engine.swept_pairs.count, sizeof(Pair), compare_pairs)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def path_as_obstacle(obstacle: pointer[Node], node: pointer[Node]) -> Path:
+    """A character stops by itself at what it walks into, so only its retreat counts."""
+    path: Path = path_of(obstacle)
+    if obstacle.role == CHARACTER and dot(path.shift, node.path.shift) <= 0:
+        path.shift = vec(0, 0)
+    return path
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def try_stopping(engine: pointer[Engine], a: pointer[Piece], b: pointer[Piece]) -> cython.void:
+    """Make `b` the obstacle of `a`'s body, if it is the first that the body hits."""
+    node: pointer[Node] = a.node
+    encounter: Encounter = encounter_of(engine, a, b)
+    encounter.obstacle_path = path_as_obstacle(b.node, node)
+    of: pointer[Encounter] = address(encounter)
+    overlap: double = -gap_after(of, 0)
+    halfway: double = node.thickest + b.inradius  # The least overlap of passing through.
+    if overlap >= halfway or (overlap > 0 and (a.is_one_way or b.is_one_way)):
+        return
+    depth: double = max(min(GRAZE + max(node.depth, overlap), 0.8 * halfway), overlap + 0.01)
+    share: double = time_of_impact(of, -depth)
+    if share < 1 and overlap <= 0:
+        share = min(share, time_of_impact(of, -min(TOUCH, depth / 2)))
+    if share < node.stop:
+        up: double = gap_in_world(of, share).normal.y
+        if not ((b.is_one_way and up < LEAST_UP) or (a.is_one_way and -up < LEAST_UP)):
+            node.stop, node.obstacle = share, b.node
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def stop_at_obstacle(engine: pointer[Engine], node: pointer[Node]) -> cython.bint:
+    """Shorten its path. It goes along with an obstacle that moves, and then returns True."""
+    share: double = node.stop
+    path: pointer[Path] = address(node.path)
+    other: Path = path_as_obstacle(node.obstacle, node)
+    if is_awake(node.obstacle) and node.obstacle.is_bullet:  # That stops at the same time.
+        other.shift, other.angle = vec(0, 0), 0
+    if not node.is_supported:  # Or each bounce would gain the gravity of the time that it lost.
+        unspent: double = node.gravity_scale * engine.delta * (1 - share)
+        node.body.velocity = along(node.body.velocity, engine.gravity, -unspent)
+    path.shift, path.angle = scaled(path.shift, share), path.angle * share
+    node.stop, node.obstacle = 1, cython.NULL
+    if not goes_anywhere(address(other)):
+        return False
+    angle: double = other.angle * (1 - share)
+    arm: Vec = minus(along(path.centre, path.shift, 1), along(other.centre, other.shift, share))
+    end: Vec = along(along(other.centre, other.shift, 1), turned(arm, vec(cos(angle), sin(angle))), 1)
+    path.shift, path.angle = minus(end, path.centre), path.angle + angle
+    return True
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def stop_at_scenery(engine: pointer[Engine], node: pointer[Node]) -> cython.void:
+    """What is static has the last word, so that nothing is carried through a wall."""
+    node.is_supported = True
+    for at in range(node.piece_count):
+        own: pointer[Piece] = node.pieces + at
+        find_pieces(engine, swept_bounds(own, 1), False)
+        for each in range(engine.found.count):
+            other: pointer[Piece] = found_at(engine, each)
+            if other.node.kind == STATIC and are_solid(own, other) and can_meet(own, other):
+                if not pass_through(engine, node, other.node):
+                    try_stopping(engine, own, other)
+    if node.obstacle:
+        stop_at_obstacle(engine, node)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def stop_fast_bodies(engine: pointer[Engine]) -> cython.void:
+    """Bullets meet dynamic bodies in a second round, once the paths of those are settled."""
+    node: pointer[Node]
+    has_bullet: cython.bint = False
+    for at in range(engine.stepped.count):
+        node = node_at(address(engine.stepped), at)
+        node.stop, node.obstacle = 1, cython.NULL
+        has_bullet |= node.is_bullet and is_awake(node)
+    is_lively: cython.bint = has_bullet or engine.has_kinematic or engine.characters.count > 0
+    find_swept_pairs(engine, False, is_lively)
+    for turn in range(2 if engine.swept_pairs.count else 0):
+        for at in range(engine.swept_pairs.count):
+            pair: pointer[Pair] = cast(pointer[Pair], engine.swept_pairs.items) + at
+            a: pointer[Piece] = pair.first
+            b: pointer[Piece] = pair.second
+            if (is_awake(a.node) and is_awake(b.node)) == turn:
+                if is_stopped_by(a.node, b.node):
+                    try_stopping(engine, a, b)
+                if is_stopped_by(b.node, a.node):
+                    try_stopping(engine, b, a)
+        for at in range(engine.stepped.count):
+            node = node_at(address(engine.stepped), at)
+            if node.obstacle and stop_at_obstacle(engine, node):
+                stop_at_scenery(engine, node)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def note_crossings(engine: pointer[Engine]) -> cython.void:
+    """Add a touch for each reported pair that has met and parted again within this step."""
+    if not engine.interest_count:
+        return
+    find_swept_pairs(engine, True, engine.has_moving_interest)
+    for at in range(engine.swept_pairs.count):
+        pair: pointer[Pair] = cast(pointer[Pair], engine.swept_pairs.items) + at
+        encounter: Encounter = encounter_of(engine, pair.first, pair.second)
+        of: pointer[Encounter] = address(encounter)
+        if gap_after(of, 0) < 0 or gap_after(of, 1) < 0:  # This step or the next finds it.
+            continue
+        share: double = time_of_impact(of, -0.01)
+        if share < INFINITY and of.gap.distance < 0:
+            gap: Gap = gap_in_world(of, share)
+            note_touch(engine, pair.second, pair.first, gap.point, gap.normal, cython.NULL)
