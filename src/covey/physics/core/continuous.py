@@ -168,17 +168,23 @@ def try_stopping(engine: pointer[Engine], a: pointer[Piece], b: pointer[Piece]) 
     encounter.obstacle_path = path_as_obstacle(b.node, node)
     of: pointer[Encounter] = address(encounter)
     overlap: double = -gap_after(of, 0)
-    halfway: double = node.thickest + b.inradius  # The least overlap of passing through.
-    if overlap >= halfway or (overlap > 0 and (a.is_one_way or b.is_one_way)):
+    is_inside: cython.bint = overlap >= node.thickest + b.inradius
+    if is_inside or (overlap > 0 and (a.is_one_way or b.is_one_way)):
         return
-    depth: double = max(min(GRAZE + max(node.depth, overlap), 0.8 * halfway), overlap + 0.01)
+    # Going in along a seam, it overlaps neither side by more than its own inradius.
+    most: double = node.thickest / 2
+    depth: double = max(min(GRAZE + max(node.depth, overlap), most), overlap + 0.01)
     share: double = time_of_impact(of, -depth)
+    touch: double = min(TOUCH, depth / 2)
     if share < 1 and overlap <= 0:
-        share = min(share, time_of_impact(of, -min(TOUCH, depth / 2)))
+        share = min(share, time_of_impact(of, -touch))
     if share < node.stop:
-        up: double = gap_in_world(of, share).normal.y
-        if not ((b.is_one_way and up < LEAST_UP) or (a.is_one_way and -up < LEAST_UP)):
-            node.stop, node.obstacle = share, b.node
+        gap: Gap = gap_in_world(of, share)
+        if (b.is_one_way and gap.normal.y < LEAST_UP) or (a.is_one_way and -gap.normal.y < LEAST_UP):
+            return
+        # Without this, a body that is pressed on would sink a little further in each step.
+        sunk: double = min(max(-gap.distance - touch, 0), GRAZE, most)
+        node.stop, node.obstacle, node.way_out = share, b.node, scaled(gap.normal, sunk)
 
 
 @cython.cfunc
@@ -193,7 +199,7 @@ def stop_at_obstacle(engine: pointer[Engine], node: pointer[Node]) -> cython.bin
     if not node.is_supported:  # Or each bounce would gain the gravity of the time that it lost.
         unspent: double = node.gravity_scale * engine.delta * (1 - share)
         node.body.velocity = along(node.body.velocity, engine.gravity, -unspent)
-    path.shift, path.angle = scaled(path.shift, share), path.angle * share
+    path.shift, path.angle = along(node.way_out, path.shift, share), path.angle * share
     node.stop, node.obstacle = 1, cython.NULL
     if not goes_anywhere(address(other)):
         return False

@@ -94,6 +94,7 @@ cdef struct Node:
     double depth  # Of its deepest contact with what is not dynamic.
     double stop  # The share of its path after which it hits `obstacle`.
     Node* obstacle
+    Vec way_out  # What takes it out of that again, if it has sunk in.
     double still_time
     Node* island  # Towards the island's root.
     uint64_t rest  # The digest that it fell asleep with.

@@ -37,7 +37,8 @@ if not cython.compiled:
 WIDEST_SEAM = cython.declare(double, 0.05)
 ROUNDING = cython.declare(double, 0.005)
 
-# Where a piece has sunk into a face. The points are on the face, the deepest first.
+# Where a piece has sunk into a face. The points are the ends of the stretch of the face that it
+# covers, the deeper first. The second counts as a contact only if it is sunk there too.
 Manifold = cython.struct(count=cython.int, normal=Vec, points=Vec[2], depths=double[2])
 
 
@@ -119,20 +120,21 @@ def sunk_into(hull: pointer[Hull], face: cython.int, mover: pointer[Hull], skin:
         ends[at] = vec(dot(offset, tangent), mover.radius + skin - dot(offset, normal))
     if max(ends[0].x, ends[1].x) < 0 or min(ends[0].x, ends[1].x) > length:
         return found
-    for at in range(min(mover.count, 2)):
+    whole: Vec = minus(ends[1], ends[0])
+    for at in range(2):
         x: double = min(max(ends[at].x, 0), length)
-        depth: double = ends[at].y
         if x != ends[at].x:
-            depth += (ends[1 - at].y - depth) * (x - ends[at].x) / (ends[1 - at].x - ends[at].x)
-        if depth >= 0:
-            # Off the very end of the face, where a neighbour's height is a matter of rounding.
-            margin: double = min(WIDEST_SEAM, length / 2) if mover.count > 1 else 0
-            found.points[found.count] = along(base, tangent, min(max(x, margin), length - margin))
-            found.depths[found.count] = depth
-            found.count += 1
-    if found.count == 2 and found.depths[1] > found.depths[0]:
-        found.points[0], found.points[1] = found.points[1], found.points[0]
-        found.depths[0], found.depths[1] = found.depths[1], found.depths[0]
+            ends[at] = along(ends[at], whole, (x - ends[at].x) / whole.x)
+    if ends[1].y > ends[0].y:
+        ends[0], ends[1] = ends[1], ends[0]
+    found.count = min((ends[0].y >= 0) + (ends[1].y >= 0), mover.count)
+    if ends[1].y < 0 <= ends[0].y:
+        ends[1] = along(ends[1], whole, -ends[1].y / whole.y)
+    # Off the very ends of the face, where a neighbour's height is a matter of rounding.
+    margin: double = min(WIDEST_SEAM, length / 2) if mover.count > 1 else 0
+    for at in range(2):
+        found.points[at] = along(base, tangent, min(max(ends[at].x, margin), length - margin))
+        found.depths[at] = ends[at].y
     return found
 
 
@@ -157,7 +159,7 @@ def meet_open_face(
         if not found.count or found.depths[0] >= best.depths[0]:
             continue
         if is_inside or dot(minus(middle, found.points[0]), found.normal) >= 0:
-            for at in range(found.count):
+            for at in range(2):
                 if not is_hidden(engine, piece, mover, found.points[at], found.normal, True):
                     best = found
                     break
