@@ -1,7 +1,23 @@
+import math
+
 import numpy as np
 import pytest
 
-from covey import Commands, CompileError, Component, Mut, Quat, Query, Vec3, World, batch, compiled
+from covey import (
+    Changed,
+    ChildOf,
+    Commands,
+    CompileError,
+    Component,
+    Mut,
+    Quat,
+    Query,
+    Vec2,
+    Vec3,
+    World,
+    batch,
+    compiled,
+)
 from covey.transform import GlobalTransform, Transform, propagate_transforms
 
 
@@ -85,3 +101,123 @@ def test_systems_can_read_rotation_scale_and_points(mode):
     where, reading = world.get(entity, GlobalTransform), world.get(entity, Reading)
     assert reading == Reading(where.rotation, where.scale, where.transform_point(Vec3(1, 2, 5)))
     assert reading.point.distance(transform.rotation * Vec3(2, 6, 20) + Vec3(5, 0, 0)) < 1e-5
+
+
+def test_position_is_x_and_y_and_leaves_z_alone(mode):
+    @mode
+    def move(query: Query[tuple[Mut[Transform], GlobalTransform]], commands: Commands):
+        for transform, shown in query:
+            transform.position = transform.position * 2
+            transform.position += shown.position + shown.translation.xy
+            commands.spawn(Transform(position=transform.position, z=9, angle=1.0))
+
+    world = World()
+    world.spawn(Transform(x=1, y=2, z=3))
+    world.run_system(propagate_transforms)
+    world.run_system(move)
+    assert list(world.query(Transform)) == [
+        Transform(Vec3(4, 8, 3)),
+        Transform(Vec3(4, 8, 9), Quat.from_rotation_z(1.0)),
+    ]
+
+
+def assign_a_part(transforms: Query[Mut[Transform]]):
+    for transform in transforms:
+        transform.position.x = 1
+
+
+def assign_a_vec3(transforms: Query[Mut[Transform]]):
+    for transform in transforms:
+        transform.position = Vec3(1, 2, 3)
+
+
+def turn_without_mut(transforms: Query[Transform]):
+    for transform in transforms:
+        transform.angle += 1
+
+
+def move_a_global_transform(transforms: Query[Mut[GlobalTransform]]):
+    for transform in transforms:
+        transform.position = Vec2(1, 2)
+
+
+@pytest.mark.parametrize(
+    ("system", "cause"),
+    [
+        (assign_a_part, "Vec2 is immutable"),
+        (assign_a_vec3, "position takes a Vec2"),
+        (turn_without_mut, r"Ask for Mut\[Transform\]"),
+        (move_a_global_transform, "position.* has no setter"),
+    ],
+)
+def test_a_write_that_cannot_work_raises(mode, system, cause):
+    world = World()
+    entity = world.spawn(Transform())
+    with pytest.raises(Exception, match=cause):
+        world.run_system(mode(system))
+    assert world.get(entity, Transform) == Transform()
+
+
+def test_a_misspelt_keyword_is_the_one_that_is_named():
+    with pytest.raises(TypeError, match="no field 'angel'"):
+        Transform(x=1, position=Vec2(), angel=1)
+
+
+POSES = {
+    "upright": Quat(),
+    "flipped": Quat.from_rotation_y(math.pi),
+    "edge on": Quat.from_rotation_y(math.pi / 2),
+    "tilted": Quat.from_rotation_x(0.7) * Quat.from_rotation_y(2.0),
+    "lying": Quat.from_rotation_x(-math.pi / 2),
+}
+
+
+def test_angle_turns_about_z_and_keeps_a_flip_or_a_tilt(mode):
+    @mode
+    def turn(transforms: Query[Mut[Transform]]):
+        for transform in transforms:
+            transform.angle = -1.0
+            for _ in range(100):
+                transform.angle += 0.1
+
+    @mode
+    def read(query: Query[tuple[Transform, GlobalTransform, Mut[Reading]]]):
+        for transform, shown, reading in query:
+            reading.point = Vec3(transform.angle, shown.angle)
+
+    world = World()
+    entities = [world.spawn(Transform(rotation=pose), Reading()) for pose in POSES.values()]
+    assert [each.angle for each in world.query(Transform)] == pytest.approx([0] * 5, abs=1e-6)
+    for system in (turn, propagate_transforms, read):
+        world.run_system(system)
+    for entity, pose in zip(entities, POSES.values(), strict=True):
+        assert world.get(entity, Reading).point.xy.distance(Vec2(1, 1) * (9 - math.tau)) < 1e-4
+        expected, found = Quat.from_rotation_z(9) * pose, world.get(entity, Transform).rotation
+        for axis in (Vec3(x=1), Vec3(y=1)):
+            assert (found * axis).distance(expected * axis) < 1e-4
+
+
+def test_the_global_angle_adds_the_parents_and_ignores_a_mirrored_x():
+    world = World()
+    parent = world.spawn(Transform(position=Vec2(5, 0), angle=math.pi / 2))
+    child = world.spawn(Transform(scale=Vec3(-2, 3, 0), x=1, angle=0.5), ChildOf(parent))
+    world.run_system(propagate_transforms)
+    shown = world.get(child, GlobalTransform)
+    assert (*shown.position, shown.angle) == pytest.approx((5, 1, math.pi / 2 + 0.5))
+
+
+@pytest.mark.parametrize(("name", "value"), [("position", Vec2(1, 2)), ("angle", 1.0)])
+def test_assigning_position_or_angle_is_a_change(name, value):
+    counts = []
+
+    def count(changed: Query[Transform, Changed[Transform]]):
+        counts.append(sum(1 for _ in changed))
+
+    world = World()
+    transform = world.get(world.spawn(Transform()), Transform)
+    world.run_system(count)
+    getattr(transform, name)
+    world.run_system(count)
+    setattr(transform, name, value)
+    world.run_system(count)
+    assert counts == [1, 0, 1]

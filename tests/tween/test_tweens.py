@@ -16,11 +16,13 @@ from covey import (
     Startup,
     Time,
     Vec2,
+    Vec3,
     World,
     compiled,
     u8,
 )
 from covey.scene import load, save
+from covey.transform import Transform
 from covey.tween import Ease, Ending, Tween, TweenFinished, TweenPlugin, tween
 
 
@@ -221,3 +223,76 @@ def test_without_its_plugin_a_tween_is_reported_once(app, caplog):
 def test_an_overshoot_stops_at_the_end_of_an_integers_range(app):
     entity = app.world.spawn(Thing(level=200), Tween("Thing.level", 0, ease=Ease.BACK_OUT))
     assert track(app, entity, 4, "level") == [37, 0, 0, 0]
+
+
+def quarter_turns(app, entity, frames):
+    """Where the entity's y axis points after each frame, from 0 to 3."""
+    found = []
+    for _ in range(frames):
+        app.update(0.25)
+        up = app.world.get(entity, Transform).up
+        found.append(round(Vec2(up.y, -up.x).angle() / (math.pi / 2), 4) % 4)
+    return found
+
+
+@pytest.mark.parametrize("pose", [Quat(), Quat.from_rotation_y(math.pi)])
+@pytest.mark.parametrize(
+    ("turns", "options", "expected"),
+    [
+        (1, {}, [1, 2, 3, 0, 0, 0, 0, 0]),
+        (2, {"seconds": 2}, [1, 2, 3, 0, 1, 2, 3, 0]),
+        (-1, {"passes": 0}, [3, 2, 1, 0, 3, 2, 1, 0]),
+        (1, {"passes": 2, "ping_pong": True}, [1, 2, 3, 0, 3, 2, 1, 0]),
+    ],
+)
+def test_a_tween_of_angle_makes_whole_turns(app, pose, turns, options, expected):
+    spin = linear("Transform.angle", turns * math.tau, **options)
+    coin = app.world.spawn(Transform(rotation=pose), spin)
+    assert quarter_turns(app, coin, 8) == expected
+    assert app.world.get(coin, Transform).forward.distance(pose * Vec3(z=-1)) < 1e-6
+
+
+async def spin_twice(place):
+    await tween(place, "angle", 2 * math.tau, 2, Ease.LINEAR)
+
+
+def start_spinning(places: Query[Mut[Transform]], coroutines: Coroutines) -> None:
+    for place in places:
+        coroutines.start(spin_twice(place))
+
+
+@pytest.mark.parametrize("is_awaited", [False, True])
+def test_whole_turns_go_on_after_a_rewind_and_a_save(app, tmp_path, is_awaited):
+    coin = app.world.spawn(Transform())
+    if is_awaited:
+        app.add_systems(Startup, start_spinning).update(0.25)
+    else:
+        app.world.insert(coin, linear("Transform.angle", 2 * math.tau, seconds=2))
+    assert quarter_turns(app, coin, 3) == [1, 2, 3]
+    before = app.world.snapshot()
+    save(app.world, tmp_path / "save.covey")
+    rest = [0, 1, 2, 3, 0, 0]
+    assert quarter_turns(app, coin, 6) == rest
+    app.world.restore(before)
+    assert quarter_turns(app, coin, 6) == rest
+    later = App().add_plugins(TweenPlugin())
+    if is_awaited:
+        later.add_systems(Startup, start_spinning)
+    load(later.world, tmp_path / "save.covey", types=[Transform, Tween])
+    assert quarter_turns(later, coin, 6) == rest
+
+
+@pytest.mark.parametrize(
+    ("field", "to", "expected"),
+    [("position", Vec2(4, 8), Vec3(1, 2, 5)), ("position.y", 8, Vec3(0, 2, 5))],
+)
+def test_a_tween_of_position_leaves_z_alone(app, field, to, expected):
+    entity = app.world.spawn(Transform(z=5), linear(f"Transform.{field}", to))
+    app.update(0.25)
+    assert app.world.get(entity, Transform).translation == expected
+
+
+def test_what_a_vector_computes_cannot_be_tweened(app):
+    app.world.spawn(Transform(), linear("Transform.translation.xy", Vec2(1, 1)))
+    with pytest.raises(AttributeError, match="Vec3 has no field 'xy' to tween"):
+        app.update(0.25)

@@ -41,7 +41,8 @@ def deleted_field(cls: type, name: str) -> Exception:
 def bad_arguments(cls: Any, count: int, keywords: Iterable[str]) -> Exception:
     fields = cls.__schema__.fields
     names = [field.name for field in fields]
-    keywords = list(keywords)
+    # Aliases and properties are not among the names, and must not take the blame for a misspelling.
+    keywords = sorted(keywords, key=lambda each: hasattr(cls, each))
     if count > len(names):
         takes = ", ".join(names) or "no values"
         return TypeError(f"{cls.__name__}() takes {takes}, but was given {count}.")

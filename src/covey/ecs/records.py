@@ -17,6 +17,8 @@ class Fields(Record, metaclass=RecordType):
     _role: ClassVar[str]
     _aliases: ClassVar[dict[str, tuple[str, int]]] = {}
     """Second names for single parts of vector fields, as `{"x": ("translation", 0)}`."""
+    _keywords: ClassVar[tuple[str, ...]] = ()
+    """Properties that the constructor takes by name, and assigns after the fields."""
 
     def __init_subclass__(
         cls,

@@ -1,6 +1,6 @@
 """Colours."""
 
-from typing import final
+from typing import ClassVar, final
 
 from covey.math.value import Vector, part
 
@@ -16,6 +16,24 @@ class Color(Vector):
     g: float
     b: float
     a: float
+
+    # The basic colours of CSS, whose GREEN is half as bright as its LIME.
+    BLACK: ClassVar["Color"]
+    SILVER: ClassVar["Color"]
+    GRAY: ClassVar["Color"]
+    WHITE: ClassVar["Color"]
+    MAROON: ClassVar["Color"]
+    RED: ClassVar["Color"]
+    PURPLE: ClassVar["Color"]
+    FUCHSIA: ClassVar["Color"]
+    GREEN: ClassVar["Color"]
+    LIME: ClassVar["Color"]
+    OLIVE: ClassVar["Color"]
+    YELLOW: ClassVar["Color"]
+    NAVY: ClassVar["Color"]
+    BLUE: ClassVar["Color"]
+    TEAL: ClassVar["Color"]
+    AQUA: ClassVar["Color"]
 
     def __init__(self, r: float = 1.0, g: float = 1.0, b: float = 1.0, a: float = 1.0) -> None:
         _store(self, "r", r if type(r) is float else part(r))
@@ -37,3 +55,21 @@ class Color(Vector):
 
     def with_alpha(self, alpha: float) -> "Color":
         return Color(self.r, self.g, self.b, alpha)
+
+
+Color.BLACK = Color.from_hex("#000000")
+Color.SILVER = Color.from_hex("#c0c0c0")
+Color.GRAY = Color.from_hex("#808080")
+Color.WHITE = Color.from_hex("#ffffff")
+Color.MAROON = Color.from_hex("#800000")
+Color.RED = Color.from_hex("#ff0000")
+Color.PURPLE = Color.from_hex("#800080")
+Color.FUCHSIA = Color.from_hex("#ff00ff")
+Color.GREEN = Color.from_hex("#008000")
+Color.LIME = Color.from_hex("#00ff00")
+Color.OLIVE = Color.from_hex("#808000")
+Color.YELLOW = Color.from_hex("#ffff00")
+Color.NAVY = Color.from_hex("#000080")
+Color.BLUE = Color.from_hex("#0000ff")
+Color.TEAL = Color.from_hex("#008080")
+Color.AQUA = Color.from_hex("#00ffff")

@@ -103,6 +103,11 @@ class Vec3(Euclidean):
         _store(self, "y", y if type(y) is float else part(y))
         _store(self, "z", z if type(z) is float else part(z))
 
+    @property
+    def xy(self) -> Vec2:
+        """This vector without its z."""
+        return Vec2(self.x, self.y)
+
     def dot(self, other: "Vec3") -> float:
         return self.x * other.x + self.y * other.y + self.z * other.z
 

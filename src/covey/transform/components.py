@@ -1,13 +1,16 @@
 """The components. The kernels in core/ rely on the order of their fields."""
 
-from typing import ClassVar
+import math
+from typing import TYPE_CHECKING, ClassVar
 
 from covey.ecs.fields import f32, field
 from covey.ecs.records import Component
-from covey.math import Quat, Vec3
+from covey.math import Quat, Vec2, Vec3
 
 _PARTS_OF_TRANSLATION = {"x": ("translation", 0), "y": ("translation", 1), "z": ("translation", 2)}
 _UP = Vec3(0.0, 1.0, 0.0)
+# An axis points along z if its square has no more than this share in x and y. The rest is rounding.
+_ALONG_Z = 1e-10
 
 
 class GlobalTransform(Component):
@@ -27,6 +30,19 @@ class GlobalTransform(Component):
     x: f32 = 0.0
     y: f32 = 0.0
     z: f32 = 0.0
+
+    @property
+    def position(self) -> Vec2:
+        """The x and y of `translation`."""
+        return Vec2(self.x, self.y)
+
+    @property
+    def angle(self) -> float:
+        """The turn about z in the world, measured as `Transform.angle` is."""
+        up = self.y_axis
+        if up.x * up.x + up.y * up.y > _ALONG_Z * up.length_squared():
+            return math.atan2(0.0 - up.x, up.y)
+        return self.x_axis.xy.angle()
 
     @property
     def scale(self) -> Vec3:
@@ -74,10 +90,12 @@ class GlobalTransform(Component):
 class Transform(Component, requires=(GlobalTransform,)):
     """Where an entity is relative to its parent: scaled, then turned, then moved.
 
-    `x`, `y` and `z` are the parts of `translation`. They can be assigned, and given by name.
+    `x`, `y` and `z` are the parts of `translation`, and `position` is x and y as a Vec2. `angle` is
+    the turn about z in radians. All five can be assigned, and given by name.
     """
 
     _aliases: ClassVar[dict[str, tuple[str, int]]] = _PARTS_OF_TRANSLATION
+    _keywords: ClassVar[tuple[str, ...]] = ("position", "angle")
 
     translation: Vec3 = Vec3()
     rotation: Quat = Quat()
@@ -85,6 +103,37 @@ class Transform(Component, requires=(GlobalTransform,)):
     x: f32 = 0.0
     y: f32 = 0.0
     z: f32 = 0.0
+
+    if TYPE_CHECKING:  # Type checkers take the constructor's keywords from the annotations.
+        position: Vec2 = Vec2()
+        angle: float = 0.0
+    else:
+
+        @property
+        def position(self) -> Vec2:
+            """The x and y of `translation`. Assigning it leaves z alone."""
+            return Vec2(self.x, self.y)
+
+        @position.setter
+        def position(self, position: Vec2) -> None:
+            if not isinstance(position, Vec2):
+                raise TypeError(
+                    "Transform.position takes a Vec2. Write Vec2(x, y), or assign a Vec3 to "
+                    "Transform.translation."
+                )
+            self.x, self.y = position.x, position.y
+
+        @property
+        def angle(self) -> float:
+            """The turn about z: radians anticlockwise, from -pi to pi.
+
+            Assigning it turns the entity about its parent's z, so a flip or a tilt stays.
+            """
+            return _angle_of(self.rotation)
+
+        @angle.setter
+        def angle(self, radians: float) -> None:
+            self.rotation = _with_angle(self.rotation, radians)
 
     @property
     def forward(self) -> Vec3:
@@ -134,6 +183,21 @@ class Interpolated(Component, requires=(Transform,)):
     def skip(self) -> None:
         """Do not blend this step: call it in the step in which the entity teleports."""
         self._is_blended = False
+
+
+def _angle_of(rotation: Quat) -> float:
+    """It goes by the y axis, which a flip about y leaves alone; or by x, if y points along z."""
+    x, y, z, w = rotation.x, rotation.y, rotation.z, rotation.w
+    left, up = 2.0 * (w * z - x * y), (w * w - z * z) + (y * y - x * x)
+    if left * left + up * up > _ALONG_Z:
+        return math.atan2(left, up)
+    return math.atan2(2.0 * (w * z + x * y), (w * w - z * z) - (y * y - x * x))
+
+
+def _with_angle(rotation: Quat, radians: float) -> Quat:
+    if rotation.x == 0.0 and rotation.y == 0.0:
+        return Quat.from_rotation_z(radians)
+    return (Quat.from_rotation_z(radians - _angle_of(rotation)) * rotation).normalize()
 
 
 def _facing(direction: Vec3, up: Vec3) -> Quat:

@@ -17,8 +17,10 @@ def read(owner: object, path: str) -> Any:
     """`path` is a field, or a field and a part, as in `color.a`."""
     value = owner
     for name in path.split("."):
-        if not hasattr(value, name):
-            known = [each for each in dir(value) if each[0] != "_"]
+        # Only a vector's own parts can be written back, and not what it computes, such as `xy`.
+        parts = value.__match_args__ if isinstance(value, Floats) else None
+        if not (name in parts if parts else hasattr(value, name)):
+            known = parts or [each for each in dir(value) if each[0] != "_"]
             raise AttributeError(
                 f"{type(value).__name__} has no field {name!r} to tween."
                 f"{mistakes.closest(name, known)}"

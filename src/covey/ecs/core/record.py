@@ -123,6 +123,11 @@ class Record:
                     self.write(field, kwargs[field.name])
                     named += 1
         if named != len(kwargs):
+            for keyword in type(self)._keywords:
+                if keyword in kwargs:
+                    setattr(self, keyword, kwargs[keyword])
+                    named += 1
+        if named != len(kwargs):
             raise mistakes.bad_arguments(type(self), len(args), kwargs)
         if self.schema.has_post_init:
             self.read_only = False

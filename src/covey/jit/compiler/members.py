@@ -72,8 +72,10 @@ class Instance(Kind):
 
     def set_attribute(self, c: Code, value: Value, name: str, new: Value) -> None:
         member = self.member_of(c, name)
-        if not isinstance(member, property) or member.fset is None:
+        if not isinstance(member, property):
             raise Refusal(self.missing(name))
+        if member.fset is None:
+            raise Refusal(AttributeError(f"property {name!r} of '{self}' object has no setter"))
         c.run(member.fset, value, new)
 
     def method(self, c: Code, value: Value, name: str, arguments: Arguments) -> Value:

@@ -314,7 +314,7 @@ def construct(c: Code, cls: Any, arguments: Arguments) -> Value:
     if (
         len(given) != len(arguments.positional) + len(arguments.named)
         or not is_complete
-        or not given.keys() <= cls.__schema__.by_name.keys()
+        or not given.keys() <= {*cls.__schema__.by_name, *cls._keywords}
     ):
         raise Refusal(mistakes.bad_arguments(cls, len(arguments.positional), arguments.named))
     objects = _constant_objects(fields, given)
@@ -338,6 +338,9 @@ def construct(c: Code, cls: Any, arguments: Arguments) -> Value:
             with c.at_site(((cls, field.name), None)):
                 new = c.run(field.options.default_factory)
         if operations.set_attribute(c, value, new, name=field.name).kind == NEVER.kind:
+            return NEVER
+    for name in (each for each in cls._keywords if each in given):
+        if operations.set_attribute(c, value, given[name], name=name).kind == NEVER.kind:
             return NEVER
     if hasattr(cls, "__post_init__"):
         c.run(cls.__post_init__, value)
