@@ -7,15 +7,13 @@ Output:
 
 import math
 
-from covey import App, ChildOf, Last, Mut, Quat, Query, Update, With, Without
+from covey import App, ChildOf, Last, Mut, Query, Update, With, Without
 from covey.transform import GlobalTransform, Transform, TransformPlugin
-
-QUARTER_TURN = Quat.from_rotation_z(math.pi / 2)
 
 
 def turn(planets: Query[Mut[Transform], Without[ChildOf]]) -> None:
     for planet in planets:
-        planet.rotation = QUARTER_TURN * planet.rotation
+        planet.angle += math.pi / 2
 
 
 def report(moons: Query[GlobalTransform, With[ChildOf]]) -> None:

@@ -5,7 +5,7 @@ Output:
     behind the crate there is only ambient light: True
 """
 
-from covey import App, Color, DefaultPlugins, Quat, Vec2
+from covey import App, Color, DefaultPlugins, Vec2
 from covey.lighting import (
     AmbientLight2D,
     Flicker,
@@ -41,7 +41,7 @@ world.spawn(PointLight2D(Color(1, 0.75, 0.5), 2), Flicker(), FLAMES, Transform(x
 world.spawn(SpotLight2D(Color(0.5, 0.7, 1), 3, 400, direction=-2.1), Transform(x=240, y=120))
 
 crate = Vec2(36, 36)
-turned = Transform(x=-180, y=-20, rotation=Quat.from_rotation_z(0.4))
+turned = Transform(x=-180, y=-20, angle=0.4)
 world.spawn(Rectangle(crate, Color(0.6, 0.4, 0.25)), Occluder2D(crate), turned)
 for x, y in (-130, 70), (-40, 30), (-55, -80), (180, 30):
     pillar = Circle(14, Color(0.5, 0.55, 0.6)), Occluder2D(Vec2(28, 28), round=True)

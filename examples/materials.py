@@ -37,7 +37,7 @@ def starve(time: Res[Time], health: ResMut[Health]) -> None:
 app = App().add_plugins(DefaultPlugins(WindowPlugin(width=320, height=200)))
 bar = Material(app.world.resource(Assets[Shader]).add(Shader(BAR)), empty=Color(0.4, 0, 0))
 handle = app.world.resource(Assets[Material]).add(bar)
-app.world.spawn(Sprite(color=Color(0, 1, 0), size=Vec2(200, 20), material=handle))
+app.world.spawn(Sprite(color=Color.LIME, size=Vec2(200, 20), material=handle))
 app.insert_resource(Health(bar)).add_systems(Update, starve)
 
 with app:

@@ -45,7 +45,7 @@ FIREWORK = ParticleEmitter(
     life=1.5,
     size=10,
     blend=Blend.ADD,
-    color_over_life=(Color(1, 1, 1), Color(0.3, 0.9, 1), Color(0.7, 0.3, 1), Color(1, 0, 0.5, 0)),
+    color_over_life=(Color.WHITE, Color(0.3, 0.9, 1), Color(0.7, 0.3, 1), Color(1, 0, 0.5, 0)),
 )
 
 # To see it, call app.run() in place of the block at the end.

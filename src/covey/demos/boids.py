@@ -18,7 +18,6 @@ from covey import (
     DefaultPlugins,
     Entity,
     Mut,
-    Quat,
     Query,
     Res,
     ResMut,
@@ -150,8 +149,8 @@ def draw_dart(length: int = 24, width: int = 16) -> Image:
 def show_birds(birds: Query[tuple[Position, Velocity, Mut[Transform], Mut[Sprite]]]) -> None:
     """The colour goes round the rainbow with the heading, so each flock has its own."""
     for position, velocity, transform, sprite in birds:
-        transform.x, transform.y = position.value
-        transform.rotation = Quat.from_rotation_z(velocity.value.angle())
+        transform.position = position.value
+        transform.angle = velocity.value.angle()
         x, y = velocity.value.normalize() * 0.35
         sprite.color = Color(0.65 + x, 0.65 - x / 2 + y * 0.86, 0.65 - x / 2 - y * 0.86)
 
@@ -165,7 +164,7 @@ def look_around(
     if not (mouse.wheel.y or drag):
         return
     zoom = min(max(camera.zoom * 1.25**mouse.wheel.y, 1.0), 40.0)
-    offset = camera.screen_to_world(mouse.position) - Vec2(transform.x, transform.y)
+    offset = camera.screen_to_world(mouse.position) - transform.position
     middle = camera.screen_to_world(mouse.position - drag) - offset * (camera.zoom / zoom)
     margin = sky.side / zoom / 2
     transform.x, transform.y = (min(max(part, margin), sky.side - margin) for part in middle)

@@ -13,7 +13,6 @@ from covey import (
     Mut,
     OnEnter,
     OnExit,
-    Quat,
     Query,
     Random,
     Res,
@@ -120,7 +119,7 @@ def steer(
         push = actions.vector(Act.X, Act.Y) * THRUST
         body.velocity += (push - body.velocity * DRAG) * time.delta
         if body.velocity.length() > 1:
-            place.rotation = Quat.from_rotation_z(body.velocity.angle())
+            place.angle = body.velocity.angle()
 
 
 @compiled  # This loop runs as native code. Leave the line out to use print or a debugger.

@@ -11,7 +11,6 @@ from covey import (
     EventReader,
     FixedUpdate,
     Mut,
-    Quat,
     Query,
     Random,
     Res,
@@ -85,11 +84,11 @@ def react(
         place, color = impact.place, impact.color
         shake.reach = max(shake.reach, SHAKES.get(impact.hit, 0.0))
         flash = Sprite(art.glow, color=color.with_alpha(0.7), size=Vec2(130, 130), blend=Blend.ADD)
-        commands.spawn(Particle(Timer(0.2)), flash, Transform(x=place.x, y=place.y, z=1))
+        commands.spawn(Particle(Timer(0.2)), flash, Transform(position=place, z=1))
         if impact.hit is Hit.BRICK:
             burst(commands, random, place, color, count=14, speed=260)
             rising, points = Particle(Timer(0.9), Vec2(0, 50)), Text(f"+{impact.points}", 22)
-            commands.spawn(rising, points, Transform(x=place.x, y=place.y, z=3))
+            commands.spawn(rising, points, Transform(position=place, z=3))
         elif impact.hit is Hit.FLOOR:
             burst(commands, random, place, RAINBOW[0], count=40, speed=600)
         elif impact.entity is not None and impact.entity in sprites:
@@ -128,9 +127,8 @@ def animate(
         if particle.life.tick(time.delta):
             commands.despawn(entity)
         particle.velocity += Vec2(0, particle.gravity * time.delta)
-        transform.x += particle.velocity.x * time.delta
-        transform.y += particle.velocity.y * time.delta
-        transform.rotation = Quat.from_rotation_z(particle.spin * particle.life.elapsed)
+        transform.position += particle.velocity * time.delta
+        transform.angle = particle.spin * particle.life.elapsed
         size = 1 - particle.life.fraction**3
         transform.scale = Vec3(size, size, 1)
 

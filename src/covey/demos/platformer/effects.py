@@ -33,7 +33,7 @@ SQUASHES = {
     Cue.STOMP: Vec3(1.4, 0.7, 1),
 }
 BURSTS = {Cue.EMBER: "sparks", Cue.STOMP: "splinters", Cue.HURT: "fur", Cue.CAMP: "sparks"}
-DUSK, NIGHT = Color(1, 1, 1), Color(0.46, 0.48, 0.66)
+DUSK, NIGHT = Color.WHITE, Color(0.46, 0.48, 0.66)
 NIGHTFALL = 780.0, 1080.0  # It grows dark between these values of the hero's x.
 
 
@@ -73,7 +73,7 @@ def react(
 ) -> None:
     for event in events:
         if event.cue in BURSTS:
-            place = Transform(x=event.place.x, y=event.place.y, z=3)
+            place = Transform(position=event.place, z=3)
             spawn_prefab(commands, f"prefabs/{BURSTS[event.cue]}.json", place)
         if event.cue in SQUASHES:
             for hero in heroes:

@@ -36,9 +36,9 @@ def fly_bats(
     for bat, place, body in bats:
         goal = bat.home + Vec2(20 * math.sin(time.elapsed * 1.5), 7 * math.sin(time.elapsed * 3))
         for hero in heroes:
-            if bat.home.distance(Vec2(hero.x, hero.y)) < bat.sight:
-                goal = Vec2(hero.x, hero.y)
-        wanted = ((goal - Vec2(place.x, place.y)) * 4).clamp_length(0, BAT_SPEED)
+            if bat.home.distance(hero.position) < bat.sight:
+                goal = hero.position
+        wanted = ((goal - place.position) * 4).clamp_length(0, BAT_SPEED)
         body.velocity = body.velocity.lerp(wanted, 3 * time.delta)
 
 

@@ -30,7 +30,7 @@ def control_hero(
         if time.elapsed < hero.wants_jump_until and has_footing:
             rise, hero.wants_jump_until, hero.is_jumping = hero.jump_speed, 0.0, True
             hero.can_cut_jump = True
-            events.send(Happened(Cue.JUMP, Vec2(place.x, place.y)))
+            events.send(Happened(Cue.JUMP, place.position))
         elif hero.can_cut_jump and not (rise > 0 and actions.held(Act.JUMP)):
             rise, hero.can_cut_jump = min(rise, rise * JUMP_CUT), False
 
@@ -50,7 +50,7 @@ def land(
             hero.fall_speed = -legs.velocity.y
         elif hero.fall_speed or hero.is_jumping:
             if hero.fall_speed > 120:
-                events.send(Happened(Cue.LAND, Vec2(place.x, place.y)))
+                events.send(Happened(Cue.LAND, place.position))
             hero.fall_speed, hero.is_jumping = 0.0, False
 
 

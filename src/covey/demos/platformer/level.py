@@ -33,7 +33,7 @@ def wood(scene: SceneBuilder) -> None:
 
 def pitch_camp(progress: ResMut[Progress], heroes: Query[Transform, With[Hero]]) -> None:
     for start in heroes:
-        progress.camp = Vec2(start.x, start.y)
+        progress.camp = start.position
 
 
 def place_object(event: ObjectSpawned, commands: Commands) -> None:
@@ -58,7 +58,7 @@ def move_rafts(time: Res[Time], rafts: Query[tuple[Mut[Raft], Transform, Mut[Rig
     for raft, place, body in rafts:
         raft.phase = (raft.phase + time.delta / raft.seconds) % 1
         share = 0.5 - 0.5 * math.cos(math.tau * raft.phase)
-        body.velocity = (raft.home + raft.trip * share - Vec2(place.x, place.y)) / time.delta
+        body.velocity = (raft.home + raft.trip * share - place.position) / time.delta
 
 
 def plugin(app: App) -> None:

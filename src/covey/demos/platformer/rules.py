@@ -53,7 +53,7 @@ def collect_embers(
         if (place := embers.get(contact.first)) is not None:
             progress.embers += 1
             commands.despawn(contact.first)
-            events.send(Happened(Cue.EMBER, Vec2(place.x, place.y)))
+            events.send(Happened(Cue.EMBER, place.position))
 
 
 def meet_dangers(
@@ -71,7 +71,7 @@ def meet_dangers(
         if contact.second not in heroes:
             continue
         hero, legs, place, smoothing = heroes[contact.second]
-        here, has_fallen_in = Vec2(place.x, place.y), contact.first in hazards
+        here, has_fallen_in = place.position, contact.first in hazards
         if (enemy := enemies.get(contact.first)) is not None:
             there = Vec2(places[enemy.body].x, places[enemy.body].y)
             if hero.fall_speed > 0 and here.y > there.y + 2:
@@ -92,7 +92,7 @@ def meet_dangers(
         events.send(Happened(Cue.HURT, here))
         if has_fallen_in or progress.hearts == 0:
             progress.hearts = progress.hearts or HEARTS
-            place.x, place.y = progress.camp
+            place.position = progress.camp
             legs.velocity = Vec2()
             smoothing.skip()
 

@@ -33,7 +33,7 @@ def build(world: World) -> None:
     meshes, materials = world.resource(Assets[Mesh]), world.resource(Assets[StandardMaterial])
 
     def lamp(radius: float, color: Color, intensity: float) -> tuple[Mesh3D, PointLight]:
-        glow = materials.add(StandardMaterial(Color(0, 0, 0), emissive=color, emissive_strength=12))
+        glow = materials.add(StandardMaterial(Color.BLACK, emissive=color, emissive_strength=12))
         bulb = Mesh3D(meshes.add(sphere(radius)), glow, casts_shadows=False)
         return bulb, PointLight(color, intensity, range=14)
 
