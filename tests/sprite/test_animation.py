@@ -278,3 +278,52 @@ def test_a_crowd_over_many_sheets_and_tables_matches_exact_arithmetic(game, stor
         for entity, speed, hundredths in crowd:
             expected = hundredths[int(3 * step * speed) % len(hundredths)]
             assert game.world.get(entity, Sprite).frame == expected
+
+
+def tagged(game, count=3, **tag):
+    frames = [{"frame": {"x": 0, "y": 0, "w": 1, "h": 1}, "duration": 50}] * count
+    meta = {"frameTags": [{"name": "a", "from": 0, "to": count - 1, **tag}]}
+    game.files.write("hero.json", json.dumps({"frames": frames, "meta": meta}))
+    sheet = game.server.load("mem://hero.json#a", SpriteSheet)
+    game.server.wait()
+    return sheet
+
+
+# The frames of a ping-pong over three pictures are 0, 1, 2, and 3 for the second one again.
+@pytest.mark.parametrize(
+    ("tag", "settings", "expected"),
+    [
+        ({"repeat": "1"}, {}, "0122.22222"),
+        ({"repeat": "2"}, {}, "0120122.22"),
+        ({"repeat": "2"}, {"looping": False}, "0120122.22"),
+        ({"repeat": "2"}, {"speed": -1}, "2102100.00"),
+        ({"repeat": "0"}, {}, "012012012"),
+        ({"repeat": "3", "count": 1, "direction": "pingpong"}, {}, "0000.00000"),
+        ({"direction": "pingpong"}, {}, "012301230"),
+        ({"direction": "pingpong"}, {"looping": False}, "012300.000"),
+        ({"direction": "pingpong"}, {"looping": False, "speed": -1}, "032100.000"),
+        ({"direction": "pingpong", "count": 2}, {"looping": False}, "0100.00000"),
+        ({"direction": "pingpong", "repeat": "1"}, {}, "0122.22222"),
+        ({"direction": "pingpong", "repeat": "2"}, {}, "012300.000"),
+        ({"direction": "pingpong_reverse", "repeat": "3"}, {}, "01230122.2"),
+    ],
+)
+def test_a_tag_repeats_and_ends_as_in_aseprite(game, tag, settings, expected):
+    game.spawn(tagged(game, **tag), **settings)
+    assert game.play(9) == expected
+
+
+def test_a_rewind_returns_to_the_same_repeat(game):
+    game.spawn(tagged(game, repeat="2"))
+    game.play(4)
+    before = game.world.snapshot()
+    assert game.play(4) == "122.2"
+    game.world.restore(before)
+    assert game.play(4) == "122.2"
+
+
+def test_a_ping_pong_that_stops_looping_comes_home(game):
+    game.spawn(tagged(game, direction="pingpong"))
+    assert game.play(6) == "012301"
+    game.animation.looping = False
+    assert game.play(5) == "2300.0"

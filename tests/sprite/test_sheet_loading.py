@@ -347,3 +347,63 @@ def test_turned_and_trimmed_stars_match_those_that_were_packed_plainly(public):
     assert (packed.scale, packed.frames[0].pivot) == (2, (0.5, 0.5))
     for one, other in zip(packed.frames, plain.frames, strict=True):
         assert np.array_equal(public.picture(one)[..., 3], public.picture(other)[..., 3])
+
+
+def named(*names, **meta):
+    """Each frame's x is its position."""
+    frames = [cell(x, filename=name) for x, name in enumerate(names)]
+    return {"frames": frames, "meta": {"image": "hero.png", **meta}}
+
+
+ASEPRITE = {"app": "https://www.aseprite.org/", "version": "1.3.7-x64"}
+# The sprite has the tags idle, of frames 0 to 2, and run, of frames 3 to 5.
+EXPORTS = {
+    "gaps": ([f"hero {n}.aseprite" for n in (0, 2, 3, 5)], [0, 1], [2, 3]),
+    "empty start": ([f"hero {n}.ase" for n in (1, 2, 3, 4, 5)], [0, 1], [2, 3, 4]),
+    "empty end": ([f"hero {n}.aseprite" for n in (0, 1, 2, 3)], [0, 1, 2], [3]),
+    "untagged end": ([f"hero {n}.aseprite" for n in (0, 2, 4, 5, 6, 7)], [0, 1], [2, 3]),
+    "from 1": ([f"hero {n}.aseprite" for n in range(1, 7)], [0, 1, 2], [3, 4, 5]),
+    "from 1 with gaps": ([f"hero_{n:03}" for n in (1, 3, 4, 6)], [0, 1], [2, 3]),
+    "bare numbers": (["1", "2", "5"], [0, 1], [2]),
+    "other numbers": ([f"hero_{n}0" for n in range(1, 7)], [0, 1, 2], [3, 4, 5]),
+    "tags and frames": (["idle:0", "idle:2", "run:4"], [0, 1], [2]),
+    "frames of tags": (["idle_0", "idle_2", "run_0", "run_1"], [0, 1], [2, 3]),
+    "split tags": (["a #idle 0.ase", "a #run 0.ase", "a #run 2.ase"], [0], [1, 2]),
+    "split layers": (["a (b) 1.ase", "a (b) 4.ase", "a (c) 0.ase", "a (c) 3.ase"], [0], [1]),
+    "no numbers": (list("abcdef"), [0, 1, 2], [3, 4, 5]),
+}
+
+
+@pytest.mark.parametrize("export", EXPORTS)
+def test_tags_find_their_frames_when_some_are_left_out(game, export):
+    names, idle, run = EXPORTS[export]
+    content = named(*names, frameTags=[tag("idle", 0, 2), tag("run", 3, 5)], **ASEPRITE)
+    assert (game.xs("hero.json#idle", content), game.xs("hero.json#run")) == (idle, run)
+
+
+def test_a_tag_of_only_empty_frames_shows_nothing(game):
+    content = named("a 0.ase", "a 3.ase", "a 4.ase", frameTags=[tag("hidden", 1, 2)])
+    (frame,) = game.sheet("hero.json#hidden", content).frames
+    assert (frame.width, frame.height, frame.size) == (0, 0, (1, 2))
+
+
+def test_an_export_of_one_tag_lacks_the_others(game):
+    tags = [tag("idle", 0, 2), tag("run", 3, 4)]
+    content = named("a #run 0.ase", "a #run 1.ase", frameTags=tags)
+    assert game.xs("hero.json#run", content) == [0, 1]
+    assert "no part 'idle'" in game.problem(content, "hero.json#idle")
+
+
+def test_an_outer_tag_keeps_the_frames_that_are_named_after_an_inner_one(game):
+    content = named("all_0", "hit_0", "all_2", frameTags=[tag("all", 0, 2), tag("hit", 1, 1)])
+    assert (game.xs("hero.json#all", content), game.xs("hero.json#hit")) == ([0, 1, 2], [1])
+
+
+def test_tags_that_aseprite_has_renumbered_stay_as_they_are(game):
+    content = named("a 0.ase", "a 2.ase", "a 3.ase", frameTags=[tag("b", 1, 2)], version="1.2.17")
+    assert game.xs("hero.json#b", content) == [1, 2]
+
+
+def test_whole_numbers_may_have_a_point(game):
+    content = json.dumps(strip(frameTags=[tag("run", 1, 2, repeat=2)]))
+    assert game.xs("hero.json#run", json.loads(content, parse_int=float)) == [1, 2]

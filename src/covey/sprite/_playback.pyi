@@ -4,5 +4,10 @@ from typing import final
 @final
 class Playback:
     def advance(
-        self, matches: int, tick: int, delta: float, revision: int, look_up: Callable[[int], bytes]
+        self,
+        matches: int,
+        tick: int,
+        delta: float,
+        revision: int,
+        look_up: Callable[[int], tuple[bytes, int, bool] | None],
     ) -> list[int]: ...

@@ -26,6 +26,7 @@ class Animation(Component, requires=(Sprite,), category="Rendering"):
 
     speed: float = field(default=1.0, tooltip="Below 0, it plays backwards.")
     looping: bool = True
+    """A tag from Aseprite that has a `repeat` count does not loop, whatever this says."""
     paused: bool = False
     time: float = 0.0
     """Seconds from the sheet's beginning. Write it to jump there."""
@@ -70,12 +71,14 @@ def animate_sprites(
     if not len(animated):
         return
 
-    def frame_ends(image: int) -> bytes:
+    def timing_of(image: int) -> tuple[bytes, int, bool] | None:
         _, sheet = server._look_up(image)
-        return sheet._ends if isinstance(sheet, SpriteSheet) else b""
+        if not isinstance(sheet, SpriteSheet):
+            return None
+        return sheet._ends, sheet._steps, sheet._is_endless
 
     matches, _, tick, _ = animated._native()
-    for entity in playback.advance(matches, tick, time.delta, server._revision, frame_ends):
+    for entity in playback.advance(matches, tick, time.delta, server._revision, timing_of):
         finished.send(AnimationFinished(Entity(entity)))
 
 

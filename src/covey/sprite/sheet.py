@@ -60,7 +60,7 @@ class SpriteSheet:
     `scale` is the number of texels to a world unit: 2 for art that was drawn at twice the size.
     """
 
-    __slots__ = ("__weakref__", "_ends", "_frames", "_indices", "_scale")
+    __slots__ = ("__weakref__", "_ends", "_frames", "_indices", "_is_endless", "_scale", "_steps")
 
     def __init__(self, frames: Iterable[Frame], *, scale: float = 1.0) -> None:
         self._frames = tuple(frames)
@@ -75,6 +75,16 @@ class SpriteSheet:
         ends = itertools.accumulate(float(frame.seconds) for frame in self._frames)
         self._ends = array("d", ends).tobytes()  # as core/playback.py reads them
         self._indices: dict[str, int] | None = None
+        self._steps = len(self._frames)  # A run that ends shows so many, going round as needed.
+        self._is_endless = True  # Otherwise it ends even in an Animation that loops.
+
+    @classmethod
+    def _repeating(
+        cls, frames: Iterable[Frame], scale: float, steps: int, is_endless: bool
+    ) -> Self:
+        sheet = cls(frames, scale=scale)
+        sheet._steps, sheet._is_endless = steps, is_endless
+        return sheet
 
     @classmethod
     def from_grid(

@@ -6,12 +6,14 @@ import posixpath
 import re
 import reprlib
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from covey.assets.paths import composed
 from covey.assets.text_files import EncodingError, decode_text
 from covey.ecs.handle import Handle
 from covey.render.image import Image
+from covey.sprite.frame_numbers import NOT_EXPORTED, NUMBERED_NAME, Span, positions_of
 from covey.sprite.sheet import Frame, SpriteSheet
 
 if TYPE_CHECKING:
@@ -20,6 +22,15 @@ if TYPE_CHECKING:
 _FIX = "Export the sheet again, or mend it there."
 _THIS_FILE = "The file"  # The server names it. Another pack is named here.
 _MOST_PACKS = 256
+_MOST_REPEATS = 65_535  # as in Aseprite
+
+
+class _Part(NamedTuple):
+    """The frames of one round; how many a run shows that ends; and whether it may loop instead."""
+
+    frames: list[Frame]
+    steps: int
+    is_endless: bool = True
 
 
 class SheetLoader:
@@ -39,7 +50,7 @@ class SheetLoader:
             raise about.wrong("scale", "above 0")
         whole = SpriteSheet(frames, scale=scale)
         named = {frame.name: frame for frame in reversed(frames) if frame.name}
-        parts: dict[str, list[Frame]] = {}
+        parts: dict[str, _Part] = {}
         for pack, own in packs:
             for name, played in (*_tags(pack, own), *_animations(pack, named)):
                 # Aseprite lets two tags share a name, and each pack may repeat an animation.
@@ -47,10 +58,10 @@ class SheetLoader:
                 while parts.setdefault(label, played) != played:
                     count += 1
                     label = f"{composed(name)} ({count})"
-        singles = {composed(name): [frame] for name, frame in named.items()}
-        for name, played in (singles | parts).items():
-            if name and played:
-                context.add(name, SpriteSheet(played, scale=scale))
+        singles = {composed(name): _Part([frame], 1) for name, frame in named.items()}
+        for name, (shown, steps, is_endless) in (singles | parts).items():
+            if name and shown:
+                context.add(name, SpriteSheet._repeating(shown, scale, steps, is_endless))
         return whole
 
 
@@ -197,7 +208,7 @@ def _entries(page: _Object) -> list[tuple[str, _Object]]:
 
 def _in_order(pairs: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
     """Tags count frames, and a tool that sorts keys puts "hero 10" before "hero 2"."""
-    found = [re.fullmatch(r"(|.*\D)(\d{1,9})(\D*)", name) for name, _ in pairs]
+    found = [NUMBERED_NAME.fullmatch(name) for name, _ in pairs]
     numbers = {each[0]: int(each[2]) for each in found if each}
     if len(numbers) < len(pairs) or len({(each[1], each[3]) for each in found if each}) > 1:
         return pairs
@@ -227,21 +238,44 @@ def _frame(name: str, entry: _Object, image: Handle[Image], image_size: _Object)
         raise ValueError(f"{entry.place}: {error} {_FIX}") from None
 
 
-def _tags(pack: _Object, frames: list[Frame]) -> Iterator[tuple[str, list[Frame]]]:
-    for listed in pack.child("meta").children("frameTags"):
+def _tags(pack: _Object, frames: list[Frame]) -> Iterator[tuple[str, _Part]]:
+    meta, tags, spans = pack.child("meta"), [], []
+    for listed in meta.children("frameTags"):
         name = str(listed.get("name", ""))
-        tag = _Object(listed.fields, pack.within(f"Tag {name!r}"))
-        first = tag.whole("from")
-        if (last := tag.whole("to", None, first)) >= len(frames):
-            raise tag.wrong("to", f"below {len(frames)}, the number of frames")
-        direction = str(tag.get("direction", "forward")).lower()
-        if direction not in ("forward", "reverse", "pingpong", "pingpong_reverse"):
-            raise tag.wrong("direction", "forward, reverse, pingpong or pingpong_reverse")
-        played = frames[first : last + 1][:: -1 if direction.endswith("reverse") else 1]
-        yield name, played + played[-2:0:-1] * direction.startswith("pingpong")
+        tags.append(tag := _Object(listed.fields, pack.within(f"Tag {name!r}")))
+        spans.append(Span(name, first := tag.whole("from"), tag.whole("to", None, first)))
+    app, version = str(meta.get("app")), str(meta.get("version"))
+    found = positions_of(spans, [frame.name for frame in frames], app, version)
+    for tag, span, positions in zip(tags, spans, found, strict=True):
+        if positions is None:
+            raise ValueError(
+                f"{tag.place}: to must be below {len(frames)}, the number of frames, but it is "
+                f"{span.last}. If empty frames are left out, put {{frame}} in the frames' names. "
+                f"{_FIX}"
+            )
+        if positions is not NOT_EXPORTED:
+            own = frames[positions.start : positions.stop]
+            yield span.name, _played(tag, own or [_blank_like(frames[0])])
 
 
-def _animations(pack: _Object, named: dict[str, Frame]) -> Iterator[tuple[str, list[Frame]]]:
+def _blank_like(frame: Frame) -> Frame:
+    return replace(frame, width=0, height=0, seconds=0.1, name="")
+
+
+def _played(tag: _Object, frames: list[Frame]) -> _Part:
+    """As in Aseprite, each way of a ping-pong counts as one repeat, and shows no frame twice."""
+    direction = str(tag.get("direction", "forward")).lower()
+    if direction not in ("forward", "reverse", "pingpong", "pingpong_reverse"):
+        raise tag.wrong("direction", "forward, reverse, pingpong or pingpong_reverse")
+    if (repeat := tag.whole("repeat", 0)) > _MOST_REPEATS:
+        raise tag.wrong("repeat", f"at most {_MOST_REPEATS}")
+    frames = frames[:: -1 if direction.endswith("reverse") else 1]
+    if not direction.startswith("pingpong") or len(frames) == 1:
+        return _Part(frames, len(frames) * (repeat or 1), not repeat)
+    return _Part(frames + frames[-2:0:-1], 1 + (len(frames) - 1) * (repeat or 2), not repeat)
+
+
+def _animations(pack: _Object, named: dict[str, Frame]) -> Iterator[tuple[str, _Part]]:
     animations = pack.child("animations")
     for name in animations.fields:
         members = list(map(str, animations.items(name)))
@@ -251,4 +285,4 @@ def _animations(pack: _Object, named: dict[str, Frame]) -> Iterator[tuple[str, l
                     f"{pack.within('Animation')} {name!r} plays the frame {member!r}, "
                     f"which the sheet lacks. {_FIX}"
                 )
-        yield name, [named[member] for member in members]
+        yield name, _Part([named[member] for member in members], len(members))

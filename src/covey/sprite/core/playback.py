@@ -10,7 +10,15 @@ from cython.cimports.libc.string import memset
 # Six deltas of 1/60 must end a frame of 0.1 seconds, whichever way their sum rounds.
 ALLOWANCE = cython.declare(double, 1e-9)
 
-Timeline = cython.struct(image=int64_t, ends=p_double, count=int32_t)
+Timeline = cython.struct(
+    image=int64_t,
+    ends=p_double,
+    count=int32_t,
+    is_endless=cython.bint,  # It may loop.
+    # A run that ends may go round the frames more than once.
+    run_length=double,
+    last_frame=int32_t,
+)
 # The columns of Animation, in its order.
 Players = cython.struct(
     speed=p_double,
@@ -30,7 +38,7 @@ class Playback:
     """Remembers the sheets that it has looked up, until any asset changes."""
 
     revision: int64_t
-    ends_of: dict  # It owns the memory that `recent` points to.
+    timings: dict  # It owns the memory that `recent` points to.
     recent: Timeline[1024]  # by a hash of the image
 
     def advance(
@@ -38,11 +46,12 @@ class Playback:
     ) -> list:
         """Take the Matches of (Animation, Sprite), and return the entities that have finished.
 
-        `look_up` gives the ends of an image's frames: none if it is not a sheet that has loaded.
+        `look_up` gives the ends of an image's frames, how many frames a run shows that ends, and
+        whether it may loop; or None, if it is not a sheet that has loaded.
         """
-        if self.ends_of is None or revision != self.revision:
+        if self.timings is None or revision != self.revision:
             memset(self.recent, 0, sizeof(self.recent))
-            self.revision, self.ends_of = revision, {0: b""}
+            self.revision, self.timings = revision, {0: None}
         tables: pointer[Matches] = cast(pointer[Matches], matches)
         finished: list = []
         number: int64_t
@@ -53,12 +62,19 @@ class Playback:
 
     @cython.cfunc
     def remember(self, timeline: pointer[Timeline], image: int64_t, look_up: object) -> cython.int:
-        if image not in self.ends_of:
-            self.ends_of[image] = look_up(image)
-        ends: bytes = self.ends_of[image]
-        timeline.image = image
+        if image not in self.timings:
+            self.timings[image] = look_up(image)
+        timeline.image, timeline.count = image, 0
+        if self.timings[image] is None:
+            return 0
+        ends: bytes
+        steps: int64_t
+        ends, steps, timeline.is_endless = self.timings[image]
         timeline.ends = cast(p_double, cast(p_char, ends))
         timeline.count = len(ends) // sizeof(double)
+        timeline.last_frame = (steps - 1) % timeline.count
+        timeline.run_length = (steps - 1) // timeline.count * timeline.ends[timeline.count - 1]
+        timeline.run_length += timeline.ends[timeline.last_frame]
         return 0
 
     @cython.cfunc
@@ -88,13 +104,14 @@ class Playback:
                 stamp_row(animations, row, tick)
             if timeline.count == 0:
                 continue
-            length: double = timeline.ends[timeline.count - 1]
+            loops: cython.bint = players.looping[row] and timeline.is_endless
+            length: double = timeline.ends[timeline.count - 1] if loops else timeline.run_length
             is_new: cython.bint = players.length[row] != length
             time: double = players.time[row]
             was_done: cython.bint = players.done[row]
-            pass_time(cython.address(players), row, length, delta)
+            pass_time(cython.address(players), row, length, loops, delta)
             frame: int32_t = frame_at(
-                timeline, players.time[row], players.speed[row] < 0.0, players.frame[row]
+                timeline, players.time[row], loops, players.speed[row] < 0.0, players.frame[row]
             )
             has_moved: cython.bint = is_new or players.time[row] != time
             if has_moved or frame != players.frame[row] or players.done[row] != was_done:
@@ -129,7 +146,7 @@ def players_in(animations: pointer[Columns]) -> Players:
 @cython.inline
 @cython.exceptval(check=False)
 def pass_time(
-    players: pointer[Players], row: int64_t, length: double, delta: double
+    players: pointer[Players], row: int64_t, length: double, loops: cython.bint, delta: double
 ) -> cython.void:
     speed: double = players.speed[row]
     time: double = players.time[row]
@@ -149,7 +166,7 @@ def pass_time(
         return
     if not isfinite(time):
         time = 0.0
-    if players.looping[row]:
+    if loops:
         if isfinite(time + step):  # A loop has no place at infinity, so it stands still.
             time += step
         players.time[row], players.done[row] = wrapped(time, length, speed < 0.0), False
@@ -180,13 +197,22 @@ def wrapped(time: double, length: double, is_backward: cython.bint) -> double:
 @cython.inline
 @cython.exceptval(check=False)
 def frame_at(
-    timeline: pointer[Timeline], time: double, is_backward: cython.bint, guess: int32_t
+    timeline: pointer[Timeline],
+    time: double,
+    loops: cython.bint,
+    is_backward: cython.bint,
+    guess: int32_t,
 ) -> int32_t:
     """Where two frames meet, it is the one that plays next."""
     ends: p_double = timeline.ends
     time += -ALLOWANCE if is_backward else ALLOWANCE
     low: int32_t = 0
     high: int32_t = timeline.count - 1
+    if not loops:
+        if time >= timeline.run_length:
+            return timeline.last_frame
+        if time >= ends[high] > 0.0:
+            time = fmod(time, ends[high])
     if 0 <= guess <= high and time < ends[guess] and (guess == 0 or ends[guess - 1] <= time):
         return guess
     while low < high:
