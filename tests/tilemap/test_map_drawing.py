@@ -275,3 +275,58 @@ def test_drawing_changes_nothing_in_the_world(make_canvas):
         return canvas.world.checksum(), list(canvas.world.query(Entity))
 
     assert play((64, 48), True) == play((300, 200), True) == play((64, 48), False)
+
+
+def uses_of(image):
+    """Maps of 4 x 4 pixels in which an image begins at the left, and the top or bottom is fixed."""
+    collection = tileset(f'<tile id="0">{image}</tile>', image="")
+    return {
+        "image layer": tmx(f'<imagelayer offsety="8">{image}</imagelayer>', sets=""),
+        "collection": tmx(layer([[0], [0], [1]]), (1, 3), sets=collection),
+        "tile object": tmx(objects('<object gid="1" x="0" y="12"/>'), sets=collection),
+        "sheet": tmx(layer([[0], [0], [1]]), (1, 3), sets=tileset(image=image)),
+        "object of a sheet": tmx(objects('<object gid="1" y="12"/>'), sets=tileset(image=image)),
+    }
+
+
+@pytest.mark.parametrize("use", ["image layer", "collection", "tile object"])
+def test_a_picture_is_drawn_at_its_real_size_also_after_a_reload(stage, caplog, use):
+    text = uses_of('<image source="art.png" width="4" height="4"/>')[use]
+    for number, (height, width) in enumerate([(6, 7), (3, 2), (8, 5)]):
+        stage.files.write("art.png", png(art := SHEET[:height, :width]))
+        shot = stage.shot() if number else show(stage, text)
+        assert_same(shot, pasted(art, 0, 8 if use == "image layer" else 12 - height))
+    assert not caplog.records
+
+
+@pytest.mark.parametrize("use", uses_of(""))
+@pytest.mark.parametrize("stated", ["", 'width="4" height="4" trans="ff00ff"'])
+def test_a_missing_picture_is_a_placeholder_until_it_appears(stage, caplog, use, stated):
+    shot = show(stage, uses_of(f'<image source="lost.png" {stated}/>')[use])
+    assert_same(shot, pasted(placeholder(4), 0, 8))
+    assert "lost.png" in caplog.text and "tile id" not in caplog.text
+    stage.files.write("lost.png", png(picture(3)))
+    assert_same(stage.shot(), pasted(picture(3), 0, 8))
+
+
+def test_a_tile_object_with_a_size_keeps_it(stage):
+    sets = tileset('<tile id="0"><image source="art.png" width="8" height="8"/></tile>', image="")
+    stage.files.write("art.png", png(picture(1)))
+    shot = show(stage, tmx(objects('<object gid="1" y="8" width="8" height="8"/>'), sets=sets))
+    assert_same(shot, pasted(picture(1).repeat(2, 0).repeat(2, 1), 0, 0))
+
+
+def test_a_sheet_is_cut_by_its_real_size(stage, caplog):
+    taller = tileset(image='<image source="sheet.png" width="16" height="4"/>')
+    assert_same(show(stage, tmx(layer([[3, 6]]), sets=taller)), pasted(mosaic([[3, 6]]), 0, 0))
+    assert not caplog.records
+    stage.files.write("level.tmx", tmx(layer([[3, 6]])))
+    stage.files.write("sheet.png", png(SHEET[:, :8]))
+    assert_same(stage.shot(), pasted(np.hstack([picture(5), placeholder(4)]), 0, 0))
+    assert "has 2 columns of tiles and had 4" in caplog.text
+
+
+def test_a_tiles_rectangle_ends_where_its_image_does(stage):
+    tile = '<tile id="0" x="14" y="0" width="4" height="4"><image source="sheet.png"/></tile>'
+    shot = show(stage, tmx(layer([[1]]), (1, 1), sets=tileset(tile, image="")))
+    assert_same(shot, pasted(SHEET[:4, 14:], 0, 0))

@@ -1,10 +1,13 @@
 import base64
 import gzip
+import io
 import json
 import math
+import re
 import zlib
 
 import numpy as np
+import PIL.Image
 import pytest
 
 from covey import Color, Vec2
@@ -272,3 +275,75 @@ def test_no_sample_has_a_problem(game, samples, caplog):
     assert [each.problems for each in maps.values()] == [()] * 3 and not caplog.records
     assert maps["hexagonal-mini.tmx"].size == Vec2(287, 183)
     assert len(maps["orthogonal-outside.tmx"].layer("Objects").objects) == 29
+
+
+def test_only_a_new_size_of_an_image_spawns_the_map_anew(game):
+    data = game.show(tmx(layer([[1]]))).data
+    for content in (png(SHEET[::-1]), png(SHEET)[:40], png(SHEET)):
+        game.files.write("sheet.png", content)
+        game.step()
+        assert game.tilemap.data is data
+    game.files.write("sheet.png", png(np.vstack([SHEET] * 2)))
+    game.step()
+    game.tilemap.set("ground", 0, 0, 16)
+    assert game.tilemap.get("ground", 0, 0) == 16
+
+
+def test_reloading_an_image_by_hand_brings_its_size_to_the_map(game, tmp_path):
+    tile = tileset('<tile id="0"><image source="a.png"/></tile>', image="")
+    (tmp_path / "a.tmx").write_text(tmx(objects('<object gid="1"/>'), sets=tile))
+    (tmp_path / "a.png").write_bytes(png(SHEET))
+    handle = game.server.load(tmp_path / "a.tmx")
+    game.step()
+    (tmp_path / "a.png").write_bytes(png(SHEET[:3, :5]))
+    game.server.reload(game.server.load(tmp_path / "a.png"))
+    game.step()
+    assert game.world.resource(Assets[Map]).get(handle).layers[0].objects[0].size == Vec2(5, 3)
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP"])
+def test_a_photo_has_its_upright_size(game, kind):
+    exif, file = PIL.Image.Exif(), io.BytesIO()
+    exif[0x0112] = 6
+    PIL.Image.new("RGB", (5, 3)).save(file, kind, exif=exif)
+    game.files.write("photo.jpg", file.getvalue())
+    sets = tileset('<tile id="0"><image source="photo.jpg"/></tile>', image="")
+    (photo,) = game.show(tmx(objects('<object gid="1"/>'), sets=sets)).data.layers[0].objects
+    assert photo.size == Vec2(3, 5)
+
+
+@pytest.mark.parametrize("is_xml", [False, True])
+def test_whole_numbers_may_have_a_point(game, is_xml):
+    if is_xml:
+        text = tmx(layer(IDS, 'name="ground" visible="1"'), (3, 2), infinite=0)
+    else:
+        text = as_json(infinite=0)
+    tilemap = game.show(re.sub(r"(\d+)", r"\1.0", text))
+    assert tilemap.read("ground", 0, 0, 3, 2).tolist() == IDS
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("good", "bad", "blamed"),
+    [
+        ('"name": "ground",', '"name": ground,', '"name"'),
+        ('"imagewidth": 16', '"imagewidth": 16.5', '"imagewidth"'),
+        ('"orthogonal"', '"oblique"', '"orientation"'),
+        ('"id": 7', '"id": "x"', '"id"'),
+        ("2147483656", "1.5", '{"type": "tilelayer"'),
+    ],
+)
+def test_a_mistake_in_json_is_given_its_line(game, newline, good, bad, blamed):
+    whole = {"class": "é" * 99} | json.loads(as_json())
+    whole["layers"].append({"type": "objectgroup", "objects": [{"x": 1}, {"x": 2, "id": 7}]})
+    text = json.dumps(whole, ensure_ascii=False).replace(good, bad)
+    text = "\n" + text.replace(", ", ",\n").replace("[{", "[\n{")
+    line = 1 + text[: text.index(blamed)].count("\n")
+    assert re.search(rf"line {line}\b", game.error_of(text.replace("\n", newline), "level.tmj"))
+
+
+def test_a_mistake_in_a_template_has_only_the_line_of_that_file(game):
+    game.files.write("t.tj", '{"type": "template",\n\n"object": {"x": }}')
+    things = {"type": "objectgroup", "objects": [{"template": "t.tj"}]}
+    error = game.error_of(as_json(layers=[things]), "level.tmj")
+    assert "'t.tj'" in error and re.findall(r"line (\d+)", error) == ["3"]

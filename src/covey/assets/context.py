@@ -2,6 +2,7 @@
 
 import os
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
@@ -44,6 +45,15 @@ class LoadContext:
             return self._files.read(address, self._id)
         except Exception as error:
             raise AssetError(f"It needs {str(address)!r}. {_cause_of(error)}") from error
+
+    def _measure(self, relative: str, measure: Callable[[bytes], T]) -> T | None:
+        """One fact about another file, or None if that is missing or bad.
+
+        This asset is loaded again only when the fact changes.
+        """
+        address = beside(self._address, relative, None)
+        self._files.check_links(self._address, address)
+        return self._files.measure(address, self._id, measure)
 
     @overload
     def load(self, relative: str | os.PathLike[str], kind: None = None) -> Handle[Any]: ...

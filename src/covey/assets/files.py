@@ -4,12 +4,17 @@ import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeAlias, TypeVar
 
 from covey.assets.paths import CODE, Address, is_source_name
 from covey.assets.sources import FolderSource, Source
 from covey.assets.watcher import Watcher
 from covey.ecs import mistakes
 from covey.ecs.errors import AssetError
+
+T = TypeVar("T")
+_Measurement: TypeAlias = tuple[Callable[[bytes], object], object]
+"""A function of a file's bytes, and what it gave."""
 
 
 class Files:
@@ -22,7 +27,8 @@ class Files:
         self._lock = threading.RLock()
         self._sources: dict[str, Source] = {"": FolderSource(folder)}
         self._listeners: list[Callable[[str], None]] = []  # Sources hold them only weakly.
-        self._users: dict[Address, set[int]] = {}
+        # A user with a measurement depends only on that, and not on all of the file.
+        self._users: dict[Address, dict[int, _Measurement | None]] = {}
         self._used: dict[int, set[Address]] = {}
 
     def add_source(self, name: str, source: Source) -> None:
@@ -38,7 +44,7 @@ class Files:
 
     def note(self, address: Address, user: int) -> None:
         with self._lock:
-            self._users.setdefault(address, set()).add(user)
+            self._users.setdefault(address, {})[user] = None
             self._used.setdefault(user, set()).add(address)
 
     def read(self, address: Address, user: int) -> bytes:
@@ -50,13 +56,41 @@ class Files:
             raise AssetError(f"{type(source).__name__}.read gave {type(data).__name__}, not bytes.")
         return data
 
+    def measure(self, address: Address, user: int, measure: Callable[[bytes], T]) -> T | None:
+        """What `measure` gives for the file, or None if reading or measuring it fails.
+
+        The user is out of date only when that changes.
+        """
+        with self._lock:
+            needs_all = self._users.get(address, {}).get(user, ()) is None
+        try:
+            value = measure(self.read(address, user))
+        except Exception:
+            value = None
+        with self._lock:
+            if not needs_all and user in self._users.get(address, {}):
+                self._users[address][user] = measure, value
+        return value
+
+    def measure_again(self, address: Address) -> None:
+        """Report the users whose measurement has changed. A broken file changes none."""
+        with self._lock:
+            users = [(user, how) for user, how in self._users.get(address, {}).items() if how]
+        for user, (measure, value) in sorted(users):
+            try:
+                has_changed = measure(self.source_of(address).read(address.file)) != value
+            except Exception:
+                continue
+            if has_changed:
+                self._on_change(user)
+
     def forget(self, user: int, keep: Address | None = None) -> None:
         with self._lock:
             addresses = self._used.pop(user, set())
             if keep is not None:
                 self.note(keep, user)
             for address in addresses - {keep}:
-                self._users[address].discard(user)
+                del self._users[address][user]
                 if not self._users[address]:
                     del self._users[address]
                     self.watcher.forget(address)
@@ -97,6 +131,7 @@ class Files:
 
     def _changed(self, address: Address) -> None:
         with self._lock:
-            users = sorted(self._users.get(address, ()))
+            users = sorted(user for user, how in self._users.get(address, {}).items() if not how)
         for user in users:
             self._on_change(user)
+        self.measure_again(address)

@@ -96,6 +96,7 @@ class AssetServer:
             raise AssetError(f"{handle} was made in code, and has no file. Use Assets.replace.")
         self._ask_for(handle._id)
         self._catalogue.reload(handle._id)
+        self._catalogue.files.measure_again(self._catalogue.address_of(handle.path).whole)
 
     def add_loader(self, loader: Loader[Any]) -> Self:
         """Also makes the resource `Assets[loader.kind]`."""

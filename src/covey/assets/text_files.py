@@ -3,6 +3,8 @@
 import json
 import re
 
+from covey.assets.json_lines import line_at
+
 _XML_DECLARATION = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]{1,40})["']""")
 
 
@@ -20,7 +22,7 @@ def decode_text(data: bytes, encoding: str | None = None) -> str:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
         before = error.object[: error.start].decode(encoding, "replace")
-        line = 1 + len(re.findall(r"\r\n?|\n", before))
+        line = line_at(before, len(before))
         raise EncodingError(
             f"Line {line}: the byte 0x{error.object[error.start]:02X} is not valid "
             f"{encoding.removesuffix('-sig').upper()}. Save the file as UTF-8."

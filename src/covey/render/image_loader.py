@@ -74,34 +74,50 @@ def upright_image(data: bytes) -> Image:
     return _upright(*decode_image(data, check_size))
 
 
+def upright_size(data: bytes) -> tuple[int, int]:
+    """The width and the height that `upright_image` would give. No pixel is decoded."""
+    if data.startswith(_PNG):
+        chunks = _png_chunks(data)
+        (width, height), exif = _png_header(chunks)[:2], chunks.get(b"eXIf", b"")
+    else:
+        with _open(data) as picture:
+            (width, height), exif = picture.size, picture.info.get("exif", b"")
+    check_size(width, height)
+    orientation = _orientation(exif)
+    return (height, width) if orientation and orientation[0] else (width, height)
+
+
 def decode_image(data: bytes, check: SizeCheck) -> tuple[Image, bytes]:
     """The pixels as they are stored, and the EXIF. `check` gets the size before they are read."""
-    if data.startswith(_PNG):
-        return _read_png(data, check)
-    for start, plugin in _PLUGINS.items():
-        if re.match(start, data, re.DOTALL):
-            return _read_with(plugin, data, check)
-    raise ValueError(next(why for at, why in _MISTAKES.items() if re.match(at, data, re.S)))
+    return _read_png(data, check) if data.startswith(_PNG) else _read_with_pillow(data, check)
 
 
 def _damaged(kind: str, cause: object) -> ValueError:
     return ValueError(f"The {kind} is damaged: {cause}. Copy it or export it again.")
 
 
-def _read_with(plugin: str, data: bytes, check: SizeCheck) -> tuple[Image, bytes]:
+def _open(data: bytes) -> Any:
+    """Pillow's image, of which only the header has been read."""
     from PIL.Image import DecompressionBombError
 
+    plugin = next((name for start, name in _PLUGINS.items() if re.match(start, data, re.S)), None)
+    if plugin is None:
+        raise ValueError(next(why for at, why in _MISTAKES.items() if re.match(at, data, re.S)))
     reader = getattr(importlib.import_module(f"PIL.{plugin}ImagePlugin"), f"{plugin}ImageFile")
     kind = reader.format
     try:
-        picture = reader(io.BytesIO(data))  # This reads only the header.
+        return reader(io.BytesIO(data))
     except DecompressionBombError:
         raise ValueError(
             f"The image is far over the limit of {MAX_SIDE} pixels each way. Scale it down."
         ) from None
     except Exception as error:
         raise _damaged(kind, f"it is truncated, or its header is wrong ({error})") from error
-    with picture:
+
+
+def _read_with_pillow(data: bytes, check: SizeCheck) -> tuple[Image, bytes]:
+    with _open(data) as picture:
+        kind = picture.format
         check(*picture.size)
         try:
             rgba = picture.convert("RGBA").tobytes()
@@ -111,6 +127,15 @@ def _read_with(plugin: str, data: bytes, check: SizeCheck) -> tuple[Image, bytes
 
 
 def _upright(image: Image, exif: bytes) -> Image:
+    if (orientation := _orientation(exif)) is None:
+        return image
+    swaps, down, across = orientation
+    whole = image.pixels.view(np.uint32)  # Whole pixels move four times as fast.
+    turned = (whole.swapaxes(0, 1) if swaps else whole)[::down, ::across]
+    return Image._of_bytes(turned.tobytes(), turned.shape[1], turned.shape[0])
+
+
+def _orientation(exif: bytes) -> tuple[bool, int, int] | None:
     """EXIF is a TIFF header and its tags. Cameras write much that is wrong there, to no harm."""
     tiff = exif.removeprefix(b"Exif\0\0")
     order = "<" if tiff.startswith(b"II") else ">"
@@ -121,22 +146,17 @@ def _upright(image: Image, exif: bytes) -> Image:
             tag, kind = struct.unpack_from(order + "HH", tiff, at)
             (value,) = struct.unpack_from(order + ("H" if kind == 3 else "I"), tiff, at + 8)
             if tag == 0x0112 and value in _ORIENTATIONS:
-                swaps, down, across = _ORIENTATIONS[value]
-                whole = image.pixels.view(np.uint32)  # Whole pixels move four times as fast.
-                turned = (whole.swapaxes(0, 1) if swaps else whole)[::down, ::across]
-                return Image._of_bytes(turned.tobytes(), turned.shape[1], turned.shape[0])
+                return _ORIENTATIONS[value]
     except struct.error:
         pass
-    return image
+    return None
 
 
 def _read_png(data: bytes, check: SizeCheck) -> tuple[Image, bytes]:
     """Pillow's PNG reader checks no checksum of the pixels, takes too few of them in silence,
     drops the low bytes of 16-bit colour and refuses long metadata. So it only undoes filters."""
     chunks = _png_chunks(data)
-    if len(chunks.get(b"IHDR", b"")) != 13 or b"CgBI" in chunks:
-        raise _damaged("PNG", "it has no standard header")
-    width, height, depth, color, *methods, interlace = struct.unpack(">IIBBBBB", chunks[b"IHDR"])
+    width, height, depth, color, *methods, interlace = _png_header(chunks)
     check(width, height)
     channels, depths = _COLOR_TYPES.get(color, (0, ()))
     if depth not in depths:
@@ -157,6 +177,12 @@ def _read_png(data: bytes, check: SizeCheck) -> tuple[Image, bytes]:
         is_shown = (samples != np.frombuffer(key, ">u2") & (2**depth - 1)).any(axis=2)
         values = np.dstack([values, is_shown * np.uint8(255)])
     return Image(values), exif
+
+
+def _png_header(chunks: dict[bytes, bytes]) -> tuple[int, ...]:
+    if len(chunks.get(b"IHDR", b"")) != 13 or b"CgBI" in chunks:
+        raise _damaged("PNG", "it has no standard header")
+    return struct.unpack(">IIBBBBB", chunks[b"IHDR"])
 
 
 def _png_chunks(data: bytes) -> dict[bytes, bytes]:

@@ -104,8 +104,8 @@ class Palette(dict[int, bytes]):
         region, (width, height) = self._picture_of(cut.image)
         if cut.x + cut.width > width or cut.y + cut.height > height:
             raise Undrawable(
-                f"{cut.image} is {width} x {height} pixels, which is less than {self._name} takes "
-                "it to be. Open the map in Tiled, and save it and its tile sets again."
+                f"{cut.image} is {width} x {height} pixels, which is less than when {self._name} "
+                "was read. Give it its old size, or reload the map."
             )
         look = np.zeros(1, LOOK)
         look["texels"] = region.x + cut.x, region.y + cut.y, cut.width, cut.height

@@ -10,6 +10,7 @@ from covey.render.image import Image
 from covey.tilemap.objects import MapObject
 
 ID_BITS = (1 << 28) - 1
+_UNMEASURED_TILES = 1 << 20
 
 
 class Flip(enum.IntFlag):
@@ -55,6 +56,8 @@ class Tileset:
     """None for a collection of images, which has `cuts`."""
     image_size: tuple[int, int] | None = None
     """None where only the image itself can tell."""
+    is_unmeasured: bool = False
+    """Its image is missing, and no size is stated. So any id is taken to be a tile."""
     margin: int = 0
     spacing: int = 0
     cuts: Mapping[int, Cut] = field(default_factory=dict)
@@ -71,7 +74,9 @@ class Tileset:
         if self.image is None:
             return self.cuts.get(id)
         (width, height), spacing = self.size, self.spacing
-        columns, rows = self._columns_and_rows(self.image_size or image_size or (0, 0))
+        if self.is_unmeasured:
+            return Cut(self.image, 0, 0, width, height) if id <= self.last_id else None
+        columns, rows = self.columns_and_rows(self.image_size or image_size or (0, 0))
         if not 0 <= id - self.first_id < columns * rows:
             return None
         row, column = divmod(id - self.first_id, columns)
@@ -82,9 +87,11 @@ class Tileset:
     def last_id(self) -> int:
         if self.image is None:
             return max(self.cuts, default=self.first_id)
+        if self.is_unmeasured:
+            return self.first_id + _UNMEASURED_TILES - 1
         if self.image_size is None:
             return ID_BITS
-        columns, rows = self._columns_and_rows(self.image_size)
+        columns, rows = self.columns_and_rows(self.image_size)
         return self.first_id + columns * rows - 1
 
     def placement(
@@ -97,7 +104,8 @@ class Tileset:
         x, y = self.offset
         return x * across, y * along, picture[0] * across, picture[1] * along
 
-    def _columns_and_rows(self, image_size: tuple[int, int]) -> tuple[int, int]:
+    def columns_and_rows(self, image_size: tuple[int, int]) -> tuple[int, int]:
+        """How many tiles an image of this size has, across and down."""
         columns, rows = (
             max(0, (whole - self.margin + self.spacing) // (side + self.spacing))
             for whole, side in zip(image_size, self.size, strict=True)

@@ -9,12 +9,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from covey.assets.json_lines import Place, line_of
 from covey.assets.text_files import EncodingError, decode_text
 from covey.ecs import mistakes
 from covey.ecs.errors import AssetError, SceneError
 from covey.reflect.errors import wrong
 from covey.scene.documents import limits
-from covey.scene.documents.json_text import BadText, Place, line_of, parse
+from covey.scene.documents.json_text import BadText, parse
 
 FORMAT = 1
 ENTITY_KEYS = ("id", "prefab", "overrides", "child_order")

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from covey.assets.json_lines import Place
 from covey.ecs import mistakes
 from covey.ecs.handle import Handle
 from covey.reflect.errors import ConversionError, wrong
@@ -10,7 +11,6 @@ from covey.scene.components import is_derived
 from covey.scene.documents.document import ENTITY_KEYS, Document
 from covey.scene.documents.field_reader import FieldReader
 from covey.scene.documents.file_ids import completed, is_id, key_of
-from covey.scene.documents.json_text import Place
 from covey.scene.documents.template import Template
 from covey.scene.loading.known import Known, name_in_files
 

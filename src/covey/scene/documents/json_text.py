@@ -1,22 +1,18 @@
-"""From a file's text to plain data, and from a place in that data back to its line."""
+"""From a file's text to plain data."""
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from covey.assets.json_lines import after_space, line_at, members
 from covey.scene.documents.limits import DEEPEST_JSON
 
-Place = Sequence[str | int]
-"""The keys and positions that lead to a value."""
-
-_SPACE = re.compile(r"[ \t\n\r]*")
 _ALL_BUT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}\n'))
 _STEPS = np.zeros(256, np.int8)
 _STEPS[list(b"[{")], _STEPS[list(b"]}")] = 1, -1
-_skip = json.JSONDecoder(parse_int=str).raw_decode
 
 
 class BadText(Exception):
@@ -36,33 +32,22 @@ def parse(text: str) -> Any:
             return json.loads(text, object_pairs_hook=_without_repeats)
         except _Repeated:
             json.loads(text)  # Only sound text can be searched.
-            key, at = next(_repeats(text, _after_space(text, 0)))
+            key, at = next(_repeats(text, after_space(text, 0)))
             raise BadText(
-                f"Line {_line_at(text, at)}: {key!r} is given twice in one object. Remove one."
+                f"Line {line_at(text, at)}: {key!r} is given twice in one object. Remove one."
             ) from None
     except json.JSONDecodeError as error:
         raise BadText(f"Line {error.lineno}, column {error.colno}: {_cause(error)}") from None
     except ValueError:
         digits = re.search(r"\d{600}", text)
-        line = _line_at(text, digits.start() if digits else 0)
+        line = line_at(text, digits.start() if digits else 0)
         raise BadText(f"Line {line}: a number has too many digits.") from None
 
 
-def line_of(text: str, place: Place) -> int:
-    """The line of the value; or of the nearest one around it, if it is not there."""
-    start = at = _after_space(text, 0)
-    for step in place:
-        found = next((each for each in _members(text, at) if each[0] == step), None)
-        if found is None:
-            break
-        _, start, at = found
-    return _line_at(text, start)
-
-
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(members := dict(pairs)) < len(pairs):
+    if len(unique := dict(pairs)) < len(pairs):
         raise _Repeated
-    return members
+    return unique
 
 
 def check_depth(text: str) -> None:
@@ -96,35 +81,10 @@ def _cause(error: json.JSONDecodeError) -> str:
     return f"this is not JSON. {error.msg.removesuffix(' at')}, at {rest.splitlines()[0][:30]!r}."
 
 
-def _members(text: str, at: int) -> Iterator[tuple[str | int, int, int]]:
-    """Of the list or object here: each key or position, where it starts, and where its value is."""
-    if (opening := text[at]) not in "[{":
-        return
-    at, count = _after_space(text, at + 1), 0
-    while text[at] not in "]}":
-        key: str | int = count
-        start = at
-        if opening == "{":
-            key, at = _skip(text, at)
-            at = _after_space(text, _after_space(text, at) + 1)
-        yield key, start, at
-        at = _after_space(text, _skip(text, at)[1])
-        at, count = _after_space(text, at + (text[at] == ",")), count + 1
-
-
 def _repeats(text: str, at: int) -> Iterator[tuple[str | int, int]]:
     seen = set()
-    for key, start, value in _members(text, at):
+    for key, start, value in members(text, at):
         if key in seen:
             yield key, start
         seen.add(key)
         yield from _repeats(text, value)
-
-
-def _after_space(text: str, at: int) -> int:
-    space = _SPACE.match(text, at)
-    return space.end() if space else at
-
-
-def _line_at(text: str, at: int) -> int:
-    return text.count("\n", 0, at) + 1

@@ -58,9 +58,14 @@ def _from_csv(text: str) -> Ids:
 def _from_numbers(numbers: list[Any]) -> Ids:
     try:
         return np.frombuffer(array.array("I", numbers), np.uint32)
-    except (TypeError, OverflowError):
-        bad = next(n for n in numbers if not (isinstance(n, int) and 0 <= n < 1 << 32))
-        raise ValueError(f"{bad!r} is no tile id. Those go from 0 to 4294967295.") from None
+    except (TypeError, OverflowError):  # Whole numbers may be written as 1.0.
+        return np.fromiter(map(_checked_id, numbers), np.uint32, len(numbers))
+
+
+def _checked_id(number: Any) -> int:
+    if not (isinstance(number, int | float) and 0 <= number < 1 << 32 and number % 1 == 0):
+        raise ValueError(f"{number!r} is no tile id. Those go from 0 to 4294967295.")
+    return int(number)
 
 
 def _decompressed(packed: bytes, compression: str, most: int) -> bytes:

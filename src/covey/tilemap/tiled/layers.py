@@ -37,7 +37,7 @@ class Layers:
 
     def _add_all(self, entries: list[Plain], group: Layer | None) -> None:
         for plain in entries:
-            with self._reading.within(f"the layer {plain.get('name', '')!r}"):
+            with self._reading.within(f"the layer {plain.get('name', '')!r}", plain):
                 element = self._reading.typed(plain, LayerElement)
                 if element.type not in _TYPES:
                     self._reading.note(f"Layers of the type {element.type!r} are not supported")

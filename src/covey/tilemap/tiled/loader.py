@@ -7,7 +7,7 @@ from covey.tilemap.lattice import make_lattice
 from covey.tilemap.map import Map
 from covey.tilemap.tiled.layers import Layers
 from covey.tilemap.tiled.properties import color_of
-from covey.tilemap.tiled.reading import Reading, parse
+from covey.tilemap.tiled.reading import Reading
 from covey.tilemap.tiled.schema import MapElement
 from covey.tilemap.tiled.tilesets import Tilesets
 
@@ -31,7 +31,7 @@ class TiledLoader:
 
 
 def _read_map(data: bytes, reading: Reading) -> Map:
-    element = reading.typed(parse(data, "map"), MapElement)
+    element = reading.typed(reading.documents.parse(data, "map"), MapElement)
     lattice = make_lattice(
         element.orientation,
         (element.tilewidth, element.tileheight),
@@ -41,6 +41,7 @@ def _read_map(data: bytes, reading: Reading) -> Map:
         element.staggeraxis,
         element.staggerindex,
     )
+    reading.cell_size = lattice.width, lattice.height
     tilesets = Tilesets(reading, element.tilesets)
     layers = Layers(reading, element, tilesets, lattice)
     properties = reading.properties(element, "")

@@ -31,7 +31,7 @@ class Objects:
     def of_layer(self, layer: LayerElement) -> tuple[MapObject, ...]:
         found: list[tuple[float, MapObject]] = []
         for plain in layer.objects:
-            with self._reading.within(f"the object {plain.get('id', len(found) + 1)}"):
+            with self._reading.within(f"the object {plain.get('id', len(found) + 1)}", plain):
                 found.append(self._read(plain))
         if layer.draworder == "topdown":
             found.sort(key=lambda pair: -pair[0])

@@ -11,17 +11,22 @@ import msgspec
 import numpy as np
 
 from covey.assets import LoadContext
+from covey.assets.json_lines import Place, place_of_mistake
 from covey.assets.paths import tidy
-from covey.assets.text_files import declared_encoding, decode_text, searchable_text
 from covey.render.image import Image
-from covey.render.image_loader import ImageLoader
+from covey.render.image_loader import upright_image, upright_size
+from covey.tilemap.tiled.documents import Documents
 from covey.tilemap.tiled.properties import color_of, read_properties
 from covey.tilemap.tiled.schema import Element, Pictured, Plain
-from covey.tilemap.tiled.xml_form import read_xml
 from covey.tilemap.tiles import Cut
 
 T = TypeVar("T")
 _MOST_PROBLEMS = 50
+_FLAGS = {"0.0": False, "1.0": True}  # msgspec takes these for an int, but not for a bool.
+
+
+class _PlacedError(ValueError):
+    """Its message has the line already, or is about another file than the outer places are."""
 
 
 class Reading:
@@ -30,17 +35,23 @@ class Reading:
     def __init__(self, context: LoadContext) -> None:
         self.context = context
         self.problems: dict[str, str] = {}
+        self.documents = Documents()
+        self.cell_size = 1, 1
+        """The map's. A missing image of unknown size is shown at this one."""
         self._places: list[str] = []
         self._decoded: dict[tuple[str, str], Cut] = {}
+        self._sizes: dict[str, tuple[int, int] | None] = {}
 
     @contextmanager
-    def within(self, place: str) -> Iterator[None]:
-        """Errors and problems in the block name this place."""
+    def within(self, place: str, plain: Plain | None = None) -> Iterator[None]:
+        """Errors and problems in the block name this place, and errors the line of `plain`."""
         self._places.append(place)
         try:
             yield
         except ValueError as error:
-            raise ValueError(f"In {place}: {error}") from None
+            if plain is None or isinstance(error, _PlacedError):
+                raise _PlacedError(f"In {place}: {error}") from None
+            raise self._error(f"In {place}: {error}", plain) from None
         finally:
             self._places.pop()
 
@@ -51,13 +62,18 @@ class Reading:
             self.problems.setdefault(problem, f"{problem}{where}.")
 
     def open(self, path: str, expected: str) -> Plain:
-        return parse(self.context.read(path), expected)
+        return self.documents.parse(self.context.read(path), expected)
+
+    def _error(self, message: str, plain: Any, inside: Place = ()) -> ValueError:
+        line = self.documents.line_of(plain, inside) if plain else None
+        return _PlacedError(f"{message} See line {line}.") if line else ValueError(message)
 
     def typed(self, plain: Any, cls: type[T]) -> T:
         try:
-            element = msgspec.convert(plain, cls, strict=False)
+            element = msgspec.convert(_with_flags(plain, cls), cls, strict=False)
         except msgspec.ValidationError as error:
-            raise ValueError(f"{str(error).replace('$.', '')}.") from None
+            message = f"{str(error).replace('$.', '')}."
+            raise self._error(message, plain, place_of_mistake(error)) from None
         if isinstance(element, Element):
             for key in sorted(plain.keys() - _keys_of(cast(Any, cls))):
                 self.note(f"{key!r} is not supported, and has no effect")
@@ -72,18 +88,28 @@ class Reading:
 
         return read_properties(element.properties, asset_path, self.note)
 
+    def size_of(self, element: Pictured, file: str) -> tuple[int, int] | None:
+        """The size that an element's image file has now. None if that is missing or bad."""
+        if (path := beside(file, element.image)) not in self._sizes:
+            self._sizes[path] = self.context._measure(path, upright_size)
+        return self._sizes[path]
+
     def picture(self, element: Pictured, file: str) -> Cut | None:
-        """All of an element's image. That is an asset of its own, unless it has to be altered."""
+        """All of an element's image. That is an asset of its own, unless it has to be altered.
+
+        As in Tiled, the size that the element states counts for nothing while the image is there.
+        """
         if not (element.image or element.imagedata):
             return None
         path, key = beside(file, element.image), element.transparentcolor
-        size = element.imagewidth, element.imageheight
-        if all(size) and not (key or element.imagedata):
+        if not element.imagedata and not ((size := self.size_of(element, file)) and key):
+            width, height = self.cell_size
+            size = size or (element.imagewidth or width, element.imageheight or height)
             return Cut(self.context.load(path, Image), 0, 0, *size)
         if (found := self._decoded.get((element.imagedata or path, key))) is None:
             with self.within(f"the image {element.image!r}"):
                 embedded = base64.b64decode(element.imagedata)
-                image = ImageLoader().load(embedded or self.context.read(path), self.context)
+                image = upright_image(embedded or self.context.read(path))
             if key:
                 pixels, color = image.pixels.copy(), np.rint(np.multiply(tuple(color_of(key)), 255))
                 pixels[(pixels == color).all(axis=2)] = 0
@@ -100,23 +126,16 @@ def beside(file: str, path: str) -> str:
     return path if ":" in path else tidy(posixpath.join(posixpath.dirname(file), path))
 
 
-def parse(data: bytes, expected: str) -> Plain:
-    """XML or JSON, whatever the file's name says. `expected` is map, tileset or template."""
-    first = searchable_text(data).lstrip()[:1]
-    if first == "<":
-        plain = read_xml(decode_text(data, declared_encoding(data)).strip())
-    elif first == "{":
-        try:
-            plain = msgspec.json.decode(decode_text(data).strip())
-        except msgspec.DecodeError as error:
-            raise ValueError(f"{error}.") from None
-    else:
-        raise ValueError(f"It is {'no XML or JSON' if first else 'empty'}. Save it with Tiled.")
-    if (found := plain.get("type", expected)) != expected:
-        raise ValueError(f"It holds a {found}, and not a {expected}. Name a {expected}'s file.")
-    return plain
-
-
 @functools.cache
 def _keys_of(cls: Any) -> frozenset[str]:
     return frozenset([*cls.__struct_encode_fields__, *cls.ignored.split(), "propertytypes"])
+
+
+def _with_flags(plain: Any, cls: Any) -> Any:
+    names = _flags_of(cls) & plain.keys() if isinstance(plain, dict) else ()
+    return plain | {n: _FLAGS.get(str(plain[n]), plain[n]) for n in names} if names else plain
+
+
+@functools.cache
+def _flags_of(cls: Any) -> frozenset[str]:
+    return frozenset(each.encode_name for each in msgspec.structs.fields(cls) if each.type is bool)

@@ -64,19 +64,24 @@ class Tilesets:
 
     def _add(self, first_id: int, file: str, plain: Plain) -> None:
         reading = self._reading
-        with reading.within(f"the tile set {file or plain.get('name', '')!r}"):
+        with reading.within(
+            f"the tile set {file or plain.get('name', '')!r}", None if file else plain
+        ):
             element = reading.typed(
                 reading.open(file, "tileset") if file else plain, TilesetElement
             )
             whole, cuts = reading.picture(element, file), dict[int, Cut]()
             if whole and not (element.tilewidth and element.tileheight):
                 raise ValueError("Its tiles have no size.")
+            is_stated = bool(element.imagewidth and element.imageheight)
+            is_measured = whole and (element.imagedata or reading.size_of(element, file))
             tileset = Tileset(
                 name=element.name,
                 first_id=first_id,
                 size=(element.tilewidth, element.tileheight),
                 image=whole.image if whole else None,
                 image_size=(whole.width, whole.height) if whole else None,
+                is_unmeasured=bool(whole and not (is_stated or is_measured)),
                 margin=element.margin,
                 spacing=element.spacing,
                 cuts=cuts,
@@ -86,22 +91,47 @@ class Tilesets:
                 alignment=element.objectalignment,
                 plain=Tile(properties=reading.properties(element, file)),
             )
+            if whole and is_stated:
+                self._check_columns(tileset, element, whole)
             # Where the ids of two sets overlap, the later set has them.
             self.tiles = {id: tile for id, tile in self.tiles.items() if id < first_id}
             self.sets.append(tileset)
             self._first_ids[file] = first_id
             for each in element.tiles:
-                with reading.within(f"the tile {each.get('id')}"):
+                with reading.within(f"the tile {each.get('id')}", each):
                     tile = reading.typed(each, TileElement)
-                    if not whole and (cut := reading.picture(tile, file)):
-                        size = tile.width or cut.width, tile.height or cut.height
-                        cuts[first_id + tile.id] = Cut(cut.image, tile.x, tile.y, *size)
+                    if not whole and (cut := self._cut_of(tile, file)):
+                        cuts[first_id + tile.id] = cut
                     self.tiles[first_id + tile.id] = self._tile(tile, tileset, file)
             if tileset.last_id >= ID_BITS:
                 raise ValueError(f"Its tile ids go beyond {ID_BITS:,}.")
             for id, known in self.tiles.items():
                 for shown, _ in known.frames if id >= first_id else ():
                     self.cut(shown)
+
+    def _check_columns(self, tileset: Tileset, element: TilesetElement, whole: Cut) -> None:
+        """Ids count along the rows, so they name other tiles once the rows have another length."""
+        before, rows = tileset.columns_and_rows((element.imagewidth, element.imageheight))
+        now, _ = tileset.columns_and_rows((whole.width, whole.height))
+        if now != before and rows > 1:
+            self._reading.note(
+                f"{element.image!r} has {now} columns of tiles and had {before}, so tiles have "
+                "moved. Open the map in Tiled, let it adjust them, and save both files"
+            )
+
+    def _cut_of(self, tile: TileElement, file: str) -> Cut | None:
+        """The picture of a tile of a collection: its rectangle, as far as the image reaches."""
+        if (whole := self._reading.picture(tile, file)) is None:
+            return None
+        if (tile.x, tile.y, tile.width, tile.height) == (0, 0, tile.imagewidth, tile.imageheight):
+            return whole
+        width, height = tile.width or whole.width, tile.height or whole.height
+        if tile.imagedata or self._reading.size_of(tile, file):
+            width, height = min(width, whole.width - tile.x), min(height, whole.height - tile.y)
+        if min(width, height) <= 0:
+            self._reading.note(f"A tile's rectangle lies outside its image {tile.image!r}")
+            return None
+        return Cut(whole.image, tile.x, tile.y, width, height)
 
     def _tile(self, tile: TileElement, tileset: Tileset, file: str) -> Tile:
         reading, shapes = self._reading, list[MapObject]()
