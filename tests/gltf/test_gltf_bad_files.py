@@ -229,3 +229,17 @@ def test_a_damaged_file_fails_with_advice_or_else_spawns_and_plays(game, count=6
             game.world.spawn(ModelRoot(handle), AnimationPlayer(clip))
     game.step(3)
     assert count / 10 < loaded < count * 0.9
+
+
+@pytest.mark.parametrize(
+    ("node", "cause"),
+    [
+        ('{"mesh": }', "damaged in line 4 "),
+        ('{"name": "a",\n"mesh": 1.5}', "at `nodes[1].mesh`, in line 5."),
+        ('{}], "samplers": [\n{"wrapS": 7.0}', "`wrapS` is 7, and not one of"),
+        ('{}], "samplers": [\n{"wrapS": 7.0}', "at `samplers[0]`, in line 5."),
+    ],
+)
+def test_a_mistake_in_the_json_is_given_its_line(game, node, cause):
+    text = '{"asset": {"version": "2.0"},\n"nodes": [\n{"name": "%s"},\n%s\n]\n}'
+    assert cause in game.error(text % ("é" * 50, node), "model.gltf")

@@ -295,3 +295,15 @@ def test_the_samples_load(game, samples):
     assert models["Fox"].animations == ("Survey", "Walk", "Run")
     assert_allclose(np.abs([*map(tuple, models["Box With Spaces"].bounds)]), 1)
     assert [each.problems for each in models.values()] == [()] * len(paths)
+
+
+def test_whole_numbers_may_have_a_point(game):
+    file = arm()
+    sampler = file.add("samplers", magFilter=9728, minFilter=9729, wrapS=33071, wrapT=33648)
+    file.texture(picture([[[1, 2, 3]]]), sampler=sampler)
+    indices = {"bufferView": file.view(b"\1"), "componentType": 5121}
+    values = {"bufferView": file.view(bytes(12))}
+    file.json["accessors"][2]["sparse"] = {"count": 1, "indices": indices, "values": values}
+    with_points = json.dumps(json.loads(file.text(), parse_int=float))
+    assert '"mode": 5.0' in with_points
+    assert game.model(with_points, "a.gltf")._digest == game.model(file.text(), "b.gltf")._digest

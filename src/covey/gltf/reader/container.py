@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import msgspec
 
+from covey.assets.json_lines import line_of, line_of_damage, place_of_mistake
 from covey.assets.text_files import decode_text, searchable_text
 from covey.gltf.reader import limits
 from covey.gltf.reader.schema import SUPPORTED_EXTENSIONS, Document, Preamble
@@ -69,9 +70,11 @@ def _decoded(text: str, kind: type[T]) -> T:
         return msgspec.json.decode(text, type=kind, strict=False)  # An integer may be "5.0".
     except msgspec.ValidationError as error:
         cause = str(error).replace(" - at `$.", ", at `")
-        raise ValueError(f"It does not follow glTF 2.0: {cause}. {AGAIN}") from None
+        line = line_of(text, place_of_mistake(error))
+        raise ValueError(f"It does not follow glTF 2.0: {cause}, in line {line}. {AGAIN}") from None
     except (msgspec.DecodeError, UnicodeError) as error:
-        raise ValueError(f"Its JSON is damaged ({error}). {AGAIN}") from None
+        line = line_of_damage(text, error)
+        raise ValueError(f"Its JSON is damaged in line {line} ({error}). {AGAIN}") from None
     except RecursionError:
         raise ValueError(f"Its JSON is nested too deeply. {AGAIN}") from None
 

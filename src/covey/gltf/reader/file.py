@@ -9,6 +9,7 @@ from typing import TypeVar
 from urllib.parse import unquote, unquote_to_bytes
 
 import msgspec
+from msgspec.structs import replace
 
 from covey.assets import LoadContext
 from covey.ecs.errors import AssetError
@@ -42,7 +43,12 @@ class File:
 
     def digest(self) -> int:
         """Of the document, and of the buffers that have been read. It is never 0."""
-        digest = hashlib.sha256(msgspec.msgpack.encode(self.document))
+        # Saves hold digests that leave this extension out, and no entity depends on it.
+        materials = tuple(
+            replace(each, extensions=replace(each.extensions, specular_glossiness=msgspec.UNSET))
+            for each in self.document.materials
+        )
+        digest = hashlib.sha256(msgspec.msgpack.encode(replace(self.document, materials=materials)))
         for _, buffer in sorted(self._buffers.items()):
             digest.update(buffer)
         return int.from_bytes(digest.digest()[:7]) + 1

@@ -1,9 +1,21 @@
 """Materials and their images, as parts of the file."""
 
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
 from covey.ecs.handle import Handle
 from covey.gltf.reader import schema
 from covey.gltf.reader.container import AGAIN
 from covey.gltf.reader.file import File, pick
+from covey.gltf.reader.specular_glossiness import (
+    average_of,
+    convert,
+    convert_images,
+    is_dielectric,
+    shape_for,
+)
 from covey.math import Color, Vec2
 from covey.mesh import AlphaMode, StandardMaterial, TextureMap, Wrap
 from covey.render.image import Image, check_size
@@ -20,10 +32,20 @@ def color_of(light: tuple[float, ...]) -> Color:
     return Color(*(round(each, 12) for each in parts[:3]), *light[3:])
 
 
+class _Surface(NamedTuple):
+    color: Color
+    metallic: float
+    roughness: float
+    color_map: TextureMap | None
+    metallic_roughness_map: TextureMap | None
+
+
 class Materials:
     def __init__(self, file: File) -> None:
         self._file = file
         self._images: dict[int, Handle[Image]] = {}
+        self._decoded: dict[Handle[Image], Image] = {}
+        self._converted: dict[schema.SpecularGlossiness, _Surface] = {}
         self._default: Handle[StandardMaterial] | None = None
         self._handles = [
             file.context.add(f"Material{index}", self._material(each, f"materials[{index}]"))
@@ -39,15 +61,15 @@ class Materials:
         return self._default
 
     def _material(self, given: schema.Material, place: str) -> StandardMaterial:
-        surface = given.pbr_metallic_roughness
+        surface = self._surface(given, place)
         return StandardMaterial(
-            color_of(surface.base_color_factor),
-            metallic=surface.metallic_factor,
-            roughness=surface.roughness_factor,
+            surface.color,
+            metallic=surface.metallic,
+            roughness=surface.roughness,
             emissive=color_of(given.emissive_factor),
             emissive_strength=given.extensions.glow.emissive_strength,
-            color_map=self._map(surface.base_color_texture, place),
-            metallic_roughness_map=self._map(surface.metallic_roughness_texture, place),
+            color_map=surface.color_map,
+            metallic_roughness_map=surface.metallic_roughness_map,
             normal_map=self._map(given.normal_texture, place),
             normal_scale=given.normal_texture.scale if given.normal_texture else 1.0,
             occlusion_map=self._map(given.occlusion_texture, place),
@@ -57,6 +79,55 @@ class Materials:
             alpha_cutoff=given.alpha_cutoff,
             double_sided=given.double_sided,
             unlit=given.extensions.unlit is not None,
+        )
+
+    def _surface(self, material: schema.Material, place: str) -> _Surface:
+        """Specular-glossiness, where it is given, takes the place of metallic-roughness."""
+        if not (given := material.extensions.specular_glossiness):
+            own = material.pbr_metallic_roughness
+            return _Surface(
+                color_of(own.base_color_factor),
+                own.metallic_factor,
+                own.roughness_factor,
+                self._map(own.base_color_texture, place),
+                self._map(own.metallic_roughness_texture, place),
+            )
+        if material.extensions.unlit is not None:
+            color_map = self._map(given.diffuse_texture, place)
+            return _Surface(color_of(given.diffuse_factor), 0, 1, color_map, None)
+        if given not in self._converted:
+            self._converted[given] = self._convert(given, place)
+        return self._converted[given]
+
+    def _convert(self, given: schema.SpecularGlossiness, place: str) -> _Surface:
+        diffuse = np.clip(given.diffuse_factor, 0, 1)
+        specular = np.clip([*given.specular_factor, given.glossiness_factor], 0, 1)
+        diffuse_map = self._map(given.diffuse_texture, place)
+        specular_map = self._map(given.specular_glossiness_texture, place)
+        if diffuse_map and specular_map and _layout_of(diffuse_map) != _layout_of(specular_map):
+            self._file.warn(
+                f"{place} uses only the average of its specular-glossiness texture, since that is "
+                "laid otherwise than the diffuse one. Give both the same UV map and transform."
+            )
+            specular, specular_map = specular * average_of(self._decoded[specular_map.image]), None
+        laid = diffuse_map or specular_map
+        if laid is None or (specular_map is None and is_dielectric(specular)):
+            base, metallic, roughness = convert(diffuse, specular)
+            color = color_of((*base.tolist(), float(diffuse[3])))
+            return _Surface(color, float(metallic), float(roughness), diffuse_map, None)
+        images = [
+            self._decoded[each.image] if each else None for each in (diffuse_map, specular_map)
+        ]
+        height, width = shape_for(images)
+        self._file.allowed.pixels.spend(2 * width * height, f"the converted textures of {place}")
+        colors, surfaces = convert_images(images[0], diffuse, images[1], specular)
+        add, number = self._file.context.add, len(self._converted)
+        return _Surface(
+            Color.WHITE,
+            1,
+            1,
+            replace(laid, image=add(f"ConvertedColor{number}", colors)),
+            replace(laid, image=add(f"ConvertedMetallicRoughness{number}", surfaces)),
         )
 
     def _map(self, use: schema.TextureUse | None, place: str) -> TextureMap | None:
@@ -96,7 +167,12 @@ class Materials:
             given = pick(self._file.document.images, index, "images", place)
             image = _read_image(self._file, given, f"images[{index}]")
             self._images[index] = self._file.context.add(f"Image{index}", image)
+            self._decoded[self._images[index]] = image
         return self._images[index]
+
+
+def _layout_of(laid: TextureMap) -> tuple[int, Vec2, float, Vec2]:
+    return laid.uv_set, laid.scale, laid.rotation, laid.offset
 
 
 def _read_image(file: File, given: schema.Image, place: str) -> Image:

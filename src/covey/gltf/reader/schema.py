@@ -1,8 +1,8 @@
 """What is read of glTF's JSON, with the specification's defaults."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 Index = Annotated[int, Meta(ge=0, lt=1 << 48)]
 Real = Annotated[float, Meta(ge=-3e38, le=3e38)]
@@ -10,12 +10,12 @@ Size = Annotated[float, Meta(ge=0, le=3e38)]
 Pair = tuple[Real, Real]
 Triple = tuple[Real, Real, Real]
 Quadruple = tuple[Real, Real, Real, Real]
-Wrapping = Literal[33071, 33648, 10497]
 
 SUPPORTED_EXTENSIONS = (
     "EXT_texture_webp",
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
+    "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_texture_transform",
@@ -23,6 +23,18 @@ SUPPORTED_EXTENSIONS = (
 
 
 class Element(Struct, rename="camel", frozen=True, gc=False): ...
+
+
+class Coded(Element, frozen=True):
+    """It has fields that hold one of a few numbers. A Literal would refuse 4.0 for 4."""
+
+    codes: ClassVar[dict[str, tuple[int, ...]]] = {}
+
+    def __post_init__(self) -> None:
+        for name, allowed in self.codes.items():
+            if (code := getattr(self, name)) not in allowed:
+                key = self.__struct_encode_fields__[self.__struct_fields__.index(name)]
+                raise ValueError(f"`{key}` is {code}, and not one of {allowed}")
 
 
 class Named(Element, kw_only=True, frozen=True):
@@ -54,13 +66,15 @@ class BufferView(Element, frozen=True):
     byte_stride: Index = 0
 
 
-class SparseValues(Element, frozen=True):
+class SparseValues(Coded, frozen=True):
     buffer_view: Index
     byte_offset: Index = 0
 
 
 class SparseIndices(SparseValues, kw_only=True, frozen=True):
-    component_type: Literal[5121, 5123, 5125]
+    codes = {"component_type": (5121, 5123, 5125)}
+
+    component_type: int
 
 
 class Sparse(Element, frozen=True):
@@ -69,8 +83,10 @@ class Sparse(Element, frozen=True):
     values: SparseValues
 
 
-class Accessor(Element, frozen=True):
-    component_type: Literal[5120, 5121, 5122, 5123, 5125, 5126]
+class Accessor(Coded, frozen=True):
+    codes = {"component_type": (5120, 5121, 5122, 5123, 5125, 5126)}
+
+    component_type: int
     count: Index
     type: str
     buffer_view: Index | None = None
@@ -79,11 +95,13 @@ class Accessor(Element, frozen=True):
     sparse: Sparse | None = None
 
 
-class Primitive(Element, frozen=True):
+class Primitive(Coded, frozen=True):
+    codes = {"mode": (0, 1, 2, 3, 4, 5, 6)}
+
     attributes: dict[str, Index]
     indices: Index | None = None
     material: Index | None = None
-    mode: Literal[0, 1, 2, 3, 4, 5, 6] = 4
+    mode: int = 4
     targets: tuple[dict[str, Index], ...] = ()
 
 
@@ -97,11 +115,18 @@ class Image(Element, frozen=True):
     buffer_view: Index | None = None
 
 
-class Sampler(Element, frozen=True):
-    mag_filter: Literal[9728, 9729] = 9729
-    min_filter: Literal[9728, 9729, 9984, 9985, 9986, 9987] = 9987
-    wrap_s: Wrapping = 10497
-    wrap_t: Wrapping = 10497
+class Sampler(Coded, frozen=True):
+    codes = {
+        "mag_filter": (9728, 9729),
+        "min_filter": (9728, 9729, 9984, 9985, 9986, 9987),
+        "wrap_s": (33071, 33648, 10497),
+        "wrap_t": (33071, 33648, 10497),
+    }
+
+    mag_filter: int = 9729
+    min_filter: int = 9987
+    wrap_s: int = 10497
+    wrap_t: int = 10497
 
 
 class ImageChoice(Element, frozen=True):
@@ -144,6 +169,14 @@ class MetallicRoughness(Element, frozen=True):
     metallic_roughness_texture: TextureUse | None = None
 
 
+class SpecularGlossiness(Element, frozen=True):
+    diffuse_factor: Quadruple = (1, 1, 1, 1)
+    diffuse_texture: TextureUse | None = None
+    specular_factor: Triple = (1, 1, 1)
+    glossiness_factor: Real = 1
+    specular_glossiness_texture: TextureUse | None = None
+
+
 class Glow(Element, frozen=True):
     emissive_strength: Size = 1
 
@@ -151,6 +184,9 @@ class Glow(Element, frozen=True):
 class MaterialExtensions(Element, frozen=True):
     unlit: Element | None = field(default=None, name="KHR_materials_unlit")
     glow: Glow = field(default=Glow(), name="KHR_materials_emissive_strength")
+    specular_glossiness: SpecularGlossiness | UnsetType = field(
+        default=UNSET, name="KHR_materials_pbrSpecularGlossiness"
+    )
 
 
 class Material(Named, frozen=True):
