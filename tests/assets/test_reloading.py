@@ -147,7 +147,8 @@ def test_a_slow_read_never_overwrites_a_newer_one(game):
     handle = game.server.load("mem://a.txt")
     assert game.loader.at_gate.acquire(timeout=20)
     game.memory.write("a.txt", "new")
-    game.settle()
+    game.server.wait()  # Settling would wait for the slow read too.
+    game.frames()
     game.loader.gate.set()
     game.loader.threads[0].join()
     game.settle()
