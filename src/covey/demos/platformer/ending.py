@@ -62,7 +62,7 @@ async def light_beacon(world: World, entity: Entity) -> None:
     await tween(world.get(beacon.spark, Transform), "y", 42, 0.4, Ease.QUAD_IN)
     world.get(beacon.spark, Visibility).visible = False
 
-    world.send(Happened(Cue.BLAZE, place.position))
+    world.send(Happened(Cue.BLAZE, Vec2(place.x, place.y)))
     world.get(beacon.blaze, Visibility).visible = True
     world.get(beacon.blaze, Transform).scale = Vec3(0.2, 0.2, 1)
     sparks = world.get(beacon.glow, ParticleEmitter)
