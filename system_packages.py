@@ -13,7 +13,15 @@ import sys
 from pathlib import Path
 
 # Each is keyed by its name on Debian and Ubuntu.
-PROGRAMS = {"xvfb": "Xvfb", "xauth": "xauth", "xdotool": "xdotool"}
+PROGRAMS = {
+    "xvfb": "Xvfb",
+    "xauth": "xauth",
+    "xdotool": "xdotool",
+    "x11-xserver-utils": "xrandr",
+    "x11-utils": "xprop",
+    "xclip": "xclip",
+    "openbox": "openbox",
+}
 LIBRARIES = {
     "libvulkan1": "libvulkan.so.1",
     "libxcursor1": "libXcursor.so.1",
@@ -23,6 +31,7 @@ LIBRARIES = {
 }
 SHARED_FILES = {
     "mesa-vulkan-drivers": "vulkan/icd.d/lvp_icd*.json",
+    "xserver-xorg-video-dummy": "../lib/xorg/modules/drivers/dummy_drv.so",
     "fonts-dejavu-core": "fonts/truetype/dejavu/DejaVuSans.ttf",
 }
 SHARE = Path("/usr/share")

@@ -28,18 +28,18 @@ class Screen:
 
     wait_until = staticmethod(wait_until)
 
-    def __init__(self, folder):
+    def __init__(self, folder, server=("Xvfb", "-screen", "0", f"{SIZE[0]}x{SIZE[1]}x24")):
         self._folder = folder
         reader, writer = os.pipe()
-        options = f"-displayfd {writer} -nolisten tcp -noreset -screen 0 {SIZE[0]}x{SIZE[1]}x24"
-        with (folder / "Xvfb.log").open("w") as log:
+        options = f"-displayfd {writer} -nolisten tcp -noreset"
+        with (folder / "server.log").open("w") as log:
             self._server = subprocess.Popen(
-                ["Xvfb", *options.split()], pass_fds=[writer], stdout=log, stderr=log
+                [*server, *options.split()], pass_fds=[writer], stdout=log, stderr=log
             )
         os.close(writer)
         with os.fdopen(reader) as pipe:
             number = pipe.readline().strip()
-        assert number, f"Xvfb did not start:\n{(folder / 'Xvfb.log').read_text()}"
+        assert number, f"{server[0]} did not start:\n{(folder / 'server.log').read_text()}"
         self.display = f":{number}"
 
     def close(self):
@@ -53,7 +53,11 @@ class Screen:
         return {**os.environ, "DISPLAY": self.display, **printing}
 
     def xdotool(self, *arguments, check=True):
-        command = ["xdotool", *map(str, arguments)]
+        return self.run("xdotool", *arguments, check=check)
+
+    def run(self, *arguments, check=True):
+        """What a program prints on this screen."""
+        command = list(map(str, arguments))
         done = subprocess.run(
             command, env=self.environment, capture_output=True, encoding="utf-8", timeout=PATIENCE
         )
@@ -97,6 +101,16 @@ class Screen:
         x, y, width, height = self.geometry(window)
         picture = ImageGrab.grab((x, y, x + width, y + height), xdisplay=self.display)
         return np.asarray(picture.convert("RGB"))
+
+    def cursor(self):
+        """The cursor's width, height, hotspot x and y, and first pixel as ARGB."""
+        fixes = ctypes.CDLL("libXfixes.so.3")
+        fixes.XFixesGetCursorImage.restype = ctypes.POINTER(_CursorImage)
+        with self._connection() as (x11, display, _):
+            image = fixes.XFixesGetCursorImage(display)
+            found = (*image.contents.numbers[2:], image.contents.pixels[0] & 0xFFFFFFFF)
+            x11.XFree(image)
+        return found
 
     def click_close_button(self, window):
         """Send what a window manager would. xdotool can only ask one to, or destroy the window."""
@@ -204,4 +218,12 @@ class _ClientMessage(ctypes.Structure):
         ("kind", _Long),
         ("format", ctypes.c_int),
         ("data", _Long * 24),  # with room for the largest XEvent
+    )
+
+
+class _CursorImage(ctypes.Structure):
+    _fields_ = (
+        ("numbers", ctypes.c_ushort * 6),  # the position, the size and the hotspot
+        ("serial", _Long),
+        ("pixels", ctypes.POINTER(_Long)),
     )

@@ -1,74 +1,23 @@
-"""What Xvfb does not have, through a mock of glfw: gamepads, other platforms, minimising."""
+"""What Xvfb does not have, through a mock of glfw: other platforms, minimising."""
 
 from types import SimpleNamespace
-from unittest import mock
 
-import glfw as real
 import pytest
 
-from covey import App, Vec2
-from covey.input import Gamepads, Mouse, PadAxis, PadButton
-from covey.window import Window, WindowPlugin, native, runner
+from covey import Vec2
+from covey.input import Mouse
+from covey.window import Window, native
 from covey.window.native import NativeWindow
 
-
-@pytest.fixture(scope="module")
-def constants():
-    return {name: value for name, value in vars(real).items() if name.isupper()}
-
-
-@pytest.fixture
-def glfw(constants, monkeypatch):
-    glfw = mock.Mock(spec=real, **constants)
-    glfw.get_monitors.return_value = []
-    glfw.get_window_attrib.return_value = 0
-    glfw.pads = {}
-    glfw.joystick_is_gamepad = glfw.pads.__contains__
-    glfw.get_gamepad_state = glfw.pads.get
-    glfw.get_gamepad_name = "Pad {}".format
-    measure(glfw, units=(400, 300), pixels=(400, 300), scale=1.0)
-    monkeypatch.setattr(runner, "start_glfw", lambda: glfw)
-    return glfw
-
-
-@pytest.fixture
-def start(glfw, monkeypatch):
-    def start(platform="x11"):
-        monkeypatch.setattr(native, "platform_of", lambda glfw: platform)
-        app = App().add_plugins(WindowPlugin(width=400, height=300))
-        runner.open_window(app)
-        return app
-
-    return start
-
-
-def measure(glfw, units, pixels, scale):
-    glfw.get_window_size.return_value = units
-    glfw.get_framebuffer_size.return_value = pixels
-    glfw.get_window_content_scale.return_value = (scale, scale)
-
-
-def call_back(setter, *arguments):
-    *handle, callback = setter.call_args.args
-    callback(*handle, *arguments)
-
-
-def frame(app):
-    app.world.resource(NativeWindow)._poll(with_pads=True)
-    app.update(1 / 60)
-    app.world.resource(NativeWindow)._follow(app.world.resource(Window))
-
-
-def resting_pad():
-    return SimpleNamespace(buttons=[0] * 15, axes=[0.0, 0.0, 0.0, 0.0, -1.0, -1.0])
+from .mock_glfw import call_back, frame, measure
 
 
 @pytest.mark.parametrize(
     ("platform", "units", "getter"),
     [("x11", 2, "x11"), ("windows", 2, "win32"), ("cocoa", 1, "cocoa"), ("wayland", 1, "wayland")],
 )
-def test_moving_to_a_denser_monitor(glfw, start, platform, units, getter):
-    app = start(platform)
+def test_moving_to_a_denser_monitor(glfw, open_app, platform, units, getter):
+    app = open_app(platform)
     window, opened = app.world.resource(Window), app.world.resource(NativeWindow)
     measure(glfw, units=(400 * units, 300 * units), pixels=(800, 600), scale=2.0)
     call_back(glfw.set_window_content_scale_callback, 2.0, 2.0)
@@ -87,8 +36,8 @@ def test_moving_to_a_denser_monitor(glfw, start, platform, units, getter):
 
 
 @pytest.mark.parametrize(("size", "iconified"), [((0, 0), 0), ((400, 300), 1)])
-def test_minimising_keeps_the_logical_size(glfw, start, size, iconified):
-    app = start()
+def test_minimising_keeps_the_logical_size(glfw, open_app, size, iconified):
+    app = open_app()
     for now, is_iconified, expected in [(size, iconified, (0, 0)), ((400, 300), 0, (400, 300))]:
         measure(glfw, now, now, 1.0)
         glfw.get_window_attrib.return_value = is_iconified
@@ -98,57 +47,52 @@ def test_minimising_keeps_the_logical_size(glfw, start, size, iconified):
         assert app.world.resource(Window).width == 400
 
 
-def test_a_size_that_the_system_refuses_is_taken_back(start, monkeypatch):
+def test_a_size_that_the_system_refuses_is_taken_back(open_app, monkeypatch):
     monkeypatch.setattr(native, "_SECONDS_TO_COMPLY", 0.0)
-    app = start()
+    app = open_app()
     app.world.resource(Window).width = 999
     frame(app)
     frame(app)
     assert app.world.resource(Window).width == 400
 
 
-def test_pads_come_and_go(glfw, start):
-    glfw.pads[0] = resting_pad()
-    app = start()
-    pads = app.world.resource(Gamepads)
-    frame(app)
-    assert pads.just_connected(0) and pads.axis(PadAxis.LEFT_TRIGGER) == 0
-    glfw.pads[2] = resting_pad()
-    glfw.pads[2].buttons[real.GAMEPAD_BUTTON_A] = 1
-    call_back(glfw.set_joystick_callback, 2, real.CONNECTED)
-    call_back(glfw.set_joystick_callback, 3, real.CONNECTED)  # a joystick that is no gamepad
-    frame(app)
-    assert pads.names == {0: "Pad 0", 2: "Pad 2"} and pads.held(PadButton.SOUTH, 2)
-    del glfw.pads[2]
-    call_back(glfw.set_joystick_callback, 2, real.DISCONNECTED)
-    frame(app)
-    assert pads.just_disconnected(2) and pads.just_released(PadButton.SOUTH)
+def plug_in(glfw, *monitors):
+    """Each is the place and the size of a monitor, with a task bar of 40 below, or None."""
+
+    def mode_of(monitor):
+        if monitor[2] is None:
+            raise ValueError("NULL pointer access")
+        return SimpleNamespace(size=monitor[2:], refresh_rate=144)
+
+    glfw.get_monitors.return_value = [each or (0, 0, None, None) for each in monitors]
+    glfw.get_video_mode.side_effect = mode_of
+    glfw.get_monitor_pos.side_effect = lambda monitor: monitor[:2]
+    glfw.get_monitor_workarea.side_effect = lambda monitor: (*monitor[:3], monitor[3] - 40)
 
 
-def test_a_pads_buttons_and_axes(glfw, start):
-    pad = glfw.pads[0] = resting_pad()
-    app = start()
-    pads = app.world.resource(Gamepads)
-    places = {"SOUTH": "A", "EAST": "B", "WEST": "X", "NORTH": "Y"}
-    for button in list(PadButton)[:15]:
-        code = getattr(real, f"GAMEPAD_BUTTON_{places.get(button.name, button.name)}")
-        pad.buttons = [int(each == code) for each in range(15)]
-        frame(app)
-        assert [each for each in PadButton if pads.held(each)] == [button]
-    pad.axes[real.GAMEPAD_AXIS_LEFT_Y] = -1.0  # away from the player
-    pad.axes[real.GAMEPAD_AXIS_RIGHT_X] = -1.0
-    pad.axes[real.GAMEPAD_AXIS_RIGHT_TRIGGER] = 1.0
+def test_a_monitor_without_a_video_mode_is_passed_over(glfw, open_app):
+    plug_in(glfw, None, (800, 0, 640, 480), None)
+    app = open_app(fullscreen=True)
     frame(app)
-    assert [pads.axis(axis) for axis in PadAxis] == [0, 1, -1, 0, 0, 1]
+    assert glfw.set_window_monitor.call_args.args[1:] == ((800, 0, 640, 480), 0, 0, 640, 480, 144)
+    assert app.world.resource(NativeWindow)._refresh_rate == 144
 
 
-def test_a_pad_is_ignored_without_the_focus(glfw, start):
-    glfw.pads[0] = resting_pad()
-    glfw.pads[0].axes[real.GAMEPAD_AXIS_LEFT_X] = 1.0
-    app = start()
-    seen = []
-    for focused in (1, 0, 0, 1):
-        call_back(glfw.set_window_focus_callback, focused)
-        frame(app)
-        seen.append(app.world.resource(Gamepads).axis(PadAxis.LEFT_X))
-    assert seen == [1, 0, 0, 1]
+def test_on_wayland_the_work_area_is_scaled(glfw, open_app):
+    plug_in(glfw, (0, 0, 800, 340))
+    glfw.get_monitor_content_scale.return_value = (2.0, 2.0)
+    open_app("wayland")
+    assert glfw.set_window_size.call_args.args[1:] == (200, 150)
+
+
+@pytest.mark.parametrize("platform", ["windows", "cocoa"])
+@pytest.mark.parametrize(("cursor", "is_minimised"), [((900, 10), False), ((10, 10), True)])
+def test_a_full_screen_makes_way_only_on_its_own_monitor(
+    glfw, open_app, platform, cursor, is_minimised
+):
+    plug_in(glfw, (0, 0, 400, 300), (400, 0, 800, 600))
+    app = open_app(platform, fullscreen=True)
+    glfw.get_cursor_pos.return_value = cursor
+    call_back(glfw.set_window_focus_callback, 0)
+    frame(app)
+    assert glfw.iconify_window.called == is_minimised

@@ -1,45 +1,14 @@
 """A game in a real window, played with xdotool."""
 
-import contextlib
-import itertools
-import json
+import shutil
 import signal
-import sys
-from pathlib import Path
 
+import numpy as np
 import pytest
 
+from covey.render import Image
 
-class Puppet:
-    def __init__(self, program):
-        self.program = program
-        self.window = program.wait_for_window("^Puppet$")
-        self.see = program.wait_for_output
-        self._questions = itertools.count()
-
-    def do(self, statement):
-        self.program.process.stdin.write(f"{statement}\n".encode())
-        self.program.process.stdin.flush()
-
-    def ask(self, expression):
-        mark = f"answer {next(self._questions)}: "
-        self.do(f"print({mark!r} + repr(({expression})) + ' end')")
-        self.program.wait_until(lambda: " end\n" in self.program.output.partition(mark)[2], mark)
-        return self.program.output.partition(mark)[2].partition(" end\n")[0]
-
-    def until(self, expression):
-        self.program.wait_until(lambda: self.ask(expression) == "True", expression)
-
-
-@pytest.fixture
-def start(screen):
-    with contextlib.ExitStack() as programs:
-
-        def start(**options):
-            command = sys.executable, Path(__file__).with_name("puppet.py"), json.dumps(options)
-            return Puppet(programs.enter_context(screen.launch(*command)))
-
-        yield start
+from ..conftest import cannot_run
 
 
 def test_keys_text_and_repeats(screen, start):
@@ -179,3 +148,63 @@ def test_keys_do_not_stick_after_a_restore(screen, start):
         assert game.program.output.count("pressed Key.B") == 1
     finally:
         screen.xdotool("keyup", "a", "keyup", "b")
+
+
+def test_a_captured_cursor_stays_and_its_motion_has_no_bounds(screen, start):
+    game = start()
+    screen.xdotool("mousemove", "--window", game.window, 30, 50)
+    game.until("mouse.inside and tuple(mouse.position) == (30, 50)")
+    game.do("window.cursor_captured = True")
+    game.until("not mouse.inside")
+    game.do("travel[0] *= 0")
+    game.until("not travel[0]")
+    screen.xdotool(*["mousemove_relative", "--", 900, -700] * 4)
+    game.until("tuple(travel[0]) == (3600, -2800)")
+    assert game.ask("tuple(mouse.position)") == "(30.0, 50.0)"
+    assert game.ask("(g := native._glfw).get_input_mode(native._handle, g.RAW_MOUSE_MOTION)") == "1"
+    game.do("window.cursor_captured = False")
+    game.until("mouse.inside and tuple(mouse.position) == (30, 50)")
+    assert game.ask("tuple(travel[0])") == "(3600.0, -2800.0)"
+
+
+def test_the_clipboard_is_shared_with_other_programs(screen, start, tmp_path):
+    if shutil.which("xclip") is None:
+        cannot_run("apt install xclip")
+    game = start()
+    game.do(r"clipboard.copy('Grüße\0 \udc80😀')")
+    game.until("True")
+    game.until("not clipboard._wants_copy")
+    assert screen.run("xclip", "-selection", "clipboard", "-out") == "Grüße ?😀"
+    (file := tmp_path / "text").write_bytes("é\r\nb".encode())
+    with screen.launch("xclip", "-selection", "clipboard", "-quiet", file) as other:
+        other.wait_for_output("Waiting")
+        game.until(r"clipboard.paste() or clipboard.text == 'é\nb'")
+        game.see(r"pasted '\xe9\nb'")
+
+
+def test_the_icon_and_the_cursor_are_shown_at_the_screens_scale(screen, start, tmp_path):
+    if shutil.which("xprop") is None:
+        cannot_run("apt install x11-utils")
+    Image(np.full((8, 16, 3), (255, 0, 0), np.uint8)).save(path := tmp_path / "red.png")
+    with screen.dots_per_inch(192):
+        game = start(icon=str(path))
+
+    def icon():
+        listed = screen.run("xprop", "-id", game.window, "-notype", "32c", "_NET_WM_ICON")
+        return [int(each) for each in listed.partition("=")[2].replace(",", " ").split()]
+
+    assert game.program.wait_until(icon, "the icon") == [
+        *(16, 16),
+        *([0] * 64 + [0xFFFF0000] * 128 + [0] * 64),
+    ]
+    screen.xdotool("mousemove", "--window", game.window, 30, 50)
+    game.until("mouse.inside")
+    arrow = screen.cursor()
+    game.do("window.cursor_shape = type(window.cursor_shape).IBEAM")
+    game.program.wait_until(lambda: screen.cursor() != arrow, "the I-beam")
+    game.do("window.cursor_image = window.icon")
+    game.do("window.cursor_hotspot = type(travel[0])(3, 1e9)")
+    red = (32, 16, 6, 14, 0xFFFF0000)
+    game.program.wait_until(lambda: screen.cursor() == red, "the red cursor")
+    game.do("window.cursor_image = window.icon = None")
+    game.program.wait_until(lambda: screen.cursor() != red and not icon(), "the usual look")

@@ -88,7 +88,7 @@ def edit(
         if headless:
             editor.recoveries.clear()  # Nobody is there to answer an offer.
         else:
-            display.open_window()
+            display.open_window(editor.world)
     except WindowError as error:
         editor.close()
         raise CommandError(f"No window can be opened. {error}") from None

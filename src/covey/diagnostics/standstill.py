@@ -9,7 +9,7 @@ from covey.window.native import NativeWindow
 from covey.window.plugin import WindowHistory
 from covey.window.window import Window
 
-_FLEETING = ("repeat", "type_text", "scroll")
+_FLEETING = ("repeat", "type_text", "scroll", "move_mouse")
 
 
 def tend_window(app: App, *, polls: bool) -> bool:

@@ -41,8 +41,6 @@ class Controls:
     def feed(self, *, has_game_focus: bool) -> None:
         """Give imgui the input of one frame. A game with the focus does not wait for imgui."""
         display, io, window = self._display, imgui.get_io(), self._display.window
-        if display.native is not None:
-            display.native._poll(with_pads=True)
         waiting = self._backlog.waiting
         waiting.extend(display.input._waiting)
         display.input._waiting.clear()

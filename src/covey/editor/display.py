@@ -6,6 +6,7 @@ import wgpu
 from imgui_bundle import imgui
 from wgpu.utils.imgui import ImguiWgpuBackend
 
+from covey.ecs.world import World
 from covey.input.queue import InputQueue
 from covey.render.gpu import GpuError, shared_gpu
 from covey.render.image import MAX_SIDE, Image
@@ -51,9 +52,9 @@ class Display:
         self._offscreen: Texture | None = None
         self._picture: tuple[Texture, imgui.ImTextureRef] | None = None
 
-    def open_window(self) -> None:
-        """Raises WindowError."""
-        self.native = NativeWindow(start_glfw(), self.window, self.input)
+    def open_window(self, game: World) -> None:
+        """The game's mappings go for its gamepads. Raises WindowError."""
+        self.native = NativeWindow(start_glfw(), self.window, self.input, game)
         try:
             self._surface = _PlainSurface(self._gpu, self.native)
             self.native._show(self.window)

@@ -21,6 +21,7 @@ from covey.editor.panels.resources import ResourcesPanel
 from covey.editor.panels.timeline import TimelinePanel
 from covey.editor.panels.viewport import ViewportPanel
 from covey.render.image import Image
+from covey.window.clipboard import read_clipboard, write_clipboard
 from covey.window.pacing import Pacer
 
 _RATE = 60.0
@@ -65,7 +66,10 @@ class Workbench:
 
     def lay_out(self) -> None:
         """Take the input, run the panels, and do what they ask for."""
-        editor, display, now = self.editor, self.display, time.perf_counter()
+        editor, display = self.editor, self.display
+        if display.native is not None:
+            display.native._poll(with_pads=True, meanwhile=self._frame_while_dragged)
+        now = time.perf_counter()
         imgui.set_current_context(self._context)
         self._controls.feed(has_game_focus=self.viewport.has_game_focus)
         imgui.get_io().delta_time = max(now - self._last, 1e-6) if display.native else FRAME_SECONDS
@@ -100,6 +104,13 @@ class Workbench:
             imgui.destroy_context(self._context)
             self.display.close()
 
+    def _frame_while_dragged(self) -> None:
+        """A paused game is left alone: it may stop before a system, and wait there for a click."""
+        timeline = self.editor.timeline
+        if not (self.editor.app._is_updating or (timeline is not None and timeline.is_paused)):
+            self.editor.advance()
+        self.draw()
+
     def _stand_still(self) -> None:
         self.draw()
         if self.dialogs.has_quit and self.editor.timeline is not None:
@@ -115,12 +126,8 @@ class Workbench:
         self.display.begin()
         if (native := self.display.native) is not None:
             glfw, platform = native._glfw, imgui.get_platform_io()
-            platform.platform_set_clipboard_text_fn = lambda _, t: glfw.set_clipboard_string(
-                None, t
-            )
-            platform.platform_get_clipboard_text_fn = lambda _: (
-                glfw.get_clipboard_string(None) or b""
-            ).decode(errors="replace")
+            platform.platform_set_clipboard_text_fn = lambda _, text: write_clipboard(glfw, text)
+            platform.platform_get_clipboard_text_fn = lambda _: read_clipboard(glfw)
 
     def _dock(self) -> None:
         builder, whole = imgui.internal, imgui.get_id("docks")

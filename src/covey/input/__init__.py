@@ -3,6 +3,7 @@
 from covey.input.actions import Actions
 from covey.input.actions_plugin import ActionsPlugin
 from covey.input.bindings import AxisPair
+from covey.input.clipboard import Clipboard
 from covey.input.controls import MouseButton, PadAxis, PadButton
 from covey.input.gamepads import Gamepads
 from covey.input.keyboard import Keyboard
@@ -15,6 +16,7 @@ __all__ = [
     "Actions",
     "ActionsPlugin",
     "AxisPair",
+    "Clipboard",
     "Gamepads",
     "InputPlugin",
     "InputQueue",

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from covey.ecs.fields import field
 from covey.ecs.records import Resource
+from covey.input.clipboard import Clipboard
 from covey.input.controls import (
     CONTROLS,
     Button,
@@ -69,6 +70,7 @@ class Devices:
     keyboard: Keyboard
     mouse: Mouse
     pads: Gamepads
+    clipboard: Clipboard
 
     def press(self, name: str, pad: int = 0) -> None:
         button: Any = CONTROLS[name]
@@ -88,6 +90,10 @@ class Devices:
     def type_text(self, text: str) -> None:
         self.history.bulletin.frame.text += text
 
+    def paste(self, text: str) -> None:
+        self.clipboard.text = text
+        self.history.bulletin.frame.pasted += text
+
     def move_cursor(self, x: float, y: float, inside: bool) -> None:
         mouse, bulletin = self.mouse, self.history.bulletin
         before = mouse.position
@@ -96,6 +102,9 @@ class Devices:
         mouse.position, mouse.inside = Vec2(x, y), inside
         if is_followed:
             bulletin.frame.motion += mouse.position - before
+
+    def move_mouse(self, x: float, y: float) -> None:
+        self.history.bulletin.frame.motion += Vec2(x, y)
 
     def scroll(self, x: float, y: float) -> None:
         self.history.bulletin.frame.wheel += Vec2(x, y)
@@ -178,6 +187,8 @@ class Devices:
                 for group in groups
             ]
         )
+        if news.pasted != self.clipboard.pasted:
+            self.clipboard.pasted = news.pasted
         first = next((button for button, _ in news.pressed if button is not None), None)
         if first is not self.queue.pressed_button:
             self.queue.pressed_button = first

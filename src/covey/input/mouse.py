@@ -14,11 +14,11 @@ class Mouse(Resource, transient=True):
     position: Vec2 = Vec2(0.0, 0.0)
     """Logical pixels from the window's top left corner, with y down. A drag can leave it."""
     motion: Vec2 = Vec2(0.0, 0.0)
-    """How far the cursor just moved."""
+    """How far the cursor just moved, or the mouse itself while the cursor is captured."""
     wheel: Vec2 = Vec2(0.0, 0.0)
     """The notches just scrolled, to the right and up. A touchpad gives fractions."""
     inside: bool = False
-    """Whether the cursor is over the window."""
+    """Whether the cursor is over the window. A captured one is over nothing."""
     _held: int = 0
     _pressed: int = 0
     _released: int = 0

@@ -22,9 +22,10 @@ class News(Generic[T]):
     text: str = ""
     motion: Vec2 = STILL
     wheel: Vec2 = STILL
+    pasted: str = ""
 
     def __bool__(self) -> bool:
-        has_edges = self.pressed or self.released or self.repeated or self.text
+        has_edges = self.pressed or self.released or self.repeated or self.text or self.pasted
         return bool(has_edges) or self.motion != STILL or self.wheel != STILL
 
     def add(self, later: "News[T]") -> None:
@@ -32,6 +33,7 @@ class News(Generic[T]):
         self.released |= later.released
         self.repeated |= later.repeated
         self.text += later.text
+        self.pasted += later.pasted
         self.motion += later.motion
         self.wheel += later.wheel
 

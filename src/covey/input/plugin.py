@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from covey.app.app import App
 from covey.ecs.parameters import Res, ResMut
+from covey.input.clipboard import Clipboard
 from covey.input.devices import Devices, InputHistory
 from covey.input.gamepads import Gamepads
 from covey.input.keyboard import Keyboard
@@ -24,9 +25,13 @@ def apply_input(
     keyboard: ResMut[Keyboard],
     mouse: ResMut[Mouse],
     pads: ResMut[Gamepads],
+    clipboard: ResMut[Clipboard],
     time: Res[Time],
 ) -> None:
     """Apply all that the InputQueue has, in order."""
+    if clipboard._wants_paste:  # No window has answered.
+        clipboard._wants_paste = False
+        queue.paste(clipboard.text)
     waiting, bulletin = queue._waiting, history.bulletin
     # A restore rewinds the history but not the queue, so either may have something to take down.
     is_settled = bulletin.is_quiet and len(history.moments) == 1
@@ -37,7 +42,7 @@ def apply_input(
         queue.applied = entries
     del history.moments[:-1], history.resumed[:]
     bulletin.begin_frame()
-    devices = Devices(history, queue, keyboard, mouse, pads)
+    devices = Devices(history, queue, keyboard, mouse, pads, clipboard)
     for method, *arguments in entries:
         getattr(devices, method)(*arguments)
     devices.show(bulletin.publish(time))
@@ -49,10 +54,13 @@ def show_step_input(
     keyboard: ResMut[Keyboard],
     mouse: ResMut[Mouse],
     pads: ResMut[Gamepads],
+    clipboard: ResMut[Clipboard],
 ) -> None:
     """Within a fixed step, "just" means since the last step."""
     if not history.bulletin.is_quiet:
-        Devices(history, queue, keyboard, mouse, pads).show(history.bulletin.begin_step())
+        Devices(history, queue, keyboard, mouse, pads, clipboard).show(
+            history.bulletin.begin_step()
+        )
 
 
 def show_frame_input(
@@ -61,17 +69,18 @@ def show_frame_input(
     keyboard: ResMut[Keyboard],
     mouse: ResMut[Mouse],
     pads: ResMut[Gamepads],
+    clipboard: ResMut[Clipboard],
 ) -> None:
     if not history.bulletin.is_quiet:
-        Devices(history, queue, keyboard, mouse, pads).show(history.bulletin.frame)
+        Devices(history, queue, keyboard, mouse, pads, clipboard).show(history.bulletin.frame)
 
 
 @dataclass(frozen=True)
 class InputPlugin:
-    """Adds Keyboard, Mouse, Gamepads and the InputQueue that feeds them. It needs no window."""
+    """Adds Keyboard, Mouse, Gamepads, Clipboard and their InputQueue. It needs no window."""
 
     def build(self, app: App) -> None:
-        shown = (InputQueue, Keyboard, Mouse, Gamepads)
+        shown = (InputQueue, Keyboard, Mouse, Gamepads, Clipboard)
         for kind in (InputHistory, *shown):
             if not app.world.has_resource(kind):
                 app.insert_resource(kind())

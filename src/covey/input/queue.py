@@ -24,7 +24,9 @@ _METHODS = (
     *_TAKE_A_CONTROL,
     *_OF_THE_WINDOW,
     "type_text",
+    "paste",
     "move_cursor",
+    "move_mouse",
     "scroll",
     "connect",
     "disconnect",
@@ -71,9 +73,19 @@ class InputQueue(Resource):
             raise mistakes.wrong_type("type_text", "a str", text)
         self._waiting.append(("type_text", text))
 
+    def paste(self, text: str) -> None:
+        """Give the game this text as `Clipboard.pasted`."""
+        if not isinstance(text, str):
+            raise mistakes.wrong_type("paste", "a str", text)
+        self._waiting.append(("paste", text))
+
     def move_cursor(self, x: float, y: float, inside: bool = True) -> None:
         """Put the cursor here, in logical pixels from the window's top left corner."""
         self._waiting.append(("move_cursor", *_finite("move_cursor", x, y), bool(inside)))
+
+    def move_mouse(self, x: float, y: float) -> None:
+        """Move the mouse this far to the right and down, as while the cursor is captured."""
+        self._waiting.append(("move_mouse", *_finite("move_mouse", x, y)))
 
     def scroll(self, x: float = 0.0, y: float = 0.0) -> None:
         """Turn the wheel by this many notches, to the right and up."""

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from covey.ecs.epochs import Rewindable
 from covey.ecs.world import World
+from covey.input.clipboard import Clipboard
 from covey.input.devices import InputHistory, resume_entry
 from covey.input.gamepads import Gamepads
 from covey.input.mouse import Mouse
@@ -41,6 +42,8 @@ class RewoundInput(Rewindable):
         self._outdated = len(queue._waiting) if captured is None else captured.outdated
         if captured is not None:
             self._replace_waiting(captured.waiting, len(queue._waiting))
+            if (clipboard := self._world.resource(Clipboard))._wants_copy:
+                clipboard._wants_copy = False  # The player may have copied something else since.
 
     def to_save(self) -> Any:
         from covey.input.saving import saved_input  # It needs msgspec, which is slow to import.

@@ -1,6 +1,6 @@
 """The state of the devices and of the actions, as the plain data that a save has.
 
-Bindings and the dead zone are the player's settings, so a save leaves them alone.
+Bindings, the dead zone and the clipboard's text are the player's own, so a save leaves them alone.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -11,6 +11,7 @@ from msgspec import Struct, convert, to_builtins
 
 from covey.ecs.world import World
 from covey.input.actions import Actions
+from covey.input.clipboard import Clipboard
 from covey.input.controls import PadAxis, checked_pad, control_named, name_of
 from covey.input.devices import Devices, InputHistory
 from covey.input.gamepads import Gamepads
@@ -32,6 +33,7 @@ class SavedNews(Struct):
     text: str
     motion: tuple[float, float]
     wheel: tuple[float, float]
+    pasted: str = ""
 
 
 class SavedBulletin(Struct):
@@ -57,6 +59,7 @@ class SavedInput(Struct):
     pads: list[tuple[int, str]]
     actions: dict[str, SavedActions]
     waiting: list[list[Any]]
+    wants_paste: bool = False
 
 
 def saved_input(world: World) -> Any:
@@ -71,6 +74,7 @@ def saved_input(world: World) -> Any:
             list(world.resource(Gamepads).names.items()),
             {type(each).__name__: _saved_actions(each) for each in _all_actions(world)},
             [list(entry) for entry in world.resource(InputQueue)._waiting],
+            world.resource(Clipboard)._wants_paste,
         )
     return to_builtins(saved)
 
@@ -86,7 +90,7 @@ def put_input(world: World, saved: SavedInput) -> None:
     raw_axes = {_control(name): level for name, level in saved.raw_axes}
     names = {checked_pad(pad): name for pad, name in saved.pads}
     history, mouse = world.resource(InputHistory), world.resource(Mouse)
-    pads = world.resource(Gamepads)
+    pads, clipboard = world.resource(Gamepads), world.resource(Clipboard)
     with _unnoticed(world):
         history.bulletin, history.raw_axes = bulletin, raw_axes
         history.moments, history.resumed = [levels], []
@@ -96,7 +100,8 @@ def put_input(world: World, saved: SavedInput) -> None:
             if isinstance(control, PadAxis):
                 pads._set_axis(control, pad, level)
         keyboard, queue = world.resource(Keyboard), world.resource(InputQueue)
-        Devices(history, queue, keyboard, mouse, pads).show(bulletin.frame)
+        clipboard._wants_paste = saved.wants_paste
+        Devices(history, queue, keyboard, mouse, pads, clipboard).show(bulletin.frame)
         for actions in _all_actions(world):
             if (own := saved.actions.get(type(actions).__name__)) is not None:
                 _put_actions(actions, own)
@@ -151,7 +156,8 @@ def _saved_bulletin(bulletin: Bulletin[T], name: Callable[[T], Named]) -> SavedB
     def saved(news: News[T]) -> SavedNews:
         released, repeated = sorted(map(name, news.released)), sorted(map(name, news.repeated))
         motion, wheel = (news.motion.x, news.motion.y), (news.wheel.x, news.wheel.y)
-        return SavedNews([*map(name, news.pressed)], released, repeated, news.text, motion, wheel)
+        pressed = [*map(name, news.pressed)]
+        return SavedNews(pressed, released, repeated, news.text, motion, wheel, news.pasted)
 
     return SavedBulletin(
         sorted(map(name, bulletin.held)),
@@ -165,7 +171,7 @@ def _saved_bulletin(bulletin: Bulletin[T], name: Callable[[T], Named]) -> SavedB
 def _bulletin(saved: SavedBulletin, find: Callable[[list[Named]], Iterable[T]]) -> Bulletin[T]:
     def news(own: SavedNews) -> News[T]:
         edges = dict.fromkeys(find(own.pressed)), set(find(own.released)), set(find(own.repeated))
-        return News(*edges, own.text, Vec2(*own.motion), Vec2(*own.wheel))
+        return News(*edges, own.text, Vec2(*own.motion), Vec2(*own.wheel), own.pasted)
 
     held, held_in_steps = set(find(saved.held)), set(find(saved.held_in_steps))
     return Bulletin(held, news(saved.frame), saved.is_quiet, news(saved.for_step), held_in_steps)

@@ -18,13 +18,17 @@ def follow_drags(
     one, so that those before a press or after a release do not count, however long the frame.
     """
     moved: defaultdict[MouseButton, Vec2] = defaultdict(Vec2)
-    position = mouse.position - mouse.motion
+    raw = (Vec2(*entry[1:]) for entry in queue.applied if entry[0] == "move_mouse")
+    position = mouse.position - mouse.motion + sum(raw, Vec2())
     for entry in queue.applied:
         match entry:
             case ("move_cursor", x, y, *_):
                 for button in _in_bits(held):
                     moved[button] += Vec2(x, y) - position
                 position = Vec2(x, y)
+            case ("move_mouse", x, y):
+                for button in _in_bits(held):
+                    moved[button] += Vec2(x, y)
             case ("press", name, *_) if name in _BUTTONS and lens.covers(position):
                 held |= 1 << _BUTTONS[name].value
             case ("release", name, *_) if name in _BUTTONS:

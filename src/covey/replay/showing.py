@@ -22,25 +22,33 @@ def run_paced(replayer: Replayer, app: App) -> None:
 
 
 def open_for_replay(app: App) -> None:
-    """It is never full screen, where the close button would be out of reach."""
+    """It neither fills the screen nor captures the cursor, so the close button is in reach."""
     window = app.world.resource(Window)
-    fullscreen, window.fullscreen = window.fullscreen, False
+    wanted = window.fullscreen, window.cursor_captured
+    window.fullscreen = window.cursor_captured = False
     try:
         open_window(app)
     finally:
-        window.fullscreen = fullscreen
+        window.fullscreen, window.cursor_captured = wanted
 
 
 def run_shown(replayer: Replayer, app: App) -> None:
     """The real window follows the recorded one. All that it has to say is when to stop."""
     pacer, follower = Pacer(), _Follower(replayer, app)
+
+    def frame_while_dragged() -> None:
+        if replayer.coming is not None and not replayer.queue.heard_close:
+            pacer.wait(_rate(replayer.coming.delta))
+            app.update()
+            replayer.queue.heard_close = False
+
     try:
         with Interrupts() as interrupts:
             while replayer.coming is not None:
                 pacer.wait(_rate(replayer.coming.delta))
                 replayer.queue.heard_close = False  # The game's own requests are in the recording.
-                interrupts.held_back(follower.native._poll, False)
-                if replayer.queue.heard_close:
+                interrupts.held_back(follower.native._poll, False, frame_while_dragged)
+                if replayer.queue.heard_close or replayer.coming is None:
                     break
                 app.update()
                 interrupts.held_back(follower.follow)
@@ -66,7 +74,7 @@ class _Follower:
         self._asked = size
         shown.vsync &= self._can_wait
         shown.focused = real.focused
-        shown.fullscreen, shown.cursor_visible = False, True
+        shown.fullscreen, shown.cursor_captured, shown.cursor_visible = False, False, True
         self.native._follow(shown)
 
 

@@ -2,6 +2,13 @@
 
 from covey.window.errors import WindowError
 from covey.window.plugin import WindowPlugin
-from covey.window.window import CloseRequested, Window, WindowResized
+from covey.window.window import CloseRequested, CursorShape, Window, WindowResized
 
-__all__ = ["CloseRequested", "Window", "WindowError", "WindowPlugin", "WindowResized"]
+__all__ = [
+    "CloseRequested",
+    "CursorShape",
+    "Window",
+    "WindowError",
+    "WindowPlugin",
+    "WindowResized",
+]

@@ -59,6 +59,11 @@ def platform_of(glfw: Any) -> str:
     return "x11" if hasattr(glfw, "get_x11_window") else "wayland"
 
 
+def printable(text: str) -> str:
+    """glfw takes UTF-8 that ends at a NUL, and a file's name can have lone surrogates."""
+    return text.encode(errors="replace").decode().replace("\0", "")
+
+
 def _note_problem(code: int, description: bytes | str) -> None:
     """In place of glfw's warnings, most of which are about what a platform does not offer."""
     text = description.decode(errors="replace") if isinstance(description, bytes) else description

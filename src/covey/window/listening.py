@@ -18,6 +18,8 @@ class Listener:
         self._keys = {getattr(glfw, _glfw_name(key)): key for key in Key}
         self._is_inside = False
         self._cursor = (0.0, 0.0)
+        self._raw: tuple[float, float] | None = None  # glfw's sum of the motion, during a capture
+        self._handle = handle
         glfw.set_key_callback(handle, self._on_key)
         glfw.set_char_callback(handle, lambda _, code: queue.type_text(chr(code)))
         glfw.set_mouse_button_callback(handle, self._on_button)
@@ -26,6 +28,19 @@ class Listener:
         # glfw counts a scroll to the left as positive.
         glfw.set_scroll_callback(handle, lambda _, x, y: queue.scroll(0.0 - x, y))
         glfw.set_window_close_callback(handle, lambda _: queue.request_close())
+
+    def set_cursor_mode(self, *, is_visible: bool, is_captured: bool) -> None:
+        glfw, handle, was_captured = self._glfw, self._handle, self._raw is not None
+        free = glfw.CURSOR_NORMAL if is_visible else glfw.CURSOR_HIDDEN
+        glfw.set_input_mode(handle, glfw.CURSOR, glfw.CURSOR_DISABLED if is_captured else free)
+        if is_captured and not was_captured:
+            if glfw.raw_mouse_motion_supported():
+                glfw.set_input_mode(handle, glfw.RAW_MOUSE_MOTION, True)
+            self._raw = glfw.get_cursor_pos(handle)
+            self._queue.move_cursor(*self._cursor, False)
+        elif was_captured and not is_captured:
+            self._raw = None
+            self._on_crossing(handle, glfw.get_window_attrib(handle, glfw.HOVERED))
 
     def _on_key(self, handle: Any, code: int, scancode: int, action: int, modifiers: int) -> None:
         if (key := self._keys.get(code)) is None:
@@ -43,11 +58,17 @@ class Listener:
             send(MouseButton(code))
 
     def _on_cursor(self, handle: Any, x: float, y: float) -> None:
+        if self._raw is not None:
+            self._queue.move_mouse(x - self._raw[0], y - self._raw[1])
+            self._raw = (x, y)
+            return
         units = self._units()
         self._cursor = (x / units, y / units)
         self._queue.move_cursor(*self._cursor, self._is_inside)
 
     def _on_crossing(self, handle: Any, has_entered: int) -> None:
+        if self._raw is not None:
+            return
         self._is_inside = bool(has_entered)
         if not has_entered:
             self._queue.move_cursor(*self._cursor, False)

@@ -7,14 +7,19 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from covey.assets.server import AssetServer
 from covey.ecs.cloning.cloner import refuse
 from covey.ecs.external import external
+from covey.ecs.world import World
 from covey.input.queue import InputQueue
-from covey.window import monitors
 from covey.window.errors import WindowError
-from covey.window.library import last_problem, platform_of
+from covey.window.gamepads.mappings import MappingFile
+from covey.window.gamepads.reader import PadReader
+from covey.window.images import WindowImages
+from covey.window.library import last_problem, platform_of, printable
 from covey.window.listening import Listener
-from covey.window.pads import PadReader
+from covey.window.modal_loop import ModalLoop
+from covey.window.placement import WindowPlacement
 from covey.window.window import Window, is_size
 
 _SECONDS_TO_COMPLY = 0.25  # after which a request for a size counts as refused
@@ -36,7 +41,8 @@ class NativeWindow:
 
     __covey_clone__ = refuse("has a window open", "Clone one that you drive with update().")
 
-    def __init__(self, glfw: Any, window: Window, queue: InputQueue) -> None:
+    def __init__(self, glfw: Any, window: Window, queue: InputQueue, game: World) -> None:
+        """`game` has the images that the window names, and the mappings of gamepads."""
         self.size = (0, 0)
         """In physical pixels; (0, 0) while minimised."""
         self.is_hidden = True
@@ -46,20 +52,30 @@ class NativeWindow:
         # The Window as it is when the game has changed nothing, and has applied all input.
         self._known = copy.copy(window)
         self._known.fullscreen, self._known.cursor_visible = False, True
-        self._windowed = (0, 0, 0, 0)  # the place to go back to from full screen
+        self._known.cursor_captured = False
         self._measure_at = math.inf
         self._pads: PadReader | None = None
-        self._refresh_rate = monitors.fastest_refresh_rate(glfw)
+        self._mapping_file = game._extension(MappingFile).path
+        self._has_lost_focus = False
         glfw.default_window_hints()
         glfw.window_hint(glfw.CLIENT_API, glfw.NO_API)
         glfw.window_hint(glfw.VISIBLE, False)
         glfw.window_hint(glfw.SCALE_TO_MONITOR, True)
+        glfw.window_hint(glfw.AUTO_ICONIFY, False)
         glfw.window_hint(glfw.RESIZABLE, window.resizable)
         size = round(window.width), round(window.height)
-        self._handle = glfw.create_window(*size, _printable(window.title), None, None)
+        self._handle = glfw.create_window(*size, printable(window.title), None, None)
         if not self._handle:
             raise WindowError(f"The window cannot be made: {last_problem()}.")
+        self._placement = WindowPlacement(glfw, self._handle, self._platform)
+        self._images = WindowImages(glfw, self._handle, game._slot_for(AssetServer).value)
+        self._listener = Listener(glfw, self._handle, queue, self._units)
+        self._modal_loop = ModalLoop(glfw, self._handle)
         self._measure_into(window)
+
+    @property
+    def _refresh_rate(self) -> float:
+        return self._placement.refresh_rate
 
     def present_info(self) -> dict[str, Any]:
         """What `wgpu.gpu.get_canvas_context` takes."""
@@ -75,12 +91,12 @@ class NativeWindow:
         if self.is_hidden:
             self.is_hidden = False
             self._glfw.show_window(self._handle)
+            self._placement.check_soon()
             self._measure_soon()
 
     def _show(self, window: Window, awaits_picture: bool = False) -> None:
         """If it awaits a picture, it stays hidden until `reveal`, or the end of the first frame."""
         glfw, handle = self._glfw, self._handle
-        Listener(glfw, handle, self._queue, self._units)
         self._queue._has_player = True
         for watch in (
             glfw.set_framebuffer_size_callback,
@@ -90,7 +106,7 @@ class NativeWindow:
         ):
             watch(handle, self._measure_soon)
         glfw.set_window_focus_callback(handle, self._on_focus)
-        glfw.set_monitor_callback(self._on_monitor)
+        glfw.set_monitor_callback(self._placement.check_soon)
         if not awaits_picture:
             self._follow(window)
         self._measure_into(window)
@@ -99,14 +115,28 @@ class NativeWindow:
         self._queue._has_player = False
         if self._pads is not None:
             self._pads.close()
+        self._modal_loop.close()
+        self._images.close()
         self._glfw.set_monitor_callback(None)
         self._glfw.destroy_window(self._handle)
         self._glfw.poll_events()  # macOS takes the window away only now.
         self.size = (0, 0)
 
-    def _poll(self, with_pads: bool) -> None:
-        """Queue all that has happened."""
-        self._glfw.poll_events()
+    def _poll(self, with_pads: bool, meanwhile: Callable[[], object] | None = None) -> None:
+        """Queue all that has happened. `meanwhile` runs frames if a drag holds the poll up."""
+
+        def frame() -> None:
+            self._poll(with_pads)
+            assert meanwhile is not None
+            meanwhile()
+
+        if not self._modal_loop.is_in_frame:
+            self._modal_loop.poll(frame if meanwhile else None, self._known.max_fps)
+            if self._has_lost_focus:
+                self._has_lost_focus = False
+                self._placement.lose_focus(self._known.cursor_captured)
+            if not self.is_hidden:
+                self._placement.check()
         if time.perf_counter() >= self._measure_at:
             self._measure_at = math.inf
             known = self._known
@@ -114,29 +144,39 @@ class NativeWindow:
             if (now := self._measure()) != before:
                 self._queue.resize(*now)
         if with_pads:
-            self._pads = self._pads or PadReader(self._glfw, self._queue)
+            self._pads = self._pads or PadReader(self._glfw, self._queue, self._mapping_file)
             self._pads.poll(self._known.focused)
 
     def _follow(self, window: Window) -> None:
-        """Make the real window what the game has written."""
+        """Make the real window what the game has written, unless the player is dragging it."""
+        if self._modal_loop.is_in_frame:
+            return
         self.reveal()
         glfw, handle, known = self._glfw, self._handle, self._known
-        known.vsync = window.vsync
+        known.vsync, known.max_fps = window.vsync, window.max_fps
         if window.title != known.title:
             known.title = window.title
-            glfw.set_window_title(handle, _printable(window.title))
+            glfw.set_window_title(handle, printable(window.title))
         if window.resizable != known.resizable:
             known.resizable = window.resizable
             glfw.set_window_attrib(handle, glfw.RESIZABLE, window.resizable)
-        if window.cursor_visible != known.cursor_visible:
-            known.cursor_visible = window.cursor_visible
-            mode = glfw.CURSOR_NORMAL if window.cursor_visible else glfw.CURSOR_HIDDEN
-            glfw.set_input_mode(handle, glfw.CURSOR, mode)
+        visible, captured = window.cursor_visible, window.cursor_captured
+        if (visible, captured) != (known.cursor_visible, known.cursor_captured):
+            known.cursor_visible, known.cursor_captured = visible, captured
+            self._listener.set_cursor_mode(is_visible=visible, is_captured=captured)
+        self._images.follow(window, self._units())
         size = (window.width, window.height)
         if size != (known.width, known.height) and is_size(*size):
-            self._resize(*size)
+            known.width, known.height = size
+            self._placement.resize(*self._size_in_units())
+            delay = 0.0 if known.fullscreen else _SECONDS_TO_COMPLY
+            self._measure_at = min(self._measure_at, time.perf_counter() + delay)
         if window.fullscreen != known.fullscreen:
-            self._set_fullscreen(window.fullscreen)
+            known.fullscreen = window.fullscreen
+            if window.fullscreen:
+                self._placement.enter_fullscreen(*self._size_in_units())
+            else:
+                self._placement.leave_fullscreen()
         if window.scale_factor != known.scale_factor:
             window.scale_factor = known.scale_factor
         if window.focused != known.focused:
@@ -144,28 +184,8 @@ class NativeWindow:
                 glfw.focus_window(handle)
             window.focused = known.focused
 
-    def _resize(self, width: float, height: float) -> None:
-        self._known.width, self._known.height = width, height
-        size = round(width * self._units()), round(height * self._units())
-        if self._known.fullscreen:  # glfw would change the monitor's resolution.
-            self._windowed = (*self._windowed[:2], *size)
-            self._measure_soon()
-        else:
-            self._glfw.set_window_size(self._handle, *size)
-            self._measure_at = min(self._measure_at, time.perf_counter() + _SECONDS_TO_COMPLY)
-
-    def _set_fullscreen(self, fullscreen: bool) -> None:
-        glfw, handle, known = self._glfw, self._handle, self._known
-        known.fullscreen = fullscreen
-        if not fullscreen:
-            glfw.set_window_monitor(handle, None, *self._windowed, glfw.DONT_CARE)
-            return
-        x, y = glfw.get_window_pos(handle)
-        width, height = round(known.width * self._units()), round(known.height * self._units())
-        self._windowed = (x, y, width, height)
-        if monitor := monitors.monitor_at(glfw, x + width / 2, y + height / 2):
-            mode = glfw.get_video_mode(monitor)
-            glfw.set_window_monitor(handle, monitor, 0, 0, *mode.size, mode.refresh_rate)
+    def _size_in_units(self) -> tuple[int, int]:
+        return round(self._known.width * self._units()), round(self._known.height * self._units())
 
     def _units(self) -> float:
         """How many of glfw's window units make a logical pixel."""
@@ -195,13 +215,8 @@ class NativeWindow:
     def _on_focus(self, handle: Any, focused: int) -> None:
         self._known.focused = bool(focused)
         self._queue.focus(bool(focused))
-        if not focused and self._pads is not None:
+        self._has_lost_focus = not focused
+        if focused:  # glfw does not report a change of resolution or of the work area.
+            self._placement.check_soon()
+        elif self._pads is not None:
             self._pads.lose_focus()
-
-    def _on_monitor(self, *_: object) -> None:
-        self._refresh_rate = monitors.fastest_refresh_rate(self._glfw)
-
-
-def _printable(title: str) -> str:
-    """A file's name can have lone surrogates, which UTF-8 has not."""
-    return title.encode(errors="replace").decode()

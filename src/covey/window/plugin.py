@@ -1,9 +1,13 @@
 """The plugin, and the systems that bring the Window resource up to date."""
 
+import os
 from dataclasses import dataclass
 
 from covey.app.app import App
 from covey.app.exit import AppExit
+from covey.assets.game_folder import game_folder
+from covey.assets.plugin import AssetPlugin
+from covey.assets.server import AssetServer
 from covey.ecs._core import EventWriter
 from covey.ecs.fields import field
 from covey.ecs.parameters import Res, ResMut
@@ -12,8 +16,11 @@ from covey.input.plugin import EARLY, InputPlugin, apply_input
 from covey.input.queue import InputQueue
 from covey.schedule.labels import First
 from covey.schedule.modes import EVERY_MODE
+from covey.window.gamepads.mappings import MappingFile
 from covey.window.runner import run_in_window
 from covey.window.window import CloseRequested, Window, WindowResized, is_size, mistake_in
+
+_NOT_FIELDS = ("exit_on_close", "icon", "gamepad_mappings")
 
 
 class WindowHistory(Resource, transient=True):
@@ -68,7 +75,9 @@ def report_window_mistake(history: ResMut[WindowHistory]) -> None:
 class WindowPlugin:
     """Adds the Window resource and input. The window itself opens in `app.run()`.
 
-    With `exit_on_close=False`, the close button only sends CloseRequested.
+    With `exit_on_close=False`, the close button only sends CloseRequested. `icon` is the path of
+    an image among the assets. `gamepad_mappings` is a file in SDL's format, relative to the game;
+    by default it is gamecontrollerdb.txt, if the game has one.
     """
 
     title: str = "Covey"
@@ -80,13 +89,20 @@ class WindowPlugin:
     max_fps: float | None = None
     cursor_visible: bool = True
     exit_on_close: bool = True
+    cursor_captured: bool = False
+    icon: str | os.PathLike[str] | None = None
+    gamepad_mappings: str | os.PathLike[str] | None = None
 
     def build(self, app: App) -> None:
         app._check_only(self)
-        window = Window(**{k: value for k, value in vars(self).items() if k != "exit_on_close"})
+        window = Window(**{k: value for k, value in vars(self).items() if k not in _NOT_FIELDS})
         if mistake := mistake_in(window):
             raise ValueError(mistake)
+        app.world._extension(MappingFile).choose(game_folder(), self.gamepad_mappings)
         app._require(InputPlugin)
+        if self.icon is not None:
+            app._require(AssetPlugin)
+            window.icon = app.world.resource(AssetServer).load(self.icon)
         app.insert_resource(window)
         app.insert_resource(WindowHistory(self.exit_on_close, (window.width, window.height, 1.0)))
         app.add_systems(

@@ -6,6 +6,7 @@ from covey.app import runners
 from covey.app.app import App
 from covey.app.deferred_compiling import DeferredCompiling
 from covey.input.queue import InputQueue
+from covey.window.clipboard import serve_clipboard
 from covey.window.interrupts import Interrupts
 from covey.window.library import start_glfw
 from covey.window.native import NativeWindow, WindowHooks
@@ -22,7 +23,7 @@ def open_window(app: App) -> None:
     if mistake := mistake_in(window):
         raise ValueError(mistake)
     before = (window.width, window.height, window.scale_factor)
-    native = NativeWindow(start_glfw(), window, world.resource(InputQueue))
+    native = NativeWindow(start_glfw(), window, world.resource(InputQueue), world)
     world.insert_resource(native)
     try:
         hooks = world._extension(WindowHooks).on_open
@@ -65,15 +66,23 @@ def _loop(app: App, interrupts: Interrupts, compiling: DeferredCompiling) -> Non
     native = world.resource(NativeWindow)
     presents = bool(world._extension(WindowHooks).on_open)
     has_begun = False
+
+    def frame_while_dragged() -> None:
+        if app.exit_code is None:
+            app.update()
+
     while app.exit_code is None:
         # The wait comes before the poll, so that a frame has the newest input.
         window = world.resource(Window)
         is_drawn = presents and native.size != (0, 0)
         pacer.wait(frame_rate(window.max_fps, window.vsync, native._refresh_rate, is_drawn))
         # Looking for gamepads can take long, and the first picture does not wait for it.
-        interrupts.held_back(native._poll, has_begun)
+        interrupts.held_back(native._poll, has_begun, frame_while_dragged if has_begun else None)
+        if app.exit_code is not None:
+            break
         has_begun = True
         app.update()
         interrupts.held_back(native._follow, world.resource(Window))
+        interrupts.held_back(serve_clipboard, native._glfw, world)
         if app.exit_code is None:
             compiling.step()

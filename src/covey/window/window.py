@@ -1,12 +1,30 @@
 """The Window resource, and its events."""
 
-from typing import ClassVar
+import enum
+from typing import Any, ClassVar
 
 from covey.ecs.external import external
 from covey.ecs.fields import field
+from covey.ecs.handle import Handle
 from covey.ecs.records import Event, Resource
+from covey.math.vectors import Vec2
 
 LONGEST_SIDE = 16384
+
+
+class CursorShape(enum.Enum):
+    """The desktop's own cursors. The resizing ones are named by compass directions."""
+
+    ARROW = 0
+    IBEAM = 1
+    CROSSHAIR = 2
+    POINTING_HAND = 3
+    RESIZE_EW = 4
+    RESIZE_NS = 5
+    RESIZE_NWSE = 6
+    RESIZE_NESW = 7
+    RESIZE_ALL = 8
+    NOT_ALLOWED = 9
 
 
 @external
@@ -27,6 +45,15 @@ class Window(Resource):
     focused: bool = field(default=True, transient=True)
     """Whether keys go to this window. Setting it to True asks for the focus."""
     cursor_visible: bool = True
+    cursor_captured: bool = False
+    """Hides the cursor and holds it in place. `Mouse.motion` is then raw, and has no bounds."""
+    cursor_shape: CursorShape = CursorShape.ARROW
+    cursor_image: Handle[Any] | None = None
+    """An Image that takes the place of the shape once it has loaded."""
+    cursor_hotspot: Vec2 = Vec2(0.0, 0.0)
+    """The pixel of that image which points, from its top left corner."""
+    icon: Handle[Any] | None = None
+    """An Image for the title bar and the task bar."""
 
     _advice_when_missing: ClassVar[str] = "Call app.add_plugins(WindowPlugin())"
 

@@ -27,6 +27,7 @@ from covey.scene import Scene
 from covey.schedule.modes import Mode
 from covey.transform import Transform
 from covey.window import Window
+from covey.window.clipboard import serve_clipboard
 
 if TYPE_CHECKING:
     from covey.editor.editor import Editor
@@ -161,6 +162,8 @@ class ViewportPanel:
             scale = editor.world.resource(Window).width / shown[1].x
             hovered = imgui.is_item_hovered() and not self.uses_eye
             self._relay.relay(self._controls.game_entries, queue, shown[0], scale, hovered)
+            if self._display.native is not None:
+                serve_clipboard(self._display.native._glfw, editor.world)
         else:
             self._relay.release_all(queue)
 

@@ -1,0 +1,1 @@
+"""Gamepads: reading them through glfw, and finding out which control is which."""
