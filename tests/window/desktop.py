@@ -71,6 +71,7 @@ class Desktop(Screen):
                 options += ["--primary"] * (left == 0)
                 left += size[0]
         self.run("xrandr", *options)
+        self.run("xrandr", "--query")  # Only now does the driver report an output as connected.
 
     def outline(self, window):
         """The left, top, right and bottom of the window with its frame."""
