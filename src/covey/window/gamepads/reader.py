@@ -85,11 +85,14 @@ class PadReader:
         model = identity.model()
         similar = [m for m in self._mappings if m.identity.model() == model and _fits(m, controls)]
         exact = [each for each in similar if each.identity == identity]
+        # glfw gives a trigger that the pad lacks, or has not reported yet, as pressed half way.
+        idle = dict.fromkeys(_TRIGGERS, 0.5)
         if not exact and glfw.joystick_is_gamepad(number):
-            # glfw gives a trigger that the pad lacks as pressed half way.
-            return _Pad(glfw.get_gamepad_name(number), None, dict.fromkeys(_TRIGGERS, 0.5))
+            return _Pad(glfw.get_gamepad_name(number), None, idle)
         if mapping := best_mapping(exact or similar, own_name):
-            return _Pad(mapping.name.strip("*") or name, _completed(mapping, guessed, controls))
+            return _Pad(
+                mapping.name.strip("*") or name, _completed(mapping, guessed, controls), idle
+            )
         if layout is None:
             _log.info("%r (%s) does not look like a gamepad, and is ignored.", name, guid.decode())
             return None
