@@ -70,6 +70,13 @@ def test_a_drag_takes_the_scene_along(rig):
     assert tuple(camera.lens.world_to_screen(Vec3())) == near(640, 360)
 
 
+def test_a_drag_follows_a_captured_mouse(rig):
+    camera = rig(OrbitControls(lag=0))
+    camera.inputs.press(MouseButton.LEFT)
+    camera.inputs.move_mouse(5 * ORBIT_QUARTER, 0)
+    assert camera.run() == near(-10, 0, 0)
+
+
 def test_it_stops_at_the_pole_and_comes_back_the_same_way(rig):
     camera = rig(OrbitControls(lag=0))
     camera.drag(ORBIT_QUARTER, 5000)

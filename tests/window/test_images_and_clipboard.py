@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pytest
 
-from covey import App, ResMut, Update, Vec2
+from covey import App, ResMut, Startup, Update, Vec2
 from covey.assets import Assets, AssetServer
 from covey.input import Clipboard
 from covey.render import Image, RenderPlugin
@@ -86,3 +86,15 @@ def test_the_clipboard_is_neither_read_unasked_nor_written_again_by_a_restore(gl
     world.restore(snapshot)
     serve_clipboard(glfw, world)
     assert glfw.set_clipboard_string.call_count == 1 and not glfw.get_clipboard_string.called
+
+
+def test_a_paste_before_the_frames_input_is_of_the_desktops_text(glfw, open_app):
+    def ask(clipboard: ResMut[Clipboard]) -> None:
+        clipboard.paste()
+
+    glfw.get_clipboard_string.return_value = b"desktop"
+    app = open_app().add_systems(Startup, ask)
+    frame(app)
+    serve_clipboard(glfw, app.world)
+    frame(app)
+    assert app.world.resource(Clipboard).pasted == "desktop"

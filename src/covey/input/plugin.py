@@ -29,7 +29,7 @@ def apply_input(
     time: Res[Time],
 ) -> None:
     """Apply all that the InputQueue has, in order."""
-    if clipboard._wants_paste:  # No window has answered.
+    if clipboard._wants_paste and not queue._has_player:  # A window answers after the frame.
         clipboard._wants_paste = False
         queue.paste(clipboard.text)
     waiting, bulletin = queue._waiting, history.bulletin
