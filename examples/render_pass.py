@@ -8,13 +8,14 @@ Output:
 from dataclasses import dataclass, field
 from typing import Any
 
-from covey import App, DefaultPlugins, Res, ResMut, Resource
+from covey import App, DefaultPlugins, Res, ResMut, Resource, World
 from covey.render import (
     Anchor,
     Extract,
     Gpu,
     Render,
     RenderFrame,
+    RenderStartup,
     RenderWorld,
     ScreenAnchor,
     View,
@@ -41,6 +42,11 @@ class FadePass:
 
     brightness: float = 1.0
     pipelines: dict[str, Any] = field(default_factory=dict)
+
+
+def start_fade(world: World) -> None:
+    """It runs again for a new device, which cannot use the pipelines of a lost one."""
+    world.insert_resource(FadePass())
 
 
 def extract_fade(fade: Res[Fade], render: Res[RenderWorld]) -> None:
@@ -72,7 +78,7 @@ def draw_fade(
 
 def fade_plugin(app: App) -> None:
     app.insert_resource(Fade()).add_systems(Extract, extract_fade)
-    drawing = app.sub_app("render").insert_resource(FadePass())
+    drawing = app.sub_app("render").add_systems(RenderStartup, start_fade)
     drawing.add_systems(Render, draw_fade, after=draw_sprites)
 
 

@@ -10,16 +10,18 @@ from covey.render import (
     Anchor,
     Camera2D,
     ClearColor,
+    Render,
     RenderFinish,
     ScreenAnchor,
     screenshot,
 )
+from covey.render.gpu import shared_gpu
 from covey.sprite import Circle, Material, Shader, Sprite
 from covey.text import Text
 from covey.transform import Transform
 from covey.window import Window, WindowPlugin
 
-lines, drawn = queue.SimpleQueue(), []
+lines, drawn, losses = queue.SimpleQueue(), [], []
 
 
 def listen():
@@ -33,9 +35,20 @@ def obey(world: World):
         exec(lines.get(), {**globals(), **names})
 
 
+def losing_in(schedule):
+    def lose_device():
+        if schedule in losses:
+            losses.remove(schedule)
+            shared_gpu().device.destroy()
+
+    return lose_device
+
+
 app = App(on_error="raise").add_plugins(DefaultPlugins(WindowPlugin("Drawn", 200, 100)))
 app.add_systems(Update, obey).insert_resource(ClearColor(Color(0.2, 0.4, 0.6)))
 app.sub_app("render").add_systems(RenderFinish, lambda: drawn.append(True))
+app.add_systems(Update, losing_in(Update), after=obey)
+app.sub_app("render").add_systems(Render, losing_in(Render))
 world = app.world
 shader = Shader("fn fragment(in: Fragment) -> vec4f { return vec4f(0.0, 1.0, 0.0, 1.0); }")
 material = world.resource(Assets[Material]).add(

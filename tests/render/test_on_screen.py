@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import PIL.Image
+import pytest
 
 from ..canvas import assert_close
 
@@ -55,9 +56,15 @@ def test_a_window_shows_the_game_whatever_happens_to_it(gpu, screen, tmp_path):
             do(f"world.insert_resource(ClearColor(Color({vsync}, 1, 1)))")
             wait_for_picture(333, 201, (255 * vsync, 255, 255))
 
+        for blue, moment in enumerate(("Update", "Render")):
+            do(f"losses.append({moment}); world.insert_resource(ClearColor(Color(1, 0, {blue})))")
+            wait_for_picture(333, 201, (255, 0, 255 * blue))
+        assert game.output.count("The graphics device was lost.") == 2
+
         screen.click_close_button(window)
         assert game.wait_for_exit() == 0
-        expected = "answer", "Forcing backend"  # wgpu says that about WGPU_BACKEND_TYPE.
+        # wgpu says the last about WGPU_BACKEND_TYPE.
+        expected = "answer", "The graphics device was lost.", "Forcing backend"
         assert [line for line in game.output.splitlines() if not line.startswith(expected)] == []
 
 
@@ -123,3 +130,76 @@ def test_the_window_comes_with_its_first_picture_before_anything_is_compiled(gpu
         go_on(10)
         assert game.wait_for_exit() == 1
         assert "CompileError: Cannot compile refused." in game.output
+
+
+COVERED = """
+import time
+from covey import App, AppExit, DefaultPlugins, Update, World
+from covey.render import Extract, RenderFinish
+from covey.window import WindowPlugin
+from wgpu.backends.wgpu_native._api import lib, libf
+
+def acquire(surface, found, acquire=libf.wgpuSurfaceGetCurrentTexture):
+    if 3 <= len(frames) < 13:
+        found.status = lib.WGPUSurfaceGetCurrentTextureStatus_Occluded
+    else:
+        acquire(surface, found)
+
+def submit(*arguments, submit=libf.wgpuQueueSubmit):
+    frames[-1] += "S"
+    submit(*arguments)
+
+def begin(world: World):
+    frames.append("")
+    if len(frames) == 14:
+        world.send(AppExit())
+
+def noting(letter):
+    def note():
+        frames[-1] += letter
+    return note
+
+frames, clock = [], [0.0]
+libf.wgpuSurfaceGetCurrentTexture, libf.wgpuQueueSubmit = acquire, submit
+time.perf_counter = lambda: clock[0]
+time.sleep = lambda seconds: clock.__setitem__(0, clock[0] + seconds)
+app = App().add_plugins(DefaultPlugins(WindowPlugin(width=64, height=48, vsync=False)))
+app.sub_app("render").add_systems(RenderFinish, noting("D"))
+app.add_systems(Update, begin).add_systems(Extract, noting("E")).run()
+print(frames, round(60 * clock[0]))
+"""
+
+
+def test_a_covered_window_is_sent_nothing_and_its_frames_wait(gpu, screen):
+    with screen.launch(sys.executable, "-c", COVERED) as game:
+        assert game.wait_for_exit() == 0, game.output
+        # E is Extract, S a submission and D a drawn frame. The clock only counts sleep.
+        assert f"{['ESD'] * 2 + ['ES'] + [''] * 9 + ['ESD'] * 2} 9\n" in game.output
+
+
+BESIDE_OPENGL = """
+from covey import App, AppExit, DefaultPlugins, Update, World
+from covey.render import RenderFinish, screenshot
+from covey.render.gpu import shared_gpu
+from covey.sprite import Circle
+
+def backend():
+    return shared_gpu().device.adapter.info["backend_type"]
+
+app = App().add_plugins(DefaultPlugins())
+app.world.spawn(Circle())
+app.update()
+before = screenshot(app).pixels[360, 640], backend()
+app.sub_app("render").add_systems(RenderFinish, lambda: app.world.send(AppExit()))
+app.run()
+print(*before, backend())
+"""
+
+
+def test_a_window_takes_vulkan_though_opengl_seems_faster(gpu, screen):
+    posing = {"force_gl_renderer": "SVGA3D", "WGPU_BACKEND_TYPE": ""}
+    with screen.launch(sys.executable, "-c", BESIDE_OPENGL, **posing) as game:
+        assert game.wait_for_exit() == 0, game.output
+        if "Vulkan Vulkan" in game.output:
+            pytest.skip("This machine has no OpenGL driver.")
+        assert game.output.endswith("[255 255 255 255] OpenGL Vulkan\n")

@@ -208,7 +208,7 @@ def test_without_a_device_a_shader_still_loads(monkeypatch):
         raise GpuError("There is none.")
 
     monkeypatch.setattr("covey.sprite.shader.shared_gpu", refuse)
-    assert Shader(wgsl("in.color"))._pipelines == {}
+    assert Shader(wgsl("in.colour_that_no_device_has_checked"))
     with pytest.raises(ValueError, match="no function"):
         Shader("")
 

@@ -7,9 +7,10 @@ from imgui_bundle import imgui
 from wgpu.utils.imgui import ImguiWgpuBackend
 
 from covey.input.queue import InputQueue
-from covey.render.gpu import GpuError, shared_gpu
+from covey.render.gpu import Gpu, shared_gpu, working_gpu
 from covey.render.image import MAX_SIDE, Image
-from covey.render.targets import Surface, Target, read_back
+from covey.render.surface import Surface
+from covey.render.targets import Target, read_back
 from covey.render.textures import Texture
 from covey.window import Window, WindowError
 from covey.window.library import start_glfw
@@ -21,21 +22,11 @@ _PLAIN = "rgba8unorm"
 class _PlainTexture(Texture):
     """Its bytes are taken as they are, since imgui blends in sRGB and not in light."""
 
-    def __init__(self, size: tuple[int, int]) -> None:
+    def __init__(self, gpu: Gpu, size: tuple[int, int]) -> None:
         usage: Any = "TEXTURE_BINDING|RENDER_ATTACHMENT|COPY_SRC|COPY_DST"
-        self.size = size
-        self.texture = shared_gpu().device.create_texture(
-            size=(*size, 1), format=_PLAIN, usage=usage
-        )
+        self.gpu, self.size = gpu, size
+        self.texture = gpu.device.create_texture(size=(*size, 1), format=_PLAIN, usage=usage)
         self.view = self.texture.create_view()
-
-
-class _PlainSurface(Surface):
-    def _connect(self) -> None:
-        super()._connect()
-        assert self._context is not None
-        self._format = self._format.removesuffix("-srgb")
-        self._context.configure(device=self._gpu.device, format=self._format)
 
 
 class Display:
@@ -45,7 +36,7 @@ class Display:
         self.window = Window("Covey", width, height, scale)
         self.input = InputQueue()
         self.native: NativeWindow | None = None
-        self._gpu = shared_gpu()
+        self.gpu = shared_gpu()
         self._surface: Surface | None = None
         self._backend: Any = None
         self._offscreen: Texture | None = None
@@ -55,9 +46,9 @@ class Display:
         """Raises WindowError."""
         self.native = NativeWindow(start_glfw(), self.window, self.input)
         try:
-            self._surface = _PlainSurface(self._gpu, self.native)
+            self._surface = Surface(self.native, is_srgb=False)
             self.native._show(self.window)
-        except (WindowError, GpuError):
+        except WindowError:
             self.close()
             raise
 
@@ -68,10 +59,18 @@ class Display:
             self.native._destroy()
         self.native = self._surface = None
 
-    def begin(self) -> None:
-        """Call it once imgui has a context."""
-        format = self._surface._format if self._surface else _PLAIN
-        self._backend = ImguiWgpuBackend(self._gpu.device, format)
+    def begin_frame(self) -> None:
+        """Call it before imgui's frame. On a new device, imgui sends its textures again."""
+        gpu = working_gpu() if self._surface is None else self._surface.working_gpu()
+        if gpu is self.gpu and self._backend is not None:
+            return
+        self.gpu, self._offscreen, self._picture = gpu, None, None
+        for texture in imgui.get_platform_io().textures:
+            texture.set_tex_id(0)
+            texture.set_status(imgui.ImTextureStatus.destroyed)
+        with gpu._ignoring_loss():
+            format = self._surface.format if self._surface else _PLAIN
+            self._backend = ImguiWgpuBackend(gpu.device, format)
 
     @property
     def pixels(self) -> tuple[int, int]:
@@ -83,47 +82,53 @@ class Display:
         return width, height
 
     def show(self, source: Texture) -> imgui.ImTextureRef:
-        """The game's picture, as imgui takes it."""
-        if self._picture is None or self._picture[0].size != source.size:
-            if self._picture is not None:
-                self._backend._texture_views.pop(self._picture[1].get_tex_id())
-            copy = _PlainTexture(source.size)
-            self._picture = copy, self._backend.register_texture(copy.view)
-        encoder = self._gpu.device.create_command_encoder()
-        ends: Any = {"texture": source.texture}, {"texture": self._picture[0].texture}
-        encoder.copy_texture_to_texture(ends[0], ends[1], (*source.size, 1))
-        self._gpu.queue.submit([encoder.finish()])
-        return self._picture[1]
+        """The game's picture, as imgui takes it. A frame that loses the device is never shown."""
+        with self.gpu._ignoring_loss():
+            return self._copy(source)
+        return imgui.ImTextureRef()
 
     def present(self) -> None:
         """Draw what imgui has last rendered."""
-        if self._surface is None:
-            self._draw_offscreen()
-        elif min(self.pixels) and self._surface.acquire(
-            target := Target(self.pixels, (0, 0, 0, 1))
-        ):
-            self._draw(self._backend, target.view)
-            self._surface.present()
+        with self.gpu._ignoring_loss():
+            if self._surface is None:
+                self._draw_offscreen()
+            elif min(self.pixels) and self._surface.acquire(
+                target := Target(self.pixels, (0, 0, 0, 1))
+            ):
+                self._draw(self._backend, target.view)
+                self._surface.present()
 
     def screenshot(self) -> Image:
         if self._surface is None:
-            return read_back(self._gpu, self._draw_offscreen())
-        backend = ImguiWgpuBackend(self._gpu.device, _PLAIN)  # The window's has another format.
+            return read_back(self._draw_offscreen())
+        backend = ImguiWgpuBackend(self.gpu.device, _PLAIN)  # The window's has another format.
         backend._textures = self._backend._textures
         backend._texture_views = self._backend._texture_views
-        self._draw(backend, (texture := _PlainTexture(self.pixels)).view)
-        return read_back(self._gpu, texture)
+        self._draw(backend, (texture := _PlainTexture(self.gpu, self.pixels)).view)
+        return read_back(texture)
+
+    def _copy(self, source: Texture) -> imgui.ImTextureRef:
+        if self._picture is None or self._picture[0].size != source.size:
+            if self._picture is not None:
+                self._backend._texture_views.pop(self._picture[1].get_tex_id())
+            copy = _PlainTexture(self.gpu, source.size)
+            self._picture = copy, self._backend.register_texture(copy.view)
+        encoder = self.gpu.device.create_command_encoder()
+        ends: Any = {"texture": source.texture}, {"texture": self._picture[0].texture}
+        encoder.copy_texture_to_texture(ends[0], ends[1], (*source.size, 1))
+        self.gpu.queue.submit([encoder.finish()])
+        return self._picture[1]
 
     def _draw_offscreen(self) -> Texture:
         if self._offscreen is None or self._offscreen.size != self.pixels:
-            self._offscreen = _PlainTexture(self.pixels)
+            self._offscreen = _PlainTexture(self.gpu, self.pixels)
         self._draw(self._backend, self._offscreen.view)
         return self._offscreen
 
     def _draw(self, backend: Any, view: wgpu.GPUTextureView | None) -> None:
-        encoder = self._gpu.device.create_command_encoder()
+        encoder = self.gpu.device.create_command_encoder()
         onto: Any = {"view": view, "clear_value": (0, 0, 0, 1), "load_op": "clear"}
         drawing = encoder.begin_render_pass(color_attachments=[onto | {"store_op": "store"}])
         backend.render(imgui.get_draw_data(), drawing)
         drawing.end()
-        self._gpu.queue.submit([encoder.finish()])
+        self.gpu.queue.submit([encoder.finish()])

@@ -20,6 +20,7 @@ from covey.editor.panels.inspector import InspectorPanel
 from covey.editor.panels.resources import ResourcesPanel
 from covey.editor.panels.timeline import TimelinePanel
 from covey.editor.panels.viewport import ViewportPanel
+from covey.render.gpu import again_after_loss
 from covey.render.image import Image
 from covey.window.pacing import Pacer
 
@@ -71,6 +72,7 @@ class Workbench:
         imgui.get_io().delta_time = max(now - self._last, 1e-6) if display.native else FRAME_SECONDS
         self._last, self._frames = now, self._frames + 1
         places.clear()
+        display.begin_frame()
         imgui.new_frame()
         if ("request_close",) in self._controls.entries:
             self._menus.run_after_typing(self.dialogs.quit)
@@ -90,8 +92,13 @@ class Workbench:
             display.native._follow(display.window)
 
     def screenshot(self) -> Image:
+        def draw_and_read() -> Image:
+            if self.display.gpu._is_lost():  # The layout refers to that device's textures.
+                self.lay_out()
+            return self.display.screenshot()
+
         imgui.set_current_context(self._context)
-        return self.display.screenshot()
+        return again_after_loss(draw_and_read)
 
     def close(self) -> None:
         try:
@@ -112,7 +119,7 @@ class Workbench:
         io.config_error_recovery_enable_assert = io.config_error_recovery_enable_tooltip = False
         io.config_input_trickle_event_queue = False  # InputBacklog divides input among frames.
         theme.apply()
-        self.display.begin()
+        self.display.begin_frame()
         if (native := self.display.native) is not None:
             glfw, platform = native._glfw, imgui.get_platform_io()
             platform.platform_set_clipboard_text_fn = lambda _, t: glfw.set_clipboard_string(

@@ -104,6 +104,11 @@ def extract_lights(
         lighting.lamps, lighting.is_stale = lighting.lamps[:0], True
 
 
+def forget_light_maps(lighting: ResMut[Lighting]) -> None:
+    """Those that there are belong to an earlier device."""
+    lighting._maps = {}
+
+
 def draw_light_maps(
     lighting: ResMut[Lighting], painter: ResMut[Painter], frame: Res[RenderFrame]
 ) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +11,7 @@ from covey.lighting._shadows import ray_count
 from covey.lighting.lamps import COLUMNS
 from covey.render.buffers import GrowingBuffer
 from covey.render.frame import View
-from covey.render.gpu import shared_gpu
+from covey.render.gpu import per_device, shared_gpu
 from covey.render.shortcuts import shortcuts
 from covey.sprite.pipelines import bind_group, group_layout
 
@@ -63,13 +62,13 @@ class LightMap:
             drawing.end()
 
 
-@cache
+@per_device
 def _layout() -> wgpu.GPUBindGroupLayout:
     kinds = ({"buffer": {"type": kind}} for kind in ("uniform", "read-only-storage"))
     return group_layout("VERTEX|FRAGMENT", *kinds)
 
 
-@cache
+@per_device
 def _pipeline() -> wgpu.GPURenderPipeline:
     device = shared_gpu().device
     source = Path(__file__).with_name("lights.wgsl").read_text(encoding="utf-8")

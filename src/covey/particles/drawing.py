@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import struct
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
@@ -19,7 +18,7 @@ from covey.particles.looks import PART, EmitterLook
 from covey.particles.simulation import Particles
 from covey.render.buffers import GrowingBuffer
 from covey.render.frame import View
-from covey.render.gpu import shared_gpu
+from covey.render.gpu import per_device, shared_gpu
 from covey.render.schedules import RenderWorld
 from covey.render.visibility import InheritedVisibility
 from covey.sprite import pipelines
@@ -149,11 +148,8 @@ class ParticlePainter:
 def extract_particles(
     render: Res[RenderWorld],
     particles: Res[Particles],
-    server: Res[AssetServer],
     emitters: Query[tuple[ParticleEmitter, GlobalTransform, InheritedVisibility]],
 ) -> None:
-    if not render.world.has_resource(ParticlePainter):  # Its source is then the last, and on top.
-        render.world.insert_resource(ParticlePainter(render.world.resource(Painter), server))
     own = render.world.resource(ParticlePainter)
     own.swarms = particles.swarms.by_entity
     has_new_targets = own.textures_revision != own.painter.textures_revision
@@ -166,12 +162,12 @@ def prepare_particles(painter: ResMut[ParticlePainter]) -> None:
     painter.prepare()
 
 
-@cache
+@per_device
 def _records_layout() -> wgpu.GPUBindGroupLayout:
     return pipelines.group_layout("VERTEX", {"buffer": {"type": "read-only-storage"}})
 
 
-@cache
+@per_device
 def _pipeline(format: str) -> wgpu.GPURenderPipeline:
     own = Path(__file__).with_name("particles.wgsl").read_text(encoding="utf-8")
     module = shared_gpu().device.create_shader_module(code=own + pipelines.quads_source())

@@ -1,20 +1,20 @@
-"""The graphics device, of which a process has one."""
+"""The graphics device, of which a process has one at a time."""
 
 from __future__ import annotations
 
 import contextlib
-import copy
-import os
-import re
+import functools
+import logging
 import sys
-import tempfile
 import threading
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+import time
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar
 
 from covey.ecs.cloning.cloner import RULES, refuse, share
 from covey.ecs.errors import CoveyError
+from covey.render import panics
+from covey.render.adapters import adapters, parse_types_quickly, runtime_folder
 
 if TYPE_CHECKING:
     import wgpu
@@ -27,46 +27,180 @@ DRIVER_ADVICE = (
 
 # Other devices offer more, but a game that relied on that would fail on some players' machines.
 _PORTABLE_LIMITS = {"min-uniform-buffer-offset-alignment": 256, "max-bind-groups": 4}
+_RESET_SECONDS = 5.0  # how long a driver that is starting again may refuse a new device
+
+_log = logging.getLogger("covey")
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Requirement: TypeAlias = "Callable[[wgpu.GPUAdapter], None]"
+"""Raises GpuError, with the reason, for an adapter that will not do."""
 
 
 class GpuError(CoveyError):
     """There is no graphics device to draw with."""
 
 
-@dataclass(frozen=True)
 class Gpu:
     """A resource of the render world: wgpu's `device`, and its `queue`."""
 
-    device: wgpu.GPUDevice
-    queue: wgpu.GPUQueue
+    def __init__(self, device: wgpu.GPUDevice) -> None:
+        import wgpu
+        from wgpu.backends.wgpu_native import _api
+
+        self.device = device
+        self.queue = device.queue
+        self._calls: Any = _api.libf
+        self._refusal = wgpu.GPUError
+        self._empty_layout = _api.ffi.new("WGPUPipelineLayoutDescriptor *")
+        self._caches: dict[object, Callable[..., Any]] = {}
+
+    def __covey_clone__(self, cloner: object) -> Gpu:
+        return self
+
+    def _is_lost(self) -> bool:
+        """wgpu tells that only by refusing to make things. This one takes two microseconds."""
+        if panics.panicked:
+            return True
+        calls, device = self._calls, self.device._internal
+        try:
+            layout = calls.wgpuDeviceCreatePipelineLayout(device, self._empty_layout)
+        except self._refusal:
+            return True
+        calls.wgpuPipelineLayoutRelease(layout)
+        return False
+
+    @contextlib.contextmanager
+    def _ignoring_loss(self) -> Iterator[None]:
+        """For a block whose work is done again on the next device. Any call in it may fail."""
+        try:
+            yield
+        except Exception:
+            if not self._is_lost():
+                raise
 
 
-_lock = threading.Lock()
+_lock = threading.RLock()
 _shared: list[Gpu] = []
+_missing: list[Gpu] = []  # the one that was lost, until there is another
 
 
 def shared_gpu() -> Gpu:
-    """Making a device is slow, so all apps, and the threads that load shaders, use the same."""
+    """Making a device is slow, so all apps, and the threads that load shaders, use the same.
+
+    It may have been lost. Only `working_gpu` replaces it, so that a frame has one throughout.
+    """
     with _lock:
-        if not _shared:
-            _shared.append(_open())
+        return _shared[0] if _shared else working_gpu()
+
+
+def working_gpu(*requirements: Requirement) -> Gpu:
+    """The shared device, after it has been replaced if it was lost or fails a requirement."""
+    _check_panics()
+    with _lock:
+        if not _shared and not _missing:
+            _shared.append(_open(*requirements))
+        elif not _shared:  # The wait for a new one is over.
+            _shared.append(_open_after_loss(0.0, *requirements))
+        elif _shared[0]._is_lost():
+            _missing.append(_shared.pop())
+            _abandon(_missing[0])
+            _shared.append(_open_after_loss(_RESET_SECONDS, *requirements))
+        else:
+            try:
+                for check in requirements:
+                    check(_shared[0].device.adapter)
+            except GpuError:
+                _shared.insert(0, _open(*requirements))
+                _abandon(_shared.pop())
         return _shared[0]
 
 
-def _open() -> Gpu:
-    try:
-        import wgpu
-        from wgpu.backends import wgpu_native
+def per_device(make: Callable[P, T]) -> Callable[P, T]:
+    """As `functools.cache`, for a function whose results last only as long as the device."""
 
-        _parse_types_quickly(wgpu_native.ffi)
-        with _runtime_folder():
-            adapter = wgpu.gpu.request_adapter_sync(power_preference="high-performance")
-            device = adapter.request_device_sync(required_limits=dict(_PORTABLE_LIMITS))
+    @functools.wraps(make)
+    def cached(*arguments: P.args, **named: P.kwargs) -> T:
+        caches = shared_gpu()._caches
+        if make not in caches:
+            caches[make] = functools.cache(make)
+        made: T = caches[make](*arguments, **named)
+        return made
+
+    return cached
+
+
+def again_after_loss(action: Callable[[], T]) -> T:
+    """Do something that needs one device throughout. If that is lost meanwhile, do it again."""
+    with working_gpu()._ignoring_loss():
+        return action()
+    return action()
+
+
+def _abandon(gpu: Gpu) -> None:
+    gpu._caches.clear()
+    panics.abandon(gpu.device)
+
+
+def _open_after_loss(seconds: float, *requirements: Requirement) -> Gpu:
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            gpu = _open(*requirements)
+        except GpuError as error:
+            if time.monotonic() >= deadline:
+                raise GpuError(f"The graphics device was lost. {error}") from None
+            time.sleep(seconds / 10)
+        else:
+            _missing.clear()
+            summary = gpu.device.adapter.summary
+            _log.warning("The graphics device was lost. Drawing goes on with %s.", summary)
+            return gpu
+
+
+def _open(*requirements: Requirement) -> Gpu:
+    """Try each adapter. If none will do, the error is about the first."""
+    errors: list[Exception] = []
+    try:
+        _prepare_library()
+        with runtime_folder():
+            for adapter in adapters():
+                try:
+                    for check in requirements:
+                        check(adapter)
+                    return Gpu(adapter.request_device_sync(required_limits=dict(_PORTABLE_LIMITS)))
+                except (GpuError, RuntimeError) as error:
+                    errors.append(error)
     except (RuntimeError, OSError, ValueError) as error:
-        cause = str(error).partition("\n")[0].rstrip(".")
-        raise GpuError(f"No graphics device was found ({cause}). {DRIVER_ADVICE}") from None
+        errors.append(error)
+    if isinstance(errors[0], GpuError):
+        raise errors[0]
+    cause = str(errors[0]).partition("\n")[0].rstrip(".")
+    raise GpuError(f"No graphics device was found ({cause}). {DRIVER_ADVICE}")
+
+
+def _check_panics() -> None:
+    if panics.panicked:
+        raise GpuError(
+            f"The graphics device failed in {panics.panicked[0]}, and wgpu cannot go on after "
+            "that. Start the game again. If it happens often, update the graphics driver."
+        )
+
+
+def _check_device(handle: object) -> None:
+    _check_panics()
+    if handle in panics.abandoned or any(each._is_lost() for each in _shared[:]):
+        raise GpuError("The graphics device was lost. The next frame is drawn with a new one.")
+
+
+@functools.cache
+def _prepare_library() -> None:
+    import wgpu
+    from wgpu.backends import wgpu_native
+
+    parse_types_quickly(wgpu_native.ffi)
+    panics.guard_fatal_calls(_check_device)
     _set_rules_for_clones(wgpu)
-    return Gpu(device, device.queue)
 
 
 def _set_rules_for_clones(library: Any) -> None:
@@ -77,40 +211,3 @@ def _set_rules_for_clones(library: Any) -> None:
         "holds a buffer or a texture of the graphics device",
         "Keep that in a resource that RenderStartup inserts, and the clone makes its own.",
     )
-
-
-def _parse_types_quickly(ffi: Any) -> None:
-    """To parse one new type, cffi declares all of wgpu's 450 typedefs again.
-
-    A first frame uses so many types that this would take over a second. So each is parsed by a
-    copy of the parser that knows only the typedefs that it mentions.
-    """
-    parser: Any = getattr(ffi, "_parser", None)
-    if not isinstance(getattr(parser, "_declarations", None), dict):
-        return
-    parse_type = type(parser).parse_type
-
-    def parse_alone(text: str) -> Any:
-        words = set(re.findall(r"\w+", text))
-        if words & {"struct", "union", "enum"}:
-            return parse_type(parser, text)
-        small: Any = copy.copy(parser)
-        known = small._declarations
-        small._declarations = {key: known[key] for w in words if (key := f"typedef {w}") in known}
-        return parse_type(small, text)
-
-    parser.parse_type = parse_alone
-
-
-@contextlib.contextmanager
-def _runtime_folder() -> Iterator[None]:
-    """Mesa looks for Wayland, and prints what reads as an error where this variable is not set."""
-    if sys.platform != "linux" or os.environ.get("XDG_RUNTIME_DIR"):
-        yield
-        return
-    with tempfile.TemporaryDirectory() as empty:
-        os.environ["XDG_RUNTIME_DIR"] = empty
-        try:
-            yield
-        finally:
-            del os.environ["XDG_RUNTIME_DIR"]

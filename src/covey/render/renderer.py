@@ -1,14 +1,18 @@
 """Taking a frame from the game's world, through the render schedules, to the window."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from covey.app.app import App
+from covey.app.failures import Failure, raise_first
 from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.epochs import Rewindable
 from covey.ecs.external import external
 from covey.ecs.world import World
 from covey.render.frame import RenderFrame, View
-from covey.render.gpu import GpuError, shared_gpu
+from covey.render.gpu import Gpu, GpuError, working_gpu
 from covey.render.image import MAX_SIDE
 from covey.render.schedules import (
     Extract,
@@ -19,11 +23,14 @@ from covey.render.schedules import (
     RenderSubmit,
 )
 from covey.render.shortcuts import shortcuts
-from covey.render.targets import Offscreen, Surface, Target
+from covey.render.surface import Surface
+from covey.render.targets import Offscreen, Target
 from covey.render.textures import Texture, Textures
 from covey.render.views import pixels_of, scale_of
-from covey.window import Window, WindowError
+from covey.window import Window
 from covey.window.native import NativeWindow
+
+_OF_ANOTHER_DEVICE = re.compile("doesn't match Device|device is lost")  # in wgpu's errors
 
 
 @external
@@ -43,7 +50,10 @@ class Renderer(Rewindable):
         )
         self._view = self.world._slot_for(View)
         self._window = self.game._slot_for(Window)
-        self._has_started = False
+        self._apps = game._schedules, drawing._schedules
+        self._gpu: Gpu | None = None  # the device that RenderStartup has run for
+        self._has_changed_device = False
+        self._fatal = ""  # why nothing more can be drawn
         self._before_start: set[type] = set()  # the render world's resources that need no device
         self._always_draws = always_draws
         self._offscreen: Offscreen | None = None
@@ -52,25 +62,22 @@ class Renderer(Rewindable):
         self._drawn_on: Surface | Offscreen | None = None  # if nothing has been extracted since
         drawing.insert_resource(self.frame).configure_schedule(RenderStartup)
         self.game._rewindables.append(self)
+        game._before_update.append(self._check_device)
 
     def __covey_clone__(self, cloner: Cloner) -> "Renderer":
         """The twin lacks what RenderStartup has made, and runs that when it first draws."""
-        for kind, slot in self.world._slots.items() if self._has_started else ():
+        for kind, slot in self.world._slots.items() if self._gpu else ():
             if kind not in self._before_start:
                 cloner.pair(slot.value, None)
         canvases = dict.fromkeys(("_offscreen", "_extracted_for", "_drawn_on"))
-        return cloner.by_attributes(self, _has_started=False, **canvases)
+        return cloner.by_attributes(self, _gpu=None, **canvases)
 
     def rewind(self, captured: object) -> None:
         """The stamps have gone back too, so they do not tell that the views are out of date."""
         self.frame._basis = ()
 
     def open_surface(self) -> None:
-        try:
-            gpu = shared_gpu()
-        except GpuError as error:
-            raise WindowError(str(error)) from None
-        self._surface = Surface(gpu, self.game.resource(NativeWindow))
+        self._surface = Surface(self.game.resource(NativeWindow))
 
     def close_surface(self) -> None:
         if self._surface is not None:
@@ -87,16 +94,39 @@ class Renderer(Rewindable):
 
     def extract_offscreen(self) -> Offscreen:
         if self._offscreen is None:
-            self._offscreen = Offscreen(shared_gpu())
+            self._offscreen = Offscreen()
         self._extract(self._offscreen, pixels_of(self._window.value))
         return self._offscreen
 
     def draw(self, world: World) -> None:
         canvas, self._extracted_for = self._extracted_for, None
-        frame = self.frame
-        if canvas is None or not canvas.acquire(frame._screen):
+        if canvas is None or self._gpu is None:
             return
-        self._drawn_on = None
+        with self._surviving_loss(self._gpu):
+            if canvas.acquire(self.frame._screen):
+                self._draw_on(canvas)
+            else:  # What Extract has uploaded takes up memory until something is submitted.
+                self._gpu.queue.submit([])
+
+    def last_picture(self) -> Texture | None:
+        """The last frame of a game that draws. A window's cannot be read, so it is drawn again."""
+        if self._drawn_on is None or not (self._surface or self._always_draws):
+            return None
+        if self._drawn_on is not self._offscreen:
+            self._extracted_for = self._offscreen = self._offscreen or Offscreen()
+            self.draw(self.world)
+        return None if self._offscreen is None else self._offscreen.texture
+
+    def record_views(self) -> None:
+        """Put the passes of each view into the frame's encoder."""
+        begin, render = self._schedules[:2]
+        self._run(begin)
+        for view in self.frame.views:
+            self._view.put(view)
+            self._run(render)
+
+    def _draw_on(self, canvas: Surface | Offscreen) -> None:
+        frame, self._drawn_on = self.frame, None
         submit, finish = self._schedules[2:]
         frame.encoder, frame.draw_calls = shortcuts().new_encoder(), 0
         try:
@@ -115,34 +145,66 @@ class Renderer(Rewindable):
                 target.is_cleared = False
             canvas.present()
 
-    def last_picture(self) -> Texture | None:
-        """The last frame of a game that draws. A window's cannot be read, so it is drawn again."""
-        if self._drawn_on is None or not (self._surface or self._always_draws):
-            return None
-        if self._drawn_on is not self._offscreen:
-            self._extracted_for = self._offscreen = self._offscreen or Offscreen(shared_gpu())
-            self.draw(self.world)
-        return None if self._offscreen is None else self._offscreen.texture
-
-    def record_views(self) -> None:
-        """Put the passes of each view into the frame's encoder."""
-        begin, render = self._schedules[:2]
-        self._run(begin)
-        for view in self.frame.views:
-            self._view.put(view)
-            self._run(render)
-
     def _extract(self, canvas: Surface | Offscreen | None, size: tuple[int, int]) -> None:
-        self._drawn_on = None
-        if not self._has_started:
+        self._drawn_on = self._extracted_for = None
+        gpu, frame = self._working_gpu(), self.frame
+        with self._surviving_loss(gpu):
+            if size != frame._screen.size or gpu is not self._gpu:
+                frame._screen = Target(size, (0.0, 0.0, 0.0, 1.0))
+                frame.views, frame._targets = [], []
+            if gpu is not self._gpu:
+                self._start(gpu)
+            is_occluded = isinstance(canvas, Surface) and canvas.is_occluded
+            if canvas is not None and is_occluded and not canvas.acquire(frame._screen):
+                return
+            frame._scale_factor = scale_of(self._window.value)
+            self._extract_all()
+            self._extracted_for = canvas
+
+    def _start(self, gpu: Gpu) -> None:
+        """RenderStartup replaces all that was on the last device, so Extract sends it again."""
+        if self._gpu is None:
             self._before_start = set(filter(self.world.has_resource, self.world._slots))
-            self.world.insert_resource(shared_gpu())
-            self.world.insert_resource(Textures(shared_gpu()))
-            self._has_started = True
-            self.world.run_schedule(RenderStartup)
-        if size != self.frame._screen.size:
-            self.frame._screen = Target(size, (0.0, 0.0, 0.0, 1.0))
-            self.frame.views, self.frame._targets = [], []
-        self.frame._scale_factor = scale_of(self._window.value)
-        self._extract_all()
-        self._extracted_for = canvas
+        self._has_changed_device, self._gpu = self._gpu is not None, gpu
+        self.world.insert_resource(gpu)
+        self.world.insert_resource(Textures(gpu))
+        self.world.run_schedule(RenderStartup)
+
+    def _working_gpu(self) -> Gpu:
+        if self._fatal:
+            raise GpuError(self._fatal)
+        return working_gpu() if self._surface is None else self._surface.working_gpu()
+
+    def _check_device(self) -> None:
+        """Between frames no policy for failures applies, so an error here ends `App.run`."""
+        if self._gpu is not None and (self._surface or self._always_draws):
+            self._working_gpu()
+
+    @contextmanager
+    def _surviving_loss(self, gpu: Gpu) -> Iterator[None]:
+        """A loss ends the block. No system is blamed for it, nor disabled."""
+        game, drawing = self._apps
+        policies = game.on_failure, drawing.on_failure
+
+        def on_failure(failures: list[Failure]) -> None:
+            is_of_device = gpu._is_lost() or any(self._is_stale(each.error) for each in failures)
+            (raise_first if is_of_device else policies[0])(failures)
+
+        game.on_failure = drawing.on_failure = on_failure
+        try:
+            with gpu._ignoring_loss():
+                yield
+        except Exception as error:
+            if not self._is_stale(error):
+                raise
+            self._fatal = (
+                "The graphics device has been replaced, but a render pass still uses an object of "
+                "the old one. Make what holds pipelines, buffers and textures in RenderStartup, "
+                "which runs again for each device."
+            )
+            raise GpuError(self._fatal) from error
+        finally:
+            game.on_failure, drawing.on_failure = policies
+
+    def _is_stale(self, error: Exception) -> bool:
+        return self._has_changed_device and bool(_OF_ANOTHER_DEVICE.search(str(error)))

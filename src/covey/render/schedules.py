@@ -11,7 +11,7 @@ Extract = Schedule("Extract", every_mode=True)
 """In the game's own app: copy what the frame needs into `RenderWorld`."""
 
 RenderStartup = Schedule("RenderStartup", every_mode=True)
-"""In the render app, as are those below. It runs once, when there is a `Gpu`."""
+"""In the render app, as are those below. It runs once for each `Gpu`, as one may be lost."""
 RenderBegin = Schedule("RenderBegin", every_mode=True)
 """The frame has its encoder. Upload what all views share."""
 Render = Schedule("Render", every_mode=True)

@@ -4,7 +4,7 @@ from covey.app.app import App
 from covey.assets import Assets
 from covey.ecs.errors import AssetError, ScheduleError
 from covey.ecs.handle import Handle
-from covey.render.gpu import Gpu
+from covey.render.gpu import again_after_loss
 from covey.render.image import Image
 from covey.render.renderer import Renderer
 from covey.render.targets import read_back
@@ -22,6 +22,10 @@ def screenshot(app: App, target: Handle[Image] | None = None) -> Image:
         )
     if not app._frame.has_started:
         raise ScheduleError("There is no frame to take a screenshot of. Call app.update() first.")
+    return again_after_loss(lambda: _draw_and_read(app, target))
+
+
+def _draw_and_read(app: App, target: Handle[Image] | None) -> Image:
     renderer = app.world.resource(Renderer)
     canvas = renderer.extract_offscreen()
     renderer.draw(renderer.world)
@@ -31,4 +35,4 @@ def screenshot(app: App, target: Handle[Image] | None = None) -> Image:
         texture = None if image is None else renderer.world.resource(Textures).find(image)
     if texture is None or not texture.is_target:
         raise AssetError(f"No camera has drawn onto {target}. Make it the target of a Camera.")
-    return read_back(renderer.world.resource(Gpu), texture)
+    return read_back(texture)

@@ -5,10 +5,9 @@ wgpu's own methods check and build theirs anew each time, which takes as long as
 
 from __future__ import annotations
 
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from covey.render.gpu import shared_gpu
+from covey.render.gpu import per_device, shared_gpu
 
 if TYPE_CHECKING:
     import wgpu
@@ -55,4 +54,4 @@ class Shortcuts:
             self._calls.wgpuCommandBufferRelease(self._commands[0])
 
 
-shortcuts = cache(Shortcuts)
+shortcuts = per_device(Shortcuts)

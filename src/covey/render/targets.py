@@ -1,4 +1,4 @@
-"""What frames are drawn onto: the window, a texture that stands in for it, or an image."""
+"""What frames are drawn onto, and the texture that stands in for a window."""
 
 from __future__ import annotations
 
@@ -8,12 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from covey.render.colors import decoded
-from covey.render.gpu import DRIVER_ADVICE, Gpu
+from covey.render.gpu import shared_gpu
 from covey.render.image import Image
 from covey.render.shortcuts import shortcuts
 from covey.render.textures import FORMAT, Texture
-from covey.window.errors import WindowError
-from covey.window.native import NativeWindow
 
 if TYPE_CHECKING:
     import wgpu
@@ -40,100 +38,26 @@ class Target:
 class Offscreen:
     """Stands in for the window."""
 
-    def __init__(self, gpu: Gpu) -> None:
+    def __init__(self) -> None:
         self.texture: Texture | None = None
-        self._gpu = gpu
 
     def acquire(self, target: Target) -> bool:
-        if self.texture is None or self.texture.size != target.size:
-            self.texture = Texture(self._gpu, target.size, is_target=True)
-        target.view, target.format = self.texture.view, FORMAT
+        gpu, texture = shared_gpu(), self.texture
+        if texture is None or texture.size != target.size or texture.gpu is not gpu:
+            texture = self.texture = Texture(gpu, target.size, is_target=True)
+        target.view, target.format = texture.view, FORMAT
         return True
 
     def present(self) -> None:
         """Nobody is looking."""
 
 
-class Surface:
-    """The window, as wgpu sees it."""
-
-    def __init__(self, gpu: Gpu, window: NativeWindow) -> None:
-        # On OpenGL, and with a driver that cannot reach the display, wgpu would abort the process.
-        if gpu.device.adapter.info["backend_type"].startswith("OpenGL"):
-            raise WindowError(f"Only OpenGL was found, which cannot draw here. {DRIVER_ADVICE}")
-        self.window = window
-        self._gpu = gpu
-        self._context: wgpu.GPUCanvasContext | None = None
-        self._connect()
-
-    def acquire(self, target: Target) -> bool:
-        """False if the window cannot take this frame, as happens while it is being resized."""
-        import wgpu
-
-        if self.window.present_info() != self._info:
-            self._connect()
-        assert self._context is not None
-        if self._context.physical_size != target.size:
-            self._context.set_physical_size(*target.size)
-        try:
-            texture = self._context.get_current_texture()
-        except wgpu.DrawCancelled:
-            return False
-        except KeyboardInterrupt:
-            # Ctrl-C mostly comes in the wait for the display. wgpu then loses the texture that it
-            # has just got, and would abort the process on closing a surface that has one out.
-            if self._context._texture is None:
-                self._context._present_screen()
-            raise
-        target.view, target.format = texture.create_view(), self._format
-        return True
-
-    def present(self) -> None:
-        assert self._context is not None
-        if self.window.is_hidden:  # It would be black while the first frame is being drawn.
-            self._gpu.device._poll_wait()
-            self.window.reveal()
-        self._context.present()
-
-    def close(self) -> None:
-        """A surface must end before its window does, and a window can have only one."""
-        if self._context is not None:
-            self._gpu.device._poll_wait()
-            self._context._release()
-            self._context = None
-
-    def _connect(self) -> None:
-        import wgpu
-
-        self.close()
-        self._info = self.window.present_info()
-        context = self._context = wgpu.gpu.get_canvas_context(self._info)
-        try:
-            formats = _formats_of(context, self._gpu)
-        except RuntimeError:
-            formats = []
-        usable = [each for each in formats if each.endswith("-srgb")]
-        if not usable:
-            self.close()
-            raise WindowError(
-                f"The graphics driver ({self._gpu.device.adapter.summary}) cannot draw to this "
-                f"display. {DRIVER_ADVICE}"
-            )
-        self._format = usable[0]
-        context.configure(device=self._gpu.device, format=self._format)
-
-
-def _formats_of(context: wgpu.GPUCanvasContext, gpu: Gpu) -> list[str]:
-    capabilities = context._get_capabilities(gpu.device.adapter)
-    # For a surface that the adapter cannot reach, wgpu makes up formats, but no usages.
-    return list(capabilities["formats"]) if capabilities["usages"] else []
-
-
-def read_back(gpu: Gpu, texture: Texture) -> Image:
+def read_back(texture: Texture) -> Image:
     """Wait for the GPU, and copy a target's pixels."""
     width, height = texture.size
     layout = {"offset": 0, "bytes_per_row": 4 * width}
-    data = gpu.queue.read_texture({"texture": texture.texture}, layout, (width, height, 1))
+    queue = texture.gpu.queue
+    data = queue.read_texture({"texture": texture.texture}, layout, (width, height, 1))
     pixels = np.frombuffer(data, np.uint8).reshape(height, width, 4)
     return Image(pixels if pixels[:, :, 3].min() == 255 else _with_straight_alpha(pixels))
 

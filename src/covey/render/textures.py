@@ -27,11 +27,11 @@ class Texture:
         self.is_target = is_target
         self.texture = gpu.device.create_texture(size=(*size, 1), format=FORMAT, usage=usage)
         self.view: wgpu.GPUTextureView = self.texture.create_view()
-        self._gpu = gpu
+        self.gpu = gpu
 
     def write(self, pixels: np.ndarray, x: int = 0, y: int = 0) -> None:
         height, width = pixels.shape[:2]
-        self._gpu.queue.write_texture(
+        self.gpu.queue.write_texture(
             {"texture": self.texture, "origin": (x, y, 0)},
             np.ascontiguousarray(pixels),
             {"bytes_per_row": 4 * width},

@@ -3,7 +3,6 @@
 import io
 import logging
 
-from covey.render.gpu import Gpu
 from covey.render.renderer import Renderer
 from covey.render.targets import read_back
 
@@ -19,7 +18,7 @@ def take_thumbnail(renderer: Renderer) -> bytes:
     try:
         if (texture := renderer.last_picture()) is None:
             return b""
-        pixels = read_back(renderer.world.resource(Gpu), texture).pixels
+        pixels = read_back(texture).pixels
     except Exception as error:  # A picture is not worth the player's save.
         _log.warning("The save has no thumbnail, since drawing it failed: %s", error)
         return b""

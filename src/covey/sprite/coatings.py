@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import struct
 from dataclasses import dataclass
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from covey.assets import AssetServer
@@ -15,7 +14,7 @@ from covey.math import Color
 from covey.math.value import Floats
 from covey.render.colors import linear
 from covey.render.complaints import Complaints
-from covey.render.gpu import shared_gpu
+from covey.render.gpu import per_device, shared_gpu
 from covey.render.image import Image
 from covey.render.textures import Texture, Textures
 from covey.sprite.declarations import Declarations
@@ -23,7 +22,7 @@ from covey.sprite.lookups import Lookup, StillLoading, Undrawable
 from covey.sprite.material import Material
 from covey.sprite.pipelines import bind_group
 from covey.sprite.quads import CONSTANTS
-from covey.sprite.shader import Shader
+from covey.sprite.shader import Program, Shader
 
 if TYPE_CHECKING:
     import wgpu
@@ -33,13 +32,13 @@ _TOO_MANY = CONSTANTS["MOST_PAGES"]  # A style has as many bits for this as for 
 
 @dataclass(eq=False)
 class Coating:
-    """With no shader, it draws the placeholder."""
+    """With no program, it draws the placeholder."""
 
     key: int
     material: Material | None = None
     revision: int = 0
     is_loading: bool = False
-    shader: Shader | None = None
+    program: Program | None = None
     textures: tuple[Texture, ...] = ()
     values: wgpu.GPUBuffer | None = None
     group: wgpu.GPUBindGroup | None = None
@@ -76,11 +75,12 @@ class Coatings(Lookup[int]):
 
     def _prepare(self, coating: Coating) -> None:
         key, gpu = coating.key, shared_gpu()
-        coating.shader, coating.is_loading = None, False
+        coating.program, coating.is_loading = None, False
         try:
             material = coating.material = self.asset(key, key, Material)
             coating.revision = material._revision
             shader = self.asset(key, material.shader._id, Shader)
+            program = _program_of(shader)
             packed = _packed(material, shader._declared)
             images = [_image_for(material, name) for name in shader._declared.textures]
             textures = tuple(self._textures.upload(self.asset(key, n, Image)) for n in images)
@@ -94,16 +94,26 @@ class Coatings(Lookup[int]):
             usage: Any = "UNIFORM|COPY_DST"
             coating.values = gpu.device.create_buffer(size=len(packed), usage=usage)
             views = [texture.view for texture in textures]
-            coating.group = bind_group(shader._layout, coating.values, *_samplers(), *views)
+            coating.group = bind_group(program.layout, coating.values, *_samplers(), *views)
         gpu.queue.write_buffer(coating.values, 0, packed)
-        coating.shader, coating.textures = shader, textures
+        coating.program, coating.textures = program, textures
 
 
-@cache
+@per_device
 def _samplers() -> list[wgpu.GPUSampler]:
     repeat = {"address_mode_u": "repeat", "address_mode_v": "repeat"}
     make: Any = shared_gpu().device.create_sampler
     return [make(min_filter=each, mag_filter=each, **repeat) for each in ("linear", "nearest")]
+
+
+def _program_of(shader: Shader) -> Program:
+    """A shader that was made while the device was lost has not been checked yet."""
+    try:
+        return shader._program()
+    except ValueError as error:
+        if shared_gpu()._is_lost():
+            raise
+        raise Undrawable(str(error)) from None
 
 
 def _image_for(material: Material, name: str) -> int:

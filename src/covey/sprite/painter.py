@@ -115,10 +115,10 @@ class Painter:
             drawing.set_pipeline(built_in_pipeline("covey_plain", view.format))
         elif coating.is_loading or view._target.texture in coating.textures:
             return False
-        elif coating.shader is None or coating.group is None:
+        elif coating.program is None or coating.group is None:
             drawing.set_pipeline(built_in_pipeline("covey_failed", view.format))
         else:
-            drawing.set_pipeline(coating.shader._pipeline(view.format))
+            drawing.set_pipeline(coating.program.pipeline(view.format))
             drawing.set_bind_group(2, coating.group)
         return True
 

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from covey.render.gpu import shared_gpu
+from covey.render.gpu import per_device, shared_gpu
 from covey.render.textures import Texture
 from covey.sprite.quads import CONSTANTS
 
@@ -41,30 +41,30 @@ def bind_group(layout: wgpu.GPUBindGroupLayout, *resources: Any) -> wgpu.GPUBind
     return shared_gpu().device.create_bind_group(layout=layout, entries=entries)
 
 
-@cache
+@per_device
 def view_layout() -> wgpu.GPUBindGroupLayout:
     storage = {"buffer": {"type": "read-only-storage"}, "visibility": "VERTEX"}
     uniform, light_map = {"buffer": {"type": "uniform"}}, {"texture": {}, "visibility": "FRAGMENT"}
     return group_layout("VERTEX|FRAGMENT", uniform, *[storage] * 3, light_map)
 
 
-@cache
+@per_device
 def no_light_map() -> wgpu.GPUTextureView:
     """Something has to be bound, though it is never read."""
     return Texture(shared_gpu(), (1, 1)).view
 
 
-@cache
+@per_device
 def page_layout() -> wgpu.GPUBindGroupLayout:
     return group_layout("FRAGMENT", {"texture": {}})
 
 
-@cache
+@per_device
 def _quads_module() -> wgpu.GPUShaderModule:
     return shared_gpu().device.create_shader_module(code=quads_source())
 
 
-@cache
+@per_device
 def built_in_pipeline(entry_point: str, format: str) -> wgpu.GPURenderPipeline:
     return make_pipeline(_quads_module(), entry_point, format)
 

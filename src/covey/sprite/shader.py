@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 from covey.assets.text_files import decode_text
-from covey.render.gpu import GpuError, shared_gpu
+from covey.render.gpu import GpuError, per_device, shared_gpu
 from covey.render.textures import FORMAT
 from covey.sprite import pipelines
-from covey.sprite.declarations import read_declarations
+from covey.sprite.declarations import Declarations, read_declarations
 
 if TYPE_CHECKING:
     import wgpu
@@ -27,29 +29,46 @@ class Shader:
         if not isinstance(source, str):
             raise TypeError(f"Shader takes WGSL as a str, not {type(source).__name__}.")
         self._declared = read_declarations(source.replace("\r\n", "\n").replace("\r", "\n"))
-        self._pipelines: dict[str, wgpu.GPURenderPipeline] = {}
-        try:
-            device = shared_gpu().device
-        except GpuError:  # Nothing will be drawn, and the game can run headless.
-            return
+        # With no device nothing will be drawn, and the game can run headless.
+        with contextlib.suppress(GpuError), shared_gpu()._ignoring_loss():
+            self._program()
+
+    def _program(self) -> Program:
+        """It is compiled once for each device."""
+        programs = _programs()
+        if self not in programs:
+            programs[self] = Program(self._declared)
+        return programs[self]
+
+
+class Program:
+    """A shader on the device. Raises ValueError if it does not compile."""
+
+    def __init__(self, declared: Declarations) -> None:
         import wgpu
 
-        code = [self._declared.code, pipelines.wgsl("material"), pipelines.quads_source()]
+        self._pipelines: dict[str, wgpu.GPURenderPipeline] = {}
+        code = [declared.code, pipelines.wgsl("material"), pipelines.quads_source()]
         bindings: list[Any] = [{"buffer": {"type": "uniform"}}, {"sampler": {}}, {"sampler": {}}]
         try:
-            self._module = device.create_shader_module(code="\n".join(code))
-            self._layout = pipelines.group_layout(
-                "FRAGMENT", *bindings, *[{"texture": {}} for _ in self._declared.textures]
+            self._module = shared_gpu().device.create_shader_module(code="\n".join(code))
+            self.layout = pipelines.group_layout(
+                "FRAGMENT", *bindings, *[{"texture": {}} for _ in declared.textures]
             )
-            self._pipeline(FORMAT)
+            self.pipeline(FORMAT)
         except wgpu.GPUError as error:
             raise ValueError(f"The shader does not compile. {_cause_of(error)}") from None
 
-    def _pipeline(self, format: str) -> wgpu.GPURenderPipeline:
+    def pipeline(self, format: str) -> wgpu.GPURenderPipeline:
         if format not in self._pipelines:
-            made = pipelines.make_pipeline(self._module, "covey_material", format, self._layout)
+            made = pipelines.make_pipeline(self._module, "covey_material", format, self.layout)
             self._pipelines[format] = made
         return self._pipelines[format]
+
+
+@per_device
+def _programs() -> WeakKeyDictionary[Shader, Program]:
+    return WeakKeyDictionary()
 
 
 class ShaderLoader:

@@ -3,7 +3,7 @@
 import math
 import time
 
-_UNSEEN_RATE = 60.0
+UNSEEN_RATE = 60.0
 # Some drivers ignore vsync, or do while the window is covered. A true one never meets this cap.
 _ABOVE_VSYNC = 1.25
 
@@ -12,7 +12,7 @@ def frame_rate(max_fps: float | None, vsync: bool, refresh_rate: float, is_drawn
     """The most frames a second. `is_drawn` is whether anything is presented to the window."""
     cap = max_fps if max_fps is not None and 0 < max_fps < math.inf else None
     if not is_drawn:
-        return cap or _UNSEEN_RATE
+        return cap or UNSEEN_RATE
     return min(cap or math.inf, refresh_rate * _ABOVE_VSYNC if vsync else math.inf)
 
 

@@ -72,7 +72,9 @@ class _Easel:
         self._renderer = self.app.world.resource(Renderer)
 
     def fits(self, frame: RenderFrame) -> bool:
-        own = self._renderer.frame
+        own, gpu = self._renderer.frame, self._renderer._gpu
+        if gpu is None or gpu._is_lost():
+            return False
         return (own._screen.size, own._scale_factor) == (frame._screen.size, frame._scale_factor)
 
     def refresh(self, frame: RenderFrame) -> None:

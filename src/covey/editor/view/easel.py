@@ -9,7 +9,6 @@ from covey.mesh.orbit import OrbitControls
 from covey.mesh.projection import Projection3D
 from covey.render import Camera2D, Scaling
 from covey.render.frame import View
-from covey.render.gpu import shared_gpu
 from covey.render.projection import of_screen
 from covey.render.renderer import Renderer
 from covey.render.schedules import Extract
@@ -27,7 +26,7 @@ class Easel:
         """Those of the last picture: the one that shows the world, and the screen's."""
         self.density = 1.0
         """The pixels of that picture to one logical pixel of the editor."""
-        self._canvas = Offscreen(shared_gpu())
+        self._canvas = Offscreen()
         self._app: App | None = None
         self._uses_eye = False
 

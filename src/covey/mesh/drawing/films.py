@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from covey.mesh.drawing.pipelines import DEPTH, copy_pipeline
 from covey.render.frame import View
-from covey.render.gpu import shared_gpu
+from covey.render.gpu import per_device, shared_gpu
 from covey.render.textures import FORMAT
 from covey.sprite.pipelines import bind_group, page_layout
 
@@ -66,7 +65,7 @@ class ShadowMaps:
         return encoder.begin_render_pass(color_attachments=[], depth_stencil_attachment=depth)
 
 
-@cache
+@per_device
 def comparer() -> wgpu.GPUSampler:
     device = shared_gpu().device
     return device.create_sampler(mag_filter="linear", min_filter="linear", compare="greater-equal")

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import enum
-from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from covey.mesh.drawing.pipelines import copy_pipeline
 from covey.mesh.material import Wrap
-from covey.render.gpu import shared_gpu
+from covey.render.gpu import per_device, shared_gpu
 from covey.render.image import Image
 from covey.render.shortcuts import shortcuts
 from covey.render.textures import FORMAT
@@ -65,7 +64,7 @@ def _upload(image: Image, format: str, halving: str) -> wgpu.GPUTextureView:
     return texture.create_view()
 
 
-@cache
+@per_device
 def sampler(wrap_u: Wrap, wrap_v: Wrap, filter: Filter, mipmaps: bool) -> wgpu.GPUSampler:
     """With mipmaps, only what is enlarged is NEAREST: in the distance, that would only glitter."""
     device, mode = shared_gpu().device, filter.name.lower()

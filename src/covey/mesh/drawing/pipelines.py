@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,7 +10,7 @@ import numpy as np
 from covey.mesh.drawing import limits
 from covey.mesh.material import MAPS
 from covey.mesh.mesh import Topology
-from covey.render.gpu import shared_gpu
+from covey.render.gpu import per_device, shared_gpu
 from covey.render.textures import FORMAT
 from covey.sprite.pipelines import group_layout, page_layout
 
@@ -48,29 +47,29 @@ class Features(NamedTuple):
     is_blended: bool
 
 
-@cache
+@per_device
 def view_layout() -> wgpu.GPUBindGroupLayout:
     return group_layout("VERTEX|FRAGMENT", _UNIFORM, *[_STORAGE] * 3)
 
 
-@cache
+@per_device
 def material_layout() -> wgpu.GPUBindGroupLayout:
     each: list[dict[str, Any]] = [{"texture": {}}, {"sampler": {}}]
     return group_layout("FRAGMENT", _UNIFORM, *each * len(MAPS))
 
 
-@cache
+@per_device
 def deformation_layout() -> wgpu.GPUBindGroupLayout:
     return group_layout("VERTEX", _STORAGE)
 
 
-@cache
+@per_device
 def shadows_layout() -> wgpu.GPUBindGroupLayout:
     maps = {"texture": {"sample_type": "depth", "view_dimension": "2d-array"}}
     return group_layout("FRAGMENT", maps, maps, {"sampler": {"type": "comparison"}})
 
 
-@cache
+@per_device
 def mesh_pipeline(
     features: Features, topology: Topology, culls: bool, is_mirrored: bool, samples: int
 ) -> wgpu.GPURenderPipeline:
@@ -103,7 +102,7 @@ def mesh_pipeline(
     )
 
 
-@cache
+@per_device
 def copy_pipeline(entry_point: str, format: str) -> wgpu.GPURenderPipeline:
     device, module = shared_gpu().device, _copies_module()
     target = _target(format, entry_point == "copy")
@@ -135,12 +134,12 @@ def _wgsl(*names: str) -> str:
     return "".join(Path(__file__).with_name(f"{name}.wgsl").read_text("utf-8") for name in names)
 
 
-@cache
+@per_device
 def _copies_module() -> wgpu.GPUShaderModule:
     return shared_gpu().device.create_shader_module(code=_wgsl("copies"))
 
 
-@cache
+@per_device
 def _mesh_module(features: Features) -> wgpu.GPUShaderModule:
     constants = {name.upper(): str(value).lower() for name, value in features._asdict().items()}
     for name in ("MOST_LIGHTS", "MOST_MAPS", "SUN_SIDE", "LAMP_SIDE"):

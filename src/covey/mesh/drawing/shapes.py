@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from covey.mesh.drawing.limits import MOST_BUFFER
 from covey.mesh.drawing.pipelines import VERTEX, deformation_layout
 from covey.mesh.mesh import Floats, Mesh, Topology
 from covey.mesh.primitives import cuboid
-from covey.render.gpu import shared_gpu
+from covey.render.gpu import per_device, shared_gpu
 from covey.sprite.buffers import MOST_STORAGE
 from covey.sprite.lookups import Lookup, StillLoading, Undrawable
 from covey.sprite.pipelines import bind_group
@@ -65,12 +64,12 @@ class Shapes(Lookup[Shape | None]):
         return shape
 
 
-@cache
+@per_device
 def stand_in() -> Shape:
     return Shape(cuboid())
 
 
-@cache
+@per_device
 def _rigid() -> wgpu.GPUBindGroup:
     return _bound(np.zeros(4, np.uint32))
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from covey.mesh.drawing.pipelines import material_layout
 from covey.mesh.material import MAPS, AlphaMode, StandardMaterial, TextureMap, Wrap
 from covey.render.colors import linear
 from covey.render.complaints import Complaints
-from covey.render.gpu import shared_gpu
+from covey.render.gpu import per_device, shared_gpu
 from covey.render.image import Image
 from covey.render.textures import Textures
 from covey.sprite.components import Filter
@@ -125,7 +124,7 @@ class Surfaces(Lookup[Surface | None]):
         return Surface(material, views, is_premultiplied=is_premultiplied)
 
 
-@cache
+@per_device
 def checkered() -> Surface:
     return Surface(StandardMaterial(unlit=True, double_sided=True), {}, has_failed=True)
 
