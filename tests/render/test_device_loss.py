@@ -169,7 +169,7 @@ def test_with_no_other_device_the_run_ends_by_an_exception(gpu, monkeypatch):
     devices.working_gpu()
     monkeypatch.setattr(devices, "adapters", refuse)
     monkeypatch.setattr(devices, "_RESET_SECONDS", 0.0)
-    with pytest.raises(GpuError, match="was lost.*It is unplugged"):
+    with pytest.raises(GpuError, match=r"was lost.*It is unplugged"):
         game_that_loses_its_device().run()
     monkeypatch.undo()
     assert game_that_loses_its_device().run() == 0
@@ -195,7 +195,7 @@ def test_wgpus_own_calls_raise_on_a_lost_device(gpu):
     old = devices.working_gpu()
     lose_device()
     for _ in range(2):
-        with pytest.raises(GpuError, match="was lost"):
+        with pytest.raises(GpuError, match=r"was lost"):
             old.queue.submit([])
         devices.working_gpu()
 

@@ -44,7 +44,7 @@ class Scaling(enum.Enum):
     STRETCH = 4
     """Just that size is shown, distorted."""
     PIXELS = 5
-    """As FIT, but a world unit is a whole number of pixels."""
+    """As FIT, but a world unit is a whole number of pixels, and all is drawn on whole pixels."""
 
 
 class Camera2D(Component, requires=(Camera,), category="Rendering"):

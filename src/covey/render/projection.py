@@ -18,6 +18,8 @@ class Projection(NamedTuple):
     up: Pair
     shift: Pair
     """What each drawn thing's own shift is multiplied by: see `InheritedVisibility`."""
+    unsnapped: Pair | None = None
+    """Where the camera really is, if its view and what it draws are kept to whole pixels."""
 
     def clip_from_offset(self) -> tuple[float, float, float, float]:
         """The columns of the 2 x 2 matrix that takes an offset from `origin` to clip space."""
@@ -77,7 +79,15 @@ def of_camera(
     if scaling is Scaling.NONE:  # On a pixel's corner, so that an odd size does not blur sprites.
         i, j = width % 2 / 2, height % 2 / 2
         origin = x + right[0] * i - up[0] * j, y + right[1] * i - up[1] * j
+    if scaling is Scaling.PIXELS and right[1] == up[0] == 0:
+        origin = _snapped(x, right[0], width), _snapped(y, up[1], height)
+        return Projection((left, top, width, height), origin, right, up, origin, (x, y))
     return Projection((left, top, width, height), origin, right, up, (x, y))
+
+
+def _snapped(middle: float, pixel: float, pixels: int) -> float:
+    """The nearest middle at which the viewport's edges lie whole pixels from the world's origin."""
+    return (math.floor(middle / pixel - pixels / 2 + 0.5) + pixels / 2) * pixel
 
 
 def _span(start: float, length: float, pixels: int) -> tuple[int, int]:

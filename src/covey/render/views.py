@@ -119,7 +119,7 @@ def update_cameras(
     """Bring `screen_to_world` and its kin up to date."""
     outdated = around.to_update(window, images, cameras, changed, projection.of_camera)
     for lens, found, scale in outdated:
-        lens._origin = Vec2(*found.origin)
+        lens._origin = Vec2(*(found.unsnapped or found.origin))
         lens._right, lens._up = Vec2(*found.right) * scale, Vec2(*found.up) * scale
 
 

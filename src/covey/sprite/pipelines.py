@@ -45,7 +45,7 @@ def bind_group(layout: wgpu.GPUBindGroupLayout, *resources: Any) -> wgpu.GPUBind
 def view_layout() -> wgpu.GPUBindGroupLayout:
     storage = {"buffer": {"type": "read-only-storage"}, "visibility": "VERTEX"}
     uniform, light_map = {"buffer": {"type": "uniform"}}, {"texture": {}, "visibility": "FRAGMENT"}
-    return group_layout("VERTEX|FRAGMENT", uniform, *[storage] * 3, light_map)
+    return group_layout("VERTEX|FRAGMENT", uniform, *[storage] * 4, light_map)
 
 
 @per_device

@@ -10,6 +10,10 @@ struct CoveyView {
     is_screen: u32,
     corner: vec2u, // of the viewport
     is_lit: u32,
+    // These are 0 unless it keeps to whole pixels. Then `origin` is snapped, and `camera` is not.
+    pixels_per_unit: vec2f,
+    camera: vec2f,
+    camera_step: vec2f,
 }
 
 struct CoveyLook {
@@ -36,7 +40,8 @@ struct CoveyPoint {
 @group(0) @binding(1) var<storage, read> covey_placements: array<f32>;
 @group(0) @binding(2) var<storage, read> covey_looks: array<CoveyLook>;
 @group(0) @binding(3) var<storage, read> covey_parts: array<CoveyLook>;
-@group(0) @binding(4) var covey_light_map: texture_2d<f32>;
+@group(0) @binding(4) var<storage, read> covey_earlier_positions: array<vec2f>;
+@group(0) @binding(5) var covey_light_map: texture_2d<f32>;
 @group(1) @binding(0) var covey_page: texture_2d<f32>;
 
 fn covey_color(packed: vec2u) -> vec4f {
@@ -56,6 +61,38 @@ fn covey_shift(own: vec2f) -> vec2f {
     let corner = floor((2.0 * own * half_size + covey_view.half_size) + 0.01);
     let snapped = (corner - covey_view.half_size) / (2.0 * half_size);
     return select(own, snapped, covey_view.is_screen != 0u) * covey_view.shift;
+}
+
+// Halves go left and up, as they do for the edge of a quad.
+fn covey_round(pixels: vec2f) -> vec2f {
+    return floor(pixels + vec2f(0.49, 0.51));
+}
+
+fn covey_is_whole(pixels: vec2f) -> vec2<bool> {
+    return abs(pixels - round(pixels)) < vec2f(0.002);
+}
+
+// Where a vertex goes in a view that keeps to whole pixels, from the viewport's lower left.
+// The vertex lies `offset` from its entity, and the point that is put on a pixel's corner `pivot`.
+//
+// What stands still is rounded in the world, so that all of it scrolls as one picture. What moves
+// with the camera would tremble that way, so it is rounded on the screen.
+fn covey_snap(slot: u32, offset: vec2f, pivot: vec2f, snaps: vec2<bool>) -> vec2f {
+    let view = covey_view;
+    let scale = view.pixels_per_unit;
+    let position = covey_placement(slot, 0u);
+    let scrolls = 1.0 - covey_looks[slot].shift;
+    let step = scrolls * view.camera_step;
+    let moves_along = select(
+        abs(position - covey_earlier_positions[slot] - step) < 0.75 * abs(step),
+        position == view.camera,
+        view.camera_step == vec2f(0.0),
+    );
+    let place = select(position, position - scrolls * view.camera, moves_along);
+    let middle = select(vec2f(0.0), view.half_size, moves_along);
+    let edge = covey_round(scale * scrolls * view.origin - view.half_size);
+    let snapped = covey_round(scale * (place + pivot) + middle) + scale * (offset - pivot);
+    return select(scale * (place + offset) + middle, snapped, snaps) - select(edge, vec2f(0.0), moves_along);
 }
 
 @vertex
@@ -93,11 +130,29 @@ fn covey_vertex(@builtin(vertex_index) corner: u32, @location(0) instance: vec2u
     }
 
     // In this order, the corners that two tiles share come out the same, and leave no crack.
-    let world = position + axes * (look.middle + turn * (unit * look.half_size));
+    let offset = axes * (look.middle + turn * (unit * look.half_size));
+    let world = position + offset;
     var clip = to_clip * (world + (shift - covey_view.origin));
-    if (look.flags & COVEY_GLYPH) != 0u && abs(on_screen[0].y) + abs(on_screen[1].x) < 1e-4 {
-        let pen = (to_clip * (position + (shift - covey_view.origin)) + 1.0) * pixels;
+    let is_upright = abs(on_screen[0].y) + abs(on_screen[1].x) < 1e-4;
+    let is_aligned = is_upright || abs(on_screen[0].x) + abs(on_screen[1].y) < 1e-4;
+    let size = 2.0 * (abs(on_screen[0] * look.half_size.x) + abs(on_screen[1] * look.half_size.y));
+    let pen = (to_clip * (position + (shift - covey_view.origin)) + 1.0) * pixels;
+    let own_corner = axes * (look.middle + turn * look.half_size);
+    // A branch on uniforms alone would cost Mesa's software driver a millisecond in each frame.
+    if (covey_view.pixels_per_unit.x != 0.0) & (filling != COVEY_BACKGROUND) {
+        // Parts move as one. Rounding a quad of a broken size would part it from its neighbours.
+        let is_part = instance.y != 0u;
+        let snaps = vec2(is_part) | (vec2(is_aligned) & covey_is_whole(size));
+        clip = covey_snap(instance.x, offset, select(own_corner, vec2f(0.0), is_part), snaps) / pixels - 1.0;
+    } else if (look.flags & COVEY_GLYPH) != 0u && is_upright {
         clip += (floor(pen + 0.51) - pen) / pixels;
+    } else if filling == COVEY_PICTURE && is_aligned {
+        // An odd size leaves the middle of a picture half a pixel from its texels' corners.
+        let texels = vec2f(f32(look.data.y & 0xffffu), f32(look.data.y >> 16u));
+        let is_sharp = all(abs(size - select(texels.yx, texels, is_upright)) < vec2f(0.002));
+        let at = pen + to_clip * own_corner * pixels;
+        let snaps = vec2(is_sharp) & covey_is_whole(pen);
+        clip += select(vec2f(0.0), (covey_round(at) - at) / pixels, snaps);
     }
     clip = select(clip, unit, filling == COVEY_BACKGROUND);
     return CoveyPoint(

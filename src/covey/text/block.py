@@ -67,8 +67,12 @@ class Block:
         """Each glyph lies whole pixels from the entity, which the shader puts on a pixel."""
         layout, scale = self._layout, em / self._size
         shifts = SHIFTS if em <= LARGEST_SHIFTED else 1
-        across = np.rint((layout.x.astype(float) + self._corner[0]) * (scale * shifts)).tolist()
-        along = np.rint((self._corner[1] - layout.y.astype(float)) * scale).tolist()
+        exact = (layout.x.astype(float) + self._corner[0]) * scale
+        # Halves all go left and up, so that they leave the gaps between glyphs and lines even.
+        if layout.faces[0].fits_pixels(em):
+            exact = np.floor(exact + 0.49)
+        across = np.rint(exact * shifts).tolist()
+        along = np.floor((self._corner[1] - layout.y.astype(float)) * scale + 0.51).tolist()
         rounded = round(em * 4) / 4 if em <= LARGEST_SHIFTED else round(em)
         parts, glyphs = [], []
         for face, number, x, y in zip(

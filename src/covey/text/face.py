@@ -1,6 +1,9 @@
 """One typeface: its metrics, the characters that it has, and HarfBuzz's view of it."""
 
+from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from covey.text.sfnt import checked_font
 
@@ -48,6 +51,16 @@ class Face:
 
     def has(self, character: str) -> bool:
         return bool(self.harfbuzz.get_nominal_glyph(ord(character)))
+
+    def fits_pixels(self, em: float) -> bool:
+        """Whether most letters advance by whole pixels at this em, as those of a pixel font do."""
+        pixels = self._advances * em
+        return bool(2 * np.count_nonzero(abs(pixels - np.rint(pixels)) < 0.02) >= len(pixels))
+
+    @cached_property
+    def _advances(self) -> np.ndarray:
+        glyphs = (self.harfbuzz.get_nominal_glyph(ord(each)) for each in self.plain)
+        return np.array([self.harfbuzz.get_glyph_h_advance(each) * self.unit for each in glyphs])
 
     @property
     def is_coloured(self) -> bool:
