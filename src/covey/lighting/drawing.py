@@ -49,7 +49,7 @@ class Lighting(Rewindable):
             colors = [color for layers, color in self.ambient if layers & view._layers]
             seen = self._seen_by(view)
             found = known.get(view.camera)
-            if found is not None and found.size == view.viewport[2:]:
+            if found is not None and found.fits(view):
                 self._maps[view.camera] = found  # It is kept while the lights are out of sight.
             if colors or len(seen):
                 if view.camera not in self._maps:
@@ -102,11 +102,6 @@ def extract_lights(
         lighting.is_stale = False
     else:
         lighting.lamps, lighting.is_stale = lighting.lamps[:0], True
-
-
-def forget_light_maps(lighting: ResMut[Lighting]) -> None:
-    """Those that there are belong to an earlier device."""
-    lighting._maps = {}
 
 
 def draw_light_maps(

@@ -34,12 +34,15 @@ _LAMPS = {
 class LightMap:
     def __init__(self, size: tuple[int, int]) -> None:
         usage: Any = "TEXTURE_BINDING|RENDER_ATTACHMENT"
-        texture = shared_gpu().device.create_texture(size=(*size, 1), format=_FORMAT, usage=usage)
-        self.size = size
+        self._gpu, self._size = shared_gpu(), size
+        texture = self._gpu.device.create_texture(size=(*size, 1), format=_FORMAT, usage=usage)
         self.view = texture.create_view()
         self._lamps = GrowingBuffer("VERTEX")
         self._lens, self._shadows = GrowingBuffer("UNIFORM"), GrowingBuffer("STORAGE")
         self._group: wgpu.GPUBindGroup | None = None
+
+    def fits(self, view: View) -> bool:
+        return self._size == view.viewport[2:] and self._gpu is shared_gpu()
 
     def draw(
         self, view: View, ambient: list[float], lamps: np.ndarray, shadows: np.ndarray

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from covey.app.app import App
-from covey.lighting.drawing import Lighting, draw_light_maps, extract_lights, forget_light_maps
+from covey.lighting.drawing import Lighting, draw_light_maps, extract_lights
 from covey.lighting.flicker import flicker_lights
-from covey.render import Extract, RenderBegin, RenderStartup
+from covey.render import Extract, RenderBegin
 from covey.schedule.labels import PostUpdate
 from covey.schedule.modes import Mode
 from covey.sprite import SpritePlugin
@@ -23,5 +23,4 @@ class LightingPlugin:
         app.add_systems(PostUpdate, flicker_lights, modes=Mode.PREVIEW | Mode.PLAY)
         app.add_systems(Extract, extract_lights)
         drawing = app.sub_app("render").insert_resource(lighting)
-        drawing.add_systems(RenderStartup, forget_light_maps)
         drawing.add_systems(RenderBegin, draw_light_maps, before=prepare_sprites)

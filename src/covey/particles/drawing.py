@@ -148,9 +148,17 @@ class ParticlePainter:
 def extract_particles(
     render: Res[RenderWorld],
     particles: Res[Particles],
+    server: Res[AssetServer],
     emitters: Query[tuple[ParticleEmitter, GlobalTransform, InheritedVisibility]],
 ) -> None:
-    own = render.world.resource(ParticlePainter)
+    world, painter = render.world, render.world.resource(Painter)
+    # Made this late, its source is the last, and on top. Each device has a Painter of its own.
+    if (
+        not world.has_resource(ParticlePainter)
+        or world.resource(ParticlePainter).painter is not painter
+    ):
+        world.insert_resource(ParticlePainter(painter, server))
+    own = world.resource(ParticlePainter)
     own.swarms = particles.swarms.by_entity
     has_new_targets = own.textures_revision != own.painter.textures_revision
     own.textures_revision = own.painter.textures_revision

@@ -3,18 +3,15 @@
 from dataclasses import dataclass
 
 from covey.app.app import App
-from covey.assets import AssetServer
-from covey.ecs.world import World
-from covey.particles.drawing import ParticlePainter, extract_particles, prepare_particles
+from covey.particles.drawing import extract_particles, prepare_particles
 from covey.particles.emitter import ParticleEmitter
 from covey.particles.simulation import Particles, simulate_particles
-from covey.render import Extract, RenderBegin, RenderStartup
+from covey.render import Extract, RenderBegin
 from covey.schedule.labels import PostUpdate
 from covey.schedule.modes import Mode
 from covey.sprite import SpritePlugin
 from covey.sprite.extraction import extract_sprites, track_changes
-from covey.sprite.painter import Painter, prepare_sprites
-from covey.sprite.plugin import START_PAINTER
+from covey.sprite.painter import prepare_sprites
 from covey.transform import propagate_transforms
 
 
@@ -31,12 +28,4 @@ class ParticlePlugin:
         modes = Mode.PREVIEW | Mode.PLAY
         app.add_systems(PostUpdate, simulate_particles, after=propagate_transforms, modes=modes)
         app.add_systems(Extract, extract_particles, after=extract_sprites)
-        server = app.world.resource(AssetServer)
-
-        def start_particles(world: World) -> None:
-            world.insert_resource(ParticlePainter(world.resource(Painter), server))
-
-        # Its source is the last, so that particles lie on top of all else at their depth.
-        drawing = app.sub_app("render")
-        drawing.add_systems(RenderStartup, start_particles, after=START_PAINTER, order=1000)
-        drawing.add_systems(RenderBegin, prepare_particles, after=prepare_sprites)
+        app.sub_app("render").add_systems(RenderBegin, prepare_particles, after=prepare_sprites)
