@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +11,7 @@ from covey.lighting._shadows import ray_count
 from covey.lighting.lamps import COLUMNS
 from covey.render.buffers import GrowingBuffer
 from covey.render.frame import View
-from covey.render.gpu import shared_gpu
+from covey.render.gpu import per_device, shared_gpu
 from covey.render.shortcuts import shortcuts
 from covey.sprite.pipelines import bind_group, group_layout
 
@@ -35,12 +34,15 @@ _LAMPS = {
 class LightMap:
     def __init__(self, size: tuple[int, int]) -> None:
         usage: Any = "TEXTURE_BINDING|RENDER_ATTACHMENT"
-        texture = shared_gpu().device.create_texture(size=(*size, 1), format=_FORMAT, usage=usage)
-        self.size = size
+        self._gpu, self._size = shared_gpu(), size
+        texture = self._gpu.device.create_texture(size=(*size, 1), format=_FORMAT, usage=usage)
         self.view = texture.create_view()
         self._lamps = GrowingBuffer("VERTEX")
         self._lens, self._shadows = GrowingBuffer("UNIFORM"), GrowingBuffer("STORAGE")
         self._group: wgpu.GPUBindGroup | None = None
+
+    def fits(self, view: View) -> bool:
+        return self._size == view.viewport[2:] and self._gpu is shared_gpu()
 
     def draw(
         self, view: View, ambient: list[float], lamps: np.ndarray, shadows: np.ndarray
@@ -63,13 +65,13 @@ class LightMap:
             drawing.end()
 
 
-@cache
+@per_device
 def _layout() -> wgpu.GPUBindGroupLayout:
     kinds = ({"buffer": {"type": kind}} for kind in ("uniform", "read-only-storage"))
     return group_layout("VERTEX|FRAGMENT", *kinds)
 
 
-@cache
+@per_device
 def _pipeline() -> wgpu.GPURenderPipeline:
     device = shared_gpu().device
     source = Path(__file__).with_name("lights.wgsl").read_text(encoding="utf-8")
