@@ -102,7 +102,7 @@ class Game:
 @pytest.fixture
 def new_game(tmp_path, monkeypatch):
     def output(channels):
-        return SimpleNamespace(mixer=Mixer(1000, channels), is_late=False, close=lambda: None)
+        return SimpleNamespace(mixer=Mixer(1000, channels), close=lambda: None)
 
     def make(**options):
         games.append(Game(tmp_path, **options))

@@ -1,6 +1,7 @@
 import ctypes
 import logging
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -90,24 +91,18 @@ def test_the_device_is_fed_while_python_holds_the_gil():
         assert len(mixer) == 0
 
 
-@pytest.mark.parametrize(("slow_opening", "channels"), [(0.0, 1), (1000.0, 6)])
-def test_frames_go_on_while_the_device_opens_and_a_late_one_skips_what_is_over(
-    monkeypatch, slow_opening, channels
-):
+def test_frames_go_on_while_the_device_opens_and_a_late_one_skips_what_is_over(monkeypatch):
     gate, play_through = threading.Event(), Output._play_through
     monkeypatch.setattr(Output, "_play_through", lambda *all: gate.wait(30) and play_through(*all))
-    monkeypatch.setattr("covey.audio.output._SLOW_OPENING", slow_opening)
     with App().add_plugins(AudioPlugin()) as app:
-        play(app, 441_000)
+        play(app, 4410).looping = True
         for _ in range(5):
-            effect = play(app, 441)
-            app.update(0.1)
-            assert effect.done
-        output = app.world.resource(Audio)._output
-        assert len(output.mixer) == channels and not output._is_open
+            play(app, 441)
+        mixer = app.world.resource(Audio)._output.mixer
+        wait_until(lambda: app.update(0.1) or len(mixer) == 1)
+        assert not mixer.seconds_fed
         gate.set()
-        wait_until(lambda: output._is_open)
-        assert not output.is_late
+        wait_until(lambda: mixer.seconds_fed)
 
 
 def test_miniaudio_knows_every_backend():
@@ -115,17 +110,65 @@ def test_miniaudio_knows_every_backend():
     assert "alsa" in BACKENDS and all(hasattr(lib, f"ma_backend_{name}") for name in BACKENDS)
 
 
-def test_with_no_device_it_says_so_once_and_voices_end(monkeypatch, caplog):
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr("covey.audio.output._RETRY_SECONDS", 0.02)
+    monkeypatch.setattr("covey.audio.output._SECONDS_TO_STALL", 0.2)
+    monkeypatch.setattr("covey.audio.output._SECONDS_TO_START", 0.5)
+
+
+def test_with_no_device_it_says_so_once_and_takes_one_that_appears(monkeypatch, caplog, impatient):
     monkeypatch.setattr("covey.audio.output.BACKENDS", ())
     with caplog.at_level(logging.DEBUG, "covey"), App().add_plugins(AudioPlugin()) as app:
         for _ in range(3):
             voice = play(app, 4410)
-            wait_until(lambda: not sound_threads())
+            wait_until(lambda: caplog.records)
+            time.sleep(0.03)
             app.update(0.1)
             assert voice.done
+        monkeypatch.setattr("covey.audio.output.BACKENDS", ("null",))
+        wait_until(lambda: app.world.resource(Audio)._output.mixer.seconds_fed)
     assert [(each.levelname, each.message) for each in caplog.records] == [
-        ("INFO", "The game runs silently: no sound device was found.")
+        ("INFO", "The game runs silently: no sound device was found."),
+        ("INFO", "A sound device was found, and the game is heard."),
     ]
+
+
+def test_a_lost_backend_is_awaited_before_another_is_tried(monkeypatch, impatient):
+    tried = []
+    monkeypatch.setattr("covey.audio.output.BACKENDS", ("first", "server", "card"))
+    monkeypatch.setattr("covey.audio.output._SECONDS_TO_RETURN", 1000)
+    monkeypatch.setattr(
+        Output, "_play_through", lambda _, name: tried.append(name) or tried == ["first", "server"]
+    )
+    output = Output(1)
+    wait_until(lambda: len(tried) > 4)
+    output.close()
+    assert set(tried[1:]) == {"server"}
+
+
+@pytest.mark.skipif(not shutil.which("pulseaudio"), reason="PulseAudio is not installed.")
+def test_sound_comes_back_when_the_server_restarts(monkeypatch, tmp_path_factory, impatient):
+    folder = tmp_path_factory.mktemp("pulse")  # A socket's path must be short.
+    monkeypatch.setattr("covey.audio.output.BACKENDS", ("pulseaudio",))
+    monkeypatch.setenv("PULSE_SERVER", f"unix:{folder}/socket")
+    monkeypatch.setenv("HOME", str(folder))
+    for bus in ("SESSION", "SYSTEM"):
+        monkeypatch.setenv(f"DBUS_{bus}_BUS_ADDRESS", f"unix:path={folder}/no-bus")
+    command = ["pulseaudio", "-n", "--daemonize=no", "--use-pid-file=no", "--exit-idle-time=-1"]
+    command += ["-L", "module-null-sink norewinds=1"]
+    command += ["-L", f"module-native-protocol-unix socket={folder}/socket auth-anonymous=1"]
+    with App().add_plugins(AudioPlugin()) as app:
+        play(app, 4410).looping = True
+        mixer = app.world.resource(Audio)._output.mixer
+        for _ in range(2):
+            goal = mixer.seconds_fed + 0.5
+            with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
+                try:
+                    wait_until(lambda goal=goal: mixer.seconds_fed > goal)
+                finally:
+                    server.kill()
+    wait_until(lambda: not sound_threads())
 
 
 @pytest.mark.parametrize(
@@ -138,5 +181,5 @@ def test_an_app_that_is_never_closed_lets_python_exit(ending):
 @pytest.mark.skipif(sys.platform != "linux", reason="ALSA is Linux's.")
 def test_alsa_prints_nothing(tmp_path):
     (tmp_path / "empty.conf").touch()  # With this, ALSA knows of no device.
-    script = GAME + "audio._output._thread.join(30)\nassert audio._output.mixer is None"
+    script = GAME + "while not audio._output._is_silent: time.sleep(0.01)"
     assert run(script, "alsa", ALSA_CONFIG_PATH=str(tmp_path / "empty.conf")) == (0, "")

@@ -311,16 +311,16 @@ class App:
             raise self._why_not_now()
         for hook in self._before_update[:]:
             hook()
-        now = real_time.perf_counter()
+        now, measured = real_time.perf_counter(), None
         if time is not None:
             time = _seconds("time", time)
         if delta is None and time is not None:
             delta = max(0.0, time - self._world.resource(Time).elapsed)
         elif delta is None:
-            delta = 0.0 if self._last_update is None else now - self._last_update
+            delta = measured = 0.0 if self._last_update is None else now - self._last_update
         elif type(delta) is not float or not 0.0 <= delta < math.inf:
             delta = _seconds("delta", delta)
-        self._last_update = now
+        self._last_update, self._frame.measured_delta = now, measured
         (self._conductor or self._update)(delta, time)
 
     def _run_update(self, delta: float, time: float | None) -> None:

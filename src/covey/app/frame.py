@@ -50,6 +50,10 @@ class Frame(Rewindable):
         """A frame is under way, and the age of events has yet to rise for it."""
         self.follows_game_time = False
         """A sub-app's delta has been clamped and scaled by its owner already."""
+        self.given_delta = 0.0
+        """The length of this frame, before `Time` limits and scales it."""
+        self.measured_delta: float | None = None
+        """What the real clock gave for it, if `update` was called with no time."""
         self._world = world
         self._schedules = schedules
         self._fixed_hz = fixed_hz
@@ -186,6 +190,7 @@ class Frame(Rewindable):
         time: Time | None = self._time.value
         if time is None:
             raise mistakes.missing_resource(Time, None)
+        self.given_delta = delta
         steps = time._advance(delta, elapsed, self._fixed_hz, self.follows_game_time)
         self.is_running, self._known_slots = True, len(self._world._slots)
         try:

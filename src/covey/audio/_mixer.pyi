@@ -23,6 +23,9 @@ class Channel:
         width: int,
         source: NDArray[np.float32] | Stream,
     ) -> None: ...
+    @property
+    def seconds_played(self) -> float | None:
+        """How much of its source has been mixed, with all rounds of a loop. None once it ended."""
     def adjust(self, gain: float, pan: float, pitch: float, looping: bool, paused: bool) -> None:
         """`gain` multiplies the volume that `fade` sets."""
     def fade(self, volume: float, seconds: float) -> None: ...
@@ -32,12 +35,17 @@ class Channel:
 class Mixer:
     def __new__(cls, rate: float, capacity: int) -> Self: ...
     def __len__(self) -> int: ...
+    @property
+    def seconds_fed(self) -> float:
+        """How much `mix` and the device's callback have given out."""
     def channel(self, source: NDArray[np.float32] | Stream, rate: float, width: int) -> Channel:
         """A channel that is not heard until `update` starts it. `width` is 1 or 2 channels."""
-    def update(self, starting: list[Channel], cut_spare: bool = ...) -> None:
-        """Let go of finished channels, and of spare ones if asked. Start these on one frame."""
+    def update(self, starting: list[Channel]) -> None:
+        """Let go of finished channels, and start these on one frame."""
     def mix(self, frames: int) -> NDArray[np.float32]:
         """The next frames, as rows of left and right within -1 to 1."""
+    def skip(self, seconds: float) -> float:
+        """Move all channels on unheard. Returns the seconds, rounded to whole frames."""
     def device_callback(self, offset: int) -> tuple[int, int]:
         """A miniaudio data callback and its user data, which a device keeps at `offset`."""
 

@@ -1,11 +1,13 @@
 """The Audio resource, through which all sound is played."""
 
 import weakref
+from collections.abc import Callable
 from typing import ClassVar
 
 from covey.assets.entry import LoadState
 from covey.assets.server import AssetServer
 from covey.audio.bus import DEFAULT_BUS, Bus
+from covey.audio.clock import MixerClock, Progress
 from covey.audio.output import Output
 from covey.audio.ranges import PAN, PITCH, VOLUME
 from covey.audio.sound import Sound
@@ -27,6 +29,10 @@ _native = Extension(
 )
 
 
+def _as_heard(usual: float, heard: Progress) -> Progress:
+    return heard
+
+
 @external
 class Audio:
     """Plays sounds. AudioPlugin inserts it; a system takes it as `ResMut[Audio]`."""
@@ -40,14 +46,18 @@ class Audio:
         self._master = Bus("master", None, self._adjust_all)
         self._buses = {"master": self._master}
         self._output: Output | None = None
+        self._clock: MixerClock | None = None
         self._revision = -1
-        # A replay sets these. It has the resource Headless only if the recorded run had it.
+        # A replay sets this. It has the resource Headless only if the recorded run had it.
         self._is_heard: bool | None = None
-        self._frame_seconds: float | None = None  # A recording sets this one too.
+        self._choose_progress: Callable[[float, Progress], Progress] = _as_heard
+        """Recording and replaying replace it. It gets what `Time` gives, and what was heard."""
 
     def __covey_clone__(self, cloner: Cloner) -> "Audio":
         """A clone is not heard. Its voices keep their own time all the same."""
-        return cloner.by_attributes(self, _output=None, _is_heard=False)
+        return cloner.by_attributes(
+            self, _output=None, _clock=None, _is_heard=False, _choose_progress=_as_heard
+        )
 
     @property
     def master(self) -> Bus:
@@ -90,10 +100,17 @@ class Audio:
         for voice in self._voices:
             voice._adjust()
 
-    def _advance(self, seconds: float) -> None:
-        for voice in self._voices:
-            voice._advance(seconds)
-        self._voices = [voice for voice in self._voices if voice._handle is not None]
+    def _advance(self, usual: float, stall: float, is_real_time: bool) -> None:
+        """Move the voices on by a frame. `stall` is the part of it that `Time` has dropped."""
+        if self._clock is None:
+            heard = Progress(usual + stall, {})
+        else:
+            heard = self._clock.advance(self._voices, usual + stall, is_real_time)
+        if self._voices:
+            seconds, corrections = self._choose_progress(usual, heard)
+            for place, voice in enumerate(self._voices):
+                voice._advance(seconds, corrections.get(place, 0.0))
+            self._voices = [voice for voice in self._voices if voice._handle is not None]
 
     def _room(self) -> int:
         return self._max_voices - len(self._voices)
@@ -107,12 +124,11 @@ class Audio:
             # Voices that have ended are still heard for a moment, hence the extra channels.
             self._output = Output(2 * self._max_voices)
             weakref.finalize(self, self._output.close)  # It also runs as the interpreter exits.
-        output = self._output if is_heard else None
-        mixer = None if output is None else output.mixer
+            self._clock = MixerClock(self._output.mixer)
+        mixer = self._output.mixer if is_heard and self._output is not None else None
         channels = [voice._start(sound, mixer) for voice, sound in due.items() if not voice.done]
-        if output is not None and mixer is not None:
-            # Or a device that opens late would play, all at once, every sound that it has missed.
-            mixer.update([each for each in channels if each is not None], cut_spare=output.is_late)
+        if mixer is not None:
+            mixer.update([each for each in channels if each is not None])
 
     def _find_due(self, server: AssetServer, errors: list[Exception]) -> dict[Voice, Sound]:
         """Voices that have waited for their sounds, and loops whose sounds were replaced."""

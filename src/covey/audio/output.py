@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import logging
+import math
 import os
 import sys
 import threading
@@ -29,30 +30,27 @@ BACKENDS = (
 _PERIOD_MILLISECONDS = 10
 _PERIODS = 4
 _PATIENCE = 2.0  # seconds that closing waits for a driver
-_SLOW_OPENING = 0.25  # seconds
+_RETRY_SECONDS = 0.5
+_SECONDS_TO_START = 3.0  # A wireless device may take this long to ask for more than its buffer.
+_STARTED = 0.25  # seconds of samples that a device has taken
+_SECONDS_TO_STALL = 1.0
+# The next backend may open the sound card itself, and lock out a server that is only restarting.
+_SECONDS_TO_RETURN = 10.0
+
+log = logging.getLogger("covey")
 
 
 class Output:
-    """Opens the default device in the background."""
+    """Keeps the default device open in the background, whenever there is one."""
 
     def __init__(self, channels: int) -> None:
-        mixer = Mixer(RATE, channels)
-        self.mixer: Mixer | None = mixer
-        """It takes channels at once. It becomes None if there turns out to be no device."""
-        self._is_open = False
-        self._deadline = time.monotonic() + _SLOW_OPENING
+        self.mixer = Mixer(RATE, channels)
+        self._is_silent = False
         self._closing = threading.Event()
         self._process = os.getpid()
         # One thread opens and closes the device, as COM on Windows requires.
-        self._thread = threading.Thread(
-            target=self._run, args=(mixer,), name="covey-sound", daemon=True
-        )
+        self._thread = threading.Thread(target=self._run, name="covey-sound", daemon=True)
         self._thread.start()
-
-    @property
-    def is_late(self) -> bool:
-        """Whether the device is taking long to open, as a wireless one may."""
-        return not self._is_open and time.monotonic() >= self._deadline
 
     def close(self) -> None:
         if os.getpid() == self._process:  # A forked child has neither thread nor device.
@@ -60,21 +58,32 @@ class Output:
             if threading.current_thread() is not self._thread:
                 self._thread.join(_PATIENCE)
 
-    def _run(self, mixer: Mixer) -> None:
-        cause = "no sound device was found"
+    def _run(self) -> None:
         try:
-            with _alsa_silenced():
-                if any(self._play_through(backend, mixer) for backend in BACKENDS):
-                    return
+            load_miniaudio()
         except ImportError as error:
-            cause = str(error)
-        self.mixer = None
-        logging.getLogger("covey").info("The game runs silently: %s.", cause)
+            self._report_silence(str(error))
+            return
+        last_used, awaited_until = "", -math.inf
+        with _alsa_silenced():
+            while not self._closing.is_set():
+                for backend in [last_used] if time.monotonic() < awaited_until else BACKENDS:
+                    if self._play_through(backend):
+                        last_used, awaited_until = backend, time.monotonic() + _SECONDS_TO_RETURN
+                        break
+                else:
+                    self._report_silence("no sound device was found")
+                self._closing.wait(_RETRY_SECONDS)
 
-    def _play_through(self, backend: str, mixer: Mixer) -> bool:
-        """Play until closed. False at once if this backend has no device."""
+    def _report_silence(self, cause: str) -> None:
+        if not self._is_silent:
+            self._is_silent = True
+            log.info("The game runs silently: %s.", cause)
+
+    def _play_through(self, backend: str) -> bool:
+        """Play until the device is lost or this is closed. False if the backend has no device."""
         ffi, lib = load_miniaudio()
-        callback, user_data = mixer.device_callback(ffi.offsetof("ma_device", "pUserData"))
+        callback, user_data = self.mixer.device_callback(ffi.offsetof("ma_device", "pUserData"))
         config = lib.ma_device_config_init(lib.ma_device_type_playback)
         config.sampleRate = RATE
         config.playback.format = lib.ma_format_f32
@@ -94,9 +103,23 @@ class Output:
             opened.callback(lib.ma_device_uninit, device)
             if lib.ma_device_start(device) != 0:
                 return False
-            self._is_open = True
-            self._closing.wait()
+            # Without this, `ma_device_uninit` waits for ever on a PulseAudio server that has gone.
+            opened.callback(lib.ma_device_stop, device)
+            if self._is_silent:
+                self._is_silent = False
+                log.info("A sound device was found, and the game is heard.")
+            self._wait_while_fed()
         return True
+
+    def _wait_while_fed(self) -> None:
+        """Not every backend reports a lost device, but in all of them it stops taking samples."""
+        first = fed = self.mixer.seconds_fed
+        idle = 0.0  # It is counted and not timed, so that a suspended process loses no device.
+        while not self._closing.wait(_RETRY_SECONDS):
+            before, fed = fed, self.mixer.seconds_fed
+            idle = idle + _RETRY_SECONDS if fed == before else 0.0
+            if idle >= (_SECONDS_TO_STALL if fed - first > _STARTED else _SECONDS_TO_START):
+                return
 
 
 @contextlib.contextmanager

@@ -1,9 +1,9 @@
 """The system that plays each frame's sounds, and the plugin that adds it."""
 
 from dataclasses import dataclass
-from time import perf_counter
 
 from covey.app.app import App
+from covey.app.frame import Frame
 from covey.app.runners import FRAME_SECONDS, Headless
 from covey.assets.plugin import AssetPlugin
 from covey.assets.server import AssetServer
@@ -20,7 +20,7 @@ from covey.ecs.query_spec import Changed
 from covey.schedule.class_systems import System
 from covey.schedule.labels import Last
 from covey.schedule.modes import EVERY_MODE
-from covey.schedule.time import Time
+from covey.schedule.time import LONGEST_FRAME, Time
 
 _MOST_VOICES = 1024
 
@@ -29,10 +29,10 @@ _MOST_VOICES = 1024
 class PlaySounds(System):
     """Turns events and components into voices, and hands the voices to the mixer."""
 
-    def __init__(self, audio: Audio, players: Players) -> None:
+    def __init__(self, audio: Audio, players: Players, frame: Frame) -> None:
         self._audio = audio
         self._players = players
-        self._last_run = perf_counter()
+        self._frame = frame
 
     def update(
         self,
@@ -46,13 +46,8 @@ class PlaySounds(System):
         removed: Removed[SoundPlayer],
     ) -> None:
         errors: list[Exception] = []  # One bad request must not silence the others.
-        before, self._last_run = self._last_run, perf_counter()
-        if audio._voices:
-            # Sound keeps its pace in slow motion, and goes on while the game's time stands still.
-            real = self._last_run - before if audio._frame_seconds is None else audio._frame_seconds
-            standstill = FRAME_SECONDS if headless is not None else real
-            is_running = time.scale > 0.0 and not time.paused
-            audio._advance(time.delta / time.scale if is_running else standstill)
+        if audio._voices or audio._output is not None:
+            self._advance(audio, time, headless is not None)
         for entity in removed:
             self._players.forget(entity)
         due, self._players.is_rewound = every if self._players.is_rewound else changed, False
@@ -75,6 +70,15 @@ class PlaySounds(System):
             audio._start_due(server, is_heard, errors)
         if errors:
             raise errors[0]
+
+    def _advance(self, audio: Audio, time: Time, is_headless: bool) -> None:
+        """Sound keeps its pace in slow motion, and goes on while the game's time stands still."""
+        given = self._frame.given_delta
+        if time.scale > 0.0 and not time.paused:
+            usual, stall = time.delta / time.scale, max(0.0, given - LONGEST_FRAME)
+        else:
+            usual, stall = FRAME_SECONDS if is_headless else given, 0.0
+        audio._advance(usual, stall, is_real_time=given == self._frame.measured_delta)
 
     def stop(self) -> None:
         self._audio._close()
@@ -101,4 +105,4 @@ class AudioPlugin:
         app.insert_resource(audio)
         players = Players(audio)
         app.world._rewindables.extend([players, OneShotVoices(audio, players, server)])
-        app.add_systems(Last, PlaySounds(audio, players), modes=EVERY_MODE)
+        app.add_systems(Last, PlaySounds(audio, players, app._frame), modes=EVERY_MODE)

@@ -34,6 +34,8 @@ class OneShotVoices(Rewindable):
         return {voice: [getattr(voice, name) for name in _REWOUND] for voice in self._voices()}
 
     def rewind(self, captured: dict[Voice, list[Any]] | None) -> None:
+        if self._audio._clock is not None:
+            self._audio._clock.is_rewound = True
         if captured is None:
             for voice in self._loaded:
                 voice.stop()

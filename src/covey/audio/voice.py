@@ -16,8 +16,8 @@ from covey.schedule.time import ALLOWANCE
 class Voice:
     """What `audio.play` returns. Assign its properties to change the sound while it plays.
 
-    It keeps its own time by the game's frames, and never asks the device. So a game behaves the
-    same with any sound card, or none.
+    Its time moves on once a frame, with any sound card or none. In a game that runs on the real
+    clock it follows what was heard, and a recording keeps that for the replay.
     """
 
     __slots__ = (
@@ -149,16 +149,19 @@ class Voice:
             self._channel.fade(self._volume, max(0.0, self._fade_seconds - self._fade_elapsed))
             self._adjust()
 
-    def _advance(self, seconds: float) -> None:
+    def _advance(self, seconds: float, correction: float) -> None:
         if self._sound is None:
             return
         if self._paused:
             if self._is_stopping():
                 self._finish()
-            return
+                return
+            if not correction:
+                return
+            seconds = 0.0
         self._fade_elapsed += seconds
         self._until_stopped -= seconds
-        self._position += seconds * self._pitch
+        self._position += seconds * self._pitch + correction
         duration = self._sound.duration
         if self._looping:
             self._position %= duration

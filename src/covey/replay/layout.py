@@ -16,6 +16,7 @@ WORD = struct.Struct("<I")  # a CRC; or a record's kind, with its body's size in
 SECONDS = struct.Struct("<d")
 WINDOW = struct.Struct("<ddd?")
 ASSET = struct.Struct("<q")
+CORRECTION = struct.Struct("<Id")
 DIGEST = struct.Struct("<HH")
 FIRST_RECORD = PREAMBLE.size + WORD.size
 
@@ -27,6 +28,7 @@ class Kind(enum.IntEnum):
     INPUT = ord("I")
     FREED = ord("U")
     LOADED = ord("L")
+    AUDIO = ord("A")
     VALUE = ord("V")
     SAVE = ord("B")
     MORE_OF_SAVE = ord("M")

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from covey.audio.clock import Progress
 from covey.input.queue import InputQueue
 from covey.replay import layout
 from covey.replay.errors import ReplayError
@@ -27,6 +28,8 @@ class Frame:
     entries: list[Any] = field(default_factory=list)
     freed: list[int] = field(default_factory=list)
     loaded: list[int] = field(default_factory=list)
+    audio: Progress | None = None
+    """How far the voices moved, if the delta does not tell."""
     values: list[list[Any]] = field(default_factory=list)
     """For each call of `recorded`, its result in a list; an empty one if it raised."""
     saves: list[bytearray] = field(default_factory=list)
@@ -151,6 +154,12 @@ def _add(frame: Frame, kind: Kind, body: bytes, names: list[str]) -> None:
         case Kind.FREED | Kind.LOADED:
             ids = frame.freed if kind is Kind.FREED else frame.loaded
             ids += [number for (number,) in layout.ASSET.iter_unpack(body)]
+        case Kind.AUDIO:
+            (seconds,) = layout.SECONDS.unpack_from(body)
+            corrections = dict(layout.CORRECTION.iter_unpack(body[layout.SECONDS.size :]))
+            if seconds < 0.0 or not all(map(math.isfinite, [seconds, *corrections.values()])):
+                raise ValueError("Voices cannot move by these times.")
+            frame.audio = Progress(seconds, corrections)
         case Kind.VALUE:
             frame.values.append(_list_of(PLAIN, body)[:1])
         case Kind.SAVE:

@@ -11,6 +11,7 @@ from pathlib import Path
 from covey.app.app import App
 from covey.assets.server import AssetServer
 from covey.audio.audio import Audio
+from covey.audio.clock import Progress
 from covey.ecs import mistakes
 from covey.ecs.cloning.cloner import refuse
 from covey.input.queue import InputQueue
@@ -79,10 +80,9 @@ class Recorder(ExitStack):
         self._digests: dict[str, int] = {}
         self._window: WindowState | None = None
         self._queue = app.world._slot_for(InputQueue)
-        self._audio = app.world._slot_for(Audio)
         self._writer = Writer(path)
         self.callback(self._writer.close)
-        self.callback(self._let_go)
+        self.callback(self.check_last_frame)
         self._run = app._update
         replace_until(self, app, "_update", self._update)
 
@@ -100,11 +100,6 @@ class Recorder(ExitStack):
         if self._awaits_check and not self._app._is_closed:
             self._check()
 
-    def _let_go(self) -> None:
-        self.check_last_frame()
-        if self._audio.value is not None:
-            self._audio.value._frame_seconds = None
-
     def _update(self, delta: float, elapsed: float | None) -> None:
         self._awaits_check = False
         if self.frames == 0:
@@ -115,8 +110,6 @@ class Recorder(ExitStack):
         write(Kind.FRAME, b"".join(map(layout.SECONDS.pack, times)))
         if (window := window_state(self._world)) is not None and window != self._window:
             write(Kind.WINDOW, layout.WINDOW.pack(*window))
-        if self._audio.value is not None:
-            self._audio.value._frame_seconds = delta
         waiting, applied = ((), ()) if queue is None else (tuple(queue._waiting), queue.applied)
         if waiting:
             self._writer.write_json(Kind.INPUT, waiting)
@@ -148,6 +141,16 @@ class Recorder(ExitStack):
             for hook, kind in (("_choose_ids", Kind.LOADED), ("_choose_unused", Kind.FREED)):
                 noting = partial(self._write_assets, kind, getattr(server, hook))
                 replace_until(self, server, hook, noting)
+        if (audio := self._world._slot_for(Audio).value) is not None:
+            replace_until(self, audio, "_choose_progress", self._write_audio)
+
+    def _write_audio(self, usual: float, heard: Progress) -> Progress:
+        if heard != (usual, {}):
+            corrections = (layout.CORRECTION.pack(*each) for each in heard.corrections.items())
+            self._writer.write(
+                Kind.AUDIO, layout.SECONDS.pack(heard.seconds) + b"".join(corrections)
+            )
+        return heard
 
     def _write_assets(self, kind: Kind, choose: Callable[[], Sequence[int]]) -> Sequence[int]:
         if ids := choose():

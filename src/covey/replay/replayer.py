@@ -7,6 +7,7 @@ from pathlib import Path
 from covey.app.app import App
 from covey.app.exit import AppExit
 from covey.audio.audio import Audio
+from covey.audio.clock import Progress
 from covey.ecs.cloning.cloner import refuse
 from covey.input.queue import InputQueue
 from covey.replay import differences, format_1
@@ -105,8 +106,11 @@ class Replayer(ExitStack):
         self.recording.start.apply(app)
         if (audio := self._audio.value) is not None:
             replace_until(self, audio, "_is_heard", self.is_heard)
-            self.callback(setattr, audio, "_frame_seconds", None)
+            replace_until(self, audio, "_choose_progress", self._recorded_progress)
         Feeder(lambda: self._frame, self).attach(self._world)
+
+    def _recorded_progress(self, usual: float, heard: Progress) -> Progress:
+        return self._frame.audio or Progress(usual, {})
 
     def _update(self, *_: float | None) -> None:
         if (frame := self.coming) is None:
@@ -119,8 +123,6 @@ class Replayer(ExitStack):
         self._may_exit |= frame.exits
         if frame.window is not None:
             set_window_state(self._world, frame.window)
-        if self._audio.value is not None:
-            self._audio.value._frame_seconds = frame.delta
         self.queue.feed(frame.entries)
         try:
             self._run(frame.delta, frame.elapsed)

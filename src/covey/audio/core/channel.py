@@ -82,6 +82,14 @@ class Channel:
         for index in range(RAMPS):
             self.playback.ramps[index].target = 1.0
 
+    @property
+    def seconds_played(self):
+        await_bell(self.lock.bell, -1, 0)
+        played: double = self.playback.played
+        is_finished: bint = self.playback.is_finished
+        ring_bell(self.lock.bell)
+        return None if is_finished else played / self.source_rate
+
     def adjust(self, gain: double, pan: double, pitch: double, looping: bint, paused: bint):
         # Both are sines, so that the far side is exactly silent.
         left: double = sqrt(2.0) * sin((1.0 - pan) * M_PI / 4.0) if pan else 1.0

@@ -46,6 +46,7 @@ cdef struct Playback:
     Frame window[4]     # the output lies between frames 1 and 2 of these
     double phase        # how far past frame 1 it lies
     double step         # frames of the source for each frame of output
+    double played       # frames of the source so far, with all rounds of a loop
     Ramp ramps[5]       # as many as RAMPS; the gain of a side is their product
     bint is_finished
 
@@ -54,5 +55,6 @@ cdef struct Desk:
     void* lock          # guards this struct, and every Playback in it
     Playback** playbacks
     int count
+    int64_t fed         # frames that have been taken to be heard
     double limit        # the limiter's gain
     double recovery     # what that gain regains in a frame

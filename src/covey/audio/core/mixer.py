@@ -4,7 +4,7 @@ import cython
 import numpy as np
 from cython import address, cast, double, p_char, p_float, p_void, pointer, size_t, sizeof
 from cython.cimports.covey.audio.core.layout import Desk, Playback
-from cython.cimports.covey.ecs.core.threads import await_bell, ring_bell
+from cython.cimports.covey.ecs.core.threads import atomic_add, atomic_load, await_bell, ring_bell
 from cython.cimports.libc.stdint import int64_t
 from cython.cimports.libc.stdlib import calloc, free
 
@@ -46,15 +46,17 @@ class Mixer:
     def __len__(self):
         return len(self.channels)
 
+    @property
+    def seconds_fed(self):
+        return atomic_load(address(self.desk.fed)) / self.rate
+
     def channel(self, source, rate, width):
         return Channel(self.lock, self.rate, rate, width, source)
 
-    def update(self, starting, cut_spare=False):
+    def update(self, starting):
         channel: Channel
         # is_finished is read without the lock. It only ever turns true, and can be seen later.
         kept: list = [channel for channel in self.channels if not channel.playback.is_finished]
-        if cut_spare:
-            kept = [channel for channel in kept if not channel.is_spare]
         if not starting and len(kept) == len(self.channels):
             return
         kept += starting
@@ -73,6 +75,18 @@ class Mixer:
         self.channels = kept  # Only now may those that left be freed.
 
     def mix(self, frames: int64_t):
+        samples = self.render(frames)
+        atomic_add(address(self.desk.fed), frames)
+        return samples
+
+    def skip(self, seconds: double):
+        frames: int64_t = cast(int64_t, seconds * self.rate + 0.5)
+        if self.channels:
+            self.render(frames)
+        return frames / self.rate
+
+    @cython.cfunc
+    def render(self, frames: int64_t) -> object:
         samples = np.empty((frames, 2), np.float32)
         output: p_float = cast(p_float, cast(size_t, samples.ctypes.data))
         with cython.nogil:
@@ -89,7 +103,9 @@ class Mixer:
 @cython.nogil
 @cython.exceptval(check=False)
 def feed_device(device: p_char, output: p_float, _: p_void, frames: cython.uint) -> cython.void:
-    mix(cast(pointer[pointer[Desk]], device + user_data_offset)[0], output, frames)
+    desk: pointer[Desk] = cast(pointer[pointer[Desk]], device + user_data_offset)[0]
+    mix(desk, output, frames)
+    atomic_add(address(desk.fed), frames)
 
 
 @cython.cfunc

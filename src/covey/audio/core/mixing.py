@@ -83,6 +83,7 @@ def add_run(playback: pointer[Playback], output: p_float, frames: int64_t) -> cy
         phase += step
     playback.window[0], playback.window[1], playback.window[2], playback.window[3] = a, b, c, d
     playback.phase = phase
+    playback.played += frames * step
 
 
 @cython.cfunc
