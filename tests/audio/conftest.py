@@ -62,15 +62,21 @@ def mp3(frames, promised=None):
     return (xing.ljust(384, b"\0") if promised else b"") + header.ljust(384, b"\0") * frames
 
 
-def ogg_page(packet):
-    page = b"OggS\x00\x06" + bytes(20) + bytes([1, len(packet)]) + packet
-    return page[:22] + struct.pack("<I", crc(page, 0x04C11DB7, 32)) + page[26:]
+def ogg_page(packet, serial=0):
+    return checksummed(b"OggS\x00\x06" + struct.pack("<8xI8xBB", serial, 1, len(packet)) + packet)
+
+
+def checksummed(page):
+    checksum = crc(page[:22] + bytes(4) + page[26:], 0x04C11DB7, 32)
+    return page[:22] + struct.pack("<I", checksum) + page[26:]
 
 
 @pytest.fixture
 def files():
     """Functions that write sound files."""
-    return SimpleNamespace(chunk=chunk, wav=wav, flac=flac, mp3=mp3, ogg_page=ogg_page)
+    return SimpleNamespace(
+        chunk=chunk, wav=wav, flac=flac, mp3=mp3, ogg_page=ogg_page, checksummed=checksummed
+    )
 
 
 class Game:

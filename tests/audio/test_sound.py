@@ -64,10 +64,68 @@ def test_an_odd_chunk_is_passed_over(files, pad):
     assert_array_equal(load(data + files.chunk(b"id3 ", ID3)).samples, STEREO)
 
 
-@pytest.mark.parametrize("size", [0xFFFFFFFF, 0x7FFFF000])
-def test_a_wav_that_was_written_to_a_pipe(files, size):
+@pytest.mark.parametrize("size", [0xFFFFFFFF, 0x7FFFF000, 0x80000000, 0])
+def test_a_wav_that_was_written_to_a_pipe_or_never_finished(files, size):
     data = files.wav(STEREO)
     assert_array_equal(load(data[:40] + struct.pack("<I", size) + data[44:]).samples, STEREO)
+
+
+def with_format(files, header, samples):
+    chunks = files.chunk(b"fmt ", header) + files.chunk(b"data", samples)
+    return files.chunk(b"RIFF", b"WAVE" + chunks)
+
+
+@pytest.mark.parametrize("step", [1, 256])  # With the second, every lowest byte is 0.
+@pytest.mark.parametrize("width", [1, 2])
+@pytest.mark.parametrize(
+    ("extensible_bits", "store"),
+    [
+        (None, lambda values: values),
+        (None, lambda values: values & 0xFFFFFF),
+        (None, lambda values: values << 8),
+        (24, lambda values: values << 8),
+        (32, lambda values: values << 8),
+    ],
+    ids=["ALSA", "ALSA with no sign", "top", "extensible 24", "extensible 24 of 32"],
+)
+def test_24_bits_in_4_byte_slots(files, extensible_bits, store, width, step):
+    values = np.random.default_rng(4).integers(-(2**23), 2**23, (500, width)) // step * step
+    layout = struct.pack("<HIIHH", width, 8000, 32000 * width, 4 * width, extensible_bits or 24)
+    header = b"\x01\x00" + layout
+    if extensible_bits:
+        header = b"\xfe\xff" + layout + struct.pack("<HHIH14x", 22, 24, 0, 1)
+    sound = load(with_format(files, header, store(values).astype("<i4").tobytes()))
+    assert_array_equal(sound.samples, values / 2**23)
+
+
+def test_harmless_flaws_in_the_format_of_a_wav(files):
+    wav, extensible = files.wav(STEREO), files.wav(STEREO, extensible=True)[20:60]
+    plain = wav[20:36]
+    for header in (
+        plain + b"JU",
+        plain + b"\x16\x00",
+        plain + b"\0",
+        plain[:8] + bytes(6) + plain[14:],
+        extensible[:16] + bytes(2) + extensible[18:],
+        extensible[:16] + b"\x18\x00" + extensible[18:] + bytes(2),
+    ):
+        assert_array_equal(load(with_format(files, header, wav[44:])).samples, STEREO)
+
+
+@pytest.mark.parametrize(("missing", "frames"), [(1, 600), (4, 600), (44, 590)])
+def test_a_wav_that_is_a_little_short(files, missing, frames):
+    assert_array_equal(load(files.wav(STEREO)[:-missing]).samples, STEREO[:frames])
+
+
+def test_a_flac_that_is_a_sample_short(files):
+    assert_array_equal(load(files.flac(STEREO, claimed=602)).samples, STEREO)
+
+
+def test_a_long_file_may_lack_a_tenth_of_a_second_and_no_more(files):
+    data = files.wav(np.zeros(80_000))
+    assert load(data[:-1600]).duration == 9.9
+    with pytest.raises(ValueError, match="79,199 of 80,000 frames"):
+        load(data[:-1602])
 
 
 def test_rf64(files):
@@ -90,11 +148,29 @@ def test_flac(files, tag):
     assert_array_equal(sound.samples, STEREO)
 
 
-@pytest.mark.parametrize("before", [b"", ID3, ID3 + ID3 + bytes(99)])
-@pytest.mark.parametrize("after", [b"", b"TAG" + bytes(125)])
+ID3V1 = b"TAG" + bytes(125)
+APE = b"".join(
+    b"APETAGEX" + struct.pack("<IIII8x", 2000, 44, 1, flags) + item
+    for flags, item in [(0xA0000000, b"\1\0\0\0\0\0\0\0ab\0c"), (0x80000000, b"")]
+)
+LYRICS = b"LYRICSBEGININD0000200000021LYRICS200"
+
+
+@pytest.mark.parametrize("before", [b"", ID3, ID3 + ID3 + bytes(99), ID3 + b"left"])
+@pytest.mark.parametrize("after", [b"", ID3V1, APE, APE + LYRICS + ID3V1], ids=len)
 def test_mp3_with_tags(files, before, after):
-    sound = load(before + files.mp3(20) + after)
-    assert (sound.rate, sound.channels, len(sound.samples)) == (48000, 1, 20 * 1152)
+    for frames in (1, 3, 20):
+        sound = load(before + files.mp3(frames) + after)
+        assert (sound.rate, sound.channels, len(sound.samples)) == (48000, 1, frames * 1152)
+
+
+def test_an_mp3_that_ends_within_a_frame_or_counts_one_too_many(files):
+    for data in (files.mp3(9)[:-1], files.mp3(9, promised=9)[:-1], files.mp3(8, promised=9)):
+        assert len(load(data).samples) == 8 * 1152
+
+
+def test_joined_mp3_files_play_to_the_end(files):
+    assert len(load(files.mp3(20, promised=20) * 2).samples) >= 40 * 1152
 
 
 def test_only_files_over_ten_seconds_are_streamed(files):
@@ -134,9 +210,9 @@ def test_a_huge_claim_takes_no_memory(files):
 
 
 @pytest.mark.parametrize("format", ["wav", "flac"])
-def test_a_file_that_is_cut_anywhere_fails(files, format):
-    data = getattr(files, format)(STEREO[:300])
-    for size in range(4, len(data)):
+def test_a_file_that_is_cut_before_its_last_samples_fails(files, format):
+    data = getattr(files, format)(STEREO[:400])
+    for size in range(4, len(data) - 64 * 4):
         with pytest.raises(ValueError, match="truncated"):
             load(data[:size])
 
@@ -144,10 +220,7 @@ def test_a_file_that_is_cut_anywhere_fails(files, format):
 def test_a_cut_mp3_fails(files):
     assert load(files.mp3(9, promised=9)).duration > 0
     for data in (
-        files.mp3(9)[:-1],
-        files.mp3(9)[: 384 * 5 + 2],
-        files.mp3(9)[:100],
-        files.mp3(9, promised=9)[:-1],
+        files.mp3(9, promised=9)[:-400],
         files.mp3(5, promised=9),
         ID3[:50],
     ):
@@ -162,10 +235,11 @@ def test_other_files_fail_with_their_cause(files):
         (b"", "empty"),
         (b"<html>Not found</html>", "no sound.*<html>"),
         (np.random.default_rng(3).bytes(200_000), "no sound"),
+        (b"\xff\0" * 50_000 + files.mp3(2), "no sound"),
         (b"\x89PNG\r\n\x1a\n", "PNG image"),
         (b"RIFF\x04\0\0\0WEBP", "no sound"),
         (files.ogg_page(b"OpusHead" + bytes(11)), "Ogg Opus.*Save it as"),
-        (vorbis, "Vorbis file is damaged"),
+        (vorbis, "Vorbis file is truncated or damaged"),
         (vorbis[:-1], "truncated"),
         (vorbis[:-1] + b"!", "checksum"),
         (vorbis * 2, "several streams"),
@@ -203,10 +277,17 @@ def test_the_sample_files_load_whole_and_fail_when_cut(samples):
                 assert sound.rate == file.getframerate()
                 expected = np.frombuffer(file.readframes(file.getnframes()), "<i2") / 32768
             assert_array_equal(sound.samples.ravel(), expected)
-        ends = [len(data) // 10, len(data) // 2, len(data) * 9 // 10]
-        for size in ends + [data.rindex(b"OggS")] if path.suffix == ".ogg" else ends:
+        for size in (len(data) // 10, len(data) // 2, len(data) * 9 // 10):
             with pytest.raises(ValueError, match="truncated"):
                 load(data[:size])
+
+
+def test_an_ogg_with_a_cover_picture_or_no_mark_at_its_end(samples, files):
+    data = (samples / "audio/kenney/laser1.ogg").read_bytes()
+    whole, last = load(data).samples, data.rindex(b"OggS")
+    assert_array_equal(load(files.ogg_page(b"\x80theora", serial=7) + data + ID3V1).samples, whole)
+    unmarked = data[:last] + files.checksummed(data[last : last + 5] + b"\0" + data[last + 6 :])
+    assert_array_equal(load(unmarked).samples[: len(whole)], whole)
 
 
 def test_an_mp3_and_an_ogg_of_one_sound_agree(samples):

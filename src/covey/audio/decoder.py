@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from covey.audio.containers import Encoded
+from covey.audio.encoded import Encoded
 from covey.audio.library import load_miniaudio
 
 
@@ -43,7 +43,18 @@ class Decoder:
         decoder = ffi.new("ma_decoder *")
         if lib.ma_decoder_init_memory(data, len(data), ffi.addressof(config), decoder) != 0:
             raise ValueError(
-                f"The {format} file is damaged, or uses an encoding that cannot be decoded. "
-                "Export it again."
+                f"The {format} file is truncated or damaged, or uses an encoding that cannot be "
+                "decoded. Export it again."
             )
         self._decoder = ffi.gc(decoder, lib.ma_decoder_uninit)
+
+
+def count_mp3_frames(data: bytes) -> int:
+    """The frames of sound that its Xing header states, or else that it has. 0 if it is no MP3."""
+    ffi, lib = load_miniaudio()
+    decoder = ffi.new("ma_dr_mp3 *")
+    if not (data and lib.ma_dr_mp3_init_memory(decoder, data, len(data), ffi.NULL)):
+        return 0
+    count: int = lib.ma_dr_mp3_get_pcm_frame_count(decoder)
+    lib.ma_dr_mp3_uninit(decoder)
+    return count

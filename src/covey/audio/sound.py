@@ -5,8 +5,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from covey.audio.containers import Encoded, examine
+from covey.audio.containers import examine
 from covey.audio.decoder import Decoder
+from covey.audio.encoded import Encoded, truncated
 
 LONGEST_DECODED = 10.0
 """Seconds. A longer file is streamed."""
@@ -74,11 +75,7 @@ class Sound:
             frames += len(piece)
             if frames <= most_kept or not pieces:
                 pieces.append(piece)
-        if frames < encoded.least_frames:
-            raise ValueError(
-                f"The {encoded.format} file is truncated or damaged: it has {frames:,} of "
-                f"{encoded.least_frames:,} frames. Copy or export it again."
-            )
+        _check_length(encoded, frames, decoder.rate)
         if not frames:
             raise ValueError(f"The {encoded.format} file has no samples in it.")
         if frames <= most_kept:
@@ -99,6 +96,14 @@ class SoundLoader:
 
     def load(self, data: bytes, context: object) -> Sound:
         return Sound._of_file(data)
+
+
+def _check_length(encoded: Encoded, frames: int, rate: int) -> None:
+    """Programs miscount by a few samples or a block. A file that lacks more has been cut off."""
+    stated = encoded.stated_frames
+    miscount = 1152 if encoded.format == "MP3" else 64
+    if stated - frames > max(miscount, min(rate / 10, stated / 20)) or (stated and not frames):
+        raise truncated(encoded.format, f"it has {frames:,} of {stated:,} frames")
 
 
 def _as_frames(samples: ArrayLike) -> NDArray[np.float32]:
