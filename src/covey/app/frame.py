@@ -50,6 +50,8 @@ class Frame(Rewindable):
         """A frame is under way, and the age of events has yet to rise for it."""
         self.follows_game_time = False
         """A sub-app's delta has been clamped and scaled by its owner already."""
+        self.interruptions = 0
+        """How many frames Ctrl-C has ended. It may leave a plugin's own state half updated."""
         self.given_delta = 0.0
         """The length of this frame, before `Time` limits and scales it."""
         self.measured_delta: float | None = None
@@ -192,6 +194,7 @@ class Frame(Rewindable):
             raise mistakes.missing_resource(Time, None)
         self.given_delta = delta
         steps = time._advance(delta, elapsed, self._fixed_hz, self.follows_game_time)
+        interruptions = self.interruptions
         self.is_running, self._known_slots = True, len(self._world._slots)
         try:
             review_kept_mirrors(self._world)
@@ -208,13 +211,17 @@ class Frame(Rewindable):
                     self._run_steps(time, steps)
                 elif schedule.entries:
                     self._schedules.run(schedule)
+        except KeyboardInterrupt:
+            self.interruptions += 1
+            raise
         finally:
             if len(self._world._slots) > self._known_slots:
                 self._met_in_play = self.resources_met_in_play()
             self.is_running = False
             is_running = time.delta > 0.0
-            for queue in self._world._queues:
-                queue.end_frame(is_running)
+            if self.interruptions == interruptions:  # Or else readers may have yet to run.
+                for queue in self._world._queues:
+                    queue.end_frame(is_running)
 
     def _recover_unknown(self) -> None:
         """The game may have gained a class that loaded data has been waiting for."""

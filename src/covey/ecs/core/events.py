@@ -23,7 +23,7 @@ if not cython.compiled:
         image_of,
     )
     from .entities import entity_id
-    from .job import open_removals
+    from .job import keep_removals, open_removals
     from .memory import append_bytes, bytes_of, refill
     from .record import Record, blank
     from .runner import Argument, Cursor
@@ -323,3 +323,9 @@ class ChannelArgument(Argument):
     def begin(self) -> cython.void:
         if self.is_removals:
             open_removals(cast(pointer[Reader], self.address))
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def undo_begin(self) -> cython.void:
+        if self.is_removals:
+            keep_removals(cast(pointer[Reader], self.address))

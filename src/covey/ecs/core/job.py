@@ -63,6 +63,15 @@ def open_removals(reader: pointer[Reader]) -> cython.void:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
+def keep_removals(reader: pointer[Reader]) -> cython.void:
+    """The run was interrupted, so the next sees them again."""
+    reader.stop = reader.next
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
 def call_kernel(job: pointer[Job]) -> cython.void:
     call: pointer[Call] = job.call
     position: int32_t
@@ -77,7 +86,11 @@ def call_kernel(job: pointer[Job]) -> cython.void:
         fail_job(job)
     else:
         job.answer = call.result != 0
-    call.ticks.last_run = call.ticks.this_run
+    if job.outcome == FAILED and atomic_load(address(job.graph.interrupted)):
+        for position in range(job.removal_count):
+            keep_removals(job.removals[position])
+    else:
+        call.ticks.last_run = call.ticks.this_run
     call.ticks.this_run = 0
 
 

@@ -78,6 +78,11 @@ class Argument:
         """Called as a run begins, with its tick known."""
 
     @cython.cfunc
+    @cython.exceptval(check=False)
+    def undo_begin(self) -> cython.void:
+        """Called when that run is interrupted."""
+
+    @cython.cfunc
     def uses(self) -> list:
         """A HomeUse for the native fields that a kernel can reach through it."""
         return []
@@ -275,6 +280,7 @@ class Runner:
         ticks.this_run = 0 if self.exclusive else tick or self.world.take_ticks(1)
         self.attach(job)
         set_running(cast(p_void, self))
+        was_interrupted: cython.bint = False
         try:
             for position in range(len(self.arguments)):
                 cast(Argument, self.arguments[position]).begin()
@@ -287,12 +293,18 @@ class Runner:
             finally:
                 if self.loans:
                     review_loans(self.world, self.loans)
+        except KeyboardInterrupt:  # The next run gets the changes that this one has not dealt with.
+            was_interrupted = True
+            for position in range(len(self.arguments)):
+                cast(Argument, self.arguments[position]).undo_begin()
+            raise
         finally:
             set_running(outer)
             self.attach(NULL)
             if self.exclusive:
                 tick = self.world.take_ticks(1)
-            ticks.last_run = max(ticks.last_run, tick if self.exclusive else ticks.this_run)
+            if not was_interrupted:
+                ticks.last_run = max(ticks.last_run, tick if self.exclusive else ticks.this_run)
             ticks.this_run = outer_tick
 
     @cython.final
