@@ -42,7 +42,7 @@ class Publisher:
             return sorted(ready, key=lambda number: self._entries[number].address or ())
 
     def publish(self, number: int) -> None:
-        if (outcome := self._catalogue.finished.pop(number, None)) is None:
+        if (outcome := self._catalogue.finished.get(number)) is None:
             return  # It is a part, and came with its file.
         entry = self._entries[number]
         if entry.whole is not None:
@@ -51,6 +51,7 @@ class Publisher:
             self._fail(entry, outcome.cause)
         else:
             self._publish_file(entry, outcome)
+        self._catalogue.finished.pop(number, None)  # After Ctrl-C it is published again.
 
     def set_value(self, entry: Entry, value: object) -> None:
         reloaded = entry.state is LoadState.LOADED

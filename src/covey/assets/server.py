@@ -191,17 +191,20 @@ class AssetServer:
         with catalogue.lock:  # A read that began between these two steps would hold up the frame.
             if ids := self._choose_ids():
                 self._publish(ids)
-            events, self._publisher.events = self._publisher.events, []
-        for event in events:
-            self._world.send(event)
+            events, count = self._publisher.events, len(self._publisher.events)
+        for _ in range(count):
+            self._world.send(events[0])
+            del events[0]
 
     def _publish(self, ids: Sequence[int]) -> None:
         """Publish these assets in this order, waiting for those that are still being read."""
         with self._catalogue.lock:
-            for number in ids:
-                self._catalogue.wait([number])
-                self._publisher.publish(number)
-            self._revision += 1
+            try:
+                for number in ids:
+                    self._catalogue.wait([number])
+                    self._publisher.publish(number)
+            finally:
+                self._revision += 1
 
     def _free_unused(self) -> None:
         with self._catalogue.lock:
