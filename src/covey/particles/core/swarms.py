@@ -80,6 +80,7 @@ class Swarms:
                     swarm = self.set_up(
                         None if is_new else swarm, settings_of(entity), state, place
                     )
+                    self.by_entity[entity] = swarm  # Ctrl-C may come before the loop ends.
                 present[entity] = swarm
                 if swarm is None:
                     continue
