@@ -57,6 +57,10 @@ def build_tile_colliders(world: World) -> None:
             _update(world, root, errors)
         except Exception as error:
             errors.append(error)
+        except KeyboardInterrupt:
+            if world.has(root, SpawnedMap):  # It equals no basis, so all are built again.
+                world.get(root, SpawnedMap).colliders = "unfinished"
+            raise
     raise_first(errors)
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import logging
+import math
 from typing import Any
 
 import numpy as np
@@ -53,8 +54,9 @@ def spawn_maps(world: World, removed: Removed[TileMap], sweep: Local[LastSweep])
     """Give each TileMap the layers and the objects that its map has now."""
     errors: list[Exception] = []
     if list(removed) or sweep.epoch != world.epoch:
-        sweep.epoch = world.epoch
+        epoch = world.epoch
         _remove_orphans(world, errors)
+        sweep.epoch = epoch
     for root in [entity for entity, _, _ in world.query(Entity, TileMap, SpawnedMap)]:
         try:
             if world.has(root, TileMap):  # An observer of another map may have removed it.
@@ -109,16 +111,22 @@ def _update(world: World, root: Entity, errors: list[Exception]) -> None:
     tilemap, spawned = world.get(root, TileMap), world.get(root, SpawnedMap)
     if data is None:  # The old map stays while the new one loads.
         if tilemap.map is None and spawned.map is not None:
-            world.insert(root, SpawnedMap())
             despawn_each(world, members_of(world, root), errors)
+            if world.has(root, TileMap):
+                world.insert(root, SpawnedMap())
     elif spawned.data is not data or _layout_of(spawned) != _layout_of(tilemap):
-        _respawn(world, root, copy.copy(tilemap), errors)
+        try:
+            _respawn(world, root, copy.copy(tilemap), errors)
+        except KeyboardInterrupt:
+            if world.has(root, SpawnedMap):  # NaN equals no layout, so it is spawned anew.
+                world.get(root, SpawnedMap).layer_spacing = math.nan
+            raise
     elif spawned.filter is not tilemap.filter:
-        spawned.filter = tilemap.filter
         sheets = set(data._sheets.values())
         for sprite, member in world.query(Sprite, MapMember):
             if member.root == root and sprite.image in sheets:
                 sprite.filter = tilemap.filter
+        spawned.filter = tilemap.filter
 
 
 def _layout_of(settings: TileMap | SpawnedMap) -> tuple[Handle[Map] | None, Vec2, float, bool]:
@@ -140,14 +148,24 @@ def _respawn(world: World, root: Entity, settings: TileMap, errors: list[Excepti
         tilemap._edits = tilemap._edited = None
     events = Members(world, root, settings).spawn()
     before, epoch = _living(world), world.epoch
-    for event in events:
-        try:
-            if world.is_alive(getattr(event, "entity", root)):
-                world.trigger(event, root)
-        except Exception as error:
-            errors.append(error)
-        if world.epoch != epoch:  # An observer's command has loaded or restored a game.
-            return
+    try:
+        for event in events:
+            try:
+                if world.is_alive(getattr(event, "entity", root)):
+                    world.trigger(event, root)
+            except Exception as error:
+                errors.append(error)
+            if world.epoch != epoch:  # An observer's command has loaded or restored a game.
+                return
+        _mark_new_members(world, root, before)
+    except KeyboardInterrupt:  # They have to go when the map is spawned anew.
+        if world.epoch == epoch:
+            _mark_new_members(world, root, before)
+        raise
+
+
+def _mark_new_members(world: World, root: Entity, before: np.ndarray) -> None:
+    """What the observers of a map have spawned belongs to it."""
     for entity in np.setdiff1d(_living(world), before).tolist():
         if not _is_persistent(world, entity):
             world.insert(entity, MapMember(root))
