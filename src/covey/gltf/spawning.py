@@ -53,7 +53,7 @@ def spawn_models(
     server = world.resource(AssetServer)
     now = server._revision, world.epoch
     if look.at != now or len(changed):
-        look.at, tried = now, set[Entity]()
+        look.at, tried = None, set[Entity]()
         while roots := [each for each in _out_of_date(world, server) if each not in tried]:
             tried.update(roots)  # Observers may spawn more.
             for root in roots:
@@ -63,6 +63,7 @@ def spawn_models(
                     pass
                 except Exception as error:
                     errors.append(error)
+        look.at = now
     raise_first(errors)
 
 
@@ -111,20 +112,27 @@ def _respawn(world: World, server: AssetServer, root: Entity, errors: list[Excep
     if not isinstance(model, Model):
         world.insert(root, ModelNodes())
         return
-    nodes = ModelNodes(handle, model._digest, _spawn_members(world, root, model, errors))
-    world.insert(root, nodes)
-    world.trigger(ModelSpawned(root, nodes), root)
+    # A skin may come before its joints, so the ids come first.
+    reserved = map(Entity, world._reserve_batch(len(model._order)))
+    ids = dict(zip(model._order, reserved, strict=True))
+    named = {model._members[index].name: entity for index, entity in ids.items()}
+    try:
+        _spawn_members(world, root, model, ids, errors)
+        nodes = ModelNodes(handle, model._digest, named)
+        world.insert(root, nodes)
+        world.trigger(ModelSpawned(root, nodes), root)
+    except KeyboardInterrupt:
+        if world.is_alive(root):  # No model has this digest, so these entities are replaced.
+            world.insert(root, ModelNodes(handle, -1, named))
+        raise
 
 
 def _spawn_members(
-    world: World, root: Entity, model: Model, errors: list[Exception]
-) -> dict[str, Entity]:
+    world: World, root: Entity, model: Model, ids: dict[int, Entity], errors: list[Exception]
+) -> None:
     """An observer that raises does not stop it."""
-    members, order = model._members, model._order
-    # A skin may come before its joints, so the ids come first.
-    ids = dict(zip(order, map(Entity, world._reserve_batch(len(order))), strict=True))
     for index, entity in ids.items():
-        member = members[index]
+        member = model._members[index]
         parent = root if member.parent is None else ids[member.parent]
         if not world.is_alive(parent):  # An observer has despawned it.
             world._release([entity])
@@ -136,7 +144,6 @@ def _spawn_members(
             world._spawn_reserved(entity, tuple(components))
         except Exception as error:
             errors.append(error)
-    return {members[index].name: entity for index, entity in ids.items()}
 
 
 def _components_of(member: Member, ids: dict[int, Entity]) -> list[Component]:
