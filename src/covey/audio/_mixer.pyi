@@ -24,6 +24,8 @@ class Channel:
         source: NDArray[np.float32] | Stream,
     ) -> None: ...
     @property
+    def has_started(self) -> bool: ...
+    @property
     def seconds_played(self) -> float | None:
         """How much of its source has been mixed, with all rounds of a loop. None once it ended."""
     def adjust(self, gain: float, pan: float, pitch: float, looping: bool, paused: bool) -> None:

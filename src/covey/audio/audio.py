@@ -123,12 +123,24 @@ class Audio:
         if is_heard and due and self._output is None:
             # Voices that have ended are still heard for a moment, hence the extra channels.
             self._output = Output(2 * self._max_voices)
+        if self._clock is None and self._output is not None:
             weakref.finalize(self, self._output.close)  # It also runs as the interpreter exits.
             self._clock = MixerClock(self._output.mixer)
         mixer = self._output.mixer if is_heard and self._output is not None else None
-        channels = [voice._start(sound, mixer) for voice, sound in due.items() if not voice.done]
+        for voice, sound in due.items():
+            if not voice.done:
+                voice._start(sound, mixer)
         if mixer is not None:
-            mixer.update([each for each in channels if each is not None])
+            channels = [voice._channel for voice in self._voices]
+            mixer.update([each for each in channels if each is not None and not each.has_started])
+
+    def _recover(self) -> None:
+        """Ctrl-C may have come between any change and its effect on the mixer."""
+        self._revision = -1
+        for voice in self._voices:
+            voice._update_channel()
+            if voice._until_stopped == 0.0:
+                voice._finish()
 
     def _find_due(self, server: AssetServer, errors: list[Exception]) -> dict[Voice, Sound]:
         """Voices that have waited for their sounds, and loops whose sounds were replaced."""

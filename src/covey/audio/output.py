@@ -50,7 +50,11 @@ class Output:
         self._process = os.getpid()
         # One thread opens and closes the device, as COM on Windows requires.
         self._thread = threading.Thread(target=self._run, name="covey-sound", daemon=True)
-        self._thread.start()
+        try:
+            self._thread.start()
+        except KeyboardInterrupt:  # Nobody gets this object, so nobody would close it.
+            self._closing.set()
+            raise
 
     def close(self) -> None:
         if os.getpid() == self._process:  # A forked child has neither thread nor device.

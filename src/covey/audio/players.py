@@ -73,7 +73,9 @@ class Players(Rewindable):
             self.forget(entity)
             if sound is None:
                 return
-            playing = self._playing[entity] = _Playing(sound, audio.play(sound, volume=0.0), fade)
+            playing = _Playing(sound, Voice(sound, 0.0, pan, pitch, False, bus), fade)
+            self._playing[entity] = playing  # First, so that Ctrl-C leaves no stray voice.
+            audio._voices.append(playing.voice)
             playing.voice.fade_to(volume, fade)
         voice = playing.voice
         if volume != voice._volume:  # Writing another field must not cut a fade short.
@@ -83,9 +85,9 @@ class Players(Rewindable):
         voice._adjust()
 
     def forget(self, entity: Entity) -> None:
-        playing = self._playing.pop(entity, None)
-        if playing is not None:
+        if (playing := self._playing.get(entity)) is not None:
             playing.voice.stop(playing.fade)
+            del self._playing[entity]
 
     def revive_loops(self, audio: Audio, server: AssetServer) -> None:
         """Restart loops that gave way to other voices, or whose files failed, once they can be."""
@@ -94,14 +96,12 @@ class Players(Rewindable):
                 break
             is_silent = playing.voice._handle is None and playing.voice._looping
             if is_silent and isinstance(server._look_up(playing.sound._id)[1], Sound):
-                playing.voice = _again(audio, playing)
+                _play_again(audio, playing)
 
 
-def _again(audio: Audio, playing: _Playing) -> Voice:
+def _play_again(audio: Audio, playing: _Playing) -> None:
     old = playing.voice
-    voice = audio.play(
-        playing.sound, volume=0.0, pan=old.pan, pitch=old.pitch, looping=True, bus=old._bus._name
-    )
+    voice = playing.voice = Voice(playing.sound, 0.0, old.pan, old.pitch, True, old._bus)
+    audio._voices.append(voice)
     voice.paused = old.paused
     voice.fade_to(old._volume, playing.fade)
-    return voice

@@ -33,6 +33,7 @@ class PlaySounds(System):
         self._audio = audio
         self._players = players
         self._frame = frame
+        self._interruptions = 0
 
     def update(
         self,
@@ -46,6 +47,9 @@ class PlaySounds(System):
         removed: Removed[SoundPlayer],
     ) -> None:
         errors: list[Exception] = []  # One bad request must not silence the others.
+        if self._interruptions != self._frame.interruptions:
+            audio._recover()
+            self._interruptions, self._players.is_rewound = self._frame.interruptions, True
         if audio._voices or audio._output is not None:
             self._advance(audio, time, headless is not None)
         for entity in removed:

@@ -128,20 +128,19 @@ class Voice:
         """End it, after fading out for that many seconds. A later call can only hasten that."""
         if FADE.checked(fade) >= self._until_stopped:
             return
-        self._until_stopped = float(fade)
         if self._channel is not None:
             self._channel.stop(fade)
+        self._until_stopped = float(fade)
         if fade == 0.0 or self._sound is None:
             self._finish()
 
-    def _start(self, sound: Sound, mixer: Mixer | None) -> Channel | None:
+    def _start(self, sound: Sound, mixer: Mixer | None) -> None:
         """Begin, or begin again with a reloaded sound. The caller starts the channel."""
         self._release(stop=True)
-        self._sound, self._position = sound, 0.0
         if mixer is not None:
             self._channel = mixer.channel(sound._open(), sound.rate, sound.channels)
-            self._update_channel()
-        return self._channel
+        self._sound, self._position = sound, 0.0
+        self._update_channel()
 
     def _update_channel(self) -> None:
         if self._channel is not None:

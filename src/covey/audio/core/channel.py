@@ -53,7 +53,7 @@ class Channel:
     owners: tuple  # of the memory that `playback` points into
     source_rate: double
     output_rate: double
-    has_started: bint
+    has_started = cython.declare(bint, visibility="readonly")
     is_spare = cython.declare(bint, visibility="public")
 
     def __init__(
