@@ -53,7 +53,7 @@ class Channel:
     owners: tuple  # of the memory that `playback` points into
     source_rate: double
     output_rate: double
-    has_started: bint
+    has_started = cython.declare(bint, visibility="readonly")
     is_spare = cython.declare(bint, visibility="public")
 
     def __init__(
@@ -81,6 +81,14 @@ class Channel:
         index: cython.int
         for index in range(RAMPS):
             self.playback.ramps[index].target = 1.0
+
+    @property
+    def seconds_played(self):
+        await_bell(self.lock.bell, -1, 0)
+        played: double = self.playback.played
+        is_finished: bint = self.playback.is_finished
+        ring_bell(self.lock.bell)
+        return None if is_finished else played / self.source_rate
 
     def adjust(self, gain: double, pan: double, pitch: double, looping: bint, paused: bint):
         # Both are sines, so that the far side is exactly silent.
