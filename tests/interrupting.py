@@ -34,10 +34,11 @@ def interrupted(action, place=None):
     return list(places)
 
 
-def spoiling_places(app, change, observe):
+def spoiling_places(app, change, observe, every=1):
     """Those where two interrupts in a row lead to another result than whole frames do.
 
     `change(turn)` puts the game in one of two states, 0 and 1, and `observe()` gives the result.
+    With `every`, only one place in so many is tried.
     """
 
     def play(turn, place=None):
@@ -51,7 +52,7 @@ def spoiling_places(app, change, observe):
     whole = [play(0), play(1)]
     assert whole[0][1] != whole[1][1] and len(whole[0][0]) > 10
     spoiling = []
-    for place in dict.fromkeys(whole[0][0] + whole[1][0]):
+    for place in list(dict.fromkeys(whole[0][0] + whole[1][0]))[::every]:
         for turn, (places, result) in enumerate(whole):
             if play(turn, place if place in places else None)[1] != result:
                 spoiling.append(place)

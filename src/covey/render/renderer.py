@@ -53,6 +53,7 @@ class Renderer(Rewindable):
         self._apps = game._schedules, drawing._schedules
         self._gpu: Gpu | None = None  # the device that RenderStartup has run for
         self._has_changed_device = False
+        self._was_interrupted = False  # The render world may then be half updated.
         self._fatal = ""  # why nothing more can be drawn
         self._before_start: set[type] = set()  # the render world's resources that need no device
         self._always_draws = always_draws
@@ -149,11 +150,13 @@ class Renderer(Rewindable):
         self._drawn_on = self._extracted_for = None
         gpu, frame = self._working_gpu(), self.frame
         with self._surviving_loss(gpu):
-            if size != frame._screen.size or gpu is not self._gpu:
+            starts_anew = gpu is not self._gpu or self._was_interrupted
+            if size != frame._screen.size or starts_anew:
                 frame._screen = Target(size, (0.0, 0.0, 0.0, 1.0))
                 frame.views, frame._targets = [], []
-            if gpu is not self._gpu:
+            if starts_anew:
                 self._start(gpu)
+                self._was_interrupted = False
             is_occluded = isinstance(canvas, Surface) and canvas.is_occluded
             if canvas is not None and is_occluded and not canvas.acquire(frame._screen):
                 return
@@ -165,7 +168,8 @@ class Renderer(Rewindable):
         """RenderStartup replaces all that was on the last device, so Extract sends it again."""
         if self._gpu is None:
             self._before_start = set(filter(self.world.has_resource, self.world._slots))
-        self._has_changed_device, self._gpu = self._gpu is not None, gpu
+        self._has_changed_device |= self._gpu not in (None, gpu)
+        self._gpu = gpu
         self.world.insert_resource(gpu)
         self.world.insert_resource(Textures(gpu))
         self.world.run_schedule(RenderStartup)
@@ -194,6 +198,9 @@ class Renderer(Rewindable):
         try:
             with gpu._ignoring_loss():
                 yield
+        except KeyboardInterrupt:
+            self._was_interrupted = True
+            raise
         except Exception as error:
             if not self._is_stale(error):
                 raise

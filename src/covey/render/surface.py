@@ -83,8 +83,12 @@ class Surface:
         if self.window.is_hidden:  # It would be black while the first frame is being drawn.
             self._gpu.device._poll_wait()
             self.window.reveal()
-        self._context._present_screen()
-        self._drop_texture()
+        try:
+            self._context._present_screen()
+            self._drop_texture()
+        except KeyboardInterrupt:  # wgpu would give the next frame the texture that it has shown.
+            self._drop_texture()
+            raise
 
     def close(self) -> None:
         """A surface must end before its window does, and a window can have only one."""

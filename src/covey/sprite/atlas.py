@@ -47,6 +47,8 @@ class Page:
 class Region:
     """Where a picture is. The place is given back when nothing refers to this."""
 
+    _room: Size | None = None  # for `__del__`, if Ctrl-C has ended `__init__`
+
     def __init__(self, page: Page, corner: Size = (0, 0), room: Size | None = None) -> None:
         self.page = page
         self.x, self.y = corner
