@@ -44,7 +44,9 @@ class RigidBody(Component, requires=(Transform,), category="Physics"):
     force: Vec2 = field(default=Vec2(), tooltip="Acts during the next step, which clears it.")
     torque: f32 = field(default=0.0, tooltip="Acts during the next step, which clears it.")
     bullet: bool = field(default=False, tooltip="At no speed does it pass through dynamic bodies.")
-    can_sleep: bool = field(default=True, tooltip="At rest, it costs nothing until it is disturbed.")
+    can_sleep: bool = field(
+        default=True, tooltip="At rest, it costs nothing until it is disturbed."
+    )
 
     _rest: int = 0  # While it sleeps, the digest of all that keeps it at rest.
 

@@ -115,7 +115,9 @@ def _placed(space: Affine, parts: list[list[Point]]) -> list[Hull]:
     growth = (space.x_axis.conjugate() * space.y_axis).imag
     if abs(growth) <= _FLAT * max(abs(space.x_axis), abs(space.y_axis), 1e-3):
         return []
-    placed = ([space.point(*corner) for corner in part[:: 1 if growth > 0 else -1]] for part in parts)
+    placed = (
+        [space.point(*corner) for corner in part[:: 1 if growth > 0 else -1]] for part in parts
+    )
     return [(corners, 0.0) for corners in placed if len(set(corners)) == len(corners)]
 
 

@@ -1,4 +1,7 @@
-"""Giving maps their colliders: an entity for each chunk of a layer, and each surface in it."""
+"""Giving maps their colliders: an entity for each chunk of a layer, and each surface in it.
+
+A sensor's chunks are parts of one entity for the whole layer, so that it has no seams.
+"""
 
 import copy
 import zlib
@@ -18,7 +21,7 @@ from covey.tilemap.components import MapLayer, MapMember, SpawnedMap, TileMap
 from covey.tilemap.map import Map
 from covey.tilemap.solids import Polygon, Solids, Surface
 
-_NO_CHUNK = 1 << 30, 1 << 30  # the key of a layer's occluder
+_NO_CHUNK = 1 << 30, 1 << 30  # the key of what has a whole layer: its occluder, and its sensors
 
 
 class TileColliders(Component, requires=(TileMap,), category="Tile maps"):
@@ -107,11 +110,16 @@ class _Builder:
                 edited = {(x, y) for id, x, y in changed or () if id == layer.id}
                 keys = sorted(chunks.keys(edits) if changed is None else edited)
                 found = {key: solids.of_chunk(key, chunks.chunk(key, edits)) for key in keys}
+            wholes = self._existing(layer.id, _NO_CHUNK) if found else {}
+            occluder = wholes.pop(0, None)
             for key, surfaces in found.items():
                 existing = {} if changed is None else self._existing(layer.id, key)
-                self._replace(parent, layer.id, key, surfaces, existing)
+                self._replace(parent, layer.id, key, surfaces, existing, wholes)
+            for whole in wholes.values():
+                if not self._world.children(whole):
+                    self._world.despawn(whole)
             if self._settings.shadows and found:
-                self._cast_shadows(parent, layer.id)
+                self._cast_shadows(parent, layer.id, occluder)
 
     def _existing(self, layer: int, key: Key) -> dict[int, Entity]:
         found = {}
@@ -128,6 +136,7 @@ class _Builder:
         key: Key,
         surfaces: dict[Surface, list[Polygon]],
         existing: dict[int, Entity],
+        wholes: dict[int, Entity],
     ) -> None:
         """An entity stays while its surface does, so that what stands on it keeps its ground."""
         from covey.physics import Collider, PolygonCollider  # Only a game with physics needs it.
@@ -151,14 +160,17 @@ class _Builder:
                 one_way=surface.one_way,
                 report_contacts=surface.sensor,
             )
-            name = (Name(surface.name),) if surface.name else ()
-            self._spawn(
-                parent, ChunkCollider(self._root, layer, *key, digest), shapes, collider, name
-            )
+            if surface.sensor and digest not in wholes:
+                name = (Name(surface.name),) if surface.name else ()
+                mark = ChunkCollider(self._root, layer, *_NO_CHUNK, digest)
+                wholes[digest] = self._spawn(parent, mark, collider, name)
+            collider.part_of_parent = surface.sensor
+            mark = ChunkCollider(self._root, layer, *key, digest)
+            self._spawn(wholes[digest] if surface.sensor else parent, mark, shapes, collider)
         for entity in existing.values():
             world.despawn(entity)
 
-    def _cast_shadows(self, parent: Entity, layer: int) -> None:
+    def _cast_shadows(self, parent: Entity, layer: int, occluder: Entity | None) -> None:
         """One occluder has the whole layer, since light would show the seams between several."""
         from covey.lighting import Occluder2D
         from covey.physics import Collider, PolygonCollider
@@ -171,10 +183,10 @@ class _Builder:
             and not (collider.sensor or collider.one_way)
             for polygon in shapes.polygons
         )
-        if existing := self._existing(layer, _NO_CHUNK):
-            world.get(existing[0], Occluder2D).outlines = outlines
+        if occluder is not None:
+            world.get(occluder, Occluder2D).outlines = outlines
         elif outlines:
             self._spawn(parent, mark, Occluder2D(outlines=outlines))
 
-    def _spawn(self, parent: Entity, *components: Any) -> None:
-        self._world.spawn(*components, ChildOf(parent), MapMember(self._root))
+    def _spawn(self, parent: Entity, *components: Any) -> Entity:
+        return self._world.spawn(*components, ChildOf(parent), MapMember(self._root))

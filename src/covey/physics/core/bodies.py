@@ -42,9 +42,7 @@ Bodies = cython.struct(
     can_sleep=pointer[uint8_t],
     rest=pointer[uint64_t],
 )
-BodyRow = cython.struct(
-    transforms=pointer[Columns], own=pointer[Columns], at=cython.Py_ssize_t
-)
+BodyRow = cython.struct(transforms=pointer[Columns], own=pointer[Columns], at=cython.Py_ssize_t)
 
 
 @cython.cfunc

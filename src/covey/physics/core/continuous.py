@@ -180,7 +180,9 @@ def try_stopping(engine: pointer[Engine], a: pointer[Piece], b: pointer[Piece]) 
         share = min(share, time_of_impact(of, -touch))
     if share < node.stop:
         gap: Gap = gap_in_world(of, share)
-        if (b.is_one_way and gap.normal.y < LEAST_UP) or (a.is_one_way and -gap.normal.y < LEAST_UP):
+        if (b.is_one_way and gap.normal.y < LEAST_UP) or (
+            a.is_one_way and -gap.normal.y < LEAST_UP
+        ):
             return
         # Without this, a body that is pressed on would sink a little further in each step.
         sunk: double = min(max(-gap.distance - touch, 0), GRAZE, most)
@@ -205,7 +207,9 @@ def stop_at_obstacle(engine: pointer[Engine], node: pointer[Node]) -> cython.bin
         return False
     angle: double = other.angle * (1 - share)
     arm: Vec = minus(along(path.centre, path.shift, 1), along(other.centre, other.shift, share))
-    end: Vec = along(along(other.centre, other.shift, 1), turned(arm, vec(cos(angle), sin(angle))), 1)
+    end: Vec = along(
+        along(other.centre, other.shift, 1), turned(arm, vec(cos(angle), sin(angle))), 1
+    )
     path.shift, path.angle = minus(end, path.centre), path.angle + angle
     return True
 

@@ -69,7 +69,10 @@ def is_hidden(
         hull: pointer[Hull] = hull_of(other)
         if distance_to(probe, hull) < near:
             for at in range(hull.count):
-                if is_on_face or dot(minus(hull.points[at], point), normal) + hull.radius > ROUNDING:
+                if (
+                    is_on_face
+                    or dot(minus(hull.points[at], point), normal) + hull.radius > ROUNDING
+                ):
                     return True
     return False
 
@@ -100,7 +103,9 @@ def is_ghost(
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def sunk_into(hull: pointer[Hull], face: cython.int, mover: pointer[Hull], skin: double) -> Manifold:
+def sunk_into(
+    hull: pointer[Hull], face: cython.int, mover: pointer[Hull], skin: double
+) -> Manifold:
     """Clip the mover's edge that lies most against the face to the face's length."""
     found = cython.declare(Manifold)
     normal: Vec = face_normal(hull, face)
