@@ -356,35 +356,93 @@ def named(*names, **meta):
 
 
 ASEPRITE = {"app": "https://www.aseprite.org/", "version": "1.3.7-x64"}
-# The sprite has the tags idle, of frames 0 to 2, and run, of frames 3 to 5.
+TWO_TAGS = [tag("idle", 0, 2), tag("run", 3, 5)]
+
+
+def default_names(*numbers):
+    return [f"hero {number}.aseprite" for number in numbers]
+
+
+def shown(game, path, content=None):
+    """The positions of the frames, with a dash for a blank one."""
+    return "".join(str(each.x) if each.width else "-" for each in game.sheet(path, content).frames)
+
+
 EXPORTS = {
-    "gaps": ([f"hero {n}.aseprite" for n in (0, 2, 3, 5)], [0, 1], [2, 3]),
-    "empty start": ([f"hero {n}.ase" for n in (1, 2, 3, 4, 5)], [0, 1], [2, 3, 4]),
-    "empty end": ([f"hero {n}.aseprite" for n in (0, 1, 2, 3)], [0, 1, 2], [3]),
-    "untagged end": ([f"hero {n}.aseprite" for n in (0, 2, 4, 5, 6, 7)], [0, 1], [2, 3]),
-    "from 1": ([f"hero {n}.aseprite" for n in range(1, 7)], [0, 1, 2], [3, 4, 5]),
-    "from 1 with gaps": ([f"hero_{n:03}" for n in (1, 3, 4, 6)], [0, 1], [2, 3]),
-    "bare numbers": (["1", "2", "5"], [0, 1], [2]),
-    "other numbers": ([f"hero_{n}0" for n in range(1, 7)], [0, 1, 2], [3, 4, 5]),
-    "tags and frames": (["idle:0", "idle:2", "run:4"], [0, 1], [2]),
-    "frames of tags": (["idle_0", "idle_2", "run_0", "run_1"], [0, 1], [2, 3]),
-    "split tags": (["a #idle 0.ase", "a #run 0.ase", "a #run 2.ase"], [0], [1, 2]),
-    "split layers": (["a (b) 1.ase", "a (b) 4.ase", "a (c) 0.ase", "a (c) 3.ase"], [0], [1]),
-    "no numbers": (list("abcdef"), [0, 1, 2], [3, 4, 5]),
+    "gaps": (default_names(0, 2, 3, 5), "0-1", "2-3"),
+    "empty start": (default_names(1, 2, 3, 4, 5), "-01", "234"),
+    "gap and empty end": (default_names(0, 2, 3, 4), "0-1", "23-"),
+    "empty tag": (default_names(0, 1, 2, 6), "012", "---"),
+    "untagged end": (default_names(0, 2, 4, 5, 6, 7), "0-1", "-23"),
+    "from 1": (default_names(*range(1, 7)), "012", "345"),
+    "from 1, untagged end": (default_names(*range(1, 8), 9), "012", "345"),
+    "other numbers": ([f"hero_{n}_{n + 1}0" for n in range(6)], "012", "345"),
+    "tags and frames": (["idle:0", "idle:2", "run:5"], "0-1", "--2"),
+    "frames of tags": (["idle_0", "idle_2", "run_0", "run_1"], "0-1", "23-"),
+    "frames of tags from 1": ([f"{t}_{n}" for t in ("idle", "run") for n in "123"], "012", "345"),
+    "tags in brackets": (
+        [f"a ({t}) {n}.ase" for t in ("idle", "run") for n in "012"],
+        "012",
+        "345",
+    ),
+    "title like a tag": ([f"run {n}.ase" for n in (0, 1, 2, 5)], "012", "--3"),
+    "split tags": (["a #idle 0.ase", "a #run 0.ase", "a #run 2.ase"], "0--", "1-2"),
+    "split layers": (["a (b) 1.ase", "a (b) 4.ase", "a (c) 0.ase", "a (c) 5.ase"], "-0-", "-1-"),
+    "no numbers": (list("abcdef"), "012", "345"),
 }
 
 
 @pytest.mark.parametrize("export", EXPORTS)
 def test_tags_find_their_frames_when_some_are_left_out(game, export):
     names, idle, run = EXPORTS[export]
-    content = named(*names, frameTags=[tag("idle", 0, 2), tag("run", 3, 5)], **ASEPRITE)
-    assert (game.xs("hero.json#idle", content), game.xs("hero.json#run")) == (idle, run)
+    content = named(*names, frameTags=TWO_TAGS, **ASEPRITE)
+    assert (shown(game, "hero.json#idle", content), shown(game, "hero.json#run")) == (idle, run)
 
 
-def test_a_tag_of_only_empty_frames_shows_nothing(game):
-    content = named("a 0.ase", "a 3.ase", "a 4.ase", frameTags=[tag("hidden", 1, 2)])
-    (frame,) = game.sheet("hero.json#hidden", content).frames
-    assert (frame.width, frame.height, frame.size) == (0, 0, (1, 2))
+@pytest.mark.parametrize(
+    ("names", "cause"),
+    [
+        (default_names(0, 1, 2, 3), "no --frame-range"),
+        (default_names(0, 2), "no --frame-range"),
+        (default_names(1, 3, 4, 6), "from 0 or from 1"),
+        (["hero_1", "hero_2", "hero_3", "hero_4", "hero_5"], "from 0 or from 1"),
+        (list("abcd"), "default Item Filename"),
+    ],
+)
+def test_an_ambiguous_export_fails_and_names_the_option(game, names, cause):
+    problem = game.problem(named(*names, frameTags=TWO_TAGS, **ASEPRITE))
+    assert cause in problem
+    assert "--ignore-empty" in problem
+
+
+def test_a_tag_of_very_many_missing_frames_is_refused(game):
+    content = named(*default_names(0, 2), frameTags=[tag("run", 0, 1e30)])
+    assert "limit of 65,535" in game.problem(content)
+
+
+def test_an_empty_frame_lasts_as_long_as_its_neighbour(game):
+    content = named(*default_names(0, 2, 4), frameTags=[tag("blink", 1, 4)])
+    for frame, duration in zip(content["frames"], (10, 20, 40), strict=True):
+        frame["duration"] = duration
+    frames = game.sheet("hero.json#blink", content).frames
+    assert [each.seconds for each in frames] == [0.02, 0.02, 0.02, 0.04]
+    assert {each.size for each in frames} == {(1, 2)}
+
+
+def test_the_tags_of_another_tool_count_the_frames_of_the_file(game):
+    content = named("a0", "a5", "a9", frameTags=[tag("run", 1, 2)])
+    assert game.xs("hero.json#run", content) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("frame", "first", "line"),
+    [('{"x": 0,\n"y": []}', 0, 5), ("7", 0, 4), ('{"x": 0, "y": 0, "w": 1, "h": 1}', "null", 6)],
+)
+def test_a_mistake_is_given_its_line(game, frame, first, line):
+    good, tags = json.dumps(cell(0)), f'[{{"name": "\t",\n"from": {first}, "to": 0}}]'
+    frames = f'{{\n"a": {good},\n"a":\n{{"frame": {frame}}}}}'
+    text = f'{{"frames": {frames},\n"meta": {{"frameTags": {tags}}}}}'
+    assert f"See line {line}." in game.problem(text.encode())
 
 
 def test_an_export_of_one_tag_lacks_the_others(game):
@@ -397,6 +455,11 @@ def test_an_export_of_one_tag_lacks_the_others(game):
 def test_an_outer_tag_keeps_the_frames_that_are_named_after_an_inner_one(game):
     content = named("all_0", "hit_0", "all_2", frameTags=[tag("all", 0, 2), tag("hit", 1, 1)])
     assert (game.xs("hero.json#all", content), game.xs("hero.json#hit")) == ([0, 1, 2], [1])
+
+
+def test_an_outer_tag_needs_no_frame_of_its_own(game):
+    content = named("idle_0", "idle_2", "run_0", frameTags=[tag("all", 0, 5), *TWO_TAGS])
+    assert shown(game, "hero.json#all", content) == "0-12--"
 
 
 def test_tags_that_aseprite_has_renumbered_stay_as_they_are(game):

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 Place = Sequence[str | int]
-"""The keys and positions that lead to a value."""
+"""The keys and positions that lead to a value. A member of an object may go by either."""
 
 _SPACE = re.compile(r"[ \t\n\r]*")
-_skip = json.JSONDecoder(parse_int=str).raw_decode
+_skip = json.JSONDecoder(parse_int=str, strict=False).raw_decode
 
 
 def line_of_damage(text: str, error: Exception) -> int:
@@ -28,7 +28,8 @@ def line_of(text: str, place: Place) -> int:
     """The line of the value; or of the nearest one around it, if it is not there."""
     start = at = after_space(text, 0)
     for step in place:
-        found = next((each for each in members(text, at) if each[0] == step), None)
+        numbered = enumerate(members(text, at))
+        found = next((each for position, each in numbered if step in (position, each[0])), None)
         if found is None:
             break
         _, start, at = found

@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from covey.assets.json_lines import Place, line_of
 from covey.assets.paths import composed
 from covey.assets.text_files import EncodingError, decode_text
 from covey.ecs.handle import Handle
 from covey.render.image import Image
-from covey.sprite.frame_numbers import NOT_EXPORTED, NUMBERED_NAME, Span, positions_of
+from covey.sprite.frame_numbers import NUMBERED_NAME, Span, positions_of
 from covey.sprite.sheet import Frame, SpriteSheet
 
 if TYPE_CHECKING:
@@ -76,11 +77,18 @@ class _Pairs(dict[str, Any]):
 class _Object:
     """A JSON object that can say where in the file a mistake is. A null counts as absent."""
 
-    def __init__(self, value: object, place: str, path: str = "") -> None:
+    def __init__(self, value: object, text: str, route: Place, place: str, path: str = "") -> None:
+        self.text, self.route, self.place, self.path = text, route, place, path
         if not isinstance(value, _Pairs):
             what = f"{place}: {path[:-1]}" if path else place
-            raise ValueError(f"{what} must be an object, not {reprlib.repr(value)}. {_FIX}")
-        self.fields, self.place, self.path = value, place, path
+            raise self.error(f"{what} must be an object, not {reprlib.repr(value)}.")
+        self.fields = value
+
+    def error(self, message: str, *keys: str | int) -> ValueError:
+        return ValueError(f"{message} See line {line_of(self.text, [*self.route, *keys])}. {_FIX}")
+
+    def inner(self, value: object, keys: Place, place: str, path: str = "") -> "_Object":
+        return _Object(value, self.text, [*self.route, *keys], place, path)
 
     def within(self, part: str) -> str:
         return part if self.place == _THIS_FILE else f"{self.place}: {part}"
@@ -88,14 +96,14 @@ class _Object:
     def wrong(self, key: str, wanted: str) -> ValueError:
         value = self.fields.get(key)
         found = "it is missing" if value is None else f"it is {reprlib.repr(value)}"
-        return ValueError(f"{self.place}: {self.path}{key} must be {wanted}, but {found}. {_FIX}")
+        return self.error(f"{self.place}: {self.path}{key} must be {wanted}, but {found}.", key)
 
     def get(self, key: str, default: Any = None) -> Any:
         value = self.fields.get(key)
         return default if value is None else value
 
     def child(self, key: str) -> "_Object":
-        return _Object(self.get(key, _Pairs([])), self.place, f"{self.path}{key}.")
+        return self.inner(self.get(key, _Pairs([])), [key], self.place, f"{self.path}{key}.")
 
     def items(self, key: str) -> list[Any]:
         if not isinstance(items := self.get(key, []), list):
@@ -104,7 +112,10 @@ class _Object:
 
     def children(self, key: str) -> "list[_Object]":
         numbered = enumerate(self.items(key))
-        return [_Object(each, self.place, f"{self.path}{key}[{n}].") for n, each in numbered]
+        return [
+            self.inner(each, [key, n], self.place, f"{self.path}{key}[{n}].")
+            for n, each in numbered
+        ]
 
     def number(self, key: str, default: float | None = None, low: float = -math.inf) -> float:
         value = self.get(key, default)
@@ -149,7 +160,7 @@ def _parse(data: bytes, place: str) -> _Object:
             f'{place} is JSON, but no sprite sheet: it has no "frames". Export JSON (Hash or '
             "Array) from Aseprite or TexturePacker. Other JSON needs a loader of its own."
         )
-    return _Object(document, place)
+    return _Object(document, text, [], place)
 
 
 def _packs(data: bytes, context: "LoadContext") -> Iterator[tuple[_Object, list[Frame]]]:
@@ -196,23 +207,24 @@ def _entries(page: _Object) -> list[tuple[str, _Object]]:
     listed = page.get("frames")
     if isinstance(listed, list):
         pairs = [((isinstance(each, dict) and each.get("filename")) or "", each) for each in listed]
+        order = list(range(len(pairs)))
     elif isinstance(listed, _Pairs):
-        pairs = _in_order(listed.pairs)
+        pairs, order = listed.pairs, _in_order([name for name, _ in listed.pairs])
     else:
         raise page.wrong("frames", "a list or an object")
-    return [
-        (str(name), _Object(entry, page.within(f"Frame {name or number!r}")))
-        for number, (name, entry) in enumerate(pairs)
+    entries = [
+        (str(name), page.inner(entry, ["frames", n], page.within(f"Frame {name or n!r}")))
+        for n, (name, entry) in enumerate(pairs)
     ]
+    return [entries[position] for position in order]
 
 
-def _in_order(pairs: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
+def _in_order(names: list[str]) -> list[int]:
     """Tags count frames, and a tool that sorts keys puts "hero 10" before "hero 2"."""
-    found = [NUMBERED_NAME.fullmatch(name) for name, _ in pairs]
-    numbers = {each[0]: int(each[2]) for each in found if each}
-    if len(numbers) < len(pairs) or len({(each[1], each[3]) for each in found if each}) > 1:
-        return pairs
-    return sorted(pairs, key=lambda pair: numbers[pair[0]])
+    found = [each for name in dict.fromkeys(names) if (each := NUMBERED_NAME.fullmatch(name))]
+    if len(found) < len(names) or len({(each[1], each[3]) for each in found}) > 1:
+        return list(range(len(names)))
+    return sorted(range(len(names)), key=lambda position: int(found[position][2]))
 
 
 def _frame(name: str, entry: _Object, image: Handle[Image], image_size: _Object) -> Frame:
@@ -222,9 +234,9 @@ def _frame(name: str, entry: _Object, image: Handle[Image], image_size: _Object)
     right, bottom = (x + height, y + width) if rotated else (x + width, y + height)
     across, down = image_size.whole("w", right), image_size.whole("h", bottom)
     if right > across or bottom > down:
-        raise ValueError(
+        raise area.error(
             f"{entry.place}: frame reaches to ({right}, {bottom}), but the image's size is given "
-            f"as {across} x {down}. {_FIX}"
+            f"as {across} x {down}."
         )
     offset = trimmed.whole("x", 0, -math.inf), trimmed.whole("y", 0, -math.inf)
     size = source.whole("w", width), source.whole("h", height)
@@ -235,31 +247,33 @@ def _frame(name: str, entry: _Object, image: Handle[Image], image_size: _Object)
     try:
         return Frame(image, x, y, width, height, **details, seconds=seconds, name=name)
     except ValueError as error:
-        raise ValueError(f"{entry.place}: {error} {_FIX}") from None
+        raise entry.error(f"{entry.place}: {error}") from None
 
 
 def _tags(pack: _Object, frames: list[Frame]) -> Iterator[tuple[str, _Part]]:
     meta, tags, spans = pack.child("meta"), [], []
     for listed in meta.children("frameTags"):
         name = str(listed.get("name", ""))
-        tags.append(tag := _Object(listed.fields, pack.within(f"Tag {name!r}")))
+        tags.append(tag := listed.inner(listed.fields, [], pack.within(f"Tag {name!r}")))
         spans.append(Span(name, first := tag.whole("from"), tag.whole("to", None, first)))
     app, version = str(meta.get("app")), str(meta.get("version"))
-    found = positions_of(spans, [frame.name for frame in frames], app, version)
+    try:
+        found = positions_of(spans, [frame.name for frame in frames], app, version)
+    except ValueError as error:
+        raise ValueError(pack.within(str(error))) from None
     for tag, span, positions in zip(tags, spans, found, strict=True):
-        if positions is None:
-            raise ValueError(
-                f"{tag.place}: to must be below {len(frames)}, the number of frames, but it is "
-                f"{span.last}. If empty frames are left out, put {{frame}} in the frames' names. "
-                f"{_FIX}"
-            )
-        if positions is not NOT_EXPORTED:
-            own = frames[positions.start : positions.stop]
-            yield span.name, _played(tag, own or [_blank_like(frames[0])])
+        if positions:
+            yield span.name, _played(tag, list(_with_blanks(frames, positions)))
 
 
-def _blank_like(frame: Frame) -> Frame:
-    return replace(frame, width=0, height=0, seconds=0.1, name="")
+def _with_blanks(frames: list[Frame], positions: list[int | None]) -> Iterator[Frame]:
+    """The file has no duration for an empty frame, so it lasts as long as its neighbour."""
+    nearest = next((each for each in positions if each is not None), 0)
+    for position in positions:
+        if position is None:
+            yield replace(frames[nearest], width=0, height=0, name="")
+        else:
+            yield frames[nearest := position]
 
 
 def _played(tag: _Object, frames: list[Frame]) -> _Part:
@@ -281,8 +295,9 @@ def _animations(pack: _Object, named: dict[str, Frame]) -> Iterator[tuple[str, _
         members = list(map(str, animations.items(name)))
         for member in members:
             if member not in named:
-                raise ValueError(
+                raise animations.error(
                     f"{pack.within('Animation')} {name!r} plays the frame {member!r}, "
-                    f"which the sheet lacks. {_FIX}"
+                    "which the sheet lacks.",
+                    name,
                 )
         yield name, _Part([named[member] for member in members], len(members))
