@@ -90,3 +90,21 @@ def test_a_specular_texture_that_is_laid_otherwise_is_averaged(game):
 def test_an_unlit_surface_has_its_diffuse_colour(game):
     made = converted(game, Gltf(), "KHR_materials_unlit", diffuseFactor=[1, 0, 0, 1])
     assert (tuple(made.color), made.unlit) == ((1, 0, 0, 1), True)
+
+
+@pytest.mark.parametrize(
+    ("listed", "fallback", "expected"),
+    [
+        ("extensionsUsed", {"baseColorFactor": [0, 1, 0, 1]}, (0, 1, 0)),
+        ("extensionsUsed", {"metallicFactor": 0}, (1, 0, 0)),
+        ("extensionsRequired", {"baseColorFactor": [0, 1, 0, 1]}, (1, 0, 0)),
+    ],
+)
+def test_a_fallback_is_kept_unless_it_is_a_stub_or_the_extension_is_required(
+    game, listed, fallback, expected
+):
+    file, red = Gltf(), {"diffuseFactor": [1, 0, 0, 1], "specularFactor": [0, 0, 0]}
+    file.json[listed] = [EXTENSION]
+    file.add("materials", pbrMetallicRoughness=fallback, extensions={EXTENSION: red})
+    assert game.model(file).problems == ()
+    assert_allclose(color_of(game.part("Material0", StandardMaterial)), expected, atol=0.01)

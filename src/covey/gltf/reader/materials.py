@@ -82,9 +82,8 @@ class Materials:
         )
 
     def _surface(self, material: schema.Material, place: str) -> _Surface:
-        """Specular-glossiness, where it is given, takes the place of metallic-roughness."""
-        if not (given := material.extensions.specular_glossiness):
-            own = material.pbr_metallic_roughness
+        own, given = material.pbr_metallic_roughness, material.extensions.specular_glossiness
+        if not given or self._is_fallback(own, given):
             return _Surface(
                 color_of(own.base_color_factor),
                 own.metallic_factor,
@@ -98,6 +97,13 @@ class Materials:
         if given not in self._converted:
             self._converted[given] = self._convert(given, place)
         return self._converted[given]
+
+    def _is_fallback(self, own: schema.MetallicRoughness, given: schema.SpecularGlossiness) -> bool:
+        """Whether the file offers `own` in its place. One without its colour is a mere stub."""
+        if schema.SPECULAR_GLOSSINESS in self._file.document.extensions_required:
+            return False
+        is_tinted = own.base_color_factor != (1, 1, 1, 1)
+        return own.base_color_texture is not None or (is_tinted and given.diffuse_texture is None)
 
     def _convert(self, given: schema.SpecularGlossiness, place: str) -> _Surface:
         diffuse = np.clip(given.diffuse_factor, 0, 1)

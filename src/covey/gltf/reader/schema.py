@@ -11,11 +11,12 @@ Pair = tuple[Real, Real]
 Triple = tuple[Real, Real, Real]
 Quadruple = tuple[Real, Real, Real, Real]
 
+SPECULAR_GLOSSINESS = "KHR_materials_pbrSpecularGlossiness"
 SUPPORTED_EXTENSIONS = (
     "EXT_texture_webp",
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
-    "KHR_materials_pbrSpecularGlossiness",
+    SPECULAR_GLOSSINESS,
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_texture_transform",
@@ -185,7 +186,7 @@ class MaterialExtensions(Element, frozen=True):
     unlit: Element | None = field(default=None, name="KHR_materials_unlit")
     glow: Glow = field(default=Glow(), name="KHR_materials_emissive_strength")
     specular_glossiness: SpecularGlossiness | UnsetType = field(
-        default=UNSET, name="KHR_materials_pbrSpecularGlossiness"
+        default=UNSET, name=SPECULAR_GLOSSINESS
     )
 
 
