@@ -159,7 +159,7 @@ def test_a_write_that_cannot_work_raises(mode, system, cause):
 
 
 def test_a_misspelt_keyword_is_the_one_that_is_named():
-    with pytest.raises(TypeError, match="no field 'angel'"):
+    with pytest.raises(TypeError, match=r"no field 'angel'\. Did you mean 'angle'"):
         Transform(x=1, position=Vec2(), angel=1)
 
 

@@ -26,7 +26,8 @@ def name_of(kind: object) -> str:
 def unknown_field(cls: Any, name: str) -> str:
     fields = [each for each in cls.__schema__.by_name if not each.startswith("_")]
     listing = f"Its fields are {', '.join(fields)}." if fields else "It has no fields."
-    return f"{cls.__name__} has no field {name!r}.{closest(name, fields)} {listing}"
+    near = closest(name, [*fields, *(each for each in cls._keywords if each != name)])
+    return f"{cls.__name__} has no field {name!r}.{near} {listing}"
 
 
 def no_such_field(cls: type, name: str) -> Exception:
