@@ -103,7 +103,7 @@ class Reader:
         return outer
 
     def collider(self, entity: int) -> tuple[int, list[Any], list[tuple[type, list[Any]]]] | None:
-        """The entity whose Collider counts, that one's values, and each shape's class and values."""
+        """The entity whose Collider counts, its values, and each shape's class and values."""
         if (found := self.shapes.get(Entity(entity))) is None:
             return None
         shapes = zip(SHAPES, found[1:], strict=True)

@@ -131,7 +131,7 @@ def sweep_through_trees(
 def find_swept_pairs(
     engine: pointer[Engine], has_moved: cython.bint, is_lively: cython.bint
 ) -> cython.void:
-    """Fill `swept_pairs`, in order. Unless `is_lively`, no two that move can matter to each other."""
+    """Fill `swept_pairs`, in order. Without `is_lively`, pairs that both move are left out."""
     engine.swept.count = engine.swept_pairs.count = 0
     sweep_through_trees(engine, address(engine.stepped), has_moved, is_lively)
     if has_moved:

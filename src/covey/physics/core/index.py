@@ -1,4 +1,4 @@
-"""The library's two trees of bounds. What is static or asleep is in `fixed`, all else in `moving`."""
+"""The library's trees of bounds. What is static or asleep is in `fixed`, all else in `moving`."""
 
 import cython
 from cython import address, cast, p_void, pointer, sizeof
