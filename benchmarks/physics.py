@@ -1,7 +1,8 @@
-"""A whole frame with a pile of bodies, against pymunk's step alone on the same pile.
+"""Frames with a pile of bodies, against pymunk's step alone, and frames with bodies at rest.
 
-Each lets the pile settle first. The two order their contacts differently, so bodies do not come to
-the same places: what is compared is the height of the pile and its number of contacts.
+Each pile settles first, and one body that cannot sleep keeps all of Covey's awake. The two order
+their contacts differently, so bodies do not come to the same places: what is compared is the height
+of the pile and its number of contacts.
 """
 
 from collections.abc import Iterator
@@ -42,8 +43,37 @@ def pile(scale: Scale) -> Iterator[Row]:
             ours, theirs = race(contenders, scale.repeats(100), drift=_LEEWAY)
             if not np.allclose(sides[0].pile(), sides[1].pile(), rtol=_LEEWAY):
                 raise Disagreement(f"The piles differ: {sides[0].pile()}, {sides[1].pile()}.")
+            if sum(each.sleeping for each in app.world.query(RigidBody)) > count // 100:
+                raise Disagreement("Some of the pile has fallen asleep.")
         work = f"A frame with {count:,} piled {name}"
         yield time_ratio(work, ours, "pymunk's step", theirs, at_most=1.25)
+
+
+def rest(scale: Scale) -> Iterator[Row]:
+    count = scale.entities(5_000)
+    with App(threads=1) as resting, App(threads=1) as static:
+        sides = [_beside_drifters(resting, count, RigidBody()), _beside_drifters(static, count)]
+        ours, theirs = race(sides, scale.repeats(300), drift=1e-4)
+    work = f"A frame with 100 moving bodies and {count:,} at rest"
+    yield time_ratio(work, ours, "those as static colliders", theirs, at_most=3)
+
+
+def _beside_drifters(app: App, count: int, *body: RigidBody) -> Contender:
+    world = app.add_plugins(TransformPlugin(), PhysicsPlugin()).world
+    world.spawn(BoxCollider(Vec2(24 * count + 100, 20)), Transform(y=-10))
+    for at in range(count):
+        world.spawn(CircleCollider(4), Transform(x=12 * at, y=3.9), *body)
+    for at in range(100):
+        drifting = RigidBody(velocity=Vec2(30, 0), gravity_scale=0)
+        world.spawn(CircleCollider(4), drifting, Transform(x=30 * at, y=100))
+    for _ in range(120):
+        app.update(_STEP)
+    places = world.query(Transform, where=With[CircleCollider])
+    return Contender(
+        f"{len(body)} bodies",
+        lambda: app.update(_STEP),
+        lambda: sorted((each.x, each.y) for each in places),
+    )
 
 
 class _Covey:
@@ -52,8 +82,8 @@ class _Covey:
         for (x, y), size in _WALLS:
             app.world.spawn(BoxCollider(Vec2(*size)), Transform(x=x, y=y))
         shape = BoxCollider(Vec2(_SIZE, _SIZE)) if are_boxes else CircleCollider(_SIZE / 2)
-        for x, y in places.tolist():
-            app.world.spawn(shape, RigidBody(), Transform(x=x, y=y))
+        for at, (x, y) in enumerate(places.tolist()):
+            app.world.spawn(shape, RigidBody(can_sleep=at != _COLUMNS // 2), Transform(x=x, y=y))
 
     def step(self) -> None:
         self.app.update(_STEP)

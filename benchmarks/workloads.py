@@ -70,6 +70,7 @@ WORKLOADS: dict[str, Callable[[Scale], Iterator[Row]]] = {
     "spawn-prefab": scenes.prefabs,
     "scripts": scripts.against_methods,
     "physics": physics.pile,
+    "physics-rest": physics.rest,
     "particles": particles.against_numpy,
     "tile-maps": tile_maps.by_size,
     "models": models.against_numpy,

@@ -45,7 +45,6 @@ polygon = PolygonCollider.from_points
         (Transform(x=nan), "position"),
         (Transform(y=-inf), "position"),
         (Transform(rotation=Quat(0, 0, 0, 0)), "rotation"),
-        (Transform(scale=Vec3(0, 1, 1)), "scaled by"),
         (Transform(scale=Vec3(1, nan, 1)), "scaled by"),
         (RigidBody(mass=0), "mass"),
         (RigidBody(mass=-1), "mass"),

@@ -249,3 +249,9 @@ def test_random_play_never_leaves_it_inside_anything(lab, new_hero):
         for _ in range(10):
             hero.walk(speed, 1)
             assert lab.physics.overlapping(shape, Vec2(*hero.at), exclude=hero.entity) == []
+
+
+def test_still_ground_far_from_the_origin_carries_it_by_exactly_nothing(lab, new_hero):
+    lab.block(-30_000.3, -20, 29_000, 0.3)
+    heroes = [new_hero(20_000 + 17.7 * at) for at in range(4)]
+    assert [each.state.ground_velocity for each in heroes] == [Vec2()] * 4

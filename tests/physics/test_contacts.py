@@ -47,3 +47,16 @@ def test_a_resting_contact_lasts_through_an_edit_and_ends_with_a_despawn(lab):
     lab.world.despawn(body)
     lab.run()
     assert lab.ended == [(floor, part)]
+
+
+def test_the_parts_of_a_collider_take_its_settings_and_its_name(space):
+    zone = space.spawn(Collider(sensor=True))
+    for left in (20, 40):
+        space.block(left, -9, left + 20, 9, Collider(part_of_parent=True), ChildOf(zone))
+    ball = space.spawn(CircleCollider(5), RigidBody(velocity=Vec2(60, 0)))
+    space.run(90)
+    assert (len(space.began), space.ended) == (1, [(zone, ball)])
+    assert space.physics.at_point(Vec2(40, 0), sensors=True) == [zone]
+    space.get(zone, Collider).sensor = False
+    space.run()
+    assert space.physics.raycast(Vec2(), Vec2(50, 0)).entity == zone

@@ -5,16 +5,19 @@ import time
 import numpy as np
 import pytest
 
-from covey import DefaultPlugins, Entity, Headless, Name, Vec2
+from covey import DefaultPlugins, Entity, Headless, Name, Vec2, With
 from covey.assets import MemorySource
 from covey.lighting import LightingPlugin, Occluder2D
 from covey.particles import ParticlePlugin
 from covey.physics import (
     BoxCollider,
     CharacterController,
+    CircleCollider,
     Collider,
+    Physics,
     PhysicsPlugin,
     PolygonCollider,
+    RigidBody,
 )
 from covey.render import Anchor
 from covey.scene import ScenePlugin, load, save
@@ -180,6 +183,22 @@ def test_a_character_runs_over_the_seam_of_two_chunks_and_falls_into_a_new_hole(
     game.tilemap.fill("ground", 34, 0, 30, 2, 0)
     game.step(20)
     assert place.y < -10
+
+
+def test_a_sensor_is_one_entity_across_chunks_and_edits(game):
+    build(game, [[4] * 64, [1] * 64])
+    spikes, _ = game.world.query(Entity, Name, where=With[Collider]).single()
+    rolling = RigidBody(velocity=Vec2(60, 0)), Collider(friction=0)
+    ball = game.world.spawn(CircleCollider(1), rolling, Transform(x=100, y=-3))
+    for frame in range(60):
+        if frame == 45:
+            game.tilemap.fill("ground", 0, 0, 32, 1, 0)
+        game.step()
+        assert game.world.resource(Physics).touching(ball) == [spikes]
+    assert tuple(game.world.get(ball, Transform).position) == pytest.approx((160, -3), abs=0.3)
+    game.tilemap.fill("ground", 32, 0, 32, 1, 0)
+    game.step()
+    assert not game.world.is_alive(spikes)
 
 
 def test_a_game_without_physics_does_not_import_pymunk():

@@ -92,7 +92,7 @@ def _capsule(space: Affine, size: Any, offset: Any) -> list[Hull]:
 
 def _polygons(space: Affine, polygons: Any) -> list[Hull]:
     hulls = []
-    for number, outline in enumerate(polygons if isinstance(polygons, Iterable) else [polygons]):
+    for number, outline in enumerate(polygons):
         label = f"PolygonCollider.polygons[{number}]"
         try:
             corners = [(x + 0.0, y + 0.0) for x, y in outline]

@@ -172,9 +172,8 @@ def move_top_down(walker: pointer[Walker], wanted: Vec) -> cython.void:
         walker.wall_normal = hit.gap.normal
         push(walker, hit.piece, scaled(hit.gap.normal, -1))
         motion = what_is_left(motion, address(hit))
-        if dot(motion, before) < -1e-9 or dot(motion, wanted) <= 0:  # It is in a corner.
-            if dot(walker.velocity, before) < -1e-9:
-                walker.velocity = vec(0, 0)
+        if min(dot(motion, before), dot(motion, wanted)) < -1e-9:  # It is in a corner.
+            walker.velocity = vec(0, 0)
             return
 
 
