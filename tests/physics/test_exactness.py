@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -14,6 +15,7 @@ from covey import (
     EventReader,
     FixedUpdate,
     Mut,
+    Name,
     Query,
     Random,
     Res,
@@ -180,6 +182,17 @@ def test_a_save_that_is_added_brings_no_contacts(lab, new_lab, tmp_path):
         [(floor, ball)],
         [],
     )
+
+
+def test_a_save_from_before_bodies_slept_goes_on_with_its_contacts(lab):
+    load(lab.world, Path(__file__).with_name("save-format-1.covey"), replace=True)
+    named = {name.value: entity for entity, name in lab.world.query(Entity, Name)}
+    lab.run(60)
+    heights = {name: round(lab.at(entity)[1]) for name, entity in named.items()}
+    boxes = {"box 0": 8, "box 1": 24, "box 2": 40}
+    assert heights == {"floor": -10, **boxes, "lamp": 50, "hero": 12, "lift": 50}
+    assert (lab.began, lab.ended, lab.get(named["box 2"], RigidBody).sleeping) == ([], [], True)
+    assert lab.physics.touching(named["floor"]) == [named["box 0"], named["hero"]]
 
 
 def test_a_scene_has_all_that_starts_a_run(original, tmp_path):

@@ -90,7 +90,7 @@ def follow_bodies(
 
 def _begin_epoch(physics: Physics, memory: PhysicsMemory) -> None:
     physics._epoch, physics._memory = physics._world.epoch, tuple(field_values(memory))
-    physics._touching = Touching(memory.touching, memory.resting)
+    physics._touching = Touching(memory.touching)
     physics._are_joints_stale = True
     physics._mirror.simulation.begin_epoch()
 

@@ -2,7 +2,6 @@
 
 import cmath
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -51,8 +50,9 @@ def search_error(shape: Shape | None, start: Vec2, end: Vec2, angle: float) -> E
     return ValueError("A physics query cannot use this shape. Keep its sizes from 0.001 to 1e9.")
 
 
-def _partners(touching: Iterable[tuple[int, int]] = ()) -> dict[int, list[int]]:
+def _partners(rows: Any = None) -> dict[int, list[int]]:
     found: dict[int, list[int]] = {}
+    touching = [] if rows is None else rows.tolist()
     for pair in sorted(each for a, b in touching for each in ((a, b), (b, a))):
         found.setdefault(pair[0], []).append(Entity(pair[1]))
     return found
@@ -69,7 +69,7 @@ ENGINE = View(
 )
 PARTNERS = View(
     ["touching"],
-    lambda physics: [physics._touching.pairs],
+    lambda physics: [physics._touching.rows],
     _partners,
     DictShape(NumberShape(int), ListShape(NumberShape(Entity))),
 )
@@ -180,9 +180,7 @@ class Physics:
     @_native
     def touching(self, entity: Entity) -> list[Entity]:
         """The colliders whose contact with this one has begun and not ended, by id."""
-        return sorted(
-            Entity(a if b == entity else b) for a, b in self._touching.pairs if entity in (a, b)
-        )
+        return self._touching.partners_of(entity)
 
     def _search(
         self,

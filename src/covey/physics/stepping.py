@@ -1,6 +1,7 @@
 """The systems of a step."""
 
 import math
+from functools import partial
 from typing import Any
 
 from covey.ecs._core import EventWriter, Query, Removed, field_values, read_field
@@ -8,6 +9,7 @@ from covey.ecs.commands import Commands
 from covey.ecs.entity import Entity
 from covey.ecs.parameters import Res, ResMut
 from covey.ecs.query_spec import Changed, Mut, Or, With
+from covey.physics._simulation import reported_pair_rests
 from covey.physics.bodies import CharacterController, RigidBody
 from covey.physics.errors import LARGEST, PhysicsError
 from covey.physics.events import ContactBegan, ContactEnded, JointBroke
@@ -116,7 +118,7 @@ def step_physics(
     physics._has_stepped = True
     has_joints = linkage.joints or len(read_field(memory, "joints"))
     orphans = linkage.prepare(memory.joints, mirror.bodies, living) if has_joints else []
-    arrays, touches = simulation.end_step(characters, iterations, earlier)
+    arrays, touches, woken = simulation.end_step(characters, iterations, earlier)
     for name, array in zip(_OF_THE_CORE, arrays, strict=True):
         if array is not None:
             setattr(memory, name, array)
@@ -126,9 +128,10 @@ def step_physics(
     for entity, kind in sorted(orphans + overloaded):
         commands.remove(Entity(entity), JOINTS[kind])
         broke.send(JointBroke(Entity(entity)))
-    endings, beginnings = physics._touching.follow(touches, arrays[1])
+    rests = partial(reported_pair_rests, read_field(memory, "resting"))
+    endings, beginnings = physics._touching.follow(touches, woken, rests)
     if endings or beginnings:
-        memory.touching = physics._touching.rows()
+        memory.touching = physics._touching.rows
         for ending in endings:
             ended.send(ending)
         for beginning in beginnings:

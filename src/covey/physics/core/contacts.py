@@ -79,7 +79,7 @@ def earlier_contact(engine: pointer[Engine], key: pointer[Key]) -> pointer[Conta
     while engine.earlier < engine.earlier_end and is_before(address(engine.earlier.key), key):
         engine.earlier += 1
     if engine.earlier == engine.earlier_end or is_before(key, address(engine.earlier.key)):
-        return resting_contact(engine, key)
+        return resting_contact(address(engine.earlier_resting), key)
     return engine.earlier
 
 

@@ -110,41 +110,67 @@ def by_left_side(one: Constant, other: Constant) -> cython.int:
 @cython.cfunc
 @cython.exceptval(check=False)
 def sweep_through_trees(
-    engine: pointer[Engine], nodes: pointer[List], has_moved: cython.bint, is_lively: cython.bint
-) -> cython.void:
+    engine: pointer[Engine], nodes: pointer[List], has_moved: cython.bint
+) -> cython.bint:
+    """Add to `swept` the pieces that are fast or special. Returns whether any is special.
+
+    Two pieces that both move matter to each other only if one is special. Before the move, that is
+    what can stop a body. After it, that is what reports its contacts.
+    """
+    has_special: cython.bint = False
+    swept = cython.declare(SweptPiece)
     for at in range(nodes.count):
         node: pointer[Node] = node_at(nodes, at)
+        if not node.is_in_moving_index or node.is_absent:
+            continue
         travel: double = length_of(node.path.shift) + fabs(node.path.angle) * node.reach
-        node.is_fast = node.is_stepped and travel > node.thinnest / 2
-        for each in range(node.piece_count if node.is_fast else 0):
+        can_be_fast: cython.bint = node.is_stepped and (has_moved or node.role != CHARACTER)
+        swept.is_fast = can_be_fast and travel > node.thinnest / 2
+        for each in range(node.piece_count):
             own: pointer[Piece] = node.pieces + each
-            swept: SweptPiece = SweptPiece(swept_bounds(own, -1 if has_moved else 1), own)
+            stops_bodies: cython.bint = node.kind != DYNAMIC or node.is_bullet
+            swept.is_special = own.interest != 0 if has_moved else stops_bodies
+            if not (swept.is_fast or swept.is_special) or (own.is_sensor and not has_moved):
+                continue
+            swept.bounds, swept.piece = swept_bounds(own, -1 if has_moved else 1), own
             push_item(engine, address(engine.swept), address(swept), sizeof(SweptPiece))
-            find_pieces(engine, swept.bounds, is_lively)
-            for other in range(engine.found.count):
-                if not is_beside_path(node, found_at(engine, other)):
-                    note_swept_pair(engine, own, found_at(engine, other), has_moved)
+            has_special |= swept.is_special
+            if swept.is_fast:
+                find_pieces(engine, swept.bounds, swept.is_special)
+                for other in range(engine.found.count):
+                    if not is_beside_path(node, found_at(engine, other)):
+                        note_swept_pair(engine, own, found_at(engine, other), has_moved)
+    return has_special
 
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def find_swept_pairs(
-    engine: pointer[Engine], has_moved: cython.bint, is_lively: cython.bint
-) -> cython.void:
-    """Fill `swept_pairs`, in order. Without `is_lively`, pairs that both move are left out."""
-    engine.swept.count = engine.swept_pairs.count = 0
-    sweep_through_trees(engine, address(engine.stepped), has_moved, is_lively)
-    if has_moved:
-        sweep_through_trees(engine, address(engine.characters), has_moved, is_lively)
+def sweep_through_each_other(engine: pointer[Engine], has_moved: cython.bint) -> cython.void:
+    """The trees cannot tell of two paths that cross far from where either begins."""
     swept: pointer[SweptPiece] = cast(pointer[SweptPiece], engine.swept.items)
-    if is_lively and engine.swept.count > 1:  # Two paths can cross far from where either begins.
-        qsort(swept, engine.swept.count, sizeof(SweptPiece), by_left_side)
-        for at in range(engine.swept.count):
-            for other in range(at + 1, engine.swept.count):
-                if swept[other].bounds.left > swept[at].bounds.right:
-                    break
-                if meet(swept[at].bounds, swept[other].bounds):
-                    note_swept_pair(engine, swept[at].piece, swept[other].piece, has_moved)
+    end: pointer[SweptPiece] = swept + engine.swept.count
+    qsort(swept, engine.swept.count, sizeof(SweptPiece), by_left_side)
+    while swept < end:
+        other: pointer[SweptPiece] = swept + 1
+        while other < end and other.bounds.left <= swept.bounds.right:
+            if (swept.is_special | other.is_special) & (swept.is_fast | other.is_fast):
+                if meet(swept.bounds, other.bounds):
+                    note_swept_pair(engine, swept.piece, other.piece, has_moved)
+            other += 1
+        swept += 1
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def find_swept_pairs(engine: pointer[Engine], has_moved: cython.bint) -> cython.void:
+    """Fill `swept_pairs`, in order. A pair may be there more than once."""
+    engine.swept.count = engine.swept_pairs.count = 0
+    has_special: cython.bint = sweep_through_trees(engine, address(engine.stepped), has_moved)
+    has_special |= sweep_through_trees(engine, address(engine.characters), has_moved)
+    for at in range(engine.swept.count if has_special else 0):
+        if cast(pointer[SweptPiece], engine.swept.items)[at].is_fast:
+            sweep_through_each_other(engine, has_moved)
+            break
     if engine.swept_pairs.count:
         qsort(engine.swept_pairs.items, engine.swept_pairs.count, sizeof(Pair), compare_pairs)
 
@@ -236,13 +262,10 @@ def stop_at_scenery(engine: pointer[Engine], node: pointer[Node]) -> cython.void
 def stop_fast_bodies(engine: pointer[Engine]) -> cython.void:
     """Bullets meet dynamic bodies in a second round, once the paths of those are settled."""
     node: pointer[Node]
-    has_bullet: cython.bint = False
     for at in range(engine.stepped.count):
         node = node_at(address(engine.stepped), at)
         node.stop, node.obstacle = 1, cython.NULL
-        has_bullet |= node.is_bullet and is_awake(node)
-    is_lively: cython.bint = has_bullet or engine.has_kinematic or engine.characters.count > 0
-    find_swept_pairs(engine, False, is_lively)
+    find_swept_pairs(engine, False)
     for turn in range(2 if engine.swept_pairs.count else 0):
         for at in range(engine.swept_pairs.count):
             pair: pointer[Pair] = cast(pointer[Pair], engine.swept_pairs.items) + at
@@ -265,7 +288,7 @@ def note_crossings(engine: pointer[Engine]) -> cython.void:
     """Add a touch for each reported pair that has met and parted again within this step."""
     if not engine.interest_count:
         return
-    find_swept_pairs(engine, True, engine.has_moving_interest)
+    find_swept_pairs(engine, True)
     for at in range(engine.swept_pairs.count):
         pair: pointer[Pair] = cast(pointer[Pair], engine.swept_pairs.items) + at
         encounter: Encounter = encounter_of(engine, pair.first, pair.second)

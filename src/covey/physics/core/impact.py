@@ -59,7 +59,7 @@ def turn_along(path: pointer[Path], share: double) -> Vec:
 @cython.exceptval(check=False)
 def swept_bounds(piece: pointer[Piece], way: double) -> Bounds:
     """Of all its path. `way` is 1 while it is at the start of that, and -1 at the end."""
-    path: pointer[Path] = address(piece.node.path)
+    path: Path = path_of(piece.node)
     margin: double = min(fabs(path.angle), 2) * piece.node.reach
     x: double = path.shift.x * way
     y: double = path.shift.y * way

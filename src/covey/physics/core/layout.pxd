@@ -83,7 +83,7 @@ cdef struct Node:
     bint is_supported  # A contact or a joint has acted on it in this step.
     bint is_restless  # It cannot sleep in this step. In an island's root, that is for them all.
     bint is_suspect  # It sleeps, and waits to be compared with its `rest`.
-    bint knows_surroundings, is_fast, is_put_back
+    bint knows_surroundings, is_put_back
     Problem pose_problem, value_problem
     float seen[6]  # The Transform that it was placed by: x, y, the half turn, the scale.
     Frame frame
@@ -149,6 +149,7 @@ cdef struct Tie:
 cdef struct SweptPiece:
     Bounds bounds
     Piece* piece
+    bint is_fast, is_special
 
 cdef struct Solved:
     Key key
@@ -175,7 +176,7 @@ cdef struct Engine:
     int64_t index_lock  # Held for renewing the index, which the first of several searchers does.
     bint is_out_of_memory
     bint is_all_disturbed, is_resting_stale
-    bint has_kinematic, has_moving_interest  # In this step.
+    bint has_kinematic  # In this step.
     int64_t sleeper_count, interest_count  # Of nodes, and of pieces.
     double delta
     double clock_of_frame, steps_left  # In this frame, with this one.
@@ -189,7 +190,7 @@ cdef struct Engine:
     List disturbed  # Bounds in which sleepers may have lost or gained a neighbour.
     List ties, suspects, waking, stepped, characters
     List pairs, sorted_pairs, solved, touches, found
-    List swept, swept_pairs, points
+    List swept, swept_pairs, points, woken_pairs
     List contacts, resting, new_resting, stillness, kinematic  # The rows that a step leaves.
     List dead_shapes, dead_bodies
     Pair* pair

@@ -6,6 +6,7 @@ from cython.cimports.covey.physics.core.layout import (
     Contact,
     Engine,
     Key,
+    List,
     Node,
     RestingContact,
     Solved,
@@ -22,10 +23,10 @@ if not cython.compiled:
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def resting_contact(engine: pointer[Engine], key: pointer[Key]) -> pointer[Contact]:
-    rows: pointer[RestingContact] = cast(pointer[RestingContact], engine.earlier_resting.items)
+def resting_contact(resting: pointer[List], key: pointer[Key]) -> pointer[Contact]:
+    rows: pointer[RestingContact] = cast(pointer[RestingContact], resting.items)
     low: cython.Py_ssize_t = 0
-    high: cython.Py_ssize_t = engine.earlier_resting.count
+    high: cython.Py_ssize_t = resting.count
     while low < high:
         middle: cython.Py_ssize_t = (low + high) // 2
         if is_before(address(rows[middle].contact.key), key):
@@ -85,7 +86,11 @@ def remember_contacts(engine: pointer[Engine]) -> cython.void:
 @cython.cfunc
 @cython.exceptval(check=False)
 def renew_resting(engine: pointer[Engine]) -> cython.bint:
-    """Fill `resting` with the new rows and those that still hold. False if it is as it was."""
+    """Fill `resting` with the new rows and those that still hold. False if it is as it was.
+
+    The reported pairs that no longer hold go into `woken_pairs`.
+    """
+    engine.woken_pairs.count = 0
     count: cython.Py_ssize_t = engine.new_resting.count
     if not (count or engine.is_resting_stale):
         return False
@@ -102,6 +107,8 @@ def renew_resting(engine: pointer[Engine]) -> cython.bint:
                 push_item(engine, address(engine.resting), new + merged, sizeof(RestingContact))
                 merged += 1
             push_item(engine, address(engine.resting), row, sizeof(RestingContact))
+        elif row.contact.key.first_part < 0:
+            push_item(engine, address(engine.woken_pairs), address(row.contact.key), sizeof(Key))
     for at in range(merged, count):
         push_item(engine, address(engine.resting), new + at, sizeof(RestingContact))
     return count > 0 or engine.resting.count != engine.earlier_resting.count

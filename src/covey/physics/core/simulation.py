@@ -14,6 +14,7 @@ from cython.cimports.covey.physics.core.layout import (
     Engine,
     Finding,
     Hull,
+    Key,
     KinematicPose,
     List,
     Node,
@@ -49,7 +50,7 @@ if not cython.compiled:
         set_active,
         set_kind,
     )
-    from .resting import remember_contacts, renew_resting
+    from .resting import remember_contacts, renew_resting, resting_contact
     from .searching import begin_search, end_search, fill_hull, search_with, sort_findings
     from .sleeping import fall_asleep, read_stillness
     from .stepping import move_all, read_bodies, wake_and_pair
@@ -80,6 +81,16 @@ def copy_rows(rows: pointer[List], size: size_t, earlier: object) -> object:
     if rows.count:
         memcpy(memory_of(array), rows.items, rows.count * size)
     return array
+
+
+def reported_pair_rests(resting: object, a: int64_t, b: int64_t) -> bool:
+    """Whether these rows of RestingContact have the two colliders, in either order."""
+    rows: List = borrow_rows(resting, sizeof(RestingContact))
+    one: Key = Key(a, b, -1, -1)
+    other: Key = Key(b, a, -1, -1)
+    if resting_contact(address(rows), address(one)):
+        return True
+    return resting_contact(address(rows), address(other)) != cython.NULL
 
 
 @cython.cfunc
@@ -279,7 +290,8 @@ class Simulation:
     def end_step(self, characters, iterations: cython.int, earlier: tuple):
         """Solve and move. `earlier` is the contacts, resting, stillness and kinematic arrays.
 
-        Returns their successors, with None for one that stays, and the touches to report.
+        Returns their successors, with None for one that stays; the touches to report; and the
+        reported pairs that have ceased to rest.
         """
         engine: pointer[Engine] = address(self.engine)
         engine.space.iterations = iterations
@@ -301,7 +313,11 @@ class Simulation:
             copy_rows(address(engine.stillness), sizeof(Stillness), earlier[2]),
             copy_rows(address(engine.kinematic), sizeof(KinematicPose), earlier[3]),
         )
-        return arrays, self.touches()
+        woken = []
+        for at in range(engine.woken_pairs.count):
+            key: pointer[Key] = cast(pointer[Key], engine.woken_pairs.items) + at
+            woken.append((key.first, key.second))
+        return arrays, self.touches(), woken
 
     @cython.cfunc
     def touches(self) -> dict:

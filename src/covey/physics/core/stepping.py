@@ -160,13 +160,10 @@ def move_body(engine: pointer[Engine], node: pointer[Node], tick: uint32_t) -> c
 def move_all(engine: pointer[Engine], characters, tick: uint32_t, problems: list) -> cython.int:
     """Characters move among the bodies' new places, and may push them."""
     node: pointer[Node]
-    engine.has_moving_interest = engine.characters.count != 0
     for at in range(engine.stepped.count):
         node = node_at(address(engine.stepped), at)
         if node.is_stepped and node.kind == DYNAMIC:
             plan_path(engine, node)
-        for each in range(node.piece_count if engine.interest_count and node.is_stepped else 0):
-            engine.has_moving_interest |= node.pieces[each].interest != 0
     stop_fast_bodies(engine)
     kinematic_count: cython.Py_ssize_t = 0
     for at in range(engine.stepped.count):
