@@ -39,7 +39,7 @@ class Mirror:
         self._below: dict[int, set[int]] = {}
         self._watchers: dict[int, set[int]] = {}
         self._nowhere: set[int] = set()  # They have lost their Transforms.
-        self._built_from: dict[int, object] = {}
+        self._built_from: dict[int, tuple[int, bool, list[Any]]] = {}
         self._faults_of: dict[int, list[tuple[int, str]]] = {}
 
     def standing_faults(self) -> set[tuple[int, str]]:
@@ -100,8 +100,12 @@ class Mirror:
             ]
             has_both = role != SCENERY and reader.has_both_movers(body)
             source = role, has_both, colliders
-            if self._built_from.get(body) != source:
-                self._built_from[body] = source
+            before, self._built_from[body] = self._built_from.get(body), source
+            if before == source:
+                continue
+            if before and body not in self._faults_of and _geometry(*before) == _geometry(*source):
+                self.simulation.set_settings(body, {each[0]: each[3] for each in colliders})
+            else:
                 self._build(body, *source)
         self.simulation.index_pieces()
         if self.simulation.litter > _MOST_LITTER:  # In the editor, no step comes to free it.
@@ -121,7 +125,7 @@ class Mirror:
         for entity, space, whole, settings, shapes in colliders:
             friction, restitution, _, _, is_sensor, *_ = settings
             try:
-                if not (0 <= friction <= LARGEST and 0 <= restitution <= LARGEST):
+                if not _are_fit(settings):
                     raise Unfit(
                         f"Its Collider has the friction {friction:g} and the restitution "
                         f"{restitution:g}. Make both finite, and 0 or more"
@@ -164,3 +168,14 @@ class Mirror:
             *((self._below, each) for each in link.ancestors),
             *((self._watchers, each) for each in link.watched),
         ]
+
+
+def _are_fit(settings: list[Any]) -> bool:
+    friction, restitution, *_ = settings
+    return bool(0 <= friction <= LARGEST and 0 <= restitution <= LARGEST)
+
+
+def _geometry(role: int, has_both: bool, colliders: list[Any]) -> object:
+    """All that the shapes and the mass are made from. Of a Collider, that is `sensor`."""
+    found = [(*head, values[4], _are_fit(values), shapes) for *head, values, shapes in colliders]
+    return role, has_both, found

@@ -60,10 +60,6 @@ def build_tile_colliders(world: World) -> None:
             _update(world, root, errors)
         except Exception as error:
             errors.append(error)
-        except KeyboardInterrupt:
-            if world.has(root, SpawnedMap):  # It equals no basis, so all are built again.
-                world.get(root, SpawnedMap).colliders = "unfinished"
-            raise
     raise_first(errors)
 
 
@@ -76,13 +72,19 @@ def _update(world: World, root: Entity, errors: list[Exception]) -> None:
     if basis == spawned.colliders and edits == built:
         return
     is_all_new = basis != spawned.colliders
-    spawned.colliders, spawned.collider_edits = basis, edits or None  # A mistake is raised once.
-    if is_all_new:
-        old = [entity for entity, each in world.query(Entity, ChunkCollider) if each.root == root]
-        despawn_each(world, old, errors)
-    if settings is not None:
-        changed = None if is_all_new else changed_keys(built, edits)
-        _Builder(world, root, data, copy.copy(settings)).build(edits, changed)
+    try:
+        # This comes first, so that a mistake is raised once.
+        spawned.colliders, spawned.collider_edits = basis, edits or None
+        if is_all_new:
+            old = [each for each, mark in world.query(Entity, ChunkCollider) if mark.root == root]
+            despawn_each(world, old, errors)
+        if settings is not None:
+            changed = None if is_all_new else changed_keys(built, edits)
+            _Builder(world, root, data, copy.copy(settings)).build(edits, changed)
+    except KeyboardInterrupt:  # The next frame does it again. "unfinished" equals no basis.
+        spawned.colliders = "unfinished" if is_all_new else basis
+        spawned.collider_edits = built or None
+        raise
 
 
 def _values_of(settings: TileColliders) -> tuple[object, ...]:

@@ -125,7 +125,7 @@ def read_body(
     node.is_upright, node.is_bullet = bodies.is_upright[row], bodies.is_bullet[row]
     node.mass, node.gravity_scale = bodies.mass[row], bodies.gravity_scale[row]
     node.damping, node.angular_damping = bodies.damping[row], bodies.angular_damping[row]
-    node.is_supported = node.is_stirring = node.is_put_back = False
+    node.is_supported = node.is_stirring = node.is_driven = node.is_trailing = False
     node.depth = node.still_time = 0
     if not node.is_stepped:
         return

@@ -9,20 +9,32 @@ from cython.cimports.covey.physics.core.layout import (
     CHARACTER,
     KINEMATIC,
     NONE,
+    STATIC,
     Engine,
     Node,
     Path,
     Piece,
     Walker,
 )
-from cython.cimports.libc.math import cos, fabs
+from cython.cimports.libc.math import cos, fabs, sqrt
 from cython.cimports.libc.stdint import int64_t, uint8_t
 from cython.cimports.libc.string import memcmp, memcpy, memset
 
 if not cython.compiled:
-    from .geometry import along, include, minus, no_bounds, scaled, turned, turned_back, vec
-    from .impact import goes_anywhere
+    from .geometry import (
+        along,
+        include,
+        length_of,
+        minus,
+        no_bounds,
+        scaled,
+        turned,
+        turned_back,
+        vec,
+    )
+    from .impact import goes_anywhere, path_of
     from .index import find_pieces, found_at, sort_found
+    from .kinematic import LONGEST_MOVE, travel_of
     from .lists import node_of
     from .nodes import SKIN, hull_of, set_kind
     from .poses import LARGEST, Poses, is_sane, write_pose
@@ -31,6 +43,7 @@ if not cython.compiled:
         move_sideways,
         move_top_down,
         move_upright,
+        shove,
         slide,
         steepness,
         stick,
@@ -105,7 +118,7 @@ def read_character(
     is_known: cython.bint = node.is_stepped and is_sane(fabs(velocity.x) + fabs(velocity.y))
     shift: Vec = scaled(velocity, engine.delta) if is_known else vec(0, 0)
     node.path = Path(node.body.centre, node.body.x_axis, shift, 0)
-    node.is_stirring = goes_anywhere(address(node.path))
+    node.is_stirring, node.shove = goes_anywhere(address(node.path)), vec(0, 0)
 
 
 @cython.cfunc
@@ -149,16 +162,42 @@ def ride(
     walker: pointer[Walker], carrier: pointer[Node], of: pointer[Characters], row: cython.Py_ssize_t
 ) -> cython.void:
     carried: Vec = vec(0, 0)
+    before: Vec = vec(of.foothold_in_world_x[row], of.foothold_in_world_y[row])
     if carrier and not carrier.is_absent:
-        before: Vec = vec(of.foothold_in_world_x[row], of.foothold_in_world_y[row])
         carried = minus(foothold_in_world(carrier.body, of, row), before)
     if (carried.x or carried.y) and is_sane(carried.x) and is_sane(carried.y):
         look_around(walker, fabs(carried.x) + fabs(carried.y) + SKIN)
-        walker.ignored = carrier
-        slide(walker, carried)
-        walker.ignored = cython.NULL
-    of.ground_velocity_x[row] = walker.shift.x / walker.engine.delta
-    of.ground_velocity_y[row] = walker.shift.y / walker.engine.delta
+        feet: Vec = vec(walker.node.body.origin.x, walker.feet)
+        if length_of(minus(feet, before)) <= LONGEST_MOVE:  # Or it has been teleported off.
+            walker.ignored = carrier
+            slide(walker, carried)
+            walker.ignored = cython.NULL
+    velocity: Vec = vec(walker.shift.x / walker.engine.delta, walker.shift.y / walker.engine.delta)
+    if carrier and (carrier.is_driven or length_of(carried) > LONGEST_MOVE):
+        # A Transform moves in uneven lots, or by a teleport, and neither tells its speed.
+        arm: Vec = minus(along(before, carried, 1), carrier.body.centre)
+        velocity = along(carrier.body.velocity, vec(-arm.y, arm.x), carrier.body.spin)
+    of.ground_velocity_x[row], of.ground_velocity_y[row] = velocity.x, velocity.y
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def give_way(walker: pointer[Walker]) -> cython.void:
+    """Get out of the bodies that have moved into it, or through it."""
+    way: Vec = walker.node.shove
+    if way.x or way.y:
+        look_around(walker, length_of(way) + SKIN)
+        shove(walker, way)
+    look_around(walker, SKIN)
+    reach: double = walker.step_height + 1
+    for each in range(walker.engine.found.count):
+        body: pointer[Node] = found_at(walker.engine, each).node
+        if body.kind != STATIC:
+            path: Path = path_of(body)
+            reach = max(reach, 2 * walker.node.extent + travel_of(body, path.shift, path.angle))
+    if walker.engine.found.count:
+        look_around(walker, reach + SKIN)
+        leave_overlaps(walker, reach)
 
 
 @cython.cfunc
@@ -182,8 +221,7 @@ def walk(
     ride(walker, node_of(engine, of.carrier[row]), of, row)
     if walker.is_top_down:
         motion: Vec = scaled(walker.velocity, engine.delta)
-        look_around(walker, 1)
-        leave_overlaps(walker)
+        give_way(walker)
         look_around(walker, fabs(motion.x) + fabs(motion.y) + 1)
         move_top_down(walker, motion)
     else:
@@ -205,11 +243,14 @@ def walk_under_gravity(
     was_standing: cython.bint = of.on_ground[row] and of.velocity_y[row] <= 0
     walker.velocity = along(walker.velocity, engine.gravity, of.gravity_scale[row] * engine.delta)
     if of.drop_through[row] and was_standing:
-        of.drop_left[row] = walker.step_height + 1  # Past where a platform would lift it back.
+        depth: double = walker.step_height + 1  # Past where a platform would lift it back.
+        pull: double = -engine.gravity.y * of.gravity_scale[row]
+        sinking: double = max(-of.ground_velocity_y[row], 0) if pull > 0 else 0
+        walker.velocity.y -= sinking  # Or a lift that goes down would stay below it.
+        of.drop_left[row] = depth + (sinking * sqrt(2 * depth / pull) if sinking else 0)
     walker.is_dropping = of.drop_left[row] > 0
     motion: Vec = along(vec(0, 0), walker.velocity, engine.delta)
-    look_around(walker, walker.step_height + 1)
-    leave_overlaps(walker)
+    give_way(walker)
     climb: double = fabs(motion.x) * (1 + steepness(walker.least_up))
     look_around(walker, climb + fabs(motion.y) + walker.step_height + 1)
     start: Vec = walker.shift

@@ -8,7 +8,7 @@ which pushes them aside and leaves them no speed.
 import cython
 from cython import address, cast, double, pointer, sizeof
 from cython.cimports.covey.physics.core.chipmunk import Body, Vec
-from cython.cimports.covey.physics.core.layout import Engine, KinematicPose, Node
+from cython.cimports.covey.physics.core.layout import Engine, KinematicPose, Node, Path
 from cython.cimports.libc.math import atan2, fabs
 from cython.cimports.libc.string import memset
 
@@ -39,9 +39,57 @@ def follow_transform(
     memset(address(now), 0, sizeof(KinematicPose))
     now.entity, now.clock = node.entity, engine.clock_of_frame
     body: pointer[Body] = node.body
-    if last and not (is_same(last.origin, body.origin) and is_same(last.turn, body.x_axis)):
-        put_back(engine, node, last, address(now))
+    if last:
+        is_teleport: cython.bint = not measure_move(engine, node, last, address(now))
+        node.is_driven = not (is_same(last.origin, body.origin) and is_same(last.turn, body.x_axis))
+        node.is_driven |= travel_of(node, now.velocity, now.spin) > 0
+        node.written_origin, node.written_turn = body.origin, body.x_axis
+        if node.is_driven and not is_teleport:
+            put_back(engine, node, last, address(now))
     push_item(engine, address(engine.kinematic), address(now), sizeof(KinematicPose))
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def path_from(body: pointer[Body], origin: Vec, turn: Vec) -> Path:
+    """The way from an earlier pose to the one that it has."""
+    centre: Vec = along(origin, turned(body.local_centre, turn), 1)
+    angle: double = atan2(cross(turn, body.x_axis), dot(turn, body.x_axis))
+    return Path(centre, turn, minus(body.centre, centre), angle)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def measure_move(
+    engine: pointer[Engine],
+    node: pointer[Node],
+    last: pointer[KinematicPose],
+    now: pointer[KinematicPose],
+) -> cython.bint:
+    """Work out how fast its Transform is moving. Returns False for a teleport."""
+    delta: double = engine.delta
+    seconds: double = engine.clock_of_frame - last.clock
+    if is_same(last.written_origin, node.body.origin):
+        if is_same(last.written_turn, node.body.x_axis):
+            if seconds == 0:  # What moves it once a frame has had no chance to.
+                now.velocity, now.spin, now.passed = last.velocity, last.spin, last.passed
+                now.is_by_frames = True
+            return True
+    move: Path = path_from(node.body, last.written_origin, last.written_turn)
+    travel: double = travel_of(node, move.shift, move.angle)
+    last_speed: double = travel_of(node, last.velocity, last.spin)
+    # The move took a step if a fixed system made it, and otherwise the frames since the last one.
+    # The two differ unless frames are as long as steps, and the steadier reading is the right one.
+    if seconds > 0:
+        now.is_by_frames = fabs(travel / seconds - last_speed) < fabs(travel / delta - last_speed)
+    rate: double = 1 / (seconds if now.is_by_frames else delta)
+    now.velocity, now.spin = scaled(move.shift, rate), move.angle * rate
+    if travel > max(LONGEST_MOVE, 2 * last_speed / rate):
+        now.is_by_frames = False
+        return False
+    # A sudden move passes on no speed, so that a nudge does not fling what lies on the body.
+    now.passed = 2 * last_speed / (travel * rate) if travel * rate > 2 * last_speed else 1
+    return True
 
 
 @cython.cfunc
@@ -54,36 +102,18 @@ def put_back(
 ) -> cython.void:
     body: pointer[Body] = node.body
     delta: double = engine.delta
-    shift: Vec = minus(body.centre, along(last.origin, turned(body.local_centre, last.turn), 1))
-    angle: double = atan2(cross(last.turn, body.x_axis), dot(last.turn, body.x_axis))
-    travel: double = travel_of(node, shift, angle)
-    last_speed: double = travel_of(node, last.velocity, last.spin)
-    # The move took a step if a fixed system made it, and otherwise the frames since the last one.
-    # The two differ unless frames are as long as steps, and the steadier reading is the right one.
-    seconds: double = engine.clock_of_frame - last.clock
-    is_by_frames: cython.bint = last.is_trailing or (
-        seconds > 0 and fabs(travel / seconds - last_speed) < fabs(travel / delta - last_speed)
-    )
-    share: double = 1 / engine.steps_left if is_by_frames else 1
-    if not travel * share <= max(LONGEST_MOVE, 2 * last_speed * delta):
-        return
-    if last.is_trailing:
-        now.velocity, now.spin = last.velocity, last.spin
-    else:
-        rate: double = 1 / (seconds if is_by_frames else delta)
-        now.velocity, now.spin = scaled(shift, rate), angle * rate
-    now.is_trailing = share < 1
-    # A sudden move passes on no speed, so that a nudge does not fling what lies on the body.
-    speed: double = travel_of(node, now.velocity, now.spin)
-    passed: double = 2 * last_speed / speed if speed > 2 * last_speed else 1
-    if last.is_trailing and not last.is_steady:
-        passed = 0
-    now.is_steady = passed > 0
-    body.velocity = along(body.velocity, now.velocity, passed)
-    body.spin += now.spin * passed
-    body.bias = along(scaled(shift, share / delta), now.velocity, -passed)
-    body.spin_bias = angle * share / delta - now.spin * passed
-    node.is_put_back, node.written_origin, node.written_turn = True, body.origin, body.x_axis
+    way: Path = path_from(body, last.origin, last.turn)
+    share: double = 1
+    left: double = travel_of(node, way.shift, way.angle)
+    pace: double = travel_of(node, now.velocity, now.spin) * delta
+    # Frames bring their moves in uneven lots. It keeps its pace, and up to a step's worth in hand.
+    if now.is_by_frames and left > pace:
+        share = max(pace, (left - pace) / engine.steps_left) / left
+    node.is_trailing = share < 1
+    body.velocity = along(body.velocity, now.velocity, now.passed)
+    body.spin += now.spin * now.passed
+    body.bias = along(scaled(way.shift, share / delta), now.velocity, -now.passed)
+    body.spin_bias = way.angle * share / delta - now.spin * now.passed
     move_node(engine, node, last.origin, last.turn)
 
 
@@ -96,8 +126,9 @@ def note_kinematic_pose(
     if at >= engine.kinematic.count:  # Memory has run out.
         return
     now: pointer[KinematicPose] = cast(pointer[KinematicPose], engine.kinematic.items) + at
-    now.origin, now.turn = node.body.origin, node.body.x_axis
-    if now.is_trailing:
+    now.origin = now.written_origin = node.body.origin
+    now.turn = now.written_turn = node.body.x_axis
+    if node.is_trailing:
         now.turn = turn_along(address(node.path), 1)
         arm: Vec = turned(node.body.local_centre, now.turn)
         now.origin = minus(along(node.path.centre, node.path.shift, 1), arm)

@@ -70,6 +70,14 @@ cdef struct Path:
     Vec centre, turn, shift
     double angle
 
+# The first thing that a body hits on its path.
+cdef struct Impact:
+    Piece* own
+    Piece* obstacle  # NULL for none.
+    double share  # Of the path.
+    Gap gap
+    Vec way_out  # What takes it out again, if it has sunk in.
+
 # An entity that has a body, with its pieces and those of the colliders below it.
 cdef struct Node:
     int64_t entity
@@ -83,7 +91,9 @@ cdef struct Node:
     bint is_supported  # A contact or a joint has acted on it in this step.
     bint is_restless  # It cannot sleep in this step. In an island's root, that is for them all.
     bint is_suspect  # It sleeps, and waits to be compared with its `rest`.
-    bint knows_surroundings, is_put_back
+    bint knows_surroundings
+    bint is_driven  # It is kinematic, and writes to its Transform are moving it.
+    bint is_trailing  # This step does not take it all the way there.
     Problem pose_problem, value_problem
     float seen[6]  # The Transform that it was placed by: x, y, the half turn, the scale.
     Frame frame
@@ -92,14 +102,13 @@ cdef struct Node:
     double thinnest, thickest  # The least inradius of its pieces, and the greatest of the solid.
     Path path
     double depth  # Of its deepest contact with what is not dynamic.
-    double stop  # The share of its path after which it hits `obstacle`.
-    Node* obstacle
-    Vec way_out  # What takes it out of that again, if it has sunk in.
+    Impact impact
+    Vec shove  # How far a fast kinematic body takes this character.
     double still_time
     Node* island  # Towards the island's root.
     uint64_t rest  # The digest that it fell asleep with.
     uint64_t surroundings  # The part of that digest that comes from its neighbours.
-    Vec written_origin, written_turn  # While it is put back, where its Transform has it.
+    Vec written_origin, written_turn  # Where its Transform has it, while it is put back.
     int64_t ground
     Piece* pieces
     int piece_count
@@ -133,11 +142,12 @@ cdef struct Stillness:
 cdef struct KinematicPose:
     int64_t entity
     Vec origin, turn
+    Vec written_origin, written_turn  # It may trail a little behind these, of its Transform.
     double clock  # The game time at which that step's frame began.
     Vec velocity
     double spin
-    int64_t is_trailing  # The frame has more steps, which take it the rest of the way.
-    int64_t is_steady  # Riders take on its speed.
+    double passed  # The share of that speed which riders take on.
+    int64_t is_by_frames
 
 # One end of a joint, as linkage.py writes it. They are sorted by `first`.
 cdef struct Tie:
@@ -150,6 +160,7 @@ cdef struct SweptPiece:
     Bounds bounds
     Piece* piece
     bint is_fast, is_special
+    SweptPiece* next_special
 
 cdef struct Solved:
     Key key
@@ -211,6 +222,7 @@ cdef struct Walker:
     Node* ignored
     Vec shift, velocity
     double feet, least_up, step_height, push_force
+    bint is_shoved  # Only what is static can stop it.
     bint is_top_down, is_dropping, on_ceiling
     Hit ground
     Vec wall_normal

@@ -166,9 +166,6 @@ def add_piece(engine: pointer[Engine], node: pointer[Node], described: tuple) ->
     """The node must be unlisted, and have its centre of mass."""
     piece: pointer[Piece] = node.pieces + node.piece_count
     piece.entity, piece.source, piece.part, points, piece.hull.radius, settings = described
-    piece.friction, piece.restitution, piece.layers, piece.mask = settings[:4]
-    piece.is_sensor, piece.is_one_way, is_asking = settings[4:7]
-    piece.interest = 3 if piece.is_sensor else 2 if is_asking else node.role == CHARACTER
     count: cython.int = len(points)
     local: pointer[Vec] = cast(pointer[Vec], calloc(2 * count, sizeof(Vec)))
     if not local:
@@ -177,6 +174,7 @@ def add_piece(engine: pointer[Engine], node: pointer[Node], described: tuple) ->
         local[at] = vec(points[at][0], points[at][1])
     piece.node, piece.local_points, piece.is_hull_stale = node, local, True
     piece.hull.points, piece.hull.count = local + count, count
+    take_settings(engine, piece, settings)
     radius: double = piece.hull.radius
     if node.role == CHARACTER and not piece.is_sensor:
         radius += 2 * SKIN
@@ -190,10 +188,21 @@ def add_piece(engine: pointer[Engine], node: pointer[Node], described: tuple) ->
     piece.hash = cast(uintptr_t, piece.source) * 1000003 + piece.part
     engine.library.set_shape_hash(piece.shape, piece.hash)
     engine.library.set_shape_data(piece.shape, piece)
-    piece.bounds, piece.digest = engine.library.place_shape(piece.shape), digest_of_shape(piece)
+    piece.bounds = engine.library.place_shape(piece.shape)
     measure(node, piece)
-    engine.interest_count += piece.interest != 0
     node.piece_count += 1
+    return 0
+
+
+@cython.cfunc
+def take_settings(engine: pointer[Engine], piece: pointer[Piece], settings: list) -> cython.int:
+    """They are the values of a Collider."""
+    piece.friction, piece.restitution, piece.layers, piece.mask = settings[:4]
+    piece.is_sensor, piece.is_one_way, is_asking = settings[4:7]
+    engine.interest_count -= piece.interest != 0
+    piece.interest = 3 if piece.is_sensor else 2 if is_asking else piece.node.role == CHARACTER
+    engine.interest_count += piece.interest != 0
+    piece.digest = digest_of_shape(piece)
     return 0
 
 

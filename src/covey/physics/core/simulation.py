@@ -49,6 +49,7 @@ if not cython.compiled:
         note_absence,
         set_active,
         set_kind,
+        take_settings,
     )
     from .resting import remember_contacts, renew_resting, resting_contact
     from .searching import begin_search, end_search, fill_hull, search_with, sort_findings
@@ -177,7 +178,8 @@ class Simulation:
             disturb(engine, node)
             set_kind(engine, node, STATIC if role == SCENERY else KINEMATIC, False)
             node.role, node.ground, node.value_problem = role, 0, NONE
-            node.is_stepped = node.is_stirring = False
+            node.is_stepped = node.is_stirring = node.is_driven = False
+            node.depth = 0
         node.frame.origin, node.frame.turn = vec(frame[0], frame[1]), vec(frame[2], frame[3])
         node.frame.scale, node.is_placed = vec(frame[4], frame[5]), False
         set_active(engine, entity, True)
@@ -201,6 +203,14 @@ class Simulation:
                 raise MemoryError
             for described in pieces:
                 add_piece(engine, node, described)
+        disturb(engine, node)
+
+    def set_settings(self, entity: int64_t, by_source: dict):
+        """Give its pieces new values of their Colliders. None may become a sensor, or cease to."""
+        engine: pointer[Engine] = address(self.engine)
+        node: pointer[Node] = self.node(entity)
+        for at in range(node.piece_count):
+            take_settings(engine, node.pieces + at, by_source[node.pieces[at].source])
         disturb(engine, node)
 
     def index_pieces(self):

@@ -22,7 +22,6 @@ from cython.cimports.libc.stdint import uint32_t, uint64_t
 
 if not cython.compiled:
     from .bodies import Bodies, BodyRow, read_body, row_of, write_body
-    from .continuous import note_crossings, stop_fast_bodies
     from .geometry import along, vec
     from .impact import goes_anywhere
     from .index import list_pieces
@@ -38,6 +37,8 @@ if not cython.compiled:
         suspect,
         wake_islands,
     )
+    from .stopping import stop_fast_bodies
+    from .sweeping import note_crossings
     from .tables import note, visit_characters
 
 
@@ -145,7 +146,7 @@ def move_body(engine: pointer[Engine], node: pointer[Node], tick: uint32_t) -> c
     found: BodyRow = row_of(engine, node)
     shift: Vec = node.path.shift
     angle: double = node.path.angle
-    if node.is_put_back:  # Its Transform has all of the move but that by its own velocity.
+    if node.is_driven:  # Its Transform has all of the move but that by its own velocity.
         move_node(engine, node, node.written_origin, node.written_turn)
         bodies: pointer[Bodies] = cast(pointer[Bodies], found.own.leaves)
         shift = vec(bodies.velocity_x[found.at], bodies.velocity_y[found.at])

@@ -8,7 +8,7 @@ from cython.cimports.libc.math import INFINITY, copysign, fabs, sqrt
 from cython.cimports.libc.string import memset
 
 if not cython.compiled:
-    from .geometry import along, dot, face_normal, gap_between, scaled, sweep, vec
+    from .geometry import along, dot, face_normal, gap_between, length_of, minus, scaled, sweep, vec
     from .index import found_at
     from .nodes import SKIN, can_meet, hull_of
 
@@ -36,7 +36,7 @@ def footing(walker: pointer[Walker], hit: pointer[Hit]) -> Vec:
 def can_stop(walker: pointer[Walker], own: pointer[Piece], piece: pointer[Piece]) -> cython.bint:
     if own.is_sensor or piece.node == walker.ignored or (piece.is_one_way and walker.is_dropping):
         return False
-    return can_meet(own, piece)
+    return can_meet(own, piece) and (piece.node.kind == STATIC or not walker.is_shoved)
 
 
 @cython.cfunc
@@ -90,6 +90,15 @@ def slide(walker: pointer[Walker], motion: Vec) -> cython.void:
 
 @cython.cfunc
 @cython.exceptval(check=False)
+def shove(walker: pointer[Walker], motion: Vec) -> cython.void:
+    """Give way to a body, as far as what is static allows."""
+    walker.is_shoved = True
+    slide(walker, motion)
+    walker.is_shoved = False
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
 def way_out(walker: pointer[Walker], own: pointer[Piece], piece: pointer[Piece]) -> Vec:
     gap: Gap = gap_between(hull_of(own), walker.shift, hull_of(piece))
     if gap.distance >= 0.4 * SKIN:
@@ -108,8 +117,12 @@ def way_out(walker: pointer[Walker], own: pointer[Piece], piece: pointer[Piece])
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def leave_overlaps(walker: pointer[Walker]) -> cython.void:
-    """What is static has the last word, so that a lift cannot press it into the floor."""
+def leave_overlaps(walker: pointer[Walker], reach: double) -> cython.void:
+    """What is static has the last word, so that a lift cannot press it into or through the floor.
+
+    Other bodies take it no further than `reach`, within which all is in `found`.
+    """
+    start: Vec = walker.shift
     is_free: cython.bint = False
     for turn in range(8):
         if turn % 2 == 0:
@@ -122,8 +135,14 @@ def leave_overlaps(walker: pointer[Walker]) -> cython.void:
                 own: pointer[Piece] = walker.node.pieces + at
                 if (piece.node.kind == STATIC) == turn % 2 and can_stop(walker, own, piece):
                     way: Vec = way_out(walker, own, piece)
-                    walker.shift = along(walker.shift, way, 1)
-                    is_free &= way.x == 0 and way.y == 0
+                    if way.x == 0 and way.y == 0:
+                        continue
+                    is_free = False
+                    if piece.node.kind == STATIC:
+                        walker.shift = along(walker.shift, way, 1)
+                    else:
+                        room: double = max(reach - length_of(minus(walker.shift, start)), 0)
+                        shove(walker, scaled(way, min(room / length_of(way), 1)))
 
 
 @cython.cfunc
@@ -154,8 +173,8 @@ def push(walker: pointer[Walker], piece: pointer[Piece], way: Vec) -> cython.voi
     body: pointer[Body] = piece.node.body
     if piece.node.kind == DYNAMIC:
         most: double = walker.push_force * walker.engine.delta * body.inverse_mass
-        shove: double = min(max(speed - dot(body.velocity, way), 0), most)
-        body.velocity = along(body.velocity, way, shove)
+        gain: double = min(max(speed - dot(body.velocity, way), 0), most)
+        body.velocity = along(body.velocity, way, gain)
     kept: double = min(max(dot(body.velocity, way), 0), speed)
     walker.velocity = along(along(walker.velocity, way, -speed), way, kept)
 
