@@ -281,3 +281,15 @@ def test_the_systems_have_a_stated_order():
 def test_importing_the_components_does_not_load_pymunk():
     code = "import sys, covey.physics; print('pymunk' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_a_new_friction_takes_effect_and_builds_no_shape_anew(lab):
+    floor = lab.floor()
+    box = lab.block(-8, -0.1, 8, 15.9, RigidBody())
+    lab.run(60)
+    lab.get(floor, Collider).friction = 0
+    lab.app.update(0)
+    assert lab.physics._mirror.simulation.litter == 0
+    lab.get(box, RigidBody).velocity = Vec2(60, 0)
+    lab.run(60)
+    assert lab.at(box)[0] == approx(60, abs=0.01)

@@ -255,3 +255,37 @@ def test_still_ground_far_from_the_origin_carries_it_by_exactly_nothing(lab, new
     lab.block(-30_000.3, -20, 29_000, 0.3)
     heroes = [new_hero(20_000 + 17.7 * at) for at in range(4)]
     assert [each.state.ground_velocity for each in heroes] == [Vec2()] * 4
+
+
+def test_a_crusher_does_not_press_it_through_a_thin_floor(lab, new_hero):
+    lab.block(-200, -4, 200, 0)
+    hero = new_hero()
+    lab.block(-90, 30, 90, 70, RigidBody(BodyKind.KINEMATIC, Vec2(0, -60)))
+    assert min(lab.run() or hero.at[1] for _ in range(120)) > 0
+
+
+def test_a_pusher_does_not_press_it_through_a_thin_wall(lab, new_hero):
+    lab.floor()
+    lab.block(30, 0, 34, 500)
+    hero = new_hero()
+    lab.block(-60, 0, -20, 200, RigidBody(BodyKind.KINEMATIC, Vec2(60, 0)))
+    assert max(lab.run() or hero.at[0] for _ in range(120)) < 24
+
+
+@pytest.mark.parametrize("speed", [-300, -60, 60])
+def test_it_drops_through_a_moving_lift(lab, new_hero, speed):
+    lift = lab.block(-30, -4, 30, 0, RigidBody(BodyKind.KINEMATIC), Collider(one_way=True))
+    hero = new_hero()
+    lab.get(lift, RigidBody).velocity = Vec2(0, speed)
+    lab.run(5)
+    hero.state.drop_through = True
+    lab.run(30)
+    assert hero.at[1] < lab.at(lift)[1] - 50
+
+
+def test_a_platform_does_not_carry_it_once_it_has_been_teleported(lab, new_hero):
+    lab.block(-30, -8, 30, 0, RigidBody(BodyKind.KINEMATIC, Vec2(6, 0)))
+    hero = new_hero()
+    lab.get(hero.entity, Transform).x = 3000
+    lab.run()
+    assert hero.at[0] == 3000

@@ -1,3 +1,4 @@
+import itertools
 import math
 import random
 
@@ -186,3 +187,44 @@ def test_a_swinging_sensor_reports_what_it_sweeps_over(space):
     fly = space.spawn(CircleCollider(1), Transform(position=Vec2.from_angle(0.5) * 80))
     space.run(2)
     assert space.ended == [(sword, fly)]
+
+
+@pytest.mark.parametrize("speed", [1000, 3000])
+def test_a_ball_goes_round_a_lane_as_fast_as_its_velocity_says(space, speed):
+    ring = [Vec2.from_angle(at * math.tau / 64) * 200 for at in range(65)]
+    walls = [(a, b, b * 1.1, a * 1.1) for a, b in itertools.pairwise(ring)]
+    space.spawn(PolygonCollider.from_points(*walls), Collider(friction=0))
+    ball = space.spawn(CircleCollider(6), RigidBody(velocity=Vec2(speed, 0)), Transform(y=-193))
+    gone = meant = 0
+    for _ in range(60):
+        before = Vec2(*space.at(ball))
+        space.run()
+        gone += before.distance(Vec2(*space.at(ball)))
+        meant += space.get(ball, RigidBody).velocity.length() / 60
+        assert Vec2(*space.at(ball)).length() == approx(193.5, abs=1.5)
+    assert gone == approx(meant, rel=0.05) and gone > speed / 2
+
+
+def test_a_heavy_block_does_not_press_a_ball_through_a_thin_floor(lab):
+    lab.block(-200, -4, 200, 0)
+    ball = lab.spawn(CircleCollider(8), RigidBody(), Transform(y=8))
+    lab.block(-40, 160, 40, 240, RigidBody(mass=200))
+    assert min(lab.run() or lab.at(ball)[1] for _ in range(90)) > 2
+
+
+def test_a_fast_wall_does_not_pass_through_a_character(lab):
+    lab.floor()
+    hero = lab.block(144, 0.1, 156, 24.1, CharacterController())
+    lab.block(-2, 1, 0, 50, RigidBody(BodyKind.KINEMATIC, Vec2(6000, 0)))
+    lab.run(4)
+    assert lab.at(hero) == approx((406.1, 12.1), abs=0.01)
+
+
+def test_a_character_does_not_hold_down_a_fast_body_that_it_stands_on(lab):
+    lab.floor()
+    crate = lab.block(-12, 0, 12, 24, RigidBody())
+    lab.block(-6, 24.1, 6, 48.1, CharacterController())
+    lab.run(60)
+    lab.get(crate, RigidBody).velocity = Vec2(0, 600)
+    lab.run(6)
+    assert lab.at(crate)[1] == approx(12 + 60 - 21 * 1000 / 3600, abs=0.3)

@@ -4,7 +4,14 @@ import pytest
 from pytest import approx
 
 from covey import ChildOf, FixedUpdate, Res, Time, Update, Vec2, World
-from covey.physics import BodyKind, CircleCollider, Collider, PhysicsSet, RigidBody
+from covey.physics import (
+    BodyKind,
+    CharacterController,
+    CircleCollider,
+    Collider,
+    PhysicsSet,
+    RigidBody,
+)
 from covey.transform import Transform
 from covey.tween import Ease, Tween, TweenPlugin
 
@@ -96,3 +103,42 @@ def test_a_ride_goes_on_from_any_snapshot_as_it_did(lab):
         snapshot, first = lab.world.snapshot(), play()
         lab.world.restore(snapshot)
         assert play() == first
+
+
+def rising(lab, speed):
+    lab.app.add_plugins(TweenPlugin())
+    lift, crate = loaded_lift(lab, Collider(report_contacts=True))
+    hero = lab.block(50, 8.1, 62, 32.1, CharacterController())
+    lab.run(5)
+    lab.world.insert(lift, Tween("Transform.y", to=9 * speed, seconds=9, ease=Ease.LINEAR))
+    return lift, crate, hero
+
+
+@pytest.mark.parametrize("rate", [20, 30, 45, 75, 144])
+def test_a_steady_tween_is_steady_for_its_riders(lab, rate):
+    _, _, hero = rising(lab, 200)
+    for frame in range(2 * rate):
+        lab.app.update(1 / rate)
+        if frame == rate:
+            lab.ended.clear()
+        if frame > rate:
+            assert lab.get(hero, CharacterController).ground_velocity.y == approx(200, abs=0.1)
+    assert lab.ended == []
+
+
+def test_a_slow_frame_is_no_teleport(lab):
+    lift, crate, _ = rising(lab, 400)
+    lab.run(30)
+    lab.app.update(0.25)
+    lab.run(30)
+    assert offset(lab, crate, lift) == approx((0, 16 - 400 / 60), abs=1)
+
+
+def test_a_teleport_takes_a_character_along_and_gives_it_no_speed(lab):
+    lift = lab.block(-50, -8, 50, 0, RigidBody(BodyKind.KINEMATIC))
+    hero = lab.block(-6, 0.1, 6, 24.1, CharacterController())
+    lab.run(5)
+    lab.get(lift, Transform).y += 700
+    lab.run()
+    assert lab.at(hero) == approx((0, 708.1 + 4), abs=0.01)
+    assert lab.get(hero, CharacterController).ground_velocity == Vec2()

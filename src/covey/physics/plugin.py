@@ -52,6 +52,7 @@ class PhysicsPlugin:
         # Or early searches would see the middle of the last frame, which no snapshot or save has.
         follow = partial(app.world.run_system, follow_bodies)
         app._frame.before_states.append(partial(app._schedules.guarded, "follow_bodies", follow))
+        app._frame.before_states.append(partial(note_frame, physics))
         sets = PhysicsSet.PREPARE, PhysicsSet.MOVEMENT, PhysicsSet.STEP, PhysicsSet.CONTACTS
         app.configure_set(FixedUpdate, chain(*sets))
         app.add_systems(FixedUpdate, follow_bodies, in_set=PhysicsSet.PREPARE)
@@ -63,7 +64,7 @@ class PhysicsPlugin:
         # Every frame and mode has this, so that queries work and no removal is missed.
         app.add_systems(
             PreUpdate,
-            chain(follow_bodies, follow_joints, note_frame, report_physics_errors),
+            chain(follow_bodies, follow_joints, report_physics_errors),
             after_writers_of=(Transform, ChildOf),
             modes=EVERY_MODE,
         )

@@ -80,8 +80,9 @@ def follow_joints(
     mirror.is_torn = False
 
 
-def note_frame(physics: ResMut[Physics], time: Res[Time]) -> None:
-    """Within a step, Time tells only of that step."""
+def note_frame(physics: Physics) -> None:
+    """Call this as a frame begins. Within a step, Time tells only of that step."""
+    time = physics._world.resource(Time)
     physics._frame = time.elapsed - time.delta, time.elapsed
 
 

@@ -62,6 +62,7 @@ cdef struct Handler:
 cdef struct Index
 
 ctypedef uint32_t (*OnPair)(void*, void*, uint32_t, void*) noexcept
+ctypedef Vec (*VelocityOf)(void*) noexcept
 ctypedef double (*OnCrossing)(void*, void*, void*) noexcept
 
 cdef struct IndexMethods:
@@ -79,6 +80,8 @@ cdef struct IndexMethods:
 
 cdef struct Index:
     IndexMethods* methods
+    void* links[3]
+    VelocityOf velocity_of  # Only a tree has this. It widens a shape's bounds by a tenth of it.
 
 cdef struct Space:
     int iterations

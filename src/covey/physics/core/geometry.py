@@ -132,6 +132,18 @@ def face_normal(hull: pointer[Hull], at: cython.int) -> Vec:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
+def nearest_face_normal(hull: pointer[Hull], normal: Vec) -> Vec:
+    best: Vec = face_normal(hull, 0)
+    at: cython.int
+    for at in range(1, hull.count):
+        if dot(face_normal(hull, at), normal) > dot(best, normal):
+            best = face_normal(hull, at)
+    return best
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
 def middle_of(hull: pointer[Hull]) -> Vec:
     middle: Vec = vec(0, 0)
     for at in range(hull.count):

@@ -3,14 +3,33 @@
 import cython
 from cython import address, cast, p_void, pointer, sizeof
 from cython.cimports.covey.ecs.core.threads import atomic_exchange, atomic_load, yield_thread
-from cython.cimports.covey.physics.core.chipmunk import Bounds, Index
+from cython.cimports.covey.physics.core.chipmunk import Bounds, Index, Vec, VelocityOf
 from cython.cimports.covey.physics.core.layout import Engine, Node, Piece
 from cython.cimports.libc.stdint import int64_t, uint32_t, uint64_t
 from cython.cimports.libc.stdlib import qsort
 
 if not cython.compiled:
-    from .geometry import meet
+    from .geometry import length_of, meet, scaled
     from .lists import Constant, append, item_at, node_of, push_item
+
+
+FORESEEN_SPEED = cython.declare(cython.double, 200)
+true_velocity = cython.declare(VelocityOf)  # The library's own function.
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def limited_velocity(shape: p_void) -> Vec:
+    """With their whole speed, the bounds in a crowd of fast bodies would each meet hundreds."""
+    velocity: Vec = true_velocity(shape)
+    return scaled(velocity, FORESEEN_SPEED / max(length_of(velocity), FORESEEN_SPEED))
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def limit_foresight(engine: pointer[Engine]) -> cython.void:
+    global true_velocity
+    true_velocity, engine.moving.velocity_of = engine.moving.velocity_of, limited_velocity
 
 
 @cython.cfunc

@@ -122,13 +122,14 @@ def put_back(
 def note_kinematic_pose(
     engine: pointer[Engine], node: pointer[Node], at: cython.Py_ssize_t
 ) -> cython.void:
-    """Complete the body's row, once it has moved."""
-    if at >= engine.kinematic.count:  # Memory has run out.
-        return
-    now: pointer[KinematicPose] = cast(pointer[KinematicPose], engine.kinematic.items) + at
-    now.origin = now.written_origin = node.body.origin
-    now.turn = now.written_turn = node.body.x_axis
+    """Complete the body's row, once it has moved. If it trails, characters find it back there."""
+    body: pointer[Body] = node.body
+    node.written_origin, node.written_turn = body.origin, body.x_axis
     if node.is_trailing:
-        now.turn = turn_along(address(node.path), 1)
-        arm: Vec = turned(node.body.local_centre, now.turn)
-        now.origin = minus(along(node.path.centre, node.path.shift, 1), arm)
+        turn: Vec = turn_along(address(node.path), 1)
+        centre: Vec = along(node.path.centre, node.path.shift, 1)
+        move_node(engine, node, minus(centre, turned(body.local_centre, turn)), turn)
+    if at < engine.kinematic.count:  # Unless memory has run out.
+        now: pointer[KinematicPose] = cast(pointer[KinematicPose], engine.kinematic.items) + at
+        now.origin, now.turn = body.origin, body.x_axis
+        now.written_origin, now.written_turn = node.written_origin, node.written_turn

@@ -28,6 +28,7 @@ if not cython.compiled:
         length_of,
         middle_of,
         minus,
+        nearest_face_normal,
         scaled,
         vec,
     )
@@ -88,11 +89,7 @@ def is_ghost(
     """A contact with a face needs one open point. With a corner, all must be open."""
     is_first: cython.bint = arbiter.first_shape == piece.shape
     normal: Vec = scaled(arbiter.normal, 1 if is_first else -1)
-    hull: pointer[Hull] = hull_of(piece)
-    is_on_face: cython.bint = False
-    face: cython.int
-    for face in range(hull.count):
-        is_on_face |= dot(face_normal(hull, face), normal) > 1 - 1e-9
+    is_on_face: cython.bint = dot(nearest_face_normal(hull_of(piece), normal), normal) > 1 - 1e-9
     for at in range(arbiter.count):
         arm: Vec = arbiter.points[at].first if is_first else arbiter.points[at].second
         point: Vec = along(piece.node.body.centre, arm, 1)

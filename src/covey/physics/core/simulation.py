@@ -35,7 +35,7 @@ from cython.cimports.libc.string import memcpy
 if not cython.compiled:
     from .contacts import accelerate_all, before_solving, collide_in_order, run_solver, skip_placing
     from .geometry import along, turned, vec
-    from .index import list_pieces
+    from .index import limit_foresight, list_pieces
     from .lists import free_lists, make_room, node_at, node_of
     from .nodes import (
         add_piece,
@@ -130,6 +130,7 @@ class Simulation:
         library.add_body(engine.space, engine.clock)
         engine.space.persistence, engine.space.slop = 1, 0.2
         engine.fixed, engine.moving = engine.space.fixed, engine.space.moving
+        limit_foresight(engine)
         engine.stand_in.methods = address(engine.stand_in_methods)
         engine.stand_in_methods.each = skip_placing
         engine.stand_in_methods.find_pairs = collide_in_order

@@ -180,6 +180,8 @@ def move_all(engine: pointer[Engine], characters, tick: uint32_t, problems: list
     note_crossings(engine)
     for at in range(engine.stepped.count):
         node = node_at(address(engine.stepped), at)
+        if node.is_trailing:
+            move_node(engine, node, node.written_origin, node.written_turn)
         found: BodyRow = row_of(engine, node)
         if write_body(node, found):
             stamp_row(found.own, found.at, tick)

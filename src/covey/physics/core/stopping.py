@@ -9,7 +9,6 @@ from cython.cimports.covey.physics.core.chipmunk import Body, Bounds, Vec
 from cython.cimports.covey.physics.core.layout import (
     CHARACTER,
     DYNAMIC,
-    STATIC,
     Engine,
     Gap,
     Hull,
@@ -18,11 +17,23 @@ from cython.cimports.covey.physics.core.layout import (
     Path,
     Piece,
 )
-from cython.cimports.libc.math import cos, fabs, sin
+from cython.cimports.libc.math import cos, sin, sqrt
 
 if not cython.compiled:
     from .contacts import LEAST_UP, note_touch
-    from .geometry import along, dot, include, length_of, minus, no_bounds, scaled, turned, vec
+    from .geometry import (
+        along,
+        cross,
+        dot,
+        include,
+        length_of,
+        minus,
+        nearest_face_normal,
+        no_bounds,
+        scaled,
+        turned,
+        vec,
+    )
     from .impact import (
         Encounter,
         encounter_of,
@@ -35,7 +46,8 @@ if not cython.compiled:
     )
     from .index import find_pieces, found_at, sort_found
     from .lists import node_at
-    from .nodes import is_awake
+    from .nodes import hull_of, is_awake
+    from .seams import has_seams, is_hidden
     from .sweeping import (
         can_collide,
         find_swept_pairs,
@@ -114,13 +126,37 @@ def find_impact(
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def glides_on(node: pointer[Node]) -> cython.bint:
+def glides_on(engine: pointer[Engine], node: pointer[Node]) -> cython.bint:
     """Whether it is running along a surface, and the impact is only a bend in that."""
-    if not node.impact.obstacle or node.impact.obstacle.node.kind != STATIC:
+    own: pointer[Piece] = node.impact.own
+    other: pointer[Piece] = node.impact.obstacle
+    if not other or other.node.kind == DYNAMIC or other.node.role == CHARACTER:
         return False
-    approach: double = -dot(node.path.shift, node.impact.gap.normal)
-    is_steady: cython.bint = node.depth > 0 and fabs(node.path.angle) * node.reach < GRAZE
-    return is_steady and 0 < approach < GLANCING * length_of(node.path.shift)
+    if other.node.is_stirring or not (
+        node.is_upright or node.reach < TOUCH
+    ):  # A hit might turn it.
+        return False
+    # A first hit that bounces or is reported is left to the solver.
+    if node.depth == 0 and (own.interest or other.interest or own.restitution or other.restitution):
+        return False
+    gap: pointer[Gap] = address(node.impact.gap)
+    if has_seams(other) and is_hidden(engine, other, own, gap.point, gap.normal, False):
+        gap.normal = nearest_face_normal(hull_of(other), gap.normal)
+        if is_hidden(engine, other, own, gap.point, gap.normal, True):
+            return False
+    return 0 < -dot(node.path.shift, gap.normal) < GLANCING * length_of(node.path.shift)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def rub(body: pointer[Body], arm: Vec, tangent: Vec, most: double) -> cython.void:
+    """Apply friction at a point, with at most this impulse."""
+    lever: double = cross(arm, tangent)
+    slip: double = dot(body.velocity, tangent) + body.spin * lever
+    impulse: double = -slip / (body.inverse_mass + body.inverse_moment * lever * lever)
+    impulse = min(max(impulse, -most), most)
+    body.velocity = along(body.velocity, tangent, impulse * body.inverse_mass)
+    body.spin += impulse * lever * body.inverse_moment
 
 
 @cython.cfunc
@@ -133,7 +169,7 @@ def glide(engine: pointer[Engine], node: pointer[Node]) -> cython.void:
     path: pointer[Path] = address(node.path)
     body: pointer[Body] = node.body
     for _ in range(MOST_GLIDES):
-        if not glides_on(node):
+        if not glides_on(engine, node):
             return
         own: pointer[Piece] = node.impact.own
         other: pointer[Piece] = node.impact.obstacle
@@ -149,6 +185,8 @@ def glide(engine: pointer[Engine], node: pointer[Node]) -> cython.void:
         )
         approach: double = max(-dot(body.velocity, gap.normal), 0)
         body.velocity = along(body.velocity, gap.normal, bounce * approach)
+        grip: double = sqrt(own.friction * other.friction) * bounce * approach * body.mass
+        rub(body, minus(gap.point, path.centre), vec(-gap.normal.y, gap.normal.x), grip)
         if own.interest or other.interest:
             note_touch(engine, other, own, gap.point, gap.normal, cython.NULL)
         find_impact(engine, node, engine.has_kinematic or engine.characters.count > 0)
