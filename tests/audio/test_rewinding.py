@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from covey import Coroutines, Resource, Startup, System, Time, Update, World, wait_until
+from covey import Component, Coroutines, Resource, Startup, System, Time, Update, World, wait_until
 from covey.assets import Assets
 from covey.audio import Audio, Sound, SoundPlayer, Voice
 from covey.scene import load, save
@@ -154,7 +154,7 @@ def test_voices_do_not_pile_up_as_a_game_is_saved_and_loaded(game, tmp_path):
     for _ in range(5):
         save(game.world, tmp_path / "game.covey")
         load(game.world, tmp_path / "game.covey", replace=True)
-    assert len(game.audio.voices) == 3
+    assert len(game.audio.voices) == 2
 
 
 class Jukebox(System):
@@ -175,3 +175,83 @@ def test_the_holder_of_a_loop_keeps_the_one_that_is_playing(game, tmp_path):
     load(game.world, tmp_path / "game.covey", replace=True)
     game.frame()
     assert game.audio.voices == (jukebox.music,) == (later,)
+
+
+class Music:
+    """A system that plays its sound once."""
+
+    def __init__(self):
+        self.voice = None
+
+    def __call__(self, world: World):
+        if self.voice is None:
+            self.voice = world.resource(Audio).play(named(world, "music"))
+
+
+class Speaker(Component):
+    voices: tuple[Voice, ...]
+
+
+@pytest.mark.parametrize("loads", [1, 3])
+def test_after_a_load_the_games_voice_controls_what_is_heard(game, tmp_path, loads):
+    game.app.add_systems(Update, music := Music())
+    game.frame()
+    voice = music.voice
+    speaker, snapshot = game.world.spawn(Speaker((voice,))), game.world.snapshot()
+    save(game.world, tmp_path / "game.covey")
+    for _ in range(loads):
+        music.voice.volume = 0.5
+        load(game.world, tmp_path / "game.covey", replace=True)
+    assert game.level() == (0.25, 0.25)
+    assert (
+        game.audio.voices == (music.voice,) == game.world.get(speaker, Speaker).voices == (voice,)
+    )
+    game.world.restore(snapshot)
+    assert game.audio.voices == (music.voice,)
+    music.voice.stop()
+    assert game.level() == (0, 0)
+
+
+def test_a_load_tells_the_voices_of_one_sound_apart(game, tmp_path):
+    sound = named(game.world, "shot")
+    left, right = (game.audio.play(sound, pan=pan) for pan in (-1, 1))
+    speaker = game.world.spawn(Speaker((left, right)))
+    game.frame()
+    save(game.world, tmp_path / "game.covey")
+    left.stop()
+    load(game.world, tmp_path / "game.covey", replace=True)
+    assert game.level()[1] > 0
+    game.world.get(speaker, Speaker).voices[1].stop()
+    assert game.level() == (0, 0) and len(game.audio.voices) == 1
+
+
+@pytest.mark.parametrize("ending", ["stopped", "played out", "fading"])
+def test_a_voice_from_another_run_takes_over_the_sound_that_is_playing(new_game, tmp_path, ending):
+    first, second = new_game(), new_game()
+    first.app.add_systems(Update, earlier := Music())
+    for _ in range(4):
+        first.frame()
+    if ending == "fading":
+        earlier.voice.stop(0.1)
+    save(first.world, tmp_path / "game.covey")
+    second.app.add_systems(Update, music := Music())
+    second.frame()
+    load(second.world, tmp_path / "game.covey", replace=True)
+    assert second.audio.voices == (music.voice,) and music.voice.position == pytest.approx(0.3)
+    if ending == "stopped":
+        music.voice.stop()
+    while not music.voice.done:
+        level = second.level()
+    assert (second.level() if ending == "stopped" else level) == (0, 0)
+
+
+def test_a_sound_that_is_played_just_before_a_load_is_heard(game, tmp_path):
+    click = named(game.world, "click")
+    voice = game.audio.play(click)
+    game.frame()
+    save(game.world, tmp_path / "game.covey")
+    voice.stop()
+    game.frame()
+    game.audio.play(click)
+    load(game.world, tmp_path / "game.covey", replace=True)
+    assert game.level() == (0.25, 0.25)

@@ -27,7 +27,8 @@ class OneShotVoices(Rewindable):
 
     def __init__(self, audio: Audio, players: Players, server: AssetServer) -> None:
         self._audio, self._players, self._server = audio, players, server
-        self._loaded: list[Voice] = []
+        self._loaded: list[Voice] = []  # Those that a load has made, which are not heard.
+        self._saved_as: dict[Voice, set[tuple[float, ...]]] = {}  # to know them again in a save
         self._left_over: list[Voice] = []  # They play on from a game that a load has replaced.
 
     def capture(self) -> dict[Voice, list[Any]]:
@@ -49,9 +50,14 @@ class OneShotVoices(Rewindable):
 
     def to_save(self) -> Any:
         voices = [each for each in self._voices() if each not in self._left_over]
-        return list(filter(_can_be_saved, voices)) or None
+        voices = list(filter(_can_be_saved, voices))
+        self._saved_as = {voice: each for voice, each in self._saved_as.items() if not voice.done}
+        for voice in voices:
+            self._saved_as.setdefault(voice, set()).add(tuple(_numbers(voice)))
+        return voices or None
 
-    def from_save(self, state: Any) -> None:
+    def from_save(self, state: Any) -> dict[int, Voice]:
+        """A voice that is still playing takes the place of its copy, as it does in a restore."""
         if not isinstance(state, list) or not all(isinstance(each, Voice) for each in state):
             raise ValueError("It is not a list of voices.")
         for voice in state:
@@ -59,8 +65,31 @@ class OneShotVoices(Rewindable):
             if voice._handle is not None and voice._sound is _UNKNOWN:
                 sound = self._server._look_up(voice._handle._id)[1]
                 voice._sound = sound if isinstance(sound, Sound) else _UNKNOWN
-        self._loaded = state
-        self._audio._voices += state
+        playing = self._pair_with_playing(state)
+        for loaded, voice in playing.items():
+            _take_state(voice, loaded)
+        voices = [playing.get(each) or each for each in state]
+        self._loaded = [each for each in state if each not in playing]
+        self._left_over = [each for each in self._left_over if each not in voices]
+        self._audio._voices = [each for each in self._audio._voices if each not in voices] + voices
+        return {id(loaded): voice for loaded, voice in playing.items()}
+
+    def _pair_with_playing(self, state: list[Voice]) -> dict[Voice, Voice]:
+        """Give each loaded voice the one that it was saved from, or else another of its sound."""
+        once = self._voices()
+        free = [each for each in self._left_over if each in once or each in self._saved_as]
+        pairs: dict[Voice, Voice] = {}
+        for is_match in (self._was_saved_as, _could_stand_for):
+            for loaded in (each for each in state if not each.done and each not in pairs):
+                alike = (each for each in free if each._handle is loaded._handle)
+                if (voice := next((v for v in alike if is_match(v, loaded)), None)) is not None:
+                    pairs[loaded] = voice
+                    free.remove(voice)
+        return pairs
+
+    def _was_saved_as(self, voice: Voice, loaded: Voice) -> bool:
+        saved = self._saved_as.get(voice, ())
+        return voice._bus is loaded._bus and tuple(_numbers(loaded)) in saved
 
     def _voices(self) -> list[Voice]:
         once = [voice for voice in self._audio.voices if not voice._looping]
@@ -70,6 +99,26 @@ class OneShotVoices(Rewindable):
 
 _UNKNOWN = Sound([0.0])
 """A loaded voice that had started has this until its own is found. With this, it ends at once."""
+
+
+def _could_stand_for(voice: Voice, loaded: Voice) -> bool:
+    """A sound that has yet to start would never be heard, and one that fades out not for long."""
+    is_heard = voice._sound is not None and not voice._is_stopping()
+    return is_heard and voice._bus is loaded._bus and not voice._looping
+
+
+def _take_state(voice: Voice, loaded: Voice) -> None:
+    """What is heard goes on from where it is, even if the save is further on."""
+    voice._is_ahead |= loaded._position > voice._position
+    for name in _REWOUND:
+        setattr(voice, name, getattr(loaded, name))
+    voice._update_channel()
+    if voice._channel is not None and voice._is_stopping():
+        voice._channel.stop(voice._until_stopped)
+
+
+def _numbers(voice: Voice) -> list[float]:
+    return [voice._volume, voice._pan, voice._pitch, *(getattr(voice, name) for name in _NUMBERS)]
 
 
 def _can_be_saved(voice: Voice) -> bool:
@@ -91,7 +140,7 @@ class VoiceDescriptor(Descriptor):
     def split(self, value: Voice) -> _Parts | None:
         if not _can_be_saved(value):
             return None
-        numbers = [value._volume, value._pan, value._pitch, *(getattr(value, n) for n in _NUMBERS)]
+        numbers = _numbers(value)
         return value._handle, value._bus._name, value._sound is not None, value._paused, numbers
 
     def join(self, parts: _Parts | None) -> Any:

@@ -27,6 +27,7 @@ class Voice:
         "_fade_from",
         "_fade_seconds",
         "_handle",
+        "_is_ahead",
         "_looping",
         "_pan",
         "_paused",
@@ -50,6 +51,7 @@ class Voice:
         self._sound: Sound | None = None  # None until it starts
         self._channel: Channel | None = None  # None, too, where nothing can be heard
         self._position = 0.0
+        self._is_ahead = False  # of what is heard, by a load
         self._until_stopped = math.inf
         self._fade_from = self._volume
         self._fade_seconds = self._fade_elapsed = 0.0
@@ -189,7 +191,7 @@ class Voice:
 
     def _finish(self) -> None:
         """The device lags a little behind the game, so the channel is left to play out."""
-        self._release(stop=False)
+        self._release(stop=self._is_ahead)
         self._handle = self._sound = None
 
     def _release(self, stop: bool) -> None:

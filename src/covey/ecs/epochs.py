@@ -46,8 +46,12 @@ class Rewindable:
         """What a save is to keep of it, or None. It may hold all that an object field may."""
         return None
 
-    def from_save(self, state: Any) -> None:
-        """Take what `to_save` gave. It comes after `rewind(None)`, once the app has started."""
+    def from_save(self, state: Any) -> dict[int, Any] | None:
+        """Take what `to_save` gave. It comes after `rewind(None)`, once the app has started.
+
+        It may return objects of its own, by the ids of loaded ones that they are to replace.
+        """
+        return None
 
     def runners(self) -> Iterable[tuple[str, SystemRunner]]:
         """The systems that it has bound, each with a name that is the same in every run."""

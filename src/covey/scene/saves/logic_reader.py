@@ -94,7 +94,17 @@ class LogicReader(QueueReader, StateReader):
                     plain = self.systems.plugins[name]
                     if plugin.is_saved_by_type:
                         plain = [each for each in plain if not self._postpones(name, each, each)]
-                    plugin.from_save(self.decoder.whole(plain, Any))
+                    if own := plugin.from_save(self.decoder.whole(plain, Any)):
+                        self.replace_loaded(own)
+
+    def replace_loaded(self, replacements: dict[int, Any]) -> None:
+        """Put objects wherever the loaded ones with these ids are, or have yet to be read."""
+        self.decoder.commit()
+        objects = self.decoder.objects
+        substitute(self.world, replacements, loaded := list(objects.values()))
+        objects |= {
+            n: replacements.get(id(old), old) for n, old in zip(objects, loaded, strict=True)
+        }
 
     def put_rest(self) -> None:
         """Bind the one-offs, subscribe the observers, and resume the coroutines."""
