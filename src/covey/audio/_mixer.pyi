@@ -5,6 +5,8 @@ from numpy.typing import NDArray
 
 @type_check_only
 class Stream(Protocol):
+    gains: NDArray[np.float32] | None
+    """The left and the right gain of each channel, if the decoder gives more than two."""
     def addresses(self) -> tuple[int, int, int]:
         """Of a miniaudio decoder that gives float32, and of the functions that read and seek."""
 

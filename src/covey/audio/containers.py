@@ -1,7 +1,9 @@
 """Recognising a sound file by its content. Whether it can be read is for the decoder to say."""
 
-from covey.audio.decoder import count_mp3_frames
+import re
+
 from covey.audio.encoded import Encoded, truncated, unplayable
+from covey.audio.mp3 import examine_mp3
 from covey.audio.ogg import examine_ogg
 from covey.audio.wav import examine_wav
 
@@ -16,8 +18,7 @@ _OTHER_FORMATS = [
     (0, b"\xff\xd8\xff", "a JPEG image"),
     (0, b"version https://git-lfs", "a Git LFS pointer"),
 ]
-_CONVINCING_MP3 = 5760  # frames of sound, each of which takes at most 4 bytes
-_MOST_MP3_PADDING = 8192  # frames, at both ends together
+_MASK_COMMENT = b"WAVEFORMATEXTENSIBLE_CHANNEL_MASK="
 
 
 def examine(data: bytes) -> Encoded:
@@ -30,24 +31,21 @@ def examine(data: bytes) -> Encoded:
     if body.startswith(b"OggS"):
         return examine_ogg(body)
     if body.startswith(b"fLaC"):
-        return Encoded("FLAC", body, int.from_bytes(body[21:26], "big") & (1 << 36) - 1)
+        frames = int.from_bytes(body[21:26], "big") & (1 << 36) - 1
+        return Encoded("FLAC", body, frames, _flac_channel_mask(body))
     for offset, signature, name in _OTHER_FORMATS:
         if body.startswith(signature, offset):
             raise unplayable(f"{name}, which cannot be played")
-    return _examine_mp3(body)
+    return examine_mp3(body)
 
 
-def _examine_mp3(data: bytes) -> Encoded:
-    """It has no signature. The decoder reads a Xing header only if nothing precedes that."""
-    frames = _without_trailing_tags(data[max(0, data.find(0xFF)) :])
-    stated = count_mp3_frames(frames)
-    # At the end of other data, such as raw samples, a few bytes can pass for an MP3 by chance.
-    if not stated or (stated < _CONVINCING_MP3 and len(frames) > 4 * stated + 4096):
-        raise unplayable(f"no sound of a known format: it begins with {data[:12]!r}")
-    # Files that were joined begin with the header of the first, and would end where that says.
-    if count_mp3_frames(without_header := frames[1:]) > stated + _MOST_MP3_PADDING:
-        return Encoded("MP3", without_header)
-    return Encoded("MP3", frames, stated)
+def _flac_channel_mask(data: bytes) -> int:
+    """A layout other than the usual one is in a comment, which its length precedes."""
+    if (start := data.find(_MASK_COMMENT)) < 0:
+        return 0
+    end = start + data[start - 4]
+    digits = re.fullmatch(rb"0[xX][0-9a-fA-F]+", data[start + len(_MASK_COMMENT) : end])
+    return int(digits[0], 16) if digits else 0
 
 
 def _without_leading_tags(data: bytes) -> bytes:
@@ -59,15 +57,3 @@ def _without_leading_tags(data: bytes) -> bytes:
         if start >= len(data):
             raise truncated("MP3", "nothing follows its ID3 tag")
     return data[start:]
-
-
-def _without_trailing_tags(data: bytes) -> bytes:
-    """The decoder drops the frame before an APE or Lyrics3 tag, and all of a short file."""
-    end = len(data) - 128 if data[-128:].startswith(b"TAG") else len(data)
-    if data.endswith((b"LYRICS200", b"LYRICSEND"), 0, end):
-        end = max(0, data.rfind(b"LYRICSBEGIN")) or end
-    if data.endswith(b"APETAGEX", 0, max(0, end - 24)):
-        size, has_header = int.from_bytes(data[end - 20 : end - 16], "little"), data[end - 9] >> 7
-        if size < end:
-            end -= size + 32 * has_header
-    return data[:end]

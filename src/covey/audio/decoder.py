@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from covey.audio.encoded import Encoded
 from covey.audio.library import load_miniaudio
+from covey.audio.speakers import downmix_gains
 
 
 class Decoder:
@@ -14,18 +15,26 @@ class Decoder:
         self._ffi, self._lib = load_miniaudio()
         self._encoded = encoded  # miniaudio reads its bytes in place.
         self._open(channels=0)
-        if self._decoder.outputChannels > 2:
+        # miniaudio sorts Vorbis's channels into WAV's order, but blurs these two layouts in that.
+        if encoded.format == "Vorbis" and self._decoder.outputChannels in (4, 6):
             self._open(channels=2)
         self.rate: int = self._decoder.outputSampleRate
-        self.channels: int = self._decoder.outputChannels
+        self._width: int = self._decoder.outputChannels
+        # miniaudio's own mixing drops the back centre, and misplaces a quadraphonic WAV's rear.
+        self.gains = downmix_gains(self._width, encoded.channel_mask) if self._width > 2 else None
 
     def read(self, frames: int) -> NDArray[np.float32]:
         """Up to that many rows, and none at the end."""
-        samples = np.empty((frames, self.channels), np.float32)
+        frames = min(frames, max(1, 8 * frames // self._width))  # A file may have 254 channels.
+        samples = np.empty((frames, self._width), np.float32)
         got = self._ffi.new("ma_uint64 *")
         output = self._ffi.from_buffer(samples)
         self._lib.ma_decoder_read_pcm_frames(self._decoder, output, frames, got)
-        return samples[: got[0]]
+        samples = samples[: got[0]]
+        if self.gains is None:
+            return samples
+        mixed: NDArray[np.float32] = np.einsum("fc,cs->fs", samples, self.gains)
+        return mixed
 
     def addresses(self) -> tuple[int, int, int]:
         """What the mixer needs to go on decoding by itself."""

@@ -12,6 +12,8 @@ class Encoded:
     data: bytes
     stated_frames: int = 0
     """The length that its header gives, if any. A decoder plays whatever part it finds."""
+    channel_mask: int = 0
+    """The speakers that its channels are for, if it says."""
 
 
 def truncated(format: str, detail: str) -> ValueError:

@@ -1,8 +1,10 @@
 """Picking the Vorbis pages of an Ogg file. Its decoder notices neither a cut nor damage."""
 
 import zlib
+from collections.abc import Iterator
 
 from covey.audio.encoded import Encoded, truncated, unplayable
+from covey.audio.vorbis import check_surround
 
 _OTHER_CODECS = {b"OpusHead": "Opus", b"\x7fFLAC": "FLAC", b"Speex": "Speex"}
 _FIRST, _LAST = 2, 4  # flags of a page, within its stream
@@ -28,8 +30,7 @@ def examine_ogg(data: bytes) -> Encoded:
         if end > len(data):
             if not (is_vorbis and header[5] & _LAST):
                 raise truncated("Ogg", "it ends in the middle of a page")
-            stated_frames = int.from_bytes(header[6:14], "little")
-            return Encoded("Vorbis", b"".join([*pages, data[position:]]), stated_frames)
+            return _encoded([*pages, data[position:]], int.from_bytes(header[6:14], "little"))
         if is_vorbis:
             pages.append(data[position:end])
             if not _has_right_checksum(pages[-1]):
@@ -39,7 +40,28 @@ def examine_ogg(data: bytes) -> Encoded:
         raise unplayable(f"Ogg {codec}, which cannot be played")
     if not pages[-1][5] & _LAST and position < len(data) and not data.startswith(b"TAG", position):
         raise truncated("Ogg", f"there is no page at byte {position:,}")
-    return Encoded("Vorbis", b"".join(pages))
+    return _encoded(pages, 0)
+
+
+def _encoded(pages: list[bytes], stated_frames: int) -> Encoded:
+    packets = _packets(pages)
+    if (channels := int.from_bytes(next(packets, b"")[11:12], "little")) > 2:
+        next(packets, None)  # the comments
+        check_surround(channels, next(packets, b""))
+    return Encoded("Vorbis", b"".join(pages), stated_frames)
+
+
+def _packets(pages: list[bytes]) -> Iterator[bytes]:
+    """A packet ends with its first segment of under 255 bytes, which may be on a later page."""
+    segments = []
+    for page in pages:
+        position = 27 + int.from_bytes(page[26:27], "little")
+        for size in page[27:position]:
+            segments.append(page[position : position + size])
+            position += size
+            if size < 255:
+                yield b"".join(segments)
+                segments.clear()
 
 
 def _has_right_checksum(page: bytes) -> bool:

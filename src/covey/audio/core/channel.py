@@ -68,6 +68,9 @@ class Channel:
             samples = np.ascontiguousarray(source, np.float32)
             self.playback.source.count = samples.size // width
         else:
+            if source.gains is not None:
+                width = len(source.gains)
+                self.playback.source.gains = cast(p_float, cast(size_t, source.gains.ctypes.data))
             samples = np.zeros((PIECE, width), np.float32)
             decoder, read, seek = source.addresses()
             self.playback.source.decoder = cast(p_void, cast(size_t, decoder))

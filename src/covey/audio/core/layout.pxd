@@ -24,7 +24,8 @@ cdef struct Source:
     float* samples      # interleaved
     int64_t count       # frames in `samples`
     int64_t cursor
-    int width           # 1 or 2 samples in a frame
+    int width           # samples in a frame
+    float* gains        # left and right for each of them, if there are more than 2
     bint is_looping
     int overrun         # silent frames given since the end
     void* decoder       # NULL for a whole sound

@@ -37,4 +37,11 @@ def take_frame(source: pointer[Source]) -> Frame:
         return Frame(left=0.0, right=0.0)
     samples: p_float = source.samples + source.cursor * source.width
     source.cursor += 1
-    return Frame(left=samples[0], right=samples[source.width - 1])
+    if source.width <= 2:
+        return Frame(left=samples[0], right=samples[source.width - 1])
+    mixed: Frame = Frame(left=0.0, right=0.0)
+    index: cython.int
+    for index in range(source.width):
+        mixed.left += samples[index] * source.gains[2 * index]
+        mixed.right += samples[index] * source.gains[2 * index + 1]
+    return mixed
