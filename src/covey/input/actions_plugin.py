@@ -50,13 +50,15 @@ class ActionsPlugin(Generic[A]):
 
 def _systems_for(kind: Any) -> list[Callable[..., None]]:
     def update_actions(actions: Actions[Any], history: Res[InputHistory], time: Res[Time]) -> None:
-        bulletin, moments = actions._bulletin, history.moments
-        has_changes = len(moments) > 1 or actions._is_rebound
+        bulletin, revision = actions._bulletin, history.bulletin.revision
+        has_changes = bulletin.revision != revision or actions._is_rebound
         if has_changes or not bulletin.is_quiet:
+            bulletin.revision = -1  # If Ctrl-C comes now, the next frame has changes too.
             bulletin.begin_frame()
             if has_changes:
-                actions._follow(moments, history.resumed)
+                actions._follow(history.moments, history.resumed)
             actions._show(bulletin.publish(time))
+            bulletin.revision = revision
 
     def show_step_actions(actions: Actions[Any]) -> None:
         if not actions._bulletin.is_quiet:

@@ -2,8 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
+from covey.ecs._core import read_field
 from covey.ecs.fields import field
 from covey.ecs.records import Resource
 from covey.input.clipboard import Clipboard
@@ -50,6 +51,17 @@ class InputHistory(Resource, transient=True):
     """The levels as the frame began, and after each change in it, from which actions follow."""
     resumed: list[int] = field(default_factory=list)
     """Which of those moments came of a "resume" entry, and so press nothing."""
+
+
+class DeviceState(NamedTuple):
+    """All that it takes to make the devices stand as they did between two frames."""
+
+    bulletin: Bulletin[Switch]
+    levels: Levels
+    raw_axes: dict[tuple[PadAxis, int], float]
+    position: Vec2
+    is_inside: bool
+    pad_names: dict[int, str]
 
 
 def resume_entry(history: InputHistory, mouse: Mouse, pads: Gamepads) -> Entry:
@@ -135,6 +147,7 @@ class Devices:
             self.history.bulletin.set_held((None, pad), False)
 
     def focus(self, focused: bool) -> None:
+        self.queue._new_focus = focused
         if not focused:
             self._let_go(None)
 
@@ -163,10 +176,26 @@ class Devices:
         history.resumed += range(count, len(moments))
 
     def resize(self, width: float, height: float, scale_factor: float) -> None:
-        """It is the window's to act on."""
+        self.queue._new_size = width, height, scale_factor
 
     def request_close(self) -> None:
-        """It is the window's to act on."""
+        self.queue._close_requests += 1
+
+    def state(self) -> DeviceState:
+        history, mouse = self.history, self.mouse
+        own = history.bulletin.copy(), history.moments[-1], dict(history.raw_axes)
+        return DeviceState(*own, mouse.position, mouse.inside, read_field(self.pads, "names"))
+
+    def put(self, state: DeviceState) -> None:
+        history, pads = self.history, self.pads
+        history.bulletin, history.raw_axes = state.bulletin, state.raw_axes
+        history.moments, history.resumed = [state.levels], []
+        self.mouse.position, self.mouse.inside = state.position, state.is_inside
+        pads.names, pads._axes[:] = state.pad_names, 0.0
+        for (control, pad), level in state.levels.items():
+            if isinstance(control, PadAxis):
+                pads._set_axis(control, pad, level)
+        self.show(state.bulletin.frame)
 
     def show(self, news: News[Switch]) -> None:
         """Make the resources tell this news."""

@@ -57,8 +57,7 @@ class Keyboard(Resource, transient=True):
         if (words := _words(typed)) != (self._typed_low, self._typed_high):
             self._typed_low, self._typed_high = words
         if text != self.text:
-            self.text = text
-            self.code_points = np.array([ord(each) for each in text], np.int32)
+            self.text, self.code_points = text, np.array([ord(each) for each in text], np.int32)
 
 
 def _has(low: int, high: int, key: Key) -> bool:

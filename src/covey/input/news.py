@@ -28,14 +28,11 @@ class News(Generic[T]):
         has_edges = self.pressed or self.released or self.repeated or self.text or self.pasted
         return bool(has_edges) or self.motion != STILL or self.wheel != STILL
 
-    def add(self, later: "News[T]") -> None:
-        self.pressed |= later.pressed
-        self.released |= later.released
-        self.repeated |= later.repeated
-        self.text += later.text
-        self.pasted += later.pasted
-        self.motion += later.motion
-        self.wheel += later.wheel
+    def followed_by(self, later: "News[T]") -> "News[T]":
+        edges = self.pressed | later.pressed, self.released | later.released
+        moves = self.motion + later.motion, self.wheel + later.wheel
+        typing = self.repeated | later.repeated, self.text + later.text
+        return News(*edges, *typing, *moves, self.pasted + later.pasted)
 
 
 @dataclass(slots=True)
@@ -48,6 +45,13 @@ class Bulletin(Generic[T]):
     """There is no news to show or to take down, so systems have nothing to do."""
     _for_step: News[T] = field(default_factory=News)
     _held_in_steps: set[T] = field(default_factory=set)
+    revision: int = 0
+    """For devices, how many frames have changed a level. For actions, the last one followed."""
+
+    def copy(self) -> "Bulletin[T]":
+        """From `begin_frame` on, what is done to one leaves the other alone."""
+        steps = self._for_step, self._held_in_steps
+        return Bulletin(set(self.held), self.frame, self.is_quiet, *steps, self.revision)
 
     def begin_frame(self) -> None:
         self.frame = News()
@@ -66,7 +70,7 @@ class Bulletin(Generic[T]):
             # The next step may be hours away. It is owed only the end of what it saw begin.
             self._for_step = News(released=self._held_in_steps - self.held)
         else:
-            self._for_step.add(self.frame)
+            self._for_step = self._for_step.followed_by(self.frame)
         self.is_quiet = not (self.frame or self._for_step)
         return self.frame
 

@@ -1,6 +1,7 @@
 """The systems that apply input, and the plugin that adds them."""
 
 from dataclasses import dataclass
+from itertools import repeat, starmap
 
 from covey.app.app import App
 from covey.ecs.parameters import Res, ResMut
@@ -9,7 +10,7 @@ from covey.input.devices import Devices, InputHistory
 from covey.input.gamepads import Gamepads
 from covey.input.keyboard import Keyboard
 from covey.input.mouse import Mouse
-from covey.input.queue import InputQueue
+from covey.input.queue import Entry, InputQueue
 from covey.input.rewinding import RewoundInput
 from covey.schedule.labels import First, FixedFirst, FixedLast
 from covey.schedule.modes import EVERY_MODE
@@ -28,24 +29,33 @@ def apply_input(
     clipboard: ResMut[Clipboard],
     time: Res[Time],
 ) -> None:
-    """Apply all that the InputQueue has, in order."""
+    """Apply all that the InputQueue has, in order. After Ctrl-C, all of it is waiting again."""
     if clipboard._wants_paste and not queue._has_player:  # A window answers after the frame.
         clipboard._wants_paste = False
-        queue.paste(clipboard.text)
+        queue._waiting.append(("paste", clipboard.text))
     waiting, bulletin = queue._waiting, history.bulletin
     # A restore rewinds the history but not the queue, so either may have something to take down.
     is_settled = bulletin.is_quiet and len(history.moments) == 1
     if is_settled and not (waiting or queue.applied or queue.pressed_button):
         return
-    entries = tuple([waiting.popleft() for _ in range(len(waiting))])
-    if entries or queue.applied:
-        queue.applied = entries
-    del history.moments[:-1], history.resumed[:]
-    bulletin.begin_frame()
     devices = Devices(history, queue, keyboard, mouse, pads, clipboard)
-    for method, *arguments in entries:
-        getattr(devices, method)(*arguments)
-    devices.show(bulletin.publish(time))
+    before, close_requests = devices.state(), queue._close_requests
+    entries: list[Entry] = []
+    try:
+        entries.extend(starmap(waiting.popleft, repeat((), len(waiting))))  # in one native call
+        if entries or queue.applied:
+            queue.applied = tuple(entries)
+        del history.moments[:-1], history.resumed[:]
+        bulletin.begin_frame()
+        for method, *arguments in entries:
+            getattr(devices, method)(*arguments)
+        bulletin.revision += len(history.moments) > 1
+        devices.show(bulletin.publish(time))
+    except KeyboardInterrupt:
+        waiting.extendleft(reversed(entries))
+        devices.put(before)
+        queue.applied, queue._close_requests = (), close_requests
+        raise
 
 
 def show_step_input(

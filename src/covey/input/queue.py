@@ -46,6 +46,10 @@ class InputQueue(Resource):
     """The first key or button of any device that was just pressed, for a rebinding screen."""
     _waiting: deque[Entry] = field(default_factory=deque, transient=True)
     _has_player: bool = field(default=False, transient=True)  # A window feeds it.
+    # What has been applied, until the Window has taken it over:
+    _new_size: tuple[float, float, float] | None = field(default=None, transient=True)
+    _new_focus: bool | None = field(default=None, transient=True)
+    _close_requests: int = field(default=0, transient=True)
 
     _advice_when_missing: ClassVar[str] = ADD_THE_PLUGIN
 

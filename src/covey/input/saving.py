@@ -12,8 +12,8 @@ from msgspec import Struct, convert, to_builtins
 from covey.ecs.world import World
 from covey.input.actions import Actions
 from covey.input.clipboard import Clipboard
-from covey.input.controls import PadAxis, checked_pad, control_named, name_of
-from covey.input.devices import Devices, InputHistory
+from covey.input.controls import checked_pad, control_named, name_of
+from covey.input.devices import Devices, DeviceState, InputHistory
 from covey.input.gamepads import Gamepads
 from covey.input.keyboard import Keyboard
 from covey.input.mouse import Mouse
@@ -89,19 +89,12 @@ def put_input(world: World, saved: SavedInput) -> None:
     levels = {_control(name): level for name, level in saved.levels}
     raw_axes = {_control(name): level for name, level in saved.raw_axes}
     names = {checked_pad(pad): name for pad, name in saved.pads}
-    history, mouse = world.resource(InputHistory), world.resource(Mouse)
-    pads, clipboard = world.resource(Gamepads), world.resource(Clipboard)
+    cursor = Vec2(*saved.cursor[:2]), saved.cursor[2]
+    kinds: Any = InputHistory, InputQueue, Keyboard, Mouse, Gamepads, Clipboard
+    devices = Devices(*map(world.resource, kinds))
     with _unnoticed(world):
-        history.bulletin, history.raw_axes = bulletin, raw_axes
-        history.moments, history.resumed = [levels], []
-        mouse.position, mouse.inside = Vec2(*saved.cursor[:2]), saved.cursor[2]
-        pads.names, pads._axes[:] = names, 0.0
-        for (control, pad), level in levels.items():
-            if isinstance(control, PadAxis):
-                pads._set_axis(control, pad, level)
-        keyboard, queue = world.resource(Keyboard), world.resource(InputQueue)
-        clipboard._wants_paste = saved.wants_paste
-        Devices(history, queue, keyboard, mouse, pads, clipboard).show(bulletin.frame)
+        devices.clipboard._wants_paste = saved.wants_paste
+        devices.put(DeviceState(bulletin, levels, raw_axes, *cursor, names))
         for actions in _all_actions(world):
             if (own := saved.actions.get(type(actions).__name__)) is not None:
                 _put_actions(actions, own)

@@ -10,7 +10,7 @@ from covey.assets.plugin import AssetPlugin
 from covey.assets.server import AssetServer
 from covey.ecs._core import EventWriter
 from covey.ecs.fields import field
-from covey.ecs.parameters import Res, ResMut
+from covey.ecs.parameters import ResMut
 from covey.ecs.records import Resource
 from covey.input.plugin import EARLY, InputPlugin, apply_input
 from covey.input.queue import InputQueue
@@ -33,25 +33,29 @@ class WindowHistory(Resource, transient=True):
 
 
 def update_window(
-    queue: Res[InputQueue],
+    queue: ResMut[InputQueue],
     window: ResMut[Window],
     history: ResMut[WindowHistory],
     resized: EventWriter[WindowResized],
     closing: EventWriter[CloseRequested],
     exits: EventWriter[AppExit],
 ) -> None:
-    """Act on the window's part of this frame's input, and on what the game wrote."""
-    for entry in queue.applied:
-        match entry:
-            case ("resize", width, height, scale_factor):
-                window.width, window.height = max(width, 1.0), max(height, 1.0)
-                window.scale_factor = scale_factor
-            case ("focus", focused):
-                window.focused = focused
-            case ("request_close",):
-                closing.send(CloseRequested())
-                if history.exit_on_close:
-                    exits.send(AppExit())
+    """Act on the window's part of the input, and on what the game wrote.
+
+    No call comes between noting an event as sent and sending it, so Ctrl-C cannot either.
+    """
+    if queue._new_size is not None:
+        width, height, window.scale_factor = queue._new_size
+        window.width, window.height = max(width, 1.0), max(height, 1.0)
+        queue._new_size = None
+    if queue._new_focus is not None:
+        window.focused, queue._new_focus = queue._new_focus, None
+    while queue._close_requests:
+        if history.exit_on_close:
+            exits.send(AppExit())
+        request = CloseRequested()
+        queue._close_requests -= 1
+        closing.send(request)
     if mistake := mistake_in(window):
         history.mistake = mistake
         if not is_size(window.width, window.height):
@@ -60,8 +64,8 @@ def update_window(
             window.max_fps = None
     size = (window.width, window.height, window.scale_factor)
     if size != history.size:
-        history.size = size
-        resized.send(WindowResized(*size))
+        event, history.size = WindowResized(*size), size
+        resized.send(event)
 
 
 def report_window_mistake(history: ResMut[WindowHistory]) -> None:
@@ -109,7 +113,7 @@ class WindowPlugin:
             First,
             update_window,
             after=apply_input,
-            before_readers_of=(Window, WindowResized, CloseRequested, AppExit),
+            before_readers_of=(InputQueue, Window, WindowResized, CloseRequested, AppExit),
             order=EARLY,
             modes=EVERY_MODE,
         )
