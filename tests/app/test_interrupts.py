@@ -12,6 +12,8 @@ from covey import (
     ChildOf,
     Component,
     Entity,
+    EventReader,
+    Last,
     Name,
     Query,
     Removed,
@@ -23,15 +25,16 @@ from covey import (
     compiled,
 )
 from covey.assets import Assets
-from covey.gltf import AnimationPlayer, GltfPlugin, ModelRoot, ModelSpawned
+from covey.gltf import AnimationPlayer, ClipFinished, GltfPlugin, ModelRoot, ModelSpawned
 from covey.gltf.components import ModelMember
 from covey.particles import ParticleEmitter, ParticlePlugin
 from covey.physics import PolygonCollider
 from covey.render import Image, InheritedVisibility, Visibility
 from covey.spatial import Grid
-from covey.sprite import Animation, Filter, Sprite, SpriteSheet
+from covey.sprite import Animation, AnimationFinished, Filter, Sprite, SpriteSheet
 from covey.tilemap import MapLayer, ObjectSpawned, TileColliders, TileMap
 from covey.transform import GlobalTransform, Transform
+from covey.tween import Ending, Tween, TweenFinished, TweenPlugin
 
 from ..gltf.gltf_files import arm, triangle
 from ..interrupting import spoiling_places
@@ -150,6 +153,44 @@ def test_sprite_animations(game):
         sheets.replace(sheet, SpriteSheet.from_grid(image, (1, 1), 4, fps=1 + turn))
 
     assert not spoiling_places(game.app, change, lambda: game.world.get(entity, Sprite).frame)
+
+
+def test_what_finishes_is_reported_once_and_has_its_ending(game):
+    def listen(
+        tweens: EventReader[TweenFinished],
+        sheets: EventReader[AnimationFinished],
+        clips: EventReader[ClipFinished],
+    ) -> None:
+        heard.extend(type(each).__name__ for each in [*tweens, *sheets, *clips])
+
+    game.app.add_plugins(TweenPlugin(), ParticlePlugin(), GltfPlugin()).add_systems(Last, listen)
+    world, heard, made = game.world, [], []
+    image = world.resource(Assets[Image]).add(Image(np.zeros((1, 4, 3), np.uint8)))
+    sheets = [SpriteSheet.from_grid(image, (1, 1), count, fps=1) for count in (2, 4)]
+    handles = [world.resource(Assets[SpriteSheet]).add(each) for each in sheets]
+    model = world.spawn(ModelRoot(game.load(arm().glb(), "model.glb")), AnimationPlayer(None))
+    sprites = [world.spawn(Sprite(each), Animation(looping=False)) for each in handles]
+    game.step()
+
+    def change(turn):
+        world.insert(model, AnimationPlayer(None))
+        game.step()
+        heard.clear()
+        for entity in filter(world.is_alive, made):
+            world.despawn(entity)
+        made[:] = [world.spawn(Transform(), Tween(seconds=0, ending=each)) for each in Ending]
+        made.append(world.spawn(ParticleEmitter(rate=0, burst=0, despawn=True)))
+        for entity in sprites[: 1 + turn]:
+            playing = world.get(entity, Animation)
+            playing.time, playing.done, playing.speed = 0.5, False, 1000
+        world.insert(model, AnimationPlayer(0, looping=False, speed=1000))
+
+    def observe():
+        return sorted(heard), [world.is_alive(each) and world.has(each, Tween) for each in made]
+
+    assert spoiling_places(game.app, change, observe) == []
+    assert set(heard) == {"TweenFinished", "AnimationFinished", "ClipFinished"}
+    assert [*map(world.is_alive, made)] == [True, True, False, False]
 
 
 def test_models_that_reload_and_are_posed(game):

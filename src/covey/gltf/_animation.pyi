@@ -22,5 +22,10 @@ class Tracks:
     def duration(self, clip: int) -> float: ...
 
 def animate(
-    players: int, nodes: int, tick: int, delta: float, look_up: Callable[[int], Tracks | None]
-) -> tuple[list[tuple[int, str]], list[tuple[int, object]]]: ...
+    players: int,
+    nodes: int,
+    tick: int,
+    delta: float,
+    look_up: Callable[[int], Tracks | None],
+    finished: list[tuple[int, str]],
+) -> list[tuple[int, object]]: ...

@@ -3,6 +3,7 @@
 import logging
 from typing import ClassVar
 
+from covey.app.endings import advance_and_send
 from covey.assets import AssetServer
 from covey.ecs._core import EventWriter, Query
 from covey.ecs.entity import Entity
@@ -126,10 +127,13 @@ def animate_models(
         _, model = server._look_up(handle)
         return model._tracks if isinstance(model, Model) else None
 
-    matches, _, tick, _ = players._native()
-    ended, unknown = animate(matches, nodes._native()[0], tick, time.delta, tracks_of)
-    for entity, name in ended:
-        finished.send(ClipFinished(Entity(entity), name))
+    unknown: list[tuple[int, object]] = []
+
+    def advance(ended: list[tuple[int, str]]) -> None:
+        matches, _, tick, _ = players._native()
+        unknown.extend(animate(matches, nodes._native()[0], tick, time.delta, tracks_of, ended))
+
+    advance_and_send(advance, lambda clip: ClipFinished(Entity(clip[0]), clip[1]), finished.send)
     for handle, animation in unknown:
         _, model = server._look_up(handle)
         if (handle, animation) not in told and isinstance(model, Model):

@@ -10,4 +10,5 @@ class Playback:
         delta: float,
         revision: int,
         look_up: Callable[[int], tuple[bytes, int, bool] | None],
-    ) -> list[int]: ...
+        finished: list[int],
+    ) -> None: ...

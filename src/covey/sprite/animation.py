@@ -1,6 +1,9 @@
 """Playing the frames of a sheet."""
 
+from functools import partial
+
 from covey.app.app import App
+from covey.app.endings import advance_and_send
 from covey.assets.plugin import AssetPlugin
 from covey.assets.server import AssetServer
 from covey.ecs._core import EventWriter, Query
@@ -78,8 +81,8 @@ def animate_sprites(
         return sheet._ends, sheet._steps, sheet._is_endless
 
     matches, _, tick, _ = animated._native()
-    for entity in playback.advance(matches, tick, time.delta, server._revision, timing_of):
-        finished.send(AnimationFinished(Entity(entity)))
+    advance = partial(playback.advance, matches, tick, time.delta, server._revision, timing_of)
+    advance_and_send(advance, lambda entity: AnimationFinished(Entity(entity)), finished.send)
 
 
 def add_animation(app: App) -> None:

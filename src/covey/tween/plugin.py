@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from covey.app.app import App
+from covey.app.endings import advance_and_send
 from covey.ecs import mistakes
 from covey.ecs.entity import Entity
 from covey.ecs.errors import MissingComponentError, raise_first
@@ -30,27 +31,40 @@ def advance_tweens(world: World) -> None:
         return
     delta = world.resource(Time).delta
     types = {cls.__name__: cls for cls in world._stores}
-    finished: list[tuple[Entity, Ending]] = []
+    endings: dict[Entity, Ending] = {}
     errors: list[Exception] = []
-    for entity, tween in world.query(Entity, Tween):
-        if tween.done or tween.paused:
-            continue
-        try:
-            target = tween.target or entity
-            if not world.is_alive(target) or _advance(tween, world, target, types, delta):
-                tween.done = True
-                finished.append((entity, tween.ending))
-        except Exception as error:
-            tween.paused = True
-            error.add_note(f"So the Tween of {entity} has been paused.")
-            errors.append(error)
-    for entity, ending in finished:
-        world.send(TweenFinished(entity))
+
+    def advance_all(finished: list[Entity]) -> None:
+        for entity, tween in world.query(Entity, Tween):
+            if tween.done or tween.paused:
+                continue
+            try:
+                target = tween.target or entity
+                if not world.is_alive(target) or _advance(tween, world, target, types, delta):
+                    endings[entity] = tween.ending
+                    tween.done = True
+                    finished.append(entity)
+            except Exception as error:
+                tween.paused = True
+                error.add_note(f"So the Tween of {entity} has been paused.")
+                errors.append(error)
+
+    try:
+        advance_and_send(advance_all, TweenFinished, world._queue_for(TweenFinished).send)
+        _end_all(world, endings)
+    except KeyboardInterrupt:  # No later frame looks at a Tween that is done.
+        _end_all(world, endings)
+        raise
+    raise_first(errors)
+
+
+def _end_all(world: World, endings: dict[Entity, Ending]) -> None:
+    for entity, ending in list(endings.items()):
         if ending is Ending.REMOVE and world.is_alive(entity):
             world.remove(entity, Tween)
         elif ending is Ending.DESPAWN and world.is_alive(entity):
             world.despawn(entity)
-    raise_first(errors)
+        del endings[entity]
 
 
 def _advance(

@@ -16,21 +16,22 @@ if not cython.compiled:
 
 
 def animate(
-    players: size_t, nodes: size_t, tick: uint32_t, delta: double, look_up: object
-) -> tuple:
+    players: size_t, nodes: size_t, tick: uint32_t, delta: double, look_up: object, finished: list
+) -> list:
     """Take the Matches of animate_models. `look_up` gives a model's Tracks, once it has loaded.
 
-    Returns the entity and the name of each clip that has finished, and the model and the
-    `animation` of each player that asks for one that does not exist.
+    The entity and the name of each clip that ends are added to `finished`. It returns the model and
+    the `animation` of each player that asks for one that does not exist.
     """
     run: Run = Run(players, tick, delta, look_up)
+    run.finished = finished
     number: int64_t
     for number in range(run.players.count):
         run.advance_table(number)
     tables: pointer[Matches] = cast(pointer[Matches], nodes)
     for number in range(tables.count if run.has_cues else 0):
         run.pose_table(tables.pointers + number * tables.stride)
-    return run.finished, run.unknown
+    return run.unknown
 
 
 @cython.final
@@ -50,7 +51,7 @@ class Run:
     def __cinit__(self, players: size_t, tick: uint32_t, delta: double, look_up: object):
         self.players = cast(pointer[Matches], players)
         self.tick, self.delta, self.look_up = tick, delta, look_up
-        self.tracks_of, self.finished, self.unknown = {0: None}, [], []
+        self.tracks_of, self.unknown = {0: None}, []
         self.cues = cast(pointer[pointer[Cue]], zeroed(self.players.count, sizeof(p_void)))
         self.count = self.players.count
 

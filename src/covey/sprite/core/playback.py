@@ -42,9 +42,15 @@ class Playback:
     recent: Timeline[1024]  # by a hash of the image
 
     def advance(
-        self, matches: size_t, tick: uint32_t, delta: double, revision: int64_t, look_up: object
-    ) -> list:
-        """Take the Matches of (Animation, Sprite), and return the entities that have finished.
+        self,
+        matches: size_t,
+        tick: uint32_t,
+        delta: double,
+        revision: int64_t,
+        look_up: object,
+        finished: list,
+    ) -> None:
+        """Take the Matches of (Animation, Sprite), and add the entities that end to `finished`.
 
         `look_up` gives the ends of an image's frames, how many frames a run shows that ends, and
         whether it may loop; or None, if it is not a sheet that has loaded.
@@ -53,12 +59,10 @@ class Playback:
             memset(self.recent, 0, sizeof(self.recent))
             self.revision, self.timings = revision, {0: None}
         tables: pointer[Matches] = cast(pointer[Matches], matches)
-        finished: list = []
         number: int64_t
         for number in range(tables.count):
             match: pointer[p_void] = tables.pointers + number * tables.stride
             self.advance_table(match, tick, delta, look_up, finished)
-        return finished
 
     @cython.cfunc
     def remember(self, timeline: pointer[Timeline], image: int64_t, look_up: object) -> cython.int:
