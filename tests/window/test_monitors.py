@@ -65,6 +65,27 @@ def test_full_screen_outlasts_its_monitor_and_all_monitors(desktop, start):
     wait_for_fit(desktop, game.program, game.window, MIDDLE)
 
 
+@pytest.mark.parametrize("fullscreen", [False, True])
+def test_undocking_does_not_move_a_captured_mouse(desktop, start, fullscreen):
+    desktop.arrange(LAPTOP, MIDDLE, LARGE)
+    game = start(desktop)
+    move_to_the_third_monitor(desktop, game)
+    game.do(f"window.fullscreen = {fullscreen}")
+    game.until(f"native.size == {LARGE if fullscreen else (400, 300)}")
+    desktop.xdotool("mousemove", 2000, 200)
+    game.until("mouse.inside")
+    game.do("window.cursor_captured = True")
+    game.until("not mouse.inside")
+    game.do("travel[0] *= 0")
+    desktop.arrange(LAPTOP)
+    if fullscreen:
+        wait_for_outline(desktop, game, 0, 0, *LAPTOP)
+    else:
+        wait_for_fit(desktop, game.program, game.window, LAPTOP)
+    desktop.xdotool("mousemove_relative", 5, 3)
+    game.until("tuple(travel[0]) == (5, 3)")
+
+
 def test_full_screen_survives_a_click_on_another_monitor(desktop, start):
     desktop.arrange(LAPTOP, MIDDLE)
     game = start(desktop, fullscreen=True)

@@ -7,19 +7,22 @@ from covey.input.controls import MouseButton
 from covey.input.keys import Key
 from covey.input.queue import InputQueue
 
+_BETWEEN_PIXELS = 0.5, 0.5
+
 
 class Listener:
     """`units()` is how many of glfw's window units make a logical pixel."""
 
     def __init__(
-        self, glfw: Any, handle: Any, queue: InputQueue, units: Callable[[], float]
+        self, glfw: Any, handle: Any, queue: InputQueue, units: Callable[[], float], platform: str
     ) -> None:
         self._glfw, self._queue, self._units = glfw, queue, units
         self._keys = {getattr(glfw, _glfw_name(key)): key for key in Key}
         self._is_inside = False
         self._cursor = (0.0, 0.0)
         self._raw: tuple[float, float] | None = None  # glfw's sum of the motion, during a capture
-        self._handle = handle
+        self._handle, self._platform = handle, platform
+        self._restarts_sum = False
         glfw.set_key_callback(handle, self._on_key)
         glfw.set_char_callback(handle, lambda _, code: queue.type_text(chr(code)))
         glfw.set_mouse_button_callback(handle, self._on_button)
@@ -39,7 +42,7 @@ class Listener:
             self._raw = glfw.get_cursor_pos(handle)
             self._queue.move_cursor(*self._cursor, False)
         elif was_captured and not is_captured:
-            self._raw = None
+            self._raw, self._restarts_sum = None, False
             self._on_crossing(handle, glfw.get_window_attrib(handle, glfw.HOVERED))
 
     def _on_key(self, handle: Any, code: int, scancode: int, action: int, modifiers: int) -> None:
@@ -59,8 +62,9 @@ class Listener:
 
     def _on_cursor(self, handle: Any, x: float, y: float) -> None:
         if self._raw is not None:
-            self._queue.move_mouse(x - self._raw[0], y - self._raw[1])
-            self._raw = (x, y)
+            if not self._restarts_sum:
+                self._queue.move_mouse(x - self._raw[0], y - self._raw[1])
+            self._raw, self._restarts_sum = (x, y), False
             return
         units = self._units()
         self._cursor = (x / units, y / units)
@@ -68,6 +72,11 @@ class Listener:
 
     def _on_crossing(self, handle: Any, has_entered: int) -> None:
         if self._raw is not None:
+            if has_entered and self._platform == "x11":
+                # The window has moved or shrunk, and glfw is about to put the pointer's place in
+                # place of its sum. It calls back only if the two differ.
+                self._glfw.set_cursor_pos(handle, *_BETWEEN_PIXELS)
+                self._restarts_sum = True
             return
         self._is_inside = bool(has_entered)
         if not has_entered:

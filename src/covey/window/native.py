@@ -69,7 +69,7 @@ class NativeWindow:
             raise WindowError(f"The window cannot be made: {last_problem()}.")
         self._placement = WindowPlacement(glfw, self._handle, self._platform)
         self._images = WindowImages(glfw, self._handle, game._slot_for(AssetServer).value)
-        self._listener = Listener(glfw, self._handle, queue, self._units)
+        self._listener = Listener(glfw, self._handle, queue, self._units, self._platform)
         self._modal_loop = ModalLoop(glfw, self._handle)
         self._measure_into(window)
 
