@@ -258,6 +258,26 @@ def test_a_bad_line_is_named_and_the_others_count(plug, tmp_path, caplog, bad):
     assert f"{path}, line 3" in caplog.text
 
 
+def test_mappings_are_checked_bit_by_bit_while_no_pad_is_there(
+    glfw, devices, open_app, tmp_path, caplog
+):
+    (path := tmp_path / "pads.txt").write_text(f"{LINE}\n" * 2000 + "bad line")
+    frame(app := open_app(gamepad_mappings=path))
+    assert not caplog.text
+    for _ in range(45):
+        frame(app)
+    assert f"{path}, line 2001" in caplog.text
+    devices[0] = Device()
+    call_back(glfw.set_joystick_callback, 0, glfw.CONNECTED)
+    frame(app)
+    assert app.world.resource(Gamepads).names == {0: "Mapped"} and len(caplog.records) == 1
+
+
+def test_a_pad_does_not_wait_for_the_end_of_a_long_file(plug, tmp_path):
+    (path := tmp_path / "pads.txt").write_text("#\n" * 2000 + LINE)
+    assert plug(Device(), gamepad_mappings=path)[1].names == {0: "Mapped"}
+
+
 def test_the_player_overrules_the_game_which_overrules_glfw(plug, tmp_path, monkeypatch):
     def name_of_pad():
         return plug(known_device())[1].names[0]

@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -72,32 +73,30 @@ class MappingFile:
             )
 
 
-def read_mappings(game_file: Path | None) -> list[PadMapping]:
-    """The game's, and then the player's. Of two for one device, the later one counts."""
-    mappings = []
+def read_mappings(game_file: Path | None) -> Iterator[PadMapping | None]:
+    """An item for each line, the game's first. Of two for one device, the later one counts."""
     paths = str(game_file or ""), os.environ.get("SDL_GAMECONTROLLERCONFIG_FILE", "")
     for path in filter(None, paths):
         try:
             # Only a pad's name can be other than ASCII, and its encoding is not worth losing a pad.
-            mappings += parse_mappings(searchable_text(Path(path).read_bytes()), path)
+            yield from _parse_lines(searchable_text(Path(path).read_bytes()), path)
         except OSError as error:
             _log.warning("The gamepad mappings in %s cannot be read: %s.", path, error.strerror)
     variable = "SDL_GAMECONTROLLERCONFIG"
-    return mappings + parse_mappings(os.environ.get(variable, ""), variable)
+    yield from _parse_lines(os.environ.get(variable, ""), variable)
 
 
-def parse_mappings(text: str, origin: str) -> list[PadMapping]:
-    """Those for this platform. Bad lines are logged once and left out, and the others count."""
-    mappings, problems = [], []
+def _parse_lines(text: str, origin: str) -> Iterator[PadMapping | None]:
+    """A line for another platform gives None. So do bad lines, which are logged once."""
+    problems = []
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         try:
-            if mapping := _parse_line(line):
-                mappings.append(mapping)
+            yield _parse_line(line)
         except ValueError as error:
             problems.append(f"{origin}, line {number}: {error}")
+            yield None
     if problems:
         _log.warning("%s Lines that are left out: %d.", problems[0], len(problems))
-    return mappings
 
 
 def best_mapping(mappings: list[PadMapping], name: bytes) -> PadMapping | None:

@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import dataclass, field
-from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ _AT_REST = (0.0,) * len(NAMES)
 _AXES = range(len(BUTTON_NAMES), len(NAMES))
 _TRIGGERS = _AXES[-2:]
 _JITTER = 0.05
+_LINES_PER_POLL = 50  # With no pad, mappings are read just for their warnings, and hold nothing up.
 
 _log = logging.getLogger("covey")
 
@@ -34,13 +35,15 @@ class _Pad:
 class PadReader:
     def __init__(self, glfw: Any, queue: InputQueue, mapping_file: Path | None) -> None:
         self._glfw, self._queue = glfw, queue
-        self._mapping_file = mapping_file
+        self._unread = read_mappings(mapping_file)
+        self._mappings: list[PadMapping] = []
         self._pads: dict[int, _Pad] = {}
         self._to_check = set(range(MOST_PADS))
         glfw.set_joystick_callback(lambda number, event: self._to_check.add(number))
 
     def poll(self, is_focused: bool) -> None:
         """Queue what has changed. Without the focus, a pad is being used for something else."""
+        self._mappings += filter(None, islice(self._unread, _LINES_PER_POLL))
         while self._to_check:
             number = min(self._to_check)
             self._to_check.remove(number)
@@ -68,10 +71,6 @@ class PadReader:
     def close(self) -> None:
         self._glfw.set_joystick_callback(None)
 
-    @cached_property
-    def _mappings(self) -> list[PadMapping]:
-        return read_mappings(self._mapping_file)
-
     def _identify(self, number: int) -> _Pad | None:
         """A given mapping is first, then glfw's, then one for other firmware, and then a guess."""
         glfw = self._glfw
@@ -82,6 +81,7 @@ class PadReader:
         name = own_name.decode(errors="replace")
         layout = guess_layout(identity, name, controls)
         guessed = bindings_of(layout) if layout else []
+        self._mappings += filter(None, self._unread)
         model = identity.model()
         similar = [m for m in self._mappings if m.identity.model() == model and _fits(m, controls)]
         exact = [each for each in similar if each.identity == identity]
