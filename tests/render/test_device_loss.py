@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from covey import App, AppExit, DefaultPlugins, Headless, Res, Update, Vec2, World
+from covey.assets import AssetServer, MemorySource
 from covey.diagnostics import OverlayPlugin
 from covey.lighting import AmbientLight2D, LightingPlugin, Occluder2D, PointLight2D
 from covey.mesh import DirectionalLight, Mesh3D, StandardMaterial
@@ -125,9 +126,34 @@ def test_the_overlay_comes_back(make_canvas):
     assert canvas.shot().any()
 
 
-def test_a_shader_from_a_time_without_a_device_is_checked_when_it_is_drawn(canvas, caplog):
+def test_a_shader_is_checked_between_a_loss_and_the_next_frame(canvas):
+    files, server = MemorySource({"a.wgsl": GREEN}), canvas.world.resource(AssetServer)
+    shader = server.add_source("memory", files).load("memory://a.wgsl")
+    canvas.spawn(Sprite(size=Vec2(8, 8), material=canvas.add(Material(shader))))
+    before, lost = canvas.shot(), shared_gpu()
     lose_device()
-    good, bad = (canvas.add(Shader(GREEN.replace("0.0", each))) for each in ("0.0", "nought"))
+    with pytest.raises(ValueError, match="does not compile"):
+        Shader(GREEN.replace("0.0", "nought"))
+    Shader(GREEN)
+    files.write("a.wgsl", GREEN.replace("0.0", "nought"))
+    server.reload(shader)
+    server.wait()
+    assert shared_gpu() is lost  # A frame on another thread would keep its device.
+    assert_same(canvas.shot(), before)
+    assert "does not compile" in str(server.error(shader))
+
+
+def test_a_shader_from_a_time_without_a_device_is_checked_when_it_is_drawn(
+    canvas, caplog, monkeypatch
+):
+    def refuse(*_):
+        raise GpuError("There is none.")
+
+    canvas.shot()
+    lose_device()
+    with monkeypatch.context() as patch:
+        patch.setattr(devices, "_open_within", refuse)
+        good, bad = (canvas.add(Shader(GREEN.replace("0.0", each))) for each in ("0.0", "nought"))
     canvas.spawn(Sprite(size=Vec2(8, 8), material=canvas.add(Material(good))))
     canvas.spawn(Sprite(size=Vec2(8, 8), material=canvas.add(Material(bad))), x=20)
     assert tuple(canvas.shot()[24, 32]) == (0, 255, 0)

@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar
 
 from covey.ecs.cloning.cloner import RULES, refuse, share
@@ -83,6 +84,7 @@ class Gpu:
 _lock = threading.RLock()
 _shared: list[Gpu] = []
 _missing: list[Gpu] = []  # the one that was lost, until there is another
+_spare: ContextVar[Gpu | None] = ContextVar("spare", default=None)  # see `on_any_device`
 
 
 def shared_gpu() -> Gpu:
@@ -91,7 +93,7 @@ def shared_gpu() -> Gpu:
     It may have been lost. Only `working_gpu` replaces it, so that a frame has one throughout.
     """
     with _lock:
-        return _shared[0] if _shared else working_gpu()
+        return _spare.get() or (_shared[0] if _shared else working_gpu())
 
 
 def working_gpu(*requirements: Requirement) -> Gpu:
@@ -137,25 +139,49 @@ def again_after_loss(action: Callable[[], T]) -> T:
     return action()
 
 
+def on_any_device(check: Callable[[], object]) -> None:
+    """Run a check on the shared device, or on one of its own if that is lost.
+
+    Any thread may call it at any time, so it must not replace the device that a frame is using.
+    """
+    gpu = shared_gpu()
+    with gpu._ignoring_loss():
+        check()
+        return
+    _check_panics()
+    with _lock:
+        _abandon(gpu)
+        token = _spare.set(spare := _open_within(_RESET_SECONDS))
+    try:
+        with spare._ignoring_loss():
+            check()
+    finally:
+        _spare.reset(token)
+        _abandon(spare)
+
+
 def _abandon(gpu: Gpu) -> None:
     gpu._caches.clear()
     panics.abandon(gpu.device)
 
 
 def _open_after_loss(seconds: float, *requirements: Requirement) -> Gpu:
+    gpu = _open_within(seconds, *requirements)
+    _missing.clear()
+    summary = gpu.device.adapter.summary
+    _log.warning("The graphics device was lost. Drawing goes on with %s.", summary)
+    return gpu
+
+
+def _open_within(seconds: float, *requirements: Requirement) -> Gpu:
     deadline = time.monotonic() + seconds
     while True:
         try:
-            gpu = _open(*requirements)
+            return _open(*requirements)
         except GpuError as error:
             if time.monotonic() >= deadline:
                 raise GpuError(f"The graphics device was lost. {error}") from None
             time.sleep(seconds / 10)
-        else:
-            _missing.clear()
-            summary = gpu.device.adapter.summary
-            _log.warning("The graphics device was lost. Drawing goes on with %s.", summary)
-            return gpu
 
 
 def _open(*requirements: Requirement) -> Gpu:

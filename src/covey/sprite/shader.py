@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from covey.assets.text_files import decode_text
-from covey.render.gpu import GpuError, per_device, shared_gpu
+from covey.render.gpu import GpuError, on_any_device, per_device, shared_gpu
 from covey.render.textures import FORMAT
 from covey.sprite import pipelines
 from covey.sprite.declarations import Declarations, read_declarations
@@ -30,8 +30,8 @@ class Shader:
             raise TypeError(f"Shader takes WGSL as a str, not {type(source).__name__}.")
         self._declared = read_declarations(source.replace("\r\n", "\n").replace("\r", "\n"))
         # With no device nothing will be drawn, and the game can run headless.
-        with contextlib.suppress(GpuError), shared_gpu()._ignoring_loss():
-            self._program()
+        with contextlib.suppress(GpuError):
+            on_any_device(self._program)
 
     def _program(self) -> Program:
         """It is compiled once for each device."""
