@@ -33,6 +33,15 @@ def types(recorded: dict[str, int], replayed: dict[str, int]) -> list[str]:
     return lines + [f"{title}: {listed(names)}" for title, names in groups.items() if names]
 
 
+def interrupts(frames: list[int]) -> list[str]:
+    if not frames:
+        return []
+    return [
+        f"Ctrl-C cut frame {frames[-1]} of the recorded run short, and a replay runs every frame "
+        "whole. Stop the replay before that frame, or play on with --keep-going or check=False."
+    ]
+
+
 def suspects(start: Start, systems: list[str]) -> list[str]:
     lines = []
     if gone := sorted(set(start.systems) - set(systems)):

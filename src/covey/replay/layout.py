@@ -10,6 +10,7 @@ LARGEST_FILE = 1 << 30
 LARGEST_BODY = (1 << 24) - 1
 MOST_TYPES = 1 << 16
 CHECKSUM_BYTES = 8
+INTERRUPT = "KeyboardInterrupt"  # the error of a frame that Ctrl-C cut short
 
 PREAMBLE = struct.Struct("<8sIQ")  # the magic, the version, and the file's size once it is finished
 WORD = struct.Struct("<I")  # a CRC; or a record's kind, with its body's size in the upper 24 bits

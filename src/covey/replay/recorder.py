@@ -102,27 +102,20 @@ class Recorder(ExitStack):
 
     def _update(self, delta: float, elapsed: float | None) -> None:
         self._awaits_check = False
-        if self.frames == 0:
+        if self.frames == 0 and self._writer.is_empty:
             self._begin()
-        self.frames += 1
-        write, queue = self._writer.write, self._queue.value
+        write = self._writer.write
         times = [delta] if elapsed is None else [delta, elapsed]
         write(Kind.FRAME, b"".join(map(layout.SECONDS.pack, times)))
-        if (window := window_state(self._world)) is not None and window != self._window:
-            write(Kind.WINDOW, layout.WINDOW.pack(*window))
-        waiting, applied = ((), ()) if queue is None else (tuple(queue._waiting), queue.applied)
-        if waiting:
-            self._writer.write_json(Kind.INPUT, waiting)
+        self.frames += 1
         try:
-            self._run(delta, elapsed)
-        except Exception as error:
-            write(Kind.ERROR, type(error).__name__.encode())
+            self._run_frame(delta, elapsed)
+        except (Exception, KeyboardInterrupt) as error:
+            name = (
+                layout.INTERRUPT if isinstance(error, KeyboardInterrupt) else type(error).__name__
+            )
+            write(Kind.ERROR, name.encode())
             raise
-        finally:
-            if queue is not None and queue.applied is not applied and queue.applied != waiting:
-                # Startup, a change of state or another thread has queued more, just in time.
-                self._writer.write_json(Kind.INPUT, queue.applied)
-            self._window = window_state(self._world)
         exits = not self._has_exited and self._app.exit_code is not None
         if exits:
             self._has_exited = True
@@ -132,17 +125,38 @@ class Recorder(ExitStack):
             self._check()
         self._writer.commit()
 
+    def _run_frame(self, delta: float, elapsed: float | None) -> None:
+        queue = self._queue.value
+        if (window := window_state(self._world)) is not None and window != self._window:
+            self._writer.write(Kind.WINDOW, layout.WINDOW.pack(*window))
+        waiting, applied = ((), ()) if queue is None else (tuple(queue._waiting), queue.applied)
+        if waiting:
+            self._writer.write_json(Kind.INPUT, waiting)
+        try:
+            self._run(delta, elapsed)
+        finally:
+            if queue is not None and queue.applied is not applied and queue.applied != waiting:
+                # Startup, a change of state or another thread has queued more, just in time.
+                self._writer.write_json(Kind.INPUT, queue.applied)
+            self._window = window_state(self._world)
+
     def _begin(self) -> None:
-        self._writer.write_json(Kind.START, dataclasses.asdict(self._describe_start()))
-        replace_until(self, self._world._extension(Outside), "ask", self._write_value)
-        replace_until(self, detours_of(self._world), "to_read", self._write_save)
-        replace_until(self, detours_of(self._world), "header", self._write_value)
+        start = dataclasses.asdict(self._describe_start())
+        with ExitStack() as hooks:  # They go again if Ctrl-C comes, and the next frame begins anew.
+            self._add_hooks(hooks)
+            self._writer.write_json(Kind.START, start)
+            self.push(hooks.pop_all())
+
+    def _add_hooks(self, end: ExitStack) -> None:
+        replace_until(end, self._world._extension(Outside), "ask", self._write_value)
+        replace_until(end, detours_of(self._world), "to_read", self._write_save)
+        replace_until(end, detours_of(self._world), "header", self._write_value)
         if (server := self._world._slot_for(AssetServer).value) is not None:
             for hook, kind in (("_choose_ids", Kind.LOADED), ("_choose_unused", Kind.FREED)):
                 noting = partial(self._write_assets, kind, getattr(server, hook))
-                replace_until(self, server, hook, noting)
+                replace_until(end, server, hook, noting)
         if (audio := self._world._slot_for(Audio).value) is not None:
-            replace_until(self, audio, "_choose_progress", self._write_audio)
+            replace_until(end, audio, "_choose_progress", self._write_audio)
 
     def _write_audio(self, usual: float, heard: Progress) -> Progress:
         if heard != (usual, {}):
@@ -185,10 +199,11 @@ class Recorder(ExitStack):
         # One slow checksum, as with cold caches or a garbage collection, is no big world.
         interval = self._checksum_every or interval_for(min(cost, self._last_cost))
         self._check_due, self._last_cost = self.frames + interval, cost
-        changed, self._digests = changes(self._digests, digests), digests
-        numbers = self._type_numbers
+        changed, numbers = changes(self._digests, digests), self._type_numbers
         if fresh := [n for n in changed if n not in numbers][: layout.MOST_TYPES - len(numbers)]:
-            numbers.update({name: number for number, name in enumerate(fresh, len(numbers))})
+            added = {name: number for number, name in enumerate(fresh, len(numbers))}
             self._writer.write_json(Kind.TYPES, fresh)
+            numbers |= added
         pairs = [layout.DIGEST.pack(numbers[n], changed[n]) for n in changed if n in numbers]
         self._writer.write(Kind.CHECKSUM, b"".join([checksum, *pairs]))
+        self._digests = digests

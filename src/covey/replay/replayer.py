@@ -10,7 +10,7 @@ from covey.audio.audio import Audio
 from covey.audio.clock import Progress
 from covey.ecs.cloning.cloner import refuse
 from covey.input.queue import InputQueue
-from covey.replay import differences, format_1
+from covey.replay import differences, format_1, layout
 from covey.replay.errors import ReplayError
 from covey.replay.feeding import ClosedQueue, Feeder
 from covey.replay.fingerprints import changes, fingerprint
@@ -72,6 +72,7 @@ class Replayer(ExitStack):
         self.coming = next(self._rest, None) if self.length else None
         """The next frame, or None when the replay is over."""
         self._digests: dict[str, int] = {}
+        self._interrupted: list[int] = []  # the frames that Ctrl-C cut short in the recorded run
         self._may_exit = self._sends_exit = False
         self._audio = app.world._slot_for(Audio)
         self._run = app._update
@@ -121,6 +122,8 @@ class Replayer(ExitStack):
         self._frame = frame
         self.coming = next(self._rest) if self.frames < self.length else None
         self._may_exit |= frame.exits
+        if frame.error == layout.INTERRUPT:
+            self._interrupted.append(self.frames)
         if frame.window is not None:
             set_window_state(self._world, frame.window)
         self.queue.feed(frame.entries)
@@ -147,7 +150,8 @@ class Replayer(ExitStack):
         note = f"That was in frame {self.frames} of the replay. The recorded run had no such error."
         if self.checks and self.difference:
             return f"{note}\n{self.difference}"
-        return "\n".join([note, *differences.environments(self.recording.start)])
+        interrupts = differences.interrupts(self._interrupted)
+        return "\n".join([note, *interrupts, *differences.environments(self.recording.start)])
 
     def _compare(self, frame: Frame) -> None:
         self._digests.update(frame.digests)
@@ -162,7 +166,7 @@ class Replayer(ExitStack):
                 self.last_match = self.frames
             else:
                 self._differ(*differences.types(recorded, replayed))
-        if frame.error is not None:
+        if frame.error is not None and frame.error != layout.INTERRUPT:
             self._differ(f"The recorded frame raised {differences.printable(frame.error)}.")
         has_ended = self._app._is_closed or (self._app.exit_code is not None and not self._may_exit)
         if has_ended and self.coming is not None:
@@ -171,8 +175,12 @@ class Replayer(ExitStack):
 
     def _differ(self, *details: str) -> None:
         if self.difference is None:
-            advice = differences.suspects(self.recording.start, self._systems)
-            lines = [differences.place(self.frames, self.last_match), *details, *advice]
+            lines = [*details, *differences.interrupts(self._interrupted)]
+            if self._interrupted and self._interrupted[-1] > self.last_match:
+                lines.insert(0, f"Frame {self.frames} differs from the recording.")
+            else:
+                lines.insert(0, differences.place(self.frames, self.last_match))
+                lines += differences.suspects(self.recording.start, self._systems)
             self.difference = ReplayError("\n  ".join(lines), self.frames)
         if not self._keeps_going:
             self.coming = None

@@ -70,11 +70,15 @@ class Writer:
             except OSError as error:
                 raise _unwritable(path, error) from None
             self._cleanup = stack.pop_all()
-        self._append(layout.preamble(0))
+        self._append(layout.preamble(0), 0)
         if not has_earlier:
             self.commit()
         if self.problem is not None:
             self.close()
+
+    @property
+    def is_empty(self) -> bool:
+        return self._size == layout.FIRST_RECORD
 
     def commit(self) -> None:
         """Give the new file its name, unless writing has failed. Later records still go to it."""
@@ -92,7 +96,8 @@ class Writer:
             self._give_up(str(error.strerror))
 
     def write(self, kind: Kind, body: bytes = b"") -> None:
-        if self.problem is not None or not self._is_whole:
+        self._drop_partial_record()
+        if self.problem is not None:
             return
         if len(body) > layout.LARGEST_BODY:
             self._give_up("A frame's input, or a recorded value, takes more than 16 MiB")
@@ -100,10 +105,8 @@ class Writer:
             self._give_up("It has reached the limit of 1 GiB")
         else:
             record = WORD.pack(kind | len(body) << 8) + body
-            self._is_whole = False  # Ctrl-C can come between any two of these lines.
-            self._crc = zlib.crc32(record, self._crc)
-            self._append(record + WORD.pack(self._crc))
-            self._is_whole = True
+            crc = zlib.crc32(record, self._crc)
+            self._append(record + WORD.pack(crc), crc)
 
     def write_json(self, kind: Kind, value: object) -> None:
         self.write(kind, json.dumps(value, separators=(",", ":")).encode())
@@ -112,7 +115,8 @@ class Writer:
         """Its size marks the file as finished, which tells a cut file from a killed run."""
         try:
             with self._cleanup, self._file:
-                if self.is_committed and self.problem is None and self._is_whole:
+                self._drop_partial_record()
+                if self.is_committed and self.problem is None:
                     os.fsync(self._file.fileno())  # The size must not reach the disk first.
                     self._file.seek(0)
                     self._file.write(layout.preamble(self._size))
@@ -121,13 +125,23 @@ class Writer:
         if self.problem is not None:
             raise ReplayError(self._complaint())
 
-    def _append(self, data: bytes) -> None:
+    def _append(self, data: bytes, crc: int) -> None:
+        size, self._is_whole = self._size + len(data), False
         try:
             while data:
-                written = self._file.write(data)
-                self._size, data = self._size + written, data[written:]
+                data = data[self._file.write(data) :]
         except OSError as error:
             self._give_up(str(error.strerror))
+        self._size, self._crc, self._is_whole = size, crc, True
+
+    def _drop_partial_record(self) -> None:
+        """Ctrl-C has come while one was being written."""
+        if not self._is_whole and self.problem is None:
+            try:
+                self._file.truncate(self._file.seek(self._size))
+            except OSError as error:
+                self._give_up(str(error.strerror))
+            self._is_whole = True
 
     def _give_up(self, problem: str) -> None:
         self.problem = problem
