@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 from covey import ChildOf, Color, Quat, Vec2
-from covey.render import Anchor, Camera2D, Follow, Parallax, Scaling, ScreenAnchor
+from covey.render import Anchor, Camera2D, Follow, Parallax, Scaling, ScreenAnchor, screenshot
+from covey.render.gpu import shared_gpu
+from covey.scene import load, save
 from covey.sprite import Filter, Rectangle, Sprite
 from covey.text import Align, Font, Text
 from covey.text.font import default_font
@@ -172,3 +174,55 @@ def test_a_view_of_an_odd_size_shows_just_that_much(make_canvas):
     assert_same(canvas.shot(), enlarged(art, 3))
     point = canvas.world.get(camera, Camera2D).screen_to_world(Vec2(0, 21))
     assert tuple(point) == pytest.approx((0.1, 0), abs=1e-5)
+
+
+def walk(canvas, hero, frames):
+    """A shot of each frame."""
+    shots = []
+    for _ in range(frames):
+        canvas.world.get(hero, Transform).x += 0.61
+        shots.append(canvas.shot())
+    return shots
+
+
+def test_a_followed_entity_has_its_place_from_the_first_frame(make_canvas):
+    canvas = make_canvas(120, 72)
+    hero = canvas.spawn(Sprite(size=Vec2(4, 4), color=RED))
+    canvas.spawn(Sprite(size=Vec2(2, 1), color=GREEN), ChildOf(hero), x=4.21, y=1.5)
+    pixel_camera(canvas, Follow(hero, Vec2(10.2, 0)))
+    first, *later = walk(canvas, hero, 4)
+    for shot in later:
+        assert_same(shot, first)
+
+
+@pytest.mark.parametrize("how", ["restore", "load", "loss", "undrawn"])
+def test_a_picture_does_not_depend_on_what_was_drawn_before(make_canvas, tmp_path, how):
+    def start():
+        canvas = make_canvas(120, 72)
+        hero = canvas.spawn(Sprite(size=Vec2(4, 4), color=RED))
+        canvas.spawn(Sprite(size=Vec2(2, 2), color=BLUE), x=3.3, y=6)
+        pixel_camera(canvas, Follow(hero, Vec2(10.2, 0), lag=0.005))
+        return canvas, hero
+
+    canvas, hero = start()
+    world, states, shots = canvas.world, [], []
+    for frame in range(8):
+        shots += walk(canvas, hero, 1)
+        states.append(world.snapshot())
+        save(world, tmp_path / f"{frame}.covey", thumbnail=False)
+    for frame in (6, 3, 5):
+        if how == "undrawn":
+            canvas, hero = start()
+            for _ in range(frame):
+                canvas.world.get(hero, Transform).x += 0.61
+                canvas.step()
+            assert_same(walk(canvas, hero, 1)[0], shots[frame])
+            continue
+        if how == "load":
+            load(world, tmp_path / f"{frame}.covey", replace=True)
+        else:
+            world.restore(states[frame])
+        if how == "loss":
+            shared_gpu().device.destroy()
+        assert_same(screenshot(canvas.app).pixels[:, :, :3], shots[frame][:, :, :3])
+        assert_same(walk(canvas, hero, 1)[0], shots[frame + 1])

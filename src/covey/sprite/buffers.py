@@ -13,7 +13,7 @@ from covey.sprite.quads import LOOK
 if TYPE_CHECKING:
     import wgpu
 
-VIEW_BYTES = 96
+VIEW_BYTES = 80
 MOST_STORAGE = 128 << 20  # The most that every WebGPU device can bind.
 _TOO_MANY = (
     LOOK.itemsize,
@@ -79,14 +79,14 @@ class Layer:
         placements: wgpu.GPUBuffer,
         looks: wgpu.GPUBuffer,
         light_map: wgpu.GPUTextureView | None,
-        earlier_positions: wgpu.GPUBuffer,
+        moving_along: wgpu.GPUBuffer,
     ) -> None:
         if view != self._view_bytes:
             self._view_bytes = view
             self._gpu.queue.write_buffer(self._view, 0, view)
         self.instances = self._instances.update()
         parts = self._parts.update()
-        bound = placements, looks, parts, earlier_positions, light_map or no_light_map()
+        bound = placements, looks, parts, moving_along, light_map or no_light_map()
         if bound != self._bound:
             self.group = bind_group(view_layout(), self._view, *bound)
             self._bound = bound

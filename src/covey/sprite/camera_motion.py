@@ -1,40 +1,153 @@
-"""What the shader needs to tell the things that move with a camera from those that stand still."""
+"""Telling what moves along with a Scaling.PIXELS camera from what stands still in the world.
+
+It is found in each frame, drawn or not, and kept with the world, so no picture depends on another.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from covey.render.buffers import GrowingBuffer
-from covey.render.projection import Pair
-from covey.sprite.buffers import MOST_STORAGE
+from covey.ecs._core import Query
+from covey.ecs.entity import Entity
+from covey.ecs.epochs import Rewindable
+from covey.ecs.external import external
+from covey.ecs.parameters import ResMut
+from covey.ecs.query_spec import Changed
+from covey.ecs.records import ChildOf
+from covey.ecs.relations import Related
+from covey.ecs.world import World
+from covey.render.camera import Camera2D, Scaling
+from covey.render.follow import Follow
+from covey.render.visibility import InheritedVisibility
+from covey.transform import GlobalTransform
 
-_BLOCK = 6, 256  # of placements: see core/quads.pxd
+Drawn: TypeAlias = tuple[Entity, GlobalTransform, InheritedVisibility]
+
+_NO_ENTITIES = np.zeros(0, np.int64)
+_MOST_SLIP = 0.75  # by how much of the camera's step a step may differ from it
 
 
-class CameraMotion:
-    """The last move of one camera along each axis, and where each slot was before it.
+@dataclass(frozen=True, eq=False)
+class MovingAlong:
+    """Where a camera is, and for each axis the entities that made its last move with it.
 
-    An axis on which the camera rests keeps its last move, so that stopping shifts nothing.
+    They stay in it while they and the camera rest, so that stopping shifts nothing.
     """
 
-    def __init__(self) -> None:
-        self.step = [0.0, 0.0]
-        self.earlier_positions = GrowingBuffer("STORAGE")
-        self._camera: Pair | None = None
-        self._earlier = self._latest = np.zeros((0, 2), np.float32)
+    camera: tuple[float, ...]
+    entities: tuple[np.ndarray, ...]
 
-    def follow(self, camera: Pair, placements: np.ndarray) -> None:
-        if camera == self._camera:
-            return
-        floats = placements[:MOST_STORAGE].view(np.float32)
-        blocks = floats[: len(floats) - len(floats) % np.prod(_BLOCK)].reshape(-1, *_BLOCK)
-        now = blocks[:, :2].swapaxes(1, 2).reshape(-1, 2)
-        if len(now) > len(self._latest):
-            self._earlier, self._latest = (
-                np.concatenate([each, now[len(each) :]]) for each in (self._earlier, self._latest)
-            )
-        for axis, before in enumerate(self._camera or camera):
-            if camera[axis] != before:
-                self.step[axis] = camera[axis] - before
-                self._earlier[:, axis] = self._latest[:, axis]
-                self._latest[:, axis] = now[:, axis]
-        self._camera = camera
-        self.earlier_positions.write(self._earlier)
+    def axes_of(self, entities: np.ndarray) -> np.ndarray:
+        """For each, a bit for x and one for y."""
+        across, along = (np.isin(entities, each).astype(np.uint32) for each in self.entities)
+        return across | along << 1
+
+
+NOTHING = MovingAlong((0.0, 0.0), (_NO_ENTITIES, _NO_ENTITIES))
+
+
+class Places(NamedTuple):
+    """Of all that can be drawn. The last two have a row for each axis."""
+
+    entities: np.ndarray = _NO_ENTITIES
+    positions: np.ndarray = np.zeros((2, 0), np.float32)
+    parallax: np.ndarray = np.zeros((2, 0), np.float32)
+
+    @classmethod
+    def of(cls, drawn: Query[Drawn]) -> "Places":
+        tables: list[Any] = [cls()]
+        for entities, placed, inherited in drawn.columns():
+            shift = np.array([inherited._shift.x, inherited._shift.y])
+            tables.append((np.array(entities, np.int64), np.array([placed.x, placed.y]), 1 - shift))
+        return cls(*(np.concatenate(each, axis=-1) for each in zip(*tables, strict=True)))
+
+    def steps_since(self, earlier: "Places") -> np.ndarray:
+        """They are NaN for an entity that is new."""
+        if np.array_equal(self.entities, earlier.entities):
+            return np.subtract(self.positions, earlier.positions)  # type: ignore[no-any-return]
+        _, now, then = np.intersect1d(self.entities, earlier.entities, True, return_indices=True)
+        steps = np.full_like(self.positions, np.nan)
+        steps[:, now] = self.positions[:, now] - earlier.positions[:, then]
+        return steps
+
+
+@external
+class CameraMotion(Rewindable):
+    """The resource that has a MovingAlong for each camera. What it holds is only ever replaced."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self.by_camera: dict[int, MovingAlong] = {}
+        self.places = Places()
+
+    def capture(self) -> tuple[dict[int, MovingAlong], Places]:
+        return self.by_camera, self.places
+
+    def rewind(self, captured: tuple[dict[int, MovingAlong], Places] | None) -> None:
+        self.by_camera, self.places = captured or ({}, Places())
+
+    def to_save(self) -> Any:
+        return [
+            (camera, own.camera, [each.tolist() for each in own.entities])
+            for camera, own in self.by_camera.items()
+        ] or None
+
+    def from_save(self, state: Any) -> None:
+        import msgspec  # It is slow to import, and only loading needs it.
+
+        saved = list[tuple[int, tuple[float, float], tuple[list[int], list[int]]]]
+        self.by_camera = {
+            camera: MovingAlong(place, tuple(np.array(each, np.int64) for each in entities))
+            for camera, place, entities in msgspec.convert(state, saved)
+        }
+        self.places = Places.of(self._world.query(Entity, GlobalTransform, InheritedVisibility))
+
+
+def track_camera_motion(
+    motion: ResMut[CameraMotion],
+    cameras: Query[tuple[Entity, Camera2D, GlobalTransform, Follow | None]],
+    drawn: Query[Drawn],
+    moved: Query[Entity, Changed[GlobalTransform]],
+    placed: Query[GlobalTransform],
+    family: Related[ChildOf],
+) -> None:
+    """In PostUpdate: note what has moved along with each camera that keeps to whole pixels."""
+    snapping = {int(row[0]): row for row in cameras if row[1].scaling is Scaling.PIXELS}
+    if snapping.keys() == motion.by_camera.keys() and not (snapping and len(moved)):
+        return
+    places, found = Places.of(drawn) if snapping else Places(), {}
+    with np.errstate(all="ignore"):
+        steps = places.steps_since(motion.places)
+        for camera, (_, _, at, follow) in snapping.items():
+            before, axes = motion.by_camera.get(camera), []
+            for axis, place in enumerate(at.position):
+                if before is None:  # It has made no move to go by.
+                    roots = [camera, *_target_in_reach(at, follow, axis, placed)]
+                    below = [each for root in roots for each in family.descendants(Entity(root))]
+                    level = places.entities[places.positions[axis] == place]
+                    axes.append(np.union1d(level, np.array(roots + below, np.int64)))
+                else:
+                    axes.append(_after(before, axis, place, places, steps[axis]))
+            found[camera] = MovingAlong((at.x, at.y), tuple(axes))
+    motion.by_camera, motion.places = found, places
+
+
+def _after(
+    before: MovingAlong, axis: int, camera: float, places: Places, steps: np.ndarray
+) -> np.ndarray:
+    if camera == before.camera[axis]:
+        earlier = before.entities[axis]
+        return earlier[np.isin(earlier, places.entities[steps == 0])]
+    own = places.parallax[axis] * (camera - before.camera[axis])
+    return places.entities[abs(steps - own) < _MOST_SLIP * abs(own)]  # type: ignore[no-any-return]
+
+
+def _target_in_reach(
+    camera: GlobalTransform, follow: Follow | None, axis: int, placed: Query[GlobalTransform]
+) -> list[int]:
+    """The camera's target, if the camera has caught up with it on this axis."""
+    if follow is None or follow.target is None or follow.target not in placed:
+        return []
+    gap = camera.position - placed[follow.target].position - follow.offset
+    return [follow.target] if abs(tuple(gap)[axis]) < 0.01 else []

@@ -11,6 +11,7 @@ from covey.render.textures import Textures
 from covey.render.visibility import InheritedVisibility
 from covey.schedule.time import Time
 from covey.sprite._batch import Skins, Source
+from covey.sprite.camera_motion import CameraMotion
 from covey.sprite.components import Circle, Line, Rectangle, Sprite
 from covey.sprite.gizmos import Gizmos
 from covey.sprite.lookups import Lookup
@@ -48,6 +49,7 @@ def extract_sprites(
     render: Res[RenderWorld],
     time: Res[Time],
     gizmos: Res[Gizmos],
+    motion: Res[CameraMotion],
     rectangles: Query[tuple[Rectangle, GlobalTransform, InheritedVisibility]],
     circles: Query[tuple[Circle, GlobalTransform, InheritedVisibility]],
     lines: Query[tuple[Line, GlobalTransform, InheritedVisibility]],
@@ -55,6 +57,7 @@ def extract_sprites(
 ) -> None:
     painter, textures = render.world.resource(Painter), render.world.resource(Textures)
     painter.time, painter.gizmos = time.elapsed % TIME_WRAPS_AT, gizmos._copy()
+    painter.moving_along = motion.by_camera
     has_new_targets = painter.textures_revision != textures.revision
     painter.textures_revision = textures.revision
     for lookup in (painter.pictures, painter.coatings):

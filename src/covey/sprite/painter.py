@@ -16,6 +16,7 @@ from covey.render.textures import Textures
 from covey.sprite._batch import Batch
 from covey.sprite.atlas import Atlas
 from covey.sprite.buffers import Copy, Layer
+from covey.sprite.camera_motion import NOTHING, MovingAlong
 from covey.sprite.coatings import Coatings
 from covey.sprite.pictures import Pictures
 from covey.sprite.pipelines import built_in_pipeline
@@ -42,6 +43,8 @@ class Painter:
         self.coatings = Coatings(server, self.complaints, textures)
         self.gizmos: np.ndarray | None = None
         self.time = 0.0
+        self.moving_along: dict[int, MovingAlong] = {}
+        """By camera."""
         self.textures_revision = textures.revision
         self.stages: dict[View, Stage] = {}
         self.light_maps: dict[View, wgpu.GPUTextureView] = {}
@@ -79,7 +82,8 @@ class Painter:
         time = self.time if self.coatings.by_number else 0.0  # What does not change is not sent.
         for view, stage in self.stages.items():
             stage.aim(view, self.own_page(view))
-            stage.update(self.batch, self._shared, self.gizmos, time, self.light_maps.get(view))
+            own = self.light_maps.get(view), self.moving_along.get(view.camera or 0, NOTHING)
+            stage.update(self.batch, self._shared, self.gizmos, time, *own)
 
     def draw(self, view: View, layers: list[Layer]) -> None:
         drawing = view._begin_pass()

@@ -6,13 +6,15 @@ from covey.app.app import App
 from covey.assets import AssetServer
 from covey.ecs.world import World
 from covey.render import Extract, Gpu, Render, RenderBegin, RenderPlugin, RenderStartup
+from covey.render.inheritance import propagate_visibility
 from covey.render.textures import Textures
-from covey.render.views import extract_views
-from covey.schedule.labels import First, FixedFirst, FixedLast
+from covey.render.views import extract_views, update_cameras
+from covey.schedule.labels import First, FixedFirst, FixedLast, PostUpdate
 from covey.schedule.modes import EVERY_MODE
 from covey.schedule.options import SystemSet
 from covey.sprite import gizmos
 from covey.sprite.animation import add_animation
+from covey.sprite.camera_motion import CameraMotion, track_camera_motion
 from covey.sprite.components import Circle, Line, Rectangle, Sprite
 from covey.sprite.extraction import Rewinding, extract_sprites, track_changes
 from covey.sprite.gizmos import Gizmos
@@ -34,6 +36,7 @@ class SpritePlugin:
         track_changes(app.world, Rectangle, Circle, Line, Sprite)
         add_animation(app)
         _add_gizmos(app)
+        _add_camera_motion(app)
         app.add_systems(Extract, extract_sprites, after=extract_views)
 
         def start_painter(world: World) -> None:
@@ -53,3 +56,10 @@ def _add_gizmos(app: App) -> None:
     for schedule, clear in ((First, gizmos.clear_gizmos), (FixedFirst, gizmos.begin_step_gizmos)):
         app.add_systems(schedule, clear, before_readers_of=Gizmos, modes=EVERY_MODE)
     app.add_systems(FixedLast, gizmos.end_step_gizmos, after_readers_of=Gizmos, modes=EVERY_MODE)
+
+
+def _add_camera_motion(app: App) -> None:
+    motion = CameraMotion(app.world)
+    app.insert_resource(motion).world._rewindables.append(motion)
+    after = propagate_visibility, update_cameras
+    app.add_systems(PostUpdate, track_camera_motion, after=after, modes=EVERY_MODE)

@@ -13,7 +13,6 @@ struct CoveyView {
     // These are 0 unless it keeps to whole pixels. Then `origin` is snapped, and `camera` is not.
     pixels_per_unit: vec2f,
     camera: vec2f,
-    camera_step: vec2f,
 }
 
 struct CoveyLook {
@@ -40,7 +39,7 @@ struct CoveyPoint {
 @group(0) @binding(1) var<storage, read> covey_placements: array<f32>;
 @group(0) @binding(2) var<storage, read> covey_looks: array<CoveyLook>;
 @group(0) @binding(3) var<storage, read> covey_parts: array<CoveyLook>;
-@group(0) @binding(4) var<storage, read> covey_earlier_positions: array<vec2f>;
+@group(0) @binding(4) var<storage, read> covey_moving_along: array<u32>; // a bit for each axis
 @group(0) @binding(5) var covey_light_map: texture_2d<f32>;
 @group(1) @binding(0) var covey_page: texture_2d<f32>;
 
@@ -82,12 +81,7 @@ fn covey_snap(slot: u32, offset: vec2f, pivot: vec2f, snaps: vec2<bool>) -> vec2
     let scale = view.pixels_per_unit;
     let position = covey_placement(slot, 0u);
     let scrolls = 1.0 - covey_looks[slot].shift;
-    let step = scrolls * view.camera_step;
-    let moves_along = select(
-        abs(position - covey_earlier_positions[slot] - step) < 0.75 * abs(step),
-        position == view.camera,
-        view.camera_step == vec2f(0.0),
-    );
+    let moves_along = (vec2(covey_moving_along[slot]) & vec2u(1u, 2u)) != vec2u(0u);
     let place = select(position, position - scrolls * view.camera, moves_along);
     let middle = select(vec2f(0.0), view.half_size, moves_along);
     let edge = covey_round(scale * scrolls * view.origin - view.half_size);

@@ -7,19 +7,20 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from covey.render.buffers import GrowingBuffer
 from covey.render.complaints import Complaints
 from covey.render.frame import View
 from covey.render.gpu import Gpu
 from covey.sprite._batch import Batch
-from covey.sprite.buffers import Layer
-from covey.sprite.camera_motion import CameraMotion
+from covey.sprite.buffers import MOST_STORAGE, Layer
+from covey.sprite.camera_motion import MovingAlong
 from covey.sprite.gizmos import parts_of_gizmos
 from covey.sprite.quads import CONSTANTS, LOOK
 
 if TYPE_CHECKING:
     import wgpu
 
-_VIEW = struct.Struct("11f4I4x6f8x")
+_VIEW = struct.Struct("11f4I4x4f")
 _NO_PAGE = CONSTANTS["MOST_PAGES"] + 1
 _MARGIN = 2.0  # Smooth edges and glyphs reach a little beyond their boxes.
 
@@ -33,7 +34,7 @@ class Stage:
         self.in_front: list[Layer] = []
         """Those of the entities and the gizmos that have something to draw."""
         self._entities, self._background, self._gizmos = (Layer(gpu, complaints) for _ in range(3))
-        self._motion = CameraMotion()
+        self._axes_by_slot = GrowingBuffer("STORAGE")
         self._aimed_at: tuple[object, ...] = ()
         self._uploaded: tuple[object, ...] = ()
 
@@ -69,10 +70,11 @@ class Stage:
         gizmos: np.ndarray | None,
         time: float,
         light_map: wgpu.GPUTextureView | None,
+        moving_along: MovingAlong,
     ) -> None:
         view = self._view
         has_gizmos = gizmos is not None and not view.is_screen and view._lens is None
-        state = view, shared, time, has_gizmos, light_map
+        state = view, shared, time, has_gizmos, light_map, moving_along
         if not self._entities.listing.update(batch) and state == self._uploaded and not has_gizmos:
             return
         self._uploaded = ()
@@ -82,23 +84,24 @@ class Stage:
             self._gizmos.listing.show(parts_of_gizmos(gizmos, pixel))
         layers = [self._entities, self._gizmos] if has_gizmos else [self._entities]
         self.in_front = [layer for layer in layers if layer.listing.runs]
-        earlier = shared[0]  # Something has to be bound.
-        if (camera := view._projection.unsnapped) is not None:
-            self._motion.follow(camera, batch.placements.array)
-            earlier = self._motion.earlier_positions.buffer
+        axes = shared[0]  # Something has to be bound.
+        if view._projection.unsnapped is not None:
+            entities = np.frombuffer(batch.entities(), np.int64)[: MOST_STORAGE // 4]
+            self._axes_by_slot.write(moving_along.axes_of(entities))
+            axes = self._axes_by_slot.buffer
         for layer in self.behind + self.in_front:
             own = light_map if layer is self._entities else None
-            uniform = _uniform_of(view, time, own is not None, self._motion)
-            layer.upload(uniform, shared[0], shared[1], own, earlier)
+            uniform = _uniform_of(view, time, own is not None)
+            layer.upload(uniform, shared[0], shared[1], own, axes)
         self._uploaded = state
 
 
-def _uniform_of(view: View, time: float, is_lit: bool, motion: CameraMotion) -> bytes:
+def _uniform_of(view: View, time: float, is_lit: bool) -> bytes:
     projection = view._projection
     place = *projection.clip_from_offset(), *projection.origin, *projection.shift
     left, top, width, height = view.viewport
-    snapping: tuple[float, ...] = (0.0,) * 6
+    snapping: tuple[float, ...] = (0.0,) * 4
     if (camera := projection.unsnapped) is not None:
-        snapping = 1 / projection.right[0], 1 / projection.up[1], *camera, *motion.step
+        snapping = 1 / projection.right[0], 1 / projection.up[1], *camera
     settings = time, view.is_screen, left, top, is_lit
     return _VIEW.pack(*place, width / 2, height / 2, *settings, *snapping)

@@ -214,6 +214,17 @@ class Batch:
         for source in self.sources:
             source.is_stale = True
 
+    def entities(self) -> bytes:
+        """The entity of each slot, in 64 bits. It is 0 for a slot that is free."""
+        number: int64_t
+        size: int64_t = BLOCK_ROWS * sizeof(int64_t)
+        return b"".join(
+            [
+                cast(cython.p_char, self.block(number).entities)[:size]
+                for number in range(self.block_count)
+            ]
+        )
+
     def touch(self) -> None:
         """Have each view ask its streamed groups again."""
         self.revision += 1
