@@ -32,7 +32,7 @@ class Simulation:
         bodies: object,
         characters: object,
         gravity: _Point,
-        timing: tuple[float, float, float],
+        timing: tuple[float, float, float, int],
         stillness: _Array,
         kinematic: _Array,
     ) -> None: ...

@@ -114,7 +114,7 @@ def step_physics(
     steps_left = 1 + max(math.floor((ends - time.elapsed) / delta + 1e-6), 0)
     earlier = tuple([read_field(memory, name) for name in _OF_THE_CORE])
     linkage.tie()
-    timing = delta, begins, steps_left
+    timing = delta, begins, steps_left, round(time.elapsed / delta)
     simulation.begin_step(bodies, characters, (gravity.x, gravity.y), timing, *earlier[2:])
     physics._has_stepped = True
     has_joints = linkage.joints or len(read_field(memory, "joints"))

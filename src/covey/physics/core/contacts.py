@@ -6,6 +6,7 @@ contact then gets its starting impulses from `earlier`, whatever the library rem
 
 import cython
 from cython import address, cast, double, p_void, pointer, sizeof
+from cython.cimports.covey.ecs.heap.core.cpython import prefetch
 from cython.cimports.covey.physics.core.chipmunk import (
     ARBITER_NORMAL,
     Arbiter,
@@ -50,6 +51,12 @@ def collide_in_order(stand_in: pointer[Index], collide: OnPair, space: p_void) -
     engine.solved.count = engine.touches.count = 0
     for at in range(engine.sorted_pairs.count):
         engine.pair = cast(pointer[Pair], engine.sorted_pairs.items) + at
+        if at + 8 < engine.sorted_pairs.count:  # A pile does not fit in the cache.
+            prefetch(engine.pair[8].second)
+            prefetch(address(engine.pair[8].second.shape))
+            prefetch(engine.pair[4].second.node)
+            prefetch(engine.pair[4].second.shape)
+            prefetch(cast(cython.p_char, engine.pair[4].second.shape) + 64)
         collide(engine.pair.first.shape, engine.pair.second.shape, 0, space)
 
 

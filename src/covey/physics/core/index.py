@@ -13,7 +13,7 @@ if not cython.compiled:
     from .lists import Constant, append, item_at, node_of, push_item
 
 
-FORESEEN_SPEED = cython.declare(cython.double, 200)
+FORESEEN_SPEED = cython.declare(cython.double, 60)
 true_velocity = cython.declare(VelocityOf)  # The library's own function.
 
 

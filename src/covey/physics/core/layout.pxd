@@ -1,12 +1,16 @@
 # The core's own memory. All of it is made again from the components, but for the rows of
 # PhysicsMemory: Contact, RestingContact, Stillness and KinematicPose.
 
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uintptr_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t, uintptr_t
 
 from covey.ecs.core.layout cimport Matches
 from covey.physics.core.chipmunk cimport (
     Arbiter, Body, Bounds, Index, IndexMethods, Library, Space, Vec
 )
+
+
+cdef extern from "<stdint.h>":
+    ctypedef bint Flag "uint8_t"
 
 
 cdef enum:
@@ -45,21 +49,21 @@ cdef struct Node
 
 # One convex part of a collider.
 cdef struct Piece:
-    int64_t entity  # The collider that events and queries name.
-    int64_t source  # The entity that has the shape: the same, or a child that is part of it.
     Node* node
     Bounds bounds
+    int64_t source  # The entity that has the shape: `entity`, or a child that is part of it.
     uint32_t layers, mask
     int32_t part
-    int interest  # Above 0, its contacts are reported. The higher one comes first in an event.
-    bint is_sensor, is_one_way, is_hull_stale
+    uint8_t interest  # Above 0, its contacts are reported. The higher one comes first in an event.
+    Flag is_sensor, is_one_way, is_hull_stale
+    void* shape
+    int64_t entity  # The collider that events and queries name.
     double friction, restitution
+    Hull hull  # In the world.
+    Vec* local_points
     double inradius  # Of a circle that fits inside.
     uint64_t digest  # Of its own shape and settings.
-    void* shape
     uintptr_t hash
-    Vec* local_points
-    Hull hull  # In the world.
 
 # The world pose of a body's parent.
 cdef struct Frame:
@@ -72,28 +76,34 @@ cdef struct Path:
 
 # The first thing that a body hits on its path.
 cdef struct Impact:
-    Piece* own
     Piece* obstacle  # NULL for none.
+    Piece* own
     double share  # Of the path.
     Gap gap
     Vec way_out  # What takes it out again, if it has sunk in.
 
 # An entity that has a body, with its pieces and those of the colliders below it.
+# Here and in Piece, what each contact reads comes first, and so lies in one line of the cache.
 cdef struct Node:
-    int64_t entity
+    uint8_t role, kind
+    Flag is_absent  # It has no valid pose or shapes, so nothing meets it.
+    Flag is_placed, is_misshapen, is_in_moving_index, is_listed
+    Flag is_stepped  # It takes part in this step. One that sleeps does not.
+    Flag is_asleep, can_sleep, is_upright, is_bullet
+    Flag is_stirring  # It is kinematic or a character, and is about to move.
+    Flag is_supported  # A contact or a joint has acted on it in this step.
+    Flag is_restless  # It cannot sleep in this step. In an island's root, that is for them all.
+    Flag is_suspect  # It sleeps, and waits to be compared with its `rest`.
+    Flag knows_surroundings
+    Flag is_driven  # It is kinematic, and writes to its Transform are moving it.
+    Flag is_trailing  # This step does not take it all the way there.
+    int piece_count
+    int64_t ground
+    Node* island  # Towards the island's root.
     Body* body
-    int role, kind
-    bint is_absent  # It has no valid pose or shapes, so nothing meets it.
-    bint is_placed, is_misshapen, is_in_moving_index, is_listed
-    bint is_stepped  # It takes part in this step. One that sleeps does not.
-    bint is_asleep, can_sleep, is_upright, is_bullet
-    bint is_stirring  # It is kinematic or a character, and is about to move.
-    bint is_supported  # A contact or a joint has acted on it in this step.
-    bint is_restless  # It cannot sleep in this step. In an island's root, that is for them all.
-    bint is_suspect  # It sleeps, and waits to be compared with its `rest`.
-    bint knows_surroundings
-    bint is_driven  # It is kinematic, and writes to its Transform are moving it.
-    bint is_trailing  # This step does not take it all the way there.
+    Piece* pieces
+    int64_t entity
+    double still_time
     Problem pose_problem, value_problem
     float seen[6]  # The Transform that it was placed by: x, y, the half turn, the scale.
     Frame frame
@@ -102,16 +112,11 @@ cdef struct Node:
     double thinnest, thickest  # The least inradius of its pieces, and the greatest of the solid.
     Path path
     double depth  # Of its deepest contact with what is not dynamic.
-    Impact impact
-    Vec shove  # How far a fast kinematic body takes this character.
-    double still_time
-    Node* island  # Towards the island's root.
     uint64_t rest  # The digest that it fell asleep with.
     uint64_t surroundings  # The part of that digest that comes from its neighbours.
     Vec written_origin, written_turn  # Where its Transform has it, while it is put back.
-    int64_t ground
-    Piece* pieces
-    int piece_count
+    Impact impact
+    Vec shove  # How far a fast kinematic body takes this character.
 
 cdef struct Key:
     int64_t first, second
@@ -191,6 +196,7 @@ cdef struct Engine:
     int64_t sleeper_count, interest_count  # Of nodes, and of pieces.
     double delta
     double clock_of_frame, steps_left  # In this frame, with this one.
+    int64_t step_number
     Vec gravity
     Matches* bodies  # The query for Transform and RigidBody, during a step.
     uint32_t read_tick  # The last step's. It has read the rows of RigidBody that are no newer.

@@ -27,6 +27,7 @@ from cython.cimports.covey.physics.core.layout import (
     Touch,
 )
 from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
+from cython.cimports.cpython.ref import Py_REFCNT
 from cython.cimports.libc.math import atan2
 from cython.cimports.libc.stdint import int64_t, uint32_t, uintptr_t
 from cython.cimports.libc.stdlib import calloc
@@ -74,14 +75,24 @@ def borrow_rows(array: object, size: size_t) -> List:
 
 
 @cython.cfunc
-def copy_rows(rows: pointer[List], size: size_t, earlier: object) -> object:
-    """An array of int64, or None if neither this step nor the last has left any rows."""
+def copy_rows(rows: pointer[List], size: size_t, earlier: object, buffers: list) -> object:
+    """An array of int64, or None if neither this step nor the last has left any rows.
+
+    It is a view of one of the last two buffers, if nothing else still has that. For a new one in
+    each step, the system would have to clear fresh pages.
+    """
     if not (rows.count or len(earlier)):
         return None
-    array = np.empty((rows.count, size // 8), np.int64)
+    words: cython.Py_ssize_t = rows.count * size // 8
+    for buffer in buffers:
+        if Py_REFCNT(buffer) == 2 and words <= len(buffer) <= 2 * words:
+            break
+    else:
+        buffer = np.empty(words + words // 8, np.int64)
+        buffers[:] = buffer, *buffers[:1]
     if rows.count:
-        memcpy(memory_of(array), rows.items, rows.count * size)
-    return array
+        memcpy(memory_of(buffer), rows.items, rows.count * size)
+    return buffer[:words].reshape(rows.count, size // 8)
 
 
 def reported_pair_rests(resting: object, a: int64_t, b: int64_t) -> bool:
@@ -114,6 +125,7 @@ class Simulation:
     """The bodies of one world. `problems` gathers (entity, code) for each new bad value."""
 
     engine: Engine
+    buffers: list  # For each array of PhysicsMemory, those of `copy_rows`.
     problems = cython.declare(list, visibility="readonly")
 
     def __cinit__(self, functions: list):
@@ -121,7 +133,7 @@ class Simulation:
         library: pointer[Library] = address(engine.library)
         for at in range(sizeof(Library) // sizeof(p_void)):
             cast(pointer[uintptr_t], library)[at] = functions[at]
-        self.problems = []
+        self.problems, self.buffers = [], [[], [], [], []]
         engine.space, engine.delta = library.new_space(), 1
         engine.clock, engine.anchor = library.new_body(), library.new_body()
         engine.clock.data = engine
@@ -268,7 +280,7 @@ class Simulation:
     def begin_step(self, bodies, characters, gravity: tuple, timing: tuple, stillness, kinematic):
         """Read the bodies, wake some, and find pairs. The arrays are those of PhysicsMemory."""
         engine: pointer[Engine] = address(self.engine)
-        engine.delta, engine.clock_of_frame, engine.steps_left = timing
+        engine.delta, engine.clock_of_frame, engine.steps_left, engine.step_number = timing
         engine.is_all_disturbed |= (engine.gravity.x, engine.gravity.y) != gravity
         engine.gravity = vec(gravity[0], gravity[1])
         at: uintptr_t
@@ -315,14 +327,18 @@ class Simulation:
         fall_asleep(engine)
         remember_contacts(engine)
         if renew_resting(engine):
-            resting = copy_rows(address(engine.resting), sizeof(RestingContact), earlier[1])
+            resting = copy_rows(
+                address(engine.resting), sizeof(RestingContact), earlier[1], self.buffers[1]
+            )
         move_all(engine, characters, engine.read_tick, self.problems)
         self.check_memory()
         arrays = (
-            copy_rows(address(engine.contacts), sizeof(Contact), earlier[0]),
+            copy_rows(address(engine.contacts), sizeof(Contact), earlier[0], self.buffers[0]),
             resting,
-            copy_rows(address(engine.stillness), sizeof(Stillness), earlier[2]),
-            copy_rows(address(engine.kinematic), sizeof(KinematicPose), earlier[3]),
+            copy_rows(address(engine.stillness), sizeof(Stillness), earlier[2], self.buffers[2]),
+            copy_rows(
+                address(engine.kinematic), sizeof(KinematicPose), earlier[3], self.buffers[3]
+            ),
         )
         woken = []
         for at in range(engine.woken_pairs.count):

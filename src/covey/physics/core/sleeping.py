@@ -177,7 +177,7 @@ def join(a: pointer[Node], b: pointer[Node]) -> cython.void:
 @cython.cfunc
 @cython.exceptval(check=False)
 def time_stillness(engine: pointer[Engine]) -> cython.bint:
-    """Returns whether any body has been still for long enough."""
+    """Returns whether any body may fall asleep in this step."""
     node: pointer[Node]
     for at in range(engine.ties.count):
         tie: pointer[Tie] = cast(pointer[Tie], engine.ties.items) + at
@@ -185,12 +185,13 @@ def time_stillness(engine: pointer[Engine]) -> cython.bint:
         if node and is_awake(node):
             node.is_supported, node.can_sleep = True, node.can_sleep and not tie.is_driven
     is_any_ready: cython.bint = False
+    is_due: cython.bint = engine.step_number % 4 == 0  # Finding the islands takes a while.
     for at in range(engine.stepped.count):
         node = node_at(address(engine.stepped), at)
         if is_awake(node):
             seconds: double = node.still_time + engine.delta if is_still(node) else 0
             node.still_time = min(seconds, STILL_SECONDS)
-            node.island, node.is_restless = node, seconds < STILL_SECONDS
+            node.island, node.is_restless = node, seconds < STILL_SECONDS or not is_due
             is_any_ready |= not node.is_restless
     return is_any_ready
 

@@ -66,8 +66,9 @@ def follow_changes(
             if not takes_all and columns.blocks[block] <= since:
                 continue
             for row in range(block << BLOCK_SHIFT, min((block + 1) << BLOCK_SHIFT, rows.count)):
-                if not takes_all and columns.changed[row] <= since:
-                    continue
+                if not takes_all:  # What the last step wrote, it knows.
+                    if columns.changed[row] <= since or columns.changed[row] == engine.read_tick:
+                        continue
                 if rescaled is None:
                     set_active(engine, rows.entities[row], True)
                 else:
