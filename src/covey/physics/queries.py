@@ -50,14 +50,6 @@ def search_error(shape: Shape | None, start: Vec2, end: Vec2, angle: float) -> E
     return ValueError("A physics query cannot use this shape. Keep its sizes from 0.001 to 1e9.")
 
 
-def _partners(rows: Any = None) -> dict[int, list[int]]:
-    found: dict[int, list[int]] = {}
-    touching = [] if rows is None else rows.tolist()
-    for pair in sorted(each for a, b in touching for each in ((a, b), (b, a))):
-        found.setdefault(pair[0], []).append(Entity(pair[1]))
-    return found
-
-
 LAYOUT = layout()
 FORMS = {CircleCollider: "CIRCLE", BoxCollider: "BOX", CapsuleCollider: "CAPSULE"}
 """The shapes whose hulls the core makes by itself."""
@@ -70,7 +62,7 @@ ENGINE = View(
 PARTNERS = View(
     ["touching"],
     lambda physics: [physics._touching.rows],
-    _partners,
+    lambda *rows: Touching(*rows).all_partners(),
     DictShape(NumberShape(int), ListShape(NumberShape(Entity))),
 )
 _native = Extension("covey.physics.rules", symbols(), search_error, LAYOUT, [new_hit])

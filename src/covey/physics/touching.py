@@ -28,6 +28,9 @@ class Touching:
     def partners_of(self, entity: int) -> list[Entity]:
         return sorted(map(Entity, self._partners.get(entity, ())))
 
+    def all_partners(self) -> dict[int, list[Entity]]:
+        return {entity: self.partners_of(entity) for entity in self._partners}
+
     def follow(
         self, touches: dict[Pair, list[Any]], woken: list[Pair], rests: Callable[[int, int], bool]
     ) -> tuple[list[ContactEnded], list[ContactBegan]]:

@@ -31,6 +31,7 @@ if not cython.compiled:
         turned,
         turned_back,
         vec,
+        velocity_at,
     )
     from .impact import goes_anywhere, path_of
     from .index import find_pieces, found_at, sort_found
@@ -176,7 +177,7 @@ def ride(
     if carrier and (carrier.is_driven or length_of(carried) > LONGEST_MOVE):
         # A Transform moves in uneven lots, or by a teleport, and neither tells its speed.
         arm: Vec = minus(along(before, carried, 1), carrier.body.centre)
-        velocity = along(carrier.body.velocity, vec(-arm.y, arm.x), carrier.body.spin)
+        velocity = velocity_at(arm, carrier.body.velocity, carrier.body.spin)
     of.ground_velocity_x[row], of.ground_velocity_y[row] = velocity.x, velocity.y
 
 

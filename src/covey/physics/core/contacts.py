@@ -81,6 +81,20 @@ def holds_up(
 @cython.cfunc
 @cython.inline
 @cython.exceptval(check=False)
+def friction_between(a: pointer[Piece], b: pointer[Piece]) -> double:
+    return sqrt(a.friction * b.friction)
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def restitution_between(a: pointer[Piece], b: pointer[Piece]) -> double:
+    return max(a.restitution, b.restitution)
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
 def earlier_contact(engine: pointer[Engine], key: pointer[Key]) -> pointer[Contact]:
     """Or NULL. The keys must come in their order."""
     while engine.earlier < engine.earlier_end and is_before(address(engine.earlier.key), key):
@@ -146,8 +160,8 @@ def before_solving(arbiter: pointer[Arbiter], space: p_void, data: p_void) -> cy
     if arbiter.is_solved:
         if b.node.kind == STATIC:
             hold_still(b.node.body)
-        arbiter.friction = sqrt(a.friction * b.friction)
-        arbiter.restitution = max(a.restitution, b.restitution)
+        arbiter.friction = friction_between(a, b)
+        arbiter.restitution = restitution_between(a, b)
         a.node.is_supported = b.node.is_supported = True
         if a.node.kind != DYNAMIC or b.node.kind != DYNAMIC:
             mover: pointer[Node] = a.node if a.node.kind == DYNAMIC else b.node

@@ -45,6 +45,15 @@ def dot(a: Vec, b: Vec) -> double:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
+def velocity_at(arm: Vec, velocity: Vec, spin: double) -> Vec:
+    """Of the point that is `arm` from a body's centre of mass."""
+    return along(velocity, vec(-arm.y, arm.x), spin)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
 def is_same(a: Vec, b: Vec) -> cython.bint:
     return a.x == b.x and a.y == b.y
 

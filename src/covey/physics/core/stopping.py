@@ -17,10 +17,10 @@ from cython.cimports.covey.physics.core.layout import (
     Path,
     Piece,
 )
-from cython.cimports.libc.math import cos, sin, sqrt
+from cython.cimports.libc.math import cos, sin
 
 if not cython.compiled:
-    from .contacts import LEAST_UP, note_touch
+    from .contacts import LEAST_UP, friction_between, note_touch, restitution_between
     from .geometry import (
         along,
         cross,
@@ -33,6 +33,7 @@ if not cython.compiled:
         scaled,
         turned,
         vec,
+        velocity_at,
     )
     from .impact import (
         Encounter,
@@ -132,12 +133,11 @@ def glides_on(engine: pointer[Engine], node: pointer[Node]) -> cython.bint:
     other: pointer[Piece] = node.impact.obstacle
     if not other or other.node.kind == DYNAMIC or other.node.role == CHARACTER:
         return False
-    if other.node.is_stirring or not (
-        node.is_upright or node.reach < TOUCH
-    ):  # A hit might turn it.
+    can_be_turned: cython.bint = not node.is_upright and node.reach >= TOUCH  # By a hit.
+    if other.node.is_stirring or can_be_turned:
         return False
     # A first hit that bounces or is reported is left to the solver.
-    if node.depth == 0 and (own.interest or other.interest or own.restitution or other.restitution):
+    if node.depth == 0 and (own.interest or other.interest or restitution_between(own, other) > 0):
         return False
     gap: pointer[Gap] = address(node.impact.gap)
     if has_seams(other) and is_hidden(engine, other, own, gap.point, gap.normal, False):
@@ -175,7 +175,7 @@ def glide(engine: pointer[Engine], node: pointer[Node]) -> cython.void:
         other: pointer[Piece] = node.impact.obstacle
         gap: Gap = node.impact.gap
         share: double = node.impact.share
-        bounce: double = 1 + max(own.restitution, other.restitution)
+        bounce: double = 1 + restitution_between(own, other)
         left: Vec = scaled(path.shift, 1 - share)
         path[0] = Path(
             along(along(path.centre, path.shift, share), node.impact.way_out, 1),
@@ -185,7 +185,7 @@ def glide(engine: pointer[Engine], node: pointer[Node]) -> cython.void:
         )
         approach: double = max(-dot(body.velocity, gap.normal), 0)
         body.velocity = along(body.velocity, gap.normal, bounce * approach)
-        grip: double = sqrt(own.friction * other.friction) * bounce * approach * body.mass
+        grip: double = friction_between(own, other) * bounce * approach * body.mass
         rub(body, minus(gap.point, path.centre), vec(-gap.normal.y, gap.normal.x), grip)
         if own.interest or other.interest:
             note_touch(engine, other, own, gap.point, gap.normal, cython.NULL)
@@ -246,7 +246,7 @@ def try_shoving(engine: pointer[Engine], a: pointer[Piece], b: pointer[Piece]) -
     gap: Gap = gap_in_world(of, share)
     path: pointer[Path] = address(of.obstacle_path)
     arm: Vec = minus(gap.point, along(path.centre, path.shift, share))
-    speed: double = dot(along(path.shift, vec(-arm.y, arm.x), path.angle), gap.normal)
+    speed: double = dot(velocity_at(arm, path.shift, path.angle), gap.normal)
     if speed * (1 - share) > length_of(a.node.shove):
         a.node.shove = scaled(gap.normal, speed * (1 - share))
 

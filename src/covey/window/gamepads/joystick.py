@@ -29,9 +29,8 @@ class JoystickState(NamedTuple):
         """A device that has gone has none."""
         getters = glfw.get_joystick_axes, glfw.get_joystick_buttons, glfw.get_joystick_hats
         axes, buttons, hats = (values[:count] for values, count in (get(number) for get in getters))
-        return cls(
-            axes, buttons[: len(buttons) - 4 * len(hats)], hats
-        )  # Hats count as buttons too.
+        # glfw lists each hat as four more buttons too.
+        return cls(axes, buttons[: len(buttons) - 4 * len(hats)], hats)
 
 
 @dataclass(frozen=True)
