@@ -73,13 +73,13 @@ def cannot_run(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
 def gpu(no_desktop):
-    """The graphics device, for tests that draw offscreen."""
-    from covey.render.gpu import GpuError, shared_gpu
+    """The graphics device, for tests that draw offscreen. An earlier test may have lost its own."""
+    from covey.render.gpu import GpuError, working_gpu
 
     try:
-        return shared_gpu()
+        return working_gpu()
     except GpuError as error:
         reason = str(error)
     return cannot_run(reason)

@@ -256,7 +256,7 @@ def test_a_panic_within_wgpu_ends_the_run_by_an_exception(gpu):
     assert "GpuError: The graphics device failed in wgpuQueueSubmit" in done.stderr
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def failing_driver(gpu, tmp_path_factory):
     """The variables that put failing_driver.c in front of the software driver."""
     if sys.platform != "linux" or "lvp" not in os.environ.get("VK_ICD_FILENAMES", ""):
