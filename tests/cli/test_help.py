@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-PAGE = Path(__file__).parents[2] / "docs" / "command-line.md"
+PAGE = Path(__file__).parents[2] / "docs" / "tools" / "command-line.md"
 
 
 def test_the_manual_has_every_command_and_option(covey):

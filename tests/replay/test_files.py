@@ -13,7 +13,7 @@ from covey.replay.reader import Recording
 
 
 def records_of(data):
-    """A reader that goes by docs/replays.md alone."""
+    """A reader that goes by docs/state/replays.md alone."""
     place, found = 24, []
     while place < len(data):
         size = int.from_bytes(data[place + 1 : place + 4], "little")

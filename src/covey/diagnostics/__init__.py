@@ -1,4 +1,4 @@
-"""Tools that explain a running game. See docs/debugging.md."""
+"""Tools that explain a running game. See docs/tools/debugging.md."""
 
 import importlib
 from typing import TYPE_CHECKING

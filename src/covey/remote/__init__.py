@@ -1,4 +1,4 @@
-"""Reading and changing a running game from another program. See docs/remote.md."""
+"""Reading and changing a running game from another program. See docs/tools/remote.md."""
 
 from covey.remote.errors import RemoteError
 from covey.remote.plugin import Remote, RemotePlugin

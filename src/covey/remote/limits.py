@@ -1,4 +1,4 @@
-"""What one HTTP request may take. docs/remote.md states these."""
+"""What one HTTP request may take. docs/tools/remote.md states these."""
 
 LARGEST_HEAD = 16 << 10
 LARGEST_BODY = 1 << 20

@@ -1,4 +1,4 @@
-"""The bytes of a recording, which docs/replays.md describes. Format 1 must stay readable."""
+"""The bytes of a recording, which docs/state/replays.md describes. Format 1 must stay readable."""
 
 import enum
 import struct

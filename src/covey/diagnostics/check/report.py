@@ -1,4 +1,4 @@
-"""The findings as text and as JSON. docs/check.md fixes the shape of the JSON."""
+"""The findings as text and as JSON. docs/tools/check.md fixes the shape of the JSON."""
 
 import json
 import linecache

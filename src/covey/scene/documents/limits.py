@@ -1,4 +1,4 @@
-"""What a scene may not exceed. docs/scenes.md states these."""
+"""What a scene may not exceed. docs/state/scenes.md states these."""
 
 LARGEST_FILE = 256 << 20
 DEEPEST_JSON = 256

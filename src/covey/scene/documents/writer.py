@@ -1,4 +1,4 @@
-"""Writing a JSON scene. docs/scenes.md has the format."""
+"""Writing a JSON scene. docs/state/scenes.md has the format."""
 
 import contextlib
 import functools

@@ -1,4 +1,4 @@
-"""What a save has beside its entities and `Resource`s. docs/save-format.md describes it."""
+"""What a save has beside its entities and `Resource`s. docs/state/save-format.md describes it."""
 
 from typing import Annotated, Any
 

@@ -1,4 +1,4 @@
-"""Writing a .covey file. docs/save-format.md has the format."""
+"""Writing a .covey file. docs/state/save-format.md has the format."""
 
 import logging
 from pathlib import Path
