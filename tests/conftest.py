@@ -138,3 +138,11 @@ def storage(request):
 def mode(request):
     """A decorator for systems, so that a test runs them both ways."""
     return compiled if request.param == "compiled" else lambda system: system
+
+
+@pytest.fixture(params=["interpreted", "compiled"])
+def lazy_mode(request, monkeypatch):
+    """Repeats a case with functions that have `@compiled(lazy=True)` held to either way."""
+    name, value = ("COVEY_LAZY", "0") if request.param == "compiled" else ("COVEY_INTERPRET", "1")
+    monkeypatch.setenv(name, value)
+    return request.param

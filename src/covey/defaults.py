@@ -1,7 +1,7 @@
 """All of the engine's plugins in one."""
 
 from covey.app.app import App, Plugin
-from covey.ecs import mistakes
+from covey.plugin import wrong_type
 
 
 class DefaultPlugins:
@@ -36,7 +36,7 @@ class DefaultPlugins:
             if type(plugin) not in kinds:
                 example = "one of its own plugins, such as WindowPlugin(title=...)"
                 advice = "Give other plugins to add_plugins."
-                raise mistakes.wrong_type("DefaultPlugins", example, plugin, advice)
+                raise wrong_type("DefaultPlugins", example, plugin, advice)
         for kind in kinds:
             app.add_plugins(*[plugin for plugin in self._configured if type(plugin) is kind])
-            app._require(kind)
+            app.require_plugin(kind)

@@ -78,7 +78,7 @@ def test_a_freed_asset_loads_again(game):
     number = game.loaded(game.write("a.txt", "one"))._id
     game.frames(ENOUGH)
     game.write("a.txt", "two")
-    handle = Handle._of_id(number)
+    handle = Handle.from_id(number)
     assert game.texts.get(handle) is None
     game.settle()
     assert game.texts.get(handle) == "two"

@@ -129,7 +129,7 @@ def test_a_column_holds_a_handle(storage):
     world = World()
     number = Handle._of_path("worn.png")._id
     world.spawn_batch(3, Worn(WALK))
-    entity = world.spawn(Worn(Handle._of_id(number)))
+    entity = world.spawn(Worn(Handle.from_id(number)))
     assert is_held(world, number)
     world.despawn(entity)
     assert not is_held(world, number)
@@ -157,7 +157,7 @@ def test_a_local_and_an_event_hold_what_compiled_code_put_there():
             memory.image = None
 
     number = Handle._of_path("passed on.png")._id
-    app = App().insert_resource(Art(Handle._of_id(number))).add_systems(Update, hand_on)
+    app = App().insert_resource(Art(Handle.from_id(number))).add_systems(Update, hand_on)
     app.update(0)
     app.world.remove_resource(Art)
     held = []

@@ -145,7 +145,7 @@ def test_a_failure_gives_back_the_collector_and_the_handler_of_ctrl_c(world):
             raise ZeroDivisionError
 
     saved, handler = world.snapshot(), signal.getsignal(signal.SIGINT)
-    world._rewindables.append(Failing())
+    world.add_extension(Failing())
     with pytest.raises(ZeroDivisionError):
         world.restore(saved)
     assert signal.getsignal(signal.SIGINT) is handler and gc.isenabled()

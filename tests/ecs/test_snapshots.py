@@ -412,7 +412,7 @@ def test_ctrl_c_waits_until_the_world_is_whole(world):
             steps.append("went on")
 
     steps, saved = [], world.snapshot()
-    world._rewindables.append(Impatient())
+    world.add_extension(Impatient())
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):

@@ -185,8 +185,8 @@ def test_a_type_that_comes_later_reads_the_same_after_a_restore(app, seen):
 
 
 def reloaded(world, replaced=None):
-    for callback in world._after_reload:
-        callback(replaced or {})
+    for extension in world._all_extensions():
+        extension.after_reload(replaced or {})
 
 
 def test_a_reload_changes_hooks_and_keeps_locals_and_readers(app, frames, seen):

@@ -19,7 +19,7 @@ def visible():
 def new_app(system=None):
     app = App(on_error="raise").add_plugins(WindowPlugin("Opening", 200, 100))
     app.add_systems(Update, system or (lambda: app.world.send(AppExit(7))))
-    return app, app.world._extension(WindowHooks)
+    return app, app.world.extension(WindowHooks)
 """
 
 

@@ -6,6 +6,7 @@ import math
 import time as real_time
 import types
 from collections.abc import Callable
+from functools import partial
 from numbers import Real
 from typing import Any, Literal, Protocol, Self, TypeAlias, Unpack
 
@@ -13,6 +14,7 @@ from covey.app import runners
 from covey.app.exit import AppExit, KeptExit
 from covey.app.failures import POLICIES, Failure
 from covey.app.frame import Frame, checked_mode
+from covey.app.frame_wrappers import FrameWrapper, FrameWrappers, WrapperDepth
 from covey.app.missing_plugins import MissingPlugins
 from covey.app.profiler import Profiler
 from covey.app.schedules import Schedules
@@ -43,9 +45,13 @@ from covey.schedule.time import Time
 
 
 class Plugin(Protocol):
-    """Anything with a `build` method. A plain function of the app is a plugin too."""
+    """Anything with a `build` method. A plain function of the app is a plugin too.
 
-    def build(self, app: "App", /) -> object: ...
+    A class with `is_unique = True` is refused if the app has a plugin of that class already.
+    """
+
+    def build(self, app: "App", /) -> object:
+        """Add the plugin's systems, resources and other plugins to the app."""
 
 
 Plugins: TypeAlias = Plugin | Callable[["App"], object] | tuple["Plugins", ...]
@@ -87,19 +93,13 @@ class App:
         exits = self._world._queue_for(AppExit)
         self._exits: EventReader[AppExit] = EventReader(exits, Cursor(self._world, None))
         self._exit_code: int | None = None
-        self._world._rewindables.append(KeptExit(self._note_exit))
+        self._world.add_extension(KeptExit(self._note_exit))
         self._last_update: float | None = None
         self._is_updating = False
         self._is_closed = False
         self._is_to_close = False
-        self._update: Callable[[float, float | None], None] = self._run_update
-        """What `update` calls once it knows the delta. Recording and reloading wrap it."""
-        self._conductor: Callable[[float, float | None], None] | None = None
-        """If set, `update` calls this, which decides whether to call `_update`."""
-        self._before_update: list[Callable[[], object]] = []
-        """Called as each `update` begins, between frames, and also while a Timeline is paused."""
-        self._on_close: list[Callable[[], None]] = []
-        """Called as it closes, whether or not it ever started."""
+        self._wrappers = FrameWrappers(self._run_update)
+        self._on_close: list[Callable[[], object]] = []
         self._world.insert_resource(checked_mode(mode))
         self._use_profiler(self._schedules.profiler)
 
@@ -161,8 +161,47 @@ class App:
                     "method, or a function of the app."
                 )
             if plugin not in self._plugins:
+                self._check_unique(plugin)
                 self._plugins.append(plugin)
                 build(self)
+        return self
+
+    def has_plugin(self, kind: type) -> bool:
+        """Return whether a plugin of this class has been added."""
+        return any(type(each) is kind for each in self._plugins)
+
+    def require_plugin(self, kind: type[Plugin]) -> Self:
+        """Add a plugin of this class with its default options, unless the app has one."""
+        if not isinstance(kind, type):
+            advice = "Give a plugin that is a function or has options to add_plugins."
+            raise mistakes.wrong_type("require_plugin", "the class of a plugin", kind, advice)
+        return self if self.has_plugin(kind) else self.add_plugins(kind())
+
+    def wrap_frame(self, wrapper: FrameWrapper, *, while_paused: bool = False) -> Self:
+        """Call `wrapper(run, delta, time)` in place of each frame, which `run(delta, time)` runs.
+
+        A later wrapper goes around the earlier ones. With `while_paused`, it goes around all that
+        lack that, and is also called for the updates in which a Timeline runs no frame.
+        """
+        if not callable(wrapper):
+            raise mistakes.wrong_type("wrap_frame", "a function of (run, delta, time)", wrapper)
+        self._wrappers.add(wrapper, WrapperDepth.UPDATE if while_paused else WrapperDepth.FRAME)
+        return self
+
+    def unwrap_frame(self, wrapper: FrameWrapper) -> Self:
+        """Take away a wrapper that `wrap_frame` added, from the next frame on."""
+        self._wrappers.remove(wrapper)
+        return self
+
+    def on_frame_start(self, callback: Callable[[], object]) -> Self:
+        """Call this in each frame once `Time` has advanced, before states change or systems run."""
+        name = name_of_system(callback)
+        self._frame.before_states.append(partial(self._schedules.guarded, name, callback))
+        return self
+
+    def on_close(self, callback: Callable[[], object]) -> Self:
+        """Call this as the app closes, whether or not it has run. The latest is called first."""
+        self._on_close.append(callback)
         return self
 
     def add_systems(
@@ -292,7 +331,9 @@ class App:
 
     def sub_app(self, name: str) -> "App":
         if name not in self._sub_apps:
-            raise KeyError(f"There is no sub-app {name!r}.{mistakes.closest(name, self._sub_apps)}")
+            raise KeyError(
+                f"There is no sub-app {name!r}.{mistakes.did_you_mean(name, self._sub_apps)}"
+            )
         return self._sub_apps[name][0]
 
     def set_runner(self, runner: runners.Runner) -> Self:
@@ -309,8 +350,6 @@ class App:
         """
         if self._is_closed or self._is_updating or self._parent is not None:
             raise self._why_not_now()
-        for hook in self._before_update[:]:
-            hook()
         now, measured = real_time.perf_counter(), None
         if time is not None:
             time = _seconds("time", time)
@@ -321,9 +360,11 @@ class App:
         elif type(delta) is not float or not 0.0 <= delta < math.inf:
             delta = _seconds("delta", delta)
         self._last_update, self._frame.measured_delta = now, measured
-        (self._conductor or self._update)(delta, time)
+        self._wrappers.run(delta, time)
 
     def _run_update(self, delta: float, time: float | None) -> None:
+        if self._parent is not None:
+            return self._run_frame(delta, time)
         profiler = self._schedules.profiler
         start = 0
         self._is_updating = True
@@ -375,19 +416,13 @@ class App:
         if self._exits:
             self._exit_code = self.exit_code  # The event itself expires.
 
-    def _require(self, kind: Callable[[], Plugin]) -> None:
-        """Add a plugin with its defaults, unless one of its class has been added."""
-        if not any(type(each) is kind for each in self._plugins):
-            self.add_plugins(kind())
-
-    def _check_only(self, plugin: Plugin) -> None:
-        """For the `build` of a plugin that has options, and that an app can have only once."""
-        if any(type(each) is type(plugin) and each is not plugin for each in self._plugins):
-            self._plugins.remove(plugin)
+    def _check_unique(self, plugin: object) -> None:
+        if getattr(plugin, "is_unique", False) and self.has_plugin(type(plugin)):
             name = type(plugin).__name__
+            is_default = type(plugin).__module__.startswith("covey.")
             raise ValueError(
                 f"The app has its {name} already, perhaps because another plugin needed one. "
-                f"Add yours first, or write DefaultPlugins({name}(...))."
+                f"Add yours first{f', or write DefaultPlugins({name}(...))' * is_default}."
             )
 
     def _run_frame(self, delta: float, elapsed: float | None) -> None:
@@ -399,7 +434,7 @@ class App:
                 app.mode = self._schedules.mode
             app._frame.start()
             self._schedules.guarded(f"The extract of {name}", extract)
-            app._run_frame(time.delta, time.elapsed)
+            app._wrappers.run(time.delta, time.elapsed)
 
     def _wind_down(self) -> list[Failure]:
         self._is_closed = True
@@ -407,7 +442,7 @@ class App:
             self._on_close.pop()()
         failures = [f for app, _ in reversed(self._sub_apps.values()) for f in app._wind_down()]
         try:
-            self._world._extension(AllCoroutines).close_all()
+            self._world.extension(AllCoroutines).close_all()
         except Exception as error:
             failures.append(Failure("Coroutines", error))
         return failures + self._schedules.lifetimes.stop()

@@ -51,7 +51,7 @@ class DeferredCompiling:
             if runner in self._waiting():
                 runner.compile_now()
         if waiting := self._waiting():
-            self._begin(max(waiting, key=lambda runner: runner.interpreted_seconds))
+            self._begin(max(waiting, key=lambda runner: runner.stopwatch.seconds))
         if self._app._last_update is not None:  # The game slows down, and does not jump ahead.
             self._app._last_update += time.perf_counter() - start
 

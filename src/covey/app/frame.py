@@ -65,7 +65,7 @@ class Frame(Rewindable):
         """Called in each frame, outside any schedule, just before states change."""
         self.before_start: Callable[[], None] | None = None
         """Called whenever `start` is, before anything else runs."""
-        self._coroutines = world._extension(AllCoroutines)
+        self._coroutines = world.extension(AllCoroutines)
         self._fixed = schedules.by_label[FixedUpdate]
         self._step = [schedules.by_label[label] for label in STEP]
         self._update = schedules.by_label[Update]
@@ -76,8 +76,7 @@ class Frame(Rewindable):
         # One-off steps. If one raises, the rest still run, before the next frame.
         self._start_up: Callable[[], None] = self._run_start_up
         self._owed: list[Callable[[], None]] = [self._start_up]
-        world._rewindables.append(self)
-        world._extensions[Frame] = self
+        world.add_extension(self)
         world.insert_resource(Time())
 
     @property

@@ -72,7 +72,7 @@ class Lifetimes:
             assert entry.instance is not None
             if id(entry.instance) not in self._lives:
                 life = self._lives[id(entry.instance)] = _Life(entry.instance, earlier=entry.hooks)
-                self._world._extension(Instances).found.append(entry.instance)
+                self._world.extension(Instances).found.append(entry.instance)
                 self._unprepared.append(life)
                 self._unstarted.append(life)
             life = self._lives[id(entry.instance)]
@@ -89,7 +89,7 @@ class Lifetimes:
         return instance
 
     def bind(self) -> None:
-        self._world._extension(Instances).hand_out()
+        self._world.extension(Instances).hand_out()
         for life in self._unstarted:
             for name, hook in hooks_of(life.instance).items():
                 if name not in life.hooks:
@@ -112,7 +112,7 @@ class Lifetimes:
         failures = self._retire(ended, "start") + self.stop(ended) + self._retire(ended, "stop")
         for life in ended:
             del self._lives[id(life.instance)]
-            self._world._extension(Instances).withdraw(life.instance)
+            self._world.extension(Instances).withdraw(life.instance)
         self._made = {key: each for key, each in self._made.items() if id(each) in self._lives}
         self._unprepared = [life for life in self._unprepared if life not in ended]
         self._unstarted = [life for life in self._unstarted if life not in ended]

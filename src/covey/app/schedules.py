@@ -1,6 +1,7 @@
 """All the schedules of one app: keeping them built, switching systems on and off, running one."""
 
 from collections.abc import Callable, Iterable, Set
+from functools import partial
 from typing import Any
 
 from covey.app import failures
@@ -62,12 +63,11 @@ class Schedules:
         self.mode = Mode.PLAY
         self.tracers: list[Tracer] = []
         self._world = world
-        self._coroutines = world._extension(AllCoroutines)
+        self._coroutines = world.extension(AllCoroutines)
         self._unbuilt: set[ScheduleLabel] = set()
         self.switches = Switches(self._entries, self._note_change)
-        world._rewindables.append(self.switches)
-        world._schedule_runner = self.run_by_label
-        world._systems = self.systems
+        world.add_extension(self.switches)
+        world._scheduler = self
 
     def __covey_clone__(self, cloner: Cloner) -> "Schedules":
         """The twin builds its executors anew, for threads of its own."""
@@ -186,9 +186,12 @@ class Schedules:
                 if self.deferred is None or errors.found:
                     runner.make_ready()
                 else:
-                    runner.defer(may_interpret=not is_one_off)
-                    if runner.is_deferred:
-                        self.deferred[runner] = schedule.label
+                    runner.defer(not is_one_off, partial(self._defer, runner, schedule.label))
+
+    def _defer(self, runner: SystemRunner, label: ScheduleLabel) -> bool:
+        if self.deferred is not None:
+            self.deferred[runner] = label
+        return self.deferred is not None
 
     def rebuild(self, label: ScheduleLabel) -> None:
         """Have the executor of a schedule made anew before it runs again."""

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 
+from covey.ecs.extensions import WorldExtension
 
-class Thumbnails:
-    """Reach it by `world._extension(Thumbnails)`."""
+
+class Thumbnails(WorldExtension):
+    """How the renderer, if there is one, gives a save its picture."""
 
     def __init__(self) -> None:
         self.take: Callable[[], bytes] = bytes

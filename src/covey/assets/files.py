@@ -104,7 +104,7 @@ class Files:
                 f'add_source("web", HttpSource("{name}://{origin}")), and load "web://{rest}".'
             )
         if name not in self._sources:
-            near = mistakes.closest(name, list(self._sources))
+            near = mistakes.did_you_mean(name, list(self._sources))
             raise AssetError(f"There is no source {name!r}.{near} Add one with add_source.")
         if name and address.is_outside:
             raise AssetError(f"The path leads out of the source {name!r}. Name a file in it.")

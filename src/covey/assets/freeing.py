@@ -28,7 +28,7 @@ def find_unused(catalogue: Catalogue, world: World) -> list[int]:
 def recount_references(catalogue: Catalogue, entry: Entry) -> None:
     """Call it when a file or a part has been given a value that its loader did not make."""
     whole = catalogue.entries[entry.whole or entry.id]
-    if handles := [Handle._of_id(number) for number in whole.inner_references]:
+    if handles := [Handle.from_id(number) for number in whole.inner_references]:
         parts = [catalogue.entries[number].value for number in whole.parts.values()]
         whole.inner_references = references_to(handles, [whole.value, *parts])
 

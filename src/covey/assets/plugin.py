@@ -39,11 +39,12 @@ class AssetPlugin:
     folder: str | os.PathLike[str] | None = None
     watch: bool = True
 
+    is_unique = True
+
     def build(self, app: App) -> None:
-        app._check_only(self)
         game = game_folder()
         folder = Path(os.path.abspath(game / (self.folder or "")))
         server = AssetServer(app.world, game, folder, self.watch)
         app.insert_resource(server).provide(server)
-        app.world._rewindables.append(LoadedAssets(server))
+        app.world.add_extension(LoadedAssets(server))
         app.add_systems(First, PublishAssets(server), order=-math.inf, modes=EVERY_MODE)

@@ -56,7 +56,7 @@ class Publisher:
     def set_value(self, entry: Entry, value: object) -> None:
         reloaded = entry.state is LoadState.LOADED
         entry.succeed(value)
-        self.events.append(AssetLoaded(Handle._of_id(entry.id), reloaded))
+        self.events.append(AssetLoaded(Handle.from_id(entry.id), reloaded))
 
     def _publish_file(self, entry: Entry, outcome: Outcome) -> None:
         assert entry.address is not None and outcome.loader is not None
@@ -77,16 +77,16 @@ class Publisher:
         assert part.address is not None
         if whole.state is LoadState.FAILED:  # That has been logged.
             part.fail(whole.cause or "")
-            self.events.append(AssetFailed(Handle._of_id(part.id)))
+            self.events.append(AssetFailed(Handle.from_id(part.id)))
             return
         label, labels = part.address.label, whole.labels
         listing = ", ".join(map(repr, labels[:10])) + (", and more" if labels[10:] else "")
-        advice = mistakes.closest(label, labels) or f" It has {listing or 'none'}."
+        advice = mistakes.did_you_mean(label, labels) or f" It has {listing or 'none'}."
         self._fail(part, f"The file has no part {label!r}.{advice}")
 
     def _fail(self, entry: Entry, cause: str) -> None:
         is_news = cause != entry.cause
         entry.fail(cause)
-        self.events.append(AssetFailed(Handle._of_id(entry.id)))
+        self.events.append(AssetFailed(Handle.from_id(entry.id)))
         if is_news:
             log.error("%s", entry.error)

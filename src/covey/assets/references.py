@@ -44,5 +44,5 @@ def reference_count(number: int) -> int:
     """How many references there are to the Handle with this id."""
     if not is_referenced(number):
         return 0
-    handle, probe = Handle._of_id(number), object()
+    handle, probe = Handle.from_id(number), object()
     return sys.getrefcount(handle) - sys.getrefcount(probe)

@@ -76,7 +76,7 @@ class AssetServer:
         raise, but asking for a path as a second type does.
         """
         kind = None if kind is None else class_of(kind, "kind")
-        return Handle._of_id(self._catalogue.request(self._catalogue.address_of(path), kind).id)
+        return Handle.from_id(self._catalogue.request(self._catalogue.address_of(path), kind).id)
 
     def state(self, handle: Handle[Any]) -> LoadState:
         return self._entry_of(handle, "state").state
@@ -142,10 +142,10 @@ class AssetServer:
         return entry or self._ask_for(handle._id, hint)
 
     def _ask_for(self, number: int, hint: type | None = None) -> Entry:
-        if (path := Handle._of_id(number).path) is None:
+        if (path := Handle.from_id(number).path) is None:
             entry = Entry(number, None, state=LoadState.FAILED)
             entry.error = AssetError(
-                f"{Handle._of_id(number)} was made in code, and has been freed or belongs to "
+                f"{Handle.from_id(number)} was made in code, and has been freed or belongs to "
                 "another app. Add the asset again, and keep its handle."
             )
             return entry
@@ -214,7 +214,7 @@ class AssetServer:
             self._revision += 1
             if entry.state is LoadState.LOADED:
                 self._just_freed.add(entry.id)
-                self._world.send(AssetFreed(Handle._of_id(entry.id)))
+                self._world.send(AssetFreed(Handle.from_id(entry.id)))
 
 
 def _check_handle(handle: object, method: str) -> None:

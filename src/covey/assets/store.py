@@ -11,7 +11,7 @@ from covey.ecs.external import external
 from covey.ecs.handle import Handle
 from covey.ecs.heap.shapes import NOTHING, DictShape, NumberShape
 from covey.ecs.pickling import Derivation, RecipeType
-from covey.jit.extension import Extension, View
+from covey.jit.extension import CompilerExtension, View
 
 if TYPE_CHECKING:
     from covey.assets.server import AssetServer
@@ -36,7 +36,7 @@ OF_OTHER_TYPES = View(
     lambda *ids: dict.fromkeys(ids),
     DictShape(NumberShape(int), NOTHING),
 )
-_by_rule = Extension("covey.assets.rules", {}, type_error)
+_by_rule = CompilerExtension("covey.assets.rules", {}, type_error)
 
 
 @external

@@ -4,19 +4,16 @@ import weakref
 from collections.abc import Callable
 from typing import ClassVar
 
-from covey.assets.entry import LoadState
-from covey.assets.server import AssetServer
+from covey import external
+from covey.assets import AssetServer, Handle, LoadState
 from covey.audio.bus import DEFAULT_BUS, Bus
 from covey.audio.clock import MixerClock, Progress
 from covey.audio.output import Output
 from covey.audio.ranges import PAN, PITCH, VOLUME
 from covey.audio.sound import Sound
 from covey.audio.voice import Voice
-from covey.ecs import mistakes
-from covey.ecs.cloning.cloner import Cloner
-from covey.ecs.external import external
-from covey.ecs.handle import Handle
-from covey.jit.extension import Extension
+from covey.plugin import Cloner, wrong_type
+from covey.plugin.kernels import CompilerExtension
 
 
 def play_error(name: str, value: float) -> Exception:
@@ -24,7 +21,7 @@ def play_error(name: str, value: float) -> Exception:
 
 
 PLAYING_RANGES = {each.name: each for each in (VOLUME, PAN, PITCH)}
-_native = Extension(
+_native = CompilerExtension(
     "covey.audio.rules", {}, play_error, uses=[each.ends for each in PLAYING_RANGES.values()]
 )
 
@@ -72,7 +69,7 @@ class Audio:
     def bus(self, name: str) -> Bus:
         """The bus of that name, which is made when it is first asked for."""
         if not isinstance(name, str):
-            raise mistakes.wrong_type("bus", "a name", name)
+            raise wrong_type("bus", "a name", name)
         if name not in self._buses:
             self._buses[name] = Bus(name, self._master, self._adjust_all)
         return self._buses[name]
@@ -91,7 +88,7 @@ class Audio:
         """Start a sound as this frame ends, or once it has loaded. One that failed is silent."""
         if not isinstance(sound, Handle):
             advice = "Get one from AssetServer.load(path), or from Assets[Sound].add(sound)."
-            raise mistakes.wrong_type("play", "the Handle of a Sound", sound, advice)
+            raise wrong_type("play", "the Handle of a Sound", sound, advice)
         voice = Voice(sound, volume, pan, pitch, looping, self.bus(bus))
         self._voices.append(voice)
         return voice

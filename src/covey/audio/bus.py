@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from covey import external
 from covey.audio.ranges import VOLUME
-from covey.ecs.external import external
 
 DEFAULT_BUS = "effects"
 

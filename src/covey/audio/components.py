@@ -1,11 +1,10 @@
 """Playing by an event, and by a component."""
 
+from covey import Component, Event, f32, field
+from covey.assets import Handle
 from covey.audio.bus import DEFAULT_BUS
 from covey.audio.ranges import FADE, PAN, PITCH, VOLUME
 from covey.audio.sound import Sound
-from covey.ecs.fields import f32, field
-from covey.ecs.handle import Handle
-from covey.ecs.records import Component, Event
 
 
 class PlaySound(Event):

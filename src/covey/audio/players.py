@@ -3,15 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from covey.assets.server import AssetServer
+from covey import Entity
+from covey.assets import AssetServer, Handle
 from covey.audio.audio import Audio
 from covey.audio.components import SoundPlayer
 from covey.audio.ranges import FADE, PAN, PITCH, VOLUME
 from covey.audio.sound import Sound
 from covey.audio.voice import Voice
-from covey.ecs.entity import Entity
-from covey.ecs.epochs import Rewindable
-from covey.ecs.handle import Handle
+from covey.plugin import Rewindable
 
 
 @dataclass(slots=True)

@@ -2,25 +2,31 @@
 
 from dataclasses import dataclass
 
-from covey.app.app import App
+from covey import (
+    App,
+    Changed,
+    Entity,
+    EventReader,
+    Headless,
+    Last,
+    Query,
+    Removed,
+    Res,
+    ResMut,
+    System,
+    Time,
+    external,
+)
 from covey.app.frame import Frame
-from covey.app.runners import FRAME_SECONDS, Headless
-from covey.assets.plugin import AssetPlugin
-from covey.assets.server import AssetServer
+from covey.app.runners import FRAME_SECONDS
+from covey.assets import AssetPlugin, AssetServer
 from covey.audio.audio import Audio
 from covey.audio.components import PlaySound, SoundPlayer
 from covey.audio.players import Players
 from covey.audio.saving import OneShotVoices
 from covey.audio.sound import SoundLoader
-from covey.ecs._core import EventReader, Query, Removed
-from covey.ecs.entity import Entity
-from covey.ecs.external import external
-from covey.ecs.parameters import Res, ResMut
-from covey.ecs.query_spec import Changed
-from covey.schedule.class_systems import System
-from covey.schedule.labels import Last
-from covey.schedule.modes import EVERY_MODE
-from covey.schedule.time import LONGEST_FRAME, Time
+from covey.plugin import EVERY_MODE
+from covey.schedule.time import LONGEST_FRAME
 
 _MOST_VOICES = 1024
 
@@ -94,6 +100,8 @@ class AudioPlugin:
 
     max_voices: int = 64
 
+    is_unique = True
+
     def __post_init__(self) -> None:
         if not (isinstance(self.max_voices, int) and 1 <= self.max_voices <= _MOST_VOICES):
             raise ValueError(
@@ -101,12 +109,12 @@ class AudioPlugin:
             )
 
     def build(self, app: App) -> None:
-        app._check_only(self)
-        app._require(AssetPlugin)
+        app.require_plugin(AssetPlugin)
         server = app.world.resource(AssetServer)
         server.add_loader(SoundLoader())
         audio = Audio(self.max_voices)
         app.insert_resource(audio)
         players = Players(audio)
-        app.world._rewindables.extend([players, OneShotVoices(audio, players, server)])
+        app.world.add_extension(players)
+        app.world.add_extension(OneShotVoices(audio, players, server))
         app.add_systems(Last, PlaySounds(audio, players, app._frame), modes=EVERY_MODE)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from numbers import Real
 
-from covey.ecs import mistakes
+from covey.plugin import wrong_type
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Range:
 
     def checked(self, value: float) -> float:
         if type(value) is not float and not isinstance(value, Real):
-            raise mistakes.wrong_type(self.name, "a number", value)
+            raise wrong_type(self.name, "a number", value)
         if not self.lowest <= value <= self.highest:
             raise self.error_for(value)
         return float(value)

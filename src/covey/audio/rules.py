@@ -5,16 +5,22 @@ from dataclasses import dataclass
 from covey.audio.audio import PLAYING_RANGES, Audio, play_error
 from covey.audio.bus import DEFAULT_BUS
 from covey.audio.voice import Voice
-from covey.jit.compiler.code import Code
-from covey.jit.compiler.deferred import defer_method
-from covey.jit.compiler.dispatch import truth
-from covey.jit.compiler.handles import HANDLE
-from covey.jit.compiler.kinds import Arguments, Kind, Value
-from covey.jit.compiler.numbers import boolean, number_constant, to_float
-from covey.jit.compiler.registry import compiles
-from covey.jit.compiler.services import ServiceKind
-from covey.jit.compiler.text import TEXT
-from covey.jit.refusal import Refusal
+from covey.plugin.rules import (
+    HANDLE,
+    TEXT,
+    Arguments,
+    Code,
+    Kind,
+    Refusal,
+    ServiceKind,
+    Value,
+    boolean,
+    compiles,
+    defer_method,
+    number_constant,
+    to_float,
+    truth,
+)
 
 _ONE, _ZERO, _NO = number_constant(1.0), number_constant(0.0), number_constant(False)
 

@@ -6,16 +6,15 @@ game's state, so that its music plays on.
 
 from typing import Any, TypeAlias
 
-from covey.assets.server import AssetServer
+from covey.assets import AssetServer, Handle
 from covey.audio.audio import Audio
 from covey.audio.bus import DEFAULT_BUS, Bus
 from covey.audio.players import Players
 from covey.audio.sound import Sound
 from covey.audio.voice import Voice
-from covey.ecs.epochs import Rewindable
-from covey.ecs.handle import Handle
+from covey.plugin import Rewindable
+from covey.reflect import Descriptor
 from covey.reflect.absent import Absent, AbsentDescriptor
-from covey.reflect.descriptor import Descriptor
 
 _NUMBERS = ("_position", "_until_stopped", "_fade_from", "_fade_seconds", "_fade_elapsed")
 _REWOUND = (*_NUMBERS, "_handle", "_sound", "_volume", "_pan", "_pitch", "_paused", "_looping")

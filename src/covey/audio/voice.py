@@ -2,14 +2,13 @@
 
 import math
 
+from covey import external
+from covey.assets import Handle
 from covey.audio._mixer import Channel, Mixer
 from covey.audio.bus import Bus
 from covey.audio.ranges import FADE, PAN, PITCH, VOLUME
 from covey.audio.sound import LONGEST_DECODED, Sound
-from covey.ecs.cloning.cloner import Cloner
-from covey.ecs.external import external
-from covey.ecs.handle import Handle
-from covey.schedule.time import ALLOWANCE
+from covey.plugin import TIME_TOLERANCE, Cloner
 
 
 @external
@@ -166,10 +165,10 @@ class Voice:
         duration = self._sound.duration
         if self._looping:
             self._position %= duration
-        elif self._position >= duration - ALLOWANCE:
+        elif self._position >= duration - TIME_TOLERANCE:
             self._position = duration
             self._finish()
-        if self._until_stopped <= ALLOWANCE:
+        if self._until_stopped <= TIME_TOLERANCE:
             self._finish()
 
     def _is_stopping(self) -> bool:

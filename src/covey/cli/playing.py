@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from covey import App, AppExit, Headless, World
+from covey.app.frame_wrappers import RunFrame
 from covey.app.runners import FRAME_SECONDS
 from covey.cli import screenshots
 from covey.cli.profiling import profiling
@@ -107,14 +108,14 @@ def _try_window(app: App) -> str | None:
 
 def _go_headless(app: App, frames: int | None) -> None:
     def without_waiting(app: App) -> None:
-        done, update = 0, app._update
+        done = 0
 
-        def count_and_update(delta: float, elapsed: float | None) -> None:
+        def count_and_update(update: RunFrame, delta: float, elapsed: float | None) -> None:
             nonlocal done
             done += 1
             update(delta, elapsed)
 
-        app._update = count_and_update
+        app.wrap_frame(count_and_update)
         while app.exit_code is None and done != frames:
             before = done
             app.update(FRAME_SECONDS)
@@ -130,9 +131,9 @@ def _exit_after(app: App, frames: int) -> None:
 
     It is sent between frames, where no system can tell a limited run from its replay.
     """
-    numbers, update = itertools.count(1), app._update
+    numbers = itertools.count(1)
 
-    def update_and_count(delta: float, elapsed: float | None) -> None:
+    def update_and_count(update: RunFrame, delta: float, elapsed: float | None) -> None:
         try:
             update(delta, elapsed)
         finally:
@@ -141,4 +142,4 @@ def _exit_after(app: App, frames: int) -> None:
 
     if frames == 0:
         app.world.send(AppExit())
-    app._update = update_and_count
+    app.wrap_frame(update_and_count)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from covey import App, Profiler
+from covey.app.frame_wrappers import RunFrame
 from covey.app.output_files import check_replaceable
 from covey.cli.reporting import tell, writing
 
@@ -15,17 +16,17 @@ def profiling(app: App, path: Path) -> Iterator[None]:
 
     An earlier trace is replaced only if a frame has run to its end.
     """
-    profiler, update, has_run = app.profiler, app._update, False
+    profiler, has_run = app.profiler, False
     target = path.absolute()  # The game may change the working directory.
 
-    def update_and_note(delta: float, elapsed: float | None) -> None:
+    def update_and_note(update: RunFrame, delta: float, elapsed: float | None) -> None:
         nonlocal has_run
         update(delta, elapsed)
         has_run = True
 
     with writing(path, "--profile"):
         check_replaceable(target)  # A bad path must not cost a whole run.
-    app._update = update_and_note
+    app.wrap_frame(update_and_note)
     profiler.start()
     try:
         yield

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from covey import App
+from covey.app.frame_wrappers import RunFrame
 from covey.app.loading import refusing_to_run
 from covey.app.tracebacks import describe
 from covey.cli.game_file import app_in, load_module_and_app
@@ -23,13 +24,13 @@ def watch(app: App, folder: Path, find_app: Callable[[], App]) -> App:
     reloader = Reloader(app, folder, find_app)
     watcher = Watcher(reloader.files)
 
-    def reload_if_saved() -> None:
+    def reload_if_saved(run: RunFrame, delta: float, elapsed: float | None) -> None:
         if app._frame.has_started and watcher.has_changed():
             watcher.include_neighbours(not _reload(reloader))
             app._last_update = time.perf_counter()  # No game time passes meanwhile.
+        run(delta, elapsed)
 
-    app._before_update.append(reload_if_saved)  # These also run while the game is paused.
-    return app
+    return app.wrap_frame(reload_if_saved, while_paused=True)
 
 
 def _reload(reloader: Reloader) -> bool:

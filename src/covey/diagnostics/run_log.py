@@ -66,7 +66,7 @@ class RunLog(Log):
             found = [pair for pair in entries if key_of(system) in pair[1].keys()]  # noqa: SIM118
         if not found:
             name = system if isinstance(system, str) else name_of_system(system)
-            hint = mistakes.closest(name, [entry.name for _, entry in entries])
+            hint = mistakes.did_you_mean(name, [entry.name for _, entry in entries])
             raise ScheduleError(f"{name} is not a system of this app.{hint}")
         runs = itertools.chain.from_iterable(self._follower.runs_of(*pair) for pair in found)
         return sorted(runs, key=lambda run: run.frame)

@@ -7,6 +7,7 @@ from numbers import Integral, Real
 from typing import Self
 
 from covey.app.app import App
+from covey.app.frame_wrappers import RunFrame, WrapperDepth
 from covey.app.tracing import Tracer
 from covey.diagnostics.history import History
 from covey.diagnostics.origins import origin_of
@@ -50,13 +51,15 @@ class Timeline:
         self._next_system: tuple[str, str] | None = None
         self._destination: int | None = None
         self._tends_window = True
-        app._conductor = self._update
+        app._wrappers.add(self._update, WrapperDepth.PAUSING)
 
     @staticmethod
     def of(app: App) -> "Timeline | None":
         """The timeline that this app has, if any."""
-        found = getattr(app._conductor, "__self__", None)
-        return found if isinstance(found, Timeline) else None
+        for depth, wrapper in app._wrappers.all:
+            if depth is WrapperDepth.PAUSING:
+                return getattr(wrapper, "__self__", None)
+        return None
 
     @property
     def is_paused(self) -> bool:
@@ -155,8 +158,7 @@ class Timeline:
         """Forget all frames, and let the app run as it did before."""
         self.play()
         self.clear()
-        if Timeline.of(self._app) is self:
-            self._app._conductor = None
+        self._app.unwrap_frame(self._update)
 
     def __enter__(self) -> Self:
         return self
@@ -164,9 +166,9 @@ class Timeline:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _update(self, delta: float, elapsed: float | None) -> None:
+    def _update(self, run: RunFrame, delta: float, elapsed: float | None) -> None:
         if not self._is_paused:
-            self._run(delta, elapsed)
+            self._run(run, delta, elapsed)
         elif not self._steps:
             self._travel()
             self._tend_window(polls=False)
@@ -174,16 +176,16 @@ class Timeline:
             tracers = self._app._schedules.tracers
             tracers.insert(0, self._stepper)  # What is edited meanwhile is no system's doing.
             try:
-                self._run(self._steps.pop(0), None)
+                self._run(run, self._steps.pop(0), None)
             finally:
                 tracers.remove(self._stepper)
                 self._leave_system(stops_again=False)
                 self._app._last_update = real_time.perf_counter()  # Standing still is no time.
 
-    def _run(self, delta: float, elapsed: float | None) -> None:
+    def _run(self, run: RunFrame, delta: float, elapsed: float | None) -> None:
         app, history = self._app, self._history
         history.drop_future()
-        app._update(delta, elapsed)
+        run(delta, elapsed)
         if Timeline.of(app) is self and app._schedules.mode is Mode.PLAY and not app._is_closed:
             history.add_frame(delta)
             self._travel()
@@ -235,7 +237,7 @@ class _Stepper(Tracer):
 def _check(app: App, seconds: float, budget: int, every: int | None) -> None:
     if not isinstance(app, App):
         raise mistakes.wrong_type("Timeline", "an App", app)
-    if app._conductor is not None:
+    if Timeline.of(app) is not None:
         raise ScheduleError("This app has a Timeline already. Timeline.of(app) gives it.")
     if app._parent is not None:
         raise ScheduleError("A sub-app runs with its owner. Give the Timeline to that.")

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator, Mapping
 
+from covey.app.frame_wrappers import RunFrame
 from covey.diagnostics.following import Follower
 from covey.diagnostics.origins import Origin, origin_of, origin_of_function
 from covey.diagnostics.readings import Subject
@@ -30,15 +31,17 @@ class Witness(Follower):
 
     def attach(self) -> None:
         super().attach()
-        self.app._root()._before_update.append(self.between_frames)
-        self.world._after_reload.append(self._reload)
+        self.app._root().wrap_frame(self._around_frame, while_paused=True)
         _Markers.of(self.world).add(self)
 
     def detach(self) -> None:
         super().detach()
-        self.app._root()._before_update.remove(self.between_frames)
-        self.world._after_reload.remove(self._reload)
+        self.app._root().unwrap_frame(self._around_frame)
         _Markers.of(self.world).remove(self)
+
+    def _around_frame(self, run: RunFrame, delta: float, time: float | None) -> None:
+        self.between_frames()
+        run(delta, time)
 
     def between_frames(self) -> None:
         self._look()
@@ -86,7 +89,7 @@ class Witness(Follower):
         self.writes = captured or ()
         self._subject.catch_up()
 
-    def _reload(self, replaced: Mapping[type, type]) -> None:
+    def after_reload(self, replaced: Mapping[type, type]) -> None:
         if (kind := replaced.get(self._subject.kind)) is not None:
             self._subject = Subject(self.world, self._subject.entity, kind)
 
@@ -108,7 +111,7 @@ class Witness(Follower):
         self.writes += (Write(self.frame, *who, *found),)
 
     def _script(self, name: str | None, schedule: str | None) -> Origin | None:
-        scripts: WorldScripts | None = self.world._extensions.get(WorldScripts)
+        scripts: WorldScripts | None = self.world.find_extension(WorldScripts)
         for cls, roster in scripts._rosters.items() if scripts and name else ():
             if cls.__name__ == name:
                 hooks = [

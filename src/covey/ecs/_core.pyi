@@ -264,6 +264,12 @@ class Query(Generic[_Data, *_Filters]):
     def try_single(self) -> _Data | None: ...
     def pairs(self) -> Iterator[tuple[_Data, _Data]]: ...
     def columns(self) -> Iterator[Any]: ...
+    def blocks(self) -> Iterator[Any]:
+        """Loop as `columns` does, but over the blocks of 256 rows in which any row has changed.
+
+        The query's `Changed` and `Added` filters pick the blocks, and neighbouring blocks come as
+        one item. An item also has the other rows of its blocks.
+        """
     def _repr_html_(self) -> str: ...
     def _origin(self) -> tuple[Matcher, Cursor | None]: ...
     def _cursors(self) -> list[Cursor]: ...
@@ -317,6 +323,7 @@ class Runner:
     split_arguments: list[Argument]
     function: Callable[..., Any]
     is_deferred: bool
+    is_lazy: bool
     is_native: bool
     def __init__(
         self,

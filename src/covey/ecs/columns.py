@@ -24,34 +24,54 @@ def table_item(
     parts: Sequence[Part | None],
     system: str | None,
     refusals: dict[Part, Refusal],
+    start: int,
+    stop: int,
 ) -> Any:
     """`refusals` has the parts that this system may read, but that it would race to write."""
     items: list[Any] = []
     for term, part in zip(spec.terms, parts, strict=True):
         if term.component is None:
-            items.append(table.entities())
+            items.append(table.entities()[start:stop])
         elif part is None:
             items.append(None)
         else:
-            items.append(ComponentColumns(_Views(part, term.writable, system, refusals.get(part))))
+            views = _Views(part, term.writable, system, refusals.get(part), start, stop)
+            items.append(ComponentColumns(views))
     return spec.assemble(items)
 
 
 class _Views(dict[int, np.ndarray[Any, Any]]):
     """One component's views by leaf, made on first use, of the rows that the table had at first."""
 
-    __slots__ = ("_lease", "_memory", "_offsets", "_refusal", "_system", "count", "schema")
+    __slots__ = (
+        "_lease",
+        "_memory",
+        "_offsets",
+        "_refusal",
+        "_start",
+        "_system",
+        "count",
+        "schema",
+    )
 
     def __init__(
-        self, part: Part, writable: bool, system: str | None, refusal: Refusal | None
+        self,
+        part: Part,
+        writable: bool,
+        system: str | None,
+        refusal: Refusal | None,
+        start: int,
+        stop: int,
     ) -> None:
-        self._memory, self.count, self._offsets = part.whereabouts()
+        self._memory, _, self._offsets = part.whereabouts()
+        self._start, self.count = start, stop - start
         self.schema, self._system = part.component.__schema__, system
         self._lease = part.table.lend(StaleColumnView) if writable and not refusal else None
         self._refusal = refusal
 
     def __missing__(self, position: int) -> np.ndarray[Any, Any]:
-        leaf, offset = self.schema.leaves[position], self._offsets[position]
+        leaf = self.schema.leaves[position]
+        offset = self._offsets[position] + self._start * leaf.dtype.itemsize
         if self._lease is None:
             plain = self[position] = np.ndarray(self.count, leaf.dtype, self._memory, offset)
             plain.setflags(write=False)

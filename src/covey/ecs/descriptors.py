@@ -175,7 +175,7 @@ class HandleDescriptor(_Id):
         return (value._id,)
 
     def decode(self, *stored: Any) -> Any:
-        return None if self.optional and stored[0] == 0 else Handle._of_id(stored[0])
+        return None if self.optional and stored[0] == 0 else Handle.from_id(stored[0])
 
     @classmethod
     def plain_rows(cls, columns: list[Numbers], layout: Layout, paths: dict[int, str]) -> list[Any]:

@@ -8,14 +8,19 @@ from typing import TYPE_CHECKING, Any
 from covey.ecs._core import new_epoch as new_epoch
 from covey.ecs._core import running_system
 from covey.ecs.errors import AccessError
+from covey.ecs.extensions import WorldExtension
 
 if TYPE_CHECKING:
     from covey.ecs.system import SystemRunner
     from covey.ecs.world import World
 
 
-class Rewindable:
-    """State that is kept beside a world, and has to go back with it. See `World._rewindables`."""
+class Rewindable(WorldExtension):
+    """A world extension that takes part in snapshots and saves.
+
+    `world.snapshot()` calls `capture`, and `world.restore()` gives the result to `rewind`. A save
+    keeps what `to_save` returns under the name of the class, and a load gives that to `from_save`.
+    """
 
     is_saved_by_type = False
     """`to_save` gives a list with an item per class, and `from_save` takes any of the items."""
@@ -23,27 +28,34 @@ class Rewindable:
     """`from_save` needs the systems to have their state."""
 
     def capture(self) -> Any:
+        """Return a copy of the state for a snapshot, which may be restored many times."""
         return None
 
     def foresee(self, captured: Any, errors: list[Exception]) -> None:
-        """Comes first, and gets what `rewind` will. Users' code may run, as in `end_epoch`."""
+        """Look at what `rewind` is about to get. This is called before any `end_epoch`."""
 
     def end_epoch(self, errors: list[Exception]) -> None:
-        """The world is still as it was. Users' code may run, and its exceptions go to `errors`."""
+        """Wind up before a restore or a load, while the world is still as it was.
+
+        A game's callbacks may be called from here. Append their exceptions to `errors`.
+        """
 
     def rewind(self, captured: Any) -> None:
-        """The world is as it will be. It gets None if nothing was captured, as from a save."""
+        """Go back to what `capture` returned, once the world's own contents have been replaced.
+
+        `captured` is None after a load, and for a snapshot that is older than the extension.
+        """
 
     def objects(self) -> Mapping[str, object]:
-        """The game's objects that it holds, by their owners. A restore rewinds them in place."""
+        """Return objects that a restore is to rewind in place, by names for error messages."""
         return {}
 
     def after_set_up(self, captured: Any) -> Any:
-        """What `rewind` is to get if a set-up has run since, and is not to run again."""
+        """Return what `rewind` is to get if Startup has run since, and is not to run again."""
         return captured
 
     def to_save(self) -> Any:
-        """What a save is to keep of it, or None. It may hold all that an object field may."""
+        """Return what a save is to keep, or None. It may hold all that an object field may."""
         return None
 
     def from_save(self, state: Any) -> dict[int, Any] | None:
@@ -54,11 +66,11 @@ class Rewindable:
         return None
 
     def runners(self) -> Iterable[tuple[str, SystemRunner]]:
-        """The systems that it has bound, each with a name that is the same in every run."""
+        """Return the systems that the extension runs, by names that are the same in every run."""
         return ()
 
     def services(self) -> Iterable[tuple[str, object]]:
-        """The objects that the program has given it, by such names."""
+        """Return objects that a save is to refer to by name, since each run makes them anew."""
         return ()
 
 

@@ -96,7 +96,7 @@ def blame(error: BaseException, system: str) -> None:
 
 
 def raise_first(errors: list[Exception]) -> None:
-    """If there are errors, raise the first, with a word on the others."""
+    """Raise the first of these errors, if there is one, with notes that name the next few."""
     if errors:
         for other in errors[1:4]:
             if other is not errors[0]:

@@ -30,8 +30,13 @@ class Handle(Generic[T_co]):
         raise TypeError("A Handle comes from AssetServer.load(path), or from Assets[T].add(asset).")
 
     @property
+    def id(self) -> int:
+        """The number that a column holds for this handle. It is never 0, which stands for None."""
+        return self._id
+
+    @property
     def path(self) -> str | None:
-        """None for an asset that was made in code."""
+        """The asset's path, or None for an asset that was made in code."""
         return _paths.get(self._id)
 
     def __repr__(self) -> str:
@@ -45,12 +50,13 @@ class Handle(Generic[T_co]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return (
-            (Handle._of_id, (self._id,)) if self.path is None else (Handle._of_path, (self.path,))
+            (Handle.from_id, (self._id,)) if self.path is None else (Handle._of_path, (self.path,))
         )
 
     @staticmethod
-    def _of_id(number: int) -> "Handle[Any]":
-        """There is one object per id at a time, so it shows whether Python still holds the id."""
+    def from_id(number: int) -> "Handle[Any]":
+        """Return the handle whose `id` this is."""
+        # There is one object per id at a time, so it shows whether Python still holds the id.
         with _lock:
             handle = _referenced.get(number)
             if handle is None:
@@ -64,11 +70,11 @@ class Handle(Generic[T_co]):
         digest = hashlib.blake2b(path.encode(errors="surrogatepass"), digest_size=8).digest()
         number = int.from_bytes(digest, "little") >> 2 | 1 << 62
         _paths[number] = path
-        return Handle._of_id(number)
+        return Handle.from_id(number)
 
     @staticmethod
     def _counted(count: int) -> "Handle[Any]":
-        return Handle._of_id(-count)
+        return Handle.from_id(-count)
 
 
 def is_referenced(number: int) -> bool:

@@ -13,7 +13,7 @@ from covey.ecs.errors import (
     QueryError,
     ScheduleError,
 )
-from covey.reflect.errors import closest as closest
+from covey.reflect.errors import did_you_mean as did_you_mean
 from covey.reflect.errors import out_of_range as out_of_range
 from covey.reflect.errors import shown as shown
 from covey.reflect.errors import wrong_type as wrong_type
@@ -26,7 +26,7 @@ def name_of(kind: object) -> str:
 def unknown_field(cls: Any, name: str) -> str:
     fields = [each for each in cls.__schema__.by_name if not each.startswith("_")]
     listing = f"Its fields are {', '.join(fields)}." if fields else "It has no fields."
-    near = closest(name, [*fields, *(each for each in cls._keywords if each != name)])
+    near = did_you_mean(name, [*fields, *(each for each in cls._keywords if each != name)])
     return f"{cls.__name__} has no field {name!r}.{near} {listing}"
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import dataclasses
 import enum
+import inspect
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -40,8 +42,9 @@ from covey.ecs.commands import Commands
 from covey.ecs.errors import QueryError, ScheduleError
 from covey.ecs.query_spec import Mark, QuerySpec
 from covey.ecs.record_type import is_record_type
+from covey.ecs.scopes import scope_of
 from covey.math.value import Floats
-from covey.reflect.annotations import unwrap, without_marks
+from covey.reflect.annotations import evaluate, unwrap, without_marks
 
 if TYPE_CHECKING:
     from covey.ecs.system import SystemRunner
@@ -107,6 +110,23 @@ def parameter_for(annotation: Any) -> Parameter | None:
         if found := kind.recognise(annotation):
             return found
     return None
+
+
+def fields_of_group(annotation: Any) -> dict[str, Any]:
+    """The annotations of a NamedTuple that has a system's parameters as fields; or else none."""
+    if not (isinstance(annotation, type) and issubclass(annotation, tuple)):
+        return {}
+    owner = next((each for each in annotation.__mro__ if "_fields" in vars(each)), tuple)
+    look_up = scope_of(owner.__qualname__, vars(sys.modules.get(owner.__module__, sys)))
+    try:
+        written = inspect.get_annotations(owner).items()
+        found = {name: evaluate(each, look_up) for name, each in written}
+    except NameError as error:
+        raise ScheduleError(
+            f"A field of {owner.__name__} has an annotation that cannot be read: {error}. "
+            "Define or import that name, outside `if TYPE_CHECKING`."
+        ) from None
+    return found if any(parameter_for(a) or fields_of_group(a) for a in found.values()) else {}
 
 
 @dataclass

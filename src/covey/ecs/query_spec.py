@@ -124,16 +124,18 @@ class QuerySpec:
 
     def check_columns(self) -> None:
         """Raise unless whole tables match."""
-        sparse = [each.__name__ for each in self.slots if is_sparse(each)]
-        if sparse:
-            raise QueryError(
-                f"columns() gives whole tables, but {sparse[0]} in {self} has sparse storage. "
-                f"Loop over the query, or keep {sparse[0]} in tables."
-            )
+        self.check_in_tables("columns()")
         if self.reads_changes:
             raise QueryError(
                 f"columns() gives whole tables, but {self} has a Changed or Added filter, which "
-                "picks single rows. Loop over the query, or drop the filter."
+                "picks single rows. Loop over the query or its blocks(), or drop the filter."
+            )
+
+    def check_in_tables(self, method: str) -> None:
+        if sparse := [each.__name__ for each in self.slots if is_sparse(each)]:
+            raise QueryError(
+                f"{method} gives the rows of tables, but {sparse[0]} in {self} has sparse storage. "
+                f"Loop over the query, or keep {sparse[0]} in tables."
             )
 
     def _read_data(self, data: Any, writable: bool) -> Any:

@@ -92,7 +92,7 @@ def _read_class_line(cls: Any, line: dict[str, Any]) -> RecordOptions:
         if option not in allowed:
             raise TypeError(
                 f"The class line of {cls.__name__} has no option {option!r}."
-                f"{mistakes.closest(option, allowed)} It takes {', '.join(allowed)}."
+                f"{mistakes.did_you_mean(option, allowed)} It takes {', '.join(allowed)}."
             )
     storage = line.get("storage", inherited.storage or "table") if role == "component" else None
     if role == "component" and storage not in ("table", "sparse"):

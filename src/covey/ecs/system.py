@@ -6,8 +6,8 @@ import functools
 import inspect
 import itertools
 import types
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal, Protocol, get_origin
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, get_origin
 
 from covey.ecs import mistakes
 from covey.ecs._core import Argument, Cursor, EventQueue, Runner
@@ -19,6 +19,7 @@ from covey.ecs.parameters import (
     Parameter,
     QueryParameter,
     WorldParameter,
+    fields_of_group,
     parameter_for,
 )
 from covey.ecs.record_type import is_record_type
@@ -30,9 +31,13 @@ if TYPE_CHECKING:
 
 _KNOWN = (
     "A system takes Query[...], Res[...], ResMut[...], Local[...], Commands, EventWriter[...], "
-    "EventReader[...], Removed[...], State[...], Coroutines, Attached[...] and World."
+    "EventReader[...], Removed[...], State[...], Coroutines, Attached[...] and World, "
+    "or a NamedTuple of those."
 )
 _BIND = "To pass a value of your own, use functools.partial."
+
+# None for one parameter, or a NamedTuple's class with the shapes of its fields.
+_Shape: TypeAlias = "tuple[type, list[_Shape]] | None"
 
 
 class Backend(Protocol):
@@ -55,8 +60,11 @@ class SystemRunner(Runner):
         super().__init__(world, cursor, call, arguments, system.is_exclusive)
         self.system = system
 
-    def defer(self, may_interpret: bool) -> None:
-        """Do as `make_ready` does; but where that would compile, set `is_deferred` instead."""
+    def defer(self, may_interpret: bool, ask_for_kernel: Callable[[], bool]) -> None:
+        """Do as `make_ready` does; but where that would compile, set `is_deferred` instead.
+
+        `ask_for_kernel` has it compiled between frames, and returns whether that is still done.
+        """
         self.make_ready()
 
 
@@ -76,6 +84,10 @@ class SystemFunction:
         self.name = name or name_of_system(function)
         self.role = role
         self.parameters: dict[str, Parameter] = {}
+        """The fields of a NamedTuple are here one by one, with names such as `view.cameras`."""
+        self.groups: list[type] = []
+        """The classes of those NamedTuples."""
+        self._signature: dict[str, _Shape] = {}
         self._by_keyword = False
         try:
             self._read_signature()
@@ -142,19 +154,33 @@ class SystemFunction:
 
     def python_call(self, arguments: list[Argument]) -> Callable[..., Any]:
         """What runs the system in the interpreter, given the values of these arguments."""
-
-        def by_keyword(*values: Any) -> Any:
-            return self.function(**dict(zip(self.parameters, values, strict=True)))
-
-        call = by_keyword if self._by_keyword else self.function
+        call = self.taking_values(self.function)
         for parameter, argument in zip(self.parameters.values(), arguments, strict=True):
             call = parameter.around(call, argument)
         return call
 
+    def taking_values(self, function: Callable[..., Any], first: int = 0) -> Callable[..., Any]:
+        """Adapt a function to take one value for each parameter, after so many other arguments."""
+
+        def adapted(*values: Any) -> Any:
+            named = self.arguments_from(values[first:], lambda items, cls: cls._make(items))
+            if self._by_keyword:
+                return function(*values[:first], **named)
+            return function(*values[:first], *named.values())
+
+        return adapted if self._by_keyword or self.groups else function
+
+    def arguments_from(
+        self, values: Iterable[Any], make_group: Callable[[list[Any], Any], Any]
+    ) -> dict[str, Any]:
+        """The function's arguments by name, given a value for each of `parameters`."""
+        rest = iter(values)
+        return {name: _filled(shape, rest, make_group) for name, shape in self._signature.items()}
+
     def _watch_changes(self, world: World) -> None:
         queries = [each for each in self.parameters.values() if isinstance(each, QueryParameter)]
         fetched = [t.component for query in queries for t in query.spec.terms if t.component]
-        owners = [type(getattr(self.function, "__self__", self.function)), *fetched]
+        owners = [type(getattr(self.function, "__self__", self.function)), *self.groups, *fetched]
         if fetched and asks_about_changes(_plain_function(self.function), owners):
             for component in fetched:
                 world._track(component)
@@ -184,22 +210,23 @@ class SystemFunction:
                 )
             self._by_keyword |= written.kind is written.KEYWORD_ONLY
             if self.role == "observer" and not self.parameters:
-                self.parameters[name] = GivenParameter()
+                self.parameters[name], self._signature[name] = GivenParameter(), None
             else:
-                self.parameters[name] = self._read_parameter(name, written.annotation, look_up)
+                annotation = self._read_annotation(name, written.annotation, look_up)
+                self._signature[name] = self._add_parameters(name, annotation)
         if self.role == "observer" and not self.parameters:
             raise ScheduleError(
                 f"The observer {self.name} must take the event as its first parameter."
             )
 
-    def _read_parameter(self, name: str, written: Any, look_up: Callable[[str], Any]) -> Parameter:
+    def _read_annotation(self, name: str, written: Any, look_up: Callable[[str], Any]) -> Any:
         where = f"The parameter {name!r} of {self.name}"
         if written is inspect.Parameter.empty:
             raise ScheduleError(
                 f"{where} has no annotation, so Covey cannot tell what to pass. {_KNOWN} {_BIND}"
             )
         try:
-            annotation = evaluate(written, look_up)
+            return evaluate(written, look_up)
         except ForgottenNameError as error:
             raise ScheduleError(
                 f"{where} is annotated {written}, but {error}, and with `from __future__ import "
@@ -212,6 +239,16 @@ class SystemFunction:
                 "annotations when it runs, so define or import their names, "
                 "outside `if TYPE_CHECKING`."
             ) from None
+
+    def _add_parameters(self, name: str, annotation: Any) -> _Shape:
+        if fields := fields_of_group(annotation):
+            self.groups.append(annotation)
+            return annotation, [self._add_parameters(f"{name}.{n}", a) for n, a in fields.items()]
+        self.parameters[name] = self._parameter_for(name, annotation)
+        return None
+
+    def _parameter_for(self, name: str, annotation: Any) -> Parameter:
+        where = f"The parameter {name!r} of {self.name}"
         parameter = parameter_for(annotation)
         if parameter is None:
             raise ScheduleError(
@@ -227,6 +264,12 @@ class SystemFunction:
                 "ResMut, drop Mut, and leave commands and sending to a system."
             )
         return reading
+
+
+def _filled(shape: _Shape, values: Iterator[Any], make_group: Callable[..., Any]) -> Any:
+    if shape is None:
+        return next(values)
+    return make_group([_filled(each, values, make_group) for each in shape[1]], shape[0])
 
 
 def run_once(runner: Runner, world: World) -> Any:

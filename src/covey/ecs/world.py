@@ -34,6 +34,7 @@ from covey.ecs.columns import table_item
 from covey.ecs.entity import Entity, EntityLike
 from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import AccessError, QueryError, ScheduleError, blame, raise_first
+from covey.ecs.extensions import Scheduler, WorldExtension
 from covey.ecs.external import external
 from covey.ecs.held import HeldObjects
 from covey.ecs.hooks import Hooks
@@ -52,6 +53,7 @@ B = TypeVar("B")
 C = TypeVar("C")
 D = TypeVar("D")
 E = TypeVar("E")
+X = TypeVar("X", bound=WorldExtension)
 
 _MOST_ONE_OFFS = 1024
 
@@ -79,8 +81,8 @@ class World(Storage):
         self._one_offs: dict[Callable[..., Any], SystemRunner] = {}  # the latest to run last
         self._stray_commands: dict[CommandLog, str] = {}  # queued after their systems had ended
         self._marker: Callable[[str], AbstractContextManager[Any]] = nullcontext  # for a profiler
-        self._schedule_runner: Callable[[Any], None] | None = None
-        self._extensions: dict[type, Any] = {}  # what higher layers keep per world, by its class
+        self._scheduler: Scheduler | None = None
+        self._extensions: dict[type, WorldExtension] = {}
         self._held = HeldObjects(self)
         self._rewindables: list[Rewindable] = [self._observers, self._held]
         self._snapshots: WeakSet[Snapshot] = WeakSet()
@@ -88,11 +90,7 @@ class World(Storage):
         self._is_setting_up = False  # Startup or the `start` of a class system is running.
         self._index_copy: Callable[[], IndexCopy | None] = lambda: None  # weak, to the last
         self._owed_pools: dict[PoolKey, Pool] = {}  # from a save, for systems yet to be bound
-        self._systems: Callable[[], Iterable[SystemFunction]] = tuple  # those of its app
         self._layout = 0  # rises when a reload replaces a class, which voids the snapshots
-        self._after_load: list[Callable[[Any, Any], None]] = []  # Each gets a Payload and an IdMap.
-        self._after_reload: list[Callable[[Mapping[type, type]], None]] = []
-        """Each is told that code has changed, and gets the new class for each replaced one."""
         self._before_use = None
         """While saved data waits for its class, this gets the classes that a call is about."""
 
@@ -286,9 +284,9 @@ class World(Storage):
 
     def run_schedule(self, schedule: object) -> None:
         """Run one of the app's schedules now, from a World system or between frames."""
-        if self._schedule_runner is None:
+        if self._scheduler is None:
             raise ScheduleError("This world has no App, and so no schedules. Use run_system.")
-        self._schedule_runner(schedule)
+        self._scheduler.run_by_label(schedule)
 
     def snapshot(self) -> Snapshot:
         """A copy of all that decides later frames, for `restore`."""
@@ -306,6 +304,35 @@ class World(Storage):
     def checksum(self) -> str:
         """A digest, in hex, of the entities, their components and the resources."""
         return checksum(self, [slot.value for slot in self._slots.values()])
+
+    def add_extension(self, extension: X) -> X:
+        """Keep a plugin's `WorldExtension` with this world, and return it."""
+        if not isinstance(extension, WorldExtension):
+            raise mistakes.wrong_type("add_extension", "a WorldExtension", extension)
+        kind = type(extension)
+        if kind in self._extensions:
+            raise ValueError(
+                f"The world has a {kind.__name__} already. world.extension({kind.__name__}) "
+                "gives it."
+            )
+        if isinstance(extension, Rewindable):
+            if any(type(each).__name__ == kind.__name__ for each in self._rewindables):
+                raise ValueError(
+                    f"The world has another Rewindable called {kind.__name__}, and a save could "
+                    f"not tell the two apart. Rename {kind.__module__}.{kind.__name__}."
+                )
+            self._rewindables.append(extension)
+        self._extensions[kind] = extension
+        return extension
+
+    def extension(self, kind: type[X]) -> X:
+        """Return the extension of this class. If there is none, its `from_world` makes it."""
+        found = self.find_extension(kind)
+        return self.add_extension(kind.from_world(self)) if found is None else found
+
+    def find_extension(self, kind: type[X]) -> X | None:
+        """Return the extension of this class, or None if the world has none."""
+        return self._extensions.get(kind)  # type: ignore[return-value]
 
     # The core calls these for the types that `_hook` names.
 
@@ -358,13 +385,13 @@ class World(Storage):
             if key in pools:
                 log.set_state(*pools.pop(key))
 
-    def _extension(self, kind: type[A]) -> A:
-        if kind not in self._extensions:
-            made = self._extensions[kind] = kind()
-            if isinstance(made, Rewindable):
-                self._rewindables.append(made)
-        extension: A = self._extensions[kind]
-        return extension
+    def _all_extensions(self) -> list[WorldExtension]:
+        """A debugging tool lists itself among the rewindables alone, as there can be several."""
+        others = [each for each in self._extensions.values() if not isinstance(each, Rewindable)]
+        return [*others, *self._rewindables]
+
+    def _systems(self) -> Iterable[SystemFunction]:
+        return () if self._scheduler is None else self._scheduler.systems()
 
     def _slot_for(self, kind: Any) -> ResourceSlot:
         kind = kind if isinstance(kind, type) else get_origin(kind) or kind

@@ -2,12 +2,10 @@
 
 from typing import ClassVar
 
-from covey.ecs import mistakes
-from covey.ecs.entity import Entity
-from covey.ecs.fields import field
-from covey.ecs.handle import Handle
-from covey.ecs.records import Component, Event
+from covey import Component, Entity, Event, field
+from covey.assets import Handle
 from covey.gltf.model import Model
+from covey.plugin import did_you_mean
 from covey.render import Visibility
 from covey.transform import Transform
 
@@ -41,7 +39,7 @@ class ModelNodes(Component, category="Models"):
                 f"There is no node {name!r}, since the model has not been spawned yet. "
                 "Observe ModelSpawned, or use get, which gives None until then."
             )
-        advice = mistakes.closest(str(name), self._entities) or " ModelNodes.names lists them."
+        advice = did_you_mean(str(name), self._entities) or " ModelNodes.names lists them."
         raise LookupError(f"{self._model.path!r} has no node {name!r}.{advice}")
 
 

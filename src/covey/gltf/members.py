@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from covey.ecs.handle import Handle
-from covey.ecs.records import Component
+from covey import Component
+from covey.assets import Handle
 from covey.mesh import Mesh, StandardMaterial
 from covey.transform import Transform
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from covey.ecs import mistakes
 from covey.gltf._animation import Tracks
 from covey.gltf.bounds import bounds_of
 from covey.gltf.members import Member, Rig
 from covey.math import Vec3
+from covey.plugin import did_you_mean
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -47,7 +47,7 @@ class Model:
     def _lacks(self, animation: object) -> str:
         names = self.animations
         listing = ", ".join(map(repr, names[:10])) + (", and more" if names[10:] else "")
-        advice = mistakes.closest(animation, names) if isinstance(animation, str) else ""
+        advice = did_you_mean(animation, names) if isinstance(animation, str) else ""
         return f"has no animation {animation!r}.{advice} It has {listing or 'none'}."
 
     @cached_property

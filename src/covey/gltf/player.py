@@ -3,22 +3,29 @@
 import logging
 from typing import ClassVar
 
+from covey import (
+    Component,
+    Entity,
+    Event,
+    EventWriter,
+    Local,
+    Mut,
+    Query,
+    Res,
+    Time,
+    external,
+    field,
+    i32,
+    u8,
+)
 from covey.app.endings import advance_and_send
-from covey.assets import AssetServer
-from covey.ecs._core import EventWriter, Query
-from covey.ecs.entity import Entity
-from covey.ecs.external import external
-from covey.ecs.fields import field, i32, u8
-from covey.ecs.handle import Handle
-from covey.ecs.parameters import Local, Res
-from covey.ecs.query_spec import Mut
-from covey.ecs.records import Component, Event
+from covey.assets import AssetServer, Handle
 from covey.gltf._animation import Tracks, animate
 from covey.gltf.components import ModelNodes
 from covey.gltf.model import Model
 from covey.math import Quat, Vec3
 from covey.mesh import MorphWeights
-from covey.schedule.time import Time
+from covey.plugin import native_query
 from covey.transform import Transform
 
 _log = logging.getLogger("covey")
@@ -130,12 +137,12 @@ def animate_models(
     unknown: list[tuple[int, object]] = []
 
     def advance(ended: list[tuple[int, str]]) -> None:
-        matches, _, tick, _ = players._native()
-        unknown.extend(animate(matches, nodes._native()[0], tick, time.delta, tracks_of, ended))
+        matches, _, tick, _ = native_query(players)
+        unknown.extend(animate(matches, native_query(nodes)[0], tick, time.delta, tracks_of, ended))
 
     advance_and_send(advance, lambda clip: ClipFinished(Entity(clip[0]), clip[1]), finished.send)
     for handle, animation in unknown:
         _, model = server._look_up(handle)
         if (handle, animation) not in told and isinstance(model, Model):
             told.add((handle, animation))
-            _log.error("%r %s", Handle._of_id(handle).path, model._lacks(animation))
+            _log.error("%r %s", Handle.from_id(handle).path, model._lacks(animation))

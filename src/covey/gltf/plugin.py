@@ -2,18 +2,16 @@
 
 from dataclasses import dataclass
 
-from covey.app.app import App
+from covey import App, First, LateUpdate, Mode, OnAdd
 from covey.assets import AssetServer
 from covey.assets.plugin import PublishAssets
-from covey.ecs.observers import OnAdd
 from covey.gltf.components import ModelNodes
 from covey.gltf.player import animate_models
 from covey.gltf.reader.loader import GltfLoader
 from covey.gltf.spawning import load_saved_model, spawn_models
 from covey.mesh import MeshPlugin
+from covey.plugin import EVERY_MODE
 from covey.scene.prefabs.instances import spawn_scenes
-from covey.schedule.labels import First, LateUpdate
-from covey.schedule.modes import EVERY_MODE, Mode
 
 
 @dataclass(frozen=True)
@@ -21,7 +19,7 @@ class GltfPlugin:
     """Loads .gltf and .glb files, spawns each ModelRoot, and runs each AnimationPlayer."""
 
     def build(self, app: App) -> None:
-        app._require(MeshPlugin)
+        app.require_plugin(MeshPlugin)
         app.world.resource(AssetServer).add_loader(GltfLoader())
         app.world.observe(OnAdd[ModelNodes], load_saved_model, priority=1000)
         # Scenes and tile maps come first, since they may spawn roots.

@@ -2,22 +2,29 @@
 
 import numpy as np
 
-from covey.assets import AssetServer
-from covey.ecs._core import Query
-from covey.ecs.entity import Entity
-from covey.ecs.errors import DeadParentError, raise_first
-from covey.ecs.external import external
-from covey.ecs.handle import Handle
-from covey.ecs.observers import OnAdd
-from covey.ecs.parameters import Local
-from covey.ecs.query_spec import Changed, Or, With, Without
-from covey.ecs.records import ChildOf, Component, Name
-from covey.ecs.world import World
+from covey import (
+    Changed,
+    ChildOf,
+    Component,
+    Entity,
+    Local,
+    Name,
+    OnAdd,
+    Or,
+    Query,
+    With,
+    Without,
+    World,
+    external,
+)
+from covey.assets import AssetServer, Handle
+from covey.ecs.errors import DeadParentError
 from covey.gltf.components import ModelMember, ModelNodes, ModelRoot, ModelSpawned
 from covey.gltf.members import Member
 from covey.gltf.model import Model
 from covey.gltf.player import AnimatedNode, HeldWeights, Playhead
 from covey.mesh import Mesh3D, MorphWeights, Skin
+from covey.plugin import raise_first
 from covey.scene.documents.reader import despawn_each
 
 
@@ -86,7 +93,7 @@ def _digest_of(server: AssetServer, handle: int) -> int:
     """-1 until it has loaded, so that an old model stays meanwhile."""
     if not handle:
         return 0
-    value = server._entry_of(Handle._of_id(handle), "ModelRoot", Model).value
+    value = server._entry_of(Handle.from_id(handle), "ModelRoot", Model).value
     return -1 if value is None else value._digest if isinstance(value, Model) else 0
 
 

@@ -6,18 +6,15 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from covey.ecs import mistakes
-from covey.ecs._core import check_writable, read_field
+from covey import Array, Resource, Vec2, field
 from covey.ecs.derived import once_per_enum
-from covey.ecs.fields import Array, field
 from covey.ecs.record_type import RecordType
-from covey.ecs.records import Resource
 from covey.input import bindings
 from covey.input.bindings import Binding, level_of
 from covey.input.controls import counts_as_held
 from covey.input.devices import Levels
 from covey.input.news import Bulletin, News
-from covey.math.vectors import Vec2
+from covey.plugin import check_writable, read_field, wrong_type
 
 A = TypeVar("A", bound=enum.Enum)
 
@@ -93,7 +90,7 @@ class Actions(Resource, Generic[A], transient=True):
     def _check(self, action: A) -> None:
         if not isinstance(action, self._enum):
             wanted = f"a member of {self._enum.__name__}"
-            raise mistakes.wrong_type(type(self).__name__, wanted, action)
+            raise wrong_type(type(self).__name__, wanted, action)
 
     def _rebind(self, changes: dict[Any, tuple[Binding, ...]]) -> None:
         check_writable(self, "bindings")

@@ -5,17 +5,13 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic
 
-from covey.app.app import App
-from covey.ecs import mistakes
-from covey.ecs.parameters import Res, ResMut
+from covey import App, First, FixedFirst, FixedLast, Res, ResMut, Time
 from covey.input.actions import A, Actions
 from covey.input.bindings import Binding
 from covey.input.controls import checked_pad
 from covey.input.devices import InputHistory
 from covey.input.plugin import EARLY, InputPlugin, apply_input
-from covey.schedule.labels import First, FixedFirst, FixedLast
-from covey.schedule.modes import EVERY_MODE
-from covey.schedule.time import Time
+from covey.plugin import EVERY_MODE, wrong_type
 
 
 @dataclass(frozen=True)
@@ -32,14 +28,14 @@ class ActionsPlugin(Generic[A]):
     def build(self, app: App) -> None:
         if not (isinstance(self.actions, type) and issubclass(self.actions, enum.Enum)):
             advice = "Write ActionsPlugin(Act, {Act.JUMP: Key.SPACE})."
-            raise mistakes.wrong_type("ActionsPlugin", "an Enum class", self.actions, advice)
+            raise wrong_type("ActionsPlugin", "an Enum class", self.actions, advice)
         kind: Any = Actions.__class_getitem__(self.actions)
         if app.world.has_resource(kind):
             raise ValueError(f"The app has {kind.__name__} already. To change it, call rebind().")
         actions = kind(_pad=None if self.pad is None else checked_pad(self.pad))
         for action, bindings in self.bindings.items():
             actions.rebind(action, bindings)
-        app._require(InputPlugin)
+        app.require_plugin(InputPlugin)
         app.insert_resource(actions)
         follow, begin_step, end_step = _systems_for(kind)
         early: Any = {"before_readers_of": kind, "order": EARLY, "modes": EVERY_MODE}

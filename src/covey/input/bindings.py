@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from covey.ecs import mistakes
 from covey.input.controls import Control, PadAxis, PadButton, control_named, name_of
 from covey.input.devices import Levels
+from covey.plugin import wrong_type
 
 _A_CONTROL = "a Key, a MouseButton, a PadButton or a PadAxis"
 
@@ -22,7 +22,7 @@ class AxisPair:
     def __post_init__(self) -> None:
         for control in (self.negative, self.positive):
             if not isinstance(control, Control):
-                raise mistakes.wrong_type("AxisPair", _A_CONTROL, control)
+                raise wrong_type("AxisPair", _A_CONTROL, control)
 
 
 Binding: TypeAlias = Control | AxisPair
@@ -35,7 +35,7 @@ def checked(action: enum.Enum, given: Any) -> tuple[Binding, ...]:
     for binding in bindings:
         if not isinstance(binding, Binding):
             wanted = "a Key, a MouseButton, a PadButton, a PadAxis or an AxisPair"
-            raise mistakes.wrong_type(f"{type(action).__name__}.{action.name}", wanted, binding)
+            raise wrong_type(f"{type(action).__name__}.{action.name}", wanted, binding)
     return tuple(dict.fromkeys(bindings))
 
 

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from covey.ecs.records import Resource
+from covey import Resource
 from covey.input.queue import ADD_THE_PLUGIN
 
 

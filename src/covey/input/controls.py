@@ -4,8 +4,8 @@ import enum
 from numbers import Integral
 from typing import TypeAlias
 
-from covey.ecs import mistakes
 from covey.input.keys import Key
+from covey.plugin import did_you_mean
 
 MOST_PADS = 16
 
@@ -80,7 +80,7 @@ CONTROLS: dict[str, Control] = {
 
 def control_named(name: object) -> Control:
     if not isinstance(name, str) or name not in CONTROLS:
-        hint = mistakes.closest(str(name), CONTROLS) or " A name is like 'Key.SPACE'."
+        hint = did_you_mean(str(name), CONTROLS) or " A name is like 'Key.SPACE'."
         raise ValueError(f"No key, button or axis is called {name!r}.{hint}")
     return CONTROLS[name]
 

@@ -4,9 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
-from covey.ecs._core import read_field
-from covey.ecs.fields import field
-from covey.ecs.records import Resource
+from covey import Resource, Vec2, field
 from covey.input.clipboard import Clipboard
 from covey.input.controls import (
     CONTROLS,
@@ -24,7 +22,7 @@ from covey.input.keys import Key
 from covey.input.mouse import Mouse
 from covey.input.news import Bulletin, News
 from covey.input.queue import PAD, Entry, InputQueue, in_threes
-from covey.math.vectors import Vec2
+from covey.plugin import read_field
 
 Switch: TypeAlias = tuple[Button | None, int]
 """A button and the number of its pad, or 0. None for the button is the pad's plug."""

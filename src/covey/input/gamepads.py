@@ -5,12 +5,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from covey.ecs._core import read_field
-from covey.ecs.fields import Array, field
-from covey.ecs.records import Resource
+from covey import Array, Resource, Vec2, field
 from covey.input.controls import MOST_PADS, PadAxis, PadButton
 from covey.input.queue import ADD_THE_PLUGIN
-from covey.math.vectors import Vec2
+from covey.plugin import read_field
 
 PLUG = len(PadButton)
 """The bit after the buttons', which is "held" while the pad is connected."""

@@ -5,8 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from covey.ecs.fields import Array, field
-from covey.ecs.records import Resource
+from covey import Array, Resource, field
 from covey.input.keys import Key
 from covey.input.queue import ADD_THE_PLUGIN
 

@@ -2,10 +2,9 @@
 
 from typing import ClassVar
 
-from covey.ecs.records import Resource
+from covey import Resource, Vec2
 from covey.input.controls import MouseButton
 from covey.input.queue import ADD_THE_PLUGIN
-from covey.math.vectors import Vec2
 
 
 class Mouse(Resource, transient=True):

@@ -4,8 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from covey.math.vectors import Vec2
-from covey.schedule.time import Time
+from covey import Time, Vec2
 
 T = TypeVar("T", bound=Hashable)
 

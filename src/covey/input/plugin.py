@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from itertools import repeat, starmap
 
-from covey.app.app import App
-from covey.ecs.parameters import Res, ResMut
+from covey import App, First, FixedFirst, FixedLast, Res, ResMut, Time
 from covey.input.clipboard import Clipboard
 from covey.input.devices import Devices, InputHistory
 from covey.input.gamepads import Gamepads
@@ -12,9 +11,7 @@ from covey.input.keyboard import Keyboard
 from covey.input.mouse import Mouse
 from covey.input.queue import Entry, InputQueue
 from covey.input.rewinding import RewoundInput
-from covey.schedule.labels import First, FixedFirst, FixedLast
-from covey.schedule.modes import EVERY_MODE
-from covey.schedule.time import Time
+from covey.plugin import EVERY_MODE
 
 EARLY = -1000
 """The `order` that puts a system before those that give none."""
@@ -94,7 +91,7 @@ class InputPlugin:
         for kind in (InputHistory, *shown):
             if not app.world.has_resource(kind):
                 app.insert_resource(kind())
-        app.world._rewindables.append(RewoundInput(app.world))
+        app.world.add_extension(RewoundInput(app.world))
         for schedule, system in ((First, apply_input), (FixedFirst, show_step_input)):
             app.add_systems(
                 schedule, system, before_readers_of=shown, order=EARLY, modes=EVERY_MODE

@@ -6,12 +6,10 @@ from collections.abc import Iterable, Sequence
 from numbers import Real
 from typing import Any, ClassVar, TypeAlias
 
-from covey.ecs import mistakes
-from covey.ecs.external import external
-from covey.ecs.fields import field
-from covey.ecs.records import Resource
+from covey import Resource, external, field
 from covey.input.controls import Button, PadAxis, PadButton, checked_pad, control_named, name_of
 from covey.input.keys import Key
+from covey.plugin import wrong_type
 
 Entry: TypeAlias = tuple[Any, ...]
 """The name of the method that queued it, then its arguments, as JSON's scalars."""
@@ -68,19 +66,19 @@ class InputQueue(Resource):
     def repeat(self, key: Key) -> None:
         """What the operating system sends while a key is kept down."""
         if not isinstance(key, Key):
-            raise mistakes.wrong_type("repeat", "a Key", key)
+            raise wrong_type("repeat", "a Key", key)
         self._waiting.append(("repeat", name_of(key)))
 
     def type_text(self, text: str) -> None:
         """Add to the typed text. It presses no keys."""
         if not isinstance(text, str):
-            raise mistakes.wrong_type("type_text", "a str", text)
+            raise wrong_type("type_text", "a str", text)
         self._waiting.append(("type_text", text))
 
     def paste(self, text: str) -> None:
         """Give the game this text as `Clipboard.pasted`."""
         if not isinstance(text, str):
-            raise mistakes.wrong_type("paste", "a str", text)
+            raise wrong_type("paste", "a str", text)
         self._waiting.append(("paste", text))
 
     def move_cursor(self, x: float, y: float, inside: bool = True) -> None:
@@ -98,7 +96,7 @@ class InputQueue(Resource):
     def move_axis(self, axis: PadAxis, value: float, pad: int = 0) -> None:
         """Push a stick or a trigger. The dead zone is taken off afterwards."""
         if not isinstance(axis, PadAxis):
-            raise mistakes.wrong_type("move_axis", "a PadAxis", axis)
+            raise wrong_type("move_axis", "a PadAxis", axis)
         (value,) = _finite("move_axis", value)
         lowest = 0 if axis in (PadAxis.LEFT_TRIGGER, PadAxis.RIGHT_TRIGGER) else -1
         if not lowest <= value <= 1:
@@ -148,7 +146,7 @@ class InputQueue(Resource):
         for name, pad, value in in_threes(parts):
             if name == PAD:
                 if not isinstance(value, str):
-                    raise mistakes.wrong_type("resume", "the name of a pad", value)
+                    raise wrong_type("resume", "the name of a pad", value)
             elif isinstance(control := control_named(name), PadAxis):
                 scratch.move_axis(control, value)
             checked_pad(pad)
@@ -163,7 +161,7 @@ def in_threes(parts: Sequence[Any]) -> list[tuple[Any, Any, Any]]:
 
 def _button(method: str, button: Button, pad: int) -> Entry:
     if not isinstance(button, Button):
-        raise mistakes.wrong_type(method, "a Key, a MouseButton or a PadButton", button)
+        raise wrong_type(method, "a Key, a MouseButton or a PadButton", button)
     return (
         (name_of(button), checked_pad(pad)) if isinstance(button, PadButton) else (name_of(button),)
     )
@@ -172,7 +170,7 @@ def _button(method: str, button: Button, pad: int) -> Entry:
 def _finite(method: str, *numbers: Any) -> tuple[float, ...]:
     for number in numbers:
         if type(number) is not float and not isinstance(number, Real):
-            raise mistakes.wrong_type(method, "numbers", number)
+            raise wrong_type(method, "numbers", number)
         if not math.isfinite(number):
             raise ValueError(f"{method} takes finite numbers, not {number}.")
     return tuple(map(float, numbers))

@@ -3,13 +3,13 @@
 from collections import deque
 from typing import Any, NamedTuple
 
-from covey.ecs.epochs import Rewindable
-from covey.ecs.world import World
+from covey import World
 from covey.input.clipboard import Clipboard
 from covey.input.devices import InputHistory, resume_entry
 from covey.input.gamepads import Gamepads
 from covey.input.mouse import Mouse
 from covey.input.queue import Entry, InputQueue
+from covey.plugin import Rewindable, resource_slot
 
 
 class _Captured(NamedTuple):
@@ -25,7 +25,7 @@ class RewoundInput(Rewindable):
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self._slot = world._slot_for(InputQueue)
+        self._slot = resource_slot(world, InputQueue)
         self._outdated = 0  # how many entries were waiting when a save was last loaded
 
     def capture(self) -> _Captured | None:

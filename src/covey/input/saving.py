@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from msgspec import Struct, convert, to_builtins
 
-from covey.ecs.world import World
+from covey import Vec2, World
 from covey.input.actions import Actions
 from covey.input.clipboard import Clipboard
 from covey.input.controls import checked_pad, control_named, name_of
@@ -19,7 +19,6 @@ from covey.input.keyboard import Keyboard
 from covey.input.mouse import Mouse
 from covey.input.news import Bulletin, News
 from covey.input.queue import PAD, InputQueue
-from covey.math.vectors import Vec2
 
 T = TypeVar("T", bound=Hashable)
 Named: TypeAlias = tuple[str, int]

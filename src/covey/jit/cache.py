@@ -16,7 +16,7 @@ import platformdirs
 
 from covey.ecs._core import layout
 from covey.ecs.heap import _runtime
-from covey.jit.extension import Extension
+from covey.jit.extension import CompilerExtension
 from covey.jit.kernel import Kernel, host
 
 MOST_FILES = 4000
@@ -49,7 +49,7 @@ def _toolchain() -> str:
 
 
 @functools.cache
-def key_of_extension(extension: Extension) -> str:
+def key_of_extension(extension: CompilerExtension) -> str:
     """What decides the code of a kernel that uses this extension, and of no other."""
     return repr((_digest_of_source(extension.rules), extension.layout))
 

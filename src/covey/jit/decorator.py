@@ -8,11 +8,13 @@ from typing import Any, TypeVar, overload
 
 from covey.ecs._core import Argument, Cursor, running_system
 from covey.ecs.errors import CompileError, CoveyError
-from covey.ecs.parameters import parameter_for
+from covey.ecs.parameters import fields_of_group, parameter_for
 from covey.ecs.scopes import remember_names, scope_of_function
 from covey.ecs.system import SystemFunction, SystemRunner
 from covey.ecs.world import World
+from covey.jit import laziness
 from covey.jit.pickled_sources import PickledSources
+from covey.jit.runner import CompiledRunner, LazyRunner
 from covey.reflect.annotations import evaluate
 from covey.reflect.functions import plain_of
 
@@ -22,17 +24,25 @@ F = TypeVar("F", bound=Callable[..., Any])
 @overload
 def compiled(function: F, /) -> F: ...
 @overload
-def compiled(*, fastmath: bool = False) -> Callable[[F], F]: ...
-def compiled(function: Any = None, /, *, fastmath: bool = False) -> Any:
+def compiled(*, fastmath: bool = False, lazy: bool = False) -> Callable[[F], F]: ...
+def compiled(function: Any = None, /, *, fastmath: bool = False, lazy: bool = False) -> Any:
     """Run this system as native code, without the GIL, and with the interpreter's results.
 
     A function that takes none of a system's parameters runs natively when Python calls it.
 
     `fastmath` gives up those exact results, and the arithmetic exceptions of floats, for 32-bit
     arithmetic on `f32` fields and vectors. With COVEY_INTERPRET=1 set, nothing is compiled.
+
+    With `lazy`, the function is interpreted until it gets many items or has taken some time, so
+    that a plugin's systems cost a game nothing to compile while it makes little use of them.
     """
+    if fastmath and lazy:
+        raise CompileError(
+            "@compiled takes fastmath or lazy, but not both, since the results would change when "
+            "the kernel took over from the interpreter. Drop one of them."
+        )
     if function is None:
-        return functools.partial(compiled, fastmath=fastmath)
+        return functools.partial(compiled, fastmath=fastmath, lazy=lazy)
     if not isinstance(function, types.FunctionType):
         raise CompileError(f"@compiled goes directly above a `def`, and {function!r} is not one.")
     remember_names(function)
@@ -42,9 +52,10 @@ def compiled(function: Any = None, /, *, fastmath: bool = False) -> Any:
     )
     for name in (*functools.WRAPPER_ASSIGNMENTS, "__kwdefaults__"):
         setattr(copy, name, getattr(function, name))
-    vars(copy).update(vars(function), __covey_backend__=functools.partial(_bind, copy, fastmath))
+    vars(copy).update(vars(function), __covey_backend__=functools.partial(_bind, copy))
+    vars(copy)["__covey_calls__"] = _Calls(fastmath, lazy)
     vars(copy)["__covey_sources__"] = PickledSources(copy)
-    return copy if _takes_what_systems_take(copy) else _callable(copy, fastmath)
+    return copy if _takes_what_systems_take(copy) else _callable(copy)
 
 
 def _takes_what_systems_take(function: types.FunctionType) -> bool:
@@ -59,7 +70,8 @@ def _takes_what_systems_take(function: types.FunctionType) -> bool:
 
     for name, annotation in function.__annotations__.items():
         try:
-            if name != "return" and parameter_for(evaluate(annotation, meaning)):
+            meant = None if name == "return" else evaluate(annotation, meaning)
+            if parameter_for(meant) or fields_of_group(meant):
                 return True
         except CoveyError:  # It is a system's, with a mistake that is reported when that is added.
             return True
@@ -71,15 +83,17 @@ def _takes_what_systems_take(function: types.FunctionType) -> bool:
 class _Calls:
     """What a function keeps between its calls. A pickle or a copy of it starts afresh."""
 
-    def __init__(self, fastmath: bool) -> None:
-        self.fastmath = fastmath
+    def __init__(self, fastmath: bool, is_lazy: bool) -> None:
+        self.fastmath, self.is_lazy = fastmath, is_lazy
+        self.stopwatch = laziness.Stopwatch()
+        self.patience = laziness.SECONDS_BEFORE_FIRST_KERNEL
         self.caller: Any = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Calls, (self.fastmath,)
+        return _Calls, (self.fastmath, self.is_lazy)
 
 
-def _callable(function: types.FunctionType, fastmath: bool) -> Any:
+def _callable(function: types.FunctionType) -> Any:
     """The wrapper has the function's globals, by which saves and reloads know whose it is."""
     call = _call
 
@@ -90,7 +104,6 @@ def _callable(function: types.FunctionType, fastmath: bool) -> Any:
     wrapper = types.FunctionType(code, function.__globals__, None, None, closure)
     functools.update_wrapper(wrapper, function)
     vars(wrapper)["__covey_plain__"] = function
-    vars(function)["__covey_calls__"] = _Calls(fastmath)
     return wrapper
 
 
@@ -99,6 +112,10 @@ def _call(function: types.FunctionType, arguments: Any, keywords: Any) -> Any:
     if _is_switched_off() or getattr(running_system(), "is_deferred", False):
         return function(*arguments, **keywords)
     calls = vars(function)["__covey_calls__"]
+    if calls.caller is None and calls.is_lazy and not laziness.is_switched_off():
+        is_large = laziness.are_too_many([*arguments, *keywords.values()])
+        if not is_large and calls.stopwatch.seconds <= calls.patience:
+            return calls.stopwatch.call(function, *arguments, **keywords)
     if calls.caller is None or calls.caller.watch.has_changed():
         from covey.jit.calls import Caller
 
@@ -112,7 +129,6 @@ def _is_switched_off() -> bool:
 
 def _bind(
     function: types.FunctionType,
-    fastmath: bool,
     system: SystemFunction,
     world: World,
     cursor: Cursor,
@@ -127,6 +143,6 @@ def _bind(
         )
     if system.role == "observer":
         raise CompileError(f"The observer {system.name} cannot be compiled. Remove @compiled.")
-    from covey.jit.runner import CompiledRunner
-
-    return CompiledRunner(system, fastmath, world, cursor, arguments)
+    calls = vars(function)["__covey_calls__"]
+    kind = LazyRunner if calls.is_lazy else CompiledRunner
+    return kind(system, calls, world, cursor, arguments)

@@ -10,7 +10,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True, eq=False)
-class Extension:
+class CompilerExtension:
     """Use it as a decorator on each function that is not to be compiled from its source.
 
     The module `rules` registers what those functions compile to. It is imported only to compile,
@@ -31,7 +31,7 @@ class Extension:
         return function
 
 
-def extension_of(function: object) -> Extension | None:
+def extension_of(function: object) -> CompilerExtension | None:
     return getattr(function, "__covey_extension__", None)
 
 

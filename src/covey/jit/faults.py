@@ -223,7 +223,7 @@ class Decoder:
             case ["float"]:
                 return struct.unpack("d", struct.pack("q", next(numbers)))[0]
             case ["int" | "bool" | "entity" | "handle" as kind]:
-                classes = {"int": int, "bool": bool, "entity": Entity, "handle": Handle._of_id}
+                classes = {"int": int, "bool": bool, "entity": Entity, "handle": Handle.from_id}
                 return classes[kind](next(numbers))  # type: ignore[operator]
             case ["wide"]:
                 return int.from_bytes(

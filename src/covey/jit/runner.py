@@ -1,160 +1,104 @@
-"""Running a system as a kernel: from this process's memory, from the disk cache, or new."""
+"""Running a system as a kernel. The compiler and LLVM are imported only once one is wanted."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Protocol
 
-import numpy as np
-
-from covey.ecs._core import Argument, CommandLog, Cursor, Watch
-from covey.ecs.changes import is_added, is_changed
-from covey.ecs.parameters import QueryParameter
-from covey.ecs.system import SystemFunction
+from covey.ecs._core import Argument, Cursor
+from covey.ecs.system import SystemFunction, SystemRunner
 from covey.ecs.world import World
-from covey.jit.array_fields import dimensions_in, take_up_assignments, with_arrays
-from covey.jit.borrowing import Borrowing, Boxes, borrowings_for
+from covey.jit import laziness
 from covey.jit.deferral import DeferrableRunner
-from covey.jit.faults import constant_in
-from covey.jit.linking import Compiler, Link
-from covey.jit.loans import MISFITS
-from covey.jit.program import Program
-from covey.jit.supplies import Supply, supplies_for
-from covey.jit.translation import Translation
-from covey.reflect.functions import plain_of
+
+if TYPE_CHECKING:
+    from covey.jit.system_kernel import SystemKernel
+
+
+class Options(Protocol):
+    fastmath: bool
+    patience: float
+    """The seconds for which a lazy system is interpreted."""
 
 
 class CompiledRunner(DeferrableRunner):
     def __init__(
         self,
         system: SystemFunction,
-        fastmath: bool,
+        options: Options,
         world: World,
         cursor: Cursor,
         arguments: list[Argument],
     ) -> None:
         super().__init__(system, world, cursor, system.function, arguments)
-        self._fastmath = fastmath
-        self._world = world
-        function = getattr(system.function, "__func__", system.function)
-        parameters: list[Any] = [each.identity() for each in system.parameters.values()]
-        is_method = function is not system.function
-        roots = [plain_of(function), is_method, system.name, *parameters]
-        borrowings = borrowings_for(system.parameters.values())
-        for each in borrowings:
-            each.renew(arguments)
-        supplies = [*supplies_for(system.parameters.values()), *borrowings]
-        self._link = Link(system.name, roots, supplies)
-        queries = [each for each in system.parameters.values() if isinstance(each, QueryParameter)]
-        terms = [term for query in queries for term in query.spec.terms if term.component]
-        asks = any(
-            self._link.program.position_of(each) is not None for each in (is_changed, is_added)
-        )
-        # The types whose stamps the kernel would write or read, if the world kept them.
-        self._may_stamp = [term.component for term in terms if term.writable or asks]
-        for component in self._may_stamp if asks else ():
-            world._track(component)
+        self._options, self._world = options, world
+        self._begin()
+
+    def _begin(self) -> None:
+        self._kernel  # noqa: B018  It has the world keep stamps before any system is compiled.
+
+    @cached_property
+    def _kernel(self) -> "SystemKernel":
+        from covey.jit.system_kernel import SystemKernel
+
+        return SystemKernel(self, self._options.fastmath, self._world)
 
     def make_ready(self) -> None:
         if not self.is_deferred:
-            self._catch_up(may_compile=True)
+            self._kernel.catch_up(may_compile=True)
 
-    def defer(self, may_interpret: bool) -> None:
+    def defer(self, may_interpret: bool, ask_for_kernel: Callable[[], bool]) -> None:
         if self.is_native:
             self.make_ready()
-        elif not self.is_deferred and not self._catch_up(may_compile=False):
+        elif not self._kernel.catch_up(may_compile=False):
             # The interpreter would not give the results of fast math.
-            self.begin_deferral(may_interpret and not self._fastmath)
+            self.begin_deferral(may_interpret and not self._options.fastmath)
+        if self.is_deferred:
+            ask_for_kernel()
 
     def work_ahead(self) -> Callable[[], object] | None:
-        return self._link.work_ahead(*self._variant_and_compiler(Watch()))
-
-    def _variant_and_compiler(self, watch: Watch) -> tuple[object, Compiler]:
-        stamped = frozenset(filter(self._world._is_tracked, self._may_stamp))
-        dimensions = dimensions_in(self.arguments, watch)
-
-        def translate(program: Program) -> Translation:
-            from covey.jit.compiler.entries import compile_system
-
-            return compile_system(self.system, program, stamped, self._fastmath, dimensions)
-
-        stamps = [each in stamped for each in self._may_stamp]
-        arrays = [each.slot.dimensions for each in with_arrays(self.arguments)]
-        return (self._fastmath, self.system.is_condition, stamps, arrays), translate
-
-    def _catch_up(self, may_compile: bool) -> bool:
-        """Take the kernel for the stamps that the world now keeps. False if there is none."""
-        watch = Watch()
-        variant, compiler = self._variant_and_compiler(watch)
-        before = self._link.inputs
-        if not self._link.catch_up(variant, compiler if may_compile else None):
-            return False
-        if self._link.inputs is not before:
-            self._use_link()
-        watch.include(self._link.watch)
-        self.watch = watch
-        super().make_ready()
-        return True
-
-    def _use_link(self) -> None:
-        program, kernel = self._link.program, self._link.kernel
-        bundles = [
-            (
-                [program.objects[at] for at in types],
-                [{name: constant_in(program, c) for name, c in each.items()} for each in constants],
-            )
-            for types, constants in kernel.bundles
-        ]
-        for argument in self.arguments:
-            if isinstance(argument, CommandLog):
-                argument.use_bundles(bundles)
-        self.use_kernel(*self._link.addresses)
-        inputs = self._link.inputs
-        assert inputs is not None
-        inputs.boxes = Boxes.of(program, inputs.box_layouts) if inputs.box_layouts else None
-        has_views = any(type(each.supply) is Supply for each in program.supplied.values())
-        self.is_attended = kernel.defers or has_views or bool(inputs.generators or inputs.boxes)
-        named = dict(zip(self.system.parameters, self.arguments, strict=True))
-        self.split_arguments = [
-            each for name, each in named.items() if name in kernel.split_parameters
-        ]
+        return self._kernel.work_ahead()
 
     def describe_failure(self, trace: list[int], values: list[int]) -> BaseException:
-        return self._link.decoder(values, self.arguments).exception(trace)
+        return self._kernel.describe_failure(trace, values)
 
     def before_kernel(self) -> None:
-        if supplied := self._link.program.supplied:
-            for each in supplied.values():
-                each.supply.renew(self.arguments)
-            if self._link.watch.has_changed():
-                self.make_ready()
-        try:
-            self._lend()
-        except MISFITS:
-            for each in self._link.program.supplied.values():
-                if isinstance(each.supply, Borrowing):
-                    each.supply.earlier = each.shape.items
-            self._link.take_new_surveys()
-            self.make_ready()
-            self._lend()
-
-    def _lend(self) -> None:
-        inputs = self._link.inputs
-        assert inputs is not None
-        if inputs.boxes:
-            inputs.give_boxes(inputs.boxes.lend(self.arguments, inputs.generators))
-        else:
-            inputs.lend()
+        self._kernel.before_kernel()
 
     def after_kernel(self, calls: bytes) -> None:
-        inputs = self._link.inputs
-        assert inputs is not None
-        blocks = take_up_assignments(self.arguments) if calls else []
-        if inputs.boxes:
-            try:
-                inputs.boxes.take_back(self.arguments, blocks)
-            finally:
-                inputs.context.free_cycles()
-        else:
-            inputs.take_back()
-        if calls:
-            numbers = np.frombuffer(calls, np.int64).tolist()
-            self._link.decoder(numbers, self.arguments).make_deferred_calls()
+        self._kernel.after_kernel(calls)
+
+
+class LazyRunner(CompiledRunner):
+    """It is scheduled as an interpreted system throughout, so nothing can tell when it changes."""
+
+    _ask_for_kernel: Callable[[], bool] | None = None
+    _has_asked = False
+
+    def _begin(self) -> None:
+        self.is_lazy = True
+        self.begin_deferral(may_interpret=not laziness.is_switched_off())
+
+    def make_ready(self) -> None:
+        SystemRunner.make_ready(self) if self.is_deferred else super().make_ready()
+
+    def defer(self, may_interpret: bool, ask_for_kernel: Callable[[], bool]) -> None:
+        self._ask_for_kernel = ask_for_kernel
+        self.make_ready()
+
+    def compile_now(self) -> None:
+        self._kernel.catch_up(may_compile=True)
+        self._options.patience = laziness.SECONDS_BEFORE_KNOWN_KERNEL
+        self.end_deferral()
+
+    def before_deferred_run(self) -> None:
+        stopwatch, ask = self.stopwatch, self._ask_for_kernel
+        if not self._may_interpret or laziness.are_too_many([a.value for a in self.arguments]):
+            self.compile_now()
+        elif self._has_asked:
+            pass
+        elif stopwatch.seconds > self._options.patience:
+            self._has_asked = ask is not None and ask()
+            if not self._has_asked:
+                self.compile_now()
+        elif ask is not None:
+            stopwatch.seconds = max(0.0, stopwatch.seconds - laziness.UNNOTICED_SECONDS)

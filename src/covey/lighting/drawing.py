@@ -2,21 +2,16 @@
 
 import numpy as np
 
-from covey.ecs._core import Query
-from covey.ecs.cloning.cloner import Cloner
-from covey.ecs.entity import Entity
-from covey.ecs.epochs import Rewindable
-from covey.ecs.parameters import Res, ResMut
-from covey.ecs.query_spec import Changed
+from covey import Changed, Entity, Query, Res, ResMut
 from covey.lighting import lamps
 from covey.lighting._shadows import cast_shadows, ray_count
 from covey.lighting.components import Occluder2D
 from covey.lighting.lamps import AmbientRow, PointRow, SpotRow
 from covey.lighting.light_map import LightMap
 from covey.lighting.occluders import OccluderRow, Occluders
+from covey.plugin import Cloner, Rewindable
+from covey.render import RenderFrame, RenderWorld, View
 from covey.render.complaints import Complaints
-from covey.render.frame import RenderFrame, View
-from covey.render.schedules import RenderWorld
 from covey.sprite.painter import Painter
 
 MOST_SHADED = 4096  # lights in one view

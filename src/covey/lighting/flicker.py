@@ -2,13 +2,9 @@
 
 from typing import ClassVar
 
-from covey.ecs._core import Query
-from covey.ecs.fields import f32, field
-from covey.ecs.parameters import Res
-from covey.ecs.query_spec import Mut
-from covey.ecs.records import Component
+from covey import Component, Mut, Query, Res, Time, f32, field
 from covey.lighting._wavering import waver
-from covey.schedule.time import Time
+from covey.plugin import native_query
 
 
 class Flicker(Component, category="Lighting"):
@@ -29,5 +25,5 @@ class Flicker(Component, category="Lighting"):
 
 def flicker_lights(flickers: Query[Mut[Flicker]], time: Res[Time]) -> None:
     """It is value noise of the game's time, so it has no state."""
-    matches, _, tick, _ = flickers._native()
+    matches, _, tick, _ = native_query(flickers)
     waver(matches, tick, time.elapsed)

@@ -5,13 +5,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from covey.ecs._core import Query
-from covey.ecs.entity import Entity
+from covey import Entity, Query
 from covey.lighting.components import AmbientLight2D, PointLight2D, SpotLight2D
 from covey.lighting.flicker import Flicker
+from covey.render import InheritedVisibility
 from covey.render.colors import linear, linear_array
 from covey.render.complaints import Complaints
-from covey.render.visibility import InheritedVisibility
 from covey.transform import GlobalTransform
 
 AmbientRow: TypeAlias = tuple[Entity, AmbientLight2D, Flicker | None, InheritedVisibility]

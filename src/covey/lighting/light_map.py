@@ -9,8 +9,8 @@ import numpy as np
 
 from covey.lighting._shadows import ray_count
 from covey.lighting.lamps import COLUMNS
+from covey.render import View
 from covey.render.buffers import GrowingBuffer
-from covey.render.frame import View
 from covey.render.gpu import per_device, shared_gpu
 from covey.render.shortcuts import shortcuts
 from covey.sprite.pipelines import bind_group, group_layout

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from covey.ecs._core import Query
-from covey.ecs.entity import Entity
+from covey import Entity, Query
 from covey.lighting.components import Occluder2D
 from covey.lighting.edges import UNIT_BOX, UNIT_CIRCLE, Edges, edges_of
+from covey.render import InheritedVisibility
 from covey.render.complaints import Complaints
-from covey.render.visibility import InheritedVisibility
 from covey.transform import GlobalTransform
 
 OccluderRow = tuple[Entity, Occluder2D, GlobalTransform, InheritedVisibility]

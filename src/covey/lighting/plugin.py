@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 
-from covey.app.app import App
+from covey import App, Mode, PostUpdate
 from covey.lighting.drawing import Lighting, draw_light_maps, extract_lights
 from covey.lighting.flicker import flicker_lights
 from covey.render import Extract, RenderBegin
-from covey.schedule.labels import PostUpdate
-from covey.schedule.modes import Mode
 from covey.sprite import SpritePlugin
 from covey.sprite.painter import prepare_sprites
 
@@ -17,9 +15,9 @@ class LightingPlugin:
     """Lights sprites, shapes, text, tiles and particles. With no light it changes nothing."""
 
     def build(self, app: App) -> None:
-        app._require(SpritePlugin)
+        app.require_plugin(SpritePlugin)
         lighting = Lighting()
-        app.world._rewindables.append(lighting)
+        app.world.add_extension(lighting)
         app.add_systems(PostUpdate, flicker_lights, modes=Mode.PREVIEW | Mode.PLAY)
         app.add_systems(Extract, extract_lights)
         drawing = app.sub_app("render").insert_resource(lighting)

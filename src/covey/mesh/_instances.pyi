@@ -4,7 +4,7 @@ from typing import Any, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
-from covey.ecs._core import Query
+from covey import Query
 from covey.sprite._batch import Mirror as Mirror
 
 _Floats: TypeAlias = NDArray[np.float32]

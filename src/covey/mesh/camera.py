@@ -4,8 +4,7 @@ import enum
 import math
 from typing import ClassVar
 
-from covey.ecs.fields import f32, field
-from covey.ecs.records import Component
+from covey import Component, f32, field
 from covey.math import Vec2, Vec3
 from covey.mesh.ray import Ray
 from covey.render import Camera

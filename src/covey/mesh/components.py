@@ -4,10 +4,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from covey.ecs.entity import Entity
-from covey.ecs.fields import field
-from covey.ecs.handle import Handle
-from covey.ecs.records import Component
+from covey import Component, Entity, field
+from covey.assets import Handle
 from covey.math import Color
 from covey.mesh.material import StandardMaterial
 from covey.mesh.mesh import Mesh

@@ -1,14 +1,12 @@
 """The systems that move 3D cameras, and work out what they see."""
 
-from covey.app.app import App
+from covey import App, Mode, PostUpdate, chain
 from covey.mesh.camera import Camera3D
 from covey.mesh.fly import fly_cameras
 from covey.mesh.orbit import orbit_cameras
 from covey.mesh.projection import update_3d_cameras
+from covey.plugin import EVERY_MODE
 from covey.render.follow import follow_targets
-from covey.schedule.labels import PostUpdate
-from covey.schedule.modes import EVERY_MODE, Mode
-from covey.schedule.options import chain
 from covey.transform import propagate_transforms
 
 

@@ -2,12 +2,7 @@
 
 import math
 
-from covey.ecs._core import Query
-from covey.ecs.entity import Entity
-from covey.ecs.fields import f32, field
-from covey.ecs.parameters import Local, Res
-from covey.ecs.query_spec import Mut
-from covey.ecs.records import Component
+from covey import Component, Entity, Local, Mut, Query, Res, Time, f32, field
 from covey.input import InputQueue, Key, Keyboard, Mouse, MouseButton
 from covey.math import Vec3
 from covey.mesh.camera import Camera3D
@@ -15,7 +10,6 @@ from covey.mesh.dragging import follow_drags, notches
 from covey.mesh.steering import STEEPEST, angles_of, are_finite, bounded, rotation_of, write
 from covey.render import Camera
 from covey.render.complaints import Complaints
-from covey.schedule.time import Time
 from covey.transform import Transform
 
 _RADIANS_PER_PIXEL = 0.004

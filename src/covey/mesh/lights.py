@@ -3,10 +3,9 @@
 import math
 from typing import ClassVar
 
-from covey.ecs.fields import f32, field
-from covey.ecs.records import Component
+from covey import Component, f32, field
 from covey.math import Color
-from covey.render.visibility import InheritedVisibility
+from covey.render import InheritedVisibility
 from covey.sprite.components import DRAWN
 
 _WHITE = Color(1, 1, 1)

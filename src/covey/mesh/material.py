@@ -6,11 +6,11 @@ from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 from typing import Any, ClassVar, TypeAlias
 
-from covey.ecs import mistakes
-from covey.ecs.handle import Handle
+from covey.assets import Handle
 from covey.math import Color, Vec2
-from covey.render.image import Image
-from covey.sprite.components import Filter
+from covey.plugin import wrong_type
+from covey.render import Image
+from covey.sprite import Filter
 
 _WHITE, _BLACK, _ZERO, _ONE = Color(1, 1, 1), Color(0, 0, 0), Vec2(), Vec2(1, 1)
 MAPS = ("color_map", "metallic_roughness_map", "normal_map", "occlusion_map", "emissive_map")
@@ -49,9 +49,9 @@ def _check(owner: object, name: str, value: Any) -> None:
             isinstance(value, Handle) or (name in MAPS and isinstance(value, TextureMap | None))
         ):
             advice = "Get one from AssetServer.load, or from Assets[Image].add."
-            raise mistakes.wrong_type(label, "the handle of an image", value, advice)
+            raise wrong_type(label, "the handle of an image", value, advice)
     elif not isinstance(value, Real if kind is float else kind):
-        raise mistakes.wrong_type(label, f"a value of the type {kind.__name__}", value)
+        raise wrong_type(label, f"a value of the type {kind.__name__}", value)
     parts = [value] if kind is float else value if kind in (Color, Vec2) else []
     if not all(map(math.isfinite, parts)):
         raise ValueError(f"{label} must be finite, not {value}.")

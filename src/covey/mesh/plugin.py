@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from covey.app.app import App
+from covey import App
 from covey.assets import Assets, AssetServer
 from covey.mesh.controls import add_camera_systems
 from covey.mesh.drawing.systems import add_drawing
@@ -17,7 +17,7 @@ class MeshPlugin:
     """Draws each Mesh3D, under the lights, for each Camera3D."""
 
     def build(self, app: App) -> None:
-        app._require(SpritePlugin)
+        app.require_plugin(SpritePlugin)
         app.world.resource(AssetServer).add_type(Mesh).add_type(StandardMaterial)
         name_primitives(app.world.resource(Assets[Mesh]))
         add_camera_systems(app)

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from covey.assets import Assets
-from covey.ecs import mistakes
 from covey.mesh.mesh import Mesh
+from covey.plugin import wrong_type
 
 _Axis = tuple[int, int, int]
 _MOST_SEGMENTS = 2048
@@ -85,14 +85,14 @@ def name_primitives(meshes: Assets[Mesh]) -> None:
 def _check_sizes(shape: str, **sizes: float) -> None:
     for name, size in sizes.items():
         if not isinstance(size, Real):
-            raise mistakes.wrong_type(f"A {shape}'s {name}", "a number", size)
+            raise wrong_type(f"A {shape}'s {name}", "a number", size)
         if not 0 < size < math.inf:
             raise ValueError(f"A {shape}'s {name} must be finite and above 0, not {size}.")
 
 
 def _checked_segments(shape: str, segments: int) -> int:
     if not hasattr(segments, "__index__"):
-        raise mistakes.wrong_type(f"A {shape}'s segments", "an int", segments)
+        raise wrong_type(f"A {shape}'s segments", "an int", segments)
     if not 3 <= segments <= _MOST_SEGMENTS:
         raise ValueError(f"A {shape} has from 3 to {_MOST_SEGMENTS} segments, not {segments}.")
     return operator.index(segments)

@@ -6,11 +6,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from covey import Changed, Entity, Local, Mut, Or, Query, Res
 from covey.assets import Assets
-from covey.ecs._core import Query
-from covey.ecs.entity import Entity
-from covey.ecs.parameters import Local, Res
-from covey.ecs.query_spec import Changed, Mut, Or
 from covey.math import Vec3
 from covey.mesh.camera import Camera3D
 from covey.render import Camera, Image

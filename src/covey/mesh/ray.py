@@ -5,10 +5,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from covey.ecs import mistakes
 from covey.ecs.records import Nested
 from covey.math import Vec3
 from covey.mesh.mesh import Mesh, Topology
+from covey.plugin import wrong_type
 from covey.transform import GlobalTransform
 
 _UP, _ORIGIN = Vec3(0.0, 1.0, 0.0), Vec3()
@@ -56,9 +56,9 @@ class Ray(Nested):
         """Its triangles, before skinning and morphing. A mesh that has not loaded is missed."""
         if mesh is not None and not isinstance(mesh, Mesh):
             advice = "For a handle, pass meshes.get(handle), where meshes is Assets[Mesh]."
-            raise mistakes.wrong_type("Ray.hit_mesh", "a Mesh", mesh, advice)
+            raise wrong_type("Ray.hit_mesh", "a Mesh", mesh, advice)
         if placed is not None and not isinstance(placed, GlobalTransform):
-            raise mistakes.wrong_type("Ray.hit_mesh", "the entity's GlobalTransform", placed)
+            raise wrong_type("Ray.hit_mesh", "the entity's GlobalTransform", placed)
         if mesh is None or mesh.topology is not Topology.TRIANGLES or not len(mesh.indices):
             return None
         placed = GlobalTransform() if placed is None else placed

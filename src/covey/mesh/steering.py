@@ -3,7 +3,7 @@
 import math
 from array import array
 
-from covey.ecs.records import Component
+from covey import Component
 from covey.math import Quat, Vec2, Vec3
 from covey.transform import Transform
 

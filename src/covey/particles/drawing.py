@@ -7,20 +7,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
+from covey import Entity, Query, Res, ResMut
 from covey.assets import AssetServer
-from covey.ecs._core import Query
-from covey.ecs.entity import Entity
-from covey.ecs.parameters import Res, ResMut
 from covey.particles._swarm import Sketch, Swarm
 from covey.particles.checks import check
 from covey.particles.emitter import ParticleEmitter, ParticleFrames
 from covey.particles.looks import PART, EmitterLook
 from covey.particles.simulation import Particles
+from covey.render import InheritedVisibility, RenderWorld, View
 from covey.render.buffers import GrowingBuffer
-from covey.render.frame import View
 from covey.render.gpu import per_device, shared_gpu
-from covey.render.schedules import RenderWorld
-from covey.render.visibility import InheritedVisibility
 from covey.sprite import pipelines
 from covey.sprite.buffers import MOST_STORAGE, Layer
 from covey.sprite.extraction import drop_outdated

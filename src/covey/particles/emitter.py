@@ -4,13 +4,12 @@ import enum
 import math
 from typing import ClassVar
 
-from covey.ecs.fields import f32, field, i32
-from covey.ecs.handle import Handle
-from covey.ecs.records import Component
+from covey import Component, f32, field, i32
+from covey.assets import Handle
 from covey.math import Color, Vec2
-from covey.render.image import Image
-from covey.sprite.components import DRAWN, Blend, Filter
-from covey.sprite.sheet import SpriteSheet
+from covey.render import Image
+from covey.sprite import Blend, Filter, SpriteSheet
+from covey.sprite.components import DRAWN
 
 MOST_PARTICLES = 2_000_000  # of one emitter
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from covey.particles._swarm import Brush
 from covey.particles.emitter import ParticleEmitter, ParticleFrames
-from covey.sprite.components import Blend, Filter
+from covey.sprite import Blend, Filter
 from covey.sprite.quads import CELL, CONSTANTS, LOOK
 
 PART = struct.Struct(f"q{LOOK.itemsize - 12}xI")

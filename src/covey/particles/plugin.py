@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass
 
-from covey.app.app import App
+from covey import App, Mode, PostUpdate
 from covey.particles.drawing import extract_particles, prepare_particles
 from covey.particles.emitter import ParticleEmitter
 from covey.particles.simulation import Particles, simulate_particles
 from covey.render import Extract, RenderBegin
-from covey.schedule.labels import PostUpdate
-from covey.schedule.modes import Mode
 from covey.sprite import SpritePlugin
-from covey.sprite.extraction import extract_sprites, track_changes
+from covey.sprite.extraction import extract_sprites, track_drawn
 from covey.sprite.painter import prepare_sprites
 from covey.transform import propagate_transforms
 
@@ -20,11 +18,11 @@ class ParticlePlugin:
     """Plays each ParticleEmitter, in PREVIEW and PLAY."""
 
     def build(self, app: App) -> None:
-        app._require(SpritePlugin)
-        track_changes(app.world, ParticleEmitter)
+        app.require_plugin(SpritePlugin)
+        track_drawn(app.world, ParticleEmitter)
         particles = Particles(app.world)
         app.insert_resource(particles)
-        app.world._rewindables.append(particles)
+        app.world.add_extension(particles)
         modes = Mode.PREVIEW | Mode.PLAY
         app.add_systems(PostUpdate, simulate_particles, after=propagate_transforms, modes=modes)
         app.add_systems(Extract, extract_particles, after=extract_sprites)

@@ -2,21 +2,13 @@
 
 from typing import Any, TypeAlias
 
-from covey.ecs._core import Query
+from covey import Commands, Entity, Mode, Mut, Query, Res, ResMut, Time, World, external
 from covey.ecs.cloning.cloner import RULES
-from covey.ecs.commands import Commands
-from covey.ecs.entity import Entity
-from covey.ecs.epochs import Rewindable
-from covey.ecs.external import external
-from covey.ecs.parameters import Res, ResMut
-from covey.ecs.query_spec import Mut
-from covey.ecs.world import World
 from covey.particles._swarm import Swarm, Swarms
 from covey.particles.checks import check
 from covey.particles.emitter import MOST_PARTICLES, ParticleEmitter
+from covey.plugin import Rewindable, native_query
 from covey.render.complaints import Complaints
-from covey.schedule.modes import Mode
-from covey.schedule.time import Time
 from covey.transform import GlobalTransform
 
 _STATE_LEAF = ParticleEmitter.__schema__.by_name["_time"].first_leaf
@@ -87,7 +79,7 @@ def simulate_particles(
     def settings_of(entity: int) -> dict[str, Any] | None:
         return particles.settings_of(entity, emitters[Entity(entity)][0])
 
-    matches, since, _, _ = emitters._native()
+    matches, since, _, _ = native_query(emitters)
     is_playing = mode is Mode.PLAY
     for entity in particles.swarms.advance(
         matches, since, time.delta, is_playing, settings_of, particles.complain

@@ -4,9 +4,7 @@ import enum
 import math
 from typing import ClassVar
 
-from covey.ecs.entity import Entity
-from covey.ecs.fields import f32, field
-from covey.ecs.records import Component
+from covey import Component, Entity, f32, field
 from covey.math import Vec2
 from covey.transform import Transform
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import ClassVar, Self
 
-from covey.ecs.fields import f32, field, u32
-from covey.ecs.records import Component
+from covey import Component, f32, field, u32
 from covey.math import Vec2
 from covey.transform import Transform
 

@@ -4,9 +4,7 @@ import cmath
 import math
 from itertools import pairwise
 
-from covey.ecs._core import Query
-from covey.ecs.entity import Entity
-from covey.ecs.parameters import Res, ResMut
+from covey import Entity, Query, Res, ResMut
 from covey.math import Color, Vec2
 from covey.physics.bodies import BodyKind, RigidBody
 from covey.physics.queries import Physics

@@ -1,7 +1,6 @@
 """What is wrong with a body, a collider or a joint."""
 
-from covey.ecs.entity import Entity
-from covey.ecs.errors import CoveyError
+from covey import CoveyError, Entity
 
 LARGEST = 1e9
 

@@ -1,7 +1,6 @@
 """What a step reports."""
 
-from covey.ecs.entity import Entity
-from covey.ecs.records import Event
+from covey import Entity, Event
 from covey.math import Vec2
 
 

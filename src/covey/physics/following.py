@@ -3,11 +3,8 @@
 from itertools import chain
 from typing import TypeAlias
 
-from covey.ecs._core import Query, Removed, assign, field_values, read_field
-from covey.ecs.entity import Entity
-from covey.ecs.parameters import ResMut
-from covey.ecs.query_spec import Added, Changed, Or, With
-from covey.ecs.records import ChildOf
+from covey import Added, Changed, ChildOf, Entity, Or, Query, Removed, ResMut, With
+from covey.ecs._core import assign
 from covey.physics.bodies import CharacterController, RigidBody
 from covey.physics.colliders import (
     BoxCollider,
@@ -22,6 +19,7 @@ from covey.physics.reading import Kin, Reader, Shapes
 from covey.physics.reporting import renew_mirror
 from covey.physics.resources import PhysicsMemory
 from covey.physics.touching import Touching
+from covey.plugin import field_values, read_field
 from covey.transform import Transform
 
 IsPhysical: TypeAlias = Or[With[Collider], With[RigidBody], With[CharacterController]]

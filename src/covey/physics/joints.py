@@ -3,9 +3,7 @@
 import math
 from typing import ClassVar
 
-from covey.ecs.entity import Entity
-from covey.ecs.fields import f32, field
-from covey.ecs.records import Component
+from covey import Component, Entity, f32, field
 from covey.math import Vec2
 
 _ANGLE = "The second body's angle less the first's, in radians."

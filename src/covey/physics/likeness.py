@@ -4,8 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from covey.ecs.records import ChildOf
-from covey.ecs.world import World
+from covey import ChildOf, World
 from covey.physics.bodies import CharacterController, RigidBody
 from covey.physics.colliders import Collider, PolygonCollider
 from covey.physics.hulls import SHAPES

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Final
 
-from covey.app.app import App
-from covey.ecs.records import ChildOf
+from covey import App, ChildOf, FixedUpdate, PostUpdate, PreUpdate, SystemSet, chain
 from covey.math import Vec2
 from covey.physics.drawing import draw_physics
 from covey.physics.following import follow_bodies
@@ -13,9 +12,7 @@ from covey.physics.queries import Physics
 from covey.physics.reporting import ReportedFaults, report_physics_errors
 from covey.physics.resources import GRAVITY, PhysicsMemory, PhysicsSettings
 from covey.physics.stepping import follow_joints, note_frame, step_physics
-from covey.schedule.labels import FixedUpdate, PostUpdate, PreUpdate
-from covey.schedule.modes import EVERY_MODE
-from covey.schedule.options import SystemSet, chain
+from covey.plugin import EVERY_MODE
 from covey.sprite import Gizmos
 from covey.transform import Transform
 
@@ -41,18 +38,18 @@ class PhysicsPlugin:
     iterations: int = 10
     debug_draw: bool = False
 
+    is_unique = True
+
     def build(self, app: App) -> None:
         from covey.physics.mirror import Mirror  # A program with no PhysicsPlugin needs no pymunk.
 
-        app._check_only(self)
         app.insert_resource(PhysicsSettings(self.gravity, self.iterations, self.debug_draw))
         physics = Physics(app.world, Mirror())
         app.insert_resource(PhysicsMemory()).insert_resource(physics)
-        app.world._rewindables.append(ReportedFaults(physics))
+        app.world.add_extension(ReportedFaults(physics))
         # Or early searches would see the middle of the last frame, which no snapshot or save has.
-        follow = partial(app.world.run_system, follow_bodies)
-        app._frame.before_states.append(partial(app._schedules.guarded, "follow_bodies", follow))
-        app._frame.before_states.append(partial(note_frame, physics))
+        app.on_frame_start(partial(app.world.run_system, follow_bodies))
+        app.on_frame_start(partial(note_frame, physics))
         sets = PhysicsSet.PREPARE, PhysicsSet.MOVEMENT, PhysicsSet.STEP, PhysicsSet.CONTACTS
         app.configure_set(FixedUpdate, chain(*sets))
         app.add_systems(FixedUpdate, follow_bodies, in_set=PhysicsSet.PREPARE)

@@ -5,12 +5,7 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from covey.ecs._core import field_values
-from covey.ecs.cloning.cloner import Cloner
-from covey.ecs.entity import Entity
-from covey.ecs.external import external
-from covey.ecs.heap.shapes import DictShape, ListShape, NumberShape
-from covey.jit.extension import Extension, View
+from covey import Entity, external
 from covey.math import Vec2
 from covey.physics._simulation import layout, symbols
 from covey.physics.colliders import ALL_LAYERS, BoxCollider, CapsuleCollider, CircleCollider, Shape
@@ -18,9 +13,11 @@ from covey.physics.errors import LARGEST, Unfit
 from covey.physics.hulls import SHAPES, Affine, Hull, hulls_of
 from covey.physics.resources import ADVICE
 from covey.physics.touching import Touching
+from covey.plugin import Cloner, field_values
+from covey.plugin.kernels import CompilerExtension, DictShape, ListShape, NumberShape, View
 
 if TYPE_CHECKING:
-    from covey.ecs.world import World
+    from covey import World
     from covey.physics.mirror import Mirror
 
 
@@ -65,7 +62,7 @@ PARTNERS = View(
     lambda *rows: Touching(*rows).all_partners(),
     DictShape(NumberShape(int), ListShape(NumberShape(Entity))),
 )
-_native = Extension("covey.physics.rules", symbols(), search_error, LAYOUT, [new_hit])
+_native = CompilerExtension("covey.physics.rules", symbols(), search_error, LAYOUT, [new_hit])
 
 
 @external

@@ -5,9 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from covey.ecs._core import Query, field_values
-from covey.ecs.entity import Entity
-from covey.ecs.records import ChildOf, Name
+from covey import ChildOf, Entity, Name, Query
 from covey.physics._simulation import flattened
 from covey.physics.bodies import CharacterController, RigidBody
 from covey.physics.colliders import (
@@ -19,6 +17,7 @@ from covey.physics.colliders import (
 )
 from covey.physics.errors import PhysicsError
 from covey.physics.hulls import SHAPES, Affine
+from covey.plugin import field_values
 from covey.transform import Transform
 
 SCENERY, RIGID, CHARACTER = range(3)  # As in core/layout.pxd.

@@ -3,15 +3,10 @@
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
-from covey.ecs._core import Query
-from covey.ecs.cloning.cloner import Cloner
-from covey.ecs.entity import Entity
-from covey.ecs.epochs import Rewindable
-from covey.ecs.errors import raise_first
-from covey.ecs.parameters import ResMut
-from covey.ecs.records import Name
+from covey import Entity, Name, Query, ResMut
 from covey.physics.queries import Physics
 from covey.physics.reading import error_for
+from covey.plugin import Cloner, Rewindable, raise_first
 
 Fault: TypeAlias = tuple[int, str]
 """An entity, and what is wrong with it."""

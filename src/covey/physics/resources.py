@@ -4,8 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from covey.ecs.fields import Array, field
-from covey.ecs.records import Resource
+from covey import Array, Resource, field
 from covey.math import Vec2
 
 GRAVITY = Vec2(0.0, -980.0)

@@ -4,20 +4,33 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from covey.jit.compiler.code import Code
-from covey.jit.compiler.deferred import described_as
-from covey.jit.compiler.dispatch import truth
-from covey.jit.compiler.kinds import F64, I64, NONE, POINTER, Llvm, Value
-from covey.jit.compiler.lists import ListKind, new_list
-from covey.jit.compiler.numbers import ENTITY, Number, number_constant, to_entity, to_float, to_int
-from covey.jit.compiler.records import RecordKind
-from covey.jit.compiler.registry import compiles
-from covey.jit.compiler.services import viewed
-from covey.jit.compiler.vectors import VectorKind
-from covey.jit.refusal import Refusal
 from covey.math import Vec2
 from covey.physics.colliders import ALL_LAYERS, PolygonCollider
 from covey.physics.queries import ENGINE, FORMS, LAYOUT, PARTNERS, Physics, new_hit, search_error
+from covey.plugin.rules import (
+    ENTITY,
+    F64,
+    I64,
+    NONE,
+    POINTER,
+    Code,
+    ListKind,
+    Llvm,
+    Number,
+    RecordKind,
+    Refusal,
+    Value,
+    VectorKind,
+    compiles,
+    described_as,
+    new_list,
+    number_constant,
+    to_entity,
+    to_float,
+    to_int,
+    truth,
+    viewed,
+)
 
 _VECTOR = VectorKind(Vec2)
 _ALL, _NO, _UNTURNED = number_constant(ALL_LAYERS), number_constant(False), number_constant(0.0)

@@ -4,11 +4,20 @@ import math
 from functools import partial
 from typing import Any
 
-from covey.ecs._core import EventWriter, Query, Removed, field_values, read_field
-from covey.ecs.commands import Commands
-from covey.ecs.entity import Entity
-from covey.ecs.parameters import Res, ResMut
-from covey.ecs.query_spec import Changed, Mut, Or, With
+from covey import (
+    Changed,
+    Commands,
+    Entity,
+    EventWriter,
+    Mut,
+    Or,
+    Query,
+    Removed,
+    Res,
+    ResMut,
+    Time,
+    With,
+)
 from covey.physics._simulation import reported_pair_rests
 from covey.physics.bodies import CharacterController, RigidBody
 from covey.physics.errors import LARGEST, PhysicsError
@@ -23,7 +32,7 @@ from covey.physics.joints import (
 )
 from covey.physics.queries import Physics
 from covey.physics.resources import PhysicsMemory, PhysicsSettings
-from covey.schedule.time import Time
+from covey.plugin import field_values, read_field
 from covey.transform import Transform
 
 _OF_THE_CORE = "contacts", "resting", "stillness", "kinematic"  # The arrays of PhysicsMemory.

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from covey.ecs.entity import Entity
+from covey import Entity
 from covey.math import Vec2
 from covey.physics.events import ContactBegan, ContactEnded
 

@@ -91,13 +91,14 @@ def shown(value: object) -> str:
     return f"{reprlib.repr(value)} ({type(value).__name__})"
 
 
-def closest(name: str, choices: Iterable[str]) -> str:
-    """A sentence that suggests the likeliest spelling, or nothing."""
+def did_you_mean(name: str, choices: Iterable[str]) -> str:
+    """Return a sentence that suggests the likeliest choice, after a space; or else no text."""
     matches = difflib.get_close_matches(name, list(choices), n=1, cutoff=0.5)
     return f" Did you mean {matches[0]!r}?" if matches else ""
 
 
 def wrong_type(label: str, wanted: str, value: object, advice: str = "") -> Exception:
+    """Return a TypeError that reads "`label` takes `wanted`, not `value`. `advice`"."""
     return TypeError(f"{label} takes {wanted}, not {shown(value)}. {advice}".strip())
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from covey.reflect.annotations import union_members, unmarked, without_marks
 from covey.reflect.descriptor import DESCRIPTORS, Descriptor, described_classes
-from covey.reflect.errors import DEEPEST, ConversionError, closest, wrong
+from covey.reflect.errors import DEEPEST, ConversionError, did_you_mean, wrong
 
 TAG = "$type"
 Choices: TypeAlias = list[tuple[Any, Any]]
@@ -198,7 +198,7 @@ class Decoder(_Walker):
         for name in (name for name in plain if name not in names):
             if self._on_stray is None:
                 raise ConversionError(
-                    f"{cls.__name__} has no field {name!r}.{closest(name, names)}"
+                    f"{cls.__name__} has no field {name!r}.{did_you_mean(name, names)}"
                 )
             self._on_stray(cls, name)
         return plain

@@ -15,7 +15,7 @@ from covey.math.value import Floats
 from covey.reflect.annotations import unmarked, without_marks
 from covey.reflect.columns import INT64_MAX, Layout, Numbers, distinct
 from covey.reflect.descriptor import DESCRIPTORS, NUMBER_RULE, Descriptor, Rule
-from covey.reflect.errors import closest, refusals, refuse_rows, wrong, wrong_type
+from covey.reflect.errors import did_you_mean, refusals, refuse_rows, wrong, wrong_type
 
 if TYPE_CHECKING:
     from covey.reflect.plain import Decoder, Encoder
@@ -157,7 +157,7 @@ class EnumDescriptor(Atom):
         names = [name.strip() for name in text.split("|") if text] if self.is_flag else [text]
         for name in names:
             if name not in members and not (self.is_flag and name.isdecimal()):
-                advice = closest(name.upper(), members) or f" It has {', '.join(members)}."
+                advice = did_you_mean(name.upper(), members) or f" It has {', '.join(members)}."
                 raise ValueError(f"{self.name} has no member {name!r}.{advice}")
         member: enum.Enum = self.cls(self._bits_of(names)) if self.is_flag else members[text]
         return member

@@ -30,7 +30,7 @@ class AppChange:
     def __init__(self, app: App, declared: Declaration, edit: Edit) -> None:
         self.app, self._edit = app, edit
         self._old = [declared]
-        self._switcher: Switcher | None = app.world._extensions.get(Switcher)
+        self._switcher: Switcher | None = app.world.find_extension(Switcher)
         self._scene = self._switcher.active if self._switcher else None
         if self._switcher and self._scene:
             self._old.append(_as_first_declared(self._switcher, self._scene, edit))
@@ -49,7 +49,7 @@ class AppChange:
         edit.stands_for(scratch, app)
         edit.stands_for(scratch.world, app.world)
         scratch._frame._check_states()
-        if (scripts := app.world._extensions.get(WorldScripts)) is not None:
+        if (scripts := app.world.find_extension(WorldScripts)) is not None:
             scripts.check_hooks(edit.replaced)
         self._data = DataChange(app, groups, edit, descriptors)
         self.systems = SystemsChange(app._schedules, scratch._schedules, groups, edit)
@@ -73,7 +73,7 @@ class AppChange:
         rebind_one_offs(self.app.world, self._edit)
         self._take_frame()
         if self._switcher is not None:
-            self._switcher.functions = self._scratch.world._extensions[Switcher].functions
+            self._switcher.functions = self._scratch.world.extension(Switcher).functions
             self.app.world.resource(Scenes)._names = tuple(self._switcher.functions)
         if (scene := self._scene) is not None:
             leftovers = self._leftover_resources()
@@ -89,8 +89,8 @@ class AppChange:
         own = LocalsChange(self.app.world, running, gone)
         failures = self.systems.commit()
         self._edit.notes += own.commit(self.systems.entries)
-        for callback in self.app.world._after_reload:
-            callback(self._edit.replaced)
+        for extension in self.app.world._all_extensions():
+            extension.after_reload(self._edit.replaced)
         self._held.commit()
         update_snapshots(self.app.world, self._edit.reshaped)
         return failures
@@ -106,7 +106,7 @@ class AppChange:
         if self._switcher is None or self._scene is None:
             return []
         name = self._scene._name
-        function = self._scratch.world._extensions[Switcher].functions.get(name)
+        function = self._scratch.world.extension(Switcher).functions.get(name)
         if function is None and not is_file(name):
             raise needs_restart(f"The game is in the scene {name}, and that is gone")
         scene = self._new_scene = self._switcher.declared(name, function)

@@ -27,4 +27,4 @@ def take_assets(live: AssetServer, scratch: AssetServer) -> None:
         old = present.get(number)
         is_edited = old is not None and fingerprint(old.value) != fingerprint(entry.value)
         if is_edited or (old is None and entry.is_named):
-            live._replace(Handle._of_id(number), entry.value, entry.kind)
+            live._replace(Handle.from_id(number), entry.value, entry.kind)

@@ -37,7 +37,7 @@ class DataChange:
     ) -> None:
         self._app, self._world, self._edit = app, app.world, edit
         self._steps: list[Callable[[], object]] = []
-        self._descriptors, self._aside = descriptors, SetAside.of(app.world)
+        self._descriptors, self._aside = descriptors, app.world.extension(SetAside)
         self._conversions: dict[type, tuple[Any, Conversion]] = {}
         """By the new class of a resource, this has the old class and the conversion."""
         self._locals: dict[int, ResourceSlot] = {}

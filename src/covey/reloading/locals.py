@@ -16,7 +16,7 @@ class LocalsChange:
     """Make it just before the systems are exchanged, and `commit` it right afterwards."""
 
     def __init__(self, world: World, entries: Iterable[Entry], gone: list[type]) -> None:
-        self._aside = SetAside.of(world)
+        self._aside = world.extension(SetAside)
         self._leaving = [
             (name, slot, slot.value) for name, slot in _slots(entries) if type(slot.value) in gone
         ]

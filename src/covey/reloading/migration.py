@@ -18,7 +18,7 @@ class Migration:
     def __init__(self, world: World, old: Any, new: Any, descriptors: DescriptorsChange) -> None:
         self._world, self._old, self._new = world, old, new
         self._conversion: Conversion | None = None
-        self._aside = SetAside.of(world)
+        self._aside = world.extension(SetAside)
         self.notes: list[str] = []
         if parts := [part for part in world._stores[old].parts if len(part.table)]:
             self._ids = np.concatenate([part.table.entities() for part in parts])

@@ -26,7 +26,7 @@ class LiveMigrator(Migrator):
         self._encoder = _Encoder()
         handles = [c.data[0] for c in columns.values() if c.layout["form"] == "handle"]
         numbers = [number for column in handles for number in distinct(column) if number]
-        paths = {number: self._encoder.path_of(Handle._of_id(number)) for number in numbers}
+        paths = {number: self._encoder.path_of(Handle.from_id(number)) for number in numbers}
         self._decoder = _Decoder(self._encoder)
         self._written: dict[str, list[Any]] = {}
         """By name, the plain data that `migrate` has got for a column of objects."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from covey.app.app import App
 from covey.app.failures import isolate
 from covey.assets import AssetServer
-from covey.ecs.cloning.cloner import refuse
+from covey.ecs.cloning.cloner import Cloner
 from covey.reloading import assets
 from covey.reloading.apps import AppChange
 from covey.reloading.classes import Classes, classes_of
@@ -40,7 +40,7 @@ class Reloader:
     `find_app` gives the app that the files in `folder` have built, once they have run again.
     """
 
-    __covey_clone__ = refuse("is reloaded as its files change", "Run the game with python.")
+    __covey_clone__ = Cloner.refuse("is reloaded as its files change", "Run the game with python.")
 
     def __init__(self, app: App, folder: Path, find_app: Callable[[], App]) -> None:
         self._app, self._folder, self._find_app = app, folder.resolve(), find_app

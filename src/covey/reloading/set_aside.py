@@ -5,7 +5,7 @@ import uuid
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -74,13 +74,8 @@ class SetAside(Rewindable):
         self._at_saves: dict[str, Any] = {}
 
     @classmethod
-    def of(cls, world: World) -> "SetAside":
-        if cls not in world._extensions:
-            made = world._extensions[cls] = cls(world)
-            world._rewindables.append(made)
-            world._after_load.append(made._keep_strays)
-        found: SetAside = world._extensions[cls]
-        return found
+    def from_world(cls, world: World) -> Self:
+        return cls(world)
 
     def lineage(self, cls: type) -> _Lineage:
         return self._lineages.setdefault(cls, _Lineage(cls))
@@ -158,7 +153,7 @@ class SetAside(Rewindable):
             return world._slot_for(holder.kind).value
         return world.get(entity, holder.kind) if world._has(entity, holder.kind) else None
 
-    def _keep_strays(self, payload: Payload, ids: IdMap) -> None:
+    def _after_load(self, payload: Payload, ids: IdMap) -> None:
         """A file may have the fields that edits have removed since it was written."""
         groups = (*payload.groups, *payload.extras)
         placed = [(rows, ids.many(group.ids)) for group in groups for rows in group.rows]

@@ -78,7 +78,7 @@ class SystemsChange:
         for step in self._edits:
             step()
         instances = [entry.instance for entry in final if entry.instance is not None]
-        for instance in filter(self._is_of_game, live._world._extension(Instances).found):
+        for instance in filter(self._is_of_game, live._world.extension(Instances).found):
             live.lifetimes.rebind(instance)
         present = {entry for schedule in live.by_label.values() for entry in schedule.entries}
         failures = live.remove(present - set(final), carried | set(runners_of(final)), instances)
@@ -204,7 +204,7 @@ class SystemsChange:
     def _try_out(self, trial: World) -> None:
         """Binding to the running world would disturb the systems that may have to go on."""
         instances = {id(e.instance): e.instance for e in self.entries if e.instance is not None}
-        trial._extension(Instances).found = list(instances.values())
+        trial.extension(Instances).found = list(instances.values())
         for cls in filter(self._live._world._is_tracked, list(self._live._world._stores)):
             trial._track(self._edit.replaced.get(cls, cls))
         owners: dict[Any, None] = {each: None for e in self.entries for each in (e, *e.conditions)}

@@ -10,6 +10,7 @@ from typing import Any
 from covey.app.app import App
 from covey.ecs import mistakes
 from covey.ecs.entity import Entity
+from covey.ecs.extensions import WorldExtension
 from covey.ecs.world import World
 from covey.reflect.errors import ConversionError
 from covey.remote.errors import Code, Refusal
@@ -20,7 +21,7 @@ from covey.scene.loading.known import Known, name_in_files
 ERROR_OF = {"component": Code.COMPONENT_ERROR, "resource": Code.RESOURCE_ERROR}
 
 
-class _Registry:
+class _Registry(WorldExtension):
     """Finding the game's classes takes milliseconds, which a client that polls must not cost."""
 
     def __init__(self) -> None:
@@ -28,14 +29,12 @@ class _Registry:
         self._signs: object = None
 
     def known_in(self, world: World) -> Known:
-        if self._signs is None:
-            world._after_reload.append(self._forget)
         signs = len(world._stores), len(world._slots), len(sys.modules), list(world._systems())
         if self._known is None or signs != self._signs:
             self._known, self._signs = Known(world), signs
         return self._known
 
-    def _forget(self, replaced: object) -> None:
+    def after_reload(self, replaced: object) -> None:
         self._known = None
 
 
@@ -49,14 +48,14 @@ class Context:
 
     @cached_property
     def known(self) -> Known:
-        return self.world._extension(_Registry).known_in(self.world)
+        return self.world.extension(_Registry).known_in(self.world)
 
     def reader(self) -> Reader:
         return Reader(self.known, self.allowance)
 
     def find(self, name: str, role: str = "component") -> Any:
         if (cls := self.known.find(name, role)) is None:
-            advice = mistakes.closest(name, self.names(role))
+            advice = mistakes.did_you_mean(name, self.names(role))
             advice = advice or f" world.list_{role}s gives the names."
             raise Refusal(ERROR_OF[role], f"There is no {role} called {name!r}.{advice}")
         return cls
@@ -74,7 +73,7 @@ class Context:
         return entity
 
     def check_may_change(self) -> None:
-        if self.world._extension(Outside).ask is not operator.call:
+        if self.world.extension(Outside).ask is not operator.call:
             raise Refusal(
                 Code.NOT_NOW,
                 "The game is being recorded or replayed, and a recording cannot hold a remote "

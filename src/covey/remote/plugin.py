@@ -10,7 +10,8 @@ from collections import deque
 from dataclasses import dataclass
 
 from covey.app.app import App
-from covey.ecs.cloning.cloner import refuse
+from covey.app.frame_wrappers import RunFrame
+from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.external import external
 from covey.remote import limits
 from covey.remote.errors import RemoteError
@@ -52,7 +53,9 @@ class RemotePlugin:
 class Remote:
     """The resource that RemotePlugin adds."""
 
-    __covey_clone__ = refuse("has RemotePlugin", "Two apps cannot serve one port, so leave it out.")
+    __covey_clone__ = Cloner.refuse(
+        "has RemotePlugin", "Two apps cannot serve one port, so leave it out."
+    )
 
     def __init__(self, app: App, settings: RemotePlugin) -> None:
         self._app = app
@@ -63,8 +66,8 @@ class Remote:
         self._lock = threading.Lock()
         self._is_closed = False
         # Building opens nothing: a reload and `covey graph` build apps that never run.
-        app._before_update.append(self._serve)
-        app._on_close.append(self._close)
+        app.wrap_frame(self.around_frame, while_paused=True)
+        app.on_close(self._close)
 
     def listen(self) -> str:
         """Start the server, if the first frame has not, and return its URL with the token.
@@ -90,6 +93,10 @@ class Remote:
         self._token = None
         if self._server is not None:
             self._server.token = None
+
+    def around_frame(self, run: RunFrame, delta: float, time: float | None) -> None:
+        self._serve()
+        run(delta, time)
 
     def _serve(self) -> None:
         if self._server is None:

@@ -60,7 +60,7 @@ def _request_from(plain: Any) -> Request:
     request.is_notification = "id" not in members
     if method not in METHODS:
         name = str(method)[:100]
-        advice = mistakes.closest(name, METHODS) or " rpc.discover lists the methods."
+        advice = mistakes.did_you_mean(name, METHODS) or " rpc.discover lists the methods."
         request.settle(Refusal(Code.METHOD_NOT_FOUND, f"There is no method {name!r}.{advice}"))
         return request
     try:

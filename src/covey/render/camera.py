@@ -2,9 +2,8 @@
 
 import enum
 
-from covey.ecs.fields import f32, field, i32, u16
-from covey.ecs.handle import Handle
-from covey.ecs.records import Component, Resource
+from covey import Component, Resource, f32, field, i32, u16
+from covey.assets import Handle
 from covey.math import Color, Vec2
 from covey.render.image import Image
 from covey.transform import Transform

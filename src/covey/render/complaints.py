@@ -2,7 +2,7 @@
 
 import logging
 
-from covey.ecs.external import external
+from covey import external
 
 _log = logging.getLogger("covey")
 _MOST = 1000

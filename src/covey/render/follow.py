@@ -3,19 +3,13 @@
 import math
 from array import array
 
+from covey import ChildOf, Component, Entity, Mut, Query, Res, Time, f32, field
 from covey.assets import Assets
-from covey.ecs._core import Query
-from covey.ecs.entity import Entity
-from covey.ecs.fields import f32, field
-from covey.ecs.parameters import Res
-from covey.ecs.query_spec import Mut
-from covey.ecs.records import ChildOf, Component
 from covey.math import Vec2, Vec3
 from covey.render import projection
 from covey.render.camera import Camera, Camera2D
 from covey.render.image import Image
 from covey.render.views import pixels_of, scale_of
-from covey.schedule.time import Time
 from covey.transform import GlobalTransform, Interpolated, Transform
 from covey.window import Window
 

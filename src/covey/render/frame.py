@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from covey.ecs.cloning.cloner import Cloner
-from covey.ecs.entity import Entity
+from covey import Entity
 from covey.math import Color
+from covey.plugin import Cloner
 from covey.render.projection import Projection
 from covey.render.targets import Target
 from covey.render.visibility import SCREEN_LAYER

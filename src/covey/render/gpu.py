@@ -12,8 +12,9 @@ from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar
 
-from covey.ecs.cloning.cloner import RULES, refuse, share
-from covey.ecs.errors import CoveyError
+from covey import CoveyError
+from covey.ecs.cloning.cloner import RULES, share
+from covey.plugin import Cloner
 from covey.render import panics
 from covey.render.adapters import adapters, parse_types_quickly, runtime_folder
 
@@ -233,7 +234,7 @@ def _set_rules_for_clones(library: Any) -> None:
     """A clone shares the device, and those of its objects that never change."""
     kinds = "Device Queue ShaderModule BindGroupLayout PipelineLayout RenderPipeline Sampler"
     RULES.update({getattr(library, f"GPU{kind}"): share for kind in kinds.split()})
-    RULES[library.GPUObjectBase] = refuse(
+    RULES[library.GPUObjectBase] = Cloner.refuse(
         "holds a buffer or a texture of the graphics device",
         "Keep that in a resource that RenderStartup inserts, and the clone makes its own.",
     )

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from covey.app.output_files import replacing
-from covey.ecs import mistakes
+from covey.plugin import wrong_type
 
 MAX_SIDE = 8192
 """The most pixels that an image may have each way. Every WebGPU device takes such a texture."""
@@ -71,7 +71,7 @@ class Image:
 
         if not isinstance(data, bytes):
             advice = "A save that has no picture has None as its thumbnail." * (data is None)
-            raise mistakes.wrong_type("Image.from_bytes", "the bytes of a file", data, advice)
+            raise wrong_type("Image.from_bytes", "the bytes of a file", data, advice)
         return upright_image(data)
 
     @classmethod

@@ -2,11 +2,9 @@
 
 from typing import TypeAlias
 
-from covey.ecs._core import Query, Removed, symbols
-from covey.ecs.entity import Entity
+from covey import Changed, ChildOf, Entity, Mut, Or, Query, Removed
+from covey.ecs._core import symbols
 from covey.ecs.native import native, not_callable
-from covey.ecs.query_spec import Changed, Mut, Or
-from covey.ecs.records import ChildOf
 from covey.render._inheritance import link_kernel
 from covey.render.visibility import InheritedVisibility, Parallax, ScreenAnchor, Unlit, Visibility
 

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from functools import partial
 
-from covey.app.app import App
+from covey import App, Mode, PostUpdate, Update
 from covey.app.thumbnails import Thumbnails
 from covey.assets import AssetPlugin, AssetServer
+from covey.plugin import EVERY_MODE, track_spawn_order
 from covey.render.camera import Camera2D, ClearColor
 from covey.render.follow import follow_targets
 from covey.render.image_loader import ImageLoader
@@ -14,8 +15,6 @@ from covey.render.renderer import Renderer
 from covey.render.schedules import Extract, RenderWorld
 from covey.render.thumbnails import take_thumbnail
 from covey.render.views import extract_views, update_cameras
-from covey.schedule.labels import PostUpdate, Update
-from covey.schedule.modes import EVERY_MODE, Mode
 from covey.transform import TransformPlugin, interpolate_transforms, propagate_transforms
 from covey.window import WindowPlugin
 from covey.window.native import WindowHooks
@@ -30,14 +29,15 @@ class RenderPlugin:
 
     offscreen: bool = False
 
+    is_unique = True
+
     def build(self, app: App) -> None:
-        app._check_only(self)
         for needed in (TransformPlugin, AssetPlugin, WindowPlugin):
-            app._require(needed)
+            app.require_plugin(needed)
         app.world.resource(AssetServer).add_loader(ImageLoader())
         if not app.world.has_resource(ClearColor):
             app.insert_resource(ClearColor())
-        app.world._keep_births()  # Cameras of equal order go by them.
+        track_spawn_order(app.world)  # Cameras of equal order go by them.
         _add_game_systems(app)
 
         drawing = App()
@@ -45,8 +45,8 @@ class RenderPlugin:
         drawing.add_systems(Update, renderer.draw, modes=EVERY_MODE)
         app.add_sub_app("render", drawing, renderer.extract)
         app.insert_resource(renderer).insert_resource(RenderWorld(drawing.world, renderer.frame))
-        app.world._extension(Thumbnails).take = partial(take_thumbnail, renderer)
-        hooks = app.world._extension(WindowHooks)
+        app.world.extension(Thumbnails).take = partial(take_thumbnail, renderer)
+        hooks = app.world.extension(WindowHooks)
         hooks.on_open.append(renderer.open_surface)
         hooks.on_close.append(renderer.close_surface)
 

@@ -5,12 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from covey.app.app import App
+from covey import App, World, external
 from covey.app.failures import Failure, raise_first
-from covey.ecs.cloning.cloner import Cloner
-from covey.ecs.epochs import Rewindable
-from covey.ecs.external import external
-from covey.ecs.world import World
+from covey.plugin import Cloner, Rewindable, RunFrame, resource_slot
 from covey.render.frame import RenderFrame, View
 from covey.render.gpu import Gpu, GpuError, working_gpu
 from covey.render.image import MAX_SIDE
@@ -48,8 +45,8 @@ class Renderer(Rewindable):
         self._extract_all = partial(
             game._schedules.run, game._schedules.to_change(Extract, "Renderer")
         )
-        self._view = self.world._slot_for(View)
-        self._window = self.game._slot_for(Window)
+        self._view = resource_slot(self.world, View)
+        self._window = resource_slot(self.game, Window)
         self._apps = game._schedules, drawing._schedules
         self._gpu: Gpu | None = None  # the device that RenderStartup has run for
         self._has_changed_device = False
@@ -62,8 +59,8 @@ class Renderer(Rewindable):
         self._extracted_for: Surface | Offscreen | None = None
         self._drawn_on: Surface | Offscreen | None = None  # if nothing has been extracted since
         drawing.insert_resource(self.frame).configure_schedule(RenderStartup)
-        self.game._rewindables.append(self)
-        game._before_update.append(self._check_device)
+        self.game.add_extension(self)
+        game.wrap_frame(self.around_frame, while_paused=True)
 
     def __covey_clone__(self, cloner: Cloner) -> "Renderer":
         """The twin lacks what RenderStartup has made, and runs that when it first draws."""
@@ -178,6 +175,10 @@ class Renderer(Rewindable):
         if self._fatal:
             raise GpuError(self._fatal)
         return working_gpu() if self._surface is None else self._surface.working_gpu()
+
+    def around_frame(self, run: RunFrame, delta: float, time: float | None) -> None:
+        self._check_device()
+        run(delta, time)
 
     def _check_device(self) -> None:
         """Between frames no policy for failures applies, so an error here ends `App.run`."""

@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from covey.ecs.external import external
-from covey.ecs.world import World
+from covey import Schedule, World, external
 from covey.render.frame import RenderFrame
-from covey.schedule.labels import Schedule
 
 Extract = Schedule("Extract", every_mode=True)
 """In the game's own app: copy what the frame needs into `RenderWorld`."""

@@ -1,9 +1,7 @@
 """Pictures of the game."""
 
-from covey.app.app import App
-from covey.assets import Assets
-from covey.ecs.errors import AssetError, ScheduleError
-from covey.ecs.handle import Handle
+from covey import App, AssetError, ScheduleError
+from covey.assets import Assets, Handle
 from covey.render.gpu import again_after_loss
 from covey.render.image import Image
 from covey.render.renderer import Renderer

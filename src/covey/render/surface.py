@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from covey.render.gpu import DRIVER_ADVICE, Gpu, GpuError, working_gpu
 from covey.render.targets import Target
-from covey.window.errors import WindowError
+from covey.window import WindowError
 from covey.window.native import NativeWindow
 from covey.window.pacing import UNSEEN_RATE, Pacer
 

@@ -5,15 +5,22 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from covey import (
+    AssetError,
+    Changed,
+    Entity,
+    Local,
+    Mut,
+    Or,
+    Query,
+    Res,
+    With,
+    external,
+    is_changed,
+)
 from covey.assets import Assets
-from covey.ecs._core import Query
-from covey.ecs.changes import is_changed
-from covey.ecs.entity import Entity
-from covey.ecs.errors import AssetError
-from covey.ecs.external import external
-from covey.ecs.parameters import Local, Res
-from covey.ecs.query_spec import Changed, Mut, Or, With
 from covey.math import Color, Vec2
+from covey.plugin import spawn_order
 from covey.render import projection
 from covey.render.camera import Camera, Camera2D, ClearColor
 from covey.render.colors import linear
@@ -165,7 +172,7 @@ def extract_views(
             continue
         if view is not None:
             # An image is drawn before the window, which may show it.
-            ranked.append((target is screen, camera.order, cameras._birth_of(entity), view))
+            ranked.append((target is screen, camera.order, spawn_order(cameras, entity), view))
     overlay = projection.of_screen(screen.size, scale_factor)
     frame.views = [each[-1] for each in sorted(ranked, key=lambda each: each[:-1])]
     if not len(any_camera):

@@ -2,8 +2,7 @@
 
 from typing import ClassVar
 
-from covey.ecs.fields import field, u16, u32
-from covey.ecs.records import Component
+from covey import Component, field, u16, u32
 from covey.math import Vec2
 
 SCREEN_LAYER = 1 << 16

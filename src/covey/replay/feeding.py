@@ -46,7 +46,7 @@ class Feeder:
 
     def attach(self, world: World) -> None:
         current, end = self._current, self._end
-        replace_until(end, world._extension(Outside), "ask", self._value)
+        replace_until(end, world.extension(Outside), "ask", self._value)
         replace_until(end, detours_of(world), "header", self._value)
         replace_until(end, detours_of(world), "to_read", self._recorded_save)
         replace_until(end, detours_of(world), "to_write", self._scratch_file)
@@ -91,7 +91,7 @@ def _ready(server: AssetServer, ids: list[int]) -> list[int]:
     for number in wait():
         if number in catalogue.entries:
             catalogue.reload(number)  # Its file changed during the recording.
-        elif Handle._of_id(number).path is not None:
+        elif Handle.from_id(number).path is not None:
             server._ask_for(number)  # Drawing asked for it, and this run draws nothing.
     wait()
     return ids

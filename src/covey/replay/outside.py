@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from covey.ecs import mistakes
+from covey.ecs.extensions import WorldExtension
 from covey.ecs.world import World
 
 T = TypeVar("T", bound=bool | int | float | str | None)
@@ -12,8 +13,8 @@ T = TypeVar("T", bound=bool | int | float | str | None)
 PLAIN = (bool, int, float, str, type(None))
 
 
-class Outside:
-    """Reach it by `world._extension(Outside)`."""
+class Outside(WorldExtension):
+    """Where a world gets values from outside the game: a recorder or a replayer steps in here."""
 
     def __init__(self) -> None:
         self.ask: Callable[[Callable[[], Any]], Any] = operator.call
@@ -37,5 +38,5 @@ def recorded(world: World, read: Callable[[], T]) -> T:
             )
         return value
 
-    answer: T = world._extension(Outside).ask(read_plain)
+    answer: T = world.extension(Outside).ask(read_plain)
     return answer

@@ -9,11 +9,12 @@ from functools import partial
 from pathlib import Path
 
 from covey.app.app import App
+from covey.app.frame_wrappers import RunFrame
 from covey.assets.server import AssetServer
 from covey.audio.audio import Audio
 from covey.audio.clock import Progress
 from covey.ecs import mistakes
-from covey.ecs.cloning.cloner import refuse
+from covey.ecs.cloning.cloner import Cloner
 from covey.input.queue import InputQueue
 from covey.replay import layout
 from covey.replay.errors import ReplayError
@@ -52,7 +53,7 @@ def check_is_new(app: App, action: str) -> None:
 class Recorder(ExitStack):
     """All that goes into a frame is written before it is used, so a crash cannot lose it."""
 
-    __covey_clone__ = refuse("is being recorded", "Close the recording first.")
+    __covey_clone__ = Cloner.refuse("is being recorded", "Close the recording first.")
 
     def __init__(
         self,
@@ -83,8 +84,8 @@ class Recorder(ExitStack):
         self._writer = Writer(path)
         self.callback(self._writer.close)
         self.callback(self.check_last_frame)
-        self._run = app._update
-        replace_until(self, app, "_update", self._update)
+        app.wrap_frame(self._update)
+        self.callback(app.unwrap_frame, self._update)
 
     @property
     def is_complete(self) -> bool:
@@ -100,7 +101,7 @@ class Recorder(ExitStack):
         if self._awaits_check and not self._app._is_closed:
             self._check()
 
-    def _update(self, delta: float, elapsed: float | None) -> None:
+    def _update(self, run: RunFrame, delta: float, elapsed: float | None) -> None:
         self._awaits_check = False
         if self.frames == 0 and self._writer.is_empty:
             self._begin()
@@ -109,7 +110,7 @@ class Recorder(ExitStack):
         write(Kind.FRAME, b"".join(map(layout.SECONDS.pack, times)))
         self.frames += 1
         try:
-            self._run_frame(delta, elapsed)
+            self._run_frame(run, delta, elapsed)
         except (Exception, KeyboardInterrupt) as error:
             name = (
                 layout.INTERRUPT if isinstance(error, KeyboardInterrupt) else type(error).__name__
@@ -125,7 +126,7 @@ class Recorder(ExitStack):
             self._check()
         self._writer.commit()
 
-    def _run_frame(self, delta: float, elapsed: float | None) -> None:
+    def _run_frame(self, run: RunFrame, delta: float, elapsed: float | None) -> None:
         queue = self._queue.value
         if (window := window_state(self._world)) is not None and window != self._window:
             self._writer.write(Kind.WINDOW, layout.WINDOW.pack(*window))
@@ -133,7 +134,7 @@ class Recorder(ExitStack):
         if waiting:
             self._writer.write_json(Kind.INPUT, waiting)
         try:
-            self._run(delta, elapsed)
+            run(delta, elapsed)
         finally:
             if queue is not None and queue.applied is not applied and queue.applied != waiting:
                 # Startup, a change of state or another thread has queued more, just in time.
@@ -148,7 +149,7 @@ class Recorder(ExitStack):
             self.push(hooks.pop_all())
 
     def _add_hooks(self, end: ExitStack) -> None:
-        replace_until(end, self._world._extension(Outside), "ask", self._write_value)
+        replace_until(end, self._world.extension(Outside), "ask", self._write_value)
         replace_until(end, detours_of(self._world), "to_read", self._write_save)
         replace_until(end, detours_of(self._world), "header", self._write_value)
         if (server := self._world._slot_for(AssetServer).value) is not None:

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from covey.app.app import App
 from covey.app.exit import AppExit
+from covey.app.frame_wrappers import RunFrame
 from covey.audio.audio import Audio
 from covey.audio.clock import Progress
-from covey.ecs.cloning.cloner import refuse
+from covey.ecs.cloning.cloner import Cloner
 from covey.input.queue import InputQueue
 from covey.replay import differences, format_1, layout
 from covey.replay.errors import ReplayError
@@ -41,7 +42,7 @@ def replay(
 class Replayer(ExitStack):
     """Until it is closed, each `update` of the app runs the next recorded frame."""
 
-    __covey_clone__ = refuse("is playing a recording", "Close the replay first.")
+    __covey_clone__ = Cloner.refuse("is playing a recording", "Close the replay first.")
 
     def __init__(
         self,
@@ -75,8 +76,8 @@ class Replayer(ExitStack):
         self._interrupted: list[int] = []  # the frames that Ctrl-C cut short in the recorded run
         self._may_exit = self._sends_exit = False
         self._audio = app.world._slot_for(Audio)
-        self._run = app._update
-        replace_until(self, app, "_update", self._update)
+        app.wrap_frame(self._update)
+        self.callback(app.unwrap_frame, self._update)
         if app.world.has_resource(InputQueue):
             replace_until(self, app.world.resource(InputQueue), "_waiting", self.queue)
 
@@ -113,7 +114,7 @@ class Replayer(ExitStack):
     def _recorded_progress(self, usual: float, heard: Progress) -> Progress:
         return self._frame.audio or Progress(usual, {})
 
-    def _update(self, *_: float | None) -> None:
+    def _update(self, run: RunFrame, *_: float | None) -> None:
         if (frame := self.coming) is None:
             return
         if self.frames == 0:
@@ -128,7 +129,7 @@ class Replayer(ExitStack):
             set_window_state(self._world, frame.window)
         self.queue.feed(frame.entries)
         try:
-            self._run(frame.delta, frame.elapsed)
+            run(frame.delta, frame.elapsed)
         except Exception as error:
             was_survived = self.frames < self.recording.frame_count
             if not (type(error).__name__ == frame.error and was_survived):

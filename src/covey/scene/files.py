@@ -17,7 +17,7 @@ from covey.scene.loading.payload import Ids
 from covey.scene.loading.placing import place
 from covey.scene.saves.reader import read_save
 from covey.scene.saves.summary import Picture, SaveHeader, header_of
-from covey.scene.saves.unknown_data import unknown_data_of
+from covey.scene.saves.unknown_data import UnknownData
 from covey.scene.saves.writer import write_save
 
 
@@ -36,7 +36,7 @@ def save(
     """
     file = _checked(world, path, "save")
     if world._before_use is not None:
-        unknown_data_of(world).catch_up()
+        world.extension(UnknownData).catch_up()
     if file.suffix.lower() == ".covey":
         write_save(world, file, summary, False if thumbnail is None else thumbnail)
     elif summary is None and isinstance(thumbnail, bool | None):
@@ -67,7 +67,7 @@ def load(
     file = _checked(world, path, "load")
     known = Known(world, types)
     if world._before_use is not None:
-        unknown_data_of(world).catch_up(known)
+        world.extension(UnknownData).catch_up(known)
     if file.suffix.lower() == ".json":
         with _reading(file):
             document = read_scene(file)

@@ -16,6 +16,8 @@ class ScenePlugin:
     which may also be the path of a file.
     """
 
+    is_unique = True
+
     def __init__(self, *scenes: SceneFunction | str | os.PathLike[str]) -> None:
         self._scenes = scenes
 
@@ -26,14 +28,12 @@ class ScenePlugin:
         return hash(self._scenes)
 
     def build(self, app: App) -> None:
-        app._check_only(self)
         switcher = Switcher(app, self._scenes)
         scenes = Scenes(_names=tuple(switcher.functions))
         for scene in reversed(self._scenes):
             scenes.switch(scene)
-        app._require(AssetPlugin)
+        app.require_plugin(AssetPlugin)
         add_scene_assets(app)
         app.insert_resource(scenes)
-        app.world._extensions[Switcher] = switcher
-        app.world._rewindables.append(switcher)
+        app.world.add_extension(switcher)
         app._frame.before_states.append(switcher.begin_frame)

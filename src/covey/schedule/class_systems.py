@@ -8,6 +8,7 @@ from covey.ecs import mistakes
 from covey.ecs._core import Argument, Cursor
 from covey.ecs.access import Claim
 from covey.ecs.errors import ScheduleError
+from covey.ecs.extensions import WorldExtension
 from covey.ecs.external import is_external
 from covey.ecs.parameters import Parameter
 from covey.ecs.program import numbered
@@ -54,7 +55,7 @@ def overrides(cls: type[System], hook: str) -> bool:
 
 
 @dataclass
-class Instances:
+class Instances(WorldExtension):
     """The class systems of one world's app."""
 
     found: list[System] = field(default_factory=list)
@@ -82,7 +83,7 @@ class Instances:
 
 def class_systems_of(world: World) -> dict[str, System]:
     """The instances whose fields are the game's state, by names that are the same in each run."""
-    instances = world._extension(Instances)
+    instances = world.extension(Instances)
     found = instances.found + instances.returning
     own = [each for each in found if not is_external(type(each))]
     return numbered((type(each).__name__, each) for each in own) if own else {}
@@ -111,7 +112,7 @@ class AttachedParameter(Parameter):
         return cls(kind, optional)
 
     def bind(self, world: World, cursor: Cursor) -> Argument:
-        instances = world._extension(Instances)
+        instances = world.extension(Instances)
         found, name = instances.of(self.kind), self.kind.__name__
         if len(found) > 1:
             raise ScheduleError(

@@ -216,7 +216,7 @@ class Coroutines:
         self._world = world
         self._cursor = cursor
         self._driver = driver
-        self._everyone = world._extension(AllCoroutines)
+        self._everyone = world.extension(AllCoroutines)
         self._runner: Runner | None = None
         self._latest: dict[Entity | None, CoroutineHandle] = {}
 
@@ -263,7 +263,7 @@ class Coroutines:
             )
 
     def _check_can_run(self, scope: EntityLike | None) -> None:
-        if self._world._schedule_runner is None:
+        if self._world._scheduler is None:
             raise ScheduleError("This world has no App, so no frame would resume a coroutine.")
         if scope is not None:
             self._world.is_alive(scope)  # This refuses what is no id.
@@ -290,7 +290,7 @@ class CoroutinesParameter(Parameter):
         return cls() if annotation is Coroutines else None
 
     def bind(self, world: World, cursor: Cursor) -> Argument:
-        everyone = world._extension(AllCoroutines)
+        everyone = world.extension(AllCoroutines)
         driver = everyone.adopted
         if not self.is_adopted:
             driver = Driver()

@@ -84,7 +84,7 @@ def read_options(given: Mapping[str, Any]) -> Options:
     listed: dict[str, list[Any]] = {name: [] for name in known}
     for name, value in given.items():
         if name not in known:
-            raise TypeError(f"Systems have no option {name!r}.{mistakes.closest(name, known)}")
+            raise TypeError(f"Systems have no option {name!r}.{mistakes.did_you_mean(name, known)}")
         listed[name] = [] if value is None else list(members(value))
         for each in listed[name]:
             _check(name, each)

@@ -23,7 +23,7 @@ def retire(world: World, runners: Iterable[Runner], errors: list[Exception]) -> 
 
 
 def retire_arguments(world: World, arguments: list[Argument], errors: list[Exception]) -> None:
-    everyone = world._extension(AllCoroutines)
+    everyone = world.extension(AllCoroutines)
     owners = {each.value for each in arguments if isinstance(each.value, Coroutines)}
     was_closed, everyone.is_closed = everyone.is_closed, True  # A `finally` may start another.
     everyone.cancel([each for each in everyone.running() if each._owner in owners], errors)
@@ -31,7 +31,7 @@ def retire_arguments(world: World, arguments: list[Argument], errors: list[Excep
     for driver in {owner._driver for owner in owners} - {everyone.adopted}:
         everyone.drivers.pop(driver, None)
     for argument in arguments:
-        world._extension(Instances).attached.pop(argument, None)
+        world.extension(Instances).attached.pop(argument, None)
         if isinstance(argument, CommandLog):
             for error in argument.apply_all():  # those of the `finally` blocks
                 blame(error, argument.cursor.name)

@@ -10,7 +10,7 @@ LONGEST_FRAME = 0.25
 # A step that is due but for a rounding error runs now, and not a frame late.
 _STEP_ALLOWANCE = 1e-6
 # In seconds. Sixty frames of 1/60 must end what lasts one second, whichever way their sum rounds.
-ALLOWANCE = 1e-9
+TIME_TOLERANCE = 1e-9
 
 
 class Time(Resource):

@@ -3,7 +3,7 @@
 import math
 
 from covey.ecs.records import Nested
-from covey.schedule.time import ALLOWANCE
+from covey.schedule.time import TIME_TOLERANCE
 
 
 class Timer(Nested):
@@ -34,16 +34,16 @@ class Timer(Nested):
             raise ValueError(f"Timer.tick takes a finite time of 0 or more, not {delta}.")
         elapsed = self.elapsed + delta
         if not self.repeating:
-            finished = 1 if elapsed + ALLOWANCE >= self.seconds and not self.done else 0
+            finished = 1 if elapsed + TIME_TOLERANCE >= self.seconds and not self.done else 0
             self.done = self.done or finished == 1
             self.elapsed = self.seconds if self.done else elapsed
             return finished
         if delta == 0.0:
             finished = 0
-        elif self.seconds <= ALLOWANCE:
+        elif self.seconds <= TIME_TOLERANCE:
             finished, elapsed = 1, 0.0
         else:
-            finished = int((elapsed + ALLOWANCE) / self.seconds)
+            finished = int((elapsed + TIME_TOLERANCE) / self.seconds)
             if finished > 0:
                 elapsed = max(elapsed - finished * self.seconds, 0.0)
         self.elapsed = elapsed

@@ -16,7 +16,7 @@ class ScriptCoroutines:
         self.driver = Driver()
         self._world = world
         self._ahead: dict[CoroutineHandle, int] = {}  # with the frame of their first step
-        world._extension(AllCoroutines).drivers[self.driver] = None
+        world.extension(AllCoroutines).drivers[self.driver] = None
 
     def step_ahead(self, handle: CoroutineHandle) -> None:
         """Take its first step now. That is its step for this frame."""

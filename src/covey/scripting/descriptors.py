@@ -9,7 +9,7 @@ from covey.scripting.coroutines import OwnCoroutines
 from covey.scripting.definition import is_script
 from covey.scripting.listener import Listener
 from covey.scripting.roster import Roster
-from covey.scripting.world_scripts import scripts_of
+from covey.scripting.world_scripts import WorldScripts
 
 
 class _OfScript(Descriptor):
@@ -22,7 +22,8 @@ class _OfScript(Descriptor):
     def _roster(self, world: Any, cls: Any) -> Roster:
         if not is_script(cls):
             raise TypeError("Its script is gone")
-        return scripts_of(world).roster_for(cls)
+        scripts: WorldScripts = world.extension(WorldScripts)
+        return scripts.roster_for(cls)
 
 
 class OwnCoroutinesDescriptor(_OfScript):

@@ -15,6 +15,7 @@ from covey.ecs._core import (
     Runner,
     place_of,
 )
+from covey.ecs.extensions import WorldExtension
 from covey.ecs.observers import Owed
 from covey.ecs.system import SystemFunction, SystemRunner
 from covey.ecs.world import World
@@ -45,7 +46,7 @@ class Outcome:
 
 
 @dataclass
-class Onlooker:
+class Onlooker(WorldExtension):
     """Scripts run inside one system, so a tracer sees no single hook. A world has one of these."""
 
     around: Callable[["Hook", SystemRunner], AbstractContextManager[object]] | None = None
@@ -79,7 +80,7 @@ class Hook:
         self.queues: list[EventQueue] = []
         """Those that it reads, once it has run."""
         self._world = world
-        self._onlooker = world._extension(Onlooker)
+        self._onlooker = world.extension(Onlooker)
         self.runner: SystemRunner | None = None
         self._shared: dict[str, SharedEvents] = {}
         self._next: tuple[Callable[[], Iterator[Any]], Call, Outcome]
@@ -105,8 +106,7 @@ class Hook:
         assert call is not None
         try:
             runner = self.runner if self.runner and self._is_bound else self._bind(call)
-            if runner.system._by_keyword:
-                call = _by_keyword(call, list(runner.system.parameters))
+            call = runner.system.taking_values(call, first=1)
             self._next = scripts, call if through is None else through(call), outcome
             if self._onlooker.around is None:
                 runner.run()
@@ -177,10 +177,6 @@ class Hook:
             return call(script, *values)
 
         return (call_with_readers, ()) if shared or private else (call, tuple(values))
-
-
-def _by_keyword(call: Call, names: list[str]) -> Call:
-    return lambda script, *values: call(script, **dict(zip(names, values, strict=True)))
 
 
 def _call_each(

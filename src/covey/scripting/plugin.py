@@ -8,28 +8,28 @@ from covey.ecs.external import external
 from covey.ecs.world import World
 from covey.schedule.class_systems import System
 from covey.schedule.labels import FixedUpdate, Last, LateUpdate, Update
-from covey.scripting.world_scripts import scripts_of
+from covey.scripting.world_scripts import WorldScripts
 
 
 def fixed_update_scripts(world: World) -> None:
     """Start the scripts that are new, and run every `fixed_update`."""
-    scripts_of(world).run("fixed_update")
+    world.extension(WorldScripts).run("fixed_update")
 
 
 def update_scripts(world: World) -> None:
     """Start the scripts that are new, run every `update`, and resume their coroutines."""
-    scripts_of(world).run("update")
+    world.extension(WorldScripts).run("update")
 
 
 def late_update_scripts(world: World) -> None:
     """Start the scripts that are new, and run every `late_update`."""
-    scripts_of(world).run("late_update")
+    world.extension(WorldScripts).run("late_update")
 
 
 @external
 class StopScripts(System):
     def stop(self, world: World) -> None:
-        scripts_of(world).stop_all()
+        world.extension(WorldScripts).stop_all()
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class ScriptPlugin:
     """Runs scripts, after those systems of each schedule that do not ask to come later."""
 
     def build(self, app: App) -> None:
-        scripts_of(app.world).schedules = app._schedules
+        app.world.extension(WorldScripts).schedules = app._schedules
         # In last place a World system has a stated order, and parts no systems that could overlap.
         app.add_systems(FixedUpdate, fixed_update_scripts, order=math.inf)
         app.add_systems(Update, update_scripts, order=math.inf)

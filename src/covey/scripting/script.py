@@ -12,7 +12,7 @@ from covey.ecs.world import World
 from covey.schedule.coroutine_handle import CoroutineHandle
 from covey.scripting.definition import check_definition, placeholder
 from covey.scripting.roster import Roster
-from covey.scripting.world_scripts import scripts_of
+from covey.scripting.world_scripts import WorldScripts
 
 C = TypeVar("C", bound=Component)
 E = TypeVar("E")
@@ -105,7 +105,7 @@ class Script(Component):
 
 
 def _roster_of(script: Script) -> Roster:
-    return scripts_of(script.world).roster_for(type(script))
+    return script.world.extension(WorldScripts).roster_for(type(script))
 
 
 def _no_entity(script: Script) -> Any:

@@ -40,8 +40,10 @@ class WorldScripts(Rewindable):
         self._types_seen = 0
         self._held_for_steps: list[EventQueue] = []  # whose events wait for a fixed_update
         self._is_running = False
-        world._rewindables.append(self)
-        world._after_reload.append(self._reload)
+
+    @classmethod
+    def from_world(cls, world: World) -> "WorldScripts":
+        return cls(world)
 
     @cached_property
     def coroutines(self) -> ScriptCoroutines:
@@ -179,7 +181,7 @@ class WorldScripts(Rewindable):
     def _isolates_failures(self) -> bool:
         return self.schedules is not None and self.schedules.on_failure is isolate
 
-    def _reload(self, replaced: Mapping[type, type]) -> None:
+    def after_reload(self, replaced: Mapping[type, type]) -> None:
         self.successors.update(replaced)
         self._types_seen = 0
         rosters, self._rosters = self._rosters, {}
@@ -195,13 +197,6 @@ class WorldScripts(Rewindable):
 
 def _ids(entities: set[int]) -> np.ndarray[Any, Any]:
     return np.sort(np.fromiter(entities, np.int64, len(entities)))
-
-
-def scripts_of(world: World) -> WorldScripts:
-    found: WorldScripts | None = world._extensions.get(WorldScripts)
-    if found is None:
-        found = world._extensions[WorldScripts] = WorldScripts(world)
-    return found
 
 
 def _by_name(rosters: list[Roster]) -> dict[type, Roster]:

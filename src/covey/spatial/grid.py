@@ -8,16 +8,13 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from covey.ecs import mistakes
-from covey.ecs._core import check_writable, read_field
+from covey import Entity, Resource, field
 from covey.ecs.descriptors import EntityDescriptor
-from covey.ecs.entity import Entity, EntityLike
-from covey.ecs.fields import field
-from covey.ecs.records import Resource
-from covey.jit.extension import Extension
 from covey.math import Vec2, Vec3
+from covey.plugin import EntityLike, check_writable, read_field, wrong_type
+from covey.plugin.kernels import CompilerExtension
+from covey.reflect import Descriptor
 from covey.reflect.copying import Copier
-from covey.reflect.descriptor import Descriptor
 from covey.reflect.errors import ConversionError
 from covey.reflect.plain import Decoder, Encoder
 from covey.spatial._cells import Cells, Finder, layout, symbols
@@ -25,7 +22,7 @@ from covey.spatial.problems import ERRORS, grid_error
 
 V = TypeVar("V", Vec2, Vec3)
 
-_native = Extension("covey.spatial.rules", symbols(), grid_error, layout())
+_native = CompilerExtension("covey.spatial.rules", symbols(), grid_error, layout())
 _ENTITY = EntityDescriptor(Entity)
 
 
@@ -163,16 +160,16 @@ class Grid(Resource):
 
 def _radius(method: str, radius: float) -> float:
     if not isinstance(radius, (float, Real)):
-        raise mistakes.wrong_type(method, "a number as its radius", radius)
+        raise wrong_type(method, "a number as its radius", radius)
     return radius
 
 
 def _shape(position: Any, size: Any) -> tuple[float, ...]:
     if not isinstance(position, (Vec2, Vec3)):
-        raise mistakes.wrong_type("A Grid", "a Vec2 or a Vec3 as a position", position)
+        raise wrong_type("A Grid", "a Vec2 or a Vec3 as a position", position)
     if isinstance(size, (float, Real)):
         size = (float(size),) * len(position)
     elif type(size) is not type(position):
         wanted = f"a number or a {type(position).__name__} as a half size"
-        raise mistakes.wrong_type("A Grid", wanted, size)
+        raise wrong_type("A Grid", wanted, size)
     return (*position, *size) if len(position) == 3 else (*position, 0.0, *size, 0.0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from covey.ecs.errors import AccessError
+from covey import AccessError
 from covey.spatial._cells import PROBLEMS
 
 ERRORS: dict[str, Callable[[], Exception]] = {

@@ -4,17 +4,29 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from covey.jit.compiler.code import Code
-from covey.jit.compiler.fields import possible_entity
-from covey.jit.compiler.kinds import F64, I64, NONE, POINTER, Llvm, Value
-from covey.jit.compiler.loops import Loop, lazy
-from covey.jit.compiler.numbers import ENTITY, as_number, integer, number_constant, to_float
-from covey.jit.compiler.records import RecordKind
-from covey.jit.compiler.registry import compiles
-from covey.jit.compiler.tuples import make_tuple
-from covey.jit.compiler.vectors import VectorKind
-from covey.jit.refusal import Refusal
 from covey.math import Vec2, Vec3
+from covey.plugin.rules import (
+    ENTITY,
+    F64,
+    I64,
+    NONE,
+    POINTER,
+    Code,
+    Llvm,
+    Loop,
+    RecordKind,
+    Refusal,
+    Value,
+    VectorKind,
+    as_number,
+    compiles,
+    integer,
+    lazy,
+    make_tuple,
+    number_constant,
+    possible_entity,
+    to_float,
+)
 from covey.spatial._cells import layout
 from covey.spatial.grid import Grid
 from covey.spatial.problems import grid_error

@@ -4,7 +4,7 @@ from typing import Any, final
 import numpy as np
 from numpy.typing import NDArray
 
-from covey.ecs._core import Query
+from covey import Query
 
 def constants() -> dict[str, int]: ...
 

@@ -2,21 +2,26 @@
 
 from functools import partial
 
-from covey.app.app import App
+from covey import (
+    App,
+    Component,
+    Entity,
+    Event,
+    EventWriter,
+    LateUpdate,
+    Local,
+    Mode,
+    Mut,
+    Query,
+    Res,
+    Time,
+    external,
+    field,
+    i32,
+)
 from covey.app.endings import advance_and_send
-from covey.assets.plugin import AssetPlugin
-from covey.assets.server import AssetServer
-from covey.ecs._core import EventWriter, Query
-from covey.ecs.cloning.cloner import Cloner
-from covey.ecs.entity import Entity
-from covey.ecs.external import external
-from covey.ecs.fields import field, i32
-from covey.ecs.parameters import Local, Res
-from covey.ecs.query_spec import Mut
-from covey.ecs.records import Component, Event
-from covey.schedule.labels import LateUpdate
-from covey.schedule.modes import Mode
-from covey.schedule.time import Time
+from covey.assets import AssetPlugin, AssetServer
+from covey.plugin import Cloner, native_query
 from covey.sprite._playback import Playback
 from covey.sprite.components import Sprite
 from covey.sprite.sheet import SpriteSheet
@@ -80,13 +85,13 @@ def animate_sprites(
             return None
         return sheet._ends, sheet._steps, sheet._is_endless
 
-    matches, _, tick, _ = animated._native()
+    matches, _, tick, _ = native_query(animated)
     advance = partial(playback.advance, matches, tick, time.delta, server._revision, timing_of)
     advance_and_send(advance, lambda entity: AnimationFinished(Entity(entity)), finished.send)
 
 
 def add_animation(app: App) -> None:
     """Make sheets load and animations play. The loader of images is added apart."""
-    app._require(AssetPlugin)
+    app.require_plugin(AssetPlugin)
     app.world.resource(AssetServer).add_loader(SheetLoader())
     app.add_systems(LateUpdate, animate_sprites, modes=Mode.PREVIEW | Mode.PLAY)

@@ -8,8 +8,7 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 
-from covey.render.gpu import Gpu
-from covey.render.image import Image
+from covey.render import Gpu, Image
 from covey.render.textures import Texture, Textures
 from covey.sprite.pipelines import bind_group, page_layout
 

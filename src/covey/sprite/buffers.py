@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from covey.render import Gpu
 from covey.render.complaints import Complaints
-from covey.render.gpu import Gpu
 from covey.sprite._batch import Listing, Mirror
 from covey.sprite.pipelines import bind_group, no_light_map, view_layout
 from covey.sprite.quads import LOOK

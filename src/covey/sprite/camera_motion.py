@@ -8,18 +8,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from covey.ecs._core import Query
-from covey.ecs.entity import Entity
-from covey.ecs.epochs import Rewindable
-from covey.ecs.external import external
-from covey.ecs.parameters import ResMut
-from covey.ecs.query_spec import Changed
-from covey.ecs.records import ChildOf
-from covey.ecs.relations import Related
-from covey.ecs.world import World
-from covey.render.camera import Camera2D, Scaling
-from covey.render.follow import Follow
-from covey.render.visibility import InheritedVisibility
+from covey import Changed, ChildOf, Entity, Query, Related, ResMut, World, external
+from covey.plugin import Rewindable
+from covey.render import Camera2D, Follow, InheritedVisibility, Scaling
 from covey.transform import GlobalTransform
 
 Drawn: TypeAlias = tuple[Entity, GlobalTransform, InheritedVisibility]

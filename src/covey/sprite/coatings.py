@@ -7,15 +7,14 @@ import struct
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from covey.assets import AssetServer
-from covey.ecs import mistakes
-from covey.ecs.handle import Handle
+from covey.assets import AssetServer, Handle
 from covey.math import Color
 from covey.math.value import Floats
+from covey.plugin import did_you_mean
+from covey.render import Image
 from covey.render.colors import linear
 from covey.render.complaints import Complaints
 from covey.render.gpu import per_device, shared_gpu
-from covey.render.image import Image
 from covey.render.textures import Texture, Textures
 from covey.sprite.declarations import Declarations
 from covey.sprite.lookups import Lookup, StillLoading, Undrawable
@@ -135,7 +134,7 @@ def _packed(material: Material, declared: Declarations) -> bytearray:
             known = itertools.chain(declared.values, declared.textures)
             raise Undrawable(
                 f"A material gives {name}, which {material.shader} does not declare."
-                f"{mistakes.closest(name, list(known)) or ' Add it to its struct Material.'}"
+                f"{did_you_mean(name, list(known)) or ' Add it to its struct Material.'}"
             )
         parts: tuple[object, ...] = given if isinstance(given, tuple) else (given,)
         if isinstance(given, Color):

@@ -2,12 +2,10 @@
 
 import enum
 
-from covey.ecs.fields import f32, field, i32
-from covey.ecs.handle import Handle
-from covey.ecs.records import Component
+from covey import Component, f32, field, i32
+from covey.assets import Handle
 from covey.math import Color, Vec2
-from covey.render.image import Image
-from covey.render.visibility import Anchor, InheritedVisibility
+from covey.render import Anchor, Image, InheritedVisibility
 from covey.sprite.material import Material
 from covey.sprite.sheet import SpriteSheet
 from covey.transform import Transform

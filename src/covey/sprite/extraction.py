@@ -2,14 +2,10 @@
 
 from typing import Any
 
-from covey.ecs._core import Query
-from covey.ecs.epochs import Rewindable
-from covey.ecs.parameters import Res
-from covey.ecs.world import World
-from covey.render.schedules import RenderWorld
+from covey import Query, Res, Time, World
+from covey.plugin import Rewindable, track_changes, track_spawn_order
+from covey.render import InheritedVisibility, RenderWorld
 from covey.render.textures import Textures
-from covey.render.visibility import InheritedVisibility
-from covey.schedule.time import Time
 from covey.sprite._batch import Skins, Source
 from covey.sprite.camera_motion import CameraMotion
 from covey.sprite.components import Circle, Line, Rectangle, Sprite
@@ -21,11 +17,10 @@ from covey.transform import GlobalTransform
 TIME_WRAPS_AT = 3600.0  # A shader's f32 would get too coarse.
 
 
-def track_changes(world: World, *drawn: type) -> None:
+def track_drawn(world: World, *drawn: type) -> None:
     """A Source goes by these stamps, and by the order of spawning."""
-    world._keep_births()
-    for component in (*drawn, GlobalTransform, InheritedVisibility):
-        world._track(component)
+    track_spawn_order(world)
+    track_changes(world, *drawn, GlobalTransform, InheritedVisibility)
 
 
 def drop_outdated(lookup: Lookup[Any], source: Source, *, everything: bool = False) -> None:

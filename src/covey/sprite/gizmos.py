@@ -4,14 +4,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from covey.ecs._core import read_field
-from covey.ecs.epochs import Rewindable
-from covey.ecs.external import external
-from covey.ecs.fields import Array, field
-from covey.ecs.parameters import ResMut
-from covey.ecs.records import Resource
-from covey.ecs.world import World
+from covey import Array, ResMut, Resource, World, external, field
 from covey.math import Color, Vec2
+from covey.plugin import Rewindable, read_field, resource_slot
 from covey.sprite.quads import CONSTANTS, LOOK
 
 FIRST_CAPACITY = 8192
@@ -89,7 +84,7 @@ class DrawnGizmos(Rewindable):
     """Gizmos is external, so that a snapshot copies only the rows that are in use."""
 
     def __init__(self, world: World) -> None:
-        self._slot = world._slot_for(Gizmos)
+        self._slot = resource_slot(world, Gizmos)
 
     def capture(self) -> tuple[np.ndarray, int, int] | None:
         if (gizmos := self._slot.value) is None:

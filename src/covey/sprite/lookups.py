@@ -2,8 +2,7 @@
 
 from typing import TypeVar
 
-from covey.assets import AssetServer, LoadState
-from covey.ecs.handle import Handle
+from covey.assets import AssetServer, Handle, LoadState
 from covey.render.complaints import Complaints
 
 T = TypeVar("T")
@@ -51,11 +50,11 @@ class Lookup(dict[int, T]):
         if state is LoadState.LOADING:
             raise StillLoading
         if state is LoadState.FAILED:
-            raise Undrawable(*([] if found[0] else [self._server.error(Handle._of_id(number))]))
+            raise Undrawable(*([] if found[0] else [self._server.error(Handle.from_id(number))]))
         if not isinstance(value, kinds):
             wanted = " or ".join(kind.__name__ for kind in kinds)
             raise Undrawable(
-                f"{Handle._of_id(number)} has the type {type(value).__name__}, but is drawn as "
+                f"{Handle.from_id(number)} has the type {type(value).__name__}, but is drawn as "
                 f"{wanted}. Use another asset."
             )
         return value

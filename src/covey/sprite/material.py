@@ -3,9 +3,9 @@
 from numbers import Real
 from typing import TypeAlias
 
-from covey.ecs.handle import Handle
+from covey.assets import Handle
 from covey.math import Color, Quat, Vec2, Vec3
-from covey.render.image import Image
+from covey.render import Image
 from covey.sprite.shader import Shader
 
 MaterialValue: TypeAlias = float | Vec2 | Vec3 | Quat | Color | tuple[float, ...] | Handle[Image]

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from covey import Res, ResMut
 from covey.assets import AssetServer
-from covey.ecs.parameters import Res, ResMut
+from covey.render import Gpu, RenderFrame, View
 from covey.render.complaints import Complaints
-from covey.render.frame import RenderFrame, View
-from covey.render.gpu import Gpu
 from covey.render.textures import Textures
 from covey.sprite._batch import Batch
 from covey.sprite.atlas import Atlas

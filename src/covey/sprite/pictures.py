@@ -1,9 +1,8 @@
 """From the handle of an image or a sheet to the cells that its sprites show."""
 
-from covey.assets import AssetServer
-from covey.ecs.handle import Handle
+from covey.assets import AssetServer, Handle
+from covey.render import Image
 from covey.render.complaints import Complaints
-from covey.render.image import Image
 from covey.sprite.atlas import Atlas, Region
 from covey.sprite.lookups import Lookup, StillLoading, Undrawable
 from covey.sprite.quads import CELL, CONSTANTS
@@ -36,7 +35,7 @@ class Pictures(Lookup[bytes]):
                 cells = [self._cell_of(key, frame, asset.scale) for frame in asset.frames]
                 self[key] = b"".join(cells)
             elif isinstance(asset, Image):
-                whole = Frame(Handle._of_id(key), 0, 0, asset.width, asset.height)
+                whole = Frame(Handle.from_id(key), 0, 0, asset.width, asset.height)
                 self[key] = _cell(whole, 1.0, self._atlas.region_of(asset), CONSTANTS["ONLY_FRAME"])
         except StillLoading:
             self[key] = b""
@@ -47,7 +46,7 @@ class Pictures(Lookup[bytes]):
 
     def missing_frame(self, key: int, count: int, owner: str = "Sprite") -> bytes:
         self.complaints.say(
-            f"A {owner}'s frame is not in {Handle._of_id(key)}, whose frames go from 0 to "
+            f"A {owner}'s frame is not in {Handle.from_id(key)}, whose frames go from 0 to "
             f"{count - 1}."
         )
         return _MISSING
@@ -58,7 +57,7 @@ class Pictures(Lookup[bytes]):
             across, down = (frame.width, frame.height)[:: -1 if frame.rotated else 1]
             if frame.x + across > image.width or frame.y + down > image.height:
                 raise Undrawable(
-                    f"A frame of {Handle._of_id(key)} reaches beyond {frame.image}, which is "
+                    f"A frame of {Handle.from_id(key)} reaches beyond {frame.image}, which is "
                     f"{image.width} x {image.height} pixels. Check the sheet's sizes."
                 )
         except Undrawable as problem:

@@ -2,21 +2,25 @@
 
 from dataclasses import dataclass
 
-from covey.app.app import App
+from covey import App, First, FixedFirst, FixedLast, PostUpdate, SystemSet, World
 from covey.assets import AssetServer
-from covey.ecs.world import World
-from covey.render import Extract, Gpu, Render, RenderBegin, RenderPlugin, RenderStartup
-from covey.render.inheritance import propagate_visibility
+from covey.plugin import EVERY_MODE
+from covey.render import (
+    Extract,
+    Gpu,
+    Render,
+    RenderBegin,
+    RenderPlugin,
+    RenderStartup,
+    propagate_visibility,
+)
 from covey.render.textures import Textures
 from covey.render.views import extract_views, update_cameras
-from covey.schedule.labels import First, FixedFirst, FixedLast, PostUpdate
-from covey.schedule.modes import EVERY_MODE
-from covey.schedule.options import SystemSet
 from covey.sprite import gizmos
 from covey.sprite.animation import add_animation
 from covey.sprite.camera_motion import CameraMotion, track_camera_motion
 from covey.sprite.components import Circle, Line, Rectangle, Sprite
-from covey.sprite.extraction import Rewinding, extract_sprites, track_changes
+from covey.sprite.extraction import Rewinding, extract_sprites, track_drawn
 from covey.sprite.gizmos import Gizmos
 from covey.sprite.material import Material
 from covey.sprite.painter import Painter, draw_background, draw_sprites, prepare_sprites
@@ -30,10 +34,10 @@ class SpritePlugin:
     """Draws Sprite, Circle, Rectangle, Line and Gizmos, and plays each Animation."""
 
     def build(self, app: App) -> None:
-        app._require(RenderPlugin)
+        app.require_plugin(RenderPlugin)
         server = app.world.resource(AssetServer)
         server.add_loader(ShaderLoader()).add_type(Material)
-        track_changes(app.world, Rectangle, Circle, Line, Sprite)
+        track_drawn(app.world, Rectangle, Circle, Line, Sprite)
         add_animation(app)
         _add_gizmos(app)
         _add_camera_motion(app)
@@ -43,7 +47,7 @@ class SpritePlugin:
             world.insert_resource(Painter(world.resource(Gpu), world.resource(Textures), server))
 
         drawing = app.sub_app("render")
-        app.world._rewindables.append(Rewinding(drawing.world))
+        app.world.add_extension(Rewinding(drawing.world))
         drawing.add_systems(RenderStartup, start_painter, in_set=START_PAINTER)
         drawing.add_systems(RenderBegin, prepare_sprites)
         drawing.add_systems(Render, draw_background, before=draw_sprites, order=-1000)
@@ -52,7 +56,7 @@ class SpritePlugin:
 
 def _add_gizmos(app: App) -> None:
     app.insert_resource(Gizmos())
-    app.world._rewindables.append(gizmos.DrawnGizmos(app.world))
+    app.world.add_extension(gizmos.DrawnGizmos(app.world))
     for schedule, clear in ((First, gizmos.clear_gizmos), (FixedFirst, gizmos.begin_step_gizmos)):
         app.add_systems(schedule, clear, before_readers_of=Gizmos, modes=EVERY_MODE)
     app.add_systems(FixedLast, gizmos.end_step_gizmos, after_readers_of=Gizmos, modes=EVERY_MODE)
@@ -60,6 +64,6 @@ def _add_gizmos(app: App) -> None:
 
 def _add_camera_motion(app: App) -> None:
     motion = CameraMotion(app.world)
-    app.insert_resource(motion).world._rewindables.append(motion)
+    app.insert_resource(motion).world.add_extension(motion)
     after = propagate_visibility, update_cameras
     app.add_systems(PostUpdate, track_camera_motion, after=after, modes=EVERY_MODE)

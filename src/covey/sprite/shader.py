@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from covey.assets.text_files import decode_text
-from covey.render.gpu import GpuError, on_any_device, per_device, shared_gpu
+from covey.render import GpuError
+from covey.render.gpu import on_any_device, per_device, shared_gpu
 from covey.render.textures import FORMAT
 from covey.sprite import pipelines
 from covey.sprite.declarations import Declarations, read_declarations

@@ -8,8 +8,9 @@ from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
 from typing import Self
 
-from covey.ecs.handle import Handle
-from covey.render.image import MAX_SIDE, Image
+from covey.assets import Handle
+from covey.render import Image
+from covey.render.image import MAX_SIDE
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from covey.assets import Handle
 from covey.assets.json_lines import Place, line_of
 from covey.assets.paths import composed
 from covey.assets.text_files import EncodingError, decode_text
-from covey.ecs.handle import Handle
-from covey.render.image import Image
+from covey.render import Image
 from covey.sprite.frame_numbers import NUMBERED_NAME, Span, positions_of
 from covey.sprite.sheet import Frame, SpriteSheet
 

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from covey.render import Gpu, View
 from covey.render.buffers import GrowingBuffer
 from covey.render.complaints import Complaints
-from covey.render.frame import View
-from covey.render.gpu import Gpu
 from covey.sprite._batch import Batch
 from covey.sprite.buffers import MOST_STORAGE, Layer
 from covey.sprite.camera_motion import MovingAlong

@@ -14,7 +14,7 @@ from covey.app.failures import POLICIES
 from covey.app.loading import refusing_to_run
 from covey.app.runners import FRAME_SECONDS, Headless
 from covey.app.tracebacks import describe
-from covey.ecs.mistakes import closest, shown
+from covey.ecs.mistakes import did_you_mean, shown
 from covey.schedule.random import Random
 from covey.sweep.importing import Importer
 from covey.sweep.job import Job, Reference
@@ -123,7 +123,7 @@ def _check_parameters(create: Callable[..., Any], given: dict[str, list[Any]]) -
                     raise SweepError(f"{function} takes {name}: {kind}, not {shown(value)}.")
         elif not any(each.kind is each.VAR_KEYWORD for each in every):
             raise SweepError(
-                f"{function} has no parameter {name!r}.{closest(name, named)} "
+                f"{function} has no parameter {name!r}.{did_you_mean(name, named)} "
                 f"It takes {', '.join(named) or 'none'}."
             )
     for name, parameter in named.items():

@@ -1,10 +1,9 @@
 """The Text component."""
 
-from covey.ecs.fields import f32, field
-from covey.ecs.handle import Handle
-from covey.ecs.records import Component
+from covey import Component, f32, field
+from covey.assets import Handle
 from covey.math import Color, Vec2
-from covey.render.visibility import Anchor
+from covey.render import Anchor
 from covey.sprite.components import DRAWN
 from covey.text.font import Font, default_font
 from covey.text.layout import Align, Layout, lay_out

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
-from covey.app.app import App
+from covey import App, SystemSet, World
 from covey.assets import AssetServer
-from covey.ecs.world import World
 from covey.render import Extract, RenderStartup
-from covey.schedule.options import SystemSet
 from covey.sprite import SpritePlugin
-from covey.sprite.extraction import extract_sprites, track_changes
+from covey.sprite.extraction import extract_sprites, track_drawn
 from covey.sprite.painter import Painter
 from covey.sprite.plugin import START_PAINTER
 from covey.text.component import Text
@@ -23,9 +21,9 @@ class TextPlugin:
     """Loads fonts, and draws each Text."""
 
     def build(self, app: App) -> None:
-        app._require(SpritePlugin)
+        app.require_plugin(SpritePlugin)
         server = app.world.resource(AssetServer).add_loader(FontLoader())
-        track_changes(app.world, Text)
+        track_drawn(app.world, Text)
         app.add_systems(Extract, extract_text, after=extract_sprites)
 
         def start_typesetter(world: World) -> None:

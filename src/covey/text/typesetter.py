@@ -2,12 +2,9 @@
 
 from weakref import WeakValueDictionary
 
+from covey import Entity, Query, Res
 from covey.assets import AssetServer
-from covey.ecs._core import Query
-from covey.ecs.entity import Entity
-from covey.ecs.parameters import Res
-from covey.render.schedules import RenderWorld
-from covey.render.visibility import InheritedVisibility
+from covey.render import InheritedVisibility, RenderWorld
 from covey.sprite.extraction import drop_outdated
 from covey.sprite.lookups import Lookup, StillLoading, Undrawable
 from covey.sprite.painter import Painter

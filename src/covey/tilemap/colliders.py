@@ -9,12 +9,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from covey.ecs.entity import Entity
-from covey.ecs.errors import raise_first
-from covey.ecs.fields import f32, field, i32, u32
-from covey.ecs.records import ChildOf, Component, Name
-from covey.ecs.world import World
+from covey import ChildOf, Component, Entity, Name, World, f32, field, i32, u32
 from covey.math import Vec2
+from covey.plugin import raise_first
 from covey.scene.documents.reader import despawn_each
 from covey.tilemap.chunks import Edits, Key, changed_keys
 from covey.tilemap.components import MapLayer, MapMember, SpawnedMap, TileMap

@@ -7,14 +7,12 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from covey.ecs.entity import Entity
-from covey.ecs.errors import AssetError
-from covey.ecs.fields import f32, field, i32
-from covey.ecs.handle import Handle
-from covey.ecs.records import Component
+from covey import AssetError, Component, Entity, f32, field, i32
+from covey.assets import Handle
 from covey.math import Color, Vec2, Vec3
 from covey.render import Anchor
-from covey.sprite.components import DRAWN, Filter
+from covey.sprite import Filter
+from covey.sprite.components import DRAWN
 from covey.tilemap.chunks import FARTHEST, MOST_CELLS, SIDE, Chunks, Edits
 from covey.tilemap.map import Map, by_rule, checked_ids
 from covey.tilemap.tiles import ID_BITS, Tile

@@ -1,7 +1,6 @@
 """What observers hear while a map is spawned."""
 
-from covey.ecs.entity import Entity
-from covey.ecs.records import Event
+from covey import Entity, Event
 from covey.math import Quat, Vec2
 from covey.tilemap.layers import Layer
 from covey.tilemap.objects import MapObject

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from covey.ecs.handle import Handle
-from covey.render.image import Image
+from covey.assets import Handle
+from covey.render import Image
 from covey.tilemap.chunks import SIDE
 from covey.tilemap.lattice import Box, Point
 from covey.tilemap.layers import Layer

@@ -2,10 +2,8 @@
 
 import math
 
+from covey import Entity, Query, Res
 from covey.assets import AssetServer
-from covey.ecs._core import Query
-from covey.ecs.entity import Entity
-from covey.ecs.parameters import Res
 from covey.render import InheritedVisibility, RenderWorld
 from covey.render.textures import Textures
 from covey.sprite import Filter

@@ -10,13 +10,13 @@ from typing import Any, NoReturn, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from covey.ecs import mistakes
+from covey import external
+from covey.assets import Handle
 from covey.ecs.cloning.cloner import share
-from covey.ecs.external import external
-from covey.ecs.handle import Handle
-from covey.jit.extension import Extension
 from covey.math import Color, Vec2
-from covey.render.image import Image
+from covey.plugin import did_you_mean, wrong_type
+from covey.plugin.kernels import CompilerExtension
+from covey.render import Image
 from covey.sprite import SpriteSheet
 from covey.tilemap.chunks import SIDE, UNCHANGED, Chunks, Ids
 from covey.tilemap.lattice import Box, Lattice, Orientation, Range, make_lattice
@@ -33,11 +33,11 @@ def layer_error(map: "Map", name: str) -> Exception:
             f"The layers {paths} are all called {name!r}. Give a path, or rename one."
         )
     listing = ", ".join(repr(each.path) for each in map.layers) or "none"
-    advice = mistakes.closest(str(name), list(map._by_name)) or f" It has {listing}."
+    advice = did_you_mean(str(name), list(map._by_name)) or f" It has {listing}."
     return ValueError(f"The map has no layer {name!r}.{advice}")
 
 
-by_rule = Extension("covey.tilemap.rules", {}, layer_error, uses=[SIDE, UNCHANGED])
+by_rule = CompilerExtension("covey.tilemap.rules", {}, layer_error, uses=[SIDE, UNCHANGED])
 
 
 @external
@@ -83,9 +83,9 @@ class Map:
     ) -> Self:
         """Each layer is rows of ids, from the top. 0 is empty, and 1 the image's first tile."""
         if not isinstance(layers, Mapping) or not layers:
-            raise mistakes.wrong_type("Map.from_arrays", 'layers such as {"ground": ids}', layers)
+            raise wrong_type("Map.from_arrays", 'layers such as {"ground": ids}', layers)
         if not isinstance(image, Handle):
-            raise mistakes.wrong_type("Map.from_arrays", "the handle of an image", image)
+            raise wrong_type("Map.from_arrays", "the handle of an image", image)
         if margin < 0 or spacing < 0:
             raise ValueError(f"margin and spacing are 0 or more, not {margin} and {spacing}.")
         size = _both_ways("tile_size", tile_size)

@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from covey.ecs.entity import Entity
-from covey.ecs.records import ChildOf, Name
-from covey.ecs.world import World
+from covey import ChildOf, Entity, Name, World
 from covey.math import Color, Quat, Vec2, Vec3
 from covey.render import Parallax, Visibility
 from covey.sprite import Animation, Blend, Rectangle, Sprite

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from covey.assets import AssetServer
-from covey.ecs.handle import Handle
-from covey.render.image import Image
+from covey.assets import AssetServer, Handle
+from covey.render import Image
 from covey.sprite.atlas import Region
 from covey.sprite.lookups import Lookup, StillLoading, Undrawable
 from covey.sprite.painter import Painter

@@ -2,17 +2,14 @@
 
 from dataclasses import dataclass
 
-from covey.app.app import App
+from covey import App, First, FixedFirst, LateUpdate, Mode, OnAdd, OnLoad, World
 from covey.assets import AssetServer
 from covey.assets.plugin import PublishAssets
-from covey.ecs.observers import OnAdd, OnLoad
-from covey.ecs.world import World
+from covey.plugin import EVERY_MODE
 from covey.render import Extract, RenderStartup
 from covey.render.textures import Textures
 from covey.scene.prefabs.instances import spawn_scenes
-from covey.schedule.labels import First, FixedFirst, LateUpdate
-from covey.schedule.modes import EVERY_MODE, Mode
-from covey.sprite.extraction import track_changes
+from covey.sprite.extraction import track_drawn
 from covey.sprite.painter import Painter
 from covey.text import TextPlugin
 from covey.text.plugin import START_TYPESETTER
@@ -29,9 +26,9 @@ class TileMapPlugin:
     """Loads Tiled's maps, and spawns and draws each TileMap."""
 
     def build(self, app: App) -> None:
-        app._require(TextPlugin)
+        app.require_plugin(TextPlugin)
         server = app.world.resource(AssetServer).add_loader(TiledLoader())
-        track_changes(app.world, MapLayer)
+        track_drawn(app.world, MapLayer)
         app.world.observe(OnAdd[TileMap], bind_new_map, priority=1000)
         app.world.observe(OnLoad[TileMap], bind_loaded_map, priority=1000)
         arrivals = PublishAssets, spawn_scenes

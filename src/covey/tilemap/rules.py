@@ -4,14 +4,20 @@ from typing import Any
 
 import numpy as np
 
-from covey.jit.compiler.code import Code
-from covey.jit.compiler.deferred import described_as
-from covey.jit.compiler.kinds import I32, I64, NONE, POINTER, Value
-from covey.jit.compiler.numbers import integer
-from covey.jit.compiler.prelude import intrinsics
-from covey.jit.compiler.registry import compiles
-from covey.jit.compiler.services import viewed
-from covey.jit.refusal import Refusal
+from covey.plugin.rules import (
+    I32,
+    I64,
+    NONE,
+    POINTER,
+    Code,
+    Refusal,
+    Value,
+    beyond_reach,
+    compiles,
+    described_as,
+    integer,
+    viewed,
+)
 from covey.tilemap.chunks import SIDE, UNCHANGED
 from covey.tilemap.components import TileMap
 from covey.tilemap.map import Map, layer_error
@@ -28,7 +34,7 @@ def _id_of(c: Code, instance: Value) -> Value:
 
 def _find_map(maps: Any, key: int, handle: Any) -> Any:
     if key not in maps:
-        intrinsics.beyond_reach("This TileMap did not pass its query's filter as the system began.")
+        beyond_reach("This TileMap did not pass its query's filter as the system began.")
     loaded = maps[key]
     return loaded[1] if loaded is not None and loaded[0] == handle else None
 

@@ -7,21 +7,25 @@ from typing import Any
 
 import numpy as np
 
-from covey.assets import AssetServer
-from covey.ecs._core import Query, Removed
-from covey.ecs.entity import Entity
-from covey.ecs.errors import raise_first
-from covey.ecs.external import external
-from covey.ecs.handle import Handle
-from covey.ecs.observers import OnAdd, OnLoad
-from covey.ecs.parameters import Local, Res
-from covey.ecs.query_spec import Mut
-from covey.ecs.records import ChildOf
-from covey.ecs.world import World
+from covey import (
+    ChildOf,
+    Entity,
+    Local,
+    Mut,
+    OnAdd,
+    OnLoad,
+    Query,
+    Removed,
+    Res,
+    Time,
+    World,
+    external,
+)
+from covey.assets import AssetServer, Handle
 from covey.math import Vec2
+from covey.plugin import raise_first
 from covey.scene import Persistent
 from covey.scene.documents.reader import despawn_each
-from covey.schedule.time import Time
 from covey.sprite import Sprite
 from covey.tilemap.colliders import TileColliders
 from covey.tilemap.components import MapMember, SpawnedMap, TileMap

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from covey.ecs.handle import Handle
-from covey.render.image import Image
+from covey.assets import Handle
+from covey.render import Image
 from covey.tilemap.objects import MapObject
 
 ID_BITS = (1 << 28) - 1

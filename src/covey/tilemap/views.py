@@ -8,8 +8,10 @@ import functools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from covey.ecs._core import column_address, read_field
-from covey.ecs.heap.shapes import (
+from covey.ecs._core import column_address
+from covey.math import Vec2
+from covey.plugin import read_field
+from covey.plugin.kernels import (
     NOTHING,
     DictShape,
     HandleShape,
@@ -20,9 +22,8 @@ from covey.ecs.heap.shapes import (
     TupleShape,
     UnionShape,
     VectorShape,
+    View,
 )
-from covey.jit.extension import View
-from covey.math import Vec2
 from covey.tilemap.chunks import Chunks, Ids, unpack_runs
 from covey.tilemap.lattice import Isometric, Lattice, Staggered
 from covey.tilemap.layers import Layer

@@ -3,8 +3,7 @@
 import math
 from typing import TYPE_CHECKING, ClassVar
 
-from covey.ecs.fields import f32, field
-from covey.ecs.records import Component
+from covey import Component, f32, field
 from covey.math import Quat, Vec2, Vec3
 
 _PARTS_OF_TRANSLATION = {"x": ("translation", 0), "y": ("translation", 1), "z": ("translation", 2)}

@@ -2,11 +2,8 @@
 
 from typing import TypeAlias
 
-from covey.ecs._core import Query
+from covey import Changed, Mut, Or, Query, Res, Time
 from covey.ecs.native import native, not_callable
-from covey.ecs.parameters import Res
-from covey.ecs.query_spec import Changed, Mut, Or
-from covey.schedule.time import Time
 from covey.transform._propagation import interpolation_kernels
 from covey.transform.components import Interpolated, Transform
 

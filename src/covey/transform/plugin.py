@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from covey.app.app import App
-from covey.schedule.labels import FixedFirst, FixedLast, PostUpdate
-from covey.schedule.modes import EVERY_MODE
+from covey import App, FixedFirst, FixedLast, PostUpdate
+from covey.plugin import EVERY_MODE
 from covey.transform.components import Interpolated, Transform
 from covey.transform.interpolation import (
     interpolate_transforms,

@@ -2,11 +2,9 @@
 
 from typing import TypeAlias
 
-from covey.ecs._core import Query, Removed, symbols
-from covey.ecs.entity import Entity
+from covey import Changed, ChildOf, Entity, Mut, Query, Removed
+from covey.ecs._core import symbols
 from covey.ecs.native import native, not_callable
-from covey.ecs.query_spec import Changed, Mut
-from covey.ecs.records import ChildOf
 from covey.transform._propagation import link_kernel
 from covey.transform.components import GlobalTransform, Interpolated, Transform
 

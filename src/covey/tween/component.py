@@ -3,9 +3,8 @@
 import enum
 from typing import ClassVar
 
+from covey import Component, Entity, Event
 from covey.ecs import fields
-from covey.ecs.entity import Entity
-from covey.ecs.records import Component, Event
 from covey.tween.easing import Ease
 from covey.tween.values import Value
 

@@ -1,8 +1,7 @@
 """A tween that a coroutine awaits."""
 
-from covey.ecs import mistakes
+from covey.plugin import TIME_TOLERANCE, wrong_type
 from covey.schedule.coroutine_handle import game_time, next_run
-from covey.schedule.time import ALLOWANCE
 from covey.tween.easing import Ease
 from covey.tween.values import Value, between, check_seconds, like, read, write
 
@@ -16,11 +15,11 @@ async def tween(
     """
     check_seconds("The length of a tween", seconds)
     if not isinstance(ease, Ease):
-        raise mistakes.wrong_type("ease", "an Ease, such as Ease.QUAD_OUT", ease)
+        raise wrong_type("ease", "an Ease, such as Ease.QUAD_OUT", ease)
     start = read(owner, field)
     end = like(start, to, f"The end of a tween of {field}")
     began = game_time().elapsed
-    while (elapsed := game_time().elapsed - began) < seconds - ALLOWANCE:
+    while (elapsed := game_time().elapsed - began) < seconds - TIME_TOLERANCE:
         write(owner, field, between(start, end, ease.at(elapsed / seconds)))
         await next_run()
     write(owner, field, end)

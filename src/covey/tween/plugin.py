@@ -4,14 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from covey.app.app import App
+from covey import App, Entity, LateUpdate, MissingComponentError, Time, World
 from covey.app.endings import advance_and_send
-from covey.ecs import mistakes
-from covey.ecs.entity import Entity
-from covey.ecs.errors import MissingComponentError, raise_first
-from covey.ecs.world import World
-from covey.schedule.labels import LateUpdate
-from covey.schedule.time import ALLOWANCE, Time
+from covey.plugin import TIME_TOLERANCE, did_you_mean, raise_first
 from covey.tween.component import Ending, Tween, TweenFinished
 from covey.tween.values import between, check_seconds, like, read, write
 
@@ -83,7 +78,7 @@ def _advance(
         raise ValueError(f"Tween.field names its component too, as in 'Transform.x', not {name!r}.")
     if name not in types:
         raise MissingComponentError(
-            f"{target} has no component {name!r} to tween.{mistakes.closest(name, types)}"
+            f"{target} has no component {name!r} to tween.{did_you_mean(name, types)}"
         )
     owner = world.get(target, types[name])
     current = read(owner, path)
@@ -93,7 +88,7 @@ def _advance(
         return False
     if tween.start is None:
         tween.start = current
-    is_over = passes > 0 and elapsed >= passes * seconds - ALLOWANCE
+    is_over = passes > 0 and elapsed >= passes * seconds - TIME_TOLERANCE
     number, fraction = (passes - 1.0, 1.0) if is_over else divmod(elapsed / seconds, 1.0)
     if tween.ping_pong and number % 2:
         fraction = 1.0 - fraction

@@ -9,6 +9,7 @@ import numpy as np
 from covey.ecs import mistakes
 from covey.math import Color, Quat, Vec2, Vec3
 from covey.math.value import Floats
+from covey.plugin import did_you_mean, wrong_type
 
 Value: TypeAlias = float | Vec2 | Vec3 | Quat | Color
 
@@ -22,8 +23,7 @@ def read(owner: object, path: str) -> Any:
         if not (name in parts if parts else hasattr(value, name)):
             known = parts or [each for each in dir(value) if each[0] != "_"]
             raise AttributeError(
-                f"{type(value).__name__} has no field {name!r} to tween."
-                f"{mistakes.closest(name, known)}"
+                f"{type(value).__name__} has no field {name!r} to tween.{did_you_mean(name, known)}"
             )
         value = getattr(value, name)
     if isinstance(value, bool) or not isinstance(value, Real | Floats):
@@ -57,7 +57,7 @@ def like(current: Any, given: Any, what: str) -> Any:
     """The given end of a tween, once it is known to suit the field."""
     kind: Any = type(current) if isinstance(current, Floats) else Real
     if isinstance(given, bool) or not isinstance(given, kind):
-        raise mistakes.wrong_type(what, "a number" if kind is Real else f"a {kind.__name__}", given)
+        raise wrong_type(what, "a number" if kind is Real else f"a {kind.__name__}", given)
     if not all(map(math.isfinite, given if isinstance(given, Floats) else [given])):
         raise ValueError(f"{what} must be finite, and is {given}.")
     return given

@@ -1,10 +1,6 @@
 """The Button component, its event, and its look."""
 
-from covey.ecs._core import Query
-from covey.ecs.entity import Entity
-from covey.ecs.fields import f32, field
-from covey.ecs.query_spec import Changed, Mut
-from covey.ecs.records import Component, Event
+from covey import Changed, Component, Entity, Event, Mut, Query, f32, field
 from covey.math import Color, Vec2
 from covey.sprite import Rectangle
 

@@ -3,17 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from covey.app.app import App
-from covey.ecs._core import EventWriter, Query
-from covey.ecs.commands import Commands
-from covey.ecs.entity import Entity
-from covey.ecs.parameters import Local, Res
-from covey.ecs.query_spec import Mut
+from covey import App, Commands, Entity, EventWriter, Local, Mut, PostUpdate, PreUpdate, Query, Res
 from covey.input import Gamepads, InputQueue, Keyboard, Mouse, MouseButton
 from covey.math import Vec2
+from covey.plugin import EVERY_MODE, spawn_order
 from covey.render import InheritedVisibility
-from covey.schedule.labels import PostUpdate, PreUpdate
-from covey.schedule.modes import EVERY_MODE
 from covey.sprite import Rectangle, SpritePlugin
 from covey.transform import GlobalTransform
 from covey.ui.button import Button, Clicked, style_buttons
@@ -45,7 +39,7 @@ def work_buttons(
     began_at, cursor.position = cursor.position, mouse.position if mouse.inside else None
     if not len(buttons):
         return
-    every = [Shown(*row, buttons._birth_of(row[0])) for row in buttons]
+    every = [Shown(*row, spawn_order(buttons, row[0])) for row in buttons]
     visible = [shown for shown in every if shown.inherited.visible and shown.button._is_shown]
     usable = [shown for shown in visible if shown.button.enabled]
 
@@ -109,6 +103,6 @@ class ButtonPlugin:
     """Lets each Button be clicked, in PreUpdate, and gives it its look, in PostUpdate."""
 
     def build(self, app: App) -> None:
-        app._require(SpritePlugin)
+        app.require_plugin(SpritePlugin)
         app.add_systems(PreUpdate, work_buttons, before_readers_of=(Button, Clicked))
         app.add_systems(PostUpdate, style_buttons, modes=EVERY_MODE)

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple, TypeAlias
 
-from covey.ecs._core import Query
-from covey.ecs.entity import Entity
+from covey import Entity, Query
 from covey.math import Vec2
+from covey.plugin import spawn_order
 from covey.render import Camera, Camera2D, InheritedVisibility
 from covey.render.visibility import SCREEN_LAYER
 from covey.sprite import Rectangle
@@ -59,7 +59,7 @@ def _pointers(cursor: Vec2, window: Window, cameras: Cameras) -> list[Pointer]:
     ranked = [
         (
             camera.order,
-            cameras._birth_of(entity),
+            spawn_order(cameras, entity),
             Pointer(camera.layers, lens.screen_to_world(cursor), Vec2(at.x, at.y)),
         )
         for entity, camera, lens, at in cameras

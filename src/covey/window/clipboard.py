@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from covey.ecs.world import World
-from covey.input.clipboard import Clipboard
-from covey.input.queue import InputQueue
+from covey import World
+from covey.input import Clipboard, InputQueue
 from covey.window.library import printable
 
 

@@ -1,6 +1,6 @@
 """The window's exception."""
 
-from covey.ecs.errors import CoveyError
+from covey import CoveyError
 
 
 class WindowError(CoveyError):

@@ -4,8 +4,7 @@ import logging
 import math
 from typing import Any
 
-from covey.assets.server import AssetServer
-from covey.ecs.handle import Handle
+from covey.assets import AssetServer, Handle
 from covey.window.window import CursorShape, Window
 
 _LARGEST_SIDE = 256  # Desktops show no larger cursor or icon.

@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from covey.input.controls import MouseButton
-from covey.input.keys import Key
-from covey.input.queue import InputQueue
+from covey.input import InputQueue, Key, MouseButton
 
 _BETWEEN_PIXELS = 0.5, 0.5
 

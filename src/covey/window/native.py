@@ -7,11 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from covey.assets.server import AssetServer
-from covey.ecs.cloning.cloner import refuse
-from covey.ecs.external import external
-from covey.ecs.world import World
-from covey.input.queue import InputQueue
+from covey import World, external
+from covey.assets import AssetServer
+from covey.input import InputQueue
+from covey.plugin import Cloner, WorldExtension, resource_slot
 from covey.window.errors import WindowError
 from covey.window.gamepads.mappings import MappingFile
 from covey.window.gamepads.reader import PadReader
@@ -26,8 +25,8 @@ _SECONDS_TO_COMPLY = 0.25  # after which a request for a size counts as refused
 
 
 @dataclass
-class WindowHooks:
-    """What other plugins do with the window. Reach it by `world._extension(WindowHooks)`."""
+class WindowHooks(WorldExtension):
+    """What other plugins do with the window."""
 
     on_open: list[Callable[[], object]] = field(default_factory=list)
     """Called while the window is still hidden. One that raises calls the opening off."""
@@ -39,7 +38,7 @@ class WindowHooks:
 class NativeWindow:
     """A resource while the window is open."""
 
-    __covey_clone__ = refuse("has a window open", "Clone one that you drive with update().")
+    __covey_clone__ = Cloner.refuse("has a window open", "Clone one that you drive with update().")
 
     def __init__(self, glfw: Any, window: Window, queue: InputQueue, game: World) -> None:
         """`game` has the images that the window names, and the mappings of gamepads."""
@@ -55,7 +54,7 @@ class NativeWindow:
         self._known.cursor_captured = False
         self._measure_at = math.inf
         self._pads: PadReader | None = None
-        self._mapping_file = game._extension(MappingFile).path
+        self._mapping_file = game.extension(MappingFile).path
         self._has_lost_focus = False
         glfw.default_window_hints()
         glfw.window_hint(glfw.CLIENT_API, glfw.NO_API)
@@ -68,7 +67,7 @@ class NativeWindow:
         if not self._handle:
             raise WindowError(f"The window cannot be made: {last_problem()}.")
         self._placement = WindowPlacement(glfw, self._handle, self._platform)
-        self._images = WindowImages(glfw, self._handle, game._slot_for(AssetServer).value)
+        self._images = WindowImages(glfw, self._handle, resource_slot(game, AssetServer).value)
         self._listener = Listener(glfw, self._handle, queue, self._units, self._platform)
         self._modal_loop = ModalLoop(glfw, self._handle)
         self._measure_into(window)

@@ -3,19 +3,12 @@
 import os
 from dataclasses import dataclass
 
-from covey.app.app import App
-from covey.app.exit import AppExit
+from covey import App, AppExit, EventWriter, First, ResMut, Resource, field
+from covey.assets import AssetPlugin, AssetServer
 from covey.assets.game_folder import game_folder
-from covey.assets.plugin import AssetPlugin
-from covey.assets.server import AssetServer
-from covey.ecs._core import EventWriter
-from covey.ecs.fields import field
-from covey.ecs.parameters import ResMut
-from covey.ecs.records import Resource
-from covey.input.plugin import EARLY, InputPlugin, apply_input
-from covey.input.queue import InputQueue
-from covey.schedule.labels import First
-from covey.schedule.modes import EVERY_MODE
+from covey.input import InputPlugin, InputQueue, apply_input
+from covey.input.plugin import EARLY
+from covey.plugin import EVERY_MODE
 from covey.window.gamepads.mappings import MappingFile
 from covey.window.runner import run_in_window
 from covey.window.window import CloseRequested, Window, WindowResized, is_size, mistake_in
@@ -97,15 +90,16 @@ class WindowPlugin:
     icon: str | os.PathLike[str] | None = None
     gamepad_mappings: str | os.PathLike[str] | None = None
 
+    is_unique = True
+
     def build(self, app: App) -> None:
-        app._check_only(self)
         window = Window(**{k: value for k, value in vars(self).items() if k not in _NOT_FIELDS})
         if mistake := mistake_in(window):
             raise ValueError(mistake)
-        app.world._extension(MappingFile).choose(game_folder(), self.gamepad_mappings)
-        app._require(InputPlugin)
+        app.world.extension(MappingFile).choose(game_folder(), self.gamepad_mappings)
+        app.require_plugin(InputPlugin)
         if self.icon is not None:
-            app._require(AssetPlugin)
+            app.require_plugin(AssetPlugin)
             window.icon = app.world.resource(AssetServer).load(self.icon)
         app.insert_resource(window)
         app.insert_resource(WindowHistory(self.exit_on_close, (window.width, window.height, 1.0)))

@@ -2,10 +2,10 @@
 
 from contextlib import ExitStack
 
+from covey import App
 from covey.app import runners
-from covey.app.app import App
 from covey.app.deferred_compiling import DeferredCompiling
-from covey.input.queue import InputQueue
+from covey.input import InputQueue
 from covey.window.clipboard import serve_clipboard
 from covey.window.interrupts import Interrupts
 from covey.window.library import start_glfw
@@ -26,7 +26,7 @@ def open_window(app: App) -> None:
     native = NativeWindow(start_glfw(), window, world.resource(InputQueue), world)
     world.insert_resource(native)
     try:
-        hooks = world._extension(WindowHooks).on_open
+        hooks = world.extension(WindowHooks).on_open
         for hook in hooks:
             hook()
         # Only a full screen that is shown has its size, which Startup may want.
@@ -44,7 +44,7 @@ def close_window(app: App) -> None:
         with ExitStack() as steps:
             steps.callback(world.resource(NativeWindow)._destroy)
             steps.callback(world.remove_resource, NativeWindow)
-            for hook in world._extension(WindowHooks).on_close:
+            for hook in world.extension(WindowHooks).on_close:
                 steps.callback(hook)
 
 
@@ -64,7 +64,7 @@ def run_in_window(app: App) -> None:
 def _loop(app: App, interrupts: Interrupts, compiling: DeferredCompiling) -> None:
     world, pacer = app.world, Pacer()
     native = world.resource(NativeWindow)
-    presents = bool(world._extension(WindowHooks).on_open)
+    presents = bool(world.extension(WindowHooks).on_open)
     has_begun = False
 
     def frame_while_dragged() -> None:

@@ -3,11 +3,8 @@
 import enum
 from typing import Any, ClassVar
 
-from covey.ecs.external import external
-from covey.ecs.fields import field
-from covey.ecs.handle import Handle
-from covey.ecs.records import Event, Resource
-from covey.math.vectors import Vec2
+from covey import Event, Resource, Vec2, external, field
+from covey.assets import Handle
 
 LONGEST_SIDE = 16384
 

@@ -116,6 +116,6 @@ def test_polling_a_program_is_no_wait(check):
         def look(clock: Res[Time]):
             assert child.poll() is None
         app = App().add_systems(Update, look)
-        app._on_close.append(lambda: child.communicate(b"\\n"))
+        app.on_close(lambda: child.communicate(b"\\n"))
     """
     assert check(FILES, source).found == []

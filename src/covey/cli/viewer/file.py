@@ -34,7 +34,7 @@ class ViewedFile:
 
     def load(self, label: str = "") -> Handle[Any]:
         """The file, or a part of it. `AssetServer.load` would misread `a.png#2.png`."""
-        return Handle._of_id(self._catalogue.request(self._address._replace(label=label), None).id)
+        return Handle.from_id(self._catalogue.request(self._address._replace(label=label), None).id)
 
     def finish_loading(self) -> None:
         """Wait for all that was asked for, and publish it without running a frame."""

@@ -51,12 +51,12 @@ class Watch(Tracer):
         self._running: list[Actor | None] = []
         self.inspections = [kind(self) for kind in kinds]
         app._schedules.tracers.append(self)
-        self.world._extension(Onlooker).around = self._around_hook
+        self.world.extension(Onlooker).around = self._around_hook
 
     @property
     def has_unseen_scenes(self) -> bool:
         """Whether the game may have systems that the run never came to."""
-        switcher: Switcher | None = self.world._extensions.get(Switcher)
+        switcher: Switcher | None = self.world.find_extension(Switcher)
         return switcher is not None and len(switcher.functions) > 1
 
     def plan_of(self, first: Entry, second: Entry) -> Plan | None:
@@ -109,7 +109,7 @@ class Watch(Tracer):
 
     def stop(self) -> None:
         self.app._schedules.tracers.remove(self)
-        self.world._extension(Onlooker).around = None
+        self.world.extension(Onlooker).around = None
 
     def _meet(self, owner: object, name: str, runner: SystemRunner | None, entry: Entry) -> None:
         if runner is not None and owner not in self.actors:

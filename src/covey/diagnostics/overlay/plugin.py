@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from covey.app.app import App
+from covey.app.frame_wrappers import RunFrame
 from covey.ecs import mistakes
 from covey.input.controls import name_of
 from covey.input.keys import Key
@@ -26,13 +27,14 @@ class OverlayPlugin:
     key: Key | None = Key.F3
     shown: bool = False
 
+    is_unique = True
+
     def build(self, app: App) -> None:
-        app._check_only(self)
         if not isinstance(self.key, Key | None):
             raise mistakes.wrong_type("OverlayPlugin(key=...)", "a Key or None", self.key)
-        app._require(RenderPlugin)
+        app.require_plugin(RenderPlugin)
         if self.key is not None or self.shown:
-            app._before_update.append(_Switch(app, self).update)
+            app.wrap_frame(_Switch(app, self).around_frame, while_paused=True)
 
 
 class _Switch:
@@ -45,6 +47,10 @@ class _Switch:
         self._seen: list[Entry] = []
         self._is_shown = options.shown
         self._overlay: Overlay | None = None
+
+    def around_frame(self, run: RunFrame, delta: float, time: float | None) -> None:
+        self.update()
+        run(delta, time)
 
     def update(self) -> None:
         if (queue := self._queue.value) is not None and queue._waiting:

@@ -39,15 +39,6 @@ def by_attributes(value: T, cloner: Cloner) -> T:
     return twin
 
 
-def refuse(what: str, advice: str) -> Rule:
-    """Make the rule for something of which there cannot be two."""
-
-    def raise_error(value: object, cloner: Cloner) -> NoReturn:
-        raise AccessError(f"deepcopy cannot clone an app that {what}. {advice}")
-
-    return raise_error
-
-
 class Cloner(Copier):
     """Unlike a snapshot, it copies the engine's own objects, systems and closures too."""
 
@@ -63,6 +54,25 @@ class Cloner(Copier):
         self._holder: Any = None
         self._nesting = 0
         self._walked: set[int] = set()
+
+    @staticmethod
+    def set_rule(kind: type, rule: Rule) -> None:
+        """Have `rule(value, cloner)` copy the objects of a class that you cannot give a method."""
+        RULES[kind] = rule
+
+    @staticmethod
+    def share(*kinds: type) -> None:
+        """Let a clone share the objects of these classes, which must never change."""
+        RULES.update(dict.fromkeys(kinds, share))
+
+    @staticmethod
+    def refuse(what: str, advice: str) -> Rule:
+        """Return a rule that raises "deepcopy cannot clone an app that `what`. `advice`"."""
+
+        def raise_error(value: object, cloner: Cloner) -> NoReturn:
+            raise AccessError(f"deepcopy cannot clone an app that {what}. {advice}")
+
+        return raise_error
 
     def finish(self) -> None:
         """Do all that was left to `later` and to `last`."""

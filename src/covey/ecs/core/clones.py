@@ -272,6 +272,8 @@ def fill_runner(runner: Runner, twin: Runner, cloner: object) -> None:
     function, arguments = cloner.part(runner.function), cloner.parts(runner.arguments)
     Runner.__init__(twin, world, cursor, function, arguments, runner.exclusive)
     twin.split_arguments = cloner.parts(runner.split_arguments)
+    twin.is_lazy = runner.is_lazy
+    twin.is_deferred = runner.is_deferred and runner.is_lazy
     if runner.kernel == NULL:
         twin.tracked_count = runner.tracked_count
     else:  # `make_ready` has yet to give it a context of its own.

@@ -261,7 +261,7 @@ class Segment:
         task: Task
         setup: int64_t = self.world.setup
         for task in self.tasks:
-            if task.runner is not None and task.runner.kernel != NULL:
+            if task.runner is not None and task.runner.kernel != NULL and not task.runner.is_lazy:
                 task.job.lacks_resource = not task.runner.prepare_kernel()
                 task.take_kernel()
                 task.runner.attach(address(task.job))

@@ -79,7 +79,7 @@ class Review:
 def needs_of(task: Task) -> cython.int:
     """A number that changes whenever the task needs another place among the rest."""
     runner: Runner = task.runner
-    if runner is None or runner.kernel == NULL or runner.watch is None:
+    if runner is None or runner.kernel == NULL or runner.is_lazy or runner.watch is None:
         return 0
     return 1 + 2 * runner.is_attended + 4 * runner.watch.has_variables + 8 * runner.watch.has_arrays
 

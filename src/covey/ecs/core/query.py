@@ -4,7 +4,7 @@ from types import GenericAlias
 
 import cython
 from cython import NULL, cast, p_void, pointer
-from cython.cimports.covey.ecs.core.layout import Columns, PairWalk, Rows, Walk
+from cython.cimports.covey.ecs.core.layout import BLOCK_ROWS, Columns, PairWalk, Rows, Walk
 from cython.cimports.cpython.ref import Py_DECREF, Py_INCREF, PyObject, _Py_REFCNT
 from cython.cimports.cpython.tuple import PyTuple_GET_ITEM, PyTuple_New, PyTuple_SET_ITEM
 from cython.cimports.libc.stdint import int64_t, uint32_t
@@ -162,6 +162,11 @@ class Query:
         """One item per table, whose fields are NumPy views of whole columns."""
         self.matcher.spec.check_columns()
         return TableLoop(self)
+
+    def blocks(self) -> object:
+        """As `columns`, but of only those blocks of rows in which one passes the filters."""
+        self.matcher.spec.check_in_tables("blocks()")
+        return BlockLoop(self)
 
     def _birth_of(self, entity: int64_t) -> int:
         """A living entity's place in the order of spawning, in a world that keeps that."""
@@ -420,28 +425,62 @@ class TableLoop(Loop):
     def __next__(self) -> object:
         self.check()
         query: Query = self.query
-        fetch: Fetch
         while self.position + 1 < query.matcher.tables_seen:
             self.position += 1
             table: Table = query.world._tables[self.position]
             if table.rows.count == 0 or query.matcher.matches.of_table[self.position] < 0:
                 continue
-            parts: list = []
-            refusals: dict = {}
-            for fetch in query.fetches:
-                part: Part = None
-                if fetch.schema is not None:
-                    part = table.part_of.get(query.matcher.stores[fetch.slot])
-                parts.append(part)
-                if part is not None and not query.world.accepts(query.permit()):
-                    check_columns(part)
-                    refusal = None if fetch.read_only else refusal_of_columns(part, True)
-                    if refusal is not None:
-                        refusals[part] = refusal
-                        continue
-                if part is not None and not fetch.read_only:
-                    part.stamp_rows(0, table.rows.count, query.world.tick_for(query.cursor), False)
-            system = None if query.cursor is None else query.cursor.name
-            return query.world._table_item(query.matcher.spec, table, parts, system, refusals)
+            return columns_of(query, table, 0, table.rows.count)
         self.close()
         raise StopIteration
+
+
+@cython.final
+@cython.cclass
+class BlockLoop(Loop):
+    walk: Walk
+    has_run: cython.bint  # The walk is at a run that has not been given out.
+
+    def __cinit__(self, query: Query):
+        begin_walk(cython.address(self.walk), cython.address(query.matcher.matches), self.since)
+        self.has_run = next_run(cython.address(self.walk))
+
+    def __iter__(self) -> object:
+        return self
+
+    def __next__(self) -> object:
+        self.check()
+        if not self.has_run:
+            self.close()
+            raise StopIteration
+        rows: pointer[Rows] = cast(pointer[Rows], self.walk.match[0])
+        start: int64_t = self.walk.start & -BLOCK_ROWS
+        stop: int64_t = start
+        while self.has_run and self.walk.match[0] == rows and self.walk.start < stop + BLOCK_ROWS:
+            stop = self.walk.stop = min((self.walk.stop + BLOCK_ROWS - 1) & -BLOCK_ROWS, rows.count)
+            self.has_run = next_run(cython.address(self.walk))
+        index: uint32_t = cast(uint32_t, rows.entities[start])
+        table: Table = self.query.world._tables[self.walk.matches.index.locations[index].table]
+        return columns_of(self.query, table, start, stop)
+
+
+@cython.cfunc
+def columns_of(query: Query, table: Table, start: int64_t, stop: int64_t) -> object:
+    fetch: Fetch
+    parts: list = []
+    refusals: dict = {}
+    for fetch in query.fetches:
+        part: Part = None
+        if fetch.schema is not None:
+            part = table.part_of.get(query.matcher.stores[fetch.slot])
+        parts.append(part)
+        if part is not None and not query.world.accepts(query.permit()):
+            check_columns(part)
+            refusal = None if fetch.read_only else refusal_of_columns(part, True)
+            if refusal is not None:
+                refusals[part] = refusal
+                continue
+        if part is not None and not fetch.read_only:
+            part.stamp_rows(start, stop, query.world.tick_for(query.cursor), False)
+    system = None if query.cursor is None else query.cursor.name
+    return query.world._table_item(query.matcher.spec, table, parts, system, refusals, start, stop)

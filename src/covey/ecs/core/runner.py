@@ -129,6 +129,7 @@ class Runner:
     deferred: Bytes
     function = cython.declare(object, visibility="public")
     is_deferred = cython.declare(cython.bint, visibility="public")  # It is yet to get its kernel.
+    is_lazy = cython.declare(cython.bint, visibility="public")  # It is scheduled as Python is.
     world: Storage
     values: tuple
     logs: list
@@ -163,7 +164,7 @@ class Runner:
     @property
     def is_native(self) -> bool:
         """Whether it is scheduled as native code. That does not wait for a deferred kernel."""
-        return self.kernel != NULL or self.is_deferred
+        return (self.kernel != NULL or self.is_deferred) and not self.is_lazy
 
     def make_ready(self) -> None:
         """Do what is slow ahead of a run. It is called again when another type gets stamps."""

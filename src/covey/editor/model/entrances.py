@@ -28,7 +28,7 @@ def is_same_file(first: Path | None, second: Path | None) -> bool:
 
 def scene_files(world: World) -> list[tuple[str, Path]]:
     """Each of the game's scenes with each file that it loads. The first scene comes first."""
-    switcher: Switcher | None = world._extensions.get(Switcher)
+    switcher: Switcher | None = world.find_extension(Switcher)
     if switcher is None:
         return []
     found = []
@@ -46,7 +46,7 @@ def entrance_to(world: World, file: Path) -> tuple[str, Path] | None:
     """
     found = scene_files(world)
     own = [pair for pair in found if is_same_file(pair[1], file)]
-    others = [pair for pair in found if pair[0] in world._extensions[Switcher].functions]
+    others = [pair for pair in found if pair[0] in world.extension(Switcher).functions]
     return next(iter(own or sorted(others, key=lambda pair: pair[1].parent != file.parent)), None)
 
 
@@ -67,7 +67,7 @@ def first_scene(app: App) -> Path | None:
     with app:
         if found := scene_files(app.world):
             return found[0][1]
-        app.world._extensions[Substitution] = Substitution(listen)
+        app.world.add_extension(Substitution(listen))
         app.mode, app._schedules.on_failure = Mode.EDIT, isolate
         app._frame.start()
         return next(iter(placed + rooted_files(app.world)), None)

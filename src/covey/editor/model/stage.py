@@ -72,7 +72,7 @@ class Stage:
         app, world, path = self.app, self.world, self._draft.path
         app.mode, app._schedules.on_failure = mode, isolate
         self._draft.fit_to(Known(world, self._types))
-        world._extensions[Substitution] = Substitution(self._substitute)
+        world.add_extension(Substitution(self._substitute))
         entrance = entrances.entrance_to(world, path)
         if entrance and not entrance[1].exists():
             _log.warning("The scene's own systems run only once %s is saved.", entrance[1].name)
@@ -118,7 +118,7 @@ class Stage:
     def from_plain(self, field: Field, plain: Any, *, is_typed: bool = False) -> Any:
         def entity_named(name: Any) -> int:
             if is_typed and name != OUTSIDE and key_of(name) not in self.entities:
-                advice = mistakes.closest(str(name), list(self.entities)[:10_000])
+                advice = mistakes.did_you_mean(str(name), list(self.entities)[:10_000])
                 raise ConversionError(f"No entity has the id {name!r}.{advice}")
             return self.entities.get(str(key_of(name)), NOBODY)
 

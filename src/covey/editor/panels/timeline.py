@@ -15,10 +15,7 @@ from covey.editor.theme import ACCENT, DIM, WARNING
 if TYPE_CHECKING:
     from covey.editor.editor import Editor
 
-_LIMITS = (
-    "Going back cancels running coroutines. The fields of class systems, module variables "
-    "and assets stay as they are."
-)
+_LIMITS = "Module variables, services and assets stay as they are."
 
 
 class TimelinePanel:

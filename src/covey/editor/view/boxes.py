@@ -96,7 +96,7 @@ def _meshes(world: World, own: Columns) -> Boxes:
     numbers = own["mesh"][:, 0]
     ends = np.full((len(numbers), 2, 3), np.nan)
     for number in np.unique(numbers).tolist():
-        if number and (mesh := mesh_of(world, Handle._of_id(number))) is not None:
+        if number and (mesh := mesh_of(world, Handle.from_id(number))) is not None:
             ends[numbers == number] = [tuple(each) for each in mesh.bounds]
     return ends.mean(axis=1), (ends[:, 1] - ends[:, 0]) / 2
 

@@ -11,8 +11,8 @@ from urllib.parse import unquote, unquote_to_bytes
 import msgspec
 from msgspec.structs import replace
 
+from covey import AssetError
 from covey.assets import LoadContext
-from covey.ecs.errors import AssetError
 from covey.gltf.reader.container import AGAIN, open_file, unsupported
 from covey.gltf.reader.limits import Allowances
 

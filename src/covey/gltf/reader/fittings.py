@@ -2,13 +2,12 @@
 
 import math
 
-from covey.ecs.records import Component
+from covey import Component
 from covey.gltf.reader import schema
 from covey.gltf.reader.container import AGAIN
 from covey.gltf.reader.file import File, pick
 from covey.gltf.reader.materials import color_of
-from covey.mesh import DirectionalLight, PointLight, SpotLight
-from covey.mesh.camera import Camera3D
+from covey.mesh import Camera3D, DirectionalLight, PointLight, SpotLight
 from covey.render import Camera
 
 WHITE_LUX = 683 * math.pi

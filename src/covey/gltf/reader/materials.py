@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from covey.ecs.handle import Handle
+from covey.assets import Handle
 from covey.gltf.reader import schema
 from covey.gltf.reader.container import AGAIN
 from covey.gltf.reader.file import File, pick
@@ -18,9 +18,10 @@ from covey.gltf.reader.specular_glossiness import (
 )
 from covey.math import Color, Vec2
 from covey.mesh import AlphaMode, StandardMaterial, TextureMap, Wrap
-from covey.render.image import Image, check_size
+from covey.render import Image
+from covey.render.image import check_size
 from covey.render.image_loader import decode_image
-from covey.sprite.components import Filter
+from covey.sprite import Filter
 
 _WRAPS = {10497: Wrap.REPEAT, 33648: Wrap.MIRROR, 33071: Wrap.CLAMP}
 _NEAREST, _LINEAR = 9728, 9729

@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from covey.render import Image
 from covey.render.colors import linear_array
-from covey.render.image import Image
 
 Planes: TypeAlias = NDArray[Any]
 """Red, green, blue and a fourth channel, along the first axis."""

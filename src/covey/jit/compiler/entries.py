@@ -15,6 +15,7 @@ from covey.jit.compiler.operations import keep
 from covey.jit.compiler.parameters import SelfKind, hand_back, receive
 from covey.jit.compiler.results import hand_over
 from covey.jit.compiler.shaped import Reading
+from covey.jit.compiler.tuples import make_tuple
 from covey.jit.compiler.unit import Unit
 from covey.jit.program import Program
 from covey.jit.refusal import Place, Refusal
@@ -38,13 +39,14 @@ def compile_system(
 
 
 def _write_system(system: SystemFunction, function: types.FunctionType, c: Code) -> None:
-    named, refusals = {}, []
+    values, refusals = [], []
     for position, (name, parameter) in enumerate(system.parameters.items()):
         try:
-            named[name] = receive(parameter, c, position)
+            values.append(receive(parameter, c, position))
         except Refusal as refusal:
             refusals.append(refusal.at(_place_of_parameter(function, name), name))
-            named[name] = Value(Refused())
+            values.append(Value(Refused()))
+    named = system.arguments_from(values, _group)
     first = [Value(SelfKind())] if hasattr(system.function, "__func__") else []
     if function.__code__.co_kwonlyargcount:
         arguments = Arguments(first, named)
@@ -59,6 +61,11 @@ def _write_system(system: SystemFunction, function: types.FunctionType, c: Code)
         refusals += [refusal, *refusal.others]
     if refusals:
         raise refusals[0].together_with(refusals[1:])
+
+
+def _group(fields: list[Value], cls: type) -> Value:
+    refused = Value(Refused())
+    return refused if any(each.kind == refused.kind for each in fields) else make_tuple(fields, cls)
 
 
 def compile_function(
@@ -94,6 +101,6 @@ def _write_function(
 def _place_of_parameter(function: types.FunctionType, name: str) -> Place:
     written = definition_of(function).args
     every = (*written.posonlyargs, *written.args, *written.kwonlyargs)
-    node = next(each for each in every if each.arg == name)
+    node = next(each for each in every if each.arg == name.partition(".")[0])
     end = node.end_col_offset if node.end_lineno == node.lineno else None
     return Place(function, node.lineno, node.col_offset, end)

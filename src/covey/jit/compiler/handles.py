@@ -12,7 +12,7 @@ from covey.jit.compiler import hashing
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.fields import decode, encode, or_none, wrong_kind
 from covey.jit.compiler.kinds import BIT, I64, NONE, Kind, Llvm, Value
-from covey.jit.compiler.numbers import boolean
+from covey.jit.compiler.numbers import boolean, integer
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,9 @@ class HandleKind(Kind):
     @property
     def types(self) -> tuple[Llvm, ...]:
         return (I64,)
+
+    def attribute(self, c: Code, value: Value, name: str) -> Value:
+        return integer(value.only) if name == "id" else super().attribute(c, value, name)
 
     def truth(self, c: Code, value: Value) -> Llvm:
         return BIT(1)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from covey.mesh.drawing.pipelines import DEPTH, copy_pipeline
-from covey.render.frame import View
+from covey.render import View
 from covey.render.gpu import per_device, shared_gpu
 from covey.render.textures import FORMAT
 from covey.sprite.pipelines import bind_group, page_layout

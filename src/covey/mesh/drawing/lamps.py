@@ -5,15 +5,14 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from covey.ecs._core import Query
-from covey.ecs.entity import Entity
+from covey import Entity, Query
 from covey.math import Vec3
 from covey.mesh.drawing.limits import MOST_LIGHTS
 from covey.mesh.lights import AmbientLight, DirectionalLight, PointLight, SpotLight
 from covey.mesh.projection import Projection3D
+from covey.render import InheritedVisibility
 from covey.render.colors import linear
 from covey.render.complaints import Complaints
-from covey.render.visibility import InheritedVisibility
 from covey.transform import GlobalTransform
 
 AmbientRow: TypeAlias = tuple[Entity, AmbientLight, InheritedVisibility]

@@ -9,11 +9,11 @@ from weakref import WeakKeyDictionary
 
 from covey.mesh.drawing.pipelines import copy_pipeline
 from covey.mesh.material import Wrap
+from covey.render import Image
 from covey.render.gpu import per_device, shared_gpu
-from covey.render.image import Image
 from covey.render.shortcuts import shortcuts
 from covey.render.textures import FORMAT
-from covey.sprite.components import Filter
+from covey.sprite import Filter
 from covey.sprite.pipelines import bind_group, page_layout
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from covey.ecs.handle import Handle
+from covey.assets import Handle
 from covey.mesh.drawing.limits import MOST_BUFFER
 from covey.mesh.drawing.pipelines import VERTEX, deformation_layout
 from covey.mesh.mesh import Floats, Mesh, Topology
@@ -58,7 +58,7 @@ class Shapes(Lookup[Shape | None]):
             self.complain(problem)
             shape = stand_in()
         except ValueError as error:
-            self.complaints.say(f"{Handle._of_id(key)} cannot be drawn: {error}. Split it up.")
+            self.complaints.say(f"{Handle.from_id(key)} cannot be drawn: {error}. Split it up.")
             shape = stand_in()
         self[key] = shape
         return shape

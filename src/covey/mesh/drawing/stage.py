@@ -14,8 +14,8 @@ from covey.mesh.drawing.lamps import Lamp, Lights
 from covey.mesh.drawing.pairs import Pairs, Runs
 from covey.mesh.drawing.pipelines import shadows_layout, view_layout
 from covey.mesh.projection import Projection3D
+from covey.render import RenderFrame, View
 from covey.render.complaints import Complaints
-from covey.render.frame import RenderFrame, View
 from covey.render.gpu import shared_gpu
 from covey.sprite.buffers import Copy
 from covey.sprite.pipelines import bind_group

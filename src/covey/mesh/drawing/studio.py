@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from covey import Entity, Query
 from covey.assets import AssetServer
-from covey.ecs._core import Query
-from covey.ecs.entity import Entity
 from covey.mesh._instances import Batch, Poses
 from covey.mesh.camera import Camera3D
 from covey.mesh.components import Mesh3D, MorphWeights, Skin
@@ -21,9 +20,8 @@ from covey.mesh.drawing.stage import Settings, Stage
 from covey.mesh.drawing.surfaces import Surfaces
 from covey.mesh.mesh import Floats
 from covey.mesh.projection import Projection3D, of_camera
-from covey.render.camera import Camera
+from covey.render import Camera, RenderFrame, View
 from covey.render.complaints import Complaints
-from covey.render.frame import RenderFrame, View
 from covey.render.gpu import shared_gpu
 from covey.render.textures import Textures
 from covey.sprite.buffers import Copy

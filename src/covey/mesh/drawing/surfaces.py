@@ -11,12 +11,12 @@ from covey.assets import AssetServer
 from covey.mesh.drawing.mipmaps import Mipmaps, Reading, sampler
 from covey.mesh.drawing.pipelines import material_layout
 from covey.mesh.material import MAPS, AlphaMode, StandardMaterial, TextureMap, Wrap
+from covey.render import Image
 from covey.render.colors import linear
 from covey.render.complaints import Complaints
 from covey.render.gpu import per_device, shared_gpu
-from covey.render.image import Image
 from covey.render.textures import Textures
-from covey.sprite.components import Filter
+from covey.sprite import Filter
 from covey.sprite.lookups import Lookup, StillLoading, Undrawable
 from covey.sprite.pipelines import bind_group, no_light_map
 

@@ -1,24 +1,20 @@
 """The systems that bring the Studio up to date with the game's world, and draw it."""
 
-from covey.app.app import App
+from covey import App, Changed, Entity, Or, Query, Res, ResMut, With, Without, World
 from covey.assets import AssetServer
-from covey.ecs._core import Query
-from covey.ecs.entity import Entity
-from covey.ecs.epochs import Rewindable
-from covey.ecs.parameters import Res, ResMut
-from covey.ecs.query_spec import Changed, Or, With, Without
-from covey.ecs.world import World
 from covey.mesh.camera import Camera3D
 from covey.mesh.components import Mesh3D, MorphWeights, Skin
 from covey.mesh.drawing.lamps import AmbientRow, PointRow, SpotRow, SunRow
 from covey.mesh.drawing.studio import CameraRow, DeformedRow, Studio
 from covey.mesh.lights import AmbientLight, DirectionalLight, PointLight, SpotLight
 from covey.mesh.projection import CameraChanges
+from covey.plugin import Rewindable
 from covey.render import Extract, InheritedVisibility, Render, RenderStartup, RenderWorld, View
 from covey.render.textures import Textures
 from covey.render.views import extract_views
-from covey.sprite.extraction import track_changes
-from covey.sprite.painter import draw_background, draw_sprites
+from covey.sprite import draw_sprites
+from covey.sprite.extraction import track_drawn
+from covey.sprite.painter import draw_background
 from covey.transform import GlobalTransform
 
 
@@ -28,8 +24,8 @@ def add_drawing(app: App) -> None:
     def start_studio(world: World) -> None:
         world.insert_resource(Studio(server, world.resource(Textures)))
 
-    track_changes(app.world, Mesh3D)
-    app.world._rewindables.append(_Rewinding(drawing.world))
+    track_drawn(app.world, Mesh3D)
+    app.world.add_extension(_Rewinding(drawing.world))
     app.add_systems(Extract, extract_3d_cameras, before=extract_views, order=-1000)
     app.add_systems(Extract, extract_meshes, extract_3d_lights, after=extract_views)
     drawing.add_systems(RenderStartup, start_studio, order=-1000)

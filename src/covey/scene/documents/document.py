@@ -101,7 +101,9 @@ class Document:
             raise self.error(["covey_scene"], f"{cause} Upgrade Covey.")
         for key in plain:
             if key not in _FILE_KEYS:
-                advice = mistakes.closest(key, _FILE_KEYS) or f" It has {', '.join(_FILE_KEYS)}."
+                advice = (
+                    mistakes.did_you_mean(key, _FILE_KEYS) or f" It has {', '.join(_FILE_KEYS)}."
+                )
                 raise self.error([key], f"A scene has no key {key!r}.{advice}")
 
     def _check_parts(self) -> None:

@@ -146,7 +146,7 @@ class _Filler:
             names = [
                 name_in_files(c) for c in self._known.of_role("component") if not is_derived(c)
             ]
-            advice = mistakes.closest(name, [*names, *keys])
+            advice = mistakes.did_you_mean(name, [*names, *keys])
             cause = f"No component {name!r} is known.{advice} "
             cause += "A class that no system uses must be passed in types=, or be in a module "
             cause += "that has a system."

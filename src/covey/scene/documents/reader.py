@@ -8,6 +8,7 @@ from covey.assets import AssetServer
 from covey.ecs._core import free_ids
 from covey.ecs.entity import Entity
 from covey.ecs.errors import raise_first
+from covey.ecs.extensions import WorldExtension
 from covey.ecs.world import World
 from covey.scene.documents.document import DiskFolder, Document, read_document
 from covey.scene.documents.expansion import Expander
@@ -54,7 +55,7 @@ class Blueprint:
         ask_for_assets(world, self.payload, self.template.handles.values())
 
 
-class Substitution:
+class Substitution(WorldExtension):
     """An extension of the world, by which the editor gives a game the scene as it is edited."""
 
     def __init__(self, replace: Callable[[Document], Document]) -> None:
@@ -62,7 +63,7 @@ class Substitution:
 
 
 def blueprint_of(world: World, document: Document, known: Known) -> Blueprint:
-    if (substitution := world._extensions.get(Substitution)) is not None:
+    if (substitution := world.find_extension(Substitution)) is not None:
         document = substitution.replace(document)
     tidy: Callable[[str], str] = str
     if world.has_resource(AssetServer):

@@ -95,7 +95,7 @@ class Template:
         entry = self.entry_of.get(first := key.partition("/")[0])
         if entry is None or first in self.unnamed:
             named = [each for each in self.entry_of if each not in self.unnamed]
-            advice = mistakes.closest(first, named[:10_000]) or ' Give its entity an "id".'
+            advice = mistakes.did_you_mean(first, named[:10_000]) or ' Give its entity an "id".'
             raise ConversionError(
                 f"No entity has the id {plain if key == first else first!r}.{advice}"
             )
@@ -110,10 +110,10 @@ class Template:
             try:  # Its root is an instance too, so the entities of that are its own.
                 return self._below(own, path)
             except ConversionError as problem:
-                if not mistakes.closest(first, self.entry_of):
+                if not mistakes.did_you_mean(first, self.entry_of):
                     raise problem from None
         listing = f" It has {', '.join(map(repr, self.ids[:10])) or 'none'}."
-        advice = mistakes.closest(first, list(self.entry_of)[:10_000]) or listing
+        advice = mistakes.did_you_mean(first, list(self.entry_of)[:10_000]) or listing
         file = self.document.title.partition(", a prefab of ")[0]
         raise ConversionError(f"The prefab {file} has no entity {first!r}.{advice}")
 

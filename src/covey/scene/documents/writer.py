@@ -32,7 +32,7 @@ from covey.scene.documents.roster import Instance, Roster
 from covey.scene.documents.template import Row
 from covey.scene.loading.known import check_names, name_in_files
 from covey.scene.saves.stand_ins import is_stand_in
-from covey.scene.saves.unknown_data import unknown_data_of
+from covey.scene.saves.unknown_data import UnknownData
 from covey.scene.saves.writer import entity_in_errors
 
 _log = logging.getLogger("covey")
@@ -74,7 +74,7 @@ def _resources_of_game(world: World) -> list[str]:
         for kind in kinds
         if is_lasting_resource(kind) and (is_stand_in(kind) or not is_engine(kind.__module__))
     ]
-    unknown = [name for each in unknown_data_of(world).remainders for name in each.resources]
+    unknown = [name for each in world.extension(UnknownData).remainders for name in each.resources]
     return sorted({*map(name_in_files, own), *unknown})
 
 

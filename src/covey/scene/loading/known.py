@@ -247,7 +247,7 @@ def _namespaces_with_systems(world: World) -> list[dict[str, Any]]:
     """The modules of the game's systems and scenes."""
     from covey.scene.switching.switcher import Switcher  # It needs this module.
 
-    functions = getattr(world._extensions.get(Switcher), "functions", {}).values()
+    functions = getattr(world.find_extension(Switcher), "functions", {}).values()
     return [*namespaces_of(world), *(getattr(each, "__globals__", {}) for each in functions)]
 
 

@@ -17,7 +17,7 @@ from covey.scene.loading.replacing import despawn_all, drop_events, emptied, put
 from covey.scene.loading.resources import ResourceUpdates
 from covey.scene.loading.wanted_assets import ask_for_assets
 from covey.scene.saves.resuming import Resumption
-from covey.scene.saves.unknown_data import unknown_data_of
+from covey.scene.saves.unknown_data import UnknownData
 
 _log = logging.getLogger("covey")
 
@@ -40,8 +40,8 @@ def place(world: World, payload: Payload, *, replace: bool = False) -> Ids:
         placement.replace(errors)
     else:
         placement.add()
-    for callback in world._after_load:
-        callback(payload, placement.ids)
+    for extension in world._all_extensions():
+        extension._after_load(payload, placement.ids)
     for warning in payload.warnings:
         _log.warning("In %s: %s", payload.file, warning)
     payload.has_warned = True
@@ -49,9 +49,9 @@ def place(world: World, payload: Payload, *, replace: bool = False) -> Ids:
         remainder.ids, remainder.logic = placement.ids, payload.logic if replace else None
         if remainder.logic is not None:
             remainder.logic.await_only(remainder.stand_ins, is_pending=True)
-        unknown_data_of(world).keep(remainder)
+        world.extension(UnknownData).keep(remainder)
     ask_for_assets(world, payload, payload.handles)
-    frame: Frame | None = world._extensions.get(Frame)
+    frame: Frame | None = world.find_extension(Frame)
     if frame is not None and payload.is_of_running_game:
         unentered = payload.logic.logic.unentered if payload.logic else ()
         kinds = payload.resource_types
@@ -59,7 +59,7 @@ def place(world: World, payload: Payload, *, replace: bool = False) -> Ids:
         frame.count_as_entered([each for each in kinds if replace or each not in due])
         frame.count_as_unentered(due if replace else ())
     if replace:
-        world._extension(Resumption).begin(world, payload, placement.announce, errors)
+        world.extension(Resumption).begin(world, payload, placement.announce, errors)
     else:
         world._hooks.announce_all(placement.new, errors)
     raise_first(errors)
@@ -117,7 +117,7 @@ class _Placement:
         if logic is not None:
             self._revive()
             if payload.is_of_running_game or logic.logic.queues or was_used:
-                frame: Frame | None = world._extensions.get(Frame)
+                frame: Frame | None = world.find_extension(Frame)
                 logic.put_events(frame is not None and frame.is_running)
 
     def announce(self, errors: list[Exception]) -> None:

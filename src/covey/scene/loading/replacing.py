@@ -22,7 +22,7 @@ def despawn_all(world: World, errors: list[Exception]) -> None:
     heard = (world._observers.are_listening((OnRemove, cls), None) for cls in world._stores)
     if not (has_logs or world._watched or any(heard)):
         return  # `emptied` is far quicker.
-    if (coroutines := world._extensions.get(AllCoroutines)) is not None:
+    if (coroutines := world.find_extension(AllCoroutines)) is not None:
         coroutines.mark_as_replaced()
     filters = hush()
     try:

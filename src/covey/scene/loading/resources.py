@@ -80,7 +80,7 @@ def _brought_by_later_play(world: World, payload: Payload) -> list[type]:
 
     One that the set-up makes is another matter: the game has gained it since, and needs it.
     """
-    frame: Frame | None = world._extensions.get(Frame)
+    frame: Frame | None = world.find_extension(Frame)
     if frame is None or payload.logic is None or not payload.is_of_running_game:
         return []
     return [

@@ -28,9 +28,8 @@ SceneSource = Handle[Scene] | str | os.PathLike[str]
 
 
 def add_scene_assets(app: App) -> None:
-    app._require(AssetPlugin)
+    app.require_plugin(AssetPlugin)
     app.world.resource(AssetServer).add_loader(SceneLoader())
-    app.world._after_reload.append(app.world._extension(Library).forget_all)
     app.add_systems(First, spawn_scenes, after=PublishAssets, order=-1e9, modes=EVERY_MODE)
 
 
@@ -101,7 +100,7 @@ def _fitted(world: World, source: SceneSource) -> Fitted:
         raise SceneError(str(error)) from None
     if not isinstance(entry.value, Scene):
         raise SceneError(str(entry.error))
-    version = world._extension(Library).version_of(world, handle, entry.value)
+    version = world.extension(Library).version_of(world, handle, entry.value)
     if version.fitted is None:
         raise SceneError(version.error)
     version.log_error()
@@ -113,7 +112,7 @@ def spawn_scenes(
 ) -> None:
     """Gives each SceneRoot the children that its scene has now."""
     for gone in freed:
-        world._extension(Library).forget(gone.handle)
+        world.extension(Library).forget(gone.handle)
     reloaded = [event.handle._id for event in loaded if event.reloaded]
     errors: list[Exception] = []
     tried: set[Entity] = set()
@@ -169,7 +168,7 @@ def _ready(world: World, handle: Handle[Scene], is_reload: bool) -> Fitted | Non
     entry.check_kind(Scene)
     if not isinstance(entry.value, Scene):
         return None
-    version = world._extension(Library).version_of(world, handle, entry.value)
+    version = world.extension(Library).version_of(world, handle, entry.value)
     version.log_error()
     return None if version.error and is_reload else version.fitted
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from covey.ecs.errors import SceneError
+from covey.ecs.extensions import WorldExtension
 from covey.ecs.handle import Handle
 from covey.ecs.world import World
 from covey.scene.documents.reader import Blueprint, blueprint_of
@@ -45,7 +46,7 @@ class Version:
             self.is_logged = True
 
 
-class Library:
+class Library(WorldExtension):
     def __init__(self) -> None:
         self._versions: dict[int, Version] = {}
 
@@ -68,6 +69,6 @@ class Library:
     def forget(self, handle: Handle[Any]) -> None:
         self._versions.pop(handle._id, None)
 
-    def forget_all(self, replaced: object) -> None:
+    def after_reload(self, replaced: object) -> None:
         """For when code has been reloaded, since that changes classes and their defaults."""
         self._versions.clear()

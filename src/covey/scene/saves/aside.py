@@ -7,6 +7,7 @@ import numpy as np
 
 from covey.ecs._core import Field, Record, assign, field_values
 from covey.ecs.copying import WorldRecorder
+from covey.ecs.extensions import WorldExtension
 from covey.ecs.external import is_lasting_resource
 from covey.ecs.snapshot import Snapshot
 from covey.ecs.world import World
@@ -15,8 +16,8 @@ from covey.scene.saves.logic import is_of_outside
 from covey.scene.saves.reading import fill_like
 
 
-class Aside:
-    """Reach it by `world._extension(Aside)`."""
+class Aside(WorldExtension):
+    """Whether the set-up of a game is being run aside."""
 
     def __init__(self) -> None:
         self.is_under_way = False
@@ -39,7 +40,7 @@ def run_aside(
         for value in spared if isinstance(slot.value, Record) or kind in kinds else [slot.value]:
             recorder.keep(value)
     snapshot, replaced = Snapshot(world, recorder), []
-    aside = world._extension(Aside)
+    aside = world.extension(Aside)
     was, aside.is_under_way = aside.is_under_way, True
     try:
         set_up()

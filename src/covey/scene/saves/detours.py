@@ -8,12 +8,13 @@ from weakref import WeakSet
 
 from covey.app.frame import Frame
 from covey.ecs._core import running_system
+from covey.ecs.extensions import WorldExtension
 from covey.ecs.world import World
 
 _DETOURED: WeakSet[World] = WeakSet()
 
 
-class Detours:
+class Detours(WorldExtension):
     """Take one over through `detours_of`."""
 
     def __init__(self) -> None:
@@ -26,17 +27,17 @@ class Detours:
 
 def detours_of(world: World) -> Detours:
     _DETOURED.add(world)
-    return world._extension(Detours)
+    return world.extension(Detours)
 
 
 def detours_under_way() -> Detours:
     """Those of the game whose code is calling, for a call that is not given the world."""
     found = next(filter(_is_under_way, list(_DETOURED)), None)
-    return Detours() if found is None else found._extension(Detours)
+    return Detours() if found is None else found.extension(Detours)
 
 
 def _is_under_way(world: World) -> bool:
     if (runner := running_system()) is not None:
         return runner.cursor in world._cursors
-    frame: Frame | None = world._extensions.get(Frame)
+    frame: Frame | None = world.find_extension(Frame)
     return world._is_setting_up or (frame is not None and frame.is_running)

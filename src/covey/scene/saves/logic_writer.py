@@ -45,7 +45,7 @@ from covey.scene.saves.one_offs import callables_of_program
 from covey.scene.saves.parameters import is_engines, is_saved_local, kinds_of
 from covey.scene.saves.postponed import PostponedWriter
 from covey.scene.saves.resuming import Resumption
-from covey.scene.saves.unknown_data import unknown_data_of
+from covey.scene.saves.unknown_data import UnknownData
 from covey.schedule.class_systems import class_systems_of
 from covey.schedule.coroutines import AllCoroutines
 from covey.schedule.time import Time
@@ -58,7 +58,7 @@ class LogicWriter:
         self.game = game = RunningGame(world, Known(world))
         self.encoder = GraphEncoder(game)
         self._world = world
-        self._pending = world._extension(Resumption).pending
+        self._pending = world.extension(Resumption).pending
         if self._pending is not None:  # The last load has yet to take effect.
             game.handles, game.subscriptions = (
                 self._pending.game.handles,
@@ -68,7 +68,7 @@ class LogicWriter:
             return
         self._observers = world._observers.of_state()
         self._of_program = world._observers.of_program()
-        self._coroutines = world._extension(AllCoroutines).states()
+        self._coroutines = world.extension(AllCoroutines).states()
         game.handles = dict(enumerate(self._coroutines))
         game.subscriptions = dict(enumerate(self._observers))
         self._postponed = PostponedWriter(world, game)
@@ -96,7 +96,7 @@ class LogicWriter:
         return keys
 
     def plain(self) -> Any:
-        world, frame = self._world, self._world._extensions.get(Frame)
+        world, frame = self._world, self._world.find_extension(Frame)
         names = resource_names(world)
         slots = {names[kind]: s for kind, s in world._slots.items() if s.value is not None}
         resources = {
@@ -104,7 +104,9 @@ class LogicWriter:
             for name, slot in slots.items()
             if not isinstance(slot.value, Record) and is_lasting_resource(slot.kind)
         }
-        unknown = [p for each in unknown_data_of(world).remainders for p in each.resources.items()]
+        unknown = [
+            p for each in world.extension(UnknownData).remainders for p in each.resources.items()
+        ]
         has_started, unentered = self._progress(frame)
         logic = Logic(
             tick=world._tick,

@@ -9,7 +9,7 @@ from covey.ecs.world import World
 from covey.reflect.graphs import Undecoded
 from covey.scene.saves.addresses import RunningGame
 from covey.scene.saves.logic import Systems
-from covey.scene.saves.unknown_data import unknown_data_of
+from covey.scene.saves.unknown_data import UnknownData
 from covey.schedule.coroutine_handle import CoroutineHandle
 
 
@@ -17,7 +17,7 @@ class PostponedWriter:
     """Making it gives them numbers in the `game`, after those of the ones that are running."""
 
     def __init__(self, world: World, game: RunningGame) -> None:
-        readers = (each.logic for each in unknown_data_of(world).remainders)
+        readers = (each.logic for each in world.extension(UnknownData).remainders)
         self._reader = reader = next(filter(None, readers), None)
         self._keys: dict[str, str] = {}  # the new key of each observer's runner
         for kind, number in reader.postponed if reader else ():

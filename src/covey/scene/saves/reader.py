@@ -27,7 +27,7 @@ from covey.scene.saves.logic import Logic, checked_logic
 from covey.scene.saves.logic_reader import LogicReader
 from covey.scene.saves.remainder import Remainder
 from covey.scene.saves.stand_ins import StandIns, kept
-from covey.scene.saves.unknown_data import unknown_data_of
+from covey.scene.saves.unknown_data import UnknownData
 
 _log = logging.getLogger("covey")
 
@@ -35,7 +35,7 @@ _log = logging.getLogger("covey")
 def read_save(world: World, path: Path, known: Known) -> Payload:
     payload = Payload(str(path), 0, [], describe=lambda entity: repr(Entity(entity)))
     try:
-        file = Unpacker(world._extension(Detours).to_read(path))
+        file = Unpacker(world.extension(Detours).to_read(path))
         _Reader(file, payload, known, world).read()
     except Damage as damage:
         raise payload.error(str(damage)) from None
@@ -67,7 +67,7 @@ class _Reader:
         self._payload = payload
         self._known = known
         self._world = world
-        self._stand_ins = world._extension(StandIns)
+        self._stand_ins = world.extension(StandIns)
         self._shared: list[Any] = []
         self._decoders: dict[IdMap, GraphDecoder] = {}
         payload.handles = [Handle._of_path(path) for path in file.header["assets"]]
@@ -77,7 +77,9 @@ class _Reader:
         self._remainder = payload.remainder = Remainder(
             payload.file, self._decoder_for, self._paths
         )
-        self._taken = {cls for each in unknown_data_of(world).remainders for cls in each.stand_ins}
+        self._taken = {
+            cls for each in world.extension(UnknownData).remainders for cls in each.stand_ins
+        }
 
     def read(self) -> None:
         payload, header = self._payload, self._file.header
@@ -123,7 +125,7 @@ class _Reader:
         is_code = unknown._place.endswith(":")
         self._warn(_unknown(unknown._name if is_code else f"class {unknown._name}"))
         if self._payload.has_warned:
-            unknown_data_of(self._world).keep(self._remainder)
+            self._world.extension(UnknownData).keep(self._remainder)
 
     def _decoder_for(self, ids: IdMap) -> GraphDecoder:
         """All that one placing reads goes through one decoder, so that it shares its objects."""

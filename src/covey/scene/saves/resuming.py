@@ -44,7 +44,7 @@ class Resumption(Rewindable):
         self, world: World, payload: Payload, announce: Announce, errors: list[Exception]
     ) -> None:
         """The payload has just replaced the world. `announce` tells the observers of it."""
-        frame: Frame | None = world._extensions.get(Frame)
+        frame: Frame | None = world.find_extension(Frame)
         self.pending, self._announce = payload.logic, announce
         if not payload.is_of_running_game:
             self._finish(errors)

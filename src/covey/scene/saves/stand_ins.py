@@ -9,6 +9,7 @@ import numpy as np
 
 from covey.ecs._core import field_values, leaf_values
 from covey.ecs.entity import Entity
+from covey.ecs.extensions import WorldExtension
 from covey.ecs.handle import Handle
 from covey.ecs.record_type import RecordType, is_record_type
 from covey.ecs.records import Component, Resource
@@ -22,7 +23,7 @@ from covey.scene.loading.payload import IdMap, Rows
 _ANNOTATIONS: dict[str, Any] = {"entity": Entity | None, "handle": Handle | None, "object": object}
 
 
-class StandIns:
+class StandIns(WorldExtension):
     """Those of one world. Each has a field per stored column, and its description."""
 
     def __init__(self) -> None:

@@ -131,7 +131,7 @@ class Storer:
     def _named(self, field: Field, column: Numbers, owner_of: Callable[[int], str]) -> Numbers:
         """A handle with no path gives way to that of an asset that is not there."""
         for number in filter(None, distinct(column)):
-            if (path := Handle._of_id(number).path) is None:
+            if (path := Handle.from_id(number).path) is None:
                 row = int((column == number).argmax())
                 self._encoder.place = field.label, partial(_place, field, owner_of, row)
                 self._encoder.leave_out(NO_PATH)

@@ -48,7 +48,7 @@ class SaveHeader:
 def png_for(world: World, thumbnail: Picture | bytes | bool) -> bytes:
     """The bytes that a save keeps for this argument of `save`."""
     if isinstance(thumbnail, bool):
-        return world._extension(Thumbnails).take() if thumbnail else b""
+        return world.extension(Thumbnails).take() if thumbnail else b""
     data = thumbnail._repr_png_() if hasattr(type(thumbnail), "_repr_png_") else thumbnail  # type: ignore[union-attr]
     if not isinstance(data, bytes):
         wanted = "an Image, the bytes of a PNG, or False for none"

@@ -24,7 +24,7 @@ _log = logging.getLogger("covey")
 
 
 class UnknownData(Rewindable):
-    """While it has any, it is the world's `_before_use`. Reach it by `unknown_data_of`."""
+    """While it has any, it is the world's `_before_use`."""
 
     def __init__(self, world: World) -> None:
         self.remainders: list[Remainder] = []
@@ -36,7 +36,13 @@ class UnknownData(Rewindable):
         self._known: Known | None = None
         self._sizes: tuple[int, ...] = ()
         self._is_busy = False
-        world._after_reload.append(lambda _: self._look_again())
+
+    @classmethod
+    def from_world(cls, world: World) -> "UnknownData":
+        return cls(world)
+
+    def after_reload(self, replaced: object) -> None:
+        self._look_again()
 
     def keep(self, remainder: Remainder) -> None:
         """Its resources take the place of those that were kept for an earlier file."""
@@ -121,7 +127,7 @@ class UnknownData(Rewindable):
         world, errors = self._world, list[Exception]()
         offered = [cls for cls in self._offered.values() if not is_superseded(cls)]
         known = self._known = self._known or Known(world, offered)
-        resumption = world._extension(Resumption)
+        resumption = world.extension(Resumption)
         announcements: list[Announcement] = []
         self._is_busy = True
         try:
@@ -200,14 +206,6 @@ class UnknownData(Rewindable):
                     *(remainder.file, name_in_files(cls), problem.within, problem.cause),
                 )
             self.misfits[key] = cls
-
-
-def unknown_data_of(world: World) -> UnknownData:
-    if UnknownData not in world._extensions:
-        world._extensions[UnknownData] = UnknownData(world)
-        world._rewindables.append(world._extensions[UnknownData])
-    found: UnknownData = world._extensions[UnknownData]
-    return found
 
 
 def _postponed(remainder: Remainder) -> list[Any]:

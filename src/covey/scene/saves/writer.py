@@ -29,7 +29,7 @@ from covey.scene.saves.resuming import Resumption
 from covey.scene.saves.stand_ins import drop_superseded, is_stand_in
 from covey.scene.saves.storing import Storer, allocator_of, describe_class, sparse_tables
 from covey.scene.saves.summary import Picture, about, png_for
-from covey.scene.saves.unknown_data import unknown_data_of
+from covey.scene.saves.unknown_data import UnknownData
 
 _log = logging.getLogger("covey")
 
@@ -38,12 +38,12 @@ def write_save(
     world: World, path: Path, summary: Any = None, picture: Picture | bytes | bool = False
 ) -> None:
     world._check_idle()
-    if world._extension(Aside).is_under_way:
+    if world.extension(Aside).is_under_way:
         return
     drop_superseded(world)
     try:
         thumbnail = png_for(world, picture)
-        with world._extension(Resumption).with_due_scene():
+        with world.extension(Resumption).with_due_scene():
             logic = LogicWriter(world)
             writer = _Writer(world, path, logic)
             header = writer.header()
@@ -56,7 +56,7 @@ def write_save(
         pieces = writer.packer.pieces(header)
     except (Damage, ValueError) as problem:
         raise SceneError(f"Cannot save {path}. {problem}") from None
-    write_atomically(world._extension(Detours).to_write(path), pieces)
+    write_atomically(world.extension(Detours).to_write(path), pieces)
     for (label, cause), place in logic.encoder.left_out.items():
         if label.startswith("the coroutine "):
             cause = cause.replace(LEAVE_FIELD_OUT, "`del` the variable before the coroutine waits")
@@ -111,7 +111,7 @@ class _Writer:
     def _number_of(self, cls: type) -> tuple[int, Layout]:
         if cls not in self._types:
             described = describe_class(cls, self._logic.game.place_of_class(cls) or "")
-            if cls in unknown_data_of(self._world).misfits:  # Or else it would fail the load.
+            if cls in self._world.extension(UnknownData).misfits:  # Or else it would fail the load.
                 described["is_misfit"] = True
             self._types[cls] = len(self._types), described
         return self._types[cls]

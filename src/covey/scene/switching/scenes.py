@@ -8,7 +8,7 @@ from covey.ecs import mistakes
 from covey.ecs.errors import SceneError
 from covey.ecs.fields import field
 from covey.ecs.records import Component, Resource
-from covey.jit.extension import Extension
+from covey.jit.extension import CompilerExtension
 from covey.scene.switching.builder import SceneBuilder
 
 SceneFunction: TypeAlias = Callable[[SceneBuilder], object]
@@ -48,12 +48,12 @@ class Scenes(Resource):
 
 def scene_error(name: str, names: str) -> Exception:
     return SceneError(
-        f"There is no scene {name!r}.{mistakes.closest(name, names.split())} Pass its "
+        f"There is no scene {name!r}.{mistakes.did_you_mean(name, names.split())} Pass its "
         "function to ScenePlugin(...), or give the path of a .json file."
     )
 
 
-_by_rule = Extension("covey.scene.switching.rules", {}, scene_error)
+_by_rule = CompilerExtension("covey.scene.switching.rules", {}, scene_error)
 
 
 @_by_rule

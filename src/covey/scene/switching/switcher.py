@@ -38,7 +38,7 @@ class Switcher(Rewindable):
         self._slot = app.world._slot_for(Scenes)
         self._restored: SceneBuilder | None = None  # whose systems a snapshot has the state of
         self._unresumable = ""
-        resumption = app.world._extension(Resumption)
+        resumption = app.world.extension(Resumption)
         resumption.is_scene_due, resumption.with_due_scene = self._is_due, self._listing_restored
         for scene in filter(callable, scenes):
             if self.functions.setdefault(name_of_scene(scene), scene) is not scene:
@@ -50,7 +50,7 @@ class Switcher(Rewindable):
             return
         if self._is_due():
             self._schedules.guarded(scenes._current, self._resume)
-        self._world._extension(Resumption).go_on()
+        self._world.extension(Resumption).go_on()
         if name := scenes._next:
             scenes._next = ""
             self._schedules.guarded(name, lambda: self._switch(name))
@@ -106,7 +106,7 @@ class Switcher(Rewindable):
         if (scene := self._restored) is None:
             yield
             return
-        by_label, instances = self._schedules.by_label, self._world._extension(Instances)
+        by_label, instances = self._schedules.by_label, self._world.extension(Instances)
         entries = {label: by_label[label].entries for label in scene._systems}
         for label, added in scene._systems.items():
             by_label[label].entries = entries[label] + added.entries
@@ -166,7 +166,7 @@ class Switcher(Rewindable):
 
     def _start_aside(self, scene: SceneBuilder) -> None:
         """The world has what `start` had done to it when the scene was entered."""
-        instances = self._world._extension(Instances)
+        instances = self._world.extension(Instances)
         instances.returning = _instances_of(scene)
         try:
             run_aside(self._world, self._schedules.refresh, self._world.has_resource)

@@ -13,7 +13,7 @@ import numpy as np
 from covey.assets import LoadContext
 from covey.assets.json_lines import Place, place_of_mistake
 from covey.assets.paths import tidy
-from covey.render.image import Image
+from covey.render import Image
 from covey.render.image_loader import upright_image, upright_size
 from covey.tilemap.tiled.documents import Documents
 from covey.tilemap.tiled.properties import color_of, read_properties

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from covey.ecs.handle import Handle
+from covey.assets import Handle
 from covey.sprite import Frame, SpriteSheet
 from covey.tilemap.chunks import Chunks
 from covey.tilemap.map import tileset_of

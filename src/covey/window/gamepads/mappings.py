@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from covey.assets.text_files import searchable_text
+from covey.plugin import WorldExtension
 from covey.window.gamepads.joystick import NAMES, PadBinding
 
 _USUAL_FILE = "gamecontrollerdb.txt"
@@ -56,8 +57,8 @@ class PadMapping:
     """It tells apart devices with one identity. It is 0 in a mapping for all of them."""
 
 
-class MappingFile:
-    """Where the game's own mappings are. Reach it by `world._extension(MappingFile)`."""
+class MappingFile(WorldExtension):
+    """Where the game's own mappings are."""
 
     def __init__(self) -> None:
         self.path: Path | None = None

@@ -6,8 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from covey.input.controls import MOST_PADS, PadAxis, PadButton
-from covey.input.queue import InputQueue
+from covey.input import InputQueue, PadAxis, PadButton
+from covey.input.controls import MOST_PADS
 from covey.window.gamepads.joystick import BUTTON_NAMES, NAMES, JoystickState, PadBinding, levels_of
 from covey.window.gamepads.layouts import bindings_of, guess_layout
 from covey.window.gamepads.mappings import PadIdentity, PadMapping, best_mapping, read_mappings

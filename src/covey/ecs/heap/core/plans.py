@@ -269,7 +269,7 @@ class HandlePlan(Plan):
 
     @cython.cfunc
     def unpack(self, words: pointer[int64_t], conversion: Conversion) -> object:
-        return Handle._of_id(words[0])
+        return Handle.from_id(words[0])
 
 
 @cython.final

@@ -1,0 +1,39 @@
+"""The one way to step in around the frames of an app."""
+
+import enum
+from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
+
+RunFrame: TypeAlias = Callable[[float, float | None], None]
+"""Runs one frame. It takes the `delta` and the `time` of `App.update`."""
+FrameWrapper: TypeAlias = Callable[[RunFrame, float, float | None], None]
+"""A function for `App.wrap_frame`. It takes what runs the frame, and the arguments for that."""
+
+
+class WrapperDepth(enum.IntEnum):
+    """From the inside outwards."""
+
+    FRAME = enum.auto()
+    PAUSING = enum.auto()  # A Timeline is here, and calls what is within only if it is playing.
+    UPDATE = enum.auto()
+
+
+class FrameWrappers:
+    def __init__(self, innermost: RunFrame) -> None:
+        self.run = self._innermost = innermost
+        self.all: list[tuple[WrapperDepth, FrameWrapper]] = []
+
+    def add(self, wrapper: FrameWrapper, depth: WrapperDepth) -> None:
+        self._chain([*self.all, (depth, wrapper)])
+
+    def remove(self, wrapper: FrameWrapper) -> None:
+        self._chain([each for each in self.all if each[1] != wrapper])
+
+    def _chain(self, wrappers: list[tuple[WrapperDepth, FrameWrapper]]) -> None:
+        """A frame that is under way goes on with the chain that it began with."""
+        self.all = sorted(wrappers, key=lambda each: each[0])
+        run = self._innermost
+        for _, wrapper in self.all:
+            run = partial(wrapper, run)
+        self.run = run

@@ -1,0 +1,48 @@
+"""What the authors of plugins need beyond `covey` itself. Covey's own features use only this."""
+
+from covey.app.frame_wrappers import FrameWrapper, RunFrame
+from covey.ecs._core import ResourceSlot, check_writable, field_values, read_field
+from covey.ecs.cloning.cloner import Cloner
+from covey.ecs.entity import EntityLike
+from covey.ecs.epochs import Rewindable
+from covey.ecs.errors import raise_first
+from covey.ecs.extensions import WorldExtension
+from covey.plugin.native import column_index, native_query, term_index
+from covey.plugin.storage import (
+    component_types,
+    resource_slot,
+    resource_types,
+    spawn_order,
+    track_changes,
+    track_spawn_order,
+)
+from covey.reflect.errors import did_you_mean, wrong_type
+from covey.schedule.modes import EVERY_MODE
+from covey.schedule.time import TIME_TOLERANCE
+
+__all__ = [
+    "EVERY_MODE",
+    "TIME_TOLERANCE",
+    "Cloner",
+    "EntityLike",
+    "FrameWrapper",
+    "ResourceSlot",
+    "Rewindable",
+    "RunFrame",
+    "WorldExtension",
+    "check_writable",
+    "column_index",
+    "component_types",
+    "did_you_mean",
+    "field_values",
+    "native_query",
+    "raise_first",
+    "read_field",
+    "resource_slot",
+    "resource_types",
+    "spawn_order",
+    "term_index",
+    "track_changes",
+    "track_spawn_order",
+    "wrong_type",
+]
