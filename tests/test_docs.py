@@ -16,16 +16,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 
+import markdown
 import pytest
+from markdown_it import MarkdownIt
 
-ROOT = Path(__file__).resolve().parent.parent
-README = ROOT / "README.md"
-PAGES = [README, *sorted((ROOT / "docs").rglob("*.md"))]
-PUBLIC_PACKAGES = [
-    ".".join(file.parent.relative_to(ROOT / "src").parts)
-    for file in sorted((ROOT / "src").rglob("__init__.py"))
-    if "__all__" in file.read_text(encoding="utf-8") and not {"cli", "demos"} & set(file.parts[-3:])
-]
+sys.path.append(str(Path(__file__).parents[1]))  # The site's scripts are not installed.
+
+from manual import DOCS, ROOT
+from manual.pages import reading_order
+from manual.reference import public_modules
+
+PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+# The guide need not mention these modules and names, since the reference describes them.
+FOR_PLUGIN_AUTHORS = {"covey.plugin"}
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```\n\s*", re.MULTILINE | re.DOTALL)
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
@@ -61,9 +64,12 @@ def links_of(page):
         yield (page.parent / path).resolve() if path else page, anchor
 
 
+def anchor_of(heading):
+    return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
+
+
 def anchors_of(page):
-    headings = re.findall(r"^#+ (.*)", prose_of(page), re.MULTILINE)
-    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+    return set(map(anchor_of, re.findall(r"^#+ (.*)", prose_of(page), re.MULTILINE)))
 
 
 def check_output(printed, shown, place):
@@ -116,12 +122,29 @@ def test_links_resolve(page):
         assert not anchor or anchor in anchors_of(target)
 
 
-def test_readme_lists_every_page():
-    assert set(PAGES) - {README} - {target for target, _ in links_of(README)} == set()
+@each_page
+def test_the_site_finds_the_same_lists_tables_and_code_as_github(page):
+    """The site needs a blank line before a list or table, and four spaces for a nested block."""
+    on_github = MarkdownIt().enable("table").render(read(page))
+    on_site = markdown.markdown(read(page), extensions=["tables", "pymdownx.superfences"])
+    tags = re.compile(r"<(ul|ol|li|table|pre|code|em|strong|a|h\d)\b")
+    assert tags.findall(on_site) == tags.findall(on_github)
 
 
-@pytest.mark.parametrize("name", PUBLIC_PACKAGES)
-def test_every_public_name_is_explained(name):
-    package = importlib.import_module(name)
+def test_every_page_has_one_place_in_the_reading_order():
+    """A page gets its place from a line in docs/index.md."""
+    ordered = [DOCS / path for pages in reading_order().values() for path in pages.values()]
+    assert sorted(ordered) == [page for page in PAGES[1:] if page.name != "index.md"]
+
+
+def test_readme_links_to_every_part_of_the_guide():
+    anchors = {anchor for target, anchor in links_of(PAGES[0]) if target == DOCS / "index.md"}
+    assert {anchor_of(part) for part in reading_order()} <= anchors
+
+
+@pytest.mark.parametrize("module", sorted(public_modules().keys() - FOR_PLUGIN_AUTHORS))
+def test_every_public_name_is_explained(module):
+    names = importlib.import_module(module).__all__
     spans = [span for page in PAGES for span in re.findall(r"`[^`\n]+`", prose_of(page))]
-    assert set(package.__all__) - set(re.findall(r"\w+", " ".join(spans))) == set()
+    unmentioned = set(names) - set(re.findall(r"\w+", " ".join(spans)))
+    assert {f"{module}.{name}" for name in unmentioned} - FOR_PLUGIN_AUTHORS == set()

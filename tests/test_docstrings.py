@@ -8,7 +8,7 @@ To list what fails in some modules, or in all of them:
     python3 run.py python tests/test_docstrings.py covey.sprite covey.text
 """
 
-import importlib.util
+import functools
 import re
 import sys
 from pathlib import Path
@@ -16,8 +16,10 @@ from pathlib import Path
 import griffe
 import pytest
 
-SOURCES = Path(importlib.util.find_spec("covey").origin).parent.parent
-COVEY = griffe.load("covey", search_paths=[SOURCES], allow_inspection=False)
+sys.path.append(str(Path(__file__).parents[1]))  # The site's scripts are not installed.
+
+from manual.reference import SOURCES, public_modules, summary_of
+
 FEWEST_WORDS = 4
 BARE_PRONOUN = re.compile(
     r"(It|Its|They|Their|Them|The same)\b"
@@ -25,16 +27,16 @@ BARE_PRONOUN = re.compile(
 )
 
 
-def public_modules(module=COVEY):
-    if module.exports and module.name not in {"cli", "demos", "tooling"}:
-        yield module
-        for member in module.members.values():
-            if not member.is_alias and member.is_module:
-                yield from public_modules(member)
+@functools.cache
+def loaded(name):
+    """A module as the reference reads it: from its source, and a Cython module from its stub."""
+    if name == "covey":
+        return griffe.load(name, search_paths=[SOURCES], allow_inspection=False)
+    return loaded("covey")[name.removeprefix("covey.")]
 
 
 def fault_of(docstring):
-    summary = " ".join(docstring.strip().split("\n\n")[0].split())
+    summary = summary_of(docstring)
     if not summary:
         return "has no docstring"
     if BARE_PRONOUN.match(summary):
@@ -50,6 +52,7 @@ def definitions(member):
     """Yields a class, function or property, and the public ones that a class has or inherits."""
     if member.is_alias:
         member = member.final_target
+    assert not member.is_module, f"The module {member.path} hides an export of the same name."
     if member.is_class or member.is_function or "property" in member.labels:
         yield member
     if member.is_class:
@@ -61,22 +64,48 @@ def definitions(member):
 def faults_in(module):
     found = {each.path: each for name in module.exports for each in definitions(module[name])}
     return [
-        f"{each.filepath.relative_to(SOURCES.parent)}:{each.lineno}: {path} {fault}"
+        f"src/{each.relative_package_filepath}:{each.lineno}: {path} {fault}"
         for path, each in sorted(found.items())
         if (fault := fault_of(each.docstring.value if each.docstring else ""))
     ]
 
 
-@pytest.mark.parametrize("module", list(public_modules()), ids=lambda module: module.path)
+@pytest.mark.parametrize("module", public_modules())
 def test_every_public_name_has_a_docstring_that_names_its_subject(module):
-    faults = faults_in(module)
+    faults = faults_in(loaded(module))
     assert not faults, "\n".join(faults)
 
 
+@pytest.mark.parametrize(
+    "riddle",
+    ["", "In seconds.", "That of the first target.", "It is also a resource.", "Give the new id"],
+)
+def test_a_riddle_is_refused(riddle):
+    assert fault_of(riddle)
+
+
+def test_stubs_and_unexported_bases_are_checked():
+    files = {
+        "__init__.py": "from ._core import Thing\n__all__ = ['Thing']",
+        "_core.pyi": (
+            "class _Base:\n"
+            "    @property\n"
+            "    def size(self): ...\n"
+            "class Thing(_Base):\n"
+            "    'This class has a whole sentence.'\n"
+            "    def grow(self): ...\n"
+            "    def _shrink(self): ..."
+        ),
+    }
+    with griffe.temporary_visited_package("game", files) as package:
+        names = [fault.split()[1] for fault in faults_in(package)]
+    assert names == ["game._core.Thing.grow", "game._core._Base.size"]
+
+
 if __name__ == "__main__":
-    chosen = [each for each in public_modules() if each.path in (sys.argv[1:] or [each.path])]
-    if unknown := set(sys.argv[1:]) - {each.path for each in chosen}:
+    if unknown := set(sys.argv[1:]) - set(public_modules()):
         sys.exit(f"Not public modules: {', '.join(sorted(unknown))}")
+    chosen = map(loaded, sys.argv[1:] or public_modules())
     faults = sorted({fault for module in chosen for fault in faults_in(module)})
     print(*faults, f"{len(faults)} docstrings to write or reword.", sep="\n")
     sys.exit(bool(faults))
