@@ -7,7 +7,7 @@ import griffe
 
 
 class RecordFields(griffe.Extension):
-    def on_attribute(self, *, attr: griffe.Attribute, **_: Any) -> None:
+    def on_attribute_instance(self, *, attr: griffe.Attribute, **_: Any) -> None:
         """Show a `field(...)` as its default, with its tooltip if it has no docstring."""
         call = attr.value
         if not isinstance(call, griffe.ExprCall) or not _is_covey(call.function, "field"):

@@ -80,6 +80,6 @@ def test_the_reference_shows_a_records_fields_as_its_constructors_parameters():
                 shown[path] = [each.name for each in read[path].parameters][1 : len(real[path]) + 1]
     assert shown == real
     assert "sprite.Sprite" in shown
-    despawn = read["particles.ParticleEmitter.despawn"]
-    assert str(despawn.value) == "False"
-    assert despawn.docstring.value
+    emitter = read["particles.ParticleEmitter"]
+    assert str(emitter.parameters["despawn"].default) == "False"
+    assert emitter["despawn"].docstring.value
