@@ -21,7 +21,7 @@ from ..canvas import assert_same
 
 
 @pytest.fixture
-def app():
+def app(lazy_mode):
     with App(threads=1).add_plugins(RenderPlugin()) as app:
         yield app
 

@@ -21,7 +21,7 @@ class WrapperDepth(enum.IntEnum):
 
 class FrameWrappers:
     def __init__(self, innermost: RunFrame) -> None:
-        self.run = self._innermost = innermost
+        self.run = self._rest = self._innermost = innermost
         self.all: list[tuple[WrapperDepth, FrameWrapper]] = []
 
     def add(self, wrapper: FrameWrapper, depth: WrapperDepth) -> None:
@@ -31,9 +31,18 @@ class FrameWrappers:
         self._chain([each for each in self.all if each[1] != wrapper])
 
     def _chain(self, wrappers: list[tuple[WrapperDepth, FrameWrapper]]) -> None:
-        """A frame that is under way goes on with the chain that it began with."""
         self.all = sorted(wrappers, key=lambda each: each[0])
-        run = self._innermost
-        for _, wrapper in self.all:
-            run = partial(wrapper, run)
-        self.run = run
+        outer = [wrapper for depth, wrapper in self.all if depth is WrapperDepth.UPDATE]
+        inner = [wrapper for depth, wrapper in self.all if depth is not WrapperDepth.UPDATE]
+        self._rest = _wrapped(self._innermost, inner)
+        self.run = _wrapped(self._run_rest, outer) if outer else self._rest
+
+    def _run_rest(self, delta: float, time: float | None) -> None:
+        """An outer wrapper may just have added a Timeline, which must stop this very frame."""
+        self._rest(delta, time)
+
+
+def _wrapped(run: RunFrame, wrappers: list[FrameWrapper]) -> RunFrame:
+    for wrapper in wrappers:
+        run = partial(wrapper, run)
+    return run

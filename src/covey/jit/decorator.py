@@ -113,8 +113,8 @@ def _call(function: types.FunctionType, arguments: Any, keywords: Any) -> Any:
         return function(*arguments, **keywords)
     calls = vars(function)["__covey_calls__"]
     if calls.caller is None and calls.is_lazy and not laziness.is_switched_off():
-        is_large = laziness.are_too_many([*arguments, *keywords.values()])
-        if not is_large and calls.stopwatch.seconds <= calls.patience:
+        is_large = laziness.item_count([*arguments, *keywords.values()]) > laziness.MOST_LAZY_ITEMS
+        if not is_large and calls.stopwatch.recurring <= calls.patience:
             return calls.stopwatch.call(function, *arguments, **keywords)
     if calls.caller is None or calls.caller.watch.has_changed():
         from covey.jit.calls import Caller

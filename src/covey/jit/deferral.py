@@ -5,7 +5,7 @@ from functools import partial
 
 from covey.ecs.errors import CompileError
 from covey.ecs.system import SystemRunner
-from covey.jit.laziness import Stopwatch, are_too_many
+from covey.jit.laziness import MOST_INTERPRETED_ITEMS, Stopwatch, item_count
 
 
 class DeferredRefusal(BaseException):
@@ -43,5 +43,6 @@ class DeferrableRunner(SystemRunner):
             raise DeferredRefusal(error) from None
 
     def before_deferred_run(self) -> None:
-        if not self._may_interpret or are_too_many(each.value for each in self.arguments):
+        values = [each.value for each in self.arguments]
+        if not self._may_interpret or item_count(values) > MOST_INTERPRETED_ITEMS:
             self.compile_now()

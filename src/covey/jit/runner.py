@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
 from covey.ecs._core import Argument, Cursor
+from covey.ecs.parameters import QueryParameter
 from covey.ecs.system import SystemFunction, SystemRunner
 from covey.ecs.world import World
 from covey.jit import laziness
@@ -76,6 +77,7 @@ class LazyRunner(CompiledRunner):
 
     def _begin(self) -> None:
         self.is_lazy = True
+        self._counted = _arguments_with_work(self)
         self.begin_deferral(may_interpret=not laziness.is_switched_off())
 
     def make_ready(self) -> None:
@@ -92,13 +94,28 @@ class LazyRunner(CompiledRunner):
 
     def before_deferred_run(self) -> None:
         stopwatch, ask = self.stopwatch, self._ask_for_kernel
-        if not self._may_interpret or laziness.are_too_many([a.value for a in self.arguments]):
+        if (
+            not self._may_interpret
+            or laziness.item_count([each.value for each in self._counted])
+            > laziness.MOST_LAZY_ITEMS
+        ):
             self.compile_now()
         elif self._has_asked:
             pass
-        elif stopwatch.seconds > self._options.patience:
+        elif stopwatch.recurring > self._options.patience:
             self._has_asked = ask is not None and ask()
             if not self._has_asked:
                 self.compile_now()
         elif ask is not None:
-            stopwatch.seconds = max(0.0, stopwatch.seconds - laziness.UNNOTICED_SECONDS)
+            stopwatch.seconds = max(
+                stopwatch.longest, stopwatch.seconds - laziness.UNNOTICED_SECONDS
+            )
+
+
+def _arguments_with_work(runner: SystemRunner) -> list[Argument]:
+    """Beside a query for changes, the other queries are taken to be for looking things up."""
+    pairs = list(zip(runner.system.parameters.values(), runner.arguments, strict=True))
+    queries = {a: each.spec for each, a in pairs if isinstance(each, QueryParameter)}
+    if not any(spec.reads_changes for spec in queries.values()):
+        return runner.arguments
+    return [a for a in runner.arguments if a not in queries or queries[a].reads_changes]

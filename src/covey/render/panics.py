@@ -6,7 +6,7 @@ They are wrapped within wgpu itself, so that a game's own passes and the editor'
 from collections.abc import Callable
 from typing import Any
 
-from covey.render import _aborts
+from covey.plugin.native import call_guarded
 
 _FATAL_CALLS = (
     "wgpuBufferGetMappedRange",
@@ -56,7 +56,7 @@ def _guarded(api: Any, name: str, check_device: Callable[[object], None]) -> Cal
 
     def call(*arguments: Any) -> Any:
         check_device(arguments[0])
-        result = _aborts.call(address, *[int(cast("uintptr_t", each)) for each in arguments])
+        result = call_guarded(address, *[int(cast("uintptr_t", each)) for each in arguments])
         if result is None:  # The call was the first to learn of the loss.
             panicked.append(name)
             check_device(arguments[0])

@@ -1,4 +1,4 @@
-"""What an entity passes down to its children about being drawn. core/ relies on field order."""
+"""What an entity passes down to its children about being drawn."""
 
 from typing import ClassVar
 

@@ -6,14 +6,16 @@ from collections.abc import Callable
 
 from covey.ecs import mistakes
 from covey.schedule.coroutine_handle import game_time, next_run
-from covey.schedule.time import TIME_TOLERANCE
+from covey.schedule.time import (
+    TIME_TOLERANCE as ALLOWANCE,  # Saves hold a digest of the code below.
+)
 
 
 async def wait_seconds(seconds: float) -> None:
     """Go on in the first later run by which this much game time has passed."""
     if not 0.0 <= seconds <= math.inf:
         raise ValueError(f"wait_seconds takes 0 seconds or more, not {seconds}.")
-    end = game_time().elapsed + seconds - TIME_TOLERANCE
+    end = game_time().elapsed + seconds - ALLOWANCE
     await next_run()
     while game_time().elapsed < end:
         await next_run()

@@ -3,7 +3,7 @@
 from typing import TypeAlias
 
 from covey import Changed, Mut, Or, Query, Res, Time
-from covey.ecs.native import native, not_callable
+from covey.plugin.native import native_system, term_index
 from covey.transform._propagation import interpolation_kernels
 from covey.transform.components import Interpolated, Transform
 
@@ -13,21 +13,22 @@ Poses: TypeAlias = Query[
 ]
 
 _BEFORE, _AFTER, _BLEND = interpolation_kernels(
-    Time.__schema__.by_name["overstep"].leaves[0].offset
+    Time.__schema__.by_name["overstep"].leaves[0].offset,
+    term_index(Poses, Transform),
+    term_index(Poses, Interpolated),
 )
 
 
-@native(_BEFORE)
+@native_system(_BEFORE)
 def note_poses_before_step(poses: Poses) -> None:
-    raise not_callable("note_poses_before_step", "TransformPlugin")
+    """Note the pose with which each Interpolated entity begins a fixed step."""
 
 
-@native(_AFTER)
+@native_system(_AFTER)
 def note_poses_after_step(poses: Poses) -> None:
-    raise not_callable("note_poses_after_step", "TransformPlugin")
+    """Note the pose with which each Interpolated entity ends a fixed step."""
 
 
-@native(_BLEND)
+@native_system(_BLEND)
 def interpolate_transforms(poses: Poses, time: Res[Time]) -> None:
     """Work out the pose that each Interpolated entity shows in this frame."""
-    raise not_callable("interpolate_transforms", "TransformPlugin")

@@ -260,6 +260,10 @@ class EventReader(Channel):
 class Removed(Channel):
     """The entities that lost a component, or died with it, since this system last ran."""
 
+    @property
+    def has_missed(self) -> bool:
+        return self.reader.next < self.queue.queue.first
+
     def __iter__(self) -> object:
         return QueueLoop(self, self.oldest_unread(), self.reader.stop, False)
 

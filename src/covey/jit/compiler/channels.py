@@ -8,7 +8,7 @@ from covey.jit.compiler.code import Code
 from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.kinds import BIT, I64, NONE, POINTER, Kind, Llvm, Value
 from covey.jit.compiler.loops import Loop, Sequence
-from covey.jit.compiler.numbers import ENTITY, from_stored, stored_type, to_entity
+from covey.jit.compiler.numbers import ENTITY, boolean, from_stored, stored_type, to_entity
 from covey.jit.compiler.records import Home, RecordKind, new_record
 from covey.jit.refusal import Refusal
 
@@ -151,6 +151,13 @@ class RemovedKind(Channel, Sequence):
     @property
     def item_size(self) -> int:
         return 8
+
+    def attribute(self, c: Code, value: Value, name: str) -> Value:
+        if name != "has_missed":
+            return super().attribute(c, value, name)
+        return boolean(
+            c.compare("<", c.member(value.only, "Reader.next", I64), self.first(c, value))
+        )
 
     def length(self, c: Code, value: Value) -> Llvm:
         count = c.b.sub(c.member(value.only, "Reader.stop", I64), self.oldest_unread(c, value))

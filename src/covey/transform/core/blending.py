@@ -17,6 +17,7 @@ from cython.cimports.covey.transform.core.sweep import (
     BEFORE,
     IS_BLENDED,
     IS_MOVING,
+    OWN,
     SHOWN,
     Block,
     BlockFlags,
@@ -29,9 +30,11 @@ from cython.cimports.libc.stdint import int64_t
 from cython.cimports.libc.string import memchr, memcpy, memset
 
 if not cython.compiled:
-    from .poses import PARTS, copy_leaves, floats, is_same, stamp
+    from .poses import PARTS, copy_leaves, flags_in, floats, is_same, stamp
 
 overstep_offset = cython.declare(size_t)
+local_term = cython.declare(cython.int)
+poses_term = cython.declare(cython.int)
 
 
 @cython.cfunc
@@ -46,12 +49,12 @@ def each_block(call: pointer[Call], work: BlockWork, follows_time: cython.bint) 
     for number in range(matches.count):
         match: pointer[p_void] = matches.pointers + number * matches.stride
         total: int64_t = cast(pointer[Rows], match[0]).count
-        block.local = cast(pointer[Columns], match[1])
-        block.poses = cast(pointer[Columns], match[2])
+        block.local = cast(pointer[Columns], match[local_term])
+        block.poses = cast(pointer[Columns], match[poses_term])
         for at in range((total + BLOCK_ROWS - 1) >> BLOCK_SHIFT):
             block.start = at << BLOCK_SHIFT
             block.count = min(BLOCK_ROWS, total - block.start)
-            is_moving: p_char = block.poses.leaves[IS_MOVING] + block.start
+            is_moving: p_char = flags_in(block.poses, IS_MOVING) + block.start
             if max(block.local.blocks[at], block.poses.blocks[at]) > call.ticks.last_run or (
                 follows_time and memchr(is_moving, 1, block.count) != NULL
             ):
@@ -63,13 +66,13 @@ def each_block(call: pointer[Call], work: BlockWork, follows_time: cython.bint) 
 @cython.nogil
 @cython.exceptval(check=False)
 def note_before(block: pointer[Block]) -> cython.void:
-    is_blended: p_char = block.poses.leaves[IS_BLENDED]
+    is_blended: p_char = flags_in(block.poses, IS_BLENDED)
     row: int64_t
-    copy_leaves(block.poses, BEFORE, block.local, 10, block.start, block.count)
+    copy_leaves(block.poses, BEFORE, block.local, OWN, 10, block.start, block.count)
     if memchr(is_blended + block.start, 0, block.count) != NULL:
         for row in range(block.start, block.start + block.count):
             if not is_blended[row]:  # It shows its Transform, and goes on doing so for now.
-                copy_leaves(block.poses, SHOWN, block.local, 10, row, 1)
+                copy_leaves(block.poses, SHOWN, block.local, OWN, 10, row, 1)
                 is_blended[row] = True
 
 
@@ -77,7 +80,7 @@ def note_before(block: pointer[Block]) -> cython.void:
 @cython.nogil
 @cython.exceptval(check=False)
 def note_after(block: pointer[Block]) -> cython.void:
-    copy_leaves(block.poses, AFTER, block.local, 10, block.start, block.count)
+    copy_leaves(block.poses, AFTER, block.local, OWN, 10, block.start, block.count)
 
 
 @cython.cfunc
@@ -89,7 +92,7 @@ def blend(block: pointer[Block]) -> cython.void:
     memcpy(cython.address(fraction), time + overstep_offset, cython.sizeof(double))
     row: int64_t
     part: cython.int
-    memset(block.poses.leaves[IS_MOVING] + block.start, 0, block.count)
+    memset(flags_in(block.poses, IS_MOVING) + block.start, 0, block.count)
     memset(block.differs, 0, BLOCK_ROWS)
     for part in range(3):
         blend_part(block, PARTS[part], PARTS[part + 1], fraction)
@@ -113,15 +116,15 @@ def blend_part(
     moves = cython.declare(BlockFlags)  # in the last step, and not since
     written = cython.declare(BlockFlags)
     wanted = cython.declare(BlockPart)
-    is_blended: p_char = block.poses.leaves[IS_BLENDED] + block.start
-    is_moving: p_char = block.poses.leaves[IS_MOVING] + block.start
+    is_blended: p_char = flags_in(block.poses, IS_BLENDED) + block.start
+    is_moving: p_char = flags_in(block.poses, IS_MOVING) + block.start
     position: cython.int
     row: int64_t
     memset(moves, 0, count)
     memset(written, 0, count)
     for position in range(first, stop):
         after: p_float = floats(block.poses, AFTER + position) + block.start
-        now: p_float = floats(block.local, position) + block.start
+        now: p_float = floats(block.local, OWN + position) + block.start
         flag_unequal(moves, floats(block.poses, BEFORE + position) + block.start, after, count)
         flag_unequal(written, now, after, count)
         memcpy(wanted[position - first], now, 4 * count)
@@ -227,8 +230,8 @@ def interpolate(call: pointer[Call]) -> cython.int:
     return each_block(call, blend, True)
 
 
-def interpolation_kernels(offset: size_t) -> tuple:
-    """Take the offset of `overstep` in a Time, and return the addresses of the three kernels."""
-    global overstep_offset
-    overstep_offset = offset
+def interpolation_kernels(offset: size_t, local: cython.int, poses: cython.int) -> tuple:
+    """Take the offset of `overstep` in a Time and the two terms. Return the three addresses."""
+    global overstep_offset, local_term, poses_term
+    overstep_offset, local_term, poses_term = offset, local, poses
     return cast(size_t, before_step), cast(size_t, after_step), cast(size_t, interpolate)

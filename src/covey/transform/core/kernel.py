@@ -1,9 +1,4 @@
-"""Finding what has changed. It is gone through twice: to mark it, and then to settle it.
-
-With trees.py, this passes anything down the hierarchy. The module that includes the two says what,
-by defining the names that they import from placing.py. Its system takes the query PLACED, queries
-of what has changed in it, one of Changed[ChildOf], and then Removed parameters.
-"""
+"""Finding what has changed. It is gone through twice: to mark it, and then to settle it."""
 
 import cython
 from cython import address, cast, pointer, size_t
@@ -115,9 +110,9 @@ def propagate(call: pointer[Call]) -> cython.int:
     return 0
 
 
-def link_kernel(core: dict) -> int:
-    """Take the core's `symbols()`, and return the address of the kernel."""
+def link_kernel(begin: size_t, advance: size_t) -> int:
+    """Take the core's `begin_walk` and `next_run`, and return the address of the kernel."""
     global begin_walk, next_run
-    begin_walk = cast(BeginWalk, cast(size_t, core["begin_walk"]))
-    next_run = cast(NextRun, cast(size_t, core["next_run"]))
+    begin_walk = cast(BeginWalk, begin)
+    next_run = cast(NextRun, advance)
     return cast(size_t, propagate)

@@ -4,10 +4,10 @@ import cython
 from cython import NULL, cast, double, p_double, p_float, p_void, pointer, sizeof
 from cython.cimports.covey.ecs.core.layout import Columns, Walk
 from cython.cimports.covey.transform.core.sweep import (
-    GLOBAL,
     LANES,
-    LOCAL,
-    POSES,
+    MATRIX,
+    OWN,
+    SHOWN,
     MatrixLanes,
     Sweep,
     TransformLanes,
@@ -16,7 +16,7 @@ from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
 from cython.cimports.libc.string import memcmp, memcpy
 
 if not cython.compiled:
-    from .poses import copy_leaves, floats, is_all_blended, stamp, take_blend
+    from .poses import GLOBAL, LOCAL, POSES, copy_leaves, floats, is_all_blended, stamp, take_blend
     from .trees import match_of
 
 # Of the parameters of propagate_transforms.
@@ -44,7 +44,7 @@ def is_covered(parameter: cython.int, walk: pointer[Walk]) -> cython.bint:
 @cython.nogil
 @cython.exceptval(check=False)
 def leaf(columns: pointer[Columns], position: cython.int, row: int64_t) -> double:
-    return floats(columns, position)[row]
+    return floats(columns, MATRIX + position)[row]
 
 
 @cython.cfunc
@@ -79,7 +79,7 @@ def read_local(match: pointer[p_void], row: int64_t, matrix: p_double) -> cython
     own = cython.declare(cython.float[10])
     position: cython.int
     for position in range(10):
-        own[position] = floats(cast(pointer[Columns], match[LOCAL]), position)[row]
+        own[position] = floats(cast(pointer[Columns], match[LOCAL]), OWN + position)[row]
     if match[POSES] != NULL:
         take_blend(cast(pointer[Columns], match[POSES]), row, own)
     matrix[0], matrix[1], matrix[2] = own[0], own[1], own[2]
@@ -95,7 +95,7 @@ def write_global(
 ) -> cython.void:
     position: cython.int
     for position in range(12):
-        floats(target, position)[row] = cast(cython.float, matrix[position])
+        floats(target, MATRIX + position)[row] = cast(cython.float, matrix[position])
     stamp(target, row, row + 1, tick)
 
 
@@ -122,13 +122,14 @@ def place_roots(
     position: cython.int
     if count > 0 and (poses == NULL or is_all_blended(local, poses, start, count)):
         source: pointer[Columns] = local if poses == NULL else poses
-        copy_leaves(target, 0, source, 3, start, count)
-        if has_one_shape(source, start, count):
+        first: cython.int = OWN if poses == NULL else SHOWN
+        copy_leaves(target, MATRIX, source, first, 3, start, count)
+        if has_one_shape(source, first, start, count):
             place_root(match, start, tick)
             for position in range(3, 12):
-                fill(floats(target, position) + start, count)
+                fill(floats(target, MATRIX + position) + start, count)
         else:
-            compute_axes(source, target, start, count)
+            compute_axes(source, first, target, start, count)
         stamp(target, start, start + count, tick)
         start += count
     while start < stop:
@@ -140,11 +141,13 @@ def place_roots(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def has_one_shape(source: pointer[Columns], start: int64_t, count: int64_t) -> cython.bint:
+def has_one_shape(
+    source: pointer[Columns], first: cython.int, start: int64_t, count: int64_t
+) -> cython.bint:
     """Whether the rows are all turned and scaled alike, as a crowd of sprites often is."""
     position: cython.int
     for position in range(3, 10):
-        column: p_float = floats(source, position) + start
+        column: p_float = floats(source, first + position) + start
         if memcmp(column, column + 1, (count - 1) * sizeof(cython.float)) != 0:
             return False
     return True
@@ -167,7 +170,11 @@ def fill(column: p_float, count: int64_t) -> cython.void:
 @cython.nogil
 @cython.exceptval(check=False)
 def compute_axes(
-    source: pointer[Columns], target: pointer[Columns], start: int64_t, count: int64_t
+    source: pointer[Columns],
+    first: cython.int,
+    target: pointer[Columns],
+    start: int64_t,
+    count: int64_t,
 ) -> cython.void:
     """Loops of a fixed length over local arrays are what a C compiler turns into vector code."""
     own = cython.declare(TransformLanes)
@@ -177,12 +184,12 @@ def compute_axes(
     stop: int64_t = start + count
     while start < stop:
         for position in range(3, 10):
-            column: p_float = floats(source, position) + start
+            column: p_float = floats(source, first + position) + start
             memcpy(own + position * LANES, column, LANES * sizeof(cython.float))
         for lane in range(LANES):
             axes_of(own + lane, matrices + lane, LANES)
         for position in range(3, 12):
-            column = floats(target, position) + start
+            column = floats(target, MATRIX + position) + start
             for lane in range(LANES):
                 column[lane] = cast(cython.float, matrices[position * LANES + lane])
         start += LANES

@@ -2,13 +2,31 @@
 rotation and a scale. Poses are compared by their bits, so that a NaN equals itself."""
 
 import cython
-from cython import NULL, cast, p_float, pointer
+from cython import NULL, cast, p_char, p_float, pointer
 from cython.cimports.covey.ecs.core.layout import BLOCK_SHIFT, Columns
-from cython.cimports.covey.transform.core.sweep import AFTER, IS_BLENDED, SHOWN
+from cython.cimports.covey.transform.core.sweep import AFTER, COLUMN_COUNT, IS_BLENDED, OWN, SHOWN
 from cython.cimports.libc.stdint import int64_t, uint32_t
 from cython.cimports.libc.string import memchr, memcmp, memcpy
 
 PARTS = cython.declare(cython.int[4], [0, 3, 7, 10])  # where each begins, and the last ends
+LEAVES = cython.declare(cython.int[COLUMN_COUNT])
+# Where a match of the first four queries of propagate_transforms has each component's Columns.
+LOCAL = cython.declare(cython.int)
+GLOBAL = cython.declare(cython.int)
+POSES = cython.declare(cython.int)  # Interpolated, or NULL
+
+
+def use_columns(leaves: list, local: cython.int, placed: cython.int, poses: cython.int) -> None:
+    global LEAVES, LOCAL, GLOBAL, POSES
+    LEAVES, LOCAL, GLOBAL, POSES = leaves, local, placed, poses
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def flags_in(poses: pointer[Columns], position: cython.int) -> p_char:
+    return poses.leaves[LEAVES[position]]
 
 
 @cython.cfunc
@@ -16,7 +34,7 @@ PARTS = cython.declare(cython.int[4], [0, 3, 7, 10])  # where each begins, and t
 @cython.nogil
 @cython.exceptval(check=False)
 def floats(columns: pointer[Columns], position: cython.int) -> p_float:
-    return cast(p_float, columns.leaves[position])
+    return cast(p_float, columns.leaves[LEAVES[position]])
 
 
 @cython.cfunc
@@ -41,15 +59,18 @@ def copy_leaves(
     target: pointer[Columns],
     first: cython.int,
     source: pointer[Columns],
+    origin: cython.int,
     leaves: cython.int,
     start: int64_t,
     count: int64_t,
 ) -> cython.void:
-    """The first `leaves` of the source go to those of the target from `first` on."""
+    """So many `leaves` of the source, from `origin` on, go to the target from `first` on."""
     position: cython.int
     for position in range(leaves):
         memcpy(
-            floats(target, first + position) + start, floats(source, position) + start, 4 * count
+            floats(target, first + position) + start,
+            floats(source, origin + position) + start,
+            4 * count,
         )
 
 
@@ -70,10 +91,10 @@ def is_all_blended(
     """Whether `take_blend` would take every part of every row."""
     position: cython.int
     for position in range(10):
-        now: p_float = floats(local, position) + start
+        now: p_float = floats(local, OWN + position) + start
         if not is_same(now, floats(poses, AFTER + position) + start, count):
             return False
-    return memchr(poses.leaves[IS_BLENDED] + start, 0, count) == NULL
+    return memchr(flags_in(poses, IS_BLENDED) + start, 0, count) == NULL
 
 
 @cython.cfunc
@@ -88,7 +109,7 @@ def take_blend(poses: pointer[Columns], row: int64_t, own: p_float) -> cython.vo
     part: cython.int
     position: cython.int
     for part in range(3):
-        is_kept: cython.bint = poses.leaves[IS_BLENDED][row]
+        is_kept: cython.bint = flags_in(poses, IS_BLENDED)[row]
         for position in range(PARTS[part], PARTS[part + 1]):
             is_kept &= is_same(own + position, floats(poses, AFTER + position) + row, 1)
         if is_kept:

@@ -9,22 +9,19 @@ cdef enum:               # the first parameter of a system that sweeps the hiera
     PLACED
 
 
-cdef enum:               # where a match of the first four queries has each component's Columns
-    LOCAL = 1
-    GLOBAL = 2
-    POSES = 3            # Interpolated, or NULL
-
-
 cdef enum:
     LANES = 32           # how many rows with neither parent nor child are computed together
 
 
-cdef enum:               # the leaves of Interpolated: three poses laid out as Transform, two flags
-    SHOWN = 0
-    BEFORE = 10
-    AFTER = 20
-    IS_BLENDED = 30
-    IS_MOVING = 31
+cdef enum:               # what the kernels call the columns, which `use_columns` finds by name
+    OWN = 0              # the pose of a Transform
+    SHOWN = 10           # the three poses and the two flags of Interpolated
+    BEFORE = 20
+    AFTER = 30
+    IS_BLENDED = 40
+    IS_MOVING = 41
+    MATRIX = 42          # of a GlobalTransform
+    COLUMN_COUNT = 54
 
 
 ctypedef float TransformLanes[10 * LANES]
