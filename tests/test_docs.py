@@ -28,7 +28,7 @@ from manual.reference import public_modules
 
 PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
 # The guide need not mention these modules and names, since the reference describes them.
-FOR_PLUGIN_AUTHORS = {"covey.plugin"}
+FOR_PLUGIN_AUTHORS = {"covey.plugin", "covey.plugin.kernels", "covey.plugin.rules"}
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```\n\s*", re.MULTILINE | re.DOTALL)
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
@@ -92,7 +92,7 @@ def run_command(command, folder):
 
 @each_page
 def test_code_prints_what_the_page_shows(page, tmp_path, monkeypatch, capsys):
-    module = ModuleType(f"page_{page.stem}")
+    module = ModuleType(f"page_{page.stem}".replace("-", "_"))
     monkeypatch.setitem(sys.modules, module.__name__, module)
     sources = []
     for block in blocks_of(page):
