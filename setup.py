@@ -11,7 +11,6 @@ MODULES = [  # The largest come first, so that no core is left to finish one alo
     "covey.physics._simulation",
     "covey.ecs.heap._runtime",
     "covey.audio._mixer",
-    "covey.gltf._animation",
     "covey.lighting._shadows",
     "covey.lighting._wavering",
     "covey.mesh._instances",
@@ -21,7 +20,6 @@ MODULES = [  # The largest come first, so that no core is left to finish one alo
     "covey.render._inheritance",
     "covey.spatial._cells",
     "covey.sprite._batch",
-    "covey.sprite._playback",
     "covey.transform._propagation",
 ]
 DIRECTIVES = {

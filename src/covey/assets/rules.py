@@ -1,6 +1,6 @@
 """What reading `Assets[T]` compiles to: look-ups in a copy of the assets that have loaded."""
 
-from covey.assets.store import LOADED, OF_OTHER_TYPES, Assets, type_error
+from covey.assets.store import LOADED, OTHERS, Assets, type_error
 from covey.ecs.errors import AssetError
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.deferred import defer_method
@@ -14,19 +14,31 @@ from covey.jit.refusal import Refusal
 
 @compiles(Assets.get)
 def _get(c: Code, assets: Value, handle: Value) -> Value:
+    return _look_up(c, assets, handle, "get")
+
+
+@compiles(Assets.find)
+def _find(c: Code, assets: Value, handle: Value) -> Value:
+    return NONE if handle.kind == NONE.kind else _look_up(c, assets, handle, "find")
+
+
+def _look_up(c: Code, assets: Value, handle: Value, method: str) -> Value:
     def unless_missing(found: Value) -> Value:
         if found.kind == NONE.kind:
-            others = viewed(c, assets.kind.python_type, OF_OTHER_TYPES)
-            is_wrong = others.kind.contains(c, others, integer(handle.only))
-            c.fail_if(is_wrong, type_error, assets, handle, raises=AssetError)
-            defer_method(c, assets, "get", handle)  # That loads a file which nobody has asked for.
+            others = viewed(c, assets.kind.python_type, OTHERS)
+            with c.b.if_else(others.kind.contains(c, others, number)) as (known, unknown):
+                with known:
+                    if method == "get":
+                        is_wrong = others.kind.item(c, others, number).only
+                        c.fail_if(is_wrong, type_error, assets, handle, raises=AssetError)
+                with unknown:  # That loads a file which nobody has asked for.
+                    defer_method(c, assets, method, handle)
         return found
 
     if handle.kind != HANDLE:
-        raise Refusal(TypeError(f"Assets.get takes a Handle, not {handle.kind}."))
-    loaded = viewed(c, assets.kind.python_type, LOADED)
-    found = loaded.kind.method(c, loaded, "get", Arguments([integer(handle.only)], {}))
-    return c.split(unless_missing, found)
+        raise Refusal(TypeError(f"Assets.{method} takes a Handle, not {handle.kind}."))
+    loaded, number = viewed(c, assets.kind.python_type, LOADED), integer(handle.only)
+    return c.split(unless_missing, loaded.kind.method(c, loaded, "get", Arguments([number], {})))
 
 
 @compiles(Assets.__contains__)

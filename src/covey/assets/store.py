@@ -9,7 +9,7 @@ from covey.assets.paths import named
 from covey.ecs import mistakes
 from covey.ecs.external import external
 from covey.ecs.handle import Handle
-from covey.ecs.heap.shapes import NOTHING, DictShape, NumberShape
+from covey.ecs.heap.shapes import DictShape, NumberShape
 from covey.ecs.pickling import Derivation, RecipeType
 from covey.jit.extension import CompilerExtension, View
 
@@ -24,17 +24,23 @@ def type_error(assets: "Assets[Any]", handle: Handle[Any]) -> Any:
     return assets.get(handle)
 
 
+def _version_of(assets: "Assets[Any]") -> tuple[Any, ...]:
+    """Asking for a file adds an entry, and every other change raises the revision."""
+    return assets, assets._server._revision, len(assets._entries)
+
+
 LOADED = View(
     None,
-    lambda assets: assets._ids_and_values(),
-    lambda *parts: dict(zip(parts[::2], parts[1::2], strict=True)),
-    is_mutable=True,
+    _version_of,
+    lambda assets=None, *_: {} if assets is None else assets._loaded(),
+    None,
+    True,
 )
-OF_OTHER_TYPES = View(
-    ["get"],
-    lambda assets: assets._ids_of_other_types(),
-    lambda *ids: dict.fromkeys(ids),
-    DictShape(NumberShape(int), NOTHING),
+OTHERS = View(
+    ["get", "find"],
+    _version_of,
+    lambda assets=None, *_: {} if assets is None else assets._others(),
+    DictShape(NumberShape(int), NumberShape(bool)),
 )
 _by_rule = CompilerExtension("covey.assets.rules", {}, type_error)
 
@@ -45,7 +51,7 @@ class Assets(Generic[T]):
 
     _kind: ClassVar[type] = object
     _advice_when_missing: ClassVar[str] = "Assets needs its type, as in Assets[Image]"
-    __covey_views__ = (LOADED, OF_OTHER_TYPES)
+    __covey_views__ = (LOADED, OTHERS)
 
     def __class_getitem__(cls, kind: Any) -> Any:
         if isinstance(kind, (TypeVar, str)) or kind is Any or hasattr(kind, "__forward_arg__"):
@@ -65,6 +71,14 @@ class Assets(Generic[T]):
         if entry.kind is not self._kind:
             entry.check_kind(self._kind)
         return entry.value  # type: ignore[return-value]
+
+    @_by_rule
+    def find(self, handle: Handle[Any] | None) -> T | None:
+        """Return the asset as `get` does, but None for no handle or an asset of another type."""
+        if handle is None:
+            return None
+        entry = self._server._entry_of(handle, "Assets.find")
+        return entry.value if self._has(entry.state, entry.kind) else None  # type: ignore[return-value]
 
     def add(self, value: T, *, name: str | None = None) -> Handle[T]:
         """Make an asset of a value, at once. It lasts while something holds its handle.
@@ -92,18 +106,22 @@ class Assets(Generic[T]):
 
     @_by_rule
     def __len__(self) -> int:
-        return len(self._ids_and_values()) // 2
+        return len(self._loaded())
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {len(self)}>"
 
-    def _ids_and_values(self) -> list[Any]:
-        loaded = (each for each in list(self._entries.values()) if self._has(each.state, each.kind))
-        return [part for entry in loaded for part in (entry.id, entry.value)]
+    def _loaded(self) -> dict[int, Any]:
+        entries = list(self._entries.values())
+        return {each.id: each.value for each in entries if self._has(each.state, each.kind)}
 
-    def _ids_of_other_types(self) -> list[int]:
-        settled = (each for each in list(self._entries.values()) if not each.rivals)
-        return [each.id for each in settled if each.kind and not issubclass(each.kind, self._kind)]
+    def _others(self) -> dict[int, bool]:
+        """For the rest of what has been asked for, whether it is known to have another type."""
+        return {
+            each.id: bool(each.kind and not each.rivals and not issubclass(each.kind, self._kind))
+            for each in list(self._entries.values())
+            if not self._has(each.state, each.kind)
+        }
 
     def _has(self, state: LoadState, kind: type | None) -> bool:
         return state is LoadState.LOADED and kind is not None and issubclass(kind, self._kind)

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from covey.gltf._animation import Tracks
 from covey.gltf.bounds import bounds_of
+from covey.gltf.clips import AnimationClips
 from covey.gltf.members import Member, Rig
 from covey.math import Vec3
-from covey.plugin import did_you_mean
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -24,7 +23,7 @@ class Model:
     """What of the file is ignored."""
     _members: Sequence[Member]  # of all scenes
     _listed: Sequence[int]  # the nodes that this scene names
-    _tracks: Tracks
+    _clips: AnimationClips
     _digest: int  # tells the versions of a file apart, in any run
 
     @cached_property
@@ -34,21 +33,15 @@ class Model:
 
     def duration(self, animation: str | int) -> float:
         """In seconds. Raises LookupError if there is none of that name or index."""
-        if (clip := self._tracks.find(animation)) < 0:
-            raise LookupError(f"The model {self._lacks(animation)}")
-        return self._tracks.duration(clip)
+        if (clip := self._clips.number_of(animation)) < 0:
+            raise LookupError(f"The model {self._clips.lacks(animation)}")
+        return self._clips.duration(clip)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
     def __repr__(self) -> str:
         return f"<Model of {len(self._order)} entities and {len(self.animations)} animations>"
-
-    def _lacks(self, animation: object) -> str:
-        names = self.animations
-        listing = ", ".join(map(repr, names[:10])) + (", and more" if names[10:] else "")
-        advice = did_you_mean(animation, names) if isinstance(animation, str) else ""
-        return f"has no animation {animation!r}.{advice} It has {listing or 'none'}."
 
     @cached_property
     def _order(self) -> list[int]:

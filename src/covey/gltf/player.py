@@ -1,34 +1,9 @@
-"""Playing a model's animations. core/ relies on the order of the components' fields."""
+"""The components that play a model's animations."""
 
-import logging
 from typing import ClassVar
 
-from covey import (
-    Component,
-    Entity,
-    Event,
-    EventWriter,
-    Local,
-    Mut,
-    Query,
-    Res,
-    Time,
-    external,
-    field,
-    i32,
-    u8,
-)
-from covey.app.endings import advance_and_send
-from covey.assets import AssetServer, Handle
-from covey.gltf._animation import Tracks, animate
-from covey.gltf.components import ModelNodes
-from covey.gltf.model import Model
+from covey import Component, Entity, Event, field, i32, u8
 from covey.math import Quat, Vec3
-from covey.mesh import MorphWeights
-from covey.plugin import native_query
-from covey.transform import Transform
-
-_log = logging.getLogger("covey")
 
 
 class Playhead(Component, name="covey.Playhead"):
@@ -50,7 +25,7 @@ class Playhead(Component, name="covey.Playhead"):
 
 
 class AnimatedNode(Component, name="covey.AnimatedNode"):
-    """On each entity that any animation of its model moves."""
+    """This component is on each entity that any animation of its model moves."""
 
     _is_derived: ClassVar[bool] = True
 
@@ -73,7 +48,7 @@ class HeldWeights(Component, name="covey.HeldWeights"):
 
 
 class AnimationPlayer(Component, requires=(Playhead,), category="Models"):
-    """Plays one animation of the ModelRoot on its entity."""
+    """An AnimationPlayer plays one animation of the ModelRoot on its entity."""
 
     _plugin: ClassVar[str] = "GltfPlugin"
 
@@ -105,44 +80,7 @@ class AnimationPlayer(Component, requires=(Playhead,), category="Models"):
 
 
 class ClipFinished(Event):
-    """Sent once, when an AnimationPlayer that does not loop has come to its end."""
+    """This event is sent once, when an AnimationPlayer that does not loop has come to its end."""
 
     entity: Entity
     animation: str
-
-
-@external
-class Told(set[tuple[int, object]]):
-    """The models and the animations that they lack, as far as that has been logged."""
-
-
-def animate_models(
-    players: Query[tuple[Mut[AnimationPlayer], Mut[Playhead], ModelNodes]],
-    nodes: Query[
-        tuple[Mut[AnimatedNode], Mut[Transform], Mut[MorphWeights] | None, Mut[HeldWeights] | None]
-    ],
-    time: Res[Time],
-    server: Res[AssetServer],
-    finished: EventWriter[ClipFinished],
-    told: Local[Told],
-) -> None:
-    """Advance each AnimationPlayer, and pose the nodes of its model."""
-    if not len(players):
-        return
-
-    def tracks_of(handle: int) -> Tracks | None:
-        _, model = server._look_up(handle)
-        return model._tracks if isinstance(model, Model) else None
-
-    unknown: list[tuple[int, object]] = []
-
-    def advance(ended: list[tuple[int, str]]) -> None:
-        matches, _, tick, _ = native_query(players)
-        unknown.extend(animate(matches, native_query(nodes)[0], tick, time.delta, tracks_of, ended))
-
-    advance_and_send(advance, lambda clip: ClipFinished(Entity(clip[0]), clip[1]), finished.send)
-    for handle, animation in unknown:
-        _, model = server._look_up(handle)
-        if (handle, animation) not in told and isinstance(model, Model):
-            told.add((handle, animation))
-            _log.error("%r %s", Handle.from_id(handle).path, model._lacks(animation))

@@ -2,11 +2,16 @@
 
 from dataclasses import dataclass
 
-from covey import App, First, LateUpdate, Mode, OnAdd
+from covey import App, First, LateUpdate, Mode, OnAdd, on_event
 from covey.assets import AssetServer
 from covey.assets.plugin import PublishAssets
+from covey.gltf.animation import (
+    UnknownAnimation,
+    animate_models,
+    has_players,
+    report_unknown_animations,
+)
 from covey.gltf.components import ModelNodes
-from covey.gltf.player import animate_models
 from covey.gltf.reader.loader import GltfLoader
 from covey.gltf.spawning import load_saved_model, spawn_models
 from covey.mesh import MeshPlugin
@@ -26,4 +31,18 @@ class GltfPlugin:
         arrivals = PublishAssets, spawn_scenes
         app.add_systems(First, spawn_models, after=arrivals, order=-1e8, modes=EVERY_MODE)
         # The game's own systems come after it, and can adjust the pose.
-        app.add_systems(LateUpdate, animate_models, order=-1e9, modes=Mode.PREVIEW | Mode.PLAY)
+        app.add_systems(
+            LateUpdate,
+            animate_models,
+            run_if=has_players,
+            order=-1e9,
+            modes=Mode.PREVIEW | Mode.PLAY,
+        )
+        app.add_systems(
+            LateUpdate,
+            report_unknown_animations,
+            after=animate_models,
+            run_if=on_event(UnknownAnimation),
+            order=-1e9,
+            modes=EVERY_MODE,
+        )

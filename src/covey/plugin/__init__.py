@@ -16,7 +16,8 @@ from covey.plugin.storage import (
     track_changes,
     track_spawn_order,
 )
-from covey.reflect.errors import did_you_mean, wrong_type
+from covey.reflect.errors import did_you_mean, shown, wrong_type
+from covey.schedule.coroutine_handle import game_time, next_run
 from covey.schedule.modes import EVERY_MODE
 from covey.schedule.time import TIME_TOLERANCE
 
@@ -35,11 +36,14 @@ __all__ = [
     "component_types",
     "did_you_mean",
     "field_values",
+    "game_time",
     "native_query",
+    "next_run",
     "raise_first",
     "read_field",
     "resource_slot",
     "resource_types",
+    "shown",
     "spawn_order",
     "term_index",
     "track_changes",

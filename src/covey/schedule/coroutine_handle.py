@@ -281,6 +281,7 @@ def current_coroutine() -> CoroutineHandle:
 
 
 def game_time() -> Time:
+    """Return the Time of the world in which the current coroutine runs."""
     return current_coroutine()._owner._world.resource(Time)
 
 

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from array import array
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
@@ -61,7 +60,16 @@ class SpriteSheet:
     `scale` is the number of texels to a world unit: 2 for art that was drawn at twice the size.
     """
 
-    __slots__ = ("__weakref__", "_ends", "_frames", "_indices", "_is_endless", "_scale", "_steps")
+    __slots__ = (
+        "__weakref__",
+        "_ends",
+        "_frames",
+        "_indices",
+        "_is_endless",
+        "_last_frame",
+        "_run_length",
+        "_scale",
+    )
 
     def __init__(self, frames: Iterable[Frame], *, scale: float = 1.0) -> None:
         self._frames = tuple(frames)
@@ -74,9 +82,10 @@ class SpriteSheet:
             raise ValueError(f"A sprite sheet's scale is above 0, not {scale!r}.")
         self._scale = float(scale)
         ends = itertools.accumulate(float(frame.seconds) for frame in self._frames)
-        self._ends = array("d", ends).tobytes()  # as core/playback.py reads them
+        self._ends = list(ends)  # the time at which each frame ends
         self._indices: dict[str, int] | None = None
-        self._steps = len(self._frames)  # A run that ends shows so many, going round as needed.
+        # A run that ends may go round the frames more than once.
+        self._run_length, self._last_frame = self._ends[-1], len(self._frames) - 1
         self._is_endless = True  # Otherwise it ends even in an Animation that loops.
 
     @classmethod
@@ -84,7 +93,9 @@ class SpriteSheet:
         cls, frames: Iterable[Frame], scale: float, steps: int, is_endless: bool
     ) -> Self:
         sheet = cls(frames, scale=scale)
-        sheet._steps, sheet._is_endless = steps, is_endless
+        rounds, sheet._last_frame = divmod(steps - 1, len(sheet._ends))
+        sheet._run_length = rounds * sheet._ends[-1] + sheet._ends[sheet._last_frame]
+        sheet._is_endless = is_endless
         return sheet
 
     @classmethod

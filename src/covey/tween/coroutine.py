@@ -1,7 +1,6 @@
 """A tween that a coroutine awaits."""
 
-from covey.plugin import TIME_TOLERANCE, wrong_type
-from covey.schedule.coroutine_handle import game_time, next_run
+from covey.plugin import TIME_TOLERANCE, game_time, next_run, wrong_type
 from covey.tween.easing import Ease
 from covey.tween.values import Value, between, check_seconds, like, read, write
 

@@ -5,7 +5,7 @@ import math
 
 
 class Ease(enum.Enum):
-    """IN starts gently, OUT ends gently, and IN_OUT is the one followed by the other."""
+    """An Ease is an easing curve. IN starts gently, OUT ends gently, and IN_OUT does both."""
 
     # Tens are the family, and units the direction.
     LINEAR = 0
@@ -41,7 +41,7 @@ class Ease(enum.Enum):
     BOUNCE_IN_OUT = 102
 
     def at(self, fraction: float) -> float:
-        """How far a value has come after this fraction of the time. It is exact at 0 and 1."""
+        """Return how far a value has come after this fraction of the time, exactly at 0 and 1."""
         if fraction <= 0.0:
             return 0.0
         if fraction >= 1.0:

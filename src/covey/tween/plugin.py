@@ -1,56 +1,97 @@
 """The system that plays each Tween."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from covey import App, Entity, LateUpdate, MissingComponentError, Time, World
-from covey.app.endings import advance_and_send
-from covey.plugin import TIME_TOLERANCE, did_you_mean, raise_first
+from covey import (
+    App,
+    Entity,
+    EventWriter,
+    LateUpdate,
+    MissingComponentError,
+    Query,
+    Time,
+    World,
+)
+from covey.plugin import component_types, did_you_mean, raise_first
+from covey.tween.batches import TweenWork, batch_tweens, write_batch
 from covey.tween.component import Ending, Tween, TweenFinished
-from covey.tween.values import between, check_seconds, like, read, write
+from covey.tween.timing import check_timing, progress
+from covey.tween.values import between, like, read, write
+
+_FEWEST_BATCHED = 32  # Fewer tweens than this are quicker one by one.
 
 
 @dataclass(frozen=True)
 class TweenPlugin:
-    """Plays each Tween, as LateUpdate begins."""
+    """This plugin plays each Tween, as LateUpdate begins."""
 
     def build(self, app: App) -> None:
+        """Add `advance_tweens` to the app."""
         app.add_systems(LateUpdate, advance_tweens, order=-math.inf)
 
 
-def advance_tweens(world: World) -> None:
-    """A faulty Tween is paused and reported, and the others go on."""
-    store = world._stores.get(Tween)
-    if store is None or not any(len(part.table) for part in store.parts):
+def advance_tweens(
+    world: World, tweens: Query[tuple[Entity, Tween]], finished: EventWriter[TweenFinished]
+) -> None:
+    """Advance each Tween. A faulty one is paused and reported, and the others go on."""
+    if not len(tweens):
         return
     delta = world.resource(Time).delta
-    types = {cls.__name__: cls for cls in world._stores}
-    endings: dict[Entity, Ending] = {}
+    types = {cls.__name__: cls for cls in component_types(world)}
+    ended: list[tuple[int, Entity]] = []
     errors: list[Exception] = []
+    for order, entity in _left_by_kernels(world, tweens, types, ended):
+        tween = world.get(entity, Tween)
+        try:
+            if not (tween.done or tween.paused) and _advance(tween, world, entity, types, delta):
+                ended.append((order, entity))
+        except Exception as error:
+            tween.paused = True
+            error.add_note(f"So the Tween of {entity} has been paused.")
+            errors.append(error)
 
-    def advance_all(finished: list[Entity]) -> None:
-        for entity, tween in world.query(Entity, Tween):
-            if tween.done or tween.paused:
-                continue
-            try:
-                target = tween.target or entity
-                if not world.is_alive(target) or _advance(tween, world, target, types, delta):
-                    endings[entity] = tween.ending
-                    tween.done = True
-                    finished.append(entity)
-            except Exception as error:
-                tween.paused = True
-                error.add_note(f"So the Tween of {entity} has been paused.")
-                errors.append(error)
-
+    endings: dict[Entity, Ending] = {}
     try:
-        advance_and_send(advance_all, TweenFinished, world._queue_for(TweenFinished).send)
+        for _, entity in sorted(ended):
+            # No call lies between these writes and the sending, so Ctrl-C cannot part them.
+            tween, event = world.get(entity, Tween), TweenFinished(entity)
+            endings[entity], tween.done = tween.ending, True
+            finished.send(event)
         _end_all(world, endings)
     except KeyboardInterrupt:  # No later frame looks at a Tween that is done.
         _end_all(world, endings)
         raise
     raise_first(errors)
+
+
+def _left_by_kernels(
+    world: World,
+    tweens: Query[tuple[Entity, Tween]],
+    types: dict[str, Any],
+    ended: list[tuple[int, Entity]],
+) -> Iterator[tuple[int, Entity]]:
+    """Advance tweens in batches, and yield the order and entity of each other one in its turn."""
+    batches = []
+    if len(tweens) >= _FEWEST_BATCHED:
+        if not world.has_resource(TweenWork):
+            world.insert_resource(TweenWork())
+        work = world.resource(TweenWork)
+        world.run_system(batch_tweens)
+        batches = sorted(work.batches)
+        if not batches:
+            return
+    # A tween of another Tween changes its timing, so all must then go in their order.
+    if not batches or any(each.field.startswith("Tween.") for each in batches):
+        yield from enumerate([entity for entity, _ in tweens])
+        return
+    for batch in batches:
+        work.left, work.ended = [], []
+        write_batch(world, work, batch, types)
+        ended += work.ended
+        yield from list(work.left)
 
 
 def _end_all(world: World, endings: dict[Entity, Ending]) -> None:
@@ -63,16 +104,13 @@ def _end_all(world: World, endings: dict[Entity, Ending]) -> None:
 
 
 def _advance(
-    tween: Tween, world: World, target: Entity, types: dict[str, Any], delta: float
+    tween: Tween, world: World, entity: Entity, types: dict[str, Any], delta: float
 ) -> bool:
-    """Returns whether it has come to its end."""
-    seconds, passes = tween.seconds, tween.passes
-    check_seconds("Tween.seconds", seconds)
-    check_seconds("Tween.delay", tween.delay)
-    if not math.isfinite(tween.elapsed):
-        raise ValueError(f"Tween.elapsed must be finite, and is {tween.elapsed}.")
-    if passes < 0 or (passes == 0 and seconds == 0):
-        raise ValueError("Tween.passes is 1 or more; or 0, for ever, if `seconds` is above 0.")
+    """Advance one tween of any field, and return whether it has come to its end."""
+    target = tween.target or entity
+    if not world.is_alive(target):
+        return True
+    check_timing(tween)
     name, _, path = tween.field.partition(".")
     if not path:
         raise ValueError(f"Tween.field names its component too, as in 'Transform.x', not {name!r}.")
@@ -84,14 +122,10 @@ def _advance(
     current = read(owner, path)
     end = like(current, tween.to, "Tween.to")
     tween.elapsed += delta
-    if (elapsed := tween.elapsed - tween.delay) < 0:
+    if tween.elapsed < tween.delay:
         return False
     if tween.start is None:
         tween.start = current
-    is_over = passes > 0 and elapsed >= passes * seconds - TIME_TOLERANCE
-    number, fraction = (passes - 1.0, 1.0) if is_over else divmod(elapsed / seconds, 1.0)
-    if tween.ping_pong and number % 2:
-        fraction = 1.0 - fraction
-    start = like(current, tween.start, "Tween.start")
-    write(owner, path, between(start, end, tween.ease.at(fraction)))
+    share, is_over = progress(tween, tween.elapsed)
+    write(owner, path, between(like(current, tween.start, "Tween.start"), end, share))
     return is_over

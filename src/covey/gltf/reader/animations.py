@@ -1,9 +1,9 @@
-"""Animations, in the arrays that core/tracks.py describes."""
+"""Reading the animations of a glTF file."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from covey.gltf._animation import Tracks
+from covey.gltf.clips import AnimationClips
 from covey.gltf.members import Member
 from covey.gltf.reader import schema
 from covey.gltf.reader.accessors import read_floats
@@ -15,23 +15,21 @@ _PATHS = ("translation", "rotation", "scale", "weights")
 _INTERPOLATIONS = ("STEP", "LINEAR", "CUBICSPLINE")
 
 
-def read_tracks(file: File, members: list[Member]) -> Tracks:
-    """It also marks the members that are animated."""
+def read_clips(file: File, members: list[Member]) -> AnimationClips:
+    """Read all of the file's animations, and mark the members that they move."""
     animations = file.document.animations
     reading = _Reading(file, members)
     durations = [reading.add(index, each) for index, each in enumerate(animations)]
     names = unique(each.name or f"Animation{index}" for index, each in enumerate(animations))
     keys = sorted(reading.channels)
     owners = np.array([member for member, _ in keys], np.int64)
-    poses = (each.pose for each in members)
-    return Tracks(
-        tuple(names),
-        np.array(durations, np.float64),
+    return AnimationClips(
+        list(names),
+        durations,
         np.concatenate(reading.numbers, dtype=np.float32),
         np.array([(key[1], *reading.channels[key]) for key in keys], np.int64).reshape(-1, 6),
         np.searchsorted(owners, np.arange(len(members) + 1)).astype(np.int64),
-        np.array([(*p.translation, *p.rotation, *p.scale) for p in poses], "f4").reshape(-1, 10),
-        [each.weights for each in members],
+        members,
     )
 
 

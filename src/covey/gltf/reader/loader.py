@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from covey.assets import LoadContext
 from covey.gltf.model import Model
-from covey.gltf.reader.animations import read_tracks
+from covey.gltf.reader.animations import read_clips
 from covey.gltf.reader.file import File, pick
 from covey.gltf.reader.nodes import read_members
 
@@ -22,14 +22,14 @@ class GltfLoader:
         file = File(data, context)
         document = file.document
         members = read_members(file)
-        tracks = read_tracks(file, members)
+        clips = read_clips(file, members)
         model = Model(
-            animations=tracks.names,
+            animations=tuple(clips.names),
             scenes=tuple(each.name or f"Scene{at}" for at, each in enumerate(document.scenes)),
             problems=tuple(file.problems),
             _members=members,
             _listed=range(len(document.nodes)),
-            _tracks=tracks,
+            _clips=clips,
             _digest=file.digest(),
         )
         scenes = []

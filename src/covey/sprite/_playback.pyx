@@ -1,3 +1,0 @@
-"""The native half of animate_sprites."""
-
-include "core/playback.py"
