@@ -1,12 +1,12 @@
 """What reading `Assets[T]` compiles to: look-ups in a copy of the assets that have loaded."""
 
-from covey.assets.store import LOADED, OTHERS, Assets, type_error
+from covey.assets.store import LOADED, OTHERS, Assets, look_up, type_error
 from covey.ecs.errors import AssetError
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.deferred import defer_method
 from covey.jit.compiler.handles import HANDLE
-from covey.jit.compiler.kinds import NONE, Arguments, Value
-from covey.jit.compiler.numbers import boolean, integer
+from covey.jit.compiler.kinds import NONE, Value
+from covey.jit.compiler.numbers import integer
 from covey.jit.compiler.registry import compiles
 from covey.jit.compiler.services import viewed
 from covey.jit.refusal import Refusal
@@ -38,17 +38,18 @@ def _look_up(c: Code, assets: Value, handle: Value, method: str) -> Value:
     if handle.kind != HANDLE:
         raise Refusal(TypeError(f"Assets.{method} takes a Handle, not {handle.kind}."))
     loaded, number = viewed(c, assets.kind.python_type, LOADED), integer(handle.only)
-    return c.split(unless_missing, loaded.kind.method(c, loaded, "get", Arguments([number], {})))
+    return c.split(unless_missing, c.run(look_up, loaded, number))
 
 
 @compiles(Assets.__contains__)
 def _contains(c: Code, assets: Value, handle: Value) -> Value:
     if handle.kind != HANDLE:
         return c.constant(False)
-    loaded = viewed(c, assets.kind.python_type, LOADED)
-    return boolean(loaded.kind.contains(c, loaded, integer(handle.only)))
+    found = c.run(look_up, viewed(c, assets.kind.python_type, LOADED), integer(handle.only))
+    return c.split(lambda each: c.constant(each.kind != NONE.kind), found)
 
 
 @compiles(Assets.__len__)
 def _length(c: Code, assets: Value) -> Value:
-    return c.run(len, viewed(c, assets.kind.python_type, LOADED))
+    loaded = viewed(c, assets.kind.python_type, LOADED)
+    return loaded.kind.item(c, loaded, c.constant(0))

@@ -24,25 +24,36 @@ def type_error(assets: "Assets[Any]", handle: Handle[Any]) -> Any:
     return assets.get(handle)
 
 
-def _version_of(assets: "Assets[Any]") -> tuple[Any, ...]:
-    """Asking for a file adds an entry, and every other change raises the revision."""
-    return assets, assets._server._revision, len(assets._entries)
+def _hash_table(assets: "Assets[Any] | None" = None, *_: object) -> tuple[int, list[Any]]:
+    """Return how many assets have loaded, and a table of ids and values for `look_up`."""
+    loaded = {} if assets is None else assets._loaded()
+    table: list[Any] = [(0, None)] * (4 << len(loaded).bit_length())
+    for number, value in loaded.items():
+        table[_slot_of(table, number)] = number, value
+    return len(loaded), table
 
 
-LOADED = View(
-    None,
-    _version_of,
-    lambda assets=None, *_: {} if assets is None else assets._loaded(),
-    None,
-    True,
-)
+def _slot_of(table: list[Any], number: int) -> int:
+    """An id is a hash or a count already, so this is twice as quick as a dict in a kernel."""
+    slot = number & (len(table) - 1)
+    while table[slot][0] != number and table[slot][0] != 0:
+        slot = (slot + 1) & (len(table) - 1)
+    return slot
+
+
+def look_up(view: tuple[int, list[Any]], number: int) -> Any:
+    """Return the asset that has this id in the view LOADED, or None."""
+    return view[1][_slot_of(view[1], number)][1]
+
+
+LOADED = View(None, lambda assets: [assets, assets._summary()[0]], _hash_table, is_mutable=True)
 OTHERS = View(
     ["get", "find"],
-    _version_of,
-    lambda assets=None, *_: {} if assets is None else assets._others(),
+    lambda assets: [assets._summary()[1]],
+    lambda others=(): dict(others),
     DictShape(NumberShape(int), NumberShape(bool)),
 )
-_by_rule = CompilerExtension("covey.assets.rules", {}, type_error)
+_by_rule = CompilerExtension("covey.assets.rules", {}, type_error, uses=[look_up])
 
 
 @external
@@ -61,6 +72,9 @@ class Assets(Generic[T]):
     def __init__(self, server: "AssetServer") -> None:
         self._server = server
         self._entries = server._catalogue.entries
+        self._summarised: tuple[int, int] | None = None
+        self._addresses: dict[int, int] = {}
+        self._others: dict[int, bool] = {}
 
     @_by_rule
     def get(self, handle: Handle[T]) -> T | None:
@@ -106,7 +120,7 @@ class Assets(Generic[T]):
 
     @_by_rule
     def __len__(self) -> int:
-        return len(self._loaded())
+        return len(self._summary()[0])
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {len(self)}>"
@@ -115,13 +129,24 @@ class Assets(Generic[T]):
         entries = list(self._entries.values())
         return {each.id: each.value for each in entries if self._has(each.state, each.kind)}
 
-    def _others(self) -> dict[int, bool]:
-        """For the rest of what has been asked for, whether it is known to have another type."""
-        return {
-            each.id: bool(each.kind and not each.rivals and not issubclass(each.kind, self._kind))
-            for each in list(self._entries.values())
-            if not self._has(each.state, each.kind)
-        }
+    def _summary(self) -> tuple[dict[int, int], dict[int, bool]]:
+        """Return two dicts by asset id, each of which is the same object until its contents change.
+
+        One has the address of each loaded value, so that it keeps none alive. The other says of
+        every other asset that has been asked for whether it is known to have another type.
+        """
+        # Asking for a file adds an entry, and every other change raises the revision.
+        if (now := (self._server._revision, len(self._entries))) != self._summarised:
+            addresses = {number: id(value) for number, value in self._loaded().items()}
+            others = {
+                each.id: bool(each.kind and not (each.rivals or issubclass(each.kind, self._kind)))
+                for each in list(self._entries.values())
+                if each.id not in addresses
+            }
+            self._addresses = self._addresses if addresses == self._addresses else addresses
+            self._others = self._others if others == self._others else others
+            self._summarised = now
+        return self._addresses, self._others
 
     def _has(self, state: LoadState, kind: type | None) -> bool:
         return state is LoadState.LOADED and kind is not None and issubclass(kind, self._kind)

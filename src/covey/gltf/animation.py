@@ -86,8 +86,10 @@ def animate_models(
     if not steps:
         return
 
+    root, found = None, None
     for node, transform, morphed, held in nodes:
-        found = steps.get(node.root)
+        if node.root != root:
+            root, found = node.root, steps.get(node.root)
         # A node from a save may belong to another version of the model, and will be replaced.
         if found is not None and 0 <= node.member < len(found.clips.rest_poses):
             _pose_transform(node, transform, found)
@@ -109,18 +111,15 @@ def animate_models(
             finished.send(event)
 
 
-def _share_of_new_clip(step: PlayerStep) -> float:
-    return 1.0 - step.fade_left / step.fade if step.fade_left > 0.0 else 1.0
-
-
 def _pose_transform(node: AnimatedNode, transform: Transform, step: PlayerStep) -> None:
     """What a clip leaves behind goes back to rest, and is then the game's."""
-    clips, member, share = step.clips, node.member, _share_of_new_clip(step)
+    clips, member, share = step.clips, node.member, step.share
     if step.is_start and step.fade_left > 0.0:
         node.translation, node.rotation = transform.translation, transform.rotation
         node.scale = transform.scale
+    channels = clips.channels_of(member, step.new.clip)
     for path in range(WEIGHTS):
-        channel = clips.channel(member, step.new.clip, path)
+        channel = channels[path]
         if channel >= 0:
             parts = clips.sample_parts(channel, step.new.time, path == ROTATION)
         elif node.driven & 1 << path:
@@ -145,7 +144,7 @@ def _pose_transform(node: AnimatedNode, transform: Transform, step: PlayerStep) 
 
 def _faded_parts(node: AnimatedNode, path: int, step: PlayerStep) -> Parts:
     """Return the value that a cross-fade is leaving."""
-    channel = step.clips.channel(node.member, step.old.clip, path)
+    channel = step.clips.channels_of(node.member, step.old.clip)[path]
     if channel >= 0:
         return step.clips.sample_parts(channel, step.old.time, path == ROTATION)
     if path == ROTATION:
@@ -157,10 +156,10 @@ def _faded_parts(node: AnimatedNode, path: int, step: PlayerStep) -> Parts:
 def _pose_weights(
     node: AnimatedNode, morphed: MorphWeights, held: HeldWeights, step: PlayerStep
 ) -> None:
-    clips, member, share = step.clips, node.member, _share_of_new_clip(step)
+    clips, member, share = step.clips, node.member, step.share
     if step.is_start and step.fade_left > 0.0:
         held.weights = morphed.weights
-    channel = clips.channel(member, step.new.clip, WEIGHTS)
+    channel = clips.channels_of(member, step.new.clip)[WEIGHTS]
     if channel >= 0:
         weights = clips.sample_weights(channel, step.new.time)
     elif node.driven & 1 << WEIGHTS:
@@ -168,7 +167,7 @@ def _pose_weights(
     else:
         return
     if share < 1.0:
-        faded = clips.channel(member, step.old.clip, WEIGHTS)
+        faded = clips.channels_of(member, step.old.clip)[WEIGHTS]
         old = list(held.weights) if faded < 0 else clips.sample_weights(faded, step.old.time)
         for at in range(len(weights)):
             start = old[at] if at < len(old) else 0.0

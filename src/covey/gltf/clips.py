@@ -1,5 +1,6 @@
 """The animations of one file, and their values at any time."""
 
+import bisect
 import math
 from typing import TypeAlias
 
@@ -60,19 +61,24 @@ class AnimationClips:
         """Return the length of a clip in seconds, or 0 if there is no such clip."""
         return self.durations[clip] if 0 <= clip < len(self.durations) else 0.0
 
-    def channel(self, member: int, clip: int, path: int) -> int:
-        """Return the row of the clip's channel for this property, or -1 if it has none."""
-        key, low, high = 4 * clip + path, int(self.starts[member]), int(self.starts[member + 1])
+    def channels_of(self, member: int, clip: int) -> tuple[int, int, int, int]:
+        """Return for each path the row of the channel with which the clip moves it, or -1."""
+        low, end = int(self.starts[member]), int(self.starts[member + 1])
+        high = end
         while low < high:
             middle = (low + high) >> 1
-            found = int(self.channels[middle, _KEY])
-            if found == key:
-                return middle
-            if found < key:
+            if int(self.channels[middle, _KEY]) < 4 * clip:
                 low = middle + 1
             else:
                 high = middle
-        return -1
+        translation = rotation = scale = weights = -1
+        while low < end and (path := int(self.channels[low, _KEY]) - 4 * clip) <= WEIGHTS:
+            translation = low if path == TRANSLATION else translation
+            rotation = low if path == ROTATION else rotation
+            scale = low if path == SCALE else scale
+            weights = low if path == WEIGHTS else weights
+            low += 1
+        return translation, rotation, scale, weights
 
     def rest_parts(self, member: int, path: int) -> Parts:
         """Return the translation, rotation or scale that a member has in the file."""
@@ -117,17 +123,25 @@ class AnimationClips:
         """
         numbers, row = self.numbers, self.channels[channel]
         first, count, width = int(row[_TIMES]), int(row[_COUNT]), int(row[_WIDTH])
-        key, left, rounded = first, count, np.float32(time)  # A file's times have 32 bits.
-        while left > 1:
-            half = left >> 1
-            key += half if numbers[key + half] <= rounded else 0
-            left -= half
+        # A time counts as the 32-bit float that a file has.
+        key = self._key_at(first, first + count - 1, float(np.float32(time)))
         number = 3 * (key - first) + 1 if row[_INTERPOLATION] == _CUBIC else key - first
         at, start = int(row[_VALUES]) + number * width, float(numbers[key])
         if row[_INTERPOLATION] == _STEP or key + 1 == first + count or time <= start:
             return at, width, 0.0, 0.0
         span = float(numbers[key + 1]) - start
         return at, width, span, (time - start) / span if span > 0.0 else 0.0
+
+    def _key_at(self, first: int, last: int, time: float) -> int:
+        """Return the place of the last of these times that has come, or of the first."""
+        numbers = self.numbers
+        start, end = float(numbers[first]), float(numbers[last])
+        if not start <= time < end:
+            return last if time >= end else first
+        guess = first + int((time - start) / (end - start) * (last - first))  # Most are even.
+        if guess < last and float(numbers[guess]) <= time < float(numbers[guess + 1]):
+            return guess
+        return bisect.bisect_right(numbers, time, first, last) - 1
 
     def _parts(self, at: int, is_rotation: bool) -> Parts:
         numbers = self.numbers

@@ -28,6 +28,7 @@ class PlayerStep(NamedTuple):
     old: ActiveClip
     fade: float
     fade_left: float
+    share: float  # that the new clip has in the pose
     done: bool
     is_start: bool
     changes_pose: bool
@@ -69,7 +70,8 @@ def next_step(
     has_moved = time != head.time or time != player.time or done != player.done
     new = ActiveClip(clip, time, player.speed, player.looping)
     changes_pose = is_start or is_fading or has_moved
-    return PlayerStep(clips, new, old, fade, fade_left, done, is_start, changes_pose)
+    share = 1.0 - fade_left / fade if fade_left > 0.0 else 1.0
+    return PlayerStep(clips, new, old, fade, fade_left, share, done, is_start, changes_pose)
 
 
 def _moved(time: float, step: float, length: float, is_looping: bool) -> float:

@@ -25,7 +25,7 @@ from covey.jit.inputs import Input, SuppliedInput
 from covey.jit.objects import is_generated, is_library, is_named_tuple
 from covey.jit.sources import global_value
 from covey.jit.supplies import Supply
-from covey.jit.surveying import is_data
+from covey.jit.surveying import is_data, uses_all_fields
 from covey.math.value import Floats
 from covey.reflect.functions import plain_of
 from covey.resumable.sources import nested_code
@@ -415,7 +415,7 @@ class Program:
         for name, field in vars(cls).get("__dataclass_fields__", {}).items():
             self._write(name, field.init, field.repr, field.compare, field.hash, field.kw_only)
             self._values([field.default, field.default_factory])
-            self._names[name] = None
+            self._names |= {name: None} if uses_all_fields(cls) else {}
         if issubclass(cls, enum.Enum):
             self._values([(name, member.value) for name, member in cls.__members__.items()])
             self._write(*map(repr, cls), *map(str, cls))

@@ -41,6 +41,12 @@ def is_data(value: object) -> bool:
     )
 
 
+def uses_all_fields(cls: Any) -> bool:
+    """Whether `==`, `repr` or a pattern can read this dataclass's fields without naming them."""
+    options = getattr(cls, "__dataclass_params__", None)
+    return bool(options and (options.eq or options.repr or getattr(cls, "__match_args__", ())))
+
+
 def _has_attributes(cls: Any) -> bool:
     if is_record_type(cls):
         return not any(field.type.is_buffer for field in cls.__schema__.fields)
@@ -116,7 +122,9 @@ class Survey:
         if is_record_type(cls):
             names = [f.name for f in cls.__schema__.fields if f.cell or not f.type.has_object]
         else:
-            names = [f.name for f in dataclasses.fields(cls)] if self._uses_all_fields(cls) else []
+            is_whole = uses_all_fields(cls) or any(n in self._names for n in ("replace", "asdict"))
+            fields = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) and is_whole else ()
+            names = [each.name for each in fields]
             own = [*getattr(instances[0], "__dict__", ()), *dir(cls)]
             takes_all = not REACH_ALL.isdisjoint(self._names)
             names += [n for n in own if n[:2] != "__" and (takes_all or n in self._names)]
@@ -124,15 +132,6 @@ class Survey:
         return {
             name: self._shape_of([getattr(each, name) for each in instances], 0) for name in names
         }
-
-    def _uses_all_fields(self, cls: Any) -> bool:
-        """Whether it is a dataclass, and code can reach its fields without naming them."""
-        if not dataclasses.is_dataclass(cls):
-            return False
-        declared: Any = cls
-        options = declared.__dataclass_params__
-        is_open = options.eq or options.repr or getattr(cls, "__match_args__", ())
-        return bool(is_open) or "replace" in self._names or "asdict" in self._names
 
     def _shape_of(self, values: Sequence[Any], depth: int) -> Shape:
         groups = _by_class(values).items()

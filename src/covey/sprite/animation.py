@@ -77,7 +77,7 @@ def animate_sprites(
         if sheet is None:
             continue
         loops = animation.looping and sheet._is_endless
-        length = sheet._ends[-1] if loops else sheet._run_length
+        length = sheet._length if loops else sheet._run_length
         now, done = _advanced(animation, length, loops, time.delta)
         frame = _frame_at(sheet, now, loops, animation.speed < 0.0, animation._frame)
         has_moved = animation._length != length or now != animation.time
@@ -141,8 +141,10 @@ def _frame_at(sheet: SpriteSheet, time: float, loops: bool, is_backward: bool, g
     if not loops:
         if time >= sheet._run_length:
             return sheet._last_frame
-        if time >= ends[-1] > 0.0:
-            time = math.fmod(time, ends[-1])
+        if time >= sheet._length > 0.0:
+            time = math.fmod(time, sheet._length)
+    if 0 <= guess < len(ends) - 1 and time >= ends[guess]:
+        guess += 1
     if 0 <= guess < len(ends) and time < ends[guess] and (guess == 0 or ends[guess - 1] <= time):
         return guess
     return bisect.bisect_right(ends, time, 0, len(ends) - 1)

@@ -66,7 +66,7 @@ class SpriteSheet:
         "_frames",
         "_indices",
         "_is_endless",
-        "_last_frame",
+        "_last_frame", "_length",
         "_run_length",
         "_scale",
     )
@@ -84,8 +84,9 @@ class SpriteSheet:
         ends = itertools.accumulate(float(frame.seconds) for frame in self._frames)
         self._ends = list(ends)  # the time at which each frame ends
         self._indices: dict[str, int] | None = None
+        self._length = self._ends[-1]
         # A run that ends may go round the frames more than once.
-        self._run_length, self._last_frame = self._ends[-1], len(self._frames) - 1
+        self._run_length, self._last_frame = self._length, len(self._frames) - 1
         self._is_endless = True  # Otherwise it ends even in an Animation that loops.
 
     @classmethod
@@ -94,7 +95,7 @@ class SpriteSheet:
     ) -> Self:
         sheet = cls(frames, scale=scale)
         rounds, sheet._last_frame = divmod(steps - 1, len(sheet._ends))
-        sheet._run_length = rounds * sheet._ends[-1] + sheet._ends[sheet._last_frame]
+        sheet._run_length = rounds * sheet._length + sheet._ends[sheet._last_frame]
         sheet._is_endless = is_endless
         return sheet
 
