@@ -48,6 +48,12 @@ def game():
         yield game
 
 
+@pytest.fixture
+def interpreted(monkeypatch):
+    """Kernels have no place at which to interrupt them, and the compiler has thousands."""
+    monkeypatch.setenv("COVEY_INTERPRET", "1")
+
+
 class Mark(Component):
     pass
 
@@ -143,6 +149,7 @@ def test_particles(game):
     assert spoiling_places(game.app, change, observe) == []
 
 
+@pytest.mark.usefixtures("interpreted")
 def test_sprite_animations(game):
     image = game.world.resource(Assets[Image]).add(Image(np.zeros((1, 4, 3), np.uint8)))
     sheets = game.world.resource(Assets[SpriteSheet])
@@ -155,6 +162,7 @@ def test_sprite_animations(game):
     assert not spoiling_places(game.app, change, lambda: game.world.get(entity, Sprite).frame)
 
 
+@pytest.mark.usefixtures("interpreted")
 def test_what_finishes_is_reported_once_and_has_its_ending(game):
     def listen(
         tweens: EventReader[TweenFinished],
@@ -193,6 +201,7 @@ def test_what_finishes_is_reported_once_and_has_its_ending(game):
     assert [*map(world.is_alive, made)] == [True, True, False, False]
 
 
+@pytest.mark.usefixtures("interpreted")
 def test_models_that_reload_and_are_posed(game):
     world, files = game.app.add_plugins(GltfPlugin()).world, [triangle().glb(), arm().glb()]
 

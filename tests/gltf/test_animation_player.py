@@ -89,7 +89,7 @@ def test_rotation_is_even_and_takes_the_short_way(game):
     assert_allclose(tuple(seek(game, player, 0.25).rotation), about_z(-40), atol=1e-6)
 
 
-def test_weights_reach_every_primitive_and_fade_back_to_rest(game):
+def test_weights_reach_every_primitive_and_fade_back_to_rest(lazy_mode, game):
     file = Gltf()
     targets = [{"POSITION": file.accessor([[0, 0, 1]] * 3)}] * 2
     mesh = file.mesh(*[file.primitive(targets=targets)] * 2, weights=[0.25, 0])
@@ -158,7 +158,7 @@ def test_a_cross_fade_blends_two_clips_that_both_run(game):
     assert xs(game, 1) == [-20]
 
 
-def test_an_interrupted_fade_goes_on_from_the_pose_that_it_had(game):
+def test_an_interrupted_fade_goes_on_from_the_pose_that_it_had(lazy_mode, game):
     player = start(game, slides(), "B", fade=1)
     player.animation = "C"
     assert xs(game, 2) == [2.5, -5]
@@ -222,7 +222,7 @@ def test_late_update_can_adjust_the_pose(game):
     assert game.app.ambiguities() == []
 
 
-def test_an_unknown_animation_is_logged_once_and_rests(game, caplog):
+def test_an_unknown_animation_is_logged_once_and_rests(lazy_mode, game, caplog):
     start(game, slides(), "B").play("Upp")
     assert xs(game, 2) == [100, 100]
     assert caplog.messages == [

@@ -5,8 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from covey import App, CompileError, Local, Query, Res, ResMut, Update, compiled, external
-from covey.assets import AssetPlugin, Assets, AssetServer, Handle
+from covey import (
+    App,
+    CompileError,
+    Component,
+    Local,
+    Query,
+    Res,
+    ResMut,
+    Update,
+    compiled,
+    external,
+)
+from covey.assets import AssetPlugin, Assets, AssetServer, Handle, MemorySource
 from covey.audio import Audio, AudioPlugin
 from covey.jit import cache
 from covey.render import Image
@@ -187,6 +198,55 @@ def test_assets_are_read_as_they_load_and_change(same):
     )
     assert {"None", "('bow', 1.5)", "('axe', 3)", "('axe', 12)"} < {*lines}
     assert lines[-1].startswith("raised AssetError")
+
+
+def test_find_gives_none_for_another_type_and_asks_for_a_new_file(mode):
+    class Note(Component):
+        text: Handle[str] | None = None
+
+    class Loader:
+        kind, extensions = str, ("txt",)
+
+        def load(self, data, context):
+            return data.decode()
+
+    @mode
+    def letters(texts: Res[Assets[str]], notes: Query[Note]):
+        return sum(len(texts.find(note.text) or "") for note in notes)
+
+    with App().add_plugins(AssetPlugin(watch=False)) as app:
+        world, server = app.world, app.world.resource(AssetServer)
+        server.add_source("mem", MemorySource({"late.txt": "x" * 1000})).add_loader(Loader())
+        server.add_type(Image)
+        known = [world.resource(Assets[str]).add("ab", name=f"{n}") for n in range(100)]
+        image = world.resource(Assets[Image]).add(Image.blank(1, 1))
+        for handle in [*known, image, None, Handle._of_path("mem://late.txt")]:
+            world.spawn(Note(handle))
+        assert world.run_system(letters) == 200
+        server.wait()
+        app.update()
+        assert world.run_system(letters) == 1200
+
+
+def test_a_field_that_a_kernel_cannot_reach_needs_no_new_kernel(tmp_path, monkeypatch):
+    monkeypatch.setenv("COVEY_CACHE_DIR", str(tmp_path))
+
+    @dataclass(eq=False, repr=False, kw_only=True)
+    class Level:
+        size: int
+        rest: object
+
+    @compiled
+    def size_of(level: Res[Level]):
+        return level.size
+
+    world = App().world
+    for size, rest in enumerate([None, ["text"], {1: 2.0}]):
+        world.insert_resource(Level(size=size, rest=rest))
+        assert world.run_system(size_of) == size
+        if size == 0:
+            kernels = {*cache.folder().iterdir()}
+    assert {*cache.folder().iterdir()} == kernels
 
 
 def test_another_array_in_an_asset_needs_no_new_kernel(tmp_path, monkeypatch):

@@ -1,7 +1,9 @@
 import copy
+import gc
 import json
 import math
 import random
+import weakref
 from fractions import Fraction
 
 import pytest
@@ -20,6 +22,7 @@ from covey import (
     Update,
 )
 from covey.assets import AssetPlugin, Assets, AssetServer, MemorySource
+from covey.assets.server import CHECK_FRAMES
 from covey.render.image import Image
 from covey.render.image_loader import ImageLoader
 from covey.sprite.animation import Animation, AnimationFinished, add_animation
@@ -226,7 +229,7 @@ def test_a_reload_does_not_set_a_finished_one_going(game, seconds, expected):
     assert game.animation.done
 
 
-def test_only_what_differs_is_stamped(game):
+def test_only_what_differs_is_stamped(lazy_mode, game):
     sprites, animations = [], []
 
     def watch(a: Query[Entity, Changed[Sprite]], b: Query[Entity, Changed[Animation]]):
@@ -253,13 +256,26 @@ def test_all_its_state_is_in_the_components(game, tmp_path, elapsed):
     other.app.close()
 
 
+def test_a_kernel_lets_go_of_a_sheet_once_nothing_plays(lazy_mode, game):
+    sheet = game.sheet(0.1)
+    is_held = weakref.ref(sheet)
+    game.spawn(game.sheets.add(sheet))
+    del sheet
+    game.play(2)
+    game.world.despawn(game.entity)
+    for _ in range(4 * CHECK_FRAMES):
+        game.app.update(0.05)
+    gc.collect()
+    assert is_held() is None
+
+
 def test_it_brings_a_sprite_and_has_no_ambiguities(game):
     game.entity = game.world.spawn(Animation())
     assert game.play(2) == "00"
     assert game.app.ambiguities() == []
 
 
-def test_a_crowd_over_many_sheets_and_tables_matches_exact_arithmetic(game, storage):
+def test_a_crowd_over_many_sheets_and_tables_matches_exact_arithmetic(lazy_mode, game, storage):
     class Marked(Component, storage=storage):
         pass
 

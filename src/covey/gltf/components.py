@@ -10,7 +10,6 @@ from covey.render import Visibility
 from covey.transform import Transform
 
 
-# core/animator.py relies on the first field.
 class ModelNodes(Component, category="Models"):
     """The entities that a ModelRoot has spawned, by name: `nodes["Head"]`. Until then, none."""
 

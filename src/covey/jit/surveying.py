@@ -95,6 +95,9 @@ class Survey:
             self.watch.add_contents(container)
         for array in self.arrays.values():
             self.watch.add_layout(array)
+        # The shape outlasts these values, such as assets, which must not be kept alive for it.
+        self._instances.clear()
+        self._containers.clear()
 
     @property
     def has_instances(self) -> bool:

@@ -66,7 +66,8 @@ class SpriteSheet:
         "_frames",
         "_indices",
         "_is_endless",
-        "_last_frame", "_length",
+        "_last_frame",
+        "_length",
         "_run_length",
         "_scale",
     )

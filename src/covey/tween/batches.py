@@ -10,6 +10,7 @@ from covey import (
     Entity,
     Mut,
     Query,
+    QueryError,
     Res,
     ResMut,
     Resource,
@@ -99,32 +100,42 @@ def leave_batch(work: ResMut[TweenWork]) -> None:
         work.left.append((step.order, step.entity))
 
 
+_interpreted: set[tuple[Any, ...]] = set()  # the fields whose writers were refused
+
+
 def write_batch(world: World, work: TweenWork, batch: TweenBatch, types: dict[str, Any]) -> None:
     """Advance the batch's tweens, and list those that need the interpreter in `work.left`."""
-    work.number = batch.number
-    name, _, path = batch.field.partition(".")
+    work.number, work.left, work.ended = batch.number, [], []
+    key = _key_of(world, batch, types)
+    if key is not None and key not in _interpreted:
+        try:
+            world.run_system(_writer(*key))
+            return
+        except (CompileError, QueryError):  # It is an object field, say, or cannot be written.
+            _interpreted.add(key)
+    world.run_system(leave_batch)
+
+
+def _key_of(world: World, batch: TweenBatch, types: dict[str, Any]) -> tuple[Any, ...] | None:
+    """Return the arguments of `_writer`, or None if it cannot serve the batch's field."""
+    component, _, path = batch.field.partition(".")
     try:
-        owner = world.get(batch.first_target, types[name])
+        owner = world.get(batch.first_target, types[component])
         read(owner, path)
     except Exception:  # The interpreter reports it for each tween that has this fault.
-        world.run_system(leave_batch)
-        return
+        return None
     name, _, part = path.partition(".")
     whole = type(getattr(owner, name))
     limits = limits_of(owner, name) if whole is int else None
-    is_plain = whole in VECTORS or (not part and (whole is float or limits is not None))
-    writer = _writer(types[batch.field.partition(".")[0]], name, part, whole, limits)
-    try:
-        world.run_system(writer[0] if is_plain else leave_batch)
-    except CompileError:  # It is an object field, or a property whose code does not compile.
-        writer[0] = leave_batch
-        world.run_system(leave_batch)
+    if whole in VECTORS or (not part and (whole is float or limits is not None)):
+        return types[component], name, part, whole, limits
+    return None
 
 
 @functools.lru_cache(maxsize=256)
 def _writer(
     component: Any, name: str, part: str, whole: Any, limits: tuple[int, int] | None
-) -> list[Callable[..., None]]:
+) -> Callable[..., None]:
     """Make the system for a field of the type `whole`, or for one part of such a vector."""
     kind = whole if whole in VECTORS and not part else float
     parts = whole.__match_args__ if part else ()
@@ -169,4 +180,4 @@ def _writer(
         tween.elapsed += delta
         return True
 
-    return [write_tweens]
+    return write_tweens

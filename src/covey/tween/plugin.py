@@ -21,7 +21,9 @@ from covey.tween.component import Ending, Tween, TweenFinished
 from covey.tween.timing import check_timing, progress
 from covey.tween.values import between, like, read, write
 
-_FEWEST_BATCHED = 32  # Fewer tweens than this are quicker one by one.
+# Fewer tweens than this, or batches of this size on average, are quicker one by one.
+_FEWEST_BATCHED = 32
+_SMALL_BATCH = 4
 
 
 @dataclass(frozen=True)
@@ -84,11 +86,11 @@ def _left_by_kernels(
         if not batches:
             return
     # A tween of another Tween changes its timing, so all must then go in their order.
-    if not batches or any(each.field.startswith("Tween.") for each in batches):
+    is_ordered = any(each.field.startswith("Tween.") for each in batches)
+    if is_ordered or sum(each.size for each in batches) <= _SMALL_BATCH * len(batches):
         yield from enumerate([entity for entity, _ in tweens])
         return
     for batch in batches:
-        work.left, work.ended = [], []
         write_batch(world, work, batch, types)
         ended += work.ended
         yield from list(work.left)
