@@ -181,3 +181,23 @@ def test_flags_in_a_container_keep_their_names_when_they_get_other_bits(start):
     game = start(MOODS.format(base="Flag", calm=1, annotation="list[Mood]", value="[~Mood(0)]"))
     game.edit("CALM = 1", "GLAD = 1\n    CALM = 4")
     assert game.all("Bag", "held") == [[game.Mood.CALM | game.Mood.ANGRY]]
+
+
+def test_many_tweens_follow_a_field_that_changes_its_type(start, lazy_mode):
+    game = start(
+        """
+        from covey.tween import Ease, Tween, TweenPlugin
+
+        class Bar(Component):
+            level: float = 0
+
+        app = App().add_plugins(TweenPlugin())
+        """
+    )
+    for _ in range(200):
+        game.world.spawn(game.Bar(), game.Tween("Bar.level", 7, ease=game.Ease.LINEAR))
+    game.app.update(0.25)
+    assert {each.level for each in game.world.query(game.Bar)} == {1.75}
+    game.edit("level: float = 0", "extra: bool = True\n    level: f32 = 0")
+    game.app.update(0.1)
+    assert {each.level for each in game.world.query(game.Bar)} == {2.450000047683716}

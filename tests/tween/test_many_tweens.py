@@ -34,6 +34,11 @@ COMPILED = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def few_are_many(monkeypatch):
+    monkeypatch.setattr(plugin, "_FEWEST_BATCHED", 32)
+
+
 def new_app(heard=None):
     def listen(finished: EventReader[TweenFinished]) -> None:
         heard.extend(finished)

@@ -21,9 +21,8 @@ from covey.tween.component import Ending, Tween, TweenFinished
 from covey.tween.timing import check_timing, progress
 from covey.tween.values import between, like, read, write
 
-# Fewer tweens than this, or batches of this size on average, are quicker one by one.
-_FEWEST_BATCHED = 32
-_SMALL_BATCH = 4
+_FEWEST_BATCHED = 128  # Fewer take about a millisecond one by one, and are not worth compiling for.
+_SMALL_BATCH = 4  # Tweens in batches of this size are quicker one by one.
 
 
 @dataclass(frozen=True)
