@@ -21,6 +21,7 @@ from covey import (
     compiled,
     u8,
 )
+from covey.resumable import layout
 from covey.scene import load, save
 from covey.transform import Transform
 from covey.tween import Ease, Ending, Tween, TweenFinished, TweenPlugin, tween
@@ -203,6 +204,10 @@ def test_a_coroutine_goes_on_when_its_tween_has_arrived():
         app.update(0.25)
         seen.append(plain.volume)
     assert seen == [0, 0.5, 1, 1.5, 3, 3]
+
+
+def test_the_coroutine_has_the_digest_that_released_saves_hold():
+    assert layout(tween.__code__) == "74e3da3ec8f6e43d"
 
 
 def test_without_its_plugin_a_tween_is_reported_once(app, caplog):
