@@ -9,7 +9,7 @@ from covey.assets.paths import named
 from covey.ecs import mistakes
 from covey.ecs.external import external
 from covey.ecs.handle import Handle
-from covey.ecs.heap.shapes import NOTHING, DictShape, NumberShape
+from covey.ecs.heap.shapes import DictShape, NumberShape
 from covey.ecs.pickling import Derivation, RecipeType
 from covey.jit.extension import CompilerExtension, View
 
@@ -24,19 +24,36 @@ def type_error(assets: "Assets[Any]", handle: Handle[Any]) -> Any:
     return assets.get(handle)
 
 
-LOADED = View(
-    None,
-    lambda assets: assets._ids_and_values(),
-    lambda *parts: dict(zip(parts[::2], parts[1::2], strict=True)),
-    is_mutable=True,
+def _hash_table(assets: "Assets[Any] | None" = None, *_: object) -> tuple[int, list[Any]]:
+    """Return how many assets have loaded, and a table of ids and values for `look_up`."""
+    loaded = {} if assets is None else assets._loaded()
+    table: list[Any] = [(0, None)] * (4 << len(loaded).bit_length())
+    for number, value in loaded.items():
+        table[_slot_of(table, number)] = number, value
+    return len(loaded), table
+
+
+def _slot_of(table: list[Any], number: int) -> int:
+    """An id is a hash or a count already, so this is twice as quick as a dict in a kernel."""
+    slot = number & (len(table) - 1)
+    while table[slot][0] != number and table[slot][0] != 0:
+        slot = (slot + 1) & (len(table) - 1)
+    return slot
+
+
+def look_up(view: tuple[int, list[Any]], number: int) -> Any:
+    """Return the asset that has this id in the view LOADED, or None."""
+    return view[1][_slot_of(view[1], number)][1]
+
+
+LOADED = View(None, lambda assets: [assets, assets._summary()[0]], _hash_table, is_mutable=True)
+OTHERS = View(
+    ["get", "find"],
+    lambda assets: [assets._summary()[1]],
+    lambda others=(): dict(others),
+    DictShape(NumberShape(int), NumberShape(bool)),
 )
-OF_OTHER_TYPES = View(
-    ["get"],
-    lambda assets: assets._ids_of_other_types(),
-    lambda *ids: dict.fromkeys(ids),
-    DictShape(NumberShape(int), NOTHING),
-)
-_by_rule = CompilerExtension("covey.assets.rules", {}, type_error)
+_by_rule = CompilerExtension("covey.assets.rules", {}, type_error, uses=[look_up])
 
 
 @external
@@ -45,7 +62,7 @@ class Assets(Generic[T]):
 
     _kind: ClassVar[type] = object
     _advice_when_missing: ClassVar[str] = "Assets needs its type, as in Assets[Image]"
-    __covey_views__ = (LOADED, OF_OTHER_TYPES)
+    __covey_views__ = (LOADED, OTHERS)
 
     def __class_getitem__(cls, kind: Any) -> Any:
         if isinstance(kind, (TypeVar, str)) or kind is Any or hasattr(kind, "__forward_arg__"):
@@ -55,6 +72,9 @@ class Assets(Generic[T]):
     def __init__(self, server: "AssetServer") -> None:
         self._server = server
         self._entries = server._catalogue.entries
+        self._summarised: tuple[int, int] | None = None
+        self._addresses: dict[int, int] = {}
+        self._others: dict[int, bool] = {}
 
     @_by_rule
     def get(self, handle: Handle[T]) -> T | None:
@@ -65,6 +85,14 @@ class Assets(Generic[T]):
         if entry.kind is not self._kind:
             entry.check_kind(self._kind)
         return entry.value  # type: ignore[return-value]
+
+    @_by_rule
+    def find(self, handle: Handle[Any] | None) -> T | None:
+        """Return the asset as `get` does, but None for no handle or an asset of another type."""
+        if handle is None:
+            return None
+        entry = self._server._entry_of(handle, "Assets.find")
+        return entry.value if self._has(entry.state, entry.kind) else None  # type: ignore[return-value]
 
     def add(self, value: T, *, name: str | None = None) -> Handle[T]:
         """Make an asset of a value, at once. It lasts while something holds its handle.
@@ -92,18 +120,33 @@ class Assets(Generic[T]):
 
     @_by_rule
     def __len__(self) -> int:
-        return len(self._ids_and_values()) // 2
+        return len(self._summary()[0])
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {len(self)}>"
 
-    def _ids_and_values(self) -> list[Any]:
-        loaded = (each for each in list(self._entries.values()) if self._has(each.state, each.kind))
-        return [part for entry in loaded for part in (entry.id, entry.value)]
+    def _loaded(self) -> dict[int, Any]:
+        entries = list(self._entries.values())
+        return {each.id: each.value for each in entries if self._has(each.state, each.kind)}
 
-    def _ids_of_other_types(self) -> list[int]:
-        settled = (each for each in list(self._entries.values()) if not each.rivals)
-        return [each.id for each in settled if each.kind and not issubclass(each.kind, self._kind)]
+    def _summary(self) -> tuple[dict[int, int], dict[int, bool]]:
+        """Return two dicts by asset id, each of which is the same object until its contents change.
+
+        One has the address of each loaded value, so that it keeps none alive. The other says of
+        every other asset that has been asked for whether it is known to have another type.
+        """
+        # Asking for a file adds an entry, and every other change raises the revision.
+        if (now := (self._server._revision, len(self._entries))) != self._summarised:
+            addresses = {number: id(value) for number, value in self._loaded().items()}
+            others = {
+                each.id: bool(each.kind and not (each.rivals or issubclass(each.kind, self._kind)))
+                for each in list(self._entries.values())
+                if each.id not in addresses
+            }
+            self._addresses = self._addresses if addresses == self._addresses else addresses
+            self._others = self._others if others == self._others else others
+            self._summarised = now
+        return self._addresses, self._others
 
     def _has(self, state: LoadState, kind: type | None) -> bool:
         return state is LoadState.LOADED and kind is not None and issubclass(kind, self._kind)

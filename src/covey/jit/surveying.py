@@ -41,6 +41,12 @@ def is_data(value: object) -> bool:
     )
 
 
+def uses_all_fields(cls: Any) -> bool:
+    """Whether `==`, `repr` or a pattern can read this dataclass's fields without naming them."""
+    options = getattr(cls, "__dataclass_params__", None)
+    return bool(options and (options.eq or options.repr or getattr(cls, "__match_args__", ())))
+
+
 def _has_attributes(cls: Any) -> bool:
     if is_record_type(cls):
         return not any(field.type.is_buffer for field in cls.__schema__.fields)
@@ -89,6 +95,9 @@ class Survey:
             self.watch.add_contents(container)
         for array in self.arrays.values():
             self.watch.add_layout(array)
+        # The shape outlasts these values, such as assets, which must not be kept alive for it.
+        self._instances.clear()
+        self._containers.clear()
 
     @property
     def has_instances(self) -> bool:
@@ -116,9 +125,9 @@ class Survey:
         if is_record_type(cls):
             names = [f.name for f in cls.__schema__.fields if f.cell or not f.type.has_object]
         else:
-            names = (
-                [f.name for f in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else []
-            )
+            is_whole = uses_all_fields(cls) or any(n in self._names for n in ("replace", "asdict"))
+            fields = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) and is_whole else ()
+            names = [each.name for each in fields]
             own = [*getattr(instances[0], "__dict__", ()), *dir(cls)]
             takes_all = not REACH_ALL.isdisjoint(self._names)
             names += [n for n in own if n[:2] != "__" and (takes_all or n in self._names)]
