@@ -16,7 +16,6 @@ MODULES = [  # The largest come first, so that no core is left to finish one alo
     "covey.lighting._wavering",
     "covey.mesh._instances",
     "covey.particles._swarm",
-    "covey.reflect._sets",
     "covey.render._aborts",
     "covey.render._inheritance",
     "covey.spatial._cells",

@@ -9,7 +9,7 @@ import pytest
 
 import covey
 from covey import App, Component, Entity, Vec2
-from covey.reflect import _sets
+from covey.ecs.heap._runtime import assign_set, copy_set, set_with_layout
 from covey.scene import load, save
 
 
@@ -78,13 +78,13 @@ def test_every_later_order_is_the_same(make, steps, tmp_path):
     "slots", ["", "ooo", "ooo.....", "oooxxxxx", "o.o.o....", "oo......", "é" * 8, "....ooo." * 2]
 )
 def test_a_layout_that_does_not_fit_still_gives_a_sound_set(slots):
-    made = _sets.laid_out(set, [5, 6, 7], slots, -3)
+    made = set_with_layout(set, [5, 6, 7], slots, -3)
     assert sorted(made) == [5, 6, 7] and all(each in made for each in (5, 6, 7)) and 8 not in made
     assert made.pop() in (5, 6, 7)
 
 
 def test_equal_items_are_one():
-    assert len(_sets.laid_out(set, [0, 0.0], "oo......", 0)) == 1
+    assert len(set_with_layout(set, [0, 0.0], "oo......", 0)) == 1
 
 
 def test_items_are_counted_as_held():
@@ -92,8 +92,8 @@ def test_items_are_counted_as_held():
     before = sys.getrefcount(item)
     source = {item, *range(20)} - {3}
     source.remove(4)
-    _sets.assign(target, source)
-    copies = _sets.copy_with(source, list(source)), _sets.laid_out(set, [item], "o.......", 0)
+    assign_set(target, source)
+    copies = copy_set(source, list(source)), set_with_layout(set, [item], "o.......", 0)
     assert sys.getrefcount(item) == before + 4
     del source, target, copies
     assert sys.getrefcount(item) == before

@@ -7,7 +7,7 @@ from typing import Any, Self, get_origin
 
 import numpy as np
 
-from covey.ecs import mistakes
+from covey.ecs import mistakes, set_descriptors  # noqa: F401 (importing it registers them)
 from covey.ecs._core import Field, Record, assign, field_values, from_values, has_owner, leaf_values
 from covey.ecs.entity import Entity
 from covey.ecs.errors import CoveyError

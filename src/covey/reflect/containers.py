@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import operator
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable
 from itertools import chain
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args, get_origin
 
-from covey.reflect import _sets
 from covey.reflect.annotations import union_members, unmarked
 from covey.reflect.descriptor import Descriptor, Mutable, Rule
 from covey.reflect.errors import ConversionError, hashing, refusals, wrong
@@ -19,7 +17,7 @@ if TYPE_CHECKING:
     from covey.reflect.plain import Decoder, Encoder
 
 
-class _Items(Descriptor):
+class CollectionDescriptor(Descriptor):
     """A container that files have as a list."""
 
     is_container = True
@@ -58,7 +56,7 @@ class _Items(Descriptor):
         return list(given) if self._fixed_size(hint) == count else [(*given, Any)[0]] * count
 
 
-class TupleDescriptor(_Items):
+class TupleDescriptor(CollectionDescriptor):
     classes = (tuple,)
     has_identity = False
 
@@ -74,7 +72,7 @@ class TupleDescriptor(_Items):
         return tuple(self.read_parts(plain, hint, decoder))
 
 
-class ListDescriptor(_Items, Mutable):
+class ListDescriptor(CollectionDescriptor, Mutable):
     classes = (list,)
     may_be_provided = True
 
@@ -82,53 +80,7 @@ class ListDescriptor(_Items, Mutable):
         list.__init__(value, parts)
 
 
-class _Sets(_Items):
-    """A scene has the items sorted. A save keeps their order, and the layout that decides it."""
-
-    def write(self, value: Any, hint: Any, encoder: Encoder) -> Any:
-        items = super().write(value, hint, encoder)
-        if encoder.uses_hints:
-            return sorted(items, key=repr)
-        slots, finger = layout = _sets.layout_of(value)
-        anew = set(members := list(value))
-        is_usual = _sets.layout_of(anew) == layout and all(map(operator.is_, anew, members))
-        return items if is_usual else {"items": items, "slots": slots, "finger": finger}
-
-    def read_parts(self, plain: Any, hint: Any, decoder: Decoder, ordered: Any = None) -> Any:
-        """`ordered` is a class of sets that keeps the order of the file."""
-        given = plain if isinstance(plain, dict) and "slots" in plain else {"items": plain}
-        items = super().read_parts(given.get("items"), hint, decoder)
-        with hashing():
-            if ordered is not None:
-                return ordered(items)
-            return _sets.laid_out(self.cls, items, given.get("slots", ""), given.get("finger", 0))
-
-
-class FrozenSetDescriptor(_Sets):
-    classes = (frozenset,)
-    has_identity = False
-
-    def copy(self, value: Any, copier: Copier) -> Any:
-        return value if copier.are_atoms(set(map(type, value))) else copier.parts(value)
-
-    def read(self, plain: Any, hint: Any, decoder: Decoder) -> Any:
-        return self.read_parts(plain, hint, decoder, decoder.ordered_sets.get(frozenset))
-
-
-class SetDescriptor(_Sets, Mutable):
-    classes = (set,)
-    may_be_provided = True
-
-    def fill(self, value: Any, parts: Any) -> None:
-        _sets.assign(value, parts)
-
-    def read(self, plain: Any, hint: Any, decoder: Decoder) -> Any:
-        if ordered := decoder.ordered_sets.get(set):
-            return self.read_parts(plain, hint, decoder, ordered)
-        return super().read(plain, hint, decoder)
-
-
-class DequeDescriptor(_Items, Mutable):
+class DequeDescriptor(CollectionDescriptor, Mutable):
     classes = (deque,)
     may_be_provided = True
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from covey.reflect._sets import copy_with
 from covey.reflect.descriptor import DESCRIPTORS, Descriptor, Mutable
 
 _DEEPEST = 40
@@ -89,7 +88,10 @@ class Copier(dict[int, Any]):
         if (kind := type(parts)) not in (list, tuple, set, frozenset):
             return self.part(parts)
         items = parts if self.are_atoms(set(map(type, parts))) else map(self.part, parts)
-        return kind(items) if kind is list or kind is tuple else copy_with(parts, list(items))
+        if kind is list or kind is tuple:
+            return kind(items)
+        descriptor: Any = DESCRIPTORS[kind]
+        return descriptor.with_items(parts, items)
 
     def filled(self, descriptor: Mutable, value: Any) -> Any:
         """A copy that is known to this Copier before its parts are copied."""

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from covey.reflect._sets import layout_of
+from covey.ecs.heap._runtime import set_layout
 
 from .calling import add_to_member, call, free_owned, leaks, member, release, set_member, words
 
@@ -166,7 +166,7 @@ def remove_from_set(table, keys):
 def check_set(table, model):
     marks = zip(entries(table), index_of(table), strict=True)
     slots = "".join("o" if entry[0] else "x" if is_removed else "." for entry, is_removed in marks)
-    assert slots == layout_of(model)[0]
+    assert slots == set_layout(model)[0]
     assert [key for key, _ in items(table)] == list(model)
     assert member(table, "Table.fill") == len(slots) - slots.count(".")
 

@@ -5,7 +5,7 @@ import copyreg
 import cython
 from cython import cast
 
-from covey.reflect._sets import copy_with
+from covey.ecs.heap._runtime import copy_set
 from covey.reflect.descriptor import DESCRIPTORS
 
 DEEPEST_PLAIN = cython.declare(cython.int, 32)  # It bounds the use of the C stack.
@@ -47,7 +47,7 @@ def copy_plain(value: object, copier: object, place: object, depth: cython.int) 
     elif kind is set:
         # As in deepcopy, the items are whole before they are hashed.
         items: list = [copy_plain(item, copier, place, depth + 1) for item in cast(set, value)]
-        twin = memo[identity] = copy_with(value, items)
+        twin = memo[identity] = copy_set(value, items)
     else:
         return copy_instance(value, identity, copier, place, depth)
     return twin

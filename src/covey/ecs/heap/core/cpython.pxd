@@ -44,3 +44,18 @@ cdef extern from "Python.h":
     object call_with_array "PyObject_Vectorcall"(
         object function, PyObject** arguments, size_t count, PyObject* names
     )
+
+
+cdef extern from "Python.h":
+    ctypedef struct setentry:
+        PyObject* key
+        Py_hash_t hash
+
+    ctypedef struct PySetObject:
+        Py_ssize_t fill, used, mask, finger
+        setentry* table
+
+    enum: PySet_MINSIZE
+    bint PyAnySet_Check(object)
+    # `frozenset()` may give a shared object, which must not be written to.
+    object new_frozenset "PyFrozenSet_New"(PyObject*)

@@ -12,9 +12,9 @@ from cython.cimports.libc.stdint import int64_t, uint64_t
 from cython.cimports.libc.string import memset
 
 from covey.ecs.heap import shapes
-from covey.reflect import _sets
 
 if not cython.compiled:
+    from .builtin_sets import assign_set, set_layout, set_with_layout
     from .lists import new_list
     from .objects import new_instance
     from .plans import Conversion, MisfitError, Plan, new_instance_of, plan_of
@@ -233,14 +233,14 @@ class SetPlan(ObjectPlan):
 
     @cython.cfunc
     def allocate(self, value: object) -> pointer[Object]:
-        slots: int64_t = len(_sets.layout_of(value)[0])
+        slots: int64_t = len(set_layout(value)[0])
         return cast(pointer[Object], new_set(self.stride, self.element_references, slots))
 
     @cython.cfunc
     def fill(self, value: object, made: pointer[Object], conversion: Conversion) -> cython.int:
         table: pointer[Table] = cast(pointer[Table], made)
         slots: str
-        slots, table.finger = _sets.layout_of(value)
+        slots, table.finger = set_layout(value)
         keys = iter(value)
         at: int64_t
         for at in range(table.list.length):
@@ -269,10 +269,10 @@ class SetPlan(ObjectPlan):
             slots[at] = ord("o") if entry[0] else ord("x") if table.index[at] else ord(".")
             if entry[0]:
                 keys.append(self.key.unpack(entry + 1, conversion))
-        made = _sets.laid_out(self.cls, keys, slots.decode(), table.finger)
+        made = set_with_layout(self.cls, keys, slots.decode(), table.finger)
         if value is None:
             return remembered(made, source, conversion)
-        _sets.assign(value, made)
+        assign_set(value, made)
         return value
 
 
