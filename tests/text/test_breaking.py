@@ -30,7 +30,7 @@ def marked(text, ends):
 )
 def test_lines_may_break_only_at_the_marks(expected):
     text = expected.replace("÷", "")
-    assert marked(text, break_opportunities(text, cluster_starts(text))) == expected
+    assert marked(text, break_opportunities(text)) == expected
 
 
 @pytest.mark.parametrize(

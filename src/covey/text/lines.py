@@ -135,4 +135,4 @@ class _Paragraph:
 
     @cached_property
     def _opportunities(self) -> list[int]:
-        return break_opportunities(self._source, self._clusters)
+        return break_opportunities(self._source)
