@@ -1,3 +1,6 @@
+import enum
+import functools
+
 import pytest
 
 from covey import (
@@ -7,6 +10,8 @@ from covey import (
     Mode,
     Mut,
     Query,
+    Res,
+    State,
     Update,
     With,
     Without,
@@ -68,6 +73,50 @@ def test_the_world_and_what_a_condition_reads_count(app, named):
         ("write", "gated", ("Foo",)),
         ("gated", "everything", ("the World",)),
     ]
+
+
+class Game(enum.Enum):
+    MENU = 0
+    PLAYING = 1
+
+
+def begin(game):
+    game.set(Game.PLAYING)
+
+
+def sets(game: State[Game]):
+    game.set(Game.MENU)
+
+
+def sets_through_a_helper(game: State[Game]):
+    begin(game)
+
+
+@functools.wraps(sets)
+def sets_in_a_wrapper(*arguments):
+    begin(*arguments)
+
+
+def reads_and_builds_a_set(game: State[Game]):
+    return set(filter(lambda each: each is game.current, Game))
+
+
+def only_asks_to_read(game: Res[State[Game]]):
+    return set(str(game))
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [
+        (sets_through_a_helper, [("State[Game]",)]),
+        (sets_in_a_wrapper, [("State[Game]",)]),
+        (reads_and_builds_a_set, []),
+        (only_asks_to_read, []),
+    ],
+)
+def test_a_state_is_disputed_only_by_two_that_can_set_it(app, other, expected):
+    app.init_state(Game.MENU).add_systems(Update, sets, other)
+    assert [each.over for each in app.ambiguities()] == expected
 
 
 def test_a_shuffle_follows_its_seed_and_moves_only_ties(named, ran):

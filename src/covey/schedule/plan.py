@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from covey.ecs.access import Claim, Conflicts
 from covey.schedule.entry import Entry
@@ -11,6 +11,7 @@ from covey.schedule.labels import ScheduleLabel
 from covey.schedule.modes import Mode
 from covey.schedule.ordering import Ordering
 from covey.schedule.rules import bits, rules_of
+from covey.schedule.states import may_set
 
 
 @dataclass(frozen=True)
@@ -112,9 +113,12 @@ class Plan:
                     continue
                 if not first.runs_in(self._default_modes) & second.runs_in(self._default_modes):
                     continue
-                disputed = _disputed(claims[earlier], claims[later])
-                if not (_may_set_state(first) and _may_set_state(second)):
-                    disputed = [claim for claim in disputed if claim.role != "state"]
+                disputed = [
+                    claim
+                    for claim in _disputed(claims[earlier], claims[later])
+                    if claim.role != "state"
+                    or all(may_set(each.system, claim.kind) for each in (first, second))
+                ]
                 if disputed:
                     yield earlier, later, _names(disputed)
 
@@ -131,9 +135,3 @@ def _disputed(first: list[Claim], second: list[Claim]) -> list[Claim]:
 
 def _names(claims: list[Claim]) -> tuple[str, ...]:
     return tuple(dict.fromkeys("the World" if c.kind is None else c.kind.__name__ for c in claims))
-
-
-def _may_set_state(entry: Entry) -> bool:
-    """Most systems that take a State only read it, and the order of those does not matter."""
-    function: Any = entry.system and entry.system.function
-    return "set" in getattr(getattr(function, "__code__", None), "co_names", ("set",))

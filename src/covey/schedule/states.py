@@ -1,5 +1,6 @@
 """States: `State[Game]`, and entities that last as long as one."""
 
+import ast
 import enum
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
@@ -8,6 +9,9 @@ from covey.ecs.errors import ScheduleError
 from covey.ecs.parameters import Parameter, ResourceParameter
 from covey.ecs.record_type import RecordType
 from covey.ecs.records import Component, Resource
+from covey.ecs.system import SystemFunction
+from covey.resumable.errors import MissingSource
+from covey.resumable.sources import definition_of
 from covey.schedule.labels import check_state
 
 S = TypeVar("S", bound=enum.Enum)
@@ -64,6 +68,32 @@ class StateParameter(ResourceParameter):
 
     def for_condition(self) -> Parameter:
         return StateParameter(self.kind, writable=False)
+
+
+def may_set(system: SystemFunction | None, state: type) -> bool:
+    """Whether a system could set this State. Only then can its order among its like matter.
+
+    It could not if it only reads the State by its annotation, or if its source uses the parameter
+    for nothing but `.current`.
+    """
+    if system is None:
+        return False
+    return any(
+        not _only_reads_current(system.function, name)
+        for name, parameter in system.parameters.items()
+        if any(claim.kind is state and claim.writes for claim in parameter.claims())
+    )
+
+
+def _only_reads_current(function: Any, parameter: str) -> bool:
+    try:
+        nodes = list(ast.walk(definition_of(function.__code__)))
+    except (AttributeError, MissingSource):
+        return False
+    reads = {n.value for n in nodes if isinstance(n, ast.Attribute) and n.attr == "current"}
+    uses = {n for n in nodes if isinstance(n, ast.Name) and n.id == parameter}
+    # A decorator's wrapper, or a NamedTuple, gets the State under another name.
+    return uses <= reads and any(isinstance(n, ast.arg) and n.arg == parameter for n in nodes)
 
 
 class DespawnOnExit(Component, frozen=True):
