@@ -50,6 +50,10 @@ class Rewindable(WorldExtension):
         """Return objects that a restore is to rewind in place, by names for error messages."""
         return {}
 
+    def _objects_at(self, captured: Any) -> Mapping[str, object]:
+        """Return `objects()`, for which an extension may reuse what `capture` has just found."""
+        return self.objects()
+
     def after_set_up(self, captured: Any) -> Any:
         """Return what `rewind` is to get if Startup has run since, and is not to run again."""
         return captured

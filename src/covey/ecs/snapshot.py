@@ -42,8 +42,10 @@ class Snapshot:
         world._check_idle()
         self._parts = HeldParts(world)
         copier = WorldRecorder(world) if copier is None else copier
-        for each in world._rewindables:  # They come first, so that all they hold stays in place.
-            if objects := each.objects():
+        self._beside = {each: each.capture() for each in world._rewindables}
+        # These come first, so that all they hold stays in place.
+        for each, captured in self._beside.items():
+            if objects := each._objects_at(captured):
                 copier.record(objects)
         self._world = world
         self._layout = world._layout
@@ -68,7 +70,6 @@ class Snapshot:
         self._handles_in_cells = list(set(handles_in_world(world)))
         self._owed_pools = dict(world._owed_pools)
         self._strays = dict(world._stray_commands)
-        self._beside = {each: each.capture() for each in world._rewindables}
         self._kept = copier.kept
         self._recorded = copier.recorded[::-1]  # What is inside goes back first.
         self._references = [each for each in self._kept.values() if isinstance(each, Record)]

@@ -111,9 +111,12 @@ class AllCoroutines(Rewindable):
         return self.states()
 
     def objects(self) -> dict[str, object]:
+        return self._objects_at(self.states())
+
+    def _objects_at(self, captured: dict[CoroutineHandle, CoroutineState]) -> dict[str, object]:
         found: dict[str, list[object]] = {}
         for each in self.running():
-            if not each._is_stepping and each._state().obstacle is not None:
+            if not each._is_stepping and (captured.get(each) or each._state()).obstacle is not None:
                 continue  # A restore cancels it.
             owner = f"the coroutine {each._coroutine.__name__}"
             found.setdefault(owner, []).extend([each._routine, *each._conditions])
