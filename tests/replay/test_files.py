@@ -118,7 +118,7 @@ def test_format_2_needs_its_environment(recorded, path, environment):
     start = json.loads(records_of(path.read_bytes())[0][1])
     assert start["environment"].keys() == {"covey", "python", "system", "machine", "libc"}
     body = json.dumps(start | {"environment": environment}).encode()
-    assert "versions and the platform" in refusal(path, file_of([(b"S", body), FRAME]))
+    assert "environment" in refusal(path, file_of([(b"S", body), FRAME])).partition("wrong:")[2]
 
 
 def test_fuzzed_records_replay_or_raise_a_replay_error(game, recorded, path):

@@ -3,8 +3,7 @@
 import functools
 import importlib.metadata
 import platform
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
@@ -15,14 +14,6 @@ class Environment:
     machine: str
     libc: str
     """The C library and its version, such as "glibc 2.36". It is empty if Python cannot tell."""
-
-    @classmethod
-    def from_json(cls, data: Any) -> Self:
-        """Raises ValueError."""
-        names = [each.name for each in fields(cls)]
-        if not (isinstance(data, dict) and all(isinstance(data.get(n), str) for n in names)):
-            raise ValueError("It does not name the versions and the platform of a run.")
-        return cls(*(data[name] for name in names))
 
     @property
     def platform(self) -> str:

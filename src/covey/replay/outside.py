@@ -2,15 +2,14 @@
 
 import operator
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar, get_args
 
 from covey.ecs import mistakes
 from covey.ecs.extensions import WorldExtension
 from covey.ecs.world import World
 
-T = TypeVar("T", bound=bool | int | float | str | None)
-
-PLAIN = (bool, int, float, str, type(None))
+Plain: TypeAlias = bool | int | float | str | None
+T = TypeVar("T", bound=Plain)
 
 
 class Outside(WorldExtension):
@@ -31,7 +30,7 @@ def recorded(world: World, read: Callable[[], T]) -> T:
         raise mistakes.wrong_type("recorded", "a function", read, "Pass it without calling it.")
 
     def read_plain() -> T:
-        if type(value := read()) not in PLAIN:
+        if type(value := read()) not in get_args(Plain):
             raise TypeError(
                 f"recorded keeps a bool, int, float, str or None, not {mistakes.shown(value)}. "
                 "Convert it, for instance with json.dumps."

@@ -11,13 +11,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from covey.audio.clock import Progress
 from covey.input.queue import InputQueue
 from covey.replay import layout
 from covey.replay.errors import ReplayError
 from covey.replay.layout import WORD, Kind
-from covey.replay.outside import PLAIN
+from covey.replay.outside import Plain
 from covey.replay.start import Start, WindowState
+
+_DAMAGE = (ValueError, OverflowError, RecursionError, struct.error, msgspec.ValidationError)
 
 
 @dataclass(slots=True)
@@ -50,7 +54,7 @@ class Recording:
         self.version, size = self._read_preamble()
         self.is_finished = bool(size)
         """False if the recorded process was killed, or is still running."""
-        self.start = Start()
+        self.start = Start(None, None, [], False, False, None, {})
         self.frame_count, self.seconds = 0, 0.0
         for frame in self.frames():
             self.frame_count += 1
@@ -71,7 +75,7 @@ class Recording:
                     raise ValueError("It belongs to no frame.")
                 else:
                     _add(frame, Kind(kind), body, names)
-            except (ValueError, OverflowError, RecursionError, struct.error) as error:
+            except _DAMAGE as error:
                 cause = str(error)[:200].rstrip(".")
                 raise self._damaged(f"The record at byte {place:,} is wrong: {cause}.") from None
             if finished is not None:
@@ -149,7 +153,7 @@ def _add(frame: Frame, kind: Kind, body: bytes, names: list[str]) -> None:
             frame.window = layout.WINDOW.unpack(body)
         case Kind.INPUT:
             checked = InputQueue()
-            checked.replay(_list_of(list, body))
+            checked.replay(msgspec.convert(json.loads(body), list[list[Any]]))
             frame.entries = list(checked._waiting)
         case Kind.FREED | Kind.LOADED:
             ids = frame.freed if kind is Kind.FREED else frame.loaded
@@ -161,13 +165,13 @@ def _add(frame: Frame, kind: Kind, body: bytes, names: list[str]) -> None:
                 raise ValueError("Voices cannot move by these times.")
             frame.audio = Progress(seconds, corrections)
         case Kind.VALUE:
-            frame.values.append(_list_of(PLAIN, body)[:1])
+            frame.values.append(msgspec.convert(json.loads(body), list[Plain])[:1])
         case Kind.SAVE:
             frame.saves.append(bytearray(body))
         case Kind.MORE_OF_SAVE if frame.saves:
             frame.saves[-1] += body
         case Kind.TYPES:
-            names += _list_of(str, body)
+            names += msgspec.convert(json.loads(body), list[str])
             if len(names) > layout.MOST_TYPES:
                 raise ValueError(f"There are more than {layout.MOST_TYPES:,} types.")
         case Kind.CHECKSUM:
@@ -184,10 +188,3 @@ def _add(frame: Frame, kind: Kind, body: bytes, names: list[str]) -> None:
             frame.exits = True
         case _:
             raise ValueError("It is out of its place.")
-
-
-def _list_of(kind: type | tuple[type, ...], body: bytes) -> list[Any]:
-    items = json.loads(body)
-    if not (isinstance(items, list) and all(isinstance(each, kind) for each in items)):
-        raise ValueError("It is not a list of the right things.")
-    return items

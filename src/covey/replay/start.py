@@ -2,8 +2,11 @@
 
 import os
 import sys
-from dataclasses import dataclass, field
-from typing import Any, Self, TypeAlias
+from dataclasses import dataclass
+from typing import Annotated, Any, Self, TypeAlias
+
+import msgspec
+from msgspec import Meta
 
 from covey.app.app import App
 from covey.app.failures import POLICIES
@@ -15,19 +18,20 @@ from covey.window.window import Window
 
 WindowState: TypeAlias = tuple[float, float, float, bool]
 """The width, the height, the scale factor and the focus."""
+_Int64 = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 
 
 @dataclass
 class Start:
-    game: str | None = None
+    game: str | None
     """The name of the game's file, or of the demo."""
-    count: int | None = None
+    count: Annotated[int, Meta(gt=0, lt=2**31)] | None
     """A demo's --count."""
-    systems: list[str] = field(default_factory=list)
-    headless: bool = False
-    isolates: bool = False
-    hash_seed: int | None = None
-    randoms: dict[str, list[int]] = field(default_factory=dict)
+    systems: list[str]
+    headless: bool
+    isolates: bool
+    hash_seed: Annotated[int, Meta(ge=0, lt=2**32)] | None
+    randoms: dict[str, tuple[_Int64, _Int64]]
     environment: Environment | None = None
     """It is None in format 1, which does not store it."""
 
@@ -40,33 +44,17 @@ class Start:
             app.world.has_resource(Headless),
             app._schedules.on_failure is POLICIES["isolate"],
             hash_seed(),
-            {name: [each.seed, each._drawn] for name, each in _randoms(app.world).items()},
+            {name: (each.seed, each._drawn) for name, each in _randoms(app.world).items()},
             current_environment(),
         )
 
     @classmethod
     def from_json(cls, data: Any, version: int) -> Self:
-        """Raises ValueError. Keys that it does not know are left for later versions."""
-        match data:
-            case {
-                "game": str() | None,
-                "count": int() | None as count,
-                "systems": list(systems),
-                "headless": bool(),
-                "isolates": bool(),
-                "hash_seed": int() | None as seed,
-                "randoms": dict(randoms),
-            } if (
-                all(isinstance(each, str) for each in systems)
-                and (count is None or 0 < count < 2**31)
-                and (seed is None or 0 <= seed < 2**32)
-                and all(map(_is_state_of_random, randoms.values()))
-            ):
-                values = {name: data.get(name) for name in cls.__dataclass_fields__}
-                stored = values.pop("environment")
-                environment = None if version == 1 else Environment.from_json(stored)
-                return cls(**values, environment=environment)
-        raise ValueError("It does not describe the start of a run.")
+        """Raises ValueError or ValidationError. Unknown keys are left for later versions."""
+        start = msgspec.convert(data, cls)
+        if version > 1 and start.environment is None:
+            raise ValueError("Its `environment` does not name the versions and the platform.")
+        return start
 
     def apply(self, app: App) -> None:
         """Make the app begin in the same way."""
@@ -112,10 +100,3 @@ def set_window_state(world: World, state: WindowState) -> None:
 def _randoms(world: World) -> dict[str, Random]:
     values = [slot.value for slot in world._slots.values()]
     return {type(each).__name__: each for each in values if isinstance(each, Random)}
-
-
-def _is_state_of_random(value: object) -> bool:
-    match value:
-        case [int(seed), int(drawn)]:
-            return all(-(2**63) <= each < 2**63 for each in (seed, drawn))
-    return False
