@@ -236,6 +236,12 @@ def test_counts_past_the_limits_are_refused(file, good):
         assert cause in attempt(file, put_together(header | change, columns))
 
 
+def test_a_fault_in_the_header_is_named_with_its_place(file, good):
+    header, columns = taken_apart(good)
+    header["tables"][0]["count"] = -1
+    assert ">= 0 - at `$.tables[0].count`" in attempt(file, put_together(header, columns))
+
+
 def test_what_could_not_be_loaded_is_not_saved(file, monkeypatch):
     monkeypatch.setattr("covey.scene.saves.header.MOST_TYPES", 3)
     with pytest.raises(SceneError, match="a save may have 3"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from types import CellType
-from typing import Any
+from typing import Any, NamedTuple
 
 from covey.reflect.absent import Absent
 from covey.reflect.copying import Copier
@@ -10,10 +10,20 @@ from covey.reflect.descriptor import DESCRIPTORS, Descriptor, Mutable, described
 from covey.reflect.errors import DEEPEST, ConversionError
 from covey.reflect.functions import Twins
 from covey.reflect.graphs import PROVIDED, SHARED, Address, Program, Undecoded
-from covey.reflect.plain import TAG, Encoder, unstorable
+from covey.reflect.plain import LEAVE_FIELD_OUT, TAG, Encoder, unstorable
 from covey.reflect.unknown import Unknown
 
 _DEEPEST_INLINE = DEEPEST // 2
+
+
+class Location(NamedTuple):
+    """Where the value that is being written is held."""
+
+    label: str
+    """The field, the resource or the coroutine."""
+    describe: Callable[[], str]
+    """What names that together with its owner."""
+    remedy: str = LEAVE_FIELD_OUT
 
 
 class GraphEncoder(Encoder):
@@ -23,8 +33,7 @@ class GraphEncoder(Encoder):
         super().__init__(int, uses_hints=False)
         self.program = program
         self.table: list[Any] = []
-        self.place: tuple[str, Callable[[], str]] = "", str
-        """The field that is being written, and what names the field together with its owner."""
+        self.place = Location("", str)
         self.left_out: dict[tuple[str, str], str] = {}
         """For each field and cause, the first place where a value could not be stored."""
         self.twins: Twins = {}
@@ -74,8 +83,11 @@ class GraphEncoder(Encoder):
         items = list(items)
         return items if self._are_as_they_are(items, hints) else super().items(items, hints)
 
+    def remedy(self) -> str:
+        return self.place.remedy
+
     def leave_out(self, cause: str) -> None:
-        label, whole = self.place
+        label, whole, _ = self.place
         within = ".".join(name for name in self._path if name[0] not in "$@")
         if (label, cause) not in self.left_out:
             self.left_out[label, cause] = whole() + (f", at {within}" if within else "")
@@ -102,7 +114,7 @@ class GraphEncoder(Encoder):
         if described_classes().get(name) is descriptor.cls or name == "Generator":
             return {TAG: name}
         if (place := self.program.place_of_class(descriptor.cls)) is None:
-            raise unstorable(descriptor)
+            raise unstorable(descriptor, self.remedy())
         return {TAG: name, "in": place}
 
     def _encode(self, value: Any, hint: Any, is_trusted: bool) -> Any:

@@ -114,10 +114,14 @@ class Encoder(_Walker):
         """Whether others hold it too, so that the file has it once."""
         return False
 
+    def remedy(self) -> str:
+        """What a game can do about a value that cannot be stored where the encoder now is."""
+        return LEAVE_FIELD_OUT
+
     def tag_of(self, descriptor: Descriptor) -> dict[str, Any]:
         """What names the class in the file. Raises ConversionError if nothing can."""
         if not descriptor.is_in_scenes:
-            raise unstorable(descriptor)
+            raise unstorable(descriptor, self.remedy())
         return {TAG: descriptor.name}
 
     def _encode(self, value: Any, hint: Any, is_trusted: bool) -> Any:
@@ -150,11 +154,11 @@ class Encoder(_Walker):
 LEAVE_FIELD_OUT = "leave the field out with field(transient=True)"
 
 
-def unstorable(descriptor: Descriptor) -> ConversionError:
+def unstorable(descriptor: Descriptor, remedy: str) -> ConversionError:
     return ConversionError(
         descriptor.why_not_in_scenes
         or f"A value of the type {descriptor.cls.__name__} cannot be stored. Use a dataclass or "
-        f"plain data, or {LEAVE_FIELD_OUT}."
+        f"plain data, or {remedy}."
     )
 
 

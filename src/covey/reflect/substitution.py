@@ -42,10 +42,7 @@ class Substitution:
                 self._hashed.append(value)
         for value in self._hashed:  # The hash of a key may have changed with what is in it.
             if not all(key in value for key in value):
-                pairs = list(value.items()) if isinstance(value, dict) else list(value)
-                value.clear()
-                for each in pairs:
-                    value.add(each) if isinstance(value, set) else value.__setitem__(*each)
+                refill(value, list(value.items() if isinstance(value, dict) else value))
 
     def _rebuild(self, descriptor: Descriptor, value: Any) -> None:
         parts = descriptor.split(value)
@@ -66,6 +63,16 @@ class Substitution:
             return self.of(parts)
         items = list(map(self.of, parts))
         return parts if _are_same(items, parts) else type(parts)(items)
+
+
+def refill(container: Any, items: list[Any]) -> None:
+    """Make a container hold these items, or a dict these pairs, and take their hashes anew."""
+    container.clear()
+    if isinstance(container, dict):
+        for key, value in items:
+            container[key] = value
+    else:
+        (container.update if isinstance(container, set) else container.extend)(items)
 
 
 def _has_parts(descriptor: Descriptor) -> bool:

@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-import numpy as np
-
-from covey.ecs._core import Field, Part, leaf_values, read_field
+from covey.ecs._core import Field, Part
 from covey.ecs.descriptors import layout_of
 from covey.ecs.object_fields import ObjectField
 from covey.reflect.columns import Layout
 from covey.reflect.descriptor import Descriptor
 from covey.reflect.scalars import EnumDescriptor
+from covey.scene.loading.columns import column_of_parts, column_of_record
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,19 @@ class Column:
     @classmethod
     def of_values(cls, field: Field, values: list[Any]) -> "Column":
         return cls(field, {"name": field.name, "form": ObjectField.form, "leaves": []}, values)
+
+    @classmethod
+    def of_parts(cls, field: Field, parts: list[Part]) -> "Column":
+        return cls._of(field, column_of_parts(field, parts))
+
+    @classmethod
+    def of_record(cls, field: Field, record: Any) -> "Column":
+        return cls._of(field, column_of_record(field, record))
+
+    @classmethod
+    def _of(cls, field: Field, data: list[Any]) -> "Column":
+        is_objects = field.type.has_object
+        return cls.of_values(field, data) if is_objects else cls(field, layout_of(field), data)
 
     def values(self) -> list[Any]:
         if not self.layout["leaves"]:
@@ -52,20 +64,3 @@ def _flag(kind: EnumDescriptor, code: int) -> enum.Flag:
     members = [each for bits, each in kind.members.items() if bits & code == bits != 0]
     flag: enum.Flag = reduce(operator.or_, members, kind.cls(0))
     return flag
-
-
-def column_of_parts(field: Field, parts: list[Part]) -> Column:
-    if field.type.has_object:
-        objects = [each for part in parts for each in part.objects[field.object_column]]
-        return Column.of_values(field, objects)
-    positions = [leaf.position for leaf in field.leaves]
-    leaves = [np.concatenate([part.column(at) for part in parts]) for at in positions]
-    return Column(field, layout_of(field), leaves)
-
-
-def column_of_record(field: Field, record: Any) -> Column:
-    if field.type.has_object:
-        return Column.of_values(field, [read_field(record, field.name)])
-    numbers = leaf_values(record)
-    leaves = [np.array([numbers[leaf.position]], leaf.dtype) for leaf in field.leaves]
-    return Column(field, layout_of(field), leaves)

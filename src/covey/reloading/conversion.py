@@ -1,7 +1,6 @@
 """Fitting rows to an edited class, so that no value is lost: what has no place is set aside."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -85,27 +84,17 @@ class Conversion:
                     break
         return sources
 
-    @cached_property
-    def _row_of(self) -> dict[int, int]:
-        return {entity: row for row, entity in enumerate(self._ids.tolist())}
-
     def _bring_back(self, aside: Aside) -> bool:
         """Put the values among the columns, if the class has a place for them now."""
         if (name := self._place_of(aside)) is None:
             return False
         column, filled = self._columns.get(name), self._filled.setdefault(name, set())
-        values = column.values()[:] if column else [ABSENT] * len(self._ids)
-        for entity, value in aside.values.items():
-            if (row := self._row_of.get(entity)) is None:
-                continue
-            if aside.became is None:
-                is_due = row not in filled
-            else:  # A value that the game has changed since is the newer one.
-                is_due = aside.has_become(entity, values[row])
-            if is_due:
-                values[row] = value
-                filled.add(row)
+        values = column.values() if column else [ABSENT] * len(self._ids)
+        current = dict(zip(self._ids.tolist(), values, strict=True))
+        restored = dict(aside.to_restore(current, filled))
+        filled.update(restored)
         if filled:
+            values = list((current | restored).values())
             self._columns[name] = Column.of_values((column or aside).field, values)
             self.returned.add(name)
         return True

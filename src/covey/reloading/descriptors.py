@@ -8,7 +8,7 @@ from covey.ecs._core import Field, Record, has_cell, origin_of, place_of
 from covey.ecs.native_fields import NativeField
 from covey.ecs.world import World
 from covey.reflect.descriptor import Descriptor, descriptor_classes, set_descriptor_classes
-from covey.reloading.columns import Column, Columns, column_of_parts, column_of_record, decoded
+from covey.reloading.columns import Column, Columns, decoded
 from covey.reloading.fingerprints import code_fingerprint, fingerprint
 from covey.reloading.references import attributes_of
 from covey.reloading.undo import Undo
@@ -46,11 +46,11 @@ class DescriptorsChange:
         store = world._stores[old]
         parts = [part for part in store.parts if len(part.table)]
         fields = old.__schema__.fields
-        return self._columns(store, fields, lambda each: column_of_parts(each, parts), new)
+        return self._columns(store, fields, lambda each: Column.of_parts(each, parts), new)
 
     def columns_of_record(self, record: Any, new: Any) -> Columns:
         fields = record.__schema__.fields
-        return self._columns(record, fields, lambda each: column_of_record(each, record), new)
+        return self._columns(record, fields, lambda each: Column.of_record(each, record), new)
 
     def native_values(self, owners: Iterable[object]) -> list[object]:
         """What has been read of the native fields of these stores and records."""
@@ -88,12 +88,12 @@ class DescriptorsChange:
         for store, cls in [(s, c) for world in worlds for c, s in world._stores.items()]:
             if parts := [part for part in store.parts if len(part.table)]:
                 for each in self._described_fields(cls):
-                    self._note(store, column_of_parts(each, parts))
+                    self._note(store, Column.of_parts(each, parts))
         for record in [each for each in gc.get_objects() if issubclass(type(each), Record)]:
             if place_of(record)[0] is None and origin_of(record)[0] is record:
                 for each in self._described_fields(type(record)):
                     if not each.cell or has_cell(record, each.name):
-                        self._note(record, column_of_record(each, record))
+                        self._note(record, Column.of_record(each, record))
 
     def _described_fields(self, cls: Any) -> list[Field]:
         return [each for each in cls.__schema__.fields if self._is_described(each.type)]

@@ -6,7 +6,7 @@ import numpy as np
 
 from covey.ecs.observers import OnAdd
 from covey.ecs.world import World
-from covey.reloading.columns import column_of_record
+from covey.reloading.columns import Column
 from covey.reloading.conversion import Conversion
 from covey.reloading.descriptors import DescriptorsChange
 from covey.reloading.set_aside import ONE_ROW, SetAside
@@ -63,7 +63,7 @@ class Migration:
     def _convert_straggler(self, added: OnAdd[Any]) -> None:
         """A running function may still have a value of the old class, and insert it later."""
         record = self._world.get(added.entity, self._old)
-        columns = {each.name: column_of_record(each, record) for each in record.__schema__.fields}
+        columns = {each.name: Column.of_record(each, record) for each in record.__schema__.fields}
         value = Conversion(self._old, self._new, columns, ONE_ROW, []).first
         self._world._take_plainly(added.entity, self._old)
         self._world.insert(added.entity, value)

@@ -18,6 +18,7 @@ from typing import Any
 
 from covey.ecs._core import ResourceSlot
 from covey.ecs.heap._runtime import FieldFrozenSet, mirror_of
+from covey.reflect.substitution import refill
 from covey.reloading.classes import all_classes
 from covey.reloading.undo import Undo
 
@@ -107,8 +108,8 @@ class _Replacement:
     def _change_dict(self, holder: dict[Any, Any]) -> None:
         items = list(holder.items())
         if any(id(key) in self._now for key, _ in items):
-            self._undo.later(partial(_refill, holder, items))
-            _refill(holder, [(self._new(key), self._new(value)) for key, value in items])
+            self._undo.later(partial(refill, holder, items))
+            refill(holder, [(self._new(key), self._new(value)) for key, value in items])
             return
         for key, value in items:
             if self._new(value) is not value:
@@ -118,8 +119,8 @@ class _Replacement:
     def _change_items(self, holder: Any) -> None:
         if isinstance(holder, set) or self._changes_any(holder):
             items = list(holder)
-            self._undo.later(partial(_refill, holder, items))
-            _refill(holder, [self._new(each) for each in items])
+            self._undo.later(partial(refill, holder, items))
+            refill(holder, [self._new(each) for each in items])
 
     def _rebuild(self, holder: Any) -> None:
         """Also with the same items, since from Python 3.14 on a tuple too remembers its hash."""
@@ -159,15 +160,6 @@ def attributes_of(value: Any) -> dict[str, Any]:
         with suppress(AttributeError, ValueError):  # It is empty.
             found[name] = object.__getattribute__(value, name)
     return found
-
-
-def _refill(container: Any, items: list[Any]) -> None:
-    container.clear()
-    if isinstance(container, dict):
-        for key, value in items:
-            container[key] = value
-    else:
-        (container.update if isinstance(container, set) else container.extend)(items)
 
 
 def _put(slot: ResourceSlot, value: object) -> None:

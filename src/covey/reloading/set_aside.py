@@ -2,6 +2,7 @@
 
 import sys
 import uuid
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -42,10 +43,23 @@ class Aside:
     For a native field it has that value itself in a tuple, which follows edits of its class.
     """
 
-    def has_become(self, entity: int, value: Any) -> bool:
-        """Whether this is still what the edit has made of the entity's value."""
-        mark = (self.became or {})[entity]
-        return bool(mark_of(value) == (mark_of(*mark) if type(mark) is tuple else mark))
+    def to_restore(self, current: Mapping[int, Any], filled: set[int]) -> Iterator[tuple[int, Any]]:
+        """Yield each entity that is to get its value back, with that value.
+
+        `current` has what the field holds now, for the entities that are still there. `filled` has
+        those that have got a more recent value back.
+        """
+        for entity, value in self.values.items():
+            if entity not in current:
+                continue
+            if self.became is None:
+                is_due = entity not in filled
+            else:  # A value that the game has changed since is the newer one.
+                mark = self.became[entity]
+                mark = mark_of(*mark) if type(mark) is tuple else mark
+                is_due = mark_of(current[entity]) == mark
+            if is_due:
+                yield entity, value
 
 
 class _Lineage:
@@ -119,11 +133,11 @@ class SetAside(Rewindable):
         asides, _, own = self._at_saves.get(state, ({}, {}, []))
         self.locals = own[:]
         for holder, found in _copied(asides).items():
-            filled: set[tuple[str, int]] = set()
+            filled: dict[str, set[int]] = {}
             still = [each for each in found if not self._give_back(holder, each, filled)]
             self.put(holder, self.get(holder) + still)
 
-    def _give_back(self, holder: Any, aside: Aside, filled: set[tuple[str, int]]) -> bool:
+    def _give_back(self, holder: Any, aside: Aside, filled: dict[str, set[int]]) -> bool:
         """Put the values into the loaded records, if the edit has been undone since the save."""
         cls = holder.kind
         field = fields_by_stored_name(cls, [aside.name]).get(aside.name)
@@ -134,15 +148,13 @@ class SetAside(Rewindable):
             return False
         if getattr(field.type, "shape", None) != getattr(aside.field.type, "shape", None):
             return False
-        migrator = LiveMigrator({})
-        for entity, value in aside.values.items():
-            record = self._record_of(holder, Entity(entity))
-            if record is None or (aside.became is None and (field.name, entity) in filled):
-                continue
-            if aside.became is None or aside.has_become(entity, getattr(record, field.name)):
-                with suppress(ConversionError):  # Its enum has lost the member.
-                    assign(record, field.name, migrator.fitting(field, copy_of_data(value)))
-                    filled.add((field.name, entity))
+        migrator, done = LiveMigrator({}), filled.setdefault(field.name, set())
+        records = {entity: self._record_of(holder, Entity(entity)) for entity in aside.values}
+        current = {e: getattr(each, field.name) for e, each in records.items() if each is not None}
+        for entity, value in aside.to_restore(current, done):
+            with suppress(ConversionError):  # Its enum has lost the member.
+                assign(records[entity], field.name, migrator.fitting(field, copy_of_data(value)))
+                done.add(entity)
         return True
 
     def _record_of(self, holder: Any, entity: Entity) -> Any:

@@ -1,11 +1,16 @@
 """Checking that a save's header has the shape that its reader relies on."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, TypeVar
 
+import msgspec
 import numpy as np
+from msgspec import Meta, Struct
 
 from covey.reflect.descriptor import kind_of_form
 from covey.scene.saves.container import Damage
+
+T = TypeVar("T")
 
 MOST_TYPES = 4096
 MOST_TABLES = 100_000
@@ -15,41 +20,67 @@ MOST_COLUMNS = 2_000_000
 """Of all tables together, since even an empty column takes time and memory."""
 
 _LEAF_TYPES = frozenset(np.dtype(code).name for code in "?bhiqBHIfd")
-_COUNT = range(1 << 31)
-_FIELD = {"name": str, "form": str, "leaves": [str]}
-_TYPE = {
-    "name": str,
-    "role": ("component", "resource"),
-    "storage": ("table", "sparse", None),
-    "version": _COUNT,
-    "requires": [str],
-    "fields": [_FIELD],
-}
-_TABLE = {"types": [_COUNT], "count": _COUNT}
-_IDS = {"free": _COUNT, "reserved": _COUNT, "children": _COUNT, "pools": [list]}
-_HEADER = {
-    "types": [_TYPE],
-    "assets": [str],
-    "tables": [_TABLE],
-    "sets": [_TABLE],
-    "resources": [_COUNT],
-    "absent": [str],
-    "ids": _IDS,
-}
-_SINCE_2 = {
-    "types": [{"place": str}],
-    "tables": [{"stamped": [_COUNT]}],
-    "sets": [{"stamped": [_COUNT]}],
-    "thumbnail": _COUNT,
-    "shared": _COUNT,
-}
+_Count = Annotated[int, Meta(ge=0, lt=1 << 31)]
+
+
+class _FieldEntry(Struct):
+    name: str
+    form: str
+    leaves: list[str]
+
+
+class _TypeEntry1(Struct):
+    name: str
+    role: Literal["component", "resource"]
+    storage: Literal["table", "sparse"] | None
+    version: _Count
+    requires: list[str]
+    fields: list[_FieldEntry]
+
+
+class _TableEntry1(Struct):
+    types: list[_Count]
+    count: _Count
+
+
+class _IdCounts(Struct):
+    free: _Count
+    reserved: _Count
+    children: _Count
+    pools: list[tuple[str, _Count, _Count, Annotated[int, Meta(ge=0, lt=1 << 59)]]]
+    born: Annotated[int, Meta(ge=0, lt=1 << 32)] | None = None
+
+
+class _Header1(Struct):
+    types: Sequence[_TypeEntry1]
+    assets: list[str]
+    tables: Sequence[_TableEntry1]
+    sets: Sequence[_TableEntry1]
+    resources: list[_Count]
+    absent: list[str]
+    ids: _IdCounts
+
+
+class _TypeEntry2(_TypeEntry1):
+    place: str
+
+
+class _TableEntry2(_TableEntry1):
+    stamped: list[_Count]
+
+
+class _Header2(_Header1):
+    types: Sequence[_TypeEntry2]
+    tables: Sequence[_TableEntry2]
+    sets: Sequence[_TableEntry2]
+    thumbnail: _Count
+    shared: _Count
 
 
 def check_header(header: Any, version: int) -> None:
-    _match(header, _HEADER, "header")
-    if version > 1:
-        _match(header, _SINCE_2, "header")
-    types, ids = header["types"], header["ids"]
+    """Raise Damage if the header is unsound. It stays plain data, whose other keys are kept."""
+    converted(header, _Header1 if version == 1 else _Header2, "header")
+    types = header["types"]
     for role, place, lists in (
         ("component", "tables", [each["types"] for each in header["tables"] + header["sets"]]),
         ("resource", "resources", [header["resources"]]),
@@ -62,12 +93,6 @@ def check_header(header: Any, version: int) -> None:
         _check_type(described)
     _require(all(len(each["types"]) == 1 for each in header["sets"]), "sets")
     _require(len({each["types"][0] for each in header["sets"]}) == len(header["sets"]), "sets")
-    for pool in ids["pools"]:
-        _require(len(pool) == 4, "pools")
-        for item, shape in zip(pool, (str, _COUNT, _COUNT, range(1 << 59)), strict=True):
-            _match(item, shape, "pools")
-    if ids.get("born") is not None:
-        _match(ids["born"], range(1 << 32), "ids")
 
 
 def check_limits(header: Any) -> None:
@@ -94,19 +119,13 @@ def _check_type(described: dict[str, Any]) -> None:
         _require(bool(each["leaves"]) or each["form"] == "object", place)
 
 
-def _match(value: Any, shape: Any, place: str) -> None:
-    if isinstance(shape, dict):
-        _require(isinstance(value, dict) and shape.keys() <= value.keys(), place)
-        for key, inner in shape.items():
-            _match(value[key], inner, key)
-    elif isinstance(shape, list):
-        _require(isinstance(value, list), place)
-        for item in value:
-            _match(item, shape[0], place)
-    elif isinstance(shape, range):
-        _require(type(value) is int and value in shape, place)
-    else:
-        _require(value in shape if isinstance(shape, tuple) else type(value) is shape, place)
+def converted(plain: Any, kind: type[T], part: str) -> T:
+    """Return plain data as the class that describes this part of a save, or raise Damage."""
+    try:
+        return msgspec.convert(plain, kind)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        cause = str(error)[:300]  # It may quote a value of any length.
+        raise Damage(f"It has been altered: there is a fault in its {part}: {cause}.") from None
 
 
 def _require(holds: bool, place: str) -> None:

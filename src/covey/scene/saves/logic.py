@@ -2,11 +2,9 @@
 
 from typing import Annotated, Any
 
-import msgspec
 from msgspec import Meta, Struct, field
 
 from covey.scene.loading.known import name_in_files, place_in_files
-from covey.scene.saves.container import Damage
 
 Tick = Annotated[int, Meta(ge=0, lt=(1 << 32) - (1 << 20))]
 Position = Annotated[int, Meta(ge=0, lt=1 << 62)]
@@ -86,13 +84,6 @@ class Logic(Struct):
 
     def marks_of(self, resource: type) -> tuple[int, int] | None:
         return self.marks.get(place_in_files(resource)) or self.marks.get(name_in_files(resource))
-
-
-def checked_logic(plain: Any) -> Logic:
-    try:
-        return msgspec.convert(plain, Logic)
-    except msgspec.ValidationError as error:
-        raise Damage(f"It has been altered: there is a fault in its logic: {error}.") from None
 
 
 def is_of_outside(event: type) -> bool:

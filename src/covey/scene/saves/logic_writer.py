@@ -26,7 +26,7 @@ from covey.ecs.subscription import Subscription
 from covey.ecs.system import SystemRunner
 from covey.ecs.world import PoolKey, World
 from covey.reflect.descriptor import DESCRIPTORS
-from covey.reflect.graph_encoder import GraphEncoder
+from covey.reflect.graph_encoder import GraphEncoder, Location
 from covey.reflect.graphs import Undecoded
 from covey.reflect.origins import is_engine
 from covey.scene.loading.known import Known, name_in_files, resource_names
@@ -150,11 +150,11 @@ class LogicWriter:
         return has_started, list(map(name_in_files, frame.unentered_states()))
 
     def _write(self, value: Any, place: str) -> Any:
-        self.encoder.place = place, place.__str__
+        self.encoder.place = Location(place, place.__str__)
         return self.encoder.part(value, Any)
 
     def _fields_of(self, record: Any, place: str) -> Any:
-        self.encoder.place = place, place.__str__
+        self.encoder.place = Location(place, place.__str__)
         return DESCRIPTORS[type(record)].write(record, Any, self.encoder)
 
     def _queues(self) -> Iterator[Queue]:
@@ -263,9 +263,10 @@ class LogicWriter:
 
     def _coroutine(self, state: Any) -> Any:
         place = f"the coroutine {state.name}"
+        remedy = "`del` the variable before the coroutine waits"
+        self.encoder.place = Location(place, place.__str__, remedy)
         if state.obstacle is None:
-            return self._write(list(state), place)
-        self.encoder.place = place, place.__str__
+            return self.encoder.part(list(state), Any)
         self.encoder.leave_out(state.obstacle)
         return None
 

@@ -22,8 +22,8 @@ from covey.scene.loading.payload import INDEX, NO_IDS, Allocator, Group, IdMap, 
 from covey.scene.saves.addresses import RunningGame
 from covey.scene.saves.container import Damage, Unpacker
 from covey.scene.saves.detours import Detours
-from covey.scene.saves.header import check_header
-from covey.scene.saves.logic import Logic, checked_logic
+from covey.scene.saves.header import check_header, converted
+from covey.scene.saves.logic import Logic
 from covey.scene.saves.logic_reader import LogicReader
 from covey.scene.saves.remainder import Remainder
 from covey.scene.saves.stand_ins import StandIns, kept
@@ -102,7 +102,7 @@ class _Reader:
         payload.absent = [cls for cls in absent if cls is not None and is_lasting_resource(cls)]
         self._read_ids(header["ids"])
         if self._file.version > 1:
-            logic = checked_logic(self._file.json(1)[0])
+            logic = converted(self._file.json(1)[0], Logic, "logic")
             payload.has_started = logic.has_started
             payload.reader_for = partial(self._logic_reader, logic)
         self._file.finish()

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from covey.ecs._core import field_values, leaf_values
 from covey.ecs.entity import Entity
 from covey.ecs.extensions import WorldExtension
 from covey.ecs.handle import Handle
@@ -16,6 +15,7 @@ from covey.ecs.records import Component, Resource
 from covey.ecs.world import World
 from covey.reflect.columns import Layout
 from covey.reflect.graphs import Undecoded, check_depth
+from covey.scene.loading.columns import column_of_parts, column_of_record
 from covey.scene.loading.known import name_in_files
 from covey.scene.loading.migration import Stored
 from covey.scene.loading.payload import IdMap, Rows
@@ -105,26 +105,20 @@ def kept(
 
 def stored_in(world: World, cls: Any, to_file: IdMap) -> Stored:
     """The world's rows of a stand-in, as the file had them."""
-    schema, described = cls.__schema__, cls._stored_as
+    fields, described = cls.__schema__.fields, cls._stored_as
     if described["role"] == "resource":
         record, count = world._slots[cls].value, 1
-        pairs = zip(schema.leaves, leaf_values(record), strict=True)
-        leaves = (np.array([value], leaf.dtype) for leaf, value in pairs)
-        values = zip(schema.fields, field_values(record), strict=True)
-        objects = ([value] for each, value in values if each.type.has_object)
+        held = (column_of_record(each, record) for each in fields)
     else:
         parts = world._stores[cls].parts
         count = sum(len(part.table) for part in parts)
-        leaves = (
-            np.concatenate([p.column(leaf.position) for p in parts]) for leaf in schema.leaves
-        )
-        objects = ([v for p in parts for v in p.objects[at]] for at in range(schema.object_count))
+        held = (column_of_parts(each, parts) for each in fields)
     columns: list[list[Any]] = []
     for field in described["fields"]:
         if field["form"] == "object":
-            columns.append([v.plain if type(v) is Undecoded else v for v in next(objects)])
+            columns.append([v.plain if type(v) is Undecoded else v for v in next(held)])
         else:
-            own = [next(leaves) for _ in field["leaves"]]
+            own = [next(held)[0] for _ in field["leaves"]]
             columns.append([to_file.many(own[0])] if field["form"] == "entity" else own)
     return Stored(described["name"], described["version"], described["fields"], count, columns)
 

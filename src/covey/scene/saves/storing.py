@@ -12,9 +12,7 @@ from covey.ecs._core import (
     IndexCopy,
     Part,
     Table,
-    field_values,
     free_ids,
-    leaf_values,
 )
 from covey.ecs.descriptors import NO_PATH, layout_of, saved_fields
 from covey.ecs.external import is_lasting
@@ -22,8 +20,9 @@ from covey.ecs.handle import UNNAMED, Handle
 from covey.ecs.world import PoolKey, World
 from covey.reflect.columns import Layout, Numbers, distinct
 from covey.reflect.errors import ConversionError
-from covey.reflect.graph_encoder import GraphEncoder
+from covey.reflect.graph_encoder import GraphEncoder, Location
 from covey.scene.loading.blocks import is_sparse
+from covey.scene.loading.columns import column_of_record
 from covey.scene.loading.known import name_in_files
 from covey.scene.loading.migration import Stored
 from covey.scene.loading.payload import INDEX, NO_IDS, Allocator
@@ -77,35 +76,32 @@ class Storer:
 
     def of_part(self, part: Part, described: Layout, owner_of: Callable[[int], str]) -> Stored:
         """Raises ConversionError, with its row. `owner_of` names the entity in a row."""
-        leaves = [part.column(leaf.position) for leaf in part.component.__schema__.leaves]
-        columns = self._columns(part.component, described, leaves, list(part.objects), owner_of)
-        return Stored(
-            described["name"], described["version"], described["fields"], len(part.table), columns
-        )
+
+        def column_of(field: Field) -> list[Any]:
+            if field.type.has_object:
+                return part.objects[field.object_column][:]
+            return [part.column(leaf.position) for leaf in field.leaves]  # They are not copied.
+
+        return self._stored(part.component, described, len(part.table), column_of, owner_of)
 
     def of_record(self, record: Any, described: Layout) -> Stored:
-        schema = record.__schema__
-        pairs = zip(schema.leaves, leaf_values(record), strict=True)
-        leaves = [np.array([value], leaf.dtype) for leaf, value in pairs]
-        values = zip(schema.fields, field_values(record), strict=True)
-        objects = [[value] for each, value in values if each.type.has_object]
-        columns = self._columns(type(record), described, leaves, objects, lambda _: "")
-        return Stored(described["name"], described["version"], described["fields"], 1, columns)
+        column_of = partial(column_of_record, record=record)
+        return self._stored(type(record), described, 1, column_of, lambda _: "")
 
-    def _columns(
+    def _stored(
         self,
         cls: Any,
         described: Layout,
-        leaves: list[Any],
-        objects: list[Any],
+        count: int,
+        column_of: Callable[[Field], list[Any]],
         owner_of: Callable[[int], str],
-    ) -> list[Any]:
+    ) -> Stored:
         flat: list[Any] = []
         for each in saved_fields(cls):
+            own = column_of(each)
             if each.type.has_object:
-                flat.append(self._plain(each, objects[each.object_column], owner_of))
+                flat.append(self._plain(each, own, owner_of))
                 continue
-            own = [leaves[leaf.position] for leaf in each.leaves]
             own = [self._named(each, own[0], owner_of)] if each.type.is_handle else own
             try:
                 each.type.check_columns(own, self.paths)  # A write to a column is not checked.
@@ -113,18 +109,18 @@ class Storer:
                 raise problem.inside(f".{each.name}") from None
             flat += own
         rest = iter(flat)
-        return [
+        columns = [
             [next(rest) for _ in field["leaves"]] if field["leaves"] else next(rest)
             for field in described["fields"]
         ]
+        return Stored(described["name"], described["version"], described["fields"], count, columns)
 
     def _plain(self, field: Field, column: list[Any], owner_of: Callable[[int], str]) -> list[Any]:
-        column = column[:]
         if set(map(type, column)) <= {str}:
             return column
         plains: list[Any] = []
         for row, each in enumerate(column):
-            self._encoder.place = field.label, partial(_place, field, owner_of, row)
+            self._encoder.place = Location(field.label, partial(_place, field, owner_of, row))
             plains.append(field.type.write_field(each, self._encoder))
         return plains
 
@@ -133,7 +129,7 @@ class Storer:
         for number in filter(None, distinct(column)):
             if (path := Handle.from_id(number).path) is None:
                 row = int((column == number).argmax())
-                self._encoder.place = field.label, partial(_place, field, owner_of, row)
+                self._encoder.place = Location(field.label, partial(_place, field, owner_of, row))
                 self._encoder.leave_out(NO_PATH)
                 path, stand_in = UNNAMED, Handle._of_path(UNNAMED)._id
                 column, number = np.where(column == number, stand_in, column), stand_in

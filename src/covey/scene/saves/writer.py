@@ -16,7 +16,6 @@ from covey.ecs.records import Name
 from covey.ecs.world import World
 from covey.reflect.columns import Layout
 from covey.reflect.errors import ConversionError
-from covey.reflect.plain import LEAVE_FIELD_OUT
 from covey.scene.loading.known import check_names, resource_names
 from covey.scene.loading.migration import Stored
 from covey.scene.loading.payload import INDEX
@@ -57,9 +56,7 @@ def write_save(
     except (Damage, ValueError) as problem:
         raise SceneError(f"Cannot save {path}. {problem}") from None
     write_atomically(world.extension(Detours).to_write(path), pieces)
-    for (label, cause), place in logic.encoder.left_out.items():
-        if label.startswith("the coroutine "):
-            cause = cause.replace(LEAVE_FIELD_OUT, "`del` the variable before the coroutine waits")
+    for (_, cause), place in logic.encoder.left_out.items():
         _log.warning("%s was saved without a value in %s. %s", path, place, cause)
 
 
