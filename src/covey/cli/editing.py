@@ -19,7 +19,7 @@ from covey.cli.reporting import CommandError, tell, writing
 from covey.editor.editor import Editor
 from covey.editor.model.game import Game
 from covey.reloading.refusal import ReloadError
-from covey.render.gpu import GpuError
+from covey.render import GpuError
 from covey.render.image import _FORMATS
 from covey.window import WindowError
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from covey import App, AppExit, Headless, World
-from covey.app.frame_wrappers import RunFrame
 from covey.app.runners import FRAME_SECONDS
 from covey.cli import screenshots
 from covey.cli.profiling import profiling
 from covey.cli.recording import Request, counted, recording
 from covey.cli.reporting import CommandError, tell, tidy_logged_failures
+from covey.plugin import RunFrame
 
 
 @dataclass(frozen=True)

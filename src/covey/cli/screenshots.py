@@ -123,7 +123,8 @@ def _draws(app: App) -> bool:
 
 
 def _gpu_problem() -> str | None:
-    from covey.render.gpu import GpuError, shared_gpu
+    from covey.render import GpuError
+    from covey.render.gpu import shared_gpu
 
     try:
         shared_gpu()

@@ -2,11 +2,10 @@
 
 from typing import Self
 
-from covey.app.app import App
+from covey import App, Time
 from covey.app.tracing import Tracer
 from covey.ecs import mistakes
-from covey.ecs.epochs import Rewindable
-from covey.schedule.time import Time
+from covey.plugin import Rewindable, resource_slot
 
 
 class Follower(Tracer, Rewindable):
@@ -18,7 +17,7 @@ class Follower(Tracer, Rewindable):
         if not (type(frames) is int and frames > 0):
             raise ValueError(f"frames is how many a {user} keeps, 1 or more, not {frames!r}.")
         self.app, self.world, self.frames = app, app.world, frames
-        self._time = app.world._slot_for(Time)
+        self._time = resource_slot(app.world, Time)
 
     @property
     def frame(self) -> int:

@@ -4,10 +4,7 @@ import math
 from time import thread_time
 from typing import NamedTuple
 
-from covey.ecs.errors import AccessError
-from covey.ecs.snapshot import Snapshot
-from covey.ecs.world import World
-from covey.schedule.time import Time
+from covey import AccessError, Snapshot, Time, World
 
 # The seconds that snapshots may add to a frame, on average: a tenth of one at 60 Hz.
 _ALLOWANCE = 0.1 / 60

@@ -6,10 +6,10 @@ import pickle
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from covey.ecs._core import Cursor, Query, Record, field_values, is_newer, leaf_values
-from covey.ecs.entity import Entity
+from covey import Entity, Query, World
+from covey.ecs._core import Cursor, Record, is_newer, leaf_values
 from covey.ecs.query_spec import QuerySpec
-from covey.ecs.world import World
+from covey.plugin import field_values, resource_slot, track_changes
 
 
 class Difference(NamedTuple):
@@ -26,9 +26,9 @@ class Subject:
         self._world = world
         self._cursor = Cursor(world, None)
         if entity is None:
-            self._slot = world._slot_for(kind)
+            self._slot = resource_slot(world, kind)
         else:
-            world._track(kind)
+            track_changes(world, kind)
             matcher = world._matcher_for(QuerySpec(kind, (), writable=False))
             self._query: Query[Any] = Query(matcher, self._cursor)
         self._values: dict[str, Any] | None = None

@@ -4,18 +4,15 @@ import itertools
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
-from covey.app.app import App
+from covey import App, OnEnter, OnExit, OnTransition, ScheduleError, Startup, SystemSet, external
 from covey.app.failures import STRIKES
 from covey.diagnostics.following import Follower, Log
 from covey.ecs import mistakes
 from covey.ecs._core import Task
-from covey.ecs.errors import ScheduleError
-from covey.ecs.external import external
 from covey.ecs.system import name_of_system
-from covey.render.schedules import Extract
+from covey.render import Extract
 from covey.schedule.entry import Entry, key_of
-from covey.schedule.labels import STEP, OnEnter, OnExit, OnTransition, ScheduleLabel, Startup
-from covey.schedule.options import SystemSet
+from covey.schedule.labels import STEP, ScheduleLabel
 from covey.schedule.schedule import ScheduledSystems
 
 _STATE_NEWS = {

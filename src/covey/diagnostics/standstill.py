@@ -2,12 +2,13 @@
 
 from collections import deque
 
-from covey.app.app import App
-from covey.input.queue import Entry, InputQueue
+from covey import App
+from covey.input import InputQueue
+from covey.input.queue import Entry
 from covey.render.renderer import Renderer
+from covey.window import Window
 from covey.window.native import NativeWindow
 from covey.window.plugin import WindowHistory
-from covey.window.window import Window
 
 _FLEETING = ("repeat", "type_text", "scroll", "move_mouse")
 

@@ -6,20 +6,17 @@ from collections.abc import Callable
 from numbers import Integral, Real
 from typing import Self
 
-from covey.app.app import App
-from covey.app.frame_wrappers import RunFrame, WrapperDepth
+from covey import App, Mode, ScheduleError, Time, external
+from covey.app.frame_wrappers import WrapperDepth
 from covey.app.tracing import Tracer
 from covey.diagnostics.history import History
 from covey.diagnostics.origins import origin_of
 from covey.diagnostics.standstill import tend_window
 from covey.ecs import mistakes
 from covey.ecs._core import Task
-from covey.ecs.errors import ScheduleError
-from covey.ecs.external import external
-from covey.render.schedules import Extract
-from covey.schedule.modes import Mode
+from covey.plugin import RunFrame
+from covey.render import Extract
 from covey.schedule.schedule import ScheduledSystems
-from covey.schedule.time import Time
 
 
 @external

@@ -3,13 +3,13 @@
 import contextlib
 from collections.abc import Iterator, Mapping
 
-from covey.app.frame_wrappers import RunFrame
+from covey import World
 from covey.diagnostics.following import Follower
 from covey.diagnostics.origins import Origin, origin_of, origin_of_function
 from covey.diagnostics.readings import Subject
 from covey.diagnostics.write import Write
 from covey.ecs._core import Task
-from covey.ecs.world import World
+from covey.plugin import RunFrame
 from covey.schedule.schedule import ScheduledSystems
 from covey.scripting.world_scripts import WorldScripts
 

@@ -2,16 +2,13 @@
 
 from typing import Any, overload
 
-from covey.app.app import App
+from covey import App, Component, Entity, World, external
 from covey.diagnostics.following import Log
 from covey.diagnostics.readings import Subject
 from covey.diagnostics.witness import Witness
 from covey.diagnostics.write import Write
 from covey.ecs import mistakes
-from covey.ecs.entity import Entity, EntityLike
-from covey.ecs.external import external
-from covey.ecs.records import Component
-from covey.ecs.world import World
+from covey.plugin import EntityLike, resource_slot
 
 
 @external
@@ -47,7 +44,7 @@ def _checked_subject(world: World, subject: Any, kind: Any) -> Subject:
             isinstance(subject, type) and issubclass(subject, Component)
         ):
             raise TypeError("To watch a component, write WriteLog(app, entity, Component).")
-        return Subject(world, None, world._slot_for(subject).kind)
+        return Subject(world, None, resource_slot(world, subject).kind)
     if not (isinstance(kind, type) and issubclass(kind, Component)):
         advice = "For a resource, write WriteLog(app, Resource)."
         raise mistakes.wrong_type("WriteLog", "the class of a component", kind, advice)

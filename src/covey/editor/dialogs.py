@@ -7,7 +7,7 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
-from covey.ecs.errors import SceneError
+from covey import SceneError
 from covey.editor import theme, widgets
 from covey.editor.editor import Editor
 from covey.editor.model.entrances import is_same_file

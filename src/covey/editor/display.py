@@ -6,10 +6,11 @@ import wgpu
 from imgui_bundle import imgui
 from wgpu.utils.imgui import ImguiWgpuBackend
 
-from covey.ecs.world import World
-from covey.input.queue import InputQueue
-from covey.render.gpu import Gpu, shared_gpu, working_gpu
-from covey.render.image import MAX_SIDE, Image
+from covey import World
+from covey.input import InputQueue
+from covey.render import Gpu, Image
+from covey.render.gpu import shared_gpu, working_gpu
+from covey.render.image import MAX_SIDE
 from covey.render.surface import Surface
 from covey.render.targets import Target, read_back
 from covey.render.textures import Texture
@@ -23,10 +24,10 @@ _PLAIN = "rgba8unorm"
 class _PlainTexture(Texture):
     """Its bytes are taken as they are, since imgui blends in sRGB and not in light."""
 
-    def __init__(self, gpu: Gpu, size: tuple[int, int]) -> None:
+    def __init__(self, gpu: Gpu, size: tuple[int, int], format: Any = _PLAIN) -> None:
         usage: Any = "TEXTURE_BINDING|RENDER_ATTACHMENT|COPY_SRC|COPY_DST"
         self.gpu, self.size = gpu, size
-        self.texture = gpu.device.create_texture(size=(*size, 1), format=_PLAIN, usage=usage)
+        self.texture = gpu.device.create_texture(size=(*size, 1), format=format, usage=usage)
         self.view = self.texture.create_view()
 
 
@@ -40,6 +41,7 @@ class Display:
         self.gpu = shared_gpu()
         self._surface: Surface | None = None
         self._backend: Any = None
+        self._format: Any = _PLAIN
         self._offscreen: Texture | None = None
         self._picture: tuple[Texture, imgui.ImTextureRef] | None = None
 
@@ -70,8 +72,8 @@ class Display:
             texture.set_tex_id(0)
             texture.set_status(imgui.ImTextureStatus.destroyed)
         with gpu._ignoring_loss():
-            format = self._surface.format if self._surface else _PLAIN
-            self._backend = ImguiWgpuBackend(gpu.device, format)
+            self._format = self._surface.format if self._surface else _PLAIN
+            self._backend = ImguiWgpuBackend(gpu.device, self._format)
 
     @property
     def pixels(self) -> tuple[int, int]:
@@ -96,22 +98,17 @@ class Display:
             elif min(self.pixels) and self._surface.acquire(
                 target := Target(self.pixels, (0, 0, 0, 1))
             ):
-                self._draw(self._backend, target.view)
+                self._draw(target.view)
                 self._surface.present()
 
     def screenshot(self) -> Image:
-        if self._surface is None:
-            return read_back(self._draw_offscreen())
-        backend = ImguiWgpuBackend(self.gpu.device, _PLAIN)  # The window's has another format.
-        backend._textures = self._backend._textures
-        backend._texture_views = self._backend._texture_views
-        self._draw(backend, (texture := _PlainTexture(self.gpu, self.pixels)).view)
-        return read_back(texture)
+        image = read_back(self._draw_offscreen())
+        return Image(image.pixels[:, :, [2, 1, 0, 3]]) if "bgra" in self._format else image
 
     def _copy(self, source: Texture) -> imgui.ImTextureRef:
         if self._picture is None or self._picture[0].size != source.size:
             if self._picture is not None:
-                self._backend._texture_views.pop(self._picture[1].get_tex_id())
+                self._backend.unregister_texture(self._picture[1])
             copy = _PlainTexture(self.gpu, source.size)
             self._picture = copy, self._backend.register_texture(copy.view)
         encoder = self.gpu.device.create_command_encoder()
@@ -122,14 +119,14 @@ class Display:
 
     def _draw_offscreen(self) -> Texture:
         if self._offscreen is None or self._offscreen.size != self.pixels:
-            self._offscreen = _PlainTexture(self.gpu, self.pixels)
-        self._draw(self._backend, self._offscreen.view)
+            self._offscreen = _PlainTexture(self.gpu, self.pixels, self._format)
+        self._draw(self._offscreen.view)
         return self._offscreen
 
-    def _draw(self, backend: Any, view: wgpu.GPUTextureView | None) -> None:
+    def _draw(self, view: wgpu.GPUTextureView | None) -> None:
         encoder = self.gpu.device.create_command_encoder()
         onto: Any = {"view": view, "clear_value": (0, 0, 0, 1), "load_op": "clear"}
         drawing = encoder.begin_render_pass(color_attachments=[onto | {"store_op": "store"}])
-        backend.render(imgui.get_draw_data(), drawing)
+        self._backend.render(imgui.get_draw_data(), drawing)
         drawing.end()
         self.gpu.queue.submit([encoder.finish()])

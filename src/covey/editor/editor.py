@@ -5,13 +5,9 @@ import logging
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from covey.app.app import App
-from covey.app.runners import FRAME_SECONDS, Headless
+from covey import App, Entity, Headless, Mode, Name, SceneError, World
+from covey.app.runners import FRAME_SECONDS
 from covey.diagnostics import Timeline
-from covey.ecs.entity import Entity
-from covey.ecs.errors import SceneError
-from covey.ecs.records import Name
-from covey.ecs.world import World
 from covey.editor.model import entrances
 from covey.editor.model.autosave import Autosave
 from covey.editor.model.draft import Draft
@@ -25,7 +21,6 @@ from covey.editor.model.selection import Selection
 from covey.editor.model.stage import Stage
 from covey.reflect.errors import ConversionError
 from covey.reloading.watcher import Watcher
-from covey.schedule.modes import Mode
 
 _log = logging.getLogger("covey")
 

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from imgui_bundle import imgui
 
-from covey.ecs._core import Field, read_field
+from covey.ecs._core import Field
 from covey.editor import theme, widgets
 from covey.editor.fields import editor_for
 from covey.editor.fields.slot import Slot
 from covey.editor.model.components import public_fields
 from covey.editor.panel import mark
+from covey.plugin import read_field
 from covey.scene.loading.known import name_in_files
 
 if TYPE_CHECKING:

@@ -8,12 +8,12 @@ from functools import partial
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
+from covey import Mode
 from covey.editor import theme, widgets
 from covey.editor.dialogs import Dialogs
 from covey.editor.editor import Editor
 from covey.editor.panel import mark
 from covey.editor.panels.viewport import TOOL_KEYS, ViewportPanel
-from covey.schedule.modes import Mode
 
 
 @dataclass

@@ -20,8 +20,8 @@ from covey.editor.panels.inspector import InspectorPanel
 from covey.editor.panels.resources import ResourcesPanel
 from covey.editor.panels.timeline import TimelinePanel
 from covey.editor.panels.viewport import ViewportPanel
+from covey.render import Image
 from covey.render.gpu import again_after_loss
-from covey.render.image import Image
 from covey.window.clipboard import read_clipboard, write_clipboard
 from covey.window.pacing import Pacer
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import enum
 import math
 import types
@@ -164,12 +165,11 @@ class EnumDescriptor(Atom):
 
     def current(self, value: enum.Enum) -> enum.Enum:
         """What a member from before a reload stands for, by its name. It raises ValueError."""
-        if self.is_flag:
-            is_current = self.cls._value2member_map_.get(value._value_) is value
-        else:
-            is_current = self.cls._member_map_.get(value._name_) is value
-        if is_current or value._name_ is None:
+        if value._name_ is None or self.cls.__members__.get(value._name_) is value:
             return value
+        with contextlib.suppress(ValueError):
+            if self.is_flag and self.cls(value._value_) is value:
+                return value
         try:
             member = self._named(value._name_)
         except ValueError as error:

@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from covey.app.app import App
+from covey import App, Time
 from covey.app.failures import Failure
+from covey.plugin import resource_slot
 from covey.reloading.data import DataChange
 from covey.reloading.declaration import Declaration
 from covey.reloading.descriptors import DescriptorsChange
@@ -16,11 +17,10 @@ from covey.reloading.locals import LocalsChange
 from covey.reloading.observers import ObserversChange, rebind_one_offs
 from covey.reloading.refusal import needs_restart
 from covey.reloading.systems import SystemsChange
-from covey.scene.switching.builder import SceneBuilder
-from covey.scene.switching.scenes import Scenes, is_file
+from covey.scene import SceneBuilder, Scenes
+from covey.scene.switching.scenes import is_file
 from covey.scene.switching.switcher import Switcher
 from covey.schedule.succession import paired_entries
-from covey.schedule.time import Time
 from covey.scripting.world_scripts import WorldScripts
 
 
@@ -99,7 +99,9 @@ class AppChange:
         """What the scene no longer declares has still come with it, and so goes with it."""
         declared = {kind for each in self._new for kind in each.resources}
         kinds = [self._edit.replaced.get(kind, kind) for kind in self._old[-1].resources]
-        values = [self.app.world._slot_for(kind).value for kind in kinds if kind not in declared]
+        values = [
+            resource_slot(self.app.world, kind).value for kind in kinds if kind not in declared
+        ]
         return [value for value in values if value is not None]
 
     def _declare_scene(self) -> list[Declaration]:
@@ -119,7 +121,7 @@ class AppChange:
         for kind in new.resources.keys() & new.first_values.keys():
             was = self._edit.former(kind)
             if was in old.first_values and self.app.world.has_resource(was):
-                live = self.app.world._slot_for(was).value
+                live = resource_slot(self.app.world, was).value
                 self._edit.expect_edits(live, old.first_values[was], new.first_values[kind])
 
     def _keep_services(self, old: Declaration, new: Declaration) -> None:

@@ -14,19 +14,18 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from covey.ecs import derived
 from covey.ecs._core import Field
 from covey.ecs.record_type import RecordType
 from covey.reloading.departures import Departures, named
+from covey.reloading.descriptors import DescriptorsChange
 from covey.reloading.enums import REMOVED, members_differ, take_members
 from covey.reloading.fingerprints import code_fingerprint, fingerprint
+from covey.reloading.references import all_classes
 from covey.reloading.sources import is_module_in
 from covey.reloading.undo import Undo
-
-if TYPE_CHECKING:
-    from covey.reloading.descriptors import DescriptorsChange
 
 _SUPERSEDED = "__covey_superseded__"
 _STAYS = ("__schema__", "_abc_impl", REMOVED)
@@ -49,7 +48,7 @@ class Classes:
             found[:] = [cls for cls in found if any(cls is each for each in known)][:1] or found
 
     @contextmanager
-    def keeping(self, descriptors: "DescriptorsChange") -> Iterator[None]:
+    def keeping(self, descriptors: DescriptorsChange) -> Iterator[None]:
         """For the block that runs the game's files."""
         self._descriptors = descriptors
         build, add_slots = builtins.__build_class__, vars(dataclasses)["_add_slots"]
@@ -149,17 +148,6 @@ def classes_of(modules: Iterable[ModuleType]) -> list[type]:
     names = {module.__name__ for module in modules}
     own = [cls for cls in all_classes() if vars(cls).get("__module__") in names]
     return [cls for cls in own if _SUPERSEDED not in vars(cls)]
-
-
-def all_classes() -> list[type]:
-    """Every class of the process."""
-    found: list[type] = [object]
-    seen = {id(object)}
-    for cls in found:
-        below: list[type] = type.__subclasses__(cls)
-        found += [each for each in below if id(each) not in seen]
-        seen.update(map(id, below))
-    return found
 
 
 @contextmanager

@@ -10,8 +10,8 @@ from typing import Any
 from covey.ecs._core import Field, Part
 from covey.ecs.descriptors import layout_of
 from covey.ecs.object_fields import ObjectField
+from covey.reflect import Descriptor
 from covey.reflect.columns import Layout
-from covey.reflect.descriptor import Descriptor
 from covey.reflect.scalars import EnumDescriptor
 from covey.scene.loading.columns import column_of_parts, column_of_record
 

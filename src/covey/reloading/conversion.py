@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from covey import Entity
 from covey.ecs._core import Field
 from covey.ecs.descriptors import fields_by_stored_name
-from covey.ecs.entity import Entity
 from covey.reflect.errors import ConversionError
 from covey.reloading.columns import Column, Columns, decoded
 from covey.reloading.fingerprints import mark_of

@@ -5,12 +5,13 @@ from dataclasses import is_dataclass
 from functools import partial
 from typing import Any
 
-from covey.app.app import App
-from covey.ecs._core import Field, Record, ResourceSlot, place_of
+from covey import App, State
+from covey.ecs._core import Field, Record, place_of
 from covey.ecs.descriptors import fields_by_stored_name
 from covey.ecs.external import is_external
 from covey.ecs.field_parts import HeldParts
 from covey.ecs.record_type import is_record_type
+from covey.plugin import ResourceSlot, resource_slot
 from covey.reloading.conversion import Conversion
 from covey.reloading.declaration import Declaration
 from covey.reloading.descriptors import DescriptorsChange
@@ -22,7 +23,6 @@ from covey.reloading.references import replace_references
 from covey.reloading.refusal import needs_restart
 from covey.reloading.set_aside import ONE_ROW, SetAside
 from covey.reloading.undo import Undo
-from covey.schedule.states import State
 
 
 class DataChange:
@@ -87,7 +87,7 @@ class DataChange:
             return None, name
         if world is not None:
             return world.try_get(entity, new), field.name
-        return (self._locals.get(id(record)) or self._world._slot_for(new)).value, field.name
+        return (self._locals.get(id(record)) or resource_slot(self._world, new)).value, field.name
 
     def _move_resource(self, was: type, new: Any, declared: Any) -> None:
         slot = self._world._slots[was]
@@ -153,7 +153,7 @@ class DataChange:
         old: FirstValues | None = None,
         new: FirstValues | None = None,
     ) -> None:
-        live = self._world._slot_for(type(fresh)).value
+        live = resource_slot(self._world, type(fresh)).value
         self._edit.stands_for(fresh, live)
         if old is not None and new is not None:
             if type(fresh) in self._conversions:

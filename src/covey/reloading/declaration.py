@@ -3,15 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from covey.app.app import App
+from covey import App, Subscription, SystemSet
 from covey.app.services import Services
-from covey.ecs.subscription import Subscription
 from covey.reloading.first_values import FirstValues
-from covey.scene.switching.builder import SceneBuilder
+from covey.scene import SceneBuilder
 from covey.schedule.additions import Additions
 from covey.schedule.entry import Entry, Source
 from covey.schedule.labels import ScheduleLabel
-from covey.schedule.options import SystemSet
 
 Sets = dict[SystemSet, list[Source]]
 

@@ -4,8 +4,9 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from covey import World
 from covey.ecs.record_type import is_record_type
-from covey.ecs.world import World
+from covey.plugin import resource_types
 from covey.reloading.sources import Source
 from covey.resumable.sources import nested_code
 
@@ -73,4 +74,4 @@ def _identity(cls: Any) -> tuple[object, str]:
 def _is_held(cls: type, world: World) -> bool:
     if cls in world._stores:
         return any(len(part.table) for part in world._stores[cls].parts)
-    return cls in world._slots and world._slots[cls].value is not None
+    return cls in resource_types(world)

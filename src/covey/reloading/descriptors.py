@@ -4,10 +4,11 @@ import gc
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from covey import World
 from covey.ecs._core import Field, Record, has_cell, origin_of, place_of
 from covey.ecs.native_fields import NativeField
-from covey.ecs.world import World
-from covey.reflect.descriptor import Descriptor, descriptor_classes, set_descriptor_classes
+from covey.reflect import Descriptor
+from covey.reflect.descriptor import descriptor_classes, set_descriptor_classes
 from covey.reloading.columns import Column, Columns, decoded
 from covey.reloading.fingerprints import code_fingerprint, fingerprint
 from covey.reloading.references import attributes_of

@@ -5,7 +5,8 @@ import inspect
 from types import FunctionType
 from typing import Any
 
-from covey.ecs._core import Record, field_values
+from covey.ecs._core import Record
+from covey.plugin import field_values
 from covey.reflect.digests import digest
 from covey.scene.loading.migration import ABSENT
 

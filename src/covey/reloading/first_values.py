@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from covey.ecs._core import Record
+from covey.reflect import Descriptor
 from covey.reflect.copying import Copier
-from covey.reflect.descriptor import Descriptor, Opaque
+from covey.reflect.descriptor import Opaque
 from covey.reflect.origins import is_engine
 from covey.reloading.fingerprints import fingerprint, parts_of
 

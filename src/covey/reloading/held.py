@@ -5,19 +5,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from covey.ecs._core import (
-    Query,
-    Record,
-    origin_of,
-    place_of,
-    revive,
-    view_of,
-    void_reference,
-)
+from covey import Query, World
+from covey.ecs._core import Record, origin_of, place_of, revive, view_of, void_reference
 from covey.ecs.descriptors import fields_by_stored_name
 from covey.ecs.program import runners_of
 from covey.ecs.record_type import is_record_type
-from covey.ecs.world import World
+from covey.plugin import resource_slot
 from covey.reflect.errors import ConversionError
 from covey.reloading.references import replace_references
 from covey.reloading.undo import Undo
@@ -69,7 +62,7 @@ class HeldChange:
             revive(new, world)
         elif id(root) in self._slots:
             slot = self._slots[id(root)][1]
-            new = (slot if slot in world._local_slots else world._slot_for(cls)).value
+            new = (slot if slot in world._local_slots else resource_slot(world, cls)).value
         else:
             return None
         if old is root or not isinstance(new, Record):

@@ -10,8 +10,8 @@ from functools import partial
 from types import CoroutineType, FunctionType, MethodType, ModuleType
 from typing import Any
 
+from covey import World
 from covey.ecs.record_type import RecordType
-from covey.ecs.world import World
 from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.instances import FORMER_FIELDS, attributes_set_by
 from covey.reflect.rewinding import Recorded

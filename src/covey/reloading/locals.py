@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from covey.ecs._core import ResourceArgument, ResourceSlot
+from covey import World
+from covey.ecs._core import ResourceArgument
 from covey.ecs.parameters import LocalParameter
 from covey.ecs.record_type import is_record_type
-from covey.ecs.world import World
+from covey.plugin import ResourceSlot
 from covey.reloading.set_aside import SetAside
 from covey.schedule.entry import Entry
 from covey.schedule.succession import runners_of

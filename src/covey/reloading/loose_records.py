@@ -4,9 +4,10 @@ import gc
 from collections.abc import Iterable
 from typing import Any
 
-from covey.ecs._core import Record, field_values, has_owner
+from covey.ecs._core import Record, has_owner
 from covey.ecs.descriptors import RecordDescriptor
 from covey.ecs.record_type import is_record_type
+from covey.plugin import field_values
 from covey.reloading.conversion import Conversion
 from covey.reloading.descriptors import DescriptorsChange
 from covey.reloading.edit import Edit

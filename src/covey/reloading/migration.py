@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from covey.ecs.observers import OnAdd
-from covey.ecs.world import World
+from covey import OnAdd, World
+from covey.plugin import track_changes
 from covey.reloading.columns import Column
 from covey.reloading.conversion import Conversion
 from covey.reloading.descriptors import DescriptorsChange
@@ -32,7 +32,7 @@ class Migration:
         """No observer hears of it, and nothing counts as added. Call `fill` once all have moved."""
         world = self._world
         if world._is_tracked(self._old):
-            world._track(self._new)
+            track_changes(world, self._new)
         if self._conversion is not None:
             for entity in self._ids.tolist():
                 world.insert(entity, self._conversion.first)

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
+from covey.assets import Handle
 from covey.ecs._core import Field
 from covey.ecs.descriptors import default_of, read_field
-from covey.ecs.handle import Handle
 from covey.reflect.columns import Layout, distinct
 from covey.reflect.errors import ConversionError, refusals
 from covey.reflect.plain import TAG, Decoder, Encoder
@@ -119,7 +119,7 @@ class _Encoder(Encoder):
         return self.encode(value, type(value))
 
     def path_of(self, handle: Handle[Any]) -> str:
-        path = handle.path or f"the unnamed asset {handle._id}"
+        path = handle.path or f"the unnamed asset {handle.id}"
         self.handles[path] = handle
         return path
 

@@ -8,9 +8,9 @@ import warnings
 from types import FunctionType, GeneratorType, ModuleType, SimpleNamespace
 from typing import Any
 
+from covey.assets import Handle
 from covey.ecs._core import Record
 from covey.ecs.external import is_external
-from covey.ecs.handle import Handle
 from covey.math.value import Floats
 
 

@@ -4,11 +4,9 @@ from contextlib import suppress
 from inspect import isfunction
 from typing import Any
 
-from covey.ecs.entity import Entity
-from covey.ecs.errors import CoveyError
-from covey.ecs.subscription import Subscription, Terms
+from covey import CoveyError, Entity, Subscription, World
+from covey.ecs.subscription import Terms
 from covey.ecs.system import SystemFunction, name_of_system
-from covey.ecs.world import World
 from covey.reloading.declaration import Declaration
 from covey.reloading.edit import Edit
 from covey.schedule.entry import key_of

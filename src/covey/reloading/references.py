@@ -16,10 +16,9 @@ from types import (
 )
 from typing import Any
 
-from covey.ecs._core import ResourceSlot
 from covey.ecs.heap._runtime import FieldFrozenSet, mirror_of
+from covey.plugin import ResourceSlot
 from covey.reflect.substitution import refill
-from covey.reloading.classes import all_classes
 from covey.reloading.undo import Undo
 
 _HEAP_TYPE = 1 << 9
@@ -145,6 +144,17 @@ class _Replacement:
         if id(value) not in self._rehashed:
             self._rehashed.add(id(value))
             self._next[id(value)] = value, value
+
+
+def all_classes() -> list[type]:
+    """Every class of the process."""
+    found: list[type] = [object]
+    seen = {id(object)}
+    for cls in found:
+        below: list[type] = type.__subclasses__(cls)
+        found += [each for each in below if id(each) not in seen]
+        seen.update(map(id, below))
+    return found
 
 
 def attributes_of(value: Any) -> dict[str, Any]:

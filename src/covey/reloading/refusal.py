@@ -1,6 +1,6 @@
 """Why an edit cannot be taken up, though its code may be right."""
 
-from covey.ecs.errors import CoveyError
+from covey import CoveyError
 
 
 class ReloadError(CoveyError):

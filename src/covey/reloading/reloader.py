@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
-from covey.app.app import App
+from covey import App
 from covey.app.failures import isolate
 from covey.assets import AssetServer
-from covey.ecs.cloning.cloner import Cloner
+from covey.plugin import Cloner, resource_slot
 from covey.reloading import assets
 from covey.reloading.apps import AppChange
 from covey.reloading.classes import Classes, classes_of
@@ -163,5 +163,5 @@ def _with_sub_apps(app: App) -> Iterator[App]:
 
 
 def _server_of(app: App) -> AssetServer | None:
-    server: AssetServer | None = app.world._slot_for(AssetServer).value
+    server: AssetServer | None = resource_slot(app.world, AssetServer).value
     return server

@@ -10,14 +10,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from covey import Entity, OnRemove, Subscription, World
 from covey.ecs._core import Field, assign
 from covey.ecs.descriptors import fields_by_stored_name
-from covey.ecs.entity import Entity
-from covey.ecs.epochs import Rewindable
-from covey.ecs.observers import OnRemove
 from covey.ecs.record_type import is_record_type
-from covey.ecs.subscription import Subscription
-from covey.ecs.world import World
+from covey.plugin import Rewindable, resource_slot
 from covey.reflect.errors import ConversionError
 from covey.reloading.fingerprints import mark_of
 from covey.reloading.first_values import copy_of_data
@@ -162,7 +159,7 @@ class SetAside(Rewindable):
         if not isinstance(holder, _Lineage):
             return holder.value
         if not is_record_type(holder.kind, "component"):
-            return world._slot_for(holder.kind).value
+            return resource_slot(world, holder.kind).value
         return world.get(entity, holder.kind) if world._has(entity, holder.kind) else None
 
     def _after_load(self, payload: Payload, ids: IdMap) -> None:

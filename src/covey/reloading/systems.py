@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from covey import Startup, System, World
 from covey.app.failures import Failure, failures_of
 from covey.app.lifetimes import hooks_of
 from covey.app.schedules import Schedules
 from covey.ecs.errors import CompileErrors
 from covey.ecs.system import SystemFunction
-from covey.ecs.world import World
+from covey.plugin import component_types, track_changes
 from covey.reloading.declaration import Declaration, Sets
 from covey.reloading.edit import Edit
 from covey.reloading.functions import link_versions
@@ -18,9 +19,9 @@ from covey.reloading.references import replace_references
 from covey.reloading.undo import Undo
 from covey.scene.switching.builder import SceneStartup
 from covey.schedule.additions import Additions
-from covey.schedule.class_systems import Instances, System
+from covey.schedule.class_systems import Instances
 from covey.schedule.entry import Entry, Source, key_of
-from covey.schedule.labels import ScheduleLabel, Startup
+from covey.schedule.labels import ScheduleLabel
 from covey.schedule.retirement import retire_arguments
 from covey.schedule.schedule import ScheduledSystems
 from covey.schedule.succession import hand_down, hand_down_conditions, paired_entries, runners_of
@@ -205,8 +206,8 @@ class SystemsChange:
         """Binding to the running world would disturb the systems that may have to go on."""
         instances = {id(e.instance): e.instance for e in self.entries if e.instance is not None}
         trial.extension(Instances).found = list(instances.values())
-        for cls in filter(self._live._world._is_tracked, list(self._live._world._stores)):
-            trial._track(self._edit.replaced.get(cls, cls))
+        for cls in filter(self._live._world._is_tracked, component_types(self._live._world)):
+            track_changes(trial, self._edit.replaced.get(cls, cls))
         owners: dict[Any, None] = {each: None for e in self.entries for each in (e, *e.conditions)}
         systems = [each.system for each in owners if each.runner is None and each.system]
         for instance in filter(self._is_of_game, instances.values()):

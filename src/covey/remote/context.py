@@ -7,11 +7,9 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
-from covey.app.app import App
+from covey import App, Entity, World
 from covey.ecs import mistakes
-from covey.ecs.entity import Entity
-from covey.ecs.extensions import WorldExtension
-from covey.ecs.world import World
+from covey.plugin import WorldExtension
 from covey.reflect.errors import ConversionError
 from covey.remote.errors import Code, Refusal
 from covey.remote.values import Allowance, Reader, Writer, entity_id

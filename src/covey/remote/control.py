@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import msgspec
 
+from covey import CoveyError
 from covey.diagnostics import Timeline
-from covey.ecs.errors import CoveyError
 from covey.remote import limits
 from covey.remote.calls import INTEGER, Call, object_of
 from covey.remote.context import Context

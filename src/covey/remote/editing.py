@@ -6,11 +6,10 @@ from typing import Annotated, Any
 
 import msgspec
 
+from covey import ChildOf, Entity
 from covey.assets import AssetServer
 from covey.ecs._core import assign
-from covey.ecs.entity import Entity
-from covey.ecs.errors import raise_first
-from covey.ecs.records import ChildOf
+from covey.plugin import raise_first
 from covey.remote.calls import INTEGER, Call, Id, Name, Names, Path, object_of
 from covey.remote.context import Context, about, not_present
 from covey.remote.errors import Code, Refusal
@@ -29,8 +28,8 @@ class Edit(Call):
         if reader.handles and context.world.has_resource(AssetServer):
             server = context.world.resource(AssetServer)
             for handle, kind in reader.handles.items():
-                if handle._id not in server._catalogue.entries:
-                    server._ask_for(handle._id, kind)
+                if handle.id not in server._catalogue.entries:
+                    server._ask_for(handle.id, kind)
         return change()
 
     @abstractmethod

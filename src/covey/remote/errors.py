@@ -3,7 +3,7 @@
 import enum
 from typing import Any
 
-from covey.ecs.errors import CoveyError
+from covey import CoveyError
 from covey.remote import limits
 
 

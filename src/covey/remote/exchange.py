@@ -8,7 +8,7 @@ from collections.abc import Generator
 from types import GeneratorType
 from typing import Any
 
-from covey.app.app import App
+from covey import App
 from covey.remote.context import Context
 from covey.remote.errors import Code, Refusal
 from covey.remote.protocol import Request

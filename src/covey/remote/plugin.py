@@ -9,10 +9,8 @@ import time
 from collections import deque
 from dataclasses import dataclass
 
-from covey.app.app import App
-from covey.app.frame_wrappers import RunFrame
-from covey.ecs.cloning.cloner import Cloner
-from covey.ecs.external import external
+from covey import App, external
+from covey.plugin import Cloner, RunFrame
 from covey.remote import limits
 from covey.remote.errors import RemoteError
 from covey.remote.exchange import Exchange

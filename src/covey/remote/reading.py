@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal
 import msgspec
 import numpy as np
 
-from covey.ecs._core import Matcher, Query
-from covey.ecs.entity import Entity
-from covey.ecs.query_spec import QuerySpec, With, Without
+from covey import Entity, Query, With, Without
+from covey.ecs._core import Matcher
+from covey.ecs.query_spec import QuerySpec
 from covey.remote import limits
 from covey.remote.calls import INTEGER, NAMES, OBJECT, Call, Id, Name, Names, Params, object_of
 from covey.remote.context import Context, not_present

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from covey.ecs import mistakes
-from covey.ecs._core import Field, field_values, from_values
+from covey.ecs._core import Field, from_values
 from covey.ecs.descriptors import default_of, fields_by_stored_name, read_field
 from covey.math.value import Floats
+from covey.plugin import field_values
 from covey.reflect.errors import ConversionError, refusals, wrong
 from covey.reflect.plain import TAG
 from covey.remote.values import OPAQUE, Reader, Writer

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from covey.ecs._core import assign, field_values
+from covey.ecs._core import assign
 from covey.ecs.plain_fields import plain_value
+from covey.plugin import field_values
 from covey.reflect.origins import is_engine
 from covey.remote.calls import NAMES, OBJECT, Call, Name, Path, object_of
 from covey.remote.context import Context, about

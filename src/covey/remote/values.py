@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from covey.ecs.handle import Handle
+from covey.assets import Handle
 from covey.reflect.errors import ConversionError, wrong
 from covey.reflect.plain import TAG, Decoder, Encoder, choices_in
 from covey.remote import limits

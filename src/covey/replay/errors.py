@@ -1,6 +1,6 @@
 """What can go wrong with a recording."""
 
-from covey.ecs.errors import CoveyError
+from covey import CoveyError
 
 
 class ReplayError(CoveyError):

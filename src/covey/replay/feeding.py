@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from covey.assets.server import AssetServer
-from covey.ecs.handle import Handle
-from covey.ecs.world import World
+from covey import World
+from covey.assets import AssetServer, Handle
 from covey.input.queue import Entry
+from covey.plugin import resource_slot
 from covey.replay.outside import Outside
 from covey.replay.reader import Frame
 from covey.replay.replacing import replace_until
@@ -50,7 +50,7 @@ class Feeder:
         replace_until(end, detours_of(world), "header", self._value)
         replace_until(end, detours_of(world), "to_read", self._recorded_save)
         replace_until(end, detours_of(world), "to_write", self._scratch_file)
-        if (server := world._slot_for(AssetServer).value) is not None:
+        if (server := resource_slot(world, AssetServer).value) is not None:
             server._watcher.close()
             replace_until(end, server, "_choose_ids", lambda: _ready(server, current().loaded))
             replace_until(end, server, "_choose_unused", lambda: _freeable(server, current().freed))

@@ -4,8 +4,8 @@ import math
 from collections import defaultdict
 from typing import NamedTuple
 
+from covey import World
 from covey.ecs.checksum import combined, named_digests
-from covey.ecs.world import World
 from covey.replay.layout import CHECKSUM_BYTES
 
 ABSENT = 0

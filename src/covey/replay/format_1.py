@@ -7,10 +7,11 @@ in both formats. Only those are compared.
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from covey import Component, Resource, World
 from covey.ecs.checksum import named_digests
 from covey.ecs.external import is_lasting
-from covey.ecs.records import Component, Fields, Resource
-from covey.ecs.world import World
+from covey.ecs.records import Fields
+from covey.plugin import component_types
 from covey.replay.fingerprints import short_digests
 
 
@@ -19,7 +20,7 @@ def comparable_digests(
 ) -> tuple[dict[str, int], dict[str, int]]:
     """Return the recording's digests and the world's, of the types that can be compared."""
     resources = [type(slot.value) for slot in world._slots.values()]
-    is_native = _native_by_name([*world._stores, *resources])
+    is_native = _native_by_name([*component_types(world), *resources])
     if recorded.keys() - is_native.keys() - {""}:
         # The file does not say what kind of type a name stands for, and this world has not met it.
         is_native = _native_by_name([*_subclasses(Component), *_subclasses(Resource)]) | is_native

@@ -4,9 +4,9 @@ import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar, get_args
 
+from covey import World
 from covey.ecs import mistakes
-from covey.ecs.extensions import WorldExtension
-from covey.ecs.world import World
+from covey.plugin import WorldExtension
 
 Plain: TypeAlias = bool | int | float | str | None
 T = TypeVar("T", bound=Plain)

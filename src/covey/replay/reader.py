@@ -14,7 +14,7 @@ from typing import Any
 import msgspec
 
 from covey.audio.clock import Progress
-from covey.input.queue import InputQueue
+from covey.input import InputQueue
 from covey.replay import layout
 from covey.replay.errors import ReplayError
 from covey.replay.layout import WORD, Kind

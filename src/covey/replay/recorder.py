@@ -8,14 +8,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from covey.app.app import App
-from covey.app.frame_wrappers import RunFrame
-from covey.assets.server import AssetServer
-from covey.audio.audio import Audio
+from covey import App
+from covey.assets import AssetServer
+from covey.audio import Audio
 from covey.audio.clock import Progress
 from covey.ecs import mistakes
-from covey.ecs.cloning.cloner import Cloner
-from covey.input.queue import InputQueue
+from covey.input import InputQueue
+from covey.plugin import Cloner, RunFrame, resource_slot
 from covey.replay import layout
 from covey.replay.errors import ReplayError
 from covey.replay.fingerprints import changes, fingerprint, interval_for
@@ -80,7 +79,7 @@ class Recorder(ExitStack):
         self._type_numbers: dict[str, int] = {}
         self._digests: dict[str, int] = {}
         self._window: WindowState | None = None
-        self._queue = app.world._slot_for(InputQueue)
+        self._queue = resource_slot(app.world, InputQueue)
         self._writer = Writer(path)
         self.callback(self._writer.close)
         self.callback(self.check_last_frame)
@@ -152,11 +151,11 @@ class Recorder(ExitStack):
         replace_until(end, self._world.extension(Outside), "ask", self._write_value)
         replace_until(end, detours_of(self._world), "to_read", self._write_save)
         replace_until(end, detours_of(self._world), "header", self._write_value)
-        if (server := self._world._slot_for(AssetServer).value) is not None:
+        if (server := resource_slot(self._world, AssetServer).value) is not None:
             for hook, kind in (("_choose_ids", Kind.LOADED), ("_choose_unused", Kind.FREED)):
                 noting = partial(self._write_assets, kind, getattr(server, hook))
                 replace_until(end, server, hook, noting)
-        if (audio := self._world._slot_for(Audio).value) is not None:
+        if (audio := resource_slot(self._world, Audio).value) is not None:
             replace_until(end, audio, "_choose_progress", self._write_audio)
 
     def _write_audio(self, usual: float, heard: Progress) -> Progress:

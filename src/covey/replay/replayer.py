@@ -4,13 +4,11 @@ import os
 from contextlib import ExitStack
 from pathlib import Path
 
-from covey.app.app import App
-from covey.app.exit import AppExit
-from covey.app.frame_wrappers import RunFrame
-from covey.audio.audio import Audio
+from covey import App, AppExit
+from covey.audio import Audio
 from covey.audio.clock import Progress
-from covey.ecs.cloning.cloner import Cloner
-from covey.input.queue import InputQueue
+from covey.input import InputQueue
+from covey.plugin import Cloner, RunFrame, resource_slot
 from covey.replay import differences, format_1, layout
 from covey.replay.errors import ReplayError
 from covey.replay.feeding import ClosedQueue, Feeder
@@ -75,7 +73,7 @@ class Replayer(ExitStack):
         self._digests: dict[str, int] = {}
         self._interrupted: list[int] = []  # the frames that Ctrl-C cut short in the recorded run
         self._may_exit = self._sends_exit = False
-        self._audio = app.world._slot_for(Audio)
+        self._audio = resource_slot(app.world, Audio)
         app.wrap_frame(self._update)
         self.callback(app.unwrap_frame, self._update)
         if app.world.has_resource(InputQueue):

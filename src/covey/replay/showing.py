@@ -2,14 +2,14 @@
 
 import copy
 
-from covey.app.app import App
+from covey import App
 from covey.replay.replayer import Replayer
 from covey.schedule.time import LONGEST_FRAME
+from covey.window import Window
 from covey.window.interrupts import Interrupts
 from covey.window.native import NativeWindow
 from covey.window.pacing import Pacer
 from covey.window.runner import close_window, open_window
-from covey.window.window import Window
 
 _SHORTEST_FRAME = 1e-6
 

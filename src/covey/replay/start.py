@@ -8,13 +8,11 @@ from typing import Annotated, Any, Self, TypeAlias
 import msgspec
 from msgspec import Meta
 
-from covey.app.app import App
+from covey import App, Headless, Random, World
 from covey.app.failures import POLICIES
-from covey.app.runners import Headless
-from covey.ecs.world import World
+from covey.plugin import resource_slot
 from covey.replay.environment import Environment, current_environment
-from covey.schedule.random import Random
-from covey.window.window import Window
+from covey.window import Window
 
 WindowState: TypeAlias = tuple[float, float, float, bool]
 """The width, the height, the scale factor and the focus."""
@@ -86,14 +84,14 @@ def own_systems(app: App) -> list[str]:
 
 
 def window_state(world: World) -> WindowState | None:
-    window = world._slot_for(Window).value
+    window = resource_slot(world, Window).value
     if window is None:
         return None
     return window.width, window.height, window.scale_factor, window.focused
 
 
 def set_window_state(world: World, state: WindowState) -> None:
-    if (window := world._slot_for(Window).value) is not None:
+    if (window := resource_slot(world, Window).value) is not None:
         window.width, window.height, window.scale_factor, window.focused = state
 
 

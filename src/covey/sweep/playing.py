@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from covey.app.app import App
+from covey import App, Headless, Random
 from covey.app.failures import POLICIES
 from covey.app.loading import refusing_to_run
-from covey.app.runners import FRAME_SECONDS, Headless
+from covey.app.runners import FRAME_SECONDS
 from covey.app.tracebacks import describe
-from covey.ecs.mistakes import did_you_mean, shown
-from covey.schedule.random import Random
+from covey.ecs.mistakes import shown
+from covey.plugin import did_you_mean
 from covey.sweep.importing import Importer
 from covey.sweep.job import Job, Reference
 from covey.sweep.results import OWN_COLUMNS, Result, SweepError, plain

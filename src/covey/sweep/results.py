@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from covey.ecs.errors import CoveyError
+from covey import CoveyError
 from covey.ecs.mistakes import shown
 
 OWN_COLUMNS = ("seed", "frames", "exit_code", "checksum", "error", "stamp")

@@ -10,9 +10,8 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
-from covey.app.app import App
+from covey import App, World
 from covey.ecs.mistakes import shown
-from covey.ecs.world import World
 from covey.sweep.dispatch import Dispatcher
 from covey.sweep.inventory import Inventory
 from covey.sweep.job import WORKER_VARIABLE, Job, Reference, covey_version

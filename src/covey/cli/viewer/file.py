@@ -43,11 +43,11 @@ class ViewedFile:
 
     def labels(self) -> list[str]:
         """Those of its parts."""
-        return self._catalogue.entries[self.load()._id].labels
+        return self._catalogue.entries[self.load().id].labels
 
     def value_of(self, handle: Handle[Any]) -> object:
         """The last version that loaded, or None."""
-        return self._server._look_up(handle._id)[1]
+        return self._server._look_up(handle.id)[1]
 
     def cause_of(self, handle: Handle[Any]) -> str:
         """Why its latest load failed, or an empty string."""

@@ -1,10 +1,9 @@
 """What surrounds every subject: the captions, and the cause when a file is bad."""
 
-from covey import AppExit, Color, Entity, EventReader, EventWriter, System, Vec2, World
+from covey import AppExit, Color, Entity, EventReader, EventWriter, System, Vec2, World, external
 from covey.assets import AssetFailed, AssetLoaded
 from covey.cli.reporting import tell
 from covey.cli.viewer.subject import BAR, MARGIN, Subject
-from covey.ecs.external import external
 from covey.input import Key, Keyboard
 from covey.render import Anchor, ScreenAnchor
 from covey.sprite import Rectangle

@@ -6,13 +6,14 @@ from functools import cached_property
 from types import CodeType
 from typing import Any, TypeVar
 
+from covey import Startup
 from covey.diagnostics.check.places import code_of, is_users
 from covey.ecs.access import Claim
 from covey.ecs.parameters import Parameter, QueryParameter
 from covey.ecs.query_spec import QuerySpec
 from covey.ecs.system import SystemRunner
 from covey.schedule.entry import Entry
-from covey.schedule.labels import ScheduleLabel, Startup, StateLabel
+from covey.schedule.labels import ScheduleLabel, StateLabel
 
 P = TypeVar("P", bound=Parameter)
 

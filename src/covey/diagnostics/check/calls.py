@@ -76,7 +76,7 @@ class CallSpy:
     def _begin(self, frame: FrameType | None, kind: Kind, function: Any) -> None:
         while frame is not None and frame is not self.base:
             code = frame.f_code
-            if code.co_qualname == "Popen._internal_poll":
+            if code.co_qualname in ("Popen.poll", "Popen.__del__"):
                 return  # It makes the same call as a wait does, with a flag that forbids waiting.
             if "importlib" in code.co_filename or "logging" in frame.f_globals.get("__name__", ""):
                 return  # An import happens once, and a log is as harmless as a print.

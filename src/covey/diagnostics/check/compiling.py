@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from covey import Snapshot, compiled
 from covey.diagnostics.check.actors import Actor
 from covey.diagnostics.check.finding import Finding, Severity
 from covey.diagnostics.check.inspection import Inspection
 from covey.diagnostics.check.watch import Watch
-from covey.ecs.snapshot import Snapshot
 from covey.ecs.system import SystemFunction, SystemRunner, run_once
-from covey.jit.decorator import compiled
 from covey.jit.program import Program
 
 _TRIALS = 7

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from covey import World
 from covey.diagnostics.check.actors import Actor
 from covey.diagnostics.check.places import is_users_class
-from covey.ecs._core import Record, field_values
+from covey.ecs._core import Record
 from covey.ecs.parameters import LocalParameter
 from covey.ecs.system import _plain_function
-from covey.ecs.world import World
+from covey.plugin import field_values
 
 _COLLECTIONS = (list, tuple, set, frozenset, deque)
 _SHARED = (type, types.ModuleType, types.FunctionType)

@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from covey import CoveyError
 from covey.diagnostics.check.actors import Actor
 from covey.diagnostics.check.finding import Finding, Severity, counted, listed, warning_if
 from covey.diagnostics.check.places import is_users_class
 from covey.diagnostics.check.traffic import Batch, EventInspection, Reading
 from covey.diagnostics.check.watch import Watch
-from covey.ecs.errors import CoveyError
 from covey.ecs.system import SystemFunction
 from covey.schedule.conditions import is_pure
 from covey.schedule.entry import Condition

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from covey import SystemSet
 from covey.diagnostics.check.actors import Actor
 from covey.diagnostics.check.finding import Finding, Severity, listed, warning_if
 from covey.diagnostics.check.inspection import Inspection
@@ -14,7 +15,6 @@ from covey.diagnostics.check.watch import Watch
 from covey.ecs.system import name_of_system
 from covey.schedule.entry import Entry, Source, key_of
 from covey.schedule.labels import ScheduleLabel
-from covey.schedule.options import SystemSet
 
 
 class UnorderedWriters(Inspection):

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from covey import Startup
 from covey.diagnostics.check.actors import Actor
 from covey.diagnostics.check.finding import Finding, Severity, counted, listed, warning_if
 from covey.diagnostics.check.inspection import Inspection
 from covey.diagnostics.check.places import is_users_class, last_name, names_in
 from covey.diagnostics.check.watch import Watch
 from covey.ecs.query_spec import QuerySpec
-from covey.schedule.labels import Startup
+from covey.plugin import component_types
 
 _LOADERS = ("scene", "tilemap", "gltf")  # With these packages, files make entities too.
 
@@ -91,14 +92,14 @@ class EmptyQueries(Inspection):
         return warning_if(not has_files), cause, fix, spawn
 
     def _may_be_made(self, kind: Any) -> bool:
-        makers = [cls for cls in self.world._stores if kind in _requirements(cls)] + [kind]
+        makers = [cls for cls in component_types(self.world) if kind in _requirements(cls)] + [kind]
         return any(cls.__name__ in self._uses.made for cls in makers)
 
     def _may_come_together(self, needed: list[Any], spec: QuerySpec) -> bool:
         uses, names = self._uses, {kind.__name__ for kind in needed}
         if names & uses.inserted or {kind.__name__ for kind in spec.absent} & uses.removed:
             return True
-        by_name = {cls.__name__: cls for cls in self.world._stores}
+        by_name = {cls.__name__: cls for cls in component_types(self.world)}
         for spawned in uses.spawned:
             given = [by_name[name] for name in spawned if name in by_name]
             kinds = {*given, *(each for cls in given for each in _requirements(cls))}

@@ -12,12 +12,13 @@ from covey.diagnostics.check.finding import Finding, Severity, counted, listed
 from covey.diagnostics.check.inspection import Inspection
 from covey.diagnostics.check.rows import Ids, Writes, fresh_tick, is_surely_equal, joined
 from covey.diagnostics.check.watch import Watch
-from covey.ecs._core import CommandLog, Record, field_values, leaf_values
+from covey.ecs._core import CommandLog, Record, leaf_values
 from covey.ecs.changes import asks_about_changes
 from covey.ecs.parameters import ResourceParameter
 from covey.ecs.query_spec import QuerySpec
 from covey.ecs.record_type import is_record_type
 from covey.ecs.system import _plain_function
+from covey.plugin import field_values, resource_slot
 from covey.schedule.conditions import _ChangeOf
 
 
@@ -66,7 +67,7 @@ class EqualWrites(Inspection):
             if isinstance(old, Writes):
                 equal, changed, _ = old.since()
                 self._count(actor, kind, equal, len(changed))
-            elif old is not None and (slot := self.world._slot_for(kind)).marks[0] >= old[0]:
+            elif old is not None and (slot := resource_slot(self.world, kind)).marks[0] >= old[0]:
                 is_equal = slot.value is not None and is_surely_equal(old[1], _values(slot.value))
                 self._count(actor, kind, np.zeros(int(is_equal), np.int64), not is_equal)
         self._count_inserts(actor)
@@ -80,7 +81,7 @@ class EqualWrites(Inspection):
     def _capture(self, kind: Any) -> Any:
         if is_record_type(kind, "component"):
             return Writes(self.world, self.watch.rows, kind)
-        value = self.world._slot_for(kind).value
+        value = resource_slot(self.world, kind).value
         return None if value is None else (fresh_tick(self.world), _values(value))
 
     def _count_inserts(self, actor: Actor) -> None:

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from covey import World
 from covey.ecs._core import Part, Table
 from covey.ecs.query_spec import Clause, QuerySpec, is_sparse
-from covey.ecs.world import World
 
 Ids: TypeAlias = np.ndarray[Any, Any]
 

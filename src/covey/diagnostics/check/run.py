@@ -1,11 +1,11 @@
 """Running a game under all inspections. A new kind of finding is one more class in these lists."""
 
-import sys
+import inspect
 from collections.abc import Iterator
 
-from covey.app.app import App
+from covey import App, Headless
 from covey.app.failures import raise_first
-from covey.app.runners import FRAME_SECONDS, Headless
+from covey.app.runners import FRAME_SECONDS
 from covey.diagnostics.check.blocking import BlockingCalls
 from covey.diagnostics.check.calls import CallSpy
 from covey.diagnostics.check.compiling import Compilable
@@ -87,7 +87,7 @@ class _Run:
         app._frame.start()
         while self.frames < self._planned_frames and app.exit_code is None:
             self._watch_new_apps()
-            spy.base, spy.frame = sys._getframe(), self.frames
+            spy.base, spy.frame = inspect.currentframe(), self.frames
             spy.resume(None)
             try:
                 app.update(FRAME_SECONDS)

@@ -13,6 +13,7 @@ from covey.diagnostics.check.places import is_users_class
 from covey.diagnostics.check.rows import Ids, joined
 from covey.diagnostics.check.watch import Watch
 from covey.ecs.query_spec import is_sparse
+from covey.plugin import component_types
 
 
 def _as_sparse(kind: type) -> str:
@@ -102,7 +103,7 @@ class Churn(Inspection):
         sizes = [len(table) for table in world._tables[1:]]
         if sizes == self._sizes and np.array_equal(living, self._living):
             return
-        for kind in [each for each in world._stores if each not in self._examined]:
+        for kind in [each for each in component_types(world) if each not in self._examined]:
             self._examined.add(kind)
             if is_users_class(kind) and not is_sparse(kind):
                 self._holders[kind] = joined(())

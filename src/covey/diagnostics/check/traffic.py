@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from covey import EventReader, EventWriter
 from covey.diagnostics.check.actors import Actor
 from covey.diagnostics.check.inspection import Inspection
 from covey.diagnostics.check.watch import Watch
-from covey.ecs._core import Cursor, EventReader, EventWriter
+from covey.ecs._core import Cursor
 from covey.ecs.parameters import ChannelParameter
 
 

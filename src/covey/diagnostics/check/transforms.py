@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from covey import ChildOf
 from covey.diagnostics.check.actors import Actor
 from covey.diagnostics.check.finding import Finding, Severity, counted, listed
 from covey.diagnostics.check.inspection import Inspection
 from covey.diagnostics.check.rows import Ids, Writes, fresh_tick, joined
 from covey.diagnostics.check.watch import Watch
-from covey.ecs.records import ChildOf
 from covey.transform import GlobalTransform, Transform, propagate_transforms
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from covey.app.app import App
+from covey import App, FixedUpdate
 from covey.app.tracing import Tracer
 from covey.diagnostics.check.actors import Actor
 from covey.diagnostics.check.calls import CallSpy
@@ -16,7 +16,7 @@ from covey.ecs._core import Task
 from covey.ecs.system import SystemRunner
 from covey.scene.switching.switcher import Switcher
 from covey.schedule.entry import Condition, Entry
-from covey.schedule.labels import STEP, FixedUpdate, ScheduleLabel
+from covey.schedule.labels import STEP, ScheduleLabel
 from covey.schedule.plan import Plan
 from covey.schedule.schedule import ScheduledSystems
 from covey.scripting.definition import FRAME_HOOKS

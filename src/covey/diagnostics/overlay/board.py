@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from covey import ChildOf, Component, Entity, World
 from covey.diagnostics.overlay.meter import FRAMES, Meter, slowest
-from covey.ecs.entity import Entity
-from covey.ecs.records import ChildOf, Component
-from covey.ecs.world import World
 from covey.math import Color, Vec2, Vec3
 from covey.render import Anchor, ScreenAnchor
 from covey.sprite import Rectangle

@@ -1,17 +1,13 @@
 """Drawing the board onto the game's frame, from an app of its own."""
 
-from covey.app.app import App
+from covey import App, Res, System, external
 from covey.assets import AssetPlugin
 from covey.diagnostics.overlay.board import Board
 from covey.diagnostics.overlay.meter import Meter
 from covey.ecs._core import clock
-from covey.ecs.external import external
-from covey.ecs.parameters import Res
 from covey.ecs.system import name_of_system
-from covey.render.frame import RenderFrame
+from covey.render import RenderFrame, RenderSubmit
 from covey.render.renderer import Renderer
-from covey.render.schedules import RenderSubmit
-from covey.schedule.class_systems import System
 from covey.text import TextPlugin
 from covey.window import Window
 

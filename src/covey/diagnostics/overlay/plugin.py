@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from covey.app.app import App
-from covey.app.frame_wrappers import RunFrame
+from covey import App
 from covey.ecs import mistakes
+from covey.input import InputQueue, Key
 from covey.input.controls import name_of
-from covey.input.keys import Key
-from covey.input.queue import Entry, InputQueue
+from covey.input.queue import Entry
+from covey.plugin import RunFrame, resource_slot
 from covey.render import RenderPlugin
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class _Switch:
 
     def __init__(self, app: App, options: OverlayPlugin) -> None:
         self._app = app
-        self._queue = app.world._slot_for(InputQueue)
+        self._queue = resource_slot(app.world, InputQueue)
         self._press = None if options.key is None else ("press", name_of(options.key))
         self._seen: list[Entry] = []
         self._is_shown = options.shown

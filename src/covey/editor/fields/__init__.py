@@ -6,10 +6,11 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from covey.ecs._core import Field, field_values, from_values
+from covey.ecs._core import Field, from_values
 from covey.editor.fields import choices, numbers  # noqa: F401 (they define editors)
 from covey.editor.fields.slot import FieldEditor, Slot
 from covey.editor.fields.texts import Json
+from covey.plugin import field_values
 
 
 @functools.lru_cache(maxsize=2048)

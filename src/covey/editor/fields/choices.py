@@ -7,9 +7,9 @@ from typing import Any, get_args
 
 from imgui_bundle import imgui
 
+from covey import Entity
 from covey.ecs._core import Field
 from covey.ecs.descriptors import EntityDescriptor, HandleDescriptor
-from covey.ecs.entity import Entity
 from covey.editor import widgets
 from covey.editor.fields.slot import FieldEditor, Slot
 from covey.editor.model.catalogue import assets_of, paths_for

@@ -6,7 +6,7 @@ import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from covey.ecs.errors import SceneError
+from covey import SceneError
 from covey.editor.model.draft import Draft
 from covey.editor.model.history import Step
 from covey.editor.model.journal import Journal

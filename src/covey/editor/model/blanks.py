@@ -2,9 +2,9 @@
 
 from typing import Any, get_origin
 
+from covey import SceneError
 from covey.ecs._core import Field
 from covey.ecs.descriptors import EntityDescriptor
-from covey.ecs.errors import SceneError
 from covey.ecs.plain_fields import plain_value
 from covey.reflect.plain import Encoder
 from covey.reflect.scalars import EnumDescriptor

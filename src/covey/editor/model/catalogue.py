@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from covey import World
 from covey.assets import AssetServer
 from covey.assets.loaders import kind_of, recognises
-from covey.ecs.world import World
 
 _MOST_FILES = 5000
 _PEEK = 4096

@@ -3,11 +3,10 @@
 import sys
 from typing import Any
 
+from covey import ChildOf, Entity, Name, World
 from covey.ecs._core import Field
-from covey.ecs.entity import Entity
-from covey.ecs.records import ChildOf, Name
-from covey.ecs.world import World
 from covey.editor.model.stage import Stage
+from covey.plugin import component_types
 from covey.reflect.origins import is_engine
 from covey.scene.documents.plain_world import is_in_scenes
 from covey.scene.loading.known import name_in_files
@@ -17,7 +16,7 @@ _OWN = "Game"
 
 
 def components_of(world: World, entity: Entity) -> list[Any]:
-    return [cls for cls in world._stores if world.has(entity, cls)]
+    return [cls for cls in component_types(world) if world.has(entity, cls)]
 
 
 def in_inspector_order(classes: list[Any]) -> list[Any]:

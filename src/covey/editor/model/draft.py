@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from covey import SceneError
 from covey.app.output_files import write_atomically
-from covey.ecs.errors import SceneError
 from covey.editor.model.entries import Changes, Entry, parts_of, with_components, without
 from covey.reflect.errors import ConversionError
 from covey.scene.documents.document import FORMAT, DiskFolder, Document, read_document

@@ -6,10 +6,7 @@ from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from covey.ecs._core import read_field
-from covey.ecs.entity import Entity
-from covey.ecs.errors import SceneError
-from covey.ecs.records import ChildOf, Name
+from covey import ChildOf, Entity, Name, SceneError
 from covey.editor.model import poses
 from covey.editor.model.blanks import blank_fields
 from covey.editor.model.draft import Draft, relative_path
@@ -27,6 +24,7 @@ from covey.editor.model.entries import (
 from covey.editor.model.history import Step
 from covey.editor.model.resolving import Resolved, resolve
 from covey.math import Color, Vec2, Vec3
+from covey.plugin import read_field
 from covey.scene.documents.plain_world import Components
 from covey.scene.loading.known import name_in_files
 from covey.transform import Transform

@@ -4,16 +4,13 @@ import contextlib
 import os
 from pathlib import Path
 
-from covey.app.app import App
+from covey import App, AssetError, Mode, World
 from covey.app.failures import isolate
 from covey.assets import AssetServer
-from covey.ecs.errors import AssetError
-from covey.ecs.world import World
 from covey.scene import SceneRoot, Scenes
 from covey.scene.documents.document import Document
 from covey.scene.documents.reader import Substitution
 from covey.scene.switching.switcher import Switcher
-from covey.schedule.modes import Mode
 
 
 def asset_folder(world: World) -> Path | None:

@@ -7,9 +7,9 @@ A *part* is where an entry gives that entity's components: itself, or one of its
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from covey.assets import Handle
 from covey.ecs._core import Field
 from covey.ecs.descriptors import EntityDescriptor, fields_by_stored_name, read_field
-from covey.ecs.handle import Handle
 from covey.ecs.plain_fields import plain_value
 from covey.reflect.plain import Decoder, Encoder
 from covey.scene.documents.document import ENTITY_KEYS

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any
 
-from covey.app.app import App
+from covey import App
 from covey.reloading.reloader import Reloader
 from covey.reloading.sources import modules_in, without_bytecode
 from covey.reloading.watcher import Watcher

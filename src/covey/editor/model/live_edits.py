@@ -5,14 +5,13 @@ from __future__ import annotations
 import copy
 from typing import TYPE_CHECKING, Any
 
-from covey.ecs._core import field_values, from_values
-from covey.ecs.entity import Entity
-from covey.ecs.records import Name
+from covey import Entity, Mode, Name
+from covey.ecs._core import from_values
 from covey.editor.model.blanks import blank_fields
 from covey.editor.model.edits import Values
 from covey.editor.model.history import Step
+from covey.plugin import field_values
 from covey.scene.loading.known import name_in_files
-from covey.schedule.modes import Mode
 
 if TYPE_CHECKING:
     from covey.editor.editor import Editor

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from covey.ecs.entity import Entity
-from covey.ecs.records import ChildOf, Name
+from covey import ChildOf, Entity, Name
 from covey.editor.model.poses import ancestors_of
 from covey.editor.model.stage import Stage
 from covey.scene.loading.known import name_in_files

@@ -6,10 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from covey.ecs.entity import Entity
-from covey.ecs.errors import SceneError
-from covey.ecs.records import ChildOf
-from covey.ecs.world import World
+from covey import ChildOf, Entity, SceneError, World
 from covey.math import Vec3
 from covey.tilemap.members import placement_of
 from covey.transform import GlobalTransform, Transform

@@ -18,8 +18,8 @@ from typing import Literal
 import msgspec
 import platformdirs
 
+from covey import SceneError
 from covey.app.output_files import write_atomically
-from covey.ecs.errors import SceneError
 from covey.editor.model.draft import DraftSnapshot
 from covey.editor.model.file_lock import FileLock, is_locked
 from covey.scene.documents.document import FORMAT, DiskFolder

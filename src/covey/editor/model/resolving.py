@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from covey.ecs.errors import SceneError
-from covey.ecs.world import World
+from covey import SceneError, World
 from covey.editor.model.draft import Draft
 from covey.editor.model.entries import Changes, Entry, id_in, keys_in, without
 from covey.scene.documents.file_ids import OUTSIDE

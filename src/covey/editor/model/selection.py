@@ -1,6 +1,6 @@
 """What is selected."""
 
-from covey.ecs.entity import Entity
+from covey import Entity
 from covey.editor.model.stage import Stage
 
 

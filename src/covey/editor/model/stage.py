@@ -5,20 +5,17 @@ import logging
 from pathlib import Path
 from typing import Any
 
-from covey.app.app import App
+from covey import App, ChildOf, Entity, Mode, Without
 from covey.app.failures import isolate
-from covey.assets import AssetServer
+from covey.assets import AssetServer, Handle
 from covey.ecs import mistakes
 from covey.ecs._core import Field, from_values
 from covey.ecs.descriptors import default_of, read_field
-from covey.ecs.entity import Entity
-from covey.ecs.handle import Handle
 from covey.ecs.plain_fields import plain_value
-from covey.ecs.query_spec import Without
-from covey.ecs.records import ChildOf
 from covey.editor.model import entrances
 from covey.editor.model.draft import Draft
 from covey.editor.model.resolving import Resolved
+from covey.plugin import track_spawn_order
 from covey.reflect.errors import ConversionError
 from covey.reflect.plain import Decoder, Encoder
 from covey.scene import Persistent, Scenes
@@ -30,7 +27,6 @@ from covey.scene.documents.reader import Substitution, load_scene
 from covey.scene.documents.template import Template
 from covey.scene.loading.known import Known
 from covey.scene.loading.payload import INDEX, NOBODY
-from covey.schedule.modes import Mode
 
 _log = logging.getLogger("covey")
 
@@ -51,7 +47,7 @@ class Stage:
         self._births: dict[str, int] = {}  # so that an undone deletion keeps its drawing order
         self._is_placed = self._is_own_copy = False
         self._replaced: list[Entity] = []
-        self.world._keep_births()
+        track_spawn_order(self.world)
 
     @functools.cached_property
     def known(self) -> Known:

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from imgui_bundle import imgui
 
-from covey.app.app import App
+from covey import App, Entity
+from covey.diagnostics import Run, RunLog, WriteLog
 from covey.diagnostics.origins import origin_of
-from covey.diagnostics.run_log import Run, RunLog
-from covey.diagnostics.write_log import WriteLog
-from covey.ecs.entity import Entity
 from covey.ecs.external import is_external
 from covey.editor.panel import Dock, mark
 from covey.editor.theme import DIM, ERROR, WARNING
+from covey.plugin import component_types, resource_types
 
 if TYPE_CHECKING:
     from covey.editor.editor import Editor
@@ -99,8 +98,10 @@ class ExplainPanel:
             return
         subjects: list[tuple[Entity | None, type]] = []
         if (entity := editor.selected) is not None and world.is_alive(entity):
-            subjects += [(entity, kind) for kind in world._stores if world.has(entity, kind)]
-        present = [kind for kind, slot in world._slots.items() if slot.value is not None]
+            subjects += [
+                (entity, kind) for kind in component_types(world) if world.has(entity, kind)
+            ]
+        present = resource_types(world)
         subjects += [(None, kind) for kind in present if not is_external(kind)]
         for subject in sorted(subjects, key=lambda each: (each[0] is None, each[1].__name__)):
             label = f"{_name_of(editor, *subject)}##{id(subject[1])}"

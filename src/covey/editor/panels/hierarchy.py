@@ -10,7 +10,7 @@ import numpy as np
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from covey.ecs.entity import Entity
+from covey import Entity
 from covey.editor import theme, widgets
 from covey.editor.model.components import components_of
 from covey.editor.model.outline import Outline

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Any
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
+from covey import ChildOf, Entity, Name
 from covey.ecs._core import Field
-from covey.ecs.entity import Entity
-from covey.ecs.records import ChildOf, Name
 from covey.editor import theme, widgets
 from covey.editor.form import Form, header
 from covey.editor.model.components import addable, components_of, in_inspector_order

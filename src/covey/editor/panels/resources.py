@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from covey import Resource, State
 from covey.ecs._core import Field
 from covey.ecs.external import is_external
-from covey.ecs.records import Resource
 from covey.editor import widgets
 from covey.editor.form import Form, header
 from covey.editor.model.components import public_fields
 from covey.editor.panel import Dock
 from covey.reflect.origins import is_engine
 from covey.scene.loading.known import name_in_files
-from covey.schedule.states import State
 
 if TYPE_CHECKING:
     from covey.editor.editor import Editor

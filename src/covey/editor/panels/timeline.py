@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from covey.diagnostics.timeline import Timeline
+from covey.diagnostics import Timeline
 from covey.editor.panel import Dock, mark
 from covey.editor.theme import ACCENT, DIM, WARNING
 

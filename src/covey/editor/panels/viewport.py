@@ -10,7 +10,7 @@ import numpy as np
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from covey.ecs.entity import Entity
+from covey import Entity, Mode
 from covey.editor import theme, widgets
 from covey.editor.controls import Controls, Relay
 from covey.editor.display import Display
@@ -24,7 +24,6 @@ from covey.editor.view.sight import Points, Sights
 from covey.input import InputQueue
 from covey.math import Vec2, Vec3
 from covey.scene import Scene
-from covey.schedule.modes import Mode
 from covey.transform import Transform
 from covey.window import Window
 from covey.window.clipboard import serve_clipboard

@@ -5,16 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from covey.assets import Assets
+from covey import AssetError, Entity, World
+from covey.assets import Assets, Handle
 from covey.ecs._core import Table, leaf_values
-from covey.ecs.entity import Entity
-from covey.ecs.errors import AssetError
-from covey.ecs.handle import Handle
-from covey.ecs.world import World
 from covey.editor.view.sight import Points
-from covey.mesh.components import Mesh3D
-from covey.mesh.mesh import Mesh
-from covey.render.schedules import RenderWorld
+from covey.mesh import Mesh, Mesh3D
+from covey.render import RenderWorld
 from covey.sprite import Circle, Line, Rectangle, Sprite
 from covey.sprite.painter import Painter
 from covey.sprite.quads import CELL

@@ -2,20 +2,18 @@
 
 import math
 
-from covey.app.app import App
+from covey import App
 from covey.editor.view.eyes import Eye, FlatEye, OrbitEye, Size
 from covey.math import Color, Vec2
-from covey.mesh.orbit import OrbitControls
+from covey.mesh import OrbitControls
 from covey.mesh.projection import Projection3D
-from covey.render import Camera2D, Scaling
-from covey.render.frame import View
+from covey.plugin import EVERY_MODE
+from covey.render import Camera2D, Extract, Scaling, View
 from covey.render.projection import of_screen
 from covey.render.renderer import Renderer
-from covey.render.schedules import Extract
 from covey.render.targets import Offscreen
 from covey.render.textures import Texture
 from covey.render.views import extract_views, pixels_of
-from covey.schedule.modes import EVERY_MODE
 from covey.window import Window
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from covey.math import Color, Quat, Vec2, Vec3
 from covey.mesh.projection import Projection3D
-from covey.render.frame import View
+from covey.render import View
 from covey.render.projection import Projection, of_screen
 from covey.render.visibility import SCREEN_LAYER
 

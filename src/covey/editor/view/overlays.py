@@ -6,8 +6,7 @@ from itertools import islice
 import numpy as np
 from imgui_bundle import imgui
 
-from covey.ecs.entity import Entity
-from covey.ecs.world import World
+from covey import Entity, World
 from covey.editor import theme
 from covey.editor.model.stage import Stage
 from covey.editor.view.boxes import SHAPES
@@ -15,6 +14,7 @@ from covey.editor.view.handles import point
 from covey.editor.view.picking import EDGES, corners_of
 from covey.editor.view.sight import Points, Sight, Sights
 from covey.math import Vec2
+from covey.plugin import component_types
 from covey.render import Camera, Camera2D
 from covey.transform import GlobalTransform
 
@@ -110,7 +110,7 @@ class Icons:
 def _family(world: World, entity: Entity) -> list[Entity]:
     """What a root has spawned, as a map has its backdrops, is left out."""
     members = world._hooks.links.family(entity)[:_MOST_OUTLINES]
-    marks = [cls for cls in world._stores if getattr(cls, "_marks_spawned", False)]
+    marks = [cls for cls in component_types(world) if getattr(cls, "_marks_spawned", False)]
     found = map(Entity, members)
     return [e for e in found if e == entity or not any(world.has(e, cls) for cls in marks)]
 

@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from covey import Entity, World
 from covey.ecs._core import Part
-from covey.ecs.entity import Entity
-from covey.ecs.world import World
 from covey.editor.model.entries import id_in
 from covey.editor.model.poses import ancestors_of
 from covey.editor.model.stage import Stage
 from covey.editor.view.boxes import INTO_SPACE, SHAPES, Columns, mesh_of
 from covey.editor.view.sight import Points, Sight, Sights
 from covey.math import Vec2
-from covey.mesh.components import Mesh3D
-from covey.render.visibility import SCREEN_LAYER, InheritedVisibility
+from covey.mesh import Mesh3D
+from covey.render import InheritedVisibility
+from covey.render.visibility import SCREEN_LAYER
 from covey.scene.loading.payload import INDEX
 from covey.transform import GlobalTransform
 

@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from covey.ecs.entity import Entity
-from covey.ecs.world import World
+from covey import Entity, World
 from covey.math import Vec2, Vec3
+from covey.mesh import Ray
 from covey.mesh.projection import Projection3D
-from covey.mesh.ray import Ray
-from covey.render.frame import View
-from covey.render.visibility import SCREEN_LAYER, InheritedVisibility
+from covey.render import InheritedVisibility, View
+from covey.render.visibility import SCREEN_LAYER
 
 Points = NDArray[np.float64]
 
