@@ -10,7 +10,7 @@ from benchmarks.race import Contender, Scale, race
 from benchmarks.table import Row, time_ratio
 from covey import App, DefaultPlugins
 from covey.editor.editor import Editor
-from covey.editor.model.game import Game
+from covey.editor.model.game import GameProject
 from covey.input import MouseButton
 from covey.transform import Transform
 
@@ -18,7 +18,7 @@ _FRAMES = 20
 _SPACING = 40
 
 
-class _Plain(Game):
+class _Plain(GameProject):
     def import_code(self) -> None: ...
 
     def find_app(self) -> App:
@@ -48,12 +48,12 @@ class _Sitting:
         scene.write_text(json.dumps({"covey_scene": 1, "entities": entities}))
         self.editor = Editor(_Plain("plain", folder), scene, headless=True)
         self.workbench = Workbench(self.editor, Display(1440, 860))
-        self.editor.select(self.editor.stage.entities["box 0"])
+        self.editor.select(self.editor.preview.entities["box 0"])
         for _ in range(3):
             self.workbench.frame()
         # From here on the scene's last picture is shown again, as its drawing is not what is timed.
-        easel = self.workbench.viewport.easel
-        easel.draw = lambda *_, **__: easel._canvas.texture  # type: ignore[method-assign]
+        game_view = self.workbench.viewport.game_view
+        game_view.draw = lambda *_, **__: game_view._canvas.texture  # type: ignore[method-assign]
         self._cursor = [0.0, 0.0]
 
     def rest(self) -> None:
@@ -62,9 +62,9 @@ class _Sitting:
             self.workbench.lay_out()
 
     def grab(self) -> None:
-        sights, input = self.workbench.viewport.sights, self.workbench.display.input
-        assert sights is not None
-        self._cursor = sights.world.pixels((0, 0, 0)).tolist()
+        mappings, input = self.workbench.viewport.mappings, self.workbench.display.input
+        assert mappings is not None
+        self._cursor = mappings.world.pixels((0, 0, 0)).tolist()
         input.move_cursor(self._cursor[0], self._cursor[1])
         input.press(MouseButton.LEFT)
         self.rest()
@@ -78,7 +78,7 @@ class _Sitting:
 
     def result(self) -> list[float]:
         editor = self.editor
-        place = editor.world.get(editor.stage.entities["box 0"], Transform)
+        place = editor.world.get(editor.preview.entities["box 0"], Transform)
         return [place.x, len(editor.history.done), editor.journal.errors]
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from covey.replay.reader import Recording
+from covey.replay.reader import ReplayFile
 
 COUNTER = """
 class Count(Resource):
@@ -177,7 +177,7 @@ def test_breakout_from_a_real_window_replays_anywhere(
         wait_for_frames(game, 4)
         screen.click_close_button(window)
         assert game.wait_for_exit() == 0, game.output
-    frames = list(Recording(path).frames())
+    frames = list(ReplayFile(path).frames())
     kinds = {entry[0] for frame in frames for entry in frame.entries}
     assert kinds >= {"press", "move_cursor", "resize", "request_close"}
     assert frames[0].window[2] == 0.5 and any(frame.saves for frame in frames)

@@ -28,7 +28,7 @@ def covered(canvas):
 def texts(canvas):
     entries = [e for each in canvas.drawing._schedules.by_label.values() for e in each.entries]
     (overlay,) = [each.instance for each in entries if isinstance(each.instance, Overlay)]
-    return [text.value for text in overlay._easel.app.world.query(Text)]
+    return [text.value for text in overlay._own_app.app.world.query(Text)]
 
 
 def test_f3_shows_it_in_the_corner_at_any_size_and_hides_it(make_canvas):

@@ -111,7 +111,7 @@ class Driver:
 
     def pixel_of(self, x, y, z=0):
         """Where the viewport shows a point of the world."""
-        return tuple(self.workbench.viewport.sights.world.pixels((x, y, z)).tolist())
+        return tuple(self.workbench.viewport.mappings.world.pixels((x, y, z)).tolist())
 
     def hover(self, target):
         self.input.move_cursor(*self.middle_of(target))

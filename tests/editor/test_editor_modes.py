@@ -35,12 +35,12 @@ def run(editor, frames=3):
 
 
 def box(editor, cls=Transform):
-    return editor.world.get(editor.stage.entities["box"], cls)
+    return editor.world.get(editor.preview.entities["box"], cls)
 
 
 def move_box(editor, x):
     editor.edits.set_fields(
-        Transform, {editor.stage.entities["box"]: {"translation": Vec3(x, 0, 0)}}
+        Transform, {editor.preview.entities["box"]: {"translation": Vec3(x, 0, 0)}}
     )
     editor.history.end_gesture()
 
@@ -69,7 +69,7 @@ def test_play_has_the_unsaved_scene_once_however_the_game_loads_it(project, load
     assert box(editor).x == 10
     enter(editor, Mode.PLAY, frames=6)
     assert box(editor).x == pytest.approx(16)
-    assert len(editor.world.query(editor.stage.known.find("Mover"))) == 2
+    assert len(editor.world.query(editor.preview.known.find("Mover"))) == 2
     editor.save()
     assert project.saved()["box"]["Transform"] == {"translation": [10, 0, 0]}
     enter(editor, Mode.EDIT)
@@ -95,7 +95,7 @@ def test_a_root_that_reloads_the_file_keeps_what_is_unsaved(project):
     editor.edits.create("new", Vec3())
     editor.save()
     move_box(editor, 10)
-    count, old = len(editor.world), editor.stage.entities["box"]
+    count, old = len(editor.world), editor.preview.entities["box"]
     editor.world.resource(AssetServer).reload(editor.world.query(SceneRoot).single().scene)
     run(editor)
     assert not editor.world.is_alive(old)
@@ -106,13 +106,13 @@ def test_preview_keeps_edits_but_not_effects(project):
     project.change_code("(Update, move)", "(Update, move, modes=Mode.PREVIEW)")
     editor = project.editor()
     enter(editor, Mode.PREVIEW, frames=5)
-    mover = editor.stage.known.find("Mover")
-    editor.edits.set_fields(mover, {editor.stage.entities["box"]: {"lives": 9}})
+    mover = editor.preview.known.find("Mover")
+    editor.edits.set_fields(mover, {editor.preview.entities["box"]: {"lives": 9}})
     assert (box(editor).x, box(editor, mover).lives) == (pytest.approx(-195), 9)
     editor.save()
     assert project.saved()["box"]["Transform"] == {"x": -200}
     assert project.saved()["box"]["Mover"]["lives"] == 9
-    at = editor.stage.entities
+    at = editor.preview.entities
     editor.edits.set_field(at["box"], Transform, "translation", Vec3(box(editor).x, 5, 0))
     assert editor.draft.entries["box"]["Transform"] == {"translation": [-200, 5, 0]}
     run(editor)
@@ -154,7 +154,7 @@ def test_edits_in_play_are_undone_there_and_end_with_it(project):
 
 def test_a_resource_is_tried_out_in_play_and_undone_after_it(project):
     editor = project.editor()
-    editor.resources.set_field(editor.stage.known.find("Wind"), "push", 2.0)
+    editor.resources.set_field(editor.preview.known.find("Wind"), "push", 2.0)
     enter(editor, Mode.PLAY, frames=3)
     assert box(editor).y == 6
     enter(editor, Mode.EDIT)
@@ -173,8 +173,8 @@ def test_a_failing_system_is_shown_and_play_goes_on(project):
 
 def test_fields_change_in_play_and_nothing_is_lost(project):
     editor = project.editor()
-    at = editor.stage.entities["box"]
-    editor.edits.set_fields(editor.stage.known.find("Mover"), {at: {"speed": 120.0, "lives": 7}})
+    at = editor.preview.entities["box"]
+    editor.edits.set_fields(editor.preview.known.find("Mover"), {at: {"speed": 120.0, "lives": 7}})
     enter(editor, Mode.PLAY)
     world = editor.world
     project.change_code("lives: u8 = 3", "hearts: int = field(default=3, was='lives')")
@@ -184,16 +184,16 @@ def test_fields_change_in_play_and_nothing_is_lost(project):
     run(editor, 1)
     assert (editor.world, box(editor).x - before) == (world, 7)
     enter(editor, Mode.EDIT)
-    assert box(editor, editor.stage.known.find("Mover")).hearts == 7
+    assert box(editor, editor.preview.known.find("Mover")).hearts == 7
     editor.history.undo()
-    assert box(editor, editor.stage.known.find("Mover")).hearts == 3
+    assert box(editor, editor.preview.known.find("Mover")).hearts == 3
     assert (editor.draft.is_changed, editor.journal.errors) == (False, 0)
 
 
 def test_a_field_that_the_code_drops_comes_back_with_it(project):
     editor = project.editor()
     line = "    words: list[str] = field(default_factory=list)\n"
-    editor.edits.delete([editor.stage.entities["fan"]])
+    editor.edits.delete([editor.preview.entities["fan"]])
     project.change_code(line, "    # gone\n")
     run(editor)
     editor.history.undo()
@@ -205,7 +205,7 @@ def test_a_field_that_the_code_drops_comes_back_with_it(project):
     assert project.saved()["fan"]["Mover"] == {"friends": ["box", "ship"]}
     project.change_code("    # gone\n", line)
     run(editor)
-    fan = editor.world.get(editor.stage.entities["fan"], editor.stage.known.find("Mover"))
+    fan = editor.world.get(editor.preview.entities["fan"], editor.preview.known.find("Mover"))
     assert (fan.words, editor.draft.is_changed, editor.journal.errors) == (["box"], True, 0)
 
 
@@ -265,7 +265,7 @@ def test_a_changed_prefab_shows(project):
         [{"id": "hull"}, {"id": "gun", "ChildOf": {"parent": "hull"}, "Name": {"value": "cannon"}}],
     )
     run(editor)
-    assert editor.name_of(editor.stage.entities["ship/gun"]) == "cannon"
+    assert editor.name_of(editor.preview.entities["ship/gun"]) == "cannon"
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,8 @@ from covey.transform import Transform
 
 def component(driver, key, cls=Transform):
     editor = driver.editor
-    cls = editor.stage.known.find(cls) if isinstance(cls, str) else cls
-    return editor.world.get(editor.stage.entities[key], cls)
+    cls = editor.preview.known.find(cls) if isinstance(cls, str) else cls
+    return editor.world.get(editor.preview.entities[key], cls)
 
 
 def selected(driver):
@@ -82,7 +82,7 @@ def test_the_view_moves_and_the_game_does_not(gpu, project, scale):
 
     color = Color.from_hex("#204080")
     driver.editor.edits.set_fields(
-        Rectangle, {driver.editor.stage.entities["ship"]: {"color": color}}
+        Rectangle, {driver.editor.preview.entities["ship"]: {"color": color}}
     )
     driver.click("Grid")
     x, y = (round(each * scale) for each in driver.pixel_of(200, 0))
@@ -136,7 +136,7 @@ def test_a_bad_value_is_explained_and_changes_nothing(driver):
 
 
 def test_entities_and_assets_are_dragged_about(driver):
-    editor, at = driver.editor, driver.editor.stage.entities
+    editor, at = driver.editor, driver.editor.preview.entities
     driver.drag("Hierarchy/ship", "Hierarchy/box")
     assert component(driver, "ship", ChildOf).parent == at["box"]
     driver.drag("Assets/ship.json", driver.pixel_of(0, 100))
@@ -230,7 +230,7 @@ def test_a_file_that_changed_on_disk_is_asked_about(driver, project):
     project.write("level.json", [{"id": "newer"}])
     driver.frames(5)
     driver.click("Answer/Reload")
-    assert list(driver.editor.stage.entities) == ["newer"]
+    assert list(driver.editor.preview.entities) == ["newer"]
     project.level.unlink()
     driver.frames(5)
     assert (driver.workbench.dialogs.question, driver.editor.draft.is_changed) == (None, True)

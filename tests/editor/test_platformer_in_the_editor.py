@@ -23,7 +23,7 @@ def test_open_move_add_undo_play_rewind_stop_save_and_reopen(gpu, project, monke
     editor = driver.editor
 
     def place_of(key):
-        return tuple(editor.world.get(editor.stage.entities[key], Transform).translation)
+        return tuple(editor.world.get(editor.preview.entities[key], Transform).translation)
 
     assert editor.draft.path == INSTALLED
     driver.click(driver.pixel_of(72, 87))
@@ -73,10 +73,10 @@ def test_open_move_add_undo_play_rewind_stop_save_and_reopen(gpu, project, monke
     ).resolve() == INSTALLED.parent / "prefabs/hero.json"
     assert "PointLight2D" not in saved["title"]
 
-    stage = editor.stage
+    preview = editor.preview
     driver.control(Key.O)
     driver.fill("Path", str(copy))
-    assert editor.stage is not stage
+    assert editor.preview is not preview
     assert (editor.draft.path, editor.history.done) == (copy, [])
     assert place_of("hero") == (120, 136, 2.5)
     assert len(editor.world.query(Hero)) == 1

@@ -90,7 +90,9 @@ def test_a_drag_within_one_frame_is_no_click(driver):
     driver.input.release(MouseButton.LEFT)
     driver.frames(ENOUGH)
     editor = driver.editor
-    assert editor.world.get(editor.stage.entities["box"], Transform).x == pytest.approx(-100, abs=2)
+    assert editor.world.get(editor.preview.entities["box"], Transform).x == pytest.approx(
+        -100, abs=2
+    )
 
 
 def test_text_in_the_frame_of_the_click_reaches_the_field(driver):

@@ -30,14 +30,14 @@ def plain(world, keys):
 
 
 def loaded(editor):
-    blueprint = blueprint_of(World(), editor.draft.document(), editor.stage.known)
+    blueprint = blueprint_of(World(), editor.draft.document(), editor.preview.known)
     world, entities = blueprint.trial()
     return plain(world, {e: blueprint.template.path_of(at) for at, e in enumerate(entities) if e})
 
 
 def edit_at_random(editor, dice):
-    edits, mover = editor.edits, editor.stage.known.find("Mover")
-    every = [entity for _, entity in sorted(editor.stage.entities.items())]
+    edits, mover = editor.edits, editor.preview.known.find("Mover")
+    every = [entity for _, entity in sorted(editor.preview.entities.items())]
     if len(every) < 3:
         return edits.instantiate(editor.draft.folder / "fleet.json", Vec3())
     one, other, third = dice.sample(every, 3)
@@ -76,7 +76,7 @@ def test_all_undone_is_the_original_and_all_redone_is_the_edited(project, seed):
         except SceneError as error:
             refusals.append(str(error))
         history.end_gesture()
-        assert plain(editor.world, editor.stage.keys) == loaded(editor), history.done[-1].label
+        assert plain(editor.world, editor.preview.keys) == loaded(editor), history.done[-1].label
     editor.save()
     edited, last, count = project.level.read_bytes(), loaded(editor), len(history.done)
     assert count > 10
@@ -85,6 +85,6 @@ def test_all_undone_is_the_original_and_all_redone_is_the_edited(project, seed):
         for _ in range(count):
             step()
         editor.save()
-        assert plain(editor.world, editor.stage.keys) == shown
+        assert plain(editor.world, editor.preview.keys) == shown
         assert project.level.read_bytes() == text
     assert editor.journal.errors == 0

@@ -84,7 +84,7 @@ def test_all_work_is_written_before_the_game_runs(project, state_folder, monkeyp
 
 def test_the_restored_scene_saves_as_the_lost_one_would_have(project):
     lost = project.editor()
-    at = lost.stage.entities
+    at = lost.preview.entities
     lost.edits.duplicate([at["ship"]])
     lost.edits.set_fields(Transform, {at["ship/gun"]: {"translation": Vec3(1, 2, 0)}})
     lost.edits.rename(at["fan"], "f\u00e4n \ud800")
@@ -92,8 +92,8 @@ def test_the_restored_scene_saves_as_the_lost_one_would_have(project):
     lost.close()
     editor = project.editor()
     restore(editor)
-    assert editor.world.get(editor.stage.entities["ship/gun"], Transform).y == 2
-    assert editor.stage.entities.keys() == at.keys()
+    assert editor.world.get(editor.preview.entities["ship/gun"], Transform).y == 2
+    assert editor.preview.entities.keys() == at.keys()
     lost.draft.save(wanted := project.folder / "wanted.json")
     editor.save()
     assert project.level.read_bytes() == wanted.read_bytes()
@@ -107,11 +107,11 @@ def test_restoring_is_one_step_and_leaves_the_file(gpu, project, state_folder):
     assert "level.json has unsaved work" in asked(driver)
     assert "changed on disk" not in asked(driver)
     driver.click("Answer/Restore")
-    assert ("precious" in editor.stage.entities, editor.draft.is_changed) == (True, True)
+    assert ("precious" in editor.preview.entities, editor.draft.is_changed) == (True, True)
     editor.autosave.flush(editor.draft)
     assert len(files(state_folder)) == 1
     driver.control(Key.Z)
-    assert ("precious" in editor.stage.entities, editor.draft.is_changed) == (False, False)
+    assert ("precious" in editor.preview.entities, editor.draft.is_changed) == (False, False)
     assert project.level.read_bytes() == original
     driver.control(Key.Y)
     driver.control(Key.S)
@@ -214,7 +214,7 @@ def test_a_scene_without_a_file_is_offered_whichever_scene_is_opened(gpu, projec
 def test_work_after_a_save_in_another_folder_keeps_its_prefabs(project):
     editor = project.editor()
     editor.save(copy := project.folder / "levels/copy.json")
-    editor.edits.duplicate([editor.stage.entities["ship"]])
+    editor.edits.duplicate([editor.preview.entities["ship"]])
     editor.close()
     restore(editor := project.editor(copy))
     assert editor.draft.entries["ship 2"]["prefab"] == "../ship.json"

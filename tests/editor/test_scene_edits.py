@@ -7,7 +7,7 @@ import pytest
 
 from covey import ChildOf, Entity, Name, Quat, SceneError, Vec3
 from covey.editor.model import angles
-from covey.editor.model.outline import Outline
+from covey.editor.model.outline import HierarchyRows
 from covey.reflect.errors import ConversionError
 from covey.scene.documents.plain_world import plain_world
 from covey.schedule.modes import Mode
@@ -22,13 +22,13 @@ def editor(project):
 
 def shown(editor):
     """The scene's entities, as the running world has them."""
-    keys = editor.stage.keys
+    keys = editor.preview.keys
     plain = plain_world(editor.world, list(keys), lambda entity: keys.get(entity, 0))
     return {keys[e]: {cls.__name__: fields for cls, fields in plain[e].items()} for e in plain}
 
 
 def mover_of(editor):
-    return editor.stage.known.find("Mover")
+    return editor.preview.known.find("Mover")
 
 
 EDITS = {
@@ -56,7 +56,7 @@ EDITS = {
 @pytest.mark.parametrize("name", EDITS)
 def test_an_edit_shows_as_it_loads_and_is_undone_and_redone(project, editor, name):
     original, before = project.level.read_bytes(), shown(editor)
-    EDITS[name](editor.edits, dict(editor.stage.entities), editor)
+    EDITS[name](editor.edits, dict(editor.preview.entities), editor)
     after = shown(editor)
     assert after != before
     assert editor.draft.is_changed
@@ -75,7 +75,7 @@ def test_an_edit_shows_as_it_loads_and_is_undone_and_redone(project, editor, nam
 
 def test_only_the_scene_is_saved_and_an_instance_stays_one(project, editor):
     assert "spawned" in [name.value for name in editor.world.query(Name)]
-    editor.edits.set_fields(Circle, {editor.stage.entities["ship/gun"]: {"radius": 4.0}})
+    editor.edits.set_fields(Circle, {editor.preview.entities["ship/gun"]: {"radius": 4.0}})
     editor.save()
     saved = project.saved()
     assert list(saved) == ["box", "lid", "ship", "fan"]
@@ -88,7 +88,7 @@ def test_only_the_scene_is_saved_and_an_instance_stays_one(project, editor):
 
 
 def test_deleting_clears_references_but_not_text_that_looks_like_one(project, editor):
-    at = editor.stage.entities
+    at = editor.preview.entities
     editor.edits.delete([at["ship/gun"]])
     assert editor.draft.entries["box"]["Mover"] == {"target": None}
     editor.edits.delete([at["box"]])
@@ -98,7 +98,7 @@ def test_deleting_clears_references_but_not_text_that_looks_like_one(project, ed
 
 
 def test_copies_refer_to_each_other(editor):
-    at = editor.stage.entities
+    at = editor.preview.entities
     editor.edits.duplicate([at["box"], at["ship"]])
     assert editor.world.get(at["box 2"], mover_of(editor)).target == at["ship 2/gun"]
     assert editor.world.get(at["lid 2"], ChildOf).parent == at["box 2"]
@@ -106,7 +106,7 @@ def test_copies_refer_to_each_other(editor):
 
 
 def test_a_new_parent_leaves_it_where_it_is(editor):
-    at, quarter = editor.stage.entities, Quat.from_rotation_z(math.pi / 2)
+    at, quarter = editor.preview.entities, Quat.from_rotation_z(math.pi / 2)
     editor.edits.set_fields(Transform, {at["box"]: {"rotation": quarter, "scale": Vec3(2, 2, 1)}})
     editor.edits.reparent([at["ship"]], at["box"])
     editor.advance()
@@ -116,7 +116,12 @@ def test_a_new_parent_leaves_it_where_it_is(editor):
 
 
 def test_what_is_refused_changes_nothing(project, editor):
-    at, edits, before, mover = editor.stage.entities, editor.edits, shown(editor), mover_of(editor)
+    at, edits, before, mover = (
+        editor.preview.entities,
+        editor.edits,
+        shown(editor),
+        mover_of(editor),
+    )
     spawned = next(e for e, name in editor.world.query(Entity, Name) if name.value == "spawned")
     for message, edit in {
         "below itself": lambda: edits.reparent([at["box"]], at["lid"]),
@@ -138,8 +143,8 @@ def test_an_order_of_children_forgets_those_that_leave(project):
     children = [{"id": each, "ChildOf": {"parent": "top"}} for each in "abc"]
     project.write("level.json", [{"id": "top", "child_order": ["c", "b", "a"]}, *children])
     editor = project.editor()
-    editor.edits.delete([editor.stage.entities["c"]])
-    editor.edits.reparent([editor.stage.entities["a"]], None)
+    editor.edits.delete([editor.preview.entities["c"]])
+    editor.edits.reparent([editor.preview.entities["a"]], None)
     assert editor.draft.entries["top"]["child_order"] == ["b"]
 
 
@@ -152,7 +157,7 @@ def test_an_old_version_is_migrated_before_it_is_edited(project):
     )
     project.write("level.json", [{"id": each, "Mover": {"speed": 2}} for each in "ab"])
     editor = project.editor()
-    editor.edits.set_fields(mover_of(editor), {editor.stage.entities["a"]: {"speed": 3.0}})
+    editor.edits.set_fields(mover_of(editor), {editor.preview.entities["a"]: {"speed": 3.0}})
     editor.set_mode(Mode.PREVIEW)
     editor.advance()
     editor.save()
@@ -162,18 +167,18 @@ def test_an_old_version_is_migrated_before_it_is_edited(project):
 
 
 def test_the_rows_follow_the_tree_and_rest_with_it(editor):
-    outline, stage = Outline(), editor.stage
+    outline, preview = HierarchyRows(), editor.preview
 
     def rows():
-        outline.refresh(stage)
+        outline.refresh(preview)
         pairs = zip(outline.entities.tolist(), outline.depths.tolist(), strict=True)
         return " ".join("-" * depth + editor.name_of(Entity(each)) for each, depth in pairs)
 
     assert rows() == "box ship fan spawned"
-    editor.edits.reparent([stage.entities["ship"]], stage.entities["lid"])
-    outline.reveal(stage, stage.entities["ship/gun"])
+    editor.edits.reparent([preview.entities["ship"]], preview.entities["lid"])
+    outline.reveal(preview, preview.entities["ship/gun"])
     assert rows() == "box -lid --ship ---gun fan spawned"
-    editor.edits.set_fields(Circle, {stage.entities["lid"]: {"radius": 4.0}})
+    editor.edits.set_fields(Circle, {preview.entities["lid"]: {"radius": 4.0}})
     editor.advance()
     assert (rows(), outline.rebuilds) == ("box -lid --ship ---gun fan spawned", 2)
     outline.search = "AN"

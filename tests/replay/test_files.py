@@ -9,7 +9,7 @@ import pytest
 
 from covey import Time
 from covey.replay import ReplayError, layout, record, replay
-from covey.replay.reader import Recording
+from covey.replay.reader import ReplayFile
 
 
 def records_of(data):
@@ -36,7 +36,7 @@ def refusal(path, data=None):
     if data is not None:
         path.write_bytes(data)
     with pytest.raises(ReplayError) as caught:
-        Recording(path)
+        ReplayFile(path)
     assert str(path) in str(caught.value) and "\n" not in str(caught.value)
     return str(caught.value)
 
@@ -76,7 +76,7 @@ def test_a_killed_run_replays_wherever_it_was_cut_off(game, recorded, path):
     counts = []
     for place in range(data.index(b"F\x08\0\0") + 16, len(data) + 1):
         path.write_bytes(data[:place] + bytes(place % 2 * 40))
-        counts.append(Recording(path).frame_count)
+        counts.append(ReplayFile(path).frame_count)
     assert counts == sorted(counts) and set(counts) == {1, 2, 3, 4, 5, 6}
     path.write_bytes(data[:-3])
     with game.create_app() as app:
@@ -138,7 +138,7 @@ def test_fuzzed_records_replay_or_raise_a_replay_error(game, recorded, path):
         )
         path.write_bytes(file_of(mutated))
         try:
-            Recording(path)
+            ReplayFile(path)
             if ran < 150:
                 ran += 1
                 with game.create_app() as app:
@@ -162,7 +162,7 @@ def test_only_a_recording_or_an_empty_file_is_replaced(game, recorded, path):
         with record(app, path):
             app.update(0.02)
     assert source.read_text() == "app = None"
-    assert Recording(path).frame_count == 1
+    assert ReplayFile(path).frame_count == 1
 
 
 class FillingDisk:

@@ -7,7 +7,7 @@ import pytest
 from covey import App, Last, ResMut, Resource, Update
 from covey.input import InputPlugin, InputQueue, Key
 from covey.replay import ReplayError, record, replay
-from covey.replay.reader import Recording
+from covey.replay.reader import ReplayFile
 
 from ..interrupting import interrupted
 
@@ -69,7 +69,7 @@ def test_ctrl_c_within_the_recorder_keeps_the_later_frames(tmp_path):
         assert len(places) > 10
         for place in places:
             play(frame, place)
-            recording = Recording(path)
+            recording = ReplayFile(path)
             assert recording.is_finished
             assert [each.delta for each in recording.frames()].count(0.02) == 2
             try:

@@ -7,7 +7,7 @@ import pytest
 
 from covey import App, Startup
 from covey.replay import ReplayError, layout, record
-from covey.replay.reader import Recording
+from covey.replay.reader import ReplayFile
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="It needs POSIX files and locks.")
 
@@ -49,7 +49,7 @@ def test_with_no_earlier_recording_a_failed_first_frame_is_kept(path):
     app = App().add_systems(Startup, lambda: 1 / 0)
     with app, pytest.raises(ZeroDivisionError), record(app, path):
         app.update(0.02)
-    assert [frame.error for frame in Recording(path).frames()] == ["ZeroDivisionError"]
+    assert [frame.error for frame in ReplayFile(path).frames()] == ["ZeroDivisionError"]
 
 
 def test_running_out_of_room_in_the_first_frame_leaves_the_earlier_recording(
@@ -64,16 +64,16 @@ def test_running_out_of_room_in_the_first_frame_leaves_the_earlier_recording(
 
 def test_a_killed_run_replaces_the_earlier_recording_and_blocks_no_later_one(recorded, path):
     assert record_in_another_process(path, dies_in=3).returncode == 9
-    assert (Recording(path).frame_count, Recording(path).is_finished) == (3, False)
+    assert (ReplayFile(path).frame_count, ReplayFile(path).is_finished) == (3, False)
     with App() as app, record(app, path):
         app.update(0.02)
-    assert list(path.parent.iterdir()) == [path] and Recording(path).frame_count == 1
+    assert list(path.parent.iterdir()) == [path] and ReplayFile(path).frame_count == 1
 
 
 def test_a_run_that_is_killed_in_its_first_frame_leaves_both_recordings(recorded, path):
     assert record_in_another_process(path, dies_in=1).returncode == 9
     (new,) = path.parent.glob(".run.*.replay")
-    assert (Recording(path).frame_count, Recording(new).frame_count) == (6, 1)
+    assert (ReplayFile(path).frame_count, ReplayFile(new).frame_count) == (6, 1)
 
 
 @pytest.mark.parametrize("frames_before", [0, 1])
@@ -86,7 +86,7 @@ def test_a_second_recorder_is_refused(recorded, path, frames_before):
         if sys.platform != "win32":
             assert "Another run is being recorded" in record_in_another_process(path).stderr
         first.update(0.02)
-    assert (Recording(path).frame_count, Recording(path).is_finished) == (frames_before + 1, True)
+    assert (ReplayFile(path).frame_count, ReplayFile(path).is_finished) == (frames_before + 1, True)
 
 
 @posix_only
@@ -96,7 +96,7 @@ def test_without_locks_two_recorders_still_leave_a_whole_recording(path, monkeyp
         app.update(0.02)
         assert record_in_another_process(path).returncode == 0
         app.update(0.02)
-    assert (Recording(path).frame_count, Recording(path).is_finished) == (5, True)
+    assert (ReplayFile(path).frame_count, ReplayFile(path).is_finished) == (5, True)
 
 
 @posix_only
@@ -110,4 +110,4 @@ def test_a_link_and_the_permissions_stay_and_the_game_may_change_folder(
         monkeypatch.chdir(path.parent.parent)
         app.update(0.02)
     assert link.is_symlink() and path.stat().st_mode & 0o777 == 0o600
-    assert Recording(path).frame_count == 1
+    assert ReplayFile(path).frame_count == 1

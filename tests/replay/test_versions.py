@@ -11,7 +11,7 @@ from covey import App, Component, Entity, Name, Resource, Time, Update, World, f
 from covey.ecs import checksum
 from covey.replay import ReplayError, fingerprints, format_1, record, replay, start
 from covey.replay.environment import current_environment
-from covey.replay.reader import Recording
+from covey.replay.reader import ReplayFile
 from covey.scene import load
 
 FILES = Path(__file__).parent / "files"
@@ -59,7 +59,7 @@ def difference(app, path):
 @pytest.mark.parametrize("version", [1, 2])
 def test_each_format_stays_readable(game, version):
     path = FILES / f"version-{version}.replay"
-    assert Recording(path).version == version
+    assert ReplayFile(path).version == version
     with game.create_app() as app:
         replay(app, path)
         assert app.world.resource(Time).frame == 6
@@ -117,7 +117,7 @@ def test_format_1_passes_over_unknown_names_and_those_that_a_resource_shares():
 
 
 def test_a_recording_stores_the_versions_and_the_platform(recorded, path):
-    stored = Recording(path).start.environment
+    stored = ReplayFile(path).start.environment
     assert stored.covey == importlib.metadata.version("covey")
     assert stored.python == platform.python_version()
     assert (stored.system, stored.machine) == (platform.system(), platform.machine())

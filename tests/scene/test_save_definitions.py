@@ -7,7 +7,7 @@ import pytest
 
 from covey import App, Update
 from covey.reflect.errors import ConversionError
-from covey.scene.loading.known import Known
+from covey.scene.loading.registry import TypeRegistry
 from covey.scene.saves.addresses import RunningGame
 
 TABLE = [1, 2]
@@ -76,7 +76,7 @@ def test_a_file_reaches_no_other_variable_of_a_module():
     def idle(): ...
 
     world = App().add_systems(Update, idle).world
-    game = RunningGame(world, Known(world))
+    game = RunningGame(world, TypeRegistry(world))
     assert game.object_at(["variable", __name__, "TABLE"], None) is TABLE
     with pytest.raises(ConversionError, match="which this one lacks"):
         game.object_at(["variable", __name__, "subprocess"], None)

@@ -8,7 +8,7 @@ from jsonschema import Draft7Validator
 from covey import App, Component, DefaultPlugins, DespawnOnExit, World, f32, field
 from covey.scene import json_schema, save
 from covey.scene.documents.plain_world import is_in_scenes
-from covey.scene.loading.known import Known
+from covey.scene.loading.registry import TypeRegistry
 
 from .scene_files import TYPES, Mood, scene
 
@@ -46,7 +46,7 @@ def test_the_files_of_format_1_are_valid(schema):
 def test_the_engines_components_are_valid_at_their_defaults(tmp_path):
     with App().add_plugins(DefaultPlugins()) as app:
         schema, world = json_schema(app.world), World()
-        classes = list(filter(is_in_scenes, Known(app.world).of_role("component")))
+        classes = list(filter(is_in_scenes, TypeRegistry(app.world).of_role("component")))
     for cls in classes:
         is_own = cls.__module__.startswith("covey.")
         if is_own and all(each.options.has_default for each in cls.__schema__.fields):

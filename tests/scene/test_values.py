@@ -17,7 +17,7 @@ from covey import field as covey_field
 from covey.assets import Handle
 from covey.reflect.errors import ConversionError
 from covey.reflect.plain import Decoder, Encoder
-from covey.scene.loading.known import Known
+from covey.scene.loading.registry import TypeRegistry
 
 
 class Suit(enum.Enum):
@@ -51,7 +51,7 @@ class Stats(Component):
     speed: float = covey_field(default=1.0, was="pace")
 
 
-KNOWN = Known(None, [Suit, Layers, Cell, Item, Sword, Stats])
+KNOWN = TypeRegistry(None, [Suit, Layers, Cell, Item, Sword, Stats])
 
 
 def written(value, hint, uses_hints=True):

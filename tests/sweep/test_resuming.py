@@ -6,7 +6,7 @@ import pytest
 
 from covey.sweep import Result, SweepError, sweep
 from covey.sweep.inventory import Inventory
-from covey.sweep.plan import Plan
+from covey.sweep.plan import SweepPlan
 from covey.sweep.results_file import ResultsFile
 
 AWKWARD = [
@@ -22,7 +22,7 @@ AWKWARD = [
     [1, "2"],
     {"a": None},
 ]
-PLAN = Plan({"note": [*AWKWARD, None, False]}, 1)
+PLAN = SweepPlan({"note": [*AWKWARD, None, False]}, 1)
 RESULTS = {
     number: Result(*PLAN.run(number), 5, None, "0" * 32, {"echo": value, "far": math.inf})
     for number, value in enumerate([*AWKWARD, 0, False])

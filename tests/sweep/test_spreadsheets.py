@@ -6,7 +6,7 @@ import re
 import pytest
 
 from covey.sweep import Result
-from covey.sweep.plan import Plan
+from covey.sweep.plan import SweepPlan
 from covey.sweep.results_file import ResultsFile
 
 FORMULAS = [
@@ -45,7 +45,7 @@ def rows_of(path, separator=","):
 
 @pytest.mark.parametrize("text", FORMULAS + LOOKALIKES)
 def test_no_cell_is_a_formula_and_all_text_comes_back(tmp_path, text):
-    plan = Plan({text: [text]}, 1)
+    plan = SweepPlan({text: [text]}, 1)
     results = {0: Result(*plan.run(0), measurements={f"{text}x": text, "list": [text]})}
     file = written(path := tmp_path / "out.csv", plan, results)
     for separator in ",;":
@@ -55,7 +55,7 @@ def test_no_cell_is_a_formula_and_all_text_comes_back(tmp_path, text):
 
 
 def test_numbers_and_ordinary_text_stay_bare(tmp_path):
-    plan, measured = Plan({"wind": [-3]}, 1), {"2": -0.5, "b": -1e-30, "c": "a-b"}
+    plan, measured = SweepPlan({"wind": [-3]}, 1), {"2": -0.5, "b": -1e-30, "c": "a-b"}
     written(path := tmp_path / "out.csv", plan, {0: Result(*plan.run(0), measurements=measured)})
     row = dict(zip(*rows_of(path), strict=True))
     assert [row[name] for name in ("wind", "2", "b", "c")] == ["-3", "-0.5", "-1e-30", "a-b"]
@@ -63,7 +63,7 @@ def test_numbers_and_ordinary_text_stay_bare(tmp_path):
 
 def test_a_file_with_bare_formulas_gives_the_same_values(tmp_path):
     (path := tmp_path / "out.csv").write_text(BARE)
-    plan = Plan({"note": ["=1+1", "'=1"]}, 1)
+    plan = SweepPlan({"note": ["=1+1", "'=1"]}, 1)
     measured = {'"a"': -2, "'b": "'-x", "=c": "@SUM(1)", "1": "-5"}
     expected = {n: Result(*plan.run(n), measurements=measured) for n in range(2)}
     assert ResultsFile(path, plan, "f" * 10).read() == expected

@@ -10,7 +10,7 @@ import typer
 
 from covey import App
 from covey.cli.catalogue import DEMOS, find_demo
-from covey.cli.playing import Options, Program, play
+from covey.cli.playing import GameToRun, RunOptions, play
 from covey.cli.recording import prepare
 from covey.cli.reporting import CommandError, reporting_mistakes
 
@@ -79,7 +79,7 @@ Game = Annotated[
 ]
 
 
-class Format(enum.StrEnum):
+class GraphFormat(enum.StrEnum):
     TEXT = "text"
     MERMAID = "mermaid"
     DOT = "dot"
@@ -106,7 +106,7 @@ def demo(
     """Run one of the games that come with Covey. With --headless, it ends by itself."""
     with reporting_mistakes():
         chosen = find_demo(name)
-        options = Options(headless, frames, screenshot, threads, profile)
+        options = RunOptions(headless, frames, screenshot, threads, profile)
         _check_watch(watch, record)
         request = prepare(record, checksum_every, name, options.outputs, count)
         app = chosen.create_app(count)
@@ -115,7 +115,7 @@ def demo(
 
             watching.watch(app, chosen.source, lambda: chosen.create_app(count))
         _serve(app, remote, remote_port, remote_no_token)
-        program = Program(app, chosen.headless_frames, chosen.fallback_frames, chosen.summary)
+        program = GameToRun(app, chosen.headless_frames, chosen.fallback_frames, chosen.summary)
         status = play(program, options, request)
     raise typer.Exit(status)
 
@@ -139,14 +139,14 @@ def run(
     from covey.cli.game_file import load_game
 
     with reporting_mistakes(game):
-        options = Options(headless, frames, screenshot, threads, profile)
+        options = RunOptions(headless, frames, screenshot, threads, profile)
         _check_watch(watch, record)
         request = prepare(record, checksum_every, game.name, options.outputs)
         if watch:
             from covey.cli.watching import load_and_watch
         app = load_and_watch(game) if watch else load_game(game)
         _serve(app, remote, remote_port, remote_no_token)
-        status = play(Program(app), options, request)
+        status = play(GameToRun(app), options, request)
     raise typer.Exit(status)
 
 
@@ -185,7 +185,7 @@ def replay(
     from covey.cli import replaying
 
     with reporting_mistakes(game):
-        options = Options(headless, frames, screenshot, threads, profile)
+        options = RunOptions(headless, frames, screenshot, threads, profile)
         replaying.replay(game, file, options, keeps_going=keep_going)
 
 
@@ -204,7 +204,7 @@ def view(
     from covey.cli.viewer.command import view
 
     with reporting_mistakes():
-        status = view(file, Options(headless, frames, screenshot, threads, profile))
+        status = view(file, RunOptions(headless, frames, screenshot, threads, profile))
     raise typer.Exit(status)
 
 
@@ -316,7 +316,9 @@ def sweep(
 @commands.command()
 def graph(
     game: Game,
-    format: Annotated[Format, typer.Option(help="Text, or the source of a diagram.")] = Format.TEXT,
+    format: Annotated[
+        GraphFormat, typer.Option(help="Text, or the source of a diagram.")
+    ] = GraphFormat.TEXT,
 ) -> None:
     """Print each schedule's order and the reasons for it. The game is not run."""
     from covey.cli.diagrams import as_dot, as_mermaid
@@ -324,7 +326,7 @@ def graph(
     from covey.cli.listing import as_text
     from covey.cli.outline import outlines_of
 
-    writers = {Format.TEXT: as_text, Format.MERMAID: as_mermaid, Format.DOT: as_dot}
+    writers = {GraphFormat.TEXT: as_text, GraphFormat.MERMAID: as_mermaid, GraphFormat.DOT: as_dot}
     with reporting_mistakes(game):
         with redirect_stdout(sys.stderr):  # What the game prints would spoil a piped diagram.
             app = load_game(game)

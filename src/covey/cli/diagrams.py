@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from covey.cli.outline import Outline
+from covey.cli.outline import ScheduleOutline
 
 _LABEL_WIDTH = 36
 
@@ -33,7 +33,7 @@ class _Arrow:
 class _Diagram:
     """One schedule. Keys are made of numbers, so that no name can be mistaken for syntax."""
 
-    def __init__(self, outline: Outline, key: str) -> None:
+    def __init__(self, outline: ScheduleOutline, key: str) -> None:
         self.nodes: list[_Node] = []
         self.arrows: list[_Arrow] = []
         self._key = key
@@ -47,7 +47,7 @@ class _Diagram:
             self.arrows.append(_Arrow(self._step(first), self._step(second), "ambiguous", reason))
         self._add_stages(outline)
 
-    def _add_stages(self, outline: Outline) -> None:
+    def _add_stages(self, outline: ScheduleOutline) -> None:
         """A sync point joins the ends of one stage to the beginnings of the next."""
         sync_point = None
         for stage in outline.stages:
@@ -70,7 +70,7 @@ class _Diagram:
         return f"{self._key}_{number}"
 
 
-def as_mermaid(outlines: Sequence[Outline]) -> str:
+def as_mermaid(outlines: Sequence[ScheduleOutline]) -> str:
     shafts = {"order": "-->", "ambiguous": "<-.->", "sync": "-.->"}
     lines = ["flowchart TB"]
     for at, outline in enumerate(outlines):
@@ -86,7 +86,7 @@ def as_mermaid(outlines: Sequence[Outline]) -> str:
     return "\n".join(lines)
 
 
-def as_dot(outlines: Sequence[Outline]) -> str:
+def as_dot(outlines: Sequence[ScheduleOutline]) -> str:
     styles = {
         "order": "",
         "ambiguous": ", dir=both, style=dashed, color=red, fontcolor=red",

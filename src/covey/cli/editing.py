@@ -17,7 +17,7 @@ from covey.cli.catalogue import DEMOS, Demo
 from covey.cli.game_file import app_in, import_file
 from covey.cli.reporting import CommandError, tell, writing
 from covey.editor.editor import Editor
-from covey.editor.model.game import Game
+from covey.editor.model.game import GameProject
 from covey.reloading.refusal import ReloadError
 from covey.render import GpuError
 from covey.render.image import _FORMATS
@@ -27,7 +27,7 @@ _SIZE = 1440, 860
 _HEADLESS_FRAMES = 10
 
 
-class _Described(Game):
+class _Described(GameProject):
     def describe(self, error: BaseException) -> str:
         if isinstance(error, CommandError | ReloadError):
             return "\n".join([str(error), *getattr(error, "__notes__", ())])
@@ -62,7 +62,7 @@ class _DemoGame(_Described):
         return self._demo.create_app(None)
 
 
-def game_at(path: Path) -> Game:
+def game_at(path: Path) -> GameProject:
     demo = None if path.is_file() else DEMOS.get(str(path))
     return _GameFile(path) if demo is None else _DemoGame(demo)
 

@@ -3,15 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from covey.cli.outline import Outline, Pair, Step
+from covey.cli.outline import OutlineStep, ScheduleOutline, SystemPair
 
 
-def as_text(outlines: Sequence[Outline]) -> str:
+def as_text(outlines: Sequence[ScheduleOutline]) -> str:
     return "\n\n".join("\n".join(_lines(each)) for each in outlines) or "The app has no systems."
 
 
-def _lines(outline: Outline) -> Iterator[str]:
-    edges_into: dict[int, list[Pair]] = defaultdict(list)
+def _lines(outline: ScheduleOutline) -> Iterator[str]:
+    edges_into: dict[int, list[SystemPair]] = defaultdict(list)
     for edge in outline.edges:
         edges_into[edge.later.number].append(edge)
     width = len(str(sum(map(len, outline.stages))))
@@ -32,5 +32,5 @@ def _lines(outline: Outline) -> Iterator[str]:
         yield f"    {_mention(pair.earlier)} and {_mention(pair.later)}: {pair.reason}"
 
 
-def _mention(step: Step) -> str:
+def _mention(step: OutlineStep) -> str:
     return f"{step.name} ({step.number})"

@@ -8,7 +8,7 @@ from covey.schedule.plan import Plan
 
 
 @dataclass(frozen=True)
-class Step:
+class OutlineStep:
     number: int
     """Its place in the linear order, from 1."""
     name: str
@@ -17,9 +17,9 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Pair:
-    earlier: Step
-    later: Step
+class SystemPair:
+    earlier: OutlineStep
+    later: OutlineStep
     reason: str
 
     @property
@@ -28,35 +28,38 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class Outline:
+class ScheduleOutline:
     """One schedule. Each stage in which commands are queued ends with a sync point."""
 
     title: str
-    stages: list[list[Step]]
-    edges: list[Pair]
-    ambiguities: list[Pair]
+    stages: list[list[OutlineStep]]
+    edges: list[SystemPair]
+    ambiguities: list[SystemPair]
 
 
-def outlines_of(app: App, owner: str = "") -> Iterator[Outline]:
+def outlines_of(app: App, owner: str = "") -> Iterator[ScheduleOutline]:
     for plan in app._schedules.plans():
         yield _outline(plan, f"{owner}{plan.label!r}")
     for name in app._sub_apps:
         yield from outlines_of(app.sub_app(name), f"{owner}{name} / ")
 
 
-def _outline(plan: Plan, title: str) -> Outline:
+def _outline(plan: Plan, title: str) -> ScheduleOutline:
     steps = {}
     for number, system in enumerate(plan.ordering.linear, 1):
         entry = plan.entries[system]
         name = f"{entry.name}, which is empty" if entry.added is None else entry.name
         conditions = [each.system.name for each in entry.conditions]
-        steps[system] = Step(number, name, conditions, entry.queues_commands)
-    return Outline(
+        steps[system] = OutlineStep(number, name, conditions, entry.queues_commands)
+    return ScheduleOutline(
         title,
         [[steps[system] for system in stage] for stage in plan.stages],
-        [Pair(steps[earlier], steps[later], reason) for earlier, later, reason in plan.edges()],
         [
-            Pair(steps[earlier], steps[later], f"they conflict over {', '.join(over)}")
+            SystemPair(steps[earlier], steps[later], reason)
+            for earlier, later, reason in plan.edges()
+        ],
+        [
+            SystemPair(steps[earlier], steps[later], f"they conflict over {', '.join(over)}")
             for earlier, later, over in plan.ambiguous_pairs()
         ],
     )

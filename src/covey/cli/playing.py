@@ -12,13 +12,13 @@ from covey import App, AppExit, Headless, World
 from covey.app.runners import FRAME_SECONDS
 from covey.cli import screenshots
 from covey.cli.profiling import profiling
-from covey.cli.recording import Request, counted, recording
+from covey.cli.recording import RecordingOptions, counted, recording
 from covey.cli.reporting import CommandError, tell, tidy_logged_failures
 from covey.plugin import RunFrame
 
 
 @dataclass(frozen=True)
-class Options:
+class RunOptions:
     """What `demo`, `run`, `replay` and `view` all take."""
 
     headless: bool
@@ -33,7 +33,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Program:
+class GameToRun:
     app: App
     headless_frames: int | None = None
     """How long `--headless` lasts without `--frames`. None is until AppExit."""
@@ -43,7 +43,7 @@ class Program:
     prints_checksum: bool = True
 
 
-def play(program: Program, options: Options, record: Request | None = None) -> int:
+def play(program: GameToRun, options: RunOptions, record: RecordingOptions | None = None) -> int:
     """Run until AppExit, or for `options.frames` if that is sooner. Returns the exit status."""
     app, frames, headless = program.app, options.frames, options.headless
     set_up(app, options)
@@ -74,7 +74,7 @@ def play(program: Program, options: Options, record: Request | None = None) -> i
     return status
 
 
-def set_up(app: App, options: Options) -> None:
+def set_up(app: App, options: RunOptions) -> None:
     tidy_logged_failures()
     if options.threads is not None:
         _use_threads(app, options.threads)

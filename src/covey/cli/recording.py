@@ -12,7 +12,7 @@ from covey.cli.reporting import CommandError, tell
 
 
 @dataclass(frozen=True)
-class Request:
+class RecordingOptions:
     path: Path
     checksum_every: int | None
     game: str
@@ -25,7 +25,7 @@ def prepare(
     game: str,
     outputs: dict[str, Path | None],
     count: int | None = None,
-) -> Request | None:
+) -> RecordingOptions | None:
     """Call it before the game is loaded, since the process may start again."""
     if path is None:
         if checksum_every is not None:
@@ -38,7 +38,7 @@ def prepare(
     with plain_replay_errors():
         check_target(path)
     start_again_with(hash_seed() or 0)
-    return Request(path.absolute(), checksum_every, game, count)
+    return RecordingOptions(path.absolute(), checksum_every, game, count)
 
 
 def protect(recording: Path, outputs: dict[str, Path | None]) -> None:
@@ -48,7 +48,7 @@ def protect(recording: Path, outputs: dict[str, Path | None]) -> None:
 
 
 @contextmanager
-def recording(app: App, request: Request) -> Iterator[None]:
+def recording(app: App, request: RecordingOptions) -> Iterator[None]:
     from covey.replay.recorder import Recorder
 
     runner = app._runner

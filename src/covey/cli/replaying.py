@@ -10,22 +10,22 @@ from covey.cli import screenshots
 from covey.cli.catalogue import DEMOS
 from covey.cli.game_file import load_game
 from covey.cli.hash_seeds import start_again_with
-from covey.cli.playing import Options, Program, set_up
+from covey.cli.playing import GameToRun, RunOptions, set_up
 from covey.cli.profiling import profiling
 from covey.cli.recording import counted, plain_replay_errors, protect
 from covey.cli.reporting import CommandError, tell
-from covey.replay.reader import Recording
+from covey.replay.reader import ReplayFile
 from covey.replay.replayer import Replayer
 from covey.replay.showing import open_for_replay, run_paced, run_shown
 from covey.window import WindowError
 from covey.window.runner import close_window, run_in_window
 
 
-def replay(game: Path, file: Path, options: Options, *, keeps_going: bool) -> None:
+def replay(game: Path, file: Path, options: RunOptions, *, keeps_going: bool) -> None:
     """Raises CommandError if the replay differs."""
     protect(file, options.outputs)
     with plain_replay_errors():
-        recording = Recording(file)
+        recording = ReplayFile(file)
     if recording.start.hash_seed is not None:
         start_again_with(recording.start.hash_seed)
     program = _load(game, recording)
@@ -62,12 +62,12 @@ def replay(game: Path, file: Path, options: Options, *, keeps_going: bool) -> No
         print(f"checksum: {app.world.checksum()}")
 
 
-def _load(game: Path, recording: Recording) -> Program:
+def _load(game: Path, recording: ReplayFile) -> GameToRun:
     demo = None if game.is_file() else DEMOS.get(str(game))
     if demo is None:
-        return Program(load_game(game))
+        return GameToRun(load_game(game))
     count = recording.start.count if demo.takes_count else None
-    return Program(demo.create_app(count), summary=demo.summary)
+    return GameToRun(demo.create_app(count), summary=demo.summary)
 
 
 def _go_live(app: App, replayer: Replayer) -> bool:

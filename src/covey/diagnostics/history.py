@@ -17,7 +17,7 @@ class Moment(NamedTuple):
     nbytes: int
 
 
-class History:
+class SnapshotHistory:
     def __init__(self, world: World, seconds: float, budget: int, every: int | None) -> None:
         self.moments: list[Moment] = []
         self.nbytes = 0

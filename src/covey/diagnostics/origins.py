@@ -9,7 +9,7 @@ from covey.schedule.entry import Condition, Entry
 _PACKAGE = Path(__file__).parent.parent
 
 
-class Origin(NamedTuple):
+class SystemOrigin(NamedTuple):
     name: str
     file: str = ""
     line: int = 0
@@ -20,12 +20,16 @@ class Origin(NamedTuple):
         return path.is_relative_to(_PACKAGE) and not path.is_relative_to(_PACKAGE / "demos")
 
 
-def origin_of(owner: Entry | Condition) -> Origin:
+def origin_of(owner: Entry | Condition) -> SystemOrigin:
     name = owner.name if isinstance(owner, Entry) else owner.system.name
-    return Origin(name) if owner.system is None else origin_of_function(name, owner.system.function)
+    return (
+        SystemOrigin(name)
+        if owner.system is None
+        else origin_of_function(name, owner.system.function)
+    )
 
 
-def origin_of_function(name: str, function: Any) -> Origin:
+def origin_of_function(name: str, function: Any) -> SystemOrigin:
     function = inspect.unwrap(getattr(function, "func", function))  # A partial has `func`.
     code = getattr(function, "__code__", None) or getattr(function.__call__, "__code__", None)
-    return Origin(name, code.co_filename, code.co_firstlineno) if code else Origin(name)
+    return SystemOrigin(name, code.co_filename, code.co_firstlineno) if code else SystemOrigin(name)

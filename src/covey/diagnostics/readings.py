@@ -18,7 +18,7 @@ class Difference(NamedTuple):
     new: dict[str, Any]
 
 
-class Subject:
+class WatchedRecord:
     """Without an entity, it is a resource. Only the stamps tell of a write of equal values."""
 
     def __init__(self, world: World, entity: Entity | None, kind: type) -> None:

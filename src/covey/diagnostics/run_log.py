@@ -48,13 +48,13 @@ class Run:
 
 @external
 class RunLog(Log):
-    """Notes for every system whether it runs, from now on. It keeps the last `frames`."""
+    """A log of whether each system runs, from now on. It keeps the last `frames`."""
 
     def __init__(self, app: App, *, frames: int = 120) -> None:
         self._follower: _Roll = _Roll(app, frames)
 
     def of(self, system: Any) -> list[Run]:
-        """One for each frame, and for each time that it was added. A name or a set will do too."""
+        """Return a system's Run for each frame and each addition. A name or a set will do too."""
         schedules = self._follower.app._schedules.by_label.values()
         entries = [(each.label, entry) for each in schedules for entry in each.entries]
         if isinstance(system, str):

@@ -9,7 +9,7 @@ from typing import Self
 from covey import App, Mode, ScheduleError, Time, external
 from covey.app.frame_wrappers import WrapperDepth
 from covey.app.tracing import Tracer
-from covey.diagnostics.history import History
+from covey.diagnostics.history import SnapshotHistory
 from covey.diagnostics.origins import origin_of
 from covey.diagnostics.standstill import tend_window
 from covey.ecs import mistakes
@@ -41,7 +41,7 @@ class Timeline:
         """Called again and again while a frame stands before a system. See `step_system`."""
         self._app = app
         self._budget = budget
-        self._history = History(app.world, seconds, budget, every)
+        self._history = SnapshotHistory(app.world, seconds, budget, every)
         self._stepper = _Stepper(self._stand_before)
         self._is_paused = False
         self._steps: list[float] = []  # the deltas of the frames that were asked for
@@ -60,6 +60,7 @@ class Timeline:
 
     @property
     def is_paused(self) -> bool:
+        """Whether the game is paused, so that `app.update()` runs no frame unless it is stepped."""
         return self._is_paused
 
     @property
@@ -69,7 +70,7 @@ class Timeline:
 
     @property
     def frames(self) -> list[int]:
-        """Those that `go_to` can reach, in order."""
+        """The numbers of the frames that `go_to` can reach, in order."""
         self._history.check_layout()
         return [moment.frame for moment in self._history.moments]
 
@@ -85,6 +86,7 @@ class Timeline:
 
     @property
     def budget(self) -> int:
+        """The most bytes that the timeline's snapshots may take together."""
         return self._budget
 
     @property
@@ -94,7 +96,7 @@ class Timeline:
         return self._history.notice
 
     def pause(self) -> None:
-        """A frame that is under way runs to its end."""
+        """Pause the game. A frame that is under way runs to its end."""
         self._is_paused = True
 
     def play(self) -> None:
@@ -147,7 +149,7 @@ class Timeline:
             self._travel()
 
     def clear(self) -> None:
-        """Forget all frames."""
+        """Forget all the frames that the timeline has kept."""
         self._history.clear()
         self._destination = None
 

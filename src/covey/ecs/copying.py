@@ -15,7 +15,7 @@ from covey.ecs.program import fixed_objects
 from covey.reflect.copying import Copier
 from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.origins import is_engine
-from covey.reflect.rewinding import Recorder
+from covey.reflect.rewinding import InPlaceCopier
 
 if TYPE_CHECKING:
     from covey.ecs.world import World
@@ -76,7 +76,7 @@ class WorldCopier(Copier):
         return *rest, [(call, tuple(map(own, arguments)), ids) for call, arguments, ids in calls]
 
 
-class WorldRecorder(Recorder, WorldCopier):
+class WorldRecorder(InPlaceCopier, WorldCopier):
     def __init__(self, world: World) -> None:
         super().__init__()
         self._world = world

@@ -12,13 +12,13 @@ from covey.editor.model import entrances
 from covey.editor.model.autosave import Autosave
 from covey.editor.model.draft import Draft
 from covey.editor.model.edits import SceneEdits
-from covey.editor.model.game import Game
-from covey.editor.model.history import History
-from covey.editor.model.journal import Journal
+from covey.editor.model.game import GameProject
+from covey.editor.model.history import UndoHistory
+from covey.editor.model.journal import ConsoleLog
 from covey.editor.model.live_edits import PlayEdits, ResourceEdits
+from covey.editor.model.preview import Preview
 from covey.editor.model.recovery import Recovery, find_recoveries
-from covey.editor.model.selection import Selection
-from covey.editor.model.stage import Stage
+from covey.editor.model.selection import EntitySelection
 from covey.reflect.errors import ConversionError
 from covey.reloading.watcher import Watcher
 
@@ -30,7 +30,7 @@ class Editor:
 
     def __init__(
         self,
-        game: Game,
+        game: GameProject,
         scene: Path | None = None,
         *,
         headless: bool = False,
@@ -41,8 +41,8 @@ class Editor:
         Only with `autosaves` does it write and offer recovery files, in the user's state folder.
         """
         self.game, self.is_headless = game, headless
-        self.journal = Journal(game.describe)
-        self.selection = Selection()
+        self.journal = ConsoleLog(game.describe)
+        self.selection = EntitySelection()
         self.selected_component: type | None = None
         self.scene_edits, self.resources = SceneEdits(self), ResourceEdits(self)
         self.mode = Mode.EDIT
@@ -55,11 +55,11 @@ class Editor:
         """What the last request was about, and why it failed, if it did."""
         self.is_stale_on_disk = False
         self.is_protected = game.is_installed and scene is None
-        self._history, self._play_history = History(), History()
+        self._history, self._play_history = UndoHistory(), UndoHistory()
         self._later: list[tuple[Callable[[], object], object]] = []
         self._between_frames: list[Callable[[], object]] = []
         self.draft = Draft(scene or self._usual_scene())
-        self.stage = Stage(App(), self.draft)
+        self.preview = Preview(App(), self.draft)
         self.autosave = Autosave(game.folder / game.name, self.journal, is_enabled=autosaves)
         self.recoveries: list[Path] = []
         """The recovery files that are still to be offered."""
@@ -73,14 +73,14 @@ class Editor:
 
     @property
     def app(self) -> App:
-        return self.stage.app
+        return self.preview.app
 
     @property
     def world(self) -> World:
-        return self.stage.world
+        return self.preview.world
 
     @property
-    def history(self) -> History:
+    def history(self) -> UndoHistory:
         return self._play_history if self.mode is Mode.PLAY else self._history
 
     @property
@@ -89,7 +89,7 @@ class Editor:
 
     @property
     def all_selected(self) -> list[Entity]:
-        return self.selection.entities(self.stage)
+        return self.selection.entities(self.preview)
 
     @property
     def selected(self) -> Entity | None:
@@ -97,14 +97,14 @@ class Editor:
         return next(reversed(self.all_selected), None)
 
     def select(self, entity: Entity | None, *, toggles: bool = False) -> None:
-        self.selection.choose(self.stage, entity, toggles=toggles)
+        self.selection.choose(self.preview, entity, toggles=toggles)
 
     def can_edit(self, entity: Entity) -> bool:
-        return self.mode is Mode.PLAY or entity in self.stage.keys
+        return self.mode is Mode.PLAY or entity in self.preview.keys
 
     def name_of(self, entity: Entity) -> str:
         label = self.world.try_get(entity, Name) if self.world.is_alive(entity) else None
-        name = (label and label.value) or self.stage.keys.get(entity, "").rpartition("/")[2]
+        name = (label and label.value) or self.preview.keys.get(entity, "").rpartition("/")[2]
         name = name or str(entity & 0xFFFFFFFF)
         return f"entity {name}" if name.isdigit() else name.encode(errors="replace").decode()
 
@@ -129,7 +129,7 @@ class Editor:
                 self._between_frames.pop(0)()
         with self.reporting():
             self.app.update(FRAME_SECONDS if self.is_headless else None)
-            self.stage.tidy()
+            self.preview.tidy()
             self.resources.catch_up()
         if self.mode is Mode.PLAY and self.app.exit_code is not None:
             self.journal.add(f"The game has exited with the code {self.app.exit_code}.")
@@ -164,7 +164,7 @@ class Editor:
     def close(self) -> None:
         """Unsaved work stays in its recovery file, unless `autosave.discard` has removed that."""
         self.autosave.close(self.draft)
-        self._end_stage()
+        self._end_preview()
         _log.removeHandler(self.journal)
 
     @contextlib.contextmanager
@@ -207,26 +207,26 @@ class Editor:
             if app is not None and mode is Mode.PLAY:
                 self._restart(Mode.EDIT)
             elif app is not None or self.mode is Mode.PLAY:
-                self._end_stage()
-                self.stage, self.mode = Stage(App(), self.draft), Mode.EDIT
+                self._end_preview()
+                self.preview, self.mode = Preview(App(), self.draft), Mode.EDIT
                 self.problem = "The game cannot start. Mend what the console shows."
             raise
 
     def _start(self, app: App, mode: Mode) -> None:
-        self._end_stage()
-        self.stage, self.mode, self.problem = Stage(app, self.draft, self.game.types), mode, ""
+        self._end_preview()
+        self.preview, self.mode, self.problem = Preview(app, self.draft, self.game.types), mode, ""
         self._watcher = Watcher(lambda: [self.draft.path])
         self._prefab_watcher = Watcher(lambda: list(self.draft.prefab_files))
-        self.stage.start(mode)
-        self.resources.begin_stage()
+        self.preview.start(mode)
+        self.resources.begin_preview()
         if mode is Mode.PLAY:
             self.timeline = Timeline.of(app) or Timeline(app)
             self.timeline.wait = lambda: self.on_wait()
 
-    def _end_stage(self) -> None:
+    def _end_preview(self) -> None:
         if self.timeline is not None:
             self.timeline.close()
-        self.timeline, self.selected_component, self._play_history = None, None, History()
+        self.timeline, self.selected_component, self._play_history = None, None, UndoHistory()
         self.selection.forget_spawned()
         with self.reporting():
             self.app.close()
@@ -240,7 +240,7 @@ class Editor:
             self.draft = old
             self._restart(Mode.EDIT)
             raise
-        self._history, self.is_stale_on_disk = History(), False
+        self._history, self.is_stale_on_disk = UndoHistory(), False
         self.select(None)
         self.autosave.discard(self.draft)
         self.find_recoveries(in_all_scenes=False)
@@ -279,8 +279,8 @@ class Editor:
         elif is_edited:
             self.autosave.flush(self.draft)
             self.journal.add(" ".join(["Reloaded.", *self.game.reload()]))
-            self._play_history = History()  # Its steps have the old classes.
-            self.stage.refit()
+            self._play_history = UndoHistory()  # Its steps have the old classes.
+            self.preview.refit()
             self._tell_of_lost_fields()
 
     def _tell_of_lost_fields(self) -> None:

@@ -11,11 +11,11 @@ from imgui_bundle import imgui
 from covey.ecs._core import Field
 from covey.editor import theme, widgets
 from covey.editor.fields import editor_for
-from covey.editor.fields.slot import Slot
+from covey.editor.fields.slot import ShownField
 from covey.editor.model.components import public_fields
 from covey.editor.panel import mark
 from covey.plugin import read_field
-from covey.scene.loading.known import name_in_files
+from covey.scene.loading.registry import name_in_files
 
 if TYPE_CHECKING:
     from covey.editor.editor import Editor
@@ -79,7 +79,7 @@ class Form:
         imgui.begin_disabled(not self.can_set(field))
         imgui.set_next_item_width(-1)
         value = read_field(self.record, field.name)
-        editor_for(field).draw(Slot(editor, field, value, name, propose))
+        editor_for(field).draw(ShownField(editor, field, value, name, propose))
         imgui.end_disabled()
         if editor.refusal and editor.refusal[0] == name:
             widgets.note(editor.refusal[1], theme.ERROR)

@@ -81,6 +81,7 @@ class Descriptor:
 
     @classmethod
     def describes(cls, kind: type) -> bool:
+        """Return whether this descriptor is the one for a class."""
         return kind is cls.cls or kind in cls.classes
 
     @property
@@ -94,6 +95,7 @@ class Descriptor:
         return type(self).cls is self.cls and not is_engine(type(self).__module__)
 
     def copy(self, value: Any, copier: Copier) -> Any:
+        """Return a deep copy of a value, whose parts `copier` copies."""
         return self.join(copier.whole_parts(self.split(value)))
 
     def put_back(self, value: Any, twin: Any) -> None:
@@ -119,7 +121,7 @@ class Descriptor:
         return encoder.encode(self.split(value), self.parts)
 
     def read(self, plain: Any, hint: Any, decoder: Decoder) -> Any:
-        """Raises ConversionError for anything that `write` could not have given."""
+        """Return the value for plain data, or raise ConversionError if `write` cannot give that."""
         if self.dtypes:
             plain = plain if isinstance(plain, list) else [plain]
             if len(plain) != len(self.dtypes):
@@ -200,6 +202,7 @@ class Descriptor:
         return stored[0] if self.has_object or self.is_scalar else self.join(stored)
 
     def equal(self, first: Any, second: Any) -> bool:
+        """Return whether two values of a field count as equal."""
         if isinstance(first, np.ndarray) or isinstance(second, np.ndarray):
             return np.array_equal(first, second)
         if self.dtypes and not (self.has_object or self.is_scalar):
@@ -207,13 +210,15 @@ class Descriptor:
         return bool(first == second)
 
     def read_only(self, value: Any) -> Any:
-        """A buffer as a reader gets it."""
+        """Return the form in which a system that only reads the field gets its value."""
         return value
 
     def write_field(self, value: Any, encoder: Encoder) -> Any:
+        """Return the value of a field as plain data."""
         return encoder.part(value, self.annotation)
 
     def read_field(self, plain: Any, decoder: Decoder) -> Any:
+        """Return the value of a field for what `write_field` gave."""
         return decoder.decode(plain, self.annotation)
 
     # As columns of a save, which can be read without the class.
@@ -226,6 +231,7 @@ class Descriptor:
 
     @classmethod
     def is_sound(cls, layout: Layout) -> bool:
+        """Return whether a save's layout of a field is one that this form can have."""
         return len(layout["leaves"]) >= 1
 
     @classmethod

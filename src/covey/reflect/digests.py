@@ -17,14 +17,14 @@ _MOST_ROUNDS = 8
 _ORDERED, _PAIRS, _UNORDERED = range(3)
 
 
-class _Node:
+class _DigestNode:
     """An object whose token is being worked out. It keeps one if it leads to a cycle."""
 
     __slots__ = ("items", "label", "name", "order", "tokens", "value")
 
     def __init__(self, value: Any, name: str, contents: Any) -> None:
         self.value, self.name, self.label = value, name, ""
-        self.tokens: list[str | _Node] = []
+        self.tokens: list[str | _DigestNode] = []
         if type(contents) is dict:
             self.order, self.items = _PAIRS, [each for pair in contents.items() for each in pair]
         elif type(contents) in (set, frozenset):
@@ -46,7 +46,7 @@ class _Node:
 def digest(values: list[Any]) -> bytes:
     """The digest of these values, in their order."""
     graph = _Graph()
-    root = _Node(None, "", values)
+    root = _DigestNode(None, "", values)
     root.tokens = _flat_tokens(values) or list(map(graph.token_of, values))
     cycles = graph.label_cycles(root)
     return hashlib.sha256("\n".join([*root.texts(), *cycles]).encode()).digest()[:16]
@@ -69,12 +69,12 @@ def _short(text: str) -> str:
 
 class _Graph:
     def __init__(self) -> None:
-        self._known: dict[int, str | _Node] = {}
+        self._known: dict[int, str | _DigestNode] = {}
         self._alive: list[Any] = []  # Or another object could get an id that is known.
-        self._open: list[_Node] = []
-        self._cyclic: list[_Node] = []
+        self._open: list[_DigestNode] = []
+        self._cyclic: list[_DigestNode] = []
 
-    def token_of(self, value: Any) -> str | _Node:
+    def token_of(self, value: Any) -> str | _DigestNode:
         token = self._begin(value)
         while self._open:
             node = self._open[-1]
@@ -86,7 +86,7 @@ class _Graph:
                     self._open[-1].tokens[-1] = token
         return token
 
-    def _begin(self, value: Any) -> str | _Node:
+    def _begin(self, value: Any) -> str | _DigestNode:
         """The token, if it takes no walk; or else the node, which is opened if it is new."""
         kind = type(value)
         if kind is str and len(value) <= _LONGEST:
@@ -98,7 +98,7 @@ class _Graph:
         if token is None:
             descriptor = DESCRIPTORS[kind]
             if (token := descriptor.token(value)) is None:
-                token = _Node(value, descriptor.name, descriptor.contents(value))
+                token = _DigestNode(value, descriptor.name, descriptor.contents(value))
                 self._open.append(token)
             elif len(token) <= _LONGEST and descriptor.is_atom:
                 return token
@@ -108,15 +108,15 @@ class _Graph:
         self._alive.append(value)
         return token
 
-    def _end(self, node: _Node) -> str | _Node:
-        if _Node in map(type, node.tokens):
+    def _end(self, node: _DigestNode) -> str | _DigestNode:
+        if _DigestNode in map(type, node.tokens):
             self._cyclic.append(node)
             return node
         self._alive.append(node.items)
         token = self._known[id(node.value)] = node.token()
         return token
 
-    def label_cycles(self, root: _Node) -> list[str]:
+    def label_cycles(self, root: _DigestNode) -> list[str]:
         """Label the nodes that lead to a cycle, and return what all of them hold.
 
         A node is numbered as it is reached from the root. The members of a set have no order, so
@@ -142,7 +142,7 @@ def _flat(items: list[Any]) -> str | None:
         return None
 
 
-def _in_order(node: _Node) -> Iterable[_Node]:
+def _in_order(node: _DigestNode) -> Iterable[_DigestNode]:
     tokens = [] if node.order == _UNORDERED else node.tokens
     if node.order == _PAIRS:
         pairs = [
@@ -151,4 +151,4 @@ def _in_order(node: _Node) -> Iterable[_Node]:
         keys = [key for key, _ in pairs]
         is_unique = len(set(keys)) == len(keys)
         tokens = [each for _, each in sorted(pairs, key=lambda pair: str(pair[0]))] * is_unique
-    return [each for each in tokens if isinstance(each, _Node)]
+    return [each for each in tokens if isinstance(each, _DigestNode)]

@@ -15,7 +15,14 @@ from covey.reflect.descriptor import (
 )
 from covey.reflect.errors import ConversionError, NotImportedError, UnreadableError, refusals, wrong
 from covey.reflect.functions import CodeDescriptor, Twins
-from covey.reflect.graphs import PROVIDED, SHARED, Address, Program, Undecoded, check_depth
+from covey.reflect.graphs import (
+    PROVIDED,
+    SHARED,
+    ObjectAddress,
+    SavedProgram,
+    Undecoded,
+    check_depth,
+)
 from covey.reflect.instances import InstanceDescriptor
 from covey.reflect.plain import TAG, Choices, Decoder, unknown_class
 from covey.reflect.unknown import Unknown
@@ -34,7 +41,7 @@ class GraphDecoder(Decoder):
 
     def __init__(
         self,
-        program: Program,
+        program: SavedProgram,
         table: list[Any],
         entity_named: Callable[[Any], int],
         handle_of: Callable[[str], Any],
@@ -84,10 +91,10 @@ class GraphDecoder(Decoder):
             self._put(descriptor, value, parts)
             self.twins.clear()  # A function may close over that object.
 
-    def unsettled(self) -> dict[int, Address]:
+    def unsettled(self) -> dict[int, ObjectAddress]:
         """The addresses of the objects that `settle` may yet move, by their ids."""
         own = ((self.objects[n], path) for n, path in self._homeless.items() if n in self.objects)
-        return {id(each): Address(path, True) for each, path in own}
+        return {id(each): ObjectAddress(path, True) for each, path in own}
 
     def settle(self) -> dict[int, Any]:
         """Move what was read before the program had its object into that object.

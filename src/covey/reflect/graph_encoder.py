@@ -9,7 +9,7 @@ from covey.reflect.copying import Copier
 from covey.reflect.descriptor import DESCRIPTORS, Descriptor, Mutable, described_classes
 from covey.reflect.errors import DEEPEST, ConversionError
 from covey.reflect.functions import Twins
-from covey.reflect.graphs import PROVIDED, SHARED, Address, Program, Undecoded
+from covey.reflect.graphs import PROVIDED, SHARED, ObjectAddress, SavedProgram, Undecoded
 from covey.reflect.plain import LEAVE_FIELD_OUT, TAG, Encoder, unstorable
 from covey.reflect.unknown import Unknown
 
@@ -29,7 +29,7 @@ class Location(NamedTuple):
 class GraphEncoder(Encoder):
     """Write everything, and write it all again for as long as `begin_again` returns True."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: SavedProgram) -> None:
         super().__init__(int, uses_hints=False)
         self.program = program
         self.table: list[Any] = []
@@ -177,7 +177,7 @@ class GraphEncoder(Encoder):
                 self.table[number] = write()
         return {TAG: SHARED, "value": self._numbers[id(value)][0]}
 
-    def _entry(self, value: Any, hint: Any, address: Address | None, can_wait: bool) -> Any:
+    def _entry(self, value: Any, hint: Any, address: ObjectAddress | None, can_wait: bool) -> Any:
         plain = self._opened(value, hint, False, can_wait)
         return plain if address is None else {TAG: PROVIDED, "value": address.path, "state": plain}
 

@@ -20,16 +20,16 @@ if TYPE_CHECKING:
 SHARED, PROVIDED = "$shared", "$provided"
 
 
-class Address(NamedTuple):
+class ObjectAddress(NamedTuple):
     path: list[Any]
     has_state: bool = False
     """The object's contents are saved too, and are loaded into the one that the program has."""
 
 
-class Program(Protocol):
+class SavedProgram(Protocol):
     """The game that a save is of."""
 
-    def address_of(self, value: Any, encoder: GraphEncoder) -> Address | None: ...
+    def address_of(self, value: Any, encoder: GraphEncoder) -> ObjectAddress | None: ...
 
     def object_at(self, path: Any, decoder: GraphDecoder) -> Any:
         """Raises ConversionError if the game has no such object."""

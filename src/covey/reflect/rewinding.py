@@ -40,7 +40,7 @@ class Recorded(NamedTuple):
         descriptor.fill(value, parts)
 
 
-class Recorder(Copier):
+class InPlaceCopier(Copier):
     """A Copier that leaves some objects where they are, and records their contents."""
 
     def __init__(self) -> None:

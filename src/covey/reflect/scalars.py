@@ -165,11 +165,12 @@ class EnumDescriptor(Atom):
 
     def current(self, value: enum.Enum) -> enum.Enum:
         """What a member from before a reload stands for, by its name. It raises ValueError."""
-        if value._name_ is None or self.cls.__members__.get(value._name_) is value:
+        is_current = self.cls.__members__.get(value._name_) is value
+        if self.is_flag and not is_current:
+            with contextlib.suppress(ValueError):  # A reload has removed one of its bits.
+                is_current = self.cls(value._value_) is value
+        if is_current or value._name_ is None:
             return value
-        with contextlib.suppress(ValueError):
-            if self.is_flag and self.cls(value._value_) is value:
-                return value
         try:
             member = self._named(value._name_)
         except ValueError as error:

@@ -8,9 +8,9 @@ from covey import App, Time
 from covey.app.failures import Failure
 from covey.plugin import resource_slot
 from covey.reloading.data import DataChange
-from covey.reloading.declaration import Declaration
+from covey.reloading.declaration import DeclaredContents
 from covey.reloading.descriptors import DescriptorsChange
-from covey.reloading.edit import Edit
+from covey.reloading.edit import CodeEdit
 from covey.reloading.held import HeldChange
 from covey.reloading.instances import update_snapshots
 from covey.reloading.locals import LocalsChange
@@ -27,7 +27,7 @@ from covey.scripting.world_scripts import WorldScripts
 class AppChange:
     """Begin it before the files run, `prepare` it afterwards, and `commit` it if all went well."""
 
-    def __init__(self, app: App, declared: Declaration, edit: Edit) -> None:
+    def __init__(self, app: App, declared: DeclaredContents, edit: CodeEdit) -> None:
         self.app, self._edit = app, edit
         self._old = [declared]
         self._switcher: Switcher | None = app.world.find_extension(Switcher)
@@ -39,7 +39,7 @@ class AppChange:
         app, edit = self.app, self._edit
         self._scratch = scratch
         _check_plugins(app, scratch, edit)
-        self.declared = Declaration.of_app(scratch)
+        self.declared = DeclaredContents.of_app(scratch)
         self._new = [self.declared, *self._declare_scene()]
         groups = list(zip(self._old, self._new, strict=True))
         for old, new in groups:
@@ -104,7 +104,7 @@ class AppChange:
         ]
         return [value for value in values if value is not None]
 
-    def _declare_scene(self) -> list[Declaration]:
+    def _declare_scene(self) -> list[DeclaredContents]:
         if self._switcher is None or self._scene is None:
             return []
         name = self._scene._name
@@ -115,16 +115,16 @@ class AppChange:
         for kind, handler, priority in scene._observers:
             made = self._scratch.world.observe(kind, handler, priority=priority)
             scene._subscriptions.append(made)
-        return [Declaration.of_scene(scene)]
+        return [DeclaredContents.of_scene(scene)]
 
-    def _expect_edits(self, old: Declaration, new: Declaration) -> None:
+    def _expect_edits(self, old: DeclaredContents, new: DeclaredContents) -> None:
         for kind in new.resources.keys() & new.first_values.keys():
             was = self._edit.former(kind)
             if was in old.first_values and self.app.world.has_resource(was):
                 live = resource_slot(self.app.world, was).value
                 self._edit.expect_edits(live, old.first_values[was], new.first_values[kind])
 
-    def _keep_services(self, old: Declaration, new: Declaration) -> None:
+    def _keep_services(self, old: DeclaredContents, new: DeclaredContents) -> None:
         """Both end up with the running services, and with those that are new."""
         running, fresh = old.services._provided, new.services._provided
         self._edit.undo.keep(running)
@@ -148,11 +148,11 @@ class AppChange:
             time._steps = math.floor(time.elapsed * frame._fixed_hz)
 
 
-def _as_first_declared(switcher: Switcher, scene: SceneBuilder, edit: Edit) -> Declaration:
+def _as_first_declared(switcher: Switcher, scene: SceneBuilder, edit: CodeEdit) -> DeclaredContents:
     """The scene's function only declares, so calling it again shows what it began with."""
     running, again = (
-        Declaration.of_scene(scene),
-        Declaration.of_scene(switcher.declared(scene._name)),
+        DeclaredContents.of_scene(scene),
+        DeclaredContents.of_scene(switcher.declared(scene._name)),
     )
     edit.note_first_values(again)
     running.first_values = again.first_values
@@ -161,7 +161,7 @@ def _as_first_declared(switcher: Switcher, scene: SceneBuilder, edit: Edit) -> D
     return running
 
 
-def _check_plugins(app: App, scratch: App, edit: Edit) -> None:
+def _check_plugins(app: App, scratch: App, edit: CodeEdit) -> None:
     """One that is not the game's own may have devices, threads and state that Covey cannot move."""
 
     def foreign(plugins: list[Any]) -> set[str]:

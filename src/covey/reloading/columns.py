@@ -17,7 +17,7 @@ from covey.scene.loading.columns import column_of_parts, column_of_record
 
 
 @dataclass(frozen=True)
-class Column:
+class FieldColumn:
     """One field's values for some rows."""
 
     field: Field
@@ -26,19 +26,19 @@ class Column:
     """It has an array for each leaf of the layout. Where that has none, it has the values."""
 
     @classmethod
-    def of_values(cls, field: Field, values: list[Any]) -> "Column":
+    def of_values(cls, field: Field, values: list[Any]) -> "FieldColumn":
         return cls(field, {"name": field.name, "form": ObjectField.form, "leaves": []}, values)
 
     @classmethod
-    def of_parts(cls, field: Field, parts: list[Part]) -> "Column":
+    def of_parts(cls, field: Field, parts: list[Part]) -> "FieldColumn":
         return cls._of(field, column_of_parts(field, parts))
 
     @classmethod
-    def of_record(cls, field: Field, record: Any) -> "Column":
+    def of_record(cls, field: Field, record: Any) -> "FieldColumn":
         return cls._of(field, column_of_record(field, record))
 
     @classmethod
-    def _of(cls, field: Field, data: list[Any]) -> "Column":
+    def _of(cls, field: Field, data: list[Any]) -> "FieldColumn":
         is_objects = field.type.has_object
         return cls.of_values(field, data) if is_objects else cls(field, layout_of(field), data)
 
@@ -48,7 +48,7 @@ class Column:
         return decoded(self.field.type, self.data)
 
 
-Columns = dict[str, Column]
+Columns = dict[str, FieldColumn]
 
 
 def decoded(kind: Descriptor, leaves: Sequence[Any]) -> list[Any]:

@@ -9,17 +9,17 @@ from covey import Entity
 from covey.ecs._core import Field
 from covey.ecs.descriptors import fields_by_stored_name
 from covey.reflect.errors import ConversionError
-from covey.reloading.columns import Column, Columns, decoded
+from covey.reloading.columns import Columns, FieldColumn, decoded
 from covey.reloading.fingerprints import mark_of
 from covey.reloading.migrator import LiveMigrator
 from covey.reloading.refusal import ReloadError
-from covey.reloading.set_aside import ONE_ROW, Aside
+from covey.reloading.set_aside import ONE_ROW, RetainedValues
 from covey.scene.loading.migration import ABSENT, needs_migration, stray_warning
 from covey.scene.loading.payload import IdMap, Ids, Rows
 from covey.scene.loading.resources import value_of
 
 
-class Conversion:
+class RowConversion:
     """Making it does all that can fail, and changes nothing. It raises ReloadError."""
 
     def __init__(
@@ -28,7 +28,7 @@ class Conversion:
         new: Any,
         columns: Columns,
         ids: Ids,
-        earlier: list[Aside],
+        earlier: list[RetainedValues],
         first_values: dict[str, Any] | None = None,
     ) -> None:
         """A new field takes its value from `first_values`, or else it takes its default."""
@@ -37,7 +37,7 @@ class Conversion:
         self._fields: dict[str, Field] = {each.name: each for each in new.__schema__.fields}
         version = min(self._version, self._new_version)  # An edit may be undone.
         self.runs_migrate = needs_migration(new, version)
-        self.asides: list[Aside] = []
+        self.asides: list[RetainedValues] = []
         """All that is aside from now on, with the latest first."""
         self.notes: list[str] = []
         self.returned: set[str] = set()
@@ -84,7 +84,7 @@ class Conversion:
                     break
         return sources
 
-    def _bring_back(self, aside: Aside) -> bool:
+    def _bring_back(self, aside: RetainedValues) -> bool:
         """Put the values among the columns, if the class has a place for them now."""
         if (name := self._place_of(aside)) is None:
             return False
@@ -95,11 +95,11 @@ class Conversion:
         filled.update(restored)
         if filled:
             values = list((current | restored).values())
-            self._columns[name] = Column.of_values((column or aside).field, values)
+            self._columns[name] = FieldColumn.of_values((column or aside).field, values)
             self.returned.add(name)
         return True
 
-    def _place_of(self, aside: Aside) -> str | None:
+    def _place_of(self, aside: RetainedValues) -> str | None:
         if self.runs_migrate:
             is_free = aside.became is not None or aside.name not in self._columns
             return aside.name if is_free and aside.version == self._version else None
@@ -119,7 +119,7 @@ class Conversion:
             return None
         return field.name
 
-    def _set_aside(self, name: str, column: Column, is_stray: bool) -> None:
+    def _set_aside(self, name: str, column: FieldColumn, is_stray: bool) -> None:
         field = self._fields.get(name) if name in self._rows.columns else None
         label, became = f"{self._new.__name__}.{name}", None
         if field is None:
@@ -143,9 +143,9 @@ class Conversion:
         values = column.values()
         version = self._version if field is None or self.runs_migrate else self._new_version
         by_entity = {int(self._ids[row]): values[row] for row in rows}
-        self.asides.append(Aside(name, column.field, version, by_entity, became))
+        self.asides.append(RetainedValues(name, column.field, version, by_entity, became))
 
-    def _changes(self, column: Column, field: Field) -> Iterator[tuple[int, Any]]:
+    def _changes(self, column: FieldColumn, field: Field) -> Iterator[tuple[int, Any]]:
         """The rows whose values have changed on the way, and the mark of what each has become."""
         if field.type.has_object:
             now = self.objects[field.object_column]

@@ -12,10 +12,10 @@ from covey.ecs.external import is_external
 from covey.ecs.field_parts import HeldParts
 from covey.ecs.record_type import is_record_type
 from covey.plugin import ResourceSlot, resource_slot
-from covey.reloading.conversion import Conversion
-from covey.reloading.declaration import Declaration
+from covey.reloading.conversion import RowConversion
+from covey.reloading.declaration import DeclaredContents
 from covey.reloading.descriptors import DescriptorsChange
-from covey.reloading.edit import Edit
+from covey.reloading.edit import CodeEdit
 from covey.reloading.fingerprints import parts_of
 from covey.reloading.first_values import FirstValue, FirstValues
 from covey.reloading.migration import Migration
@@ -31,14 +31,14 @@ class DataChange:
     def __init__(
         self,
         app: App,
-        groups: list[tuple[Declaration, Declaration]],
-        edit: Edit,
+        groups: list[tuple[DeclaredContents, DeclaredContents]],
+        edit: CodeEdit,
         descriptors: DescriptorsChange,
     ) -> None:
         self._app, self._world, self._edit = app, app.world, edit
         self._steps: list[Callable[[], object]] = []
         self._descriptors, self._aside = descriptors, app.world.extension(SetAside)
-        self._conversions: dict[type, tuple[Any, Conversion]] = {}
+        self._conversions: dict[type, tuple[Any, RowConversion]] = {}
         """By the new class of a resource, this has the old class and the conversion."""
         self._locals: dict[int, ResourceSlot] = {}
         """The slot of each Local that is converted, by the id of its old value."""
@@ -75,9 +75,9 @@ class DataChange:
             migration.fill()
         for step in self._steps:
             step()
-        misfits = ties.follow(self._successor_of).tie(None)
+        unconverted = ties.follow(self._successor_of).tie(None)
         # An instance of a dataclass that has been replaced cannot go on, so it is exchanged.
-        pairs = [(a, b) for a, b in misfits if is_dataclass(a) and is_dataclass(b)]
+        pairs = [(a, b) for a, b in unconverted if is_dataclass(a) and is_dataclass(b)]
         replace_references([old for old, _ in pairs], [new for _, new in pairs], Undo())
 
     def _successor_of(self, record: Any, name: str) -> tuple[Any, str]:
@@ -114,19 +114,19 @@ class DataChange:
 
     def _converted(
         self, holder: object, slot: ResourceSlot, new: Any, first: dict[str, Any] | None = None
-    ) -> Conversion:
+    ) -> RowConversion:
         columns = self._descriptors.columns_of_record(slot.value, new)
         earlier = self._aside.get(holder, slot.value)
-        conversion = Conversion(type(slot.value), new, columns, ONE_ROW, earlier, first)
+        conversion = RowConversion(type(slot.value), new, columns, ONE_ROW, earlier, first)
         self._edit.notes += conversion.notes
         return conversion
 
-    def _replace_local(self, slot: ResourceSlot, conversion: Conversion) -> None:
+    def _replace_local(self, slot: ResourceSlot, conversion: RowConversion) -> None:
         slot.kind = type(conversion.first)
         slot.put(conversion.first)
         self._aside.put(slot, conversion.asides, slot.value)
 
-    def _follow(self, kind: type, value: Any, old: Declaration, new: Declaration) -> None:
+    def _follow(self, kind: type, value: Any, old: DeclaredContents, new: DeclaredContents) -> None:
         was = self._edit.former(kind)
         if self._world.has_resource(was):
             first = old.first_values.get(was), new.first_values.get(kind)

@@ -15,7 +15,7 @@ Sets = dict[SystemSet, list[Source]]
 
 
 @dataclass
-class Declaration:
+class DeclaredContents:
     systems: dict[ScheduleLabel, Additions]
     resources: dict[type, Any]
     services: Services
@@ -29,7 +29,7 @@ class Declaration:
         return [entry for added in self.systems.values() for entry in added.entries]
 
     @classmethod
-    def of_app(cls, app: App) -> "Declaration":
+    def of_app(cls, app: App) -> "DeclaredContents":
         schedules = app._schedules.by_label
         return cls(
             {label: Additions(s.entries[:], s.chains[:]) for label, s in schedules.items()},
@@ -40,6 +40,6 @@ class Declaration:
         )
 
     @classmethod
-    def of_scene(cls, scene: SceneBuilder) -> "Declaration":
+    def of_scene(cls, scene: SceneBuilder) -> "DeclaredContents":
         resources = {type(each): each for each in scene._resources}
         return cls(scene._systems, resources, scene._services, scene._subscriptions)

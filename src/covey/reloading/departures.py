@@ -7,14 +7,16 @@ from typing import Any
 from covey import World
 from covey.ecs.record_type import is_record_type
 from covey.plugin import resource_types
-from covey.reloading.sources import Source
+from covey.reloading.sources import ModuleSource
 from covey.resumable.sources import nested_code
 
 
 class Departures:
     """Make it before the files run. `earlier` is what the last reload has left `unclaimed`."""
 
-    def __init__(self, old: Iterable[Source], new: list[Source], earlier: list[type]) -> None:
+    def __init__(
+        self, old: Iterable[ModuleSource], new: list[ModuleSource], earlier: list[type]
+    ) -> None:
         self.earlier, stated = earlier, _statements(new)
         self._used = {
             source.module.__name__: {n for code in nested_code(source.code) for n in code.co_names}
@@ -56,7 +58,7 @@ def named(module: str, qualified_name: str) -> Any:
     return found
 
 
-def _statements(sources: Iterable[Source]) -> set[tuple[str, str]]:
+def _statements(sources: Iterable[ModuleSource]) -> set[tuple[str, str]]:
     return {(s.module.__name__, code.co_qualname) for s in sources for code in nested_code(s.code)}
 
 

@@ -9,7 +9,7 @@ from covey.ecs._core import Field, Record, has_cell, origin_of, place_of
 from covey.ecs.native_fields import NativeField
 from covey.reflect import Descriptor
 from covey.reflect.descriptor import descriptor_classes, set_descriptor_classes
-from covey.reloading.columns import Column, Columns, decoded
+from covey.reloading.columns import Columns, FieldColumn, decoded
 from covey.reloading.fingerprints import code_fingerprint, fingerprint
 from covey.reloading.references import attributes_of
 from covey.reloading.undo import Undo
@@ -26,7 +26,7 @@ class DescriptorsChange:
         self._classes = set(classes)
         own = [cls for cls in self._classes if issubclass(cls, Descriptor)]
         self._conversions = {cls: _conversion_of(cls) for cls in own}
-        self._read: dict[tuple[int, str], tuple[object, Column, set[str]]] = {}
+        self._read: dict[tuple[int, str], tuple[object, FieldColumn, set[str]]] = {}
         """By the id of a record or of a world's store, and by field: the values and attributes."""
         self._read_fields(worlds)
         before = descriptor_classes()
@@ -47,11 +47,11 @@ class DescriptorsChange:
         store = world._stores[old]
         parts = [part for part in store.parts if len(part.table)]
         fields = old.__schema__.fields
-        return self._columns(store, fields, lambda each: Column.of_parts(each, parts), new)
+        return self._columns(store, fields, lambda each: FieldColumn.of_parts(each, parts), new)
 
     def columns_of_record(self, record: Any, new: Any) -> Columns:
         fields = record.__schema__.fields
-        return self._columns(record, fields, lambda each: Column.of_record(each, record), new)
+        return self._columns(record, fields, lambda each: FieldColumn.of_record(each, record), new)
 
     def native_values(self, owners: Iterable[object]) -> list[object]:
         """What has been read of the native fields of these stores and records."""
@@ -61,7 +61,7 @@ class DescriptorsChange:
         ]
 
     def _columns(
-        self, owner: object, fields: Iterable[Field], read: Callable[[Field], Column], new: Any
+        self, owner: object, fields: Iterable[Field], read: Callable[[Field], FieldColumn], new: Any
     ) -> Columns:
         columns = {}
         for each in fields:
@@ -69,7 +69,7 @@ class DescriptorsChange:
             columns[each.name] = earlier[1] if earlier else self._as_read(owner, read(each), new)
         return columns
 
-    def _as_read(self, owner: object, column: Column, new: Any) -> Column:
+    def _as_read(self, owner: object, column: FieldColumn, new: Any) -> FieldColumn:
         """Values go before leaves, unless they have attributes that the class has renamed."""
         name = column.field.name
         if (id(owner), name) not in self._read:
@@ -82,19 +82,19 @@ class DescriptorsChange:
             except Exception:  # The new `join` is for other leaves.
                 return values
             if attributes - attributes_of(now).keys():
-                return Column(field, column.layout, column.data)
+                return FieldColumn(field, column.layout, column.data)
         return values
 
     def _read_fields(self, worlds: Iterable[World]) -> None:
         for store, cls in [(s, c) for world in worlds for c, s in world._stores.items()]:
             if parts := [part for part in store.parts if len(part.table)]:
                 for each in self._described_fields(cls):
-                    self._note(store, Column.of_parts(each, parts))
+                    self._note(store, FieldColumn.of_parts(each, parts))
         for record in [each for each in gc.get_objects() if issubclass(type(each), Record)]:
             if place_of(record)[0] is None and origin_of(record)[0] is record:
                 for each in self._described_fields(type(record)):
                     if not each.cell or has_cell(record, each.name):
-                        self._note(record, Column.of_record(each, record))
+                        self._note(record, FieldColumn.of_record(each, record))
 
     def _described_fields(self, cls: Any) -> list[Field]:
         return [each for each in cls.__schema__.fields if self._is_described(each.type)]
@@ -104,12 +104,12 @@ class DescriptorsChange:
             return not self._classes.isdisjoint(kind.held_classes)
         return not kind.has_object and type(kind) in self._conversions
 
-    def _note(self, owner: object, column: Column) -> None:
+    def _note(self, owner: object, column: FieldColumn) -> None:
         try:
             values = column.values()
         except Exception:  # The edit may be the one that mends `join`.
             return
-        read = Column.of_values(column.field, values)
+        read = FieldColumn.of_values(column.field, values)
         self._read[id(owner), column.field.name] = owner, read, set(attributes_of(values[0]))
 
 

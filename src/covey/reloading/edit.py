@@ -12,18 +12,20 @@ from covey.ecs._core import Record, assign
 from covey.ecs.external import is_external
 from covey.ecs.system import SystemFunction
 from covey.input import Actions
-from covey.reloading.declaration import Declaration
+from covey.reloading.declaration import DeclaredContents
 from covey.reloading.fingerprints import parts_of
 from covey.reloading.first_values import FirstValues, first_values_of
 from covey.reloading.references import attributes_of
-from covey.reloading.set_aside import ObjectsAside
+from covey.reloading.set_aside import RetainedByObject
 from covey.reloading.undo import Undo
 
 
-class Edit:
+class CodeEdit:
     """The files build a *scratch* app. The running one takes from it what it can."""
 
-    def __init__(self, modules: Iterable[ModuleType], earlier: ObjectsAside | None = None) -> None:
+    def __init__(
+        self, modules: Iterable[ModuleType], earlier: RetainedByObject | None = None
+    ) -> None:
         self.modules = list(modules)
         self.replaced: dict[Any, Any] = {}
         self.made_differently: set[type] = set()
@@ -35,7 +37,7 @@ class Edit:
         """The attributes that each class has gained or lost."""
         self.first_of_instances: dict[int, FirstValues] = {}
         """By its id, those of each class system that an app has made."""
-        self.objects_aside = ObjectsAside(earlier)
+        self.objects_aside = RetainedByObject(earlier)
         self.undo = Undo()
         self.notes: list[str] = []
         """What the user should know of a reload that has worked."""
@@ -57,7 +59,7 @@ class Edit:
     def former(self, cls: type) -> Any:
         return next((old for old, new in self.replaced.items() if new is cls), cls)
 
-    def note_first_values(self, declared: Declaration) -> None:
+    def note_first_values(self, declared: DeclaredContents) -> None:
         for kind, value in declared.resources.items():
             is_ours = isinstance(value, Record) or self.is_of_game(kind)
             if is_ours and not (is_external(kind) or isinstance(value, enum.Enum)):

@@ -8,19 +8,22 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from covey.reflect.functions import FIRST_VERSION
-from covey.reloading.sources import Source
+from covey.reloading.sources import ModuleSource
 from covey.reloading.undo import Undo
 from covey.resumable.sources import nested_code
 
 
-def functions_of(sources: Iterable[Source]) -> list[FunctionType]:
+def functions_of(sources: Iterable[ModuleSource]) -> list[FunctionType]:
     namespaces = {id(vars(source.module)) for source in sources}
     everything = gc.get_objects()
     return [f for f in everything if type(f) is FunctionType and id(f.__globals__) in namespaces]
 
 
 def patch_functions(
-    old: list[FunctionType], new: list[FunctionType], files: list[tuple[Source, Source]], undo: Undo
+    old: list[FunctionType],
+    new: list[FunctionType],
+    files: list[tuple[ModuleSource, ModuleSource]],
+    undo: Undo,
 ) -> None:
     successors: dict[tuple[str, CodeType], CodeType] = {}
     for before, after in files:

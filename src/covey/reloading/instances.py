@@ -16,7 +16,7 @@ from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.instances import FORMER_FIELDS, attributes_set_by
 from covey.reflect.rewinding import Recorded
 from covey.reloading.classes import classes_of
-from covey.reloading.edit import Edit
+from covey.reloading.edit import CodeEdit
 from covey.reloading.fingerprints import parts_of
 from covey.reloading.first_values import copy_of_data
 from covey.reloading.mutations import is_engine_object
@@ -29,7 +29,7 @@ from covey.resumable import Routine
 class InstancesChange:
     """Make it before the files run. Then `prepare`, `check` and, if all went well, `commit` it."""
 
-    def __init__(self, edit: Edit) -> None:
+    def __init__(self, edit: CodeEdit) -> None:
         self._edit = edit
         classes = [
             c for c in classes_of(edit.modules) if not isinstance(c, RecordType | enum.EnumType)

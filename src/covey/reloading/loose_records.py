@@ -8,9 +8,9 @@ from covey.ecs._core import Record, has_owner
 from covey.ecs.descriptors import RecordDescriptor
 from covey.ecs.record_type import is_record_type
 from covey.plugin import field_values
-from covey.reloading.conversion import Conversion
+from covey.reloading.conversion import RowConversion
 from covey.reloading.descriptors import DescriptorsChange
-from covey.reloading.edit import Edit
+from covey.reloading.edit import CodeEdit
 from covey.reloading.instances import reachable
 from covey.reloading.references import replace_references
 from covey.reloading.refusal import ReloadError
@@ -20,9 +20,9 @@ from covey.reloading.set_aside import ONE_ROW
 class LooseRecordsChange:
     """Making it exchanges them wherever they are held, which a failed reload takes back."""
 
-    def __init__(self, edit: Edit, descriptors: DescriptorsChange) -> None:
+    def __init__(self, edit: CodeEdit, descriptors: DescriptorsChange) -> None:
         self._edit, self._descriptors = edit, descriptors
-        self._misfits: dict[int, tuple[Record, ReloadError]] = {}
+        self._unconverted: dict[int, tuple[Record, ReloadError]] = {}
         self._notes: dict[int, tuple[Record, list[str]]] = {}
         classes = {old for old, new in edit.replaced.items() if is_record_type(new)}
         found = [each for each in gc.get_objects() if type(each) in classes] if classes else []
@@ -33,10 +33,10 @@ class LooseRecordsChange:
 
     def check(self, stored: Iterable[object]) -> None:
         """Only those matter that the game keeps, and not a constant that has been made again."""
-        if self._misfits or self._notes:
+        if self._unconverted or self._notes:
             for value in reachable(stored, self._edit.edited_parts):
-                if id(value) in self._misfits:
-                    raise self._misfits[id(value)][1]
+                if id(value) in self._unconverted:
+                    raise self._unconverted[id(value)][1]
                 self._edit.notes += self._notes.get(id(value), (None, []))[1]
 
     def _exchange(self, olds: tuple[Any, ...]) -> None:
@@ -47,13 +47,13 @@ class LooseRecordsChange:
         replace_references(olds, news, edit.undo)
         for old, new, own in zip(olds, news, columns, strict=True):
             try:
-                conversion = Conversion(type(old), type(new), own, ONE_ROW, aside.of(old))
+                conversion = RowConversion(type(old), type(new), own, ONE_ROW, aside.of(old))
             except ReloadError as error:
-                self._misfits[id(old)] = new, error
+                self._unconverted[id(old)] = new, error
                 continue
             RecordDescriptor(type(new)).fill(new, field_values(conversion.first))
             aside.put(old, conversion.asides, new)
             if conversion.notes:
                 self._notes[id(new)] = new, conversion.notes
-        staying = [each for each in olds if id(each) in self._misfits]
-        replace_references([self._misfits[id(each)][0] for each in staying], staying, edit.undo)
+        staying = [each for each in olds if id(each) in self._unconverted]
+        replace_references([self._unconverted[id(each)][0] for each in staying], staying, edit.undo)

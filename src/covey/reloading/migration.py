@@ -6,8 +6,8 @@ import numpy as np
 
 from covey import OnAdd, World
 from covey.plugin import track_changes
-from covey.reloading.columns import Column
-from covey.reloading.conversion import Conversion
+from covey.reloading.columns import FieldColumn
+from covey.reloading.conversion import RowConversion
 from covey.reloading.descriptors import DescriptorsChange
 from covey.reloading.set_aside import ONE_ROW, SetAside
 
@@ -17,14 +17,14 @@ class Migration:
 
     def __init__(self, world: World, old: Any, new: Any, descriptors: DescriptorsChange) -> None:
         self._world, self._old, self._new = world, old, new
-        self._conversion: Conversion | None = None
+        self._conversion: RowConversion | None = None
         self._aside = world.extension(SetAside)
         self.notes: list[str] = []
         if parts := [part for part in world._stores[old].parts if len(part.table)]:
             self._ids = np.concatenate([part.table.entities() for part in parts])
             columns = descriptors.columns_of_store(world, old, new)
             earlier = self._aside.get(self._aside.lineage(old))
-            self._conversion = Conversion(old, new, columns, self._ids, earlier)
+            self._conversion = RowConversion(old, new, columns, self._ids, earlier)
             self._added = [p.stamps[1][: len(p.table)].copy() for p in parts if p.stamps]
             self.notes = self._conversion.notes
 
@@ -63,7 +63,9 @@ class Migration:
     def _convert_straggler(self, added: OnAdd[Any]) -> None:
         """A running function may still have a value of the old class, and insert it later."""
         record = self._world.get(added.entity, self._old)
-        columns = {each.name: Column.of_record(each, record) for each in record.__schema__.fields}
-        value = Conversion(self._old, self._new, columns, ONE_ROW, []).first
+        columns = {
+            each.name: FieldColumn.of_record(each, record) for each in record.__schema__.fields
+        }
+        value = RowConversion(self._old, self._new, columns, ONE_ROW, []).first
         self._world._take_plainly(added.entity, self._old)
         self._world.insert(added.entity, value)

@@ -11,10 +11,10 @@ from covey.ecs.descriptors import default_of, read_field
 from covey.reflect.columns import Layout, distinct
 from covey.reflect.errors import ConversionError, refusals
 from covey.reflect.plain import TAG, Decoder, Encoder
-from covey.reloading.columns import Column, Columns
-from covey.scene.loading.known import Known
+from covey.reloading.columns import Columns, FieldColumn
 from covey.scene.loading.migration import ABSENT, Migrator, Stored, needs_migration
 from covey.scene.loading.payload import Maker, Rows, leaves_of
+from covey.scene.loading.registry import TypeRegistry
 
 _OBJECT = "object"
 """The key of tagged plain data that has the number of the object that it was written from."""
@@ -110,7 +110,7 @@ class _Encoder(Encoder):
         self.handles: dict[str, Handle[Any]] = {}
         self._open: set[int] = set()
 
-    def as_saved(self, column: Column, value: Any) -> Any:
+    def as_saved(self, column: FieldColumn, value: Any) -> Any:
         kind = column.field.type
         if value is ABSENT:
             return ABSENT
@@ -152,7 +152,7 @@ class _Decoder(Decoder):
 
     def find(self, name: str) -> Any:
         classes = (type(value) for value, plain in self._encoder.objects if plain[TAG] == name)
-        return next(classes, None) or Known(None, self.modules).find(name)
+        return next(classes, None) or TypeRegistry(None, self.modules).find(name)
 
     def decode(self, plain: Any, hint: Any) -> Any:
         if type(plain) is dict and TAG in plain and type(plain.get(_OBJECT)) is int:

@@ -7,8 +7,8 @@ from typing import Any
 from covey import CoveyError, Entity, Subscription, World
 from covey.ecs.subscription import Terms
 from covey.ecs.system import SystemFunction, name_of_system
-from covey.reloading.declaration import Declaration
-from covey.reloading.edit import Edit
+from covey.reloading.declaration import DeclaredContents
+from covey.reloading.edit import CodeEdit
 from covey.schedule.entry import key_of
 from covey.schedule.succession import paired
 
@@ -17,7 +17,11 @@ class ObserversChange:
     """A subscription stays the same object, so that whoever holds it can still close it."""
 
     def __init__(
-        self, world: World, trial: World, groups: list[tuple[Declaration, Declaration]], edit: Edit
+        self,
+        world: World,
+        trial: World,
+        groups: list[tuple[DeclaredContents, DeclaredContents]],
+        edit: CodeEdit,
     ) -> None:
         self._observers, self._edit = world._observers, edit
         self._terms: dict[Subscription, Terms] = {}
@@ -82,7 +86,7 @@ def _by_name(subscriptions: list[Subscription]) -> list[tuple[str, Subscription]
     return [(name_of_system(each._terms.handler), each) for each in subscriptions]
 
 
-def rebind_one_offs(world: World, edit: Edit) -> None:
+def rebind_one_offs(world: World, edit: CodeEdit) -> None:
     """`run_system` knows a system by its function, of which the game now has a new version."""
     latest = {key_of(f): f for m in edit.modules for f in vars(m).values() if isfunction(f)}
     for function, runner in list(world._one_offs.items()):

@@ -13,18 +13,18 @@ from covey.plugin import Cloner, resource_slot
 from covey.reloading import assets
 from covey.reloading.apps import AppChange
 from covey.reloading.classes import Classes, classes_of
-from covey.reloading.declaration import Declaration
+from covey.reloading.declaration import DeclaredContents
 from covey.reloading.departures import Departures
 from covey.reloading.descriptors import DescriptorsChange
-from covey.reloading.edit import Edit
+from covey.reloading.edit import CodeEdit
 from covey.reloading.first_values import FirstValues, first_values_of
 from covey.reloading.functions import functions_of, link_globals, patch_functions
 from covey.reloading.instances import InstancesChange
 from covey.reloading.loose_records import LooseRecordsChange
 from covey.reloading.refusal import needs_restart
-from covey.reloading.set_aside import ObjectsAside
+from covey.reloading.set_aside import RetainedByObject
 from covey.reloading.sources import (
-    Source,
+    ModuleSource,
     is_module_in,
     modules_in,
     read_all,
@@ -47,13 +47,13 @@ class Reloader:
         self._sources = read_all(modules_in(self._folder))
         self._first_values = first_values(self._sources.values())
         self._module_count = len(sys.modules)
-        self._declared = {each: Declaration.of_app(each) for each in _with_sub_apps(app)}
+        self._declared = {each: DeclaredContents.of_app(each) for each in _with_sub_apps(app)}
         self._first_of_instances: dict[int, FirstValues] = {}
         for each, declared in self._declared.items():
-            Edit(self._sources).note_first_values(declared)
+            CodeEdit(self._sources).note_first_values(declared)
             each._schedules.lifetimes.on_made = self._note_instance
         self._departed: list[type] = []
-        self._objects_aside = ObjectsAside()
+        self._objects_aside = RetainedByObject()
         self._server = _server_of(app)
         self._unnamed_assets = self._server._count if self._server else 0
 
@@ -69,7 +69,7 @@ class Reloader:
     def reload(self) -> list[str]:
         """Call it between frames. It returns notes for the user, or raises with nothing changed."""
         self.files()
-        edit = Edit(self._sources, self._objects_aside)
+        edit = CodeEdit(self._sources, self._objects_aside)
         edit.first_of_instances = self._first_of_instances
         with ExitStack() as scratch_work:
             try:
@@ -82,9 +82,9 @@ class Reloader:
             isolate(edit.failures)
         return list(dict.fromkeys(edit.notes))
 
-    def _prepare(self, edit: Edit, scratch_work: ExitStack) -> Callable[[], None]:
+    def _prepare(self, edit: CodeEdit, scratch_work: ExitStack) -> Callable[[], None]:
         old = self._sources
-        new = [Source.read(m) for m, s in old.items() if Path(s.code.co_filename).exists()]
+        new = [ModuleSource.read(m) for m, s in old.items() if Path(s.code.co_filename).exists()]
         changes = [AppChange(app, declared, edit) for app, declared in self._declared.items()]
         old_functions = functions_of(old.values())
         namespaces = {module: dict(vars(module)) for module in old}

@@ -27,7 +27,7 @@ ONE_ROW: Ids = np.zeros(1, np.int64)
 
 
 @dataclass(frozen=True)
-class Aside:
+class RetainedValues:
     """The values that one field has had, by entity."""
 
     name: str
@@ -76,7 +76,7 @@ class SetAside(Rewindable):
     def __init__(self, world: World) -> None:
         self._world = world
         self._lineages: dict[type, _Lineage] = {}
-        self._asides: dict[Any, list[Aside]] = {}
+        self._asides: dict[Any, list[RetainedValues]] = {}
         """The latest comes first."""
         self._records: dict[Any, object] = {}
         """The resource or the Local that they are of. One that replaces it has nothing aside."""
@@ -99,10 +99,10 @@ class SetAside(Rewindable):
             lineage.subscription.close()
             lineage.subscription = None
 
-    def get(self, holder: Any, record: object = None) -> list[Aside]:
+    def get(self, holder: Any, record: object = None) -> list[RetainedValues]:
         return self._asides.get(holder, []) if self._records.get(holder, record) is record else []
 
-    def put(self, holder: Any, asides: list[Aside], record: object = None) -> None:
+    def put(self, holder: Any, asides: list[RetainedValues], record: object = None) -> None:
         self._asides[holder] = asides
         self._records.pop(holder, None)
         if record is not None:
@@ -134,7 +134,7 @@ class SetAside(Rewindable):
             still = [each for each in found if not self._give_back(holder, each, filled)]
             self.put(holder, self.get(holder) + still)
 
-    def _give_back(self, holder: Any, aside: Aside, filled: dict[str, set[int]]) -> bool:
+    def _give_back(self, holder: Any, aside: RetainedValues, filled: dict[str, set[int]]) -> bool:
         """Put the values into the loaded records, if the edit has been undone since the save."""
         cls = holder.kind
         field = fields_by_stored_name(cls, [aside.name]).get(aside.name)
@@ -172,7 +172,9 @@ class SetAside(Rewindable):
                 if field := lineage.former_fields.get(name):
                     with suppress(ConversionError):  # The load warns of it.
                         values = dict(zip(entities.tolist(), read(field, ids), strict=True))
-                        aside = Aside(name, field, rows.cls.__schema__.options.version, values)
+                        aside = RetainedValues(
+                            name, field, rows.cls.__schema__.options.version, values
+                        )
                         self.put(lineage, [aside, *self._asides.get(lineage, ())])
                         payload.warnings.pop(stray_warning(rows.cls, name), None)
 
@@ -181,30 +183,30 @@ class SetAside(Rewindable):
             each.values.pop(int(removed.entity), None)
 
 
-def _copied(asides: dict[Any, list[Aside]]) -> dict[Any, list[Aside]]:
+def _copied(asides: dict[Any, list[RetainedValues]]) -> dict[Any, list[RetainedValues]]:
     return {
         holder: [replace(each, values=dict(each.values)) for each in own]
         for holder, own in asides.items()
     }
 
 
-class ObjectsAside:
+class RetainedByObject:
     """What is set aside for the records that no world owns, such as those in a list.
 
     A record cannot be referred to weakly, so each reload makes one of these from that of the last,
     less the records that nothing else holds.
     """
 
-    def __init__(self, earlier: "ObjectsAside | None" = None) -> None:
+    def __init__(self, earlier: "RetainedByObject | None" = None) -> None:
         entries = [[object(), None], *(earlier._entries.values() if earlier else ())]
         counts = [sys.getrefcount(entry[0]) for entry in entries]
         held = [entry for entry, count in zip(entries, counts, strict=True) if count > counts[0]]
         self._entries: dict[int, list[Any]] = {id(each): [each, own] for each, own in held if own}
 
-    def of(self, record: object) -> list[Aside]:
-        found: list[Aside] = self._entries.get(id(record), (None, []))[1]
+    def of(self, record: object) -> list[RetainedValues]:
+        found: list[RetainedValues] = self._entries.get(id(record), (None, []))[1]
         return found
 
-    def put(self, old: object, aside: list[Aside], new: object) -> None:
+    def put(self, old: object, aside: list[RetainedValues], new: object) -> None:
         if aside or id(old) in self._entries:
             self._entries[id(old)] = [new, aside]

@@ -24,7 +24,7 @@ _INSTALLED = {"site-packages", "dist-packages"}
 
 
 @dataclass(frozen=True)
-class Source:
+class ModuleSource:
     """A file's text, as it was when its module last ran."""
 
     module: ModuleType
@@ -32,7 +32,7 @@ class Source:
     code: CodeType
 
     @classmethod
-    def read(cls, module: ModuleType) -> "Source":
+    def read(cls, module: ModuleType) -> "ModuleSource":
         file = str(module.__file__)
         data = Path(file).read_bytes()
         code = compile(data, file, "exec", dont_inherit=True)
@@ -44,7 +44,7 @@ class Source:
         lines = [line + "\n" for line in self.text.split("\n")]
         linecache.cache[file] = len(self.text), None, lines, file
 
-    def run(self, earlier: "Source") -> None:
+    def run(self, earlier: "ModuleSource") -> None:
         """The module keeps its namespace, so that functions which are still in use see it."""
         names = vars(self.module)
         names.get("__annotations__", {}).clear()
@@ -83,7 +83,7 @@ def _is_own(file: str, folder: Path) -> bool:
     return _INSTALLED.isdisjoint(path.relative_to(folder).parts)
 
 
-def run_again(old: dict[ModuleType, Source], new: list[Source], undo: Undo) -> None:
+def run_again(old: dict[ModuleType, ModuleSource], new: list[ModuleSource], undo: Undo) -> None:
     """Each runs after those that it imports, as it would in a new process."""
     waiting = {source.module: source for source in new}
     for source in new:
@@ -133,12 +133,12 @@ def without_bytecode() -> Iterator[None]:
         sys.dont_write_bytecode = before
 
 
-def read_all(modules: list[ModuleType]) -> dict[ModuleType, Source]:
+def read_all(modules: list[ModuleType]) -> dict[ModuleType, ModuleSource]:
     """Those that can be read as Python just now, pinned."""
     found = {}
     for module in modules:
         with suppress(OSError, SyntaxError, ValueError):
-            found[module] = Source.read(module)
+            found[module] = ModuleSource.read(module)
             found[module].pin()
     return found
 

@@ -10,7 +10,7 @@ _BLOCKS = ("body", "orelse", "handlers", "finalbody", "cases")
 
 
 @dataclass
-class Statements:
+class Assignments:
     """Those that assign one name, store into its value, or do nothing but call a method of it."""
 
     texts: list[str] = field(default_factory=list)
@@ -23,14 +23,14 @@ class Statements:
     """The right side, if all there is is one plain assignment."""
 
 
-def statements_in(text: str) -> dict[str, Statements]:
+def statements_in(text: str) -> dict[str, Assignments]:
     """The keys are qualified names, such as `score` and `Enemy.count`."""
-    found: dict[str, Statements] = {}
+    found: dict[str, Assignments] = {}
     for scope, around, node in _walk(ast.parse(text), "", ""):
         is_definition = isinstance(node, (*_DEFINITIONS, ast.Import, ast.ImportFrom))
         value = node.value if isinstance(node, ast.Assign | ast.AnnAssign) else None
         for name, is_bound in _names_in(node):
-            own = found.setdefault(scope + _mangled(name, scope), Statements())
+            own = found.setdefault(scope + _mangled(name, scope), Assignments())
             is_whole = isinstance(node, ast.AnnAssign) or (
                 isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name)
             )

@@ -12,8 +12,8 @@ from covey.app.schedules import Schedules
 from covey.ecs.errors import CompileErrors
 from covey.ecs.system import SystemFunction
 from covey.plugin import component_types, track_changes
-from covey.reloading.declaration import Declaration, Sets
-from covey.reloading.edit import Edit
+from covey.reloading.declaration import DeclaredContents, Sets
+from covey.reloading.edit import CodeEdit
 from covey.reloading.functions import link_versions
 from covey.reloading.references import replace_references
 from covey.reloading.undo import Undo
@@ -42,8 +42,8 @@ class SystemsChange:
         self,
         live: Schedules,
         scratch: Schedules,
-        groups: list[tuple[Declaration, Declaration]],
-        edit: Edit,
+        groups: list[tuple[DeclaredContents, DeclaredContents]],
+        edit: CodeEdit,
     ) -> None:
         """The first group is the app's, as it was and is. That of the scene may follow."""
         self._live, self._edit = live, edit
@@ -108,7 +108,7 @@ class SystemsChange:
         if label in self._live.by_label:
             self._live.to_change(label, "reload")
 
-    def _substitute(self, old: Declaration, new: Declaration) -> None:
+    def _substitute(self, old: DeclaredContents, new: DeclaredContents) -> None:
         """The engine's own systems stay, since their twins work on the scratch app."""
         staying: dict[Entry, Entry] = {}
         targets = {}
@@ -175,7 +175,9 @@ class SystemsChange:
         is_sound = was.instance is not None and not was.failed_to_start
         return is_same and is_sound and was.cls not in self._edit.made_differently
 
-    def _keep_instance(self, was: Entry, entry: Entry, old: Declaration, new: Declaration) -> None:
+    def _keep_instance(
+        self, was: Entry, entry: Entry, old: DeclaredContents, new: DeclaredContents
+    ) -> None:
         if entry in new.first_values:
             first = old.first_values.get(was, {}), new.first_values[entry]
             self._edit.expect_edits(was.added, *first)
@@ -184,7 +186,7 @@ class SystemsChange:
         entry.added = entry.instance = was.added
 
     def _continue_instance(
-        self, was: Entry, entry: Entry, old: Declaration, new: Declaration
+        self, was: Entry, entry: Entry, old: DeclaredContents, new: DeclaredContents
     ) -> None:
         made = self._edit.first_of_instances
         before = old.first_values.get(was, made.get(id(was.instance)))
@@ -194,7 +196,7 @@ class SystemsChange:
             self._edit.give_played(was.instance, entry.instance, before, after)
             self._heirs.append((was.instance, entry.instance))
 
-    def _find_instances(self, old: Declaration, entries: list[Entry]) -> None:
+    def _find_instances(self, old: DeclaredContents, entries: list[Entry]) -> None:
         made: dict[object, System | None] = {}
         for entry in (each for each in entries if each.added is each.cls):
             if entry.cls not in made:

@@ -11,11 +11,11 @@ from typing import Any, TypeAlias
 from covey.ecs._core import Record, has_owner
 from covey.reloading.classes import classes_of
 from covey.reloading.departures import named
-from covey.reloading.edit import Edit
+from covey.reloading.edit import CodeEdit
 from covey.reloading.mutations import digest_of
 from covey.reloading.references import replace_references
-from covey.reloading.sources import Source
-from covey.reloading.statements import Statements, statements_in
+from covey.reloading.sources import ModuleSource
+from covey.reloading.statements import Assignments, statements_in
 
 Owner: TypeAlias = ModuleType | type
 Place: TypeAlias = tuple[Owner, str]
@@ -44,7 +44,7 @@ class _FirstValue:
 FirstValues: TypeAlias = dict[Place, _FirstValue]
 
 
-def first_values(sources: Iterable[Source], is_late: bool = False) -> FirstValues:
+def first_values(sources: Iterable[ModuleSource], is_late: bool = False) -> FirstValues:
     """Call it when the files have run. If `is_late`, the game may have run since."""
     code, found = _Code(sources), {}
     for place, value in code.variables():
@@ -61,7 +61,7 @@ def first_values(sources: Iterable[Source], is_late: bool = False) -> FirstValue
 class VariablesChange:
     """Make it before the files run, `prepare` it afterwards, and `commit` it if all went well."""
 
-    def __init__(self, first: FirstValues, sources: Iterable[Source], edit: Edit) -> None:
+    def __init__(self, first: FirstValues, sources: Iterable[ModuleSource], edit: CodeEdit) -> None:
         self._first, self._edit = first, edit
         self._rebound: dict[Place, Any] = {}
         self._mutated: dict[Place, Any] = {}
@@ -74,7 +74,7 @@ class VariablesChange:
             elif first[place].is_mutated():
                 self._mutated[place] = value
 
-    def prepare(self, sources: list[Source]) -> list[object]:
+    def prepare(self, sources: list[ModuleSource]) -> list[object]:
         """Give the variables that the game has rebound their values. Returns all that is kept."""
         self._sources, code = sources, _Code(sources)
         self._choose_mutated(code)
@@ -164,7 +164,7 @@ class VariablesChange:
 class _Code:
     """The variables of some modules and of their classes, and the statements behind them."""
 
-    def __init__(self, sources: Iterable[Source]) -> None:
+    def __init__(self, sources: Iterable[ModuleSource]) -> None:
         self._sources = {source.module: source for source in sources}
         self._statements = {m.__name__: statements_in(s.text) for m, s in self._sources.items()}
 
@@ -177,11 +177,11 @@ class _Code:
                 if not (name.startswith("__") and name.endswith("__")) and name != "_abc_impl":
                     yield (owner, name), value
 
-    def statements_of(self, place: Place) -> Statements:
+    def statements_of(self, place: Place) -> Assignments:
         owner, name = place
         module = owner.__module__ if isinstance(owner, type) else owner.__name__
         name = f"{owner.__qualname__}.{name}" if isinstance(owner, type) else name
-        return self._statements.get(module, {}).get(name) or Statements()
+        return self._statements.get(module, {}).get(name) or Assignments()
 
 
 def _value_at(place: Place) -> Any:

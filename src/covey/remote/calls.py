@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar
 
 import msgspec
 
-from covey.remote.context import Context
+from covey.remote.context import RequestContext
 
 Id = Annotated[int | str, msgspec.Meta(description="An entity's id, or its digits in a string.")]
 Name = Annotated[str, msgspec.Meta(max_length=200, description="A type, as scenes name it.")]
@@ -25,7 +25,7 @@ class Call(Params):
     """The JSON Schema of what `run` returns."""
 
     @abstractmethod
-    def run(self, context: Context) -> Any:
+    def run(self, context: RequestContext) -> Any:
         """Raises Refusal before it has changed anything.
 
         As a generator, it waits for the next update at each `yield`.

@@ -11,51 +11,51 @@ from covey import App, Entity, World
 from covey.ecs import mistakes
 from covey.plugin import WorldExtension
 from covey.reflect.errors import ConversionError
-from covey.remote.errors import Code, Refusal
-from covey.remote.values import Allowance, Reader, Writer, entity_id
+from covey.remote.errors import ErrorCode, RpcError
+from covey.remote.values import RemoteDecoder, RemoteEncoder, ResponseBudget, entity_id
 from covey.replay.outside import Outside
-from covey.scene.loading.known import Known, name_in_files
+from covey.scene.loading.registry import TypeRegistry, name_in_files
 
-ERROR_OF = {"component": Code.COMPONENT_ERROR, "resource": Code.RESOURCE_ERROR}
+ERROR_OF = {"component": ErrorCode.COMPONENT_ERROR, "resource": ErrorCode.RESOURCE_ERROR}
 
 
 class _Registry(WorldExtension):
     """Finding the game's classes takes milliseconds, which a client that polls must not cost."""
 
     def __init__(self) -> None:
-        self._known: Known | None = None
+        self._known: TypeRegistry | None = None
         self._signs: object = None
 
-    def known_in(self, world: World) -> Known:
+    def known_in(self, world: World) -> TypeRegistry:
         signs = len(world._stores), len(world._slots), len(sys.modules), list(world._systems())
         if self._known is None or signs != self._signs:
-            self._known, self._signs = Known(world), signs
+            self._known, self._signs = TypeRegistry(world), signs
         return self._known
 
     def after_reload(self, replaced: object) -> None:
         self._known = None
 
 
-class Context:
+class RequestContext:
     """It lasts until the next frame, which may bring other classes."""
 
-    def __init__(self, app: App, allowance: Allowance) -> None:
+    def __init__(self, app: App, allowance: ResponseBudget) -> None:
         self.app, self.world = app, app.world
         self.allowance = allowance
-        self.writer = Writer(allowance)
+        self.writer = RemoteEncoder(allowance)
 
     @cached_property
-    def known(self) -> Known:
+    def known(self) -> TypeRegistry:
         return self.world.extension(_Registry).known_in(self.world)
 
-    def reader(self) -> Reader:
-        return Reader(self.known, self.allowance)
+    def reader(self) -> RemoteDecoder:
+        return RemoteDecoder(self.known, self.allowance)
 
     def find(self, name: str, role: str = "component") -> Any:
         if (cls := self.known.find(name, role)) is None:
             advice = mistakes.did_you_mean(name, self.names(role))
             advice = advice or f" world.list_{role}s gives the names."
-            raise Refusal(ERROR_OF[role], f"There is no {role} called {name!r}.{advice}")
+            raise RpcError(ERROR_OF[role], f"There is no {role} called {name!r}.{advice}")
         return cls
 
     def names(self, role: str) -> list[str]:
@@ -65,15 +65,15 @@ class Context:
         try:
             entity = Entity(entity_id(plain))
         except ConversionError as problem:
-            raise Refusal(Code.INVALID_PARAMS, problem.cause) from None
+            raise RpcError(ErrorCode.INVALID_PARAMS, problem.cause) from None
         if not self.world.is_alive(entity):
-            raise Refusal(Code.ENTITY_NOT_FOUND, f"The entity {int(entity)} is not alive.")
+            raise RpcError(ErrorCode.ENTITY_NOT_FOUND, f"The entity {int(entity)} is not alive.")
         return entity
 
     def check_may_change(self) -> None:
         if self.world.extension(Outside).ask is not operator.call:
-            raise Refusal(
-                Code.NOT_NOW,
+            raise RpcError(
+                ErrorCode.NOT_NOW,
                 "The game is being recorded or replayed, and a recording cannot hold a remote "
                 "edit. Run it without --record.",
             )
@@ -86,9 +86,9 @@ def about(cls: Any) -> Iterator[None]:
         yield
     except ConversionError as problem:
         message = f"In {name_in_files(cls)}{problem.within}: {problem.cause}"
-        raise Refusal(ERROR_OF[cls.__schema__.options.role], message) from None
+        raise RpcError(ERROR_OF[cls.__schema__.options.role], message) from None
 
 
-def not_present(cls: Any, entity: int) -> Refusal:
+def not_present(cls: Any, entity: int) -> RpcError:
     message = f"The entity {int(entity)} has no {name_in_files(cls)}."
-    return Refusal(Code.COMPONENT_NOT_PRESENT, message)
+    return RpcError(ErrorCode.COMPONENT_NOT_PRESENT, message)

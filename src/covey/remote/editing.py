@@ -11,17 +11,17 @@ from covey.assets import AssetServer
 from covey.ecs._core import assign
 from covey.plugin import raise_first
 from covey.remote.calls import INTEGER, Call, Id, Name, Names, Path, object_of
-from covey.remote.context import Context, about, not_present
-from covey.remote.errors import Code, Refusal
+from covey.remote.context import RequestContext, about, not_present
+from covey.remote.errors import ErrorCode, RpcError
 from covey.remote.records import changed_field, record_from, with_field
-from covey.remote.values import Reader
+from covey.remote.values import RemoteDecoder
 from covey.scene.components import is_derived
 
 Components = Annotated[dict[Name, Any], msgspec.Meta(max_length=128)]
 
 
-class Edit(Call):
-    def run(self, context: Context) -> Any:
+class EditingCall(Call):
+    def run(self, context: RequestContext) -> Any:
         context.check_may_change()
         change = self.prepare(context, reader := context.reader())
         # A name in a request is like one in a scene: the asset is loaded.
@@ -33,11 +33,11 @@ class Edit(Call):
         return change()
 
     @abstractmethod
-    def prepare(self, context: Context, reader: Reader) -> Callable[[], Any]:
-        """Raise Refusal, or return what makes the change and gives the result."""
+    def prepare(self, context: RequestContext, reader: RemoteDecoder) -> Callable[[], Any]:
+        """Raise RpcError, or return what makes the change and gives the result."""
 
 
-class SpawnEntity(Edit):
+class SpawnEntity(EditingCall):
     """Spawn an entity with these components."""
 
     method = "world.spawn_entity"
@@ -45,24 +45,24 @@ class SpawnEntity(Edit):
 
     components: Components = {}
 
-    def prepare(self, context: Context, reader: Reader) -> Callable[[], Any]:
+    def prepare(self, context: RequestContext, reader: RemoteDecoder) -> Callable[[], Any]:
         values = _made(context, self.components, reader, None)
         return lambda: {"entity": int(context.world.spawn(*values))}
 
 
-class DespawnEntity(Edit):
+class DespawnEntity(EditingCall):
     """Despawn an entity, and its children."""
 
     method = "world.despawn_entity"
 
     entity: Id
 
-    def prepare(self, context: Context, reader: Reader) -> Callable[[], Any]:
+    def prepare(self, context: RequestContext, reader: RemoteDecoder) -> Callable[[], Any]:
         entity = context.living(self.entity)
         return lambda: context.world.despawn(entity)
 
 
-class InsertComponents(Edit):
+class InsertComponents(EditingCall):
     """Add components to an entity, or replace them."""
 
     method = "world.insert_components"
@@ -70,13 +70,13 @@ class InsertComponents(Edit):
     entity: Id
     components: Components
 
-    def prepare(self, context: Context, reader: Reader) -> Callable[[], Any]:
+    def prepare(self, context: RequestContext, reader: RemoteDecoder) -> Callable[[], Any]:
         entity = context.living(self.entity)
         values = _made(context, self.components, reader, entity)
         return lambda: context.world.insert(entity, *values)
 
 
-class RemoveComponents(Edit):
+class RemoveComponents(EditingCall):
     """Remove components from an entity. Those that it lacks are passed over."""
 
     method = "world.remove_components"
@@ -84,13 +84,13 @@ class RemoveComponents(Edit):
     entity: Id
     components: Names
 
-    def prepare(self, context: Context, reader: Reader) -> Callable[[], Any]:
+    def prepare(self, context: RequestContext, reader: RemoteDecoder) -> Callable[[], Any]:
         entity = context.living(self.entity)
         classes = tuple(_writable(context, name) for name in dict.fromkeys(self.components))
         return lambda: context.world.remove(entity, classes)
 
 
-class MutateComponents(Edit):
+class MutateComponents(EditingCall):
     """Set one field of a component, or a part of that field."""
 
     method = "world.mutate_components"
@@ -100,7 +100,7 @@ class MutateComponents(Edit):
     path: Path
     value: Any
 
-    def prepare(self, context: Context, reader: Reader) -> Callable[[], Any]:
+    def prepare(self, context: RequestContext, reader: RemoteDecoder) -> Callable[[], Any]:
         entity, cls = context.living(self.entity), _writable(context, self.component)
         if (record := context.world.try_get(entity, cls)) is None:
             raise not_present(cls, entity)
@@ -113,7 +113,7 @@ class MutateComponents(Edit):
         return lambda: context.world.insert(entity, with_field(record, field, value))
 
 
-class ReparentEntities(Edit):
+class ReparentEntities(EditingCall):
     """Make entities the children of a parent; or, without one, of none."""
 
     method = "world.reparent_entities"
@@ -121,7 +121,7 @@ class ReparentEntities(Edit):
     entities: Annotated[list[Id], msgspec.Meta(max_length=1000)]
     parent: Id | None = None
 
-    def prepare(self, context: Context, reader: Reader) -> Callable[[], Any]:
+    def prepare(self, context: RequestContext, reader: RemoteDecoder) -> Callable[[], Any]:
         world, children = context.world, list(map(context.living, self.entities))
         parent = None if self.parent is None else context.living(self.parent)
         for child in children if parent is not None else ():
@@ -142,14 +142,16 @@ class ReparentEntities(Edit):
         return change
 
 
-def _writable(context: Context, name: str) -> Any:
+def _writable(context: RequestContext, name: str) -> Any:
     if is_derived(cls := context.find(name)):
-        raise Refusal(Code.COMPONENT_ERROR, f"The engine computes {name}. It can only be read.")
+        raise RpcError(
+            ErrorCode.COMPONENT_ERROR, f"The engine computes {name}. It can only be read."
+        )
     return cls
 
 
 def _made(
-    context: Context, given: dict[str, Any], reader: Reader, entity: Entity | None
+    context: RequestContext, given: dict[str, Any], reader: RemoteDecoder, entity: Entity | None
 ) -> list[Any]:
     values = []
     for name, plain in given.items():
@@ -160,10 +162,10 @@ def _made(
     return values
 
 
-def _check_parent(context: Context, child: Entity | None, given: int) -> None:
+def _check_parent(context: RequestContext, child: Entity | None, given: int) -> None:
     parent = context.living(int(given))
     if child is None:
         return
     if parent == child or context.world._hooks.links.is_within(parent, child):
         message = f"Below {int(parent)}, the entity {int(child)} would be its own ancestor."
-        raise Refusal(Code.SELF_REPARENT, f"{message} Pick another parent.")
+        raise RpcError(ErrorCode.SELF_REPARENT, f"{message} Pick another parent.")

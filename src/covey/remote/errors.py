@@ -11,7 +11,7 @@ class RemoteError(CoveyError):
     """The server cannot listen."""
 
 
-class Code(enum.IntEnum):
+class ErrorCode(enum.IntEnum):
     """Those of JSON-RPC, then Covey's in the range that it leaves to servers, then Bevy's."""
 
     PARSE_ERROR = -32700
@@ -30,10 +30,10 @@ class Code(enum.IntEnum):
     RESOURCE_NOT_PRESENT = -23502
 
 
-class Refusal(Exception):
+class RpcError(Exception):
     """The answer to a call that was not carried out."""
 
-    def __init__(self, code: Code, message: str) -> None:
+    def __init__(self, code: ErrorCode, message: str) -> None:
         super().__init__(message)
         self.code = code
         most = limits.LONGEST_MESSAGE

@@ -9,10 +9,10 @@ from types import GeneratorType
 from typing import Any
 
 from covey import App
-from covey.remote.context import Context
-from covey.remote.errors import Code, Refusal
-from covey.remote.protocol import Request
-from covey.remote.values import Allowance
+from covey.remote.context import RequestContext
+from covey.remote.errors import ErrorCode, RpcError
+from covey.remote.protocol import RpcRequest
+from covey.remote.values import ResponseBudget
 
 _log = logging.getLogger("covey")
 
@@ -20,9 +20,9 @@ _log = logging.getLogger("covey")
 class Exchange:
     """Once the client has been told that a call was not made, it never is."""
 
-    def __init__(self, requests: list[Request]) -> None:
+    def __init__(self, requests: list[RpcRequest]) -> None:
         self._open = deque(each for each in requests if each.call is not None)
-        self._allowance = Allowance()
+        self._allowance = ResponseBudget()
         self._under_way: Generator[None, None, Any] | None = None
         self._turns = 0
         self._changed = threading.Condition()
@@ -35,7 +35,7 @@ class Exchange:
         """Make calls until one needs a frame, or the thread's CPU time passes the deadline."""
         with self._changed:
             self._turns += 1
-            context = Context(app, self._allowance)
+            context = RequestContext(app, self._allowance)
             try:
                 while self._open and time.thread_time() < deadline and self._make_call(context):
                     pass
@@ -55,10 +55,10 @@ class Exchange:
         with self._changed:
             while self._open:
                 fate = "was not made" if self._under_way is None else "was not finished"
-                self._settle(Refusal(Code.NO_FRAME, f"{cause} The call {fate}."))
+                self._settle(RpcError(ErrorCode.NO_FRAME, f"{cause} The call {fate}."))
             self._changed.notify()
 
-    def _make_call(self, context: Context) -> bool:
+    def _make_call(self, context: RequestContext) -> bool:
         """Whether the first open call has ended."""
         call = self._open[0].call
         assert call is not None
@@ -70,13 +70,15 @@ class Exchange:
                 return False
         except StopIteration as end:
             outcome = end.value
-        except Refusal as refusal:
+        except RpcError as refusal:
             outcome = refusal
         except Exception as error:  # The game's own code has run: an observer, say.
             _log.exception("The remote call %s failed.", call.method)
-            outcome = Refusal(Code.INTERNAL_ERROR, f"{type(error).__name__}: {error}")
+            outcome = RpcError(ErrorCode.INTERNAL_ERROR, f"{type(error).__name__}: {error}")
         except BaseException:
-            self._settle(Refusal(Code.INTERNAL_ERROR, "The game was interrupted in this call."))
+            self._settle(
+                RpcError(ErrorCode.INTERNAL_ERROR, "The game was interrupted in this call.")
+            )
             raise
         self._settle(outcome)
         return True

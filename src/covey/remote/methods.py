@@ -10,8 +10,8 @@ import msgspec
 from covey.ecs.record_schema import record_rule
 from covey.remote import control, editing, reading, resources
 from covey.remote.calls import OBJECT, Call
-from covey.remote.context import Context
-from covey.scene.loading.known import name_in_files
+from covey.remote.context import RequestContext
+from covey.scene.loading.registry import name_in_files
 
 
 class RegistrySchema(Call):
@@ -20,7 +20,7 @@ class RegistrySchema(Call):
     method = "registry.schema"
     result = OBJECT
 
-    def run(self, context: Context) -> Any:
+    def run(self, context: RequestContext) -> Any:
         schemas = {
             name_in_files(cls): record_rule(cls) | {"reflectTypes": [role.title()]}
             for role in ("component", "resource")
@@ -36,7 +36,7 @@ class Discover(Call):
     method = "rpc.discover"
     result = OBJECT
 
-    def run(self, context: Context) -> Any:
+    def run(self, context: RequestContext) -> Any:
         return _document()
 
 

@@ -41,6 +41,7 @@ class RemotePlugin:
             raise ValueError(f"require_token is True or False, not {self.require_token!r}.")
 
     def build(self, app: App) -> None:
+        """Add the `Remote` resource, and answer requests before each frame of the app."""
         if any(type(each) is RemotePlugin and each is not self for each in app._plugins):
             app._plugins.remove(self)
             raise ValueError("The app has a RemotePlugin already. Leave one out.")
@@ -93,6 +94,7 @@ class Remote:
             self._server.token = None
 
     def around_frame(self, run: RunFrame, delta: float, time: float | None) -> None:
+        """Answer the requests that are waiting, and then run the frame."""
         self._serve()
         run(delta, time)
 

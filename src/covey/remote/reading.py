@@ -12,10 +12,10 @@ from covey.ecs._core import Matcher
 from covey.ecs.query_spec import QuerySpec
 from covey.remote import limits
 from covey.remote.calls import INTEGER, NAMES, OBJECT, Call, Id, Name, Names, Params, object_of
-from covey.remote.context import Context, not_present
-from covey.remote.errors import Refusal
+from covey.remote.context import RequestContext, not_present
+from covey.remote.errors import RpcError
 from covey.scene.documents.plain_world import plain_records
-from covey.scene.loading.known import name_in_files
+from covey.scene.loading.registry import name_in_files
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=1 << 31)]
 
@@ -28,7 +28,7 @@ class Data(Params):
     has: Names = []
 
 
-class Filter(Params):
+class QueryFilter(Params):
     """What an entity must have, and must lack."""
 
     with_: Names = msgspec.field(default_factory=list, name="with")
@@ -42,12 +42,12 @@ class QueryEntities(Call):
     result = {"type": "array", "items": object_of(entity=INTEGER, components=OBJECT, has=OBJECT)}
 
     data: Data = msgspec.field(default_factory=Data)
-    filter: Filter = msgspec.field(default_factory=Filter)
+    filter: QueryFilter = msgspec.field(default_factory=QueryFilter)
     strict: bool = False
     limit: Count | None = None
     offset: Count = 0
 
-    def run(self, context: Context) -> Any:
+    def run(self, context: RequestContext) -> Any:
         def classes(names: Iterable[Name]) -> dict[str, Any]:
             if self.strict:
                 return {name: context.find(name) for name in names}
@@ -66,7 +66,9 @@ class QueryEntities(Call):
             row["has"] = {n: cls is not None and world.has(entity, cls) for n, cls in asked.items()}
         return rows
 
-    def _matching(self, context: Context, present: list[Any], absent: list[Any]) -> list[Entity]:
+    def _matching(
+        self, context: RequestContext, present: list[Any], absent: list[Any]
+    ) -> list[Entity]:
         """The world neither keeps this query nor meets a class through it."""
         world = context.world
         if not all(cls in world._stores for cls in present):
@@ -90,14 +92,14 @@ class GetComponents(Call):
     components: Names
     strict: bool = False
 
-    def run(self, context: Context) -> Any:
+    def run(self, context: RequestContext) -> Any:
         entity, classes, errors = context.living(self.entity), [], {}
         for name in dict.fromkeys(self.components):
             try:
                 if not context.world.has(entity, cls := context.find(name)):
                     raise not_present(cls, entity)
                 classes.append(cls)
-            except Refusal as refusal:
+            except RpcError as refusal:
                 if self.strict:
                     raise
                 errors[name] = refusal.as_json()
@@ -113,7 +115,7 @@ class ListComponents(Call):
 
     entity: Id | None = None
 
-    def run(self, context: Context) -> Any:
+    def run(self, context: RequestContext) -> Any:
         if self.entity is None:
             return context.names("component")
         entity = context.living(self.entity)
@@ -122,7 +124,7 @@ class ListComponents(Call):
 
 
 def _components_of(
-    context: Context, entities: list[Entity], classes: Iterable[Any]
+    context: RequestContext, entities: list[Entity], classes: Iterable[Any]
 ) -> dict[int, dict[str, Any]]:
     """Of these classes, those that each entity has. They are read a column at a time."""
     found: dict[int, dict[str, Any]] = {entity: {} for entity in entities}

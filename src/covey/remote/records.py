@@ -11,13 +11,13 @@ from covey.math.value import Floats
 from covey.plugin import field_values
 from covey.reflect.errors import ConversionError, refusals, wrong
 from covey.reflect.plain import TAG
-from covey.remote.values import OPAQUE, Reader, Writer
+from covey.remote.values import OPAQUE, RemoteDecoder, RemoteEncoder
 
 Step = str | int
 _STEP = re.compile(r"\.([^.\[\]]+)|\[([0-9]{1,9})\]")
 
 
-def record_from(cls: Any, plain: Any, reader: Reader) -> Any:
+def record_from(cls: Any, plain: Any, reader: RemoteDecoder) -> Any:
     """As from a scene: what is left out takes its default, and no `__init__` runs."""
     if type(plain) is not dict:
         raise wrong("an object of its fields", plain)
@@ -45,7 +45,7 @@ def with_field(record: Any, field: Field, value: Any) -> Any:
 
 
 def changed_field(
-    record: Any, path: str, plain: Any, writer: Writer, reader: Reader
+    record: Any, path: str, plain: Any, writer: RemoteEncoder, reader: RemoteDecoder
 ) -> tuple[Field, Any]:
     """The field that the path leads into, and its new value. The record stays as it is."""
     cls = type(record)
@@ -66,7 +66,7 @@ def changed_field(
     return field, _read(field, plain, reader)
 
 
-def _read(field: Field, plain: Any, reader: Reader) -> Any:
+def _read(field: Field, plain: Any, reader: RemoteDecoder) -> Any:
     try:
         if field.options.transient:
             raise ConversionError("It is transient, and so belongs to the running game alone.")

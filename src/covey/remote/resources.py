@@ -8,11 +8,11 @@ from covey.ecs.plain_fields import plain_value
 from covey.plugin import field_values
 from covey.reflect.origins import is_engine
 from covey.remote.calls import NAMES, OBJECT, Call, Name, Path, object_of
-from covey.remote.context import Context, about
-from covey.remote.editing import Edit
-from covey.remote.errors import Code, Refusal
+from covey.remote.context import RequestContext, about
+from covey.remote.editing import EditingCall
+from covey.remote.errors import ErrorCode, RpcError
 from covey.remote.records import changed_field, record_from
-from covey.remote.values import Reader
+from covey.remote.values import RemoteDecoder
 
 
 class GetResources(Call):
@@ -23,7 +23,7 @@ class GetResources(Call):
 
     resource: Name
 
-    def run(self, context: Context) -> Any:
+    def run(self, context: RequestContext) -> Any:
         fields = _lasting_fields(_present(context, self.resource))
         return {"value": {f.name: plain_value(f, value, context.writer) for f, value in fields}}
 
@@ -34,11 +34,11 @@ class ListResources(Call):
     method = "world.list_resources"
     result = NAMES
 
-    def run(self, context: Context) -> Any:
+    def run(self, context: RequestContext) -> Any:
         return context.names("resource")
 
 
-class InsertResources(Edit):
+class InsertResources(EditingCall):
     """Add a resource, or replace its fields."""
 
     method = "world.insert_resources"
@@ -46,7 +46,7 @@ class InsertResources(Edit):
     resource: Name
     value: Any
 
-    def prepare(self, context: Context, reader: Reader) -> Callable[[], Any]:
+    def prepare(self, context: RequestContext, reader: RemoteDecoder) -> Callable[[], Any]:
         with about(cls := context.find(self.resource, "resource")):
             made = record_from(cls, self.value, reader)
         if (current := _current(context, cls)) is None:
@@ -54,7 +54,7 @@ class InsertResources(Edit):
         if is_engine(cls.__module__):
             # What is left out would take its default, and most of these keep counts in step.
             message = f"{self.resource} is the engine's. Set its fields by world.mutate_resources."
-            raise Refusal(Code.RESOURCE_ERROR, message)
+            raise RpcError(ErrorCode.RESOURCE_ERROR, message)
 
         def replace() -> None:
             """As when a save is loaded, it stays the same object and keeps its transient fields."""
@@ -64,19 +64,19 @@ class InsertResources(Edit):
         return replace
 
 
-class RemoveResources(Edit):
+class RemoveResources(EditingCall):
     """Remove a resource, if it is there."""
 
     method = "world.remove_resources"
 
     resource: Name
 
-    def prepare(self, context: Context, reader: Reader) -> Callable[[], Any]:
+    def prepare(self, context: RequestContext, reader: RemoteDecoder) -> Callable[[], Any]:
         cls = context.find(self.resource, "resource")
         is_there = _current(context, cls) is not None
         if is_there and is_engine(cls.__module__):
             message = f"{self.resource} is the engine's, which cannot run without it."
-            raise Refusal(Code.RESOURCE_ERROR, message)
+            raise RpcError(ErrorCode.RESOURCE_ERROR, message)
 
         def remove() -> None:
             if is_there:
@@ -85,7 +85,7 @@ class RemoveResources(Edit):
         return remove
 
 
-class MutateResources(Edit):
+class MutateResources(EditingCall):
     """Set one field of a resource, or a part of that field."""
 
     method = "world.mutate_resources"
@@ -94,22 +94,22 @@ class MutateResources(Edit):
     path: Path
     value: Any
 
-    def prepare(self, context: Context, reader: Reader) -> Callable[[], Any]:
+    def prepare(self, context: RequestContext, reader: RemoteDecoder) -> Callable[[], Any]:
         record = _present(context, self.resource)
         with about(type(record)):
             field, value = changed_field(record, self.path, self.value, context.writer, reader)
         return lambda: assign(record, field.name, value)
 
 
-def _current(context: Context, cls: type) -> Any:
+def _current(context: RequestContext, cls: type) -> Any:
     """Asking the world would make a slot, which its saves would then list."""
     slot = context.world._slots.get(cls)
     return None if slot is None else slot.value
 
 
-def _present(context: Context, name: str) -> Any:
+def _present(context: RequestContext, name: str) -> Any:
     if (value := _current(context, context.find(name, "resource"))) is None:
-        raise Refusal(Code.RESOURCE_NOT_PRESENT, f"The world has no {name} resource.")
+        raise RpcError(ErrorCode.RESOURCE_NOT_PRESENT, f"The world has no {name} resource.")
     return value
 
 

@@ -19,7 +19,7 @@ from http.server import BaseHTTPRequestHandler
 from typing import Any
 
 from covey.remote import limits
-from covey.remote.errors import Code, Refusal
+from covey.remote.errors import ErrorCode, RpcError
 
 ADDRESS = "127.0.0.1"
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]{1,5})?", re.IGNORECASE)
@@ -194,7 +194,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._refuse(code, HTTPStatus(code).phrase)
 
     def _refuse(self, code: int, message: str) -> None:
-        error = Refusal(Code.INVALID_REQUEST, message).as_json()
+        error = RpcError(ErrorCode.INVALID_REQUEST, message).as_json()
         self._send(code, json.dumps({"jsonrpc": "2.0", "id": None, "error": error}).encode())
         # Closing with bytes unread resets the connection, and the client would lose the reason.
         self.connection.shutdown(socket.SHUT_WR)

@@ -9,14 +9,14 @@ from covey.assets import Handle
 from covey.reflect.errors import ConversionError, wrong
 from covey.reflect.plain import TAG, Decoder, Encoder, choices_in
 from covey.remote import limits
-from covey.remote.errors import Code, Refusal
-from covey.scene.loading.known import Known
+from covey.remote.errors import ErrorCode, RpcError
+from covey.scene.loading.registry import TypeRegistry
 
 OPAQUE = "covey.Opaque"
 """The tag of a value that JSON cannot hold."""
 
 
-class Allowance:
+class ResponseBudget:
     """It is spent before the work is done, so that what is too large costs nothing."""
 
     def __init__(self) -> None:
@@ -30,13 +30,13 @@ class Allowance:
         if count > self._left:
             advice = advice or 'Ask for less at a time. A query takes "limit" and "offset".'
             message = f"A request may read or write {limits.MOST_VALUES:,} values. {advice}"
-            raise Refusal(Code.TOO_MUCH, message)
+            raise RpcError(ErrorCode.TOO_MUCH, message)
 
 
-class Writer(Encoder):
+class RemoteEncoder(Encoder):
     """One value that a scene would refuse does not hide the fields beside it."""
 
-    def __init__(self, allowance: Allowance) -> None:
+    def __init__(self, allowance: ResponseBudget) -> None:
         super().__init__(int, uses_hints=True)
         self._allowance = allowance
 
@@ -52,8 +52,8 @@ class Writer(Encoder):
             return {TAG: OPAQUE, "value": type(value).__name__}
 
 
-class Reader(Decoder):
-    def __init__(self, known: Known, allowance: Allowance) -> None:
+class RemoteDecoder(Decoder):
+    def __init__(self, known: TypeRegistry, allowance: ResponseBudget) -> None:
         super().__init__(known, entity_id, Handle._of_path)
         self.handles: dict[Handle[Any], type | None] = {}
         """Those that it has read, each with the type of asset that its field asks for."""

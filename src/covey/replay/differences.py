@@ -2,7 +2,7 @@
 
 from covey.replay.environment import current_environment
 from covey.replay.fingerprints import ABSENT, changes
-from covey.replay.start import Start, hash_seed
+from covey.replay.start import RunStart, hash_seed
 
 _MOST_NAMES = 12
 
@@ -42,7 +42,7 @@ def interrupts(frames: list[int]) -> list[str]:
     ]
 
 
-def suspects(start: Start, systems: list[str]) -> list[str]:
+def suspects(start: RunStart, systems: list[str]) -> list[str]:
     lines = []
     if gone := sorted(set(start.systems) - set(systems)):
         lines.append(f"The recorded game had systems that this one lacks: {listed(gone)}")
@@ -62,7 +62,7 @@ def suspects(start: Start, systems: list[str]) -> list[str]:
     return lines
 
 
-def environments(start: Start) -> list[str]:
+def environments(start: RunStart) -> list[str]:
     """Say how the recorded run's versions and platform differ from this one's, if they do."""
     then, now = start.environment, current_environment()
     if then is None:

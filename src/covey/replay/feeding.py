@@ -13,9 +13,9 @@ from covey.assets import AssetServer, Handle
 from covey.input.queue import Entry
 from covey.plugin import resource_slot
 from covey.replay.outside import Outside
-from covey.replay.reader import Frame
+from covey.replay.reader import RecordedFrame
 from covey.replay.replacing import replace_until
-from covey.scene.saves.detours import detours_of
+from covey.scene.saves.redirects import redirects_of
 
 
 class ClosedQueue(deque[Entry]):
@@ -40,16 +40,16 @@ class ClosedQueue(deque[Entry]):
 class Feeder:
     """Answers from the current frame. Asked for more than that has, it lets the game look."""
 
-    def __init__(self, current: Callable[[], Frame], end: ExitStack) -> None:
+    def __init__(self, current: Callable[[], RecordedFrame], end: ExitStack) -> None:
         self._current = current
         self._end = end
 
     def attach(self, world: World) -> None:
         current, end = self._current, self._end
         replace_until(end, world.extension(Outside), "ask", self._value)
-        replace_until(end, detours_of(world), "header", self._value)
-        replace_until(end, detours_of(world), "to_read", self._recorded_save)
-        replace_until(end, detours_of(world), "to_write", self._scratch_file)
+        replace_until(end, redirects_of(world), "header", self._value)
+        replace_until(end, redirects_of(world), "to_read", self._recorded_save)
+        replace_until(end, redirects_of(world), "to_write", self._scratch_file)
         if (server := resource_slot(world, AssetServer).value) is not None:
             server._watcher.close()
             replace_until(end, server, "_choose_ids", lambda: _ready(server, current().loaded))

@@ -22,7 +22,7 @@ DIGEST = struct.Struct("<HH")
 FIRST_RECORD = PREAMBLE.size + WORD.size
 
 
-class Kind(enum.IntEnum):
+class ReplayRecordKind(enum.IntEnum):
     START = ord("S")
     FRAME = ord("F")
     WINDOW = ord("W")

@@ -17,15 +17,15 @@ from covey.audio.clock import Progress
 from covey.input import InputQueue
 from covey.replay import layout
 from covey.replay.errors import ReplayError
-from covey.replay.layout import WORD, Kind
+from covey.replay.layout import WORD, ReplayRecordKind
 from covey.replay.outside import Plain
-from covey.replay.start import Start, WindowState
+from covey.replay.start import RunStart, WindowState
 
 _DAMAGE = (ValueError, OverflowError, RecursionError, struct.error, msgspec.ValidationError)
 
 
 @dataclass(slots=True)
-class Frame:
+class RecordedFrame:
     delta: float
     elapsed: float | None = None
     window: WindowState | None = None
@@ -45,7 +45,7 @@ class Frame:
     exits: bool = False
 
 
-class Recording:
+class ReplayFile:
     """It keeps the file's bytes, which are far smaller than its frames."""
 
     def __init__(self, path: Path) -> None:
@@ -54,7 +54,7 @@ class Recording:
         self.version, size = self._read_preamble()
         self.is_finished = bool(size)
         """False if the recorded process was killed, or is still running."""
-        self.start = Start(None, None, [], False, False, None, {})
+        self.start = RunStart(None, None, [], False, False, None, {})
         self.frame_count, self.seconds = 0, 0.0
         for frame in self.frames():
             self.frame_count += 1
@@ -62,19 +62,19 @@ class Recording:
         if not (self.frame_count or self.is_finished):
             raise ReplayError(f"{path} has no frames: its run was killed before the first.")
 
-    def frames(self) -> Iterator[Frame]:
+    def frames(self) -> Iterator[RecordedFrame]:
         frame, names = None, list[str]()
         for place, kind, body in self._records():
             finished = None
             try:
-                if place == layout.FIRST_RECORD and kind == Kind.START:
-                    self.start = Start.from_json(json.loads(body), self.version)
-                elif kind == Kind.FRAME and place != layout.FIRST_RECORD:
+                if place == layout.FIRST_RECORD and kind == ReplayRecordKind.START:
+                    self.start = RunStart.from_json(json.loads(body), self.version)
+                elif kind == ReplayRecordKind.FRAME and place != layout.FIRST_RECORD:
                     finished, frame = frame, _new_frame(body)
                 elif frame is None:
                     raise ValueError("It belongs to no frame.")
                 else:
-                    _add(frame, Kind(kind), body, names)
+                    _add(frame, ReplayRecordKind(kind), body, names)
             except _DAMAGE as error:
                 cause = str(error)[:200].rstrip(".")
                 raise self._damaged(f"The record at byte {place:,} is wrong: {cause}.") from None
@@ -138,43 +138,43 @@ def _read(path: Path) -> bytes:
         raise ReplayError(f"Cannot read {path}: {error.strerror}. {advice}") from None
 
 
-def _new_frame(body: bytes) -> Frame:
+def _new_frame(body: bytes) -> RecordedFrame:
     if len(body) not in (layout.SECONDS.size, 2 * layout.SECONDS.size):
         raise ValueError("A frame has one number or two.")
     seconds = [each for (each,) in layout.SECONDS.iter_unpack(body)]
     if not all(0.0 <= each < math.inf for each in seconds):
         raise ValueError(f"A frame cannot have the times {seconds}.")
-    return Frame(*seconds)
+    return RecordedFrame(*seconds)
 
 
-def _add(frame: Frame, kind: Kind, body: bytes, names: list[str]) -> None:
+def _add(frame: RecordedFrame, kind: ReplayRecordKind, body: bytes, names: list[str]) -> None:
     match kind:
-        case Kind.WINDOW:
+        case ReplayRecordKind.WINDOW:
             frame.window = layout.WINDOW.unpack(body)
-        case Kind.INPUT:
+        case ReplayRecordKind.INPUT:
             checked = InputQueue()
             checked.replay(msgspec.convert(json.loads(body), list[list[Any]]))
             frame.entries = list(checked._waiting)
-        case Kind.FREED | Kind.LOADED:
-            ids = frame.freed if kind is Kind.FREED else frame.loaded
+        case ReplayRecordKind.FREED | ReplayRecordKind.LOADED:
+            ids = frame.freed if kind is ReplayRecordKind.FREED else frame.loaded
             ids += [number for (number,) in layout.ASSET.iter_unpack(body)]
-        case Kind.AUDIO:
+        case ReplayRecordKind.AUDIO:
             (seconds,) = layout.SECONDS.unpack_from(body)
             corrections = dict(layout.CORRECTION.iter_unpack(body[layout.SECONDS.size :]))
             if seconds < 0.0 or not all(map(math.isfinite, [seconds, *corrections.values()])):
                 raise ValueError("Voices cannot move by these times.")
             frame.audio = Progress(seconds, corrections)
-        case Kind.VALUE:
+        case ReplayRecordKind.VALUE:
             frame.values.append(msgspec.convert(json.loads(body), list[Plain])[:1])
-        case Kind.SAVE:
+        case ReplayRecordKind.SAVE:
             frame.saves.append(bytearray(body))
-        case Kind.MORE_OF_SAVE if frame.saves:
+        case ReplayRecordKind.MORE_OF_SAVE if frame.saves:
             frame.saves[-1] += body
-        case Kind.TYPES:
+        case ReplayRecordKind.TYPES:
             names += msgspec.convert(json.loads(body), list[str])
             if len(names) > layout.MOST_TYPES:
                 raise ValueError(f"There are more than {layout.MOST_TYPES:,} types.")
-        case Kind.CHECKSUM:
+        case ReplayRecordKind.CHECKSUM:
             frame.checksum = body[: layout.CHECKSUM_BYTES]
             if len(frame.checksum) < layout.CHECKSUM_BYTES:
                 raise ValueError("Its checksum is too short.")
@@ -182,9 +182,9 @@ def _add(frame: Frame, kind: Kind, body: bytes, names: list[str]) -> None:
                 if number >= len(names):
                     raise ValueError(f"There is no type number {number}.")
                 frame.digests[names[number]] = digest
-        case Kind.ERROR:
+        case ReplayRecordKind.ERROR:
             frame.error = body.decode()
-        case Kind.EXIT:
+        case ReplayRecordKind.EXIT:
             frame.exits = True
         case _:
             raise ValueError("It is out of its place.")

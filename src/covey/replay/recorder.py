@@ -18,12 +18,12 @@ from covey.plugin import Cloner, RunFrame, resource_slot
 from covey.replay import layout
 from covey.replay.errors import ReplayError
 from covey.replay.fingerprints import changes, fingerprint, interval_for
-from covey.replay.layout import Kind
+from covey.replay.layout import ReplayRecordKind
 from covey.replay.outside import Outside
 from covey.replay.replacing import replace_until
-from covey.replay.start import Start, WindowState, window_state
-from covey.replay.writer import Writer
-from covey.scene.saves.detours import detours_of
+from covey.replay.start import RunStart, WindowState, window_state
+from covey.replay.writer import ReplayWriter
+from covey.scene.saves.redirects import redirects_of
 
 
 @contextmanager
@@ -70,7 +70,7 @@ class Recorder(ExitStack):
             )
         self.frames = 0
         self._app, self._world = app, app.world
-        self._describe_start = partial(Start.of, app, game, count)
+        self._describe_start = partial(RunStart.of, app, game, count)
         self._checksum_every = checksum_every
         self._check_due = 1
         self._last_cost = 0.0
@@ -80,7 +80,7 @@ class Recorder(ExitStack):
         self._digests: dict[str, int] = {}
         self._window: WindowState | None = None
         self._queue = resource_slot(app.world, InputQueue)
-        self._writer = Writer(path)
+        self._writer = ReplayWriter(path)
         self.callback(self._writer.close)
         self.callback(self.check_last_frame)
         app.wrap_frame(self._update)
@@ -106,7 +106,7 @@ class Recorder(ExitStack):
             self._begin()
         write = self._writer.write
         times = [delta] if elapsed is None else [delta, elapsed]
-        write(Kind.FRAME, b"".join(map(layout.SECONDS.pack, times)))
+        write(ReplayRecordKind.FRAME, b"".join(map(layout.SECONDS.pack, times)))
         self.frames += 1
         try:
             self._run_frame(run, delta, elapsed)
@@ -114,12 +114,12 @@ class Recorder(ExitStack):
             name = (
                 layout.INTERRUPT if isinstance(error, KeyboardInterrupt) else type(error).__name__
             )
-            write(Kind.ERROR, name.encode())
+            write(ReplayRecordKind.ERROR, name.encode())
             raise
         exits = not self._has_exited and self._app.exit_code is not None
         if exits:
             self._has_exited = True
-            write(Kind.EXIT)
+            write(ReplayRecordKind.EXIT)
         self._awaits_check = True
         if exits or self.frames >= self._check_due:
             self._check()
@@ -128,31 +128,34 @@ class Recorder(ExitStack):
     def _run_frame(self, run: RunFrame, delta: float, elapsed: float | None) -> None:
         queue = self._queue.value
         if (window := window_state(self._world)) is not None and window != self._window:
-            self._writer.write(Kind.WINDOW, layout.WINDOW.pack(*window))
+            self._writer.write(ReplayRecordKind.WINDOW, layout.WINDOW.pack(*window))
         waiting, applied = ((), ()) if queue is None else (tuple(queue._waiting), queue.applied)
         if waiting:
-            self._writer.write_json(Kind.INPUT, waiting)
+            self._writer.write_json(ReplayRecordKind.INPUT, waiting)
         try:
             run(delta, elapsed)
         finally:
             if queue is not None and queue.applied is not applied and queue.applied != waiting:
                 # Startup, a change of state or another thread has queued more, just in time.
-                self._writer.write_json(Kind.INPUT, queue.applied)
+                self._writer.write_json(ReplayRecordKind.INPUT, queue.applied)
             self._window = window_state(self._world)
 
     def _begin(self) -> None:
         start = dataclasses.asdict(self._describe_start())
         with ExitStack() as hooks:  # They go again if Ctrl-C comes, and the next frame begins anew.
             self._add_hooks(hooks)
-            self._writer.write_json(Kind.START, start)
+            self._writer.write_json(ReplayRecordKind.START, start)
             self.push(hooks.pop_all())
 
     def _add_hooks(self, end: ExitStack) -> None:
         replace_until(end, self._world.extension(Outside), "ask", self._write_value)
-        replace_until(end, detours_of(self._world), "to_read", self._write_save)
-        replace_until(end, detours_of(self._world), "header", self._write_value)
+        replace_until(end, redirects_of(self._world), "to_read", self._write_save)
+        replace_until(end, redirects_of(self._world), "header", self._write_value)
         if (server := resource_slot(self._world, AssetServer).value) is not None:
-            for hook, kind in (("_choose_ids", Kind.LOADED), ("_choose_unused", Kind.FREED)):
+            for hook, kind in (
+                ("_choose_ids", ReplayRecordKind.LOADED),
+                ("_choose_unused", ReplayRecordKind.FREED),
+            ):
                 noting = partial(self._write_assets, kind, getattr(server, hook))
                 replace_until(end, server, hook, noting)
         if (audio := resource_slot(self._world, Audio).value) is not None:
@@ -162,11 +165,13 @@ class Recorder(ExitStack):
         if heard != (usual, {}):
             corrections = (layout.CORRECTION.pack(*each) for each in heard.corrections.items())
             self._writer.write(
-                Kind.AUDIO, layout.SECONDS.pack(heard.seconds) + b"".join(corrections)
+                ReplayRecordKind.AUDIO, layout.SECONDS.pack(heard.seconds) + b"".join(corrections)
             )
         return heard
 
-    def _write_assets(self, kind: Kind, choose: Callable[[], Sequence[int]]) -> Sequence[int]:
+    def _write_assets(
+        self, kind: ReplayRecordKind, choose: Callable[[], Sequence[int]]
+    ) -> Sequence[int]:
         if ids := choose():
             self._writer.write(kind, b"".join(map(layout.ASSET.pack, ids)))
         return ids
@@ -176,18 +181,18 @@ class Recorder(ExitStack):
         try:
             result.append(read())
         finally:
-            self._writer.write_json(Kind.VALUE, result)
+            self._writer.write_json(ReplayRecordKind.VALUE, result)
         return result[0]
 
     def _write_save(self, path: Path) -> Path:
-        kind = Kind.SAVE
+        kind = ReplayRecordKind.SAVE
         with suppress(OSError, ValueError):  # Loading it will say why.
             if path.is_file():
                 with path.open("rb") as file:
                     while self.is_complete and (piece := file.read(layout.LARGEST_BODY)):
                         self._writer.write(kind, piece)
-                        kind = Kind.MORE_OF_SAVE
-        if kind is Kind.SAVE:
+                        kind = ReplayRecordKind.MORE_OF_SAVE
+        if kind is ReplayRecordKind.SAVE:
             self._writer.write(kind)
         return path
 
@@ -202,8 +207,8 @@ class Recorder(ExitStack):
         changed, numbers = changes(self._digests, digests), self._type_numbers
         if fresh := [n for n in changed if n not in numbers][: layout.MOST_TYPES - len(numbers)]:
             added = {name: number for number, name in enumerate(fresh, len(numbers))}
-            self._writer.write_json(Kind.TYPES, fresh)
+            self._writer.write_json(ReplayRecordKind.TYPES, fresh)
             numbers |= added
         pairs = [layout.DIGEST.pack(numbers[n], changed[n]) for n in changed if n in numbers]
-        self._writer.write(Kind.CHECKSUM, b"".join([checksum, *pairs]))
+        self._writer.write(ReplayRecordKind.CHECKSUM, b"".join([checksum, *pairs]))
         self._digests = digests

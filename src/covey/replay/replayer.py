@@ -13,7 +13,7 @@ from covey.replay import differences, format_1, layout
 from covey.replay.errors import ReplayError
 from covey.replay.feeding import ClosedQueue, Feeder
 from covey.replay.fingerprints import changes, fingerprint
-from covey.replay.reader import Frame, Recording
+from covey.replay.reader import RecordedFrame, ReplayFile
 from covey.replay.recorder import check_is_new
 from covey.replay.replacing import replace_until
 from covey.replay.start import own_systems, set_window_state
@@ -30,7 +30,7 @@ def replay(
     if not (frames is None or (type(frames) is int and frames >= 0)):
         raise ValueError(f"frames is None, or a whole number from 0, not {frames!r}.")
     check_is_new(app, "replay")
-    with Replayer(app, Recording(Path(path)), frames, keeps_going=not check) as replayer:
+    with Replayer(app, ReplayFile(Path(path)), frames, keeps_going=not check) as replayer:
         replayer.checks = check
         replayer.hurry(app)
     if check and replayer.difference is not None:
@@ -45,7 +45,7 @@ class Replayer(ExitStack):
     def __init__(
         self,
         app: App,
-        recording: Recording,
+        recording: ReplayFile,
         limit: int | None,
         *,
         keeps_going: bool,
@@ -67,7 +67,7 @@ class Replayer(ExitStack):
         self._refuse_another_game(game)
         self._keeps_going = keeps_going
         self._rest = recording.frames()
-        self._frame = Frame(0.0)
+        self._frame = RecordedFrame(0.0)
         self.coming = next(self._rest, None) if self.length else None
         """The next frame, or None when the replay is over."""
         self._digests: dict[str, int] = {}
@@ -143,7 +143,7 @@ class Replayer(ExitStack):
         if self.coming is None and self._sends_exit:
             self._world.send(AppExit())
 
-    def _note_on(self, error: Exception, frame: Frame) -> str:
+    def _note_on(self, error: Exception, frame: RecordedFrame) -> str:
         if type(error).__name__ == frame.error:
             return f"The recorded run ended in the same way, in frame {self.frames}."
         note = f"That was in frame {self.frames} of the replay. The recorded run had no such error."
@@ -152,7 +152,7 @@ class Replayer(ExitStack):
         interrupts = differences.interrupts(self._interrupted)
         return "\n".join([note, *interrupts, *differences.environments(self.recording.start)])
 
-    def _compare(self, frame: Frame) -> None:
+    def _compare(self, frame: RecordedFrame) -> None:
         self._digests.update(frame.digests)
         if frame.checksum is not None and self.checks and self.difference is None:
             if self.recording.version == 1:

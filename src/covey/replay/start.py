@@ -20,7 +20,7 @@ _Int64 = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 
 
 @dataclass
-class Start:
+class RunStart:
     game: str | None
     """The name of the game's file, or of the demo."""
     count: Annotated[int, Meta(gt=0, lt=2**31)] | None

@@ -11,7 +11,7 @@ from pathlib import Path
 from covey.app.output_files import FileInUse, Replacement, check_replaceable, locked
 from covey.replay import layout
 from covey.replay.errors import ReplayError
-from covey.replay.layout import WORD, Kind
+from covey.replay.layout import WORD, ReplayRecordKind
 
 log = logging.getLogger("covey")
 
@@ -43,7 +43,7 @@ def _unwritable(path: Path, error: OSError) -> ReplayError:
     return ReplayError(f"Cannot write {path}: {error.strerror}. Record to another path.")
 
 
-class Writer:
+class ReplayWriter:
     """It writes to a new file, which takes the place of an earlier recording only at `commit`.
 
     A full disk ends the recording and not the game. `close` raises then.
@@ -95,7 +95,7 @@ class Writer:
         except OSError as error:
             self._give_up(str(error.strerror))
 
-    def write(self, kind: Kind, body: bytes = b"") -> None:
+    def write(self, kind: ReplayRecordKind, body: bytes = b"") -> None:
         self._drop_partial_record()
         if self.problem is not None:
             return
@@ -108,7 +108,7 @@ class Writer:
             crc = zlib.crc32(record, self._crc)
             self._append(record + WORD.pack(crc), crc)
 
-    def write_json(self, kind: Kind, value: object) -> None:
+    def write_json(self, kind: ReplayRecordKind, value: object) -> None:
         self.write(kind, json.dumps(value, separators=(",", ":")).encode())
 
     def close(self) -> None:

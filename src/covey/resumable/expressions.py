@@ -34,7 +34,7 @@ _OPERANDS: dict[type[ast.AST], tuple[str, ...]] = {
 _Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 
-class Expressions:
+class ExpressionRewriter:
     """Rewrites the expressions of one function. Its methods append statements to `out`."""
 
     def __init__(self) -> None:

@@ -134,7 +134,7 @@ class Routine:
         seek = cells[POSITION].cell_contents if seek is None else seek
         closure = tuple(map(cells.__getitem__, variant.cell_names))
         function = FunctionType(variant.code, self.globals, None, None, closure)
-        coroutine: Coroutine[Any, Any, Any] = function(seek, Run(self))
+        coroutine: Coroutine[Any, Any, Any] = function(seek, RoutineRun(self))
         return coroutine
 
     def _value(self, name: str) -> Any:
@@ -142,7 +142,7 @@ class Routine:
             return self.cells[name].cell_contents
 
 
-class Run:
+class RoutineRun:
     """What a variant's code calls while one native coroutine runs it.
 
     The cell of what is awaited gets a Routine, True for a pause, or the words for an obstacle.

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from covey.resumable.statements import ContextExit, Statements
+from covey.resumable.statements import ContextExit, StatementRewriter
 from covey.resumable.syntax import HIDDEN, Block, Located, calls, expression, statements, suspends
 
 ENDED, RETURNED, BROKE, CONTINUED, RAISED = range(5)
@@ -39,7 +39,7 @@ else: position = NUMBER; CALL
 
 
 @dataclass(frozen=True)
-class Position:
+class ResumePoint:
     """A place at which a function can stand."""
 
     line: int = 0
@@ -51,20 +51,20 @@ class Position:
 
 
 @dataclass
-class _Finally:
+class _FinallyBlock:
     exit: str
     jumps: set[int] = field(default_factory=set)
 
 
 class Seeking:
-    """Adds the positions to one function, whose statements `Statements` has rewritten."""
+    """Adds the positions to one function, whose statements `StatementRewriter` has rewritten."""
 
-    def __init__(self, names: Statements) -> None:
-        self.positions = [Position()]
+    def __init__(self, names: StatementRewriter) -> None:
+        self.positions = [ResumePoint()]
         self._names = names
-        self._around = Position()
+        self._around = ResumePoint()
         self._last_target = 0
-        self._enclosing: list[_Finally | None] = []  # None stands for a loop.
+        self._enclosing: list[_FinallyBlock | None] = []  # None stands for a loop.
 
     def block(self, nodes: Block) -> Block:
         """Rewrite a block, which is entered only to run it or to seek a position inside it."""
@@ -107,7 +107,7 @@ class Seeking:
 
     def _position(self, at: Located, is_await: bool = False, obstacle: str | None = None) -> int:
         obstacle = self._around.obstacle or obstacle
-        self.positions.append(Position(at.lineno, is_await, obstacle, self._around.exits))
+        self.positions.append(ResumePoint(at.lineno, is_await, obstacle, self._around.exits))
         if obstacle is None:
             self._last_target = len(self.positions) - 1
         return len(self.positions) - 1
@@ -161,7 +161,7 @@ class Seeking:
         return [*records, node]
 
     @contextmanager
-    def _inside(self, around: Position) -> Iterator[None]:
+    def _inside(self, around: ResumePoint) -> Iterator[None]:
         outer, self._around = self._around, around
         yield
         self._around = outer
@@ -171,7 +171,7 @@ class Seeking:
         if not (suspends(*final) or calls(*final)):
             body, final = self._try_except(node), self.block(final)
         else:
-            pending = _Finally(self._names.variable("exit"))
+            pending = _FinallyBlock(self._names.variable("exit"))
             self._enclosing.append(pending)
             body = self._try_except(node)
             self._enclosing.pop()

@@ -7,7 +7,7 @@ and `try`. Iterators, context managers and subjects of `match` are in hidden var
 import ast
 import copy
 
-from covey.resumable.expressions import Expressions
+from covey.resumable.expressions import ExpressionRewriter
 from covey.resumable.syntax import HIDDEN, Block, calls, expression, statements, suspends
 
 _FOR = """
@@ -50,7 +50,7 @@ class ContextExit(ast.Try):
     """The `try` that stands for a `with`. Its `finally` does nothing after an exception."""
 
 
-class Statements(Expressions):
+class StatementRewriter(ExpressionRewriter):
     """Rewrites the statements of one function."""
 
     def block(self, nodes: Block) -> Block:

@@ -11,9 +11,9 @@ from typing import Any
 
 from covey.resumable.code_cache import cached_by_code
 from covey.resumable.errors import NotResumable
-from covey.resumable.seeking import Position, Seeking
+from covey.resumable.seeking import ResumePoint, Seeking
 from covey.resumable.sources import definition_of, enclosing_class, meaning, nested_code
-from covey.resumable.statements import Statements
+from covey.resumable.statements import StatementRewriter
 from covey.resumable.syntax import HIDDEN, Block, expression, own_nodes, statements
 
 POSITION, AWAITED, RUN = f"{HIDDEN}position", f"{HIDDEN}awaited", f"{HIDDEN}run"
@@ -37,7 +37,7 @@ class Variant:
     code: CodeType
     cell_names: tuple[str, ...]
     """The names of its cells, in the order of its closure."""
-    positions: list[Position]
+    positions: list[ResumePoint]
 
 
 def variant_of(code: CodeType) -> Variant:
@@ -64,7 +64,7 @@ def _compile(code: CodeType) -> Variant:
         raise NotResumable(f"{code.co_qualname} is not an `async def`.")
     names = _local_names(node) | {*code.co_freevars}
     _adapt_calls(node, code, names)
-    rewriter = Statements()
+    rewriter = StatementRewriter()
     seeking = Seeking(rewriter)
     body = statements("if seek == START: seek = 0; await run.pause", node, START=BEFORE_START)
     body += seeking.block(rewriter.block(node.body))

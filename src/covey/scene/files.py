@@ -12,11 +12,11 @@ from covey.ecs.errors import SceneError
 from covey.ecs.world import World
 from covey.scene.documents.reader import load_scene, read_scene
 from covey.scene.documents.writer import write_scene
-from covey.scene.loading.known import Known
 from covey.scene.loading.payload import Ids
 from covey.scene.loading.placing import place
+from covey.scene.loading.registry import TypeRegistry
 from covey.scene.saves.reader import read_save
-from covey.scene.saves.summary import Picture, SaveHeader, header_of
+from covey.scene.saves.summary import PngSource, SaveHeader, header_of
 from covey.scene.saves.unknown_data import UnknownData
 from covey.scene.saves.writer import write_save
 
@@ -26,7 +26,7 @@ def save(
     path: str | os.PathLike[str],
     *,
     summary: Any = None,
-    thumbnail: Picture | bytes | bool | None = True,
+    thumbnail: PngSource | bytes | bool | None = True,
 ) -> None:
     """Write the entities as a readable `.json` scene, or the whole game as a `.covey` save.
 
@@ -65,7 +65,7 @@ def load(
     `replace`, all other entities are despawned first. After a SceneError, nothing has changed.
     """
     file = _checked(world, path, "load")
-    known = Known(world, types)
+    known = TypeRegistry(world, types)
     if world._before_use is not None:
         world.extension(UnknownData).catch_up(known)
     if file.suffix.lower() == ".json":

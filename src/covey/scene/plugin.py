@@ -28,6 +28,7 @@ class ScenePlugin:
         return hash(self._scenes)
 
     def build(self, app: App) -> None:
+        """Add the `Scenes` resource, and what loads and spawns scenes as assets."""
         switcher = Switcher(app, self._scenes)
         scenes = Scenes(_names=tuple(switcher.functions))
         for scene in reversed(self._scenes):

@@ -46,7 +46,7 @@ class Outcome:
 
 
 @dataclass
-class Onlooker(WorldExtension):
+class HookTracer(WorldExtension):
     """Scripts run inside one system, so a tracer sees no single hook. A world has one of these."""
 
     around: Callable[["Hook", SystemRunner], AbstractContextManager[object]] | None = None
@@ -80,7 +80,7 @@ class Hook:
         self.queues: list[EventQueue] = []
         """Those that it reads, once it has run."""
         self._world = world
-        self._onlooker = world.extension(Onlooker)
+        self._hook_tracer = world.extension(HookTracer)
         self.runner: SystemRunner | None = None
         self._shared: dict[str, SharedEvents] = {}
         self._next: tuple[Callable[[], Iterator[Any]], Call, Outcome]
@@ -108,10 +108,10 @@ class Hook:
             runner = self.runner if self.runner and self._is_bound else self._bind(call)
             call = runner.system.taking_values(call, first=1)
             self._next = scripts, call if through is None else through(call), outcome
-            if self._onlooker.around is None:
+            if self._hook_tracer.around is None:
                 runner.run()
             else:
-                with self._onlooker.around(self, runner):
+                with self._hook_tracer.around(self, runner):
                     runner.run()
         except Exception as error:
             outcome.refusal = error

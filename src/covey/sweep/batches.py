@@ -19,7 +19,7 @@ _dismissed: set[str] = set()
 
 
 @dataclass
-class Outcome:
+class BatchOutcome:
     results: list[tuple[int, Result]] = field(default_factory=list)
     """Of the batch's first runs. The others are still to do."""
     seconds: float = 0.0
@@ -31,9 +31,9 @@ def run_batch(
     runs: list[Run],
     files: dict[str, bytes] | None,
     report: Callable[[tuple[int, Result]], object] | None = None,
-) -> Outcome:
+) -> BatchOutcome:
     """`report` is for a thread of the sweep's own process, and gets each result at once."""
-    outcome = Outcome()
+    outcome = BatchOutcome()
 
     def note(number: int, result: Result) -> None:
         outcome.results.append((number, result))
@@ -42,7 +42,7 @@ def run_batch(
 
     worker = _worker_for(job, files, is_at_home=report is not None)
     if worker is None:
-        return Outcome(lacks_files=True)
+        return BatchOutcome(lacks_files=True)
     start = time.monotonic()
     worker.play(runs, note)
     outcome.seconds = time.monotonic() - start

@@ -9,9 +9,9 @@ from typing import Any
 
 from covey.app.workers import core_count
 from covey.ecs.mistakes import shown
-from covey.sweep.batches import Outcome, dismiss_workers, run_batch
+from covey.sweep.batches import BatchOutcome, dismiss_workers, run_batch
 from covey.sweep.job import Job
-from covey.sweep.plan import Plan
+from covey.sweep.plan import SweepPlan
 from covey.sweep.results import Result, SweepError
 from covey.sweep.shipping import MOST_BYTES, pack
 
@@ -22,15 +22,15 @@ _LARGEST_BATCH = 256
 class Dispatcher:
     """`executor` is an Executor, a Dask client, or None for this machine's cores."""
 
-    def __init__(self, job: Job, plan: Plan, executor: Any, workers: int | None) -> None:
+    def __init__(self, job: Job, plan: SweepPlan, executor: Any, workers: int | None) -> None:
         self._job, self._plan = job, plan
         self._is_local = executor is None
         self._executor, self._width = _executor_for(executor, workers)
         self._files = None if self._is_local else pack(job)
         self._waiting: deque[int] = deque()
-        self._running: dict[Future[Outcome], tuple[list[int], bool]] = {}
+        self._running: dict[Future[BatchOutcome], tuple[list[int], bool]] = {}
         """The numbers of each batch's runs, and whether it was given the files."""
-        self._arrivals: queue.SimpleQueue[Future[Outcome] | tuple[int, Result]]
+        self._arrivals: queue.SimpleQueue[Future[BatchOutcome] | tuple[int, Result]]
         self._arrivals = queue.SimpleQueue()
         self._size = 1
 
@@ -53,7 +53,7 @@ class Dispatcher:
                 self._executor.shutdown()
 
     def _results_in(
-        self, arrival: Future[Outcome] | tuple[int, Result]
+        self, arrival: Future[BatchOutcome] | tuple[int, Result]
     ) -> list[tuple[int, Result]]:
         if isinstance(arrival, tuple):
             return [arrival]

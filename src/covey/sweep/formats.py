@@ -16,7 +16,7 @@ _FORMULA = re.compile(rf'^{_SIGN}|;[ "]*{_SIGN}')
 _SEMICOLON_BEFORE_SIGN = re.compile(rf';(?=[ "\\]*{_SIGN})')
 
 
-class Format(Protocol):
+class RowFormat(Protocol):
     def header(self, columns: list[str]) -> str: ...
 
     def line(self, row: Row, columns: list[str]) -> str: ...
@@ -70,7 +70,7 @@ class Csv:
         return read, "stamp" in columns
 
 
-FORMATS: dict[str, Format] = {".csv": Csv(), ".jsonl": JsonLines()}
+FORMATS: dict[str, RowFormat] = {".csv": Csv(), ".jsonl": JsonLines()}
 
 
 def _joined(cells: list[str]) -> str:

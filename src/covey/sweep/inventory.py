@@ -15,7 +15,7 @@ from pathlib import Path
 
 from covey.assets.text_files import searchable_text
 from covey.ecs.mistakes import shown
-from covey.sweep.job import Reference, Source, path_of
+from covey.sweep.job import GameSource, Reference, path_of
 from covey.sweep.results import SweepError
 
 _INSTALLED = {"site-packages", "dist-packages"}
@@ -25,7 +25,7 @@ _NAMING_OTHERS = {".json", ".gltf", ".tmx", ".tmj", ".tsx", ".tsj", ".tx", ".tj"
 class Inventory:
     def __init__(self, leave_out: Path | None) -> None:
         self.roots: list[str] = []
-        self.sources: dict[str, Source] = {}
+        self.sources: dict[str, GameSource] = {}
         self.digests: dict[str, str] = {}
         self._meanings: dict[str, str] = {}
         """By file, a digest of what in it can change a result."""
@@ -111,7 +111,7 @@ class Inventory:
             text = importlib.util.decode_source(data)
         except (SyntaxError, UnicodeError):
             raise SweepError(f"{path} is not Python's text. Save it as UTF-8.") from None
-        self.sources[module] = Source(file, text)
+        self.sources[module] = GameSource(file, text)
         self.digests[file] = self._meanings[file] = digest_of(data)
         try:
             with warnings.catch_warnings(action="ignore"):

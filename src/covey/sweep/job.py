@@ -21,7 +21,7 @@ class Reference:
 
 
 @dataclass(frozen=True)
-class Source:
+class GameSource:
     file: str
     text: str
 
@@ -36,7 +36,7 @@ class Job:
     measure: Reference
     roots: list[str]
     """The folders that the game's modules are imported from."""
-    sources: dict[str, Source]
+    sources: dict[str, GameSource]
     """By module. They are read once, so that an edit does not reach a sweep that is running."""
     digests: dict[str, str]
     """By file, of the sources and the data."""

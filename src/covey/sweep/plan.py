@@ -10,7 +10,7 @@ from covey.ecs.mistakes import shown
 from covey.sweep.results import OWN_COLUMNS, Result, SweepError, plain
 
 
-class Plan:
+class SweepPlan:
     """Runs are numbered as nested loops would reach them, with the seeds innermost."""
 
     def __init__(self, parameters: Mapping[str, Iterable[Any]], seeds: int | Iterable[int]) -> None:

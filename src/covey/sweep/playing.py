@@ -23,7 +23,7 @@ from covey.sweep.results import OWN_COLUMNS, Result, SweepError, plain
 _FITTING = {"int": (int,), "float": (int, float), "bool": (bool,), "str": (str,)}
 
 
-class Player:
+class GameRunner:
     def __init__(self, job: Job, roots: list[str]) -> None:
         self._job, self._roots = job, roots
         self._importer = Importer(job, roots)

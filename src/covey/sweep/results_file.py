@@ -9,7 +9,7 @@ from typing import TextIO
 from covey.app.output_files import FileInUse, locked, replacing
 from covey.assets.text_files import searchable_text
 from covey.sweep.formats import FORMATS, Row
-from covey.sweep.plan import Plan
+from covey.sweep.plan import SweepPlan
 from covey.sweep.results import Result, SweepError, label_of
 from covey.sweep.table import STAMP_LENGTH, columns_of, fingerprint_in, lines_of, result_of, row_of
 
@@ -19,7 +19,7 @@ _ADVICE = "It was left as it is. Write to another file, or delete it to start ag
 class ResultsFile:
     """Rows are appended as they arrive. Any other change replaces the file in one step."""
 
-    def __init__(self, path: Path, plan: Plan, fingerprint: str) -> None:
+    def __init__(self, path: Path, plan: SweepPlan, fingerprint: str) -> None:
         if path.suffix.lower() not in FORMATS:
             raise SweepError(f"Cannot write {path}: its name must end in .csv or .jsonl.")
         self._name, self._path = path, path.resolve()

@@ -15,7 +15,7 @@ from covey.ecs.mistakes import shown
 from covey.sweep.dispatch import Dispatcher
 from covey.sweep.inventory import Inventory
 from covey.sweep.job import WORKER_VARIABLE, Job, Reference, covey_version
-from covey.sweep.plan import Plan
+from covey.sweep.plan import SweepPlan
 from covey.sweep.progress import progress_bar
 from covey.sweep.results import Result, SweepError, failure_report
 from covey.sweep.results_file import ResultsFile
@@ -60,7 +60,7 @@ def sweep(
             'Put the call under `if __name__ == "__main__":`.'
         )
     _check_numbers(timeout, frames=(frames, 0), workers=(workers, 1), threads=(threads, 1))
-    plan = Plan(parameters or {}, seeds)
+    plan = SweepPlan(parameters or {}, seeds)
     inventory = Inventory(leave_out=None if out is None else Path(out).resolve())
     create, measuring = _references(inventory, game, measure)
     texts = [v for values in plan.parameters.values() for v in values if isinstance(v, str)]
@@ -91,7 +91,7 @@ def sweep(
 
 
 def _complete(
-    plan: Plan, dispatcher: Dispatcher, file: ResultsFile | None, progress: bool
+    plan: SweepPlan, dispatcher: Dispatcher, file: ResultsFile | None, progress: bool
 ) -> list[Result]:
     with file.held() if file else nullcontext():
         results = file.read() if file else {}

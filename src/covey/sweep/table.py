@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator
 
-from covey.sweep.formats import Format, Row
+from covey.sweep.formats import Row, RowFormat
 from covey.sweep.results import OWN_COLUMNS, Result
 
 _DIGITS = 10
@@ -48,7 +48,7 @@ def columns_of(results: list[Result], fingerprint: str | None) -> list[str]:
     return list(row_of(widest, fingerprint))
 
 
-def lines_of(results: list[Result], format: Format, fingerprint: str | None) -> Iterator[str]:
+def lines_of(results: list[Result], format: RowFormat, fingerprint: str | None) -> Iterator[str]:
     columns = columns_of(results, fingerprint)
     yield format.header(columns)
     for result in results:

@@ -20,7 +20,7 @@ from typing import Any
 import msgspec
 
 from covey.sweep.job import Job
-from covey.sweep.playing import Player
+from covey.sweep.playing import GameRunner
 
 IDLE_SECONDS = 3.0
 """A worker that is left alone for so long ends, since nobody tells one on another machine to."""
@@ -46,7 +46,7 @@ def main() -> None:
     say("started")
     job, roots = inbox.get()
     sys.argv = sys.argv[:1]
-    player, tidier = Player(msgspec.convert(job, Job), roots), _Tidier()
+    player, tidier = GameRunner(msgspec.convert(job, Job), roots), _Tidier()
     if (refusal := player.check()) is not None:
         say("refused", refusal)
         _end()

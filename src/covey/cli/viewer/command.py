@@ -9,13 +9,13 @@ from pathlib import Path
 
 from covey import App, AssetError, LateUpdate
 from covey.assets import AssetPlugin
-from covey.cli.playing import Options, Program, play
+from covey.cli.playing import GameToRun, RunOptions, play
 from covey.cli.reporting import CommandError
+from covey.cli.viewer.captions import Captions
 from covey.cli.viewer.file import ViewedFile, split_label
 from covey.cli.viewer.maps import MapSubject
 from covey.cli.viewer.models import ModelSubject
 from covey.cli.viewer.pictures import ImageSubject, SheetSubject, UnknownSubject
-from covey.cli.viewer.stage import Stage
 from covey.cli.viewer.subject import Subject
 from covey.sprite import animate_sprites
 from covey.text import TextPlugin
@@ -24,7 +24,7 @@ from covey.window import WindowPlugin
 KINDS: tuple[type[Subject], ...] = (ImageSubject, MapSubject, ModelSubject, SheetSubject)
 
 
-def view(name: str, options: Options) -> int:
+def view(name: str, options: RunOptions) -> int:
     """Returns the exit status. Raises CommandError if the file is bad when the viewer ends."""
     with _leaving_asset_errors_to_the_viewer():
         app, subject = create_viewer(name)
@@ -34,7 +34,7 @@ def view(name: str, options: Options) -> int:
                 if options.screenshot is None:
                     raise CommandError(problem)
                 options = dataclasses.replace(options, headless=True, frames=1)
-            program = Program(app, headless_frames=1, fallback_frames=1, prints_checksum=False)
+            program = GameToRun(app, headless_frames=1, fallback_frames=1, prints_checksum=False)
             try:
                 status = play(program, options)
             except CommandError as error:
@@ -57,10 +57,10 @@ def create_viewer(name: str) -> tuple[App, Subject]:
     file.finish_loading()
     subject.update()
     # After the animation, so that the caption names the frame that is drawn.
-    return app.add_systems(LateUpdate, Stage(subject), after=animate_sprites), subject
+    return app.add_systems(LateUpdate, Captions(subject), after=animate_sprites), subject
 
 
-def _protect_inputs(file: ViewedFile, options: Options) -> None:
+def _protect_inputs(file: ViewedFile, options: RunOptions) -> None:
     for option, output in options.outputs.items():
         if output is not None and file.has_read(output):
             raise CommandError(

@@ -5,8 +5,8 @@ import itertools
 from pathlib import Path
 
 from covey import App, Color, Vec2
-from covey.cli.viewer.easel import Box, FlatSubject
 from covey.cli.viewer.file import ViewedFile
+from covey.cli.viewer.viewpoint_2d import Bounds2D, FlatSubject
 from covey.input import Key, Keyboard
 from covey.render import Anchor
 from covey.sprite import Filter, Gizmos, Sprite
@@ -43,7 +43,7 @@ class MapSubject(FlatSubject):
         self._has_outlines = True
         # These follow from the map.
         self._map: Map | None = None
-        self._bounds = Box(-32, -32, 32, 32)
+        self._bounds = Bounds2D(-32, -32, 32, 32)
         self._outlines: list[list[Vec2]] = []
 
     def update(self) -> None:
@@ -63,7 +63,7 @@ class MapSubject(FlatSubject):
         wanted = Filter.NEAREST if pixels_per_unit >= 1 else Filter.LINEAR
         self.world.get(self._entity, TileMap).filter = wanted
 
-    def bounds(self) -> Box:
+    def bounds(self) -> Bounds2D:
         return self._bounds
 
     def summary(self) -> str:
@@ -97,7 +97,9 @@ class MapSubject(FlatSubject):
         self._map, corner = data, data._corner(Anchor.TOP_LEFT)
         self.world.remove(self._entity, Sprite)
         left, bottom, right, top = extent_of(data)
-        self._bounds = Box(left + corner.x, bottom + corner.y, right + corner.x, top + corner.y)
+        self._bounds = Bounds2D(
+            left + corner.x, bottom + corner.y, right + corner.x, top + corner.y
+        )
         self._outlines = []
         for layer in filter(is_shown, data.layers):
             for each in layer.objects:

@@ -3,7 +3,7 @@
 from covey import App, PreUpdate, Vec3, World
 from covey.cli.viewer.file import ViewedFile
 from covey.cli.viewer.subject import Subject, Viewpoint
-from covey.cli.viewer.turntable import Turntable
+from covey.cli.viewer.viewpoint_3d import Viewpoint3D
 from covey.gltf import AnimationPlayer, GltfPlugin, Model, ModelRoot, ModelSpawned
 from covey.input import Key, Keyboard
 from covey.mesh import DirectionalLight, PointLight, SpotLight
@@ -24,7 +24,7 @@ class ModelSubject(Subject):
         app.add_systems(PreUpdate, self._follow_file)  # before the player meets a new version
         self._whole, self._shown = file.load(), file.load(file.label)
         self._entity = self.world.spawn(ModelRoot(), AnimationPlayer())
-        self._turntable = Turntable()
+        self._turntable = Viewpoint3D()
         self._model: Model | None = None
         self.world.observe(ModelSpawned, _put_out_lights)
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from covey import App, Vec3
 from covey.assets.paths import composed
-from covey.cli.viewer.easel import Box, FlatSubject
 from covey.cli.viewer.file import ViewedFile
 from covey.cli.viewer.subject import Subject
+from covey.cli.viewer.viewpoint_2d import Bounds2D, FlatSubject
 from covey.input import Key, Keyboard
 from covey.render import Image
 from covey.render.image_loader import ImageLoader
@@ -16,8 +16,8 @@ from covey.sprite.pictures import PLACEHOLDER_SIDE
 from covey.transform import Transform
 
 
-def _centered(width: float, height: float) -> Box:
-    return Box(-width / 2, -height / 2, width / 2, height / 2)
+def _centered(width: float, height: float) -> Bounds2D:
+    return Bounds2D(-width / 2, -height / 2, width / 2, height / 2)
 
 
 _PLACEHOLDER = _centered(PLACEHOLDER_SIDE, PLACEHOLDER_SIDE)
@@ -42,7 +42,7 @@ class ImageSubject(_OneSprite):
     plural = "images"
     extensions = tuple(f".{each}" for each in ImageLoader.extensions)
 
-    def bounds(self) -> Box:
+    def bounds(self) -> Bounds2D:
         image = self.file.value_of(self._shown)
         return _centered(image.width, image.height) if isinstance(image, Image) else _PLACEHOLDER
 
@@ -103,7 +103,7 @@ class SheetSubject(_OneSprite):
             self.world.get(self._entity, Sprite).frame = number
             animation.paused = True
 
-    def bounds(self) -> Box:
+    def bounds(self) -> Bounds2D:
         return self._bounds
 
     def summary(self) -> str:
@@ -158,7 +158,7 @@ class SheetSubject(_OneSprite):
         self._sheet = sheet
         self.world.get(self._entity, Transform).scale = Vec3(sheet.scale, sheet.scale, 1)
         left, bottom, right, top = zip(*map(_box_of, sheet.frames), strict=True)
-        self._bounds = Box(min(left), min(bottom), max(right), max(top))
+        self._bounds = Bounds2D(min(left), min(bottom), max(right), max(top))
         whole = self.file.value_of(self._whole)
         if isinstance(whole, SpriteSheet):
             names = {composed(frame.name) for frame in whole.frames}
@@ -172,8 +172,8 @@ class SheetSubject(_OneSprite):
         return isinstance(part, SpriteSheet) and len(part.frames) > 1
 
 
-def _box_of(frame: Frame) -> Box:
+def _box_of(frame: Frame) -> Bounds2D:
     """Its pivot is at the origin."""
     width, height = max(frame.size[0], 1), max(frame.size[1], 1)
     across, down = frame.pivot or (0.5, 0.5)
-    return Box(-across * width, (down - 1) * height, (1 - across) * width, down * height)
+    return Bounds2D(-across * width, (down - 1) * height, (1 - across) * width, down * height)

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any, Literal
 
-from covey.diagnostics.check.actors import is_one_off
-from covey.diagnostics.check.finding import Place
+from covey.diagnostics.check.finding import SourceLine
 from covey.diagnostics.check.places import is_users
+from covey.diagnostics.check.runnables import is_one_off
 from covey.ecs._core import running_system
 from covey.schedule.labels import ScheduleLabel
 
@@ -47,7 +47,7 @@ class CallSpy:
     """It sees only the calling thread, which runs all systems while there is a tracer."""
 
     def __init__(self, clock: Callable[[], float]) -> None:
-        self.sites: dict[tuple[Place, Kind], Site] = defaultdict(Site)
+        self.sites: dict[tuple[SourceLine, Kind], Site] = defaultdict(Site)
         self.frame = 0
         self._clock = clock
         self._outer = sys.getprofile()
@@ -81,7 +81,7 @@ class CallSpy:
             if "importlib" in code.co_filename or "logging" in frame.f_globals.get("__name__", ""):
                 return  # An import happens once, and a log is as harmless as a print.
             if is_users(code.co_filename):
-                site = self.sites[Place(code.co_filename, frame.f_lineno), kind]
+                site = self.sites[SourceLine(code.co_filename, frame.f_lineno), kind]
                 runner = running_system()
                 site.system = code.co_qualname if runner is None else runner.cursor.name
                 site.call = site.call or function.__name__

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from covey import Snapshot, compiled
-from covey.diagnostics.check.actors import Actor
 from covey.diagnostics.check.finding import Finding, Severity
 from covey.diagnostics.check.inspection import Inspection
-from covey.diagnostics.check.watch import Watch
+from covey.diagnostics.check.runnables import Runnable
+from covey.diagnostics.check.tracer import CheckTracer
 from covey.ecs.system import SystemFunction, SystemRunner, run_once
 from covey.jit.program import Program
 
@@ -35,75 +35,77 @@ class Compilable(Inspection):
 
     code = "would-compile"
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: CheckTracer) -> None:
         super().__init__(watch)
-        self._recent: dict[Actor, list[float]] = {}
-        self._samples: dict[Actor, _Sample] = {}
-        self._hot_runs: Counter[Actor] = Counter()
+        self._recent: dict[Runnable, list[float]] = {}
+        self._samples: dict[Runnable, _Sample] = {}
+        self._hot_runs: Counter[Runnable] = Counter()
         self._start = 0.0
 
-    def meet(self, actor: Actor) -> None:
-        function = _function_of(actor)
+    def meet(self, runnable: Runnable) -> None:
+        function = _function_of(runnable)
         is_plain = isinstance(function, types.FunctionType) and not (
             {"__covey_backend__", "__wrapped__"} & vars(function).keys()
         )
-        is_system = not (actor.is_condition or actor.is_one_off or actor.runner.exclusive)
-        if actor.is_users and is_plain and is_system:
-            self._recent[actor] = [0.0] * 3
+        is_system = not (runnable.is_condition or runnable.is_one_off or runnable.runner.exclusive)
+        if runnable.is_users and is_plain and is_system:
+            self._recent[runnable] = [0.0] * 3
 
-    def before(self, actor: Actor) -> None:
-        if actor in self._recent:
-            seconds, sample = min(self._recent[actor]), self._samples.get(actor)
+    def before(self, runnable: Runnable) -> None:
+        if runnable in self._recent:
+            seconds, sample = min(self._recent[runnable]), self._samples.get(runnable)
             if seconds >= self.limits.hot_run and (sample is None or seconds > 2 * sample.seconds):
                 try:
-                    key = sample.key if sample else Program([_function_of(actor)]).key
-                    self._samples[actor] = _Sample(self.world.snapshot(), seconds, key)
+                    key = sample.key if sample else Program([_function_of(runnable)]).key
+                    self._samples[runnable] = _Sample(self.world.snapshot(), seconds, key)
                 except (
                     Exception
                 ):  # It names what cannot be compiled, or the world cannot be copied.
-                    del self._recent[actor]
+                    del self._recent[runnable]
             self._start = self.limits.clock()
 
-    def after(self, actor: Actor) -> None:
-        if actor in self._recent:
+    def after(self, runnable: Runnable) -> None:
+        if runnable in self._recent:
             seconds = self.limits.clock() - self._start
-            self._recent[actor] = [*self._recent[actor][1:], seconds]
-            self._hot_runs[actor] += seconds >= self.limits.hot_run
+            self._recent[runnable] = [*self._recent[runnable][1:], seconds]
+            self._hot_runs[runnable] += seconds >= self.limits.hot_run
 
     def findings(self) -> Iterator[Finding]:
-        for actor, sample in self._samples.items():
-            is_hot = self._hot_runs[actor] >= max(self.limits.recurring_frames, actor.runs // 4)
-            if is_hot and (times := self._compare(actor, sample)):
+        for runnable, sample in self._samples.items():
+            is_hot = self._hot_runs[runnable] >= max(
+                self.limits.recurring_frames, runnable.runs // 4
+            )
+            if is_hot and (times := self._compare(runnable, sample)):
                 slow, fast = times
                 gain = slow / max(fast, 1e-9)
                 if slow >= self.limits.hot_run and gain >= self.limits.worthwhile_gain:
                     yield self.finding(
                         Severity.NOTE,
-                        self.sources.of_function(actor.code),
-                        actor.name,
-                        f"{actor.name} takes {slow * 1000:.2f} ms a run. It compiles as it "
+                        self.sources.of_function(runnable.code),
+                        runnable.name,
+                        f"{runnable.name} takes {slow * 1000:.2f} ms a run. It compiles as it "
                         f"stands, and then takes {fast * 1000:.3f} ms with the same result: "
                         f"{gain:,.0f} times as fast.",
                         "Compile it.",
-                        f"@compiled\ndef {actor.code.co_name}(...):",
+                        f"@compiled\ndef {runnable.code.co_name}(...):",
                         seconds=slow,
                         compiled_seconds=fast,
                     )
 
-    def _compare(self, actor: Actor, sample: _Sample) -> tuple[float, float] | None:
+    def _compare(self, runnable: Runnable, sample: _Sample) -> tuple[float, float] | None:
         """The seconds of a run, interpreted and compiled, if the results are the same."""
-        old = actor.runner.system.function
-        new: Any = compiled(_function_of(actor))
+        old = runnable.runner.system.function
+        new: Any = compiled(_function_of(runnable))
         if isinstance(old, types.MethodType):
             new = types.MethodType(new, old.__self__)
         try:
-            if Program([_function_of(actor)]).key != sample.key:
+            if Program([_function_of(runnable)]).key != sample.key:
                 return None  # A global has changed, and compiled code would not see that.
-            runner = SystemFunction(new, name=actor.name).bind(self.world, actor.runner)
+            runner = SystemFunction(new, name=runnable.name).bind(self.world, runnable.runner)
             runner.make_ready()
             if not runner.is_native:
                 return None
-            slow, expected = self._try(actor.runner, sample.snapshot)
+            slow, expected = self._try(runnable.runner, sample.snapshot)
             fast, result = self._try(runner, sample.snapshot)
         except Exception:  # Mostly a CompileError. Whatever it is, there is no gain to promise.
             return None
@@ -122,6 +124,6 @@ class Compilable(Inspection):
         return min(times), (world.checksum(), [len(queue.packed()) for queue in world._queues])
 
 
-def _function_of(actor: Actor) -> Any:
-    function = actor.runner.system.function
+def _function_of(runnable: Runnable) -> Any:
+    function = runnable.runner.system.function
     return getattr(function, "__func__", function)

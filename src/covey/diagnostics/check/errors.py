@@ -4,24 +4,26 @@ import re
 import traceback
 from collections.abc import Iterable
 
-from covey.diagnostics.check.actors import Actor
-from covey.diagnostics.check.finding import Finding, Place, Severity
+from covey.diagnostics.check.finding import Finding, Severity, SourceLine
 from covey.diagnostics.check.places import Sources, is_users
+from covey.diagnostics.check.runnables import Runnable
 
 
 def error_finding(
-    error: Exception, when: str, game: str, sources: Sources, actors: Iterable[Actor] = ()
+    error: Exception, when: str, game: str, sources: Sources, runnables: Iterable[Runnable] = ()
 ) -> Finding:
     """It lies at the game's innermost line; or else at the system that it names, or in the game."""
     notes = "\n".join(getattr(error, "__notes__", ()))
     blamed = re.search(r"^In the system (.*)\.$", notes, re.MULTILINE)
     system = getattr(error, "_system", None) or (blamed[1] if blamed else None)
     frames = traceback.extract_tb(error.__traceback__)
-    places = [Place(game, 1)]
-    places += [sources.of_function(a.code) for a in actors if a.is_users and a.name == system]
-    places += [Place(f.filename, f.lineno) for f in frames if f.lineno and is_users(f.filename)]
+    places = [SourceLine(game, 1)]
+    places += [sources.of_function(a.code) for a in runnables if a.is_users and a.name == system]
+    places += [
+        SourceLine(f.filename, f.lineno) for f in frames if f.lineno and is_users(f.filename)
+    ]
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
-        places.append(Place(error.filename, error.lineno))
+        places.append(SourceLine(error.filename, error.lineno))
     others = "".join(f" {note}" for note in notes.splitlines() if not blamed or note != blamed[0])
     return Finding(
         "exception",

@@ -13,7 +13,7 @@ class Severity(enum.StrEnum):
 
 
 @dataclass(frozen=True, order=True)
-class Place:
+class SourceLine:
     file: str
     line: int
 
@@ -22,7 +22,7 @@ class Place:
 class Finding:
     code: str
     severity: Severity
-    place: Place
+    place: SourceLine
     system: str | None
     message: str
     """What was observed."""

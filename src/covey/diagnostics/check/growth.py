@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from covey.app.runners import FRAME_SECONDS
-from covey.diagnostics.check.actors import Actor
 from covey.diagnostics.check.finding import Finding, Severity, counted, warning_if
-from covey.diagnostics.check.holdings import Holder, holdings
+from covey.diagnostics.check.holdings import MemoryOwner, holdings
 from covey.diagnostics.check.inspection import Inspection
-from covey.diagnostics.check.watch import Watch
+from covey.diagnostics.check.runnables import Runnable
+from covey.diagnostics.check.tracer import CheckTracer
 
 _FEWEST_FRAMES = 15  # in a quarter of the run
 
@@ -24,7 +24,7 @@ def _steady_rise(amounts: Sequence[int], least: float) -> int:
 class _Quarterly(Inspection):
     """It samples at the end of each quarter of the run. The first is for filling caches."""
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: CheckTracer) -> None:
         super().__init__(watch)
         self.quarter = watch.planned_frames // 4
 
@@ -38,14 +38,14 @@ class MemoryGrowth(_Quarterly):
 
     code = "memory-growth"
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: CheckTracer) -> None:
         super().__init__(watch)
-        self._samples: list[dict[Holder, int]] = []
+        self._samples: list[dict[MemoryOwner, int]] = []
 
     def end_frame(self) -> None:
         if self.is_due:
-            actors = self.watch.actors.values()
-            self._samples.append(holdings(self.world, actors, self.sources.modules()))
+            runnables = self.watch.runnables.values()
+            self._samples.append(holdings(self.world, runnables, self.sources.modules()))
 
     def findings(self) -> Iterator[Finding]:
         frames = self.quarter * (len(self._samples) - 1)
@@ -73,18 +73,18 @@ class EntityGrowth(_Quarterly):
 
     code = "entity-growth"
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: CheckTracer) -> None:
         super().__init__(watch)
         self._counts: list[int] = []
         self._last = 0
-        self._net: Counter[Actor] = Counter()
+        self._net: Counter[Runnable] = Counter()
 
-    def before(self, actor: Actor) -> None:
+    def before(self, runnable: Runnable) -> None:
         self._last = len(self.world)
 
-    def after(self, actor: Actor) -> None:
-        if actor.is_users and self._counts:
-            self._net[actor] += len(self.world) - self._last
+    def after(self, runnable: Runnable) -> None:
+        if runnable.is_users and self._counts:
+            self._net[runnable] += len(self.world) - self._last
         self._last = len(self.world)
 
     after_commands = after

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from covey import World
-from covey.diagnostics.check.actors import Actor
 from covey.diagnostics.check.places import is_users_class
+from covey.diagnostics.check.runnables import Runnable
 from covey.ecs._core import Record
 from covey.ecs.parameters import LocalParameter
 from covey.ecs.system import _plain_function
@@ -21,43 +21,45 @@ _MOST_DOTS = 4
 
 
 @dataclass(frozen=True)
-class Holder:
+class MemoryOwner:
     owner: str
     """The name of a class, a system or a module."""
     name: str
 
 
-def holdings(world: World, actors: Iterable[Actor], modules: Iterable[Any]) -> dict[Holder, int]:
+def holdings(
+    world: World, runnables: Iterable[Runnable], modules: Iterable[Any]
+) -> dict[MemoryOwner, int]:
     """Bytes by variable. Where many objects have an attribute, the largest counts."""
-    sizes: dict[Holder, int] = {}
+    sizes: dict[MemoryOwner, int] = {}
     seen: set[int] = set()
-    pending = [(*root, 0) for root in _roots(world, actors, modules)]
+    pending = [(*root, 0) for root in _roots(world, runnables, modules)]
     for holder, value, depth in pending:  # The list also keeps each value's id its own.
         if id(value) in seen:
             continue
         cls = value if isinstance(value, type) else type(value)
         if is_users_class(cls) and depth < _MOST_DOTS and not isinstance(value, (list, dict, set)):
             seen.add(id(value))
-            pending += [(Holder(cls.__name__, n), v, depth + 1) for n, v in _attributes(value)]
+            pending += [(MemoryOwner(cls.__name__, n), v, depth + 1) for n, v in _attributes(value)]
         else:
             sizes[holder] = max(sizes.get(holder, 0), _size_of(value, seen))
     return sizes
 
 
 def _roots(
-    world: World, actors: Iterable[Actor], modules: Iterable[Any]
-) -> Iterator[tuple[Holder, Any]]:
+    world: World, runnables: Iterable[Runnable], modules: Iterable[Any]
+) -> Iterator[tuple[MemoryOwner, Any]]:
     for kind, slot in world._slots.items():
         if is_users_class(kind):
-            yield Holder("", kind.__name__), slot.value
+            yield MemoryOwner("", kind.__name__), slot.value
     for kind, store in world._stores.items():
         for field in vars(kind)["__schema__"].fields if is_users_class(kind) else ():
-            holder = Holder(kind.__name__, field.name)
+            holder = MemoryOwner(kind.__name__, field.name)
             for part in store.parts if field.type.has_object else ():
                 yield from ((holder, value) for value in part.objects[field.object_column])
-    for actor in (each for each in actors if each.is_users):
-        function = actor.runner.system.function
-        named = [(name, value) for name, _, value in actor.parameters(LocalParameter)]
+    for runnable in (each for each in runnables if each.is_users):
+        function = runnable.runner.system.function
+        named = [(name, value) for name, _, value in runnable.parameters(LocalParameter)]
         named.append(("self", getattr(function, "__self__", None)))
         named += getattr(function, "keywords", {}).items()
         if plain := _plain_function(function):
@@ -65,9 +67,11 @@ def _roots(
             named += [
                 (name, cell.cell_contents) for name, cell in cells if cell != types.CellType()
             ]
-        yield from ((Holder(actor.name, name), value) for name, value in named)
+        yield from ((MemoryOwner(runnable.name, name), value) for name, value in named)
     for module in modules:
-        yield from ((Holder(module.__name__, name), value) for name, value in _attributes(module))
+        yield from (
+            (MemoryOwner(module.__name__, name), value) for name, value in _attributes(module)
+        )
 
 
 def _attributes(value: Any) -> list[tuple[str, Any]]:

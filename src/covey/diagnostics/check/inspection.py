@@ -6,11 +6,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
-from covey.diagnostics.check.actors import Actor
-from covey.diagnostics.check.finding import Finding, Place, Severity
+from covey.diagnostics.check.finding import Finding, Severity, SourceLine
+from covey.diagnostics.check.runnables import Runnable
 
 if TYPE_CHECKING:
-    from covey.diagnostics.check.watch import Watch
+    from covey.diagnostics.check.tracer import CheckTracer
 
 
 class Inspection(ABC):
@@ -18,22 +18,22 @@ class Inspection(ABC):
 
     code: ClassVar[str]
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: CheckTracer) -> None:
         self.watch = watch
         self.world = watch.world
         self.limits = watch.limits
         self.sources = watch.sources
 
-    def meet(self, actor: Actor) -> None:  # noqa: B027
+    def meet(self, runnable: Runnable) -> None:  # noqa: B027
         """Once for each, before the schedule in which it first may run."""
 
-    def before(self, actor: Actor) -> None:  # noqa: B027
+    def before(self, runnable: Runnable) -> None:  # noqa: B027
         """It is about to run. The hooks of scripts run within the turn of their system."""
 
-    def after(self, actor: Actor) -> None:  # noqa: B027
+    def after(self, runnable: Runnable) -> None:  # noqa: B027
         """It has run."""
 
-    def after_commands(self, actor: Actor) -> None:  # noqa: B027
+    def after_commands(self, runnable: Runnable) -> None:  # noqa: B027
         """Its commands have been applied."""
 
     def end_frame(self) -> None:  # noqa: B027
@@ -45,7 +45,7 @@ class Inspection(ABC):
     def finding(
         self,
         severity: Severity,
-        place: Place,
+        place: SourceLine,
         system: str | None,
         message: str,
         fix: str,

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from covey.diagnostics.check.actors import Actor
 from covey.diagnostics.check.finding import Finding, Severity, counted, warning_if
-from covey.diagnostics.check.traffic import Batch, EventInspection, Reading
-from covey.diagnostics.check.watch import Watch
+from covey.diagnostics.check.runnables import Runnable
+from covey.diagnostics.check.tracer import CheckTracer
+from covey.diagnostics.check.traffic import EventInspection, SentEvents, WatchedReader
 from covey.ecs.access import Claim
 from covey.schedule.labels import STEP
 from covey.schedule.plan import Plan
@@ -17,28 +17,28 @@ class LateEvents(EventInspection):
 
     code = "late-event"
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: CheckTracer) -> None:
         super().__init__(watch)
-        self._starts: dict[Reading, int] = {}
-        self._late: Counter[tuple[Reading, Actor]] = Counter()
-        self._ends: dict[Reading, int] = {}  # of the queue, at its last turn
+        self._starts: dict[WatchedReader, int] = {}
+        self._late: Counter[tuple[WatchedReader, Runnable]] = Counter()
+        self._ends: dict[WatchedReader, int] = {}  # of the queue, at its last turn
 
-    def before(self, actor: Actor) -> None:
-        super().before(actor)
-        for reading in self.readings.get(actor, ()):
+    def before(self, runnable: Runnable) -> None:
+        super().before(runnable)
+        for reading in self.readings.get(runnable, ()):
             self._starts[reading] = max(reading.position, self._ends.get(reading, 0))
 
-    def after(self, actor: Actor) -> None:
-        super().after(actor)
-        for reading in self.readings.get(actor, ()):
+    def after(self, runnable: Runnable) -> None:
+        super().after(runnable)
+        for reading in self.readings.get(runnable, ()):
             queue = self.queue(reading.kind)
             self._ends[reading] = queue.bounds()[1]
             for batch in queue.batches:
                 count = batch.count_within(self._starts[reading], reading.position)
-                if count and batch.sender and self._was_missed(batch, batch.sender, actor):
+                if count and batch.sender and self._was_missed(batch, batch.sender, runnable):
                     self._late[reading, batch.sender] += count
 
-    def _was_missed(self, batch: Batch, sender: Actor, reader: Actor) -> bool:
+    def _was_missed(self, batch: SentEvents, sender: Runnable, reader: Runnable) -> bool:
         if sender.entry is reader.entry or reader.is_one_off:
             return False  # Its own, or those of another script: no option can order them.
         if sender.label == reader.label:
@@ -47,13 +47,13 @@ class LateEvents(EventInspection):
 
     def findings(self) -> Iterator[Finding]:
         # A system with run_if=on_event(...) and that condition are late for the same events.
-        merged: dict[object, tuple[Reading, Actor, int]] = {}
+        merged: dict[object, tuple[WatchedReader, Runnable, int]] = {}
         for (reading, sender), count in self._late.most_common():
-            key = reading.actor.name, reading.actor.entry, reading.kind, sender
+            key = reading.runnable.name, reading.runnable.entry, reading.kind, sender
             first, _, most = merged.get(key, (reading, sender, count))
-            merged[key] = reading if first.actor.is_condition else first, sender, most
+            merged[key] = reading if first.runnable.is_condition else first, sender, most
         for reading, sender, count in merged.values():
-            reader = reading.actor
+            reader = reading.runnable
             plan = self.watch.plan_of(reader.entry, sender.entry)
             advice = self._across(reader, sender) if plan is None else _within(plan, reader, sender)
             if advice is not None:
@@ -68,7 +68,7 @@ class LateEvents(EventInspection):
                     events=count,
                 )
 
-    def _across(self, reader: Actor, sender: Actor) -> tuple[Severity, str, str] | None:
+    def _across(self, reader: Runnable, sender: Runnable) -> tuple[Severity, str, str] | None:
         if reader.label in STEP:
             advice = f"The steps come before {sender.label}. If that matters, send from PreUpdate."
             return Severity.NOTE, advice, f"app.add_systems(PreUpdate, {sender.name})"
@@ -81,7 +81,7 @@ class LateEvents(EventInspection):
         return warning_if(not reader.is_script), advice, "" if reader.is_script else example
 
 
-def _within(plan: Plan, reader: Actor, sender: Actor) -> tuple[Severity, str, str] | None:
+def _within(plan: Plan, reader: Runnable, sender: Runnable) -> tuple[Severity, str, str] | None:
     first, second = plan.entries.index(reader.entry), plan.entries.index(sender.entry)
     if plan.ordering.free_of[second] >> first & 1:
         return None
@@ -98,11 +98,11 @@ def _within(plan: Plan, reader: Actor, sender: Actor) -> tuple[Severity, str, st
     )
 
 
-def _feeds(earlier: Actor, later: Actor) -> bool:
+def _feeds(earlier: Runnable, later: Runnable) -> bool:
     return _reaches(earlier.entry.claims(), earlier.entry.queues_commands, later.claims)
 
 
-def _feeds_through(plan: Plan, first: int, second: int, sender: Actor) -> bool:
+def _feeds_through(plan: Plan, first: int, second: int, sender: Runnable) -> bool:
     """Whether what the one writes gets to the other, by way of any that are ordered between."""
     claims, queues = plan.entries[first].claims(), plan.entries[first].queues_commands
     ancestors = plan.ordering.ancestors

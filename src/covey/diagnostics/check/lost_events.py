@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from covey import CoveyError
-from covey.diagnostics.check.actors import Actor
 from covey.diagnostics.check.finding import Finding, Severity, counted, listed, warning_if
 from covey.diagnostics.check.places import is_users_class
-from covey.diagnostics.check.traffic import Batch, EventInspection, Reading
-from covey.diagnostics.check.watch import Watch
+from covey.diagnostics.check.runnables import Runnable
+from covey.diagnostics.check.tracer import CheckTracer
+from covey.diagnostics.check.traffic import EventInspection, SentEvents, WatchedReader
 from covey.ecs.system import SystemFunction
 from covey.schedule.conditions import is_pure
 from covey.schedule.entry import Condition
@@ -25,49 +25,49 @@ class ExpiredEvents(EventInspection):
 
     code = "expired-event"
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: CheckTracer) -> None:
         super().__init__(watch)
-        self._last_off: dict[Actor, int] = {}
-        self._gates: dict[Actor, list[Condition]] = {}
-        self._lost: Counter[Reading] = Counter()
+        self._last_off: dict[Runnable, int] = {}
+        self._gates: dict[Runnable, list[Condition]] = {}
+        self._lost: Counter[WatchedReader] = Counter()
         self._totals: Counter[Any] = Counter()
 
     def end_frame(self) -> None:
-        for actor in self.readings:
-            refusals = self.watch.refusals.get(actor.entry)
-            if actor.is_script or actor.is_condition or refusals is None:
+        for runnable in self.readings:
+            refusals = self.watch.refusals.get(runnable.entry)
+            if runnable.is_script or runnable.is_condition or refusals is None:
                 continue
             if any(map(_switches_off, refusals)):
-                self._last_off[actor] = self.watch.frames
+                self._last_off[runnable] = self.watch.frames
             elif refusals:
-                self._gates[actor] = refusals
+                self._gates[runnable] = refusals
         super().end_frame()
 
-    def sent(self, kind: Any, batch: Batch) -> None:
+    def sent(self, kind: Any, batch: SentEvents) -> None:
         self._totals[kind] += batch.stop - batch.start
 
-    def expire(self, kind: Any, batch: Batch) -> None:
-        for actor in self._gates:
-            was_skipped = actor.last_frame < self.watch.frames and self.watch.refusals.get(
-                actor.entry
+    def expire(self, kind: Any, batch: SentEvents) -> None:
+        for runnable in self._gates:
+            was_skipped = runnable.last_frame < self.watch.frames and self.watch.refusals.get(
+                runnable.entry
             )
-            if was_skipped and self._last_off.get(actor, -1) < batch.frame:
-                for reading in (each for each in self.readings[actor] if each.kind is kind):
+            if was_skipped and self._last_off.get(runnable, -1) < batch.frame:
+                for reading in (each for each in self.readings[runnable] if each.kind is kind):
                     self._lost[reading] += batch.count_within(reading.position, batch.stop)
 
     def findings(self) -> Iterator[Finding]:
         for reading, count in (+self._lost).items():
-            actor, name = reading.actor, reading.kind.__name__
-            gates = listed(gate.system.name for gate in self._gates[actor])
+            runnable, name = reading.runnable, reading.kind.__name__
+            gates = listed(gate.system.name for gate in self._gates[runnable])
             yield self.finding(
                 Severity.WARNING,
-                self.sources.of_parameter(actor.code, reading.parameter),
-                actor.name,
-                f"{actor.name} missed {count:,} of "
+                self.sources.of_parameter(runnable.code, reading.parameter),
+                runnable.name,
+                f"{runnable.name} missed {count:,} of "
                 f"{counted(self._totals[reading.kind], f'{name} event')}. They expired while "
                 f"{gates} held it back: an event lasts for two frames.",
                 "Read them in every frame, and keep what you need for later in a resource.",
-                f"app.add_systems({actor.label}, {actor.name})  # with no run_if",
+                f"app.add_systems({runnable.label}, {runnable.name})  # with no run_if",
                 events=count,
                 sent=self._totals[reading.kind],
             )
@@ -84,11 +84,11 @@ def _switches_off(condition: Condition) -> bool:
 class UnreadEvents(EventInspection):
     code = "unread-event"
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: CheckTracer) -> None:
         super().__init__(watch)
-        self._senders: dict[Any, Counter[Actor | None]] = defaultdict(Counter)
+        self._senders: dict[Any, Counter[Runnable | None]] = defaultdict(Counter)
 
-    def sent(self, kind: Any, batch: Batch) -> None:
+    def sent(self, kind: Any, batch: SentEvents) -> None:
         self._senders[kind][batch.sender] += batch.stop - batch.start
 
     def findings(self) -> Iterator[Finding]:
@@ -125,7 +125,7 @@ class UnreadEvents(EventInspection):
         """All that could read, whether or not they have run."""
         world = self.world
         yield from world._systems()
-        yield from (actor.runner.system for actor in self.watch.actors.values())
+        yield from (runnable.runner.system for runnable in self.watch.runnables.values())
         yield from (runner.system for runner in world._one_offs.values())
         yield from (s._runner.system for s in world._observers.subscriptions() if s._runner)
         classes: list[type] = [Script]

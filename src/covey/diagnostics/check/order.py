@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from covey import SystemSet
-from covey.diagnostics.check.actors import Actor
 from covey.diagnostics.check.finding import Finding, Severity, listed, warning_if
 from covey.diagnostics.check.inspection import Inspection
 from covey.diagnostics.check.places import code_of, is_users, is_users_class
-from covey.diagnostics.check.watch import Watch
+from covey.diagnostics.check.runnables import Runnable
+from covey.diagnostics.check.tracer import CheckTracer
 from covey.ecs.system import name_of_system
 from covey.schedule.entry import Entry, Source, key_of
 from covey.schedule.labels import ScheduleLabel
@@ -22,22 +22,22 @@ class UnorderedWriters(Inspection):
 
     code = "unordered-writers"
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: CheckTracer) -> None:
         super().__init__(watch)
         self._plans_seen = 0
-        self._rivals: dict[Actor, dict[tuple[Actor, str, Any], None]] = defaultdict(dict)
-        self._shared: dict[tuple[Actor, Actor], dict[Any, int]] = defaultdict(dict)
+        self._rivals: dict[Runnable, dict[tuple[Runnable, str, Any], None]] = defaultdict(dict)
+        self._shared: dict[tuple[Runnable, Runnable], dict[Any, int]] = defaultdict(dict)
 
-    def before(self, actor: Actor) -> None:
+    def before(self, runnable: Runnable) -> None:
         while self._plans_seen < len(self.watch.plans):
             self._read_next_plan()
-        for rival in list(self._rivals.get(actor, ())):
+        for rival in list(self._rivals.get(runnable, ())):
             first, role, kind = rival
             if first.last_pass == self.watch.passes[-1][0]:
-                count = self._count_shared(first, actor, kind) if role == "component" else 0
+                count = self._count_shared(first, runnable, kind) if role == "component" else 0
                 if count or role != "component":
-                    self._shared[first, actor][kind] = count
-                    del self._rivals[actor][rival]
+                    self._shared[first, runnable][kind] = count
+                    del self._rivals[runnable][rival]
 
     def findings(self) -> Iterator[Finding]:
         for (first, second), shared in self._shared.items():
@@ -60,10 +60,10 @@ class UnorderedWriters(Inspection):
             )
 
     def _read_next_plan(self) -> None:
-        plan, actors = self.watch.plans[self._plans_seen], self.watch.actors
+        plan, runnables = self.watch.plans[self._plans_seen], self.watch.runnables
         self._plans_seen += 1
         for earlier, later, over in plan.ambiguous_pairs():
-            first, second = actors.get(plan.entries[earlier]), actors.get(plan.entries[later])
+            first, second = runnables.get(plan.entries[earlier]), runnables.get(plan.entries[later])
             if first and second and (first.is_users or second.is_users):
                 theirs = {(claim.role, claim.kind) for claim in first.claims if claim.writes}
                 for claim in (c for c in second.claims if c.writes and (c.role, c.kind) in theirs):
@@ -73,11 +73,11 @@ class UnorderedWriters(Inspection):
                     if claim.role == "component" or is_own or is_state:
                         self._rivals[second][first, claim.role, claim.kind] = None
 
-    def _count_shared(self, first: Actor, second: Actor, component: type) -> int:
+    def _count_shared(self, first: Runnable, second: Runnable, component: type) -> int:
         rows = self.watch.rows
         ids = rows.holders_of(component)
-        for actor in (first, second):
-            reached = [rows.matching(spec) for spec in actor.writers_of(component).values()]
+        for runnable in (first, second):
+            reached = [rows.matching(spec) for spec in runnable.writers_of(component).values()]
             ids = ids[np.isin(ids, np.concatenate(reached))]
         return len(ids)
 

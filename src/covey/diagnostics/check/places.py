@@ -11,7 +11,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from covey.diagnostics.check.finding import Place
+from covey.diagnostics.check.finding import SourceLine
 from covey.ecs.system import _plain_function
 
 _ENGINE = Path(__file__).parents[2]
@@ -70,20 +70,22 @@ class Sources:
         for file in dict.fromkeys([*self._files, *(str(m.__file__) for m in self.modules())]):
             yield file, self._tree(file)
 
-    def of_function(self, code: CodeType) -> Place:
+    def of_function(self, code: CodeType) -> SourceLine:
         """The line of its `def`, which may lie below decorators."""
         node = self._definition(code)
-        return Place(code.co_filename, code.co_firstlineno if node is None else node.lineno)
+        return SourceLine(code.co_filename, code.co_firstlineno if node is None else node.lineno)
 
-    def of_class(self, cls: type) -> Place:
+    def of_class(self, cls: type) -> SourceLine:
         file = file_of_class(cls)
         nodes = (node for node in ast.walk(self._tree(file)) if isinstance(node, ast.ClassDef))
-        return Place(file, next((node.lineno for node in nodes if node.name == cls.__name__), 1))
+        return SourceLine(
+            file, next((node.lineno for node in nodes if node.name == cls.__name__), 1)
+        )
 
-    def of_parameter(self, code: CodeType, name: str) -> Place:
+    def of_parameter(self, code: CodeType, name: str) -> SourceLine:
         return self._within(code, lambda node: isinstance(node, ast.arg) and node.arg == name)
 
-    def of_write(self, code: CodeType, kind: Any, parameters: Iterable[str] = ()) -> Place:
+    def of_write(self, code: CodeType, kind: Any, parameters: Iterable[str] = ()) -> SourceLine:
         """The first assignment to a field of this type, or else where one is made or asked for."""
         fields = getattr(getattr(kind, "__schema__", None), "by_name", ())
         names = set(parameters)
@@ -101,7 +103,7 @@ class Sources:
         stores = [node for node in nodes if _stored_field(node) in kind.__schema__.by_name]
         return ast.unparse(min(stores, key=lambda node: node.lineno)) if stores else None
 
-    def function_at(self, place: Place) -> str | None:
+    def function_at(self, place: SourceLine) -> str | None:
         around = [
             node.name
             for node in ast.walk(self._tree(place.file))
@@ -110,10 +112,10 @@ class Sources:
         ]
         return ".".join(around) or None
 
-    def of_call(self, code: CodeType, name: str) -> Place:
+    def of_call(self, code: CodeType, name: str) -> SourceLine:
         return self._within(code, lambda node: _is_call_of(node, name))
 
-    def of_option(self, option: str, target: str, holder: str) -> Place | None:
+    def of_option(self, option: str, target: str, holder: str) -> SourceLine | None:
         """Where `option=target` is written, for choice in a statement that names the holder."""
         found = []
         for file, tree in self.trees():
@@ -121,29 +123,31 @@ class Sources:
                 for keyword in (each for each in call.keywords if each.arg == option):
                     text = ast.unparse(keyword.value)
                     if target in names_in(keyword.value) or repr(target) in text:
-                        found.append((holder not in names_in(call), Place(file, keyword.lineno)))
+                        found.append(
+                            (holder not in names_in(call), SourceLine(file, keyword.lineno))
+                        )
         return min(found)[1] if found else None
 
-    def of_growth(self, owner: str, name: str) -> Place:
+    def of_growth(self, owner: str, name: str) -> SourceLine:
         """Where something is added to a variable; or else where that is first mentioned."""
-        found = [(True, True, Place(next(iter(self._files)), 1))]
+        found = [(True, True, SourceLine(next(iter(self._files)), 1))]
         for file, tree in self.trees():
             for statement in tree.body:
                 words = {getattr(statement, "name", Path(file).stem), *names_in(statement)}
                 for node in ast.walk(statement) if name in words else ():
                     is_added_to = name in names_in(_grown_by(node) or ast.Pass())
                     if is_added_to or last_name(node) == name:
-                        place = Place(file, getattr(node, "lineno", 1))
+                        place = SourceLine(file, getattr(node, "lineno", 1))
                         found.append((not is_added_to, owner not in words, place))
         return min(found, key=lambda each: (each[0], each[1], each[2].line == 1, each[2]))[2]
 
-    def _within(self, code: CodeType, *tests: Callable[[ast.AST], bool]) -> Place:
+    def _within(self, code: CodeType, *tests: Callable[[ast.AST], bool]) -> SourceLine:
         """The first line that passes the first test that any does; or else that of the `def`."""
         definition = self._definition(code)
         nodes: list[Any] = [] if definition is None else list(ast.walk(definition))
         for test in tests:
             if lines := [node.lineno for node in nodes if test(node)]:
-                return Place(code.co_filename, min(lines))
+                return SourceLine(code.co_filename, min(lines))
         return self.of_function(code)
 
     def _definition(self, code: CodeType) -> Definition | None:

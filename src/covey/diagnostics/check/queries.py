@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import Any
 
 from covey import Startup
-from covey.diagnostics.check.actors import Actor
 from covey.diagnostics.check.finding import Finding, Severity, counted, listed, warning_if
 from covey.diagnostics.check.inspection import Inspection
 from covey.diagnostics.check.places import is_users_class, last_name, names_in
-from covey.diagnostics.check.watch import Watch
+from covey.diagnostics.check.runnables import Runnable
+from covey.diagnostics.check.tracer import CheckTracer
 from covey.ecs.query_spec import QuerySpec
 from covey.plugin import component_types
 
@@ -23,55 +23,55 @@ class EmptyQueries(Inspection):
 
     code = "empty-query"
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: CheckTracer) -> None:
         super().__init__(watch)
-        self._empty: dict[Actor, dict[str, QuerySpec]] = {}
+        self._empty: dict[Runnable, dict[str, QuerySpec]] = {}
         self._held: set[Any] = set()  # the types that some entity has had
-        self._too_early: dict[tuple[Actor, QuerySpec], Actor] = {}
+        self._too_early: dict[tuple[Runnable, QuerySpec], Runnable] = {}
         self._wanted: set[Any] = set()
 
-    def meet(self, actor: Actor) -> None:
-        if actor.is_users and not actor.is_condition:
-            self._empty[actor] = dict(actor.queries)
-            self._wanted.update(*(spec.present for spec in actor.queries.values()))
+    def meet(self, runnable: Runnable) -> None:
+        if runnable.is_users and not runnable.is_condition:
+            self._empty[runnable] = dict(runnable.queries)
+            self._wanted.update(*(spec.present for spec in runnable.queries.values()))
 
-    def before(self, actor: Actor) -> None:
-        for name, spec in list(self._empty.get(actor, {}).items()):
+    def before(self, runnable: Runnable) -> None:
+        for name, spec in list(self._empty.get(runnable, {}).items()):
             if len(self.watch.rows.matching(spec)):
-                del self._empty[actor][name]
+                del self._empty[runnable][name]
 
-    def after_commands(self, spawner: Actor) -> None:
+    def after_commands(self, spawner: Runnable) -> None:
         """Only in Startup, since a later system may be there to clear up after a last round."""
-        for actor, queries in self._empty.items() if spawner.label == Startup else ():
-            for spec in queries.values() if actor.runs and actor is not spawner else ():
+        for runnable, queries in self._empty.items() if spawner.label == Startup else ():
+            for spec in queries.values() if runnable.runs and runnable is not spawner else ():
                 if len(self.watch.rows.matching(spec)):
-                    self._too_early.setdefault((actor, spec), spawner)
+                    self._too_early.setdefault((runnable, spec), spawner)
 
     def end_frame(self) -> None:
         self._held.update(filter(self.watch.rows.parts_of, self._wanted - self._held))
 
     def findings(self) -> Iterator[Finding]:
-        for actor, queries in self._empty.items():
-            for name, spec in queries.items() if actor.runs else ():
-                if reason := self._reason(actor, spec):
+        for runnable, queries in self._empty.items():
+            for name, spec in queries.items() if runnable.runs else ():
+                if reason := self._reason(runnable, spec):
                     yield self.finding(
                         reason[0],
-                        self.sources.of_parameter(actor.code, name),
-                        actor.name,
-                        f"{spec} matched nothing in {counted(actor.runs, 'run')} of "
-                        f"{actor.name}. {reason[1]}",
+                        self.sources.of_parameter(runnable.code, name),
+                        runnable.name,
+                        f"{spec} matched nothing in {counted(runnable.runs, 'run')} of "
+                        f"{runnable.name}. {reason[1]}",
                         *reason[2:],
-                        runs=actor.runs,
+                        runs=runnable.runs,
                     )
 
-    def _reason(self, actor: Actor, spec: QuerySpec) -> tuple[Severity, str, str, str] | None:
+    def _reason(self, runnable: Runnable, spec: QuerySpec) -> tuple[Severity, str, str, str] | None:
         needed = [kind for kind in spec.slots if kind in spec.present]
         spawn = f"commands.spawn({', '.join(f'{kind.__name__}()' for kind in needed)})"
-        if spawner := self._too_early.get((actor, spec)):
+        if spawner := self._too_early.get((runnable, spec)):
             cause = f"{spawner.name} spawns its entities, but those commands apply only later."
-            example = f"app.add_systems(Startup, {actor.name}, after={spawner.name})"
+            example = f"app.add_systems(Startup, {runnable.name}, after={spawner.name})"
             return Severity.WARNING, cause, f"Order it after {spawner.name}.", example
-        if actor.is_one_off:
+        if runnable.is_one_off:
             return None
         has_files = not self._uses.imported.isdisjoint(_LOADERS)
         missing = [kind for kind in needed if kind not in self._held]

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from covey.diagnostics.check.actors import Actor
 from covey.diagnostics.check.finding import Finding, Severity, counted, listed
 from covey.diagnostics.check.inspection import Inspection
 from covey.diagnostics.check.rows import Ids, Writes, fresh_tick, is_surely_equal, joined
-from covey.diagnostics.check.watch import Watch
+from covey.diagnostics.check.runnables import Runnable
+from covey.diagnostics.check.tracer import CheckTracer
 from covey.ecs._core import CommandLog, Record, leaf_values
 from covey.ecs.changes import asks_about_changes
 from covey.ecs.parameters import ResourceParameter
@@ -27,7 +27,7 @@ class _Tally:
     frames: set[int] = field(default_factory=set)
     equal: int = 0
     changed: int = 0
-    readers: dict[Actor, None] = field(default_factory=dict)
+    readers: dict[Runnable, None] = field(default_factory=dict)
 
 
 class EqualWrites(Inspection):
@@ -35,42 +35,42 @@ class EqualWrites(Inspection):
 
     code = "equal-write"
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: CheckTracer) -> None:
         super().__init__(watch)
         # By type. A resource's readers have no query.
-        self._readers: dict[Any, list[tuple[Actor, QuerySpec | None]]] = defaultdict(list)
-        self._open: dict[Actor, dict[Any, Any]] = {}
-        self._tallies: dict[tuple[Actor, Any], _Tally] = defaultdict(_Tally)
+        self._readers: dict[Any, list[tuple[Runnable, QuerySpec | None]]] = defaultdict(list)
+        self._open: dict[Runnable, dict[Any, Any]] = {}
+        self._tallies: dict[tuple[Runnable, Any], _Tally] = defaultdict(_Tally)
 
-    def meet(self, actor: Actor) -> None:
-        function = _plain_function(actor.runner.system.function)
-        asks = actor.is_users and asks_about_changes(function, [])
-        for spec in actor.queries.values():
+    def meet(self, runnable: Runnable) -> None:
+        function = _plain_function(runnable.runner.system.function)
+        asks = runnable.is_users and asks_about_changes(function, [])
+        for spec in runnable.queries.values():
             watched = {c for clause in spec.clauses for test, c in clause if test == "changed"}
             fetched = {term.component for term in spec.terms if term.component and asks}
             for component in watched | fetched:
-                self._readers[component].append((actor, spec))
-        resources = [each.kind for _, each, _ in actor.parameters(_ChangeOf)]
-        resources += [each.kind for _, each, _ in actor.parameters(ResourceParameter) if asks]
+                self._readers[component].append((runnable, spec))
+        resources = [each.kind for _, each, _ in runnable.parameters(_ChangeOf)]
+        resources += [each.kind for _, each, _ in runnable.parameters(ResourceParameter) if asks]
         for kind in filter(is_record_type, resources):
-            self._readers[kind].append((actor, None))
+            self._readers[kind].append((runnable, None))
 
-    def before(self, actor: Actor) -> None:
-        if actor.is_users and not actor.is_one_off:
-            kinds = filter(self._is_minded, filter(actor.may_write, self._readers))
-            self._open[actor] = {kind: self._capture(kind) for kind in kinds}
+    def before(self, runnable: Runnable) -> None:
+        if runnable.is_users and not runnable.is_one_off:
+            kinds = filter(self._is_minded, filter(runnable.may_write, self._readers))
+            self._open[runnable] = {kind: self._capture(kind) for kind in kinds}
 
-    def after(self, actor: Actor) -> None:
-        if actor not in self._open:
+    def after(self, runnable: Runnable) -> None:
+        if runnable not in self._open:
             return
-        for kind, old in self._open.pop(actor).items():
+        for kind, old in self._open.pop(runnable).items():
             if isinstance(old, Writes):
                 equal, changed, _ = old.since()
-                self._count(actor, kind, equal, len(changed))
+                self._count(runnable, kind, equal, len(changed))
             elif old is not None and (slot := resource_slot(self.world, kind)).marks[0] >= old[0]:
                 is_equal = slot.value is not None and is_surely_equal(old[1], _values(slot.value))
-                self._count(actor, kind, np.zeros(int(is_equal), np.int64), not is_equal)
-        self._count_inserts(actor)
+                self._count(runnable, kind, np.zeros(int(is_equal), np.int64), not is_equal)
+        self._count_inserts(runnable)
 
     def _is_minded(self, kind: Any) -> bool:
         if any(reader.is_users for reader, _ in self._readers[kind]):
@@ -84,10 +84,10 @@ class EqualWrites(Inspection):
         value = resource_slot(self.world, kind).value
         return None if value is None else (fresh_tick(self.world), _values(value))
 
-    def _count_inserts(self, actor: Actor) -> None:
+    def _count_inserts(self, runnable: Runnable) -> None:
         """Those that wait in its Commands. Inserting over a component is a write too."""
         outcomes: dict[Any, list[tuple[int, bool]]] = defaultdict(list)
-        for log in (each for each in actor.runner.arguments if isinstance(each, CommandLog)):
+        for log in (each for each in runnable.runner.arguments if isinstance(each, CommandLog)):
             for entity, values in log.value._waiting_inserts():
                 for new in (each for each in values if type(each) in self._readers):
                     if (old := self.world.try_get(entity, type(new))) is not None:
@@ -95,9 +95,9 @@ class EqualWrites(Inspection):
                         outcomes[type(new)].append((entity, is_equal))
         for kind, pairs in outcomes.items():
             equal = np.array([entity for entity, is_equal in pairs if is_equal], np.int64)
-            self._count(actor, kind, equal, len(pairs) - len(equal))
+            self._count(runnable, kind, equal, len(pairs) - len(equal))
 
-    def _count(self, writer: Actor, kind: Any, equal: Ids, changed: int) -> None:
+    def _count(self, writer: Runnable, kind: Any, equal: Ids, changed: int) -> None:
         tally = self._tallies[writer, kind]
         tally.changed += changed
         woken = []

@@ -26,7 +26,7 @@ def is_surely_equal(old: object, new: object) -> bool:
     return isinstance(old, _IMMUTABLE) and type(old) is type(new) and (old is new or old == new)
 
 
-class Rows:
+class RowReader:
     def __init__(self, world: World) -> None:
         self._world = world
         self._tables: dict[Clause, list[Table]] = {}
@@ -66,7 +66,7 @@ def fresh_tick(world: World) -> int:
     return world._tick
 
 
-class Written(NamedTuple):
+class WrittenRows(NamedTuple):
     equal: Ids
     changed: Ids
     ticks: Ids
@@ -76,7 +76,7 @@ class Written(NamedTuple):
 class Writes:
     """Make one before a turn, of a type that has stamps, and ask it afterwards."""
 
-    def __init__(self, world: World, rows: Rows, component: type) -> None:
+    def __init__(self, world: World, rows: RowReader, component: type) -> None:
         self._world, self._epoch, self._tick = world, world.epoch, fresh_tick(world)
         leaves = range(len(vars(component)["__schema__"].leaves))
         self._copies = [
@@ -89,7 +89,7 @@ class Writes:
             for part in rows.parts_of(component)
         ]
 
-    def since(self) -> Written:
+    def since(self) -> WrittenRows:
         """Rows that have moved meanwhile are left out."""
         equal, changed, ticks = [], [], []
         for part, old_ids, leaves, objects in self._copies:
@@ -110,4 +110,4 @@ class Writes:
             equal.append(ids[is_equal])
             changed.append(ids[is_written & ~is_equal])
             ticks.append(stamps[is_written & ~is_equal])
-        return Written(joined(equal), joined(changed), joined(ticks))
+        return WrittenRows(joined(equal), joined(changed), joined(ticks))

@@ -22,8 +22,8 @@ from covey.diagnostics.check.queries import EmptyQueries
 from covey.diagnostics.check.report import Report
 from covey.diagnostics.check.rewrites import EqualWrites
 from covey.diagnostics.check.storage import Churn, SmallTables
+from covey.diagnostics.check.tracer import CheckTracer
 from covey.diagnostics.check.transforms import StaleTransforms
-from covey.diagnostics.check.watch import Watch
 
 OF_THE_PROCESS: tuple[type[Inspection], ...] = (BlockingCalls,)
 OF_EACH_WORLD: tuple[type[Inspection], ...] = (
@@ -73,7 +73,7 @@ def check(app: App, game: str, frames: int, limits: Limits | None = None) -> Rep
 class _Run:
     def __init__(self, app: App, game: str, planned_frames: int, limits: Limits) -> None:
         self.frames = 0
-        self.watches: dict[App, Watch] = {}
+        self.watches: dict[App, CheckTracer] = {}
         self._app, self._game = app, game
         self._planned_frames, self._limits = planned_frames, limits
         self._sources, self._spy = Sources(), CallSpy(limits.clock)
@@ -98,14 +98,16 @@ class _Run:
             self.frames += 1
 
     def failure(self, error: Exception, when: str) -> Finding:
-        actors = [actor for watch in self.watches.values() for actor in watch.actors.values()]
-        return error_finding(error, when, self._game, self._sources, actors)
+        runnables = [
+            runnable for watch in self.watches.values() for runnable in watch.runnables.values()
+        ]
+        return error_finding(error, when, self._game, self._sources, runnables)
 
     def _watch_new_apps(self) -> None:
         for app in _family(self._app):
             if app not in self.watches:
                 kinds = OF_THE_PROCESS * (app is self._app) + OF_EACH_WORLD
-                self.watches[app] = Watch(
+                self.watches[app] = CheckTracer(
                     app, kinds, self._planned_frames, self._limits, self._sources, self._spy
                 )
 

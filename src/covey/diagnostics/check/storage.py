@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from covey.diagnostics.check.actors import Actor
 from covey.diagnostics.check.finding import Finding, Severity, counted, listed, warning_if
 from covey.diagnostics.check.inspection import Inspection
 from covey.diagnostics.check.places import is_users_class
 from covey.diagnostics.check.rows import Ids, joined
-from covey.diagnostics.check.watch import Watch
+from covey.diagnostics.check.runnables import Runnable
+from covey.diagnostics.check.tracer import CheckTracer
 from covey.ecs.query_spec import is_sparse
 from covey.plugin import component_types
 
@@ -23,7 +23,7 @@ def _as_sparse(kind: type) -> str:
 class SmallTables(Inspection):
     code = "small-tables"
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: CheckTracer) -> None:
         super().__init__(watch)
         self._most: dict[frozenset[type], int] = {}
 
@@ -70,7 +70,7 @@ class Churn(Inspection):
 
     code = "component-churn"
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: CheckTracer) -> None:
         super().__init__(watch)
         self._holders: dict[Any, Ids] = {}
         self._living = joined(())
@@ -82,22 +82,22 @@ class Churn(Inspection):
         self._frames: dict[Any, set[int]] = defaultdict(set)
         self._movers: dict[Any, dict[str, None]] = defaultdict(dict)
 
-    def before(self, actor: Actor) -> None:
+    def before(self, runnable: Runnable) -> None:
         if not self._sizes:
             self._look(None)
 
-    def after(self, actor: Actor) -> None:
-        if actor.runner.exclusive and actor.is_users:
-            self._look(actor)
+    def after(self, runnable: Runnable) -> None:
+        if runnable.runner.exclusive and runnable.is_users:
+            self._look(runnable)
 
-    def after_commands(self, actor: Actor) -> None:
-        if actor.is_users:
-            self._look(actor)
+    def after_commands(self, runnable: Runnable) -> None:
+        if runnable.is_users:
+            self._look(runnable)
 
     def end_frame(self) -> None:
         self._look(None)
 
-    def _look(self, mover: Actor | None) -> None:
+    def _look(self, mover: Runnable | None) -> None:
         world, rows = self.world, self.watch.rows
         living = joined(table.entities() for table in world._tables[1:] if len(table))
         sizes = [len(table) for table in world._tables[1:]]

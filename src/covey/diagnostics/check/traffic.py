@@ -6,20 +6,20 @@ from dataclasses import dataclass
 from typing import Any
 
 from covey import EventReader, EventWriter
-from covey.diagnostics.check.actors import Actor
 from covey.diagnostics.check.inspection import Inspection
-from covey.diagnostics.check.watch import Watch
+from covey.diagnostics.check.runnables import Runnable
+from covey.diagnostics.check.tracer import CheckTracer
 from covey.ecs._core import Cursor
 from covey.ecs.parameters import ChannelParameter
 
 
 @dataclass(frozen=True)
-class Batch:
+class SentEvents:
     """Events are numbered in the order of sending."""
 
     start: int
     stop: int
-    sender: Actor | None
+    sender: Runnable | None
     frame: int
     in_pass: int
 
@@ -28,10 +28,10 @@ class Batch:
 
 
 @dataclass(eq=False)
-class Reading:
+class WatchedReader:
     """One EventReader parameter."""
 
-    actor: Actor
+    runnable: Runnable
     parameter: str
     kind: Any
     reader: EventReader[Any]
@@ -41,9 +41,9 @@ class Reading:
         return self.reader._position[0]
 
 
-class Queue:
+class WatchedQueue:
     def __init__(self, probe: EventReader[Any]) -> None:
-        self.batches: deque[Batch] = deque()
+        self.batches: deque[SentEvents] = deque()
         """Those that have not expired, as of the last frame."""
         self._probe = probe
         self.seen = self.bounds()[0]
@@ -59,37 +59,37 @@ class Queue:
 class EventInspection(Inspection):
     """The base of those that need to know the senders."""
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: CheckTracer) -> None:
         super().__init__(watch)
-        self.readings: dict[Actor, list[Reading]] = {}
-        self._sends: dict[Actor, list[Any]] = {}
-        self._queues: dict[Any, Queue] = {}
+        self.readings: dict[Runnable, list[WatchedReader]] = {}
+        self._sends: dict[Runnable, list[Any]] = {}
+        self._queues: dict[Any, WatchedQueue] = {}
         self._epoch = self.world.epoch
 
-    def queue(self, kind: Any) -> Queue:
+    def queue(self, kind: Any) -> WatchedQueue:
         if self._epoch != self.world.epoch:  # A restore or a load renumbers the events.
             self._epoch, self._queues = self.world.epoch, {}
         if kind not in self._queues:
             probe: EventReader[Any]
             probe = EventReader(self.world._queue_for(kind), Cursor(self.world, None))
-            self._queues[kind] = Queue(probe)
+            self._queues[kind] = WatchedQueue(probe)
         return self._queues[kind]
 
-    def meet(self, actor: Actor) -> None:
-        for name, parameter, value in actor.parameters(ChannelParameter):
+    def meet(self, runnable: Runnable) -> None:
+        for name, parameter, value in runnable.parameters(ChannelParameter):
             if parameter.channel is EventWriter:
-                self._sends.setdefault(actor, []).append(parameter.kind)
-            elif parameter.channel is EventReader and actor.is_users:
-                reading = Reading(actor, name, parameter.kind, value)
-                self.readings.setdefault(actor, []).append(reading)
+                self._sends.setdefault(runnable, []).append(parameter.kind)
+            elif parameter.channel is EventReader and runnable.is_users:
+                reading = WatchedReader(runnable, name, parameter.kind, value)
+                self.readings.setdefault(runnable, []).append(reading)
 
-    def before(self, actor: Actor) -> None:
-        for kind in self._may_send(actor):
+    def before(self, runnable: Runnable) -> None:
+        for kind in self._may_send(runnable):
             self._catch_up(kind, None)
 
-    def after(self, actor: Actor) -> None:
-        for kind in self._may_send(actor):
-            self._catch_up(kind, actor)
+    def after(self, runnable: Runnable) -> None:
+        for kind in self._may_send(runnable):
+            self._catch_up(kind, runnable)
 
     def end_frame(self) -> None:
         for kind in list(self.world._event_queues):
@@ -98,21 +98,21 @@ class EventInspection(Inspection):
             while queue.batches and queue.batches[0].stop <= queue.bounds()[0]:
                 self.expire(kind, queue.batches.popleft())
 
-    def sent(self, kind: Any, batch: Batch) -> None:
+    def sent(self, kind: Any, batch: SentEvents) -> None:
         """Its sender is None if it came from an observer, a command, or outside a schedule."""
 
-    def expire(self, kind: Any, batch: Batch) -> None:
+    def expire(self, kind: Any, batch: SentEvents) -> None:
         """It has been dropped."""
 
-    def _may_send(self, actor: Actor) -> Iterator[Any]:
-        if actor.runner.exclusive and actor.is_users:
+    def _may_send(self, runnable: Runnable) -> Iterator[Any]:
+        if runnable.runner.exclusive and runnable.is_users:
             return iter(list(self.world._event_queues))
-        return iter(self._sends.get(actor, ()))
+        return iter(self._sends.get(runnable, ()))
 
-    def _catch_up(self, kind: Any, sender: Actor | None) -> None:
+    def _catch_up(self, kind: Any, sender: Runnable | None) -> None:
         queue = self.queue(kind)
         if (end := queue.bounds()[1]) > queue.seen:
             in_pass = self.watch.passes[-1][0] if sender else -1
-            queue.batches.append(Batch(queue.seen, end, sender, self.watch.frames, in_pass))
+            queue.batches.append(SentEvents(queue.seen, end, sender, self.watch.frames, in_pass))
             queue.seen = end
             self.sent(kind, queue.batches[-1])

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from covey import ChildOf
-from covey.diagnostics.check.actors import Actor
 from covey.diagnostics.check.finding import Finding, Severity, counted, listed
 from covey.diagnostics.check.inspection import Inspection
 from covey.diagnostics.check.rows import Ids, Writes, fresh_tick, joined
-from covey.diagnostics.check.watch import Watch
+from covey.diagnostics.check.runnables import Runnable
+from covey.diagnostics.check.tracer import CheckTracer
 from covey.transform import GlobalTransform, Transform, propagate_transforms
 
 
@@ -28,32 +28,32 @@ class StaleTransforms(Inspection):
 
     code = "stale-transform"
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: CheckTracer) -> None:
         super().__init__(watch)
-        self._readers: dict[Actor, list[str]] = {}
+        self._readers: dict[Runnable, list[str]] = {}
         self._writes: Writes | None = None  # since the frame began, until the propagation
         self._began = -1
         self._turns: list[tuple[int, str]] = []  # who has written from each tick on
-        self._seen: dict[tuple[Actor, str], _Seen] = defaultdict(_Seen)
+        self._seen: dict[tuple[Runnable, str], _Seen] = defaultdict(_Seen)
 
-    def meet(self, actor: Actor) -> None:
-        for name, spec in actor.queries.items() if actor.is_users else ():
+    def meet(self, runnable: Runnable) -> None:
+        for name, spec in runnable.queries.items() if runnable.is_users else ():
             # One that waits for Changed[GlobalTransform] never sees an old value as new.
             is_fetched = any(term.component is GlobalTransform for term in spec.terms)
             if is_fetched and GlobalTransform not in spec.watched:
-                self._readers.setdefault(actor, []).append(name)
+                self._readers.setdefault(runnable, []).append(name)
 
-    def before(self, actor: Actor) -> None:
+    def before(self, runnable: Runnable) -> None:
         if self._readers and self._began < self.watch.frames and self.world._is_tracked(Transform):
             self._began, self._turns = self.watch.frames, []
             self._writes = Writes(self.world, self.watch.rows, Transform)
         if self._writes is not None:
-            for name in self._readers.get(actor, ()):
-                self._examine(actor, name, self._writes)
-            self._turns.append((fresh_tick(self.world), actor.name))
+            for name in self._readers.get(runnable, ()):
+                self._examine(runnable, name, self._writes)
+            self._turns.append((fresh_tick(self.world), runnable.name))
 
-    def after(self, actor: Actor) -> None:
-        if actor.runner.system.function is propagate_transforms:
+    def after(self, runnable: Runnable) -> None:
+        if runnable.runner.system.function is propagate_transforms:
             self._writes = None
         elif self._writes is not None:
             self._turns.append((fresh_tick(self.world), "a command or a coroutine"))
@@ -61,7 +61,7 @@ class StaleTransforms(Inspection):
     def end_frame(self) -> None:
         self._writes = None
 
-    def _examine(self, reader: Actor, name: str, writes: Writes) -> None:
+    def _examine(self, reader: Runnable, name: str, writes: Writes) -> None:
         _, moved, ticks = writes.since()
         if not len(moved):
             return

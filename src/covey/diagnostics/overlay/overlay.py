@@ -1,8 +1,8 @@
-"""Drawing the board onto the game's frame, from an app of its own."""
+"""Drawing the layout onto the game's frame, from an app of its own."""
 
 from covey import App, Res, System, external
 from covey.assets import AssetPlugin
-from covey.diagnostics.overlay.board import Board
+from covey.diagnostics.overlay.layout import OverlayLayout
 from covey.diagnostics.overlay.meter import Meter
 from covey.ecs._core import clock
 from covey.ecs.system import name_of_system
@@ -11,7 +11,7 @@ from covey.render.renderer import Renderer
 from covey.text import TextPlugin
 from covey.window import Window
 
-# In nanoseconds. In between, the board is drawn as it was, which costs far less.
+# In nanoseconds. In between, the layout is drawn as it was, which costs far less.
 _GRAPH_EVERY = 60_000_000
 _FIGURES_EVERY = 400_000_000
 
@@ -23,7 +23,7 @@ class Overlay(System):
     def __init__(self, game: App) -> None:
         self._game = game
         self._meter: Meter | None = None
-        self._easel: _Easel | None = None
+        self._own_app: _OverlayApp | None = None
         self._graph_due = self._figures_due = 0
         game.sub_app("render").add_systems(RenderSubmit, self, order=1_000_000)
 
@@ -41,30 +41,30 @@ class Overlay(System):
     def update(self, frame: Res[RenderFrame]) -> None:
         if (meter := self._meter) is None:
             return
-        easel = self._easel = self._easel or _Easel()
-        if (now := clock()) >= self._graph_due or not easel.fits(frame):
+        own_app = self._own_app = self._own_app or _OverlayApp()
+        if (now := clock()) >= self._graph_due or not own_app.fits(frame):
             self._graph_due = now + _GRAPH_EVERY
-            easel.board.show_graph(meter.frames)
+            own_app.layout.show_graph(meter.frames)
             if now >= self._figures_due:
                 self._figures_due = now + _FIGURES_EVERY if meter.frames else 0
                 world = self._game.world
                 tables = sum(len(table) > 0 for table in world._tables[1:])
-                easel.board.show_figures(meter, (len(world), tables, frame.draw_calls))
-            easel.refresh(frame)
-        easel.draw_over(frame)
+                own_app.layout.show_figures(meter, (len(world), tables, frame.draw_calls))
+            own_app.refresh(frame)
+        own_app.draw_over(frame)
 
     def stop(self) -> None:
         self._game.profiler._listen(None)
-        if self._easel is not None:
-            self._easel.app.close()
+        if self._own_app is not None:
+            self._own_app.app.close()
 
 
-class _Easel:
-    """The board's app. It adds its passes to the game's, so a frame is still submitted once."""
+class _OverlayApp:
+    """The overlay's app. It adds its passes to the game's, so a frame is still submitted once."""
 
     def __init__(self) -> None:
         self.app = App(threads=1).add_plugins(AssetPlugin(watch=False), TextPlugin())
-        self.board = Board(self.app.world)
+        self.layout = OverlayLayout(self.app.world)
         self._renderer = self.app.world.resource(Renderer)
 
     def fits(self, frame: RenderFrame) -> bool:
@@ -76,7 +76,7 @@ class _Easel:
     def refresh(self, frame: RenderFrame) -> None:
         world, screen, scale_factor = self.app.world, frame._screen, frame._scale_factor
         world.resource(Window).scale_factor = scale_factor
-        self.board.fit(screen.size[0] / scale_factor, screen.size[1] / scale_factor)
+        self.layout.fit(screen.size[0] / scale_factor, screen.size[1] / scale_factor)
         self.app.update(0.0)
         self._renderer._extract(None, screen.size)
 

@@ -30,6 +30,7 @@ class OverlayPlugin:
     is_unique = True
 
     def build(self, app: App) -> None:
+        """Make the app show the overlay whenever its key is pressed."""
         if not isinstance(self.key, Key | None):
             raise mistakes.wrong_type("OverlayPlugin(key=...)", "a Key or None", self.key)
         app.require_plugin(RenderPlugin)

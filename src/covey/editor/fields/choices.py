@@ -11,18 +11,18 @@ from covey import Entity
 from covey.ecs._core import Field
 from covey.ecs.descriptors import EntityDescriptor, HandleDescriptor
 from covey.editor import widgets
-from covey.editor.fields.slot import FieldEditor, Slot
+from covey.editor.fields.slot import FieldEditor, ShownField
 from covey.editor.model.catalogue import assets_of, paths_for
 from covey.editor.panel import mark
 from covey.reflect.annotations import union_members, without_marks
 from covey.reflect.scalars import EnumDescriptor
 
 
-class Choice(FieldEditor):
+class EnumEditor(FieldEditor):
     def fits(self, field: Field) -> bool:
         return isinstance(field.type, EnumDescriptor)
 
-    def draw(self, slot: Slot) -> None:
+    def draw(self, slot: ShownField) -> None:
         value = slot.value
         is_open = _combo(slot.name, value.name or "None")
         for member in type(value) if is_open else ():
@@ -42,8 +42,8 @@ class AssetPicker(FieldEditor):
     def fits(self, field: Field) -> bool:
         return isinstance(field.type, HandleDescriptor)
 
-    def draw(self, slot: Slot) -> None:
-        world, handle_of, value = slot.editor.world, slot.editor.stage.handle_of, slot.value
+    def draw(self, slot: ShownField) -> None:
+        world, handle_of, value = slot.editor.world, slot.editor.preview.handle_of, slot.value
         members = union_members(without_marks(slot.field.type.annotation)[0])
         named = [each for m in members for kind in get_args(m) for each in union_members(kind)]
         kinds = tuple(k for k in named if isinstance(k, type) and k is not Any) or (object,)
@@ -68,7 +68,7 @@ class EntityPicker(FieldEditor):
     def fits(self, field: Field) -> bool:
         return isinstance(field.type, EntityDescriptor)
 
-    def draw(self, slot: Slot) -> None:
+    def draw(self, slot: ShownField) -> None:
         editor, value = slot.editor, slot.value
         is_alive = value is not None and editor.world.is_alive(value)
         shown = editor.name_of(value) if is_alive else "None" if value is None else "Missing"
@@ -80,7 +80,7 @@ class EntityPicker(FieldEditor):
             imgui.set_keyboard_focus_here()
         search = widgets.search_box("Search choices", "" if is_new else self._search, 260)
         if is_new or search != self._search:
-            keys = editor.stage.keys
+            keys = editor.preview.keys
             named = [
                 (Entity(e), k if "/" in k else editor.name_of(Entity(e))) for e, k in keys.items()
             ]

@@ -10,8 +10,8 @@ from imgui_bundle import imgui
 from covey.ecs._core import Field
 from covey.editor import theme
 from covey.editor.fields.doubles import drag_double
-from covey.editor.fields.slot import FieldEditor, Slot
-from covey.editor.fields.texts import Json
+from covey.editor.fields.slot import FieldEditor, ShownField
+from covey.editor.fields.texts import JsonEditor
 from covey.editor.model import angles
 from covey.editor.panel import mark
 from covey.math import Color, Quat, Vec3
@@ -38,7 +38,9 @@ def _number(name: str, value: float, limits: Any = None, speed: float = 0.0) -> 
     return new if changed else None
 
 
-def _numbers(slot: Slot, names: Any, values: list[float], speed: float = 0.0) -> list[float] | None:
+def _numbers(
+    slot: ShownField, names: Any, values: list[float], speed: float = 0.0
+) -> list[float] | None:
     width = (imgui.get_content_region_avail().x - 3 * (len(values) - 1)) / len(values)
     found = None
     for axis, (name, value) in enumerate(zip(names, values, strict=True)):
@@ -54,32 +56,32 @@ def _numbers(slot: Slot, names: Any, values: list[float], speed: float = 0.0) ->
     return found
 
 
-class Switch(FieldEditor):
+class BoolEditor(FieldEditor):
     def fits(self, field: Field) -> bool:
         return field.type.is_scalar and field.leaves[0].dtype.kind == "b"
 
-    def draw(self, slot: Slot) -> None:
+    def draw(self, slot: ShownField) -> None:
         if imgui.checkbox(f"##{slot.name}", slot.value)[0]:
             slot.set(not slot.value)
         mark(slot.name)
 
 
-class Number(FieldEditor):
+class NumberEditor(FieldEditor):
     def fits(self, field: Field) -> bool:
         return field.type.is_scalar
 
-    def draw(self, slot: Slot) -> None:
+    def draw(self, slot: ShownField) -> None:
         if isinstance(slot.value, int) and abs(slot.value) >= 2**31:
-            Json().draw(slot)  # imgui's integers have 32 bits.
+            JsonEditor().draw(slot)  # imgui's integers have 32 bits.
         elif (new := _number(slot.name, slot.value, slot.field.options.range)) is not None:
             slot.set(new)
 
 
-class Swatch(FieldEditor):
+class ColorEditor(FieldEditor):
     def fits(self, field: Field) -> bool:
         return isinstance(field.type, VectorDescriptor) and field.type.cls is Color
 
-    def draw(self, slot: Slot) -> None:
+    def draw(self, slot: ShownField) -> None:
         flags = imgui.ColorEditFlags_
         style = flags.alpha_bar | flags.alpha_preview_half | flags.no_options | flags.hdr
         is_bright = max(slot.value) > 1  # No hex code has it.
@@ -90,7 +92,7 @@ class Swatch(FieldEditor):
             slot.set(Color(*(round(each, 4) for each in parts)))
 
 
-class Rotation(FieldEditor):
+class RotationEditor(FieldEditor):
     """As degrees. While they are dragged they stay as they are, since many mean the same."""
 
     _last: ClassVar[dict[str, tuple[Quat, Vec3]]] = {}
@@ -98,7 +100,7 @@ class Rotation(FieldEditor):
     def fits(self, field: Field) -> bool:
         return isinstance(field.type, VectorDescriptor) and field.type.cls is Quat
 
-    def draw(self, slot: Slot) -> None:
+    def draw(self, slot: ShownField) -> None:
         turn, degrees = self._last.get(slot.name, (Quat(), Vec3()))
         if not max(abs(a - b) for a, b in zip(turn, slot.value, strict=True)) < 1e-6:
             degrees = angles.degrees_of(slot.value)
@@ -107,11 +109,11 @@ class Rotation(FieldEditor):
             slot.set(self._last[slot.name][0])
 
 
-class Vector(FieldEditor):
+class VectorEditor(FieldEditor):
     def fits(self, field: Field) -> bool:
         return isinstance(field.type, VectorDescriptor)
 
-    def draw(self, slot: Slot) -> None:
+    def draw(self, slot: ShownField) -> None:
         speed = 0.25 if slot.field.name == "translation" else 0.0
         if new := _numbers(slot, slot.field.type.part_names, list(slot.value), speed):
             slot.set(type(slot.value)(*new))

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Slot:
+class ShownField:
     """A field that is shown."""
 
     editor: Editor
@@ -33,4 +33,4 @@ class FieldEditor(ABC):
     def fits(self, field: Field) -> bool: ...
 
     @abstractmethod
-    def draw(self, slot: Slot) -> None: ...
+    def draw(self, slot: ShownField) -> None: ...

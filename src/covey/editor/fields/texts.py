@@ -10,17 +10,17 @@ from imgui_bundle import imgui
 
 from covey.ecs._core import Field
 from covey.editor import widgets
-from covey.editor.fields.slot import FieldEditor, Slot
+from covey.editor.fields.slot import FieldEditor, ShownField
 from covey.editor.panel import mark
 from covey.reflect.errors import ConversionError
 from covey.scene.documents.json_text import BadText, parse
 
 
-class Line(FieldEditor):
+class TextEditor(FieldEditor):
     def fits(self, field: Field) -> bool:
         return field.type.annotation is str
 
-    def draw(self, slot: Slot) -> None:
+    def draw(self, slot: ShownField) -> None:
         text = slot.value.encode(errors="replace").decode()
         height = imgui.get_frame_height() + imgui.get_font_size() * min(text.count("\n"), 5)
         flags = imgui.InputTextFlags_.ctrl_enter_for_new_line
@@ -30,7 +30,7 @@ class Line(FieldEditor):
             slot.set(text)
 
 
-class Json(FieldEditor):
+class JsonEditor(FieldEditor):
     """Anything else, as a scene's file has it. It is read once the typing is over."""
 
     _typed: ClassVar[dict[int, str]] = {}
@@ -38,13 +38,13 @@ class Json(FieldEditor):
     def fits(self, field: Field) -> bool:
         return False  # It is what remains.
 
-    def draw(self, slot: Slot) -> None:
-        stage, value = slot.editor.stage, slot.value
+    def draw(self, slot: ShownField) -> None:
+        preview, value = slot.editor.preview, slot.value
         size = getattr(value, "size", len(value) if isinstance(value, Sized) else 0)
         try:
             if isinstance(size, int) and size > 200:
                 raise ConversionError(f"It has {size:,} items, which is too many to edit here.")
-            text = json.dumps(stage.to_plain(slot.field, value))
+            text = json.dumps(preview.to_plain(slot.field, value))
         except (ConversionError, TypeError, ValueError) as error:
             imgui.align_text_to_frame_padding()
             imgui.text_disabled(type(value).__name__)
@@ -56,7 +56,7 @@ class Json(FieldEditor):
         if changed:
             self._typed[own] = text
         if not imgui.is_item_active() and (typed := self._typed.pop(own, None)) is not None:
-            slot.propose(lambda: stage.from_plain(slot.field, _parsed(typed), is_typed=True))
+            slot.propose(lambda: preview.from_plain(slot.field, _parsed(typed), is_typed=True))
 
 
 def _parsed(text: str) -> Any:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from covey import SceneError
 from covey.editor.model.draft import Draft
-from covey.editor.model.history import Step
-from covey.editor.model.journal import Journal
+from covey.editor.model.history import UndoStep
+from covey.editor.model.journal import ConsoleLog
 from covey.editor.model.recovery import Recovery, RecoveryWriter, remove_recovery
 
 SECONDS_BETWEEN_WRITES = 1.0
@@ -18,7 +18,7 @@ SECONDS_BETWEEN_WRITES = 1.0
 class Autosave:
     """It writes on a thread of its own. A failure is a warning in the console, and never raises."""
 
-    def __init__(self, game: Path, journal: Journal, *, is_enabled: bool) -> None:
+    def __init__(self, game: Path, journal: ConsoleLog, *, is_enabled: bool) -> None:
         self.is_enabled = is_enabled
         self.problem = ""
         """Why the last write has failed, if it has."""
@@ -53,7 +53,7 @@ class Autosave:
             writer.close()
             self._remove(writer.file)
 
-    def take_over(self, recovery: Recovery, step: Step | None) -> None:
+    def take_over(self, recovery: Recovery, step: UndoStep | None) -> None:
         """The step has restored this work, whose file goes once this editor's own is written.
 
         Undoing the step puts the file back, since to look at the work is not to discard it.

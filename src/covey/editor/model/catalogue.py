@@ -16,14 +16,14 @@ _SKIPPED = ("__pycache__", "node_modules", "site-packages")
 
 
 @dataclass(frozen=True)
-class Asset:
+class AssetFile:
     path: str
     """As `AssetServer.load` takes it."""
     file: Path
     kind: type
 
 
-def assets_of(world: World) -> list[Asset]:
+def assets_of(world: World) -> list[AssetFile]:
     """The files that the game has a loader for."""
     if not world.has_resource(AssetServer):
         return []
@@ -33,11 +33,11 @@ def assets_of(world: World) -> list[Asset]:
         if (loader := loaders.pick(file.name)) is not None:
             rivals = [r for r in loaders.rivals_for(file.name) if recognises(r, _start_of(file))]
             kind = kind_of(rivals[0] if rivals else loader)
-            found.append(Asset(file.relative_to(folder).as_posix(), file, kind))
+            found.append(AssetFile(file.relative_to(folder).as_posix(), file, kind))
     return found
 
 
-def paths_for(world: World, assets: list[Asset], kinds: tuple[type, ...]) -> list[str]:
+def paths_for(world: World, assets: list[AssetFile], kinds: tuple[type, ...]) -> list[str]:
     """Those that a handle can name: files, parts of loaded files, and what code has named."""
     paths = {each.path for each in assets if issubclass(each.kind, kinds)}
     if world.has_resource(AssetServer):

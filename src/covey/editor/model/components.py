@@ -5,11 +5,11 @@ from typing import Any
 
 from covey import ChildOf, Entity, Name, World
 from covey.ecs._core import Field
-from covey.editor.model.stage import Stage
+from covey.editor.model.preview import Preview
 from covey.plugin import component_types
 from covey.reflect.origins import is_engine
 from covey.scene.documents.plain_world import is_in_scenes
-from covey.scene.loading.known import name_in_files
+from covey.scene.loading.registry import name_in_files
 from covey.transform import Transform
 
 _OWN = "Game"
@@ -33,13 +33,13 @@ def public_fields(cls: Any) -> list[Field]:
     return [each for each in cls.__schema__.fields if each.name[0] != "_"]
 
 
-def addable(stage: Stage, entity: Entity) -> dict[str, list[Any]]:
+def addable(preview: Preview, entity: Entity) -> dict[str, list[Any]]:
     """By category, with the game's own first. Those of plugins that it lacks are left out."""
-    plugins = {type(each).__name__ for each in stage.app._plugins}
+    plugins = {type(each).__name__ for each in preview.app._plugins}
     found: list[Any] = [
         cls
-        for cls in stage.known.of_role("component")
-        if is_in_scenes(cls) and cls not in (Name, ChildOf) and not stage.world.has(entity, cls)
+        for cls in preview.known.of_role("component")
+        if is_in_scenes(cls) and cls not in (Name, ChildOf) and not preview.world.has(entity, cls)
         if not is_engine(cls.__module__) or _is_offered(cls, plugins)
     ]
     groups: dict[str, list[Any]] = {}

@@ -16,8 +16,8 @@ from covey.scene.documents.expansion import _name_entries
 from covey.scene.documents.layout import scene_text
 from covey.scene.documents.template import Template
 from covey.scene.documents.writer import _schema_of
-from covey.scene.loading.known import Known, name_in_files
 from covey.scene.loading.migration import migrate
+from covey.scene.loading.registry import TypeRegistry, name_in_files
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,7 @@ class Draft:
             return self._read(self._saved_text)
         return self._read(self._text(self._in_order() if entries is None else entries, {}))
 
-    def fit_to(self, known: Known) -> None:
+    def fit_to(self, known: TypeRegistry) -> None:
         """Follow the game's classes, which a reload may have changed."""
         self.revision += 1
         if self._is_migrated and not self._past:  # The migration itself may have been mended.

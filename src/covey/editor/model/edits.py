@@ -21,12 +21,12 @@ from covey.editor.model.entries import (
     with_part,
     without,
 )
-from covey.editor.model.history import Step
+from covey.editor.model.history import UndoStep
 from covey.editor.model.resolving import Resolved, resolve
 from covey.math import Color, Vec2, Vec3
 from covey.plugin import read_field
 from covey.scene.documents.plain_world import Components
-from covey.scene.loading.known import name_in_files
+from covey.scene.loading.registry import name_in_files
 from covey.transform import Transform
 
 if TYPE_CHECKING:
@@ -52,23 +52,23 @@ class SceneEdits:
 
     def set_field(self, entity: Entity, cls: Any, name: str, value: Any) -> None:
         """The parts of a vector or a timer that are as they were shown keep the scene's values."""
-        stage, field = self._editor.stage, cls.__schema__.by_name[name]
+        preview, field = self._editor.preview, cls.__schema__.by_name[name]
         own = self._own(self._key(entity)).get(cls, {}).get(name)
         is_of_parts = isinstance(value, Vec2 | Vec3 | Color) or field.type.nested is not None
         if is_of_parts and own is not None:
-            shown = stage.to_plain(field, read_field(stage.world.get(entity, cls), name))
-            value = stage.from_plain(field, merged(own, shown, stage.to_plain(field, value)))
+            shown = preview.to_plain(field, read_field(preview.world.get(entity, cls), name))
+            value = preview.from_plain(field, merged(own, shown, preview.to_plain(field, value)))
         self.set_fields(cls, {entity: {name: value}})
 
     def settle(self, entities: Iterable[Entity]) -> None:
         """Put them and their ancestors where the scene has them, for an edit to start from."""
-        stage = self._editor.stage
-        every = {a for e in entities for a in (e, *poses.ancestors_of(stage.world, e))}
-        keys = sorted(stage.keys[each] for each in every if each in stage.keys)
+        preview = self._editor.preview
+        every = {a for e in entities for a in (e, *poses.ancestors_of(preview.world, e))}
+        keys = sorted(preview.keys[each] for each in every if each in preview.keys)
         found = self._resolve({id_in(key): self._editor.draft.entries[id_in(key)] for key in keys})
         for key in keys:
             if Transform in found[key]:
-                stage.put_back(key, Transform, found[key][Transform])
+                preview.put_back(key, Transform, found[key][Transform])
 
     def reset_field(self, entity: Entity, cls: Any, name: str) -> None:
         """Back to the prefab's value, or to the default."""
@@ -123,7 +123,7 @@ class SceneEdits:
             changes[own] = entry = {"id": own} | without(entry, "id")
             if key in tops and (entry.get("Name") or {}).get("value") == key:
                 entry["Name"] = {"value": own}
-        redirection = Redirection(self._editor.stage.known, copies)
+        redirection = Redirection(self._editor.preview.known, copies)
         changes = {own: redirection.of(entry) for own, entry in changes.items() if entry}
         self._do("Duplicate", changes, selects=[str(copies[key]) for key in tops])
 
@@ -135,7 +135,7 @@ class SceneEdits:
             if id_in(key) not in family:
                 is_top = key in tops or id_in(self._parent_key(key)) != id_in(key)
                 self._put(changes, key, None if is_top else {})
-        redirection = Redirection(self._editor.stage.known, dict.fromkeys(family))
+        redirection = Redirection(self._editor.preview.known, dict.fromkeys(family))
         for own, old in self._editor.draft.entries.items():
             if (entry := changes.get(own, old)) and (new := redirection.of(entry)) is not entry:
                 changes[own] = new
@@ -143,16 +143,16 @@ class SceneEdits:
 
     def reparent(self, entities: Iterable[Entity], parent: Entity | None) -> None:
         """They keep their places in the world."""
-        stage, changes = self._editor.stage, Changes()
+        preview, changes = self._editor.preview, Changes()
         tops = self._tops(entities)
-        self.settle([*(stage.entities[key] for key in tops), *filter(None, [parent])])
+        self.settle([*(preview.entities[key] for key in tops), *filter(None, [parent])])
         for key in tops:
-            entity, world = stage.entities[key], stage.world
+            entity, world = preview.entities[key], preview.world
             if "/" in key:
                 raise SceneError(f"{key!r} is part of a prefab. Open that, to move it there.")
             if parent is not None and world._hooks.links.is_within(parent, entity):
                 raise SceneError(f"{key!r} cannot be below itself. Pick another parent.")
-            if poses.parent_of(world, entity) == (parent or stage.root):
+            if poses.parent_of(world, entity) == (parent or preview.root):
                 continue
             if parent is None:
                 self._put(changes, key, without(self._part(changes, key), "ChildOf"))
@@ -160,7 +160,9 @@ class SceneEdits:
                 self._key(parent)
                 self._set(changes, key, ChildOf, {"parent": parent})
             if world.has(entity, Transform):
-                self._set(changes, key, Transform, poses.under(world, entity, parent or stage.root))
+                self._set(
+                    changes, key, Transform, poses.under(world, entity, parent or preview.root)
+                )
             if old := self._parent_key(key):
                 part = self._part(changes, old)
                 if order := part.get("child_order"):
@@ -171,11 +173,11 @@ class SceneEdits:
     def rename(self, entity: Entity, name: str) -> None:
         self.set_fields(Name, {entity: {"value": name}}, "Rename")
 
-    def restore(self, other: Draft) -> Step | None:
+    def restore(self, other: Draft) -> UndoStep | None:
         """Take the other draft's entries. It returns the step, or None if nothing differs."""
         editor = self._editor
         self._check_game()
-        other.fit_to(editor.stage.known)
+        other.fit_to(editor.preview.known)
         if not (changes := editor.draft.changes_to(other)):
             return None
         self._do("Restore unsaved work", changes, selects=[])
@@ -192,14 +194,14 @@ class SceneEdits:
             old = self._resolve({own: editor.draft.entries.get(own) for own in changes})
             new = self._resolve(changes)
             editor.draft.apply(changes)
-            editor.stage.follow(old, new)
+            editor.preview.follow(old, new)
             if chosen is not None:
                 editor.selection.chosen = chosen[:]
 
         if after != before:
             keys = [each for each in selected if isinstance(each, str)]
             undo, redo = (lambda: go(before, keys)), (lambda: go(after, selects))
-            editor.history.do(Step(label, undo, redo, subject))
+            editor.history.do(UndoStep(label, undo, redo, subject))
 
     def _check_game(self) -> None:
         if self._editor.problem:
@@ -208,25 +210,27 @@ class SceneEdits:
     def _resolve(self, changes: Changes) -> Resolved:
         editor = self._editor
         self._check_game()
-        return resolve(editor.draft, changes, editor.world, editor.stage.known)
+        return resolve(editor.draft, changes, editor.world, editor.preview.known)
 
     def _key(self, entity: Entity) -> str:
-        if (key := self._editor.stage.keys.get(entity)) is None:
+        if (key := self._editor.preview.keys.get(entity)) is None:
             name = self._editor.name_of(entity)
             raise SceneError(f"The game has spawned {name!r}, so it is no part of the scene.")
         return key
 
     def _parent_key(self, key: str) -> str:
-        stage = self._editor.stage
-        return stage.keys.get(poses.parent_of(stage.world, stage.entities[key]) or 0, "")
+        preview = self._editor.preview
+        return preview.keys.get(poses.parent_of(preview.world, preview.entities[key]) or 0, "")
 
     def _tops(self, entities: Iterable[Entity]) -> list[str]:
         return [self._key(each) for each in poses.topmost(self._editor.world, entities)]
 
     def _families(self, tops: list[str]) -> dict[str, None]:
-        stage = self._editor.stage
-        members = [e for key in tops for e in stage.world._hooks.links.family(stage.entities[key])]
-        return {stage.keys[each]: None for each in members if each in stage.keys}
+        preview = self._editor.preview
+        members = [
+            e for key in tops for e in preview.world._hooks.links.family(preview.entities[key])
+        ]
+        return {preview.keys[each]: None for each in members if each in preview.keys}
 
     def _written_out(self, key: str) -> Entry:
         return {name_in_files(cls): fields for cls, fields in self._own(key).items()}
@@ -248,6 +252,6 @@ class SceneEdits:
             field = cls.__schema__.by_name[name]
             if field.options.transient:
                 raise SceneError(f"{field.label} is transient, so a scene does not keep it.")
-            plain = self._editor.stage.to_plain(field, value)
+            plain = self._editor.preview.to_plain(field, value)
             given = without(given, *spellings_of(cls, field)[1:]) | {name: plain}
         self._put(changes, key, part | {title: given})

@@ -9,7 +9,7 @@ from covey.app.failures import isolate
 from covey.assets import AssetServer
 from covey.scene import SceneRoot, Scenes
 from covey.scene.documents.document import Document
-from covey.scene.documents.reader import Substitution
+from covey.scene.documents.reader import SceneOverride
 from covey.scene.switching.switcher import Switcher
 
 
@@ -64,7 +64,7 @@ def first_scene(app: App) -> Path | None:
     with app:
         if found := scene_files(app.world):
             return found[0][1]
-        app.world.add_extension(Substitution(listen))
+        app.world.add_extension(SceneOverride(listen))
         app.mode, app._schedules.on_failure = Mode.EDIT, isolate
         app._frame.start()
         return next(iter(placed + rooted_files(app.world)), None)

@@ -15,7 +15,7 @@ from covey.reflect.plain import Decoder, Encoder
 from covey.scene.documents.document import ENTITY_KEYS
 from covey.scene.documents.field_reader import may_refer
 from covey.scene.documents.file_ids import OUTSIDE, key_of
-from covey.scene.loading.known import Known
+from covey.scene.loading.registry import TypeRegistry
 
 Entry = dict[str, Any]
 Changes = dict[str, Entry | None]
@@ -96,7 +96,7 @@ def keys_in(plain: Any) -> Iterator[str]:
 class Redirection:
     """Rewrites references. In `targets`, None is for an entity that is gone."""
 
-    def __init__(self, known: Known, targets: dict[str, str | None]) -> None:
+    def __init__(self, known: TypeRegistry, targets: dict[str, str | None]) -> None:
         self._known = known
         self._targets = targets
         self._plain = {

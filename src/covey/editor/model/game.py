@@ -12,7 +12,7 @@ from covey.reloading.sources import modules_in, without_bytecode
 from covey.reloading.watcher import Watcher
 
 
-class Game(ABC):
+class GameProject(ABC):
     """The command line knows how a game is imported."""
 
     def __init__(self, name: str, folder: Path, *, is_installed: bool = False) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 
 @dataclass
-class Step:
+class UndoStep:
     label: str
     undo: Callable[[], object]
     redo: Callable[[], object]
@@ -13,15 +13,15 @@ class Step:
     """Steps with the same one, within one drag, are one step."""
 
 
-class History:
+class UndoHistory:
     """A step that raises has changed nothing, and stays where it was."""
 
     def __init__(self) -> None:
-        self.done: list[Step] = []
-        self.undone: list[Step] = []
+        self.done: list[UndoStep] = []
+        self.undone: list[UndoStep] = []
         self._subject: Hashable = None
 
-    def do(self, step: Step) -> None:
+    def do(self, step: UndoStep) -> None:
         step.redo()
         if step.subject is not None and step.subject == self._subject:
             self.done[-1].redo = step.redo

@@ -17,7 +17,7 @@ class Message:
     count: int = 1
 
 
-class Journal(logging.Handler):
+class ConsoleLog(logging.Handler):
     """Warnings and errors also go to the terminal."""
 
     def __init__(self, describe: Callable[[BaseException], str]) -> None:
@@ -50,7 +50,7 @@ class Journal(logging.Handler):
 
 
 class _Output(io.TextIOBase):
-    def __init__(self, journal: Journal) -> None:
+    def __init__(self, journal: ConsoleLog) -> None:
         self._journal = journal
         self._line = ""
 

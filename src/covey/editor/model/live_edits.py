@@ -9,9 +9,9 @@ from covey import Entity, Mode, Name
 from covey.ecs._core import from_values
 from covey.editor.model.blanks import blank_fields
 from covey.editor.model.edits import Values
-from covey.editor.model.history import Step
+from covey.editor.model.history import UndoStep
 from covey.plugin import field_values
-from covey.scene.loading.known import name_in_files
+from covey.scene.loading.registry import name_in_files
 
 if TYPE_CHECKING:
     from covey.editor.editor import Editor
@@ -43,7 +43,7 @@ class PlayEdits:
         names = tuple(name for fields in values.values() for name in fields)
         label = label or f"Set {name_in_files(cls)}.{names[0]}"
         subject = cls, tuple(values), names
-        self._editor.history.do(Step(label, lambda: write(old), lambda: write(values), subject))
+        self._editor.history.do(UndoStep(label, lambda: write(old), lambda: write(values), subject))
 
     def set_field(self, entity: Entity, cls: Any, name: str, value: Any) -> None:
         self.set_fields(cls, {entity: {name: value}})
@@ -53,16 +53,16 @@ class PlayEdits:
             self.set_fields(Name, {entity: {"value": name}}, "Rename")
 
     def add_component(self, entity: Entity, cls: Any) -> None:
-        world, value = self._editor.world, self._editor.stage._made(cls, blank_fields(cls))
+        world, value = self._editor.world, self._editor.preview._made(cls, blank_fields(cls))
         added = (cls, *(each for each in world._required_by([cls]) if not world.has(entity, each)))
         undo, redo = (lambda: world.remove(entity, added)), (lambda: world.insert(entity, value))
-        self._editor.history.do(Step(f"Add {name_in_files(cls)}", undo, redo))
+        self._editor.history.do(UndoStep(f"Add {name_in_files(cls)}", undo, redo))
 
     def remove_component(self, entity: Entity, cls: Any) -> None:
         world = self._editor.world
         value = copy.copy(world.get(entity, cls))
         undo, redo = (lambda: world.insert(entity, value)), (lambda: world.remove(entity, cls))
-        self._editor.history.do(Step(f"Remove {name_in_files(cls)}", undo, redo))
+        self._editor.history.do(UndoStep(f"Remove {name_in_files(cls)}", undo, redo))
 
 
 class ResourceEdits:
@@ -77,8 +77,8 @@ class ResourceEdits:
     def set_field(self, cls: Any, name: str, value: Any) -> None:
         editor, field = self._editor, cls.__schema__.by_name[name]
         place, is_kept = (name_in_files(cls), name), editor.mode is not Mode.PLAY
-        new = editor.stage.to_plain(field, value)
-        old = editor.stage.to_plain(field, copy.copy(getattr(editor.world.resource(cls), name)))
+        new = editor.preview.to_plain(field, value)
+        old = editor.preview.to_plain(field, copy.copy(getattr(editor.world.resource(cls), name)))
 
         def write(plain: Any, keeps: bool) -> None:
             self._write(place, plain)
@@ -89,9 +89,9 @@ class ResourceEdits:
 
         was_kept = place in self.kept
         undo, redo = (lambda: write(old, was_kept)), (lambda: write(new, True))
-        editor.history.do(Step(f"Set {'.'.join(place)}", undo, redo, place))
+        editor.history.do(UndoStep(f"Set {'.'.join(place)}", undo, redo, place))
 
-    def begin_stage(self) -> None:
+    def begin_preview(self) -> None:
         self._owed = list(self.kept)
         self.catch_up()
 
@@ -101,14 +101,14 @@ class ResourceEdits:
         self._owed = [p for p in owed if p in self.kept and not self._write(p, self.kept[p])]
 
     def _write(self, place: tuple[str, str], plain: Any) -> bool:
-        stage = self._editor.stage
-        cls = stage.known.find(place[0], "resource")
+        preview = self._editor.preview
+        cls = preview.known.find(place[0], "resource")
         if (
             cls is None
             or place[1] not in cls.__schema__.by_name
-            or not stage.world.has_resource(cls)
+            or not preview.world.has_resource(cls)
         ):
             return False
-        value = stage.from_plain(cls.__schema__.by_name[place[1]], plain)
-        setattr(stage.world.resource(cls), place[1], value)
+        value = preview.from_plain(cls.__schema__.by_name[place[1]], plain)
+        setattr(preview.world.resource(cls), place[1], value)
         return True

@@ -28,7 +28,7 @@ _ENTRIES_PER_PIECE = 100
 """Encoding a piece holds the GIL, so a piece must take much less than a frame."""
 
 
-class Header(msgspec.Struct):
+class RecoveryHeader(msgspec.Struct):
     """The first line of a recovery file."""
 
     covey_recovery: Literal[1]
@@ -71,7 +71,7 @@ class Recovery:
 
     file: Path
     data: bytes
-    header: Header | None
+    header: RecoveryHeader | None
     """None if the file is damaged."""
     problem: str = ""
     """Why the file cannot be restored, if it is damaged."""
@@ -110,7 +110,7 @@ def read_recovery(file: Path) -> Recovery | None:
     try:
         data = DiskFolder(file.parent).read(file.name)
         first, _, scene = data.partition(b"\n")
-        header = msgspec.convert(json.loads(first), Header)
+        header = msgspec.convert(json.loads(first), RecoveryHeader)
         json.loads(scene)
     except FileNotFoundError:
         return None
@@ -130,7 +130,7 @@ def remove_recovery(file: Path) -> None:
         raise SceneError(f"Cannot remove {file}: {error.strerror}.") from None
 
 
-def has_scene_changed(header: Header) -> bool:
+def has_scene_changed(header: RecoveryHeader) -> bool:
     """Whether the scene's file differs from the one that the unsaved work began from."""
     scene = Path(header.scene)
     try:
@@ -141,7 +141,7 @@ def has_scene_changed(header: Header) -> bool:
 
 def _pieces(snapshot: DraftSnapshot) -> Iterator[bytes]:
     digest = None if snapshot.on_disk is None else _digest(snapshot.on_disk)
-    header = Header(1, str(snapshot.path), str(snapshot.folder), digest, datetime.now())
+    header = RecoveryHeader(1, str(snapshot.path), str(snapshot.folder), digest, datetime.now())
     yield _encode(msgspec.to_builtins(header)) + b"\n"
     versions = _encode(snapshot.versions)
     yield b'{"covey_scene": %d, "versions": %s, "entities": [\n' % (FORMAT, versions)

@@ -9,13 +9,13 @@ from covey.editor.model.entries import Changes, Entry, id_in, keys_in, without
 from covey.scene.documents.file_ids import OUTSIDE
 from covey.scene.documents.plain_world import Components, plain_world
 from covey.scene.documents.reader import blueprint_of
-from covey.scene.loading.known import Known
+from covey.scene.loading.registry import TypeRegistry
 
 Resolved = dict[str, Components]
 """By key, in the order of spawning. References are keys."""
 
 
-def resolve(draft: Draft, changes: Changes, world: World, known: Known) -> Resolved:
+def resolve(draft: Draft, changes: Changes, world: World, known: TypeRegistry) -> Resolved:
     """The entities of these entries, were they the draft's. Raises SceneError."""
     given = {own: _unordered(entry) for own, entry in changes.items() if entry is not None}
     if not given:

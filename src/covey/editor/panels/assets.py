@@ -11,7 +11,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from covey.editor import theme, widgets
-from covey.editor.model.catalogue import Asset, assets_of
+from covey.editor.model.catalogue import AssetFile, assets_of
 from covey.editor.panel import Dock, mark
 from covey.editor.panels.viewport import ViewportPanel
 from covey.scene import Scene
@@ -36,7 +36,7 @@ class AssetsPanel:
 
     def __init__(self, viewport: ViewportPanel, open_scene: Callable[[Path], None]) -> None:
         self._viewport, self._open = viewport, open_scene
-        self._assets: list[Asset] = []
+        self._assets: list[AssetFile] = []
         self._search = ""
         self._scan_at = 0.0
 
@@ -52,7 +52,7 @@ class AssetsPanel:
                 self._draw_row(editor, found[row])
         imgui.end_child()
 
-    def _draw_row(self, editor: Editor, asset: Asset) -> None:
+    def _draw_row(self, editor: Editor, asset: AssetFile) -> None:
         icon, is_scene = _ICONS.get(asset.kind.__name__, icons.ICON_FA_FILE), asset.kind is Scene
         path = asset.path.encode(errors="replace").decode()
         imgui.push_style_color(imgui.Col_.text, theme.ACCENT if is_scene else theme.TEXT)
@@ -65,7 +65,7 @@ class AssetsPanel:
         widgets.tooltip(tip if is_scene else f"{asset.kind.__name__}. Drag it onto a field.")
         widgets.offer("asset", asset, path)
         if is_scene and imgui.begin_popup_context_item():
-            if widgets.menu_item("Add to the scene", enabled=not editor.stage.is_playing):
+            if widgets.menu_item("Add to the scene", enabled=not editor.preview.is_playing):
                 at = self._viewport.middle
                 editor.later(lambda: editor.scene_edits.instantiate(asset.file, at))
             if widgets.menu_item("Open it"):

@@ -13,7 +13,7 @@ from imgui_bundle import imgui
 from covey import Entity
 from covey.editor import theme, widgets
 from covey.editor.model.components import components_of
-from covey.editor.model.outline import Outline
+from covey.editor.model.outline import HierarchyRows
 from covey.editor.panel import Dock, mark
 from covey.editor.panels.viewport import ViewportPanel
 from covey.math import Vec3
@@ -36,12 +36,12 @@ class HierarchyPanel:
     title, dock = "Hierarchy", Dock.LEFT
 
     def __init__(self, viewport: ViewportPanel) -> None:
-        self.outline = Outline()
+        self.outline = HierarchyRows()
         self._viewport = viewport
         self._shown: Entity | None = None
 
     def draw(self, editor: Editor) -> None:
-        outline, can_change = self.outline, not editor.stage.is_playing
+        outline, can_change = self.outline, not editor.preview.is_playing
         imgui.begin_disabled(not can_change)
         if widgets.button("Create", icons.ICON_FA_PLUS, "Create an entity"):
             imgui.open_popup("create")
@@ -53,9 +53,9 @@ class HierarchyPanel:
         outline.search = widgets.search_box("Search entities", outline.search)
         selected = editor.selected
         if is_new := selected is not None and selected != self._shown:
-            outline.reveal(editor.stage, selected or Entity(0))
+            outline.reveal(editor.preview, selected or Entity(0))
         self._shown = selected
-        outline.refresh(editor.stage)
+        outline.refresh(editor.preview)
         if imgui.begin_child("rows"):
             if is_new:
                 _scroll_to(np.flatnonzero(outline.entities == selected))
@@ -79,13 +79,13 @@ class HierarchyPanel:
         self._take_drop(editor, None)
 
     def _draw_row(self, editor: Editor, entity: Entity, row: int, is_selected: bool) -> None:
-        stage, at, name = editor.stage, imgui.get_cursor_screen_pos(), editor.name_of(entity)
-        left, key = at.x + int(self.outline.depths[row]) * _INDENT, stage.keys.get(entity)
+        preview, at, name = editor.preview, imgui.get_cursor_screen_pos(), editor.name_of(entity)
+        left, key = at.x + int(self.outline.depths[row]) * _INDENT, preview.keys.get(entity)
         can_open = bool(self.outline.are_parents[row])
         is_on_arrow = can_open and left - 4 <= imgui.get_mouse_pos().x < left + _INDENT
         if imgui.selectable("##row", is_selected, 0, (0, _ROW - 4))[0]:
             if is_on_arrow:
-                self.outline.toggle(stage, entity)
+                self.outline.toggle(preview, entity)
             else:
                 editor.select(entity, toggles=imgui.get_io().key_ctrl)
         mark(f"Hierarchy/{key or name}")
@@ -94,7 +94,7 @@ class HierarchyPanel:
         widgets.tooltip(None if key else "The game has spawned it, so it is not saved.")
         widgets.offer("entity", entity, name)
         self._take_drop(editor, entity)
-        if key and not stage.is_playing and imgui.begin_popup_context_item("menu"):
+        if key and not preview.is_playing and imgui.begin_popup_context_item("menu"):
             if not is_selected:
                 editor.select(entity)
             self._draw_menu(editor, entity)
@@ -103,10 +103,10 @@ class HierarchyPanel:
         color = theme.packed(theme.DIM if not key else theme.ACCENT if is_instance else theme.TEXT)
         paint = imgui.get_window_draw_list()
         if can_open:
-            is_open = self.outline.is_open(stage, entity)
+            is_open = self.outline.is_open(preview, entity)
             arrow = icons.ICON_FA_CARET_DOWN if is_open else icons.ICON_FA_CARET_RIGHT
             paint.add_text((left, at.y), theme.packed(theme.DIM), arrow)
-        icon = theme.icon_of(components_of(stage.world, entity))
+        icon = theme.icon_of(components_of(preview.world, entity))
         icon = icons.ICON_FA_BOX if is_instance and "/" not in str(key) else icon
         paint.add_text((left + _INDENT, at.y), color, icon)
         paint.add_text((left + _INDENT + 21, at.y), color, name.partition("\n")[0])
@@ -115,7 +115,7 @@ class HierarchyPanel:
             paint.add_text((right, at.y), theme.packed(theme.DIM, 0.6), icons.ICON_FA_BOLT)
 
     def _take_drop(self, editor: Editor, parent: Entity | None) -> None:
-        if not editor.stage.is_playing and (entity := widgets.dropped("entity")) is not None:
+        if not editor.preview.is_playing and (entity := widgets.dropped("entity")) is not None:
             moved = editor.all_selected if entity in editor.all_selected else [entity]
             editor.later(lambda: editor.scene_edits.reparent(moved, parent))
             self._shown = None
@@ -136,7 +136,7 @@ class HierarchyPanel:
 
     def _offer_kinds(self, editor: Editor, parent: Entity | None) -> None:
         for name, parts in _KINDS.items():
-            is_known = all(map(editor.stage.known.find, parts))
+            is_known = all(map(editor.preview.known.find, parts))
             if is_known and widgets.menu_item(f"Create/{name}", label=name):
                 at = self._viewport.middle if parent is None else Vec3()
                 title = name.lower() if parts else "entity"

@@ -17,7 +17,7 @@ from covey.editor.model.components import addable, components_of, in_inspector_o
 from covey.editor.model.entries import id_in, part_of, spellings_of
 from covey.editor.panel import Dock, mark
 from covey.scene.documents.plain_world import is_in_scenes
-from covey.scene.loading.known import name_in_files
+from covey.scene.loading.registry import name_in_files
 
 if TYPE_CHECKING:
     from covey.editor.editor import Editor
@@ -26,13 +26,13 @@ if TYPE_CHECKING:
 class _ComponentForm(Form):
     def __init__(self, editor: Editor, entity: Entity, cls: Any) -> None:
         super().__init__(editor, editor.world.get(entity, cls))
-        self._entity, key = entity, editor.stage.keys.get(entity, "")
-        entry = None if editor.stage.is_playing else editor.draft.entries.get(id_in(key))
+        self._entity, key = entity, editor.preview.keys.get(entity, "")
+        entry = None if editor.preview.is_playing else editor.draft.entries.get(id_in(key))
         self._given = (entry and part_of(entry, key).get(name_in_files(cls))) or {}
 
     def can_set(self, field: Field) -> bool:
         is_saved = is_in_scenes(self.cls) and not field.options.transient
-        return self.editor.can_edit(self._entity) and (is_saved or self.editor.stage.is_playing)
+        return self.editor.can_edit(self._entity) and (is_saved or self.editor.preview.is_playing)
 
     def set(self, field: Field, value: Any) -> None:
         self.editor.edits.set_field(self._entity, self.cls, field.name, value)
@@ -53,7 +53,7 @@ class InspectorPanel:
         if (entity := editor.selected) is None:
             widgets.note("Select an entity in the viewport or the hierarchy.")
             return
-        imgui.push_id(editor.stage.keys.get(entity) or str(int(entity)))
+        imgui.push_id(editor.preview.keys.get(entity) or str(int(entity)))
         self._draw_head(editor, entity)
         if imgui.begin_child("components"):
             every = in_inspector_order(components_of(editor.world, entity))
@@ -71,7 +71,7 @@ class InspectorPanel:
         imgui.pop_id()
 
     def _draw_head(self, editor: Editor, entity: Entity) -> None:
-        label, key = editor.world.try_get(entity, Name), editor.stage.keys.get(entity)
+        label, key = editor.world.try_get(entity, Name), editor.preview.keys.get(entity)
         name = editor.name_of(entity)
         imgui.begin_disabled(not editor.can_edit(entity))
         imgui.set_next_item_width(-132)
@@ -89,7 +89,7 @@ class InspectorPanel:
         if imgui.begin_popup("add"):
             self._offer_components(editor, entity)
             imgui.end_popup()
-        if editor.stage.is_playing:
+        if editor.preview.is_playing:
             widgets.note("Changes last until Stop.", theme.WARNING)
         elif key is None:
             widgets.note(f"{icons.ICON_FA_BOLT} The game has spawned it, so it is not saved.")
@@ -117,7 +117,7 @@ class InspectorPanel:
         text, chosen = self._search.strip().casefold(), None
         takes_first = bool(text) and imgui.is_key_pressed(imgui.Key.enter)
         imgui.begin_child("classes")
-        for category, classes in addable(editor.stage, entity).items():
+        for category, classes in addable(editor.preview, entity).items():
             fitting = [c for c in classes if text in f"{name_in_files(c)} {category}".casefold()]
             if fitting:
                 imgui.separator_text(category)

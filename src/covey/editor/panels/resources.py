@@ -12,7 +12,7 @@ from covey.editor.form import Form, header
 from covey.editor.model.components import public_fields
 from covey.editor.panel import Dock
 from covey.reflect.origins import is_engine
-from covey.scene.loading.known import name_in_files
+from covey.scene.loading.registry import name_in_files
 
 if TYPE_CHECKING:
     from covey.editor.editor import Editor
@@ -34,7 +34,7 @@ class ResourcesPanel:
 
     def draw(self, editor: Editor) -> None:
         self._search = widgets.search_box("Search resources", self._search)
-        until = "Stop" if editor.stage.is_playing else "the editor closes"
+        until = "Stop" if editor.preview.is_playing else "the editor closes"
         widgets.note(f"Not saved. Changes last until {until}.")
         values = [s.value for s in editor.world._slots.values() if isinstance(s.value, Resource)]
         for value in sorted(values, key=lambda v: (is_engine(v.__module__), type(v).__name__)):

@@ -8,7 +8,7 @@ import numpy as np
 from covey import AssetError, Entity, World
 from covey.assets import Assets, Handle
 from covey.ecs._core import Table, leaf_values
-from covey.editor.view.sight import Points
+from covey.editor.view.screen_mapping import Points
 from covey.mesh import Mesh, Mesh3D
 from covey.render import RenderWorld
 from covey.sprite import Circle, Line, Rectangle, Sprite

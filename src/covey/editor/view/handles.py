@@ -10,7 +10,7 @@ from imgui_bundle import imgui
 
 from covey.editor import theme
 from covey.editor.model.poses import Matrix
-from covey.editor.view.sight import Points, Sight
+from covey.editor.view.screen_mapping import Points, ScreenMapping
 from covey.math import Quat, Vec3
 from covey.transform import Transform
 
@@ -20,7 +20,7 @@ ALL = -1
 
 
 @dataclass(frozen=True)
-class Start:
+class DragStart:
     """How an entity was when a drag began."""
 
     own: Transform
@@ -31,15 +31,15 @@ class Start:
 class Pivot:
     """An entity's origin, as the viewport shows it."""
 
-    def __init__(self, sight: Sight, placed: Matrix, shift: Points) -> None:
-        self.sight, self.placed = sight, placed
+    def __init__(self, mapping: ScreenMapping, placed: Matrix, shift: Points) -> None:
+        self.mapping, self.placed = mapping, placed
         self._origin = placed[:3, 3] + shift
-        self.at = sight.pixels(self._origin)
-        self.axes = range(2 if sight.lens is None else 3)
+        self.at = mapping.pixels(self._origin)
+        self.axes = range(2 if mapping.lens is None else 3)
 
     def step(self, direction: Any) -> Points:
         """The pixels that one unit in this direction covers."""
-        return (self.sight.pixels(self._origin + np.array(direction) * 0.01) - self.at) * 100
+        return (self.mapping.pixels(self._origin + np.array(direction) * 0.01) - self.at) * 100
 
     def tip(self, direction: Any) -> Points:
         step = self.step(direction)
@@ -58,7 +58,7 @@ class Tool(ABC):
 
     @abstractmethod
     def dragged(
-        self, pivot: Pivot, grip: int, path: tuple[Points, Points], start: Start, snaps: bool
+        self, pivot: Pivot, grip: int, path: tuple[Points, Points], start: DragStart, snaps: bool
     ) -> dict[str, Any]:
         """The new fields of a Transform. The pivot is as it was when the drag began."""
 
@@ -99,7 +99,7 @@ class _Arms(Tool):
         paint.add_rect(*box, theme.packed(tint), 2)
 
 
-class Move(_Arms):
+class MoveTool(_Arms):
     label, snap = "Move", 8.0
 
     def _direction(self, pivot: Pivot, axis: int) -> Points:
@@ -112,9 +112,9 @@ class Move(_Arms):
         )
 
     def dragged(
-        self, pivot: Pivot, grip: int, path: tuple[Points, Points], start: Start, snaps: bool
+        self, pivot: Pivot, grip: int, path: tuple[Points, Points], start: DragStart, snaps: bool
     ) -> dict[str, Any]:
-        free = [grip] if grip != ALL else [0, 1] if pivot.sight.lens is None else [0, 2]
+        free = [grip] if grip != ALL else [0, 1] if pivot.mapping.lens is None else [0, 2]
         steps = np.array([pivot.step(np.identity(3)[axis]) for axis in free])
         at = start.placed[:, 3].copy()
         at[free] += np.linalg.lstsq(steps.T, path[1] - path[0], rcond=None)[0]
@@ -125,7 +125,7 @@ class Move(_Arms):
         return {"translation": Vec3(*(tuple(start.own.translation) + moved).tolist())}
 
 
-class Scale(_Arms):
+class ScaleTool(_Arms):
     label, snap = "Scale", 0.25
 
     def _direction(self, pivot: Pivot, axis: int) -> Points:
@@ -136,7 +136,7 @@ class Scale(_Arms):
         paint.add_rect_filled(*_square(tip, 5.5), color, 1)
 
     def dragged(
-        self, pivot: Pivot, grip: int, path: tuple[Points, Points], start: Start, snaps: bool
+        self, pivot: Pivot, grip: int, path: tuple[Points, Points], start: DragStart, snaps: bool
     ) -> dict[str, Any]:
         free, along = list(pivot.axes), np.array((1.0, -1.0))
         if grip != ALL:
@@ -147,7 +147,7 @@ class Scale(_Arms):
         return {"scale": Vec3(*scale.tolist())}
 
 
-class Rotate(Tool):
+class RotateTool(Tool):
     """About z in 2D, and about y in 3D."""
 
     label, snap = "Rotate", 15.0
@@ -156,7 +156,7 @@ class Rotate(Tool):
         return ALL if abs(np.hypot(*(mouse - pivot.at)) - RADIUS) <= _NEAR else None
 
     def draw(self, paint: imgui.ImDrawList, pivot: Pivot, hot: int | None) -> None:
-        own = theme.AXES[2 if pivot.sight.lens is None else 1]
+        own = theme.AXES[2 if pivot.mapping.lens is None else 1]
         color, at = theme.packed(own if hot is None else theme.HOT), pivot.at
         hand = at + (pivot.tip(pivot.placed[:3, 0]) - at) * RADIUS / LENGTH
         paint.add_circle(point(at), RADIUS, color, 64, 2.5)
@@ -164,11 +164,11 @@ class Rotate(Tool):
         paint.add_circle_filled(point(hand), 5, color)
 
     def dragged(
-        self, pivot: Pivot, grip: int, path: tuple[Points, Points], start: Start, snaps: bool
+        self, pivot: Pivot, grip: int, path: tuple[Points, Points], start: DragStart, snaps: bool
     ) -> dict[str, Any]:
         first, last = (math.atan2(*(each - pivot.at)[::-1]) for each in path)
         angle = math.radians(self._snapped(round(math.degrees(first - last), 1), snaps))
-        lens = pivot.sight.lens
+        lens = pivot.mapping.lens
         axis = (0, 0, 1) if lens is None else (0, -math.copysign(1, lens.forward.y), 0)
         into = start.into_parent[:3, :3]
         local = Vec3(*(into @ axis * np.sign(np.linalg.det(into))).tolist()).normalize()

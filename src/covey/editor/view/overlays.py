@@ -8,11 +8,11 @@ from imgui_bundle import imgui
 
 from covey import Entity, World
 from covey.editor import theme
-from covey.editor.model.stage import Stage
+from covey.editor.model.preview import Preview
 from covey.editor.view.boxes import SHAPES
 from covey.editor.view.handles import point
 from covey.editor.view.picking import EDGES, corners_of
-from covey.editor.view.sight import Points, Sight, Sights
+from covey.editor.view.screen_mapping import Points, ScreenMapping, ScreenMappings
 from covey.math import Vec2
 from covey.plugin import component_types
 from covey.render import Camera, Camera2D
@@ -24,15 +24,17 @@ _ICON_RADIUS = 11.0
 _CLOSEST_LINES = 32.0
 
 
-def draw_grid(paint: imgui.ImDrawList, sight: Sight, low: Vec2, high: Vec2, unit: float) -> None:
+def draw_grid(
+    paint: imgui.ImDrawList, mapping: ScreenMapping, low: Vec2, high: Vec2, unit: float
+) -> None:
     """Its lines are `unit` apart, times the power of two that keeps them from crowding."""
-    first, last = sight.point_at(low), sight.point_at(high)
+    first, last = mapping.point_at(low), mapping.point_at(high)
     if not (pixels_per_unit := (high.x - low.x) / (last.x - first.x or math.inf)) > 0:
         return
     step = unit * 2 ** math.ceil(math.log2(_CLOSEST_LINES / (unit * pixels_per_unit)))
     for axis, ends in enumerate(((first.x, last.x), (last.y, first.y))):
         numbers = np.arange(math.ceil(ends[0] / step), math.floor(ends[1] / step) + 1)
-        places = sight.pixels(np.outer(numbers * step, np.identity(3)[axis]))[:, axis]
+        places = mapping.pixels(np.outer(numbers * step, np.identity(3)[axis]))[:, axis]
         for number, at in zip(numbers.tolist(), np.floor(places).tolist(), strict=True):
             color = theme.packed(theme.TEXT, 0.05 if number % 4 else 0.12)
             color = color if number else theme.packed(theme.AXES[1 - axis], 0.5)
@@ -50,34 +52,34 @@ class Outlines:
         self._basis: tuple[object, ...] = ()
 
     def of(
-        self, stage: Stage, sights: Sights, selected: list[Entity]
-    ) -> list[tuple[Sight, Points]]:
-        world = stage.world
-        if self._basis != (basis := (stage, stage.shape, selected)):
+        self, preview: Preview, mappings: ScreenMappings, selected: list[Entity]
+    ) -> list[tuple[ScreenMapping, Points]]:
+        world = preview.world
+        if self._basis != (basis := (preview, preview.shape, selected)):
             members = (each for entity in selected for each in _family(world, entity))
             self._basis, self._members = basis, list(islice(members, _MOST_OUTLINES))
-        seen = [(each, sights.of(world, each)[0]) for each in self._members]
-        found = [(sight, corners_of(world, each, sight)) for each, sight in seen]
-        return [(sight, corners) for sight, corners in found if corners is not None]
+        seen = [(each, mappings.of(world, each)[0]) for each in self._members]
+        found = [(mapping, corners_of(world, each, mapping)) for each, mapping in seen]
+        return [(mapping, corners) for mapping, corners in found if corners is not None]
 
 
-def draw_boxes(paint: imgui.ImDrawList, boxes: list[tuple[Sight, Points]]) -> None:
+def draw_boxes(paint: imgui.ImDrawList, boxes: list[tuple[ScreenMapping, Points]]) -> None:
     color = theme.packed(theme.ACCENT)
-    for sight, corners in boxes:
-        pixels = sight.pixels(corners)
-        edges = EDGES if sight.lens else [(0, 2), (2, 6), (6, 4), (4, 0)]
+    for mapping, corners in boxes:
+        pixels = mapping.pixels(corners)
+        edges = EDGES if mapping.lens else [(0, 2), (2, 6), (6, 4), (4, 0)]
         for start, end in edges if np.isfinite(pixels).all() else ():
             paint.add_line(point(pixels[start]), point(pixels[end]), color, 1.5)
 
 
-def draw_cameras(paint: imgui.ImDrawList, world: World, sight: Sight) -> None:
+def draw_cameras(paint: imgui.ImDrawList, world: World, mapping: ScreenMapping) -> None:
     """A frame round what each 2D camera shows."""
-    for lens in islice(world.query(Camera2D), _MOST_OUTLINES) if sight.lens is None else ():
+    for lens in islice(world.query(Camera2D), _MOST_OUTLINES) if mapping.lens is None else ():
         right, up = lens._right * lens._extent.x / 2, lens._up * lens._extent.y / 2
         corners = [
             lens._origin + right * x + up * y for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))
         ]
-        a, b, c, d = map(point, sight.pixels([(*each, 0) for each in corners]))
+        a, b, c, d = map(point, mapping.pixels([(*each, 0) for each in corners]))
         paint.add_quad(a, b, c, d, theme.packed(theme.TEXT, 0.55))
 
 
@@ -89,13 +91,13 @@ class Icons:
         self._basis: tuple[object, ...] = ()
         self._places: Points = np.zeros((0, 2))
 
-    def draw(self, paint: imgui.ImDrawList, stage: Stage, sight: Sight) -> None:
-        world = stage.world
-        if self._basis != (basis := (stage, stage.revision)):
-            self._basis, self._entities = basis, _without_pictures(stage)
+    def draw(self, paint: imgui.ImDrawList, preview: Preview, mapping: ScreenMapping) -> None:
+        world = preview.world
+        if self._basis != (basis := (preview, preview.revision)):
+            self._basis, self._entities = basis, _without_pictures(preview)
         self._entities = [pair for pair in self._entities if world.has(pair[0], GlobalTransform)]
         origins = [tuple(world.get(e, GlobalTransform).translation) for e, _ in self._entities]
-        self._places = sight.pixels(np.reshape(origins, (-1, 3)))
+        self._places = mapping.pixels(np.reshape(origins, (-1, 3)))
         for (_, icon), (x, y) in zip(self._entities, self._places.tolist(), strict=True):
             if math.isfinite(x + y):
                 size = imgui.calc_text_size(icon)
@@ -119,13 +121,13 @@ def _has_picture(world: World, entity: Entity) -> bool:
     return any(world.has(each, cls) for each in _family(world, entity) for cls in SHAPES)
 
 
-def _without_pictures(stage: Stage) -> list[tuple[Entity, str]]:
+def _without_pictures(preview: Preview) -> list[tuple[Entity, str]]:
     found: list[tuple[Entity, str]] = []
-    for table in stage.world._tables[1:]:
+    for table in preview.world._tables[1:]:
         if GlobalTransform in table.types and table.types.isdisjoint(SHAPES):
             icon = theme.icon_of(table.types)
             for entity in map(Entity, table.entities()[:_MOST_ICONS].tolist()):
-                is_own = "/" not in stage.keys.get(entity, "/")
-                if is_own and (Camera in table.types or not _has_picture(stage.world, entity)):
+                is_own = "/" not in preview.keys.get(entity, "/")
+                if is_own and (Camera in table.types or not _has_picture(preview.world, entity)):
                     found.append((entity, icon))
     return found[:_MOST_ICONS]

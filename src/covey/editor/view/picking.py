@@ -11,9 +11,9 @@ from covey import Entity, World
 from covey.ecs._core import Part
 from covey.editor.model.entries import id_in
 from covey.editor.model.poses import ancestors_of
-from covey.editor.model.stage import Stage
+from covey.editor.model.preview import Preview
 from covey.editor.view.boxes import INTO_SPACE, SHAPES, Columns, mesh_of
-from covey.editor.view.sight import Points, Sight, Sights
+from covey.editor.view.screen_mapping import Points, ScreenMapping, ScreenMappings
 from covey.math import Vec2
 from covey.mesh import Mesh3D
 from covey.render import InheritedVisibility
@@ -37,12 +37,12 @@ class Placed:
         self.middles = placed["translation"] + np.einsum("ni,nij->nj", middle, axes)
         self.edges = axes * half[:, :, None]
 
-    def shifted(self, sight: Sight) -> Points:
-        found: Points = self.middles + self.seen["_shift"] @ INTO_SPACE * sight.shift
+    def shifted(self, mapping: ScreenMapping) -> Points:
+        found: Points = self.middles + self.seen["_shift"] @ INTO_SPACE * mapping.shift
         return found
 
 
-def entities_at(world: World, sights: Sights, pixel: Vec2) -> list[Entity]:
+def entities_at(world: World, mappings: ScreenMappings, pixel: Vec2) -> list[Entity]:
     """The nearest first."""
     hits: list[tuple[bool, float, int, int]] = []
     assert world._births is not None
@@ -51,33 +51,33 @@ def entities_at(world: World, sights: Sights, pixel: Vec2) -> list[Entity]:
             placed = Placed(world, part.component, partial(Columns.of_table, part.table))
             ids = part.table.entities()
             is_on_screen = placed.seen["_layers"][:, 0] == SCREEN_LAYER
-            for sight, is_screen in ((sights.world, False), (sights.screen, True)):
+            for mapping, is_screen in ((mappings.world, False), (mappings.screen, True)):
                 shown = placed.seen["visible"][:, 0] & (is_on_screen == is_screen)
-                if shown.any() and (part.component is Mesh3D) == (sight.lens is not None):
-                    test = _flat_hits if sight.lens is None else _mesh_hits
+                if shown.any() and (part.component is Mesh3D) == (mapping.lens is not None):
+                    test = _flat_hits if mapping.lens is None else _mesh_hits
                     hits += [
                         (is_screen, height, int(world._births[ids[row] & INDEX]), int(ids[row]))
-                        for row, height in test(world, placed, ids, shown, sight, pixel)
+                        for row, height in test(world, placed, ids, shown, mapping, pixel)
                     ]
     return list(dict.fromkeys(Entity(hit[-1]) for hit in sorted(hits, reverse=True)))
 
 
-def choices_among(stage: Stage, hits: list[Entity]) -> list[Entity]:
+def choices_among(preview: Preview, hits: list[Entity]) -> list[Entity]:
     """What clicks on one spot select in turn: an instance or a map before what is part of it."""
     choices = []
     for hit in hits:
-        own = next((e for e in (hit, *ancestors_of(stage.world, hit)) if e in stage.keys), None)
-        choices += [hit] if own is None else [stage.entities[id_in(stage.keys[own])], hit]
-    return [each for each in dict.fromkeys(choices) if stage.world.is_alive(each)]
+        own = next((e for e in (hit, *ancestors_of(preview.world, hit)) if e in preview.keys), None)
+        choices += [hit] if own is None else [preview.entities[id_in(preview.keys[own])], hit]
+    return [each for each in dict.fromkeys(choices) if preview.world.is_alive(each)]
 
 
-def corners_of(world: World, entity: Entity, sight: Sight) -> Points | None:
-    """The eight of its box in the world, where the sight has it. None if it draws nothing."""
+def corners_of(world: World, entity: Entity, mapping: ScreenMapping) -> Points | None:
+    """The eight corners of the entity's box in the world, or None if it draws nothing."""
     for cls in SHAPES:
         if all(world.has(entity, each) for each in (cls, GlobalTransform, InheritedVisibility)):
             with np.errstate(all="ignore"):
                 placed = Placed(world, cls, partial(Columns.of_entity, world, entity))
-                corners: Points = placed.shifted(sight) + _CORNERS @ placed.edges[0]
+                corners: Points = placed.shifted(mapping) + _CORNERS @ placed.edges[0]
             return corners if np.isfinite(corners).all() else None
     return None
 
@@ -90,11 +90,11 @@ def _drawn_parts(world: World) -> Iterator[Part]:
 
 
 def _flat_hits(
-    world: World, placed: Placed, ids: Any, shown: Any, sight: Sight, pixel: Vec2
+    world: World, placed: Placed, ids: Any, shown: Any, mapping: ScreenMapping, pixel: Vec2
 ) -> Iterator[tuple[int, float]]:
-    middles = placed.shifted(sight)
-    at = sight.pixels(middles)
-    first, second = (sight.pixels(middles + placed.edges[:, axis]) - at for axis in (0, 1))
+    middles = placed.shifted(mapping)
+    at = mapping.pixels(middles)
+    first, second = (mapping.pixels(middles + placed.edges[:, axis]) - at for axis in (0, 1))
     offset, area = tuple(pixel) - at, np.abs(_cross(first, second))
     for edge in (first, second):
         length = np.hypot(*edge.T)
@@ -104,9 +104,9 @@ def _flat_hits(
 
 
 def _mesh_hits(
-    world: World, placed: Placed, ids: Any, shown: Any, sight: Sight, pixel: Vec2
+    world: World, placed: Placed, ids: Any, shown: Any, mapping: ScreenMapping, pixel: Vec2
 ) -> Iterator[tuple[int, float]]:
-    ray = sight.ray(pixel)
+    ray = mapping.ray(pixel)
     aside = np.cross(placed.middles - tuple(ray.origin), tuple(ray.direction))
     is_near = np.linalg.norm(aside, axis=1) <= np.linalg.norm(placed.edges, axis=2).sum(axis=1)
     for row in np.flatnonzero(shown & is_near).tolist():

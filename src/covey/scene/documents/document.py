@@ -120,10 +120,10 @@ class Document:
 
 def read_document(folder: Folder, name: str, data: bytes, title: str) -> Document:
     """With its prefabs. Each file is read once, and nothing is expanded yet."""
-    return _Reader(folder, title).read([name], data)
+    return _DocumentReader(folder, title).read([name], data)
 
 
-class _Reader:
+class _DocumentReader:
     def __init__(self, folder: Folder, title: str) -> None:
         self._folder = folder
         self._title = title

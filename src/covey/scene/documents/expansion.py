@@ -12,13 +12,13 @@ from covey.scene.documents.document import ENTITY_KEYS, Document
 from covey.scene.documents.field_reader import FieldReader
 from covey.scene.documents.file_ids import completed, is_id, key_of
 from covey.scene.documents.template import Template
-from covey.scene.loading.known import Known, name_in_files
+from covey.scene.loading.registry import TypeRegistry, name_in_files
 
 
 class Expander:
     """`check` gets each prefab before it is used, so that a mistake is found in its own file."""
 
-    def __init__(self, known: Known, check: Callable[[Template], object]) -> None:
+    def __init__(self, known: TypeRegistry, check: Callable[[Template], object]) -> None:
         self._known = known
         self._check = check
         self._prefabs: dict[Document, Template] = {}
@@ -67,7 +67,7 @@ def _name_entries(template: Template) -> None:
 
 
 class _Filler:
-    def __init__(self, template: Template, known: Known) -> None:
+    def __init__(self, template: Template, known: TypeRegistry) -> None:
         self._template = template
         self._document = template.document
         self._known = known

@@ -14,7 +14,7 @@ from covey.scene.documents.field_reader import may_refer
 from covey.scene.documents.file_ids import OUTSIDE
 from covey.scene.documents.plain_world import Components, is_in_scenes, plain_world
 from covey.scene.documents.template import Fields, Row, Template
-from covey.scene.loading.known import Known, is_superseded, name_in_files
+from covey.scene.loading.registry import TypeRegistry, is_superseded, name_in_files
 
 
 class Original:
@@ -29,7 +29,7 @@ class Original:
         named = {cls for row in template.rows for cls in row or ()}
         stale = [cls for cls in (*named, *self._world._stores) if is_superseded(cls)]
         self._heirs: dict[Any, Any] = {
-            c: Known(world).find(name_in_files(c), "component") or c for c in stale
+            c: TypeRegistry(world).find(name_in_files(c), "component") or c for c in stale
         }
         """The code has been reloaded since, and these classes have other fields now."""
 

@@ -15,17 +15,17 @@ from covey.reflect.plain import Decoder
 from covey.reflect.scalars import VectorDescriptor
 from covey.scene.components import Origin
 from covey.scene.documents.template import FAR, Fields, Scoped, Template
-from covey.scene.loading.known import Known, name_in_files
-from covey.scene.loading.payload import NOBODY, Group, IdMap, Maker, Payload, Rows
+from covey.scene.loading.payload import NOBODY, EntityGroup, IdMap, Maker, Payload, Rows
+from covey.scene.loading.registry import TypeRegistry, name_in_files
 
 _ABSENT = object()
 _PLAIN_TYPES: dict[str, set[type]] = {"f": {int, float}, "i": {int}, "u": {int}, "b": {bool}}
 
 
-class Packer:
+class PayloadBuilder:
     """In the payload, an entity's id is its row plus 1. `tidy` respells an asset's path."""
 
-    def __init__(self, template: Template, known: Known, tidy: Callable[[str], str]) -> None:
+    def __init__(self, template: Template, known: TypeRegistry, tidy: Callable[[str], str]) -> None:
         self.template = template
         self._known = known
         self._tidy = tidy
@@ -42,7 +42,9 @@ class Packer:
         groups = []
         for (named, lacking), rows in alike.items():
             stored = [self._rows(cls, rows) for cls in sorted(named - lacking, key=name_in_files)]
-            groups.append(Group(np.array(rows, np.int64) + 1, [*stored, origins(rows)], lacking))
+            groups.append(
+                EntityGroup(np.array(rows, np.int64) + 1, [*stored, origins(rows)], lacking)
+            )
         payload = Payload(template.document.title, len(template.rows) + 1, groups)
         payload.describe = self._describe
         if template.orders:

@@ -13,7 +13,7 @@ from covey.reflect.errors import ConversionError
 from covey.reflect.plain import Encoder
 from covey.scene.components import is_derived
 from covey.scene.documents.template import Fields
-from covey.scene.loading.known import name_in_files
+from covey.scene.loading.registry import name_in_files
 
 Components = dict[Any, Fields]
 

@@ -12,20 +12,20 @@ from covey.ecs.extensions import WorldExtension
 from covey.ecs.world import World
 from covey.scene.documents.document import DiskFolder, Document, read_document
 from covey.scene.documents.expansion import Expander
-from covey.scene.documents.packing import Packer
+from covey.scene.documents.packing import PayloadBuilder
 from covey.scene.documents.template import Template
-from covey.scene.loading.known import Known
 from covey.scene.loading.payload import Ids
 from covey.scene.loading.placing import place
+from covey.scene.loading.registry import TypeRegistry
 from covey.scene.loading.wanted_assets import ask_for_assets
 
 
 class Blueprint:
     """A scene that is fitted to the game's classes, and can be placed any number of times."""
 
-    def __init__(self, template: Template, known: Known, tidy: Callable[[str], str]) -> None:
+    def __init__(self, template: Template, known: TypeRegistry, tidy: Callable[[str], str]) -> None:
         self.template = template
-        self.packer = Packer(template, known, tidy)
+        self.packer = PayloadBuilder(template, known, tidy)
         self.payload = self.packer.payload()
         self._known, self._tidy = known, tidy
         template.blueprint = self
@@ -55,15 +55,15 @@ class Blueprint:
         ask_for_assets(world, self.payload, self.template.handles.values())
 
 
-class Substitution(WorldExtension):
+class SceneOverride(WorldExtension):
     """An extension of the world, by which the editor gives a game the scene as it is edited."""
 
     def __init__(self, replace: Callable[[Document], Document]) -> None:
         self.replace = replace
 
 
-def blueprint_of(world: World, document: Document, known: Known) -> Blueprint:
-    if (substitution := world.find_extension(Substitution)) is not None:
+def blueprint_of(world: World, document: Document, known: TypeRegistry) -> Blueprint:
+    if (substitution := world.find_extension(SceneOverride)) is not None:
         document = substitution.replace(document)
     tidy: Callable[[str], str] = str
     if world.has_resource(AssetServer):
@@ -84,7 +84,7 @@ def read_scene(path: Path) -> Document:
     return read_document(folder, path.name, folder.read(path.name), str(path))
 
 
-def load_scene(world: World, document: Document, known: Known, replace: bool) -> Ids:
+def load_scene(world: World, document: Document, known: TypeRegistry, replace: bool) -> Ids:
     blueprint = blueprint_of(world, document, known)
     errors: list[Exception] = []
     if replace:  # Unlike a save, it leaves the resources, whose ids must not come back to life.

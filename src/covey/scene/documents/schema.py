@@ -13,7 +13,7 @@ from covey.reflect.descriptor import Rule
 from covey.reflect.schema import object_rule, rule_for
 from covey.scene.documents.document import FORMAT
 from covey.scene.documents.plain_world import is_in_scenes
-from covey.scene.loading.known import Known, name_in_files
+from covey.scene.loading.registry import TypeRegistry, name_in_files
 
 
 def json_schema(world: World, types: Iterable[type | types.ModuleType] = ()) -> dict[str, Any]:
@@ -23,7 +23,7 @@ def json_schema(world: World, types: Iterable[type | types.ModuleType] = ()) -> 
     """
     if not isinstance(world, World):
         raise mistakes.wrong_type("json_schema", "a World", world, "For an app, pass app.world.")
-    classes = list(filter(is_in_scenes, Known(world, types).of_role("component")))
+    classes = list(filter(is_in_scenes, TypeRegistry(world, types).of_role("component")))
     components = {name_in_files(cls): _link_to(cls) for cls in classes}
     reference = rule_for(Entity, may_be_tagged=False)
     order = {"type": "array", "items": reference, "description": "The children that come first."}

@@ -18,6 +18,7 @@ from covey.ecs.world import World
 from covey.reflect.origins import is_engine
 from covey.scene.documents import limits
 from covey.scene.documents.document import ENTITY_KEYS, FORMAT
+from covey.scene.documents.entities import PrefabInstance, SceneEntities
 from covey.scene.documents.file_ids import OUTSIDE
 from covey.scene.documents.layout import scene_text
 from covey.scene.documents.overrides import Original, is_same
@@ -28,9 +29,8 @@ from covey.scene.documents.plain_world import (
     plain_world,
     private_defaults,
 )
-from covey.scene.documents.roster import Instance, Roster
 from covey.scene.documents.template import Row
-from covey.scene.loading.known import check_names, name_in_files
+from covey.scene.loading.registry import check_names, name_in_files
 from covey.scene.saves.stand_ins import is_stand_in
 from covey.scene.saves.unknown_data import UnknownData
 from covey.scene.saves.writer import entity_in_errors
@@ -41,9 +41,9 @@ _SCHEMA = re.compile(r'"\$schema"\s*:\s*("(?:[^"\\]|\\.)*")')
 
 def write_scene(world: World, path: Path) -> None:
     world._check_idle()
-    roster = Roster(world, path)
+    roster = SceneEntities(world, path)
     try:
-        text = _Writer(world, roster).text(_schema_of(path))
+        text = _SceneWriter(world, roster).text(_schema_of(path))
     except Unwritable as bad:
         place = f"{name_in_files(bad.cls)}{bad.problem.within} of "
         place += entity_in_errors(world, bad.entity)
@@ -90,8 +90,8 @@ def _schema_of(path: Path) -> dict[str, Any]:
     return {}
 
 
-class _Writer:
-    def __init__(self, world: World, roster: Roster) -> None:
+class _SceneWriter:
+    def __init__(self, world: World, roster: SceneEntities) -> None:
         self._world = world
         self._roster = roster
         self._classes: dict[Any, tuple[str, dict[str, Any]]] = {}
@@ -138,7 +138,7 @@ class _Writer:
             self._add_order(entry, entity, [])
         return entry
 
-    def _instance(self, entry: dict[str, Any], instance: Instance) -> dict[str, Any]:
+    def _instance(self, entry: dict[str, Any], instance: PrefabInstance) -> dict[str, Any]:
         prefab, members = instance.prefab, instance.members
         original = self._original(prefab)
         entry["prefab"] = instance.path

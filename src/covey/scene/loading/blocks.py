@@ -9,30 +9,32 @@ from covey.ecs._core import fill_sparse, spawn_table
 from covey.ecs.batches import Contents
 from covey.ecs.world import World
 from covey.reflect.errors import ConversionError
-from covey.scene.loading.known import name_in_files
-from covey.scene.loading.payload import Group, IdMap, Ids, Payload, Rows
+from covey.scene.loading.payload import EntityGroup, IdMap, Ids, Payload, Rows
+from covey.scene.loading.registry import name_in_files
 
 
 @dataclass
-class Block:
+class EntityBlock:
     """Entities with their contents, and with the world's ids."""
 
     ids: Ids
     parts: dict[Any, Contents]
     met: frozenset[type] = frozenset()
 
-    def picked(self, rows: Any) -> "Block":
+    def picked(self, rows: Any) -> "EntityBlock":
         def pick(contents: Contents) -> Contents:
             leaves, objects = contents
             chosen = [[column[row] for row in rows.tolist()] for column in objects]
             return [leaf[rows] if np.ndim(leaf) else leaf for leaf in leaves], chosen
 
-        return Block(
+        return EntityBlock(
             self.ids[rows], {cls: pick(each) for cls, each in self.parts.items()}, self.met
         )
 
 
-def blocks_of(world: World, payload: Payload, ids: IdMap) -> tuple[list[Block], list[Block]]:
+def blocks_of(
+    world: World, payload: Payload, ids: IdMap
+) -> tuple[list[EntityBlock], list[EntityBlock]]:
     """Those of tables, with all that they require, and those of single sparse components."""
     blocks = [_block_of(payload, group, ids) for group in payload.groups]
     sparse = []
@@ -46,20 +48,20 @@ def blocks_of(world: World, payload: Payload, ids: IdMap) -> tuple[list[Block], 
         for cls in world._required_by(list(block.parts)):
             if cls not in block.met:
                 lacking = _without(block.ids, [s.ids for s in sparse if cls in s.parts])
-                group = Group(lacking, [Rows.of_defaults(cls, len(lacking))])
+                group = EntityGroup(lacking, [Rows.of_defaults(cls, len(lacking))])
                 added = _block_of(payload, group, IdMap())
                 sparse.append(added) if is_sparse(cls) else block.parts.update(added.parts)
     return blocks, sparse
 
 
-def _block_of(payload: Payload, group: Group, ids: IdMap) -> Block:
+def _block_of(payload: Payload, group: EntityGroup, ids: IdMap) -> EntityBlock:
     parts = {}
     for rows in group.rows:
         try:
             parts[rows.cls] = rows.contents(ids)
         except ConversionError as problem:
             raise located_error(payload, group.ids, name_in_files(rows.cls), problem) from None
-    return Block(ids.many(group.ids), parts, group.met)
+    return EntityBlock(ids.many(group.ids), parts, group.met)
 
 
 def located_error(payload: Payload, ids: Ids, name: str, problem: ConversionError) -> Exception:
@@ -67,7 +69,7 @@ def located_error(payload: Payload, ids: Ids, name: str, problem: ConversionErro
     return payload.error(f"In {name}{problem.within}{owner}: {problem.cause}")
 
 
-def _merged(block: Block, extra: Block) -> list[Block]:
+def _merged(block: EntityBlock, extra: EntityBlock) -> list[EntityBlock]:
     has = np.isin(block.ids, extra.ids)
     if not has.any():
         return [block]
@@ -85,7 +87,7 @@ def is_sparse(cls: Any) -> bool:
     return bool(cls.__schema__.options.storage == "sparse")
 
 
-def spawn_blocks(world: World, blocks: list[Block], sparse: list[Block]) -> None:
+def spawn_blocks(world: World, blocks: list[EntityBlock], sparse: list[EntityBlock]) -> None:
     for block in blocks:
         stored = {cls: each for cls, each in block.parts.items() if not is_sparse(cls)}
         spawn_table(world, block.ids, list(stored), list(stored.values()))

@@ -129,7 +129,7 @@ def leaves_of(field: Field, values: list[Any]) -> list[Any]:
 
 
 @dataclass
-class Group:
+class EntityGroup:
     ids: Ids
     rows: list[Rows]
     met: frozenset[type] = frozenset()
@@ -152,9 +152,9 @@ class Payload:
     file: str
     issued: int
     """Every id's index is below this."""
-    groups: list[Group]
+    groups: list[EntityGroup]
     """Each entity is in one."""
-    extras: list[Group] = field(default_factory=list)
+    extras: list[EntityGroup] = field(default_factory=list)
     """One more component each, for entities that are in the groups."""
     births: NDArray[np.uint32] | None = None
     """The order of spawning, by index. Without it, that of the indices counts."""

@@ -11,8 +11,8 @@ from covey.ecs.errors import raise_first
 from covey.ecs.world import World
 from covey.scene.loading.blocks import blocks_of, spawn_blocks
 from covey.scene.loading.hierarchy import ordered_links
-from covey.scene.loading.known import name_in_files
 from covey.scene.loading.payload import INDEX, IdMap, Ids, Payload
+from covey.scene.loading.registry import name_in_files
 from covey.scene.loading.replacing import despawn_all, drop_events, emptied, put_ticks
 from covey.scene.loading.resources import ResourceUpdates
 from covey.scene.loading.wanted_assets import ask_for_assets

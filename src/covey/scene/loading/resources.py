@@ -13,8 +13,8 @@ from covey.reflect.absent import Absent
 from covey.reflect.errors import ConversionError, refusals
 from covey.reflect.graphs import Undecoded
 from covey.reflect.unknown import Unknown
-from covey.scene.loading.known import name_in_files
 from covey.scene.loading.payload import IdMap, Payload, Rows
+from covey.scene.loading.registry import name_in_files
 from covey.scene.saves.stand_ins import is_stand_in
 from covey.schedule.states import State
 from covey.schedule.time import Time

@@ -24,7 +24,7 @@ Maker = Callable[[list[int]], Any]
 """It gets each row's new id."""
 
 
-class _Part(NamedTuple):
+class _BakedPart(NamedTuple):
     row: int
     values: tuple[Component, ...]
     """Those that are the same each time."""
@@ -51,7 +51,7 @@ class BakedScene:
             values = tuple(each for each in made if isinstance(each, Component))
             makers = [each for each in made if not isinstance(each, Component)]
             lacking = tuple(cls for cls, fields in row.items() if fields is None)
-            self._parts.append(_Part(at, values, makers, lacking))
+            self._parts.append(_BakedPart(at, values, makers, lacking))
 
     def spawn(
         self, world: World, extras: Callable[[int, list[int]], Sequence[Any]], root: int = 0
@@ -84,7 +84,9 @@ class BakedScene:
             on_placed(self.template, [ids[part.row] for part in self._parts])
         raise_first(errors)
 
-    def _components(self, part: _Part, ids: list[int], extras: Sequence[Any]) -> dict[type, Any]:
+    def _components(
+        self, part: _BakedPart, ids: list[int], extras: Sequence[Any]
+    ) -> dict[type, Any]:
         components: dict[type, Any] = {type(each): each for each in part.values}
         for make in part.makers:
             made = make(ids)

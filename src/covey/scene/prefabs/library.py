@@ -10,7 +10,7 @@ from covey.ecs.extensions import WorldExtension
 from covey.ecs.handle import Handle
 from covey.ecs.world import World
 from covey.scene.documents.reader import Blueprint, blueprint_of
-from covey.scene.loading.known import Known
+from covey.scene.loading.registry import TypeRegistry
 from covey.scene.prefabs.asset import Scene
 from covey.scene.prefabs.baking import BakedScene
 
@@ -31,7 +31,7 @@ class Fitted:
 
 
 @dataclass
-class Version:
+class SceneVersion:
     scene: Scene
     fitted: Fitted | None
     """If this version has an error, it is the last good one."""
@@ -48,15 +48,15 @@ class Version:
 
 class Library(WorldExtension):
     def __init__(self) -> None:
-        self._versions: dict[int, Version] = {}
+        self._versions: dict[int, SceneVersion] = {}
 
-    def version_of(self, world: World, handle: Handle[Any], scene: Scene) -> Version:
+    def version_of(self, world: World, handle: Handle[Any], scene: Scene) -> SceneVersion:
         last = self._versions.get(handle._id)
         if last and last.scene is scene and (not last.error or last.stores == len(world._stores)):
             return last
-        version = Version(scene, last.fitted if last else None, None, len(world._stores))
+        version = SceneVersion(scene, last.fitted if last else None, None, len(world._stores))
         try:
-            blueprint = blueprint_of(world, scene._document, Known(world))
+            blueprint = blueprint_of(world, scene._document, TypeRegistry(world))
             blueprint.trial()
             blueprint.ask_for_assets(world)
             version.fitted = Fitted(blueprint)

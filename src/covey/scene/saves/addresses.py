@@ -42,8 +42,8 @@ from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.errors import ConversionError, refusals, wrong
 from covey.reflect.graph_decoder import GraphDecoder
 from covey.reflect.graph_encoder import GraphEncoder
-from covey.reflect.graphs import Address
-from covey.scene.loading.known import Known, name_in_files, place_in_files, resource_names
+from covey.reflect.graphs import ObjectAddress
+from covey.scene.loading.registry import TypeRegistry, name_in_files, place_in_files, resource_names
 from covey.scene.saves.code import GameCode
 from covey.scene.saves.logic import SystemState
 from covey.scene.saves.parameters import saved_names
@@ -56,7 +56,7 @@ from covey.schedule.coroutines import Coroutines
 class RunningGame(GameCode):
     """It serves one save or one load."""
 
-    def __init__(self, world: World, known: Known) -> None:
+    def __init__(self, world: World, known: TypeRegistry) -> None:
         super().__init__(known)
         self.world = world
         self.extra_runners: dict[str, SystemRunner] = {}
@@ -70,7 +70,7 @@ class RunningGame(GameCode):
         """The same for the parts of native fields."""
         self._parts: dict[int, tuple[int, Any]] = {}  # by id in a save, and by number in a load
         self._places = Places()
-        self.unsettled: dict[int, Address] = {}
+        self.unsettled: dict[int, ObjectAddress] = {}
         """Those of loaded objects that wait for the program to make its own, by their ids."""
         self.queries = Queries(world)
         self.states: dict[str, SystemState] = {}
@@ -83,7 +83,7 @@ class RunningGame(GameCode):
         for name in ("runners", "_addresses", "_cursors"):
             vars(self).pop(name, None)
 
-    def look_through(self, known: Known) -> None:
+    def look_through(self, known: TypeRegistry) -> None:
         """Find classes and modules anew, since the game has gained some."""
         self._known = known
         for name in ("_variables", "_tables", "_functions"):
@@ -108,7 +108,7 @@ class RunningGame(GameCode):
 
     # Writing.
 
-    def address_of(self, value: Any, encoder: GraphEncoder) -> Address | None:
+    def address_of(self, value: Any, encoder: GraphEncoder) -> ObjectAddress | None:
         if isinstance(value, Record):
             return self._of_record(value, encoder) if has_owner(value) else None
         if isinstance(DESCRIPTORS[type(value)], PartDescriptor):
@@ -116,27 +116,33 @@ class RunningGame(GameCode):
         if type(value) in (list, dict, set):
             found = self._addresses.get(id(value))
             is_table = found is None and self.is_in_logic and id(value) in self._tables
-            return Address(["variable", *self._tables[id(value)]]) if is_table else found
+            return ObjectAddress(["variable", *self._tables[id(value)]]) if is_table else found
         if (found := self._addresses.get(id(value))) is not None:
             return found
         if type(value) is CoroutineHandle:
-            return Address(["ended", encoder.part(value._result, Any)])
+            return ObjectAddress(["ended", encoder.part(value._result, Any)])
         if type(value) is Subscription:
-            return Address(["observer", -1])
+            return ObjectAddress(["observer", -1])
         if type(value) is Query:
             owner = self._key_of(value._origin()[1])
-            return Address(["query", owner, *self.queries.plain(value, owner is None, encoder)])
+            return ObjectAddress(
+                ["query", owner, *self.queries.plain(value, owner is None, encoder)]
+            )
         if isinstance(value, EventReader | EventWriter):
             queue, cursor = value._origin()
             kind = next(kind for kind, own in self.world._event_queues.items() if own is queue)
             position = value._position[0] if isinstance(value, EventReader) else None
-            return Address(["events", encoder.part(kind, Any), self._key_of(cursor), position])
+            return ObjectAddress(
+                ["events", encoder.part(kind, Any), self._key_of(cursor), position]
+            )
         if id(value) in self._variables:
             module, name, *key = self._variables[id(value)]
-            return Address(["variable", module, name, *(encoder.part(k, Any) for k in key)], True)
+            return ObjectAddress(
+                ["variable", module, name, *(encoder.part(k, Any) for k in key)], True
+            )
         return None
 
-    def _of_record(self, record: Record, encoder: GraphEncoder) -> Address | None:
+    def _of_record(self, record: Record, encoder: GraphEncoder) -> ObjectAddress | None:
         root, first_leaf, cursor, read_only = origin_of(record)
         (world, entity), slot = place_of(root), slot_of(root)
         if world is self.world:
@@ -146,14 +152,14 @@ class RunningGame(GameCode):
         else:
             return None
         if record is root and world is None:  # Unlike a view, it outlasts its place in the slot.
-            return Address(base)
+            return ObjectAddress(base)
         fields = () if type(record) is type(root) else vars(type(root))["__schema__"].fields
         name = next(
             (each.name for each in fields if each.first_leaf == first_leaf and each.leaves), None
         )
-        return Address(["record", base, name, self._key_of(cursor), read_only])
+        return ObjectAddress(["record", base, name, self._key_of(cursor), read_only])
 
-    def _of_part(self, part: Any, encoder: GraphEncoder) -> Address | None:
+    def _of_part(self, part: Any, encoder: GraphEncoder) -> ObjectAddress | None:
         """A set has one even if no field has it, since only this keeps its order."""
         place, is_set = self._places.of(part), isinstance(part, set | frozenset)
         if place is None and not is_set:
@@ -161,7 +167,7 @@ class RunningGame(GameCode):
         number = self._parts.setdefault(id(part), (len(self._parts), part))[0]
         contents = encoder.part(list(part) if is_set else duplicate(part), Any)
         where = place and [encoder.part(place.record, Any), place.field, list(place.path)]
-        return Address(["part", number, part.__class__.__name__ * is_set, contents, where])
+        return ObjectAddress(["part", number, part.__class__.__name__ * is_set, contents, where])
 
     def _key_of(self, cursor: Cursor | None) -> str | None:
         return self._cursors.get(id(cursor))
@@ -179,13 +185,13 @@ class RunningGame(GameCode):
         return module_tables(self.world)
 
     @cached_property
-    def _addresses(self) -> dict[int, Address]:
+    def _addresses(self) -> dict[int, ObjectAddress]:
         """Of two addresses of one object, the later counts."""
         world, found = self.world, dict(self.unsettled)
         for name, each in world._held.objects().items():
-            found[id(each)] = Address(["held", name], True)
+            found[id(each)] = ObjectAddress(["held", name], True)
         for name, each in fixed_objects(world).items():
-            found[id(each)] = Address(["fixed", name])
+            found[id(each)] = ObjectAddress(["fixed", name])
         for key, runner in self.runners.items():
             for (name, parameter), argument in zip(
                 runner.system.parameters.items(), runner.arguments, strict=True
@@ -195,17 +201,19 @@ class RunningGame(GameCode):
                 elif not isinstance(argument, ResourceArgument) and not isinstance(
                     parameter, GivenParameter
                 ):
-                    found[id(argument.value)] = Address(["argument", key, name])
+                    found[id(argument.value)] = ObjectAddress(["argument", key, name])
         for kind, name in resource_names(world).items():
             found |= _addresses_of(world._slots[kind], ["resource", name])
         for name, system in class_systems_of(world).items():
-            found[id(system)] = Address(["system", name], True)
+            found[id(system)] = ObjectAddress(["system", name], True)
         for subscription in world._observers.subscriptions():
             if subscription._runner and (own := self._key_of(subscription._runner.cursor)):
-                found[id(subscription)] = Address(["subscription", own])
-        found |= {id(each): Address(["observer", n]) for n, each in self.subscriptions.items()}
-        found |= {id(each): Address(["coroutine", n]) for n, each in self.handles.items()}
-        return found | {id(world): Address(["world"])}
+                found[id(subscription)] = ObjectAddress(["subscription", own])
+        found |= {
+            id(each): ObjectAddress(["observer", n]) for n, each in self.subscriptions.items()
+        }
+        found |= {id(each): ObjectAddress(["coroutine", n]) for n, each in self.handles.items()}
+        return found | {id(world): ObjectAddress(["world"])}
 
     # Reading.
 
@@ -342,6 +350,9 @@ class RunningGame(GameCode):
         return view_of(root, field.type.nested.cls, field.first_leaf, cursor, read_only)
 
 
-def _addresses_of(slot: ResourceSlot, path: list[Any]) -> dict[int, Address]:
+def _addresses_of(slot: ResourceSlot, path: list[Any]) -> dict[int, ObjectAddress]:
     """Those of the slot itself, and of its value."""
-    return {id(slot): Address(path), id(slot.value): Address(path, is_lasting_resource(slot.kind))}
+    return {
+        id(slot): ObjectAddress(path),
+        id(slot.value): ObjectAddress(path, is_lasting_resource(slot.kind)),
+    }

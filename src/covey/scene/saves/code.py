@@ -20,8 +20,8 @@ from covey.reflect.graph_decoder import GraphDecoder
 from covey.reflect.origins import is_engine, module_in_files
 from covey.reflect.unknown import Unknown
 from covey.resumable import NotResumable, find_code, layout, place_of
-from covey.scene.loading.known import Known, place_in_files
 from covey.scene.loading.migration import migrate, needs_migration
+from covey.scene.loading.registry import TypeRegistry, place_in_files
 from covey.schedule.coroutine_handle import CoroutineHandle
 from covey.schedule.coroutines import Coroutines
 
@@ -33,7 +33,7 @@ _WITH_SAFE_METHODS = (World, Commands, Coroutines, CoroutineHandle, Subscription
 
 
 class GameCode:
-    def __init__(self, known: Known) -> None:
+    def __init__(self, known: TypeRegistry) -> None:
         self._known = known
 
     def find(self, name: str) -> Any:

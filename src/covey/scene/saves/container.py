@@ -22,7 +22,7 @@ _CRC = struct.Struct("<I")
 _SEAL = b',"crc":'  # The header's last key has a CRC-32 of all before it, and of the thumbnail.
 
 
-class Damage(Exception):
+class DamagedSaveError(Exception):
     """What is wrong with the file as a whole."""
 
 
@@ -57,7 +57,7 @@ class Packer:
         text += b"%d}" % zlib.crc32(self._thumbnail, zlib.crc32(text))
         text += b" " * (-len(text) % 8)
         if len(text) > LARGEST_HEADER or len(text) + self._size > LARGEST_FILE:
-            raise Damage(_TOO_LARGE)
+            raise DamagedSaveError(_TOO_LARGE)
         return self._checked([_PREFIX.pack(MAGIC, VERSION, len(text), self._size), text])
 
     def _checked(self, first: list[bytes]) -> Iterator[Any]:
@@ -84,7 +84,7 @@ _TOO_LARGE = (
 
 
 class Unpacker:
-    """Reads a file, once its sizes are known to be true. Raises Damage or OSError."""
+    """Reads a file, once its sizes are known to be true. Raises DamagedSaveError or OSError."""
 
     def __init__(self, path: Path) -> None:
         with _opened(path) as file:
@@ -94,10 +94,10 @@ class Unpacker:
             )
             data = np.empty(header_size + size + _CRC.size, np.uint8)
             if file.readinto(data.data) != len(data):
-                raise Damage("It was cut short while it was being read.")
+                raise DamagedSaveError("It was cut short while it was being read.")
         crc = zlib.crc32(data.data[: -_CRC.size], zlib.crc32(prefix))
         if _CRC.pack(crc) != data[-_CRC.size :].tobytes():
-            raise Damage(_WRONG_CHECKSUM)
+            raise DamagedSaveError(_WRONG_CHECKSUM)
         self.header = _parsed(data[:header_size], "header")
         self._rest = data[header_size : -_CRC.size]
 
@@ -105,29 +105,29 @@ class Unpacker:
         kind = np.dtype(dtype)
         column = self._take(kind.itemsize * count)
         if kind.kind == "b" and column.max(initial=0) > 1:
-            raise Damage("A column of true and false holds other values.")
+            raise DamagedSaveError("A column of true and false holds other values.")
         return column.view(kind.newbyteorder("<")).astype(kind, copy=False)
 
     def json(self, count: int) -> list[Any]:
         (size,) = _NUMBER.unpack(self._take(_NUMBER.size).tobytes())
         items = _parsed(self._take(size), "column of objects")
         if not isinstance(items, list) or len(items) != count:
-            raise Damage(f"A column of objects does not have its {count} rows.")
+            raise DamagedSaveError(f"A column of objects does not have its {count} rows.")
         return items
 
     def finish(self) -> None:
         if len(self._rest):
-            raise Damage("It has more columns than its header tells of.")
+            raise DamagedSaveError("It has more columns than its header tells of.")
 
     def _take(self, size: int) -> np.ndarray[Any, Any]:
         if size > len(self._rest):
-            raise Damage("Its header tells of more rows than it has.")
+            raise DamagedSaveError("Its header tells of more rows than it has.")
         taken, self._rest = self._rest[:size], self._rest[size + -size % 8 :]
         return taken
 
 
 def header_and_thumbnail(path: Path) -> tuple[Any, bytes]:
-    """Read the start of a file alone, which has a checksum of its own. Raises Damage or OSError."""
+    """Read a file's start, which has its own checksum. Raises DamagedSaveError or OSError."""
     with _opened(path) as file:
         _, header_size, size = _checked_sizes(
             file.read(_PREFIX.size), os.fstat(file.fileno()).st_size
@@ -135,17 +135,17 @@ def header_and_thumbnail(path: Path) -> tuple[Any, bytes]:
         header = _parsed(np.frombuffer(text := file.read(header_size), np.uint8), "header")
         length = header.get("thumbnail", 0) if isinstance(header, dict) else None
         if type(length) is not int or not 0 <= length <= min(size, LARGEST_HEADER):
-            raise Damage("It has been altered: there is a fault in its header.")
+            raise DamagedSaveError("It has been altered: there is a fault in its header.")
         thumbnail = file.read(length)
     sealed = b"".join(text.rpartition(_SEAL)[:2])
     if "crc" in header and header["crc"] != zlib.crc32(thumbnail, zlib.crc32(sealed)):
-        raise Damage(_WRONG_CHECKSUM)
+        raise DamagedSaveError(_WRONG_CHECKSUM)
     return header, thumbnail
 
 
 def _opened(path: Path) -> BufferedReader:
     if "\0" in str(path) or not stat.S_ISREG(os.stat(path).st_mode):  # A pipe would block.
-        raise Damage("It is not a file.")
+        raise DamagedSaveError("It is not a file.")
     return open(path, "rb")
 
 
@@ -153,21 +153,23 @@ def _checked_sizes(prefix: bytes, actual: int) -> tuple[int, int, int]:
     if not prefix or not MAGIC.startswith(prefix[: len(MAGIC)]):
         is_scene = prefix.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
         advice = " It looks like a scene, whose name ends in .json." if is_scene else ""
-        raise Damage(f"It is {'not a Covey save' if prefix else 'empty'}.{advice}")
+        raise DamagedSaveError(f"It is {'not a Covey save' if prefix else 'empty'}.{advice}")
     if len(prefix) < _PREFIX.size:
-        raise Damage(f"It is truncated: it has only {actual} bytes. Use a backup.")
+        raise DamagedSaveError(f"It is truncated: it has only {actual} bytes. Use a backup.")
     _, version, header_size, size = _PREFIX.unpack(prefix)
     if version > VERSION:
-        raise Damage(
+        raise DamagedSaveError(
             f"Its format is version {version}, and this Covey reads up to {VERSION}. Update Covey."
         )
     if version < 1 or header_size % 8 or size % 8:
-        raise Damage("It has been damaged or altered, in its first bytes. Use a backup.")
+        raise DamagedSaveError("It has been damaged or altered, in its first bytes. Use a backup.")
     if header_size > LARGEST_HEADER or header_size + size > LARGEST_FILE:
-        raise Damage(_TOO_LARGE)
+        raise DamagedSaveError(_TOO_LARGE)
     if (expected := _PREFIX.size + header_size + size + _CRC.size) != actual:
         state = "truncated" if actual < expected else "altered"
-        raise Damage(f"It is {state}: it has {actual:,} bytes of {expected:,}. Use a backup.")
+        raise DamagedSaveError(
+            f"It is {state}: it has {actual:,} bytes of {expected:,}. Use a backup."
+        )
     return version, header_size, size
 
 
@@ -175,4 +177,4 @@ def _parsed(data: np.ndarray[Any, Any], what: str) -> Any:
     try:
         return json.loads(data.tobytes().decode(), parse_constant=int)  # It refuses NaN.
     except (ValueError, RecursionError):
-        raise Damage(f"Its {what} is not JSON, or is nested too deeply.") from None
+        raise DamagedSaveError(f"Its {what} is not JSON, or is nested too deeply.") from None

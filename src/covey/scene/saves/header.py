@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from covey.reflect.descriptor import kind_of_form
-from covey.scene.saves.container import Damage
+from covey.scene.saves.container import DamagedSaveError
 
 T = TypeVar("T")
 
@@ -78,7 +78,7 @@ class _Header2(_Header1):
 
 
 def check_header(header: Any, version: int) -> None:
-    """Raise Damage if the header is unsound. It stays plain data, whose other keys are kept."""
+    """Raise DamagedSaveError if the header is unsound. It stays plain data, with all its keys."""
     converted(header, _Header1 if version == 1 else _Header2, "header")
     types = header["types"]
     for role, place, lists in (
@@ -106,7 +106,7 @@ def check_limits(header: Any) -> None:
         ("columns", columns, MOST_COLUMNS),
     ):
         if count > most:
-            raise Damage(f"It has {count:,} {what}, and a save may have {most:,}.")
+            raise DamagedSaveError(f"It has {count:,} {what}, and a save may have {most:,}.")
 
 
 def _check_type(described: dict[str, Any]) -> None:
@@ -120,14 +120,16 @@ def _check_type(described: dict[str, Any]) -> None:
 
 
 def converted(plain: Any, kind: type[T], part: str) -> T:
-    """Return plain data as the class that describes this part of a save, or raise Damage."""
+    """Return a part of a save as the class that describes it, or raise DamagedSaveError."""
     try:
         return msgspec.convert(plain, kind)
     except (msgspec.ValidationError, UnicodeError) as error:
         cause = str(error)[:300]  # It may quote a value of any length.
-        raise Damage(f"It has been altered: there is a fault in its {part}: {cause}.") from None
+        raise DamagedSaveError(
+            f"It has been altered: there is a fault in its {part}: {cause}."
+        ) from None
 
 
 def _require(holds: bool, place: str) -> None:
     if not holds:
-        raise Damage(f"It has been altered: there is a fault in its {place}.")
+        raise DamagedSaveError(f"It has been altered: there is a fault in its {place}.")

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, field
 
-from covey.scene.loading.known import name_in_files, place_in_files
+from covey.scene.loading.registry import name_in_files, place_in_files
 
 Tick = Annotated[int, Meta(ge=0, lt=(1 << 32) - (1 << 20))]
 Position = Annotated[int, Meta(ge=0, lt=1 << 62)]
@@ -13,7 +13,7 @@ Id = Annotated[int, Meta(gt=0, lt=(1 << 63) - 1)]
 _OUTSIDE = ("covey.app.", "covey.assets.", "covey.input.", "covey.window.")
 
 
-class Queue(Struct):
+class SavedQueue(Struct):
     """The events of one type; or the entities that have lost one component."""
 
     kind: tuple[str, str]
@@ -79,7 +79,7 @@ class Logic(Struct):
     """The components whose OnAdd had an observer."""
     marks: dict[str, tuple[Tick, Tick]]
     resources: dict[str, Any]
-    queues: list[Queue]
+    queues: list[SavedQueue]
     systems: Systems
 
     def marks_of(self, resource: type) -> tuple[int, int] | None:

@@ -29,13 +29,13 @@ from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.graph_encoder import GraphEncoder, Location
 from covey.reflect.graphs import Undecoded
 from covey.reflect.origins import is_engine
-from covey.scene.loading.known import Known, name_in_files, resource_names
+from covey.scene.loading.registry import TypeRegistry, name_in_files, resource_names
 from covey.scene.saves.addresses import RunningGame
 from covey.scene.saves.logic import (
     Logic,
     Observer,
     OneOff,
-    Queue,
+    SavedQueue,
     Systems,
     SystemState,
     is_of_outside,
@@ -55,7 +55,7 @@ class LogicWriter:
     """Making it gives numbers to all that the save's objects may refer to."""
 
     def __init__(self, world: World) -> None:
-        self.game = game = RunningGame(world, Known(world))
+        self.game = game = RunningGame(world, TypeRegistry(world))
         self.encoder = GraphEncoder(game)
         self._world = world
         self._pending = world.extension(Resumption).pending
@@ -157,7 +157,7 @@ class LogicWriter:
         self.encoder.place = Location(place, place.__str__)
         return DESCRIPTORS[type(record)].write(record, Any, self.encoder)
 
-    def _queues(self) -> Iterator[Queue]:
+    def _queues(self) -> Iterator[SavedQueue]:
         world = self._world
         for kind, queue in world._event_queues.items():
             if not is_of_outside(kind):
@@ -171,7 +171,7 @@ class LogicWriter:
 
     def _queue(
         self, kind: type, queue: EventQueue, is_of_removals: bool, items: list[Any]
-    ) -> Iterator[Queue]:
+    ) -> Iterator[SavedQueue]:
         packed, first, ends, _ = queue.state()
         if packed and not items:  # They are transient, and count as dropped.
             first += len(EventReader[Any](queue, Cursor(self._world, None)))
@@ -179,7 +179,9 @@ class LogicWriter:
             place = self.game.place_of_class(kind) or ""
             time = getattr(self._world._slots.get(Time), "value", None)
             is_held = queue.read_in_steps and time is not None and time.delta > 0
-            yield Queue((name_in_files(kind), place), is_of_removals, first, ends, items, is_held)
+            yield SavedQueue(
+                (name_in_files(kind), place), is_of_removals, first, ends, items, is_held
+            )
 
     def _systems(self) -> Systems:
         instances = class_systems_of(self._world).items()

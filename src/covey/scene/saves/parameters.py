@@ -5,7 +5,7 @@ from covey.ecs.parameters import ChannelParameter, CommandsParameter, LocalParam
 from covey.ecs.system import SystemRunner
 from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.origins import is_engine
-from covey.scene.loading.known import name_in_files
+from covey.scene.loading.registry import name_in_files
 from covey.scene.saves.logic import SystemState
 from covey.schedule.coroutines import CoroutinesParameter
 

@@ -3,11 +3,11 @@
 import numpy as np
 
 from covey.reflect.errors import ConversionError
-from covey.scene.saves.logic import Queue, is_of_outside
-from covey.scene.saves.reading import Reading
+from covey.scene.saves.logic import SavedQueue, is_of_outside
+from covey.scene.saves.reading import LogicContext
 
 
-class QueueReader(Reading):
+class QueueReader(LogicContext):
     def put_events(self, is_in_frame: bool) -> None:
         """Nobody has read anything until `put_systems` says otherwise."""
         world = self.world
@@ -22,7 +22,7 @@ class QueueReader(Reading):
             with self._guarded(f"The events {saved.kind[0]} are"):
                 self._put_queue(saved, is_in_frame)
 
-    def _put_queue(self, saved: Queue, is_in_frame: bool) -> None:
+    def _put_queue(self, saved: SavedQueue, is_in_frame: bool) -> None:
         world, kind = self.world, self.game.class_at(*saved.kind, None)
         role = getattr(getattr(getattr(kind, "__schema__", None), "options", None), "role", None)
         if role != ("component" if saved.is_of_removals else "event"):

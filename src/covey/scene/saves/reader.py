@@ -16,15 +16,24 @@ from covey.reflect.errors import ConversionError, wrong
 from covey.reflect.graph_decoder import GraphDecoder
 from covey.reflect.unknown import Unknown
 from covey.scene.loading.blocks import located_error
-from covey.scene.loading.known import Known, name_in_files, place_in_files
 from covey.scene.loading.migration import Migrator, Stored, stray_warning
-from covey.scene.loading.payload import INDEX, NO_IDS, Allocator, Group, IdMap, Ids, Payload, Rows
+from covey.scene.loading.payload import (
+    INDEX,
+    NO_IDS,
+    Allocator,
+    EntityGroup,
+    IdMap,
+    Ids,
+    Payload,
+    Rows,
+)
+from covey.scene.loading.registry import TypeRegistry, name_in_files, place_in_files
 from covey.scene.saves.addresses import RunningGame
-from covey.scene.saves.container import Damage, Unpacker
-from covey.scene.saves.detours import Detours
+from covey.scene.saves.container import DamagedSaveError, Unpacker
 from covey.scene.saves.header import check_header, converted
 from covey.scene.saves.logic import Logic
 from covey.scene.saves.logic_reader import LogicReader
+from covey.scene.saves.redirects import SaveRedirects
 from covey.scene.saves.remainder import Remainder
 from covey.scene.saves.stand_ins import StandIns, kept
 from covey.scene.saves.unknown_data import UnknownData
@@ -32,12 +41,12 @@ from covey.scene.saves.unknown_data import UnknownData
 _log = logging.getLogger("covey")
 
 
-def read_save(world: World, path: Path, known: Known) -> Payload:
+def read_save(world: World, path: Path, known: TypeRegistry) -> Payload:
     payload = Payload(str(path), 0, [], describe=lambda entity: repr(Entity(entity)))
     try:
-        file = Unpacker(world.extension(Detours).to_read(path))
+        file = Unpacker(world.extension(SaveRedirects).to_read(path))
         _Reader(file, payload, known, world).read()
-    except Damage as damage:
+    except DamagedSaveError as damage:
         raise payload.error(str(damage)) from None
     except RecursionError:
         raise payload.error("A value in it is nested too deeply.") from None
@@ -61,7 +70,7 @@ def _unknown(what: str) -> str:
 
 
 class _Reader:
-    def __init__(self, file: Unpacker, payload: Payload, known: Known, world: World) -> None:
+    def __init__(self, file: Unpacker, payload: Payload, known: TypeRegistry, world: World) -> None:
         check_header(file.header, file.version)
         self._file = file
         self._payload = payload
@@ -141,7 +150,7 @@ class _Reader:
             self._decoders[ids].on_unknown = self._note_unknown
         return self._decoders[ids]
 
-    def _group(self, table: dict[str, Any]) -> Group:
+    def _group(self, table: dict[str, Any]) -> EntityGroup:
         ids = self._file.array("int64", table["count"])
         rows = []
         for number in table["types"]:
@@ -158,7 +167,7 @@ class _Reader:
         names = {name for number in table["types"] for name in types[number]["requires"]}
         met = frozenset(filter(None, (self._known.find(name, "component") for name in names)))
         by_class = {each.cls: each for each in rows if each is not None}
-        return Group(ids, list(by_class.values()), met)
+        return EntityGroup(ids, list(by_class.values()), met)
 
     def _rows(self, number: int, count: int, ids: Ids) -> Rows | None:
         described = self._file.header["types"][number]
@@ -246,4 +255,4 @@ def _are_among(ids: Ids, by_index: Ids) -> bool:
 
 def _require(holds: bool) -> None:
     if not holds:
-        raise Damage("It has been altered: its entity ids do not fit together.")
+        raise DamagedSaveError("It has been altered: its entity ids do not fit together.")

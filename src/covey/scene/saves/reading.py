@@ -23,7 +23,7 @@ _log = logging.getLogger("covey")
 
 
 @dataclass
-class Reading:
+class LogicContext:
     file: str
     logic: Logic
     game: RunningGame

@@ -8,9 +8,9 @@ import numpy as np
 from covey.ecs._core import Table, fill_sparse, move_rows, order_tables
 from covey.ecs.entity import Entity
 from covey.ecs.world import World
-from covey.scene.loading.blocks import Block, is_sparse
-from covey.scene.loading.known import name_in_files
+from covey.scene.loading.blocks import EntityBlock, is_sparse
 from covey.scene.loading.payload import NO_IDS, IdMap, Ids, Rows
+from covey.scene.loading.registry import name_in_files
 
 Stamps = tuple[Ids, Any, Any]
 """Entities, and when their component was changed and added."""
@@ -41,7 +41,7 @@ def put_stamps(world: World, cls: type, stamps: Stamps, among: Ids) -> None:
         part.stamps[0][rows], part.stamps[1][rows] = changed[sources], added[sources]
 
 
-def exchange(world: World, stand_in: Any, block: Block) -> Ids:
+def exchange(world: World, stand_in: Any, block: EntityBlock) -> Ids:
     """Give the stand-in's owners the block's component in its place, and return those that got it.
 
     One that has the real component already keeps that. No observer hears of it, and both the
@@ -65,12 +65,12 @@ def add_required(
         lacking = ids[~np.isin(ids, owners_of(world, required))]
         if len(lacking) and not is_met(name_in_files(required)):
             contents = Rows.of_defaults(required, len(lacking)).contents(IdMap())
-            _move(world, Block(lacking, {required: contents}), None)
+            _move(world, EntityBlock(lacking, {required: contents}), None)
             added.append((required, lacking))
     return added
 
 
-def _move(world: World, block: Block, dropped: Any) -> None:
+def _move(world: World, block: EntityBlock, dropped: Any) -> None:
     ((cls, contents),) = block.parts.items()
     by_id = np.argsort(block.ids)
     order: list[Table] = []

@@ -15,7 +15,7 @@ from covey.reflect.graph_decoder import GraphDecoder
 from covey.reflect.graphs import SHARED, Undecoded
 from covey.reflect.plain import TAG
 from covey.reflect.unknown import Unknown
-from covey.scene.loading.blocks import Block
+from covey.scene.loading.blocks import EntityBlock
 from covey.scene.loading.migration import Migrator
 from covey.scene.loading.payload import IdMap, Ids, Rows
 from covey.scene.loading.resources import value_of
@@ -52,16 +52,16 @@ class Remainder:
     def __bool__(self) -> bool:
         return bool(self.stand_ins or self.resources or self.decoder.unknown)
 
-    def fit_component(self, world: World, stand_in: Any, cls: Any) -> Block:
+    def fit_component(self, world: World, stand_in: Any, cls: Any) -> EntityBlock:
         ids = recovery.owners_of(world, stand_in)
         try:
             with self._reading():
-                return Block(ids, {cls: self._rows(world, stand_in, cls).contents(self.ids)})
+                return EntityBlock(ids, {cls: self._rows(world, stand_in, cls).contents(self.ids)})
         except ConversionError as problem:
             problem.within += recovery.name_of_row(ids, problem.row)
             raise
 
-    def put_component(self, world: World, stand_in: Any, block: Block) -> Ids:
+    def put_component(self, world: World, stand_in: Any, block: EntityBlock) -> Ids:
         (cls,) = block.parts
         stamps = recovery.stamps_of(world, stand_in)
         if world._is_tracked(stand_in):

@@ -14,8 +14,8 @@ from covey.ecs.errors import raise_first
 from covey.ecs.world import World
 from covey.scene.loading.payload import Payload
 from covey.scene.loading.replacing import emptied
-from covey.scene.saves.aside import run_aside
 from covey.scene.saves.logic_reader import LogicReader
+from covey.scene.saves.startup_rerun import rerun_startup
 from covey.scene.saves.substitution import substitute
 
 Announce = Callable[[list[Exception]], None]
@@ -107,7 +107,7 @@ class Resumption(Rewindable):
 
         pending = self.pending
         try:
-            replaced = run_aside(world, start_up, kinds.__contains__)
+            replaced = rerun_startup(world, start_up, kinds.__contains__)
         finally:
             self._resources = None
         if pending is not None and replaced:

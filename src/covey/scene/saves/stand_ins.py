@@ -16,9 +16,9 @@ from covey.ecs.world import World
 from covey.reflect.columns import Layout
 from covey.reflect.graphs import Undecoded, check_depth
 from covey.scene.loading.columns import column_of_parts, column_of_record
-from covey.scene.loading.known import name_in_files
 from covey.scene.loading.migration import Stored
 from covey.scene.loading.payload import IdMap, Rows
+from covey.scene.loading.registry import name_in_files
 
 _ANNOTATIONS: dict[str, Any] = {"entity": Entity | None, "handle": Handle | None, "object": object}
 

@@ -10,11 +10,11 @@ from covey.ecs.system import SystemRunner
 from covey.reflect.errors import ConversionError
 from covey.scene.saves.logic import SystemState, is_of_outside, pool_name
 from covey.scene.saves.parameters import is_engines, is_saved_local, saved_names
-from covey.scene.saves.reading import Reading, fill_like
+from covey.scene.saves.reading import LogicContext, fill_like
 from covey.schedule.class_systems import class_systems_of
 
 
-class StateReader(Reading):
+class StateReader(LogicContext):
     def _put_system(self, key: str, runner: SystemRunner, state: SystemState | None) -> None:
         """A game's system that is newer than the save takes all that was loaded as seen."""
         system, world = runner.system, self.world

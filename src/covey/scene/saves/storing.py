@@ -23,9 +23,9 @@ from covey.reflect.errors import ConversionError
 from covey.reflect.graph_encoder import GraphEncoder, Location
 from covey.scene.loading.blocks import is_sparse
 from covey.scene.loading.columns import column_of_record
-from covey.scene.loading.known import name_in_files
 from covey.scene.loading.migration import Stored
 from covey.scene.loading.payload import INDEX, NO_IDS, Allocator
+from covey.scene.loading.registry import name_in_files
 from covey.scene.saves.stand_ins import is_stand_in
 
 

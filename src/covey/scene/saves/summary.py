@@ -16,8 +16,8 @@ from covey.ecs.errors import SceneError
 from covey.ecs.world import World
 from covey.reflect.errors import DEEPEST, ConversionError
 from covey.reflect.plain import Decoder, Encoder, depth_of
-from covey.scene.saves.container import Damage, header_and_thumbnail
-from covey.scene.saves.detours import detours_under_way
+from covey.scene.saves.container import DamagedSaveError, header_and_thumbnail
+from covey.scene.saves.redirects import redirects_under_way
 from covey.schedule.time import Time
 
 LARGEST_SUMMARY = 1 << 20
@@ -25,7 +25,7 @@ LARGEST_THUMBNAIL = 8 << 20
 _PNG = b"\x89PNG\r\n\x1a\n"
 
 
-class Picture(Protocol):
+class PngSource(Protocol):
     """A `covey.render.Image`, or anything else that a notebook shows as a PNG."""
 
     def _repr_png_(self) -> bytes | None: ...
@@ -33,7 +33,7 @@ class Picture(Protocol):
 
 @dataclass(frozen=True)
 class SaveHeader:
-    """What `read_header` gives."""
+    """What a menu can show of a save without loading it, as `read_header` returns it."""
 
     saved_at: datetime
     """When the game was saved, in local time."""
@@ -45,7 +45,7 @@ class SaveHeader:
     """A picture in the PNG format. `Image.from_bytes` makes an image of it."""
 
 
-def png_for(world: World, thumbnail: Picture | bytes | bool) -> bytes:
+def png_for(world: World, thumbnail: PngSource | bytes | bool) -> bytes:
     """The bytes that a save keeps for this argument of `save`."""
     if isinstance(thumbnail, bool):
         return world.extension(Thumbnails).take() if thumbnail else b""
@@ -102,7 +102,7 @@ class _NoClasses:
 def header_of(path: Path) -> SaveHeader:
     """It passes through text, which a recording keeps, even if that is an error's."""
     try:
-        told = json.loads(detours_under_way().header(lambda: json.dumps(_read(path))))
+        told = json.loads(redirects_under_way().header(lambda: json.dumps(_read(path))))
         if isinstance(told, str):
             raise SceneError(f"Cannot load {path}{told}")
         saved_at, elapsed, summary, picture = told
@@ -121,7 +121,7 @@ def _read(path: Path) -> Any:
             written = datetime.fromtimestamp(path.stat().st_mtime, UTC).isoformat()
         saved_at = datetime.fromisoformat(written).astimezone().isoformat()
         elapsed = None if header.get("elapsed") is None else float(header["elapsed"])
-    except Damage as damage:
+    except DamagedSaveError as damage:
         return f". {damage}"
     except OSError as error:
         return f": {error.strerror or error}."

@@ -13,7 +13,12 @@ from covey.ecs.errors import raise_first
 from covey.ecs.record_type import is_record_type
 from covey.ecs.world import World
 from covey.reflect.errors import ConversionError
-from covey.scene.loading.known import Known, is_storable_class, is_superseded, name_in_files
+from covey.scene.loading.registry import (
+    TypeRegistry,
+    is_storable_class,
+    is_superseded,
+    name_in_files,
+)
 from covey.scene.saves.recovery import add_required, owners_of
 from covey.scene.saves.remainder import Announcement, Remainder, announce
 from covey.scene.saves.resuming import Resumption
@@ -28,12 +33,12 @@ class UnknownData(Rewindable):
 
     def __init__(self, world: World) -> None:
         self.remainders: list[Remainder] = []
-        self.misfits: dict[Any, type] = {}
+        self.unconverted: dict[Any, type] = {}
         """For each stand-in, name or placeholder, the class that its data did not fit."""
         self._world = world
         self._offered: dict[str, type] = {}  # what calls have named, and the data waits for
         self._met: set[type] = set()
-        self._known: Known | None = None
+        self._known: TypeRegistry | None = None
         self._sizes: tuple[int, ...] = ()
         self._is_busy = False
 
@@ -54,7 +59,7 @@ class UnknownData(Rewindable):
             self.remainders.append(remainder)
         self._look_again()
 
-    def catch_up(self, given: Known | None = None) -> None:
+    def catch_up(self, given: TypeRegistry | None = None) -> None:
         """Recover all whose class is there now, or is among those that a load was given."""
         if self.remainders:
             self._look_again()
@@ -126,7 +131,7 @@ class UnknownData(Rewindable):
     def _recover(self) -> None:
         world, errors = self._world, list[Exception]()
         offered = [cls for cls in self._offered.values() if not is_superseded(cls)]
-        known = self._known = self._known or Known(world, offered)
+        known = self._known = self._known or TypeRegistry(world, offered)
         resumption = world.extension(Resumption)
         announcements: list[Announcement] = []
         self._is_busy = True
@@ -151,7 +156,7 @@ class UnknownData(Rewindable):
         announce(world, announcements, errors)
         raise_first(errors)
 
-    def _recover_objects(self, remainder: Remainder, known: Known, overrides: bool) -> None:
+    def _recover_objects(self, remainder: Remainder, known: TypeRegistry, overrides: bool) -> None:
         decoder, world = remainder.decoder, self._world
         game: Any = decoder.program
         replacements: dict[int, Any] = {}
@@ -170,7 +175,7 @@ class UnknownData(Rewindable):
                 self._try(remainder, name, cls, put)
 
     def _recover_records(
-        self, remainder: Remainder, known: Known, overrides: bool
+        self, remainder: Remainder, known: TypeRegistry, overrides: bool
     ) -> list[Announcement]:
         world, done = self._world, list[tuple[Any, Any, Any]]()
 
@@ -194,18 +199,18 @@ class UnknownData(Rewindable):
         return [(remainder.moment_for(name_in_files(cls)), cls, ids) for cls, ids in gained]
 
     def _try(self, remainder: Remainder, key: Any, cls: type, put: Callable[[], None]) -> None:
-        if self.misfits.get(key) is cls:
+        if self.unconverted.get(key) is cls:
             return
         try:
             put()
         except ConversionError as problem:
-            if cls not in self.misfits.values():
+            if cls not in self.unconverted.values():
                 _log.warning(
                     "In %s: %s%s does not fit its class as that is now. %s The data is kept, and "
                     "will be saved again.",
                     *(remainder.file, name_in_files(cls), problem.within, problem.cause),
                 )
-            self.misfits[key] = cls
+            self.unconverted[key] = cls
 
 
 def _postponed(remainder: Remainder) -> list[Any]:

@@ -16,28 +16,28 @@ from covey.ecs.records import Name
 from covey.ecs.world import World
 from covey.reflect.columns import Layout
 from covey.reflect.errors import ConversionError
-from covey.scene.loading.known import check_names, resource_names
 from covey.scene.loading.migration import Stored
 from covey.scene.loading.payload import INDEX
-from covey.scene.saves.aside import Aside
-from covey.scene.saves.container import Damage, Packer
-from covey.scene.saves.detours import Detours
+from covey.scene.loading.registry import check_names, resource_names
+from covey.scene.saves.container import DamagedSaveError, Packer
 from covey.scene.saves.header import check_limits
 from covey.scene.saves.logic_writer import LogicWriter
+from covey.scene.saves.redirects import SaveRedirects
 from covey.scene.saves.resuming import Resumption
 from covey.scene.saves.stand_ins import drop_superseded, is_stand_in
+from covey.scene.saves.startup_rerun import StartupRerun
 from covey.scene.saves.storing import Storer, allocator_of, describe_class, sparse_tables
-from covey.scene.saves.summary import Picture, about, png_for
+from covey.scene.saves.summary import PngSource, about, png_for
 from covey.scene.saves.unknown_data import UnknownData
 
 _log = logging.getLogger("covey")
 
 
 def write_save(
-    world: World, path: Path, summary: Any = None, picture: Picture | bytes | bool = False
+    world: World, path: Path, summary: Any = None, picture: PngSource | bytes | bool = False
 ) -> None:
     world._check_idle()
-    if world.extension(Aside).is_under_way:
+    if world.extension(StartupRerun).is_under_way:
         return
     drop_superseded(world)
     try:
@@ -53,9 +53,9 @@ def write_save(
         writer.packer.put_first(thumbnail, logic.encoder.table)
         header |= {"shared": len(logic.encoder.table), **about(world, summary, thumbnail)}
         pieces = writer.packer.pieces(header)
-    except (Damage, ValueError) as problem:
+    except (DamagedSaveError, ValueError) as problem:
         raise SceneError(f"Cannot save {path}. {problem}") from None
-    write_atomically(world.extension(Detours).to_write(path), pieces)
+    write_atomically(world.extension(SaveRedirects).to_write(path), pieces)
     for (_, cause), place in logic.encoder.left_out.items():
         _log.warning("%s was saved without a value in %s. %s", path, place, cause)
 
@@ -108,7 +108,9 @@ class _Writer:
     def _number_of(self, cls: type) -> tuple[int, Layout]:
         if cls not in self._types:
             described = describe_class(cls, self._logic.game.place_of_class(cls) or "")
-            if cls in self._world.extension(UnknownData).misfits:  # Or else it would fail the load.
+            if (
+                cls in self._world.extension(UnknownData).unconverted
+            ):  # Or else it would fail the load.
                 described["is_misfit"] = True
             self._types[cls] = len(self._types), described
         return self._types[cls]

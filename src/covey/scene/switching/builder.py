@@ -76,7 +76,7 @@ class SceneBuilder:
         return self
 
     def observe(self, kind: type, handler: Callable[..., object], priority: float = 0) -> Self:
-        """As `World.observe`."""
+        """Add an observer, as `World.observe` does, that ends when the scene is left."""
         self._check_open()
         self._observers.append((kind, handler, priority))
         return self

@@ -15,7 +15,7 @@ SceneFunction: TypeAlias = Callable[[SceneBuilder], object]
 
 
 class Persistent(Component, storage="sparse"):
-    """Its entity, with all that one's descendants, stays when a scene is left."""
+    """A marker that keeps an entity and all its descendants when a scene is left."""
 
 
 class Scenes(Resource):
@@ -29,7 +29,7 @@ class Scenes(Resource):
 
     @property
     def current(self) -> str | None:
-        """The name of its function, or the path of its file. None is before the first scene."""
+        """The running scene's function name or file path, or None before the first scene."""
         return self._current or None
 
     def switch(self, scene: SceneFunction | str | os.PathLike[str]) -> None:

@@ -14,9 +14,9 @@ from covey.ecs.query_spec import With, Without
 from covey.ecs.records import ChildOf
 from covey.ecs.system import SystemRunner
 from covey.scene.prefabs.instances import check_now, spawn_now
-from covey.scene.saves.aside import run_aside
 from covey.scene.saves.reading import fill_like
 from covey.scene.saves.resuming import Resumption
+from covey.scene.saves.startup_rerun import rerun_startup
 from covey.scene.saves.substitution import substitute
 from covey.scene.switching.builder import SceneBuilder, SceneStartup
 from covey.scene.switching.scenes import Persistent, SceneFunction, Scenes, is_file, name_of_scene
@@ -169,7 +169,7 @@ class Switcher(Rewindable):
         instances = self._world.extension(Instances)
         instances.returning = _instances_of(scene)
         try:
-            run_aside(self._world, self._schedules.refresh, self._world.has_resource)
+            rerun_startup(self._world, self._schedules.refresh, self._world.has_resource)
         finally:
             instances.returning = []
 

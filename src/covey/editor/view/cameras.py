@@ -13,7 +13,7 @@ from covey.render.visibility import SCREEN_LAYER
 Size = tuple[int, int]
 
 
-class Eye(ABC):
+class EditorCamera(ABC):
     """Distances on the screen are logical pixels, with y down."""
 
     @abstractmethod
@@ -34,7 +34,7 @@ class Eye(ABC):
         self.pan(by, size)
 
 
-class FlatEye(Eye):
+class EditorCamera2D(EditorCamera):
     def __init__(self, like: Projection, size: Vec2) -> None:
         self.middle, self.pixels_per_unit = Vec2(*like.origin), 1.0
         self.frame(Vec3(*like.origin, 0), Vec3(*like.reach(0), 0) * 0.7, size)
@@ -59,7 +59,7 @@ class FlatEye(Eye):
             self.pixels_per_unit = _bounded(0.3 / share)
 
 
-class OrbitEye(Eye):
+class EditorCamera3D(EditorCamera):
     _HALF_HEIGHT = math.tan(math.radians(22.5))
 
     def __init__(self, like: Projection3D, target: Vec3 | None) -> None:

@@ -11,11 +11,11 @@ from covey.ecs._core import running_system
 from covey.ecs.extensions import WorldExtension
 from covey.ecs.world import World
 
-_DETOURED: WeakSet[World] = WeakSet()
+_REDIRECTED: WeakSet[World] = WeakSet()
 
 
-class Detours(WorldExtension):
-    """Take one over through `detours_of`."""
+class SaveRedirects(WorldExtension):
+    """Take one over through `redirects_of`."""
 
     def __init__(self) -> None:
         self.to_read: Callable[[Path], Path] = Path
@@ -25,15 +25,15 @@ class Detours(WorldExtension):
         """It gets what reads a save's header as text, and returns the text to use."""
 
 
-def detours_of(world: World) -> Detours:
-    _DETOURED.add(world)
-    return world.extension(Detours)
+def redirects_of(world: World) -> SaveRedirects:
+    _REDIRECTED.add(world)
+    return world.extension(SaveRedirects)
 
 
-def detours_under_way() -> Detours:
+def redirects_under_way() -> SaveRedirects:
     """Those of the game whose code is calling, for a call that is not given the world."""
-    found = next(filter(_is_under_way, list(_DETOURED)), None)
-    return Detours() if found is None else found.extension(Detours)
+    found = next(filter(_is_under_way, list(_REDIRECTED)), None)
+    return SaveRedirects() if found is None else found.extension(SaveRedirects)
 
 
 def _is_under_way(world: World) -> bool:

@@ -22,7 +22,7 @@ GREYS = np.array([102, 136], np.uint8)
 _MOST_SQUARES = 512  # each way
 
 
-class Box(NamedTuple):
+class Bounds2D(NamedTuple):
     """In world units, with y up."""
 
     left: float
@@ -41,17 +41,17 @@ class Box(NamedTuple):
 
 class FlatSubject(Subject):
     def viewpoint(self) -> Viewpoint:
-        return Easel(self)
+        return Viewpoint2D(self)
 
     def zoomed(self, pixels_per_unit: float) -> None:
         """Hear how large it is drawn."""
 
     @abstractmethod
-    def bounds(self) -> Box:
+    def bounds(self) -> Bounds2D:
         """What is fitted to the window. At 100%, a unit is a pixel."""
 
 
-class Easel(Viewpoint):
+class Viewpoint2D(Viewpoint):
     keys = ("Wheel: zoom", "Drag: move")
 
     def __init__(self, subject: FlatSubject) -> None:
@@ -76,7 +76,7 @@ class Easel(Viewpoint):
         self._lay_board(world, box)
         self.caption = f"{self._zoom * window.scale_factor:.0%}"
 
-    def _fit(self, box: Box, window: Window) -> None:
+    def _fit(self, box: Bounds2D, window: Window) -> None:
         width = max(window.width - 2 * MARGIN, 1)
         height = max(window.height - 2 * (BAR + MARGIN), 1)
         pixels = min(width / box.width, height / box.height) * window.scale_factor
@@ -102,7 +102,7 @@ class Easel(Viewpoint):
             self._center += offset / self._zoom - offset / zoom  # What is under the cursor stays.
             self._zoom = zoom
 
-    def _aim_camera(self, world: World, box: Box, window: Window) -> None:
+    def _aim_camera(self, world: World, box: Bounds2D, window: Window) -> None:
         """The subject's corner is put on the corner of a pixel, or 100% would be blurred."""
         pixels = self._zoom * window.scale_factor
         half = Vec2(window.width, window.height) * window.scale_factor / 2
@@ -112,7 +112,7 @@ class Easel(Viewpoint):
         world.insert(self._camera, Transform(x=center.x, y=center.y))
         self._subject.zoomed(pixels)
 
-    def _lay_board(self, world: World, box: Box) -> None:
+    def _lay_board(self, world: World, box: Bounds2D) -> None:
         side = max(SQUARE / self._zoom, box.width / _MOST_SQUARES, box.height / _MOST_SQUARES)
         squares = max(round(box.height / side), 1), max(round(box.width / side), 1)
         if squares != self._squares:

@@ -23,15 +23,15 @@ from covey.scene.components import SceneMember
 from covey.scene.documents.document import Document
 from covey.scene.documents.file_ids import OUTSIDE, key_of
 from covey.scene.documents.plain_world import Components, is_in_scenes
-from covey.scene.documents.reader import Substitution, load_scene
+from covey.scene.documents.reader import SceneOverride, load_scene
 from covey.scene.documents.template import Template
-from covey.scene.loading.known import Known
 from covey.scene.loading.payload import INDEX, NOBODY
+from covey.scene.loading.registry import TypeRegistry
 
 _log = logging.getLogger("covey")
 
 
-class Stage:
+class Preview:
     """The game loads the scene in its own way, and gets the draft in place of the file."""
 
     def __init__(self, app: App, draft: Draft, types: tuple[Any, ...] = ()) -> None:
@@ -50,8 +50,8 @@ class Stage:
         track_spawn_order(self.world)
 
     @functools.cached_property
-    def known(self) -> Known:
-        return Known(self.world, self._types)
+    def known(self) -> TypeRegistry:
+        return TypeRegistry(self.world, self._types)
 
     @property
     def is_playing(self) -> bool:
@@ -67,8 +67,8 @@ class Stage:
         """Raises SceneError if the draft does not fit the game."""
         app, world, path = self.app, self.world, self._draft.path
         app.mode, app._schedules.on_failure = mode, isolate
-        self._draft.fit_to(Known(world, self._types))
-        world.add_extension(Substitution(self._substitute))
+        self._draft.fit_to(TypeRegistry(world, self._types))
+        world.add_extension(SceneOverride(self._substitute))
         entrance = entrances.entrance_to(world, path)
         if entrance and not entrance[1].exists():
             _log.warning("The scene's own systems run only once %s is saved.", entrance[1].name)

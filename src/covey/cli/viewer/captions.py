@@ -16,7 +16,7 @@ _GAP = "     "
 
 
 @external
-class Stage(System):
+class Captions(System):
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
         self._viewpoint = subject.viewpoint()

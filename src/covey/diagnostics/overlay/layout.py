@@ -14,7 +14,7 @@ from covey.sprite import Rectangle
 from covey.text import Text, measure_text
 from covey.transform import Transform
 
-# In logical pixels, from the board's top left corner, with y down.
+# In logical pixels, from the overlay's top left corner, with y down.
 _MARGIN, _PADDING, _INNER, _ROW = 8, 12, 2 * FRAMES, 17
 _WIDTH = _INNER + 2 * _PADDING
 _GRAPH_TOP, _GRAPH_HEIGHT = 42, 56
@@ -34,7 +34,7 @@ class _Bar(Component):
     is_work: bool = False
 
 
-class Board:
+class OverlayLayout:
     def __init__(self, world: World) -> None:
         self._world = world
         self._root = world.spawn(Transform(), ScreenAnchor(Anchor.TOP_RIGHT))

@@ -16,15 +16,15 @@ from covey.scene.saves.logic import is_of_outside
 from covey.scene.saves.reading import fill_like
 
 
-class Aside(WorldExtension):
-    """Whether the set-up of a game is being run aside."""
+class StartupRerun(WorldExtension):
+    """Whether the set-up of a loaded game is being run again."""
 
     def __init__(self) -> None:
         self.is_under_way = False
         """What the set-up makes of the world is to be undone, so it is no game to save."""
 
 
-def run_aside(
+def rerun_startup(
     world: World, set_up: Callable[[], object], is_state: Callable[[type], bool]
 ) -> list[tuple[object, object]]:
     """Run the set-up, and undo what it does to the entities and to the resources that are state.
@@ -40,12 +40,12 @@ def run_aside(
         for value in spared if isinstance(slot.value, Record) or kind in kinds else [slot.value]:
             recorder.keep(value)
     snapshot, replaced = Snapshot(world, recorder), []
-    aside = world.extension(Aside)
-    was, aside.is_under_way = aside.is_under_way, True
+    rerun = world.extension(StartupRerun)
+    was, rerun.is_under_way = rerun.is_under_way, True
     try:
         set_up()
     finally:
-        aside.is_under_way = was
+        rerun.is_under_way = was
         made = {kind: slot.value for kind, slot in world._slots.items()}
         fields = {kind: _spared_fields(value, kind in kinds) for kind, value in made.items()}
         outside = {q: q.state() for kind, q in world._event_queues.items() if is_of_outside(kind)}

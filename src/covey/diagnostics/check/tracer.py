@@ -6,12 +6,12 @@ from typing import Any
 
 from covey import App, FixedUpdate
 from covey.app.tracing import Tracer
-from covey.diagnostics.check.actors import Actor
 from covey.diagnostics.check.calls import CallSpy
 from covey.diagnostics.check.inspection import Inspection
 from covey.diagnostics.check.limits import Limits
 from covey.diagnostics.check.places import Sources
-from covey.diagnostics.check.rows import Rows
+from covey.diagnostics.check.rows import RowReader
+from covey.diagnostics.check.runnables import Runnable
 from covey.ecs._core import Task
 from covey.ecs.system import SystemRunner
 from covey.scene.switching.switcher import Switcher
@@ -20,10 +20,10 @@ from covey.schedule.labels import STEP, ScheduleLabel
 from covey.schedule.plan import Plan
 from covey.schedule.schedule import ScheduledSystems
 from covey.scripting.definition import FRAME_HOOKS
-from covey.scripting.hook import Hook, Onlooker
+from covey.scripting.hook import Hook, HookTracer
 
 
-class Watch(Tracer):
+class CheckTracer(Tracer):
     def __init__(
         self,
         app: App,
@@ -35,11 +35,11 @@ class Watch(Tracer):
     ) -> None:
         self.app, self.world = app, app.world
         self.limits, self.sources, self.spy = limits, sources, spy
-        self.rows = Rows(self.world)
+        self.rows = RowReader(self.world)
         self.planned_frames = planned_frames
         self.frames = 0
         """How many are over."""
-        self.actors: dict[Any, Actor] = {}  # by Entry, Condition or Hook
+        self.runnables: dict[Any, Runnable] = {}  # by Entry, Condition or Hook
         self.plans: list[Plan] = []
         """All that have run. A scene that adds systems makes a new one."""
         self.refusals: dict[Entry, list[Condition]] = {}
@@ -48,10 +48,10 @@ class Watch(Tracer):
         """The schedules that are running, each with a number for this run of it."""
         self._pass_count = 0
         self._executors: dict[ScheduledSystems, object] = {}
-        self._running: list[Actor | None] = []
+        self._running: list[Runnable | None] = []
         self.inspections = [kind(self) for kind in kinds]
         app._schedules.tracers.append(self)
-        self.world.extension(Onlooker).around = self._around_hook
+        self.world.extension(HookTracer).around = self._around_hook
 
     @property
     def has_unseen_scenes(self) -> bool:
@@ -82,19 +82,19 @@ class Watch(Tracer):
 
     def before(self, task: Task) -> None:
         self.spy.pause()
-        actor = self.actors.get(task.owner) if task.is_due else None
+        runnable = self.runnables.get(task.owner) if task.is_due else None
         if task.gates and task.enabled:
             self.refusals[task.owner] = [gate.owner for gate in task.gates if not gate.answer]
-        self._enter(actor)
+        self._enter(runnable)
 
     def after(self, task: Task) -> None:
         self._leave()
 
     def after_commands(self, task: Task) -> None:
         self.spy.pause()
-        if actor := self.actors.get(task.owner):
+        if runnable := self.runnables.get(task.owner):
             for inspection in self.inspections:
-                inspection.after_commands(actor)
+                inspection.after_commands(runnable)
         self.spy.resume(self.passes[-1][1])
 
     def end(self, schedule: ScheduledSystems, failures: list[tuple[Task, Exception]]) -> None:
@@ -109,34 +109,34 @@ class Watch(Tracer):
 
     def stop(self) -> None:
         self.app._schedules.tracers.remove(self)
-        self.world.extension(Onlooker).around = None
+        self.world.extension(HookTracer).around = None
 
     def _meet(self, owner: object, name: str, runner: SystemRunner | None, entry: Entry) -> None:
-        if runner is not None and owner not in self.actors:
-            actor = Actor(name, runner, self.passes[-1][1], entry)
-            actor.is_condition = isinstance(owner, Condition)
-            actor.is_script = isinstance(owner, Hook)
-            self.actors[owner] = actor
-            if actor.is_users:
-                self.sources.add(actor.code.co_filename)
+        if runner is not None and owner not in self.runnables:
+            runnable = Runnable(name, runner, self.passes[-1][1], entry)
+            runnable.is_condition = isinstance(owner, Condition)
+            runnable.is_script = isinstance(owner, Hook)
+            self.runnables[owner] = runnable
+            if runnable.is_users:
+                self.sources.add(runnable.code.co_filename)
             for inspection in self.inspections:
-                inspection.meet(actor)
+                inspection.meet(runnable)
 
-    def _enter(self, actor: Actor | None) -> None:
-        self._running.append(actor)
-        if actor is not None:
+    def _enter(self, runnable: Runnable | None) -> None:
+        self._running.append(runnable)
+        if runnable is not None:
             for inspection in self.inspections:
-                inspection.before(actor)
-            if actor.is_users or actor.runner.exclusive:  # It may run scripts, or observers.
-                self.spy.resume(actor.label)
+                inspection.before(runnable)
+            if runnable.is_users or runnable.runner.exclusive:  # It may run scripts, or observers.
+                self.spy.resume(runnable.label)
 
     def _leave(self) -> None:
         self.spy.pause()
-        if (actor := self._running.pop()) is not None:
+        if (runnable := self._running.pop()) is not None:
             for inspection in reversed(self.inspections):
-                inspection.after(actor)
-            actor.runs += 1
-            actor.last_frame, actor.last_pass = self.frames, self.passes[-1][0]
+                inspection.after(runnable)
+            runnable.runs += 1
+            runnable.last_frame, runnable.last_pass = self.frames, self.passes[-1][0]
         self.spy.resume(self.passes[-1][1])  # Commands may be next, and their observers.
 
     @contextmanager
@@ -147,7 +147,7 @@ class Watch(Tracer):
             return
         self.spy.pause()
         self._meet(hook, hook.label, runner, system.entry)
-        self._enter(self.actors[hook])
+        self._enter(self.runnables[hook])
         try:
             yield
         finally:

@@ -28,7 +28,7 @@ _SIDE = Transform(x=0.6, y=0.4, z=1.0).looking_at(Vec3())  # The front of a glTF
 _ROOM = 1.1  # An animation may reach beyond the box.
 
 
-class Turntable(Viewpoint):
+class Viewpoint3D(Viewpoint):
     keys = ("Wheel: zoom", "Drag: turn", "Right drag: move")
 
     def __init__(self) -> None:

@@ -14,7 +14,7 @@ from covey.scene.documents.file_ids import OUTSIDE, FileId, completed
 from covey.scene.documents.template import Template
 
 
-class Instance:
+class PrefabInstance:
     def __init__(self, prefab: Template, path: str) -> None:
         self.prefab = prefab
         self.path = path
@@ -22,7 +22,7 @@ class Instance:
         """By the row in the prefab. The root is one."""
 
 
-class Roster:
+class SceneEntities:
     def __init__(self, world: World, file: Path) -> None:
         self._world = world
         self._file = file
@@ -31,7 +31,7 @@ class Roster:
         """They are left out, since they hang below what a SceneRoot has spawned."""
         spawned = self._spawned_by_roots()
         self.entities = [each for each in _by_birth(world) if each not in spawned]
-        self.instances: dict[int, Instance] = {}
+        self.instances: dict[int, PrefabInstance] = {}
         self.names: dict[int, FileId] = {}
         inner = self._find_instances(spawned)
         self.entries = [each for each in self.entities if each not in inner]
@@ -70,7 +70,7 @@ class Roster:
         world, inner = self._world, set()
         for entity, prefab in _values(world, Origin, "prefab").items():
             if prefab is not None and entity not in spawned and (path := self._path_of(prefab)):
-                self.instances[entity] = Instance(prefab, path)
+                self.instances[entity] = PrefabInstance(prefab, path)
                 self.instances[entity].members[prefab.root] = entity
         if self.instances:
             rows = _values(world, Origin, "index")

@@ -15,7 +15,7 @@ from covey.render.visibility import SCREEN_LAYER
 Points = NDArray[np.float64]
 
 
-class Sight:
+class ScreenMapping:
     """One view, whose target's top left corner is at `corner` of the editor's window."""
 
     def __init__(self, view: View, corner: Vec2, scale: float) -> None:
@@ -50,16 +50,16 @@ class Sight:
         return ray.origin if self.lens is None else ray.at(ray.hit_plane() or 10.0)
 
 
-class Sights:
+class ScreenMappings:
     """The world's, and the screen's, which shows what is anchored to it."""
 
     def __init__(self, views: list[View], corner: Vec2, scale: float) -> None:
-        self.world, self.screen = (Sight(each, corner, scale) for each in views)
+        self.world, self.screen = (ScreenMapping(each, corner, scale) for each in views)
 
-    def of(self, world: World, entity: Entity) -> tuple[Sight, Points]:
+    def of(self, world: World, entity: Entity) -> tuple[ScreenMapping, Points]:
         """Which shows the entity, and how far from its own place."""
         seen = world.try_get(entity, InheritedVisibility)
         if seen is None:
             return self.world, np.zeros(3)
-        sight = self.screen if seen._layers == SCREEN_LAYER else self.world
-        return sight, sight.shift * (*seen._shift, 0.0)
+        mapping = self.screen if seen._layers == SCREEN_LAYER else self.world
+        return mapping, mapping.shift * (*seen._shift, 0.0)

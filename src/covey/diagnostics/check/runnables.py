@@ -19,7 +19,7 @@ P = TypeVar("P", bound=Parameter)
 
 
 @dataclass(eq=False)
-class Actor:
+class Runnable:
     name: str
     runner: SystemRunner
     label: ScheduleLabel

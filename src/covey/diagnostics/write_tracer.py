@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from covey import World
 from covey.diagnostics.following import Follower
-from covey.diagnostics.origins import Origin, origin_of, origin_of_function
-from covey.diagnostics.readings import Subject
+from covey.diagnostics.origins import SystemOrigin, origin_of, origin_of_function
+from covey.diagnostics.readings import WatchedRecord
 from covey.diagnostics.write import Write
 from covey.ecs._core import Task
 from covey.plugin import RunFrame
@@ -16,10 +16,10 @@ from covey.scripting.world_scripts import WorldScripts
 _HOOKS = {"FixedUpdate": "fixed_update", "Update": "update", "LateUpdate": "late_update"}
 
 
-class Witness(Follower):
+class WriteTracer(Follower):
     """Looks at the subject whenever the one who could be writing it changes."""
 
-    def watch(self, subject: Subject) -> None:
+    def watch(self, subject: WatchedRecord) -> None:
         self.writes: tuple[Write, ...] = ()
         self._subject = subject
         self._schedules: list[str] = []
@@ -91,7 +91,7 @@ class Witness(Follower):
 
     def after_reload(self, replaced: Mapping[type, type]) -> None:
         if (kind := replaced.get(self._subject.kind)) is not None:
-            self._subject = Subject(self.world, self._subject.entity, kind)
+            self._subject = WatchedRecord(self.world, self._subject.entity, kind)
 
     def _look(self, commander: Task | None = None) -> None:
         if self.world._is_shared or (found := self._subject.difference()) is None:
@@ -105,12 +105,12 @@ class Witness(Follower):
         if commander is not None:
             schedule, task = self._schedules[-1], commander
         within = self._names[-1] if self._names else None
-        system = Origin("") if task is None else origin_of(task.owner)
+        system = SystemOrigin("") if task is None else origin_of(task.owner)
         _, file, line = self._script(within, schedule) or system
         who = schedule, system.name or None, within, file, line, commander is not None
         self.writes += (Write(self.frame, *who, *found),)
 
-    def _script(self, name: str | None, schedule: str | None) -> Origin | None:
+    def _script(self, name: str | None, schedule: str | None) -> SystemOrigin | None:
         scripts: WorldScripts | None = self.world.find_extension(WorldScripts)
         for cls, roster in scripts._rosters.items() if scripts and name else ():
             if cls.__name__ == name:
@@ -131,29 +131,29 @@ class _Markers:
 
     def __init__(self, world: World) -> None:
         self._world, self._marker = world, world._marker
-        self._witnesses: list[Witness] = []
+        self._tracers: list[WriteTracer] = []
 
     @staticmethod
     def of(world: World) -> "_Markers":
         return world._marker if isinstance(world._marker, _Markers) else _Markers(world)
 
-    def add(self, witness: Witness) -> None:
-        self._witnesses.append(witness)
+    def add(self, tracer: WriteTracer) -> None:
+        self._tracers.append(tracer)
         self._world._marker = self
 
-    def remove(self, witness: Witness) -> None:
-        self._witnesses = [each for each in self._witnesses if each is not witness]
-        if not self._witnesses:
+    def remove(self, tracer: WriteTracer) -> None:
+        self._tracers = [each for each in self._tracers if each is not tracer]
+        if not self._tracers:
             self._world._marker = self._marker
 
     @contextlib.contextmanager
     def __call__(self, name: str) -> Iterator[None]:
-        witnesses = tuple(self._witnesses)
-        for witness in witnesses:
-            witness.enter(name)
+        tracers = tuple(self._tracers)
+        for tracer in tracers:
+            tracer.enter(name)
         try:
             with self._marker(name):
                 yield
         finally:
-            for witness in witnesses:
-                witness.leave()
+            for tracer in tracers:
+                tracer.leave()

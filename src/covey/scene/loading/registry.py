@@ -73,7 +73,7 @@ def is_superseded(cls: type) -> bool:
     return "__covey_superseded__" in vars(cls)
 
 
-class Known:
+class TypeRegistry:
     """Of two classes with one name, it takes the one that the game is surer to mean."""
 
     def __init__(self, world: World | None, given: Iterable[Any] = ()) -> None:
