@@ -138,3 +138,15 @@ def test_in_a_real_window(screen, gpu, project, state_folder):
         editor.wait_until(lambda: "box 2" in project.level.read_text(), "the save")
         editor.wait_until(lambda: not list(state_folder.rglob("*.*")), "the removal")
         assert "Traceback" not in editor.output
+
+
+def test_a_screenshot_has_the_same_colours_with_a_window_as_without(screen, gpu, project):
+    def commonest_tint(*options):
+        picture = project.folder / "editor.png"
+        arguments = ["edit", project.game, "--frames", 3, "--screenshot", picture, *options]
+        with screen.launch(sys.executable, "-m", "covey", *map(str, arguments)) as editor:
+            assert editor.wait_for_exit() == 0
+        with Image.open(picture) as image:
+            return max(c for c in image.convert("RGB").getcolors(1 << 20) if c[1][0] != c[1][2])[1]
+
+    assert commonest_tint() == commonest_tint("--headless")
