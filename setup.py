@@ -15,7 +15,6 @@ MODULES = [  # The largest come first, so that no core is left to finish one alo
     "covey.lighting._wavering",
     "covey.mesh._instances",
     "covey.particles._swarm",
-    "covey.reflect._sets",
     "covey.spatial._cells",
     "covey.sprite._batch",
     "covey.transform._propagation",

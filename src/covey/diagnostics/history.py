@@ -4,10 +4,7 @@ import math
 from time import thread_time
 from typing import NamedTuple
 
-from covey.ecs.errors import AccessError
-from covey.ecs.snapshot import Snapshot
-from covey.ecs.world import World
-from covey.schedule.time import Time
+from covey import AccessError, Snapshot, Time, World
 
 # The seconds that snapshots may add to a frame, on average: a tenth of one at 60 Hz.
 _ALLOWANCE = 0.1 / 60
@@ -20,7 +17,7 @@ class Moment(NamedTuple):
     nbytes: int
 
 
-class History:
+class SnapshotHistory:
     def __init__(self, world: World, seconds: float, budget: int, every: int | None) -> None:
         self.moments: list[Moment] = []
         self.nbytes = 0

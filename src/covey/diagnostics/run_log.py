@@ -4,18 +4,15 @@ import itertools
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
-from covey.app.app import App
+from covey import App, OnEnter, OnExit, OnTransition, ScheduleError, Startup, SystemSet, external
 from covey.app.failures import STRIKES
 from covey.diagnostics.following import Follower, Log
 from covey.ecs import mistakes
 from covey.ecs._core import Task
-from covey.ecs.errors import ScheduleError
-from covey.ecs.external import external
 from covey.ecs.system import name_of_system
-from covey.render.schedules import Extract
+from covey.render import Extract
 from covey.schedule.entry import Entry, key_of
-from covey.schedule.labels import STEP, OnEnter, OnExit, OnTransition, ScheduleLabel, Startup
-from covey.schedule.options import SystemSet
+from covey.schedule.labels import STEP, ScheduleLabel
 from covey.schedule.schedule import ScheduledSystems
 
 _STATE_NEWS = {
@@ -51,13 +48,13 @@ class Run:
 
 @external
 class RunLog(Log):
-    """Notes for every system whether it runs, from now on. It keeps the last `frames`."""
+    """A log of whether each system runs, from now on. It keeps the last `frames`."""
 
     def __init__(self, app: App, *, frames: int = 120) -> None:
         self._follower: _Roll = _Roll(app, frames)
 
     def of(self, system: Any) -> list[Run]:
-        """One for each frame, and for each time that it was added. A name or a set will do too."""
+        """Return a system's Run for each frame and each addition. A name or a set will do too."""
         schedules = self._follower.app._schedules.by_label.values()
         entries = [(each.label, entry) for each in schedules for entry in each.entries]
         if isinstance(system, str):

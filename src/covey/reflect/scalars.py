@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import enum
 import math
 import types
@@ -164,10 +165,10 @@ class EnumDescriptor(Atom):
 
     def current(self, value: enum.Enum) -> enum.Enum:
         """What a member from before a reload stands for, by its name. It raises ValueError."""
-        if self.is_flag:
-            is_current = self.cls._value2member_map_.get(value._value_) is value
-        else:
-            is_current = self.cls._member_map_.get(value._name_) is value
+        is_current = self.cls.__members__.get(value._name_) is value
+        if self.is_flag and not is_current:
+            with contextlib.suppress(ValueError):  # A reload has removed one of its bits.
+                is_current = self.cls(value._value_) is value
         if is_current or value._name_ is None:
             return value
         try:

@@ -7,18 +7,17 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-import numpy as np
-
-from covey.ecs._core import Field, Part, leaf_values, read_field
+from covey.ecs._core import Field, Part
 from covey.ecs.descriptors import layout_of
 from covey.ecs.object_fields import ObjectField
+from covey.reflect import Descriptor
 from covey.reflect.columns import Layout
-from covey.reflect.descriptor import Descriptor
 from covey.reflect.scalars import EnumDescriptor
+from covey.scene.loading.columns import column_of_parts, column_of_record
 
 
 @dataclass(frozen=True)
-class Column:
+class FieldColumn:
     """One field's values for some rows."""
 
     field: Field
@@ -27,8 +26,21 @@ class Column:
     """It has an array for each leaf of the layout. Where that has none, it has the values."""
 
     @classmethod
-    def of_values(cls, field: Field, values: list[Any]) -> "Column":
+    def of_values(cls, field: Field, values: list[Any]) -> "FieldColumn":
         return cls(field, {"name": field.name, "form": ObjectField.form, "leaves": []}, values)
+
+    @classmethod
+    def of_parts(cls, field: Field, parts: list[Part]) -> "FieldColumn":
+        return cls._of(field, column_of_parts(field, parts))
+
+    @classmethod
+    def of_record(cls, field: Field, record: Any) -> "FieldColumn":
+        return cls._of(field, column_of_record(field, record))
+
+    @classmethod
+    def _of(cls, field: Field, data: list[Any]) -> "FieldColumn":
+        is_objects = field.type.has_object
+        return cls.of_values(field, data) if is_objects else cls(field, layout_of(field), data)
 
     def values(self) -> list[Any]:
         if not self.layout["leaves"]:
@@ -36,7 +48,7 @@ class Column:
         return decoded(self.field.type, self.data)
 
 
-Columns = dict[str, Column]
+Columns = dict[str, FieldColumn]
 
 
 def decoded(kind: Descriptor, leaves: Sequence[Any]) -> list[Any]:
@@ -52,20 +64,3 @@ def _flag(kind: EnumDescriptor, code: int) -> enum.Flag:
     members = [each for bits, each in kind.members.items() if bits & code == bits != 0]
     flag: enum.Flag = reduce(operator.or_, members, kind.cls(0))
     return flag
-
-
-def column_of_parts(field: Field, parts: list[Part]) -> Column:
-    if field.type.has_object:
-        objects = [each for part in parts for each in part.objects[field.object_column]]
-        return Column.of_values(field, objects)
-    positions = [leaf.position for leaf in field.leaves]
-    leaves = [np.concatenate([part.column(at) for part in parts]) for at in positions]
-    return Column(field, layout_of(field), leaves)
-
-
-def column_of_record(field: Field, record: Any) -> Column:
-    if field.type.has_object:
-        return Column.of_values(field, [read_field(record, field.name)])
-    numbers = leaf_values(record)
-    leaves = [np.array([numbers[leaf.position]], leaf.dtype) for leaf in field.leaves]
-    return Column(field, layout_of(field), leaves)

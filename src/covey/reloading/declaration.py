@@ -3,21 +3,19 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from covey.app.app import App
+from covey import App, Subscription, SystemSet
 from covey.app.services import Services
-from covey.ecs.subscription import Subscription
 from covey.reloading.first_values import FirstValues
-from covey.scene.switching.builder import SceneBuilder
+from covey.scene import SceneBuilder
 from covey.schedule.additions import Additions
 from covey.schedule.entry import Entry, Source
 from covey.schedule.labels import ScheduleLabel
-from covey.schedule.options import SystemSet
 
 Sets = dict[SystemSet, list[Source]]
 
 
 @dataclass
-class Declaration:
+class DeclaredContents:
     systems: dict[ScheduleLabel, Additions]
     resources: dict[type, Any]
     services: Services
@@ -31,7 +29,7 @@ class Declaration:
         return [entry for added in self.systems.values() for entry in added.entries]
 
     @classmethod
-    def of_app(cls, app: App) -> "Declaration":
+    def of_app(cls, app: App) -> "DeclaredContents":
         schedules = app._schedules.by_label
         return cls(
             {label: Additions(s.entries[:], s.chains[:]) for label, s in schedules.items()},
@@ -42,6 +40,6 @@ class Declaration:
         )
 
     @classmethod
-    def of_scene(cls, scene: SceneBuilder) -> "Declaration":
+    def of_scene(cls, scene: SceneBuilder) -> "DeclaredContents":
         resources = {type(each): each for each in scene._resources}
         return cls(scene._systems, resources, scene._services, scene._subscriptions)

@@ -4,16 +4,19 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from covey import World
 from covey.ecs.record_type import is_record_type
-from covey.ecs.world import World
-from covey.reloading.sources import Source
+from covey.plugin import resource_types
+from covey.reloading.sources import ModuleSource
 from covey.resumable.sources import nested_code
 
 
 class Departures:
     """Make it before the files run. `earlier` is what the last reload has left `unclaimed`."""
 
-    def __init__(self, old: Iterable[Source], new: list[Source], earlier: list[type]) -> None:
+    def __init__(
+        self, old: Iterable[ModuleSource], new: list[ModuleSource], earlier: list[type]
+    ) -> None:
         self.earlier, stated = earlier, _statements(new)
         self._used = {
             source.module.__name__: {n for code in nested_code(source.code) for n in code.co_names}
@@ -55,7 +58,7 @@ def named(module: str, qualified_name: str) -> Any:
     return found
 
 
-def _statements(sources: Iterable[Source]) -> set[tuple[str, str]]:
+def _statements(sources: Iterable[ModuleSource]) -> set[tuple[str, str]]:
     return {(s.module.__name__, code.co_qualname) for s in sources for code in nested_code(s.code)}
 
 
@@ -73,4 +76,4 @@ def _identity(cls: Any) -> tuple[object, str]:
 def _is_held(cls: type, world: World) -> bool:
     if cls in world._stores:
         return any(len(part.table) for part in world._stores[cls].parts)
-    return cls in world._slots and world._slots[cls].value is not None
+    return cls in resource_types(world)

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from covey.ecs.observers import OnAdd
-from covey.ecs.world import World
-from covey.reloading.columns import column_of_record
-from covey.reloading.conversion import Conversion
+from covey import OnAdd, World
+from covey.plugin import track_changes
+from covey.reloading.columns import FieldColumn
+from covey.reloading.conversion import RowConversion
 from covey.reloading.descriptors import DescriptorsChange
 from covey.reloading.set_aside import ONE_ROW, SetAside
 
@@ -17,14 +17,14 @@ class Migration:
 
     def __init__(self, world: World, old: Any, new: Any, descriptors: DescriptorsChange) -> None:
         self._world, self._old, self._new = world, old, new
-        self._conversion: Conversion | None = None
+        self._conversion: RowConversion | None = None
         self._aside = world.extension(SetAside)
         self.notes: list[str] = []
         if parts := [part for part in world._stores[old].parts if len(part.table)]:
             self._ids = np.concatenate([part.table.entities() for part in parts])
             columns = descriptors.columns_of_store(world, old, new)
             earlier = self._aside.get(self._aside.lineage(old))
-            self._conversion = Conversion(old, new, columns, self._ids, earlier)
+            self._conversion = RowConversion(old, new, columns, self._ids, earlier)
             self._added = [p.stamps[1][: len(p.table)].copy() for p in parts if p.stamps]
             self.notes = self._conversion.notes
 
@@ -32,7 +32,7 @@ class Migration:
         """No observer hears of it, and nothing counts as added. Call `fill` once all have moved."""
         world = self._world
         if world._is_tracked(self._old):
-            world._track(self._new)
+            track_changes(world, self._new)
         if self._conversion is not None:
             for entity in self._ids.tolist():
                 world.insert(entity, self._conversion.first)
@@ -63,7 +63,9 @@ class Migration:
     def _convert_straggler(self, added: OnAdd[Any]) -> None:
         """A running function may still have a value of the old class, and insert it later."""
         record = self._world.get(added.entity, self._old)
-        columns = {each.name: column_of_record(each, record) for each in record.__schema__.fields}
-        value = Conversion(self._old, self._new, columns, ONE_ROW, []).first
+        columns = {
+            each.name: FieldColumn.of_record(each, record) for each in record.__schema__.fields
+        }
+        value = RowConversion(self._old, self._new, columns, ONE_ROW, []).first
         self._world._take_plainly(added.entity, self._old)
         self._world.insert(added.entity, value)

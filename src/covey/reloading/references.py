@@ -16,9 +16,9 @@ from types import (
 )
 from typing import Any
 
-from covey.ecs._core import ResourceSlot
 from covey.ecs.heap._runtime import FieldFrozenSet, mirror_of
-from covey.reloading.classes import all_classes
+from covey.plugin import ResourceSlot
+from covey.reflect.substitution import refill
 from covey.reloading.undo import Undo
 
 _HEAP_TYPE = 1 << 9
@@ -107,8 +107,8 @@ class _Replacement:
     def _change_dict(self, holder: dict[Any, Any]) -> None:
         items = list(holder.items())
         if any(id(key) in self._now for key, _ in items):
-            self._undo.later(partial(_refill, holder, items))
-            _refill(holder, [(self._new(key), self._new(value)) for key, value in items])
+            self._undo.later(partial(refill, holder, items))
+            refill(holder, [(self._new(key), self._new(value)) for key, value in items])
             return
         for key, value in items:
             if self._new(value) is not value:
@@ -118,8 +118,8 @@ class _Replacement:
     def _change_items(self, holder: Any) -> None:
         if isinstance(holder, set) or self._changes_any(holder):
             items = list(holder)
-            self._undo.later(partial(_refill, holder, items))
-            _refill(holder, [self._new(each) for each in items])
+            self._undo.later(partial(refill, holder, items))
+            refill(holder, [self._new(each) for each in items])
 
     def _rebuild(self, holder: Any) -> None:
         """Also with the same items, since from Python 3.14 on a tuple too remembers its hash."""
@@ -146,6 +146,17 @@ class _Replacement:
             self._next[id(value)] = value, value
 
 
+def all_classes() -> list[type]:
+    """Every class of the process."""
+    found: list[type] = [object]
+    seen = {id(object)}
+    for cls in found:
+        below: list[type] = type.__subclasses__(cls)
+        found += [each for each in below if id(each) not in seen]
+        seen.update(map(id, below))
+    return found
+
+
 def attributes_of(value: Any) -> dict[str, Any]:
     """The attributes that an object keeps itself, in its dict or its slots, and that can be set."""
     names = {CellType: ["cell_contents"], FunctionType: ["__defaults__"]}.get(type(value), [])
@@ -159,15 +170,6 @@ def attributes_of(value: Any) -> dict[str, Any]:
         with suppress(AttributeError, ValueError):  # It is empty.
             found[name] = object.__getattribute__(value, name)
     return found
-
-
-def _refill(container: Any, items: list[Any]) -> None:
-    container.clear()
-    if isinstance(container, dict):
-        for key, value in items:
-            container[key] = value
-    else:
-        (container.update if isinstance(container, set) else container.extend)(items)
 
 
 def _put(slot: ResourceSlot, value: object) -> None:

@@ -2,6 +2,7 @@
 
 import sys
 import uuid
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,14 +10,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from covey import Entity, OnRemove, Subscription, World
 from covey.ecs._core import Field, assign
 from covey.ecs.descriptors import fields_by_stored_name
-from covey.ecs.entity import Entity
-from covey.ecs.epochs import Rewindable
-from covey.ecs.observers import OnRemove
 from covey.ecs.record_type import is_record_type
-from covey.ecs.subscription import Subscription
-from covey.ecs.world import World
+from covey.plugin import Rewindable, resource_slot
 from covey.reflect.errors import ConversionError
 from covey.reloading.fingerprints import mark_of
 from covey.reloading.first_values import copy_of_data
@@ -29,7 +27,7 @@ ONE_ROW: Ids = np.zeros(1, np.int64)
 
 
 @dataclass(frozen=True)
-class Aside:
+class RetainedValues:
     """The values that one field has had, by entity."""
 
     name: str
@@ -42,10 +40,23 @@ class Aside:
     For a native field it has that value itself in a tuple, which follows edits of its class.
     """
 
-    def has_become(self, entity: int, value: Any) -> bool:
-        """Whether this is still what the edit has made of the entity's value."""
-        mark = (self.became or {})[entity]
-        return bool(mark_of(value) == (mark_of(*mark) if type(mark) is tuple else mark))
+    def to_restore(self, current: Mapping[int, Any], filled: set[int]) -> Iterator[tuple[int, Any]]:
+        """Yield each entity that is to get its value back, with that value.
+
+        `current` has what the field holds now, for the entities that are still there. `filled` has
+        those that have got a more recent value back.
+        """
+        for entity, value in self.values.items():
+            if entity not in current:
+                continue
+            if self.became is None:
+                is_due = entity not in filled
+            else:  # A value that the game has changed since is the newer one.
+                mark = self.became[entity]
+                mark = mark_of(*mark) if type(mark) is tuple else mark
+                is_due = mark_of(current[entity]) == mark
+            if is_due:
+                yield entity, value
 
 
 class _Lineage:
@@ -65,7 +76,7 @@ class SetAside(Rewindable):
     def __init__(self, world: World) -> None:
         self._world = world
         self._lineages: dict[type, _Lineage] = {}
-        self._asides: dict[Any, list[Aside]] = {}
+        self._asides: dict[Any, list[RetainedValues]] = {}
         """The latest comes first."""
         self._records: dict[Any, object] = {}
         """The resource or the Local that they are of. One that replaces it has nothing aside."""
@@ -88,10 +99,10 @@ class SetAside(Rewindable):
             lineage.subscription.close()
             lineage.subscription = None
 
-    def get(self, holder: Any, record: object = None) -> list[Aside]:
+    def get(self, holder: Any, record: object = None) -> list[RetainedValues]:
         return self._asides.get(holder, []) if self._records.get(holder, record) is record else []
 
-    def put(self, holder: Any, asides: list[Aside], record: object = None) -> None:
+    def put(self, holder: Any, asides: list[RetainedValues], record: object = None) -> None:
         self._asides[holder] = asides
         self._records.pop(holder, None)
         if record is not None:
@@ -119,11 +130,11 @@ class SetAside(Rewindable):
         asides, _, own = self._at_saves.get(state, ({}, {}, []))
         self.locals = own[:]
         for holder, found in _copied(asides).items():
-            filled: set[tuple[str, int]] = set()
+            filled: dict[str, set[int]] = {}
             still = [each for each in found if not self._give_back(holder, each, filled)]
             self.put(holder, self.get(holder) + still)
 
-    def _give_back(self, holder: Any, aside: Aside, filled: set[tuple[str, int]]) -> bool:
+    def _give_back(self, holder: Any, aside: RetainedValues, filled: dict[str, set[int]]) -> bool:
         """Put the values into the loaded records, if the edit has been undone since the save."""
         cls = holder.kind
         field = fields_by_stored_name(cls, [aside.name]).get(aside.name)
@@ -134,15 +145,13 @@ class SetAside(Rewindable):
             return False
         if getattr(field.type, "shape", None) != getattr(aside.field.type, "shape", None):
             return False
-        migrator = LiveMigrator({})
-        for entity, value in aside.values.items():
-            record = self._record_of(holder, Entity(entity))
-            if record is None or (aside.became is None and (field.name, entity) in filled):
-                continue
-            if aside.became is None or aside.has_become(entity, getattr(record, field.name)):
-                with suppress(ConversionError):  # Its enum has lost the member.
-                    assign(record, field.name, migrator.fitting(field, copy_of_data(value)))
-                    filled.add((field.name, entity))
+        migrator, done = LiveMigrator({}), filled.setdefault(field.name, set())
+        records = {entity: self._record_of(holder, Entity(entity)) for entity in aside.values}
+        current = {e: getattr(each, field.name) for e, each in records.items() if each is not None}
+        for entity, value in aside.to_restore(current, done):
+            with suppress(ConversionError):  # Its enum has lost the member.
+                assign(records[entity], field.name, migrator.fitting(field, copy_of_data(value)))
+                done.add(entity)
         return True
 
     def _record_of(self, holder: Any, entity: Entity) -> Any:
@@ -150,7 +159,7 @@ class SetAside(Rewindable):
         if not isinstance(holder, _Lineage):
             return holder.value
         if not is_record_type(holder.kind, "component"):
-            return world._slot_for(holder.kind).value
+            return resource_slot(world, holder.kind).value
         return world.get(entity, holder.kind) if world._has(entity, holder.kind) else None
 
     def _after_load(self, payload: Payload, ids: IdMap) -> None:
@@ -163,7 +172,9 @@ class SetAside(Rewindable):
                 if field := lineage.former_fields.get(name):
                     with suppress(ConversionError):  # The load warns of it.
                         values = dict(zip(entities.tolist(), read(field, ids), strict=True))
-                        aside = Aside(name, field, rows.cls.__schema__.options.version, values)
+                        aside = RetainedValues(
+                            name, field, rows.cls.__schema__.options.version, values
+                        )
                         self.put(lineage, [aside, *self._asides.get(lineage, ())])
                         payload.warnings.pop(stray_warning(rows.cls, name), None)
 
@@ -172,30 +183,30 @@ class SetAside(Rewindable):
             each.values.pop(int(removed.entity), None)
 
 
-def _copied(asides: dict[Any, list[Aside]]) -> dict[Any, list[Aside]]:
+def _copied(asides: dict[Any, list[RetainedValues]]) -> dict[Any, list[RetainedValues]]:
     return {
         holder: [replace(each, values=dict(each.values)) for each in own]
         for holder, own in asides.items()
     }
 
 
-class ObjectsAside:
+class RetainedByObject:
     """What is set aside for the records that no world owns, such as those in a list.
 
     A record cannot be referred to weakly, so each reload makes one of these from that of the last,
     less the records that nothing else holds.
     """
 
-    def __init__(self, earlier: "ObjectsAside | None" = None) -> None:
+    def __init__(self, earlier: "RetainedByObject | None" = None) -> None:
         entries = [[object(), None], *(earlier._entries.values() if earlier else ())]
         counts = [sys.getrefcount(entry[0]) for entry in entries]
         held = [entry for entry, count in zip(entries, counts, strict=True) if count > counts[0]]
         self._entries: dict[int, list[Any]] = {id(each): [each, own] for each, own in held if own}
 
-    def of(self, record: object) -> list[Aside]:
-        found: list[Aside] = self._entries.get(id(record), (None, []))[1]
+    def of(self, record: object) -> list[RetainedValues]:
+        found: list[RetainedValues] = self._entries.get(id(record), (None, []))[1]
         return found
 
-    def put(self, old: object, aside: list[Aside], new: object) -> None:
+    def put(self, old: object, aside: list[RetainedValues], new: object) -> None:
         if aside or id(old) in self._entries:
             self._entries[id(old)] = [new, aside]

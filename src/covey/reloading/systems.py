@@ -5,22 +5,23 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from covey import Startup, System, World
 from covey.app.failures import Failure, failures_of
 from covey.app.lifetimes import hooks_of
 from covey.app.schedules import Schedules
 from covey.ecs.errors import CompileErrors
 from covey.ecs.system import SystemFunction
-from covey.ecs.world import World
-from covey.reloading.declaration import Declaration, Sets
-from covey.reloading.edit import Edit
+from covey.plugin import component_types, track_changes
+from covey.reloading.declaration import DeclaredContents, Sets
+from covey.reloading.edit import CodeEdit
 from covey.reloading.functions import link_versions
 from covey.reloading.references import replace_references
 from covey.reloading.undo import Undo
 from covey.scene.switching.builder import SceneStartup
 from covey.schedule.additions import Additions
-from covey.schedule.class_systems import Instances, System
+from covey.schedule.class_systems import Instances
 from covey.schedule.entry import Entry, Source, key_of
-from covey.schedule.labels import ScheduleLabel, Startup
+from covey.schedule.labels import ScheduleLabel
 from covey.schedule.retirement import retire_arguments
 from covey.schedule.schedule import ScheduledSystems
 from covey.schedule.succession import hand_down, hand_down_conditions, paired_entries, runners_of
@@ -41,8 +42,8 @@ class SystemsChange:
         self,
         live: Schedules,
         scratch: Schedules,
-        groups: list[tuple[Declaration, Declaration]],
-        edit: Edit,
+        groups: list[tuple[DeclaredContents, DeclaredContents]],
+        edit: CodeEdit,
     ) -> None:
         """The first group is the app's, as it was and is. That of the scene may follow."""
         self._live, self._edit = live, edit
@@ -107,7 +108,7 @@ class SystemsChange:
         if label in self._live.by_label:
             self._live.to_change(label, "reload")
 
-    def _substitute(self, old: Declaration, new: Declaration) -> None:
+    def _substitute(self, old: DeclaredContents, new: DeclaredContents) -> None:
         """The engine's own systems stay, since their twins work on the scratch app."""
         staying: dict[Entry, Entry] = {}
         targets = {}
@@ -174,7 +175,9 @@ class SystemsChange:
         is_sound = was.instance is not None and not was.failed_to_start
         return is_same and is_sound and was.cls not in self._edit.made_differently
 
-    def _keep_instance(self, was: Entry, entry: Entry, old: Declaration, new: Declaration) -> None:
+    def _keep_instance(
+        self, was: Entry, entry: Entry, old: DeclaredContents, new: DeclaredContents
+    ) -> None:
         if entry in new.first_values:
             first = old.first_values.get(was, {}), new.first_values[entry]
             self._edit.expect_edits(was.added, *first)
@@ -183,7 +186,7 @@ class SystemsChange:
         entry.added = entry.instance = was.added
 
     def _continue_instance(
-        self, was: Entry, entry: Entry, old: Declaration, new: Declaration
+        self, was: Entry, entry: Entry, old: DeclaredContents, new: DeclaredContents
     ) -> None:
         made = self._edit.first_of_instances
         before = old.first_values.get(was, made.get(id(was.instance)))
@@ -193,7 +196,7 @@ class SystemsChange:
             self._edit.give_played(was.instance, entry.instance, before, after)
             self._heirs.append((was.instance, entry.instance))
 
-    def _find_instances(self, old: Declaration, entries: list[Entry]) -> None:
+    def _find_instances(self, old: DeclaredContents, entries: list[Entry]) -> None:
         made: dict[object, System | None] = {}
         for entry in (each for each in entries if each.added is each.cls):
             if entry.cls not in made:
@@ -205,8 +208,8 @@ class SystemsChange:
         """Binding to the running world would disturb the systems that may have to go on."""
         instances = {id(e.instance): e.instance for e in self.entries if e.instance is not None}
         trial.extension(Instances).found = list(instances.values())
-        for cls in filter(self._live._world._is_tracked, list(self._live._world._stores)):
-            trial._track(self._edit.replaced.get(cls, cls))
+        for cls in filter(self._live._world._is_tracked, component_types(self._live._world)):
+            track_changes(trial, self._edit.replaced.get(cls, cls))
         owners: dict[Any, None] = {each: None for e in self.entries for each in (e, *e.conditions)}
         systems = [each.system for each in owners if each.runner is None and each.system]
         for instance in filter(self._is_of_game, instances.values()):

@@ -9,10 +9,8 @@ import time
 from collections import deque
 from dataclasses import dataclass
 
-from covey.app.app import App
-from covey.app.frame_wrappers import RunFrame
-from covey.ecs.cloning.cloner import Cloner
-from covey.ecs.external import external
+from covey import App, external
+from covey.plugin import Cloner, RunFrame
 from covey.remote import limits
 from covey.remote.errors import RemoteError
 from covey.remote.exchange import Exchange
@@ -43,6 +41,7 @@ class RemotePlugin:
             raise ValueError(f"require_token is True or False, not {self.require_token!r}.")
 
     def build(self, app: App) -> None:
+        """Add the `Remote` resource, and answer requests before each frame of the app."""
         if any(type(each) is RemotePlugin and each is not self for each in app._plugins):
             app._plugins.remove(self)
             raise ValueError("The app has a RemotePlugin already. Leave one out.")
@@ -95,6 +94,7 @@ class Remote:
             self._server.token = None
 
     def around_frame(self, run: RunFrame, delta: float, time: float | None) -> None:
+        """Answer the requests that are waiting, and then run the frame."""
         self._serve()
         run(delta, time)
 

@@ -4,16 +4,13 @@ import contextlib
 import os
 from pathlib import Path
 
-from covey.app.app import App
+from covey import App, AssetError, Mode, World
 from covey.app.failures import isolate
 from covey.assets import AssetServer
-from covey.ecs.errors import AssetError
-from covey.ecs.world import World
 from covey.scene import SceneRoot, Scenes
 from covey.scene.documents.document import Document
-from covey.scene.documents.reader import Substitution
+from covey.scene.documents.reader import SceneOverride
 from covey.scene.switching.switcher import Switcher
-from covey.schedule.modes import Mode
 
 
 def asset_folder(world: World) -> Path | None:
@@ -67,7 +64,7 @@ def first_scene(app: App) -> Path | None:
     with app:
         if found := scene_files(app.world):
             return found[0][1]
-        app.world.add_extension(Substitution(listen))
+        app.world.add_extension(SceneOverride(listen))
         app.mode, app._schedules.on_failure = Mode.EDIT, isolate
         app._frame.start()
         return next(iter(placed + rooted_files(app.world)), None)

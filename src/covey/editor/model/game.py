@@ -6,13 +6,13 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any
 
-from covey.app.app import App
+from covey import App
 from covey.reloading.reloader import Reloader
 from covey.reloading.sources import modules_in, without_bytecode
 from covey.reloading.watcher import Watcher
 
 
-class Game(ABC):
+class GameProject(ABC):
     """The command line knows how a game is imported."""
 
     def __init__(self, name: str, folder: Path, *, is_installed: bool = False) -> None:

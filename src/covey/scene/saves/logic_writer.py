@@ -26,16 +26,16 @@ from covey.ecs.subscription import Subscription
 from covey.ecs.system import SystemRunner
 from covey.ecs.world import PoolKey, World
 from covey.reflect.descriptor import DESCRIPTORS
-from covey.reflect.graph_encoder import GraphEncoder
+from covey.reflect.graph_encoder import GraphEncoder, Location
 from covey.reflect.graphs import Undecoded
 from covey.reflect.origins import is_engine
-from covey.scene.loading.known import Known, name_in_files, resource_names
+from covey.scene.loading.registry import TypeRegistry, name_in_files, resource_names
 from covey.scene.saves.addresses import RunningGame
 from covey.scene.saves.logic import (
     Logic,
     Observer,
     OneOff,
-    Queue,
+    SavedQueue,
     Systems,
     SystemState,
     is_of_outside,
@@ -55,7 +55,7 @@ class LogicWriter:
     """Making it gives numbers to all that the save's objects may refer to."""
 
     def __init__(self, world: World) -> None:
-        self.game = game = RunningGame(world, Known(world))
+        self.game = game = RunningGame(world, TypeRegistry(world))
         self.encoder = GraphEncoder(game)
         self._world = world
         self._pending = world.extension(Resumption).pending
@@ -150,14 +150,14 @@ class LogicWriter:
         return has_started, list(map(name_in_files, frame.unentered_states()))
 
     def _write(self, value: Any, place: str) -> Any:
-        self.encoder.place = place, place.__str__
+        self.encoder.place = Location(place, place.__str__)
         return self.encoder.part(value, Any)
 
     def _fields_of(self, record: Any, place: str) -> Any:
-        self.encoder.place = place, place.__str__
+        self.encoder.place = Location(place, place.__str__)
         return DESCRIPTORS[type(record)].write(record, Any, self.encoder)
 
-    def _queues(self) -> Iterator[Queue]:
+    def _queues(self) -> Iterator[SavedQueue]:
         world = self._world
         for kind, queue in world._event_queues.items():
             if not is_of_outside(kind):
@@ -171,7 +171,7 @@ class LogicWriter:
 
     def _queue(
         self, kind: type, queue: EventQueue, is_of_removals: bool, items: list[Any]
-    ) -> Iterator[Queue]:
+    ) -> Iterator[SavedQueue]:
         packed, first, ends, _ = queue.state()
         if packed and not items:  # They are transient, and count as dropped.
             first += len(EventReader[Any](queue, Cursor(self._world, None)))
@@ -179,7 +179,9 @@ class LogicWriter:
             place = self.game.place_of_class(kind) or ""
             time = getattr(self._world._slots.get(Time), "value", None)
             is_held = queue.read_in_steps and time is not None and time.delta > 0
-            yield Queue((name_in_files(kind), place), is_of_removals, first, ends, items, is_held)
+            yield SavedQueue(
+                (name_in_files(kind), place), is_of_removals, first, ends, items, is_held
+            )
 
     def _systems(self) -> Systems:
         instances = class_systems_of(self._world).items()
@@ -263,9 +265,10 @@ class LogicWriter:
 
     def _coroutine(self, state: Any) -> Any:
         place = f"the coroutine {state.name}"
+        remedy = "`del` the variable before the coroutine waits"
+        self.encoder.place = Location(place, place.__str__, remedy)
         if state.obstacle is None:
-            return self._write(list(state), place)
-        self.encoder.place = place, place.__str__
+            return self.encoder.part(list(state), Any)
         self.encoder.leave_out(state.obstacle)
         return None
 

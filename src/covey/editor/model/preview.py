@@ -5,20 +5,17 @@ import logging
 from pathlib import Path
 from typing import Any
 
-from covey.app.app import App
+from covey import App, ChildOf, Entity, Mode, Without
 from covey.app.failures import isolate
-from covey.assets import AssetServer
+from covey.assets import AssetServer, Handle
 from covey.ecs import mistakes
 from covey.ecs._core import Field, from_values
 from covey.ecs.descriptors import default_of, read_field
-from covey.ecs.entity import Entity
-from covey.ecs.handle import Handle
 from covey.ecs.plain_fields import plain_value
-from covey.ecs.query_spec import Without
-from covey.ecs.records import ChildOf
 from covey.editor.model import entrances
 from covey.editor.model.draft import Draft
 from covey.editor.model.resolving import Resolved
+from covey.plugin import track_spawn_order
 from covey.reflect.errors import ConversionError
 from covey.reflect.plain import Decoder, Encoder
 from covey.scene import Persistent, Scenes
@@ -26,16 +23,15 @@ from covey.scene.components import SceneMember
 from covey.scene.documents.document import Document
 from covey.scene.documents.file_ids import OUTSIDE, key_of
 from covey.scene.documents.plain_world import Components, is_in_scenes
-from covey.scene.documents.reader import Substitution, load_scene
+from covey.scene.documents.reader import SceneOverride, load_scene
 from covey.scene.documents.template import Template
-from covey.scene.loading.known import Known
 from covey.scene.loading.payload import INDEX, NOBODY
-from covey.schedule.modes import Mode
+from covey.scene.loading.registry import TypeRegistry
 
 _log = logging.getLogger("covey")
 
 
-class Stage:
+class Preview:
     """The game loads the scene in its own way, and gets the draft in place of the file."""
 
     def __init__(self, app: App, draft: Draft, types: tuple[Any, ...] = ()) -> None:
@@ -51,11 +47,11 @@ class Stage:
         self._births: dict[str, int] = {}  # so that an undone deletion keeps its drawing order
         self._is_placed = self._is_own_copy = False
         self._replaced: list[Entity] = []
-        self.world._keep_births()
+        track_spawn_order(self.world)
 
     @functools.cached_property
-    def known(self) -> Known:
-        return Known(self.world, self._types)
+    def known(self) -> TypeRegistry:
+        return TypeRegistry(self.world, self._types)
 
     @property
     def is_playing(self) -> bool:
@@ -71,8 +67,8 @@ class Stage:
         """Raises SceneError if the draft does not fit the game."""
         app, world, path = self.app, self.world, self._draft.path
         app.mode, app._schedules.on_failure = mode, isolate
-        self._draft.fit_to(Known(world, self._types))
-        world.add_extension(Substitution(self._substitute))
+        self._draft.fit_to(TypeRegistry(world, self._types))
+        world.add_extension(SceneOverride(self._substitute))
         entrance = entrances.entrance_to(world, path)
         if entrance and not entrance[1].exists():
             _log.warning("The scene's own systems run only once %s is saved.", entrance[1].name)
