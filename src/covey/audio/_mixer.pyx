@@ -1,4 +1,8 @@
-"""The mixer. It never needs the GIL, so a busy interpreter cannot make the sound stutter."""
+"""The mixer.
+
+It is native because the sound device calls it on a thread of its own. It never needs the GIL, so
+a busy interpreter cannot make the sound stutter.
+"""
 
 include "core/reading.py"
 include "core/mixing.py"

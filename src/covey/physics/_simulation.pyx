@@ -1,7 +1,12 @@
 # cython: infer_types=True
-"""The native half of physics."""
+"""The native half of physics.
+
+It is native because it works inside Munk2D, the C library in pymunk: it shares that library's
+structs and is called back by its solver, which a compiled system cannot do.
+"""
 
 include "core/geometry.py"
+include "core/columns.py"
 include "core/lists.py"
 include "core/index.py"
 include "core/nodes.py"

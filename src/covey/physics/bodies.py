@@ -1,4 +1,4 @@
-"""The components that move. The native core relies on the order of their fields."""
+"""The components that move."""
 
 import enum
 import math

@@ -1,7 +1,7 @@
-"""Between the columns of RigidBody and the bodies. It relies on the order of its fields."""
+"""Between the columns of RigidBody and the bodies."""
 
 import cython
-from cython import cast, double, p_float, p_void, pointer
+from cython import address, cast, double, p_float, pointer, sizeof
 from cython.cimports.covey.ecs.core.layout import Columns, Location, Matches
 from cython.cimports.covey.physics.core.chipmunk import Body
 from cython.cimports.covey.physics.core.layout import (
@@ -18,55 +18,62 @@ from cython.cimports.covey.physics.core.layout import (
     Problem,
 )
 from cython.cimports.libc.math import INFINITY, fabs
-from cython.cimports.libc.stdint import int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
 
 if not cython.compiled:
+    from .columns import BODY_COLUMNS, POSE_COLUMNS, Bodies, Poses, gather_columns
     from .geometry import vec
+    from .lists import make_room
     from .nodes import disturb, set_kind
     from .poses import LARGEST, is_sane
 
-Bodies = cython.struct(
-    kind=pointer[int32_t],
-    velocity_x=p_float,
-    velocity_y=p_float,
-    spin=p_float,
-    mass=p_float,
-    gravity_scale=p_float,
-    damping=p_float,
-    angular_damping=p_float,
-    is_upright=pointer[uint8_t],
-    force_x=p_float,
-    force_y=p_float,
-    torque=p_float,
-    is_bullet=pointer[uint8_t],
-    can_sleep=pointer[uint8_t],
-    rest=pointer[uint64_t],
+BodyTable = cython.struct(
+    transforms=pointer[Columns], own=pointer[Columns], poses=Poses, bodies=Bodies
 )
-BodyRow = cython.struct(transforms=pointer[Columns], own=pointer[Columns], at=cython.Py_ssize_t)
+BodyRow = cython.struct(table=pointer[BodyTable], at=cython.Py_ssize_t)
 
 
 @cython.cfunc
 @cython.inline
 @cython.exceptval(check=False)
-def match_of(matches: pointer[Matches], entity: int64_t) -> pointer[p_void]:
-    """That of the entity's table, or NULL."""
+def columns_of(matches: pointer[Matches], number: int64_t, term: cython.int) -> pointer[Columns]:
+    return cast(pointer[Columns], matches.pointers[number * matches.stride + term])
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def match_of(matches: pointer[Matches], entity: int64_t) -> int32_t:
+    """The number of the match that has the entity's table, or -1."""
     place: pointer[Location] = matches.index.locations + cast(uint32_t, entity)
-    number: int32_t = matches.of_table[place.table]
-    if number < 0 or place.generation != entity >> 32:
-        return cython.NULL
-    return matches.pointers + number * matches.stride
+    return matches.of_table[place.table] if place.generation == entity >> 32 else -1
+
+
+@cython.cfunc
+def gather_body_tables(engine: pointer[Engine], matches: pointer[Matches]) -> cython.int:
+    """Note where the columns of each table are during this step."""
+    engine.bodies = matches
+    if not make_room(engine, address(engine.body_tables), matches.count, sizeof(BodyTable)):
+        raise MemoryError
+    for number in range(matches.count):
+        table: pointer[BodyTable] = cast(pointer[BodyTable], engine.body_tables.items) + number
+        table.transforms = columns_of(matches, number, engine.body_terms.transform)
+        table.own = columns_of(matches, number, engine.body_terms.own)
+        gather_columns(table.transforms, POSE_COLUMNS, address(table.poses))
+        gather_columns(table.own, BODY_COLUMNS, address(table.bodies))
+    return 0
 
 
 @cython.cfunc
 @cython.inline
 @cython.exceptval(check=False)
 def row_of(engine: pointer[Engine], node: pointer[Node]) -> BodyRow:
-    """Its columns are NULL if the entity has lost one of the two components."""
-    match: pointer[p_void] = match_of(engine.bodies, node.entity)
-    if not match:
-        return BodyRow(cython.NULL, cython.NULL, 0)
+    """Its table is NULL if the entity has lost one of the two components."""
+    number: int32_t = match_of(engine.bodies, node.entity)
+    if number < 0:
+        return BodyRow(cython.NULL, 0)
     row: cython.Py_ssize_t = engine.bodies.index.locations[cast(uint32_t, node.entity)].row
-    return BodyRow(cast(pointer[Columns], match[1]), cast(pointer[Columns], match[2]), row)
+    return BodyRow(cast(pointer[BodyTable], engine.body_tables.items) + number, row)
 
 
 @cython.cfunc
@@ -106,7 +113,7 @@ def read_body(
     engine: pointer[Engine], node: pointer[Node], found: BodyRow, may_sleep: cython.bint
 ) -> cython.void:
     """One that its component has asleep stays so for now, unless it has been pushed."""
-    bodies: pointer[Bodies] = cast(pointer[Bodies], found.own.leaves)
+    bodies: pointer[Bodies] = address(found.table.bodies)
     row: cython.Py_ssize_t = found.at
     kind: cython.int = bodies.kind[row]
     node.value_problem = NONE if kind == STATIC else problem_of(bodies, row)
@@ -144,7 +151,7 @@ def read_body(
 @cython.exceptval(check=False)
 def write_body(node: pointer[Node], found: BodyRow) -> cython.bint:
     """Returns whether a value differs."""
-    bodies: pointer[Bodies] = cast(pointer[Bodies], found.own.leaves)
+    bodies: pointer[Bodies] = address(found.table.bodies)
     row: cython.Py_ssize_t = found.at
     differs: cython.bint = bodies.rest[row] != node.rest
     bodies.rest[row] = node.rest

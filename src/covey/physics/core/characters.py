@@ -1,7 +1,7 @@
 """One step of a CharacterController. It relies on the order of that component's fields."""
 
 import cython
-from cython import address, cast, double, p_float, p_void, pointer
+from cython import address, cast, double, p_void, pointer
 from cython.cimports.covey.physics.core.chipmunk import Body, Bounds, Vec
 from cython.cimports.covey.physics.core.layout import (
     BAD_VELOCITY,
@@ -17,10 +17,10 @@ from cython.cimports.covey.physics.core.layout import (
     Walker,
 )
 from cython.cimports.libc.math import cos, fabs, sqrt
-from cython.cimports.libc.stdint import int64_t, uint8_t
 from cython.cimports.libc.string import memcmp, memcpy, memset
 
 if not cython.compiled:
+    from .columns import Characters, Poses
     from .geometry import (
         along,
         include,
@@ -38,7 +38,7 @@ if not cython.compiled:
     from .kinematic import LONGEST_MOVE, travel_of
     from .lists import node_of
     from .nodes import SKIN, hull_of, set_kind
-    from .poses import LARGEST, Poses, is_sane, write_pose
+    from .poses import LARGEST, is_sane, write_pose
     from .walking import (
         leave_overlaps,
         move_sideways,
@@ -50,33 +50,6 @@ if not cython.compiled:
         stick,
     )
 
-Characters = cython.struct(
-    velocity_x=p_float,
-    velocity_y=p_float,
-    gravity_scale=p_float,
-    max_slope=p_float,
-    step_height=p_float,
-    push_force=p_float,
-    drop_through=pointer[uint8_t],
-    on_ground=pointer[uint8_t],
-    on_wall=pointer[uint8_t],
-    on_ceiling=pointer[uint8_t],
-    ground=pointer[int64_t],
-    ground_normal_x=p_float,
-    ground_normal_y=p_float,
-    ground_velocity_x=p_float,
-    ground_velocity_y=p_float,
-    wall_normal_x=p_float,
-    wall_normal_y=p_float,
-    air_time=p_float,
-    is_top_down=pointer[uint8_t],
-    carrier=pointer[int64_t],
-    foothold_x=p_float,
-    foothold_y=p_float,
-    foothold_in_world_x=p_float,
-    foothold_in_world_y=p_float,
-    drop_left=p_float,
-)
 _SIZES = cython.declare(bytes, bytes([4] * 6 + [1] * 4 + [8] + [4] * 7 + [1, 8] + [4] * 5))
 
 

@@ -179,6 +179,10 @@ cdef struct Touch:
     Vec point, normal
     Arbiter* arbiter  # NULL unless it is solved.
 
+# Where each match of a query has the columns of Transform, and of the component that moves it.
+cdef struct Terms:
+    int transform, own
+
 cdef struct Engine:
     Index stand_in  # Comes first, so that its address is the engine's.
     IndexMethods stand_in_methods
@@ -199,6 +203,8 @@ cdef struct Engine:
     int64_t step_number
     Vec gravity
     Matches* bodies  # The query for Transform and RigidBody, during a step.
+    Terms body_terms, character_terms
+    int placed_term  # All three are 0 until their queries have first been seen.
     uint32_t read_tick  # The last step's. It has read the rows of RigidBody that are no newer.
     # `free_lists` takes all from here to `dead_bodies` for an array.
     List nodes  # By the entity's index.
@@ -209,6 +215,7 @@ cdef struct Engine:
     List pairs, sorted_pairs, solved, touches, found
     List swept, swept_pairs, points, woken_pairs
     List contacts, resting, new_resting, stillness, kinematic  # The rows that a step leaves.
+    List body_tables  # For each match of `bodies`.
     List dead_shapes, dead_bodies
     Pair* pair
     Contact* earlier

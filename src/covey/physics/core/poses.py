@@ -1,7 +1,7 @@
-"""Between the columns of Transform and the bodies. It relies on the order of its fields."""
+"""Between the columns of Transform and the bodies."""
 
 import cython
-from cython import address, double, p_float, pointer
+from cython import address, double, pointer
 from cython.cimports.covey.physics.core.chipmunk import Vec
 from cython.cimports.covey.physics.core.layout import (
     BAD_POSITION,
@@ -15,23 +15,11 @@ from cython.cimports.libc.math import cos, fabs, sin, sqrt
 from cython.cimports.libc.string import memcmp
 
 if not cython.compiled:
+    from .columns import Poses
     from .geometry import along, dot, minus, turned, turned_back, vec
     from .nodes import disturb, move_node, note_absence
 
 LARGEST = cython.declare(double, 1e9)
-
-Poses = cython.struct(
-    x=p_float,
-    y=p_float,
-    z=p_float,
-    rotation_x=p_float,
-    rotation_y=p_float,
-    rotation_z=p_float,
-    rotation_w=p_float,
-    scale_x=p_float,
-    scale_y=p_float,
-    scale_z=p_float,
-)
 
 
 @cython.cfunc

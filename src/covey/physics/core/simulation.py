@@ -3,7 +3,6 @@
 import cython
 import numpy as np
 from cython import address, cast, double, p_char, p_void, pointer, size_t, sizeof
-from cython.cimports.covey.ecs.core.layout import Matches
 from cython.cimports.covey.physics.core.chipmunk import Body, Handler, Library, Space, Vec
 from cython.cimports.covey.physics.core.layout import (
     KINEMATIC,
@@ -29,7 +28,7 @@ from cython.cimports.covey.physics.core.layout import (
 from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from cython.cimports.cpython.ref import Py_REFCNT
 from cython.cimports.libc.math import atan2
-from cython.cimports.libc.stdint import int64_t, uint32_t, uintptr_t
+from cython.cimports.libc.stdint import int64_t, uintptr_t
 from cython.cimports.libc.stdlib import calloc
 from cython.cimports.libc.string import memcpy
 
@@ -56,7 +55,7 @@ if not cython.compiled:
     from .searching import begin_search, end_search, fill_hull, search_with, sort_findings
     from .sleeping import fall_asleep, read_stillness
     from .stepping import move_all, read_bodies, wake_and_pair
-    from .tables import follow_changes, place_all
+    from .tables import follow_body_tables, place_all
 
 
 @cython.cfunc
@@ -283,14 +282,7 @@ class Simulation:
         engine.delta, engine.clock_of_frame, engine.steps_left, engine.step_number = timing
         engine.is_all_disturbed |= (engine.gravity.x, engine.gravity.y) != gravity
         engine.gravity = vec(gravity[0], gravity[1])
-        at: uintptr_t
-        since: uint32_t
-        tick: uint32_t
-        at, since, tick, _ = bodies._native()
-        engine.bodies = cast(pointer[Matches], at)
-        # The system's own tick also moves on when it fails before it gets here.
-        follow_changes(engine, engine.bodies, min(since, engine.read_tick), None, self.problems)
-        engine.read_tick = tick
+        follow_body_tables(engine, bodies, characters, self.problems)
         read_bodies(engine, characters, self.problems)
         read_stillness(engine, borrow_rows(stillness, sizeof(Stillness)))
         wake_and_pair(engine, borrow_rows(kinematic, sizeof(KinematicPose)))

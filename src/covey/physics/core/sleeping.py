@@ -118,7 +118,7 @@ def wake_islands(engine: pointer[Engine]) -> cython.bint:
         engine.waking.count -= 1
         node: pointer[Node] = node_at(address(engine.waking), engine.waking.count)
         found: BodyRow = row_of(engine, node)
-        if node.is_asleep and found.own:
+        if node.is_asleep and found.table:
             has_woken = True
             read_body(engine, node, found, False)
             set_active(engine, node.entity, True)

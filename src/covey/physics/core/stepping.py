@@ -21,7 +21,8 @@ from cython.cimports.libc.math import fabs
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 
 if not cython.compiled:
-    from .bodies import Bodies, BodyRow, read_body, row_of, write_body
+    from .bodies import BodyRow, read_body, row_of, write_body
+    from .columns import Bodies
     from .geometry import along, vec
     from .impact import goes_anywhere
     from .index import list_pieces
@@ -29,7 +30,7 @@ if not cython.compiled:
     from .lists import append, node_at
     from .nodes import move_node, set_active
     from .pairs import find_pairs, sort_pairs
-    from .poses import Poses, is_sane, write_pose
+    from .poses import is_sane, write_pose
     from .sleeping import (
         note_disturbed,
         note_neighbours,
@@ -56,7 +57,7 @@ def gather_active(engine: pointer[Engine]) -> cython.void:
                 node: pointer[Node] = cython.NULL
                 if index < engine.nodes.capacity:
                     node = node_at(address(engine.nodes), index)
-                if node and node.role == RIGID and row_of(engine, node).own:
+                if node and node.role == RIGID and row_of(engine, node).table:
                     append(engine, address(engine.stepped), node)
                 else:
                     set_active(engine, index, False)
@@ -148,13 +149,12 @@ def move_body(engine: pointer[Engine], node: pointer[Node], tick: uint32_t) -> c
     angle: double = node.path.angle
     if node.is_driven:  # Its Transform has all of the move but that by its own velocity.
         move_node(engine, node, node.written_origin, node.written_turn)
-        bodies: pointer[Bodies] = cast(pointer[Bodies], found.own.leaves)
+        bodies: pointer[Bodies] = address(found.table.bodies)
         shift = vec(bodies.velocity_x[found.at], bodies.velocity_y[found.at])
         shift = along(vec(0, 0), shift, engine.delta)
         angle = 0 if node.is_upright else bodies.spin[found.at] * engine.delta
-    poses: pointer[Poses] = cast(pointer[Poses], found.transforms.leaves)
-    if write_pose(engine, node, poses, found.at, shift, angle):
-        stamp_row(found.transforms, found.at, tick)
+    if write_pose(engine, node, address(found.table.poses), found.at, shift, angle):
+        stamp_row(found.table.transforms, found.at, tick)
 
 
 @cython.cfunc
@@ -184,7 +184,7 @@ def move_all(engine: pointer[Engine], characters, tick: uint32_t, problems: list
             move_node(engine, node, node.written_origin, node.written_turn)
         found: BodyRow = row_of(engine, node)
         if write_body(node, found):
-            stamp_row(found.own, found.at, tick)
+            stamp_row(found.table.own, found.at, tick)
         if node.is_asleep or node.kind == STATIC:
             set_active(engine, node.entity, False)
     return 0
