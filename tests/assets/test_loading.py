@@ -156,7 +156,7 @@ def test_add_and_replace_take_effect_at_once(game):
     revisions.append(game.server._revision)
     assert (game.texts.get(handle), handle.path) == ("one", None)
     game.texts.replace(handle, "two")
-    assert game.server._look_up(handle._id) == (LoadState.LOADED, "two")
+    assert game.server.look_up(handle.id) == (LoadState.LOADED, "two")
     assert revisions[0] < revisions[1] < game.server._revision
     game.frames()
     assert game.events == [("loaded", None), ("reloaded", None)]
@@ -177,7 +177,7 @@ def test_the_longest_extension_wins_then_the_latest_and_kind_picks(game):
     game.server.add_loader(Fixed(b"x", (".JSON",)))
     cases = [("a.MAP.json", None), ("b.Json", None), ("c.json", int), ("d.map.json", bytes)]
     handles = [game.loaded(game.write(name, ""), kind) for name, kind in cases]
-    assert [game.server._look_up(each._id)[1] for each in handles] == [1.5, b"x", 1, b"x"]
+    assert [game.server.look_up(each._id)[1] for each in handles] == [1.5, b"x", 1, b"x"]
 
 
 def test_a_path_keeps_its_type_also_after_it_was_freed(game):
@@ -188,7 +188,7 @@ def test_a_path_keeps_its_type_also_after_it_was_freed(game):
             game.server.load("a.json", bytes)
         game.frames(130)
     assert ("freed", "a.json") in game.events
-    game.until(lambda: game.server._look_up(number) == (LoadState.LOADED, 1))
+    game.until(lambda: game.server.look_up(number) == (LoadState.LOADED, 1))
 
 
 def test_a_handle_of_another_type_is_refused(game):
@@ -272,10 +272,10 @@ def test_a_mistake_in_the_code_raises(game, mistake, error, message):
 
 def test_an_id_that_the_server_never_saw(game, make_game):
     number = make_game().server.load(game.write("a.txt", "a"))._id
-    assert game.server._look_up(number) == (LoadState.LOADING, None)
+    assert game.server.look_up(number) == (LoadState.LOADING, None)
     game.settle()
-    assert game.server._look_up(number) == (LoadState.LOADED, "a")
-    assert game.server._look_up(Handle._counted(5)._id) == (LoadState.FAILED, None)
+    assert game.server.look_up(number) == (LoadState.LOADED, "a")
+    assert game.server.look_up(Handle._counted(5)._id) == (LoadState.FAILED, None)
 
 
 def own_threads():

@@ -35,7 +35,7 @@ class Game:
         self.inputs, self.keys = world.resource(InputQueue), world.resource(Keyboard)
         self.mouse, self.pads = world.resource(Mouse), world.resource(Gamepads)
         self.actions = world.resource(Actions[Act])
-        self.inputs._has_player = has_window
+        self.inputs.has_window = has_window
 
     def frame(self, delta=1 / 60):
         self.app.update(delta)

@@ -1,6 +1,6 @@
 """Where the game is, whatever the working directory."""
 
-import sys
+import inspect
 import traceback
 from pathlib import Path
 
@@ -18,7 +18,7 @@ def game_folder() -> Path:
     That is the folder of the nearest calling file that is neither Covey nor an installed plugin.
     For a REPL, or an app that the command line makes itself, it is the working directory.
     """
-    frames = [frame for frame, _ in traceback.walk_stack(sys._getframe(1))]
+    frames = [frame for frame, _ in traceback.walk_stack(inspect.currentframe())]
     adding = [n for n, frame in enumerate(frames) if frame.f_code is App.add_plugins.__code__]
     for depth, frame in enumerate(frames):
         file = frame.f_globals.get("__file__")

@@ -13,7 +13,11 @@ T_co = TypeVar("T_co", covariant=True)
 
 
 class Loader(Protocol[T_co]):
-    """Turns files whose names end in one of `extensions`, as `("png",)`, into a `kind`."""
+    """Turns files whose names end in one of `extensions`, as `("png",)`, into a `kind`.
+
+    A loader that shares an extension, such as `json`, also has a method `recognises(data)`, which
+    returns whether the bytes are one of its own files.
+    """
 
     if TYPE_CHECKING:  # As properties, they admit class attributes and frozen fields alike.
 
@@ -40,13 +44,13 @@ def kind_of(loader: Loader[Any]) -> type:
 
 
 def recognises(loader: Loader[Any], data: bytes) -> bool:
-    """A loader with `_recognises(data)` shares an extension, and tells its own files by content."""
-    test = getattr(loader, "_recognises", None)
+    """A loader with `recognises(data)` shares an extension, and tells its own files by content."""
+    test = getattr(loader, "recognises", None)
     return test is not None and bool(test(data))
 
 
 def _shares(loader: Loader[Any]) -> bool:
-    return hasattr(loader, "_recognises")
+    return hasattr(loader, "recognises")
 
 
 class Loaders:

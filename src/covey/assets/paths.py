@@ -11,6 +11,8 @@ from typing import NamedTuple
 from covey.ecs import mistakes
 from covey.ecs.errors import AssetError
 
+__all__ = ["normalize_path"]
+
 CODE = "code"
 """The source of the assets that are made in code and have a name."""
 
@@ -49,7 +51,8 @@ def text_of(path: object) -> str:
     return composed(text)
 
 
-def tidy(file: str) -> str:
+def normalize_path(file: str) -> str:
+    """Return a path with forward slashes, and with no `.` or `..` that can be left out."""
     return posixpath.normpath(file.replace("\\", "/"))
 
 
@@ -62,12 +65,12 @@ def parse(path: object, folder: Path, has_loader: Callable[[str], bool]) -> Addr
     text = text_of(path)
     if source := _SOURCE.match(text):
         file, label = _split(text[source.end() :], has_loader)
-        return Address(source[1], tidy(file.lstrip("/\\")), label)
+        return Address(source[1], normalize_path(file.lstrip("/\\")), label)
     file, label = _split(text, has_loader)
-    address = Address("", tidy(file), label)
+    address = Address("", normalize_path(file), label)
     if address.is_outside:  # It may lead back in, and then it must be the same asset.
         root = composed(folder.as_posix()).rstrip("/") + "/"
-        full = address.file if _is_absolute(address.file) else tidy(root + address.file)
+        full = address.file if _is_absolute(address.file) else normalize_path(root + address.file)
         if full.startswith(root):
             return Address("", full.removeprefix(root), label)
     return address
@@ -78,7 +81,7 @@ def named(name: object) -> Address:
     if not isinstance(name, str):
         raise mistakes.wrong_type("An asset's name", "a str", name)
     address = Address(CODE, composed(name))
-    if "#" in name or tidy(address.file) != address.file or address.is_outside:
+    if "#" in name or normalize_path(address.file) != address.file or address.is_outside:
         raise ValueError(
             f"An asset cannot be called {name!r}. Name it like a file, without a '#': "
             "'ball' or 'bricks/red'."
@@ -90,11 +93,13 @@ def beside(owner: Address, relative: object, has_loader: Callable[[str], bool] |
     """The address of a path that the file `owner` gives. With no `has_loader`, it has no label."""
     text = text_of(relative)
     file, label = (text, "") if has_loader is None else _split(text, has_loader)
-    if _SOURCE.match(text) or _is_absolute(tidy(file)):
+    if _SOURCE.match(text) or _is_absolute(normalize_path(file)):
         raise AssetError(f"It names {text!r}, but a file may only give paths relative to itself.")
-    found = Address(owner.source, tidy(posixpath.join(posixpath.dirname(owner.file), file)), label)
+    found = Address(
+        owner.source, normalize_path(posixpath.join(posixpath.dirname(owner.file), file)), label
+    )
     # A file that the game fetched from elsewhere has only its own folder.
-    if (Address("", tidy(file)) if owner.is_outside else found).is_outside:
+    if (Address("", normalize_path(file)) if owner.is_outside else found).is_outside:
         raise AssetError(
             f"It names {text!r}, which is outside the folder that it may read from. "
             "Move that file in, and correct the path."

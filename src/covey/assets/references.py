@@ -19,7 +19,7 @@ _MOST_OBJECTS = 1_000_000
 
 def references_to(handles: list[Handle[Any]], values: list[object]) -> dict[int, int]:
     """By id, how often the values refer to each handle. To miss one only keeps an asset longer."""
-    wanted = {id(handle): handle._id for handle in handles}
+    wanted = {id(handle): handle.id for handle in handles}
     counts: Counter[int] = Counter()
     found = {id(value): value for value in values}
     level = list(found.values())

@@ -37,7 +37,7 @@ class LoadedAssets(Rewindable):
             with contextlib.suppress(AssetError):  # The game has changed. Whoever uses it is told.
                 handles += [server.load(path, kinds[kind])] if kind in kinds else []
         with catalogue.lock:
-            for number in (handle._id for handle in handles):
+            for number in (handle.id for handle in handles):
                 ids = catalogue.finish_reading(number)
                 has_failed = number in ids and catalogue.finished[number].cause is not None
                 if has_failed and number not in wanted:  # The game may well do without it now.

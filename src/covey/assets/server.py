@@ -93,8 +93,8 @@ class AssetServer:
         _check_handle(handle, "reload")
         if handle.path is None or handle.path.startswith(f"{CODE}://"):
             raise AssetError(f"{handle} was made in code, and has no file. Use Assets.replace.")
-        self._ask_for(handle._id)
-        self._catalogue.reload(handle._id)
+        self._ask_for(handle.id)
+        self._catalogue.reload(handle.id)
         self._catalogue.files.measure_again(self._catalogue.address_of(handle.path).whole)
 
     def add_loader(self, loader: Loader[Any]) -> Self:
@@ -141,6 +141,10 @@ class AssetServer:
                 self._publish(ids)
         return handle
 
+    def handle_of(self, path: str | os.PathLike[str]) -> Handle[Any]:
+        """Return the handle that `load` would, but load nothing until the handle is used."""
+        return Handle._of_path(str(self._catalogue.address_of(path)))
+
     def look_up(self, id: int) -> tuple[LoadState, object | None]:
         """Return the state and the value of an asset of any type, by its handle's `id`.
 
@@ -158,10 +162,10 @@ class AssetServer:
 
     def _entry_of(self, handle: Handle[Any], method: str, hint: type | None = None) -> Entry:
         _check_handle(handle, method)
-        entry = self._catalogue.entries.get(handle._id)
-        if entry is None and handle._id in self._just_freed and handle.path is not None:
-            return Entry(handle._id, None)  # A reader of AssetFreed must not bring it back.
-        return entry or self._ask_for(handle._id, hint)
+        entry = self._catalogue.entries.get(handle.id)
+        if entry is None and handle.id in self._just_freed and handle.path is not None:
+            return Entry(handle.id, None)  # A reader of AssetFreed must not bring it back.
+        return entry or self._ask_for(handle.id, hint)
 
     def _ask_for(self, number: int, hint: type | None = None) -> Entry:
         if (path := Handle.from_id(number).path) is None:
@@ -180,7 +184,7 @@ class AssetServer:
         with self._catalogue.lock:
             self._count += 1
             handle = Handle._counted(self._count)
-            entry = self._catalogue.entries[handle._id] = Entry(handle._id, None, kind)
+            entry = self._catalogue.entries[handle.id] = Entry(handle.id, None, kind)
             self._publisher.set_value(entry, value)
             self._revision += 1
         return handle
@@ -188,7 +192,7 @@ class AssetServer:
     def _replace(self, handle: Handle[Any], value: object, kind: type) -> None:
         _check_handle(handle, "Assets.replace")
         with self._catalogue.lock:
-            entry = self._catalogue.entries.get(handle._id) or self._ask_for(handle._id, kind)
+            entry = self._catalogue.entries.get(handle.id) or self._ask_for(handle.id, kind)
             if entry.error is not None and entry.address is None:
                 raise entry.error
             entry.check_kind(kind)

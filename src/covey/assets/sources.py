@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from covey.assets.paths import composed, text_of, tidy
+from covey.assets.paths import composed, normalize_path, text_of
 from covey.ecs import mistakes
 from covey.ecs.errors import AssetError
 
@@ -87,7 +87,7 @@ class PackageSource(Source):
                 f"PackageSource cannot use {package!r}: {error}. Name an installed package."
             ) from None
         if folder:
-            self._root = self._root.joinpath(tidy(folder))
+            self._root = self._root.joinpath(normalize_path(folder))
         self._folder = FolderSource(self._root) if isinstance(self._root, Path) else None
 
     def read(self, path: str) -> bytes:
@@ -120,7 +120,7 @@ class MemorySource(Source):
         """Add or replace a file. What was loaded from it is loaded again."""
         if not isinstance(data, bytes | bytearray | memoryview | str):
             raise mistakes.wrong_type("MemorySource.write", "bytes or a str", data)
-        path = tidy(text_of(path).lstrip("/\\"))
+        path = normalize_path(text_of(path).lstrip("/\\"))
         self._files[path] = data.encode() if isinstance(data, str) else bytes(data)
         for listener in list(self._listeners):
             listener(path)

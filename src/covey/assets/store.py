@@ -64,7 +64,7 @@ class Assets(Generic[T]):
     @_by_rule
     def get(self, handle: Handle[T]) -> T | None:
         """None until it has loaded. Raises AssetError if the asset has another type."""
-        entry = self._entries.get(handle._id) if type(handle) is Handle else None
+        entry = self._entries.get(handle.id) if type(handle) is Handle else None
         if entry is None:
             entry = self._server._entry_of(handle, "Assets.get", self._kind)
         if entry.kind is not self._kind:
@@ -92,7 +92,7 @@ class Assets(Generic[T]):
     @_by_rule
     def __contains__(self, handle: object) -> bool:
         """Whether it has loaded, and has this type."""
-        entry = self._entries.get(handle._id) if isinstance(handle, Handle) else None
+        entry = self._entries.get(handle.id) if isinstance(handle, Handle) else None
         return entry is not None and self._has(entry.state, entry.kind)
 
     @_by_rule

@@ -141,13 +141,13 @@ class Audio:
 
     def _find_due(self, server: AssetServer, errors: list[Exception]) -> dict[Voice, Sound]:
         """Voices that have waited for their sounds, and loops whose sounds were replaced."""
-        may_be_replaced, self._revision = self._revision != server._revision, server._revision
+        may_be_replaced, self._revision = self._revision != server.revision, server.revision
         due = {}
         for voice in self._voices:
             may_restart = may_be_replaced and voice._looping and not voice._is_stopping()
             if voice._handle is None or not (voice._sound is None or may_restart):
                 continue
-            state, sound = server._look_up(voice._handle._id)
+            state, sound = server.look_up(voice._handle.id)
             if isinstance(sound, Sound):
                 if sound is not voice._sound:
                     due[voice] = sound

@@ -21,8 +21,8 @@ class _Playing:
 
 
 class Players(Rewindable):
-    def __init__(self, audio: Audio) -> None:
-        self._audio = audio
+    def __init__(self, audio: Audio, server: AssetServer) -> None:
+        self._audio, self._server = audio, server
         self.is_rewound = False
         """Every component has to be followed, whatever its stamps say."""
         self._playing: dict[Entity, _Playing] = {}
@@ -52,7 +52,7 @@ class Players(Rewindable):
         import msgspec  # It is slow to import, and only loading needs it.
 
         for entity, path in msgspec.convert(state, list[tuple[int, str]]):
-            sound: Handle[Sound] = Handle._of_path(path)
+            sound: Handle[Sound] = self._server.handle_of(path)
             voice = Voice(sound, 1.0, 0.0, 1.0, False, self._audio.master)
             voice.stop()
             self._playing[Entity(entity)] = _Playing(sound, voice, 0.0)
@@ -88,13 +88,13 @@ class Players(Rewindable):
             playing.voice.stop(playing.fade)
             del self._playing[entity]
 
-    def revive_loops(self, audio: Audio, server: AssetServer) -> None:
+    def revive_loops(self, audio: Audio) -> None:
         """Restart loops that gave way to other voices, or whose files failed, once they can be."""
         for playing in self._playing.values():
             if audio._room() <= 0:
                 break
             is_silent = playing.voice._handle is None and playing.voice._looping
-            if is_silent and isinstance(server._look_up(playing.sound._id)[1], Sound):
+            if is_silent and isinstance(self._server.look_up(playing.sound.id)[1], Sound):
                 _play_again(audio, playing)
 
 

@@ -17,8 +17,6 @@ from covey import (
     Time,
     external,
 )
-from covey.app.frame import Frame
-from covey.app.runners import FRAME_SECONDS
 from covey.assets import AssetPlugin, AssetServer
 from covey.audio.audio import Audio
 from covey.audio.components import PlaySound, SoundPlayer
@@ -26,7 +24,7 @@ from covey.audio.players import Players
 from covey.audio.saving import OneShotVoices
 from covey.audio.sound import SoundLoader
 from covey.plugin import EVERY_MODE
-from covey.schedule.time import LONGEST_FRAME
+from covey.plugin.frames import FRAME_SECONDS, LONGEST_FRAME, FrameStatus, frame_status
 
 _MOST_VOICES = 1024
 
@@ -35,7 +33,7 @@ _MOST_VOICES = 1024
 class PlaySounds(System):
     """Turns events and components into voices, and hands the voices to the mixer."""
 
-    def __init__(self, audio: Audio, players: Players, frame: Frame) -> None:
+    def __init__(self, audio: Audio, players: Players, frame: FrameStatus) -> None:
         self._audio = audio
         self._players = players
         self._frame = frame
@@ -74,7 +72,7 @@ class PlaySounds(System):
                 )
             except ValueError as error:
                 errors.append(ValueError(f"In {request!r}, {error}"))
-        self._players.revive_loops(audio, server)
+        self._players.revive_loops(audio)
         if audio._voices or audio._output is not None:
             is_heard = headless is None if audio._is_heard is None else audio._is_heard
             audio._start_due(server, is_heard, errors)
@@ -114,7 +112,7 @@ class AudioPlugin:
         server.add_loader(SoundLoader())
         audio = Audio(self.max_voices)
         app.insert_resource(audio)
-        players = Players(audio)
+        players = Players(audio, server)
         app.world.add_extension(players)
         app.world.add_extension(OneShotVoices(audio, players, server))
-        app.add_systems(Last, PlaySounds(audio, players, app._frame), modes=EVERY_MODE)
+        app.add_systems(Last, PlaySounds(audio, players, frame_status(app)), modes=EVERY_MODE)

@@ -13,8 +13,8 @@ from covey.audio.players import Players
 from covey.audio.sound import Sound
 from covey.audio.voice import Voice
 from covey.plugin import Rewindable
+from covey.plugin.fields import Absent, AbsentDescriptor
 from covey.reflect import Descriptor
-from covey.reflect.absent import Absent, AbsentDescriptor
 
 _NUMBERS = ("_position", "_until_stopped", "_fade_from", "_fade_seconds", "_fade_elapsed")
 _REWOUND = (*_NUMBERS, "_handle", "_sound", "_volume", "_pan", "_pitch", "_paused", "_looping")
@@ -62,7 +62,7 @@ class OneShotVoices(Rewindable):
         for voice in state:
             voice._bus = self._audio.bus(voice._bus._name)
             if voice._handle is not None and voice._sound is _UNKNOWN:
-                sound = self._server._look_up(voice._handle._id)[1]
+                sound = self._server.look_up(voice._handle.id)[1]
                 voice._sound = sound if isinstance(sound, Sound) else _UNKNOWN
         playing = self._pair_with_playing(state)
         for loaded, voice in playing.items():

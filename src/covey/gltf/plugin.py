@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 
 from covey import App, First, LateUpdate, Mode, OnAdd
-from covey.assets import AssetServer
-from covey.assets.plugin import PublishAssets
+from covey.assets import AssetServer, PublishAssets
 from covey.gltf.components import ModelNodes
 from covey.gltf.player import animate_models
 from covey.gltf.reader.loader import GltfLoader
 from covey.gltf.spawning import load_saved_model, spawn_models
 from covey.mesh import MeshPlugin
 from covey.plugin import EVERY_MODE
-from covey.scene.prefabs.instances import spawn_scenes
+from covey.scene import spawn_scenes
 
 
 @dataclass(frozen=True)

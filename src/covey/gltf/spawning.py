@@ -1,8 +1,11 @@
 """Keeping the entities of each ModelRoot in step with its model."""
 
+from typing import Any
+
 import numpy as np
 
 from covey import (
+    AssetError,
     Changed,
     ChildOf,
     Component,
@@ -17,15 +20,14 @@ from covey import (
     World,
     external,
 )
-from covey.assets import AssetServer, Handle
-from covey.ecs.errors import DeadParentError
+from covey.assets import Assets, AssetServer, Handle
 from covey.gltf.components import ModelMember, ModelNodes, ModelRoot, ModelSpawned
 from covey.gltf.members import Member
 from covey.gltf.model import Model
 from covey.gltf.player import AnimatedNode, HeldWeights, Playhead
 from covey.mesh import Mesh3D, MorphWeights, Skin
 from covey.plugin import raise_first
-from covey.scene.documents.reader import despawn_each
+from covey.plugin.entities import DeadParentError, ReservedEntities, despawn_each
 
 
 @external
@@ -40,8 +42,9 @@ def load_saved_model(event: OnAdd[ModelNodes], world: World) -> None:
     nodes = world.try_get(event.entity, ModelNodes)
     if nodes is not None and nodes._model is not None and (path := nodes._model.path):
         server = world.resource(AssetServer)
-        entry = server._entry_of(nodes._model, "ModelRoot", Model)
-        if entry.value is None and entry.error is None:
+        if world.resource(Assets[Model]).get(nodes._model) is None and not server.error(
+            nodes._model
+        ):
             server.load_now(path, Model)
 
 
@@ -57,15 +60,14 @@ def spawn_models(
         _despawn_members(world, root, errors)
         if world.has(root, ModelNodes):
             world.remove(root, ModelNodes)
-    server = world.resource(AssetServer)
-    now = server._revision, world.epoch
+    now = world.resource(AssetServer).revision, world.epoch
     if look.at != now or len(changed):
         look.at, tried = None, set[Entity]()
-        while roots := [each for each in _out_of_date(world, server) if each not in tried]:
+        while roots := [each for each in _out_of_date(world) if each not in tried]:
             tried.update(roots)  # Observers may spawn more.
             for root in roots:
                 try:
-                    _respawn(world, server, root, errors)
+                    _respawn(world, root, errors)
                 except DeadParentError:
                     pass
                 except Exception as error:
@@ -74,27 +76,27 @@ def spawn_models(
     raise_first(errors)
 
 
-def _out_of_date(world: World, server: AssetServer) -> list[Entity]:
+def _out_of_date(world: World) -> list[Entity]:
     found: list[int] = []
-    store = world._stores.get(ModelRoot)
-    for part in store.parts if store else ():
-        spawned = [each for each in part.table.parts if each.component is ModelNodes]
-        if not spawned or not len(part.table):
-            continue
-        wanted = part.column(0)
-        handles, places = np.unique(wanted, return_inverse=True)
-        digests = np.array([_digest_of(server, each) for each in handles.tolist()])[places]
-        is_stale = (wanted != spawned[0].column(0)) | (digests != spawned[0].column(1))
-        found += part.table.entities()[is_stale & (digests >= 0)].tolist()
+    models = world.resource(Assets[Model])
+    tables: Any = world.query(Entity, ModelRoot, ModelNodes).columns()
+    for entities, roots, nodes in tables:
+        handles, places = np.unique(roots.model, return_inverse=True)
+        digests = np.array([_digest_of(models, each) for each in handles.tolist()])[places]
+        is_stale = (roots.model != nodes._model) | (digests != nodes._digest)
+        found += entities[is_stale & (digests >= 0)].tolist()
     return list(map(Entity, found))
 
 
-def _digest_of(server: AssetServer, handle: int) -> int:
+def _digest_of(models: Assets[Model], handle: int) -> int:
     """-1 until it has loaded, so that an old model stays meanwhile."""
     if not handle:
         return 0
-    value = server._entry_of(Handle.from_id(handle), "ModelRoot", Model).value
-    return -1 if value is None else value._digest if isinstance(value, Model) else 0
+    try:
+        model = models.get(Handle.from_id(handle))
+    except AssetError:  # It has another type, which spawning reports.
+        return 0
+    return -1 if model is None else model._digest
 
 
 def _despawn_members(world: World, root: Entity, errors: list[Exception]) -> None:
@@ -102,15 +104,12 @@ def _despawn_members(world: World, root: Entity, errors: list[Exception]) -> Non
         despawn_each(world, list(nodes._entities.values()), errors)
 
 
-def _respawn(world: World, server: AssetServer, root: Entity, errors: list[Exception]) -> None:
+def _respawn(world: World, root: Entity, errors: list[Exception]) -> None:
     if (wanted := world.try_get(root, ModelRoot)) is None:
         return
     handle, model = wanted.model, None
-    if handle is not None:
-        entry = server._entry_of(handle, "ModelRoot", Model)
-        entry.check_kind(Model)
-        if not isinstance(model := entry.value, Model):
-            return
+    if handle is not None and (model := world.resource(Assets[Model]).get(handle)) is None:
+        return
     _despawn_members(world, root, errors)
     if not world.is_alive(root):
         return
@@ -120,11 +119,12 @@ def _respawn(world: World, server: AssetServer, root: Entity, errors: list[Excep
         world.insert(root, ModelNodes())
         return
     # A skin may come before its joints, so the ids come first.
-    reserved = map(Entity, world._reserve_batch(len(model._order)))
-    ids = dict(zip(model._order, reserved, strict=True))
+    reserved = ReservedEntities(world, len(model._order))
+    ids = dict(zip(model._order, reserved.ids, strict=True))
     named = {model._members[index].name: entity for index, entity in ids.items()}
     try:
-        _spawn_members(world, root, model, ids, errors)
+        with reserved:
+            _spawn_members(world, root, model, reserved, ids, errors)
         nodes = ModelNodes(handle, model._digest, named)
         world.insert(root, nodes)
         world.trigger(ModelSpawned(root, nodes), root)
@@ -135,20 +135,24 @@ def _respawn(world: World, server: AssetServer, root: Entity, errors: list[Excep
 
 
 def _spawn_members(
-    world: World, root: Entity, model: Model, ids: dict[int, Entity], errors: list[Exception]
+    world: World,
+    root: Entity,
+    model: Model,
+    reserved: ReservedEntities,
+    ids: dict[int, Entity],
+    errors: list[Exception],
 ) -> None:
     """An observer that raises does not stop it."""
     for index, entity in ids.items():
         member = model._members[index]
         parent = root if member.parent is None else ids[member.parent]
         if not world.is_alive(parent):  # An observer has despawned it.
-            world._release([entity])
             continue
         components = [Name(member.name), ChildOf(parent), *_components_of(member, ids)]
         if member.is_animated:
             components.append(AnimatedNode(root, index))
         try:
-            world._spawn_reserved(entity, tuple(components))
+            reserved.spawn(entity, *components)
         except Exception as error:
             errors.append(error)
 

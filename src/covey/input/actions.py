@@ -1,20 +1,20 @@
 """Named actions. Compiled systems compile the methods that read them."""
 
 import enum
+import types
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
 from covey import Array, Resource, Vec2, field
-from covey.ecs.derived import once_per_enum
-from covey.ecs.record_type import RecordType
 from covey.input import bindings
 from covey.input.bindings import Binding, level_of
 from covey.input.controls import counts_as_held
 from covey.input.devices import Levels
 from covey.input.news import Bulletin, News
 from covey.plugin import check_writable, read_field, wrong_type
+from covey.plugin.fields import once_per_enum
 
 A = TypeVar("A", bound=enum.Enum)
 
@@ -150,4 +150,4 @@ def actions_class(actions: type[enum.Enum]) -> Any:
         "_bindings": field(default_factory=lambda: dict.fromkeys(rows, ())),
         "_advice_when_missing": f"Call app.add_plugins(ActionsPlugin({name}, {{...}}))",
     }
-    return RecordType(f"Actions[{name}]", (Actions,), namespace)
+    return types.new_class(f"Actions[{name}]", (Actions,), {}, lambda body: body.update(namespace))

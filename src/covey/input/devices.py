@@ -145,7 +145,7 @@ class Devices:
             self.history.bulletin.set_held((None, pad), False)
 
     def focus(self, focused: bool) -> None:
-        self.queue._new_focus = focused
+        self.queue.new_focus = focused
         if not focused:
             self._let_go(None)
 
@@ -174,10 +174,10 @@ class Devices:
         history.resumed += range(count, len(moments))
 
     def resize(self, width: float, height: float, scale_factor: float) -> None:
-        self.queue._new_size = width, height, scale_factor
+        self.queue.new_size = width, height, scale_factor
 
     def request_close(self) -> None:
-        self.queue._close_requests += 1
+        self.queue.close_requests += 1
 
     def state(self) -> DeviceState:
         history, mouse = self.history, self.mouse

@@ -27,7 +27,7 @@ def apply_input(
     time: Res[Time],
 ) -> None:
     """Apply all that the InputQueue has, in order. After Ctrl-C, all of it is waiting again."""
-    if clipboard._wants_paste and not queue._has_player:  # A window answers after the frame.
+    if clipboard._wants_paste and not queue.has_window:  # A window answers after the frame.
         clipboard._wants_paste = False
         queue._waiting.append(("paste", clipboard.text))
     waiting, bulletin = queue._waiting, history.bulletin
@@ -36,7 +36,7 @@ def apply_input(
     if is_settled and not (waiting or queue.applied or queue.pressed_button):
         return
     devices = Devices(history, queue, keyboard, mouse, pads, clipboard)
-    before, close_requests = devices.state(), queue._close_requests
+    before, close_requests = devices.state(), queue.close_requests
     entries: list[Entry] = []
     try:
         entries.extend(starmap(waiting.popleft, repeat((), len(waiting))))  # in one native call
@@ -51,7 +51,7 @@ def apply_input(
     except KeyboardInterrupt:
         waiting.extendleft(reversed(entries))
         devices.put(before)
-        queue.applied, queue._close_requests = (), close_requests
+        queue.applied, queue.close_requests = (), close_requests
         raise
 
 

@@ -43,11 +43,14 @@ class InputQueue(Resource):
     pressed_button: Button | None = field(default=None, transient=True)
     """The first key or button of any device that was just pressed, for a rebinding screen."""
     _waiting: deque[Entry] = field(default_factory=deque, transient=True)
-    _has_player: bool = field(default=False, transient=True)  # A window feeds it.
-    # What has been applied, until the Window has taken it over:
-    _new_size: tuple[float, float, float] | None = field(default=None, transient=True)
-    _new_focus: bool | None = field(default=None, transient=True)
-    _close_requests: int = field(default=0, transient=True)
+    has_window: bool = field(default=False, transient=True)
+    """Whether real devices feed the queue. They are not rewound, and they answer `paste`."""
+    new_size: tuple[float, float, float] | None = field(default=None, transient=True)
+    """The last `resize` that was applied, until the window's plugin sets this to None."""
+    new_focus: bool | None = field(default=None, transient=True)
+    """The last `focus` that was applied, until the window's plugin sets this to None."""
+    close_requests: int = field(default=0, transient=True)
+    """How often `request_close` was applied. The window's plugin counts it down."""
 
     _advice_when_missing: ClassVar[str] = ADD_THE_PLUGIN
 

@@ -63,7 +63,7 @@ class RewoundInput(Rewindable):
 
     def _note_real_devices(self) -> None:
         world, queue = self._world, self._slot.value
-        if queue is None or not queue._has_player:
+        if queue is None or not queue.has_window:
             return
         if queue._waiting and queue._waiting[0][0] == "resume":  # The devices are rewound already.
             return
@@ -74,7 +74,7 @@ class RewoundInput(Rewindable):
         """Put the entries in the place of the first `count` that wait."""
         queue = self._slot.value
         # A replay's own queue has just what is to be applied.
-        if not queue._has_player and type(queue._waiting) is deque:
+        if not queue.has_window and type(queue._waiting) is deque:
             later = list(queue._waiting)[count:]
             queue._waiting.clear()
             queue._waiting.extend([*entries, *later])

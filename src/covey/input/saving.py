@@ -19,6 +19,7 @@ from covey.input.keyboard import Keyboard
 from covey.input.mouse import Mouse
 from covey.input.news import Bulletin, News
 from covey.input.queue import PAD, InputQueue
+from covey.plugin import resource_slot, resource_types
 
 T = TypeVar("T", bound=Hashable)
 Named: TypeAlias = tuple[str, int]
@@ -102,14 +103,15 @@ def put_input(world: World, saved: SavedInput) -> None:
 @contextmanager
 def _unnoticed(world: World) -> Iterator[None]:
     """No resource counts as changed by the block. Even reading a list or a dict would do that."""
-    marks = {slot: slot.marks for slot in world._slots.values()}
+    slots = [resource_slot(world, kind) for kind in resource_types(world)]
+    marks = {slot: slot.marks for slot in slots}
     yield
     for slot, own in marks.items():
         slot.marks = own
 
 
 def _all_actions(world: World) -> list[Actions[Any]]:
-    return [slot.value for slot in world._slots.values() if isinstance(slot.value, Actions)]
+    return [world.resource(kind) for kind in resource_types(world) if issubclass(kind, Actions)]
 
 
 def _saved_actions(actions: Actions[Any]) -> SavedActions:

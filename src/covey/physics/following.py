@@ -4,7 +4,6 @@ from itertools import chain
 from typing import TypeAlias
 
 from covey import Added, Changed, ChildOf, Entity, Or, Query, Removed, ResMut, With
-from covey.ecs._core import assign
 from covey.physics.bodies import CharacterController, RigidBody
 from covey.physics.colliders import (
     BoxCollider,
@@ -13,13 +12,14 @@ from covey.physics.colliders import (
     Collider,
     PolygonCollider,
 )
-from covey.physics.likeness import likenesses
+from covey.physics.likeness import SimpleColliders, likenesses
 from covey.physics.queries import Physics
 from covey.physics.reading import Kin, Reader, Shapes
 from covey.physics.reporting import renew_mirror
 from covey.physics.resources import PhysicsMemory
 from covey.physics.touching import Touching
-from covey.plugin import field_values, read_field
+from covey.plugin import read_field
+from covey.plugin.fields import values_by_name
 from covey.transform import Transform
 
 IsPhysical: TypeAlias = Or[With[Collider], With[RigidBody], With[CharacterController]]
@@ -30,6 +30,7 @@ def follow_bodies(
     memory: ResMut[PhysicsMemory],
     kin: Kin,
     shapes: Shapes,
+    simple: SimpleColliders,
     placed: Query[Transform, IsPhysical],
     physical: Query[Entity, IsPhysical],
     moved: Query[Entity, Changed[Transform]],
@@ -72,7 +73,7 @@ def follow_bodies(
     is_new_epoch = physics._epoch != physics._world.epoch
     if is_new_epoch:
         _begin_epoch(physics, memory)
-        now = likenesses(physics._world)
+        now = likenesses(simple)
         alike = {entity for entity, was in mirror.likenesses.items() if now.get(entity) == was}
         bodies = mirror.relink({*dirty, *mirror.links, *physical} - alike, reader)
         mirror.likenesses = now
@@ -80,14 +81,14 @@ def follow_bodies(
         _keep_own_memory(physics, memory)
         bodies = mirror.relink(dirty, reader) if dirty else set()
         if len(dirty) > 32 + len(mirror.links) // 32:  # It then costs less than they have.
-            mirror.likenesses = likenesses(physics._world)
+            mirror.likenesses = likenesses(simple)
     bodies.update(mirror.simulation.place(placed, is_new_epoch, bodies))
     mirror.reshape(bodies, reader)
     mirror.is_torn = False
 
 
 def _begin_epoch(physics: Physics, memory: PhysicsMemory) -> None:
-    physics._epoch, physics._memory = physics._world.epoch, tuple(field_values(memory))
+    physics._epoch, physics._memory = physics._world.epoch, values_by_name(memory)
     physics._touching = Touching(memory.touching)
     physics._are_joints_stale = True
     physics._mirror.simulation.begin_epoch()
@@ -95,6 +96,6 @@ def _begin_epoch(physics: Physics, memory: PhysicsMemory) -> None:
 
 def _keep_own_memory(physics: Physics, memory: PhysicsMemory) -> None:
     """A save that is added to a world sets its resources too, but its ids mean nothing here."""
-    if read_field(memory, "contacts").base is not physics._memory[0].base:
-        for name, own in zip(memory.__schema__.by_name, physics._memory, strict=True):
-            assign(memory, name, own)
+    if read_field(memory, "contacts").base is not physics._memory["contacts"].base:
+        for name, own in physics._memory.items():
+            setattr(memory, name, own)

@@ -35,7 +35,7 @@ class Affine(NamedTuple):
         return Affine(self.vector(inner.x_axis), self.vector(inner.y_axis), origin)
 
 
-def hulls_of(kind: type, values: list[Any], space: Affine) -> list[Hull]:
+def hulls_of(kind: type, values: dict[str, Any], space: Affine) -> list[Hull]:
     """The hulls of a shape, from the values of its fields. Raises Unfit for a degenerate one.
 
     A good shape that is scaled to nothing has none.
@@ -43,7 +43,7 @@ def hulls_of(kind: type, values: list[Any], space: Affine) -> list[Hull]:
     if not (abs(space.x_axis) <= LARGEST and abs(space.y_axis) <= LARGEST):
         scale = f"({abs(space.x_axis):g}, {abs(space.y_axis):g})"
         raise Unfit(f"Its {kind.__name__} is scaled by {scale}. Keep scales finite")
-    return _MAKERS[kind](space, *values)
+    return _MAKERS[kind](space, **values)
 
 
 def _is_large_enough(label: str, value: object, *lengths: tuple[float, float]) -> bool:

@@ -4,37 +4,45 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from covey import ChildOf, World
+from covey import ChildOf, Entity, Query, With, Without
 from covey.physics.bodies import CharacterController, RigidBody
-from covey.physics.colliders import Collider, PolygonCollider
-from covey.physics.hulls import SHAPES
+from covey.physics.colliders import (
+    BoxCollider,
+    CapsuleCollider,
+    CircleCollider,
+    Collider,
+    PolygonCollider,
+)
+from covey.plugin.fields import native_columns
 from covey.transform import Transform
 
 Likeness: TypeAlias = tuple[int, bytes]
 """Which of the components that matter an entity has, and the values of its collider and shapes."""
 
-_COMPARED: tuple[Any, ...] = (Collider, *SHAPES)
-_COUNTED = (RigidBody, CharacterController, *_COMPARED)
+SimpleColliders: TypeAlias = Query[
+    tuple[
+        Entity,
+        RigidBody | None,
+        CharacterController | None,
+        Collider,
+        CircleCollider | None,
+        BoxCollider | None,
+        CapsuleCollider | None,
+    ],
+    With[Transform],
+    Without[ChildOf],
+    Without[PolygonCollider],
+]
+"""The colliders that nothing else decides."""
 
 
-def likenesses(world: World) -> dict[int, Likeness]:
-    """Of the colliders that nothing else decides: those with no parent and no polygons."""
+def likenesses(simple: SimpleColliders) -> dict[int, Likeness]:
     found: dict[int, Likeness] = {}
-    store = world._stores.get(Collider)
-    for table in (part.table for part in store.parts) if store else ():
-        types = table.types
-        if not len(table) or Transform not in types or types & {ChildOf, PolygonCollider}:
-            continue
-        kinds = sum(1 << at for at, cls in enumerate(_COUNTED) if cls in types)
-        parts = {part.component: part for part in table.parts}
-        rows = np.hstack(
-            [
-                parts[cls].column(leaf.position).view(np.uint8).reshape(len(table), -1)
-                for cls in _COMPARED
-                if cls in types
-                for leaf in cls.__schema__.leaves
-            ]
-        )
+    tables: Any = simple.columns()
+    for entities, *parts in tables:
+        kinds = sum(1 << at for at, part in enumerate(parts) if part is not None)
+        columns = [leaf for part in parts[2:] if part is not None for leaf in native_columns(part)]
+        rows = np.hstack([each.view(np.uint8).reshape(len(entities), -1) for each in columns])
         values = rows.view(f"V{rows.shape[1]}").ravel().tolist()
-        found.update(zip(table.entities().tolist(), ((kinds, row) for row in values), strict=True))
+        found.update(zip(entities.tolist(), ((kinds, row) for row in values), strict=True))
     return found

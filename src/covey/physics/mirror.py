@@ -8,7 +8,7 @@ from covey.physics.hulls import Affine, balance, hulls_of
 from covey.physics.library import new_simulation
 from covey.physics.likeness import Likeness
 from covey.physics.linkage import Linkage
-from covey.physics.reading import RIGID, SCENERY, Reader
+from covey.physics.reading import RIGID, SCENERY, ColliderValues, Reader
 
 _MOST_LITTER = 4096
 
@@ -123,19 +123,18 @@ class Mirror:
         if has_both:
             faults.append((body, "It has a RigidBody and a CharacterController. Remove one"))
         for entity, space, whole, settings, shapes in colliders:
-            friction, restitution, _, _, is_sensor, *_ = settings
             try:
                 if not _are_fit(settings):
                     raise Unfit(
-                        f"Its Collider has the friction {friction:g} and the restitution "
-                        f"{restitution:g}. Make both finite, and 0 or more"
+                        f"Its Collider has the friction {settings.friction:g} and the restitution "
+                        f"{settings.restitution:g}. Make both finite, and 0 or more"
                     )
                 hulls = [hull for kind, values in shapes for hull in hulls_of(kind, values, space)]
             except Unfit as error:
                 faults.append((entity, str(error)))
                 continue
             pieces += [(whole, entity, part, *hull, settings) for part, hull in enumerate(hulls)]
-            solid += hulls if role == RIGID and not is_sensor else []
+            solid += hulls if role == RIGID and not settings.sensor else []
         known = self._faults_of.pop(body, [])
         if faults:
             self._faults_of[body] = faults
@@ -170,12 +169,13 @@ class Mirror:
         ]
 
 
-def _are_fit(settings: list[Any]) -> bool:
-    friction, restitution, *_ = settings
-    return bool(0 <= friction <= LARGEST and 0 <= restitution <= LARGEST)
+def _are_fit(settings: ColliderValues) -> bool:
+    return 0 <= settings.friction <= LARGEST and 0 <= settings.restitution <= LARGEST
 
 
 def _geometry(role: int, has_both: bool, colliders: list[Any]) -> object:
     """All that the shapes and the mass are made from. Of a Collider, that is `sensor`."""
-    found = [(*head, values[4], _are_fit(values), shapes) for *head, values, shapes in colliders]
+    found = [
+        (*head, values.sensor, _are_fit(values), shapes) for *head, values, shapes in colliders
+    ]
     return role, has_both, found

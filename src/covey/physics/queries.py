@@ -13,7 +13,8 @@ from covey.physics.errors import LARGEST, Unfit
 from covey.physics.hulls import SHAPES, Affine, Hull, hulls_of
 from covey.physics.resources import ADVICE
 from covey.physics.touching import Touching
-from covey.plugin import Cloner, field_values
+from covey.plugin import Cloner
+from covey.plugin.fields import values_by_name
 from covey.plugin.kernels import CompilerExtension, DictShape, ListShape, NumberShape, View
 
 if TYPE_CHECKING:
@@ -82,7 +83,7 @@ class Physics:
         self._are_joints_stale = True
         self._has_stepped = False  # in this epoch
         self._reported: set[tuple[int, str]] = set()  # before this epoch, and yet to be found again
-        self._memory: tuple[Any, ...] = ()  # The arrays that PhysicsMemory should have.
+        self._memory: dict[str, Any] = {}  # The arrays that PhysicsMemory should have.
         self._touching = Touching()
         self._frame = 0.0, 0.0  # The game time at which this frame begins, and ends.
 
@@ -90,7 +91,7 @@ class Physics:
         """The twin's mirror is new. It is filled at once, so that it can be searched."""
         from covey.physics.following import follow_bodies  # It needs this module.
 
-        twin = cloner.by_attributes(self, _mirror=type(self._mirror)(), _epoch=None, _memory=())
+        twin = cloner.by_attributes(self, _mirror=type(self._mirror)(), _epoch=None, _memory={})
         if self._epoch is not None:
             cloner.last(lambda: twin._world.run_system(follow_bodies))
         return twin
@@ -219,6 +220,6 @@ def _hulls(shape: Shape, position: Vec2, angle: float) -> list[Hull]:
     turn = cmath.rect(1, angle)
     space = Affine(turn, turn * 1j, complex(*_checked(position)))
     try:
-        return hulls_of(type(shape), field_values(shape), space)
+        return hulls_of(type(shape), values_by_name(shape), space)
     except Unfit as error:
         raise ValueError(f"A physics query cannot use this shape. {error}.") from None

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeAlias
 
 from covey import ChildOf, Entity, Name, Query
 from covey.physics._simulation import flattened
@@ -17,7 +18,7 @@ from covey.physics.colliders import (
 )
 from covey.physics.errors import PhysicsError
 from covey.physics.hulls import SHAPES, Affine
-from covey.plugin import field_values
+from covey.plugin.fields import values_by_name
 from covey.transform import Transform
 
 SCENERY, RIGID, CHARACTER = range(3)  # As in core/layout.pxd.
@@ -40,6 +41,21 @@ Shapes: TypeAlias = Query[
         PolygonCollider | None,
     ]
 ]
+
+
+class ColliderValues(NamedTuple):
+    """The fields of a Collider that the native core takes."""
+
+    friction: float
+    restitution: float
+    layers: int
+    mask: int
+    sensor: bool
+    one_way: bool
+    report_contacts: bool
+
+
+_collider_values = attrgetter(*ColliderValues._fields)
 
 
 @dataclass(frozen=True)
@@ -101,18 +117,18 @@ class Reader:
             outer = outer.then(Affine(turn * scale.real, turn * 1j * scale.imag, position))
         return outer
 
-    def collider(self, entity: int) -> tuple[int, list[Any], list[tuple[type, list[Any]]]] | None:
+    def collider(self, entity: int) -> tuple[int, ColliderValues, list[tuple[type, Any]]] | None:
         """The entity whose Collider counts, its values, and each shape's class and values."""
         if (found := self.shapes.get(Entity(entity))) is None:
             return None
         shapes = zip(SHAPES, found[1:], strict=True)
-        present = [(kind, field_values(shape)) for kind, shape in shapes if shape is not None]
+        present = [(kind, values_by_name(shape)) for kind, shape in shapes if shape is not None]
         collider = found[0]
         while collider.part_of_parent and (link := self.kin[Entity(entity)][1]) is not None:
             if (above := self.kin[link.parent][4]) is None:
                 break
             entity, collider = link.parent, above
-        return entity, field_values(collider), present
+        return entity, ColliderValues._make(_collider_values(collider)), present
 
 
 def error_for(entity: int, cause: str, names: Query[Name]) -> PhysicsError:

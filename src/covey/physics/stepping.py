@@ -32,7 +32,8 @@ from covey.physics.joints import (
 )
 from covey.physics.queries import Physics
 from covey.physics.resources import PhysicsMemory, PhysicsSettings
-from covey.plugin import field_values, read_field
+from covey.plugin import read_field
+from covey.plugin.fields import values_by_name
 from covey.transform import Transform
 
 _OF_THE_CORE = "contacts", "resting", "stillness", "kinematic"  # The arrays of PhysicsMemory.
@@ -146,5 +147,5 @@ def step_physics(
             ended.send(ending)
         for beginning in beginnings:
             began.send(beginning)
-    physics._memory = tuple(field_values(memory))
+    physics._memory = values_by_name(memory)
     mirror.is_torn = False

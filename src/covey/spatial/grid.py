@@ -9,21 +9,18 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from covey import Entity, Resource, field
-from covey.ecs.descriptors import EntityDescriptor
 from covey.math import Vec2, Vec3
 from covey.plugin import EntityLike, check_writable, read_field, wrong_type
+from covey.plugin.entities import entity_number
+from covey.plugin.fields import ConversionError, Copier, Decoder, Encoder
 from covey.plugin.kernels import CompilerExtension
 from covey.reflect import Descriptor
-from covey.reflect.copying import Copier
-from covey.reflect.errors import ConversionError
-from covey.reflect.plain import Decoder, Encoder
 from covey.spatial._cells import Cells, Finder, layout, symbols
 from covey.spatial.problems import ERRORS, grid_error
 
 V = TypeVar("V", Vec2, Vec3)
 
 _native = CompilerExtension("covey.spatial.rules", symbols(), grid_error, layout())
-_ENTITY = EntityDescriptor(Entity)
 
 
 class CellsDescriptor(Descriptor):
@@ -93,7 +90,7 @@ class Grid(Resource):
             raise ERRORS["cell size"]()
 
     def __copy__(self) -> Self:
-        return self._duplicate()
+        return copy.deepcopy(self)
 
     @_native
     def clear(self) -> None:
@@ -105,7 +102,7 @@ class Grid(Resource):
     def add(self, entity: EntityLike, position: V, half_size: V | float = 0.0) -> None:
         """Add a point, or a box that reaches `half_size` to each side of it."""
         check_writable(self, "add()")
-        (number,) = _ENTITY.encode(entity, "Grid.add")
+        number = entity_number(entity, "Grid.add")
         shape = _shape(position, half_size)
         if problem := self._cells.add(self.cell_size, number, len(position), shape):
             raise grid_error(problem)

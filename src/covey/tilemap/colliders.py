@@ -12,7 +12,7 @@ import numpy as np
 from covey import ChildOf, Component, Entity, Name, World, f32, field, i32, u32
 from covey.math import Vec2
 from covey.plugin import raise_first
-from covey.scene.documents.reader import despawn_each
+from covey.plugin.entities import despawn_each
 from covey.tilemap.chunks import Edits, Key, changed_keys
 from covey.tilemap.components import MapLayer, MapMember, SpawnedMap, TileMap
 from covey.tilemap.map import Map

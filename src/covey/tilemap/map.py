@@ -12,9 +12,8 @@ from numpy.typing import ArrayLike
 
 from covey import external
 from covey.assets import Handle
-from covey.ecs.cloning.cloner import share
 from covey.math import Color, Vec2
-from covey.plugin import did_you_mean, wrong_type
+from covey.plugin import Cloner, did_you_mean, wrong_type
 from covey.plugin.kernels import CompilerExtension
 from covey.render import Image
 from covey.sprite import SpriteSheet
@@ -61,8 +60,6 @@ class Map:
     _tiles: Mapping[int, Tile]
     _sheets: Mapping[int, Handle[SpriteSheet]] = field(default_factory=dict)  # of objects' tiles
     _parallax_origin: Vec2 = field(default=Vec2())
-
-    __covey_clone__ = share
 
     @classmethod
     def from_arrays(
@@ -213,3 +210,6 @@ def _both_ways(name: str, size: int | tuple[int, int]) -> tuple[int, int]:
         raise ValueError(f"{name} is a whole number of pixels above 0, or two, not {size!r}.")
     width, height = np.broadcast_to(pair, 2).tolist()
     return width, height
+
+
+Cloner.share(Map)

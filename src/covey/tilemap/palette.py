@@ -124,6 +124,6 @@ class Palette(dict[int, bytes]):
         raise Undrawable  # It is among the map's problems.
 
     def _picture_of(self, image: Handle[Image]) -> Picture:
-        if (picture := self._images[image._id]) is None:
-            raise StillLoading if image._id in self._images.loading else Undrawable
+        if (picture := self._images[image.id]) is None:
+            raise StillLoading if image.id in self._images.loading else Undrawable
         return picture

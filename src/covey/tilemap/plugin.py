@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 from covey import App, First, FixedFirst, LateUpdate, Mode, OnAdd, OnLoad, World
-from covey.assets import AssetServer
-from covey.assets.plugin import PublishAssets
+from covey.assets import AssetServer, PublishAssets
 from covey.plugin import EVERY_MODE
 from covey.render import Extract, RenderStartup
 from covey.render.textures import Textures
-from covey.scene.prefabs.instances import spawn_scenes
+from covey.scene import spawn_scenes
 from covey.sprite.extraction import track_drawn
 from covey.sprite.painter import Painter
 from covey.text import TextPlugin

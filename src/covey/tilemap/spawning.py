@@ -3,7 +3,6 @@
 import copy
 import logging
 import math
-from typing import Any
 
 import numpy as np
 
@@ -21,11 +20,12 @@ from covey import (
     World,
     external,
 )
-from covey.assets import AssetServer, Handle
+from covey.assets import Assets, AssetServer, Handle
 from covey.math import Vec2
 from covey.plugin import raise_first
+from covey.plugin.entities import despawn_each
+from covey.plugin.fields import write_untracked
 from covey.scene import Persistent
-from covey.scene.documents.reader import despawn_each
 from covey.sprite import Sprite
 from covey.tilemap.colliders import TileColliders
 from covey.tilemap.components import MapMember, SpawnedMap, TileMap
@@ -83,31 +83,22 @@ def _bind(world: World, root: Entity, *, is_loading: bool = False) -> Map | None
     tilemap, spawned = world.get(root, TileMap), world.get(root, SpawnedMap)
     if (handle := tilemap.map) is None:
         return None
-    server = world.resource(AssetServer)
-    entry = server._entry_of(handle, "TileMap", Map)
-    entry.check_kind(Map)
+    server, maps = world.resource(AssetServer), world.resource(Assets[Map])
+    data = maps.get(handle)
     is_from_save = spawned.map == handle and spawned.data is None
     # A saved game had it already, and bodies would fall through a floor that came late.
     is_needed = is_from_save or (spawned.map is None and world.has(root, TileColliders))
-    if is_needed and entry.value is None and entry.error is None and handle.path is not None:
-        server.load_now(handle.path, Map)
-    if not isinstance(data := entry.value, Map):
+    if is_needed and data is None and server.error(handle) is None and handle.path is not None:
+        data = maps.get(server.load_now(handle.path, Map))
+    if not isinstance(data, Map):
         return None
     if is_from_save:
-        _put_back(world, root, SpawnedMap, "data", data)
+        write_untracked(world, root, SpawnedMap, "data", data)
     if is_from_save or is_loading:
-        _put_back(world, root, TileMap, "_loaded", (handle, data))
+        write_untracked(world, root, TileMap, "_loaded", (handle, data))
     elif not (tilemap.is_loaded and tilemap.data is data):
         tilemap._loaded = handle, data
     return data
-
-
-def _put_back(world: World, root: Entity, kind: Any, name: str, value: object) -> None:
-    """Fill an object field that a save lacks. The saved game had it, so it is no change."""
-    column = kind.__schema__.by_name[name].object_column
-    for part in world._stores[kind].parts:
-        for row in np.flatnonzero(part.table.entities() == root):
-            part.objects[column][row] = value
 
 
 def _update(world: World, root: Entity, errors: list[Exception]) -> None:
@@ -185,7 +176,7 @@ def _is_persistent(world: World, entity: Entity) -> bool:
 
 
 def _living(world: World) -> np.ndarray:
-    return np.concatenate([table.entities() for table in world._tables[1:]])
+    return np.concatenate([np.empty(0, np.int64), *world.query(Entity).columns()])
 
 
 def _remove_orphans(world: World, errors: list[Exception]) -> None:

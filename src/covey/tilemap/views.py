@@ -8,9 +8,9 @@ import functools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from covey.ecs._core import column_address
 from covey.math import Vec2
 from covey.plugin import read_field
+from covey.plugin.fields import column_address
 from covey.plugin.kernels import (
     NOTHING,
     DictShape,

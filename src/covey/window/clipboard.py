@@ -3,7 +3,7 @@
 from typing import Any
 
 from covey import World
-from covey.input import Clipboard, InputQueue
+from covey.input.backend import answer_clipboard
 from covey.window.library import printable
 
 
@@ -18,11 +18,4 @@ def write_clipboard(glfw: Any, text: str) -> None:
 
 
 def serve_clipboard(glfw: Any, world: World) -> None:
-    """Copy and paste as the game has asked. Unasked, nothing is read, and so nothing recorded."""
-    clipboard = world.resource(Clipboard)
-    if clipboard._wants_copy:
-        clipboard._wants_copy = False
-        write_clipboard(glfw, clipboard.text)
-    if clipboard._wants_paste:
-        clipboard._wants_paste = False
-        world.resource(InputQueue).paste(read_clipboard(glfw))
+    answer_clipboard(world, lambda: read_clipboard(glfw), lambda text: write_clipboard(glfw, text))

@@ -52,11 +52,11 @@ class WindowImages:
     def _image(self, handle: Handle[Any] | None, field: str) -> Any:
         if handle is None or self._assets is None:
             return None
-        asset = self._assets._look_up(handle._id)[1]
+        asset = self._assets.look_up(handle.id)[1]
         if asset is None or hasattr(asset, "pixels"):  # The class Image is in a higher layer.
             return asset
-        if handle._id not in self._refused:
-            self._refused.add(handle._id)
+        if handle.id not in self._refused:
+            self._refused.add(handle.id)
             kind = type(asset).__name__
             _log.error("Window.%s is %s, a %s. Give it an Image.", field, handle, kind)
         return None

@@ -101,7 +101,7 @@ class NativeWindow:
     def _show(self, window: Window, awaits_picture: bool = False) -> None:
         """If it awaits a picture, it stays hidden until `reveal`, or the end of the first frame."""
         glfw, handle = self._glfw, self._handle
-        self._queue._has_player = True
+        self._queue.has_window = True
         for watch in (
             glfw.set_framebuffer_size_callback,
             glfw.set_window_size_callback,
@@ -116,7 +116,7 @@ class NativeWindow:
         self._measure_into(window)
 
     def _destroy(self) -> None:
-        self._queue._has_player = False
+        self._queue.has_window = False
         if self._pads is not None:
             self._pads.close()
         self._modal_loop.close()

@@ -7,7 +7,7 @@ from covey import App, AppExit, EventWriter, First, ResMut, Resource, field
 from covey.assets import AssetPlugin, AssetServer
 from covey.assets.game_folder import game_folder
 from covey.input import InputPlugin, InputQueue, apply_input
-from covey.input.plugin import EARLY
+from covey.input.backend import EARLY
 from covey.plugin import EVERY_MODE
 from covey.window.gamepads.mappings import MappingFile
 from covey.window.runner import run_in_window
@@ -37,17 +37,17 @@ def update_window(
 
     No call comes between noting an event as sent and sending it, so Ctrl-C cannot either.
     """
-    if queue._new_size is not None:
-        width, height, window.scale_factor = queue._new_size
+    if queue.new_size is not None:
+        width, height, window.scale_factor = queue.new_size
         window.width, window.height = max(width, 1.0), max(height, 1.0)
-        queue._new_size = None
-    if queue._new_focus is not None:
-        window.focused, queue._new_focus = queue._new_focus, None
-    while queue._close_requests:
+        queue.new_size = None
+    if queue.new_focus is not None:
+        window.focused, queue.new_focus = queue.new_focus, None
+    while queue.close_requests:
         if history.exit_on_close:
             exits.send(AppExit())
         request = CloseRequested()
-        queue._close_requests -= 1
+        queue.close_requests -= 1
         closing.send(request)
     if mistake := mistake_in(window):
         history.mistake = mistake

@@ -2,10 +2,9 @@
 
 from contextlib import ExitStack
 
-from covey import App
-from covey.app import runners
-from covey.app.deferred_compiling import DeferredCompiling
+from covey import App, Headless
 from covey.input import InputQueue
+from covey.plugin.runners import DeferredCompiling, real_time
 from covey.window.clipboard import serve_clipboard
 from covey.window.interrupts import Interrupts
 from covey.window.library import start_glfw
@@ -50,8 +49,8 @@ def close_window(app: App) -> None:
 
 def run_in_window(app: App) -> None:
     """The runner that WindowPlugin sets. A Headless world gets no window."""
-    if app.world.has_resource(runners.Headless):
-        runners.real_time(app)
+    if app.world.has_resource(Headless):
+        real_time(app)
         return
     open_window(app)
     try:

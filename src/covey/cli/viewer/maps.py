@@ -29,7 +29,7 @@ class MapSubject(FlatSubject):
             return super().takes(path)
         with contextlib.suppress(OSError):
             is_readable = path.is_file() and path.stat().st_size <= _LARGEST_JSON
-            return is_readable and TiledLoader()._recognises(path.read_bytes())
+            return is_readable and TiledLoader().recognises(path.read_bytes())
         return False
 
     def __init__(self, app: App, file: ViewedFile) -> None:

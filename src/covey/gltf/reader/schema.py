@@ -2,7 +2,7 @@
 
 from typing import Annotated, ClassVar, Literal
 
-from msgspec import UNSET, Meta, Struct, UnsetType, field
+from msgspec import UNSET, Meta, Struct, UnsetType, field, structs
 
 Index = Annotated[int, Meta(ge=0, lt=1 << 48)]
 Real = Annotated[float, Meta(ge=-3e38, le=3e38)]
@@ -34,7 +34,7 @@ class Coded(Element, frozen=True):
     def __post_init__(self) -> None:
         for name, allowed in self.codes.items():
             if (code := getattr(self, name)) not in allowed:
-                key = self.__struct_encode_fields__[self.__struct_fields__.index(name)]
+                key = next(f.encode_name for f in structs.fields(self) if f.name == name)
                 raise ValueError(f"`{key}` is {code}, and not one of {allowed}")
 
 

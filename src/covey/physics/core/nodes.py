@@ -195,10 +195,12 @@ def add_piece(engine: pointer[Engine], node: pointer[Node], described: tuple) ->
 
 
 @cython.cfunc
-def take_settings(engine: pointer[Engine], piece: pointer[Piece], settings: list) -> cython.int:
-    """They are the values of a Collider."""
-    piece.friction, piece.restitution, piece.layers, piece.mask = settings[:4]
-    piece.is_sensor, piece.is_one_way, is_asking = settings[4:7]
+def take_settings(engine: pointer[Engine], piece: pointer[Piece], settings) -> cython.int:
+    """Take in the ColliderValues of reading.py."""
+    piece.friction, piece.restitution = settings.friction, settings.restitution
+    piece.layers, piece.mask = settings.layers, settings.mask
+    piece.is_sensor, piece.is_one_way = settings.sensor, settings.one_way
+    is_asking: cython.bint = settings.report_contacts
     engine.interest_count -= piece.interest != 0
     piece.interest = 3 if piece.is_sensor else 2 if is_asking else piece.node.role == CHARACTER
     engine.interest_count += piece.interest != 0

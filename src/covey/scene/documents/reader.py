@@ -10,6 +10,7 @@ from covey.ecs.entity import Entity
 from covey.ecs.errors import raise_first
 from covey.ecs.extensions import WorldExtension
 from covey.ecs.world import World
+from covey.plugin.entities import despawn_each
 from covey.scene.documents.document import DiskFolder, Document, read_document
 from covey.scene.documents.expansion import Expander
 from covey.scene.documents.packing import Packer
@@ -94,13 +95,3 @@ def load_scene(world: World, document: Document, known: Known, replace: bool) ->
     ids = blueprint.place(world)
     raise_first(errors)
     return ids
-
-
-def despawn_each(world: World, entities: list[Entity], errors: list[Exception]) -> None:
-    """An observer that raises does not stop it."""
-    for entity in entities:
-        if world.is_alive(entity):
-            try:
-                world.despawn(entity)
-            except Exception as error:
-                errors.append(error)

@@ -30,7 +30,7 @@ class SceneLoader:
     kind = Scene
     extensions: tuple[str, ...] = ("scene.json", "prefab.json", "json")
 
-    def _recognises(self, data: bytes) -> bool:
+    def recognises(self, data: bytes) -> bool:
         """Sprite sheets end in .json too."""
         return '"covey_scene"' in searchable_text(data)
 

@@ -16,8 +16,8 @@ from covey.ecs.errors import AssetError, DeadParentError, SceneError, raise_firs
 from covey.ecs.handle import Handle
 from covey.ecs.records import ChildOf, Component
 from covey.ecs.world import World
+from covey.plugin.entities import despawn_each
 from covey.scene.components import Origin, SceneMember, SceneRoot, SpawnedScene
-from covey.scene.documents.reader import despawn_each
 from covey.scene.loading.payload import Ids
 from covey.scene.prefabs.asset import Scene, SceneLoader
 from covey.scene.prefabs.library import Fitted, Library, log
@@ -110,7 +110,7 @@ def _fitted(world: World, source: SceneSource) -> Fitted:
 def spawn_scenes(
     world: World, loaded: EventReader[AssetLoaded], freed: EventReader[AssetFreed]
 ) -> None:
-    """Gives each SceneRoot the children that its scene has now."""
+    """Give each SceneRoot the children that its scene has now. This system runs in `First`."""
     for gone in freed:
         world.extension(Library).forget(gone.handle)
     reloaded = [event.handle._id for event in loaded if event.reloaded]

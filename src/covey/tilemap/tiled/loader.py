@@ -18,7 +18,7 @@ class TiledLoader:
     kind = Map
     extensions: tuple[str, ...] = ("tmx", "tmj", "json")
 
-    def _recognises(self, data: bytes) -> bool:
+    def recognises(self, data: bytes) -> bool:
         """Scenes and sprite sheets end in .json too."""
         text = searchable_text(data)
         return '"tilewidth"' in text and '"covey_scene"' not in text

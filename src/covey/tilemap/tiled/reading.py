@@ -12,7 +12,7 @@ import numpy as np
 
 from covey.assets import LoadContext
 from covey.assets.json_lines import Place, place_of_mistake
-from covey.assets.paths import tidy
+from covey.assets.paths import normalize_path
 from covey.render import Image
 from covey.render.image_loader import upright_image, upright_size
 from covey.tilemap.tiled.documents import Documents
@@ -81,10 +81,10 @@ class Reading:
 
     def properties(self, element: Element, file: str) -> dict[str, Any]:
         """A property that is a file becomes a path that the AssetServer takes."""
-        address = self.context._address
+        source, mark, own = self.context.path.rpartition("://")
 
         def asset_path(path: str) -> str:
-            return str(address._replace(file=beside(address.file, beside(file, path))))
+            return source + mark + beside(own, beside(file, path))
 
         return read_properties(element.properties, asset_path, self.note)
 
@@ -122,13 +122,14 @@ class Reading:
 
 def beside(file: str, path: str) -> str:
     """An absolute path stays as it is, for the server to refuse."""
-    path = tidy(path)
-    return path if ":" in path else tidy(posixpath.join(posixpath.dirname(file), path))
+    path = normalize_path(path)
+    return path if ":" in path else normalize_path(posixpath.join(posixpath.dirname(file), path))
 
 
 @functools.cache
 def _keys_of(cls: Any) -> frozenset[str]:
-    return frozenset([*cls.__struct_encode_fields__, *cls.ignored.split(), "propertytypes"])
+    keys = [each.encode_name for each in msgspec.structs.fields(cls)]
+    return frozenset([*keys, *cls.ignored.split(), "propertytypes"])
 
 
 def _with_flags(plain: Any, cls: Any) -> Any:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from covey.input import InputQueue, PadAxis, PadButton
-from covey.input.controls import MOST_PADS
+from covey.input.backend import MOST_PADS
 from covey.window.gamepads.joystick import BUTTON_NAMES, NAMES, JoystickState, PadBinding, levels_of
 from covey.window.gamepads.layouts import bindings_of, guess_layout
 from covey.window.gamepads.mappings import PadIdentity, PadMapping, best_mapping, read_mappings
