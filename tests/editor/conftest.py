@@ -206,7 +206,7 @@ def state_folder(tmp_path_factory, monkeypatch):
 def project(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path[:])
     monkeypatch.setattr(sys, "argv", sys.argv[:])
-    monkeypatch.setattr("covey.reloading.watcher.POLL_SECONDS", 0)
+    monkeypatch.setattr("covey.reloading.saved_files.POLL_SECONDS", 0)
     with contextlib.ExitStack() as cleanup:
         cleanup.callback(sys.modules.pop, "game", None)
         yield Project(tmp_path, cleanup)

@@ -8,7 +8,7 @@ from typing import TypeAlias, TypeVar
 
 from covey.assets.paths import CODE, Address, is_source_name
 from covey.assets.sources import FolderSource, Source
-from covey.assets.watcher import Watcher
+from covey.assets.watcher import FileWatcher
 from covey.ecs import mistakes
 from covey.ecs.errors import AssetError
 
@@ -22,7 +22,7 @@ class Files:
 
     def __init__(self, folder: Path, on_change: Callable[[int], None]) -> None:
         self.folder = folder
-        self.watcher = Watcher(self.on_disk, self._changed)
+        self.watcher = FileWatcher(self.on_disk, self._changed)
         self._on_change = on_change
         self._lock = threading.RLock()
         self._sources: dict[str, Source] = {"": FolderSource(folder)}

@@ -1,4 +1,4 @@
-"""Noticing that files have changed on disk.
+"""Noticing that files have changed on disk, for assets, for code reload and for the editor.
 
 Notifications only say where to look. A file has changed when its stamp differs from the one taken
 before it was read, so nothing is missed while the watch is starting or moving to other folders.
@@ -9,16 +9,16 @@ import os
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
-from typing import TypeAlias
+from typing import Generic, Self, TypeAlias, TypeVar
 
-from covey.assets.paths import Address
 from covey.assets.readers import PATIENCE
 from covey.ecs.cloning.cloner import Cloner
 
 log = logging.getLogger("covey")
 
+Key = TypeVar("Key", bound=Hashable)
 Stamp: TypeAlias = tuple[int, ...] | None
 Folder: TypeAlias = tuple[str, Stamp]  # with its identity, since a watch stays with a renamed one
 
@@ -29,37 +29,46 @@ _RETRY_SECONDS = 0.5
 _THREAD = "covey-watcher"
 
 
-class Watcher:
+class FileWatcher(Generic[Key]):
+    """Calls `on_change` with the key of each followed file that has changed.
+
+    That happens in `poll`, or on a thread of its own after `start_if_needed`.
+    """
+
     def __init__(
-        self, locate: Callable[[Address], Path | None], on_change: Callable[[Address], None]
+        self, locate: Callable[[Key], Path | None], on_change: Callable[[Key], None]
     ) -> None:
         self._locate = locate
         self._on_change = on_change
-        self._stamps: dict[Address, Stamp] = {}
+        self._stamps: dict[Key, Stamp] = {}
         self._has_other_files = False
         self._closed = threading.Event()
         self._thread: threading.Thread | None = None
 
-    def __covey_clone__(self, cloner: Cloner) -> "Watcher":
+    def __covey_clone__(self, cloner: Cloner) -> Self:
         """A clone watches no files."""
         twin = cloner.by_attributes(self, _stamps={}, _closed=threading.Event(), _thread=None)
         twin._closed.set()
         return twin
 
-    def follow(self, address: Address) -> None:
+    def follow(self, key: Key) -> None:
         """Call it just before reading the file."""
-        if self._closed.is_set() or (file := self._locate(address)) is None:
+        if self._closed.is_set() or (file := self._locate(key)) is None:
             return
         stamp = _stamp_of(file)
         if stamp is not None and 0 <= (age := time.time() - stamp[0] / 1e9) < _CLOCK_STEP:
             time.sleep(_CLOCK_STEP - age)  # Until then, another write could leave the same stamp.
-        if address not in self._stamps:
-            self._stamps[address] = stamp
+        if key not in self._stamps:
+            self._stamps[key] = stamp
             self._has_other_files = True
 
-    def forget(self, address: Address) -> None:
-        self._stamps.pop(address, None)
+    def forget(self, key: Key) -> None:
+        self._stamps.pop(key, None)
         self._has_other_files = True
+
+    def poll(self) -> None:
+        """Look at every file now."""
+        self._compare(list(self._stamps))
 
     def start_if_needed(self) -> None:
         if self._thread is None and self._stamps and not self._closed.is_set():
@@ -87,10 +96,10 @@ class Watcher:
                 if not has_warned:
                     log.warning("Assets cannot be watched, so they are polled: %s", error)
                 has_warned = True
-            self._compare(list(self._stamps))
+            self.poll()
             self._closed.wait(_RETRY_SECONDS)
 
-    def _watch(self, folders: dict[Folder, set[Address]]) -> None:
+    def _watch(self, folders: dict[Folder, set[Key]]) -> None:
         """Returns when other folders need watching."""
         import watchfiles
 
@@ -120,32 +129,32 @@ class Watcher:
                     return
                 unchecked.update(*(files - known[each] for each, files in folders.items()))
 
-    def _compare(self, addresses: Iterable[Address]) -> bool:
+    def _compare(self, keys: Iterable[Key]) -> bool:
         has_changed = False
-        for address in addresses:
-            file = self._locate(address)
+        for key in keys:
+            file = self._locate(key)
             stamp = None if file is None else _stamp_of(file)
-            if self._stamps.get(address, stamp) != stamp:
-                self._stamps[address] = stamp
-                self._on_change(address)
+            if self._stamps.get(key, stamp) != stamp:
+                self._stamps[key] = stamp
+                self._on_change(key)
                 has_changed = True
         return has_changed
 
-    def _folders(self) -> dict[Folder, set[Address]]:
+    def _folders(self) -> dict[Folder, set[Key]]:
         """The folder of each file and of what it links to; or else the nearest one that exists."""
         self._has_other_files = False
-        wanted: dict[str, set[Address]] = defaultdict(set)
-        for address in list(self._stamps):
-            if (file := self._locate(address)) is not None:
-                wanted[os.path.dirname(file)].add(address)
+        wanted: dict[str, set[Key]] = defaultdict(set)
+        for key in list(self._stamps):
+            if (file := self._locate(key)) is not None:
+                wanted[os.path.dirname(file)].add(key)
                 if os.path.islink(file):
-                    wanted[os.path.dirname(os.path.realpath(file))].add(address)
-        folders: dict[Folder, set[Address]] = defaultdict(set)
-        for path, addresses in wanted.items():
+                    wanted[os.path.dirname(os.path.realpath(file))].add(key)
+        folders: dict[Folder, set[Key]] = defaultdict(set)
+        for path, keys in wanted.items():
             path = os.path.realpath(path)
             while not os.path.isdir(path) and os.path.dirname(path) != path:
                 path = os.path.dirname(path)
-            folders[path, _identity_of(path)] |= addresses
+            folders[path, _identity_of(path)] |= keys
         return folders
 
 

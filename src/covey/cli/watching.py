@@ -12,7 +12,7 @@ from covey.cli.game_file import app_in, load_module_and_app
 from covey.cli.reporting import CommandError, tell
 from covey.reloading.refusal import ReloadError
 from covey.reloading.reloader import Reloader
-from covey.reloading.watcher import Watcher
+from covey.reloading.saved_files import SavedFiles
 
 
 def load_and_watch(path: Path) -> App:
@@ -22,7 +22,7 @@ def load_and_watch(path: Path) -> App:
 
 def watch(app: App, folder: Path, find_app: Callable[[], App]) -> App:
     reloader = Reloader(app, folder, find_app)
-    watcher = Watcher(reloader.files)
+    watcher = SavedFiles(reloader.files)
 
     def reload_if_saved(run: RunFrame, delta: float, elapsed: float | None) -> None:
         if app._frame.has_started and watcher.has_changed():

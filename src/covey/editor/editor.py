@@ -24,7 +24,7 @@ from covey.editor.model.recovery import Recovery, find_recoveries
 from covey.editor.model.selection import Selection
 from covey.editor.model.stage import Stage
 from covey.reflect.errors import ConversionError
-from covey.reloading.watcher import Watcher
+from covey.reloading.saved_files import SavedFiles
 from covey.schedule.modes import Mode
 
 _log = logging.getLogger("covey")
@@ -220,8 +220,8 @@ class Editor:
     def _start(self, app: App, mode: Mode) -> None:
         self._end_stage()
         self.stage, self.mode, self.problem = Stage(app, self.draft, self.game.types), mode, ""
-        self._watcher = Watcher(lambda: [self.draft.path])
-        self._prefab_watcher = Watcher(lambda: list(self.draft.prefab_files))
+        self._watcher = SavedFiles(lambda: [self.draft.path])
+        self._prefab_watcher = SavedFiles(lambda: list(self.draft.prefab_files))
         self.stage.start(mode)
         self.resources.begin_stage()
         if mode is Mode.PLAY:

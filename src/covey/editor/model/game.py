@@ -8,8 +8,8 @@ from typing import Any
 
 from covey.app.app import App
 from covey.reloading.reloader import Reloader
+from covey.reloading.saved_files import SavedFiles
 from covey.reloading.sources import modules_in, without_bytecode
-from covey.reloading.watcher import Watcher
 
 
 class Game(ABC):
@@ -23,7 +23,7 @@ class Game(ABC):
         self.types: tuple[Any, ...] = ()
         self._files: list[Path] = []
         self._reloader: Reloader | None = None
-        self._watcher: Watcher | None = None
+        self._watcher: SavedFiles | None = None
         self._is_edited = False
 
     @abstractmethod
@@ -55,7 +55,7 @@ class Game(ABC):
             raise
         self._files = [Path(str(module.__file__)) for module in modules_in(self.folder)]
         self._reloader = Reloader(app, self.folder, self.find_app) if reloads else None
-        self._watcher = Watcher(self._reloader.files if self._reloader else lambda: self._files)
+        self._watcher = SavedFiles(self._reloader.files if self._reloader else lambda: self._files)
         return app
 
     def has_changed(self) -> bool:
