@@ -10,6 +10,7 @@ from covey.assets.context import LoadContext
 from covey.assets.entry import Entry, LoadState, Outcome
 from covey.assets.files import Files
 from covey.assets.loaders import Loader, Loaders, kind_of
+from covey.assets.loading import run_loader
 from covey.assets.paths import Address, parse
 from covey.assets.readers import Readers
 from covey.ecs.cloning.cloner import Cloner
@@ -148,9 +149,7 @@ class Catalogue:
         assert entry.address is not None
         if self._is_closed:
             return self._give_up(entry)
-        if (
-            entry.is_named
-        ):  # It has no file. Unless it is added first, it fails with the next frame.
+        if entry.is_named:  # It has no file. Unless it is added first, it fails in the next frame.
             if entry.state is LoadState.LOADING:
                 cause = (
                     f"No asset has that name. Call Assets.add(value, name={entry.address.file!r})."
@@ -166,7 +165,7 @@ class Catalogue:
                     self.settle(entry, entry.loader)
         self.finished.pop(entry.id, None)
         self.files.forget(entry.id, keep=entry.address)
-        context = LoadContext(self, entry.address, entry.id)
+        context = LoadContext(self.files, self.loaders.reads, entry.address, entry.id)
         self._readers.submit(partial(self._run, entry, context))
         self.reading[entry.id] = context
 
@@ -175,7 +174,7 @@ class Catalogue:
             # One that `replace` dropped still runs, since reading a file is what has it watched.
             if self._is_closed or self.reading.get(entry.id, context) is not context:
                 return
-        outcome = context._run(entry)
+        outcome = run_loader(entry, context, self.loaders)
         with self.lock:
             if self.reading.get(entry.id) is not context:
                 return

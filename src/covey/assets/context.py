@@ -4,19 +4,13 @@ import os
 import traceback
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from typing import Any, TypeVar, get_origin, overload
 
-from covey.assets.entry import Entry, Outcome
-from covey.assets.loaders import class_of, kind_of, recognises
+from covey.assets.files import Files
 from covey.assets.paths import Address, beside, composed
-from covey.assets.references import references_to
-from covey.assets.sources import IS_FOLDER
 from covey.ecs import mistakes
 from covey.ecs.errors import AssetError
 from covey.ecs.handle import Handle
-
-if TYPE_CHECKING:
-    from covey.assets.catalogue import Catalogue
 
 T = TypeVar("T")
 
@@ -24,12 +18,15 @@ T = TypeVar("T")
 class LoadContext:
     """What a loader gets beside the bytes. Paths are relative to the file, within its source."""
 
-    def __init__(self, catalogue: "Catalogue", address: Address, number: int) -> None:
-        self._files = catalogue.files
-        self._loaders = catalogue.loaders
+    def __init__(
+        self, files: Files, has_loader: Callable[[str], bool], address: Address, number: int
+    ) -> None:
+        self._files = files
+        self._has_loader = has_loader
         self._address = address
         self._id = number
-        self._outcome = Outcome()
+        self._needs: list[tuple[Address, type | None]] = []
+        self._parts: dict[str, object] = {}
         self._given: list[Handle[Any]] = []
 
     @property
@@ -44,7 +41,7 @@ class LoadContext:
         try:
             return self._files.read(address, self._id)
         except Exception as error:
-            raise AssetError(f"It needs {str(address)!r}. {_cause_of(error)}") from error
+            raise AssetError(f"It needs {str(address)!r}. {cause_of(error)}") from error
 
     def measure(self, relative: str, measure: Callable[[bytes], T]) -> T | None:
         """Return what `measure` finds in the bytes of another file, such as an image's size.
@@ -62,9 +59,9 @@ class LoadContext:
     def load(self, relative: str | os.PathLike[str], kind: type[T]) -> Handle[T]: ...
     def load(self, relative: str | os.PathLike[str], kind: Any = None) -> Handle[Any]:
         """Ask for another asset. This one counts as loaded once that has loaded or failed."""
-        address = beside(self._address, relative, self._loaders.reads)
+        address = beside(self._address, relative, self._has_loader)
         self._files.check_links(self._address, address)
-        self._outcome.needs.append((address, None if kind is None else class_of(kind, "kind")))
+        self._needs.append((address, None if kind is None else class_of(kind, "kind")))
         return self._handle_of(address)
 
     def add(self, label: str, value: T) -> Handle[T]:
@@ -73,47 +70,25 @@ class LoadContext:
             raise mistakes.wrong_type("A part's label", "a str that is not empty", label)
         if value is None:
             raise TypeError(f"The part {label!r} is None, which cannot be an asset.")
-        if (label := composed(label)) in self._outcome.parts:
+        if (label := composed(label)) in self._parts:
             raise AssetError(f"It has two parts called {label!r}. Rename one.")
-        self._outcome.parts[label] = value
+        self._parts[label] = value
         return self._handle_of(self._address._replace(label=label))
 
     def _handle_of(self, address: Address) -> Handle[Any]:
         self._given.append(Handle._of_path(str(address)))
         return self._given[-1]
 
-    def _run(self, entry: Entry) -> Outcome:
-        """It never raises, or the handle would never finish."""
-        try:
-            self._outcome.value = self._value_of(entry)
-            if self._given:
-                values = [self._outcome.value, *self._outcome.parts.values()]
-                self._outcome.inner_references = references_to(self._given, values)
-            return self._outcome
-        except BaseException as error:
-            return Outcome(cause=_cause_of(error))
-        finally:
-            self._given = []  # The loader may keep its context.
 
-    def _value_of(self, entry: Entry) -> object:
-        if (loader := entry.loader) is None:
-            file = self._files.on_disk(self._address)  # An unknown source is the likelier mistake.
-            if file is not None and os.path.isdir(file):
-                raise AssetError(IS_FOLDER)
-            raise AssetError(self._loaders.why_none(self._address.file, entry.wanted))
-        data = self._files.read(self._address, self._id)
-        loader = next((rival for rival in entry.rivals if recognises(rival, data)), loader)
-        self._outcome.loader = loader
-        value = loader.load(data, self)
-        if value is None or not isinstance(value, kind_of(loader)):
-            raise AssetError(
-                f"{type(loader).__name__}.load returned {mistakes.shown(value)}, "
-                f"but its kind is {kind_of(loader).__name__}."
-            )
-        return value
+def class_of(kind: Any, label: str) -> type:
+    """`dict[str, int]` counts as `dict`."""
+    found = get_origin(kind) or kind
+    if not isinstance(found, type):
+        raise mistakes.wrong_type(label, "a class", kind)
+    return found
 
 
-def _cause_of(error: BaseException) -> str:
+def cause_of(error: BaseException) -> str:
     """A bad file needs only the message. What looks like a loader's own fault gets a place too."""
     if isinstance(error, AssetError | ValueError | OSError | EOFError) and str(error):
         return str(error)

@@ -1,13 +1,11 @@
 """Loaders, and which of them reads a file."""
 
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar, get_origin
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from covey.assets.context import LoadContext, class_of
 from covey.ecs import mistakes
 from covey.ecs.descriptors import NO_PATH
 from covey.ecs.handle import UNNAMED
-
-if TYPE_CHECKING:
-    from covey.assets.context import LoadContext
 
 T_co = TypeVar("T_co", covariant=True)
 
@@ -22,21 +20,18 @@ class Loader(Protocol[T_co]):
     if TYPE_CHECKING:  # As properties, they admit class attributes and frozen fields alike.
 
         @property
-        def kind(self) -> type[T_co]: ...
+        def kind(self) -> type[T_co]:
+            """The class of the values that `load` returns."""
 
         @property
-        def extensions(self) -> tuple[str, ...]: ...
+        def extensions(self) -> tuple[str, ...]:
+            """The endings of the names of the files that this loader reads."""
 
-    def load(self, data: bytes, context: "LoadContext", /) -> T_co:
-        """Runs off the main thread, for several files at once. An exception fails the handle."""
+    def load(self, data: bytes, context: LoadContext, /) -> T_co:
+        """Turn a file's bytes into an asset. An exception fails the handle.
 
-
-def class_of(kind: Any, label: str) -> type:
-    """`dict[str, int]` counts as `dict`."""
-    found = get_origin(kind) or kind
-    if not isinstance(found, type):
-        raise mistakes.wrong_type(label, "a class", kind)
-    return found
+        This runs off the main thread, for several files at once.
+        """
 
 
 def kind_of(loader: Loader[Any]) -> type:

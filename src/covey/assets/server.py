@@ -9,10 +9,11 @@ from typing import Any, ClassVar, Self, TypeVar, overload
 
 from covey.app.runners import Headless
 from covey.assets.catalogue import Catalogue
+from covey.assets.context import class_of
 from covey.assets.entry import Entry, LoadState
 from covey.assets.events import AssetFreed
 from covey.assets.freeing import CHECK_FRAMES, find_unused, recount_references
-from covey.assets.loaders import Loader, class_of, kind_of
+from covey.assets.loaders import Loader, kind_of
 from covey.assets.paths import CODE
 from covey.assets.publisher import Publisher
 from covey.assets.sources import Source

@@ -3,8 +3,8 @@
 import functools
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
+from covey.assets.context import class_of
 from covey.assets.entry import LoadState
-from covey.assets.loaders import class_of
 from covey.assets.paths import named
 from covey.ecs import mistakes
 from covey.ecs.external import external
