@@ -332,3 +332,14 @@ def test_an_app_that_is_never_closed_lets_the_interpreter_exit(tmp_path):
     (tmp_path / "main.py").write_text(NEVER_CLOSED)
     done = subprocess.run([sys.executable, tmp_path / "main.py"], capture_output=True, timeout=60)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_peek_and_handle_of_load_nothing_and_look_up_does(game):
+    server = game.server
+    handle = server.handle_of("./" + str(game.write("a.txt", "text").name))
+    revision = server.revision
+    assert (handle.path, server.peek(handle.id)) == ("a.txt", (None, None))
+    assert server.look_up(handle.id) == (LoadState.LOADING, None)
+    assert server.load_now("a.txt") is handle
+    assert server.peek(handle.id) == (LoadState.LOADED, "text")
+    assert game.texts.revision == server.revision > revision

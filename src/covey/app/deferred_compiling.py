@@ -14,7 +14,10 @@ from covey.jit.deferral import DeferrableRunner, DeferredRefusal
 
 
 class DeferredCompiling:
-    """Within its `with` block, no system is compiled ahead of a frame. Call `step` after each."""
+    """Compiles systems during the first frames, so that a game starts at once.
+
+    Run the frames within its `with` block, and call `step` after each.
+    """
 
     def __init__(self, app: App) -> None:
         self._app = app

@@ -23,7 +23,7 @@ class Headless:
 
 
 def real_time(app: "App") -> None:
-    """Up to 60 frames a second on the real clock, sleeping in between."""
+    """Run up to 60 frames a second on the real clock. This is the default runner."""
     due = time.perf_counter()
     while app.exit_code is None:
         time.sleep(max(0.0, due - time.perf_counter()))

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 class LoadContext:
-    """What a loader gets beside the bytes. Paths are relative to the file, within its source."""
+    """What a loader can ask for besides its file. Paths are relative to that file."""
 
     def __init__(
         self, files: Files, has_loader: Callable[[str], bool], address: Address, number: int
@@ -35,7 +35,7 @@ class LoadContext:
         return str(self._address)
 
     def read(self, relative: str | os.PathLike[str]) -> bytes:
-        """The bytes of another file. When that changes, this asset is loaded again."""
+        """Return the bytes of another file. When that changes, this asset is loaded again."""
         address = beside(self._address, relative, None)
         self._files.check_links(self._address, address)
         try:

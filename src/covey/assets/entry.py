@@ -10,7 +10,7 @@ from covey.ecs.errors import AssetError
 
 
 class LoadState(enum.Enum):
-    """How far an asset is. After a bad reload, it is still LOADED."""
+    """Whether an asset is loading, has loaded or has failed. A bad reload leaves it LOADED."""
 
     LOADING = enum.auto()
     LOADED = enum.auto()

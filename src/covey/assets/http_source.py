@@ -43,6 +43,7 @@ class HttpSource(Source):
         self._size_limit = size_limit
 
     def read(self, path: str) -> bytes:
+        """Download a file, and return its bytes."""
         from http.client import HTTPException
 
         url = self._base + quote(path)

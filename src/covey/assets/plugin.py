@@ -49,6 +49,7 @@ class AssetPlugin:
     is_unique = True
 
     def build(self, app: App) -> None:
+        """Add the AssetServer, and the system that publishes its assets."""
         game = game_folder()
         folder = Path(os.path.abspath(game / (self.folder or "")))
         server = AssetServer(app.world, game, folder, self.watch)

@@ -70,7 +70,7 @@ class AssetServer:
     @overload
     def load(self, path: str | os.PathLike[str], kind: type[T]) -> Handle[T]: ...
     def load(self, path: str | os.PathLike[str], kind: Any = None) -> Handle[Any]:
-        """The handle of `"art/hero.png"`, `"hero.json#run"` or `"source://path"`, at once.
+        """Start to load a path such as `"hero.png"` or `"hero.json#run"`, and return its handle.
 
         `kind` picks among the loaders of an extension. A bad file fails the handle and does not
         raise, but asking for a path as a second type does.
@@ -79,18 +79,19 @@ class AssetServer:
         return Handle.from_id(self._catalogue.request(self._catalogue.address_of(path), kind).id)
 
     def state(self, handle: Handle[Any]) -> LoadState:
+        """Return whether an asset is loading, has loaded or has failed."""
         return self._entry_of(handle, "state").state
 
     def error(self, handle: Handle[Any]) -> AssetError | None:
-        """Why its latest load or reload failed, if it did."""
+        """Return the error of an asset's latest load or reload, or None if that succeeded."""
         return self._entry_of(handle, "error").error
 
     def wait(self) -> None:
-        """Block until all is read. It is published as the next frame begins."""
+        """Block until all requested files are read. The next frame publishes them."""
         self._catalogue.wait()
 
     def reload(self, handle: Handle[Any]) -> None:
-        """Read its file again. It stays as it is until that is published."""
+        """Read an asset's file again. The old value stays until the new one is published."""
         _check_handle(handle, "reload")
         if handle.path is None or handle.path.startswith(f"{CODE}://"):
             raise AssetError(f"{handle} was made in code, and has no file. Use Assets.replace.")
@@ -99,7 +100,7 @@ class AssetServer:
         self._catalogue.files.measure_again(self._catalogue.address_of(handle.path).whole)
 
     def add_loader(self, loader: Loader[Any]) -> Self:
-        """Also makes the resource `Assets[loader.kind]`."""
+        """Add a loader for a file format, and the resource `Assets[loader.kind]`."""
         self._catalogue.loaders.add(loader)
         self._catalogue.retry_unknown()
         return self.add_type(kind_of(loader))

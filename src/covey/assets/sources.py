@@ -26,7 +26,7 @@ class Source(ABC):
 
     @abstractmethod
     def read(self, path: str) -> bytes:
-        """The file's contents. It runs off the main thread, and an exception fails the handle.
+        """Return a file's bytes. This runs off the main thread, and an exception fails the load.
 
         `path` has forward slashes, and never leads out of the source.
         """
@@ -50,6 +50,7 @@ class FolderSource(Source):
         self._folder = Path(folder)
 
     def read(self, path: str) -> bytes:
+        """Return the bytes of a file in the folder."""
         file = self._on_disk(path)
         try:
             status = file.stat()
@@ -91,6 +92,7 @@ class PackageSource(Source):
         self._folder = FolderSource(self._root) if isinstance(self._root, Path) else None
 
     def read(self, path: str) -> bytes:
+        """Return the bytes of one of the package's data files."""
         if self._folder is not None:
             return self._folder.read(path)
         file = self._root.joinpath(_respell(self._root, path, _same_letters) or path)
@@ -126,6 +128,7 @@ class MemorySource(Source):
             listener(path)
 
     def read(self, path: str) -> bytes:
+        """Return the bytes that were last written to a path."""
         if path not in self._files:
             near = _nearest(path, list(self._files))
             advice = f"Did you mean {near!r}?" if near else "Add it with write(path, data)."

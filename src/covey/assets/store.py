@@ -63,7 +63,7 @@ class Assets(Generic[T]):
 
     @_by_rule
     def get(self, handle: Handle[T]) -> T | None:
-        """None until it has loaded. Raises AssetError if the asset has another type."""
+        """Return an asset, or None until it has loaded. One of another type raises AssetError."""
         entry = self._entries.get(handle.id) if type(handle) is Handle else None
         if entry is None:
             entry = self._server._entry_of(handle, "Assets.get", self._kind)

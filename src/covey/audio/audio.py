@@ -58,16 +58,16 @@ class Audio:
 
     @property
     def master(self) -> Bus:
-        """The bus above all others."""
+        """The bus that all other buses go through."""
         return self._master
 
     @property
     def voices(self) -> tuple[Voice, ...]:
-        """Those that are not done, oldest first."""
+        """The voices that are not done, oldest first."""
         return tuple(voice for voice in self._voices if not voice.done)
 
     def bus(self, name: str) -> Bus:
-        """The bus of that name, which is made when it is first asked for."""
+        """Return the bus of that name, which is made when it is first asked for."""
         if not isinstance(name, str):
             raise wrong_type("bus", "a name", name)
         if name not in self._buses:

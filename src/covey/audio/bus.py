@@ -23,6 +23,7 @@ class Bus:
 
     @property
     def volume(self) -> float:
+        """The factor by which the bus scales its voices. At 1 they are unchanged."""
         return self._volume
 
     @volume.setter

@@ -107,6 +107,7 @@ class AudioPlugin:
             )
 
     def build(self, app: App) -> None:
+        """Add the sound loader, the Audio resource, and the system that plays sounds."""
         app.require_plugin(AssetPlugin)
         server = app.world.resource(AssetServer)
         server.add_loader(SoundLoader())

@@ -39,21 +39,22 @@ class Sound:
 
     @property
     def rate(self) -> int:
+        """The sample rate, in frames a second."""
         return self._rate
 
     @property
     def channels(self) -> int:
-        """1 or 2. A file that has more is mixed down."""
+        """The number of channels, which is 1 or 2. A file that has more is mixed down."""
         return self._channels
 
     @property
     def duration(self) -> float:
-        """In seconds."""
+        """The length of the sound in seconds."""
         return self._frames / self._rate
 
     @property
     def samples(self) -> NDArray[np.float32] | None:
-        """Read-only, with a row for each frame. None if the sound is streamed."""
+        """The read-only samples, with a row for each frame, or None if the sound is streamed."""
         return None if isinstance(self._content, Encoded) else self._content
 
     def __repr__(self) -> str:

@@ -13,7 +13,7 @@ from covey.plugin import TIME_TOLERANCE, Cloner
 
 @external
 class Voice:
-    """What `audio.play` returns. Assign its properties to change the sound while it plays.
+    """A sound that is playing, as `Audio.play` returns it. Assign its properties to change it.
 
     Its time moves on once a frame, with any sound card or none. In a game that runs on the real
     clock it follows what was heard, and a recording keeps that for the replay.
@@ -60,17 +60,17 @@ class Voice:
 
     @property
     def done(self) -> bool:
-        """Whether it has ended, been stopped or failed to load. Changes then do nothing."""
+        """Whether the voice has ended, been stopped or failed to load. Changes then do nothing."""
         return self._handle is None
 
     @property
     def position(self) -> float:
-        """Seconds into the sound."""
+        """How many seconds into its sound the voice is."""
         return self._position
 
     @property
     def volume(self) -> float:
-        """During a fade, this is how far it has got."""
+        """The voice's volume. During a fade, it is the level reached so far."""
         if self._fade_elapsed >= self._fade_seconds:
             return self._volume
         fraction = self._fade_elapsed / self._fade_seconds
@@ -82,6 +82,7 @@ class Voice:
 
     @property
     def pan(self) -> float:
+        """Where the voice is heard, from -1 on the left to 1 on the right."""
         return self._pan
 
     @pan.setter
@@ -101,6 +102,7 @@ class Voice:
 
     @property
     def looping(self) -> bool:
+        """Whether the sound begins again when it reaches its end."""
         return self._looping
 
     @looping.setter
@@ -110,6 +112,7 @@ class Voice:
 
     @property
     def paused(self) -> bool:
+        """Whether the voice is silent and keeps its position."""
         return self._paused
 
     @paused.setter
@@ -118,7 +121,7 @@ class Voice:
         self._adjust()
 
     def fade_to(self, volume: float, seconds: float) -> None:
-        """Move the volume there in a straight line. The fade waits while the voice does."""
+        """Move the volume to a new level at an even rate. The fade waits while the voice does."""
         volume, seconds = VOLUME.checked(volume), FADE.checked(seconds)
         self._fade_from, self._volume = self.volume, volume
         self._fade_seconds, self._fade_elapsed = seconds, 0.0
@@ -126,7 +129,7 @@ class Voice:
             self._channel.fade(volume, seconds)
 
     def stop(self, fade: float = 0.0) -> None:
-        """End it, after fading out for that many seconds. A later call can only hasten that."""
+        """End the voice after fading it out. A later call can only hasten that."""
         if FADE.checked(fade) >= self._until_stopped:
             return
         if self._channel is not None:

@@ -14,6 +14,8 @@ made: dict[tuple[Maker, type[enum.Enum]], Any] = {}
 
 
 def once_per_enum(make: Maker) -> Maker:
+    """Decorate a function that makes a class from an Enum, so that each is made only once."""
+
     def make_picklable(members: type[enum.Enum]) -> Any:
         cls = make(members)
         Derivation(class_for, members).attach_to(cls)

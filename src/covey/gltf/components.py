@@ -22,10 +22,11 @@ class ModelNodes(Component, category="Models"):
 
     @property
     def names(self) -> tuple[str, ...]:
-        """Parents come before their children."""
+        """The names of the nodes, with each parent before its children."""
         return tuple(self._entities)
 
     def get(self, name: str) -> Entity | None:
+        """Return the entity of a node, or None if no node of that name has been spawned."""
         return self._entities.get(name)
 
     def __contains__(self, name: object) -> bool:

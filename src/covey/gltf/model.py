@@ -33,7 +33,7 @@ class Model:
         return bounds_of(self._members, self._order)
 
     def duration(self, animation: str | int) -> float:
-        """In seconds. Raises LookupError if there is none of that name or index."""
+        """Return the seconds that an animation lasts. An unknown one raises LookupError."""
         if (clip := self._tracks.find(animation)) < 0:
             raise LookupError(f"The model {self._lacks(animation)}")
         return self._tracks.duration(clip)

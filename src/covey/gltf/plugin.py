@@ -18,6 +18,7 @@ class GltfPlugin:
     """Loads .gltf and .glb files, spawns each ModelRoot, and runs each AnimationPlayer."""
 
     def build(self, app: App) -> None:
+        """Add the glTF loader, and the systems that spawn and animate models."""
         app.require_plugin(MeshPlugin)
         app.world.resource(AssetServer).add_loader(GltfLoader())
         app.world.observe(OnAdd[ModelNodes], load_saved_model, priority=1000)

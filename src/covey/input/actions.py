@@ -44,34 +44,37 @@ class Actions(Resource, Generic[A], transient=True):
         return actions_class(actions)
 
     def held(self, action: A) -> bool:
-        """Whether a button of it is down, or an axis of it is pushed half way."""
+        """Return whether a button of the action is down, or an axis of it is pushed half way."""
         return self._read(action, _HELD) != 0.0
 
     def just_pressed(self, action: A) -> bool:
+        """Return whether the action was pressed in this frame, or this fixed step."""
         return self._read(action, _PRESSED) != 0.0
 
     def just_released(self, action: A) -> bool:
+        """Return whether the action was released in this frame, or this fixed step."""
         return self._read(action, _RELEASED) != 0.0
 
     def value(self, action: A) -> float:
-        """The sum of its bindings, kept from -1 to 1. A button that is down gives 1."""
+        """Return the sum of an action's bindings, from -1 to 1. A button that is down gives 1."""
         return self._read(action, _VALUE)
 
     def vector(self, x: A, y: A) -> Vec2:
-        """Two values as a direction, at most 1 long, so that a diagonal is no faster."""
+        """Return two actions as a direction, at most 1 long, so that a diagonal is no faster."""
         return Vec2(self.value(x), self.value(y)).clamp_length(0.0, 1.0)
 
     def bindings(self, action: A) -> tuple[Binding, ...]:
+        """Return the controls that an action is bound to."""
         self._check(action)
         return self._bindings.get(action, ())
 
     def rebind(self, action: A, *to: Binding | Iterable[Binding]) -> None:
-        """Replace its bindings, from the next frame. A new one that is down now does not fire."""
+        """Replace an action's bindings from the next frame. One that is down now does not fire."""
         self._check(action)
         self._rebind({action: bindings.checked(action, to[0] if len(to) == 1 else to)})
 
     def save_bindings(self) -> dict[str, list[Any]]:
-        """All bindings, as data for `json.dump`."""
+        """Return the bindings of all actions, as data for `json.dump`."""
         return bindings.to_data({action: self.bindings(action) for action in self._rows})
 
     def load_bindings(self, data: Mapping[str, Any]) -> None:

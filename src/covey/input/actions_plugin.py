@@ -26,6 +26,7 @@ class ActionsPlugin(Generic[A]):
     pad: int | None = None
 
     def build(self, app: App) -> None:
+        """Add the Actions resource, and the systems that update it from the devices."""
         if not (isinstance(self.actions, type) and issubclass(self.actions, enum.Enum)):
             advice = "Write ActionsPlugin(Act, {Act.JUMP: Key.SPACE})."
             raise wrong_type("ActionsPlugin", "an Enum class", self.actions, advice)

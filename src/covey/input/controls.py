@@ -11,6 +11,8 @@ MOST_PADS = 16
 
 
 class MouseButton(enum.Enum):
+    """A button of the mouse."""
+
     LEFT = 0
     RIGHT = 1
     MIDDLE = 2
@@ -55,7 +57,7 @@ class PadButton(enum.Enum):
 
 
 class PadAxis(enum.Enum):
-    """Sticks go from -1 to 1, with x to the right and y up. Triggers go from 0 to 1."""
+    """A gamepad's axis. Sticks go from -1 to 1, to the right and up, and triggers from 0 to 1."""
 
     LEFT_X = 0
     LEFT_Y = 1

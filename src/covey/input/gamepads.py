@@ -29,33 +29,41 @@ class Gamepads(Resource, transient=True):
     _advice_when_missing: ClassVar[str] = ADD_THE_PLUGIN
 
     def held(self, button: PadButton, pad: int | None = None) -> bool:
+        """Return whether a button is down."""
         return self._has(_HELD, _bit(button), pad)
 
     def just_pressed(self, button: PadButton, pad: int | None = None) -> bool:
+        """Return whether a button went down in this frame, or this fixed step."""
         return self._has(_PRESSED, _bit(button), pad)
 
     def just_released(self, button: PadButton, pad: int | None = None) -> bool:
+        """Return whether a button came up in this frame, or this fixed step."""
         return self._has(_RELEASED, _bit(button), pad)
 
     def connected(self, pad: int | None = None) -> bool:
+        """Return whether a gamepad is plugged in."""
         return self._has(_HELD, PLUG, pad)
 
     def just_connected(self, pad: int | None = None) -> bool:
+        """Return whether a gamepad was plugged in during this frame, or this fixed step."""
         return self._has(_PRESSED, PLUG, pad)
 
     def just_disconnected(self, pad: int | None = None) -> bool:
+        """Return whether a gamepad was unplugged during this frame, or this fixed step."""
         return self._has(_RELEASED, PLUG, pad)
 
     def axis(self, axis: PadAxis, pad: int | None = None) -> float:
-        """Where a stick or trigger is. Of several pads, the one pushed furthest counts."""
+        """Return where a stick or trigger is. Of several pads, the one pushed furthest counts."""
         if not isinstance(axis, PadAxis):
             raise TypeError("Gamepads.axis takes a PadAxis, such as PadAxis.LEFT_X.")
         return float(self._axes[_row(pad), axis.value])
 
     def left_stick(self, pad: int | None = None) -> Vec2:
+        """Return the position of the left stick, with x to the right and y up."""
         return Vec2(self.axis(PadAxis.LEFT_X, pad), self.axis(PadAxis.LEFT_Y, pad))
 
     def right_stick(self, pad: int | None = None) -> Vec2:
+        """Return the position of the right stick, with x to the right and y up."""
         return Vec2(self.axis(PadAxis.RIGHT_X, pad), self.axis(PadAxis.RIGHT_Y, pad))
 
     def _has(self, column: int, bit: int, pad: int | None) -> bool:

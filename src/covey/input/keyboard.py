@@ -31,16 +31,19 @@ class Keyboard(Resource, transient=True):
     _advice_when_missing: ClassVar[str] = ADD_THE_PLUGIN
 
     def held(self, key: Key) -> bool:
+        """Return whether a key is down."""
         return _has(self._held_low, self._held_high, key)
 
     def just_pressed(self, key: Key) -> bool:
+        """Return whether a key went down in this frame, or this fixed step."""
         return _has(self._pressed_low, self._pressed_high, key)
 
     def just_released(self, key: Key) -> bool:
+        """Return whether a key came up in this frame, or this fixed step."""
         return _has(self._released_low, self._released_high, key)
 
     def just_typed(self, key: Key) -> bool:
-        """Whether it was just pressed, or repeated because it is kept down."""
+        """Return whether a key was just pressed, or has repeated because it is kept down."""
         return _has(self._typed_low, self._typed_high, key)
 
     def _show(

@@ -25,12 +25,15 @@ class Mouse(Resource, transient=True):
     _advice_when_missing: ClassVar[str] = ADD_THE_PLUGIN
 
     def held(self, button: MouseButton) -> bool:
+        """Return whether a mouse button is down."""
         return _has(self._held, button)
 
     def just_pressed(self, button: MouseButton) -> bool:
+        """Return whether a mouse button went down in this frame, or this fixed step."""
         return _has(self._pressed, button)
 
     def just_released(self, button: MouseButton) -> bool:
+        """Return whether a mouse button came up in this frame, or this fixed step."""
         return _has(self._released, button)
 
     def _show(self, buttons: list[list[MouseButton]], motion: Vec2, wheel: Vec2) -> None:

@@ -87,6 +87,7 @@ class InputPlugin:
     """Adds Keyboard, Mouse, Gamepads, Clipboard and their InputQueue. It needs no window."""
 
     def build(self, app: App) -> None:
+        """Add the resources of the devices, and the systems that apply the InputQueue."""
         shown = (InputQueue, Keyboard, Mouse, Gamepads, Clipboard)
         for kind in (InputHistory, *shown):
             if not app.world.has_resource(kind):

@@ -36,7 +36,7 @@ PAD = "Gamepad"
 
 @external
 class InputQueue(Resource):
-    """What has happened since the last frame began. The next frame applies it, in order."""
+    """The input that has come since the last frame began. The next frame applies it in order."""
 
     applied: tuple[Entry, ...] = field(default=(), transient=True)
     """What this frame applied. It can be written as JSON, and `replay` takes it back."""
@@ -59,15 +59,16 @@ class InputQueue(Resource):
         self._waiting.append(("press", *_button("press", button, pad)))
 
     def release(self, button: Button, pad: int = 0) -> None:
+        """Let go of a key or a button. `pad` counts only for a PadButton."""
         self._waiting.append(("release", *_button("release", button, pad)))
 
     def tap(self, button: Button, pad: int = 0) -> None:
-        """Press and release within one frame."""
+        """Press and release a key or a button within one frame."""
         self.press(button, pad)
         self.release(button, pad)
 
     def repeat(self, key: Key) -> None:
-        """What the operating system sends while a key is kept down."""
+        """Repeat a key, as the operating system does while it is kept down."""
         if not isinstance(key, Key):
             raise wrong_type("repeat", "a Key", key)
         self._waiting.append(("repeat", name_of(key)))
@@ -111,6 +112,7 @@ class InputQueue(Resource):
         self._waiting.append(("connect", checked_pad(pad), str(name)))
 
     def disconnect(self, pad: int = 0) -> None:
+        """Unplug the gamepad with this number."""
         self._waiting.append(("disconnect", checked_pad(pad)))
 
     def focus(self, focused: bool) -> None:

@@ -50,15 +50,15 @@ class RigidBody(Component, requires=(Transform,), category="Physics"):
 
     @property
     def sleeping(self) -> bool:
-        """Whether the last step left it asleep. Any change to it, or next to it, wakes it."""
+        """Whether the last step left the body asleep. Any change to it, or next to it, wakes it."""
         return self._rest != 0
 
     def apply_impulse(self, impulse: Vec2) -> None:
-        """Kick it at its centre of mass."""
+        """Change the body's velocity by an impulse at its centre of mass."""
         self.velocity += impulse / self.mass
 
     def apply_force(self, force: Vec2, offset: Vec2 = _CENTRE) -> None:
-        """Push it during the next step, at `offset` from its centre of mass."""
+        """Push the body during the next step, at `offset` from its centre of mass."""
         self.force += force
         self.torque += offset.cross(force)
 

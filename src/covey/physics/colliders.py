@@ -32,21 +32,21 @@ class Collider(Component, requires=(Transform,), category="Physics"):
 
 
 class CircleCollider(Component, requires=(Collider,), category="Physics"):
-    """A disc."""
+    """A collider in the shape of a disc."""
 
     radius: f32 = field(default=16.0, range=(0.1, 1000))
     offset: Vec2 = field(default=Vec2(), tooltip=_OFFSET)
 
 
 class BoxCollider(Component, requires=(Collider,), category="Physics"):
-    """A rectangle."""
+    """A collider in the shape of a rectangle."""
 
     size: Vec2 = field(default=Vec2(32.0, 32.0), tooltip="Its whole width and height.")
     offset: Vec2 = field(default=Vec2(), tooltip=_OFFSET)
 
 
 class CapsuleCollider(Component, requires=(Collider,), category="Physics"):
-    """A rectangle whose two shorter sides are half circles."""
+    """A collider in the shape of a rectangle whose two shorter sides are half circles."""
 
     size: Vec2 = field(default=Vec2(16.0, 32.0), tooltip="Its whole width and height.")
     offset: Vec2 = field(default=Vec2(), tooltip=_OFFSET)
@@ -67,7 +67,7 @@ class PolygonCollider(Component, requires=(Collider,), category="Physics"):
 
     @classmethod
     def from_points(cls, *polygons: Iterable[Vec2 | tuple[float, float]]) -> Self:
-        """Each argument is the corners of one polygon."""
+        """Make a collider with one polygon for each argument, which gives its corners."""
         return cls(tuple(tuple(Vec2(x, y) for x, y in corners) for corners in polygons))
 
 

@@ -41,6 +41,7 @@ class PhysicsPlugin:
     is_unique = True
 
     def build(self, app: App) -> None:
+        """Add the resources of physics, and the systems of each PhysicsSet."""
         from covey.physics.mirror import Mirror  # A program with no PhysicsPlugin needs no pymunk.
 
         app.insert_resource(PhysicsSettings(self.gravity, self.iterations, self.debug_draw))

@@ -106,7 +106,7 @@ class Physics:
         exclude: Entity | None = None,
         sensors: bool = False,
     ) -> Hit | None:
-        """The first collider on the way. A ray passes out of one that it starts inside."""
+        """Return the first collider that a ray hits. It passes out of one that it starts inside."""
         hits = self.raycast_all(start, end, mask=mask, exclude=exclude, sensors=sensors)
         return hits[0] if hits else None
 
@@ -120,7 +120,7 @@ class Physics:
         exclude: Entity | None = None,
         sensors: bool = False,
     ) -> list[Hit]:
-        """Each collider on the way once, the nearest first, and by id where they tie."""
+        """Return each collider that a ray hits, the nearest first, and by id where they tie."""
         return self._search(None, start, end, 0.0, mask, exclude, sensors)
 
     @_native
@@ -135,7 +135,7 @@ class Physics:
         exclude: Entity | None = None,
         sensors: bool = False,
     ) -> Hit | None:
-        """The first collider that stops the shape. One that it overlaps stops it going deeper."""
+        """Return the first collider that stops a moving shape, also from going deeper into it."""
         hits = self._search(_checked_shape(shape), start, end, angle, mask, exclude, sensors)
         return hits[0] if hits else None
 
@@ -150,7 +150,7 @@ class Physics:
         exclude: Entity | None = None,
         sensors: bool = False,
     ) -> list[Entity]:
-        """The colliders that the shape would touch there, by id."""
+        """Return the colliders that a shape would touch at a position, sorted by id."""
         hits = self._search(_checked_shape(shape), position, None, angle, mask, exclude, sensors)
         return [hit.entity for hit in hits]
 
@@ -163,13 +163,13 @@ class Physics:
         exclude: Entity | None = None,
         sensors: bool = False,
     ) -> list[Entity]:
-        """The colliders that the point is in, by id."""
+        """Return the colliders that contain a point, in the order of their ids."""
         hits = self._search(None, point, None, 0.0, mask, exclude, sensors)
         return [hit.entity for hit in hits]
 
     @_native
     def touching(self, entity: Entity) -> list[Entity]:
-        """The colliders whose contact with this one has begun and not ended, by id."""
+        """Return the colliders whose contact with this one has begun and not ended, by id."""
         return self._touching.partners_of(entity)
 
     def _search(

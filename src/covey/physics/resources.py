@@ -12,7 +12,7 @@ ADVICE = "Call app.add_plugins(PhysicsPlugin())"
 
 
 class PhysicsSettings(Resource, category="Physics"):
-    """These can be changed at any time."""
+    """The gravity and the other settings of the simulation, which can be changed at any time."""
 
     gravity: Vec2 = field(default=GRAVITY, tooltip="In units a second, each second.")
     iterations: int = field(default=10, range=(1, 100), tooltip="More make stacks firmer.")

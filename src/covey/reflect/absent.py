@@ -6,7 +6,7 @@ from covey.reflect.scalars import Atom
 
 
 class Absent:
-    """It is false, and any use of it says what it stands for."""
+    """Stands in for a value that a save could not hold. It is false, and any use of it raises."""
 
     __slots__ = ("_kind",)
 
@@ -30,6 +30,8 @@ class Absent:
 
 
 class AbsentDescriptor(Atom):
+    """Describes Absent. Subclass both to give a class of your own a stand-in that works."""
+
     cls = Absent
     parts = str
     prefix = "covey."
@@ -37,10 +39,13 @@ class AbsentDescriptor(Atom):
     why_not_in_scenes = "It is a value that was not saved. Make it again in an observer of OnLoad."
 
     def split(self, value: Any) -> Any:
+        """Return the name of the class that the value stands in for."""
         return value._kind
 
     def join(self, parts: Any) -> Any:
+        """Make the stand-in for a class of that name."""
         return Absent(parts)
 
     def token(self, value: Any) -> str:
+        """Return the text for a digest, in which a stand-in counts as None."""
         return "None"

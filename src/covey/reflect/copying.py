@@ -11,7 +11,7 @@ _DEEPEST = 40
 
 
 class Copier(dict[int, Any]):
-    """It has each copy by the id of its original, and so serves as the memo of `copy.deepcopy`.
+    """Makes deep copies for snapshots. It also serves as the memo of `copy.deepcopy`.
 
     `kept` has what stands for itself in the copies, as a reference to a component does.
     """

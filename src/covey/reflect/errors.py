@@ -26,6 +26,7 @@ class ConversionError(Exception):
         self.row: int | None = None
 
     def inside(self, step: str) -> "ConversionError":
+        """Put a step such as `[2]` before the error's place, and return the error."""
         self.within = step + self.within
         if len(self.within) > 100:
             self.within = self.within[:97] + "..."

@@ -57,6 +57,7 @@ class _Walker:
         raise NotImplementedError
 
     def items(self, items: Iterable[Any], hints: list[Any]) -> list[Any]:
+        """Convert the items of a sequence. An error gets the position of its item."""
         done: list[Any] = []
         try:
             done.extend(map(self.part, items, hints))
@@ -65,6 +66,7 @@ class _Walker:
         return done
 
     def member(self, name: str, item: Any, hint: Any) -> Any:
+        """Convert one named member of a value. An error gets that name."""
         try:
             return self.part(item, hint)
         except ConversionError as problem:
@@ -108,6 +110,7 @@ class Encoder(_Walker):
         return self._encode(value, hint, is_trusted=True)
 
     def part(self, item: Any, hint: Any) -> Any:
+        """Write a value that lies inside another one."""
         return self._encode(item, hint, is_trusted=self.uses_hints)
 
     def is_shared(self, value: Any) -> bool:
@@ -159,6 +162,8 @@ def unstorable(descriptor: Descriptor) -> ConversionError:
 
 
 class Decoder(_Walker):
+    """Turns the plain data of a scene or a save back into values."""
+
     def __init__(
         self,
         known: ClassFinder,
@@ -174,10 +179,12 @@ class Decoder(_Walker):
         self._on_stray = on_stray
 
     def decode(self, plain: Any, hint: Any) -> Any:
+        """Read a value that has the annotation `hint`, or raise ConversionError."""
         descriptor, plain, hint = self._identified(plain, hint)
         return self._deeper(descriptor.read, plain, hint)
 
     def part(self, item: Any, hint: Any) -> Any:
+        """Read a value that lies inside another one."""
         return self.decode(item, hint)
 
     def whole(self, plain: Any, hint: Any) -> Any:

@@ -94,7 +94,7 @@ class Grid(Resource):
 
     @_native
     def clear(self) -> None:
-        """Remove everything. A new `cell_size` takes effect from here."""
+        """Remove all points and boxes. A new `cell_size` takes effect from here."""
         check_writable(self, "clear()")
         self._cells.clear()
 
@@ -114,7 +114,7 @@ class Grid(Resource):
 
     @_native
     def nearest(self, position: V, within: float = math.inf) -> tuple[Entity, V] | None:
-        """The nearest `(entity, position)` at most `within` away. Of equals, the lowest id."""
+        """Return the nearest `(entity, position)` at most `within` away. The lowest id wins."""
         shape = _shape(position, _radius("Grid.nearest", within))
         problem, entity, at = self._readable_cells().nearest(len(position), shape)
         if problem:
@@ -123,7 +123,7 @@ class Grid(Resource):
 
     @_native
     def count(self, position: V, radius: float) -> int:
-        """How many pairs `near` would yield."""
+        """Return how many positions are at most `radius` away."""
         shape = _shape(position, _radius("Grid.count", radius))
         problem, count = self._readable_cells().count(len(position), shape)
         if problem:

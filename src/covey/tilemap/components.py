@@ -51,7 +51,7 @@ class MapMember(Component, storage="sparse", name="covey.MapMember"):
 
 
 class MapLayer(Component, requires=DRAWN, category="Tile maps"):
-    """On the entity of each layer of a spawned map. It draws that layer's tiles, or its image."""
+    """Draws the tiles or the image of one layer. Each layer of a spawned map has an entity."""
 
     color: Color = field(default=Color(1, 1, 1), tooltip="Multiplies the tiles, or the image.")
     map: Entity | None = field(default=None, tooltip="The entity that has the TileMap.")
@@ -78,11 +78,12 @@ class TileMap(Component, requires=(*DRAWN, SpawnedMap), category="Tile maps"):
 
     @property
     def is_loaded(self) -> bool:
-        """Until it is, `data` and all methods raise AssetError."""
+        """Whether the map has loaded. Until then, `data` and all methods raise AssetError."""
         return self._map_if_loaded() is not None
 
     @property
     def data(self) -> Map:
+        """The Map as it was loaded, without this component's edits."""
         return self._whole(self._map())
 
     def get(self, layer: str, x: int, y: int) -> int:

@@ -24,7 +24,7 @@ class ObjectSpawned(Event):
 
     @property
     def transform(self) -> Transform:
-        """It puts an entity that has no parent in the object's place."""
+        """The Transform that puts an entity with no parent in the object's place."""
         turn = Quat.from_rotation_z(self.rotation)
         return Transform(rotation=turn, x=self.position.x, y=self.position.y, z=self.z)
 

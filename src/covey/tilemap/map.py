@@ -78,7 +78,10 @@ class Map:
         stagger_index: str = "odd",
         is_infinite: bool = False,
     ) -> Self:
-        """Each layer is rows of ids, from the top. 0 is empty, and 1 the image's first tile."""
+        """Make a map from the ids of its tiles.
+
+        Each layer is rows of ids, from the top. 0 is empty, and 1 the image's first tile.
+        """
         if not isinstance(layers, Mapping) or not layers:
             raise wrong_type("Map.from_arrays", 'layers such as {"ground": ids}', layers)
         if not isinstance(image, Handle):
@@ -108,23 +111,24 @@ class Map:
 
     @property
     def cell_size(self) -> Vec2:
+        """The width and the height of one cell, in pixels."""
         return Vec2(self._lattice.width, self._lattice.height)
 
     @property
     def size(self) -> Vec2:
-        """Of all its cells, in pixels."""
+        """The width and the height of the whole map, in pixels."""
         left, bottom, right, top = self._box
         return Vec2(right - left, top - bottom)
 
     def layer(self, name: str) -> Layer:
-        """By its path, or by its name if no other layer has that."""
+        """Return a layer by its path, or by its name if no other layer has that."""
         found = self._by_name.get(name)
         if found is None or len(found) > 1:
             self._refuse_layer(name)
         return found[0]
 
     def tile(self, id: int) -> Tile:
-        """What is known of a tile. That is nothing for most, and for 0."""
+        """Return the class and the properties of the tile with an id. Most tiles have none."""
         return tile_of(self._tiles, self._tilesets, int(id) & ID_BITS)
 
     def __repr__(self) -> str:

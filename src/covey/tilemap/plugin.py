@@ -25,6 +25,7 @@ class TileMapPlugin:
     """Loads Tiled's maps, and spawns and draws each TileMap."""
 
     def build(self, app: App) -> None:
+        """Add the loader of Tiled's maps, and the systems that spawn and draw them."""
         app.require_plugin(TextPlugin)
         server = app.world.resource(AssetServer).add_loader(TiledLoader())
         track_drawn(app.world, MapLayer)

@@ -26,7 +26,7 @@ class Flip(enum.IntFlag):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Tile:
-    """What is known of a tile, beside its picture."""
+    """The class, the properties and the other data that a tileset gives a tile."""
 
     kind: str = ""
     """What Tiled calls its class, or its type."""

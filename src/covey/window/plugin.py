@@ -93,6 +93,7 @@ class WindowPlugin:
     is_unique = True
 
     def build(self, app: App) -> None:
+        """Add the Window resource and input, and set the runner that opens the window."""
         window = Window(**{k: value for k, value in vars(self).items() if k not in _NOT_FIELDS})
         if mistake := mistake_in(window):
             raise ValueError(mistake)
