@@ -47,7 +47,7 @@ from covey.physics import (
     SpringJoint,
     WeldJoint,
 )
-from covey.physics.reading import Reader
+from covey.physics.reading import BodyReader
 from covey.scene import load, save
 from covey.transform import Transform
 
@@ -257,8 +257,8 @@ def test_a_restore_reads_only_the_colliders_that_differ(space, monkeypatch):
     snapshot = space.world.snapshot()
     space.get(balls[7], CircleCollider).radius = 3
     space.run(2)
-    read, collider = set(), Reader.collider
-    monkeypatch.setattr(Reader, "collider", lambda self, at: read.add(at) or collider(self, at))
+    read, collider = set(), BodyReader.collider
+    monkeypatch.setattr(BodyReader, "collider", lambda self, at: read.add(at) or collider(self, at))
     space.world.restore(snapshot)
     space.run()
     assert read == {balls[7]}

@@ -6,7 +6,7 @@ from pytest import approx
 
 from covey import Vec2
 from covey.physics import polygons
-from covey.physics.errors import Unfit
+from covey.physics.errors import BadValueError
 from covey.physics.polygons import convex_parts
 
 
@@ -44,7 +44,7 @@ def test_an_outline_on_a_small_grid_is_covered_exactly_or_refused(angle):
         try:
             check([tuple(each.rotate(angle)) for each in corners], chance)
             covered += 1
-        except Unfit:
+        except BadValueError:
             pass
     assert 100 < covered < 200
 

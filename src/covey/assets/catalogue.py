@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from covey.assets.context import LoadContext
-from covey.assets.entry import Entry, LoadState, Outcome
+from covey.assets.entry import AssetEntry, LoadResult, LoadState
 from covey.assets.files import Files
 from covey.assets.loaders import Loader, Loaders, kind_of
 from covey.assets.loading import run_loader
-from covey.assets.paths import Address, parse
+from covey.assets.paths import AssetPath, parse
 from covey.assets.readers import Readers
 from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.errors import AssetError
@@ -25,10 +25,10 @@ class Catalogue:
         self.lock = threading.Condition()
         self.loaders = Loaders()
         self.files = Files(folder, self.reload)
-        self.entries: dict[int, Entry] = {}
+        self.entries: dict[int, AssetEntry] = {}
         self.reading: dict[int, LoadContext] = {}
         """The newest read of each. What any other read gives is stale."""
-        self.finished: dict[int, Outcome] = {}
+        self.finished: dict[int, LoadResult] = {}
         """Read, and not yet published. A part that waits for its file is here too."""
         self._kinds: dict[int, type] = {}  # They outlast entries, so a freed asset keeps its type.
         self._readers = Readers()
@@ -40,16 +40,20 @@ class Catalogue:
             self.wait()
             return cloner.by_attributes(self, _readers=Readers())
 
-    def address_of(self, path: object) -> Address:
+    def address_of(self, path: object) -> AssetPath:
         return parse(path, self.files.folder, self.loaders.reads)
 
-    def request(self, address: Address, kind: type | None, number: int | None = None) -> Entry:
+    def request(
+        self, address: AssetPath, kind: type | None, number: int | None = None
+    ) -> AssetEntry:
         """The asset's entry. A new one starts to load."""
         number = Handle._of_path(str(address))._id if number is None else number
         with self.lock:
             entry = self.entries.get(number)
             if entry is None:
-                entry = Entry(number, address, None if address.label else self._kinds.get(number))
+                entry = AssetEntry(
+                    number, address, None if address.label else self._kinds.get(number)
+                )
             elif entry.rivals and kind is not None:
                 entry.check_kind(kind)
                 entry.kind, entry.loader, entry.rivals = None, None, ()
@@ -68,7 +72,7 @@ class Catalogue:
                 self._read(entry)
             return entry
 
-    def settle(self, entry: Entry, loader: Loader[Any]) -> None:
+    def settle(self, entry: AssetEntry, loader: Loader[Any]) -> None:
         """From now on the asset has this loader, and its type."""
         entry.loader = loader
         entry.kind = self._kinds[entry.id] = kind_of(loader)
@@ -107,7 +111,7 @@ class Catalogue:
             self.finished.pop(number, None)
             self.lock.notify_all()
 
-    def drop(self, ids: Iterable[int]) -> list[Entry]:
+    def drop(self, ids: Iterable[int]) -> list[AssetEntry]:
         with self.lock:
             dropped = [self.entries.pop(number) for number in ids if number in self.entries]
             for entry in dropped:
@@ -130,22 +134,25 @@ class Catalogue:
             entry = self.entries[fresh.pop()]
             if entry.id not in found and entry.state is LoadState.LOADING:
                 found.add(entry.id)
-                fresh += [entry.whole or entry.id, *self.finished.get(entry.id, Outcome()).needed]
+                fresh += [
+                    entry.whole or entry.id,
+                    *self.finished.get(entry.id, LoadResult()).needed,
+                ]
         return sorted(found, key=lambda each: self.entries[each].address or ())
 
-    def _give_up(self, entry: Entry) -> None:
+    def _give_up(self, entry: AssetEntry) -> None:
         self.cancel(entry.id)
         if entry.state is LoadState.LOADING:
             entry.fail(_CLOSED)
 
-    def _join_whole(self, part: Entry, address: Address) -> None:
+    def _join_whole(self, part: AssetEntry, address: AssetPath) -> None:
         whole = self.request(address.whole, None)
         part.whole, whole.parts[address.label] = whole.id, part.id
-        self.finished[part.id] = Outcome()
+        self.finished[part.id] = LoadResult()
         if self._is_closed:
             self._give_up(part)
 
-    def _read(self, entry: Entry) -> None:
+    def _read(self, entry: AssetEntry) -> None:
         assert entry.address is not None
         if self._is_closed:
             return self._give_up(entry)
@@ -154,7 +161,7 @@ class Catalogue:
                 cause = (
                     f"No asset has that name. Call Assets.add(value, name={entry.address.file!r})."
                 )
-                self.finished[entry.id] = Outcome(cause=cause)
+                self.finished[entry.id] = LoadResult(cause=cause)
             return None
         if entry.loader is None:
             entry.loader = self.loaders.pick(entry.address.file, entry.wanted)
@@ -169,7 +176,7 @@ class Catalogue:
         self._readers.submit(partial(self._run, entry, context))
         self.reading[entry.id] = context
 
-    def _run(self, entry: Entry, context: LoadContext) -> None:
+    def _run(self, entry: AssetEntry, context: LoadContext) -> None:
         with self.lock:
             # One that `replace` dropped still runs, since reading a file is what has it watched.
             if self._is_closed or self.reading.get(entry.id, context) is not context:
@@ -181,7 +188,7 @@ class Catalogue:
             try:
                 outcome.needed = [self.request(*need).id for need in outcome.needs]
             except Exception as error:
-                outcome = Outcome(cause=str(error))
+                outcome = LoadResult(cause=str(error))
             self.reading.pop(entry.id, None)
             self.finished[entry.id] = outcome
             self.lock.notify_all()

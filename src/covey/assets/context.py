@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar, get_origin, overload
 
 from covey.assets.files import Files
-from covey.assets.paths import Address, beside, composed
+from covey.assets.paths import AssetPath, beside, composed
 from covey.ecs import mistakes
 from covey.ecs.errors import AssetError
 from covey.ecs.handle import Handle
@@ -19,13 +19,13 @@ class LoadContext:
     """What a loader can ask for besides its file. Paths are relative to that file."""
 
     def __init__(
-        self, files: Files, has_loader: Callable[[str], bool], address: Address, number: int
+        self, files: Files, has_loader: Callable[[str], bool], address: AssetPath, number: int
     ) -> None:
         self._files = files
         self._has_loader = has_loader
         self._address = address
         self._id = number
-        self._needs: list[tuple[Address, type | None]] = []
+        self._needs: list[tuple[AssetPath, type | None]] = []
         self._parts: dict[str, object] = {}
         self._given: list[Handle[Any]] = []
 
@@ -75,7 +75,7 @@ class LoadContext:
         self._parts[label] = value
         return self._handle_of(self._address._replace(label=label))
 
-    def _handle_of(self, address: Address) -> Handle[Any]:
+    def _handle_of(self, address: AssetPath) -> Handle[Any]:
         self._given.append(Handle._of_path(str(address)))
         return self._given[-1]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from covey.assets.loaders import Loader, kind_of
-from covey.assets.paths import CODE, Address
+from covey.assets.paths import CODE, AssetPath
 from covey.ecs.errors import AssetError
 
 
@@ -18,23 +18,23 @@ class LoadState(enum.Enum):
 
 
 @dataclass
-class Outcome:
+class LoadResult:
     """What a read gave."""
 
     value: object = None
     cause: str | None = None  # why it failed
     loader: Loader[Any] | None = None
     parts: dict[str, object] = field(default_factory=dict)  # by label
-    needs: list[tuple[Address, type | None]] = field(default_factory=list)
+    needs: list[tuple[AssetPath, type | None]] = field(default_factory=list)
     needed: list[int] = field(default_factory=list)  # the ids of those, once they are asked for
     inner_references: dict[int, int] = field(default_factory=dict)
     """How many references the value and its parts have to each Handle."""
 
 
 @dataclass(eq=False)
-class Entry:
+class AssetEntry:
     id: int
-    address: Address | None  # One made in code has none, unless it has a name.
+    address: AssetPath | None  # One made in code has none, unless it has a name.
     kind: type | None = None
     wanted: type | None = None  # the kind that picked its loader, or found none
     loader: Loader[Any] | None = None

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeAlias, TypeVar
 
-from covey.assets.paths import CODE, Address, is_source_name
+from covey.assets.paths import CODE, AssetPath, is_source_name
 from covey.assets.sources import FolderSource, Source
 from covey.assets.watcher import FileWatcher
 from covey.ecs import mistakes
@@ -28,8 +28,8 @@ class Files:
         self._sources: dict[str, Source] = {"": FolderSource(folder)}
         self._listeners: list[Callable[[str], None]] = []  # Sources hold them only weakly.
         # A user with a measurement depends only on that, and not on all of the file.
-        self._users: dict[Address, dict[int, _Measurement | None]] = {}
-        self._used: dict[int, set[Address]] = {}
+        self._users: dict[AssetPath, dict[int, _Measurement | None]] = {}
+        self._used: dict[int, set[AssetPath]] = {}
 
     def add_source(self, name: str, source: Source) -> None:
         if not (isinstance(name, str) and is_source_name(name)):
@@ -37,17 +37,17 @@ class Files:
         if name in self._sources or name == CODE:
             raise ValueError(f"There is a source called {name!r} already. Pick another name.")
         self._sources[name] = source
-        self._listeners.append(lambda file: self._changed(Address(name, file)))
+        self._listeners.append(lambda file: self._changed(AssetPath(name, file)))
         source._tell(self._listeners[-1])
         for address in [each for each in list(self._users) if each.source == name]:
             self._changed(address)
 
-    def note(self, address: Address, user: int) -> None:
+    def note(self, address: AssetPath, user: int) -> None:
         with self._lock:
             self._users.setdefault(address, {})[user] = None
             self._used.setdefault(user, set()).add(address)
 
-    def read(self, address: Address, user: int) -> bytes:
+    def read(self, address: AssetPath, user: int) -> bytes:
         self.note(address, user)
         source = self.source_of(address)
         self.watcher.follow(address)
@@ -56,7 +56,7 @@ class Files:
             raise AssetError(f"{type(source).__name__}.read gave {type(data).__name__}, not bytes.")
         return data
 
-    def measure(self, address: Address, user: int, measure: Callable[[bytes], T]) -> T | None:
+    def measure(self, address: AssetPath, user: int, measure: Callable[[bytes], T]) -> T | None:
         """What `measure` gives for the file, or None if reading or measuring it fails.
 
         The user is out of date only when that changes.
@@ -72,7 +72,7 @@ class Files:
                 self._users[address][user] = measure, value
         return value
 
-    def measure_again(self, address: Address) -> None:
+    def measure_again(self, address: AssetPath) -> None:
         """Report the users whose measurement has changed. A broken file changes none."""
         with self._lock:
             users = [(user, how) for user, how in self._users.get(address, {}).items() if how]
@@ -84,7 +84,7 @@ class Files:
             if has_changed:
                 self._on_change(user)
 
-    def forget(self, user: int, keep: Address | None = None) -> None:
+    def forget(self, user: int, keep: AssetPath | None = None) -> None:
         with self._lock:
             addresses = self._used.pop(user, set())
             if keep is not None:
@@ -95,7 +95,7 @@ class Files:
                     del self._users[address]
                     self.watcher.forget(address)
 
-    def source_of(self, address: Address) -> Source:
+    def source_of(self, address: AssetPath) -> Source:
         name = address.source
         if name not in self._sources and name.lower() in ("http", "https"):
             origin, _, rest = address.file.partition("/")
@@ -112,10 +112,10 @@ class Files:
             raise AssetError("The path has a null character, which no file's name can have.")
         return self._sources[name]
 
-    def on_disk(self, address: Address) -> Path | None:
+    def on_disk(self, address: AssetPath) -> Path | None:
         return self.source_of(address)._on_disk(address.file)
 
-    def check_links(self, owner: Address, named: Address) -> None:
+    def check_links(self, owner: AssetPath, named: AssetPath) -> None:
         """A link must not take a file's path out of the folders that the file itself is in."""
         start, target = self.on_disk(owner), self.on_disk(named)
         if start is None or target is None:
@@ -129,7 +129,7 @@ class Files:
                 "read from. Put a copy in the place of the link."
             )
 
-    def _changed(self, address: Address) -> None:
+    def _changed(self, address: AssetPath) -> None:
         with self._lock:
             users = sorted(user for user, how in self._users.get(address, {}).items() if not how)
         for user in users:

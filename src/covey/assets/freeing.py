@@ -4,7 +4,7 @@ import functools
 from collections import defaultdict
 
 from covey.assets.catalogue import Catalogue
-from covey.assets.entry import Entry, LoadState
+from covey.assets.entry import AssetEntry, LoadState
 from covey.assets.references import reference_count, references_to
 from covey.ecs import holders
 from covey.ecs.handle import Handle
@@ -25,7 +25,7 @@ def find_unused(catalogue: Catalogue, world: World) -> list[int]:
         return sorted(entries.keys() - kept)
 
 
-def recount_references(catalogue: Catalogue, entry: Entry) -> None:
+def recount_references(catalogue: Catalogue, entry: AssetEntry) -> None:
     """Call it when a file or a part has been given a value that its loader did not make."""
     whole = catalogue.entries[entry.whole or entry.id]
     if handles := [Handle.from_id(number) for number in whole.inner_references]:

@@ -3,7 +3,7 @@
 import os
 
 from covey.assets.context import LoadContext, cause_of
-from covey.assets.entry import Entry, Outcome
+from covey.assets.entry import AssetEntry, LoadResult
 from covey.assets.loaders import Loaders, kind_of, recognises
 from covey.assets.references import references_to
 from covey.assets.sources import IS_FOLDER
@@ -11,7 +11,7 @@ from covey.ecs import mistakes
 from covey.ecs.errors import AssetError
 
 
-def run_loader(entry: Entry, context: LoadContext, loaders: Loaders) -> Outcome:
+def run_loader(entry: AssetEntry, context: LoadContext, loaders: Loaders) -> LoadResult:
     """It never raises, or the handle would never finish."""
     try:
         outcome = _load(entry, context, loaders)
@@ -20,12 +20,12 @@ def run_loader(entry: Entry, context: LoadContext, loaders: Loaders) -> Outcome:
             outcome.inner_references = references_to(context._given, values)
         return outcome
     except BaseException as error:
-        return Outcome(cause=cause_of(error))
+        return LoadResult(cause=cause_of(error))
     finally:
         context._given = []  # The loader may keep its context.
 
 
-def _load(entry: Entry, context: LoadContext, loaders: Loaders) -> Outcome:
+def _load(entry: AssetEntry, context: LoadContext, loaders: Loaders) -> LoadResult:
     files, address = context._files, context._address
     if (loader := entry.loader) is None:
         file = files.on_disk(address)  # An unknown source is the likelier mistake.
@@ -40,4 +40,4 @@ def _load(entry: Entry, context: LoadContext, loaders: Loaders) -> Outcome:
             f"{type(loader).__name__}.load returned {mistakes.shown(value)}, "
             f"but its kind is {kind_of(loader).__name__}."
         )
-    return Outcome(value, loader=loader, parts=context._parts, needs=context._needs)
+    return LoadResult(value, loader=loader, parts=context._parts, needs=context._needs)

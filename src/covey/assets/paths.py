@@ -21,7 +21,7 @@ _DRIVE = re.compile(r"[A-Za-z]:")
 _LABEL_MARK = re.compile(r"\.\w+#")
 
 
-class Address(NamedTuple):
+class AssetPath(NamedTuple):
     source: str  # The game's folder has the empty name.
     file: str
     label: str = ""
@@ -31,8 +31,8 @@ class Address(NamedTuple):
         return f"{source}{self.file}#{self.label}" if self.label else source + self.file
 
     @property
-    def whole(self) -> "Address":
-        return Address(self.source, self.file)
+    def whole(self) -> "AssetPath":
+        return AssetPath(self.source, self.file)
 
     @property
     def is_outside(self) -> bool:
@@ -60,27 +60,27 @@ def is_source_name(name: str) -> bool:
     return _SOURCE.fullmatch(f"{name}://") is not None
 
 
-def parse(path: object, folder: Path, has_loader: Callable[[str], bool]) -> Address:
+def parse(path: object, folder: Path, has_loader: Callable[[str], bool]) -> AssetPath:
     """The address of a path that the game's code gives."""
     text = text_of(path)
     if source := _SOURCE.match(text):
         file, label = _split(text[source.end() :], has_loader)
-        return Address(source[1], normalize_path(file.lstrip("/\\")), label)
+        return AssetPath(source[1], normalize_path(file.lstrip("/\\")), label)
     file, label = _split(text, has_loader)
-    address = Address("", normalize_path(file), label)
+    address = AssetPath("", normalize_path(file), label)
     if address.is_outside:  # It may lead back in, and then it must be the same asset.
         root = composed(folder.as_posix()).rstrip("/") + "/"
         full = address.file if _is_absolute(address.file) else normalize_path(root + address.file)
         if full.startswith(root):
-            return Address("", full.removeprefix(root), label)
+            return AssetPath("", full.removeprefix(root), label)
     return address
 
 
-def named(name: object) -> Address:
+def named(name: object) -> AssetPath:
     """The address of an asset that is made in code."""
     if not isinstance(name, str):
         raise mistakes.wrong_type("An asset's name", "a str", name)
-    address = Address(CODE, composed(name))
+    address = AssetPath(CODE, composed(name))
     if "#" in name or normalize_path(address.file) != address.file or address.is_outside:
         raise ValueError(
             f"An asset cannot be called {name!r}. Name it like a file, without a '#': "
@@ -89,17 +89,19 @@ def named(name: object) -> Address:
     return address
 
 
-def beside(owner: Address, relative: object, has_loader: Callable[[str], bool] | None) -> Address:
+def beside(
+    owner: AssetPath, relative: object, has_loader: Callable[[str], bool] | None
+) -> AssetPath:
     """The address of a path that the file `owner` gives. With no `has_loader`, it has no label."""
     text = text_of(relative)
     file, label = (text, "") if has_loader is None else _split(text, has_loader)
     if _SOURCE.match(text) or _is_absolute(normalize_path(file)):
         raise AssetError(f"It names {text!r}, but a file may only give paths relative to itself.")
-    found = Address(
+    found = AssetPath(
         owner.source, normalize_path(posixpath.join(posixpath.dirname(owner.file), file)), label
     )
     # A file that the game fetched from elsewhere has only its own folder.
-    if (Address("", normalize_path(file)) if owner.is_outside else found).is_outside:
+    if (AssetPath("", normalize_path(file)) if owner.is_outside else found).is_outside:
         raise AssetError(
             f"It names {text!r}, which is outside the folder that it may read from. "
             "Move that file in, and correct the path."

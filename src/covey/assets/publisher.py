@@ -4,7 +4,7 @@ import logging
 from collections import defaultdict
 
 from covey.assets.catalogue import Catalogue
-from covey.assets.entry import Entry, LoadState, Outcome
+from covey.assets.entry import AssetEntry, LoadResult, LoadState
 from covey.assets.events import AssetFailed, AssetLoaded
 from covey.ecs import mistakes
 from covey.ecs.handle import Handle
@@ -53,12 +53,12 @@ class Publisher:
             self._publish_file(entry, outcome)
         self._catalogue.finished.pop(number, None)  # After Ctrl-C it is published again.
 
-    def set_value(self, entry: Entry, value: object) -> None:
+    def set_value(self, entry: AssetEntry, value: object) -> None:
         reloaded = entry.state is LoadState.LOADED
         entry.succeed(value)
         self.events.append(AssetLoaded(Handle.from_id(entry.id), reloaded))
 
-    def _publish_file(self, entry: Entry, outcome: Outcome) -> None:
+    def _publish_file(self, entry: AssetEntry, outcome: LoadResult) -> None:
         assert entry.address is not None and outcome.loader is not None
         entry.needs, entry.inner_references = outcome.needed, outcome.inner_references
         entry.labels = list(outcome.parts)
@@ -73,7 +73,7 @@ class Publisher:
             self._catalogue.finished.pop(entry.parts[label], None)
             self._fail_part(self._entries[entry.parts[label]], entry)
 
-    def _fail_part(self, part: Entry, whole: Entry) -> None:
+    def _fail_part(self, part: AssetEntry, whole: AssetEntry) -> None:
         assert part.address is not None
         if whole.state is LoadState.FAILED:  # That has been logged.
             part.fail(whole.cause or "")
@@ -84,7 +84,7 @@ class Publisher:
         advice = mistakes.did_you_mean(label, labels) or f" It has {listing or 'none'}."
         self._fail(part, f"The file has no part {label!r}.{advice}")
 
-    def _fail(self, entry: Entry, cause: str) -> None:
+    def _fail(self, entry: AssetEntry, cause: str) -> None:
         is_news = cause != entry.cause
         entry.fail(cause)
         self.events.append(AssetFailed(Handle.from_id(entry.id)))

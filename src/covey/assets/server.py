@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self, TypeVar, overload
 from covey.app.runners import Headless
 from covey.assets.catalogue import Catalogue
 from covey.assets.context import class_of
-from covey.assets.entry import Entry, LoadState
+from covey.assets.entry import AssetEntry, LoadState
 from covey.assets.events import AssetFreed
 from covey.assets.freeing import CHECK_FRAMES, find_unused, recount_references
 from covey.assets.loaders import Loader, kind_of
@@ -162,16 +162,16 @@ class AssetServer:
         entry = self._catalogue.entries.get(id)
         return (None, None) if entry is None else (entry.state, entry.value)
 
-    def _entry_of(self, handle: Handle[Any], method: str, hint: type | None = None) -> Entry:
+    def _entry_of(self, handle: Handle[Any], method: str, hint: type | None = None) -> AssetEntry:
         _check_handle(handle, method)
         entry = self._catalogue.entries.get(handle.id)
         if entry is None and handle.id in self._just_freed and handle.path is not None:
-            return Entry(handle.id, None)  # A reader of AssetFreed must not bring it back.
+            return AssetEntry(handle.id, None)  # A reader of AssetFreed must not bring it back.
         return entry or self._ask_for(handle.id, hint)
 
-    def _ask_for(self, number: int, hint: type | None = None) -> Entry:
+    def _ask_for(self, number: int, hint: type | None = None) -> AssetEntry:
         if (path := Handle.from_id(number).path) is None:
-            entry = Entry(number, None, state=LoadState.FAILED)
+            entry = AssetEntry(number, None, state=LoadState.FAILED)
             entry.error = AssetError(
                 f"{Handle.from_id(number)} was made in code, and has been freed or belongs to "
                 "another app. Add the asset again, and keep its handle."
@@ -186,7 +186,7 @@ class AssetServer:
         with self._catalogue.lock:
             self._count += 1
             handle = Handle._counted(self._count)
-            entry = self._catalogue.entries[handle.id] = Entry(handle.id, None, kind)
+            entry = self._catalogue.entries[handle.id] = AssetEntry(handle.id, None, kind)
             self._publisher.set_value(entry, value)
             self._revision += 1
         return handle

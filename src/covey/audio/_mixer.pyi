@@ -14,7 +14,7 @@ class Stream(Protocol):
 class Lock: ...
 
 @final
-class Channel:
+class MixerChannel:
     is_spare: bool
     """Whether it may be cut off when the mixer is full."""
     def __init__(
@@ -42,9 +42,11 @@ class Mixer:
     @property
     def seconds_fed(self) -> float:
         """How much `mix` and the device's callback have given out."""
-    def channel(self, source: NDArray[np.float32] | Stream, rate: float, width: int) -> Channel:
+    def channel(
+        self, source: NDArray[np.float32] | Stream, rate: float, width: int
+    ) -> MixerChannel:
         """A channel that is not heard until `update` starts it. `width` is 1 or 2 channels."""
-    def update(self, starting: list[Channel]) -> None:
+    def update(self, starting: list[MixerChannel]) -> None:
         """Let go of finished channels, and start these on one frame."""
     def mix(self, frames: int) -> NDArray[np.float32]:
         """The next frames, as rows of left and right within -1 to 1."""

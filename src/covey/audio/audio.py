@@ -7,7 +7,7 @@ from typing import ClassVar
 from covey import external
 from covey.assets import AssetServer, Handle, LoadState
 from covey.audio.bus import DEFAULT_BUS, Bus
-from covey.audio.clock import MixerClock, Progress
+from covey.audio.clock import FrameAdvance, MixerClock
 from covey.audio.output import Output
 from covey.audio.ranges import PAN, PITCH, VOLUME
 from covey.audio.sound import Sound
@@ -26,7 +26,7 @@ _native = CompilerExtension(
 )
 
 
-def _as_heard(usual: float, heard: Progress) -> Progress:
+def _as_heard(usual: float, heard: FrameAdvance) -> FrameAdvance:
     return heard
 
 
@@ -47,7 +47,7 @@ class Audio:
         self._revision = -1
         # A replay sets this. It has the resource Headless only if the recorded run had it.
         self._is_heard: bool | None = None
-        self._choose_progress: Callable[[float, Progress], Progress] = _as_heard
+        self._choose_progress: Callable[[float, FrameAdvance], FrameAdvance] = _as_heard
         """Recording and replaying replace it. It gets what `Time` gives, and what was heard."""
 
     def __covey_clone__(self, cloner: Cloner) -> "Audio":
@@ -100,7 +100,7 @@ class Audio:
     def _advance(self, usual: float, stall: float, is_real_time: bool) -> None:
         """Move the voices on by a frame. `stall` is the part of it that `Time` has dropped."""
         if self._clock is None:
-            heard = Progress(usual + stall, {})
+            heard = FrameAdvance(usual + stall, {})
         else:
             heard = self._clock.advance(self._voices, usual + stall, is_real_time)
         if self._voices:

@@ -3,7 +3,7 @@
 from time import perf_counter
 from typing import NamedTuple
 
-from covey.audio._mixer import Channel, Mixer
+from covey.audio._mixer import Mixer, MixerChannel
 from covey.audio.voice import Voice
 
 # All are in seconds.
@@ -12,7 +12,7 @@ _PATIENCE = 0.25  # with a device that takes nothing
 _LONGEST_SKIP = 5.0  # Skipping decodes and mixes, within the frame.
 
 
-class Progress(NamedTuple):
+class FrameAdvance(NamedTuple):
     """How far the voices move in one frame."""
 
     seconds: float
@@ -31,9 +31,11 @@ class MixerClock:
         self._fed = mixer.seconds_fed
         self._block = 0.0  # what the device took last, and needs time to play
         self._unfed = self._skipped = 0.0  # since then
-        self._counted: dict[Channel, float] = {}  # how much of each its voice takes to be played
+        self._counted: dict[
+            MixerChannel, float
+        ] = {}  # how much of each its voice takes to be played
 
-    def advance(self, voices: list[Voice], seconds: float, is_real_time: bool) -> Progress:
+    def advance(self, voices: list[Voice], seconds: float, is_real_time: bool) -> FrameAdvance:
         """Only a frame whose `seconds` came from the real clock gets any other progress."""
         is_real_time, self.is_rewound = is_real_time and not self.is_rewound, False
         before, self._last_frame = self._last_frame, perf_counter()
@@ -52,7 +54,7 @@ class MixerClock:
                 corrections[place] = max(played - total, -step)  # It waits, and never goes back.
                 total += corrections[place]
             self._counted[channel] = total
-        return Progress(seconds, corrections)
+        return FrameAdvance(seconds, corrections)
 
     def _keep_mixer_moving(self, seconds: float) -> bool:
         """Skip what no device takes. False while it is too early to tell whether one will."""

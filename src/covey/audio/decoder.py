@@ -8,7 +8,7 @@ from covey.audio.library import load_miniaudio
 from covey.audio.speakers import downmix_gains
 
 
-class Decoder:
+class SoundDecoder:
     """Gives float32 frames at the file's own rate. More than two channels are mixed down to two."""
 
     def __init__(self, encoded: Encoded) -> None:

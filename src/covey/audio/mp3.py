@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from covey.audio.decoder import Decoder, count_mp3_frames
+from covey.audio.decoder import SoundDecoder, count_mp3_frames
 from covey.audio.encoded import Encoded, unplayable
 
 _CONVINCING_MP3 = 5760  # frames of sound, each of which takes at most 4 bytes
@@ -33,7 +33,7 @@ def examine_mp3(data: bytes) -> Encoded:
     # Files that were joined begin with the header of the first, and would end where that says.
     is_joined = present > stated + _MOST_MP3_PADDING
     # The header of a file that was trimmed very short may call all of it padding.
-    if is_joined or (present >= stated and not len(Decoder(whole).read(1))):
+    if is_joined or (present >= stated and not len(SoundDecoder(whole).read(1))):
         return Encoded("MP3", without_header)
     return whole
 

@@ -7,7 +7,7 @@ from covey.plugin import wrong_type
 
 
 @dataclass(frozen=True)
-class Range:
+class ValueRange:
     name: str
     lowest: float
     highest: float
@@ -31,7 +31,7 @@ class Range:
         )
 
 
-VOLUME = Range("volume", 0.0, 16.0, "1 is the sound's own level")
-PAN = Range("pan", -1.0, 1.0, "left to right")
-PITCH = Range("pitch", 1 / 64, 16.0, "1 is the sound's own speed")
-FADE = Range("fade", 0.0, 86_400.0, "in seconds")
+VOLUME = ValueRange("volume", 0.0, 16.0, "1 is the sound's own level")
+PAN = ValueRange("pan", -1.0, 1.0, "left to right")
+PITCH = ValueRange("pitch", 1 / 64, 16.0, "1 is the sound's own speed")
+FADE = ValueRange("fade", 0.0, 86_400.0, "in seconds")

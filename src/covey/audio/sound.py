@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from covey.audio.containers import examine
-from covey.audio.decoder import Decoder
+from covey.audio.decoder import SoundDecoder
 from covey.audio.encoded import Encoded, truncated
 
 LONGEST_DECODED = 10.0
@@ -66,7 +66,7 @@ class Sound:
     def _of_file(cls, data: bytes) -> Self:
         """All of it is decoded once, since no header can be trusted for its length or health."""
         encoded = examine(data)
-        decoder = Decoder(encoded)
+        decoder = SoundDecoder(encoded)
         most_kept = LONGEST_DECODED * min(decoder.rate, _HIGHEST_RATE)
         pieces: list[NDArray[np.float32]] = []
         frames = 0
@@ -85,9 +85,9 @@ class Sound:
         sound._content, sound._frames = encoded, frames
         return sound
 
-    def _open(self) -> NDArray[np.float32] | Decoder:
+    def _open(self) -> NDArray[np.float32] | SoundDecoder:
         """What one channel of the mixer reads from."""
-        return Decoder(self._content) if isinstance(self._content, Encoded) else self._content
+        return SoundDecoder(self._content) if isinstance(self._content, Encoded) else self._content
 
 
 class SoundLoader:

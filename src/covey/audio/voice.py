@@ -4,7 +4,7 @@ import math
 
 from covey import external
 from covey.assets import Handle
-from covey.audio._mixer import Channel, Mixer
+from covey.audio._mixer import Mixer, MixerChannel
 from covey.audio.bus import Bus
 from covey.audio.ranges import FADE, PAN, PITCH, VOLUME
 from covey.audio.sound import LONGEST_DECODED, Sound
@@ -48,7 +48,7 @@ class Voice:
         self._bus = bus
         self._handle: Handle[Sound] | None = sound  # It keeps the asset loaded. None once done.
         self._sound: Sound | None = None  # None until it starts
-        self._channel: Channel | None = None  # None, too, where nothing can be heard
+        self._channel: MixerChannel | None = None  # None, too, where nothing can be heard
         self._position = 0.0
         self._is_ahead = False  # of what is heard, by a load
         self._until_stopped = math.inf

@@ -12,7 +12,7 @@ from covey.transform import Transform
 
 
 @dataclass(frozen=True, slots=True)
-class Surface:
+class MeshPrimitive:
     """A primitive."""
 
     name: str
@@ -38,7 +38,7 @@ class Member:
     pose: Transform
     children: list[int]
     fittings: tuple[Component, ...] = ()
-    surface: Surface | None = None
+    surface: MeshPrimitive | None = None
     rig: Rig | None = None
     weights: tuple[float, ...] = ()
     is_animated: bool = False

@@ -10,9 +10,9 @@ import numpy as np
 from covey import Array, Resource, Vec2, field
 from covey.input import bindings
 from covey.input.bindings import Binding, level_of
+from covey.input.button_input import ButtonEvents, ButtonInput
 from covey.input.controls import counts_as_held
 from covey.input.devices import Levels
-from covey.input.news import Bulletin, News
 from covey.plugin import check_writable, read_field, wrong_type
 from covey.plugin.fields import once_per_enum
 
@@ -27,7 +27,7 @@ class Actions(Resource, Generic[A], transient=True):
     _states: Array[np.float64]
     _pad: int | None = None
     _bindings: dict[Any, tuple[Binding, ...]] = field(default_factory=dict)
-    _bulletin: Bulletin[Any] = field(default_factory=Bulletin)
+    _bulletin: ButtonInput[Any] = field(default_factory=ButtonInput)
     _muted: set[tuple[Any, Binding]] = field(default_factory=set)
     """New bindings, until they have been seen at rest."""
     _is_rebound: bool = False
@@ -129,7 +129,7 @@ class Actions(Resource, Generic[A], transient=True):
     def _show_values(self, values: list[float]) -> None:
         self._write(_VALUE, [values])
 
-    def _show(self, news: News[Any]) -> None:
+    def _show(self, news: ButtonEvents[Any]) -> None:
         groups = (self._bulletin.held, news.pressed, news.released)
         self._write(_HELD, [[float(each in group) for each in self._rows] for group in groups])
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 from covey import Resource, Vec2, field
+from covey.input.button_input import ButtonEvents, ButtonInput
 from covey.input.clipboard import Clipboard
 from covey.input.controls import (
     CONTROLS,
@@ -20,7 +21,6 @@ from covey.input.gamepads import PLUG, Gamepads
 from covey.input.keyboard import Keyboard
 from covey.input.keys import Key
 from covey.input.mouse import Mouse
-from covey.input.news import Bulletin, News
 from covey.input.queue import PAD, Entry, InputQueue, in_threes
 from covey.plugin import read_field
 
@@ -43,7 +43,7 @@ _AXIS_BUTTONS = {
 class InputHistory(Resource, transient=True):
     """What the input systems remember from frame to frame."""
 
-    bulletin: Bulletin[Switch] = field(default_factory=Bulletin)
+    bulletin: ButtonInput[Switch] = field(default_factory=ButtonInput)
     raw_axes: dict[tuple[PadAxis, int], float] = field(default_factory=dict)
     moments: list[Levels] = field(default_factory=lambda: [{}])
     """The levels as the frame began, and after each change in it, from which actions follow."""
@@ -54,7 +54,7 @@ class InputHistory(Resource, transient=True):
 class DeviceState(NamedTuple):
     """All that it takes to make the devices stand as they did between two frames."""
 
-    bulletin: Bulletin[Switch]
+    bulletin: ButtonInput[Switch]
     levels: Levels
     raw_axes: dict[tuple[PadAxis, int], float]
     position: Vec2
@@ -195,7 +195,7 @@ class Devices:
                 pads._set_axis(control, pad, level)
         self.show(state.bulletin.frame)
 
-    def show(self, news: News[Switch]) -> None:
+    def show(self, news: ButtonEvents[Switch]) -> None:
         """Make the resources tell this news."""
         groups = (self.history.bulletin.held, news.pressed, news.released)
         held, pressed, released, repeated = (

@@ -12,7 +12,7 @@ from covey.input.queue import Entry, InputQueue
 from covey.plugin import Rewindable, resource_slot
 
 
-class _Captured(NamedTuple):
+class _CapturedQueue(NamedTuple):
     waiting: tuple[Entry, ...]
     outdated: int
 
@@ -28,15 +28,15 @@ class RewoundInput(Rewindable):
         self._slot = resource_slot(world, InputQueue)
         self._outdated = 0  # how many entries were waiting when a save was last loaded
 
-    def capture(self) -> _Captured | None:
+    def capture(self) -> _CapturedQueue | None:
         queue = self._slot.value
-        return None if queue is None else _Captured(tuple(queue._waiting), self._outdated)
+        return None if queue is None else _CapturedQueue(tuple(queue._waiting), self._outdated)
 
-    def foresee(self, captured: _Captured | None, errors: list[Exception]) -> None:
+    def foresee(self, captured: _CapturedQueue | None, errors: list[Exception]) -> None:
         if captured is not None:  # A scene, or a save without input, leaves the devices alone.
             self._note_real_devices()
 
-    def rewind(self, captured: _Captured | None) -> None:
+    def rewind(self, captured: _CapturedQueue | None) -> None:
         if (queue := self._slot.value) is None:
             return
         self._outdated = len(queue._waiting) if captured is None else captured.outdated

@@ -11,13 +11,13 @@ from msgspec import Struct, convert, to_builtins
 
 from covey import Vec2, World
 from covey.input.actions import Actions
+from covey.input.button_input import ButtonEvents, ButtonInput
 from covey.input.clipboard import Clipboard
 from covey.input.controls import checked_pad, control_named, name_of
 from covey.input.devices import Devices, DeviceState, InputHistory
 from covey.input.gamepads import Gamepads
 from covey.input.keyboard import Keyboard
 from covey.input.mouse import Mouse
-from covey.input.news import Bulletin, News
 from covey.input.queue import PAD, InputQueue
 from covey.plugin import resource_slot, resource_types
 
@@ -26,7 +26,7 @@ Named: TypeAlias = tuple[str, int]
 """The name of a control and the number of its pad; or the name of an action, and 0."""
 
 
-class SavedNews(Struct):
+class SavedButtonEvents(Struct):
     pressed: list[Named]
     released: list[Named]
     repeated: list[Named]
@@ -36,23 +36,23 @@ class SavedNews(Struct):
     pasted: str = ""
 
 
-class SavedBulletin(Struct):
+class SavedButtonInput(Struct):
     held: list[Named]
-    frame: SavedNews
+    frame: SavedButtonEvents
     is_quiet: bool
-    for_step: SavedNews
+    for_step: SavedButtonEvents
     held_in_steps: list[Named]
 
 
 class SavedActions(Struct):
-    bulletin: SavedBulletin
+    bulletin: SavedButtonInput
     values: dict[str, float]
     muted: list[tuple[str, str]]
     is_rebound: bool
 
 
 class SavedInput(Struct):
-    bulletin: SavedBulletin
+    bulletin: SavedButtonInput
     levels: list[tuple[Named, float]]
     raw_axes: list[tuple[Named, float]]
     cursor: tuple[float, float, bool]
@@ -146,14 +146,14 @@ def _control(named: Named) -> tuple[Any, int]:
     return None if named[0] == PAD else control_named(named[0]), checked_pad(named[1])
 
 
-def _saved_bulletin(bulletin: Bulletin[T], name: Callable[[T], Named]) -> SavedBulletin:
-    def saved(news: News[T]) -> SavedNews:
+def _saved_bulletin(bulletin: ButtonInput[T], name: Callable[[T], Named]) -> SavedButtonInput:
+    def saved(news: ButtonEvents[T]) -> SavedButtonEvents:
         released, repeated = sorted(map(name, news.released)), sorted(map(name, news.repeated))
         motion, wheel = (news.motion.x, news.motion.y), (news.wheel.x, news.wheel.y)
         pressed = [*map(name, news.pressed)]
-        return SavedNews(pressed, released, repeated, news.text, motion, wheel, news.pasted)
+        return SavedButtonEvents(pressed, released, repeated, news.text, motion, wheel, news.pasted)
 
-    return SavedBulletin(
+    return SavedButtonInput(
         sorted(map(name, bulletin.held)),
         saved(bulletin.frame),
         bulletin.is_quiet,
@@ -162,10 +162,12 @@ def _saved_bulletin(bulletin: Bulletin[T], name: Callable[[T], Named]) -> SavedB
     )
 
 
-def _bulletin(saved: SavedBulletin, find: Callable[[list[Named]], Iterable[T]]) -> Bulletin[T]:
-    def news(own: SavedNews) -> News[T]:
+def _bulletin(
+    saved: SavedButtonInput, find: Callable[[list[Named]], Iterable[T]]
+) -> ButtonInput[T]:
+    def news(own: SavedButtonEvents) -> ButtonEvents[T]:
         edges = dict.fromkeys(find(own.pressed)), set(find(own.released)), set(find(own.repeated))
-        return News(*edges, own.text, Vec2(*own.motion), Vec2(*own.wheel), own.pasted)
+        return ButtonEvents(*edges, own.text, Vec2(*own.motion), Vec2(*own.wheel), own.pasted)
 
     held, held_in_steps = set(find(saved.held)), set(find(saved.held_in_steps))
-    return Bulletin(held, news(saved.frame), saved.is_quiet, news(saved.for_step), held_in_steps)
+    return ButtonInput(held, news(saved.frame), saved.is_quiet, news(saved.for_step), held_in_steps)

@@ -11,5 +11,5 @@ class PhysicsError(CoveyError):
     entity: Entity | None = None
 
 
-class Unfit(ValueError):
+class BadValueError(ValueError):
     """The cause of a PhysicsError, from code that does not know the entity."""

@@ -14,7 +14,7 @@ from covey.physics.colliders import (
 )
 from covey.physics.likeness import SimpleColliders, likenesses
 from covey.physics.queries import Physics
-from covey.physics.reading import Kin, Reader, Shapes
+from covey.physics.reading import BodyReader, Kin, Shapes
 from covey.physics.reporting import renew_mirror
 from covey.physics.resources import PhysicsMemory
 from covey.physics.touching import Touching
@@ -56,7 +56,7 @@ def follow_bodies(
     """Bring bodies, shapes and poses up to date."""
     if physics._mirror.is_torn:
         renew_mirror(physics)
-    mirror, reader = physics._mirror, Reader(kin, shapes)
+    mirror, reader = physics._mirror, BodyReader(kin, shapes)
     mirror.is_torn = True
     no_shape = chain(no_collider, no_circle, no_box, no_capsule, no_polygon)
     own: set[int] = {

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 from covey.physics.colliders import BoxCollider, CapsuleCollider, CircleCollider, PolygonCollider
-from covey.physics.errors import LARGEST, Unfit
+from covey.physics.errors import LARGEST, BadValueError
 from covey.physics.polygons import Point, convex_parts
 
 Hull: TypeAlias = tuple[list[Point], float]
@@ -36,13 +36,13 @@ class Affine(NamedTuple):
 
 
 def hulls_of(kind: type, values: dict[str, Any], space: Affine) -> list[Hull]:
-    """The hulls of a shape, from the values of its fields. Raises Unfit for a degenerate one.
+    """The hulls of a shape, from the values of its fields. A bad one raises BadValueError.
 
     A good shape that is scaled to nothing has none.
     """
     if not (abs(space.x_axis) <= LARGEST and abs(space.y_axis) <= LARGEST):
         scale = f"({abs(space.x_axis):g}, {abs(space.y_axis):g})"
-        raise Unfit(f"Its {kind.__name__} is scaled by {scale}. Keep scales finite")
+        raise BadValueError(f"Its {kind.__name__} is scaled by {scale}. Keep scales finite")
     return _MAKERS[kind](space, **values)
 
 
@@ -50,13 +50,15 @@ def _is_large_enough(label: str, value: object, *lengths: tuple[float, float]) -
     """Each length comes with its scale."""
     for length, scale in lengths:
         if not (length * max(scale, 1) >= _SMALLEST and length * scale <= LARGEST):
-            raise Unfit(f"Its {label} is {value}. With its scale, that must be from 0.001 to 1e9")
+            raise BadValueError(
+                f"Its {label} is {value}. With its scale, that must be from 0.001 to 1e9"
+            )
     return all(length * scale >= _SMALLEST for length, scale in lengths)
 
 
 def _checked_point(label: str, point: Point) -> Point:
     if not (abs(point[0]) <= LARGEST and abs(point[1]) <= LARGEST):
-        raise Unfit(f"Its {label} comes to {point}. Keep it within 1e9 of the origin")
+        raise BadValueError(f"Its {label} comes to {point}. Keep it within 1e9 of the origin")
     return point
 
 
@@ -97,7 +99,7 @@ def _polygons(space: Affine, polygons: Any) -> list[Hull]:
         try:
             corners = [(x + 0.0, y + 0.0) for x, y in outline]
         except (TypeError, ValueError):
-            raise Unfit(
+            raise BadValueError(
                 f"Its {label} is {outline!r}, and not a tuple of Vec2. "
                 "Write PolygonCollider.from_points(corners)"
             ) from None
@@ -105,8 +107,8 @@ def _polygons(space: Affine, polygons: Any) -> list[Hull]:
             _checked_point(label, space.point(*corner))
         try:
             hulls += _placed(space, convex_parts(corners))
-        except Unfit as error:
-            raise Unfit(f"Its {label} {error}") from None
+        except BadValueError as error:
+            raise BadValueError(f"Its {label} {error}") from None
     return hulls
 
 

@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from covey.physics._simulation import Simulation
-from covey.physics.constraints import Recipe, recipes_for
-from covey.physics.errors import Unfit
+from covey.physics.constraints import ConstraintSpec, recipes_for
+from covey.physics.errors import BadValueError
 from covey.physics.joints import HingeJoint, Joint
 from covey.physics.library import ffi, lib, new_constraint
 
@@ -22,13 +22,13 @@ _AT_REST = [0.0] * 4
 
 
 @dataclass
-class _Held:
+class _JointState:
     joint: Joint
-    recipes: list[Recipe]
+    recipes: list[ConstraintSpec]
     ends: tuple[int, int]
     built_for: tuple[int, int, bool] | None = None
     """The addresses of its bodies, and whether either can turn. None while it cannot act."""
-    parts: list[tuple[Recipe, Any, Any]] = field(default_factory=list)
+    parts: list[tuple[ConstraintSpec, Any, Any]] = field(default_factory=list)
     fault: str = ""
     lacks_body: bool = False
     dormant: list[float] | None = None
@@ -36,13 +36,13 @@ class _Held:
     ties: list[tuple[int, ...]] = field(default_factory=list)
 
 
-class Linkage:
+class JointSync:
     """The solver's result depends on the order of constraints, so any change adds all anew."""
 
     def __init__(self, simulation: Simulation, faults: list[tuple[int, str]]) -> None:
         self._simulation, self._faults = simulation, faults
         self._space = ffi.cast("cpSpace *", simulation.space)
-        self.joints: dict[Key, _Held] = {}
+        self.joints: dict[Key, _JointState] = {}
         self._attached: list[Any] = []
         self._attached_bodies: set[int] = set()
         self._is_current = self._is_tied = True
@@ -56,10 +56,10 @@ class Linkage:
         self.joints.pop(key, None)
         if joint is not None:
             joint = copy.copy(joint)
-            new = self.joints[key] = _Held(joint, [], (joint.first or 0, joint.second or 0))
+            new = self.joints[key] = _JointState(joint, [], (joint.first or 0, joint.second or 0))
             try:
                 new.recipes, new.ties = recipes_for(joint), _ties_of(new)
-            except Unfit as error:
+            except BadValueError as error:
                 new.fault = str(error)
                 if not (held and held.fault == new.fault):
                     self._faults.append((key[0], new.fault))
@@ -137,7 +137,7 @@ class Linkage:
             return np.empty((0, 6), np.int64), overloaded
         return np.hstack([np.array(keys, np.int64), np.array(rows).view(np.int64)]), overloaded
 
-    def _prepare_one(self, held: _Held, impulses: list[float]) -> None:
+    def _prepare_one(self, held: _JointState, impulses: list[float]) -> None:
         first = None if held.lacks_body else self._simulation.for_joint(held.ends[0])
         second = None if held.lacks_body else self._simulation.for_joint(held.ends[1])
         wanted, angle = None, 0.0
@@ -160,7 +160,7 @@ class Linkage:
                 lib.cpRotaryLimitJointSetMax(constraint, high + turns)
 
 
-def _ties_of(held: _Held) -> list[tuple[int, ...]]:
+def _ties_of(held: _JointState) -> list[tuple[int, ...]]:
     """Each is a Tie of core/layout.pxd."""
     joint, (first, second) = held.joint, held.ends
     is_driven = isinstance(joint, HingeJoint) and bool(joint.motor_speed and joint.motor_torque)
@@ -168,7 +168,7 @@ def _ties_of(held: _Held) -> list[tuple[int, ...]]:
     return [(one, other, *rest) for one, other in ((first, second), (second, first)) if one]
 
 
-def _lack_of_body(held: _Held) -> str:
+def _lack_of_body(held: _JointState) -> str:
     cause = f"Its {type(held.joint).__name__} names an entity that is no body"
     return f"{cause}. Give both ends a RigidBody"
 
@@ -177,7 +177,9 @@ def _whole_turns(angle: float) -> float:
     return round(angle / math.tau) * math.tau
 
 
-def _built(held: _Held, first: int, second: int, can_turn: bool) -> list[tuple[Recipe, Any, Any]]:
+def _built(
+    held: _JointState, first: int, second: int, can_turn: bool
+) -> list[tuple[ConstraintSpec, Any, Any]]:
     parts = []
     for recipe in held.recipes if can_turn else held.recipes[:1]:
         is_rod = recipe.kind == "PinJoint"  # It is the one that takes its length afterwards.

@@ -3,17 +3,17 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from covey.physics.errors import LARGEST, Unfit
+from covey.physics.errors import LARGEST, BadValueError
 from covey.physics.hulls import Affine, balance, hulls_of
 from covey.physics.library import new_simulation
 from covey.physics.likeness import Likeness
-from covey.physics.linkage import Linkage
-from covey.physics.reading import RIGID, SCENERY, ColliderValues, Reader
+from covey.physics.linkage import JointSync
+from covey.physics.reading import RIGID, SCENERY, BodyReader, ColliderValues
 
 _MOST_LITTER = 4096
 
 
-class Link(NamedTuple):
+class BodyLink(NamedTuple):
     """Where an entity with a body or a collider is in the hierarchy."""
 
     body: int
@@ -23,7 +23,7 @@ class Link(NamedTuple):
     """Those whose Transforms decide its frame, or its place on that body."""
 
 
-class Mirror:
+class BodySync:
     """Its state has no effect on results: a new one gives the same steps as an old one."""
 
     def __init__(self) -> None:
@@ -31,8 +31,8 @@ class Mirror:
         self.faults: list[tuple[int, str]] = []  # They are yet to be raised.
         self.is_torn = False
         """A change to it has begun and not ended, as after Ctrl-C. It then has to be replaced."""
-        self.linkage = Linkage(self.simulation, self.faults)
-        self.links: dict[int, Link] = {}
+        self.linkage = JointSync(self.simulation, self.faults)
+        self.links: dict[int, BodyLink] = {}
         self.bodies: dict[int, tuple[int, tuple[float, ...]]] = {}  # The role and the frame.
         self.likenesses: dict[int, Likeness] = {}  # Any that has changed since is dropped.
         self._members: dict[int, set[int]] = {}
@@ -58,7 +58,7 @@ class Mirror:
                 found |= watchers
         return found
 
-    def relink(self, entities: set[int], reader: Reader) -> set[int]:
+    def relink(self, entities: set[int], reader: BodyReader) -> set[int]:
         """Make and remove bodies. Returns those whose shapes may have changed."""
         touched = set()
         roles = {}
@@ -88,7 +88,7 @@ class Mirror:
                 self.simulation.set_body(entity, *body_as)
         return touched & self.bodies.keys()
 
-    def reshape(self, bodies: set[int], reader: Reader) -> None:
+    def reshape(self, bodies: set[int], reader: BodyReader) -> None:
         for body in sorted(bodies):
             role, frame = self.bodies[body]
             _, _, scale = reader.pose(body)
@@ -125,12 +125,12 @@ class Mirror:
         for entity, space, whole, settings, shapes in colliders:
             try:
                 if not _are_fit(settings):
-                    raise Unfit(
+                    raise BadValueError(
                         f"Its Collider has the friction {settings.friction:g} and the restitution "
                         f"{settings.restitution:g}. Make both finite, and 0 or more"
                     )
                 hulls = [hull for kind, values in shapes for hull in hulls_of(kind, values, space)]
-            except Unfit as error:
+            except BadValueError as error:
                 faults.append((entity, str(error)))
                 continue
             pieces += [(whole, entity, part, *hull, settings) for part, hull in enumerate(hulls)]
@@ -141,12 +141,12 @@ class Mirror:
             self.faults += [each for each in faults if each not in known]
         self.simulation.set_pieces(body, None if faults else pieces, *balance(solid))
 
-    def _link(self, entity: int, role: int, reader: Reader) -> int:
+    def _link(self, entity: int, role: int, reader: BodyReader) -> int:
         ancestors = reader.ancestors(entity)
-        link = Link(entity, ancestors, ancestors)
+        link = BodyLink(entity, ancestors, ancestors)
         for at, ancestor in enumerate(ancestors if role == SCENERY else ()):
             if reader.role(ancestor) not in (None, SCENERY) and reader.has_transform(ancestor):
-                link = Link(ancestor, ancestors, [entity, *ancestors[:at]])
+                link = BodyLink(ancestor, ancestors, [entity, *ancestors[:at]])
                 break
         self.links[entity] = link
         for groups, key in self._places_of(link):
@@ -161,7 +161,7 @@ class Mirror:
                 del groups[key]
         return link.body
 
-    def _places_of(self, link: Link) -> list[tuple[dict[int, set[int]], int]]:
+    def _places_of(self, link: BodyLink) -> list[tuple[dict[int, set[int]], int]]:
         return [
             (self._members, link.body),
             *((self._below, each) for each in link.ancestors),

@@ -42,10 +42,12 @@ class PhysicsPlugin:
 
     def build(self, app: App) -> None:
         """Add the resources of physics, and the systems of each PhysicsSet."""
-        from covey.physics.mirror import Mirror  # A program with no PhysicsPlugin needs no pymunk.
+        from covey.physics.mirror import (
+            BodySync,  # A program with no PhysicsPlugin needs no pymunk.
+        )
 
         app.insert_resource(PhysicsSettings(self.gravity, self.iterations, self.debug_draw))
-        physics = Physics(app.world, Mirror())
+        physics = Physics(app.world, BodySync())
         app.insert_resource(PhysicsMemory()).insert_resource(physics)
         app.world.add_extension(ReportedFaults(physics))
         # Or early searches would see the middle of the last frame, which no snapshot or save has.

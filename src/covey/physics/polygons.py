@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from covey.physics.errors import Unfit
+from covey.physics.errors import BadValueError
 
 Point: TypeAlias = tuple[float, float]
 
@@ -24,13 +24,13 @@ def convex_parts(outline: list[Point]) -> list[list[Point]]:
     """Convex polygons that go anticlockwise, and together cover the outline."""
     corners = _without_straights(outline)
     if len(corners) < 3:
-        raise Unfit("has no area. Give it three or more corners that are not on one line")
+        raise BadValueError("has no area. Give it three or more corners that are not on one line")
     area = sum(_turn(corners[0], b, c) for _, b, c in _triples(corners)) / 2
     if area < 0:
         corners.reverse()
-    parts = [corners] if _is_convex(corners) else _Sweep().cut(_aligned(corners))
+    parts = [corners] if _is_convex(corners) else _SweepLine().cut(_aligned(corners))
     if abs(area) < 1e-6:
-        raise Unfit("has no area. Make it larger")
+        raise BadValueError("has no area. Make it larger")
     return parts
 
 
@@ -78,7 +78,7 @@ def _aligned(corners: list[Point]) -> list[Point]:
 
 
 @dataclass(slots=True)
-class _Part:
+class _ConvexPart:
     """A convex part, as far as the sweep has come. Both sides go from left to right."""
 
     bottom: list[Point]
@@ -92,7 +92,7 @@ class _Edge:
     right: Point
     is_floor: bool
     """The polygon is above it."""
-    part: _Part | None = None
+    part: _ConvexPart | None = None
 
     def at(self, x: float) -> Point:
         (x0, y0), (x1, y1) = self.left, self.right
@@ -111,10 +111,10 @@ class _Edge:
         )
 
 
-class _Sweep:
+class _SweepLine:
     def __init__(self) -> None:
         self._edges: list[_Edge] = []  # Those that the line cuts, from the bottom up.
-        self._parts: list[_Part] = []
+        self._parts: list[_ConvexPart] = []
 
     def cut(self, corners: list[Point]) -> list[list[Point]]:
         ending: dict[float, list[_Edge]] = defaultdict(list)
@@ -142,7 +142,7 @@ class _Sweep:
         going_on = [each for each in dict.fromkeys(touched) if each.right[0] > x]
         places = sorted(self._place_of(each, each.at(x), each.right) for each in going_on)
         self._check(places)
-        closed: dict[tuple[Point, Point], _Part] = {}
+        closed: dict[tuple[Point, Point], _ConvexPart] = {}
         floors = [(edges[at], edges[at + 1]) for at in places if at % 2 == 0]
         for floor, ceiling in [*floors, *((each, None) for each in ending)]:
             if (part := floor.part) is not None and part.ceiling is not ceiling:
@@ -174,15 +174,15 @@ class _Sweep:
             if at + 1 < len(edges):
                 edge, above = edges[at], edges[at + 1]
                 if edge.crosses(above):
-                    raise Unfit(f"crosses itself. {_IN_ORDER}")
+                    raise BadValueError(f"crosses itself. {_IN_ORDER}")
                 if edge.is_floor == at % 2 and edge.side(above.left) == edge.side(above.right) == 0:
                     edges[at], edges[at + 1] = above, edge
         if any(edges[at].is_floor == at % 2 for at in places):
-            raise Unfit(f"crosses itself, or overlaps itself. {_IN_ORDER}")
+            raise BadValueError(f"crosses itself, or overlaps itself. {_IN_ORDER}")
 
     def _part_between(
-        self, floor: _Edge, ceiling: _Edge, x: float, closed: dict[tuple[Point, Point], _Part]
-    ) -> _Part:
+        self, floor: _Edge, ceiling: _Edge, x: float, closed: dict[tuple[Point, Point], _ConvexPart]
+    ) -> _ConvexPart:
         """One that has just ended here goes on, if that leaves it convex."""
         low, high = floor.at(x), ceiling.at(x)
         part = closed.pop((low, high), None)
@@ -192,6 +192,6 @@ class _Sweep:
             or _turn(part.bottom[-2], low, floor.right) < -_STRAIGHT
             or _turn(part.top[-2], high, ceiling.right) > _STRAIGHT
         ):
-            self._parts.append(part := _Part([low], [high], ceiling))
+            self._parts.append(part := _ConvexPart([low], [high], ceiling))
         part.ceiling = ceiling
         return part

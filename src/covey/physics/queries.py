@@ -9,7 +9,7 @@ from covey import Entity, external
 from covey.math import Vec2
 from covey.physics._simulation import layout, symbols
 from covey.physics.colliders import ALL_LAYERS, BoxCollider, CapsuleCollider, CircleCollider, Shape
-from covey.physics.errors import LARGEST, Unfit
+from covey.physics.errors import LARGEST, BadValueError
 from covey.physics.hulls import SHAPES, Affine, Hull, hulls_of
 from covey.physics.resources import ADVICE
 from covey.physics.touching import Touching
@@ -19,7 +19,7 @@ from covey.plugin.kernels import CompilerExtension, DictShape, ListShape, Number
 
 if TYPE_CHECKING:
     from covey import World
-    from covey.physics.mirror import Mirror
+    from covey.physics.mirror import BodySync
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Physics:
     _advice_when_missing: ClassVar[str] = ADVICE
     __covey_views__ = (ENGINE, PARTNERS)
 
-    def __init__(self, world: "World", mirror: "Mirror") -> None:
+    def __init__(self, world: "World", mirror: "BodySync") -> None:
         self._world, self._mirror = world, mirror
         self._epoch: int | None = None
         self._are_joints_stale = True
@@ -221,5 +221,5 @@ def _hulls(shape: Shape, position: Vec2, angle: float) -> list[Hull]:
     space = Affine(turn, turn * 1j, complex(*_checked(position)))
     try:
         return hulls_of(type(shape), values_by_name(shape), space)
-    except Unfit as error:
+    except BadValueError as error:
         raise ValueError(f"A physics query cannot use this shape. {error}.") from None

@@ -59,7 +59,7 @@ _collider_values = attrgetter(*ColliderValues._fields)
 
 
 @dataclass(frozen=True)
-class Reader:
+class BodyReader:
     """It is good for one run of the system whose queries it has."""
 
     kin: Kin

@@ -1,12 +1,12 @@
 """Assets that the game's code makes as it is loaded."""
 
 from covey.assets import AssetServer, Handle, LoadState
-from covey.assets.entry import Entry
+from covey.assets.entry import AssetEntry
 from covey.reloading.fingerprints import fingerprint
 from covey.reloading.refusal import needs_restart
 
 
-def made_in_code(server: AssetServer) -> dict[int, Entry]:
+def made_in_code(server: AssetServer) -> dict[int, AssetEntry]:
     entries = server._catalogue.entries.values()
     made = (each for each in entries if each.address is None or each.is_named)
     return {each.id: each for each in made if each.state is LoadState.LOADED}

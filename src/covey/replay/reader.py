@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from covey.audio.clock import Progress
+from covey.audio.clock import FrameAdvance
 from covey.input.queue import InputQueue
 from covey.replay import layout
 from covey.replay.errors import ReplayError
@@ -28,7 +28,7 @@ class Frame:
     entries: list[Any] = field(default_factory=list)
     freed: list[int] = field(default_factory=list)
     loaded: list[int] = field(default_factory=list)
-    audio: Progress | None = None
+    audio: FrameAdvance | None = None
     """How far the voices moved, if the delta does not tell."""
     values: list[list[Any]] = field(default_factory=list)
     """For each call of `recorded`, its result in a list; an empty one if it raised."""
@@ -159,7 +159,7 @@ def _add(frame: Frame, kind: Kind, body: bytes, names: list[str]) -> None:
             corrections = dict(layout.CORRECTION.iter_unpack(body[layout.SECONDS.size :]))
             if seconds < 0.0 or not all(map(math.isfinite, [seconds, *corrections.values()])):
                 raise ValueError("Voices cannot move by these times.")
-            frame.audio = Progress(seconds, corrections)
+            frame.audio = FrameAdvance(seconds, corrections)
         case Kind.VALUE:
             frame.values.append(_list_of(PLAIN, body)[:1])
         case Kind.SAVE:

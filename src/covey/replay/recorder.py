@@ -12,7 +12,7 @@ from covey.app.app import App
 from covey.app.frame_wrappers import RunFrame
 from covey.assets.server import AssetServer
 from covey.audio.audio import Audio
-from covey.audio.clock import Progress
+from covey.audio.clock import FrameAdvance
 from covey.ecs import mistakes
 from covey.ecs.cloning.cloner import Cloner
 from covey.input.queue import InputQueue
@@ -159,7 +159,7 @@ class Recorder(ExitStack):
         if (audio := self._world._slot_for(Audio).value) is not None:
             replace_until(end, audio, "_choose_progress", self._write_audio)
 
-    def _write_audio(self, usual: float, heard: Progress) -> Progress:
+    def _write_audio(self, usual: float, heard: FrameAdvance) -> FrameAdvance:
         if heard != (usual, {}):
             corrections = (layout.CORRECTION.pack(*each) for each in heard.corrections.items())
             self._writer.write(

@@ -8,7 +8,7 @@ from covey.app.app import App
 from covey.app.exit import AppExit
 from covey.app.frame_wrappers import RunFrame
 from covey.audio.audio import Audio
-from covey.audio.clock import Progress
+from covey.audio.clock import FrameAdvance
 from covey.ecs.cloning.cloner import Cloner
 from covey.input.queue import InputQueue
 from covey.replay import differences, format_1, layout
@@ -111,8 +111,8 @@ class Replayer(ExitStack):
             replace_until(self, audio, "_choose_progress", self._recorded_progress)
         Feeder(lambda: self._frame, self).attach(self._world)
 
-    def _recorded_progress(self, usual: float, heard: Progress) -> Progress:
-        return self._frame.audio or Progress(usual, {})
+    def _recorded_progress(self, usual: float, heard: FrameAdvance) -> FrameAdvance:
+        return self._frame.audio or FrameAdvance(usual, {})
 
     def _update(self, run: RunFrame, *_: float | None) -> None:
         if (frame := self.coming) is None:

@@ -16,7 +16,7 @@ from covey.plugin.entities import despawn_each
 from covey.tilemap.chunks import Edits, Key, changed_keys
 from covey.tilemap.components import MapLayer, MapMember, SpawnedMap, TileMap
 from covey.tilemap.map import Map
-from covey.tilemap.solids import Polygon, Solids, Surface
+from covey.tilemap.solids import ColliderGroup, Polygon, Solids
 
 _NO_CHUNK = 1 << 30, 1 << 30  # the key of what has a whole layer: its occluder, and its sensors
 
@@ -77,7 +77,7 @@ def _update(world: World, root: Entity, errors: list[Exception]) -> None:
             despawn_each(world, old, errors)
         if settings is not None:
             changed = None if is_all_new else changed_keys(built, edits)
-            _Builder(world, root, data, copy.copy(settings)).build(edits, changed)
+            _ColliderBuilder(world, root, data, copy.copy(settings)).build(edits, changed)
     except KeyboardInterrupt:  # The next frame does it again. "unfinished" equals no basis.
         spawned.colliders = "unfinished" if is_all_new else basis
         spawned.collider_edits = built or None
@@ -89,7 +89,7 @@ def _values_of(settings: TileColliders) -> tuple[object, ...]:
     return *settings.solid_layers, *surface, settings.shadows
 
 
-class _Builder:
+class _ColliderBuilder:
     def __init__(self, world: World, root: Entity, data: Map, settings: TileColliders) -> None:
         self._world, self._root, self._data, self._settings = world, root, data, settings
 
@@ -133,7 +133,7 @@ class _Builder:
         parent: Entity,
         layer: int,
         key: Key,
-        surfaces: dict[Surface, list[Polygon]],
+        surfaces: dict[ColliderGroup, list[Polygon]],
         existing: dict[int, Entity],
         wholes: dict[int, Entity],
     ) -> None:

@@ -18,12 +18,12 @@ from covey.tilemap.placing import place_tile
 from covey.tilemap.tiles import ID_BITS, Cut
 
 
-class Picture(NamedTuple):
+class TileImage(NamedTuple):
     region: Region
     size: tuple[int, int]
 
 
-class Images(Lookup[Picture | None]):
+class Images(Lookup[TileImage | None]):
     """None for one that is still loading, or has failed."""
 
     def __init__(self, painter: Painter, server: AssetServer) -> None:
@@ -31,11 +31,11 @@ class Images(Lookup[Picture | None]):
         self.atlas = painter.atlas
         self.loading: set[int] = set()
 
-    def __missing__(self, key: int) -> Picture | None:
+    def __missing__(self, key: int) -> TileImage | None:
         self[key] = None
         try:
             image = self.asset(key, key, Image)
-            self[key] = Picture(self.atlas.region_of(image), (image.width, image.height))
+            self[key] = TileImage(self.atlas.region_of(image), (image.width, image.height))
         except StillLoading:
             self.loading.add(key)
         except Undrawable as problem:
@@ -123,7 +123,7 @@ class Palette(dict[int, bytes]):
             return cut
         raise Undrawable  # It is among the map's problems.
 
-    def _picture_of(self, image: Handle[Image]) -> Picture:
+    def _picture_of(self, image: Handle[Image]) -> TileImage:
         if (picture := self._images[image.id]) is None:
             raise StillLoading if image.id in self._images.loading else Undrawable
         return picture

@@ -21,7 +21,7 @@ _TYPES = {"solid": bool, "one_way": bool, "sensor": bool, "friction": float, "re
 Polygon = tuple[Point, ...]
 
 
-class Surface(NamedTuple):
+class ColliderGroup(NamedTuple):
     """Polygons that have this in common can share an entity."""
 
     one_way: bool
@@ -40,14 +40,14 @@ class Solids:
         while above is not None:
             own = {**above.properties, **({"solid": True} if above in solid_layers else {})}
             self._given, above = own | self._given, above._group
-        self._pieces: dict[int, list[tuple[Surface, Polygon]]] = {}
+        self._pieces: dict[int, list[tuple[ColliderGroup, Polygon]]] = {}
 
     @property
     def may_collide(self) -> bool:
         """A layer with parallax is drawn elsewhere than it is, so it has to ask for that."""
         return bool(self._given.get("solid", tuple(self._layer.parallax) == (1, 1)))
 
-    def of_objects(self) -> dict[Surface, list[Polygon]]:
+    def of_objects(self) -> dict[ColliderGroup, list[Polygon]]:
         found = defaultdict(list)
         for each in self._layer.objects:
             if _is_solid(properties := {**self._given, **each.properties}):
@@ -55,20 +55,20 @@ class Solids:
                     found[_surface_of(properties, each.kind)].append(polygon)
         return found
 
-    def of_chunk(self, key: Key, ids: Ids) -> dict[Surface, list[Polygon]]:
+    def of_chunk(self, key: Key, ids: Ids) -> dict[ColliderGroup, list[Polygon]]:
         alike = defaultdict(list)
         for id in np.unique(ids).tolist():
             if id not in self._pieces:
                 self._pieces[id] = list(self._pieces_of(id))
             for piece in self._pieces[id]:
                 alike[piece].append(id)
-        found: dict[Surface, list[Polygon]] = defaultdict(list)
+        found: dict[ColliderGroup, list[Polygon]] = defaultdict(list)
         for (surface, polygon), tiles in alike.items():
             cells = ids == tiles[0] if len(tiles) == 1 else np.isin(ids, tiles)
             found[surface] += self._placed(polygon, cells, key, surface)
         return found
 
-    def _pieces_of(self, id: int) -> Iterator[tuple[Surface, Polygon]]:
+    def _pieces_of(self, id: int) -> Iterator[tuple[ColliderGroup, Polygon]]:
         """From the bottom left of the cell."""
         data, tile = self._data, self._data.tile(id)
         properties = {**self._given, **tile.properties}
@@ -87,7 +87,7 @@ class Solids:
                     yield _surface_of(own, shape.kind or tile.kind), _tidy(points)
 
     def _placed(
-        self, polygon: Polygon, cells: np.ndarray, key: Key, surface: Surface
+        self, polygon: Polygon, cells: np.ndarray, key: Key, surface: ColliderGroup
     ) -> list[Polygon]:
         lattice, box = self._data._lattice, _as_box(polygon)
         first_x, first_y = key[0] * SIDE, key[1] * SIDE
@@ -133,7 +133,7 @@ def _is_solid(properties: Mapping[str, Any], has_shapes: bool = False) -> bool:
     return bool(properties.get("solid", implied))
 
 
-def _surface_of(properties: Mapping[str, Any], kind: str) -> Surface:
+def _surface_of(properties: Mapping[str, Any], kind: str) -> ColliderGroup:
     for name, wanted in _TYPES.items():
         if not isinstance(value := properties.get(name, 0), int | float):
             raise TypeError(
@@ -141,7 +141,7 @@ def _surface_of(properties: Mapping[str, Any], kind: str) -> Surface:
             )
     one_way, sensor = bool(properties.get("one_way")), bool(properties.get("sensor"))
     numbers = properties.get("friction"), properties.get("restitution")
-    return Surface(one_way, sensor, *numbers, kind if sensor else "")
+    return ColliderGroup(one_way, sensor, *numbers, kind if sensor else "")
 
 
 def _polygon_of(shape: MapObject, label: str) -> list[Polygon]:

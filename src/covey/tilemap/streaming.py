@@ -38,7 +38,7 @@ class Stream:
     """No animated tile that is shown changes between these times."""
 
 
-class Cells(NamedTuple):
+class QuadCells(NamedTuple):
     """Of each quad: which of `ids` it shows, and where its cell is."""
 
     ids: list[int]
@@ -47,7 +47,7 @@ class Cells(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Window:
+class VisibleParts:
     """The parts that one view has of a layer."""
 
     owner: object
@@ -56,7 +56,7 @@ class Window:
     parts: bytes = b""
     stride: int = 1
     edits: Edits | None = None
-    cells: Cells | None = None
+    cells: QuadCells | None = None
     steady: tuple[float, float] = (-math.inf, math.inf)
     is_provisional: bool = False
 
@@ -70,9 +70,9 @@ class Streamed(ABC):
         self._stream, self._layer = stream, layer
 
     @abstractmethod
-    def in_view(self, box: Box, scale: float, last: Window | None) -> Window: ...
+    def in_view(self, box: Box, scale: float, last: VisibleParts | None) -> VisibleParts: ...
 
-    def _covers(self, last: Window, box: Box, slack: float) -> bool:
+    def _covers(self, last: VisibleParts, box: Box, slack: float) -> bool:
         """It does not if the view has become far smaller."""
         left, bottom, right, top = last.box
         return (
@@ -98,7 +98,7 @@ class StreamedTiles(Streamed):
         self._edits: Edits = {}
         self._extent = cells_of(self._chunks.by_key)
 
-    def in_view(self, box: Box, scale: float, last: Window | None) -> Window:
+    def in_view(self, box: Box, scale: float, last: VisibleParts | None) -> VisibleParts:
         stream = self._stream
         if last is None or not self._covers(last, box, self._ahead):
             window = self._build(_grown(box, self._ahead), scale)
@@ -111,7 +111,7 @@ class StreamedTiles(Streamed):
         stream.steady = _both(stream.steady, window.steady)
         return window
 
-    def _is_edited_in(self, window: Window) -> bool:
+    def _is_edited_in(self, window: VisibleParts) -> bool:
         left, top, right, bottom = self._lattice.cells_in(_grown(window.box, self._overhang))
         return any(
             left - SIDE < x * SIDE < right and top - SIDE < y * SIDE < bottom
@@ -122,11 +122,11 @@ class StreamedTiles(Streamed):
         keys = changed_keys(edits, self._stream.edits)
         return [(x, y) for layer, x, y in keys if layer == self._chunks.layer_id]
 
-    def _build(self, box: Box, scale: float) -> Window:
+    def _build(self, box: Box, scale: float) -> VisibleParts:
         edits, wide = self._stream.edits, _grown(box, self._overhang)
         left, top, right, bottom = self._clipped(self._lattice.cells_in(wide))
         if left >= right or top >= bottom:
-            return Window(self, box, edits=edits)
+            return VisibleParts(self, box, edits=edits)
         count, pixels = (right - left) * (bottom - top), scale * max(self._stream.data.cell_size)
         wanted = min(math.sqrt(count / _MANY), _SMALLEST / max(pixels, 1e-9))
         # Cells at an odd stride make the same lattice, staggered or not, only larger.
@@ -139,8 +139,8 @@ class StreamedTiles(Streamed):
         order = self._order(x, y, _grown(wide, stride * max(self._stream.data.cell_size)))
         used, choices = np.unique(ids[rows, columns][order], return_inverse=True)
         corners = np.stack([x[order], y[order]], axis=1).astype(np.float32)
-        cells = Cells(used.tolist(), choices, corners)
-        return self._painted(Window(self, box, stride=stride, edits=edits, cells=cells))
+        cells = QuadCells(used.tolist(), choices, corners)
+        return self._painted(VisibleParts(self, box, stride=stride, edits=edits, cells=cells))
 
     def _clipped(self, cells: Range) -> Range:
         if self._edits is not self._stream.edits:
@@ -160,7 +160,7 @@ class StreamedTiles(Streamed):
             return np.lexsort((-x if lattice.goes_left else x, y if lattice.goes_up else -y))
         return slice(None)
 
-    def _painted(self, window: Window) -> Window:
+    def _painted(self, window: VisibleParts) -> VisibleParts:
         assert window.cells is not None
         palette, steady, shown = self._stream.palette, (-math.inf, math.inf), []
         for id in window.cells.ids:
@@ -180,7 +180,7 @@ class StreamedTiles(Streamed):
 class StreamedImage(Streamed):
     """An image layer. One that repeats goes on for ever."""
 
-    def in_view(self, box: Box, scale: float, last: Window | None) -> Window:
+    def in_view(self, box: Box, scale: float, last: VisibleParts | None) -> VisibleParts:
         cut = self._layer._picture
         assert cut is not None
         ahead = max(cut.width, cut.height, 128)
@@ -190,7 +190,7 @@ class StreamedImage(Streamed):
         try:
             look = self._stream.palette.look_of(cut)
         except StillLoading:
-            return Window(self, box)
+            return VisibleParts(self, box)
         except Undrawable as problem:
             self._stream.palette.complain(problem)
             look = np.zeros(1, LOOK)
@@ -203,7 +203,7 @@ class StreamedImage(Streamed):
         x, y = np.meshgrid(xs, ys)
         looks["middle"] = np.stack([x.ravel() + width / 2, -y.ravel() - height / 2], axis=1)
         looks["half_size"] = width / 2, height / 2
-        return Window(self, box, self._bytes_of(looks))
+        return VisibleParts(self, box, self._bytes_of(looks))
 
 
 def _repeated(start: float, stop: float, side: int, most: int) -> tuple[list[int], int]:

@@ -8,7 +8,7 @@ from covey.input import InputQueue, Key, MouseButton
 _BETWEEN_PIXELS = 0.5, 0.5
 
 
-class Listener:
+class InputCallbacks:
     """`units()` is how many of glfw's window units make a logical pixel."""
 
     def __init__(

@@ -16,7 +16,7 @@ from covey.window.gamepads.mappings import MappingFile
 from covey.window.gamepads.reader import PadReader
 from covey.window.images import WindowImages
 from covey.window.library import last_problem, platform_of, printable
-from covey.window.listening import Listener
+from covey.window.listening import InputCallbacks
 from covey.window.modal_loop import ModalLoop
 from covey.window.placement import WindowPlacement
 from covey.window.window import Window, is_size
@@ -73,7 +73,7 @@ class NativeWindow:
             raise WindowError(f"The window cannot be made: {last_problem()}.")
         self._placement = WindowPlacement(glfw, self._handle, self._platform)
         self._images = WindowImages(glfw, self._handle, resource_slot(game, AssetServer).value)
-        self._listener = Listener(glfw, self._handle, queue, self._units, self._platform)
+        self._listener = InputCallbacks(glfw, self._handle, queue, self._units, self._platform)
         self._modal_loop = ModalLoop(glfw, self._handle)
         self._measure_into(window)
 

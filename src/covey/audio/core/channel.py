@@ -45,7 +45,7 @@ class Lock:
 
 @cython.final
 @cython.cclass
-class Channel:
+class MixerChannel:
     """Made by a Mixer. Until that starts it, changes other than fades take effect at once."""
 
     playback: Playback

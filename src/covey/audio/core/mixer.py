@@ -9,7 +9,7 @@ from cython.cimports.libc.stdint import int64_t
 from cython.cimports.libc.stdlib import calloc, free
 
 if not cython.compiled:
-    from .channel import Channel, Lock
+    from .channel import Lock, MixerChannel
     from .mixing import mix
 
 LIMITER_RELEASE = cython.declare(double, 0.25)  # seconds
@@ -51,10 +51,10 @@ class Mixer:
         return atomic_load(address(self.desk.fed)) / self.rate
 
     def channel(self, source, rate, width):
-        return Channel(self.lock, self.rate, rate, width, source)
+        return MixerChannel(self.lock, self.rate, rate, width, source)
 
     def update(self, starting):
-        channel: Channel
+        channel: MixerChannel
         # is_finished is read without the lock. It only ever turns true, and can be seen later.
         kept: list = [channel for channel in self.channels if not channel.playback.is_finished]
         if not starting and len(kept) == len(self.channels):
@@ -70,7 +70,7 @@ class Mixer:
         await_bell(self.desk.lock, -1, 0)
         self.desk.count = cast(cython.int, len(kept))
         for index in range(self.desk.count):
-            self.desk.playbacks[index] = address(cast(Channel, kept[index]).playback)
+            self.desk.playbacks[index] = address(cast(MixerChannel, kept[index]).playback)
         ring_bell(self.desk.lock)
         self.channels = kept  # Only now may those that left be freed.
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from covey import World
 from covey.assets import AssetServer, Handle
-from covey.assets.paths import Address, composed
+from covey.assets.paths import AssetPath, composed
 
 
 def split_label(name: str) -> tuple[Path, str]:
@@ -30,7 +30,7 @@ class ViewedFile:
         self._catalogue = self._server._catalogue
         # Only the folder is resolved, since the target of a link may have no extension.
         full = Path(os.path.realpath(path.parent), path.name)
-        self._address = Address("", full.relative_to(full.anchor).as_posix())
+        self._address = AssetPath("", full.relative_to(full.anchor).as_posix())
 
     def load(self, label: str = "") -> Handle[Any]:
         """The file, or a part of it. `AssetServer.load` would misread `a.png#2.png`."""

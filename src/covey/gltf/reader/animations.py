@@ -43,7 +43,7 @@ class _Reading:
         self._size = 0
         self._times: dict[int, tuple[int, NDArray[np.float32]]] = {}  # Channels share them.
 
-    def add(self, clip: int, animation: schema.Animation) -> float:
+    def add(self, clip: int, animation: schema.GltfAnimation) -> float:
         """Returns its duration."""
         duration, nodes = 0.0, self._file.document.nodes
         for number, channel in enumerate(animation.channels):

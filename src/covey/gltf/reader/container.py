@@ -8,7 +8,7 @@ import msgspec
 from covey.assets.json_lines import line_of, line_of_damage, place_of_mistake
 from covey.assets.text_files import decode_text, searchable_text
 from covey.gltf.reader import limits
-from covey.gltf.reader.schema import SUPPORTED_EXTENSIONS, Document, Preamble
+from covey.gltf.reader.schema import SUPPORTED_EXTENSIONS, GltfDocument, Preamble
 
 T = TypeVar("T")
 
@@ -23,7 +23,7 @@ _WITHOUT = {
 }
 
 
-def open_file(data: bytes) -> tuple[Document, memoryview | None]:
+def open_file(data: bytes) -> tuple[GltfDocument, memoryview | None]:
     """The document, and the binary chunk if there is one."""
     if not data:
         raise ValueError(f"The file is empty. {AGAIN}")
@@ -39,7 +39,7 @@ def open_file(data: bytes) -> tuple[Document, memoryview | None]:
             "Split the model into several files."
         )
     _check_readable(_decoded(text, Preamble))
-    return _decoded(text, Document), binary
+    return _decoded(text, GltfDocument), binary
 
 
 def _chunks(data: memoryview) -> tuple[bytes, memoryview | None]:

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from covey import AssetError
 from covey.assets import LoadContext
 from covey.gltf.reader.container import AGAIN, open_file, unsupported
-from covey.gltf.reader.limits import Allowances
+from covey.gltf.reader.limits import MemoryBudgets
 
 T = TypeVar("T")
 
@@ -32,7 +32,7 @@ class File:
     def __init__(self, data: bytes, context: LoadContext) -> None:
         self.document, self._binary = open_file(data)
         self.context = context
-        self.allowed = Allowances()
+        self.allowed = MemoryBudgets()
         self.problems: dict[str, None] = {}
         self._buffers: dict[int, memoryview] = {}
         if ignored := unsupported(self.document.extensions_used):

@@ -24,7 +24,7 @@ def read_fittings(file: File, node: schema.Node, place: str) -> tuple[Component,
     return tuple(found)
 
 
-def _camera(given: schema.Camera, place: str) -> Camera3D:
+def _camera(given: schema.GltfCamera, place: str) -> Camera3D:
     if given.type == "perspective" and (lens := given.perspective):
         far = math.inf if lens.zfar is None else lens.zfar
         return Camera3D(field_of_view=lens.yfov, near=lens.znear, far=far)

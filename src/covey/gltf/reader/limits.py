@@ -11,7 +11,7 @@ MOST_PIXELS = 1 << 29
 
 
 @dataclass
-class Allowance:
+class MemoryBudget:
     """Spend it before taking the memory."""
 
     limit: int
@@ -28,13 +28,13 @@ class Allowance:
             )
 
 
-class Allowances:
+class MemoryBudgets:
     """Those of one file."""
 
     def __init__(self) -> None:
         split = "Split the model into several files."
-        self.entities = Allowance(MOST_ENTITIES, "entities", split)
-        self.primitives = Allowance(MOST_PRIMITIVES, "primitives and morph targets", split)
-        self.bytes = Allowance(MOST_BYTES, "bytes in buffers and image files", split)
-        self.numbers = Allowance(MOST_NUMBERS, "numbers in meshes, skins and animations", split)
-        self.pixels = Allowance(MOST_PIXELS, "pixels", "Scale its textures down.")
+        self.entities = MemoryBudget(MOST_ENTITIES, "entities", split)
+        self.primitives = MemoryBudget(MOST_PRIMITIVES, "primitives and morph targets", split)
+        self.bytes = MemoryBudget(MOST_BYTES, "bytes in buffers and image files", split)
+        self.numbers = MemoryBudget(MOST_NUMBERS, "numbers in meshes, skins and animations", split)
+        self.pixels = MemoryBudget(MOST_PIXELS, "pixels", "Scale its textures down.")

@@ -57,11 +57,11 @@ class Materials:
         if index is not None:
             return pick(self._handles, index, "materials", place)
         if self._default is None:
-            material = self._material(schema.Material(), place)
+            material = self._material(schema.GltfMaterial(), place)
             self._default = self._file.context.add("DefaultMaterial", material)
         return self._default
 
-    def _material(self, given: schema.Material, place: str) -> StandardMaterial:
+    def _material(self, given: schema.GltfMaterial, place: str) -> StandardMaterial:
         surface = self._surface(given, place)
         return StandardMaterial(
             surface.color,
@@ -82,7 +82,7 @@ class Materials:
             unlit=given.extensions.unlit is not None,
         )
 
-    def _surface(self, material: schema.Material, place: str) -> _Surface:
+    def _surface(self, material: schema.GltfMaterial, place: str) -> _Surface:
         own, given = material.pbr_metallic_roughness, material.extensions.specular_glossiness
         if not given or self._is_fallback(own, given):
             return _Surface(
@@ -182,7 +182,7 @@ def _layout_of(laid: TextureMap) -> tuple[int, Vec2, float, Vec2]:
     return laid.uv_set, laid.scale, laid.rotation, laid.offset
 
 
-def _read_image(file: File, given: schema.Image, place: str) -> Image:
+def _read_image(file: File, given: schema.GltfImage, place: str) -> Image:
     def check(width: int, height: int) -> None:
         check_size(width, height)
         file.allowed.pixels.spend(width * height, "that one")

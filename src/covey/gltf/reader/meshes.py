@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from covey.gltf.members import Surface
+from covey.gltf.members import MeshPrimitive
 from covey.gltf.reader import schema
 from covey.gltf.reader.accessors import read_floats, read_integers
 from covey.gltf.reader.container import AGAIN
@@ -17,7 +17,7 @@ from covey.mesh import Mesh, MorphTarget, Topology
 _POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP, _TRIANGLE_FAN = range(7)
 
 
-def read_meshes(file: File) -> list[list[Surface]]:
+def read_meshes(file: File) -> list[list[MeshPrimitive]]:
     """Per mesh, those of its primitives that have positions."""
     for index, mesh in enumerate(file.document.meshes):
         count = sum(1 + len(each.targets) for each in mesh.primitives)
@@ -35,7 +35,7 @@ def read_meshes(file: File) -> list[list[Surface]]:
 
 def _surface(
     file: File, materials: Materials, given: schema.Primitive, index: int, number: int
-) -> Surface:
+) -> MeshPrimitive:
     place = f"meshes[{index}].primitives[{number}]"
     material = materials.handle(given.material, place)
     mesh = _mesh(file, given, place)
@@ -43,7 +43,7 @@ def _surface(
     name = None if given.material is None else file.document.materials[given.material].name
     joint_count = 0 if mesh.joints is None else int(mesh.joints.max(initial=0)) + 1
     handle = file.context.add(label, mesh)
-    return Surface(name or f"Primitive{number}", mesh, handle, material, joint_count)
+    return MeshPrimitive(name or f"Primitive{number}", mesh, handle, material, joint_count)
 
 
 def _mesh(file: File, given: schema.Primitive, place: str) -> Mesh:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from covey.gltf.members import Member, Rig, Surface
+from covey.gltf.members import Member, MeshPrimitive, Rig
 from covey.gltf.reader import schema
 from covey.gltf.reader.accessors import read_floats
 from covey.gltf.reader.container import AGAIN
@@ -63,12 +63,12 @@ def unique(names: Iterable[str]) -> list[str]:
     return given
 
 
-def _place_of(document: schema.Document, index: int) -> str:
+def _place_of(document: schema.GltfDocument, index: int) -> str:
     name = document.nodes[index].name
     return f"nodes[{index}] ({name[:80]!r})" if name else f"nodes[{index}]"
 
 
-def _parents(document: schema.Document) -> list[int | None]:
+def _parents(document: schema.GltfDocument) -> list[int | None]:
     nodes = document.nodes
     parents: list[int | None] = [None] * len(nodes)
     for index, node in enumerate(nodes):
@@ -109,7 +109,7 @@ def _pose(file: File, node: schema.Node, place: str) -> Transform:
     return Transform(translation, placed.rotation, placed.scale)
 
 
-def _rig(file: File, skin: schema.Skin, place: str) -> Rig:
+def _rig(file: File, skin: schema.GltfSkin, place: str) -> Rig:
     for joint in skin.joints:
         pick(file.document.nodes, joint, "nodes", place)
     if skin.inverse_bind_matrices is None:
@@ -123,7 +123,7 @@ def _rig(file: File, skin: schema.Skin, place: str) -> Rig:
 
 
 def _weights(
-    file: File, node: schema.Node, mesh: schema.Mesh, surfaces: list[Surface], place: str
+    file: File, node: schema.Node, mesh: schema.GltfMesh, surfaces: list[MeshPrimitive], place: str
 ) -> tuple[float, ...]:
     count = max((len(each.mesh.morph_targets) for each in surfaces), default=0)
     file.allowed.numbers.spend(count * len(surfaces), place)
@@ -134,7 +134,7 @@ def _weights(
 def _dressed(
     file: File,
     member: Member,
-    surface: Surface,
+    surface: MeshPrimitive,
     rig: Rig | None,
     weights: tuple[float, ...],
     place: str,

@@ -23,10 +23,10 @@ SUPPORTED_EXTENSIONS = (
 )
 
 
-class Element(Struct, rename="camel", frozen=True, gc=False): ...
+class GltfElement(Struct, rename="camel", frozen=True, gc=False): ...
 
 
-class Coded(Element, frozen=True):
+class Coded(GltfElement, frozen=True):
     """It has fields that hold one of a few numbers. A Literal would refuse 4.0 for 4."""
 
     codes: ClassVar[dict[str, tuple[int, ...]]] = {}
@@ -38,29 +38,29 @@ class Coded(Element, frozen=True):
                 raise ValueError(f"`{key}` is {code}, and not one of {allowed}")
 
 
-class Named(Element, kw_only=True, frozen=True):
+class Named(GltfElement, kw_only=True, frozen=True):
     name: str | None = None
 
 
-class Asset(Element, frozen=True):
+class GltfAsset(GltfElement, frozen=True):
     version: str
     min_version: str = "2.0"
 
 
-class Preamble(Element, frozen=True):
+class Preamble(GltfElement, frozen=True):
     """It says whether the rest can be read."""
 
-    asset: Asset | None = None
+    asset: GltfAsset | None = None
     extensions_used: tuple[str, ...] = ()
     extensions_required: tuple[str, ...] = ()
 
 
-class Buffer(Element, frozen=True):
+class Buffer(GltfElement, frozen=True):
     byte_length: Index
     uri: str | None = None
 
 
-class BufferView(Element, frozen=True):
+class BufferView(GltfElement, frozen=True):
     buffer: Index
     byte_length: Index
     byte_offset: Index = 0
@@ -78,7 +78,7 @@ class SparseIndices(SparseValues, kw_only=True, frozen=True):
     component_type: int
 
 
-class Sparse(Element, frozen=True):
+class Sparse(GltfElement, frozen=True):
     count: Index
     indices: SparseIndices
     values: SparseValues
@@ -106,12 +106,12 @@ class Primitive(Coded, frozen=True):
     targets: tuple[dict[str, Index], ...] = ()
 
 
-class Mesh(Named, frozen=True):
+class GltfMesh(Named, frozen=True):
     primitives: tuple[Primitive, ...]
     weights: tuple[Real, ...] = ()
 
 
-class Image(Element, frozen=True):
+class GltfImage(GltfElement, frozen=True):
     uri: str | None = None
     buffer_view: Index | None = None
 
@@ -130,31 +130,31 @@ class Sampler(Coded, frozen=True):
     wrap_t: int = 10497
 
 
-class ImageChoice(Element, frozen=True):
+class ImageChoice(GltfElement, frozen=True):
     source: Index | None = None
 
 
-class TextureExtensions(Element, frozen=True):
+class TextureExtensions(GltfElement, frozen=True):
     webp: ImageChoice = field(default=ImageChoice(), name="EXT_texture_webp")
 
 
-class Texture(ImageChoice, frozen=True):
+class GltfTexture(ImageChoice, frozen=True):
     sampler: Index | None = None
     extensions: TextureExtensions = TextureExtensions()
 
 
-class TextureTransform(Element, frozen=True):
+class TextureTransform(GltfElement, frozen=True):
     offset: Pair = (0, 0)
     rotation: Real = 0
     scale: Pair = (1, 1)
     tex_coord: Index | None = None
 
 
-class TextureUseExtensions(Element, frozen=True):
+class TextureUseExtensions(GltfElement, frozen=True):
     transform: TextureTransform = field(default=TextureTransform(), name="KHR_texture_transform")
 
 
-class TextureUse(Element, frozen=True):
+class TextureUse(GltfElement, frozen=True):
     index: Index
     tex_coord: Index = 0
     scale: Real = 1
@@ -162,7 +162,7 @@ class TextureUse(Element, frozen=True):
     extensions: TextureUseExtensions = TextureUseExtensions()
 
 
-class MetallicRoughness(Element, frozen=True):
+class MetallicRoughness(GltfElement, frozen=True):
     base_color_factor: Quadruple = (1, 1, 1, 1)
     base_color_texture: TextureUse | None = None
     metallic_factor: Real = 1
@@ -170,7 +170,7 @@ class MetallicRoughness(Element, frozen=True):
     metallic_roughness_texture: TextureUse | None = None
 
 
-class SpecularGlossiness(Element, frozen=True):
+class SpecularGlossiness(GltfElement, frozen=True):
     diffuse_factor: Quadruple = (1, 1, 1, 1)
     diffuse_texture: TextureUse | None = None
     specular_factor: Triple = (1, 1, 1)
@@ -178,19 +178,19 @@ class SpecularGlossiness(Element, frozen=True):
     specular_glossiness_texture: TextureUse | None = None
 
 
-class Glow(Element, frozen=True):
+class Glow(GltfElement, frozen=True):
     emissive_strength: Size = 1
 
 
-class MaterialExtensions(Element, frozen=True):
-    unlit: Element | None = field(default=None, name="KHR_materials_unlit")
+class MaterialExtensions(GltfElement, frozen=True):
+    unlit: GltfElement | None = field(default=None, name="KHR_materials_unlit")
     glow: Glow = field(default=Glow(), name="KHR_materials_emissive_strength")
     specular_glossiness: SpecularGlossiness | UnsetType = field(
         default=UNSET, name=SPECULAR_GLOSSINESS
     )
 
 
-class Material(Named, frozen=True):
+class GltfMaterial(Named, frozen=True):
     pbr_metallic_roughness: MetallicRoughness = MetallicRoughness()
     normal_texture: TextureUse | None = None
     occlusion_texture: TextureUse | None = None
@@ -202,30 +202,30 @@ class Material(Named, frozen=True):
     extensions: MaterialExtensions = MaterialExtensions()
 
 
-class Perspective(Element, frozen=True):
+class Perspective(GltfElement, frozen=True):
     yfov: Size
     znear: Size
     zfar: Size | None = None
 
 
-class Orthographic(Element, frozen=True):
+class Orthographic(GltfElement, frozen=True):
     ymag: Real
     znear: Size
     zfar: Size
 
 
-class Camera(Element, frozen=True):
+class GltfCamera(GltfElement, frozen=True):
     type: Literal["perspective", "orthographic"]
     perspective: Perspective | None = None
     orthographic: Orthographic | None = None
 
 
-class Cone(Element, frozen=True):
+class Cone(GltfElement, frozen=True):
     inner_cone_angle: Size = 0
     outer_cone_angle: Size = 0.7853981633974483
 
 
-class Light(Element, frozen=True):
+class Light(GltfElement, frozen=True):
     type: Literal["directional", "point", "spot"]
     color: Triple = (1, 1, 1)
     intensity: Size = 1
@@ -233,15 +233,15 @@ class Light(Element, frozen=True):
     spot: Cone = Cone()
 
 
-class Lighting(Element, frozen=True):
+class GltfLighting(GltfElement, frozen=True):
     """The file has the list, and a node the choice."""
 
     lights: tuple[Light, ...] = ()
     light: Index | None = None
 
 
-class LightExtensions(Element, frozen=True):
-    lighting: Lighting = field(default=Lighting(), name="KHR_lights_punctual")
+class LightExtensions(GltfElement, frozen=True):
+    lighting: GltfLighting = field(default=GltfLighting(), name="KHR_lights_punctual")
 
 
 class Node(Named, frozen=True):
@@ -257,48 +257,48 @@ class Node(Named, frozen=True):
     extensions: LightExtensions = LightExtensions()
 
 
-class Skin(Element, frozen=True):
+class GltfSkin(GltfElement, frozen=True):
     joints: tuple[Index, ...]
     inverse_bind_matrices: Index | None = None
 
 
-class Scene(Named, frozen=True):
+class GltfScene(Named, frozen=True):
     nodes: tuple[Index, ...] = ()
 
 
-class Target(Element, frozen=True):
+class GltfTarget(GltfElement, frozen=True):
     path: str
     node: Index | None = None
 
 
-class Channel(Element, frozen=True):
+class GltfChannel(GltfElement, frozen=True):
     sampler: Index
-    target: Target
+    target: GltfTarget
 
 
-class Curve(Element, frozen=True):
+class Curve(GltfElement, frozen=True):
     input: Index
     output: Index
     interpolation: Literal["STEP", "LINEAR", "CUBICSPLINE"] = "LINEAR"
 
 
-class Animation(Named, frozen=True):
-    channels: tuple[Channel, ...] = ()
+class GltfAnimation(Named, frozen=True):
+    channels: tuple[GltfChannel, ...] = ()
     samplers: tuple[Curve, ...] = ()
 
 
-class Document(Preamble, frozen=True):
+class GltfDocument(Preamble, frozen=True):
     scene: Index | None = None
-    scenes: tuple[Scene, ...] = ()
+    scenes: tuple[GltfScene, ...] = ()
     nodes: tuple[Node, ...] = ()
-    meshes: tuple[Mesh, ...] = ()
-    skins: tuple[Skin, ...] = ()
-    cameras: tuple[Camera, ...] = ()
-    animations: tuple[Animation, ...] = ()
-    materials: tuple[Material, ...] = ()
-    textures: tuple[Texture, ...] = ()
+    meshes: tuple[GltfMesh, ...] = ()
+    skins: tuple[GltfSkin, ...] = ()
+    cameras: tuple[GltfCamera, ...] = ()
+    animations: tuple[GltfAnimation, ...] = ()
+    materials: tuple[GltfMaterial, ...] = ()
+    textures: tuple[GltfTexture, ...] = ()
     samplers: tuple[Sampler, ...] = ()
-    images: tuple[Image, ...] = ()
+    images: tuple[GltfImage, ...] = ()
     accessors: tuple[Accessor, ...] = ()
     buffer_views: tuple[BufferView, ...] = ()
     buffers: tuple[Buffer, ...] = ()

@@ -9,7 +9,7 @@ from covey.tilemap.layers import Layer
 from covey.tilemap.tiled.encodings import decode_ids
 from covey.tilemap.tiled.objects import Objects
 from covey.tilemap.tiled.properties import color_of
-from covey.tilemap.tiled.reading import Reading
+from covey.tilemap.tiled.reading import MapReader
 from covey.tilemap.tiled.schema import Chunk, LayerElement, MapElement, Plain
 from covey.tilemap.tiled.tilesets import Tilesets
 from covey.tilemap.tiles import ID_BITS
@@ -20,7 +20,7 @@ _TOP = Layer(id=0, name="", path="")
 
 class Layers:
     def __init__(
-        self, reading: Reading, whole: MapElement, tilesets: Tilesets, lattice: Lattice
+        self, reading: MapReader, whole: MapElement, tilesets: Tilesets, lattice: Lattice
     ) -> None:
         self.found: dict[int, Layer] = {}
         self._reading, self._whole, self._tilesets = reading, whole, tilesets

@@ -7,7 +7,7 @@ from covey.tilemap.lattice import make_lattice
 from covey.tilemap.map import Map
 from covey.tilemap.tiled.layers import Layers
 from covey.tilemap.tiled.properties import color_of
-from covey.tilemap.tiled.reading import Reading
+from covey.tilemap.tiled.reading import MapReader
 from covey.tilemap.tiled.schema import MapElement
 from covey.tilemap.tiled.tilesets import Tilesets
 
@@ -25,12 +25,12 @@ class TiledLoader:
 
     def load(self, data: bytes, context: LoadContext) -> Map:
         try:
-            return _read_map(data, Reading(context))
+            return _read_map(data, MapReader(context))
         except RecursionError:
             raise ValueError("It is nested too deeply.") from None
 
 
-def _read_map(data: bytes, reading: Reading) -> Map:
+def _read_map(data: bytes, reading: MapReader) -> Map:
     element = reading.typed(reading.documents.parse(data, "map"), MapElement)
     lattice = make_lattice(
         element.orientation,

@@ -9,7 +9,7 @@ from covey.tilemap.map import tile_of, tileset_of
 from covey.tilemap.objects import MapObject
 from covey.tilemap.tiled.outlines import read_box, read_outline
 from covey.tilemap.tiled.properties import color_of
-from covey.tilemap.tiled.reading import Reading, beside
+from covey.tilemap.tiled.reading import MapReader, beside
 from covey.tilemap.tiled.schema import (
     LayerElement,
     ObjectElement,
@@ -24,7 +24,7 @@ _SHAPES = ("ellipse", "capsule", "point", "polygon", "polyline", "text")
 
 
 class Objects:
-    def __init__(self, reading: Reading, tilesets: Tilesets, lattice: Lattice) -> None:
+    def __init__(self, reading: MapReader, tilesets: Tilesets, lattice: Lattice) -> None:
         self._reading, self._tilesets, self._lattice = reading, tilesets, lattice
         self._templates: dict[str, tuple[Plain, dict[str, Any]]] = {}
 

@@ -17,7 +17,7 @@ from covey.render import Image
 from covey.render.image_loader import upright_image, upright_size
 from covey.tilemap.tiled.documents import Documents
 from covey.tilemap.tiled.properties import color_of, read_properties
-from covey.tilemap.tiled.schema import Element, Pictured, Plain
+from covey.tilemap.tiled.schema import Pictured, Plain, TiledElement
 from covey.tilemap.tiles import Cut
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ class _PlacedError(ValueError):
     """Its message has the line already, or is about another file than the outer places are."""
 
 
-class Reading:
+class MapReader:
     """Paths are relative to the map. `file` is the one that gives a path, or "" for the map."""
 
     def __init__(self, context: LoadContext) -> None:
@@ -74,12 +74,12 @@ class Reading:
         except msgspec.ValidationError as error:
             message = f"{str(error).replace('$.', '')}."
             raise self._error(message, plain, place_of_mistake(error)) from None
-        if isinstance(element, Element):
+        if isinstance(element, TiledElement):
             for key in sorted(plain.keys() - _keys_of(cast(Any, cls))):
                 self.note(f"{key!r} is not supported, and has no effect")
         return element
 
-    def properties(self, element: Element, file: str) -> dict[str, Any]:
+    def properties(self, element: TiledElement, file: str) -> dict[str, Any]:
         """A property that is a file becomes a path that the AssetServer takes."""
         source, mark, own = self.context.path.rpartition("://")
 

@@ -17,7 +17,7 @@ Id = Annotated[int, Meta(ge=0, lt=ID_BITS)]
 Plain = dict[str, Any]
 
 
-class Element(Struct, kw_only=True):
+class TiledElement(Struct, kw_only=True):
     ignored: ClassVar[str] = ""
 
     name: str = ""
@@ -26,7 +26,7 @@ class Element(Struct, kw_only=True):
     properties: Any = None
 
 
-class Pictured(Element, kw_only=True):
+class Pictured(TiledElement, kw_only=True):
     image: str = ""
     imagedata: str = ""
     imagewidth: Texels = 0
@@ -39,7 +39,7 @@ class Point(Struct):
     y: Real = 0
 
 
-class MapElement(Element, kw_only=True):
+class MapElement(TiledElement, kw_only=True):
     ignored = "version tiledversion compressionlevel nextlayerid nextobjectid editorsettings"
 
     orientation: Orientation
@@ -94,7 +94,7 @@ class LayerElement(Pictured, kw_only=True):
     layers: list[Plain] = []
 
 
-class TextElement(Element, kw_only=True):
+class TextElement(TiledElement, kw_only=True):
     text: str = ""
     pixelsize: Texels = 16
     wrap: bool = False
@@ -109,7 +109,7 @@ class TextElement(Element, kw_only=True):
     kerning: bool = True
 
 
-class ObjectElement(Element, kw_only=True):
+class ObjectElement(TiledElement, kw_only=True):
     ignored = "template"
 
     id: Id = 0

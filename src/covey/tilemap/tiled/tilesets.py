@@ -8,7 +8,7 @@ from covey.tilemap.chunks import Chunks
 from covey.tilemap.map import tileset_of
 from covey.tilemap.objects import MapObject
 from covey.tilemap.tiled.outlines import read_outline
-from covey.tilemap.tiled.reading import Reading, beside
+from covey.tilemap.tiled.reading import MapReader, beside
 from covey.tilemap.tiled.schema import (
     LayerElement,
     ObjectElement,
@@ -21,7 +21,7 @@ from covey.tilemap.tiles import ID_BITS, Cut, Tile, Tileset
 
 
 class Tilesets:
-    def __init__(self, reading: Reading, entries: list[Plain]) -> None:
+    def __init__(self, reading: MapReader, entries: list[Plain]) -> None:
         self.sets: list[Tileset] = []
         self.tiles: dict[int, Tile] = {}
         self.sheets: dict[int, Handle[SpriteSheet]] = {}

@@ -12,7 +12,7 @@ STILL = Vec2(0.0, 0.0)
 
 
 @dataclass(slots=True)
-class News(Generic[T]):
+class ButtonEvents(Generic[T]):
     """All that happened over some time. `T` is whatever can be pressed."""
 
     pressed: dict[T, None] = field(default_factory=dict)  # a set that keeps its order
@@ -27,33 +27,33 @@ class News(Generic[T]):
         has_edges = self.pressed or self.released or self.repeated or self.text or self.pasted
         return bool(has_edges) or self.motion != STILL or self.wheel != STILL
 
-    def followed_by(self, later: "News[T]") -> "News[T]":
+    def followed_by(self, later: "ButtonEvents[T]") -> "ButtonEvents[T]":
         edges = self.pressed | later.pressed, self.released | later.released
         moves = self.motion + later.motion, self.wheel + later.wheel
         typing = self.repeated | later.repeated, self.text + later.text
-        return News(*edges, *typing, *moves, self.pasted + later.pasted)
+        return ButtonEvents(*edges, *typing, *moves, self.pasted + later.pasted)
 
 
 @dataclass(slots=True)
-class Bulletin(Generic[T]):
-    """Keeps news until one frame and one fixed step have each seen it."""
+class ButtonInput(Generic[T]):
+    """Keeps button events until one frame and one fixed step have each seen it."""
 
     held: set[T] = field(default_factory=set)
-    frame: News[T] = field(default_factory=News)
+    frame: ButtonEvents[T] = field(default_factory=ButtonEvents)
     is_quiet: bool = True
-    """There is no news to show or to take down, so systems have nothing to do."""
-    _for_step: News[T] = field(default_factory=News)
+    """There are no events to show or to clear, so systems have nothing to do."""
+    _for_step: ButtonEvents[T] = field(default_factory=ButtonEvents)
     _held_in_steps: set[T] = field(default_factory=set)
     revision: int = 0
     """For devices, how many frames have changed a level. For actions, the last one followed."""
 
-    def copy(self) -> "Bulletin[T]":
+    def copy(self) -> "ButtonInput[T]":
         """From `begin_frame` on, what is done to one leaves the other alone."""
         steps = self._for_step, self._held_in_steps
-        return Bulletin(set(self.held), self.frame, self.is_quiet, *steps, self.revision)
+        return ButtonInput(set(self.held), self.frame, self.is_quiet, *steps, self.revision)
 
     def begin_frame(self) -> None:
-        self.frame = News()
+        self.frame = ButtonEvents()
 
     def set_held(self, button: T, is_held: bool) -> None:
         if is_held and button not in self.held:
@@ -63,17 +63,17 @@ class Bulletin(Generic[T]):
             self.held.remove(button)
             self.frame.released.add(button)
 
-    def publish(self, time: Time) -> News[T]:
-        """The frame's news is complete. Keep it for the next step too."""
+    def publish(self, time: Time) -> ButtonEvents[T]:
+        """The events of the frame are complete. Keep them for the next step too."""
         if time.delta == 0.0 and (time.paused or time.scale == 0.0):
             # The next step may be hours away. It is owed only the end of what it saw begin.
-            self._for_step = News(released=self._held_in_steps - self.held)
+            self._for_step = ButtonEvents(released=self._held_in_steps - self.held)
         else:
             self._for_step = self._for_step.followed_by(self.frame)
         self.is_quiet = not (self.frame or self._for_step)
         return self.frame
 
-    def begin_step(self) -> News[T]:
-        news, self._for_step = self._for_step, News()
+    def begin_step(self) -> ButtonEvents[T]:
+        news, self._for_step = self._for_step, ButtonEvents()
         self._held_in_steps = self._held_in_steps.union(news.pressed) & self.held
         return news
