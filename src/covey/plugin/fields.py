@@ -50,5 +50,5 @@ def write_untracked(
         raise TypeError(f"{field.label} is kept in native columns. Assign it instead.")
     world.get(entity, component)  # This raises if the entity lacks the component.
     for part in world._stores[component].parts:
-        for row in np.flatnonzero(part.table.entities() == entity):
+        for row in np.flatnonzero(part.table.entities() == entity).tolist():
             part.objects[field.object_column][row] = value
