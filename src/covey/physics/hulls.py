@@ -3,11 +3,13 @@
 import math
 from collections.abc import Callable, Iterable
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
 from covey.physics.colliders import BoxCollider, CapsuleCollider, CircleCollider, PolygonCollider
 from covey.physics.errors import LARGEST, BadValueError
 from covey.physics.polygons import Point, convex_parts
+from covey.plugin import read_field
 
 Hull: TypeAlias = tuple[list[Point], float]
 
@@ -35,7 +37,7 @@ class Affine(NamedTuple):
         return Affine(self.vector(inner.x_axis), self.vector(inner.y_axis), origin)
 
 
-def hulls_of(kind: type, values: dict[str, Any], space: Affine) -> list[Hull]:
+def hulls_of(kind: type, values: tuple[Any, ...], space: Affine) -> list[Hull]:
     """The hulls of a shape, from the values of its fields. A bad one raises BadValueError.
 
     A good shape that is scaled to nothing has none.
@@ -43,7 +45,7 @@ def hulls_of(kind: type, values: dict[str, Any], space: Affine) -> list[Hull]:
     if not (abs(space.x_axis) <= LARGEST and abs(space.y_axis) <= LARGEST):
         scale = f"({abs(space.x_axis):g}, {abs(space.y_axis):g})"
         raise BadValueError(f"Its {kind.__name__} is scaled by {scale}. Keep scales finite")
-    return _MAKERS[kind](space, **values)
+    return _MAKERS[kind](space, *values)
 
 
 def _is_large_enough(label: str, value: object, *lengths: tuple[float, float]) -> bool:
@@ -130,6 +132,13 @@ _MAKERS: dict[type, Callable[..., list[Hull]]] = {
     PolygonCollider: _polygons,
 }
 SHAPES = tuple(_MAKERS)
+VALUES_OF: dict[type, Callable[[Any], tuple[Any, ...]]] = {
+    CircleCollider: attrgetter("radius", "offset"),
+    BoxCollider: attrgetter("size", "offset"),
+    CapsuleCollider: attrgetter("size", "offset"),
+    PolygonCollider: lambda shape: (read_field(shape, "polygons"),),
+}
+"""What gives the values of a shape, as `hulls_of` takes them."""
 
 
 def balance(hulls: Iterable[Hull]) -> tuple[Point, float]:

@@ -10,11 +10,10 @@ from covey.math import Vec2
 from covey.physics._simulation import layout, symbols
 from covey.physics.colliders import ALL_LAYERS, BoxCollider, CapsuleCollider, CircleCollider, Shape
 from covey.physics.errors import LARGEST, BadValueError
-from covey.physics.hulls import SHAPES, Affine, Hull, hulls_of
+from covey.physics.hulls import SHAPES, VALUES_OF, Affine, Hull, hulls_of
 from covey.physics.resources import ADVICE
 from covey.physics.touching import Touching
 from covey.plugin import Cloner
-from covey.plugin.fields import values_by_name
 from covey.plugin.kernels import CompilerExtension, DictShape, ListShape, NumberShape, View
 
 if TYPE_CHECKING:
@@ -220,6 +219,6 @@ def _hulls(shape: Shape, position: Vec2, angle: float) -> list[Hull]:
     turn = cmath.rect(1, angle)
     space = Affine(turn, turn * 1j, complex(*_checked(position)))
     try:
-        return hulls_of(type(shape), values_by_name(shape), space)
+        return hulls_of(type(shape), VALUES_OF[type(shape)](shape), space)
     except BadValueError as error:
         raise ValueError(f"A physics query cannot use this shape. {error}.") from None

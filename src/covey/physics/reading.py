@@ -17,8 +17,7 @@ from covey.physics.colliders import (
     PolygonCollider,
 )
 from covey.physics.errors import PhysicsError
-from covey.physics.hulls import SHAPES, Affine
-from covey.plugin.fields import values_by_name
+from covey.physics.hulls import SHAPES, VALUES_OF, Affine
 from covey.transform import Transform
 
 SCENERY, RIGID, CHARACTER = range(3)  # As in core/layout.pxd.
@@ -122,7 +121,7 @@ class BodyReader:
         if (found := self.shapes.get(Entity(entity))) is None:
             return None
         shapes = zip(SHAPES, found[1:], strict=True)
-        present = [(kind, values_by_name(shape)) for kind, shape in shapes if shape is not None]
+        present = [(kind, VALUES_OF[kind](shape)) for kind, shape in shapes if shape is not None]
         collider = found[0]
         while collider.part_of_parent and (link := self.kin[Entity(entity)][1]) is not None:
             if (above := self.kin[link.parent][4]) is None:

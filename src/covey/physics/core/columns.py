@@ -13,6 +13,7 @@ from covey.plugin import column_index
 from covey.transform import Transform
 
 
+@cython.cfunc
 def indices_of(component, names: str) -> bytes:
     return bytes([column_index(component, name) for name in names.split()])
 
@@ -27,9 +28,12 @@ Poses = cython.struct(
     scale_x=p_float,
     scale_y=p_float,
 )
-POSE_COLUMNS = indices_of(
-    Transform,
-    "translation.x translation.y rotation.x rotation.y rotation.z rotation.w scale.x scale.y",
+POSE_COLUMNS = cython.declare(
+    bytes,
+    indices_of(
+        Transform,
+        "translation.x translation.y rotation.x rotation.y rotation.z rotation.w scale.x scale.y",
+    ),
 )
 
 Bodies = cython.struct(
@@ -49,10 +53,13 @@ Bodies = cython.struct(
     can_sleep=pointer[uint8_t],
     rest=pointer[uint64_t],
 )
-BODY_COLUMNS = indices_of(
-    RigidBody,
-    """kind velocity.x velocity.y angular_velocity mass gravity_scale damping angular_damping
-    fixed_rotation force.x force.y torque bullet can_sleep _rest""",
+BODY_COLUMNS = cython.declare(
+    bytes,
+    indices_of(
+        RigidBody,
+        """kind velocity.x velocity.y angular_velocity mass gravity_scale damping angular_damping
+        fixed_rotation force.x force.y torque bullet can_sleep _rest""",
+    ),
 )
 
 Characters = cython.struct(
@@ -82,12 +89,15 @@ Characters = cython.struct(
     foothold_in_world_y=p_float,
     drop_left=p_float,
 )
-CHARACTER_COLUMNS = indices_of(
-    CharacterController,
-    """velocity.x velocity.y gravity_scale max_slope step_height push_force drop_through on_ground
-    on_wall on_ceiling ground ground_normal.x ground_normal.y ground_velocity.x ground_velocity.y
-    wall_normal.x wall_normal.y air_time top_down _carrier _foothold.x _foothold.y
-    _foothold_in_world.x _foothold_in_world.y _drop_left""",
+CHARACTER_COLUMNS = cython.declare(
+    bytes,
+    indices_of(
+        CharacterController,
+        """velocity.x velocity.y gravity_scale max_slope step_height push_force drop_through
+        on_ground on_wall on_ceiling ground ground_normal.x ground_normal.y ground_velocity.x
+        ground_velocity.y wall_normal.x wall_normal.y air_time top_down _carrier _foothold.x
+        _foothold.y _foothold_in_world.x _foothold_in_world.y _drop_left""",
+    ),
 )
 
 
