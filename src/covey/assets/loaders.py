@@ -1,38 +1,37 @@
 """Loaders, and which of them reads a file."""
 
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar, get_origin
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from covey.assets.context import LoadContext, class_of
 from covey.ecs import mistakes
 from covey.ecs.descriptors import NO_PATH
 from covey.ecs.handle import UNNAMED
-
-if TYPE_CHECKING:
-    from covey.assets.context import LoadContext
 
 T_co = TypeVar("T_co", covariant=True)
 
 
 class Loader(Protocol[T_co]):
-    """Turns files whose names end in one of `extensions`, as `("png",)`, into a `kind`."""
+    """Turns files whose names end in one of `extensions`, as `("png",)`, into a `kind`.
+
+    A loader that shares an extension, such as `json`, also has a method `recognises(data)`, which
+    returns whether the bytes are one of its own files.
+    """
 
     if TYPE_CHECKING:  # As properties, they admit class attributes and frozen fields alike.
 
         @property
-        def kind(self) -> type[T_co]: ...
+        def kind(self) -> type[T_co]:
+            """The class of the values that `load` returns."""
 
         @property
-        def extensions(self) -> tuple[str, ...]: ...
+        def extensions(self) -> tuple[str, ...]:
+            """The endings of the names of the files that this loader reads."""
 
-    def load(self, data: bytes, context: "LoadContext", /) -> T_co:
-        """Runs off the main thread, for several files at once. An exception fails the handle."""
+    def load(self, data: bytes, context: LoadContext, /) -> T_co:
+        """Turn a file's bytes into an asset. An exception fails the handle.
 
-
-def class_of(kind: Any, label: str) -> type:
-    """`dict[str, int]` counts as `dict`."""
-    found = get_origin(kind) or kind
-    if not isinstance(found, type):
-        raise mistakes.wrong_type(label, "a class", kind)
-    return found
+        This runs off the main thread, for several files at once.
+        """
 
 
 def kind_of(loader: Loader[Any]) -> type:
@@ -40,13 +39,13 @@ def kind_of(loader: Loader[Any]) -> type:
 
 
 def recognises(loader: Loader[Any], data: bytes) -> bool:
-    """A loader with `_recognises(data)` shares an extension, and tells its own files by content."""
-    test = getattr(loader, "_recognises", None)
+    """A loader with `recognises(data)` shares an extension, and tells its own files by content."""
+    test = getattr(loader, "recognises", None)
     return test is not None and bool(test(data))
 
 
 def _shares(loader: Loader[Any]) -> bool:
-    return hasattr(loader, "_recognises")
+    return hasattr(loader, "recognises")
 
 
 class Loaders:

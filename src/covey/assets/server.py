@@ -9,10 +9,11 @@ from typing import Any, ClassVar, Self, TypeVar, overload
 
 from covey.app.runners import Headless
 from covey.assets.catalogue import Catalogue
-from covey.assets.entry import Entry, LoadState
+from covey.assets.context import class_of
+from covey.assets.entry import AssetEntry, LoadState
 from covey.assets.events import AssetFreed
 from covey.assets.freeing import CHECK_FRAMES, find_unused, recount_references
-from covey.assets.loaders import Loader, class_of, kind_of
+from covey.assets.loaders import Loader, kind_of
 from covey.assets.paths import CODE
 from covey.assets.publisher import Publisher
 from covey.assets.sources import Source
@@ -36,7 +37,6 @@ class AssetServer:
 
     def __init__(self, world: World, game: Path, folder: Path, watch: bool) -> None:
         self._revision = 0
-        """It rises whenever any asset is published, replaced, failed or freed."""
         self._world = world
         self._game = game
         self._catalogue = Catalogue(folder)
@@ -70,7 +70,7 @@ class AssetServer:
     @overload
     def load(self, path: str | os.PathLike[str], kind: type[T]) -> Handle[T]: ...
     def load(self, path: str | os.PathLike[str], kind: Any = None) -> Handle[Any]:
-        """The handle of `"art/hero.png"`, `"hero.json#run"` or `"source://path"`, at once.
+        """Start to load a path such as `"hero.png"` or `"hero.json#run"`, and return its handle.
 
         `kind` picks among the loaders of an extension. A bad file fails the handle and does not
         raise, but asking for a path as a second type does.
@@ -79,27 +79,28 @@ class AssetServer:
         return Handle.from_id(self._catalogue.request(self._catalogue.address_of(path), kind).id)
 
     def state(self, handle: Handle[Any]) -> LoadState:
+        """Return whether an asset is loading, has loaded or has failed."""
         return self._entry_of(handle, "state").state
 
     def error(self, handle: Handle[Any]) -> AssetError | None:
-        """Why its latest load or reload failed, if it did."""
+        """Return the error of an asset's latest load or reload, or None if that succeeded."""
         return self._entry_of(handle, "error").error
 
     def wait(self) -> None:
-        """Block until all is read. It is published as the next frame begins."""
+        """Block until all requested files are read. The next frame publishes them."""
         self._catalogue.wait()
 
     def reload(self, handle: Handle[Any]) -> None:
-        """Read its file again. It stays as it is until that is published."""
+        """Read an asset's file again. The old value stays until the new one is published."""
         _check_handle(handle, "reload")
         if handle.path is None or handle.path.startswith(f"{CODE}://"):
             raise AssetError(f"{handle} was made in code, and has no file. Use Assets.replace.")
-        self._ask_for(handle._id)
-        self._catalogue.reload(handle._id)
+        self._ask_for(handle.id)
+        self._catalogue.reload(handle.id)
         self._catalogue.files.measure_again(self._catalogue.address_of(handle.path).whole)
 
     def add_loader(self, loader: Loader[Any]) -> Self:
-        """Also makes the resource `Assets[loader.kind]`."""
+        """Add a loader for a file format, and the resource `Assets[loader.kind]`."""
         self._catalogue.loaders.add(loader)
         self._catalogue.retry_unknown()
         return self.add_type(kind_of(loader))
@@ -118,32 +119,59 @@ class AssetServer:
         self._catalogue.files.add_source(name, source._in_game(self._game))
         return self
 
-    def _load_now(self, path: str | os.PathLike[str], kind: Any = None) -> Handle[Any]:
-        """Like `load`, but it has loaded or failed on return, as has all that it needs.
+    @property
+    def revision(self) -> int:
+        """A number that rises whenever any asset is published, replaced, failed or freed.
 
-        Nothing else is published, not even its own reload, so timing plays no part.
+        What a plugin has made from assets is up to date for as long as this stays the same.
+        """
+        return self._revision
+
+    @overload
+    def load_now(self, path: str | os.PathLike[str], kind: None = None) -> Handle[Any]: ...
+    @overload
+    def load_now(self, path: str | os.PathLike[str], kind: type[T]) -> Handle[T]: ...
+    def load_now(self, path: str | os.PathLike[str], kind: Any = None) -> Handle[Any]:
+        """Load an asset like `load`, but wait until it and all it needs have loaded or failed.
+
+        Nothing else is published, not even its own reload, so timing plays no part. Call it
+        between frames, or from a system that takes the World.
         """
         handle = self.load(path, kind)
         with self._catalogue.lock:
-            if ids := self._catalogue.finish_reading(handle._id):
+            if ids := self._catalogue.finish_reading(handle.id):
                 self._publish(ids)
         return handle
 
-    def _look_up(self, id: int) -> tuple[LoadState, object | None]:
-        """By a handle's id. A path that was freed, or never loaded, is asked for."""
+    def handle_of(self, path: str | os.PathLike[str]) -> Handle[Any]:
+        """Return the handle that `load` would, but load nothing until the handle is used."""
+        return Handle._of_path(str(self._catalogue.address_of(path)))
+
+    def look_up(self, id: int) -> tuple[LoadState, object | None]:
+        """Return the state and the value of an asset of any type, by its handle's `id`.
+
+        An asset that was freed, or never loaded, starts to load.
+        """
         entry = self._catalogue.entries.get(id) or self._ask_for(id)
         return entry.state, entry.value
 
-    def _entry_of(self, handle: Handle[Any], method: str, hint: type | None = None) -> Entry:
-        _check_handle(handle, method)
-        entry = self._catalogue.entries.get(handle._id)
-        if entry is None and handle._id in self._just_freed and handle.path is not None:
-            return Entry(handle._id, None)  # A reader of AssetFreed must not bring it back.
-        return entry or self._ask_for(handle._id, hint)
+    _look_up = look_up
 
-    def _ask_for(self, number: int, hint: type | None = None) -> Entry:
+    def peek(self, id: int) -> tuple[LoadState | None, object | None]:
+        """Return what `look_up` would, but load nothing: an absent asset gives (None, None)."""
+        entry = self._catalogue.entries.get(id)
+        return (None, None) if entry is None else (entry.state, entry.value)
+
+    def _entry_of(self, handle: Handle[Any], method: str, hint: type | None = None) -> AssetEntry:
+        _check_handle(handle, method)
+        entry = self._catalogue.entries.get(handle.id)
+        if entry is None and handle.id in self._just_freed and handle.path is not None:
+            return AssetEntry(handle.id, None)  # A reader of AssetFreed must not bring it back.
+        return entry or self._ask_for(handle.id, hint)
+
+    def _ask_for(self, number: int, hint: type | None = None) -> AssetEntry:
         if (path := Handle.from_id(number).path) is None:
-            entry = Entry(number, None, state=LoadState.FAILED)
+            entry = AssetEntry(number, None, state=LoadState.FAILED)
             entry.error = AssetError(
                 f"{Handle.from_id(number)} was made in code, and has been freed or belongs to "
                 "another app. Add the asset again, and keep its handle."
@@ -158,7 +186,7 @@ class AssetServer:
         with self._catalogue.lock:
             self._count += 1
             handle = Handle._counted(self._count)
-            entry = self._catalogue.entries[handle._id] = Entry(handle._id, None, kind)
+            entry = self._catalogue.entries[handle.id] = AssetEntry(handle.id, None, kind)
             self._publisher.set_value(entry, value)
             self._revision += 1
         return handle
@@ -166,7 +194,7 @@ class AssetServer:
     def _replace(self, handle: Handle[Any], value: object, kind: type) -> None:
         _check_handle(handle, "Assets.replace")
         with self._catalogue.lock:
-            entry = self._catalogue.entries.get(handle._id) or self._ask_for(handle._id, kind)
+            entry = self._catalogue.entries.get(handle.id) or self._ask_for(handle.id, kind)
             if entry.error is not None and entry.address is None:
                 raise entry.error
             entry.check_kind(kind)

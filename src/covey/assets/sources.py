@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from covey.assets.paths import composed, text_of, tidy
+from covey.assets.paths import composed, normalize_path, text_of
 from covey.ecs import mistakes
 from covey.ecs.errors import AssetError
 
@@ -26,7 +26,7 @@ class Source(ABC):
 
     @abstractmethod
     def read(self, path: str) -> bytes:
-        """The file's contents. It runs off the main thread, and an exception fails the handle.
+        """Return a file's bytes. This runs off the main thread, and an exception fails the load.
 
         `path` has forward slashes, and never leads out of the source.
         """
@@ -50,6 +50,7 @@ class FolderSource(Source):
         self._folder = Path(folder)
 
     def read(self, path: str) -> bytes:
+        """Return the bytes of a file in the folder."""
         file = self._on_disk(path)
         try:
             status = file.stat()
@@ -87,10 +88,11 @@ class PackageSource(Source):
                 f"PackageSource cannot use {package!r}: {error}. Name an installed package."
             ) from None
         if folder:
-            self._root = self._root.joinpath(tidy(folder))
+            self._root = self._root.joinpath(normalize_path(folder))
         self._folder = FolderSource(self._root) if isinstance(self._root, Path) else None
 
     def read(self, path: str) -> bytes:
+        """Return the bytes of one of the package's data files."""
         if self._folder is not None:
             return self._folder.read(path)
         file = self._root.joinpath(_respell(self._root, path, _same_letters) or path)
@@ -120,12 +122,13 @@ class MemorySource(Source):
         """Add or replace a file. What was loaded from it is loaded again."""
         if not isinstance(data, bytes | bytearray | memoryview | str):
             raise mistakes.wrong_type("MemorySource.write", "bytes or a str", data)
-        path = tidy(text_of(path).lstrip("/\\"))
+        path = normalize_path(text_of(path).lstrip("/\\"))
         self._files[path] = data.encode() if isinstance(data, str) else bytes(data)
         for listener in list(self._listeners):
             listener(path)
 
     def read(self, path: str) -> bytes:
+        """Return the bytes that were last written to a path."""
         if path not in self._files:
             near = _nearest(path, list(self._files))
             advice = f"Did you mean {near!r}?" if near else "Add it with write(path, data)."

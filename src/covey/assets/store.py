@@ -3,8 +3,8 @@
 import functools
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
+from covey.assets.context import class_of
 from covey.assets.entry import LoadState
-from covey.assets.loaders import class_of
 from covey.assets.paths import named
 from covey.ecs import mistakes
 from covey.ecs.external import external
@@ -76,10 +76,15 @@ class Assets(Generic[T]):
         self._addresses: dict[int, int] = {}
         self._others: dict[int, bool] = {}
 
+    @property
+    def revision(self) -> int:
+        """The `revision` of the AssetServer, which rises whenever any asset changes."""
+        return self._server.revision
+
     @_by_rule
     def get(self, handle: Handle[T]) -> T | None:
-        """None until it has loaded. Raises AssetError if the asset has another type."""
-        entry = self._entries.get(handle._id) if type(handle) is Handle else None
+        """Return an asset, or None until it has loaded. One of another type raises AssetError."""
+        entry = self._entries.get(handle.id) if type(handle) is Handle else None
         if entry is None:
             entry = self._server._entry_of(handle, "Assets.get", self._kind)
         if entry.kind is not self._kind:
@@ -115,7 +120,7 @@ class Assets(Generic[T]):
     @_by_rule
     def __contains__(self, handle: object) -> bool:
         """Whether it has loaded, and has this type."""
-        entry = self._entries.get(handle._id) if isinstance(handle, Handle) else None
+        entry = self._entries.get(handle.id) if isinstance(handle, Handle) else None
         return entry is not None and self._has(entry.state, entry.kind)
 
     @_by_rule

@@ -7,7 +7,7 @@ from typing import ClassVar
 from covey import external
 from covey.assets import AssetServer, Handle, LoadState
 from covey.audio.bus import DEFAULT_BUS, Bus
-from covey.audio.clock import MixerClock, Progress
+from covey.audio.clock import FrameAdvance, MixerClock
 from covey.audio.output import Output
 from covey.audio.ranges import PAN, PITCH, VOLUME
 from covey.audio.sound import Sound
@@ -26,7 +26,7 @@ _native = CompilerExtension(
 )
 
 
-def _as_heard(usual: float, heard: Progress) -> Progress:
+def _as_heard(usual: float, heard: FrameAdvance) -> FrameAdvance:
     return heard
 
 
@@ -47,7 +47,7 @@ class Audio:
         self._revision = -1
         # A replay sets this. It has the resource Headless only if the recorded run had it.
         self._is_heard: bool | None = None
-        self._choose_progress: Callable[[float, Progress], Progress] = _as_heard
+        self._choose_progress: Callable[[float, FrameAdvance], FrameAdvance] = _as_heard
         """Recording and replaying replace it. It gets what `Time` gives, and what was heard."""
 
     def __covey_clone__(self, cloner: Cloner) -> "Audio":
@@ -58,16 +58,16 @@ class Audio:
 
     @property
     def master(self) -> Bus:
-        """The bus above all others."""
+        """The bus that all other buses go through."""
         return self._master
 
     @property
     def voices(self) -> tuple[Voice, ...]:
-        """Those that are not done, oldest first."""
+        """The voices that are not done, oldest first."""
         return tuple(voice for voice in self._voices if not voice.done)
 
     def bus(self, name: str) -> Bus:
-        """The bus of that name, which is made when it is first asked for."""
+        """Return the bus of that name, which is made when it is first asked for."""
         if not isinstance(name, str):
             raise wrong_type("bus", "a name", name)
         if name not in self._buses:
@@ -100,7 +100,7 @@ class Audio:
     def _advance(self, usual: float, stall: float, is_real_time: bool) -> None:
         """Move the voices on by a frame. `stall` is the part of it that `Time` has dropped."""
         if self._clock is None:
-            heard = Progress(usual + stall, {})
+            heard = FrameAdvance(usual + stall, {})
         else:
             heard = self._clock.advance(self._voices, usual + stall, is_real_time)
         if self._voices:
@@ -141,13 +141,13 @@ class Audio:
 
     def _find_due(self, server: AssetServer, errors: list[Exception]) -> dict[Voice, Sound]:
         """Voices that have waited for their sounds, and loops whose sounds were replaced."""
-        may_be_replaced, self._revision = self._revision != server._revision, server._revision
+        may_be_replaced, self._revision = self._revision != server.revision, server.revision
         due = {}
         for voice in self._voices:
             may_restart = may_be_replaced and voice._looping and not voice._is_stopping()
             if voice._handle is None or not (voice._sound is None or may_restart):
                 continue
-            state, sound = server._look_up(voice._handle._id)
+            state, sound = server.look_up(voice._handle.id)
             if isinstance(sound, Sound):
                 if sound is not voice._sound:
                     due[voice] = sound

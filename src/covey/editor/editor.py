@@ -20,7 +20,7 @@ from covey.editor.model.preview import Preview
 from covey.editor.model.recovery import Recovery, find_recoveries
 from covey.editor.model.selection import EntitySelection
 from covey.reflect.errors import ConversionError
-from covey.reloading.watcher import Watcher
+from covey.reloading.saved_files import SavedFiles
 
 _log = logging.getLogger("covey")
 
@@ -215,8 +215,8 @@ class Editor:
     def _start(self, app: App, mode: Mode) -> None:
         self._end_preview()
         self.preview, self.mode, self.problem = Preview(app, self.draft, self.game.types), mode, ""
-        self._watcher = Watcher(lambda: [self.draft.path])
-        self._prefab_watcher = Watcher(lambda: list(self.draft.prefab_files))
+        self._watcher = SavedFiles(lambda: [self.draft.path])
+        self._prefab_watcher = SavedFiles(lambda: list(self.draft.prefab_files))
         self.preview.start(mode)
         self.resources.begin_preview()
         if mode is Mode.PLAY:

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from covey import App, First, LateUpdate, Mode, OnAdd, on_event
-from covey.assets import AssetServer
-from covey.assets.plugin import PublishAssets
+from covey.assets import AssetServer, PublishAssets
 from covey.gltf.animation import (
     UnknownAnimation,
     animate_models,
@@ -16,7 +15,7 @@ from covey.gltf.reader.loader import GltfLoader
 from covey.gltf.spawning import load_saved_model, spawn_models
 from covey.mesh import MeshPlugin
 from covey.plugin import EVERY_MODE
-from covey.scene.prefabs.instances import spawn_scenes
+from covey.scene import spawn_scenes
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,7 @@ class GltfPlugin:
     """Loads .gltf and .glb files, spawns each ModelRoot, and runs each AnimationPlayer."""
 
     def build(self, app: App) -> None:
+        """Add the glTF loader, and the systems that spawn and animate models."""
         app.require_plugin(MeshPlugin)
         app.world.resource(AssetServer).add_loader(GltfLoader())
         app.world.observe(OnAdd[ModelNodes], load_saved_model, priority=1000)

@@ -1,20 +1,20 @@
 """Named actions. Compiled systems compile the methods that read them."""
 
 import enum
+import types
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
 from covey import Array, Resource, Vec2, field
-from covey.ecs.derived import once_per_enum
-from covey.ecs.record_type import RecordType
 from covey.input import bindings
 from covey.input.bindings import Binding, level_of
+from covey.input.button_input import ButtonEvents, ButtonInput
 from covey.input.controls import counts_as_held
 from covey.input.devices import Levels
-from covey.input.news import Bulletin, News
 from covey.plugin import check_writable, read_field, wrong_type
+from covey.plugin.fields import once_per_enum
 
 A = TypeVar("A", bound=enum.Enum)
 
@@ -27,7 +27,7 @@ class Actions(Resource, Generic[A], transient=True):
     _states: Array[np.float64]
     _pad: int | None = None
     _bindings: dict[Any, tuple[Binding, ...]] = field(default_factory=dict)
-    _bulletin: Bulletin[Any] = field(default_factory=Bulletin)
+    _bulletin: ButtonInput[Any] = field(default_factory=ButtonInput)
     _muted: set[tuple[Any, Binding]] = field(default_factory=set)
     """New bindings, until they have been seen at rest."""
     _is_rebound: bool = False
@@ -44,34 +44,37 @@ class Actions(Resource, Generic[A], transient=True):
         return actions_class(actions)
 
     def held(self, action: A) -> bool:
-        """Whether a button of it is down, or an axis of it is pushed half way."""
+        """Return whether a button of the action is down, or an axis of it is pushed half way."""
         return self._read(action, _HELD) != 0.0
 
     def just_pressed(self, action: A) -> bool:
+        """Return whether the action was pressed in this frame, or this fixed step."""
         return self._read(action, _PRESSED) != 0.0
 
     def just_released(self, action: A) -> bool:
+        """Return whether the action was released in this frame, or this fixed step."""
         return self._read(action, _RELEASED) != 0.0
 
     def value(self, action: A) -> float:
-        """The sum of its bindings, kept from -1 to 1. A button that is down gives 1."""
+        """Return the sum of an action's bindings, from -1 to 1. A button that is down gives 1."""
         return self._read(action, _VALUE)
 
     def vector(self, x: A, y: A) -> Vec2:
-        """Two values as a direction, at most 1 long, so that a diagonal is no faster."""
+        """Return two actions as a direction, at most 1 long, so that a diagonal is no faster."""
         return Vec2(self.value(x), self.value(y)).clamp_length(0.0, 1.0)
 
     def bindings(self, action: A) -> tuple[Binding, ...]:
+        """Return the controls that an action is bound to."""
         self._check(action)
         return self._bindings.get(action, ())
 
     def rebind(self, action: A, *to: Binding | Iterable[Binding]) -> None:
-        """Replace its bindings, from the next frame. A new one that is down now does not fire."""
+        """Replace an action's bindings from the next frame. One that is down now does not fire."""
         self._check(action)
         self._rebind({action: bindings.checked(action, to[0] if len(to) == 1 else to)})
 
     def save_bindings(self) -> dict[str, list[Any]]:
-        """All bindings, as data for `json.dump`."""
+        """Return the bindings of all actions, as data for `json.dump`."""
         return bindings.to_data({action: self.bindings(action) for action in self._rows})
 
     def load_bindings(self, data: Mapping[str, Any]) -> None:
@@ -126,7 +129,7 @@ class Actions(Resource, Generic[A], transient=True):
     def _show_values(self, values: list[float]) -> None:
         self._write(_VALUE, [values])
 
-    def _show(self, news: News[Any]) -> None:
+    def _show(self, news: ButtonEvents[Any]) -> None:
         groups = (self._bulletin.held, news.pressed, news.released)
         self._write(_HELD, [[float(each in group) for each in self._rows] for group in groups])
 
@@ -150,4 +153,4 @@ def actions_class(actions: type[enum.Enum]) -> Any:
         "_bindings": field(default_factory=lambda: dict.fromkeys(rows, ())),
         "_advice_when_missing": f"Call app.add_plugins(ActionsPlugin({name}, {{...}}))",
     }
-    return RecordType(f"Actions[{name}]", (Actions,), namespace)
+    return types.new_class(f"Actions[{name}]", (Actions,), {}, lambda body: body.update(namespace))

@@ -36,18 +36,21 @@ PAD = "Gamepad"
 
 @external
 class InputQueue(Resource):
-    """What has happened since the last frame began. The next frame applies it, in order."""
+    """The input that has come since the last frame began. The next frame applies it in order."""
 
     applied: tuple[Entry, ...] = field(default=(), transient=True)
     """What this frame applied. It can be written as JSON, and `replay` takes it back."""
     pressed_button: Button | None = field(default=None, transient=True)
     """The first key or button of any device that was just pressed, for a rebinding screen."""
     _waiting: deque[Entry] = field(default_factory=deque, transient=True)
-    _has_player: bool = field(default=False, transient=True)  # A window feeds it.
-    # What has been applied, until the Window has taken it over:
-    _new_size: tuple[float, float, float] | None = field(default=None, transient=True)
-    _new_focus: bool | None = field(default=None, transient=True)
-    _close_requests: int = field(default=0, transient=True)
+    has_window: bool = field(default=False, transient=True)
+    """Whether real devices feed the queue. They are not rewound, and they answer `paste`."""
+    new_size: tuple[float, float, float] | None = field(default=None, transient=True)
+    """The last `resize` that was applied, until the window's plugin sets this to None."""
+    new_focus: bool | None = field(default=None, transient=True)
+    """The last `focus` that was applied, until the window's plugin sets this to None."""
+    close_requests: int = field(default=0, transient=True)
+    """How often `request_close` was applied. The window's plugin counts it down."""
 
     _advice_when_missing: ClassVar[str] = ADD_THE_PLUGIN
 
@@ -56,15 +59,16 @@ class InputQueue(Resource):
         self._waiting.append(("press", *_button("press", button, pad)))
 
     def release(self, button: Button, pad: int = 0) -> None:
+        """Let go of a key or a button. `pad` counts only for a PadButton."""
         self._waiting.append(("release", *_button("release", button, pad)))
 
     def tap(self, button: Button, pad: int = 0) -> None:
-        """Press and release within one frame."""
+        """Press and release a key or a button within one frame."""
         self.press(button, pad)
         self.release(button, pad)
 
     def repeat(self, key: Key) -> None:
-        """What the operating system sends while a key is kept down."""
+        """Repeat a key, as the operating system does while it is kept down."""
         if not isinstance(key, Key):
             raise wrong_type("repeat", "a Key", key)
         self._waiting.append(("repeat", name_of(key)))
@@ -108,6 +112,7 @@ class InputQueue(Resource):
         self._waiting.append(("connect", checked_pad(pad), str(name)))
 
     def disconnect(self, pad: int = 0) -> None:
+        """Unplug the gamepad with this number."""
         self._waiting.append(("disconnect", checked_pad(pad)))
 
     def focus(self, focused: bool) -> None:

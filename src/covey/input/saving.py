@@ -11,21 +11,22 @@ from msgspec import Struct, convert, to_builtins
 
 from covey import Vec2, World
 from covey.input.actions import Actions
+from covey.input.button_input import ButtonEvents, ButtonInput
 from covey.input.clipboard import Clipboard
 from covey.input.controls import checked_pad, control_named, name_of
 from covey.input.devices import Devices, DeviceState, InputHistory
 from covey.input.gamepads import Gamepads
 from covey.input.keyboard import Keyboard
 from covey.input.mouse import Mouse
-from covey.input.news import Bulletin, News
 from covey.input.queue import PAD, InputQueue
+from covey.plugin import resource_slot, resource_types
 
 T = TypeVar("T", bound=Hashable)
 Named: TypeAlias = tuple[str, int]
 """The name of a control and the number of its pad; or the name of an action, and 0."""
 
 
-class SavedNews(Struct):
+class SavedButtonEvents(Struct):
     pressed: list[Named]
     released: list[Named]
     repeated: list[Named]
@@ -35,23 +36,23 @@ class SavedNews(Struct):
     pasted: str = ""
 
 
-class SavedBulletin(Struct):
+class SavedButtonInput(Struct):
     held: list[Named]
-    frame: SavedNews
+    frame: SavedButtonEvents
     is_quiet: bool
-    for_step: SavedNews
+    for_step: SavedButtonEvents
     held_in_steps: list[Named]
 
 
 class SavedActions(Struct):
-    bulletin: SavedBulletin
+    bulletin: SavedButtonInput
     values: dict[str, float]
     muted: list[tuple[str, str]]
     is_rebound: bool
 
 
 class SavedInput(Struct):
-    bulletin: SavedBulletin
+    bulletin: SavedButtonInput
     levels: list[tuple[Named, float]]
     raw_axes: list[tuple[Named, float]]
     cursor: tuple[float, float, bool]
@@ -102,14 +103,15 @@ def put_input(world: World, saved: SavedInput) -> None:
 @contextmanager
 def _unnoticed(world: World) -> Iterator[None]:
     """No resource counts as changed by the block. Even reading a list or a dict would do that."""
-    marks = {slot: slot.marks for slot in world._slots.values()}
+    slots = [resource_slot(world, kind) for kind in resource_types(world)]
+    marks = {slot: slot.marks for slot in slots}
     yield
     for slot, own in marks.items():
         slot.marks = own
 
 
 def _all_actions(world: World) -> list[Actions[Any]]:
-    return [slot.value for slot in world._slots.values() if isinstance(slot.value, Actions)]
+    return [world.resource(kind) for kind in resource_types(world) if issubclass(kind, Actions)]
 
 
 def _saved_actions(actions: Actions[Any]) -> SavedActions:
@@ -144,14 +146,14 @@ def _control(named: Named) -> tuple[Any, int]:
     return None if named[0] == PAD else control_named(named[0]), checked_pad(named[1])
 
 
-def _saved_bulletin(bulletin: Bulletin[T], name: Callable[[T], Named]) -> SavedBulletin:
-    def saved(news: News[T]) -> SavedNews:
+def _saved_bulletin(bulletin: ButtonInput[T], name: Callable[[T], Named]) -> SavedButtonInput:
+    def saved(news: ButtonEvents[T]) -> SavedButtonEvents:
         released, repeated = sorted(map(name, news.released)), sorted(map(name, news.repeated))
         motion, wheel = (news.motion.x, news.motion.y), (news.wheel.x, news.wheel.y)
         pressed = [*map(name, news.pressed)]
-        return SavedNews(pressed, released, repeated, news.text, motion, wheel, news.pasted)
+        return SavedButtonEvents(pressed, released, repeated, news.text, motion, wheel, news.pasted)
 
-    return SavedBulletin(
+    return SavedButtonInput(
         sorted(map(name, bulletin.held)),
         saved(bulletin.frame),
         bulletin.is_quiet,
@@ -160,10 +162,12 @@ def _saved_bulletin(bulletin: Bulletin[T], name: Callable[[T], Named]) -> SavedB
     )
 
 
-def _bulletin(saved: SavedBulletin, find: Callable[[list[Named]], Iterable[T]]) -> Bulletin[T]:
-    def news(own: SavedNews) -> News[T]:
+def _bulletin(
+    saved: SavedButtonInput, find: Callable[[list[Named]], Iterable[T]]
+) -> ButtonInput[T]:
+    def news(own: SavedButtonEvents) -> ButtonEvents[T]:
         edges = dict.fromkeys(find(own.pressed)), set(find(own.released)), set(find(own.repeated))
-        return News(*edges, own.text, Vec2(*own.motion), Vec2(*own.wheel), own.pasted)
+        return ButtonEvents(*edges, own.text, Vec2(*own.motion), Vec2(*own.wheel), own.pasted)
 
     held, held_in_steps = set(find(saved.held)), set(find(saved.held_in_steps))
-    return Bulletin(held, news(saved.frame), saved.is_quiet, news(saved.for_step), held_in_steps)
+    return ButtonInput(held, news(saved.frame), saved.is_quiet, news(saved.for_step), held_in_steps)

@@ -9,16 +9,16 @@ from covey import Entity, external
 from covey.math import Vec2
 from covey.physics._simulation import layout, symbols
 from covey.physics.colliders import ALL_LAYERS, BoxCollider, CapsuleCollider, CircleCollider, Shape
-from covey.physics.errors import LARGEST, Unfit
-from covey.physics.hulls import SHAPES, Affine, Hull, hulls_of
+from covey.physics.errors import LARGEST, BadValueError
+from covey.physics.hulls import SHAPES, VALUES_OF, Affine, Hull, hulls_of
 from covey.physics.resources import ADVICE
 from covey.physics.touching import Touching
-from covey.plugin import Cloner, field_values
+from covey.plugin import Cloner
 from covey.plugin.kernels import CompilerExtension, DictShape, ListShape, NumberShape, View
 
 if TYPE_CHECKING:
     from covey import World
-    from covey.physics.mirror import Mirror
+    from covey.physics.mirror import BodySync
 
 
 @dataclass(frozen=True)
@@ -76,13 +76,13 @@ class Physics:
     _advice_when_missing: ClassVar[str] = ADVICE
     __covey_views__ = (ENGINE, PARTNERS)
 
-    def __init__(self, world: "World", mirror: "Mirror") -> None:
+    def __init__(self, world: "World", mirror: "BodySync") -> None:
         self._world, self._mirror = world, mirror
         self._epoch: int | None = None
         self._are_joints_stale = True
         self._has_stepped = False  # in this epoch
         self._reported: set[tuple[int, str]] = set()  # before this epoch, and yet to be found again
-        self._memory: tuple[Any, ...] = ()  # The arrays that PhysicsMemory should have.
+        self._memory: dict[str, Any] = {}  # The arrays that PhysicsMemory should have.
         self._touching = Touching()
         self._frame = 0.0, 0.0  # The game time at which this frame begins, and ends.
 
@@ -90,7 +90,7 @@ class Physics:
         """The twin's mirror is new. It is filled at once, so that it can be searched."""
         from covey.physics.following import follow_bodies  # It needs this module.
 
-        twin = cloner.by_attributes(self, _mirror=type(self._mirror)(), _epoch=None, _memory=())
+        twin = cloner.by_attributes(self, _mirror=type(self._mirror)(), _epoch=None, _memory={})
         if self._epoch is not None:
             cloner.last(lambda: twin._world.run_system(follow_bodies))
         return twin
@@ -105,7 +105,7 @@ class Physics:
         exclude: Entity | None = None,
         sensors: bool = False,
     ) -> Hit | None:
-        """The first collider on the way. A ray passes out of one that it starts inside."""
+        """Return the first collider that a ray hits. It passes out of one that it starts inside."""
         hits = self.raycast_all(start, end, mask=mask, exclude=exclude, sensors=sensors)
         return hits[0] if hits else None
 
@@ -119,7 +119,7 @@ class Physics:
         exclude: Entity | None = None,
         sensors: bool = False,
     ) -> list[Hit]:
-        """Each collider on the way once, the nearest first, and by id where they tie."""
+        """Return each collider that a ray hits, the nearest first, and by id where they tie."""
         return self._search(None, start, end, 0.0, mask, exclude, sensors)
 
     @_native
@@ -134,7 +134,7 @@ class Physics:
         exclude: Entity | None = None,
         sensors: bool = False,
     ) -> Hit | None:
-        """The first collider that stops the shape. One that it overlaps stops it going deeper."""
+        """Return the first collider that stops a moving shape, also from going deeper into it."""
         hits = self._search(_checked_shape(shape), start, end, angle, mask, exclude, sensors)
         return hits[0] if hits else None
 
@@ -149,7 +149,7 @@ class Physics:
         exclude: Entity | None = None,
         sensors: bool = False,
     ) -> list[Entity]:
-        """The colliders that the shape would touch there, by id."""
+        """Return the colliders that a shape would touch at a position, sorted by id."""
         hits = self._search(_checked_shape(shape), position, None, angle, mask, exclude, sensors)
         return [hit.entity for hit in hits]
 
@@ -162,13 +162,13 @@ class Physics:
         exclude: Entity | None = None,
         sensors: bool = False,
     ) -> list[Entity]:
-        """The colliders that the point is in, by id."""
+        """Return the colliders that contain a point, in the order of their ids."""
         hits = self._search(None, point, None, 0.0, mask, exclude, sensors)
         return [hit.entity for hit in hits]
 
     @_native
     def touching(self, entity: Entity) -> list[Entity]:
-        """The colliders whose contact with this one has begun and not ended, by id."""
+        """Return the colliders whose contact with this one has begun and not ended, by id."""
         return self._touching.partners_of(entity)
 
     def _search(
@@ -219,6 +219,6 @@ def _hulls(shape: Shape, position: Vec2, angle: float) -> list[Hull]:
     turn = cmath.rect(1, angle)
     space = Affine(turn, turn * 1j, complex(*_checked(position)))
     try:
-        return hulls_of(type(shape), field_values(shape), space)
-    except Unfit as error:
+        return hulls_of(type(shape), VALUES_OF[type(shape)](shape), space)
+    except BadValueError as error:
         raise ValueError(f"A physics query cannot use this shape. {error}.") from None

@@ -13,7 +13,7 @@ from typing import Any
 
 import msgspec
 
-from covey.audio.clock import Progress
+from covey.audio.clock import FrameAdvance
 from covey.input import InputQueue
 from covey.replay import layout
 from covey.replay.errors import ReplayError
@@ -32,7 +32,7 @@ class RecordedFrame:
     entries: list[Any] = field(default_factory=list)
     freed: list[int] = field(default_factory=list)
     loaded: list[int] = field(default_factory=list)
-    audio: Progress | None = None
+    audio: FrameAdvance | None = None
     """How far the voices moved, if the delta does not tell."""
     values: list[list[Any]] = field(default_factory=list)
     """For each call of `recorded`, its result in a list; an empty one if it raised."""
@@ -163,7 +163,7 @@ def _add(frame: RecordedFrame, kind: ReplayRecordKind, body: bytes, names: list[
             corrections = dict(layout.CORRECTION.iter_unpack(body[layout.SECONDS.size :]))
             if seconds < 0.0 or not all(map(math.isfinite, [seconds, *corrections.values()])):
                 raise ValueError("Voices cannot move by these times.")
-            frame.audio = Progress(seconds, corrections)
+            frame.audio = FrameAdvance(seconds, corrections)
         case ReplayRecordKind.VALUE:
             frame.values.append(msgspec.convert(json.loads(body), list[Plain])[:1])
         case ReplayRecordKind.SAVE:

@@ -11,7 +11,7 @@ from pathlib import Path
 from covey import App
 from covey.assets import AssetServer
 from covey.audio import Audio
-from covey.audio.clock import Progress
+from covey.audio.clock import FrameAdvance
 from covey.ecs import mistakes
 from covey.input import InputQueue
 from covey.plugin import Cloner, RunFrame, resource_slot
@@ -161,7 +161,7 @@ class Recorder(ExitStack):
         if (audio := resource_slot(self._world, Audio).value) is not None:
             replace_until(end, audio, "_choose_progress", self._write_audio)
 
-    def _write_audio(self, usual: float, heard: Progress) -> Progress:
+    def _write_audio(self, usual: float, heard: FrameAdvance) -> FrameAdvance:
         if heard != (usual, {}):
             corrections = (layout.CORRECTION.pack(*each) for each in heard.corrections.items())
             self._writer.write(

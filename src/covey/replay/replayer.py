@@ -6,7 +6,7 @@ from pathlib import Path
 
 from covey import App, AppExit
 from covey.audio import Audio
-from covey.audio.clock import Progress
+from covey.audio.clock import FrameAdvance
 from covey.input import InputQueue
 from covey.plugin import Cloner, RunFrame, resource_slot
 from covey.replay import differences, format_1, layout
@@ -109,8 +109,8 @@ class Replayer(ExitStack):
             replace_until(self, audio, "_choose_progress", self._recorded_progress)
         Feeder(lambda: self._frame, self).attach(self._world)
 
-    def _recorded_progress(self, usual: float, heard: Progress) -> Progress:
-        return self._frame.audio or Progress(usual, {})
+    def _recorded_progress(self, usual: float, heard: FrameAdvance) -> FrameAdvance:
+        return self._frame.audio or FrameAdvance(usual, {})
 
     def _update(self, run: RunFrame, *_: float | None) -> None:
         if (frame := self.coming) is None:

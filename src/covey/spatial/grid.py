@@ -9,21 +9,18 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from covey import Entity, Resource, field
-from covey.ecs.descriptors import EntityDescriptor
 from covey.math import Vec2, Vec3
 from covey.plugin import EntityLike, check_writable, read_field, wrong_type
+from covey.plugin.entities import entity_number
+from covey.plugin.fields import ConversionError, Copier, Decoder, Encoder
 from covey.plugin.kernels import CompilerExtension
 from covey.reflect import Descriptor
-from covey.reflect.copying import Copier
-from covey.reflect.errors import ConversionError
-from covey.reflect.plain import Decoder, Encoder
 from covey.spatial._cells import Cells, Finder, layout, symbols
 from covey.spatial.problems import ERRORS, grid_error
 
 V = TypeVar("V", Vec2, Vec3)
 
 _native = CompilerExtension("covey.spatial.rules", symbols(), grid_error, layout())
-_ENTITY = EntityDescriptor(Entity)
 
 
 class CellsDescriptor(Descriptor):
@@ -93,11 +90,11 @@ class Grid(Resource):
             raise ERRORS["cell size"]()
 
     def __copy__(self) -> Self:
-        return self._duplicate()
+        return copy.deepcopy(self)
 
     @_native
     def clear(self) -> None:
-        """Remove everything. A new `cell_size` takes effect from here."""
+        """Remove all points and boxes. A new `cell_size` takes effect from here."""
         check_writable(self, "clear()")
         self._cells.clear()
 
@@ -105,7 +102,7 @@ class Grid(Resource):
     def add(self, entity: EntityLike, position: V, half_size: V | float = 0.0) -> None:
         """Add a point, or a box that reaches `half_size` to each side of it."""
         check_writable(self, "add()")
-        (number,) = _ENTITY.encode(entity, "Grid.add")
+        number = entity_number(entity, "Grid.add")
         shape = _shape(position, half_size)
         if problem := self._cells.add(self.cell_size, number, len(position), shape):
             raise grid_error(problem)
@@ -117,7 +114,7 @@ class Grid(Resource):
 
     @_native
     def nearest(self, position: V, within: float = math.inf) -> tuple[Entity, V] | None:
-        """The nearest `(entity, position)` at most `within` away. Of equals, the lowest id."""
+        """Return the nearest `(entity, position)` at most `within` away. The lowest id wins."""
         shape = _shape(position, _radius("Grid.nearest", within))
         problem, entity, at = self._readable_cells().nearest(len(position), shape)
         if problem:
@@ -126,7 +123,7 @@ class Grid(Resource):
 
     @_native
     def count(self, position: V, radius: float) -> int:
-        """How many pairs `near` would yield."""
+        """Return how many positions are at most `radius` away."""
         shape = _shape(position, _radius("Grid.count", radius))
         problem, count = self._readable_cells().count(len(position), shape)
         if problem:

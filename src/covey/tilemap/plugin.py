@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 from covey import App, First, FixedFirst, LateUpdate, Mode, OnAdd, OnLoad, World
-from covey.assets import AssetServer
-from covey.assets.plugin import PublishAssets
+from covey.assets import AssetServer, PublishAssets
 from covey.plugin import EVERY_MODE
 from covey.render import Extract, RenderStartup
 from covey.render.textures import Textures
-from covey.scene.prefabs.instances import spawn_scenes
+from covey.scene import spawn_scenes
 from covey.sprite.extraction import track_drawn
 from covey.sprite.painter import Painter
 from covey.text import TextPlugin
@@ -26,6 +25,7 @@ class TileMapPlugin:
     """Loads Tiled's maps, and spawns and draws each TileMap."""
 
     def build(self, app: App) -> None:
+        """Add the loader of Tiled's maps, and the systems that spawn and draw them."""
         app.require_plugin(TextPlugin)
         server = app.world.resource(AssetServer).add_loader(TiledLoader())
         track_drawn(app.world, MapLayer)

@@ -16,17 +16,22 @@ from covey.window.gamepads.mappings import MappingFile
 from covey.window.gamepads.reader import PadReader
 from covey.window.images import WindowImages
 from covey.window.library import last_problem, platform_of, printable
-from covey.window.listening import Listener
+from covey.window.listening import InputCallbacks
 from covey.window.modal_loop import ModalLoop
 from covey.window.placement import WindowPlacement
 from covey.window.window import Window, is_size
+
+__all__ = ["NativeWindow", "WindowHooks"]
 
 _SECONDS_TO_COMPLY = 0.25  # after which a request for a size counts as refused
 
 
 @dataclass
 class WindowHooks(WorldExtension):
-    """What other plugins do with the window."""
+    """Functions that are called as the window opens and closes, as a renderer needs.
+
+    Get it with `world.extension(WindowHooks)`, and append to its lists.
+    """
 
     on_open: list[Callable[[], object]] = field(default_factory=list)
     """Called while the window is still hidden. One that raises calls the opening off."""
@@ -36,7 +41,7 @@ class WindowHooks(WorldExtension):
 
 @external
 class NativeWindow:
-    """A resource while the window is open."""
+    """The operating system's window. It is a resource for as long as the window is open."""
 
     __covey_clone__ = Cloner.refuse("has a window open", "Clone one that you drive with update().")
 
@@ -68,7 +73,7 @@ class NativeWindow:
             raise WindowError(f"The window cannot be made: {last_problem()}.")
         self._placement = WindowPlacement(glfw, self._handle, self._platform)
         self._images = WindowImages(glfw, self._handle, resource_slot(game, AssetServer).value)
-        self._listener = Listener(glfw, self._handle, queue, self._units, self._platform)
+        self._listener = InputCallbacks(glfw, self._handle, queue, self._units, self._platform)
         self._modal_loop = ModalLoop(glfw, self._handle)
         self._measure_into(window)
 
@@ -77,7 +82,7 @@ class NativeWindow:
         return self._placement.refresh_rate
 
     def present_info(self) -> dict[str, Any]:
-        """What `wgpu.gpu.get_canvas_context` takes."""
+        """Return the description of the window that `wgpu.gpu.get_canvas_context` takes."""
         glfw, platform = self._glfw, self._platform
         get_window = getattr(glfw, f"get_{platform.replace('windows', 'win32')}_window")
         info = {"platform": platform, "window": int(get_window(self._handle))}
@@ -96,7 +101,7 @@ class NativeWindow:
     def _show(self, window: Window, awaits_picture: bool = False) -> None:
         """If it awaits a picture, it stays hidden until `reveal`, or the end of the first frame."""
         glfw, handle = self._glfw, self._handle
-        self._queue._has_player = True
+        self._queue.has_window = True
         for watch in (
             glfw.set_framebuffer_size_callback,
             glfw.set_window_size_callback,
@@ -111,7 +116,7 @@ class NativeWindow:
         self._measure_into(window)
 
     def _destroy(self) -> None:
-        self._queue._has_player = False
+        self._queue.has_window = False
         if self._pads is not None:
             self._pads.close()
         self._modal_loop.close()

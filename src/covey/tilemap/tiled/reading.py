@@ -12,12 +12,12 @@ import numpy as np
 
 from covey.assets import LoadContext
 from covey.assets.json_lines import Place, place_of_mistake
-from covey.assets.paths import tidy
+from covey.assets.paths import normalize_path
 from covey.render import Image
 from covey.render.image_loader import upright_image, upright_size
 from covey.tilemap.tiled.documents import Documents
 from covey.tilemap.tiled.properties import color_of, read_properties
-from covey.tilemap.tiled.schema import Element, Pictured, Plain
+from covey.tilemap.tiled.schema import Pictured, Plain, TiledElement
 from covey.tilemap.tiles import Cut
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ class _PlacedError(ValueError):
     """Its message has the line already, or is about another file than the outer places are."""
 
 
-class Reading:
+class MapReader:
     """Paths are relative to the map. `file` is the one that gives a path, or "" for the map."""
 
     def __init__(self, context: LoadContext) -> None:
@@ -74,24 +74,24 @@ class Reading:
         except msgspec.ValidationError as error:
             message = f"{str(error).replace('$.', '')}."
             raise self._error(message, plain, place_of_mistake(error)) from None
-        if isinstance(element, Element):
+        if isinstance(element, TiledElement):
             for key in sorted(plain.keys() - _keys_of(cast(Any, cls))):
                 self.note(f"{key!r} is not supported, and has no effect")
         return element
 
-    def properties(self, element: Element, file: str) -> dict[str, Any]:
+    def properties(self, element: TiledElement, file: str) -> dict[str, Any]:
         """A property that is a file becomes a path that the AssetServer takes."""
-        address = self.context._address
+        source, mark, own = self.context.path.rpartition("://")
 
         def asset_path(path: str) -> str:
-            return str(address._replace(file=beside(address.file, beside(file, path))))
+            return source + mark + beside(own, beside(file, path))
 
         return read_properties(element.properties, asset_path, self.note)
 
     def size_of(self, element: Pictured, file: str) -> tuple[int, int] | None:
         """The size that an element's image file has now. None if that is missing or bad."""
         if (path := beside(file, element.image)) not in self._sizes:
-            self._sizes[path] = self.context._measure(path, upright_size)
+            self._sizes[path] = self.context.measure(path, upright_size)
         return self._sizes[path]
 
     def picture(self, element: Pictured, file: str) -> Cut | None:
@@ -122,13 +122,14 @@ class Reading:
 
 def beside(file: str, path: str) -> str:
     """An absolute path stays as it is, for the server to refuse."""
-    path = tidy(path)
-    return path if ":" in path else tidy(posixpath.join(posixpath.dirname(file), path))
+    path = normalize_path(path)
+    return path if ":" in path else normalize_path(posixpath.join(posixpath.dirname(file), path))
 
 
 @functools.cache
 def _keys_of(cls: Any) -> frozenset[str]:
-    return frozenset([*cls.__struct_encode_fields__, *cls.ignored.split(), "propertytypes"])
+    keys = [each.encode_name for each in msgspec.structs.fields(cls)]
+    return frozenset([*keys, *cls.ignored.split(), "propertytypes"])
 
 
 def _with_flags(plain: Any, cls: Any) -> Any:
