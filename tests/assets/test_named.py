@@ -75,7 +75,7 @@ def test_loading_now_publishes_an_asset_and_its_needs_and_nothing_else(game):
     game.write("b.pack", {"load": ["slow.txt", "a.pack", "missing.txt"]})
     game.write("a.pack", {"load": ["b.pack"], "parts": {"part": "text"}})
     threading.Timer(0.05, game.loader.gate.set).start()
-    assert game.texts.get(game.server._load_now("a.pack#part", str)) == "text"
+    assert game.texts.get(game.server.load_now("a.pack#part", str)) == "text"
     assert other not in game.texts
     game.frames()
     assert game.events == [
@@ -85,9 +85,9 @@ def test_loading_now_publishes_an_asset_and_its_needs_and_nothing_else(game):
 
 
 def test_loading_now_leaves_a_reload_to_the_frame(game):
-    handle = game.server._load_now(game.write("a.txt", "old"), str)
+    handle = game.server.load_now(game.write("a.txt", "old"), str)
     game.write("a.txt", "new")
     game.server.reload(handle)
     game.server.wait()
-    assert game.texts.get(game.server._load_now("a.txt", str)) == "old"
-    assert game.server.state(game.server._load_now("none.txt", str)) is LoadState.FAILED
+    assert game.texts.get(game.server.load_now("a.txt", str)) == "old"
+    assert game.server.state(game.server.load_now("none.txt", str)) is LoadState.FAILED

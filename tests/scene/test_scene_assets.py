@@ -206,10 +206,10 @@ def test_json_is_a_scene_or_a_sheet_by_its_content(tmp_path, sprites_first):
         )
         for name in ("a.json", "b.scene.json", "c.prefab.json", "d.json"):
             write(tmp_path / name)
-        scenes = [server._load_now("a.json", Scene)]
-        scenes += map(server._load_now, ("b.scene.json", "c.prefab.json", "d.json"))
+        scenes = [server.load_now("a.json", Scene)]
+        scenes += map(server.load_now, ("b.scene.json", "c.prefab.json", "d.json"))
         assert all(each in app.world.resource(Assets[Scene]) for each in scenes)
-        assert server._load_now("hero.json") in app.world.resource(Assets[SpriteSheet])
+        assert server.load_now("hero.json") in app.world.resource(Assets[SpriteSheet])
 
 
 def test_a_scene_needs_no_type_beside_sheets_even_if_it_comes_late(make_game, caplog):

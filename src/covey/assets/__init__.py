@@ -5,7 +5,7 @@ from covey.assets.entry import LoadState
 from covey.assets.events import AssetFailed, AssetFreed, AssetLoaded
 from covey.assets.http_source import HttpSource
 from covey.assets.loaders import Loader
-from covey.assets.plugin import AssetPlugin
+from covey.assets.plugin import AssetPlugin, PublishAssets
 from covey.assets.server import AssetServer
 from covey.assets.sources import FolderSource, MemorySource, PackageSource, Source
 from covey.assets.store import Assets
@@ -26,5 +26,6 @@ __all__ = [
     "Loader",
     "MemorySource",
     "PackageSource",
+    "PublishAssets",
     "Source",
 ]

@@ -46,10 +46,11 @@ class LoadContext:
         except Exception as error:
             raise AssetError(f"It needs {str(address)!r}. {_cause_of(error)}") from error
 
-    def _measure(self, relative: str, measure: Callable[[bytes], T]) -> T | None:
-        """One fact about another file, or None if that is missing or bad.
+    def measure(self, relative: str, measure: Callable[[bytes], T]) -> T | None:
+        """Return what `measure` finds in the bytes of another file, such as an image's size.
 
-        This asset is loaded again only when the fact changes.
+        It returns None if that file is missing, or if `measure` raises. Unlike with `read`, this
+        asset is loaded again only when the result changes.
         """
         address = beside(self._address, relative, None)
         self._files.check_links(self._address, address)

@@ -6,13 +6,16 @@ from pathlib import Path
 
 from covey.app.app import App
 
+__all__ = ["game_folder"]
+
 _ENGINE = Path(__file__).parent.parent
 _INSTALLED = {"site-packages", "dist-packages"}
 
 
 def game_folder() -> Path:
-    """The folder of the nearest calling file that is neither Covey nor an installed plugin.
+    """Return the folder of the game, for a plugin to call in its `build`.
 
+    That is the folder of the nearest calling file that is neither Covey nor an installed plugin.
     For a REPL, or an app that the command line makes itself, it is the working directory.
     """
     frames = [frame for frame, _ in traceback.walk_stack(sys._getframe(1))]

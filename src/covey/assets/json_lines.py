@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
+__all__ = ["Place", "line_of", "line_of_damage", "place_of_mistake"]
+
 Place = Sequence[str | int]
 """The keys and positions that lead to a value. A member of an object may go by either."""
 
@@ -12,20 +14,20 @@ _skip = json.JSONDecoder(parse_int=str, strict=False).raw_decode
 
 
 def line_of_damage(text: str, error: Exception) -> int:
-    """The line at which msgspec found that the text is no JSON. It counts in bytes."""
+    """Return the line at which msgspec's DecodeError says that the text stops being JSON."""
     if found := re.search(r"\(byte (\d+)\)$", str(error)):
         text = text.encode(errors="replace")[: int(found[1])].decode(errors="ignore")
     return line_at(text, len(text))
 
 
 def place_of_mistake(error: Exception) -> list[str | int]:
-    """The place that a ValidationError of msgspec names, as far as it gives the keys."""
+    """Return the place that a ValidationError of msgspec names, as far as it gives the keys."""
     path = str(error).partition(" - at `$")[2].partition("[...]")[0]
     return [key or int(position) for key, position in re.findall(r"\.(\w+)|\[(\d+)\]", path)]
 
 
 def line_of(text: str, place: Place) -> int:
-    """The line of the value; or of the nearest one around it, if it is not there."""
+    """Return the line of the value at `place`, or of the nearest one around it if it is absent."""
     start = at = after_space(text, 0)
     for step in place:
         numbered = enumerate(members(text, at))

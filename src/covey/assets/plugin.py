@@ -18,13 +18,20 @@ from covey.schedule.modes import EVERY_MODE
 
 @external
 class PublishAssets(System):
+    """The system that publishes what has been read. It is the first to run in each frame.
+
+    Add a system to `First` with `after=PublishAssets` to act on an asset as soon as it arrives.
+    """
+
     def __init__(self, server: AssetServer) -> None:
         self._server = server
 
     def update(self, world: World) -> None:
+        """Publish the assets that are ready, free the unused ones, and send their events."""
         self._server._begin_frame()
 
     def stop(self) -> None:
+        """End the threads that read and watch files."""
         self._server._close()
 
 

@@ -36,7 +36,6 @@ class AssetServer:
 
     def __init__(self, world: World, game: Path, folder: Path, watch: bool) -> None:
         self._revision = 0
-        """It rises whenever any asset is published, replaced, failed or freed."""
         self._world = world
         self._game = game
         self._catalogue = Catalogue(folder)
@@ -118,21 +117,44 @@ class AssetServer:
         self._catalogue.files.add_source(name, source._in_game(self._game))
         return self
 
-    def _load_now(self, path: str | os.PathLike[str], kind: Any = None) -> Handle[Any]:
-        """Like `load`, but it has loaded or failed on return, as has all that it needs.
+    @property
+    def revision(self) -> int:
+        """A number that rises whenever any asset is published, replaced, failed or freed.
 
-        Nothing else is published, not even its own reload, so timing plays no part.
+        What a plugin has made from assets is up to date for as long as this stays the same.
+        """
+        return self._revision
+
+    @overload
+    def load_now(self, path: str | os.PathLike[str], kind: None = None) -> Handle[Any]: ...
+    @overload
+    def load_now(self, path: str | os.PathLike[str], kind: type[T]) -> Handle[T]: ...
+    def load_now(self, path: str | os.PathLike[str], kind: Any = None) -> Handle[Any]:
+        """Load an asset like `load`, but wait until it and all it needs have loaded or failed.
+
+        Nothing else is published, not even its own reload, so timing plays no part. Call it
+        between frames, or from a system that takes the World.
         """
         handle = self.load(path, kind)
         with self._catalogue.lock:
-            if ids := self._catalogue.finish_reading(handle._id):
+            if ids := self._catalogue.finish_reading(handle.id):
                 self._publish(ids)
         return handle
 
-    def _look_up(self, id: int) -> tuple[LoadState, object | None]:
-        """By a handle's id. A path that was freed, or never loaded, is asked for."""
+    def look_up(self, id: int) -> tuple[LoadState, object | None]:
+        """Return the state and the value of an asset of any type, by its handle's `id`.
+
+        An asset that was freed, or never loaded, starts to load.
+        """
         entry = self._catalogue.entries.get(id) or self._ask_for(id)
         return entry.state, entry.value
+
+    _look_up = look_up
+
+    def peek(self, id: int) -> tuple[LoadState | None, object | None]:
+        """Return what `look_up` would, but load nothing: an absent asset gives (None, None)."""
+        entry = self._catalogue.entries.get(id)
+        return (None, None) if entry is None else (entry.state, entry.value)
 
     def _entry_of(self, handle: Handle[Any], method: str, hint: type | None = None) -> Entry:
         _check_handle(handle, method)

@@ -56,6 +56,11 @@ class Assets(Generic[T]):
         self._server = server
         self._entries = server._catalogue.entries
 
+    @property
+    def revision(self) -> int:
+        """The `revision` of the AssetServer, which rises whenever any asset changes."""
+        return self._server.revision
+
     @_by_rule
     def get(self, handle: Handle[T]) -> T | None:
         """None until it has loaded. Raises AssetError if the asset has another type."""

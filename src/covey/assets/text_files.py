@@ -5,6 +5,8 @@ import re
 
 from covey.assets.json_lines import line_at
 
+__all__ = ["EncodingError", "declared_encoding", "decode_text", "searchable_text"]
+
 _XML_DECLARATION = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]{1,40})["']""")
 
 

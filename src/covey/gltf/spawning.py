@@ -42,7 +42,7 @@ def load_saved_model(event: OnAdd[ModelNodes], world: World) -> None:
         server = world.resource(AssetServer)
         entry = server._entry_of(nodes._model, "ModelRoot", Model)
         if entry.value is None and entry.error is None:
-            server._load_now(path, Model)
+            server.load_now(path, Model)
 
 
 def spawn_models(

@@ -90,7 +90,7 @@ def _bind(world: World, root: Entity, *, is_loading: bool = False) -> Map | None
     # A saved game had it already, and bodies would fall through a floor that came late.
     is_needed = is_from_save or (spawned.map is None and world.has(root, TileColliders))
     if is_needed and entry.value is None and entry.error is None and handle.path is not None:
-        server._load_now(handle.path, Map)
+        server.load_now(handle.path, Map)
     if not isinstance(data := entry.value, Map):
         return None
     if is_from_save:

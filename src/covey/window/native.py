@@ -21,12 +21,17 @@ from covey.window.modal_loop import ModalLoop
 from covey.window.placement import WindowPlacement
 from covey.window.window import Window, is_size
 
+__all__ = ["NativeWindow", "WindowHooks"]
+
 _SECONDS_TO_COMPLY = 0.25  # after which a request for a size counts as refused
 
 
 @dataclass
 class WindowHooks(WorldExtension):
-    """What other plugins do with the window."""
+    """Functions that are called as the window opens and closes, as a renderer needs.
+
+    Get it with `world.extension(WindowHooks)`, and append to its lists.
+    """
 
     on_open: list[Callable[[], object]] = field(default_factory=list)
     """Called while the window is still hidden. One that raises calls the opening off."""
@@ -36,7 +41,7 @@ class WindowHooks(WorldExtension):
 
 @external
 class NativeWindow:
-    """A resource while the window is open."""
+    """The operating system's window. It is a resource for as long as the window is open."""
 
     __covey_clone__ = Cloner.refuse("has a window open", "Clone one that you drive with update().")
 
@@ -77,7 +82,7 @@ class NativeWindow:
         return self._placement.refresh_rate
 
     def present_info(self) -> dict[str, Any]:
-        """What `wgpu.gpu.get_canvas_context` takes."""
+        """Return the description of the window that `wgpu.gpu.get_canvas_context` takes."""
         glfw, platform = self._glfw, self._platform
         get_window = getattr(glfw, f"get_{platform.replace('windows', 'win32')}_window")
         info = {"platform": platform, "window": int(get_window(self._handle))}

@@ -3,7 +3,10 @@
 import math
 import time
 
+__all__ = ["UNSEEN_RATE", "Pacer"]
+
 UNSEEN_RATE = 60.0
+"""The frames a second while nothing is shown, so that no display sets the pace."""
 # Some drivers ignore vsync, or do while the window is covered. A true one never meets this cap.
 _ABOVE_VSYNC = 1.25
 
@@ -17,12 +20,13 @@ def frame_rate(max_fps: float | None, vsync: bool, refresh_rate: float, is_drawn
 
 
 class Pacer:
-    """Keeps to deadlines, so that what one sleep overshoots comes off the next."""
+    """Holds a loop to a frame rate. What one sleep overshoots comes off the next."""
 
     def __init__(self) -> None:
         self._due = -math.inf
 
     def wait(self, rate: float) -> None:
+        """Sleep until the next frame is due, at `rate` frames a second."""
         now, period = time.perf_counter(), 1.0 / rate
         self._due += period
         if self._due > now:

@@ -54,6 +54,11 @@ class Window(Resource):
 
     _advice_when_missing: ClassVar[str] = "Call app.add_plugins(WindowPlugin())"
 
+    @property
+    def has_valid_size(self) -> bool:
+        """Whether the width and the height are ones that a window can have."""
+        return is_size(self.width, self.height)
+
 
 class WindowResized(Event):
     """The window's size or scale factor has changed, to these."""

@@ -95,7 +95,7 @@ def _fitted(world: World, source: SceneSource) -> Fitted:
         entry = server._entry_of(handle, "spawn_prefab", Scene)
         entry.check_kind(Scene)
         if entry.value is None and handle.path is not None:
-            server._load_now(handle.path, Scene)
+            server.load_now(handle.path, Scene)
     except AssetError as error:
         raise SceneError(str(error)) from None
     if not isinstance(entry.value, Scene):

@@ -91,7 +91,7 @@ class Reading:
     def size_of(self, element: Pictured, file: str) -> tuple[int, int] | None:
         """The size that an element's image file has now. None if that is missing or bad."""
         if (path := beside(file, element.image)) not in self._sizes:
-            self._sizes[path] = self.context._measure(path, upright_size)
+            self._sizes[path] = self.context.measure(path, upright_size)
         return self._sizes[path]
 
     def picture(self, element: Pictured, file: str) -> Cut | None:
