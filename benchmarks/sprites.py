@@ -15,7 +15,7 @@ from covey.assets import Assets
 from covey.render import Camera2D, Image, RenderFrame, RenderPlugin
 from covey.render.gpu import shared_gpu
 from covey.sprite import Sprite
-from covey.sprite.painter import Painter
+from covey.sprite.renderer import SpriteRenderer
 from covey.transform import Transform
 
 SIDE = 2  # of a sprite, in pixels. A software GPU would take long over larger ones.
@@ -106,10 +106,10 @@ class _Scene:
     def positions(self) -> NDArray[np.float32]:
         """Where the sprites are drawn, read back from the GPU's own buffer."""
         drawing = self.app.sub_app("render").world
-        painter = drawing.resource(Painter)
+        painter = drawing.resource(SpriteRenderer)
         runs = [
             run
-            for s in painter.stages.values()
+            for s in painter._stages.values()
             for layer in s.in_front
             for run in layer.listing.runs
         ]

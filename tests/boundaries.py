@@ -13,6 +13,7 @@ STORAGE = {"assets", "scene"}
 TOOLS = {"diagnostics", "replay", "reloading", "remote", "editor", "sweep", "cli"}
 INTERFACE_OF_TOOLS = "tooling"
 NAMED_TUPLES = {"_asdict", "_fields", "_make", "_replace"}
+OF_WGPU = {"_release", "_texture"}  # render/surface.py says why it needs them.
 
 
 def module_of(file):
@@ -90,7 +91,7 @@ def owners():
 
 def private_attributes(tree, package):
     """Yields the line and the name of each underscore attribute that only others define."""
-    own = set(defined_names(tree))
+    own = set(defined_names(tree)) | (OF_WGPU if package == "render" else set())
     for node in ast.walk(tree):
         name = node.attr if isinstance(node, ast.Attribute) else ""
         if isinstance(node, ast.Call) and ast.unparse(node.func).endswith("attr"):

@@ -6,7 +6,7 @@ from covey import App, Color, DefaultPlugins, Headless
 from covey.assets import Assets, AssetServer, MemorySource
 from covey.input import InputQueue
 from covey.render import ClearColor, Image, RenderFrame, screenshot
-from covey.sprite.painter import Painter
+from covey.sprite.renderer import SpriteRenderer
 from covey.transform import Transform
 from covey.window import WindowPlugin
 
@@ -55,12 +55,12 @@ class Canvas:
 
     @property
     def painter(self):
-        return self.drawing.world.resource(Painter)
+        return self.drawing.world.resource(SpriteRenderer)
 
     @property
     def quads(self):
         """How many the last frame sent to the GPU."""
-        layers = [each for s in self.painter.stages.values() for each in s.behind + s.in_front]
+        layers = [each for s in self.painter._stages.values() for each in s.behind + s.in_front]
         return sum(run[2] for each in layers for run in each.listing.runs)
 
 

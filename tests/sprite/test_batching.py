@@ -113,7 +113,7 @@ def test_a_hundred_thousand_sprites_are_one_draw_call(make_canvas):
 
 
 def test_more_than_the_device_can_bind_is_reported_and_survived(canvas, caplog, monkeypatch):
-    monkeypatch.setattr("covey.sprite.buffers.MOST_STORAGE", 48 * 1400)
+    monkeypatch.setattr("covey.render.buffers.MAX_STORAGE_BYTES", 48 * 1400)
     canvas.spawn(Circle())
     for count, complaints in [(600, 0), (600, 1)]:
         canvas.world.spawn_batch(count, Transform(x=999), Sprite())
@@ -240,4 +240,4 @@ def test_drawing_keeps_no_asset_and_no_texture_alive(canvas):
     for kind in (Image, SpriteSheet, Shader, Material):
         assert len(canvas.world.resource(Assets[kind])) == 0
     assert texture() is None
-    assert canvas.painter.coatings.by_number == {}
+    assert canvas.painter._coatings.by_number == {}

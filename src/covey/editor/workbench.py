@@ -97,7 +97,7 @@ class Workbench:
 
     def screenshot(self) -> Image:
         def draw_and_read() -> Image:
-            if self.display.gpu._is_lost():  # The layout refers to that device's textures.
+            if self.display.gpu.is_lost():  # The layout refers to that device's textures.
                 self.lay_out()
             return self.display.screenshot()
 

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from covey import App, First, LateUpdate, Mode, OnAdd
-from covey.assets import AssetServer
-from covey.assets.plugin import PublishAssets
+from covey.assets import AssetServer, PublishAssets
 from covey.gltf.components import ModelNodes
 from covey.gltf.player import animate_models
 from covey.gltf.reader.loader import GltfLoader

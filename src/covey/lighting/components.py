@@ -6,7 +6,7 @@ from typing import ClassVar
 from covey import Component, f32, field
 from covey.math import Color, Vec2
 from covey.render import InheritedVisibility
-from covey.sprite.components import DRAWN
+from covey.transform import Transform
 
 
 class AmbientLight2D(Component, requires=(InheritedVisibility,), category="Lighting"):
@@ -18,7 +18,7 @@ class AmbientLight2D(Component, requires=(InheritedVisibility,), category="Light
     intensity: f32 = field(default=1.0, range=(0, 4), tooltip="Multiplies it in linear light.")
 
 
-class PointLight2D(Component, requires=DRAWN, category="Lighting"):
+class PointLight2D(Component, requires=(Transform, InheritedVisibility), category="Lighting"):
     """Adds `color * intensity * (1 - distance / radius) ** falloff` to the light round it."""
 
     _plugin: ClassVar[str] = "LightingPlugin"
@@ -33,7 +33,7 @@ class PointLight2D(Component, requires=DRAWN, category="Lighting"):
     )
 
 
-class SpotLight2D(PointLight2D, requires=DRAWN, category="Lighting"):
+class SpotLight2D(PointLight2D, requires=(Transform, InheritedVisibility), category="Lighting"):
     """A cone of a point light. It turns with its entity."""
 
     direction: f32 = field(default=0.0, range=(-math.pi, math.pi), tooltip="0 is right.")
@@ -41,7 +41,7 @@ class SpotLight2D(PointLight2D, requires=DRAWN, category="Lighting"):
     edge: f32 = field(default=0.4, range=(0, 1), tooltip="The outer share of it, which fades.")
 
 
-class Occluder2D(Component, requires=DRAWN, category="Lighting"):
+class Occluder2D(Component, requires=(Transform, InheritedVisibility), category="Lighting"):
     """Casts shadows behind itself. It is a box, an ellipse, or any number of polygons."""
 
     size: Vec2 = Vec2(100, 100)

@@ -11,8 +11,8 @@ from covey.lighting.light_map import LightMap
 from covey.lighting.occluders import OccluderRow, Occluders
 from covey.plugin import Cloner, Rewindable
 from covey.render import RenderFrame, RenderWorld, View
-from covey.render.complaints import Complaints
-from covey.sprite.painter import Painter
+from covey.render.drawing import ErrorReporter
+from covey.sprite.drawing import SpriteRenderer
 
 MOST_SHADED = 4096  # lights in one view
 
@@ -21,8 +21,8 @@ class Lighting(Rewindable):
     """A resource of the render world."""
 
     def __init__(self) -> None:
-        self.complaints = Complaints()
-        self.occluders = Occluders(self.complaints)
+        self.errors = ErrorReporter()
+        self.occluders = Occluders(self.errors)
         self.ambient: list[tuple[int, tuple[float, ...]]] = []
         self.lamps = np.zeros((0, lamps.COLUMNS), np.float32)
         self.is_stale = False
@@ -36,12 +36,12 @@ class Lighting(Rewindable):
         """The stamps have gone back too, so they do not tell which occluders differ."""
         self.is_stale = True
 
-    def draw(self, views: list[View], painter: Painter) -> None:
+    def draw(self, views: list[View], painter: SpriteRenderer) -> None:
         known, self._maps, painter.light_maps = self._maps, {}, {}
         for view in views if self.ambient or len(self.lamps) else ():
             if view.is_screen:
                 continue
-            colors = [color for layers, color in self.ambient if layers & view._layers]
+            colors = [color for layers, color in self.ambient if layers & view.layers]
             seen = self._seen_by(view)
             found = known.get(view.camera)
             if found is not None and found.fits(view):
@@ -51,13 +51,13 @@ class Lighting(Rewindable):
                     self._maps[view.camera] = LightMap(view.viewport[2:])
                 ambient = [sum(parts) for parts in zip(*colors, strict=True)] or [1.0] * 3
                 shadows = self._shade(view, seen)
-                seen[:, :2] -= view._projection.origin
+                seen[:, :2] -= view.projection.origin
                 self._maps[view.camera].draw(view, ambient, seen, shadows)
                 painter.light_maps[view] = self._maps[view.camera].view
 
     def _seen_by(self, view: View) -> np.ndarray:
-        projection = view._projection
-        own = self.lamps[self.lamps[:, lamps.LAYERS].astype(int) & view._layers != 0]
+        projection = view.projection
+        own = self.lamps[self.lamps[:, lamps.LAYERS].astype(int) & view.layers != 0]
         own[:, :2] += own[:, lamps.SHIFT_X : lamps.SHIFT_Y + 1] * projection.shift
         gaps = np.maximum(np.abs(own[:, :2] - projection.origin) - projection.reach(1.0), 0)
         seen: np.ndarray = own[np.hypot(gaps[:, 0], gaps[:, 1]) < own[:, lamps.RADIUS]]
@@ -71,10 +71,10 @@ class Lighting(Rewindable):
             return self._rows[:0]
         if len(self._rows) < min(len(casting), MOST_SHADED):
             self._rows = np.empty((min(2 * len(casting), MOST_SHADED), ray_count()), np.float32)
-        sight = *view._projection.shift, view._layers
+        sight = *view.projection.shift, view.layers
         found = cast_shadows(seen[casting], occluders.blockers, occluders.edges, *sight, self._rows)
         if len(found) == MOST_SHADED:
-            self.complaints.say(f"Only {MOST_SHADED:,} lights in a camera's view cast shadows.")
+            self.errors.report(f"Only {MOST_SHADED:,} lights in a camera's view cast shadows.")
         rows, shaded = self._rows[: len(found)], casting[found]
         seen[shaded, lamps.SHADOWS] = np.arange(len(found))
         seen[shaded, lamps.NEAREST] = np.maximum(rows.min(axis=1), 1e-6)
@@ -90,9 +90,9 @@ def extract_lights(
     changed: Query[Entity, Changed[Occluder2D]],
 ) -> None:
     lighting = render.world.resource(Lighting)
-    lighting.ambient = lamps.read_ambient(ambient, lighting.complaints)
+    lighting.ambient = lamps.read_ambient(ambient, lighting.errors)
     if len(points) or len(spots):
-        lighting.lamps = lamps.read_lamps(points, spots, lighting.complaints)
+        lighting.lamps = lamps.read_lamps(points, spots, lighting.errors)
         lighting.occluders.update(occluders, lighting.is_stale or len(changed) > 0)
         lighting.is_stale = False
     else:
@@ -100,6 +100,6 @@ def extract_lights(
 
 
 def draw_light_maps(
-    lighting: ResMut[Lighting], painter: ResMut[Painter], frame: Res[RenderFrame]
+    lighting: ResMut[Lighting], painter: ResMut[SpriteRenderer], frame: Res[RenderFrame]
 ) -> None:
     lighting.draw(frame.views, painter)

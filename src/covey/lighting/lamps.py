@@ -9,8 +9,7 @@ from covey import Entity, Query
 from covey.lighting.components import AmbientLight2D, PointLight2D, SpotLight2D
 from covey.lighting.flicker import Flicker
 from covey.render import InheritedVisibility
-from covey.render.colors import linear, linear_array
-from covey.render.complaints import Complaints
+from covey.render.drawing import ErrorReporter, layers_and_shift, linear, linear_array
 from covey.transform import GlobalTransform
 
 AmbientRow: TypeAlias = tuple[Entity, AmbientLight2D, Flicker | None, InheritedVisibility]
@@ -27,17 +26,15 @@ NEAREST, SHIFT_X, SHIFT_Y, LAYERS, COLUMNS = range(12, 17)
 _LARGE = 1e9
 
 
-def read_lamps(
-    points: Query[PointRow], spots: Query[SpotRow], complaints: Complaints
-) -> np.ndarray:
+def read_lamps(points: Query[PointRow], spots: Query[SpotRow], errors: ErrorReporter) -> np.ndarray:
     """A row for each point and spot light. One that is hidden or wrong has no layers."""
     with np.errstate(all="ignore"):
-        tables = [_lamps_of(PointLight2D, each, complaints) for each in points.columns()]
-        tables += [_lamps_of(SpotLight2D, each, complaints) for each in spots.columns()]
+        tables = [_lamps_of(PointLight2D, each, errors) for each in points.columns()]
+        tables += [_lamps_of(SpotLight2D, each, errors) for each in spots.columns()]
     return np.vstack([np.zeros((0, COLUMNS), np.float32), *tables])
 
 
-def _lamps_of(kind: type, table: Any, complaints: Complaints) -> np.ndarray:
+def _lamps_of(kind: type, table: Any, errors: ErrorReporter) -> np.ndarray:
     entities, own, flicker, placed, inherited = table
     a, b, c, d = placed.x_axis.x, placed.x_axis.y, placed.y_axis.x, placed.y_axis.y
     scale, color = np.sqrt(np.abs(a * d - b * c)), own.color
@@ -58,19 +55,20 @@ def _lamps_of(kind: type, table: Any, complaints: Complaints) -> np.ndarray:
         lamps[HALF_CONE], lamps[FADE] = own.spread / 2, own.spread / 2 * np.minimum(own.edge, 1)
         sizes |= {"direction": np.abs(own.direction), "spread": own.spread, "edge": own.edge}
     lamps[SHADOWS] = own.shadows
-    lamps[SHIFT_X], lamps[SHIFT_Y] = inherited._shift.x, inherited._shift.y
+    layers, shift = layers_and_shift(inherited)
+    lamps[SHIFT_X], lamps[SHIFT_Y] = shift.x, shift.y
 
     values = np.array(list(sizes.values()))
     is_right = (values >= 0) & (values < _LARGE)
-    lamps[LAYERS] = inherited._layers * (inherited.visible & is_right.all(axis=0))
+    lamps[LAYERS] = layers * (inherited.visible & is_right.all(axis=0))
     if not is_right.all():
         for which, row in np.argwhere(~is_right).tolist():
-            _complain(complaints, kind, entities[row], list(sizes)[which], values[which, row])
+            _report(errors, kind, entities[row], list(sizes)[which], values[which, row])
     return lamps.T
 
 
 def read_ambient(
-    lights: Query[AmbientRow], complaints: Complaints
+    lights: Query[AmbientRow], errors: ErrorReporter
 ) -> list[tuple[int, tuple[float, ...]]]:
     """The layers and the linear colour of each that is visible."""
     found = []
@@ -79,15 +77,15 @@ def read_ambient(
         values = [("intensity", own.intensity), ("Flicker's level", level)]
         values += [("color", part) for part in color]
         if wrong := [each for each in values if not 0 <= each[1] < _LARGE]:
-            _complain(complaints, AmbientLight2D, entity, *wrong[0])
+            _report(errors, AmbientLight2D, entity, *wrong[0])
         elif inherited.visible:
             strength = color.a * own.intensity * level
-            found.append((inherited._layers, tuple(part * strength for part in linear(color)[:3])))
+            found.append((inherited.layers, tuple(part * strength for part in linear(color)[:3])))
     return found
 
 
-def _complain(complaints: Complaints, kind: type, entity: int, name: str, value: float) -> None:
+def _report(errors: ErrorReporter, kind: type, entity: int, name: str, value: float) -> None:
     sign = "" if name in ("position and scale", "direction") else " and 0 or more"
     rule = f"Its {name} must be finite{sign}"
     message = f"The {kind.__name__} of {Entity(int(entity))} gives no light. {rule}, not {value:g}."
-    complaints.say(message, kind.__name__ + rule)
+    errors.report(message, kind.__name__ + rule)

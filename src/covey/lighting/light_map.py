@@ -10,10 +10,7 @@ import numpy as np
 from covey.lighting._shadows import ray_count
 from covey.lighting.lamps import COLUMNS
 from covey.render import View
-from covey.render.buffers import GrowingBuffer
-from covey.render.gpu import per_device, shared_gpu
-from covey.render.shortcuts import shortcuts
-from covey.sprite.pipelines import bind_group, group_layout
+from covey.render.drawing import GrowingBuffer, bind_group, group_layout, per_device, shared_gpu
 
 if TYPE_CHECKING:
     import wgpu
@@ -49,18 +46,18 @@ class LightMap:
     ) -> None:
         """The lamps' positions count from the view's origin."""
         clear = *(min(part, _BRIGHTEST) for part in ambient), 1.0
-        drawing = shortcuts().begin_pass(view._frame.encoder, self.view, clear)
+        drawing = view.frame.begin_pass(self.view, clear)
         try:
             if len(lamps):
                 self._lamps.write(lamps)
-                self._lens.write(np.array(view._projection.clip_from_offset(), np.float32))
+                self._lens.write(np.array(view.projection.clip_from_offset(), np.float32))
                 if self._shadows.write(shadows) or self._group is None:
                     self._group = bind_group(_layout(), self._lens.buffer, self._shadows.buffer)
                 drawing.set_pipeline(_pipeline())
                 drawing.set_bind_group(0, self._group)
                 drawing.set_vertex_buffer(0, self._lamps.buffer)
                 drawing.draw(4, len(lamps))
-                view._frame.draw_calls += 1
+                view.frame.draw_calls += 1
         finally:
             drawing.end()
 

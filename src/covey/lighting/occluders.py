@@ -6,7 +6,7 @@ from covey import Entity, Query
 from covey.lighting.components import Occluder2D
 from covey.lighting.edges import UNIT_BOX, UNIT_CIRCLE, Edges, edges_of
 from covey.render import InheritedVisibility
-from covey.render.complaints import Complaints
+from covey.render.drawing import ErrorReporter, layers_and_shift
 from covey.transform import GlobalTransform
 
 OccluderRow = tuple[Entity, Occluder2D, GlobalTransform, InheritedVisibility]
@@ -19,10 +19,10 @@ _UNIT_BOUNDS = -0.5, -0.5, 0.5, 0.5
 
 
 class Occluders:
-    def __init__(self, complaints: Complaints) -> None:
+    def __init__(self, errors: ErrorReporter) -> None:
         self.blockers = np.zeros(0, BLOCKER)
         self.edges = UNIT_BOX
-        self._complaints = complaints
+        self._errors = errors
         self._entities = np.zeros(0, np.int64)
         self._shapes = np.zeros(0, BLOCKER)  # each in its entity's own space
         self._outlined: dict[int, tuple[object, Edges | None]] = {}  # by the id of the outlines
@@ -45,10 +45,11 @@ class Occluders:
                 place = np.array([*middle, a * width, b * width, c * height, d * height])
             is_finite = np.abs(place).max(axis=0, initial=0) < 1e15
             for entity in ids[~is_finite]:
-                self._complain(entity, "Its size, offset, position and scale must be finite.")
+                self._report(entity, "Its size, offset, position and scale must be finite.")
             rows["place"] = place.T
-            rows["shift"][:, 0], rows["shift"][:, 1] = inherited._shift.x, inherited._shift.y
-            rows["layers"] = inherited._layers * (inherited.visible & is_finite)
+            layers, shift = layers_and_shift(inherited)
+            rows["shift"][:, 0], rows["shift"][:, 1] = shift.x, shift.y
+            rows["layers"] = layers * (inherited.visible & is_finite)
 
     def _read_shapes(self, occluders: Query[OccluderRow]) -> None:
         known, self._outlined = self._outlined, {}
@@ -74,9 +75,9 @@ class Occluders:
         try:
             return outlines, edges_of(outlines)  # type: ignore[arg-type]
         except ValueError as error:
-            self._complain(entity, str(error))
+            self._report(entity, str(error))
             return outlines, None
 
-    def _complain(self, entity: int, problem: str) -> None:
+    def _report(self, entity: int, problem: str) -> None:
         message = f"The Occluder2D of {Entity(int(entity))} casts no shadow. {problem}"
-        self._complaints.say(message, problem)
+        self._errors.report(message, problem)

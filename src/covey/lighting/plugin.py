@@ -7,7 +7,7 @@ from covey.lighting.drawing import Lighting, draw_light_maps, extract_lights
 from covey.lighting.flicker import flicker_lights
 from covey.render import Extract, RenderBegin
 from covey.sprite import SpritePlugin
-from covey.sprite.painter import prepare_sprites
+from covey.sprite.drawing import prepare_sprites
 
 
 @dataclass(frozen=True)

@@ -3,28 +3,37 @@ from typing import Any, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import disjoint_base
 
 from covey import Query
-from covey.sprite._batch import Mirror as Mirror
 
 _Floats: TypeAlias = NDArray[np.float32]
 _Runs: TypeAlias = list[tuple[int, int, int, int]]
 
 @final
-class Batch:
-    revision: int
+class StagingBuffer:
+    @property
+    def array(self) -> NDArray[np.uint8]: ...
+    def take_spans(self) -> list[tuple[int, int]]: ...
+
+@disjoint_base
+class BlockReader:
     is_stale: bool
+
+@final
+class Batch(BlockReader):
+    revision: int
     @property
-    def placements(self) -> Mirror: ...
+    def placements(self) -> StagingBuffer: ...
     @property
-    def looks(self) -> Mirror: ...
+    def looks(self) -> StagingBuffer: ...
     def sync(self, rows: Query[Any], pairs: Mapping[tuple[int, int, bool], object]) -> None: ...
 
 @final
 class Poses:
     def __new__(cls, batch: Batch) -> Poses: ...
     @property
-    def values(self) -> Mirror: ...
+    def values(self) -> StagingBuffer: ...
     def begin(self, placed: Query[Any]) -> None: ...
     def add(
         self,
@@ -40,7 +49,7 @@ class Poses:
 class Listing:
     def __new__(cls, batch: Batch) -> Listing: ...
     @property
-    def instances(self) -> Mirror: ...
+    def instances(self) -> StagingBuffer: ...
     def see(
         self,
         matrix: NDArray[np.float64],

@@ -1,4 +1,4 @@
-"""What can be drawn in 3D. core/ relies on the order of Mesh3D's fields."""
+"""What can be drawn in 3D."""
 
 from typing import ClassVar
 
@@ -9,10 +9,11 @@ from covey.assets import Handle
 from covey.math import Color
 from covey.mesh.material import StandardMaterial
 from covey.mesh.mesh import Mesh
-from covey.sprite.components import DRAWN
+from covey.render import InheritedVisibility
+from covey.transform import Transform
 
 
-class Mesh3D(Component, requires=DRAWN, category="Rendering"):
+class Mesh3D(Component, requires=(Transform, InheritedVisibility), category="Rendering"):
     """Draws a mesh. Entities with the same mesh and material are drawn together, in one call."""
 
     _plugin: ClassVar[str] = "MeshPlugin"

@@ -6,7 +6,7 @@ from covey.mesh.fly import fly_cameras
 from covey.mesh.orbit import orbit_cameras
 from covey.mesh.projection import update_3d_cameras
 from covey.plugin import EVERY_MODE
-from covey.render.follow import follow_targets
+from covey.render.drawing import follow_targets
 from covey.transform import propagate_transforms
 
 

@@ -9,7 +9,7 @@ from covey.mesh.camera import Camera3D
 from covey.mesh.dragging import follow_drags, notches
 from covey.mesh.steering import STEEPEST, angles_of, are_finite, bounded, rotation_of, write
 from covey.render import Camera
-from covey.render.complaints import Complaints
+from covey.render.drawing import ErrorReporter
 from covey.transform import Transform
 
 _RADIANS_PER_PIXEL = 0.004
@@ -40,12 +40,12 @@ def fly_cameras(
     keys: Res[Keyboard],
     queue: Res[InputQueue],
     cameras: Query[tuple[Entity, Mut[FlyControls], Mut[Transform], Camera3D, Camera]],
-    complaints: Local[Complaints],
+    errors: Local[ErrorReporter],
 ) -> None:
     for entity, fly, transform, lens, camera in cameras:
         is_sound = are_finite(fly.speed, fly.boost, fly.lag, fly.sensitivity) and fly.lag >= 0
         if not is_sound:
-            complaints.say(
+            errors.report(
                 f"The FlyControls of {entity} do nothing: speed, boost, lag and sensitivity must "
                 "be finite, and lag must be 0 or more."
             )
@@ -61,7 +61,7 @@ def fly_cameras(
             write(transform, rotation=rotation_of(yaw - turn.x, pitch))
         if wheel := notches(lens, mouse):
             write(fly, speed=bounded(fly.speed * _SPEED_PER_NOTCH**wheel, *_SPEEDS))
-        _glide(fly, transform, _wanted_velocity(fly, transform, keys), time._real_delta)
+        _glide(fly, transform, _wanted_velocity(fly, transform, keys), time.real_delta)
 
 
 def _wanted_velocity(fly: FlyControls, transform: Transform, keys: Keyboard) -> Vec3:

@@ -6,7 +6,7 @@ from typing import ClassVar
 from covey import Component, f32, field
 from covey.math import Color
 from covey.render import InheritedVisibility
-from covey.sprite.components import DRAWN
+from covey.transform import Transform
 
 _WHITE = Color(1, 1, 1)
 
@@ -23,7 +23,7 @@ class AmbientLight(Component, requires=(InheritedVisibility,), category="Lightin
     )
 
 
-class DirectionalLight(Component, requires=DRAWN, category="Lighting"):
+class DirectionalLight(Component, requires=(Transform, InheritedVisibility), category="Lighting"):
     """A sun. It shines along its entity's -z, everywhere."""
 
     _plugin: ClassVar[str] = "MeshPlugin"
@@ -36,7 +36,7 @@ class DirectionalLight(Component, requires=DRAWN, category="Lighting"):
     )
 
 
-class PointLight(Component, requires=DRAWN, category="Lighting"):
+class PointLight(Component, requires=(Transform, InheritedVisibility), category="Lighting"):
     """A bulb. Its light falls with the square of the distance, and fades out towards `range`."""
 
     _plugin: ClassVar[str] = "MeshPlugin"
@@ -47,7 +47,7 @@ class PointLight(Component, requires=DRAWN, category="Lighting"):
     shadows: bool = True
 
 
-class SpotLight(PointLight, requires=DRAWN, category="Lighting"):
+class SpotLight(PointLight, requires=(Transform, InheritedVisibility), category="Lighting"):
     """A cone of a point light, along its entity's -z."""
 
     spread: f32 = field(default=1.0, range=(0, math.pi), tooltip="The whole cone, in radians.")

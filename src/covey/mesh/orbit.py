@@ -9,7 +9,7 @@ from covey.mesh.camera import Camera3D
 from covey.mesh.dragging import follow_drags, notches
 from covey.mesh.steering import STEEPEST, angles_of, are_finite, bounded, rotation_of, write
 from covey.render import Camera
-from covey.render.complaints import Complaints
+from covey.render.drawing import ErrorReporter
 from covey.transform import Transform
 
 _RADIANS_PER_PIXEL = 0.006
@@ -59,11 +59,11 @@ def orbit_cameras(
     keys: Res[Keyboard],
     queue: Res[InputQueue],
     cameras: Query[tuple[Entity, Mut[OrbitControls], Mut[Transform], Mut[Camera3D], Camera]],
-    complaints: Local[Complaints],
+    errors: Local[ErrorReporter],
 ) -> None:
     for entity, orbit, transform, lens, camera in cameras:
         if fault := _fault_in(orbit):
-            complaints.say(f"The OrbitControls of {entity} do nothing: {fault}.")
+            errors.report(f"The OrbitControls of {entity} do nothing: {fault}.")
         if fault or not orbit.enabled or not are_finite(*transform.translation):
             write(orbit, _buttons=0, _turn=Vec3(), _pan=Vec2())
             continue
@@ -78,7 +78,7 @@ def orbit_cameras(
             turn += Vec3(yaw, pitch, -notches(lens, mouse) * _ZOOM_PER_NOTCH) * orbit.sensitivity
             if orbit.can_pan:
                 pan += panning / max(lens._extent.y, 1.0)
-        seconds = time._real_delta
+        seconds = time.real_delta
         left = 0.5 ** (seconds / orbit.lag) if orbit.lag > 0 else 0.0
         left *= turn.length() + pan.length() > _UNSEEN
         drift = Vec3(0.0 if buttons else orbit.auto_rotation * seconds, 0.0, 0.0)

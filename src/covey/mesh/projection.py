@@ -6,15 +6,12 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from covey import Changed, Entity, Local, Mut, Or, Query, Res
-from covey.assets import Assets
+from covey import Changed, Entity, Mut, Or, Query
 from covey.math import Vec3
 from covey.mesh.camera import Camera3D
-from covey.render import Camera, Image
-from covey.render.projection import _span
-from covey.render.views import Surroundings
+from covey.render import Camera
+from covey.render.drawing import CameraTargets
 from covey.transform import GlobalTransform
-from covey.window import Window
 
 Matrix: TypeAlias = NDArray[np.float64]
 _SHORTEST, _LONGEST = 1e-18, 1e18  # A product of two lengths must survive as f32.
@@ -64,9 +61,7 @@ def of_camera(
     camera: Camera, lens: Camera3D, placed: GlobalTransform, size: tuple[int, int]
 ) -> Projection3D | None:
     """None if it has no pixels to draw on. Raises ValueError if it cannot be worked out."""
-    left, width = _span(camera.viewport_position.x, camera.viewport_size.x, size[0])
-    top, height = _span(camera.viewport_position.y, camera.viewport_size.y, size[1])
-    if width <= 0 or height <= 0:
+    if (viewport := camera.viewport_in(size)) is None:
         return None
     if not placed.translation.length() < _LONGEST:
         raise ValueError("its position must be finite")
@@ -77,7 +72,7 @@ def of_camera(
     if not right.length() > 0.5:
         raise ValueError("its scale must not be 0, and its scale and rotation must be finite")
     return Projection3D(
-        (left, top, width, height),
+        viewport,
         placed.translation,
         right,
         right.cross(forward),
@@ -110,15 +105,15 @@ CameraChanges: TypeAlias = Or[Changed[Camera], Changed[Camera3D], Changed[Global
 
 
 def update_3d_cameras(
-    window: Res[Window],
-    images: Res[Assets[Image]],
-    cameras: Query[Cameras],
-    changed: Query[Cameras, CameraChanges],
-    around: Local[Surroundings],
+    targets: CameraTargets, cameras: Query[Cameras], changed: Query[Cameras, CameraChanges]
 ) -> None:
     """Bring `screen_to_ray` and its kin up to date."""
-    outdated = around.to_update(window, images, cameras, changed, lambda *a: of_camera(*a[:-1]))
-    for lens, found, scale in outdated:
+    outdated = targets.outdated(cameras, changed, lambda *a: of_camera(*a[:-1]))
+    for lens, found, scale, middle, extent in outdated:
+        lens._extent = extent
+        if found is None:
+            continue
+        lens._middle = middle
         lens._origin, lens._forward = found.origin, found.forward
         lens._right, lens._up = found.right, found.up
         pixel = 2 * found.half_height * scale / found.viewport[3]

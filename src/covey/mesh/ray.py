@@ -5,10 +5,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from covey.ecs.records import Nested
 from covey.math import Vec3
 from covey.mesh.mesh import Mesh, Topology
-from covey.plugin import wrong_type
+from covey.plugin import Nested, wrong_type
 from covey.transform import GlobalTransform
 
 _UP, _ORIGIN = Vec3(0.0, 1.0, 0.0), Vec3()

@@ -12,25 +12,35 @@ from covey.assets import AssetServer
 from covey.particles._swarm import Sketch, Swarm
 from covey.particles.checks import check
 from covey.particles.emitter import ParticleEmitter, ParticleFrames
-from covey.particles.looks import PART, EmitterLook
+from covey.particles.looks import EmitterLook
 from covey.particles.simulation import Particles
-from covey.render import InheritedVisibility, RenderWorld, View
-from covey.render.buffers import GrowingBuffer
-from covey.render.gpu import per_device, shared_gpu
-from covey.sprite import pipelines
-from covey.sprite.buffers import MOST_STORAGE, Layer
-from covey.sprite.extraction import drop_outdated
-from covey.sprite.painter import Painter
-from covey.sprite.pictures import Pictures
-from covey.sprite.quads import CELL, CONSTANTS, LOOK
-from covey.sprite.stage import Stage
+from covey.render import InheritedVisibility, RenderFrame, RenderWorld, View
+from covey.render.drawing import (
+    MAX_STORAGE_BYTES,
+    GrowingBuffer,
+    bind_group,
+    group_layout,
+    per_device,
+    shared_gpu,
+)
+from covey.sprite.drawing import (
+    CELL,
+    CustomDraw,
+    DrawRun,
+    QuadFlags,
+    QuadGroups,
+    SpriteImages,
+    SpriteRenderer,
+    make_pipeline,
+    quads_source,
+)
 from covey.transform import GlobalTransform
 
 if TYPE_CHECKING:
     import wgpu
 
 _SPECK_BYTES = 28
-_MOST_SPECKS = MOST_STORAGE // _SPECK_BYTES
+_MOST_SPECKS = MAX_STORAGE_BYTES // _SPECK_BYTES
 _SPECKS = {
     "array_stride": _SPECK_BYTES,
     "step_mode": "instance",
@@ -40,8 +50,7 @@ _SPECKS = {
         {"format": "uint32", "offset": 24, "shader_location": 2},
     ],
 }
-_INSTANCE, _HEAD = struct.Struct("2I"), struct.Struct("3I")
-_PAGE = CONSTANTS["MOST_PAGES"]
+_HEAD = struct.Struct("3I")
 
 
 class Easel:
@@ -50,22 +59,21 @@ class Easel:
     def __init__(self) -> None:
         self.specks, self.records = GrowingBuffer("VERTEX"), GrowingBuffer("STORAGE")
         self.group: wgpu.GPUBindGroup | None = None
-        self.calls: dict[int, tuple[int, int, int]] = {}
-        """By the first instance of a run of the listing: a page, a first speck, and how many."""
+        self.calls: dict[int, tuple[int, int]] = {}
+        """By the number of a run: its first speck, and how many."""
 
 
 class ParticlePainter:
     """A resource of the render world."""
 
-    def __init__(self, painter: Painter, server: AssetServer) -> None:
-        self.source = painter.batch.add_source(CONSTANTS["GROUPS"])
-        self.pictures = Pictures(server, painter.complaints, painter.atlas)
+    def __init__(self, painter: SpriteRenderer, server: AssetServer) -> None:
+        self.groups = QuadGroups(painter)
+        self.pictures = SpriteImages(server, painter.errors, painter.atlas)
         self.swarms: dict[int, Swarm] = {}
         self.painter = painter
-        self.textures_revision = painter.textures_revision
         self._looks: WeakValueDictionary[int, EmitterLook] = WeakValueDictionary()
-        self._style = painter.add_guest(self._draw)
-        self._easels: dict[Stage, Easel] = {}
+        self._custom = CustomDraw(painter, self._draw)
+        self._easels: dict[object, Easel] = {}
         self._sketch = Sketch()
 
     def look_of(self, entity: int, emitter: ParticleEmitter) -> EmitterLook | None:
@@ -73,72 +81,64 @@ class ParticlePainter:
             check(emitter)
         except ValueError:  # The simulation says why.
             return None
-        key = 0 if emitter.image is None else emitter.image._id
+        key = 0 if emitter.image is None else emitter.image.id
         if not (cells := self.pictures[key]):
             return None
-        is_sheet = not CELL.unpack_from(cells)[-2] & CONSTANTS["ONLY_FRAME"]
+        is_sheet = not CELL.unpack_from(cells)[-2] & QuadFlags.ONLY_FRAME
         if is_sheet and emitter.frames is ParticleFrames.FIXED:
             count, start = len(cells) // CELL.size, emitter.frame * CELL.size
             if 0 <= emitter.frame < count:
                 cells = cells[start : start + CELL.size]
             else:
                 cells = self.pictures.missing_frame(key, count, "ParticleEmitter")
-        look = self._looks[entity] = EmitterLook(entity, emitter, cells, self._style)
+        look = self._looks[entity] = EmitterLook(entity, emitter, cells, self._custom)
         return look
 
-    def prepare(self) -> None:
+    def prepare(self, views: list[View]) -> None:
         known, self._easels = self._easels, {}
-        for view, stage in self.painter.stages.items() if self.swarms else ():
-            for layer in stage.in_front:
-                if runs := [run for run in layer.listing.runs if run[0] & ~_PAGE == self._style]:
-                    self._easels[stage] = known.get(stage) or Easel()
-                    self._fill(self._easels[stage], view, layer, runs)
+        for view in views if self.swarms else ():
+            if runs := list(self._custom.runs(view)):
+                key = view.camera, view.is_screen
+                self._easels[key] = known.get(key) or Easel()
+                self._fill(self._easels[key], view, runs)
 
-    def _fill(
-        self, easel: Easel, view: View, layer: Layer, runs: list[tuple[int, int, int]]
-    ) -> None:
-        sketch, batch, projection = self._sketch, self.painter.batch, view._projection
+    def _fill(self, easel: Easel, view: View, runs: list[DrawRun]) -> None:
+        sketch, projection = self._sketch, view.projection
         sight = *projection.origin, *projection.reach(2.0), *projection.shift
-        sketch.begin(batch.placements.array, batch.looks.array, sight)
-        instances, parts = layer.listing.instances.array.data, layer.listing.parts.array.data
-        own_page = self.painter.own_page(view)
+        sketch.begin(sight)
         words = bytearray()
         cells_at: dict[bytes, int] = {}
         easel.calls = {}
-        for style, first, count in runs:
-            start = sketch.count
-            for slot, part in _INSTANCE.iter_unpack(instances[8 * first : 8 * (first + count)]):
-                entity, own_style = PART.unpack_from(parts, (part - 1) * LOOK.itemsize)
-                if (swarm := self.swarms.get(entity)) is None or own_style & _PAGE == own_page:
+        for run in runs:
+            start, placed = sketch.count, self.painter.placements([each.slot for each in run.items])
+            for (entity, slot, page), place in zip(run.items, placed.tolist(), strict=True):
+                if (swarm := self.swarms.get(entity)) is None:
                     continue
                 look = self._looks[entity]
                 if look.cells not in cells_at:
                     cells_at[look.cells] = len(words) // 4
                     words += look.cells
-                sketch.add(swarm, look.brush, slot, len(words) // 4)
-                words += _HEAD.pack(slot, own_style & _PAGE, cells_at[look.cells]) + look.words
+                sketch.add(swarm, look.brush, place, len(words) // 4)
+                words += _HEAD.pack(slot, page, cells_at[look.cells]) + look.words
             if (stop := min(sketch.count, _MOST_SPECKS)) > start:
-                page = 0 if style & _PAGE == own_page else style & _PAGE
-                easel.calls[first] = page, start, stop - start
+                easel.calls[run.number] = start, stop - start
         if sketch.count > _MOST_SPECKS:
-            self.painter.complaints.say(f"A camera draws only {_MOST_SPECKS:,} particles.")
+            self.painter.errors.report(f"A camera draws only {_MOST_SPECKS:,} particles.")
         if easel.calls:
             easel.specks.write(sketch.array[: min(sketch.count, _MOST_SPECKS) * _SPECK_BYTES])
             if easel.records.write(words):
-                easel.group = pipelines.bind_group(_records_layout(), easel.records.buffer)
+                easel.group = bind_group(_records_layout(), easel.records.buffer)
 
-    def _draw(self, view: View, drawing: wgpu.GPURenderPassEncoder, run: int) -> None:
-        easel = self._easels.get(self.painter.stages[view])
-        if easel is None or easel.group is None or run not in easel.calls:
+    def _draw(self, view: View, drawing: wgpu.GPURenderPassEncoder, run: DrawRun) -> None:
+        easel = self._easels.get((view.camera, view.is_screen))
+        if easel is None or easel.group is None or run.number not in easel.calls:
             return
-        page, first, count = easel.calls[run]
-        atlas = self.painter.atlas
+        first, count = easel.calls[run.number]
         drawing.set_pipeline(_pipeline(view.format))
-        drawing.set_bind_group(1, atlas.pages.get(page, atlas.blank).group)
         drawing.set_bind_group(2, easel.group)
         drawing.set_vertex_buffer(0, easel.specks.buffer)
         drawing.draw(4, count, 0, first)
-        view._frame.draw_calls += 1
+        view.frame.draw_calls += 1
 
 
 def extract_particles(
@@ -147,8 +147,8 @@ def extract_particles(
     server: Res[AssetServer],
     emitters: Query[tuple[ParticleEmitter, GlobalTransform, InheritedVisibility]],
 ) -> None:
-    world, painter = render.world, render.world.resource(Painter)
-    # Made this late, its source is the last, and on top. Each device has a Painter of its own.
+    world, painter = render.world, render.world.resource(SpriteRenderer)
+    # Made this late, its source is the last, and on top. Each device has its own SpriteRenderer.
     if (
         not world.has_resource(ParticlePainter)
         or world.resource(ParticlePainter).painter is not painter
@@ -156,26 +156,25 @@ def extract_particles(
         world.insert_resource(ParticlePainter(painter, server))
     own = world.resource(ParticlePainter)
     own.swarms = particles.swarms.by_entity
-    has_new_targets = own.textures_revision != own.painter.textures_revision
-    own.textures_revision = own.painter.textures_revision
-    drop_outdated(own.pictures, own.source, everything=has_new_targets)
-    own.source.sync(emitters, lambda entity: own.look_of(entity, emitters[Entity(entity)][0]))
+    if own.pictures.drop_outdated():
+        own.groups.mark_stale()
+    own.groups.sync(
+        emitters, ParticleEmitter, lambda entity: own.look_of(entity, emitters[Entity(entity)][0])
+    )
 
 
-def prepare_particles(painter: ResMut[ParticlePainter]) -> None:
-    painter.prepare()
+def prepare_particles(painter: ResMut[ParticlePainter], frame: Res[RenderFrame]) -> None:
+    painter.prepare(frame.views)
 
 
 @per_device
 def _records_layout() -> wgpu.GPUBindGroupLayout:
-    return pipelines.group_layout("VERTEX", {"buffer": {"type": "read-only-storage"}})
+    return group_layout("VERTEX", {"buffer": {"type": "read-only-storage"}})
 
 
 @per_device
 def _pipeline(format: str) -> wgpu.GPURenderPipeline:
     own = Path(__file__).with_name("particles.wgsl").read_text(encoding="utf-8")
-    module = shared_gpu().device.create_shader_module(code=own + pipelines.quads_source())
+    module = shared_gpu().device.create_shader_module(code=own + quads_source())
     vertex: tuple[str, dict[str, Any]] = "particle_vertex", _SPECKS
-    return pipelines.make_pipeline(
-        module, "particle_fragment", format, _records_layout(), vertex=vertex
-    )
+    return make_pipeline(module, "particle_fragment", format, _records_layout(), vertex=vertex)

@@ -7,9 +7,9 @@ from typing import ClassVar
 from covey import Component, f32, field, i32
 from covey.assets import Handle
 from covey.math import Color, Vec2
-from covey.render import Image
+from covey.render import Image, InheritedVisibility
 from covey.sprite import Blend, Filter, SpriteSheet
-from covey.sprite.components import DRAWN
+from covey.transform import Transform
 
 MOST_PARTICLES = 2_000_000  # of one emitter
 
@@ -36,7 +36,7 @@ class ParticleFrames(enum.Enum):
     """Each in turn, for an equal share of its life."""
 
 
-class ParticleEmitter(Component, requires=DRAWN, category="Effects"):
+class ParticleEmitter(Component, requires=(Transform, InheritedVisibility), category="Effects"):
     """Gives off particles, which are drawn at its depth. They are not entities.
 
     A `*_variation` is a fraction, and a `*_spread` a whole width: each particle takes a value

@@ -8,40 +8,36 @@ import numpy as np
 from covey.particles._swarm import Brush
 from covey.particles.emitter import ParticleEmitter, ParticleFrames
 from covey.sprite import Blend, Filter
-from covey.sprite.quads import CELL, CONSTANTS, LOOK
+from covey.sprite.drawing import CELL, CustomDraw, QuadFlags, Quads
 
-PART = struct.Struct(f"q{LOOK.itemsize - 12}xI")
-"""A Look that has nothing but an entity and a style."""
-_EVERYWHERE = 1e30
 _STROKE = ("size", "size_variation", "angle", "angle_spread", "spin", "spin_spread", "align")
 
 
 class EmitterLook:
     """It has a part for each page that its `cells` are on."""
 
-    bounds = 0.0, 0.0, _EVERYWHERE, _EVERYWHERE  # Each particle is culled by itself.
-    color_leaf: int = ParticleEmitter.__schema__.by_name["color"].first_leaf
-    is_provisional = False
-
-    def __init__(self, entity: int, emitter: ParticleEmitter, cells: bytes, style: int) -> None:
+    def __init__(
+        self, entity: int, emitter: ParticleEmitter, cells: bytes, draw: CustomDraw
+    ) -> None:
         self.entity = entity
         self.cells = cells
         unpacked = list(CELL.iter_unpack(cells))
         pages = sorted({cell[-1] for cell in unpacked})
-        self.parts = b"".join(PART.pack(entity, style | page) for page in pages)
+        self.place = draw.place(entity, pages)  # Each particle is culled by itself.
+        self.bounds = self.place.bounds
         sizes, colors = emitter.size_over_life, emitter.color_over_life
         reach = max(sizes) * max(_reach_of(*cell[:6]) for cell in unpacked)
         self.brush = Brush({name: getattr(emitter, name) for name in _STROKE} | {"reach": reach})
-        flags = CONSTANTS["ADD"] if emitter.blend is Blend.ADD else 0
-        flags |= CONSTANTS["NEAREST"] if emitter.filter is Filter.NEAREST else 0
+        flags = QuadFlags.ADD if emitter.blend is Blend.ADD else 0
+        flags |= QuadFlags.NEAREST if emitter.filter is Filter.NEAREST else 0
         plays = emitter.frames is ParticleFrames.OVER_LIFE
         head = len(unpacked), plays, flags, emitter.local, len(sizes), len(colors)
         stops = np.array([*sizes, *(part for color in colors for part in color)], np.float32)
         self.words = struct.pack("6I", *head) + stops.tobytes()
         """The end of its record: see particles.wgsl."""
 
-    def at_scale(self, pixels_per_unit: float) -> "EmitterLook":
-        return self
+    def at_scale(self, pixels_per_unit: float) -> Quads:
+        return self.place
 
 
 def _reach_of(

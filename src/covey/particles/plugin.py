@@ -7,9 +7,9 @@ from covey.particles.drawing import extract_particles, prepare_particles
 from covey.particles.emitter import ParticleEmitter
 from covey.particles.simulation import Particles, simulate_particles
 from covey.render import Extract, RenderBegin
+from covey.render.drawing import track_drawn
 from covey.sprite import SpritePlugin
-from covey.sprite.extraction import extract_sprites, track_drawn
-from covey.sprite.painter import prepare_sprites
+from covey.sprite.drawing import extract_sprites, prepare_sprites
 from covey.transform import propagate_transforms
 
 

@@ -8,7 +8,7 @@ from covey.particles._swarm import Swarm, Swarms
 from covey.particles.checks import check
 from covey.particles.emitter import MOST_PARTICLES, ParticleEmitter
 from covey.plugin import Rewindable, native_query
-from covey.render.complaints import Complaints
+from covey.render.drawing import ErrorReporter
 from covey.transform import GlobalTransform
 
 _STATE_LEAF = ParticleEmitter.__schema__.by_name["_time"].first_leaf
@@ -30,7 +30,7 @@ class Particles(Rewindable):
     def __init__(self, world: World) -> None:
         self._world = world
         self.swarms = Swarms(_STATE_LEAF, MOST_PARTICLES)
-        self.complaints = Complaints()
+        self.errors = ErrorReporter()
 
     def capture(self) -> Swarms:
         return self.swarms.copy()
@@ -64,7 +64,7 @@ class Particles(Rewindable):
 
     def complain(self, entity: int, problem: str) -> None:
         rule = problem.partition(", but")[0]  # A wrong value may differ in every frame.
-        self.complaints.say(f"The ParticleEmitter of {Entity(entity)} is stopped. {problem}", rule)
+        self.errors.report(f"The ParticleEmitter of {Entity(entity)} is stopped. {problem}", rule)
 
 
 def simulate_particles(

@@ -1,13 +1,17 @@
 """What the authors of plugins need beyond `covey` itself. Covey's own features use only this."""
 
 from covey.app.frame_wrappers import FrameWrapper, RunFrame
+from covey.app.output_files import replacing
+from covey.app.thumbnails import Thumbnails
 from covey.ecs._core import ResourceSlot, check_writable, field_values, read_field
 from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.entity import EntityLike
 from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import raise_first
 from covey.ecs.extensions import WorldExtension
+from covey.ecs.records import Nested
 from covey.plugin.native import column_index, native_query, term_index
+from covey.plugin.schedules import failure_filter, has_started, schedule_runner
 from covey.plugin.storage import (
     component_types,
     resource_slot,
@@ -26,20 +30,26 @@ __all__ = [
     "Cloner",
     "EntityLike",
     "FrameWrapper",
+    "Nested",
     "ResourceSlot",
     "Rewindable",
     "RunFrame",
+    "Thumbnails",
     "WorldExtension",
     "check_writable",
     "column_index",
     "component_types",
     "did_you_mean",
+    "failure_filter",
     "field_values",
+    "has_started",
     "native_query",
     "raise_first",
     "read_field",
+    "replacing",
     "resource_slot",
     "resource_types",
+    "schedule_runner",
     "spawn_order",
     "term_index",
     "track_changes",

@@ -33,8 +33,11 @@ def column_index(component: type[Component], name: str) -> int:
     The parts of a field are neighbours, and the name of the field stands for the first.
     """
     schema = component.__schema__
-    found = {field.name: field.first_leaf for field in schema.fields if field.leaves}
-    found |= {leaf.label.partition(".")[2]: leaf.position for leaf in schema.leaves}
+    found = {}
+    for field in (each for each in (*schema.fields, *schema.aliases) if each.leaves):
+        found[field.name] = field.first_leaf
+        for position, part in enumerate(field.type.part_names or (), field.first_leaf):
+            found[f"{field.name}.{part}"] = position
     if name not in found:
         raise QueryError(f"{component.__name__} has no column {name!r}.{did_you_mean(name, found)}")
     return found[name]

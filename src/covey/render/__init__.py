@@ -18,6 +18,7 @@ from covey.render.schedules import (
 )
 from covey.render.screenshots import screenshot
 from covey.render.visibility import (
+    SCREEN_LAYER,
     Anchor,
     InheritedVisibility,
     Parallax,
@@ -27,6 +28,7 @@ from covey.render.visibility import (
 )
 
 __all__ = [
+    "SCREEN_LAYER",
     "Anchor",
     "Camera",
     "Camera2D",

@@ -33,7 +33,8 @@ def parse_types_quickly(ffi: Any) -> None:
     """To parse one new type, cffi declares all of wgpu's 450 typedefs again.
 
     A first frame uses so many types that this would take over a second. So each is parsed by a
-    copy of the parser that knows only the typedefs that it mentions.
+    copy of the parser that knows only the typedefs that it mentions. cffi has no public way to do
+    that, so if its internals change, types are parsed slowly.
     """
     parser: Any = getattr(ffi, "_parser", None)
     if not isinstance(getattr(parser, "_declarations", None), dict):

@@ -1,6 +1,7 @@
 """Cameras."""
 
 import enum
+import math
 
 from covey import Component, Resource, f32, field, i32, u16
 from covey.assets import Handle
@@ -27,6 +28,23 @@ class Camera(Component, requires=(Transform,), category="Rendering"):
     layers: u16 = field(default=1, tooltip="It sees what shares a bit with this.")
     target: Handle[Image] | None = field(default=None, tooltip="None is the window.")
     active: bool = True
+
+    def viewport_in(self, size: tuple[int, int]) -> tuple[int, int, int, int] | None:
+        """Return its left, top, width and height on a target of so many pixels, or None if empty.
+
+        It raises ValueError if the viewport is not finite.
+        """
+        left, width = _span(self.viewport_position.x, self.viewport_size.x, size[0])
+        top, height = _span(self.viewport_position.y, self.viewport_size.y, size[1])
+        return (left, top, width, height) if width > 0 and height > 0 else None
+
+
+def _span(start: float, length: float, pixels: int) -> tuple[int, int]:
+    """Both ends are rounded, so that viewports which meet leave no gap."""
+    if not math.isfinite(start + length):
+        raise ValueError("its viewport must be finite")
+    low, high = (round(min(max(end, 0.0), 1.0) * pixels) for end in (start, start + length))
+    return low, high - low
 
 
 class Scaling(enum.Enum):
@@ -66,6 +84,7 @@ class Camera2D(Component, requires=(Camera,), category="Rendering"):
         return self._origin + self._right * offset.x - self._up * offset.y
 
     def world_to_screen(self, point: Vec2) -> Vec2:
+        """Return where a point of the world is shown, in logical pixels from the top left."""
         offset = point - self._origin
         area = self._right.cross(self._up)
         return self._middle + Vec2(offset.cross(self._up), offset.cross(self._right)) / area

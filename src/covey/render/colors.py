@@ -6,12 +6,12 @@ from covey.math import Color
 
 
 def linear(color: Color) -> tuple[float, float, float, float]:
-    """In linear light, still with straight alpha."""
+    """Return a colour in linear light, which shaders work in, still with straight alpha."""
     return decoded(color.r), decoded(color.g), decoded(color.b), color.a
 
 
 def linear_array(parts: np.ndarray) -> np.ndarray:
-    """`decoded`, for many."""
+    """Return an array of sRGB values from 0 to 1 in linear light."""
     parts = np.clip(parts, 0, 65504.0)
     curved: np.ndarray = ((parts + 0.055) / 1.055) ** 2.4
     return np.where(parts <= 0.04045, parts / 12.92, curved)

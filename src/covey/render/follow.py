@@ -43,7 +43,7 @@ def follow_targets(
     followers: Query[tuple[Mut[Transform], Follow, Camera | None, Camera2D | None]],
     poses: Poses,
 ) -> None:
-    """It runs just before transforms are propagated, so a follower is never a frame behind."""
+    """Move each Follow. It runs just before transforms are propagated, so none is a frame late."""
     for transform, follow, camera, lens in followers:
         if follow.target is None or follow.target not in poses:
             continue
@@ -106,10 +106,11 @@ def _position_of(target: Entity, poses: Poses) -> Vec3:
     entity: Entity | None = target
     while entity is not None:
         own, blended, link = poses[entity]
-        if own is not None and entity == target:  # Nothing turns its own origin.
-            point = own.translation if blended is None else blended._translation
-        elif own is not None and blended is not None:
-            point = blended._rotation * (point * blended._scale) + blended._translation
+        if own is not None and blended is not None:
+            translation, rotation, scale = blended.pose
+            point = translation if entity == target else rotation * (point * scale) + translation
+        elif own is not None and entity == target:  # Nothing turns its own origin.
+            point = own.translation
         elif own is not None:
             point = own.rotation * (point * own.scale) + own.translation
         entity = None if link is None else link.parent

@@ -13,7 +13,6 @@ from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar
 
 from covey import CoveyError
-from covey.ecs.cloning.cloner import RULES, share
 from covey.plugin import Cloner
 from covey.render import panics
 from covey.render.adapters import adapters, parse_types_quickly, runtime_folder
@@ -60,10 +59,12 @@ class Gpu:
     def __covey_clone__(self, cloner: object) -> Gpu:
         return self
 
-    def _is_lost(self) -> bool:
-        """wgpu tells that only by refusing to make things. This one takes two microseconds."""
+    def is_lost(self) -> bool:
+        """Return whether the device has been lost, as it is when its driver restarts."""
         if panics.panicked:
             return True
+        # wgpu tells that only by refusing to make things. Each frame asks several times, and the
+        # public create_pipeline_layout takes over twice as long.
         calls, device = self._calls, self.device._internal
         try:
             layout = calls.wgpuDeviceCreatePipelineLayout(device, self._empty_layout)
@@ -78,7 +79,7 @@ class Gpu:
         try:
             yield
         except Exception:
-            if not self._is_lost():
+            if not self.is_lost():
                 raise
 
 
@@ -89,9 +90,9 @@ _spare: ContextVar[Gpu | None] = ContextVar("spare", default=None)  # see `on_an
 
 
 def shared_gpu() -> Gpu:
-    """Making a device is slow, so all apps, and the threads that load shaders, use the same.
+    """Return the device that all apps and threads of the process share, and open it if need be.
 
-    It may have been lost. Only `working_gpu` replaces it, so that a frame has one throughout.
+    It may have been lost. It is replaced only between frames, so a frame has one throughout.
     """
     with _lock:
         return _spare.get() or (_shared[0] if _shared else working_gpu())
@@ -105,7 +106,7 @@ def working_gpu(*requirements: Requirement) -> Gpu:
             _shared.append(_open(*requirements))
         elif not _shared:  # The wait for a new one is over.
             _shared.append(_open_after_loss(0.0, *requirements))
-        elif _shared[0]._is_lost():
+        elif _shared[0].is_lost():
             _missing.append(_shared.pop())
             _abandon(_missing[0])
             _shared.append(_open_after_loss(_RESET_SECONDS, *requirements))
@@ -120,7 +121,7 @@ def working_gpu(*requirements: Requirement) -> Gpu:
 
 
 def per_device(make: Callable[P, T]) -> Callable[P, T]:
-    """As `functools.cache`, for a function whose results last only as long as the device."""
+    """Cache a function as `functools.cache` does, but only for as long as the device lasts."""
 
     @functools.wraps(make)
     def cached(*arguments: P.args, **named: P.kwargs) -> T:
@@ -216,7 +217,7 @@ def _check_panics() -> None:
 
 def _check_device(handle: object) -> None:
     _check_panics()
-    if handle in panics.abandoned or any(each._is_lost() for each in _shared[:]):
+    if handle in panics.abandoned or any(each.is_lost() for each in _shared[:]):
         raise GpuError("The graphics device was lost. The next frame is drawn with a new one.")
 
 
@@ -233,8 +234,9 @@ def _prepare_library() -> None:
 def _set_rules_for_clones(library: Any) -> None:
     """A clone shares the device, and those of its objects that never change."""
     kinds = "Device Queue ShaderModule BindGroupLayout PipelineLayout RenderPipeline Sampler"
-    RULES.update({getattr(library, f"GPU{kind}"): share for kind in kinds.split()})
-    RULES[library.GPUObjectBase] = Cloner.refuse(
+    Cloner.share(*(getattr(library, f"GPU{kind}") for kind in kinds.split()))
+    refusal = Cloner.refuse(
         "holds a buffer or a texture of the graphics device",
         "Keep that in a resource that RenderStartup inserts, and the clone makes its own.",
     )
+    Cloner.set_rule(library.GPUObjectBase, refusal)

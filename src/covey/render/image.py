@@ -3,13 +3,12 @@
 import io
 import os
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from covey.app.output_files import replacing
-from covey.plugin import wrong_type
+from covey.plugin import replacing, wrong_type
 
 MAX_SIDE = 8192
 """The most pixels that an image may have each way. Every WebGPU device takes such a texture."""
@@ -28,6 +27,9 @@ class Image:
     `pixels` has the shape (height, width) for grey, or (height, width, channels) for grey, grey
     and alpha, RGB or RGBA. Its values are uint8, or floats from 0 to 1. They are copied.
     """
+
+    MAX_SIDE: ClassVar[int] = MAX_SIDE
+    """The most pixels that an image may have each way."""
 
     __slots__ = ("__weakref__", "_pixels")
 
@@ -88,10 +90,12 @@ class Image:
 
     @property
     def width(self) -> int:
+        """The number of columns of pixels."""
         return int(self._pixels.shape[1])
 
     @property
     def height(self) -> int:
+        """The number of rows of pixels."""
         return int(self._pixels.shape[0])
 
     def save(self, path: str | os.PathLike[str]) -> None:

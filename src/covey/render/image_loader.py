@@ -71,11 +71,11 @@ class ImageLoader:
 
 
 def upright_image(data: bytes) -> Image:
-    return _upright(*decode_image(data, check_size))
+    return _upright(*_decode(data, check_size))
 
 
-def upright_size(data: bytes) -> tuple[int, int]:
-    """The width and the height that `upright_image` would give. No pixel is decoded."""
+def image_size(data: bytes) -> tuple[int, int]:
+    """Return the width and the height that `Image.from_bytes` would give, and decode no pixel."""
     if data.startswith(_PNG):
         chunks = _png_chunks(data)
         (width, height), exif = _png_header(chunks)[:2], chunks.get(b"eXIf", b"")
@@ -87,7 +87,20 @@ def upright_size(data: bytes) -> tuple[int, int]:
     return (height, width) if orientation and orientation[0] else (width, height)
 
 
-def decode_image(data: bytes, check: SizeCheck) -> tuple[Image, bytes]:
+def decode_texture(data: bytes, check: SizeCheck) -> Image:
+    """Return the image in a file's bytes as it is stored, however its EXIF would turn it.
+
+    `check` gets the width and the height before any pixel is read, and may raise to refuse them.
+    """
+
+    def check_both(width: int, height: int) -> None:
+        check_size(width, height)
+        check(width, height)
+
+    return _decode(data, check_both)[0]
+
+
+def _decode(data: bytes, check: SizeCheck) -> tuple[Image, bytes]:
     """The pixels as they are stored, and the EXIF. `check` gets the size before they are read."""
     return _read_png(data, check) if data.startswith(_PNG) else _read_with_pillow(data, check)
 

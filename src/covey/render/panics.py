@@ -1,6 +1,7 @@
 """The calls that wgpu-native answers with a Rust panic, and so with abort(), on a lost device.
 
 They are wrapped within wgpu itself, so that a game's own passes and the editor's are covered too.
+No public call of wgpu does that, or stops a wait for a lost device, so this uses its internals.
 """
 
 from collections.abc import Callable

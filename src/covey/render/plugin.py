@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from covey import App, Mode, PostUpdate, Update
-from covey.app.thumbnails import Thumbnails
 from covey.assets import AssetPlugin, AssetServer
-from covey.plugin import EVERY_MODE, track_spawn_order
+from covey.plugin import EVERY_MODE, Thumbnails, track_spawn_order
 from covey.render.camera import Camera2D, ClearColor
 from covey.render.follow import follow_targets
 from covey.render.image_loader import ImageLoader
@@ -44,7 +43,8 @@ class RenderPlugin:
         renderer = Renderer(app, drawing, always_draws=self.offscreen)
         drawing.add_systems(Update, renderer.draw, modes=EVERY_MODE)
         app.add_sub_app("render", drawing, renderer.extract)
-        app.insert_resource(renderer).insert_resource(RenderWorld(drawing.world, renderer.frame))
+        app.insert_resource(renderer)
+        app.insert_resource(RenderWorld(drawing.world, renderer.frame, app.world))
         app.world.extension(Thumbnails).take = partial(take_thumbnail, renderer)
         hooks = app.world.extension(WindowHooks)
         hooks.on_open.append(renderer.open_surface)

@@ -9,8 +9,11 @@ from covey.transform import GlobalTransform
 Pair = tuple[float, float]
 
 
-class Projection(NamedTuple):
+class Projection2D(NamedTuple):
+    """Which part of the plane a view puts on which pixels."""
+
     viewport: tuple[int, int, int, int]
+    """The left, top, width and height, in physical pixels."""
     origin: Pair
     """The point of the world in the middle of the viewport."""
     right: Pair
@@ -35,14 +38,15 @@ class Projection(NamedTuple):
         return abs(a) * across + abs(c) * along, abs(b) * across + abs(d) * along
 
     def pixels_per_unit(self) -> float:
+        """Return the physical pixels of one world unit, along the axis where they are most."""
         return 1 / min(math.hypot(*self.right), math.hypot(*self.up))
 
 
-def of_screen(size: tuple[int, int], scale_factor: float) -> Projection:
+def of_screen(size: tuple[int, int], scale_factor: float) -> Projection2D:
     """Logical pixels from the middle of the window, with y up."""
     step = 1 / scale_factor
     logical = size[0] * step, size[1] * step
-    return Projection((0, 0, *size), (0.0, 0.0), (step, 0.0), (0.0, step), logical)
+    return Projection2D((0, 0, *size), (0.0, 0.0), (step, 0.0), (0.0, step), logical)
 
 
 def of_camera(
@@ -51,12 +55,11 @@ def of_camera(
     placed: GlobalTransform,
     size: tuple[int, int],
     scale_factor: float,
-) -> Projection | None:
+) -> Projection2D | None:
     """None if it has no pixels to draw on. Raises ValueError if it cannot be worked out."""
-    left, width = _span(camera.viewport_position.x, camera.viewport_size.x, size[0])
-    top, height = _span(camera.viewport_position.y, camera.viewport_size.y, size[1])
-    if width <= 0 or height <= 0:
+    if (viewport := camera.viewport_in(size)) is None:
         return None
+    left, top, width, height = viewport
     scaling, zoom = lens.scaling, lens.zoom
     if not 0 < zoom < math.inf:
         raise ValueError("its zoom must be above 0")
@@ -81,21 +84,13 @@ def of_camera(
         origin = x + right[0] * i - up[0] * j, y + right[1] * i - up[1] * j
     if scaling is Scaling.PIXELS and right[1] == up[0] == 0:
         origin = _snapped(x, right[0], width), _snapped(y, up[1], height)
-        return Projection((left, top, width, height), origin, right, up, origin, (x, y))
-    return Projection((left, top, width, height), origin, right, up, (x, y))
+        return Projection2D((left, top, width, height), origin, right, up, origin, (x, y))
+    return Projection2D((left, top, width, height), origin, right, up, (x, y))
 
 
 def _snapped(middle: float, pixel: float, pixels: int) -> float:
     """The nearest middle at which the viewport's edges lie whole pixels from the world's origin."""
     return (math.floor(middle / pixel - pixels / 2 + 0.5) + pixels / 2) * pixel
-
-
-def _span(start: float, length: float, pixels: int) -> tuple[int, int]:
-    """Both ends are rounded, so that viewports which meet leave no gap."""
-    if not math.isfinite(start + length):
-        raise ValueError("its viewport must be finite")
-    low, high = (round(min(max(end, 0.0), 1.0) * pixels) for end in (start, start + length))
-    return low, high - low
 
 
 def _centred(start: int, room: int, wanted: float) -> tuple[int, int]:

@@ -3,11 +3,17 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 
 from covey import App, World, external
-from covey.app.failures import Failure, raise_first
-from covey.plugin import Cloner, Rewindable, RunFrame, resource_slot
+from covey.plugin import (
+    Cloner,
+    Rewindable,
+    RunFrame,
+    failure_filter,
+    resource_slot,
+    resource_types,
+    schedule_runner,
+)
 from covey.render.frame import RenderFrame, View
 from covey.render.gpu import Gpu, GpuError, working_gpu
 from covey.render.image import MAX_SIDE
@@ -40,14 +46,11 @@ class Renderer(Rewindable):
         self.frame = RenderFrame()
         # What each frame uses is looked up here, once.
         own = (RenderBegin, Render, RenderSubmit, RenderFinish)
-        self._schedules = [drawing._schedules.to_change(each, "Renderer") for each in own]
-        self._run = drawing._schedules.run
-        self._extract_all = partial(
-            game._schedules.run, game._schedules.to_change(Extract, "Renderer")
-        )
+        self._schedules = [schedule_runner(drawing, each) for each in own]
+        self._extract_all = schedule_runner(game, Extract)
         self._view = resource_slot(self.world, View)
         self._window = resource_slot(self.game, Window)
-        self._apps = game._schedules, drawing._schedules
+        self._raising = failure_filter(game, drawing)
         self._gpu: Gpu | None = None  # the device that RenderStartup has run for
         self._has_changed_device = False
         self._was_interrupted = False  # The render world may then be half updated.
@@ -64,9 +67,9 @@ class Renderer(Rewindable):
 
     def __covey_clone__(self, cloner: Cloner) -> "Renderer":
         """The twin lacks what RenderStartup has made, and runs that when it first draws."""
-        for kind, slot in self.world._slots.items() if self._gpu else ():
+        for kind in resource_types(self.world) if self._gpu else ():
             if kind not in self._before_start:
-                cloner.pair(slot.value, None)
+                cloner.pair(resource_slot(self.world, kind).value, None)
         canvases = dict.fromkeys(("_offscreen", "_extracted_for", "_drawn_on"))
         return cloner.by_attributes(self, _gpu=None, **canvases)
 
@@ -118,10 +121,10 @@ class Renderer(Rewindable):
     def record_views(self) -> None:
         """Put the passes of each view into the frame's encoder."""
         begin, render = self._schedules[:2]
-        self._run(begin)
+        begin()
         for view in self.frame.views:
             self._view.put(view)
-            self._run(render)
+            render()
 
     def _draw_on(self, canvas: Surface | Offscreen) -> None:
         frame, self._drawn_on = self.frame, None
@@ -132,9 +135,9 @@ class Renderer(Rewindable):
             for target in frame._targets or [frame._screen]:
                 if not target.is_cleared:
                     target.begin_pass(frame.encoder).end()
-            self._run(submit)
+            submit()
             shortcuts().submit(frame.encoder)
-            self._run(finish)
+            finish()
             self._drawn_on = canvas
         finally:
             del frame.encoder
@@ -157,14 +160,14 @@ class Renderer(Rewindable):
             is_occluded = isinstance(canvas, Surface) and canvas.is_occluded
             if canvas is not None and is_occluded and not canvas.acquire(frame._screen):
                 return
-            frame._scale_factor = scale_of(self._window.value)
+            frame.scale_factor = scale_of(self._window.value)
             self._extract_all()
             self._extracted_for = canvas
 
     def _start(self, gpu: Gpu) -> None:
         """RenderStartup replaces all that was on the last device, so Extract sends it again."""
         if self._gpu is None:
-            self._before_start = set(filter(self.world.has_resource, self.world._slots))
+            self._before_start = set(resource_types(self.world))
         self._has_changed_device |= self._gpu not in (None, gpu)
         self._gpu = gpu
         self.world.insert_resource(gpu)
@@ -188,16 +191,9 @@ class Renderer(Rewindable):
     @contextmanager
     def _surviving_loss(self, gpu: Gpu) -> Iterator[None]:
         """A loss ends the block. No system is blamed for it, nor disabled."""
-        game, drawing = self._apps
-        policies = game.on_failure, drawing.on_failure
-
-        def on_failure(failures: list[Failure]) -> None:
-            is_of_device = gpu._is_lost() or any(self._is_stale(each.error) for each in failures)
-            (raise_first if is_of_device else policies[0])(failures)
-
-        game.on_failure = drawing.on_failure = on_failure
+        raising = self._raising(lambda error: gpu.is_lost() or self._is_stale(error))
         try:
-            with gpu._ignoring_loss():
+            with raising, gpu._ignoring_loss():
                 yield
         except KeyboardInterrupt:
             self._was_interrupted = True
@@ -211,8 +207,6 @@ class Renderer(Rewindable):
                 "which runs again for each device."
             )
             raise GpuError(self._fatal) from error
-        finally:
-            game.on_failure, drawing.on_failure = policies
 
     def _is_stale(self, error: Exception) -> bool:
         return self._has_changed_device and bool(_OF_ANOTHER_DEVICE.search(str(error)))

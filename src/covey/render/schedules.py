@@ -26,4 +26,7 @@ class RenderWorld:
     """A resource of the game's world, through which systems in Extract reach the other."""
 
     world: World
-    _frame: RenderFrame = field(repr=False)
+    """The render app's world."""
+    frame: RenderFrame = field(repr=False)
+    """The frame that is about to be drawn."""
+    _game: World = field(repr=False)

@@ -1,7 +1,8 @@
-"""Pictures of the game."""
+"""SpriteImages of the game."""
 
 from covey import App, AssetError, ScheduleError
 from covey.assets import Assets, Handle
+from covey.plugin import has_started
 from covey.render.gpu import again_after_loss
 from covey.render.image import Image
 from covey.render.renderer import Renderer
@@ -18,7 +19,7 @@ def screenshot(app: App, target: Handle[Image] | None = None) -> Image:
         raise ScheduleError(
             "This app draws nothing, so it has no screenshot. Add DefaultPlugins() to it."
         )
-    if not app._frame.has_started:
+    if not has_started(app):
         raise ScheduleError("There is no frame to take a screenshot of. Call app.update() first.")
     return again_after_loss(lambda: _draw_and_read(app, target))
 

@@ -1,6 +1,7 @@
 """The three calls to wgpu that every frame makes, with descriptors that are built only once.
 
-wgpu's own methods check and build theirs anew each time, which takes as long as the calls do.
+wgpu's own methods check and build theirs anew each time, which takes as long as the calls do,
+and is much of a frame in which nothing moves. That is why this uses wgpu's internals.
 """
 
 from __future__ import annotations

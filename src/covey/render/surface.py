@@ -1,4 +1,10 @@
-"""The window, as wgpu sees it."""
+"""The window, as wgpu sees it.
+
+It uses wgpu's internals where the public calls are not safe. `present` releases the texture even if
+presenting has lost the device, which aborts. `get_preferred_format` makes up a format for a window
+that the adapter cannot reach. `on_submitted_work_done` polls on a thread that no error can leave.
+And only the collector would release a surface, perhaps after its window has gone.
+"""
 
 from __future__ import annotations
 
@@ -36,7 +42,7 @@ class Surface:
 
     def working_gpu(self) -> Gpu:
         """The device that draws to the window, which is a new one if the last was lost."""
-        if self._gpu is None or self._gpu._is_lost():
+        if self._gpu is None or self._gpu.is_lost():
             self.close()
             try:
                 self._gpu = working_gpu(self._check_adapter)
@@ -54,7 +60,7 @@ class Surface:
         """
         import wgpu
 
-        if self._gpu is None or self._gpu._is_lost():
+        if self._gpu is None or self._gpu.is_lost():
             return False
         if self.window.present_info() != self._info:
             self._disconnect()
@@ -78,7 +84,7 @@ class Surface:
         return True
 
     def present(self) -> None:
-        if self._gpu is None or self._gpu._is_lost():
+        if self._gpu is None or self._gpu.is_lost():
             return
         if self.window.is_hidden:  # It would be black while the first frame is being drawn.
             self._gpu.device._poll_wait()
@@ -137,7 +143,7 @@ class Surface:
     def _drop_texture(self) -> None:
         """wgpu aborts on releasing a texture that a lost device has not presented."""
         texture = self._context._texture
-        if texture is not None and self._gpu is not None and self._gpu._is_lost():
+        if texture is not None and self._gpu is not None and self._gpu.is_lost():
             texture.destroy()
             texture._internal = None
         self._context._drop_texture()

@@ -14,10 +14,11 @@ if TYPE_CHECKING:
     import wgpu
 
 FORMAT = "rgba8unorm-srgb"
+"""The format of each Texture."""
 
 
 class Texture:
-    """A target has premultiplied alpha, which is what blending leaves. Others have straight."""
+    """An sRGB `texture` with its `view`. A target has premultiplied alpha; others have straight."""
 
     def __init__(self, gpu: Gpu, size: tuple[int, int], *, is_target: bool = False) -> None:
         usage: Any = "TEXTURE_BINDING|" + (
@@ -30,6 +31,7 @@ class Texture:
         self.gpu = gpu
 
     def write(self, pixels: np.ndarray, x: int = 0, y: int = 0) -> None:
+        """Send RGBA bytes of the shape (height, width, 4), with their top left at x and y."""
         height, width = pixels.shape[:2]
         self.gpu.queue.write_texture(
             {"texture": self.texture, "origin": (x, y, 0)},
@@ -40,7 +42,7 @@ class Texture:
 
 
 class Textures:
-    """A resource of the render world."""
+    """The Texture of each Image. It is a resource of the render world."""
 
     def __init__(self, gpu: Gpu) -> None:
         self.revision = 0
@@ -49,17 +51,18 @@ class Textures:
         self._of: WeakKeyDictionary[Image, Texture] = WeakKeyDictionary()
 
     def find(self, image: Image) -> Texture | None:
+        """Return the image's texture, or None if it has none."""
         return self._of.get(image)
 
     def upload(self, image: Image) -> Texture:
-        """The image's own texture, which is made if it has none."""
+        """Return the image's own texture, which is made if it has none."""
         if image not in self._of:
             self._of[image] = Texture(self._gpu, (image.width, image.height))
             self._of[image].write(image.pixels)
         return self._of[image]
 
     def draw_onto(self, image: Image) -> Texture:
-        """From now on the image shows what cameras have drawn, and not its pixels."""
+        """Make the image a target, which shows what cameras have drawn and not its pixels."""
         if image not in self._of or not self._of[image].is_target:
             self._of[image] = Texture(self._gpu, (image.width, image.height), is_target=True)
             self.revision += 1

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from covey import (
     AssetError,
@@ -24,16 +24,15 @@ from covey.plugin import spawn_order
 from covey.render import projection
 from covey.render.camera import Camera, Camera2D, ClearColor
 from covey.render.colors import linear
-from covey.render.complaints import Complaints
 from covey.render.frame import View
 from covey.render.image import MAX_SIDE, Image
+from covey.render.reporting import ErrorReporter
 from covey.render.schedules import RenderWorld
 from covey.render.targets import Target
 from covey.render.textures import Texture, Textures
 from covey.render.visibility import SCREEN_LAYER
 from covey.transform import GlobalTransform
 from covey.window import Window
-from covey.window.window import is_size
 
 _NO_BACKGROUND = Color(0, 0, 0, 0)
 
@@ -44,7 +43,7 @@ def scale_of(window: Window) -> float:
 
 
 def pixels_of(window: Window) -> tuple[int, int]:
-    if not is_size(window.width, window.height):
+    if not window.has_valid_size:
         return 1, 1
     scale = scale_of(window)
     width, height = (
@@ -59,30 +58,32 @@ CameraChanges: TypeAlias = Or[Changed[Camera], Changed[Camera2D], Changed[Global
 
 @external
 @dataclass
-class Surroundings:
-    """All that a camera's view depends on beyond its own entity. 2D and 3D cameras share it."""
+class _LastUpdate:
+    basis: tuple[object, ...] = ()
+    errors: ErrorReporter = field(default_factory=ErrorReporter)
 
-    last: tuple[object, ...] = ()
-    complaints: Complaints = field(default_factory=Complaints)
 
-    def to_update(
-        self,
-        window: Window,
-        images: Assets[Image],
-        cameras: Iterable[Any],
-        changed: Iterable[Any],
-        project: Callable[..., Any],
-    ) -> Iterator[tuple[Any, Any, float]]:
-        """Each lens that is out of date, its projection and scale. Its viewport has been set."""
-        server = images._server
-        now = (
-            window.width,
-            window.height,
-            window.scale_factor,
-            server._revision,
-            server._world.epoch,
-        )
-        due, self.last = changed if now == self.last else _with_others(changed, cameras), now
+class CameraTargets(NamedTuple):
+    """A system parameter: all that the projection of a kind of camera needs beyond its entity."""
+
+    window: Res[Window]
+    images: Res[Assets[Image]]
+    render: Res[RenderWorld]
+    last: Local[_LastUpdate]
+
+    def outdated(
+        self, cameras: Iterable[Any], changed: Iterable[Any], project: Callable[..., Any]
+    ) -> Iterator[tuple[Any, Any, float, Vec2, Vec2]]:
+        """Work out the projection of each camera that has changed, or whose target has.
+
+        A row has the entity, its Camera, a lens such as `Mut[Camera2D]`, and its GlobalTransform.
+        `project` takes the last three, the target's size and its scale factor. It gives None or
+        something with a `viewport`, and its ValueError is reported. This yields the lens to write,
+        what `project` gave, the scale factor, and the viewport's middle and size in logical pixels.
+        """
+        window, images, render, last = self
+        now = window.width, window.height, window.scale_factor, images.revision, render._game.epoch
+        due, last.basis = changed if now == last.basis else _with_others(changed, cameras), now
         for entity, camera, lens, placed in due:
             size, scale = pixels_of(window), scale_of(window)
             try:
@@ -93,15 +94,14 @@ class Surroundings:
                 found = project(camera, lens, placed, size, scale)
             except (ValueError, AssetError) as error:
                 cause = error if isinstance(error, ValueError) else "its target must be an Image"
-                self.complaints.say(f"The camera {entity} draws nothing: {cause}.")
+                last.errors.report(f"The camera {entity} draws nothing: {cause}.")
                 found = None
             if found is None:
-                lens._extent = Vec2()
+                yield lens, None, scale, Vec2(), Vec2()
                 continue
             left, top, width, height = found.viewport
-            lens._middle = Vec2((left + width / 2) / scale, (top + height / 2) / scale)
-            lens._extent = Vec2(width / scale, height / scale)
-            yield lens, found, scale
+            middle = Vec2((left + width / 2) / scale, (top + height / 2) / scale)
+            yield lens, found, scale, middle, Vec2(width / scale, height / scale)
 
 
 def _with_others(changed: Iterable[Any], cameras: Iterable[Any]) -> Iterator[Any]:
@@ -117,15 +117,15 @@ def _with_others(changed: Iterable[Any], cameras: Iterable[Any]) -> Iterator[Any
 
 
 def update_cameras(
-    window: Res[Window],
-    images: Res[Assets[Image]],
-    cameras: Query[Cameras],
-    changed: Query[Cameras, CameraChanges],
-    around: Local[Surroundings],
+    targets: CameraTargets, cameras: Query[Cameras], changed: Query[Cameras, CameraChanges]
 ) -> None:
-    """Bring `screen_to_world` and its kin up to date."""
-    outdated = around.to_update(window, images, cameras, changed, projection.of_camera)
-    for lens, found, scale in outdated:
+    """In PostUpdate: bring what `Camera2D.screen_to_world` and its kin use up to date."""
+    outdated = targets.outdated(cameras, changed, projection.of_camera)
+    for lens, found, scale, middle, extent in outdated:
+        lens._extent = extent
+        if found is None:
+            continue
+        lens._middle = middle
         lens._origin = Vec2(*(found.unsnapped or found.origin))
         lens._right, lens._up = Vec2(*found.right) * scale, Vec2(*found.up) * scale
 
@@ -139,11 +139,11 @@ def extract_views(
     flat: Query[Camera2D],
     any_camera: Query[Camera],
 ) -> None:
-    """The views stay the same objects for as long as nothing about them changes."""
-    frame = render._frame
-    screen, scale_factor = frame._screen, frame._scale_factor
+    """In Extract: make the frame's views, which stay the same objects while nothing changes."""
+    frame = render.frame
+    screen, scale_factor = frame._screen, frame.scale_factor
     counts = len(cameras), len(flat), len(any_camera)
-    basis = screen, scale_factor, counts, frame._lenses, images._server._revision
+    basis = screen, scale_factor, counts, frame.custom_projections, images.revision
     if basis == frame._basis and not len(changed) and not is_changed(clear):
         return
     frame._basis = ()
@@ -151,7 +151,7 @@ def extract_views(
     targets: dict[Texture, Target] = {}
     ranked = []
     for entity, camera, lens, placed in cameras:
-        if not camera.active or (lens is None and entity not in frame._lenses):
+        if not camera.active or (lens is None and entity not in frame.custom_projections):
             continue
         target, scale = screen, scale_factor
         if camera.target is not None:
@@ -162,8 +162,8 @@ def extract_views(
             target, scale = targets.setdefault(texture, fresh), 1.0
         view = None
         try:
-            if entity in frame._lenses:
-                if other := frame._lenses[entity](target.size):
+            if entity in frame.custom_projections:
+                if other := frame.custom_projections[entity](target.size):
                     blind = projection.of_screen(target.size, 1.0)._replace(viewport=other.viewport)
                     view = View(entity, blind, 0, camera.background, target, frame, other)
             elif lens and (found := projection.of_camera(camera, lens, placed, target.size, scale)):

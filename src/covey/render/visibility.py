@@ -33,6 +33,16 @@ class InheritedVisibility(Component, category="Rendering"):
     _shift: Vec2 = field(default=Vec2(), transient=True)
     _is_unlit: bool = field(default=False, transient=True)
 
+    @property
+    def layers(self) -> int:
+        """The bits of the layers that the entity is on, or SCREEN_LAYER alone."""
+        return self._layers
+
+    @property
+    def shift(self) -> Vec2:
+        """A view moves the entity by this times its projection's `shift`."""
+        return self._shift
+
 
 class Visibility(Component, requires=(InheritedVisibility,), category="Rendering"):
     """Hides its entity and all below it, or picks the cameras that see them."""

@@ -33,6 +33,11 @@ class Time(Resource):
 
     _advice_when_missing: ClassVar[str] = "Leave it in the world, where the App put it"
 
+    @property
+    def real_delta(self) -> float:
+        """The real seconds since the last frame, whatever `scale` and `paused` are."""
+        return self._real_delta
+
     def _advance(
         self, real_delta: float, elapsed: float | None, rate: float, is_game_time: bool = False
     ) -> int:

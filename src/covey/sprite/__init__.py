@@ -4,8 +4,8 @@ from covey.sprite.animation import Animation, AnimationFinished, animate_sprites
 from covey.sprite.components import Blend, Circle, Filter, Line, Rectangle, Sprite
 from covey.sprite.gizmos import Gizmos
 from covey.sprite.material import Material
-from covey.sprite.painter import draw_sprites
 from covey.sprite.plugin import SpritePlugin
+from covey.sprite.renderer import draw_sprites
 from covey.sprite.shader import Shader
 from covey.sprite.sheet import Frame, SpriteSheet
 

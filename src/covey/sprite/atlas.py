@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import itertools
 from collections import defaultdict
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 
 from covey.render import Gpu, Image
-from covey.render.textures import Texture, Textures
-from covey.sprite.pipelines import bind_group, page_layout
+from covey.render.drawing import Texture, Textures, bind_group, texture_layout
+
+if TYPE_CHECKING:
+    import wgpu
 
 PAGE_SIDE = 2048
 LARGEST_SHARED = 1024
@@ -24,7 +27,7 @@ class Page:
     def __init__(self, number: int, texture: Texture) -> None:
         self.number = number
         self.texture = texture
-        self.group = bind_group(page_layout(), texture.view)
+        self.group = bind_group(texture_layout(), texture.view)
         self.vacant: defaultdict[Size, list[Size]] = defaultdict(list)
         self._shelves: dict[int, Size] = {}  # by height, the next place on the one that is open
         self._bottom = 0
@@ -44,7 +47,10 @@ class Page:
 
 
 class Region:
-    """Where a picture is. The place is given back when nothing refers to this."""
+    """Where a picture is: at `x` and `y` on the atlas page whose number is `page.number`.
+
+    The place is given back when nothing refers to this.
+    """
 
     _room: Size | None = None  # for `__del__`, if Ctrl-C has ended `__init__`
 
@@ -59,31 +65,37 @@ class Region:
 
 
 class Atlas:
+    """The textures that quads take their pictures from. Small pictures share a page."""
+
     def __init__(self, gpu: Gpu, textures: Textures) -> None:
         self.pages: WeakValueDictionary[int, Page] = WeakValueDictionary()
         self._gpu = gpu
-        self._textures = textures
+        self.textures = textures
         self._shared: WeakValueDictionary[int, Page] = WeakValueDictionary()
         self._regions: WeakKeyDictionary[Image, Region] = WeakKeyDictionary()
         self._latest: Page | None = None  # so that a lone image which keeps changing reuses it
-        self.blank = self.pages[0] = Page(0, Texture(gpu, (1, 1)))
+        self._blank = self.pages[0] = Page(0, Texture(gpu, (1, 1)))
 
     def region_of(self, image: Image) -> Region:
-        own = self._textures.find(image)
+        """Return where an image is, after sending it to the GPU if it is not there."""
+        own = self.textures.find(image)
         if own is not None and not own.is_target and image in self._regions:
             own = None  # A material uses it too. That is no reason to move.
         if image not in self._regions or own not in (None, self._regions[image].page.texture):
             if own is None and max(image.width, image.height) <= LARGEST_SHARED:
                 self._regions[image] = self.add(image.pixels)
             else:
-                self._regions[image] = Region(self._new_page(self._textures.upload(image)))
+                self._regions[image] = Region(self._new_page(self.textures.upload(image)))
         return self._regions[image]
 
-    def page_number_of(self, texture: Texture) -> int | None:
+    def _group_of(self, page: int) -> wgpu.GPUBindGroup:
+        return self.pages.get(page, self._blank).group
+
+    def _page_number_of(self, texture: Texture) -> int | None:
         return next((page.number for page in self.pages.values() if page.texture is texture), None)
 
     def add(self, pixels: np.ndarray) -> Region:
-        """Cells need no margin, since the shader never looks beyond one."""
+        """Put RGBA bytes of the shape (height, width, 4) on a page. They need no margin."""
         height, width = pixels.shape[:2]
         if max(width, height) > LARGEST_SHARED:
             region = Region(self._new_page(Texture(self._gpu, (width, height))))

@@ -1,60 +1,23 @@
-"""The GPU's copies of native memory."""
+"""The buffers of one list of quads."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
 from covey.render import Gpu
-from covey.render.complaints import Complaints
-from covey.sprite._batch import Listing, Mirror
-from covey.sprite.pipelines import bind_group, no_light_map, view_layout
-from covey.sprite.quads import LOOK
+from covey.render.drawing import ErrorReporter, GpuCopy, bind_group, blank_texture
+from covey.sprite._batch import Listing
+from covey.sprite.pipelines import view_layout
+from covey.sprite.quads import QUAD
 
 if TYPE_CHECKING:
     import wgpu
 
 VIEW_BYTES = 80
-MOST_STORAGE = 128 << 20  # The most that every WebGPU device can bind.
-_TOO_MANY = (
-    LOOK.itemsize,
+TOO_MANY = (
+    QUAD.itemsize,
     "sprites and shapes can exist, and as many glyphs or gizmos be in view",
 )
-
-
-class Copy:
-    def __init__(
-        self,
-        gpu: Gpu,
-        complaints: Complaints,
-        mirror: Mirror,
-        usage: str = "STORAGE",
-        when_full: tuple[int, str] = _TOO_MANY,
-    ) -> None:
-        """`when_full` has the bytes of one thing, and what to say of their limit."""
-        self.buffer: wgpu.GPUBuffer | None = None
-        self._gpu = gpu
-        self._complaints = complaints
-        self._mirror = mirror
-        self._when_full = when_full
-        self._limit = MOST_STORAGE if usage == "STORAGE" else None
-        self._usage: Any = f"{usage}|COPY_DST|COPY_SRC"
-
-    def update(self) -> wgpu.GPUBuffer:
-        array, spans = self._mirror.array, self._mirror.take_spans()
-        if self._limit is not None and len(array) > self._limit:
-            array, given = array[: self._limit], spans
-            spans = [(start, min(stop, len(array))) for start, stop in given if start < len(array)]
-            if spans != given:
-                size, what = self._when_full
-                self._complaints.say(
-                    f"Only about {self._limit // size:,} {what}. The rest may be drawn wrongly."
-                )
-        if self.buffer is None or self.buffer.size != len(array):
-            self.buffer = self._gpu.device.create_buffer(size=len(array), usage=self._usage)
-            spans = [(0, len(array))]
-        for start, stop in spans:
-            self._gpu.queue.write_buffer(self.buffer, start, array, start, stop - start)
-        return self.buffer
 
 
 class Layer:
@@ -63,11 +26,11 @@ class Layer:
     group: wgpu.GPUBindGroup
     instances: wgpu.GPUBuffer
 
-    def __init__(self, gpu: Gpu, complaints: Complaints) -> None:
+    def __init__(self, gpu: Gpu, errors: ErrorReporter) -> None:
         self.listing = Listing()
         self._gpu = gpu
-        self._instances = Copy(gpu, complaints, self.listing.instances, "VERTEX")
-        self._parts = Copy(gpu, complaints, self.listing.parts)
+        self._instances = GpuCopy(self.listing.instances, errors)
+        self._parts = GpuCopy(self.listing.parts, errors, TOO_MANY)
         usage: Any = "UNIFORM|COPY_DST"
         self._view = gpu.device.create_buffer(size=VIEW_BYTES, usage=usage)
         self._view_bytes = b""
@@ -86,7 +49,7 @@ class Layer:
             self._gpu.queue.write_buffer(self._view, 0, view)
         self.instances = self._instances.update()
         parts = self._parts.update()
-        bound = placements, looks, parts, moving_along, light_map or no_light_map()
+        bound = placements, looks, parts, moving_along, light_map or blank_texture()
         if bound != self._bound:
             self.group = bind_group(view_layout(), self._view, *bound)
             self._bound = bound

@@ -11,6 +11,7 @@ import numpy as np
 from covey import Changed, ChildOf, Entity, Query, Related, ResMut, World, external
 from covey.plugin import Rewindable
 from covey.render import Camera2D, Follow, InheritedVisibility, Scaling
+from covey.render.drawing import layers_and_shift
 from covey.transform import GlobalTransform
 
 Drawn: TypeAlias = tuple[Entity, GlobalTransform, InheritedVisibility]
@@ -49,7 +50,8 @@ class Places(NamedTuple):
     def of(cls, drawn: Query[Drawn]) -> "Places":
         tables: list[Any] = [cls()]
         for entities, placed, inherited in drawn.columns():
-            shift = np.array([inherited._shift.x, inherited._shift.y])
+            own = layers_and_shift(inherited)[1]
+            shift = np.array([own.x, own.y])
             tables.append((np.array(entities, np.int64), np.array([placed.x, placed.y]), 1 - shift))
         return cls(*(np.concatenate(each, axis=-1) for each in zip(*tables, strict=True)))
 

@@ -8,18 +8,23 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from covey.assets import AssetServer, Handle
-from covey.math import Color
-from covey.math.value import Floats
+from covey.math import Color, Quat, Vec2, Vec3
 from covey.plugin import did_you_mean
 from covey.render import Image
-from covey.render.colors import linear
-from covey.render.complaints import Complaints
-from covey.render.gpu import per_device, shared_gpu
-from covey.render.textures import Texture, Textures
+from covey.render.drawing import (
+    ErrorReporter,
+    RenderAssets,
+    StillLoading,
+    Texture,
+    Textures,
+    Undrawable,
+    bind_group,
+    linear,
+    per_device,
+    shared_gpu,
+)
 from covey.sprite.declarations import Declarations
-from covey.sprite.lookups import Lookup, StillLoading, Undrawable
 from covey.sprite.material import Material
-from covey.sprite.pipelines import bind_group
 from covey.sprite.quads import CONSTANTS
 from covey.sprite.shader import Program, Shader
 
@@ -43,18 +48,18 @@ class Coating:
     group: wgpu.GPUBindGroup | None = None
 
 
-class Coatings(Lookup[int]):
-    def __init__(self, server: AssetServer, complaints: Complaints, textures: Textures) -> None:
-        super().__init__(server, complaints)
+class Coatings(RenderAssets[int]):
+    def __init__(self, server: AssetServer, errors: ErrorReporter, textures: Textures) -> None:
+        super().__init__(server, errors, textures)
         self.by_number: dict[int, Coating] = {}
-        self._textures = textures
+        self._images = textures
         self._vacant: list[int] = []
         self[0] = 0
 
     def __missing__(self, key: int) -> int:
         number = self._vacant.pop() if self._vacant else len(self)
         if number >= _TOO_MANY:
-            self.complaints.say(f"At most {_TOO_MANY - 1} materials can be in use. Share some.")
+            self.errors.report(f"At most {_TOO_MANY - 1} materials can be in use. Share some.")
             self.by_number[_TOO_MANY] = Coating(0)
             return _TOO_MANY
         self[key], self.by_number[number] = number, Coating(key)
@@ -78,16 +83,16 @@ class Coatings(Lookup[int]):
         try:
             material = coating.material = self.asset(key, key, Material)
             coating.revision = material._revision
-            shader = self.asset(key, material.shader._id, Shader)
+            shader = self.asset(key, material.shader.id, Shader)
             program = _program_of(shader)
             packed = _packed(material, shader._declared)
             images = [_image_for(material, name) for name in shader._declared.textures]
-            textures = tuple(self._textures.upload(self.asset(key, n, Image)) for n in images)
+            textures = tuple(self._images.upload(self.asset(key, n, Image)) for n in images)
         except StillLoading:
             coating.is_loading = True
             return
         except Undrawable as problem:
-            self.complain(problem)
+            self.report(problem)
             return
         if coating.values is None or textures != coating.textures:
             usage: Any = "UNIFORM|COPY_DST"
@@ -110,7 +115,7 @@ def _program_of(shader: Shader) -> Program:
     try:
         return shader._program()
     except ValueError as error:
-        if shared_gpu()._is_lost():
+        if shared_gpu().is_lost():
             raise
         raise Undrawable(str(error)) from None
 
@@ -122,7 +127,7 @@ def _image_for(material: Material, name: str) -> int:
             f"{material.shader} has the texture {name}. Give its material {name}=, with the handle "
             "of an image."
         )
-    return image._id
+    return image.id
 
 
 def _packed(material: Material, declared: Declarations) -> bytearray:
@@ -139,7 +144,7 @@ def _packed(material: Material, declared: Declarations) -> bytearray:
         parts: tuple[object, ...] = given if isinstance(given, tuple) else (given,)
         if isinstance(given, Color):
             parts = linear(given)[: max(value.parts, 3)]
-        elif isinstance(given, Floats):
+        elif isinstance(given, Vec2 | Vec3 | Quat):
             parts = tuple(given)
         try:
             struct.pack_into(f"{value.parts}{value.code}", packed, value.offset, *parts)

@@ -1,4 +1,4 @@
-"""What can be drawn. core/ relies on the order of the fields."""
+"""What can be drawn."""
 
 import enum
 
@@ -10,7 +10,6 @@ from covey.sprite.material import Material
 from covey.sprite.sheet import SpriteSheet
 from covey.transform import Transform
 
-DRAWN = (Transform, InheritedVisibility)
 _WHITE = Color(1, 1, 1)
 
 
@@ -32,7 +31,7 @@ class Blend(enum.Enum):
     """It adds its light, as fire and glows do."""
 
 
-class Sprite(Component, requires=DRAWN, category="Rendering"):
+class Sprite(Component, requires=(Transform, InheritedVisibility), category="Rendering"):
     """A picture, or a frame of a sheet. Without an image it is a box of one colour."""
 
     image: Handle[Image | SpriteSheet] | None = None
@@ -47,14 +46,14 @@ class Sprite(Component, requires=DRAWN, category="Rendering"):
     material: Handle[Material] | None = None
 
 
-class Circle(Component, requires=DRAWN, category="Rendering"):
+class Circle(Component, requires=(Transform, InheritedVisibility), category="Rendering"):
     radius: f32 = 50.0
     color: Color = _WHITE
     outline: f32 = field(default=0.0, tooltip="The width of a ring. 0 fills it.")
     blend: Blend = Blend.ALPHA
 
 
-class Rectangle(Component, requires=DRAWN, category="Rendering"):
+class Rectangle(Component, requires=(Transform, InheritedVisibility), category="Rendering"):
     size: Vec2 = Vec2(100, 100)
     color: Color = _WHITE
     outline: f32 = field(default=0.0, tooltip="The width of a frame. 0 fills it.")
@@ -63,7 +62,7 @@ class Rectangle(Component, requires=DRAWN, category="Rendering"):
     anchor: Vec2 = field(default=Anchor.CENTER, tooltip="The point of it that is at the entity.")
 
 
-class Line(Component, requires=DRAWN, category="Rendering"):
+class Line(Component, requires=(Transform, InheritedVisibility), category="Rendering"):
     """From `start` to `end`, which are relative to the entity. Its ends are round."""
 
     start: Vec2 = Vec2()

@@ -1,32 +1,16 @@
 """Bringing the batch up to date with the game's world."""
 
-from typing import Any
-
 from covey import Query, Res, Time, World
-from covey.plugin import Rewindable, track_changes, track_spawn_order
+from covey.plugin import Rewindable
 from covey.render import InheritedVisibility, RenderWorld
-from covey.render.textures import Textures
-from covey.sprite._batch import Skins, Source
+from covey.sprite._batch import Skins
 from covey.sprite.camera_motion import CameraMotion
 from covey.sprite.components import Circle, Line, Rectangle, Sprite
 from covey.sprite.gizmos import Gizmos
-from covey.sprite.lookups import Lookup
-from covey.sprite.painter import Painter
+from covey.sprite.renderer import SpriteRenderer
 from covey.transform import GlobalTransform
 
 TIME_WRAPS_AT = 3600.0  # A shader's f32 would get too coarse.
-
-
-def track_drawn(world: World, *drawn: type) -> None:
-    """A Source goes by these stamps, and by the order of spawning."""
-    track_spawn_order(world)
-    track_changes(world, *drawn, GlobalTransform, InheritedVisibility)
-
-
-def drop_outdated(lookup: Lookup[Any], source: Source, *, everything: bool = False) -> None:
-    for key in list(lookup.keys() - {0}) if everything else lookup.outdated():
-        lookup.forget(key)
-        source.is_stale = True
 
 
 class Rewinding(Rewindable):
@@ -36,8 +20,8 @@ class Rewinding(Rewindable):
         self._drawing = drawing
 
     def rewind(self, captured: object) -> None:
-        if self._drawing.has_resource(Painter):
-            self._drawing.resource(Painter).batch.mark_stale()
+        if self._drawing.has_resource(SpriteRenderer):
+            self._drawing.resource(SpriteRenderer)._batch.mark_stale()
 
 
 def extract_sprites(
@@ -50,14 +34,14 @@ def extract_sprites(
     lines: Query[tuple[Line, GlobalTransform, InheritedVisibility]],
     sprites: Query[tuple[Sprite, GlobalTransform, InheritedVisibility]],
 ) -> None:
-    painter, textures = render.world.resource(Painter), render.world.resource(Textures)
-    painter.time, painter.gizmos = time.elapsed % TIME_WRAPS_AT, gizmos._copy()
-    painter.moving_along = motion.by_camera
-    has_new_targets = painter.textures_revision != textures.revision
-    painter.textures_revision = textures.revision
-    for lookup in (painter.pictures, painter.coatings):
-        drop_outdated(lookup, painter.sources[-1], everything=has_new_targets)
-    painter.coatings.follow_values()
-    skins = Skins(painter.pictures, painter.coatings)
-    for source, query in zip(painter.sources, (rectangles, circles, lines, sprites), strict=True):
-        source.sync(query, skins)
+    """In Extract: take up the sprites and shapes that have changed, and the gizmos."""
+    renderer = render.world.resource(SpriteRenderer)
+    renderer._time, renderer._gizmos = time.elapsed % TIME_WRAPS_AT, gizmos._copy()
+    renderer._moving_along = motion.by_camera
+    for cache in (renderer._pictures, renderer._coatings):
+        renderer._sources[-1].is_stale |= cache.drop_outdated()
+    renderer._coatings.follow_values()
+    skins = Skins(renderer._pictures, renderer._coatings)
+    drawn = (rectangles, Rectangle), (circles, Circle), (lines, Line), (sprites, Sprite)
+    for source, (query, component) in zip(renderer._sources, drawn, strict=True):
+        source.sync(query, component, skins)

@@ -7,7 +7,7 @@ import numpy as np
 from covey import Array, ResMut, Resource, World, external, field
 from covey.math import Color, Vec2
 from covey.plugin import Rewindable, read_field, resource_slot
-from covey.sprite.quads import CONSTANTS, LOOK
+from covey.sprite.quads import CONSTANTS, QUAD
 
 FIRST_CAPACITY = 8192
 _WHITE = Color(1, 1, 1)
@@ -135,7 +135,7 @@ def parts_of_gizmos(shapes: np.ndarray, pixel: float) -> bytes:
     """`pixel` is the length in the world of a logical one."""
     shapes = shapes[np.isfinite(shapes).all(axis=1)]
     kind, first, second = shapes[:, :1], shapes[:, 1:3], shapes[:, 3:5]
-    parts, is_line = np.zeros(len(shapes), LOOK), kind == _LINE
+    parts, is_line = np.zeros(len(shapes), QUAD), kind == _LINE
     with np.errstate(all="ignore"):
         width = np.abs(shapes[:, 9:]) * pixel
         length = np.hypot(*(second - first).T)[:, np.newaxis]

@@ -2,9 +2,8 @@
 
 from covey.assets import AssetServer, Handle
 from covey.render import Image
-from covey.render.complaints import Complaints
+from covey.render.drawing import ErrorReporter, RenderAssets, StillLoading, Undrawable
 from covey.sprite.atlas import Atlas, Region
-from covey.sprite.lookups import Lookup, StillLoading, Undrawable
 from covey.sprite.quads import CELL, CONSTANTS
 from covey.sprite.sheet import Frame, SpriteSheet
 
@@ -20,11 +19,14 @@ _MISSING = _plain_cell(PLACEHOLDER_SIDE, CONSTANTS["MISSING"] | CONSTANTS["ONLY_
 _MISSING_FRAME = _plain_cell(PLACEHOLDER_SIDE, CONSTANTS["MISSING"])
 
 
-class Pictures(Lookup[bytes]):
-    """It has no cells for what is still loading."""
+class SpriteImages(RenderAssets[bytes]):
+    """The bytes of a CELL for each frame, by the id of an Image or a SpriteSheet.
 
-    def __init__(self, server: AssetServer, complaints: Complaints, atlas: Atlas) -> None:
-        super().__init__(server, complaints)
+    The id 0 gives a plain box, what is still loading no bytes, and what has failed the placeholder.
+    """
+
+    def __init__(self, server: AssetServer, errors: ErrorReporter, atlas: Atlas) -> None:
+        super().__init__(server, errors, atlas.textures)
         self._atlas = atlas
         self[0] = _SOLID
 
@@ -40,12 +42,13 @@ class Pictures(Lookup[bytes]):
         except StillLoading:
             self[key] = b""
         except Undrawable as problem:
-            self.complain(problem)
+            self.report(problem)
             self[key] = _MISSING
         return self[key]
 
     def missing_frame(self, key: int, count: int, owner: str = "Sprite") -> bytes:
-        self.complaints.say(
+        """Report that a component asks for a frame beyond `count`, and return the placeholder."""
+        self.errors.report(
             f"A {owner}'s frame is not in {Handle.from_id(key)}, whose frames go from 0 to "
             f"{count - 1}."
         )
@@ -53,7 +56,7 @@ class Pictures(Lookup[bytes]):
 
     def _cell_of(self, key: int, frame: Frame, scale: float) -> bytes:
         try:
-            image = self.asset(key, frame.image._id, Image)
+            image = self.asset(key, frame.image.id, Image)
             across, down = (frame.width, frame.height)[:: -1 if frame.rotated else 1]
             if frame.x + across > image.width or frame.y + down > image.height:
                 raise Undrawable(
@@ -61,7 +64,7 @@ class Pictures(Lookup[bytes]):
                     f"{image.width} x {image.height} pixels. Check the sheet's sizes."
                 )
         except Undrawable as problem:
-            self.complain(problem)
+            self.report(problem)
             return _MISSING_FRAME
         return _cell(frame, scale, self._atlas.region_of(image), 0)
 

@@ -6,8 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from covey.render.gpu import per_device, shared_gpu
-from covey.render.textures import Texture
+from covey.render.drawing import group_layout, per_device, shared_gpu, texture_layout
 from covey.sprite.quads import CONSTANTS
 
 if TYPE_CHECKING:
@@ -27,18 +26,9 @@ def wgsl(name: str) -> str:
 
 
 def quads_source() -> str:
+    """Return the WGSL that draws quads, whose bindings and functions a shader may use too."""
     constants = [f"const COVEY_{name} = {value}u;\n" for name, value in CONSTANTS.items()]
     return "".join(constants) + wgsl("quads")
-
-
-def group_layout(stages: Any, *bindings: dict[str, Any]) -> wgpu.GPUBindGroupLayout:
-    entries = [{"binding": n, "visibility": stages, **each} for n, each in enumerate(bindings)]
-    return shared_gpu().device.create_bind_group_layout(entries=entries)
-
-
-def bind_group(layout: wgpu.GPUBindGroupLayout, *resources: Any) -> wgpu.GPUBindGroup:
-    entries = [{"binding": n, "resource": each} for n, each in enumerate(resources)]
-    return shared_gpu().device.create_bind_group(layout=layout, entries=entries)
 
 
 @per_device
@@ -46,17 +36,6 @@ def view_layout() -> wgpu.GPUBindGroupLayout:
     storage = {"buffer": {"type": "read-only-storage"}, "visibility": "VERTEX"}
     uniform, light_map = {"buffer": {"type": "uniform"}}, {"texture": {}, "visibility": "FRAGMENT"}
     return group_layout("VERTEX|FRAGMENT", uniform, *[storage] * 4, light_map)
-
-
-@per_device
-def no_light_map() -> wgpu.GPUTextureView:
-    """Something has to be bound, though it is never read."""
-    return Texture(shared_gpu(), (1, 1)).view
-
-
-@per_device
-def page_layout() -> wgpu.GPUBindGroupLayout:
-    return group_layout("FRAGMENT", {"texture": {}})
 
 
 @per_device
@@ -76,12 +55,16 @@ def make_pipeline(
     *more: wgpu.GPUBindGroupLayout,
     vertex: tuple[str, dict[str, Any]] = ("covey_vertex", _INSTANCES),
 ) -> wgpu.GPURenderPipeline:
-    """`vertex` is that stage's entry point, and the layout of its instances."""
+    """Make a pipeline for triangle strips with premultiplied alpha, as those of quads are.
+
+    Group 0 is the view's, group 1 an atlas page, and `more` follow. `entry_point` is the fragment
+    stage's. `vertex` has that stage's entry point, and the layout of its instances.
+    """
     device = shared_gpu().device
     target = {"format": format, "blend": {"color": _OVER, "alpha": _OVER}}
     return device.create_render_pipeline(
         layout=device.create_pipeline_layout(
-            bind_group_layouts=[view_layout(), page_layout(), *more]
+            bind_group_layouts=[view_layout(), texture_layout(), *more]
         ),
         vertex={"module": module, "entry_point": vertex[0], "buffers": [vertex[1]]},
         primitive={"topology": "triangle-strip"},

@@ -14,19 +14,19 @@ from covey.render import (
     RenderStartup,
     propagate_visibility,
 )
-from covey.render.textures import Textures
-from covey.render.views import extract_views, update_cameras
+from covey.render.drawing import Textures, extract_views, track_drawn, update_cameras
 from covey.sprite import gizmos
 from covey.sprite.animation import add_animation
 from covey.sprite.camera_motion import CameraMotion, track_camera_motion
 from covey.sprite.components import Circle, Line, Rectangle, Sprite
-from covey.sprite.extraction import Rewinding, extract_sprites, track_drawn
+from covey.sprite.extraction import Rewinding, extract_sprites
 from covey.sprite.gizmos import Gizmos
 from covey.sprite.material import Material
-from covey.sprite.painter import Painter, draw_background, draw_sprites, prepare_sprites
+from covey.sprite.renderer import SpriteRenderer, draw_background, draw_sprites, prepare_sprites
 from covey.sprite.shader import ShaderLoader
 
-START_PAINTER = SystemSet("start_painter")
+StartSprites = SystemSet("StartSprites")
+"""The set in RenderStartup that inserts the SpriteRenderer."""
 
 
 @dataclass(frozen=True)
@@ -43,12 +43,14 @@ class SpritePlugin:
         _add_camera_motion(app)
         app.add_systems(Extract, extract_sprites, after=extract_views)
 
-        def start_painter(world: World) -> None:
-            world.insert_resource(Painter(world.resource(Gpu), world.resource(Textures), server))
+        def start_sprites(world: World) -> None:
+            world.insert_resource(
+                SpriteRenderer(world.resource(Gpu), world.resource(Textures), server)
+            )
 
         drawing = app.sub_app("render")
         app.world.add_extension(Rewinding(drawing.world))
-        drawing.add_systems(RenderStartup, start_painter, in_set=START_PAINTER)
+        drawing.add_systems(RenderStartup, start_sprites, in_set=StartSprites)
         drawing.add_systems(RenderBegin, prepare_sprites)
         drawing.add_systems(Render, draw_background, before=draw_sprites, order=-1000)
         drawing.add_systems(Render, draw_sprites)

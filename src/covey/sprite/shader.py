@@ -9,8 +9,7 @@ from weakref import WeakKeyDictionary
 
 from covey.assets.text_files import decode_text
 from covey.render import GpuError
-from covey.render.gpu import on_any_device, per_device, shared_gpu
-from covey.render.textures import FORMAT
+from covey.render.drawing import FORMAT, group_layout, on_any_device, per_device, shared_gpu
 from covey.sprite import pipelines
 from covey.sprite.declarations import Declarations, read_declarations
 
@@ -53,7 +52,7 @@ class Program:
         bindings: list[Any] = [{"buffer": {"type": "uniform"}}, {"sampler": {}}, {"sampler": {}}]
         try:
             self._module = shared_gpu().device.create_shader_module(code="\n".join(code))
-            self.layout = pipelines.group_layout(
+            self.layout = group_layout(
                 "FRAGMENT", *bindings, *[{"texture": {}} for _ in declared.textures]
             )
             self.pipeline(FORMAT)

@@ -10,7 +10,6 @@ from typing import Self
 
 from covey.assets import Handle
 from covey.render import Image
-from covey.render.image import MAX_SIDE
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +41,7 @@ class Frame:
                 "Get one from AssetServer.load, or from Assets[Image].add."
             )
         for name in ("x", "y", "width", "height"):
-            _check_whole(f"A frame's {name}", getattr(self, name), 0, MAX_SIDE)
+            _check_whole(f"A frame's {name}", getattr(self, name), 0, Image.MAX_SIDE)
         for part in _pair("A frame's offset", self.offset):
             _check_whole("A frame's offset", part, -_FARTHEST, _FARTHEST)
         for part in _pair("A frame's size", self.size):
@@ -108,14 +107,15 @@ class SpriteSheet:
         width, height = _both_ways("cell_size", cell_size, 1)
         left, top = _both_ways("margin", margin, 0)
         across, down = _both_ways("spacing", spacing, 0)
-        _check_whole("columns", columns, 1, MAX_SIDE)
-        _check_whole("rows", rows, 1, MAX_SIDE)
+        _check_whole("columns", columns, 1, Image.MAX_SIDE)
+        _check_whole("rows", rows, 1, Image.MAX_SIDE)
         right = left + columns * (width + across) - across
         bottom = top + rows * (height + down) - down
-        if max(right, bottom) > MAX_SIDE:
+        if max(right, bottom) > Image.MAX_SIDE:
             raise ValueError(
-                f"The grid reaches to {right} x {bottom} texels, and no image is over {MAX_SIDE} "
-                "each way. columns and rows count cells, and cell_size is that of one."
+                f"The grid reaches to {right} x {bottom} texels, and no image is over "
+                f"{Image.MAX_SIDE} each way. columns and rows count cells, and cell_size is that "
+                "of one."
             )
         if not (_is_finite(fps) and fps > 0):
             raise ValueError(f"fps is above 0, not {fps!r}. To hold a frame, pause the Animation.")
@@ -181,5 +181,5 @@ def _pair(what: str, value: object) -> tuple[object, ...]:
 def _both_ways(what: str, value: int | tuple[int, int], low: int) -> tuple[int, int]:
     pair = value if isinstance(value, tuple) else (value, value)
     for part in _pair(what, pair):
-        _check_whole(what, part, low, MAX_SIDE)
+        _check_whole(what, part, low, Image.MAX_SIDE)
     return int(pair[0]), int(pair[1])

@@ -5,13 +5,13 @@ import math
 import posixpath
 import re
 import reprlib
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from covey.assets import Handle
 from covey.assets.json_lines import Place, line_of
-from covey.assets.paths import composed
 from covey.assets.text_files import EncodingError, decode_text
 from covey.render import Image
 from covey.sprite.frame_numbers import NUMBERED_NAME, Span, positions_of
@@ -55,11 +55,11 @@ class SheetLoader:
         for pack, own in packs:
             for name, played in (*_tags(pack, own), *_animations(pack, named)):
                 # Aseprite lets two tags share a name, and each pack may repeat an animation.
-                label, count = composed(name), 1
+                label, count = _composed(name), 1
                 while parts.setdefault(label, played) != played:
                     count += 1
-                    label = f"{composed(name)} ({count})"
-        singles = {composed(name): _Part([frame], 1) for name, frame in named.items()}
+                    label = f"{_composed(name)} ({count})"
+        singles = {_composed(name): _Part([frame], 1) for name, frame in named.items()}
         for name, (shown, steps, is_endless) in (singles | parts).items():
             if name and shown:
                 context.add(name, SpriteSheet._repeating(shown, scale, steps, is_endless))
@@ -248,6 +248,11 @@ def _frame(name: str, entry: _Object, image: Handle[Image], image_size: _Object)
         return Frame(image, x, y, width, height, **details, seconds=seconds, name=name)
     except ValueError as error:
         raise entry.error(f"{entry.place}: {error}") from None
+
+
+def _composed(name: str) -> str:
+    """The asset server compares names in this form."""
+    return unicodedata.normalize("NFC", name)
 
 
 def _tags(pack: _Object, frames: list[Frame]) -> Iterator[tuple[str, _Part]]:

@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from covey.render import Gpu, View
-from covey.render.buffers import GrowingBuffer
-from covey.render.complaints import Complaints
+from covey.render.drawing import MAX_STORAGE_BYTES, ErrorReporter, GrowingBuffer
 from covey.sprite._batch import Batch
-from covey.sprite.buffers import MOST_STORAGE, Layer
+from covey.sprite.buffers import Layer
 from covey.sprite.camera_motion import MovingAlong
 from covey.sprite.gizmos import parts_of_gizmos
-from covey.sprite.quads import CONSTANTS, LOOK
+from covey.sprite.quads import CONSTANTS, QUAD
 
 if TYPE_CHECKING:
     import wgpu
@@ -27,12 +26,12 @@ _MARGIN = 2.0  # Smooth edges and glyphs reach a little beyond their boxes.
 class Stage:
     _view: View
 
-    def __init__(self, gpu: Gpu, complaints: Complaints) -> None:
+    def __init__(self, gpu: Gpu, errors: ErrorReporter) -> None:
         self.behind: list[Layer] = []
         """The camera's background, if it has one."""
         self.in_front: list[Layer] = []
         """Those of the entities and the gizmos that have something to draw."""
-        self._entities, self._background, self._gizmos = (Layer(gpu, complaints) for _ in range(3))
+        self.entities, self._background, self._gizmos = (Layer(gpu, errors) for _ in range(3))
         self._axes_by_slot = GrowingBuffer("STORAGE")
         self._aimed_at: tuple[object, ...] = ()
         self._uploaded: tuple[object, ...] = ()
@@ -41,7 +40,7 @@ class Stage:
         if (view, own_page) == self._aimed_at:
             return
         self._view, self._aimed_at = view, (view, own_page)
-        projection = view._projection
+        projection = view.projection
         reach = projection.reach(_MARGIN)
         sight = {
             "x": projection.origin[0],
@@ -51,14 +50,14 @@ class Stage:
             "shift_x": projection.shift[0],
             "shift_y": projection.shift[1],
             "pixels_per_unit": projection.pixels_per_unit(),
-            "layers": view._layers,
+            "layers": view.layers,
             "own_page": own_page or _NO_PAGE,
         }
-        self._entities.listing.aim(sight)
-        self.behind = [self._background] if view._background.a > 0 else []
+        self.entities.listing.aim(sight)
+        self.behind = [self._background] if view.background.a > 0 else []
         if self.behind:
-            part = np.zeros(1, LOOK)
-            part["color"] = np.clip(tuple(view._background), 0, 1)
+            part = np.zeros(1, QUAD)
+            part["color"] = np.clip(tuple(view.background), 0, 1)
             part["flags"] = CONSTANTS["BACKGROUND"]
             self._background.listing.show(part.tobytes())
 
@@ -72,31 +71,31 @@ class Stage:
         moving_along: MovingAlong,
     ) -> None:
         view = self._view
-        has_gizmos = gizmos is not None and not view.is_screen and view._lens is None
+        has_gizmos = gizmos is not None and not view.is_screen and view.custom_projection is None
         state = view, shared, time, has_gizmos, light_map, moving_along
-        if not self._entities.listing.update(batch) and state == self._uploaded and not has_gizmos:
+        if not self.entities.listing.update(batch) and state == self._uploaded and not has_gizmos:
             return
         self._uploaded = ()
         if gizmos is not None and has_gizmos:
-            scale = view._frame._scale_factor if view._target.texture is None else 1.0
-            pixel = scale / view._projection.pixels_per_unit()
+            scale = view.frame.scale_factor if view.texture is None else 1.0
+            pixel = scale / view.projection.pixels_per_unit()
             self._gizmos.listing.show(parts_of_gizmos(gizmos, pixel))
-        layers = [self._entities, self._gizmos] if has_gizmos else [self._entities]
+        layers = [self.entities, self._gizmos] if has_gizmos else [self.entities]
         self.in_front = [layer for layer in layers if layer.listing.runs]
         axes = shared[0]  # Something has to be bound.
-        if view._projection.unsnapped is not None:
-            entities = np.frombuffer(batch.entities(), np.int64)[: MOST_STORAGE // 4]
+        if view.projection.unsnapped is not None:
+            entities = np.frombuffer(batch.entities(), np.int64)[: MAX_STORAGE_BYTES // 4]
             self._axes_by_slot.write(moving_along.axes_of(entities))
             axes = self._axes_by_slot.buffer
         for layer in self.behind + self.in_front:
-            own = light_map if layer is self._entities else None
+            own = light_map if layer is self.entities else None
             uniform = _uniform_of(view, time, own is not None)
             layer.upload(uniform, shared[0], shared[1], own, axes)
         self._uploaded = state
 
 
 def _uniform_of(view: View, time: float, is_lit: bool) -> bytes:
-    projection = view._projection
+    projection = view.projection
     place = *projection.clip_from_offset(), *projection.origin, *projection.shift
     left, top, width, height = view.viewport
     snapping: tuple[float, ...] = (0.0,) * 4

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from covey.math import Vec2
-from covey.text.component import Text
 from covey.text.glyph_cache import LARGEST_SHIFTED, SHIFTS, Glyph, GlyphCache
 from covey.text.layout import Layout
 
@@ -32,8 +31,6 @@ class Workshop:
 
 
 class Block:
-    color_leaf: int = Text.__schema__.by_name["color"].leaves[0].position
-
     def __init__(self, layout: Layout, size: float, anchor: Vec2, workshop: Workshop) -> None:
         width, height = layout.width, layout.height
         # Marks, swashes and the ends of wide glyphs may reach beyond the lines.

@@ -3,13 +3,13 @@
 from covey import Component, f32, field
 from covey.assets import Handle
 from covey.math import Color, Vec2
-from covey.render import Anchor
-from covey.sprite.components import DRAWN
+from covey.render import Anchor, InheritedVisibility
 from covey.text.font import Font, default_font
 from covey.text.layout import Align, Layout, lay_out
+from covey.transform import Transform
 
 
-class Text(Component, requires=DRAWN, category="Rendering"):
+class Text(Component, requires=(Transform, InheritedVisibility), category="Rendering"):
     """Text in the world; or on the screen, with a ScreenAnchor."""
 
     value: str = ""

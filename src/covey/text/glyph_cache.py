@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from covey.sprite.atlas import Atlas, Region
-from covey.sprite.quads import CONSTANTS
+from covey.sprite.drawing import Atlas, QuadFlags, Region
 from covey.text.face import Face
 from covey.text.glyphs import rasterise
 
@@ -43,6 +42,6 @@ class GlyphCache:
         height, width = (side + 2 for side in bitmap.pixels.shape[:2])
         pixels = np.zeros((height, width, 4), np.uint8)
         pixels[1:-1, 1:-1] = bitmap.pixels
-        flags = CONSTANTS["PICTURE"] | CONSTANTS["GLYPH"]
-        flags |= CONSTANTS["UNTINTED"] if bitmap.is_coloured else 0
+        flags = QuadFlags.PICTURE | QuadFlags.GLYPH
+        flags |= QuadFlags.UNTINTED if bitmap.is_coloured else 0
         return Glyph(self._atlas.add(pixels), bitmap.left - 1, bitmap.top + 1, width, height, flags)

@@ -2,18 +2,15 @@
 
 from dataclasses import dataclass
 
-from covey import App, SystemSet, World
+from covey import App, World
 from covey.assets import AssetServer
 from covey.render import Extract, RenderStartup
+from covey.render.drawing import track_drawn
 from covey.sprite import SpritePlugin
-from covey.sprite.extraction import extract_sprites, track_drawn
-from covey.sprite.painter import Painter
-from covey.sprite.plugin import START_PAINTER
+from covey.sprite.drawing import SpriteRenderer, StartSprites, extract_sprites
 from covey.text.component import Text
 from covey.text.font import FontLoader
 from covey.text.typesetter import Typesetter, extract_text
-
-START_TYPESETTER = SystemSet("start_typesetter")
 
 
 @dataclass(frozen=True)
@@ -27,8 +24,6 @@ class TextPlugin:
         app.add_systems(Extract, extract_text, after=extract_sprites)
 
         def start_typesetter(world: World) -> None:
-            world.insert_resource(Typesetter(world.resource(Painter), server))
+            world.insert_resource(Typesetter(world.resource(SpriteRenderer), server))
 
-        app.sub_app("render").add_systems(
-            RenderStartup, start_typesetter, after=START_PAINTER, in_set=START_TYPESETTER
-        )
+        app.sub_app("render").add_systems(RenderStartup, start_typesetter, after=StartSprites)

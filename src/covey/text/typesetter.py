@@ -5,10 +5,8 @@ from weakref import WeakValueDictionary
 from covey import Entity, Query, Res
 from covey.assets import AssetServer
 from covey.render import InheritedVisibility, RenderWorld
-from covey.sprite.extraction import drop_outdated
-from covey.sprite.lookups import Lookup, StillLoading, Undrawable
-from covey.sprite.painter import Painter
-from covey.sprite.quads import CONSTANTS
+from covey.render.drawing import RenderAssets, StillLoading, Undrawable
+from covey.sprite.drawing import QuadGroups, SpriteRenderer
 from covey.text.block import Block, Workshop
 from covey.text.component import Text, layout_of
 from covey.text.font import Font, default_font
@@ -16,7 +14,7 @@ from covey.text.glyph_cache import GlyphCache
 from covey.transform import GlobalTransform
 
 
-class Fonts(Lookup[Font | None]):
+class Fonts(RenderAssets[Font | None]):
     """None while it is loading. The default font stands in for one that failed."""
 
     def __missing__(self, key: int) -> Font | None:
@@ -25,7 +23,7 @@ class Fonts(Lookup[Font | None]):
         except StillLoading:
             self[key] = None
         except Undrawable as problem:
-            self.complain(problem)
+            self.report(problem)
             self[key] = default_font()
         return self[key]
 
@@ -33,15 +31,15 @@ class Fonts(Lookup[Font | None]):
 class Typesetter:
     """A resource of the render world."""
 
-    def __init__(self, painter: Painter, server: AssetServer) -> None:
-        self.source = painter.batch.add_source(CONSTANTS["GROUPS"])
-        self.fonts = Fonts(server, painter.complaints)
-        self.workshop = Workshop(GlyphCache(painter.atlas))
+    def __init__(self, renderer: SpriteRenderer, server: AssetServer) -> None:
+        self.groups = QuadGroups(renderer)
+        self.fonts = Fonts(server, renderer.errors)
+        self.workshop = Workshop(GlyphCache(renderer.atlas))
         # Equal texts share a block, and a change of colour finds the same one again.
         self._blocks: WeakValueDictionary[tuple[object, ...], Block] = WeakValueDictionary()
 
     def block_of(self, text: Text) -> Block | None:
-        font = self.fonts[0 if text.font is None else text.font._id]
+        font = self.fonts[0 if text.font is None else text.font.id]
         size, anchor = text.size, text.anchor
         if font is None or size == 0:
             return None
@@ -65,8 +63,9 @@ def extract_text(
         except ValueError as error:
             rule = str(error).partition(", but")[0]  # A wrong value may differ in every frame.
             message = f"The Text of {Entity(entity)} is not drawn. {error}"
-            typesetter.fonts.complaints.say(message, rule)
+            typesetter.fonts.errors.report(message, rule)
             return None
 
-    drop_outdated(typesetter.fonts, typesetter.source)
-    typesetter.source.sync(texts, block_of)
+    if typesetter.fonts.drop_outdated():
+        typesetter.groups.mark_stale()
+    typesetter.groups.sync(texts, Text, block_of)

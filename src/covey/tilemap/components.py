@@ -10,14 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 from covey import AssetError, Component, Entity, f32, field, i32
 from covey.assets import Handle
 from covey.math import Color, Vec2, Vec3
-from covey.render import Anchor
+from covey.render import Anchor, InheritedVisibility
 from covey.sprite import Filter
-from covey.sprite.components import DRAWN
 from covey.tilemap.chunks import FARTHEST, MOST_CELLS, SIDE, Chunks, Edits
 from covey.tilemap.map import Map, by_rule, checked_ids
 from covey.tilemap.tiles import ID_BITS, Tile
 from covey.tilemap.views import VIEWS
-from covey.transform import GlobalTransform
+from covey.transform import GlobalTransform, Transform
 
 _NO_EDITS: Edits = {}
 
@@ -50,7 +49,7 @@ class MapMember(Component, storage="sparse", name="covey.MapMember"):
     root: Entity
 
 
-class MapLayer(Component, requires=DRAWN, category="Tile maps"):
+class MapLayer(Component, requires=(Transform, InheritedVisibility), category="Tile maps"):
     """On the entity of each layer of a spawned map. It draws that layer's tiles, or its image."""
 
     color: Color = field(default=Color(1, 1, 1), tooltip="Multiplies the tiles, or the image.")
@@ -58,7 +57,9 @@ class MapLayer(Component, requires=DRAWN, category="Tile maps"):
     id: i32 = field(default=0, tooltip="That of the layer in the map.")
 
 
-class TileMap(Component, requires=(*DRAWN, SpawnedMap), category="Tile maps"):
+class TileMap(
+    Component, requires=(Transform, InheritedVisibility, SpawnedMap), category="Tile maps"
+):
     """Shows a map, and spawns its layers and objects once it has loaded.
 
     A cell is a column and a row, which count rightwards and down from 0, as in Tiled.

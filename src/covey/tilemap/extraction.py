@@ -5,10 +5,8 @@ import math
 from covey import Entity, Query, Res
 from covey.assets import AssetServer
 from covey.render import InheritedVisibility, RenderWorld
-from covey.render.textures import Textures
 from covey.sprite import Filter
-from covey.sprite.painter import Painter
-from covey.sprite.quads import CONSTANTS
+from covey.sprite.drawing import QuadFlags, QuadGroups, SpriteRenderer
 from covey.tilemap.components import MapLayer, SpawnedMap, TileMap
 from covey.tilemap.palette import Images, Palette
 from covey.tilemap.streaming import Stream, Streamed, StreamedImage, StreamedTiles
@@ -18,7 +16,7 @@ from covey.transform import GlobalTransform
 class _Shown:
     def __init__(self, spawned: SpawnedMap, filter: Filter, images: Images) -> None:
         assert spawned.map is not None
-        flags = CONSTANTS["NEAREST"] if filter is Filter.NEAREST else 0
+        flags = QuadFlags.NEAREST if filter is Filter.NEAREST else 0
         self.filter = filter
         self.stream = Stream(spawned.data, Palette(spawned.data, spawned.map, images, flags), {})
         self.groups: dict[int, Streamed] = {}
@@ -32,28 +30,25 @@ class _Shown:
 class Tiler:
     """A resource of the render world."""
 
-    def __init__(self, painter: Painter, textures: Textures, server: AssetServer) -> None:
-        self.batch = painter.batch
-        self.source = painter.batch.add_source(CONSTANTS["GROUPS"])
+    def __init__(self, renderer: SpriteRenderer, server: AssetServer) -> None:
+        self.groups = QuadGroups(renderer)
         self.shown: dict[Entity | None, _Shown] = {}
-        self._images = Images(painter, server)
-        self._textures, self._textures_revision = textures, textures.revision
+        self._images = Images(renderer, server)
 
     def follow_images(self) -> None:
-        has_new_targets = self._textures_revision != self._textures.revision
-        self._textures_revision = self._textures.revision
-        for key in list(self._images) if has_new_targets else self._images.outdated():
-            self._images.forget(key)
-            self.shown, self.source.is_stale = {}, True
+        if self._images.drop_outdated():
+            self.shown = {}
+            self.groups.mark_stale()
 
     def follow_map(self, root: Entity, tilemap: TileMap, spawned: SpawnedMap) -> _Shown:
         shown, filter = self.shown.get(root), tilemap.filter
         if shown is None or shown.stream.data is not spawned.data or shown.filter is not filter:
-            shown, self.source.is_stale = _Shown(spawned, filter, self._images), True
+            shown = _Shown(spawned, filter, self._images)
+            self.groups.mark_stale()
         stream, edits, time = shown.stream, tilemap._edits_of(spawned.map), spawned.time
         if edits is not stream.edits or not stream.steady[0] <= time < stream.steady[1]:
             stream.edits, stream.steady = edits, (-math.inf, math.inf)
-            self.batch.touch()
+            self.groups.restream()
         stream.time = time
         return shown
 
@@ -70,11 +65,12 @@ def extract_maps(
         for root, tilemap, spawned in maps
         if spawned.data is not None
     }
-    tiler.source.is_stale |= len(shown) != len(tiler.shown)
+    if len(shown) != len(tiler.shown):
+        tiler.groups.mark_stale()
     tiler.shown = shown
 
     def group_of(entity: int) -> Streamed | None:
         layer = layers[Entity(entity)][0]
         return shown[layer.map].groups.get(layer.id) if layer.map in shown else None
 
-    tiler.source.sync(layers, group_of)
+    tiler.groups.sync(layers, MapLayer, group_of)

@@ -9,10 +9,8 @@ import numpy as np
 
 from covey.assets import AssetServer, Handle
 from covey.render import Image
-from covey.sprite.atlas import Region
-from covey.sprite.lookups import Lookup, StillLoading, Undrawable
-from covey.sprite.painter import Painter
-from covey.sprite.quads import CONSTANTS, LOOK
+from covey.render.drawing import RenderAssets, StillLoading, Undrawable
+from covey.sprite.drawing import QUAD, QuadFlags, Region, SpriteRenderer
 from covey.tilemap.map import Map
 from covey.tilemap.placing import place_tile
 from covey.tilemap.tiles import ID_BITS, Cut
@@ -23,12 +21,12 @@ class Picture(NamedTuple):
     size: tuple[int, int]
 
 
-class Images(Lookup[Picture | None]):
+class Images(RenderAssets[Picture | None]):
     """None for one that is still loading, or has failed."""
 
-    def __init__(self, painter: Painter, server: AssetServer) -> None:
-        super().__init__(server, painter.complaints)
-        self.atlas = painter.atlas
+    def __init__(self, renderer: SpriteRenderer, server: AssetServer) -> None:
+        super().__init__(server, renderer.errors, renderer.atlas.textures)
+        self.atlas = renderer.atlas
         self.loading: set[int] = set()
 
     def __missing__(self, key: int) -> Picture | None:
@@ -39,7 +37,7 @@ class Images(Lookup[Picture | None]):
         except StillLoading:
             self.loading.add(key)
         except Undrawable as problem:
-            self.complain(problem)
+            self.report(problem)
         return self[key]
 
     def forget(self, key: int) -> None:
@@ -59,8 +57,8 @@ class Palette(dict[int, bytes]):
             if tile.frames
         }
 
-    def complain(self, problem: Undrawable) -> None:
-        self._images.complain(problem)
+    def report(self, problem: Undrawable) -> None:
+        self._images.report(problem)
 
     def is_animated(self, id: int) -> bool:
         return id & ID_BITS in self._ends
@@ -76,7 +74,7 @@ class Palette(dict[int, bytes]):
         return frames[at][0] | id & ~ID_BITS, end - frames[at][1], end
 
     def __missing__(self, id: int) -> bytes:
-        look, lattice = np.zeros(1, LOOK), self._data._lattice
+        look, lattice = np.zeros(1, QUAD), self._data._lattice
         try:
             cut = self._cut_of(id & ID_BITS)
             look = self.look_of(cut)
@@ -85,16 +83,16 @@ class Palette(dict[int, bytes]):
             if place.is_transposed:  # That is a quarter turn, and a mirroring.
                 half_width, half_height = half_height, -half_width
                 look["texels"][0, 2:] = cut.height, cut.width
-                look["flags"] |= CONSTANTS["ROTATED"]
+                look["flags"] |= QuadFlags.ROTATED
             look["middle"] = place.x, place.y
             look["half_size"] = half_width * place.across, half_height * place.along
-            look["flags"] |= place.sixth_turns * CONSTANTS["SIXTH_TURN"]
+            look["flags"] |= place.sixth_turns * QuadFlags.SIXTH_TURN
         except StillLoading:
             pass
         except Undrawable as problem:
-            self.complain(problem)
+            self.report(problem)
             look["middle"] = look["half_size"] = lattice.width / 2, lattice.height / 2
-            look["flags"] = CONSTANTS["MISSING"]
+            look["flags"] = QuadFlags.MISSING
         self[id] = look.tobytes()
         return self[id]
 
@@ -106,11 +104,11 @@ class Palette(dict[int, bytes]):
                 f"{cut.image} is {width} x {height} pixels, which is less than when {self._name} "
                 "was read. Give it its old size, or reload the map."
             )
-        look = np.zeros(1, LOOK)
+        look = np.zeros(1, QUAD)
         look["texels"] = region.x + cut.x, region.y + cut.y, cut.width, cut.height
         look["color"], look["style"] = 1, region.page.number
         is_target = region.page.texture.is_target
-        look["flags"] = CONSTANTS["PICTURE"] | self._flags | is_target * CONSTANTS["PREMULTIPLIED"]
+        look["flags"] = QuadFlags.PICTURE | self._flags | is_target * QuadFlags.PREMULTIPLIED
         return look
 
     def _cut_of(self, id: int) -> Cut:
@@ -124,6 +122,6 @@ class Palette(dict[int, bytes]):
         raise Undrawable  # It is among the map's problems.
 
     def _picture_of(self, image: Handle[Image]) -> Picture:
-        if (picture := self._images[image._id]) is None:
-            raise StillLoading if image._id in self._images.loading else Undrawable
+        if (picture := self._images[image.id]) is None:
+            raise StillLoading if image.id in self._images.loading else Undrawable
         return picture

@@ -3,17 +3,13 @@
 from dataclasses import dataclass
 
 from covey import App, First, FixedFirst, LateUpdate, Mode, OnAdd, OnLoad, World
-from covey.assets import AssetServer
-from covey.assets.plugin import PublishAssets
+from covey.assets import AssetServer, PublishAssets
 from covey.plugin import EVERY_MODE
 from covey.render import Extract, RenderStartup
-from covey.render.textures import Textures
+from covey.render.drawing import track_drawn
 from covey.scene.prefabs.instances import spawn_scenes
-from covey.sprite.extraction import track_drawn
-from covey.sprite.painter import Painter
+from covey.sprite.drawing import SpriteRenderer, StartSprites, extract_sprites
 from covey.text import TextPlugin
-from covey.text.plugin import START_TYPESETTER
-from covey.text.typesetter import extract_text
 from covey.tilemap.colliders import build_tile_colliders
 from covey.tilemap.components import MapLayer, TileMap
 from covey.tilemap.extraction import Tiler, extract_maps
@@ -36,9 +32,10 @@ class TileMapPlugin:
         app.add_systems(First, build_tile_colliders, after=spawn_maps, order=-1e9, modes=EVERY_MODE)
         app.add_systems(FixedFirst, build_tile_colliders, order=-1e9)  # for edits within a step
         app.add_systems(LateUpdate, animate_tiles, modes=Mode.PREVIEW | Mode.PLAY)
-        app.add_systems(Extract, extract_maps, after=extract_text)
+        app.add_systems(Extract, extract_maps, after=extract_sprites)
 
         def start_tiler(world: World) -> None:
-            world.insert_resource(Tiler(world.resource(Painter), world.resource(Textures), server))
+            world.insert_resource(Tiler(world.resource(SpriteRenderer), server))
 
-        app.sub_app("render").add_systems(RenderStartup, start_tiler, after=START_TYPESETTER)
+        # It starts after text does, so an entity's tiles are drawn over its Text.
+        app.sub_app("render").add_systems(RenderStartup, start_tiler, after=StartSprites, order=1)

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from covey.sprite.lookups import StillLoading, Undrawable
-from covey.sprite.quads import CONSTANTS, LOOK
+from covey.render.drawing import StillLoading, Undrawable
+from covey.sprite.drawing import QUAD, QuadFlags
 from covey.tilemap.chunks import SIDE, Edits, Key, cells_of, changed_keys
-from covey.tilemap.components import MapLayer
 from covey.tilemap.lattice import Box, Orientation, Range
 from covey.tilemap.layers import Layer
 from covey.tilemap.map import Map
@@ -23,7 +22,7 @@ _AHEAD = 8  # cells that are made ready beyond each side of a view
 _MANY, _MOST = 1 << 18, 1 << 21  # quads of one layer in one view
 _SMALLEST = 2.0  # Where there are many, a cell of fewer pixels stands in for its neighbours.
 _FARTHEST = 1e12
-_ROW = np.dtype((np.void, LOOK.itemsize))  # NumPy copies these far faster than structs.
+_ROW = np.dtype((np.void, QUAD.itemsize))  # NumPy copies these far faster than structs.
 
 
 @dataclass
@@ -64,7 +63,6 @@ class Window:
 class Streamed(ABC):
     is_streamed = True
     bounds = 0.0, 0.0, _FARTHEST, _FARTHEST  # `in_view` does the culling.
-    color_leaf: int = MapLayer.__schema__.by_name["color"].leaves[0].position
 
     def __init__(self, stream: Stream, layer: Layer) -> None:
         self._stream, self._layer = stream, layer
@@ -84,7 +82,7 @@ class Streamed(ABC):
 
     def _bytes_of(self, looks: np.ndarray) -> bytes:
         if self._layer._is_additive:
-            looks["flags"] |= CONSTANTS["ADD"]
+            looks["flags"] |= QuadFlags.ADD
         return looks.view(np.uint8).tobytes()
 
 
@@ -168,7 +166,7 @@ class StreamedTiles(Streamed):
                 id, start, end = palette.frame_at(id, self._stream.time)
                 steady = _both(steady, (start, end))
             shown.append(palette[id])
-        looks = np.frombuffer(b"".join(shown), _ROW).take(window.cells.choices).view(LOOK)
+        looks = np.frombuffer(b"".join(shown), _ROW).take(window.cells.choices).view(QUAD)
         if window.stride > 1:
             cell = np.array(tuple(self._stream.data.cell_size), np.float32) / 2
             looks["middle"] = (looks["middle"] - cell) * window.stride + cell
@@ -192,14 +190,14 @@ class StreamedImage(Streamed):
         except StillLoading:
             return Window(self, box)
         except Undrawable as problem:
-            self._stream.palette.complain(problem)
-            look = np.zeros(1, LOOK)
-            look["flags"] = CONSTANTS["MISSING"]
+            self._stream.palette.report(problem)
+            look = np.zeros(1, QUAD)
+            look["flags"] = QuadFlags.MISSING
         across, down = self._layer._repeats
         most = math.isqrt(_MANY) if across and down else _MANY
         xs, width = _repeated(left, right, cut.width, most) if across else ([0], cut.width)
         ys, height = _repeated(-top, -bottom, cut.height, most) if down else ([0], cut.height)
-        looks = np.repeat(look.view(_ROW), len(xs) * len(ys)).view(LOOK)
+        looks = np.repeat(look.view(_ROW), len(xs) * len(ys)).view(QUAD)
         x, y = np.meshgrid(xs, ys)
         looks["middle"] = np.stack([x.ravel() + width / 2, -y.ravel() - height / 2], axis=1)
         looks["half_size"] = width / 2, height / 2

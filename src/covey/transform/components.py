@@ -179,6 +179,11 @@ class Interpolated(Component, requires=(Transform,)):
     _is_blended: bool = field(default=False, transient=True)  # A step has begun, and no skip since.
     _is_moving: bool = field(default=False, transient=True)  # The blend depends on the time.
 
+    @property
+    def pose(self) -> tuple[Vec3, Quat, Vec3]:
+        """The blended translation, rotation and scale, as of the last PostUpdate."""
+        return self._translation, self._rotation, self._scale
+
     def skip(self) -> None:
         """Do not blend this step: call it in the step in which the entity teleports."""
         self._is_blended = False

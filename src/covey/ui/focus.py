@@ -36,7 +36,7 @@ def _neighbour(focus: Shown, buttons: list[Shown], direction: Vec2, window: Wind
     """The nearest that way; or, from the last one, the farthest the other way."""
 
     def place(shown: Shown) -> Vec2:
-        anchor = shown.inherited._shift
+        anchor = shown.inherited.shift
         return Vec2(
             shown.placed.x + anchor.x * window.width, shown.placed.y + anchor.y * window.height
         )

@@ -5,8 +5,7 @@ from typing import NamedTuple, TypeAlias
 from covey import Entity, Query
 from covey.math import Vec2
 from covey.plugin import spawn_order
-from covey.render import Camera, Camera2D, InheritedVisibility
-from covey.render.visibility import SCREEN_LAYER
+from covey.render import SCREEN_LAYER, Camera, Camera2D, InheritedVisibility
 from covey.sprite import Rectangle
 from covey.transform import GlobalTransform
 from covey.ui.button import Button
@@ -32,12 +31,12 @@ class Pointer(NamedTuple):
     shift: Vec2
 
     def is_over(self, shown: Shown) -> bool:
-        placed, own, box = shown.placed, shown.inherited._shift, shown.box
+        placed, own, box = shown.placed, shown.inherited.shift, shown.box
         x = self.point.x - own.x * self.shift.x - placed.x
         y = self.point.y - own.y * self.shift.y - placed.y
         across, along = placed.x_axis, placed.y_axis
         area = across.x * along.y - across.y * along.x
-        if not (area and self.layers & shown.inherited._layers):
+        if not (area and self.layers & shown.inherited.layers):
             return False
         x, y = (x * along.y - y * along.x) / area, (y * across.x - x * across.y) / area
         x, y = x + box.anchor.x * box.size.x, y + box.anchor.y * box.size.y

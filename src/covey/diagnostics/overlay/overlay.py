@@ -73,12 +73,12 @@ class _Easel:
 
     def fits(self, frame: RenderFrame) -> bool:
         own, gpu = self._renderer.frame, self._renderer._gpu
-        if gpu is None or gpu._is_lost():
+        if gpu is None or gpu.is_lost():
             return False
-        return (own._screen.size, own._scale_factor) == (frame._screen.size, frame._scale_factor)
+        return (own._screen.size, own.scale_factor) == (frame._screen.size, frame.scale_factor)
 
     def refresh(self, frame: RenderFrame) -> None:
-        world, screen, scale_factor = self.app.world, frame._screen, frame._scale_factor
+        world, screen, scale_factor = self.app.world, frame._screen, frame.scale_factor
         world.resource(Window).scale_factor = scale_factor
         self.board.fit(screen.size[0] / scale_factor, screen.size[1] / scale_factor)
         self.app.update(0.0)

@@ -16,8 +16,8 @@ from covey.mesh.components import Mesh3D
 from covey.mesh.mesh import Mesh
 from covey.render.schedules import RenderWorld
 from covey.sprite import Circle, Line, Rectangle, Sprite
-from covey.sprite.painter import Painter
 from covey.sprite.quads import CELL
+from covey.sprite.renderer import SpriteRenderer
 from covey.text import Font, Text, measure_text
 
 Boxes = tuple[Points, Points]
@@ -64,7 +64,7 @@ def _lines(world: World, own: Columns) -> Boxes:
 
 
 def _sprites(world: World, own: Columns) -> Boxes:
-    pictures = world.resource(RenderWorld).world.resource(Painter).pictures
+    pictures = world.resource(RenderWorld).world.resource(SpriteRenderer)._pictures
     images, frames = own["image"][:, 0], own["frame"][:, 0]
     cells = np.full((len(images), 6), np.nan)
     for image in np.unique(images).tolist():

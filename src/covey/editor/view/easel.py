@@ -61,7 +61,7 @@ class Easel:
             if frame.views is not shown:
                 games = frame.views
             on_screen = [each for each in games[:-1] if each._target is frame._screen]
-            main = next((each for each in on_screen if each._lens), None)
+            main = next((each for each in on_screen if each.custom_projection), None)
             main = main or next(iter(on_screen), games[-1])
             views = [main, games[-1]]
             if self._uses_eye:
@@ -76,16 +76,16 @@ class Easel:
 
     def _seen(self, main: View, screen: View) -> list[View]:
         """A view that has not moved stays the same object, by which drawing knows to rest."""
-        size, scale, lens = main._target.size, self.density, main._lens
+        size, scale, lens = main._target.size, self.density, main.custom_projection
         if isinstance(lens, Projection3D) and not isinstance(self.eye, OrbitEye):
             assert self._app is not None and main.camera is not None
             controls = self._app.world.try_get(main.camera, OrbitControls)
             self.eye = OrbitEye(lens, controls.target if controls else None)
         elif lens is None and not isinstance(self.eye, FlatEye):
-            self.eye = FlatEye(main._projection, Vec2(*size) / scale)
+            self.eye = FlatEye(main.projection, Vec2(*size) / scale)
         assert self.eye is not None
         clear = Color(0, 0, 0, 0)
-        flat = View(None, of_screen(size, scale), screen._layers, clear, main._target, main._frame)
+        flat = View(None, of_screen(size, scale), screen.layers, clear, main._target, main.frame)
         views = [self.eye.view(main, size, scale), flat]
         is_same = [vars(each) for each in views] == [vars(each) for each in self.views]
         return self.views if is_same else views

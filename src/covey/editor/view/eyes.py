@@ -7,7 +7,7 @@ from dataclasses import replace
 from covey.math import Color, Quat, Vec2, Vec3
 from covey.mesh.projection import Projection3D
 from covey.render.frame import View
-from covey.render.projection import Projection, of_screen
+from covey.render.projection import Projection2D, of_screen
 from covey.render.visibility import SCREEN_LAYER
 
 Size = tuple[int, int]
@@ -35,15 +35,15 @@ class Eye(ABC):
 
 
 class FlatEye(Eye):
-    def __init__(self, like: Projection, size: Vec2) -> None:
+    def __init__(self, like: Projection2D, size: Vec2) -> None:
         self.middle, self.pixels_per_unit = Vec2(*like.origin), 1.0
         self.frame(Vec3(*like.origin, 0), Vec3(*like.reach(0), 0) * 0.7, size)
 
     def view(self, game: View, size: Size, scale: float) -> View:
         step, at = 1 / (self.pixels_per_unit * scale), (self.middle.x, self.middle.y)
-        projection = Projection((0, 0, *size), at, (step, 0.0), (0.0, step), at)
-        background = game._background if game._lens is None else Color(0, 0, 0, 0)
-        return View(None, projection, SCREEN_LAYER - 1, background, game._target, game._frame)
+        projection = Projection2D((0, 0, *size), at, (step, 0.0), (0.0, step), at)
+        background = game.background if game.custom_projection is None else Color(0, 0, 0, 0)
+        return View(None, projection, SCREEN_LAYER - 1, background, game._target, game.frame)
 
     def pan(self, by: Vec2, size: Vec2) -> None:
         self.middle -= Vec2(by.x, -by.y) / self.pixels_per_unit
@@ -82,7 +82,7 @@ class OrbitEye(Eye):
         lens = Projection3D(
             (0, 0, *size), origin, right, up, forward, False, self._HALF_HEIGHT, near, far
         )
-        return replace(game, _projection=of_screen(size, 1.0), _lens=lens)
+        return replace(game, projection=of_screen(size, 1.0), custom_projection=lens)
 
     def pan(self, by: Vec2, size: Vec2) -> None:
         pixel = 2 * self._HALF_HEIGHT * self.distance / size.y

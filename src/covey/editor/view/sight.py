@@ -21,8 +21,10 @@ class Sight:
 
     def __init__(self, view: View, corner: Vec2, scale: float) -> None:
         left, top, width, height = (each / scale for each in view.viewport)
-        self.lens = view._lens if isinstance(view._lens, Projection3D) else None
-        self.shift = np.array((*view._projection.shift, 0.0))
+        self.lens = (
+            view.custom_projection if isinstance(view.custom_projection, Projection3D) else None
+        )
+        self.shift = np.array((*view.projection.shift, 0.0))
         """Times an entity's own shift, it is how far parallax or an anchor moves that."""
         self._middle = np.array((corner.x + left + width / 2, corner.y + top + height / 2))
         self._half = np.array((width / 2, -height / 2))

@@ -19,8 +19,7 @@ from covey.gltf.reader.specular_glossiness import (
 from covey.math import Color, Vec2
 from covey.mesh import AlphaMode, StandardMaterial, TextureMap, Wrap
 from covey.render import Image
-from covey.render.image import check_size
-from covey.render.image_loader import decode_image
+from covey.render.drawing import decode_texture
 from covey.sprite import Filter
 
 _WRAPS = {10497: Wrap.REPEAT, 33648: Wrap.MIRROR, 33071: Wrap.CLAMP}
@@ -184,7 +183,6 @@ def _layout_of(laid: TextureMap) -> tuple[int, Vec2, float, Vec2]:
 
 def _read_image(file: File, given: schema.Image, place: str) -> Image:
     def check(width: int, height: int) -> None:
-        check_size(width, height)
         file.allowed.pixels.spend(width * height, "that one")
 
     if given.uri is not None:
@@ -198,7 +196,7 @@ def _read_image(file: File, given: schema.Image, place: str) -> Image:
     else:
         raise ValueError(f"{place} has neither a URI nor a buffer view. {AGAIN}")
     try:
-        image, _exif = decode_image(data, check)  # glTF says to ignore how EXIF would turn it.
+        image = decode_texture(data, check)  # glTF says to ignore how EXIF would turn it.
     except ValueError as error:
         raise ValueError(f"Its texture {place} cannot be read. {error}") from error
     return image

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from covey.render import Image
-from covey.render.colors import linear_array
+from covey.render.drawing import linear_array
 
 Planes: TypeAlias = NDArray[Any]
 """Red, green, blue and a fourth channel, along the first axis."""

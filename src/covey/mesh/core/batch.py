@@ -1,13 +1,16 @@
 """Keeping a copy of every Mesh3D. A block of rows that has not changed is passed over."""
 
+# ruff: noqa: F821  # The module also includes render/batching.pxi.
+
 import cython
-from cython import cast, p_char, p_float, p_void, pointer, size_t, sizeof
-from cython.cimports.covey.ecs.core.layout import BLOCK_ROWS, BLOCK_SHIFT, Columns, Matches, Rows
+from cython import cast, p_char, p_float, p_void, pointer, sizeof
+from cython.cimports.covey.ecs.core.layout import BLOCK_ROWS, BLOCK_SHIFT, Columns, Rows
 from cython.cimports.covey.mesh.core.slots import (
     BLENDED,
     PLACEMENT_BYTES,
     Block,
     Box,
+    Fields,
     Look,
     Mark,
     Pair,
@@ -15,39 +18,35 @@ from cython.cimports.covey.mesh.core.slots import (
 from cython.cimports.libc.stdint import int64_t, uint32_t
 from cython.cimports.libc.string import memcmp, memcpy, memset
 
+from covey.mesh.components import Mesh3D
+from covey.plugin import column_index
+
 if not cython.compiled:
-    from ...sprite.core.mirror import Mirror
     from .boxes import clear_box, enclose, enclose_rows, place_boxes
 
 
 @cython.final
 @cython.cclass
-class Batch:
-    placements = cython.declare(Mirror, visibility="readonly")
-    looks = cython.declare(Mirror, visibility="readonly")
+class Batch(BlockReader):
+    """Set `is_stale` to have every row read again."""
+
+    placements = cython.declare(StagingBuffer, visibility="readonly")
+    looks = cython.declare(StagingBuffer, visibility="readonly")
     revision = cython.declare(int64_t, visibility="public")
     """It rises with each change."""
-    is_stale = cython.declare(cython.bint, visibility="public")
-    """Set it to have every row read again."""
-    blocks: Mirror
+    blocks: StagingBuffer
     block_count: int64_t
     free_blocks: list
-    tables: list  # per match, the numbers of its blocks
-    version: int64_t  # of the world's rows
+    fields: Fields
     box: Box
     enclosed_at: int64_t
     # From the beginning of a sync on:
-    query: pointer[Matches]
     pairs: object
     pair: Pair  # the last one that was looked up
-    may_have_moved: cython.bint
-    is_all_new: cython.bint
-    since: uint32_t
 
     def __cinit__(self):
-        self.placements, self.looks, self.blocks = Mirror(), Mirror(), Mirror()
-        self.free_blocks, self.tables, self.is_stale = [], [], True
-        self.enclosed_at = -1
+        self.placements, self.looks, self.blocks = StagingBuffer(), StagingBuffer(), StagingBuffer()
+        self.free_blocks, self.enclosed_at = [], -1
 
     def sync(self, rows: object, pairs: object) -> None:
         """`rows` is a query of Mesh3D, GlobalTransform and InheritedVisibility.
@@ -55,46 +54,26 @@ class Batch:
         `pairs[mesh, material, whether the colour is clear]` is None if nothing is drawn, or else
         the pair's number, whether it is blended, whether it is lit, and its box.
         """
-        matches: size_t
-        version: int64_t
-        matches, self.since, _, version = rows._native()
-        self.query, self.pairs = cast(pointer[Matches], matches), pairs
-        self.may_have_moved, self.version = version != self.version, version
-        self.is_all_new, self.is_stale = self.is_stale, True  # If this raises, the next makes up.
+        self.pairs = pairs
         memset(cython.address(self.pair), 0, sizeof(Pair))  # No mesh draws nothing.
-        number: int64_t
-        for number in range(self.query.count):
-            if number == len(self.tables):
-                self.tables.append([])
-            self.sync_table(self.query.pointers + number * self.query.stride, self.tables[number])
-        while len(self.tables) > self.query.count:  # Restoring a snapshot has taken tables away.
-            for number in self.tables.pop():
-                self.free_block(number)
-        self.is_stale, self.pairs = False, None
+        self.read(rows, Mesh3D)
+        self.pairs = None
 
     @cython.cfunc
-    def sync_table(self, match: pointer[p_void], blocks: list) -> cython.int:
-        count: int64_t = cast(pointer[Rows], match[0]).count
-        wanted: int64_t = (count + BLOCK_ROWS - 1) >> BLOCK_SHIFT
-        while len(blocks) > wanted:
-            self.free_block(blocks.pop())
-        while len(blocks) < wanted:
-            blocks.append(self.new_block())
-        at: int64_t
-        for at in range(wanted):
-            start: int64_t = at << BLOCK_SHIFT
-            self.sync_block(match, start, min(count - start, BLOCK_ROWS), blocks[at])
+    def find_columns(self, component: object) -> cython.int:
+        names = "mesh", "material", "color", "casts_shadows", "receives_shadows"
+        self.fields = {name: column_index(component, name) for name in names}
         return 0
 
     @cython.cfunc
-    def sync_block(
+    def read_block(
         self, match: pointer[p_void], start: int64_t, count: int64_t, number: int64_t
     ) -> cython.int:
         block: pointer[Block] = self.block(number)
         entities: pointer[int64_t] = cast(pointer[Rows], match[0]).entities + start
-        own: pointer[Columns] = cast(pointer[Columns], match[1])
-        placed: pointer[Columns] = cast(pointer[Columns], match[2])
-        inherited: pointer[Columns] = cast(pointer[Columns], match[3])
+        own: pointer[Columns] = cast(pointer[Columns], match[self.at.own])
+        placed: pointer[Columns] = cast(pointer[Columns], match[self.at.placed])
+        inherited: pointer[Columns] = cast(pointer[Columns], match[self.at.inherited])
         at: int64_t = start >> BLOCK_SHIFT
         has_others: cython.bint = self.is_all_new or (
             self.may_have_moved
@@ -110,7 +89,8 @@ class Batch:
         placement: p_char = self.placements.data + number * PLACEMENT_BYTES
         if has_moved:
             for at in range(12):
-                memcpy(placement + at * 4 * BLOCK_ROWS, placed.leaves[at] + 4 * start, 4 * count)
+                source: p_char = placed.leaves[self.at.placement[at]] + 4 * start
+                memcpy(placement + at * 4 * BLOCK_ROWS, source, 4 * count)
             self.placements.touch(number * PLACEMENT_BYTES, PLACEMENT_BYTES)
         for at in range(count if has_looks else 0):
             if self.is_all_new or block.entities[at] != entities[at]:
@@ -133,19 +113,22 @@ class Batch:
         memset(look, 0, sizeof(Look))
         part: cython.int
         for part in range(4):
-            look.color[part] = cast(p_float, own.leaves[2 + part])[row]
-        mesh: int64_t = cast(pointer[int64_t], own.leaves[0])[row]
-        self.look_up(mesh, cast(pointer[int64_t], own.leaves[1])[row], look.color[3] < 1)
+            look.color[part] = cast(p_float, own.leaves[self.fields.color + part])[row]
+        mesh: int64_t = cast(pointer[int64_t], own.leaves[self.fields.mesh])[row]
+        material: int64_t = cast(pointer[int64_t], own.leaves[self.fields.material])[row]
+        self.look_up(mesh, material, look.color[3] < 1)
         for part in range(3):
             block.middles[part][at] = (self.pair.box[part + 3] + self.pair.box[part]) / 2
             block.halves[part][at] = (self.pair.box[part + 3] - self.pair.box[part]) / 2
-        if self.pair.is_drawn and inherited.leaves[0][row]:
-            look.marks = cast(pointer[uint32_t], inherited.leaves[1])[row] & Mark.LAYERS
-            if own.leaves[6][row] and not self.pair.bucket & BLENDED:
+        if self.pair.is_drawn and inherited.leaves[self.at.visible][row]:
+            look.marks = (
+                cast(pointer[uint32_t], inherited.leaves[self.at.layers])[row] & Mark.LAYERS
+            )
+            if own.leaves[self.fields.casts_shadows][row] and not self.pair.bucket & BLENDED:
                 look.marks |= Mark.CASTS
-            if inherited.leaves[4][row] or not self.pair.is_lit:
+            if inherited.leaves[self.at.is_unlit][row] or not self.pair.is_lit:
                 look.marks |= Mark.UNLIT
-            elif own.leaves[7][row]:
+            elif own.leaves[self.fields.receives_shadows][row]:
                 look.marks |= Mark.RECEIVES
         block.own_marks[at], block.buckets[at] = look.marks, self.pair.bucket
         return 0

@@ -1,5 +1,7 @@
 """Picking what a camera or a light sees, and grouping it into draw calls."""
 
+# ruff: noqa: F821  # The module also includes render/batching.pxi.
+
 import cython
 import numpy as np
 from cython import cast, p_char, pointer
@@ -19,7 +21,6 @@ from cython.cimports.libc.stdint import int64_t, uint32_t
 from cython.cimports.libc.string import memset
 
 if not cython.compiled:
-    from ...sprite.core.mirror import Mirror
     from .batch import Batch
     from .boxes import FAR, clear_box, cull, enclose_rows, is_outside, measure_gaps, read_planes
 
@@ -34,7 +35,7 @@ class Listing:
     A *run* is one draw call: the pair, whether it is mirrored, its first instance, and their count.
     """
 
-    instances = cython.declare(Mirror, visibility="readonly")
+    instances = cython.declare(StagingBuffer, visibility="readonly")
     batch: Batch
     length: int64_t
     layers: uint32_t
@@ -43,14 +44,19 @@ class Listing:
     receivers: Box
     gaps: cython.float[2]
     # The rows that were last found, and room to sort them:
-    scratch: Mirror
-    tallies: Mirror
+    scratch: StagingBuffer
+    tallies: StagingBuffer
     found: pointer[uint32_t]
     buckets: pointer[uint32_t]
     ordered: pointer[uint32_t]
 
     def __cinit__(self, batch: Batch):
-        self.batch, self.instances, self.scratch, self.tallies = batch, Mirror(), Mirror(), Mirror()
+        self.batch, self.instances, self.scratch, self.tallies = (
+            batch,
+            StagingBuffer(),
+            StagingBuffer(),
+            StagingBuffer(),
+        )
 
     def see(
         self, matrix: Matrix, layers: uint32_t, origin: tuple, forward: tuple, measures: cython.bint

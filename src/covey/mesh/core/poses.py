@@ -1,5 +1,7 @@
 """Skins and morph weights: what the vertex shader needs of them, and the boxes that they give."""
 
+# ruff: noqa: F821  # The module also includes render/batching.pxi.
+
 import cython
 from cython import NULL, cast, p_char, p_float, p_void, pointer, size_t, sizeof
 from cython.cimports.covey.ecs.core.layout import (
@@ -14,8 +16,10 @@ from cython.cimports.libc.math import fabsf
 from cython.cimports.libc.stdint import int64_t, uint32_t
 from cython.cimports.libc.string import memcmp, memcpy
 
+from covey.plugin import native_query, term_index
+from covey.transform import GlobalTransform
+
 if not cython.compiled:
-    from ...sprite.core.mirror import Mirror
     from .batch import Batch
     from .boxes import FAR, clear_box, enclose, is_mirrored
 
@@ -31,17 +35,21 @@ class Poses:
     After each `Batch.sync`, call `begin`, and then `add` for each entity that is deformed.
     """
 
-    values = cython.declare(Mirror, visibility="readonly")
+    values = cython.declare(StagingBuffer, visibility="readonly")
     batch: Batch
+    rows: object  # the query that `term` was found for
+    term: int64_t
     placed: pointer[Matches]
     count: int64_t
 
     def __cinit__(self, batch: Batch):
-        self.values, self.batch = Mirror(), batch
+        self.values, self.batch = StagingBuffer(), batch
 
     def begin(self, placed: object) -> None:
         """`placed` is a query of GlobalTransform."""
-        self.placed = cast(pointer[Matches], cast(size_t, placed._native()[0]))
+        if placed is not self.rows:
+            self.term, self.rows = term_index(placed, GlobalTransform), placed
+        self.placed = cast(pointer[Matches], cast(size_t, native_query(placed)[0]))
         self.count = 1
 
     def add(
@@ -134,17 +142,18 @@ class Poses:
         if match < 0:
             return 1
         pointers: pointer[p_void] = self.placed.pointers + match * self.placed.stride
-        leaves: pointer[p_char] = cast(pointer[Columns], pointers[1]).leaves
+        leaves: pointer[p_char] = cast(pointer[Columns], pointers[self.term]).leaves
+        at: cython.p_int = self.batch.at.placement
         axis: int64_t
         column: int64_t
         for axis in range(3):
-            x: cython.double = cast(p_float, leaves[3 + axis])[row]
-            y: cython.double = cast(p_float, leaves[6 + axis])[row]
-            z: cython.double = cast(p_float, leaves[9 + axis])[row]
+            x: cython.double = cast(p_float, leaves[at[3 + axis]])[row]
+            y: cython.double = cast(p_float, leaves[at[6 + axis]])[row]
+            z: cython.double = cast(p_float, leaves[at[9 + axis]])[row]
             for column in range(4):
                 turned: cython.double = x * bind[column] + y * bind[4 + column]
                 matrix[(column + 1) % 4 * 3 + axis] = turned + z * bind[8 + column]
-            matrix[axis] += cast(p_float, leaves[axis])[row]
+            matrix[axis] += cast(p_float, leaves[at[axis]])[row]
         return 0
 
     @cython.cfunc
@@ -158,7 +167,9 @@ class Poses:
         return 0
 
     @cython.cfunc
-    def write(self, mirror: Mirror, start: int64_t, source: p_void, size: int64_t) -> cython.int:
+    def write(
+        self, mirror: StagingBuffer, start: int64_t, source: p_void, size: int64_t
+    ) -> cython.int:
         """A pose that is held is no change."""
         if memcmp(mirror.fit(start + size) + start, source, size) != 0:
             memcpy(mirror.data + start, source, size)

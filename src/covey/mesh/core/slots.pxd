@@ -35,6 +35,10 @@ cdef struct Look:
     uint32_t weight_count
 
 
+cdef struct Fields:      # the first column of each field of Mesh3D
+    int mesh, material, color, casts_shadows, receives_shadows
+
+
 ctypedef float Lanes[BLOCK_ROWS]
 ctypedef uint32_t Words[BLOCK_ROWS]
 ctypedef float Box[6]

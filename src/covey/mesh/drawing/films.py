@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from covey.mesh.drawing.pipelines import DEPTH, copy_pipeline
 from covey.render import View
-from covey.render.gpu import per_device, shared_gpu
-from covey.render.textures import FORMAT
-from covey.sprite.pipelines import bind_group, page_layout
+from covey.render.drawing import FORMAT, bind_group, per_device, shared_gpu, texture_layout
 
 if TYPE_CHECKING:
     import wgpu
@@ -27,7 +25,7 @@ class Film:
     def __init__(self, size: tuple[int, int], samples: int) -> None:
         self.size, self.samples = size, samples
         picture = _texture((*size, 1), FORMAT, _SAMPLED).create_view()
-        self._group = bind_group(page_layout(), picture)
+        self._group = bind_group(texture_layout(), picture)
         self._color: dict[str, Any] = {"view": picture, "load_op": "clear", "store_op": "store"}
         if samples > 1:
             many = _texture((*size, 1), FORMAT, "RENDER_ATTACHMENT", samples).create_view()

@@ -11,8 +11,7 @@ from covey.mesh.drawing.limits import MOST_LIGHTS
 from covey.mesh.lights import AmbientLight, DirectionalLight, PointLight, SpotLight
 from covey.mesh.projection import Projection3D
 from covey.render import InheritedVisibility
-from covey.render.colors import linear
-from covey.render.complaints import Complaints
+from covey.render.drawing import ErrorReporter, linear
 from covey.transform import GlobalTransform
 
 AmbientRow: TypeAlias = tuple[Entity, AmbientLight, InheritedVisibility]
@@ -50,8 +49,8 @@ class Lamp(NamedTuple):
 
 
 class Lights:
-    def __init__(self, complaints: Complaints) -> None:
-        self._complaints = complaints
+    def __init__(self, errors: ErrorReporter) -> None:
+        self._errors = errors
         self._ambient: list[tuple[int, list[float]]] = []
         self._lamps: list[Lamp] = []
 
@@ -66,10 +65,10 @@ class Lights:
         for entity, around, inherited in ambient:
             colors = _sky_and_ground(around)
             if inherited.visible and self._is_sound(entity, *colors):
-                self._ambient.append((inherited._layers, colors))
+                self._ambient.append((inherited.layers, colors))
         for query in directed:
             for entity, light, placed, inherited in query:
-                lamp = _lamp_of(light, placed, inherited._layers) if inherited.visible else None
+                lamp = _lamp_of(light, placed, inherited.layers) if inherited.visible else None
                 if lamp and self._is_sound(entity, *lamp.values(Vec3(), 0, 0)) and any(lamp.color):
                     self._lamps.append(lamp)
         return before != (self._ambient, self._lamps)
@@ -94,7 +93,7 @@ class Lights:
             order = np.argsort(np.linalg.norm(places[:, :3], axis=1), kind="stable")
             lamps = [lamps[at] for at in order[is_seen[order]]]
         if len(suns) + len(lamps) > MOST_LIGHTS:
-            self._complaints.say(
+            self._errors.report(
                 f"A camera sees more than {MOST_LIGHTS} lights, so the furthest are left out. "
                 "Give them a shorter range."
             )
@@ -103,7 +102,7 @@ class Lights:
     def _is_sound(self, entity: Entity, *values: float) -> bool:
         is_sound = all(abs(value) < _LARGEST for value in values)
         if not is_sound:
-            self._complaints.say(
+            self._errors.report(
                 f"The light {entity} is left out: its values and its transform must be finite."
             )
         return is_sound

@@ -10,11 +10,8 @@ from weakref import WeakKeyDictionary
 from covey.mesh.drawing.pipelines import copy_pipeline
 from covey.mesh.material import Wrap
 from covey.render import Image
-from covey.render.gpu import per_device, shared_gpu
-from covey.render.shortcuts import shortcuts
-from covey.render.textures import FORMAT
+from covey.render.drawing import FORMAT, bind_group, per_device, shared_gpu, texture_layout
 from covey.sprite import Filter
-from covey.sprite.pipelines import bind_group, page_layout
 
 if TYPE_CHECKING:
     import wgpu
@@ -53,14 +50,15 @@ def _upload(image: Image, format: str, halving: str) -> wgpu.GPUTextureView:
         {"texture": texture}, image.pixels, {"bytes_per_row": 4 * size[0]}, size
     )
     levels = [texture.create_view(base_mip_level=at, mip_level_count=1) for at in range(count)]
-    encoder = shortcuts().new_encoder()
+    encoder = gpu.device.create_command_encoder()
     for larger, smaller in pairwise(levels):
-        drawing = shortcuts().begin_pass(encoder, smaller, (0.0, 0.0, 0.0, 0.0))
+        target = {"view": smaller, "load_op": "clear", "store_op": "store", "clear_value": (0,) * 4}
+        drawing = encoder.begin_render_pass(color_attachments=[target])
         drawing.set_pipeline(copy_pipeline(halving, format))
-        drawing.set_bind_group(0, bind_group(page_layout(), larger))
+        drawing.set_bind_group(0, bind_group(texture_layout(), larger))
         drawing.draw(3)
         drawing.end()
-    shortcuts().submit(encoder)
+    gpu.queue.submit([encoder.finish()])
     return texture.create_view()
 
 

@@ -45,11 +45,7 @@ class Pairs(dict[Key, object]):
 
     def drop_outdated(self) -> bool:
         """Returns whether any was, in which case the pairs are numbered anew."""
-        is_any = False
-        for lookup in (self.shapes, self.surfaces):
-            for key in lookup.outdated():
-                lookup.forget(key)
-                is_any = True
+        is_any = self.shapes.drop_outdated() | self.surfaces.drop_outdated()
         if is_any:
             self.clear()
             self._numbered.clear()

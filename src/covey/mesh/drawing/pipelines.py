@@ -10,9 +10,7 @@ import numpy as np
 from covey.mesh.drawing import limits
 from covey.mesh.material import MAPS
 from covey.mesh.mesh import Topology
-from covey.render.gpu import per_device, shared_gpu
-from covey.render.textures import FORMAT
-from covey.sprite.pipelines import group_layout, page_layout
+from covey.render.drawing import FORMAT, group_layout, per_device, shared_gpu, texture_layout
 
 if TYPE_CHECKING:
     import wgpu
@@ -107,7 +105,7 @@ def copy_pipeline(entry_point: str, format: str) -> wgpu.GPURenderPipeline:
     device, module = shared_gpu().device, _copies_module()
     target = _target(format, entry_point == "copy")
     return device.create_render_pipeline(
-        layout=device.create_pipeline_layout(bind_group_layouts=[page_layout()]),
+        layout=device.create_pipeline_layout(bind_group_layouts=[texture_layout()]),
         vertex={"module": module, "entry_point": "cover"},
         fragment={"module": module, "entry_point": entry_point, "targets": [target]},
     )

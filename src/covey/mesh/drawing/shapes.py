@@ -11,10 +11,15 @@ from covey.mesh.drawing.limits import MOST_BUFFER
 from covey.mesh.drawing.pipelines import VERTEX, deformation_layout
 from covey.mesh.mesh import Floats, Mesh, Topology
 from covey.mesh.primitives import cuboid
-from covey.render.gpu import per_device, shared_gpu
-from covey.sprite.buffers import MOST_STORAGE
-from covey.sprite.lookups import Lookup, StillLoading, Undrawable
-from covey.sprite.pipelines import bind_group
+from covey.render.drawing import (
+    MAX_STORAGE_BYTES,
+    RenderAssets,
+    StillLoading,
+    Undrawable,
+    bind_group,
+    per_device,
+    shared_gpu,
+)
 
 if TYPE_CHECKING:
     import wgpu
@@ -44,7 +49,7 @@ class Shape:
                 reach[:] = np.abs(target.positions).max(0)
 
 
-class Shapes(Lookup[Shape | None]):
+class Shapes(RenderAssets[Shape | None]):
     """By the id of a Mesh. It is None while that is loading, or if it is empty."""
 
     def __missing__(self, key: int) -> Shape | None:
@@ -55,10 +60,10 @@ class Shapes(Lookup[Shape | None]):
         except StillLoading:
             pass
         except Undrawable as problem:
-            self.complain(problem)
+            self.report(problem)
             shape = stand_in()
         except ValueError as error:
-            self.complaints.say(f"{Handle.from_id(key)} cannot be drawn: {error}. Split it up.")
+            self.errors.report(f"{Handle.from_id(key)} cannot be drawn: {error}. Split it up.")
             shape = stand_in()
         self[key] = shape
         return shape
@@ -113,8 +118,8 @@ def _deformation(mesh: Mesh) -> np.ndarray:
     parts = max(used, default=0) + 1
     start = 4 + (0 if mesh.joints is None else 6 * count)
     size = start + len(targets) * count * parts * 3
-    if 4 * size > MOST_STORAGE:
-        raise ValueError(f"its morph targets take over {MOST_STORAGE >> 20} MiB")
+    if 4 * size > MAX_STORAGE_BYTES:
+        raise ValueError(f"its morph targets take over {MAX_STORAGE_BYTES >> 20} MiB")
     words = np.zeros(size, np.uint32)
     words[:3] = count, start, parts
     if mesh.joints is not None and mesh.weights is not None:

@@ -15,10 +15,7 @@ from covey.mesh.drawing.pairs import Pairs, Runs
 from covey.mesh.drawing.pipelines import shadows_layout, view_layout
 from covey.mesh.projection import Projection3D
 from covey.render import RenderFrame, View
-from covey.render.complaints import Complaints
-from covey.render.gpu import shared_gpu
-from covey.sprite.buffers import Copy
-from covey.sprite.pipelines import bind_group
+from covey.render.drawing import ErrorReporter, GpuCopy, bind_group, shared_gpu
 
 if TYPE_CHECKING:
     import wgpu
@@ -38,13 +35,13 @@ class Settings(NamedTuple):
 
 
 class Stage:
-    def __init__(self, batch: Batch, pairs: Pairs, lights: Lights, complaints: Complaints) -> None:
+    def __init__(self, batch: Batch, pairs: Pairs, lights: Lights, errors: ErrorReporter) -> None:
         self.runs: Runs = []
         self.casting: dict[bool, list[Runs]] = {}
         """By whether it is for suns, what each shadow map shows."""
-        self._batch, self._pairs, self._lights, self._complaints = batch, pairs, lights, complaints
+        self._batch, self._pairs, self._lights, self._errors = batch, pairs, lights, errors
         self._listing = Listing(batch)
-        self._instances = Copy(shared_gpu(), complaints, self._listing.instances, "VERTEX")
+        self._instances = GpuCopy(self._listing.instances, errors)
         self._values = np.zeros(_FIRST_LIGHT + _LIGHT_SIZE * limits.MOST_LIGHTS, np.float32)
         usage: Any = "UNIFORM|COPY_DST"
         self._uniform = shared_gpu().device.create_buffer(size=self._values.nbytes, usage=usage)
@@ -60,7 +57,7 @@ class Stage:
         settings: Settings,
         shared: tuple[wgpu.GPUBuffer, ...],
     ) -> None:
-        frame, basis = view._frame, (self._batch.revision, projection, settings)
+        frame, basis = view.frame, (self._batch.revision, projection, settings)
         if basis != self._basis:
             self._basis = ()
             self._list(projection, settings)
@@ -122,7 +119,7 @@ class Stage:
             asking = [at for at, lamp in enumerate(lamps) if lamp.shadows and lamp.is_sun == is_sun]
             places += asking[:most]
             if len(asking) > most:
-                self._complaints.say(
+                self._errors.report(
                     f"Only the {which} {most} {kinds} lights in a camera's view cast shadows. "
                     "Give the others shadows=False."
                 )

@@ -21,10 +21,7 @@ from covey.mesh.drawing.surfaces import Surfaces
 from covey.mesh.mesh import Floats
 from covey.mesh.projection import Projection3D, of_camera
 from covey.render import Camera, RenderFrame, View
-from covey.render.complaints import Complaints
-from covey.render.gpu import shared_gpu
-from covey.render.textures import Textures
-from covey.sprite.buffers import Copy
+from covey.render.drawing import ErrorReporter, GpuCopy, Textures
 from covey.transform import GlobalTransform
 
 if TYPE_CHECKING:
@@ -40,16 +37,16 @@ class Studio:
     """A resource of the render world."""
 
     def __init__(self, server: AssetServer, textures: Textures) -> None:
-        self.complaints = complaints = Complaints()
-        self.batch, self.lights = Batch(), Lights(complaints)
-        self.pairs = Pairs(Shapes(server, complaints), Surfaces(server, complaints, textures))
+        self.errors = errors = ErrorReporter()
+        self.batch, self.lights = Batch(), Lights(errors)
+        self.pairs = Pairs(Shapes(server, errors), Surfaces(server, errors, textures))
         self.poses = Poses(self.batch)
         self.stages: dict[Entity | None, Stage] = {}
         self.settings: dict[Entity | None, Settings] = {}
         self.light_count = -1
         self._copies = [
-            Copy(shared_gpu(), complaints, mirror, when_full=_TOO_MANY)
-            for mirror in (self.batch.placements, self.batch.looks, self.poses.values)
+            GpuCopy(staged, errors, _TOO_MANY)
+            for staged in (self.batch.placements, self.batch.looks, self.poses.values)
         ]
         self._shared: tuple[wgpu.GPUBuffer, ...] = ()
         self._uploaded_at = -1
@@ -59,9 +56,11 @@ class Studio:
         self.settings = {}
 
     def read_cameras(self, cameras: Query[CameraRow], frame: RenderFrame) -> None:
-        self.settings, frame._lenses = {}, {}
+        self.settings, frame.custom_projections = {}, {}
         for entity, camera, lens, placed in cameras:
-            frame._lenses[entity] = partial(of_camera, copy(camera), copy(lens), copy(placed))
+            frame.custom_projections[entity] = partial(
+                of_camera, copy(camera), copy(lens), copy(placed)
+            )
             samples = 4 if lens.msaa else 1
             self.settings[entity] = Settings(
                 camera.layers, lens.exposure, lens.tone_mapping, samples
@@ -70,7 +69,7 @@ class Studio:
 
     def deform(self, row: DeformedRow) -> None:
         entity, drawn, skin, morph = row
-        shape = None if (mesh := drawn.mesh) is None else self.pairs.shapes[mesh._id]
+        shape = None if (mesh := drawn.mesh) is None else self.pairs.shapes[mesh.id]
         if shape is None or not shape.is_deformed:
             return
         weights = () if morph is None else morph.weights
@@ -78,20 +77,22 @@ class Studio:
             joints, binds = _joints_of(skin, shape)
             boxes, reaches = shape.joint_boxes, shape.morph_reaches
             if self.poses.add(entity, joints, binds, boxes, weights, reaches):
-                self.complaints.say(f"A joint of {entity}'s Skin is gone, or has no Transform.")
+                self.errors.report(f"A joint of {entity}'s Skin is gone, or has no Transform.")
         except (ValueError, TypeError, OverflowError) as error:
-            self.complaints.say(f"{entity} is drawn without its Skin and MorphWeights: {error}.")
+            self.errors.report(f"{entity} is drawn without its Skin and MorphWeights: {error}.")
             self.poses.add(entity, (), _identities(0), shape.joint_boxes, (), shape.morph_reaches)
 
     def draw(self, view: View) -> None:
-        if not isinstance(view._lens, Projection3D):
+        if not isinstance(view.custom_projection, Projection3D):
             return
         if self._uploaded_at != self.batch.revision:
             self._shared = tuple(each.update() for each in self._copies)
             self._uploaded_at = self.batch.revision
         if view.camera not in self.stages:
-            self.stages[view.camera] = Stage(self.batch, self.pairs, self.lights, self.complaints)
-        self.stages[view.camera].draw(view, view._lens, self.settings[view.camera], self._shared)
+            self.stages[view.camera] = Stage(self.batch, self.pairs, self.lights, self.errors)
+        self.stages[view.camera].draw(
+            view, view.custom_projection, self.settings[view.camera], self._shared
+        )
 
 
 def _joints_of(skin: Skin | None, shape: Shape) -> tuple[tuple[Entity, ...], Floats]:

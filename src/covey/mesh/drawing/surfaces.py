@@ -12,13 +12,19 @@ from covey.mesh.drawing.mipmaps import Mipmaps, Reading, sampler
 from covey.mesh.drawing.pipelines import material_layout
 from covey.mesh.material import MAPS, AlphaMode, StandardMaterial, TextureMap, Wrap
 from covey.render import Image
-from covey.render.colors import linear
-from covey.render.complaints import Complaints
-from covey.render.gpu import per_device, shared_gpu
-from covey.render.textures import Textures
+from covey.render.drawing import (
+    ErrorReporter,
+    RenderAssets,
+    StillLoading,
+    Textures,
+    Undrawable,
+    bind_group,
+    blank_texture,
+    linear,
+    per_device,
+    shared_gpu,
+)
 from covey.sprite import Filter
-from covey.sprite.lookups import Lookup, StillLoading, Undrawable
-from covey.sprite.pipelines import bind_group, no_light_map
 
 if TYPE_CHECKING:
     import wgpu
@@ -43,7 +49,10 @@ class Surface:
         resources: list[object] = [self._buffer]
         for name, each in zip(MAPS, _maps_of(material), strict=True):
             if each is None:
-                resources += no_light_map(), sampler(Wrap.REPEAT, Wrap.REPEAT, Filter.LINEAR, False)
+                resources += (
+                    blank_texture(),
+                    sampler(Wrap.REPEAT, Wrap.REPEAT, Filter.LINEAR, False),
+                )
             else:
                 resources += views[name], sampler(*_sampling_of(each))
         self.group = bind_group(material_layout(), *resources)
@@ -65,13 +74,13 @@ class Surface:
         return True
 
 
-class Surfaces(Lookup[Surface | None]):
+class Surfaces(RenderAssets[Surface | None]):
     """By the id of a StandardMaterial. It is None while that or one of its maps is loading."""
 
-    def __init__(self, server: AssetServer, complaints: Complaints, textures: Textures) -> None:
-        super().__init__(server, complaints)
+    def __init__(self, server: AssetServer, errors: ErrorReporter, textures: Textures) -> None:
+        super().__init__(server, errors, textures)
         self[0] = Surface(StandardMaterial(), {})
-        self._textures, self._targets_revision = textures, textures.revision
+        self._images = textures
         self._mipmaps = Mipmaps()
         self._materials: dict[int, StandardMaterial] = {}
         self._edits = StandardMaterial._edits[0]
@@ -80,9 +89,6 @@ class Surfaces(Lookup[Surface | None]):
 
     def outdated(self) -> list[int]:
         """This also sends the values of the materials that were edited."""
-        if self._targets_revision != self._textures.revision:
-            self._targets_revision = self._textures.revision
-            return list(self.keys() - {0})
         keys = super().outdated()
         since, self._edits = self._edits, StandardMaterial._edits[0]
         for key, material in self._materials.items() if since != self._edits else ():
@@ -105,7 +111,7 @@ class Surfaces(Lookup[Surface | None]):
         except StillLoading:
             pass
         except Undrawable as problem:
-            self.complain(problem)
+            self.report(problem)
             surface = checkered()
         self[key] = surface
         return surface
@@ -115,8 +121,8 @@ class Surfaces(Lookup[Surface | None]):
         for name, each in zip(MAPS, _maps_of(material), strict=True):
             if each is None:
                 continue
-            image = self.asset(key, each.image._id, Image)
-            if (texture := self._textures.find(image)) is not None and texture.is_target:
+            image = self.asset(key, each.image.id, Image)
+            if (texture := self._images.find(image)) is not None and texture.is_target:
                 views[name] = texture.view
                 is_premultiplied |= name == "color_map"
             else:
@@ -140,7 +146,7 @@ def _sampling_of(each: TextureMap) -> tuple[Wrap, Wrap, Filter, bool]:
 
 def _structure_of(material: StandardMaterial) -> tuple[object, ...]:
     """All that decides its bindings and its pipelines."""
-    maps = [each and (each.image._id, _sampling_of(each)) for each in _maps_of(material)]
+    maps = [each and (each.image.id, _sampling_of(each)) for each in _maps_of(material)]
     return maps, material.alpha_mode, material.color.a < 1, material.double_sided, material.unlit
 
 

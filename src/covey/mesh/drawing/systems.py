@@ -10,11 +10,9 @@ from covey.mesh.lights import AmbientLight, DirectionalLight, PointLight, SpotLi
 from covey.mesh.projection import CameraChanges
 from covey.plugin import Rewindable
 from covey.render import Extract, InheritedVisibility, Render, RenderStartup, RenderWorld, View
-from covey.render.textures import Textures
-from covey.render.views import extract_views
+from covey.render.drawing import Textures, extract_views, track_drawn
 from covey.sprite import draw_sprites
-from covey.sprite.extraction import track_drawn
-from covey.sprite.painter import draw_background
+from covey.sprite.drawing import draw_background
 from covey.transform import GlobalTransform
 
 
@@ -48,8 +46,8 @@ def extract_3d_cameras(
     cameras: Query[CameraRow],
     changed: Query[CameraRow, CameraChanges],
 ) -> None:
-    studio, frame = render.world.resource(Studio), render._frame
-    if len(changed) or not len(cameras) == len(studio.settings) == len(frame._lenses):
+    studio, frame = render.world.resource(Studio), render.frame
+    if len(changed) or not len(cameras) == len(studio.settings) == len(frame.custom_projections):
         studio.read_cameras(cameras, frame)
 
 
@@ -71,12 +69,8 @@ def extract_meshes(
     for query in (skinned, morphed):
         for row in query:
             studio.deform(row)
-    if (
-        not len(cameras)
-        and len(meshes)
-        and all(each.camera is None for each in render._frame.views)
-    ):
-        studio.complaints.say("There are meshes, but no camera to see them. Spawn a Camera3D.")
+    if not len(cameras) and len(meshes) and all(each.camera is None for each in render.frame.views):
+        studio.errors.report("There are meshes, but no camera to see them. Spawn a Camera3D.")
 
 
 def extract_3d_lights(

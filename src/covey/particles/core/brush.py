@@ -2,10 +2,8 @@
 
 import cython
 import numpy as np
-from cython import cast, p_char, p_float, pointer, size_t, sizeof
-from cython.cimports.covey.ecs.core.layout import BLOCK_ROWS, BLOCK_SHIFT
+from cython import cast, p_char, pointer, size_t, sizeof
 from cython.cimports.covey.particles.core.particles import Column, Place, Speck, Stroke
-from cython.cimports.covey.sprite.core.quads import PLACEMENT_BYTES, Look
 from cython.cimports.libc.math import atan2f, fabsf, sqrtf
 from cython.cimports.libc.stdint import int64_t, uint32_t, uint64_t
 
@@ -32,28 +30,26 @@ class Sketch:
     count = cython.declare(int64_t, visibility="readonly")
     specks: pointer[Speck]
     capacity: int64_t
-    placements: cython.uchar[::1]
-    looks: cython.uchar[::1]
     sight: cython.float[6]
 
     def __cinit__(self):
         self.array = np.empty(0, np.uint8)
 
-    def begin(self, placements: object, looks: object, sight: tuple) -> None:
-        """Take the batch's arrays, and three pairs of the view: its origin, reach and shift."""
-        self.placements, self.looks, self.sight, self.count = placements, looks, sight, 0
+    def begin(self, sight: tuple) -> None:
+        """Take three pairs of the view: its origin, reach and shift."""
+        self.sight, self.count = sight, 0
 
-    def add(self, swarm: Swarm, brush: Brush, slot: int64_t, record: uint32_t) -> None:
-        """Append the particles that are alive and in sight. `slot` is the emitter's."""
+    def add(self, swarm: Swarm, brush: Brush, placed: list, record: uint32_t) -> None:
+        """Append the particles that are alive and in sight. `placed` is where the emitter is."""
         self.fit(self.count + swarm.rows)
-        look: pointer[Look] = cast(pointer[Look], cython.address(self.looks[0])) + slot
-        at: Place = self.place_of(slot)
+        own: cython.float[8] = placed
+        at: Place = Place(own[0], own[1], own[2], own[3], own[4], own[5])
         stroke: Stroke = brush.stroke
         reach: cython.float = stroke.reach * sqrtf(at.a**2 + at.b**2 + at.c**2 + at.d**2)
         if not swarm.settings.local:
             at = Place(0, 0, 1, 0, 0, 1)
-        middle_x: cython.float = self.sight[0] - look.shift_x * self.sight[4]
-        middle_y: cython.float = self.sight[1] - look.shift_y * self.sight[5]
+        middle_x: cython.float = self.sight[0] - own[6] * self.sight[4]
+        middle_y: cython.float = self.sight[1] - own[7] * self.sight[5]
         reach_x, reach_y = self.sight[2], self.sight[3]
         xs, ys = swarm.column(Column.X), swarm.column(Column.Y)
         born, dies = swarm.column(Column.BORN), swarm.column(Column.DIES)
@@ -81,13 +77,6 @@ class Sketch:
                 & cast(int64_t, fabsf(y - middle_y) - size * reach < reach_y)
             )
         self.count = speck - self.specks
-
-    @cython.cfunc
-    def place_of(self, slot: int64_t) -> Place:
-        start: int64_t = (slot >> BLOCK_SHIFT) * PLACEMENT_BYTES + 4 * (slot & BLOCK_ROWS - 1)
-        own: p_float = cast(p_float, cython.address(self.placements[start]))
-        step: int64_t = BLOCK_ROWS
-        return Place(own[0], own[step], own[2 * step], own[3 * step], own[4 * step], own[5 * step])
 
     @cython.cfunc
     def fit(self, count: int64_t) -> cython.int:

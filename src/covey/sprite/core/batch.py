@@ -1,14 +1,17 @@
 """Keeping a copy of all that can be drawn. A block of rows that has not changed is passed over."""
 
+# ruff: noqa: F821  # The module also includes render/batching.pxi.
+
 import cython
 from cython import NULL, cast, p_char, p_float, p_void, pointer, size_t, sizeof
-from cython.cimports.covey.ecs.core.layout import BLOCK_ROWS, BLOCK_SHIFT, Columns, Matches, Rows
+from cython.cimports.covey.ecs.core.layout import BLOCK_ROWS, BLOCK_SHIFT, Columns, Rows
 from cython.cimports.covey.sprite.core.quads import (
     IS_GROUP,
     IS_SEEN,
     PLACEMENT_BYTES,
     Block,
     Cell,
+    Fields,
     Flag,
     Kind,
     Look,
@@ -22,82 +25,58 @@ from cython.cimports.libc.string import memcmp, memcpy, memset
 if not cython.compiled:
     from .looks import (
         Skins,
-        half_float,
+        fields_of,
         look_of_circle,
         look_of_line,
         look_of_rectangle,
         look_of_sprite,
         paint,
+        paint_white,
         real,
     )
-    from .mirror import Mirror
     from .order import key_of, sort
-
-PLANE = cython.declare(cython.int[6], [0, 1, 3, 4, 6, 7])  # among the leaves of GlobalTransform
 
 
 @cython.final
 @cython.cclass
-class Source:
-    """One type of component. Its query is of that, GlobalTransform and InheritedVisibility."""
+class Source(BlockReader):
+    """The entities of one type of component. Set `is_stale` to have every row read again."""
 
-    is_stale = cython.declare(cython.bint, visibility="public")
-    """Set it to have every row read again."""
-    batch: Batch  # noqa: F821
+    batch: Batch
     kind: Kind
-    tables: list  # per match, the numbers of its blocks
-    version: int64_t  # of the world's rows
-    # For the length of a sync:
-    may_have_moved: cython.bint
-    since: uint32_t
-    is_all_new: cython.bint
-    births: pointer[uint32_t]
-    looks: object
+    fields: Fields
+    looks: object  # for the length of a sync
 
-    def sync(self, rows: object, looks: object = None) -> None:
+    def sync(self, rows: object, component: object, looks: object = None) -> None:
         """`looks` is a Skins for sprites. For groups, it gives that of an entity, or None."""
-        matches: size_t
-        version: int64_t
-        matches, self.since, _, version = rows._native()
-        query: pointer[Matches] = cast(pointer[Matches], matches)
-        self.births, self.looks = query.index.births, looks
-        self.may_have_moved, self.version = version != self.version, version
-        self.is_all_new, self.is_stale = self.is_stale, True  # If this raises, the next makes up.
+        self.looks = looks
         self.batch.revision += 1
-        number: int64_t
-        for number in range(query.count):
-            if number == len(self.tables):
-                self.tables.append([])
-            self.sync_table(query.pointers + number * query.stride, self.tables[number])
-        while len(self.tables) > query.count:  # Restoring a snapshot has taken tables away.
-            for number in self.tables.pop():
-                self.batch.free_block(number)
-        self.is_stale, self.looks = False, None
+        self.read(rows, component)
+        self.looks = None
 
     @cython.cfunc
-    def sync_table(self, match: pointer[p_void], blocks: list) -> cython.int:
-        count: int64_t = cast(pointer[Rows], match[0]).count
-        wanted: int64_t = (count + BLOCK_ROWS - 1) >> BLOCK_SHIFT
-        while len(blocks) > wanted:
-            self.batch.free_block(blocks.pop())
-        while len(blocks) < wanted:
-            blocks.append(self.batch.new_block())
-        at: int64_t
-        for at in range(wanted):
-            start: int64_t = at << BLOCK_SHIFT
-            self.sync_block(match, start, min(count - start, BLOCK_ROWS), blocks[at])
+    def find_columns(self, component: object) -> cython.int:
+        self.fields = fields_of(self.kind, component)
         return 0
 
     @cython.cfunc
-    def sync_block(
+    def new_block(self) -> int64_t:
+        return self.batch.new_block()
+
+    @cython.cfunc
+    def free_block(self, number: int64_t) -> cython.int:
+        return self.batch.free_block(number)
+
+    @cython.cfunc
+    def read_block(
         self, match: pointer[p_void], start: int64_t, count: int64_t, number: int64_t
     ) -> cython.int:
         batch: Batch = self.batch
         block: pointer[Block] = batch.block(number)
         entities: pointer[int64_t] = cast(pointer[Rows], match[0]).entities + start
-        own: pointer[Columns] = cast(pointer[Columns], match[1])
-        placed: pointer[Columns] = cast(pointer[Columns], match[2])
-        inherited: pointer[Columns] = cast(pointer[Columns], match[3])
+        own: pointer[Columns] = cast(pointer[Columns], match[self.at.own])
+        placed: pointer[Columns] = cast(pointer[Columns], match[self.at.placed])
+        inherited: pointer[Columns] = cast(pointer[Columns], match[self.at.inherited])
         has_others: cython.bint = self.is_all_new or (
             self.may_have_moved
             and (count != block.count or memcmp(entities, block.entities, 8 * count) != 0)
@@ -107,7 +86,7 @@ class Source:
             batch.shorten(number, count)
             block.has_groups = self.kind == Kind.GROUPS
         if has_others or placed.blocks[start >> BLOCK_SHIFT] > self.since:
-            batch.place(number, placed, start)
+            batch.place(number, placed, self.at.placement, start)
         ticks: uint32_t = max(
             own.blocks[start >> BLOCK_SHIFT], inherited.blocks[start >> BLOCK_SHIFT]
         )
@@ -118,7 +97,7 @@ class Source:
         for row in range(count):
             if self.is_all_new or block.entities[row] != entities[row]:
                 block.entities[row] = entities[row]
-                block.births[row] = self.births[cast(uint32_t, entities[row])]
+                block.births[row] = self.query.index.births[cast(uint32_t, entities[row])]
             elif max(own.changed[start + row], inherited.changed[start + row]) <= self.since:
                 continue
             self.read_look(own, inherited, start + row, (number << BLOCK_SHIFT) + row)
@@ -134,30 +113,34 @@ class Source:
         self.batch.looks.touch(slot * sizeof(Look), sizeof(Look))
         memset(look, 0, sizeof(Look))
         block.layers[at] = 0
+        fields: pointer[Fields] = cython.address(self.fields)
         if self.kind == Kind.GROUPS:
             group = self.batch.groups[slot] = self.looks(block.entities[at])
             if group is None:
                 return 0
             look.x, look.y, look.half_width, look.half_height = group.bounds
-            paint(look, own, group.color_leaf, row)
+            if fields.color >= 0:
+                paint(look, own, fields.color, row)
+            else:
+                paint_white(look)
         elif self.kind == Kind.SPRITES:
             skins: Skins = cast(Skins, self.looks)
-            cell: pointer[Cell] = skins.cell_of(own, row)
+            cell: pointer[Cell] = skins.cell_of(own, fields, row)
             if cell == NULL:
                 return 0
-            look_of_sprite(look, own, row, cell)
+            look_of_sprite(look, own, fields, row, cell)
             if cell.flags & Flag.FILLING != Flag.MISSING:
-                look.style |= skins.material_of(own, row) << Style.PAGE_BITS
+                look.style |= skins.material_of(own, fields, row) << Style.PAGE_BITS
         elif self.kind == Kind.RECTANGLES:
-            look_of_rectangle(look, own, row)
+            look_of_rectangle(look, own, fields, row)
         elif self.kind == Kind.CIRCLES:
-            look_of_circle(look, own, row)
+            look_of_circle(look, own, fields, row)
         else:
-            look_of_line(look, own, row)
-        if inherited.leaves[4][row]:
+            look_of_line(look, own, fields, row)
+        if inherited.leaves[self.at.is_unlit][row]:
             look.flags |= Flag.UNLIT
-        block.shift_x[at] = look.shift_x = real(inherited, 2, row)
-        block.shift_y[at] = look.shift_y = real(inherited, 3, row)
+        block.shift_x[at] = look.shift_x = real(inherited, self.at.shift, row)
+        block.shift_y[at] = look.shift_y = real(inherited, self.at.shift + 1, row)
         block.x[at], block.y[at] = look.x, look.y
         block.half_width[at], block.half_height[at] = (
             fabsf(look.half_width),
@@ -167,8 +150,8 @@ class Source:
             block.half_width[at] = fabsf(look.data.numbers[0]) * look.half_width + look.half_height
             block.half_height[at] = fabsf(look.data.numbers[1]) * look.half_width + look.half_height
         block.marks[at] = IS_GROUP if self.kind == Kind.GROUPS else IS_SEEN | look.style
-        if inherited.leaves[0][row]:
-            block.layers[at] = cast(pointer[uint32_t], inherited.leaves[1])[row]
+        if inherited.leaves[self.at.visible][row]:
+            block.layers[at] = cast(pointer[uint32_t], inherited.leaves[self.at.layers])[row]
         return 0
 
 
@@ -177,9 +160,9 @@ class Source:
 class Batch:
     """All slots. Slot 0 is white, and at the origin: it is for parts that belong to no entity."""
 
-    placements = cython.declare(Mirror, visibility="readonly")
-    looks = cython.declare(Mirror, visibility="readonly")
-    blocks: Mirror
+    placements = cython.declare(StagingBuffer, visibility="readonly")
+    looks = cython.declare(StagingBuffer, visibility="readonly")
+    blocks: StagingBuffer
     block_count: int64_t
     free_blocks: list
     sources: list
@@ -187,26 +170,24 @@ class Batch:
     revision: int64_t
     changed_at = cython.declare(int64_t, visibility="readonly")
     is_unsorted: cython.bint
-    ranking: Mirror
-    order: Mirror  # the slots, from back to front
+    ranking: StagingBuffer
+    order: StagingBuffer  # the slots, from back to front
     order_count: int64_t
     ordered_at: int64_t
 
     def __cinit__(self):
-        self.placements, self.looks, self.blocks = Mirror(), Mirror(), Mirror()
-        self.ranking, self.order = Mirror(), Mirror()
+        self.placements, self.looks, self.blocks = StagingBuffer(), StagingBuffer(), StagingBuffer()
+        self.ranking, self.order = StagingBuffer(), StagingBuffer()
         self.free_blocks, self.sources, self.groups = [], [], {}
         self.new_block()
         placement: p_float = cast(p_float, self.placements.data)
         placement[2 * BLOCK_ROWS] = placement[5 * BLOCK_ROWS] = 1
-        part: cython.int
-        for part in range(4):
-            cast(pointer[Look], self.looks.data).color[part] = half_float(1)
+        paint_white(cast(pointer[Look], self.looks.data))
 
     def add_source(self, kind: Kind) -> Source:
         """Of two components on one entity, that of the later source is drawn on top."""
         source: Source = Source()
-        source.batch, source.kind, source.tables, source.is_stale = self, kind, [], True
+        source.batch, source.kind = self, kind
         self.sources.append(source)
         return source
 
@@ -268,15 +249,19 @@ class Batch:
         return 0
 
     @cython.cfunc
-    def place(self, number: int64_t, placed: pointer[Columns], start: int64_t) -> cython.int:
+    def place(
+        self, number: int64_t, placed: pointer[Columns], at: cython.p_int, start: int64_t
+    ) -> cython.int:
+        """`at` has the columns of the translation and the axes. Their x and y are copied."""
         block: pointer[Block] = self.block(number)
         target: p_char = self.placements.data + number * PLACEMENT_BYTES
         size: size_t = 4 * block.count
         column: cython.int
         for column in range(6):
-            memcpy(target + column * 4 * BLOCK_ROWS, placed.leaves[PLANE[column]] + 4 * start, size)
-        if memcmp(block.depths, placed.leaves[2] + 4 * start, size) != 0:
-            memcpy(block.depths, placed.leaves[2] + 4 * start, size)
+            source: p_char = placed.leaves[at[column // 2 * 3 + column % 2]] + 4 * start
+            memcpy(target + column * 4 * BLOCK_ROWS, source, size)
+        if memcmp(block.depths, placed.leaves[at[2]] + 4 * start, size) != 0:
+            memcpy(block.depths, placed.leaves[at[2]] + 4 * start, size)
             self.is_unsorted = True
         block.placed_at = self.changed_at = self.revision
         return self.placements.touch(number * PLACEMENT_BYTES, PLACEMENT_BYTES)

@@ -1,5 +1,7 @@
 """What one view draws: culling, and joining what is left into draw calls."""
 
+# ruff: noqa: F821  # The module also includes render/batching.pxi.
+
 import cython
 from cython import address, cast, p_char, p_float, pointer, sizeof
 from cython.cimports.covey.ecs.core.layout import BLOCK_ROWS, BLOCK_SHIFT
@@ -21,7 +23,6 @@ from cython.cimports.libc.string import memcmp, memcpy
 if not cython.compiled:
     from .batch import Batch
     from .looks import bits_of
-    from .mirror import Mirror
 
 
 @cython.cfunc
@@ -99,12 +100,12 @@ def scale_in(mark: uint32_t) -> cython.float:
 @cython.final
 @cython.cclass
 class Listing:
-    instances = cython.declare(Mirror, visibility="readonly")
-    parts = cython.declare(Mirror, visibility="readonly")
+    instances = cython.declare(StagingBuffer, visibility="readonly")
+    parts = cython.declare(StagingBuffer, visibility="readonly")
     runs = cython.declare(list, visibility="readonly")
     """Each is a draw call: a style, its first instance, and how many it has."""
-    marks: Mirror  # by slot
-    gathered: Mirror
+    marks: StagingBuffer  # by slot
+    gathered: StagingBuffer
     shown: list  # It keeps alive what the parts refer to.
     streamed: dict  # by slot, what each streamed group in sight last gave
     sight: Sight
@@ -117,8 +118,8 @@ class Listing:
     run_start: int64_t
 
     def __cinit__(self):
-        self.instances, self.parts = Mirror(), Mirror()
-        self.marks, self.gathered = Mirror(), Mirror()
+        self.instances, self.parts = StagingBuffer(), StagingBuffer()
+        self.marks, self.gathered = StagingBuffer(), StagingBuffer()
         self.runs, self.shown, self.streamed = [], [], {}
 
     def aim(self, sight: Sight) -> None:

@@ -1,12 +1,22 @@
-"""From a row of each kind of component to a Look. They follow the order of the fields."""
+"""From a row of each kind of component to a Look."""
 
 import cython
 from cython import address, cast, p_char, p_float, pointer, sizeof
-from cython.cimports.covey.ecs.core.layout import Columns
-from cython.cimports.covey.sprite.core.quads import Cell, Flag, Kind, Look, Style
+from cython.cimports.covey.ecs.core.layout import BLOCK_ROWS, Columns
+from cython.cimports.covey.sprite.core.quads import Cell, Fields, Flag, Kind, Look, Style
 from cython.cimports.libc.math import fabsf, hypotf
 from cython.cimports.libc.stdint import int32_t, int64_t, uint16_t, uint32_t
 from cython.cimports.libc.string import memcpy
+
+from covey import QueryError
+from covey.plugin import column_index
+
+FIELDS_READ = {
+    Kind.RECTANGLES: "color blend size anchor outline corner_radius",
+    Kind.CIRCLES: "color blend radius outline",
+    Kind.LINES: "color blend start end width",
+    Kind.SPRITES: "color blend size anchor image frame flip_x flip_y filter material",
+}
 
 
 def constants() -> dict:
@@ -33,9 +43,21 @@ def constants() -> dict:
         "ONLY_FRAME": Flag.ONLY_FRAME,
         "UNLIT": Flag.UNLIT,
         "SIXTH_TURN": Flag.SIXTH_TURN,
+        "BLOCK_ROWS": BLOCK_ROWS,
         "PAGE_BITS": Style.PAGE_BITS,
         "MOST_PAGES": Style.MOST_PAGES,
     }
+
+
+def fields_of(kind: Kind, component: object) -> dict:
+    """Find the Fields by their names. Of a group's component, only a Color `color` is read."""
+    found = dict.fromkeys(" ".join(FIELDS_READ.values()).split(), -1)
+    if kind != Kind.GROUPS:
+        return found | {name: column_index(component, name) for name in FIELDS_READ[kind].split()}
+    try:
+        return found | {"color": column_index(component, "color.r")}
+    except QueryError:
+        return found
 
 
 @cython.cfunc
@@ -83,6 +105,12 @@ def paint(
 
 
 @cython.cfunc
+@cython.exceptval(check=False)
+def paint_white(look: pointer[Look]) -> cython.void:
+    look.color[0] = look.color[1] = look.color[2] = look.color[3] = half_float(1)
+
+
+@cython.cfunc
 @cython.inline
 @cython.exceptval(check=False)
 def blending(own: pointer[Columns], leaf: cython.int, row: int64_t) -> uint32_t:
@@ -91,59 +119,75 @@ def blending(own: pointer[Columns], leaf: cython.int, row: int64_t) -> uint32_t:
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def look_of_circle(look: pointer[Look], own: pointer[Columns], row: int64_t) -> cython.void:
-    look.half_width = look.half_height = look.data.numbers[0] = fabsf(real(own, 0, row))
-    paint(look, own, 1, row)
-    look.data.numbers[1] = real(own, 5, row)
-    look.flags = Flag.BOX | blending(own, 6, row)
+def look_of_circle(
+    look: pointer[Look], own: pointer[Columns], at: pointer[Fields], row: int64_t
+) -> cython.void:
+    look.half_width = look.half_height = look.data.numbers[0] = fabsf(real(own, at.radius, row))
+    paint(look, own, at.color, row)
+    look.data.numbers[1] = real(own, at.outline, row)
+    look.flags = Flag.BOX | blending(own, at.blend, row)
 
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def look_of_rectangle(look: pointer[Look], own: pointer[Columns], row: int64_t) -> cython.void:
-    width, height = real(own, 0, row), real(own, 1, row)
-    look.x, look.y = -real(own, 9, row) * width, -real(own, 10, row) * height
+def look_of_rectangle(
+    look: pointer[Look], own: pointer[Columns], at: pointer[Fields], row: int64_t
+) -> cython.void:
+    width, height = real(own, at.size, row), real(own, at.size + 1, row)
+    look.x, look.y = -real(own, at.anchor, row) * width, -real(own, at.anchor + 1, row) * height
     look.half_width, look.half_height = fabsf(width) / 2, fabsf(height) / 2
-    paint(look, own, 2, row)
-    look.data.numbers[0], look.data.numbers[1] = real(own, 8, row), real(own, 6, row)
-    look.flags = Flag.BOX | blending(own, 7, row)
+    paint(look, own, at.color, row)
+    look.data.numbers[0], look.data.numbers[1] = (
+        real(own, at.corner_radius, row),
+        real(own, at.outline, row),
+    )
+    look.flags = Flag.BOX | blending(own, at.blend, row)
 
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def look_of_line(look: pointer[Look], own: pointer[Columns], row: int64_t) -> cython.void:
-    across, along = real(own, 2, row) - real(own, 0, row), real(own, 3, row) - real(own, 1, row)
+def look_of_line(
+    look: pointer[Look], own: pointer[Columns], at: pointer[Fields], row: int64_t
+) -> cython.void:
+    across, along = (
+        real(own, at.end, row) - real(own, at.start, row),
+        real(own, at.end + 1, row) - real(own, at.start + 1, row),
+    )
     length: cython.float = hypotf(across, along)
-    look.x, look.y = real(own, 0, row) + across / 2, real(own, 1, row) + along / 2
-    look.half_height = fabsf(real(own, 8, row)) / 2
+    look.x, look.y = real(own, at.start, row) + across / 2, real(own, at.start + 1, row) + along / 2
+    look.half_height = fabsf(real(own, at.width, row)) / 2
     look.half_width = length / 2 + look.half_height
-    paint(look, own, 4, row)
+    paint(look, own, at.color, row)
     look.data.numbers[0] = across / length if length > 0 else 1
     look.data.numbers[1] = along / length if length > 0 else 0
-    look.flags = Flag.LINE | blending(own, 9, row)
+    look.flags = Flag.LINE | blending(own, at.blend, row)
 
 
 @cython.cfunc
 @cython.exceptval(check=False)
 def look_of_sprite(
-    look: pointer[Look], own: pointer[Columns], row: int64_t, cell: pointer[Cell]
+    look: pointer[Look],
+    own: pointer[Columns],
+    at: pointer[Fields],
+    row: int64_t,
+    cell: pointer[Cell],
 ) -> cython.void:
-    width, height = real(own, 6, row), real(own, 7, row)
+    width, height = real(own, at.size, row), real(own, at.size + 1, row)
     if width == 0 and height == 0:
         width, height = cell.width, cell.height
     elif width == 0:
         width = fabsf(height) * cell.width / cell.height
     elif height == 0:
         height = fabsf(width) * cell.height / cell.width
-    across: cython.float = -width if own.leaves[10][row] else width
-    along: cython.float = -height if own.leaves[11][row] else height
-    look.x = cell.x * across - real(own, 8, row) * width
-    look.y = cell.y * along - real(own, 9, row) * height
+    across: cython.float = -width if own.leaves[at.flip_x][row] else width
+    along: cython.float = -height if own.leaves[at.flip_y][row] else height
+    look.x = cell.x * across - real(own, at.anchor, row) * width
+    look.y = cell.y * along - real(own, at.anchor + 1, row) * height
     look.half_width, look.half_height = cell.half_width * across, cell.half_height * along
     look.data = cell.data
-    paint(look, own, 2, row)
-    look.flags = cell.flags | blending(own, 13, row)
-    if whole(own, 12, row) != 0:
+    paint(look, own, at.color, row)
+    look.flags = cell.flags | blending(own, at.blend, row)
+    if whole(own, at.filter, row) != 0:
         look.flags |= Flag.NEAREST
     look.style = cell.page
 
@@ -165,14 +209,14 @@ class Skins:
         self.cells = pictures[0]
 
     @cython.cfunc
-    def cell_of(self, own: pointer[Columns], row: int64_t) -> pointer[Cell]:
+    def cell_of(self, own: pointer[Columns], at: pointer[Fields], row: int64_t) -> pointer[Cell]:
         """NULL while the image is loading."""
-        image: int64_t = cast(pointer[int64_t], own.leaves[0])[row]
+        image: int64_t = cast(pointer[int64_t], own.leaves[at.image])[row]
         if image != self.image:
             self.cells, self.image = self.pictures[image], image
         cells: pointer[Cell] = cast(pointer[Cell], cast(p_char, self.cells))
         count: int64_t = len(self.cells) // sizeof(Cell)
-        frame: int32_t = whole(own, 1, row)
+        frame: int32_t = whole(own, at.frame, row)
         if count == 0:
             return cython.NULL
         if cells.flags & Flag.ONLY_FRAME:
@@ -183,8 +227,8 @@ class Skins:
         return cast(pointer[Cell], cast(p_char, missing))
 
     @cython.cfunc
-    def material_of(self, own: pointer[Columns], row: int64_t) -> uint32_t:
-        material: int64_t = cast(pointer[int64_t], own.leaves[14])[row]
+    def material_of(self, own: pointer[Columns], at: pointer[Fields], row: int64_t) -> uint32_t:
+        material: int64_t = cast(pointer[int64_t], own.leaves[at.material])[row]
         if material != self.material:
             self.material_number, self.material = self.materials[material], material
         return self.material_number

@@ -3,10 +3,7 @@
 # Each drawn component has a *slot*, with a *placement*, which is its GlobalTransform in the plane,
 # and a Look. Slots come in blocks, each of which mirrors one block of rows of a table. The quads of
 # a *group*, such as a text, are *parts*: more Looks, which share the placement of one slot.
-#
-# A group has `bounds` and `color_leaf`, and gives a view its parts from `at_scale(pixels per unit)`.
-# One that sets `is_streamed`, such as a layer of tiles, has `in_view(box, pixels per unit, last)`
-# instead. That is asked whenever anything moves, and gives `last` back for as long as it will do.
+# groups.py describes what a group has to offer.
 
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
 
@@ -68,6 +65,11 @@ cdef struct Cell:        # one frame of a sheet, or a whole image
     Data data
     uint32_t flags
     uint32_t page
+
+
+cdef struct Fields:      # the first column of each field that a kind of source reads, or -1
+    int color, blend, size, anchor, outline, radius, corner_radius, start, end, width
+    int image, frame, flip_x, flip_y, filter, material
 
 
 cdef struct Block:       # what only the CPU needs

@@ -14,7 +14,7 @@ from covey.assets import LoadContext
 from covey.assets.json_lines import Place, place_of_mistake
 from covey.assets.paths import tidy
 from covey.render import Image
-from covey.render.image_loader import upright_image, upright_size
+from covey.render.drawing import image_size
 from covey.tilemap.tiled.documents import Documents
 from covey.tilemap.tiled.properties import color_of, read_properties
 from covey.tilemap.tiled.schema import Element, Pictured, Plain
@@ -91,7 +91,7 @@ class Reading:
     def size_of(self, element: Pictured, file: str) -> tuple[int, int] | None:
         """The size that an element's image file has now. None if that is missing or bad."""
         if (path := beside(file, element.image)) not in self._sizes:
-            self._sizes[path] = self.context.measure(path, upright_size)
+            self._sizes[path] = self.context.measure(path, image_size)
         return self._sizes[path]
 
     def picture(self, element: Pictured, file: str) -> Cut | None:
@@ -109,7 +109,7 @@ class Reading:
         if (found := self._decoded.get((element.imagedata or path, key))) is None:
             with self.within(f"the image {element.image!r}"):
                 embedded = base64.b64decode(element.imagedata)
-                image = upright_image(embedded or self.context.read(path))
+                image = Image.from_bytes(embedded or self.context.read(path))
             if key:
                 pixels, color = image.pixels.copy(), np.rint(np.multiply(tuple(color_of(key)), 255))
                 pixels[(pixels == color).all(axis=2)] = 0

@@ -4,13 +4,13 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta, Struct, field
 
-from covey.render.image import MAX_SIDE
+from covey.render import Image
 from covey.tilemap.chunks import FARTHEST
 from covey.tilemap.lattice import Orientation
 from covey.tilemap.tiles import ID_BITS
 
 Real = Annotated[float, Meta(ge=-1e9, le=1e9)]
-Texels = Annotated[int, Meta(ge=0, le=MAX_SIDE)]
+Texels = Annotated[int, Meta(ge=0, le=Image.MAX_SIDE)]
 Count = Annotated[int, Meta(ge=0, le=FARTHEST)]
 Cell = Annotated[int, Meta(ge=-FARTHEST, le=FARTHEST)]
 Id = Annotated[int, Meta(ge=0, lt=ID_BITS)]

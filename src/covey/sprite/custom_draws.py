@@ -1,0 +1,95 @@
+"""Draw calls of a plugin's own, at its entities' places in the 2D order."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakKeyDictionary
+
+from covey.render import View
+from covey.sprite.groups import Quads
+from covey.sprite.quads import CONSTANTS, QUAD
+from covey.sprite.renderer import SpriteRenderer
+
+if TYPE_CHECKING:
+    import wgpu
+
+_PLACE = struct.Struct(f"q{QUAD.itemsize - 12}xI")  # a quad with nothing but an entity and a style
+_INSTANCE = struct.Struct("2I")
+_PAGE = CONSTANTS["MOST_PAGES"]
+
+
+class DrawItem(NamedTuple):
+    """One entity of a DrawRun, with one of its atlas pages."""
+
+    entity: int
+    slot: int
+    """What `SpriteRenderer.placements` takes, and the functions of `quads_source`."""
+    page: int
+
+
+class DrawRun(NamedTuple):
+    """Entities that follow each other in a view's order, and so can share a draw call."""
+
+    number: int
+    """No other run of the view has the same."""
+    page: int
+    """The atlas page that the items use, or 0."""
+    items: list[DrawItem]
+
+
+class CustomDraw:
+    """Calls `draw(view, render_pass, run)` for each DrawRun, between the quads around it.
+
+    Make it in RenderStartup, and give a QuadGroups what `place` returns. The pass has groups 0 and
+    1 of `make_pipeline` bound, and `draw` may set any pipeline, group or buffer.
+    """
+
+    def __init__(
+        self,
+        renderer: SpriteRenderer,
+        draw: Callable[[View, wgpu.GPURenderPassEncoder, DrawRun], None],
+    ) -> None:
+        self._renderer, self._draw = renderer, draw
+        self._style = renderer._add_custom_draw(self._draw_run)
+        self._runs: WeakKeyDictionary[View, tuple[object, dict[int, DrawRun]]] = WeakKeyDictionary()
+
+    def place(self, entity: int, pages: Iterable[int] = (0,)) -> Quads:
+        """Return a group that holds the entity's place in the order, once for each atlas page.
+
+        It is never culled, unless you set its `bounds`.
+        """
+        group = Quads.__new__(Quads)
+        group.parts = b"".join(_PLACE.pack(entity, self._style | page) for page in pages)
+        group.bounds = 0.0, 0.0, 1e30, 1e30
+        return group
+
+    def runs(self, view: View) -> Iterable[DrawRun]:
+        """Return the view's runs, from back to front. They are known after `prepare_sprites`."""
+        return self._runs_of(view).values()
+
+    def _runs_of(self, view: View) -> dict[int, DrawRun]:
+        listing = self._renderer._stages[view].entities.listing
+        known = self._runs.get(view)
+        if known is None or known[0] is not listing.runs:
+            instances, parts = listing.instances.array.data, listing.parts.array.data
+            own_page = self._renderer._own_page(view)  # A view cannot show what it draws onto.
+            known = self._runs[view] = listing.runs, {}
+            for style, first, count in listing.runs:
+                if style & ~_PAGE != self._style:
+                    continue
+                items = []
+                for slot, part in _INSTANCE.iter_unpack(instances[8 * first : 8 * (first + count)]):
+                    entity, own = _PLACE.unpack_from(parts, (part - 1) * QUAD.itemsize)
+                    if own & _PAGE != own_page:
+                        items.append(DrawItem(entity, slot, own & _PAGE))
+                page = 0 if style & _PAGE == own_page else style & _PAGE
+                if items:
+                    known[1][first] = DrawRun(first, page, items)
+        return known[1]
+
+    def _draw_run(self, view: View, drawing: wgpu.GPURenderPassEncoder, first: int) -> None:
+        if run := self._runs_of(view).get(first):
+            drawing.set_bind_group(1, self._renderer.atlas._group_of(run.page))
+            self._draw(view, drawing, run)

@@ -1,0 +1,155 @@
+"""The render world's side of 2D drawing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from covey import Res, ResMut
+from covey.assets import AssetServer
+from covey.render import Gpu, RenderFrame, View
+from covey.render.drawing import ErrorReporter, GpuCopy, Textures
+from covey.sprite._batch import Batch
+from covey.sprite.atlas import Atlas
+from covey.sprite.buffers import TOO_MANY, Layer
+from covey.sprite.camera_motion import NOTHING, MovingAlong
+from covey.sprite.coatings import Coatings
+from covey.sprite.pictures import SpriteImages
+from covey.sprite.pipelines import built_in_pipeline
+from covey.sprite.quads import CONSTANTS, QUAD
+from covey.sprite.stage import Stage
+
+if TYPE_CHECKING:
+    import wgpu
+
+_PAGE_BITS, _MOST_PAGES = CONSTANTS["PAGE_BITS"], CONSTANTS["MOST_PAGES"]
+_FIRST_CUSTOM = 1 << 31 >> _PAGE_BITS  # beyond all materials, and clear of IS_SEEN
+_BLOCK_ROWS = CONSTANTS["BLOCK_ROWS"]
+
+
+class SpriteRenderer:
+    """The resource of the render world that draws all quads, in one order.
+
+    It exists from `StartSprites` on, and each device has a new one.
+    """
+
+    def __init__(self, gpu: Gpu, textures: Textures, server: AssetServer) -> None:
+        self._batch = Batch()
+        kinds = ("RECTANGLES", "CIRCLES", "LINES", "SPRITES")
+        self._sources = [self._batch.add_source(CONSTANTS[kind]) for kind in kinds]
+        self.atlas = Atlas(gpu, textures)
+        """The pictures that quads can show."""
+        self.errors = ErrorReporter()
+        """Where to say that something cannot be drawn."""
+        self._pictures = SpriteImages(server, self.errors, self.atlas)
+        self._coatings = Coatings(server, self.errors, textures)
+        self._gizmos: np.ndarray | None = None
+        self._time = 0.0
+        self._moving_along: dict[int, MovingAlong] = {}
+        """By camera."""
+        self._stages: dict[View, Stage] = {}
+        self.light_maps: dict[View, wgpu.GPUTextureView] = {}
+        """Each texture covers its view's viewport, and multiplies the entities that are drawn there."""
+        self._custom_draws: dict[int, Callable[[View, wgpu.GPURenderPassEncoder, int], None]] = {}
+        self._gpu = gpu
+        self._placements = GpuCopy(self._batch.placements, self.errors, TOO_MANY)
+        self._looks = GpuCopy(self._batch.looks, self.errors, TOO_MANY)
+        self._shared: tuple[wgpu.GPUBuffer, ...] = ()
+        self._uploaded_at = -1
+        self._views: list[View] = []
+
+    def placements(self, slots: ArrayLike) -> NDArray[np.float32]:
+        """Return where the entities in these slots of DrawItems are, as rows of four x and y.
+
+        They are the translation and the first two axes of the GlobalTransform, and the shift.
+        """
+        blocks, rows = np.divmod(slots, _BLOCK_ROWS)
+        placed = self._batch.placements.array.view(np.float32).reshape(-1, 6, _BLOCK_ROWS)
+        shifts = self._batch.looks.array.view(QUAD)["shift"][np.asarray(slots)]
+        return np.concatenate([placed[blocks, :, rows], shifts], axis=1)
+
+    def _add_custom_draw(self, draw: Callable[[View, wgpu.GPURenderPassEncoder, int], None]) -> int:
+        """Returns a style. `draw` is called for each run of it, with the run's first instance."""
+        number = _FIRST_CUSTOM + len(self._custom_draws)
+        self._custom_draws[number] = draw
+        return number << _PAGE_BITS
+
+    def _prepare(self, views: list[View]) -> None:
+        if views is not self._views:
+            known, self._views = self._stages, views
+            earlier = {(view.camera, view.is_screen): stage for view, stage in known.items()}
+            self._stages = {
+                view: earlier.get((view.camera, view.is_screen)) or Stage(self._gpu, self.errors)
+                for view in views
+            }
+        if self._batch.changed_at != self._uploaded_at:
+            self._uploaded_at = self._batch.changed_at
+            self._shared = self._placements.update(), self._looks.update()
+        time = self._time if self._coatings.by_number else 0.0  # What does not change is not sent.
+        for view, stage in self._stages.items():
+            stage.aim(view, self._own_page(view))
+            own = self.light_maps.get(view), self._moving_along.get(view.camera or 0, NOTHING)
+            stage.update(self._batch, self._shared, self._gizmos, time, *own)
+
+    def _draw(self, view: View, layers: list[Layer]) -> None:
+        with view.render_pass() as drawing:
+            for layer in layers:
+                self._draw_layer(layer, view, drawing)
+
+    def _draw_layer(self, layer: Layer, view: View, drawing: wgpu.GPURenderPassEncoder) -> None:
+        drawing.set_bind_group(0, layer.group)
+        drawing.set_vertex_buffer(0, layer.instances)
+        material, page, is_shown = -1, -1, False
+        for style, first, count in layer.listing.runs:
+            if style >> _PAGE_BITS >= _FIRST_CUSTOM:
+                self._custom_draws[style >> _PAGE_BITS](view, drawing, first)
+                drawing.set_bind_group(0, layer.group)
+                drawing.set_vertex_buffer(0, layer.instances)
+                material = page = -1
+                continue
+            if style >> _PAGE_BITS != material:
+                material = style >> _PAGE_BITS
+                is_shown = self._use_material(material, view, drawing)
+            if style & _MOST_PAGES != page:
+                page = style & _MOST_PAGES
+                drawing.set_bind_group(1, self.atlas._group_of(page))
+            if is_shown:
+                drawing.draw(4, count, 0, first)
+                view.frame.draw_calls += 1
+
+    def _use_material(self, number: int, view: View, drawing: wgpu.GPURenderPassEncoder) -> bool:
+        coating = self._coatings.by_number.get(number)
+        if coating is None:
+            drawing.set_pipeline(built_in_pipeline("covey_plain", view.format))
+        elif coating.is_loading or view.texture in coating.textures:
+            return False
+        elif coating.program is None or coating.group is None:
+            drawing.set_pipeline(built_in_pipeline("covey_failed", view.format))
+        else:
+            drawing.set_pipeline(coating.program.pipeline(view.format))
+            drawing.set_bind_group(2, coating.group)
+        return True
+
+    def _own_page(self, view: View) -> int | None:
+        texture = view.texture
+        return None if texture is None else self.atlas._page_number_of(texture)
+
+
+def prepare_sprites(renderer: ResMut[SpriteRenderer], frame: Res[RenderFrame]) -> None:
+    """In RenderBegin: work out what each view draws, and send that to the GPU."""
+    renderer._prepare(frame.views)
+
+
+def draw_background(renderer: Res[SpriteRenderer], view: Res[View]) -> None:
+    """In Render: fill the viewport with the camera's background, before all other passes."""
+    if (stage := renderer._stages.get(view)) and stage.behind:
+        renderer._draw(view, stage.behind)
+
+
+def draw_sprites(renderer: Res[SpriteRenderer], view: Res[View]) -> None:
+    """In Render: draws the view's sprites, shapes and text, and then the gizmos."""
+    if (stage := renderer._stages.get(view)) and stage.in_front:
+        renderer._draw(view, stage.in_front)
