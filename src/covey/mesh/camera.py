@@ -22,7 +22,7 @@ class ToneMapping(enum.Enum):
 
 
 class Camera3D(Component, requires=(Camera,), category="Rendering"):
-    """Looks along its entity's -z, with y up. The entity's scale makes no difference."""
+    """A 3D camera, which looks along its entity's -z, with y up, whatever its scale."""
 
     _plugin: ClassVar[str] = "MeshPlugin"
 
@@ -51,14 +51,14 @@ class Camera3D(Component, requires=(Camera,), category="Rendering"):
     _spread: float = field(default=1.0, transient=True)
 
     def screen_to_ray(self, point: Vec2) -> Ray:
-        """The line of sight through a point in logical pixels from the top left."""
+        """Return the line of sight through a point in logical pixels from the top left."""
         offset = point - self._middle
         aside = self._right * offset.x - self._up * offset.y
         direction = self._forward + aside * self._spread
         return Ray(self._origin + aside * self._pixel, direction.normalize())
 
     def world_to_screen(self, point: Vec3) -> Vec2 | None:
-        """Where a point is shown, even off the screen. In perspective, one behind gives None."""
+        """Return where a point is shown, even off the screen, or None if behind in perspective."""
         offset = point - self._origin
         pixel = self._pixel + self._spread * offset.dot(self._forward)
         if not pixel > 0.0:

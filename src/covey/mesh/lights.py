@@ -24,7 +24,7 @@ class AmbientLight(Component, requires=(InheritedVisibility,), category="Lightin
 
 
 class DirectionalLight(Component, requires=(Transform, InheritedVisibility), category="Lighting"):
-    """A sun. It shines along its entity's -z, everywhere."""
+    """A light such as the sun, which shines along its entity's -z, everywhere."""
 
     _plugin: ClassVar[str] = "MeshPlugin"
 
@@ -37,7 +37,7 @@ class DirectionalLight(Component, requires=(Transform, InheritedVisibility), cat
 
 
 class PointLight(Component, requires=(Transform, InheritedVisibility), category="Lighting"):
-    """A bulb. Its light falls with the square of the distance, and fades out towards `range`."""
+    """A light at a point, which falls with the square of the distance and ends at `range`."""
 
     _plugin: ClassVar[str] = "MeshPlugin"
 

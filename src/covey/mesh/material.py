@@ -87,7 +87,7 @@ Source: TypeAlias = Handle[Image] | TextureMap | None
 
 @dataclass(eq=False)
 class StandardMaterial:
-    """An asset. Assign its fields at any time, and all that use it change.
+    """A material for meshes. Assign its fields at any time, and all that use it change.
 
     Colours are sRGB. Each map multiplies the value that it is named after.
     """

@@ -17,6 +17,7 @@ class MeshPlugin:
     """Draws each Mesh3D, under the lights, for each Camera3D."""
 
     def build(self, app: App) -> None:
+        """Add the asset types, the camera controls and the drawing of 3D."""
         app.require_plugin(SpritePlugin)
         app.world.resource(AssetServer).add_type(Mesh).add_type(StandardMaterial)
         name_primitives(app.world.resource(Assets[Mesh]))

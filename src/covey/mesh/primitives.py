@@ -23,21 +23,21 @@ _FACES = (
 
 
 def cuboid(width: float = 1.0, height: float | None = None, depth: float | None = None) -> Mesh:
-    """A box with these sides along x, y and z. One that is left out equals the width."""
+    """Make a box with these sides along x, y and z. One that is left out equals the width."""
     height, depth = (width if each is None else each for each in (height, depth))
     _check_sizes("cuboid", width=width, height=height, depth=depth)
     return _joined([_square(*face, 0.5, (width, height, depth)) for face in _FACES])
 
 
 def plane(width: float = 1.0, depth: float | None = None) -> Mesh:
-    """A rectangle that faces up, with the top of its image towards -z."""
+    """Make a rectangle that faces up, with the top of its image towards -z."""
     depth = width if depth is None else depth
     _check_sizes("plane", width=width, depth=depth)
     return _square(*_TOP, 0.0, (width, 1.0, depth))
 
 
 def sphere(radius: float = 0.5, *, segments: int = 48) -> Mesh:
-    """A ball, with `segments` round its equator. An image lies on it as a map does on a globe."""
+    """Make a sphere with `segments` round its equator. An image lies on it as on a globe."""
     _check_sizes("sphere", radius=radius)
     segments = _checked_segments("sphere", segments)
     normals = _arc(0.0, math.pi, (segments + 1) // 2)
@@ -45,7 +45,7 @@ def sphere(radius: float = 0.5, *, segments: int = 48) -> Mesh:
 
 
 def cylinder(radius: float = 0.5, height: float = 1.0, *, segments: int = 48) -> Mesh:
-    """A closed drum. An image goes once round its side, and lies flat on each end."""
+    """Make a closed cylinder. An image goes once round its side, and lies flat on each end."""
     _check_sizes("cylinder", radius=radius, height=height)
     segments, y = _checked_segments("cylinder", segments), height / 2
     side = _revolved([(radius, y), (radius, -y)], [(1, 0), (1, 0)], segments)
@@ -60,7 +60,7 @@ def cylinder(radius: float = 0.5, height: float = 1.0, *, segments: int = 48) ->
 
 
 def capsule(radius: float = 0.5, height: float = 2.0, *, segments: int = 48) -> Mesh:
-    """A cylinder with round ends, which its `height` includes."""
+    """Make a cylinder with round ends, which its `height` includes."""
     _check_sizes("capsule", radius=radius, height=height)
     segments = _checked_segments("capsule", segments)
     if height < 2 * radius:

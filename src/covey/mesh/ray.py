@@ -16,7 +16,7 @@ _balls: "WeakKeyDictionary[Mesh, tuple[Vec3, float]]" = WeakKeyDictionary()
 
 
 class Ray(Nested):
-    """Half a line. Each `hit_` method gives the distance to the first surface ahead, or None.
+    """A half line. Each `hit_` method gives the distance to the first surface ahead, or None.
 
     `direction` is given the length 1. A surface is hit from either side.
     """
@@ -30,10 +30,11 @@ class Ray(Nested):
         self.direction = self.direction.normalize()
 
     def at(self, distance: float) -> Vec3:
+        """Return the point that lies this far along the ray."""
         return self.origin + self.direction * distance
 
     def hit_plane(self, point: Vec3 = _ORIGIN, normal: Vec3 = _UP) -> float | None:
-        """The endless plane through `point`. With no arguments, it is the ground."""
+        """Return the distance to the endless plane through `point`, or by default to the ground."""
         approach = normal.dot(self.direction)
         if approach == 0.0:
             return None
@@ -41,6 +42,7 @@ class Ray(Nested):
         return distance if distance >= 0.0 else None
 
     def hit_sphere(self, center: Vec3, radius: float) -> float | None:
+        """Return the distance to the surface of a sphere, or None if the ray misses it."""
         offset = center - self.origin
         closest = offset.dot(self.direction) / self.direction.length_squared()
         # Unlike the quadratic formula, this stays exact for a small sphere that is far away.
@@ -52,7 +54,10 @@ class Ray(Nested):
         return distance if distance >= 0.0 else None
 
     def hit_mesh(self, mesh: Mesh | None, placed: GlobalTransform | None = None) -> float | None:
-        """Its triangles, before skinning and morphing. A mesh that has not loaded is missed."""
+        """Return the distance to a mesh before skinning and morphing, or None if it is missed.
+
+        A mesh that has not loaded is missed.
+        """
         if mesh is not None and not isinstance(mesh, Mesh):
             advice = "For a handle, pass meshes.get(handle), where meshes is Assets[Mesh]."
             raise wrong_type("Ray.hit_mesh", "a Mesh", mesh, advice)

@@ -11,13 +11,13 @@ from covey.transform import Transform
 
 
 class ClearColor(Resource):
-    """What the window shows where nothing is drawn."""
+    """The colour that the window shows where nothing is drawn."""
 
     color: Color = Color(0.07, 0.08, 0.11)
 
 
 class Camera(Component, requires=(Transform,), category="Rendering"):
-    """Where a camera's picture goes. What it sees is up to its Camera2D or Camera3D."""
+    """A camera, with its target and viewport. Its Camera2D or Camera3D says what it sees."""
 
     order: i32 = field(default=0, tooltip="Higher is drawn later, and so on top.")
     viewport_position: Vec2 = field(
@@ -30,7 +30,7 @@ class Camera(Component, requires=(Transform,), category="Rendering"):
     active: bool = True
 
     def viewport_in(self, size: tuple[int, int]) -> tuple[int, int, int, int] | None:
-        """Return its left, top, width and height on a target of so many pixels, or None if empty.
+        """Return the viewport's left, top, width and height on a target of this size, or None.
 
         It raises ValueError if the viewport is not finite.
         """
@@ -65,7 +65,7 @@ class Scaling(enum.Enum):
 
 
 class Camera2D(Component, requires=(Camera,), category="Rendering"):
-    """Looks at its entity's position, with y up. It turns with the entity."""
+    """A 2D camera, which looks at its entity's position, with y up. It turns with the entity."""
 
     zoom: f32 = field(default=1.0, range=(0.01, 100), tooltip="2 makes things twice as large.")
     scaling: Scaling = Scaling.NONE
@@ -79,7 +79,7 @@ class Camera2D(Component, requires=(Camera,), category="Rendering"):
     _up: Vec2 = field(default=Vec2(0, 1), transient=True)
 
     def screen_to_world(self, point: Vec2) -> Vec2:
-        """What is shown at a point in logical pixels from the top left, such as the cursor."""
+        """Return the point of the world at these logical pixels from the top left."""
         offset = point - self._middle
         return self._origin + self._right * offset.x - self._up * offset.y
 

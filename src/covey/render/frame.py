@@ -109,7 +109,7 @@ class View:
 
     @property
     def clip_from_world(self) -> NDArray[np.float32]:
-        """A 4 x 4 matrix, for `matrix @ point`. WGSL takes its transpose."""
+        """The 4 x 4 matrix to clip space, for `matrix @ point`. WGSL takes its transpose."""
         if self.custom_projection is not None:
             return self.custom_projection.clip_from_world().astype(np.float32)
         a, b, c, d = self.projection.clip_from_offset()

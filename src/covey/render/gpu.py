@@ -43,7 +43,7 @@ class GpuError(CoveyError):
 
 
 class Gpu:
-    """A resource of the render world: wgpu's `device`, and its `queue`."""
+    """The graphics device, as wgpu's `device` and `queue`. It is a resource of the render world."""
 
     def __init__(self, device: wgpu.GPUDevice) -> None:
         import wgpu

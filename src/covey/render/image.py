@@ -62,13 +62,13 @@ class Image:
 
     @classmethod
     def blank(cls, width: int, height: int) -> Self:
-        """A wholly transparent image."""
+        """Return a wholly transparent image."""
         check_size(width, height)
         return cls._of_bytes(bytes(4 * width * height), width, height)
 
     @staticmethod
     def from_bytes(data: bytes) -> "Image":
-        """The image in the contents of a PNG, JPEG, WebP, GIF or BMP file. Raises ValueError."""
+        """Decode the contents of a PNG, JPEG, WebP, GIF or BMP file, or raise ValueError."""
         from covey.render.image_loader import upright_image  # It needs this module.
 
         if not isinstance(data, bytes):
@@ -85,7 +85,7 @@ class Image:
 
     @property
     def pixels(self) -> NDArray[np.uint8]:
-        """A read-only array of the shape (height, width, 4). Edit a `copy()` of it."""
+        """The pixels, as a read-only array of the shape (height, width, 4). Edit a `copy()`."""
         return self._pixels[:]  # A view of a read-only array cannot be made writable.
 
     @property

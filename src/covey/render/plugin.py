@@ -31,6 +31,7 @@ class RenderPlugin:
     is_unique = True
 
     def build(self, app: App) -> None:
+        """Add the loader of images, the systems of cameras and visibility, and the render app."""
         for needed in (TransformPlugin, AssetPlugin, WindowPlugin):
             app.require_plugin(needed)
         app.world.resource(AssetServer).add_loader(ImageLoader())

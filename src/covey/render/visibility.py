@@ -58,7 +58,7 @@ class Parallax(Component, requires=(InheritedVisibility,), category="Rendering")
 
 
 class Unlit(Component, requires=(InheritedVisibility,), category="Rendering"):
-    """Its entity and all below it keep their own colours, whatever the lighting."""
+    """Lets its entity and all below it keep their own colours, whatever the lighting."""
 
 
 class ScreenAnchor(Component, requires=(InheritedVisibility,), category="Rendering"):

@@ -47,6 +47,8 @@ class Sprite(Component, requires=(Transform, InheritedVisibility), category="Ren
 
 
 class Circle(Component, requires=(Transform, InheritedVisibility), category="Rendering"):
+    """A disc or a ring round its entity's position."""
+
     radius: f32 = 50.0
     color: Color = _WHITE
     outline: f32 = field(default=0.0, tooltip="The width of a ring. 0 fills it.")
@@ -54,6 +56,8 @@ class Circle(Component, requires=(Transform, InheritedVisibility), category="Ren
 
 
 class Rectangle(Component, requires=(Transform, InheritedVisibility), category="Rendering"):
+    """A box or a frame, whose corners may be round."""
+
     size: Vec2 = Vec2(100, 100)
     color: Color = _WHITE
     outline: f32 = field(default=0.0, tooltip="The width of a frame. 0 fills it.")
@@ -63,7 +67,7 @@ class Rectangle(Component, requires=(Transform, InheritedVisibility), category="
 
 
 class Line(Component, requires=(Transform, InheritedVisibility), category="Rendering"):
-    """From `start` to `end`, which are relative to the entity. Its ends are round."""
+    """A line with round ends from `start` to `end`, which are relative to the entity."""
 
     start: Vec2 = Vec2()
     end: Vec2 = Vec2(100, 0)

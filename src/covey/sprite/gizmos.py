@@ -36,9 +36,11 @@ class Gizmos(Resource):
     _advice_when_missing: ClassVar[str] = "Call app.add_plugins(DefaultPlugins())"
 
     def line(self, start: Vec2, end: Vec2, color: Color = _WHITE, width: float = 1.0) -> None:
+        """Draw a line between two points."""
         self._add(_LINE, start, end, color, width)
 
     def arrow(self, start: Vec2, end: Vec2, color: Color = _WHITE, width: float = 1.0) -> None:
+        """Draw a line with an arrowhead at its end."""
         back = (start - end) * 0.2
         aside = Vec2(-back.y, back.x) * 0.5
         self._add(_LINE, start, end, color, width)
@@ -48,11 +50,13 @@ class Gizmos(Resource):
     def circle(
         self, middle: Vec2, radius: float, color: Color = _WHITE, width: float = 1.0
     ) -> None:
+        """Draw the outline of a circle."""
         self._add(_CIRCLE, middle, Vec2(radius, radius), color, width)
 
     def rectangle(
         self, middle: Vec2, size: Vec2, color: Color = _WHITE, width: float = 1.0
     ) -> None:
+        """Draw the outline of an upright rectangle."""
         self._add(_RECTANGLE, middle, size * 0.5, color, width)
 
     def _add(self, kind: int, first: Vec2, second: Vec2, color: Color, width: float) -> None:

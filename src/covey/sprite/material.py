@@ -31,6 +31,7 @@ class Material:
 
     @property
     def shader(self) -> Handle[Shader]:
+        """The handle of the material's shader, which cannot be changed."""
         return self._shader
 
     def __getitem__(self, name: str) -> MaterialValue:

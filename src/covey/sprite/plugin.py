@@ -34,6 +34,7 @@ class SpritePlugin:
     """Draws Sprite, Circle, Rectangle, Line and Gizmos, and plays each Animation."""
 
     def build(self, app: App) -> None:
+        """Add the systems that animate and draw sprites, and the loaders of their assets."""
         app.require_plugin(RenderPlugin)
         server = app.world.resource(AssetServer)
         server.add_loader(ShaderLoader()).add_type(Material)

@@ -55,7 +55,7 @@ class Frame:
 
 
 class SpriteSheet:
-    """Frames, of which a sprite shows one and an animation plays all. It never changes.
+    """A list of frames, of which a sprite shows one and an animation plays all. It never changes.
 
     `scale` is the number of texels to a world unit: 2 for art that was drawn at twice the size.
     """
@@ -131,14 +131,16 @@ class SpriteSheet:
 
     @property
     def frames(self) -> tuple[Frame, ...]:
+        """The frames, in the order that `Sprite.frame` counts them."""
         return self._frames
 
     @property
     def scale(self) -> float:
+        """The number of texels that make one world unit."""
         return self._scale
 
     def index(self, name: str) -> int:
-        """The number of the first frame of this name, for `Sprite.frame`."""
+        """Return the number of the first frame of this name, for `Sprite.frame`."""
         if self._indices is None:
             numbered = reversed(list(enumerate(self._frames)))
             self._indices = {frame.name: number for number, frame in numbered if frame.name}

@@ -23,7 +23,7 @@ class Text(Component, requires=(Transform, InheritedVisibility), category="Rende
 
 
 def measure_text(text: Text, font: Font | None = None) -> Vec2:
-    """The size of its block. If the text names a font, pass what that handle has loaded."""
+    """Return the size of a text. If it names a font, pass what that handle has loaded."""
     if not isinstance(font, Font | None):
         raise TypeError(
             f"measure_text takes a Font, not {font!r}. "

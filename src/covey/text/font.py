@@ -29,7 +29,7 @@ class Font:
         self._own_faces: tuple[Face, ...] = (Face(bytes(data), index),)
 
     def with_fallbacks(self, *others: Font) -> Font:
-        """A new font, which takes each character that this lacks from the first that has it."""
+        """Return a font that takes each character that this lacks from the first that has it."""
         faces = list(self._own_faces)
         for other in others:
             if not isinstance(other, Font):

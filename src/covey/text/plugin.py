@@ -18,6 +18,7 @@ class TextPlugin:
     """Loads fonts, and draws each Text."""
 
     def build(self, app: App) -> None:
+        """Add the loader of fonts, and the systems that draw text."""
         app.require_plugin(SpritePlugin)
         server = app.world.resource(AssetServer).add_loader(FontLoader())
         track_drawn(app.world, Text)

@@ -103,6 +103,7 @@ class ButtonPlugin:
     """Lets each Button be clicked, in PreUpdate, and gives it its look, in PostUpdate."""
 
     def build(self, app: App) -> None:
+        """Add the systems that work and style buttons."""
         app.require_plugin(SpritePlugin)
         app.add_systems(PreUpdate, work_buttons, before_readers_of=(Button, Clicked))
         app.add_systems(PostUpdate, style_buttons, modes=EVERY_MODE)
