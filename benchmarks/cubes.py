@@ -14,7 +14,7 @@ from benchmarks.table import Row, speed_up, time_ratio
 from covey import App, DefaultPlugins, Update, Vec3, batch
 from covey.assets import Assets
 from covey.mesh import Camera3D, DirectionalLight, Mesh, Mesh3D, MeshPlugin, cuboid
-from covey.mesh.drawing.studio import Studio
+from covey.mesh.drawing.renderer import MeshRenderer
 from covey.render import RenderFrame, RenderPlugin
 from covey.render.gpu import shared_gpu
 from covey.transform import Transform
@@ -72,8 +72,8 @@ class _Scene:
     def positions(self) -> NDArray[np.float32]:
         """Where the cubes are drawn, read back from the GPU's own buffer."""
         drawing = self.app.sub_app("render").world
-        studio = drawing.resource(Studio)
-        (stage,) = studio.stages.values()
+        renderer = drawing.resource(MeshRenderer)
+        (stage,) = renderer.view_states.values()
         maps = stage.casting[True]
         # One more call lays the picture over the window.
         is_one_each = drawing.resource(RenderFrame).draw_calls == len(maps) + 2
@@ -81,7 +81,7 @@ class _Scene:
             raise Disagreement("Covey does not draw all cubes with one call in each pass.")
         if self._has_shadows and sum(runs[0][3] for runs in maps) < self._count:
             raise Disagreement("Not all of Covey's cubes cast a shadow.")
-        data = shared_gpu().queue.read_buffer(studio._copies[0].buffer)
+        data = shared_gpu().queue.read_buffer(renderer._copies[0].buffer)
         blocks = np.frombuffer(data, np.float32)[: -(-self._count // 256) * 12 * 256]
         return np.hstack(list(blocks.reshape(-1, 12, 256)[:, :2]))[:, : self._count]
 

@@ -106,17 +106,17 @@ class _Scene:
     def positions(self) -> NDArray[np.float32]:
         """Where the sprites are drawn, read back from the GPU's own buffer."""
         drawing = self.app.sub_app("render").world
-        painter = drawing.resource(SpriteRenderer)
+        renderer = drawing.resource(SpriteRenderer)
         runs = [
             run
-            for s in painter._stages.values()
+            for s in renderer._view_states.values()
             for layer in s.in_front
-            for run in layer.listing.runs
+            for run in layer.draw_list.runs
         ]
         count = len(self.app.world) - 1
         if drawing.resource(RenderFrame).draw_calls != 1 or sum(run[2] for run in runs) != count:
             raise Disagreement("Covey does not draw all sprites with one call.")
-        data = shared_gpu().queue.read_buffer(painter._placements.buffer)
+        data = shared_gpu().queue.read_buffer(renderer._placements.buffer)
         blocks = np.frombuffer(data, np.float32)[: ((count + 255) // 256 + 1) * 1536].reshape(
             -1, 6, 256
         )

@@ -60,8 +60,10 @@ class Canvas:
     @property
     def quads(self):
         """How many the last frame sent to the GPU."""
-        layers = [each for s in self.painter._stages.values() for each in s.behind + s.in_front]
-        return sum(run[2] for each in layers for run in each.listing.runs)
+        layers = [
+            each for s in self.painter._view_states.values() for each in s.behind + s.in_front
+        ]
+        return sum(run[2] for each in layers for run in each.draw_list.runs)
 
 
 def light(values):

@@ -15,7 +15,7 @@ from covey.mesh import (
     StandardMaterial,
     ToneMapping,
 )
-from covey.mesh.drawing.studio import Studio as Drawing
+from covey.mesh.drawing.renderer import MeshRenderer as Drawing
 from covey.transform import Transform
 
 from .canvas import WHITE, Canvas
@@ -46,7 +46,7 @@ class Studio(Canvas):
 
     @property
     def stage(self):
-        return self.drawing.world.resource(Drawing).stages[self.camera]
+        return self.drawing.world.resource(Drawing).view_states[self.camera]
 
     @property
     def instances(self):

@@ -240,4 +240,4 @@ def test_drawing_keeps_no_asset_and_no_texture_alive(canvas):
     for kind in (Image, SpriteSheet, Shader, Material):
         assert len(canvas.world.resource(Assets[kind])) == 0
     assert texture() is None
-    assert canvas.painter._coatings.by_number == {}
+    assert canvas.painter._materials.by_number == {}

@@ -11,7 +11,7 @@ from covey.input.queue import InputQueue
 from covey.render.gpu import Gpu, shared_gpu, working_gpu
 from covey.render.image import MAX_SIDE, Image
 from covey.render.surface import Surface
-from covey.render.targets import Target, read_back
+from covey.render.targets import RenderTarget, read_back
 from covey.render.textures import Texture
 from covey.window import Window, WindowError
 from covey.window.library import start_glfw
@@ -94,7 +94,7 @@ class Display:
             if self._surface is None:
                 self._draw_offscreen()
             elif min(self.pixels) and self._surface.acquire(
-                target := Target(self.pixels, (0, 0, 0, 1))
+                target := RenderTarget(self.pixels, (0, 0, 0, 1))
             ):
                 self._draw(self._backend, target.view)
                 self._surface.present()

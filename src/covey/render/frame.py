@@ -15,7 +15,7 @@ from covey.math import Color
 from covey.plugin import Cloner
 from covey.render.projection import Projection2D
 from covey.render.shortcuts import shortcuts
-from covey.render.targets import Target
+from covey.render.targets import RenderTarget
 from covey.render.textures import Texture
 from covey.render.visibility import SCREEN_LAYER
 
@@ -45,10 +45,10 @@ class RenderFrame:
         """In the order of drawing. The last is the screen's own."""
         self.draw_calls = 0
         """How many this frame has made so far. Add those of your passes."""
-        self._screen = Target((0, 0), (0.0, 0.0, 0.0, 1.0))
+        self._screen = RenderTarget((0, 0), (0.0, 0.0, 0.0, 1.0))
         self.scale_factor = 1.0
         """The window's physical pixels to one logical pixel."""
-        self._targets: list[Target] = []
+        self._targets: list[RenderTarget] = []
         self._basis: tuple[object, ...] = ()  # what the views were made from
         self.custom_projections: dict[
             Entity, Callable[[tuple[int, int]], CameraProjection | None]
@@ -81,7 +81,7 @@ class View:
     """The view shows the entities whose `InheritedVisibility.layers` share a bit with this."""
     background: Color = field(repr=False)
     """The colour that fills the viewport first."""
-    _target: Target = field(repr=False)
+    _target: RenderTarget = field(repr=False)
     frame: RenderFrame = field(repr=False)
     """The frame that the view belongs to."""
     custom_projection: CameraProjection | None = field(default=None, repr=False)

@@ -27,7 +27,7 @@ from covey.render.schedules import (
 )
 from covey.render.shortcuts import shortcuts
 from covey.render.surface import Surface
-from covey.render.targets import Offscreen, Target
+from covey.render.targets import Offscreen, RenderTarget
 from covey.render.textures import Texture, Textures
 from covey.render.views import pixels_of, scale_of
 from covey.window import Window
@@ -152,7 +152,7 @@ class Renderer(Rewindable):
         with self._surviving_loss(gpu):
             starts_anew = gpu is not self._gpu or self._was_interrupted
             if size != frame._screen.size or starts_anew:
-                frame._screen = Target(size, (0.0, 0.0, 0.0, 1.0))
+                frame._screen = RenderTarget(size, (0.0, 0.0, 0.0, 1.0))
                 frame.views, frame._targets = [], []
             if starts_anew:
                 self._start(gpu)

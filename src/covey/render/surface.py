@@ -12,7 +12,7 @@ import contextlib
 from typing import TYPE_CHECKING, Any
 
 from covey.render.gpu import DRIVER_ADVICE, Gpu, GpuError, working_gpu
-from covey.render.targets import Target
+from covey.render.targets import RenderTarget
 from covey.window import WindowError
 from covey.window.native import NativeWindow
 from covey.window.pacing import UNSEEN_RATE, Pacer
@@ -53,7 +53,7 @@ class Surface:
                 self._configure(self._gpu)
         return self._gpu
 
-    def acquire(self, target: Target) -> bool:
+    def acquire(self, target: RenderTarget) -> bool:
         """False if the window cannot take this frame, as when it is covered or being resized.
 
         Then it waits, in place of the display.

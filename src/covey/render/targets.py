@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(eq=False)
-class Target:
+class RenderTarget:
     """What views draw onto. In each frame, the first pass clears it."""
 
     size: tuple[int, int]
@@ -41,7 +41,7 @@ class Offscreen:
     def __init__(self) -> None:
         self.texture: Texture | None = None
 
-    def acquire(self, target: Target) -> bool:
+    def acquire(self, target: RenderTarget) -> bool:
         gpu, texture = shared_gpu(), self.texture
         if texture is None or texture.size != target.size or texture.gpu is not gpu:
             texture = self.texture = Texture(gpu, target.size, is_target=True)

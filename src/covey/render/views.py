@@ -28,7 +28,7 @@ from covey.render.frame import View
 from covey.render.image import MAX_SIDE, Image
 from covey.render.reporting import ErrorReporter
 from covey.render.schedules import RenderWorld
-from covey.render.targets import Target
+from covey.render.targets import RenderTarget
 from covey.render.textures import Texture, Textures
 from covey.render.visibility import SCREEN_LAYER
 from covey.transform import GlobalTransform
@@ -148,7 +148,7 @@ def extract_views(
         return
     frame._basis = ()
     screen.clear_color = (*linear(clear.color)[:3], 1.0)
-    targets: dict[Texture, Target] = {}
+    targets: dict[Texture, RenderTarget] = {}
     ranked = []
     for entity, camera, lens, placed in cameras:
         if not camera.active or (lens is None and entity not in frame.custom_projections):
@@ -158,7 +158,7 @@ def extract_views(
             if camera.target not in images or (image := images.get(camera.target)) is None:
                 continue
             texture = render.world.resource(Textures).draw_onto(image)
-            fresh = Target(texture.size, (0.0, 0.0, 0.0, 0.0), texture.view, texture=texture)
+            fresh = RenderTarget(texture.size, (0.0, 0.0, 0.0, 0.0), texture.view, texture=texture)
             target, scale = targets.setdefault(texture, fresh), 1.0
         view = None
         try:

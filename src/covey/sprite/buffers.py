@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from covey.render import Gpu
 from covey.render.drawing import ErrorReporter, GpuCopy, bind_group, blank_texture
-from covey.sprite._batch import Listing
+from covey.sprite._batch import QuadDrawList
 from covey.sprite.pipelines import view_layout
 from covey.sprite.quads import QUAD
 
@@ -20,17 +20,17 @@ TOO_MANY = (
 )
 
 
-class Layer:
-    """A listing, with all that its draw calls bind but pages and materials."""
+class QuadBuffers:
+    """A draw list, with all that its draw calls bind but pages and materials."""
 
     group: wgpu.GPUBindGroup
     instances: wgpu.GPUBuffer
 
     def __init__(self, gpu: Gpu, errors: ErrorReporter) -> None:
-        self.listing = Listing()
+        self.draw_list = QuadDrawList()
         self._gpu = gpu
-        self._instances = GpuCopy(self.listing.instances, errors)
-        self._parts = GpuCopy(self.listing.parts, errors, TOO_MANY)
+        self._instances = GpuCopy(self.draw_list.instances, errors)
+        self._parts = GpuCopy(self.draw_list.parts, errors, TOO_MANY)
         usage: Any = "UNIFORM|COPY_DST"
         self._view = gpu.device.create_buffer(size=VIEW_BYTES, usage=usage)
         self._view_bytes = b""

@@ -39,7 +39,7 @@ class MovingAlong:
 NOTHING = MovingAlong((0.0, 0.0), (_NO_ENTITIES, _NO_ENTITIES))
 
 
-class Places(NamedTuple):
+class DrawnPositions(NamedTuple):
     """Of all that can be drawn. The last two have a row for each axis."""
 
     entities: np.ndarray = _NO_ENTITIES
@@ -47,7 +47,7 @@ class Places(NamedTuple):
     parallax: np.ndarray = np.zeros((2, 0), np.float32)
 
     @classmethod
-    def of(cls, drawn: Query[Drawn]) -> "Places":
+    def of(cls, drawn: Query[Drawn]) -> "DrawnPositions":
         tables: list[Any] = [cls()]
         for entities, placed, inherited in drawn.columns():
             own = layers_and_shift(inherited)[1]
@@ -55,7 +55,7 @@ class Places(NamedTuple):
             tables.append((np.array(entities, np.int64), np.array([placed.x, placed.y]), 1 - shift))
         return cls(*(np.concatenate(each, axis=-1) for each in zip(*tables, strict=True)))
 
-    def steps_since(self, earlier: "Places") -> np.ndarray:
+    def steps_since(self, earlier: "DrawnPositions") -> np.ndarray:
         """They are NaN for an entity that is new."""
         if np.array_equal(self.entities, earlier.entities):
             return np.subtract(self.positions, earlier.positions)  # type: ignore[no-any-return]
@@ -72,13 +72,13 @@ class CameraMotion(Rewindable):
     def __init__(self, world: World) -> None:
         self._world = world
         self.by_camera: dict[int, MovingAlong] = {}
-        self.places = Places()
+        self.places = DrawnPositions()
 
-    def capture(self) -> tuple[dict[int, MovingAlong], Places]:
+    def capture(self) -> tuple[dict[int, MovingAlong], DrawnPositions]:
         return self.by_camera, self.places
 
-    def rewind(self, captured: tuple[dict[int, MovingAlong], Places] | None) -> None:
-        self.by_camera, self.places = captured or ({}, Places())
+    def rewind(self, captured: tuple[dict[int, MovingAlong], DrawnPositions] | None) -> None:
+        self.by_camera, self.places = captured or ({}, DrawnPositions())
 
     def to_save(self) -> Any:
         return [
@@ -94,7 +94,9 @@ class CameraMotion(Rewindable):
             camera: MovingAlong(place, tuple(np.array(each, np.int64) for each in entities))
             for camera, place, entities in msgspec.convert(state, saved)
         }
-        self.places = Places.of(self._world.query(Entity, GlobalTransform, InheritedVisibility))
+        self.places = DrawnPositions.of(
+            self._world.query(Entity, GlobalTransform, InheritedVisibility)
+        )
 
 
 def track_camera_motion(
@@ -109,7 +111,7 @@ def track_camera_motion(
     snapping = {int(row[0]): row for row in cameras if row[1].scaling is Scaling.PIXELS}
     if snapping.keys() == motion.by_camera.keys() and not (snapping and len(moved)):
         return
-    places, found = Places.of(drawn) if snapping else Places(), {}
+    places, found = DrawnPositions.of(drawn) if snapping else DrawnPositions(), {}
     with np.errstate(all="ignore"):
         steps = places.steps_since(motion.places)
         for camera, (_, _, at, follow) in snapping.items():
@@ -127,7 +129,7 @@ def track_camera_motion(
 
 
 def _after(
-    before: MovingAlong, axis: int, camera: float, places: Places, steps: np.ndarray
+    before: MovingAlong, axis: int, camera: float, places: DrawnPositions, steps: np.ndarray
 ) -> np.ndarray:
     if camera == before.camera[axis]:
         earlier = before.entities[axis]

@@ -70,13 +70,13 @@ class CustomDraw:
         return self._runs_of(view).values()
 
     def _runs_of(self, view: View) -> dict[int, DrawRun]:
-        listing = self._renderer._stages[view].entities.listing
+        draw_list = self._renderer._view_states[view].entities.draw_list
         known = self._runs.get(view)
-        if known is None or known[0] is not listing.runs:
-            instances, parts = listing.instances.array.data, listing.parts.array.data
+        if known is None or known[0] is not draw_list.runs:
+            instances, parts = draw_list.instances.array.data, draw_list.parts.array.data
             own_page = self._renderer._own_page(view)  # A view cannot show what it draws onto.
-            known = self._runs[view] = listing.runs, {}
-            for style, first, count in listing.runs:
+            known = self._runs[view] = draw_list.runs, {}
+            for style, first, count in draw_list.runs:
                 if style & ~_PAGE != self._style:
                     continue
                 items = []

@@ -10,7 +10,7 @@ _TYPE = re.compile(r"([fiu])32|vec([234])(?:([fiu])|<([fiu])32>)")
 FIRST_TEXTURE = 3  # The bindings before it are the values and two samplers.
 
 
-class Value(NamedTuple):
+class UniformMember(NamedTuple):
     type: str
     code: str
     """Of one part, as the module `struct` has it."""
@@ -21,7 +21,7 @@ class Value(NamedTuple):
 class Declarations(NamedTuple):
     code: str
     """With its bindings, and with every line where it was."""
-    values: dict[str, Value]
+    values: dict[str, UniformMember]
     textures: tuple[str, ...]
     size: int
 
@@ -48,7 +48,7 @@ def read_declarations(source: str) -> Declarations:
         lambda found: f"@group(2) @binding({FIRST_TEXTURE + textures.index(found[1])}) {found[0]}",
         code,
     )
-    values: dict[str, Value] = {}
+    values: dict[str, UniformMember] = {}
     size = 0
     if members := _STRUCT.search(code):
         code += "\n@group(2) @binding(0) var<uniform> material: Material;"
@@ -59,7 +59,7 @@ def read_declarations(source: str) -> Declarations:
     return Declarations(code, values, textures, max(16, -(-size // 16) * 16))
 
 
-def _value_of(name: str, kind: str, start: int) -> Value:
+def _value_of(name: str, kind: str, start: int) -> UniformMember:
     if not (name.isidentifier() and (found := _TYPE.fullmatch(kind))):
         raise ValueError(
             f"struct Material has `{name}: {kind}`. Its members are f32, i32, u32 or vectors of "
@@ -68,7 +68,7 @@ def _value_of(name: str, kind: str, start: int) -> Value:
     parts = int(found[2] or 1)
     alignment = 16 if parts == 3 else 4 * parts
     code = (found[1] or found[3] or found[4]).replace("u", "I")
-    return Value(kind, code, parts, -(-start // alignment) * alignment)
+    return UniformMember(kind, code, parts, -(-start // alignment) * alignment)
 
 
 def _without_comments(source: str) -> str:

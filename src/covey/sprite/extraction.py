@@ -3,7 +3,7 @@
 from covey import Query, Res, Time, World
 from covey.plugin import Rewindable
 from covey.render import InheritedVisibility, RenderWorld
-from covey.sprite._batch import Skins
+from covey.sprite._batch import SpriteAssets
 from covey.sprite.camera_motion import CameraMotion
 from covey.sprite.components import Circle, Line, Rectangle, Sprite
 from covey.sprite.gizmos import Gizmos
@@ -38,10 +38,10 @@ def extract_sprites(
     renderer = render.world.resource(SpriteRenderer)
     renderer._time, renderer._gizmos = time.elapsed % TIME_WRAPS_AT, gizmos._copy()
     renderer._moving_along = motion.by_camera
-    for cache in (renderer._pictures, renderer._coatings):
+    for cache in (renderer._pictures, renderer._materials):
         renderer._sources[-1].is_stale |= cache.drop_outdated()
-    renderer._coatings.follow_values()
-    skins = Skins(renderer._pictures, renderer._coatings)
+    renderer._materials.follow_values()
+    assets = SpriteAssets(renderer._pictures, renderer._materials)
     drawn = (rectangles, Rectangle), (circles, Circle), (lines, Line), (sprites, Sprite)
     for source, (query, component) in zip(renderer._sources, drawn, strict=True):
-        source.sync(query, component, skins)
+        source.sync(query, component, assets)

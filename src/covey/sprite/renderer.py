@@ -12,15 +12,15 @@ from covey import Res, ResMut
 from covey.assets import AssetServer
 from covey.render import Gpu, RenderFrame, View
 from covey.render.drawing import ErrorReporter, GpuCopy, Textures
-from covey.sprite._batch import Batch
+from covey.sprite._batch import SpriteBatch
 from covey.sprite.atlas import Atlas
-from covey.sprite.buffers import TOO_MANY, Layer
+from covey.sprite.buffers import TOO_MANY, QuadBuffers
 from covey.sprite.camera_motion import NOTHING, MovingAlong
-from covey.sprite.coatings import Coatings
+from covey.sprite.gpu_materials import GpuMaterials
 from covey.sprite.pictures import SpriteImages
 from covey.sprite.pipelines import built_in_pipeline
 from covey.sprite.quads import CONSTANTS, QUAD
-from covey.sprite.stage import Stage
+from covey.sprite.views import SpriteView
 
 if TYPE_CHECKING:
     import wgpu
@@ -37,7 +37,7 @@ class SpriteRenderer:
     """
 
     def __init__(self, gpu: Gpu, textures: Textures, server: AssetServer) -> None:
-        self._batch = Batch()
+        self._batch = SpriteBatch()
         kinds = ("RECTANGLES", "CIRCLES", "LINES", "SPRITES")
         self._sources = [self._batch.add_source(CONSTANTS[kind]) for kind in kinds]
         self.atlas = Atlas(gpu, textures)
@@ -45,14 +45,14 @@ class SpriteRenderer:
         self.errors = ErrorReporter()
         """Where to say that something cannot be drawn."""
         self._pictures = SpriteImages(server, self.errors, self.atlas)
-        self._coatings = Coatings(server, self.errors, textures)
+        self._materials = GpuMaterials(server, self.errors, textures)
         self._gizmos: np.ndarray | None = None
         self._time = 0.0
         self._moving_along: dict[int, MovingAlong] = {}
         """By camera."""
-        self._stages: dict[View, Stage] = {}
+        self._view_states: dict[View, SpriteView] = {}
         self.light_maps: dict[View, wgpu.GPUTextureView] = {}
-        """Each texture covers its view's viewport, and multiplies the entities that are drawn there."""
+        """A texture that covers a view's viewport, and multiplies the entities drawn there."""
         self._custom_draws: dict[int, Callable[[View, wgpu.GPURenderPassEncoder, int], None]] = {}
         self._gpu = gpu
         self._placements = GpuCopy(self._batch.placements, self.errors, TOO_MANY)
@@ -79,31 +79,34 @@ class SpriteRenderer:
 
     def _prepare(self, views: list[View]) -> None:
         if views is not self._views:
-            known, self._views = self._stages, views
-            earlier = {(view.camera, view.is_screen): stage for view, stage in known.items()}
-            self._stages = {
-                view: earlier.get((view.camera, view.is_screen)) or Stage(self._gpu, self.errors)
+            known, self._views = self._view_states, views
+            earlier = {(view.camera, view.is_screen): state for view, state in known.items()}
+            self._view_states = {
+                view: earlier.get((view.camera, view.is_screen))
+                or SpriteView(self._gpu, self.errors)
                 for view in views
             }
         if self._batch.changed_at != self._uploaded_at:
             self._uploaded_at = self._batch.changed_at
             self._shared = self._placements.update(), self._looks.update()
-        time = self._time if self._coatings.by_number else 0.0  # What does not change is not sent.
-        for view, stage in self._stages.items():
-            stage.aim(view, self._own_page(view))
+        time = self._time if self._materials.by_number else 0.0  # What does not change is not sent.
+        for view, state in self._view_states.items():
+            state.aim(view, self._own_page(view))
             own = self.light_maps.get(view), self._moving_along.get(view.camera or 0, NOTHING)
-            stage.update(self._batch, self._shared, self._gizmos, time, *own)
+            state.update(self._batch, self._shared, self._gizmos, time, *own)
 
-    def _draw(self, view: View, layers: list[Layer]) -> None:
+    def _draw(self, view: View, layers: list[QuadBuffers]) -> None:
         with view.render_pass() as drawing:
             for layer in layers:
                 self._draw_layer(layer, view, drawing)
 
-    def _draw_layer(self, layer: Layer, view: View, drawing: wgpu.GPURenderPassEncoder) -> None:
+    def _draw_layer(
+        self, layer: QuadBuffers, view: View, drawing: wgpu.GPURenderPassEncoder
+    ) -> None:
         drawing.set_bind_group(0, layer.group)
         drawing.set_vertex_buffer(0, layer.instances)
         material, page, is_shown = -1, -1, False
-        for style, first, count in layer.listing.runs:
+        for style, first, count in layer.draw_list.runs:
             if style >> _PAGE_BITS >= _FIRST_CUSTOM:
                 self._custom_draws[style >> _PAGE_BITS](view, drawing, first)
                 drawing.set_bind_group(0, layer.group)
@@ -121,16 +124,16 @@ class SpriteRenderer:
                 view.frame.draw_calls += 1
 
     def _use_material(self, number: int, view: View, drawing: wgpu.GPURenderPassEncoder) -> bool:
-        coating = self._coatings.by_number.get(number)
-        if coating is None:
+        prepared = self._materials.by_number.get(number)
+        if prepared is None:
             drawing.set_pipeline(built_in_pipeline("covey_plain", view.format))
-        elif coating.is_loading or view.texture in coating.textures:
+        elif prepared.is_loading or view.texture in prepared.textures:
             return False
-        elif coating.program is None or coating.group is None:
+        elif prepared.program is None or prepared.group is None:
             drawing.set_pipeline(built_in_pipeline("covey_failed", view.format))
         else:
-            drawing.set_pipeline(coating.program.pipeline(view.format))
-            drawing.set_bind_group(2, coating.group)
+            drawing.set_pipeline(prepared.program.pipeline(view.format))
+            drawing.set_bind_group(2, prepared.group)
         return True
 
     def _own_page(self, view: View) -> int | None:
@@ -145,11 +148,11 @@ def prepare_sprites(renderer: ResMut[SpriteRenderer], frame: Res[RenderFrame]) -
 
 def draw_background(renderer: Res[SpriteRenderer], view: Res[View]) -> None:
     """In Render: fill the viewport with the camera's background, before all other passes."""
-    if (stage := renderer._stages.get(view)) and stage.behind:
-        renderer._draw(view, stage.behind)
+    if (state := renderer._view_states.get(view)) and state.behind:
+        renderer._draw(view, state.behind)
 
 
 def draw_sprites(renderer: Res[SpriteRenderer], view: Res[View]) -> None:
     """In Render: draws the view's sprites, shapes and text, and then the gizmos."""
-    if (stage := renderer._stages.get(view)) and stage.in_front:
-        renderer._draw(view, stage.in_front)
+    if (state := renderer._view_states.get(view)) and state.in_front:
+        renderer._draw(view, state.in_front)

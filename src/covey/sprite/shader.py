@@ -33,15 +33,15 @@ class Shader:
         with contextlib.suppress(GpuError):
             on_any_device(self._program)
 
-    def _program(self) -> Program:
+    def _program(self) -> ShaderProgram:
         """It is compiled once for each device."""
         programs = _programs()
         if self not in programs:
-            programs[self] = Program(self._declared)
+            programs[self] = ShaderProgram(self._declared)
         return programs[self]
 
 
-class Program:
+class ShaderProgram:
     """A shader on the device. Raises ValueError if it does not compile."""
 
     def __init__(self, declared: Declarations) -> None:
@@ -67,7 +67,7 @@ class Program:
 
 
 @per_device
-def _programs() -> WeakKeyDictionary[Shader, Program]:
+def _programs() -> WeakKeyDictionary[Shader, ShaderProgram]:
     return WeakKeyDictionary()
 
 

@@ -26,7 +26,7 @@ _MOST_PACKS = 256
 _MOST_REPEATS = 65_535  # as in Aseprite
 
 
-class _Part(NamedTuple):
+class _Clip(NamedTuple):
     """The frames of one round; how many a run shows that ends; and whether it may loop instead."""
 
     frames: list[Frame]
@@ -51,7 +51,7 @@ class SheetLoader:
             raise about.wrong("scale", "above 0")
         whole = SpriteSheet(frames, scale=scale)
         named = {frame.name: frame for frame in reversed(frames) if frame.name}
-        parts: dict[str, _Part] = {}
+        parts: dict[str, _Clip] = {}
         for pack, own in packs:
             for name, played in (*_tags(pack, own), *_animations(pack, named)):
                 # Aseprite lets two tags share a name, and each pack may repeat an animation.
@@ -59,7 +59,7 @@ class SheetLoader:
                 while parts.setdefault(label, played) != played:
                     count += 1
                     label = f"{_composed(name)} ({count})"
-        singles = {_composed(name): _Part([frame], 1) for name, frame in named.items()}
+        singles = {_composed(name): _Clip([frame], 1) for name, frame in named.items()}
         for name, (shown, steps, is_endless) in (singles | parts).items():
             if name and shown:
                 context.add(name, SpriteSheet._repeating(shown, scale, steps, is_endless))
@@ -255,7 +255,7 @@ def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def _tags(pack: _Object, frames: list[Frame]) -> Iterator[tuple[str, _Part]]:
+def _tags(pack: _Object, frames: list[Frame]) -> Iterator[tuple[str, _Clip]]:
     meta, tags, spans = pack.child("meta"), [], []
     for listed in meta.children("frameTags"):
         name = str(listed.get("name", ""))
@@ -281,7 +281,7 @@ def _with_blanks(frames: list[Frame], positions: list[int | None]) -> Iterator[F
             yield frames[nearest := position]
 
 
-def _played(tag: _Object, frames: list[Frame]) -> _Part:
+def _played(tag: _Object, frames: list[Frame]) -> _Clip:
     """As in Aseprite, each way of a ping-pong counts as one repeat, and shows no frame twice."""
     direction = str(tag.get("direction", "forward")).lower()
     if direction not in ("forward", "reverse", "pingpong", "pingpong_reverse"):
@@ -290,11 +290,11 @@ def _played(tag: _Object, frames: list[Frame]) -> _Part:
         raise tag.wrong("repeat", f"at most {_MOST_REPEATS}")
     frames = frames[:: -1 if direction.endswith("reverse") else 1]
     if not direction.startswith("pingpong") or len(frames) == 1:
-        return _Part(frames, len(frames) * (repeat or 1), not repeat)
-    return _Part(frames + frames[-2:0:-1], 1 + (len(frames) - 1) * (repeat or 2), not repeat)
+        return _Clip(frames, len(frames) * (repeat or 1), not repeat)
+    return _Clip(frames + frames[-2:0:-1], 1 + (len(frames) - 1) * (repeat or 2), not repeat)
 
 
-def _animations(pack: _Object, named: dict[str, Frame]) -> Iterator[tuple[str, _Part]]:
+def _animations(pack: _Object, named: dict[str, Frame]) -> Iterator[tuple[str, _Clip]]:
     animations = pack.child("animations")
     for name in animations.fields:
         members = list(map(str, animations.items(name)))
@@ -305,4 +305,4 @@ def _animations(pack: _Object, named: dict[str, Frame]) -> Iterator[tuple[str, _
                     "which the sheet lacks.",
                     name,
                 )
-        yield name, _Part([named[member] for member in members], len(members))
+        yield name, _Clip([named[member] for member in members], len(members))

@@ -9,29 +9,29 @@ from typing import NamedTuple
 from covey.text.breaking import SOFT_HYPHEN, SPACES, break_opportunities, cluster_starts
 from covey.text.direction import visual_order
 from covey.text.face import Face
-from covey.text.runs import LATIN, Run, face_for, split_runs
-from covey.text.shaping import Shaped, advances, shape
+from covey.text.runs import LATIN, TextRun, face_for, split_runs
+from covey.text.shaping import ShapedRun, advances, shape
 
 _LINE_SEPARATOR = "\u2028"
 _TAB_SPACES = 8
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     """Shaped runs from left to right. The width leaves out trailing spaces."""
 
-    runs: list[Shaped]
+    runs: list[ShapedRun]
     width: float
 
 
-def fill_lines(paragraph: str, faces: tuple[Face, ...], limit: float) -> list[Line]:
+def fill_lines(paragraph: str, faces: tuple[Face, ...], limit: float) -> list[TextLine]:
     """At least one line. Only a line of one cluster can be wider than `limit`."""
     paragraph = paragraph.rstrip(SPACES)
     if not paragraph:
-        return [Line([], 0.0)]
+        return [TextLine([], 0.0)]
     if faces[0].plain.issuperset(paragraph):
-        shaped = shape(paragraph, Run(0, len(paragraph), faces[0], LATIN, 0))
+        shaped = shape(paragraph, TextRun(0, len(paragraph), faces[0], LATIN, 0))
         if shaped.width <= limit:
-            return [Line([shaped], shaped.width)]
+            return [TextLine([shaped], shaped.width)]
     return list(_Paragraph(paragraph, faces).lines(limit))
 
 
@@ -45,7 +45,7 @@ class _Paragraph:
         self._runs = split_runs(self._text, self._clusters, faces)
         self._run_ends = [run.end for run in self._runs]
 
-    def lines(self, limit: float) -> Iterator[Line]:
+    def lines(self, limit: float) -> Iterator[TextLine]:
         start = 0
         for part in self._text.split(_LINE_SEPARATOR):
             stop = start + len(part.rstrip(SPACES))
@@ -55,7 +55,7 @@ class _Paragraph:
                 yield from self._wrap(start, stop, limit)
             start += len(part) + 1
 
-    def _wrap(self, start: int, stop: int, limit: float) -> Iterator[Line]:
+    def _wrap(self, start: int, stop: int, limit: float) -> Iterator[TextLine]:
         while start < stop:
             reach = self._reach(start, stop, limit)
             while True:
@@ -91,21 +91,21 @@ class _Paragraph:
             end += 1
         return end
 
-    def _line(self, start: int, end: int, *, hyphenate: bool = False) -> Line:
+    def _line(self, start: int, end: int, *, hyphenate: bool = False) -> TextLine:
         """Shapes a line afresh, so that no kerning or ligature reaches over its ends."""
         text = self._text
         hyphenate = hyphenate and text[end - 1] == SOFT_HYPHEN
         end = start + len(text[start:end].rstrip(SPACES))
-        pieces: list[Shaped] = []
+        pieces: list[ShapedRun] = []
         levels: list[int] = []
         width = 0.0
         index = bisect_right(self._run_ends, start)
         while start < end:
             _, run_end, face, script, level = self._runs[index]
             if text[start] == "\t":
-                piece = Shaped(face, [], [], [], self._tab_width(width))
+                piece = ShapedRun(face, [], [], [], self._tab_width(width))
             else:
-                piece = shape(text, Run(start, min(run_end, end), face, script, level))
+                piece = shape(text, TextRun(start, min(run_end, end), face, script, level))
             pieces.append(piece)
             levels.append(level)
             width += piece.width
@@ -114,11 +114,11 @@ class _Paragraph:
             pieces.append(self._shape_alone("-"))
             levels.append(levels[-1])
             width += pieces[-1].width
-        return Line([pieces[each] for each in visual_order(levels)], width)
+        return TextLine([pieces[each] for each in visual_order(levels)], width)
 
-    def _shape_alone(self, character: str) -> Shaped:
+    def _shape_alone(self, character: str) -> ShapedRun:
         face = face_for(character, self._faces) or self._faces[0]
-        return shape(character, Run(0, 1, face, LATIN, 0))
+        return shape(character, TextRun(0, 1, face, LATIN, 0))
 
     def _tab_width(self, pen: float) -> float:
         """The distance to the next tab stop that is at least half a space away."""

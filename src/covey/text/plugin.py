@@ -9,8 +9,8 @@ from covey.render.drawing import track_drawn
 from covey.sprite import SpritePlugin
 from covey.sprite.drawing import SpriteRenderer, StartSprites, extract_sprites
 from covey.text.component import Text
+from covey.text.extraction import TextRenderer, extract_text
 from covey.text.font import FontLoader
-from covey.text.typesetter import Typesetter, extract_text
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class TextPlugin:
         track_drawn(app.world, Text)
         app.add_systems(Extract, extract_text, after=extract_sprites)
 
-        def start_typesetter(world: World) -> None:
-            world.insert_resource(Typesetter(world.resource(SpriteRenderer), server))
+        def start_text(world: World) -> None:
+            world.insert_resource(TextRenderer(world.resource(SpriteRenderer), server))
 
-        app.sub_app("render").add_systems(RenderStartup, start_typesetter, after=StartSprites)
+        app.sub_app("render").add_systems(RenderStartup, start_text, after=StartSprites)

@@ -12,7 +12,7 @@ from covey.text.font import default_font
 LATIN = "Latn"
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     start: int
     end: int
     face: Face
@@ -20,7 +20,7 @@ class Run(NamedTuple):
     level: int
 
 
-def split_runs(text: str, clusters: list[int], faces: tuple[Face, ...]) -> list[Run]:
+def split_runs(text: str, clusters: list[int], faces: tuple[Face, ...]) -> list[TextRun]:
     """The runs in reading order. None divides a cluster, and each tab is a run of its own."""
     levels = embedding_levels(text)
     # Digits, spaces and punctuation take the script before them, or else the first.
@@ -36,7 +36,7 @@ def split_runs(text: str, clusters: list[int], faces: tuple[Face, ...]) -> list[
             starts.append(start)
             styles.append(style)
     spans = pairwise([*starts, len(text)])
-    return [Run(start, end, *style) for (start, end), style in zip(spans, styles, strict=True)]
+    return [TextRun(start, end, *style) for (start, end), style in zip(spans, styles, strict=True)]
 
 
 @lru_cache(maxsize=8192)

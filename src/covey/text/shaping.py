@@ -3,13 +3,13 @@
 from typing import Any, NamedTuple
 
 from covey.text.face import Face
-from covey.text.runs import Run
+from covey.text.runs import TextRun
 
 # How many characters HarfBuzz looks at on each side of a run, to join letters across its ends.
 _CONTEXT = 5
 
 
-class Shaped(NamedTuple):
+class ShapedRun(NamedTuple):
     """A run's inked glyphs from left to right, placed from its left end, with y down."""
 
     face: Face
@@ -19,7 +19,7 @@ class Shaped(NamedTuple):
     width: float
 
 
-def shape(text: str, run: Run) -> Shaped:
+def shape(text: str, run: TextRun) -> ShapedRun:
     buffer = _shaped_buffer(text, run)
     inked, unit = run.face.inked, run.face.unit
     glyphs, x, y = [], [], []
@@ -31,10 +31,10 @@ def shape(text: str, run: Run) -> Shaped:
             x.append((pen + position.x_offset) * unit)
             y.append(-position.y_offset * unit)
         pen += position.x_advance
-    return Shaped(run.face, glyphs, x, y, pen * unit)
+    return ShapedRun(run.face, glyphs, x, y, pen * unit)
 
 
-def advances(text: str, run: Run) -> list[float]:
+def advances(text: str, run: TextRun) -> list[float]:
     """How far each character of the run moves the pen. A ligature's first has all of it."""
     buffer = _shaped_buffer(text, run)
     first, unit = min(run.start, _CONTEXT), run.face.unit
@@ -44,7 +44,7 @@ def advances(text: str, run: Run) -> list[float]:
     return found
 
 
-def _shaped_buffer(text: str, run: Run) -> Any:
+def _shaped_buffer(text: str, run: TextRun) -> Any:
     import uharfbuzz
 
     start, end, face, script, level = run

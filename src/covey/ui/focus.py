@@ -2,7 +2,7 @@
 
 from covey.input import Gamepads, Key, Keyboard, PadButton
 from covey.math import Vec2
-from covey.ui.pointing import Shown
+from covey.ui.pointing import ShownButton
 from covey.window import Window
 
 _DIRECTIONS = (
@@ -19,8 +19,8 @@ def is_confirmed(keys: Keyboard, pads: Gamepads) -> bool:
 
 
 def next_focus(
-    focus: Shown, buttons: list[Shown], keys: Keyboard, pads: Gamepads, window: Window
-) -> Shown:
+    focus: ShownButton, buttons: list[ShownButton], keys: Keyboard, pads: Gamepads, window: Window
+) -> ShownButton:
     if keys.just_typed(Key.TAB):
         in_order = sorted(buttons, key=lambda shown: shown.birth)
         step = -1 if keys.held(Key.LEFT_SHIFT) or keys.held(Key.RIGHT_SHIFT) else 1
@@ -32,16 +32,18 @@ def next_focus(
     return focus
 
 
-def _neighbour(focus: Shown, buttons: list[Shown], direction: Vec2, window: Window) -> Shown:
+def _neighbour(
+    focus: ShownButton, buttons: list[ShownButton], direction: Vec2, window: Window
+) -> ShownButton:
     """The nearest that way; or, from the last one, the farthest the other way."""
 
-    def place(shown: Shown) -> Vec2:
+    def place(shown: ShownButton) -> Vec2:
         anchor = shown.inherited.shift
         return Vec2(
             shown.placed.x + anchor.x * window.width, shown.placed.y + anchor.y * window.height
         )
 
-    def cost(shown: Shown) -> tuple[bool, float, int]:
+    def cost(shown: ShownButton) -> tuple[bool, float, int]:
         offset = place(shown) - place(focus)
         ahead = offset.dot(direction)
         return ahead < 0, ahead + 2 * abs(offset.cross(direction)), shown.birth

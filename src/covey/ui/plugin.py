@@ -12,7 +12,7 @@ from covey.sprite import Rectangle, SpritePlugin
 from covey.transform import GlobalTransform
 from covey.ui.button import Button, Clicked, style_buttons
 from covey.ui.focus import is_confirmed, next_focus
-from covey.ui.pointing import Cameras, Shown, button_at
+from covey.ui.pointing import Cameras, ShownButton, button_at
 from covey.window import Window
 
 
@@ -39,11 +39,11 @@ def work_buttons(
     began_at, cursor.position = cursor.position, mouse.position if mouse.inside else None
     if not len(buttons):
         return
-    every = [Shown(*row, spawn_order(buttons, row[0])) for row in buttons]
+    every = [ShownButton(*row, spawn_order(buttons, row[0])) for row in buttons]
     visible = [shown for shown in every if shown.inherited.visible and shown.button._is_shown]
     usable = [shown for shown in visible if shown.button.enabled]
 
-    def usable_at(position: Vec2 | None) -> Shown | None:
+    def usable_at(position: Vec2 | None) -> ShownButton | None:
         found = None if position is None else button_at(position, visible, window, cameras)
         return found if found is not None and found.button.enabled else None
 
@@ -69,9 +69,9 @@ def work_buttons(
 def _follow_mouse(
     queue: InputQueue,
     position: Vec2 | None,
-    held: Shown | None,
-    usable_at: Callable[[Vec2 | None], Shown | None],
-) -> tuple[Shown | None, list[Shown]]:
+    held: ShownButton | None,
+    usable_at: Callable[[Vec2 | None], ShownButton | None],
+) -> tuple[ShownButton | None, list[ShownButton]]:
     """The button that is held now, and those that were clicked.
 
     A click is a press and a release on the same button, wherever the cursor has gone since.

@@ -14,7 +14,7 @@ from covey.window import Window
 Cameras: TypeAlias = Query[tuple[Entity, Camera, Camera2D | None, GlobalTransform]]
 
 
-class Shown(NamedTuple):
+class ShownButton(NamedTuple):
     entity: Entity
     button: Button
     box: Rectangle
@@ -30,7 +30,7 @@ class Pointer(NamedTuple):
     point: Vec2
     shift: Vec2
 
-    def is_over(self, shown: Shown) -> bool:
+    def is_over(self, shown: ShownButton) -> bool:
         placed, own, box = shown.placed, shown.inherited.shift, shown.box
         x = self.point.x - own.x * self.shift.x - placed.x
         y = self.point.y - own.y * self.shift.y - placed.y
@@ -43,7 +43,9 @@ class Pointer(NamedTuple):
         return 2 * abs(x) <= abs(box.size.x) and 2 * abs(y) <= abs(box.size.y)
 
 
-def button_at(cursor: Vec2, buttons: list[Shown], window: Window, cameras: Cameras) -> Shown | None:
+def button_at(
+    cursor: Vec2, buttons: list[ShownButton], window: Window, cameras: Cameras
+) -> ShownButton | None:
     """The one that is drawn on top."""
     for pointer in _pointers(cursor, window, cameras):
         if under := [shown for shown in buttons if pointer.is_over(shown)]:

@@ -27,7 +27,7 @@ if not cython.compiled:
 
 @cython.final
 @cython.cclass
-class Batch(BlockReader):
+class MeshBatch(BlockReader):
     """Set `is_stale` to have every row read again."""
 
     placements = cython.declare(StagingBuffer, visibility="readonly")

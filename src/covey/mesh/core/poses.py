@@ -20,7 +20,7 @@ from covey.plugin import native_query, term_index
 from covey.transform import GlobalTransform
 
 if not cython.compiled:
-    from .batch import Batch
+    from .batch import MeshBatch
     from .boxes import FAR, clear_box, enclose, is_mirrored
 
 Matrices = cython.typedef(cython.const[cython.float][:, :, ::1])
@@ -29,20 +29,20 @@ Table = cython.typedef(cython.const[cython.float][:, ::1])
 
 @cython.final
 @cython.cclass
-class Poses:
+class PoseBuffer:
     """A list of vec4. A joint takes three, the rows of its matrix; a weight takes one.
 
-    After each `Batch.sync`, call `begin`, and then `add` for each entity that is deformed.
+    After each `MeshBatch.sync`, call `begin`, and then `add` for each entity that is deformed.
     """
 
     values = cython.declare(StagingBuffer, visibility="readonly")
-    batch: Batch
+    batch: MeshBatch
     rows: object  # the query that `term` was found for
     term: int64_t
     placed: pointer[Matches]
     count: int64_t
 
-    def __cinit__(self, batch: Batch):
+    def __cinit__(self, batch: MeshBatch):
         self.values, self.batch = StagingBuffer(), batch
 
     def begin(self, placed: object) -> None:
@@ -65,7 +65,7 @@ class Poses:
 
         Unless `joints` is empty, there must be one for each of the mesh's boxes, and a matrix too.
         """
-        batch: Batch = self.batch
+        batch: MeshBatch = self.batch
         row: int64_t = 0
         match: int64_t = locate(batch.query, entity, cython.address(row))
         if match < 0:
@@ -168,12 +168,12 @@ class Poses:
 
     @cython.cfunc
     def write(
-        self, mirror: StagingBuffer, start: int64_t, source: p_void, size: int64_t
+        self, staged: StagingBuffer, start: int64_t, source: p_void, size: int64_t
     ) -> cython.int:
         """A pose that is held is no change."""
-        if memcmp(mirror.fit(start + size) + start, source, size) != 0:
-            memcpy(mirror.data + start, source, size)
-            mirror.touch(start, size)
+        if memcmp(staged.fit(start + size) + start, source, size) != 0:
+            memcpy(staged.data + start, source, size)
+            staged.touch(start, size)
             self.batch.revision += 1
         return 0
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from covey.math import Vec3
-from covey.mesh.drawing.lamps import Lamp
+from covey.mesh.drawing.lights import GpuLight
 from covey.mesh.drawing.limits import LAMP_SIDE, MOST_CASCADES, SUN_SIDE
 from covey.mesh.projection import Matrix, Projection3D
 
@@ -21,7 +21,7 @@ class Coverage(NamedTuple):
 
 
 class Measures(NamedTuple):
-    """See `Listing.measures`."""
+    """See `MeshDrawList.measures`."""
 
     receivers: list[float]
     everything: list[float]
@@ -29,11 +29,11 @@ class Measures(NamedTuple):
     furthest_caster: float
 
 
-def of_light(light: Lamp, camera: Projection3D, measures: Measures) -> list[Coverage]:
+def of_light(light: GpuLight, camera: Projection3D, measures: Measures) -> list[Coverage]:
     return _of_sun(light, camera, measures) if light.is_sun else _of_lamp(light)
 
 
-def _of_lamp(lamp: Lamp) -> list[Coverage]:
+def _of_lamp(lamp: GpuLight) -> list[Coverage]:
     is_narrow = lamp.outer <= _WIDEST_CONE
     half = (math.tan(lamp.outer) if is_narrow else 1.0) * (1 + 16 / LAMP_SIDE)  # for the filter
     found = []
@@ -44,7 +44,7 @@ def _of_lamp(lamp: Lamp) -> list[Coverage]:
     return found
 
 
-def _of_sun(sun: Lamp, camera: Projection3D, measures: Measures) -> list[Coverage]:
+def _of_sun(sun: GpuLight, camera: Projection3D, measures: Measures) -> list[Coverage]:
     """From the finest on. Their sizes go in steps, and their texels stay put in the world."""
     near, far = _depths(camera, measures)
     far = min(far, sun.range)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _ADDRESSING = {Wrap.REPEAT: "repeat", Wrap.MIRROR: "mirror-repeat", Wrap.CLAMP: "clamp-to-edge"}
 
 
-class Reading(enum.Enum):
+class MapUsage(enum.Enum):
     """What an image's bytes stand for: the texture's format, and how its levels are made."""
 
     COLOR = FORMAT, "halve"
@@ -29,13 +29,15 @@ class Reading(enum.Enum):
 
 class Mipmaps:
     def __init__(self) -> None:
-        self._of: WeakKeyDictionary[Image, dict[Reading, wgpu.GPUTextureView]] = WeakKeyDictionary()
+        self._of: WeakKeyDictionary[Image, dict[MapUsage, wgpu.GPUTextureView]] = (
+            WeakKeyDictionary()
+        )
 
-    def view(self, image: Image, reading: Reading) -> wgpu.GPUTextureView:
+    def view(self, image: Image, map_usage: MapUsage) -> wgpu.GPUTextureView:
         views = self._of.setdefault(image, {})
-        if reading not in views:
-            views[reading] = _upload(image, *reading.value)
-        return views[reading]
+        if map_usage not in views:
+            views[map_usage] = _upload(image, *map_usage.value)
+        return views[map_usage]
 
 
 def _upload(image: Image, format: str, halving: str) -> wgpu.GPUTextureView:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, TypeAlias
 
+from covey.mesh.drawing.materials import GpuStandardMaterial, GpuStandardMaterials, checkered
+from covey.mesh.drawing.meshes import GpuMesh, GpuMeshes, stand_in
 from covey.mesh.drawing.pipelines import Features, mesh_pipeline
-from covey.mesh.drawing.shapes import Shape, Shapes, stand_in
-from covey.mesh.drawing.surfaces import Surface, Surfaces, checkered
 from covey.mesh.material import AlphaMode
 
 if TYPE_CHECKING:
@@ -16,8 +16,8 @@ Runs: TypeAlias = list[tuple[int, int, int, int]]
 Key: TypeAlias = tuple[int, int, bool]
 
 
-class Pair:
-    def __init__(self, shape: Shape, surface: Surface, is_tinted_clear: bool) -> None:
+class MeshMaterialPair:
+    def __init__(self, shape: GpuMesh, surface: GpuStandardMaterial, is_tinted_clear: bool) -> None:
         material, mode = surface.material, surface.material.alpha_mode
         is_clear = mode is AlphaMode.AUTO and (is_tinted_clear or material.color.a < 1)
         is_masked, is_blended = mode is AlphaMode.MASK, is_clear or mode is AlphaMode.BLEND
@@ -36,12 +36,12 @@ class Pair:
         return made
 
 
-class Pairs(dict[Key, object]):
-    """What `Batch.sync` asks for."""
+class MeshMaterialPairs(dict[Key, object]):
+    """What `MeshBatch.sync` asks for."""
 
-    def __init__(self, shapes: Shapes, surfaces: Surfaces) -> None:
+    def __init__(self, shapes: GpuMeshes, surfaces: GpuStandardMaterials) -> None:
         self.shapes, self.surfaces = shapes, surfaces
-        self._numbered: list[Pair] = []
+        self._numbered: list[MeshMaterialPair] = []
 
     def drop_outdated(self) -> bool:
         """Returns whether any was, in which case the pairs are numbered anew."""
@@ -55,7 +55,7 @@ class Pairs(dict[Key, object]):
         shape, surface = self.shapes[key[0]], self.surfaces[key[1]]
         found = None
         if shape is not None and surface is not None:
-            pair = Pair(shape, checkered() if shape is stand_in() else surface, key[2])
+            pair = MeshMaterialPair(shape, checkered() if shape is stand_in() else surface, key[2])
             is_lit = shape.is_lit and not pair.surface.material.unlit
             found = len(self._numbered), pair.features.is_blended, is_lit, shape.box
             self._numbered.append(pair)

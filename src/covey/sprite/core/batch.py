@@ -24,7 +24,7 @@ from cython.cimports.libc.string import memcmp, memcpy, memset
 
 if not cython.compiled:
     from .looks import (
-        Skins,
+        SpriteAssets,
         fields_of,
         look_of_circle,
         look_of_line,
@@ -39,16 +39,16 @@ if not cython.compiled:
 
 @cython.final
 @cython.cclass
-class Source(BlockReader):
+class QuadSource(BlockReader):
     """The entities of one type of component. Set `is_stale` to have every row read again."""
 
-    batch: Batch
+    batch: SpriteBatch
     kind: Kind
     fields: Fields
     looks: object  # for the length of a sync
 
     def sync(self, rows: object, component: object, looks: object = None) -> None:
-        """`looks` is a Skins for sprites. For groups, it gives that of an entity, or None."""
+        """`looks` is a SpriteAssets for sprites. For groups, it gives an entity's, or None."""
         self.looks = looks
         self.batch.revision += 1
         self.read(rows, component)
@@ -71,7 +71,7 @@ class Source(BlockReader):
     def read_block(
         self, match: pointer[p_void], start: int64_t, count: int64_t, number: int64_t
     ) -> cython.int:
-        batch: Batch = self.batch
+        batch: SpriteBatch = self.batch
         block: pointer[Block] = batch.block(number)
         entities: pointer[int64_t] = cast(pointer[Rows], match[0]).entities + start
         own: pointer[Columns] = cast(pointer[Columns], match[self.at.own])
@@ -124,13 +124,13 @@ class Source(BlockReader):
             else:
                 paint_white(look)
         elif self.kind == Kind.SPRITES:
-            skins: Skins = cast(Skins, self.looks)
-            cell: pointer[Cell] = skins.cell_of(own, fields, row)
+            assets: SpriteAssets = cast(SpriteAssets, self.looks)
+            cell: pointer[Cell] = assets.cell_of(own, fields, row)
             if cell == NULL:
                 return 0
             look_of_sprite(look, own, fields, row, cell)
             if cell.flags & Flag.FILLING != Flag.MISSING:
-                look.style |= skins.material_of(own, fields, row) << Style.PAGE_BITS
+                look.style |= assets.material_of(own, fields, row) << Style.PAGE_BITS
         elif self.kind == Kind.RECTANGLES:
             look_of_rectangle(look, own, fields, row)
         elif self.kind == Kind.CIRCLES:
@@ -157,7 +157,7 @@ class Source(BlockReader):
 
 @cython.final
 @cython.cclass
-class Batch:
+class SpriteBatch:
     """All slots. Slot 0 is white, and at the origin: it is for parts that belong to no entity."""
 
     placements = cython.declare(StagingBuffer, visibility="readonly")
@@ -184,9 +184,9 @@ class Batch:
         placement[2 * BLOCK_ROWS] = placement[5 * BLOCK_ROWS] = 1
         paint_white(cast(pointer[Look], self.looks.data))
 
-    def add_source(self, kind: Kind) -> Source:
+    def add_source(self, kind: Kind) -> QuadSource:
         """Of two components on one entity, that of the later source is drawn on top."""
-        source: Source = Source()
+        source: QuadSource = QuadSource()
         source.batch, source.kind = self, kind
         self.sources.append(source)
         return source
@@ -273,7 +273,7 @@ class Batch:
         items: pointer[Ranked] = cast(pointer[Ranked], self.ranking.fit(2 * room * sizeof(Ranked)))
         order: pointer[uint32_t] = cast(pointer[uint32_t], self.order.fit(4 * room))
         count: int64_t = 0
-        source: Source
+        source: QuadSource
         blocks: list
         number: int64_t
         row: int64_t

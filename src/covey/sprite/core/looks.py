@@ -194,7 +194,7 @@ def look_of_sprite(
 
 @cython.final
 @cython.cclass
-class Skins:
+class SpriteAssets:
     """Asks `pictures` and `materials` once about each handle, for as long as one sync lasts."""
 
     pictures: object

@@ -15,7 +15,7 @@ _SAMPLED = "RENDER_ATTACHMENT|TEXTURE_BINDING"
 _CLEAR_DEPTH = {"depth_load_op": "clear", "depth_clear_value": 0.0}
 
 
-class Film:
+class MeshTarget:
     """Takes a view's meshes, with depth, and is then laid over its target.
 
     Each sample is tone-mapped before it is stored. So the edge of something very bright is as

@@ -26,7 +26,7 @@ from covey.render.drawing import (
 from covey.sprite.declarations import Declarations
 from covey.sprite.material import Material
 from covey.sprite.quads import CONSTANTS
-from covey.sprite.shader import Program, Shader
+from covey.sprite.shader import Shader, ShaderProgram
 
 if TYPE_CHECKING:
     import wgpu
@@ -35,23 +35,23 @@ _TOO_MANY = CONSTANTS["MOST_PAGES"]  # A style has as many bits for this as for 
 
 
 @dataclass(eq=False)
-class Coating:
+class GpuMaterial:
     """With no program, it draws the placeholder."""
 
     key: int
     material: Material | None = None
     revision: int = 0
     is_loading: bool = False
-    program: Program | None = None
+    program: ShaderProgram | None = None
     textures: tuple[Texture, ...] = ()
     values: wgpu.GPUBuffer | None = None
     group: wgpu.GPUBindGroup | None = None
 
 
-class Coatings(RenderAssets[int]):
+class GpuMaterials(RenderAssets[int]):
     def __init__(self, server: AssetServer, errors: ErrorReporter, textures: Textures) -> None:
         super().__init__(server, errors, textures)
-        self.by_number: dict[int, Coating] = {}
+        self.by_number: dict[int, GpuMaterial] = {}
         self._images = textures
         self._vacant: list[int] = []
         self[0] = 0
@@ -60,9 +60,9 @@ class Coatings(RenderAssets[int]):
         number = self._vacant.pop() if self._vacant else len(self)
         if number >= _TOO_MANY:
             self.errors.report(f"At most {_TOO_MANY - 1} materials can be in use. Share some.")
-            self.by_number[_TOO_MANY] = Coating(0)
+            self.by_number[_TOO_MANY] = GpuMaterial(0)
             return _TOO_MANY
-        self[key], self.by_number[number] = number, Coating(key)
+        self[key], self.by_number[number] = number, GpuMaterial(key)
         self._prepare(self.by_number[number])
         return number
 
@@ -73,34 +73,34 @@ class Coatings(RenderAssets[int]):
         super().forget(key)
 
     def follow_values(self) -> None:
-        for coating in self.by_number.values():
-            if coating.material is not None and coating.material._revision != coating.revision:
-                self._prepare(coating)
+        for prepared in self.by_number.values():
+            if prepared.material is not None and prepared.material._revision != prepared.revision:
+                self._prepare(prepared)
 
-    def _prepare(self, coating: Coating) -> None:
-        key, gpu = coating.key, shared_gpu()
-        coating.program, coating.is_loading = None, False
+    def _prepare(self, prepared: GpuMaterial) -> None:
+        key, gpu = prepared.key, shared_gpu()
+        prepared.program, prepared.is_loading = None, False
         try:
-            material = coating.material = self.asset(key, key, Material)
-            coating.revision = material._revision
+            material = prepared.material = self.asset(key, key, Material)
+            prepared.revision = material._revision
             shader = self.asset(key, material.shader.id, Shader)
             program = _program_of(shader)
             packed = _packed(material, shader._declared)
             images = [_image_for(material, name) for name in shader._declared.textures]
             textures = tuple(self._images.upload(self.asset(key, n, Image)) for n in images)
         except StillLoading:
-            coating.is_loading = True
+            prepared.is_loading = True
             return
         except Undrawable as problem:
             self.report(problem)
             return
-        if coating.values is None or textures != coating.textures:
+        if prepared.values is None or textures != prepared.textures:
             usage: Any = "UNIFORM|COPY_DST"
-            coating.values = gpu.device.create_buffer(size=len(packed), usage=usage)
+            prepared.values = gpu.device.create_buffer(size=len(packed), usage=usage)
             views = [texture.view for texture in textures]
-            coating.group = bind_group(program.layout, coating.values, *_samplers(), *views)
-        gpu.queue.write_buffer(coating.values, 0, packed)
-        coating.program, coating.textures = program, textures
+            prepared.group = bind_group(program.layout, prepared.values, *_samplers(), *views)
+        gpu.queue.write_buffer(prepared.values, 0, packed)
+        prepared.program, prepared.textures = program, textures
 
 
 @per_device
@@ -110,7 +110,7 @@ def _samplers() -> list[wgpu.GPUSampler]:
     return [make(min_filter=each, mag_filter=each, **repeat) for each in ("linear", "nearest")]
 
 
-def _program_of(shader: Shader) -> Program:
+def _program_of(shader: Shader) -> ShaderProgram:
     """A shader that was made while the device was lost has not been checked yet."""
     try:
         return shader._program()

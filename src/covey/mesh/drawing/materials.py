@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from covey.assets import AssetServer
-from covey.mesh.drawing.mipmaps import Mipmaps, Reading, sampler
+from covey.mesh.drawing.mipmaps import MapUsage, Mipmaps, sampler
 from covey.mesh.drawing.pipelines import material_layout
 from covey.mesh.material import MAPS, AlphaMode, StandardMaterial, TextureMap, Wrap
 from covey.render import Image
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _FLOATS = 16 + 8 * len(MAPS)  # `struct Material` in surfaces.wgsl
 
 
-class Surface:
+class GpuStandardMaterial:
     def __init__(
         self,
         material: StandardMaterial,
@@ -74,12 +74,12 @@ class Surface:
         return True
 
 
-class Surfaces(RenderAssets[Surface | None]):
+class GpuStandardMaterials(RenderAssets[GpuStandardMaterial | None]):
     """By the id of a StandardMaterial. It is None while that or one of its maps is loading."""
 
     def __init__(self, server: AssetServer, errors: ErrorReporter, textures: Textures) -> None:
         super().__init__(server, errors, textures)
-        self[0] = Surface(StandardMaterial(), {})
+        self[0] = GpuStandardMaterial(StandardMaterial(), {})
         self._images = textures
         self._mipmaps = Mipmaps()
         self._materials: dict[int, StandardMaterial] = {}
@@ -103,7 +103,7 @@ class Surfaces(RenderAssets[Surface | None]):
         super().forget(key)
         self._materials.pop(key, None)
 
-    def __missing__(self, key: int) -> Surface | None:
+    def __missing__(self, key: int) -> GpuStandardMaterial | None:
         surface = None
         try:
             material = self._materials[key] = self.asset(key, key, StandardMaterial)
@@ -116,7 +116,7 @@ class Surfaces(RenderAssets[Surface | None]):
         self[key] = surface
         return surface
 
-    def _surface_of(self, key: int, material: StandardMaterial) -> Surface:
+    def _surface_of(self, key: int, material: StandardMaterial) -> GpuStandardMaterial:
         views, is_premultiplied = {}, False
         for name, each in zip(MAPS, _maps_of(material), strict=True):
             if each is None:
@@ -126,13 +126,13 @@ class Surfaces(RenderAssets[Surface | None]):
                 views[name] = texture.view
                 is_premultiplied |= name == "color_map"
             else:
-                views[name] = self._mipmaps.view(image, _reading_of(name, material))
-        return Surface(material, views, is_premultiplied=is_premultiplied)
+                views[name] = self._mipmaps.view(image, _usage_of(name, material))
+        return GpuStandardMaterial(material, views, is_premultiplied=is_premultiplied)
 
 
 @per_device
-def checkered() -> Surface:
-    return Surface(StandardMaterial(unlit=True, double_sided=True), {}, has_failed=True)
+def checkered() -> GpuStandardMaterial:
+    return GpuStandardMaterial(StandardMaterial(unlit=True, double_sided=True), {}, has_failed=True)
 
 
 def _maps_of(material: StandardMaterial) -> list[TextureMap | None]:
@@ -150,10 +150,10 @@ def _structure_of(material: StandardMaterial) -> tuple[object, ...]:
     return maps, material.alpha_mode, material.color.a < 1, material.double_sided, material.unlit
 
 
-def _reading_of(name: str, material: StandardMaterial) -> Reading:
+def _usage_of(name: str, material: StandardMaterial) -> MapUsage:
     if name == "color_map" and material.alpha_mode in (AlphaMode.MASK, AlphaMode.BLEND):
-        return Reading.SEE_THROUGH
-    return Reading.COLOR if name in ("color_map", "emissive_map") else Reading.NUMBERS
+        return MapUsage.SEE_THROUGH
+    return MapUsage.COLOR if name in ("color_map", "emissive_map") else MapUsage.NUMBERS
 
 
 def _mapping(each: TextureMap) -> list[float]:

@@ -9,8 +9,8 @@ import numpy as np
 
 from covey.render import Gpu, View
 from covey.render.drawing import MAX_STORAGE_BYTES, ErrorReporter, GrowingBuffer
-from covey.sprite._batch import Batch
-from covey.sprite.buffers import Layer
+from covey.sprite._batch import SpriteBatch
+from covey.sprite.buffers import QuadBuffers
 from covey.sprite.camera_motion import MovingAlong
 from covey.sprite.gizmos import parts_of_gizmos
 from covey.sprite.quads import CONSTANTS, QUAD
@@ -23,15 +23,15 @@ _NO_PAGE = CONSTANTS["MOST_PAGES"] + 1
 _MARGIN = 2.0  # Smooth edges and glyphs reach a little beyond their boxes.
 
 
-class Stage:
+class SpriteView:
     _view: View
 
     def __init__(self, gpu: Gpu, errors: ErrorReporter) -> None:
-        self.behind: list[Layer] = []
+        self.behind: list[QuadBuffers] = []
         """The camera's background, if it has one."""
-        self.in_front: list[Layer] = []
+        self.in_front: list[QuadBuffers] = []
         """Those of the entities and the gizmos that have something to draw."""
-        self.entities, self._background, self._gizmos = (Layer(gpu, errors) for _ in range(3))
+        self.entities, self._background, self._gizmos = (QuadBuffers(gpu, errors) for _ in range(3))
         self._axes_by_slot = GrowingBuffer("STORAGE")
         self._aimed_at: tuple[object, ...] = ()
         self._uploaded: tuple[object, ...] = ()
@@ -53,17 +53,17 @@ class Stage:
             "layers": view.layers,
             "own_page": own_page or _NO_PAGE,
         }
-        self.entities.listing.aim(sight)
+        self.entities.draw_list.aim(sight)
         self.behind = [self._background] if view.background.a > 0 else []
         if self.behind:
             part = np.zeros(1, QUAD)
             part["color"] = np.clip(tuple(view.background), 0, 1)
             part["flags"] = CONSTANTS["BACKGROUND"]
-            self._background.listing.show(part.tobytes())
+            self._background.draw_list.show(part.tobytes())
 
     def update(
         self,
-        batch: Batch,
+        batch: SpriteBatch,
         shared: tuple[wgpu.GPUBuffer, ...],
         gizmos: np.ndarray | None,
         time: float,
@@ -73,15 +73,15 @@ class Stage:
         view = self._view
         has_gizmos = gizmos is not None and not view.is_screen and view.custom_projection is None
         state = view, shared, time, has_gizmos, light_map, moving_along
-        if not self.entities.listing.update(batch) and state == self._uploaded and not has_gizmos:
+        if not self.entities.draw_list.update(batch) and state == self._uploaded and not has_gizmos:
             return
         self._uploaded = ()
         if gizmos is not None and has_gizmos:
             scale = view.frame.scale_factor if view.texture is None else 1.0
             pixel = scale / view.projection.pixels_per_unit()
-            self._gizmos.listing.show(parts_of_gizmos(gizmos, pixel))
+            self._gizmos.draw_list.show(parts_of_gizmos(gizmos, pixel))
         layers = [self.entities, self._gizmos] if has_gizmos else [self.entities]
-        self.in_front = [layer for layer in layers if layer.listing.runs]
+        self.in_front = [layer for layer in layers if layer.draw_list.runs]
         axes = shared[0]  # Something has to be bound.
         if view.projection.unsnapped is not None:
             entities = np.frombuffer(batch.entities(), np.int64)[: MAX_STORAGE_BYTES // 4]

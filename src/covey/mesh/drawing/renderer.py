@@ -10,14 +10,14 @@ import numpy as np
 
 from covey import Entity, Query
 from covey.assets import AssetServer
-from covey.mesh._instances import Batch, Poses
+from covey.mesh._instances import MeshBatch, PoseBuffer
 from covey.mesh.camera import Camera3D
 from covey.mesh.components import Mesh3D, MorphWeights, Skin
-from covey.mesh.drawing.lamps import Lights
-from covey.mesh.drawing.pairs import Pairs
-from covey.mesh.drawing.shapes import Shape, Shapes
-from covey.mesh.drawing.stage import Settings, Stage
-from covey.mesh.drawing.surfaces import Surfaces
+from covey.mesh.drawing.lights import Lights
+from covey.mesh.drawing.materials import GpuStandardMaterials
+from covey.mesh.drawing.meshes import GpuMesh, GpuMeshes
+from covey.mesh.drawing.pairs import MeshMaterialPairs
+from covey.mesh.drawing.views import MeshView, ViewSettings
 from covey.mesh.mesh import Floats
 from covey.mesh.projection import Projection3D, of_camera
 from covey.render import Camera, RenderFrame, View
@@ -33,16 +33,18 @@ DeformedRow: TypeAlias = tuple[Entity, Mesh3D, Skin | None, MorphWeights | None]
 _TOO_MANY = 48, "meshes can exist, and as many joints"
 
 
-class Studio:
+class MeshRenderer:
     """A resource of the render world."""
 
     def __init__(self, server: AssetServer, textures: Textures) -> None:
         self.errors = errors = ErrorReporter()
-        self.batch, self.lights = Batch(), Lights(errors)
-        self.pairs = Pairs(Shapes(server, errors), Surfaces(server, errors, textures))
-        self.poses = Poses(self.batch)
-        self.stages: dict[Entity | None, Stage] = {}
-        self.settings: dict[Entity | None, Settings] = {}
+        self.batch, self.lights = MeshBatch(), Lights(errors)
+        self.pairs = MeshMaterialPairs(
+            GpuMeshes(server, errors), GpuStandardMaterials(server, errors, textures)
+        )
+        self.poses = PoseBuffer(self.batch)
+        self.view_states: dict[Entity | None, MeshView] = {}
+        self.settings: dict[Entity | None, ViewSettings] = {}
         self.light_count = -1
         self._copies = [
             GpuCopy(staged, errors, _TOO_MANY)
@@ -62,10 +64,12 @@ class Studio:
                 of_camera, copy(camera), copy(lens), copy(placed)
             )
             samples = 4 if lens.msaa else 1
-            self.settings[entity] = Settings(
+            self.settings[entity] = ViewSettings(
                 camera.layers, lens.exposure, lens.tone_mapping, samples
             )
-        self.stages = {key: stage for key, stage in self.stages.items() if key in self.settings}
+        self.view_states = {
+            key: state for key, state in self.view_states.items() if key in self.settings
+        }
 
     def deform(self, row: DeformedRow) -> None:
         entity, drawn, skin, morph = row
@@ -88,14 +92,16 @@ class Studio:
         if self._uploaded_at != self.batch.revision:
             self._shared = tuple(each.update() for each in self._copies)
             self._uploaded_at = self.batch.revision
-        if view.camera not in self.stages:
-            self.stages[view.camera] = Stage(self.batch, self.pairs, self.lights, self.errors)
-        self.stages[view.camera].draw(
+        if view.camera not in self.view_states:
+            self.view_states[view.camera] = MeshView(
+                self.batch, self.pairs, self.lights, self.errors
+            )
+        self.view_states[view.camera].draw(
             view, view.custom_projection, self.settings[view.camera], self._shared
         )
 
 
-def _joints_of(skin: Skin | None, shape: Shape) -> tuple[tuple[Entity, ...], Floats]:
+def _joints_of(skin: Skin | None, shape: GpuMesh) -> tuple[tuple[Entity, ...], Floats]:
     needed = len(shape.joint_boxes)
     if skin is None or not needed or not (joints := skin.joints):
         return (), _identities(0)

@@ -21,7 +21,7 @@ from cython.cimports.libc.stdint import int64_t, uint32_t
 from cython.cimports.libc.string import memset
 
 if not cython.compiled:
-    from .batch import Batch
+    from .batch import MeshBatch
     from .boxes import FAR, clear_box, cull, enclose_rows, is_outside, measure_gaps, read_planes
 
 Matrix = cython.typedef(cython.const[cython.double][:, ::1])
@@ -29,14 +29,14 @@ Matrix = cython.typedef(cython.const[cython.double][:, ::1])
 
 @cython.final
 @cython.cclass
-class Listing:
+class MeshDrawList:
     """The instances of one view: what the camera sees, and then what each shadow map does.
 
     A *run* is one draw call: the pair, whether it is mirrored, its first instance, and their count.
     """
 
     instances = cython.declare(StagingBuffer, visibility="readonly")
-    batch: Batch
+    batch: MeshBatch
     length: int64_t
     layers: uint32_t
     origin: cython.float[3]
@@ -50,7 +50,7 @@ class Listing:
     buckets: pointer[uint32_t]
     ordered: pointer[uint32_t]
 
-    def __cinit__(self, batch: Batch):
+    def __cinit__(self, batch: MeshBatch):
         self.batch, self.instances, self.scratch, self.tallies = (
             batch,
             StagingBuffer(),

@@ -23,7 +23,7 @@ _FAINTEST = 0.001  # Without a range, a lamp ends where it has become as weak as
 _LARGEST = 1e18
 
 
-class Lamp(NamedTuple):
+class GpuLight(NamedTuple):
     """A light that is not ambient."""
 
     layers: int
@@ -52,7 +52,7 @@ class Lights:
     def __init__(self, errors: ErrorReporter) -> None:
         self._errors = errors
         self._ambient: list[tuple[int, list[float]]] = []
-        self._lamps: list[Lamp] = []
+        self._lamps: list[GpuLight] = []
 
     def read(
         self,
@@ -78,7 +78,7 @@ class Lights:
         found = [colors for own, colors in self._ambient if own & layers]
         return [sum(parts) for parts in zip(*found, strict=True)] or _DEFAULT_AMBIENT
 
-    def seen_by(self, projection: Projection3D, layers: int) -> list[Lamp]:
+    def seen_by(self, projection: Projection3D, layers: int) -> list[GpuLight]:
         """The suns, and then the lamps that reach into the view, from near to far."""
         suns = [lamp for lamp in self._lamps if lamp.is_sun and lamp.layers & layers]
         lamps = [lamp for lamp in self._lamps if not lamp.is_sun and lamp.layers & layers]
@@ -117,13 +117,15 @@ def _sky_and_ground(light: AmbientLight) -> list[float]:
     return [*sky, *(part * max(ground[at], 0.0) for at, part in enumerate(sky))]
 
 
-def _lamp_of(light: DirectionalLight | PointLight, placed: GlobalTransform, layers: int) -> Lamp:
+def _lamp_of(
+    light: DirectionalLight | PointLight, placed: GlobalTransform, layers: int
+) -> GpuLight:
     color, backward = _strength(light), placed.z_axis.normalize() or Vec3(0, 0, 1)
     if isinstance(light, DirectionalLight):
         distance = light.shadow_distance if light.shadow_distance > 0 else math.inf
-        return Lamp(layers, Vec3(), backward, color, True, distance, light.shadows)
+        return GpuLight(layers, Vec3(), backward, color, True, distance, light.shadows)
     reach = light.range if 0 < light.range < _LARGEST else math.sqrt(max(color) / _FAINTEST) or 1.0
-    lamp = Lamp(layers, placed.translation, backward, color, False, reach, light.shadows)
+    lamp = GpuLight(layers, placed.translation, backward, color, False, reach, light.shadows)
     if isinstance(light, SpotLight):
         outer = min(max(light.spread / 2, 1e-3), math.pi)
         return lamp._replace(outer=outer, inner=outer * (1 - min(max(light.edge, 0.0), 1.0)))

@@ -21,7 +21,7 @@ from cython.cimports.libc.stdint import int64_t, uint32_t
 from cython.cimports.libc.string import memcmp, memcpy
 
 if not cython.compiled:
-    from .batch import Batch
+    from .batch import SpriteBatch
     from .looks import bits_of
 
 
@@ -68,7 +68,7 @@ def cull(
 
 
 @cython.cfunc
-def box_in_sight(batch: Batch, slot: uint32_t, sight: Sight) -> tuple:
+def box_in_sight(batch: SpriteBatch, slot: uint32_t, sight: Sight) -> tuple:
     """The left, bottom, right and top of what is seen, in a slot's own space."""
     block: pointer[Block] = batch.block(slot >> BLOCK_SHIFT)
     row: cython.int = slot & (BLOCK_ROWS - 1)
@@ -99,7 +99,7 @@ def scale_in(mark: uint32_t) -> cython.float:
 
 @cython.final
 @cython.cclass
-class Listing:
+class QuadDrawList:
     instances = cython.declare(StagingBuffer, visibility="readonly")
     parts = cython.declare(StagingBuffer, visibility="readonly")
     runs = cython.declare(list, visibility="readonly")
@@ -126,7 +126,7 @@ class Listing:
         self.has_moved |= memcmp(address(sight), address(self.sight), sizeof(Sight)) != 0
         self.sight = sight
 
-    def update(self, batch: Batch) -> bool:
+    def update(self, batch: SpriteBatch) -> bool:
         """List what the view sees, with the least work. Returns whether that may have changed."""
         if not (self.has_moved or self.is_stale or batch.changed_at > self.revision):
             return False
@@ -155,7 +155,7 @@ class Listing:
         self.end()
 
     @cython.cfunc
-    def stream(self, batch: Batch, marks: pointer[uint32_t]) -> cython.bint:
+    def stream(self, batch: SpriteBatch, marks: pointer[uint32_t]) -> cython.bint:
         """Whether a streamed group has other parts by now."""
         slot: uint32_t
         for slot, last in self.streamed.items():
@@ -167,7 +167,7 @@ class Listing:
         return False
 
     @cython.cfunc
-    def gather(self, batch: Batch, marks: pointer[uint32_t]) -> cython.bint:
+    def gather(self, batch: SpriteBatch, marks: pointer[uint32_t]) -> cython.bint:
         """Returns whether a group wants to be asked again in the next frame."""
         order: pointer[uint32_t] = cast(pointer[uint32_t], batch.order.data)
         shown: list = []

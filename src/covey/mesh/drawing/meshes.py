@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _PARTS = ("positions", "normals", "tangents")
 
 
-class Shape:
+class GpuMesh:
     def __init__(self, mesh: Mesh) -> None:
         """Raises ValueError if it is too large."""
         if max(len(mesh.positions) * VERTEX.itemsize, mesh.indices.nbytes) > MOST_BUFFER:
@@ -49,14 +49,14 @@ class Shape:
                 reach[:] = np.abs(target.positions).max(0)
 
 
-class Shapes(RenderAssets[Shape | None]):
+class GpuMeshes(RenderAssets[GpuMesh | None]):
     """By the id of a Mesh. It is None while that is loading, or if it is empty."""
 
-    def __missing__(self, key: int) -> Shape | None:
+    def __missing__(self, key: int) -> GpuMesh | None:
         shape = None
         try:
             mesh = self.asset(key, key, Mesh)
-            shape = Shape(mesh) if len(mesh.indices) else None
+            shape = GpuMesh(mesh) if len(mesh.indices) else None
         except StillLoading:
             pass
         except Undrawable as problem:
@@ -70,8 +70,8 @@ class Shapes(RenderAssets[Shape | None]):
 
 
 @per_device
-def stand_in() -> Shape:
-    return Shape(cuboid())
+def stand_in() -> GpuMesh:
+    return GpuMesh(cuboid())
 
 
 @per_device

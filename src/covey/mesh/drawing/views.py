@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from covey.mesh._instances import Batch, Listing
+from covey.mesh._instances import MeshBatch, MeshDrawList
 from covey.mesh.camera import ToneMapping
 from covey.mesh.drawing import cascades, limits
-from covey.mesh.drawing.films import Film, ShadowMaps, comparer
-from covey.mesh.drawing.lamps import Lamp, Lights
-from covey.mesh.drawing.pairs import Pairs, Runs
+from covey.mesh.drawing.lights import GpuLight, Lights
+from covey.mesh.drawing.pairs import MeshMaterialPairs, Runs
 from covey.mesh.drawing.pipelines import shadows_layout, view_layout
+from covey.mesh.drawing.targets import MeshTarget, ShadowMaps, comparer
 from covey.mesh.projection import Projection3D
 from covey.render import RenderFrame, View
 from covey.render.drawing import ErrorReporter, GpuCopy, bind_group, shared_gpu
@@ -25,7 +25,7 @@ _FIRST_MAP, _MAP_SIZE, _LIGHT_SIZE = 32, 20, 16
 _FIRST_LIGHT = _FIRST_MAP + _MAP_SIZE * limits.MOST_MAPS
 
 
-class Settings(NamedTuple):
+class ViewSettings(NamedTuple):
     """What a camera has beyond its projection."""
 
     layers: int
@@ -34,19 +34,21 @@ class Settings(NamedTuple):
     samples: int
 
 
-class Stage:
-    def __init__(self, batch: Batch, pairs: Pairs, lights: Lights, errors: ErrorReporter) -> None:
+class MeshView:
+    def __init__(
+        self, batch: MeshBatch, pairs: MeshMaterialPairs, lights: Lights, errors: ErrorReporter
+    ) -> None:
         self.runs: Runs = []
         self.casting: dict[bool, list[Runs]] = {}
         """By whether it is for suns, what each shadow map shows."""
         self._batch, self._pairs, self._lights, self._errors = batch, pairs, lights, errors
-        self._listing = Listing(batch)
-        self._instances = GpuCopy(self._listing.instances, errors)
+        self._draw_list = MeshDrawList(batch)
+        self._instances = GpuCopy(self._draw_list.instances, errors)
         self._values = np.zeros(_FIRST_LIGHT + _LIGHT_SIZE * limits.MOST_LIGHTS, np.float32)
         usage: Any = "UNIFORM|COPY_DST"
         self._uniform = shared_gpu().device.create_buffer(size=self._values.nbytes, usage=usage)
         self._maps = {True: ShadowMaps(limits.SUN_SIDE), False: ShadowMaps(limits.LAMP_SIDE)}
-        self._film: Film | None = None
+        self._target: MeshTarget | None = None
         self._bound: tuple[object, ...] = ()
         self._basis: tuple[object, ...] = ()
 
@@ -54,7 +56,7 @@ class Stage:
         self,
         view: View,
         projection: Projection3D,
-        settings: Settings,
+        settings: ViewSettings,
         shared: tuple[wgpu.GPUBuffer, ...],
     ) -> None:
         frame, basis = view.frame, (self._batch.revision, projection, settings)
@@ -67,21 +69,21 @@ class Stage:
             self._basis = basis
         if not self.runs:
             return
-        film, wanted = self._film, (view.viewport[2:], settings.samples)
-        if film is None or (film.size, film.samples) != wanted:
-            film = self._film = Film(*wanted)
-        drawing = film.begin_pass(frame.encoder)
+        target, wanted = self._target, (view.viewport[2:], settings.samples)
+        if target is None or (target.size, target.samples) != wanted:
+            target = self._target = MeshTarget(*wanted)
+        drawing = target.begin_pass(frame.encoder)
         drawing.set_bind_group(3, self._shadows)
         self._fill(drawing, frame, self.runs, settings.samples, culls=True)
-        film.lay_over(view)
+        target.lay_over(view)
         frame.draw_calls += 1
 
-    def _list(self, camera: Projection3D, settings: Settings) -> None:
+    def _list(self, camera: Projection3D, settings: ViewSettings) -> None:
         lamps = self._lights.seen_by(camera, settings.layers)
         shadowed = self._shadowed(lamps)
         matrix, origin = camera.clip_from_world(), tuple(camera.origin)
         sight = settings.layers, origin, tuple(camera.forward), bool(shadowed)
-        self.runs, self.casting = self._listing.see(matrix, *sight), {True: [], False: []}
+        self.runs, self.casting = self._draw_list.see(matrix, *sight), {True: [], False: []}
         if not self.runs:
             return
         world_from_offset = np.identity(4)
@@ -90,7 +92,7 @@ class Stage:
         head = (matrix @ world_from_offset).T.ravel().tolist()
         head += *origin, settings.exposure, *-camera.forward, camera.orthographic
         head += *ambient[:3], settings.tone_mapping.value, *ambient[3:], len(lamps)
-        measures = cascades.Measures(*self._listing.measures())
+        measures = cascades.Measures(*self._draw_list.measures())
         lights: list[float] = []
         count = 0
         for at, lamp in enumerate(lamps):
@@ -98,7 +100,7 @@ class Stage:
             layers = self.casting[lamp.is_sun]
             before = len(layers)
             for number, (matrix, texel) in enumerate(maps, count):
-                runs = self._listing.shade(matrix, number)
+                runs = self._draw_list.shade(matrix, number)
                 head += (matrix @ world_from_offset).T.ravel().tolist()
                 head += texel, len(layers) if runs else -1, 0, 0
                 layers += [runs] if runs else []
@@ -109,7 +111,7 @@ class Stage:
             self._values[: len(head)], self._values[_FIRST_LIGHT:end] = head, lights
         shared_gpu().queue.write_buffer(self._uniform, 0, self._values[:end])
 
-    def _shadowed(self, lamps: list[Lamp]) -> list[int]:
+    def _shadowed(self, lamps: list[GpuLight]) -> list[int]:
         """The places in the list of those that get shadow maps."""
         places: list[int] = []
         for is_sun, most, kinds, which in (
