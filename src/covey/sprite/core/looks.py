@@ -11,13 +11,6 @@ from cython.cimports.libc.string import memcpy
 from covey import QueryError
 from covey.plugin import column_index
 
-FIELDS_READ = {
-    Kind.RECTANGLES: "color blend size anchor outline corner_radius",
-    Kind.CIRCLES: "color blend radius outline",
-    Kind.LINES: "color blend start end width",
-    Kind.SPRITES: "color blend size anchor image frame flip_x flip_y filter material",
-}
-
 
 def constants() -> dict:
     """Those of quads.pxd."""
@@ -49,11 +42,18 @@ def constants() -> dict:
     }
 
 
+@cython.cfunc
 def fields_of(kind: Kind, component: object) -> dict:
     """Find the Fields by their names. Of a group's component, only a Color `color` is read."""
-    found = dict.fromkeys(" ".join(FIELDS_READ.values()).split(), -1)
+    names = {
+        Kind.RECTANGLES: "color blend size anchor outline corner_radius",
+        Kind.CIRCLES: "color blend radius outline",
+        Kind.LINES: "color blend start end width",
+        Kind.SPRITES: "color blend size anchor image frame flip_x flip_y filter material",
+    }
+    found = dict.fromkeys(" ".join(names.values()).split(), -1)
     if kind != Kind.GROUPS:
-        return found | {name: column_index(component, name) for name in FIELDS_READ[kind].split()}
+        return found | {name: column_index(component, name) for name in names[kind].split()}
     try:
         return found | {"color": column_index(component, "color.r")}
     except QueryError:
