@@ -129,3 +129,5 @@ def test_neighbours_in_the_order_share_a_custom_draw(canvas):
         [(first, 0, 2, 1, 0, 0, 1, 0, 0), (second, 0, 0, 1, 0, 0, 1, 0.75, 0)],
         [(last, 7, 0, 1, 0, 0, 1, 0, 0)],
     ]
+    with pytest.raises(IndexError, match="no slot 5000"):
+        canvas.painter.placements([5000])

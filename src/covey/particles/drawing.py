@@ -109,9 +109,11 @@ class ParticlePainter:
         words = bytearray()
         cells_at: dict[bytes, int] = {}
         easel.calls = {}
+        slots = [item.slot for run in runs for item in run.items]
+        placed = iter(self.painter.placements(slots).tolist())
         for run in runs:
-            start, placed = sketch.count, self.painter.placements([each.slot for each in run.items])
-            for (entity, slot, page), place in zip(run.items, placed.tolist(), strict=True):
+            start = sketch.count
+            for (entity, slot, page), place in zip(run.items, placed, strict=False):
                 if (swarm := self.swarms.get(entity)) is None:
                     continue
                 look = self._looks[entity]

@@ -1,7 +1,7 @@
 """Running schedules from a plugin that drives a sub-app of its own, as the renderer does."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import partial
 
 from covey.app.app import App
@@ -31,20 +31,23 @@ def failure_filter(app: App, *others: App) -> Callable[[ErrorTest], AbstractCont
     Within it, an exception that passes the test is raised, and no system is logged or disabled for
     it. Other exceptions go to the failure policy of the first app.
     """
-    return partial(_raising, [each._schedules for each in (app, *others)])
+    return partial(_Raising, [each._schedules for each in (app, *others)])
 
 
-@contextmanager
-def _raising(apps: list[Schedules], test: ErrorTest) -> Iterator[None]:
-    policies = [each.on_failure for each in apps]
+class _Raising:
+    """It is entered in each frame, so it is no generator."""
 
-    def on_failure(failures: list[Failure]) -> None:
-        (raise_first if any(test(each.error) for each in failures) else policies[0])(failures)
+    def __init__(self, apps: list[Schedules], test: ErrorTest) -> None:
+        self._policies, self._test = [(each, each.on_failure) for each in apps], test
 
-    try:
-        for each in apps:
-            each.on_failure = on_failure
-        yield
-    finally:
-        for each, policy in zip(apps, policies, strict=True):
-            each.on_failure = policy
+    def __enter__(self) -> None:
+        for app, _ in self._policies:
+            app.on_failure = self._on_failure
+
+    def __exit__(self, *exception: object) -> None:
+        for app, policy in self._policies:
+            app.on_failure = policy
+
+    def _on_failure(self, failures: list[Failure]) -> None:
+        is_raised = any(self._test(each.error) for each in failures)
+        (raise_first if is_raised else self._policies[0][1])(failures)

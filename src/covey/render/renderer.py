@@ -193,12 +193,14 @@ class Renderer(Rewindable):
         """A loss ends the block. No system is blamed for it, nor disabled."""
         raising = self._raising(lambda error: gpu.is_lost() or self._is_stale(error))
         try:
-            with raising, gpu._ignoring_loss():
+            with raising:
                 yield
         except KeyboardInterrupt:
             self._was_interrupted = True
             raise
         except Exception as error:
+            if gpu.is_lost():
+                return
             if not self._is_stale(error):
                 raise
             self._fatal = (

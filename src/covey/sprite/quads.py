@@ -10,16 +10,16 @@ CONSTANTS = constants()
 
 QUAD = np.dtype(
     {
-        "names": ["middle", "half_size", "texels", "numbers", "color", "shift", "flags", "style"],
-        "formats": ["2f4", "2f4", "4u2", "2f4", "4f2", "2f4", "u4", "u4"],
-        "offsets": [0, 8, 16, 16, 24, 32, 40, 44],
+        "names": ["middle", "half_size", "texels", "numbers", "color", "flags", "style"],
+        "formats": ["2f4", "2f4", "4u2", "2f4", "4f2", "u4", "u4"],
+        "offsets": [0, 8, 16, 16, 24, 40, 44],
     }
 )
 """The NumPy type of one quad, in the space of its entity.
 
 `middle` and `half_size` place it, and a negative half mirrors it. `color` is sRGB, and multiplies
 that of the group. `flags` are QuadFlags. A picture has the x, y, width and height of its `texels`
-on an atlas page, whose number is its `style`. The other fields are the renderer's own.
+on an atlas page, whose number is its `style`. `numbers` is the renderer's own.
 """
 CELL = struct.Struct("6f4H2I")
 """One frame of a sheet, or a whole image.

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from covey import Res, ResMut
 from covey.assets import AssetServer
@@ -19,7 +19,7 @@ from covey.sprite.camera_motion import NOTHING, MovingAlong
 from covey.sprite.gpu_materials import GpuMaterials
 from covey.sprite.pictures import SpriteImages
 from covey.sprite.pipelines import built_in_pipeline
-from covey.sprite.quads import CONSTANTS, QUAD
+from covey.sprite.quads import CONSTANTS
 from covey.sprite.views import SpriteView
 
 if TYPE_CHECKING:
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 _PAGE_BITS, _MOST_PAGES = CONSTANTS["PAGE_BITS"], CONSTANTS["MOST_PAGES"]
 _FIRST_CUSTOM = 1 << 31 >> _PAGE_BITS  # beyond all materials, and clear of IS_SEEN
-_BLOCK_ROWS = CONSTANTS["BLOCK_ROWS"]
 
 
 class SpriteRenderer:
@@ -61,15 +60,12 @@ class SpriteRenderer:
         self._uploaded_at = -1
         self._views: list[View] = []
 
-    def placements(self, slots: ArrayLike) -> NDArray[np.float32]:
+    def placements(self, slots: Sequence[int]) -> NDArray[np.float32]:
         """Return where the entities in these slots of DrawItems are, as rows of four x and y.
 
         They are the translation and the first two axes of the GlobalTransform, and the shift.
         """
-        blocks, rows = np.divmod(slots, _BLOCK_ROWS)
-        placed = self._batch.placements.array.view(np.float32).reshape(-1, 6, _BLOCK_ROWS)
-        shifts = self._batch.looks.array.view(QUAD)["shift"][np.asarray(slots)]
-        return np.concatenate([placed[blocks, :, rows], shifts], axis=1)
+        return np.frombuffer(self._batch.places_of(slots), np.float32).reshape(-1, 8)
 
     def _add_custom_draw(self, draw: Callable[[View, wgpu.GPURenderPassEncoder, int], None]) -> int:
         """Returns a style. `draw` is called for each run of it, with the run's first instance."""

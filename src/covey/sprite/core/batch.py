@@ -206,6 +206,24 @@ class SpriteBatch:
             ]
         )
 
+    def places_of(self, slots: object) -> bytearray:
+        """Eight floats for each slot: its placement, and its shift."""
+        places = bytearray(32 * len(slots))
+        at: int64_t
+        slot: int64_t
+        column: cython.int
+        for at in range(len(places) // 32):
+            slot = slots[at]
+            if not 0 <= slot < self.block_count * BLOCK_ROWS:
+                raise IndexError(f"There is no slot {slot}. Pass the slot of a DrawItem.")
+            own: p_char = self.placements.data + (slot >> BLOCK_SHIFT) * PLACEMENT_BYTES
+            target: p_float = cast(p_float, cast(p_char, places)) + 8 * at
+            for column in range(6):
+                target[column] = cast(p_float, own)[column * BLOCK_ROWS + slot % BLOCK_ROWS]
+            look: pointer[Look] = cast(pointer[Look], self.looks.data) + slot
+            target[6], target[7] = look.shift_x, look.shift_y
+        return places
+
     def touch(self) -> None:
         """Have each view ask its streamed groups again."""
         self.revision += 1

@@ -2,7 +2,7 @@
 
 import cython
 from cython import address, cast, p_char, p_float, pointer, sizeof
-from cython.cimports.covey.ecs.core.layout import BLOCK_ROWS, Columns
+from cython.cimports.covey.ecs.core.layout import Columns
 from cython.cimports.covey.sprite.core.quads import Cell, Fields, Flag, Kind, Look, Style
 from cython.cimports.libc.math import fabsf, hypotf
 from cython.cimports.libc.stdint import int32_t, int64_t, uint16_t, uint32_t
@@ -36,7 +36,6 @@ def constants() -> dict:
         "ONLY_FRAME": Flag.ONLY_FRAME,
         "UNLIT": Flag.UNLIT,
         "SIXTH_TURN": Flag.SIXTH_TURN,
-        "BLOCK_ROWS": BLOCK_ROWS,
         "PAGE_BITS": Style.PAGE_BITS,
         "MOST_PAGES": Style.MOST_PAGES,
     }
