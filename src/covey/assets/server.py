@@ -155,8 +155,6 @@ class AssetServer:
         entry = self._catalogue.entries.get(id) or self._ask_for(id)
         return entry.state, entry.value
 
-    _look_up = look_up
-
     def peek(self, id: int) -> tuple[LoadState | None, object | None]:
         """Return what `look_up` would, but load nothing: an absent asset gives (None, None)."""
         entry = self._catalogue.entries.get(id)

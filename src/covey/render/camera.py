@@ -1,6 +1,7 @@
 """Cameras."""
 
 import enum
+import math
 
 from covey import Component, Resource, f32, field, i32, u16
 from covey.assets import Handle
@@ -10,13 +11,13 @@ from covey.transform import Transform
 
 
 class ClearColor(Resource):
-    """What the window shows where nothing is drawn."""
+    """The colour that the window shows where nothing is drawn."""
 
     color: Color = Color(0.07, 0.08, 0.11)
 
 
 class Camera(Component, requires=(Transform,), category="Rendering"):
-    """Where a camera's picture goes. What it sees is up to its Camera2D or Camera3D."""
+    """A camera, with its target and viewport. Its Camera2D or Camera3D says what it sees."""
 
     order: i32 = field(default=0, tooltip="Higher is drawn later, and so on top.")
     viewport_position: Vec2 = field(
@@ -27,6 +28,23 @@ class Camera(Component, requires=(Transform,), category="Rendering"):
     layers: u16 = field(default=1, tooltip="It sees what shares a bit with this.")
     target: Handle[Image] | None = field(default=None, tooltip="None is the window.")
     active: bool = True
+
+    def viewport_in(self, size: tuple[int, int]) -> tuple[int, int, int, int] | None:
+        """Return the viewport's left, top, width and height on a target of this size, or None.
+
+        It raises ValueError if the viewport is not finite.
+        """
+        left, width = _span(self.viewport_position.x, self.viewport_size.x, size[0])
+        top, height = _span(self.viewport_position.y, self.viewport_size.y, size[1])
+        return (left, top, width, height) if width > 0 and height > 0 else None
+
+
+def _span(start: float, length: float, pixels: int) -> tuple[int, int]:
+    """Both ends are rounded, so that viewports which meet leave no gap."""
+    if not math.isfinite(start + length):
+        raise ValueError("its viewport must be finite")
+    low, high = (round(min(max(end, 0.0), 1.0) * pixels) for end in (start, start + length))
+    return low, high - low
 
 
 class Scaling(enum.Enum):
@@ -47,7 +65,7 @@ class Scaling(enum.Enum):
 
 
 class Camera2D(Component, requires=(Camera,), category="Rendering"):
-    """Looks at its entity's position, with y up. It turns with the entity."""
+    """A 2D camera, which looks at its entity's position, with y up. It turns with the entity."""
 
     zoom: f32 = field(default=1.0, range=(0.01, 100), tooltip="2 makes things twice as large.")
     scaling: Scaling = Scaling.NONE
@@ -61,11 +79,12 @@ class Camera2D(Component, requires=(Camera,), category="Rendering"):
     _up: Vec2 = field(default=Vec2(0, 1), transient=True)
 
     def screen_to_world(self, point: Vec2) -> Vec2:
-        """What is shown at a point in logical pixels from the top left, such as the cursor."""
+        """Return the point of the world at these logical pixels from the top left."""
         offset = point - self._middle
         return self._origin + self._right * offset.x - self._up * offset.y
 
     def world_to_screen(self, point: Vec2) -> Vec2:
+        """Return where a point of the world is shown, in logical pixels from the top left."""
         offset = point - self._origin
         area = self._right.cross(self._up)
         return self._middle + Vec2(offset.cross(self._up), offset.cross(self._right)) / area

@@ -3,13 +3,12 @@
 import io
 import os
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from covey.app.output_files import replacing
-from covey.plugin import wrong_type
+from covey.plugin import replacing, wrong_type
 
 MAX_SIDE = 8192
 """The most pixels that an image may have each way. Every WebGPU device takes such a texture."""
@@ -28,6 +27,9 @@ class Image:
     `pixels` has the shape (height, width) for grey, or (height, width, channels) for grey, grey
     and alpha, RGB or RGBA. Its values are uint8, or floats from 0 to 1. They are copied.
     """
+
+    MAX_SIDE: ClassVar[int] = MAX_SIDE
+    """The most pixels that an image may have each way."""
 
     __slots__ = ("__weakref__", "_pixels")
 
@@ -60,13 +62,13 @@ class Image:
 
     @classmethod
     def blank(cls, width: int, height: int) -> Self:
-        """A wholly transparent image."""
+        """Return a wholly transparent image."""
         check_size(width, height)
         return cls._of_bytes(bytes(4 * width * height), width, height)
 
     @staticmethod
     def from_bytes(data: bytes) -> "Image":
-        """The image in the contents of a PNG, JPEG, WebP, GIF or BMP file. Raises ValueError."""
+        """Decode the contents of a PNG, JPEG, WebP, GIF or BMP file, or raise ValueError."""
         from covey.render.image_loader import upright_image  # It needs this module.
 
         if not isinstance(data, bytes):
@@ -83,15 +85,17 @@ class Image:
 
     @property
     def pixels(self) -> NDArray[np.uint8]:
-        """A read-only array of the shape (height, width, 4). Edit a `copy()` of it."""
+        """The pixels, as a read-only array of the shape (height, width, 4). Edit a `copy()`."""
         return self._pixels[:]  # A view of a read-only array cannot be made writable.
 
     @property
     def width(self) -> int:
+        """The number of columns of pixels."""
         return int(self._pixels.shape[1])
 
     @property
     def height(self) -> int:
+        """The number of rows of pixels."""
         return int(self._pixels.shape[0])
 
     def save(self, path: str | os.PathLike[str]) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from covey import Array, ResMut, Resource, World, external, field
 from covey.math import Color, Vec2
 from covey.plugin import Rewindable, read_field, resource_slot
-from covey.sprite.quads import CONSTANTS, LOOK
+from covey.sprite.quads import CONSTANTS, QUAD
 
 FIRST_CAPACITY = 8192
 _WHITE = Color(1, 1, 1)
@@ -36,9 +36,11 @@ class Gizmos(Resource):
     _advice_when_missing: ClassVar[str] = "Call app.add_plugins(DefaultPlugins())"
 
     def line(self, start: Vec2, end: Vec2, color: Color = _WHITE, width: float = 1.0) -> None:
+        """Draw a line between two points."""
         self._add(_LINE, start, end, color, width)
 
     def arrow(self, start: Vec2, end: Vec2, color: Color = _WHITE, width: float = 1.0) -> None:
+        """Draw a line with an arrowhead at its end."""
         back = (start - end) * 0.2
         aside = Vec2(-back.y, back.x) * 0.5
         self._add(_LINE, start, end, color, width)
@@ -48,11 +50,13 @@ class Gizmos(Resource):
     def circle(
         self, middle: Vec2, radius: float, color: Color = _WHITE, width: float = 1.0
     ) -> None:
+        """Draw the outline of a circle."""
         self._add(_CIRCLE, middle, Vec2(radius, radius), color, width)
 
     def rectangle(
         self, middle: Vec2, size: Vec2, color: Color = _WHITE, width: float = 1.0
     ) -> None:
+        """Draw the outline of an upright rectangle."""
         self._add(_RECTANGLE, middle, size * 0.5, color, width)
 
     def _add(self, kind: int, first: Vec2, second: Vec2, color: Color, width: float) -> None:
@@ -135,7 +139,7 @@ def parts_of_gizmos(shapes: np.ndarray, pixel: float) -> bytes:
     """`pixel` is the length in the world of a logical one."""
     shapes = shapes[np.isfinite(shapes).all(axis=1)]
     kind, first, second = shapes[:, :1], shapes[:, 1:3], shapes[:, 3:5]
-    parts, is_line = np.zeros(len(shapes), LOOK), kind == _LINE
+    parts, is_line = np.zeros(len(shapes), QUAD), kind == _LINE
     with np.errstate(all="ignore"):
         width = np.abs(shapes[:, 9:]) * pixel
         length = np.hypot(*(second - first).T)[:, np.newaxis]

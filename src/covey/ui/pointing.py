@@ -5,8 +5,7 @@ from typing import NamedTuple, TypeAlias
 from covey import Entity, Query
 from covey.math import Vec2
 from covey.plugin import spawn_order
-from covey.render import Camera, Camera2D, InheritedVisibility
-from covey.render.visibility import SCREEN_LAYER
+from covey.render import SCREEN_LAYER, Camera, Camera2D, InheritedVisibility
 from covey.sprite import Rectangle
 from covey.transform import GlobalTransform
 from covey.ui.button import Button
@@ -15,7 +14,7 @@ from covey.window import Window
 Cameras: TypeAlias = Query[tuple[Entity, Camera, Camera2D | None, GlobalTransform]]
 
 
-class Shown(NamedTuple):
+class ShownButton(NamedTuple):
     entity: Entity
     button: Button
     box: Rectangle
@@ -31,20 +30,22 @@ class Pointer(NamedTuple):
     point: Vec2
     shift: Vec2
 
-    def is_over(self, shown: Shown) -> bool:
-        placed, own, box = shown.placed, shown.inherited._shift, shown.box
+    def is_over(self, shown: ShownButton) -> bool:
+        placed, own, box = shown.placed, shown.inherited.shift, shown.box
         x = self.point.x - own.x * self.shift.x - placed.x
         y = self.point.y - own.y * self.shift.y - placed.y
         across, along = placed.x_axis, placed.y_axis
         area = across.x * along.y - across.y * along.x
-        if not (area and self.layers & shown.inherited._layers):
+        if not (area and self.layers & shown.inherited.layers):
             return False
         x, y = (x * along.y - y * along.x) / area, (y * across.x - x * across.y) / area
         x, y = x + box.anchor.x * box.size.x, y + box.anchor.y * box.size.y
         return 2 * abs(x) <= abs(box.size.x) and 2 * abs(y) <= abs(box.size.y)
 
 
-def button_at(cursor: Vec2, buttons: list[Shown], window: Window, cameras: Cameras) -> Shown | None:
+def button_at(
+    cursor: Vec2, buttons: list[ShownButton], window: Window, cameras: Cameras
+) -> ShownButton | None:
     """The one that is drawn on top."""
     for pointer in _pointers(cursor, window, cameras):
         if under := [shown for shown in buttons if pointer.is_over(shown)]:

@@ -47,7 +47,7 @@ class ViewedFile:
 
     def value_of(self, handle: Handle[Any]) -> object:
         """The last version that loaded, or None."""
-        return self._server._look_up(handle.id)[1]
+        return self._server.look_up(handle.id)[1]
 
     def cause_of(self, handle: Handle[Any]) -> str:
         """Why its latest load failed, or an empty string."""

@@ -1,5 +1,7 @@
 """Skins and morph weights: what the vertex shader needs of them, and the boxes that they give."""
 
+# ruff: noqa: F821  # The module also includes render/batching.pxi.
+
 import cython
 from cython import NULL, cast, p_char, p_float, p_void, pointer, size_t, sizeof
 from cython.cimports.covey.ecs.core.layout import (
@@ -14,9 +16,11 @@ from cython.cimports.libc.math import fabsf
 from cython.cimports.libc.stdint import int64_t, uint32_t
 from cython.cimports.libc.string import memcmp, memcpy
 
+from covey.plugin import native_query, term_index
+from covey.transform import GlobalTransform
+
 if not cython.compiled:
-    from ...sprite.core.mirror import Mirror
-    from .batch import Batch
+    from .batch import MeshBatch
     from .boxes import FAR, clear_box, enclose, is_mirrored
 
 Matrices = cython.typedef(cython.const[cython.float][:, :, ::1])
@@ -25,23 +29,27 @@ Table = cython.typedef(cython.const[cython.float][:, ::1])
 
 @cython.final
 @cython.cclass
-class Poses:
+class PoseBuffer:
     """A list of vec4. A joint takes three, the rows of its matrix; a weight takes one.
 
-    After each `Batch.sync`, call `begin`, and then `add` for each entity that is deformed.
+    After each `MeshBatch.sync`, call `begin`, and then `add` for each entity that is deformed.
     """
 
-    values = cython.declare(Mirror, visibility="readonly")
-    batch: Batch
+    values = cython.declare(StagingBuffer, visibility="readonly")
+    batch: MeshBatch
+    rows: object  # the query that `term` was found for
+    term: int64_t
     placed: pointer[Matches]
     count: int64_t
 
-    def __cinit__(self, batch: Batch):
-        self.values, self.batch = Mirror(), batch
+    def __cinit__(self, batch: MeshBatch):
+        self.values, self.batch = StagingBuffer(), batch
 
     def begin(self, placed: object) -> None:
         """`placed` is a query of GlobalTransform."""
-        self.placed = cast(pointer[Matches], cast(size_t, placed._native()[0]))
+        if placed is not self.rows:
+            self.term, self.rows = term_index(placed, GlobalTransform), placed
+        self.placed = cast(pointer[Matches], cast(size_t, native_query(placed)[0]))
         self.count = 1
 
     def add(
@@ -57,7 +65,7 @@ class Poses:
 
         Unless `joints` is empty, there must be one for each of the mesh's boxes, and a matrix too.
         """
-        batch: Batch = self.batch
+        batch: MeshBatch = self.batch
         row: int64_t = 0
         match: int64_t = locate(batch.query, entity, cython.address(row))
         if match < 0:
@@ -134,17 +142,18 @@ class Poses:
         if match < 0:
             return 1
         pointers: pointer[p_void] = self.placed.pointers + match * self.placed.stride
-        leaves: pointer[p_char] = cast(pointer[Columns], pointers[1]).leaves
+        leaves: pointer[p_char] = cast(pointer[Columns], pointers[self.term]).leaves
+        at: cython.p_int = self.batch.at.placement
         axis: int64_t
         column: int64_t
         for axis in range(3):
-            x: cython.double = cast(p_float, leaves[3 + axis])[row]
-            y: cython.double = cast(p_float, leaves[6 + axis])[row]
-            z: cython.double = cast(p_float, leaves[9 + axis])[row]
+            x: cython.double = cast(p_float, leaves[at[3 + axis]])[row]
+            y: cython.double = cast(p_float, leaves[at[6 + axis]])[row]
+            z: cython.double = cast(p_float, leaves[at[9 + axis]])[row]
             for column in range(4):
                 turned: cython.double = x * bind[column] + y * bind[4 + column]
                 matrix[(column + 1) % 4 * 3 + axis] = turned + z * bind[8 + column]
-            matrix[axis] += cast(p_float, leaves[axis])[row]
+            matrix[axis] += cast(p_float, leaves[at[axis]])[row]
         return 0
 
     @cython.cfunc
@@ -158,11 +167,13 @@ class Poses:
         return 0
 
     @cython.cfunc
-    def write(self, mirror: Mirror, start: int64_t, source: p_void, size: int64_t) -> cython.int:
+    def write(
+        self, staged: StagingBuffer, start: int64_t, source: p_void, size: int64_t
+    ) -> cython.int:
         """A pose that is held is no change."""
-        if memcmp(mirror.fit(start + size) + start, source, size) != 0:
-            memcpy(mirror.data + start, source, size)
-            mirror.touch(start, size)
+        if memcmp(staged.fit(start + size) + start, source, size) != 0:
+            memcpy(staged.data + start, source, size)
+            staged.touch(start, size)
             self.batch.revision += 1
         return 0
 

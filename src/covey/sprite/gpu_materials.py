@@ -8,20 +8,25 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from covey.assets import AssetServer, Handle
-from covey.math import Color
-from covey.math.value import Floats
+from covey.math import Color, Quat, Vec2, Vec3
 from covey.plugin import did_you_mean
 from covey.render import Image
-from covey.render.colors import linear
-from covey.render.complaints import Complaints
-from covey.render.gpu import per_device, shared_gpu
-from covey.render.textures import Texture, Textures
+from covey.render.drawing import (
+    ErrorReporter,
+    RenderAssets,
+    StillLoading,
+    Texture,
+    Textures,
+    Undrawable,
+    bind_group,
+    linear,
+    per_device,
+    shared_gpu,
+)
 from covey.sprite.declarations import Declarations
-from covey.sprite.lookups import Lookup, StillLoading, Undrawable
 from covey.sprite.material import Material
-from covey.sprite.pipelines import bind_group
 from covey.sprite.quads import CONSTANTS
-from covey.sprite.shader import Program, Shader
+from covey.sprite.shader import Shader, ShaderProgram
 
 if TYPE_CHECKING:
     import wgpu
@@ -30,34 +35,34 @@ _TOO_MANY = CONSTANTS["MOST_PAGES"]  # A style has as many bits for this as for 
 
 
 @dataclass(eq=False)
-class Coating:
+class GpuMaterial:
     """With no program, it draws the placeholder."""
 
     key: int
     material: Material | None = None
     revision: int = 0
     is_loading: bool = False
-    program: Program | None = None
+    program: ShaderProgram | None = None
     textures: tuple[Texture, ...] = ()
     values: wgpu.GPUBuffer | None = None
     group: wgpu.GPUBindGroup | None = None
 
 
-class Coatings(Lookup[int]):
-    def __init__(self, server: AssetServer, complaints: Complaints, textures: Textures) -> None:
-        super().__init__(server, complaints)
-        self.by_number: dict[int, Coating] = {}
-        self._textures = textures
+class GpuMaterials(RenderAssets[int]):
+    def __init__(self, server: AssetServer, errors: ErrorReporter, textures: Textures) -> None:
+        super().__init__(server, errors, textures)
+        self.by_number: dict[int, GpuMaterial] = {}
+        self._images = textures
         self._vacant: list[int] = []
         self[0] = 0
 
     def __missing__(self, key: int) -> int:
         number = self._vacant.pop() if self._vacant else len(self)
         if number >= _TOO_MANY:
-            self.complaints.say(f"At most {_TOO_MANY - 1} materials can be in use. Share some.")
-            self.by_number[_TOO_MANY] = Coating(0)
+            self.errors.report(f"At most {_TOO_MANY - 1} materials can be in use. Share some.")
+            self.by_number[_TOO_MANY] = GpuMaterial(0)
             return _TOO_MANY
-        self[key], self.by_number[number] = number, Coating(key)
+        self[key], self.by_number[number] = number, GpuMaterial(key)
         self._prepare(self.by_number[number])
         return number
 
@@ -68,34 +73,34 @@ class Coatings(Lookup[int]):
         super().forget(key)
 
     def follow_values(self) -> None:
-        for coating in self.by_number.values():
-            if coating.material is not None and coating.material._revision != coating.revision:
-                self._prepare(coating)
+        for prepared in self.by_number.values():
+            if prepared.material is not None and prepared.material._revision != prepared.revision:
+                self._prepare(prepared)
 
-    def _prepare(self, coating: Coating) -> None:
-        key, gpu = coating.key, shared_gpu()
-        coating.program, coating.is_loading = None, False
+    def _prepare(self, prepared: GpuMaterial) -> None:
+        key, gpu = prepared.key, shared_gpu()
+        prepared.program, prepared.is_loading = None, False
         try:
-            material = coating.material = self.asset(key, key, Material)
-            coating.revision = material._revision
-            shader = self.asset(key, material.shader._id, Shader)
+            material = prepared.material = self.asset(key, key, Material)
+            prepared.revision = material._revision
+            shader = self.asset(key, material.shader.id, Shader)
             program = _program_of(shader)
             packed = _packed(material, shader._declared)
             images = [_image_for(material, name) for name in shader._declared.textures]
-            textures = tuple(self._textures.upload(self.asset(key, n, Image)) for n in images)
+            textures = tuple(self._images.upload(self.asset(key, n, Image)) for n in images)
         except StillLoading:
-            coating.is_loading = True
+            prepared.is_loading = True
             return
         except Undrawable as problem:
-            self.complain(problem)
+            self.report(problem)
             return
-        if coating.values is None or textures != coating.textures:
+        if prepared.values is None or textures != prepared.textures:
             usage: Any = "UNIFORM|COPY_DST"
-            coating.values = gpu.device.create_buffer(size=len(packed), usage=usage)
+            prepared.values = gpu.device.create_buffer(size=len(packed), usage=usage)
             views = [texture.view for texture in textures]
-            coating.group = bind_group(program.layout, coating.values, *_samplers(), *views)
-        gpu.queue.write_buffer(coating.values, 0, packed)
-        coating.program, coating.textures = program, textures
+            prepared.group = bind_group(program.layout, prepared.values, *_samplers(), *views)
+        gpu.queue.write_buffer(prepared.values, 0, packed)
+        prepared.program, prepared.textures = program, textures
 
 
 @per_device
@@ -105,12 +110,12 @@ def _samplers() -> list[wgpu.GPUSampler]:
     return [make(min_filter=each, mag_filter=each, **repeat) for each in ("linear", "nearest")]
 
 
-def _program_of(shader: Shader) -> Program:
+def _program_of(shader: Shader) -> ShaderProgram:
     """A shader that was made while the device was lost has not been checked yet."""
     try:
         return shader._program()
     except ValueError as error:
-        if shared_gpu()._is_lost():
+        if shared_gpu().is_lost():
             raise
         raise Undrawable(str(error)) from None
 
@@ -122,7 +127,7 @@ def _image_for(material: Material, name: str) -> int:
             f"{material.shader} has the texture {name}. Give its material {name}=, with the handle "
             "of an image."
         )
-    return image._id
+    return image.id
 
 
 def _packed(material: Material, declared: Declarations) -> bytearray:
@@ -139,7 +144,7 @@ def _packed(material: Material, declared: Declarations) -> bytearray:
         parts: tuple[object, ...] = given if isinstance(given, tuple) else (given,)
         if isinstance(given, Color):
             parts = linear(given)[: max(value.parts, 3)]
-        elif isinstance(given, Floats):
+        elif isinstance(given, Vec2 | Vec3 | Quat):
             parts = tuple(given)
         try:
             struct.pack_into(f"{value.parts}{value.code}", packed, value.offset, *parts)

@@ -11,8 +11,7 @@ from covey.mesh.drawing.limits import MOST_LIGHTS
 from covey.mesh.lights import AmbientLight, DirectionalLight, PointLight, SpotLight
 from covey.mesh.projection import Projection3D
 from covey.render import InheritedVisibility
-from covey.render.colors import linear
-from covey.render.complaints import Complaints
+from covey.render.drawing import ErrorReporter, linear
 from covey.transform import GlobalTransform
 
 AmbientRow: TypeAlias = tuple[Entity, AmbientLight, InheritedVisibility]
@@ -24,7 +23,7 @@ _FAINTEST = 0.001  # Without a range, a lamp ends where it has become as weak as
 _LARGEST = 1e18
 
 
-class Lamp(NamedTuple):
+class GpuLight(NamedTuple):
     """A light that is not ambient."""
 
     layers: int
@@ -50,10 +49,10 @@ class Lamp(NamedTuple):
 
 
 class Lights:
-    def __init__(self, complaints: Complaints) -> None:
-        self._complaints = complaints
+    def __init__(self, errors: ErrorReporter) -> None:
+        self._errors = errors
         self._ambient: list[tuple[int, list[float]]] = []
-        self._lamps: list[Lamp] = []
+        self._lamps: list[GpuLight] = []
 
     def read(
         self,
@@ -66,10 +65,10 @@ class Lights:
         for entity, around, inherited in ambient:
             colors = _sky_and_ground(around)
             if inherited.visible and self._is_sound(entity, *colors):
-                self._ambient.append((inherited._layers, colors))
+                self._ambient.append((inherited.layers, colors))
         for query in directed:
             for entity, light, placed, inherited in query:
-                lamp = _lamp_of(light, placed, inherited._layers) if inherited.visible else None
+                lamp = _lamp_of(light, placed, inherited.layers) if inherited.visible else None
                 if lamp and self._is_sound(entity, *lamp.values(Vec3(), 0, 0)) and any(lamp.color):
                     self._lamps.append(lamp)
         return before != (self._ambient, self._lamps)
@@ -79,7 +78,7 @@ class Lights:
         found = [colors for own, colors in self._ambient if own & layers]
         return [sum(parts) for parts in zip(*found, strict=True)] or _DEFAULT_AMBIENT
 
-    def seen_by(self, projection: Projection3D, layers: int) -> list[Lamp]:
+    def seen_by(self, projection: Projection3D, layers: int) -> list[GpuLight]:
         """The suns, and then the lamps that reach into the view, from near to far."""
         suns = [lamp for lamp in self._lamps if lamp.is_sun and lamp.layers & layers]
         lamps = [lamp for lamp in self._lamps if not lamp.is_sun and lamp.layers & layers]
@@ -94,7 +93,7 @@ class Lights:
             order = np.argsort(np.linalg.norm(places[:, :3], axis=1), kind="stable")
             lamps = [lamps[at] for at in order[is_seen[order]]]
         if len(suns) + len(lamps) > MOST_LIGHTS:
-            self._complaints.say(
+            self._errors.report(
                 f"A camera sees more than {MOST_LIGHTS} lights, so the furthest are left out. "
                 "Give them a shorter range."
             )
@@ -103,7 +102,7 @@ class Lights:
     def _is_sound(self, entity: Entity, *values: float) -> bool:
         is_sound = all(abs(value) < _LARGEST for value in values)
         if not is_sound:
-            self._complaints.say(
+            self._errors.report(
                 f"The light {entity} is left out: its values and its transform must be finite."
             )
         return is_sound
@@ -118,13 +117,15 @@ def _sky_and_ground(light: AmbientLight) -> list[float]:
     return [*sky, *(part * max(ground[at], 0.0) for at, part in enumerate(sky))]
 
 
-def _lamp_of(light: DirectionalLight | PointLight, placed: GlobalTransform, layers: int) -> Lamp:
+def _lamp_of(
+    light: DirectionalLight | PointLight, placed: GlobalTransform, layers: int
+) -> GpuLight:
     color, backward = _strength(light), placed.z_axis.normalize() or Vec3(0, 0, 1)
     if isinstance(light, DirectionalLight):
         distance = light.shadow_distance if light.shadow_distance > 0 else math.inf
-        return Lamp(layers, Vec3(), backward, color, True, distance, light.shadows)
+        return GpuLight(layers, Vec3(), backward, color, True, distance, light.shadows)
     reach = light.range if 0 < light.range < _LARGEST else math.sqrt(max(color) / _FAINTEST) or 1.0
-    lamp = Lamp(layers, placed.translation, backward, color, False, reach, light.shadows)
+    lamp = GpuLight(layers, placed.translation, backward, color, False, reach, light.shadows)
     if isinstance(light, SpotLight):
         outer = min(max(light.spread / 2, 1e-3), math.pi)
         return lamp._replace(outer=outer, inner=outer * (1 - min(max(light.edge, 0.0), 1.0)))

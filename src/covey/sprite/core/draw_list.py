@@ -1,5 +1,7 @@
 """What one view draws: culling, and joining what is left into draw calls."""
 
+# ruff: noqa: F821  # The module also includes render/batching.pxi.
+
 import cython
 from cython import address, cast, p_char, p_float, pointer, sizeof
 from cython.cimports.covey.ecs.core.layout import BLOCK_ROWS, BLOCK_SHIFT
@@ -19,9 +21,8 @@ from cython.cimports.libc.stdint import int64_t, uint32_t
 from cython.cimports.libc.string import memcmp, memcpy
 
 if not cython.compiled:
-    from .batch import Batch
+    from .batch import SpriteBatch
     from .looks import bits_of
-    from .mirror import Mirror
 
 
 @cython.cfunc
@@ -67,7 +68,7 @@ def cull(
 
 
 @cython.cfunc
-def box_in_sight(batch: Batch, slot: uint32_t, sight: Sight) -> tuple:
+def box_in_sight(batch: SpriteBatch, slot: uint32_t, sight: Sight) -> tuple:
     """The left, bottom, right and top of what is seen, in a slot's own space."""
     block: pointer[Block] = batch.block(slot >> BLOCK_SHIFT)
     row: cython.int = slot & (BLOCK_ROWS - 1)
@@ -98,13 +99,13 @@ def scale_in(mark: uint32_t) -> cython.float:
 
 @cython.final
 @cython.cclass
-class Listing:
-    instances = cython.declare(Mirror, visibility="readonly")
-    parts = cython.declare(Mirror, visibility="readonly")
+class QuadDrawList:
+    instances = cython.declare(StagingBuffer, visibility="readonly")
+    parts = cython.declare(StagingBuffer, visibility="readonly")
     runs = cython.declare(list, visibility="readonly")
     """Each is a draw call: a style, its first instance, and how many it has."""
-    marks: Mirror  # by slot
-    gathered: Mirror
+    marks: StagingBuffer  # by slot
+    gathered: StagingBuffer
     shown: list  # It keeps alive what the parts refer to.
     streamed: dict  # by slot, what each streamed group in sight last gave
     sight: Sight
@@ -117,15 +118,15 @@ class Listing:
     run_start: int64_t
 
     def __cinit__(self):
-        self.instances, self.parts = Mirror(), Mirror()
-        self.marks, self.gathered = Mirror(), Mirror()
+        self.instances, self.parts = StagingBuffer(), StagingBuffer()
+        self.marks, self.gathered = StagingBuffer(), StagingBuffer()
         self.runs, self.shown, self.streamed = [], [], {}
 
     def aim(self, sight: Sight) -> None:
         self.has_moved |= memcmp(address(sight), address(self.sight), sizeof(Sight)) != 0
         self.sight = sight
 
-    def update(self, batch: Batch) -> bool:
+    def update(self, batch: SpriteBatch) -> bool:
         """List what the view sees, with the least work. Returns whether that may have changed."""
         if not (self.has_moved or self.is_stale or batch.changed_at > self.revision):
             return False
@@ -154,7 +155,7 @@ class Listing:
         self.end()
 
     @cython.cfunc
-    def stream(self, batch: Batch, marks: pointer[uint32_t]) -> cython.bint:
+    def stream(self, batch: SpriteBatch, marks: pointer[uint32_t]) -> cython.bint:
         """Whether a streamed group has other parts by now."""
         slot: uint32_t
         for slot, last in self.streamed.items():
@@ -166,7 +167,7 @@ class Listing:
         return False
 
     @cython.cfunc
-    def gather(self, batch: Batch, marks: pointer[uint32_t]) -> cython.bint:
+    def gather(self, batch: SpriteBatch, marks: pointer[uint32_t]) -> cython.bint:
         """Returns whether a group wants to be asked again in the next frame."""
         order: pointer[uint32_t] = cast(pointer[uint32_t], batch.order.data)
         shown: list = []
