@@ -81,11 +81,6 @@ class Assets(Generic[T]):
         """The `revision` of the AssetServer, which rises whenever any asset changes."""
         return self._server.revision
 
-    @property
-    def revision(self) -> int:
-        """The `revision` of the AssetServer, which rises whenever any asset changes."""
-        return self._server.revision
-
     @_by_rule
     def get(self, handle: Handle[T]) -> T | None:
         """Return an asset, or None until it has loaded. One of another type raises AssetError."""
