@@ -3,6 +3,7 @@
 import re
 
 import llvmlite.binding as llvm
+import numpy as np
 import pytest
 
 from covey import App, Update, compiled
@@ -115,3 +116,14 @@ def test_checked_loops_are_vectorised(load, monkeypatch, tmp_path, body):
     module = load(f"{head}\ndef run(rows: Query[Mut[Row]]):\n    {body}")
     App().add_systems(Update, compiled(module.run)).update()
     assert re.search(r"(add|fdiv) <\d+ x (i64|double)>", str(modules[0]))
+
+
+def test_a_loop_over_the_indices_of_an_array_is_vectorised(load, monkeypatch, tmp_path):
+    modules, parse = [], llvm.parse_assembly
+    monkeypatch.setenv("COVEY_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(llvm, "parse_assembly", lambda s: modules.append(parse(s)) or modules[-1])
+    loop = "own, other = rows\n    for i in range(len(own)): own[i] += other[i]"
+    rows = np.ones((2, 70_000), np.float32)
+    compiled(load(f"def add(rows):\n    {loop}").add)(rows)
+    assert rows.sum(axis=1).tolist() == [140_000, 70_000]
+    assert re.search(r"fadd <\d+ x float>", str(modules[0]))

@@ -133,7 +133,13 @@ class SequenceLoop(Loop):
         return c.all(super().has_row(c, loop), is_there)
 
     def row(self, c: Code, loop: Value, row: Llvm) -> Value:
-        return self.source.element(c, self.first(loop), row)
+        source = self.first(loop)
+        if self.source.python_type is range:
+            # The runs hide this from LLVM. With it, `array[i]` for `i in range(len(array))` needs
+            # no check, and the loop can be vectorised.
+            for fact in c.compare(">=", row, 0), self.source.has_element(c, source, row):
+                c.plain_call("llvm.assume", None, fact)
+        return self.source.element(c, source, row)
 
 
 @dataclass(frozen=True)

@@ -189,6 +189,8 @@ class Unit:
                 function.attributes.add("alwaysinline")
             elif _is_slow_to_inline(typed):
                 function.attributes.add("noinline")
+            else:  # Without it, a helper of a dozen lines that is called twice stays a call.
+                function.attributes.add("inlinehint")
             c = Code(self, function, typed.graph.place)
             self._written[key] = Written(function, c.effects, frame)
             (generators.GeneratorLowering(c, typed, frame) if frame else Lowering(c, typed)).write()

@@ -64,14 +64,14 @@ def _from_libm(function: Any, c: Code, *arguments: Value) -> Value:
     else:
         result = c.external(function.__name__, F64, *numbers, pure=True)
     if not c.unit.fastmath:
-        new_nan = c.all(is_nan(c, result), *(c.b.not_(is_nan(c, x)) for x in numbers))
-        new_infinity = c.all(is_infinite(c, result), *(is_finite(c, x) for x in numbers))
         overflows = function in (math.cosh, math.exp, math.exp2, math.expm1, math.pow, math.sinh)
-        with c.b.if_then(c.any(new_nan, new_infinity), likely=False):
+        with c.b.if_then(c.b.not_(is_finite(c, result)), likely=False):
+            new_nan = c.all(is_nan(c, result), *(c.b.not_(is_nan(c, x)) for x in numbers))
+            new_infinity = c.all(is_infinite(c, result), *(is_finite(c, x) for x in numbers))
             is_too_large = c.all(BIT(overflows), new_infinity, c.compare("!=", numbers[0], 0))
             c.fail_if(is_too_large, function, *map(real, numbers), raises=OverflowError)
-            c.fail(function, *map(real, numbers), raises=ValueError)
-            c.b.unreachable()
+            is_wrong = c.any(new_nan, new_infinity)
+            c.fail_if(is_wrong, function, *map(real, numbers), raises=ValueError)
     return _like(result, *arguments)
 
 
