@@ -1,11 +1,14 @@
 """Asking one component or resource whether it has changed."""
 
 import contextlib
+import ctypes
 import sys
 import types
 from typing import Any
 
-from covey.ecs._core import is_newer
+from covey.ecs import mistakes
+from covey.ecs._core import Field, check_writable, column_address, is_newer, place_of
+from covey.reflect.scalars import ScalarDescriptor
 
 
 def is_changed(reference: object) -> bool:
@@ -18,8 +21,31 @@ def is_added(reference: object) -> bool:
     return is_newer(reference, True)
 
 
+def set_untracked(component: Any, /, **values: float) -> None:
+    """Assign number fields of a component in a world, without counting that as a change.
+
+    Use it for a system's own bookkeeping, such as a clock, which `Changed` should not report.
+    """
+    if not hasattr(component, "__schema__") or place_of(component)[0] is None:
+        raise mistakes.wrong_type("set_untracked", "a component from a query", component)
+    for name, value in values.items():
+        field = number_field(component.__class__, name)
+        check_writable(component, name)
+        stored = field.leaves[0].dtype.type(*field.check(value)).tobytes()
+        ctypes.memmove(column_address(component, name), stored, len(stored))
+
+
+def number_field(cls: Any, name: str) -> Field:
+    field: Field | None = cls.__schema__.by_name.get(name)
+    if field is None:
+        raise mistakes.no_such_field(cls, name)
+    if not isinstance(field.type, ScalarDescriptor):
+        raise TypeError(f"set_untracked takes number fields, and {field.label} is none. Assign it.")
+    return field
+
+
 def asks_about_changes(function: Any, classes: list[type]) -> bool:
-    """Whether the function, or anything that it names, mentions one of the two functions above.
+    """Whether the function, or anything that it names, mentions `is_changed` or `is_added`.
 
     Stamps are only kept for types that somebody watches, and they must be there before the
     question is first asked. `classes` are searched for the methods that it names.

@@ -4,6 +4,7 @@ import itertools
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any
 
 from covey.ecs._core import Argument
@@ -14,12 +15,21 @@ from covey.ecs.record_type import is_record_type
 from covey.jit.extension import View
 from covey.jit.objects import why_not_plain
 from covey.jit.surveying import Outline
+from covey.reflect.scalars import EnumDescriptor
 
 _CONTAINERS = (dict, list, set, deque, defaultdict, Counter, OrderedDict)
 IS_PRESENT = View(None, lambda _: [True], lambda found=False: found, NumberShape(bool))
 """For an optional resource that is no record."""
 CONTENTS = View(None, lambda value: [value], lambda *found: [*found], is_mutable=True)
 """A list of the resource itself, if its class is an ordinary one of the user's."""
+
+
+def _code_of(member: Enum | None = None) -> int:
+    return 0 if member is None else EnumDescriptor(type(member)).encode(member, "")[0]
+
+
+MEMBER = View(None, lambda member: [member], _code_of, NumberShape(int))
+"""For a resource that is a member of an enum, as `Mode` is."""
 
 
 @dataclass(eq=False)
@@ -86,5 +96,6 @@ def _views_of(parameter: Parameter) -> list[tuple[type, View]]:
         return []
     if not hasattr(cls, "__covey_views__") and parameter.writable:
         return []
-    views = [*getattr(cls, "__covey_views__", [CONTENTS] if is_readable(cls) else [])]
+    plain = [MEMBER] if issubclass(cls, Enum) else [CONTENTS] if is_readable(cls) else []
+    views = [*getattr(cls, "__covey_views__", plain)]
     return [(cls, view) for view in views + [IS_PRESENT] * parameter.optional]

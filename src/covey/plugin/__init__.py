@@ -2,6 +2,7 @@
 
 from covey.app.frame_wrappers import FrameWrapper, RunFrame
 from covey.ecs._core import ResourceSlot, check_writable, field_values, read_field
+from covey.ecs.changes import set_untracked
 from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.entity import EntityLike
 from covey.ecs.epochs import Rewindable
@@ -40,6 +41,7 @@ __all__ = [
     "read_field",
     "resource_slot",
     "resource_types",
+    "set_untracked",
     "spawn_order",
     "term_index",
     "track_changes",

@@ -1,6 +1,7 @@
 """How a kernel gets each kind of parameter, from the address that the core passes for it."""
 
 from dataclasses import dataclass
+from enum import Enum
 from functools import singledispatch
 from typing import Any
 
@@ -25,6 +26,7 @@ from covey.jit.compiler.channels import EventReaderKind, EventWriterKind, Remove
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.commands import CommandsKind
 from covey.jit.compiler.emitter import LAYOUT
+from covey.jit.compiler.enums import EnumKind
 from covey.jit.compiler.kinds import I64, NONE, POINTER, Arguments, Kind, Llvm, Value
 from covey.jit.compiler.numbers import ENTITY, Number, boolean, to_int
 from covey.jit.compiler.queries import QueryKind
@@ -33,7 +35,7 @@ from covey.jit.compiler.relations import RelatedKind
 from covey.jit.compiler.services import ServiceKind, viewed
 from covey.jit.objects import why_not_plain
 from covey.jit.refusal import Refusal
-from covey.jit.supplies import CONTENTS, IS_PRESENT, is_readable
+from covey.jit.supplies import CONTENTS, IS_PRESENT, MEMBER, is_readable
 from covey.reflect.origins import is_engine
 
 
@@ -118,12 +120,15 @@ def _resource(parameter: ResourceParameter, c: Code, position: int) -> Value:
 def _python_resource(parameter: ResourceParameter, c: Code, position: int) -> Value:
     cls = parameter.kind
     is_service = hasattr(cls, "__covey_views__")
-    if not is_service and (parameter.writable or not is_readable(cls)):
-        raise _not_a_record(cls, "change" if is_readable(cls) else "read")
+    can_read = issubclass(cls, Enum) or is_readable(cls)
+    if not is_service and (parameter.writable or not can_read):
+        raise _not_a_record(cls, "change" if can_read else "read")
 
     def present() -> Value:
         if is_service:
             return Value(ServiceKind(cls, position, parameter.writable))
+        if issubclass(cls, Enum):
+            return Value(EnumKind(cls), viewed(c, cls, MEMBER).parts)
         found = viewed(c, cls, CONTENTS)
         return found.kind.item(c, found, c.constant(0))
 

@@ -11,11 +11,12 @@ from typing import Any
 
 from covey.ecs import mistakes
 from covey.ecs._core import MISSING, Field, Record, Schema, leaf_values
-from covey.ecs.changes import is_added, is_changed
+from covey.ecs.changes import is_added, is_changed, number_field, set_untracked
 from covey.ecs.descriptors import RecordDescriptor
 from covey.ecs.heap.shapes import Shape
 from covey.ecs.native_fields import NativeField
 from covey.ecs.object_fields import ArrayField
+from covey.ecs.records import Component
 from covey.jit.compiler import operations
 from covey.jit.compiler.arrays.origins import assign_field, field_array
 from covey.jit.compiler.code import Code
@@ -417,3 +418,18 @@ def _is_newer(stamp: str, c: Code, reference: Value) -> Value:
 
 compiles(is_changed)(partial(_is_newer, "changed"))
 compiles(is_added)(partial(_is_newer, "added"))
+
+
+@compiles(set_untracked)
+def _set_untracked(c: Code, component: Value, /, **values: Value) -> None:
+    kind = component.kind
+    is_in_world = isinstance(kind, RecordKind) and not (kind.counted or kind.is_lent or kind.holder)
+    if not (isinstance(kind, RecordKind) and is_in_world and issubclass(kind.cls, Component)):
+        raise Refusal(TypeError(f"set_untracked takes a component from a query, not {kind}."))
+    for name, new in values.items():
+        try:
+            field = number_field(kind.cls, name)
+        except (AttributeError, TypeError) as error:
+            raise Refusal(error) from None
+        kind.check_writable(c, name)
+        kind.store(c, component, field.leaves, encode(field.type, c, field, new))
