@@ -5,8 +5,15 @@ import math
 import numpy as np
 import pytest
 
-from covey import ChildOf, Color, Mode, Quat, Vec2, Vec3
-from covey.lighting import AmbientLight2D, Flicker, Occluder2D, PointLight2D, SpotLight2D
+from covey import App, ChildOf, Color, Mode, Quat, Vec2, Vec3
+from covey.lighting import (
+    AmbientLight2D,
+    Flicker,
+    LightingPlugin,
+    Occluder2D,
+    PointLight2D,
+    SpotLight2D,
+)
 from covey.particles import ParticleEmitter
 from covey.render import Camera, Camera2D, Parallax, ScreenAnchor, Unlit, Visibility, screenshot
 from covey.scene import load, save
@@ -140,6 +147,15 @@ def test_flicker_is_smooth_seeded_and_within_its_amount(room):
     assert np.abs(np.diff(levels)).max() < 0.16
     assert levels[0].tolist() == levels[1].tolist()
     assert abs(np.corrcoef(levels[2:])[0, 1]) < 0.4
+
+
+def test_a_seed_always_gives_this_flicker(lazy_mode):
+    with App().add_plugins(LightingPlugin()) as app:
+        entities = [app.world.spawn(Flicker(seed=seed)) for seed in (3, -(2**63))]
+        for _ in range(3):
+            app.update(0.1)
+        levels = [app.world.get(each, Flicker).level for each in entities]
+    assert levels == [0.8598455488681793, 0.9288173317909241]
 
 
 def test_flicker_shows_in_a_preview_and_leaves_the_scene_alone(room, tmp_path):

@@ -41,7 +41,7 @@ def assert_lit(shot, expected):
 
 @pytest.mark.parametrize("at", [(-20, 3), (25, 0), (2, -19)])
 @pytest.mark.parametrize("mirror", [1, -1])
-def test_a_turned_box(room, at, mirror):
+def test_a_turned_box(lazy_mode, room, at, mirror):
     lamp(room, x=at[0], y=at[1])
     place = {"rotation": Quat.from_rotation_z(0.6), "scale": Vec3(2 * mirror, 1, 1)}
     room.spawn(Occluder2D(Vec2(7, 6), offset=Vec2(1, 2)), **place)
@@ -77,7 +77,7 @@ def test_two_points_are_a_wall_from_both_sides(room, side):
     assert_lit(room.shot(), (X * side > 0) | (abs(Y) > (10 - X * side) / 2))
 
 
-def test_a_light_shines_out_of_an_occluder_until_it_meets_it_again(room):
+def test_a_light_shines_out_of_an_occluder_until_it_meets_it_again(lazy_mode, room):
     lamp(room)
     entity = room.spawn(Occluder2D(Vec2(10, 10)))
     assert room.shot().min() == 255

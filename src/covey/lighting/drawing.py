@@ -4,11 +4,11 @@ import numpy as np
 
 from covey import Changed, Entity, Query, Res, ResMut
 from covey.lighting import lamps
-from covey.lighting._shadows import cast_shadows, ray_count
 from covey.lighting.components import Occluder2D
 from covey.lighting.lamps import AmbientRow, PointRow, SpotRow
 from covey.lighting.light_map import LightMap
 from covey.lighting.occluders import OccluderRow, Occluders
+from covey.lighting.shadows import RAYS, cast_shadows
 from covey.plugin import Cloner, Rewindable
 from covey.render import RenderFrame, RenderWorld, View
 from covey.render.complaints import Complaints
@@ -27,7 +27,7 @@ class Lighting(Rewindable):
         self.lamps = np.zeros((0, lamps.COLUMNS), np.float32)
         self.is_stale = False
         self._maps: dict[Entity | None, LightMap] = {}  # by camera
-        self._rows = np.zeros((0, ray_count()), np.float32)
+        self._rows = np.zeros((0, RAYS), np.float32)
 
     def __covey_clone__(self, cloner: Cloner) -> "Lighting":
         return cloner.by_attributes(self, _maps={}, is_stale=True)
@@ -70,7 +70,7 @@ class Lighting(Rewindable):
         if not (len(casting) and len(occluders.blockers)):
             return self._rows[:0]
         if len(self._rows) < min(len(casting), MOST_SHADED):
-            self._rows = np.empty((min(2 * len(casting), MOST_SHADED), ray_count()), np.float32)
+            self._rows = np.empty((min(2 * len(casting), MOST_SHADED), RAYS), np.float32)
         sight = *view._projection.shift, view._layers
         found = cast_shadows(seen[casting], occluders.blockers, occluders.edges, *sight, self._rows)
         if len(found) == MOST_SHADED:

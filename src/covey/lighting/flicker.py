@@ -1,10 +1,13 @@
-"""Lights that waver."""
+"""Lights that flicker."""
 
+import math
 from typing import ClassVar
 
-from covey import Component, Mut, Query, Res, Time, f32, field
-from covey.lighting._wavering import waver
-from covey.plugin import native_query
+import numpy as np
+
+from covey import Component, Entity, Mut, Query, Res, Time, compiled, f32, field
+
+_64_BITS = 2**64 - 1
 
 
 class Flicker(Component, category="Lighting"):
@@ -23,7 +26,30 @@ class Flicker(Component, category="Lighting"):
         return 1.0 - self._dimming
 
 
-def flicker_lights(flickers: Query[Mut[Flicker]], time: Res[Time]) -> None:
-    """It is value noise of the game's time, so it has no state."""
-    matches, _, tick, _ = native_query(flickers)
-    waver(matches, tick, time.elapsed)
+@compiled(lazy=True)
+def flicker_lights(flickers: Query[tuple[Entity, Mut[Flicker]]], time: Res[Time]) -> None:
+    """Set the level of each Flicker. It is value noise of the game's time, so it has no state."""
+    for entity, flicker in flickers:
+        seed, phase = flicker.seed or int(entity), flicker.speed * time.elapsed + 1000
+        noise = 0.7 * _noise(seed, phase) + 0.3 * _noise(seed, 2.7 * phase)
+        dimming = float(np.float32(flicker.amount * noise))
+        if dimming != flicker._dimming:
+            flicker._dimming = dimming
+
+
+def _noise(seed: int, phase: float) -> float:
+    """Go smoothly through a random value at each whole phase."""
+    if not abs(phase) < 1e18:
+        return math.nan  # Drawing names the entity.
+    whole = math.floor(phase)
+    share = phase - whole
+    low, high = _random(seed, whole), _random(seed, whole + 1)
+    return low + (high - low) * share * share * (3 - 2 * share)
+
+
+def _random(seed: int, number: int) -> float:
+    """Hash two integers to a number from 0 to 1, by SplitMix64."""
+    bits = (seed * 0x2545F4914F6CDD1D + number) * 0x9E3779B97F4A7C15 & _64_BITS
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9 & _64_BITS
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB & _64_BITS
+    return (bits >> 11) / 2.0**53

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from covey.lighting._shadows import ray_count
 from covey.lighting.lamps import COLUMNS
+from covey.lighting.shadows import RAYS
 from covey.render import View
 from covey.render.buffers import GrowingBuffer
 from covey.render.gpu import per_device, shared_gpu
@@ -75,7 +75,7 @@ def _layout() -> wgpu.GPUBindGroupLayout:
 def _pipeline() -> wgpu.GPURenderPipeline:
     device = shared_gpu().device
     source = Path(__file__).with_name("lights.wgsl").read_text(encoding="utf-8")
-    module = device.create_shader_module(code=f"const RAYS = {ray_count()};\n{source}")
+    module = device.create_shader_module(code=f"const RAYS = {RAYS};\n{source}")
     target = {"format": _FORMAT, "blend": {"color": _ADD, "alpha": _ADD}}
     return device.create_render_pipeline(
         layout=device.create_pipeline_layout(bind_group_layouts=[_layout()]),

@@ -14,7 +14,8 @@ OccluderRow = tuple[Entity, Occluder2D, GlobalTransform, InheritedVisibility]
 BLOCKER = np.dtype(
     [("place", "6f4"), ("bounds", "4f4"), ("shift", "2f4"), ("edges", "2u4"), ("layers", "u4")]
 )
-"""As in core/shadows.py."""
+"""An occluder as shadows.py takes it. Its place, a point and then two axes, takes its bounds and
+its edges to the world. `edges` has the first of them and their number."""
 _UNIT_BOUNDS = -0.5, -0.5, 0.5, 0.5
 
 

@@ -15,6 +15,7 @@ class LightingPlugin:
     """Lights sprites, shapes, text, tiles and particles. With no light it changes nothing."""
 
     def build(self, app: App) -> None:
+        """Add the systems that make lights flicker and draw the light maps."""
         app.require_plugin(SpritePlugin)
         lighting = Lighting()
         app.world.add_extension(lighting)

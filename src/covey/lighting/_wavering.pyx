@@ -1,3 +1,0 @@
-"""The native half of flicker_lights."""
-
-include "core/wavering.py"
