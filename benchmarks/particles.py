@@ -12,7 +12,7 @@ from benchmarks.race import Contender, Disagreement, Scale, race
 from benchmarks.table import Row, speed_up, time_ratio
 from covey import App, Vec2
 from covey.particles import ParticleEmitter, ParticlePlugin
-from covey.particles.simulation import Particles
+from covey.particles.pool import ParticlePool
 from covey.render import RenderFrame, RenderPlugin
 from covey.render.gpu import shared_gpu
 
@@ -60,7 +60,7 @@ class _Fountain:
             self.app.update(DELTA)
 
     def positions(self) -> NDArray[np.float32]:
-        return self.app.world.resource(Particles).swarms.by_entity[self.entity].living()[:, :2]
+        return self.app.world.resource(ParticlePool).living(self.entity)[:, :2]
 
 
 class _NumPyFountain:

@@ -59,7 +59,7 @@ def test_an_image_keeps_its_texels_and_its_shape_and_spins(canvas):
     assert_close(canvas.shot(0.25), pasted(enlarged(np.rot90(pixels), 2), 30, 20))
 
 
-def test_align_points_it_along_its_path(canvas):
+def test_align_points_it_along_its_path(lazy_mode, canvas):
     pixels = noise(2, 4)
     canvas.spawn(one(canvas.image(pixels), align=True, speed=40))
     assert_close(canvas.shot(0.25), pasted(enlarged(np.rot90(pixels), 2), 30, 10))
@@ -130,7 +130,7 @@ def test_they_are_seen_far_from_their_emitter_and_culled_one_by_one(canvas):
     assert canvas.draw_calls == 0
 
 
-def test_visibility_layers_parallax_and_anchors(canvas):
+def test_visibility_layers_parallax_and_anchors(lazy_mode, canvas):
     canvas.spawn(Camera2D(), x=1000)
     entity = canvas.spawn(one(canvas.white), Parallax(Vec2(0.01, 1)))
     assert box_of(canvas.shot()) == (18, 20, 8, 8)

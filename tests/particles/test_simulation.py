@@ -5,9 +5,23 @@ import math
 import numpy as np
 import pytest
 
-from covey import App, Changed, Color, Entity, Mode, Mut, Quat, Query, Update, Vec2, Vec3
-from covey.particles import EmitterShape, ParticleEmitter, ParticlePlugin
-from covey.particles.simulation import Particles
+from covey import (
+    App,
+    Changed,
+    Color,
+    Entity,
+    Mode,
+    Mut,
+    PostUpdate,
+    Quat,
+    Query,
+    Update,
+    Vec2,
+    Vec3,
+)
+from covey.particles import EmitterShape, ParticleEmitter, ParticlePlugin, simulate_particles
+from covey.particles.pool import ParticlePool
+from covey.particles.simulation import check_emitters
 from covey.scene import load, save
 from covey.transform import Transform
 
@@ -29,7 +43,7 @@ class Game:
 
     def particles(self, entity=None):
         """Columns of x, y, the velocity's parts, the age and the life."""
-        return self.world.resource(Particles).swarms.by_entity[entity or self.entity].living().T
+        return self.world.resource(ParticlePool).living(entity or self.entity).T
 
 
 @pytest.fixture
@@ -66,6 +80,44 @@ def test_random_particles_are_the_same_at_any_frame_rate_and_thread_count():
             found.append(game.particles())
     assert 450 < found[0].shape[1] < 550
     np.testing.assert_allclose(*found, atol=0.01)
+
+
+def test_a_seed_always_gives_these_particles(lazy_mode, game):
+    fields = {"area": Vec2(9, 5), "shape": EmitterShape.ELLIPSE, "gravity": Vec2(3, -9), "drag": 2}
+    game.spawn(Transform(x=5), rate=4, seed=-7, **fields)
+    game.play(0.3, hz=10)
+    expected = [
+        [10.764204, 27.856333, 8.2775545, 69.974556, 0.3, 0.70834506],
+        [2.8454716, 7.872959, -29.942175, 131.22165, 0.050000012, 0.71673125],
+    ]
+    np.testing.assert_array_equal(game.particles().T, np.float32(expected))
+
+
+def test_particles_are_untouched_as_other_emitters_grow_and_go(game):
+    alone = Game()
+    with alone.app:
+        for each in game, alone:
+            each.spawn(rate=2000, life=0.5, seed=1)
+        kept, sizes = game.entity, []
+        for frame in range(60):
+            game.spawn(rate=0, burst=20_000 if frame == 20 else 30, life=0.1, despawn=True)
+            game.play(1 / 60)
+            alone.play(1 / 60)
+            np.testing.assert_array_equal(game.particles(kept), alone.particles())
+            sizes.append(len(game.world.resource(ParticlePool).seeds))
+    assert sizes[-1] < max(sizes) / 3
+
+
+def test_a_wrong_value_that_is_set_just_before_the_simulation_stops_it(game, caplog):
+    def spoil(emitters: Query[Mut[ParticleEmitter]]):
+        for emitter in emitters:
+            emitter.rate = math.inf
+
+    game.app.add_systems(PostUpdate, spoil, after=check_emitters, before=simulate_particles)
+    emitter = game.spawn()
+    game.play(2 / 60)
+    assert emitter.count == 0
+    assert "rate must be from 0" in caplog.text
 
 
 def test_entities_differ_unless_they_share_a_seed(game):
@@ -161,7 +213,7 @@ def test_a_one_shot_goes_when_its_particles_have(game):
     game.play(1 / 60)
     assert not game.world.is_alive(game.entity)
     game.play(1 / 60)
-    assert not game.world.resource(Particles).swarms.by_entity
+    assert not game.world.resource(ParticlePool).states
 
 
 def test_a_stream_that_despawns_first_has_to_be_stopped(game):
@@ -187,7 +239,7 @@ def test_systems_steer_it(game, mode):
     assert emitter.count == 12
 
 
-def test_playing_is_no_change(game):
+def test_playing_is_no_change(lazy_mode, game):
     seen = []
 
     def watch(changed: Query[Entity, Changed[ParticleEmitter]]):
@@ -235,7 +287,7 @@ def test_a_save_goes_on_as_the_game_did(game, tmp_path):
         assert not other.world.is_alive(game.entity)
 
 
-def test_a_preview_repeats_one_shots_and_leaves_the_scene_alone(game, tmp_path):
+def test_a_preview_repeats_one_shots_and_leaves_the_scene_alone(lazy_mode, game, tmp_path):
     game.app.mode = Mode.EDIT
     fields = {"rate": 0, "burst": 3, "despawn": True, "color_over_life": (Color(1, 0, 0),) * 3}
     emitter = game.spawn(**fields, **EXACT)

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import struct
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
+import numpy as np
+
 from covey import Entity, Query, Res, ResMut
 from covey.assets import AssetServer
-from covey.particles._swarm import Sketch, Swarm
 from covey.particles.checks import check
 from covey.particles.emitter import ParticleEmitter, ParticleFrames
 from covey.particles.looks import PART, EmitterLook
-from covey.particles.simulation import Particles
+from covey.particles.packing import InstancePacker
+from covey.particles.pool import ParticlePool
 from covey.render import InheritedVisibility, RenderWorld, View
 from covey.render.buffers import GrowingBuffer
 from covey.render.gpu import per_device, shared_gpu
@@ -60,13 +63,12 @@ class ParticlePainter:
     def __init__(self, painter: Painter, server: AssetServer) -> None:
         self.source = painter.batch.add_source(CONSTANTS["GROUPS"])
         self.pictures = Pictures(server, painter.complaints, painter.atlas)
-        self.swarms: dict[int, Swarm] = {}
         self.painter = painter
         self.textures_revision = painter.textures_revision
         self._looks: WeakValueDictionary[int, EmitterLook] = WeakValueDictionary()
         self._style = painter.add_guest(self._draw)
         self._easels: dict[Stage, Easel] = {}
-        self._sketch = Sketch()
+        self.packer = InstancePacker()
 
     def look_of(self, entity: int, emitter: ParticleEmitter) -> EmitterLook | None:
         try:
@@ -88,7 +90,7 @@ class ParticlePainter:
 
     def prepare(self) -> None:
         known, self._easels = self._easels, {}
-        for view, stage in self.painter.stages.items() if self.swarms else ():
+        for view, stage in self.painter.stages.items() if self.packer.numbers else ():
             for layer in stage.in_front:
                 if runs := [run for run in layer.listing.runs if run[0] & ~_PAGE == self._style]:
                     self._easels[stage] = known.get(stage) or Easel()
@@ -97,33 +99,35 @@ class ParticlePainter:
     def _fill(
         self, easel: Easel, view: View, layer: Layer, runs: list[tuple[int, int, int]]
     ) -> None:
-        sketch, batch, projection = self._sketch, self.painter.batch, view._projection
+        packer, batch, projection = self.packer, self.painter.batch, view._projection
         sight = *projection.origin, *projection.reach(2.0), *projection.shift
-        sketch.begin(batch.placements.array, batch.looks.array, sight)
+        packer.begin()
         instances, parts = layer.listing.instances.array.data, layer.listing.parts.array.data
         own_page = self.painter.own_page(view)
         words = bytearray()
         cells_at: dict[bytes, int] = {}
-        easel.calls = {}
-        for style, first, count in runs:
-            start = sketch.count
+        easel.calls, firsts = {}, [0]
+        for _, first, count in runs:
             for slot, part in _INSTANCE.iter_unpack(instances[8 * first : 8 * (first + count)]):
                 entity, own_style = PART.unpack_from(parts, (part - 1) * LOOK.itemsize)
-                if (swarm := self.swarms.get(entity)) is None or own_style & _PAGE == own_page:
+                if (number := packer.numbers.get(entity)) is None or own_style & _PAGE == own_page:
                     continue
                 look = self._looks[entity]
                 if look.cells not in cells_at:
                     cells_at[look.cells] = len(words) // 4
                     words += look.cells
-                sketch.add(swarm, look.brush, slot, len(words) // 4)
+                packer.add(number, look.style, slot, len(words) // 4)
                 words += _HEAD.pack(slot, own_style & _PAGE, cells_at[look.cells]) + look.words
-            if (stop := min(sketch.count, _MOST_SPECKS)) > start:
+            firsts.append(len(packer.slots))
+        starts = packer.pack(_placements(batch, packer.slots), sight)
+        for (style, first, _), (own, following) in zip(runs, pairwise(firsts), strict=True):
+            if (stop := min(starts[following], _MOST_SPECKS)) > (start := starts[own]):
                 page = 0 if style & _PAGE == own_page else style & _PAGE
                 easel.calls[first] = page, start, stop - start
-        if sketch.count > _MOST_SPECKS:
+        if starts[-1] > _MOST_SPECKS:
             self.painter.complaints.say(f"A camera draws only {_MOST_SPECKS:,} particles.")
         if easel.calls:
-            easel.specks.write(sketch.array[: min(sketch.count, _MOST_SPECKS) * _SPECK_BYTES])
+            easel.specks.write(packer.array[: min(starts[-1], _MOST_SPECKS)])
             if easel.records.write(words):
                 easel.group = pipelines.bind_group(_records_layout(), easel.records.buffer)
 
@@ -141,9 +145,17 @@ class ParticlePainter:
         view._frame.draw_calls += 1
 
 
+def _placements(batch: Any, slots: list[int]) -> np.ndarray:
+    """Return x, y, two axes and the shift for each slot. See sprite/core/quads.pxd."""
+    at = np.array(slots, np.int64)
+    placed = batch.placements.array.view(np.float32).reshape(-1, 6, 256)[at // 256, :, at % 256]
+    looks = batch.looks.array.view(np.float32).reshape(-1, LOOK.itemsize // 4)
+    return np.concatenate([placed, looks[at, 8:10]], axis=1)
+
+
 def extract_particles(
     render: Res[RenderWorld],
-    particles: Res[Particles],
+    pool: Res[ParticlePool],
     server: Res[AssetServer],
     emitters: Query[tuple[ParticleEmitter, GlobalTransform, InheritedVisibility]],
 ) -> None:
@@ -155,7 +167,7 @@ def extract_particles(
     ):
         world.insert_resource(ParticlePainter(painter, server))
     own = world.resource(ParticlePainter)
-    own.swarms = particles.swarms.by_entity
+    own.packer.take(pool)
     has_new_targets = own.textures_revision != own.painter.textures_revision
     own.textures_revision = own.painter.textures_revision
     drop_outdated(own.pictures, own.source, everything=has_new_targets)

@@ -90,7 +90,7 @@ class ParticleEmitter(Component, requires=DRAWN, category="Effects"):
     filter: Filter = Filter.LINEAR
     blend: Blend = Blend.ALPHA
 
-    # core/swarms.py relies on the order of the rest. Only PLAY writes the two that scenes have.
+    # Only PLAY writes the two that scenes have.
     _time: float = 0.0  # for which it has emitted
     _remaining: float = 0.0  # until the last particle must have died
     _asked: i32 = field(default=0, transient=True)

@@ -5,15 +5,14 @@ import struct
 
 import numpy as np
 
-from covey.particles._swarm import Brush
 from covey.particles.emitter import ParticleEmitter, ParticleFrames
+from covey.particles.packing import style_of
 from covey.sprite import Blend, Filter
 from covey.sprite.quads import CELL, CONSTANTS, LOOK
 
 PART = struct.Struct(f"q{LOOK.itemsize - 12}xI")
 """A Look that has nothing but an entity and a style."""
 _EVERYWHERE = 1e30
-_STROKE = ("size", "size_variation", "angle", "angle_spread", "spin", "spin_spread", "align")
 
 
 class EmitterLook:
@@ -31,7 +30,7 @@ class EmitterLook:
         self.parts = b"".join(PART.pack(entity, style | page) for page in pages)
         sizes, colors = emitter.size_over_life, emitter.color_over_life
         reach = max(sizes) * max(_reach_of(*cell[:6]) for cell in unpacked)
-        self.brush = Brush({name: getattr(emitter, name) for name in _STROKE} | {"reach": reach})
+        self.style = style_of(emitter, reach)
         flags = CONSTANTS["ADD"] if emitter.blend is Blend.ADD else 0
         flags |= CONSTANTS["NEAREST"] if emitter.filter is Filter.NEAREST else 0
         plays = emitter.frames is ParticleFrames.OVER_LIFE

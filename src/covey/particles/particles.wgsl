@@ -1,4 +1,4 @@
-// Draws the Specks of core/particles.pxd. It is one module with sprite/quads.wgsl.
+// Draws the instances of packing.py. It is one module with sprite/quads.wgsl.
 //
 // `words` has the Cells of sprite/core/quads.pxd, and a record for each emitter: these words, then
 // its stops of size, and then those of colour.

@@ -1,87 +1,159 @@
-"""The system that moves particles, and the place where they are kept."""
+"""The systems that check emitters and play them."""
 
-from typing import Any, TypeAlias
+import math
 
-from covey import Commands, Entity, Mode, Mut, Query, Res, ResMut, Time, World, external
-from covey.ecs.cloning.cloner import RULES
-from covey.particles._swarm import Swarm, Swarms
-from covey.particles.checks import check
+from covey import (
+    Changed,
+    Commands,
+    Entity,
+    Mode,
+    Mut,
+    Query,
+    Res,
+    ResMut,
+    Resource,
+    Time,
+    World,
+    compiled,
+    external,
+    field,
+    is_changed,
+)
+from covey.particles.checks import can_simulate, check, most_at_once
 from covey.particles.emitter import MOST_PARTICLES, ParticleEmitter
-from covey.plugin import Rewindable, native_query
+from covey.particles.pool import EmitterState, ParticlePool
+from covey.particles.stepping import is_over, step
+from covey.plugin import set_untracked
 from covey.render.complaints import Complaints
 from covey.transform import GlobalTransform
 
-_STATE_LEAF = ParticleEmitter.__schema__.by_name["_time"].first_leaf
-_AS_THEY_ARE = (
-    *("rate", "burst", "burst_interval", "duration", "prewarm", "emitting", "despawn"),
-    *("life", "life_variation", "direction", "spread", "outward", "speed", "speed_variation"),
-    *("drag", "local"),
-)
-_Place: TypeAlias = tuple[float, float, float, float, float, float]
-_SavedSwarm: TypeAlias = tuple[tuple[float, float, float, float], _Place, int, bool, bool, bytes]
-
-RULES[Swarms] = lambda swarms, cloner: swarms.copy()
+_NOT_FINITE = "Its position, rotation and scale must be finite."
+_FULL = f"It has {MOST_PARTICLES:,} particles, and waits for some to die."
 
 
 @external
-class Particles(Rewindable):
-    """The resource that has the particles. Snapshots and saves have them too."""
+class ParticleLog:
+    """Logs each rule that an emitter breaks once, however often the world is rewound."""
 
-    def __init__(self, world: World) -> None:
-        self._world = world
-        self.swarms = Swarms(_STATE_LEAF, MOST_PARTICLES)
+    def __init__(self) -> None:
         self.complaints = Complaints()
 
-    def capture(self) -> Swarms:
-        return self.swarms.copy()
-
-    def rewind(self, captured: Swarms | None) -> None:
-        self.swarms = Swarms(_STATE_LEAF, MOST_PARTICLES) if captured is None else captured.copy()
-
-    def to_save(self) -> Any:
-        swarms = self.swarms.by_entity.items()
-        return [(entity, each.state()) for entity, each in swarms if each is not None] or None
-
-    def from_save(self, state: Any) -> None:
-        import msgspec  # It is slow to import, and only loading needs it.
-
-        for entity, saved in msgspec.convert(state, list[tuple[int, _SavedSwarm]]):
-            emitter = self._world.try_get(Entity(entity), ParticleEmitter)
-            if emitter is not None and (settings := self.settings_of(entity, emitter)) is not None:
-                self.swarms.by_entity[entity] = Swarm.of_state(saved, settings, MOST_PARTICLES)
-
-    def settings_of(self, entity: int, emitter: ParticleEmitter) -> dict[str, Any] | None:
-        """The emitter's values as a swarm takes them. It is None if one of them is wrong."""
-        try:
-            check(emitter)
-        except ValueError as error:
-            self.complain(entity, str(error))
-            return None
-        settings = {name: getattr(emitter, name) for name in _AS_THEY_ARE}
-        settings["width"], settings["height"] = emitter.area
-        settings["gravity_x"], settings["gravity_y"] = emitter.gravity
-        return settings | {"shape": emitter.shape.value, "seed": emitter.seed or entity}
-
-    def complain(self, entity: int, problem: str) -> None:
+    def report(self, entity: int, problem: str) -> None:
         rule = problem.partition(", but")[0]  # A wrong value may differ in every frame.
         self.complaints.say(f"The ParticleEmitter of {Entity(entity)} is stopped. {problem}", rule)
 
 
+class EmitterChecks(Resource, transient=True):
+    """What has been found wrong with emitters."""
+
+    has_begun: bool = False
+    most_expected: int = 0  # particles, of the emitters that changed in one frame
+    rejected: set[int] = field(default_factory=set)
+    unreported: list[tuple[int, str]] = field(default_factory=list)
+
+
+def check_emitters(
+    emitters: Query[tuple[Entity, ParticleEmitter]],
+    changed: Query[tuple[Entity, ParticleEmitter], Changed[ParticleEmitter]],
+    checks: ResMut[EmitterChecks],
+    pool: ResMut[ParticlePool],
+    log: ResMut[ParticleLog],
+) -> None:
+    """Log the mistakes in changed emitters. Compiled code cannot read their object fields."""
+    if checks.has_begun and not len(changed):
+        return
+    expected = 0
+    for entity, emitter in changed if checks.has_begun else emitters:
+        try:
+            check(emitter)
+        except ValueError as error:
+            checks.rejected.add(entity)
+            log.report(entity, str(error))
+        else:
+            checks.rejected.discard(entity)
+            expected += int(most_at_once(emitter)) + emitter._asked
+    checks.has_begun = True
+    if checks.rejected:
+        checks.rejected = {each for each in checks.rejected if Entity(each) in emitters}
+    # A large pool has simulate_particles compiled before all those particles are born.
+    if min(expected, MOST_PARTICLES) > max(checks.most_expected, len(pool.seeds)):
+        checks.most_expected = min(expected, MOST_PARTICLES)
+        pool.repack(checks.most_expected)
+
+
+def has_particles(emitters: Query[ParticleEmitter], pool: Res[ParticlePool]) -> bool:
+    return len(emitters) > 0 or len(pool.clocks) > 0
+
+
+@compiled(lazy=True)
 def simulate_particles(
-    emitters: Query[tuple[Mut[ParticleEmitter], GlobalTransform]],
-    particles: ResMut[Particles],
+    emitters: Query[tuple[Entity, Mut[ParticleEmitter], GlobalTransform]],
+    pool: ResMut[ParticlePool],
+    checks: ResMut[EmitterChecks],
     time: Res[Time],
     mode: Res[Mode],
     commands: Commands,
 ) -> None:
-    """In PostUpdate: move particles, give off new ones, and despawn the effects that are over."""
+    """In PostUpdate: move particles, emit new ones, and despawn the effects that are over."""
+    is_playing, states, playing = mode is Mode.PLAY, pool.states, 0
+    for entity, emitter, placed in emitters:
+        x_axis, y_axis = placed.x_axis, placed.y_axis
+        placement = placed.x, placed.y, x_axis.x, x_axis.y, y_axis.x, y_axis.y
+        state, seed = states.get(entity), emitter.seed or int(entity)
+        is_placed = math.isfinite(sum(placement))
+        may_differ = state is None or is_changed(emitter)
+        if not is_placed or entity in checks.rejected or (may_differ and not can_simulate(emitter)):
+            set_untracked(emitter, _count=0)
+            if is_placed:
+                set_untracked(emitter, _asked=0, _has_started=True)
+            else:
+                checks.unreported.append((entity, _NOT_FINITE))
+            states.pop(entity, None)
+            continue
+        if (
+            state is None
+            or not emitter._has_started
+            or state.is_local != emitter.local
+            or (is_playing and state.is_previewed)
+        ):
+            # It runs up to the emitter's time, as if the emitter had always stood here.
+            states[entity] = EmitterState(placement, emitter.local)
+            state, resumes = states[entity], 0 < emitter._time < 1e9
+            seconds = emitter._time if resumes else emitter.prewarm
+            step(pool, state, emitter, seed, placement, seconds, 0)
+            if resumes:
+                state.time, state.remaining = emitter._time, emitter._remaining
+            else:
+                state.remaining = max(state.remaining, emitter._remaining)
 
-    def settings_of(entity: int) -> dict[str, Any] | None:
-        return particles.settings_of(entity, emitters[Entity(entity)][0])
+        step(pool, state, emitter, seed, placement, time.delta, emitter._asked)
+        set_untracked(emitter, _count=state.count, _asked=0, _has_started=True)
+        playing += 1
+        if state.has_overflowed:
+            state.has_overflowed = False
+            checks.unreported.append((entity, _FULL))
+        is_done = emitter.despawn and is_over(state, emitter)
+        if is_playing:
+            set_untracked(emitter, _time=state.time, _remaining=state.remaining)
+            if is_done:
+                commands.despawn(entity)
+        else:
+            state.is_previewed = True
+            if is_done:  # A preview plays the effect again.
+                state.time = state.owed = 0.0
 
-    matches, since, _, _ = native_query(emitters)
-    is_playing = mode is Mode.PLAY
-    for entity in particles.swarms.advance(
-        matches, since, time.delta, is_playing, settings_of, particles.complain
-    ):
-        commands.despawn(Entity(entity))
+    if playing < len(states):
+        for gone in [each for each in states if Entity(each) not in emitters]:
+            del states[gone]
+        if pool.reserved() < len(pool.seeds) // 4:
+            pool.repack(pool.reserved() * 2)
+    pool.list_spans()
+    if checks.unreported:
+        commands.run(_report)
+
+
+def _report(world: World) -> None:
+    unreported = world.resource(EmitterChecks).unreported
+    for entity, problem in unreported:
+        world.resource(ParticleLog).report(entity, problem)
+    unreported.clear()
