@@ -3,9 +3,9 @@
 import numpy as np
 
 from covey import Changed, Entity, Query, Res, ResMut
-from covey.lighting import lamps
+from covey.lighting import light_arrays
 from covey.lighting.components import Occluder2D
-from covey.lighting.lamps import AmbientRow, PointRow, SpotRow
+from covey.lighting.light_arrays import AmbientRow, PointRow, SpotRow
 from covey.lighting.light_map import LightMap
 from covey.lighting.occluders import OccluderRow, Occluders
 from covey.lighting.shadows import RAYS, cast_shadows
@@ -24,7 +24,7 @@ class Lighting(Rewindable):
         self.complaints = Complaints()
         self.occluders = Occluders(self.complaints)
         self.ambient: list[tuple[int, tuple[float, ...]]] = []
-        self.lamps = np.zeros((0, lamps.COLUMNS), np.float32)
+        self.lamps = np.zeros((0, light_arrays.COLUMNS), np.float32)
         self.is_stale = False
         self._maps: dict[Entity | None, LightMap] = {}  # by camera
         self._rows = np.zeros((0, RAYS), np.float32)
@@ -57,27 +57,27 @@ class Lighting(Rewindable):
 
     def _seen_by(self, view: View) -> np.ndarray:
         projection = view._projection
-        own = self.lamps[self.lamps[:, lamps.LAYERS].astype(int) & view._layers != 0]
-        own[:, :2] += own[:, lamps.SHIFT_X : lamps.SHIFT_Y + 1] * projection.shift
+        own = self.lamps[self.lamps[:, light_arrays.LAYERS].astype(int) & view._layers != 0]
+        own[:, :2] += own[:, light_arrays.SHIFT_X : light_arrays.SHIFT_Y + 1] * projection.shift
         gaps = np.maximum(np.abs(own[:, :2] - projection.origin) - projection.reach(1.0), 0)
-        seen: np.ndarray = own[np.hypot(gaps[:, 0], gaps[:, 1]) < own[:, lamps.RADIUS]]
+        seen: np.ndarray = own[np.hypot(gaps[:, 0], gaps[:, 1]) < own[:, light_arrays.RADIUS]]
         return seen
 
     def _shade(self, view: View, seen: np.ndarray) -> np.ndarray:
         """Returns the shadow maps, and writes into each lamp which is its own, or -1."""
-        casting, occluders = np.flatnonzero(seen[:, lamps.SHADOWS]), self.occluders
-        seen[:, lamps.SHADOWS] = -1
-        if not (len(casting) and len(occluders.blockers)):
+        casting, occluders = np.flatnonzero(seen[:, light_arrays.SHADOWS]), self.occluders
+        seen[:, light_arrays.SHADOWS] = -1
+        if not (len(casting) and len(occluders.rows)):
             return self._rows[:0]
         if len(self._rows) < min(len(casting), MOST_SHADED):
             self._rows = np.empty((min(2 * len(casting), MOST_SHADED), RAYS), np.float32)
         sight = *view._projection.shift, view._layers
-        found = cast_shadows(seen[casting], occluders.blockers, occluders.edges, *sight, self._rows)
+        found = cast_shadows(seen[casting], occluders.rows, occluders.edges, *sight, self._rows)
         if len(found) == MOST_SHADED:
             self.complaints.say(f"Only {MOST_SHADED:,} lights in a camera's view cast shadows.")
         rows, shaded = self._rows[: len(found)], casting[found]
-        seen[shaded, lamps.SHADOWS] = np.arange(len(found))
-        seen[shaded, lamps.NEAREST] = np.maximum(rows.min(axis=1), 1e-6)
+        seen[shaded, light_arrays.SHADOWS] = np.arange(len(found))
+        seen[shaded, light_arrays.NEAREST] = np.maximum(rows.min(axis=1), 1e-6)
         return rows
 
 
@@ -90,9 +90,9 @@ def extract_lights(
     changed: Query[Entity, Changed[Occluder2D]],
 ) -> None:
     lighting = render.world.resource(Lighting)
-    lighting.ambient = lamps.read_ambient(ambient, lighting.complaints)
+    lighting.ambient = light_arrays.read_ambient(ambient, lighting.complaints)
     if len(points) or len(spots):
-        lighting.lamps = lamps.read_lamps(points, spots, lighting.complaints)
+        lighting.lamps = light_arrays.read_lights(points, spots, lighting.complaints)
         lighting.occluders.update(occluders, lighting.is_stale or len(changed) > 0)
         lighting.is_stale = False
     else:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from covey.lighting.lamps import COLUMNS
+from covey.lighting.light_arrays import COLUMNS
 from covey.lighting.shadows import RAYS
 from covey.render import View
 from covey.render.buffers import GrowingBuffer

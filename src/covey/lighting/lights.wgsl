@@ -1,4 +1,4 @@
-// Adds lamps to a light map. lamps.py has their columns, and shadows.py makes `shadows`.
+// Adds lamps to a light map. light_arrays.py has their columns, and shadows.py makes `shadows`.
 
 const TAU = 6.283185307;
 const SEARCHES = 6;

@@ -11,7 +11,7 @@ from covey.transform import GlobalTransform
 
 OccluderRow = tuple[Entity, Occluder2D, GlobalTransform, InheritedVisibility]
 
-BLOCKER = np.dtype(
+OCCLUDER = np.dtype(
     [("place", "6f4"), ("bounds", "4f4"), ("shift", "2f4"), ("edges", "2u4"), ("layers", "u4")]
 )
 """An occluder as shadows.py takes it. Its place, a point and then two axes, takes its bounds and
@@ -21,11 +21,11 @@ _UNIT_BOUNDS = -0.5, -0.5, 0.5, 0.5
 
 class Occluders:
     def __init__(self, complaints: Complaints) -> None:
-        self.blockers = np.zeros(0, BLOCKER)
+        self.rows = np.zeros(0, OCCLUDER)
         self.edges = UNIT_BOX
         self._complaints = complaints
         self._entities = np.zeros(0, np.int64)
-        self._shapes = np.zeros(0, BLOCKER)  # each in its entity's own space
+        self._shapes = np.zeros(0, OCCLUDER)  # each in its entity's own space
         self._outlined: dict[int, tuple[object, Edges | None]] = {}  # by the id of the outlines
 
     def update(self, occluders: Query[OccluderRow], has_changes: bool) -> None:
@@ -35,9 +35,9 @@ class Occluders:
         if has_changes or not np.array_equal(entities, self._entities):
             self._read_shapes(occluders)
             self._entities = entities
-        self.blockers, start = self._shapes.copy(), 0
+        self.rows, start = self._shapes.copy(), 0
         for ids, _, placed, inherited in tables:
-            rows = self.blockers[start : start + len(ids)]
+            rows = self.rows[start : start + len(ids)]
             start += len(ids)
             x, y, width, _, _, height = rows["place"].T
             a, b, c, d = placed.x_axis.x, placed.x_axis.y, placed.y_axis.x, placed.y_axis.y
@@ -68,7 +68,7 @@ class Occluders:
                     bounds = *points.min(axis=0), *points.max(axis=0)
                     pieces.append(edges)
             shapes.append(((*own.offset, width, 0, 0, height), bounds, (0, 0), span, 0))
-        self._shapes, self.edges = np.array(shapes, BLOCKER), np.vstack(pieces)
+        self._shapes, self.edges = np.array(shapes, OCCLUDER), np.vstack(pieces)
 
     def _traced(self, entity: int, outlines: tuple[object, ...]) -> tuple[object, Edges | None]:
         """It holds the outlines, so that their id stays theirs."""

@@ -15,7 +15,7 @@ from covey.assets import AssetServer
 from covey.particles.checks import check
 from covey.particles.emitter import ParticleEmitter, ParticleFrames
 from covey.particles.looks import PART, EmitterLook
-from covey.particles.packing import InstancePacker
+from covey.particles.packing import INSTANCE_WORDS, InstancePacker
 from covey.particles.pool import ParticlePool
 from covey.render import InheritedVisibility, RenderWorld, View
 from covey.render.buffers import GrowingBuffer
@@ -32,10 +32,10 @@ from covey.transform import GlobalTransform
 if TYPE_CHECKING:
     import wgpu
 
-_SPECK_BYTES = 28
-_MOST_SPECKS = MOST_STORAGE // _SPECK_BYTES
-_SPECKS = {
-    "array_stride": _SPECK_BYTES,
+_INSTANCE_BYTES = 4 * INSTANCE_WORDS
+_MOST_INSTANCES = MOST_STORAGE // _INSTANCE_BYTES
+_INSTANCES = {
+    "array_stride": _INSTANCE_BYTES,
     "step_mode": "instance",
     "attributes": [
         {"format": "float32x4", "offset": 0, "shader_location": 0},
@@ -47,17 +47,17 @@ _INSTANCE, _HEAD = struct.Struct("2I"), struct.Struct("3I")
 _PAGE = CONSTANTS["MOST_PAGES"]
 
 
-class Easel:
+class ViewBuffers:
     """What one view has on the GPU."""
 
     def __init__(self) -> None:
-        self.specks, self.records = GrowingBuffer("VERTEX"), GrowingBuffer("STORAGE")
+        self.instances, self.records = GrowingBuffer("VERTEX"), GrowingBuffer("STORAGE")
         self.group: wgpu.GPUBindGroup | None = None
         self.calls: dict[int, tuple[int, int, int]] = {}
-        """By the first instance of a run of the listing: a page, a first speck, and how many."""
+        """By the first instance of a run of the listing: a page, a first instance, and how many."""
 
 
-class ParticlePainter:
+class ParticleRenderer:
     """A resource of the render world."""
 
     def __init__(self, painter: Painter, server: AssetServer) -> None:
@@ -67,7 +67,7 @@ class ParticlePainter:
         self.textures_revision = painter.textures_revision
         self._looks: WeakValueDictionary[int, EmitterLook] = WeakValueDictionary()
         self._style = painter.add_guest(self._draw)
-        self._easels: dict[Stage, Easel] = {}
+        self._buffers: dict[Stage, ViewBuffers] = {}
         self.packer = InstancePacker()
 
     def look_of(self, entity: int, emitter: ParticleEmitter) -> EmitterLook | None:
@@ -89,15 +89,15 @@ class ParticlePainter:
         return look
 
     def prepare(self) -> None:
-        known, self._easels = self._easels, {}
+        known, self._buffers = self._buffers, {}
         for view, stage in self.painter.stages.items() if self.packer.numbers else ():
             for layer in stage.in_front:
                 if runs := [run for run in layer.listing.runs if run[0] & ~_PAGE == self._style]:
-                    self._easels[stage] = known.get(stage) or Easel()
-                    self._fill(self._easels[stage], view, layer, runs)
+                    self._buffers[stage] = known.get(stage) or ViewBuffers()
+                    self._fill(self._buffers[stage], view, layer, runs)
 
     def _fill(
-        self, easel: Easel, view: View, layer: Layer, runs: list[tuple[int, int, int]]
+        self, buffers: ViewBuffers, view: View, layer: Layer, runs: list[tuple[int, int, int]]
     ) -> None:
         packer, batch, projection = self.packer, self.painter.batch, view._projection
         sight = *projection.origin, *projection.reach(2.0), *projection.shift
@@ -106,7 +106,7 @@ class ParticlePainter:
         own_page = self.painter.own_page(view)
         words = bytearray()
         cells_at: dict[bytes, int] = {}
-        easel.calls, firsts = {}, [0]
+        buffers.calls, firsts = {}, [0]
         for _, first, count in runs:
             for slot, part in _INSTANCE.iter_unpack(instances[8 * first : 8 * (first + count)]):
                 entity, own_style = PART.unpack_from(parts, (part - 1) * LOOK.itemsize)
@@ -121,26 +121,26 @@ class ParticlePainter:
             firsts.append(len(packer.slots))
         starts = packer.pack(_placements(batch, packer.slots), sight)
         for (style, first, _), (own, following) in zip(runs, pairwise(firsts), strict=True):
-            if (stop := min(starts[following], _MOST_SPECKS)) > (start := starts[own]):
+            if (stop := min(starts[following], _MOST_INSTANCES)) > (start := starts[own]):
                 page = 0 if style & _PAGE == own_page else style & _PAGE
-                easel.calls[first] = page, start, stop - start
-        if starts[-1] > _MOST_SPECKS:
-            self.painter.complaints.say(f"A camera draws only {_MOST_SPECKS:,} particles.")
-        if easel.calls:
-            easel.specks.write(packer.array[: min(starts[-1], _MOST_SPECKS)])
-            if easel.records.write(words):
-                easel.group = pipelines.bind_group(_records_layout(), easel.records.buffer)
+                buffers.calls[first] = page, start, stop - start
+        if starts[-1] > _MOST_INSTANCES:
+            self.painter.complaints.say(f"A camera draws only {_MOST_INSTANCES:,} particles.")
+        if buffers.calls:
+            buffers.instances.write(packer.array[: min(starts[-1], _MOST_INSTANCES)])
+            if buffers.records.write(words):
+                buffers.group = pipelines.bind_group(_records_layout(), buffers.records.buffer)
 
     def _draw(self, view: View, drawing: wgpu.GPURenderPassEncoder, run: int) -> None:
-        easel = self._easels.get(self.painter.stages[view])
-        if easel is None or easel.group is None or run not in easel.calls:
+        buffers = self._buffers.get(self.painter.stages[view])
+        if buffers is None or buffers.group is None or run not in buffers.calls:
             return
-        page, first, count = easel.calls[run]
+        page, first, count = buffers.calls[run]
         atlas = self.painter.atlas
         drawing.set_pipeline(_pipeline(view.format))
         drawing.set_bind_group(1, atlas.pages.get(page, atlas.blank).group)
-        drawing.set_bind_group(2, easel.group)
-        drawing.set_vertex_buffer(0, easel.specks.buffer)
+        drawing.set_bind_group(2, buffers.group)
+        drawing.set_vertex_buffer(0, buffers.instances.buffer)
         drawing.draw(4, count, 0, first)
         view._frame.draw_calls += 1
 
@@ -162,11 +162,11 @@ def extract_particles(
     world, painter = render.world, render.world.resource(Painter)
     # Made this late, its source is the last, and on top. Each device has a Painter of its own.
     if (
-        not world.has_resource(ParticlePainter)
-        or world.resource(ParticlePainter).painter is not painter
+        not world.has_resource(ParticleRenderer)
+        or world.resource(ParticleRenderer).painter is not painter
     ):
-        world.insert_resource(ParticlePainter(painter, server))
-    own = world.resource(ParticlePainter)
+        world.insert_resource(ParticleRenderer(painter, server))
+    own = world.resource(ParticleRenderer)
     own.packer.take(pool)
     has_new_targets = own.textures_revision != own.painter.textures_revision
     own.textures_revision = own.painter.textures_revision
@@ -174,7 +174,7 @@ def extract_particles(
     own.source.sync(emitters, lambda entity: own.look_of(entity, emitters[Entity(entity)][0]))
 
 
-def prepare_particles(painter: ResMut[ParticlePainter]) -> None:
+def prepare_particles(painter: ResMut[ParticleRenderer]) -> None:
     painter.prepare()
 
 
@@ -187,7 +187,7 @@ def _records_layout() -> wgpu.GPUBindGroupLayout:
 def _pipeline(format: str) -> wgpu.GPURenderPipeline:
     own = Path(__file__).with_name("particles.wgsl").read_text(encoding="utf-8")
     module = shared_gpu().device.create_shader_module(code=own + pipelines.quads_source())
-    vertex: tuple[str, dict[str, Any]] = "particle_vertex", _SPECKS
+    vertex: tuple[str, dict[str, Any]] = "particle_vertex", _INSTANCES
     return pipelines.make_pipeline(
         module, "particle_fragment", format, _records_layout(), vertex=vertex
     )

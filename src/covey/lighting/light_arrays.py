@@ -27,17 +27,17 @@ NEAREST, SHIFT_X, SHIFT_Y, LAYERS, COLUMNS = range(12, 17)
 _LARGE = 1e9
 
 
-def read_lamps(
+def read_lights(
     points: Query[PointRow], spots: Query[SpotRow], complaints: Complaints
 ) -> np.ndarray:
     """A row for each point and spot light. One that is hidden or wrong has no layers."""
     with np.errstate(all="ignore"):
-        tables = [_lamps_of(PointLight2D, each, complaints) for each in points.columns()]
-        tables += [_lamps_of(SpotLight2D, each, complaints) for each in spots.columns()]
+        tables = [_lights_of(PointLight2D, each, complaints) for each in points.columns()]
+        tables += [_lights_of(SpotLight2D, each, complaints) for each in spots.columns()]
     return np.vstack([np.zeros((0, COLUMNS), np.float32), *tables])
 
 
-def _lamps_of(kind: type, table: Any, complaints: Complaints) -> np.ndarray:
+def _lights_of(kind: type, table: Any, complaints: Complaints) -> np.ndarray:
     entities, own, flicker, placed, inherited = table
     a, b, c, d = placed.x_axis.x, placed.x_axis.y, placed.y_axis.x, placed.y_axis.y
     scale, color = np.sqrt(np.abs(a * d - b * c)), own.color
