@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import struct
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 from covey import Entity, Query, Res, ResMut
 from covey.assets import AssetServer
-from covey.particles._swarm import Sketch, Swarm
 from covey.particles.checks import check
 from covey.particles.emitter import ParticleEmitter, ParticleFrames
 from covey.particles.looks import EmitterLook
-from covey.particles.simulation import Particles
+from covey.particles.packing import INSTANCE_WORDS, InstancePacker
+from covey.particles.pool import ParticlePool
 from covey.render import InheritedVisibility, RenderFrame, RenderWorld, View
 from covey.render.drawing import (
     MAX_STORAGE_BYTES,
@@ -39,10 +40,10 @@ from covey.transform import GlobalTransform
 if TYPE_CHECKING:
     import wgpu
 
-_SPECK_BYTES = 28
-_MOST_SPECKS = MAX_STORAGE_BYTES // _SPECK_BYTES
-_SPECKS = {
-    "array_stride": _SPECK_BYTES,
+_INSTANCE_BYTES = 4 * INSTANCE_WORDS
+_MOST_INSTANCES = MAX_STORAGE_BYTES // _INSTANCE_BYTES
+_INSTANCES = {
+    "array_stride": _INSTANCE_BYTES,
     "step_mode": "instance",
     "attributes": [
         {"format": "float32x4", "offset": 0, "shader_location": 0},
@@ -53,28 +54,27 @@ _SPECKS = {
 _HEAD = struct.Struct("3I")
 
 
-class Easel:
+class ViewBuffers:
     """What one view has on the GPU."""
 
     def __init__(self) -> None:
-        self.specks, self.records = GrowingBuffer("VERTEX"), GrowingBuffer("STORAGE")
+        self.instances, self.records = GrowingBuffer("VERTEX"), GrowingBuffer("STORAGE")
         self.group: wgpu.GPUBindGroup | None = None
         self.calls: dict[int, tuple[int, int]] = {}
-        """By the number of a run: its first speck, and how many."""
+        """By the number of a run: its first instance, and how many."""
 
 
-class ParticlePainter:
+class ParticleRenderer:
     """A resource of the render world."""
 
     def __init__(self, painter: SpriteRenderer, server: AssetServer) -> None:
         self.groups = QuadGroups(painter)
         self.pictures = SpriteImages(server, painter.errors, painter.atlas)
-        self.swarms: dict[int, Swarm] = {}
         self.painter = painter
         self._looks: WeakValueDictionary[int, EmitterLook] = WeakValueDictionary()
         self._custom = CustomDraw(painter, self._draw)
-        self._easels: dict[object, Easel] = {}
-        self._sketch = Sketch()
+        self._buffers: dict[object, ViewBuffers] = {}
+        self.packer = InstancePacker()
 
     def look_of(self, entity: int, emitter: ParticleEmitter) -> EmitterLook | None:
         try:
@@ -95,69 +95,69 @@ class ParticlePainter:
         return look
 
     def prepare(self, views: list[View]) -> None:
-        known, self._easels = self._easels, {}
-        for view in views if self.swarms else ():
+        known, self._buffers = self._buffers, {}
+        for view in views if self.packer.numbers else ():
             if runs := list(self._custom.runs(view)):
                 key = view.camera, view.is_screen
-                self._easels[key] = known.get(key) or Easel()
-                self._fill(self._easels[key], view, runs)
+                self._buffers[key] = known.get(key) or ViewBuffers()
+                self._fill(self._buffers[key], view, runs)
 
-    def _fill(self, easel: Easel, view: View, runs: list[DrawRun]) -> None:
-        sketch, projection = self._sketch, view.projection
+    def _fill(self, buffers: ViewBuffers, view: View, runs: list[DrawRun]) -> None:
+        packer, projection = self.packer, view.projection
         sight = *projection.origin, *projection.reach(2.0), *projection.shift
-        sketch.begin(sight)
+        packer.begin()
         words = bytearray()
         cells_at: dict[bytes, int] = {}
-        easel.calls = {}
-        slots = [item.slot for run in runs for item in run.items]
-        placed = iter(self.painter.placements(slots).tolist())
+        buffers.calls, firsts = {}, [0]
         for run in runs:
-            start = sketch.count
-            for (entity, slot, page), place in zip(run.items, placed, strict=False):
-                if (swarm := self.swarms.get(entity)) is None:
+            for entity, slot, page in run.items:
+                if (number := packer.numbers.get(entity)) is None:
                     continue
                 look = self._looks[entity]
                 if look.cells not in cells_at:
                     cells_at[look.cells] = len(words) // 4
                     words += look.cells
-                sketch.add(swarm, look.brush, place, len(words) // 4)
+                packer.add(number, look.style, slot, len(words) // 4)
                 words += _HEAD.pack(slot, page, cells_at[look.cells]) + look.words
-            if (stop := min(sketch.count, _MOST_SPECKS)) > start:
-                easel.calls[run.number] = start, stop - start
-        if sketch.count > _MOST_SPECKS:
-            self.painter.errors.report(f"A camera draws only {_MOST_SPECKS:,} particles.")
-        if easel.calls:
-            easel.specks.write(sketch.array[: min(sketch.count, _MOST_SPECKS) * _SPECK_BYTES])
-            if easel.records.write(words):
-                easel.group = bind_group(_records_layout(), easel.records.buffer)
+            firsts.append(len(packer.slots))
+        starts = packer.pack(self.painter.placements(packer.slots), sight)
+        for run, (own, following) in zip(runs, pairwise(firsts), strict=True):
+            if (stop := min(starts[following], _MOST_INSTANCES)) > (start := starts[own]):
+                buffers.calls[run.number] = start, stop - start
+        if starts[-1] > _MOST_INSTANCES:
+            self.painter.errors.report(f"A camera draws only {_MOST_INSTANCES:,} particles.")
+        if buffers.calls:
+            buffers.instances.write(packer.array[: min(starts[-1], _MOST_INSTANCES)])
+            if buffers.records.write(words):
+                buffers.group = bind_group(_records_layout(), buffers.records.buffer)
 
     def _draw(self, view: View, drawing: wgpu.GPURenderPassEncoder, run: DrawRun) -> None:
-        easel = self._easels.get((view.camera, view.is_screen))
-        if easel is None or easel.group is None or run.number not in easel.calls:
+        buffers = self._buffers.get((view.camera, view.is_screen))
+        if buffers is None or buffers.group is None or run.number not in buffers.calls:
             return
-        first, count = easel.calls[run.number]
+        first, count = buffers.calls[run.number]
         drawing.set_pipeline(_pipeline(view.format))
-        drawing.set_bind_group(2, easel.group)
-        drawing.set_vertex_buffer(0, easel.specks.buffer)
+        drawing.set_bind_group(2, buffers.group)
+        drawing.set_vertex_buffer(0, buffers.instances.buffer)
         drawing.draw(4, count, 0, first)
         view.frame.draw_calls += 1
 
 
 def extract_particles(
     render: Res[RenderWorld],
-    particles: Res[Particles],
+    pool: Res[ParticlePool],
     server: Res[AssetServer],
     emitters: Query[tuple[ParticleEmitter, GlobalTransform, InheritedVisibility]],
 ) -> None:
     world, painter = render.world, render.world.resource(SpriteRenderer)
     # Made this late, its source is the last, and on top. Each device has its own SpriteRenderer.
     if (
-        not world.has_resource(ParticlePainter)
-        or world.resource(ParticlePainter).painter is not painter
+        not world.has_resource(ParticleRenderer)
+        or world.resource(ParticleRenderer).painter is not painter
     ):
-        world.insert_resource(ParticlePainter(painter, server))
-    own = world.resource(ParticlePainter)
-    own.swarms = particles.swarms.by_entity
+        world.insert_resource(ParticleRenderer(painter, server))
+    own = world.resource(ParticleRenderer)
+    own.packer.take(pool)
     if own.pictures.drop_outdated():
         own.groups.mark_stale()
     own.groups.sync(
@@ -165,7 +165,7 @@ def extract_particles(
     )
 
 
-def prepare_particles(painter: ResMut[ParticlePainter], frame: Res[RenderFrame]) -> None:
+def prepare_particles(painter: ResMut[ParticleRenderer], frame: Res[RenderFrame]) -> None:
     painter.prepare(frame.views)
 
 
@@ -178,5 +178,5 @@ def _records_layout() -> wgpu.GPUBindGroupLayout:
 def _pipeline(format: str) -> wgpu.GPURenderPipeline:
     own = Path(__file__).with_name("particles.wgsl").read_text(encoding="utf-8")
     module = shared_gpu().device.create_shader_module(code=own + quads_source())
-    vertex: tuple[str, dict[str, Any]] = "particle_vertex", _SPECKS
+    vertex: tuple[str, dict[str, Any]] = "particle_vertex", _INSTANCES
     return make_pipeline(module, "particle_fragment", format, _records_layout(), vertex=vertex)

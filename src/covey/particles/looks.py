@@ -5,12 +5,10 @@ import struct
 
 import numpy as np
 
-from covey.particles._swarm import Brush
 from covey.particles.emitter import ParticleEmitter, ParticleFrames
+from covey.particles.packing import style_of
 from covey.sprite import Blend, Filter
 from covey.sprite.drawing import CELL, CustomDraw, QuadFlags, Quads
-
-_STROKE = ("size", "size_variation", "angle", "angle_spread", "spin", "spin_spread", "align")
 
 
 class EmitterLook:
@@ -27,7 +25,7 @@ class EmitterLook:
         self.bounds = self.place.bounds
         sizes, colors = emitter.size_over_life, emitter.color_over_life
         reach = max(sizes) * max(_reach_of(*cell[:6]) for cell in unpacked)
-        self.brush = Brush({name: getattr(emitter, name) for name in _STROKE} | {"reach": reach})
+        self.style = style_of(emitter, reach)
         flags = QuadFlags.ADD if emitter.blend is Blend.ADD else 0
         flags |= QuadFlags.NEAREST if emitter.filter is Filter.NEAREST else 0
         plays = emitter.frames is ParticleFrames.OVER_LIFE

@@ -4,6 +4,7 @@ from covey.app.frame_wrappers import FrameWrapper, RunFrame
 from covey.app.output_files import replacing
 from covey.app.thumbnails import Thumbnails
 from covey.ecs._core import ResourceSlot, check_writable, field_values, read_field
+from covey.ecs.changes import set_untracked
 from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.entity import EntityLike
 from covey.ecs.epochs import Rewindable
@@ -53,6 +54,7 @@ __all__ = [
     "resource_slot",
     "resource_types",
     "schedule_runner",
+    "set_untracked",
     "shown",
     "spawn_order",
     "term_index",
