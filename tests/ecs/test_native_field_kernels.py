@@ -4,11 +4,11 @@ import ctypes
 import heapq
 
 import pytest
+from covey.ecs.native import native
 
 from covey import App, Commands, Component, Mut, Query, ResMut, Resource, Update, compiled, field
 from covey.ecs import _core
 from covey.ecs.heap import _runtime
-from covey.ecs.native import native
 
 CORE, HEAP = _core.layout(), _runtime.layout()
 KERNEL = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)

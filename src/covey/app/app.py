@@ -20,7 +20,7 @@ from covey.app.profiler import Profiler
 from covey.app.schedules import Schedules
 from covey.app.workers import Workers, default_thread_count
 from covey.ecs import mistakes
-from covey.ecs._core import Cursor, EventReader, Seats, clock
+from covey.ecs._core import Cursor, EventReader, ThreadPool, clock
 from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.errors import ScheduleError
 from covey.ecs.external import external
@@ -82,7 +82,7 @@ class App:
         self._on_error = on_error
         self._workers: Workers | None = None
         self._parent: App | None = None
-        self._schedules = Schedules(self._world, self._seats, Profiler(), self._family)
+        self._schedules = Schedules(self._world, self._thread_pool, Profiler(), self._family)
         self._schedules.on_failure = POLICIES[on_error or "raise"]
         self._frame = Frame(self._world, self._schedules, float(fixed_hz))
         self._frame.app = self
@@ -463,12 +463,12 @@ class App:
             apps += [sub_app for sub_app, _ in app._sub_apps.values()]
         return [app._schedules for app in apps]
 
-    def _seats(self) -> Seats:
+    def _thread_pool(self) -> ThreadPool:
         root = self._root()
         if root._workers is None:
             root._workers = Workers(root._threads or default_thread_count())
-            root.profiler._use(root._workers.seats)
-        return root._workers.seats
+            root.profiler._use(root._workers.thread_pool)
+        return root._workers.thread_pool
 
     def _use_profiler(self, profiler: Profiler) -> None:
         self._schedules.profiler = profiler

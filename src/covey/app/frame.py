@@ -34,7 +34,7 @@ from covey.schedule.states import DespawnOnExit, state_class
 from covey.schedule.time import Time
 
 
-class _Captured(NamedTuple):
+class _CapturedFrame(NamedTuple):
     owed: list[Callable[[], None]]
     started: list[System]
     starts: int
@@ -116,8 +116,8 @@ class Frame(Rewindable):
     def unentered_states(self) -> list[type]:
         return [kind for kind, enter in self._states.items() if enter in self._owed]
 
-    def capture(self) -> _Captured:
-        return _Captured(
+    def capture(self) -> _CapturedFrame:
+        return _CapturedFrame(
             self._owed[:], self._schedules.lifetimes.started, self._schedules.lifetimes.starts
         )
 
@@ -125,17 +125,17 @@ class Frame(Rewindable):
         found = class_systems_of(self._world).items()
         return {f"the system {name}": each for name, each in found}
 
-    def after_set_up(self, captured: _Captured) -> _Captured:
+    def after_set_up(self, captured: _CapturedFrame) -> _CapturedFrame:
         return self.capture()
 
-    def foresee(self, captured: _Captured | None, errors: list[Exception]) -> None:
+    def foresee(self, captured: _CapturedFrame | None, errors: list[Exception]) -> None:
         lifetimes = self._schedules.lifetimes
         if captured is not None and captured.starts != lifetimes.starts:
             failures = lifetimes.undo_starts(captured.started)
             self._schedules.is_stale |= failures is not None
             errors += [each.error for each in failures or ()]
 
-    def rewind(self, captured: _Captured | None) -> None:
+    def rewind(self, captured: _CapturedFrame | None) -> None:
         """Loading a save ends a change of state that is under way."""
         if captured is None:
             first = (self._start_up, *self._states.values())

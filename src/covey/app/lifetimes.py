@@ -16,14 +16,14 @@ from covey.ecs.world import World
 from covey.reflect.copying import Copier
 from covey.reflect.rewinding import Recorded
 from covey.schedule.class_systems import Instances, System, overrides
-from covey.schedule.entry import Entry
-from covey.schedule.retirement import retire
+from covey.schedule.entry import SystemEntry
+from covey.schedule.removal import retire
 
 
 @dataclass(eq=False)
-class _Life:
+class _SystemInstance:
     instance: System
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[SystemEntry] = field(default_factory=list)
     hooks: dict[str, SystemRunner] = field(default_factory=dict)
     earlier: dict[str, SystemRunner] = field(default_factory=dict)
     """The hooks that its own are to go on from."""
@@ -31,7 +31,7 @@ class _Life:
     unstarted: tuple[list[Recorded], dict[int, Any]] | None = None
     """Its fields as they were before `start`, if a snapshot is older than that."""
 
-    def __covey_clone__(self, cloner: Cloner) -> "_Life":
+    def __covey_clone__(self, cloner: Cloner) -> "_SystemInstance":
         twin = cloner.by_attributes(self, unstarted=None)
         if self.unstarted is not None:
             twin.unstarted = cloner.part(self.unstarted[0]), cloner.by_ids(self.unstarted[1])
@@ -45,10 +45,10 @@ class Lifetimes:
         self._world = world
         self._services = services
         self._made: dict[tuple[object, type], System] = {}
-        self._lives: dict[int, _Life] = {}  # by the id of the instance
-        self._unprepared: list[_Life] = []
-        self._unstarted: list[_Life] = []
-        self._started: list[_Life] = []
+        self._lives: dict[int, _SystemInstance] = {}  # by the id of the instance
+        self._unprepared: list[_SystemInstance] = []
+        self._unstarted: list[_SystemInstance] = []
+        self._started: list[_SystemInstance] = []
         self.on_made: Callable[[System], None] | None = None
         self.starts = 0
         """How often an instance has been started."""
@@ -59,7 +59,7 @@ class Lifetimes:
             twin._lives[id(cloner.part(life.instance))] = cloner.part(life)
         return twin
 
-    def enrol(self, entries: Iterable[Entry]) -> None:
+    def enrol(self, entries: Iterable[SystemEntry]) -> None:
         """Make the instances that are missing. The entries come in their linear order."""
         for entry in entries:
             if entry.cls is None:
@@ -71,7 +71,9 @@ class Lifetimes:
                 entry.instance = self._made[key]
             assert entry.instance is not None
             if id(entry.instance) not in self._lives:
-                life = self._lives[id(entry.instance)] = _Life(entry.instance, earlier=entry.hooks)
+                life = self._lives[id(entry.instance)] = _SystemInstance(
+                    entry.instance, earlier=entry.hooks
+                )
                 self._world.extension(Instances).found.append(entry.instance)
                 self._unprepared.append(life)
                 self._unstarted.append(life)
@@ -81,7 +83,7 @@ class Lifetimes:
                 entry.hooks = life.hooks
                 entry.failed_to_start = life.has_failed
 
-    def make(self, entry: Entry) -> System:
+    def make(self, entry: SystemEntry) -> System:
         assert entry.cls is not None
         instance: System = (entry.services or self._services).make(entry.cls)
         if self.on_made is not None:
@@ -103,7 +105,7 @@ class Lifetimes:
             if not overrides(type(instance), "stop"):
                 life.hooks.pop("stop", None)
 
-    def end(self, gone: Set[Entry], kept: Iterable[System] = ()) -> list[Failure]:
+    def end(self, gone: Set[SystemEntry], kept: Iterable[System] = ()) -> list[Failure]:
         """Stop the instances that have no entry but these, unless they are to be `kept`."""
         for life in self._lives.values():
             life.entries = [entry for entry in life.entries if entry not in gone]
@@ -118,7 +120,7 @@ class Lifetimes:
         self._unstarted = [life for life in self._unstarted if life not in ended]
         return failures
 
-    def _retire(self, lives: list[_Life], hook: str) -> list[Failure]:
+    def _retire(self, lives: list[_SystemInstance], hook: str) -> list[Failure]:
         errors: list[Exception] = []
         retire(self._world, [life.hooks[hook] for life in lives if hook in life.hooks], errors)
         return failures_of("Coroutines", errors)
@@ -185,7 +187,7 @@ class Lifetimes:
                 if inspect.isawaitable(outcome):
                     await outcome
 
-    def stop(self, only: list[_Life] | None = None) -> list[Failure]:
+    def stop(self, only: list[_SystemInstance] | None = None) -> list[Failure]:
         failures: list[Failure] = []
         for life in [each for each in reversed(self._started) if only is None or each in only]:
             self._started.remove(life)
@@ -195,7 +197,7 @@ class Lifetimes:
         return failures
 
 
-def _name(life: _Life) -> str:
+def _name(life: _SystemInstance) -> str:
     return f"the system {type(life.instance).__name__}"
 
 
@@ -219,7 +221,7 @@ def hooks_of(instance: System) -> dict[str, SystemFunction]:
 
 
 @contextlib.contextmanager
-def _running(life: _Life, hook: str, failures: list[Failure]) -> Iterator[None]:
+def _running(life: _SystemInstance, hook: str, failures: list[Failure]) -> Iterator[None]:
     """A hook that does not finish halts its system. Ctrl-C does that too, and then gets through."""
     try:
         yield

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from numbers import Real
 from typing import Protocol, TypeAlias
 
-from covey.app.recording import Marker, Recording
+from covey.app.recording import Marker, ProfileRecording
 from covey.app.trace import report, write_trace
 from covey.ecs import mistakes
-from covey.ecs._core import Seats, Task, clock, seat_of_this_thread
+from covey.ecs._core import Task, ThreadPool, clock, thread_number
 from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.external import external
 
@@ -19,7 +19,7 @@ Span: TypeAlias = tuple[Task, int, bool, int, int]
 """A task, its thread, whether it only helped with another thread's loop, its start and its end."""
 
 
-class Listener(Protocol):
+class ProfilerListener(Protocol):
     """Hears of all that is timed, whether or not it is being recorded."""
 
     def add_spans(self, spans: list[Span]) -> None: ...
@@ -34,13 +34,15 @@ class Profiler:
     def __init__(self) -> None:
         self._is_recording = False
         self._is_timing = False  # for a recording, or for a listener
-        self._listener: Listener | None = None
-        self._recording = Recording()
+        self._listener: ProfilerListener | None = None
+        self._recording = ProfileRecording()
         self._spans: list[Span] = []
-        self._seats: Seats | None = None
+        self._thread_pool: ThreadPool | None = None
 
     def __covey_clone__(self, cloner: Cloner) -> "Profiler":
-        return cloner.by_attributes(self, _recording=Recording(), _spans=[], _seats=None)
+        return cloner.by_attributes(
+            self, _recording=ProfileRecording(), _spans=[], _thread_pool=None
+        )
 
     @property
     def is_recording(self) -> bool:
@@ -48,7 +50,7 @@ class Profiler:
 
     def start(self) -> None:
         """Begin a new recording."""
-        self._recording = Recording()
+        self._recording = ProfileRecording()
         self._spans.clear()
         self._set_recording(True)
 
@@ -83,25 +85,25 @@ class Profiler:
         try:
             yield
         finally:
-            marker = Marker(name, seat_of_this_thread(), start, clock())
+            marker = Marker(name, thread_number(), start, clock())
             if self._is_keeping():
                 self._recording.markers.append(marker)
             if self._listener is not None:
                 self._listener.add_marker(marker)
 
-    def _listen(self, listener: Listener | None) -> None:
+    def _listen(self, listener: ProfilerListener | None) -> None:
         self._listener = listener
         self._set_recording(self._is_recording)
 
-    def _use(self, seats: Seats) -> None:
-        self._seats = seats
+    def _use(self, thread_pool: ThreadPool) -> None:
+        self._thread_pool = thread_pool
         self._set_recording(self._is_recording)
 
     def _set_recording(self, is_recording: bool) -> None:
         self._is_recording = is_recording
         self._is_timing = is_recording or self._listener is not None
-        if self._seats is not None:
-            self._seats.record_into(self._spans if self._is_timing else None)
+        if self._thread_pool is not None:
+            self._thread_pool.record_into(self._spans if self._is_timing else None)
 
     def _end_schedule(self, name: str, start: int) -> None:
         """Spans that began earlier belong to a schedule that ran this one."""

@@ -30,7 +30,7 @@ class ScheduleRun:
 
 
 @dataclass
-class Recording:
+class ProfileRecording:
     frames: list[Marker] = field(default_factory=list)
     schedules: list[ScheduleRun] = field(default_factory=list)
     markers: list[Marker] = field(default_factory=list)

@@ -12,14 +12,14 @@ from covey.app.services import Services
 from covey.app.switches import Switches
 from covey.app.tracing import Tracer, run_traced
 from covey.ecs import mistakes
-from covey.ecs._core import Runner, Seats, clock
+from covey.ecs._core import Runner, ThreadPool, clock
 from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.errors import CompileErrors, ScheduleError
 from covey.ecs.system import SystemFunction, SystemRunner, name_of_system
 from covey.ecs.world import World
 from covey.schedule.class_systems import System
 from covey.schedule.coroutines import AllCoroutines
-from covey.schedule.entry import Entry, key_of
+from covey.schedule.entry import SystemEntry, key_of
 from covey.schedule.labels import (
     FRAME,
     STEP,
@@ -31,24 +31,24 @@ from covey.schedule.labels import (
 )
 from covey.schedule.modes import Mode
 from covey.schedule.options import SystemSet
-from covey.schedule.plan import Plan
-from covey.schedule.retirement import retire
+from covey.schedule.plan import SchedulePlan
+from covey.schedule.removal import retire
 from covey.schedule.schedule import ScheduledSystems
-from covey.schedule.succession import runners_of
+from covey.schedule.state_transfer import runners_of
 
 
 class Schedules:
     def __init__(
         self,
         world: World,
-        seats: Callable[[], Seats],
+        thread_pool: Callable[[], ThreadPool],
         profiler: Profiler,
         family: Callable[[], list["Schedules"]],
     ) -> None:
         self.family = family
         """Returns the schedules of the main app and of all its sub-apps."""
         self.on_failure: failures.Policy = failures.raise_first
-        self.seats = seats
+        self.thread_pool = thread_pool
         self.profiler = profiler
         self.services = Services()
         self.lifetimes = Lifetimes(world, self.services)
@@ -89,7 +89,10 @@ class Schedules:
         return self.by_label[label]
 
     def remove(
-        self, gone: Set[Entry], carried: Set[Runner] = frozenset(), kept: Iterable[System] = ()
+        self,
+        gone: Set[SystemEntry],
+        carried: Set[Runner] = frozenset(),
+        kept: Iterable[System] = (),
     ) -> list[Failure]:
         """Take systems out, and end all that is theirs but these runners and instances."""
         runners = []
@@ -126,7 +129,7 @@ class Schedules:
     def _note_change(self) -> None:
         self.is_stale = True
 
-    def _entries(self) -> list[Entry]:
+    def _entries(self) -> list[SystemEntry]:
         return [entry for schedule in self.by_label.values() for entry in schedule.entries]
 
     def systems(self) -> list[SystemFunction]:
@@ -134,7 +137,7 @@ class Schedules:
         own = [entry.system for entry in entries if entry.system is not None]
         return own + [each.system for entry in entries for each in entry.conditions]
 
-    def plans(self) -> list[Plan]:
+    def plans(self) -> list[SchedulePlan]:
         """Those of the schedules with systems."""
         return [schedule.plan() for schedule in self._in_order() if schedule.entries]
 
@@ -152,7 +155,7 @@ class Schedules:
                 other.prepare(errors)
         errors.raise_together()
         for schedule, plan in plans.items():
-            schedule.build(plan, self.seats())
+            schedule.build(plan, self.thread_pool())
             self._unbuilt.discard(schedule.label)
         failed = self.lifetimes.begin() if self.lifetimes.has_newcomers else []
         disabled = self.switches.disabled()
@@ -163,7 +166,7 @@ class Schedules:
         if failed:
             self.on_failure(failed)
 
-    def prepare(self, errors: CompileErrors) -> dict[ScheduledSystems, Plan]:
+    def prepare(self, errors: CompileErrors) -> dict[ScheduledSystems, SchedulePlan]:
         """Plan, bind and compile the schedules that have changed, and are not running."""
         changed = [schedule for schedule in self._in_order() if schedule.label in self._unbuilt]
         plans = {schedule: schedule.plan() for schedule in changed if not schedule.is_running}

@@ -6,7 +6,7 @@ from typing import Any
 from covey.ecs.epochs import Rewindable
 from covey.ecs.program import numbered
 from covey.ecs.system import name_of_system
-from covey.schedule.entry import Entry, key_of
+from covey.schedule.entry import SystemEntry, key_of
 from covey.schedule.options import SystemSet
 
 _Settings = tuple[tuple[Any, bool], ...]
@@ -16,7 +16,7 @@ class Switches(Rewindable):
     """Those of the game's own frames are its state. Those of the set-up, or of a tool, are not."""
 
     def __init__(
-        self, entries: Callable[[], Iterable[Entry]], on_change: Callable[[], None]
+        self, entries: Callable[[], Iterable[SystemEntry]], on_change: Callable[[], None]
     ) -> None:
         self._entries = entries
         self._on_change = on_change

@@ -9,18 +9,18 @@ from pathlib import Path
 from typing import Any
 
 from covey.app.output_files import replacing
-from covey.app.recording import Marker, Recording, SystemRun
+from covey.app.recording import Marker, ProfileRecording, SystemRun
 
 _MOST_ROWS = 30
 
 
-def write_trace(recording: Recording, path: str | os.PathLike[str]) -> None:
+def write_trace(recording: ProfileRecording, path: str | os.PathLike[str]) -> None:
     text = json.dumps({"traceEvents": list(_events(recording)), "displayTimeUnit": "ms"})
     with replacing(Path(path)) as new:
         new.write_text(text, encoding="utf-8")
 
 
-def _events(recording: Recording) -> Iterator[dict[str, Any]]:
+def _events(recording: ProfileRecording) -> Iterator[dict[str, Any]]:
     spans: list[tuple[str, Marker | SystemRun]] = [("frame", each) for each in recording.frames]
     spans += [("schedule", each.marker) for each in recording.schedules]
     spans += [(run.category, run) for each in recording.schedules for run in each.runs]
@@ -50,7 +50,7 @@ def _events(recording: Recording) -> Iterator[dict[str, Any]]:
             }
 
 
-def report(recording: Recording) -> str:
+def report(recording: ProfileRecording) -> str:
     if not recording.frames:
         return "No frame was recorded. Call start() on the profiler before update()."
     frames = len(recording.frames)
@@ -91,7 +91,7 @@ def _total(spans: Sequence[Marker | SystemRun]) -> float:
     return sum(each.end - each.start for each in spans) / 1e6
 
 
-def _chain_lines(recording: Recording) -> list[str]:
+def _chain_lines(recording: ProfileRecording) -> list[str]:
     """The chain that, over all the runs in which it was its schedule's longest, cost most."""
     costs: dict[tuple[str, ...], float] = defaultdict(float)
     counts: Counter[tuple[str, ...]] = Counter()

@@ -4,7 +4,7 @@ import os
 import threading
 import weakref
 
-from covey.ecs._core import Seats
+from covey.ecs._core import ThreadPool
 
 _MOST_BY_DEFAULT = 16
 _all: "weakref.WeakSet[Workers]" = weakref.WeakSet()
@@ -23,15 +23,15 @@ class Workers:
     """`count` takes in the thread that calls `update()`.
 
     They are Python's threads, so that they can run `threaded` systems, but they give up the GIL at
-    once. They hold on to nothing but their Seats, so an app that is never closed is still freed.
+    once. They hold nothing but their ThreadPool, so an app that is never closed is still freed.
     """
 
     def __init__(self, count: int) -> None:
-        self.seats = Seats(count)
+        self.thread_pool = ThreadPool(count)
         self._threads: list[threading.Thread] = []
         self._await_need()
         # The collector may run this under a lock that an ending thread needs, so it joins none.
-        self._dismiss = weakref.finalize(self, _dismiss, self.seats)
+        self._dismiss = weakref.finalize(self, _dismiss, self.thread_pool)
         _all.add(self)
 
     def close(self) -> None:
@@ -41,13 +41,13 @@ class Workers:
                 thread.join()
 
     def _await_need(self) -> None:
-        seats, threads = self.seats, self._threads
+        thread_pool, threads = self.thread_pool, self._threads
 
         def start() -> None:
-            seats.on_first_need = None
-            for number in range(1, seats.size):
+            thread_pool.on_first_need = None
+            for number in range(1, thread_pool.size):
                 thread = threading.Thread(
-                    None, seats.serve, f"covey-{number}", (number,), daemon=True
+                    None, thread_pool.serve, f"covey-{number}", (number,), daemon=True
                 )
                 try:
                     thread.start()
@@ -55,18 +55,18 @@ class Workers:
                     return
                 threads.append(thread)
 
-        seats.on_first_need = start
+        thread_pool.on_first_need = start
 
     def _after_fork(self) -> None:
         self._threads.clear()
-        self.seats.start_afresh()
+        self.thread_pool.start_afresh()
         if self._dismiss.alive:
             self._await_need()
 
 
-def _dismiss(seats: Seats) -> None:
-    seats.on_first_need = None
-    seats.dismiss()
+def _dismiss(thread_pool: ThreadPool) -> None:
+    thread_pool.on_first_need = None
+    thread_pool.dismiss()
 
 
 def _after_fork() -> None:

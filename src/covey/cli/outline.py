@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from covey import App
-from covey.schedule.plan import Plan
+from covey.schedule.plan import SchedulePlan
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def outlines_of(app: App, owner: str = "") -> Iterator[Outline]:
         yield from outlines_of(app.sub_app(name), f"{owner}{name} / ")
 
 
-def _outline(plan: Plan, title: str) -> Outline:
+def _outline(plan: SchedulePlan, title: str) -> Outline:
     steps = {}
     for number, system in enumerate(plan.ordering.linear, 1):
         entry = plan.entries[system]

@@ -4,7 +4,7 @@ import inspect
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from covey.schedule.entry import Condition, Entry
+from covey.schedule.entry import Condition, SystemEntry
 
 _PACKAGE = Path(__file__).parent.parent
 
@@ -20,8 +20,8 @@ class Origin(NamedTuple):
         return path.is_relative_to(_PACKAGE) and not path.is_relative_to(_PACKAGE / "demos")
 
 
-def origin_of(owner: Entry | Condition) -> Origin:
-    name = owner.name if isinstance(owner, Entry) else owner.system.name
+def origin_of(owner: SystemEntry | Condition) -> Origin:
+    name = owner.name if isinstance(owner, SystemEntry) else owner.system.name
     return Origin(name) if owner.system is None else origin_of_function(name, owner.system.function)
 
 

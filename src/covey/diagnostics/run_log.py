@@ -13,7 +13,7 @@ from covey.ecs.errors import ScheduleError
 from covey.ecs.external import external
 from covey.ecs.system import name_of_system
 from covey.render.schedules import Extract
-from covey.schedule.entry import Entry, key_of
+from covey.schedule.entry import SystemEntry, key_of
 from covey.schedule.labels import STEP, OnEnter, OnExit, OnTransition, ScheduleLabel, Startup
 from covey.schedule.options import SystemSet
 from covey.schedule.schedule import ScheduledSystems
@@ -79,7 +79,7 @@ class _Outcome(NamedTuple):
 
 
 _NOTHING, _RAN_ONCE = _Outcome(), _Outcome(1)
-_Frames: TypeAlias = dict[int, dict[ScheduleLabel, dict[Entry, _Outcome]]]
+_Frames: TypeAlias = dict[int, dict[ScheduleLabel, dict[SystemEntry, _Outcome]]]
 
 
 class _Roll(Follower):
@@ -88,14 +88,14 @@ class _Roll(Follower):
         self._noted: _Frames = {}
         self._first = self._next_frame()
         self._last: int | None = None  # once it has been closed
-        self._running: list[tuple[ScheduledSystems, dict[Entry, _Outcome]]] = []
+        self._running: list[tuple[ScheduledSystems, dict[SystemEntry, _Outcome]]] = []
         self.attach()
 
     def detach(self) -> None:
         super().detach()
         self._last = self.frame
 
-    def runs_of(self, label: ScheduleLabel, entry: Entry) -> list[Run]:
+    def runs_of(self, label: ScheduleLabel, entry: SystemEntry) -> list[Run]:
         runs, last = [], self.frame if self._last is None else self._last
         now = set(self.app._schedules.by_label[label].entries)  # A reload replaces entries.
         for frame in range(max(self._first, last - self.frames + 1), last + 1):

@@ -112,10 +112,10 @@ class Witness(Follower):
 
     def _script(self, name: str | None, schedule: str | None) -> Origin | None:
         scripts: WorldScripts | None = self.world.find_extension(WorldScripts)
-        for cls, roster in scripts._rosters.items() if scripts and name else ():
+        for cls, group in scripts._groups.items() if scripts and name else ():
             if cls.__name__ == name:
                 hooks = [
-                    roster.hooks[each] for each in (_HOOKS.get(schedule or "", "start"), "start")
+                    group.hooks[each] for each in (_HOOKS.get(schedule or "", "start"), "start")
                 ]
                 if function := next((each.function for each in hooks if each.function), None):
                     return origin_of_function(cls.__name__, function)

@@ -18,12 +18,12 @@ Contents: TypeAlias = tuple[list[Any], list[list[Any]]]
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
+class ComponentBatch:
     component: type[Component]
     fields: dict[str, Any]
 
 
-def batch(component: type[Component], /, **fields: Any) -> Batch:
+def batch(component: type[Component], /, **fields: Any) -> ComponentBatch:
     """For `spawn_batch`: a component whose fields are each one value, or a sequence of them."""
     if not is_record_type(component, "component"):
         raise mistakes.not_a_component_type(component)
@@ -31,7 +31,7 @@ def batch(component: type[Component], /, **fields: Any) -> Batch:
     lacking = any(name not in fields and not f.options.has_default for name, f in declared.items())
     if lacking or not fields.keys() <= declared.keys():
         raise mistakes.bad_arguments(component, 0, fields)
-    return Batch(component, fields)
+    return ComponentBatch(component, fields)
 
 
 def checked_count(count: Any) -> int:
@@ -49,14 +49,14 @@ def prepare_batch(
 ) -> tuple[list[type], list[Contents]]:
     """The types given, and the contents of those and of the types that they require."""
     items = [
-        item if isinstance(item, Batch) else world._checked_values((item,))[0]
+        item if isinstance(item, ComponentBatch) else world._checked_values((item,))[0]
         for item in flattened(components)
     ]
     types: list[type] = [
-        item.component if isinstance(item, Batch) else type(item) for item in items
+        item.component if isinstance(item, ComponentBatch) else type(item) for item in items
     ]
     contents = [
-        _from_batch(item, count) if isinstance(item, Batch) else _from_value(item, count)
+        _from_batch(item, count) if isinstance(item, ComponentBatch) else _from_value(item, count)
         for item in items
     ]
     for cls in world._required_by(types):
@@ -87,10 +87,10 @@ def _from_values(cls: type[Component], values: list[Component]) -> Contents:
     rows = [field_values(value) for value in values]
     names = [field.name for field in cls.__schema__.fields]
     fields = {name: [row[at] for row in rows] for at, name in enumerate(names)}
-    return _from_fields(Batch(cls, fields), len(values))
+    return _from_fields(ComponentBatch(cls, fields), len(values))
 
 
-def _from_batch(item: Batch, count: int) -> Contents:
+def _from_batch(item: ComponentBatch, count: int) -> Contents:
     cls = item.component
     contents = _from_fields(item, count)
     if not hasattr(cls, "__post_init__"):
@@ -121,7 +121,7 @@ def _decoded(field: Field, contents: Contents, count: int) -> list[Any]:
     return [field.type.decode(*row) for row in zip(*columns, strict=True)]
 
 
-def _from_fields(item: Batch, count: int) -> Contents:
+def _from_fields(item: ComponentBatch, count: int) -> Contents:
     leaves: list[Any] = []
     objects = []
     for field in item.component.__schema__.fields:

@@ -7,7 +7,7 @@ import numpy as np
 from covey.ecs._core import Lease
 from covey.ecs.errors import AccessError
 from covey.ecs.memos import clone_whole
-from covey.ecs.rivals import Refusal
+from covey.ecs.races import Refusal
 from covey.reflect.arrays import ArrayDescriptor
 
 

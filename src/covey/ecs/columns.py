@@ -12,7 +12,7 @@ from covey.ecs.column_views import ColumnView, ContendedColumnView, StaleColumnV
 from covey.ecs.errors import QueryError
 from covey.ecs.memos import follow_world
 from covey.ecs.query_spec import QuerySpec
-from covey.ecs.rivals import Refusal
+from covey.ecs.races import Refusal
 from covey.reflect.columns import numbers_for
 
 _store = object.__setattr__

@@ -10,7 +10,7 @@ import numpy as np
 
 from covey.ecs import mistakes
 from covey.ecs._core import CommandLog, Cursor, running_system
-from covey.ecs.batches import Batch, checked_count, prepare_batch, values_of
+from covey.ecs.batches import ComponentBatch, checked_count, prepare_batch, values_of
 from covey.ecs.entity import Entity, EntityLike
 from covey.ecs.errors import DeadEntityError, DeadParentError
 from covey.ecs.external import external
@@ -45,7 +45,7 @@ class Commands:
         return entity
 
     def spawn_batch(
-        self, count: int, *components: Component | Batch | tuple[Any, ...]
+        self, count: int, *components: Component | ComponentBatch | tuple[Any, ...]
     ) -> np.ndarray[tuple[int], np.dtype[np.int64]]:
         """Queue `count` new entities, as in `World.spawn_batch`."""
         count = checked_count(count)

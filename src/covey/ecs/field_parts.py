@@ -98,25 +98,27 @@ def _parts_in(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
             yield from _parts_in(each, (*path, step))
 
 
-class Place(NamedTuple):
+class PartLocation(NamedTuple):
     record: Any
     field: str
     path: Path
 
 
-class Places:
+class PartLocations:
     """Finds where parts are, while no field changes."""
 
     def __init__(self) -> None:
-        self._places: dict[Any, dict[int, Place]] = {}
+        self._places: dict[Any, dict[int, PartLocation]] = {}
 
-    def of(self, part: Any) -> Place | None:
+    def of(self, part: Any) -> PartLocation | None:
         if record_of(part) is None:
             return None
         mirror = mirror_of(part)
         if mirror not in self._places:
             (record, name), parts = mirror.place(), _parts_in(mirror.value_in_step())
-            self._places[mirror] = {id(each): Place(record, name, path) for path, each in parts}
+            self._places[mirror] = {
+                id(each): PartLocation(record, name, path) for path, each in parts
+            }
         return self._places[mirror].get(id(part))
 
 
@@ -144,40 +146,40 @@ class HeldParts:
                 with suppress(CoveyError):  # Its entity has gone.
                     tie_nodes(record, name, dict(enumerate(parts)))
 
-    def release(self, is_leaving: Callable[[Record], bool]) -> "Ties":
+    def release(self, is_leaving: Callable[[Record], bool]) -> "PendingParts":
         """Take the parts out of those records, and note where they were."""
-        ties = Ties()
+        ties = PendingParts()
         for record, name, parts in self._held:
             if parts and record is not None and is_leaving(record):
                 mirror = mirror_of(parts[0])
                 for path, part in _parts_in(mirror.value_in_step()):
-                    ties.expect(Place(record, name, path), part)
+                    ties.expect(PartLocation(record, name, path), part)
                 mirror.let_go()
         return ties
 
 
-class Ties:
+class PendingParts:
     """Parts that are to take their places, once the fields have their values."""
 
     def __init__(self) -> None:
         self._waiting: dict[tuple[int, str], tuple[Any, str, dict[Path, Any]]] = {}
 
-    def expect(self, place: Place, part: Any) -> None:
+    def expect(self, place: PartLocation, part: Any) -> None:
         record, name, path = place
         self._waiting.setdefault((id(record), name), (record, name, {}))[2][path] = part
 
-    def add(self, place: Place, contents: Any) -> Any:
+    def add(self, place: PartLocation, contents: Any) -> Any:
         """Return a part for that place. It has these contents until it gets there."""
         self.expect(place, part := untied_node(contents))
         return part
 
-    def follow(self, successor_of: Callable[[Any, str], tuple[Any, str]]) -> "Ties":
+    def follow(self, successor_of: Callable[[Any, str], tuple[Any, str]]) -> "PendingParts":
         """The same parts, for the records and the fields that have replaced theirs."""
-        ties = Ties()
+        ties = PendingParts()
         for record, name, parts in self._waiting.values():
             successor = successor_of(record, name)
             for path, part in parts.items():
-                ties.expect(Place(*successor, path), part)
+                ties.expect(PartLocation(*successor, path), part)
         return ties
 
     def tie(self, world: Storage | None) -> list[tuple[Any, Any]]:
@@ -185,15 +187,15 @@ class Ties:
 
         Returns each of the latter, with the part that has its place.
         """
-        misfits = []
+        mismatches = []
         waiting, self._waiting = self._waiting, {}
         for record, name, parts in waiting.values():
             if isinstance(record, Record):
                 if world is not None:
                     revive(record, world)
                 with suppress(CoveyError):  # Its entity has gone.
-                    misfits += _tie_by_paths(record, name, parts)
-        return misfits
+                    mismatches += _tie_by_paths(record, name, parts)
+        return mismatches
 
 
 def _tie_by_paths(record: Any, name: str, parts: dict[Path, Any]) -> list[tuple[Any, Any]]:

@@ -12,7 +12,7 @@ from covey.ecs._core import Bundle, Links
 from covey.ecs.batches import Contents
 from covey.ecs.entity import Entity
 from covey.ecs.errors import CycleError, DeadEntityError, raise_first
-from covey.ecs.observers import Observers, OnAdd, OnLoad, OnRemove, Owed
+from covey.ecs.observers import HandlerCommands, Observers, OnAdd, OnLoad, OnRemove
 from covey.ecs.records import ChildOf, Component
 
 if TYPE_CHECKING:
@@ -164,7 +164,7 @@ class Hooks:
         An observer that has the World can change what is leaving, so that is asked again.
         """
         errors: list[Exception] = []
-        owed: list[Owed] = []
+        owed: list[HandlerCommands] = []
         announced: list[tuple[int, Any]] = []
         try:
             while news := [

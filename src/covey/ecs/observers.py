@@ -16,7 +16,7 @@ from covey.ecs.entity import Entity, EntityLike
 from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import ScheduleError, blame
 from covey.ecs.record_type import is_record_type
-from covey.ecs.standing import StandingObservers
+from covey.ecs.startup_observers import StartupObservers
 from covey.ecs.subscription import Subscription, Terms
 from covey.ecs.system import SystemFunction, SystemRunner, name_of_system
 
@@ -52,14 +52,14 @@ class OnLoad(Generic[T]):
     entity: Entity
 
 
-class Owed(NamedTuple):
+class HandlerCommands(NamedTuple):
     """Commands that one call of a handler queued, kept apart from those of its other calls."""
 
     runner: Runner
     queued: list[tuple[CommandLog, list[Any]]]
 
     @classmethod
-    def taken_from(cls, runner: Runner) -> Owed:
+    def taken_from(cls, runner: Runner) -> HandlerCommands:
         logs = [each for each in runner.arguments if isinstance(each, CommandLog) and each.calls]
         queued = [(log, log.calls[:]) for log in logs]
         for log in logs:
@@ -86,7 +86,7 @@ class Observers(Rewindable):
         self.ended: WeakSet[Any] = WeakSet()
         """The cursors of those that have been closed."""
         self._of_state: dict[Subscription, None] = {}
-        self.standing = StandingObservers()
+        self.standing = StartupObservers()
         self._depth = 0
         self._is_unwinding = False
 
@@ -220,7 +220,7 @@ class Observers(Rewindable):
         event: object,
         entity: EntityLike | None,
         errors: list[Exception],
-        owed: list[Owed] | None = None,
+        owed: list[HandlerCommands] | None = None,
     ) -> None:
         """Call each handler and then apply its commands; or leave those in `owed`, for `settle`."""
         listeners = list(self._by_entity[None].get(key, ()))
@@ -230,24 +230,28 @@ class Observers(Rewindable):
             if (runner := subscription._runner) is not None:
                 self._nested(runner, errors, self._call, event, owed)
 
-    def settle(self, owed: list[Owed], errors: list[Exception]) -> None:
+    def settle(self, owed: list[HandlerCommands], errors: list[Exception]) -> None:
         for each in owed:
             self._nested(each.runner, errors, self._apply, pending=each)
 
-    def drop(self, owed: list[Owed]) -> None:
+    def drop(self, owed: list[HandlerCommands]) -> None:
         for each in owed:
             each.put_back()
             each.runner.drop_commands()
 
     def _call(
-        self, runner: Runner, errors: list[Exception], event: object, owed: list[Owed] | None
+        self,
+        runner: Runner,
+        errors: list[Exception],
+        event: object,
+        owed: list[HandlerCommands] | None,
     ) -> None:
         runner.arguments[0].value = event
         with self._world._marker(runner.cursor.name):
             runner.run()
         if owed is None:
             self._apply(runner, errors)
-        elif (own := Owed.taken_from(runner)).queued:
+        elif (own := HandlerCommands.taken_from(runner)).queued:
             owed.append(own)
 
     def _apply(self, runner: Runner, errors: list[Exception]) -> None:
@@ -261,10 +265,10 @@ class Observers(Rewindable):
         errors: list[Exception],
         step: Callable[..., None],
         *rest: Any,
-        pending: Owed | None = None,
+        pending: HandlerCommands | None = None,
     ) -> None:
         """The step has the handler's Commands to itself. What it leaves in them is dropped."""
-        outer = Owed.taken_from(runner)  # The handler may have set itself off.
+        outer = HandlerCommands.taken_from(runner)  # The handler may have set itself off.
         if pending is not None:
             pending.put_back()
         self._depth += 1

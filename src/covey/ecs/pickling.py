@@ -2,7 +2,7 @@
 
 cloudpickle makes an empty class from `__orig_bases__`, and sets its attributes afterwards. That is
 too late for a record's layout, and it would duplicate a class such as `State[Game]`. So such a
-class lists a Recipe among its original bases, and its metaclass follows the recipe.
+class lists a ClassRecipe among its original bases, and its metaclass follows the recipe.
 """
 
 import copyreg
@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 
-class Recipe:
+class ClassRecipe:
     """A call that makes a class.
 
     Its arguments should be tuples: in a cycle, pickle may hand over a list or a dict unfilled.
@@ -28,15 +28,15 @@ class Recipe:
     def attach_to(self, cls: Any) -> None:
         """Have the class pickled by this recipe, in place of any that it had."""
         bases = vars(cls).get("__orig_bases__", cls.__bases__)
-        cls.__orig_bases__ = (*(each for each in bases if not isinstance(each, Recipe)), self)
+        cls.__orig_bases__ = (*(each for each in bases if not isinstance(each, ClassRecipe)), self)
 
 
-class Derivation(Recipe):
+class Derivation(ClassRecipe):
     """The recipe of a class that a process makes once for its argument, as `State[Game]` is."""
 
 
 class RecipeType(type):
-    """The metaclass of classes that have a Recipe."""
+    """The metaclass of classes that have a ClassRecipe."""
 
     def __new__(mcs, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> Any:
         if (recipe := recipe_in(namespace)) is not None:
@@ -48,10 +48,10 @@ class RecipeType(type):
         copyreg.pickle(mcs, _reduce_by_reference)
 
 
-def recipe_in(namespace: Any) -> Recipe | None:
+def recipe_in(namespace: Any) -> ClassRecipe | None:
     """The recipe in a class's namespace, if there is one."""
     last = (None, *namespace.get("__orig_bases__", ()))[-1]
-    return last if isinstance(last, Recipe) else None
+    return last if isinstance(last, ClassRecipe) else None
 
 
 def _reduce_by_reference(cls: type) -> Any:

@@ -11,7 +11,7 @@ from covey.ecs import mistakes
 from covey.ecs._core import MISSING, Record, Schema
 from covey.ecs.descriptors import field_type_for
 from covey.ecs.fields import FieldOptions, f32
-from covey.ecs.pickling import Recipe, RecipeType, recipe_in
+from covey.ecs.pickling import ClassRecipe, RecipeType, recipe_in
 from covey.ecs.scopes import scope_of
 from covey.reflect.annotations import evaluate
 from covey.reflect.descriptor import Descriptor, descriptor_classes, set_descriptor_classes
@@ -188,7 +188,7 @@ def _annotations(cls: Any) -> dict[str, Any]:
 
 def _recipe_for(
     cls: Any, line: dict[str, Any], annotated: dict[str, Any], declared: dict[str, Any]
-) -> Recipe:
+) -> ClassRecipe:
     """The class statement, less all that has no say in the layout. Pickle adds that later.
 
     The descriptors that its values may need go along.
@@ -213,7 +213,7 @@ def _recipe_for(
         for kind in descriptor_classes()
         if not is_engine(kind.__module__) and (kind.__module__ == cls.__module__ or kind in used)
     )
-    return Recipe(_restate, cls.__name__, bases, *map(tuple, parts), descriptors)
+    return ClassRecipe(_restate, cls.__name__, bases, *map(tuple, parts), descriptors)
 
 
 def _restate(

@@ -26,7 +26,7 @@ from covey.ecs._core import (
     is_in_system,
     running_system,
 )
-from covey.ecs.batches import Batch, Contents, checked_count, prepare_batch
+from covey.ecs.batches import ComponentBatch, Contents, checked_count, prepare_batch
 from covey.ecs.checksum import checksum
 from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.cloning.constants import game_constants
@@ -124,7 +124,7 @@ class World(Storage):
         return printing.world_html(self)
 
     def spawn_batch(
-        self, count: int, *components: Component | Batch | tuple[Any, ...]
+        self, count: int, *components: Component | ComponentBatch | tuple[Any, ...]
     ) -> np.ndarray[tuple[int], np.dtype[np.int64]]:
         """Spawn `count` entities and return their ids. Use `batch` for values that differ."""
         if self._before_use is not None:

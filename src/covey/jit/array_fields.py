@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from covey.ecs._core import Argument, Field, ResourceArgument, Watch, leaf_values, read_field
+from covey.ecs._core import Argument, Field, ObjectWatch, ResourceArgument, leaf_values, read_field
 from covey.ecs.object_fields import ArrayField
 from covey.ecs.record_type import is_record_type
 from covey.jit.array_faults import array_at
@@ -29,7 +29,7 @@ def with_arrays(arguments: Sequence[Argument]) -> list[ResourceArgument]:
     ]
 
 
-def dimensions_in(arguments: Sequence[Argument], watch: Watch) -> Dimensions:
+def dimensions_in(arguments: Sequence[Argument], watch: ObjectWatch) -> Dimensions:
     """A kernel is compiled for these, so the watch is told to notice when they change."""
     found: Dimensions = {}
     for slot in (each.slot for each in with_arrays(arguments)):

@@ -24,11 +24,11 @@ from covey.jit.extension import View
 from covey.jit.handover import HEAD
 from covey.jit.loans import ArgumentSurvey, LentArray, Loans, may_have
 from covey.jit.objects import is_in_a_world
-from covey.jit.program import Program
+from covey.jit.program import KernelProgram
 from covey.jit.results import ResultShapes, read_with
 from covey.jit.shared_random import SharedRandom
 from covey.jit.supplies import Supply, is_readable
-from covey.jit.surveying import REACH_ALL, Outline
+from covey.jit.surveying import REACH_ALL, ImmutableSurvey
 from covey.reflect.origins import is_engine
 
 
@@ -54,9 +54,9 @@ class Borrowing(Supply):
         else:
             self.data = [] if value is None else [read_field(value, self.field_name)]
 
-    def outline(self, names: Collection[str]) -> Outline:
+    def outline(self, names: Collection[str]) -> ImmutableSurvey:
         shape: Any = _BoxSurvey([self.data], names).shape
-        return Outline(shapes.TupleShape((*self.earlier, *shape.items)), has_instances=True)
+        return ImmutableSurvey(shapes.TupleShape((*self.earlier, *shape.items)), has_instances=True)
 
 
 def is_borrowed(parameter: LocalParameter | ResourceParameter) -> bool:
@@ -212,14 +212,14 @@ class BoxShapes(ResultShapes):
 class Boxes:
     """Those that one kernel uses."""
 
-    program: Program
+    program: KernelProgram
     borrowings: list[Borrowing]
     shape: shapes.Shape
     _loans: Loans = field(init=False)
     _lending: Lending = field(init=False)  # The message of a failure may need its texts.
 
     @classmethod
-    def of(cls, program: Program, layouts: Sequence[tuple[int, Any]]) -> "Boxes":
+    def of(cls, program: KernelProgram, layouts: Sequence[tuple[int, Any]]) -> "Boxes":
         reader = BoxShapes(program)
         supplies: Any = {each.position: each.supply for each in program.supplied.values()}
         shape = shapes.TupleShape(tuple(reader.shape(layout) for _, layout in layouts))

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from covey.ecs._core import FunctionRunner, Watch
+from covey.ecs._core import FunctionRunner, ObjectWatch
 from covey.ecs.heap._runtime import Packed
 from covey.ecs.heap.shapes import Shape
 from covey.ecs.system import name_of_system
-from covey.jit.linking import Link
+from covey.jit.linking import LinkedKernel
 from covey.jit.loans import MISFITS, ArgumentSurvey, Loans
-from covey.jit.program import Program
+from covey.jit.program import KernelProgram
 from covey.jit.results import ResultShapes, read_result
 from covey.jit.translation import Translation
 
@@ -105,14 +105,14 @@ class _Variant:
         while True:
             survey = ArgumentSurvey(values, self._names)
             self._shape, self._dimensions = survey.shape, survey.dimensions
-            self._link = Link(self._name, [function, self._name, [*key[0]], self._shape])
+            self._link = LinkedKernel(self._name, [function, self._name, [*key[0]], self._shape])
             names = {*self._link.program.names}
             is_settled, self._names = names <= self._names, self._names | names
             if is_settled or not survey.has_instances:
                 break
         self._link_up()
 
-    def _translate(self, program: Program) -> Translation:
+    def _translate(self, program: KernelProgram) -> Translation:
         from covey.jit.compiler.entries import compile_function
 
         return compile_function(
@@ -172,9 +172,9 @@ class _Variant:
             inputs.context.end_run()
 
 
-def _watch_over(functions: Sequence[types.FunctionType]) -> Watch:
+def _watch_over(functions: Sequence[types.FunctionType]) -> ObjectWatch:
     """A reload gives new code to the functions that are still held."""
-    watch = Watch()
+    watch = ObjectWatch()
     for function in functions:
         for name in ("__code__", "__defaults__", "__kwdefaults__"):
             watch.add_attribute(function, name)

@@ -27,7 +27,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from covey.ecs import errors, mistakes
-from covey.ecs.batches import Batch
+from covey.ecs.batches import ComponentBatch
 from covey.ecs.entity import Entity
 from covey.ecs.handle import Handle
 from covey.ecs.heap._runtime import unpack
@@ -36,7 +36,7 @@ from covey.jit import array_faults, handover
 from covey.reflect.scalars import EnumDescriptor
 
 if TYPE_CHECKING:
-    from covey.jit.program import Program
+    from covey.jit.program import KernelProgram
 
 
 def formatted(kind: type[BaseException], template: str, *values: Any) -> BaseException:
@@ -135,7 +135,7 @@ def method_call(owner: object, name: str, keywords: str, *values: object) -> Non
 
 
 @dataclass
-class Shown:
+class ShownValue:
     """It stands for a value of which the kernel has made text."""
 
     text: str
@@ -160,7 +160,7 @@ _MODULES = (
 )
 
 
-def reference_to(value: Any, program: "Program") -> list[Any]:
+def reference_to(value: Any, program: "KernelProgram") -> list[Any]:
     name = getattr(value, "__name__", "")
     for position, module in enumerate(_MODULES):
         if getattr(module, name, None) is value:
@@ -175,12 +175,12 @@ def reference_to(value: Any, program: "Program") -> list[Any]:
     return ["object", program.position_of(value)]
 
 
-class Decoder:
+class FaultDecoder:
     """Rebuilds values from their descriptions, and from the numbers that a kernel gave."""
 
     def __init__(
         self,
-        program: "Program",
+        program: "KernelProgram",
         sites: list[Any],
         numbers: Sequence[int] = (),
         arguments: Sequence[Any] = (),
@@ -191,9 +191,9 @@ class Decoder:
         self._arguments = arguments
         self._gathered: list[Any] = []
 
-    def _taking(self, count: int) -> "Decoder":
+    def _taking(self, count: int) -> "FaultDecoder":
         numbers = [next(self._numbers) for _ in range(count)]
-        return Decoder(self._program, self._sites, numbers, self._arguments)
+        return FaultDecoder(self._program, self._sites, numbers, self._arguments)
 
     def value(self, description: Any) -> Any:
         numbers, value = self._numbers, self.value
@@ -217,7 +217,7 @@ class Decoder:
             case ["ids"]:
                 return handover.words_at(next(numbers), next(numbers))
             case ["batch", cls, fields]:
-                return Batch(value(cls), {name: value(each) for name, each in fields})
+                return ComponentBatch(value(cls), {name: value(each) for name, each in fields})
             case ["logger", name]:
                 return logging.getLogger(name)
             case ["float"]:
@@ -233,7 +233,7 @@ class Decoder:
                 word = np.array([next(numbers)], np.int64)
                 return unpack(TextShape(), word.ctypes.data) if word[0] else ""
             case ["shown", text]:
-                return Shown(value(text))
+                return ShownValue(value(text))
             case ["gathered"]:
                 gathered, self._gathered = self._gathered, []
                 return tuple(gathered)
@@ -287,8 +287,8 @@ class Decoder:
                 _call_from(self._program.objects[function], line, call)
 
 
-def constant_in(program: "Program", description: Any) -> Any:
-    return Decoder(program, []).value(description)
+def constant_in(program: "KernelProgram", description: Any) -> Any:
+    return FaultDecoder(program, []).value(description)
 
 
 def _call_from(function: types.FunctionType, line: int, call: Callable[[], Any]) -> Any:

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from covey.ecs.heap._runtime import Context, Packed, immortal_text
+from covey.ecs.heap._runtime import KernelContext, Packed, immortal_text
 from covey.jit import faults
 from covey.jit.numpy_loops import loop_of, row_function
 from covey.jit.shared_random import SharedRandom
 from covey.jit.supplies import Supply
-from covey.jit.surveying import Outline, Survey
+from covey.jit.surveying import ImmutableSurvey, Survey
 
 if TYPE_CHECKING:
     from covey.jit.borrowing import Boxes
-    from covey.jit.program import Program
+    from covey.jit.program import KernelProgram
 
 
 class Input:
@@ -23,7 +23,7 @@ class Input:
     def __init__(self, position: int, read: Callable[[], Any]) -> None:
         self.position = position
         self.read = read
-        self.survey: Survey | Outline | None = None
+        self.survey: Survey | ImmutableSurvey | None = None
         self.packed: Packed | None = None
 
     @property
@@ -31,7 +31,7 @@ class Input:
         assert self.survey is not None
         return self.survey.shape
 
-    def take_survey(self, names: Collection[str]) -> Survey | Outline:
+    def take_survey(self, names: Collection[str]) -> Survey | ImmutableSurvey:
         return Survey(self.read(), names)
 
     def address(self) -> int:
@@ -55,13 +55,13 @@ class SuppliedInput(Input):
         super().__init__(position, lambda: supply.data)
         self.supply = supply
 
-    def take_survey(self, names: Collection[str]) -> Survey | Outline:
+    def take_survey(self, names: Collection[str]) -> Survey | ImmutableSurvey:
         if outline := self.supply.outline(names):
             return outline
         view = self.supply.view
-        survey = Outline(view.shape) if view.shape else super().take_survey(names)
+        survey = ImmutableSurvey(view.shape) if view.shape else super().take_survey(names)
         if not view.is_mutable:
-            survey = Outline(survey.shape, survey.has_instances)
+            survey = ImmutableSurvey(survey.shape, survey.has_instances)
         survey.watch.add_attribute(self.supply, "data")
         return survey
 
@@ -69,7 +69,7 @@ class SuppliedInput(Input):
 class KernelInputs:
     """The memory that one kernel finds through its Call. It serves one run at a time."""
 
-    def __init__(self, program: "Program", descriptions: list[Any]) -> None:
+    def __init__(self, program: "KernelProgram", descriptions: list[Any]) -> None:
         self._program = program
         self._descriptions = descriptions
         self._kept: list[Any] = []
@@ -77,7 +77,7 @@ class KernelInputs:
         """Those that the kernel draws from. Call `lend` before a run, and `take_back` after it."""
         self.box_layouts: list[Any] = []
         self.boxes: Boxes | None = None
-        self.context = Context(len(descriptions))
+        self.context = KernelContext(len(descriptions))
         for position, description in enumerate(descriptions):
             self.context[position] = self._word_for(description)
 

@@ -10,21 +10,21 @@ from covey.ecs import _core
 from covey.ecs.cloning.cloner import RULES
 from covey.ecs.heap import _runtime
 from covey.jit import cache
-from covey.jit.faults import Decoder
+from covey.jit.faults import FaultDecoder
 from covey.jit.inputs import KernelInputs
 from covey.jit.kernel import Kernel, LoadedKernel, lock
-from covey.jit.program import Binding, Program
+from covey.jit.program import Binding, KernelProgram
 from covey.jit.refusal import Refusal
 from covey.jit.supplies import Supply
 from covey.jit.translation import Translation
 
-Compiler = Callable[[Program], Translation]
+Compiler = Callable[[KernelProgram], Translation]
 
 _MOST_LOADED = 512
 _loaded: OrderedDict[str, LoadedKernel] = OrderedDict()
 
 
-class Link:
+class LinkedKernel:
     """A program, its kernel and that kernel's inputs."""
 
     def __init__(self, name: str, roots: list[Any], supplies: Sequence[Supply] = ()) -> None:
@@ -35,7 +35,7 @@ class Link:
         self._variant: object = None
         self._loaded: LoadedKernel | None = None
         self._shares_program = False
-        self.program = Program(roots, (), supplies)
+        self.program = KernelProgram(roots, (), supplies)
         self.watch = self.program.watch()
         """While it sees no change, there is nothing to catch up with."""
         self.inputs: KernelInputs | None = None
@@ -51,8 +51,8 @@ class Link:
         assert self._loaded is not None and self.inputs is not None
         return self._loaded.address, self.inputs.context.address
 
-    def decoder(self, numbers: Sequence[int], arguments: Sequence[Any] = ()) -> Decoder:
-        return Decoder(self.program, self.kernel.sites, numbers, arguments)
+    def decoder(self, numbers: Sequence[int], arguments: Sequence[Any] = ()) -> FaultDecoder:
+        return FaultDecoder(self.program, self.kernel.sites, numbers, arguments)
 
     def catch_up(self, variant: object, compiler: Compiler | None) -> bool:
         """`variant` has all else that decides the code. False is for want of a compiler."""
@@ -95,7 +95,7 @@ class Link:
         self._read_anew(self._live)
 
     def _read_anew(self, live: frozenset[Binding]) -> None:
-        self.program = Program(self._roots, live, self._supplies)
+        self.program = KernelProgram(self._roots, live, self._supplies)
         self._live, self._shares_program = live, False
         self.watch, self._loaded = self.program.watch(), None
 
@@ -108,7 +108,7 @@ class Link:
         self._read_anew(frozenset())  # It needs one of those values as a constant.
         return self._kernel_for(variant, compiler)
 
-    def twin(self) -> "Link":
+    def twin(self) -> "LinkedKernel":
         """One for a clone, which compiles nothing again."""
         twin = copy.copy(self)
         twin.inputs = None
@@ -120,10 +120,12 @@ class Link:
         return twin
 
 
-RULES[Link] = lambda link, cloner: link.twin()
+RULES[LinkedKernel] = lambda link, cloner: link.twin()
 
 
-def _load(program: Program, variant: object, compiler: Compiler | None) -> LoadedKernel | None:
+def _load(
+    program: KernelProgram, variant: object, compiler: Compiler | None
+) -> LoadedKernel | None:
     key = f"{program.key}{variant}{[cache.key_of_extension(each) for each in program.extensions]}"
     with lock:
         if key not in _loaded:

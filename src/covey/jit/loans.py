@@ -19,7 +19,7 @@ from covey.ecs.heap import _runtime, shapes
 from covey.ecs.record_type import is_record_type
 from covey.jit.array_fields import Block, Dimensions, array_fields_of, assign_arrays
 from covey.jit.handover import HEAD, field_at, kept_memory
-from covey.jit.program import Program
+from covey.jit.program import KernelProgram
 from covey.jit.shared_random import SharedRandom, has_known_layout
 from covey.jit.surveying import Survey
 from covey.reflect.arrays import root_of
@@ -31,7 +31,7 @@ MISFITS = (TypeError, OverflowError, AttributeError)
 class Loans:
     """What one call has lent to its kernel."""
 
-    def __init__(self, program: Program, generators: Sequence[SharedRandom]) -> None:
+    def __init__(self, program: KernelProgram, generators: Sequence[SharedRandom]) -> None:
         self.program = program
         self.arrays: list[Any] = []
         self.blocks: list[Block] = []

@@ -15,7 +15,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from covey.ecs._core import Field, Watch
+from covey.ecs._core import Field, ObjectWatch
 from covey.ecs.handle import Handle
 from covey.ecs.heap import shapes
 from covey.ecs.record_type import is_record_type
@@ -57,7 +57,7 @@ class _Holder:
     asked: int = 0
 
 
-class Program:
+class KernelProgram:
     """Reads bytecode and not source, so that a kernel from the cache costs no parsing.
 
     Which object an attribute is taken from is not known before types are. So each attribute name
@@ -82,7 +82,7 @@ class Program:
         self._data: dict[int, Input] = {}
         self._entries: set[Binding] = set()
         self._live_inputs: dict[Binding, Input] = {}
-        self._watches: dict[Binding, Watch] = {}
+        self._watches: dict[Binding, ObjectWatch] = {}
         self._digest = hashlib.sha256(b"%d" % self.recursion_limit)
         self._names: dict[str, None] = {}
         self._holders: list[_Holder] = []
@@ -132,9 +132,9 @@ class Program:
 
     # Changes.
 
-    def watch(self) -> Watch:
+    def watch(self) -> ObjectWatch:
         """It notices any change of what the kernel was given, from now on."""
-        whole = Watch()
+        whole = ObjectWatch()
         whole.has_variables = bool(self.inputs)
         for each in (*self._watches.values(), *(i.survey.watch for i in self.inputs if i.survey)):
             whole.include(each)
@@ -248,7 +248,7 @@ class Program:
     ) -> None:
         binding = (id(holder), name)
         if binding not in self._watches and _may_change(holder, name, value):
-            self._watches[binding] = watch = Watch()
+            self._watches[binding] = watch = ObjectWatch()
             watch.has_variables = binding in self._live or not _is_definition(name, value)
             if isinstance(holder, dict) or inspect.ismodule(holder):
                 watch.add_entry(holder if isinstance(holder, dict) else vars(holder), name)
@@ -280,7 +280,7 @@ class Program:
                 bases = [base for base in owner.__mro__ if name in vars(base)] if is_class else []
                 is_wanted = _may_change(bases[0], name, vars(bases[0])[name]) if bases else asks
                 if name not in vars(owner) and is_wanted and _may_change(owner, name, None):
-                    self._watches[id(owner), name] = watch = Watch()
+                    self._watches[id(owner), name] = watch = ObjectWatch()
                     watch.add_entry(vars(owner), name)
 
     def _new_input(self, read: Callable[[], Any]) -> Input:

@@ -13,7 +13,7 @@ NOWHERE = -1
 
 
 @dataclass(frozen=True)
-class Place:
+class SourceSpan:
     """A piece of a function's source."""
 
     function: types.FunctionType
@@ -47,7 +47,7 @@ class Refusal(Exception):
     interpreter would raise.
     """
 
-    def __init__(self, reason: str | Exception, *places: Place) -> None:
+    def __init__(self, reason: str | Exception, *places: SourceSpan) -> None:
         super().__init__(str(reason))
         self.error = reason if isinstance(reason, Exception) else None
         self.places = list(places)  # innermost first
@@ -60,13 +60,13 @@ class Refusal(Exception):
         copy.operation, copy.others = self.operation, others
         return copy
 
-    def at(self, place: Place, operation: object) -> "Refusal":
+    def at(self, place: SourceSpan, operation: object) -> "Refusal":
         copy = self.together_with([each.at(place, operation) for each in self.others])
         copy.places.append(place)
         copy.operation = self.operation or (None if place.is_in_engine else operation)
         return copy
 
-    def _shown_places(self) -> list[Place]:
+    def _shown_places(self) -> list[SourceSpan]:
         written = [place for place in self.places if place.line != NOWHERE]
         return list(dict.fromkeys([p for p in written if not p.is_in_engine] or written))[::-1]
 

@@ -20,14 +20,14 @@ from covey.ecs.heap._runtime import layout, unpack
 from covey.jit import faults
 from covey.jit.handover import HEAD, record_at
 from covey.jit.loans import Loans
-from covey.jit.program import Program
+from covey.jit.program import KernelProgram
 from covey.jit.shared_random import generator_at
 
 _LAYOUT = layout()
 _NUMBERS = {"bool": bool, "int": int, "float": float, "Entity": Entity}
 
 
-class _Reading:
+class _Unpacking:
     """The state of one `unpack`. An object that is met twice is made once."""
 
     def __init__(self, loans: Loans, buffers: dict[int, tuple[int, Any]]) -> None:
@@ -44,10 +44,10 @@ def read_result(shape: shapes.Shape, box: int, loans: Loans) -> Any:
 
 def read_with(read: Callable[[Any], Any], loans: Loans) -> Any:
     """`read` takes the state for custom shapes. It is called again if arrays share memory."""
-    first = _Reading(loans, {})
+    first = _Unpacking(loans, {})
     result = read(first)
     shared = {owner: _copy_under(views) for owner, views in first.views.items() if len(views) > 1}
-    return read(_Reading(loans, shared)) if shared else result
+    return read(_Unpacking(loans, shared)) if shared else result
 
 
 @dataclass(frozen=True)
@@ -60,12 +60,12 @@ class _Custom(shapes.CustomShape):
     def words(self) -> tuple[bool, ...]:
         return (False,) * self.size
 
-    def from_words(self, words: Sequence[int], state: _Reading) -> Any:
+    def from_words(self, words: Sequence[int], state: _Unpacking) -> Any:
         return self.read(state, *self.details, *words)
 
 
 class ResultShapes:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: KernelProgram) -> None:
         self._program = program
         self._instances: dict[type, shapes.InstanceShape] = {}
 
@@ -123,37 +123,37 @@ def _object_at(address: int) -> Any:
     return ctypes.py_object.from_address(address).value
 
 
-def _original(reading: _Reading, head: int, *_: int) -> Any:
+def _original(reading: _Unpacking, head: int, *_: int) -> Any:
     return _object_at(head + _LAYOUT["Object.twin"])
 
 
-def _original_record(reading: _Reading, offset: int, part: str | None, *words: int) -> Any:
+def _original_record(reading: _Unpacking, offset: int, part: str | None, *words: int) -> Any:
     record = _object_at(words[-1] + HEAD + offset)
     return record if part is None else getattr(record, part)
 
 
-def _field(reading: _Reading, shape: shapes.Shape, head: int, *_: int) -> Any:
+def _field(reading: _Unpacking, shape: shapes.Shape, head: int, *_: int) -> Any:
     if head not in reading.made:
         word = ctypes.c_int64(head)
         reading.made[head] = unpack(shape, ctypes.addressof(word))
     return reading.made[head]
 
 
-def _record(reading: _Reading, cls: Any, objects: Any, part: str | None, *words: int) -> Any:
+def _record(reading: _Unpacking, cls: Any, objects: Any, part: str | None, *words: int) -> Any:
     """With `part`, it is the record in that field."""
     if (head := words[-1]) not in reading.made:
         reading.made[head] = record_at(cls, head + HEAD, dict(objects))
     return reading.made[head] if part is None else getattr(reading.made[head], part)
 
 
-def _generator(reading: _Reading, head: int) -> random.Random:
+def _generator(reading: _Unpacking, head: int) -> random.Random:
     if head not in reading.made:
         reading.made[head] = generator_at(head + HEAD)
     generator: random.Random = reading.made[head]
     return generator
 
 
-def _integer(reading: _Reading, *words: int) -> int:
+def _integer(reading: _Unpacking, *words: int) -> int:
     """One of more than 256 bits has a fifth word, which says whether some have been lost."""
     if any(words[4:]):
         raise faults.too_large()
@@ -180,7 +180,7 @@ class _Memory:
         }
 
 
-def _array(reading: _Reading, dtype: Any, is_writable: bool, *words: int) -> Any:
+def _array(reading: _Unpacking, dtype: Any, is_writable: bool, *words: int) -> Any:
     owner, address, axes = words[0], words[1], words[2:]
     if (key := (dtype, address, axes)) not in reading.made:
         shape, strides = axes[: len(axes) // 2], axes[len(axes) // 2 :]
@@ -189,7 +189,7 @@ def _array(reading: _Reading, dtype: Any, is_writable: bool, *words: int) -> Any
     return reading.made[key]
 
 
-def _array_for(reading: _Reading, owner: int, view: Any, is_writable: bool) -> Any:
+def _array_for(reading: _Unpacking, owner: int, view: Any, is_writable: bool) -> Any:
     """One that the interpreter may keep, in place of this view of the kernel's."""
     loans, address = reading.loans, view.ctypes.data
     for known in [] if owner else loans.known_arrays():

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from covey.jit.system_kernel import SystemKernel
 
 
-class Options(Protocol):
+class CompileOptions(Protocol):
     fastmath: bool
     patience: float
     """The seconds for which a lazy system is interpreted."""
@@ -25,7 +25,7 @@ class CompiledRunner(DeferrableRunner):
     def __init__(
         self,
         system: SystemFunction,
-        options: Options,
+        options: CompileOptions,
         world: World,
         cursor: Cursor,
         arguments: list[Argument],

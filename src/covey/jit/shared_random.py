@@ -9,7 +9,7 @@ STATE_WORDS = 625
 """Each has 32 bits. The first is the position of the next draw, and the rest are the Twister's."""
 
 
-class Header(ctypes.Structure):
+class RandomHeader(ctypes.Structure):
     """What a kernel knows a generator by. `gauss` makes two numbers at once, and keeps one."""
 
     _fields_ = (
@@ -34,8 +34,8 @@ def has_known_layout() -> bool:
 
 
 def generator_at(address: int) -> random.Random:
-    """A copy of the one whose Header is there."""
-    header, generator = Header.from_address(address), random.Random(0)
+    """A copy of the one whose RandomHeader is there."""
+    header, generator = RandomHeader.from_address(address), random.Random(0)
     position, *words = (ctypes.c_uint32 * STATE_WORDS).from_address(header.words)
     spare = header.spare if header.has_spare else None
     generator.setstate((generator.VERSION, (*words, position), spare))
@@ -48,8 +48,8 @@ class SharedRandom:
     def __init__(self, generator: random.Random) -> None:
         self._attributes = vars(generator)
         self.generator = generator
-        memory = kept_memory(ctypes.sizeof(Header))
-        self._header = Header.from_buffer(memory, HEAD)
+        memory = kept_memory(ctypes.sizeof(RandomHeader))
+        self._header = RandomHeader.from_buffer(memory, HEAD)
         self._header.words = _words_of(generator)
         self.address = ctypes.addressof(self._header)
         self.head = self.address - HEAD

@@ -13,7 +13,7 @@ from covey.ecs.parameters import Parameter, QueryParameter, ResourceParameter
 from covey.ecs.record_type import is_record_type
 from covey.jit.extension import View
 from covey.jit.objects import why_not_plain
-from covey.jit.surveying import Outline
+from covey.jit.surveying import ImmutableSurvey
 
 _CONTAINERS = (dict, list, set, deque, defaultdict, Counter, OrderedDict)
 IS_PRESENT = View(None, lambda _: [True], lambda found=False: found, NumberShape(bool))
@@ -39,7 +39,7 @@ class Supply:
     def is_wanted_by(self, names: Collection[str]) -> bool:
         return self.view.names is None or any(name in names for name in self.view.names)
 
-    def outline(self, names: Collection[str]) -> Outline | None:
+    def outline(self, names: Collection[str]) -> ImmutableSurvey | None:
         """One to take the place of a survey, if a kernel gets the data in a way of its own."""
         return None
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from covey.ecs._core import Watch
+from covey.ecs._core import ObjectWatch
 from covey.ecs.entity import Entity
 from covey.ecs.field_parts import PASSES_FOR
 from covey.ecs.handle import Handle
@@ -47,7 +47,7 @@ def _has_attributes(cls: Any) -> bool:
     return cls is not object and not issubclass(cls, type | enum.Enum) and not why_not_plain(cls)
 
 
-class Outline:
+class ImmutableSurvey:
     """In place of a Survey, for data that never changes in place."""
 
     def __init__(self, shape: Shape, has_instances: bool = False) -> None:
@@ -55,7 +55,7 @@ class Outline:
         self.has_instances = has_instances
         self.arrays: dict[int, Any] = {}
         self.reaches_a_world = False
-        self.watch = Watch()
+        self.watch = ObjectWatch()
 
 
 class Survey:
@@ -76,7 +76,7 @@ class Survey:
             unseen, self._unseen = self._unseen, []
             for cls, instances in _by_class(unseen).items():
                 self._attributes_of(cls, instances)
-        self.watch = Watch()
+        self.watch = ObjectWatch()
         """It notices any change in the value."""
         for cls, shape in self._shapes.items():
             shape.attributes.update(self._attributes_of(cls, [*self._instances[cls].values()]))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from covey.ecs._core import CommandLog, Watch
+from covey.ecs._core import CommandLog, ObjectWatch
 from covey.ecs.changes import is_added, is_changed
 from covey.ecs.parameters import QueryParameter
 from covey.ecs.system import SystemRunner
@@ -13,9 +13,9 @@ from covey.ecs.world import World
 from covey.jit.array_fields import dimensions_in, take_up_assignments, with_arrays
 from covey.jit.borrowing import Borrowing, Boxes, borrowings_for
 from covey.jit.faults import constant_in
-from covey.jit.linking import Compiler, Link
+from covey.jit.linking import Compiler, LinkedKernel
 from covey.jit.loans import MISFITS
-from covey.jit.program import Program
+from covey.jit.program import KernelProgram
 from covey.jit.supplies import Supply, supplies_for
 from covey.jit.translation import Translation
 from covey.reflect.functions import plain_of
@@ -33,7 +33,7 @@ class SystemKernel:
         for each in borrowings:
             each.renew(arguments)
         supplies = [*supplies_for(system.parameters.values()), *borrowings]
-        self._link = Link(system.name, roots, supplies)
+        self._link = LinkedKernel(system.name, roots, supplies)
         queries = [each for each in system.parameters.values() if isinstance(each, QueryParameter)]
         terms = [term for query in queries for term in query.spec.terms if term.component]
         asks = any(
@@ -45,13 +45,13 @@ class SystemKernel:
             world._track(component)
 
     def work_ahead(self) -> Callable[[], object] | None:
-        return self._link.work_ahead(*self._variant_and_compiler(Watch()))
+        return self._link.work_ahead(*self._variant_and_compiler(ObjectWatch()))
 
-    def _variant_and_compiler(self, watch: Watch) -> tuple[object, Compiler]:
+    def _variant_and_compiler(self, watch: ObjectWatch) -> tuple[object, Compiler]:
         stamped = frozenset(filter(self._world._is_tracked, self._may_stamp))
         dimensions = dimensions_in(self._runner.arguments, watch)
 
-        def translate(program: Program) -> Translation:
+        def translate(program: KernelProgram) -> Translation:
             from covey.jit.compiler.entries import compile_system
 
             return compile_system(self._runner.system, program, stamped, self._fastmath, dimensions)
@@ -62,7 +62,7 @@ class SystemKernel:
 
     def catch_up(self, may_compile: bool) -> bool:
         """Take the kernel for the stamps that the world now keeps. False if there is none."""
-        watch = Watch()
+        watch = ObjectWatch()
         variant, compiler = self._variant_and_compiler(watch)
         before = self._link.inputs
         if not self._link.catch_up(variant, compiler if may_compile else None):

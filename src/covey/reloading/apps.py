@@ -19,7 +19,7 @@ from covey.reloading.systems import SystemsChange
 from covey.scene.switching.builder import SceneBuilder
 from covey.scene.switching.scenes import Scenes, is_file
 from covey.scene.switching.switcher import Switcher
-from covey.schedule.succession import paired_entries
+from covey.schedule.state_transfer import paired_entries
 from covey.schedule.time import Time
 from covey.scripting.world_scripts import WorldScripts
 

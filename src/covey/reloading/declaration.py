@@ -9,11 +9,11 @@ from covey.ecs.subscription import Subscription
 from covey.reloading.first_values import FirstValues
 from covey.scene.switching.builder import SceneBuilder
 from covey.schedule.additions import Additions
-from covey.schedule.entry import Entry, Source
+from covey.schedule.entry import OptionSource, SystemEntry
 from covey.schedule.labels import ScheduleLabel
 from covey.schedule.options import SystemSet
 
-Sets = dict[SystemSet, list[Source]]
+Sets = dict[SystemSet, list[OptionSource]]
 
 
 @dataclass
@@ -23,11 +23,11 @@ class Declaration:
     services: Services
     subscriptions: list[Subscription]
     sets: dict[ScheduleLabel, Sets] = field(default_factory=dict)
-    first_values: dict[type | Entry, FirstValues] = field(default_factory=dict)
+    first_values: dict[type | SystemEntry, FirstValues] = field(default_factory=dict)
     """Those from before any frame: of resources by class, and of instances by entry."""
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[SystemEntry]:
         return [entry for added in self.systems.values() for entry in added.entries]
 
     @classmethod

@@ -8,20 +8,20 @@ from covey.ecs.parameters import LocalParameter
 from covey.ecs.record_type import is_record_type
 from covey.ecs.world import World
 from covey.reloading.set_aside import SetAside
-from covey.schedule.entry import Entry
-from covey.schedule.succession import runners_of
+from covey.schedule.entry import SystemEntry
+from covey.schedule.state_transfer import runners_of
 
 
 class LocalsChange:
     """Make it just before the systems are exchanged, and `commit` it right afterwards."""
 
-    def __init__(self, world: World, entries: Iterable[Entry], gone: list[type]) -> None:
+    def __init__(self, world: World, entries: Iterable[SystemEntry], gone: list[type]) -> None:
         self._aside = world.extension(SetAside)
         self._leaving = [
             (name, slot, slot.value) for name, slot in _slots(entries) if type(slot.value) in gone
         ]
 
-    def commit(self, entries: Iterable[Entry]) -> list[str]:
+    def commit(self, entries: Iterable[SystemEntry]) -> list[str]:
         """It returns notes for the user."""
         slots, notes = list(_slots(entries)), []
         waiting = self._aside.locals[:]
@@ -38,7 +38,7 @@ class LocalsChange:
         return notes
 
 
-def _slots(entries: Iterable[Entry]) -> Iterator[tuple[str, ResourceSlot]]:
+def _slots(entries: Iterable[SystemEntry]) -> Iterator[tuple[str, ResourceSlot]]:
     for runner in runners_of(entries):
         for each, argument in zip(runner.system.parameters.values(), runner.arguments, strict=True):
             if isinstance(each, LocalParameter) and isinstance(argument, ResourceArgument):

@@ -12,7 +12,7 @@ from covey.ecs.world import World
 from covey.reloading.declaration import Declaration
 from covey.reloading.edit import Edit
 from covey.schedule.entry import key_of
-from covey.schedule.succession import paired
+from covey.schedule.state_transfer import paired
 
 
 class ObserversChange:

@@ -19,11 +19,16 @@ from covey.reloading.undo import Undo
 from covey.scene.switching.builder import SceneStartup
 from covey.schedule.additions import Additions
 from covey.schedule.class_systems import Instances, System
-from covey.schedule.entry import Entry, Source, key_of
+from covey.schedule.entry import OptionSource, SystemEntry, key_of
 from covey.schedule.labels import ScheduleLabel, Startup
-from covey.schedule.retirement import retire_arguments
+from covey.schedule.removal import retire_arguments
 from covey.schedule.schedule import ScheduledSystems
-from covey.schedule.succession import hand_down, hand_down_conditions, paired_entries, runners_of
+from covey.schedule.state_transfer import (
+    hand_down,
+    hand_down_conditions,
+    paired_entries,
+    runners_of,
+)
 
 
 @dataclass
@@ -31,7 +36,7 @@ class _Label:
     """One schedule as it will be, and the entries that new ones succeed."""
 
     schedule: ScheduledSystems
-    pairs: list[tuple[Entry, Entry]] = field(default_factory=list)
+    pairs: list[tuple[SystemEntry, SystemEntry]] = field(default_factory=list)
 
 
 class SystemsChange:
@@ -64,7 +69,7 @@ class SystemsChange:
         self._try_out(scratch._world)
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[SystemEntry]:
         return [entry for each in self._labels.values() for entry in each.schedule.entries]
 
     def commit(self) -> list[Failure]:
@@ -109,7 +114,7 @@ class SystemsChange:
 
     def _substitute(self, old: Declaration, new: Declaration) -> None:
         """The engine's own systems stay, since their twins work on the scratch app."""
-        staying: dict[Entry, Entry] = {}
+        staying: dict[SystemEntry, SystemEntry] = {}
         targets = {}
         for label, added in new.systems.items():
             pairs = paired_entries(old.systems.get(label, Additions()).entries, added.entries)
@@ -135,24 +140,26 @@ class SystemsChange:
         for label, added in new.systems.items():
             self._append(label, added, staying)
 
-    def _renew_others(self, declared: set[Entry]) -> None:
+    def _renew_others(self, declared: set[SystemEntry]) -> None:
         """Those that were added while the game ran. Their functions have the new code."""
         for label, schedule in self._live.by_label.items():
             entries = [entry for entry in schedule.entries if entry not in declared]
             chains = [link for link in schedule.chains if link[0][0] not in declared]
-            sources = {each: Source(each.options) for entry in entries for each in entry.own}
+            sources = {each: OptionSource(each.options) for entry in entries for each in entry.own}
             renewed = {}
             for was in filter(self._is_affected, entries):
                 is_one_off = was.system is not None and was.system.role == "one-off"
-                entry = Entry(was.added, [sources[each] for each in was.own], is_one_off)
+                entry = SystemEntry(was.added, [sources[each] for each in was.own], is_one_off)
                 renewed[was], entry.instance = entry, was.instance
                 self._labels[label].pairs.append((was, entry))
                 if any(map(self._edit.uses_replaced, _systems_of(entry))):
                     self._edit.notes.append(f"{entry.name} has a former class until you restart.")
             self._append(label, Additions(entries, chains), renewed)
 
-    def _append(self, label: ScheduleLabel, added: Additions, swaps: dict[Entry, Entry]) -> None:
-        def swapped(entries: list[Entry]) -> list[Entry]:
+    def _append(
+        self, label: ScheduleLabel, added: Additions, swaps: dict[SystemEntry, SystemEntry]
+    ) -> None:
+        def swapped(entries: list[SystemEntry]) -> list[SystemEntry]:
             return [swaps.get(entry, entry) for entry in entries]
 
         added.entries = swapped(added.entries)
@@ -160,7 +167,7 @@ class SystemsChange:
         self._labels[label].schedule.entries += added.entries
         self._labels[label].schedule.chains += added.chains
 
-    def _is_affected(self, entry: Entry) -> bool:
+    def _is_affected(self, entry: SystemEntry) -> bool:
         edit = self._edit
         if entry.cls is not None and edit.is_of_game(entry.cls):
             return True
@@ -169,12 +176,14 @@ class SystemsChange:
     def _is_of_game(self, instance: System) -> bool:
         return self._edit.is_of_game(type(instance))
 
-    def _goes_on(self, was: Entry, entry: Entry) -> bool:
+    def _goes_on(self, was: SystemEntry, entry: SystemEntry) -> bool:
         is_same = was.cls is entry.cls and (was.added is was.cls) == (entry.added is entry.cls)
         is_sound = was.instance is not None and not was.failed_to_start
         return is_same and is_sound and was.cls not in self._edit.made_differently
 
-    def _keep_instance(self, was: Entry, entry: Entry, old: Declaration, new: Declaration) -> None:
+    def _keep_instance(
+        self, was: SystemEntry, entry: SystemEntry, old: Declaration, new: Declaration
+    ) -> None:
         if entry in new.first_values:
             first = old.first_values.get(was, {}), new.first_values[entry]
             self._edit.expect_edits(was.added, *first)
@@ -183,7 +192,7 @@ class SystemsChange:
         entry.added = entry.instance = was.added
 
     def _continue_instance(
-        self, was: Entry, entry: Entry, old: Declaration, new: Declaration
+        self, was: SystemEntry, entry: SystemEntry, old: Declaration, new: Declaration
     ) -> None:
         made = self._edit.first_of_instances
         before = old.first_values.get(was, made.get(id(was.instance)))
@@ -193,7 +202,7 @@ class SystemsChange:
             self._edit.give_played(was.instance, entry.instance, before, after)
             self._heirs.append((was.instance, entry.instance))
 
-    def _find_instances(self, old: Declaration, entries: list[Entry]) -> None:
+    def _find_instances(self, old: Declaration, entries: list[SystemEntry]) -> None:
         made: dict[object, System | None] = {}
         for entry in (each for each in entries if each.added is each.cls):
             if entry.cls not in made:
@@ -221,7 +230,7 @@ class SystemsChange:
         errors.raise_together()
 
 
-def _systems_of(entry: Entry) -> Iterator[SystemFunction]:
+def _systems_of(entry: SystemEntry) -> Iterator[SystemFunction]:
     yield from filter(None, [entry.system, *(each.system for each in entry.own_conditions)])
 
 

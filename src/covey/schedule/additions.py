@@ -6,32 +6,32 @@ from typing import Any, TypeAlias
 
 from covey.ecs.errors import ScheduleError
 from covey.ecs.redefinitions import name_in_session
-from covey.schedule.entry import Entry, Source
+from covey.schedule.entry import OptionSource, SystemEntry
 from covey.schedule.labels import ScheduleLabel, Startup, StateLabel
-from covey.schedule.options import Chain, Options, SystemSet, declarations_of
+from covey.schedule.options import Chain, CheckedOptions, SystemSet, declarations_of
 
-Link: TypeAlias = tuple[list[Entry], list[Entry]]
+Link: TypeAlias = tuple[list[SystemEntry], list[SystemEntry]]
 """Two neighbours in a chain."""
 
 
 @dataclass
 class Additions:
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[SystemEntry] = field(default_factory=list)
     chains: list[Link] = field(default_factory=list)
 
 
-def read_systems(label: ScheduleLabel, systems: Any, options: Options) -> Additions:
-    shared, found = Source(options), Additions()
+def read_systems(label: ScheduleLabel, systems: Any, options: CheckedOptions) -> Additions:
+    shared, found = OptionSource(options), Additions()
     is_one_off = label == Startup or isinstance(label, StateLabel)
 
-    def entries_of(item: Any) -> list[Entry]:
+    def entries_of(item: Any) -> list[SystemEntry]:
         if isinstance(item, SystemSet) or item is None:
             advice = "Pass a function, without calling it" if item is None else f"Use in_set={item}"
             raise ScheduleError(f"{item} is no system. {advice}.")
         if not isinstance(item, (Chain, tuple, list)):
             declared = [d for d in declarations_of(item) if d.schedule in (None, label)]
-            own = [Source(each.options) for each in declared or declarations_of(item)[:1]]
-            return [Entry(item, [shared, *own], is_one_off)]
+            own = [OptionSource(each.options) for each in declared or declarations_of(item)[:1]]
+            return [SystemEntry(item, [shared, *own], is_one_off)]
         links = list(filter(None, map(entries_of, item.links if isinstance(item, Chain) else item)))
         if isinstance(item, Chain):
             found.chains += itertools.pairwise(links)
@@ -41,7 +41,9 @@ def read_systems(label: ScheduleLabel, systems: Any, options: Options) -> Additi
     return found
 
 
-def check_not_redefined(label: ScheduleLabel, present: list[Entry], additions: Additions) -> None:
+def check_not_redefined(
+    label: ScheduleLabel, present: list[SystemEntry], additions: Additions
+) -> None:
     """In a notebook, an edited system would run beside its old self."""
     for new in (each.cls or each.added for each in additions.entries):
         name = name_in_session(new)

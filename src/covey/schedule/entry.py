@@ -10,7 +10,7 @@ from covey.ecs.system import SystemFunction, SystemRunner, name_of_system
 from covey.reflect.functions import FIRST_VERSION
 from covey.schedule.class_systems import System, claims_on, overrides
 from covey.schedule.modes import Mode
-from covey.schedule.options import Options, SystemSet
+from covey.schedule.options import CheckedOptions, SystemSet
 
 
 @dataclass(eq=False)
@@ -19,15 +19,15 @@ class Condition:
 
     system: SystemFunction
     runner: SystemRunner | None = None
-    earlier: SystemRunner | None = None  # as in Entry
+    earlier: SystemRunner | None = None  # as in SystemEntry
     is_halted: bool = False
 
 
 @dataclass(eq=False)
-class Source:
+class OptionSource:
     """Options, and the conditions made from them. `of_set` is the set that they were given to."""
 
-    options: Options
+    options: CheckedOptions
     of_set: SystemSet | None = None
     conditions: list[Condition] = field(init=False)
 
@@ -37,10 +37,10 @@ class Source:
         ]
 
 
-class Entry:
+class SystemEntry:
     """With None as its `added`, it stands for a set that has no members, to pass on its order."""
 
-    def __init__(self, added: Any, own: list[Source], is_one_off: bool = False) -> None:
+    def __init__(self, added: Any, own: list[OptionSource], is_one_off: bool = False) -> None:
         self.added = added
         self.own = own
         self.cls: type[System] | None = None

@@ -17,13 +17,13 @@ _MOST = 8  # as MOST_FUSED in the core
 
 
 @dataclass
-class _Sweep:
+class _FusableLoop:
     task: Task
     argument: Argument
     writes: list[Claim]
     other_reads: list[Claim]
 
-    def disturbs(self, other: "_Sweep") -> bool:
+    def disturbs(self, other: "_FusableLoop") -> bool:
         return any(
             write.conflicts_with(read) for write in self.writes for read in other.other_reads
         )
@@ -34,7 +34,7 @@ def fuse_neighbours(segment: Segment) -> None:
         return
     sweeps = [_sweep_of(task) for task in segment.tasks]
     for in_parallel in (False, True):
-        groups: list[list[_Sweep]] = [[]]
+        groups: list[list[_FusableLoop]] = [[]]
         for sweep in sweeps:
             if sweep is not None and _may_join(groups[-1], sweep, in_parallel):
                 groups[-1].append(sweep)
@@ -45,7 +45,7 @@ def fuse_neighbours(segment: Segment) -> None:
             segment.fuse(tasks, arguments, in_parallel)
 
 
-def _sweep_of(task: Task) -> _Sweep | None:
+def _sweep_of(task: Task) -> _FusableLoop | None:
     runner = task.runner
     if not isinstance(runner, SystemRunner) or not runner.is_native or task.is_gate:
         return None
@@ -63,7 +63,9 @@ def _sweep_of(task: Task) -> _Sweep | None:
     argument = runner.arguments[list(parameters).index(name)]
     if argument not in runner.split_arguments:  # Any other loop would not wait for its turn.
         return None
-    sweep = _Sweep(task, argument, writes, [claim for own in claims.values() for claim in own])
+    sweep = _FusableLoop(
+        task, argument, writes, [claim for own in claims.values() for claim in own]
+    )
     return None if sweep.disturbs(sweep) else sweep
 
 
@@ -75,7 +77,7 @@ def _uses_of(name: str, runner: SystemRunner) -> int:
     return sum(each.count(name) if isinstance(each, tuple) else each == name for each in on_locals)
 
 
-def _may_join(group: list[_Sweep], sweep: _Sweep, in_parallel: bool) -> bool:
+def _may_join(group: list[_FusableLoop], sweep: _FusableLoop, in_parallel: bool) -> bool:
     if not 0 < len(group) < _MOST or any(s.disturbs(sweep) or sweep.disturbs(s) for s in group):
         return False
     if not in_parallel:

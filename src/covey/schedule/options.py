@@ -59,7 +59,7 @@ class SystemOptions(TypedDict, total=False):
 
 
 @dataclass(frozen=True, eq=False)
-class Options:
+class CheckedOptions:
     """One call's options, checked. A setting that is None was not given."""
 
     rules: list[tuple[str, Any]] = field(default_factory=list)  # (option, target)
@@ -79,7 +79,7 @@ def members(value: Any) -> Iterator[Any]:
         yield value
 
 
-def read_options(given: Mapping[str, Any]) -> Options:
+def read_options(given: Mapping[str, Any]) -> CheckedOptions:
     known = SystemOptions.__annotations__
     listed: dict[str, list[Any]] = {name: [] for name in known}
     for name, value in given.items():
@@ -99,7 +99,7 @@ def read_options(given: Mapping[str, Any]) -> Options:
     rules = [
         (name, get_origin(each) or each) for name, targets in listed.items() for each in targets
     ]
-    return Options(
+    return CheckedOptions(
         rules, sets, conditions, order, None if given.get("modes") is None else modes, threaded
     )
 
@@ -132,11 +132,11 @@ _SETTINGS: dict[str, tuple[str, Any]] = {
 
 
 @dataclass(frozen=True)
-class Declaration:
+class SystemDeclaration:
     """What `@system` has said."""
 
     schedule: ScheduleLabel | None
-    options: Options
+    options: CheckedOptions
 
 
 @overload
@@ -156,7 +156,7 @@ def system(first: Any = None, /, **options: Any) -> Any:
         raise ScheduleError(
             f"@system takes a schedule such as Update, not {mistakes.shown(first)}."
         )
-    declaration = Declaration(first, read_options(options))
+    declaration = SystemDeclaration(first, read_options(options))
 
     def declare(definition: D) -> D:
         setattr(definition, "__covey_declarations__", (*declarations_of(definition), declaration))  # noqa: B010
@@ -165,9 +165,9 @@ def system(first: Any = None, /, **options: Any) -> Any:
     return declare
 
 
-def declarations_of(definition: Any) -> tuple[Declaration, ...]:
+def declarations_of(definition: Any) -> tuple[SystemDeclaration, ...]:
     """Those of the definition itself: a subclass does not inherit them."""
     owner = type(definition) if isinstance(definition, System) else definition
     found = getattr(getattr(owner, "__func__", owner), "__dict__", {})
-    declarations: tuple[Declaration, ...] = found.get("__covey_declarations__", ())
+    declarations: tuple[SystemDeclaration, ...] = found.get("__covey_declarations__", ())
     return declarations

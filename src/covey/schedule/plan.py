@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from covey.ecs.access import Claim, Conflicts
-from covey.schedule.entry import Entry
+from covey.schedule.entry import SystemEntry
 from covey.schedule.labels import ScheduleLabel
 from covey.schedule.modes import Mode
 from covey.schedule.ordering import Ordering
@@ -14,7 +14,7 @@ from covey.schedule.rules import bits, rules_of
 
 
 @dataclass(frozen=True)
-class Settings:
+class ScheduleSettings:
     infer_order: bool = False
     apply_commands: Literal["ordered", "each", "end"] = "ordered"
     shuffle: int | None = None
@@ -37,15 +37,15 @@ class Ambiguity:
         )
 
 
-class Plan:
+class SchedulePlan:
     """Systems are known by their position in `entries`, which is the order of adding."""
 
     def __init__(
         self,
         label: ScheduleLabel,
-        entries: Sequence[Entry],
+        entries: Sequence[SystemEntry],
         chains: Sequence[tuple[int, int]],
-        settings: Settings,
+        settings: ScheduleSettings,
         default_modes: Mode,
     ) -> None:
         self.label = label
@@ -133,7 +133,7 @@ def _names(claims: list[Claim]) -> tuple[str, ...]:
     return tuple(dict.fromkeys("the World" if c.kind is None else c.kind.__name__ for c in claims))
 
 
-def _may_set_state(entry: Entry) -> bool:
+def _may_set_state(entry: SystemEntry) -> bool:
     """Most systems that take a State only read it, and the order of those does not matter."""
     function: Any = entry.system and entry.system.function
     return "set" in getattr(getattr(function, "__code__", None), "co_names", ("set",))

@@ -7,7 +7,7 @@ from typing import Any
 
 from covey.ecs import mistakes
 from covey.ecs.system import name_of_system
-from covey.schedule.entry import Entry, key_of
+from covey.schedule.entry import SystemEntry, key_of
 from covey.schedule.options import SystemSet
 
 # The strengths, strongest first. An even one only cancels those that follow.
@@ -32,7 +32,7 @@ class Rule:
 
 
 def rules_of(
-    entries: Sequence[Entry], chains: Sequence[tuple[int, int]], infer: bool
+    entries: Sequence[SystemEntry], chains: Sequence[tuple[int, int]], infer: bool
 ) -> list[Rule]:
     """Systems that say the same share one rule, which keeps the work for large sets linear."""
     named: dict[Any, int] = defaultdict(int)

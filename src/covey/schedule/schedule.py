@@ -4,32 +4,32 @@ import itertools
 from collections.abc import Iterator, Set
 from typing import Any
 
-from covey.ecs._core import Executor, Seats, Task
+from covey.ecs._core import Executor, Task, ThreadPool
 from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.errors import CompileErrors, ScheduleError
 from covey.ecs.system import SystemRunner
 from covey.ecs.world import World
 from covey.schedule.additions import Additions, Link
-from covey.schedule.entry import Condition, Entry, Source
+from covey.schedule.entry import Condition, OptionSource, SystemEntry
 from covey.schedule.labels import STEP, ScheduleLabel
 from covey.schedule.modes import EVERY_MODE, Mode
-from covey.schedule.options import Chain, Options, SystemSet, members
-from covey.schedule.plan import Plan, Settings
+from covey.schedule.options import Chain, CheckedOptions, SystemSet, members
+from covey.schedule.plan import SchedulePlan, ScheduleSettings
 from covey.schedule.tasks import TaskGraph
 
 
 class ScheduledSystems:
     def __init__(self, label: ScheduleLabel, world: World) -> None:
         self.label = label
-        self.entries: list[Entry] = []
-        self.settings = Settings()
+        self.entries: list[SystemEntry] = []
+        self.settings = ScheduleSettings()
         self.executor: Executor | None = None
         self.is_running = False
         self._world = world
         self._default_modes = EVERY_MODE if label.every_mode else Mode.PLAY
         self.chains: list[Link] = []
-        self.sets: dict[SystemSet, list[Source]] = {}
-        self._tasks: dict[Entry | Condition, Task] = {}
+        self.sets: dict[SystemSet, list[OptionSource]] = {}
+        self._tasks: dict[SystemEntry | Condition, Task] = {}
 
     def __covey_clone__(self, cloner: Cloner) -> "ScheduledSystems":
         return cloner.by_attributes(self, executor=None)
@@ -42,29 +42,29 @@ class ScheduledSystems:
         self.entries += added.entries
         self.chains += added.chains
 
-    def remove(self, gone: Set[Entry]) -> None:
+    def remove(self, gone: Set[SystemEntry]) -> None:
         """If the schedule is running, they are passed over from now on."""
         self.entries = [entry for entry in self.entries if entry not in gone]
         self.chains = [link for link in self.chains if gone.isdisjoint(link[0])]
         for entry in gone & self._tasks.keys():
             self._tasks[entry].enabled = False
 
-    def configure_set(self, sets: Any, options: Options) -> None:
-        sources = [Source(options, _checked_set(each)) for each in members(sets)]
+    def configure_set(self, sets: Any, options: CheckedOptions) -> None:
+        sources = [OptionSource(options, _checked_set(each)) for each in members(sets)]
         for earlier, later in _neighbours(sets):
-            after = Options([("after", each) for each in earlier])
-            sources += [Source(after, each) for each in later]
+            after = CheckedOptions([("after", each) for each in earlier])
+            sources += [OptionSource(after, each) for each in later]
         for source in sources:
             assert source.of_set is not None
             self.sets.setdefault(source.of_set, []).append(source)
 
-    def plan(self) -> Plan:
+    def plan(self) -> SchedulePlan:
         for entry in self.entries:
             self._join_sets(entry)
         filled = {each for entry in self.entries for each in entry.sets}
         stand_ins = []
         for empty in (each for each in self.sets if each not in filled):
-            stand_ins.append(Entry(None, [Source(Options(sets=[empty]))]))
+            stand_ins.append(SystemEntry(None, [OptionSource(CheckedOptions(sets=[empty]))]))
             stand_ins[-1].name = repr(empty)
             self._join_sets(stand_ins[-1])
         masks = {entry: 1 << at for at, entry in enumerate(self.entries)}
@@ -73,9 +73,9 @@ class ScheduledSystems:
             for earlier, later in self.chains
         ]
         entries = self.entries + stand_ins
-        return Plan(self.label, entries, chains, self.settings, self._default_modes)
+        return SchedulePlan(self.label, entries, chains, self.settings, self._default_modes)
 
-    def _join_sets(self, entry: Entry) -> None:
+    def _join_sets(self, entry: SystemEntry) -> None:
         entry.sources, entry.sets = list(entry.own), []
         for source in entry.sources:  # It grows on the way, which reaches the sets of sets.
             for joined in source.options.sets:
@@ -88,7 +88,7 @@ class ScheduledSystems:
         for entry in self.entries:
             if entry.instance is not None and entry.system is not None:
                 entry.system.function = entry.instance.update
-            owners: list[Entry | Condition] = [*entry.conditions, entry]
+            owners: list[SystemEntry | Condition] = [*entry.conditions, entry]
             for owner in owners:
                 if owner.runner is None and owner.system is not None:
                     with errors:
@@ -99,21 +99,23 @@ class ScheduledSystems:
 
     def runners(self) -> list[SystemRunner]:
         """Those of the systems and conditions that have been bound."""
-        owners: list[Entry | Condition] = []
+        owners: list[SystemEntry | Condition] = []
         for entry in self.entries:
             owners += [entry, *entry.conditions]
         return [each.runner for each in dict.fromkeys(owners) if each.runner is not None]
 
-    def build(self, plan: Plan, seats: Seats) -> None:
+    def build(self, plan: SchedulePlan, thread_pool: ThreadPool) -> None:
         """Make the executor, once the runners are ready."""
-        graph = TaskGraph(plan, self._world, seats, {o: t.failures for o, t in self._tasks.items()})
+        graph = TaskGraph(
+            plan, self._world, thread_pool, {o: t.failures for o, t in self._tasks.items()}
+        )
         self._tasks = graph.tasks
         self.executor = graph.executor if self.entries else None
 
     def switch(self, mode: Mode, disabled: Set[Any]) -> None:
         """Enable the systems that are to run, and their conditions."""
         for owner, task in self._tasks.items():
-            task.enabled = isinstance(owner, Entry) and (
+            task.enabled = isinstance(owner, SystemEntry) and (
                 mode in owner.runs_in(self._default_modes)
                 and not (owner.is_halted or owner.failed_to_start)
                 and disabled.isdisjoint(owner.keys())
@@ -126,7 +128,7 @@ class ScheduledSystems:
     def pardon(self, key: Any) -> None:
         """Let the systems that are known by this key run again, however often they have failed."""
         for entry in (each for each in self.entries if key in each.keys()):  # noqa: SIM118
-            owners: list[Entry | Condition] = [entry, *entry.conditions]
+            owners: list[SystemEntry | Condition] = [entry, *entry.conditions]
             for owner in owners:
                 owner.is_halted = False
                 if owner in self._tasks:

@@ -4,20 +4,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from covey.ecs._core import Executor, Runner, Seats, Segment, Task
+from covey.ecs._core import Executor, Runner, Segment, Task, ThreadPool
 from covey.ecs.access import Claim, Conflicts
 from covey.ecs.world import World
 from covey.schedule.conditions import is_pure
-from covey.schedule.entry import Condition, Entry
+from covey.schedule.entry import Condition, SystemEntry
 from covey.schedule.fusion import fuse_neighbours
-from covey.schedule.plan import Plan
+from covey.schedule.plan import SchedulePlan
 from covey.schedule.rules import bits
 
 _MOST_EDGES_WITHOUT_MEETING = 4
 
 
 @dataclass
-class _Draft:
+class _OpenSegment:
     """A segment that is being filled."""
 
     tasks: list[Task] = field(default_factory=list)
@@ -35,17 +35,19 @@ class TaskGraph:
     parameter declares. A condition is a task of its own, just before the first system that has it.
     """
 
-    def __init__(self, plan: Plan, world: World, seats: Seats, failures: Mapping[Any, int]) -> None:
-        self.tasks: dict[Entry | Condition, Task] = {}
+    def __init__(
+        self, plan: SchedulePlan, world: World, thread_pool: ThreadPool, failures: Mapping[Any, int]
+    ) -> None:
+        self.tasks: dict[SystemEntry | Condition, Task] = {}
         self._plan = plan
         self._count = 0
-        self._drafts: list[_Draft] = []
+        self._segments: list[_OpenSegment] = []
         stages = []
         for stage in plan.stages:
-            self._drafts = [_Draft()]
+            self._segments = [_OpenSegment()]
             for system in stage:
                 self._add_system(system)
-            stages.append([Segment(world, seats, d.tasks) for d in self._drafts if d.tasks])
+            stages.append([Segment(world, thread_pool, d.tasks) for d in self._segments if d.tasks])
         for segment in (segment for stage in stages for segment in stage):
             fuse_neighbours(segment)
         for owner, task in self.tasks.items():
@@ -59,58 +61,59 @@ class TaskGraph:
                 self._add(condition, system, condition.runner, condition.system.claims(), [])
         gates = [self.tasks[condition] for condition in entry.conditions]
         self._add(entry, system, entry.runner, entry.claims(), gates)
-        self._drafts[-1].of_system[system] = self.tasks[entry]
+        self._segments[-1].of_system[system] = self.tasks[entry]
 
     def _add(
         self,
-        owner: Entry | Condition,
+        owner: SystemEntry | Condition,
         system: int,
         runner: Runner | None,
         claims: list[Claim],
         gates: list[Task],
     ) -> None:
         is_exclusive = any(claim.role == "world" and claim.writes for claim in claims)
-        if self._drafts[-1].is_closed or is_exclusive:
-            self._drafts.append(_Draft(is_closed=is_exclusive))
-        draft = self._drafts[-1]
-        waits = [*self._predecessors(draft, system)]
+        if self._segments[-1].is_closed or is_exclusive:
+            self._segments.append(_OpenSegment(is_closed=is_exclusive))
+        segment = self._segments[-1]
+        waits = [*self._predecessors(segment, system)]
         waits += [
-            draft.tasks[each] for each in sorted(draft.conflicts.add(len(draft.tasks), claims))
+            segment.tasks[each]
+            for each in sorted(segment.conflicts.add(len(segment.tasks), claims))
         ]
         waits += [
-            gate for gate in gates if draft.tasks and gate.position >= draft.tasks[0].position
+            gate for gate in gates if segment.tasks and gate.position >= segment.tasks[0].position
         ]
         is_gate = isinstance(owner, Condition)
         may_leave = (
-            isinstance(owner, Entry) and owner.setting("threaded", False) and not is_exclusive
+            isinstance(owner, SystemEntry) and owner.setting("threaded", False) and not is_exclusive
         )
         on_caller = runner is not None and not runner.is_native and not may_leave
         keeps_order = on_caller and not (
             isinstance(owner, Condition) and is_pure(owner.system.function)
         )
-        if keeps_order and draft.last_on_caller is not None:
-            waits.append(draft.last_on_caller)
+        if keeps_order and segment.last_on_caller is not None:
+            waits.append(segment.last_on_caller)
         task = self.tasks[owner] = self._append(
-            draft, owner, runner, gates, waits, is_gate, on_caller
+            segment, owner, runner, gates, waits, is_gate, on_caller
         )
         task.claims, task.keeps_order = claims, keeps_order
         if keeps_order:
-            draft.last_on_caller = task
+            segment.last_on_caller = task
 
-    def _predecessors(self, draft: _Draft, system: int) -> list[Task]:
+    def _predecessors(self, segment: _OpenSegment, system: int) -> list[Task]:
         """Where many follow many, their edges meet in one point, so that they do not multiply."""
         mask = self._plan.ordering.direct[system]
-        if mask not in draft.of_mask:
-            earlier = [draft.of_system[each] for each in bits(mask) if each in draft.of_system]
+        if mask not in segment.of_mask:
+            earlier = [segment.of_system[each] for each in bits(mask) if each in segment.of_system]
             if len(earlier) > _MOST_EDGES_WITHOUT_MEETING:
-                earlier = [self._append(draft, None, None, [], earlier, False, False)]
-            draft.of_mask[mask] = earlier
-        return draft.of_mask[mask]
+                earlier = [self._append(segment, None, None, [], earlier, False, False)]
+            segment.of_mask[mask] = earlier
+        return segment.of_mask[mask]
 
     def _append(
         self,
-        draft: _Draft,
-        owner: Entry | Condition | None,
+        segment: _OpenSegment,
+        owner: SystemEntry | Condition | None,
         runner: Runner | None,
         gates: list[Task],
         waits: list[Task],
@@ -118,6 +121,6 @@ class TaskGraph:
         on_caller: bool,
     ) -> Task:
         waits = list(dict.fromkeys(waits))
-        draft.tasks.append(Task(owner, self._count, runner, gates, waits, is_gate, on_caller))
+        segment.tasks.append(Task(owner, self._count, runner, gates, waits, is_gate, on_caller))
         self._count += 1
-        return draft.tasks[-1]
+        return segment.tasks[-1]

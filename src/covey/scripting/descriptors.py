@@ -7,8 +7,8 @@ from covey.reflect.copying import Copier
 from covey.reflect.descriptor import Descriptor
 from covey.scripting.coroutines import OwnCoroutines
 from covey.scripting.definition import is_script
+from covey.scripting.group import ScriptGroup
 from covey.scripting.listener import Listener
-from covey.scripting.roster import Roster
 from covey.scripting.world_scripts import WorldScripts
 
 
@@ -19,11 +19,11 @@ class _OfScript(Descriptor):
     def token(self, value: Any) -> str:
         return self.name
 
-    def _roster(self, world: Any, cls: Any) -> Roster:
+    def _group(self, world: Any, cls: Any) -> ScriptGroup:
         if not is_script(cls):
             raise TypeError("Its script is gone")
         scripts: WorldScripts = world.extension(WorldScripts)
-        return scripts.roster_for(cls)
+        return scripts.group_for(cls)
 
 
 class OwnCoroutinesDescriptor(_OfScript):
@@ -36,8 +36,8 @@ class OwnCoroutinesDescriptor(_OfScript):
 
     def join(self, parts: Any) -> Any:
         world, cls, entity = parts
-        roster = self._roster(world, cls)
-        return roster.coroutines.setdefault(entity, roster.coroutines_of(entity))
+        group = self._group(world, cls)
+        return group.coroutines.setdefault(entity, group.coroutines_of(entity))
 
 
 class ListenerDescriptor(_OfScript):
@@ -48,8 +48,8 @@ class ListenerDescriptor(_OfScript):
         return copier.keep(value)
 
     def split(self, value: Any) -> Any:
-        return [value._world, value.roster.cls, Entity(value.owner), value._handler]
+        return [value._world, value.group.cls, Entity(value.owner), value._handler]
 
     def join(self, parts: Any) -> Any:
         world, cls, entity, handler = parts
-        return self._roster(world, cls).listener(entity, handler) if handler else handler
+        return self._group(world, cls).listener(entity, handler) if handler else handler

@@ -16,7 +16,7 @@ from covey.ecs._core import (
     place_of,
 )
 from covey.ecs.extensions import WorldExtension
-from covey.ecs.observers import Owed
+from covey.ecs.observers import HandlerCommands
 from covey.ecs.system import SystemFunction, SystemRunner
 from covey.ecs.world import World
 from covey.scripting.definition import FRAME_HOOKS, hook_of, signature_of
@@ -26,18 +26,20 @@ Call = Callable[..., Any]
 
 
 @dataclass
-class Outcome:
+class PassResult:
     """What the calls of one pass have left, by entity."""
 
     errors: list[tuple[int, Exception]] = field(default_factory=list)
-    commands: list[tuple[int, Owed]] = field(default_factory=list)
+    commands: list[tuple[int, HandlerCommands]] = field(default_factory=list)
     refusal: Exception | None = None
     """Why there were no arguments, and so no calls."""
 
     def apply_commands(self, world: World, epoch: int) -> None:
         for entity, owed in self.commands:
             if world.epoch == epoch:  # After a restore, the ids in them mean nothing.
-                outer = Owed.taken_from(owed.runner)  # of a `stop` that has set off this one
+                outer = HandlerCommands.taken_from(
+                    owed.runner
+                )  # of a `stop` that has set off this one
                 owed.put_back()
                 try:
                     self.errors += [(entity, error) for error in owed.runner.apply_commands()]
@@ -46,7 +48,7 @@ class Outcome:
 
 
 @dataclass
-class Onlooker(WorldExtension):
+class HookTracer(WorldExtension):
     """Scripts run inside one system, so a tracer sees no single hook. A world has one of these."""
 
     around: Callable[["Hook", SystemRunner], AbstractContextManager[object]] | None = None
@@ -80,10 +82,10 @@ class Hook:
         self.queues: list[EventQueue] = []
         """Those that it reads, once it has run."""
         self._world = world
-        self._onlooker = world.extension(Onlooker)
+        self._onlooker = world.extension(HookTracer)
         self.runner: SystemRunner | None = None
         self._shared: dict[str, SharedEvents] = {}
-        self._next: tuple[Callable[[], Iterator[Any]], Call, Outcome]
+        self._next: tuple[Callable[[], Iterator[Any]], Call, PassResult]
         self.read(cls)
 
     def read(self, cls: type) -> None:
@@ -99,9 +101,9 @@ class Hook:
 
     def run(
         self, scripts: Callable[[], Iterator[Any]], through: Callable[[Call], Call] | None = None
-    ) -> Outcome:
+    ) -> PassResult:
         """Call it for each script. References that `scripts()` makes have this hook's last run."""
-        outcome = Outcome()
+        outcome = PassResult()
         call = self.function
         assert call is not None
         try:
@@ -140,7 +142,9 @@ class Hook:
             values = tuple(others[0] if any(v is o for o in others) else v for v in values)
         if self.queues:
             call, values = self._with_events(runner, call, list(values))
-        outer = Owed.taken_from(runner) if logs else None  # One `stop` can set off another.
+        outer = (
+            HandlerCommands.taken_from(runner) if logs else None
+        )  # One `stop` can set off another.
         try:
             _call_each(scripts(), call, values, runner, logs[0].calls if logs else (), outcome)
         except BaseException:
@@ -185,7 +189,7 @@ def _call_each(
     values: tuple[Any, ...],
     runner: Runner,
     queued: Sequence[Any],
-    outcome: Outcome,
+    outcome: PassResult,
 ) -> None:
     count = len(values)
     first, second, third, *_ = *values, None, None, None
@@ -206,4 +210,4 @@ def _call_each(
             runner.drop_commands()
             outcome.errors.append((place_of(script)[1], error))
         if queued:
-            outcome.commands.append((place_of(script)[1], Owed.taken_from(runner)))
+            outcome.commands.append((place_of(script)[1], HandlerCommands.taken_from(runner)))

@@ -23,13 +23,13 @@ class Listener:
         self,
         world: World,
         handler: Callable[..., object],
-        roster: Any,
+        group: Any,
         owner: int,
         successors: Mapping[type, type],
     ) -> None:
         self._world = world
         self._handler = handler
-        self.roster, self.owner = roster, owner
+        self.group, self.owner = group, owner
         self._successors = successors
         self._valid_for = world.epoch, len(successors)
         self.__qualname__ = name_of_system(handler)
@@ -37,7 +37,7 @@ class Listener:
             self.__wrapped__ = handler  # It takes the handler's parameters.
 
     def __call__(self, *arguments: Any, **keywords: Any) -> None:
-        if self.roster.is_to_hear(self.owner):
+        if self.group.is_to_hear(self.owner):
             if self._valid_for != (self._world.epoch, len(self._successors)):
                 self._renew()
             self._handler(*arguments, **keywords)

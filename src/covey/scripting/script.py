@@ -11,7 +11,7 @@ from covey.ecs.subscription import Subscription
 from covey.ecs.world import World
 from covey.schedule.coroutine_handle import CoroutineHandle
 from covey.scripting.definition import check_definition, placeholder
-from covey.scripting.roster import Roster
+from covey.scripting.group import ScriptGroup
 from covey.scripting.world_scripts import WorldScripts
 
 C = TypeVar("C", bound=Component)
@@ -66,13 +66,13 @@ class Script(Component):
     @property
     def enabled(self) -> bool:
         """Setting it to False cancels its coroutines, and suspends its hooks and observers."""
-        return self.entity not in _roster_of(self).disabled
+        return self.entity not in _group_of(self).disabled
 
     @enabled.setter
     def enabled(self, enabled: bool) -> None:
         if not self.__schema__.options.frozen:
             check_writable(self, "enabled")
-        _roster_of(self).set_enabled(self.entity, bool(enabled))
+        _group_of(self).set_enabled(self.entity, bool(enabled))
 
     def get(self, component: type[C]) -> C:
         """A live, writable reference to another component of its entity."""
@@ -88,7 +88,7 @@ class Script(Component):
 
     def start_coroutine(self, coroutine: Coroutine[Any, Any, Any]) -> CoroutineHandle:
         """Queue a coroutine, which is cancelled when this script ends or is disabled."""
-        return _roster_of(self).start_coroutine(self.entity, coroutine)
+        return _group_of(self).start_coroutine(self.entity, coroutine)
 
     def observe(
         self,
@@ -101,11 +101,11 @@ class Script(Component):
 
         With `entity=self.entity`, it hears only what is triggered for this entity.
         """
-        return _roster_of(self).observe(self.entity, kind, handler, entity, priority)
+        return _group_of(self).observe(self.entity, kind, handler, entity, priority)
 
 
-def _roster_of(script: Script) -> Roster:
-    return script.world.extension(WorldScripts).roster_for(type(script))
+def _group_of(script: Script) -> ScriptGroup:
+    return script.world.extension(WorldScripts).group_for(type(script))
 
 
 def _no_entity(script: Script) -> Any:

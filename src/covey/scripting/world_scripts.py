@@ -18,12 +18,14 @@ from covey.schedule.labels import STEP
 from covey.schedule.modes import Mode
 from covey.scripting.coroutines import OwnCoroutines, ScriptCoroutines
 from covey.scripting.definition import is_script
-from covey.scripting.ledger import Ledger
+from covey.scripting.group import ScriptGroup
 from covey.scripting.passes import frame_pass, start_pass
 from covey.scripting.reports import Reports
-from covey.scripting.roster import Roster
+from covey.scripting.status import ScriptStatus
 
-_Captured = tuple[dict[Roster, tuple[Ledger, dict[int, OwnCoroutines]]], list[EventQueue]]
+_Captured = tuple[
+    dict[ScriptGroup, tuple[ScriptStatus, dict[int, OwnCoroutines]]], list[EventQueue]
+]
 
 
 class WorldScripts(Rewindable):
@@ -36,7 +38,7 @@ class WorldScripts(Rewindable):
         self.reports = Reports(self._isolates_failures)
         self.successors: dict[type, type] = {}
         """The class that has taken the place of each that a reload has replaced."""
-        self._rosters: dict[type, Roster] = {}  # in the order in which they run
+        self._groups: dict[type, ScriptGroup] = {}  # in the order in which they run
         self._types_seen = 0
         self._held_for_steps: list[EventQueue] = []  # whose events wait for a fixed_update
         self._is_running = False
@@ -52,12 +54,12 @@ class WorldScripts(Rewindable):
     def is_playing(self) -> bool:
         return self.world._slot_for(Mode).value in (None, Mode.PLAY)
 
-    def roster_for(self, cls: type) -> Roster:
-        if cls not in self._rosters and self.world._before_use is not None:
-            self.world._before_use(cls)  # A save may have waited for it, and have its ledger.
-        if cls not in self._rosters:
-            self._rosters = _by_name([*self._rosters.values(), Roster(self, cls)])
-        return self._rosters[cls]
+    def group_for(self, cls: type) -> ScriptGroup:
+        if cls not in self._groups and self.world._before_use is not None:
+            self.world._before_use(cls)  # A save may have waited for it, and have its status.
+        if cls not in self._groups:
+            self._groups = _by_name([*self._groups.values(), ScriptGroup(self, cls)])
+        return self._groups[cls]
 
     def run(self, hook: str) -> None:
         """Start the scripts that are new, and then run this hook of all."""
@@ -65,8 +67,8 @@ class WorldScripts(Rewindable):
         if len(stores) != self._types_seen:
             self._types_seen = len(stores)
             for cls in [each for each in stores if is_script(each) and each not in self.successors]:
-                self.roster_for(cls)
-        if not self._rosters:
+                self.group_for(cls)
+        if not self._groups:
             return
         if self._is_running:
             raise ScheduleError(
@@ -82,73 +84,73 @@ class WorldScripts(Rewindable):
 
     def stop_all(self) -> None:
         with self.reports:
-            for roster in reversed(self._rosters.values()):
-                for entity in sorted(roster.ledger.started, reverse=True):
-                    outcome = roster.end(entity)
-                    roster.settle(roster.hooks["stop"], outcome, [entity], self.world.epoch)
+            for group in reversed(self._groups.values()):
+                for entity in sorted(group.status.started, reverse=True):
+                    outcome = group.end(entity)
+                    group.settle(group.hooks["stop"], outcome, [entity], self.world.epoch)
 
     def check_hooks(self, replaced: Mapping[type, type]) -> None:
         """A reload asks first, so that a faulty hook does not take the place of a sound one."""
-        for old, roster in self._rosters.items():
+        for old, group in self._groups.items():
             if is_script(cls := replaced.get(old, old)):
-                for hook in roster.hooks.values():
+                for hook in group.hooks.values():
                     hook.check(cls)
 
     def capture(self) -> _Captured:
-        ledgers = {r: (r.ledger.copy(), r.coroutines.copy()) for r in self._rosters.values()}
-        return ledgers, self._held_for_steps[:]
+        statuses = {r: (r.status.copy(), r.coroutines.copy()) for r in self._groups.values()}
+        return statuses, self._held_for_steps[:]
 
     def rewind(self, captured: _Captured | None) -> None:
-        ledgers, held = captured or ({}, [])
-        for roster in self._rosters.values():
-            ledger, coroutines = ledgers.get(roster) or (Ledger(), {})
-            roster.rewind(ledger.copy(), coroutines.copy())
+        statuses, held = captured or ({}, [])
+        for group in self._groups.values():
+            status, coroutines = statuses.get(group) or (ScriptStatus(), {})
+            group.rewind(status.copy(), coroutines.copy())
         for queue in (*self._held_for_steps, *held):
             queue.read_in_steps = queue in held or self._has_system_in_steps(queue)
         self._held_for_steps = held[:]
 
     def to_save(self) -> list[Any] | None:
-        """For each type: its ledger, and the hooks that have their parameters."""
+        """For each type: its status, and the hooks that have their parameters."""
         return [
             [
                 cls,
-                *(_ids(each) for each in (roster.ledger.started, roster.ledger.unstarted)),
-                dict(roster.ledger.disabled),
-                dict(roster.ledger.strikes),
-                dict(roster.ledger.subscriptions),
-                [name for name, hook in roster.hooks.items() if hook.runner is not None],
-                any(queue in self._held_for_steps for queue in roster.hooks["fixed_update"].queues),
+                *(_ids(each) for each in (group.status.started, group.status.unstarted)),
+                dict(group.status.disabled),
+                dict(group.status.strikes),
+                dict(group.status.subscriptions),
+                [name for name, hook in group.hooks.items() if hook.runner is not None],
+                any(queue in self._held_for_steps for queue in group.hooks["fixed_update"].queues),
             ]
-            for cls, roster in self._rosters.items()
+            for cls, group in self._groups.items()
         ] or None
 
     def from_save(self, state: list[Any]) -> None:
         for cls, started, unstarted, disabled, strikes, subscriptions, bound, holds in state:
             if is_script(cls):
-                roster = self.roster_for(cls)
-                ledger = Ledger(
+                group = self.group_for(cls)
+                status = ScriptStatus(
                     set(started.tolist()), set(unstarted.tolist()), disabled, strikes, subscriptions
                 )
-                roster.rewind(ledger, {})
-                roster.take_stock()
+                group.rewind(status, {})
+                group.take_stock()
                 for name in bound:
-                    roster.hooks[name].bind()
-                self._hold_for_steps(roster.hooks["fixed_update"].queues * holds)
+                    group.hooks[name].bind()
+                self._hold_for_steps(group.hooks["fixed_update"].queues * holds)
 
     def runners(self) -> Iterator[tuple[str, SystemRunner]]:
-        for roster in self._rosters.values():
-            yield from ((each.label, each.runner) for each in roster.hooks.values() if each.runner)
+        for group in self._groups.values():
+            yield from ((each.label, each.runner) for each in group.hooks.values() if each.runner)
 
     def _run(self, name: str) -> None:
         """A hook that restores or loads the world ends it."""
-        world, epoch, rosters = self.world, self.world.epoch, self._rosters.values()
-        for roster, entities in [(each, each.newcomers()) for each in rosters]:
+        world, epoch, groups = self.world, self.world.epoch, self._groups.values()
+        for group, entities in [(each, each.newcomers()) for each in groups]:
             if entities and world.epoch == epoch:
-                start_pass(world, roster, entities, self.coroutines, self.reports)
-        for roster in rosters:
-            hook = roster.hooks[name]
-            if hook.function is not None and roster.ledger.started and world.epoch == epoch:
-                frame_pass(world, roster, hook, self.reports)
+                start_pass(world, group, entities, self.coroutines, self.reports)
+        for group in groups:
+            hook = group.hooks[name]
+            if hook.function is not None and group.status.started and world.epoch == epoch:
+                frame_pass(world, group, hook, self.reports)
                 if name == "fixed_update" and world.epoch == epoch:
                     self._hold_for_steps(hook.queues)
         if name == "update" and world.epoch == epoch:
@@ -162,7 +164,7 @@ class WorldScripts(Rewindable):
             self.reports.add_of_coroutines(errors)
         profiler: Profiler | None = self.world._slot_for(Profiler).value
         if profiler is not None and profiler.is_recording:
-            active = sum(len(each.ledger.line_up()[0]) for each in self._rosters.values())
+            active = sum(len(each.status.line_up()[0]) for each in self._groups.values())
             profiler.counter("Scripts", active)
 
     def _hold_for_steps(self, queues: list[EventQueue]) -> None:
@@ -184,23 +186,23 @@ class WorldScripts(Rewindable):
     def after_reload(self, replaced: Mapping[type, type]) -> None:
         self.successors.update(replaced)
         self._types_seen = 0
-        rosters, self._rosters = self._rosters, {}
-        for old, roster in rosters.items():
-            if is_script(cls := replaced.get(old, old)) and cls not in self._rosters:
-                self._rosters[cls] = roster
+        groups, self._groups = self._groups, {}
+        for old, group in groups.items():
+            if is_script(cls := replaced.get(old, old)) and cls not in self._groups:
+                self._groups[cls] = group
             else:
-                roster.disband()
-        for cls, roster in list(self._rosters.items()):
-            roster.reload(cls)
-        self._rosters = _by_name(list(self._rosters.values()))
+                group.disband()
+        for cls, group in list(self._groups.items()):
+            group.reload(cls)
+        self._groups = _by_name(list(self._groups.values()))
 
 
 def _ids(entities: set[int]) -> np.ndarray[Any, Any]:
     return np.sort(np.fromiter(entities, np.int64, len(entities)))
 
 
-def _by_name(rosters: list[Roster]) -> dict[type, Roster]:
-    def name(roster: Roster) -> Any:
-        return roster.cls.__schema__.options.name, roster.cls.__module__, roster.cls.__qualname__
+def _by_name(groups: list[ScriptGroup]) -> dict[type, ScriptGroup]:
+    def name(group: ScriptGroup) -> Any:
+        return group.cls.__schema__.options.name, group.cls.__module__, group.cls.__qualname__
 
-    return {roster.cls: roster for roster in sorted(rosters, key=name)}
+    return {group.cls: group for group in sorted(groups, key=name)}

@@ -11,7 +11,7 @@ from covey.ecs.access import Claim
 from covey.ecs.parameters import Parameter, QueryParameter
 from covey.ecs.query_spec import QuerySpec
 from covey.ecs.system import SystemRunner
-from covey.schedule.entry import Entry
+from covey.schedule.entry import SystemEntry
 from covey.schedule.labels import ScheduleLabel, Startup, StateLabel
 
 P = TypeVar("P", bound=Parameter)
@@ -22,7 +22,7 @@ class Actor:
     name: str
     runner: SystemRunner
     label: ScheduleLabel
-    entry: Entry
+    entry: SystemEntry
     """Its place in the schedule: its own, that of the system it guards, or that of all scripts."""
     is_condition: bool = False
     is_script: bool = False

@@ -13,7 +13,7 @@ from covey.diagnostics.check.watch import Watch
 from covey.ecs.snapshot import Snapshot
 from covey.ecs.system import SystemFunction, SystemRunner, run_once
 from covey.jit.decorator import compiled
-from covey.jit.program import Program
+from covey.jit.program import KernelProgram
 
 _TRIALS = 7
 
@@ -57,7 +57,7 @@ class Compilable(Inspection):
             seconds, sample = min(self._recent[actor]), self._samples.get(actor)
             if seconds >= self.limits.hot_run and (sample is None or seconds > 2 * sample.seconds):
                 try:
-                    key = sample.key if sample else Program([_function_of(actor)]).key
+                    key = sample.key if sample else KernelProgram([_function_of(actor)]).key
                     self._samples[actor] = _Sample(self.world.snapshot(), seconds, key)
                 except (
                     Exception
@@ -98,7 +98,7 @@ class Compilable(Inspection):
         if isinstance(old, types.MethodType):
             new = types.MethodType(new, old.__self__)
         try:
-            if Program([_function_of(actor)]).key != sample.key:
+            if KernelProgram([_function_of(actor)]).key != sample.key:
                 return None  # A global has changed, and compiled code would not see that.
             runner = SystemFunction(new, name=actor.name).bind(self.world, actor.runner)
             runner.make_ready()

@@ -9,7 +9,7 @@ from covey.diagnostics.check.traffic import Batch, EventInspection, Reading
 from covey.diagnostics.check.watch import Watch
 from covey.ecs.access import Claim
 from covey.schedule.labels import STEP
-from covey.schedule.plan import Plan
+from covey.schedule.plan import SchedulePlan
 
 
 class LateEvents(EventInspection):
@@ -81,7 +81,7 @@ class LateEvents(EventInspection):
         return warning_if(not reader.is_script), advice, "" if reader.is_script else example
 
 
-def _within(plan: Plan, reader: Actor, sender: Actor) -> tuple[Severity, str, str] | None:
+def _within(plan: SchedulePlan, reader: Actor, sender: Actor) -> tuple[Severity, str, str] | None:
     first, second = plan.entries.index(reader.entry), plan.entries.index(sender.entry)
     if plan.ordering.free_of[second] >> first & 1:
         return None
@@ -102,7 +102,7 @@ def _feeds(earlier: Actor, later: Actor) -> bool:
     return _reaches(earlier.entry.claims(), earlier.entry.queues_commands, later.claims)
 
 
-def _feeds_through(plan: Plan, first: int, second: int, sender: Actor) -> bool:
+def _feeds_through(plan: SchedulePlan, first: int, second: int, sender: Actor) -> bool:
     """Whether what the one writes gets to the other, by way of any that are ordered between."""
     claims, queues = plan.entries[first].claims(), plan.entries[first].queues_commands
     ancestors = plan.ordering.ancestors

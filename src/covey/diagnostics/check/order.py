@@ -12,7 +12,7 @@ from covey.diagnostics.check.inspection import Inspection
 from covey.diagnostics.check.places import code_of, is_users, is_users_class
 from covey.diagnostics.check.watch import Watch
 from covey.ecs.system import name_of_system
-from covey.schedule.entry import Entry, Source, key_of
+from covey.schedule.entry import OptionSource, SystemEntry, key_of
 from covey.schedule.labels import ScheduleLabel
 from covey.schedule.options import SystemSet
 
@@ -87,7 +87,7 @@ class AbsentTarget(Inspection):
 
     def findings(self) -> Iterator[Finding]:
         homes: dict[Any, dict[ScheduleLabel, None]] = defaultdict(dict)
-        holders: dict[tuple[ScheduleLabel, Source], Entry] = {}
+        holders: dict[tuple[ScheduleLabel, OptionSource], SystemEntry] = {}
         for plan in [*self.watch.plans, *self.watch.app._schedules.plans()]:
             for entry in plan.entries:
                 for key in entry.keys():  # noqa: SIM118
@@ -102,8 +102,8 @@ class AbsentTarget(Inspection):
 
     def _about(
         self,
-        entry: Entry,
-        source: Source,
+        entry: SystemEntry,
+        source: OptionSource,
         label: ScheduleLabel,
         option: str,
         target: Any,

@@ -15,12 +15,12 @@ from covey.diagnostics.check.rows import Rows
 from covey.ecs._core import Task
 from covey.ecs.system import SystemRunner
 from covey.scene.switching.switcher import Switcher
-from covey.schedule.entry import Condition, Entry
+from covey.schedule.entry import Condition, SystemEntry
 from covey.schedule.labels import STEP, FixedUpdate, ScheduleLabel
-from covey.schedule.plan import Plan
+from covey.schedule.plan import SchedulePlan
 from covey.schedule.schedule import ScheduledSystems
 from covey.scripting.definition import FRAME_HOOKS
-from covey.scripting.hook import Hook, Onlooker
+from covey.scripting.hook import Hook, HookTracer
 
 
 class Watch(Tracer):
@@ -39,10 +39,10 @@ class Watch(Tracer):
         self.planned_frames = planned_frames
         self.frames = 0
         """How many are over."""
-        self.actors: dict[Any, Actor] = {}  # by Entry, Condition or Hook
-        self.plans: list[Plan] = []
+        self.actors: dict[Any, Actor] = {}  # by SystemEntry, Condition or Hook
+        self.plans: list[SchedulePlan] = []
         """All that have run. A scene that adds systems makes a new one."""
-        self.refusals: dict[Entry, list[Condition]] = {}
+        self.refusals: dict[SystemEntry, list[Condition]] = {}
         """For each system that had its turn in this frame, the conditions that held it back."""
         self.passes: list[tuple[int, ScheduleLabel]] = []
         """The schedules that are running, each with a number for this run of it."""
@@ -51,7 +51,7 @@ class Watch(Tracer):
         self._running: list[Actor | None] = []
         self.inspections = [kind(self) for kind in kinds]
         app._schedules.tracers.append(self)
-        self.world.extension(Onlooker).around = self._around_hook
+        self.world.extension(HookTracer).around = self._around_hook
 
     @property
     def has_unseen_scenes(self) -> bool:
@@ -59,7 +59,7 @@ class Watch(Tracer):
         switcher: Switcher | None = self.world.find_extension(Switcher)
         return switcher is not None and len(switcher.functions) > 1
 
-    def plan_of(self, first: Entry, second: Entry) -> Plan | None:
+    def plan_of(self, first: SystemEntry, second: SystemEntry) -> SchedulePlan | None:
         return next((p for p in self.plans[::-1] if {first, second} <= set(p.entries)), None)
 
     def phase_of(self, label: ScheduleLabel) -> int | None:
@@ -109,9 +109,11 @@ class Watch(Tracer):
 
     def stop(self) -> None:
         self.app._schedules.tracers.remove(self)
-        self.world.extension(Onlooker).around = None
+        self.world.extension(HookTracer).around = None
 
-    def _meet(self, owner: object, name: str, runner: SystemRunner | None, entry: Entry) -> None:
+    def _meet(
+        self, owner: object, name: str, runner: SystemRunner | None, entry: SystemEntry
+    ) -> None:
         if runner is not None and owner not in self.actors:
             actor = Actor(name, runner, self.passes[-1][1], entry)
             actor.is_condition = isinstance(owner, Condition)

@@ -14,7 +14,7 @@ from typing import Any, NoReturn, TypeVar
 from covey.ecs._core import Record, clone_owned, has_owner
 from covey.ecs.descriptors import RecordDescriptor
 from covey.ecs.errors import AccessError, CoveyError
-from covey.ecs.field_parts import Places, Ties
+from covey.ecs.field_parts import PartLocations, PendingParts
 from covey.reflect.copying import Copier
 from covey.reflect.descriptor import DESCRIPTORS, Mutable
 from covey.reflect.instances import InstanceDescriptor
@@ -48,7 +48,7 @@ class Cloner(Copier):
         """The ids of the module variables that the clone shares."""
         self.left_behind: dict[int, Any] = {}
         """What the enclosing copy holds as it is, since it met that before any world."""
-        self.places, self.ties = Places(), Ties()
+        self.places, self.ties = PartLocations(), PendingParts()
         self._later: deque[Callable[[], object]] = deque()
         self._last: deque[Callable[[], object]] = deque()
         self._holder: Any = None

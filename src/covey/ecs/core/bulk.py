@@ -8,7 +8,7 @@ from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
 from cython.cimports.libc.string import memset
 
 if not cython.compiled:
-    from .bundle import Bundle, Move, Store
+    from .bundle import Bundle, Store, TableEdge
     from .cells import SpareCells
     from .memory import address_of
     from .storage import Storage
@@ -81,7 +81,9 @@ def move_rows(world: Storage, source: Table, ids: object, types: list, contents:
     """
     world.check_structure("load")
     gained: list = [world.store_for(kind) for kind in contents]
-    move: Move = Move(source, world.table_for([world.store_for(kind) for kind in types]), gained)
+    move: TableEdge = TableEdge(
+        source, world.table_for([world.store_for(kind) for kind in types]), gained
+    )
     world.make_room(move, len(ids), True)
     world.version += 1
     for entity in ids.tolist():
@@ -164,7 +166,7 @@ def adopt_ids(world: Storage, issued: int64_t, free: object, reserved: object) -
 def spawn_table(world: Storage, ids: object, types: list, contents: list) -> None:
     """Spawn reserved ids with just these table-stored types, and none that those require."""
     stores: list = [world.store_for(kind) for kind in types]
-    world.write_rows(ids, Move(world._tables[1], world.table_for(stores), stores), contents)
+    world.write_rows(ids, TableEdge(world._tables[1], world.table_for(stores), stores), contents)
 
 
 def fill_sparse(world: Storage, ids: object, kind: object, contents: tuple) -> None:

@@ -6,8 +6,8 @@ from covey.ecs import mistakes
 
 if not cython.compiled:
     from .events import EventQueue
-    from .field_mirrors import Home
-    from .lookup import Lookup
+    from .field_mirrors import OpenMirrors
+    from .lookup import StorageLookup
     from .record import Record
     from .schema import Schema
     from .table import Part, Table
@@ -25,8 +25,8 @@ class Store:
     sparse: Part  # None for table storage
     removed: EventQueue  # None until a system asks for Removed
     constant_default: Record
-    home: Home  # None unless it has a native field
-    last_removal: Move  # noqa: F821 (changes come in runs, so this saves most lookups)
+    home: OpenMirrors  # None unless it has a native field
+    last_removal: TableEdge  # noqa: F821 (changes come in runs, so this saves most lookups)
 
     def __cinit__(self, schema: Schema):
         self.schema = schema
@@ -62,9 +62,9 @@ class Bundle:
     longer: dict  # Schema -> this bundle with that type given next
     last_longer: Bundle  # noqa: F821 (as in Store)
     last_given: Schema
-    last_move: Move  # noqa: F821
+    last_move: TableEdge  # noqa: F821
 
-    def __cinit__(self, world: Lookup, given: list):
+    def __cinit__(self, world: StorageLookup, given: list):
         self.stores = list(given)
         self.given = len(given)
         self.longer = {}
@@ -79,7 +79,7 @@ class Bundle:
         self.has_cells = True in [len(store.schema.cell_fields) > 0 for store in self.stores]
 
     @cython.cfunc
-    def then(self, world: Lookup, schema: Schema) -> Bundle:  # noqa: F821
+    def then(self, world: StorageLookup, schema: Schema) -> Bundle:  # noqa: F821
         if self.last_longer is not None and self.last_longer.last_given is schema:
             return self.last_longer
         bundle = self.longer.get(schema)
@@ -95,7 +95,7 @@ class Bundle:
 
 @cython.final
 @cython.cclass
-class Move:
+class TableEdge:
     """The way from one table to another, worked out once. The collector clears it, as Store."""
 
     source: Table

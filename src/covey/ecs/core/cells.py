@@ -124,7 +124,7 @@ def copy_packed(schema: Schema, target: p_char, source: p_char) -> cython.int:
 
 @cython.final
 @cython.cclass
-class Image:
+class CellSnapshot:
     """What some cells held. It is written once, and can then be read any number of times."""
 
     words: Bytes
@@ -147,20 +147,20 @@ class Image:
 
 
 @cython.cfunc
-def image_of(words: bytes) -> Image:
-    image: Image = Image()
+def image_of(words: bytes) -> CellSnapshot:
+    image: CellSnapshot = CellSnapshot()
     refill(cython.address(image.words), words)
     return image
 
 
 @cython.final
 @cython.cclass
-class ImageReader:
-    image: Image
+class CellSnapshotReader:
+    image: CellSnapshot
     cursor: pointer[int64_t]
     scratch: Bytes
 
-    def __cinit__(self, image: Image):
+    def __cinit__(self, image: CellSnapshot):
         self.image, self.cursor = image, cast(pointer[int64_t], image.words.data)
 
     def __dealloc__(self):

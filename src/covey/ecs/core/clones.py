@@ -14,7 +14,7 @@ if not cython.compiled:
     from .cells import copy_packed
     from .command_log import CommandLog
     from .copies import IndexCopy, TableCopy
-    from .events import Channel, ChannelArgument, EventQueue
+    from .events import ChannelArgument, EventChannel, EventQueue
     from .links import Links
     from .matching import Matcher
     from .memory import address_of
@@ -38,8 +38,8 @@ def world_of(value: object) -> object:
     """The world of a query, a channel, a reference or a resource; or None."""
     if isinstance(value, Query):
         return cast(Query, value).world
-    if isinstance(value, Channel):
-        return cast(Channel, value).queue.world
+    if isinstance(value, EventChannel):
+        return cast(EventChannel, value).queue.world
     if not isinstance(value, Record):
         return None
     record: Record = value
@@ -207,7 +207,7 @@ def fill_queue(queue: EventQueue, twin: EventQueue, cloner: object) -> None:
     twin.set_state(*cloner.whole(queue.state()))
 
 
-def clone_channel(channel: Channel, cloner: object) -> object:
+def clone_channel(channel: EventChannel, cloner: object) -> object:
     twin = type(channel)(cloner.part(channel.queue), cloner.part(channel.cursor))
     twin._position = channel._position
     return twin

@@ -23,9 +23,8 @@ from covey.ecs.errors import DeadParentError
 
 if not cython.compiled:
     from .bundle import Bundle, Store
-    from .cells import Image, ImageReader, copy_packed, image_of, replace_cell
+    from .cells import CellSnapshot, CellSnapshotReader, copy_packed, image_of, replace_cell
     from .command_runs import apply_run
-    from .crew import await_turn
     from .entities import location_of, reserve_id
     from .executor import Task
     from .job import has_pooled_id, take_id
@@ -34,6 +33,7 @@ if not cython.compiled:
     from .runner import Argument, Cursor
     from .schema import Field, Schema
     from .storage import Storage
+    from .thread_pool import await_turn
 
 LARGEST_POOL = cython.declare(int64_t, 65_536)
 
@@ -105,7 +105,7 @@ class CommandLog(Argument):
         commands: bytes = bytes_of(cython.address(self.log.commands))
         if not commands:
             return commands
-        image: Image = Image()
+        image: CellSnapshot = CellSnapshot()
         offset: int64_t
         for offset in self.cell_offsets(commands, len(commands)):
             write_images(cython.address(image.words), cast(p_char, commands) + offset, 0, 1)
@@ -120,7 +120,7 @@ class CommandLog(Argument):
         refill(cython.address(self.log.commands), packed[:size])
         offset: int64_t
         if size:
-            reader: ImageReader = ImageReader(image_of(packed[size:-8]))
+            reader: CellSnapshotReader = CellSnapshotReader(image_of(packed[size:-8]))
             for offset in self.cell_offsets(self.log.commands.data, size):
                 reader.fill(cast(pointer[int64_t], self.log.commands.data + offset))
         return 0

@@ -22,7 +22,7 @@ from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
 from cython.cimports.libc.string import memcpy
 
 if not cython.compiled:
-    from .bundle import Bundle, Move, Store
+    from .bundle import Bundle, Store, TableEdge
     from .cells import replace_cell
     from .entities import location_of, release_id, row_in
     from .links import has_children
@@ -118,7 +118,7 @@ def is_plain_table(table: Table, without_hooks: cython.bint) -> cython.bint:
 
 @cython.cfunc
 def spawn_run(world: Storage, bundle: Bundle, run: pointer[Run]) -> cython.int:
-    move: Move = world.move_for(cast(Table, world._tables[1]), bundle)
+    move: TableEdge = world.move_for(cast(Table, world._tables[1]), bundle)
     world.fit_index()
     world.make_room(move, run.length, True)
     table: Table = move.target
@@ -143,7 +143,7 @@ def insert_run(world: Storage, bundle: Bundle, run: pointer[Run]) -> cython.int:
     location: pointer[Location] = location_of(address(world.index), entity_in(run, 0))
     if location == NULL:
         return 0
-    move: Move = world.move_for(cast(Table, world._tables[location.table]), bundle)
+    move: TableEdge = world.move_for(cast(Table, world._tables[location.table]), bundle)
     if move.target is not move.source and not is_plain_table(move.source, False):
         return 0
     world.make_room(move, run.length, move.target is not move.source)
@@ -161,7 +161,7 @@ def remove_run(world: Storage, store: Store, run: pointer[Run]) -> cython.int:
     make_room_for_removals(store, run.length)
     taken: int32_t = run.length
     if store.sparse is None:
-        move: Move = store.last_removal
+        move: TableEdge = store.last_removal
         if move is None or not is_plain_table(move.source, False) or move.target.number == 0:
             return 0
         move.target.make_room(run.length)
@@ -251,7 +251,7 @@ def pull_last(table: Table, run: pointer[Run], entity: int64_t, row: int32_t) ->
 @cython.cfunc
 @cython.exceptval(check=False)
 def move_run(
-    index: pointer[Index], move: Move, run: pointer[Run], any_table: cython.bint
+    index: pointer[Index], move: TableEdge, run: pointer[Run], any_table: cython.bint
 ) -> int32_t:
     """Take the commands up to the first for an entity of another table. Returns how many."""
     source: Table = move.source
@@ -320,7 +320,7 @@ def drop_cells(part: Part, run: pointer[Run]) -> cython.void:
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def write_run(bundle: Bundle, move: Move, run: pointer[Run], tick: uint32_t) -> cython.void:
+def write_run(bundle: Bundle, move: TableEdge, run: pointer[Run], tick: uint32_t) -> cython.void:
     """The values of the commands, and defaults for the required types that were missing."""
     offset: int64_t = sizeof(Command)
     position: cython.Py_ssize_t

@@ -9,7 +9,7 @@ from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
 from cython.cimports.libc.string import memcpy, memset
 
 if not cython.compiled:
-    from .cells import Image, ImageReader, SpareCells
+    from .cells import CellSnapshot, CellSnapshotReader, SpareCells
     from .memory import address_of, resized
     from .schema import Field
     from .storage import Storage
@@ -27,7 +27,7 @@ class TableCopy:
     table = cython.declare(Table, visibility="readonly")
     count = cython.declare(int64_t, visibility="readonly")
     memory = cython.declare(object, visibility="readonly")
-    image = cython.declare(Image, visibility="readonly")
+    image = cython.declare(CellSnapshot, visibility="readonly")
     tracked: list  # the parts that had stamps
     cursor: p_char
     is_saving: cython.bint
@@ -42,7 +42,7 @@ class TableCopy:
                 size += part.schema.sizes[leaf] * self.count
         self.memory = np.empty(size, np.uint8)
         self.transfer(True)
-        self.image = Image()
+        self.image = CellSnapshot()
         words: pointer[Bytes] = cython.address(self.image.words)
         if table.image_size:  # Growing it step by step would take longer than filling it.
             words.data = cast(p_char, resized(NULL, table.image_size))
@@ -89,7 +89,7 @@ class TableCopy:
         part: Part
         field: Field
         row: int64_t
-        reader: ImageReader = ImageReader(self.image)
+        reader: CellSnapshotReader = CellSnapshotReader(self.image)
         for part in self.table.parts:
             for column, field in enumerate(part.schema.cell_fields):
                 if part.spares != NULL:

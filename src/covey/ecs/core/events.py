@@ -15,8 +15,8 @@ from covey.ecs.memos import follow_world
 
 if not cython.compiled:
     from .cells import (
-        Image,
-        ImageReader,
+        CellSnapshot,
+        CellSnapshotReader,
         copy_packed,
         forget_packed_cells,
         free_packed_cells,
@@ -99,7 +99,7 @@ class EventQueue:
         """
         objects: dict = dict(self.objects)
         if self.queue.items.size and self.schema is not None and self.schema.cell_fields:
-            image: Image = Image()
+            image: CellSnapshot = CellSnapshot()
             image.add_packed(self.schema, self.queue.items.data, self.end() - self.queue.first)
             objects[CELLS] = bytes_of(cython.address(image.words))
         ends = self.end_of_last_frame, self.end_before_step, self.end_stepped
@@ -114,7 +114,7 @@ class EventQueue:
         self.queue.first, self.objects = first, dict(objects) if objects else {}
         self.end_of_last_frame, self.end_before_step, self.end_stepped = ends
         if CELLS in self.objects:
-            reader: ImageReader = ImageReader(image_of(self.objects.pop(CELLS)))
+            reader: CellSnapshotReader = CellSnapshotReader(image_of(self.objects.pop(CELLS)))
             reader.fill_packed(self.schema, self.queue.items.data, self.end() - first)
 
     def begin_step(self) -> None:
@@ -178,7 +178,7 @@ class EventQueue:
 
 @cython.no_gc_clear
 @cython.cclass
-class Channel:
+class EventChannel:
     """One system's end of a queue."""
 
     queue: EventQueue
@@ -222,7 +222,7 @@ class Channel:
 @cython.final
 @cython.no_gc_clear
 @cython.cclass
-class EventWriter(Channel):
+class EventWriter(EventChannel):
     """Sends events of one type. Annotate a parameter `EventWriter[T]`."""
 
     def send(self, event: object) -> None:
@@ -233,11 +233,11 @@ class EventWriter(Channel):
 @cython.final
 @cython.no_gc_clear
 @cython.cclass
-class EventReader(Channel):
+class EventReader(EventChannel):
     """Yields each event once, in the order sent. Annotate a parameter `EventReader[T]`."""
 
     def __iter__(self) -> object:
-        return QueueLoop(self, self.oldest_unread(), self.end(), True)
+        return EventIterator(self, self.oldest_unread(), self.end(), True)
 
     def __len__(self) -> cython.Py_ssize_t:
         return self.end() - self.oldest_unread()
@@ -257,7 +257,7 @@ class EventReader(Channel):
 @cython.final
 @cython.no_gc_clear
 @cython.cclass
-class Removed(Channel):
+class Removed(EventChannel):
     """The entities that lost a component, or died with it, since this system last ran."""
 
     @property
@@ -265,7 +265,7 @@ class Removed(Channel):
         return self.reader.next < self.queue.queue.first
 
     def __iter__(self) -> object:
-        return QueueLoop(self, self.oldest_unread(), self.reader.stop, False)
+        return EventIterator(self, self.oldest_unread(), self.reader.stop, False)
 
     def __len__(self) -> cython.Py_ssize_t:
         return max(0, self.reader.stop - self.oldest_unread())
@@ -284,14 +284,16 @@ class Removed(Channel):
 @cython.final
 @cython.no_gc_clear
 @cython.cclass
-class QueueLoop:
-    channel: Channel
+class EventIterator:
+    channel: EventChannel
     next: int64_t
     stop: int64_t
     consumes: cython.bint
     epoch: int64_t  # A restore ends the loop, or it might come upon the same event for ever.
 
-    def __cinit__(self, channel: Channel, start: int64_t, stop: int64_t, consumes: cython.bint):
+    def __cinit__(
+        self, channel: EventChannel, start: int64_t, stop: int64_t, consumes: cython.bint
+    ):
         self.channel = channel
         self.next = start
         self.stop = stop
@@ -317,7 +319,7 @@ class QueueLoop:
 class ChannelArgument(Argument):
     is_removals: cython.bint
 
-    def __init__(self, channel: Channel):
+    def __init__(self, channel: EventChannel):
         self.value = channel
         self.is_removals = channel.queue.schema is None
         self.address = cython.address(channel.reader)

@@ -11,11 +11,10 @@ from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
 from cython.cimports.libc.stdlib import free
 
 from covey.ecs import mistakes
-from covey.ecs.rivals import contended_types
+from covey.ecs.races import contended_types
 
 if not cython.compiled:
     from .command_log import CommandLog
-    from .crew import Seats, run_in_parallel
     from .events import ChannelArgument
     from .field_mirrors import review_loans
     from .fusion import FusedTasks
@@ -25,6 +24,7 @@ if not cython.compiled:
     from .runner import Runner
     from .storage import Storage
     from .table import Table
+    from .thread_pool import ThreadPool, run_in_parallel
 
 # Handing a job to another thread costs about this much, and waking one about that much.
 WORTH_HANDING_OVER = cython.declare(int64_t, 3_000)
@@ -67,7 +67,7 @@ class Task:
     keeps_order = cython.declare(cython.bint, visibility="public")  # among interpreted systems
     review: Review  # that follows it
     job: Job
-    rivals: object  # None until it uses something past its parameters
+    concurrent_claims: object  # None until it uses something past its parameters
     verdicts: tuple  # of those, for reading and for writing
     logs: list
     error: object
@@ -148,7 +148,7 @@ class Task:
         tick: uint32_t = (
             cast(uint32_t, graph.first_tick + self.job.position) if graph.first_tick else 0
         )
-        self.worker = own_thread() if self.job.seat else 0
+        self.worker = own_thread() if self.job.thread else 0
         world: Storage = self.runner.world
         outer_permit: uint32_t = world.permit
         if tick and not cast(Segment, self.segment).has_threaded:
@@ -215,7 +215,7 @@ class Segment:
 
     tasks = cython.declare(list, visibility="readonly")
     world: Storage
-    seats: Seats
+    thread_pool: ThreadPool
     graph: Graph
     logs: list
     fusions: list
@@ -229,11 +229,11 @@ class Segment:
     is_small: cython.bint  # too quick the last time for any of its jobs to be worth timing
     prepared_for: int64_t
 
-    def __cinit__(self, world: Storage, seats: Seats, tasks: list):
-        self.world, self.seats, self.tasks = world, seats, list(tasks)
+    def __cinit__(self, world: Storage, thread_pool: ThreadPool, tasks: list):
+        self.world, self.thread_pool, self.tasks = world, thread_pool, list(tasks)
         self.graph.jobs, self.graph.ready = jobs_of(self.tasks), jobs_of(self.tasks)
         self.graph.count = len(tasks)
-        self.graph.crew = address(seats.crew)
+        self.graph.pool = address(thread_pool.pool)
         self.prepared_for = -1
         self.logs, self.fusions, self.contended_types = [], [], contended_types(self.tasks)
         task: Task
@@ -322,7 +322,7 @@ class Segment:
         log: CommandLog
         task: Task
         world.check_idle()
-        if self.seats.is_taken:
+        if self.thread_pool.is_taken:
             raise mistakes.undeclared_access(True)
         if world.loans:
             review_loans(world, world.loans)
@@ -332,7 +332,7 @@ class Segment:
             log.fill_pool()
         graph.first_tick = graph.failures = graph.interrupted = graph.goes_one_by_one = 0
         graph.is_parallel = False
-        graph.is_timed = graph.crew.is_profiling = self.seats.spans is not None
+        graph.is_timed = graph.pool.is_profiling = self.thread_pool.spans is not None
         graph.may_fuse = tracer is None and not graph.is_timed  # Both look at single systems.
         open_loops: int64_t = world.open_loops
         if tracer is not None:
@@ -343,8 +343,8 @@ class Segment:
             self.run_in_order(0, graph.count)
         if world.open_loops > open_loops:
             world.end_loops()
-        if graph.crew.spans.size:
-            self.seats.hand_over_spans()
+        if graph.pool.spans.size:
+            self.thread_pool.hand_over_spans()
         if graph.interrupted:
             raise self.take_interruption()
         if graph.failures:
@@ -367,9 +367,9 @@ class Segment:
     def run_shared(self) -> cython.int:
         world: Storage = self.world
         graph: pointer[Graph] = address(self.graph)
-        has_workers: cython.bint = graph.crew.size > 1
-        if has_workers and self.seats.on_first_need is not None:
-            self.seats.on_first_need()
+        has_workers: cython.bint = graph.pool.size > 1
+        if has_workers and self.thread_pool.on_first_need is not None:
+            self.thread_pool.on_first_need()
         self.catch_up()
         graph.first_tick = world.take_ticks(graph.count)
         graph.is_parallel = has_workers and self.gains_from_threads() and not self.has_kept_views()
@@ -389,7 +389,7 @@ class Segment:
     @cython.inline
     @cython.exceptval(check=False)
     def share(self, is_shared: cython.bint) -> cython.void:
-        self.world.is_shared = self.seats.is_taken = is_shared
+        self.world.is_shared = self.thread_pool.is_taken = is_shared
         self.world.segment = self if is_shared else None
 
     @cython.cfunc

@@ -10,14 +10,14 @@ import weakref
 import cython
 from cython import NULL, cast, pointer
 from cython.cimports.covey.ecs.core.layout import Call, Kernel
-from cython.cimports.covey.ecs.heap._runtime import Mirror, mirror_in
+from cython.cimports.covey.ecs.heap._runtime import CellMirror, mirror_in
 from cython.cimports.libc.stdint import int64_t, uint32_t
 
 from covey.ecs import mistakes
 
 if not cython.compiled:
     from .bundle import Store
-    from .lookup import Lookup
+    from .lookup import StorageLookup
     from .record import Record, blank
     from .resources import ResourceSlot
     from .runner import Cursor, Runner
@@ -28,7 +28,7 @@ if not cython.compiled:
 
 @cython.final
 @cython.cclass
-class Home:
+class OpenMirrors:
     """The open mirrors of one component type in one world, or of one slot.
 
     The collector does not see that a cell holds its mirror, so nothing here may hold the world.
@@ -45,19 +45,19 @@ class Home:
 
 
 @cython.cfunc
-def new_home(world: Lookup, slot: ResourceSlot | None) -> Home:
-    home: Home = Home()
+def new_open_mirrors(world: StorageLookup, slot: ResourceSlot | None) -> OpenMirrors:
+    home: OpenMirrors = OpenMirrors()
     home.world, home.slot = weakref.ref(world), None if slot is None else weakref.ref(slot)
     return home
 
 
 @cython.final
 @cython.cclass
-class FieldMirror(Mirror):
+class FieldMirror(CellMirror):
     """A write to it is allowed and stamped as one through the reference that gave it out."""
 
     field: Field
-    home: Home  # None in a plain value
+    home: OpenMirrors  # None in a plain value
     entity: int64_t
     is_open: cython.bint
     loans: dict  # the last that it was added to
@@ -130,7 +130,7 @@ class FieldMirror(Mirror):
     @cython.exceptval(check=False)
     def end(self) -> cython.void:
         self.leave_home()
-        Mirror.end(self)
+        CellMirror.end(self)
 
     @cython.cfunc
     @cython.exceptval(check=True)
@@ -229,7 +229,7 @@ def move_mirrors(record: Record, slot: ResourceSlot | None) -> cython.int:
 
 
 @cython.cfunc
-def review_loans(world: Lookup, loans: dict) -> cython.int:
+def review_loans(world: StorageLookup, loans: dict) -> cython.int:
     """Those that the game still holds are reviewed again as each frame begins."""
     mirror: FieldMirror
     first = None
@@ -253,7 +253,7 @@ def review_loans(world: Lookup, loans: dict) -> cython.int:
 
 
 @cython.cfunc
-def review_own_loans(world: Lookup) -> cython.int:
+def review_own_loans(world: StorageLookup) -> cython.int:
     """Code that has the whole world is about to look for changes, and must find its own."""
     runner: Runner = world.current_runner()
     loans: dict = world.loans if runner is None else runner.loans
@@ -262,7 +262,7 @@ def review_own_loans(world: Lookup) -> cython.int:
     return 0
 
 
-def review_kept_mirrors(world: Lookup) -> None:
+def review_kept_mirrors(world: StorageLookup) -> None:
     """Find the changes that C code has made to lists that the game keeps from earlier."""
     if world.kept_loans:
         review_loans(world, world.kept_loans)
@@ -270,15 +270,15 @@ def review_kept_mirrors(world: Lookup) -> None:
 
 @cython.final
 @cython.cclass
-class HomeUse:
+class MirrorUse:
     """The mirrors that one argument of a kernel can reach."""
 
-    home: Home
+    home: OpenMirrors
     present: list  # the stores that an entity must have, and lack
     absent: list
 
     @cython.cfunc
-    def reaches(self, world: Lookup, entity: int64_t) -> cython.bint:
+    def reaches(self, world: StorageLookup, entity: int64_t) -> cython.bint:
         row: int64_t = 0
         for store in self.present:
             if world.find(entity, cast(Store, store), cython.address(row)) == NULL:
@@ -290,8 +290,8 @@ class HomeUse:
 
 
 @cython.cfunc
-def use_of(home: Home, present: list, absent: list) -> HomeUse:
-    use: HomeUse = HomeUse()
+def use_of(home: OpenMirrors, present: list, absent: list) -> MirrorUse:
+    use: MirrorUse = MirrorUse()
     use.home, use.present, use.absent = home, present, absent
     return use
 
@@ -322,7 +322,7 @@ def has_open_mirrors(call: pointer[Call]) -> cython.bint:
 def settle_for_kernel(call: pointer[Call]) -> cython.int:
     """Bring in step what the kernel can reach. 1 is a failure, which the runner then has."""
     runner: Runner = cast(Runner, call.runner)
-    use: HomeUse
+    use: MirrorUse
     mirror: FieldMirror
     try:
         for use in runner.uses:
@@ -347,9 +347,9 @@ def call_in_step(kernel: Kernel, call: pointer[Call]) -> cython.int:
     return (has_open_mirrors(call) and settle_for_kernel(call)) or failed
 
 
-def held_mirrors(world: Lookup) -> list:
+def held_mirrors(world: StorageLookup) -> list:
     """Bring all cells in step. Returns (record, field, nodes) of each that the game holds."""
-    home: Home
+    home: OpenMirrors
     mirror: FieldMirror
     held: list = []
     for home in world.homes[:]:

@@ -13,7 +13,6 @@ from cython.cimports.libc.stdint import INT64_MAX, UINT32_MAX, int32_t, int64_t
 from cython.cimports.libc.stdlib import free
 
 if not cython.compiled:
-    from .crew import lock, unlock
     from .executor import Task
     from .job import begin_job, call_kernel
     from .memory import resized
@@ -21,6 +20,7 @@ if not cython.compiled:
     from .splitting import next_rows, rows_in, share_out
     from .storage import Storage
     from .table import Table
+    from .thread_pool import lock, unlock
     from .undo import may_go_on
 
 TURN_ROWS = cython.declare(int64_t, 512)  # A multiple of BLOCK_ROWS, whose columns fit in L1.
@@ -94,9 +94,9 @@ def is_worth_fusing(fusion: pointer[Fusion]) -> cython.bint:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def run_fusion(fusion: pointer[Fusion], seat: int32_t) -> cython.void:
+def run_fusion(fusion: pointer[Fusion], thread: int32_t) -> cython.void:
     start: int64_t = now()
-    fusion.seat, fusion.started, fusion.held = seat, 0, 0
+    fusion.thread, fusion.started, fusion.held = thread, 0, 0
     fusion.may_fail, fusion.resume_at = False, INT64_MAX
     start_the_rest(fusion)
     fusion.jobs[0].cost = now() - start
@@ -111,7 +111,7 @@ def start_the_rest(fusion: pointer[Fusion]) -> cython.void:
         job: pointer[Job] = fusion.jobs[fusion.started]
         job.has_run_early = fusion.started > 0
         fusion.started += 1
-        if begin_job(job, fusion.seat):
+        if begin_job(job, fusion.thread):
             job.fusion = fusion
             call_kernel(job)
             job.fusion = NULL
@@ -199,11 +199,11 @@ def note_failure(
     place: int64_t,
     resume_at: int64_t,
 ) -> cython.void:
-    crew = cast(pointer[Job], call.job).graph.crew
-    lock(crew)
+    pool = cast(pointer[Job], call.job).graph.pool
+    lock(pool)
     fusion.resume_at = min(fusion.resume_at, resume_at)
     if place < atomic_load(address(held.failed_at)):
         atomic_exchange(address(held.failed_at), place)
         held.failure = call[0]
         held.failure.outbox = NULL
-    unlock(crew)
+    unlock(pool)

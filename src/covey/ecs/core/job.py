@@ -4,18 +4,18 @@ import cython
 from cython import NULL, address, cast, pointer
 from cython.cimports.covey.ecs.core.jobs import FAILED, RAN, SKIPPED, Fusion, Graph, Job
 from cython.cimports.covey.ecs.core.layout import Call, Log, Reader
-from cython.cimports.covey.ecs.core.threads import atomic_add, atomic_load, now, own_seat
+from cython.cimports.covey.ecs.core.threads import atomic_add, atomic_load, now, own_thread_number
 from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.libc.stdint import int32_t, int64_t, uint32_t
 
 if not cython.compiled:
-    from .crew import await_all_earlier, await_turn, record_span
     from .entities import reserve_id, reserve_ids
     from .executor import Task
     from .field_mirrors import call_in_step
     from .fusion import is_worth_fusing, run_fusion
     from .outside import Review
     from .runner import Runner
+    from .thread_pool import await_all_earlier, await_turn, record_span
     from .undo import is_in_vain
 
 SIGNAL_NANOSECONDS = cython.declare(int64_t, 40_000_000)
@@ -25,7 +25,7 @@ SIGNAL_NANOSECONDS = cython.declare(int64_t, 40_000_000)
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def begin_job(job: pointer[Job], seat: int32_t) -> cython.bint:
+def begin_job(job: pointer[Job], thread: int32_t) -> cython.bint:
     """Whether it is to run."""
     position: int32_t
     job.outcome = SKIPPED
@@ -35,7 +35,7 @@ def begin_job(job: pointer[Job], seat: int32_t) -> cython.bint:
     for position in range(job.gate_count):
         if not job.gates[position].answer:
             return False
-    job.seat = seat
+    job.thread = thread
     job.outcome = RAN
     return True
 
@@ -102,8 +102,8 @@ def end_job(job: pointer[Job], start: int64_t) -> cython.void:
     if job.graph.is_timed:
         end: int64_t = now()
         job.cost = end - start
-        if job.graph.crew.is_profiling:
-            record_span(job, job.seat, False, start, end)
+        if job.graph.pool.is_profiling:
+            record_span(job, job.thread, False, start, end)
 
 
 # A function with a `with gil` block may take the GIL on every path, to clean up. So all that needs
@@ -149,18 +149,18 @@ def handle_signals_in_call(call: pointer[Call]) -> cython.int:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def run_job(job: pointer[Job], seat: int32_t) -> cython.void:
+def run_job(job: pointer[Job], thread: int32_t) -> cython.void:
     if job.has_run_early:
         job.has_run_early, job.cost = False, 0
         return
     if job.graph.is_parallel and atomic_load(address(job.graph.goes_one_by_one)):
-        job.seat = seat
+        job.thread = thread
         await_all_earlier(job)
     fusion: pointer[Fusion] = job.fusions[job.graph.is_parallel]
     if fusion != NULL and job.graph.may_fuse and is_worth_fusing(fusion):
-        run_fusion(fusion, seat)
+        run_fusion(fusion, thread)
         return
-    if not begin_job(job, seat):
+    if not begin_job(job, thread):
         job.cost = 0
         if job.review != NULL:
             hold_review(job)
@@ -178,8 +178,8 @@ def run_job(job: pointer[Job], seat: int32_t) -> cython.void:
 @cython.exceptval(check=False)
 def look_for_signals(graph: pointer[Graph]) -> cython.void:
     """On the calling thread, now and then: let Python run its handlers, which may raise."""
-    if now() - graph.crew.last_signal_check > SIGNAL_NANOSECONDS:
-        graph.crew.last_signal_check = now()
+    if now() - graph.pool.last_signal_check > SIGNAL_NANOSECONDS:
+        graph.pool.last_signal_check = now()
         handle_signals_in_graph(graph)
 
 
@@ -193,7 +193,7 @@ def is_interrupted(call: pointer[Call]) -> cython.int:
     """
     job: pointer[Job] = cast(pointer[Job], call.job)
     if job != NULL:
-        if own_seat == 0:
+        if own_thread_number == 0:
             look_for_signals(job.graph)
         return atomic_load(address(job.graph.interrupted)) != 0 or is_in_vain(call)
     return call.runner != NULL and handle_signals_in_call(call)

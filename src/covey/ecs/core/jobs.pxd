@@ -40,7 +40,7 @@ cdef struct Job:         # a system, a run condition, or a mere meeting point of
     Fusion* fusion       # while its kernel runs as a part of one
     bint has_run_early
     int32_t waiting
-    int32_t seat
+    int32_t thread
     Outcome outcome
     bint is_finished
     bint has_turn
@@ -51,7 +51,7 @@ cdef struct Job:         # a system, a run condition, or a mere meeting point of
 cdef struct Graph:       # jobs with no sync point and no World system between them
     Job** jobs
     int32_t count
-    Crew* crew
+    PoolState* pool
     # Of the current run:
     int64_t first_tick
     bint is_timed
@@ -119,7 +119,7 @@ cdef struct Fusion:      # neighbours whose loops can take turns, block by block
     int32_t* numbers     # of those tables
     int64_t cost
     # Of the current run:
-    int32_t seat
+    int32_t thread
     int32_t started
     HeldLoop loops[MOST_FUSED]
     int32_t held
@@ -133,7 +133,7 @@ cdef enum Wait:          # what a thread rests for
     FOR_ITS_TURN         # it can take only jobs that come before its own
 
 
-cdef struct Seat:
+cdef struct PoolThread:
     void* bell           # a lock that is held, and released to wake the thread
     bint is_asleep
     Wait wait
@@ -141,21 +141,21 @@ cdef struct Seat:
 
 cdef struct Span:        # for the profiler
     void* task
-    int32_t seat
+    int32_t thread
     bint is_share
     int64_t start
     int64_t end
 
 
-cdef struct Crew:
+cdef struct PoolState:
     int64_t lock         # guards all that is below, and a parallel graph's current run
     int64_t news         # rises when there may be something new to do
-    Seat* seats          # seat 0 is the calling thread's
+    PoolThread* threads  # the first is the calling thread
     int32_t size
     int64_t closing
     Graph* graph         # while one runs in parallel
     Split* splits
-    Bytes* spare_logs    # empty undo logs, up to two for each seat
+    Bytes* spare_logs    # empty undo logs, up to two for each thread
     int32_t spare_count
     bint is_profiling
     Bytes spans

@@ -13,7 +13,7 @@ from covey.ecs import mistakes
 if not cython.compiled:
     from .bundle import Bundle, Store
     from .entities import location_of, row_in
-    from .field_mirrors import new_home
+    from .field_mirrors import new_open_mirrors
     from .record import Record
     from .runner import Cursor, Runner
     from .schema import Schema
@@ -22,7 +22,7 @@ if not cython.compiled:
 
 @cython.no_gc_clear
 @cython.cclass
-class Lookup:
+class StorageLookup:
     """The first layer of Storage. Nothing here moves a row."""
 
     _stores = cython.declare(dict, visibility="readonly")  # class -> Store
@@ -193,7 +193,7 @@ class Lookup:
             raise mistakes.not_a_component_type(component)
         store: Store = self._stores.setdefault(component, Store(schema))
         if schema.cell_fields and store.home is None:
-            store.home = new_home(self, None)
+            store.home = new_open_mirrors(self, None)
         if store.sparse is not None and store not in self.sparse_stores:
             self.sparse_stores.append(store)
         return store

@@ -18,7 +18,7 @@ if not cython.compiled:
     from .resources import ResourceArgument
     from .runner import Runner
     from .storage import Storage
-    from .watch import Watch, merged_watch
+    from .watch import ObjectWatch, merged_watch
 
 
 @cython.final
@@ -28,7 +28,7 @@ class Review:
 
     tasks: list
     watches: list  # that they had when `watch` was made
-    watch: Watch
+    watch: ObjectWatch
     readiness: int64_t  # of the world, when those were last seen to be theirs
 
     def __cinit__(self):

@@ -115,7 +115,7 @@ class Query:
         return found
 
     def __iter__(self) -> object:
-        loop: RowLoop = RowLoop(self)
+        loop: RowIterator = RowIterator(self)
         begin_walk(cython.address(loop.walk), cython.address(self.matcher.matches), loop.since)
         return loop
 
@@ -154,19 +154,19 @@ class Query:
 
     def pairs(self) -> object:
         """Each two different entities, once, as `(item, other_item)`."""
-        loop: PairLoop = PairLoop(self)
+        loop: PairIterator = PairIterator(self)
         begin_pairs(cython.address(loop.pairs), cython.address(self.matcher.matches), loop.since)
         return loop
 
     def columns(self) -> object:
         """One item per table, whose fields are NumPy views of whole columns."""
         self.matcher.spec.check_columns()
-        return TableLoop(self)
+        return TableIterator(self)
 
     def blocks(self) -> object:
         """As `columns`, but of only those blocks of rows in which one passes the filters."""
         self.matcher.spec.check_in_tables("blocks()")
-        return BlockLoop(self)
+        return BlockIterator(self)
 
     def _birth_of(self, entity: int64_t) -> int:
         """A living entity's place in the order of spawning, in a world that keeps that."""
@@ -275,7 +275,7 @@ class Query:
 
 @cython.no_gc_clear
 @cython.cclass
-class Loop:
+class QueryIterator:
     """An unfinished loop over a query. While one exists, no row may move."""
 
     query: Query
@@ -338,7 +338,7 @@ def move_on(
 @cython.final
 @cython.no_gc_clear
 @cython.cclass
-class RowLoop(Loop):
+class RowIterator(QueryIterator):
     """Allocating references would be most of a loop's cost, so items are recycled.
 
     The loop's variables still hold the last item when the next is made: two take turns.
@@ -394,7 +394,7 @@ class RowLoop(Loop):
 @cython.final
 @cython.no_gc_clear
 @cython.cclass
-class PairLoop(Loop):
+class PairIterator(QueryIterator):
     pairs: PairWalk
 
     def __iter__(self) -> object:
@@ -416,7 +416,7 @@ class PairLoop(Loop):
 @cython.final
 @cython.no_gc_clear
 @cython.cclass
-class TableLoop(Loop):
+class TableIterator(QueryIterator):
     position: cython.Py_ssize_t
 
     def __iter__(self) -> object:
@@ -437,7 +437,7 @@ class TableLoop(Loop):
 
 @cython.final
 @cython.cclass
-class BlockLoop(Loop):
+class BlockIterator(QueryIterator):
     walk: Walk
     has_run: cython.bint  # The walk is at a run that has not been given out.
 

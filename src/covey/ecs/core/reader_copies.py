@@ -5,7 +5,7 @@ from cython import cast, pointer
 from cython.cimports.libc.stdint import int64_t, uint32_t
 
 if not cython.compiled:
-    from .events import Channel, EventQueue
+    from .events import EventChannel, EventQueue
     from .memory import address_of
     from .runner import Cursor
     from .storage import Storage
@@ -22,7 +22,7 @@ class ReadersCopy:
 
     def __cinit__(self, world: Storage):
         cursor: Cursor
-        channel: Channel
+        channel: EventChannel
         self.cursors, self.channels = list(world._cursors), list(world._channels)
         self.memory = bytearray(8 * (len(self.cursors) + 2 * len(self.channels)))
         number: pointer[int64_t] = cast(pointer[int64_t], address_of(self.memory))
@@ -36,7 +36,7 @@ class ReadersCopy:
     def put_back(self, world: Storage) -> None:
         """Readers that have been made since begin again, as if they had never run."""
         cursor: Cursor
-        channel: Channel
+        channel: EventChannel
         # This copy keeps its own readers alive, so equal counts mean that there are no others.
         if len(world._cursors) != len(self.cursors):
             for cursor in world._cursors:

@@ -6,7 +6,7 @@ import cython
 from cython import NULL, cast, p_char, p_double, p_float, p_void, pointer
 from cython.cimports.covey.ecs.core.floats import recycled_float
 from cython.cimports.covey.ecs.core.layout import BLOCK_SHIFT, Columns
-from cython.cimports.covey.ecs.heap._runtime import Mirror, free_cell, mirror_in
+from cython.cimports.covey.ecs.heap._runtime import CellMirror, free_cell, mirror_in
 from cython.cimports.cpython.float import PyFloat_AS_DOUBLE, PyFloat_CheckExact
 from cython.cimports.cpython.long import PyLong_CheckExact
 from cython.cimports.cpython.object import PyObject_GenericGetAttr, PyObject_GenericSetAttr
@@ -343,7 +343,7 @@ class Record:
         """Do what can fail, other than for lack of memory, before its cells are copied."""
         field: Field
         for field in self.schema.cell_fields:
-            mirror: Mirror = mirror_in(self.filled(field).cell_of(field)[0])
+            mirror: CellMirror = mirror_in(self.filled(field).cell_of(field)[0])
             if mirror is not None:
                 mirror.bring_in_step()
         return 0
@@ -352,7 +352,7 @@ class Record:
     @cython.cfunc
     def write_cell(self, field: Field, value: object) -> cython.int:
         root: Record = self.reach(True)
-        mirror: Mirror = mirror_in(root.cell_of(field)[0])
+        mirror: CellMirror = mirror_in(root.cell_of(field)[0])
         if mirror is None or value is not mirror.current():  # as after `+=`
             cell: int64_t = field.cell_type.make(value, field.label)
             try:

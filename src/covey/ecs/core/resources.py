@@ -9,7 +9,7 @@ from numpy import ndarray
 from covey.ecs import mistakes
 
 if not cython.compiled:
-    from .field_mirrors import Home, move_mirrors, new_home, use_of
+    from .field_mirrors import OpenMirrors, move_mirrors, new_open_mirrors, use_of
     from .record import Record, view_of
     from .runner import Argument, Cursor
     from .schema import Field
@@ -28,7 +28,7 @@ class ResourceSlot:
     kind = cython.declare(object, visibility="public")
     world: Storage
     slot: Slot
-    home: Home
+    home: OpenMirrors
     writer: Cursor  # the last to take an ordinary object as ResMut
     changed_before: uint32_t  # the stamp that it found
     __weakref__: object
@@ -36,7 +36,7 @@ class ResourceSlot:
     def __cinit__(self, world: Storage, kind: object):
         self.world = world
         self.kind = kind
-        self.home = new_home(world, self)
+        self.home = new_open_mirrors(world, self)
 
     @cython.ccall
     def put(self, value: object):

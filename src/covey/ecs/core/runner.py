@@ -22,12 +22,12 @@ from covey.ecs.errors import MissingResourceError
 
 if not cython.compiled:
     from .command_log import CommandLog
-    from .field_mirrors import HomeUse, call_in_step, review_loans, use_of
+    from .field_mirrors import MirrorUse, call_in_step, review_loans, use_of
     from .matching import Matcher
     from .memory import resized
     from .query import Query
     from .storage import Storage
-    from .watch import Watch
+    from .watch import ObjectWatch
 
 RESULT_TYPES = cython.declare(tuple, (lambda _: None, bool, int, Entity))
 
@@ -84,7 +84,7 @@ class Argument:
 
     @cython.cfunc
     def uses(self) -> list:
-        """A HomeUse for the native fields that a kernel can reach through it."""
+        """A MirrorUse for the native fields that a kernel can reach through it."""
         return []
 
 
@@ -124,7 +124,9 @@ class Runner:
     arguments = cython.declare(list, visibility="readonly")
     exclusive = cython.declare(cython.bint, visibility="readonly")
     split_arguments = cython.declare(list, visibility="public")  # whose loop goes to `split_loop`
-    watch = cython.declare(Watch, visibility="public")  # over what its kernel takes for granted
+    watch = cython.declare(
+        ObjectWatch, visibility="public"
+    )  # over what its kernel takes for granted
     is_attended = cython.declare(cython.bint, visibility="public")  # Python runs around its kernel.
     deferred: Bytes
     function = cython.declare(object, visibility="public")
@@ -186,7 +188,7 @@ class Runner:
         self.use_count, size = 0, len(self.uses) * sizeof(p_void)
         self.open_counts = cast(pointer[pointer[int64_t]], resized(self.open_counts, size))
         for use in self.uses:
-            self.open_counts[self.use_count] = cython.address(cast(HomeUse, use).home.count)
+            self.open_counts[self.use_count] = cython.address(cast(MirrorUse, use).home.count)
             self.use_count += 1
         self.call.ticks = cython.address(self.cursor.ticks)
         self.call.runner = cast(p_void, self)

@@ -9,7 +9,7 @@ from cython.cimports.libc.string import memcpy
 from covey.ecs.external import is_external
 
 if not cython.compiled:
-    from .cells import Image, ImageReader
+    from .cells import CellSnapshot, CellSnapshotReader
     from .plain_copies import copy_plain
     from .record import Record, blank, has_owner
     from .resources import ResourceSlot
@@ -24,7 +24,7 @@ class RecordCopy:
 
     record: Record
     data: bytes  # the leaves, up to those of cells
-    image: Image
+    image: CellSnapshot
     objects: list
     mutable: list  # (field, copy) for each object that every restore must copy again
     arrays: list  # (field, array, contents). The game may share these, so they too stay in place.
@@ -39,7 +39,7 @@ class RecordCopy:
         if record.objects is not None:
             self.objects = record.objects[:]
         if record.schema.cell_fields:
-            self.image = Image()
+            self.image = CellSnapshot()
             self.image.add_packed(record.schema, record.data, 1)
         for field in record.schema.fields:
             if field.kept >= 0:
@@ -80,7 +80,7 @@ class RecordCopy:
         field: Field
         memcpy(target.data, cast(p_char, self.data), len(self.data))
         if self.image is not None:
-            ImageReader(self.image).fill_packed(target.schema, target.data, 1)
+            CellSnapshotReader(self.image).fill_packed(target.schema, target.data, 1)
         if self.objects is None:
             return 0
         garbage.append(target.objects)

@@ -2,7 +2,14 @@
 
 import cython
 from cython import NULL, address, cast, p_void, pointer
-from cython.cimports.covey.ecs.core.jobs import MOST_SHARES, Crew, Job, ShareRun, Split, SplitLoop
+from cython.cimports.covey.ecs.core.jobs import (
+    MOST_SHARES,
+    Job,
+    PoolState,
+    ShareRun,
+    Split,
+    SplitLoop,
+)
 from cython.cimports.covey.ecs.core.layout import (
     Body,
     Bytes,
@@ -18,17 +25,17 @@ from cython.cimports.covey.ecs.core.threads import (
     atomic_exchange,
     atomic_load,
     now,
-    own_seat,
+    own_thread_number,
     yield_thread,
 )
 from cython.cimports.libc.stdint import INT64_MAX, int32_t, int64_t
 from cython.cimports.libc.stdlib import free
 
 if not cython.compiled:
-    from .crew import announce, lock, record_span, unlock
     from .fusion import hold_loop
     from .job import look_for_signals
     from .outbox import deliver, discard
+    from .thread_pool import announce, lock, record_span, unlock
     from .undo import is_certain, may_go_on, settle, spare_log, take_back
 
 # A loop that takes less is over before a sleeping thread can help. One that has not been timed
@@ -78,37 +85,37 @@ def cut(
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def run_share(crew: pointer[Crew], own: pointer[Split], seat: int32_t) -> cython.bint:
+def run_share(pool: pointer[PoolState], own: pointer[Split], thread: int32_t) -> cython.bint:
     """Run the next share of this loop, or with NULL of any loop. False if there is none."""
-    lock(crew)
-    split: pointer[Split] = own if own != NULL else crew.splits
+    lock(pool)
+    split: pointer[Split] = own if own != NULL else pool.splits
     while own == NULL and split != NULL and split.next >= min(split.count, split.first_failed):
         split = split.older
     if split == NULL or split.next >= min(split.count, split.first_failed):
-        unlock(crew)
+        unlock(pool)
         return False
     number: int32_t = split.next
     split.next += 1
     atomic_add(address(split.running), 1)
-    run: ShareRun = ShareRun(Outbox(Bytes(NULL, 0, 0), 0), split, number, spare_log(crew))
-    unlock(crew)
+    run: ShareRun = ShareRun(Outbox(Bytes(NULL, 0, 0), 0), split, number, spare_log(pool))
+    unlock(pool)
     call: Call = split.call[0]
     call.outbox = address(run.outbox)
     start: int64_t = now()
     failed: cython.int = split.body(address(call), split.captured, split.shares + number)
     end: int64_t = now()
     split.parcels[number], split.undo[number], call.outbox = run.outbox.parcels, run.undo, NULL
-    if crew.is_profiling and own == NULL:
-        record_span(cast(pointer[Job], call.job), seat, True, start, end)
-    lock(crew)
+    if pool.is_profiling and own == NULL:
+        record_span(cast(pointer[Job], call.job), thread, True, start, end)
+    lock(pool)
     split.spent += end - start
     # Shares start in order, so the failure that counts is the one that one thread would have met.
     if failed and number < split.first_failed:
         atomic_exchange(address(split.first_failed), number)
         split.failure = call
     split.is_finished[number] = True
-    settle(crew, split)
-    unlock(crew)
+    settle(pool, split)
+    unlock(pool)
     atomic_add(address(split.running), -1)
     return True
 
@@ -188,9 +195,9 @@ def share_out(
     """Run a loop over all its rows, on several threads if it took long enough the last time."""
     job: pointer[Job] = cast(pointer[Job], call.job)
     whole: Share = Share(0, 0, matches.count - 1, INT64_MAX)
-    if job == NULL or job.graph.crew.size == 1 or matches.count == 0:
+    if job == NULL or job.graph.pool.size == 1 or matches.count == 0:
         return body(call, captured, address(whole))
-    crew: pointer[Crew] = job.graph.crew
+    pool: pointer[PoolState] = job.graph.pool
     cost: int64_t = last_cost[0]
     rows: int64_t = 0
     match: int64_t
@@ -203,27 +210,27 @@ def share_out(
         last_cost[0] = max(1, now() - start)
         return failed
     split = cython.declare(Split)
-    shares: int64_t = min(16 * crew.size, MOST_SHARES)
+    shares: int64_t = min(16 * pool.size, MOST_SHARES)
     shares = min(shares, cost // SHARE_NANOSECONDS) if cost else shares
     cut(address(split), matches, rows, shares, step)
     split.body, split.captured, split.call = body, captured, call
     split.next = split.running = split.spent = split.settled = 0
     split.first_failed = split.count
-    lock(crew)
-    split.older, crew.splits = crew.splits, address(split)
-    announce(crew, split.count - 1, False)
-    unlock(crew)
-    while run_share(crew, address(split), job.seat):
+    lock(pool)
+    split.older, pool.splits = pool.splits, address(split)
+    announce(pool, split.count - 1, False)
+    unlock(pool)
+    while run_share(pool, address(split), job.thread):
         pass
-    lock(crew)
-    link: pointer[pointer[Split]] = address(crew.splits)
+    lock(pool)
+    link: pointer[pointer[Split]] = address(pool.splits)
     while link[0] != address(split):
         link = address(link[0].older)
     link[0] = split.older
-    unlock(crew)
+    unlock(pool)
     while atomic_load(address(split.running)):
         yield_thread()
-        if own_seat == 0:
+        if own_thread_number == 0:
             look_for_signals(job.graph)
     if split.first_failed < split.count:
         call[0] = split.failure

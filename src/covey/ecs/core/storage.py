@@ -22,7 +22,7 @@ if not cython.compiled:
 @cython.no_gc_clear
 @cython.cclass
 class Storage(Structure):
-    """The methods that Python calls, on top of Lookup and Structure."""
+    """The methods that Python calls, on top of StorageLookup and Structure."""
 
     def __len__(self) -> cython.Py_ssize_t:
         return self.count

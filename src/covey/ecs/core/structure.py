@@ -10,11 +10,11 @@ from cython.cimports.libc.string import memcpy
 from covey.ecs import mistakes
 
 if not cython.compiled:
-    from .bundle import Bundle, Move, Store
+    from .bundle import Bundle, Store, TableEdge
     from .cells import fill_cells
     from .entities import location_of, release_id, reserve_id, row_in
     from .links import has_children
-    from .lookup import Lookup
+    from .lookup import StorageLookup
     from .memory import address_of, pause_collector, resume_collector, widened
     from .record import Record
     from .schema import Field
@@ -25,7 +25,7 @@ if not cython.compiled:
 @cython.boundscheck(False)
 @cython.wraparound(False)
 @cython.cclass
-class Structure(Lookup):
+class Structure(StorageLookup):
     """The second layer of Storage.
 
     Each change checks and allocates first, so that a failure leaves the world as it was. No
@@ -72,7 +72,7 @@ class Structure(Lookup):
 
     @cython.final
     @cython.cfunc
-    def move_for(self, source: Table, bundle: Bundle) -> Move:
+    def move_for(self, source: Table, bundle: Bundle) -> TableEdge:
         if bundle.last_move is not None and bundle.last_move.source is source:
             return bundle.last_move
         move = source.inserts.get(bundle)
@@ -84,8 +84,8 @@ class Structure(Lookup):
             ]
             if len(stores) > len(source.parts):
                 self.check_structure("spawn or insert")
-            move = source.inserts[bundle] = Move(source, self.table_for(stores), bundle.stores)
-        bundle.last_move = cast(Move, move)
+            move = source.inserts[bundle] = TableEdge(source, self.table_for(stores), bundle.stores)
+        bundle.last_move = cast(TableEdge, move)
         return bundle.last_move
 
     @cython.final
@@ -173,7 +173,7 @@ class Structure(Lookup):
     @cython.final
     @cython.cfunc
     @cython.exceptval(-1)
-    def make_room(self, move: Move, count: int64_t, in_table: cython.bint) -> cython.int:
+    def make_room(self, move: TableEdge, count: int64_t, in_table: cython.bint) -> cython.int:
         part: Part
         move.target.make_room(count if in_table else 0)
         for part in move.written:
@@ -267,7 +267,7 @@ class Structure(Lookup):
         self, entity: int64_t, bundle: Bundle, values: object, is_new: cython.bint
     ) -> cython.int:
         source: Table = cast(Table, self._tables[1 if is_new else self.living(entity).table])
-        move: Move = self.move_for(source, bundle)
+        move: TableEdge = self.move_for(source, bundle)
         part: Part
         position: cython.Py_ssize_t
         grows: cython.bint = is_new or move.target is not source
@@ -310,7 +310,7 @@ class Structure(Lookup):
     @cython.final
     @cython.cfunc
     @cython.exceptval(-1)
-    def write_rows(self, ids: object, move: Move, contents: list) -> cython.int:
+    def write_rows(self, ids: object, move: TableEdge, contents: list) -> cython.int:
         count: int64_t = len(ids)
         entities: pointer[int64_t] = cast(pointer[int64_t], address_of(ids))
         part: Part
@@ -363,7 +363,7 @@ class Structure(Lookup):
     @cython.final
     @cython.cfunc
     @cython.exceptval(-1)
-    def relocate(self, entity: int64_t, source: Table, move: Move) -> int64_t:
+    def relocate(self, entity: int64_t, source: Table, move: TableEdge) -> int64_t:
         old_row: int64_t = self.index.locations[cast(uint32_t, entity)].row
         if move.target is source:
             return old_row
@@ -441,14 +441,14 @@ class Structure(Lookup):
             self.check_structure("remove")
             self.version += 1
             return self.drop_sparse(entity, store)
-        move: Move = store.last_removal
+        move: TableEdge = store.last_removal
         if move is None or move.source is not source:
             if store not in source.part_of:
                 return 0
             self.check_structure("remove")
             if store not in source.removes:
                 rest: list = [other for other in source.part_of if other is not store]
-                source.removes[store] = Move(source, self.table_for(rest), [])
+                source.removes[store] = TableEdge(source, self.table_for(rest), [])
             move = store.last_removal = source.removes[store]
         self.check_structure("remove")
         move.target.make_room(1)

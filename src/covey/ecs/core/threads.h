@@ -55,15 +55,15 @@ static inline int64_t covey_now(void) {
 }
 #endif
 
-/* The Runner whose Python function this thread is in, and the thread's seat in its crew. */
+/* The Runner whose Python function this thread is in, and the thread's number in its pool. */
 #ifdef _MSC_VER
 #define COVEY_THREAD_LOCAL static __declspec(thread)
 #else
 #define COVEY_THREAD_LOCAL static __thread __attribute__((unused))
 #endif
 COVEY_THREAD_LOCAL void *covey_running;
-COVEY_THREAD_LOCAL int covey_seat;
+COVEY_THREAD_LOCAL int covey_thread_number;
 #define covey_set_running(runner) ((void)(covey_running = (runner)))
-#define covey_set_seat(seat) ((void)(covey_seat = (seat)))
+#define covey_set_thread_number(thread) ((void)(covey_thread_number = (thread)))
 
 #endif

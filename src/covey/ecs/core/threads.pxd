@@ -9,8 +9,8 @@ cdef extern from "covey/ecs/core/threads.h" nogil:
     int64_t now "covey_now"() noexcept
     void* running "covey_running"
     void set_running "covey_set_running"(void* runner) noexcept
-    int own_seat "covey_seat"
-    void set_seat "covey_set_seat"(int seat) noexcept
+    int own_thread_number "covey_thread_number"
+    void set_thread_number "covey_set_thread_number"(int thread) noexcept
 
 
 cdef extern from "Python.h":

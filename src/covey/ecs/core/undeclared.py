@@ -10,10 +10,9 @@ from cython import NULL, address, cast
 from cython.cimports.covey.ecs.core.threads import running
 from cython.cimports.libc.stdint import int64_t
 
-from covey.ecs import rivals
+from covey.ecs import races
 
 if not cython.compiled:
-    from .crew import await_all_earlier
     from .events import EventQueue
     from .executor import Segment, Task
     from .record import Record
@@ -21,6 +20,7 @@ if not cython.compiled:
     from .runner import Runner
     from .storage import Storage
     from .table import Part, Table
+    from .thread_pool import await_all_earlier
 
 
 @cython.cfunc
@@ -34,17 +34,17 @@ def running_task(world: Storage) -> Task:
     if not 0 <= position < segment.graph.count:
         return None
     task: Task = segment.tasks[position]
-    if task.rivals is None:
-        task.rivals = rivals.Rivals(task)
+    if task.concurrent_claims is None:
+        task.concurrent_claims = races.ConcurrentClaims(task)
     return task
 
 
 @cython.cfunc
 def obey(task: Task, verdict: object) -> object:
     """Wait if the verdict says so. Returns what makes its error, or None."""
-    if verdict is not None and verdict is not rivals.WAIT:
+    if verdict is not None and verdict is not races.WAIT:
         return verdict
-    if verdict is rivals.WAIT and task.job.graph.is_parallel and not task.job.follows_all:
+    if verdict is races.WAIT and task.job.graph.is_parallel and not task.job.follows_all:
         with cython.nogil:
             await_all_earlier(address(task.job))
     return None
@@ -57,9 +57,11 @@ def refusal_of_holder(task: Task, holder: object, writes: cython.bint) -> object
     if holder not in verdicts:
         if isinstance(holder, Part):
             table: Table = holder.table
-            verdicts[holder] = task.rivals.of_table(holder.component, writes, table.types)
+            verdicts[holder] = task.concurrent_claims.of_table(
+                holder.component, writes, table.types
+            )
         else:
-            verdicts[holder] = task.rivals.of_resource(holder.kind, writes)
+            verdicts[holder] = task.concurrent_claims.of_resource(holder.kind, writes)
     return obey(task, verdicts[holder])
 
 
@@ -76,7 +78,9 @@ def check_record(record: Record, root: Record, writes: cython.bint) -> cython.in
         if refusal is not None:
             # A sparse component may keep the other system from this very entity. There is no
             # permit then, since a loop moves its reference on to other rows.
-            refusal = obey(task, task.rivals.of_entity(root.schema.cls, writes, world, root.entity))
+            refusal = obey(
+                task, task.concurrent_claims.of_entity(root.schema.cls, writes, world, root.entity)
+            )
             if refusal is None:
                 return 0
     elif world._slots.get(root.slot.kind) is root.slot:  # and not a Local
@@ -96,7 +100,9 @@ def check_watched(world: Storage, spec: object) -> cython.int:
     if task is not None:
         for kind in spec.slots:
             if kind in spec.watched:
-                refusal = obey(task, task.rivals.of_query(kind, spec.present, spec.absent))
+                refusal = obey(
+                    task, task.concurrent_claims.of_query(kind, spec.present, spec.absent)
+                )
                 if refusal is not None:
                     raise refusal()
     return 0
@@ -106,7 +112,9 @@ def check_watched(world: Storage, spec: object) -> cython.int:
 def check_unread(queue: EventQueue) -> cython.int:
     """Raise if counting the events of this queue could race."""
     task: Task = None if queue.schema is None else running_task(queue.world)
-    refusal = None if task is None else obey(task, task.rivals.of_events(queue.schema.cls))
+    refusal = (
+        None if task is None else obey(task, task.concurrent_claims.of_events(queue.schema.cls))
+    )
     if refusal is not None:
         raise refusal()
     return 0

@@ -6,7 +6,7 @@ is about to write, until all the shares before it have finished.
 
 import cython
 from cython import NULL, address, cast, p_char, pointer, sizeof
-from cython.cimports.covey.ecs.core.jobs import Backup, Crew, ShareRun, Split
+from cython.cimports.covey.ecs.core.jobs import Backup, PoolState, ShareRun, Split
 from cython.cimports.covey.ecs.core.layout import (
     CHANGED_STAMPS,
     Bytes,
@@ -138,11 +138,11 @@ def take_back(log: pointer[Bytes]) -> cython.void:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def settle(crew: pointer[Crew], split: pointer[Split]) -> cython.void:
+def settle(pool: pointer[PoolState], split: pointer[Split]) -> cython.void:
     """With the lock held, after a share has finished: drop the logs that are no longer needed."""
     settled: int64_t = split.settled
     while settled < split.first_failed and split.is_finished[settled]:
-        recycle_log(crew, split.undo + settled)
+        recycle_log(pool, split.undo + settled)
         settled += 1
     atomic_exchange(address(split.settled), settled)
 
@@ -151,21 +151,21 @@ def settle(crew: pointer[Crew], split: pointer[Split]) -> cython.void:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def spare_log(crew: pointer[Crew]) -> Bytes:
+def spare_log(pool: pointer[PoolState]) -> Bytes:
     """With the lock held. New memory would cost a page fault for each page."""
-    if crew.spare_count == 0:
+    if pool.spare_count == 0:
         return Bytes(NULL, 0, 0)
-    crew.spare_count -= 1
-    return crew.spare_logs[crew.spare_count]
+    pool.spare_count -= 1
+    return pool.spare_logs[pool.spare_count]
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def recycle_log(crew: pointer[Crew], log: pointer[Bytes]) -> cython.void:
+def recycle_log(pool: pointer[PoolState], log: pointer[Bytes]) -> cython.void:
     """With the lock held."""
-    if log.data != NULL and crew.spare_count < 2 * crew.size:
-        crew.spare_logs[crew.spare_count] = Bytes(log.data, 0, log.capacity)
-        crew.spare_count += 1
+    if log.data != NULL and pool.spare_count < 2 * pool.size:
+        pool.spare_logs[pool.spare_count] = Bytes(log.data, 0, log.capacity)
+        pool.spare_count += 1
     else:
         free(log.data)

@@ -30,7 +30,7 @@ def is_the_same_value(now: object, before: object) -> cython.bint:
 
 
 @cython.cclass
-class Sighting:
+class WatchedValue:
     """One place, and what was there."""
 
     owner: object
@@ -54,7 +54,7 @@ class Sighting:
 
 @cython.final
 @cython.cclass
-class EntrySighting(Sighting):
+class WatchedEntry(WatchedValue):
     @cython.cfunc
     def look(self) -> object:
         if type(self.owner) is dict:
@@ -67,7 +67,7 @@ class EntrySighting(Sighting):
 
 @cython.final
 @cython.cclass
-class LayoutSighting(Sighting):
+class WatchedLayout(WatchedValue):
     @cython.cfunc
     def look(self) -> object:
         return self.owner.shape, self.owner.strides, self.owner.dtype
@@ -79,7 +79,7 @@ class LayoutSighting(Sighting):
 
 @cython.final
 @cython.cclass
-class ContentsSighting(Sighting):
+class WatchedContents(WatchedValue):
     @cython.cfunc
     def look(self) -> object:
         if hasattr(self.owner, "items"):
@@ -107,56 +107,56 @@ class ContentsSighting(Sighting):
 
 @cython.final
 @cython.cclass
-class Watch:
-    sightings: list
+class ObjectWatch:
+    watched: list
     has_variables = cython.declare(cython.bint, visibility="public")  # and not just definitions
     has_arrays = cython.declare(cython.bint, visibility="readonly")  # which are read in place
 
     def __cinit__(self):
-        self.sightings = []
+        self.watched = []
 
     def add_attribute(self, owner: object, name: str) -> None:
-        self.sightings.append(Sighting(owner, name))
+        self.watched.append(WatchedValue(owner, name))
 
     def add_entry(self, namespace: object, name: str) -> None:
-        self.sightings.append(EntrySighting(namespace, name))
+        self.watched.append(WatchedEntry(namespace, name))
 
     def add_contents(self, container: object) -> None:
         """The very objects that it holds, in their order."""
-        self.sightings.append(ContentsSighting(container))
+        self.watched.append(WatchedContents(container))
 
     def add_layout(self, array: object) -> None:
-        self.sightings.append(LayoutSighting(array))
+        self.watched.append(WatchedLayout(array))
         self.has_arrays = True
 
     def include(self, other: object) -> None:
-        self.sightings += cast(Watch, other, typecheck=True).sightings
+        self.watched += cast(ObjectWatch, other, typecheck=True).watched
         self.has_variables |= other.has_variables
         self.has_arrays |= other.has_arrays
 
     def renew(self) -> None:
         """Take things as they are now."""
-        for each in self.sightings:
-            cast(Sighting, each).seen = cast(Sighting, each).look()
+        for each in self.watched:
+            cast(WatchedValue, each).seen = cast(WatchedValue, each).look()
 
     @cython.ccall
     def has_changed(self) -> cython.bint:
-        for each in self.sightings:
-            if not cast(Sighting, each).holds():
+        for each in self.watched:
+            if not cast(WatchedValue, each).holds():
                 return True
         return False
 
 
 @cython.cfunc
-def merged_watch(watches: list) -> Watch:
+def merged_watch(watches: list) -> ObjectWatch:
     """It looks at each place once. None of these may have seen a change yet."""
     if len(watches) == 1:
         return watches[0]
     places: dict = {}
-    watch: Watch
+    watch: ObjectWatch
     for watch in watches:
-        for each in watch.sightings:
-            places[cast(Sighting, each).place] = each
-    watch = Watch()
-    watch.sightings = list(places.values())
+        for each in watch.watched:
+            places[cast(WatchedValue, each).place] = each
+    watch = ObjectWatch()
+    watch.watched = list(places.values())
     return watch

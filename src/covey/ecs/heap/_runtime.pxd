@@ -15,7 +15,7 @@ cdef class CellType:
     cdef object value(self, int64_t cell)
 
 
-cdef class Mirror:
+cdef class CellMirror:
     cdef object whole
     cdef object root
     cdef str label
@@ -38,7 +38,7 @@ cdef class Mirror:
     cdef int use_nodes(self, dict nodes) except *
 
 
-cdef Mirror mirror_in(int64_t cell)
+cdef CellMirror mirror_in(int64_t cell)
 cdef void drop_twin(int64_t cell) noexcept
 cdef void free_cell(int64_t cell) noexcept
 cdef int write_images(Bytes* image, char* leaf, int64_t stride, int64_t count) except? -1

@@ -13,7 +13,7 @@ from covey.jit.compiler.arrays.views import ArrayKind, Order
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.constants import Static
 from covey.jit.compiler.dicts import DictKind
-from covey.jit.compiler.holders import COUNTED, IN_CONSTANT, Holder, Inferred, InField
+from covey.jit.compiler.holders import COUNTED, IN_CONSTANT, HolderKind, InferredSlot, InField
 from covey.jit.compiler.instances import LocalInstance, local_instance
 from covey.jit.compiler.kinds import NEVER, NONE, POINTER, Kind, Value, any_value, union_of
 from covey.jit.compiler.library.randomness import LocalRandom
@@ -21,7 +21,7 @@ from covey.jit.compiler.lists import ListKind
 from covey.jit.compiler.records import RecordKind
 from covey.jit.compiler.results import Describing
 from covey.jit.compiler.sets import SetKind
-from covey.jit.compiler.shaped import Reading
+from covey.jit.compiler.shaped import ShapedSource
 from covey.jit.compiler.tuples import make_tuple
 from covey.jit.compiler.wide import Wide
 from covey.jit.compiler.words import reference_words
@@ -57,7 +57,7 @@ def _box_of(c: Code, given: SuppliedInput) -> Value:
 
 
 def _box_kind(c: Code, given: SuppliedInput) -> Kind:
-    return ListKind(COUNTED, list, Inferred(c.unit.cells[(given,), list, "item"]))
+    return ListKind(COUNTED, list, InferredSlot(c.unit.cells[(given,), list, "item"]))
 
 
 def describe_boxes(c: Code) -> None:
@@ -82,10 +82,10 @@ class _Expecting:
     def kind(self, shape: Shape, path: Hashable) -> Kind:
         c = self.c
 
-        def slot(inner: Shape, role: str) -> Inferred:
+        def slot(inner: Shape, role: str) -> InferredSlot:
             key = (path, getattr(shape, "cls", None), role)
             c.unit.cells[key].admit(self.kind(inner, key))
-            return Inferred(c.unit.cells[key])
+            return InferredSlot(c.unit.cells[key])
 
         match shape:
             case shapes.UnionShape():
@@ -119,7 +119,7 @@ class _Expecting:
                         if not attributes.asked.isdisjoint([name, None]):
                             attributes.ask(c, name)
                 return instance
-        return Reading(c, IN_CONSTANT, (), None).value(shape, POINTER(None)).kind
+        return ShapedSource(c, IN_CONSTANT, (), None).value(shape, POINTER(None)).kind
 
     def _declare(self, instance: LocalInstance, name: str, shape: Shape, c: Code) -> None:
         kind = _Expecting(c, self._seen).kind(shape, (instance.cls, name))
@@ -133,7 +133,7 @@ class _DescribingBoxes(Describing):
         return Refusal(f"Compiled code cannot keep {what} in {self.label}. {advice.format('Keep')}")
 
     def kind(self, kind: Kind) -> list[Any]:
-        is_in_field = isinstance(kind, Holder) and isinstance(kind.keeper, InField)
+        is_in_field = isinstance(kind, HolderKind) and isinstance(kind.keeper, InField)
         is_column = isinstance(kind, ArrayKind) and kind.is_column
         if is_in_field or is_column or (isinstance(kind, RecordKind) and not kind.counted):
             raise self.cannot_have(f"a component's or a resource's own {kind}", "{} a copy of it.")

@@ -11,10 +11,10 @@ T = TypeVar("T")
 
 
 @dataclass(eq=False)
-class Finding(Generic[T]):
+class CachedResult(Generic[T]):
     """A result, which holds for as long as the cells that were read for it stay as they were."""
 
-    read: dict["Cell", Kind] = field(default_factory=dict)
+    read: dict["KindCell", Kind] = field(default_factory=dict)
     uses_context: bool = False
     result: T = field(init=False)
 
@@ -23,46 +23,46 @@ class Finding(Generic[T]):
         return all(cell.latest is kind or cell.latest == kind for cell, kind in self.read.items())
 
 
-class Cells:
+class KindCells:
     """All those of one kernel."""
 
     def __init__(self) -> None:
         self.are_final = False
-        self._cells: dict[Hashable, Cell] = {}
-        self._open: list[Finding[object]] = [Finding()]
+        self._cells: dict[Hashable, KindCell] = {}
+        self._open: list[CachedResult[object]] = [CachedResult()]
 
-    def __getitem__(self, key: Hashable) -> "Cell":
+    def __getitem__(self, key: Hashable) -> "KindCell":
         if key not in self._cells:
-            self._cells[key] = Cell(self)
+            self._cells[key] = KindCell(self)
         return self._cells[key]
 
     @property
-    def current(self) -> Finding[object]:
+    def current(self) -> CachedResult[object]:
         return self._open[-1]
 
     @contextlib.contextmanager
-    def finding(self, finding: Finding[T]) -> Iterator[None]:
+    def finding(self, finding: CachedResult[T]) -> Iterator[None]:
         self._open.append(finding)  # type: ignore[arg-type]
         try:
             yield
         finally:
             self._open.pop()
 
-    def rely_on(self, finding: Finding[T]) -> None:
+    def rely_on(self, finding: CachedResult[T]) -> None:
         if finding.read:
             self.current.read = finding.read | self.current.read
 
 
-class Cell:
+class KindCell:
     """Its kind only grows. Those of containers that meet in a variable are joined, and share it."""
 
-    def __init__(self, cells: Cells) -> None:
+    def __init__(self, cells: KindCells) -> None:
         self._cells = cells
         self._kind: Kind = NEVER.kind
-        self._joined_to: Cell | None = None
+        self._joined_to: KindCell | None = None
 
     @property
-    def root(self) -> "Cell":
+    def root(self) -> "KindCell":
         return self if self._joined_to is None else self._joined_to.root
 
     @property
@@ -84,7 +84,7 @@ class Cell:
             assert not self._cells.are_final, f"Inference missed that {before} may be {kind}."
             self.root._kind = wider
 
-    def join(self, other: "Cell") -> None:
+    def join(self, other: "KindCell") -> None:
         if (root := other.root) is not self.root:
             assert not self._cells.are_final
             root._joined_to = self.root

@@ -9,7 +9,7 @@ from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.kinds import BIT, I64, NONE, POINTER, Kind, Llvm, Value
 from covey.jit.compiler.loops import Loop, Sequence
 from covey.jit.compiler.numbers import ENTITY, boolean, from_stored, stored_type, to_entity
-from covey.jit.compiler.records import Home, RecordKind, new_record
+from covey.jit.compiler.records import RecordKind, RecordLocation, new_record
 from covey.jit.refusal import Refusal
 
 
@@ -41,7 +41,7 @@ def _append_now(c: Code, buffer: Llvm, size: int) -> Llvm:
 
 
 @dataclass(frozen=True)
-class Channel(Kind):
+class ChannelKind(Kind):
     cls: Any
 
     def __str__(self) -> str:
@@ -78,7 +78,7 @@ class Channel(Kind):
 
 
 @dataclass(frozen=True)
-class EventWriterKind(Channel):
+class EventWriterKind(ChannelKind):
     def truth(self, c: Code, value: Value) -> Llvm:
         return BIT(1)
 
@@ -96,7 +96,7 @@ class EventWriterKind(Channel):
 
 
 @dataclass(frozen=True)
-class EventReaderKind(Channel):
+class EventReaderKind(ChannelKind):
     def length(self, c: Code, value: Value) -> Llvm:
         c.effects.is_ordered = True  # It would count what earlier rows have sent.
         return c.b.sub(self.end(c, value), self.oldest_unread(c, value))
@@ -121,18 +121,18 @@ class EventLoop(Loop):
 
     def next_run(self, c: Code, loop: Value) -> Llvm:
         (reader,) = self.split(loop)
-        assert isinstance(reader.kind, Channel)
+        assert isinstance(reader.kind, ChannelKind)
         number = reader.kind.oldest_unread(c, reader)
         self.set_run(c, loop, number, c.b.add(number, I64(1)))
         return c.compare("<", number, self.variables(loop)[0].get(c))
 
     def row(self, c: Code, loop: Value, row: Llvm) -> Value:
         (reader,) = self.split(loop)
-        assert isinstance(reader.kind, Channel)
+        assert isinstance(reader.kind, ChannelKind)
         c.set_member(reader.only, "Reader.next", c.b.add(row, I64(1)))
         # It is a copy, because sending can move the queue.
         kind, packed = (
-            RecordKind(reader.kind.cls, Home.COPY, False),
+            RecordKind(reader.kind.cls, RecordLocation.COPY, False),
             reader.kind.place(c, reader, row),
         )
         leaves = [
@@ -147,7 +147,7 @@ class EventLoop(Loop):
 
 
 @dataclass(frozen=True)
-class RemovedKind(Channel, Sequence):
+class RemovedKind(ChannelKind, Sequence):
     @property
     def item_size(self) -> int:
         return 8

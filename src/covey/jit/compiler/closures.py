@@ -10,7 +10,7 @@ from covey.jit.compiler.code import Code
 from covey.jit.compiler.dispatch import identical
 from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.graph import Graph
-from covey.jit.compiler.holders import COUNTED, Holder, Inferred, layout_of
+from covey.jit.compiler.holders import COUNTED, HolderKind, InferredSlot, layout_of
 from covey.jit.compiler.kinds import BIT, Arguments, Compound, Kind, Llvm, Value
 from covey.jit.compiler.numbers import boolean
 from covey.jit.compiler.operations import bound
@@ -102,22 +102,22 @@ def bound_method(owner: Value, name: str) -> Value:
 
 
 @dataclass(frozen=True)
-class Box(Holder):
+class BoxedVariable(HolderKind):
     """A variable that outlasts, or is changed by, a nested function."""
 
-    slot: Inferred
+    slot: InferredSlot
 
     def inner_kinds(self) -> Iterable[Kind]:
         return self.slot.kinds()
 
 
-def _content(c: Code, box: Value) -> tuple[Inferred, Llvm]:
-    assert isinstance(box.kind, Box)
+def _content(c: Code, box: Value) -> tuple[InferredSlot, Llvm]:
+    assert isinstance(box.kind, BoxedVariable)
     return box.kind.slot, c.offset(box.only, LAYOUT["Object"])
 
 
 def new_box(c: Code, value: Value) -> Value:
-    kind = Box(COUNTED, Inferred(c.cell()))
+    kind = BoxedVariable(COUNTED, InferredSlot(c.cell()))
     converted = kind.slot.converted(c, value)
     box = kind.made(c, c.new_object("new_instance", *layout_of(kind.slot.words(c))))
     kind.slot.put(c, box, _content(c, box)[1], converted)

@@ -12,7 +12,7 @@ from llvmlite import ir
 from covey.ecs._core import MISSING
 from covey.jit import faults
 from covey.jit.compiler import unions
-from covey.jit.compiler.cells import Cell
+from covey.jit.compiler.cells import KindCell
 from covey.jit.compiler.emitter import LAYOUT, Emitter, settled_bit
 from covey.jit.compiler.graph import Graph, Operation
 from covey.jit.compiler.independence import Effects
@@ -31,7 +31,7 @@ from covey.jit.compiler.kinds import (
     union_of,
 )
 from covey.jit.compiler.ownership import Owner, retain
-from covey.jit.refusal import Place, Refusal
+from covey.jit.refusal import Refusal, SourceSpan
 
 if TYPE_CHECKING:
     from covey.jit.compiler.unit import Unit
@@ -50,7 +50,9 @@ class Code(Emitter):
     of it once the result is stored.
     """
 
-    def __init__(self, unit: "Unit", function: Llvm, place: Place, is_trial: bool = False) -> None:
+    def __init__(
+        self, unit: "Unit", function: Llvm, place: SourceSpan, is_trial: bool = False
+    ) -> None:
         super().__init__(unit, function, is_trial)
         self.place = place
         self.graph: Graph | None = None
@@ -100,7 +102,7 @@ class Code(Emitter):
         """Call anything that the user could, or a function of the prelude."""
         return self.unit.call(self, function, Arguments(arguments, named))
 
-    def cell(self, label: Hashable = "") -> Cell:
+    def cell(self, label: Hashable = "") -> KindCell:
         """One that belongs to this operation."""
         return self.unit.cells[self.site, label]
 

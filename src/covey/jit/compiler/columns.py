@@ -14,8 +14,8 @@ from covey.jit.compiler.arrays.views import (
     INDICES,
     TAG,
     ArrayKind,
+    ArrayView,
     Dtype,
-    View,
     checked_dtype,
     in_rows,
     new_array,
@@ -32,7 +32,7 @@ from covey.jit.refusal import Refusal
 from covey.reflect.scalars import ScalarDescriptor
 
 
-def _column(c: Code, dtype: Dtype, data: Llvm, count: Llvm, why_read_only: str | None) -> View:
+def _column(c: Code, dtype: Dtype, data: Llvm, count: Llvm, why_read_only: str | None) -> ArrayView:
     """It counts as owned, which keeps a loop that uses it on one thread."""
     c.unit.has_columns = c.effects.is_ordered = True
     kind = ArrayKind(
@@ -77,7 +77,7 @@ class ColumnsKind(Kind):
             )
         return [self.vector.leaves[names.index(name)]]
 
-    def _view(self, c: Code, value: Value, leaf: Any, name: str) -> View:
+    def _view(self, c: Code, value: Value, leaf: Any, name: str) -> ArrayView:
         data = c.load(
             c.offset(value.parts[0], LAYOUT["Columns.leaves"] + 8 * leaf.position), POINTER
         )
@@ -111,7 +111,7 @@ class ColumnsKind(Kind):
                 c.store(one.data, to_stored(c, view.dtype, held), TAG)
                 assign(c, view, one)
 
-    def _assign(self, c: Code, label: str, column: View, given: View) -> None:
+    def _assign(self, c: Code, label: str, column: ArrayView, given: ArrayView) -> None:
         if given.ndim > 1:
             raise Refusal(f"{label} takes an array of one dimension.")
         if given.ndim:

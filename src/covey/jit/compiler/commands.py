@@ -21,7 +21,7 @@ from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.kinds import BIT, I32, I64, NONE, POINTER, Kind, Llvm, Value
 from covey.jit.compiler.loops import looping
 from covey.jit.compiler.numbers import ENTITY, to_entity
-from covey.jit.compiler.records import Home, RecordKind, copy_of
+from covey.jit.compiler.records import RecordKind, RecordLocation, copy_of
 from covey.jit.compiler.tuples import Tuple
 from covey.jit.refusal import Refusal
 
@@ -129,7 +129,7 @@ class CommandsKind(Kind):
 
     def call_insert_resource(self, c: Code, commands: Value, /, resource: Value) -> None:
         kind = resource.kind
-        is_new = isinstance(kind, RecordKind) and kind.home is Home.NEW
+        is_new = isinstance(kind, RecordKind) and kind.home is RecordLocation.NEW
         if not (is_new and is_record_type(kind.python_type, "resource")):
             raise Refusal(
                 "Compiled code can insert only a resource that it has made, of a class that "

@@ -24,7 +24,7 @@ from covey.jit.compiler.numbers import boolean, number_constant
 from covey.jit.compiler.ranges import make_range
 from covey.jit.compiler.records import construct
 from covey.jit.compiler.registry import method_rule_for, rule_for
-from covey.jit.compiler.shaped import Reading
+from covey.jit.compiler.shaped import ShapedSource
 from covey.jit.compiler.text import text_constant
 from covey.jit.compiler.tuples import make_tuple
 from covey.jit.compiler.vectors import vector_constant
@@ -68,7 +68,7 @@ def constant(c: Code, value: Any) -> Value:
     if given := value if isinstance(value, Input) else c.unit.program.input_for(value):
         words = c.input(["data", given.position])
         c.mark_readable(words, 8 * max(len(given.shape.words), 1), 8)
-        return Reading(c, IN_CONSTANT, (), "input").value(given.shape, words)
+        return ShapedSource(c, IN_CONSTANT, (), "input").value(given.shape, words)
     if type(value) is tuple or is_named_tuple(type(value)):
         return make_tuple([constant(c, each) for each in value], type(value))
     if is_in_a_world(value):

@@ -8,7 +8,7 @@ from typing import Any
 
 from covey.jit.compiler.code import Code, Site
 from covey.jit.compiler.dispatch import truth
-from covey.jit.compiler.holders import COUNTED, Inferred
+from covey.jit.compiler.holders import COUNTED, InferredSlot
 from covey.jit.compiler.kinds import I64, NEVER, NONE, Arguments, Compound, Kind, Llvm, Value
 from covey.jit.compiler.members import represented
 from covey.jit.compiler.numbers import integer
@@ -141,13 +141,13 @@ class DictKind(OrderedTable):
         return NEVER if has_failed else NONE
 
     def call_keys(self, c: Code, table: Value) -> Value:
-        return View((self,), "keys").join([table])
+        return DictView((self,), "keys").join([table])
 
     def call_values(self, c: Code, table: Value) -> Value:
-        return View((self,), "values").join([table])
+        return DictView((self,), "values").join([table])
 
     def call_items(self, c: Code, table: Value) -> Value:
-        return View((self,), "items").join([table])
+        return DictView((self,), "items").join([table])
 
     def call__value(self, c: Code, table: Value, position: Value) -> Value:
         return self.value_at(c, table, position.only)
@@ -158,13 +158,13 @@ class DictKind(OrderedTable):
 
 
 def new_dict(c: Code, cls: Any, capacity: Llvm, factory: Value = NONE) -> Value:
-    key, value = (Inferred(c.cell((cls, each))) for each in ("key", "value"))
+    key, value = (InferredSlot(c.cell((cls, each))) for each in ("key", "value"))
     site = c.site if cls is defaultdict else None
     return DictKind(COUNTED, cls, key, value, factory.kind, site).new(c, capacity, *factory.parts)
 
 
 @dataclass(frozen=True)
-class View(Compound):
+class DictView(Compound):
     gives: str
     is_plain = True
     methods = set_prelude.Methods

@@ -32,7 +32,7 @@ def unsettled(part: Llvm) -> Llvm:
     return part if settled_bit(part) is None else _Unsettled(BIT, part.constant)
 
 
-class _Builder(ir.IRBuilder):  # type: ignore[misc]
+class _FoldingBuilder(ir.IRBuilder):  # type: ignore[misc]
     """It folds known bits, so that a branch which cannot be taken is not compiled."""
 
     def alloca(self, llvm_type: Llvm, size: int | None = None) -> Llvm:
@@ -63,9 +63,9 @@ class Emitter:
         self.function = function
         self.is_trial = is_trial
         """Code is written only to see what kind comes out, and then thrown away."""
-        self.entry = _Builder(function.append_basic_block())
+        self.entry = _FoldingBuilder(function.append_basic_block())
         self._start = function.append_basic_block()
-        self.b = _Builder(self._start)
+        self.b = _FoldingBuilder(self._start)
 
     def finish(self) -> None:
         self.entry.branch(self._start)

@@ -14,11 +14,11 @@ from covey.jit.compiler.kinds import Arguments, Refused, Value, members_of
 from covey.jit.compiler.operations import keep
 from covey.jit.compiler.parameters import SelfKind, hand_back, receive
 from covey.jit.compiler.results import hand_over
-from covey.jit.compiler.shaped import Reading
+from covey.jit.compiler.shaped import ShapedSource
 from covey.jit.compiler.tuples import make_tuple
 from covey.jit.compiler.unit import Unit
-from covey.jit.program import Program
-from covey.jit.refusal import Place, Refusal
+from covey.jit.program import KernelProgram
+from covey.jit.refusal import Refusal, SourceSpan
 from covey.jit.sources import definition_of
 from covey.jit.translation import Translation
 from covey.reflect.functions import plain_of
@@ -26,7 +26,7 @@ from covey.reflect.functions import plain_of
 
 def compile_system(
     system: SystemFunction,
-    program: Program,
+    program: KernelProgram,
     stamped: frozenset[type],
     fastmath: bool,
     dimensions: Dimensions,
@@ -71,7 +71,7 @@ def _group(fields: list[Value], cls: type) -> Value:
 def compile_function(
     function: types.FunctionType,
     name: str,
-    program: Program,
+    program: KernelProgram,
     fastmath: bool,
     dimensions: Dimensions,
     shape: Shape,
@@ -86,7 +86,9 @@ def compile_function(
 def _write_function(
     function: types.FunctionType, shape: Shape, keywords: Sequence[str], c: Code
 ) -> None:
-    given = Reading(c, InArgument(), (), "input").value(shape, c.member(c.call, "Call.arguments"))
+    given = ShapedSource(c, InArgument(), (), "input").value(
+        shape, c.member(c.call, "Call.arguments")
+    )
     values = given.kind.unpack(c, given, None)
     count = len(values) - len(keywords)
     arguments = Arguments(values[:count], dict(zip(keywords, values[count:], strict=True)))
@@ -95,12 +97,14 @@ def _write_function(
         try:
             hand_over(c, result)
         except Refusal as refusal:
-            raise refusal.at(Place(function, definition_of(function).lineno), "result") from None
+            raise refusal.at(
+                SourceSpan(function, definition_of(function).lineno), "result"
+            ) from None
 
 
-def _place_of_parameter(function: types.FunctionType, name: str) -> Place:
+def _place_of_parameter(function: types.FunctionType, name: str) -> SourceSpan:
     written = definition_of(function).args
     every = (*written.posonlyargs, *written.args, *written.kwonlyargs)
     node = next(each for each in every if each.arg == name.partition(".")[0])
     end = node.end_col_offset if node.end_lineno == node.lineno else None
-    return Place(function, node.lineno, node.col_offset, end)
+    return SourceSpan(function, node.lineno, node.col_offset, end)

@@ -17,7 +17,7 @@ from covey.jit.compiler.arithmetic import BITWISE, INTEGER_INSTRUCTIONS
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.dispatch import binary, equal
 from covey.jit.compiler.kinds import BIT, I64, Arguments, Llvm, Value
-from covey.jit.compiler.members import Instance
+from covey.jit.compiler.members import InstanceKind
 from covey.jit.compiler.numbers import as_number, boolean, integer, to_int
 from covey.jit.compiler.prelude import objects
 from covey.jit.refusal import Refusal
@@ -25,7 +25,7 @@ from covey.reflect.scalars import EnumDescriptor
 
 
 @dataclass(frozen=True)
-class EnumKind(Instance):
+class EnumKind(InstanceKind):
     @functools.cached_property
     def field(self) -> EnumDescriptor:
         return EnumDescriptor(self.cls)

@@ -15,7 +15,7 @@ from covey.jit.compiler.code import Code, Context
 from covey.jit.compiler.dispatch import truth
 from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.exceptions import raises_one_of
-from covey.jit.compiler.graph import Block, Exit, Graph
+from covey.jit.compiler.graph import BasicBlock, Exit, Graph
 from covey.jit.compiler.inference import Typed
 from covey.jit.compiler.kinds import BIT, I32, I64, POINTER, Kind, Llvm, Value, any_value
 from covey.jit.compiler.loops import Loop
@@ -122,7 +122,7 @@ def _word(c: Code, frame: Llvm, position: int) -> Llvm:
 
 
 @dataclass
-class Frame:
+class GeneratorFrame:
     """Its layout. A recursive generator is made before its size is known."""
 
     size: Llvm  # a global constant, in words
@@ -156,7 +156,7 @@ def new_generator(c: Code, kind: GeneratorKind, arguments: Sequence[Value]) -> V
 class GeneratorLowering(Lowering):
     """The function takes the frame, and a place for the item."""
 
-    def __init__(self, c: Code, typed: Typed, layout: Frame) -> None:
+    def __init__(self, c: Code, typed: Typed, layout: GeneratorFrame) -> None:
         super().__init__(c, typed)
         self._layout = layout
         _, self._frame, self._item = c.function.args
@@ -179,7 +179,7 @@ class GeneratorLowering(Lowering):
         given = zip(self.typed.graph.parameters, self.typed.arguments, strict=True)
         return [*super().held_kinds(), *given]
 
-    def changing_in(self, head: Block) -> frozenset[str]:
+    def changing_in(self, head: BasicBlock) -> frozenset[str]:
         return head.live  # It may be entered in the middle.
 
     def _room(self, kind: Kind) -> int:
@@ -249,13 +249,13 @@ class GeneratorLowering(Lowering):
             super().fail()
         return block
 
-    def give(self, block: Block, result: Value) -> None:
+    def give(self, block: BasicBlock, result: Value) -> None:
         if block.exit is Exit.YIELD:
             for position in result.kind.counted:
                 self.c.take(result.parts[position])
             store_parts(self.c, self.c.widen(result, self.typed.result), self._item, None)
 
-    def leave(self, block: Block, values: Values) -> None:
+    def leave(self, block: BasicBlock, values: Values) -> None:
         c = self.c
         if block.exit is Exit.RETURN:
             self.release(values)

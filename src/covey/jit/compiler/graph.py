@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from covey.jit.refusal import Place
+from covey.jit.refusal import SourceSpan
 
 
 @dataclass(frozen=True, eq=False)
-class Known:
+class KnownOperand:
     """An operand whose value was found while compiling."""
 
     value: Any
 
 
-Operand: TypeAlias = str | Known
+Operand: TypeAlias = str | KnownOperand
 
 
 @dataclass(eq=False)
@@ -26,9 +26,9 @@ class Operation:
     rule: Callable[..., Any]
     operands: tuple[Operand, ...]
     data: dict[str, Any]
-    place: Place
+    place: SourceSpan
     target: str
-    handler: "Block | None"
+    handler: "BasicBlock | None"
     """Where a failure leads, inside a `try`."""
     keeps: bool = False
     """The result goes into one of the user's variables, or is returned."""
@@ -53,15 +53,15 @@ class Exit(enum.Enum):
 
 
 @dataclass(eq=False)
-class Block:
+class BasicBlock:
     operations: list[Operation] = field(default_factory=list)
     exit: Exit = Exit.JUMP
-    successors: tuple["Block", ...] = ()
+    successors: tuple["BasicBlock", ...] = ()
     live: frozenset[str] = frozenset()
     """The variables whose values on entry may be read."""
     position: int = -1
 
-    def leads_to(self) -> Iterator["Block"]:
+    def leads_to(self) -> Iterator["BasicBlock"]:
         yield from self.successors
         yield from dict.fromkeys(each.handler for each in self.operations if each.handler)
 
@@ -71,13 +71,13 @@ class Graph:
     """In `blocks`, only the edges that close a loop lead backwards."""
 
     name: str
-    place: Place
-    start: Block
+    place: SourceSpan
+    start: BasicBlock
     parameters: list[str]
     """Those of the signature, after the variables that it takes from functions around it."""
     signature: inspect.Signature | None = None
     is_generator: bool = False
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[BasicBlock] = field(default_factory=list)
     assigned: frozenset[str] = frozenset()
 
     def analyse(self) -> "Graph":
@@ -90,9 +90,9 @@ class Graph:
         self.assigned = assigned_in(self.blocks)
         return self
 
-    def loops(self) -> dict[Block, set[Block]]:
+    def loops(self) -> dict[BasicBlock, set[BasicBlock]]:
         """The blocks of each loop, by its head."""
-        sources: dict[Block, list[Block]] = {block: [] for block in self.blocks}
+        sources: dict[BasicBlock, list[BasicBlock]] = {block: [] for block in self.blocks}
         for block in self.blocks:
             for following in block.leads_to():
                 sources[following].append(block)
@@ -107,11 +107,11 @@ class Graph:
         return found
 
 
-def assigned_in(blocks: Iterable[Block]) -> frozenset[str]:
+def assigned_in(blocks: Iterable[BasicBlock]) -> frozenset[str]:
     return frozenset(each.target for block in blocks for each in block.operations)
 
 
-def _in_order(start: Block) -> list[Block]:
+def _in_order(start: BasicBlock) -> list[BasicBlock]:
     finished, seen = [], {start}
     path = [(start, list(start.leads_to()))]
     while path:
@@ -124,7 +124,7 @@ def _in_order(start: Block) -> list[Block]:
     return finished[::-1]
 
 
-def _find_live(block: Block) -> bool:
+def _find_live(block: BasicBlock) -> bool:
     """Returns whether more is live than was known."""
     live = set[str]().union(*(each.live for each in block.successors))
     for operation in reversed(block.operations):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from covey.ecs.heap.shapes import Shape, references_in
 from covey.jit import faults
-from covey.jit.compiler.cells import Cell
+from covey.jit.compiler.cells import KindCell
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.kinds import I64, NEVER, POINTER, Kind, Llvm, Value, members_of
@@ -109,7 +109,7 @@ COUNTED, IN_CONSTANT = Keeper(), InConstant()
 
 
 @dataclass(frozen=True)
-class Holder(Kind):
+class HolderKind(Kind):
     """Its parts are the address of its object, and its keeper's anchor."""
 
     keeper: Keeper
@@ -126,16 +126,16 @@ class Holder(Kind):
         return (0,) if self.keeper.is_counted else ()
 
     @property
-    def cells(self) -> list[Cell]:
-        return [slot.cell for slot in vars(self).values() if isinstance(slot, Inferred)]
+    def cells(self) -> list[KindCell]:
+        return [slot.cell for slot in vars(self).values() if isinstance(slot, InferredSlot)]
 
     def is_like(self, other: Kind) -> bool:
         """Whether the two differ only in what has been put into them."""
         is_same = type(other) is type(self) and other.python_type is self.python_type
-        return is_same and isinstance(other, Holder) and bool(self.cells and other.cells)
+        return is_same and isinstance(other, HolderKind) and bool(self.cells and other.cells)
 
     def merged(self, other: Kind) -> Kind | None:
-        if not (isinstance(other, Holder) and self.is_like(other)):
+        if not (isinstance(other, HolderKind) and self.is_like(other)):
             return None
         for own, others in zip(self.cells, other.cells, strict=True):
             own.join(others)
@@ -172,14 +172,14 @@ class Holder(Kind):
         return Value(self, (head, *rest))
 
 
-def _may_hold_itself(start: Holder) -> bool:
+def _may_hold_itself(start: HolderKind) -> bool:
     seen, pending = set[Kind](), [*start.inner_kinds()]
     while pending:
         if (kind := pending.pop()) not in seen:
             seen.add(kind)
             pending += kind.inner_kinds()
     roots = {cell.root for cell in start.cells}
-    inner = {cell.root for kind in seen if isinstance(kind, Holder) for cell in kind.cells}
+    inner = {cell.root for kind in seen if isinstance(kind, HolderKind) for cell in kind.cells}
     has_frame = any(kind.python_type is GeneratorType for kind in seen)  # It may hold anything.
     return has_frame or start in seen or not roots.isdisjoint(inner)
 
@@ -192,7 +192,7 @@ def layout_of(words: Sequence[bool]) -> tuple[Llvm, Llvm]:
     return I64(len(words)), I64(mask - 2**64 * (mask >> 63))
 
 
-class Slot:
+class ItemSlot:
     """The place of one value in a holder: an item, a key, or an attribute."""
 
     @property
@@ -244,15 +244,15 @@ class Slot:
 
 
 def _keeper_of(owner: Value) -> Keeper:
-    assert isinstance(owner.kind, Holder)
+    assert isinstance(owner.kind, HolderKind)
     return owner.kind.keeper
 
 
 @dataclass(frozen=True)
-class Inferred(Slot):
+class InferredSlot(ItemSlot):
     """It holds whatever is put into it, anywhere in the kernel."""
 
-    cell: Cell
+    cell: KindCell
 
     def __str__(self) -> str:
         names = [
@@ -287,7 +287,7 @@ class Inferred(Slot):
 
 
 @dataclass(frozen=True)
-class Shaped(Slot):
+class ShapedSlot(ItemSlot):
     """It has the shape that a field's annotation, or a constant, gives it."""
 
     shape: Shape
@@ -300,7 +300,7 @@ class Shaped(Slot):
         return name_of(self.shape)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Shaped) and other.shape == self.shape
+        return isinstance(other, ShapedSlot) and other.shape == self.shape
 
     def __hash__(self) -> int:
         return hash(self.shape)
@@ -309,11 +309,13 @@ class Shaped(Slot):
         return self.shape.words
 
     def load(self, c: Code, owner: Value, address: Llvm) -> Value:
-        from covey.jit.compiler.shaped import Reading
+        from covey.jit.compiler.shaped import ShapedSource
 
-        assert isinstance(owner.kind, Holder)
+        assert isinstance(owner.kind, HolderKind)
         anchor = owner.kind.anchor_of(owner)
-        return Reading(c, owner.kind.keeper, anchor, self, self.label).value(self.shape, address)
+        return ShapedSource(c, owner.kind.keeper, anchor, self, self.label).value(
+            self.shape, address
+        )
 
     def converted(self, c: Code, value: Value) -> list[Llvm]:
         from covey.jit.compiler.shaped import to_words

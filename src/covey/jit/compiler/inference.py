@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from llvmlite import ir
 
 from covey.jit.compiler import matching, operations
-from covey.jit.compiler.cells import Finding
+from covey.jit.compiler.cells import CachedResult
 from covey.jit.compiler.code import Code, Context
 from covey.jit.compiler.emitter import settled_bit
-from covey.jit.compiler.graph import Block, Exit, Graph, Known, Operation
+from covey.jit.compiler.graph import BasicBlock, Exit, Graph, KnownOperand, Operation
 from covey.jit.compiler.kinds import (
     I32,
     NEVER,
@@ -37,7 +37,7 @@ _TYPE_TESTS = (operations.same, operations.is_same, *matching.TYPE_TESTS)
 
 
 @dataclass(frozen=True)
-class Outcome:
+class InferenceResult:
     kind: Kind
     answer: bool | None = None
     """That of a test which always comes out the same."""
@@ -49,10 +49,10 @@ class Typed:
     graph: Graph
     arguments: tuple[Kind, ...]
     context: Context
-    entries: dict[Block, Kinds] = field(default_factory=dict)
+    entries: dict[BasicBlock, Kinds] = field(default_factory=dict)
     """The live variables of each block that can be reached."""
-    outcomes: dict[Operation, Outcome] = field(default_factory=dict)
-    branches: dict[Block, list[Kinds | None]] = field(default_factory=dict)
+    outcomes: dict[Operation, InferenceResult] = field(default_factory=dict)
+    branches: dict[BasicBlock, list[Kinds | None]] = field(default_factory=dict)
     """What each way out of a test says of the variables, or None if it is never taken."""
     result: Kind = NEVER.kind
     """What it returns, or what a generator yields."""
@@ -71,25 +71,25 @@ class Inference:
     def __init__(self, unit: "Unit") -> None:
         self._unit = unit
         self._cells = unit.cells
-        self._found: dict[tuple[Any, ...], Finding[Any]] = {}
-        self._under_way: dict[tuple[Any, ...], Finding[Typed]] = {}
+        self._found: dict[tuple[Any, ...], CachedResult[Any]] = {}
+        self._under_way: dict[tuple[Any, ...], CachedResult[Typed]] = {}
         self._passed_over: set[Operation] = set()
 
     def pass_over(self, refused: set[Operation]) -> None:
         self._passed_over |= refused
         self._found.clear()
 
-    def _known(self, key: tuple[Any, ...], context: Context) -> Finding[Any] | None:
+    def _known(self, key: tuple[Any, ...], context: Context) -> CachedResult[Any] | None:
         found = self._found.get((*key, context)) or self._found.get((*key, None))
         return found if found is not None and found.holds else None
 
-    def _keep(self, key: tuple[Any, ...], context: Context, finding: Finding[Any]) -> None:
+    def _keep(self, key: tuple[Any, ...], context: Context, finding: CachedResult[Any]) -> None:
         self._found.pop((*key, context), None)
         self._found[*key, context if finding.uses_context else None] = finding
 
     def function(
         self, graph: Graph, arguments: tuple[Kind, ...], context: Context
-    ) -> Finding[Typed]:
+    ) -> CachedResult[Typed]:
         key = (graph, arguments)
         result = self._cells["result", *key, context]
         if (finding := self._under_way.get((*key, context))) is not None:
@@ -104,7 +104,7 @@ class Inference:
                     f"The calls that lead to {graph.name} go too deep, or give it other types "
                     "each time. Keep a recursive function's arguments to the same types."
                 )
-            finding = self._under_way[*key, context] = Finding()
+            finding = self._under_way[*key, context] = CachedResult()
             typed = finding.result = Typed(graph, arguments, context)
             try:
                 with self._cells.finding(finding):
@@ -119,30 +119,30 @@ class Inference:
         self._cells.rely_on(finding)
         return finding
 
-    def trial(self, typed: Typed, operation: Operation, kinds: tuple[Kind, ...]) -> Outcome:
+    def trial(self, typed: Typed, operation: Operation, kinds: tuple[Kind, ...]) -> InferenceResult:
         is_blind = not operation.takes_unbound and any(Refused() in members_of(k) for k in kinds)
         if is_blind or operation in self._passed_over:
-            return Outcome(Refused())
+            return InferenceResult(Refused())
         key = (operation, kinds)
         if (finding := self._known(key, typed.context)) is None:
             c = Code(self._unit, ir.Function(ir.Module(), _TRIAL, "f"), operation.place, True)
             c.graph, c.context = typed.graph, typed.context
-            with self._cells.finding(finding := Finding()):
+            with self._cells.finding(finding := CachedResult()):
                 finding.result = _outcome_of(c, operation, kinds)
             self._keep(key, typed.context, finding)
         self._cells.rely_on(finding)
         self._cells.current.uses_context |= finding.uses_context
-        outcome: Outcome = finding.result
+        outcome: InferenceResult = finding.result
         return outcome
 
 
-def _outcome_of(c: Code, operation: Operation, kinds: tuple[Kind, ...]) -> Outcome:
+def _outcome_of(c: Code, operation: Operation, kinds: tuple[Kind, ...]) -> InferenceResult:
     try:
         value = operations.perform(c, operation, [any_value(kind) for kind in kinds])
     except Refusal as refusal:
-        return Outcome(NEVER.kind, refusal=refusal.at(operation.place, operation))
+        return InferenceResult(NEVER.kind, refusal=refusal.at(operation.place, operation))
     is_test = operation.tests and value.kind.python_type is bool
-    return Outcome(value.kind, settled_bit(value.only) if is_test else None)
+    return InferenceResult(value.kind, settled_bit(value.only) if is_test else None)
 
 
 class _Flow:
@@ -163,7 +163,7 @@ class _Flow:
             self._follow(graph.blocks[heapq.heappop(self._pending)])
         return union_of(self._results)
 
-    def _reach(self, block: Block, kinds: Kinds) -> None:
+    def _reach(self, block: BasicBlock, kinds: Kinds) -> None:
         before = self._typed.entries.get(block)
         if before is None:
             after = {name: kinds[name] for name in sorted(block.live)}
@@ -177,7 +177,7 @@ class _Flow:
             if block.position not in self._pending:
                 heapq.heappush(self._pending, block.position)
 
-    def _follow(self, block: Block) -> None:
+    def _follow(self, block: BasicBlock) -> None:
         kinds = dict(self._typed.entries[block])
         for operation in block.operations:
             if operation.handler is not None:
@@ -199,7 +199,7 @@ class _Flow:
             self._reach(successor, kinds)
 
     def _ways(
-        self, test: Operation, kinds: tuple[Kind, ...], outcome: Outcome
+        self, test: Operation, kinds: tuple[Kind, ...], outcome: InferenceResult
     ) -> list[Kinds | None]:
         """A test of a value's type is tried for each of its members."""
         if outcome.answer is not None:
@@ -220,7 +220,7 @@ class _Flow:
 
 def _is_type_test(test: Operation) -> bool:
     callee = test.operands[0]
-    is_call = test.rule is operations.call and isinstance(callee, Known)
+    is_call = test.rule is operations.call and isinstance(callee, KnownOperand)
     return test.rule in _TYPE_TESTS or (is_call and any(callee.value is f for f in _TESTERS))  # type: ignore[union-attr]
 
 

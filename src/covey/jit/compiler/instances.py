@@ -14,14 +14,14 @@ from covey.jit.compiler.code import Code
 from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.holders import (
     COUNTED,
-    Holder,
-    Inferred,
-    Shaped,
-    Slot,
+    HolderKind,
+    InferredSlot,
+    ItemSlot,
+    ShapedSlot,
     layout_of,
 )
 from covey.jit.compiler.kinds import BIT, I64, NEVER, Arguments, Kind, Llvm, Value
-from covey.jit.compiler.members import Instance
+from covey.jit.compiler.members import InstanceKind
 from covey.jit.compiler.numbers import COMPARISONS, integer
 from covey.jit.compiler.prelude import objects
 from covey.jit.compiler.tuples import make_tuple
@@ -30,8 +30,8 @@ from covey.jit.refusal import Refusal
 
 
 @dataclass(frozen=True)
-class ObjectKind(Holder, Instance):
-    def slots(self) -> dict[str, Slot]:
+class ObjectKind(HolderKind, InstanceKind):
+    def slots(self) -> dict[str, ItemSlot]:
         raise NotImplementedError
 
     def inner_kinds(self) -> Iterable[Kind]:
@@ -59,7 +59,7 @@ class ObjectKind(Holder, Instance):
         if self._is_generated("setattr"):
             raise Refusal(dataclasses.FrozenInstanceError(f"cannot assign to field {name!r}"))
         if self.is_property(name):
-            Instance.set_attribute(self, c, value, name, new)
+            InstanceKind.set_attribute(self, c, value, name, new)
         else:
             self.store(c, value, name, new)
 
@@ -156,7 +156,7 @@ class ObjectKind(Holder, Instance):
             member = inspect.getattr_static(self.cls, name, types.MemberDescriptorType)
             if member is types.MemberDescriptorType or inspect.ismemberdescriptor(member):
                 return self.lack(c, name)
-            return Instance.attribute(self, c, value, name)
+            return InstanceKind.attribute(self, c, value, name)
 
         if self.is_property(name) or name == "__class__":
             return inherited()
@@ -180,12 +180,12 @@ class ShapedInstance(ObjectKind):
             raise Refusal(f"Only some of these {self} objects have .{name}. Give it to them all.")
         return super().has_own(c, value, name)
 
-    def slots(self) -> dict[str, Slot]:
+    def slots(self) -> dict[str, ItemSlot]:
         shapes = self.shape.attributes
-        return {n: Shaped(shape, f"{self}.{n}", self.keeper) for n, shape in shapes.items()}
+        return {n: ShapedSlot(shape, f"{self}.{n}", self.keeper) for n, shape in shapes.items()}
 
 
-class Attributes(dict[str, Slot]):
+class Attributes(dict[str, ItemSlot]):
     """Those that a kernel gives to the objects of one class.
 
     Borrowed objects come with others. Each of those joins them only if the kernel asks for it.
@@ -216,16 +216,16 @@ class LocalInstance(ObjectKind):
 
     attributes: Attributes
 
-    def slots(self) -> dict[str, Slot]:
+    def slots(self) -> dict[str, ItemSlot]:
         return self.attributes
 
     @property
     def is_flat(self) -> bool:
         return not any(kind.counted for kind in self.inner_kinds())
 
-    def _slot(self, c: Code, name: str) -> Inferred:
+    def _slot(self, c: Code, name: str) -> InferredSlot:
         self.attributes.ask(c, name)
-        return Inferred(c.unit.cells["attribute", self.cls, name])
+        return InferredSlot(c.unit.cells["attribute", self.cls, name])
 
     def field_names(self, c: Code) -> list[str]:
         self.attributes.ask(c, None)
@@ -248,7 +248,7 @@ class LocalInstance(ObjectKind):
     def lack(self, c: Code, name: str) -> Value:
         return c.fail(self.missing(name))
 
-    def declared(self, c: Code, name: str) -> Inferred:
+    def declared(self, c: Code, name: str) -> InferredSlot:
         if name not in self.attributes:
             if len(self.attributes) == 63:
                 raise Refusal(f"In compiled code, {self} can have 63 attributes. Split the class.")

@@ -10,7 +10,7 @@ import numpy as np
 
 from covey.jit.compiler import hashing
 from covey.jit.compiler.code import Code
-from covey.jit.compiler.holders import COUNTED, END, Holder, Inferred, Slot, layout_of
+from covey.jit.compiler.holders import COUNTED, END, HolderKind, InferredSlot, ItemSlot, layout_of
 from covey.jit.compiler.kinds import I64, NEVER, NONE, POINTER, Kind, Llvm, Value
 from covey.jit.compiler.loops import Sequence, SequenceLoop, looping
 from covey.jit.compiler.numbers import COMPARISONS, as_number, integer, to_int
@@ -23,9 +23,9 @@ _SHORT = 32  # To move so few elements is quicker than to lose the room in front
 
 
 @dataclass(frozen=True)
-class ListKind(Holder, Sequence):
+class ListKind(HolderKind, Sequence):
     cls: Any
-    slot: Slot
+    slot: ItemSlot
     methods = prelude.Methods
 
     def __str__(self) -> str:
@@ -319,7 +319,7 @@ class DequeLoop(SequenceLoop):
 
 
 def new_list(c: Code, cls: Any, capacity: Llvm, label: Hashable = "") -> Value:
-    return ListKind(COUNTED, cls, Inferred(c.cell((cls, label)))).new(c, capacity)
+    return ListKind(COUNTED, cls, InferredSlot(c.cell((cls, label)))).new(c, capacity)
 
 
 def list_of(c: Code, items: abc.Sequence[Value], cls: Any = list, label: Hashable = "") -> Value:

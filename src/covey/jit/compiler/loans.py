@@ -9,7 +9,7 @@ from covey.jit.compiler.code import Code
 from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.kinds import I64, POINTER, Llvm, Value
 from covey.jit.compiler.library.randomness import LocalRandom
-from covey.jit.compiler.records import Home, RecordKind
+from covey.jit.compiler.records import RecordKind, RecordLocation
 from covey.jit.compiler.wide import I128, Wide
 
 
@@ -22,7 +22,7 @@ def lent_value(c: Code, shape: loans.LentShape, word: Callable[[Llvm, int], Llvm
             return outside_array(c, kind, word, shape.is_in_rows, shape.is_aligned)
         case loans.LentRecord():
             head = word(POINTER, 0)
-            record = RecordKind(shape.cls, Home.NEW, shape.is_writable, is_lent=True)
+            record = RecordKind(shape.cls, RecordLocation.NEW, shape.is_writable, is_lent=True)
             return record.at(c, c.offset(head, LAYOUT["Head"]), head)
         case loans.LentGenerator():
             return Value(LocalRandom(), (word(POINTER, 0),))

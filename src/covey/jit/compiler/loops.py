@@ -17,7 +17,7 @@ _LONGEST_RUN = 65_536
 
 
 @dataclass(frozen=True)
-class Variable:
+class LoopVariable:
     """One of a loop's own."""
 
     place: Llvm
@@ -51,11 +51,11 @@ class Loop(Compound):
             c.b.store(llvm_type(None), place)
         return self.join(sources, *places)
 
-    def variables(self, loop: Value) -> list[Variable]:
-        return [*map(Variable, loop.parts[2:], self.state_types())]
+    def variables(self, loop: Value) -> list[LoopVariable]:
+        return [*map(LoopVariable, loop.parts[2:], self.state_types())]
 
-    def position(self, loop: Value) -> Variable:
-        return Variable(loop.parts[0], I64)
+    def position(self, loop: Value) -> LoopVariable:
+        return LoopVariable(loop.parts[0], I64)
 
     def set_run(self, c: Code, loop: Value, start: Llvm, stop: Llvm) -> None:
         c.b.store(start, loop.parts[0])
@@ -69,7 +69,7 @@ class Loop(Compound):
         raise AssertionError(self)
 
     def has_row(self, c: Code, loop: Value) -> Llvm:
-        return c.compare("<", self.position(loop).get(c), Variable(loop.parts[1], I64).get(c))
+        return c.compare("<", self.position(loop).get(c), LoopVariable(loop.parts[1], I64).get(c))
 
     def take_row(self, c: Code, loop: Value) -> Value:
         row = self.position(loop).get(c)

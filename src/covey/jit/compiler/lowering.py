@@ -10,7 +10,7 @@ from llvmlite import ir
 from covey.jit.compiler import operations, unions
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.emitter import unsettled
-from covey.jit.compiler.graph import Block, Exit, Operation, assigned_in
+from covey.jit.compiler.graph import BasicBlock, Exit, Operation, assigned_in
 from covey.jit.compiler.inference import Typed
 from covey.jit.compiler.kinds import I32, I64, NEVER, POINTER, Kind, Llvm, Value
 from covey.jit.compiler.ownership import Owner
@@ -76,9 +76,9 @@ class Lowering:
         self.c = c
         self.typed = typed
         self.owners = self._make_owners()
-        self._arrivals: dict[Block, list[tuple[Llvm, Values]]] = defaultdict(list)
+        self._arrivals: dict[BasicBlock, list[tuple[Llvm, Values]]] = defaultdict(list)
         self._loops = typed.graph.loops()
-        self._heads: dict[Block, tuple[Llvm, Values]] = {}
+        self._heads: dict[BasicBlock, tuple[Llvm, Values]] = {}
         self._exits: dict[tuple[str, ...], Llvm] = {}
         c.graph, c.context = typed.graph, typed.context
 
@@ -118,7 +118,7 @@ class Lowering:
 
     # Edges.
 
-    def go_to(self, block: Block, values: Values, is_cold: bool = False) -> None:
+    def go_to(self, block: BasicBlock, values: Values, is_cold: bool = False) -> None:
         c = self.c
         self.release([name for name in values if name not in block.live], is_cold)
         arriving = {n: c.widen(values[n], kind) for n, kind in self.typed.entries[block].items()}
@@ -134,10 +134,10 @@ class Lowering:
         if any(arriving[name].kind.is_strided(c) for name in looped):
             c.keep_loop_plain(closing)
 
-    def changing_in(self, head: Block) -> frozenset[str]:
+    def changing_in(self, head: BasicBlock) -> frozenset[str]:
         return assigned_in(self._loops[head])
 
-    def _enter(self, block: Block) -> Values:
+    def _enter(self, block: BasicBlock) -> Values:
         c, arrivals = self.c, self._arrivals.pop(block)
         sources = [source for source, _ in arrivals]
         if len(arrivals) == 1 and block not in self._loops:
@@ -165,7 +165,7 @@ class Lowering:
 
     # Blocks.
 
-    def _write_block(self, block: Block, values: Values) -> None:
+    def _write_block(self, block: BasicBlock, values: Values) -> None:
         c = self.c
         for operation in block.operations:
             is_given = block.exit in (Exit.RETURN, Exit.YIELD) and operation is block.operations[-1]
@@ -228,7 +228,7 @@ class Lowering:
     def fail(self) -> None:
         self.c.b.ret(I32(1))
 
-    def _branch(self, block: Block, condition: Llvm, values: Values) -> None:
+    def _branch(self, block: BasicBlock, condition: Llvm, values: Values) -> None:
         c = self.c
         ways = zip(block.successors, self.typed.branches[block], strict=True)
         taken = [(successor, kinds) for successor, kinds in ways if kinds is not None]
@@ -242,7 +242,7 @@ class Lowering:
             narrowed = {n: unions.narrow(c, values[n], k) for n, k in kinds.items() if n in values}
             self.go_to(successor, values | narrowed)
 
-    def give(self, block: Block, result: Value) -> None:
+    def give(self, block: BasicBlock, result: Value) -> None:
         c = self.c
         for position in result.kind.counted:
             c.take(result.parts[position])
@@ -250,6 +250,6 @@ class Lowering:
         for place, part in zip(c.function.args[1:], parts, strict=False):
             c.b.store(part, place)
 
-    def leave(self, block: Block, values: Values) -> None:
+    def leave(self, block: BasicBlock, values: Values) -> None:
         self.release(values)
         self.c.b.ret(I32(0))

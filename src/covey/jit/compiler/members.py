@@ -20,7 +20,7 @@ _MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "
 
 
 @dataclass(frozen=True)
-class Instance(Kind):
+class InstanceKind(Kind):
     """A value whose class is known. The class's Python code is compiled where it is used."""
 
     cls: Any
@@ -118,7 +118,7 @@ class Instance(Kind):
 
     def iterate(self, c: Code, value: Value) -> Value:
         def begin(each: Value) -> Value:
-            if isinstance(each.kind, Instance) and each.kind.hook("next"):
+            if isinstance(each.kind, InstanceKind) and each.kind.hook("next"):
                 each = c.run(objects.next_of, each)
             return each.kind.iterate(c, each)
 
@@ -182,10 +182,10 @@ class Instance(Kind):
         mirrored = _MIRRORED[name] if operator in COMPARISONS else f"r{name}"
         other = right.kind
         if (  # A subclass is asked first.
-            isinstance(other, Instance)
+            isinstance(other, InstanceKind)
             and self.cls in other.cls.__mro__[1:]
             and (operator in COMPARISONS or other.hook(mirrored) is not self.hook(mirrored))
-            and (answer := Instance.binary(other, c, operator, left, right))
+            and (answer := InstanceKind.binary(other, c, operator, left, right))
         ):
             return answer
         for hook, first, second in ((name, left, right), (mirrored, right, left)):
@@ -212,7 +212,7 @@ class Represented(Compound):
 
 def represented(c: Code, value: Value) -> Value:
     """For a message that shows the value's `repr`, even if it has a `__str__`."""
-    own = [k for k in members_of(value.kind) if isinstance(k, Instance) and k.hook("str")]
+    own = [k for k in members_of(value.kind) if isinstance(k, InstanceKind) and k.hook("str")]
     if not own:
         return value
     return c.split(lambda v: Represented((v.kind,)).join([v]) if v.kind in own else v, value)
@@ -227,13 +227,13 @@ class Super(Compound):
 
     def attribute(self, c: Code, value: Value, name: str) -> Value:
         (owner,) = self.split(value)
-        assert isinstance(owner.kind, Instance)
+        assert isinstance(owner.kind, InstanceKind)
         member = owner.kind.member_of(c, name, self.after)
         return c.run(member.fget, owner) if isinstance(member, property) else c.constant(member)
 
     def method(self, c: Code, value: Value, name: str, arguments: Arguments) -> Value:
         (owner,) = self.split(value)
-        if isinstance(owner.kind, Instance):
+        if isinstance(owner.kind, InstanceKind):
             return owner.kind.call_member(c, owner, name, arguments, self.after)
         return c.unit.call(c, getattr(super(self.after, owner.kind.target), name), arguments)  # type: ignore[attr-defined]
 

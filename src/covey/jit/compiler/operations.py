@@ -7,7 +7,7 @@ from typing import Any
 from covey.jit.compiler import tallies, unions
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.dispatch import binary, contains, identical, truth
-from covey.jit.compiler.graph import Known, Operation
+from covey.jit.compiler.graph import KnownOperand, Operation
 from covey.jit.compiler.kinds import (
     I64,
     NEVER,
@@ -31,7 +31,7 @@ def perform(c: Code, operation: Operation, values: Sequence[Value]) -> Value:
     def write() -> Value:
         given = iter(values)
         operands = [
-            c.constant(each.value) if isinstance(each, Known) else next(given)
+            c.constant(each.value) if isinstance(each, KnownOperand) else next(given)
             for each in operation.operands
         ]
         first = int(operation.rule is add_to_tally)

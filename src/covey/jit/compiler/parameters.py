@@ -28,7 +28,7 @@ from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.kinds import I64, NONE, POINTER, Arguments, Kind, Llvm, Value
 from covey.jit.compiler.numbers import ENTITY, Number, boolean, to_int
 from covey.jit.compiler.queries import QueryKind
-from covey.jit.compiler.records import Home, RecordKind
+from covey.jit.compiler.records import RecordKind, RecordLocation
 from covey.jit.compiler.relations import RelatedKind
 from covey.jit.compiler.services import ServiceKind, viewed
 from covey.jit.objects import why_not_plain
@@ -160,7 +160,7 @@ def _in_slot(c: Code, cls: Any, writable: bool, slot: Llvm) -> Value:
     data = c.member(slot, "Slot.data")
     c.mark_readable(data, cls.__schema__.size, 8)
     stamps = (c.offset(slot, LAYOUT[name]) for name in ("Slot.changed", "Slot.added"))
-    return RecordKind(cls, Home.STAMPED, writable).at(c, data, *stamps)
+    return RecordKind(cls, RecordLocation.STAMPED, writable).at(c, data, *stamps)
 
 
 def hand_back(c: Code, value: Value, system: SystemFunction) -> None:

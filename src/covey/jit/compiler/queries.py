@@ -12,9 +12,9 @@ from covey.jit.compiler.code import Code
 from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.independence import Origin
 from covey.jit.compiler.kinds import BIT, I32, I64, NONE, POINTER, Kind, Llvm, Value
-from covey.jit.compiler.loops import Loop, Variable, lazy
+from covey.jit.compiler.loops import Loop, LoopVariable, lazy
 from covey.jit.compiler.numbers import ENTITY, integer, to_entity
-from covey.jit.compiler.records import Home, RecordKind, leaves_of
+from covey.jit.compiler.records import RecordKind, RecordLocation, leaves_of
 from covey.jit.compiler.tuples import make_tuple
 from covey.jit.refusal import Refusal
 
@@ -160,7 +160,9 @@ class QueryKind(Kind):
         return found + [c.member(columns, name) for name in stamps]
 
     def _reference(self, term: Term) -> RecordKind:
-        home = Home.STAMPED if term.component in self.stamped else Home.UNSTAMPED
+        home = (
+            RecordLocation.STAMPED if term.component in self.stamped else RecordLocation.UNSTAMPED
+        )
         return RecordKind(
             term.component, home, term.writable, origin=self.origin, is_own_row=self.is_share
         )
@@ -266,7 +268,7 @@ class _QueryLoop(Loop):
         return self.members[0]
 
     def open(
-        self, c: Code, variables: Sequence[Variable], match: Llvm, start: Llvm, stop: Llvm
+        self, c: Code, variables: Sequence[LoopVariable], match: Llvm, start: Llvm, stop: Llvm
     ) -> None:
         for variable, handle in zip(
             variables, self.query.open_run(c, match, start, stop), strict=False
@@ -282,7 +284,7 @@ class _QueryLoop(Loop):
         self.open(c, self.variables(loop)[2:], c.member(walk, "Walk.match"), start, stop)
         self.set_run(c, loop, start, stop)
 
-    def item_from(self, c: Code, variables: Sequence[Variable], row: Llvm) -> Value:
+    def item_from(self, c: Code, variables: Sequence[LoopVariable], row: Llvm) -> Value:
         return self.query.item_at(
             c, [each.get(c) for each in variables[: self.query.handle_count]], row
         )

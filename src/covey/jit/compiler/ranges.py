@@ -11,7 +11,7 @@ from covey.jit.compiler.slices import Slice, checked_index
 
 
 @dataclass(frozen=True)
-class Range(Sequence):
+class RangeKind(Sequence):
     """Its parts are the start, the step and the length."""
 
     def __str__(self) -> str:
@@ -71,7 +71,7 @@ def make_range(
         count = c.intrinsic(
             "smax", stop if second is None else c.intrinsic("ssub.sat", stop, start), I64(0)
         )
-        return Value(Range(), (start, I64(1), count))
+        return Value(RangeKind(), (start, I64(1), count))
     step = to_int(c, third)
     c.fail_if(c.compare("==", step, 0), range, 0, 0, 0, raises=ValueError)
     gap, stride, is_ahead = _towards(c, start, stop, step)
@@ -79,5 +79,6 @@ def make_range(
         "umin", c.b.add(c.b.udiv(c.b.sub(gap, I64(1)), stride), I64(1)), I64(2**63 - 1)
     )
     return Value(
-        Range(), (start, step, c.b.select(c.all(is_ahead, c.compare("!=", gap, 0)), count, I64(0)))
+        RangeKind(),
+        (start, step, c.b.select(c.all(is_ahead, c.compare("!=", gap, 0)), count, I64(0))),
     )

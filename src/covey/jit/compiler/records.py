@@ -22,10 +22,10 @@ from covey.jit.compiler.code import Code
 from covey.jit.compiler.dispatch import equal
 from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.fields import decode, encode, wrong_kind
-from covey.jit.compiler.holders import Holder, InField, Shaped, layout_of
+from covey.jit.compiler.holders import HolderKind, InField, ShapedSlot, layout_of
 from covey.jit.compiler.independence import ANYWHERE, Origin
 from covey.jit.compiler.kinds import BIT, I32, NEVER, POINTER, Arguments, Llvm, Value
-from covey.jit.compiler.members import Instance
+from covey.jit.compiler.members import InstanceKind
 from covey.jit.compiler.numbers import boolean, from_stored, number_constant, stored_type, to_stored
 from covey.jit.compiler.registry import compiles
 from covey.jit.refusal import Refusal
@@ -34,7 +34,7 @@ from covey.jit.refusal import Refusal
 Objects = tuple[tuple[str, type, Any], ...]
 
 
-class Home(enum.Enum):
+class RecordLocation(enum.Enum):
     """Where a record is, which decides the parts that follow the addresses of its leaves."""
 
     UNSTAMPED = enum.auto()  # in the world; none
@@ -50,8 +50,8 @@ def leaves_of(cls: Any) -> list[Any]:
 
 
 @dataclass(frozen=True)
-class RecordKind(Instance):
-    home: Home
+class RecordKind(InstanceKind):
+    home: RecordLocation
     writable: bool
     holder: Field | None = None  # the field that a nested record is
     root: Any = None  # and the class that has that field
@@ -68,7 +68,7 @@ class RecordKind(Instance):
 
     @property
     def is_stamped(self) -> bool:
-        return self.home is Home.STAMPED
+        return self.home is RecordLocation.STAMPED
 
     @property
     def is_flat(self) -> bool:
@@ -80,12 +80,12 @@ class RecordKind(Instance):
 
     @functools.cached_property
     def types(self) -> tuple[Llvm, ...]:
-        extra = {Home.UNSTAMPED: 0, Home.STAMPED: 2}.get(self.home, 1)
+        extra = {RecordLocation.UNSTAMPED: 0, RecordLocation.STAMPED: 2}.get(self.home, 1)
         return (POINTER,) * (len(self.leaves) + extra)
 
     @property
     def counted(self) -> tuple[int, ...]:
-        return (len(self.leaves),) if self.home in (Home.NEW, Home.COPY) else ()
+        return (len(self.leaves),) if self.home in (RecordLocation.NEW, RecordLocation.COPY) else ()
 
     def at(self, c: Code, packed: Llvm, *extra: Llvm) -> Value:
         return Value(self, (*(c.offset(packed, leaf.offset) for leaf in self.leaves), *extra))
@@ -137,12 +137,16 @@ class RecordKind(Instance):
     def cell_of(self, c: Code, value: Value, field: Field) -> Llvm:
         return c.b.inttoptr(self.load(c, value, [field.cell])[0], POINTER)
 
-    def _content(self, c: Code, value: Value, field: Field) -> tuple[Shaped, Value, Llvm]:
+    def _content(self, c: Code, value: Value, field: Field) -> tuple[ShapedSlot, Value, Llvm]:
         """A native field's slot, its cell, and the address of the slot in that."""
         keeper, cell = InField(self, field.name), self.cell_of(c, value, field)
         anchor = (cell, *value.parts[-2:-1])[: len(keeper.anchor)]
-        slot = Shaped(_shape_of(field), field.label)
-        return slot, Value(Holder(keeper), (cell, *anchor)), c.offset(cell, LAYOUT["Object"] + 8)
+        slot = ShapedSlot(_shape_of(field), field.label)
+        return (
+            slot,
+            Value(HolderKind(keeper), (cell, *anchor)),
+            c.offset(cell, LAYOUT["Object"] + 8),
+        )
 
     def twin_place(self, c: Code, value: Value) -> Llvm:
         return c.offset(value.parts[-1], LAYOUT["Head"] + self.schema.size)
@@ -219,7 +223,7 @@ class RecordKind(Instance):
         if field.cell:
             slot, cell, place = self._content(c, value, field)
             converted = slot.converted(c, new)
-            Holder(InField(self, name)).note_change(c, cell)
+            HolderKind(InField(self, name)).note_change(c, cell)
             slot.replace(c, cell, place, converted)
             return
         store = partial(self.store, c, value, field.leaves)
@@ -250,7 +254,7 @@ class RecordKind(Instance):
 
     def copied_leaves(self, c: Code, value: Value) -> list[Llvm]:
         """The cells are new, and the caller's to pass on."""
-        if self.schema.kept_count and self.home is not Home.NEW:
+        if self.schema.kept_count and self.home is not RecordLocation.NEW:
             raise Refusal(
                 f"{self} has object fields, which compiled code cannot copy. "
                 f"Make a new {self}(...)."
@@ -282,7 +286,7 @@ def new_record(c: Code, kind: RecordKind, leaves: Sequence[Llvm] | None = None) 
 
 def _blank_record(c: Code, cls: Any, objects: Objects = ()) -> tuple[RecordKind, Value]:
     """Its cells last until the kernel's next run, as its fields' values may outlast it."""
-    kind = RecordKind(cls, Home.NEW, True, objects=objects)
+    kind = RecordKind(cls, RecordLocation.NEW, True, objects=objects)
     value = new_record(c, kind)
     for field in kind.schema.cell_fields:
         cell = c.external("new_instance", POINTER, *layout_of((False, *_shape_of(field).words)))
@@ -297,7 +301,7 @@ def record_from_attributes(c: Code, cls: Any, attributes: dict[str, Value], twin
     _, value = _blank_record(c, cls)
     for name, each in attributes.items():
         operations.set_attribute(c, value, each, name=name)
-    kind = RecordKind(cls, Home.COPY, False, is_constant=True)
+    kind = RecordKind(cls, RecordLocation.COPY, False, is_constant=True)
     c.store(kind.twin_place(c, value), twin, "twin")
     return Value(kind, value.parts)
 
@@ -318,7 +322,7 @@ def construct(c: Code, cls: Any, arguments: Arguments) -> Value:
     ):
         raise Refusal(mistakes.bad_arguments(cls, len(arguments.positional), arguments.named))
     objects = _constant_objects(fields, given)
-    kind = RecordKind(cls, Home.NEW, True, objects=objects)
+    kind = RecordKind(cls, RecordLocation.NEW, True, objects=objects)
     if (
         objects
         and not kind.schema.cell_fields
@@ -396,13 +400,13 @@ def copy_of(c: Code, x: Value) -> Value:
         c.external("bury", None, c.heap, c.b.inttoptr(cell, POINTER))
     is_frozen = x.kind.schema.options.frozen
     return new_record(
-        c, RecordKind(x.kind.cls, Home.NEW, not is_frozen, objects=x.kind.objects), leaves
+        c, RecordKind(x.kind.cls, RecordLocation.NEW, not is_frozen, objects=x.kind.objects), leaves
     )
 
 
 def _is_newer(stamp: str, c: Code, reference: Value) -> Value:
     kind = reference.kind
-    if not (isinstance(kind, RecordKind) and kind.home is Home.STAMPED):
+    if not (isinstance(kind, RecordKind) and kind.home is RecordLocation.STAMPED):
         raise Refusal(
             TypeError(
                 f"This {kind} has no change stamps. Pass a component from a query, or a resource."

@@ -11,7 +11,14 @@ from covey.jit.compiler.dicts import DictKind
 from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.enums import EnumKind
 from covey.jit.compiler.handles import HANDLE
-from covey.jit.compiler.holders import Holder, InConstant, Inferred, InField, Slot, layout_of
+from covey.jit.compiler.holders import (
+    HolderKind,
+    InConstant,
+    InferredSlot,
+    InField,
+    ItemSlot,
+    layout_of,
+)
 from covey.jit.compiler.instances import LocalInstance
 from covey.jit.compiler.kinds import I64, NEVER, NONE, POINTER, Kind, Union, Value
 from covey.jit.compiler.library.randomness import LocalRandom
@@ -79,7 +86,7 @@ class Describing:
                 return ["array", kind.dtype.str, kind.ndim, is_writable]
             case RecordKind():
                 return self._record(kind)
-            case Holder() if found := self._holder(kind):
+            case HolderKind() if found := self._holder(kind):
                 return found
         simple: dict[Kind, list[Any]] = {
             NEVER.kind: ["constant", None],
@@ -101,7 +108,7 @@ class Describing:
         objects = described_objects(self.c, kind)
         return ["record", words_for(kind), self.c.describe(cls), objects, part]
 
-    def _holder(self, kind: Holder) -> list[Any] | None:
+    def _holder(self, kind: HolderKind) -> list[Any] | None:
         keeper, cls = kind.keeper, kind.python_type
         if isinstance(keeper, InConstant) or (
             isinstance(keeper, InField) and keeper.record.is_lent
@@ -132,7 +139,7 @@ class Describing:
                 return ["instance", self.c.describe(cls), slots]
         return None
 
-    def _in_field(self, kind: Holder, keeper: InField) -> list[Any]:
+    def _in_field(self, kind: HolderKind, keeper: InField) -> list[Any]:
         cls = keeper.record.cls
         parts = shapes.shapes_in(cls.__schema__.by_name[keeper.name].type.shape)
         position = next(
@@ -143,8 +150,8 @@ class Describing:
         )
         return ["field", self.c.describe(cls), keeper.name, position, words_for(kind) - 1]
 
-    def _slot(self, slot: Slot) -> list[Any]:
-        assert isinstance(slot, Inferred)
+    def _slot(self, slot: ItemSlot) -> list[Any]:
+        assert isinstance(slot, InferredSlot)
         if slot.cell.root in self._open:
             raise self.cannot_have(
                 "containers that are nested to any depth", "Make each level an object of a class."

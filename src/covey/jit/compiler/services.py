@@ -6,13 +6,13 @@ from typing import Any
 
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.kinds import BIT, Arguments, Llvm, Value
-from covey.jit.compiler.members import Instance
+from covey.jit.compiler.members import InstanceKind
 from covey.jit.extension import View, extension_of
 from covey.jit.refusal import Refusal
 
 
 @dataclass(frozen=True)
-class ServiceKind(Instance):
+class ServiceKind(InstanceKind):
     position: int
     """That of its parameter."""
     is_writable: bool

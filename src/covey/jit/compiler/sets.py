@@ -4,19 +4,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from covey.jit.compiler.code import Code
-from covey.jit.compiler.holders import COUNTED, Inferred, layout_of
+from covey.jit.compiler.holders import COUNTED, InferredSlot, layout_of
 from covey.jit.compiler.kinds import I32, I64, NEVER, Llvm, Value
 from covey.jit.compiler.numbers import integer
 from covey.jit.compiler.prelude import sets as prelude
 from covey.jit.compiler.registry import takes_unions
-from covey.jit.compiler.tables import OrderedTable, Table
+from covey.jit.compiler.tables import HashTableKind, OrderedTable
 
 _LINEAR_PROBES = 9
 _SMALLEST = 8
 
 
 @dataclass(frozen=True)
-class _Set(Table):
+class _Set(HashTableKind):
     methods = prelude.Methods
 
     def __str__(self) -> str:
@@ -148,5 +148,5 @@ class SetKind(_Set):
 
 
 def new_set(c: Code, cls: Any) -> Value:
-    kind = SetKind(COUNTED, cls, Inferred(c.cell(cls)))
+    kind = SetKind(COUNTED, cls, InferredSlot(c.cell(cls)))
     return kind.made(c, c.new_object("new_set", *layout_of(kind.words(c)), I64(_SMALLEST)))

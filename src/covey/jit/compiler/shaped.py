@@ -20,7 +20,7 @@ from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.enums import EnumKind
 from covey.jit.compiler.fields import possible_entity
 from covey.jit.compiler.handles import HANDLE
-from covey.jit.compiler.holders import COUNTED, Holder, Keeper, Shaped, layout_of
+from covey.jit.compiler.holders import COUNTED, HolderKind, Keeper, ShapedSlot, layout_of
 from covey.jit.compiler.instances import ShapedInstance
 from covey.jit.compiler.kinds import F64, I64, NEVER, NONE, POINTER, Llvm, Value
 from covey.jit.compiler.lists import ListKind
@@ -59,9 +59,9 @@ def name_of(shape: Shape) -> str:
     return str(class_of(shape).__name__)
 
 
-def holder_for(shape: Shape, keeper: Keeper, label: str) -> Holder:
+def holder_for(shape: Shape, keeper: Keeper, label: str) -> HolderKind:
     label = f"An item of {label.removeprefix('An item of ')}"
-    inner = partial(Shaped, label=label, keeper=keeper)
+    inner = partial(ShapedSlot, label=label, keeper=keeper)
     match shape:
         case shapes.ListShape():
             return ListKind(keeper, shape.cls, inner(shape.item))
@@ -79,7 +79,7 @@ def holder_for(shape: Shape, keeper: Keeper, label: str) -> Holder:
 
 
 @dataclass
-class Reading:
+class ShapedSource:
     c: Code
     keeper: Keeper
     anchor: Sequence[Llvm]
@@ -194,7 +194,7 @@ def _words(c: Code, shape: Shape, value: Value, label: str) -> list[Llvm]:
 
 def _object(c: Code, shape: Shape, value: Value, label: str) -> Llvm:
     kind = value.kind
-    if isinstance(kind, Holder) and kind == holder_for(shape, kind.keeper, label):
+    if isinstance(kind, HolderKind) and kind == holder_for(shape, kind.keeper, label):
         return value.parts[0]
     draft = holder_for(shape, COUNTED, label)
     if isinstance(draft, ShapedInstance):
@@ -204,7 +204,7 @@ def _object(c: Code, shape: Shape, value: Value, label: str) -> Llvm:
             for name, inner in shape.attributes.items()
             for word in to_words(c, inner, kind.attribute(c, value, name), f"{draft}.{name}")
         ]
-        whole = Shaped(shapes.TupleShape(tuple(shape.attributes.values())))
+        whole = ShapedSlot(shapes.TupleShape(tuple(shape.attributes.values())))
         made = Value(draft, (c.new_object("new_instance", *layout_of(whole.words(c))),))
         whole.put(c, made, c.offset(made.only, LAYOUT["Object"]), words)
         return made.only

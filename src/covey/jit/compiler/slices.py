@@ -63,9 +63,9 @@ class Slice(Compound):
         return start, step, c.b.select(c.compare(">", gap, 0), count, I64(0))
 
     def call__within(self, c: Code, value: Value, length: Value) -> Value:
-        from covey.jit.compiler.ranges import Range
+        from covey.jit.compiler.ranges import RangeKind
 
-        return Value(Range(), self.indices(c, value, length.only))
+        return Value(RangeKind(), self.indices(c, value, length.only))
 
 
 @compiles(slice)

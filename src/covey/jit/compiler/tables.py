@@ -7,7 +7,7 @@ from typing import Any
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.dispatch import is_same_item
 from covey.jit.compiler.hashing import hash_of
-from covey.jit.compiler.holders import END, Holder, Slot, layout_of
+from covey.jit.compiler.holders import END, HolderKind, ItemSlot, layout_of
 from covey.jit.compiler.kinds import BIT, I32, I64, POINTER, Kind, Llvm, Value
 from covey.jit.compiler.loops import Loop
 from covey.jit.compiler.numbers import boolean, integer
@@ -18,9 +18,9 @@ _SPREAD = 0x9E3779B97F4A7C15 - 2**64  # as in the heap's `first_slot`
 
 
 @dataclass(frozen=True)
-class Table(Holder):
+class HashTableKind(HolderKind):
     cls: Any
-    key: Slot
+    key: ItemSlot
 
     @property
     def python_type(self) -> type:
@@ -85,10 +85,10 @@ class Table(Holder):
 
 
 @dataclass(frozen=True)
-class OrderedTable(Table):
+class OrderedTable(HashTableKind):
     """Its entries are in the order of insertion, and have a value."""
 
-    value: Slot
+    value: ItemSlot
 
     def inner_kinds(self) -> Iterable[Kind]:
         return [*self.key.kinds(), *self.value.kinds()]
@@ -195,7 +195,7 @@ class EntryLoop(Loop):
             self.variables(loop),
             self.position(loop),
         )
-        assert isinstance(table.kind, Table)
+        assert isinstance(table.kind, HashTableKind)
         head, name = table.parts[0], "dictionary" if issubclass(table.kind.cls, dict) else "Set"
         with c.b.if_then(
             c.compare("!=", c.member(head, "List.version", I64), version.get(c)), False

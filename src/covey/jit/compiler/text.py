@@ -11,7 +11,7 @@ from covey.ecs.heap.shapes import TextShape
 from covey.jit import faults
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.emitter import LAYOUT, Emitter
-from covey.jit.compiler.holders import COUNTED, END, Shaped
+from covey.jit.compiler.holders import COUNTED, END, ShapedSlot
 from covey.jit.compiler.kinds import BIT, I32, I64, NONE, POINTER, Llvm, Value
 from covey.jit.compiler.lists import ListKind, list_of
 from covey.jit.compiler.loops import Sequence
@@ -327,7 +327,7 @@ for _rule, _keyword, _methods in (
         setattr(TextKind, f"call_{_name}", partialmethod(_rule, **_option))
 
 TEXT = TextKind()
-_TEXTS = ListKind(COUNTED, list, Shaped(TextShape(), "str.join"))
+_TEXTS = ListKind(COUNTED, list, ShapedSlot(TextShape(), "str.join"))
 
 
 def text_constant(c: Code, text: str) -> Value:

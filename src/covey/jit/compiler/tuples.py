@@ -23,7 +23,7 @@ from covey.jit.compiler.kinds import (
     union_of,
 )
 from covey.jit.compiler.loops import Sequence
-from covey.jit.compiler.members import Instance, represented
+from covey.jit.compiler.members import InstanceKind, represented
 from covey.jit.compiler.numbers import COMPARISONS, as_number, boolean, to_int
 from covey.jit.compiler.slices import Slice, checked_index
 from covey.jit.refusal import Refusal
@@ -149,7 +149,7 @@ def make_tuple(items: abc.Sequence[Value], cls: Any = tuple) -> Value:
 
 
 @dataclass(frozen=True)
-class NamedTuple(Tuple, Instance):
+class NamedTuple(Tuple, InstanceKind):
     def __str__(self) -> str:
         return str(self.cls.__name__)
 
@@ -160,14 +160,14 @@ class NamedTuple(Tuple, Instance):
     def attribute(self, c: Code, value: Value, name: str) -> Value:
         if name in self.cls._fields:
             return self.split(value)[self.cls._fields.index(name)]  # type: ignore[no-any-return]
-        return Instance.attribute(self, c, value, name)
+        return InstanceKind.attribute(self, c, value, name)
 
     def set_attribute(self, c: Code, value: Value, name: str, new: Value) -> None:
         raise Refusal(AttributeError("can't set attribute"))
 
     def method(self, c: Code, value: Value, name: str, arguments: Arguments) -> Value:
         is_inherited = name in ("index", "count", "_replace") and name not in self.cls._fields
-        return (Kind if is_inherited else Instance).method(self, c, value, name, arguments)
+        return (Kind if is_inherited else InstanceKind).method(self, c, value, name, arguments)
 
     def call__replace(self, c: Code, value: Value, /, **changes: Value) -> Value:
         if unknown := [name for name in changes if name not in self.cls._fields]:
@@ -176,14 +176,14 @@ class NamedTuple(Tuple, Instance):
         return make_tuple([*(fields | changes).values()], self.cls)
 
     def binary(self, c: Code, operator: Any, left: Value, right: Value) -> Value | None:
-        own = Instance.binary(self, c, operator, left, right)
+        own = InstanceKind.binary(self, c, operator, left, right)
         return own or Tuple.binary(self, c, operator, left, right)
 
     def repr(self, c: Code, value: Value) -> Value:
         from covey.jit.compiler.formatting import listing
 
         if self.hook("repr"):
-            return Instance.repr(self, c, value)
+            return InstanceKind.repr(self, c, value)
         return listing(c, f"{self}(", self.split(value), ")", self.cls._fields)
 
     def for_message(self, c: Code, value: Value) -> Any:

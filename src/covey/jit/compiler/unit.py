@@ -11,12 +11,12 @@ from llvmlite import ir
 
 from covey.jit.array_fields import Dimensions
 from covey.jit.compiler import calling, generators, library  # noqa: F401 (it registers its rules)
-from covey.jit.compiler.cells import Cells, Finding
+from covey.jit.compiler.cells import CachedResult, KindCells
 from covey.jit.compiler.code import Code, Context
 from covey.jit.compiler.constants import call_object, constant
 from covey.jit.compiler.frontend.functions import graph_of
 from covey.jit.compiler.graph import Graph, Operation
-from covey.jit.compiler.holders import Holder
+from covey.jit.compiler.holders import HolderKind
 from covey.jit.compiler.independence import Effects
 from covey.jit.compiler.inference import Inference, Typed
 from covey.jit.compiler.kinds import I8, I32, I64, POINTER, Arguments, Kind, Llvm, Value
@@ -24,8 +24,8 @@ from covey.jit.compiler.lowering import Lowering, function_type
 from covey.jit.compiler.prelude import is_prelude
 from covey.jit.inputs import SuppliedInput
 from covey.jit.kernel import ENTRY, SYMBOL_PREFIX
-from covey.jit.program import Program
-from covey.jit.refusal import NOWHERE, Place, Refusal
+from covey.jit.program import KernelProgram
+from covey.jit.refusal import NOWHERE, Refusal, SourceSpan
 from covey.jit.translation import Translation
 from covey.reflect.functions import plain_of
 
@@ -34,22 +34,22 @@ _prelude_graphs: dict[types.FunctionType, Graph] = {}
 
 
 @dataclass
-class Written:
+class WrittenFunction:
     function: Llvm
     effects: Effects
-    frame: generators.Frame | None
+    frame: generators.GeneratorFrame | None
 
 
 class Unit:
     def __init__(
-        self, name: str, program: Program, stamped: frozenset[type], fastmath: bool
+        self, name: str, program: KernelProgram, stamped: frozenset[type], fastmath: bool
     ) -> None:
         self.name = name
         self.program = program
         self.stamped = stamped
         self.fastmath = fastmath
         self.module = ir.Module("kernel")
-        self.cells = Cells()
+        self.cells = KindCells()
         self.inference = Inference(self)
         self.system: types.FunctionType | None = None
         """The function whose loops may be split."""
@@ -71,7 +71,7 @@ class Unit:
         self._catches: dict[tuple[type, ...], Llvm] = {}
         self._tags: dict[object, Llvm] = {}
         self._graphs: dict[types.FunctionType, Graph] = {}
-        self._written: dict[tuple[Typed, bool], Written] = {}
+        self._written: dict[tuple[Typed, bool], WrittenFunction] = {}
 
     def compile(
         self, function: types.FunctionType, write_entry: Callable[[Code], None]
@@ -99,7 +99,7 @@ class Unit:
         self, module: Llvm, function: types.FunctionType, write: Callable[[Code], None]
     ) -> Code:
         entry = ir.Function(module, ir.FunctionType(I32, [POINTER]), ENTRY)
-        c = Code(self, entry, Place(function, NOWHERE), is_trial=module is not self.module)
+        c = Code(self, entry, SourceSpan(function, NOWHERE), is_trial=module is not self.module)
         write(c)
         return c
 
@@ -138,7 +138,7 @@ class Unit:
         self, function: types.FunctionType, write_entry: Callable[[Code], None]
     ) -> Refusal | None:
         while True:
-            finding: Finding[Refusal | None] = Finding()
+            finding: CachedResult[Refusal | None] = CachedResult()
             with self.cells.finding(finding):
                 try:
                     self._write_entry(ir.Module(), function, write_entry)
@@ -173,14 +173,14 @@ class Unit:
             raise first.together_with(others)
         return typed
 
-    def written(self, caller: Code, typed: Typed) -> Written:
+    def written(self, caller: Code, typed: Typed) -> WrittenFunction:
         if (key := (typed, self.is_hopeful)) not in self._written:
             name, frame = (
                 f"f{len(self._written)}.{typed.graph.name.isascii() and typed.graph.name}",
                 None,
             )
             if typed.graph.is_generator:
-                frame = generators.Frame(self.global_constant(I64))
+                frame = generators.GeneratorFrame(self.global_constant(I64))
             signature = generators.RESUME if frame else function_type(typed.arguments, typed.result)
             function = ir.Function(self.module, signature, name)
             function.linkage = "internal"
@@ -190,7 +190,7 @@ class Unit:
             elif _is_slow_to_inline(typed):
                 function.attributes.add("noinline")
             c = Code(self, function, typed.graph.place)
-            self._written[key] = Written(function, c.effects, frame)
+            self._written[key] = WrittenFunction(function, c.effects, frame)
             (generators.GeneratorLowering(c, typed, frame) if frame else Lowering(c, typed)).write()
         caller.effects.callees[self._written[key].effects] = None
         return self._written[key]
@@ -203,7 +203,7 @@ class Unit:
         variable.initializer, variable.type = value, POINTER
         return variable
 
-    def site(self, place: Place, described: list[Any], raises: type | None) -> int:
+    def site(self, place: SourceSpan, described: list[Any], raises: type | None) -> int:
         """`described` has the fault and its arguments."""
         function = self.program.position_of(place.function) if place.line != NOWHERE else None
         line = place.line - place.function.__code__.co_firstlineno
@@ -252,5 +252,5 @@ class Unit:
 
 def _is_slow_to_inline(typed: Typed) -> bool:
     """A built-in's loop over a container gains little from it, and costs time at each call."""
-    has_container = any(isinstance(each, Holder) for each in (*typed.arguments, typed.result))
+    has_container = any(isinstance(each, HolderKind) for each in (*typed.arguments, typed.result))
     return has_container and is_prelude(typed.graph.place.function) and bool(typed.graph.loops())

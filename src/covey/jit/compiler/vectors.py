@@ -9,7 +9,7 @@ from typing import Any
 from covey.jit.compiler import arithmetic
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.kinds import F64, Arguments, Llvm, Value
-from covey.jit.compiler.members import Instance
+from covey.jit.compiler.members import InstanceKind
 from covey.jit.compiler.numbers import FLOAT, SINGLE, as_number, boolean, to_float
 from covey.jit.compiler.registry import compiles, takes_floats
 from covey.jit.compiler.tuples import Fixed
@@ -19,7 +19,7 @@ from covey.math.value import Vector, immutability_advice
 
 
 @dataclass(frozen=True)
-class VectorKind(Fixed, Instance):
+class VectorKind(Fixed, InstanceKind):
     is_plain = True
 
     @property

@@ -5,8 +5,8 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from covey.ecs._core import (
-    Channel,
     Cursor,
+    EventChannel,
     EventReader,
     EventWriter,
     Query,
@@ -23,7 +23,7 @@ from covey.ecs._core import (
 )
 from covey.ecs.entity import Entity
 from covey.ecs.external import is_lasting_resource
-from covey.ecs.field_parts import PartDescriptor, Place, Places, Ties
+from covey.ecs.field_parts import PartDescriptor, PartLocation, PartLocations, PendingParts
 from covey.ecs.heap._runtime import FieldFrozenSet, FieldSet
 from covey.ecs.module_variables import members_of, module_functions, module_tables, module_variables
 from covey.ecs.ownership import duplicate
@@ -66,10 +66,10 @@ class RunningGame(GameCode):
         """Those two have what the save lists, by its number there."""
         self.references: list[Record] = []
         """Those that have been read, and are void until their entities are there."""
-        self.ties = Ties()
+        self.ties = PendingParts()
         """The same for the parts of native fields."""
         self._parts: dict[int, tuple[int, Any]] = {}  # by id in a save, and by number in a load
-        self._places = Places()
+        self._places = PartLocations()
         self.unsettled: dict[int, Address] = {}
         """Those of loaded objects that wait for the program to make its own, by their ids."""
         self.queries = Queries(world)
@@ -283,7 +283,9 @@ class RunningGame(GameCode):
         if where is None:
             return value
         record, name, path = where
-        return self.ties.add(Place(decoder.decode(record, Any), str(name), tuple(path)), value)
+        return self.ties.add(
+            PartLocation(decoder.decode(record, Any), str(name), tuple(path)), value
+        )
 
     def revive(self, world: World) -> None:
         """Make the references and the parts that have been read those of what the world has now."""
@@ -313,11 +315,11 @@ class RunningGame(GameCode):
             (s for s in filled if path[1] in (name_in_files(s.kind), name_of(s.kind))), None
         )
 
-    def _channel(self, kind: Any, key: str | None, position: int | None) -> Channel | None:
+    def _channel(self, kind: Any, key: str | None, position: int | None) -> EventChannel | None:
         if not is_record_type(kind, "event"):
             return None
         cursor = self._cursor(key) or Cursor(self.world, None)
-        channel: Channel = (EventWriter if position is None else EventReader)(
+        channel: EventChannel = (EventWriter if position is None else EventReader)(
             self.world._queue_for(kind), cursor
         )
         channel._position = max(position or 0, 0), 0

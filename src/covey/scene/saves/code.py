@@ -9,7 +9,7 @@ import sys
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from covey.ecs._core import Channel, Query, Record
+from covey.ecs._core import EventChannel, Query, Record
 from covey.ecs.commands import Commands
 from covey.ecs.external import is_external
 from covey.ecs.subscription import Subscription
@@ -29,7 +29,15 @@ _PURE_MODULES = ("math", "covey.math", "covey.tween", "covey.schedule.waits")
 _PURE_BUILT_INS = ("abs", "all", "any", "len", "max", "min", "print", "round", "sorted", "sum")
 _HARMLESS_MODULES = ("covey", "collections", "itertools", "math", "numpy", "random")
 _WITH_COROUTINES = ("covey.schedule.waits", "covey.schedule.coroutine_handle", "covey.tween")
-_WITH_SAFE_METHODS = (World, Commands, Coroutines, CoroutineHandle, Subscription, Channel, Query)
+_WITH_SAFE_METHODS = (
+    World,
+    Commands,
+    Coroutines,
+    CoroutineHandle,
+    Subscription,
+    EventChannel,
+    Query,
+)
 
 
 class GameCode:
@@ -149,7 +157,7 @@ class GameCode:
 
     def has_safe_method(self, cls: type, name: str) -> bool:
         if not is_engine(cls.__module__):
-            return self._known.is_of_game(cls.__module__) or issubclass(cls, Channel)
+            return self._known.is_of_game(cls.__module__) or issubclass(cls, EventChannel)
         is_record = issubclass(cls, Record) and not is_external(cls)
         is_of_world = any(
             cls in each.__mro__ or issubclass(cls, each) for each in _WITH_SAFE_METHODS

@@ -9,9 +9,9 @@ import numpy as np
 
 from covey.app.frame import Frame
 from covey.ecs._core import (
-    Channel,
     CommandLog,
     Cursor,
+    EventChannel,
     EventQueue,
     EventReader,
     EventWriter,
@@ -225,7 +225,7 @@ class LogicWriter:
                 write = self._fields_of if isinstance(value, Record) else self._write
                 if is_saved_local(parameter.kind):
                     state.locals[name] = write(value, f"the Local {name} of {system}")
-            elif isinstance(value, Channel) and not isinstance(value, EventWriter):
+            elif isinstance(value, EventChannel) and not isinstance(value, EventWriter):
                 state.positions[name] = value._position[0], value._position[1]
             elif isinstance(argument, CommandLog) and (waiting := value._waiting()):
                 state.commands[name] = self._write(waiting, f"a command of {system}")

@@ -3,7 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from covey.ecs._core import Channel, CommandLog, Record, Removed, ResourceArgument, ResourceSlot
+from covey.ecs._core import (
+    CommandLog,
+    EventChannel,
+    Record,
+    Removed,
+    ResourceArgument,
+    ResourceSlot,
+)
 from covey.ecs.parameters import ChannelParameter, LocalParameter
 from covey.ecs.program import with_inner_runners
 from covey.ecs.system import SystemRunner
@@ -83,7 +90,9 @@ class StateReader(Reading):
                 self._leave_out(f"The state of {name} in {runners[key].system.name} is", cause)
 
 
-def _put_position(parameter: ChannelParameter, reader: Channel, position: tuple[int, int]) -> None:
+def _put_position(
+    parameter: ChannelParameter, reader: EventChannel, position: tuple[int, int]
+) -> None:
     is_of_removals = parameter.channel is Removed
     if is_of_removals or not is_of_outside(parameter.kind):
         packed, first, _, _ = reader._origin()[0].state()

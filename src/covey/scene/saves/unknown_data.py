@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, get_origin
 
 from covey.ecs._core import Record
-from covey.ecs.batches import Batch
+from covey.ecs.batches import ComponentBatch
 from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import raise_first
 from covey.ecs.record_type import is_record_type
@@ -231,7 +231,7 @@ def _classes_in(named: list[Any]) -> Iterator[type]:
             named += each
         elif isinstance(each, Record):
             yield type(each)
-        elif isinstance(each, Batch):
+        elif isinstance(each, ComponentBatch):
             yield each.component
         elif isinstance(cls := get_origin(each) or each, type):
             yield cls

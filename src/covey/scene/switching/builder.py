@@ -11,7 +11,7 @@ from covey.ecs.external import external
 from covey.ecs.subscription import Subscription
 from covey.ecs.system import SystemRunner
 from covey.schedule.additions import Additions, read_systems
-from covey.schedule.entry import Entry
+from covey.schedule.entry import SystemEntry
 from covey.schedule.labels import Schedule, ScheduleLabel, Startup
 from covey.schedule.options import SystemOptions, Systems, read_options
 
@@ -82,7 +82,7 @@ class SceneBuilder:
         return self
 
     @property
-    def _entries(self) -> list[Entry]:
+    def _entries(self) -> list[SystemEntry]:
         return [entry for added in self._systems.values() for entry in added.entries]
 
     def _check_open(self) -> None:

@@ -21,8 +21,8 @@ from covey.scene.saves.substitution import substitute
 from covey.scene.switching.builder import SceneBuilder, SceneStartup
 from covey.scene.switching.scenes import Persistent, SceneFunction, Scenes, is_file, name_of_scene
 from covey.schedule.class_systems import Instances, System, overrides
-from covey.schedule.retirement import retire
-from covey.schedule.succession import hand_down, paired_entries, runners_of
+from covey.schedule.removal import retire
+from covey.schedule.state_transfer import hand_down, paired_entries, runners_of
 
 _MOST_SWEEPS = 100
 

@@ -1,4 +1,4 @@
-"""The cells of native fields. A cell's `twin` is its Mirror, or its value if that cannot change."""
+"""The cells of native fields. A cell's `twin` is its CellMirror, or else its immutable value."""
 
 import cython
 from cython import NULL, address, cast, p_void, pointer
@@ -8,7 +8,7 @@ from cython.cimports.libc.stdint import int64_t
 
 if not cython.compiled:
     from .mirror_plans import MirrorPlan, mirror_plan_of
-    from .mirrors import Mirror
+    from .mirrors import CellMirror
     from .objects import free_owned, new_instance, owned_copy
     from .plans import whole_plan_of
 
@@ -39,8 +39,8 @@ def drop_twin(cell: int64_t) -> cython.void:
     twin = cast(object, cast(pointer[Object], cell).twin)
     cast(pointer[Object], cell).twin = NULL
     Py_DECREF(twin)
-    if isinstance(twin, Mirror):
-        cast(Mirror, twin).end()
+    if isinstance(twin, CellMirror):
+        cast(CellMirror, twin).end()
 
 
 @cython.cfunc
@@ -51,9 +51,13 @@ def free_cell(cell: int64_t) -> cython.void:
 
 
 @cython.cfunc
-def mirror_in(cell: int64_t) -> Mirror:
+def mirror_in(cell: int64_t) -> CellMirror:
     twin: p_void = NULL if cell == 0 else cast(pointer[Object], cell).twin
-    return cast(Mirror, twin) if twin != NULL and isinstance(cast(object, twin), Mirror) else None
+    return (
+        cast(CellMirror, twin)
+        if twin != NULL and isinstance(cast(object, twin), CellMirror)
+        else None
+    )
 
 
 @cython.cclass
@@ -94,7 +98,7 @@ class CellType:
     @cython.cfunc
     @cython.exceptval(check=True)
     def copy(self, cell: int64_t) -> int64_t:
-        mirror: Mirror = mirror_in(cell)
+        mirror: CellMirror = mirror_in(cell)
         if mirror is not None:
             mirror.bring_in_step()
         made: int64_t = cast(int64_t, owned_copy(cast(pointer[Head], cell)))
@@ -110,7 +114,7 @@ class CellType:
         """Changing it does not change the cell."""
         twin: p_void = cast(pointer[Object], cell).twin
         if twin != NULL and self.is_mutable:
-            cast(Mirror, twin).bring_in_step()
+            cast(CellMirror, twin).bring_in_step()
         elif twin != NULL and state_of(cell)[0] == IN_STEP:
             return cast(object, twin)
         value = cast(MirrorPlan, self.whole).unpack(state_of(cell) + 1)

@@ -7,7 +7,7 @@ from cython import cast
 from cython.cimports.cpython.dict import PyDict_Clear, PyDict_SetItem, PyDict_Size
 
 if not cython.compiled:
-    from .mirrors import Link, for_writing
+    from .mirrors import MirrorLink, for_writing
 
 DICT_METHODS = cython.declare(dict, dict(vars(dict)))  # as LIST_METHODS
 NO_ITEM = cython.declare(object, object())
@@ -17,7 +17,7 @@ NO_ITEM = cython.declare(object, object())
 class FieldDict(dict):
     """The dict of a native field."""
 
-    link: Link
+    link: MirrorLink
 
     @property
     def __class__(self) -> object:
@@ -30,7 +30,7 @@ class FieldDict(dict):
     @cython.cfunc
     def put(self, key: object, item: object) -> object:
         """Returns what it has stored."""
-        link: Link = for_writing(self.link)
+        link: MirrorLink = for_writing(self.link)
         key = link.key(key)
         is_nested: cython.bint = link.mirror is not None and link.plan.is_nested
         if is_nested and item is cast(dict, self).get(key, NO_ITEM):
@@ -48,7 +48,7 @@ class FieldDict(dict):
         FieldDict.pop(self, key)
 
     def pop(self, key: object, /, *default: object) -> object:
-        link: Link = for_writing(self.link)
+        link: MirrorLink = for_writing(self.link)
         size: cython.Py_ssize_t = PyDict_Size(self)
         item = DICT_METHODS["pop"](self, key, *default)
         if PyDict_Size(self) != size:
@@ -56,13 +56,13 @@ class FieldDict(dict):
         return item
 
     def popitem(self) -> tuple:
-        link: Link = for_writing(self.link)
+        link: MirrorLink = for_writing(self.link)
         pair: tuple = DICT_METHODS["popitem"](self)
         link.note_key(pair[0], True, PyDict_Size(self))
         return pair
 
     def clear(self) -> None:
-        link: Link = for_writing(self.link)
+        link: MirrorLink = for_writing(self.link)
         if PyDict_Size(self):
             PyDict_Clear(self)
             link.note()

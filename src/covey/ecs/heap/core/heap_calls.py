@@ -20,7 +20,7 @@ from cython.cimports.cpython.object import PyObject
 
 if not cython.compiled:
     from .list_nodes import FieldList
-    from .mirrors import Link, for_writing
+    from .mirrors import MirrorLink, for_writing
 
 HEAP_TABLES = cython.declare(MethodTable[5])
 redirected_count = cython.declare(cython.int, 0)
@@ -47,7 +47,7 @@ def redirect(function: object, flags: cython.int, target: p_void) -> object:
 @cython.cfunc
 def change_heap(heap: FieldList, least: cython.int, function: object, items: tuple) -> object:
     """The function leaves a list as it is that has fewer than `least` items."""
-    link: Link = for_writing(heap.link)
+    link: MirrorLink = for_writing(heap.link)
     if len(heap) < least:
         return function(heap, *items)
     if items and not (least and items[0] is heap[0]):  # What replaces itself stays.

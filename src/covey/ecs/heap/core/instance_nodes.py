@@ -8,7 +8,7 @@ from cython.cimports.cpython.object import PyObject_GenericSetAttr
 
 if not cython.compiled:
     from .mirror_plans import MirrorPlan
-    from .mirrors import Link, for_writing
+    from .mirrors import MirrorLink, for_writing
     from .plans import new_instance_of
 
 LINK = cython.declare(str, "_covey_link")
@@ -24,7 +24,7 @@ class FieldInstance:
         return cls.__bases__[1](*arguments, **more)
 
     def __setattr__(self, name: str, value: object) -> None:
-        link: Link = getattr(self, LINK)
+        link: MirrorLink = getattr(self, LINK)
         part = link.plan.part_for(name) if link.is_live() else None
         if part is not None:
             for_writing(link)

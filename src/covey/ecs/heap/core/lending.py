@@ -22,7 +22,7 @@ if not cython.compiled:
     from .object_plans import DictPlan, InstancePlan, ListPlan, ObjectPlan
     from .objects import free_all, let_go_of_parts
     from .packed import Packed, finish, reading, stores_of
-    from .plans import Conversion
+    from .plans import HeapConversion
 
 
 @cython.final
@@ -74,7 +74,7 @@ class Lending:
 
     def write_back(self, state: object) -> None:
         """It changes no more than the kernel did, since a loop may be waiting in a container."""
-        conversion: Conversion = reading(state)
+        conversion: HeapConversion = reading(state)
         lent: LentObject
         for lent in self.objects:
             conversion.known[cast(int64_t, lent.made)] = lent.original
@@ -137,7 +137,7 @@ def has_changed(lent: LentObject) -> cython.bint:
 
 
 @cython.cfunc
-def edit_list(lent: LentObject, conversion: Conversion) -> cython.int:
+def edit_list(lent: LentObject, conversion: HeapConversion) -> cython.int:
     plan: ListPlan = cast(ListPlan, lent.plan)
     items: pointer[List] = cast(pointer[List], lent.made)
     original = lent.original
@@ -156,7 +156,7 @@ def edit_list(lent: LentObject, conversion: Conversion) -> cython.int:
 
 
 @cython.cfunc
-def edit_dict(lent: LentObject, conversion: Conversion) -> cython.bint:
+def edit_dict(lent: LentObject, conversion: HeapConversion) -> cython.bint:
     """False if entries have moved."""
     plan: DictPlan = cast(DictPlan, lent.plan)
     entries: pointer[List] = cast(pointer[List], lent.made)

@@ -8,7 +8,7 @@ from cython.cimports.cpython.list import PyList_Append, PyList_GetSlice
 
 if not cython.compiled:
     from .instance_nodes import LINK
-    from .mirrors import NO_LINK, Link, for_writing
+    from .mirrors import NO_LINK, MirrorLink, for_writing
 
 # Cython would take a subclass for an exact list, and call the methods below again.
 LIST_METHODS = cython.declare(dict, dict(vars(list)))
@@ -19,7 +19,7 @@ LIST_METHODS = cython.declare(dict, dict(vars(list)))
 class FieldList(list):
     """The list of a native field."""
 
-    link: Link
+    link: MirrorLink
 
     @property
     def __class__(self) -> object:
@@ -29,27 +29,27 @@ class FieldList(list):
         return list, (), None, iter(self)
 
     @cython.cfunc
-    def call(self, link: Link, method: str, arguments: tuple) -> object:
+    def call(self, link: MirrorLink, method: str, arguments: tuple) -> object:
         result = LIST_METHODS[method](self, *arguments)
         link.note()
         return result
 
     @cython.cfunc
     def call_if(self, is_change: cython.bint, method: str, arguments: tuple) -> object:
-        link: Link = for_writing(self.link)
+        link: MirrorLink = for_writing(self.link)
         return self.call(link if is_change else NO_LINK, method, arguments)
 
     def append(self, item: object, /) -> None:
-        link: Link = for_writing(self.link)
+        link: MirrorLink = for_writing(self.link)
         PyList_Append(self, link.item(item))
         link.note()
 
     def insert(self, index: object, item: object, /) -> None:
-        link: Link = for_writing(self.link)
+        link: MirrorLink = for_writing(self.link)
         self.call(link, "insert", (index, link.item(item)))
 
     def extend(self, items: object, /) -> None:
-        link: Link = for_writing(self.link)
+        link: MirrorLink = for_writing(self.link)
         for batch in batches(items):
             self.call(link, "extend", (link.items(batch),))
 
@@ -66,7 +66,7 @@ class FieldList(list):
         self.call_if(len(self) > 1, "reverse", ())
 
     def sort(self, *, key: object = None, reverse: object = False) -> None:
-        link: Link = for_writing(self.link)
+        link: MirrorLink = for_writing(self.link)
         items: list = PyList_GetSlice(self, 0, len(self))  # Sorting it in place would empty it.
         items.sort(key=key, reverse=reverse)
         if len(items) != len(self):
@@ -75,7 +75,7 @@ class FieldList(list):
             self.call(link, "__setitem__", (slice(None), items))
 
     def __setitem__(self, index: object, item: object):
-        link: Link = for_writing(self.link)
+        link: MirrorLink = for_writing(self.link)
         if isinstance(index, slice):
             item = link.items(item)
             link = link if item or range(len(self))[index] else NO_LINK
@@ -122,12 +122,12 @@ def repeated(items: object, count: object) -> object:
 
 
 @cython.cfunc
-def deque_link(items: object) -> Link:
+def deque_link(items: object) -> MirrorLink:
     return for_writing(getattr(items, LINK, None))
 
 
 @cython.cfunc
-def call_deque(items: object, link: Link, method: object, arguments: tuple) -> object:
+def call_deque(items: object, link: MirrorLink, method: object, arguments: tuple) -> object:
     result = method(items, *arguments)
     link.note()
     return result
@@ -137,13 +137,13 @@ def call_deque(items: object, link: Link, method: object, arguments: tuple) -> o
 def call_deque_if(
     items: object, is_change: cython.bint, method: object, arguments: tuple
 ) -> object:
-    link: Link = deque_link(items)
+    link: MirrorLink = deque_link(items)
     return call_deque(items, link if is_change else NO_LINK, method, arguments)
 
 
 @cython.cfunc
 def add_to_deque(items: object, method: object, source: object) -> cython.int:
-    link: Link = deque_link(items)
+    link: MirrorLink = deque_link(items)
     for batch in batches(source):
         call_deque(items, link, method, (link.items(batch),))
     return 0
@@ -175,15 +175,15 @@ class FieldDeque(deque):
     __rmul__ = __mul__
 
     def append(self, item: object, /) -> None:
-        link: Link = deque_link(self)
+        link: MirrorLink = deque_link(self)
         call_deque(self, link, deque.append, (link.item(item),))
 
     def appendleft(self, item: object, /) -> None:
-        link: Link = deque_link(self)
+        link: MirrorLink = deque_link(self)
         call_deque(self, link, deque.appendleft, (link.item(item),))
 
     def insert(self, index: object, item: object, /) -> None:
-        link: Link = deque_link(self)
+        link: MirrorLink = deque_link(self)
         call_deque(self, link, deque.insert, (index, link.item(item)))
 
     def extend(self, items: object, /) -> None:
@@ -212,7 +212,7 @@ class FieldDeque(deque):
         call_deque_if(self, is_change, deque.rotate, (steps,))
 
     def __setitem__(self, index: object, item: object) -> None:
-        link: Link = deque_link(self)
+        link: MirrorLink = deque_link(self)
         item = item if item is self[index] else link.item(item)
         call_deque(self, link, deque.__setitem__, (index, item))
 

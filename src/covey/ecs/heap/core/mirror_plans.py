@@ -15,7 +15,7 @@ from covey.ecs.heap.fitting import advice_for, fitted
 from covey.reflect.errors import wrong_type
 
 if not cython.compiled:
-    from .mirrors import Mirror
+    from .mirrors import CellMirror
     from .node_plans import (
         DequeNodePlan,
         DictNodePlan,
@@ -25,10 +25,10 @@ if not cython.compiled:
     )
     from .object_plans import DictPlan, InstancePlan, ListPlan
     from .plans import (
-        Conversion,
+        ConversionPlan,
         FloatPlan,
-        MisfitError,
-        Plan,
+        HeapConversion,
+        ShapeMismatchError,
         TextPlan,
         TuplePlan,
         UnionPlan,
@@ -36,7 +36,7 @@ if not cython.compiled:
         new_tuple_of,
     )
 
-TREE = cython.declare(Conversion, Conversion())
+TREE = cython.declare(HeapConversion, HeapConversion())
 
 
 @cython.cclass
@@ -46,14 +46,14 @@ class MirrorPlan:
     `owners` is how many references to a value the tree and the caller have. More are the game's.
     """
 
-    plan: Plan
+    plan: ConversionPlan
     parts: tuple
     is_mutable: cython.bint  # It is or has a node.
     is_nested: cython.bint  # It has a node.
     needs_review: cython.bint  # It is or has a list or a set.
     is_plain: cython.bint  # A value that fits can stand for itself.
 
-    def __init__(self, plan: Plan, parts: tuple):
+    def __init__(self, plan: ConversionPlan, parts: tuple):
         self.plan, self.parts, self.is_plain = plan, parts, plan.cls is not frozenset
         part: MirrorPlan
         for part in parts:
@@ -69,13 +69,13 @@ class MirrorPlan:
         try:
             try:
                 self.plan.pack(value, words, TREE)
-            except (MisfitError, TypeError):  # The latter is for a key that has no hash.
+            except (ShapeMismatchError, TypeError):  # The latter is for a key that has no hash.
                 self.plan.clear(words)
                 value = fitted(self.plan.shape, value)
                 self.plan.pack(value, words, TREE)
         except BaseException as error:
             self.plan.clear(words)
-            if not isinstance(error, MisfitError):
+            if not isinstance(error, ShapeMismatchError):
                 raise
             if error.is_too_large:
                 raise error.explained(label) from None
@@ -90,7 +90,7 @@ class MirrorPlan:
 
     @cython.final
     @cython.cfunc
-    def accept(self, value: object, mirror: Mirror, role: str) -> object:
+    def accept(self, value: object, mirror: CellMirror, role: str) -> object:
         """The value as a part of this mirror. In an error, `role` goes before the field's name."""
         overflow: cython.int = 0
         if type(value) is self.plan.cls and type(self.plan) in (FloatPlan, TextPlan):
@@ -114,13 +114,13 @@ class MirrorPlan:
             free(words)
 
     @cython.cfunc
-    def show(self, words: pointer[int64_t], mirror: Mirror) -> object:
+    def show(self, words: pointer[int64_t], mirror: CellMirror) -> object:
         """The value of these words. It brings the mirror's own nodes in step, and uses them."""
         return self.plan.unpack(words, TREE)
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def store(self, value: object, words: pointer[int64_t], mirror: Mirror) -> cython.int:
+    def store(self, value: object, words: pointer[int64_t], mirror: CellMirror) -> cython.int:
         """Make the words follow the changes in the value's nodes."""
         return 0
 
@@ -131,7 +131,7 @@ class MirrorPlan:
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def mark(self, value: object, owners: cython.int, mirror: Mirror) -> cython.int:
+    def mark(self, value: object, owners: cython.int, mirror: CellMirror) -> cython.int:
         """Count its nodes as part of the tree."""
         note_holders(value, owners, mirror)
         if self.is_nested:
@@ -145,7 +145,7 @@ class MirrorPlan:
     @cython.cfunc
     @cython.exceptval(-1)
     def review(
-        self, value: object, owners: cython.int, mirror: Mirror, is_checked: cython.bint
+        self, value: object, owners: cython.int, mirror: CellMirror, is_checked: cython.bint
     ) -> cython.int:
         note_holders(value, owners, mirror)
         part: MirrorPlan
@@ -177,13 +177,13 @@ class MirrorPlan:
 @cython.cfunc
 @cython.inline
 @cython.exceptval(check=False)
-def note_holders(value: object, owners: cython.int, mirror: Mirror) -> cython.void:
+def note_holders(value: object, owners: cython.int, mirror: CellMirror) -> cython.void:
     if value is not None and _Py_REFCNT(cast(pointer[PyObject], cast(p_void, value))) > owners:
         mirror.is_held = True
 
 
 @cython.cfunc
-def mirror_plan_of(plan: Plan) -> MirrorPlan:
+def mirror_plan_of(plan: ConversionPlan) -> MirrorPlan:
     inner: tuple = ()
     wrapper = node = None
     if isinstance(plan, TuplePlan):
@@ -214,7 +214,7 @@ def mutable_among(parts: tuple, values: object) -> list:
 
 
 @cython.cfunc
-def show_each(parts: tuple, words: pointer[int64_t], mirror: Mirror) -> list:
+def show_each(parts: tuple, words: pointer[int64_t], mirror: CellMirror) -> list:
     values: list = []
     for part in parts:
         values.append(cast(MirrorPlan, part).show(words, mirror))
@@ -224,7 +224,9 @@ def show_each(parts: tuple, words: pointer[int64_t], mirror: Mirror) -> list:
 
 @cython.cfunc
 @cython.exceptval(-1)
-def store_each(parts: tuple, values: object, words: pointer[int64_t], mirror: Mirror) -> cython.int:
+def store_each(
+    parts: tuple, values: object, words: pointer[int64_t], mirror: CellMirror
+) -> cython.int:
     for part, value in zip(parts, values):  # noqa: B905
         cast(MirrorPlan, part).store(value, words, mirror)
         words += cast(MirrorPlan, part).plan.size
@@ -233,7 +235,7 @@ def store_each(parts: tuple, values: object, words: pointer[int64_t], mirror: Mi
 
 @cython.cfunc
 def show_elements(
-    item: MirrorPlan, items: pointer[List], start: int64_t, stop: int64_t, mirror: Mirror
+    item: MirrorPlan, items: pointer[List], start: int64_t, stop: int64_t, mirror: CellMirror
 ) -> list:
     at: int64_t
     stride: int64_t = items.base.head.stride
@@ -243,7 +245,7 @@ def show_elements(
 @cython.cfunc
 @cython.exceptval(-1)
 def store_elements(
-    item: MirrorPlan, values: object, items: pointer[List], mirror: Mirror
+    item: MirrorPlan, values: object, items: pointer[List], mirror: CellMirror
 ) -> cython.int:
     at: int64_t = 0
     for value in values if item.is_mutable else ():
@@ -263,7 +265,7 @@ def each_with(item: MirrorPlan, values: object) -> list:
 
 
 @cython.cfunc
-def attributes_of(plan: Plan, value: object) -> list:
+def attributes_of(plan: ConversionPlan, value: object) -> list:
     return [getattr(value, name) for name in cast(InstancePlan, plan).names]
 
 
@@ -278,12 +280,12 @@ def attribute_words(words: pointer[int64_t]) -> pointer[int64_t]:
 @cython.cclass
 class TupleMirrorPlan(MirrorPlan):
     @cython.cfunc
-    def show(self, words: pointer[int64_t], mirror: Mirror) -> object:
+    def show(self, words: pointer[int64_t], mirror: CellMirror) -> object:
         return new_tuple_of(self.plan.cls, show_each(self.parts, words, mirror))
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def store(self, value: object, words: pointer[int64_t], mirror: Mirror) -> cython.int:
+    def store(self, value: object, words: pointer[int64_t], mirror: CellMirror) -> cython.int:
         return store_each(self.parts, value, words, mirror)
 
     @cython.cfunc
@@ -295,13 +297,13 @@ class TupleMirrorPlan(MirrorPlan):
 @cython.cclass
 class OpenTupleMirrorPlan(MirrorPlan):
     @cython.cfunc
-    def show(self, words: pointer[int64_t], mirror: Mirror) -> object:
+    def show(self, words: pointer[int64_t], mirror: CellMirror) -> object:
         items: pointer[List] = cast(pointer[List], words[0])
         return tuple(show_elements(self.parts[0], items, 0, items.length, mirror))
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def store(self, value: object, words: pointer[int64_t], mirror: Mirror) -> cython.int:
+    def store(self, value: object, words: pointer[int64_t], mirror: CellMirror) -> cython.int:
         return store_elements(self.parts[0], value, cast(pointer[List], words[0]), mirror)
 
     @cython.cfunc
@@ -315,7 +317,7 @@ class FrozenMirrorPlan(MirrorPlan):
     """A frozen dataclass that has a node in it."""
 
     @cython.cfunc
-    def show(self, words: pointer[int64_t], mirror: Mirror) -> object:
+    def show(self, words: pointer[int64_t], mirror: CellMirror) -> object:
         value = new_instance_of(self.plan.cls)
         values: list = show_each(self.parts, attribute_words(words), mirror)
         for name, each in zip(cast(InstancePlan, self.plan).names, values, strict=True):
@@ -324,7 +326,7 @@ class FrozenMirrorPlan(MirrorPlan):
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def store(self, value: object, words: pointer[int64_t], mirror: Mirror) -> cython.int:
+    def store(self, value: object, words: pointer[int64_t], mirror: CellMirror) -> cython.int:
         values: list = attributes_of(self.plan, value)
         return store_each(self.parts, values, attribute_words(words), mirror)
 
@@ -337,13 +339,13 @@ class FrozenMirrorPlan(MirrorPlan):
 @cython.cclass
 class UnionMirrorPlan(MirrorPlan):
     @cython.cfunc
-    def show(self, words: pointer[int64_t], mirror: Mirror) -> object:
+    def show(self, words: pointer[int64_t], mirror: CellMirror) -> object:
         own: pointer[int64_t] = cast(UnionPlan, self.plan).words_of_member(words)
         return cast(MirrorPlan, self.parts[words[0]]).show(own, mirror)
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def store(self, value: object, words: pointer[int64_t], mirror: Mirror) -> cython.int:
+    def store(self, value: object, words: pointer[int64_t], mirror: CellMirror) -> cython.int:
         own: pointer[int64_t] = cast(UnionPlan, self.plan).words_of_member(words)
         return cast(MirrorPlan, self.parts[words[0]]).store(value, own, mirror)
 

@@ -26,10 +26,10 @@ last_serial = cython.declare(int64_t, 0)
 
 @cython.final
 @cython.cclass
-class Link:
+class MirrorLink:
     """Ties one node to its mirror. With no mirror, it lets all writes pass."""
 
-    mirror: Mirror  # noqa: F821
+    mirror: CellMirror  # noqa: F821
     plan: NodePlan
     serial: int64_t
     generation: int64_t  # The last walk of the whole tree that met the node. Others are orphans.
@@ -116,13 +116,13 @@ class Link:
         return self.mirror.note_write() if self.mirror.cell else 0
 
 
-NO_LINK = cython.declare(Link, Link())
+NO_LINK = cython.declare(MirrorLink, MirrorLink())
 
 
 @cython.cfunc
-def new_link(mirror: Mirror, plan: NodePlan) -> Link:  # noqa: F821
+def new_link(mirror: CellMirror, plan: NodePlan) -> MirrorLink:  # noqa: F821
     global last_serial
-    link: Link = Link.__new__(Link)
+    link: MirrorLink = MirrorLink.__new__(MirrorLink)
     last_serial += 1
     link.mirror, link.plan, link.serial = mirror, plan, last_serial
     link.widen(0, INT64_MAX)
@@ -131,7 +131,7 @@ def new_link(mirror: Mirror, plan: NodePlan) -> Link:  # noqa: F821
 
 @cython.cfunc
 @cython.inline
-def for_writing(link: Link | None) -> Link:
+def for_writing(link: MirrorLink | None) -> MirrorLink:
     """The link to write through. It raises if the field may not be changed now."""
     if link is None or not link.is_live():
         return NO_LINK
@@ -140,7 +140,7 @@ def for_writing(link: Link | None) -> Link:
 
 
 @cython.cclass
-class Mirror:
+class CellMirror:
     """The nodes of one cell. The core's subclass knows whose cell it is."""
 
     @cython.cfunc
@@ -236,7 +236,7 @@ class Mirror:
         for at, node in nodes.items():
             fits = 0 <= at < len(chosen) and type(node) is type(chosen[at])
             if fits and mirror_of(node) is None:
-                link: Link = link_of(chosen[at])
+                link: MirrorLink = link_of(chosen[at])
                 link.plan.bind(node, new_link(self, link.plan))
                 chosen[at] = node
         self.nodes = {REUSED: chosen[::-1]}
@@ -253,7 +253,7 @@ REUSED = cython.declare(object, "in order")
 
 
 @cython.cfunc
-def wait_for(mirror: Mirror) -> cython.ulong:
+def wait_for(mirror: CellMirror) -> cython.ulong:
     """Two systems that only read may both want to walk it. Returns the `user` to put back."""
     own: cython.ulong = PyThread_get_thread_ident()
     while mirror.user != 0 and mirror.user != own:
@@ -264,7 +264,7 @@ def wait_for(mirror: Mirror) -> cython.ulong:
 
 
 @cython.cfunc
-def review_mirror(mirror: Mirror, is_checked: cython.bint) -> cython.int:
+def review_mirror(mirror: CellMirror, is_checked: cython.bint) -> cython.int:
     whole: MirrorPlan = cast(MirrorPlan, mirror.whole)
     if whole.needs_review:
         mirror.is_held = False
@@ -274,7 +274,7 @@ def review_mirror(mirror: Mirror, is_checked: cython.bint) -> cython.int:
 
 
 @cython.cfunc
-def mark_mirror(mirror: Mirror) -> cython.int:
+def mark_mirror(mirror: CellMirror) -> cython.int:
     mirror.is_held = mirror.may_have_orphans = False
     root = mirror.root
     if root is not None:
@@ -284,7 +284,7 @@ def mark_mirror(mirror: Mirror) -> cython.int:
 
 
 @cython.cfunc
-def show_mirror(mirror: Mirror) -> cython.int:
+def show_mirror(mirror: CellMirror) -> cython.int:
     state: pointer[int64_t] = state_of(mirror.cell)
     mirror.root = cast(MirrorPlan, mirror.whole).show(state + 1, mirror)
     mirror.nodes, mirror.is_changed, state[0] = None, False, IN_STEP

@@ -30,16 +30,16 @@ if not cython.compiled:
         store_each,
         store_elements,
     )
-    from .mirrors import NO_LINK, REUSED, Link, Mirror, new_link
+    from .mirrors import NO_LINK, REUSED, CellMirror, MirrorLink, new_link
     from .object_plans import InstancePlan, first_word_of
     from .objects import free_owned
-    from .plans import Plan, new_instance_of
+    from .plans import ConversionPlan, new_instance_of
     from .set_nodes import FieldSet
     from .tables import add_entry
 
 
 @cython.cfunc
-def link_of(node: object) -> Link:
+def link_of(node: object) -> MirrorLink:
     """None for a value that is no node, or that was never part of a mirror."""
     if type(node) is FieldList:
         return cast(FieldList, node).link
@@ -49,12 +49,12 @@ def link_of(node: object) -> Link:
         return cast(FieldSet, node).link
     is_node: cython.bint = type(node) is FieldDeque or issubclass(type(node), FieldInstance)
     link = getattr(node, LINK, None) if is_node else None
-    return link if type(link) is Link else None
+    return link if type(link) is MirrorLink else None
 
 
 def mirror_of(value: object) -> object:
     """The mirror of the field that this container or dataclass is a part of now, or None."""
-    link: Link = link_of(value)
+    link: MirrorLink = link_of(value)
     return link.mirror if link is not None and link.is_live() else None
 
 
@@ -79,7 +79,7 @@ class NodePlan(MirrorPlan):
     key: MirrorPlan
     item: MirrorPlan
 
-    def __init__(self, plan: Plan, parts: tuple):
+    def __init__(self, plan: ConversionPlan, parts: tuple):
         MirrorPlan.__init__(self, plan, parts)
         self.is_mutable, self.is_plain = True, False
         self.needs_review |= plan.cls is list or plan.cls is set
@@ -92,30 +92,32 @@ class NodePlan(MirrorPlan):
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def bind(self, node: object, link: Link) -> cython.int:
+    def bind(self, node: object, link: MirrorLink) -> cython.int:
         return PyObject_GenericSetAttr(node, LINK, link)
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def follow(self, node: object, link: Link, source: pointer[Object]) -> cython.int:
+    def follow(self, node: object, link: MirrorLink, source: pointer[Object]) -> cython.int:
         """Make the node like its object. If the link notes a change, nothing of it can be kept."""
         raise NotImplementedError
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def patch(self, node: object, link: Link, target: pointer[Object]) -> cython.int:
+    def patch(self, node: object, link: MirrorLink, target: pointer[Object]) -> cython.int:
         """Make the object like its node by what the link notes. 0 asks for a new object."""
         return link.changed_to == 0
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def store_children(self, node: object, words: pointer[int64_t], mirror: Mirror) -> cython.int:
+    def store_children(
+        self, node: object, words: pointer[int64_t], mirror: CellMirror
+    ) -> cython.int:
         return store_elements(self.item, node, cast(pointer[List], words[0]), mirror)
 
     @cython.cfunc
-    def show(self, words: pointer[int64_t], mirror: Mirror) -> object:
+    def show(self, words: pointer[int64_t], mirror: CellMirror) -> object:
         source: pointer[Object] = cast(pointer[Object], words[0])
-        link: Link
+        link: MirrorLink
         node = None
         if mirror.nodes is not None and REUSED in mirror.nodes:
             node = mirror.nodes[REUSED].pop()
@@ -135,8 +137,8 @@ class NodePlan(MirrorPlan):
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def store(self, value: object, words: pointer[int64_t], mirror: Mirror) -> cython.int:
-        link: Link = link_of(value)
+    def store(self, value: object, words: pointer[int64_t], mirror: CellMirror) -> cython.int:
+        link: MirrorLink = link_of(value)
         old: pointer[Object] = cast(pointer[Object], words[0])
         is_fresh: cython.bint = old.twin == NULL and link is not None  # It has just been packed.
         is_own: cython.bint = link is not None and cast(int64_t, old.twin) == link.serial
@@ -152,7 +154,7 @@ class NodePlan(MirrorPlan):
     @cython.final
     @cython.cfunc
     @cython.exceptval(check=False)
-    def tie(self, link: Link, own: pointer[Object]) -> cython.void:
+    def tie(self, link: MirrorLink, own: pointer[Object]) -> cython.void:
         own.twin = cast(p_void, link.serial)
         link.clean()
         if type(self.plan) is not InstancePlan:
@@ -165,8 +167,8 @@ class NodePlan(MirrorPlan):
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def mark(self, value: object, owners: cython.int, mirror: Mirror) -> cython.int:
-        link: Link = link_of(value)
+    def mark(self, value: object, owners: cython.int, mirror: CellMirror) -> cython.int:
+        link: MirrorLink = link_of(value)
         if link is not None and link.mirror is mirror:
             link.generation = mirror.generation
             if mirror.nodes is not None:
@@ -176,7 +178,7 @@ class NodePlan(MirrorPlan):
 
 @cython.cfunc
 @cython.exceptval(-1)
-def splice(link: Link, items: object, start: int64_t, stop: int64_t, new: list) -> cython.int:
+def splice(link: MirrorLink, items: object, start: int64_t, stop: int64_t, new: list) -> cython.int:
     """Change a list and its shadow alike."""
     PyList_SetSlice(items, start, stop, new)
     return PyList_SetSlice(link.shadow, start, stop, new)
@@ -199,13 +201,13 @@ class ListNodePlan(NodePlan):
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def bind(self, node: object, link: Link) -> cython.int:
+    def bind(self, node: object, link: MirrorLink) -> cython.int:
         cast(FieldList, node).link, link.shadow = link, []
         return 0
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def follow(self, node: object, link: Link, source: pointer[Object]) -> cython.int:
+    def follow(self, node: object, link: MirrorLink, source: pointer[Object]) -> cython.int:
         items: pointer[List] = cast(pointer[List], source)
         kept: int64_t = min(link.length, items.length)
         if link.changed_to or self.is_nested or not self.is_like_shadow(node, link):
@@ -223,12 +225,12 @@ class ListNodePlan(NodePlan):
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def is_like_shadow(self, node: object, link: Link) -> cython.bint:
+    def is_like_shadow(self, node: object, link: MirrorLink) -> cython.bint:
         return first_difference(node, link.shadow) == max(len(link.shadow), PyList_GET_SIZE(node))
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def patch(self, node: object, link: Link, target: pointer[Object]) -> cython.int:
+    def patch(self, node: object, link: MirrorLink, target: pointer[Object]) -> cython.int:
         items: pointer[List] = cast(pointer[List], target)
         values: list = link.shadow
         length: int64_t = len(values)
@@ -256,9 +258,9 @@ class ListNodePlan(NodePlan):
     @cython.cfunc
     @cython.exceptval(-1)
     def review(
-        self, value: object, owners: cython.int, mirror: Mirror, is_checked: cython.bint
+        self, value: object, owners: cython.int, mirror: CellMirror, is_checked: cython.bint
     ) -> cython.int:
-        link: Link = link_of(value)
+        link: MirrorLink = link_of(value)
         if link is not None and link.mirror is mirror:
             if not self.is_like_shadow(value, link):
                 self.take_in(value, link, is_checked)
@@ -267,7 +269,7 @@ class ListNodePlan(NodePlan):
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def take_in(self, node: object, link: Link, is_checked: cython.bint) -> cython.int:
+    def take_in(self, node: object, link: MirrorLink, is_checked: cython.bint) -> cython.int:
         """Treat each position that differs from the shadow as one that has been assigned."""
         shadow: list = link.shadow
         start: int64_t = first_difference(node, shadow)
@@ -331,7 +333,7 @@ class DequeNodePlan(NodePlan):
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def follow(self, node: object, link: Link, source: pointer[Object]) -> cython.int:
+    def follow(self, node: object, link: MirrorLink, source: pointer[Object]) -> cython.int:
         items: pointer[List] = cast(pointer[List], source)
         if link.changed_to or items.written_to or self.is_nested or link.length != items.length:
             values: list = show_elements(self.item, items, 0, items.length, link.mirror)
@@ -353,7 +355,7 @@ class DictNodePlan(NodePlan):
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def bind(self, node: object, link: Link) -> cython.int:
+    def bind(self, node: object, link: MirrorLink) -> cython.int:
         if self.plan.cls is set:
             cast(FieldSet, node).link = link
         else:
@@ -367,7 +369,7 @@ class DictNodePlan(NodePlan):
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def follow(self, node: object, link: Link, source: pointer[Object]) -> cython.int:
+    def follow(self, node: object, link: MirrorLink, source: pointer[Object]) -> cython.int:
         items: pointer[List] = cast(pointer[List], source)
         kept: int64_t = min(link.length, items.length)
         if link.changed_to or link.journal or self.is_nested or items.written_to == INT64_MAX:
@@ -381,7 +383,7 @@ class DictNodePlan(NodePlan):
     @cython.cfunc
     @cython.exceptval(-1)
     def show_entries(
-        self, node: object, link: Link, items: pointer[List], start: int64_t, stop: int64_t
+        self, node: object, link: MirrorLink, items: pointer[List], start: int64_t, stop: int64_t
     ) -> cython.int:
         at: int64_t
         for at in range(start, stop):
@@ -395,7 +397,7 @@ class DictNodePlan(NodePlan):
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def patch(self, node: object, link: Link, target: pointer[Object]) -> cython.int:
+    def patch(self, node: object, link: MirrorLink, target: pointer[Object]) -> cython.int:
         table: pointer[Table] = cast(pointer[Table], target)
         entries: dict = self.entries_of(node)
         if link.changed_to:
@@ -432,7 +434,9 @@ class DictNodePlan(NodePlan):
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def store_children(self, node: object, words: pointer[int64_t], mirror: Mirror) -> cython.int:
+    def store_children(
+        self, node: object, words: pointer[int64_t], mirror: CellMirror
+    ) -> cython.int:
         items: pointer[List] = cast(pointer[List], words[0])
         entry: pointer[int64_t] = items.elements
         for value in list(node.values())[: cast(pointer[Table], items).size]:
@@ -449,7 +453,7 @@ class DictNodePlan(NodePlan):
     @cython.cfunc
     @cython.exceptval(-1)
     def review(
-        self, value: object, owners: cython.int, mirror: Mirror, is_checked: cython.bint
+        self, value: object, owners: cython.int, mirror: CellMirror, is_checked: cython.bint
     ) -> cython.int:
         if type(value) is FieldSet and cast(FieldSet, value).has_lost:
             cast(FieldSet, value).lay_out()
@@ -473,7 +477,7 @@ class InstanceNodePlan(NodePlan):
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def follow(self, node: object, link: Link, source: pointer[Object]) -> cython.int:
+    def follow(self, node: object, link: MirrorLink, source: pointer[Object]) -> cython.int:
         values: list = show_each(self.parts, cast(pointer[int64_t], source + 1), link.mirror)
         at: cython.Py_ssize_t
         for at in range(len(values)):
@@ -482,7 +486,9 @@ class InstanceNodePlan(NodePlan):
 
     @cython.cfunc
     @cython.exceptval(-1)
-    def store_children(self, node: object, words: pointer[int64_t], mirror: Mirror) -> cython.int:
+    def store_children(
+        self, node: object, words: pointer[int64_t], mirror: CellMirror
+    ) -> cython.int:
         values: list = attributes_of(self.plan, node)
         return store_each(self.parts, values, attribute_words(words), mirror)
 

@@ -17,7 +17,7 @@ from covey.reflect import _sets
 if not cython.compiled:
     from .lists import new_list
     from .objects import new_instance
-    from .plans import Conversion, MisfitError, Plan, new_instance_of, plan_of
+    from .plans import ConversionPlan, HeapConversion, ShapeMismatchError, new_instance_of, plan_of
     from .set_nodes import FieldFrozenSet, FieldSet
     from .tables import add_entry, new_dict, new_set
 
@@ -28,7 +28,7 @@ DEEPEST_HASHED = cython.declare(cython.int, 1000)
 
 
 @cython.cclass
-class ObjectPlan(Plan):
+class ObjectPlan(ConversionPlan):
     stride: cython.int  # of the object's elements
     element_references: uint64_t
 
@@ -41,7 +41,9 @@ class ObjectPlan(Plan):
         return 0
 
     @cython.cfunc
-    def pack(self, value: object, words: pointer[int64_t], conversion: Conversion) -> cython.int:
+    def pack(
+        self, value: object, words: pointer[int64_t], conversion: HeapConversion
+    ) -> cython.int:
         self.check_class(value)
         if conversion.known is not None:
             known = conversion.known.get((id(value), self))
@@ -58,7 +60,7 @@ class ObjectPlan(Plan):
         return self.fill(value, made, conversion)
 
     @cython.cfunc
-    def unpack(self, words: pointer[int64_t], conversion: Conversion) -> object:
+    def unpack(self, words: pointer[int64_t], conversion: HeapConversion) -> object:
         value = None if conversion.known is None else conversion.known.get(words[0])
         if value is None:
             value = self.rebuild(cast(pointer[Object], words[0]), conversion)
@@ -70,17 +72,17 @@ class ObjectPlan(Plan):
         raise NotImplementedError
 
     @cython.cfunc
-    def fill(self, value: object, made: pointer[Object], conversion: Conversion) -> cython.int:
+    def fill(self, value: object, made: pointer[Object], conversion: HeapConversion) -> cython.int:
         raise NotImplementedError
 
     @cython.cfunc
-    def rebuild(self, source: pointer[Object], conversion: Conversion) -> object:
+    def rebuild(self, source: pointer[Object], conversion: HeapConversion) -> object:
         raise NotImplementedError
 
 
 @cython.cfunc
 @cython.inline
-def remembered(value: object, source: pointer[Object], conversion: Conversion) -> object:
+def remembered(value: object, source: pointer[Object], conversion: HeapConversion) -> object:
     if conversion.known is not None:
         return conversion.known.setdefault(cast(int64_t, source), value)
     return value
@@ -89,7 +91,7 @@ def remembered(value: object, source: pointer[Object], conversion: Conversion) -
 @cython.final
 @cython.cclass
 class ListPlan(ObjectPlan):
-    item: Plan
+    item: ConversionPlan
 
     @cython.cfunc
     def link(self) -> cython.int:
@@ -106,7 +108,7 @@ class ListPlan(ObjectPlan):
         return cast(pointer[Object], made)
 
     @cython.cfunc
-    def fill(self, value: object, made: pointer[Object], conversion: Conversion) -> cython.int:
+    def fill(self, value: object, made: pointer[Object], conversion: HeapConversion) -> cython.int:
         items: pointer[List] = cast(pointer[List], made)
         memset(items.elements, 0, 8 * self.stride * items.capacity)
         try:
@@ -115,12 +117,12 @@ class ListPlan(ObjectPlan):
                     raise RuntimeError("A list has changed while it was being copied.")
                 items.length += 1
                 self.item.pack(item, items.elements + (items.length - 1) * self.stride, conversion)
-        except MisfitError as misfit:
-            raise misfit.inside(f"[{items.length - 1}]") from None
+        except ShapeMismatchError as mismatch:
+            raise mismatch.inside(f"[{items.length - 1}]") from None
         return 0
 
     @cython.cfunc
-    def rebuild(self, source: pointer[Object], conversion: Conversion) -> object:
+    def rebuild(self, source: pointer[Object], conversion: HeapConversion) -> object:
         items: pointer[List] = cast(pointer[List], source)
         values: list = []
         value: object = values
@@ -139,8 +141,8 @@ class ListPlan(ObjectPlan):
 @cython.final
 @cython.cclass
 class DictPlan(ObjectPlan):
-    key: Plan
-    value: Plan
+    key: ConversionPlan
+    value: ConversionPlan
     is_set: cython.bint
 
     @cython.cfunc
@@ -154,11 +156,11 @@ class DictPlan(ObjectPlan):
     def allocate(self, value: object) -> pointer[Object]:
         if self.cls is defaultdict and value.default_factory is not self.shape.factory:
             wanted = getattr(self.shape.factory, "__name__", self.shape.factory)
-            raise MisfitError(f"a defaultdict({wanted})", value)
+            raise ShapeMismatchError(f"a defaultdict({wanted})", value)
         return cast(pointer[Object], new_dict(self.stride, self.element_references, len(value)))
 
     @cython.cfunc
-    def fill(self, value: object, made: pointer[Object], conversion: Conversion) -> cython.int:
+    def fill(self, value: object, made: pointer[Object], conversion: HeapConversion) -> cython.int:
         table: pointer[Table] = cast(pointer[Table], made)
         if self.is_set:
             for key in value:
@@ -173,22 +175,22 @@ class DictPlan(ObjectPlan):
 
     @cython.cfunc
     def add(
-        self, table: pointer[Table], key: object, item: object, conversion: Conversion
+        self, table: pointer[Table], key: object, item: object, conversion: HeapConversion
     ) -> cython.int:
         entry: pointer[int64_t] = add_entry(table, first_word_of(key))
         if entry == NULL:
             raise MemoryError()
         try:
             self.key.pack(key, entry + 1, conversion)
-        except MisfitError as misfit:
-            raise misfit.inside("'s item" if self.is_set else "'s key") from None
+        except ShapeMismatchError as mismatch:
+            raise mismatch.inside("'s item" if self.is_set else "'s key") from None
         try:
             return self.value.pack(item, entry + 1 + self.key.size, conversion)
-        except MisfitError as misfit:
-            raise misfit.inside(f"[{key!r}]") from None
+        except ShapeMismatchError as mismatch:
+            raise mismatch.inside(f"[{key!r}]") from None
 
     @cython.cfunc
-    def rebuild(self, source: pointer[Object], conversion: Conversion) -> object:
+    def rebuild(self, source: pointer[Object], conversion: HeapConversion) -> object:
         items: pointer[List] = cast(pointer[List], source)
         value: object = {} if self.is_set else self.cls.__new__(self.cls)
         if self.cls is defaultdict:
@@ -217,7 +219,7 @@ def first_word_of(key: object) -> int64_t:
 @cython.final
 @cython.cclass
 class SetPlan(ObjectPlan):
-    key: Plan
+    key: ConversionPlan
 
     @cython.cfunc
     def link(self) -> cython.int:
@@ -237,7 +239,7 @@ class SetPlan(ObjectPlan):
         return cast(pointer[Object], new_set(self.stride, self.element_references, slots))
 
     @cython.cfunc
-    def fill(self, value: object, made: pointer[Object], conversion: Conversion) -> cython.int:
+    def fill(self, value: object, made: pointer[Object], conversion: HeapConversion) -> cython.int:
         table: pointer[Table] = cast(pointer[Table], made)
         slots: str
         slots, table.finger = _sets.layout_of(value)
@@ -253,12 +255,12 @@ class SetPlan(ObjectPlan):
                 table.size += 1
                 try:
                     self.key.pack(key, entry + 1, conversion)
-                except MisfitError as misfit:
-                    raise misfit.inside("'s item") from None
+                except ShapeMismatchError as mismatch:
+                    raise mismatch.inside("'s item") from None
         return 0
 
     @cython.cfunc
-    def rebuild(self, source: pointer[Object], conversion: Conversion) -> object:
+    def rebuild(self, source: pointer[Object], conversion: HeapConversion) -> object:
         table: pointer[Table] = cast(pointer[Table], source)
         value = None if self.cls is frozenset else remembered(set(), source, conversion)
         keys: list = []
@@ -307,7 +309,7 @@ class InstancePlan(ObjectPlan):
         return new_instance(self.stride + self.is_partial, self.element_references)
 
     @cython.cfunc
-    def fill(self, value: object, made: pointer[Object], conversion: Conversion) -> cython.int:
+    def fill(self, value: object, made: pointer[Object], conversion: HeapConversion) -> cython.int:
         if conversion.depth > DEEPEST and conversion.later is not None:
             conversion.later.append((self, value, cast(int64_t, made)))
             return 0
@@ -316,26 +318,26 @@ class InstancePlan(ObjectPlan):
         ):
             for extra in getattr(value, "__dict__", {}).keys() - self.names:
                 wanted = f"a {self.wanted()} without the undeclared attribute {extra}"
-                raise MisfitError(wanted, value)
+                raise ShapeMismatchError(wanted, value)
         if self.absent:
             for name in self.absent.intersection(getattr(value, "__dict__", self.absent)):
                 if hasattr(value, name):
                     wanted = f"a {self.wanted()} like the others (give .{name} to all or to none)"
-                    raise MisfitError(wanted, value)
+                    raise ShapeMismatchError(wanted, value)
         words: pointer[int64_t] = cast(pointer[int64_t], made + 1)
         at: cython.Py_ssize_t = 0
         is_counted: cython.bint = conversion.later is not None
         conversion.depth += is_counted
         try:
             for at in range(len(self.names)):
-                plan: Plan = cast(Plan, self.attributes[at])
+                plan: ConversionPlan = cast(ConversionPlan, self.attributes[at])
                 if not self.is_partial or self.has_own(value, self.names[at]):
                     plan.pack(getattr(value, self.names[at]), words, conversion)
                     if self.is_partial:
                         cast(pointer[int64_t], made + 1)[self.stride] |= cast(int64_t, 1) << at
                 words += plan.size
-        except MisfitError as misfit:
-            raise misfit.inside(f".{self.names[at]}") from None
+        except ShapeMismatchError as mismatch:
+            raise mismatch.inside(f".{self.names[at]}") from None
         finally:
             conversion.depth -= is_counted
         return 0
@@ -351,7 +353,7 @@ class InstancePlan(ObjectPlan):
         return field is not None and field.init and field in dataclasses.fields(self.cls)
 
     @cython.cfunc
-    def rebuild(self, source: pointer[Object], conversion: Conversion) -> object:
+    def rebuild(self, source: pointer[Object], conversion: HeapConversion) -> object:
         value = new_instance_of(self.cls) if self.assign is None else self.cls.__new__(self.cls)
         remembered(value, source, conversion)
         if conversion.depth > DEEPEST and self.can_wait and conversion.later is not None:
@@ -361,7 +363,9 @@ class InstancePlan(ObjectPlan):
         return value
 
     @cython.cfunc
-    def restore(self, value: object, source: pointer[Object], conversion: Conversion) -> cython.int:
+    def restore(
+        self, value: object, source: pointer[Object], conversion: HeapConversion
+    ) -> cython.int:
         if conversion.depth > DEEPEST_HASHED:
             raise RecursionError(f"These {self.wanted()} objects are nested too deeply.")
         words: pointer[int64_t] = cast(pointer[int64_t], source + 1)
@@ -370,7 +374,7 @@ class InstancePlan(ObjectPlan):
         conversion.depth += is_counted
         assigned: int64_t = words[self.stride] if self.is_partial else 0
         for at in range(len(self.names)):
-            plan: Plan = cast(Plan, self.attributes[at])
+            plan: ConversionPlan = cast(ConversionPlan, self.attributes[at])
             if self.is_partial and not assigned >> at & 1:
                 pass
             elif self.assign is None:

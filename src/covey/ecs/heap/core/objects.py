@@ -283,7 +283,7 @@ def end_run(heap: pointer[Heap]) -> cython.void:
 
 @cython.final
 @cython.cclass
-class Context:
+class KernelContext:
     """A Heap for one kernel, followed by so many words for its inputs."""
 
     heap: pointer[Heap]

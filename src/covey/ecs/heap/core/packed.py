@@ -14,12 +14,12 @@ if not cython.compiled:
     from .lists import grow_list, new_list
     from .object_plans import InstancePlan
     from .objects import free_owned
-    from .plans import Conversion, MisfitError, Plan, whole_plan_of
+    from .plans import ConversionPlan, HeapConversion, ShapeMismatchError, whole_plan_of
 
 
 @cython.final
 @cython.cclass
-class SharingConversion(Conversion):
+class SharingConversion(HeapConversion):
     """It converts each object once. It owns all that it makes, since those form no tree."""
 
     made: pointer[List]
@@ -53,7 +53,9 @@ class SharingConversion(Conversion):
         return len(self.known)
 
     @cython.cfunc
-    def go_back(self, mark: cython.Py_ssize_t, plan: Plan, words: pointer[int64_t]) -> cython.int:
+    def go_back(
+        self, mark: cython.Py_ssize_t, plan: ConversionPlan, words: pointer[int64_t]
+    ) -> cython.int:
         dropped: set = {self.known.popitem()[1][0] for _ in range(len(self.known) - mark)}
         while self.later and self.later[-1][2] in dropped:
             self.later.pop()
@@ -74,7 +76,7 @@ def free_alone(head: pointer[Head]) -> cython.void:
 class Packed:
     """The words of a value. It owns their objects, and keeps alive those that `twin` names."""
 
-    plan: Plan
+    plan: ConversionPlan
     words: pointer[int64_t]
     conversion: SharingConversion
     all_stores: set
@@ -95,8 +97,8 @@ class Packed:
                 plan, value, made = self.conversion.later.pop()
                 label = f"A {plan.wanted()}"
                 plan.fill(value, cast(pointer[Object], made), self.conversion)
-        except MisfitError as misfit:
-            raise misfit.explained(label) from None
+        except ShapeMismatchError as mismatch:
+            raise mismatch.explained(label) from None
 
     def __dealloc__(self):
         free(self.words)
@@ -135,22 +137,22 @@ def unpack(shape: object, start: size_t, state: object = None) -> object:
 
 
 @cython.cfunc
-def unpacked(whole: Plan, words: pointer[int64_t], state: object) -> object:
-    conversion: Conversion = reading(state)
+def unpacked(whole: ConversionPlan, words: pointer[int64_t], state: object) -> object:
+    conversion: HeapConversion = reading(state)
     value = whole.unpack(words, conversion)
     finish(conversion)
     return value
 
 
 @cython.cfunc
-def reading(state: object) -> Conversion:
-    conversion: Conversion = Conversion()
+def reading(state: object) -> HeapConversion:
+    conversion: HeapConversion = HeapConversion()
     conversion.known, conversion.later, conversion.state = {}, [], state
     return conversion
 
 
 @cython.cfunc
-def finish(conversion: Conversion) -> cython.int:
+def finish(conversion: HeapConversion) -> cython.int:
     plan: InstancePlan
     source: int64_t
     while conversion.later:

@@ -30,7 +30,7 @@ new_instance_of = cython.declare(object, object.__new__)
 new_tuple_of = cython.declare(object, tuple.__new__)
 
 
-class MisfitError(Exception):
+class ShapeMismatchError(Exception):
     """A value does not fit its plan. Each plan around that one adds its step to `path`."""
 
     def __init__(self, wanted: str, value: object, is_too_large: bool = False) -> None:
@@ -49,7 +49,7 @@ class MisfitError(Exception):
 
 
 @cython.cclass
-class Conversion:
+class HeapConversion:
     """The state of converting one value. This base makes a tree, and so remembers nothing."""
 
     known: dict  # what has been converted, where objects are shared
@@ -69,14 +69,19 @@ class Conversion:
         return 0
 
     @cython.cfunc
-    def go_back(self, mark: cython.Py_ssize_t, plan: Plan, words: pointer[int64_t]) -> cython.int:  # noqa: F821
+    def go_back(
+        self,
+        mark: cython.Py_ssize_t,
+        plan: ConversionPlan,  # noqa: F821
+        words: pointer[int64_t],
+    ) -> cython.int:
         """Undo an attempt to pack a value into these words."""
         plan.clear(words)
         return 0
 
 
 @cython.cclass
-class Plan:
+class ConversionPlan:
     shape = cython.declare(object, visibility="readonly")
     cls: object
     size: cython.int  # in words
@@ -104,12 +109,14 @@ class Plan:
         return type(value) is self.cls or value.__class__ is self.cls
 
     @cython.cfunc
-    def pack(self, value: object, words: pointer[int64_t], conversion: Conversion) -> cython.int:
+    def pack(
+        self, value: object, words: pointer[int64_t], conversion: HeapConversion
+    ) -> cython.int:
         """The words are 0 at first. After an error, they lead to all that has been made."""
         raise NotImplementedError
 
     @cython.cfunc
-    def unpack(self, words: pointer[int64_t], conversion: Conversion) -> object:
+    def unpack(self, words: pointer[int64_t], conversion: HeapConversion) -> object:
         raise NotImplementedError
 
     @cython.final
@@ -129,13 +136,13 @@ class Plan:
     @cython.inline
     def check_class(self, value: object) -> cython.int:
         if type(value) is not self.cls and not self.has_class(value):
-            raise MisfitError(self.wanted(), value)
+            raise ShapeMismatchError(self.wanted(), value)
         return 0
 
 
 @cython.cfunc
-def plan_of(shape: object) -> Plan:
-    plan: Plan = plans.get(shape)
+def plan_of(shape: object) -> ConversionPlan:
+    plan: ConversionPlan = plans.get(shape)
     if plan is None:
         plan = plans[shape] = plan_class(shape)(shape)
         try:
@@ -147,7 +154,7 @@ def plan_of(shape: object) -> Plan:
 
 
 @cython.cfunc
-def whole_plan_of(shape: object) -> Plan:
+def whole_plan_of(shape: object) -> ConversionPlan:
     """A reload makes all descriptors anew, and may have given an enum other members."""
     global known_descriptor
     descriptor = DESCRIPTORS[enum.Enum]
@@ -181,22 +188,24 @@ def plan_class(shape: object) -> object:
 
 @cython.final
 @cython.cclass
-class FloatPlan(Plan):
+class FloatPlan(ConversionPlan):
     @cython.cfunc
-    def pack(self, value: object, words: pointer[int64_t], conversion: Conversion) -> cython.int:
+    def pack(
+        self, value: object, words: pointer[int64_t], conversion: HeapConversion
+    ) -> cython.int:
         self.check_class(value)
         cast(p_double, words)[0] = value
         return 0
 
     @cython.cfunc
-    def unpack(self, words: pointer[int64_t], conversion: Conversion) -> object:
+    def unpack(self, words: pointer[int64_t], conversion: HeapConversion) -> object:
         value: object = cast(p_double, words)[0]
         return value if self.cls is float else self.cls(value)
 
 
 @cython.final
 @cython.cclass
-class IntegerPlan(Plan):
+class IntegerPlan(ConversionPlan):
     is_unsigned: cython.bint
 
     @cython.cfunc
@@ -205,7 +214,9 @@ class IntegerPlan(Plan):
         return 0
 
     @cython.cfunc
-    def pack(self, value: object, words: pointer[int64_t], conversion: Conversion) -> cython.int:
+    def pack(
+        self, value: object, words: pointer[int64_t], conversion: HeapConversion
+    ) -> cython.int:
         self.check_class(value)
         overflow: cython.int = 0
         whole = value if isinstance(value, int) else int(value)
@@ -214,11 +225,11 @@ class IntegerPlan(Plan):
         else:
             words[0] = PyLong_AsLongLongAndOverflow(whole, address(overflow))
         if overflow:
-            raise MisfitError(self.wanted(), value, True)
+            raise ShapeMismatchError(self.wanted(), value, True)
         return 0
 
     @cython.cfunc
-    def unpack(self, words: pointer[int64_t], conversion: Conversion) -> object:
+    def unpack(self, words: pointer[int64_t], conversion: HeapConversion) -> object:
         if self.is_unsigned:
             return self.cls(cast(uint64_t, words[0]))
         return words[0] if self.cls is int else self.cls(words[0])
@@ -226,7 +237,7 @@ class IntegerPlan(Plan):
 
 @cython.final
 @cython.cclass
-class EnumPlan(Plan):
+class EnumPlan(ConversionPlan):
     descriptor: object
     members: dict
     codes: dict  # by the ids of the members, whose own hash is slow
@@ -239,61 +250,67 @@ class EnumPlan(Plan):
         return 0
 
     @cython.cfunc
-    def pack(self, value: object, words: pointer[int64_t], conversion: Conversion) -> cython.int:
+    def pack(
+        self, value: object, words: pointer[int64_t], conversion: HeapConversion
+    ) -> cython.int:
         self.check_class(value)
         code = self.codes.get(cast(size_t, cast(cython.p_void, value)))
         if code is None and self.descriptor.current(value) is not value:
-            raise MisfitError(f"a member of {self.cls.__name__} as that is now", value)
+            raise ShapeMismatchError(f"a member of {self.cls.__name__} as that is now", value)
         words[0] = self.descriptor.encode(value, "")[0] if code is None else code
         return 0
 
     @cython.cfunc
-    def unpack(self, words: pointer[int64_t], conversion: Conversion) -> object:
+    def unpack(self, words: pointer[int64_t], conversion: HeapConversion) -> object:
         member = self.members.get(words[0])
         return self.descriptor.decode(words[0]) if member is None else member
 
 
 @cython.final
 @cython.cclass
-class HandlePlan(Plan):
+class HandlePlan(ConversionPlan):
     @cython.cfunc
     def link(self) -> cython.int:
         self.cls = Handle
         return 0
 
     @cython.cfunc
-    def pack(self, value: object, words: pointer[int64_t], conversion: Conversion) -> cython.int:
+    def pack(
+        self, value: object, words: pointer[int64_t], conversion: HeapConversion
+    ) -> cython.int:
         self.check_class(value)
         words[0] = value._id
         return 0
 
     @cython.cfunc
-    def unpack(self, words: pointer[int64_t], conversion: Conversion) -> object:
+    def unpack(self, words: pointer[int64_t], conversion: HeapConversion) -> object:
         return Handle.from_id(words[0])
 
 
 @cython.final
 @cython.cclass
-class ArrayPlan(Plan):
+class ArrayPlan(ConversionPlan):
     @cython.cfunc
-    def pack(self, value: object, words: pointer[int64_t], conversion: Conversion) -> cython.int:
+    def pack(
+        self, value: object, words: pointer[int64_t], conversion: HeapConversion
+    ) -> cython.int:
         self.check_class(value)
         is_in_rows: cython.bint = value.flags.c_contiguous and value.flags.aligned
         if not is_in_rows or value.dtype != self.shape.dtype or value.ndim != self.shape.ndim:
-            raise MisfitError(f"an array of {self.shape.dtype} like the one before", value)
+            raise ShapeMismatchError(f"an array of {self.shape.dtype} like the one before", value)
         at: cython.int
         for at, word in enumerate((id(value), value.ctypes.data, *value.shape)):
             words[at] = word
         return 0
 
     @cython.cfunc
-    def unpack(self, words: pointer[int64_t], conversion: Conversion) -> object:
+    def unpack(self, words: pointer[int64_t], conversion: HeapConversion) -> object:
         return cast(object, cast(cython.p_void, words[0]))
 
 
 @cython.final
 @cython.cclass
-class VectorPlan(Plan):
+class VectorPlan(ConversionPlan):
     names: tuple
 
     @cython.cfunc
@@ -302,7 +319,9 @@ class VectorPlan(Plan):
         return 0
 
     @cython.cfunc
-    def pack(self, value: object, words: pointer[int64_t], conversion: Conversion) -> cython.int:
+    def pack(
+        self, value: object, words: pointer[int64_t], conversion: HeapConversion
+    ) -> cython.int:
         self.check_class(value)
         at: cython.int
         for at in range(self.size):
@@ -310,7 +329,7 @@ class VectorPlan(Plan):
         return 0
 
     @cython.cfunc
-    def unpack(self, words: pointer[int64_t], conversion: Conversion) -> object:
+    def unpack(self, words: pointer[int64_t], conversion: HeapConversion) -> object:
         value = new_instance_of(self.cls)
         at: cython.int
         for at in range(self.size):
@@ -320,7 +339,7 @@ class VectorPlan(Plan):
 
 @cython.final
 @cython.cclass
-class ConstantPlan(Plan):
+class ConstantPlan(ConversionPlan):
     value: object
 
     @cython.cfunc
@@ -338,26 +357,30 @@ class ConstantPlan(Plan):
         return value is self.value
 
     @cython.cfunc
-    def pack(self, value: object, words: pointer[int64_t], conversion: Conversion) -> cython.int:
+    def pack(
+        self, value: object, words: pointer[int64_t], conversion: HeapConversion
+    ) -> cython.int:
         return self.check_class(value)
 
     @cython.cfunc
-    def unpack(self, words: pointer[int64_t], conversion: Conversion) -> object:
+    def unpack(self, words: pointer[int64_t], conversion: HeapConversion) -> object:
         return self.value
 
 
 @cython.final
 @cython.cclass
-class CustomPlan(Plan):
+class CustomPlan(ConversionPlan):
     @cython.cfunc
     @cython.exceptval(-1)
     def has_class(self, value: object) -> cython.int:
         return self.shape.fits(value)
 
     @cython.cfunc
-    def pack(self, value: object, words: pointer[int64_t], conversion: Conversion) -> cython.int:
+    def pack(
+        self, value: object, words: pointer[int64_t], conversion: HeapConversion
+    ) -> cython.int:
         if not self.has_class(value):
-            raise MisfitError(self.wanted(), value)
+            raise ShapeMismatchError(self.wanted(), value)
         made = self.shape.to_words(value, conversion.state)
         at: cython.int
         for at in range(self.size):
@@ -365,21 +388,23 @@ class CustomPlan(Plan):
         return 0
 
     @cython.cfunc
-    def unpack(self, words: pointer[int64_t], conversion: Conversion) -> object:
+    def unpack(self, words: pointer[int64_t], conversion: HeapConversion) -> object:
         at: cython.int
         return self.shape.from_words([words[at] for at in range(self.size)], conversion.state)
 
 
 @cython.final
 @cython.cclass
-class TextPlan(Plan):
+class TextPlan(ConversionPlan):
     @cython.cfunc
     def link(self) -> cython.int:
         self.cls = str
         return 0
 
     @cython.cfunc
-    def pack(self, value: object, words: pointer[int64_t], conversion: Conversion) -> cython.int:
+    def pack(
+        self, value: object, words: pointer[int64_t], conversion: HeapConversion
+    ) -> cython.int:
         self.check_class(value)
         if len(cast(str, value)) <= LONGEST_IMMORTAL and PyUnicode_CHECK_INTERNED(value):
             words[0] = immortal_text(value)
@@ -389,13 +414,13 @@ class TextPlan(Plan):
         return conversion.adopt(address(text.head), value)
 
     @cython.cfunc
-    def unpack(self, words: pointer[int64_t], conversion: Conversion) -> object:
+    def unpack(self, words: pointer[int64_t], conversion: HeapConversion) -> object:
         return str_of(cast(pointer[Text], words[0]))
 
 
 @cython.final
 @cython.cclass
-class TuplePlan(Plan):
+class TuplePlan(ConversionPlan):
     items: tuple
 
     @cython.cfunc
@@ -413,31 +438,33 @@ class TuplePlan(Plan):
         return type(value) is self.cls and len(value) == len(self.items)
 
     @cython.cfunc
-    def pack(self, value: object, words: pointer[int64_t], conversion: Conversion) -> cython.int:
+    def pack(
+        self, value: object, words: pointer[int64_t], conversion: HeapConversion
+    ) -> cython.int:
         if not self.has_class(value):
-            raise MisfitError(self.wanted(), value)
+            raise ShapeMismatchError(self.wanted(), value)
         at: cython.Py_ssize_t = 0
         try:
             for at in range(len(self.items)):
-                plan: Plan = cast(Plan, self.items[at])
+                plan: ConversionPlan = cast(ConversionPlan, self.items[at])
                 plan.pack(cast(tuple, value)[at], words, conversion)
                 words += plan.size
-        except MisfitError as misfit:
-            raise misfit.inside(f"[{at}]") from None
+        except ShapeMismatchError as mismatch:
+            raise mismatch.inside(f"[{at}]") from None
         return 0
 
     @cython.cfunc
-    def unpack(self, words: pointer[int64_t], conversion: Conversion) -> object:
+    def unpack(self, words: pointer[int64_t], conversion: HeapConversion) -> object:
         values: list = []
         for plan in self.items:
-            values.append(cast(Plan, plan).unpack(words, conversion))
-            words += cast(Plan, plan).size
+            values.append(cast(ConversionPlan, plan).unpack(words, conversion))
+            words += cast(ConversionPlan, plan).size
         return tuple(values) if self.cls is tuple else new_tuple_of(self.cls, values)
 
 
 @cython.final
 @cython.cclass
-class UnionPlan(Plan):
+class UnionPlan(ConversionPlan):
     members: tuple
 
     @cython.cfunc
@@ -447,35 +474,37 @@ class UnionPlan(Plan):
 
     @cython.cfunc
     def wanted(self) -> str:
-        names: list = [cast(Plan, each).wanted() for each in self.members]
+        names: list = [cast(ConversionPlan, each).wanted() for each in self.members]
         return " or ".join(sorted(names, key="None".__eq__)) or "absent"
 
     @cython.cfunc
-    def pack(self, value: object, words: pointer[int64_t], conversion: Conversion) -> cython.int:
+    def pack(
+        self, value: object, words: pointer[int64_t], conversion: HeapConversion
+    ) -> cython.int:
         first = None
         own: pointer[int64_t] = words + 1
         at: cython.Py_ssize_t
         for at in range(len(self.members)):
-            plan: Plan = cast(Plan, self.members[at])
+            plan: ConversionPlan = cast(ConversionPlan, self.members[at])
             if plan.has_class(value):
                 mark: cython.Py_ssize_t = conversion.mark()
                 try:
                     words[0] = at
                     return plan.pack(value, own, conversion)
-                except MisfitError as misfit:
-                    first = first or misfit
+                except ShapeMismatchError as mismatch:
+                    first = first or mismatch
                     conversion.go_back(mark, plan, own)
             own += plan.size
-        raise first or MisfitError(self.wanted(), value)
+        raise first or ShapeMismatchError(self.wanted(), value)
 
     @cython.cfunc
-    def unpack(self, words: pointer[int64_t], conversion: Conversion) -> object:
+    def unpack(self, words: pointer[int64_t], conversion: HeapConversion) -> object:
         return self.member_at(words[0]).unpack(self.words_of_member(words), conversion)
 
     @cython.cfunc
     @cython.inline
-    def member_at(self, position: int64_t) -> Plan:
-        return cast(Plan, self.members[position])
+    def member_at(self, position: int64_t) -> ConversionPlan:
+        return cast(ConversionPlan, self.members[position])
 
     @cython.cfunc
     @cython.exceptval(check=False)
@@ -483,5 +512,5 @@ class UnionPlan(Plan):
         own: pointer[int64_t] = words + 1
         at: int64_t
         for at in range(words[0]):
-            own += cast(Plan, self.members[at]).size
+            own += cast(ConversionPlan, self.members[at]).size
         return own

@@ -4,7 +4,7 @@ import cython
 from cython.cimports.cpython.set import PySet_Add, PySet_Clear, PySet_Discard
 
 if not cython.compiled:
-    from .mirrors import Link, for_writing
+    from .mirrors import MirrorLink, for_writing
 
 
 @cython.final
@@ -12,7 +12,7 @@ if not cython.compiled:
 class FieldSet(set):
     """The set of a native field. What is made from it, as by `|` or `copy`, is an ordinary set."""
 
-    link: Link
+    link: MirrorLink
     order: dict
     has_lost: cython.bint  # a key, since `lay_out`
 
@@ -60,14 +60,14 @@ class FieldSet(set):
         return f"{{{repr(list(self.order))[1:-1]}}}" if self.order else "set()"
 
     def add(self, key: object, /) -> None:
-        link: Link = for_writing(self.link)
+        link: MirrorLink = for_writing(self.link)
         key = link.key(key)
         if key not in self.order:
             self.put(key)
             link.note_key(key, False, len(self.order))
 
     def discard(self, key: object, /) -> None:
-        link: Link = for_writing(self.link)
+        link: MirrorLink = for_writing(self.link)
         key = frozenset(key) if isinstance(key, set) else key
         if PySet_Discard(self, key):
             self.has_lost = True
@@ -82,7 +82,7 @@ class FieldSet(set):
 
     def pop(self) -> object:
         """Remove and return the key that was added last."""
-        link: Link = for_writing(self.link)
+        link: MirrorLink = for_writing(self.link)
         if not self.order:
             raise KeyError("pop from an empty set")
         key = self.order.popitem()[0]
@@ -91,7 +91,7 @@ class FieldSet(set):
         return key
 
     def clear(self) -> None:
-        link: Link = for_writing(self.link)
+        link: MirrorLink = for_writing(self.link)
         if self.order:
             self.order.clear()
             self.lay_out()

@@ -8,7 +8,7 @@ import numpy as np
 
 from covey.jit import array_faults, faults
 from covey.jit.compiler.arrays import elements
-from covey.jit.compiler.arrays.views import DOUBLES, TAG, ArrayKind, Dtype, View, new_array
+from covey.jit.compiler.arrays.views import DOUBLES, TAG, ArrayKind, ArrayView, Dtype, new_array
 from covey.jit.compiler.arrays.walking import copy_into, copy_of, scalar
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.kinds import BIT, I8, I64, NEVER, NONE, Kind, Llvm, Value, members_of
@@ -28,7 +28,7 @@ def as_array(
     """What a list makes depends on what is in it, so the result may have several kinds."""
     if isinstance(value.kind, ArrayKind):
         is_same = dtype is None or dtype == value.kind.dtype
-        return value if is_same else copy_of(c, View.of(value), dtype, is_like=True).result(c)
+        return value if is_same else copy_of(c, ArrayView.of(value), dtype, is_like=True).result(c)
     if not is_nested(value.kind):
         raise Refusal(
             f"Compiled code makes arrays of tuples, lists and ranges, and not of {value.kind}."
@@ -52,10 +52,10 @@ def with_views(c: Code, rule: Callable[..., Value | None], *values: Value) -> Va
     return with_arrays(c, lambda *each: rule(*(view_of(c, v) for v in each)), *values)
 
 
-def view_of(c: Code, value: Value) -> View:
+def view_of(c: Code, value: Value) -> ArrayView:
     """Of an array or a number."""
     if isinstance(value.kind, ArrayKind):
-        return View.of(value)
+        return ArrayView.of(value)
     if (number := as_number(c, value)) is None:
         raise Refusal(
             f"Compiled NumPy takes arrays, numbers, tuples and lists, and not {value.kind}."
@@ -63,13 +63,13 @@ def view_of(c: Code, value: Value) -> View:
     return scalar(c, elements.dtype_of(number_kind(number)), number)
 
 
-def source_for(c: Code, dtype: Dtype, value: Value, rule: Callable[[View], None]) -> Value:
+def source_for(c: Code, dtype: Dtype, value: Value, rule: Callable[[ArrayView], None]) -> Value:
     """Apply a rule to what is assigned to several elements of this type."""
     if not is_nested(value.kind):
         rule(scalar(c, dtype, value))
         return NONE
     array = value if isinstance(value.kind, ArrayKind) else as_array(c, value, dtype)
-    return c.split(lambda each: rule(View.of(each)), array)
+    return c.split(lambda each: rule(ArrayView.of(each)), array)
 
 
 class _Nest:
@@ -138,7 +138,7 @@ class _Nest:
         def measure(each: Value) -> None:
             is_sure = is_certain and len(members_of(value.kind)) == 1
             if isinstance(each.kind, ArrayKind):
-                for axis, size in enumerate(View.of(each).shape):
+                for axis, size in enumerate(ArrayView.of(each).shape):
                     self._note_size(depth + axis, size)
                 self._note_leaf(each.kind.dtype, depth + each.kind.ndim, is_sure)
             elif is_nested(each.kind):
@@ -185,12 +185,12 @@ class _Nest:
         self._fill(array, self.value)
         return array.result(self.c)
 
-    def _fill(self, target: View, value: Value) -> None:
+    def _fill(self, target: ArrayView, value: Value) -> None:
         c = self.c
 
         def fill(each: Value) -> None:
             if isinstance(each.kind, ArrayKind):
-                copy_into(c, target, View.of(each))
+                copy_into(c, target, ArrayView.of(each))
             elif is_nested(each.kind):
                 self._each_item(each, lambda at, item: self._fill(target.at(c, 0, at), item))
             else:

@@ -12,8 +12,8 @@ from covey.jit.compiler.arrays.views import (
     INDICES,
     TAG,
     ArrayKind,
+    ArrayView,
     Order,
-    View,
     new_array,
     one_of,
 )
@@ -41,11 +41,11 @@ _NO_INDEX = (
 
 
 @dataclass(frozen=True)
-class Selection:
+class IndexSelection:
     """What arrays of indices choose: the `rest` of the array, at each of some offsets in bytes."""
 
-    rest: View
-    offsets: View
+    rest: ArrayView
+    offsets: ArrayView
     position: int  # of the offsets' axes among those of the result
     is_by_mask: bool  # and by nothing else
 
@@ -60,9 +60,9 @@ class Selection:
         return c.offset(self.rest.address(c, indices[:start] + indices[stop:]), offset)
 
 
-def item(c: Code, array: View, index: Value) -> Value:
-    def read(chosen: View | Selection) -> Value:
-        if isinstance(chosen, View):
+def item(c: Code, array: ArrayView, index: Value) -> Value:
+    def read(chosen: ArrayView | IndexSelection) -> Value:
+        if isinstance(chosen, ArrayView):
             return chosen.result(c)
         result = new_array(c, array.dtype, chosen.shape, [chosen.rest, chosen.offsets])
         with each_index(c, result.shape) as indices:
@@ -72,9 +72,9 @@ def item(c: Code, array: View, index: Value) -> Value:
     return choose(c, array, index, read)
 
 
-def set_item(c: Code, array: View, index: Value, new: Value) -> None:
-    def write(chosen: View | Selection) -> Value | None:
-        if isinstance(chosen, Selection):
+def set_item(c: Code, array: ArrayView, index: Value, new: Value) -> None:
+    def write(chosen: ArrayView | IndexSelection) -> Value | None:
+        if isinstance(chosen, IndexSelection):
             return source_for(c, array.dtype, new, lambda each: _scatter(c, array, chosen, each))
         if chosen.ndim:
             return source_for(c, array.dtype, new, lambda each: assign(c, chosen, each))
@@ -87,7 +87,7 @@ def set_item(c: Code, array: View, index: Value, new: Value) -> None:
     choose(c, array, index, write)
 
 
-def _scatter(c: Code, array: View, chosen: Selection, source: View) -> None:
+def _scatter(c: Code, array: ArrayView, chosen: IndexSelection, source: ArrayView) -> None:
     shape = chosen.shape
     if chosen.is_by_mask and source.ndim > 1:
         wanted = "requires a 0 or 1-dimensional input"
@@ -110,7 +110,10 @@ def _scatter(c: Code, array: View, chosen: Selection, source: View) -> None:
 
 
 def choose(
-    c: Code, array: View, index: Value, rule: Callable[[View | Selection], Value | None]
+    c: Code,
+    array: ArrayView,
+    index: Value,
+    rule: Callable[[ArrayView | IndexSelection], Value | None],
 ) -> Value:
     def with_entries(*entries: Value) -> Value | None:
         used = sum(map(_axes_used_by, entries))
@@ -127,7 +130,7 @@ def choose(
     return c.split(with_entries, *(c.split(as_entry, e) for e in _entries(c, array, index)))
 
 
-def _entries(c: Code, array: View, index: Value) -> list[Value]:
+def _entries(c: Code, array: ArrayView, index: Value) -> list[Value]:
     kind = index.kind
     if isinstance(kind, Tuple):
         return kind.split(index)
@@ -151,11 +154,13 @@ def _axes_used_by(entry: Value) -> int:
     return int(entry.kind != NONE.kind and not _is_ellipsis(entry))
 
 
-def _select(c: Code, array: View, entries: abc.Sequence[Value], spare: int) -> View | Selection:
+def _select(
+    c: Code, array: ArrayView, entries: abc.Sequence[Value], spare: int
+) -> ArrayView | IndexSelection:
     if sum(map(_is_ellipsis, entries)) > 1:
         raise Refusal(IndexError("an index can only have a single ellipsis ('...')"))
     view, kept, axis = array, 0, 0  # `kept` is an axis of the view, and `axis` of the array.
-    choosers: list[tuple[View, int, View]] = []
+    choosers: list[tuple[ArrayView, int, ArrayView]] = []
     places = []  # Beside an array, an integer counts as one.
     for number, entry in enumerate(entries):
         kind = entry.kind
@@ -169,7 +174,7 @@ def _select(c: Code, array: View, entries: abc.Sequence[Value], spare: int) -> V
             kept, axis = kept + spare, axis + spare
         elif isinstance(kind, ArrayKind):
             taken = range(kept, kept + _axes_used_by(entry))
-            choosers.append((View.of(entry), axis, view.permuted(taken)))
+            choosers.append((ArrayView.of(entry), axis, view.permuted(taken)))
             view = view.permuted([each for each in range(view.ndim) if each not in taken])
             places.append((number, kept))
         else:
@@ -183,7 +188,7 @@ def _select(c: Code, array: View, entries: abc.Sequence[Value], spare: int) -> V
     are_together = places[-1][0] - places[0][0] == len(places) - 1
     offsets = _added(c, [_offsets(c, *each) for each in choosers])
     is_by_mask = len(entries) == 1 and choosers[0][0].dtype == BOOLS and not view.ndim
-    return Selection(view, offsets, places[0][1] if are_together else 0, is_by_mask)
+    return IndexSelection(view, offsets, places[0][1] if are_together else 0, is_by_mask)
 
 
 def _integer(c: Code, entry: Value) -> Llvm:
@@ -201,7 +206,7 @@ def _position(c: Code, index: Llvm, axis: int, size: Llvm) -> Llvm:
     )
 
 
-def _offsets(c: Code, chooser: View, axis: int, axes: View) -> View:
+def _offsets(c: Code, chooser: ArrayView, axis: int, axes: ArrayView) -> ArrayView:
     if chooser.dtype.kind == "f":
         raise Refusal(IndexError("arrays used as indices must be of integer (or boolean) type"))
     if chooser.dtype == BOOLS:
@@ -218,7 +223,7 @@ def _offsets(c: Code, chooser: View, axis: int, axes: View) -> View:
     return offsets
 
 
-def _added(c: Code, terms: list[View]) -> View:
+def _added(c: Code, terms: list[ArrayView]) -> ArrayView:
     if len(terms) == 1:
         return terms[0]
     total = new_array(c, INDICES, common_shape(c, terms, array_faults.index_shapes), terms)
@@ -231,7 +236,7 @@ def _added(c: Code, terms: list[View]) -> View:
     return total
 
 
-def count_true(c: Code, array: View) -> Llvm:
+def count_true(c: Code, array: ArrayView) -> Llvm:
     count = c.variable(I64, 0)
     with each_index(c, array.shape) as indices:
         is_true = c.compare("!=", array.load(c, array.address(c, indices)), 0)
@@ -239,7 +244,9 @@ def count_true(c: Code, array: View) -> Llvm:
     return c.b.load(count)
 
 
-def where_true(c: Code, array: View, record: Callable[[list[Llvm]], list[Llvm]], rows: int) -> View:
+def where_true(
+    c: Code, array: ArrayView, record: Callable[[list[Llvm]], list[Llvm]], rows: int
+) -> ArrayView:
     """A column for each element that is not zero, with the numbers that `record` gives for it."""
     count = count_true(c, array)
     # Each element is recorded, and the next overwrites it if it was zero. That needs no branch.

@@ -11,9 +11,9 @@ from covey.ecs._core import Field
 from covey.ecs.object_fields import MAX_DIMENSIONS, ArrayField
 from covey.jit import array_faults, faults
 from covey.jit.compiler.arrays.conversion import as_array
-from covey.jit.compiler.arrays.views import ArrayKind, Order, View, checked_dtype, in_rows
+from covey.jit.compiler.arrays.views import ArrayKind, ArrayView, Order, checked_dtype, in_rows
 from covey.jit.compiler.arrays.walking import contiguous, copy_of
-from covey.jit.compiler.cells import Cell
+from covey.jit.compiler.cells import KindCell
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.kinds import BIT, I8, I64, NEVER, POINTER, Llvm, Value, members_of
 from covey.jit.compiler.numbers import integer, is_outside
@@ -62,7 +62,7 @@ def array_in_data(c: Code, dtype: Any, data: Llvm, sizes: Sequence[Llvm]) -> Val
     return in_rows(c, kind, POINTER(None), data, sizes).result(c)
 
 
-def _assigned(c: Code, cls: type, field: Field) -> Cell:
+def _assigned(c: Code, cls: type, field: Field) -> KindCell:
     """The kinds of the arrays that the kernel puts in this field."""
     return c.unit.cells["assigned", cls, field.name]
 
@@ -110,7 +110,7 @@ def assign_field(c: Code, cls: type, field: Field, value: Value, store: Any) -> 
         return
 
     def put(array: Value) -> None:
-        view = _for_field(c, field, View.of(array))
+        view = _for_field(c, field, ArrayView.of(array))
         cell.admit(ArrayKind(view.dtype, view.ndim))
         defer(c, array_faults.release_array, integer(c.to_word(view.owner)))
         retain(c, view.owner)
@@ -120,7 +120,7 @@ def assign_field(c: Code, cls: type, field: Field, value: Value, store: Any) -> 
     c.split(put, as_array(c, value))
 
 
-def _for_field(c: Code, field: Field, view: View) -> View:
+def _for_field(c: Code, field: Field, view: ArrayView) -> ArrayView:
     """By the rules of `ArrayField.encode`, which shares the array where it can."""
     assert isinstance(field.type, ArrayField)
     dtype = checked_dtype(field.type.element)
@@ -141,7 +141,7 @@ def _for_field(c: Code, field: Field, view: View) -> View:
     return contiguous(c, view)
 
 
-def check_elements(c: Code, label: str, view: View, dtype: Any) -> None:
+def check_elements(c: Code, label: str, view: ArrayView, dtype: Any) -> None:
     with c.b.if_then(c.compare("!=", view.size(c), 0)):
         try:
             numbers_for(label, dtype, np.zeros(1, view.dtype), (1,))

@@ -15,8 +15,8 @@ from covey.jit.compiler.arrays.views import (
     INDICES,
     TAG,
     ArrayKind,
+    ArrayView,
     Dtype,
-    View,
     checked_dtype,
     in_rows,
     kind_like,
@@ -124,7 +124,7 @@ def weak_dtype(c: Code, value: Value) -> Any:
     )
 
 
-def operand(c: Code, value: Value, dtype: Dtype) -> View:
+def operand(c: Code, value: Value, dtype: Dtype) -> ArrayView:
     is_weak = value.kind.python_type in (int, float)
     return scalar(c, dtype, value) if is_weak else as_dtype(c, view_of(c, value), dtype)
 
@@ -136,7 +136,7 @@ def apply(c: Code, ufunc: Any, *values: Value, out: Value | None = None) -> Valu
 
 
 def _apply(c: Code, ufunc: Any, values: abc.Sequence[Value], out: Value | None) -> Value:
-    target = None if out is None else View.of(out)
+    target = None if out is None else ArrayView.of(out)
     if target is not None:
         target.check_writable(c)
     given = [weak_dtype(c, each) for each in values]
@@ -172,11 +172,11 @@ def resolved(ufunc: Any, given: abc.Sequence[Any], out: Dtype | None = None) -> 
 def run(
     c: Code,
     ufunc: Any,
-    views: abc.Sequence[View],
+    views: abc.Sequence[ArrayView],
     dtype: Dtype,
-    target: View | None = None,
-    spare: View | None = None,
-) -> View | None:
+    target: ArrayView | None = None,
+    spare: ArrayView | None = None,
+) -> ArrayView | None:
     """The operands have the types of the loop, and `dtype` is that of its output."""
     if target is None:
         result = _room_for(c, dtype, views, spare)
@@ -210,19 +210,21 @@ def run(
     return target or result
 
 
-def _as_buffered(c: Code, ufunc: Any, views: abc.Sequence[View], target: View | None) -> list[View]:
+def _as_buffered(
+    c: Code, ufunc: Any, views: abc.Sequence[ArrayView], target: ArrayView | None
+) -> list[ArrayView]:
     """Where the loop would notice that NumPy gathers an operand's rows, they are gathered here."""
     advice = (
         f"The last bit of np.{ufunc.__name__} depends on how NumPy goes through a reversed or "
         "broadcast array. Give it whole arrays, such as copies."
     )
 
-    def is_noticed(view: View, may_be_constant: bool) -> Llvm:
+    def is_noticed(view: ArrayView, may_be_constant: bool) -> Llvm:
         row, is_one_row = view.as_one_row(c)
         is_unusual = c.compare("<=" if may_be_constant else "<", row.strides[0], 0)
         return c.all(c.b.not_(is_one_row), is_unusual)
 
-    def gathered(view: View) -> View:
+    def gathered(view: ArrayView) -> ArrayView:
         sizes = (
             c.compare(">=", view.shape[0], _FEWEST_ROWS),
             c.compare("<=", view.shape[1], _LONGEST_ROW),
@@ -240,8 +242,8 @@ def _as_buffered(c: Code, ufunc: Any, views: abc.Sequence[View], target: View | 
 
 
 def _spare_operand(
-    c: Code, values: abc.Sequence[Value], views: abc.Sequence[View], dtype: Dtype
-) -> View | None:
+    c: Code, values: abc.Sequence[Value], views: abc.Sequence[ArrayView], dtype: Dtype
+) -> ArrayView | None:
     """One that was made for this operation, as `a + b` is in `a + b + c`."""
     from covey.jit.compiler.operations import combine
 
@@ -262,7 +264,9 @@ def _spare_operand(
     return None
 
 
-def _room_for(c: Code, dtype: Dtype, views: abc.Sequence[View], spare: View | None) -> View:
+def _room_for(
+    c: Code, dtype: Dtype, views: abc.Sequence[ArrayView], spare: ArrayView | None
+) -> ArrayView:
     """Reusing an operand that nothing else refers to keeps large arrays in the cache."""
     shape = common_shape(c, views)
     if spare is None:
@@ -276,14 +280,14 @@ def _room_for(c: Code, dtype: Dtype, views: abc.Sequence[View], spare: View | No
     return in_rows(c, kind_like(dtype, len(shape), views), room.owner, room.data, shape)
 
 
-def computed(c: Code, ufunc: Any, *views: View) -> View:
+def computed(c: Code, ufunc: Any, *views: ArrayView) -> ArrayView:
     """For operands that all have the type of the result."""
     result = run(c, ufunc, views, views[0].dtype)
     assert result is not None
     return result
 
 
-def _check_exponents(c: Code, exponents: View, result: View) -> None:
+def _check_exponents(c: Code, exponents: ArrayView, result: ArrayView) -> None:
     """NumPy's loop would ask the interpreter to raise."""
     error = ValueError("Integers to negative integer powers are not allowed.")
     with c.b.if_then(c.compare("!=", result.size(c), 0)), each_index(c, exponents.shape) as indices:
@@ -292,7 +296,7 @@ def _check_exponents(c: Code, exponents: View, result: View) -> None:
 
 def _compare_with_integer(c: Code, ufunc: Any, values: abc.Sequence[Value], position: int) -> Value:
     """In the array's own type. A number beyond it compares with all elements as with 0."""
-    array, number = View.of(values[1 - position]), to_int(c, values[position])
+    array, number = ArrayView.of(values[1 - position]), to_int(c, values[position])
     is_beyond = is_outside(c, array.dtype, number)
     views, numbers = [array, array], [I64(0), I64(0)]
     views[position] = scalar(c, array.dtype, integer(c.b.select(is_beyond, I64(0), number)))

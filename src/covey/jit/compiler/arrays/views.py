@@ -1,4 +1,4 @@
-"""The kind of an array, and the `View` of its parts that the rules work with."""
+"""The kind of an array, and the `ArrayView` of its parts that the rules work with."""
 
 import dataclasses
 import enum
@@ -110,7 +110,7 @@ class ArrayKind(Sequence):
         return Value(kind, value.parts)
 
     def attribute(self, c: Code, value: Value, name: str) -> Value:
-        view = View.of(value)
+        view = ArrayView.of(value)
         match name:
             case "shape" if self.field and self.ndim == 1:
                 return Value(_FirstShape((INT,)), view.shape)
@@ -139,7 +139,7 @@ class ArrayKind(Sequence):
         return value.parts[2]
 
     def truth(self, c: Code, value: Value) -> Llvm:
-        view = View.of(value)
+        view = ArrayView.of(value)
         fault = (array_faults.array_truth, view.shape_value)
         c.fail_if(c.compare("!=", view.size(c), 1), *fault, raises=ValueError)
         only = view.read(c, view.data)
@@ -150,17 +150,17 @@ class ArrayKind(Sequence):
         return found.only
 
     def element(self, c: Code, value: Value, index: Llvm) -> Value:
-        return View.of(value).at(c, 0, index).result(c)
+        return ArrayView.of(value).at(c, 0, index).result(c)
 
     def item(self, c: Code, value: Value, index: Value) -> Value:
         from covey.jit.compiler.arrays import indexing
 
-        return indexing.item(c, View.of(value), index)
+        return indexing.item(c, ArrayView.of(value), index)
 
     def set_item(self, c: Code, value: Value, index: Value, new: Value) -> None:
         from covey.jit.compiler.arrays import indexing
 
-        indexing.set_item(c, View.of(value), index, new)
+        indexing.set_item(c, ArrayView.of(value), index, new)
 
     def unary(self, c: Code, operator: Any, value: Value) -> Value:
         from covey.jit.compiler.arrays import ufuncs
@@ -188,7 +188,7 @@ class ArrayKind(Sequence):
         """The copy lasts until the kernel's next run."""
         from covey.jit.compiler.arrays.walking import copy_into
 
-        view = View.of(value)
+        view = ArrayView.of(value)
         size = c.b.add(c.b.mul(view.size(c), I64(self.dtype.itemsize)), I64(LAYOUT["Head"]))
         head = c.plain_call("malloc", POINTER, size)
         data = c.variable(POINTER, POINTER(None))
@@ -204,7 +204,7 @@ class ArrayKind(Sequence):
 
 
 @dataclass(frozen=True)
-class View:
+class ArrayView:
     """An array, or with no dimensions, a number in memory."""
 
     kind: ArrayKind
@@ -214,12 +214,12 @@ class View:
     strides: tuple[Llvm, ...]
 
     @staticmethod
-    def of(value: Value) -> "View":
+    def of(value: Value) -> "ArrayView":
         kind, (owner, data, *rest) = value.kind, value.parts
         assert isinstance(kind, ArrayKind)
         if kind.is_dense:
             rest[-1] = _Adjacent(I64, kind.dtype.itemsize)
-        return View(kind, owner, data, (*rest[: kind.ndim],), (*rest[kind.ndim :],))
+        return ArrayView(kind, owner, data, (*rest[: kind.ndim],), (*rest[kind.ndim :],))
 
     @property
     def dtype(self) -> Dtype:
@@ -254,36 +254,38 @@ class View:
     def size(self, c: Emitter) -> Llvm:
         return product(c, self.shape)
 
-    def with_axes(self, shape: Sizes, strides: Sizes, data: Llvm = None) -> "View":
-        return View(self.kind, self.owner, data or self.data, (*shape,), (*strides,))
+    def with_axes(self, shape: Sizes, strides: Sizes, data: Llvm = None) -> "ArrayView":
+        return ArrayView(self.kind, self.owner, data or self.data, (*shape,), (*strides,))
 
-    def with_order(self, order: Order) -> "View":
+    def with_order(self, order: Order) -> "ArrayView":
         return dataclasses.replace(self, kind=dataclasses.replace(self.kind, order=order))
 
-    def permuted(self, axes: abc.Sequence[int]) -> "View":
+    def permuted(self, axes: abc.Sequence[int]) -> "ArrayView":
         """With only these axes, in this order."""
         view = self.with_axes([self.shape[a] for a in axes], [self.strides[a] for a in axes])
         is_turned = [*axes] != sorted(axes)
         return view.with_order(max(self.kind.order, Order.TURNED)) if is_turned else view
 
-    def at(self, c: Emitter, axis: int, index: Llvm) -> "View":
+    def at(self, c: Emitter, axis: int, index: Llvm) -> "ArrayView":
         """Without this axis. The index is known to be in range."""
         moved = self.with_axes(self.shape, self.strides, self._moved(c, axis, index))
         return moved.permuted([each for each in range(self.ndim) if each != axis])
 
-    def part(self, c: Emitter, axis: int, start: Llvm, count: Llvm, step: Llvm = None) -> "View":
+    def part(
+        self, c: Emitter, axis: int, start: Llvm, count: Llvm, step: Llvm = None
+    ) -> "ArrayView":
         shape, strides = [*self.shape], [*self.strides]
         shape[axis] = count
         strides[axis] = strides[axis] if step is None else c.b.mul(strides[axis], step)
         return self.with_axes(shape, strides, self._moved(c, axis, start))
 
-    def with_new_axis(self, axis: int) -> "View":
+    def with_new_axis(self, axis: int) -> "ArrayView":
         shape, strides = [*self.shape], [*self.strides]
         shape.insert(axis, I64(1))
         strides.insert(axis, I64(0))
         return self.with_axes(shape, strides)
 
-    def stretched(self, c: Emitter, shape: Sizes) -> "View":
+    def stretched(self, c: Emitter, shape: Sizes) -> "ArrayView":
         """Broadcast to a shape that it is known to fit."""
         strides = [
             c.b.select(c.compare("==", size, 1), I64(0), stride)
@@ -314,7 +316,7 @@ class View:
         if (why := self.kind.why_read_only) is not None:
             raise Refusal(why if self.kind.is_constant else ValueError(why))
 
-    def as_one_row(self, c: Emitter) -> tuple["View", Llvm]:
+    def as_one_row(self, c: Emitter) -> tuple["ArrayView", Llvm]:
         """All the elements with one stride, and whether that is possible."""
         count, step, holds = I64(1), I64(self.dtype.itemsize), []
         for size, stride in zip(self.shape[::-1], self.strides[::-1], strict=True):
@@ -331,7 +333,7 @@ class View:
         is_adjacent = c.compare("==", row.strides[0], self.dtype.itemsize)
         return c.all(is_possible, c.any(is_adjacent, c.compare("==", row.shape[0], 0)))
 
-    def reshaped(self, c: Emitter, shape: Sizes) -> "View":
+    def reshaped(self, c: Emitter, shape: Sizes) -> "ArrayView":
         """It is known to be contiguous."""
         return in_rows(c, self.kind, self.owner, self.data, shape)
 
@@ -350,24 +352,24 @@ def product(c: Emitter, sizes: Sizes) -> Llvm:
     return total
 
 
-def in_rows(c: Emitter, kind: ArrayKind, owner: Llvm, data: Llvm, shape: Sizes) -> View:
+def in_rows(c: Emitter, kind: ArrayKind, owner: Llvm, data: Llvm, shape: Sizes) -> ArrayView:
     strides = [_Adjacent(I64, kind.dtype.itemsize)]
     for size in shape[:0:-1]:
         strides.insert(0, c.b.mul(strides[0], size))
-    return View(kind, owner, data, (*shape,), (*strides[: len(shape)],))
+    return ArrayView(kind, owner, data, (*shape,), (*strides[: len(shape)],))
 
 
-def kind_like(dtype: Dtype, ndim: int, like: abc.Iterable[View]) -> ArrayKind:
+def kind_like(dtype: Dtype, ndim: int, like: abc.Iterable[ArrayView]) -> ArrayKind:
     """That of a new array, which NumPy would lay out as these are laid out."""
     is_turned = ndim > 1 and any(v.ndim > 1 and v.kind.order > Order.ROWS for v in like)
     return ArrayKind(checked_dtype(dtype), ndim, order=Order.UNKNOWN if is_turned else Order.ROWS)
 
 
-def new_array(c: Code, dtype: Dtype, shape: Sizes, like: abc.Iterable[View] = ()) -> View:
+def new_array(c: Code, dtype: Dtype, shape: Sizes, like: abc.Iterable[ArrayView] = ()) -> ArrayView:
     """Its elements are not set."""
     kind = kind_like(dtype, len(shape), like)
     if not shape:
-        return View(kind, POINTER(None), c.scratch(8), (), ())
+        return ArrayView(kind, POINTER(None), c.scratch(8), (), ())
     size, is_too_large = I64(dtype.itemsize), []
     for each in shape:
         size, has_wrapped = c.with_overflow("mul", size, each)
@@ -386,7 +388,9 @@ def checked_dtype(dtype: Dtype) -> Dtype:
     return np.dtype(dtype.name)
 
 
-def one_of(c: Code, condition: Llvm, then: abc.Callable[[], View], otherwise: View) -> View:
+def one_of(
+    c: Code, condition: Llvm, then: abc.Callable[[], ArrayView], otherwise: ArrayView
+) -> ArrayView:
     """`then` gives a copy of the other, which stands in for it."""
     before, made, merged = c.b.block, c.b.append_basic_block(), c.b.append_basic_block()
     c.b.cbranch(condition, made, merged)
@@ -397,4 +401,4 @@ def one_of(c: Code, condition: Llvm, then: abc.Callable[[], View], otherwise: Vi
     pairs = zip(*((v.owner, v.data, *v.strides) for v in (copy, otherwise)), strict=True)
     owner, data, *strides = (c.phi(pair, [last, before], is_open=True) for pair in pairs)
     kind = dataclasses.replace(otherwise.kind, is_owned=True)
-    return View(kind, owner, data, otherwise.shape, (*strides,))
+    return ArrayView(kind, owner, data, otherwise.shape, (*strides,))

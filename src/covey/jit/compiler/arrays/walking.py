@@ -14,7 +14,7 @@ from llvmlite import ir
 
 from covey.jit import array_faults, faults
 from covey.jit.compiler.arrays import elements
-from covey.jit.compiler.arrays.views import TAG, Dtype, Sizes, View, new_array, one_of, product
+from covey.jit.compiler.arrays.views import TAG, ArrayView, Dtype, Sizes, new_array, one_of, product
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.emitter import Emitter
 from covey.jit.compiler.kinds import BIT, I8, I32, I64, POINTER, Llvm, Value
@@ -98,7 +98,7 @@ def each_index(e: Emitter, shape: Sizes) -> Iterator[list[Llvm]]:
         yield [loops.enter_context(e.counting(I64(0), size)) for size in shape]
 
 
-def walk(c: Code, loop: InnerLoop, *views: View) -> None:
+def walk(c: Code, loop: InnerLoop, *views: ArrayView) -> None:
     """All have the shape of the last."""
     ndim, count = views[-1].ndim, len(views)
     addresses, strides = [v.data for v in views], [s for v in views for s in v.strides]
@@ -144,7 +144,7 @@ def _walk_rows(
 
 
 def common_shape(
-    c: Code, views: abc.Sequence[View], fault: Any = array_faults.operand_shapes
+    c: Code, views: abc.Sequence[ArrayView], fault: Any = array_faults.operand_shapes
 ) -> list[Llvm]:
     """The one that they broadcast to."""
     shape: list[Llvm] = []
@@ -162,14 +162,14 @@ def common_shape(
     return shape
 
 
-def does_not_fit(c: Code, source: View, shape: Sizes) -> Llvm:
+def does_not_fit(c: Code, source: ArrayView, shape: Sizes) -> Llvm:
     """Whether it cannot be broadcast to this shape. Further axes in front must have a size of 1."""
     wanted = ([I64(1)] * source.ndim + [*shape])[len(shape) :]
     pairs = zip(source.shape, wanted, strict=True)
     return c.any(*(c.all(c.compare("!=", a, 1), c.compare("!=", a, b)) for a, b in pairs))
 
 
-def copy_into(c: Code, target: View, source: View) -> None:
+def copy_into(c: Code, target: ArrayView, source: ArrayView) -> None:
     """As `astype` converts. The source can be broadcast to the target, and is apart from it."""
     old, new = source.dtype, target.dtype
     is_checked = old.kind == "f" and new.kind in "iu"
@@ -193,7 +193,9 @@ def copy_into(c: Code, target: View, source: View) -> None:
         c.fail_if(c.compare("!=", c.b.load(flag), 0), faults.beyond_reach, advice)
 
 
-def copy_of(c: Code, view: View, dtype: Dtype | None = None, is_like: bool = False) -> View:
+def copy_of(
+    c: Code, view: ArrayView, dtype: Dtype | None = None, is_like: bool = False
+) -> ArrayView:
     copy = new_array(c, dtype or view.dtype, view.shape, [view] * is_like)
     if view.ndim or (view.dtype.kind == "f" and copy.dtype.kind in "iu"):
         copy_into(c, copy, view)
@@ -202,23 +204,23 @@ def copy_of(c: Code, view: View, dtype: Dtype | None = None, is_like: bool = Fal
     return copy
 
 
-def as_dtype(c: Code, view: View, dtype: Dtype) -> View:
+def as_dtype(c: Code, view: ArrayView, dtype: Dtype) -> ArrayView:
     return view if view.dtype == dtype else copy_of(c, view, dtype, is_like=True)
 
 
-def contiguous(c: Code, view: View) -> View:
+def contiguous(c: Code, view: ArrayView) -> ArrayView:
     """A copy only where it must be."""
     chosen = one_of(c, c.b.not_(view.is_contiguous(c)), lambda: copy_of(c, view), view)
     return chosen.reshaped(c, view.shape)
 
 
-def scalar(c: Code, dtype: Dtype, value: Value) -> View:
+def scalar(c: Code, dtype: Dtype, value: Value) -> ArrayView:
     view = new_array(c, dtype, [])
     c.store(view.data, elements.stored(c, view.dtype, value), TAG)
     return view
 
 
-def apart_from(c: Code, source: View, target: View) -> View:
+def apart_from(c: Code, source: ArrayView, target: ArrayView) -> ArrayView:
     """The source, or a copy if writing the target could change elements that are yet to be read."""
     if not source.ndim:
         return source
@@ -226,19 +228,19 @@ def apart_from(c: Code, source: View, target: View) -> View:
     return one_of(c, meets, lambda: copy_of(c, source), source)
 
 
-def _differ(c: Code, one: View, other: View) -> Llvm:
+def _differ(c: Code, one: ArrayView, other: ArrayView) -> Llvm:
     if (one.ndim, one.dtype) != (other.ndim, other.dtype):
         return BIT(1)
     mine, theirs = ((v.data, *v.shape, *v.strides) for v in (one, other))
     return c.any(*map(c.compare, ["!="] * len(mine), mine, theirs))
 
 
-def may_overlap(c: Code, one: View, other: View) -> Llvm:
+def may_overlap(c: Code, one: ArrayView, other: ArrayView) -> Llvm:
     (low, high), (first, last) = _bounds(c, one), _bounds(c, other)
     return c.all(c.compare("<", low, last), c.compare("<", first, high))
 
 
-def _bounds(c: Code, view: View) -> tuple[Llvm, Llvm]:
+def _bounds(c: Code, view: ArrayView) -> tuple[Llvm, Llvm]:
     low = high = c.to_word(view.data)
     for size, stride in zip(view.shape, view.strides, strict=True):
         reach = c.b.mul(c.b.sub(size, I64(1)), stride)
@@ -247,7 +249,7 @@ def _bounds(c: Code, view: View) -> tuple[Llvm, Llvm]:
     return low, c.b.add(high, I64(view.dtype.itemsize))
 
 
-def assign(c: Code, target: View, source: View) -> None:
+def assign(c: Code, target: ArrayView, source: ArrayView) -> None:
     """As `target[...] = source` does."""
     shapes = (target.shape_value, source.shape_value)
     c.fail_if(

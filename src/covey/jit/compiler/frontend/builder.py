@@ -8,44 +8,44 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from covey.jit.compiler import closures, operations
-from covey.jit.compiler.frontend.scopes import Scope, Scopes, Variable
-from covey.jit.compiler.graph import Block, Exit, Graph, Known, Operand, Operation
-from covey.jit.program import Program
-from covey.jit.refusal import Place
+from covey.jit.compiler.frontend.scopes import Scope, Scopes, ScopeVariable
+from covey.jit.compiler.graph import BasicBlock, Exit, Graph, KnownOperand, Operand, Operation
+from covey.jit.program import KernelProgram
+from covey.jit.refusal import SourceSpan
 
 
 @dataclass
-class Source:
+class FunctionSource:
     """What a function shares with those that are nested in it."""
 
     function: types.FunctionType
-    program: Program
+    program: KernelProgram
     scopes: Scopes
     graphs: dict[Scope, Graph] = field(default_factory=dict)
 
 
 @dataclass
 class LoopBlocks:
-    begin: Block
+    begin: BasicBlock
     """It has the operation that begins the loop, and nothing else."""
-    again: Block
-    exhausted: Block
-    done: Block
+    again: BasicBlock
+    exhausted: BasicBlock
+    done: BasicBlock
 
 
 class Builder:
     """A temporary's name begins with `%`."""
 
-    def __init__(self, source: Source, scope: Scope) -> None:
+    def __init__(self, source: FunctionSource, scope: Scope) -> None:
         self.source = source
         self.scope = scope
-        self.start = self.block = Block()
-        self.handler: Block | None = None
+        self.start = self.block = BasicBlock()
+        self.handler: BasicBlock | None = None
         self._temporaries = 0
 
-    def place(self, node: Any) -> Place:
+    def place(self, node: Any) -> SourceSpan:
         end = node.end_col_offset if node.end_lineno == node.lineno else None
-        return Place(self.source.function, node.lineno, node.col_offset, end)
+        return SourceSpan(self.source.function, node.lineno, node.col_offset, end)
 
     def temporary(self) -> str:
         self._temporaries += 1
@@ -80,7 +80,7 @@ class Builder:
 
     def once(self, node: ast.AST, operand: Operand) -> Operand:
         """The value as it is now, for use later or more than once."""
-        if isinstance(operand, Known):
+        if isinstance(operand, KnownOperand):
             return operand
         name = self.shared()
         self.assign(node, name, operand)
@@ -88,22 +88,22 @@ class Builder:
 
     # The user's variables.
 
-    def variable(self, node: ast.AST, name: str) -> Variable | None:
+    def variable(self, node: ast.AST, name: str) -> ScopeVariable | None:
         return self.source.scopes.variables.get((node, name))
 
-    def read(self, node: ast.AST, variable: Variable) -> Operand:
+    def read(self, node: ast.AST, variable: ScopeVariable) -> Operand:
         if variable.is_boxed:
             return self.emit(node, closures.unbox, variable.name)
         return variable.name
 
-    def write(self, node: ast.AST, variable: Variable, operand: Operand) -> None:
+    def write(self, node: ast.AST, variable: ScopeVariable, operand: Operand) -> None:
         if variable.is_boxed:
             self.emit(node, closures.put_in_box, variable.name, operand)
         else:
             self.assign(node, variable.name, operand)
 
     def make_boxes(
-        self, node: ast.AST, variables: list[Variable], given: Container[str] = ()
+        self, node: ast.AST, variables: list[ScopeVariable], given: Container[str] = ()
     ) -> None:
         for variable in (each for each in variables if each.is_boxed):
             first = variable.name
@@ -115,24 +115,26 @@ class Builder:
 
     # Control flow. After a block has ended, operations go to one that nothing leads to.
 
-    def _end(self, exit: Exit, *successors: Block) -> None:
+    def _end(self, exit: Exit, *successors: BasicBlock) -> None:
         self.block.exit, self.block.successors = exit, successors
-        self.block = Block()
+        self.block = BasicBlock()
 
-    def jump(self, target: Block) -> None:
+    def jump(self, target: BasicBlock) -> None:
         self._end(Exit.JUMP, target)
 
-    def go_on_in(self, block: Block) -> None:
+    def go_on_in(self, block: BasicBlock) -> None:
         self.jump(block)
         self.block = block
 
-    def branch(self, node: ast.AST, operand: Operand, then: Block, otherwise: Block) -> None:
+    def branch(
+        self, node: ast.AST, operand: Operand, then: BasicBlock, otherwise: BasicBlock
+    ) -> None:
         self.producer(node, operand).tests = True
         self._end(Exit.BRANCH, then, otherwise)
 
-    def require(self, node: ast.AST, operand: Operand, otherwise: Block) -> None:
+    def require(self, node: ast.AST, operand: Operand, otherwise: BasicBlock) -> None:
         """Go on where it is true."""
-        then = Block()
+        then = BasicBlock()
         self.branch(node, operand, then, otherwise)
         self.block = then
 
@@ -141,7 +143,7 @@ class Builder:
         self._end(Exit.RETURN)
 
     def suspend(self, node: ast.AST, operand: Operand) -> None:
-        resumed = Block()
+        resumed = BasicBlock()
         self.producer(node, operand).keeps = True
         self._end(Exit.YIELD, resumed)
         self.block = resumed
@@ -149,14 +151,18 @@ class Builder:
     @contextlib.contextmanager
     def looping(self, node: ast.AST, iterable: Operand) -> Iterator[tuple[str, LoopBlocks]]:
         """Gives the item inside the loop. Afterwards the block is the one for its normal end."""
-        blocks, runs, loop = LoopBlocks(Block(), Block(), Block(), Block()), Block(), self.shared()
+        blocks, runs, loop = (
+            LoopBlocks(BasicBlock(), BasicBlock(), BasicBlock(), BasicBlock()),
+            BasicBlock(),
+            self.shared(),
+        )
         self.go_on_in(blocks.begin)
         self.producer(node, self.emit(node, operations.iterate, iterable)).target = loop
         self.go_on_in(runs)
         more = self.emit(node, operations.advance, loop, step="next_run")
         self.require(node, more, blocks.exhausted)
         self.go_on_in(blocks.again)
-        run_ended = Block(successors=(runs,))
+        run_ended = BasicBlock(successors=(runs,))
         self.require(node, self.emit(node, operations.advance, loop, step="has_row"), run_ended)
         yield self.emit(node, operations.advance, loop, step="take_row"), blocks
         self.jump(blocks.again)

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from covey.jit.compiler import displays, members, operations, reductions
-from covey.jit.compiler.frontend.expressions import Expressions, is_namespace, is_starred
+from covey.jit.compiler.frontend.expressions import ExpressionBuilder, is_namespace, is_starred
 from covey.jit.compiler.frontend.scopes import parameters_of
-from covey.jit.compiler.graph import Block, Known, Operand
-from covey.jit.program import Program
+from covey.jit.compiler.graph import BasicBlock, KnownOperand, Operand
+from covey.jit.program import KernelProgram
 
 # What each may be given after the generator. None is for a second positional argument.
 _REDUCTIONS: dict[Any, set[str | None]] = {
@@ -32,7 +32,10 @@ _READERS = (*_REDUCTIONS, len, enumerate, reversed)  # of an argument that comes
 
 
 def is_consumer(
-    program: Program, function: types.FunctionType, node: ast.Call, look_up: Callable[[str], Any]
+    program: KernelProgram,
+    function: types.FunctionType,
+    node: ast.Call,
+    look_up: Callable[[str], Any],
 ) -> bool:
     """Whether the call is done with a generator or a `key` before it returns."""
 
@@ -55,7 +58,7 @@ def _is_among(value: Any, candidates: Any) -> bool:
     return any(value is each for each in candidates)
 
 
-class Calls(Expressions):
+class CallBuilder(ExpressionBuilder):
     def store(self, target: ast.expr, operand: Operand) -> None:
         raise NotImplementedError
 
@@ -75,7 +78,7 @@ class Calls(Expressions):
                 method = node.func.attr
         else:
             target = self.value(node.func)
-        callee = target.value if isinstance(target, Known) and method is None else None
+        callee = target.value if isinstance(target, KnownOperand) and method is None else None
         if callee is super and not node.args:
             return self._super(node)
         if "**" not in names and (reduced := self._reduction(node, callee)):
@@ -109,7 +112,7 @@ class Calls(Expressions):
         variable = self.variable(method.args, parameters_of(method)[0])
         assert variable is not None
         cls = self.source.program.global_of(self.source.function, "__class__")
-        return self.emit(node, members.new_super, Known(cls), self.read(node, variable))
+        return self.emit(node, members.new_super, KnownOperand(cls), self.read(node, variable))
 
     # Comprehensions.
 
@@ -168,12 +171,12 @@ class Calls(Expressions):
             return self.refuse(call, TypeError(f"{function.__name__}() cannot be called this way."))
         first = self.iterable(node.generators[0].iter)
         options = {name: self.once(each, self.value(each)) for name, each in written.items()}
-        result, done = self.shared(), Block()
+        result, done = self.shared(), BasicBlock()
         if function is sum:
-            start = next(iter(options.values()), Known(0))
+            start = next(iter(options.values()), KnownOperand(0))
             self.assign(call, result, self.emit(call, reductions.begin_sum, start))
         elif function in (min, max):
-            self.assign(call, result, Known(()))
+            self.assign(call, result, KnownOperand(()))
 
         def stop_with(operand: Operand) -> None:
             self.assign(call, result, operand)
@@ -183,16 +186,16 @@ class Calls(Expressions):
             if function is next:
                 stop_with(self.value(node.elt))
             elif function in (any, all):
-                stop, go_on = Block(), Block()
+                stop, go_on = BasicBlock(), BasicBlock()
                 self.test(node.elt, *(stop, go_on)[:: 1 if function is any else -1])
                 self.block = stop
-                stop_with(Known(function is any))
+                stop_with(KnownOperand(function is any))
                 self.block = go_on
             elif function is sum:
                 term = self.value(node.elt)
                 self.assign(call, result, self.emit(call, reductions.add_to_sum, result, term))
             else:
-                operands = (result, self.value(node.elt), options.get("key", Known(None)))
+                operands = (result, self.value(node.elt), options.get("key", KnownOperand(None)))
                 best = self.emit(call, reductions.keep_extreme, *operands, function=function)
                 self.assign(call, result, best)
 
@@ -200,11 +203,11 @@ class Calls(Expressions):
         if function is sum:
             stop_with(self.emit(call, reductions.end_sum, result))
         elif function in (min, max):
-            default = options.get("default", Known(reductions.NO_DEFAULT))
+            default = options.get("default", KnownOperand(reductions.NO_DEFAULT))
             stop_with(self.emit(call, reductions.end_extreme, result, default, function=function))
         elif function is next:
             stop_with(options.get(None) or self.emit(call, operations.exhausted))
         else:
-            stop_with(Known(function is all))
+            stop_with(KnownOperand(function is all))
         self.block = done
         return result

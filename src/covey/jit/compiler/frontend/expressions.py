@@ -11,7 +11,7 @@ from typing import Any
 from covey.jit.compiler import closures, displays, formatting, operations
 from covey.jit.compiler.frontend.builder import Builder
 from covey.jit.compiler.frontend.scopes import Scope
-from covey.jit.compiler.graph import Block, Graph, Known, Operand
+from covey.jit.compiler.graph import BasicBlock, Graph, KnownOperand, Operand
 from covey.jit.inputs import Input
 from covey.resumable.sources import nested_code
 
@@ -50,7 +50,7 @@ _LONGEST_KNOWN_TUPLE = 16
 _HOLDERS = (ast.stmt, ast.match_case, ast.Lambda, ast.GeneratorExp)
 
 
-class Expressions(Builder):
+class ExpressionBuilder(Builder):
     unsteady: frozenset[ast.AST] = frozenset()
     """The names whose variables a `:=` may change before their values have been used."""
 
@@ -70,14 +70,14 @@ class Expressions(Builder):
         """Where it is only read, a tuple can stand for a list."""
         return self._tuple(node) if _is_plain_list(node) else self.value(node)
 
-    def test(self, node: ast.expr, then: Block, otherwise: Block) -> None:
+    def test(self, node: ast.expr, then: BasicBlock, otherwise: BasicBlock) -> None:
         """Branch on an expression, of which only the truth is used."""
         match node:
             case ast.UnaryOp(op=ast.Not()):
                 self.test(node.operand, otherwise, then)
             case ast.BoolOp(values=[*firsts, last]):
                 for each in firsts:
-                    more = Block()
+                    more = BasicBlock()
                     is_and = isinstance(node.op, ast.And)
                     self.test(each, *((more, otherwise) if is_and else (then, more)))
                     self.block = more
@@ -86,7 +86,7 @@ class Expressions(Builder):
                 ast.NamedExpr() as left, [ast.Is() | ast.IsNot() as op], [ast.Constant() as right]
             ):
                 operands, negate = (
-                    (self._walrus(left), Known(right.value)),
+                    (self._walrus(left), KnownOperand(right.value)),
                     isinstance(op, ast.IsNot),
                 )
                 self.branch(
@@ -103,8 +103,8 @@ class Expressions(Builder):
             case _:
                 self.branch(node, self.value(node), then, otherwise)
 
-    def holds(self, node: ast.expr, otherwise: Block) -> None:
-        then = Block()
+    def holds(self, node: ast.expr, otherwise: BasicBlock) -> None:
+        then = BasicBlock()
         self.test(node, then, otherwise)
         self.block = then
 
@@ -116,13 +116,13 @@ class Expressions(Builder):
             self.refuse(node, f"Compiled code cannot assign the outer variable {name}. {advice}")
 
     def _constant(self, node: ast.Constant) -> Operand:
-        return Known(node.value)
+        return KnownOperand(node.value)
 
     def _name(self, node: ast.Name) -> Operand:
         variable = self.variable(node, node.id)
         if variable is None:
             try:
-                return Known(self.source.program.global_of(self.source.function, node.id))
+                return KnownOperand(self.source.program.global_of(self.source.function, node.id))
             except NameError as error:
                 return self.refuse(node, error)
         if variable.definition is not None:
@@ -135,9 +135,9 @@ class Expressions(Builder):
 
     def attribute(self, node: ast.Attribute, owner: Operand) -> Operand:
         if is_namespace(owner):
-            assert isinstance(owner, Known)
+            assert isinstance(owner, KnownOperand)
             with contextlib.suppress(AttributeError):
-                return Known(self.source.program.attribute_of(owner.value, node.attr))
+                return KnownOperand(self.source.program.attribute_of(owner.value, node.attr))
         return self.emit(node, operations.attribute, owner, name=node.attr)
 
     def _unaryop(self, node: ast.UnaryOp) -> Operand:
@@ -157,9 +157,9 @@ class Expressions(Builder):
         )
 
     def _boolop(self, node: ast.BoolOp) -> Operand:
-        result, done = self.shared(), Block()
+        result, done = self.shared(), BasicBlock()
         for each in node.values[:-1]:
-            more = Block()
+            more = BasicBlock()
             self.assign(each, result, self.value(each))
             self.branch(each, result, *(more, done)[:: 1 if isinstance(node.op, ast.And) else -1])
             self.block = more
@@ -168,7 +168,7 @@ class Expressions(Builder):
         return result
 
     def _ifexp(self, node: ast.IfExp) -> Operand:
-        result, otherwise, done = self.shared(), Block(), Block()
+        result, otherwise, done = self.shared(), BasicBlock(), BasicBlock()
         self.holds(node.test, otherwise)
         self.assign(node, result, self.value(node.body))
         self.jump(done)
@@ -180,7 +180,7 @@ class Expressions(Builder):
     def _walrus(self, node: ast.NamedExpr) -> Operand:
         self.store_name(node.target, node.target.id, self.value(node.value))
         variable = self.variable(node.target, node.target.id)
-        return self.read(node, variable) if variable else Known(None)
+        return self.read(node, variable) if variable else KnownOperand(None)
 
     def _namedexpr(self, node: ast.NamedExpr) -> Operand:
         return self.once(node, self._walrus(node))
@@ -188,7 +188,7 @@ class Expressions(Builder):
     def _compare(self, node: ast.Compare) -> Operand:
         if len(node.ops) == 1:
             return self._comparisons(node, lambda _: None)
-        result, done = self.shared(), Block()
+        result, done = self.shared(), BasicBlock()
 
         def go_on_if(test: Operand) -> None:
             self.assign(node, result, test)
@@ -237,10 +237,10 @@ class Expressions(Builder):
 
     def _tuple(self, node: Any, read: Callable[[ast.expr], Operand] | None = None) -> Operand:
         items, starred = self.spread(node.elts, read or self.value)
-        values = [each.value for each in items if isinstance(each, Known)]
+        values = [each.value for each in items if isinstance(each, KnownOperand)]
         is_fixed = not any(starred) and not any(isinstance(each, Input) for each in values)
         if is_fixed and len(values) == len(items) <= _LONGEST_KNOWN_TUPLE:
-            return Known(tuple(values))
+            return KnownOperand(tuple(values))
         return self.emit(node, displays.of_tuple, *items, starred=starred)
 
     def _list(self, node: ast.List) -> Operand:
@@ -253,7 +253,7 @@ class Expressions(Builder):
         items, starred = self.spread(node.elts, self.value)
         return self.emit(node, displays.of_set, *items, starred=starred)
 
-    def frozen_set(self, node: ast.expr, least: int = 3) -> Known | None:
+    def frozen_set(self, node: ast.expr, least: int = 3) -> KnownOperand | None:
         """CPython keeps a set of literals as a frozenset, whose order then shows."""
         with contextlib.suppress(ValueError, TypeError):
             if isinstance(node, ast.Set) and len(node.elts) >= least:
@@ -261,7 +261,7 @@ class Expressions(Builder):
                 for code in nested_code(self.source.function.__code__):
                     for each in code.co_consts:
                         if isinstance(each, frozenset) and sorted(map(repr, each)) == wanted:
-                            return Known(each)
+                            return KnownOperand(each)
         return None
 
     def _dict(self, node: ast.Dict) -> Operand:
@@ -273,16 +273,18 @@ class Expressions(Builder):
         return self.emit(node, displays.of_dict, *items, starred=[k is None for k in node.keys])
 
     def _slice(self, node: ast.Slice) -> Operand:
-        bounds = [self.value(b) if b else Known(None) for b in (node.lower, node.upper, node.step)]
+        bounds = [
+            self.value(b) if b else KnownOperand(None) for b in (node.lower, node.upper, node.step)
+        ]
         return self.emit(node, displays.of_slice, *bounds)
 
     def _subscript(self, node: ast.Subscript) -> Operand:
         owner, index = self.collection(node.value), self.value(node.slice)
         if _is_plain_list(node.value):
             return self.emit(node, displays.item_of_list, owner, index)
-        if isinstance(owner, Known) and isinstance(index, Known):
+        if isinstance(owner, KnownOperand) and isinstance(index, KnownOperand):
             with contextlib.suppress(LookupError):
-                return Known(self.source.program.entry_of(owner.value, index.value))
+                return KnownOperand(self.source.program.entry_of(owner.value, index.value))
         return self.emit(node, operations.item, owner, index)
 
     def _joinedstr(self, node: ast.JoinedStr) -> Operand:
@@ -291,7 +293,7 @@ class Expressions(Builder):
 
     def _formattedvalue(self, node: ast.FormattedValue) -> Operand:
         value = self.value(node.value)
-        spec = self.value(node.format_spec) if node.format_spec else Known("")
+        spec = self.value(node.format_spec) if node.format_spec else KnownOperand("")
         conversion = chr(node.conversion) if node.conversion >= 0 else ""
         return self.emit(node.value, formatting.formatted, value, spec, conversion=conversion)
 
@@ -323,27 +325,27 @@ def _has_call(nodes: Sequence[ast.AST | None]) -> bool:
 
 
 def is_namespace(operand: Operand) -> bool:
-    return isinstance(operand, Known) and (
+    return isinstance(operand, KnownOperand) and (
         inspect.ismodule(operand.value) or inspect.isclass(operand.value)
     )
 
 
-def _folded(function: Any, *operands: Operand) -> Known | None:
+def _folded(function: Any, *operands: Operand) -> KnownOperand | None:
     """Arithmetic on constants is done here, so that `-1` and `2**63 - 1` are constants."""
-    values = [each.value for each in operands if isinstance(each, Known)]
+    values = [each.value for each in operands if isinstance(each, KnownOperand)]
     if len(values) < len(operands):
         return None
     if function is operator.or_ and all(
         isinstance(v, type | types.UnionType | None) for v in values
     ):
-        return None if values == [None, None] else Known(function(*values))
+        return None if values == [None, None] else KnownOperand(function(*values))
     if not all(type(each) in (int, float) for each in values):
         return None
     if function in (operator.pow, operator.lshift) and not abs(values[1]) < 2000:
         return None
     with contextlib.suppress(ArithmeticError, ValueError, TypeError):
         result = function(*values)
-        return None if isinstance(result, complex) else Known(result)
+        return None if isinstance(result, complex) else KnownOperand(result)
     return None
 
 

@@ -7,26 +7,26 @@ from functools import partial
 from inspect import Parameter
 
 from covey.jit.compiler.closures import Default
-from covey.jit.compiler.frontend.builder import Source
+from covey.jit.compiler.frontend.builder import FunctionSource
 from covey.jit.compiler.frontend.calls import is_consumer
 from covey.jit.compiler.frontend.expressions import unsteady_names
 from covey.jit.compiler.frontend.scopes import Scope, Scopes, parameters_of
 from covey.jit.compiler.frontend.separation import separate_loops
-from covey.jit.compiler.frontend.statements import Statements
+from covey.jit.compiler.frontend.statements import StatementBuilder
 from covey.jit.compiler.frontend.widths import mark_tallies, mark_wide_arithmetic
-from covey.jit.compiler.graph import Block, Graph, Known
+from covey.jit.compiler.graph import BasicBlock, Graph, KnownOperand
 from covey.jit.compiler.prelude import is_prelude
-from covey.jit.program import Program
-from covey.jit.refusal import Place
+from covey.jit.program import KernelProgram
+from covey.jit.refusal import SourceSpan
 from covey.jit.sources import definition_of, with_private_names
 
 _ITERABLE = "&iterable"
 
 
-def graph_of(function: types.FunctionType, program: Program, is_system: bool) -> Graph:
+def graph_of(function: types.FunctionType, program: KernelProgram, is_system: bool) -> Graph:
     node = with_private_names(definition_of(function), function)
     scopes = Scopes(node, partial(is_consumer, program, function))
-    builder = _Function(Source(function, program, scopes), scopes.top)
+    builder = _Function(FunctionSource(function, program, scopes), scopes.top)
     graph = builder.build()
     graph.signature = inspect.signature(function, follow_wrapped=False)
     if is_system:
@@ -34,7 +34,7 @@ def graph_of(function: types.FunctionType, program: Program, is_system: bool) ->
     return graph
 
 
-class _Function(Statements):
+class _Function(StatementBuilder):
     def graph_of(self, scope: Scope) -> Graph:
         return self.source.graphs.get(scope) or _Function(self.source, scope).build()
 
@@ -46,13 +46,13 @@ class _Function(Statements):
             _ITERABLE
         ] * is_expression
         name = getattr(node, "name", "<genexpr>" if is_expression else "<lambda>")
-        place = Place(self.source.function, node.lineno)
+        place = SourceSpan(self.source.function, node.lineno)
         graph = Graph(name, place, self.start, names, _signature_of(node), scope.is_generator)
         self.source.graphs[scope] = graph
         self.unsteady = unsteady_names(node)
         inner = {v for each in self.source.scopes.of_comprehension.values() for v in each}
         self.make_boxes(node, [each for each in scope.variables if each not in inner], names)
-        self.go_on_in(Block())  # The first block is no loop's head.
+        self.go_on_in(BasicBlock())  # The first block is no loop's head.
         if is_expression:
             self.clauses(node, _ITERABLE, lambda: self.suspend(node, self.value(node.elt)))
         elif isinstance(node, ast.AsyncFunctionDef):
@@ -63,7 +63,7 @@ class _Function(Statements):
             self.leave(node.body, self.value(node.body))
         else:
             self.statements(node.body)
-        self.leave(node, Known(None))
+        self.leave(node, KnownOperand(None))
         mark_wide_arithmetic(graph.analyse())
         if not is_prelude(self.source.function):
             mark_tallies(graph)

@@ -4,12 +4,12 @@ import ast
 import operator
 
 from covey.jit.compiler import matching, operations
-from covey.jit.compiler.frontend.calls import Calls
-from covey.jit.compiler.graph import Block, Known, Operand
+from covey.jit.compiler.frontend.calls import CallBuilder
+from covey.jit.compiler.graph import BasicBlock, KnownOperand, Operand
 
 
-class Patterns(Calls):
-    def match(self, node: ast.pattern, subject: Operand, failed: Block) -> None:
+class PatternBuilder(CallBuilder):
+    def match(self, node: ast.pattern, subject: Operand, failed: BasicBlock) -> None:
         """Go on where it matches. As in CPython, names are bound once all of it has."""
         captures: dict[str, tuple[ast.AST, str]] = {}
         self._pattern(node, subject, failed, captures)
@@ -20,7 +20,7 @@ class Patterns(Calls):
         self,
         node: ast.pattern,
         subject: Operand,
-        failed: Block,
+        failed: BasicBlock,
         captures: dict[str, tuple[ast.AST, str]],
     ) -> None:
         def require(rule: object, *operands: Operand, **data: object) -> None:
@@ -37,7 +37,7 @@ class Patterns(Calls):
             case ast.MatchValue():
                 require(operations.combine, subject, self.value(node.value), operator=operator.eq)
             case ast.MatchSingleton():
-                require(operations.is_same, subject, Known(node.value), negate=False)
+                require(operations.is_same, subject, KnownOperand(node.value), negate=False)
             case ast.MatchAs():
                 if node.pattern is not None:
                     self._pattern(node.pattern, subject, failed, captures)
@@ -45,9 +45,9 @@ class Patterns(Calls):
             case ast.MatchStar():
                 capture(node.name)
             case ast.MatchOr():
-                matched = Block()
+                matched = BasicBlock()
                 for option in node.patterns:
-                    other = Block()
+                    other = BasicBlock()
                     self._pattern(option, subject, other, captures)
                     self.jump(matched)
                     self.block = other
@@ -60,7 +60,7 @@ class Patterns(Calls):
                 unpacked = self.emit(node, operations.unpack, subject, count=count, stars=stars)
                 items = self.once(node, unpacked)
                 for at, each in enumerate(node.patterns):
-                    inner(each, self.emit(each, operations.item, items, Known(at)))
+                    inner(each, self.emit(each, operations.item, items, KnownOperand(at)))
             case ast.MatchMapping(rest=None):
                 require(matching.is_mapping, subject)
                 for written, each in zip(node.keys, node.patterns, strict=True):
@@ -73,7 +73,7 @@ class Patterns(Calls):
                 for at, each in enumerate(node.patterns):
                     inner(each, self.emit(each, matching.positional, subject, cls, position=at))
                 for name, each in zip(node.kwd_attrs, node.kwd_patterns, strict=True):
-                    require(matching.has_attribute, subject, Known(name))
+                    require(matching.has_attribute, subject, KnownOperand(name))
                     inner(each, self.emit(each, operations.attribute, subject, name=name))
             case _:
                 self.refuse(node, "Compiled `match` has no `**rest`. Read the keys that you need.")

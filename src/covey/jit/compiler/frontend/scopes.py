@@ -22,7 +22,7 @@ class _Moment:
 
 
 @dataclass(eq=False)
-class Variable:
+class ScopeVariable:
     name: str
     """It is unique among nested functions. The user's name comes before any `#`."""
     owner: "Scope"
@@ -38,8 +38,8 @@ class Scope:
 
     node: Any
     parent: "Scope | None"
-    variables: list[Variable] = field(default_factory=list)
-    captured: dict[Variable, None] = field(default_factory=dict)
+    variables: list[ScopeVariable] = field(default_factory=list)
+    captured: dict[ScopeVariable, None] = field(default_factory=dict)
     is_generator: bool = False
     uses: list[tuple["Scope", _Moment, bool]] = field(default_factory=list)
     """Where it is made, and whether it is called before anything else happens there."""
@@ -50,12 +50,12 @@ class Scopes:
 
     def __init__(self, node: ast.AST, is_consumer: Callable[[ast.Call, Any], bool]) -> None:
         self.of_node: dict[ast.AST, Scope] = {}
-        self.variables: dict[tuple[ast.AST, str], Variable] = {}
-        self.of_comprehension: dict[ast.AST, list[Variable]] = {}
+        self.variables: dict[tuple[ast.AST, str], ScopeVariable] = {}
+        self.of_comprehension: dict[ast.AST, list[ScopeVariable]] = {}
         self._is_consumer = is_consumer
         self._consumed: set[ast.AST] = set()
-        self._names: list[tuple[Scope, dict[str, Variable | None]]] = []
-        self._reads: list[tuple[Variable, Scope, _Moment, bool]] = []
+        self._names: list[tuple[Scope, dict[str, ScopeVariable | None]]] = []
+        self._reads: list[tuple[ScopeVariable, Scope, _Moment, bool]] = []
         self._loops: frozenset[ast.AST] = frozenset()
         self._order = 0
         self.top = self._function(node, None)
@@ -70,12 +70,12 @@ class Scopes:
         self._order += 1
         return _Moment(self._order, self._loops)
 
-    def _look_up(self, name: str) -> Variable | None:
+    def _look_up(self, name: str) -> ScopeVariable | None:
         return next((names[name] for _, names in reversed(self._names) if name in names), None)
 
-    def _declare(self, scope: Scope, names: list[str]) -> dict[str, Variable | None]:
+    def _declare(self, scope: Scope, names: list[str]) -> dict[str, ScopeVariable | None]:
         suffix = f"#{self._now().order}" if self._names else ""
-        made = {name: Variable(name + suffix, scope) for name in names}
+        made = {name: ScopeVariable(name + suffix, scope) for name in names}
         scope.variables += made.values()
         self._names.append((scope, dict(made)))
         return self._names[-1][1]
@@ -192,7 +192,7 @@ class Scopes:
     def _find_captures(self) -> None:
         seen = set()
 
-        def capture(scope: Scope, variable: Variable, is_kept: bool = False) -> None:
+        def capture(scope: Scope, variable: ScopeVariable, is_kept: bool = False) -> None:
             """It is kept if the scope passes it on to a function that may be called later."""
             if variable.owner is scope or (scope, variable, is_kept) in seen:
                 return

@@ -4,7 +4,7 @@ import dataclasses
 
 from covey.jit.compiler import operations, splitting
 from covey.jit.compiler.frontend.builder import LoopBlocks
-from covey.jit.compiler.graph import Block, Exit, Graph, Known, Operation, assigned_in
+from covey.jit.compiler.graph import BasicBlock, Exit, Graph, KnownOperand, Operation, assigned_in
 from covey.jit.refusal import NOWHERE
 
 _ROWS = "&rows"
@@ -16,7 +16,7 @@ def separate_loops(graph: Graph, loops: list[LoopBlocks]) -> None:
             _separate(graph, loop)
 
 
-def _blocks_of(loop: LoopBlocks) -> set[Block]:
+def _blocks_of(loop: LoopBlocks) -> set[BasicBlock]:
     found, pending = {loop.exhausted}, [loop.begin]
     while pending:
         if (block := pending.pop()) not in found:
@@ -40,9 +40,9 @@ def _is_separable(graph: Graph, loop: LoopBlocks) -> bool:
 def _separate(graph: Graph, loop: LoopBlocks) -> None:
     (begin,), (runs,) = loop.begin.operations, loop.begin.successors
     nowhere = dataclasses.replace(begin.place, line=NOWHERE)
-    end = Operation(operations.same, (Known(None),), {}, nowhere, "%end", None)
-    runs.successors = (runs.successors[0], Block([end], Exit.RETURN))
-    start = Block([dataclasses.replace(begin, operands=(_ROWS,))], successors=(runs,))
+    end = Operation(operations.same, (KnownOperand(None),), {}, nowhere, "%end", None)
+    runs.successors = (runs.successors[0], BasicBlock([end], Exit.RETURN))
+    start = BasicBlock([dataclasses.replace(begin, operands=(_ROWS,))], successors=(runs,))
     body = Graph("loop", begin.place, start, []).analyse()
     captured = sorted(start.live - {_ROWS})
     body.parameters = [_ROWS, *captured]

@@ -7,25 +7,25 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from covey.jit.compiler import exceptions, members, operations
-from covey.jit.compiler.frontend.builder import LoopBlocks, Source
+from covey.jit.compiler.frontend.builder import FunctionSource, LoopBlocks
 from covey.jit.compiler.frontend.expressions import OPERATORS, is_starred
-from covey.jit.compiler.frontend.patterns import Patterns
+from covey.jit.compiler.frontend.patterns import PatternBuilder
 from covey.jit.compiler.frontend.scopes import Scope
-from covey.jit.compiler.graph import Block, Known, Operand
+from covey.jit.compiler.graph import BasicBlock, KnownOperand, Operand
 from covey.jit.objects import is_library
 
 
 @dataclass
-class _Finally:
+class _FinallyBlock:
     statements: list[ast.stmt]
-    handler: Block | None  # the one outside its `try`
+    handler: BasicBlock | None  # the one outside its `try`
 
 
-class Statements(Patterns):
-    def __init__(self, source: Source, scope: Scope) -> None:
+class StatementBuilder(PatternBuilder):
+    def __init__(self, source: FunctionSource, scope: Scope) -> None:
         super().__init__(source, scope)
         self.outermost_loops: list[LoopBlocks] = []
-        self._around: list[LoopBlocks | _Finally] = []
+        self._around: list[LoopBlocks | _FinallyBlock] = []
         self._caught: list[str] = []
 
     def statements(self, nodes: list[ast.stmt]) -> None:
@@ -58,7 +58,7 @@ class Statements(Patterns):
                 found = module = sys.modules.get(alias.name if alias.asname else name)
             if found is None or not is_library(module):
                 self.refuse(node, "Compiled code cannot import this. Import it at the file's top.")
-            self.store_name(alias, name, Known(found))
+            self.store_name(alias, name, KnownOperand(found))
 
     _on_importfrom = _on_import
 
@@ -91,7 +91,9 @@ class Statements(Patterns):
                 stars = [at for at, each in enumerate(inner) if is_starred(each)]
                 items = self.emit(target, operations.unpack, operand, count=len(inner), stars=stars)
                 for position, each in enumerate(inner):
-                    self.store(each, self.emit(each, operations.item, items, Known(position)))
+                    self.store(
+                        each, self.emit(each, operations.item, items, KnownOperand(position))
+                    )
 
     def _on_augassign(self, node: ast.AugAssign) -> None:
         def updated(old: Operand) -> Operand:
@@ -128,7 +130,7 @@ class Statements(Patterns):
     # Branches and loops.
 
     def _on_if(self, node: ast.If) -> None:
-        otherwise, done = Block(), Block()
+        otherwise, done = BasicBlock(), BasicBlock()
         self.holds(node.test, otherwise)
         self.statements(node.body)
         self.jump(done)
@@ -137,9 +139,9 @@ class Statements(Patterns):
         self.go_on_in(done)
 
     def _on_match(self, node: ast.Match) -> None:
-        subject, done = self.once(node.subject, self.value(node.subject)), Block()
+        subject, done = self.once(node.subject, self.value(node.subject)), BasicBlock()
         for case in node.cases:
-            failed = Block()
+            failed = BasicBlock()
             self.match(case.pattern, subject, failed)
             if case.guard is not None:
                 self.holds(case.guard, failed)
@@ -149,13 +151,13 @@ class Statements(Patterns):
         self.go_on_in(done)
 
     @contextlib.contextmanager
-    def _inside(self, construct: LoopBlocks | _Finally) -> Iterator[None]:
+    def _inside(self, construct: LoopBlocks | _FinallyBlock) -> Iterator[None]:
         self._around.append(construct)
         yield
         self._around.pop()
 
     def _on_while(self, node: ast.While) -> None:
-        loop = LoopBlocks(self.block, Block(), Block(), Block())
+        loop = LoopBlocks(self.block, BasicBlock(), BasicBlock(), BasicBlock())
         self.go_on_in(loop.again)
         self.holds(node.test, loop.exhausted)
         self.emit(node, operations.go_round)
@@ -180,7 +182,7 @@ class Statements(Patterns):
         """Run each `finally` on the way out of the function, or of the innermost loop."""
         around, handler, loop = self._around, self.handler, None
         for position, each in reversed(list(enumerate(around))):
-            if isinstance(each, _Finally):
+            if isinstance(each, _FinallyBlock):
                 self._around, self.handler = around[:position], each.handler
                 self.statements(each.statements)
             elif is_loop_wanted:
@@ -197,15 +199,15 @@ class Statements(Patterns):
     _on_continue = _on_break
 
     def _on_return(self, node: ast.Return) -> None:
-        operand = Known(None) if node.value is None else self.value(node.value)
-        if any(isinstance(each, _Finally) for each in self._around):
+        operand = KnownOperand(None) if node.value is None else self.value(node.value)
+        if any(isinstance(each, _FinallyBlock) for each in self._around):
             operand = self.once(node, operand)
             self._leave_up_to(False)
         self.leave(node, operand)
 
     def _yield(self, node: ast.Yield) -> Operand:
-        self._give(node, Known(None) if node.value is None else self.value(node.value))
-        return Known(None)
+        self._give(node, KnownOperand(None) if node.value is None else self.value(node.value))
+        return KnownOperand(None)
 
     def _yieldfrom(self, node: ast.YieldFrom) -> Operand:
         with self.looping(node, self.iterable(node.value)) as (item, _):
@@ -213,10 +215,10 @@ class Statements(Patterns):
         body = [each for each in ast.walk(self.scope.node) if isinstance(each, ast.Expr)]
         if not any(each.value is node for each in body):
             return self.refuse(node, "Compiled `yield from` has no result. Yield that too.")
-        return Known(None)
+        return KnownOperand(None)
 
     def _give(self, node: ast.AST, operand: Operand) -> None:
-        if any(isinstance(each, _Finally) for each in self._around):
+        if any(isinstance(each, _FinallyBlock) for each in self._around):
             self.refuse(node, "Compiled code cannot yield in a `try` that has a `finally`.")
         self.suspend(node, operand)
 
@@ -226,9 +228,9 @@ class Statements(Patterns):
         if not node.finalbody:
             self._try_and_except(node)
             return
-        outer, failed, done = self.handler, Block(), Block()
+        outer, failed, done = self.handler, BasicBlock(), BasicBlock()
         self.handler = failed
-        with self._inside(_Finally(node.finalbody, outer)):
+        with self._inside(_FinallyBlock(node.finalbody, outer)):
             self._try_and_except(node)
         self.handler = outer
         self.statements(node.finalbody)
@@ -242,7 +244,7 @@ class Statements(Patterns):
         self.block = done
 
     def _try_and_except(self, node: ast.Try) -> None:
-        outer, failed, done = self.handler, Block(), Block()
+        outer, failed, done = self.handler, BasicBlock(), BasicBlock()
         self.handler = failed if node.handlers else outer
         self.statements(node.body)
         self.handler = outer
@@ -253,7 +255,10 @@ class Statements(Patterns):
         self.assign(node, caught, self.emit(node, exceptions.catch))
         self._caught.append(caught)
         for clause in node.handlers:
-            other, classes = Block(), self.value(clause.type) if clause.type else Known(Exception)
+            other, classes = (
+                BasicBlock(),
+                self.value(clause.type) if clause.type else KnownOperand(Exception),
+            )
             self.require(clause, self.emit(clause, exceptions.is_caught, caught, classes), other)
             if clause.name is not None:
                 self.store_name(clause, clause.name, caught)
@@ -268,10 +273,10 @@ class Statements(Patterns):
 
     def _on_assert(self, node: ast.Assert) -> None:
         if not sys.flags.optimize:
-            failed, done = Block(), Block()
+            failed, done = BasicBlock(), BasicBlock()
             self.test(node.test, done, failed)
             self.block = failed
-            self._throw(node, Known(AssertionError), [node.msg] if node.msg else [])
+            self._throw(node, KnownOperand(AssertionError), [node.msg] if node.msg else [])
             self.block = done
 
     def _on_raise(self, node: ast.Raise) -> None:
@@ -283,7 +288,7 @@ class Statements(Patterns):
             self._throw(node, self.value(node.exc.func), node.exc.args)
         else:
             self._throw(node, self.value(node.exc), [])
-        self.block = Block()
+        self.block = BasicBlock()
 
     def _throw(self, node: ast.stmt, kind: Operand, arguments: list[ast.expr]) -> None:
         """Python puts an f-string together, so that the kernel needs no code for it."""

@@ -3,7 +3,7 @@
 import operator
 
 from covey.jit.compiler import operations
-from covey.jit.compiler.graph import Block, Graph, Known, Operation
+from covey.jit.compiler.graph import BasicBlock, Graph, KnownOperand, Operation
 from covey.jit.compiler.wide import Width
 
 _REDUCING = (operator.and_, operator.mod, operator.rshift, operator.floordiv)
@@ -14,7 +14,7 @@ _HUGE = 2**31
 
 
 def _largest_constant(operation: Operation) -> int:
-    known = [each.value for each in operation.operands if isinstance(each, Known)]
+    known = [each.value for each in operation.operands if isinstance(each, KnownOperand)]
     return max((abs(each) for each in known if type(each) is int), default=0)
 
 
@@ -55,7 +55,7 @@ def mark_wide_arithmetic(graph: Graph) -> None:
 
 def mark_tallies(graph: Graph) -> None:
     """Find each `total += term` whose innermost loop does nothing else with the variable."""
-    seen: set[Block] = set()
+    seen: set[BasicBlock] = set()
     for blocks in sorted(graph.loops().values(), key=len):
         every = [each for block in blocks for each in block.operations]
         additions = [each for each in every if _is_addition(each)]

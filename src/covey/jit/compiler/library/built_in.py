@@ -12,7 +12,7 @@ from covey.jit.compiler import formatting, hashing, reductions, wide  # noqa: F4
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.dispatch import binary, truth
 from covey.jit.compiler.kinds import F64, I64, POINTER, Value
-from covey.jit.compiler.members import Instance
+from covey.jit.compiler.members import InstanceKind
 from covey.jit.compiler.numbers import (
     BOOL,
     ENTITY,
@@ -54,7 +54,7 @@ def _int(c: Code, x: Value = _ZERO, /, base: Value | None = None) -> Value:
         c.fail_if(c.compare("==", status, CODES["INVALID"]), int, x, base, raises=ValueError)
         c.fail_if(c.compare("!=", status, 0), faults.too_large)
         return integer(c.b.load(place))
-    if isinstance(x.kind, Instance) and x.kind.hook("int"):
+    if isinstance(x.kind, InstanceKind) and x.kind.hook("int"):
         return c.run(x.kind.hook("int"), x)
     x = needs_number(c, x, "int()")
     if wide.is_among(x):
@@ -82,7 +82,7 @@ def _float(c: Code, x: Value = _ZERO, /) -> Value:
         status = c.external("text_to_float", I64, x.only, place)
         c.fail_if(c.compare("!=", status, 0), float, x, raises=ValueError)
         return real(c.b.load(place))
-    if isinstance(x.kind, Instance) and x.kind.hook("float"):
+    if isinstance(x.kind, InstanceKind) and x.kind.hook("float"):
         return c.run(x.kind.hook("float"), x)
     return x if x.kind == SINGLE else real(to_float(c, x, "float()"))
 

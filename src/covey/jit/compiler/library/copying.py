@@ -13,7 +13,7 @@ from covey.ecs.handle import Handle
 from covey.jit.compiler.closures import BoundMethod
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.dicts import DictKind
-from covey.jit.compiler.holders import Holder
+from covey.jit.compiler.holders import HolderKind
 from covey.jit.compiler.instances import ObjectKind, new_instance
 from covey.jit.compiler.kinds import I64, NEVER, POINTER, Kind, Llvm, Value
 from covey.jit.compiler.library.objects import Partial
@@ -85,7 +85,7 @@ def _deep_copy(c: Code, source: Value, memo: Value) -> Value:
         return c.run(copy.copy, source)
     with c.at_site(((copy.deepcopy,), None)):
         made, fill = _empty_like(c, source)
-    assert isinstance(kind, Holder)
+    assert isinstance(kind, HolderKind)
     if address is None:  # A tuple whose length is known at run time.
         return NEVER if c.run(fill, source, made, memo).kind == NEVER.kind else made
     # What the kernel made has one layout, however it is reached.

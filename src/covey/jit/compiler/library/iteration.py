@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from covey.jit import faults
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.constants import Static
-from covey.jit.compiler.dicts import DictKind, View
+from covey.jit.compiler.dicts import DictKind, DictView
 from covey.jit.compiler.generators import GeneratorKind
 from covey.jit.compiler.kinds import I64, NEVER, Compound, Llvm, Value
 from covey.jit.compiler.loops import Loop, Sequence, lazy
-from covey.jit.compiler.members import Instance
+from covey.jit.compiler.members import InstanceKind
 from covey.jit.compiler.numbers import integer, number_constant, to_int
 from covey.jit.compiler.prelude import dicts, iterators, objects
 from covey.jit.compiler.registry import compiled_as, compiles
@@ -94,13 +94,13 @@ def _zip(c: Code, first: Value, /, *others: Value, strict: Value = _FALSE) -> Va
 
 @compiles(reversed)
 def _reversed(c: Code, items: Value, /) -> Value:
-    if isinstance(items.kind, Instance) and items.kind.hook("reversed"):
+    if isinstance(items.kind, InstanceKind) and items.kind.hook("reversed"):
         return c.run(items.kind.hook("reversed"), items)
     if items.kind.lacks("__reversed__", "__getitem__") or items.kind.is_one_shot:
         raise Refusal(TypeError(f"{items.kind} is not reversible"))
     if isinstance(items.kind, DictKind):
         return c.run(dicts.reversed_keys, items)
-    if isinstance(items.kind, View):
+    if isinstance(items.kind, DictView):
         functions = {"keys": dicts.reversed_keys, "values": dicts.reversed_values}
         return c.run(functions.get(items.kind.gives, dicts.backwards), items.kind.first(items))
     if not isinstance(items.kind, Sequence):
@@ -177,7 +177,7 @@ def _begin(c: Code, items: Value) -> Value:
 
 @compiles(next)
 def _next(c: Code, iterator: Value, /, *default: Value) -> Value:
-    if isinstance(iterator.kind, Instance) and iterator.kind.hook("next"):
+    if isinstance(iterator.kind, InstanceKind) and iterator.kind.hook("next"):
         iterator = c.run(objects.next_of, iterator)
     elif not _is_iterator(iterator):
         if not iterator.kind.lacks("__next__"):

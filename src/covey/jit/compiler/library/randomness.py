@@ -26,7 +26,7 @@ from covey.jit.compiler.numbers import integer, real, to_float, to_int
 from covey.jit.compiler.prelude import randomness, twister
 from covey.jit.compiler.registry import compiles, compiles_method, takes_unions
 from covey.jit.refusal import Refusal
-from covey.jit.shared_random import STATE_WORDS, Header, has_known_layout
+from covey.jit.shared_random import STATE_WORDS, RandomHeader, has_known_layout
 
 _FROM_PRELUDE = {
     "random": twister.fraction,
@@ -59,7 +59,7 @@ class _Generator(Kind):
 
 @dataclass(frozen=True)
 class Twister(_Generator):
-    """A generator's Header, while one of its methods runs. Its items are the state's words."""
+    """A generator's RandomHeader while one of its methods runs. Its items are the state's words."""
 
     takes_unions = True
 
@@ -73,7 +73,10 @@ class Twister(_Generator):
         c.store(self._word(c, value, index), c.b.trunc(to_int(c, new), I32), "random word")
 
     def _spare(self, c: Code, value: Value) -> list[Llvm]:
-        return [c.offset(value.only, each.offset) for each in (Header.has_spare, Header.spare)]
+        return [
+            c.offset(value.only, each.offset)
+            for each in (RandomHeader.has_spare, RandomHeader.spare)
+        ]
 
     def take_spare(self, c: Code, value: Value) -> Value:
         flag, number = self._spare(c, value)
@@ -121,7 +124,7 @@ def _call(c: Code, header: Llvm, name: str, arguments: Arguments) -> Value:
 
 @dataclass(frozen=True)
 class LocalRandom(_Generator):
-    """One that the kernel made. Its Header and its state's words follow the head."""
+    """One that the kernel made. Its RandomHeader and its state's words follow the head."""
 
     @property
     def counted(self) -> tuple[int, ...]:
@@ -145,8 +148,8 @@ class LocalRandom(_Generator):
 
 @compiles(random.Random)
 def _new(c: Code, x: Value = NONE) -> Value:
-    head, header = c.allocate(ctypes.sizeof(Header) + 4 * STATE_WORDS)
-    c.store(header, c.offset(header, ctypes.sizeof(Header)), "random header")
+    head, header = c.allocate(ctypes.sizeof(RandomHeader) + 4 * STATE_WORDS)
+    c.store(header, c.offset(header, ctypes.sizeof(RandomHeader)), "random header")
     seeded = _call(c, header, "seed", Arguments([x], {}))
     return NEVER if seeded.kind == NEVER.kind else Value(LocalRandom(), (head,))
 

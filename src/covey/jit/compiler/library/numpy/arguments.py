@@ -9,7 +9,7 @@ import numpy as np
 from covey.ecs._core import MISSING
 from covey.jit import array_faults
 from covey.jit.compiler.arrays.conversion import as_array
-from covey.jit.compiler.arrays.views import Dtype, View, checked_dtype
+from covey.jit.compiler.arrays.views import ArrayView, Dtype, checked_dtype
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.kinds import I64, NONE, Llvm, Value
 from covey.jit.compiler.loops import Sequence
@@ -81,6 +81,6 @@ def with_axis(c: Code, axis: Value, ndim: int, rule: Callable[[int], Value]) -> 
     return c.switch(number, [partial(rule, each) for each in range(ndim)])
 
 
-def with_array(c: Code, value: Value, rule: Callable[[View], Value | None]) -> Value:
+def with_array(c: Code, value: Value, rule: Callable[[ArrayView], Value | None]) -> Value:
     """For a function that takes no single numbers."""
-    return c.split(lambda each: rule(View.of(each)), as_array(c, value))
+    return c.split(lambda each: rule(ArrayView.of(each)), as_array(c, value))

@@ -11,10 +11,10 @@ from covey.jit.compiler.arrays.views import (
     DOUBLES,
     INDICES,
     TAG,
+    ArrayView,
     Dtype,
     Order,
     Sizes,
-    View,
     new_array,
     number_in,
 )
@@ -47,7 +47,7 @@ _ZERO, _ONE = number_constant(0), number_constant(1)
 _TRUE = number_constant(True)
 
 
-def _filled(c: Code, array: View, value: Value) -> Value:
+def _filled(c: Code, array: ArrayView, value: Value) -> Value:
     """Unlike an assignment, this casts NumPy's scalars with no check."""
     if value.kind.python_type in (int, float):
         copy_into(c, array, scalar(c, array.dtype, value))
@@ -67,15 +67,15 @@ def _full(c: Code, shape: Value, fill_value: Value, dtype: Value = NONE) -> Valu
 
 @compiles(np.full_like)
 def _full_like(c: Code, a: Value, fill_value: Value, dtype: Value = NONE) -> Value:
-    def fill(like: View) -> Value:
+    def fill(like: ArrayView) -> Value:
         return _filled(
             c, new_array(c, dtype_in(dtype) or like.dtype, like.shape, [like]), fill_value
         )
 
-    return c.split(lambda v: fill(View.of(v)), as_array(c, a))
+    return c.split(lambda v: fill(ArrayView.of(v)), as_array(c, a))
 
 
-def zeros(c: Code, dtype: Dtype, shape: Sizes) -> View:
+def zeros(c: Code, dtype: Dtype, shape: Sizes) -> ArrayView:
     array = new_array(c, dtype, shape)
     c.clear_bytes(array.data, c.b.mul(array.size(c), I64(dtype.itemsize)))
     return array
@@ -116,13 +116,13 @@ def _as_array(c: Code, a: Value, dtype: Value = NONE) -> Value:
 def _array(c: Code, items: Value, /, dtype: Value = NONE) -> Value:
     if items.kind.python_type is not np.ndarray:
         return as_array(c, items, dtype_in(dtype))
-    return copy_of(c, View.of(items), dtype_in(dtype), is_like=True).result(c)
+    return copy_of(c, ArrayView.of(items), dtype_in(dtype), is_like=True).result(c)
 
 
 @compiles(np.ascontiguousarray)
 def _as_contiguous(c: Code, a: Value) -> Value:
     def convert(array: Value) -> Value:
-        view = View.of(array)
+        view = ArrayView.of(array)
         if view.kind.order is Order.UNKNOWN:
             raise Refusal(
                 "Whether NumPy would copy this transposed array is not known. Use .copy()."
@@ -134,7 +134,7 @@ def _as_contiguous(c: Code, a: Value) -> Value:
 
 @compiles_method(np.ndarray, "copy")
 def _copy(c: Code, array: Value) -> Value:
-    return copy_of(c, View.of(array)).result(c)
+    return copy_of(c, ArrayView.of(array)).result(c)
 
 
 @compiles(np.astype)
@@ -146,19 +146,19 @@ def _as_type(c: Code, array: Value, dtype: Value) -> Value:
 
 @compiles_method(np.ndarray, "fill")
 def _fill(c: Code, array: Value, value: Value) -> None:
-    view = View.of(array)
+    view = ArrayView.of(array)
     view.check_writable(c)
     copy_into(c, view, scalar(c, view.dtype, value))
 
 
-def _plain(c: Code, view: View) -> Value:
+def _plain(c: Code, view: ArrayView) -> Value:
     """The element as one of Python's own numbers."""
     return Value({"f": FLOAT, "b": BOOL}.get(view.dtype.kind, INT), view.result(c).parts)
 
 
 @compiles_method(np.ndarray, "tolist")
 def _to_list(c: Code, array: Value) -> Value:
-    def listed(view: View) -> Value:
+    def listed(view: ArrayView) -> Value:
         if not view.ndim:
             return _plain(c, view)
         items = new_list(c, list, view.shape[0], ("tolist", view.ndim, view.dtype.kind))
@@ -166,12 +166,12 @@ def _to_list(c: Code, array: Value) -> Value:
             items.kind.call_append(c, items, listed(view.at(c, 0, index)))  # type: ignore[attr-defined]
         return items
 
-    return listed(View.of(array))
+    return listed(ArrayView.of(array))
 
 
 @compiles_method(np.ndarray, "item")
 def _item(c: Code, array: Value) -> Value:
-    view = View.of(array)
+    view = ArrayView.of(array)
     error = ValueError("can only convert an array of size 1 to a Python scalar")
     c.fail_if(c.compare("!=", view.size(c), 1), error)
     return _plain(c, view.permuted([]))
@@ -251,14 +251,14 @@ def _linspace(
     return as_array(c, array.result(c), wanted)
 
 
-def _along(view: View, axis: int, ndim: int) -> View:
+def _along(view: ArrayView, axis: int, ndim: int) -> ArrayView:
     """A row, as this axis of an array whose others have a size of 1."""
     for each in range(ndim):
         view = view if each == axis else view.with_new_axis(each)
     return view
 
 
-def _spread(c: Code, rows: list[View]) -> View:
+def _spread(c: Code, rows: list[ArrayView]) -> ArrayView:
     """Each row is repeated along the axes of the others."""
     array = new_array(c, rows[0].dtype, [I64(len(rows)), *(each.shape[0] for each in rows)])
     for axis, row in enumerate(rows):
@@ -268,7 +268,9 @@ def _spread(c: Code, rows: list[View]) -> View:
 
 @compiles(np.indices)
 def _indices(c: Code, dimensions: Value) -> Value:
-    return _spread(c, [View.of(_arange(c, integer(n))) for n in shape_in(c, dimensions)]).result(c)
+    return _spread(
+        c, [ArrayView.of(_arange(c, integer(n))) for n in shape_in(c, dimensions)]
+    ).result(c)
 
 
 @compiles_method(type(np.mgrid), "__getitem__")
@@ -283,7 +285,7 @@ def _grid(c: Code, grid: Value, index: Value) -> Value:
             raise Refusal(
                 "In compiled code np.mgrid and np.ogrid take slices of integers, with a stop."
             )
-        rows.append(View.of(_arange(c, *bounds)))
+        rows.append(ArrayView.of(_arange(c, *bounds)))
     if isinstance(index.kind, Slice):
         return rows[0].result(c)
     if grid.known.sparse:
@@ -297,7 +299,7 @@ def _meshgrid(c: Code, *arrays: Value, indexing: Value | None = None) -> Value:
     if indexing is None or option(indexing, "indexing", "xy", "ij") == "xy":
         axes[:2] = axes[:2][::-1]
 
-    def spread(*rows: View) -> Value:
+    def spread(*rows: ArrayView) -> Value:
         if any(row.ndim != 1 for row in rows):
             raise Refusal("In compiled code np.meshgrid takes arrays of one dimension.")
         grids = [new_array(c, row.dtype, [rows[at].shape[0] for at in axes]) for row in rows]

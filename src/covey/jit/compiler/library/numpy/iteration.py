@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from covey.jit.compiler.arrays.views import View, product
+from covey.jit.compiler.arrays.views import ArrayView, product
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.kinds import Compound, Llvm, Value
 from covey.jit.compiler.library.numpy.arguments import shape_in, with_array
@@ -29,7 +29,7 @@ class Positions(Compound, Sequence):
         position = make_tuple([*map(integer, indices)])
         if not arrays:
             return position
-        view = View.of(arrays[0])
+        view = ArrayView.of(arrays[0])
         return make_tuple([position, view.read(c, view.address(c, indices))])
 
 

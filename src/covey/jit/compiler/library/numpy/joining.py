@@ -8,7 +8,7 @@ import numpy as np
 from covey.jit import array_faults
 from covey.jit.compiler.arithmetic import integer_divmod
 from covey.jit.compiler.arrays.conversion import view_of, with_views
-from covey.jit.compiler.arrays.views import TAG, View, new_array
+from covey.jit.compiler.arrays.views import TAG, ArrayView, new_array
 from covey.jit.compiler.arrays.walking import copy_into, does_not_fit, each_index, scalar
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.kinds import BIT, I64, NONE, Llvm, Value
@@ -22,7 +22,7 @@ from covey.jit.refusal import Refusal
 _ZERO = number_constant(0)
 
 
-def _joined(c: Code, views: list[View], axis: int) -> Value:
+def _joined(c: Code, views: list[ArrayView], axis: int) -> Value:
     first = views[0]
     fault = (array_faults.joining, axis, *(view.shape_value for view in views))
     if any(view.ndim != first.ndim for view in views):
@@ -40,7 +40,7 @@ def _joined(c: Code, views: list[View], axis: int) -> Value:
     return result.result(c)
 
 
-def _with_each(c: Code, arrays: Value, rule: Callable[[list[View]], Value]) -> Value:
+def _with_each(c: Code, arrays: Value, rule: Callable[[list[ArrayView]], Value]) -> Value:
     if not isinstance(arrays.kind, Fixed) or not items_in(c, arrays):
         raise Refusal(
             "Compiled code joins arrays that are written out, as in (a, b). For a list of rows, "
@@ -49,7 +49,7 @@ def _with_each(c: Code, arrays: Value, rule: Callable[[list[View]], Value]) -> V
     return with_views(c, lambda *views: rule([*views]), *items_in(c, arrays))
 
 
-def _along(c: Code, axis: Value, views: list[View]) -> Value:
+def _along(c: Code, axis: Value, views: list[ArrayView]) -> Value:
     if axis.kind == NONE.kind:
         return _joined(c, [flat(c, view) for view in views], 0)
     if not views[0].ndim:
@@ -57,7 +57,7 @@ def _along(c: Code, axis: Value, views: list[View]) -> Value:
     return with_axis(c, axis, views[0].ndim, partial(_joined, c, views))
 
 
-def _at_least(ndim: int, view: View) -> View:
+def _at_least(ndim: int, view: ArrayView) -> ArrayView:
     return view if view.ndim >= ndim else _at_least(ndim, view.with_new_axis(0))
 
 
@@ -73,7 +73,7 @@ def _append(c: Code, arr: Value, values: Value, axis: Value = NONE) -> Value:
 
 @compiles(np.stack)
 def _stack(c: Code, arrays: Value, axis: Value = _ZERO) -> Value:
-    def stack(views: list[View]) -> Value:
+    def stack(views: list[ArrayView]) -> Value:
         first = views[0]
         pairs = [pair for view in views[1:] for pair in zip(view.shape, first.shape, strict=False)]
         differ = c.any(
@@ -104,7 +104,7 @@ def _stack_sideways(c: Code, tup: Value) -> Value:
 
 @compiles(np.column_stack)
 def _stack_columns(c: Code, tup: Value) -> Value:
-    def column(view: View) -> View:
+    def column(view: ArrayView) -> ArrayView:
         return view if view.ndim > 1 else _at_least(1, view).with_new_axis(1)
 
     return _with_each(c, tup, lambda views: _joined(c, [*map(column, views)], 1))
@@ -125,7 +125,7 @@ def _pad(
             ValueError(f"unsupported keyword arguments for mode '{way}': {{'constant_values'}}")
         )
 
-    def pad(view: View, widths: View) -> Value:
+    def pad(view: ArrayView, widths: ArrayView) -> Value:
         if widths.dtype.kind != "i":
             raise Refusal(TypeError("`pad_width` must be of integral type."))
         pairs = [I64(view.ndim), I64(2)]
@@ -160,7 +160,7 @@ def _pad(
 
 
 def _extend(
-    c: Code, way: str, view: View, result: View, before: list[Llvm], added: list[Llvm]
+    c: Code, way: str, view: ArrayView, result: ArrayView, before: list[Llvm], added: list[Llvm]
 ) -> None:
     for axis, (size, more) in enumerate(zip(view.shape, added, strict=True)):
         error = ValueError(

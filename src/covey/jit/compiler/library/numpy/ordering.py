@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from covey.jit.compiler.arrays.views import INDICES, TAG, Order, View, new_array
+from covey.jit.compiler.arrays.views import INDICES, TAG, ArrayView, Order, new_array
 from covey.jit.compiler.arrays.walking import (
     call_on_row,
     contiguous,
@@ -24,13 +24,13 @@ from covey.jit.compiler.registry import compiles, compiles_method
 _LAST = number_constant(-1)
 
 
-def _moved(view: View, axis: int, to: int) -> View:
+def _moved(view: ArrayView, axis: int, to: int) -> ArrayView:
     axes = [each for each in range(view.ndim) if each != axis]
     axes.insert(to, axis)
     return view.permuted(axes)
 
 
-def _position_of(name: str, c: Code, view: View, axis: int | None) -> View:
+def _position_of(name: str, c: Code, view: ArrayView, axis: int | None) -> ArrayView:
     rows = flat(c, view) if axis is None else contiguous(c, _moved(view, axis, view.ndim))
     *outer, length = rows.shape
     c.fail_if(c.compare("==", length, 0), ValueError(f"attempt to get {name} of an empty sequence"))
@@ -44,7 +44,7 @@ for _function in (np.argmax, np.argmin):
     compiles(_function)(partial(over_axis, partial(_position_of, _function.__name__)))
 
 
-def _sorted_along(name: str, kind: Value, c: Code, view: View, axis: int) -> Value:
+def _sorted_along(name: str, kind: Value, c: Code, view: ArrayView, axis: int) -> Value:
     is_stable = option(kind, "kind", None, "stable") is not None
     # For bytes, the stable sort is far quicker, and equal ones cannot be told apart.
     function = "stable_" * (is_stable or (name, view.dtype.itemsize) == ("sort", 1)) + name
@@ -64,7 +64,7 @@ def _sorted_along(name: str, kind: Value, c: Code, view: View, axis: int) -> Val
 
 
 def _sorted(name: str, c: Code, a: Value, axis: Value = _LAST, kind: Value = NONE) -> Value:
-    def sort(view: View) -> Value:
+    def sort(view: ArrayView) -> Value:
         if axis.kind == NONE.kind:
             return _sorted_along(name, kind, c, flat(c, view), 0)
         return with_axis(c, axis, view.ndim, partial(_sorted_along, name, kind, c, view))
@@ -78,12 +78,12 @@ compiles(np.argsort)(partial(_sorted, "argsort"))
 
 @compiles_method(np.ndarray, "sort")
 def _sort_in_place(c: Code, a: Value, axis: Value = _LAST, kind: Value = NONE) -> None:
-    def sort(view: View, at: int) -> Value:
+    def sort(view: ArrayView, at: int) -> Value:
         view.check_writable(c)
-        copy_into(c, view, View.of(_sorted_along("sort", kind, c, view, at)))
+        copy_into(c, view, ArrayView.of(_sorted_along("sort", kind, c, view, at)))
         return NONE
 
-    with_axis(c, axis, View.of(a).ndim, partial(sort, View.of(a)))
+    with_axis(c, axis, ArrayView.of(a).ndim, partial(sort, ArrayView.of(a)))
 
 
 @compiles(np.unique)
@@ -93,10 +93,10 @@ def _unique(c: Code, ar: Value, *, return_counts: Value = FALSE) -> Value:
     return with_array(c, ar, lambda view: c.run(function, flat(c, view).result(c)))
 
 
-def _median(c: Code, view: View, axis: int | None) -> View:
+def _median(c: Code, view: ArrayView, axis: int | None) -> ArrayView:
     rows = flat(c, view) if axis is None else _moved(view, axis, view.ndim)
     rows = copy_of(c, rows if rows.ndim > 1 else rows.with_new_axis(0))
-    found = View.of(c.run(prelude.medians, rows.result(c)))
+    found = ArrayView.of(c.run(prelude.medians, rows.result(c)))
     if axis is None or view.ndim == 1:
         return found.at(c, 0, I64(0))
     is_turned = found.ndim > 1 and view.kind.order > Order.ROWS

@@ -7,7 +7,7 @@ import numpy as np
 from covey.jit import array_faults
 from covey.jit.compiler.arrays import ufuncs
 from covey.jit.compiler.arrays.conversion import with_views
-from covey.jit.compiler.arrays.views import DOUBLES, TAG, Order, View, new_array, one_of
+from covey.jit.compiler.arrays.views import DOUBLES, TAG, ArrayView, Order, new_array, one_of
 from covey.jit.compiler.arrays.walking import as_dtype, contiguous, copy_of, numpy_loop
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.kinds import I64, NONE, Value
@@ -16,7 +16,7 @@ from covey.jit.compiler.registry import compiles
 from covey.jit.refusal import Refusal
 
 
-def _prepared(c: Code, name: str, *views: View) -> list[View]:
+def _prepared(c: Code, name: str, *views: ArrayView) -> list[ArrayView]:
     if not all(1 <= view.ndim <= 2 for view in views):
         raise Refusal(f"In compiled code np.{name} takes arrays of one or two dimensions.")
     shapes = (view.shape_value for view in views)
@@ -32,7 +32,7 @@ def _prepared(c: Code, name: str, *views: View) -> list[View]:
     return converted
 
 
-def _multiplied(c: Code, left: View, right: View) -> View:
+def _multiplied(c: Code, left: ArrayView, right: ArrayView) -> ArrayView:
     result = full = new_array(c, left.dtype, [*left.shape[:-1], *right.shape[1:]])
     if left.ndim == 1:
         left, full = left.with_new_axis(0), full.with_new_axis(0)
@@ -52,7 +52,7 @@ def _matmul(c: Code, x1: Value, x2: Value, /) -> Value:
 
 @compiles(np.dot)
 def _dot(c: Code, a: Value, b: Value) -> Value:
-    def dot(*views: View) -> Value:
+    def dot(*views: ArrayView) -> Value:
         left, right = _prepared(c, "dot", *views)
         if left.dtype.kind != "f":
             return _multiplied(c, left, right).result(c)
@@ -72,7 +72,7 @@ def _dot(c: Code, a: Value, b: Value) -> Value:
 
 @compiles(np.linalg.norm)
 def _norm(c: Code, x: Value, *, axis: Value = NONE, keepdims: Value = FALSE) -> Value:
-    def length(c: Code, view: View, number: int | None) -> View:
+    def length(c: Code, view: ArrayView, number: int | None) -> ArrayView:
         view = view if view.dtype.kind == "f" else copy_of(c, view, DOUBLES, is_like=True)
         if number is not None:
             squares = total(c, ufuncs.computed(c, np.square, view), number)
@@ -91,7 +91,7 @@ def _norm(c: Code, x: Value, *, axis: Value = NONE, keepdims: Value = FALSE) -> 
 
 @compiles(np.outer)
 def _outer(c: Code, a: Value, b: Value) -> Value:
-    def outer(*views: View) -> Value:
+    def outer(*views: ArrayView) -> Value:
         rows = (contiguous(c, view).reshaped(c, [view.size(c)]) for view in views)
         return c.run(
             np.multiply, *(row.with_new_axis(1 - at).result(c) for at, row in enumerate(rows))

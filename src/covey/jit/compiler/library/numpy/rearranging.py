@@ -8,7 +8,7 @@ from covey.ecs._core import MISSING
 from covey.jit import array_faults, faults
 from covey.jit.compiler.arithmetic import integer_divmod
 from covey.jit.compiler.arrays.conversion import as_array, with_views
-from covey.jit.compiler.arrays.views import BOOLS, Order, View, new_array, one_of, product
+from covey.jit.compiler.arrays.views import BOOLS, ArrayView, Order, new_array, one_of, product
 from covey.jit.compiler.arrays.walking import contiguous, copy_into, copy_of
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.kinds import I64, NONE, Llvm, Value
@@ -27,7 +27,7 @@ from covey.jit.refusal import Refusal
 _ONE = number_constant(1)
 
 
-def _check_order(view: View) -> None:
+def _check_order(view: ArrayView) -> None:
     if view.kind.order is Order.UNKNOWN:
         raise Refusal(
             "This array was made from a transposed one, so whether NumPy would copy it here is "
@@ -35,7 +35,7 @@ def _check_order(view: View) -> None:
         )
 
 
-def flat(c: Code, view: View) -> View:
+def flat(c: Code, view: ArrayView) -> ArrayView:
     """A view where it can be one."""
     return contiguous(c, view).reshaped(c, [view.size(c)]).with_order(Order.ROWS)
 
@@ -47,7 +47,7 @@ def _ravel(c: Code, a: Value) -> Value:
 
 @compiles_method(np.ndarray, "flatten")
 def _flatten(c: Code, a: Value) -> Value:
-    view = View.of(a)
+    view = ArrayView.of(a)
     return copy_of(c, view).reshaped(c, [view.size(c)]).result(c)
 
 
@@ -57,7 +57,7 @@ def _reshape(c: Code, a: Value, /, *shape: Value) -> Value:
     if not given:
         raise Refusal("Compiled arrays have at least one dimension.")
 
-    def reshape(view: View) -> Value:
+    def reshape(view: ArrayView) -> Value:
         _check_order(view)
         are_free = [c.compare("<", each, 0) for each in given]
         free, rest, has_wrapped = I64(0), I64(1), []
@@ -84,7 +84,7 @@ def _reshape(c: Code, a: Value, /, *shape: Value) -> Value:
     return with_array(c, a, reshape)
 
 
-def _check_is_copied(c: Code, view: View, sizes: list[Llvm], is_one_row: Llvm) -> None:
+def _check_is_copied(c: Code, view: ArrayView, sizes: list[Llvm], is_one_row: Llvm) -> None:
     """NumPy can make a view only if the new shape has a break at each of the old one's gaps."""
     breaks = [product(c, sizes[at:]) for at in range(1, len(sizes))]
     is_viewable = []
@@ -100,7 +100,7 @@ def _check_is_copied(c: Code, view: View, sizes: list[Llvm], is_one_row: Llvm) -
 
 @compiles(np.transpose)
 def _transpose(c: Code, a: Value, /, *axes: Value) -> Value:
-    def transpose(view: View) -> Value:
+    def transpose(view: ArrayView) -> Value:
         order = [each.known for each in axes] or [*range(view.ndim)][::-1]
         if MISSING in order or sorted(order) != [*range(view.ndim)]:
             raise Refusal("In compiled code, write each axis out, as in a.transpose(1, 0, 2).")
@@ -109,14 +109,14 @@ def _transpose(c: Code, a: Value, /, *axes: Value) -> Value:
     return with_array(c, a, transpose)
 
 
-def _flipped(c: Code, view: View, axis: int) -> View:
+def _flipped(c: Code, view: ArrayView, axis: int) -> ArrayView:
     size = view.shape[axis]
     return view.part(c, axis, c.intrinsic("smax", c.b.sub(size, I64(1)), I64(0)), size, I64(-1))
 
 
 @compiles(np.flip)
 def _flip(c: Code, m: Value, axis: Value = NONE) -> Value:
-    def flip(view: View) -> Value:
+    def flip(view: ArrayView) -> Value:
         if axis.kind != NONE.kind:
             return with_axis(c, axis, view.ndim, lambda at: _flipped(c, view, at).result(c))
         for each in range(view.ndim):
@@ -132,14 +132,14 @@ compiles(np.fliplr)(lambda c, m: _flip(c, m, _ONE))
 
 @compiles(np.rot90)
 def _rotate(c: Code, m: Value, k: Value = _ONE) -> Value:
-    def turned(view: View, times: int) -> Value:
+    def turned(view: ArrayView, times: int) -> Value:
         if view.ndim < 2:
             raise Refusal(ValueError("Axes must be different."))
         for _ in range(times):
             view = _flipped(c, view, 1).permuted([1, 0, *range(2, view.ndim)])
         return view.result(c)
 
-    def rotate(view: View) -> Value:
+    def rotate(view: ArrayView) -> Value:
         return c.switch(
             c.b.and_(to_int(c, k), I64(3)), [partial(turned, view, n) for n in range(4)]
         )
@@ -147,7 +147,7 @@ def _rotate(c: Code, m: Value, k: Value = _ONE) -> Value:
     return with_array(c, m, rotate)
 
 
-def _rolled(c: Code, view: View, shift: Llvm, axis: int) -> View:
+def _rolled(c: Code, view: ArrayView, shift: Llvm, axis: int) -> ArrayView:
     result, size = new_array(c, view.dtype, view.shape, [view]), view.shape[axis]
     moved = integer_divmod(c, shift, c.intrinsic("smax", size, I64(1)))[1]
     rest = c.b.sub(size, moved)
@@ -164,7 +164,7 @@ def _roll(c: Code, a: Value, shift: Value, axis: Value = NONE) -> Value:
         raise Refusal("np.roll needs a shift for each axis.")
 
     def roll(by: Llvm, array: Value, along: Value) -> Value:
-        view = View.of(array)
+        view = ArrayView.of(array)
         if along.kind == NONE.kind:
             return _rolled(c, flat(c, view), by, 0).reshaped(c, view.shape).result(c)
         return with_axis(c, along, view.ndim, lambda at: _rolled(c, view, by, at).result(c))
@@ -177,7 +177,7 @@ def _roll(c: Code, a: Value, shift: Value, axis: Value = NONE) -> Value:
     return array
 
 
-def _repeated(c: Code, view: View, times: dict[int, Llvm], is_inner: bool) -> Value:
+def _repeated(c: Code, view: ArrayView, times: dict[int, Llvm], is_inner: bool) -> Value:
     """Each of these axes gets a neighbour with a stride of 0, and the two are joined."""
     shape = [c.b.mul(size, times.get(at, I64(1))) for at, size in enumerate(view.shape)]
     sizes, strides = [*view.shape], [*view.strides]
@@ -192,10 +192,10 @@ def _repeat(c: Code, a: Value, repeats: Value, axis: Value = NONE) -> Value:
     if len(items_in(c, repeats)) != 1:
         raise Refusal("In compiled code np.repeat takes one count for all the elements.")
 
-    def repeat(view: View, along: int) -> Value:
+    def repeat(view: ArrayView, along: int) -> Value:
         return _repeated(c, view, {along: shape_in(c, repeats)[0]}, True)
 
-    def of_view(view: View) -> Value:
+    def of_view(view: ArrayView) -> Value:
         if axis.kind == NONE.kind:
             return repeat(flat(c, view), 0)
         return with_axis(c, axis, view.ndim, partial(repeat, view))
@@ -205,20 +205,20 @@ def _repeat(c: Code, a: Value, repeats: Value, axis: Value = NONE) -> Value:
 
 @compiles(np.tile)
 def _tile(c: Code, a: Value, /, reps: Value) -> Value:
-    def tile(view: View) -> Value:
+    def tile(view: ArrayView) -> Value:
         times = shape_in(c, reps)
         while view.ndim < len(times):
             view = view.with_new_axis(0)
         result = _repeated(c, view, dict(enumerate(times, view.ndim - len(times))), False)
         is_turned = view.kind.order > Order.ROWS and view.ndim > 1
-        return View.of(result).with_order(Order.UNKNOWN).result(c) if is_turned else result
+        return ArrayView.of(result).with_order(Order.UNKNOWN).result(c) if is_turned else result
 
     return with_views(c, tile, a)
 
 
 @compiles(np.diff)
 def _diff(c: Code, a: Value, *, axis: Value = number_constant(-1)) -> Value:  # noqa: B008
-    def along(view: View, at: int) -> Value:
+    def along(view: ArrayView, at: int) -> Value:
         count = c.intrinsic("smax", c.b.sub(view.shape[at], I64(1)), I64(0))
         parts = (view.part(c, at, I64(start), count).result(c) for start in (1, 0))
         return c.run(np.not_equal if view.dtype == BOOLS else np.subtract, *parts)

@@ -15,9 +15,9 @@ from covey.jit.compiler.arrays.views import (
     DOUBLES,
     INDICES,
     TAG,
+    ArrayView,
     Dtype,
     Order,
-    View,
     checked_dtype,
     new_array,
     one_of,
@@ -40,7 +40,7 @@ from covey.jit.compiler.numbers import integer, number_constant
 from covey.jit.compiler.registry import compiles
 from covey.jit.refusal import Refusal
 
-Reduction = Callable[[Code, View, int | None], View]
+Reduction = Callable[[Code, ArrayView, int | None], ArrayView]
 
 FALSE = number_constant(False)
 _BUFFER = 8192  # NumPy gathers so many elements of an array whose rows have gaps between them.
@@ -51,13 +51,13 @@ def over_axis(
 ) -> Value:
     keeps = option(keepdims, "keepdims", True, False)
 
-    def reduced(view: View, number: int | None) -> Value:
+    def reduced(view: ArrayView, number: int | None) -> Value:
         result = reduction(c, view, number)
         for each in (range(view.ndim) if number is None else [number]) if keeps else ():
             result = result.with_new_axis(each)
         return (copy_of(c, result) if keeps and not result.kind.ndim else result).result(c)
 
-    def of_view(view: View) -> Value:
+    def of_view(view: ArrayView) -> Value:
         if axis.kind == NONE.kind:
             return reduced(view, None)
         return with_axis(c, axis, view.ndim, partial(reduced, view))
@@ -65,15 +65,15 @@ def over_axis(
     return with_views(c, of_view, a)
 
 
-def _without(view: View, axis: int | None) -> list[Llvm]:
+def _without(view: ArrayView, axis: int | None) -> list[Llvm]:
     return [size for at, size in enumerate(view.shape) if axis not in (None, at)]
 
 
-def _count(c: Code, view: View, axis: int | None) -> Llvm:
+def _count(c: Code, view: ArrayView, axis: int | None) -> Llvm:
     return view.size(c) if axis is None else view.shape[axis]
 
 
-def reduce(ufunc: Any, c: Code, view: View, axis: int | None) -> View:
+def reduce(ufunc: Any, c: Code, view: ArrayView, axis: int | None) -> ArrayView:
     """As `ufunc.reduce` does, in the array's own type."""
     is_float = view.dtype.kind == "f"
     if is_float and view.ndim > 1 and view.kind.order > Order.ROWS:
@@ -103,8 +103,8 @@ def reduce(ufunc: Any, c: Code, view: View, axis: int | None) -> View:
     return result
 
 
-def _in_pieces(c: Code, loop: InnerLoop, view: View, result: View, skipped: Llvm) -> None:
-    def take_in(piece: View, skipped: Llvm) -> None:
+def _in_pieces(c: Code, loop: InnerLoop, view: ArrayView, result: ArrayView, skipped: Llvm) -> None:
+    def take_in(piece: ArrayView, skipped: Llvm) -> None:
         row, is_one_row = piece.as_one_row(c)
         if piece.ndim > 1:
             row = one_of(
@@ -138,7 +138,7 @@ def _widened(dtype: Dtype) -> Dtype:
     return checked_dtype(np.zeros(1, dtype).sum().dtype)
 
 
-def total(c: Code, view: View, axis: int | None) -> View:
+def total(c: Code, view: ArrayView, axis: int | None) -> ArrayView:
     dtype = _widened(view.dtype)
     if dtype.kind == "f" or axis is not None:
         return reduce(np.add, c, as_dtype(c, view, dtype), axis)
@@ -150,28 +150,28 @@ def total(c: Code, view: View, axis: int | None) -> View:
     return result
 
 
-def _product(c: Code, view: View, axis: int | None) -> View:
+def _product(c: Code, view: ArrayView, axis: int | None) -> ArrayView:
     return reduce(np.multiply, c, as_dtype(c, view, _widened(view.dtype)), axis)
 
 
-def _logical(ufunc: Any, c: Code, view: View, axis: int | None) -> View:
+def _logical(ufunc: Any, c: Code, view: ArrayView, axis: int | None) -> ArrayView:
     return reduce(ufunc, c, as_dtype(c, view, BOOLS), axis)
 
 
-def _nonzero_count(c: Code, view: View, axis: int | None) -> View:
+def _nonzero_count(c: Code, view: ArrayView, axis: int | None) -> ArrayView:
     if axis is None:
         return scalar(c, INDICES, integer(count_true(c, view)))
     return total(c, as_dtype(c, view, BOOLS), axis)
 
 
-def _divided(c: Code, view: View, count: Llvm) -> View:
+def _divided(c: Code, view: ArrayView, count: Llvm) -> ArrayView:
     divisor = scalar(c, DOUBLES, integer(count))
     return as_dtype(
         c, ufuncs.computed(c, np.divide, as_dtype(c, view, DOUBLES), divisor), view.dtype
     )
 
 
-def _mean(c: Code, view: View, axis: int | None) -> View:
+def _mean(c: Code, view: ArrayView, axis: int | None) -> ArrayView:
     if view.dtype.kind == "f":
         return _divided(c, total(c, view, axis), _count(c, view, axis))
     # While every sum is exact, their order does not matter.
@@ -186,7 +186,7 @@ def _mean(c: Code, view: View, axis: int | None) -> View:
     )
 
 
-def _variance(c: Code, view: View, axis: int | None) -> View:
+def _variance(c: Code, view: ArrayView, axis: int | None) -> ArrayView:
     mean = _mean(c, view, axis)
     mean = mean if axis is None else mean.with_new_axis(axis)
     return _mean(
@@ -198,7 +198,7 @@ def _variance(c: Code, view: View, axis: int | None) -> View:
     )
 
 
-def _deviation(c: Code, view: View, axis: int | None) -> View:
+def _deviation(c: Code, view: ArrayView, axis: int | None) -> ArrayView:
     return ufuncs.computed(c, np.sqrt, _variance(c, view, axis))
 
 
@@ -222,7 +222,7 @@ for _function, _reduction in _REDUCTIONS.items():
 
 @compiles(np.cumsum)
 def _running_sum(c: Code, a: Value, axis: Value = NONE) -> Value:
-    def along(view: View, number: int) -> Value:
+    def along(view: ArrayView, number: int) -> Value:
         result = copy_of(c, view, _widened(view.dtype), is_like=True)
         later = result.part(c, number, I64(1), c.b.sub(result.shape[number], I64(1)))
         earlier, add = (
@@ -234,7 +234,7 @@ def _running_sum(c: Code, a: Value, axis: Value = NONE) -> Value:
             c.store(later.address(c, indices), add(*terms), TAG)
         return result.result(c)
 
-    def of_view(view: View) -> Value:
+    def of_view(view: ArrayView) -> Value:
         if axis.kind == NONE.kind:
             return along(contiguous(c, view).reshaped(c, [view.size(c)]), 0)
         return with_axis(c, axis, view.ndim, partial(along, view))

@@ -6,14 +6,14 @@ import numpy as np
 
 from covey.jit.compiler.arrays import ufuncs
 from covey.jit.compiler.arrays.conversion import as_array, view_of, with_arrays, with_views
-from covey.jit.compiler.arrays.indexing import Selection, choose, where_true
+from covey.jit.compiler.arrays.indexing import IndexSelection, choose, where_true
 from covey.jit.compiler.arrays.views import (
     DOUBLES,
     INDICES,
     TAG,
     ArrayKind,
+    ArrayView,
     Order,
-    View,
     new_array,
     product,
 )
@@ -29,13 +29,13 @@ from covey.jit.compiler.tuples import make_tuple
 from covey.jit.refusal import Refusal
 
 
-def _positions(c: Code, view: View) -> View:
+def _positions(c: Code, view: ArrayView) -> ArrayView:
     return where_true(c, view, lambda indices: indices, view.ndim)
 
 
 @compiles(np.nonzero)
 def _nonzero(c: Code, a: Value) -> Value:
-    def rows(view: View) -> Value:
+    def rows(view: ArrayView) -> Value:
         table = _positions(c, view)
         # In NumPy these are the columns of one array, which `ravel` would copy.
         table = table.with_order(Order.UNKNOWN) if view.ndim > 1 else table
@@ -56,7 +56,7 @@ def _arg_where(c: Code, a: Value) -> Value:
 
 @compiles(np.unravel_index)
 def _unravel_index(c: Code, indices: Value, shape: Value) -> Value:
-    def unravel(view: View) -> Value:
+    def unravel(view: ArrayView) -> Value:
         if view.dtype.kind == "f":
             raise Refusal(TypeError("only int indices permitted"))
         sizes = shape_in(c, shape)
@@ -76,10 +76,10 @@ def _unravel_index(c: Code, indices: Value, shape: Value) -> Value:
 @compiles(np.bincount)
 def _bin_count(c: Code, x: Value, /, *, minlength: Value = number_constant(0)) -> Value:  # noqa: B008
     def count(array: Value) -> Value:
-        if (dtype := View.of(array).dtype).kind == "f":
+        if (dtype := ArrayView.of(array).dtype).kind == "f":
             rule = f"from {dtype!r} to {INDICES!r} according to the rule 'safe'"
             raise Refusal(TypeError(f"Cannot cast array data {rule}"))
-        if View.of(array).ndim > 1:
+        if ArrayView.of(array).ndim > 1:
             raise Refusal(ValueError("object too deep for desired array"))
         return c.run(prelude.bin_counts, array, integer(to_int(c, minlength)))
 
@@ -88,7 +88,7 @@ def _bin_count(c: Code, x: Value, /, *, minlength: Value = number_constant(0)) -
 
 @compiles(np.isin)
 def _is_in(c: Code, element: Value, test_elements: Value) -> Value:
-    def test(view: View, wanted: View) -> Value:
+    def test(view: ArrayView, wanted: ArrayView) -> Value:
         if not view.ndim:
             raise Refusal("Of one number, np.isin makes an array of no dimensions. Use `in`.")
         return c.run(prelude.is_in, view.result(c), flat(c, wanted).result(c))
@@ -101,7 +101,7 @@ def _search_sorted(c: Code, a: Value, v: Value, side: Value | None = None) -> Va
     is_right = c.constant(side is not None and option(side, "side", "left", "right") == "right")
 
     def search(row: Value, wanted: Value) -> Value:
-        if View.of(row).ndim > 1 or isinstance(wanted.kind, ArrayKind):
+        if ArrayView.of(row).ndim > 1 or isinstance(wanted.kind, ArrayKind):
             raise Refusal("In compiled code np.searchsorted looks for one number in one row.")
         return c.run(prelude.place_for, row, view_of(c, wanted).result(c), is_right)
 
@@ -110,7 +110,7 @@ def _search_sorted(c: Code, a: Value, v: Value, side: Value | None = None) -> Va
 
 @compiles(np.interp)
 def _interpolate(c: Code, x: Value, xp: Value, fp: Value) -> Value:
-    def interpolate(given: View, *curve: View) -> Value:
+    def interpolate(given: ArrayView, *curve: ArrayView) -> Value:
         if any(each.ndim != 1 for each in curve):
             raise Refusal("np.interp takes xp and fp of one dimension.")
         rows = [each.result(c) for each in curve]
@@ -133,10 +133,10 @@ def _at(c: Code, ufunc: Value, a: Value, indices: Value, b: Value, /) -> Value:
         raise Refusal(
             "Compiled code has .at of np.add, np.subtract, np.maximum and np.minimum, on an array."
         )
-    array = View.of(a)
+    array = ArrayView.of(a)
     array.check_writable(c)
 
-    def update(given: View, chosen: View | Selection) -> None:
+    def update(given: ArrayView, chosen: ArrayView | IndexSelection) -> None:
         shape = [*chosen.shape]
         c.fail_if(
             does_not_fit(c, given, shape), ValueError("array is not broadcastable to correct shape")
@@ -156,7 +156,7 @@ def _at(c: Code, ufunc: Value, a: Value, indices: Value, b: Value, /) -> Value:
 
 @compiles(np.array_equal)
 def _array_equal(c: Code, a1: Value, a2: Value) -> Value:
-    def compare(one: View, other: View) -> Value:
+    def compare(one: ArrayView, other: ArrayView) -> Value:
         sizes = map(c.compare, ["=="] * one.ndim, one.shape, other.shape)
 
         def by_elements() -> Value:

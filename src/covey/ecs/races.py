@@ -21,7 +21,7 @@ Verdict: TypeAlias = Refusal | Literal["wait"] | None
 """Whether a use is refused, has to wait for all earlier systems, or can go ahead."""
 
 
-class Rivals:
+class ConcurrentClaims:
     """The claims of the tasks that could run at the same time as one task of a shared segment.
 
     A task can wait for an earlier one. A later one may have run already, so that is an error.
@@ -64,13 +64,13 @@ class Rivals:
         return frozenset(each for claim in claims for each in claim.present | claim.absent)
 
     def _judge(self, use: Claim) -> Verdict:
-        rivals = [task for claim, task in self._others[use.kind] if use.conflicts_with(claim)]
-        for rival in rivals:
-            if rival.position > self._position and rival.runner is not None:
-                name = rival.runner.cursor.name
+        competitors = [task for claim, task in self._others[use.kind] if use.conflicts_with(claim)]
+        for competitor in competitors:
+            if competitor.position > self._position and competitor.runner is not None:
+                name = competitor.runner.cursor.name
                 return partial(mistakes.would_race, use.kind, use.role, use.writes, name)
         is_declared = any(claim.covers(use) for claim in self._own)
-        return WAIT if rivals or (self._follows_function and not is_declared) else None
+        return WAIT if competitors or (self._follows_function and not is_declared) else None
 
 
 def contended_types(tasks: list[Task]) -> set[Any]:

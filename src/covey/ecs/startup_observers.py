@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from covey.ecs.system import SystemRunner
 
 
-class StandingObservers:
+class StartupObservers:
     """Each run of the program makes them anew. The game's state is only which it has closed."""
 
     def __init__(self) -> None:

@@ -6,10 +6,10 @@ from cython.cimports.covey.ecs.core.jobs import (
     FOR_ITS_TURN,
     FOR_THE_END,
     FOR_WORK,
-    Crew,
     Graph,
     Job,
-    Seat,
+    PoolState,
+    PoolThread,
     Span,
     Wait,
 )
@@ -22,9 +22,9 @@ from cython.cimports.covey.ecs.core.threads import (
     free_bell,
     new_bell,
     now,
-    own_seat,
+    own_thread_number,
     ring_bell,
-    set_seat,
+    set_thread_number,
     yield_thread,
 )
 from cython.cimports.libc.stdint import INT32_MAX, int32_t, int64_t
@@ -45,8 +45,8 @@ NAP_MICROSECONDS = cython.declare(int64_t, 50_000)  # of the calling thread, whi
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def lock(crew: pointer[Crew]) -> cython.void:
-    while atomic_exchange(address(crew.lock), 1):
+def lock(pool: pointer[PoolState]) -> cython.void:
+    while atomic_exchange(address(pool.lock), 1):
         yield_thread()
 
 
@@ -54,44 +54,44 @@ def lock(crew: pointer[Crew]) -> cython.void:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def unlock(crew: pointer[Crew]) -> cython.void:
-    atomic_exchange(address(crew.lock), 0)
+def unlock(pool: pointer[PoolState]) -> cython.void:
+    atomic_exchange(address(pool.lock), 0)
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def announce(crew: pointer[Crew], workers: int32_t, to_watchers: cython.bint) -> cython.void:
+def announce(pool: pointer[PoolState], workers: int32_t, to_watchers: cython.bint) -> cython.void:
     """With the lock held: wake so many free threads, and if asked all that wait for jobs."""
-    atomic_add(address(crew.news), 1)
+    atomic_add(address(pool.news), 1)
     number: int32_t
-    for number in range(crew.size):
-        seat: pointer[Seat] = crew.seats + number
-        if seat.is_asleep and (workers > 0 or (to_watchers and seat.wait != FOR_WORK)):
-            seat.is_asleep = False
-            ring_bell(seat.bell)
-            workers -= seat.wait != FOR_ITS_TURN
+    for number in range(pool.size):
+        thread: pointer[PoolThread] = pool.threads + number
+        if thread.is_asleep and (workers > 0 or (to_watchers and thread.wait != FOR_WORK)):
+            thread.is_asleep = False
+            ring_bell(thread.bell)
+            workers -= thread.wait != FOR_ITS_TURN
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def rest(crew: pointer[Crew], number: int32_t, seen: int64_t, wait: Wait) -> cython.void:
+def rest(pool: pointer[PoolState], number: int32_t, seen: int64_t, wait: Wait) -> cython.void:
     """Wait until there is news since `seen`. It may return sooner."""
     deadline: int64_t = now() + SPIN_NANOSECONDS
-    while atomic_load(address(crew.news)) == seen and now() < deadline:
+    while atomic_load(address(pool.news)) == seen and now() < deadline:
         yield_thread()
-    seat: pointer[Seat] = crew.seats + number
-    lock(crew)
-    sleeps: cython.bint = atomic_load(address(crew.news)) == seen
-    seat.is_asleep, seat.wait = sleeps, wait
-    unlock(crew)
-    if sleeps and not await_bell(seat.bell, NAP_MICROSECONDS if number == 0 else -1, 0):
-        lock(crew)
-        if not seat.is_asleep:  # It was rung just too late.
-            await_bell(seat.bell, -1, 0)
-        seat.is_asleep = False
-        unlock(crew)
+    thread: pointer[PoolThread] = pool.threads + number
+    lock(pool)
+    sleeps: cython.bint = atomic_load(address(pool.news)) == seen
+    thread.is_asleep, thread.wait = sleeps, wait
+    unlock(pool)
+    if sleeps and not await_bell(thread.bell, NAP_MICROSECONDS if number == 0 else -1, 0):
+        lock(pool)
+        if not thread.is_asleep:  # It was rung just too late.
+            await_bell(thread.bell, -1, 0)
+        thread.is_asleep = False
+        unlock(pool)
 
 
 @cython.cfunc
@@ -131,7 +131,7 @@ def take_job(
         graph.ready[best] = graph.ready[graph.ready_count]
         others -= not job.on_caller
     if others > 0 and (job != NULL or has_worked):
-        announce(graph.crew, others, False)
+        announce(graph.pool, others, False)
     return job
 
 
@@ -153,27 +153,27 @@ def finish_job(job: pointer[Job]) -> cython.void:
             graph.ready_count += 1
             is_awaited = is_awaited or successor.on_caller
     if is_awaited:
-        announce(graph.crew, 0, True)
+        announce(graph.pool, 0, True)
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def work(crew: pointer[Crew], number: int32_t, before: int32_t) -> cython.bint:
+def work(pool: pointer[PoolState], number: int32_t, before: int32_t) -> cython.bint:
     """Run ready jobs from before this position, or else a share of a loop. False if none."""
     has_worked: cython.bint = False
-    lock(crew)
-    while crew.graph != NULL:
-        job: pointer[Job] = take_job(crew.graph, number == 0, before, has_worked)
+    lock(pool)
+    while pool.graph != NULL:
+        job: pointer[Job] = take_job(pool.graph, number == 0, before, has_worked)
         if job == NULL:
             break
-        unlock(crew)
+        unlock(pool)
         run_job(job, number)
         has_worked = True
-        lock(crew)
+        lock(pool)
         finish_job(job)
-    unlock(crew)
-    return has_worked or run_share(crew, NULL, number)
+    unlock(pool)
+    return has_worked or run_share(pool, NULL, number)
 
 
 @cython.cfunc
@@ -181,9 +181,9 @@ def work(crew: pointer[Crew], number: int32_t, before: int32_t) -> cython.bint:
 @cython.exceptval(check=False)
 def run_in_parallel(graph: pointer[Graph]) -> cython.void:
     """On the calling thread. Returns when every job has finished or been skipped."""
-    crew: pointer[Crew] = graph.crew
+    pool: pointer[PoolState] = graph.pool
     position: int32_t
-    lock(crew)
+    lock(pool)
     graph.ready_count = graph.turn = graph.turn_seekers = 0
     graph.unfinished = graph.count
     for position in range(graph.count):
@@ -193,19 +193,19 @@ def run_in_parallel(graph: pointer[Graph]) -> cython.void:
         if job.waiting == 0:
             graph.ready[graph.ready_count] = job
             graph.ready_count += 1
-    crew.graph = graph
-    unlock(crew)
+    pool.graph = graph
+    unlock(pool)
     while True:
-        seen: int64_t = atomic_load(address(crew.news))
-        has_worked: cython.bint = work(crew, 0, INT32_MAX)
-        lock(crew)
+        seen: int64_t = atomic_load(address(pool.news))
+        has_worked: cython.bint = work(pool, 0, INT32_MAX)
+        lock(pool)
         if graph.unfinished == 0:
-            crew.graph = NULL
-            unlock(crew)
+            pool.graph = NULL
+            unlock(pool)
             return
-        unlock(crew)
+        unlock(pool)
         if not has_worked:
-            rest(crew, 0, seen, FOR_THE_END)
+            rest(pool, 0, seen, FOR_THE_END)
             look_for_signals(graph)
 
 
@@ -240,8 +240,8 @@ def await_earlier(
     The thread runs earlier jobs meanwhile. They never wait for later ones, so there is no deadlock.
     """
     graph: pointer[Graph] = job.graph
-    crew: pointer[Crew] = graph.crew
-    lock(crew)
+    pool: pointer[PoolState] = graph.pool
+    lock(pool)
     graph.turn_seekers += 1
     while True:
         while first[0] < job.position:
@@ -251,15 +251,15 @@ def await_earlier(
             first[0] += 1
         if first[0] >= job.position:
             break
-        seen: int64_t = atomic_load(address(crew.news))
-        unlock(crew)
-        if not work(crew, job.seat, job.position):
-            rest(crew, job.seat, seen, FOR_ITS_TURN)
-            if job.seat == 0:
+        seen: int64_t = atomic_load(address(pool.news))
+        unlock(pool)
+        if not work(pool, job.thread, job.position):
+            rest(pool, job.thread, seen, FOR_ITS_TURN)
+            if job.thread == 0:
                 look_for_signals(graph)
-        lock(crew)
+        lock(pool)
     graph.turn_seekers -= 1
-    unlock(crew)
+    unlock(pool)
 
 
 @cython.cfunc
@@ -268,89 +268,89 @@ def await_earlier(
 def record_span(
     job: pointer[Job], number: int32_t, is_share: cython.bint, start: int64_t, end: int64_t
 ) -> cython.void:
-    crew: pointer[Crew] = job.graph.crew
-    lock(crew)
-    span: pointer[Span] = cast(pointer[Span], append_bytes(address(crew.spans), sizeof(Span)))
+    pool: pointer[PoolState] = job.graph.pool
+    lock(pool)
+    span: pointer[Span] = cast(pointer[Span], append_bytes(address(pool.spans), sizeof(Span)))
     if span != NULL:
         span[0] = Span(job.task, number, is_share, start, end)
-    unlock(crew)
+    unlock(pool)
 
 
 @cython.final
 @cython.cclass
-class Seats:
-    """Owns a Crew. Python starts the threads, and each spends its life in `serve`."""
+class ThreadPool:
+    """Owns a PoolState. Python starts the threads, and each spends its life in `serve`."""
 
     size = cython.declare(int32_t, visibility="readonly")
     on_first_need = cython.declare(object, visibility="public")
     spans = cython.declare(list, visibility="readonly")  # while profiling; otherwise None
-    crew: Crew
+    pool: PoolState
     is_taken: cython.bint  # by a shared segment, which may be of another world of the app
 
     def __cinit__(self, size: int32_t):
-        self.crew.seats = cast(pointer[Seat], resized(NULL, size * sizeof(Seat)))
-        self.crew.spare_logs = cast(pointer[Bytes], resized(NULL, 2 * size * sizeof(Bytes)))
+        self.pool.threads = cast(pointer[PoolThread], resized(NULL, size * sizeof(PoolThread)))
+        self.pool.spare_logs = cast(pointer[Bytes], resized(NULL, 2 * size * sizeof(Bytes)))
         self.size = size
         self.start_afresh()
 
     def __dealloc__(self):
         number: int32_t
-        for number in range(self.crew.size):
-            free_bell(self.crew.seats[number].bell)
-        for number in range(self.crew.spare_count):
-            free(self.crew.spare_logs[number].data)
-        free(self.crew.spare_logs)
-        free(self.crew.seats)
-        free(self.crew.spans.data)
+        for number in range(self.pool.size):
+            free_bell(self.pool.threads[number].bell)
+        for number in range(self.pool.spare_count):
+            free(self.pool.spare_logs[number].data)
+        free(self.pool.spare_logs)
+        free(self.pool.threads)
+        free(self.pool.spans.data)
 
     def start_afresh(self) -> None:
         """Make new locks. After a fork the old ones may be held for ever, so they are abandoned."""
-        self.crew.size = self.crew.lock = self.crew.closing = self.crew.spare_count = 0
-        self.crew.graph = NULL
-        self.crew.splits = NULL
-        while self.crew.size < self.size:
+        self.pool.size = self.pool.lock = self.pool.closing = self.pool.spare_count = 0
+        self.pool.graph = NULL
+        self.pool.splits = NULL
+        while self.pool.size < self.size:
             bell: cython.p_void = new_bell()
             if bell == NULL:
                 raise MemoryError()
             await_bell(bell, 0, 0)
-            self.crew.seats[self.crew.size] = Seat(bell, False, FOR_WORK)
-            self.crew.size += 1
+            self.pool.threads[self.pool.size] = PoolThread(bell, False, FOR_WORK)
+            self.pool.size += 1
 
     def serve(self, number: int32_t) -> None:
-        crew: pointer[Crew] = address(self.crew)
-        if not 0 < number < crew.size:
-            raise ValueError(f"There is no seat {number}.")
-        set_seat(number)
+        pool: pointer[PoolState] = address(self.pool)
+        if not 0 < number < pool.size:
+            raise ValueError(f"There is no thread {number}.")
+        set_thread_number(number)
         with cython.nogil:
             while True:
-                seen: int64_t = atomic_load(address(crew.news))
-                if atomic_load(address(crew.closing)):
+                seen: int64_t = atomic_load(address(pool.news))
+                if atomic_load(address(pool.closing)):
                     break
-                if not work(crew, number, INT32_MAX):
-                    rest(crew, number, seen, FOR_WORK)
+                if not work(pool, number, INT32_MAX):
+                    rest(pool, number, seen, FOR_WORK)
 
     def dismiss(self) -> None:
         """Make every `serve` return."""
         with cython.nogil:
-            lock(address(self.crew))
-            atomic_exchange(address(self.crew.closing), 1)
-            announce(address(self.crew), self.crew.size, True)
-            unlock(address(self.crew))
+            lock(address(self.pool))
+            atomic_exchange(address(self.pool.closing), 1)
+            announce(address(self.pool), self.pool.size, True)
+            unlock(address(self.pool))
 
     def record_into(self, spans: list | None) -> None:
-        """Append `(task, seat, is_share, start, end)` for all that runs, from the next graph on."""
+        """Append `(task, thread, is_share, start, end)` for each run, from the next graph on."""
         self.spans = spans
 
     @cython.cfunc
     def hand_over_spans(self) -> cython.int:
-        recorded: pointer[Span] = cast(pointer[Span], self.crew.spans.data)
-        count: int64_t = self.crew.spans.size // sizeof(Span)
+        recorded: pointer[Span] = cast(pointer[Span], self.pool.spans.data)
+        count: int64_t = self.pool.spans.size // sizeof(Span)
         position: int64_t
-        self.crew.spans.size = 0
+        self.pool.spans.size = 0
         for position in range(count if self.spans is not None else 0):
             span: Span = recorded[position]
             self.spans.append(
-                (cast(Task, span.task), span.seat, span.is_share, span.start, span.end)
+                (cast(Task, span.task), span.thread, span.is_share, span.start, span.end)
             )
         return 0
 
@@ -360,6 +360,6 @@ def clock() -> int:
     return now()
 
 
-def seat_of_this_thread() -> int:
+def thread_number() -> int:
     """0, unless this is a worker."""
-    return own_seat
+    return own_thread_number

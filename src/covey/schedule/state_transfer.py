@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from covey.ecs.system import SystemRunner
-from covey.schedule.entry import Condition, Entry
+from covey.schedule.entry import Condition, SystemEntry
 
 T = TypeVar("T")
 
@@ -20,11 +20,13 @@ def paired(old: Iterable[tuple[str, T]], new: Iterable[tuple[str, T]]) -> Iterat
             yield waiting[name].pop(0), each
 
 
-def paired_entries(old: Iterable[Entry], new: Iterable[Entry]) -> list[tuple[Entry, Entry]]:
+def paired_entries(
+    old: Iterable[SystemEntry], new: Iterable[SystemEntry]
+) -> list[tuple[SystemEntry, SystemEntry]]:
     return list(paired(((e.name, e) for e in old), ((e.name, e) for e in new)))
 
 
-def hand_down(pairs: Iterable[tuple[Entry, Entry]]) -> set[SystemRunner]:
+def hand_down(pairs: Iterable[tuple[SystemEntry, SystemEntry]]) -> set[SystemRunner]:
     """Returns the runners that have got an heir."""
     given: set[SystemRunner] = set()
     for old, new in pairs:
@@ -41,7 +43,7 @@ def hand_down_conditions(
         _give(*pair, given)
 
 
-def runners_of(entries: Iterable[Entry]) -> list[SystemRunner]:
+def runners_of(entries: Iterable[SystemEntry]) -> list[SystemRunner]:
     found: list[SystemRunner | None] = []
     for entry in entries:
         found += [each.runner or each.earlier for each in entry.own_conditions]
@@ -49,7 +51,9 @@ def runners_of(entries: Iterable[Entry]) -> list[SystemRunner]:
     return [runner for runner in dict.fromkeys(found) if runner is not None]
 
 
-def _give(old: Entry | Condition, new: Entry | Condition, given: set[SystemRunner]) -> None:
+def _give(
+    old: SystemEntry | Condition, new: SystemEntry | Condition, given: set[SystemRunner]
+) -> None:
     """Several systems may share a condition, or have ceased to."""
     runner = old.runner or old.earlier
     if runner is not None and runner not in given and new.earlier is None:

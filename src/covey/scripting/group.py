@@ -15,22 +15,22 @@ from covey.ecs.subscription import Subscription
 from covey.schedule.coroutine_handle import CoroutineHandle
 from covey.scripting.coroutines import OwnCoroutines
 from covey.scripting.definition import FRAME_HOOKS, HOOKS
-from covey.scripting.hook import Hook, Outcome
-from covey.scripting.ledger import Ledger
+from covey.scripting.hook import Hook, PassResult
 from covey.scripting.listener import Listener, listening
 from covey.scripting.references import References
 from covey.scripting.reports import named
+from covey.scripting.status import ScriptStatus
 
 if TYPE_CHECKING:
     from covey.scripting.world_scripts import WorldScripts
 
 
-class Roster:
+class ScriptGroup:
     """It hears of each script that goes, so it can tell by counting when others have come."""
 
     def __init__(self, scripts: WorldScripts, cls: Any) -> None:
         self.cls = cls
-        self.ledger = Ledger()
+        self.status = ScriptStatus()
         self.hooks = {name: Hook(scripts.world, cls, name) for name in HOOKS}
         self._scripts = scripts
         self._world = scripts.world
@@ -42,28 +42,28 @@ class Roster:
 
     @property
     def disabled(self) -> dict[int, bool]:
-        return self.ledger.disabled
+        return self.status.disabled
 
     def newcomers(self) -> list[int]:
         """The entities whose scripts are to start, in their order."""
-        ledger = self.ledger
+        status = self.status
         if self._removals is None:
             self._watch()
         if count := self._count_strangers():
             for part in self._world._stores[self.cls].parts:  # Mostly they are in the last rows.
-                ledger.unstarted |= set(part.table.entities()[-count:].tolist()) - ledger.started
+                status.unstarted |= set(part.table.entities()[-count:].tolist()) - status.started
             if self._count_strangers():
                 self.take_stock()
-        return sorted(ledger.unstarted.difference(ledger.disabled)) if ledger.unstarted else []
+        return sorted(status.unstarted.difference(status.disabled)) if status.unstarted else []
 
     def set_enabled(self, entity: int, enabled: bool) -> None:
         if self._admit(entity):
             with self._scripts.reports:
-                self.ledger.enable(entity) if enabled else self.disable([entity], False)
+                self.status.enable(entity) if enabled else self.disable([entity], False)
 
     def disable(self, entities: Iterable[int], for_failing: bool) -> None:
         for entity in filter(self._admit, entities):
-            self.ledger.disable(entity, for_failing)
+            self.status.disable(entity, for_failing)
             self._cancel_coroutines(entity)
 
     def start_coroutine(self, entity: int, coroutine: Coroutine[Any, Any, Any]) -> CoroutineHandle:
@@ -80,7 +80,7 @@ class Roster:
         return own or OwnCoroutines(self._world, self._scripts.coroutines, self.cls, entity)
 
     def is_to_hear(self, entity: int) -> bool:
-        return entity not in self.ledger.disabled and self._scripts.is_playing()
+        return entity not in self.status.disabled and self._scripts.is_playing()
 
     def listener(self, owner: int, handler: Callable[..., object]) -> Listener:
         return Listener(self._world, handler, self, owner, self._scripts.successors)
@@ -93,7 +93,7 @@ class Roster:
         entity: EntityLike | None,
         priority: float,
     ) -> Subscription:
-        observers, owned = self._world._observers, self.ledger.subscriptions
+        observers, owned = self._world._observers, self.status.subscriptions
         made = observers.subscribe(
             kind, listening(handler, partial(self.listener, owner)), entity, priority, int(owner)
         )
@@ -104,21 +104,21 @@ class Roster:
             made.close()
         return made
 
-    def end(self, entity: int) -> Outcome:
+    def end(self, entity: int) -> PassResult:
         """Cancel its coroutines, stop it, and forget it. What comes of `stop` is left to settle."""
-        hook, outcome = self.hooks["stop"], Outcome()
+        hook, outcome = self.hooks["stop"], PassResult()
         self._cancel_coroutines(entity)
         try:
-            if hook.function and entity in self.ledger.started:
-                self.ledger.undo_start(entity)  # At close, `stop` may despawn its own entity.
+            if hook.function and entity in self.status.started:
+                self.status.undo_start(entity)  # At close, `stop` may despawn its own entity.
                 outcome = hook.run(lambda: iter([self._world.get(Entity(entity), self.cls)]))
         finally:
-            self.ledger.forget(entity)
+            self.status.forget(entity)
             for references in self.references.values():
                 references.pop(entity, None)
         return outcome
 
-    def settle(self, hook: Hook, outcome: Outcome, entities: list[int], epoch: int) -> list[int]:
+    def settle(self, hook: Hook, outcome: PassResult, entities: list[int], epoch: int) -> list[int]:
         """Apply the commands of a pass over these, and report. Returns those that have failed."""
         if outcome.refusal is not None:
             self._scripts.reports.add(named(hook.label, entities), outcome.refusal)
@@ -128,18 +128,18 @@ class Roster:
             self._scripts.reports.add(named(hook.label, [entity]), error)
         return list(dict.fromkeys(entity for entity, _ in outcome.errors))
 
-    def rewind(self, ledger: Ledger, coroutines: dict[int, OwnCoroutines]) -> None:
-        self.ledger.break_off()
-        self.ledger = ledger
+    def rewind(self, status: ScriptStatus, coroutines: dict[int, OwnCoroutines]) -> None:
+        self.status.break_off()
+        self.status = status
         self.references = self._no_references()
         self.coroutines = coroutines
 
     def reload(self, cls: Any) -> None:
         for hook in self.hooks.values():
             hook.read(cls)
-        self.ledger.strikes.clear()
+        self.status.strikes.clear()
         for entity in [each for each, has_failed in self.disabled.items() if has_failed]:
-            self.ledger.enable(entity)
+            self.status.enable(entity)
         old, self.cls = self.cls, cls
         self.references = self._no_references()
         if self._removals is not None:
@@ -152,15 +152,15 @@ class Roster:
         """Its type is no script any more, or has been merged with another. No `stop` runs."""
         if self._removals is not None:
             self._removals.close()
-        for entity in sorted(self.ledger.started | self.ledger.unstarted):
+        for entity in sorted(self.status.started | self.status.unstarted):
             self._cancel_coroutines(entity)
-            self.ledger.forget(entity)
+            self.status.forget(entity)
 
     def _no_references(self) -> dict[str, References]:
         return {name: References(self._world, self.cls) for name in FRAME_HOOKS}
 
     def _count_strangers(self) -> int:
-        return len(self._holders) - len(self.ledger.started) - len(self.ledger.unstarted)
+        return len(self._holders) - len(self.status.started) - len(self.status.unstarted)
 
     def _watch(self) -> None:
         cls = self.cls
@@ -171,14 +171,14 @@ class Roster:
         self.take_stock()
 
     def take_stock(self) -> None:
-        ledger, present = self.ledger, set[int]()
+        status, present = self.status, set[int]()
         for part in self._world._stores[self.cls].parts:
             present.update(part.table.entities().tolist())
-        ledger.unstarted |= present - ledger.started
+        status.unstarted |= present - status.started
         if self._count_strangers():  # Some went unwatched.
-            for entity in sorted((ledger.started | ledger.unstarted) - present):
+            for entity in sorted((status.started | status.unstarted) - present):
                 self._cancel_coroutines(entity)
-                ledger.forget(entity)
+                status.forget(entity)
 
     def _on_remove(self, event: OnRemove[Any], commands: Commands) -> None:
         entity, epoch, reports = int(event.entity), self._world.epoch, self._scripts.reports
@@ -192,12 +192,12 @@ class Roster:
             commands.run(settle)  # That is when the script has gone.
 
     def _admit(self, entity: int) -> bool:
-        """Whether the script is there, and is to stay. From then on, it is in the ledger."""
+        """Whether the script is there, and is to stay. From then on, it is in the status."""
         is_leaving = (entity, self.cls) in self._world._hooks._announced
         if is_leaving or not self._world.has(Entity(entity), self.cls):
             return False
-        if entity not in self.ledger.started:
-            self.ledger.unstarted.add(int(entity))
+        if entity not in self.status.started:
+            self.status.unstarted.add(int(entity))
         return True
 
     def _cancel_coroutines(self, entity: int) -> None:

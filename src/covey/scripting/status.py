@@ -12,7 +12,7 @@ from covey.scripting.definition import FRAME_HOOKS
 
 
 @dataclass
-class Ledger:
+class ScriptStatus:
     """By entity. It is all that a snapshot keeps of a type, beside the components."""
 
     started: set[int] = field(default_factory=set)
@@ -28,8 +28,8 @@ class Ledger:
         self._flags: list[bool] = []
         self._is_stale = True
 
-    def copy(self) -> Ledger:
-        return Ledger(
+    def copy(self) -> ScriptStatus:
+        return ScriptStatus(
             self.started.copy(),
             self.unstarted.copy(),
             self.disabled.copy(),
