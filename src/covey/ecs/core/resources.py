@@ -10,7 +10,8 @@ from covey.ecs import mistakes
 
 if not cython.compiled:
     from .field_mirrors import OpenMirrors, move_mirrors, new_open_mirrors, use_of
-    from .record import Record, view_of
+    from .record import Record
+    from .record_access import view_of
     from .runner import Argument, Cursor
     from .schema import Field
     from .storage import Storage

@@ -11,7 +11,8 @@ from covey.ecs.external import is_external
 if not cython.compiled:
     from .cells import CellSnapshot, CellSnapshotReader
     from .plain_copies import copy_plain
-    from .record import Record, blank, has_owner
+    from .record import Record, blank
+    from .record_access import has_owner
     from .resources import ResourceSlot
     from .schema import Field, Schema
     from .storage import Storage
