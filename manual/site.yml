@@ -42,7 +42,7 @@ plugins:
           options:
             allow_inspection: false # A Cython module is read from its stub.
             docstring_style: null
-            extensions: [../../manual/record_fields.py]
+            extensions: [../../manual/record_fields.py, ../../manual/api_members.py]
             filters: ["!^_", "^__(iter|len|getitem|contains|await|enter)__$"]
             inherited_members: true
             merge_init_into_class: true

@@ -2,6 +2,7 @@
 
 A docstring's first paragraph is a whole sentence: it has at least four words, begins with a
 capital letter or with code, ends with a full stop, and does not begin with a bare pronoun.
+A method that overrides another may go without, since the reference then shows that one's.
 
 To list what fails in some modules, or in all of them:
 
@@ -9,6 +10,7 @@ To list what fails in some modules, or in all of them:
 """
 
 import functools
+import pydoc
 import re
 import sys
 from pathlib import Path
@@ -18,6 +20,7 @@ import pytest
 
 sys.path.append(str(Path(__file__).parents[1]))  # The site's scripts are not installed.
 
+from manual.api_members import InheritedDocstrings
 from manual.reference import SOURCES, public_modules, summary_of
 
 FEWEST_WORDS = 4
@@ -31,7 +34,10 @@ BARE_PRONOUN = re.compile(
 def loaded(name):
     """A module as the reference reads it: from its source, and a Cython module from its stub."""
     if name == "covey":
-        return griffe.load(name, search_paths=[SOURCES], allow_inspection=False)
+        extensions = griffe.load_extensions(InheritedDocstrings())
+        return griffe.load(
+            name, search_paths=[SOURCES], allow_inspection=False, extensions=extensions
+        )
     return loaded("covey")[name.removeprefix("covey.")]
 
 
@@ -76,6 +82,20 @@ def test_every_public_name_has_a_docstring_that_names_its_subject(module):
     assert not faults, "\n".join(faults)
 
 
+def test_help_shows_the_reference_for_the_native_core():
+    """The reference reads the stub, and `help` reads the module itself."""
+    stub = loaded("covey.ecs._core")
+    documented = [each for each in stub.members.values() if not each.is_alias]
+    documented += [inner for each in documented for inner in each.members.values()]
+    different = [
+        each.path
+        for each in documented
+        if each.docstring and (each.is_class or each.is_function) and each.name[0] != "_"
+        if summary_of(each.docstring.value) != summary_of(pydoc.locate(each.path).__doc__ or "")
+    ]
+    assert not different
+
+
 @pytest.mark.parametrize(
     "riddle",
     ["", "In seconds.", "That of the first target.", "It is also a resource.", "Give the new id"],
@@ -100,6 +120,21 @@ def test_stubs_and_unexported_bases_are_checked():
     with griffe.temporary_visited_package("game", files) as package:
         names = [fault.split()[1] for fault in faults_in(package)]
     assert names == ["game._core.Thing.grow", "game._core._Base.size"]
+
+
+def test_an_override_has_the_docstring_of_its_base():
+    source = (
+        "class Base:\n"
+        "    def grow(self): 'Make the thing larger.'\n"
+        "class Thing(Base):\n"
+        "    def grow(self): ...\n"
+        "    def shrink(self): ..."
+    )
+    extensions = griffe.load_extensions(InheritedDocstrings())
+    files = {"__init__.py": source}
+    with griffe.temporary_visited_package("game", files, extensions=extensions) as package:
+        assert package["Thing.grow"].docstring.value == "Make the thing larger."
+        assert package["Thing.shrink"].docstring is None
 
 
 if __name__ == "__main__":

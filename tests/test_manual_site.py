@@ -10,6 +10,7 @@ import pytest
 sys.path.append(str(Path(__file__).parents[1]))  # The site's scripts are not installed.
 
 from manual import DOCS, gallery
+from manual.api_members import InternalConstructors
 from manual.gallery import PICTURES, Example, examples
 from manual.pages import convert, site_files
 from manual.record_fields import RecordFields
@@ -64,11 +65,20 @@ def test_a_link_to_a_missing_file_stops_the_build():
         convert("[a](gone.py)", PAGE)
 
 
-def test_the_reference_shows_a_records_fields_as_its_constructors_parameters():
-    extensions = griffe.load_extensions(RecordFields)
-    read = griffe.load(
+@pytest.fixture(scope="module")
+def read():
+    extensions = griffe.load_extensions(RecordFields, InternalConstructors)
+    return griffe.load(
         "covey", search_paths=[SOURCES], allow_inspection=False, extensions=extensions
     )
+
+
+def test_the_reference_shows_only_constructors_that_a_game_calls(read):
+    assert not read["Commands"].parameters
+    assert "fixed_hz" in read["App"].parameters
+
+
+def test_the_reference_shows_a_records_fields_as_its_constructors_parameters(read):
     shown, real = {}, {}
     for module in map(importlib.import_module, public_modules()):
         for name in module.__all__:

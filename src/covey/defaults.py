@@ -5,7 +5,10 @@ from covey.plugin import wrong_type
 
 
 class DefaultPlugins:
-    """Transforms, assets, input, a window, 2D drawing, sound, scenes, scripts, tweens and F3.
+    """The plugins that most games need, as one plugin.
+
+    It adds transforms, assets, input, a window, 2D drawing, sound, scenes, scripts, tweens and the
+    F3 overlay.
 
     To give one of them options, pass it: `DefaultPlugins(WindowPlugin(title="Pong"))`.
     """
@@ -14,6 +17,7 @@ class DefaultPlugins:
         self._configured = configured
 
     def build(self, app: App) -> None:
+        """Add each of the default plugins that the app does not have yet."""
         # They are imported only now, so that a program which needs none of them does not pay.
         from covey.assets import AssetPlugin
         from covey.audio import AudioPlugin

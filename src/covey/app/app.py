@@ -1,4 +1,4 @@
-"""The App."""
+"""The App class, by which a game adds its plugins and systems, and runs them."""
 
 import dataclasses
 import enum
@@ -45,7 +45,7 @@ from covey.schedule.time import Time
 
 
 class Plugin(Protocol):
-    """Anything with a `build` method. A plain function of the app is a plugin too.
+    """The protocol of a plugin: any object with a `build` method, or a function of the app.
 
     A class with `is_unique = True` is refused if the app has a plugin of that class already.
     """
@@ -127,15 +127,17 @@ class App:
 
     @property
     def world(self) -> World:
+        """The world that this app's systems run on."""
         return self._world
 
     @property
     def profiler(self) -> Profiler:
+        """The app's profiler, which is also a resource of its world."""
         return self._schedules.profiler
 
     @property
     def mode(self) -> Mode:
-        """It is also the resource `Mode`. A new one takes effect as the next frame begins."""
+        """The app's mode, which is also the resource `Mode`. A new one applies from the next frame."""
         return self._world.resource(Mode)
 
     @mode.setter
@@ -144,13 +146,16 @@ class App:
 
     @property
     def exit_code(self) -> int | None:
-        """That of the first AppExit, or else 0 once closed. A runner loops while it is None."""
+        """The code of the first AppExit, or 0 after closing without one; until then, None.
+
+        A runner calls `update` for as long as this is None.
+        """
         if self._exit_code is None and not self._world._is_shared and self._exits:
             self._exit_code = next(iter(self._exits)).code
         return 0 if self._exit_code is None and self._is_closed else self._exit_code
 
     def add_plugins(self, *plugins: Plugins) -> Self:
-        """Let each plugin set itself up. One that equals an earlier one is passed over."""
+        """Add plugins by calling their `build`. One that equals an earlier one is skipped."""
         for plugin in members(plugins):
             if isinstance(plugin, type):
                 raise TypeError(f"add_plugins takes a value. Call the class: {plugin.__name__}().")
@@ -280,17 +285,18 @@ class App:
         return self
 
     def ambiguities(self) -> list[Ambiguity]:
-        """The pairs of systems that conflict and have no stated order, in sub-apps too."""
+        """Return the pairs of systems that conflict and have no stated order, in sub-apps too."""
         own = [pair for plan in self._schedules.plans() for pair in plan.ambiguities()]
         return own + [pair for app, _ in self._sub_apps.values() for pair in app.ambiguities()]
 
     def init_state(self, first: enum.Enum) -> Self:
-        """Add a type of state, which starts as `first`."""
+        """Add the state machine for an Enum, which starts in the state `first`."""
         check_state(first, "init_state")
         self._frame.init_state(first)
         return self
 
     def insert_resource(self, resource: object) -> Self:
+        """Add a resource to the world, or replace the resource of its type."""
         self._world.insert_resource(resource)
         return self
 
@@ -330,6 +336,7 @@ class App:
         return self
 
     def sub_app(self, name: str) -> "App":
+        """Return the sub-app that was added under this name, or raise KeyError."""
         if name not in self._sub_apps:
             raise KeyError(
                 f"There is no sub-app {name!r}.{mistakes.did_you_mean(name, self._sub_apps)}"

@@ -7,14 +7,14 @@ from covey.ecs.records import Event
 
 
 class AppExit(Event):
-    """Send this to end `App.run()` after the current frame."""
+    """An event that ends `App.run()` after the current frame."""
 
     code: int = 0
     """What `run()` returns, and the exit status of `covey run`."""
 
 
 class KeptExit(Rewindable):
-    """A restore rewinds the events, but a request to exit stands."""
+    """Keeps a request to exit in force when a restore rewinds the events."""
 
     def __init__(self, note_exit: Callable[[], None]) -> None:
         self._note_exit = note_exit

@@ -20,7 +20,7 @@ Span: TypeAlias = tuple[Task, int, bool, int, int]
 
 
 class ProfilerListener(Protocol):
-    """Hears of all that is timed, whether or not it is being recorded."""
+    """A protocol for tools that receive every timing, whether or not it is recorded."""
 
     def add_spans(self, spans: list[Span]) -> None: ...
     def add_marker(self, marker: Marker) -> None: ...
@@ -29,7 +29,10 @@ class ProfilerListener(Protocol):
 
 @external
 class Profiler:
-    """A resource of every app, which is also `app.profiler`. It does nothing until `start()`."""
+    """A resource that records how long each system takes. It is also `app.profiler`.
+
+    It records nothing until `start()`.
+    """
 
     def __init__(self) -> None:
         self._is_recording = False
@@ -46,6 +49,7 @@ class Profiler:
 
     @property
     def is_recording(self) -> bool:
+        """Whether the profiler is recording now."""
         return self._is_recording
 
     def start(self) -> None:
@@ -55,14 +59,15 @@ class Profiler:
         self._set_recording(True)
 
     def stop(self) -> None:
+        """Stop recording, and keep what was recorded for `save` and `report`."""
         self._set_recording(False)
 
     def marker(self, name: str) -> contextlib.AbstractContextManager[None]:
-        """Time a `with` block."""
+        """Return a context manager that records the time of its `with` block under a name."""
         return self._marked(str(name)) if self._is_timing else _OFF
 
     def counter(self, name: str, value: float) -> None:
-        """Note a number, which the trace shows as a graph."""
+        """Record the value of a counter, which the trace shows as a graph."""
         if self._is_recording:
             if not isinstance(value, Real):
                 raise mistakes.wrong_type(f"The counter {name}", "a number", value)
@@ -76,7 +81,7 @@ class Profiler:
         write_trace(self._recording, path)
 
     def report(self) -> str:
-        """A table of the systems and markers, and the longest chain of waiting systems."""
+        """Return a table of the systems and markers, and the longest chain of waiting systems."""
         return report(self._recording)
 
     @contextlib.contextmanager

@@ -16,7 +16,7 @@ FRAME_SECONDS = 1 / 60
 
 @external
 class Headless:
-    """A resource. While the world has it, a run is repeatable and touches no device.
+    """A resource that makes a run repeatable, and keeps it from using any device.
 
     Each frame waits for the assets that are loading, no file is watched, and no sound is played.
     """

@@ -69,10 +69,19 @@ def call_guarded(function: int, first: int, second: int = 0, third: int = 0) -> 
     Return its result, or None if it called `abort()`. On Windows an abort ends the process.
     """
 
-def field_values(record: Record) -> list[Any]: ...
-def read_field(record: Record, name: str) -> Any: ...
+def field_values(record: Record) -> list[Any]:
+    """Return the values of a record's fields, in order. This never counts as a write."""
+
+def read_field(record: Record, name: str) -> Any:
+    """Return a field of a record that is not a scalar, without counting as a write.
+
+    A container that is stored natively is returned as a copy.
+    """
+
 def has_cell(record: Record, name: str) -> bool: ...
-def check_writable(record: Record, action: str) -> None: ...
+def check_writable(record: Record, action: str) -> None:
+    """Raise an error that names `action` if a component or resource may only be read."""
+
 def from_values(cls: type[_R], values: list[Any]) -> _R: ...
 def assign(record: Record, name: str, value: object) -> None: ...
 def place_of(record: Record) -> tuple[Any, int]: ...
@@ -153,7 +162,11 @@ class StorageLookup:
     _channels: WeakSet[EventChannel]
     _logs: WeakKeyDictionary[CommandLog, None]
     @property
-    def epoch(self) -> int: ...
+    def epoch(self) -> int:
+        """The world's epoch, a number that rises with each restored snapshot and loaded save.
+
+        A cache of the world's contents is stale once this has changed.
+        """
     _exclusive: Cursor | None
     _is_shared: bool
     _watched: set[int]
@@ -167,16 +180,32 @@ class Structure(StorageLookup):
 
 class Storage(Structure):
     _tick: int
-    def __len__(self) -> int: ...
+    def __len__(self) -> int:
+        """Return the number of living entities."""
     def __bool__(self) -> bool: ...
-    def spawn(self, *components: Component | tuple[Any, ...]) -> Entity: ...
-    def insert(self, entity: EntityLike, *components: Component | tuple[Any, ...]) -> None: ...
-    def remove(self, entity: EntityLike, component: _Types = (), /, *more: _Types) -> None: ...
-    def despawn(self, entity: EntityLike) -> None: ...
-    def get(self, entity: EntityLike, component: type[_C]) -> _C: ...
-    def try_get(self, entity: EntityLike, component: type[_C]) -> _C | None: ...
-    def has(self, entity: EntityLike, component: type[Component]) -> bool: ...
-    def is_alive(self, entity: EntityLike) -> bool: ...
+    def spawn(self, *components: Component | tuple[Any, ...]) -> Entity:
+        """Spawn an entity with these components, and return its id.
+
+        Tuples of components may nest, so a bundle is a tuple. Required components are added too.
+        """
+    def insert(self, entity: EntityLike, *components: Component | tuple[Any, ...]) -> None:
+        """Add components to an entity, replacing those of the same types that it already has."""
+    def remove(self, entity: EntityLike, component: _Types = (), /, *more: _Types) -> None:
+        """Remove components from an entity, by their types. Types that it lacks are skipped."""
+    def despawn(self, entity: EntityLike) -> None:
+        """Despawn an entity with all its components and its descendants."""
+    def get(self, entity: EntityLike, component: type[_C]) -> _C:
+        """Return a live, writable reference to one component of an entity.
+
+        This raises DeadEntityError if the entity is not alive, and MissingComponentError if it
+        lacks the component.
+        """
+    def try_get(self, entity: EntityLike, component: type[_C]) -> _C | None:
+        """Return a component as `get` does, or None if the entity is dead or lacks it."""
+    def has(self, entity: EntityLike, component: type[Component]) -> bool:
+        """Return whether an entity is alive and has this component."""
+    def is_alive(self, entity: EntityLike) -> bool:
+        """Return whether an id names a living entity of this world."""
     def _checked_values(self, components: tuple[Any, ...]) -> tuple[Component, ...]: ...
     def _checked_types(self, types: tuple[Any, ...]) -> tuple[type[Component], ...]: ...
     def _required_by(self, types: list[type]) -> list[type[Component]]: ...
@@ -258,18 +287,34 @@ class Matcher:
 
 @final
 class Query(Generic[_Data, *_Filters]):
+    """A system parameter that gives the entities which have certain components.
+
+    Annotate a parameter as `Query[Data, *Filters]`, such as `Query[tuple[Mut[Position], Velocity],
+    Without[Frozen]]`, and loop over it. `Data` is one term or a tuple of terms. A term is `Entity`,
+    a component to read, `Mut[T]` to write it, or `T | None` if it is optional. Outside a system,
+    call `World.query`.
+    """
     def __new__(cls, matcher: Matcher, cursor: Cursor | None) -> Self: ...
     def __deepcopy__(self, memo: object) -> Self: ...
     def __class_getitem__(cls, arguments: Any) -> Any: ...
-    def __iter__(self) -> Iterator[_Data]: ...
-    def __len__(self) -> int: ...
-    def __contains__(self, entity: EntityLike | None, /) -> bool: ...
-    def __getitem__(self, entity: EntityLike, /) -> _Data: ...
-    def get(self, entity: EntityLike | None) -> _Data | None: ...
-    def single(self) -> _Data: ...
-    def try_single(self) -> _Data | None: ...
-    def pairs(self) -> Iterator[tuple[_Data, _Data]]: ...
-    def columns(self) -> Iterator[Any]: ...
+    def __iter__(self) -> Iterator[_Data]:
+        """Loop over the items of the matching entities."""
+    def __len__(self) -> int:
+        """Return the number of matching entities."""
+    def __contains__(self, entity: EntityLike | None, /) -> bool:
+        """Return whether an entity is alive and matches the query."""
+    def __getitem__(self, entity: EntityLike, /) -> _Data:
+        """Return the item of an entity. This raises if it is dead or does not match."""
+    def get(self, entity: EntityLike | None) -> _Data | None:
+        """Return an entity's item, or None if the entity is dead, does not match, or is None."""
+    def single(self) -> _Data:
+        """Return the query's only item. This raises QueryError if there is none, or several."""
+    def try_single(self) -> _Data | None:
+        """Return the query's only item, or None if there is none, or several."""
+    def pairs(self) -> Iterator[tuple[_Data, _Data]]:
+        """Loop over each pair of different entities once, as `(item, other_item)`."""
+    def columns(self) -> Iterator[Any]:
+        """Loop over the matching tables. An item's fields are NumPy views of whole columns."""
     def blocks(self) -> Iterator[Any]:
         """Loop as `columns` does, but over the blocks of 256 rows in which any row has changed.
 
@@ -349,14 +394,27 @@ class Runner:
 
 @final
 class ResourceSlot:
+    """The place where a world keeps its resource of one type. Get one from `resource_slot`.
+
+    The slot stays the same while the resource is inserted, replaced and removed.
+    """
     @property
-    def dimensions(self) -> str: ...
+    def dimensions(self) -> str:
+        """The number of dimensions of each `Array` field of the resource, as a text of digits.
+
+        Reading it does not wait for a system that is running.
+        """
     value: Any
+    """The resource, or None while the world has none of this type."""
     kind: Any
+    """The class of the resource."""
     marks: tuple[int, ...]
+    """The ticks at which the resource was last changed and was added."""
     def __new__(cls, world: Storage, kind: type) -> Self: ...
-    def put(self, value: object) -> None: ...
-    def view(self, cursor: Cursor, read_only: bool) -> Any: ...
+    def put(self, value: object) -> None:
+        """Replace the resource, or empty the slot with None. A record must have no other owner."""
+    def view(self, cursor: Cursor, read_only: bool) -> Any:
+        """Return the resource as the system with this cursor receives it."""
 
 @final
 class ResourceArgument(Argument):
@@ -390,16 +448,31 @@ class EventChannel:
 
 @final
 class EventWriter(EventChannel, Generic[_T]):
-    def send(self, event: _T) -> None: ...
+    """A system parameter that sends events of one type. Annotate it as `EventWriter[T]`."""
+    def send(self, event: _T) -> None:
+        """Queue a copy of the event for every reader of its type."""
 
 @final
 class EventReader(EventChannel, Generic[_T]):
-    def __iter__(self) -> Iterator[_T]: ...
-    def __len__(self) -> int: ...
-    def clear(self) -> None: ...
+    """A system parameter that receives events of one type. Annotate it as `EventReader[T]`.
+
+    A loop over it yields each unread event once, in the order in which they were sent. Every reader
+    has its own position, so reading takes no event away from other systems.
+    """
+    def __iter__(self) -> Iterator[_T]:
+        """Loop over the unread events, and mark each as read."""
+    def __len__(self) -> int:
+        """Return the number of unread events, without reading them."""
+    def clear(self) -> None:
+        """Mark all waiting events as read by this system."""
 
 @final
 class Removed(EventChannel, Generic[_T]):
+    """A system parameter that gives the entities which have lost a component.
+
+    Annotate it as `Removed[T]`, and loop over it. It has the entities that lost `T`, or were
+    despawned with it, since this system last ran.
+    """
     @property
     def has_missed(self) -> bool:
         """Whether removals have expired unread, because the system did not run for some frames."""

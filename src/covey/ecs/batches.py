@@ -24,7 +24,7 @@ class ComponentBatch:
 
 
 def batch(component: type[Component], /, **fields: Any) -> ComponentBatch:
-    """For `spawn_batch`: a component whose fields are each one value, or a sequence of them."""
+    """Describe a component for `spawn_batch`. Each field is one value, or one for each entity."""
     if not is_record_type(component, "component"):
         raise mistakes.not_a_component_type(component)
     declared = component.__schema__.by_name

@@ -9,12 +9,12 @@ from covey.ecs._core import is_newer
 
 
 def is_changed(reference: object) -> bool:
-    """Whether this component or resource was written or added since the system last ran."""
+    """Return whether a component or resource was written or added since the system last ran."""
     return is_newer(reference, False)
 
 
 def is_added(reference: object) -> bool:
-    """Whether this component or resource was added since the system last ran."""
+    """Return whether a component or resource was added since the system last ran."""
     return is_newer(reference, True)
 
 

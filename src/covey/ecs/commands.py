@@ -24,7 +24,7 @@ _QUEUED = ("insert", "remove", "despawn", "insert_resource", "remove_resource", 
 
 @external
 class Commands:
-    """Changes to the world that wait for the next sync point.
+    """A system parameter that queues changes to the world until the next sync point.
 
     Arguments are checked and copied at once. A command for an entity that has died is skipped.
     """
@@ -55,19 +55,24 @@ class Commands:
         return ids.copy()
 
     def insert(self, entity: EntityLike, *components: Component | tuple[Any, ...]) -> None:
+        """Queue adding components to an entity. They replace those of the same types."""
         self._for_entity(self._world.insert, entity, self._world._checked_values(components))
 
     def remove(self, entity: EntityLike, *types: type[Component] | tuple[Any, ...]) -> None:
+        """Queue removing components from an entity, by type. Types that it lacks are skipped."""
         self._for_entity(self._world.remove, entity, self._world._checked_types(types))
 
     def despawn(self, entity: EntityLike) -> None:
+        """Queue despawning an entity with all its components and its descendants."""
         self._for_entity(self._world.despawn, entity, ())
 
     def insert_resource(self, resource: object) -> None:
+        """Queue adding a resource, which replaces any resource of the same type."""
         mistakes.check_resource(resource)
         self._queue((self._world.insert_resource, (resource,), ()))
 
     def remove_resource(self, kind: type) -> None:
+        """Queue removing the resource of this type, if the world has one."""
         self._world.has_resource(kind)
         self._queue((self._world.remove_resource, (kind,), ()))
 
@@ -82,7 +87,7 @@ class Commands:
             self._for_entity(self._trigger, entity, (event,))
 
     def run(self, function: Callable[[World], object]) -> None:
-        """Queue any other change, as a function of the world."""
+        """Queue a call of `function(world)`, for any change that has no command of its own."""
         if not callable(function):
             raise mistakes.wrong_type("commands.run", "a function of the world", function)
         self._queue((_run, (function, self._world), ()))

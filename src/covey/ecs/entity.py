@@ -6,7 +6,10 @@ import numpy as np
 
 
 class Entity(int):
-    """An id. It carries a generation, so that a stale one never names a newer entity."""
+    """The id of an entity, which is an integer.
+
+    It includes a generation, so the id of a despawned entity never names a newer one.
+    """
 
     __slots__ = ()
 
@@ -19,3 +22,4 @@ class Entity(int):
 
 
 EntityLike: TypeAlias = Entity | np.integer[Any]
+"""An Entity, or a NumPy integer that holds one, as the result of `spawn_batch` does."""

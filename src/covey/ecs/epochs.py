@@ -1,4 +1,4 @@
-"""An epoch ends when all of a world's contents are replaced, by a snapshot or by a save."""
+"""Rewindable, by which state outside the tables follows a restored snapshot or a loaded save."""
 
 from __future__ import annotations
 

@@ -2,7 +2,7 @@
 
 
 class CoveyError(Exception):
-    """Base of Covey's errors. The message says what happened, and what to do."""
+    """The base class of Covey's errors. Each message says what happened, and what to do."""
 
     _system: str | None = None
 
@@ -34,7 +34,10 @@ class MissingResourceError(CoveyError):
 
 
 class AccessError(CoveyError):
-    """Something was changed where, or when, that is not allowed."""
+    """Code changed the world in a way, or at a time, that is not allowed.
+
+    An example is a system that writes a component which its query only reads.
+    """
 
 
 class QueryError(CoveyError):

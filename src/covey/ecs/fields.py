@@ -10,12 +10,19 @@ from typing_extensions import TypeAliasType
 from covey.ecs._core import MISSING
 
 f32: TypeAlias = Annotated[float, np.float32]
+"""The annotation for a float field that is stored in 32 bits. A plain `float` has 64."""
 i8: TypeAlias = Annotated[int, np.int8]
+"""The annotation for an integer field from -128 to 127."""
 i16: TypeAlias = Annotated[int, np.int16]
+"""The annotation for an integer field from -32,768 to 32,767."""
 i32: TypeAlias = Annotated[int, np.int32]
+"""The annotation for a signed integer field of 32 bits. A plain `int` has 64."""
 u8: TypeAlias = Annotated[int, np.uint8]
+"""The annotation for an integer field from 0 to 255."""
 u16: TypeAlias = Annotated[int, np.uint16]
+"""The annotation for an integer field from 0 to 65,535."""
 u32: TypeAlias = Annotated[int, np.uint32]
+"""The annotation for an unsigned integer field of 32 bits."""
 
 Element = TypeVar("Element")
 Array = TypeAliasType("Array", np.ndarray[Any, np.dtype[Any]], type_params=(Element,))

@@ -33,21 +33,27 @@ _MORE_FRAMES = 20 * DEEPEST
 
 @dataclass(frozen=True)
 class OnAdd(Generic[T]):
-    """Triggered by the world when an entity has gained a component that it did not have."""
+    """An event for observers: an entity has gained a component that it did not have.
+
+    Observe it with `world.observe(OnAdd[Health], handler)`.
+    """
 
     entity: Entity
 
 
 @dataclass(frozen=True)
 class OnRemove(Generic[T]):
-    """Triggered by the world when an entity is about to lose a component, or to be despawned."""
+    """An event for observers: an entity is about to lose a component, or to be despawned.
+
+    Observe it with `world.observe(OnRemove[Health], handler)`.
+    """
 
     entity: Entity
 
 
 @dataclass(frozen=True)
 class OnLoad(Generic[T]):
-    """Triggered in place of OnAdd for a component that comes back with a saved game."""
+    """An event for observers that replaces OnAdd when a component comes from a saved game."""
 
     entity: Entity
 
@@ -76,7 +82,7 @@ _Captured = tuple[_States, int, frozenset[str]]
 
 
 class Observers(Rewindable):
-    """A key is an Event class, or a pair such as `(OnAdd, component)`."""
+    """All the observers of a world, by key: an Event class, or a pair such as `(OnAdd, Health)`."""
 
     def __init__(self, world: World) -> None:
         self._world = world

@@ -53,14 +53,19 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 Res: TypeAlias = Annotated[T, Mark.RES]
-"""A resource that the system reads."""
+"""A system parameter that reads a resource, as in `time: Res[Time]`."""
 ResMut: TypeAlias = Annotated[T, Mark.RES_MUT]
-"""A resource that the system may write."""
+"""A system parameter that may write a resource, as in `score: ResMut[Score]`."""
 Local: TypeAlias = Annotated[T, Mark.LOCAL]
-"""A value that only this system has. It is made by `T()`, and kept from run to run."""
+"""A system parameter whose value belongs to this system alone, as in `Local[list[int]]`.
+
+The value is made by `T()`, and kept from one run to the next.
+"""
 
 
 class Parameter(ABC):
+    """The base class of system parameters. Each says what it accesses, and makes its argument."""
+
     queues_commands: ClassVar[bool] = False
 
     @classmethod
@@ -229,7 +234,7 @@ def _is_immutable(kind: Any) -> bool:
 
 @dataclass
 class ChannelParameter(Parameter):
-    """EventWriter, EventReader or Removed."""
+    """The parameter for an EventWriter, an EventReader or Removed."""
 
     channel: Any
     kind: Any

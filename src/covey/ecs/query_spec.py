@@ -30,27 +30,30 @@ class Mark(enum.Enum):
 
 
 Mut: TypeAlias = Annotated[T, Mark.MUT]
-"""A component that the system may write."""
+"""A query term for a component that the system may write, as in `Query[Mut[Position]]`."""
 
 
 class With(Generic[*Ts]):
-    """Filter: the entity has all of these components."""
+    """A query filter for entities that have all of these components, as in `With[Player]`."""
 
 
 class Without(Generic[*Ts]):
-    """Filter: the entity has none of these components."""
+    """A query filter for entities that have none of these components, as in `Without[Dead]`."""
 
 
 class Changed(Generic[T]):
-    """Filter: the component was written or added since this system last ran."""
+    """A query filter: the component was written or added since the system last ran."""
 
 
 class Added(Generic[T]):
-    """Filter: the component was added since this system last ran."""
+    """A query filter for entities that have gained a component since the system last ran."""
 
 
 class Or(Generic[*Ts]):
-    """Filter: at least one of these filters holds. A `tuple[...]` in it means all of its own."""
+    """A query filter that passes if at least one of its filters does.
+
+    A `tuple[...]` among the filters passes if all of its own filters do.
+    """
 
 
 _TEST_OF = {With: "has", Without: "lacks", Changed: "changed", Added: "added"}

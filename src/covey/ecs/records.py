@@ -11,7 +11,7 @@ from covey.ecs.record_type import RecordType
 
 
 class Fields(Record, metaclass=RecordType):
-    """Value behaviour, for every kind of record."""
+    """The base of every kind of record, which makes it behave as a value."""
 
     __schema__: ClassVar[Schema]
     _role: ClassVar[str]
@@ -75,7 +75,7 @@ class Fields(Record, metaclass=RecordType):
 
 @dataclass_transform(field_specifiers=(field,))
 class Component(Fields):
-    """Data on an entity. Subclass it, and annotate the fields."""
+    """The base class of the data that entities have. Subclass it, and annotate the fields."""
 
     _role: ClassVar[str] = "component"
 
@@ -95,14 +95,14 @@ class Component(Fields):
 
 @dataclass_transform(field_specifiers=(field,))
 class Resource(Fields):
-    """Data that a world has one of. Subclass it, and annotate the fields."""
+    """The base class of data that a world has only one of. Subclass it, and annotate the fields."""
 
     _role: ClassVar[str] = "resource"
 
 
 @dataclass_transform(field_specifiers=(field,))
 class Event(Fields):
-    """A message between systems. Subclass it, and annotate the fields."""
+    """The base class of messages between systems. Subclass it, and annotate the fields."""
 
     _role: ClassVar[str] = "event"
 
@@ -115,7 +115,7 @@ class Nested(Fields):
 
 
 class Name(Component):
-    """A label for an entity."""
+    """A component that gives its entity a label for people and tools to read."""
 
     value: str = ""
 
@@ -125,6 +125,6 @@ class Name(Component):
 
 @final
 class ChildOf(Component, frozen=True):
-    """Makes its entity a child. Despawning the parent despawns it too."""
+    """A component that makes its entity a child of another. Despawning a parent despawns it too."""
 
     parent: Entity

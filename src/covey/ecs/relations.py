@@ -20,7 +20,9 @@ R = TypeVar("R", bound=ChildOf)
 
 
 class Related(Generic[R]):
-    """Which entities are related to which. With ChildOf, a child's *target* is its parent.
+    """A system parameter that finds parents and children. Annotate it as `Related[ChildOf]`.
+
+    A child's *target* is its parent, and a parent's *sources* are its children.
 
     Each method gives a new list, and raises DeadEntityError for an entity that is not alive.
     """
@@ -32,25 +34,25 @@ class Related(Generic[R]):
         self._world: World = world_of(query)
 
     def targets(self, entity: EntityLike) -> list[Entity]:
-        """The entity's parent, if it has one."""
+        """Return a list that has the entity's parent, or is empty if it has none."""
         if not self._world.is_alive(entity):
             raise mistakes.dead_entity(int(entity))
         link = self._query.get(entity)
         return [] if link is None else [link.parent]
 
     def sources(self, entity: EntityLike) -> list[Entity]:
-        """The entity's children, in the order in which they got their ChildOf."""
+        """Return the entity's children, in the order in which they got their ChildOf."""
         return self._world.children(entity)
 
     def ancestors(self, entity: EntityLike) -> list[Entity]:
-        """The entity's parent, then the parent of that, and so on."""
+        """Return the entity's parent, then the parent of that, and so on."""
         found = self.targets(entity)
         for each in found:
             found.extend(self.targets(each))
         return found
 
     def descendants(self, entity: EntityLike) -> list[Entity]:
-        """The entity's children, then all their children, and so on."""
+        """Return the entity's children, then all their children, and so on."""
         found = self.sources(entity)
         for each in found:
             found.extend(self.sources(each))

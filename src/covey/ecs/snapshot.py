@@ -1,4 +1,4 @@
-"""A world at one moment, and going back to it."""
+"""Snapshots: copying a world's state at one moment, and restoring it."""
 
 from __future__ import annotations
 
@@ -34,7 +34,10 @@ if TYPE_CHECKING:
 
 @external
 class Snapshot:
-    """What `World.snapshot()` gives. It can be restored any number of times, to that world."""
+    """A copy of a world's state, which `World.snapshot` returns and `World.restore` takes.
+
+    It can be restored any number of times, but only to the world that it came from.
+    """
 
     _is_history = True
 
@@ -79,7 +82,7 @@ class Snapshot:
 
     @property
     def nbytes(self) -> int:
-        """The memory that its columns, native fields and ids take, without Python objects."""
+        """The bytes that its columns, native fields and ids take, without Python objects."""
         arrays = [self._links, *(each for rows in self._rows for each in (rows.memory, rows.image))]
         return self._index.nbytes + sum(each.nbytes for each in arrays)
 

@@ -1,4 +1,4 @@
-"""One observer, as its maker holds it."""
+"""Subscription, the handle by which a game ends an observer."""
 
 from __future__ import annotations
 
@@ -29,7 +29,10 @@ class Terms(NamedTuple):
 
 @external
 class Subscription:
-    """An observer. It lasts until `close()`, or the end of a `with` block or of its entity."""
+    """The handle of an observer, which `World.observe` returns.
+
+    The observer lasts until `close()`, the end of a `with` block, or the despawn of its entity.
+    """
 
     _name: str | None = None  # among the standing observers
 
@@ -70,6 +73,7 @@ class Subscription:
         )
 
     def close(self) -> None:
+        """End the observer, so that its handler is not called again."""
         if self._name is None:
             self._end()
         elif self._observers._world._is_setting_up:
@@ -91,7 +95,7 @@ class Subscription:
 
 
 class SubscriptionDescriptor(External):
-    """Whoever holds one gets it back as it was, since `Observers` rewinds it."""
+    """Keeps a Subscription as it is in a snapshot, since `Observers` rewinds it."""
 
     cls = Subscription
     is_outside = False

@@ -1,4 +1,4 @@
-"""The World."""
+"""The World class, which adds resources, events, observers and snapshots to native storage."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -65,7 +65,7 @@ Pool = tuple[bytes, int]
 
 @external
 class World(Storage):
-    """Entities with their components, and resources and events. It works alone, with no app."""
+    """The store of all entities, components, resources and events. It also works without an app."""
 
     def __init__(self) -> None:
         self._slots: dict[type, ResourceSlot] = {}
@@ -166,7 +166,9 @@ class World(Storage):
         self, a: Any, b: Any, c: Any, d: Any, e: Any, f: Any, /, *more: Any, where: Any = ()
     ) -> "Query[tuple[Any, ...]]": ...
     def query(self, *terms: Any, where: Any = ()) -> "Query[Any]":
-        """The entities with these components, all writable. `where` is a filter or a tuple of them.
+        """Return a query for the entities with these components, all of which may be written.
+
+        `where` is a filter or a tuple of filters.
 
         One term gives bare items, and several give tuples.
         """
@@ -198,7 +200,7 @@ class World(Storage):
         slot.put(resource)
 
     def resource(self, kind: type[A]) -> A:
-        """The resource of this type. Raises MissingResourceError if there is none."""
+        """Return the resource of this type. This raises MissingResourceError if there is none."""
         if self._before_use is not None:
             self._before_use(kind)
         slot = self._slot_for(kind)
@@ -210,6 +212,7 @@ class World(Storage):
         return value
 
     def has_resource(self, kind: type) -> bool:
+        """Return whether the world has a resource of this type."""
         if self._before_use is not None:
             self._before_use(kind)
         return self._slot_for(kind).value is not None
@@ -259,13 +262,13 @@ class World(Storage):
         raise_first(errors)
 
     def children(self, entity: EntityLike) -> list[Entity]:
-        """The entities whose ChildOf names this one, in the order in which they got it."""
+        """Return the children of an entity, in the order in which they got their ChildOf."""
         if not self.is_alive(entity):
             raise mistakes.dead_entity(int(entity))
         return self._hooks.links.children(entity)
 
     def related(self, relation: type[ChildOf]) -> Related[ChildOf]:
-        """What a system's parameter `Related[ChildOf]` gives."""
+        """Return the `Related` of a relation, as in `world.related(ChildOf).ancestors(entity)`."""
         check_relation(relation)
         return Related(self.query(ChildOf))
 
@@ -289,7 +292,7 @@ class World(Storage):
         self._scheduler.run_by_label(schedule)
 
     def snapshot(self) -> Snapshot:
-        """A copy of all that decides later frames, for `restore`."""
+        """Return a copy of all the state that decides later frames, for `restore`."""
         return Snapshot(self)
 
     def restore(self, snapshot: Snapshot) -> None:
@@ -302,7 +305,7 @@ class World(Storage):
         snapshot._restore(self)
 
     def checksum(self) -> str:
-        """A digest, in hex, of the entities, their components and the resources."""
+        """Return a hexadecimal digest of the entities, their components and the resources."""
         return checksum(self, [slot.value for slot in self._slots.values()])
 
     def add_extension(self, extension: X) -> X:

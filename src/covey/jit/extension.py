@@ -11,7 +11,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 @dataclass(frozen=True, eq=False)
 class CompilerExtension:
-    """Use it as a decorator on each function that is not to be compiled from its source.
+    """A decorator that replaces a function, in compiled code, with a plugin's own rules.
 
     The module `rules` registers what those functions compile to. It is imported only to compile,
     so a kernel from the cache needs no more than `symbols`, the C functions that it calls, and
@@ -37,7 +37,7 @@ def extension_of(function: object) -> CompilerExtension | None:
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """Data in Python objects, of which a kernel is given a copy before it runs.
+    """Describes data in Python objects, of which a kernel is given a copy before it runs.
 
     A class of resources or of components lists its views in `__covey_views__`. A system that takes
     such a resource, or queries that component, has each view whose `names` its code uses.

@@ -41,7 +41,7 @@ class SourceSpan:
 
 
 class Refusal(Exception):
-    """Something cannot be compiled.
+    """The exception that a rule raises when some code cannot be compiled.
 
     If `reason` is an exception, the code is not unsupported but wrong, and that is what the
     interpreter would raise.
@@ -56,11 +56,13 @@ class Refusal(Exception):
         self.others: list[Refusal] = []
 
     def together_with(self, others: list["Refusal"]) -> "Refusal":
+        """Return a copy of this refusal that is reported along with these others."""
         copy = Refusal(self.error or str(self), *self.places)
         copy.operation, copy.others = self.operation, others
         return copy
 
     def at(self, place: SourceSpan, operation: object) -> "Refusal":
+        """Return a copy of this refusal with one more enclosing place in the source."""
         copy = self.together_with([each.at(place, operation) for each in self.others])
         copy.places.append(place)
         copy.operation = self.operation or (None if place.is_in_engine else operation)
@@ -71,9 +73,11 @@ class Refusal(Exception):
         return list(dict.fromkeys([p for p in written if not p.is_in_engine] or written))[::-1]
 
     def order(self) -> list[tuple[int, int]]:
+        """Return the key that sorts refusals by their places in the source."""
         return [(place.line, place.start) for place in self._shown_places()]
 
     def as_compile_error(self, system: str) -> CompileError:
+        """Return the CompileError that shows the user the lines of this refusal and its others."""
         every = [self, *self.others]
         lines = [f"Cannot compile {system}."]
         for each in every:

@@ -43,7 +43,7 @@ class Color(Vector):
 
     @staticmethod
     def from_hex(text: str) -> "Color":
-        """Read `#rgb`, `#rgba`, `#rrggbb` or `#rrggbbaa`. The `#` is optional."""
+        """Return the colour for `#rgb`, `#rgba`, `#rrggbb` or `#rrggbbaa`. The `#` is optional."""
         digits = text.strip().removeprefix("#")
         if len(digits) not in (3, 4, 6, 8) or digits.strip("0123456789abcdefABCDEF"):
             raise ValueError(f"{text!r} is not a colour. Write it like '#ff8800' or '#f80'.")
@@ -54,6 +54,7 @@ class Color(Vector):
         return Color(red / 255, green / 255, blue / 255, alpha / 255)
 
     def with_alpha(self, alpha: float) -> "Color":
+        """Return this colour with another alpha, where 0 is transparent and 1 is opaque."""
         return Color(self.r, self.g, self.b, alpha)
 
 

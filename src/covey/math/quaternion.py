@@ -54,7 +54,7 @@ class Quat(Floats):
 
     @staticmethod
     def from_axis_angle(axis: Vec3, radians: float) -> "Quat":
-        """A right-handed turn about `axis`, which may have any length but zero."""
+        """Return a right-handed rotation about `axis`, which may have any length but zero."""
         if not axis:
             raise ValueError("A rotation needs an axis that is not the zero vector.")
         scaled = axis.normalize() * math.sin(radians / 2)
@@ -62,33 +62,36 @@ class Quat(Floats):
 
     @staticmethod
     def from_rotation_x(radians: float) -> "Quat":
+        """Return a right-handed rotation about the x axis."""
         return Quat(math.sin(radians / 2), 0.0, 0.0, math.cos(radians / 2))
 
     @staticmethod
     def from_rotation_y(radians: float) -> "Quat":
+        """Return a right-handed rotation about the y axis."""
         return Quat(0.0, math.sin(radians / 2), 0.0, math.cos(radians / 2))
 
     @staticmethod
     def from_rotation_z(radians: float) -> "Quat":
-        """The rotation of a 2D game: anticlockwise, with y up."""
+        """Return a rotation about the z axis, as 2D games use: anticlockwise, with y up."""
         return Quat(0.0, 0.0, math.sin(radians / 2), math.cos(radians / 2))
 
     def dot(self, other: "Quat") -> float:
+        """Return the dot product of two quaternions, which is 1 or -1 for equal rotations."""
         return self.x * other.x + self.y * other.y + self.z * other.z + self.w * other.w
 
     def inverse(self) -> "Quat":
-        """The rotation that undoes this one."""
+        """Return the rotation that undoes this one."""
         return Quat(-self.x, -self.y, -self.z, self.w)
 
     def normalize(self) -> "Quat":
-        """Remove the drift in length that many products build up."""
+        """Return this rotation with length 1, which removes the drift of many products."""
         length = math.sqrt(self.dot(self))
         if length == 0.0:
             return Quat()
         return Quat(self.x / length, self.y / length, self.z / length, self.w / length)
 
     def slerp(self, other: "Quat", fraction: float) -> "Quat":
-        """The rotation this far along the shortest arc to `other`."""
+        """Return the rotation that lies a `fraction` of the way to `other`, by the shortest arc."""
         cosine = self.dot(other)
         mine, theirs = 1.0 - fraction, float(fraction)
         if abs(cosine) < 0.9995:  # Any closer, the sines vanish and a straight line is as good.

@@ -104,5 +104,5 @@ class Vector(Floats):
         return type(self)(*[a / b for a, b in zip(self, other, strict=True)])
 
     def lerp(self, other: Self, fraction: float) -> Self:
-        """The value this far along the straight line to `other`."""
+        """Interpolate linearly between this value, at a `fraction` of 0, and `other`, at 1."""
         return self + (other - self) * fraction

@@ -13,7 +13,7 @@ _store = object.__setattr__
 
 
 class Euclidean(Vector):
-    """What follows from having a dot product."""
+    """The base of Vec2 and Vec3, with the methods that need only a dot product."""
 
     __slots__ = ()
 
@@ -21,21 +21,24 @@ class Euclidean(Vector):
     def dot(self, other: Self) -> float: ...
 
     def length_squared(self) -> float:
+        """Return the square of the vector's length, which needs no square root."""
         return self.dot(self)
 
     def length(self) -> float:
+        """Return the length of the vector."""
         return math.sqrt(self.dot(self))
 
     def distance(self, other: Self) -> float:
+        """Return the distance between this point and another."""
         return (self - other).length()
 
     def normalize(self) -> Self:
-        """The same direction with length 1. The zero vector stays zero."""
+        """Return a vector in this direction with length 1. The zero vector stays zero."""
         length = self.length()
         return self / length if length > 0.0 else self
 
     def clamp_length(self, shortest: float, longest: float) -> Self:
-        """The same direction with a length in this range. The zero vector stays zero."""
+        """Return this vector with its length limited to a range. The zero vector stays zero."""
         length = self.length()
         if length > longest:
             return self * (longest / length)
@@ -69,22 +72,23 @@ class Vec2(Euclidean):
 
     @staticmethod
     def from_angle(radians: float) -> "Vec2":
-        """The unit vector at this angle, anticlockwise from the x axis."""
+        """Return the unit vector at this angle, anticlockwise from the x axis."""
         return Vec2(math.cos(radians), math.sin(radians))
 
     def angle(self) -> float:
-        """Radians anticlockwise from the x axis, from -pi to pi."""
+        """Return the vector's angle in radians, anticlockwise from the x axis, from -pi to pi."""
         return math.atan2(self.y, self.x)
 
     def dot(self, other: "Vec2") -> float:
+        """Return the dot product of this vector and another."""
         return self.x * other.x + self.y * other.y
 
     def cross(self, other: "Vec2") -> float:
-        """The z of the 3D cross product: positive when `other` is anticlockwise from this."""
+        """Return the z of the 3D cross product. It is positive if `other` lies anticlockwise."""
         return self.x * other.y - self.y * other.x
 
     def rotate(self, radians: float) -> "Vec2":
-        """This vector, turned anticlockwise."""
+        """Return this vector, rotated anticlockwise by an angle in radians."""
         cosine, sine = math.cos(radians), math.sin(radians)
         return Vec2(self.x * cosine - self.y * sine, self.x * sine + self.y * cosine)
 
@@ -105,14 +109,15 @@ class Vec3(Euclidean):
 
     @property
     def xy(self) -> Vec2:
-        """This vector without its z."""
+        """The x and y of this vector, as a Vec2."""
         return Vec2(self.x, self.y)
 
     def dot(self, other: "Vec3") -> float:
+        """Return the dot product of this vector and another."""
         return self.x * other.x + self.y * other.y + self.z * other.z
 
     def cross(self, other: "Vec3") -> "Vec3":
-        """The right-handed cross product."""
+        """Return the right-handed cross product of this vector and another."""
         return Vec3(
             self.y * other.z - self.z * other.y,
             self.z * other.x - self.x * other.z,

@@ -30,7 +30,7 @@ class Copier(dict[int, Any]):
         self._unhashed = 0  # how many copies are being filled whose hashes depend on their parts
 
     def whole(self, value: Any) -> Any:
-        """A finished copy."""
+        """Return a complete copy of a value, with all its contents filled in."""
         return self._finished(self.part, value)
 
     def whole_parts(self, parts: Any) -> Any:

@@ -20,11 +20,14 @@ from covey.reflect.annotations import unwrap
 T = TypeVar("T")
 
 Attached: TypeAlias = Annotated[T, Mark.ATTACHED]
-"""The app's instance of a System class. The two systems never run at the same time."""
+"""A system parameter that gives the app's instance of a System class: `Attached[Spawner]`.
+
+The two systems never run at the same time.
+"""
 
 
 class System:
-    """A system with state and a lifetime. Override any of the four hooks.
+    """The base class of systems with state and a lifetime. Override any of its four hooks.
 
     Add the class, and the app makes it with the services that its `__init__` asks for; or add an
     instance. `start`, `update` and `stop` take any system parameters.
@@ -38,16 +41,16 @@ class System:
             remember_names(vars(cls).get(hook))
 
     async def prepare(self) -> None:
-        """Awaited before the first frame, with no world yet."""
+        """Override this to await something before the first frame, when there is no world yet."""
 
     def start(self, *args: Any, **kwargs: Any) -> Any:
-        """Runs once, before Startup."""
+        """Override this to run once, before Startup."""
 
     def update(self, *args: Any, **kwargs: Any) -> Any:
-        """Runs whenever the schedule does."""
+        """Override this to run whenever the system's schedule does."""
 
     def stop(self, *args: Any, **kwargs: Any) -> Any:
-        """Runs once when the app closes, if `start` has."""
+        """Override this to run once when the app closes. It runs only if `start` has."""
 
 
 def overrides(cls: type[System], hook: str) -> bool:

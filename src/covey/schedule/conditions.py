@@ -32,7 +32,7 @@ def _condition(name: str, function: Any, **annotations: Any) -> Condition:
 
 
 def in_state(state: enum.Enum) -> Condition:
-    """Holds while the game is in this state."""
+    """Return a run condition that holds while the game is in this state."""
     check_state(state, "in_state")
     return _condition(
         f"in_state({type(state).__name__}.{state.name})",
@@ -42,7 +42,7 @@ def in_state(state: enum.Enum) -> Condition:
 
 
 def on_timer(seconds: float) -> Condition:
-    """Holds once each time this much game time has passed."""
+    """Return a run condition that holds once each time that this much game time has passed."""
     Timer(seconds)  # This refuses what is no length of time.
     return _condition(
         f"on_timer({seconds})",
@@ -63,7 +63,7 @@ def _period_of(seconds: float) -> type:
 
 
 def on_event(kind: type[Event]) -> Condition:
-    """Holds if an event of this type has been sent since it was last asked."""
+    """Return a run condition that holds if such an event was sent since it was last evaluated."""
 
     def holds(events: Any) -> bool:
         waiting = len(events)
@@ -74,7 +74,7 @@ def on_event(kind: type[Event]) -> Condition:
 
 
 def any_with(component: type[Component]) -> Condition:
-    """Holds while some entity has this component."""
+    """Return a run condition that holds while some entity has this component."""
     return _condition(
         f"any_with({_name(component)})",
         lambda entities: len(entities) > 0,
@@ -83,7 +83,7 @@ def any_with(component: type[Component]) -> Condition:
 
 
 def resource_exists(kind: type) -> Condition:
-    """Holds while the world has this resource."""
+    """Return a run condition that holds while the world has this resource."""
     return _condition(
         f"resource_exists({_name(kind)})",
         lambda resource: resource is not None,
@@ -92,7 +92,11 @@ def resource_exists(kind: type) -> Condition:
 
 
 def resource_changed(kind: type) -> Condition:
-    """Holds if this resource exists, and was written or added since it was last asked."""
+    """Return a run condition that holds if a resource was written or added.
+
+    It looks at the time since it was last evaluated, and does not hold while the resource is
+    absent.
+    """
     condition = _condition(
         f"resource_changed({_name(kind)})", lambda changed: changed(), changed=_ChangeOf(kind)
     )
@@ -102,12 +106,12 @@ def resource_changed(kind: type) -> Condition:
 
 
 def any_of(*conditions: Condition) -> Condition:
-    """Holds if at least one of these does. All of them are asked."""
+    """Return a run condition that holds if any of these does. All of them are evaluated."""
     return _combined("any_of", any, conditions)
 
 
 def not_(condition: Condition) -> Condition:
-    """Holds if this one does not."""
+    """Return a run condition that holds if the given condition does not."""
     return _combined("not_", lambda answers: not answers[0], (condition,))
 
 
@@ -144,7 +148,7 @@ class _OwnParameter(Parameter):
 
 @dataclass
 class _CurrentState(_OwnParameter):
-    """It claims nothing, since the current state changes only while no system runs."""
+    """A parameter for the current state. It needs no access, as no system changes that."""
 
     kind: type
 
@@ -154,7 +158,7 @@ class _CurrentState(_OwnParameter):
 
 @dataclass
 class _ChangeOf(_OwnParameter):
-    """Unlike `is_changed`, this also works for a resource that is an ordinary object."""
+    """A parameter that tells whether a resource has changed, even if it is an ordinary object."""
 
     kind: type
 

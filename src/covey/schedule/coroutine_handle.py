@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class CoroutineState(NamedTuple):
-    """All of a running coroutine. The routine's variables are not copied."""
+    """The state of a running coroutine. The routine's variables are not copied."""
 
     owner: Coroutines
     name: str
@@ -40,7 +40,7 @@ class CoroutineState(NamedTuple):
 
 @external
 class CoroutineHandle:
-    """A coroutine that was started.
+    """The handle of a coroutine, which `Coroutines.start` returns.
 
     Awaiting it waits for its end, and gives its result; or None, if it raised or was cancelled.
     """
@@ -75,25 +75,28 @@ class CoroutineHandle:
 
     @property
     def done(self) -> bool:
-        """Whether it has returned, raised or been cancelled."""
+        """Whether the coroutine has returned, raised or been cancelled."""
         return self._done
 
     def cancel(self) -> None:
-        """End it, which runs its `finally` blocks. From inside, it ends at its next `await`."""
+        """End the coroutine, which runs its `finally` blocks.
+
+        If the coroutine cancels itself, it ends at its next `await`.
+        """
         if not self._done:
             self._done = True
             if not self._is_stepping:
                 self._owner._end(self)
 
     def cancel_if(self, predicate: Callable[[], object]) -> Self:
-        """Cancel it when `predicate()` is true, which is asked before coroutines resume."""
+        """Cancel the coroutine once `predicate()` is true, as checked before coroutines resume."""
         if not callable(predicate):
             raise mistakes.wrong_type("cancel_if", "a function", predicate, "Write lambda: ...")
         self._conditions.append(predicate)
         return self
 
     def cancel_if_missing(self, component: type[Component]) -> Self:
-        """Cancel it when the entity that is its scope lacks this component."""
+        """Cancel the coroutine once the entity that is its scope lacks this component."""
         world, scope = self._owner._world, self._scope
         if scope is None:
             raise ScheduleError("cancel_if_missing needs an entity. Start it with scope=entity.")
@@ -103,7 +106,7 @@ class CoroutineHandle:
         return self
 
     def cancel_if_superseded(self) -> Self:
-        """Cancel it when its system starts another coroutine with the same scope."""
+        """Cancel the coroutine once its system starts another with the same scope."""
         self._ends_if_superseded = True
         return self
 
@@ -262,7 +265,7 @@ class CoroutineHandle:
 
 
 class CoroutineHandleDescriptor(External):
-    """Whoever holds one gets it back as it was, since `AllCoroutines` rewinds it."""
+    """Keeps a CoroutineHandle as it is in a snapshot, since `AllCoroutines` rewinds it."""
 
     cls = CoroutineHandle
     is_outside = False
@@ -273,7 +276,7 @@ class CoroutineHandleDescriptor(External):
 
 
 def current_coroutine() -> CoroutineHandle:
-    """The handle of the coroutine that is running."""
+    """Return the handle of the coroutine that is running."""
     handle: CoroutineHandle | None = getattr(stepping, "handle", None)
     if handle is None:
         raise ScheduleError("No coroutine of Covey's is running. Start one with Coroutines.start.")

@@ -210,7 +210,7 @@ def _apply_commands(handles: Iterable[CoroutineHandle], errors: list[Exception])
 
 @external
 class Coroutines:
-    """Starts coroutines for one system. They run right after its body, under its access."""
+    """A system parameter that starts coroutines. They run after the system, with its access."""
 
     def __init__(self, world: World, cursor: Cursor, driver: Driver) -> None:
         self._world = world

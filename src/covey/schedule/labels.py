@@ -13,7 +13,7 @@ class ScheduleLabel:
 
 @dataclass(frozen=True)
 class Schedule(ScheduleLabel):
-    """Names a schedule. Put one of your own into the frame with `App.add_schedule`."""
+    """The label of a schedule. Add one of your own to the frame with `App.add_schedule`."""
 
     name: str
     every_mode: bool = field(default=False, kw_only=True, compare=False)
@@ -24,16 +24,27 @@ class Schedule(ScheduleLabel):
 
 
 Startup = Schedule("Startup", every_mode=True)
+"""The schedule that runs once, before the first frame."""
 First = Schedule("First")
+"""The first schedule of each frame."""
 PreUpdate = Schedule("PreUpdate")
+"""The schedule that runs after First, and prepares what the game's systems read."""
 FixedFirst = Schedule("FixedFirst")
+"""The schedule that begins each fixed step."""
 FixedUpdate = Schedule("FixedUpdate")
+"""The schedule for simulation at a fixed rate. It runs zero or more times before Update."""
 FixedLast = Schedule("FixedLast")
+"""The schedule that ends each fixed step."""
 Update = Schedule("Update")
+"""The schedule for most game logic, which runs once in each frame."""
 LateUpdate = Schedule("LateUpdate")
+"""The schedule that runs after Update, for logic that follows what has moved."""
 PostUpdate = Schedule("PostUpdate")
+"""The schedule after LateUpdate, in which the engine computes each GlobalTransform."""
 PreRender = Schedule("PreRender", every_mode=True)
+"""The schedule after PostUpdate that prepares for drawing. It runs in every mode."""
 Last = Schedule("Last")
+"""The last schedule of each frame."""
 
 FRAME = (First, PreUpdate, FixedUpdate, Update, LateUpdate, PostUpdate, PreRender, Last)
 STEP = (FixedFirst, FixedUpdate, FixedLast)
@@ -54,6 +65,7 @@ class StateLabel(ScheduleLabel):
 
     @property
     def state_type(self) -> type[enum.Enum]:
+        """The Enum class of the states that this schedule belongs to."""
         return type(self._states[0])
 
     def __eq__(self, other: object) -> bool:

@@ -1,4 +1,4 @@
-"""Modes."""
+"""The modes of an app, which decide which systems run."""
 
 import enum
 
@@ -7,7 +7,7 @@ from covey.ecs.external import external
 
 @external
 class Mode(enum.Flag):
-    """What an app is doing. A system runs in the modes that it names, and by default in PLAY."""
+    """The mode of an app. A system runs in the modes that it names, and by default in PLAY."""
 
     EDIT = enum.auto()
     PREVIEW = enum.auto()
@@ -15,3 +15,4 @@ class Mode(enum.Flag):
 
 
 EVERY_MODE = Mode.EDIT | Mode.PREVIEW | Mode.PLAY
+"""All the modes together, for a system that must always run: `modes=EVERY_MODE`."""

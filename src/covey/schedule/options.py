@@ -1,4 +1,4 @@
-"""What can be said about a system: its order, sets, conditions and modes."""
+"""The options of a system: its order, sets, run conditions and modes."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -34,7 +34,7 @@ Types: TypeAlias = type | tuple[type, ...]
 
 
 def chain(*systems: Targets) -> Chain:
-    """Run these one after another, each seeing the commands of those before it.
+    """Order systems one after another, so that each sees the commands of those before it.
 
     A tuple among them is one link, whose members have no order among themselves.
     """
@@ -133,7 +133,7 @@ _SETTINGS: dict[str, tuple[str, Any]] = {
 
 @dataclass(frozen=True)
 class SystemDeclaration:
-    """What `@system` has said."""
+    """The schedule and the options that `@system` has given to a system."""
 
     schedule: ScheduleLabel | None
     options: CheckedOptions
@@ -146,7 +146,7 @@ def system(
     schedule: ScheduleLabel | None = None, /, **options: Unpack[SystemOptions]
 ) -> Callable[[D], D]: ...
 def system(first: Any = None, /, **options: Any) -> Any:
-    """Give options on the definition of a function or a System class, as in `add_systems`.
+    """Decorate a function or a System class with the options that `add_systems` takes.
 
     With a schedule, `App.add_module` adds it there.
     """

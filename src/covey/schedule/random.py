@@ -36,15 +36,15 @@ class Random(Resource):
         return bits % count
 
     def random(self) -> float:
-        """A number from 0 up to, but not including, 1."""
+        """Return a number from 0 up to, but not including, 1."""
         return (self._bits() >> 10) * 2.0**-53
 
     def uniform(self, a: float, b: float) -> float:
-        """A number between `a` and `b`."""
+        """Return a number between `a` and `b`."""
         return a + (b - a) * self.random()
 
     def integer(self, low: int, high: int) -> int:
-        """A whole number from `low` up to, but not including, `high`, as in `range`."""
+        """Return an integer from `low` up to, but not including, `high`, as in `range`."""
         start, stop = operator.index(low), operator.index(high)
         if stop <= start or (start < 0 and stop > start + _LARGEST):
             raise ValueError(
@@ -54,18 +54,18 @@ class Random(Resource):
         return start + self._below(stop - start)
 
     def normal(self, mean: float, deviation: float) -> float:
-        """A number from the normal distribution."""
+        """Return a number from the normal distribution with this mean and standard deviation."""
         radius = math.sqrt(-2.0 * math.log(1.0 - self.random()))
         return mean + deviation * radius * math.cos(math.tau * self.random())
 
     def exponential(self, mean: float) -> float:
-        """The time until an event that comes at random, on average after `mean`."""
+        """Return a number from the exponential distribution: the wait for a random event."""
         if not 0 <= mean < math.inf:
             raise ValueError(f"Random.exponential({mean}) needs a finite mean of 0 or more.")
         return mean * abs(math.log(1.0 - self.random()))
 
     def poisson(self, mean: float) -> int:
-        """How many such events come in a time that has `mean` of them on average."""
+        """Return a count from the Poisson distribution with this mean."""
         if not 0 <= mean <= 1e12:
             raise ValueError(f"Random.poisson({mean}) needs a mean from 0 to 1e12.")
         if mean >= 10:
@@ -94,7 +94,7 @@ class Random(Resource):
                 return count
 
     def choice(self, items: Sequence[T]) -> T:
-        """One of the items."""
+        """Return one of the items, each with the same chance."""
         if len(items) == 0:
             raise IndexError("Random.choice needs at least one item.")
         return items[self._below(len(items))]
@@ -102,7 +102,7 @@ class Random(Resource):
     def choices(
         self, items: Sequence[T], weights: Iterable[float] | None = None, k: int = 1
     ) -> list[T]:
-        """A list of `k` items, which may repeat. Each is as likely as its weight says."""
+        """Return a list of `k` items, which may repeat. Each is as likely as its weight says."""
         if k < 0:
             raise ValueError(f"Random.choices cannot give {k} items. Ask for 0 or more.")
         if weights is None:
@@ -120,7 +120,7 @@ class Random(Resource):
         return [items[bisect.bisect(ends, self.random() * ends[-1], 0, last)] for _ in range(k)]
 
     def sample(self, items: Sequence[T], k: int) -> list[T]:
-        """A list of `k` of the items, each from another position."""
+        """Return a list of `k` of the items, each from a different position."""
         if not 0 <= k <= len(items):
             raise ValueError(
                 f"Random.sample cannot take {k} of {len(items)} items. "

@@ -14,7 +14,7 @@ S = TypeVar("S", bound=enum.Enum)
 
 
 class State(Resource, Generic[S]):
-    """Which member of an Enum the game is in. Annotate a parameter `State[Game]`."""
+    """A system parameter with the game's current member of an Enum, as in `State[Game]`."""
 
     _enum: ClassVar[Any] = None
     # Systems that may set it keep their order, but ordering rules do not count that as writing.
@@ -32,6 +32,7 @@ class State(Resource, Generic[S]):
 
     @property
     def current(self) -> S:
+        """The state that the game is in now."""
         return self._current
 
     def set(self, state: S) -> None:
@@ -67,7 +68,7 @@ class StateParameter(ResourceParameter):
 
 
 class DespawnOnExit(Component, frozen=True):
-    """Despawns its entity when the game leaves this state."""
+    """A component that despawns its entity when the game leaves this state."""
 
     state: object
 

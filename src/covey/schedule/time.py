@@ -9,12 +9,15 @@ from covey.ecs.records import Resource
 LONGEST_FRAME = 0.25
 # A step that is due but for a rounding error runs now, and not a frame late.
 _STEP_ALLOWANCE = 1e-6
-# In seconds. Sixty frames of 1/60 must end what lasts one second, whichever way their sum rounds.
 TIME_TOLERANCE = 1e-9
+"""The seconds by which a sum of deltas may fall short and still count as enough.
+
+Sixty frames of 1/60 must end what lasts one second, whichever way their sum rounds.
+"""
 
 
 class Time(Resource):
-    """The game's clock. Write `scale` or `paused` to slow it or stop it."""
+    """The resource with the game's clock. Write `scale` to slow it, or `paused` to stop it."""
 
     delta: float = 0.0
     """Game seconds since the last frame; inside FixedUpdate, the length of the step."""

@@ -7,7 +7,7 @@ from covey.schedule.time import TIME_TOLERANCE
 
 
 class Timer(Nested):
-    """Counts the time that `tick` is given. As a field of a component, it is changed in place.
+    """A timer that counts the time given to `tick`. As a component's field, it changes in place.
 
     A timer of zero seconds finishes on its first tick; if it repeats, once on every tick in
     which time passes.
@@ -25,11 +25,11 @@ class Timer(Nested):
 
     @property
     def fraction(self) -> float:
-        """How much of it has passed, from 0 to 1."""
+        """The part of the timer's duration that has passed, from 0 to 1."""
         return min(self.elapsed / self.seconds, 1.0) if self.seconds > 0.0 else 1.0
 
     def tick(self, delta: float) -> int:
-        """Let time pass. Returns how many times the timer finished."""
+        """Advance the timer by `delta` seconds, and return how many times it finished."""
         if not 0.0 <= delta < math.inf:
             raise ValueError(f"Timer.tick takes a finite time of 0 or more, not {delta}.")
         elapsed = self.elapsed + delta
@@ -51,5 +51,6 @@ class Timer(Nested):
         return finished
 
     def reset(self) -> None:
+        """Set the timer back to its start, so that it can finish again."""
         self.elapsed = 0.0
         self.done = False

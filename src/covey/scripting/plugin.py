@@ -34,9 +34,10 @@ class StopScripts(System):
 
 @dataclass(frozen=True)
 class ScriptPlugin:
-    """Runs scripts, after those systems of each schedule that do not ask to come later."""
+    """The plugin that runs scripts, after each schedule's systems that do not ask to be later."""
 
     def build(self, app: App) -> None:
+        """Add the systems that start scripts and call their hooks."""
         app.world.extension(WorldScripts).schedules = app._schedules
         # In last place a World system has a stated order, and parts no systems that could overlap.
         app.add_systems(FixedUpdate, fixed_update_scripts, order=math.inf)

@@ -19,7 +19,7 @@ E = TypeVar("E")
 
 
 class Script(Component):
-    """A component with behaviour. Annotate its fields, and override any of the five hooks.
+    """The base class of components with behaviour. Annotate fields, and override any hooks.
 
     Hooks take any system parameters. ScriptPlugin runs them.
     """
@@ -36,36 +36,38 @@ class Script(Component):
 
     @placeholder
     def start(self, *args: Any, **kwargs: Any) -> Any:
-        """Runs once, before any other hook. An `async def` goes on as a coroutine."""
+        """Override this to run once, before any other hook. It may be an `async def`."""
 
     @placeholder
     def fixed_update(self, *args: Any, **kwargs: Any) -> Any:
-        """Runs in each FixedUpdate."""
+        """Override this to run in each FixedUpdate."""
 
     @placeholder
     def update(self, *args: Any, **kwargs: Any) -> Any:
-        """Runs in each Update."""
+        """Override this to run in each Update."""
 
     @placeholder
     def late_update(self, *args: Any, **kwargs: Any) -> Any:
-        """Runs in each LateUpdate, which is before cameras follow."""
+        """Override this to run in each LateUpdate, before cameras follow their targets."""
 
     @placeholder
     def stop(self, *args: Any, **kwargs: Any) -> Any:
-        """Runs as a script that has started is removed or despawned, or as the app closes."""
+        """Override this to run when a started script is removed or despawned, or the app closes."""
 
     @property
     def entity(self) -> Entity:
+        """The entity that this script is attached to."""
         return Entity(place_of(self)[1] or _no_entity(self))
 
     @property
     def world(self) -> World:
+        """The world that this script's entity is in."""
         world: World = place_of(self)[0] or _no_entity(self)
         return world
 
     @property
     def enabled(self) -> bool:
-        """Setting it to False cancels its coroutines, and suspends its hooks and observers."""
+        """Whether the script runs. False cancels coroutines, and suspends hooks and observers."""
         return self.entity not in _group_of(self).disabled
 
     @enabled.setter
@@ -75,13 +77,13 @@ class Script(Component):
         _group_of(self).set_enabled(self.entity, bool(enabled))
 
     def get(self, component: type[C]) -> C:
-        """A live, writable reference to another component of its entity."""
+        """Return a live, writable reference to another component of this script's entity."""
         world, entity = place_of(self)
         found: C = world.get(entity, component) if entity else _no_entity(self)
         return found
 
     def try_get(self, component: type[C]) -> C | None:
-        """Like `get`, but None if the entity lacks the component."""
+        """Return a component as `get` does, or None if the entity lacks it."""
         world, entity = place_of(self)
         found: C | None = world.try_get(entity, component) if entity else _no_entity(self)
         return found
@@ -97,7 +99,7 @@ class Script(Component):
         entity: EntityLike | None = None,
         priority: float = 0,
     ) -> Subscription:
-        """Like `World.observe`, but it ends with this script, and is silent while that is disabled.
+        """Add an observer that ends with this script, and is not called while it is disabled.
 
         With `entity=self.entity`, it hears only what is triggered for this entity.
         """

@@ -13,7 +13,10 @@ _ALONG_Z = 1e-10
 
 
 class GlobalTransform(Component):
-    """Where an entity is in the world, as of the last PostUpdate, which undoes writes to it.
+    """A component with an entity's placement in the world, as of the last PostUpdate.
+
+    The engine computes it from the Transforms of the entity and its ancestors, and undoes writes to
+    it.
 
     It is an affine matrix, since a turned child of an unevenly scaled parent is sheared. The axes
     are its columns. `x`, `y` and `z` are the parts of `translation`.
@@ -37,7 +40,7 @@ class GlobalTransform(Component):
 
     @property
     def angle(self) -> float:
-        """The turn about z in the world, measured as `Transform.angle` is."""
+        """The rotation about z in the world, in radians, measured as `Transform.angle` is."""
         up = self.y_axis
         if up.x * up.x + up.y * up.y > _ALONG_Z * up.length_squared():
             return math.atan2(0.0 - up.x, up.y)
@@ -66,19 +69,21 @@ class GlobalTransform(Component):
 
     @property
     def forward(self) -> Vec3:
-        """The way that it faces, which is its own -z."""
+        """The direction in the world that the entity faces, which is its own -z."""
         return -self.z_axis.normalize()
 
     @property
     def right(self) -> Vec3:
+        """The direction in the world of the entity's own +x."""
         return self.x_axis.normalize()
 
     @property
     def up(self) -> Vec3:
+        """The direction in the world of the entity's own +y."""
         return self.y_axis.normalize()
 
     def transform_point(self, point: Vec3) -> Vec3:
-        """Where a point that is given in the entity's own space lies in the world."""
+        """Convert a point from the entity's own space to world space."""
         turned = self.x_axis * point.x + self.y_axis * point.y + self.z_axis * point.z
         return turned + self.translation
 
@@ -87,7 +92,9 @@ class GlobalTransform(Component):
 
 
 class Transform(Component, requires=(GlobalTransform,)):
-    """Where an entity is relative to its parent: scaled, then turned, then moved.
+    """A component with an entity's translation, rotation and scale, relative to its parent.
+
+    The entity is scaled, then rotated, and then translated.
 
     `x`, `y` and `z` are the parts of `translation`, and `position` is x and y as a Vec2. `angle` is
     the turn about z in radians. All five can be assigned, and given by name.
@@ -136,31 +143,35 @@ class Transform(Component, requires=(GlobalTransform,)):
 
     @property
     def forward(self) -> Vec3:
-        """The way that it faces, which is its own -z."""
+        """The direction that the entity faces, which is its own -z, in its parent's space."""
         return self.rotation * Vec3(0.0, 0.0, -1.0)
 
     @property
     def right(self) -> Vec3:
+        """The direction of the entity's own +x, in its parent's space."""
         return self.rotation * Vec3(1.0, 0.0, 0.0)
 
     @property
     def up(self) -> Vec3:
+        """The direction of the entity's own +y, in its parent's space."""
         return self.rotation * Vec3(0.0, 1.0, 0.0)
 
     def look_at(self, target: Vec3, up: Vec3 = _UP) -> None:
-        """Turn to face a point of the parent's space. If it is just there, nothing turns."""
+        """Rotate to face a point in the parent's space. At that very point, nothing changes."""
         if target != self.translation:
             self.rotation = _facing(target - self.translation, up)
 
     def looking_at(self, target: Vec3, up: Vec3 = _UP) -> "Transform":
-        """A copy that faces `target`, as in `Transform(y=2, z=5).looking_at(Vec3())`."""
+        """Return a copy that faces `target`: `Transform(y=2, z=5).looking_at(Vec3())`."""
         turned = Transform(self.translation, self.rotation, self.scale)
         turned.look_at(target, up)
         return turned
 
 
 class Interpolated(Component, requires=(Transform,)):
-    """Shows an entity that moves in FixedUpdate between its last two steps, by `Time.overstep`.
+    """A component that smooths the motion of an entity which moves in FixedUpdate.
+
+    The entity is shown between its last two steps, by `Time.overstep`.
 
     Its GlobalTransform has the blend, and its Transform is left alone. A translation, rotation or
     scale that is written outside the steps shows at once.

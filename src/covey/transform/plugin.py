@@ -15,9 +15,13 @@ from covey.transform.propagation import propagate_transforms
 
 @dataclass(frozen=True)
 class TransformPlugin:
-    """Runs `interpolate_transforms` and `propagate_transforms` in PostUpdate, in every mode."""
+    """The plugin that keeps each GlobalTransform up to date.
+
+    It runs `interpolate_transforms` and `propagate_transforms` in PostUpdate, in every mode.
+    """
 
     def build(self, app: App) -> None:
+        """Add the systems that interpolate and propagate transforms."""
         pose = (Transform, Interpolated)
         app.add_systems(
             FixedFirst, note_poses_before_step, before_readers_of=pose, modes=EVERY_MODE

@@ -40,7 +40,12 @@ def by_attributes(value: T, cloner: Cloner) -> T:
 
 
 class Cloner(Copier):
-    """Unlike a snapshot, it copies the engine's own objects, systems and closures too."""
+    """The copier that `copy.deepcopy` uses to clone a world or an app.
+
+    Unlike a snapshot, it also copies the engine's own objects, systems and closures. The copy of an
+    object is called its *twin*. A class says how it is copied with a method `__covey_clone__(self,
+    cloner)`.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -75,7 +80,7 @@ class Cloner(Copier):
         return raise_error
 
     def finish(self) -> None:
-        """Do all that was left to `later` and to `last`."""
+        """Run all the calls that were queued with `later` and `last`."""
         while self._later or self._last:
             self._finished(_call, (self._later or self._last).popleft())
 
@@ -84,16 +89,17 @@ class Cloner(Copier):
         self._later.append(functools.partial(fill, *arguments, self))
 
     def last(self, finish: Callable[[], object]) -> None:
-        """Call this when all twins have been filled."""
+        """Queue a call for when all twins have been filled."""
         self._last.append(finish)
 
     def pair(self, value: Any, twin: T) -> T:
-        """Note that this is the twin of the value."""
+        """Record that `twin` is the copy of `value`, and return the twin."""
         self[id(value)] = twin
         self._originals.append(value)
         return twin
 
     def part(self, value: Any) -> Any:
+        """Return the twin of a value. Its contents may be filled in only later."""
         rule = _rule_for(type(value))
         if rule is share:
             return value
@@ -146,10 +152,11 @@ class Cloner(Copier):
             self.part(each)
 
     def of_world(self, value: Any) -> Any:
+        """Return the twin of a world, or of an object that is bound to one."""
         return self.part(value)
 
     def by_attributes(self, value: T, **replaced: Any) -> T:
-        """Return a twin that has these attributes as they are given, and twins of all others."""
+        """Return a twin whose attributes are twins too, except for those given by name."""
         descriptor = _attributes_of(type(value))
         twin: T = self.pair(value, descriptor.blank())
         parts = {
@@ -159,7 +166,7 @@ class Cloner(Copier):
         return twin
 
     def by_ids(self, objects: Mapping[int, Any]) -> dict[int, Any]:
-        """Return the twins of a table that has objects by their ids, by their own."""
+        """Copy a dict of objects by their `id`, and return their twins by the twins' `id`."""
         return {id(twin): twin for twin in map(self.part, objects.values())}
 
     def _fill(self, descriptor: Mutable, value: Any, twin: Any) -> None:
@@ -170,6 +177,7 @@ class Cloner(Copier):
 
     @staticmethod
     def are_atoms(kinds: Iterable[type]) -> bool:
+        """Return whether the objects of all these classes are shared, and not copied."""
         for kind in kinds:  # noqa: SIM110 (a generator takes twice as long)
             if _rule_for(kind) is not share:
                 return False

@@ -16,7 +16,10 @@ if not cython.compiled:
 @cython.final
 @cython.cclass
 class Store:
-    """One component type in one world. The collector clears it, to part it from `sparse`."""
+    """The storage of one component type in one world.
+
+    The garbage collector clears it, to break its cycle with `sparse`.
+    """
 
     parts = cython.declare(list, visibility="readonly")
     tracked = cython.declare(cython.bint, visibility="readonly")
@@ -96,7 +99,10 @@ class Bundle:
 @cython.final
 @cython.cclass
 class TableEdge:
-    """The way from one table to another, worked out once. The collector clears it, as Store."""
+    """The cached way to move a row from one table to another.
+
+    The garbage collector clears it, as it does a Store.
+    """
 
     source: Table
     target: Table

@@ -125,7 +125,7 @@ def copy_packed(schema: Schema, target: p_char, source: p_char) -> cython.int:
 @cython.final
 @cython.cclass
 class CellSnapshot:
-    """What some cells held. It is written once, and can then be read any number of times."""
+    """The packed contents of some cells, which can be read back any number of times."""
 
     words: Bytes
 
@@ -198,7 +198,7 @@ class CellSnapshotReader:
 @cython.no_gc_clear
 @cython.cclass
 class SpareCells:
-    """The cells that a part had before a restore. Most are often just what it needs again."""
+    """The cells that a table had before a restore, which the restore uses again where it can."""
 
     part: Part
     cells: pointer[int64_t]  # column after column

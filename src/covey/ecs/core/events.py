@@ -179,7 +179,7 @@ class EventQueue:
 @cython.no_gc_clear
 @cython.cclass
 class EventChannel:
-    """One system's end of a queue."""
+    """The base of EventWriter, EventReader and Removed: one system's access to a queue."""
 
     queue: EventQueue
     cursor: Cursor
@@ -223,10 +223,10 @@ class EventChannel:
 @cython.no_gc_clear
 @cython.cclass
 class EventWriter(EventChannel):
-    """Sends events of one type. Annotate a parameter `EventWriter[T]`."""
+    """A system parameter that sends events of one type. Annotate it as `EventWriter[T]`."""
 
     def send(self, event: object) -> None:
-        """Queue a copy of the event for every reader."""
+        """Queue a copy of the event for every reader of its type."""
         self.queue.send(event, self.cursor)
 
 
@@ -234,16 +234,22 @@ class EventWriter(EventChannel):
 @cython.no_gc_clear
 @cython.cclass
 class EventReader(EventChannel):
-    """Yields each event once, in the order sent. Annotate a parameter `EventReader[T]`."""
+    """A system parameter that receives events of one type. Annotate it as `EventReader[T]`.
+
+    A loop over it yields each unread event once, in the order in which they were sent. Every reader
+    has its own position, so reading takes no event away from other systems.
+    """
 
     def __iter__(self) -> object:
+        """Loop over the unread events, and mark each as read."""
         return EventIterator(self, self.oldest_unread(), self.end(), True)
 
     def __len__(self) -> cython.Py_ssize_t:
+        """Return the number of unread events, without reading them."""
         return self.end() - self.oldest_unread()
 
     def clear(self) -> None:
-        """Count all waiting events as read."""
+        """Mark all waiting events as read by this system."""
         self.reader.next = self.end()
 
     @cython.cfunc
@@ -258,10 +264,15 @@ class EventReader(EventChannel):
 @cython.no_gc_clear
 @cython.cclass
 class Removed(EventChannel):
-    """The entities that lost a component, or died with it, since this system last ran."""
+    """A system parameter that gives the entities which have lost a component.
+
+    Annotate it as `Removed[T]`, and loop over it. It has the entities that lost `T`, or were
+    despawned with it, since this system last ran.
+    """
 
     @property
     def has_missed(self) -> bool:
+        """Whether removals have expired unread, because the system did not run for some frames."""
         return self.reader.next < self.queue.queue.first
 
     def __iter__(self) -> object:

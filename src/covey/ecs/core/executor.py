@@ -207,7 +207,9 @@ class Task:
 @cython.final
 @cython.cclass
 class Segment:
-    """Tasks that no row moves under: a World system, or all between two of those or sync points.
+    """A graph of tasks during which no row moves.
+
+    It is one World system, or all the tasks between two of those or two sync points.
 
     It is *shared* if another thread could run a part of it. That depends on the systems alone, and
     not on the number of threads, so that what is allowed does not depend on it either.

@@ -54,7 +54,7 @@ def new_open_mirrors(world: StorageLookup, slot: ResourceSlot | None) -> OpenMir
 @cython.final
 @cython.cclass
 class FieldMirror(CellMirror):
-    """A write to it is allowed and stamped as one through the reference that gave it out."""
+    """The mirror of a native field. A write to it is checked and stamped as one to the field."""
 
     field: Field
     home: OpenMirrors  # None in a plain value

@@ -30,7 +30,7 @@ WORTH_FUSING = cython.declare(int64_t, 32_768)  # Fewer rows stay in cache anywa
 @cython.final
 @cython.cclass
 class FusedTasks:
-    """Owns a Fusion."""
+    """The Python object that owns the Fusion struct of some neighbouring tasks."""
 
     fusion: Fusion
     members: list  # each runner, with the argument that it sweeps

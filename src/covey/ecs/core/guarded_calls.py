@@ -12,6 +12,7 @@ from cython.cimports.libc.stdint import uintptr_t
 def call_guarded(
     function: uintptr_t, first: uintptr_t, second: uintptr_t = 0, third: uintptr_t = 0
 ) -> object:
+    """Call the C function at an address with up to three integers or pointers, without the GIL."""
     result: uintptr_t = 0
     has_returned: cython.bint
     begin_catching_aborts()

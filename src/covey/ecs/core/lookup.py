@@ -23,7 +23,7 @@ if not cython.compiled:
 @cython.no_gc_clear
 @cython.cclass
 class StorageLookup:
-    """The first layer of Storage. Nothing here moves a row."""
+    """The base of Storage that finds entities and components. Nothing here moves a row."""
 
     _stores = cython.declare(dict, visibility="readonly")  # class -> Store
     _tables = cython.declare(list, visibility="readonly")  # by number; 0 is not a table

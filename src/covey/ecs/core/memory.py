@@ -1,4 +1,4 @@
-"""Allocation."""
+"""Allocating and growing native memory."""
 
 import cython
 import numpy as np

@@ -57,7 +57,13 @@ class Fetch:
 @cython.no_gc_clear
 @cython.cclass
 class Query:
-    """The entities that have some components. Annotate a parameter `Query[Data, *Filters]`."""
+    """A system parameter that gives the entities which have certain components.
+
+    Annotate a parameter as `Query[Data, *Filters]`, such as `Query[tuple[Mut[Position], Velocity],
+    Without[Frozen]]`, and loop over it. `Data` is one term or a tuple of terms. A term is `Entity`,
+    a component to read, `Mut[T]` to write it, or `T | None` if it is optional. Outside a system,
+    call `World.query`.
+    """
 
     matcher: Matcher
     world: Storage
@@ -115,19 +121,23 @@ class Query:
         return found
 
     def __iter__(self) -> object:
+        """Loop over the items of the matching entities."""
         loop: RowIterator = RowIterator(self)
         begin_walk(cython.address(loop.walk), cython.address(self.matcher.matches), loop.since)
         return loop
 
     def __len__(self) -> cython.Py_ssize_t:
+        """Return the number of matching entities."""
         self.prepare()
         return count_rows(cython.address(self.matcher.matches), self.since())
 
     def __contains__(self, entity: object) -> cython.bint:
+        """Return whether an entity is alive and matches the query."""
         walk = cython.declare(Walk)
         return entity is not None and self.seek(cython.address(walk), entity_id(entity)) == 1
 
     def __getitem__(self, entity: object) -> object:
+        """Return the item of an entity. This raises if it is dead or does not match."""
         walk = cython.declare(Walk)
         number: int64_t = entity_id(entity)
         found: cython.int = self.seek(cython.address(walk), number)
@@ -138,33 +148,37 @@ class Query:
         return self.lone_item(cython.address(walk))
 
     def get(self, entity: object) -> object:
-        """The entity's item, or None if it is dead, does not match, or is None."""
+        """Return an entity's item, or None if the entity is dead, does not match, or is None."""
         walk = cython.declare(Walk)
         if entity is None or self.seek(cython.address(walk), entity_id(entity)) != 1:
             return None
         return self.lone_item(cython.address(walk))
 
     def single(self) -> object:
-        """The one item. Raises QueryError if there is none, or more than one."""
+        """Return the query's only item. This raises QueryError if there is none, or several."""
         return self.only(True)
 
     def try_single(self) -> object:
-        """The one item, or None if there is none, or more than one."""
+        """Return the query's only item, or None if there is none, or several."""
         return self.only(False)
 
     def pairs(self) -> object:
-        """Each two different entities, once, as `(item, other_item)`."""
+        """Loop over each pair of different entities once, as `(item, other_item)`."""
         loop: PairIterator = PairIterator(self)
         begin_pairs(cython.address(loop.pairs), cython.address(self.matcher.matches), loop.since)
         return loop
 
     def columns(self) -> object:
-        """One item per table, whose fields are NumPy views of whole columns."""
+        """Loop over the matching tables. An item's fields are NumPy views of whole columns."""
         self.matcher.spec.check_columns()
         return TableIterator(self)
 
     def blocks(self) -> object:
-        """As `columns`, but of only those blocks of rows in which one passes the filters."""
+        """Loop as `columns` does, but over the blocks of 256 rows in which any row has changed.
+
+        The query's `Changed` and `Added` filters pick the blocks, and neighbouring blocks come as
+        one item. An item also has the other rows of its blocks.
+        """
         self.matcher.spec.check_in_tables("blocks()")
         return BlockIterator(self)
 
@@ -339,7 +353,7 @@ def move_on(
 @cython.no_gc_clear
 @cython.cclass
 class RowIterator(QueryIterator):
-    """Allocating references would be most of a loop's cost, so items are recycled.
+    """A loop over a query's rows. It reuses its items, since allocating would be most of its cost.
 
     The loop's variables still hold the last item when the next is made: two take turns.
     """

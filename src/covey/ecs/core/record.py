@@ -1,4 +1,4 @@
-"""Components, resources and events as Python sees them."""
+"""The Record class, which is how Python sees a component, a resource or an event."""
 
 from copy import deepcopy
 

@@ -18,7 +18,7 @@ if not cython.compiled:
 
 
 def field_values(record: Record) -> list:
-    """The value of each field, in order, without counting as a write."""
+    """Return the values of a record's fields, in order. This never counts as a write."""
     field: Field
     return [
         getattr(record, field.name) if field.scalar is not None else record.read(field)
@@ -27,7 +27,10 @@ def field_values(record: Record) -> list:
 
 
 def read_field(record: Record, name: str) -> object:
-    """One field that is not a scalar, without counting as a write."""
+    """Return a field of a record that is not a scalar, without counting as a write.
+
+    A container that is stored natively is returned as a copy.
+    """
     return record.read(record.schema.by_name[name])
 
 
@@ -37,6 +40,7 @@ def has_cell(record: Record, name: str) -> bool:
 
 
 def check_writable(record: Record, action: str) -> None:
+    """Raise an error that names `action` if a component or resource may only be read."""
     if record.read_only:
         raise record.refusal(action)
 

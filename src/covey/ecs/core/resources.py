@@ -20,11 +20,12 @@ if not cython.compiled:
 @cython.final
 @cython.cclass
 class ResourceSlot:
-    """The place of one resource type in a world. It outlasts the values that pass through it.
+    """The place where a world keeps its resource of one type. Get one from `resource_slot`.
 
-    The collector clears it, to part it from a record that points back here.
+    The slot stays the same while the resource is inserted, replaced and removed.
     """
 
+    # The collector clears it, to break its cycle with a record that points back here.
     value = cython.declare(object, visibility="readonly")  # None while absent
     kind = cython.declare(object, visibility="public")
     world: Storage
@@ -41,7 +42,7 @@ class ResourceSlot:
 
     @cython.ccall
     def put(self, value: object):
-        """Replace the value. None empties the slot. A record must have no other owner."""
+        """Replace the resource, or empty the slot with None. A record must have no other owner."""
         record: Record
         self.world.check_idle()
         if isinstance(value, Record):
@@ -65,7 +66,7 @@ class ResourceSlot:
             move_mirrors(record, self)
 
     def view(self, cursor: Cursor, read_only: cython.bint) -> object:
-        """The value as one system gets it."""
+        """Return the resource as the system with this cursor receives it."""
         if not isinstance(self.value, Record):
             return self.value
         record: Record = self.value
@@ -74,7 +75,10 @@ class ResourceSlot:
 
     @property
     def dimensions(self) -> str:
-        """A digit for each of the value's arrays. It waits for no system that is running."""
+        """The number of dimensions of each `Array` field of the resource, as a text of digits.
+
+        Reading it does not wait for a system that is running.
+        """
         field: Field
         digits: str = ""
         if isinstance(self.value, Record):

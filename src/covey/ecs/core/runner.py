@@ -35,7 +35,7 @@ RESULT_TYPES = cython.declare(tuple, (lambda _: None, bool, int, Entity))
 @cython.final
 @cython.cclass
 class Cursor:
-    """Somebody who reads changes, and how far they have read."""
+    """The position of one reader of changes: the ticks of its last run and of this one."""
 
     name = cython.declare(object, visibility="readonly")
     open_loops = cython.declare(int64_t, visibility="readonly")
@@ -358,7 +358,7 @@ class Runner:
 @cython.no_gc_clear
 @cython.cclass
 class FunctionRunner(Runner):
-    """It calls the kernel of a function, which belongs to no world, one call at a time."""
+    """Calls the kernel of a compiled function, which belongs to no world, one call at a time."""
 
     def __init__(self):
         self.call.deferred = cython.address(self.deferred)

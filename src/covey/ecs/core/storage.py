@@ -25,13 +25,17 @@ class Storage(Structure):
     """The methods that Python calls, on top of StorageLookup and Structure."""
 
     def __len__(self) -> cython.Py_ssize_t:
+        """Return the number of living entities."""
         return self.count
 
     def __bool__(self) -> cython.bint:
         return True
 
     def spawn(self, *components: object) -> object:
-        """Make an entity with these components. Tuples nest, so a bundle is a tuple."""
+        """Spawn an entity with these components, and return its id.
+
+        Tuples of components may nest, so a bundle is a tuple. Required components are added too.
+        """
         if self._before_use is not None:
             self._before_use(components)
         values: object = components
@@ -49,7 +53,7 @@ class Storage(Structure):
         return Entity(entity)
 
     def insert(self, entity: object, *components: object) -> None:
-        """Add these components, replacing those that the entity has already."""
+        """Add components to an entity, replacing those of the same types that it already has."""
         if self._before_use is not None:
             self._before_use(components)
         number: int64_t = entity_id(entity)
@@ -61,7 +65,7 @@ class Storage(Structure):
         self.put(number, bundle, values, False)
 
     def remove(self, entity: object, component: object = (), /, *more: object) -> None:
-        """Remove components by type. Those that the entity does not have are passed over."""
+        """Remove components from an entity, by their types. Types that it lacks are skipped."""
         if self._before_use is not None:
             self._before_use((component, more))
         number: int64_t = entity_id(entity)
@@ -78,11 +82,15 @@ class Storage(Structure):
         self.empty_garbage()
 
     def despawn(self, entity: object) -> None:
-        """Remove the entity and all its components."""
+        """Despawn an entity with all its components and its descendants."""
         self.destroy(entity_id(entity))
 
     def get(self, entity: object, component: object) -> object:
-        """A live, writable reference to one component."""
+        """Return a live, writable reference to one component of an entity.
+
+        This raises DeadEntityError if the entity is not alive, and MissingComponentError if it
+        lacks the component.
+        """
         if self._before_use is not None:
             self._before_use(component)
         number: int64_t = entity_id(entity)
@@ -93,13 +101,13 @@ class Storage(Structure):
         return reference
 
     def try_get(self, entity: object, component: object) -> object:
-        """Like `get`, but None if the entity is dead or lacks the component."""
+        """Return a component as `get` does, or None if the entity is dead or lacks it."""
         if self._before_use is not None:
             self._before_use(component)
         return self.refer(entity_id(entity), self.store_for(component))
 
     def has(self, entity: object, component: object) -> bool:
-        """Whether the entity is alive and has this component."""
+        """Return whether an entity is alive and has this component."""
         if self._before_use is not None:
             self._before_use(component)
         row: int64_t = 0
@@ -113,7 +121,7 @@ class Storage(Structure):
         return self.find(number, self.store_for(component), cython.address(row)) != NULL
 
     def is_alive(self, entity: object) -> bool:
-        """Whether this id names an entity of this world now."""
+        """Return whether an id names a living entity of this world."""
         return location_of(cython.address(self.index), entity_id(entity)) != NULL
 
     # For the Python half of the package.

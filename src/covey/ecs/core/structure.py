@@ -26,7 +26,7 @@ if not cython.compiled:
 @cython.wraparound(False)
 @cython.cclass
 class Structure(StorageLookup):
-    """The second layer of Storage.
+    """The base of Storage that adds rows, moves them between tables and drops them.
 
     Each change checks and allocates first, so that a failure leaves the world as it was. No
     `__del__` runs in the middle of one: the collector is paused, and objects wait in `garbage`.

@@ -1,4 +1,4 @@
-"""The threads of an app: how they find work, sleep and wake. Only a Python job takes the GIL."""
+"""The thread pool: how threads find work, sleep and wake. Only a Python job takes the GIL."""
 
 import cython
 from cython import NULL, address, cast, pointer, sizeof
@@ -279,7 +279,7 @@ def record_span(
 @cython.final
 @cython.cclass
 class ThreadPool:
-    """Owns a PoolState. Python starts the threads, and each spends its life in `serve`."""
+    """The native state of an app's threads. Python starts each thread, which then runs `serve`."""
 
     size = cython.declare(int32_t, visibility="readonly")
     on_first_need = cython.declare(object, visibility="public")
@@ -361,5 +361,5 @@ def clock() -> int:
 
 
 def thread_number() -> int:
-    """0, unless this is a worker."""
+    """Return this worker's number in its pool, or 0 on any other thread."""
     return own_thread_number

@@ -31,7 +31,7 @@ def is_the_same_value(now: object, before: object) -> cython.bint:
 
 @cython.cclass
 class WatchedValue:
-    """One place, and what was there."""
+    """A watched attribute with the value that it last had. Subclasses watch other things."""
 
     owner: object
     name: object
@@ -108,6 +108,8 @@ class WatchedContents(WatchedValue):
 @cython.final
 @cython.cclass
 class ObjectWatch:
+    """Tells whether any of a set of Python attributes, entries and containers has changed."""
+
     watched: list
     has_variables = cython.declare(cython.bint, visibility="public")  # and not just definitions
     has_arrays = cython.declare(cython.bint, visibility="readonly")  # which are read in place

@@ -16,34 +16,36 @@ from covey.ecs.handle import Handle
 
 @dataclass(frozen=True)
 class Shape:
+    """The base class of shapes, which say how a Python value is laid out in words of 64 bits."""
+
     @property
     def words(self) -> tuple[bool, ...]:
-        """For each word, whether it points to an object."""
+        """A flag for each word of the shape, which says whether it points to an object."""
         return (False,)
 
 
 @dataclass(frozen=True)
 class NumberShape(Shape):
-    """A bool, an int, an Entity, a float or a NumPy scalar. Any float is held as a double."""
+    """The shape of a bool, an int, an Entity, a float or a NumPy scalar. Floats are doubles."""
 
     cls: Any
 
 
 @dataclass(frozen=True)
 class EnumShape(Shape):
-    """The code that a field of this enum stores."""
+    """The shape of an enum's member, which is held as the code that a field stores."""
 
     cls: Any
 
 
 @dataclass(frozen=True)
 class HandleShape(Shape):
-    """The id of an asset."""
+    """The shape of a Handle, which is held as the id of its asset."""
 
 
 @dataclass(frozen=True)
 class VectorShape(Shape):
-    """A double for each part of a Vec2, Vec3, Quat or Color."""
+    """The shape of a Vec2, Vec3, Quat or Color, which is held as a double for each part."""
 
     cls: Any
 
@@ -87,7 +89,7 @@ class ConstantShape(Shape):
 
 @dataclass(frozen=True)
 class TupleShape(Shape):
-    """The words of each item in turn. `cls` may be a named tuple."""
+    """The shape of a tuple, with the words of each item in turn. `cls` may be a named tuple."""
 
     items: tuple[Shape, ...]
     cls: Any = tuple
@@ -99,7 +101,9 @@ class TupleShape(Shape):
 
 @dataclass(frozen=True)
 class UnionShape(Shape):
-    """The position of the member that the value has, and then the words of every member.
+    """The shape of a value that has one of several shapes.
+
+    It is the position of the member that the value has, and then the words of every member.
 
     Those of the other members are 0. No member is a union.
     """
@@ -122,12 +126,12 @@ class ObjectShape(Shape):
 
 @dataclass(frozen=True)
 class TextShape(ObjectShape):
-    """A Text."""
+    """The shape of a `str`, which is held as a pointer to a text in the heap."""
 
 
 @dataclass(frozen=True)
 class ListShape(ObjectShape):
-    """A List. `cls` is list, deque or tuple."""
+    """The shape of a list, a deque or a tuple of any length, as `cls` says."""
 
     item: Shape
     cls: Any = list
@@ -135,7 +139,7 @@ class ListShape(ObjectShape):
 
 @dataclass(frozen=True)
 class DictShape(ObjectShape):
-    """A Table of the form DICT. `cls` is dict, Counter, OrderedDict or defaultdict.
+    """The shape of a dict, Counter, OrderedDict or defaultdict, as `cls` says.
 
     With `cls` set or frozenset it is a set that keeps the order of insertion, as those in fields
     do, and `value` is NOTHING. A defaultdict's `factory` is part of its shape.
@@ -157,7 +161,9 @@ class SetShape(ObjectShape):
 
 @dataclass(frozen=True, eq=False)
 class InstanceShape(ObjectShape):
-    """An INSTANCE, with the words of each attribute in turn. An attribute may lead back to it.
+    """The shape of an object of a class, with the words of each attribute in turn.
+
+    An attribute may lead back to the same shape.
 
     In one that `is_partial`, a further word has a bit for each attribute that has a value. An
     object that has one of the attributes in `absent` does not fit.
@@ -194,6 +200,7 @@ class CustomShape(Shape):
 ALL_OTHERS = "*"
 """In `absent`, it stands for any attribute that the shape does not have."""
 NOTHING = ConstantShape(None)
+"""The shape of None, which takes no words."""
 EMPTY = UnionShape(())
 """What a container holds that has no items. Like any union, it takes a word."""
 

@@ -44,7 +44,9 @@ _BETWEEN_RUNS = ("begin_share", "next_run", "is_interrupted")
 
 
 class Code(Emitter):
-    """A function takes the Call first, and returns 1 after a failure.
+    """The writer of one compiled function, which every rule gets as its first argument, `c`.
+
+    The function takes the Call first, and returns 1 after a failure.
 
     Operations borrow their operands and results. New memory belongs to a temporary, which lets go
     of it once the result is stored.
@@ -70,22 +72,24 @@ class Code(Emitter):
 
     @functools.cached_property
     def last_run(self) -> Llvm:
+        """The tick at which the system last ran."""
         with self.at_entry():
             return self.member(self.member(self.call, "Call.ticks"), "Ticks.last_run", I32)
 
     @functools.cached_property
     def this_run(self) -> Llvm:
+        """The tick of the system's current run, with which writes are stamped."""
         with self.at_entry():
             return self.member(self.member(self.call, "Call.ticks"), "Ticks.this_run", I32)
 
     @functools.cached_property
     def heap(self) -> Llvm:
-        """The run's Heap, which the kernel's inputs follow."""
+        """The address of the run's Heap, which the kernel's inputs follow."""
         with self.at_entry():
             return self.member(self.call, "Call.context")
 
     def input(self, description: list[Any], llvm_type: Llvm = POINTER) -> Llvm:
-        """A word that covey.jit.inputs finds in each process anew."""
+        """Load an input of the kernel: a word that is worked out anew in each process."""
         position = 0 if self.is_trial else self.unit.input(description)
         heap = self.heap
         with self.at_entry():
@@ -93,27 +97,30 @@ class Code(Emitter):
             return self.load(place, llvm_type, "input")
 
     def hash_of(self, constant: Any) -> Llvm:
+        """Return the hash that a Python constant has in the process that runs the kernel."""
         return self.input(["hash", self.describe(constant)], I64)
 
     def constant(self, value: Any) -> Value:
+        """Return the Value of a Python object that is known while compiling."""
         return self.unit.constant(self, value)
 
     def run(self, function: Any, /, *arguments: Value, **named: Value) -> Value:
-        """Call anything that the user could, or a function of the prelude."""
+        """Compile a call of any function that a user could call, or of one in the prelude."""
         return self.unit.call(self, function, Arguments(arguments, named))
 
     def cell(self, label: Hashable = "") -> KindCell:
-        """One that belongs to this operation."""
+        """Return a cell of this operation, in which the kind of a container's items is inferred."""
         return self.unit.cells[self.site, label]
 
     @property
     def site(self) -> Site:
+        """The current operation, together with the calls that led to its function."""
         self.unit.cells.current.uses_context = True
         return self.context, self.operation
 
     @contextlib.contextmanager
     def at_site(self, site: Site) -> Iterator[None]:
-        """The containers that are made here have the kinds of that operation's."""
+        """Give the containers that a `with` block makes the kinds of those made at another site."""
         outer, (self.context, self.operation) = (self.context, self.operation), site
         try:
             yield
@@ -123,7 +130,7 @@ class Code(Emitter):
     # Memory.
 
     def allocate(self, size: Llvm) -> tuple[Llvm, Llvm]:
-        """New counted bytes: their head, and their contents."""
+        """Allocate reference-counted bytes, and return the addresses of their head and contents."""
         size = self.b.add(I64(size) if isinstance(size, int) else size, I64(LAYOUT["Head"]))
         head = self.plain_call("malloc", POINTER, size)
         self.fail_if(self.is_null(head), MemoryError)
@@ -140,6 +147,7 @@ class Code(Emitter):
         return head
 
     def adopt(self, head: Llvm, is_flat: bool = False) -> None:
+        """Give a new reference to a temporary, which releases it when the operation ends."""
         if not self.is_trial:
             owner = Owner.new(self, is_flat)
             owner.clear(self)  # An operation may have a loop of its own.
@@ -208,7 +216,7 @@ class Code(Emitter):
     def fail_if(
         self, condition: Llvm, fault: Any, *arguments: Any, raises: type | None = None
     ) -> None:
-        """With None as the fault, this passes on the failure of a function that was called."""
+        """Fail as `fail` does if a bit is set. A `fault` of None passes on a callee's failure."""
         if settled_bit(condition) is not False:
             failing, going_on = self.b.append_basic_block(), self.b.append_basic_block()
             self.b.cbranch(condition, failing, going_on)
@@ -219,7 +227,10 @@ class Code(Emitter):
     def check(
         self, is_wrong: Llvm, fault: Any, *arguments: Any, raises: type | None = None
     ) -> None:
-        """As `fail_if`, where it does no harm to go on. A hopeful loop only takes note."""
+        """Fail as `fail_if` does, where going on would do no harm.
+
+        A loop that runs speculatively only records the failure, and is then run again.
+        """
         if self.unit.is_hopeful and not self.is_trial:
             doubts = self.member(self.call, "Call.depth", I64)
             self.set_member(self.call, "Call.depth", self.b.or_(doubts, self.b.zext(is_wrong, I64)))
@@ -252,7 +263,7 @@ class Code(Emitter):
         self.b.branch(self._failed)
 
     def described(self, arguments: Sequence[Any]) -> tuple[list[Any], list[Llvm]]:
-        """What covey.jit.faults rebuilds these values from: descriptions, and 64-bit numbers."""
+        """Return the descriptions and the 64-bit numbers from which arguments can be rebuilt."""
         outer, self._reported = self._reported, []
         try:
             return [self.describe(each) for each in arguments], self._reported
@@ -260,6 +271,7 @@ class Code(Emitter):
             self._reported = outer
 
     def describe(self, argument: Any) -> Any:
+        """Return the description from which a Value or a constant is rebuilt after a failure."""
         if isinstance(argument, Value):
             is_plain = argument.known is not MISSING and type(argument.known) in (str, int, bool)
             if argument.kind == NEVER.kind:
@@ -275,7 +287,7 @@ class Code(Emitter):
             ) from None
 
     def describe_members(self, union: Value) -> list[Any]:
-        """Each has room for its numbers, but only the one that the value has is looked at."""
+        """Describe each member of a union. Only the one that the value has is evaluated."""
         assert isinstance(union.kind, Union)
         members = []
         for position, member in enumerate(union.kind.split(union)):
@@ -295,12 +307,13 @@ class Code(Emitter):
     def either(
         self, condition: Llvm, then: Callable[[], Value], otherwise: Callable[[], Value]
     ) -> Value:
+        """Branch on a bit, and return the Value that `then()` or `otherwise()` writes."""
         if (known := settled_bit(condition)) is not None:
             return then() if known else otherwise()
         return self.switch(self.b.zext(condition, I8), [otherwise, then])
 
     def switch(self, number: Llvm, cases: Sequence[Callable[[], Value]]) -> Value:
-        """The value of the case with this number. The last case takes all other numbers."""
+        """Branch on a number, and return its case's Value. The last case takes all others."""
         starts = [self.b.append_basic_block() for _ in cases]
         switch = self.b.switch(number, starts[-1])
         outcomes = []
@@ -324,7 +337,7 @@ class Code(Emitter):
         return Value(kind, tuple(self.phi(each, [b for _, b in arrivals]) for each in columns))
 
     def phi(self, parts: Sequence[Llvm], blocks: Sequence[Llvm], is_open: bool = False) -> Llvm:
-        """An open one is to get more sources."""
+        """Merge scalars that come from several blocks. With `is_open`, more may be added later."""
         first = parts[0]
         if not is_open and all(
             each is first or (isinstance(each, ir.Constant) and each == first) for each in parts
@@ -336,7 +349,7 @@ class Code(Emitter):
         return phi
 
     def widen(self, value: Value, kind: Kind) -> Value:
-        """The same value, as a kind that takes in its own."""
+        """Convert a value to a kind that includes its own, such as a union."""
         return unions.widen(self, value, kind)
 
     def split(self, rule: Callable[..., Value | None], *values: Value) -> Value:
@@ -368,7 +381,7 @@ class Code(Emitter):
         return result
 
     def or_fail(self, write: Callable[[], Value], refusals: list[Refusal]) -> Value:
-        """If Python would raise for these kinds, so does the code, when it gets there."""
+        """Return `write()`. If Python would raise for these kinds, raise that at run time."""
         block, length, blocks = (
             self.b.block,
             len(self.b.block.instructions),

@@ -23,7 +23,7 @@ class Described(Kind):
 
 
 def described_as(description: list[Any], *numbers: Llvm) -> Value:
-    """An argument for a deferred call or a fault, which covey.jit.faults is to rebuild this way."""
+    """Return an argument for a deferred call or a fault, which is rebuilt from a description."""
     return Value(Described(description), numbers)
 
 
@@ -39,6 +39,7 @@ def keep_for_deferred_calls(c: Code, head: Llvm) -> None:
 
 
 def defer_method(c: Code, owner: Value, name: str, /, *positional: Any, **named: Any) -> None:
+    """Queue a call of `owner.name(...)`, which the interpreter makes when the system ends."""
     defer(c, faults.method_call, owner, name, " ".join(named), *positional, *named.values())
 
 

@@ -31,6 +31,7 @@ SYMBOLS = COMPARISONS | {
 
 
 def truth(c: Code, value: Value) -> Llvm:
+    """Compile `bool(value)` for a value of any kind, even a union, and return its bit."""
     result = c.split(lambda each: boolean(each.kind.truth(c, each)), value)
     return result.only if result.parts else BIT(0)
 

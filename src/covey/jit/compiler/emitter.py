@@ -58,6 +58,8 @@ class _FoldingBuilder(ir.IRBuilder):  # type: ignore[misc]
 
 
 class Emitter:
+    """Writes the LLVM instructions of one function, with the llvmlite builder `b`."""
+
     def __init__(self, unit: "Unit", function: Llvm, is_trial: bool = False) -> None:
         self.unit = unit
         self.function = function
@@ -68,10 +70,12 @@ class Emitter:
         self.b = _FoldingBuilder(self._start)
 
     def finish(self) -> None:
+        """Close the function's entry block, once all its variables have been made."""
         self.entry.branch(self._start)
 
     @contextlib.contextmanager
     def at_entry(self) -> Iterator[None]:
+        """Write the instructions of a `with` block at the function's entry."""
         inner, self.b = self.b, self.entry
         yield
         self.b = inner
@@ -79,15 +83,18 @@ class Emitter:
     # Memory.
 
     def variable(self, llvm_type: Llvm, initial: Llvm = None) -> Llvm:
+        """Return the address of a new stack variable, and store `initial` in it if given."""
         place = self.entry.alloca(llvm_type)
         if initial is not None:
             self.b.store(llvm_type(initial) if isinstance(initial, int) else initial, place)
         return place
 
     def scratch(self, size: int) -> Llvm:
+        """Return the address of this many bytes on the stack, aligned to 8."""
         return self.entry.alloca(I64, (size + 7) // 8)
 
     def offset(self, address: Llvm, index: Llvm, size: int = 1) -> Llvm:
+        """Return the address that lies `index` items of `size` bytes after another."""
         if isinstance(index, int):
             if index == 0:
                 return address
@@ -96,12 +103,16 @@ class Emitter:
         return self.b.gep(address, [index], inbounds=True, source_etype=step)
 
     def load(self, address: Llvm, llvm_type: Llvm, tag: object = "engine") -> Llvm:
-        """Memory with different tags never overlaps, which is what lets loops be vectorised."""
+        """Load a value from an address.
+
+        Memory with different tags must never overlap, which is what lets loops be vectorised.
+        """
         value = self.b.load(address, typ=llvm_type)
         self._tag(value, tag)
         return value
 
     def store(self, address: Llvm, value: Llvm, tag: object = "engine") -> Llvm:
+        """Store a value at an address, with a tag as in `load`."""
         instruction = self.b.store(value, address)
         self._tag(instruction, tag)
         return instruction
@@ -118,24 +129,30 @@ class Emitter:
             loaded.set_metadata(name, self.function.module.add_metadata([I64(number)]))
 
     def member(self, struct: Llvm, name: str, llvm_type: Llvm = POINTER) -> Llvm:
+        """Load a member of one of the core's structs, by a name such as `"Call.ticks"`."""
         return self.load(self.offset(struct, LAYOUT[name]), llvm_type, _tag_of(name))
 
     def set_member(self, struct: Llvm, name: str, value: Llvm) -> None:
+        """Store a member of one of the core's structs, named as in `member`."""
         self.store(self.offset(struct, LAYOUT[name]), value, _tag_of(name))
 
     def add_to_member(self, struct: Llvm, name: str, amount: Llvm) -> None:
+        """Add to an integer member of one of the core's structs, named as in `member`."""
         amount = I64(amount) if isinstance(amount, int) else amount
         self.set_member(struct, name, self.b.add(self.member(struct, name, I64), amount))
 
     def move_bytes(self, target: Llvm, source: Llvm, size: Llvm) -> None:
+        """Copy `size` bytes between two addresses, whose ranges may overlap."""
         size = I64(size) if isinstance(size, int) else size
         self.plain_call("llvm.memmove.p0.p0.i64", None, target, source, size, BIT(0))
 
     def clear_bytes(self, target: Llvm, size: Llvm) -> None:
+        """Set `size` bytes at an address to zero."""
         size = I64(size) if isinstance(size, int) else size
         self.plain_call("llvm.memset.p0.i64", None, target, I8(0), size, BIT(0))
 
     def to_word(self, part: Llvm) -> Llvm:
+        """Return the bits of a double, a pointer or an integer as an integer of 64 bits."""
         if part.type == F64:
             return self.b.bitcast(part, I64)
         return self.b.ptrtoint(part, I64) if part.type == POINTER else self.b.zext(part, I64)
@@ -143,7 +160,7 @@ class Emitter:
     # Small pieces.
 
     def compare(self, symbol: str, left: Llvm, right: Llvm) -> Llvm:
-        """As Python compares: signed, and false with NaN but for `!=`."""
+        """Compare two scalars as Python does: signed, and false with NaN except for `!=`."""
         right = left.type(right) if isinstance(right, (int, float)) else right
         if isinstance(left.type, ir.IntType | ir.PointerType):
             return self.b.icmp_signed(symbol, left, right)
@@ -152,22 +169,25 @@ class Emitter:
         )
 
     def is_null(self, address: Llvm) -> Llvm:
+        """Return the bit that says whether an address is null."""
         return self.b.icmp_unsigned("==", address, POINTER(None))
 
     def all(self, *bits: Llvm) -> Llvm:
+        """Return the bit that is set if all of these bits are."""
         result = BIT(1)
         for bit in bits:
             result = self.b.and_(result, bit)
         return result
 
     def any(self, *bits: Llvm) -> Llvm:
+        """Return the bit that is set if any of these bits is."""
         result = BIT(0)
         for bit in bits:
             result = self.b.or_(result, bit)
         return result
 
     def keep_loop_plain(self, closing: Llvm) -> None:
-        """Gathering costs more than it gains, and unrolling costs time to compile."""
+        """Keep LLVM from vectorising the loop that a branch closes, or unrolling it at run time."""
         module = self.function.module
         hints = [["llvm.loop.vectorize.width", I32(1)], ["llvm.loop.unroll.runtime.disable"]]
         node = module.add_metadata([f"loop {len(module.metadata)}"])
@@ -177,6 +197,7 @@ class Emitter:
     # Calls.
 
     def plain_call(self, name: str, result: Llvm, *arguments: Llvm) -> Llvm:
+        """Call a function by its name in LLVM. `result` is its type, or None for void."""
         module = self.function.module
         function = module.globals.get(name) or ir.Function(
             module, ir.FunctionType(result or ir.VoidType(), [a.type for a in arguments]), name
@@ -184,12 +205,13 @@ class Emitter:
         return self.b.call(function, arguments)
 
     def intrinsic(self, name: str, *arguments: Llvm, result: Llvm = None) -> Llvm:
+        """Call an LLVM intrinsic, such as `"fabs"`, for the type of its first argument."""
         first = arguments[0].type
         suffix = "".join(f".{each.intrinsic_name}" for each in (result, first) if each is not None)
         return self.plain_call(f"llvm.{name}{suffix}", result or first, *arguments)
 
     def with_overflow(self, name: str, left: Llvm, right: Llvm) -> tuple[Llvm, Llvm]:
-        """The wrapped result of `add`, `sub` or `mul`, and whether it is not the true one."""
+        """Return the wrapped result of `add`, `sub` or `mul`, and whether it overflowed."""
         pair = ir.LiteralStructType([left.type, BIT])
         both = self.plain_call(f"llvm.s{name}.with.overflow.{left.type}", pair, left, right)
         return self.b.extract_value(both, 0), self.b.extract_value(both, 1)
@@ -219,6 +241,7 @@ class Emitter:
 
     @contextlib.contextmanager
     def counting(self, start: Llvm, stop: Llvm) -> Iterator[Llvm]:
+        """Repeat the code of a `with` block, which gets each index from `start` up to `stop`."""
         counter = self.variable(I64, start)
         head, body, done = (self.b.append_basic_block() for _ in range(3))
         self.b.branch(head)

@@ -82,6 +82,7 @@ def _encode_entity(kind: EntityDescriptor, c: Code, field: Field, value: Value) 
 
 
 def possible_entity(c: Code, label: str, value: Value) -> Llvm:
+    """Return an entity's id as `to_entity` does, and fail at run time unless it is positive."""
     try:
         number = to_entity(c, value)
     except Refusal:

@@ -55,6 +55,7 @@ class HandleKind(Kind):
 
 
 HANDLE = HandleKind()
+"""The kind of a Handle, whose one part is the id of its asset."""
 
 
 def handle_constant(handle: Handle[Any]) -> Value:

@@ -110,7 +110,10 @@ COUNTED, IN_CONSTANT = Keeper(), InConstant()
 
 @dataclass(frozen=True)
 class HolderKind(Kind):
-    """Its parts are the address of its object, and its keeper's anchor."""
+    """The base kind of containers and objects in the heap.
+
+    A value's parts are the address of its object, and its keeper's anchor.
+    """
 
     keeper: Keeper
     is_plain = True
@@ -127,10 +130,11 @@ class HolderKind(Kind):
 
     @property
     def cells(self) -> list[KindCell]:
+        """The cells in which the kinds of the container's contents are inferred."""
         return [slot.cell for slot in vars(self).values() if isinstance(slot, InferredSlot)]
 
     def is_like(self, other: Kind) -> bool:
-        """Whether the two differ only in what has been put into them."""
+        """Return whether two kinds differ only in what has been put into them."""
         is_same = type(other) is type(self) and other.python_type is self.python_type
         return is_same and isinstance(other, HolderKind) and bool(self.cells and other.cells)
 
@@ -145,9 +149,11 @@ class HolderKind(Kind):
         return Value(kind, value.parts)
 
     def anchor_of(self, value: Value) -> tuple[Llvm, ...]:
+        """Return the parts of a value by which its keeper finds the field that owns it."""
         return value.parts[1 : 1 + len(self.keeper.anchor)]
 
     def note_change(self, c: Code, value: Value) -> None:
+        """Compile what must come before a change of the object, such as a change stamp."""
         self.keeper.note_change(c, self.anchor_of(value))
         if self.keeper.is_counted and c.unit.boxes:
             count = c.load(value.parts[0], I64, "count")
@@ -164,6 +170,7 @@ class HolderKind(Kind):
         return c.member(head, "Object.twin") if isinstance(self.keeper, InConstant) else head
 
     def made(self, c: Code, head: Llvm, *rest: Llvm) -> Value:
+        """Return the Value of a new object, and track that if it could be part of a cycle."""
         if not c.is_trial and _may_hold_itself(self):
             c.effects.is_ordered = True
             c.fail_if(

@@ -16,17 +16,25 @@ if TYPE_CHECKING:
 BIT = ir.IntType(1)
 I8 = ir.IntType(8)
 I32 = ir.IntType(32)
+"""The LLVM type of an integer of 32 bits. Call it to make a constant."""
 I64 = ir.IntType(64)
+"""The LLVM type of an integer of 64 bits. Call it to make a constant."""
 F32 = ir.FloatType()
 F64 = ir.DoubleType()
+"""The LLVM type of a double. Call it to make a constant."""
 POINTER = ir.PointerType()
+"""The LLVM type of a pointer."""
 
-Llvm = Any  # a value or a type of llvmlite, which has no annotations
+Llvm = Any
+"""The annotation for a value or a type of llvmlite, which has no annotations of its own."""
 
 
 @dataclass(frozen=True)
 class Value:
-    """A kind, and the LLVM scalars that it is made of. A constant also has its `known` value."""
+    """A value in compiled code: its kind, and the LLVM scalars that it is made of.
+
+    A constant also has its Python value, as `known`.
+    """
 
     kind: "Kind"
     parts: tuple[Llvm, ...] = ()
@@ -34,19 +42,26 @@ class Value:
 
     @property
     def only(self) -> Llvm:
+        """The LLVM scalar of a value that has exactly one part."""
         (part,) = self.parts
         return part
 
 
 @dataclass(frozen=True)
 class Arguments:
+    """The positional and the named Values of one call."""
+
     positional: Sequence[Value]
     named: dict[str, Value]
 
 
 @dataclass(frozen=True)
 class Kind:
-    """What can be done with a value. Each method refuses, until a subclass knows better."""
+    """The base class of the types of compiled code. Its methods write the code for each operation.
+
+    Most refuse by default, so a subclass overrides those that its values support. In each method,
+    `c` is the Code that is being written.
+    """
 
     is_one_shot: ClassVar[bool] = False
     """An iterator that has not begun. It becomes a generator if it is kept in a variable."""
@@ -73,28 +88,30 @@ class Kind:
 
     @property
     def types(self) -> tuple[Llvm, ...]:
+        """The LLVM types of the parts that a value of this kind is made of."""
         return ()
 
     @property
     def counted(self) -> tuple[int, ...]:
-        """The parts that point to reference-counted memory, or are null."""
+        """The positions of the parts that point to reference-counted memory, or are null."""
         return ()
 
     @property
     def is_flat(self) -> bool:
-        """Whether its counted memory refers to no other."""
+        """Whether a value's reference-counted memory refers to no other such memory."""
         return not self.counted
 
     @property
     def depth(self) -> int:
+        """How deeply other kinds are nested in this one."""
         return 0
 
     def is_strided(self, c: "Code") -> bool:
-        """Whether a loop over it would have to gather its numbers, to be vectorised."""
+        """Return whether a loop over a value would have to gather its numbers to be vectorised."""
         return False
 
     def inner_kinds(self) -> Iterable["Kind"]:
-        """Those of the values that it keeps alive."""
+        """Return the kinds of the values that a value of this kind keeps alive."""
         return ()
 
     @property
@@ -103,20 +120,22 @@ class Kind:
         return None
 
     def lacks(self, *names: str) -> bool:
-        """Whether it is certain that the interpreter's value has none of these attributes."""
+        """Return whether it is certain that the Python value has none of these attributes."""
         cls = self.python_type
         return cls is not None and not any(n in vars(base) for base in cls.__mro__ for n in names)
 
     def cannot(self, what: str, *hooks: str) -> Refusal:
-        """`hooks` are the special methods of which Python would need one."""
+        """Return the Refusal of an operation. Python would need one of the methods in `hooks`."""
         if hooks and self.lacks(*(f"__{hook}__" for hook in hooks)):
             return Refusal(TypeError(f"Python cannot {what} {self}."))
         return Refusal(f"Compiled code cannot {what} {self}.{self.advice}")
 
     def missing(self, name: str) -> Exception:
+        """Return the exception that Python raises for an attribute that the value lacks."""
         return AttributeError(f"{self} has no attribute {name!r}.")
 
     def attribute(self, c: "Code", value: Value, name: str) -> Value:
+        """Compile reading `value.name`, and return the result."""
         from covey.jit.compiler.closures import bound_method
 
         if callable(getattr(self.python_type, name, None)):
@@ -124,22 +143,25 @@ class Kind:
         raise Refusal(self.missing(name)) if self.lacks(name) else self.cannot(f"read .{name} of")
 
     def set_attribute(self, c: "Code", value: Value, name: str, new: Value) -> None:
+        """Compile the assignment `value.name = new`."""
         raise Refusal(self.missing(name)) if self.lacks(name) else self.cannot(f"assign .{name} of")
 
     def has_attribute(self, c: "Code", value: Value, name: str) -> Llvm:
+        """Compile `hasattr(value, name)`, and return its bit."""
         if self.python_type is None:
             raise self.cannot("ask for the attributes of")
         return BIT(not self.lacks(name))
 
     def field_names(self, c: "Code") -> list[str]:
+        """Return the names of the value's fields, in order."""
         return [*getattr(self.python_type, "__match_args__", ())]
 
     def holds_float(self, name: str) -> bool:
-        """Whether this attribute makes a float of any number that is assigned to it."""
+        """Return whether this attribute makes a float of any number that is assigned to it."""
         return False
 
     def method(self, c: "Code", value: Value, name: str, arguments: Arguments) -> Value:
-        """By default, `value.name(...)` is this kind's `call_name`, or one of its `methods`."""
+        """Compile `value.name(...)`, by default with this kind's `call_name` or its `methods`."""
         if self.lacks(name) and not (name.startswith("_") and c.place.is_in_engine):
             raise Refusal(self.missing(name))
         arguments = Arguments([value, *arguments.positional], arguments.named)
@@ -162,84 +184,95 @@ class Kind:
         every: Callable[[], Value],
         named: dict[str, Value],
     ) -> Value | None:
-        """`value.name(*every())`, for a method that takes any number of arguments."""
+        """Compile `value.name(*every())`, or return None if the method is not variadic."""
         return None
 
     def call(self, c: "Code", value: Value, arguments: Arguments) -> Value:
+        """Compile the call `value(...)`, and return the result."""
         raise self.cannot("call", "call")
 
     def item(self, c: "Code", value: Value, index: Value) -> Value:
+        """Compile reading `value[index]`, and return the result."""
         raise self.cannot("index", "getitem")
 
     def set_item(self, c: "Code", value: Value, index: Value, new: Value) -> None:
+        """Compile the assignment `value[index] = new`."""
         raise self.cannot("assign an item of", "setitem")
 
     def delete_item(self, c: "Code", value: Value, index: Value) -> None:
+        """Compile the statement `del value[index]`."""
         raise self.cannot("delete an item of", "delitem")
 
     def truth(self, c: "Code", value: Value) -> Llvm:
+        """Compile `bool(value)`, and return its bit."""
         return c.compare("!=", self.length(c, value), 0)
 
     def length(self, c: "Code", value: Value) -> Llvm:
+        """Compile `len(value)`, and return an integer of 64 bits."""
         raise self.cannot("take the length of", "len")
 
     def contains(self, c: "Code", value: Value, item: Value) -> Llvm:
+        """Compile `item in value`, and return its bit."""
         raise self.cannot("use `in` on", "contains", "iter", "getitem")
 
     def unpack(self, c: "Code", value: Value, count: int | None) -> list[Value]:
-        """The items. If `count` is given, it is how many are expected."""
+        """Compile unpacking a value, and return its items. `count` is how many are expected."""
         from covey.jit.compiler.unpacking import unpack_iterable
 
         return unpack_iterable(c, value, count)
 
     def iterate(self, c: "Code", value: Value) -> Value:
-        """A value of a Loop kind."""
+        """Compile the start of a loop over the value, and return a Value of a Loop kind."""
         raise self.cannot("loop over", "iter", "getitem")
 
     def unary(self, c: "Code", operator: Any, value: Value) -> Value:
+        """Compile a unary operator, which is a function of the `operator` module."""
         raise self.cannot(f"apply {operator.__name__} to", operator.__name__)
 
     def binary(self, c: "Code", operator: Any, left: Value, right: Value) -> Value | None:
-        """One of the operands is of this kind. None leaves it to the other."""
+        """Compile a binary operator, or return None to leave it to the other operand's kind."""
         return None
 
     def as_number(self, c: "Code", value: Value) -> Value | None:
+        """Return the number that the value stands for, as an IntEnum's member does, or None."""
         return None
 
     def merged(self, other: "Kind") -> "Kind | None":
-        """A kind that holds the values of both, and is no union."""
+        """Return a kind, other than a union, that holds the values of both kinds; or None."""
         return None
 
     def promote(self, c: "Code", value: Value, kind: "Kind") -> Value:
-        """The value as a kind that `merged` gave. This must not branch or fail."""
+        """Convert a value to a kind that `merged` gave. This must not branch or fail."""
         raise AssertionError(f"{self} cannot become {kind}")
 
     def identity(self, c: "Code", value: Value) -> Llvm | None:
-        """An address that stands for the object, if `is` can go by one."""
+        """Return an address by which `is` can compare the object, or None if it has none."""
         return None
 
     def hash(self, c: "Code", value: Value) -> Llvm:
-        """CPython's, since the order of a set shows it."""
+        """Compile `hash(value)`. It must equal CPython's, since the order of a set shows it."""
         if getattr(self.python_type, "__hash__", True) is None:
             assert self.python_type is not None
             raise Refusal(TypeError(f"unhashable type: '{self.python_type.__name__}'"))
         raise self.cannot("hash")
 
     def repr(self, c: "Code", value: Value) -> Value:
+        """Compile `repr(value)`, and return the text."""
         raise self.cannot("make text of")
 
     def as_text(self, c: "Code", value: Value) -> Value:
-        """As `str` does."""
+        """Compile `str(value)`, and return the text."""
         return self.repr(c, value)
 
     def format(self, c: "Code", value: Value, spec: Value) -> Value:
-        """The spec may be empty."""
+        """Compile `format(value, spec)`, and return the text. The spec may be empty."""
         name = getattr(self.python_type, "__name__", self)
         error = TypeError(f"unsupported format string passed to {name}.__format__")
         c.fail_if(spec.kind.truth(c, spec), error)
         return self.as_text(c, value)
 
     def in_place(self, c: "Code", operator: Any, left: Value, right: Value) -> Value | None:
+        """Compile an operator such as `+=` in place, or return None to use `binary`."""
         return None
 
     def for_message(self, c: "Code", value: Value) -> Any:
@@ -301,6 +334,7 @@ class Refused(Kind):
 
 NEVER = Value(NeverKind())
 NONE = Value(NoneKind(), known=None)
+"""The Value of None."""
 
 
 @dataclass(frozen=True)
@@ -337,6 +371,7 @@ class Compound(Kind):
         return 1 + max((member.depth for member in self.members), default=0)
 
     def split(self, value: Value) -> list[Value]:
+        """Return the Value of each member of a compound value."""
         values, start = [], len(self.own)
         for member in self.members:
             values.append(Value(member, value.parts[start : start + len(member.types)]))
@@ -344,9 +379,11 @@ class Compound(Kind):
         return values
 
     def first(self, value: Value) -> Value:
+        """Return the Value of the first member of a compound value."""
         return self.split(value)[0]
 
     def join(self, values: Iterable[Value], *own: Llvm) -> Value:
+        """Return a Value of this kind, made of its members' Values and its own parts."""
         return Value(self, own + tuple(part for value in values for part in value.parts))
 
 

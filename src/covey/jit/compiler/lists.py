@@ -24,6 +24,8 @@ _SHORT = 32  # To move so few elements is quicker than to lose the room in front
 
 @dataclass(frozen=True)
 class ListKind(HolderKind, Sequence):
+    """The kind of a list, a deque or a tuple of any length, as `cls` says."""
+
     cls: Any
     slot: ItemSlot
     methods = prelude.Methods
@@ -46,6 +48,7 @@ class ListKind(HolderKind, Sequence):
         return self.slot.words(c) != (False,)
 
     def new(self, c: Code, capacity: Llvm) -> Value:
+        """Compile making an empty list of this kind, with room for `capacity` items."""
         return self.made(c, c.new_object("new_list", *layout_of(self.slot.words(c)), capacity))
 
     # Reading.
@@ -195,6 +198,7 @@ class ListKind(HolderKind, Sequence):
 
     @takes_unions
     def call_append(self, c: Code, items: Value, item: Value, /) -> None:
+        """Compile the method `append` of a list or a deque."""
         converted = self.slot.converted(c, item)
         self.note_change(c, items)
         self._reserve(c, items, I64(1))
@@ -211,6 +215,7 @@ class ListKind(HolderKind, Sequence):
 
     @takes_unions
     def call_appendleft(self, c: Code, items: Value, item: Value, /) -> None:
+        """Compile the method `appendleft` of a deque."""
         converted = self.slot.converted(c, item)
         self.note_change(c, items)
         c.fail_if(c.compare("==", c.external("grow_front", I64, items.parts[0]), 0), MemoryError)
@@ -224,6 +229,7 @@ class ListKind(HolderKind, Sequence):
 
     @takes_unions
     def call_insert(self, c: Code, items: Value, index: Value, item: Value, /) -> None:
+        """Compile the method `insert` of a list or a deque."""
         given = c.run(operators.index, index).only
         length = self.length(c, items)
         if self.cls is deque:
@@ -242,6 +248,7 @@ class ListKind(HolderKind, Sequence):
         c.fail_if(c.compare("==", self.length(c, items), 0), IndexError(message))
 
     def call_pop(self, c: Code, items: Value, index: Value | None = None, /) -> Value:
+        """Compile the method `pop` of a list or a deque."""
         self._check_not_empty(c, items)
         if index is None:
             return self._remove(c, items, c.b.sub(self.length(c, items), I64(1)), False)
@@ -250,40 +257,47 @@ class ListKind(HolderKind, Sequence):
         return self._remove(c, items, self._position(c, items, index, "pop index out of range"))
 
     def call_popleft(self, c: Code, items: Value) -> Value:
+        """Compile the method `popleft` of a deque."""
         self._check_not_empty(c, items)
         return self._remove(c, items, I64(0))
 
     def call_clear(self, c: Code, items: Value) -> None:
+        """Compile the method `clear` of a list or a deque."""
         self.call__cut(c, items, integer(I64(0)), integer(self.length(c, items)))
 
     # For the prelude, which has checked the positions.
 
     def call__new(self, c: Code, items: Value, capacity: Value) -> Value:
-        """An empty one of the same class."""
+        """Compile making an empty list of the same class."""
         return new_list(c, self.cls, capacity.only)
 
     def call__may_be_seen_by(self, c: Code, items: Value, function: Value) -> Value:
-        """Whether it is a local list, and the function has objects through which to reach it."""
+        """Return whether this is a local list, and the function has objects that may reach it."""
         return c.constant(self.keeper.is_counted and not function.kind.is_flat)
 
     def call__get(self, c: Code, items: Value, position: Value) -> Value:
+        """Compile reading the item at a position that is in range."""
         return self.element(c, items, position.only)
 
     @takes_unions
     def call__set(self, c: Code, items: Value, position: Value, item: Value) -> None:
+        """Compile replacing the item at a position that is in range."""
         converted = self.slot.converted(c, item)
         self.note_change(c, items)
         self.slot.replace(c, items, self._address(c, items, position.only), converted)
         self.keeper.note_written(c, items.parts[0], position.only, c.b.add(position.only, I64(1)))
 
     def call__set_limit(self, c: Code, items: Value, limit: Value) -> None:
+        """Compile setting the `maxlen` of a deque."""
         c.set_member(items.parts[0], "List.limit", to_int(c, limit))
 
     def call__reserve(self, c: Code, items: Value, more: Value) -> None:
+        """Compile making room for `more` items."""
         self.note_change(c, items)
         self._reserve(c, items, more.only)
 
     def call__cut(self, c: Code, items: Value, start: Value, stop: Value) -> None:
+        """Compile deleting the items from `start` up to `stop`."""
         with c.b.if_then(c.compare("<", start.only, stop.only)):
             self.note_change(c, items)
             self.keeper.note_written(c, items.parts[0], start.only, END)
@@ -294,7 +308,7 @@ class ListKind(HolderKind, Sequence):
         self._resized(c, items, c.b.sub(start.only, stop.only))
 
     def call__swap(self, c: Code, items: Value, first: Value, second: Value) -> None:
-        """Objects stay what they are, even in a field."""
+        """Compile swapping two items. Objects keep their identity, even in a field."""
         self.note_change(c, items)
         one, other = (self._address(c, items, each.only) for each in (first, second))
         for at, is_reference in enumerate(self.slot.words(c)):
@@ -319,6 +333,7 @@ class DequeLoop(SequenceLoop):
 
 
 def new_list(c: Code, cls: Any, capacity: Llvm, label: Hashable = "") -> Value:
+    """Compile making an empty list or deque, whose kind of item is inferred from its uses."""
     return ListKind(COUNTED, cls, InferredSlot(c.cell((cls, label)))).new(c, capacity)
 
 

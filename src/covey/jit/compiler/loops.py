@@ -32,46 +32,60 @@ class LoopVariable:
 
 @dataclass(frozen=True)
 class Loop(Compound):
-    """A loop under way. Its members are what it loops over; its own parts point to its state."""
+    """The base kind of a loop under way, which goes through *runs* of numbered rows.
+
+    A subclass overrides `next_run` and `row`. Its members are what it loops over, and its own parts
+    point to its state.
+    """
 
     state: ClassVar[tuple[Llvm, ...]] = ()
     """The types of further variables."""
 
     @property
     def own(self) -> tuple[Llvm, ...]:  # type: ignore[override]
+        """The types of the loop's own parts, which point to its position, end and variables."""
         return (POINTER,) * (2 + len(self.state_types()))
 
     def state_types(self) -> tuple[Llvm, ...]:
+        """Return the LLVM types of the loop's further variables, which by default are `state`."""
         return self.state
 
     def begin(self, c: Code, *sources: Value) -> Value:
-        """All variables start as zero."""
+        """Start a loop over these sources, and return its Value. All variables start as zero."""
         places = [c.lasting(8) for _ in self.own]
         for place, llvm_type in zip(places, (I64, I64, *self.state_types()), strict=True):
             c.b.store(llvm_type(None), place)
         return self.join(sources, *places)
 
     def variables(self, loop: Value) -> list[LoopVariable]:
+        """Return the loop's further variables, one for each of `state_types`."""
         return [*map(LoopVariable, loop.parts[2:], self.state_types())]
 
     def position(self, loop: Value) -> LoopVariable:
+        """Return the variable that holds the number of the loop's next row."""
         return LoopVariable(loop.parts[0], I64)
 
     def set_run(self, c: Code, loop: Value, start: Llvm, stop: Llvm) -> None:
+        """Make the rows from `start` up to `stop` the loop's current run."""
         c.b.store(start, loop.parts[0])
         c.b.store(stop, loop.parts[1])
 
     def next_run(self, c: Code, loop: Value) -> Llvm:
-        """Call `set_run`, and return whether there was one."""
+        """Compile finding the next run. Call `set_run`, and return the bit for whether there is
+        one.
+        """
         raise AssertionError(self)
 
     def row(self, c: Code, loop: Value, row: Llvm) -> Value:
+        """Compile reading one row of the current run, and return the loop's item."""
         raise AssertionError(self)
 
     def has_row(self, c: Code, loop: Value) -> Llvm:
+        """Return the bit that says whether the current run has another row."""
         return c.compare("<", self.position(loop).get(c), LoopVariable(loop.parts[1], I64).get(c))
 
     def take_row(self, c: Code, loop: Value) -> Value:
+        """Return the item of the next row, and advance the loop's position."""
         row = self.position(loop).get(c)
         self.position(loop).set(c, c.b.add(row, I64(1), flags=["nsw"]))
         return self.row(c, loop, row)
@@ -83,14 +97,15 @@ class Sequence(Kind):
 
     @property
     def is_resizable(self) -> bool:
+        """Whether the sequence's length can change while a loop goes over it."""
         return False
 
     def element(self, c: Code, value: Value, index: Llvm) -> Value:
-        """The index is known to be in range."""
+        """Compile reading the element at an index that is known to be in range."""
         raise AssertionError(self)
 
     def has_element(self, c: Code, value: Value, index: Llvm) -> Llvm:
-        """The index is not negative."""
+        """Return the bit that says whether an index, which is not negative, is in range."""
         return c.compare("<", index, self.length(c, value))
 
     def contains(self, c: Code, value: Value, item: Value) -> Llvm:
@@ -100,9 +115,11 @@ class Sequence(Kind):
         return SequenceLoop((self,)).begin(c, value)
 
     def call_index(self, c: Code, items: Value, value: Value, /, *bounds: Value) -> Value:
+        """Compile the sequence's method `index`."""
         return c.run(iterators.index, items, value, *bounds)
 
     def call_count(self, c: Code, items: Value, value: Value, /) -> Value:
+        """Compile the sequence's method `count`."""
         return c.run(iterators.count_of, items, value)
 
 
@@ -156,6 +173,7 @@ class Lazy(Compound):
 
 
 def lazy(name: str, begin: Callable[..., Value], *values: Value) -> Value:
+    """Return the Value of an iterator, whose loop `begin(c, *values)` starts when it is needed."""
     return Lazy(tuple(each.kind for each in values), name, begin).join(values)
 
 

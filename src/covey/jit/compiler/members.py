@@ -34,7 +34,7 @@ class InstanceKind(Kind):
         return self.cls  # type: ignore[no-any-return]
 
     def member_of(self, c: Code, name: str, after: type | None = None) -> Any:
-        """With `after`, it looks where `super()` would."""
+        """Return an attribute of the class. With `after`, it looks where `super()` would."""
         bases = self.cls.__mro__
         for base in bases[bases.index(after) + 1 :] if after else bases:
             if name in vars(base):
@@ -42,7 +42,7 @@ class InstanceKind(Kind):
         raise Refusal(self.missing(name))
 
     def hook(self, name: str) -> types.FunctionType | None:
-        """A special method that the user has defined."""
+        """Return the special method `__name__` if the user has defined it, and otherwise None."""
         found = inspect.getattr_static(self.cls, f"__{name}__", None)
         if not isinstance(found, types.FunctionType) or is_generated(found):
             return None
@@ -84,6 +84,7 @@ class InstanceKind(Kind):
     def call_member(
         self, c: Code, value: Value, name: str, arguments: Arguments, after: type | None = None
     ) -> Value:
+        """Compile a call of a method that `member_of` finds."""
         member = self.member_of(c, name, after)
         if isinstance(member, types.FunctionType | types.WrapperDescriptorType):
             first = [value]
@@ -147,7 +148,7 @@ class InstanceKind(Kind):
         return c.run(hook, value, spec) if hook else super().format(c, value, spec)
 
     def for_message(self, c: Code, value: Value) -> Any:
-        """Where only `__str__` is the user's, that is what a message would show."""
+        """Report the value with a failure, by its `__str__` if only that is the user's."""
         if not self.hook("str"):
             return super().for_message(c, value)
         return ["shown", c.describe(self.as_text(c, value))]

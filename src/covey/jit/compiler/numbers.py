@@ -28,7 +28,10 @@ COMPARISONS: dict[Any, str] = {
 
 @dataclass(frozen=True)
 class Number(Kind):
-    """Whatever its width, a number is held as one bit, as 64 bits or as a double."""
+    """The kind of a bool, an int, an Entity, a float or a NumPy scalar.
+
+    Whatever its width, a number is held as one bit, as 64 bits or as a double.
+    """
 
     cls: Any  # the class that the interpreter's value has
     is_single: bool = False  # under fastmath, a float whose arithmetic is done in 32 bits
@@ -44,14 +47,17 @@ class Number(Kind):
 
     @functools.cached_property
     def is_numpy(self) -> bool:
+        """Whether the Python value is a NumPy scalar."""
         return issubclass(self.cls, np.generic)
 
     @functools.cached_property
     def is_float(self) -> bool:
+        """Whether the number is a float, of Python's or of NumPy's."""
         return issubclass(self.cls, (float, np.floating))
 
     @functools.cached_property
     def is_bool(self) -> bool:
+        """Whether the number is a bool, of Python's or of NumPy's."""
         return self.cls in (bool, np.bool)
 
     @property
@@ -63,13 +69,18 @@ class Number(Kind):
         return (F64 if self.is_float else BIT if self.is_bool else I64,)
 
     def lacks(self, *names: str) -> bool:
-        """NumPy's scalars have a `__getitem__`, and still cannot be looped over."""
+        """Return whether the number lacks these attributes. It can never be looped over.
+
+        That holds for NumPy's scalars too, although they have a `__getitem__`.
+        """
         return "__iter__" in names or super().lacks(*names)
 
     def to_int(self, c: Code, value: Value) -> Llvm:
+        """Return a bool or an integer as an LLVM integer of 64 bits."""
         return c.b.zext(value.only, I64)
 
     def to_float(self, c: Code, value: Value) -> Llvm:
+        """Return the number as an LLVM double."""
         return value.only if self.is_float else c.b.sitofp(self.to_int(c, value), F64)
 
     def truth(self, c: Code, value: Value) -> Llvm:
@@ -143,15 +154,18 @@ class Number(Kind):
         return super().method(c, value, name, arguments)
 
     def call_item(self, c: Code, value: Value) -> Value:
+        """Compile the method `item` of a NumPy scalar."""
         if not self.is_numpy:
             raise Refusal(self.missing("item"))
         return Value(FLOAT if self.is_float else BOOL if self.is_bool else INT, value.parts)
 
     def call_bit_length(self, c: Code, value: Value) -> Value:
+        """Compile the method `bit_length` of an integer."""
         zeros = c.intrinsic("ctlz", self._magnitude(c, value, "bit_length"), BIT(0))
         return integer(c.b.sub(I64(64), zeros))
 
     def call_bit_count(self, c: Code, value: Value) -> Value:
+        """Compile the method `bit_count` of an integer."""
         return integer(c.intrinsic("ctpop", self._magnitude(c, value, "bit_count")))
 
     def _magnitude(self, c: Code, value: Value, method: str) -> Llvm:
@@ -160,6 +174,7 @@ class Number(Kind):
         return c.intrinsic("abs", self.to_int(c, value), BIT(0))
 
     def call_is_integer(self, c: Code, value: Value) -> Value:
+        """Compile the method `is_integer` of a number."""
         if self.lacks("is_integer"):
             raise Refusal(self.missing("is_integer"))
         x = to_float(c, value)
@@ -173,15 +188,19 @@ class Number(Kind):
         return ["entity" if self.cls is Entity else kind]
 
 
-BOOL, INT, FLOAT, ENTITY = Number(bool), Number(int), Number(float), Number(Entity)
+BOOL, INT, FLOAT = Number(bool), Number(int), Number(float)
+ENTITY = Number(Entity)
+"""The kind of an Entity."""
 SINGLE = Number(float, is_single=True)
 
 
 def boolean(bit: Llvm) -> Value:
+    """Return the Value of a bool, given its LLVM bit."""
     return Value(BOOL, (bit,))
 
 
 def integer(number: Llvm) -> Value:
+    """Return the Value of an int, given an LLVM integer of 64 bits."""
     return Value(INT, (number,))
 
 
@@ -190,6 +209,7 @@ def real(number: Llvm) -> Value:
 
 
 def number_constant(value: Any) -> Value:
+    """Return the Value of a Python number that is known while compiling."""
     kind = Number(type(value))
     if kind.is_float:
         return Value(kind, (F64(float(value)),), value)
@@ -206,7 +226,7 @@ def number_kind(value: Value) -> Number:
 
 
 def as_number(c: Code, value: Value) -> Value | None:
-    """The value, if it is a number; or the number that a member of an IntEnum is."""
+    """Return a number as it is, an IntEnum's member as its number, and None for all else."""
     return value if isinstance(value.kind, Number) else value.kind.as_number(c, value)
 
 
@@ -225,6 +245,7 @@ def needs_number(c: Code, value: Value, user: str) -> Value:
 
 
 def to_float(c: Code, value: Value, user: str = "This") -> Llvm:
+    """Return a number as an LLVM double. The error for any other value names `user`."""
     number = needs_number(c, value, user)
     if number.known is not MISSING:
         try:
@@ -235,7 +256,7 @@ def to_float(c: Code, value: Value, user: str = "This") -> Llvm:
 
 
 def to_int(c: Code, value: Value) -> Llvm:
-    """As `operator.index` does."""
+    """Return a value as an LLVM integer of 64 bits, where `operator.index` would take it."""
     number = as_number(c, value)
     if number is None or number_kind(number).is_float:
         raise Refusal(TypeError(f"'{value.kind}' object cannot be interpreted as an integer"))
@@ -243,6 +264,7 @@ def to_int(c: Code, value: Value) -> Llvm:
 
 
 def to_entity(c: Code, value: Value) -> Llvm:
+    """Return an entity's id as an LLVM integer. Values that are not integers are refused."""
     number = as_number(c, value)
     if number is None or number_kind(number).is_float or number_kind(number).is_bool:
         raise Refusal(

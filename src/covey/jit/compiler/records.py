@@ -51,6 +51,8 @@ def leaves_of(cls: Any) -> list[Any]:
 
 @dataclass(frozen=True)
 class RecordKind(InstanceKind):
+    """The kind of a component, resource or event. Its parts are the addresses of its leaves."""
+
     home: RecordLocation
     writable: bool
     holder: Field | None = None  # the field that a nested record is
@@ -64,10 +66,12 @@ class RecordKind(InstanceKind):
 
     @property
     def schema(self) -> Schema:
+        """The schema of the record's class, which lists its fields and leaves."""
         return self.cls.__schema__  # type: ignore[no-any-return]
 
     @property
     def is_stamped(self) -> bool:
+        """Whether a write to the record must update its change tick."""
         return self.home is RecordLocation.STAMPED
 
     @property
@@ -76,6 +80,7 @@ class RecordKind(InstanceKind):
 
     @property
     def leaves(self) -> list[Any]:
+        """The record's leaves, including those that point to its containers and texts."""
         return leaves_of(self.cls)
 
     @functools.cached_property
@@ -88,6 +93,7 @@ class RecordKind(InstanceKind):
         return (len(self.leaves),) if self.home in (RecordLocation.NEW, RecordLocation.COPY) else ()
 
     def at(self, c: Code, packed: Llvm, *extra: Llvm) -> Value:
+        """Return the Value of a record whose leaves are packed at an address."""
         return Value(self, (*(c.offset(packed, leaf.offset) for leaf in self.leaves), *extra))
 
     def missing(self, name: str) -> Exception:
@@ -97,10 +103,12 @@ class RecordKind(InstanceKind):
         return (self.root or self.cls, position + (self.holder.first_leaf if self.holder else 0))
 
     def note_read(self, c: Code, *tags: object) -> None:
+        """Record reads of memory with these tags, which decide whether a loop can be split."""
         if not self.counted and not self.is_own_row:
             c.effects.reads.update((tag, self.origin) for tag in tags)
 
     def load(self, c: Code, value: Value, leaves: Sequence[Any]) -> list[Llvm]:
+        """Load these leaves of a record, and return their LLVM scalars."""
         self.note_read(c, *(self._tag(leaf.position) for leaf in leaves))
         stored = [
             c.load(value.parts[f.position], stored_type(f.dtype), self._tag(f.position))
@@ -109,6 +117,7 @@ class RecordKind(InstanceKind):
         return [from_stored(c, leaf.dtype, each) for leaf, each in zip(leaves, stored, strict=True)]
 
     def store(self, c: Code, value: Value, leaves: Sequence[Any], held: Sequence[Llvm]) -> None:
+        """Store LLVM scalars in these leaves of a record. This does not mark it as changed."""
         if self.is_own_row:
             c.effects.writes.update(self._tag(leaf.position) for leaf in leaves)
         for leaf, each in zip(leaves, held, strict=True):
@@ -117,6 +126,7 @@ class RecordKind(InstanceKind):
             )
 
     def check_writable(self, c: Code, name: str) -> None:
+        """Raise a Refusal that names a field, unless the system may write the record."""
         if self.is_constant:
             raise Refusal(
                 f"Compiled code takes this {self} as a constant. Keep what changes in a Resource."
@@ -127,14 +137,17 @@ class RecordKind(InstanceKind):
         c.effects.is_ordered |= not self.counted and not self.is_own_row
 
     def stamp(self, c: Code, value: Value) -> None:
+        """Mark a record as changed in this run, if its changes are tracked."""
         if self.is_stamped:
             self.stamp_at(c, value.parts[-2])
 
     def stamp_at(self, c: Code, place: Llvm) -> None:
+        """Store this run's tick at the address of a record's change tick."""
         c.effects.writes.add((self.root or self.cls, "changed"))
         c.store(place, c.this_run, (self.root or self.cls, "changed"))
 
     def cell_of(self, c: Code, value: Value, field: Field) -> Llvm:
+        """Return the address of the cell that holds a field's container or text."""
         return c.b.inttoptr(self.load(c, value, [field.cell])[0], POINTER)
 
     def _content(self, c: Code, value: Value, field: Field) -> tuple[ShapedSlot, Value, Llvm]:
@@ -149,6 +162,7 @@ class RecordKind(InstanceKind):
         )
 
     def twin_place(self, c: Code, value: Value) -> Llvm:
+        """Return where the copy of a constant record keeps the address of its original."""
         return c.offset(value.parts[-1], LAYOUT["Head"] + self.schema.size)
 
     def identity(self, c: Code, value: Value) -> Llvm | None:
@@ -253,7 +267,7 @@ class RecordKind(InstanceKind):
         return boolean(c.all(*same) if operator is operators.eq else c.b.not_(c.all(*same)))
 
     def copied_leaves(self, c: Code, value: Value) -> list[Llvm]:
-        """The cells are new, and the caller's to pass on."""
+        """Return copies of a record's leaves. The caller owns the new cells among them."""
         if self.schema.kept_count and self.home is not RecordLocation.NEW:
             raise Refusal(
                 f"{self} has object fields, which compiled code cannot copy. "

@@ -17,7 +17,7 @@ _method_rules: dict[tuple[type, str], Rule] = {}
 
 
 def compiles(*functions: Any) -> Callable[[R], R]:
-    """Register a rule. It takes a Code, and then the function's arguments as Values."""
+    """Decorate a rule that compiles these functions. It takes a Code, and then their Values."""
 
     def register(rule: R) -> R:
         _rules.update({id(function): (function, rule) for function in functions})

@@ -13,6 +13,8 @@ from covey.jit.refusal import Refusal
 
 @dataclass(frozen=True)
 class ServiceKind(InstanceKind):
+    """The kind of a resource that is a Python object, whose methods an extension compiles."""
+
     position: int
     """That of its parameter."""
     is_writable: bool
@@ -49,7 +51,7 @@ class ServiceKind(InstanceKind):
 
 
 def viewed(c: Code, cls: Any, view: View) -> Value:
-    """The data of one of a class's views."""
+    """Return the Value of the data in one of the Views that a class lists."""
     given = c.unit.program.supplied.get((cls, view))
     if given is None:
         raise Refusal(f"Compiled code can use only a {cls.__name__} that its system asks for.")

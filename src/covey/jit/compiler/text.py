@@ -327,6 +327,7 @@ for _rule, _keyword, _methods in (
         setattr(TextKind, f"call_{_name}", partialmethod(_rule, **_option))
 
 TEXT = TextKind()
+"""The kind of a `str`."""
 _TEXTS = ListKind(COUNTED, list, ShapedSlot(TextShape(), "str.join"))
 
 

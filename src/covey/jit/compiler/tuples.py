@@ -143,6 +143,7 @@ def _checked(kind: Tuple) -> Tuple:
 
 
 def make_tuple(items: abc.Sequence[Value], cls: Any = tuple) -> Value:
+    """Return the Value of a tuple of these items. `cls` may be a named tuple."""
     members = tuple(item.kind for item in items)
     kind = _checked(Tuple(members) if cls is tuple else NamedTuple(cls, members))
     return NEVER if NEVER.kind in members else kind.join(items)

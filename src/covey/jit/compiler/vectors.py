@@ -20,6 +20,8 @@ from covey.math.value import Vector, immutability_advice
 
 @dataclass(frozen=True)
 class VectorKind(Fixed, InstanceKind):
+    """The kind of a Vec2, Vec3, Quat or Color. A value has one double for each part."""
+
     is_plain = True
 
     @property

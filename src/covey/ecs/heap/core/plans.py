@@ -82,6 +82,8 @@ class HeapConversion:
 
 @cython.cclass
 class ConversionPlan:
+    """How values of one shape are converted between Python objects and the heap's words."""
+
     shape = cython.declare(object, visibility="readonly")
     cls: object
     size: cython.int  # in words
