@@ -15,6 +15,7 @@ from covey.ecs.fields import FieldOptions
 from covey.ecs.handle import Handle
 from covey.ecs.native_fields import native_field_for
 from covey.ecs.object_fields import ArrayField, ObjectField
+from covey.ecs.record_schema import record_rule
 from covey.reflect.absent import Absent
 from covey.reflect.annotations import union_members, unmarked, without_none
 from covey.reflect.columns import INT64_MAX, Layout, Numbers, distinct, plain_numbers
@@ -278,8 +279,6 @@ class RecordDescriptor(Mutable):
         return values
 
     def rule(self, hint: Any, rule_for: Callable[[Any], Rule]) -> Rule:
-        from covey.ecs.record_schema import record_rule  # It needs this module.
-
         is_nested = self.cls.__schema__.options.role == "nested"
         return record_rule(self.cls) if is_nested else {"type": "object"}
 

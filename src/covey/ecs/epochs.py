@@ -9,9 +9,9 @@ from covey.ecs._core import new_epoch as new_epoch
 from covey.ecs._core import running_system
 from covey.ecs.errors import AccessError
 from covey.ecs.extensions import WorldExtension
+from covey.ecs.system import SystemRunner
 
 if TYPE_CHECKING:
-    from covey.ecs.system import SystemRunner
     from covey.ecs.world import World
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
+from covey.ecs.system import SystemFunction
+
 if TYPE_CHECKING:
-    from covey.ecs.system import SystemFunction
     from covey.ecs.world import World
 
 

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from covey.ecs._core import Field
-from covey.ecs.descriptors import EntityDescriptor
 from covey.reflect.columns import plain_numbers
 from covey.reflect.errors import ConversionError
 from covey.reflect.plain import Encoder
@@ -45,7 +44,7 @@ def plain_column(field: Field, leaves: list[Any], encoder: Encoder) -> list[Any]
     if len(leaves) > 1 or kind.form == "numbers":
         return list(map(list, zip(*map(_numbers, leaves), strict=True)))
     codes, plains = leaves[0].tolist(), {}
-    if isinstance(kind, EntityDescriptor):
+    if kind.form == "entity":
         return [encoder.name_of_entity(code) if code else None for code in codes]
     for code in dict.fromkeys(codes):
         try:

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator
 from types import CellType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from covey.ecs.system import SystemRunner
 from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.origins import is_engine
 
 if TYPE_CHECKING:
-    from covey.ecs.system import SystemRunner
     from covey.ecs.world import World
 
 T = TypeVar("T")

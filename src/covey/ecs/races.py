@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, Final, Literal, TypeAlias
 
 from covey.ecs import mistakes
 from covey.ecs.access import Claim
+from covey.ecs.entity import Entity
 
 if TYPE_CHECKING:
     from covey.ecs._core import Storage, Task
-    from covey.ecs.entity import Entity
 
 Refusal: TypeAlias = Callable[[], Exception]
 """What makes the error for a use that could race."""

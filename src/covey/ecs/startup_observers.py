@@ -1,14 +1,10 @@
 """The observers that `Startup` and the `start` of class systems subscribe."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from covey.ecs.subscription import Subscription
-    from covey.ecs.system import SystemRunner
+from covey.ecs.subscription import Subscription
+from covey.ecs.system import SystemRunner
 
 
 class StartupObservers:
