@@ -137,7 +137,7 @@ class App:
 
     @property
     def mode(self) -> Mode:
-        """The app's mode, which is also the resource `Mode`. A new one applies from the next frame."""
+        """The app's mode, which is also the resource `Mode`. A change applies next frame."""
         return self._world.resource(Mode)
 
     @mode.setter

@@ -14,7 +14,10 @@ from covey.jit.deferral import DeferrableRunner, DeferredRefusal
 
 
 class DeferredCompiling:
-    """Within its `with` block, no system is compiled ahead of a frame. Call `step` after each."""
+    """Compiles systems between frames, and not before the first. Call `step` after each frame.
+
+    It is in force within its `with` block.
+    """
 
     def __init__(self, app: App) -> None:
         self._app = app

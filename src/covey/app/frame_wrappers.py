@@ -1,4 +1,4 @@
-"""The one way to step in around the frames of an app."""
+"""Frame wrappers, by which plugins and tools run code around each frame of an app."""
 
 import enum
 from collections.abc import Callable
@@ -12,7 +12,7 @@ FrameWrapper: TypeAlias = Callable[[RunFrame, float, float | None], None]
 
 
 class WrapperDepth(enum.IntEnum):
-    """From the inside outwards."""
+    """The layers of frame wrappers, from the innermost to the outermost."""
 
     FRAME = enum.auto()
     PAUSING = enum.auto()  # A Timeline is here, and calls what is within only if it is playing.

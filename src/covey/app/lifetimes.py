@@ -39,7 +39,10 @@ class _SystemInstance:
 
 
 class Lifetimes:
-    """A class has one instance in an app, however many schedules it is added to; or in a scene."""
+    """Makes, starts and stops the instances of class systems.
+
+    A class has one instance in an app, or in a scene, however many schedules it is added to.
+    """
 
     def __init__(self, world: World, services: Services) -> None:
         self._world = world

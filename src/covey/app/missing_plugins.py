@@ -1,4 +1,4 @@
-"""A component that only works with a plugin names it in `_plugin`, and so is never just ignored."""
+"""Reporting a component whose plugin was never added. It names that plugin in `_plugin`."""
 
 import logging
 

@@ -13,7 +13,11 @@ _Settings = tuple[tuple[Any, bool], ...]
 
 
 class Switches(Rewindable):
-    """Those of the game's own frames are its state. Those of the set-up, or of a tool, are not."""
+    """Which systems and sets are enabled.
+
+    What the game's own frames have switched is saved state. What the set-up or a tool has switched
+    is not.
+    """
 
     def __init__(
         self, entries: Callable[[], Iterable[SystemEntry]], on_change: Callable[[], None]

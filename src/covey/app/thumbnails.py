@@ -6,7 +6,7 @@ from covey.ecs.extensions import WorldExtension
 
 
 class Thumbnails(WorldExtension):
-    """How the renderer, if there is one, gives a save its picture."""
+    """The hook by which the renderer, if there is one, gives a save its picture."""
 
     def __init__(self) -> None:
         self.take: Callable[[], bytes] = bytes

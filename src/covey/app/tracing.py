@@ -7,7 +7,9 @@ from covey.schedule.schedule import ScheduledSystems
 
 
 class Tracer:
-    """Put one in `Schedules.tracers`. Systems then run in their linear order, with equal results.
+    """The base class of tools that watch each run of a system. Put one in `Schedules.tracers`.
+
+    Systems then run one at a time in their linear order, with the same results.
 
     In each call the world is idle, so a tracer can read it, draw it, or wait for the user. A task
     is a system or a condition, and its `owner` is the Entry or the Condition.

@@ -20,7 +20,7 @@ def default_thread_count() -> int:
 
 
 class Workers:
-    """`count` takes in the thread that calls `update()`.
+    """An app's worker threads. `count` includes the thread that calls `update()`.
 
     They are Python's threads, so that they can run `threaded` systems, but they give up the GIL at
     once. They hold nothing but their ThreadPool, so an app that is never closed is still freed.

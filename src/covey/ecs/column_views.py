@@ -109,7 +109,7 @@ def _readable(value: Any) -> Any:
 
 
 class ColumnViewDescriptor(ArrayDescriptor):
-    """What `view[mask]` gives may be kept in a field, and is then an array like any other."""
+    """Treats the result of `view[mask]`, when it is kept in a field, as an ordinary array."""
 
     classes = ()
 

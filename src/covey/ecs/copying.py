@@ -24,7 +24,7 @@ _log = logging.getLogger("covey")
 
 
 class WorldCopier(Copier):
-    """Its errors say where in the world the value is."""
+    """The Copier for snapshots. Its errors say where in the world a value is."""
 
     in_place = False
     keeps_views = True

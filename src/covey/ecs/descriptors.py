@@ -69,7 +69,7 @@ def layout_of(field: Field) -> Layout:
 
 
 class _Id(Atom):
-    """One leaf, in which 0 stands for None."""
+    """The base descriptor of ids. They are one leaf, in which 0 stands for None."""
 
     dtypes = (np.int64,)
     optional = False
@@ -135,7 +135,7 @@ class EntityDescriptor(_Id):
 
 
 class HandleDescriptor(_Id):
-    """Files have the path of its asset."""
+    """The descriptor of a Handle. Files store the path of its asset."""
 
     cls = Handle
     form = "handle"

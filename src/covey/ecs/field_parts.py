@@ -41,7 +41,7 @@ PASSES_FOR: dict[type, type] = {
 
 
 class PartDescriptor(Descriptor):
-    """Files and digests have a part as a value of the class that it passes for."""
+    """Describes a field's container to files and digests as the built-in class that it acts as."""
 
     may_be_provided = True
 
@@ -105,7 +105,7 @@ class PartLocation(NamedTuple):
 
 
 class PartLocations:
-    """Finds where parts are, while no field changes."""
+    """Finds the field that holds each part. It is valid only while no field changes."""
 
     def __init__(self) -> None:
         self._places: dict[Any, dict[int, PartLocation]] = {}
@@ -123,7 +123,7 @@ class PartLocations:
 
 
 class HeldParts:
-    """All that the game holds, to be put back in fields that have their present values again.
+    """All the parts that the game holds, which a restore puts back into their fields.
 
     Making it also brings every cell of the world in step.
     """
@@ -159,7 +159,7 @@ class HeldParts:
 
 
 class PendingParts:
-    """Parts that are to take their places, once the fields have their values."""
+    """Parts that are to be put back into fields, once those fields have their values."""
 
     def __init__(self) -> None:
         self._waiting: dict[tuple[int, str], tuple[Any, str, dict[Path, Any]]] = {}

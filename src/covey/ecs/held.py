@@ -1,4 +1,4 @@
-"""The state that a game keeps in its systems and observers themselves.
+"""Rewinding the state that a game keeps in the objects of its systems and observers.
 
 That is the object of a bound method, a callable object, and the variables of `Startup` that an
 observer closes over. Each run of the program makes them anew, so a save finds them by name.

@@ -20,7 +20,10 @@ if TYPE_CHECKING:
 
 
 class Hooks:
-    """A change is always completed. The first exception of an observer is raised after it."""
+    """Makes the structural changes that trigger observers or alter the hierarchy.
+
+    A change is always completed. The first exception of an observer is raised after it.
+    """
 
     def __init__(self, world: World, observers: Observers) -> None:
         self.links = Links(world)

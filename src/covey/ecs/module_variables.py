@@ -1,4 +1,4 @@
-"""The objects that a game's modules define, such as its items, of which a copy would be another."""
+"""Finding the objects that a game's modules define, which must keep their identity."""
 
 from __future__ import annotations
 

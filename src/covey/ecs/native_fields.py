@@ -23,7 +23,10 @@ _ORDERED_SETS: dict[type, type] = {set: FieldSet, frozenset: FieldFrozenSet}
 
 
 class NativeField(Descriptor):
-    """Its one leaf, `Field.cell`, owns the value. Files have that as they have any object."""
+    """The descriptor of a field in the native heap. Its one leaf, `Field.cell`, owns the value.
+
+    Files store that value as they store any object.
+    """
 
     has_object = True
     form = ObjectField.form

@@ -19,7 +19,7 @@ MAX_DIMENSIONS = 4
 
 
 class ArrayField(ArrayDescriptor):
-    """The leaves are the array's address, its number of dimensions, and its shape.
+    """The descriptor of an `Array` field, whose leaves are its address, dimensions and shape.
 
     The object is a view that nobody else has, so that the array cannot be resized or reshaped
     behind the leaves.

@@ -17,7 +17,7 @@ class _TooLarge(BaseException):
 
 
 class _Duplicator(Copier):
-    """What cannot be copied, as a socket, is shared."""
+    """Copies a value for an entity, and shares what cannot be copied, such as a socket."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -29,7 +29,7 @@ class _Duplicator(Copier):
 
 
 class _Lender(_Duplicator):
-    """It copies containers and arrays, and leaves other objects as they are."""
+    """Copies containers and arrays, and leaves other objects as they are."""
 
     def __init__(self) -> None:
         super().__init__()

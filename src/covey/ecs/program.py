@@ -1,4 +1,4 @@
-"""What a game's program makes anew in each run, by names that are the same each time."""
+"""Stable names for the objects that a game's program makes anew in each run."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Whether a system may use something past its parameters. That depends on the systems alone."""
+"""Deciding whether a system's access beyond its parameters could race with another system."""
 
 from __future__ import annotations
 

@@ -88,7 +88,7 @@ def check_relation(relation: object) -> None:
 
 
 class RelatedParameter(QueryParameter):
-    """Its argument is a query for ChildOf, which gives it that access."""
+    """The parameter for `Related`. It has the access of a query for ChildOf."""
 
     @classmethod
     def recognise(cls, annotation: Any) -> Self | None:

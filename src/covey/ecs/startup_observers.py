@@ -8,7 +8,10 @@ from covey.ecs.system import SystemRunner
 
 
 class StartupObservers:
-    """Each run of the program makes them anew. The game's state is only which it has closed."""
+    """The observers that each run of the program subscribes anew as it starts.
+
+    The game's state includes only which of them it has closed.
+    """
 
     def __init__(self) -> None:
         self.closed: frozenset[str] = frozenset()

@@ -41,7 +41,7 @@ _Shape: TypeAlias = "tuple[type, list[_Shape]] | None"
 
 
 class Backend(Protocol):
-    """What a function's `__covey_backend__` is, if it is not for the interpreter to run."""
+    """The protocol of a function's `__covey_backend__`, which replaces the interpreter."""
 
     def __call__(
         self, system: SystemFunction, world: World, cursor: Cursor, arguments: list[Argument]

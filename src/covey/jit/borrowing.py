@@ -34,7 +34,7 @@ from covey.reflect.origins import is_engine
 
 @dataclass(eq=False)
 class Borrowing(Supply):
-    """Its data is the box, which is empty while the resource is absent."""
+    """Supplies a kernel with a box for one borrowed object. It is empty while that is absent."""
 
     field_name: str | None = None
     is_optional: bool = False
@@ -210,7 +210,7 @@ class BoxShapes(ResultShapes):
 
 @dataclass
 class Boxes:
-    """Those that one kernel uses."""
+    """The boxes of the borrowed objects that one kernel uses."""
 
     program: KernelProgram
     borrowings: list[Borrowing]

@@ -26,7 +26,7 @@ _NO_LOCK = contextlib.nullcontext()
 
 
 class Caller:
-    """A call takes a variant out of `_idle` while it runs, so threads never share one."""
+    """Calls a compiled function. A call takes a variant out of `_idle`, so threads share none."""
 
     def __init__(self, function: types.FunctionType, fastmath: bool) -> None:
         self._function = function

@@ -136,7 +136,7 @@ def method_call(owner: object, name: str, keywords: str, *values: object) -> Non
 
 @dataclass
 class ShownValue:
-    """It stands for a value of which the kernel has made text."""
+    """Stands in for a value that the kernel has already turned into text."""
 
     text: str
 

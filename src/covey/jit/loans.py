@@ -170,7 +170,7 @@ class LentShape(shapes.CustomShape):
 
 @dataclass(frozen=True)
 class LentArray(LentShape):
-    """Its address, its shape and its strides."""
+    """The shape of an array argument: its address, its dimensions and its strides."""
 
     dtype: Any
     ndim: int
@@ -196,7 +196,7 @@ class LentArray(LentShape):
 
 @dataclass(frozen=True)
 class LentRecord(LentShape):
-    """The address of a head, which its packed leaves follow."""
+    """The shape of a record argument: the address of a head, which its packed leaves follow."""
 
     is_writable: bool
     dimensions: bytes
@@ -213,7 +213,7 @@ class LentRecord(LentShape):
 
 @dataclass(frozen=True)
 class LentGenerator(LentShape):
-    """The address of a head, which its Header follows."""
+    """The shape of a `random.Random`: the address of a head, which its RandomHeader follows."""
 
     def to_words(self, value: Any, state: Loans) -> Sequence[int]:
         return (state.lend_generator(value),)
@@ -221,7 +221,7 @@ class LentGenerator(LentShape):
 
 @dataclass(frozen=True)
 class LargeInteger(LentShape):
-    """The lower and the upper half of 128 bits."""
+    """The shape of an integer of 128 bits: its lower and its upper half."""
 
     @property
     def words(self) -> tuple[bool, ...]:
@@ -235,7 +235,7 @@ class LargeInteger(LentShape):
 
 
 class ArgumentSurvey(Survey):
-    """Other values fit its shape only if the kernel is right for them too."""
+    """Finds the shape of arguments, so that other values fit only if the kernel suits them."""
 
     _leaves_out_worlds = False
 

@@ -17,7 +17,7 @@ _WRAPPED = ("__func__", "fget", "fset")
 
 
 class PickledSources:
-    """An attribute of a compiled function, since the compiler needs source.
+    """Carries the source of a compiled function through a pickle, since the compiler needs it.
 
     A cell has no file, and cloudpickle drops the name of the file from the code that it sends.
     """

@@ -58,7 +58,9 @@ class _Holder:
 
 
 class KernelProgram:
-    """Reads bytecode and not source, so that a kernel from the cache costs no parsing.
+    """All the code and constants that a compiled function reaches.
+
+    It reads bytecode and not source, so that a kernel from the cache costs no parsing.
 
     Which object an attribute is taken from is not known before types are. So each attribute name
     that any reached function uses is looked up in each reached module, class and constant.

@@ -168,7 +168,7 @@ _READERS: dict[str, Callable[..., Any]] = {
 
 
 class _Memory:
-    """NumPy makes a view of this."""
+    """Presents a kernel's memory to NumPy, which makes a view of it."""
 
     def __init__(self, dtype: Any, address: int, shape: Any, strides: Any) -> None:
         self.__array_interface__ = {

@@ -70,7 +70,10 @@ class CompiledRunner(DeferrableRunner):
 
 
 class LazyRunner(CompiledRunner):
-    """It is scheduled as an interpreted system throughout, so nothing can tell when it changes."""
+    """Runs a system in the interpreter until it is worth compiling.
+
+    It is scheduled as an interpreted system throughout, so nothing can tell when it changes.
+    """
 
     _ask_for_kernel: Callable[[], bool] | None = None
     _has_asked = False

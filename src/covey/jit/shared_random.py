@@ -10,7 +10,7 @@ STATE_WORDS = 625
 
 
 class RandomHeader(ctypes.Structure):
-    """What a kernel knows a generator by. `gauss` makes two numbers at once, and keeps one."""
+    """The struct by which a kernel reaches a generator, with the spare number of `gauss`."""
 
     _fields_ = (
         ("words", ctypes.c_void_p),
@@ -43,7 +43,7 @@ def generator_at(address: int) -> random.Random:
 
 
 class SharedRandom:
-    """The spare number is an attribute in the interpreter, so it is copied around each run."""
+    """Shares a `random.Random` with a kernel, and copies its spare number around each run."""
 
     def __init__(self, generator: random.Random) -> None:
         self._attributes = vars(generator)

@@ -24,7 +24,7 @@ CONTENTS = View(None, lambda value: [value], lambda *found: [*found], is_mutable
 
 @dataclass(eq=False)
 class Supply:
-    """One view of one class."""
+    """The data of one View of one class, as a kernel is given it."""
 
     cls: Any
     view: View

@@ -48,7 +48,7 @@ def _has_attributes(cls: Any) -> bool:
 
 
 class ImmutableSurvey:
-    """In place of a Survey, for data that never changes in place."""
+    """The cheaper form of a Survey, for data that never changes in place."""
 
     def __init__(self, shape: Shape, has_instances: bool = False) -> None:
         self.shape = shape
@@ -59,7 +59,7 @@ class ImmutableSurvey:
 
 
 class Survey:
-    """Of an instance, it takes the attributes that have one of these names."""
+    """Finds the shape of Python data. Of an instance, it takes only attributes with given names."""
 
     _leaves_out_worlds = True
 

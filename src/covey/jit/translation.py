@@ -13,7 +13,10 @@ _INLINING_THRESHOLD = 1500
 
 @dataclass(frozen=True)
 class Translation:
-    """It refers to nothing of the game's, so another thread can finish it while the game runs."""
+    """A kernel's LLVM source, which another thread can compile while the game runs.
+
+    That is safe because it refers to none of the game's objects.
+    """
 
     text: str
     tables: tuple[Any, ...]

@@ -15,7 +15,7 @@ from covey.schedule.options import CheckedOptions, SystemSet
 
 @dataclass(eq=False)
 class Condition:
-    """Systems that were given it together, or through a set, share it. It is asked once for all."""
+    """A run condition. Systems that got it together, or through a set, share one evaluation."""
 
     system: SystemFunction
     runner: SystemRunner | None = None
@@ -38,7 +38,10 @@ class OptionSource:
 
 
 class SystemEntry:
-    """With None as its `added`, it stands for a set that has no members, to pass on its order."""
+    """One system in one schedule, with its options.
+
+    If `added` is None, it stands for a set that has no members, and passes on that set's order.
+    """
 
     def __init__(self, added: Any, own: list[OptionSource], is_one_off: bool = False) -> None:
         self.added = added

@@ -18,7 +18,7 @@ from covey.schedule.rules import (
 
 
 class Ordering:
-    """Each list has a bit mask per system. `ranks` break ties: the lowest goes first."""
+    """Sorts systems by rules, with a bit mask per system. The lowest of `ranks` wins a tie."""
 
     def __init__(
         self, rules: list[Rule], ranks: Sequence[Any], names: Sequence[str], schedule: str

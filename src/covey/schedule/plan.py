@@ -38,7 +38,10 @@ class Ambiguity:
 
 
 class SchedulePlan:
-    """Systems are known by their position in `entries`, which is the order of adding."""
+    """The order and the stages of a schedule's systems.
+
+    Systems are known by their position in `entries`, which is the order of adding.
+    """
 
     def __init__(
         self,

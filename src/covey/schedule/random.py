@@ -1,4 +1,4 @@
-"""Seeded random numbers. Compiled systems compile these methods, so they keep to what compiles."""
+"""Seeded random numbers. Compiled systems compile these methods, so they use only what compiles."""
 
 import bisect
 import itertools

@@ -23,7 +23,7 @@ def bits(mask: int) -> Iterator[int]:
 
 @dataclass(frozen=True)
 class Rule:
-    """Each of `earlier` comes before each of `later`; or, if it cancels, need not."""
+    """A rule that each of `earlier` runs before each of `later`; or, if it cancels, need not."""
 
     strength: int
     earlier: int

@@ -1,4 +1,4 @@
-"""Letting systems that are added again go on where their earlier selves were."""
+"""Passing a system's state on to the system that replaces it, after a reload or a scene change."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

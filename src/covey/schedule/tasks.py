@@ -29,7 +29,7 @@ class _OpenSegment:
 
 
 class TaskGraph:
-    """A task waits for its predecessors, and for the earlier tasks that it conflicts with.
+    """Builds the tasks of a plan. Each waits for its predecessors and its earlier conflicts.
 
     Interpreted systems also keep their linear order among themselves, as they may share what no
     parameter declares. A condition is a task of its own, just before the first system that has it.

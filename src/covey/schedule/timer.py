@@ -1,4 +1,4 @@
-"""Timers. Compiled systems compile these methods, so they keep to what compiles."""
+"""Timers. Compiled systems compile these methods, so they use only what compiles."""
 
 import math
 

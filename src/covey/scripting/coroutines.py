@@ -10,7 +10,7 @@ from covey.scripting.reports import named
 
 
 class ScriptCoroutines:
-    """They resume together, once per frame."""
+    """The coroutines of all scripts, which resume together once per frame."""
 
     def __init__(self, world: World) -> None:
         self.driver = Driver()
@@ -35,7 +35,7 @@ class ScriptCoroutines:
 
 
 class OwnCoroutines(Coroutines):
-    """Those of one script on one entity."""
+    """The coroutines of one script on one entity."""
 
     def __init__(self, world: World, everyone: ScriptCoroutines, cls: type, entity: int) -> None:
         super().__init__(world, Cursor(world, named(cls.__name__, [entity])), everyone.driver)

@@ -1,4 +1,4 @@
-"""What a script's class statement may say."""
+"""Checking the class statement of a script."""
 
 import inspect
 import sys

@@ -26,7 +26,10 @@ if TYPE_CHECKING:
 
 
 class ScriptGroup:
-    """It hears of each script that goes, so it can tell by counting when others have come."""
+    """All the scripts of one type in one world.
+
+    It observes each removal, so it can tell by counting when new scripts have come.
+    """
 
     def __init__(self, scripts: WorldScripts, cls: Any) -> None:
         self.cls = cls
@@ -192,7 +195,7 @@ class ScriptGroup:
             commands.run(settle)  # That is when the script has gone.
 
     def _admit(self, entity: int) -> bool:
-        """Whether the script is there, and is to stay. From then on, it is in the status."""
+        """Whether the script is there, and is to stay. From then on, it has a status."""
         is_leaving = (entity, self.cls) in self._world._hooks._announced
         if is_leaving or not self._world.has(Entity(entity), self.cls):
             return False

@@ -27,7 +27,7 @@ Call = Callable[..., Any]
 
 @dataclass
 class PassResult:
-    """What the calls of one pass have left, by entity."""
+    """The errors and the commands that one pass over a hook has left, by entity."""
 
     errors: list[tuple[int, Exception]] = field(default_factory=list)
     commands: list[tuple[int, HandlerCommands]] = field(default_factory=list)
@@ -49,14 +49,14 @@ class PassResult:
 
 @dataclass
 class HookTracer(WorldExtension):
-    """Scripts run inside one system, so a tracer sees no single hook. A world has one of these."""
+    """Lets a tool trace each hook, which a Tracer cannot, since all run inside one system."""
 
     around: Callable[["Hook", SystemRunner], AbstractContextManager[object]] | None = None
     """It is entered for each pass."""
 
 
 class _PassSystem(SystemFunction):
-    """It has the parameters of a hook, and calls `each_pass` with their values."""
+    """A system with the parameters of a hook, which calls `each_pass` with their values."""
 
     def __init__(self, signature: Call, name: str, each_pass: Call) -> None:
         super().__init__(signature, "one-off", name)
@@ -74,7 +74,11 @@ class _PassSystem(SystemFunction):
 
 
 class Hook:
-    """A whole pass is one run of a World system, so all its calls have the same last run."""
+    """One hook of one type of script.
+
+    A pass over all its scripts is one run of a World system, so all the calls have the same last
+    run.
+    """
 
     def __init__(self, world: World, cls: type, name: str) -> None:
         self.name = name

@@ -14,7 +14,7 @@ from covey.ecs.world import World
 
 
 class Listener:
-    """Calls a handler while its script is to hear, and keeps the handler's `self` alive.
+    """Calls an observer's handler while its script is enabled, and keeps its `self` alive.
 
     A restore voids all references, and a reload those to a class that it replaces.
     """

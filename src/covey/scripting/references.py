@@ -7,7 +7,7 @@ from covey.ecs.world import World
 
 
 class References(dict[int, Any]):
-    """By entity, for one hook. They are kept, since making one costs more than calling the hook."""
+    """The `self` of one hook for each entity. Making one costs more than a call, so it is kept."""
 
     def __init__(self, world: World, cls: Any) -> None:
         self._world = world

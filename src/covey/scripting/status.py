@@ -13,7 +13,10 @@ from covey.scripting.definition import FRAME_HOOKS
 
 @dataclass
 class ScriptStatus:
-    """By entity. It is all that a snapshot keeps of a type, beside the components."""
+    """The status of each script of one type, by entity.
+
+    It is all that a snapshot keeps of the type, beside the components.
+    """
 
     started: set[int] = field(default_factory=set)
     unstarted: set[int] = field(default_factory=set)

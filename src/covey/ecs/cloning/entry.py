@@ -13,8 +13,10 @@ from covey.ecs.world import World
 
 
 class Cloning:
-    """The part that worlds have in one call of `deepcopy`. Its memo and the Cloner learn of each
-    other's copies, so that an object has one twin, whichever of them meets it first.
+    """Connects one call of `deepcopy` with the Cloner that copies its worlds.
+
+    The memo and the Cloner learn of each other's copies, so that an object has one twin, whichever
+    of them meets it first.
     """
 
     def __init__(self, memo: dict[int, Any]) -> None:

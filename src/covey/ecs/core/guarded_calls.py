@@ -12,7 +12,10 @@ from cython.cimports.libc.stdint import uintptr_t
 def call_guarded(
     function: uintptr_t, first: uintptr_t, second: uintptr_t = 0, third: uintptr_t = 0
 ) -> object:
-    """Call the C function at an address with up to three integers or pointers, without the GIL."""
+    """Call the C function at an address with up to three integers or pointers, without the GIL.
+
+    Return its result, or None if it called `abort()`. On Windows an abort ends the process.
+    """
     result: uintptr_t = 0
     has_returned: cython.bint
     begin_catching_aborts()

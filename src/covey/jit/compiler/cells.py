@@ -24,7 +24,7 @@ class CachedResult(Generic[T]):
 
 
 class KindCells:
-    """All those of one kernel."""
+    """All the cells of one kernel."""
 
     def __init__(self) -> None:
         self.are_final = False

@@ -257,7 +257,7 @@ def _keeper_of(owner: Value) -> Keeper:
 
 @dataclass(frozen=True)
 class InferredSlot(ItemSlot):
-    """It holds whatever is put into it, anywhere in the kernel."""
+    """A slot whose kind includes whatever is put into it, anywhere in the kernel."""
 
     cell: KindCell
 
@@ -295,7 +295,7 @@ class InferredSlot(ItemSlot):
 
 @dataclass(frozen=True)
 class ShapedSlot(ItemSlot):
-    """It has the shape that a field's annotation, or a constant, gives it."""
+    """A slot with the shape that a field's annotation, or a constant, gives it."""
 
     shape: Shape
     label: str = ""

@@ -171,7 +171,7 @@ class ObjectKind(HolderKind, InstanceKind):
 
 @dataclass(frozen=True)
 class ShapedInstance(ObjectKind):
-    """One in a field or a constant."""
+    """The kind of an object in a field or in a constant."""
 
     shape: InstanceShape
 
@@ -186,7 +186,7 @@ class ShapedInstance(ObjectKind):
 
 
 class Attributes(dict[str, ItemSlot]):
-    """Those that a kernel gives to the objects of one class.
+    """The attributes that a kernel gives to the objects of one class.
 
     Borrowed objects come with others. Each of those joins them only if the kernel asks for it.
     """

@@ -18,7 +18,7 @@ _LONGEST_RUN = 65_536
 
 @dataclass(frozen=True)
 class LoopVariable:
-    """One of a loop's own."""
+    """One of the variables that hold a loop's state."""
 
     place: Llvm
     type: Llvm
@@ -125,7 +125,7 @@ class Sequence(Kind):
 
 @dataclass(frozen=True)
 class SequenceLoop(Loop):
-    """A long one is cut into runs, between which it can be interrupted."""
+    """A loop over a sequence. A long one is cut into runs, so that it can be interrupted."""
 
     @property
     def source(self) -> Sequence:
