@@ -6,7 +6,7 @@ import griffe
 
 # Only Covey makes these, and hands them to a game. Their constructors take its internals.
 NOT_CONSTRUCTED = {
-    "covey": "Commands CoroutineHandle Coroutines Related Snapshot State Subscription",
+    "covey": "Commands CoroutineHandle Coroutines Related Snapshot Subscription",
     "covey.assets": "AssetServer Assets LoadContext",
     "covey.audio": "Bus",
     "covey.physics": "Physics",
@@ -28,10 +28,9 @@ class InheritedDocstrings(griffe.Extension):
 
 
 class InternalConstructors(griffe.Extension):
-    """Shows the classes in NOT_CONSTRUCTED with no parameters."""
+    """Leaves out the constructors of the classes in NOT_CONSTRUCTED."""
 
     def on_package(self, *, pkg: griffe.Module, **_: Any) -> None:
         for module, names in NOT_CONSTRUCTED.items():
             for name in names.split():
-                cls = pkg.modules_collection[f"{module}.{name}"].final_target
-                cls.set_member("__init__", griffe.Function("__init__"))
+                pkg.modules_collection[f"{module}.{name}"].final_target.del_member("__init__")

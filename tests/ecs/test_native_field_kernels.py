@@ -4,11 +4,11 @@ import ctypes
 import heapq
 
 import pytest
-from covey.ecs.native import native
 
 from covey import App, Commands, Component, Mut, Query, ResMut, Resource, Update, compiled, field
 from covey.ecs import _core
 from covey.ecs.heap import _runtime
+from covey.plugin.native import native_system
 
 CORE, HEAP = _core.layout(), _runtime.layout()
 KERNEL = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)
@@ -51,7 +51,7 @@ def system_of(body):
         body(lambda name: Cell(word(slot + CORE["Slot.data"]).value, name))
         return 0
 
-    @native(ctypes.cast(kernel, ctypes.c_void_p).value)
+    @native_system(ctypes.cast(kernel, ctypes.c_void_p).value)
     def system(board: ResMut[Board]): ...
 
     system.kernel = kernel

@@ -200,7 +200,7 @@ def test_values_that_take_turns_settle_on_one_kernel(load, monkeypatch):
     module = load(HOLDING.format(line="bag.items.append(len(str(memory.last)))"))
     app, readings = _app_with(module), []
     read = linking.Program
-    monkeypatch.setattr(linking, "Program", lambda *given: readings.append(1) or read(*given))
+    monkeypatch.setattr(linking, "KernelProgram", lambda *given: readings.append(1) or read(*given))
     for frame in range(30):
         app.world.resource(module.Memory).last = [None, "abc", 1.5][frame % 3]
         app.update()

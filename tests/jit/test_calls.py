@@ -112,7 +112,7 @@ def alike(load):
 def programs(monkeypatch):
     """Each Program that is read from now on."""
     made, plain = [], linking.Program
-    monkeypatch.setattr(linking, "Program", lambda *a: made.append(plain(*a)) or made[-1])
+    monkeypatch.setattr(linking, "KernelProgram", lambda *a: made.append(plain(*a)) or made[-1])
     return made
 
 

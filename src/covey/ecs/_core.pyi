@@ -476,9 +476,12 @@ class Removed(EventChannel, Generic[_T]):
     @property
     def has_missed(self) -> bool:
         """Whether removals have expired unread, because the system did not run for some frames."""
-    def __iter__(self) -> Iterator[Entity]: ...
-    def __len__(self) -> int: ...
-    def __contains__(self, entity: EntityLike | None, /) -> bool: ...
+    def __iter__(self) -> Iterator[Entity]:
+        """Loop over the entities that have lost the component."""
+    def __len__(self) -> int:
+        """Return the number of removals since the system last ran."""
+    def __contains__(self, entity: EntityLike | None, /) -> bool:
+        """Return whether an entity has lost the component since the system last ran."""
 
 @final
 class ChannelArgument(Argument):

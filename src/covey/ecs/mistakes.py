@@ -119,7 +119,7 @@ def not_a_component(value: object) -> Exception:
         advice = f"Call it: {value.__name__}(...)."
     elif isinstance(value, list):
         advice = "A bundle is a tuple; unpack a list with *."
-    elif type(value).__name__ == "Batch":
+    elif type(value).__name__ == "ComponentBatch":
         advice = "batch(...) goes to spawn_batch."
     else:
         advice = "Its class must derive from Component."

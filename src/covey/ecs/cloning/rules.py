@@ -117,7 +117,7 @@ def _clone_task(task: core.Task, cloner: Cloner) -> core.Task:
 RULES.update(
     {
         core.Argument: core.clone_argument,
-        core.Channel: core.clone_channel,
+        core.EventChannel: core.clone_channel,
         core.Cursor: core.clone_cursor,
         core.EventQueue: core.clone_queue,
         core.IndexCopy: core.clone_index_copy,
