@@ -199,7 +199,7 @@ def test_an_object_that_is_also_reached_in_another_way_is_an_error(load):
 def test_values_that_take_turns_settle_on_one_kernel(load, monkeypatch):
     module = load(HOLDING.format(line="bag.items.append(len(str(memory.last)))"))
     app, readings = _app_with(module), []
-    read = linking.Program
+    read = linking.KernelProgram
     monkeypatch.setattr(linking, "KernelProgram", lambda *given: readings.append(1) or read(*given))
     for frame in range(30):
         app.world.resource(module.Memory).last = [None, "abc", 1.5][frame % 3]

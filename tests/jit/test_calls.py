@@ -111,7 +111,7 @@ def alike(load):
 @pytest.fixture
 def programs(monkeypatch):
     """Each Program that is read from now on."""
-    made, plain = [], linking.Program
+    made, plain = [], linking.KernelProgram
     monkeypatch.setattr(linking, "KernelProgram", lambda *a: made.append(plain(*a)) or made[-1])
     return made
 
