@@ -1,4 +1,4 @@
-"""The App."""
+"""The App class, by which a game adds its plugins and systems, and runs them."""
 
 import dataclasses
 import enum
@@ -20,7 +20,7 @@ from covey.app.profiler import Profiler
 from covey.app.schedules import Schedules
 from covey.app.workers import Workers, default_thread_count
 from covey.ecs import mistakes
-from covey.ecs._core import Cursor, EventReader, Seats, clock
+from covey.ecs._core import Cursor, EventReader, ThreadPool, clock
 from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.errors import ScheduleError
 from covey.ecs.external import external
@@ -45,7 +45,7 @@ from covey.schedule.time import Time
 
 
 class Plugin(Protocol):
-    """Anything with a `build` method. A plain function of the app is a plugin too.
+    """The protocol of a plugin: any object with a `build` method, or a function of the app.
 
     A class with `is_unique = True` is refused if the app has a plugin of that class already.
     """
@@ -82,7 +82,7 @@ class App:
         self._on_error = on_error
         self._workers: Workers | None = None
         self._parent: App | None = None
-        self._schedules = Schedules(self._world, self._seats, Profiler(), self._family)
+        self._schedules = Schedules(self._world, self._thread_pool, Profiler(), self._family)
         self._schedules.on_failure = POLICIES[on_error or "raise"]
         self._frame = Frame(self._world, self._schedules, float(fixed_hz))
         self._frame.app = self
@@ -127,15 +127,17 @@ class App:
 
     @property
     def world(self) -> World:
+        """The world that this app's systems run on."""
         return self._world
 
     @property
     def profiler(self) -> Profiler:
+        """The app's profiler, which is also a resource of its world."""
         return self._schedules.profiler
 
     @property
     def mode(self) -> Mode:
-        """It is also the resource `Mode`. A new one takes effect as the next frame begins."""
+        """The app's mode, which is also the resource `Mode`. A change applies next frame."""
         return self._world.resource(Mode)
 
     @mode.setter
@@ -144,13 +146,16 @@ class App:
 
     @property
     def exit_code(self) -> int | None:
-        """That of the first AppExit, or else 0 once closed. A runner loops while it is None."""
+        """The code of the first AppExit, or 0 after closing without one; until then, None.
+
+        A runner calls `update` for as long as this is None.
+        """
         if self._exit_code is None and not self._world._is_shared and self._exits:
             self._exit_code = next(iter(self._exits)).code
         return 0 if self._exit_code is None and self._is_closed else self._exit_code
 
     def add_plugins(self, *plugins: Plugins) -> Self:
-        """Let each plugin set itself up. One that equals an earlier one is passed over."""
+        """Add plugins by calling their `build`. One that equals an earlier one is skipped."""
         for plugin in members(plugins):
             if isinstance(plugin, type):
                 raise TypeError(f"add_plugins takes a value. Call the class: {plugin.__name__}().")
@@ -280,17 +285,18 @@ class App:
         return self
 
     def ambiguities(self) -> list[Ambiguity]:
-        """The pairs of systems that conflict and have no stated order, in sub-apps too."""
+        """Return the pairs of systems that conflict and have no stated order, in sub-apps too."""
         own = [pair for plan in self._schedules.plans() for pair in plan.ambiguities()]
         return own + [pair for app, _ in self._sub_apps.values() for pair in app.ambiguities()]
 
     def init_state(self, first: enum.Enum) -> Self:
-        """Add a type of state, which starts as `first`."""
+        """Add the state machine for an Enum, which starts in the state `first`."""
         check_state(first, "init_state")
         self._frame.init_state(first)
         return self
 
     def insert_resource(self, resource: object) -> Self:
+        """Add a resource to the world, or replace the resource of its type."""
         self._world.insert_resource(resource)
         return self
 
@@ -330,6 +336,7 @@ class App:
         return self
 
     def sub_app(self, name: str) -> "App":
+        """Return the sub-app that was added under this name, or raise KeyError."""
         if name not in self._sub_apps:
             raise KeyError(
                 f"There is no sub-app {name!r}.{mistakes.did_you_mean(name, self._sub_apps)}"
@@ -463,12 +470,12 @@ class App:
             apps += [sub_app for sub_app, _ in app._sub_apps.values()]
         return [app._schedules for app in apps]
 
-    def _seats(self) -> Seats:
+    def _thread_pool(self) -> ThreadPool:
         root = self._root()
         if root._workers is None:
             root._workers = Workers(root._threads or default_thread_count())
-            root.profiler._use(root._workers.seats)
-        return root._workers.seats
+            root.profiler._use(root._workers.thread_pool)
+        return root._workers.thread_pool
 
     def _use_profiler(self, profiler: Profiler) -> None:
         self._schedules.profiler = profiler

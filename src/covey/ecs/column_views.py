@@ -7,7 +7,7 @@ import numpy as np
 from covey.ecs._core import Lease
 from covey.ecs.errors import AccessError
 from covey.ecs.memos import clone_whole
-from covey.ecs.rivals import Refusal
+from covey.ecs.races import Refusal
 from covey.reflect.arrays import ArrayDescriptor
 
 
@@ -109,7 +109,7 @@ def _readable(value: Any) -> Any:
 
 
 class ColumnViewDescriptor(ArrayDescriptor):
-    """What `view[mask]` gives may be kept in a field, and is then an array like any other."""
+    """Treats the result of `view[mask]`, when it is kept in a field, as an ordinary array."""
 
     classes = ()
 

@@ -15,6 +15,7 @@ from covey.ecs.fields import FieldOptions
 from covey.ecs.handle import Handle
 from covey.ecs.native_fields import native_field_for
 from covey.ecs.object_fields import ArrayField, ObjectField
+from covey.ecs.record_schema import record_rule
 from covey.reflect.absent import Absent
 from covey.reflect.annotations import union_members, unmarked, without_none
 from covey.reflect.columns import INT64_MAX, Layout, Numbers, distinct, plain_numbers
@@ -68,7 +69,7 @@ def layout_of(field: Field) -> Layout:
 
 
 class _Id(Atom):
-    """One leaf, in which 0 stands for None."""
+    """The base descriptor of ids. They are one leaf, in which 0 stands for None."""
 
     dtypes = (np.int64,)
     optional = False
@@ -134,7 +135,7 @@ class EntityDescriptor(_Id):
 
 
 class HandleDescriptor(_Id):
-    """Files have the path of its asset."""
+    """The descriptor of a Handle. Files store the path of its asset."""
 
     cls = Handle
     form = "handle"
@@ -278,8 +279,6 @@ class RecordDescriptor(Mutable):
         return values
 
     def rule(self, hint: Any, rule_for: Callable[[Any], Rule]) -> Rule:
-        from covey.ecs.record_schema import record_rule  # It needs this module.
-
         is_nested = self.cls.__schema__.options.role == "nested"
         return record_rule(self.cls) if is_nested else {"type": "object"}
 

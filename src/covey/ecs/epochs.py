@@ -1,4 +1,4 @@
-"""An epoch ends when all of a world's contents are replaced, by a snapshot or by a save."""
+"""Rewindable, by which state outside the tables follows a restored snapshot or a loaded save."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ from covey.ecs._core import new_epoch as new_epoch
 from covey.ecs._core import running_system
 from covey.ecs.errors import AccessError
 from covey.ecs.extensions import WorldExtension
+from covey.ecs.system import SystemRunner
 
 if TYPE_CHECKING:
-    from covey.ecs.system import SystemRunner
     from covey.ecs.world import World
 
 

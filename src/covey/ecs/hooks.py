@@ -12,7 +12,7 @@ from covey.ecs._core import Bundle, Links
 from covey.ecs.batches import Contents
 from covey.ecs.entity import Entity
 from covey.ecs.errors import CycleError, DeadEntityError, raise_first
-from covey.ecs.observers import Observers, OnAdd, OnLoad, OnRemove, Owed
+from covey.ecs.observers import HandlerCommands, Observers, OnAdd, OnLoad, OnRemove
 from covey.ecs.records import ChildOf, Component
 
 if TYPE_CHECKING:
@@ -20,7 +20,10 @@ if TYPE_CHECKING:
 
 
 class Hooks:
-    """A change is always completed. The first exception of an observer is raised after it."""
+    """Makes the structural changes that trigger observers or alter the hierarchy.
+
+    A change is always completed. The first exception of an observer is raised after it.
+    """
 
     def __init__(self, world: World, observers: Observers) -> None:
         self.links = Links(world)
@@ -164,7 +167,7 @@ class Hooks:
         An observer that has the World can change what is leaving, so that is asked again.
         """
         errors: list[Exception] = []
-        owed: list[Owed] = []
+        owed: list[HandlerCommands] = []
         announced: list[tuple[int, Any]] = []
         try:
             while news := [

@@ -1,4 +1,4 @@
-"""What a game's program makes anew in each run, by names that are the same each time."""
+"""Stable names for the objects that a game's program makes anew in each run."""
 
 from __future__ import annotations
 
@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator
 from types import CellType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from covey.ecs.system import SystemRunner
 from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.origins import is_engine
 
 if TYPE_CHECKING:
-    from covey.ecs.system import SystemRunner
     from covey.ecs.world import World
 
 T = TypeVar("T")

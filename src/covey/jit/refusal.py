@@ -13,7 +13,7 @@ NOWHERE = -1
 
 
 @dataclass(frozen=True)
-class Place:
+class SourceSpan:
     """A piece of a function's source."""
 
     function: types.FunctionType
@@ -41,13 +41,13 @@ class Place:
 
 
 class Refusal(Exception):
-    """Something cannot be compiled.
+    """The exception that a rule raises when some code cannot be compiled.
 
     If `reason` is an exception, the code is not unsupported but wrong, and that is what the
     interpreter would raise.
     """
 
-    def __init__(self, reason: str | Exception, *places: Place) -> None:
+    def __init__(self, reason: str | Exception, *places: SourceSpan) -> None:
         super().__init__(str(reason))
         self.error = reason if isinstance(reason, Exception) else None
         self.places = list(places)  # innermost first
@@ -56,24 +56,28 @@ class Refusal(Exception):
         self.others: list[Refusal] = []
 
     def together_with(self, others: list["Refusal"]) -> "Refusal":
+        """Return a copy of this refusal that is reported along with these others."""
         copy = Refusal(self.error or str(self), *self.places)
         copy.operation, copy.others = self.operation, others
         return copy
 
-    def at(self, place: Place, operation: object) -> "Refusal":
+    def at(self, place: SourceSpan, operation: object) -> "Refusal":
+        """Return a copy of this refusal with one more enclosing place in the source."""
         copy = self.together_with([each.at(place, operation) for each in self.others])
         copy.places.append(place)
         copy.operation = self.operation or (None if place.is_in_engine else operation)
         return copy
 
-    def _shown_places(self) -> list[Place]:
+    def _shown_places(self) -> list[SourceSpan]:
         written = [place for place in self.places if place.line != NOWHERE]
         return list(dict.fromkeys([p for p in written if not p.is_in_engine] or written))[::-1]
 
     def order(self) -> list[tuple[int, int]]:
+        """Return the key that sorts refusals by their places in the source."""
         return [(place.line, place.start) for place in self._shown_places()]
 
     def as_compile_error(self, system: str) -> CompileError:
+        """Return the CompileError that shows the user the lines of this refusal and its others."""
         every = [self, *self.others]
         lines = [f"Cannot compile {system}."]
         for each in every:

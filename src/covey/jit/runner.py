@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from covey.jit.system_kernel import SystemKernel
 
 
-class Options(Protocol):
+class CompileOptions(Protocol):
     fastmath: bool
     patience: float
     """The seconds for which a lazy system is interpreted."""
@@ -25,7 +25,7 @@ class CompiledRunner(DeferrableRunner):
     def __init__(
         self,
         system: SystemFunction,
-        options: Options,
+        options: CompileOptions,
         world: World,
         cursor: Cursor,
         arguments: list[Argument],
@@ -70,7 +70,10 @@ class CompiledRunner(DeferrableRunner):
 
 
 class LazyRunner(CompiledRunner):
-    """It is scheduled as an interpreted system throughout, so nothing can tell when it changes."""
+    """Runs a system in the interpreter until it is worth compiling.
+
+    It is scheduled as an interpreted system throughout, so nothing can tell when it changes.
+    """
 
     _ask_for_kernel: Callable[[], bool] | None = None
     _has_asked = False

@@ -9,8 +9,8 @@ STATE_WORDS = 625
 """Each has 32 bits. The first is the position of the next draw, and the rest are the Twister's."""
 
 
-class Header(ctypes.Structure):
-    """What a kernel knows a generator by. `gauss` makes two numbers at once, and keeps one."""
+class RandomHeader(ctypes.Structure):
+    """The struct by which a kernel reaches a generator, with the spare number of `gauss`."""
 
     _fields_ = (
         ("words", ctypes.c_void_p),
@@ -34,8 +34,8 @@ def has_known_layout() -> bool:
 
 
 def generator_at(address: int) -> random.Random:
-    """A copy of the one whose Header is there."""
-    header, generator = Header.from_address(address), random.Random(0)
+    """A copy of the one whose RandomHeader is there."""
+    header, generator = RandomHeader.from_address(address), random.Random(0)
     position, *words = (ctypes.c_uint32 * STATE_WORDS).from_address(header.words)
     spare = header.spare if header.has_spare else None
     generator.setstate((generator.VERSION, (*words, position), spare))
@@ -43,13 +43,13 @@ def generator_at(address: int) -> random.Random:
 
 
 class SharedRandom:
-    """The spare number is an attribute in the interpreter, so it is copied around each run."""
+    """Shares a `random.Random` with a kernel, and copies its spare number around each run."""
 
     def __init__(self, generator: random.Random) -> None:
         self._attributes = vars(generator)
         self.generator = generator
-        memory = kept_memory(ctypes.sizeof(Header))
-        self._header = Header.from_buffer(memory, HEAD)
+        memory = kept_memory(ctypes.sizeof(RandomHeader))
+        self._header = RandomHeader.from_buffer(memory, HEAD)
         self._header.words = _words_of(generator)
         self.address = ctypes.addressof(self._header)
         self.head = self.address - HEAD

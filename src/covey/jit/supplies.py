@@ -14,7 +14,7 @@ from covey.ecs.parameters import Parameter, QueryParameter, ResourceParameter
 from covey.ecs.record_type import is_record_type
 from covey.jit.extension import View
 from covey.jit.objects import why_not_plain
-from covey.jit.surveying import Outline
+from covey.jit.surveying import ImmutableSurvey
 from covey.reflect.scalars import EnumDescriptor
 
 _CONTAINERS = (dict, list, set, deque, defaultdict, Counter, OrderedDict)
@@ -34,7 +34,7 @@ MEMBER = View(None, lambda member: [member], _code_of, NumberShape(int))
 
 @dataclass(eq=False)
 class Supply:
-    """One view of one class."""
+    """The data of one View of one class, as a kernel is given it."""
 
     cls: Any
     view: View
@@ -49,7 +49,7 @@ class Supply:
     def is_wanted_by(self, names: Collection[str]) -> bool:
         return self.view.names is None or any(name in names for name in self.view.names)
 
-    def outline(self, names: Collection[str]) -> Outline | None:
+    def outline(self, names: Collection[str]) -> ImmutableSurvey | None:
         """One to take the place of a survey, if a kernel gets the data in a way of its own."""
         return None
 

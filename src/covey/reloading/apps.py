@@ -20,7 +20,7 @@ from covey.reloading.systems import SystemsChange
 from covey.scene import SceneBuilder, Scenes
 from covey.scene.switching.scenes import is_file
 from covey.scene.switching.switcher import Switcher
-from covey.schedule.succession import paired_entries
+from covey.schedule.state_transfer import paired_entries
 from covey.scripting.world_scripts import WorldScripts
 
 

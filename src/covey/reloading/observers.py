@@ -10,7 +10,7 @@ from covey.ecs.system import SystemFunction, name_of_system
 from covey.reloading.declaration import DeclaredContents
 from covey.reloading.edit import CodeEdit
 from covey.schedule.entry import key_of
-from covey.schedule.succession import paired
+from covey.schedule.state_transfer import paired
 
 
 class ObserversChange:

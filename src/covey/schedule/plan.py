@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from covey.ecs.access import Claim, Conflicts
-from covey.schedule.entry import Entry
+from covey.schedule.entry import SystemEntry
 from covey.schedule.labels import ScheduleLabel
 from covey.schedule.modes import Mode
 from covey.schedule.ordering import Ordering
@@ -15,7 +15,7 @@ from covey.schedule.states import may_set
 
 
 @dataclass(frozen=True)
-class Settings:
+class ScheduleSettings:
     infer_order: bool = False
     apply_commands: Literal["ordered", "each", "end"] = "ordered"
     shuffle: int | None = None
@@ -38,15 +38,18 @@ class Ambiguity:
         )
 
 
-class Plan:
-    """Systems are known by their position in `entries`, which is the order of adding."""
+class SchedulePlan:
+    """The order and the stages of a schedule's systems.
+
+    Systems are known by their position in `entries`, which is the order of adding.
+    """
 
     def __init__(
         self,
         label: ScheduleLabel,
-        entries: Sequence[Entry],
+        entries: Sequence[SystemEntry],
         chains: Sequence[tuple[int, int]],
-        settings: Settings,
+        settings: ScheduleSettings,
         default_modes: Mode,
     ) -> None:
         self.label = label

@@ -18,7 +18,7 @@ S = TypeVar("S", bound=enum.Enum)
 
 
 class State(Resource, Generic[S]):
-    """Which member of an Enum the game is in. Annotate a parameter `State[Game]`."""
+    """A system parameter with the game's current member of an Enum, as in `State[Game]`."""
 
     _enum: ClassVar[Any] = None
     # Systems that may set it keep their order, but ordering rules do not count that as writing.
@@ -36,6 +36,7 @@ class State(Resource, Generic[S]):
 
     @property
     def current(self) -> S:
+        """The state that the game is in now."""
         return self._current
 
     def set(self, state: S) -> None:
@@ -97,7 +98,7 @@ def _only_reads_current(function: Any, parameter: str) -> bool:
 
 
 class DespawnOnExit(Component, frozen=True):
-    """Despawns its entity when the game leaves this state."""
+    """A component that despawns its entity when the game leaves this state."""
 
     state: object
 

@@ -12,7 +12,7 @@ from covey.diagnostics.check.inspection import Inspection
 from covey.diagnostics.check.runnables import Runnable
 from covey.diagnostics.check.tracer import CheckTracer
 from covey.ecs.system import SystemFunction, SystemRunner, run_once
-from covey.jit.program import Program
+from covey.jit.program import KernelProgram
 
 _TRIALS = 7
 
@@ -56,7 +56,7 @@ class Compilable(Inspection):
             seconds, sample = min(self._recent[runnable]), self._samples.get(runnable)
             if seconds >= self.limits.hot_run and (sample is None or seconds > 2 * sample.seconds):
                 try:
-                    key = sample.key if sample else Program([_function_of(runnable)]).key
+                    key = sample.key if sample else KernelProgram([_function_of(runnable)]).key
                     self._samples[runnable] = _Sample(self.world.snapshot(), seconds, key)
                 except (
                     Exception
@@ -99,7 +99,7 @@ class Compilable(Inspection):
         if isinstance(old, types.MethodType):
             new = types.MethodType(new, old.__self__)
         try:
-            if Program([_function_of(runnable)]).key != sample.key:
+            if KernelProgram([_function_of(runnable)]).key != sample.key:
                 return None  # A global has changed, and compiled code would not see that.
             runner = SystemFunction(new, name=runnable.name).bind(self.world, runnable.runner)
             runner.make_ready()

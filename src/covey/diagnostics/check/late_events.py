@@ -9,7 +9,7 @@ from covey.diagnostics.check.tracer import CheckTracer
 from covey.diagnostics.check.traffic import EventInspection, SentEvents, WatchedReader
 from covey.ecs.access import Claim
 from covey.schedule.labels import STEP
-from covey.schedule.plan import Plan
+from covey.schedule.plan import SchedulePlan
 
 
 class LateEvents(EventInspection):
@@ -81,7 +81,9 @@ class LateEvents(EventInspection):
         return warning_if(not reader.is_script), advice, "" if reader.is_script else example
 
 
-def _within(plan: Plan, reader: Runnable, sender: Runnable) -> tuple[Severity, str, str] | None:
+def _within(
+    plan: SchedulePlan, reader: Runnable, sender: Runnable
+) -> tuple[Severity, str, str] | None:
     first, second = plan.entries.index(reader.entry), plan.entries.index(sender.entry)
     if plan.ordering.free_of[second] >> first & 1:
         return None
@@ -102,7 +104,7 @@ def _feeds(earlier: Runnable, later: Runnable) -> bool:
     return _reaches(earlier.entry.claims(), earlier.entry.queues_commands, later.claims)
 
 
-def _feeds_through(plan: Plan, first: int, second: int, sender: Runnable) -> bool:
+def _feeds_through(plan: SchedulePlan, first: int, second: int, sender: Runnable) -> bool:
     """Whether what the one writes gets to the other, by way of any that are ordered between."""
     claims, queues = plan.entries[first].claims(), plan.entries[first].queues_commands
     ancestors = plan.ordering.ancestors

@@ -15,9 +15,9 @@ from covey.diagnostics.check.runnables import Runnable
 from covey.ecs._core import Task
 from covey.ecs.system import SystemRunner
 from covey.scene.switching.switcher import Switcher
-from covey.schedule.entry import Condition, Entry
+from covey.schedule.entry import Condition, SystemEntry
 from covey.schedule.labels import STEP, ScheduleLabel
-from covey.schedule.plan import Plan
+from covey.schedule.plan import SchedulePlan
 from covey.schedule.schedule import ScheduledSystems
 from covey.scripting.definition import FRAME_HOOKS
 from covey.scripting.hook import Hook, HookTracer
@@ -39,10 +39,10 @@ class CheckTracer(Tracer):
         self.planned_frames = planned_frames
         self.frames = 0
         """How many are over."""
-        self.runnables: dict[Any, Runnable] = {}  # by Entry, Condition or Hook
-        self.plans: list[Plan] = []
+        self.runnables: dict[Any, Runnable] = {}  # by SystemEntry, Condition or Hook
+        self.plans: list[SchedulePlan] = []
         """All that have run. A scene that adds systems makes a new one."""
-        self.refusals: dict[Entry, list[Condition]] = {}
+        self.refusals: dict[SystemEntry, list[Condition]] = {}
         """For each system that had its turn in this frame, the conditions that held it back."""
         self.passes: list[tuple[int, ScheduleLabel]] = []
         """The schedules that are running, each with a number for this run of it."""
@@ -59,7 +59,7 @@ class CheckTracer(Tracer):
         switcher: Switcher | None = self.world.find_extension(Switcher)
         return switcher is not None and len(switcher.functions) > 1
 
-    def plan_of(self, first: Entry, second: Entry) -> Plan | None:
+    def plan_of(self, first: SystemEntry, second: SystemEntry) -> SchedulePlan | None:
         return next((p for p in self.plans[::-1] if {first, second} <= set(p.entries)), None)
 
     def phase_of(self, label: ScheduleLabel) -> int | None:
@@ -111,7 +111,9 @@ class CheckTracer(Tracer):
         self.app._schedules.tracers.remove(self)
         self.world.extension(HookTracer).around = None
 
-    def _meet(self, owner: object, name: str, runner: SystemRunner | None, entry: Entry) -> None:
+    def _meet(
+        self, owner: object, name: str, runner: SystemRunner | None, entry: SystemEntry
+    ) -> None:
         if runner is not None and owner not in self.runnables:
             runnable = Runnable(name, runner, self.passes[-1][1], entry)
             runnable.is_condition = isinstance(owner, Condition)

@@ -124,8 +124,8 @@ def copy_packed(schema: Schema, target: p_char, source: p_char) -> cython.int:
 
 @cython.final
 @cython.cclass
-class Image:
-    """What some cells held. It is written once, and can then be read any number of times."""
+class CellSnapshot:
+    """The packed contents of some cells, which can be read back any number of times."""
 
     words: Bytes
 
@@ -147,20 +147,20 @@ class Image:
 
 
 @cython.cfunc
-def image_of(words: bytes) -> Image:
-    image: Image = Image()
+def image_of(words: bytes) -> CellSnapshot:
+    image: CellSnapshot = CellSnapshot()
     refill(cython.address(image.words), words)
     return image
 
 
 @cython.final
 @cython.cclass
-class ImageReader:
-    image: Image
+class CellSnapshotReader:
+    image: CellSnapshot
     cursor: pointer[int64_t]
     scratch: Bytes
 
-    def __cinit__(self, image: Image):
+    def __cinit__(self, image: CellSnapshot):
         self.image, self.cursor = image, cast(pointer[int64_t], image.words.data)
 
     def __dealloc__(self):
@@ -198,7 +198,7 @@ class ImageReader:
 @cython.no_gc_clear
 @cython.cclass
 class SpareCells:
-    """The cells that a part had before a restore. Most are often just what it needs again."""
+    """The cells that a table had before a restore, which the restore uses again where it can."""
 
     part: Part
     cells: pointer[int64_t]  # column after column

@@ -15,8 +15,8 @@ from covey.ecs.memos import follow_world
 
 if not cython.compiled:
     from .cells import (
-        Image,
-        ImageReader,
+        CellSnapshot,
+        CellSnapshotReader,
         copy_packed,
         forget_packed_cells,
         free_packed_cells,
@@ -99,7 +99,7 @@ class EventQueue:
         """
         objects: dict = dict(self.objects)
         if self.queue.items.size and self.schema is not None and self.schema.cell_fields:
-            image: Image = Image()
+            image: CellSnapshot = CellSnapshot()
             image.add_packed(self.schema, self.queue.items.data, self.end() - self.queue.first)
             objects[CELLS] = bytes_of(cython.address(image.words))
         ends = self.end_of_last_frame, self.end_before_step, self.end_stepped
@@ -114,7 +114,7 @@ class EventQueue:
         self.queue.first, self.objects = first, dict(objects) if objects else {}
         self.end_of_last_frame, self.end_before_step, self.end_stepped = ends
         if CELLS in self.objects:
-            reader: ImageReader = ImageReader(image_of(self.objects.pop(CELLS)))
+            reader: CellSnapshotReader = CellSnapshotReader(image_of(self.objects.pop(CELLS)))
             reader.fill_packed(self.schema, self.queue.items.data, self.end() - first)
 
     def begin_step(self) -> None:
@@ -178,8 +178,8 @@ class EventQueue:
 
 @cython.no_gc_clear
 @cython.cclass
-class Channel:
-    """One system's end of a queue."""
+class EventChannel:
+    """The base of EventWriter, EventReader and Removed: one system's access to a queue."""
 
     queue: EventQueue
     cursor: Cursor
@@ -222,28 +222,34 @@ class Channel:
 @cython.final
 @cython.no_gc_clear
 @cython.cclass
-class EventWriter(Channel):
-    """Sends events of one type. Annotate a parameter `EventWriter[T]`."""
+class EventWriter(EventChannel):
+    """A system parameter that sends events of one type. Annotate it as `EventWriter[T]`."""
 
     def send(self, event: object) -> None:
-        """Queue a copy of the event for every reader."""
+        """Queue a copy of the event for every reader of its type."""
         self.queue.send(event, self.cursor)
 
 
 @cython.final
 @cython.no_gc_clear
 @cython.cclass
-class EventReader(Channel):
-    """Yields each event once, in the order sent. Annotate a parameter `EventReader[T]`."""
+class EventReader(EventChannel):
+    """A system parameter that receives events of one type. Annotate it as `EventReader[T]`.
+
+    A loop over it yields each unread event once, in the order in which they were sent. Every reader
+    has its own position, so reading takes no event away from other systems.
+    """
 
     def __iter__(self) -> object:
-        return QueueLoop(self, self.oldest_unread(), self.end(), True)
+        """Loop over the unread events, and mark each as read."""
+        return EventIterator(self, self.oldest_unread(), self.end(), True)
 
     def __len__(self) -> cython.Py_ssize_t:
+        """Return the number of unread events, without reading them."""
         return self.end() - self.oldest_unread()
 
     def clear(self) -> None:
-        """Count all waiting events as read."""
+        """Mark all waiting events as read by this system."""
         self.reader.next = self.end()
 
     @cython.cfunc
@@ -257,15 +263,20 @@ class EventReader(Channel):
 @cython.final
 @cython.no_gc_clear
 @cython.cclass
-class Removed(Channel):
-    """The entities that lost a component, or died with it, since this system last ran."""
+class Removed(EventChannel):
+    """A system parameter that gives the entities which have lost a component.
+
+    Annotate it as `Removed[T]`, and loop over it. It has the entities that lost `T`, or were
+    despawned with it, since this system last ran.
+    """
 
     @property
     def has_missed(self) -> bool:
+        """Whether removals have expired unread, because the system did not run for some frames."""
         return self.reader.next < self.queue.queue.first
 
     def __iter__(self) -> object:
-        return QueueLoop(self, self.oldest_unread(), self.reader.stop, False)
+        return EventIterator(self, self.oldest_unread(), self.reader.stop, False)
 
     def __len__(self) -> cython.Py_ssize_t:
         return max(0, self.reader.stop - self.oldest_unread())
@@ -284,14 +295,16 @@ class Removed(Channel):
 @cython.final
 @cython.no_gc_clear
 @cython.cclass
-class QueueLoop:
-    channel: Channel
+class EventIterator:
+    channel: EventChannel
     next: int64_t
     stop: int64_t
     consumes: cython.bint
     epoch: int64_t  # A restore ends the loop, or it might come upon the same event for ever.
 
-    def __cinit__(self, channel: Channel, start: int64_t, stop: int64_t, consumes: cython.bint):
+    def __cinit__(
+        self, channel: EventChannel, start: int64_t, stop: int64_t, consumes: cython.bint
+    ):
         self.channel = channel
         self.next = start
         self.stop = stop
@@ -317,7 +330,7 @@ class QueueLoop:
 class ChannelArgument(Argument):
     is_removals: cython.bint
 
-    def __init__(self, channel: Channel):
+    def __init__(self, channel: EventChannel):
         self.value = channel
         self.is_removals = channel.queue.schema is None
         self.address = cython.address(channel.reader)

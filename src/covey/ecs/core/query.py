@@ -57,7 +57,13 @@ class Fetch:
 @cython.no_gc_clear
 @cython.cclass
 class Query:
-    """The entities that have some components. Annotate a parameter `Query[Data, *Filters]`."""
+    """A system parameter that gives the entities which have certain components.
+
+    Annotate a parameter as `Query[Data, *Filters]`, such as `Query[tuple[Mut[Position], Velocity],
+    Without[Frozen]]`, and loop over it. `Data` is one term or a tuple of terms. A term is `Entity`,
+    a component to read, `Mut[T]` to write it, or `T | None` if it is optional. Outside a system,
+    call `World.query`.
+    """
 
     matcher: Matcher
     world: Storage
@@ -115,19 +121,23 @@ class Query:
         return found
 
     def __iter__(self) -> object:
-        loop: RowLoop = RowLoop(self)
+        """Loop over the items of the matching entities."""
+        loop: RowIterator = RowIterator(self)
         begin_walk(cython.address(loop.walk), cython.address(self.matcher.matches), loop.since)
         return loop
 
     def __len__(self) -> cython.Py_ssize_t:
+        """Return the number of matching entities."""
         self.prepare()
         return count_rows(cython.address(self.matcher.matches), self.since())
 
     def __contains__(self, entity: object) -> cython.bint:
+        """Return whether an entity is alive and matches the query."""
         walk = cython.declare(Walk)
         return entity is not None and self.seek(cython.address(walk), entity_id(entity)) == 1
 
     def __getitem__(self, entity: object) -> object:
+        """Return the item of an entity. This raises if it is dead or does not match."""
         walk = cython.declare(Walk)
         number: int64_t = entity_id(entity)
         found: cython.int = self.seek(cython.address(walk), number)
@@ -138,35 +148,39 @@ class Query:
         return self.lone_item(cython.address(walk))
 
     def get(self, entity: object) -> object:
-        """The entity's item, or None if it is dead, does not match, or is None."""
+        """Return an entity's item, or None if the entity is dead, does not match, or is None."""
         walk = cython.declare(Walk)
         if entity is None or self.seek(cython.address(walk), entity_id(entity)) != 1:
             return None
         return self.lone_item(cython.address(walk))
 
     def single(self) -> object:
-        """The one item. Raises QueryError if there is none, or more than one."""
+        """Return the query's only item. This raises QueryError if there is none, or several."""
         return self.only(True)
 
     def try_single(self) -> object:
-        """The one item, or None if there is none, or more than one."""
+        """Return the query's only item, or None if there is none, or several."""
         return self.only(False)
 
     def pairs(self) -> object:
-        """Each two different entities, once, as `(item, other_item)`."""
-        loop: PairLoop = PairLoop(self)
+        """Loop over each pair of different entities once, as `(item, other_item)`."""
+        loop: PairIterator = PairIterator(self)
         begin_pairs(cython.address(loop.pairs), cython.address(self.matcher.matches), loop.since)
         return loop
 
     def columns(self) -> object:
-        """One item per table, whose fields are NumPy views of whole columns."""
+        """Loop over the matching tables. An item's fields are NumPy views of whole columns."""
         self.matcher.spec.check_columns()
-        return TableLoop(self)
+        return TableIterator(self)
 
     def blocks(self) -> object:
-        """As `columns`, but of only those blocks of rows in which one passes the filters."""
+        """Loop as `columns` does, but over the blocks of 256 rows in which any row has changed.
+
+        The query's `Changed` and `Added` filters pick the blocks, and neighbouring blocks come as
+        one item. An item also has the other rows of its blocks.
+        """
         self.matcher.spec.check_in_tables("blocks()")
-        return BlockLoop(self)
+        return BlockIterator(self)
 
     def _birth_of(self, entity: int64_t) -> int:
         """A living entity's place in the order of spawning, in a world that keeps that."""
@@ -275,7 +289,7 @@ class Query:
 
 @cython.no_gc_clear
 @cython.cclass
-class Loop:
+class QueryIterator:
     """An unfinished loop over a query. While one exists, no row may move."""
 
     query: Query
@@ -338,8 +352,8 @@ def move_on(
 @cython.final
 @cython.no_gc_clear
 @cython.cclass
-class RowLoop(Loop):
-    """Allocating references would be most of a loop's cost, so items are recycled.
+class RowIterator(QueryIterator):
+    """A loop over a query's rows. It reuses its items, since allocating would be most of its cost.
 
     The loop's variables still hold the last item when the next is made: two take turns.
     """
@@ -394,7 +408,7 @@ class RowLoop(Loop):
 @cython.final
 @cython.no_gc_clear
 @cython.cclass
-class PairLoop(Loop):
+class PairIterator(QueryIterator):
     pairs: PairWalk
 
     def __iter__(self) -> object:
@@ -416,7 +430,7 @@ class PairLoop(Loop):
 @cython.final
 @cython.no_gc_clear
 @cython.cclass
-class TableLoop(Loop):
+class TableIterator(QueryIterator):
     position: cython.Py_ssize_t
 
     def __iter__(self) -> object:
@@ -437,7 +451,7 @@ class TableLoop(Loop):
 
 @cython.final
 @cython.cclass
-class BlockLoop(Loop):
+class BlockIterator(QueryIterator):
     walk: Walk
     has_run: cython.bint  # The walk is at a run that has not been given out.
 

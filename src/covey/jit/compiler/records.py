@@ -23,10 +23,10 @@ from covey.jit.compiler.code import Code
 from covey.jit.compiler.dispatch import equal
 from covey.jit.compiler.emitter import LAYOUT
 from covey.jit.compiler.fields import decode, encode, wrong_kind
-from covey.jit.compiler.holders import Holder, InField, Shaped, layout_of
+from covey.jit.compiler.holders import HolderKind, InField, ShapedSlot, layout_of
 from covey.jit.compiler.independence import ANYWHERE, Origin
 from covey.jit.compiler.kinds import BIT, I32, NEVER, POINTER, Arguments, Llvm, Value
-from covey.jit.compiler.members import Instance
+from covey.jit.compiler.members import InstanceKind
 from covey.jit.compiler.numbers import boolean, from_stored, number_constant, stored_type, to_stored
 from covey.jit.compiler.registry import compiles
 from covey.jit.refusal import Refusal
@@ -35,7 +35,7 @@ from covey.jit.refusal import Refusal
 Objects = tuple[tuple[str, type, Any], ...]
 
 
-class Home(enum.Enum):
+class RecordLocation(enum.Enum):
     """Where a record is, which decides the parts that follow the addresses of its leaves."""
 
     UNSTAMPED = enum.auto()  # in the world; none
@@ -51,8 +51,10 @@ def leaves_of(cls: Any) -> list[Any]:
 
 
 @dataclass(frozen=True)
-class RecordKind(Instance):
-    home: Home
+class RecordKind(InstanceKind):
+    """The kind of a component, resource or event. Its parts are the addresses of its leaves."""
+
+    home: RecordLocation
     writable: bool
     holder: Field | None = None  # the field that a nested record is
     root: Any = None  # and the class that has that field
@@ -65,11 +67,13 @@ class RecordKind(Instance):
 
     @property
     def schema(self) -> Schema:
+        """The schema of the record's class, which lists its fields and leaves."""
         return self.cls.__schema__  # type: ignore[no-any-return]
 
     @property
     def is_stamped(self) -> bool:
-        return self.home is Home.STAMPED
+        """Whether a write to the record must update its change tick."""
+        return self.home is RecordLocation.STAMPED
 
     @property
     def is_flat(self) -> bool:
@@ -77,18 +81,20 @@ class RecordKind(Instance):
 
     @property
     def leaves(self) -> list[Any]:
+        """The record's leaves, including those that point to its containers and texts."""
         return leaves_of(self.cls)
 
     @functools.cached_property
     def types(self) -> tuple[Llvm, ...]:
-        extra = {Home.UNSTAMPED: 0, Home.STAMPED: 2}.get(self.home, 1)
+        extra = {RecordLocation.UNSTAMPED: 0, RecordLocation.STAMPED: 2}.get(self.home, 1)
         return (POINTER,) * (len(self.leaves) + extra)
 
     @property
     def counted(self) -> tuple[int, ...]:
-        return (len(self.leaves),) if self.home in (Home.NEW, Home.COPY) else ()
+        return (len(self.leaves),) if self.home in (RecordLocation.NEW, RecordLocation.COPY) else ()
 
     def at(self, c: Code, packed: Llvm, *extra: Llvm) -> Value:
+        """Return the Value of a record whose leaves are packed at an address."""
         return Value(self, (*(c.offset(packed, leaf.offset) for leaf in self.leaves), *extra))
 
     def missing(self, name: str) -> Exception:
@@ -98,10 +104,12 @@ class RecordKind(Instance):
         return (self.root or self.cls, position + (self.holder.first_leaf if self.holder else 0))
 
     def note_read(self, c: Code, *tags: object) -> None:
+        """Record reads of memory with these tags, which decide whether a loop can be split."""
         if not self.counted and not self.is_own_row:
             c.effects.reads.update((tag, self.origin) for tag in tags)
 
     def load(self, c: Code, value: Value, leaves: Sequence[Any]) -> list[Llvm]:
+        """Load these leaves of a record, and return their LLVM scalars."""
         self.note_read(c, *(self._tag(leaf.position) for leaf in leaves))
         stored = [
             c.load(value.parts[f.position], stored_type(f.dtype), self._tag(f.position))
@@ -110,6 +118,7 @@ class RecordKind(Instance):
         return [from_stored(c, leaf.dtype, each) for leaf, each in zip(leaves, stored, strict=True)]
 
     def store(self, c: Code, value: Value, leaves: Sequence[Any], held: Sequence[Llvm]) -> None:
+        """Store LLVM scalars in these leaves of a record. This does not mark it as changed."""
         if self.is_own_row:
             c.effects.writes.update(self._tag(leaf.position) for leaf in leaves)
         for leaf, each in zip(leaves, held, strict=True):
@@ -118,6 +127,7 @@ class RecordKind(Instance):
             )
 
     def check_writable(self, c: Code, name: str) -> None:
+        """Raise a Refusal that names a field, unless the system may write the record."""
         if self.is_constant:
             raise Refusal(
                 f"Compiled code takes this {self} as a constant. Keep what changes in a Resource."
@@ -128,24 +138,32 @@ class RecordKind(Instance):
         c.effects.is_ordered |= not self.counted and not self.is_own_row
 
     def stamp(self, c: Code, value: Value) -> None:
+        """Mark a record as changed in this run, if its changes are tracked."""
         if self.is_stamped:
             self.stamp_at(c, value.parts[-2])
 
     def stamp_at(self, c: Code, place: Llvm) -> None:
+        """Store this run's tick at the address of a record's change tick."""
         c.effects.writes.add((self.root or self.cls, "changed"))
         c.store(place, c.this_run, (self.root or self.cls, "changed"))
 
     def cell_of(self, c: Code, value: Value, field: Field) -> Llvm:
+        """Return the address of the cell that holds a field's container or text."""
         return c.b.inttoptr(self.load(c, value, [field.cell])[0], POINTER)
 
-    def _content(self, c: Code, value: Value, field: Field) -> tuple[Shaped, Value, Llvm]:
+    def _content(self, c: Code, value: Value, field: Field) -> tuple[ShapedSlot, Value, Llvm]:
         """A native field's slot, its cell, and the address of the slot in that."""
         keeper, cell = InField(self, field.name), self.cell_of(c, value, field)
         anchor = (cell, *value.parts[-2:-1])[: len(keeper.anchor)]
-        slot = Shaped(_shape_of(field), field.label)
-        return slot, Value(Holder(keeper), (cell, *anchor)), c.offset(cell, LAYOUT["Object"] + 8)
+        slot = ShapedSlot(_shape_of(field), field.label)
+        return (
+            slot,
+            Value(HolderKind(keeper), (cell, *anchor)),
+            c.offset(cell, LAYOUT["Object"] + 8),
+        )
 
     def twin_place(self, c: Code, value: Value) -> Llvm:
+        """Return where the copy of a constant record keeps the address of its original."""
         return c.offset(value.parts[-1], LAYOUT["Head"] + self.schema.size)
 
     def identity(self, c: Code, value: Value) -> Llvm | None:
@@ -220,7 +238,7 @@ class RecordKind(Instance):
         if field.cell:
             slot, cell, place = self._content(c, value, field)
             converted = slot.converted(c, new)
-            Holder(InField(self, name)).note_change(c, cell)
+            HolderKind(InField(self, name)).note_change(c, cell)
             slot.replace(c, cell, place, converted)
             return
         store = partial(self.store, c, value, field.leaves)
@@ -250,8 +268,8 @@ class RecordKind(Instance):
         return boolean(c.all(*same) if operator is operators.eq else c.b.not_(c.all(*same)))
 
     def copied_leaves(self, c: Code, value: Value) -> list[Llvm]:
-        """The cells are new, and the caller's to pass on."""
-        if self.schema.kept_count and self.home is not Home.NEW:
+        """Return copies of a record's leaves. The caller owns the new cells among them."""
+        if self.schema.kept_count and self.home is not RecordLocation.NEW:
             raise Refusal(
                 f"{self} has object fields, which compiled code cannot copy. "
                 f"Make a new {self}(...)."
@@ -283,7 +301,7 @@ def new_record(c: Code, kind: RecordKind, leaves: Sequence[Llvm] | None = None) 
 
 def _blank_record(c: Code, cls: Any, objects: Objects = ()) -> tuple[RecordKind, Value]:
     """Its cells last until the kernel's next run, as its fields' values may outlast it."""
-    kind = RecordKind(cls, Home.NEW, True, objects=objects)
+    kind = RecordKind(cls, RecordLocation.NEW, True, objects=objects)
     value = new_record(c, kind)
     for field in kind.schema.cell_fields:
         cell = c.external("new_instance", POINTER, *layout_of((False, *_shape_of(field).words)))
@@ -298,7 +316,7 @@ def record_from_attributes(c: Code, cls: Any, attributes: dict[str, Value], twin
     _, value = _blank_record(c, cls)
     for name, each in attributes.items():
         operations.set_attribute(c, value, each, name=name)
-    kind = RecordKind(cls, Home.COPY, False, is_constant=True)
+    kind = RecordKind(cls, RecordLocation.COPY, False, is_constant=True)
     c.store(kind.twin_place(c, value), twin, "twin")
     return Value(kind, value.parts)
 
@@ -319,7 +337,7 @@ def construct(c: Code, cls: Any, arguments: Arguments) -> Value:
     ):
         raise Refusal(mistakes.bad_arguments(cls, len(arguments.positional), arguments.named))
     objects = _constant_objects(fields, given)
-    kind = RecordKind(cls, Home.NEW, True, objects=objects)
+    kind = RecordKind(cls, RecordLocation.NEW, True, objects=objects)
     if (
         objects
         and not kind.schema.cell_fields
@@ -397,13 +415,13 @@ def copy_of(c: Code, x: Value) -> Value:
         c.external("bury", None, c.heap, c.b.inttoptr(cell, POINTER))
     is_frozen = x.kind.schema.options.frozen
     return new_record(
-        c, RecordKind(x.kind.cls, Home.NEW, not is_frozen, objects=x.kind.objects), leaves
+        c, RecordKind(x.kind.cls, RecordLocation.NEW, not is_frozen, objects=x.kind.objects), leaves
     )
 
 
 def _is_newer(stamp: str, c: Code, reference: Value) -> Value:
     kind = reference.kind
-    if not (isinstance(kind, RecordKind) and kind.home is Home.STAMPED):
+    if not (isinstance(kind, RecordKind) and kind.home is RecordLocation.STAMPED):
         raise Refusal(
             TypeError(
                 f"This {kind} has no change stamps. Pass a component from a query, or a resource."

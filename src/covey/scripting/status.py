@@ -12,8 +12,11 @@ from covey.scripting.definition import FRAME_HOOKS
 
 
 @dataclass
-class Ledger:
-    """By entity. It is all that a snapshot keeps of a type, beside the components."""
+class ScriptStatus:
+    """The status of each script of one type, by entity.
+
+    It is all that a snapshot keeps of the type, beside the components.
+    """
 
     started: set[int] = field(default_factory=set)
     unstarted: set[int] = field(default_factory=set)
@@ -28,8 +31,8 @@ class Ledger:
         self._flags: list[bool] = []
         self._is_stale = True
 
-    def copy(self) -> Ledger:
-        return Ledger(
+    def copy(self) -> ScriptStatus:
+        return ScriptStatus(
             self.started.copy(),
             self.unstarted.copy(),
             self.disabled.copy(),

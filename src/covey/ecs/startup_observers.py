@@ -1,18 +1,17 @@
 """The observers that `Startup` and the `start` of class systems subscribe."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from covey.ecs.subscription import Subscription
-    from covey.ecs.system import SystemRunner
+from covey.ecs.subscription import Subscription
+from covey.ecs.system import SystemRunner
 
 
-class StandingObservers:
-    """Each run of the program makes them anew. The game's state is only which it has closed."""
+class StartupObservers:
+    """The observers that each run of the program subscribes anew as it starts.
+
+    The game's state includes only which of them it has closed.
+    """
 
     def __init__(self) -> None:
         self.closed: frozenset[str] = frozenset()
