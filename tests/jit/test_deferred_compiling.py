@@ -35,7 +35,7 @@ from covey import (
     f32,
 )
 from covey.app.deferred_compiling import DeferredCompiling
-from covey.jit.laziness import MOST_INTERPRETED_ITEMS
+from covey.jit.deferral import MOST_INTERPRETED_ITEMS
 from covey.jit.translation import Translation
 
 

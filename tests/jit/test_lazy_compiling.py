@@ -2,8 +2,10 @@
 
 import copy
 import itertools
+import json
 import subprocess
 import sys
+import threading
 from types import SimpleNamespace
 
 import numpy as np
@@ -23,6 +25,7 @@ from covey import (
 )
 from covey.app.deferred_compiling import DeferredCompiling
 from covey.jit import laziness
+from covey.jit.compiler import entries
 
 
 class Count(Component):
@@ -45,7 +48,7 @@ def interpreted_runs(monkeypatch):
         return clock.count * clock.step
 
     monkeypatch.setattr(laziness, "time", SimpleNamespace(perf_counter=perf_counter))
-    monkeypatch.setattr(laziness, "SECONDS_BEFORE_FIRST_KERNEL", 0.025)
+    monkeypatch.setattr(laziness, "SECONDS_BEFORE_LOADING", 0.025)
     monkeypatch.delenv("COVEY_LAZY", raising=False)
     return clock
 
@@ -100,7 +103,7 @@ def test_it_leaves_its_neighbours_the_freedom_of_interpreted_systems():
 
 
 @pytest.mark.parametrize(("seconds", "is_compiled"), [(0.01, True), (0.00009, False)])
-def test_in_a_window_it_is_compiled_between_frames_if_it_matters(
+def test_in_a_window_it_is_compiled_on_another_thread_if_it_matters(
     interpreted_runs, seconds, is_compiled
 ):
     app, interpreted_runs.step = counting(3), seconds
@@ -163,3 +166,70 @@ def test_a_small_game_with_the_default_plugins_never_loads_llvm():
         "sys.exit('llvmlite' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_quick_function_takes_a_cached_kernel_early_but_is_compiled_late(interpreted_runs):
+    def add_two(counts: Query[Mut[Count]]):
+        for count in counts:
+            count.value += 2
+
+    interpreted_runs.step = 2**-10
+    assert run(counting(3, add_two), 600) == {1200}
+    assert interpreted_runs.count == 514  # Those took half a second, without the longest.
+    assert run(counting(3, add_two), 600) == {1200}
+    assert interpreted_runs.count == 514 + 27
+
+
+@pytest.fixture
+def translations(monkeypatch):
+    """The threads that have translated a function. Its `during` is called in each translation."""
+    noted, translate = SimpleNamespace(threads=[], during=lambda: None), entries.compile_function
+
+    def note(*arguments):
+        noted.threads.append(threading.current_thread())
+        noted.during()
+        return translate(*arguments)
+
+    monkeypatch.setattr(entries, "compile_function", note)
+    return noted
+
+
+def in_a_window(call):
+    with DeferredCompiling(App()) as compiling:
+        return [(call(), compiling.wait())[0] for _ in range(12)]
+
+
+def test_in_a_window_no_frame_waits_for_the_compiler(interpreted_runs, translations):
+    @compiled(lazy=True)
+    def triple(number):
+        return 3 * number
+
+    assert in_a_window(lambda: triple(5)) == [15] * 12
+    assert interpreted_runs.count < 8
+    assert len(translations.threads) == 1 and threading.main_thread() not in translations.threads
+
+
+FACTOR = 2
+
+
+def test_a_global_that_changes_during_the_compiling_leaves_no_wrong_kernel(
+    translations, monkeypatch
+):
+    def scale(number):
+        return FACTOR * number
+
+    translations.during = lambda: monkeypatch.setitem(globals(), "FACTOR", 7)
+    lazy = compiled(scale, lazy=True)
+    assert in_a_window(lambda: lazy(5))[-1] == 35
+    translations.during = lambda: None
+    monkeypatch.setitem(globals(), "FACTOR", 2)
+    assert compiled(scale)(5) == 10
+
+
+def test_in_a_window_a_refusal_is_still_raised():
+    @compiled(lazy=True)
+    def parse(text):
+        return json.loads(text)
+
+    with pytest.raises(CompileError, match="loads"):
+        in_a_window(lambda: parse("1"))

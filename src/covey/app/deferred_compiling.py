@@ -5,11 +5,12 @@ LLVM then makes its machine code on another thread.
 """
 
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from typing import Self
 
 from covey.app.app import App
 from covey.ecs.errors import CompileError, CompileErrors
+from covey.jit.compiler_thread import CompilerThread
 from covey.jit.deferral import DeferrableRunner, DeferredRefusal
 
 
@@ -22,16 +23,18 @@ class DeferredCompiling:
     def __init__(self, app: App) -> None:
         self._app = app
         self._schedules = app._schedules.family()
-        self._thread = ThreadPoolExecutor(1, "covey-compiler")
+        self._thread = CompilerThread()
         self._under_way: tuple[DeferrableRunner, Future[object]] | None = None
 
     def __enter__(self) -> Self:
+        CompilerThread.current = self._thread
         for schedules in self._schedules:
             schedules.deferred = {}
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        self._thread.shutdown()
+        CompilerThread.current = None
+        self._thread.close()
         for schedules in self._schedules:
             for runner, label in (schedules.deferred or {}).items():
                 assert isinstance(runner, DeferrableRunner)
@@ -43,9 +46,7 @@ class DeferredCompiling:
 
     def step(self) -> None:
         """Take up the kernel that is ready, and begin with the system that has been slowest."""
-        if not any(schedules.deferred for schedules in self._schedules):
-            return
-        if self._under_way is not None and not self._under_way[1].done():
+        if self._thread.is_busy or not any(schedules.deferred for schedules in self._schedules):
             return
         start = time.perf_counter()
         if self._under_way is not None:
@@ -60,8 +61,7 @@ class DeferredCompiling:
 
     def wait(self) -> None:
         """Return once the other thread is idle."""
-        if self._under_way is not None:
-            self._under_way[1].result()
+        self._thread.wait()
 
     def _begin(self, runner: DeferrableRunner) -> None:
         if work := runner.work_ahead():

@@ -1,7 +1,6 @@
 """All the schedules of one app: keeping them built, switching systems on and off, running one."""
 
 from collections.abc import Callable, Iterable, Set
-from functools import partial
 from typing import Any
 
 from covey.app import failures
@@ -189,12 +188,9 @@ class Schedules:
                 if self.deferred is None or errors.found:
                     runner.make_ready()
                 else:
-                    runner.defer(not is_one_off, partial(self._defer, runner, schedule.label))
-
-    def _defer(self, runner: SystemRunner, label: ScheduleLabel) -> bool:
-        if self.deferred is not None:
-            self.deferred[runner] = label
-        return self.deferred is not None
+                    runner.defer(may_interpret=not is_one_off)
+                    if runner.is_deferred and not runner.is_lazy:
+                        self.deferred[runner] = schedule.label
 
     def rebuild(self, label: ScheduleLabel) -> None:
         """Have the executor of a schedule made anew before it runs again."""

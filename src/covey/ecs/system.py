@@ -60,11 +60,8 @@ class SystemRunner(Runner):
         super().__init__(world, cursor, call, arguments, system.is_exclusive)
         self.system = system
 
-    def defer(self, may_interpret: bool, ask_for_kernel: Callable[[], bool]) -> None:
-        """Do as `make_ready` does; but where that would compile, set `is_deferred` instead.
-
-        `ask_for_kernel` has it compiled between frames, and returns whether that is still done.
-        """
+    def defer(self, may_interpret: bool) -> None:
+        """Do as `make_ready` does; but where that would compile, set `is_deferred` instead."""
         self.make_ready()
 
 

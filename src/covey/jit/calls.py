@@ -4,7 +4,7 @@ import contextlib
 import inspect
 import threading
 import types
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -41,17 +41,24 @@ class Caller:
         """Once it sees a change, the function needs another Caller."""
 
     def __call__(self, positional: tuple[Any, ...], named: dict[str, Any]) -> Any:
-        keywords: tuple[str, ...] = ()
-        if named or len(positional) != self._count:
-            positional, keywords = self._bound(positional, named)
-        key = (keywords, *map(type, positional))
-        variant, packed, loans = self._take(key, positional)
+        variant, packed, loans = self._take(*self._key_and_values(positional, named))
         try:
             return variant.run(packed, loans)
         finally:
             with self._lock:
                 self._idle.append(variant)
                 del self._idle[:-_MOST_VARIANTS]
+
+    def work_ahead(self, positional: Any, named: Any) -> Callable[[], object] | None:
+        """Return a job that compiles what this call needs, unless that is in a cache."""
+        key, values = self._key_and_values(positional, named)
+        return _Variant(self._function, self._fastmath, key, values).work_ahead()
+
+    def _key_and_values(self, positional: Any, named: Any) -> tuple[Any, tuple[Any, ...]]:
+        keywords: tuple[str, ...] = ()
+        if named or len(positional) != self._count:
+            positional, keywords = self._bound(positional, named)
+        return (keywords, *map(type, positional)), positional
 
     def _bound(self, positional: Any, named: Any) -> tuple[tuple[Any, ...], tuple[str, ...]]:
         """All the values, and the names of the last ones, which must go by keyword."""
@@ -80,6 +87,7 @@ class Caller:
                 with self._lock:
                     self._idle[:0] = misfits[::-1]
         variant = _Variant(self._function, self._fastmath, key, values)
+        variant.link_up()
         return variant, *variant.pack(values)
 
     def _next_idle(self, key: Any) -> "_Variant | None":
@@ -110,7 +118,9 @@ class _Variant:
             is_settled, self._names = names <= self._names, self._names | names
             if is_settled or not survey.has_instances:
                 break
-        self._link_up()
+
+    def work_ahead(self) -> Callable[[], object] | None:
+        return self._link.work_ahead(("call", self._fastmath), self._translate, True)
 
     def _translate(self, program: KernelProgram) -> Translation:
         from covey.jit.compiler.entries import compile_function
@@ -125,7 +135,7 @@ class _Variant:
             self.key[0],
         )
 
-    def _link_up(self) -> None:
+    def link_up(self) -> None:
         link, before = self._link, self._link.inputs
         link.catch_up(("call", self._fastmath), self._translate)
         if link.inputs is not before:
@@ -139,7 +149,7 @@ class _Variant:
             return False
         if not self._link.watch.has_changed():
             return True
-        self._link_up()
+        self.link_up()
         return self._names.issuperset(self._link.program.names)
 
     def pack(self, values: tuple[Any, ...]) -> tuple[Packed, Loans]:

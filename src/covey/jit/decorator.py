@@ -12,7 +12,7 @@ from covey.ecs.parameters import fields_of_group, parameter_for
 from covey.ecs.scopes import remember_names, scope_of_function
 from covey.ecs.system import SystemFunction, SystemRunner
 from covey.ecs.world import World
-from covey.jit import laziness
+from covey.jit.laziness import LazyStopwatch
 from covey.jit.pickled_sources import PickledSources
 from covey.jit.runner import CompiledRunner, LazyRunner
 from covey.reflect.annotations import evaluate
@@ -85,8 +85,7 @@ class _Calls:
 
     def __init__(self, fastmath: bool, is_lazy: bool) -> None:
         self.fastmath, self.is_lazy = fastmath, is_lazy
-        self.stopwatch = laziness.Stopwatch()
-        self.patience = laziness.SECONDS_BEFORE_FIRST_KERNEL
+        self.stopwatch = LazyStopwatch()
         self.caller: Any = None
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -112,15 +111,21 @@ def _call(function: types.FunctionType, arguments: Any, keywords: Any) -> Any:
     if _is_switched_off() or getattr(running_system(), "is_deferred", False):
         return function(*arguments, **keywords)
     calls = vars(function)["__covey_calls__"]
-    if calls.caller is None and calls.is_lazy and not laziness.is_switched_off():
-        is_large = laziness.item_count([*arguments, *keywords.values()]) > laziness.MOST_LAZY_ITEMS
-        if not is_large and calls.stopwatch.recurring <= calls.patience:
+    if calls.caller is None and calls.is_lazy:
+        values = [*arguments, *keywords.values()]
+        if not calls.stopwatch.is_due(
+            values, lambda: _caller(function).work_ahead(arguments, keywords)
+        ):
             return calls.stopwatch.call(function, *arguments, **keywords)
     if calls.caller is None or calls.caller.watch.has_changed():
-        from covey.jit.calls import Caller
-
-        calls.caller = Caller(function, calls.fastmath)
+        calls.caller = _caller(function)
     return calls.caller(arguments, keywords)
+
+
+def _caller(function: types.FunctionType) -> Any:
+    from covey.jit.calls import Caller
+
+    return Caller(function, vars(function)["__covey_calls__"].fastmath)
 
 
 def _is_switched_off() -> bool:
@@ -145,4 +150,4 @@ def _bind(
         raise CompileError(f"The observer {system.name} cannot be compiled. Remove @compiled.")
     calls = vars(function)["__covey_calls__"]
     kind = LazyRunner if calls.is_lazy else CompiledRunner
-    return kind(system, calls, world, cursor, arguments)
+    return kind(system, calls.fastmath, world, cursor, arguments)

@@ -5,7 +5,10 @@ from functools import partial
 
 from covey.ecs.errors import CompileError
 from covey.ecs.system import SystemRunner
-from covey.jit.laziness import MOST_INTERPRETED_ITEMS, Stopwatch, item_count
+from covey.jit.laziness import Stopwatch, item_count
+
+# With more rows, events and elements than this, one interpreted run may outlast the compiling.
+MOST_INTERPRETED_ITEMS = 2000
 
 
 class DeferredRefusal(BaseException):
@@ -22,8 +25,8 @@ class DeferrableRunner(SystemRunner):
     stopwatch: Stopwatch
     _may_interpret = False
 
-    def begin_deferral(self, may_interpret: bool) -> None:
-        self.stopwatch = Stopwatch()
+    def begin_deferral(self, stopwatch: Stopwatch, may_interpret: bool = True) -> None:
+        self.stopwatch = stopwatch
         self.function = partial(self.stopwatch.call, self.system.python_call(self.arguments))
         self.is_deferred, self._may_interpret = True, may_interpret
 

@@ -1,22 +1,24 @@
 """`@compiled(lazy=True)`: interpreting a function until a kernel is worth its cost."""
 
+import importlib
 import os
+import sys
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from covey.ecs._core import Record, field_values
+from covey.jit.compiler_thread import CompilerThread
 
-# With more rows, events and elements than this, one interpreted run may outlast the compiling.
-MOST_INTERPRETED_ITEMS = 2000
-MOST_LAZY_ITEMS = 10_000  # Those take about as long as loading LLVM.
-# Loading LLVM takes about a tenth of a second, and taking up a loaded kernel a few milliseconds.
-SECONDS_BEFORE_FIRST_KERNEL = 0.03
-SECONDS_BEFORE_KNOWN_KERNEL = 0.003
-# In a window, a system that is quicker than this is not worth even a short pause in the game.
-UNNOTICED_SECONDS = 1e-4
+MOST_LAZY_ITEMS = 10_000  # Interpreting so many takes about as long as loading LLVM.
+SECONDS_BEFORE_LOADING = 0.03
+SECONDS_BEFORE_COMPILING = 0.5
+SLOW_CALL_SECONDS = 1e-3  # A function that is slower than this is compiled without that wait.
+UNNOTICED_SECONDS = 1e-4  # In a window, one that is quicker than this is left as it is.
+_MOST_ATTEMPTS = 3  # The data may change its shape meanwhile, or the function may be refused.
 
 
 class Stopwatch:
@@ -25,11 +27,7 @@ class Stopwatch:
     def __init__(self) -> None:
         self.seconds = 0.0
         self.longest = 0.0
-
-    @property
-    def recurring(self) -> float:
-        """The seconds without the longest call, such as the one that met a whole new level."""
-        return self.seconds - self.longest
+        self.calls = 0
 
     def call(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
         start = time.perf_counter()
@@ -39,10 +37,43 @@ class Stopwatch:
             seconds = time.perf_counter() - start
             self.seconds += seconds
             self.longest = max(self.longest, seconds)
+            self.calls += 1
 
 
-def is_switched_off() -> bool:
-    return os.environ.get("COVEY_LAZY") == "0"
+class LazyStopwatch(Stopwatch):
+    """Decides when a lazy function is to get its kernel."""
+
+    _attempts = 0
+
+    def is_due(self, values: Iterable[Any], work_ahead: Callable[[], Any]) -> bool:
+        """Return whether the call with these arguments is to be native.
+
+        `work_ahead` gives None if the kernel is in a cache, or else a job that compiles it.
+        """
+        thread, items = CompilerThread.current, item_count(values)
+        if os.environ.get("COVEY_LAZY") == "0" or items > MOST_LAZY_ITEMS * (10 if thread else 1):
+            return True
+        spent = self.seconds - self.longest  # The longest call may have met a whole new level.
+        if spent <= SECONDS_BEFORE_LOADING and items <= MOST_LAZY_ITEMS and not self._attempts:
+            if thread is not None:
+                self.seconds -= min(spent, UNNOTICED_SECONDS)
+            return False
+        if thread is not None:
+            return not thread.is_busy and self._is_ready(thread, work_ahead)
+        if spent > min(SECONDS_BEFORE_COMPILING, SLOW_CALL_SECONDS * self.calls):
+            return True
+        self._attempts += 1
+        return self._attempts == 1 and work_ahead() is None
+
+    def _is_ready(self, thread: CompilerThread, work_ahead: Callable[[], Any]) -> bool:
+        if "covey.jit.linking" not in sys.modules:
+            thread.submit(partial(importlib.import_module, "covey.jit.calls"))
+            return False
+        self._attempts += 1
+        if self._attempts > _MOST_ATTEMPTS or (work := work_ahead()) is None:
+            return True
+        thread.submit(work)  # If it fails, it fails again where the error can be raised.
+        return False
 
 
 def item_count(values: Iterable[Any]) -> int:

@@ -67,7 +67,9 @@ class LinkedKernel:
             self.inputs = KernelInputs(self.program, self.kernel.inputs)
         return True
 
-    def work_ahead(self, variant: object, compiler: Compiler) -> Callable[[], object] | None:
+    def work_ahead(
+        self, variant: object, compiler: Compiler, with_translation: bool
+    ) -> Callable[[], object] | None:
         """Read the program now, and return the rest of the compiling, which any thread can do.
 
         None means that `catch_up` will be quick as it is, or will raise.
@@ -76,6 +78,8 @@ class LinkedKernel:
             self._take_up_changes()
         if _load(self.program, variant, None) is not None:
             return None
+        if with_translation:
+            return partial(_load, self.program, variant, partial(_unless_changed, compiler))
         try:
             with lock:
                 translation = compiler(self.program)
@@ -121,6 +125,14 @@ class LinkedKernel:
 
 
 RULES[LinkedKernel] = lambda link, cloner: link.twin()
+
+
+def _unless_changed(compiler: Compiler, program: KernelProgram) -> Translation:
+    """Translate while the game runs. A global that it changes would not match the cache's key."""
+    translation = compiler(program)
+    if program.changed_bindings():
+        raise RuntimeError("A global changed while its reader was being compiled.")
+    return translation
 
 
 def _load(

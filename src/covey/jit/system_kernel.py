@@ -44,8 +44,12 @@ class SystemKernel:
         for component in self._may_stamp if asks else ():
             world._track(component)
 
-    def work_ahead(self) -> Callable[[], object] | None:
-        return self._link.work_ahead(*self._variant_and_compiler(ObjectWatch()))
+    def work_ahead(self, with_translation: bool = False) -> Callable[[], object] | None:
+        return self._link.work_ahead(*self._variant_and_compiler(ObjectWatch()), with_translation)
+
+    def renew_views(self) -> None:
+        for each in self._link.program.supplied.values():
+            each.supply.renew(self._runner.arguments)
 
     def _variant_and_compiler(self, watch: ObjectWatch) -> tuple[object, Compiler]:
         stamped = frozenset(filter(self._world._is_tracked, self._may_stamp))
@@ -103,9 +107,8 @@ class SystemKernel:
         return self._link.decoder(values, self._runner.arguments).exception(trace)
 
     def before_kernel(self) -> None:
-        if supplied := self._link.program.supplied:
-            for each in supplied.values():
-                each.supply.renew(self._runner.arguments)
+        if self._link.program.supplied:
+            self.renew_views()
             if self._link.watch.has_changed():
                 self._runner.make_ready()
         try:
