@@ -82,5 +82,7 @@ def test_a_runner_can_be_written_with_exported_names():
 
     app = App().set_runner(runner)
     status = frame_status(app)
+    assert not status.has_started
     assert app.run() == 3
+    assert status.has_started
     assert (status.given_delta, status.measured_delta, status.interruptions) == (2.0, None, 0)

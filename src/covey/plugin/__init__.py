@@ -11,8 +11,6 @@ from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import raise_first
 from covey.ecs.extensions import WorldExtension
 from covey.ecs.records import Nested
-from covey.plugin.native import column_index, native_query, term_index
-from covey.plugin.schedules import failure_filter, has_started, schedule_runner
 from covey.plugin.storage import (
     component_types,
     resource_slot,
@@ -21,7 +19,8 @@ from covey.plugin.storage import (
     track_changes,
     track_spawn_order,
 )
-from covey.reflect.errors import did_you_mean, shown, wrong_type
+from covey.reflect.errors import did_you_mean, wrong_type
+from covey.reflect.errors import shown as describe_value
 from covey.schedule.coroutine_handle import game_time, next_run
 from covey.schedule.modes import EVERY_MODE
 from covey.schedule.time import TIME_TOLERANCE
@@ -39,25 +38,19 @@ __all__ = [
     "Thumbnails",
     "WorldExtension",
     "check_writable",
-    "column_index",
     "component_types",
+    "describe_value",
     "did_you_mean",
-    "failure_filter",
     "field_values",
     "game_time",
-    "has_started",
-    "native_query",
     "next_run",
     "raise_first",
     "read_field",
     "replacing",
     "resource_slot",
     "resource_types",
-    "schedule_runner",
     "set_untracked",
-    "shown",
     "spawn_order",
-    "term_index",
     "track_changes",
     "track_spawn_order",
     "wrong_type",

@@ -44,7 +44,10 @@ def values_by_name(record: Any) -> dict[str, Any]:
 def write_untracked(
     world: World, entity: Entity, component: type[Component], name: str, value: object
 ) -> None:
-    """Put an object into a field without counting as a change, to refill what a save left out."""
+    """Put an object into a field without counting as a change, to refill what a save left out.
+
+    For number fields, use `covey.plugin.set_untracked`, which also works in compiled systems.
+    """
     field = component.__schema__.by_name[name]
     if field.leaves:
         raise TypeError(f"{field.label} is kept in native columns. Assign it instead.")

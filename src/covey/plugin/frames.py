@@ -13,6 +13,10 @@ class FrameStatus(Protocol):
     """Facts about the current frame that are no part of the game's state."""
 
     @property
+    def has_started(self) -> bool:
+        """Whether the app has begun its first frame."""
+
+    @property
     def given_delta(self) -> float:
         """The length of this frame in seconds, before `Time` limits and scales it."""
 

@@ -9,20 +9,17 @@ from covey.app.failures import Failure, raise_first
 from covey.app.schedules import Schedules
 from covey.schedule.labels import Schedule
 
+__all__ = ["failure_filter", "schedule_function"]
+
 ErrorTest = Callable[[Exception], bool]
 
 
-def has_started(app: App) -> bool:
-    """Return whether the app has begun its first frame."""
-    return app._frame.has_started
-
-
-def schedule_runner(app: App, schedule: Schedule) -> Callable[[], None]:
+def schedule_function(app: App, schedule: Schedule) -> Callable[[], None]:
     """Add a schedule to the app, and return a function that runs it.
 
     Unlike `World.run_schedule`, the function looks nothing up, and checks no access.
     """
-    return partial(app._schedules.run, app._schedules.to_change(schedule, "schedule_runner"))
+    return partial(app._schedules.run, app._schedules.to_change(schedule, "schedule_function"))
 
 
 def failure_filter(app: App, *others: App) -> Callable[[ErrorTest], AbstractContextManager[None]]:

@@ -10,7 +10,7 @@ from covey.ecs.core.layout cimport BLOCK_ROWS, BLOCK_SHIFT, Columns, Matches, Ro
 import numpy as np
 
 from covey import QueryError
-from covey.plugin import column_index, native_query, term_index
+from covey.plugin.native import column_index, native_query, term_index
 from covey.render import InheritedVisibility
 from covey.transform import GlobalTransform
 

@@ -5,15 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from covey import App, World, external
-from covey.plugin import (
-    Cloner,
-    Rewindable,
-    RunFrame,
-    failure_filter,
-    resource_slot,
-    resource_types,
-    schedule_runner,
-)
+from covey.plugin import Cloner, Rewindable, RunFrame, resource_slot, resource_types
+from covey.plugin.schedules import failure_filter, schedule_function
 from covey.render.frame import RenderFrame, View
 from covey.render.gpu import Gpu, GpuError, working_gpu
 from covey.render.image import MAX_SIDE
@@ -46,8 +39,8 @@ class Renderer(Rewindable):
         self.frame = RenderFrame()
         # What each frame uses is looked up here, once.
         own = (RenderBegin, Render, RenderSubmit, RenderFinish)
-        self._schedules = [schedule_runner(drawing, each) for each in own]
-        self._extract_all = schedule_runner(game, Extract)
+        self._schedules = [schedule_function(drawing, each) for each in own]
+        self._extract_all = schedule_function(game, Extract)
         self._view = resource_slot(self.world, View)
         self._window = resource_slot(self.game, Window)
         self._raising = failure_filter(game, drawing)

@@ -2,7 +2,7 @@
 
 from covey import App, AssetError, ScheduleError
 from covey.assets import Assets, Handle
-from covey.plugin import has_started
+from covey.plugin.frames import frame_status
 from covey.render.gpu import again_after_loss
 from covey.render.image import Image
 from covey.render.renderer import Renderer
@@ -19,7 +19,7 @@ def screenshot(app: App, target: Handle[Image] | None = None) -> Image:
         raise ScheduleError(
             "This app draws nothing, so it has no screenshot. Add DefaultPlugins() to it."
         )
-    if not has_started(app):
+    if not frame_status(app).has_started:
         raise ScheduleError("There is no frame to take a screenshot of. Call app.update() first.")
     return again_after_loss(lambda: _draw_and_read(app, target))
 

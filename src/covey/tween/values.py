@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from covey.math import Color, Quat, Vec2, Vec3
-from covey.plugin import did_you_mean, shown, wrong_type
+from covey.plugin import describe_value, did_you_mean, wrong_type
 
 VECTORS = (Vec2, Vec3, Quat, Color)
 Value: TypeAlias = float | Vec2 | Vec3 | Quat | Color
@@ -27,7 +27,7 @@ def read(owner: object, path: str) -> Any:
         value = getattr(value, name)
     if isinstance(value, bool) or not isinstance(value, (Real, *VECTORS)):
         raise TypeError(
-            f"{type(owner).__name__}.{path} is {shown(value)}. "
+            f"{type(owner).__name__}.{path} is {describe_value(value)}. "
             "Only numbers, vectors, rotations and colours can be tweened."
         )
     return value

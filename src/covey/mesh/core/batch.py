@@ -19,7 +19,7 @@ from cython.cimports.libc.stdint import int64_t, uint32_t
 from cython.cimports.libc.string import memcmp, memcpy, memset
 
 from covey.mesh.components import Mesh3D
-from covey.plugin import column_index
+from covey.plugin.native import column_index
 
 if not cython.compiled:
     from .boxes import clear_box, enclose, enclose_rows, place_boxes

@@ -16,7 +16,7 @@ from cython.cimports.libc.math import fabsf
 from cython.cimports.libc.stdint import int64_t, uint32_t
 from cython.cimports.libc.string import memcmp, memcpy
 
-from covey.plugin import native_query, term_index
+from covey.plugin.native import native_query, term_index
 from covey.transform import GlobalTransform
 
 if not cython.compiled:

@@ -9,7 +9,7 @@ from cython.cimports.covey.ecs.core.layout import Columns
 from cython.cimports.libc.stdint import int32_t, int64_t, uint8_t, uint64_t
 
 from covey.physics.bodies import CharacterController, RigidBody
-from covey.plugin import column_index
+from covey.plugin.native import column_index
 from covey.transform import Transform
 
 

@@ -14,7 +14,7 @@ from cython.cimports.covey.physics.core.layout import CHARACTER, NONE, Engine, N
 from cython.cimports.libc.stdint import int64_t, uint32_t, uintptr_t
 
 from covey.physics.bodies import CharacterController, RigidBody
-from covey.plugin import native_query, term_index
+from covey.plugin.native import native_query, term_index
 from covey.transform import Transform
 
 if not cython.compiled:

@@ -9,7 +9,7 @@ from cython.cimports.libc.stdint import int32_t, int64_t, uint16_t, uint32_t
 from cython.cimports.libc.string import memcpy
 
 from covey import QueryError
-from covey.plugin import column_index
+from covey.plugin.native import column_index
 
 
 def constants() -> dict:
