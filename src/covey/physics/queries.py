@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from covey import Entity, external
+from covey import Entity, World, external
 from covey.math import Vec2
 from covey.physics._simulation import layout, symbols
 from covey.physics.colliders import ALL_LAYERS, BoxCollider, CapsuleCollider, CircleCollider, Shape
@@ -17,7 +17,6 @@ from covey.plugin import Cloner
 from covey.plugin.kernels import CompilerExtension, DictShape, ListShape, NumberShape, View
 
 if TYPE_CHECKING:
-    from covey import World
     from covey.physics.mirror import BodySync
 
 
@@ -76,7 +75,7 @@ class Physics:
     _advice_when_missing: ClassVar[str] = ADVICE
     __covey_views__ = (ENGINE, PARTNERS)
 
-    def __init__(self, world: "World", mirror: "BodySync") -> None:
+    def __init__(self, world: World, mirror: "BodySync") -> None:
         self._world, self._mirror = world, mirror
         self._epoch: int | None = None
         self._are_joints_stale = True

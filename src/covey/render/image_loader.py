@@ -6,15 +6,13 @@ import re
 import struct
 import zlib
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from covey.assets import LoadContext
 from covey.render.image import MAX_SIDE, Image, check_size
-
-if TYPE_CHECKING:
-    from covey.assets import LoadContext
 
 SizeCheck = Callable[[int, int], None]
 
@@ -66,7 +64,7 @@ class ImageLoader:
     kind = Image
     extensions: tuple[str, ...] = ("png", "jpg", "jpeg", "jfif", "webp", "gif", "bmp")
 
-    def load(self, data: bytes, context: "LoadContext") -> Image:
+    def load(self, data: bytes, context: LoadContext) -> Image:
         return upright_image(data)
 
 

@@ -7,6 +7,7 @@ import re
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
+from covey.assets import LoadContext
 from covey.assets.text_files import decode_text
 from covey.render import GpuError
 from covey.render.drawing import FORMAT, group_layout, on_any_device, per_device, shared_gpu
@@ -15,8 +16,6 @@ from covey.sprite.declarations import Declarations, read_declarations
 
 if TYPE_CHECKING:
     import wgpu
-
-    from covey.assets import LoadContext
 
 
 class Shader:

@@ -8,17 +8,14 @@ import reprlib
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from covey.assets import Handle
+from covey.assets import Handle, LoadContext
 from covey.assets.json_lines import Place, line_of
 from covey.assets.text_files import EncodingError, decode_text
 from covey.render import Image
 from covey.sprite.frame_numbers import NUMBERED_NAME, Span, positions_of
 from covey.sprite.sheet import Frame, SpriteSheet
-
-if TYPE_CHECKING:
-    from covey.assets import LoadContext
 
 _FIX = "Export the sheet again, or mend it there."
 _THIS_FILE = "The file"  # The server names it. Another pack is named here.
@@ -40,7 +37,7 @@ class SheetLoader:
     kind = SpriteSheet
     extensions: tuple[str, ...] = ("json",)
 
-    def load(self, data: bytes, context: "LoadContext") -> SpriteSheet:
+    def load(self, data: bytes, context: LoadContext) -> SpriteSheet:
         packs = list(_packs(data, context))
         frames = [frame for _, own in packs for frame in own]
         if not frames:
@@ -163,7 +160,7 @@ def _parse(data: bytes, place: str) -> _Object:
     return _Object(document, text, [], place)
 
 
-def _packs(data: bytes, context: "LoadContext") -> Iterator[tuple[_Object, list[Frame]]]:
+def _packs(data: bytes, context: LoadContext) -> Iterator[tuple[_Object, list[Frame]]]:
     """This file and those that it names, each with its frames. They all name each other."""
     files = [posixpath.basename(context.path.rpartition("://")[2])]
     for file in files:
@@ -184,7 +181,7 @@ def _packs(data: bytes, context: "LoadContext") -> Iterator[tuple[_Object, list[
             raise meta.wrong("related_multi_packs", f"a list of at most {_MOST_PACKS} files")
 
 
-def _find(written: str, pack: str, context: "LoadContext") -> str:
+def _find(written: str, pack: str, context: LoadContext) -> str:
     """A path that led somewhere only on the artist's machine names the file beside the pack."""
     path = written.replace("\\", "/").partition("?")[0]  # A web export may end in ?v=2.
     folder = posixpath.dirname(pack)

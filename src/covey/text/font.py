@@ -5,12 +5,9 @@ from __future__ import annotations
 import importlib.util
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from covey.assets import LoadContext
 from covey.text.face import Face
-
-if TYPE_CHECKING:
-    from covey.assets import LoadContext
 
 
 class Font:
