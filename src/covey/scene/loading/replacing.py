@@ -10,6 +10,7 @@ from covey.ecs.entity import Entity
 from covey.ecs.epochs import new_epoch
 from covey.ecs.observers import OnRemove
 from covey.ecs.world import World
+from covey.plugin.entities import despawn_each
 from covey.resumable.unawaited import hush, unhush
 from covey.scene.loading.payload import INDEX, NO_IDS, Allocator, Payload
 from covey.scene.saves.logic import Logic, is_of_outside
@@ -24,14 +25,10 @@ def despawn_all(world: World, errors: list[Exception]) -> None:
         return  # `emptied` is far quicker.
     if (coroutines := world.find_extension(AllCoroutines)) is not None:
         coroutines.mark_as_replaced()
+    ids = np.concatenate([table.entities() for table in world._tables[1:]])
     filters = hush()
     try:
-        for entity in np.concatenate([table.entities() for table in world._tables[1:]]).tolist():
-            if world.is_alive(entity):
-                try:
-                    world.despawn(Entity(entity))
-                except Exception as error:
-                    errors.append(error)
+        despawn_each(world, map(Entity, ids.tolist()), errors)
     finally:
         unhush(filters)
 
