@@ -31,9 +31,8 @@ class MixerClock:
         self._fed = mixer.seconds_fed
         self._block = 0.0  # what the device took last, and needs time to play
         self._unfed = self._skipped = 0.0  # since then
-        self._counted: dict[
-            MixerChannel, float
-        ] = {}  # how much of each its voice takes to be played
+        # For each channel, how much of it its voice takes to be played.
+        self._counted: dict[MixerChannel, float] = {}
 
     def advance(self, voices: list[Voice], seconds: float, is_real_time: bool) -> FrameAdvance:
         """Only a frame whose `seconds` came from the real clock gets any other progress."""

@@ -42,9 +42,7 @@ class PhysicsPlugin:
 
     def build(self, app: App) -> None:
         """Add the resources of physics, and the systems of each PhysicsSet."""
-        from covey.physics.mirror import (
-            BodySync,  # A program with no PhysicsPlugin needs no pymunk.
-        )
+        from covey.physics.mirror import BodySync  # Only a game with physics needs pymunk.
 
         app.insert_resource(PhysicsSettings(self.gravity, self.iterations, self.debug_draw))
         physics = Physics(app.world, BodySync())

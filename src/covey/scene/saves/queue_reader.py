@@ -33,10 +33,8 @@ class QueueReader(LogicContext):
         end = saved.first + len(saved.items)
         queue.set_state(b"", end)
         if saved.is_of_removals:
-            packed, objects = (
-                np.array(saved.items, np.int64).reshape(len(saved.items)).tobytes(),
-                {},
-            )
+            packed = np.array(saved.items, np.int64).reshape(len(saved.items)).tobytes()
+            objects = {}
         else:
             events = [self._record(kind, each) for each in saved.items]
             queue.set_state(b"", saved.first)
@@ -48,9 +46,7 @@ class QueueReader(LogicContext):
             ends[0] = saved.first
         queue.set_state(packed, saved.first, tuple(ends), objects)
         if self.logic.is_in_frame and not is_in_frame:
-            was, queue.read_in_steps = (
-                queue.read_in_steps,
-                saved.is_held,
-            )  # No reader may be bound yet.
+            was = queue.read_in_steps
+            queue.read_in_steps = saved.is_held  # No reader may be bound yet.
             queue.end_frame(True)
             queue.read_in_steps = was

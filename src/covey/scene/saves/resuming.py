@@ -75,11 +75,8 @@ class Resumption(Rewindable):
         raise_first(errors)
 
     def _finish(self, errors: list[Exception]) -> None:
-        (pending, announce), self.pending, self._announce = (
-            (self.pending, self._announce),
-            None,
-            None,
-        )
+        pending, self.pending = self.pending, None
+        announce, self._announce = self._announce, None
         if pending is not None:
             pending.put_rest()
         if announce is not None:

@@ -108,10 +108,8 @@ class _Writer:
     def _number_of(self, cls: type) -> tuple[int, Layout]:
         if cls not in self._types:
             described = describe_class(cls, self._logic.game.place_of_class(cls) or "")
-            if (
-                cls in self._world.extension(UnknownData).unconverted
-            ):  # Or else it would fail the load.
-                described["is_misfit"] = True
+            if cls in self._world.extension(UnknownData).unconverted:
+                described["is_misfit"] = True  # Or else it would fail the load.
             self._types[cls] = len(self._types), described
         return self._types[cls]
 
