@@ -13,7 +13,7 @@ from typing import Any, Literal, Protocol, Self, TypeAlias, Unpack
 from covey.app import runners
 from covey.app.exit import AppExit, KeptExit
 from covey.app.failures import POLICIES, Failure
-from covey.app.frame import Frame, checked_mode
+from covey.app.frame import FrameRunner, checked_mode
 from covey.app.frame_wrappers import FrameWrapper, FrameWrappers, WrapperDepth
 from covey.app.missing_plugins import MissingPlugins
 from covey.app.profiler import Profiler
@@ -84,7 +84,7 @@ class App:
         self._parent: App | None = None
         self._schedules = Schedules(self._world, self._thread_pool, Profiler(), self._family)
         self._schedules.on_failure = POLICIES[on_error or "raise"]
-        self._frame = Frame(self._world, self._schedules, float(fixed_hz))
+        self._frame = FrameRunner(self._world, self._schedules, float(fixed_hz))
         self._frame.app = self
         self._runner: runners.Runner = runners.real_time
         self._plugins: list[object] = []

@@ -40,7 +40,7 @@ class _CapturedFrame(NamedTuple):
     starts: int
 
 
-class Frame(Rewindable):
+class FrameRunner(Rewindable):
     """Runs the schedules of one world in their order."""
 
     def __init__(self, world: World, schedules: Schedules, fixed_hz: float) -> None:

@@ -11,7 +11,7 @@ from covey.ecs.external import external
 from covey.ecs.handle import Handle
 from covey.ecs.heap.shapes import DictShape, NumberShape
 from covey.ecs.pickling import Derivation, RecipeType
-from covey.jit.extension import CompilerExtension, View
+from covey.jit.extension import CompilerExtension, KernelView
 
 if TYPE_CHECKING:
     from covey.assets.server import AssetServer
@@ -46,8 +46,10 @@ def look_up(view: tuple[int, list[Any]], number: int) -> Any:
     return view[1][_slot_of(view[1], number)][1]
 
 
-LOADED = View(None, lambda assets: [assets, assets._summary()[0]], _hash_table, is_mutable=True)
-OTHERS = View(
+LOADED = KernelView(
+    None, lambda assets: [assets, assets._summary()[0]], _hash_table, is_mutable=True
+)
+OTHERS = KernelView(
     ["get", "find"],
     lambda assets: [assets._summary()[1]],
     lambda others=(): dict(others),

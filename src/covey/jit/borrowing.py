@@ -20,7 +20,7 @@ from covey.ecs.heap._runtime import Lending, Packed
 from covey.ecs.parameters import LocalParameter, Parameter, ResourceParameter
 from covey.ecs.record_type import is_record_type
 from covey.jit.array_fields import Block, arrays_in
-from covey.jit.extension import View
+from covey.jit.extension import KernelView
 from covey.jit.handover import HEAD
 from covey.jit.loans import ArgumentSurvey, LentArray, Loans, may_have
 from covey.jit.objects import is_in_a_world
@@ -73,7 +73,7 @@ def borrowings_for(parameters: Iterable[Parameter]) -> list[Borrowing]:
         names: list[Any] = [None] if is_borrowed(parameter) else _object_fields(parameter.kind)
         is_optional = getattr(parameter, "optional", False)
         for name in names:
-            view = View(name and [name], lambda _: (), list)
+            view = KernelView(name and [name], lambda _: (), list)
             found.append(Borrowing(parameter.kind, view, [position], False, (), name, is_optional))
     return found
 

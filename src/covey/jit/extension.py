@@ -36,7 +36,7 @@ def extension_of(function: object) -> CompilerExtension | None:
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class KernelView:
     """Describes data in Python objects, of which a kernel is given a copy before it runs.
 
     A class of resources or of components lists its views in `__covey_views__`. A system that takes

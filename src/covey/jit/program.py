@@ -20,7 +20,7 @@ from covey.ecs.handle import Handle
 from covey.ecs.heap import shapes
 from covey.ecs.record_type import is_record_type
 from covey.ecs.records import Fields
-from covey.jit.extension import CompilerExtension, View, extension_of
+from covey.jit.extension import CompilerExtension, KernelView, extension_of
 from covey.jit.inputs import Input, SuppliedInput
 from covey.jit.objects import is_generated, is_library, is_named_tuple
 from covey.jit.sources import global_value
@@ -76,7 +76,7 @@ class KernelProgram:
         """Functions, classes and other objects. A kernel refers to them by position."""
         self.inputs: list[Input] = []
         self.extensions: list[CompilerExtension] = []
-        self.supplied: dict[tuple[type, View], SuppliedInput] = {}
+        self.supplied: dict[tuple[type, KernelView], SuppliedInput] = {}
         self.recursion_limit = sys.getrecursionlimit()
         self._live = live
         self._supplies = supplies

@@ -12,15 +12,15 @@ from covey.ecs.external import is_external
 from covey.ecs.heap.shapes import NumberShape
 from covey.ecs.parameters import Parameter, QueryParameter, ResourceParameter
 from covey.ecs.record_type import is_record_type
-from covey.jit.extension import View
+from covey.jit.extension import KernelView
 from covey.jit.objects import why_not_plain
 from covey.jit.surveying import ImmutableSurvey
 from covey.reflect.scalars import EnumDescriptor
 
 _CONTAINERS = (dict, list, set, deque, defaultdict, Counter, OrderedDict)
-IS_PRESENT = View(None, lambda _: [True], lambda found=False: found, NumberShape(bool))
+IS_PRESENT = KernelView(None, lambda _: [True], lambda found=False: found, NumberShape(bool))
 """For an optional resource that is no record."""
-CONTENTS = View(None, lambda value: [value], lambda *found: [*found], is_mutable=True)
+CONTENTS = KernelView(None, lambda value: [value], lambda *found: [*found], is_mutable=True)
 """A list of the resource itself, if its class is an ordinary one of the user's."""
 
 
@@ -28,16 +28,16 @@ def _code_of(member: Enum | None = None) -> int:
     return 0 if member is None else EnumDescriptor(type(member)).encode(member, "")[0]
 
 
-MEMBER = View(None, lambda member: [member], _code_of, NumberShape(int))
+MEMBER = KernelView(None, lambda member: [member], _code_of, NumberShape(int))
 """For a resource that is a member of an enum, as `Mode` is."""
 
 
 @dataclass(eq=False)
 class Supply:
-    """The data of one View of one class, as a kernel is given it."""
+    """The data of one KernelView of one class, as a kernel is given it."""
 
     cls: Any
-    view: View
+    view: KernelView
     positions: list[int]
     """Those of the parameters that lead to it."""
     is_of_queries: bool
@@ -79,7 +79,7 @@ def is_readable(cls: type) -> bool:
 
 
 def supplies_for(parameters: Iterable[Parameter]) -> list[Supply]:
-    found: dict[tuple[type, View], Supply] = {}
+    found: dict[tuple[type, KernelView], Supply] = {}
     for position, parameter in enumerate(parameters):
         is_query = isinstance(parameter, QueryParameter)
         for cls, view in _views_of(parameter):
@@ -88,7 +88,7 @@ def supplies_for(parameters: Iterable[Parameter]) -> list[Supply]:
     return [*found.values()]
 
 
-def _views_of(parameter: Parameter) -> list[tuple[type, View]]:
+def _views_of(parameter: Parameter) -> list[tuple[type, KernelView]]:
     if isinstance(parameter, QueryParameter):
         classes = dict.fromkeys(term.component for term in parameter.spec.terms if term.component)
         return [(cls, view) for cls in classes for view in getattr(cls, "__covey_views__", ())]

@@ -14,7 +14,7 @@ from covey.physics.hulls import SHAPES, VALUES_OF, Affine, Hull, hulls_of
 from covey.physics.resources import ADVICE
 from covey.physics.touching import Touching
 from covey.plugin import Cloner
-from covey.plugin.kernels import CompilerExtension, DictShape, ListShape, NumberShape, View
+from covey.plugin.kernels import CompilerExtension, DictShape, KernelView, ListShape, NumberShape
 
 if TYPE_CHECKING:
     from covey import World
@@ -50,13 +50,13 @@ def search_error(shape: Shape | None, start: Vec2, end: Vec2, angle: float) -> E
 LAYOUT = layout()
 FORMS = {CircleCollider: "CIRCLE", BoxCollider: "BOX", CapsuleCollider: "CAPSULE"}
 """The shapes whose hulls the core makes by itself."""
-ENGINE = View(
+ENGINE = KernelView(
     None,
     lambda physics: [physics._mirror.simulation.address],
     lambda address=0: address,
     NumberShape(int),
 )
-PARTNERS = View(
+PARTNERS = KernelView(
     ["touching"],
     lambda physics: [physics._touching.rows],
     lambda *rows: Touching(*rows).all_partners(),

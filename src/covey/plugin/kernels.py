@@ -12,7 +12,7 @@ from covey.ecs.heap.shapes import (
     UnionShape,
     VectorShape,
 )
-from covey.jit.extension import CompilerExtension, View
+from covey.jit.extension import CompilerExtension, KernelView
 
 __all__ = [
     "NOTHING",
@@ -20,11 +20,11 @@ __all__ = [
     "DictShape",
     "HandleShape",
     "InstanceShape",
+    "KernelView",
     "ListShape",
     "NumberShape",
     "TextShape",
     "TupleShape",
     "UnionShape",
     "VectorShape",
-    "View",
 ]

@@ -120,6 +120,7 @@ class Copier(dict[int, Any]):
 
     @staticmethod
     def are_atoms(kinds: Iterable[type]) -> bool:
+        """Return whether values of all these classes are shared instead of copied."""
         for kind in kinds:  # noqa: SIM110 (a generator takes twice as long)
             if not DESCRIPTORS[kind].is_atom:
                 return False

@@ -62,8 +62,8 @@ def unstorable_source(iterator: Any) -> str | None:
     return next(filter(None, map(unstorable_source, arguments)), None)
 
 
-class View:
-    """What files call the keys, the values or the items of a dict."""
+class MappingView:
+    """Stands for the keys, the values or the items of a dict."""
 
 
 _VIEWS = {
@@ -74,12 +74,12 @@ _VIEWS = {
 
 
 class ViewDescriptor(Descriptor):
-    classes = (View, *_VIEWS)
+    classes = (MappingView, *_VIEWS)
     is_in_scenes = False
-    prefix = "python."
+    name = "python.View"
 
     def __init__(self, cls: type) -> None:
-        self.cls = View
+        self.cls = MappingView
 
     def split(self, value: Any) -> Any:
         (mapping,) = gc.get_referents(value)

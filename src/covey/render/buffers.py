@@ -43,7 +43,7 @@ class StagedBytes(Protocol):
 
     @property
     def array(self) -> np.ndarray:
-        """All the bytes."""
+        """The whole memory, as an array of bytes."""
 
     def take_spans(self) -> list[tuple[int, int]]:
         """Return the start and the stop of each range that has changed since the last call."""

@@ -51,7 +51,7 @@ class ResumePoint:
 
 
 @dataclass
-class _FinallyBlock:
+class _FinallyExits:
     exit: str
     jumps: set[int] = field(default_factory=set)
 
@@ -64,7 +64,7 @@ class Seeking:
         self._names = names
         self._around = ResumePoint()
         self._last_target = 0
-        self._enclosing: list[_FinallyBlock | None] = []  # None stands for a loop.
+        self._enclosing: list[_FinallyExits | None] = []  # None stands for a loop.
 
     def block(self, nodes: Block) -> Block:
         """Rewrite a block, which is entered only to run it or to seek a position inside it."""
@@ -171,7 +171,7 @@ class Seeking:
         if not (suspends(*final) or calls(*final)):
             body, final = self._try_except(node), self.block(final)
         else:
-            pending = _FinallyBlock(self._names.variable("exit"))
+            pending = _FinallyExits(self._names.variable("exit"))
             self._enclosing.append(pending)
             body = self._try_except(node)
             self._enclosing.pop()

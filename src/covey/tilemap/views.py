@@ -16,13 +16,13 @@ from covey.plugin.kernels import (
     DictShape,
     HandleShape,
     InstanceShape,
+    KernelView,
     ListShape,
     NumberShape,
     TextShape,
     TupleShape,
     UnionShape,
     VectorShape,
-    View,
 )
 from covey.tilemap.chunks import Chunks, Ids, unpack_runs
 from covey.tilemap.lattice import Isometric, Lattice, Staggered
@@ -115,15 +115,15 @@ def _without_cells(whole: Map) -> Map:
     return copy
 
 
-MAPS = View(
+MAPS = KernelView(
     ["_map_if_loaded"],
     _loaded,
     lambda *parts: dict(_pairs(parts)),
     DictShape(_INT, UnionShape((NOTHING, TupleShape((HandleShape(), _MAP))))),
 )
-ORIGINAL_CHUNKS = View(["_id_at", "_ids_in"], _maps, _original_chunks, _table_shape(3))
-EDITED_CHUNKS = View(["_id_at", "_ids_in"], _edits, _edited_chunks, _table_shape(4))
-WHOLE_MAPS = View(
+ORIGINAL_CHUNKS = KernelView(["_id_at", "_ids_in"], _maps, _original_chunks, _table_shape(3))
+EDITED_CHUNKS = KernelView(["_id_at", "_ids_in"], _edits, _edited_chunks, _table_shape(4))
+WHOLE_MAPS = KernelView(
     ["_whole"], _maps, lambda *maps: {id(each): _without_cells(each) for each in maps}
 )
 VIEWS = (MAPS, ORIGINAL_CHUNKS, EDITED_CHUNKS, WHOLE_MAPS)

@@ -7,7 +7,7 @@ from typing import Any
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.kinds import BIT, Arguments, Llvm, Value
 from covey.jit.compiler.members import InstanceKind
-from covey.jit.extension import View, extension_of
+from covey.jit.extension import KernelView, extension_of
 from covey.jit.refusal import Refusal
 
 
@@ -50,7 +50,7 @@ class ServiceKind(InstanceKind):
         return ["argument", self.position]
 
 
-def viewed(c: Code, cls: Any, view: View) -> Value:
+def viewed(c: Code, cls: Any, view: KernelView) -> Value:
     """Return the Value of the data in one of the Views that a class lists."""
     given = c.unit.program.supplied.get((cls, view))
     if given is None:

@@ -4,7 +4,7 @@ import logging
 
 import numpy as np
 
-from covey.app.frame import Frame
+from covey.app.frame import FrameRunner
 from covey.ecs._core import free_ids
 from covey.ecs.epochs import check_can_end_epoch
 from covey.ecs.errors import raise_first
@@ -51,7 +51,7 @@ def place(world: World, payload: Payload, *, replace: bool = False) -> Ids:
             remainder.logic.await_only(remainder.stand_ins, is_pending=True)
         world.extension(UnknownData).keep(remainder)
     ask_for_assets(world, payload, payload.handles)
-    frame: Frame | None = world.find_extension(Frame)
+    frame: FrameRunner | None = world.find_extension(FrameRunner)
     if frame is not None and payload.is_of_running_game:
         unentered = payload.logic.logic.unentered if payload.logic else ()
         kinds = payload.resource_types
@@ -117,7 +117,7 @@ class _Placement:
         if logic is not None:
             self._revive()
             if payload.is_of_running_game or logic.logic.queues or was_used:
-                frame: Frame | None = world.find_extension(Frame)
+                frame: FrameRunner | None = world.find_extension(FrameRunner)
                 logic.put_events(frame is not None and frame.is_running)
 
     def announce(self, errors: list[Exception]) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from covey.app.frame import Frame
+from covey.app.frame import FrameRunner
 from covey.ecs._core import Field, assign, field_values, from_values
 from covey.ecs.descriptors import blank_of
 from covey.ecs.external import is_lasting_resource
@@ -80,7 +80,7 @@ def _brought_by_later_play(world: World, payload: Payload) -> list[type]:
 
     One that the set-up makes is another matter: the game has gained it since, and needs it.
     """
-    frame: Frame | None = world.find_extension(Frame)
+    frame: FrameRunner | None = world.find_extension(FrameRunner)
     if frame is None or payload.logic is None or not payload.is_of_running_game:
         return []
     return [

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from covey.app.frame import Frame
+from covey.app.frame import FrameRunner
 from covey.ecs._core import (
     CommandLog,
     Cursor,
@@ -96,7 +96,7 @@ class LogicWriter:
         return keys
 
     def plain(self) -> Any:
-        world, frame = self._world, self._world.find_extension(Frame)
+        world, frame = self._world, self._world.find_extension(FrameRunner)
         names = resource_names(world)
         slots = {names[kind]: s for kind, s in world._slots.items() if s.value is not None}
         resources = {
@@ -141,7 +141,7 @@ class LogicWriter:
         self.game.is_in_logic = False
         return plain
 
-    def _progress(self, frame: Frame | None) -> tuple[bool, list[str]]:
+    def _progress(self, frame: FrameRunner | None) -> tuple[bool, list[str]]:
         """Whether Startup has begun, and the states that have yet to be entered."""
         pending = self._pending
         if frame is None:

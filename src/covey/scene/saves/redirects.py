@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
-from covey.app.frame import Frame
+from covey.app.frame import FrameRunner
 from covey.ecs._core import running_system
 from covey.ecs.extensions import WorldExtension
 from covey.ecs.world import World
@@ -39,5 +39,5 @@ def redirects_under_way() -> SaveRedirects:
 def _is_under_way(world: World) -> bool:
     if (runner := running_system()) is not None:
         return runner.cursor in world._cursors
-    frame: Frame | None = world.find_extension(Frame)
+    frame: FrameRunner | None = world.find_extension(FrameRunner)
     return world._is_setting_up or (frame is not None and frame.is_running)

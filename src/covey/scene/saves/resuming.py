@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from covey.app.frame import Frame
+from covey.app.frame import FrameRunner
 from covey.ecs.epochs import Rewindable
 from covey.ecs.errors import raise_first
 from covey.ecs.world import World
@@ -44,7 +44,7 @@ class Resumption(Rewindable):
         self, world: World, payload: Payload, announce: Announce, errors: list[Exception]
     ) -> None:
         """The payload has just replaced the world. `announce` tells the observers of it."""
-        frame: Frame | None = world.find_extension(Frame)
+        frame: FrameRunner | None = world.find_extension(FrameRunner)
         self.pending, self._announce = payload.logic, announce
         if not payload.is_of_running_game:
             self._finish(errors)
@@ -90,12 +90,12 @@ class Resumption(Rewindable):
             except Exception as error:
                 errors.append(error)
 
-    def _before_start(self, world: World, frame: Frame) -> None:
+    def _before_start(self, world: World, frame: FrameRunner) -> None:
         self._start_up_aside(world, frame)
         if self.pending is not None and self.pending.logic.unentered and frame.is_bound:
             self.go_on()  # The systems of their OnEnter are about to run.
 
-    def _start_up_aside(self, world: World, frame: Frame) -> None:
+    def _start_up_aside(self, world: World, frame: FrameRunner) -> None:
         kinds, self._resources = self._resources, None
         if kinds is None:
             return
