@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from covey import AssetError
 from covey.assets.context import LoadContext
 from covey.assets.entry import AssetEntry, LoadResult, LoadState
 from covey.assets.files import Files
@@ -13,9 +14,8 @@ from covey.assets.loaders import Loader, Loaders, kind_of
 from covey.assets.loading import run_loader
 from covey.assets.paths import AssetPath, parse
 from covey.assets.readers import Readers
-from covey.ecs.cloning.cloner import Cloner
-from covey.ecs.errors import AssetError
 from covey.ecs.handle import Handle
+from covey.plugin import Cloner
 
 _CLOSED = "The app has been closed."
 

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, get_origin, overload
 
+from covey import AssetError
 from covey.assets.files import Files
 from covey.assets.paths import AssetPath, beside, composed
 from covey.ecs import mistakes
-from covey.ecs.errors import AssetError
 from covey.ecs.handle import Handle
 
 T = TypeVar("T")

@@ -4,9 +4,9 @@ import enum
 from dataclasses import dataclass, field
 from typing import Any
 
+from covey import AssetError
 from covey.assets.loaders import Loader, kind_of
 from covey.assets.paths import CODE, AssetPath
-from covey.ecs.errors import AssetError
 
 
 class LoadState(enum.Enum):

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from covey import Event
 from covey.ecs.handle import Handle
-from covey.ecs.records import Event
 
 
 class AssetLoaded(Event):

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeAlias, TypeVar
 
+from covey import AssetError
 from covey.assets.paths import CODE, AssetPath, is_source_name
 from covey.assets.sources import FolderSource, Source
 from covey.assets.watcher import FileWatcher
 from covey.ecs import mistakes
-from covey.ecs.errors import AssetError
 
 T = TypeVar("T")
 _Measurement: TypeAlias = tuple[Callable[[bytes], object], object]

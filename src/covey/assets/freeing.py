@@ -3,12 +3,12 @@
 import functools
 from collections import defaultdict
 
+from covey import World
 from covey.assets.catalogue import Catalogue
 from covey.assets.entry import AssetEntry, LoadState
 from covey.assets.references import reference_count, references_to
 from covey.ecs import holders
 from covey.ecs.handle import Handle
-from covey.ecs.world import World
 
 CHECK_FRAMES = 60
 

@@ -4,7 +4,7 @@ import inspect
 import traceback
 from pathlib import Path
 
-from covey.app.app import App
+from covey import App
 
 __all__ = ["game_folder"]
 

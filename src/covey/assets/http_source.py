@@ -6,8 +6,8 @@ import time
 from typing import TYPE_CHECKING
 from urllib.parse import quote, urljoin, urlsplit
 
+from covey import AssetError
 from covey.assets.sources import Source, check_size
-from covey.ecs.errors import AssetError
 
 if TYPE_CHECKING:
     from http.client import HTTPResponse

@@ -2,13 +2,13 @@
 
 import os
 
+from covey import AssetError
 from covey.assets.context import LoadContext, cause_of
 from covey.assets.entry import AssetEntry, LoadResult
 from covey.assets.loaders import Loaders, kind_of, recognises
 from covey.assets.references import references_to
 from covey.assets.sources import IS_FOLDER
 from covey.ecs import mistakes
-from covey.ecs.errors import AssetError
 
 
 def run_loader(entry: AssetEntry, context: LoadContext, loaders: Loaders) -> LoadResult:

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from covey import AssetError
 from covey.ecs import mistakes
-from covey.ecs.errors import AssetError
 
 __all__ = ["normalize_path"]
 

@@ -5,15 +5,11 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from covey.app.app import App
+from covey import App, First, System, World, external
 from covey.assets.game_folder import game_folder
 from covey.assets.saving import LoadedAssets
 from covey.assets.server import AssetServer
-from covey.ecs.external import external
-from covey.ecs.world import World
-from covey.schedule.class_systems import System
-from covey.schedule.labels import First
-from covey.schedule.modes import EVERY_MODE
+from covey.plugin import EVERY_MODE
 
 
 @external

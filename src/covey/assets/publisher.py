@@ -3,12 +3,12 @@
 import logging
 from collections import defaultdict
 
+from covey import Event
 from covey.assets.catalogue import Catalogue
 from covey.assets.entry import AssetEntry, LoadResult, LoadState
 from covey.assets.events import AssetFailed, AssetLoaded
 from covey.ecs import mistakes
 from covey.ecs.handle import Handle
-from covey.ecs.records import Event
 
 log = logging.getLogger("covey")
 

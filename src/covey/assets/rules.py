@@ -1,7 +1,7 @@
 """What reading `Assets[T]` compiles to: look-ups in a copy of the assets that have loaded."""
 
+from covey import AssetError
 from covey.assets.store import LOADED, OTHERS, Assets, look_up, type_error
-from covey.ecs.errors import AssetError
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.deferred import defer_method
 from covey.jit.compiler.handles import HANDLE

@@ -3,11 +3,11 @@
 import contextlib
 from typing import Any
 
+from covey import AssetError
 from covey.assets.entry import LoadState
 from covey.assets.server import AssetServer
-from covey.ecs.epochs import Rewindable
-from covey.ecs.errors import AssetError
 from covey.ecs.handle import Handle
+from covey.plugin import Rewindable
 
 
 class LoadedAssets(Rewindable):

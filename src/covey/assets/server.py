@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar, overload
 
-from covey.app.runners import Headless
+from covey import AssetError, EventReader, Headless, World, external
 from covey.assets.catalogue import Catalogue
 from covey.assets.context import class_of
 from covey.assets.entry import AssetEntry, LoadState
@@ -19,12 +19,9 @@ from covey.assets.publisher import Publisher
 from covey.assets.sources import Source
 from covey.assets.store import assets_class
 from covey.ecs import mistakes
-from covey.ecs._core import Cursor, EventReader
-from covey.ecs.cloning.cloner import Cloner
-from covey.ecs.errors import AssetError
-from covey.ecs.external import external
+from covey.ecs._core import Cursor
 from covey.ecs.handle import Handle
-from covey.ecs.world import World
+from covey.plugin import Cloner
 
 T = TypeVar("T")
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from covey import AssetError
 from covey.assets.paths import composed, normalize_path, text_of
 from covey.ecs import mistakes
-from covey.ecs.errors import AssetError
 
 if TYPE_CHECKING:
     from importlib.resources.abc import Traversable

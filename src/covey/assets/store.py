@@ -3,11 +3,11 @@
 import functools
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
+from covey import external
 from covey.assets.context import class_of
 from covey.assets.entry import LoadState
 from covey.assets.paths import named
 from covey.ecs import mistakes
-from covey.ecs.external import external
 from covey.ecs.handle import Handle
 from covey.ecs.heap.shapes import DictShape, NumberShape
 from covey.ecs.pickling import Derivation, RecipeType

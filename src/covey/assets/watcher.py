@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Generic, Self, TypeAlias, TypeVar
 
 from covey.assets.readers import PATIENCE
-from covey.ecs.cloning.cloner import Cloner
+from covey.plugin import Cloner
 
 log = logging.getLogger("covey")
 

@@ -21,21 +21,21 @@ class Demo:
     def create_app(self, count: int | None) -> App:
         if count is not None and not self.takes_count:
             raise CommandError(f"The {self.name} demo has no use for --count. Leave it out.")
-        create = self._module().create_app
+        create = self.module().create_app
         app: App = create() if count is None else create(count)
         return app
 
     @property
     def source(self) -> Path:
         """Its package's folder, or its one file."""
-        file = Path(str(self._module().__file__))
+        file = Path(str(self.module().__file__))
         return file.parent if file.name == "__init__.py" else file
 
     def summary(self, world: World) -> str:
-        text: str = self._module().summary(world)
+        text: str = self.module().summary(world)
         return text
 
-    def _module(self) -> ModuleType:
+    def module(self) -> ModuleType:
         return importlib.import_module(f"covey.demos.{self.name}")
 
 

@@ -11,8 +11,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from covey import App, SceneError
-from covey.app.loading import refusing_to_run
-from covey.app.tracebacks import describe
 from covey.cli.catalogue import DEMOS, Demo
 from covey.cli.game_file import app_in, import_file
 from covey.cli.reporting import CommandError, tell, writing
@@ -20,7 +18,8 @@ from covey.editor.editor import Editor
 from covey.editor.model.game import GameProject
 from covey.reloading.refusal import ReloadError
 from covey.render import GpuError
-from covey.render.image import _FORMATS
+from covey.tooling.launching import describe, refusing_to_run
+from covey.tooling.rendering import _FORMATS
 from covey.window import WindowError
 
 _SIZE = 1440, 860
@@ -56,7 +55,7 @@ class _DemoGame(_Described):
         self._demo = demo
 
     def import_code(self) -> None:
-        self.types = (self._demo._module(),)
+        self.types = (self._demo.module(),)
 
     def find_app(self) -> App:
         return self._demo.create_app(None)

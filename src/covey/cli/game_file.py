@@ -5,9 +5,9 @@ from pathlib import Path
 from types import ModuleType
 
 from covey import App
-from covey.app.loading import refusing_to_run
 from covey.cli.reporting import CommandError
-from covey.ecs.mistakes import shown
+from covey.plugin import shown
+from covey.tooling.launching import refusing_to_run
 
 
 def load_game(path: Path) -> App:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from covey import App
-from covey.schedule.plan import SchedulePlan
+from covey.tooling.schedules import SchedulePlan
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from covey import App, AppExit, Headless, World
-from covey.app.runners import FRAME_SECONDS
 from covey.cli import screenshots
 from covey.cli.profiling import profiling
 from covey.cli.recording import RecordingOptions, counted, recording
 from covey.cli.reporting import CommandError, tell, tidy_logged_failures
 from covey.plugin import RunFrame
+from covey.plugin.frames import FRAME_SECONDS
 
 
 @dataclass(frozen=True)
@@ -95,8 +95,8 @@ def _try_window(app: App) -> str | None:
     """Open the window that the app's runner is about to, or say why that cannot be done."""
     if "covey.window" not in sys.modules or app.world.has_resource(Headless):
         return None
+    from covey.tooling.window import open_window, run_in_window
     from covey.window import WindowError
-    from covey.window.runner import open_window, run_in_window
 
     try:
         if app._runner is run_in_window:

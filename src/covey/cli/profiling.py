@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from covey import App, Profiler
-from covey.app.output_files import check_replaceable
 from covey.cli.reporting import tell, writing
 from covey.plugin import RunFrame
+from covey.tooling.files import check_replaceable
 
 
 @contextmanager

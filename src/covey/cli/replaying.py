@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 from covey import App
-from covey.app.runners import real_time
 from covey.cli import screenshots
 from covey.cli.catalogue import DEMOS
 from covey.cli.game_file import load_game
@@ -14,11 +13,12 @@ from covey.cli.playing import GameToRun, RunOptions, set_up
 from covey.cli.profiling import profiling
 from covey.cli.recording import counted, plain_replay_errors, protect
 from covey.cli.reporting import CommandError, tell
+from covey.plugin.runners import real_time
 from covey.replay.reader import ReplayFile
 from covey.replay.replayer import Replayer
 from covey.replay.showing import open_for_replay, run_paced, run_shown
+from covey.tooling.window import close_window, run_in_window
 from covey.window import WindowError
-from covey.window.runner import close_window, run_in_window
 
 
 def replay(game: Path, file: Path, options: RunOptions, *, keeps_going: bool) -> None:

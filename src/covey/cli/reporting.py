@@ -9,8 +9,8 @@ from types import FunctionType
 from typing import Any, NoReturn
 
 from covey import CoveyError
-from covey.app.tracebacks import describe
-from covey.reflect.functions import plain_of
+from covey.tooling.launching import describe
+from covey.tooling.values import plain_of
 
 
 class CommandError(Exception):

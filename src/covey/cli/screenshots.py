@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from covey import App
-from covey.app.output_files import check_replaceable
 from covey.cli.reporting import CommandError, tell, writing
+from covey.plugin import has_started
+from covey.tooling.files import check_replaceable
 
 if TYPE_CHECKING:
     from covey.render import Image
@@ -25,7 +26,7 @@ def check(app: App, path: Path, frames: int | None) -> None:
         )
     if frames == 0:
         raise CommandError("With --frames 0 there is no frame for --screenshot. Give 1 or more.")
-    from covey.render.image import _FORMATS
+    from covey.tooling.rendering import _FORMATS
 
     if path.suffix.lower() not in _FORMATS:
         raise CommandError(
@@ -106,7 +107,7 @@ def _with_last_frame(app: App, use: Callable[["Image"], None]) -> None:
         try:
             runner(app)
         except KeyboardInterrupt:
-            if app._frame.has_started:
+            if has_started(app):
                 use(screenshot(app))
             raise
         use(screenshot(app))
@@ -124,7 +125,7 @@ def _draws(app: App) -> bool:
 
 def _gpu_problem() -> str | None:
     from covey.render import GpuError
-    from covey.render.gpu import shared_gpu
+    from covey.render.drawing import shared_gpu
 
     try:
         shared_gpu()

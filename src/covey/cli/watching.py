@@ -5,14 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from covey import App
-from covey.app.frame_wrappers import RunFrame
-from covey.app.loading import refusing_to_run
-from covey.app.tracebacks import describe
 from covey.cli.game_file import app_in, load_module_and_app
 from covey.cli.reporting import CommandError, tell
+from covey.plugin import RunFrame, has_started
 from covey.reloading.refusal import ReloadError
 from covey.reloading.reloader import Reloader
 from covey.reloading.saved_files import SavedFiles
+from covey.tooling.launching import describe, refusing_to_run
 
 
 def load_and_watch(path: Path) -> App:
@@ -25,7 +24,7 @@ def watch(app: App, folder: Path, find_app: Callable[[], App]) -> App:
     watcher = SavedFiles(reloader.files)
 
     def reload_if_saved(run: RunFrame, delta: float, elapsed: float | None) -> None:
-        if app._frame.has_started and watcher.has_changed():
+        if has_started(app) and watcher.has_changed():
             watcher.include_neighbours(not _reload(reloader))
             app._last_update = time.perf_counter()  # No game time passes meanwhile.
         run(delta, elapsed)

@@ -3,9 +3,9 @@
 from typing import Self
 
 from covey import App, Time
-from covey.app.tracing import Tracer
-from covey.ecs import mistakes
 from covey.plugin import Rewindable, resource_slot
+from covey.tooling.schedules import Tracer
+from covey.tooling.world import mistakes
 
 
 class Follower(Tracer, Rewindable):

@@ -4,7 +4,7 @@ import inspect
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from covey.schedule.entry import Condition, SystemEntry
+from covey.tooling.schedules import Condition, SystemEntry
 
 _PACKAGE = Path(__file__).parent.parent
 

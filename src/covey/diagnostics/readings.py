@@ -7,9 +7,9 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from covey import Entity, Query, World
-from covey.ecs._core import Cursor, Record, is_newer, leaf_values
-from covey.ecs.query_spec import QuerySpec
-from covey.plugin import field_values, resource_slot, track_changes
+from covey.plugin import resource_slot, track_changes
+from covey.tooling.values import Record, leaf_values, parts_of
+from covey.tooling.world import Cursor, QuerySpec, is_newer
 
 
 class Difference(NamedTuple):
@@ -81,13 +81,9 @@ class WatchedRecord:
 
 
 def _fields_of(value: Any) -> dict[str, Any]:
-    if isinstance(value, Record):
-        names = [each.name for each in value.__schema__.fields]  # type: ignore[attr-defined]
-        return dict(zip(names, field_values(value), strict=True))
-    if dataclasses.is_dataclass(value):
-        return {each.name: getattr(value, each.name, None) for each in dataclasses.fields(value)}
     is_plain = hasattr(value, "__dict__") and not isinstance(value, Collection)
-    return dict(vars(value)) if is_plain else {"value": value}
+    has_parts = is_plain or isinstance(value, Record) or dataclasses.is_dataclass(value)
+    return parts_of(value) if has_parts else {"value": value}
 
 
 def _prints_of(fields: dict[str, Any]) -> dict[str, object]:

@@ -5,15 +5,19 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 from covey import App, OnEnter, OnExit, OnTransition, ScheduleError, Startup, SystemSet, external
-from covey.app.failures import STRIKES
 from covey.diagnostics.following import Follower, Log
-from covey.ecs import mistakes
-from covey.ecs._core import Task
-from covey.ecs.system import name_of_system
+from covey.plugin import has_started
 from covey.render import Extract
-from covey.schedule.entry import SystemEntry, key_of
-from covey.schedule.labels import STEP, ScheduleLabel
-from covey.schedule.schedule import ScheduledSystems
+from covey.tooling.schedules import (
+    STEP,
+    STRIKES,
+    ScheduledSystems,
+    ScheduleLabel,
+    SystemEntry,
+    key_of,
+)
+from covey.tooling.systems import Task, name_of_system
+from covey.tooling.world import mistakes
 
 _STATE_NEWS = {
     OnEnter: "the state was not entered",
@@ -150,7 +154,7 @@ class _Roll(Follower):
 
     def _next_frame(self) -> int:
         """What runs before the first frame, as Startup does, is in frame 0."""
-        return self.frame + 1 if self.app._frame.has_started else 0
+        return self.frame + 1 if has_started(self.app) else 0
 
     def _why_not(self, task: Task, schedule: ScheduledSystems) -> str:
         entry, schedules = task.owner, self.app._schedules

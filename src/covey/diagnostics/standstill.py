@@ -4,11 +4,11 @@ from collections import deque
 
 from covey import App
 from covey.input import InputQueue
-from covey.input.queue import Entry
-from covey.render.renderer import Renderer
+from covey.tooling.input import Entry
+from covey.tooling.rendering import Renderer
+from covey.tooling.window import WindowHistory
 from covey.window import Window
 from covey.window.native import NativeWindow
-from covey.window.plugin import WindowHistory
 
 _FLEETING = ("repeat", "type_text", "scroll", "move_mouse")
 

@@ -7,16 +7,14 @@ from numbers import Integral, Real
 from typing import Self
 
 from covey import App, Mode, ScheduleError, Time, external
-from covey.app.frame_wrappers import WrapperDepth
-from covey.app.tracing import Tracer
 from covey.diagnostics.history import SnapshotHistory
 from covey.diagnostics.origins import origin_of
 from covey.diagnostics.standstill import tend_window
-from covey.ecs import mistakes
-from covey.ecs._core import Task
 from covey.plugin import RunFrame
 from covey.render import Extract
-from covey.schedule.schedule import ScheduledSystems
+from covey.tooling.schedules import ScheduledSystems, Tracer, WrapperDepth
+from covey.tooling.systems import Task
+from covey.tooling.world import mistakes
 
 
 @external

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from covey.math.value import Floats
+from covey.tooling.values import Floats
 
 _BRIEF = reprlib.Repr()
 _BRIEF.maxother = _BRIEF.maxstring = 60
@@ -33,9 +33,11 @@ class Write:
 
     def __str__(self) -> str:
         place = f" ({Path(self.file).name}:{self.line})" if self.file else ""
-        return f"{self.frame} {self.schedule or '-'} {self._writer()}{place}: {self._outcome()}"
+        return (
+            f"{self.frame} {self.schedule or '-'} {self._writer_name()}{place}: {self._outcome()}"
+        )
 
-    def _writer(self) -> str:
+    def _writer_name(self) -> str:
         names = [each for each in (self.within, self.system) if each] or ["outside any system"]
         return " in ".join(names) + ", through commands" * self.through_commands
 

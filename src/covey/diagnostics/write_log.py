@@ -7,8 +7,8 @@ from covey.diagnostics.following import Log
 from covey.diagnostics.readings import WatchedRecord
 from covey.diagnostics.write import Write
 from covey.diagnostics.write_tracer import WriteTracer
-from covey.ecs import mistakes
 from covey.plugin import EntityLike, resource_slot
+from covey.tooling.world import mistakes
 
 
 @external

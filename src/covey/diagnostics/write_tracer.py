@@ -8,10 +8,10 @@ from covey.diagnostics.following import Follower
 from covey.diagnostics.origins import SystemOrigin, origin_of, origin_of_function
 from covey.diagnostics.readings import WatchedRecord
 from covey.diagnostics.write import Write
-from covey.ecs._core import Task
 from covey.plugin import RunFrame
-from covey.schedule.schedule import ScheduledSystems
-from covey.scripting.world_scripts import WorldScripts
+from covey.tooling.schedules import ScheduledSystems
+from covey.tooling.scripts import WorldScripts
+from covey.tooling.systems import Task
 
 _HOOKS = {"FixedUpdate": "fixed_update", "Update": "update", "LateUpdate": "late_update"}
 

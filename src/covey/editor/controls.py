@@ -4,12 +4,11 @@ from typing import Any
 
 from imgui_bundle import imgui
 
+from covey import Vec2
 from covey.editor.display import Display
 from covey.editor.input_backlog import InputBacklog
 from covey.input import InputQueue, Key, MouseButton
-from covey.input.controls import control_named
-from covey.input.queue import Entry
-from covey.math import Vec2
+from covey.tooling.input import Entry, control_named
 
 _SPELLINGS = {"digit": "", "numpad_": "keypad_", "control": "ctrl"}
 _MODIFIERS = {

@@ -9,13 +9,10 @@ from wgpu.utils.imgui import ImguiWgpuBackend
 from covey import World
 from covey.input import InputQueue
 from covey.render import Gpu, Image
-from covey.render.gpu import shared_gpu, working_gpu
-from covey.render.image import MAX_SIDE
-from covey.render.surface import Surface
-from covey.render.targets import RenderTarget, read_back
-from covey.render.textures import Texture
+from covey.render.drawing import Texture, shared_gpu
+from covey.tooling.rendering import MAX_SIDE, RenderTarget, Surface, read_back, working_gpu
+from covey.tooling.window import start_glfw
 from covey.window import Window, WindowError
-from covey.window.library import start_glfw
 from covey.window.native import NativeWindow
 
 _PLAIN = "rgba8unorm"

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from covey import App, Entity, Headless, Mode, Name, SceneError, World
-from covey.app.runners import FRAME_SECONDS
 from covey.diagnostics import Timeline
 from covey.editor.model import entrances
 from covey.editor.model.autosave import Autosave
@@ -19,7 +18,8 @@ from covey.editor.model.live_edits import PlayEdits, ResourceEdits
 from covey.editor.model.preview import Preview
 from covey.editor.model.recovery import Recovery, find_recoveries
 from covey.editor.model.selection import EntitySelection
-from covey.reflect.errors import ConversionError
+from covey.plugin.fields import ConversionError
+from covey.plugin.frames import FRAME_SECONDS
 from covey.reloading.saved_files import SavedFiles
 
 _log = logging.getLogger("covey")

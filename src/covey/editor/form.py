@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from imgui_bundle import imgui
 
-from covey.ecs._core import Field
 from covey.editor import theme, widgets
 from covey.editor.fields import editor_for
 from covey.editor.fields.slot import ShownField
 from covey.editor.model.components import public_fields
 from covey.editor.panel import mark
 from covey.plugin import read_field
-from covey.scene.loading.registry import name_in_files
+from covey.tooling.scenes import name_in_files
+from covey.tooling.values import Field
 
 if TYPE_CHECKING:
     from covey.editor.editor import Editor

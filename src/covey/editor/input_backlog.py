@@ -7,7 +7,7 @@ a key press, a change of a mouse button, a text or a turn of the wheel, and the 
 
 from collections import deque
 
-from covey.input.queue import Entry
+from covey.tooling.input import Entry
 
 _MODIFIERS = {
     f"Key.{side}_{name}"

@@ -4,7 +4,6 @@ import time
 
 from imgui_bundle import imgui
 
-from covey.app.runners import FRAME_SECONDS
 from covey.editor import theme
 from covey.editor.controls import Controls
 from covey.editor.dialogs import Dialogs
@@ -20,9 +19,10 @@ from covey.editor.panels.inspector import InspectorPanel
 from covey.editor.panels.resources import ResourcesPanel
 from covey.editor.panels.timeline import TimelinePanel
 from covey.editor.panels.viewport import ViewportPanel
+from covey.plugin.frames import FRAME_SECONDS
 from covey.render import Image
-from covey.render.gpu import again_after_loss
-from covey.window.clipboard import read_clipboard, write_clipboard
+from covey.tooling.rendering import again_after_loss
+from covey.tooling.window import read_clipboard, write_clipboard
 from covey.window.pacing import Pacer
 
 _RATE = 60.0

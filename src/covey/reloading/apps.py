@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from covey import App, Time
-from covey.app.failures import Failure
 from covey.plugin import resource_slot
 from covey.reloading.data import DataChange
 from covey.reloading.declaration import DeclaredContents
@@ -18,10 +17,9 @@ from covey.reloading.observers import ObserversChange, rebind_one_offs
 from covey.reloading.refusal import needs_restart
 from covey.reloading.systems import SystemsChange
 from covey.scene import SceneBuilder, Scenes
-from covey.scene.switching.scenes import is_file
-from covey.scene.switching.switcher import Switcher
-from covey.schedule.state_transfer import paired_entries
-from covey.scripting.world_scripts import WorldScripts
+from covey.tooling.scenes import Switcher, is_file
+from covey.tooling.schedules import Failure, entries_of, paired_entries
+from covey.tooling.scripts import WorldScripts
 
 
 class AppChange:
@@ -83,10 +81,7 @@ class AppChange:
 
     def commit_systems(self, gone: list[type]) -> list[Failure]:
         """`gone` has the classes that the code no longer states."""
-        running = [
-            e for schedule in self.app._schedules.by_label.values() for e in schedule.entries
-        ]
-        own = LocalsChange(self.app.world, running, gone)
+        own = LocalsChange(self.app.world, entries_of(self.app._schedules), gone)
         failures = self.systems.commit()
         self._edit.notes += own.commit(self.systems.entries)
         for extension in self.app.world._all_extensions():

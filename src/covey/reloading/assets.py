@@ -1,9 +1,9 @@
 """Assets that the game's code makes as it is loaded."""
 
 from covey.assets import AssetServer, Handle, LoadState
-from covey.assets.entry import AssetEntry
 from covey.reloading.fingerprints import fingerprint
 from covey.reloading.refusal import needs_restart
+from covey.tooling.assets import AssetEntry
 
 
 def made_in_code(server: AssetServer) -> dict[int, AssetEntry]:

@@ -16,9 +16,6 @@ from pathlib import Path
 from types import FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType
 from typing import Any
 
-from covey.ecs import derived
-from covey.ecs._core import Field
-from covey.ecs.record_type import RecordType
 from covey.reloading.departures import Departures, named
 from covey.reloading.descriptors import DescriptorsChange
 from covey.reloading.enums import REMOVED, members_differ, take_members
@@ -26,6 +23,8 @@ from covey.reloading.fingerprints import code_fingerprint, fingerprint
 from covey.reloading.references import all_classes
 from covey.reloading.sources import is_module_in
 from covey.reloading.undo import Undo
+from covey.tooling.fields import RecordType
+from covey.tooling.values import Field, derived
 
 _SUPERSEDED = "__covey_superseded__"
 _STAYS = ("__schema__", "_abc_impl", REMOVED)

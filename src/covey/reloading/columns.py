@@ -7,13 +7,11 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-from covey.ecs._core import Field, Part
-from covey.ecs.descriptors import layout_of
-from covey.ecs.object_fields import ObjectField
 from covey.reflect import Descriptor
-from covey.reflect.columns import Layout
-from covey.reflect.scalars import EnumDescriptor
-from covey.scene.loading.columns import column_of_parts, column_of_record
+from covey.tooling.fields import ObjectField, layout_of
+from covey.tooling.scenes import column_of_parts, column_of_record
+from covey.tooling.values import EnumDescriptor, Field, Layout
+from covey.tooling.world import Part
 
 
 @dataclass(frozen=True)

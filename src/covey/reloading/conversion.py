@@ -6,17 +6,15 @@ from typing import Any
 import numpy as np
 
 from covey import Entity
-from covey.ecs._core import Field
-from covey.ecs.descriptors import fields_by_stored_name
-from covey.reflect.errors import ConversionError
+from covey.plugin.fields import ConversionError
 from covey.reloading.columns import Columns, FieldColumn, decoded
 from covey.reloading.fingerprints import mark_of
 from covey.reloading.migrator import LiveMigrator
 from covey.reloading.refusal import ReloadError
 from covey.reloading.set_aside import ONE_ROW, RetainedValues
-from covey.scene.loading.migration import ABSENT, needs_migration, stray_warning
-from covey.scene.loading.payload import IdMap, Ids, Rows
-from covey.scene.loading.resources import value_of
+from covey.tooling.fields import fields_by_stored_name
+from covey.tooling.scenes import ABSENT, IdMap, Ids, Rows, needs_migration, stray_warning, value_of
+from covey.tooling.values import Field
 
 
 class RowConversion:

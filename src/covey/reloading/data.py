@@ -6,23 +6,20 @@ from functools import partial
 from typing import Any
 
 from covey import App, State
-from covey.ecs._core import Field, Record, place_of
-from covey.ecs.descriptors import fields_by_stored_name
-from covey.ecs.external import is_external
-from covey.ecs.field_parts import HeldParts
-from covey.ecs.record_type import is_record_type
 from covey.plugin import ResourceSlot, resource_slot
 from covey.reloading.conversion import RowConversion
 from covey.reloading.declaration import DeclaredContents
 from covey.reloading.descriptors import DescriptorsChange
 from covey.reloading.edit import CodeEdit
-from covey.reloading.fingerprints import parts_of
 from covey.reloading.first_values import FirstValue, FirstValues
 from covey.reloading.migration import Migration
 from covey.reloading.references import replace_references
 from covey.reloading.refusal import needs_restart
 from covey.reloading.set_aside import ONE_ROW, SetAside
 from covey.reloading.undo import Undo
+from covey.tooling.fields import HeldParts, fields_by_stored_name, is_record_type
+from covey.tooling.values import Field, Record, parts_of
+from covey.tooling.world import is_external, place_of
 
 
 class DataChange:

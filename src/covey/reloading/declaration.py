@@ -4,12 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from covey import App, Subscription, SystemSet
-from covey.app.services import Services
 from covey.reloading.first_values import FirstValues
 from covey.scene import SceneBuilder
-from covey.schedule.additions import Additions
-from covey.schedule.entry import OptionSource, SystemEntry
-from covey.schedule.labels import ScheduleLabel
+from covey.tooling.schedules import Additions, OptionSource, ScheduleLabel, Services, SystemEntry
 
 Sets = dict[SystemSet, list[OptionSource]]
 

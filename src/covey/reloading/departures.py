@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from covey import World
-from covey.ecs.record_type import is_record_type
 from covey.plugin import resource_types
 from covey.reloading.sources import ModuleSource
-from covey.resumable.sources import nested_code
+from covey.tooling.fields import is_record_type
+from covey.tooling.systems import nested_code
+from covey.tooling.world import filled_parts
 
 
 class Departures:
@@ -74,6 +75,4 @@ def _identity(cls: Any) -> tuple[object, str]:
 
 
 def _is_held(cls: type, world: World) -> bool:
-    if cls in world._stores:
-        return any(len(part.table) for part in world._stores[cls].parts)
-    return cls in resource_types(world)
+    return bool(filled_parts(world, cls)) or cls in resource_types(world)

@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from covey import World
-from covey.ecs._core import Field, Record, has_cell, origin_of, place_of
-from covey.ecs.native_fields import NativeField
+from covey.plugin import component_types
 from covey.reflect import Descriptor
-from covey.reflect.descriptor import descriptor_classes, set_descriptor_classes
 from covey.reloading.columns import Columns, FieldColumn, decoded
 from covey.reloading.fingerprints import code_fingerprint, fingerprint
 from covey.reloading.references import attributes_of
 from covey.reloading.undo import Undo
+from covey.tooling.fields import NativeField
+from covey.tooling.values import Field, Record, descriptor_classes, set_descriptor_classes
+from covey.tooling.world import filled_parts, has_cell, origin_of, place_of
 
 
 class DescriptorsChange:
@@ -44,8 +45,7 @@ class DescriptorsChange:
         return cls in self._conversions and _conversion_of(cls) != self._conversions[cls]
 
     def columns_of_store(self, world: World, old: Any, new: Any) -> Columns:
-        store = world._stores[old]
-        parts = [part for part in store.parts if len(part.table)]
+        store, parts = world._stores[old], filled_parts(world, old)
         fields = old.__schema__.fields
         return self._columns(store, fields, lambda each: FieldColumn.of_parts(each, parts), new)
 
@@ -86,10 +86,10 @@ class DescriptorsChange:
         return values
 
     def _read_fields(self, worlds: Iterable[World]) -> None:
-        for store, cls in [(s, c) for world in worlds for c, s in world._stores.items()]:
-            if parts := [part for part in store.parts if len(part.table)]:
+        for world, cls in [(w, c) for w in worlds for c in component_types(w)]:
+            if parts := filled_parts(world, cls):
                 for each in self._described_fields(cls):
-                    self._note(store, FieldColumn.of_parts(each, parts))
+                    self._note(world._stores[cls], FieldColumn.of_parts(each, parts))
         for record in [each for each in gc.get_objects() if issubclass(type(each), Record)]:
             if place_of(record)[0] is None and origin_of(record)[0] is record:
                 for each in self._described_fields(type(record)):

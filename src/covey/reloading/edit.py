@@ -7,17 +7,16 @@ from functools import partial
 from types import FunctionType, ModuleType
 from typing import Any
 
-from covey.app.failures import Failure
-from covey.ecs._core import Record, assign
-from covey.ecs.external import is_external
-from covey.ecs.system import SystemFunction
 from covey.input import Actions
 from covey.reloading.declaration import DeclaredContents
-from covey.reloading.fingerprints import parts_of
 from covey.reloading.first_values import FirstValues, first_values_of
 from covey.reloading.references import attributes_of
 from covey.reloading.set_aside import RetainedByObject
 from covey.reloading.undo import Undo
+from covey.tooling.schedules import Failure
+from covey.tooling.systems import SystemFunction
+from covey.tooling.values import Record, assign, parts_of
+from covey.tooling.world import is_external
 
 
 class CodeEdit:

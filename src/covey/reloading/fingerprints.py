@@ -1,14 +1,11 @@
 """Telling whether the game's code now gives another value than it did."""
 
-import dataclasses
 import inspect
 from types import FunctionType
 from typing import Any
 
-from covey.ecs._core import Record
-from covey.plugin import field_values
-from covey.reflect.digests import digest
-from covey.scene.loading.migration import ABSENT
+from covey.tooling.scenes import ABSENT
+from covey.tooling.values import digest
 
 
 def fingerprint(value: object) -> bytes:
@@ -33,13 +30,3 @@ def code_fingerprint(function: Any) -> bytes:
     numbers = [each for each in read if isinstance(each, int | float | str | tuple)]
     defaults = function.__defaults__, function.__kwdefaults__
     return fingerprint([code.co_code, code.co_names, constants, numbers, defaults])
-
-
-def parts_of(value: Any) -> dict[str, Any]:
-    """A record's fields, or another object's attributes."""
-    if isinstance(value, Record):
-        names = [each.name for each in value.__schema__.fields]  # type: ignore[attr-defined]
-        return dict(zip(names, field_values(value), strict=True))
-    if dataclasses.is_dataclass(value):
-        return {each.name: getattr(value, each.name, None) for each in dataclasses.fields(value)}
-    return dict(getattr(value, "__dict__", {}))

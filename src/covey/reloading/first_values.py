@@ -6,12 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from covey.ecs._core import Record
+from covey.plugin.fields import Copier
 from covey.reflect import Descriptor
-from covey.reflect.copying import Copier
-from covey.reflect.descriptor import Opaque
-from covey.reflect.origins import is_engine
-from covey.reloading.fingerprints import fingerprint, parts_of
+from covey.reloading.fingerprints import fingerprint
+from covey.tooling.values import Opaque, Record, is_engine, parts_of
 
 
 class FirstValue:

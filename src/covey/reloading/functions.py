@@ -7,10 +7,10 @@ from functools import partial
 from types import CodeType, FunctionType
 from typing import Any
 
-from covey.reflect.functions import FIRST_VERSION
 from covey.reloading.sources import ModuleSource
 from covey.reloading.undo import Undo
-from covey.resumable.sources import nested_code
+from covey.tooling.systems import nested_code
+from covey.tooling.values import FIRST_VERSION
 
 
 def functions_of(sources: Iterable[ModuleSource]) -> list[FunctionType]:

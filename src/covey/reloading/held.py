@@ -6,15 +6,14 @@ from contextlib import suppress
 from typing import Any
 
 from covey import Query, World
-from covey.ecs._core import Record, origin_of, place_of, revive, view_of, void_reference
-from covey.ecs.descriptors import fields_by_stored_name
-from covey.ecs.program import runners_of
-from covey.ecs.record_type import is_record_type
 from covey.plugin import resource_slot
-from covey.reflect.errors import ConversionError
+from covey.plugin.fields import ConversionError
 from covey.reloading.references import replace_references
 from covey.reloading.undo import Undo
-from covey.scene.saves.queries import plain_query, query_for
+from covey.tooling.fields import fields_by_stored_name, is_record_type
+from covey.tooling.scenes import plain_query, query_for
+from covey.tooling.values import Record
+from covey.tooling.world import origin_of, place_of, revive, runners_of, view_of, void_reference
 
 
 class HeldChange:

@@ -11,19 +11,16 @@ from types import CoroutineType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from covey import World
-from covey.ecs.record_type import RecordType
-from covey.reflect.descriptor import DESCRIPTORS
-from covey.reflect.instances import FORMER_FIELDS, attributes_set_by
-from covey.reflect.rewinding import Recorded
 from covey.reloading.classes import classes_of
 from covey.reloading.edit import CodeEdit
-from covey.reloading.fingerprints import parts_of
 from covey.reloading.first_values import copy_of_data
 from covey.reloading.mutations import is_engine_object
 from covey.reloading.references import attributes_of, replace_references
 from covey.reloading.refusal import ReloadError
 from covey.reloading.undo import Undo
-from covey.resumable import Routine
+from covey.tooling.fields import RecordType
+from covey.tooling.systems import Routine
+from covey.tooling.values import DESCRIPTORS, FORMER_FIELDS, Recorded, attributes_set_by, parts_of
 
 
 class InstancesChange:

@@ -4,13 +4,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from covey import World
-from covey.ecs._core import ResourceArgument
-from covey.ecs.parameters import LocalParameter
-from covey.ecs.record_type import is_record_type
 from covey.plugin import ResourceSlot
 from covey.reloading.set_aside import SetAside
-from covey.schedule.entry import SystemEntry
-from covey.schedule.state_transfer import runners_of
+from covey.tooling.fields import is_record_type
+from covey.tooling.schedules import SystemEntry, runners_of
+from covey.tooling.systems import LocalParameter, ResourceArgument
 
 
 class LocalsChange:

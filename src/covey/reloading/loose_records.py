@@ -4,9 +4,6 @@ import gc
 from collections.abc import Iterable
 from typing import Any
 
-from covey.ecs._core import Record, has_owner
-from covey.ecs.descriptors import RecordDescriptor
-from covey.ecs.record_type import is_record_type
 from covey.plugin import field_values
 from covey.reloading.conversion import RowConversion
 from covey.reloading.descriptors import DescriptorsChange
@@ -15,6 +12,9 @@ from covey.reloading.instances import reachable
 from covey.reloading.references import replace_references
 from covey.reloading.refusal import ReloadError
 from covey.reloading.set_aside import ONE_ROW
+from covey.tooling.fields import RecordDescriptor, is_record_type
+from covey.tooling.values import Record
+from covey.tooling.world import has_owner
 
 
 class LooseRecordsChange:

@@ -10,6 +10,7 @@ from covey.reloading.columns import FieldColumn
 from covey.reloading.conversion import RowConversion
 from covey.reloading.descriptors import DescriptorsChange
 from covey.reloading.set_aside import ONE_ROW, SetAside
+from covey.tooling.world import filled_parts
 
 
 class Migration:
@@ -20,7 +21,7 @@ class Migration:
         self._conversion: RowConversion | None = None
         self._aside = world.extension(SetAside)
         self.notes: list[str] = []
-        if parts := [part for part in world._stores[old].parts if len(part.table)]:
+        if parts := filled_parts(world, old):
             self._ids = np.concatenate([part.table.entities() for part in parts])
             columns = descriptors.columns_of_store(world, old, new)
             earlier = self._aside.get(self._aside.lineage(old))

@@ -6,15 +6,20 @@ from collections.abc import Sequence
 from typing import Any
 
 from covey.assets import Handle
-from covey.ecs._core import Field
-from covey.ecs.descriptors import default_of, read_field
-from covey.reflect.columns import Layout, distinct
-from covey.reflect.errors import ConversionError, refusals
-from covey.reflect.plain import TAG, Decoder, Encoder
+from covey.plugin.fields import ConversionError, Decoder, Encoder
 from covey.reloading.columns import Columns, FieldColumn
-from covey.scene.loading.migration import ABSENT, Migrator, Stored, needs_migration
-from covey.scene.loading.payload import Maker, Rows, leaves_of
-from covey.scene.loading.registry import TypeRegistry
+from covey.tooling.fields import default_of, read_field
+from covey.tooling.scenes import (
+    ABSENT,
+    Maker,
+    Migrator,
+    Rows,
+    Stored,
+    TypeRegistry,
+    leaves_of,
+    needs_migration,
+)
+from covey.tooling.values import TAG, Field, Layout, distinct, refusals
 
 _OBJECT = "object"
 """The key of tagged plain data that has the number of the object that it was written from."""

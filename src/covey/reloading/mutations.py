@@ -9,9 +9,8 @@ from types import FunctionType, GeneratorType, ModuleType, SimpleNamespace
 from typing import Any
 
 from covey.assets import Handle
-from covey.ecs._core import Record
-from covey.ecs.external import is_external
-from covey.math.value import Floats
+from covey.tooling.values import Floats, Record
+from covey.tooling.world import is_external
 
 
 def digest_of(value: object) -> bytes | None:

@@ -5,12 +5,11 @@ from inspect import isfunction
 from typing import Any
 
 from covey import CoveyError, Entity, Subscription, World
-from covey.ecs.subscription import Terms
-from covey.ecs.system import SystemFunction, name_of_system
 from covey.reloading.declaration import DeclaredContents
 from covey.reloading.edit import CodeEdit
-from covey.schedule.entry import key_of
-from covey.schedule.state_transfer import paired
+from covey.tooling.schedules import key_of, paired
+from covey.tooling.systems import SystemFunction, name_of_system
+from covey.tooling.world import Terms
 
 
 class ObserversChange:

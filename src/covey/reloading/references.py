@@ -16,10 +16,10 @@ from types import (
 )
 from typing import Any
 
-from covey.ecs.heap._runtime import FieldFrozenSet, mirror_of
 from covey.plugin import ResourceSlot
-from covey.reflect.substitution import refill
 from covey.reloading.undo import Undo
+from covey.tooling.fields import FieldFrozenSet, mirror_of
+from covey.tooling.scenes import refill
 
 _HEAP_TYPE = 1 << 9
 

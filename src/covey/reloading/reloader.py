@@ -2,12 +2,11 @@
 
 import sys
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
 from covey import App
-from covey.app.failures import isolate
 from covey.assets import AssetServer
 from covey.plugin import Cloner, resource_slot
 from covey.reloading import assets
@@ -32,6 +31,8 @@ from covey.reloading.sources import (
     without_bytecode,
 )
 from covey.reloading.variables import VariablesChange, first_values
+from covey.tooling.schedules import isolate, with_sub_apps
+from covey.tooling.world import resource_values
 
 
 class Reloader:
@@ -47,7 +48,7 @@ class Reloader:
         self._sources = read_all(modules_in(self._folder))
         self._first_values = first_values(self._sources.values())
         self._module_count = len(sys.modules)
-        self._declared = {each: DeclaredContents.of_app(each) for each in _with_sub_apps(app)}
+        self._declared = {each: DeclaredContents.of_app(each) for each in with_sub_apps(app)}
         self._first_of_instances: dict[int, FirstValues] = {}
         for each, declared in self._declared.items():
             CodeEdit(self._sources).note_first_values(declared)
@@ -119,7 +120,7 @@ class Reloader:
         patch_functions(old_functions, functions, [(old[s.module], s) for s in new], edit.undo)
         for module, before in namespaces.items():
             link_globals(before, vars(module))
-        for change, twin in zip(changes, _with_sub_apps(scratch), strict=False):
+        for change, twin in zip(changes, with_sub_apps(scratch), strict=False):
             change.prepare(twin, descriptors)
             edit.notes += departures.notes(change.app.world)
         stored = [*kept, *(each for change in changes for each in change.stored(descriptors))]
@@ -132,7 +133,7 @@ class Reloader:
             self._declared = {change.app: change.declared for change in changes}
             if self._server is not None and server is not None:
                 assets.take_assets(self._server, server)
-            variables.commit(s.value for c in changes for s in c.app.world._slots.values())
+            variables.commit(each for c in changes for each in resource_values(c.app.world))
             for change in changes:
                 change.commit_data()
             instances.commit()
@@ -154,12 +155,6 @@ class Reloader:
         for module in modules_in(self._folder):
             if module not in self._sources:
                 sys.modules.pop(module.__name__, None)
-
-
-def _with_sub_apps(app: App) -> Iterator[App]:
-    yield app
-    for _, (each, _) in sorted(app._sub_apps.items()):
-        yield from _with_sub_apps(each)
 
 
 def _server_of(app: App) -> AssetServer | None:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from covey.assets.watcher import FileWatcher
+from covey.tooling.assets import FileWatcher
 
 POLL_SECONDS = 0.1
 

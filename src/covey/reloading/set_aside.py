@@ -11,16 +11,14 @@ from typing import Any, Self
 import numpy as np
 
 from covey import Entity, OnRemove, Subscription, World
-from covey.ecs._core import Field, assign
-from covey.ecs.descriptors import fields_by_stored_name
-from covey.ecs.record_type import is_record_type
 from covey.plugin import Rewindable, resource_slot
-from covey.reflect.errors import ConversionError
+from covey.plugin.fields import ConversionError
 from covey.reloading.fingerprints import mark_of
 from covey.reloading.first_values import copy_of_data
 from covey.reloading.migrator import LiveMigrator
-from covey.scene.loading.migration import stray_warning
-from covey.scene.loading.payload import IdMap, Ids, Payload
+from covey.tooling.fields import fields_by_stored_name, is_record_type
+from covey.tooling.scenes import IdMap, Ids, Payload, stray_warning
+from covey.tooling.values import Field, assign
 
 ONE_ROW: Ids = np.zeros(1, np.int64)
 """The ids of a record that is of no entity, such as a resource."""

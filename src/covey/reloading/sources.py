@@ -16,7 +16,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from covey.reloading.undo import Undo
-from covey.resumable.sources import nested_code
+from covey.tooling.systems import nested_code
 
 _ENGINE = Path(__file__).resolve().parent.parent
 _LIBRARIES = (Path(sysconfig.get_path("stdlib")).resolve(), _ENGINE)

@@ -6,30 +6,34 @@ from functools import partial
 from typing import Any
 
 from covey import Startup, System, World
-from covey.app.failures import Failure, failures_of
-from covey.app.lifetimes import hooks_of
-from covey.app.schedules import Schedules
-from covey.ecs.errors import CompileErrors
-from covey.ecs.system import SystemFunction
 from covey.plugin import component_types, track_changes
 from covey.reloading.declaration import DeclaredContents, Sets
 from covey.reloading.edit import CodeEdit
 from covey.reloading.functions import link_versions
 from covey.reloading.references import replace_references
 from covey.reloading.undo import Undo
-from covey.scene.switching.builder import SceneStartup
-from covey.schedule.additions import Additions
-from covey.schedule.class_systems import Instances
-from covey.schedule.entry import OptionSource, SystemEntry, key_of
-from covey.schedule.labels import ScheduleLabel
-from covey.schedule.removal import retire_arguments
-from covey.schedule.schedule import ScheduledSystems
-from covey.schedule.state_transfer import (
+from covey.tooling.scenes import SceneStartup
+from covey.tooling.schedules import (
+    Additions,
+    Failure,
+    Instances,
+    OptionSource,
+    ScheduledSystems,
+    ScheduleLabel,
+    Schedules,
+    SystemEntry,
+    entries_of,
+    failures_of,
     hand_down,
     hand_down_conditions,
+    hooks_of,
+    key_of,
     paired_entries,
+    retire_arguments,
     runners_of,
 )
+from covey.tooling.systems import SystemFunction
+from covey.tooling.world import CompileErrors
 
 
 @dataclass
@@ -86,7 +90,7 @@ class SystemsChange:
         instances = [entry.instance for entry in final if entry.instance is not None]
         for instance in filter(self._is_of_game, live._world.extension(Instances).found):
             live.lifetimes.rebind(instance)
-        present = {entry for schedule in live.by_label.values() for entry in schedule.entries}
+        present = set(entries_of(live))
         failures = live.remove(present - set(final), carried | set(runners_of(final)), instances)
         for label, each in self._labels.items():
             schedule = live.to_change(label, "reload")

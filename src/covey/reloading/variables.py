@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from types import ModuleType
 from typing import Any, TypeAlias
 
-from covey.ecs._core import Record, has_owner
 from covey.reloading.classes import classes_of
 from covey.reloading.departures import named
 from covey.reloading.edit import CodeEdit
@@ -16,6 +15,8 @@ from covey.reloading.mutations import digest_of
 from covey.reloading.references import replace_references
 from covey.reloading.sources import ModuleSource
 from covey.reloading.statements import Assignments, statements_in
+from covey.tooling.values import Record
+from covey.tooling.world import has_owner
 
 Owner: TypeAlias = ModuleType | type
 Place: TypeAlias = tuple[Owner, str]

@@ -8,13 +8,13 @@ from functools import cached_property
 from typing import Any
 
 from covey import App, Entity, World
-from covey.ecs import mistakes
 from covey.plugin import WorldExtension
-from covey.reflect.errors import ConversionError
+from covey.plugin.fields import ConversionError
 from covey.remote.errors import ErrorCode, RpcError
 from covey.remote.values import RemoteDecoder, RemoteEncoder, ResponseBudget, entity_id
 from covey.replay.outside import Outside
-from covey.scene.loading.registry import TypeRegistry, name_in_files
+from covey.tooling.scenes import TypeRegistry, name_in_files
+from covey.tooling.world import mistakes
 
 ERROR_OF = {"component": ErrorCode.COMPONENT_ERROR, "resource": ErrorCode.RESOURCE_ERROR}
 

@@ -8,14 +8,14 @@ import msgspec
 
 from covey import ChildOf, Entity
 from covey.assets import AssetServer
-from covey.ecs._core import assign
 from covey.plugin import raise_first
 from covey.remote.calls import INTEGER, Call, Id, Name, Names, Path, object_of
 from covey.remote.context import RequestContext, about, not_present
 from covey.remote.errors import ErrorCode, RpcError
 from covey.remote.records import changed_field, record_from, with_field
 from covey.remote.values import RemoteDecoder
-from covey.scene.components import is_derived
+from covey.tooling.scenes import is_derived
+from covey.tooling.values import assign
 
 Components = Annotated[dict[Name, Any], msgspec.Meta(max_length=128)]
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import msgspec
 
-from covey.ecs.record_schema import record_rule
 from covey.remote import control, editing, reading, resources
 from covey.remote.calls import OBJECT, Call
 from covey.remote.context import RequestContext
-from covey.scene.loading.registry import name_in_files
+from covey.tooling.fields import record_rule
+from covey.tooling.scenes import name_in_files
 
 
 class RegistrySchema(Call):

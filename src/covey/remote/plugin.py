@@ -10,7 +10,7 @@ from collections import deque
 from dataclasses import dataclass
 
 from covey import App, external
-from covey.plugin import Cloner, RunFrame
+from covey.plugin import Cloner, RunFrame, has_started
 from covey.remote import limits
 from covey.remote.errors import RemoteError
 from covey.remote.exchange import Exchange
@@ -102,7 +102,7 @@ class Remote:
         if self._server is None:
             # Nobody has asked for the URL, and no client could guess it. A log would keep it.
             print(f"Remote access is at {self.listen()}", file=sys.stderr)
-        if not (self._waiting and self._app._frame.has_started):
+        if not (self._waiting and has_started(self._app)):
             return
         deadline = time.thread_time() + limits.SLICE_SECONDS
         with self._lock:

@@ -7,13 +7,13 @@ from typing import Any
 
 import msgspec
 
-from covey.ecs import mistakes
 from covey.remote import limits
 from covey.remote.calls import Call
 from covey.remote.errors import ErrorCode, RpcError
 from covey.remote.methods import METHODS
 from covey.render import Image
-from covey.scene.documents.json_text import BadText, check_depth
+from covey.tooling.documents import BadText, check_depth
+from covey.tooling.world import mistakes
 
 _EXAMPLE = '{"jsonrpc": "2.0", "id": 1, "method": "rpc.discover"}'
 

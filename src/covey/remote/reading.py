@@ -8,14 +8,13 @@ import msgspec
 import numpy as np
 
 from covey import Entity, Query, With, Without
-from covey.ecs._core import Matcher
-from covey.ecs.query_spec import QuerySpec
 from covey.remote import limits
 from covey.remote.calls import INTEGER, NAMES, OBJECT, Call, Id, Name, Names, Params, object_of
 from covey.remote.context import RequestContext, not_present
 from covey.remote.errors import RpcError
-from covey.scene.documents.plain_world import plain_records
-from covey.scene.loading.registry import name_in_files
+from covey.tooling.documents import plain_records
+from covey.tooling.scenes import name_in_files
+from covey.tooling.world import Matcher, QuerySpec
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=1 << 31)]
 

@@ -4,14 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from covey.ecs import mistakes
-from covey.ecs._core import Field, from_values
-from covey.ecs.descriptors import default_of, fields_by_stored_name, read_field
-from covey.math.value import Floats
 from covey.plugin import field_values
-from covey.reflect.errors import ConversionError, refusals, wrong
-from covey.reflect.plain import TAG
+from covey.plugin.fields import ConversionError
 from covey.remote.values import OPAQUE, RemoteDecoder, RemoteEncoder
+from covey.tooling.fields import default_of, fields_by_stored_name, read_field
+from covey.tooling.values import TAG, Field, Floats, from_values, refusals, wrong
+from covey.tooling.world import mistakes
 
 Step = str | int
 _STEP = re.compile(r"\.([^.\[\]]+)|\[([0-9]{1,9})\]")

@@ -3,16 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
-from covey.ecs._core import assign
-from covey.ecs.plain_fields import plain_value
 from covey.plugin import field_values
-from covey.reflect.origins import is_engine
 from covey.remote.calls import NAMES, OBJECT, Call, Name, Path, object_of
 from covey.remote.context import RequestContext, about
 from covey.remote.editing import EditingCall
 from covey.remote.errors import ErrorCode, RpcError
 from covey.remote.records import changed_field, record_from
 from covey.remote.values import RemoteDecoder
+from covey.tooling.fields import plain_value
+from covey.tooling.values import assign, is_engine
 
 
 class GetResources(Call):

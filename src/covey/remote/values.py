@@ -6,11 +6,11 @@ from typing import Any, get_args
 import numpy as np
 
 from covey.assets import Handle
-from covey.reflect.errors import ConversionError, wrong
-from covey.reflect.plain import TAG, Decoder, Encoder, choices_in
+from covey.plugin.fields import ConversionError, Decoder, Encoder
 from covey.remote import limits
 from covey.remote.errors import ErrorCode, RpcError
-from covey.scene.loading.registry import TypeRegistry
+from covey.tooling.scenes import TypeRegistry
+from covey.tooling.values import TAG, choices_in, wrong
 
 OPAQUE = "covey.Opaque"
 """The tag of a value that JSON cannot hold."""

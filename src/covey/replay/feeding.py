@@ -10,12 +10,12 @@ from typing import Any
 
 from covey import World
 from covey.assets import AssetServer, Handle
-from covey.input.queue import Entry
 from covey.plugin import resource_slot
 from covey.replay.outside import Outside
 from covey.replay.reader import RecordedFrame
 from covey.replay.replacing import replace_until
-from covey.scene.saves.redirects import redirects_of
+from covey.tooling.input import Entry
+from covey.tooling.scenes import redirects_of
 
 
 class ClosedQueue(deque[Entry]):

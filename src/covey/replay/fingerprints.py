@@ -5,8 +5,8 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from covey import World
-from covey.ecs.checksum import combined, named_digests
 from covey.replay.layout import CHECKSUM_BYTES
+from covey.tooling.world import combined, named_digests, resource_values
 
 ABSENT = 0
 _CHEAP = 0.004  # seconds that each frame can spare
@@ -20,7 +20,7 @@ class Fingerprint(NamedTuple):
 
 
 def fingerprint(world: World) -> Fingerprint:
-    parts = named_digests(world, [slot.value for slot in world._slots.values()])
+    parts = named_digests(world, resource_values(world))
     return Fingerprint(combined(parts)[:CHECKSUM_BYTES], short_digests(parts))
 
 

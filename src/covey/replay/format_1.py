@@ -8,18 +8,17 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from covey import Component, Resource, World
-from covey.ecs.checksum import named_digests
-from covey.ecs.external import is_lasting
-from covey.ecs.records import Fields
 from covey.plugin import component_types
 from covey.replay.fingerprints import short_digests
+from covey.tooling.fields import Fields
+from covey.tooling.world import is_lasting, named_digests, resource_values
 
 
 def comparable_digests(
     recorded: dict[str, int], world: World
 ) -> tuple[dict[str, int], dict[str, int]]:
     """Return the recording's digests and the world's, of the types that can be compared."""
-    resources = [type(slot.value) for slot in world._slots.values()]
+    resources = map(type, resource_values(world))
     is_native = _native_by_name([*component_types(world), *resources])
     if recorded.keys() - is_native.keys() - {""}:
         # The file does not say what kind of type a name stands for, and this world has not met it.

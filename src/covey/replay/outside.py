@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar, get_args
 
 from covey import World
-from covey.ecs import mistakes
 from covey.plugin import WorldExtension
+from covey.tooling.world import mistakes
 
 Plain: TypeAlias = bool | int | float | str | None
 T = TypeVar("T", bound=Plain)

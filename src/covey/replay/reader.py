@@ -13,13 +13,13 @@ from typing import Any
 
 import msgspec
 
-from covey.audio.clock import FrameAdvance
 from covey.input import InputQueue
 from covey.replay import layout
 from covey.replay.errors import ReplayError
 from covey.replay.layout import WORD, ReplayRecordKind
 from covey.replay.outside import Plain
 from covey.replay.start import RunStart, WindowState
+from covey.tooling.audio import FrameAdvance
 
 _DAMAGE = (ValueError, OverflowError, RecursionError, struct.error, msgspec.ValidationError)
 

@@ -11,10 +11,8 @@ from pathlib import Path
 from covey import App
 from covey.assets import AssetServer
 from covey.audio import Audio
-from covey.audio.clock import FrameAdvance
-from covey.ecs import mistakes
 from covey.input import InputQueue
-from covey.plugin import Cloner, RunFrame, resource_slot
+from covey.plugin import Cloner, RunFrame, has_started, resource_slot
 from covey.replay import layout
 from covey.replay.errors import ReplayError
 from covey.replay.fingerprints import changes, fingerprint, interval_for
@@ -23,7 +21,9 @@ from covey.replay.outside import Outside
 from covey.replay.replacing import replace_until
 from covey.replay.start import RunStart, WindowState, window_state
 from covey.replay.writer import ReplayWriter
-from covey.scene.saves.redirects import redirects_of
+from covey.tooling.audio import FrameAdvance
+from covey.tooling.scenes import redirects_of
+from covey.tooling.world import mistakes
 
 
 @contextmanager
@@ -42,7 +42,7 @@ def record(
 def check_is_new(app: App, action: str) -> None:
     if not isinstance(app, App):
         raise mistakes.wrong_type(action, "an App", app)
-    if app._frame.has_started or app._is_closed:
+    if has_started(app) or app._is_closed:
         raise ReplayError(
             f"Cannot {action} an app that has run already: a recording begins with the first "
             "frame. Use a new app, and do not call update() on it before."

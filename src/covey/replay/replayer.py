@@ -6,7 +6,6 @@ from pathlib import Path
 
 from covey import App, AppExit
 from covey.audio import Audio
-from covey.audio.clock import FrameAdvance
 from covey.input import InputQueue
 from covey.plugin import Cloner, RunFrame, resource_slot
 from covey.replay import differences, format_1, layout
@@ -17,6 +16,7 @@ from covey.replay.reader import RecordedFrame, ReplayFile
 from covey.replay.recorder import check_is_new
 from covey.replay.replacing import replace_until
 from covey.replay.start import own_systems, set_window_state
+from covey.tooling.audio import FrameAdvance
 
 
 def replay(

@@ -3,13 +3,12 @@
 import copy
 
 from covey import App
+from covey.plugin.frames import LONGEST_FRAME
 from covey.replay.replayer import Replayer
-from covey.schedule.time import LONGEST_FRAME
+from covey.tooling.window import Interrupts, close_window, open_window
 from covey.window import Window
-from covey.window.interrupts import Interrupts
 from covey.window.native import NativeWindow
 from covey.window.pacing import Pacer
-from covey.window.runner import close_window, open_window
 
 _SHORTEST_FRAME = 1e-6
 

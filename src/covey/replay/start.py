@@ -9,9 +9,10 @@ import msgspec
 from msgspec import Meta
 
 from covey import App, Headless, Random, World
-from covey.app.failures import POLICIES
 from covey.plugin import resource_slot
 from covey.replay.environment import Environment, current_environment
+from covey.tooling.schedules import POLICIES, entries_of
+from covey.tooling.world import resource_values
 from covey.window import Window
 
 WindowState: TypeAlias = tuple[float, float, float, bool]
@@ -74,7 +75,7 @@ def hash_seed() -> int | None:
 
 def own_systems(app: App) -> list[str]:
     """The names of the systems that are not the engine's."""
-    entries = [entry for each in app._schedules.by_label.values() for entry in each.entries]
+    entries = entries_of(app._schedules)
     modules = {entry.name: str(getattr(entry.added, "__module__", "")) for entry in entries}
     return sorted(
         name
@@ -96,5 +97,5 @@ def set_window_state(world: World, state: WindowState) -> None:
 
 
 def _randoms(world: World) -> dict[str, Random]:
-    values = [slot.value for slot in world._slots.values()]
+    values = resource_values(world)
     return {type(each).__name__: each for each in values if isinstance(each, Random)}

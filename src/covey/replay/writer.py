@@ -8,10 +8,10 @@ import zlib
 from contextlib import ExitStack
 from pathlib import Path
 
-from covey.app.output_files import FileInUse, Replacement, check_replaceable, locked
 from covey.replay import layout
 from covey.replay.errors import ReplayError
 from covey.replay.layout import WORD, ReplayRecordKind
+from covey.tooling.files import FileInUse, Replacement, check_replaceable, locked
 
 log = logging.getLogger("covey")
 

@@ -2,10 +2,8 @@
 
 from typing import Any, ClassVar
 
-from covey.ecs.entity import Entity
-from covey.ecs.fields import field, i32
-from covey.ecs.handle import Handle
-from covey.ecs.records import Component
+from covey import Component, Entity, field, i32
+from covey.assets import Handle
 from covey.scene.prefabs.asset import Scene
 from covey.transform import Transform
 

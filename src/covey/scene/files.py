@@ -7,9 +7,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from covey import SceneError, World
 from covey.ecs import mistakes
-from covey.ecs.errors import SceneError
-from covey.ecs.world import World
 from covey.scene.documents.reader import load_scene, read_scene
 from covey.scene.documents.writer import write_scene
 from covey.scene.loading.payload import Ids

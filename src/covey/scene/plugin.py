@@ -2,7 +2,7 @@
 
 import os
 
-from covey.app.app import App
+from covey import App
 from covey.assets import AssetPlugin
 from covey.scene.prefabs.instances import add_scene_assets
 from covey.scene.switching.scenes import SceneFunction, Scenes

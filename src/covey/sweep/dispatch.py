@@ -7,13 +7,13 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
-from covey.app.workers import core_count
-from covey.ecs.mistakes import shown
+from covey.plugin import shown
 from covey.sweep.batches import BatchOutcome, dismiss_workers, run_batch
 from covey.sweep.job import Job
 from covey.sweep.plan import SweepPlan
 from covey.sweep.results import Result, SweepError
 from covey.sweep.shipping import MOST_BYTES, pack
+from covey.tooling.schedules import core_count
 
 _BATCH_SECONDS = 0.2
 _LARGEST_BATCH = 256

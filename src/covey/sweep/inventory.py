@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from covey.assets.text_files import searchable_text
-from covey.ecs.mistakes import shown
+from covey.plugin import shown
 from covey.sweep.job import GameSource, Reference, path_of
 from covey.sweep.results import SweepError
 

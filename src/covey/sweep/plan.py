@@ -6,7 +6,7 @@ import operator
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from covey.ecs.mistakes import shown
+from covey.plugin import shown
 from covey.sweep.results import OWN_COLUMNS, Result, SweepError, plain
 
 

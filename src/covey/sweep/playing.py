@@ -10,15 +10,13 @@ from typing import Any
 import numpy as np
 
 from covey import App, Headless, Random
-from covey.app.failures import POLICIES
-from covey.app.loading import refusing_to_run
-from covey.app.runners import FRAME_SECONDS
-from covey.app.tracebacks import describe
-from covey.ecs.mistakes import shown
-from covey.plugin import did_you_mean
+from covey.plugin import did_you_mean, shown
+from covey.plugin.frames import FRAME_SECONDS
 from covey.sweep.importing import Importer
 from covey.sweep.job import Job, Reference
 from covey.sweep.results import OWN_COLUMNS, Result, SweepError, plain
+from covey.tooling.launching import describe, refusing_to_run
+from covey.tooling.schedules import POLICIES
 
 _FITTING = {"int": (int,), "float": (int, float), "bool": (bool,), "str": (str,)}
 

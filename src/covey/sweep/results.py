@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from covey import CoveyError
-from covey.ecs.mistakes import shown
+from covey.plugin import shown
 
 OWN_COLUMNS = ("seed", "frames", "exit_code", "checksum", "error", "stamp")
 

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
-from covey.app.output_files import FileInUse, locked, replacing
 from covey.assets.text_files import searchable_text
+from covey.plugin import replacing
 from covey.sweep.formats import FORMATS, Row
 from covey.sweep.plan import SweepPlan
 from covey.sweep.results import Result, SweepError, label_of
 from covey.sweep.table import STAMP_LENGTH, columns_of, fingerprint_in, lines_of, result_of, row_of
+from covey.tooling.files import FileInUse, locked
 
 _ADVICE = "It was left as it is. Write to another file, or delete it to start again."
 

@@ -23,7 +23,7 @@ def find_roots(job: Job, files: dict[str, bytes] | None) -> list[str] | None:
     """Folders on this machine that hold the game: its own, or else a copy, made from `files`."""
     if _holds_game(job.roots, job):
         return job.roots
-    from covey.jit import cache
+    from covey.tooling.kernel_cache import cache
 
     copy = cache.folder() / "sweeps" / digest_of(repr(sorted(job.digests.items())).encode())
     if files is not None and not _holds_game(_roots_in(copy, job), job):

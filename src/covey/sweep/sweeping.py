@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
 from covey import App, World
-from covey.ecs.mistakes import shown
+from covey.plugin import shown
 from covey.sweep.dispatch import Dispatcher
 from covey.sweep.inventory import Inventory
 from covey.sweep.job import WORKER_VARIABLE, Job, Reference, covey_version

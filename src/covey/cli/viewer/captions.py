@@ -8,9 +8,9 @@ from covey.input import Key, Keyboard
 from covey.render import Anchor, ScreenAnchor
 from covey.sprite import Rectangle
 from covey.text import Text, measure_text
+from covey.tooling.window import LONGEST_SIDE
 from covey.transform import Transform
 from covey.window import Window
-from covey.window.window import LONGEST_SIDE
 
 _GAP = "     "
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from covey import World
 from covey.assets import AssetServer, Handle
-from covey.assets.paths import AssetPath, composed
+from covey.tooling.assets import AssetPath, composed
 
 
 def split_label(name: str) -> tuple[Path, str]:

@@ -11,8 +11,7 @@ from covey.input import Key, Keyboard
 from covey.render import Anchor
 from covey.sprite import Filter, Gizmos, Sprite
 from covey.tilemap import Map, TileMap, TileMapPlugin
-from covey.tilemap.extent import extent_of, images_of, is_shown
-from covey.tilemap.tiled.loader import TiledLoader
+from covey.tooling.drawables import TiledLoader, extent_of, images_of, is_shown
 
 _OUTLINE = Color(1, 0.9, 0.3)
 _LARGEST_JSON = 1 << 30

@@ -4,15 +4,15 @@ import os
 from collections.abc import Sequence
 
 from covey import App, Vec3
-from covey.assets.paths import composed
 from covey.cli.viewer.file import ViewedFile
 from covey.cli.viewer.subject import Subject
 from covey.cli.viewer.viewpoint_2d import Bounds2D, FlatSubject
 from covey.input import Key, Keyboard
 from covey.render import Image
-from covey.render.image_loader import ImageLoader
 from covey.sprite import Animation, Filter, Frame, Sprite, SpriteSheet
-from covey.sprite.pictures import PLACEHOLDER_SIDE
+from covey.tooling.assets import composed
+from covey.tooling.drawables import PLACEHOLDER_SIDE
+from covey.tooling.rendering import ImageLoader
 from covey.transform import Transform
 
 

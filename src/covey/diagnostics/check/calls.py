@@ -11,8 +11,8 @@ from typing import Any, Literal
 from covey.diagnostics.check.finding import SourceLine
 from covey.diagnostics.check.places import is_users
 from covey.diagnostics.check.runnables import is_one_off
-from covey.ecs._core import running_system
-from covey.schedule.labels import ScheduleLabel
+from covey.tooling.schedules import ScheduleLabel
+from covey.tooling.systems import running_system
 
 Kind = Literal["sleep", "file", "socket", "process"]
 

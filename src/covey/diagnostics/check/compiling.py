@@ -11,8 +11,8 @@ from covey.diagnostics.check.finding import Finding, Severity
 from covey.diagnostics.check.inspection import Inspection
 from covey.diagnostics.check.runnables import Runnable
 from covey.diagnostics.check.tracer import CheckTracer
-from covey.ecs.system import SystemFunction, SystemRunner, run_once
-from covey.jit.program import KernelProgram
+from covey.tooling.compiler import KernelProgram
+from covey.tooling.systems import SystemFunction, SystemRunner, run_once
 
 _TRIALS = 7
 

@@ -4,12 +4,12 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from covey.app.runners import FRAME_SECONDS
 from covey.diagnostics.check.finding import Finding, Severity, counted, warning_if
 from covey.diagnostics.check.holdings import MemoryOwner, holdings
 from covey.diagnostics.check.inspection import Inspection
 from covey.diagnostics.check.runnables import Runnable
 from covey.diagnostics.check.tracer import CheckTracer
+from covey.plugin.frames import FRAME_SECONDS
 
 _FEWEST_FRAMES = 15  # in a quarter of the run
 

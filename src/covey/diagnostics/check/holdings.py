@@ -10,10 +10,9 @@ from typing import Any
 from covey import World
 from covey.diagnostics.check.places import is_users_class
 from covey.diagnostics.check.runnables import Runnable
-from covey.ecs._core import Record
-from covey.ecs.parameters import LocalParameter
-from covey.ecs.system import _plain_function
 from covey.plugin import field_values
+from covey.tooling.systems import LocalParameter, _plain_function
+from covey.tooling.values import Record
 
 _COLLECTIONS = (list, tuple, set, frozenset, deque)
 _SHARED = (type, types.ModuleType, types.FunctionType)

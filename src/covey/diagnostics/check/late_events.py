@@ -7,9 +7,8 @@ from covey.diagnostics.check.finding import Finding, Severity, counted, warning_
 from covey.diagnostics.check.runnables import Runnable
 from covey.diagnostics.check.tracer import CheckTracer
 from covey.diagnostics.check.traffic import EventInspection, SentEvents, WatchedReader
-from covey.ecs.access import Claim
-from covey.schedule.labels import STEP
-from covey.schedule.plan import SchedulePlan
+from covey.tooling.schedules import STEP, SchedulePlan
+from covey.tooling.systems import Claim
 
 
 class LateEvents(EventInspection):

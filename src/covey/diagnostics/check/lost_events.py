@@ -11,11 +11,10 @@ from covey.diagnostics.check.places import is_users_class
 from covey.diagnostics.check.runnables import Runnable
 from covey.diagnostics.check.tracer import CheckTracer
 from covey.diagnostics.check.traffic import EventInspection, SentEvents, WatchedReader
-from covey.ecs.system import SystemFunction
-from covey.schedule.conditions import is_pure
-from covey.schedule.entry import Condition
 from covey.scripting import Script
-from covey.scripting.definition import HOOKS, hook_of, signature_of
+from covey.tooling.schedules import Condition, is_pure
+from covey.tooling.scripts import HOOKS, hook_of, signature_of
+from covey.tooling.systems import SystemFunction
 
 _PASSING = ("on_timer(", "on_event(", "resource_changed(")
 

@@ -12,9 +12,8 @@ from covey.diagnostics.check.inspection import Inspection
 from covey.diagnostics.check.places import code_of, is_users, is_users_class
 from covey.diagnostics.check.runnables import Runnable
 from covey.diagnostics.check.tracer import CheckTracer
-from covey.ecs.system import name_of_system
-from covey.schedule.entry import OptionSource, SystemEntry, key_of
-from covey.schedule.labels import ScheduleLabel
+from covey.tooling.schedules import OptionSource, ScheduleLabel, SystemEntry, key_of
+from covey.tooling.systems import name_of_system
 
 
 class UnorderedWriters(Inspection):

@@ -12,7 +12,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from covey.diagnostics.check.finding import SourceLine
-from covey.ecs.system import _plain_function
+from covey.tooling.systems import _plain_function
 
 _ENGINE = Path(__file__).parents[2]
 _GAMES_IN_ENGINE = (_ENGINE / "demos", _ENGINE / "cli" / "starter")

@@ -12,8 +12,8 @@ from covey.diagnostics.check.inspection import Inspection
 from covey.diagnostics.check.places import is_users_class, last_name, names_in
 from covey.diagnostics.check.runnables import Runnable
 from covey.diagnostics.check.tracer import CheckTracer
-from covey.ecs.query_spec import QuerySpec
 from covey.plugin import component_types
+from covey.tooling.world import QuerySpec, filled_parts
 
 _LOADERS = ("scene", "tilemap", "gltf")  # With these packages, files make entities too.
 
@@ -48,7 +48,7 @@ class EmptyQueries(Inspection):
                     self._too_early.setdefault((runnable, spec), spawner)
 
     def end_frame(self) -> None:
-        self._held.update(filter(self.watch.rows.parts_of, self._wanted - self._held))
+        self._held |= {each for each in self._wanted - self._held if filled_parts(self.world, each)}
 
     def findings(self) -> Iterator[Finding]:
         for runnable, queries in self._empty.items():

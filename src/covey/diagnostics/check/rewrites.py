@@ -9,17 +9,15 @@ import numpy as np
 
 from covey.diagnostics.check.finding import Finding, Severity, counted, listed
 from covey.diagnostics.check.inspection import Inspection
-from covey.diagnostics.check.rows import Ids, Writes, fresh_tick, is_surely_equal, joined
+from covey.diagnostics.check.rows import Ids, Writes, is_surely_equal, joined
 from covey.diagnostics.check.runnables import Runnable
 from covey.diagnostics.check.tracer import CheckTracer
-from covey.ecs._core import CommandLog, Record, leaf_values
-from covey.ecs.changes import asks_about_changes
-from covey.ecs.parameters import ResourceParameter
-from covey.ecs.query_spec import QuerySpec
-from covey.ecs.record_type import is_record_type
-from covey.ecs.system import _plain_function
 from covey.plugin import field_values, resource_slot
-from covey.schedule.conditions import _ChangeOf
+from covey.tooling.fields import is_record_type
+from covey.tooling.schedules import _ChangeOf
+from covey.tooling.systems import CommandLog, ResourceParameter, _plain_function
+from covey.tooling.values import Record, leaf_values
+from covey.tooling.world import QuerySpec, asks_about_changes, filled_parts, fresh_tick
 
 
 @dataclass
@@ -75,7 +73,7 @@ class EqualWrites(Inspection):
     def _is_minded(self, kind: Any) -> bool:
         if any(reader.is_users for reader, _ in self._readers[kind]):
             return True
-        rows = sum(len(part.table) for part in self.watch.rows.parts_of(kind))
+        rows = sum(len(part.table) for part in filled_parts(self.world, kind))
         return rows >= self.limits.rewritten_rows
 
     def _capture(self, kind: Any) -> Any:

@@ -7,8 +7,15 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from covey import World
-from covey.ecs._core import Part, Table
-from covey.ecs.query_spec import Clause, QuerySpec, is_sparse
+from covey.tooling.world import (
+    Clause,
+    QuerySpec,
+    Table,
+    filled_parts,
+    fresh_tick,
+    is_sparse,
+    tables_of,
+)
 
 Ids: TypeAlias = np.ndarray[Any, Any]
 
@@ -32,12 +39,8 @@ class RowReader:
         self._tables: dict[Clause, list[Table]] = {}
         self._valid_for = 0, 0
 
-    def parts_of(self, component: type) -> list[Part]:
-        store = self._world._stores.get(component)
-        return [] if store is None else [part for part in store.parts if len(part.table)]
-
     def holders_of(self, component: type) -> Ids:
-        return joined(part.table.entities() for part in self.parts_of(component))
+        return joined(part.table.entities() for part in filled_parts(self._world, component))
 
     def matching(self, spec: QuerySpec) -> Ids:
         """The entities that it would match if all had changed. One may come more than once."""
@@ -50,7 +53,7 @@ class RowReader:
             tests = [(c, test != "lacks") for test, c in clause if not is_sparse(c)]
             self._tables[clause] = [
                 table
-                for table in self._world._tables[1:]
+                for table in tables_of(self._world)
                 if all((component in table.types) == has for component, has in tests)
             ]
         ids = joined(table.entities() for table in self._tables[clause] if len(table))
@@ -58,12 +61,6 @@ class RowReader:
             if is_sparse(component):
                 ids = ids[np.isin(ids, self.holders_of(component), invert=test == "lacks")]
         return ids
-
-
-def fresh_tick(world: World) -> int:
-    """One that no write has yet. What is written between two systems has the next one's tick."""
-    world._tick += 1
-    return world._tick
 
 
 class WrittenRows(NamedTuple):
@@ -86,7 +83,7 @@ class Writes:
                 [part.column(leaf).tobytes() for leaf in leaves],
                 [column[:] for column in part.objects],
             )
-            for part in rows.parts_of(component)
+            for part in filled_parts(world, component)
         ]
 
     def since(self) -> WrittenRows:

@@ -1,11 +1,8 @@
 """Running a game under all inspections. A new kind of finding is one more class in these lists."""
 
 import inspect
-from collections.abc import Iterator
 
 from covey import App, Headless
-from covey.app.failures import raise_first
-from covey.app.runners import FRAME_SECONDS
 from covey.diagnostics.check.blocking import BlockingCalls
 from covey.diagnostics.check.calls import CallSpy
 from covey.diagnostics.check.compiling import Compilable
@@ -24,6 +21,8 @@ from covey.diagnostics.check.rewrites import EqualWrites
 from covey.diagnostics.check.storage import Churn, SmallTables
 from covey.diagnostics.check.tracer import CheckTracer
 from covey.diagnostics.check.transforms import StaleTransforms
+from covey.plugin.frames import FRAME_SECONDS
+from covey.tooling.schedules import raise_first, with_sub_apps
 
 OF_THE_PROCESS: tuple[type[Inspection], ...] = (BlockingCalls,)
 OF_EACH_WORLD: tuple[type[Inspection], ...] = (
@@ -104,15 +103,9 @@ class _Run:
         return error_finding(error, when, self._game, self._sources, runnables)
 
     def _watch_new_apps(self) -> None:
-        for app in _family(self._app):
+        for app in with_sub_apps(self._app):
             if app not in self.watches:
                 kinds = OF_THE_PROCESS * (app is self._app) + OF_EACH_WORLD
                 self.watches[app] = CheckTracer(
                     app, kinds, self._planned_frames, self._limits, self._sources, self._spy
                 )
-
-
-def _family(app: App) -> Iterator[App]:
-    yield app
-    for name in app._sub_apps:
-        yield from _family(app.sub_app(name))

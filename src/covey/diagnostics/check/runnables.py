@@ -8,12 +8,9 @@ from typing import Any, TypeVar
 
 from covey import Startup
 from covey.diagnostics.check.places import code_of, is_users
-from covey.ecs.access import Claim
-from covey.ecs.parameters import Parameter, QueryParameter
-from covey.ecs.query_spec import QuerySpec
-from covey.ecs.system import SystemRunner
-from covey.schedule.entry import SystemEntry
-from covey.schedule.labels import ScheduleLabel, StateLabel
+from covey.tooling.schedules import ScheduleLabel, StateLabel, SystemEntry
+from covey.tooling.systems import Claim, Parameter, QueryParameter, SystemRunner
+from covey.tooling.world import QuerySpec
 
 P = TypeVar("P", bound=Parameter)
 

@@ -12,8 +12,8 @@ from covey.diagnostics.check.places import is_users_class
 from covey.diagnostics.check.rows import Ids, joined
 from covey.diagnostics.check.runnables import Runnable
 from covey.diagnostics.check.tracer import CheckTracer
-from covey.ecs.query_spec import is_sparse
 from covey.plugin import component_types
+from covey.tooling.world import is_sparse, tables_of
 
 
 def _as_sparse(kind: type) -> str:
@@ -28,7 +28,7 @@ class SmallTables(Inspection):
         self._most: dict[frozenset[type], int] = {}
 
     def end_frame(self) -> None:
-        tables = self.world._tables[1:]
+        tables = tables_of(self.world)
         if len(tables) > max(len(self._most), self.limits.many_tables - 1):
             filled = {table.types: len(table) for table in tables if len(table)}
             self._most = max(self._most, filled, key=len)
@@ -99,8 +99,8 @@ class Churn(Inspection):
 
     def _look(self, mover: Runnable | None) -> None:
         world, rows = self.world, self.watch.rows
-        living = joined(table.entities() for table in world._tables[1:] if len(table))
-        sizes = [len(table) for table in world._tables[1:]]
+        living = joined(table.entities() for table in tables_of(world) if len(table))
+        sizes = [len(table) for table in tables_of(world)]
         if sizes == self._sizes and np.array_equal(living, self._living):
             return
         for kind in [each for each in component_types(world) if each not in self._examined]:

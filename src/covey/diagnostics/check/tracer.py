@@ -5,22 +5,24 @@ from contextlib import contextmanager
 from typing import Any
 
 from covey import App, FixedUpdate
-from covey.app.tracing import Tracer
 from covey.diagnostics.check.calls import CallSpy
 from covey.diagnostics.check.inspection import Inspection
 from covey.diagnostics.check.limits import Limits
 from covey.diagnostics.check.places import Sources
 from covey.diagnostics.check.rows import RowReader
 from covey.diagnostics.check.runnables import Runnable
-from covey.ecs._core import Task
-from covey.ecs.system import SystemRunner
-from covey.scene.switching.switcher import Switcher
-from covey.schedule.entry import Condition, SystemEntry
-from covey.schedule.labels import STEP, ScheduleLabel
-from covey.schedule.plan import SchedulePlan
-from covey.schedule.schedule import ScheduledSystems
-from covey.scripting.definition import FRAME_HOOKS
-from covey.scripting.hook import Hook, HookTracer
+from covey.tooling.scenes import Switcher
+from covey.tooling.schedules import (
+    STEP,
+    Condition,
+    ScheduledSystems,
+    ScheduleLabel,
+    SchedulePlan,
+    SystemEntry,
+    Tracer,
+)
+from covey.tooling.scripts import FRAME_HOOKS, Hook, HookTracer
+from covey.tooling.systems import SystemRunner, Task
 
 
 class CheckTracer(Tracer):

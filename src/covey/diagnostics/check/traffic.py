@@ -9,8 +9,8 @@ from covey import EventReader, EventWriter
 from covey.diagnostics.check.inspection import Inspection
 from covey.diagnostics.check.runnables import Runnable
 from covey.diagnostics.check.tracer import CheckTracer
-from covey.ecs._core import Cursor
-from covey.ecs.parameters import ChannelParameter
+from covey.tooling.systems import ChannelParameter
+from covey.tooling.world import Cursor
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,10 @@ import numpy as np
 from covey import ChildOf
 from covey.diagnostics.check.finding import Finding, Severity, counted, listed
 from covey.diagnostics.check.inspection import Inspection
-from covey.diagnostics.check.rows import Ids, Writes, fresh_tick, joined
+from covey.diagnostics.check.rows import Ids, Writes, joined
 from covey.diagnostics.check.runnables import Runnable
 from covey.diagnostics.check.tracer import CheckTracer
+from covey.tooling.world import filled_parts, fresh_tick
 from covey.transform import GlobalTransform, Transform, propagate_transforms
 
 
@@ -77,7 +78,7 @@ class StaleTransforms(Inspection):
                 seen.has_children |= bool(np.isin(stale, self.watch.rows.holders_of(ChildOf)).any())
 
     def _with_descendants(self, ids: Ids) -> Ids:
-        parts = self.watch.rows.parts_of(ChildOf)
+        parts = filled_parts(self.world, ChildOf)
         children = joined(part.table.entities() for part in parts)
         parents = joined(part.column(0) for part in parts)
         generations = [ids]

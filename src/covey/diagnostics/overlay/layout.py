@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from covey import ChildOf, Component, Entity, World
+from covey import ChildOf, Color, Component, Entity, Vec2, Vec3, World
 from covey.diagnostics.overlay.meter import FRAMES, Meter, slowest
-from covey.math import Color, Vec2, Vec3
 from covey.render import Anchor, ScreenAnchor
 from covey.sprite import Rectangle
 from covey.text import Text, measure_text

@@ -4,8 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Set
 from operator import itemgetter
 
-from covey.app.profiler import Span
-from covey.app.recording import Marker
+from covey.tooling.schedules import Marker, Span
 
 FRAMES = 120
 _SMOOTHING = 0.5e9  # The nanoseconds over which an old figure fades to about a third.

@@ -4,11 +4,11 @@ from covey import App, Res, System, external
 from covey.assets import AssetPlugin
 from covey.diagnostics.overlay.layout import OverlayLayout
 from covey.diagnostics.overlay.meter import Meter
-from covey.ecs._core import clock
-from covey.ecs.system import name_of_system
 from covey.render import RenderFrame, RenderSubmit
-from covey.render.renderer import Renderer
 from covey.text import TextPlugin
+from covey.tooling.rendering import Renderer
+from covey.tooling.systems import clock, name_of_system
+from covey.tooling.world import tables_of
 from covey.window import Window
 
 # In nanoseconds. In between, the layout is drawn as it was, which costs far less.
@@ -48,7 +48,7 @@ class Overlay(System):
             if now >= self._figures_due:
                 self._figures_due = now + _FIGURES_EVERY if meter.frames else 0
                 world = self._game.world
-                tables = sum(len(table) > 0 for table in world._tables[1:])
+                tables = sum(len(table) > 0 for table in tables_of(world))
                 own_app.layout.show_figures(meter, (len(world), tables, frame.draw_calls))
             own_app.refresh(frame)
         own_app.draw_over(frame)

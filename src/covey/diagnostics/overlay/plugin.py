@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from covey import App
-from covey.ecs import mistakes
 from covey.input import InputQueue, Key
-from covey.input.controls import name_of
-from covey.input.queue import Entry
 from covey.plugin import RunFrame, resource_slot
 from covey.render import RenderPlugin
+from covey.tooling.input import Entry, name_of
+from covey.tooling.world import mistakes
 
 if TYPE_CHECKING:
     from covey.diagnostics.overlay.overlay import Overlay

@@ -6,11 +6,11 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from covey.ecs._core import Field, from_values
 from covey.editor.fields import choices, numbers  # noqa: F401 (they define editors)
 from covey.editor.fields.slot import FieldEditor, ShownField
 from covey.editor.fields.texts import JsonEditor
 from covey.plugin import field_values
+from covey.tooling.values import Field, from_values
 
 
 @functools.lru_cache(maxsize=2048)

@@ -8,14 +8,12 @@ from typing import Any, get_args
 from imgui_bundle import imgui
 
 from covey import Entity
-from covey.ecs._core import Field
-from covey.ecs.descriptors import EntityDescriptor, HandleDescriptor
 from covey.editor import widgets
 from covey.editor.fields.slot import FieldEditor, ShownField
 from covey.editor.model.catalogue import assets_of, paths_for
 from covey.editor.panel import mark
-from covey.reflect.annotations import union_members, without_marks
-from covey.reflect.scalars import EnumDescriptor
+from covey.tooling.fields import EntityDescriptor, HandleDescriptor
+from covey.tooling.values import EnumDescriptor, Field, union_members, without_marks
 
 
 class EnumEditor(FieldEditor):

@@ -7,15 +7,14 @@ from typing import Any, ClassVar
 
 from imgui_bundle import imgui
 
-from covey.ecs._core import Field
+from covey import Color, Quat, Vec3
 from covey.editor import theme
 from covey.editor.fields.doubles import drag_double
 from covey.editor.fields.slot import FieldEditor, ShownField
 from covey.editor.fields.texts import JsonEditor
 from covey.editor.model import angles
 from covey.editor.panel import mark
-from covey.math import Color, Quat, Vec3
-from covey.reflect.scalars import VectorDescriptor
+from covey.tooling.values import Field, VectorDescriptor
 
 
 def _number(name: str, value: float, limits: Any = None, speed: float = 0.0) -> float | None:

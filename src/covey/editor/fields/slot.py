@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from covey.ecs._core import Field
+from covey.tooling.values import Field
 
 if TYPE_CHECKING:
     from covey.editor.editor import Editor

@@ -8,12 +8,12 @@ from typing import Any, ClassVar
 
 from imgui_bundle import imgui
 
-from covey.ecs._core import Field
 from covey.editor import widgets
 from covey.editor.fields.slot import FieldEditor, ShownField
 from covey.editor.panel import mark
-from covey.reflect.errors import ConversionError
-from covey.scene.documents.json_text import BadText, parse
+from covey.plugin.fields import ConversionError
+from covey.tooling.documents import BadText, parse
+from covey.tooling.values import Field
 
 
 class TextEditor(FieldEditor):

@@ -2,7 +2,7 @@
 
 import math
 
-from covey.math import Quat, Vec3
+from covey import Quat, Vec3
 
 
 def rotation_of(degrees: Vec3) -> Quat:

@@ -3,12 +3,10 @@
 from typing import Any, get_origin
 
 from covey import SceneError
-from covey.ecs._core import Field
-from covey.ecs.descriptors import EntityDescriptor
-from covey.ecs.plain_fields import plain_value
-from covey.reflect.plain import Encoder
-from covey.reflect.scalars import EnumDescriptor
-from covey.scene.documents.file_ids import OUTSIDE
+from covey.plugin.fields import Encoder
+from covey.tooling.documents import OUTSIDE
+from covey.tooling.fields import EntityDescriptor, plain_value
+from covey.tooling.values import EnumDescriptor, Field
 
 _EMPTY = (str, list, tuple, dict, set)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from covey import World
 from covey.assets import AssetServer
-from covey.assets.loaders import kind_of, recognises
+from covey.tooling.assets import kind_of, recognises
 
 _MOST_FILES = 5000
 _PEEK = 4096

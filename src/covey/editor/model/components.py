@@ -4,12 +4,11 @@ import sys
 from typing import Any
 
 from covey import ChildOf, Entity, Name, World
-from covey.ecs._core import Field
 from covey.editor.model.preview import Preview
 from covey.plugin import component_types
-from covey.reflect.origins import is_engine
-from covey.scene.documents.plain_world import is_in_scenes
-from covey.scene.loading.registry import name_in_files
+from covey.tooling.documents import is_in_scenes
+from covey.tooling.scenes import name_in_files
+from covey.tooling.values import Field, is_engine
 from covey.transform import Transform
 
 _OWN = "Game"

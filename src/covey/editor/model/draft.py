@@ -8,16 +8,20 @@ from pathlib import Path
 from typing import Any
 
 from covey import SceneError
-from covey.app.output_files import write_atomically
 from covey.editor.model.entries import Changes, Entry, parts_of, with_components, without
-from covey.reflect.errors import ConversionError
-from covey.scene.documents.document import FORMAT, DiskFolder, Document, read_document
-from covey.scene.documents.expansion import _name_entries
-from covey.scene.documents.layout import scene_text
-from covey.scene.documents.template import Template
-from covey.scene.documents.writer import _schema_of
-from covey.scene.loading.migration import migrate
-from covey.scene.loading.registry import TypeRegistry, name_in_files
+from covey.plugin.fields import ConversionError
+from covey.tooling.documents import (
+    FORMAT,
+    DiskFolder,
+    Document,
+    Template,
+    _name_entries,
+    _schema_of,
+    read_document,
+    scene_text,
+)
+from covey.tooling.files import write_atomically
+from covey.tooling.scenes import TypeRegistry, migrate, name_in_files
 
 
 @dataclass(frozen=True)

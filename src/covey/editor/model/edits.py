@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from covey import ChildOf, Entity, Name, SceneError
+from covey import ChildOf, Color, Entity, Name, SceneError, Vec2, Vec3
 from covey.editor.model import poses
 from covey.editor.model.blanks import blank_fields
 from covey.editor.model.draft import Draft, relative_path
@@ -23,10 +23,9 @@ from covey.editor.model.entries import (
 )
 from covey.editor.model.history import UndoStep
 from covey.editor.model.resolving import Resolved, resolve
-from covey.math import Color, Vec2, Vec3
 from covey.plugin import read_field
-from covey.scene.documents.plain_world import Components
-from covey.scene.loading.registry import name_in_files
+from covey.tooling.documents import Components
+from covey.tooling.scenes import name_in_files
 from covey.transform import Transform
 
 if TYPE_CHECKING:

@@ -5,12 +5,11 @@ import os
 from pathlib import Path
 
 from covey import App, AssetError, Mode, World
-from covey.app.failures import isolate
 from covey.assets import AssetServer
 from covey.scene import SceneRoot, Scenes
-from covey.scene.documents.document import Document
-from covey.scene.documents.reader import SceneOverride
-from covey.scene.switching.switcher import Switcher
+from covey.tooling.documents import Document, SceneOverride
+from covey.tooling.scenes import Switcher
+from covey.tooling.schedules import isolate
 
 
 def asset_folder(world: World) -> Path | None:

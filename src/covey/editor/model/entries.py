@@ -8,14 +8,11 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from covey.assets import Handle
-from covey.ecs._core import Field
-from covey.ecs.descriptors import EntityDescriptor, fields_by_stored_name, read_field
-from covey.ecs.plain_fields import plain_value
-from covey.reflect.plain import Decoder, Encoder
-from covey.scene.documents.document import ENTITY_KEYS
-from covey.scene.documents.field_reader import may_refer
-from covey.scene.documents.file_ids import OUTSIDE, key_of
-from covey.scene.loading.registry import TypeRegistry
+from covey.plugin.fields import Decoder, Encoder
+from covey.tooling.documents import ENTITY_KEYS, OUTSIDE, key_of, may_refer
+from covey.tooling.fields import EntityDescriptor, fields_by_stored_name, plain_value, read_field
+from covey.tooling.scenes import TypeRegistry
+from covey.tooling.values import Field
 
 Entry = dict[str, Any]
 Changes = dict[str, Entry | None]

@@ -6,12 +6,12 @@ import copy
 from typing import TYPE_CHECKING, Any
 
 from covey import Entity, Mode, Name
-from covey.ecs._core import from_values
 from covey.editor.model.blanks import blank_fields
 from covey.editor.model.edits import Values
 from covey.editor.model.history import UndoStep
 from covey.plugin import field_values
-from covey.scene.loading.registry import name_in_files
+from covey.tooling.scenes import name_in_files
+from covey.tooling.values import from_values
 
 if TYPE_CHECKING:
     from covey.editor.editor import Editor
@@ -53,7 +53,7 @@ class PlayEdits:
             self.set_fields(Name, {entity: {"value": name}}, "Rename")
 
     def add_component(self, entity: Entity, cls: Any) -> None:
-        world, value = self._editor.world, self._editor.preview._made(cls, blank_fields(cls))
+        world, value = self._editor.world, self._editor.preview.create(cls, blank_fields(cls))
         added = (cls, *(each for each in world._required_by([cls]) if not world.has(entity, each)))
         undo, redo = (lambda: world.remove(entity, added)), (lambda: world.insert(entity, value))
         self._editor.history.do(UndoStep(f"Add {name_in_files(cls)}", undo, redo))

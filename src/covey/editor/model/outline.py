@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from covey import ChildOf, Entity, Name
 from covey.editor.model.poses import ancestors_of
 from covey.editor.model.preview import Preview
-from covey.scene.loading.payload import INDEX
-from covey.scene.loading.registry import name_in_files
+from covey.tooling.scenes import INDEX, name_in_files
+from covey.tooling.world import filled_parts, tables_of
 
 Ids = NDArray[np.int64]
 # While a game spawns in every frame, the rows follow once per so many frames' worth of entities.
@@ -55,9 +55,9 @@ class HierarchyRows:
             self.depths = np.zeros_like(self.entities)
             self.are_parents = np.zeros_like(self.entities, bool)
             return
-        roots = [table.entities() for table in world._tables[1:] if ChildOf not in table.types]
+        roots = [table.entities() for table in tables_of(world) if ChildOf not in table.types]
         self._unfold(preview, _in_order(preview, _joined(iter(roots))))
-        links = world._stores[ChildOf].parts if ChildOf in world._stores else []
+        links = filled_parts(world, ChildOf)
         self.are_parents = np.isin(self.entities, _joined(part.column(0) for part in links))
 
     def _unfold(self, preview: Preview, roots: Ids) -> None:

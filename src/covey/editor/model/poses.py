@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from covey import ChildOf, Entity, SceneError, World
-from covey.math import Vec3
-from covey.tilemap.members import placement_of
+from covey import ChildOf, Entity, SceneError, Vec3, World
+from covey.tooling.drawables import placement_of
 from covey.transform import GlobalTransform, Transform
 
 Matrix = NDArray[np.float64]

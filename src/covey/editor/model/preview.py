@@ -6,27 +6,28 @@ from pathlib import Path
 from typing import Any
 
 from covey import App, ChildOf, Entity, Mode, Without
-from covey.app.failures import isolate
 from covey.assets import AssetServer, Handle
-from covey.ecs import mistakes
-from covey.ecs._core import Field, from_values
-from covey.ecs.descriptors import default_of, read_field
-from covey.ecs.plain_fields import plain_value
 from covey.editor.model import entrances
 from covey.editor.model.draft import Draft
 from covey.editor.model.resolving import Resolved
 from covey.plugin import track_spawn_order
-from covey.reflect.errors import ConversionError
-from covey.reflect.plain import Decoder, Encoder
+from covey.plugin.fields import ConversionError, Decoder, Encoder
 from covey.scene import Persistent, Scenes
-from covey.scene.components import SceneMember
-from covey.scene.documents.document import Document
-from covey.scene.documents.file_ids import OUTSIDE, key_of
-from covey.scene.documents.plain_world import Components, is_in_scenes
-from covey.scene.documents.reader import SceneOverride, load_scene
-from covey.scene.documents.template import Template
-from covey.scene.loading.payload import INDEX, NOBODY
-from covey.scene.loading.registry import TypeRegistry
+from covey.tooling.documents import (
+    OUTSIDE,
+    Components,
+    Document,
+    SceneOverride,
+    Template,
+    is_in_scenes,
+    key_of,
+    load_scene,
+)
+from covey.tooling.fields import default_of, plain_value, read_field
+from covey.tooling.scenes import INDEX, NOBODY, SceneMember, TypeRegistry
+from covey.tooling.schedules import isolate
+from covey.tooling.values import Field, from_values
+from covey.tooling.world import mistakes
 
 _log = logging.getLogger("covey")
 
@@ -153,7 +154,7 @@ class Preview:
 
     def _spawn(self, key: str, components: Components) -> None:
         world, entity = self.world, self.entities[key]
-        values = [self._made(c, fields) for c, fields in components.items() if c is not ChildOf]
+        values = [self.create(c, fields) for c, fields in components.items() if c is not ChildOf]
         world._spawn_reserved(entity, tuple(values))
         if lacking := tuple(filter(is_in_scenes, world._required_by(list(components)))):
             world.remove(entity, lacking)
@@ -166,7 +167,7 @@ class Preview:
             if (old := before.get(cls)) == fields:
                 continue
             if old is None or cls.__schema__.options.frozen or not world.has(entity, cls):
-                world.insert(entity, self._made(cls, fields))
+                world.insert(entity, self.create(cls, fields))
                 continue
             for name, plain in fields.items():
                 if plain != old.get(name):
@@ -177,7 +178,7 @@ class Preview:
         if self.root is not None and not world.has(entity, ChildOf):
             world.insert(entity, ChildOf(self.root))
 
-    def _made(self, cls: Any, given: dict[str, Any]) -> Any:
+    def create(self, cls: Any, given: dict[str, Any]) -> Any:
         fields = cls.__schema__.fields
         values = [
             self.from_plain(f, given[f.name]) if f.name in given else default_of(f) for f in fields

@@ -19,10 +19,10 @@ import msgspec
 import platformdirs
 
 from covey import SceneError
-from covey.app.output_files import write_atomically
 from covey.editor.model.draft import DraftSnapshot
 from covey.editor.model.file_lock import FileLock, is_locked
-from covey.scene.documents.document import FORMAT, DiskFolder
+from covey.tooling.documents import FORMAT, DiskFolder
+from covey.tooling.files import write_atomically
 
 _ENTRIES_PER_PIECE = 100
 """Encoding a piece holds the GIL, so a piece must take much less than a frame."""

@@ -6,10 +6,8 @@ from collections.abc import Iterator
 from covey import SceneError, World
 from covey.editor.model.draft import Draft
 from covey.editor.model.entries import Changes, Entry, id_in, keys_in, without
-from covey.scene.documents.file_ids import OUTSIDE
-from covey.scene.documents.plain_world import Components, plain_world
-from covey.scene.documents.reader import blueprint_of
-from covey.scene.loading.registry import TypeRegistry
+from covey.tooling.documents import OUTSIDE, Components, blueprint_of, plain_world
+from covey.tooling.scenes import TypeRegistry
 
 Resolved = dict[str, Components]
 """By key, in the order of spawning. References are keys."""

@@ -11,10 +11,10 @@ from imgui_bundle import imgui
 from covey import App, Entity
 from covey.diagnostics import Run, RunLog, WriteLog
 from covey.diagnostics.origins import origin_of
-from covey.ecs.external import is_external
 from covey.editor.panel import Dock, mark
 from covey.editor.theme import DIM, ERROR, WARNING
 from covey.plugin import component_types, resource_types
+from covey.tooling.world import is_external
 
 if TYPE_CHECKING:
     from covey.editor.editor import Editor
@@ -85,7 +85,7 @@ class ExplainPanel:
             while rows.step():
                 for write in writes[rows.display_start : rows.display_end]:
                     place = f"{Path(write.file).name}:{write.line}" if write.file else ""
-                    cells = [write.frame, write.schedule or "", write._writer(), place]
+                    cells = [write.frame, write.schedule or "", write._writer_name(), place]
                     _row([*cells, write._outcome()], DIM if write.kind == "equal" else None)
             _end_table()
 

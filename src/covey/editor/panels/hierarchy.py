@@ -10,13 +10,12 @@ import numpy as np
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from covey import Entity
+from covey import Entity, Vec3
 from covey.editor import theme, widgets
 from covey.editor.model.components import components_of
 from covey.editor.model.outline import HierarchyRows
 from covey.editor.panel import Dock, mark
 from covey.editor.panels.viewport import ViewportPanel
-from covey.math import Vec3
 
 if TYPE_CHECKING:
     from covey.editor.editor import Editor

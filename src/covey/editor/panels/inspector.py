@@ -10,14 +10,14 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from covey import ChildOf, Entity, Name
-from covey.ecs._core import Field
 from covey.editor import theme, widgets
 from covey.editor.form import Form, header
 from covey.editor.model.components import addable, components_of, in_inspector_order
 from covey.editor.model.entries import id_in, part_of, spellings_of
 from covey.editor.panel import Dock, mark
-from covey.scene.documents.plain_world import is_in_scenes
-from covey.scene.loading.registry import name_in_files
+from covey.tooling.documents import is_in_scenes
+from covey.tooling.scenes import name_in_files
+from covey.tooling.values import Field
 
 if TYPE_CHECKING:
     from covey.editor.editor import Editor

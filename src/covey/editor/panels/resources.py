@@ -5,14 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from covey import Resource, State
-from covey.ecs._core import Field
-from covey.ecs.external import is_external
 from covey.editor import widgets
 from covey.editor.form import Form, header
 from covey.editor.model.components import public_fields
 from covey.editor.panel import Dock
-from covey.reflect.origins import is_engine
-from covey.scene.loading.registry import name_in_files
+from covey.tooling.scenes import name_in_files
+from covey.tooling.values import Field, is_engine
+from covey.tooling.world import is_external, resource_values
 
 if TYPE_CHECKING:
     from covey.editor.editor import Editor
@@ -36,7 +35,7 @@ class ResourcesPanel:
         self._search = widgets.search_box("Search resources", self._search)
         until = "Stop" if editor.preview.is_playing else "the editor closes"
         widgets.note(f"Not saved. Changes last until {until}.")
-        values = [s.value for s in editor.world._slots.values() if isinstance(s.value, Resource)]
+        values = [each for each in resource_values(editor.world) if isinstance(each, Resource)]
         for value in sorted(values, key=lambda v: (is_engine(v.__module__), type(v).__name__)):
             cls, state = type(value), value.current if isinstance(value, State) else None
             is_wanted = self._search.strip().casefold() in name_in_files(cls).casefold()

@@ -10,7 +10,7 @@ import numpy as np
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from covey import Entity, Mode
+from covey import Entity, Mode, Vec2, Vec3
 from covey.editor import theme, widgets
 from covey.editor.controls import Controls, Relay
 from covey.editor.display import Display
@@ -22,11 +22,10 @@ from covey.editor.view.handles import ALL, DragStart, MoveTool, Pivot, RotateToo
 from covey.editor.view.picking import choices_among, entities_at
 from covey.editor.view.screen_mapping import Points, ScreenMappings
 from covey.input import InputQueue
-from covey.math import Vec2, Vec3
 from covey.scene import Scene
+from covey.tooling.window import serve_clipboard
 from covey.transform import Transform
 from covey.window import Window
-from covey.window.clipboard import serve_clipboard
 
 if TYPE_CHECKING:
     from covey.editor.editor import Editor

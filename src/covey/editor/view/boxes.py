@@ -7,14 +7,14 @@ import numpy as np
 
 from covey import AssetError, Entity, World
 from covey.assets import Assets, Handle
-from covey.ecs._core import Table, leaf_values
 from covey.editor.view.screen_mapping import Points
 from covey.mesh import Mesh, Mesh3D
 from covey.render import RenderWorld
 from covey.sprite import Circle, Line, Rectangle, Sprite
-from covey.sprite.quads import CELL
-from covey.sprite.renderer import SpriteRenderer
+from covey.sprite.drawing import CELL, SpriteRenderer
 from covey.text import Font, Text, measure_text
+from covey.tooling.values import leaf_values
+from covey.tooling.world import Table
 
 Boxes = tuple[Points, Points]
 """The middles, and half the sizes. Each has a row per entity, and three columns."""

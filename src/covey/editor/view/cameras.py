@@ -4,11 +4,11 @@ import math
 from abc import ABC, abstractmethod
 from dataclasses import replace
 
-from covey.math import Color, Quat, Vec2, Vec3
-from covey.mesh.projection import Projection3D
-from covey.render import View
-from covey.render.projection import Projection2D, of_screen
-from covey.render.visibility import SCREEN_LAYER
+from covey import Color, Quat, Vec2, Vec3
+from covey.render import SCREEN_LAYER, View
+from covey.render.drawing import Projection2D
+from covey.tooling.drawables import Projection3D
+from covey.tooling.rendering import of_screen
 
 Size = tuple[int, int]
 

@@ -2,18 +2,14 @@
 
 import math
 
-from covey import App
+from covey import App, Color, Vec2
 from covey.editor.view.cameras import EditorCamera, EditorCamera2D, EditorCamera3D, Size
-from covey.math import Color, Vec2
 from covey.mesh import OrbitControls
-from covey.mesh.projection import Projection3D
-from covey.plugin import EVERY_MODE
+from covey.plugin import EVERY_MODE, has_started
 from covey.render import Camera2D, Extract, Scaling, View
-from covey.render.projection import of_screen
-from covey.render.renderer import Renderer
-from covey.render.targets import Offscreen
-from covey.render.textures import Texture
-from covey.render.views import extract_views, pixels_of
+from covey.render.drawing import Texture, extract_views
+from covey.tooling.drawables import Projection3D
+from covey.tooling.rendering import Offscreen, Renderer, of_screen, pixels_of
 from covey.window import Window
 
 
@@ -30,7 +26,7 @@ class GameView:
 
     def draw(self, app: App, size: Size, scale: float, *, uses_camera: bool) -> Texture | None:
         """Without the editor's camera, the picture has the shape of the game's window."""
-        if not (app.world.has_resource(Renderer) and app._frame.has_started):
+        if not (app.world.has_resource(Renderer) and has_started(app)):
             self.views = []
             return None
         renderer, window = app.world.resource(Renderer), app.world.resource(Window)

@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 import numpy as np
 from imgui_bundle import imgui
 
+from covey import Quat, Vec3
 from covey.editor import theme
 from covey.editor.model.poses import Matrix
 from covey.editor.view.screen_mapping import Points, ScreenMapping
-from covey.math import Quat, Vec3
 from covey.transform import Transform
 
 LENGTH, RADIUS, _NEAR, _SQUARE = 70.0, 58.0, 8.0, 7.0

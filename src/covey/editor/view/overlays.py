@@ -6,16 +6,16 @@ from itertools import islice
 import numpy as np
 from imgui_bundle import imgui
 
-from covey import Entity, World
+from covey import Entity, Vec2, World
 from covey.editor import theme
 from covey.editor.model.preview import Preview
 from covey.editor.view.boxes import SHAPES
 from covey.editor.view.handles import point
 from covey.editor.view.picking import EDGES, corners_of
 from covey.editor.view.screen_mapping import Points, ScreenMapping, ScreenMappings
-from covey.math import Vec2
 from covey.plugin import component_types
 from covey.render import Camera, Camera2D
+from covey.tooling.world import tables_of
 from covey.transform import GlobalTransform
 
 _MOST_OUTLINES = 24
@@ -123,7 +123,7 @@ def _has_picture(world: World, entity: Entity) -> bool:
 
 def _without_pictures(preview: Preview) -> list[tuple[Entity, str]]:
     found: list[tuple[Entity, str]] = []
-    for table in preview.world._tables[1:]:
+    for table in tables_of(preview.world):
         if GlobalTransform in table.types and table.types.isdisjoint(SHAPES):
             icon = theme.icon_of(table.types)
             for entity in map(Entity, table.entities()[:_MOST_ICONS].tolist()):

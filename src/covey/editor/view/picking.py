@@ -7,18 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from covey import Entity, World
-from covey.ecs._core import Part
+from covey import Entity, Vec2, World
 from covey.editor.model.entries import id_in
 from covey.editor.model.poses import ancestors_of
 from covey.editor.model.preview import Preview
 from covey.editor.view.boxes import INTO_SPACE, SHAPES, Columns, mesh_of
 from covey.editor.view.screen_mapping import Points, ScreenMapping, ScreenMappings
-from covey.math import Vec2
 from covey.mesh import Mesh3D
-from covey.render import InheritedVisibility
-from covey.render.visibility import SCREEN_LAYER
-from covey.scene.loading.payload import INDEX
+from covey.render import SCREEN_LAYER, InheritedVisibility
+from covey.tooling.scenes import INDEX
+from covey.tooling.world import Part, filled_parts
 from covey.transform import GlobalTransform
 
 _SLACK = 2.0  # in pixels, so that what is thin or far away can be hit
@@ -84,8 +82,8 @@ def corners_of(world: World, entity: Entity, mapping: ScreenMapping) -> Points |
 
 def _drawn_parts(world: World) -> Iterator[Part]:
     for cls in SHAPES.keys() & world._stores.keys():
-        for part in world._stores[cls].parts:
-            if len(part.table) and {GlobalTransform, InheritedVisibility} <= part.table.types:
+        for part in filled_parts(world, cls):
+            if {GlobalTransform, InheritedVisibility} <= part.table.types:
                 yield part
 
 

@@ -5,12 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from covey import Entity, World
-from covey.math import Vec2, Vec3
+from covey import Entity, Vec2, Vec3, World
 from covey.mesh import Ray
-from covey.mesh.projection import Projection3D
-from covey.render import InheritedVisibility, View
-from covey.render.visibility import SCREEN_LAYER
+from covey.render import SCREEN_LAYER, InheritedVisibility, View
+from covey.tooling.drawables import Projection3D
 
 Points = NDArray[np.float64]
 

@@ -9,10 +9,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from covey import AssetError, SceneError
 from covey.assets.json_lines import Place, line_of
 from covey.assets.text_files import EncodingError, decode_text
 from covey.ecs import mistakes
-from covey.ecs.errors import AssetError, SceneError
 from covey.reflect.errors import wrong
 from covey.scene.documents import limits
 from covey.scene.documents.json_text import BadText, parse

@@ -6,9 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from covey.ecs.entity import Entity
-from covey.ecs.records import Name
-from covey.ecs.world import World
+from covey import Entity, Name, World
 from covey.scene.components import Origin, SceneMember, SceneRoot
 from covey.scene.documents.file_ids import OUTSIDE, FileId, completed
 from covey.scene.documents.template import Template

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from covey.assets import Handle
 from covey.assets.json_lines import Place
 from covey.ecs import mistakes
-from covey.ecs.handle import Handle
 from covey.reflect.errors import ConversionError, wrong
 from covey.scene.components import is_derived
 from covey.scene.documents.document import ENTITY_KEYS, Document

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from covey.ecs._core import MISSING, Field, read_field
+from covey import Entity, World
+from covey.ecs._core import MISSING, Field
 from covey.ecs.descriptors import fields_by_stored_name
-from covey.ecs.entity import Entity
 from covey.ecs.plain_fields import plain_value
-from covey.ecs.world import World
+from covey.plugin import read_field
 from covey.reflect.errors import ConversionError
 from covey.reflect.plain import Encoder
 from covey.scene.documents.field_reader import may_refer

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from covey import ChildOf
+from covey.assets import Handle
 from covey.ecs._core import Field
 from covey.ecs.descriptors import EntityDescriptor, default_of, read_field
-from covey.ecs.handle import Handle
-from covey.ecs.records import ChildOf
 from covey.reflect.errors import ConversionError, refusals
 from covey.reflect.plain import Decoder
 from covey.reflect.scalars import VectorDescriptor

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from covey import World
 from covey.ecs._core import MISSING, Part
 from covey.ecs.external import is_lasting
 from covey.ecs.plain_fields import plain_column, plain_object_column, plain_objects, plain_value
-from covey.ecs.world import World
 from covey.reflect.errors import ConversionError
 from covey.reflect.plain import Encoder
 from covey.scene.components import is_derived

@@ -4,12 +4,10 @@ import functools
 from collections.abc import Callable
 from pathlib import Path
 
+from covey import Entity, World
 from covey.assets import AssetServer
 from covey.ecs._core import free_ids
-from covey.ecs.entity import Entity
-from covey.ecs.errors import raise_first
-from covey.ecs.extensions import WorldExtension
-from covey.ecs.world import World
+from covey.plugin import WorldExtension, raise_first
 from covey.plugin.entities import despawn_each
 from covey.scene.documents.document import DiskFolder, Document, read_document
 from covey.scene.documents.expansion import Expander

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote
 
+from covey import Entity, World
 from covey.ecs import mistakes
-from covey.ecs.entity import Entity
 from covey.ecs.record_schema import record_rule
-from covey.ecs.world import World
 from covey.reflect.descriptor import Rule
 from covey.reflect.schema import object_rule, rule_for
 from covey.scene.documents.document import FORMAT

@@ -4,10 +4,10 @@ import bisect
 import functools
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from covey import ChildOf
+from covey.assets import Handle
 from covey.assets.json_lines import Place
 from covey.ecs import mistakes
-from covey.ecs.handle import Handle
-from covey.ecs.records import ChildOf
 from covey.reflect.errors import ConversionError, wrong
 from covey.scene.documents.document import Document
 from covey.scene.documents.file_ids import FileId, key_of

@@ -8,13 +8,10 @@ import re
 from pathlib import Path
 from typing import Any
 
+from covey import ChildOf, Entity, SceneError, World
 from covey.app.output_files import write_atomically
 from covey.assets.text_files import searchable_text
-from covey.ecs.entity import Entity
-from covey.ecs.errors import SceneError
 from covey.ecs.external import is_lasting_resource
-from covey.ecs.records import ChildOf
-from covey.ecs.world import World
 from covey.reflect.origins import is_engine
 from covey.scene.documents import limits
 from covey.scene.documents.document import ENTITY_KEYS, FORMAT

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from covey import World
 from covey.ecs._core import fill_sparse, spawn_table
 from covey.ecs.batches import Contents
-from covey.ecs.world import World
 from covey.reflect.errors import ConversionError
 from covey.scene.loading.payload import EntityGroup, IdMap, Ids, Payload, Rows
 from covey.scene.loading.registry import name_in_files

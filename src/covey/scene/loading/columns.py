@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from covey.ecs._core import Field, Part, leaf_values, read_field
+from covey.ecs._core import Field, Part, leaf_values
+from covey.plugin import read_field
 
 
 def column_of_parts(field: Field, parts: Sequence[Part]) -> list[Any]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from covey.ecs.records import ChildOf
+from covey import ChildOf
 from covey.scene.loading.payload import INDEX, NO_IDS, Ids, Payload
 
 

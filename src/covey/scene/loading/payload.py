@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from covey.ecs._core import Field, Record, field_values
+from covey import SceneError, Time
+from covey.ecs._core import Field, Record
 from covey.ecs.batches import Contents
 from covey.ecs.descriptors import EntityDescriptor, default_of
-from covey.ecs.errors import SceneError
+from covey.plugin import field_values
 from covey.reflect.errors import ConversionError, refusals
-from covey.schedule.time import Time
 
 if TYPE_CHECKING:
     from covey.scene.saves.logic_reader import LogicReader

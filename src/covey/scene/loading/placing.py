@@ -4,11 +4,11 @@ import logging
 
 import numpy as np
 
+from covey import World
 from covey.app.frame import FrameRunner
 from covey.ecs._core import free_ids
 from covey.ecs.epochs import check_can_end_epoch
-from covey.ecs.errors import raise_first
-from covey.ecs.world import World
+from covey.plugin import raise_first
 from covey.scene.loading.blocks import blocks_of, spawn_blocks
 from covey.scene.loading.hierarchy import ordered_links
 from covey.scene.loading.payload import INDEX, IdMap, Ids, Payload

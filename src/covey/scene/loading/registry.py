@@ -10,19 +10,28 @@ from functools import cached_property
 from importlib.machinery import PathFinder
 from typing import Any
 
+from covey import (
+    ChildOf,
+    Color,
+    Component,
+    DespawnOnExit,
+    Name,
+    Quat,
+    Random,
+    State,
+    Time,
+    Timer,
+    Vec2,
+    Vec3,
+    World,
+)
 from covey.ecs import mistakes
 from covey.ecs.program import namespaces_of
 from covey.ecs.record_type import is_record_type
-from covey.ecs.records import ChildOf, Component, Name
-from covey.ecs.world import World
-from covey.math import Color, Quat, Vec2, Vec3
 from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.origins import is_engine, is_library, module_in_files
 from covey.scene.components import SceneMember, SceneRoot
-from covey.schedule.random import Random
-from covey.schedule.states import DespawnOnExit, State, state_class
-from covey.schedule.time import Time
-from covey.schedule.timer import Timer
+from covey.schedule.states import state_class
 
 _BASIC = (
     Name,

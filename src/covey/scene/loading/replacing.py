@@ -5,11 +5,9 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from covey import Entity, OnRemove, World
 from covey.ecs._core import adopt_ids
-from covey.ecs.entity import Entity
 from covey.ecs.epochs import new_epoch
-from covey.ecs.observers import OnRemove
-from covey.ecs.world import World
 from covey.resumable.unawaited import hush, unhush
 from covey.scene.loading.payload import INDEX, NO_IDS, Allocator, Payload
 from covey.scene.saves.logic import Logic, is_of_outside

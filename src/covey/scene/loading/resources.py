@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from covey import State, Time, World
 from covey.app.frame import FrameRunner
-from covey.ecs._core import Field, assign, field_values, from_values
+from covey.ecs._core import Field, assign, from_values
 from covey.ecs.descriptors import blank_of
 from covey.ecs.external import is_lasting_resource
-from covey.ecs.world import World
+from covey.plugin import field_values
 from covey.reflect.absent import Absent
 from covey.reflect.errors import ConversionError, refusals
 from covey.reflect.graphs import Undecoded
@@ -16,8 +17,6 @@ from covey.reflect.unknown import Unknown
 from covey.scene.loading.payload import IdMap, Payload, Rows
 from covey.scene.loading.registry import name_in_files
 from covey.scene.saves.stand_ins import is_stand_in
-from covey.schedule.states import State
-from covey.schedule.time import Time
 
 
 class ResourceUpdates:

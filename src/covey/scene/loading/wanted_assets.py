@@ -6,11 +6,9 @@ from typing import Any, get_args
 
 import numpy as np
 
-from covey.assets import AssetServer
+from covey import AssetError, World
+from covey.assets import AssetServer, Handle
 from covey.ecs._core import Field
-from covey.ecs.errors import AssetError
-from covey.ecs.handle import Handle
-from covey.ecs.world import World
 from covey.reflect.annotations import union_members, without_marks
 from covey.scene.loading.payload import Payload
 

@@ -4,10 +4,10 @@ import posixpath
 from pathlib import Path
 from typing import final
 
+from covey import AssetError, SceneError
 from covey.assets import LoadContext
 from covey.assets.paths import beside
 from covey.assets.text_files import searchable_text
-from covey.ecs.errors import AssetError, SceneError
 from covey.scene.documents.document import Document, Folder, read_document
 
 

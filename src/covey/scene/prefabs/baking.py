@@ -5,14 +5,13 @@ import enum
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from covey.ecs._core import Field, field_values, from_values
+from covey import ChildOf, Component, Entity, World
+from covey.assets import Handle
+from covey.ecs._core import Field, from_values
 from covey.ecs.descriptors import EntityDescriptor
-from covey.ecs.entity import Entity
-from covey.ecs.errors import DeadParentError, raise_first
-from covey.ecs.handle import Handle
-from covey.ecs.records import ChildOf, Component
-from covey.ecs.world import World
+from covey.ecs.errors import DeadParentError
 from covey.math.value import Floats
+from covey.plugin import field_values, raise_first
 from covey.scene.documents.packing import children_in_order
 from covey.scene.documents.reader import Blueprint
 from covey.scene.documents.template import FAR, Fields

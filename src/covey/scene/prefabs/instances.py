@@ -5,24 +5,27 @@ from typing import Any
 
 import numpy as np
 
-from covey.app.app import App
-from covey.assets import AssetFreed, AssetLoaded, AssetPlugin, AssetServer
-from covey.assets.plugin import PublishAssets
+from covey import (
+    App,
+    AssetError,
+    ChildOf,
+    Commands,
+    Component,
+    Entity,
+    EventReader,
+    First,
+    SceneError,
+    World,
+)
+from covey.assets import AssetFreed, AssetLoaded, AssetPlugin, AssetServer, Handle, PublishAssets
 from covey.ecs import mistakes
-from covey.ecs._core import EventReader
-from covey.ecs.commands import Commands
-from covey.ecs.entity import Entity
-from covey.ecs.errors import AssetError, DeadParentError, SceneError, raise_first
-from covey.ecs.handle import Handle
-from covey.ecs.records import ChildOf, Component
-from covey.ecs.world import World
+from covey.ecs.errors import DeadParentError
+from covey.plugin import EVERY_MODE, raise_first
 from covey.plugin.entities import despawn_each
 from covey.scene.components import Origin, SceneMember, SceneRoot, SpawnedScene
 from covey.scene.loading.payload import Ids
 from covey.scene.prefabs.asset import Scene, SceneLoader
 from covey.scene.prefabs.library import Fitted, Library, log
-from covey.schedule.labels import First
-from covey.schedule.modes import EVERY_MODE
 
 SceneSource = Handle[Scene] | str | os.PathLike[str]
 

@@ -5,10 +5,9 @@ import logging
 from dataclasses import dataclass
 from typing import Any
 
-from covey.ecs.errors import SceneError
-from covey.ecs.extensions import WorldExtension
-from covey.ecs.handle import Handle
-from covey.ecs.world import World
+from covey import SceneError, World
+from covey.assets import Handle
+from covey.plugin import WorldExtension
 from covey.scene.documents.reader import Blueprint, blueprint_of
 from covey.scene.loading.registry import TypeRegistry
 from covey.scene.prefabs.asset import Scene

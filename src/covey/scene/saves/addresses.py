@@ -4,15 +4,21 @@ from functools import cached_property
 from types import CodeType, FunctionType
 from typing import Any
 
-from covey.ecs._core import (
-    Cursor,
-    EventChannel,
+from covey import (
+    CoroutineHandle,
+    Coroutines,
+    Entity,
     EventReader,
     EventWriter,
     Query,
+    Subscription,
+    World,
+)
+from covey.ecs._core import (
+    Cursor,
+    EventChannel,
     Record,
     ResourceArgument,
-    ResourceSlot,
     has_owner,
     origin_of,
     place_of,
@@ -21,7 +27,6 @@ from covey.ecs._core import (
     view_of,
     void_reference,
 )
-from covey.ecs.entity import Entity
 from covey.ecs.external import is_lasting_resource
 from covey.ecs.field_parts import PartDescriptor, PartLocation, PartLocations, PendingParts
 from covey.ecs.heap._runtime import FieldFrozenSet, FieldSet
@@ -34,9 +39,8 @@ from covey.ecs.program import (
     with_inner_runners,
 )
 from covey.ecs.record_type import is_record_type
-from covey.ecs.subscription import Subscription
 from covey.ecs.system import SystemRunner
-from covey.ecs.world import World
+from covey.plugin import ResourceSlot
 from covey.reflect.absent import Absent
 from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.errors import ConversionError, refusals, wrong
@@ -49,8 +53,6 @@ from covey.scene.saves.logic import SystemState
 from covey.scene.saves.parameters import saved_names
 from covey.scene.saves.queries import Queries
 from covey.schedule.class_systems import class_systems_of
-from covey.schedule.coroutine_handle import CoroutineHandle
-from covey.schedule.coroutines import Coroutines
 
 
 class RunningGame(GameCode):

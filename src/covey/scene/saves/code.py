@@ -9,11 +9,9 @@ import sys
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from covey.ecs._core import EventChannel, Query, Record
-from covey.ecs.commands import Commands
+from covey import Commands, CoroutineHandle, Coroutines, Query, Subscription, World
+from covey.ecs._core import EventChannel, Record
 from covey.ecs.external import is_external
-from covey.ecs.subscription import Subscription
-from covey.ecs.world import World
 from covey.reflect.descriptor import DESCRIPTORS, described_classes, descriptor_classes
 from covey.reflect.errors import ConversionError, NotImportedError, wrong
 from covey.reflect.graph_decoder import GraphDecoder
@@ -22,8 +20,6 @@ from covey.reflect.unknown import Unknown
 from covey.resumable import NotResumable, find_code, layout, place_of
 from covey.scene.loading.migration import migrate, needs_migration
 from covey.scene.loading.registry import TypeRegistry, place_in_files
-from covey.schedule.coroutine_handle import CoroutineHandle
-from covey.schedule.coroutines import Coroutines
 
 _PURE_MODULES = ("math", "covey.math", "covey.tween", "covey.schedule.waits")
 _PURE_BUILT_INS = ("abs", "all", "any", "len", "max", "min", "print", "round", "sorted", "sum")

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from covey.ecs.cloning.cloner import Cloner
-from covey.ecs.entity import Entity
-from covey.ecs.observers import OnAdd, OnLoad, OnRemove
+from covey import CoroutineHandle, Coroutines, Entity, OnAdd, OnLoad, OnRemove
+from covey.plugin import Cloner
 from covey.reflect.absent import Absent
 from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.errors import ConversionError
@@ -20,8 +19,8 @@ from covey.scene.saves.stand_ins import places_of
 from covey.scene.saves.state_reader import StateReader
 from covey.scene.saves.substitution import substitute
 from covey.schedule.class_systems import class_systems_of
-from covey.schedule.coroutine_handle import CoroutineHandle, CoroutineState
-from covey.schedule.coroutines import Coroutines, routines_in
+from covey.schedule.coroutine_handle import CoroutineState
+from covey.schedule.coroutines import routines_in
 
 _PLACEHOLDERS = (Absent, Unknown)
 _NUMBERED = ("observer", "coroutine")

@@ -7,24 +7,14 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from covey import EventReader, EventWriter, OnAdd, Subscription, Time, World
 from covey.app.frame import FrameRunner
-from covey.ecs._core import (
-    CommandLog,
-    Cursor,
-    EventChannel,
-    EventQueue,
-    EventReader,
-    EventWriter,
-    Record,
-    ResourceArgument,
-)
+from covey.ecs._core import CommandLog, Cursor, EventChannel, EventQueue, Record, ResourceArgument
 from covey.ecs.external import is_external, is_lasting, is_lasting_resource
-from covey.ecs.observers import OnAdd
 from covey.ecs.parameters import LocalParameter
 from covey.ecs.program import fixed_objects
-from covey.ecs.subscription import Subscription
 from covey.ecs.system import SystemRunner
-from covey.ecs.world import PoolKey, World
+from covey.ecs.world import PoolKey
 from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.graph_encoder import GraphEncoder, Location
 from covey.reflect.graphs import Undecoded
@@ -48,7 +38,6 @@ from covey.scene.saves.resuming import Resumption
 from covey.scene.saves.unknown_data import UnknownData
 from covey.schedule.class_systems import class_systems_of
 from covey.schedule.coroutines import AllCoroutines
-from covey.schedule.time import Time
 
 
 class LogicWriter:

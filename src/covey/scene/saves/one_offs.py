@@ -4,8 +4,8 @@ import functools
 from types import CellType
 from typing import Any
 
+from covey import World
 from covey.ecs.program import fixed_objects, namespaces_of
-from covey.ecs.world import World
 from covey.reflect.descriptor import DESCRIPTORS
 from covey.reflect.origins import module_in_files
 

@@ -5,12 +5,11 @@ from typing import Any
 
 from msgspec import structs
 
-from covey.ecs.world import World
+from covey import CoroutineHandle, World
 from covey.reflect.graphs import Undecoded
 from covey.scene.saves.addresses import RunningGame
 from covey.scene.saves.logic import Systems
 from covey.scene.saves.unknown_data import UnknownData
-from covey.schedule.coroutine_handle import CoroutineHandle
 
 
 class PostponedWriter:

@@ -7,10 +7,8 @@ from typing import Annotated, Any, get_args, get_origin
 
 import msgspec
 
-from covey.ecs._core import Cursor, Matcher, Query
-from covey.ecs.errors import CoveyError
-from covey.ecs.query_spec import Added, Changed, Or, With, Without
-from covey.ecs.world import World
+from covey import Added, Changed, CoveyError, Or, Query, With, Without, World
+from covey.ecs._core import Cursor, Matcher
 from covey.reflect.annotations import union_members
 from covey.reflect.errors import ConversionError
 from covey.reflect.graph_decoder import GraphDecoder

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from covey.ecs.entity import Entity
+from covey import Entity, World
+from covey.assets import Handle
 from covey.ecs.external import is_lasting, is_lasting_resource
-from covey.ecs.handle import Handle
 from covey.ecs.record_type import is_record_type
-from covey.ecs.world import World
 from covey.reflect.errors import ConversionError, wrong
 from covey.reflect.graph_decoder import GraphDecoder
 from covey.reflect.unknown import Unknown

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from covey.ecs._core import Record, assign, field_values
-from covey.ecs.errors import CoveyError
-from covey.ecs.world import World
+from covey import CoveyError, World
+from covey.ecs._core import Record, assign
+from covey.plugin import field_values
 from covey.reflect.descriptor import DESCRIPTORS, Mutable
 from covey.reflect.errors import ConversionError, refusals
 from covey.reflect.graph_decoder import GraphDecoder

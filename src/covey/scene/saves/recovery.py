@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from covey import Entity, World
 from covey.ecs._core import Table, fill_sparse, move_rows, order_tables
-from covey.ecs.entity import Entity
-from covey.ecs.world import World
 from covey.scene.loading.blocks import EntityBlock, is_sparse
 from covey.scene.loading.payload import NO_IDS, IdMap, Ids, Rows
 from covey.scene.loading.registry import name_in_files

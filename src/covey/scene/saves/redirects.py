@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
+from covey import World
 from covey.app.frame import FrameRunner
 from covey.ecs._core import running_system
-from covey.ecs.extensions import WorldExtension
-from covey.ecs.world import World
+from covey.plugin import WorldExtension
 
 _REDIRECTED: WeakSet[World] = WeakSet()
 

@@ -6,10 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from covey.ecs.entity import Entity
+from covey import Entity, OnAdd, OnLoad, World
 from covey.ecs.external import is_lasting
-from covey.ecs.observers import OnAdd, OnLoad
-from covey.ecs.world import World
 from covey.reflect.errors import ConversionError, refusals
 from covey.reflect.graph_decoder import GraphDecoder
 from covey.reflect.graphs import SHARED, Undecoded

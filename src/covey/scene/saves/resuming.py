@@ -8,10 +8,9 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
+from covey import World
 from covey.app.frame import FrameRunner
-from covey.ecs.epochs import Rewindable
-from covey.ecs.errors import raise_first
-from covey.ecs.world import World
+from covey.plugin import Rewindable, raise_first
 from covey.scene.loading.payload import Payload
 from covey.scene.loading.replacing import emptied
 from covey.scene.saves.logic_reader import LogicReader

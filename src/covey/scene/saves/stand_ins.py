@@ -7,12 +7,10 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from covey.ecs.entity import Entity
-from covey.ecs.extensions import WorldExtension
-from covey.ecs.handle import Handle
+from covey import Component, Entity, Resource, World
+from covey.assets import Handle
 from covey.ecs.record_type import RecordType, is_record_type
-from covey.ecs.records import Component, Resource
-from covey.ecs.world import World
+from covey.plugin import WorldExtension
 from covey.reflect.columns import Layout
 from covey.reflect.graphs import Undecoded, check_depth
 from covey.scene.loading.columns import column_of_parts, column_of_record

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from covey.ecs._core import Field, Record, assign, field_values
+from covey import Snapshot, World
+from covey.ecs._core import Field, Record, assign
 from covey.ecs.copying import WorldRecorder
-from covey.ecs.extensions import WorldExtension
 from covey.ecs.external import is_lasting_resource
-from covey.ecs.snapshot import Snapshot
-from covey.ecs.world import World
+from covey.plugin import WorldExtension, field_values
 from covey.reflect.descriptor import DESCRIPTORS, Mutable
 from covey.scene.saves.logic import is_of_outside
 from covey.scene.saves.reading import fill_like

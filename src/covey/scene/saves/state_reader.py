@@ -3,17 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from covey.ecs._core import (
-    CommandLog,
-    EventChannel,
-    Record,
-    Removed,
-    ResourceArgument,
-    ResourceSlot,
-)
+from covey import Removed
+from covey.ecs._core import CommandLog, EventChannel, Record, ResourceArgument
 from covey.ecs.parameters import ChannelParameter, LocalParameter
 from covey.ecs.program import with_inner_runners
 from covey.ecs.system import SystemRunner
+from covey.plugin import ResourceSlot
 from covey.reflect.errors import ConversionError
 from covey.scene.saves.logic import SystemState, is_of_outside, pool_name
 from covey.scene.saves.parameters import is_engines, is_saved_local, saved_names

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from covey import World
+from covey.assets import Handle
 from covey.ecs._core import (
     CommandLog,
     Field,
@@ -16,8 +18,8 @@ from covey.ecs._core import (
 )
 from covey.ecs.descriptors import NO_PATH, layout_of, saved_fields
 from covey.ecs.external import is_lasting
-from covey.ecs.handle import UNNAMED, Handle
-from covey.ecs.world import PoolKey, World
+from covey.ecs.handle import UNNAMED
+from covey.ecs.world import PoolKey
 from covey.reflect.columns import Layout, Numbers, distinct
 from covey.reflect.errors import ConversionError
 from covey.reflect.graph_encoder import GraphEncoder, Location

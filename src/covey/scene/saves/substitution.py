@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from covey import World
 from covey.ecs._core import Record
-from covey.ecs.world import World
 from covey.reflect.substitution import Substitution
 
 

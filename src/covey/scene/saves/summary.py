@@ -10,15 +10,13 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from covey.app.thumbnails import Thumbnails
+from covey import SceneError, Time, World
 from covey.ecs import mistakes
-from covey.ecs.errors import SceneError
-from covey.ecs.world import World
+from covey.plugin import Thumbnails
 from covey.reflect.errors import DEEPEST, ConversionError
 from covey.reflect.plain import Decoder, Encoder, depth_of
 from covey.scene.saves.container import DamagedSaveError, header_and_thumbnail
 from covey.scene.saves.redirects import redirects_under_way
-from covey.schedule.time import Time
 
 LARGEST_SUMMARY = 1 << 20
 LARGEST_THUMBNAIL = 8 << 20

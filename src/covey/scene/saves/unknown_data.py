@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, get_origin
 
+from covey import World
 from covey.ecs._core import Record
 from covey.ecs.batches import ComponentBatch
-from covey.ecs.epochs import Rewindable
-from covey.ecs.errors import raise_first
 from covey.ecs.record_type import is_record_type
-from covey.ecs.world import World
+from covey.plugin import Rewindable, raise_first
 from covey.reflect.errors import ConversionError
 from covey.scene.loading.registry import (
     TypeRegistry,

@@ -6,14 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from covey import Entity, Name, SceneError, World
 from covey.app.output_files import write_atomically
 from covey.ecs._core import Part, Table
-from covey.ecs.entity import Entity
-from covey.ecs.errors import SceneError
 from covey.ecs.external import is_lasting, is_lasting_resource
 from covey.ecs.record_type import is_record_type
-from covey.ecs.records import Name
-from covey.ecs.world import World
 from covey.reflect.columns import Layout
 from covey.reflect.errors import ConversionError
 from covey.scene.loading.migration import Stored

@@ -4,15 +4,13 @@ import os
 from collections.abc import Callable
 from typing import Any, Self, Unpack
 
+from covey import Schedule, ScheduleError, Startup, Subscription, external
 from covey.app.services import Services
 from covey.ecs import mistakes
-from covey.ecs.errors import ScheduleError
-from covey.ecs.external import external
-from covey.ecs.subscription import Subscription
 from covey.ecs.system import SystemRunner
 from covey.schedule.additions import Additions, read_systems
 from covey.schedule.entry import SystemEntry
-from covey.schedule.labels import Schedule, ScheduleLabel, Startup
+from covey.schedule.labels import ScheduleLabel
 from covey.schedule.options import SystemOptions, Systems, read_options
 
 SceneStartup = Schedule("SceneStartup", every_mode=True)

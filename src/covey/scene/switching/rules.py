@@ -1,6 +1,6 @@
 """What the parts of `Scenes.switch` compile to that cannot be compiled from their source."""
 
-from covey.ecs.errors import SceneError
+from covey import SceneError
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.constants import Static
 from covey.jit.compiler.kinds import Value

@@ -4,10 +4,8 @@ import os
 from collections.abc import Callable
 from typing import ClassVar, TypeAlias
 
+from covey import Component, Resource, SceneError, field
 from covey.ecs import mistakes
-from covey.ecs.errors import SceneError
-from covey.ecs.fields import field
-from covey.ecs.records import Component, Resource
 from covey.jit.extension import CompilerExtension
 from covey.scene.switching.builder import SceneBuilder
 

@@ -4,15 +4,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from covey.app.app import App
+from covey import App, ChildOf, Entity, SceneError, System, With, Without
 from covey.app.failures import Failure, failures_of
 from covey.ecs._core import CommandLog
-from covey.ecs.entity import Entity
-from covey.ecs.epochs import Rewindable
-from covey.ecs.errors import SceneError, blame
-from covey.ecs.query_spec import With, Without
-from covey.ecs.records import ChildOf
+from covey.ecs.errors import blame
 from covey.ecs.system import SystemRunner
+from covey.plugin import Rewindable
 from covey.scene.prefabs.instances import check_now, spawn_now
 from covey.scene.saves.reading import fill_like
 from covey.scene.saves.resuming import Resumption
@@ -20,7 +17,7 @@ from covey.scene.saves.startup_rerun import rerun_startup
 from covey.scene.saves.substitution import substitute
 from covey.scene.switching.builder import SceneBuilder, SceneStartup
 from covey.scene.switching.scenes import Persistent, SceneFunction, Scenes, is_file, name_of_scene
-from covey.schedule.class_systems import Instances, System, overrides
+from covey.schedule.class_systems import Instances, overrides
 from covey.schedule.removal import retire
 from covey.schedule.state_transfer import hand_down, paired_entries, runners_of
 

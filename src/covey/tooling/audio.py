@@ -1,0 +1,5 @@
+"""Gives tools the audio clock. It is not public."""
+
+from covey.audio.clock import FrameAdvance
+
+__all__ = ["FrameAdvance"]
