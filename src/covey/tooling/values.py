@@ -54,7 +54,8 @@ __all__ = [
 def parts_of(value: Any) -> dict[str, Any]:
     """Return a record's fields, or another object's attributes."""
     if isinstance(value, Record):
-        return dict(zip(value.__schema__.by_name, field_values(value), strict=True))  # type: ignore[attr-defined]
+        names = [each.name for each in value.__schema__.fields]  # type: ignore[attr-defined]
+        return dict(zip(names, field_values(value), strict=True))
     if dataclasses.is_dataclass(value):
         return {each.name: getattr(value, each.name, None) for each in dataclasses.fields(value)}
     return dict(getattr(value, "__dict__", {}))
