@@ -5,9 +5,9 @@ from pathlib import Path
 from types import ModuleType
 
 from covey import App
-from covey.app.loading import refusing_to_run
 from covey.cli.reporting import CommandError
-from covey.ecs.mistakes import shown
+from covey.plugin import describe_value
+from covey.tooling.launching import refusing_to_run
 
 
 def load_game(path: Path) -> App:
@@ -30,10 +30,12 @@ def app_in(module: ModuleType, path: Path) -> App:
         if isinstance(app := create_app(), App):
             return app
         raise CommandError(
-            f"create_app() in {path} returned {shown(app)}, not an App. End it with `return app`."
+            f"create_app() in {path} returned {describe_value(app)}, not an App. End it with `return app`."
         )
     if "app" in names:
-        raise CommandError(f"In {path}, app is {shown(app)}, not an App. Write `app = App()`.")
+        raise CommandError(
+            f"In {path}, app is {describe_value(app)}, not an App. Write `app = App()`."
+        )
     raise CommandError(
         f"{path} has no app. Write `app = App()` at its top level, outside any "
         '`if __name__ == "__main__"`, or define a create_app() that returns one.'

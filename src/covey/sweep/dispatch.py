@@ -7,13 +7,13 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
-from covey.app.workers import core_count
-from covey.ecs.mistakes import shown
+from covey.plugin import describe_value
 from covey.sweep.batches import BatchOutcome, dismiss_workers, run_batch
 from covey.sweep.job import Job
 from covey.sweep.plan import SweepPlan
 from covey.sweep.results import Result, SweepError
 from covey.sweep.shipping import MOST_BYTES, pack
+from covey.tooling.schedules import core_count
 
 _BATCH_SECONDS = 0.2
 _LARGEST_BATCH = 256
@@ -109,5 +109,5 @@ def _executor_for(given: Any, workers: int | None) -> tuple[Executor, int]:
     if isinstance(given, Executor):
         return given, workers or getattr(given, "_max_workers", None) or core_count()
     raise SweepError(
-        f"executor is a concurrent.futures.Executor or a Dask Client, not {shown(given)}."
+        f"executor is a concurrent.futures.Executor or a Dask Client, not {describe_value(given)}."
     )

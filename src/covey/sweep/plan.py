@@ -6,7 +6,7 @@ import operator
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from covey.ecs.mistakes import shown
+from covey.plugin import describe_value
 from covey.sweep.results import OWN_COLUMNS, Result, SweepError, plain
 
 
@@ -54,7 +54,9 @@ def _values(name: str, given: Iterable[Any]) -> list[Any]:
         advice = "Give it as the sweep's seeds" if name == "seed" else "Rename the parameter"
         raise SweepError(f"The results have a column {name!r} of their own. {advice}.")
     if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
-        raise SweepError(f"{name} needs a list of values, not {shown(given)}. Write [{given!r}].")
+        raise SweepError(
+            f"{name} needs a list of values, not {describe_value(given)}. Write [{given!r}]."
+        )
     try:
         values: list[Any] = plain(list(given))
     except (TypeError, ValueError) as error:
@@ -68,7 +70,9 @@ def _seeds(given: Any) -> list[int]:
     try:
         seeds = list(map(operator.index, given if isinstance(given, Iterable) else range(given)))
     except TypeError:
-        raise SweepError(f"seeds is a count, or whole numbers, not {shown(given)}.") from None
+        raise SweepError(
+            f"seeds is a count, or whole numbers, not {describe_value(given)}."
+        ) from None
     if not all(0 <= seed < 2**63 for seed in seeds):
         raise SweepError("A seed is a whole number from 0 to 2**63 - 1.")
     return seeds

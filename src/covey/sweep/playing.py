@@ -10,15 +10,13 @@ from typing import Any
 import numpy as np
 
 from covey import App, Headless, Random
-from covey.app.failures import POLICIES
-from covey.app.loading import refusing_to_run
-from covey.app.runners import FRAME_SECONDS
-from covey.app.tracebacks import describe
-from covey.ecs.mistakes import shown
-from covey.plugin import did_you_mean
+from covey.plugin import describe_value, did_you_mean
+from covey.plugin.frames import FRAME_SECONDS
 from covey.sweep.importing import Importer
 from covey.sweep.job import Job, Reference
 from covey.sweep.results import OWN_COLUMNS, Result, SweepError, plain
+from covey.tooling.launching import describe, refusing_to_run
+from covey.tooling.schedules import POLICIES
 
 _FITTING = {"int": (int,), "float": (int, float), "bool": (bool,), "str": (str,)}
 
@@ -88,7 +86,7 @@ class GameRunner:
         app = create(**plain(parameters), **seeding)  # A copy, since it may change a list.
         if not isinstance(app, App):
             raise SweepError(
-                f"{self._job.game.name}() returned {shown(app)}, not an App. "
+                f"{self._job.game.name}() returned {describe_value(app)}, not an App. "
                 "End it with `return app`."
             )
         app._set_threads(self._job.threads)
@@ -120,7 +118,9 @@ def _check_parameters(create: Callable[..., Any], given: dict[str, list[Any]]) -
             kind = getattr(named[name].annotation, "__name__", str(named[name].annotation))
             for value in values if kind in _FITTING else ():
                 if type(value) not in _FITTING[kind] and value is not named[name].default:
-                    raise SweepError(f"{function} takes {name}: {kind}, not {shown(value)}.")
+                    raise SweepError(
+                        f"{function} takes {name}: {kind}, not {describe_value(value)}."
+                    )
         elif not any(each.kind is each.VAR_KEYWORD for each in every):
             raise SweepError(
                 f"{function} has no parameter {name!r}.{did_you_mean(name, named)} "

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from covey import CoveyError
-from covey.ecs.mistakes import shown
+from covey.plugin import describe_value
 
 OWN_COLUMNS = ("seed", "frames", "exit_code", "checksum", "error", "stamp")
 
@@ -43,7 +43,7 @@ def _from_numpy(value: object) -> Any:
         return value.tolist()
     raise TypeError(
         f"A sweep holds numbers, text, True, False, None, and lists and dicts of them, "
-        f"but not {shown(value)}."
+        f"but not {describe_value(value)}."
     )
 
 

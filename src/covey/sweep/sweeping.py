@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
 from covey import App, World
-from covey.ecs.mistakes import shown
+from covey.plugin import describe_value
 from covey.sweep.dispatch import Dispatcher
 from covey.sweep.inventory import Inventory
 from covey.sweep.job import WORKER_VARIABLE, Job, Reference, covey_version
@@ -124,6 +124,10 @@ def _references(inventory: Inventory, game: object, measure: object) -> tuple[Re
 def _check_numbers(timeout: object, **counts: tuple[object, int]) -> None:
     for name, (value, least) in counts.items():
         if value is not None and not (isinstance(value, int) and value >= least):
-            raise SweepError(f"{name} is a whole number of {least} or more, not {shown(value)}.")
+            raise SweepError(
+                f"{name} is a whole number of {least} or more, not {describe_value(value)}."
+            )
     if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < 1e6):
-        raise SweepError(f"timeout is seconds, above 0 and under a million, not {shown(timeout)}.")
+        raise SweepError(
+            f"timeout is seconds, above 0 and under a million, not {describe_value(timeout)}."
+        )
