@@ -231,3 +231,54 @@ def test_the_objects_of_an_earlier_snapshot_gain_the_new_fields(start, options):
     game.edit("# fields", NEW_FIELDS, "assert bag.item is last is held[0]", "")
     game.world.restore(snapshot)
     assert sorted(game.step(), key=lambda item: item.n) == [game.Item(n) for n in range(1, 9)]
+
+
+TUPLES = """
+    from typing import NamedTuple
+
+    class Dot(NamedTuple):
+        x: float
+        pass
+
+    class Line(NamedTuple):
+        end: Dot
+        pass
+
+    class Path(Component):
+        one: Dot
+        lines: list[Line]
+        loose: object
+
+    app = App()
+    app.world.spawn(Path(Dot(1), [Line(Dot(2))], {Dot(3): [Line(Dot(4))]}))
+"""
+
+
+def paths_in(game):
+    return [game.all("Path", name)[0] for name in ("one", "lines", "loose")]
+
+
+def test_stored_named_tuples_gain_a_field_and_lose_it_again(start):
+    game = start(TUPLES)
+    assert game.edit("pass", "y: float = 9.0") == []
+    assert paths_in(game) == [(1, 9), [((2, 9), 9)], {(3, 9): [((4, 9), 9)]}]
+    assert type(paths_in(game)[2][3, 9][0].end) is game.Dot
+    assert game.edit("y: float = 9.0", "pass") == []
+    assert paths_in(game) == [(1,), [((2,),)], {(3,): [((4,),)]}]
+
+
+@pytest.mark.parametrize("line", ["z: float = 0.0", "x: float\n    z: float"])
+def test_an_edit_is_refused_if_a_named_tuple_would_lose_or_lack_a_value(start, line):
+    game = start(TUPLES)
+    with pytest.raises(ReloadError):
+        game.edit(
+            "x: float",
+            line,
+            "Dot(1)",
+            "Dot._make([1] * len(Dot._fields))",
+            "[Line(Dot(2))]",
+            "[]",
+            "{Dot(3): [Line(Dot(4))]}",
+            "0",
+        )
+    assert paths_in(game) == [(1,), [((2,),)], {(3,): [((4,),)]}]

@@ -174,3 +174,22 @@ def test_a_snapshot_outlasts_a_reload_that_restarts_a_class_system(start):
     )
     game.world.restore(snapshot)
     assert game.step() == [7]
+
+
+@pytest.mark.parametrize("count", [1, 200])
+def test_a_tween_follows_a_renamed_field_and_a_renamed_component(start, count):
+    game = start(f"""
+        from covey.tween import *
+
+        class Lamp(Component):
+            v: float = 0
+
+        app = App().add_plugins(TweenPlugin())
+        app.world.spawn_batch({count}, Lamp(), Tween("Lamp.v", 60.0, 1, Ease.LINEAR))
+    """)
+    game.edit("v: float = 0", 'w: float = field(default=0, was="v")')
+    game.step()
+    assert game.all("Lamp", "w") == pytest.approx([2] * count)
+    game.edit("Lamp(Component)", 'Torch(Component, name="Lamp")', "Lamp()", "Torch()")
+    game.step()
+    assert game.all("Torch", "w") == pytest.approx([3] * count)

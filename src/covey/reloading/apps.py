@@ -10,7 +10,9 @@ from covey.reloading.data import DataChange
 from covey.reloading.declaration import DeclaredContents
 from covey.reloading.descriptors import DescriptorsChange
 from covey.reloading.edit import CodeEdit
+from covey.reloading.extensions import ExtensionsChange
 from covey.reloading.held import HeldChange
+from covey.reloading.hooks import take_hooks
 from covey.reloading.instances import update_snapshots
 from covey.reloading.locals import LocalsChange
 from covey.reloading.observers import ObserversChange, rebind_one_offs
@@ -46,15 +48,17 @@ class AppChange:
             self._expect_edits(old, new)
         edit.stands_for(scratch, app)
         edit.stands_for(scratch.world, app.world)
+        edit.stands_for(scratch._schedules, app._schedules)
         scratch._frame._check_states()
         if (scripts := app.world.find_extension(WorldScripts)) is not None:
             scripts.check_hooks(edit.replaced)
         self._data = DataChange(app, groups, edit, descriptors)
+        self._extensions = ExtensionsChange(app.world, self._old[0], self.declared, edit)
         self.systems = SystemsChange(app._schedules, scratch._schedules, groups, edit)
         self._observers = ObserversChange(app.world, scratch.world, groups, edit)
 
     def stored(self, descriptors: DescriptorsChange) -> Iterator[object]:
-        """The objects that the app goes on with: in fields, resources, Locals and class systems."""
+        """The objects that the app goes on with: in fields, resources, Locals and the like."""
         world = self.app.world
         for store in world._stores.values():
             yield from (column for part in store.parts for column in part.kept)
@@ -63,6 +67,7 @@ class AppChange:
         )
         yield from descriptors.native_values([*world._stores.values(), *values])
         yield from (entry.instance for entry in self.systems.entries)
+        yield from world._all_extensions()
 
     def commit_data(self) -> None:
         self._held = HeldChange(self.app.world, self._edit.replaced)
@@ -79,16 +84,34 @@ class AppChange:
             scene._resources += leftovers
             scene._handlers = [each._runner for each in scene._subscriptions]
 
+    def commit_hooks(self) -> list[object]:
+        """Return the objects of hooks and extensions, which may hold parts of the scratch app."""
+        self._extensions.commit()
+        bound = take_hooks(self.app, self._old[0].hooks, self.declared.hooks, self._edit)
+        return [*bound, *self.app.world._all_extensions()]
+
     def commit_systems(self, gone: list[type]) -> list[Failure]:
         """`gone` has the classes that the code no longer states."""
         own = LocalsChange(self.app.world, entries_of(self.app._schedules), gone)
         failures = self.systems.commit()
         self._edit.notes += own.commit(self.systems.entries)
-        for extension in self.app.world._all_extensions():
-            extension.after_reload(self._edit.replaced)
+        self._extensions.tell_all()
+        self._restart_drawing()
         self._held.commit()
         update_snapshots(self.app.world, self._edit.reshaped)
         return failures
+
+    def _restart_drawing(self) -> None:
+        """RenderStartup can run again at any time, and any edit may change what it builds."""
+        if self.app._parent is None:
+            return
+        from covey.render import RenderStartup
+        from covey.tooling.rendering import Renderer
+
+        renderer = self.app._parent.world.find_extension(Renderer)
+        startup = self.app._schedules.by_label.get(RenderStartup)
+        if renderer and startup and any(map(self.systems.is_affected, startup.entries)):
+            renderer._was_interrupted = True
 
     def _leftover_resources(self) -> list[object]:
         """What the scene no longer declares has still come with it, and so goes with it."""

@@ -4,11 +4,22 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from covey import App, Subscription, SystemSet
+from covey.plugin import WorldExtension
 from covey.reloading.first_values import FirstValues
 from covey.scene import SceneBuilder
 from covey.tooling.schedules import Additions, OptionSource, ScheduleLabel, Services, SystemEntry
 
 Sets = dict[SystemSet, list[OptionSource]]
+Hooks = dict[str, list[Any]]
+"""An app's frame wrappers and callbacks, by the method that adds them."""
+
+
+def hooks_of_app(app: App) -> Hooks:
+    return {
+        "wrap_frame": app._wrappers.all,
+        "on_frame_start": app._frame.before_states,
+        "on_close": app._on_close,
+    }
 
 
 @dataclass
@@ -18,8 +29,10 @@ class DeclaredContents:
     services: Services
     subscriptions: list[Subscription]
     sets: dict[ScheduleLabel, Sets] = field(default_factory=dict)
+    hooks: Hooks = field(default_factory=dict)
+    extensions: dict[type, WorldExtension] = field(default_factory=dict)
     first_values: dict[type | SystemEntry, FirstValues] = field(default_factory=dict)
-    """Those from before any frame: of resources by class, and of instances by entry."""
+    """Those from before any frame: of resources and extensions by class, and of instances."""
 
     @property
     def entries(self) -> list[SystemEntry]:
@@ -34,6 +47,8 @@ class DeclaredContents:
             app._schedules.services,
             app.world._observers.subscriptions(),
             {label: {k: v[:] for k, v in s.sets.items()} for label, s in schedules.items()},
+            {method: hooks[:] for method, hooks in hooks_of_app(app).items()},
+            dict(app.world._extensions),
         )
 
     @classmethod

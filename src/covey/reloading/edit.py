@@ -9,7 +9,8 @@ from typing import Any
 
 from covey.input import Actions
 from covey.reloading.declaration import DeclaredContents
-from covey.reloading.first_values import FirstValues, first_values_of
+from covey.reloading.first_values import FirstValue, FirstValues, first_values_of
+from covey.reloading.mutations import is_engine_object
 from covey.reloading.references import attributes_of
 from covey.reloading.set_aside import RetainedByObject
 from covey.reloading.undo import Undo
@@ -36,6 +37,8 @@ class CodeEdit:
         """The attributes that each class has gained or lost."""
         self.first_of_instances: dict[int, FirstValues] = {}
         """By its id, those of each class system that an app has made."""
+        self.native_systems: set[str] = set()
+        """The names of the systems that have had a kernel, in this version or an earlier one."""
         self.objects_aside = RetainedByObject(earlier)
         self.undo = Undo()
         self.notes: list[str] = []
@@ -63,6 +66,12 @@ class CodeEdit:
             is_ours = isinstance(value, Record) or self.is_of_game(kind)
             if is_ours and not (is_external(kind) or isinstance(value, enum.Enum)):
                 declared.first_values[kind] = first_values_of(value)
+        for kind, extension in declared.extensions.items():
+            if self.is_of_game(kind):  # A query or the like is of the world that has made it.
+                parts = parts_of(extension).items()
+                declared.first_values[kind] = {
+                    name: FirstValue(part) for name, part in parts if not is_engine_object(part)
+                }
         for entry in declared.entries:
             if entry.instance is not None and self.is_of_game(type(entry.instance)):
                 declared.first_values[entry] = first_values_of(entry.instance)

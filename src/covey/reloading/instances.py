@@ -13,6 +13,7 @@ from typing import Any
 from covey import World
 from covey.reloading.classes import classes_of
 from covey.reloading.edit import CodeEdit
+from covey.reloading.fingerprints import mark_of
 from covey.reloading.first_values import copy_of_data
 from covey.reloading.mutations import is_engine_object
 from covey.reloading.references import attributes_of, replace_references
@@ -97,6 +98,8 @@ class InstancesChange:
 
     def _as_instance_of(self, cls: type, old: object) -> object:
         """Python lets an object change its class if both have the same slots. Or it is copied."""
+        if isinstance(old, tuple) and getattr(old, "_fields", ()) != getattr(cls, "_fields", ()):
+            return _as_named_tuple(cls, old)
         with suppress(TypeError):
             self._edit.undo.set(old, "__class__", cls)
             return old
@@ -131,6 +134,11 @@ class InstancesChange:
                 "cannot be exchanged, as in a variable of a running generator. Save the file again "
                 "when that has ended, or restart."
             )
+        if issubclass(cls, tuple) and hasattr(cls, "_fields"):
+            raise ReloadError(
+                f"The {name} tuples that the game keeps would lose a value, or lack one. Give each "
+                "new field a default, and restart to remove or rename a field."
+            )
         self._edit.notes.append(
             f"The {name} objects that the game keeps have their former class until you restart."
         )
@@ -156,6 +164,21 @@ def update_snapshots(world: World, reshaped: dict[type, set[str]]) -> None:
                 recorded[at] = Recorded(
                     DESCRIPTORS[type(value)], value, copy_of_data(gained) | parts
                 )
+
+
+def _as_named_tuple(cls: Any, old: Any) -> object:
+    """Return `old` itself if that would lose more than a default, or if a field has no value."""
+    if not (hasattr(old, "_fields") and hasattr(cls, "_fields")):
+        return old
+    values, defaults = cls._field_defaults | old._asdict(), old._field_defaults
+    for name in set(old._fields) - set(cls._fields):
+        if name not in defaults or mark_of(values[name]) != mark_of(defaults[name]):
+            return old
+    if not values.keys() >= set(cls._fields):
+        return old
+    new = cls._make(values[name] for name in cls._fields)
+    getattr(new, "__dict__", {}).update(attributes_of(old))
+    return new
 
 
 def _fields_of(cls: type) -> dict[str, dataclasses.Field[Any]]:

@@ -1,5 +1,6 @@
 """A reload, from start to end. It either happens whole, or leaves the old code running."""
 
+import logging
 import sys
 import weakref
 from collections.abc import Callable
@@ -18,6 +19,7 @@ from covey.reloading.descriptors import DescriptorsChange
 from covey.reloading.edit import CodeEdit
 from covey.reloading.first_values import FirstValues, first_values_of
 from covey.reloading.functions import functions_of, link_globals, patch_functions
+from covey.reloading.hooks import drop_close_hooks
 from covey.reloading.instances import InstancesChange
 from covey.reloading.loose_records import LooseRecordsChange
 from covey.reloading.refusal import needs_restart
@@ -33,6 +35,8 @@ from covey.reloading.sources import (
 from covey.reloading.variables import VariablesChange, first_values
 from covey.tooling.schedules import isolate, with_sub_apps
 from covey.tooling.world import resource_values
+
+log = logging.getLogger("covey")
 
 
 class Reloader:
@@ -53,6 +57,7 @@ class Reloader:
         for each, declared in self._declared.items():
             CodeEdit(self._sources).note_first_values(declared)
             each._schedules.lifetimes.on_made = self._note_instance
+        self._native_systems: set[str] = set()
         self._departed: list[type] = []
         self._objects_aside = RetainedByObject()
         self._server = _server_of(app)
@@ -72,13 +77,19 @@ class Reloader:
         self.files()
         edit = CodeEdit(self._sources, self._objects_aside)
         edit.first_of_instances = self._first_of_instances
+        edit.native_systems = self._native_systems
         with ExitStack() as scratch_work:
             try:
                 commit = self._prepare(edit, scratch_work)
             except BaseException:
                 edit.undo.roll_back()
                 raise
-            commit()
+            try:
+                commit()
+                scratch_work.close()
+            except Exception:  # To raise would say that nothing has changed.
+                log.exception("The reload has failed after it began to change the game.")
+                edit.notes.append("The new code may be in use only in part, so restart.")
         if edit.failures:
             isolate(edit.failures)
         return list(dict.fromkeys(edit.notes))
@@ -104,6 +115,7 @@ class Reloader:
         if scratch is self._app:
             raise needs_restart(f"The app is made outside {self._folder}")
         scratch_work.callback(scratch.close)
+        scratch_work.callback(drop_close_hooks, scratch, edit)
         if (server := _server_of(scratch)) is not None:
             scratch_work.callback(server._close)
             assets.check_numbering(self._unnamed_assets, server)
@@ -138,7 +150,9 @@ class Reloader:
                 change.commit_data()
             instances.commit()
             entries = [entry for change in changes for entry in change.systems.entries]
-            edit.redirect(functions, [each for e in entries for each in (e.added, e.instance)])
+            others = [each for e in entries for each in (e.added, e.instance)]
+            others += [each for change in changes for each in change.commit_hooks()]
+            edit.redirect(functions, others)
             self._first_values = variables.first_values()
             for change in changes:
                 edit.failures += change.commit_systems(departures.unclaimed)

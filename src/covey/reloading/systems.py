@@ -32,7 +32,7 @@ from covey.tooling.schedules import (
     retire_arguments,
     runners_of,
 )
-from covey.tooling.systems import SystemFunction
+from covey.tooling.systems import DeferrableRunner, SystemFunction
 from covey.tooling.world import CompileErrors
 
 
@@ -125,7 +125,7 @@ class SystemsChange:
             pairs = paired_entries(old.systems.get(label, Additions()).entries, added.entries)
             for was, entry in pairs:
                 link_versions(was.added, entry.added)
-                if self._is_affected(was) or self._is_affected(entry):
+                if self.is_affected(was) or self.is_affected(entry):
                     self._labels[label].pairs.append((was, entry))
                     if entry.added is entry.instance is not None and self._goes_on(was, entry):
                         targets[key_of(entry.added)] = was.added
@@ -152,7 +152,7 @@ class SystemsChange:
             chains = [link for link in schedule.chains if link[0][0] not in declared]
             sources = {each: OptionSource(each.options) for entry in entries for each in entry.own}
             renewed = {}
-            for was in filter(self._is_affected, entries):
+            for was in filter(self.is_affected, entries):
                 is_one_off = was.system is not None and was.system.role == "one-off"
                 entry = SystemEntry(was.added, [sources[each] for each in was.own], is_one_off)
                 renewed[was], entry.instance = entry, was.instance
@@ -172,7 +172,8 @@ class SystemsChange:
         self._labels[label].schedule.entries += added.entries
         self._labels[label].schedule.chains += added.chains
 
-    def _is_affected(self, entry: SystemEntry) -> bool:
+    def is_affected(self, entry: SystemEntry) -> bool:
+        """Whether it is the game's own, or uses a class that has been replaced."""
         edit = self._edit
         if entry.cls is not None and edit.is_of_game(entry.cls):
             return True
@@ -229,7 +230,15 @@ class SystemsChange:
         for system in systems:
             with errors:
                 runners.append(system.bind(trial))
+        native = self._edit.native_systems
+        native.update(
+            each.system.name
+            for each in runners_of(entries_of(self._live))
+            if isinstance(each, DeferrableRunner) and not each.is_deferred
+        )
         for runner in runners:
+            if isinstance(runner, DeferrableRunner) and runner.system.name in native:
+                runner.end_deferral()  # A lazy system that has needed its kernel will do so again.
             with errors:
                 runner.make_ready()
         errors.raise_together()

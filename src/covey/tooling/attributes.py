@@ -9,8 +9,9 @@ __all__ = ["USED_BY_TOOLS"]
 USED_BY_TOOLS = {
     # The world
     "World": (
-        "_all_extensions _event_queues _hooks _layout _local_slots _marker _matcher_for _observers "
-        "_one_offs _queue_for _queues _rewindables _slots _snapshots _systems"
+        "_all_extensions _event_queues _extensions _hooks _layout _local_slots _marker "
+        "_matcher_for _observers _one_offs _queue_for _queues _rewindables _slots _snapshots "
+        "_systems"
     ),
     "WorldExtension": "_after_load",
     "Storage": (
@@ -33,10 +34,12 @@ USED_BY_TOOLS = {
     "Fields": "_aliases",
     # Apps and schedules
     "App": (
-        "_exit_code _frame _is_closed _is_to_close _is_updating _last_update _parent _plugins "
-        "_root _runner _schedules _set_threads _stop_at_first_error _sub_apps _workers _wrappers"
+        "_exit_code _frame _is_closed _is_to_close _is_updating _last_update _on_close _parent "
+        "_plugins _root _runner _schedules _set_threads _stop_at_first_error _sub_apps _workers "
+        "_wrappers"
     ),
     "FrameRunner": "_check_states _fixed_hz _states",
+    "FrameWrappers": "_chain",
     "Profiler": "_listen",
     "Random": "_drawn",
     "ScheduledSystems": "_default_modes",
@@ -69,7 +72,7 @@ USED_BY_TOOLS = {
     "ModelMember": "_marks_spawned",
     "NativeWindow": "_destroy _follow _glfw _known _poll _refresh_rate _show",
     "RenderFrame": "_basis _screen",
-    "Renderer": "_always_draws _extract _gpu",
+    "Renderer": "_always_draws _extract _gpu _was_interrupted",
     "SpriteRenderer": "_pictures",
     "View": "_target",
 }

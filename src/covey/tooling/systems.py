@@ -10,6 +10,7 @@ from covey.ecs.parameters import (
     ResourceParameter,
 )
 from covey.ecs.system import SystemFunction, SystemRunner, _plain_function, name_of_system, run_once
+from covey.jit.deferral import DeferrableRunner
 from covey.resumable import Routine
 from covey.resumable.sources import nested_code
 
@@ -17,6 +18,7 @@ __all__ = [
     "ChannelParameter",
     "Claim",
     "CommandLog",
+    "DeferrableRunner",
     "LocalParameter",
     "Parameter",
     "QueryParameter",

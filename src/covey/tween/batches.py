@@ -22,7 +22,7 @@ from covey import (
 )
 from covey.tween.component import Tween
 from covey.tween.timing import check_timing, progress
-from covey.tween.values import VECTORS, between, is_finite, limits_of, read
+from covey.tween.values import VECTORS, between, current_name, is_finite, limits_of, read
 
 
 class TweenStep(NamedTuple):
@@ -125,6 +125,7 @@ def _key_of(world: World, batch: TweenBatch, types: dict[str, Any]) -> tuple[Any
     except Exception:  # The interpreter reports it for each tween that has this fault.
         return None
     name, _, part = path.partition(".")
+    name = current_name(owner, name)
     whole = type(getattr(owner, name))
     limits = limits_of(owner, name) if whole is int else None
     if whole in VECTORS or (not part and (whole is float or limits is not None)):

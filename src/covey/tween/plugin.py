@@ -41,7 +41,9 @@ def advance_tweens(
     if not len(tweens):
         return
     delta = world.resource(Time).delta
-    types = {cls.__name__: cls for cls in component_types(world)}
+    classes: list[Any] = list(component_types(world))
+    # A class that has been renamed has its former name as the option `name`.
+    types = {name: cls for cls in classes for name in (cls.__schema__.options.name, cls.__name__)}
     ended: list[tuple[int, Entity]] = []
     errors: list[Exception] = []
     for order, entity in _left_by_kernels(world, tweens, types, ended):

@@ -13,10 +13,19 @@ VECTORS = (Vec2, Vec3, Quat, Color)
 Value: TypeAlias = float | Vec2 | Vec3 | Quat | Color
 
 
+def current_name(owner: object, name: str) -> str:
+    """Return the name that a record's field has now, if `field(was=...)` has renamed it."""
+    if hasattr(owner, name):
+        return name
+    fields = getattr(getattr(owner, "__schema__", None), "fields", ())
+    return next((each.name for each in fields if name in each.options.was), name)
+
+
 def read(owner: object, path: str) -> Any:
     """Return the value at `path`, which is a field, or a field and a part, as in `color.a`."""
     value = owner
-    for name in path.split("."):
+    for given in path.split("."):
+        name = current_name(value, given)
         # Only a vector's own parts can be written back, and not what it computes, such as `xy`.
         parts = value.__match_args__ if isinstance(value, VECTORS) else None
         if not (name in parts if parts else hasattr(value, name)):
@@ -36,6 +45,7 @@ def read(owner: object, path: str) -> Any:
 def write(owner: object, path: str, value: Any) -> None:
     """Store the value at `path`. An integer field gets the nearest number that it can hold."""
     name, _, rest = path.partition(".")
+    name = current_name(owner, name)
     if not rest:
         if type(getattr(owner, name)) is int and (limits := limits_of(owner, name)):
             value = min(max(round(value), limits[0]), limits[1])  # An ease may overshoot.

@@ -3,10 +3,23 @@
 import re
 import traceback
 from collections.abc import Iterable
+from types import CodeType
 
 from covey.diagnostics.check.finding import Finding, Severity, SourceLine
 from covey.diagnostics.check.places import Sources, is_users
 from covey.diagnostics.check.runnables import Runnable
+
+
+def uncompilable_finding(error: Exception, name: str, code: CodeType, sources: Sources) -> Finding:
+    sources.add(code.co_filename)
+    return Finding(
+        "exception",
+        Severity.ERROR,
+        sources.of_function(code),
+        name,
+        f"{name} will fail once it has enough work to be compiled. {type(error).__name__}: {error}",
+        "Change what cannot be compiled, or take away @compiled(lazy=True).",
+    )
 
 
 def error_finding(

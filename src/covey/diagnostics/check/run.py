@@ -1,12 +1,13 @@
 """Running a game under all inspections. A new kind of finding is one more class in these lists."""
 
 import inspect
+from collections.abc import Iterator
 
-from covey import App, Headless
+from covey import App, CompileError, Headless
 from covey.diagnostics.check.blocking import BlockingCalls
 from covey.diagnostics.check.calls import CallSpy
 from covey.diagnostics.check.compiling import Compilable
-from covey.diagnostics.check.errors import error_finding
+from covey.diagnostics.check.errors import error_finding, uncompilable_finding
 from covey.diagnostics.check.finding import Finding
 from covey.diagnostics.check.growth import EntityGrowth, MemoryGrowth
 from covey.diagnostics.check.inspection import Inspection
@@ -14,7 +15,7 @@ from covey.diagnostics.check.late_events import LateEvents
 from covey.diagnostics.check.limits import Limits
 from covey.diagnostics.check.lost_events import ExpiredEvents, UnreadEvents
 from covey.diagnostics.check.order import AbsentTarget, UnorderedWriters
-from covey.diagnostics.check.places import Sources
+from covey.diagnostics.check.places import Sources, code_of, is_users
 from covey.diagnostics.check.queries import EmptyQueries
 from covey.diagnostics.check.report import Report
 from covey.diagnostics.check.rewrites import EqualWrites
@@ -22,7 +23,8 @@ from covey.diagnostics.check.storage import Churn, SmallTables
 from covey.diagnostics.check.tracer import CheckTracer
 from covey.diagnostics.check.transforms import StaleTransforms
 from covey.plugin.frames import FRAME_SECONDS
-from covey.tooling.schedules import raise_first, with_sub_apps
+from covey.tooling.schedules import entries_of, raise_first, runners_of, with_sub_apps
+from covey.tooling.systems import DeferrableRunner
 
 OF_THE_PROCESS: tuple[type[Inspection], ...] = (BlockingCalls,)
 OF_EACH_WORLD: tuple[type[Inspection], ...] = (
@@ -59,8 +61,11 @@ def check(app: App, game: str, frames: int, limits: Limits | None = None) -> Rep
         finally:
             for watch in run.watches.values():
                 watch.stop()
+        has_failed = bool(found)
         for watch in run.watches.values():
             found += [finding for each in watch.inspections for finding in each.findings()]
+        if not has_failed:
+            found += run.compile_lazy_systems()
     finally:
         try:
             app.close()
@@ -95,6 +100,21 @@ class _Run:
             for watch in self.watches.values():
                 watch.end_frame()
             self.frames += 1
+
+    def compile_lazy_systems(self) -> Iterator[Finding]:
+        """The game's own would otherwise fail only once they have enough work."""
+        for app, watch in self.watches.items():
+            met = [each.runner for each in watch.runnables.values()]
+            for runner in dict.fromkeys([*met, *runners_of(entries_of(app._schedules))]):
+                if isinstance(runner, DeferrableRunner) and runner.is_deferred:
+                    code = code_of(runner.system.function)
+                    if code is None or not is_users(code.co_filename):
+                        continue
+                    runner.end_deferral()
+                    try:
+                        runner.make_ready()
+                    except CompileError as error:
+                        yield uncompilable_finding(error, runner.system.name, code, self._sources)
 
     def failure(self, error: Exception, when: str) -> Finding:
         runnables = [
