@@ -223,9 +223,7 @@ class LentGenerator(LentShape):
 class LargeInteger(LentShape):
     """The shape of an integer of 128 bits: its lower and its upper half."""
 
-    @property
-    def words(self) -> tuple[bool, ...]:
-        return (False, False)
+    words = (False, False)
 
     def fits(self, value: object) -> bool:
         return type(value) is int and -(2**127) <= value < 2**127

@@ -58,13 +58,11 @@ class HookTracer(WorldExtension):
 class _PassSystem(SystemFunction):
     """A system with the parameters of a hook, which calls `each_pass` with their values."""
 
+    is_exclusive = True
+
     def __init__(self, signature: Call, name: str, each_pass: Call) -> None:
         super().__init__(signature, "one-off", name)
         self._each_pass = each_pass
-
-    @property
-    def is_exclusive(self) -> bool:
-        return True
 
     def interpreted(self, world: World, cursor: Cursor, arguments: list[Argument]) -> SystemRunner:
         call = self._each_pass

@@ -76,9 +76,7 @@ class ConstantShape(Shape):
 
     value: Any
 
-    @property
-    def words(self) -> tuple[bool, ...]:
-        return ()
+    words = ()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, ConstantShape) and self.value is other.value
@@ -119,9 +117,7 @@ class UnionShape(Shape):
 class ObjectShape(Shape):
     """One word, which points to an object."""
 
-    @property
-    def words(self) -> tuple[bool, ...]:
-        return (True,)
+    words = (True,)
 
 
 @dataclass(frozen=True)

@@ -44,16 +44,14 @@ def _append_now(c: Code, buffer: Llvm, size: int) -> Llvm:
 class ChannelKind(Kind):
     cls: Any
 
+    types = (POINTER,)
+
     def __str__(self) -> str:
         return f"{type(self).__name__.removesuffix('Kind')}[{self.cls.__name__}]"
 
     @property
     def python_type(self) -> type:
         return getattr(_core, type(self).__name__.removesuffix("Kind"))  # type: ignore[no-any-return]
-
-    @property
-    def types(self) -> tuple[Llvm, ...]:
-        return (POINTER,)
 
     @property
     def item_size(self) -> int:
@@ -148,9 +146,7 @@ class EventLoop(Loop):
 
 @dataclass(frozen=True)
 class RemovedKind(ChannelKind, Sequence):
-    @property
-    def item_size(self) -> int:
-        return 8
+    item_size = 8
 
     def attribute(self, c: Code, value: Value, name: str) -> Value:
         if name != "has_missed":

@@ -4,7 +4,7 @@ import types
 from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import eq, ne
-from typing import Any
+from typing import Any, ClassVar
 
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.dispatch import identical
@@ -27,10 +27,7 @@ class Default:
 @dataclass(frozen=True)
 class Callable(Compound):
     is_plain = True
-
-    @property
-    def python_type(self) -> type:
-        return types.FunctionType
+    python_type: ClassVar[type] = types.FunctionType
 
     def truth(self, c: Code, value: Value) -> Llvm:
         return BIT(1)
@@ -71,15 +68,13 @@ def new_closure(c: Code, *values: Value, graph: Graph) -> Value:
 class BoundMethod(Callable):
     name: str
 
+    python_type = types.MethodType
+
     def __str__(self) -> str:
         return f"the method {self.name} of {self.members[0]}"
 
     def call(self, c: Code, value: Value, arguments: Arguments) -> Value:
         return self.members[0].method(c, self.first(value), self.name, arguments)
-
-    @property
-    def python_type(self) -> type:
-        return types.MethodType
 
     def binary(self, c: Code, operator: Any, left: Value, right: Value) -> Value | None:
         if operator not in (eq, ne) or left.kind.python_type is not right.kind.python_type:

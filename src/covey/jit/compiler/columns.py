@@ -49,12 +49,10 @@ class ColumnsKind(Kind):
     writable: bool
     vector: Field | None = None
 
+    types = (POINTER, I64)
+
     def __str__(self) -> str:
         return f"the columns of {self.vector.label if self.vector else self.cls.__name__}"
-
-    @property
-    def types(self) -> tuple[Llvm, ...]:
-        return (POINTER, I64)
 
     def length(self, c: Code, value: Value) -> Llvm:
         return super().length(c, value) if self.vector else value.parts[1]

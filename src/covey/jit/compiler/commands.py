@@ -31,16 +31,11 @@ class CommandsKind(Kind):
     position: int
     """That of its parameter."""
 
+    types = (POINTER,)
+    python_type = Commands
+
     def __str__(self) -> str:
         return "Commands"
-
-    @property
-    def types(self) -> tuple[Llvm, ...]:
-        return (POINTER,)
-
-    @property
-    def python_type(self) -> type:
-        return Commands
 
     def for_message(self, c: Code, value: Value) -> Any:
         return ["argument", self.position]

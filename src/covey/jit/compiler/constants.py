@@ -85,6 +85,8 @@ class Static(Kind):
 
     target: Any
 
+    has_singletons = True
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Static):
             return False
@@ -101,10 +103,6 @@ class Static(Kind):
     @property
     def is_plain(self) -> bool:  # type: ignore[override]
         return callable(self.target) or type(self.target).__hash__ is vars(object)["__hash__"]
-
-    @property
-    def has_singletons(self) -> bool:
-        return True
 
     @property
     def python_type(self) -> type:

@@ -26,6 +26,9 @@ from covey.reflect.scalars import EnumDescriptor
 
 @dataclass(frozen=True)
 class EnumKind(InstanceKind):
+    has_singletons = True
+    types = (I64,)
+
     @functools.cached_property
     def field(self) -> EnumDescriptor:
         return EnumDescriptor(self.cls)
@@ -33,14 +36,6 @@ class EnumKind(InstanceKind):
     @property
     def is_plain(self) -> bool:  # type: ignore[override]
         return not issubclass(self.cls, (tuple, bytes))
-
-    @property
-    def has_singletons(self) -> bool:
-        return True
-
-    @property
-    def types(self) -> tuple[Llvm, ...]:
-        return (I64,)
 
     @property
     def _is_flag(self) -> bool:

@@ -25,21 +25,12 @@ class Caught(Kind):
 
     is_plain = True
     advice = " It can be printed, logged or raised again."
+    types = (POINTER,)
+    counted = (0,)
+    is_flat = True
 
     def __str__(self) -> str:
         return "a caught exception"
-
-    @property
-    def types(self) -> tuple[Llvm, ...]:
-        return (POINTER,)
-
-    @property
-    def counted(self) -> tuple[int, ...]:
-        return (0,)
-
-    @property
-    def is_flat(self) -> bool:
-        return True
 
     def truth(self, c: Code, value: Value) -> Llvm:
         return BIT(1)

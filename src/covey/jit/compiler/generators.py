@@ -35,21 +35,12 @@ class GeneratorKind(Kind):
     arguments: tuple[Kind, ...]
     context: Context
     is_plain = True
+    python_type = types.GeneratorType
+    types = (POINTER,)
+    counted = (0,)
 
     def __str__(self) -> str:
         return "a generator"
-
-    @property
-    def python_type(self) -> type:
-        return types.GeneratorType
-
-    @property
-    def types(self) -> tuple[Llvm, ...]:
-        return (POINTER,)
-
-    @property
-    def counted(self) -> tuple[int, ...]:
-        return (0,)
 
     @property
     def depth(self) -> int:

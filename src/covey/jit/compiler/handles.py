@@ -18,21 +18,12 @@ from covey.jit.compiler.numbers import boolean, integer
 @dataclass(frozen=True)
 class HandleKind(Kind):
     is_plain = True
+    python_type = Handle
+    has_singletons = True
+    types = (I64,)
 
     def __str__(self) -> str:
         return "Handle"
-
-    @property
-    def python_type(self) -> type:
-        return Handle
-
-    @property
-    def has_singletons(self) -> bool:
-        return True
-
-    @property
-    def types(self) -> tuple[Llvm, ...]:
-        return (I64,)
 
     def attribute(self, c: Code, value: Value, name: str) -> Value:
         return integer(value.only) if name == "id" else super().attribute(c, value, name)

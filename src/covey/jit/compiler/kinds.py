@@ -290,16 +290,11 @@ class NeverKind(Kind):
 
 @dataclass(frozen=True)
 class NoneKind(Kind):
+    has_singletons = True
+    python_type = type(None)
+
     def __str__(self) -> str:
         return "None"
-
-    @property
-    def has_singletons(self) -> bool:
-        return True
-
-    @property
-    def python_type(self) -> type:
-        return type(None)
 
     def missing(self, name: str) -> Exception:
         return AttributeError(f"'NoneType' object has no attribute '{name}'")

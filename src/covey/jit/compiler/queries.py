@@ -27,16 +27,14 @@ class QueryKind(Kind):
     stamped: frozenset[type]
     is_share: bool = False
 
+    python_type = Query
+
     def __str__(self) -> str:
         return str(self.spec)
 
     @property
     def types(self) -> tuple[Llvm, ...]:
         return (POINTER,) * (1 + self.is_share)
-
-    @property
-    def python_type(self) -> type:
-        return Query
 
     @property
     def origin(self) -> Origin:

@@ -14,16 +14,11 @@ from covey.jit.compiler.slices import Slice, checked_index
 class RangeKind(Sequence):
     """Its parts are the start, the step and the length."""
 
+    python_type = range
+    types = (I64, I64, I64)
+
     def __str__(self) -> str:
         return "a range"
-
-    @property
-    def python_type(self) -> type:
-        return range
-
-    @property
-    def types(self) -> tuple[Llvm, ...]:
-        return (I64, I64, I64)
 
     def attribute(self, c: Code, value: Value, name: str) -> Value:
         if name in ("start", "step"):

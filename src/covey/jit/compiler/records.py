@@ -64,6 +64,7 @@ class RecordKind(InstanceKind):
     is_own_row: bool = False  # of the loop that may be split
     is_lent: bool = False  # It is a copy of a function's argument.
     is_plain = True
+    is_flat = True
 
     @property
     def schema(self) -> Schema:
@@ -74,10 +75,6 @@ class RecordKind(InstanceKind):
     def is_stamped(self) -> bool:
         """Whether a write to the record must update its change tick."""
         return self.home is RecordLocation.STAMPED
-
-    @property
-    def is_flat(self) -> bool:
-        return True
 
     @property
     def leaves(self) -> list[Any]:

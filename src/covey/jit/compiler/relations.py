@@ -19,13 +19,10 @@ class RelatedKind(Compound):
     """Its member is a query for ChildOf."""
 
     methods = relations.Methods
+    python_type = Related
 
     def __str__(self) -> str:
         return "Related[ChildOf]"
-
-    @property
-    def python_type(self) -> type:
-        return Related
 
     def length(self, c: Code, value: Value) -> Llvm:
         return self.members[0].length(c, self.first(value))

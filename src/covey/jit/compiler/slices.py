@@ -36,12 +36,10 @@ class Slice(Compound):
     bounds: tuple[int | None, ...] | None = None
     """The start, the stop and the step, where they are constants."""
 
+    python_type = slice
+
     def __str__(self) -> str:
         return "a slice"
-
-    @property
-    def python_type(self) -> type:
-        return slice
 
     def indices(self, c: Code, value: Value, length: Llvm) -> tuple[Llvm, Llvm, Llvm]:
         """The start, the step and the number of elements."""

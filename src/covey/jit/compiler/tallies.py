@@ -23,12 +23,10 @@ class Tally(Kind):
     within that count if the whole one has not wrapped, and otherwise differ by about 2**32.
     """
 
+    types = (I64, I64, I64)
+
     def __str__(self) -> str:
         return "int"
-
-    @property
-    def types(self) -> tuple[Llvm, ...]:
-        return (I64, I64, I64)
 
     def merged(self, other: Kind) -> Kind | None:
         if other == INT:

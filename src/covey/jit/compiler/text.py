@@ -74,21 +74,12 @@ class TextKind(Sequence):
     is_plain = True
     has_all_operators = True
     methods = prelude.Methods
+    python_type = str
+    types = (POINTER,)
+    counted = (0,)
 
     def __str__(self) -> str:
         return "str"
-
-    @property
-    def python_type(self) -> type:
-        return str
-
-    @property
-    def types(self) -> tuple[Llvm, ...]:
-        return (POINTER,)
-
-    @property
-    def counted(self) -> tuple[int, ...]:
-        return (0,)
 
     def length(self, c: Code, value: Value) -> Llvm:
         return (

@@ -72,6 +72,9 @@ class ArrayKind(Sequence):
     field: tuple[type, str] | None = None  # the one that it is the whole of
     is_column: bool = False  # It may be a table's.
 
+    is_flat = True
+    python_type = np.ndarray
+
     def __str__(self) -> str:
         return f"a {self.ndim}D array of {self.dtype}"
 
@@ -82,14 +85,6 @@ class ArrayKind(Sequence):
     @property
     def counted(self) -> tuple[int, ...]:
         return (0,) * self.is_owned
-
-    @property
-    def is_flat(self) -> bool:
-        return True
-
-    @property
-    def python_type(self) -> type:
-        return np.ndarray
 
     def merged(self, other: Kind) -> Kind | None:
         if not isinstance(other, ArrayKind) or self.why_read_only != other.why_read_only:

@@ -15,7 +15,7 @@ from covey.jit.compiler.code import Code
 from covey.jit.compiler.dicts import DictKind
 from covey.jit.compiler.holders import HolderKind
 from covey.jit.compiler.instances import ObjectKind, new_instance
-from covey.jit.compiler.kinds import I64, NEVER, POINTER, Kind, Llvm, Value
+from covey.jit.compiler.kinds import I64, NEVER, POINTER, Kind, Value
 from covey.jit.compiler.library.objects import Partial
 from covey.jit.compiler.lists import ListKind, new_list
 from covey.jit.compiler.numbers import integer
@@ -102,13 +102,8 @@ def _copy_attributes(c: Code, source: Value, made: Value, memo: Value) -> None:
 
 @dataclass(frozen=True)
 class Untyped(Kind):
-    @property
-    def types(self) -> tuple[Llvm, ...]:
-        return (POINTER,)
-
-    @property
-    def counted(self) -> tuple[int, ...]:
-        return (0,)
+    types = (POINTER,)
+    counted = (0,)
 
 
 @compiles(intrinsics.untyped)

@@ -24,6 +24,7 @@ compiled_as({filter: iterators.filtered})
 class _OverSequences(Compound, Sequence):
     is_one_shot = True
     is_plain = True
+    python_type = zip  # Like any iterator, it has no length or items for the user.
 
     def sources(self, value: Value) -> list[tuple[Sequence, Value]]:
         return [(each.kind, each) for each in self.split(value) if isinstance(each.kind, Sequence)]
@@ -31,10 +32,6 @@ class _OverSequences(Compound, Sequence):
     @property
     def is_resizable(self) -> bool:
         return any(isinstance(each, Sequence) and each.is_resizable for each in self.members)
-
-    @property
-    def python_type(self) -> type:
-        return zip  # Like any iterator, it has no length or items for the user.
 
 
 @dataclass(frozen=True)

@@ -44,17 +44,11 @@ _NAMES = sorted(["getrandbits", "seed", *_FROM_PRELUDE, *_FROM_LIBRARY])
 @dataclass(frozen=True)
 class _Generator(Kind):
     is_plain = True
+    python_type = random.Random
+    types = (POINTER,)
 
     def __str__(self) -> str:
         return "a random.Random"
-
-    @property
-    def python_type(self) -> type:
-        return random.Random
-
-    @property
-    def types(self) -> tuple[Llvm, ...]:
-        return (POINTER,)
 
 
 @dataclass(frozen=True)
@@ -126,13 +120,8 @@ def _call(c: Code, header: Llvm, name: str, arguments: Arguments) -> Value:
 class LocalRandom(_Generator):
     """One that the kernel made. Its RandomHeader and its state's words follow the head."""
 
-    @property
-    def counted(self) -> tuple[int, ...]:
-        return (0,)
-
-    @property
-    def is_flat(self) -> bool:
-        return True
+    counted = (0,)
+    is_flat = True
 
     def truth(self, c: Code, value: Value) -> Llvm:
         return BIT(1)

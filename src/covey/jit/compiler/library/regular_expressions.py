@@ -29,13 +29,10 @@ class Steps(Kind):
 
     pattern: re.Pattern[str]
     methods = prelude.PatternMethods
+    types = (POINTER,)
 
     def __str__(self) -> str:
         return "a regular expression"
-
-    @property
-    def types(self) -> tuple[Llvm, ...]:
-        return (POINTER,)
 
     def item(self, c: Code, value: Value, index: Value) -> Value:
         return integer(c.b.sext(c.load(c.offset(value.only, to_int(c, index), 4), I32, None), I64))
@@ -60,13 +57,10 @@ class Match(Compound):
 
     pattern: re.Pattern[str]
     is_plain = True
+    python_type = re.Match
 
     def __str__(self) -> str:
         return "a match"
-
-    @property
-    def python_type(self) -> type:
-        return re.Match
 
     def truth(self, c: Code, value: Value) -> Llvm:
         return BIT(1)
