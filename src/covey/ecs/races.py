@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Final, Literal, TypeAlias
 from covey.ecs import mistakes
 from covey.ecs.access import Claim
 from covey.ecs.entity import Entity
+from covey.ecs.query_spec import is_sparse
 
 if TYPE_CHECKING:
     from covey.ecs._core import Storage, Task
@@ -50,8 +51,8 @@ class ConcurrentClaims:
 
     def of_table(self, kind: Any, writes: bool, types: frozenset[Any]) -> Verdict:
         """Judge a whole table, which says nothing of sparse components, or a whole sparse set."""
-        known = frozenset() if _is_sparse(kind) else self._filters(kind)
-        absent = frozenset(each for each in known - types if not _is_sparse(each))
+        known = frozenset() if is_sparse(kind) else self._filters(kind)
+        absent = frozenset(each for each in known - types if not is_sparse(each))
         return self._judge(Claim("component", kind, writes, types, absent))
 
     def of_entity(self, kind: Any, writes: bool, world: Storage, entity: Entity) -> Verdict:
@@ -79,10 +80,6 @@ def contended_types(tasks: list[Task]) -> set[Any]:
         return set()
     claims = (claim for task in tasks if task.may_leave for claim in task.claims)
     return {claim.kind for claim in claims if claim.role == "component"}
-
-
-def _is_sparse(kind: Any) -> bool:
-    return bool(kind.__schema__.options.storage == "sparse")
 
 
 def _claims_of(task: Task) -> Iterator[Claim]:

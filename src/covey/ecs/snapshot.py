@@ -27,6 +27,7 @@ from covey.ecs.external import external
 from covey.ecs.field_parts import HeldParts
 from covey.ecs.native_fields import handles_in_world
 from covey.ecs.printing import entities_text
+from covey.ecs.query_spec import is_sparse
 
 if TYPE_CHECKING:
     from covey.ecs.world import World
@@ -55,7 +56,7 @@ class Snapshot:
         self._count = len(world)
         self._links = world._hooks.links.state()
         self._tables = world._tables[1:]
-        sparse = [s.parts[0].table for c, s in world._stores.items() if _is_sparse(c)]
+        sparse = [s.parts[0].table for c, s in world._stores.items() if is_sparse(c)]
         filled = [table for table in (*self._tables, *sparse) if len(table)]
         self._index = _index_copy(world, filled)
         self._rows = [TableCopy(table) for table in filled]
@@ -178,10 +179,6 @@ def _index_copy(world: World, tables: list[Table]) -> IndexCopy:
         index = IndexCopy(world, tables)
         world._index_copy = weakref.ref(index)
     return index
-
-
-def _is_sparse(component: Any) -> bool:
-    return bool(component.__schema__.options.storage == "sparse")
 
 
 def _copied(objects: dict[Part, list[Any]], copier: WorldCopier) -> dict[Part, list[Any]]:

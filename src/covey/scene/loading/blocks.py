@@ -7,6 +7,7 @@ import numpy as np
 
 from covey.ecs._core import fill_sparse, spawn_table
 from covey.ecs.batches import Contents
+from covey.ecs.query_spec import is_sparse
 from covey.ecs.world import World
 from covey.reflect.errors import ConversionError
 from covey.scene.loading.payload import EntityGroup, IdMap, Ids, Payload, Rows
@@ -81,10 +82,6 @@ def _merged(block: EntityBlock, extra: EntityBlock) -> list[EntityBlock]:
 
 def _without(ids: Ids, others: list[Ids]) -> Ids:
     return ids[~np.isin(ids, np.concatenate(others))] if others else ids
-
-
-def is_sparse(cls: Any) -> bool:
-    return bool(cls.__schema__.options.storage == "sparse")
 
 
 def spawn_blocks(world: World, blocks: list[EntityBlock], sparse: list[EntityBlock]) -> None:

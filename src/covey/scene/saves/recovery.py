@@ -7,8 +7,9 @@ import numpy as np
 
 from covey.ecs._core import Table, fill_sparse, move_rows, order_tables
 from covey.ecs.entity import Entity
+from covey.ecs.query_spec import is_sparse
 from covey.ecs.world import World
-from covey.scene.loading.blocks import EntityBlock, is_sparse
+from covey.scene.loading.blocks import EntityBlock
 from covey.scene.loading.payload import NO_IDS, IdMap, Ids, Rows
 from covey.scene.loading.registry import name_in_files
 

@@ -17,11 +17,11 @@ from covey.ecs._core import (
 from covey.ecs.descriptors import NO_PATH, layout_of, saved_fields
 from covey.ecs.external import is_lasting
 from covey.ecs.handle import UNNAMED, Handle
+from covey.ecs.query_spec import is_sparse
 from covey.ecs.world import PoolKey, World
 from covey.reflect.columns import Layout, Numbers, distinct
 from covey.reflect.errors import ConversionError
 from covey.reflect.graph_encoder import GraphEncoder, Location
-from covey.scene.loading.blocks import is_sparse
 from covey.scene.loading.columns import column_of_record
 from covey.scene.loading.migration import Stored
 from covey.scene.loading.payload import INDEX, NO_IDS, Allocator
