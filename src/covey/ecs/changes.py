@@ -9,6 +9,7 @@ from typing import Any
 from covey.ecs import mistakes
 from covey.ecs._core import Field, check_writable, column_address, is_newer, place_of
 from covey.reflect.scalars import ScalarDescriptor
+from covey.resumable.sources import nested_code
 
 
 def is_changed(reference: object) -> bool:
@@ -67,7 +68,7 @@ def asks_about_changes(function: Any, classes: list[type]) -> bool:
 
 
 def _named_by(function: types.FunctionType, classes: list[type]) -> list[Any]:
-    names = _names_in(function.__code__)
+    names = {name for code in nested_code(function.__code__) for name in code.co_names}
     values = [function.__globals__[name] for name in names if name in function.__globals__]
     for cell in function.__closure__ or ():
         with contextlib.suppress(ValueError):  # It has not been assigned yet.
@@ -84,8 +85,3 @@ def _is_own_module(value: object) -> bool:
         return False
     package = value.__name__.partition(".")[0]
     return package != "numpy" and package not in sys.stdlib_module_names
-
-
-def _names_in(code: types.CodeType) -> set[str]:
-    inner = [_names_in(each) for each in code.co_consts if isinstance(each, types.CodeType)]
-    return set(code.co_names).union(*inner)

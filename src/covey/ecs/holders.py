@@ -9,6 +9,7 @@ from covey.ecs._core import leaf_values, values_with_handles
 from covey.ecs.handle import is_referenced
 from covey.ecs.native_fields import handles_in_record, handles_in_world
 from covey.ecs.world import World
+from covey.reflect.columns import distinct
 
 
 def held_handles(world: World, ids: set[int]) -> set[int]:
@@ -23,9 +24,7 @@ def stored_handles(world: World, ids: set[int]) -> set[int]:
     if loose:
         loose.difference_update(_in_values(), handles_in_world(world))
     for column in _columns(world) if loose else ():
-        # Neighbouring rows mostly have the same handle.
-        loose.difference_update(np.unique(column[1:][column[1:] != column[:-1]]).tolist())
-        loose.discard(int(column[0]))
+        loose.difference_update(distinct(column))  # Neighbouring rows mostly have the same handle.
     return ids - loose
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from covey.ecs.errors import CompileError
+from covey.reflect.origins import is_engine
 
 NOWHERE = -1
 """The line of a call that the compiler made up, and that no message should show."""
@@ -23,8 +24,7 @@ class SourceSpan:
 
     @property
     def is_in_engine(self) -> bool:
-        module = self.function.__globals__.get("__name__", "")
-        return bool(module.startswith("covey.") and not module.startswith("covey.demos."))
+        return is_engine(self.function.__globals__.get("__name__"))
 
     def excerpt(self) -> list[str]:
         code = self.function.__code__

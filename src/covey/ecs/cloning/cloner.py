@@ -7,6 +7,7 @@ rule: either a method `__covey_clone__(self, cloner)`, or an entry in `RULES`.
 from __future__ import annotations
 
 import functools
+import operator
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NoReturn, TypeVar
@@ -82,7 +83,7 @@ class Cloner(Copier):
     def finish(self) -> None:
         """Run all the calls that were queued with `later` and `last`."""
         while self._later or self._last:
-            self._finished(_call, (self._later or self._last).popleft())
+            self._finished(operator.call, (self._later or self._last).popleft())
 
     def later(self, fill: Callable[..., object], *arguments: Any) -> None:
         """Call `fill(*arguments, cloner)` when the twin that is being made has become known."""
@@ -182,10 +183,6 @@ class Cloner(Copier):
             if _rule_for(kind) is not share:
                 return False
         return True
-
-
-def _call(action: Callable[[], object]) -> None:
-    action()
 
 
 def _by_class(function: Callable[[Any], T]) -> Callable[[type], T]:
