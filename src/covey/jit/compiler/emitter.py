@@ -1,6 +1,7 @@
 """Writing plain LLVM IR: memory, comparisons, calls and loops. Nothing here knows of kinds."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
@@ -174,17 +175,11 @@ class Emitter:
 
     def all(self, *bits: Llvm) -> Llvm:
         """Return the bit that is set if all of these bits are."""
-        result = BIT(1)
-        for bit in bits:
-            result = self.b.and_(result, bit)
-        return result
+        return functools.reduce(self.b.and_, bits, BIT(1))
 
     def any(self, *bits: Llvm) -> Llvm:
         """Return the bit that is set if any of these bits is."""
-        result = BIT(0)
-        for bit in bits:
-            result = self.b.or_(result, bit)
-        return result
+        return functools.reduce(self.b.or_, bits, BIT(0))
 
     def keep_loop_plain(self, closing: Llvm) -> None:
         """Keep LLVM from vectorising the loop that a branch closes, or unrolling it at run time."""

@@ -20,7 +20,7 @@ from covey.jit.compiler.holders import (
     layout_of,
 )
 from covey.jit.compiler.instances import LocalInstance
-from covey.jit.compiler.kinds import I64, NEVER, NONE, POINTER, Kind, Union, Value
+from covey.jit.compiler.kinds import I64, NEVER, NONE, Kind, Union, Value
 from covey.jit.compiler.library.randomness import LocalRandom
 from covey.jit.compiler.lists import ListKind
 from covey.jit.compiler.numbers import Number
@@ -39,9 +39,7 @@ from covey.jit.refusal import Refusal
 def hand_over(c: Code, value: Value) -> None:
     """The Call gets the box, and the site whose fault is what covey.jit.results reads it by."""
     description = Describing(c).kind(value.kind)
-    box = c.external("new_instance", POINTER, *layout_of(reference_words(value.kind)))
-    c.fail_if(c.is_null(box), MemoryError)
-    c.adopt(box)
+    box = c.new_object("new_instance", *layout_of(reference_words(value.kind)))
     for position in value.kind.counted:
         retain(c, value.parts[position])
     store_parts(c, value, c.offset(box, LAYOUT["Object"]), None)

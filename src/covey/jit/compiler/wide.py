@@ -62,7 +62,7 @@ class Wide(Number):
         ).only
 
     def truth(self, c: Code, value: Value) -> Llvm:
-        return c.compare("!=", _exact(c, value, self.types[0]), 0)
+        return c.compare("!=", exactly(c, value, self.types[0]), 0)
 
     def for_message(self, c: Code, value: Value) -> Any:
         if self.bits == _LOSSY:
@@ -122,7 +122,7 @@ def _low(c: Code, value: Value, llvm_type: Llvm) -> Llvm:
     return (c.b.sext if held.type.width < llvm_type.width else c.b.trunc)(held, llvm_type)
 
 
-def _exact(c: Code, value: Value, llvm_type: Llvm = I256) -> Llvm:
+def exactly(c: Code, value: Value, llvm_type: Llvm = I256) -> Llvm:
     c.fail_if(_is_lost(value), faults.too_large)
     return _low(c, value, llvm_type)
 
@@ -161,7 +161,7 @@ def compare(c: Code, symbol: str, left: Value, right: Value) -> Llvm:
     for each in (left, right):
         is_huge = each.known is not MISSING and _bits(each) == _LOSSY
         sides.append(
-            I256((2**255 - 1) * (1 if each.known > 0 else -1)) if is_huge else _exact(c, each)
+            I256((2**255 - 1) * (1 if each.known > 0 else -1)) if is_huge else exactly(c, each)
         )
     return c.compare(symbol, *sides)
 
@@ -174,7 +174,7 @@ def unary(c: Code, operator: Any, value: Value) -> Value:
     negated = _grown(c, operators.sub, number_constant(0), value)
     if operator is operators.neg:
         return negated
-    return c.either(c.compare("<", _exact(c, value), 0), lambda: negated, lambda: value)
+    return c.either(c.compare("<", exactly(c, value), 0), lambda: negated, lambda: value)
 
 
 def binary(c: Code, operator: Any, left: Value, right: Value) -> Value:
@@ -193,7 +193,7 @@ def binary(c: Code, operator: Any, left: Value, right: Value) -> Value:
         bits = max(_bits(left), 65)
         llvm_type = _type_for(bits)
         count = c.intrinsic("smin", to_int(c, right), I64(llvm_type.width - 1))
-        held = c.b.ashr(_exact(c, left, llvm_type), c.b.zext(count, llvm_type))
+        held = c.b.ashr(exactly(c, left, llvm_type), c.b.zext(count, llvm_type))
         return _made(c, min(bits, 256) - (0 if right.known is MISSING else right.known), held)
     if operator is operators.mod and _is_power_of_two(right):
         return _bitwise(c, operators.and_, left, number_constant(right.known - 1))
@@ -263,19 +263,15 @@ def magnitudes(c: Code, *numbers: Llvm) -> Llvm:
     return place
 
 
-def exactly(c: Code, value: Value) -> Llvm:
-    return _exact(c, value)
-
-
 def ratio(c: Code, left: Value, right: Value) -> Value:
     """`left / right`, rounded once."""
-    m, n = _exact(c, left), _exact(c, right)
+    m, n = exactly(c, left), exactly(c, right)
     size = c.external("ratio_of_wide", F64, magnitudes(c, m, n))
     return real(c.b.select(c.compare("<", c.b.xor(m, n), 0), c.b.fneg(size), size))
 
 
 def _divided(c: Code, operator: Any, left: Value, right: Value) -> Value:
-    m, n = _exact(c, left), _exact(c, right)
+    m, n = exactly(c, left), exactly(c, right)
     place = magnitudes(c, m, n)
     c.external("divide_wide", None, place)
     quotient, rest = (c.b.load(c.offset(place, at), typ=I256, align=8) for at in (0, 32))

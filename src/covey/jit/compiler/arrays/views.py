@@ -2,6 +2,7 @@
 
 import dataclasses
 import enum
+import functools
 import operator as operators
 from collections import abc
 from dataclasses import dataclass
@@ -341,10 +342,7 @@ def number_in(c: Code, dtype: Dtype, element: Llvm) -> Value:
 
 
 def product(c: Emitter, sizes: Sizes) -> Llvm:
-    total = I64(1)
-    for size in sizes:
-        total = c.b.mul(total, size)
-    return total
+    return functools.reduce(c.b.mul, sizes, I64(1))
 
 
 def in_rows(c: Emitter, kind: ArrayKind, owner: Llvm, data: Llvm, shape: Sizes) -> ArrayView:

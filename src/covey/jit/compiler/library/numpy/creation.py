@@ -22,7 +22,13 @@ from covey.jit.compiler.arrays.walking import assign, contiguous, copy_into, cop
 from covey.jit.compiler.code import Code
 from covey.jit.compiler.dispatch import binary
 from covey.jit.compiler.kinds import F64, I64, NONE, Value
-from covey.jit.compiler.library.numpy.arguments import dtype_in, items_in, option, shape_in
+from covey.jit.compiler.library.numpy.arguments import (
+    dtype_in,
+    items_in,
+    option,
+    shape_in,
+    with_array,
+)
 from covey.jit.compiler.lists import new_list
 from covey.jit.compiler.numbers import (
     BOOL,
@@ -72,7 +78,7 @@ def _full_like(c: Code, a: Value, fill_value: Value, dtype: Value = NONE) -> Val
             c, new_array(c, dtype_in(dtype) or like.dtype, like.shape, [like]), fill_value
         )
 
-    return c.split(lambda v: fill(ArrayView.of(v)), as_array(c, a))
+    return with_array(c, a, fill)
 
 
 def zeros(c: Code, dtype: Dtype, shape: Sizes) -> ArrayView:
@@ -121,15 +127,14 @@ def _array(c: Code, items: Value, /, dtype: Value = NONE) -> Value:
 
 @compiles(np.ascontiguousarray)
 def _as_contiguous(c: Code, a: Value) -> Value:
-    def convert(array: Value) -> Value:
-        view = ArrayView.of(array)
+    def convert(view: ArrayView) -> Value:
         if view.kind.order is Order.UNKNOWN:
             raise Refusal(
                 "Whether NumPy would copy this transposed array is not known. Use .copy()."
             )
         return contiguous(c, view).with_order(Order.ROWS).result(c)
 
-    return c.split(convert, as_array(c, a))
+    return with_array(c, a, convert)
 
 
 @compiles_method(np.ndarray, "copy")
