@@ -94,9 +94,8 @@ class Hooks:
         ]
         for entity, own in had:
             for moment, cls in own:
-                if world.is_alive(entity) and world._has(
-                    entity, cls
-                ):  # An observer may have changed it.
+                # An observer may have changed it.
+                if world.is_alive(entity) and world._has(entity, cls):
                     observers.fire((moment, cls), moment(entity), entity, errors)
 
     def take(self, entity: int, component: type[Component]) -> None:

@@ -176,10 +176,8 @@ class CoroutineHandle:
         self._coroutine.__name__ = state.name
         self._owner, self._routine, self._scope = state.owner, state.routine, state.scope
         self._conditions, self._required = list(state.conditions), state.required
-        self._ends_if_superseded, self._is_superseded = (
-            state.ends_if_superseded,
-            state.is_superseded,
-        )
+        self._ends_if_superseded = state.ends_if_superseded
+        self._is_superseded = state.is_superseded
         self._why_not_resumable, self._result = None, None
         self._done = self._is_closing = self._is_replaced = False
         state.owner._enlist(self, state.is_latest)

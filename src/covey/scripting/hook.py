@@ -37,9 +37,8 @@ class PassResult:
     def apply_commands(self, world: World, epoch: int) -> None:
         for entity, owed in self.commands:
             if world.epoch == epoch:  # After a restore, the ids in them mean nothing.
-                outer = HandlerCommands.taken_from(
-                    owed.runner
-                )  # of a `stop` that has set off this one
+                # These are the commands of a `stop` that has set off this one.
+                outer = HandlerCommands.taken_from(owed.runner)
                 owed.put_back()
                 try:
                     self.errors += [(entity, error) for error in owed.runner.apply_commands()]
@@ -144,9 +143,8 @@ class Hook:
             values = tuple(others[0] if any(v is o for o in others) else v for v in values)
         if self.queues:
             call, values = self._with_events(runner, call, list(values))
-        outer = (
-            HandlerCommands.taken_from(runner) if logs else None
-        )  # One `stop` can set off another.
+        # One `stop` can set off another.
+        outer = HandlerCommands.taken_from(runner) if logs else None
         try:
             _call_each(scripts(), call, values, runner, logs[0].calls if logs else (), outcome)
         except BaseException:

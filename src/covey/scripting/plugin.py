@@ -43,6 +43,5 @@ class ScriptPlugin:
         app.add_systems(FixedUpdate, fixed_update_scripts, order=math.inf)
         app.add_systems(Update, update_scripts, order=math.inf)
         app.add_systems(LateUpdate, late_update_scripts, order=math.inf)
-        app.add_systems(
-            Last, StopScripts, order=math.inf
-        )  # The last to start is the first to stop.
+        # The last to start is the first to stop.
+        app.add_systems(Last, StopScripts, order=math.inf)

@@ -129,10 +129,8 @@ class EventLoop(Loop):
         assert isinstance(reader.kind, ChannelKind)
         c.set_member(reader.only, "Reader.next", c.b.add(row, I64(1)))
         # It is a copy, because sending can move the queue.
-        kind, packed = (
-            RecordKind(reader.kind.cls, RecordLocation.COPY, False),
-            reader.kind.place(c, reader, row),
-        )
+        kind = RecordKind(reader.kind.cls, RecordLocation.COPY, False)
+        packed = reader.kind.place(c, reader, row)
         leaves = [
             from_stored(
                 c,

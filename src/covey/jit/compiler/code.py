@@ -382,11 +382,9 @@ class Code(Emitter):
 
     def or_fail(self, write: Callable[[], Value], refusals: list[Refusal]) -> Value:
         """Return `write()`. If Python would raise for these kinds, raise that at run time."""
-        block, length, blocks = (
-            self.b.block,
-            len(self.b.block.instructions),
-            len(self.function.blocks),
-        )
+        block = self.b.block
+        length = len(block.instructions)
+        blocks = len(self.function.blocks)
         try:
             return write()
         except Refusal as refusal:

@@ -208,9 +208,8 @@ def call_object(c: Code, target: Any, arguments: Arguments) -> Value:
     if isinstance(target, types.MethodType) and not is_library(target.__func__):
         positional = [constant(c, owner), *arguments.positional]
         return call_object(c, target.__func__, Arguments(positional, arguments.named))
-    if (
-        isinstance(target, types.MethodDescriptorType) and arguments.positional
-    ):  # as in `key=str.lower`
+    # A method may be called through its class, as in `key=str.lower`.
+    if isinstance(target, types.MethodDescriptorType) and arguments.positional:
         first, *rest = arguments.positional
         return c.split(lambda v: v.kind.method(c, v, name, Arguments(rest, arguments.named)), first)
     if name == "__init__" and (is_generated(target) or target is object.__init__):

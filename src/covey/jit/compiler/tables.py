@@ -190,11 +190,9 @@ class EntryLoop(Loop):
         return is_first
 
     def has_row(self, c: Code, loop: Value) -> Llvm:
-        (table,), (size, version, _), position = (
-            self.split(loop),
-            self.variables(loop),
-            self.position(loop),
-        )
+        (table,) = self.split(loop)
+        size, version, _ = self.variables(loop)
+        position = self.position(loop)
         assert isinstance(table.kind, HashTableKind)
         head, name = table.parts[0], "dictionary" if issubclass(table.kind.cls, dict) else "Set"
         with c.b.if_then(

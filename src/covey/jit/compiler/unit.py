@@ -175,10 +175,8 @@ class Unit:
 
     def written(self, caller: Code, typed: Typed) -> WrittenFunction:
         if (key := (typed, self.is_hopeful)) not in self._written:
-            name, frame = (
-                f"f{len(self._written)}.{typed.graph.name.isascii() and typed.graph.name}",
-                None,
-            )
+            name = f"f{len(self._written)}.{typed.graph.name.isascii() and typed.graph.name}"
+            frame = None
             if typed.graph.is_generator:
                 frame = generators.GeneratorFrame(self.global_constant(I64))
             signature = generators.RESUME if frame else function_type(typed.arguments, typed.result)

@@ -151,11 +151,9 @@ class Builder:
     @contextlib.contextmanager
     def looping(self, node: ast.AST, iterable: Operand) -> Iterator[tuple[str, LoopBlocks]]:
         """Gives the item inside the loop. Afterwards the block is the one for its normal end."""
-        blocks, runs, loop = (
-            LoopBlocks(BasicBlock(), BasicBlock(), BasicBlock(), BasicBlock()),
-            BasicBlock(),
-            self.shared(),
-        )
+        blocks = LoopBlocks(BasicBlock(), BasicBlock(), BasicBlock(), BasicBlock())
+        runs = BasicBlock()
+        loop = self.shared()
         self.go_on_in(blocks.begin)
         self.producer(node, self.emit(node, operations.iterate, iterable)).target = loop
         self.go_on_in(runs)

@@ -85,10 +85,8 @@ class ExpressionBuilder(Builder):
             case ast.Compare(
                 ast.NamedExpr() as left, [ast.Is() | ast.IsNot() as op], [ast.Constant() as right]
             ):
-                operands, negate = (
-                    (self._walrus(left), KnownOperand(right.value)),
-                    isinstance(op, ast.IsNot),
-                )
+                operands = (self._walrus(left), KnownOperand(right.value))
+                negate = isinstance(op, ast.IsNot)
                 self.branch(
                     node,
                     self.emit(node, operations.is_same, *operands, negate=negate),

@@ -255,10 +255,8 @@ class StatementBuilder(PatternBuilder):
         self.assign(node, caught, self.emit(node, exceptions.catch))
         self._caught.append(caught)
         for clause in node.handlers:
-            other, classes = (
-                BasicBlock(),
-                self.value(clause.type) if clause.type else KnownOperand(Exception),
-            )
+            other = BasicBlock()
+            classes = self.value(clause.type) if clause.type else KnownOperand(Exception)
             self.require(clause, self.emit(clause, exceptions.is_caught, caught, classes), other)
             if clause.name is not None:
                 self.store_name(clause, clause.name, caught)

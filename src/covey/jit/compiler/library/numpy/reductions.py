@@ -225,10 +225,8 @@ def _running_sum(c: Code, a: Value, axis: Value = NONE) -> Value:
     def along(view: ArrayView, number: int) -> Value:
         result = copy_of(c, view, _widened(view.dtype), is_like=True)
         later = result.part(c, number, I64(1), c.b.sub(result.shape[number], I64(1)))
-        earlier, add = (
-            result.with_axes(later.shape, later.strides),
-            c.b.fadd if view.dtype.kind == "f" else c.b.add,
-        )
+        earlier = result.with_axes(later.shape, later.strides)
+        add = c.b.fadd if view.dtype.kind == "f" else c.b.add
         with each_index(c, later.shape) as indices:
             terms = (each.load(c, each.address(c, indices)) for each in (earlier, later))
             c.store(later.address(c, indices), add(*terms), TAG)

@@ -144,10 +144,8 @@ def _at(c: Code, ufunc: Value, a: Value, indices: Value, b: Value, /) -> Value:
         dtype = ufuncs.resolved(ufunc.known, [array.dtype, given.dtype])[-1]
         terms = copy_of(c, given, dtype).stretched(c, shape)
         with each_index(c, shape) as at:
-            old, term = (
-                array.with_axes([], [], chosen.address(c, at)),
-                terms.with_axes([], [], terms.address(c, at)),
-            )
+            old = array.with_axes([], [], chosen.address(c, at))
+            term = terms.with_axes([], [], terms.address(c, at))
             new = ufuncs.computed(c, ufunc.known, as_dtype(c, old, dtype), term)
             c.store(old.data, old.load(c, as_dtype(c, new, array.dtype).data), TAG)
 
