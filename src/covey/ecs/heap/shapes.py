@@ -197,8 +197,6 @@ ALL_OTHERS = "*"
 """In `absent`, it stands for any attribute that the shape does not have."""
 NOTHING = ConstantShape(None)
 """The shape of None, which takes no words."""
-EMPTY = UnionShape(())
-"""What a container holds that has no items. Like any union, it takes a word."""
 
 
 def class_of(shape: Shape) -> Any:
