@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from covey import Changed, Component, Entity, Mut, Or, Query, QueryError, World, f32
+from covey import AccessError, Changed, Component, Entity, Mut, Or, Query, QueryError, World, f32
 
 
 class Heat(Component):
@@ -57,3 +57,12 @@ def test_writing_to_a_block_changes_that_block_alone():
 def test_a_sparse_component_has_no_blocks():
     with pytest.raises(QueryError, match=r"blocks\(\) gives the rows of tables, but Rare"):
         World().query(Heat, Rare).blocks()
+
+
+def test_outside_a_system_reading_the_blocks_changes_nothing():
+    world = World()
+    world.spawn_batch(1000, Heat())
+    query = world.query(Heat, where=Changed[Heat])
+    assert [sum(map(len, query.blocks())) for _ in range(2)] == [1000, 0]
+    with pytest.raises(AccessError, match="only reads"):
+        next(world.query(Heat, where=Changed[Heat]).blocks()).value += 1

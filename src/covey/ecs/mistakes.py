@@ -281,3 +281,10 @@ def wrong_event(cls: type, value: object) -> Exception:
 
 def no_answer(condition: str) -> Exception:
     return ScheduleError(f"The run condition {condition} returned None. Return True or False.")
+
+
+def blocks_are_read_only() -> Exception:
+    return AccessError(
+        "Outside a system, blocks() of a query for changes only reads. To write, use columns(), "
+        "or a system that asks for Mut[...]."
+    )

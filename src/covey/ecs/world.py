@@ -32,7 +32,7 @@ from covey.ecs.cloning.cloner import Cloner
 from covey.ecs.cloning.constants import game_constants
 from covey.ecs.columns import table_item
 from covey.ecs.entity import Entity, EntityLike
-from covey.ecs.epochs import Rewindable
+from covey.ecs.epochs import Rewindable, check_hooks
 from covey.ecs.errors import AccessError, QueryError, ScheduleError, blame, raise_first
 from covey.ecs.extensions import Scheduler, WorldExtension
 from covey.ecs.external import external
@@ -318,6 +318,7 @@ class World(Storage):
                 f"The world has a {kind.__name__} already. world.extension({kind.__name__}) "
                 "gives it."
             )
+        check_hooks(extension)
         if isinstance(extension, Rewindable):
             if any(type(each).__name__ == kind.__name__ for each in self._rewindables):
                 raise ValueError(
@@ -326,6 +327,8 @@ class World(Storage):
                 )
             self._rewindables.append(extension)
         self._extensions[kind] = extension
+        for each in self._all_extensions():
+            each._after_adding(extension)
         return extension
 
     def extension(self, kind: type[X]) -> X:

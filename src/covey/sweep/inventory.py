@@ -54,7 +54,8 @@ class Inventory:
         if not inspect.isfunction(inner) or inner.__globals__.get(inner.__name__) is not function:
             raise SweepError(
                 f"{role} must be a function from the top level of a file, so that other "
-                f"processes can import it, and {describe_value(function)} is not. Write it with `def`."
+                f"processes can import it, and {describe_value(function)} is not. "
+                "Write it with `def`."
             )
         path, spec = Path(inner.__code__.co_filename), inner.__globals__.get("__spec__")
         if not path.is_file():

@@ -444,7 +444,7 @@ class TableIterator(QueryIterator):
             table: Table = query.world._tables[self.position]
             if table.rows.count == 0 or query.matcher.matches.of_table[self.position] < 0:
                 continue
-            return columns_of(query, table, 0, table.rows.count)
+            return columns_of(query, table, 0, table.rows.count, False)
         self.close()
         raise StopIteration
 
@@ -475,11 +475,13 @@ class BlockIterator(QueryIterator):
             self.has_run = next_run(cython.address(self.walk))
         index: uint32_t = cast(uint32_t, rows.entities[start])
         table: Table = self.query.world._tables[self.walk.matches.index.locations[index].table]
-        return columns_of(self.query, table, start, stop)
+        return columns_of(self.query, table, start, stop, self.query.stepper is not None)
 
 
 @cython.cfunc
-def columns_of(query: Query, table: Table, start: int64_t, stop: int64_t) -> object:
+def columns_of(
+    query: Query, table: Table, start: int64_t, stop: int64_t, only_reads: cython.bint
+) -> object:
     fetch: Fetch
     parts: list = []
     refusals: dict = {}
@@ -494,7 +496,9 @@ def columns_of(query: Query, table: Table, start: int64_t, stop: int64_t) -> obj
             if refusal is not None:
                 refusals[part] = refusal
                 continue
-        if part is not None and not fetch.read_only:
+        if part is not None and only_reads:  # Or else each loop would find its own "changes".
+            refusals[part] = mistakes.blocks_are_read_only
+        elif part is not None and not fetch.read_only:
             part.stamp_rows(start, stop, query.world.tick_for(query.cursor), False)
     system = None if query.cursor is None else query.cursor.name
     return query.world._table_item(query.matcher.spec, table, parts, system, refusals, start, stop)

@@ -44,16 +44,14 @@ def _append_now(c: Code, buffer: Llvm, size: int) -> Llvm:
 class ChannelKind(Kind):
     cls: Any
 
+    types = (POINTER,)
+
     def __str__(self) -> str:
         return f"{type(self).__name__.removesuffix('Kind')}[{self.cls.__name__}]"
 
     @property
     def python_type(self) -> type:
         return getattr(_core, type(self).__name__.removesuffix("Kind"))  # type: ignore[no-any-return]
-
-    @property
-    def types(self) -> tuple[Llvm, ...]:
-        return (POINTER,)
 
     @property
     def item_size(self) -> int:
@@ -131,10 +129,8 @@ class EventLoop(Loop):
         assert isinstance(reader.kind, ChannelKind)
         c.set_member(reader.only, "Reader.next", c.b.add(row, I64(1)))
         # It is a copy, because sending can move the queue.
-        kind, packed = (
-            RecordKind(reader.kind.cls, RecordLocation.COPY, False),
-            reader.kind.place(c, reader, row),
-        )
+        kind = RecordKind(reader.kind.cls, RecordLocation.COPY, False)
+        packed = reader.kind.place(c, reader, row)
         leaves = [
             from_stored(
                 c,
@@ -148,9 +144,7 @@ class EventLoop(Loop):
 
 @dataclass(frozen=True)
 class RemovedKind(ChannelKind, Sequence):
-    @property
-    def item_size(self) -> int:
-        return 8
+    item_size = 8
 
     def attribute(self, c: Code, value: Value, name: str) -> Value:
         if name != "has_missed":
