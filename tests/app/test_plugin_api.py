@@ -16,8 +16,10 @@ from covey.plugin import (
     spawn_order,
     track_spawn_order,
 )
+from covey.plugin.fields import values_by_name
 from covey.plugin.native import column_index, core_function, term_index
 from covey.scene import load, save
+from covey.transform import Transform
 
 
 @dataclass(frozen=True)
@@ -258,3 +260,7 @@ def test_the_object_of_a_callback_for_each_frame_is_rewound():
     app.update(0.1)
     app.world.restore(snapshot)
     assert frames.count == 1
+
+
+def test_the_values_of_a_component_leave_out_its_aliases():
+    assert list(values_by_name(Transform())) == ["translation", "rotation", "scale"]

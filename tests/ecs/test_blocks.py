@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from covey import AccessError, Changed, Component, Entity, Mut, Or, Query, QueryError, World, f32
+from covey import AccessError, Changed, Component, Entity, Or, Query, QueryError, World, f32
 
 
 class Heat(Component):
@@ -40,26 +40,12 @@ def test_the_blocks_are_those_with_a_changed_row(seed):
     assert found == [(each, world.get(each, Heat).value) for each in sorted(expected)]
 
 
-def test_writing_to_a_block_changes_that_block_alone():
-    def warm(query: Query[Mut[Heat], Changed[Heat]]):
-        for heat in query.blocks():
-            heat.value += 1
-
-    world = World()
-    ids = world.spawn_batch(1000, Heat()).tolist()
-    world.run_system(warm)
-    world.run_system(changed_blocks)
-    world.get(ids[300], Heat).value = 1
-    world.run_system(warm)
-    assert world.run_system(changed_blocks) == [dict.fromkeys(ids[256:512], 2.0)]
-
-
 def test_a_sparse_component_has_no_blocks():
     with pytest.raises(QueryError, match=r"blocks\(\) gives the rows of tables, but Rare"):
         World().query(Heat, Rare).blocks()
 
 
-def test_outside_a_system_reading_the_blocks_changes_nothing():
+def test_reading_the_blocks_changes_nothing():
     world = World()
     world.spawn_batch(1000, Heat())
     query = world.query(Heat, where=Changed[Heat])

@@ -284,7 +284,4 @@ def no_answer(condition: str) -> Exception:
 
 
 def blocks_are_read_only() -> Exception:
-    return AccessError(
-        "Outside a system, blocks() of a query for changes only reads. To write, use columns(), "
-        "or a system that asks for Mut[...]."
-    )
+    return AccessError("blocks() only reads. To write, use columns(), or loop over the query.")

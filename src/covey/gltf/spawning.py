@@ -79,7 +79,7 @@ def spawn_models(
 def _out_of_date(world: World) -> list[Entity]:
     found: list[int] = []
     models = world.resource(Assets[Model])
-    tables: Any = world.query(Entity, ModelRoot, ModelNodes).columns()
+    tables: Any = world.query(Entity, ModelRoot, ModelNodes).blocks()
     for entities, roots, nodes in tables:
         handles, places = np.unique(roots.model, return_inverse=True)
         digests = np.array([_digest_of(models, each) for each in handles.tolist()])[places]

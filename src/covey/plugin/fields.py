@@ -38,7 +38,8 @@ def native_columns(columns: Any) -> list[np.ndarray[Any, Any]]:
 
 def values_by_name(record: Any) -> dict[str, Any]:
     """Return the fields of a component, resource or event, without counting as a write."""
-    return dict(zip(record.__schema__.by_name, field_values(record), strict=True))
+    names = [each.name for each in record.__schema__.fields]
+    return dict(zip(names, field_values(record), strict=True))
 
 
 def write_untracked(

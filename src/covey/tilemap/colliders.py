@@ -122,7 +122,7 @@ class _ColliderBuilder:
 
     def _existing(self, layer: int, key: Key) -> dict[int, Entity]:
         found = {}
-        for entities, each in self._world.query(Entity, ChunkCollider).columns():
+        for entities, each in self._world.query(Entity, ChunkCollider).blocks():
             is_here = (each.x == key[0]) & (each.y == key[1])
             for row in np.flatnonzero(is_here & (each.layer == layer) & (each.root == self._root)):
                 found[int(each.surface[row])] = Entity(entities[row])

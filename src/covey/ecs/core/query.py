@@ -475,7 +475,7 @@ class BlockIterator(QueryIterator):
             self.has_run = next_run(cython.address(self.walk))
         index: uint32_t = cast(uint32_t, rows.entities[start])
         table: Table = self.query.world._tables[self.walk.matches.index.locations[index].table]
-        return columns_of(self.query, table, start, stop, self.query.stepper is not None)
+        return columns_of(self.query, table, start, stop, True)
 
 
 @cython.cfunc
@@ -496,7 +496,7 @@ def columns_of(
             if refusal is not None:
                 refusals[part] = refusal
                 continue
-        if part is not None and only_reads:  # Or else each loop would find its own "changes".
+        if part is not None and only_reads:
             refusals[part] = mistakes.blocks_are_read_only
         elif part is not None and not fetch.read_only:
             part.stamp_rows(start, stop, query.world.tick_for(query.cursor), False)
