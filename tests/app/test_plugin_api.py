@@ -16,8 +16,10 @@ from covey.plugin import (
     spawn_order,
     track_spawn_order,
 )
+from covey.plugin.fields import values_by_name
 from covey.plugin.native import column_index, core_function, term_index
 from covey.scene import load, save
+from covey.transform import Transform
 
 
 @dataclass(frozen=True)
@@ -203,3 +205,62 @@ def test_native_code_finds_columns_and_terms_by_name():
         term_index(Query[Body], Tag)
     with pytest.raises(KeyError, match="Did you mean 'next_run'"):
         core_function("next_rum")
+
+
+def test_a_save_keeps_the_state_of_an_extension_that_is_missing(tmp_path):
+    app, without, late = App(), App(), App()
+    app.world.extension(Counter).count = 5
+    app.update(0)
+    for source, target in ((app, without), (without, late)):
+        save(source.world, tmp_path / "game.covey")
+        load(target.world, tmp_path / "game.covey", replace=True)
+        target.update(0)
+    assert late.world.extension(Counter).count == 5
+
+
+def test_hooks_that_could_not_work_are_refused():
+    class Pool(Rewindable):
+        def __init__(self):
+            self.objects = []
+
+    class Cache(WorldExtension):
+        def rewind(self, captured):
+            pass
+
+    with pytest.raises(TypeError, match="'objects' of Pool hides the method"):
+        World().extension(Pool)
+    with pytest.raises(TypeError, match=r"Cache\.rewind would never be called"):
+        World().extension(Cache)
+
+
+@pytest.mark.parametrize("delta", [-0.1, float("nan")])
+def test_the_delta_of_a_wrapper_is_checked(delta):
+    with pytest.raises(ValueError, match="finite delta"):
+        App().wrap_frame(lambda run, *_: run(delta, None)).update(0.1)
+
+
+def test_no_frame_runs_after_the_app_has_closed():
+    app = App().wrap_frame(lambda run, *times: [run(*times) for _ in range(2)])
+    app.add_systems(Update, lambda: app.close()).update(0.125)
+    assert app.world.resource(Time).elapsed == 0.125
+
+
+class Frames:
+    def __init__(self):
+        self.count = 0
+
+    def add_one(self):
+        self.count += 1
+
+
+def test_the_object_of_a_callback_for_each_frame_is_rewound():
+    app = App().on_frame_start((frames := Frames()).add_one)
+    app.update(0.1)
+    snapshot = app.world.snapshot()
+    app.update(0.1)
+    app.world.restore(snapshot)
+    assert frames.count == 1
+
+
+def test_the_values_of_a_component_leave_out_its_aliases():
+    assert list(values_by_name(Transform())) == ["translation", "rotation", "scale"]

@@ -182,3 +182,24 @@ def test_a_system_that_reads_no_variable_runs_beside_an_earlier_interpreted_one(
         view = app.world.resource(game.Flag).raised
         app.update()
     assert seen == [1]
+
+
+class Tuning(dict):
+    def __init__(self):
+        self.scale = 2.0
+
+    def __missing__(self, key):
+        raise AssertionError(f"{key} is an attribute, and no key.")
+
+
+TUNING = Tuning()
+
+
+def test_an_attribute_of_a_subclass_of_dict_is_watched_as_an_attribute(monkeypatch):
+    @compiled
+    def scale():
+        return TUNING.scale
+
+    assert scale() == 2.0
+    monkeypatch.setattr(TUNING, "scale", 3.0)
+    assert scale() == 3.0

@@ -171,9 +171,9 @@ class App:
                 build(self)
         return self
 
-    def has_plugin(self, kind: type) -> bool:
-        """Return whether a plugin of this class has been added."""
-        return any(type(each) is kind for each in self._plugins)
+    def has_plugin(self, kind: object) -> bool:
+        """Return whether a plugin of this class, or this function, has been added."""
+        return any(type(each) is kind or each is kind for each in self._plugins)
 
     def require_plugin(self, kind: type[Plugin]) -> Self:
         """Add a plugin of this class with its default options, unless the app has one."""
@@ -201,6 +201,7 @@ class App:
     def on_frame_start(self, callback: Callable[[], object]) -> Self:
         """Call this in each frame once `Time` has advanced, before states change or systems run."""
         name = name_of_system(callback)
+        self._world._held.add_callback(callback)
         self._frame.before_states.append(partial(self._schedules.guarded, name, callback))
         return self
 
@@ -370,8 +371,14 @@ class App:
         self._wrappers.run(delta, time)
 
     def _run_update(self, delta: float, time: float | None) -> None:
+        if type(delta) is not float or not 0.0 <= delta < math.inf:  # A wrapper has chosen it.
+            delta = _seconds("delta", delta)
+        if time is not None:
+            time = _seconds("time", time)
         if self._parent is not None:
             return self._run_frame(delta, time)
+        if self._is_closed:  # A wrapper may run several frames, of which one closes the app.
+            return
         profiler = self._schedules.profiler
         start = 0
         self._is_updating = True

@@ -30,7 +30,8 @@ def app_in(module: ModuleType, path: Path) -> App:
         if isinstance(app := create_app(), App):
             return app
         raise CommandError(
-            f"create_app() in {path} returned {describe_value(app)}, not an App. End it with `return app`."
+            f"create_app() in {path} returned {describe_value(app)}, not an App. "
+            "End it with `return app`."
         )
     if "app" in names:
         raise CommandError(

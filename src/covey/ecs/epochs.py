@@ -78,6 +78,20 @@ class Rewindable(WorldExtension):
         return ()
 
 
+def check_hooks(extension: WorldExtension) -> None:
+    """Raise for a hook that would never be called, or that an attribute hides."""
+    kind, is_rewindable = type(extension), isinstance(extension, Rewindable)
+    for name in ("capture", "rewind", "to_save", "from_save"):
+        if not is_rewindable and hasattr(kind, name):
+            raise TypeError(f"{kind.__name__}.{name} would never be called. Subclass Rewindable.")
+    for name in getattr(extension, "__dict__", ()) if is_rewindable else ():
+        if callable(getattr(Rewindable, name, None)):
+            raise TypeError(
+                f"The attribute {name!r} of {kind.__name__} hides the method Rewindable.{name}. "
+                "Give the attribute another name."
+            )
+
+
 def check_can_end_epoch(world: World, action: str) -> None:
     world._check_structure(action)
     if world._observers._depth > world._triggers:

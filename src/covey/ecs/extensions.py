@@ -26,6 +26,9 @@ class WorldExtension:
     def after_reload(self, replaced: Mapping[type, type]) -> None:
         """Catch up with reloaded code. `replaced` has the new class for each one that changed."""
 
+    def _after_adding(self, added: WorldExtension) -> None:
+        """Look at an extension that has just been added to the world."""
+
     def _after_load(self, payload: Any, ids: Any) -> None:
         """Look at the Payload of a scene or a save that has been placed, and at its IdMap."""
 

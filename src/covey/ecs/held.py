@@ -25,6 +25,12 @@ class HeldObjects(Rewindable):
     def __init__(self, world: World) -> None:
         self._world = world
         self._of_systems: list[tuple[str, object]] | None = None
+        self._callbacks: list[object] = []
+
+    def add_callback(self, callback: object) -> None:
+        """Treat a function that is called in each frame as a system is treated."""
+        self._callbacks.append(callback)
+        self.forget_systems()
 
     def forget_systems(self) -> None:
         """They are about to change."""
@@ -32,7 +38,8 @@ class HeldObjects(Rewindable):
 
     def objects(self) -> dict[str, object]:
         if self._of_systems is None:
-            self._of_systems = list(_owners(each.function for each in self._world._systems()))
+            functions = [each.function for each in self._world._systems()]
+            self._of_systems = list(_owners([*functions, *self._callbacks]))
         named = self._of_systems[:]
         if observers := self._world._observers.of_program():
             named += _owners(each._terms.handler for each in observers)

@@ -281,3 +281,7 @@ def wrong_event(cls: type, value: object) -> Exception:
 
 def no_answer(condition: str) -> Exception:
     return ScheduleError(f"The run condition {condition} returned None. Return True or False.")
+
+
+def blocks_are_read_only() -> Exception:
+    return AccessError("blocks() only reads. To write, use columns(), or loop over the query.")

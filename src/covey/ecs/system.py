@@ -299,6 +299,8 @@ def _advice_for(annotation: Any) -> str:
             return advice
     if annotation in (bool, int, float, str):
         return f"{_KNOWN} {_BIND}"
+    if hasattr(annotation, "_fields"):
+        return f"To make {name} a parameter, give its fields such types as Res[...] and Query[...]."
     is_own_class = isinstance(get_origin(annotation) or annotation, type)
     return f"If it is a resource, ask for Res[{name}]. " * is_own_class + _KNOWN
 

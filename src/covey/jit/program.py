@@ -252,7 +252,8 @@ class KernelProgram:
         if binding not in self._watches and _may_change(holder, name, value):
             self._watches[binding] = watch = ObjectWatch()
             watch.has_variables = binding in self._live or not _is_definition(name, value)
-            if isinstance(holder, dict) or inspect.ismodule(holder):
+            is_attribute = getattr(read, "func", None) is getattr  # as of a subclass of dict
+            if inspect.ismodule(holder) or (isinstance(holder, dict) and not is_attribute):
                 watch.add_entry(holder if isinstance(holder, dict) else vars(holder), name)
             elif isinstance(holder, type):
                 watch.add_entry(vars(holder), name)

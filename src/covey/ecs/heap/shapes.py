@@ -76,9 +76,7 @@ class ConstantShape(Shape):
 
     value: Any
 
-    @property
-    def words(self) -> tuple[bool, ...]:
-        return ()
+    words = ()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, ConstantShape) and self.value is other.value
@@ -119,9 +117,7 @@ class UnionShape(Shape):
 class ObjectShape(Shape):
     """One word, which points to an object."""
 
-    @property
-    def words(self) -> tuple[bool, ...]:
-        return (True,)
+    words = (True,)
 
 
 @dataclass(frozen=True)
@@ -201,8 +197,6 @@ ALL_OTHERS = "*"
 """In `absent`, it stands for any attribute that the shape does not have."""
 NOTHING = ConstantShape(None)
 """The shape of None, which takes no words."""
-EMPTY = UnionShape(())
-"""What a container holds that has no items. Like any union, it takes a word."""
 
 
 def class_of(shape: Shape) -> Any:

@@ -85,6 +85,8 @@ class Static(Kind):
 
     target: Any
 
+    has_singletons = True
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Static):
             return False
@@ -101,10 +103,6 @@ class Static(Kind):
     @property
     def is_plain(self) -> bool:  # type: ignore[override]
         return callable(self.target) or type(self.target).__hash__ is vars(object)["__hash__"]
-
-    @property
-    def has_singletons(self) -> bool:
-        return True
 
     @property
     def python_type(self) -> type:
@@ -210,9 +208,8 @@ def call_object(c: Code, target: Any, arguments: Arguments) -> Value:
     if isinstance(target, types.MethodType) and not is_library(target.__func__):
         positional = [constant(c, owner), *arguments.positional]
         return call_object(c, target.__func__, Arguments(positional, arguments.named))
-    if (
-        isinstance(target, types.MethodDescriptorType) and arguments.positional
-    ):  # as in `key=str.lower`
+    # A method may be called through its class, as in `key=str.lower`.
+    if isinstance(target, types.MethodDescriptorType) and arguments.positional:
         first, *rest = arguments.positional
         return c.split(lambda v: v.kind.method(c, v, name, Arguments(rest, arguments.named)), first)
     if name == "__init__" and (is_generated(target) or target is object.__init__):

@@ -18,6 +18,7 @@ from covey.scene.saves.reading import fill_like
 from covey.scene.saves.stand_ins import places_of
 from covey.scene.saves.state_reader import StateReader
 from covey.scene.saves.substitution import substitute
+from covey.scene.saves.unclaimed_state import UnclaimedState
 from covey.schedule.class_systems import class_systems_of
 from covey.schedule.coroutine_handle import CoroutineState
 from covey.schedule.coroutines import routines_in
@@ -96,6 +97,13 @@ class LogicReader(QueueReader, StateReader):
                     if own := plugin.from_save(self.decoder.whole(plain, Any)):
                         self.replace_loaded(own)
 
+    def _keep_unclaimed(self) -> None:
+        present = {type(each).__name__ for each in self.world._rewindables}
+        for name in sorted(self.systems.plugins.keys() - present):
+            with self._guarded(f"The state of {name} is"):
+                state = self.decoder.whole(self.systems.plugins[name], Any)
+                self.world.extension(UnclaimedState).by_name[name] = state
+
     def replace_loaded(self, replacements: dict[int, Any]) -> None:
         """Put objects wherever the loaded ones with these ids are, or have yet to be read."""
         self.decoder.commit()
@@ -109,6 +117,7 @@ class LogicReader(QueueReader, StateReader):
         """Bind the one-offs, subscribe the observers, and resume the coroutines."""
         self.game.extra_runners.clear()
         self.put_systems()
+        self._keep_unclaimed()
         callables = callables_of_program(self.world) if self.systems.one_offs else {}
         for number, one_off in enumerate(self.systems.one_offs):
             with self._guarded("A system that had been run once is"):

@@ -35,6 +35,7 @@ from covey.scene.saves.one_offs import callables_of_program
 from covey.scene.saves.parameters import is_engines, is_saved_local, kinds_of
 from covey.scene.saves.postponed import PostponedWriter
 from covey.scene.saves.resuming import Resumption
+from covey.scene.saves.unclaimed_state import UnclaimedState
 from covey.scene.saves.unknown_data import UnknownData
 from covey.schedule.class_systems import class_systems_of
 from covey.schedule.coroutines import AllCoroutines
@@ -72,6 +73,8 @@ class LogicWriter:
         game.extra_runners |= {f"one-off {n}": each for n, each in enumerate(self._one_offs)}
         game.refresh()
         self._plugins = {type(each).__name__: each.to_save() for each in world._rewindables}
+        if (unclaimed := world.find_extension(UnclaimedState)) is not None:
+            self._plugins = unclaimed.by_name | self._plugins
 
     def pool_keys(self) -> dict[CommandLog, PoolKey]:
         """The keys that are surer than a system's name. An observer that has ended gets none."""

@@ -2,6 +2,7 @@
 
 import dataclasses
 import enum
+import functools
 import operator as operators
 from collections import abc
 from dataclasses import dataclass
@@ -72,6 +73,9 @@ class ArrayKind(Sequence):
     field: tuple[type, str] | None = None  # the one that it is the whole of
     is_column: bool = False  # It may be a table's.
 
+    is_flat = True
+    python_type = np.ndarray
+
     def __str__(self) -> str:
         return f"a {self.ndim}D array of {self.dtype}"
 
@@ -82,14 +86,6 @@ class ArrayKind(Sequence):
     @property
     def counted(self) -> tuple[int, ...]:
         return (0,) * self.is_owned
-
-    @property
-    def is_flat(self) -> bool:
-        return True
-
-    @property
-    def python_type(self) -> type:
-        return np.ndarray
 
     def merged(self, other: Kind) -> Kind | None:
         if not isinstance(other, ArrayKind) or self.why_read_only != other.why_read_only:
@@ -346,10 +342,7 @@ def number_in(c: Code, dtype: Dtype, element: Llvm) -> Value:
 
 
 def product(c: Emitter, sizes: Sizes) -> Llvm:
-    total = I64(1)
-    for size in sizes:
-        total = c.b.mul(total, size)
-    return total
+    return functools.reduce(c.b.mul, sizes, I64(1))
 
 
 def in_rows(c: Emitter, kind: ArrayKind, owner: Llvm, data: Llvm, shape: Sizes) -> ArrayView:
