@@ -4,21 +4,32 @@ import numpy as np
 import pytest
 
 from covey import Changed, Color, Component, Query, QueryError, Res, Vec2, World
-from covey.render import Extract, InheritedVisibility, Parallax, RenderStartup, RenderWorld
-from covey.render.drawing import track_drawn
-from covey.sprite import Rectangle
+from covey.render import (
+    Camera,
+    Camera2D,
+    Extract,
+    Image,
+    InheritedVisibility,
+    Parallax,
+    RenderStartup,
+    RenderWorld,
+)
+from covey.render.drawing import Texture, bind_group, group_layout, shared_gpu, track_drawn
+from covey.sprite import Rectangle, Sprite
 from covey.sprite.drawing import (
     QUAD,
     CustomDraw,
+    QuadFlags,
     QuadGroups,
     Quads,
     SpriteRenderer,
     StartSprites,
     extract_sprites,
 )
+from covey.tooling.schedules import isolate
 from covey.transform import GlobalTransform, Transform
 
-from ..canvas import box_of
+from ..canvas import assert_close, box_of
 
 DRAWN = Transform, InheritedVisibility
 
@@ -36,10 +47,15 @@ class Sparse(Component, requires=DRAWN, storage="sparse"):
     pass
 
 
-def square(entity=0, x=0):
+def one_quad(**fields):
     quads = np.zeros(1, QUAD)
-    quads["middle"], quads["half_size"], quads["color"] = (x, 0), 4, 1
-    return Quads(quads)
+    for name, value in ({"half_size": 4, "color": 1} | fields).items():
+        quads[name] = value
+    return quads
+
+
+def square(entity=0, x=0):
+    return Quads(one_quad(middle=(x, 0)))
 
 
 def draw_groups(canvas, component, group_of=square, rows=None, is_tracked=True):
@@ -131,3 +147,116 @@ def test_neighbours_in_the_order_share_a_custom_draw(canvas):
     ]
     with pytest.raises(IndexError, match="no slot 5000"):
         canvas.painter.placements([5000])
+
+
+def draw_custom(canvas, draw):
+    custom = []
+
+    def start(world: World):
+        custom.append(CustomDraw(world.resource(SpriteRenderer), draw))
+
+    draw_groups(canvas, Plain, lambda entity: custom[-1].place(entity))
+    canvas.drawing.add_systems(RenderStartup, start, after=StartSprites)
+    canvas.spawn(Plain())
+    canvas.spawn(Rectangle(Vec2(8, 8)), z=1)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda view, drawing, run: drawing.set_scissor_rect(0, 0, 4, 4),
+        lambda view, drawing, run: drawing.set_viewport(0, 0, 4, 4, 0, 1),
+    ],
+)
+def test_a_custom_draw_does_not_clip_what_follows(canvas, draw):
+    draw_custom(canvas, draw)
+    assert box_of(canvas.shot()) == (28, 20, 8, 8)
+
+
+def test_a_custom_draw_that_raises_hides_nothing_and_is_logged_once(canvas, caplog):
+    canvas.app._schedules.on_failure = isolate
+    draw_custom(canvas, lambda view, drawing, run: 1 / 0)
+    for order in range(3):  # As many failures in a row would disable a system.
+        canvas.spawn(Camera(order), Camera2D())
+    assert [box_of(canvas.shot()) for _ in range(4)] == [(28, 20, 8, 8)] * 4
+    assert [each.exc_info[0] for each in caplog.records] == [ZeroDivisionError]
+
+
+def test_a_plugin_that_is_added_late_draws_and_targets_keep_their_contents(canvas):
+    target = canvas.add(Image.blank(8, 8))
+    camera = canvas.spawn(Camera(target=target, layers=2, background=Color(1, 0, 0)), Camera2D())
+    canvas.spawn(Camera(), Camera2D())
+    canvas.spawn(Sprite(target), x=-10)
+    canvas.shot()
+    canvas.world.despawn(camera)
+    draw_groups(canvas, Tinted)
+    canvas.spawn(Tinted())
+    assert canvas.shot()[24, [22, 32]].tolist() == [[255, 0, 0], [0, 255, 0]]
+    started = canvas.painter
+    canvas.shot()
+    assert canvas.painter is started
+
+
+def test_a_group_is_on_top_of_its_entitys_shape_and_its_colours_are_srgb(canvas):
+    draw_groups(canvas, Plain, lambda entity: Quads(one_quad(color=(0.2, 0.4, 0.6, 1))))
+    canvas.spawn(Plain(), Rectangle())
+    assert_close(canvas.shot()[24, 32], [51, 102, 153])
+
+
+@pytest.mark.parametrize("pixels", [np.full((2, 2, 3), 51, np.uint8), np.full((2, 2), 0.2)])
+def test_joined_quads_show_pixels_of_any_form_that_an_image_takes(canvas, pixels):
+    regions = []
+
+    def group_of(entity):
+        regions.append(region := canvas.painter.atlas.add(pixels))
+        quads = np.concatenate([one_quad(), one_quad(middle=(10, 0))])
+        quads["texels"], quads["style"] = (region.x, region.y, 2, 2), region.page.number
+        quads["flags"] = QuadFlags.PICTURE
+        return Quads(quads)
+
+    draw_groups(canvas, Plain, group_of)
+    canvas.spawn(Plain())
+    assert_close(canvas.shot()[24, [32, 42]], 51)
+
+
+@pytest.mark.parametrize("shape", [(0, 0, 4), (0, 4, 4), (4, 0, 4), (4, 4, 5), (4,)])
+def test_pixels_of_a_wrong_shape_are_refused(canvas, shape):
+    canvas.shot()
+    for send in (canvas.painter.atlas.add, Texture(shared_gpu(), (4, 4)).write):
+        with pytest.raises(ValueError, match="pixel"):
+            send(np.ones(shape, np.uint8))
+
+
+def test_a_texture_refuses_floats():
+    with pytest.raises(ValueError, match="not float64"):
+        Texture(shared_gpu(), (4, 4)).write(np.ones((4, 4, 4)))
+
+
+def test_an_empty_buffer_is_not_bound():
+    empty = shared_gpu().device.create_buffer(size=0, usage="UNIFORM")
+    with pytest.raises(ValueError, match="empty buffer"):
+        bind_group(group_layout("VERTEX", {"buffer": {}}), empty)
+
+
+def test_a_component_that_requires_no_place_is_refused():
+    class Placeless(Component, requires=InheritedVisibility):
+        pass
+
+    with pytest.raises(TypeError, match=r"Placeless\(Component, requires=\(Transform, Inh"):
+        track_drawn(World(), Placeless)
+
+
+def test_a_bare_array_is_no_group(canvas):
+    draw_groups(canvas, Plain, lambda entity: one_quad())
+    canvas.spawn(Plain())
+    with pytest.raises(TypeError, match=r"Plain is a ndarray.*Quads\(array\)"):
+        canvas.shot()
+
+
+def test_a_picture_needs_a_page_that_exists(canvas, caplog):
+    with pytest.raises(ValueError, match="no page"):
+        Quads(one_quad(flags=QuadFlags.PICTURE))
+    draw_groups(canvas, Plain, lambda entity: Quads(one_quad(flags=QuadFlags.PICTURE, style=77)))
+    canvas.spawn(Plain())
+    canvas.shot(), canvas.shot()
+    assert ["page 77, which does not exist" in each for each in caplog.messages] == [True]

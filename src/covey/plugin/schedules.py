@@ -9,7 +9,7 @@ from covey.app.failures import Failure, raise_first
 from covey.app.schedules import Schedules
 from covey.schedule.labels import Schedule
 
-__all__ = ["failure_filter", "schedule_function"]
+__all__ = ["failure_filter", "schedule_function", "system_names"]
 
 ErrorTest = Callable[[Exception], bool]
 
@@ -20,6 +20,12 @@ def schedule_function(app: App, schedule: Schedule) -> Callable[[], None]:
     Unlike `World.run_schedule`, the function looks nothing up, and checks no access.
     """
     return partial(app._schedules.run, app._schedules.to_change(schedule, "schedule_function"))
+
+
+def system_names(app: App, schedule: Schedule) -> list[str]:
+    """Return the names of the systems that a schedule has now, in the order they were added."""
+    found = app._schedules.by_label.get(schedule)
+    return [] if found is None else [entry.name for entry in found.entries]
 
 
 def failure_filter(app: App, *others: App) -> Callable[[ErrorTest], AbstractContextManager[None]]:

@@ -19,6 +19,8 @@ def group_layout(stages: Any, *bindings: dict[str, Any]) -> wgpu.GPUBindGroupLay
 
 def bind_group(layout: wgpu.GPUBindGroupLayout, *resources: Any) -> wgpu.GPUBindGroup:
     """Make a bind group of buffers, texture views and samplers, numbered in order."""
+    if any(getattr(each, "size", None) == 0 for each in resources):  # wgpu would abort the process.
+        raise ValueError("An empty buffer cannot be bound. Give it a size, or use a GrowingBuffer.")
     entries = [{"binding": n, "resource": each} for n, each in enumerate(resources)]
     return shared_gpu().device.create_bind_group(layout=layout, entries=entries)
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from covey import App, World, external
 from covey.plugin import Cloner, Rewindable, RunFrame, resource_slot, resource_types
-from covey.plugin.schedules import failure_filter, schedule_function
+from covey.plugin.schedules import failure_filter, schedule_function, system_names
 from covey.render.frame import RenderFrame, View
 from covey.render.gpu import Gpu, GpuError, working_gpu
 from covey.render.image import MAX_SIDE
@@ -45,6 +45,8 @@ class Renderer(Rewindable):
         self._window = resource_slot(self.game, Window)
         self._raising = failure_filter(game, drawing)
         self._gpu: Gpu | None = None  # the device that RenderStartup has run for
+        self._drawing = drawing
+        self._started: list[str] = []  # the systems that RenderStartup had then
         self._has_changed_device = False
         self._was_interrupted = False  # The render world may then be half updated.
         self._fatal = ""  # why nothing more can be drawn
@@ -143,11 +145,13 @@ class Renderer(Rewindable):
         self._drawn_on = self._extracted_for = None
         gpu, frame = self._working_gpu(), self.frame
         with self._surviving_loss(gpu):
-            starts_anew = gpu is not self._gpu or self._was_interrupted
+            startup = system_names(self._drawing, RenderStartup)
+            starts_anew = gpu is not self._gpu or self._was_interrupted or startup != self._started
             if size != frame._screen.size or starts_anew:
                 frame._screen = RenderTarget(size, (0.0, 0.0, 0.0, 1.0))
                 frame.views, frame._targets = [], []
             if starts_anew:
+                self._started = startup
                 self._start(gpu)
                 self._was_interrupted = False
             is_occluded = isinstance(canvas, Surface) and canvas.is_occluded
@@ -162,9 +166,10 @@ class Renderer(Rewindable):
         if self._gpu is None:
             self._before_start = set(resource_types(self.world))
         self._has_changed_device |= self._gpu not in (None, gpu)
+        if gpu is not self._gpu or self._was_interrupted:  # Otherwise targets keep their contents.
+            self.world.insert_resource(Textures(gpu))
         self._gpu = gpu
         self.world.insert_resource(gpu)
-        self.world.insert_resource(Textures(gpu))
         self.world.run_schedule(RenderStartup)
 
     def _working_gpu(self) -> Gpu:

@@ -9,7 +9,10 @@ Extract = Schedule("Extract", every_mode=True)
 """In the game's own app: copy what the frame needs into `RenderWorld`."""
 
 RenderStartup = Schedule("RenderStartup", every_mode=True)
-"""In the render app, as are those below. It runs once for each `Gpu`, as one may be lost."""
+"""In the render app, as are those below. It runs before the first frame that is drawn.
+
+All of it runs again for each new `Gpu`, and when it gains or loses a system.
+"""
 RenderBegin = Schedule("RenderBegin", every_mode=True)
 """The frame has its encoder. Upload what all views share."""
 Render = Schedule("Render", every_mode=True)

@@ -32,6 +32,11 @@ class Texture:
 
     def write(self, pixels: np.ndarray, x: int = 0, y: int = 0) -> None:
         """Send RGBA bytes of the shape (height, width, 4), with their top left at x and y."""
+        if pixels.dtype != np.uint8 or pixels.shape[2:] != (4,) or not pixels.size:
+            raise ValueError(
+                "Texture.write takes at least one pixel, as uint8 of the shape (height, width, 4), "
+                f"not {pixels.dtype} of the shape {pixels.shape}. Pass Image(pixels).pixels."
+            )
         height, width = pixels.shape[:2]
         self.gpu.queue.write_texture(
             {"texture": self.texture, "origin": (x, y, 0)},

@@ -7,10 +7,10 @@ from collections import defaultdict
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
-import numpy as np
+from numpy.typing import ArrayLike
 
 from covey.render import Gpu, Image
-from covey.render.drawing import Texture, Textures, bind_group, texture_layout
+from covey.render.drawing import ErrorReporter, Texture, Textures, bind_group, texture_layout
 
 if TYPE_CHECKING:
     import wgpu
@@ -67,9 +67,9 @@ class Region:
 class Atlas:
     """The textures that quads take their pictures from. Small pictures share a page."""
 
-    def __init__(self, gpu: Gpu, textures: Textures) -> None:
+    def __init__(self, gpu: Gpu, textures: Textures, errors: ErrorReporter) -> None:
         self.pages: WeakValueDictionary[int, Page] = WeakValueDictionary()
-        self._gpu = gpu
+        self._gpu, self._errors = gpu, errors
         self.textures = textures
         self._shared: WeakValueDictionary[int, Page] = WeakValueDictionary()
         self._regions: WeakKeyDictionary[Image, Region] = WeakKeyDictionary()
@@ -83,25 +83,33 @@ class Atlas:
             own = None  # A material uses it too. That is no reason to move.
         if image not in self._regions or own not in (None, self._regions[image].page.texture):
             if own is None and max(image.width, image.height) <= LARGEST_SHARED:
-                self._regions[image] = self.add(image.pixels)
+                self._regions[image] = self._add(image)
             else:
                 self._regions[image] = Region(self._new_page(self.textures.upload(image)))
         return self._regions[image]
 
     def _group_of(self, page: int) -> wgpu.GPUBindGroup:
-        return self.pages.get(page, self._blank).group
+        if (found := self.pages.get(page)) is None:
+            self._errors.report(
+                f"A quad is on the atlas page {page}, which does not exist. Set its style to "
+                "region.page.number, and keep the Region for as long as the quad is shown."
+            )
+        return (found or self._blank).group
 
     def _page_number_of(self, texture: Texture) -> int | None:
         return next((page.number for page in self.pages.values() if page.texture is texture), None)
 
-    def add(self, pixels: np.ndarray) -> Region:
-        """Put RGBA bytes of the shape (height, width, 4) on a page. They need no margin."""
-        height, width = pixels.shape[:2]
+    def add(self, pixels: ArrayLike) -> Region:
+        """Put pixels, in any form that Image takes, on a page. They need no margin."""
+        return self._add(Image(pixels))
+
+    def _add(self, image: Image) -> Region:
+        width, height = image.width, image.height
         if max(width, height) > LARGEST_SHARED:
             region = Region(self._new_page(Texture(self._gpu, (width, height))))
         else:
             region = self._claim((_rounded(width), _rounded(height)))
-        region.page.texture.write(pixels, region.x, region.y)
+        region.page.texture.write(image.pixels, region.x, region.y)
         return region
 
     def _claim(self, room: Size) -> Region:

@@ -43,7 +43,8 @@ class CustomDraw:
     """Calls `draw(view, render_pass, run)` for each DrawRun, between the quads around it.
 
     Make it in RenderStartup, and give a QuadGroups what `place` returns. The pass has groups 0 and
-    1 of `make_pipeline` bound, and `draw` may set any pipeline, group or buffer.
+    1 of `make_pipeline` bound, and `draw` may set any pipeline, group, buffer, viewport or scissor.
+    If it raises, the rest is still drawn, and `draw_sprites` raises that kind of exception once.
     """
 
     def __init__(

@@ -148,7 +148,7 @@ def parts_of_gizmos(shapes: np.ndarray, pixel: float) -> bytes:
         corners = np.hstack([half_size[:, :1] * (kind == _CIRCLE), np.maximum(width, 1e-30)])
         parts["middle"] = np.where(is_line, (first + second) / 2, first)
         parts["half_size"] = half_size
-        parts["numbers"] = np.where(is_line, direction, corners)
+        parts["texels"].view(np.float32)[:] = np.where(is_line, direction, corners)
     parts["color"] = np.clip(shapes[:, 5:9], 0, 1)
     parts["flags"] = np.where(is_line[:, 0], CONSTANTS["LINE"], CONSTANTS["BOX"])
     return parts.tobytes()

@@ -7,7 +7,7 @@ import numpy as np
 
 from covey import Component, Query
 from covey.plugin import wrong_type
-from covey.sprite.quads import CONSTANTS, QUAD
+from covey.sprite.quads import CONSTANTS, QUAD, QuadFlags
 from covey.sprite.renderer import SpriteRenderer
 
 Box = tuple[float, float, float, float]
@@ -65,8 +65,11 @@ class Quads:
             raise wrong_type("Quads", "an array such as np.zeros(3, QUAD)", quads)
         quads = quads.ravel()
         self.parts = quads.tobytes()
+        if np.count_nonzero(quads["flags"][quads["style"] == 0] & QuadFlags.PICTURE):
+            raise ValueError("A quad has a picture but no page. Set style to region.page.number.")
         # The circle round a quad holds it however it is turned.
-        reach = np.abs(quads["middle"]) + np.hypot(*quads["half_size"].T)[:, np.newaxis]
+        half = quads["half_size"]
+        reach = np.abs(quads["middle"]) + np.hypot(half[:, :1], half[:, 1:])
         across, along = reach.max(0, initial=0, where=np.isfinite(reach)).tolist()
         self.bounds: Box = 0.0, 0.0, across, along
 
@@ -78,7 +81,8 @@ class Quads:
 class QuadGroups:
     """Draws a group for each entity with one type of component. Make it in RenderStartup.
 
-    Of two components on one entity, the one whose QuadGroups was made later is on top.
+    On one entity, a group is on top of a sprite or a shape, and of groups whose QuadGroups was made
+    earlier.
     """
 
     def __init__(self, renderer: SpriteRenderer) -> None:
@@ -94,10 +98,19 @@ class QuadGroups:
         """Take up what has changed. Call it from a system in Extract, after `extract_sprites`.
 
         `rows` has the component, GlobalTransform and InheritedVisibility. `group_of` gets the id of
-        each entity whose component is new or has changed, and returns None to draw nothing. If the
-        component has a Color called `color`, that multiplies the colours of the quads.
+        each entity whose component is new or has changed, and may get others, such as one whose row
+        a despawn has moved. It returns None to draw nothing. If the component has a Color called
+        `color`, that multiplies the colours of the quads.
         """
-        self._source.sync(rows, component, group_of)
+        try:
+            self._source.sync(rows, component, group_of)
+        except AttributeError as error:  # Checking each group beforehand would take time.
+            if error.name != "bounds":
+                raise
+            raise TypeError(
+                f"The group of a {component.__name__} is a {type(error.obj).__name__}, which has "
+                "no bounds. Have group_of return Quads(array), another QuadGroup, or None."
+            ) from error
 
     def mark_stale(self) -> None:
         """Have the next `sync` ask for the group of every entity."""

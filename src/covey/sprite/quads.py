@@ -8,18 +8,24 @@ from covey.sprite._batch import constants
 
 CONSTANTS = constants()
 
+# With a gap or an overlap between its fields, np.concatenate would give another type.
 QUAD = np.dtype(
-    {
-        "names": ["middle", "half_size", "texels", "numbers", "color", "flags", "style"],
-        "formats": ["2f4", "2f4", "4u2", "2f4", "4f2", "u4", "u4"],
-        "offsets": [0, 8, 16, 16, 24, 40, 44],
-    }
+    [
+        ("middle", "2f4"),
+        ("half_size", "2f4"),
+        ("texels", "4u2"),
+        ("color", "4f2"),
+        ("reserved", "2f4"),
+        ("flags", "u4"),
+        ("style", "u4"),
+    ]
 )
-"""The NumPy type of one quad, in the space of its entity.
+"""The NumPy type of one quad. Begin with `np.zeros(count, QUAD)`.
 
-`middle` and `half_size` place it, and a negative half mirrors it. `color` is sRGB, and multiplies
-that of the group. `flags` are QuadFlags. A picture has the x, y, width and height of its `texels`
-on an atlas page, whose number is its `style`. `numbers` is the renderer's own.
+`middle` and `half_size` place it in the space of its entity, and a negative half mirrors it.
+`color` is sRGB and alpha, from 0 to 1, and multiplies that of the group. `flags` are QuadFlags.
+A picture has the x, y, width and height of its `texels` on an atlas page, whose number is its
+`style`. Leave `reserved` at zero.
 """
 CELL = struct.Struct("6f4H2I")
 """One frame of a sheet, or a whole image.
@@ -33,11 +39,11 @@ class QuadFlags:
     """The bits of a quad's `flags`. With none, the quad is filled with its colour."""
 
     PICTURE = CONSTANTS["PICTURE"]
-    """The quad shows its texels."""
+    """The quad shows its `texels` of the atlas page `style`, multiplied by its colour."""
     MISSING = CONSTANTS["MISSING"]
-    """The quad shows the placeholder's squares instead."""
+    """The quad shows the magenta and black squares of a missing picture. Do not add PICTURE."""
     NEAREST = CONSTANTS["NEAREST"]
-    """Texels are crisp squares."""
+    """The texels are crisp squares, and are not smoothed."""
     ADD = CONSTANTS["ADD"]
     """The quad adds its light to what is behind it."""
     ROTATED = CONSTANTS["ROTATED"]
@@ -45,7 +51,7 @@ class QuadFlags:
     PREMULTIPLIED = CONSTANTS["PREMULTIPLIED"]
     """The page has premultiplied alpha, as a camera's target does."""
     GLYPH = CONSTANTS["GLYPH"]
-    """The quad is kept on the grid of pixels."""
+    """The quad is kept on the grid of pixels. Unless UNTINTED, it takes only its texels' alpha."""
     UNTINTED = CONSTANTS["UNTINTED"]
     """Of its group's colour, the quad takes only the alpha."""
     ONLY_FRAME = CONSTANTS["ONLY_FRAME"]

@@ -39,10 +39,10 @@ class SpriteRenderer:
         self._batch = SpriteBatch()
         kinds = ("RECTANGLES", "CIRCLES", "LINES", "SPRITES")
         self._sources = [self._batch.add_source(CONSTANTS[kind]) for kind in kinds]
-        self.atlas = Atlas(gpu, textures)
-        """The pictures that quads can show."""
         self.errors = ErrorReporter()
         """Where to say that something cannot be drawn."""
+        self.atlas = Atlas(gpu, textures, self.errors)
+        """The pictures that quads can show."""
         self._pictures = SpriteImages(server, self.errors, self.atlas)
         self._materials = GpuMaterials(server, self.errors, textures)
         self._gizmos: np.ndarray | None = None
@@ -53,6 +53,7 @@ class SpriteRenderer:
         self.light_maps: dict[View, wgpu.GPUTextureView] = {}
         """A texture that covers a view's viewport, and multiplies the entities drawn there."""
         self._custom_draws: dict[int, Callable[[View, wgpu.GPURenderPassEncoder, int], None]] = {}
+        self._raised: set[tuple[int, type]] = set()  # each custom draw's kinds of exception
         self._gpu = gpu
         self._placements = GpuCopy(self._batch.placements, self.errors, TOO_MANY)
         self._looks = GpuCopy(self._batch.looks, self.errors, TOO_MANY)
@@ -92,25 +93,40 @@ class SpriteRenderer:
             state.update(self._batch, self._shared, self._gizmos, time, *own)
 
     def _draw(self, view: View, layers: list[QuadBuffers]) -> None:
+        errors: list[Exception] = []
         with view.render_pass() as drawing:
             for layer in layers:
-                self._draw_layer(layer, view, drawing)
+                self._draw_layer(layer, view, drawing, errors)
+        if errors:
+            raise errors[0] if len(errors) == 1 else ExceptionGroup("Custom draws failed.", errors)
 
     def _draw_layer(
-        self, layer: QuadBuffers, view: View, drawing: wgpu.GPURenderPassEncoder
+        self,
+        layer: QuadBuffers,
+        view: View,
+        drawing: wgpu.GPURenderPassEncoder,
+        errors: list[Exception],
     ) -> None:
-        drawing.set_bind_group(0, layer.group)
-        drawing.set_vertex_buffer(0, layer.instances)
-        material, page, is_shown = -1, -1, False
+        material, page, is_shown, is_bound = -1, -1, False, False
         for style, first, count in layer.draw_list.runs:
-            if style >> _PAGE_BITS >= _FIRST_CUSTOM:
-                self._custom_draws[style >> _PAGE_BITS](view, drawing, first)
+            if not is_bound:
                 drawing.set_bind_group(0, layer.group)
                 drawing.set_vertex_buffer(0, layer.instances)
-                material = page = -1
+                is_bound = True
+            if (number := style >> _PAGE_BITS) >= _FIRST_CUSTOM:
+                try:
+                    self._custom_draws[number](view, drawing, first)
+                except Exception as error:
+                    # Raised in each frame, it could get draw_sprites disabled.
+                    if (number, type(error)) not in self._raised:
+                        self._raised.add((number, type(error)))
+                        errors.append(error)
+                drawing.set_viewport(*view.viewport, 0, 1)
+                drawing.set_scissor_rect(*view.viewport)
+                material, page, is_bound = -1, -1, False
                 continue
-            if style >> _PAGE_BITS != material:
-                material = style >> _PAGE_BITS
+            if number != material:
+                material = number
                 is_shown = self._use_material(material, view, drawing)
             if style & _MOST_PAGES != page:
                 page = style & _MOST_PAGES
