@@ -89,6 +89,14 @@ def test_a_quad_is_drawn_though_its_entity_is_out_of_sight(canvas):
     assert box_of(canvas.shot()) == (28, 20, 8, 8)
 
 
+@pytest.mark.parametrize("x", [np.nan, np.inf])
+def test_a_quad_that_is_nowhere_does_not_hide_its_group(canvas, x):
+    quads = np.concatenate([one_quad(middle=(x, 0)), one_quad()])
+    draw_groups(canvas, Plain, lambda entity: Quads(quads))
+    canvas.spawn(Plain())
+    assert box_of(canvas.shot()) == (28, 20, 8, 8)
+
+
 def test_a_restored_snapshot_draws_its_own_groups(canvas):
     draw_groups(canvas, Tinted)
     entity = canvas.spawn(Tinted())

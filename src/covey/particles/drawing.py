@@ -72,7 +72,7 @@ class ParticleRenderer:
         self.pictures = SpriteImages(server, painter.errors, painter.atlas)
         self.painter = painter
         self._looks: WeakValueDictionary[int, EmitterLook] = WeakValueDictionary()
-        self._custom = CustomDraw(painter, self._draw)
+        self._custom = CustomDraw(painter, self._draw, may_clip=False)
         self._buffers: dict[object, ViewBuffers] = {}
         self.packer = InstancePacker()
 

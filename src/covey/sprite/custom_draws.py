@@ -43,16 +43,19 @@ class CustomDraw:
     """Calls `draw(view, render_pass, run)` for each DrawRun, between the quads around it.
 
     Make it in RenderStartup, and give a QuadGroups what `place` returns. The pass has groups 0 and
-    1 of `make_pipeline` bound, and `draw` may set any pipeline, group, buffer, viewport or scissor.
-    If it raises, the rest is still drawn, and `draw_sprites` raises that kind of exception once.
+    1 of `make_pipeline` bound, and `draw` may set any pipeline, group or buffer. It may set the
+    viewport and the scissor too, unless `may_clip` is False, which saves restoring them. If it
+    raises, the rest is still drawn, and `draw_sprites` raises that kind of exception once.
     """
 
     def __init__(
         self,
         renderer: SpriteRenderer,
         draw: Callable[[View, wgpu.GPURenderPassEncoder, DrawRun], None],
+        *,
+        may_clip: bool = True,
     ) -> None:
-        self._renderer, self._draw = renderer, draw
+        self._renderer, self._draw, self._may_clip = renderer, draw, may_clip
         self._style = renderer._add_custom_draw(self._draw_run)
         self._runs: WeakKeyDictionary[View, tuple[object, dict[int, DrawRun]]] = WeakKeyDictionary()
 
@@ -93,4 +96,9 @@ class CustomDraw:
     def _draw_run(self, view: View, drawing: wgpu.GPURenderPassEncoder, first: int) -> None:
         if run := self._runs_of(view).get(first):
             drawing.set_bind_group(1, self._renderer.atlas._group_of(run.page))
-            self._draw(view, drawing, run)
+            try:
+                self._draw(view, drawing, run)
+            finally:
+                if self._may_clip:
+                    drawing.set_viewport(*view.viewport, 0, 1)
+                    drawing.set_scissor_rect(*view.viewport)

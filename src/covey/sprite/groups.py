@@ -69,9 +69,9 @@ class Quads:
             raise ValueError("A quad has a picture but no page. Set style to region.page.number.")
         # The circle round a quad holds it however it is turned.
         half = quads["half_size"]
-        reach = np.abs(quads["middle"]) + np.hypot(half[:, :1], half[:, 1:])
-        across, along = reach.max(0, initial=0, where=np.isfinite(reach)).tolist()
-        self.bounds: Box = 0.0, 0.0, across, along
+        reach = np.abs(quads["middle"].T, order="C") + np.hypot(half[:, 0], half[:, 1])
+        across, along = np.fmax.reduce(reach, 1, initial=0).tolist()  # It passes over NaN.
+        self.bounds: Box = 0.0, 0.0, min(across, 1e30), min(along, 1e30)
 
     def at_scale(self, pixels_per_unit: float) -> Self:
         """Return the same quads at any scale."""

@@ -121,8 +121,6 @@ class SpriteRenderer:
                     if (number, type(error)) not in self._raised:
                         self._raised.add((number, type(error)))
                         errors.append(error)
-                drawing.set_viewport(*view.viewport, 0, 1)
-                drawing.set_scissor_rect(*view.viewport)
                 material, page, is_bound = -1, -1, False
                 continue
             if number != material:
