@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from covey import App, Time
-from covey.plugin import resource_slot
+from covey.plugin import component_types, resource_slot, track_changes
 from covey.reloading.data import DataChange
 from covey.reloading.declaration import DeclaredContents
 from covey.reloading.descriptors import DescriptorsChange
@@ -72,6 +72,8 @@ class AppChange:
     def commit_data(self) -> None:
         self._held = HeldChange(self.app.world, self._edit.replaced)
         self._data.commit()
+        declared = self._scratch.world
+        track_changes(self.app.world, *filter(declared._is_tracked, component_types(declared)))
         self._observers.commit()
         rebind_one_offs(self.app.world, self._edit)
         self._take_frame()
@@ -111,7 +113,7 @@ class AppChange:
         renderer = self.app._parent.world.find_extension(Renderer)
         startup = self.app._schedules.by_label.get(RenderStartup)
         if renderer and startup and any(map(self.systems.is_affected, startup.entries)):
-            renderer._was_interrupted = True
+            renderer._started = []
 
     def _leftover_resources(self) -> list[object]:
         """What the scene no longer declares has still come with it, and so goes with it."""

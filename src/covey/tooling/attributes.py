@@ -72,7 +72,7 @@ USED_BY_TOOLS = {
     "ModelMember": "_marks_spawned",
     "NativeWindow": "_destroy _follow _glfw _known _poll _refresh_rate _show",
     "RenderFrame": "_basis _screen",
-    "Renderer": "_always_draws _extract _gpu _was_interrupted",
+    "Renderer": "_always_draws _extract _gpu _started",
     "SpriteRenderer": "_pictures",
     "View": "_target",
 }
