@@ -84,8 +84,9 @@ def check_hooks(extension: WorldExtension) -> None:
     for name in ("capture", "rewind", "to_save", "from_save"):
         if not is_rewindable and hasattr(kind, name):
             raise TypeError(f"{kind.__name__}.{name} would never be called. Subclass Rewindable.")
-    for name in getattr(extension, "__dict__", ()) if is_rewindable else ():
-        if callable(getattr(Rewindable, name, None)):
+    # Reading its `__dict__` would make CPython slower at each later use of its attributes.
+    for name, hook in vars(Rewindable).items() if is_rewindable else ():
+        if callable(hook) and not callable(getattr(extension, name)):
             raise TypeError(
                 f"The attribute {name!r} of {kind.__name__} hides the method Rewindable.{name}. "
                 "Give the attribute another name."

@@ -101,7 +101,12 @@ class RelatedParameter(QueryParameter):
         return [Related, *super().identity()]
 
     def around(self, call: Callable[..., Any], argument: Argument) -> Callable[..., Any]:
+        related = Related(argument.value)
+        positions: list[int] = []
+
         def call_with_related(*values: Any) -> Any:
-            return call(*(Related(each) if each is argument.value else each for each in values))
+            if not positions:
+                positions.append([each is argument.value for each in values].index(True))
+            return call(*values[: positions[0]], related, *values[positions[0] + 1 :])
 
         return call_with_related

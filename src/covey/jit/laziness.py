@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from covey.ecs._core import Record, field_values
+from covey.ecs._core import Query, Record, Removed, field_values
 from covey.jit.compiler_thread import CompilerThread
 
 MOST_LAZY_ITEMS = 10_000  # Interpreting so many takes about as long as loading LLVM.
@@ -18,6 +18,7 @@ SECONDS_BEFORE_LOADING = 0.03
 SECONDS_BEFORE_COMPILING = 0.5
 SLOW_CALL_SECONDS = 1e-3  # A function that is slower than this is compiled without that wait.
 UNNOTICED_SECONDS = 1e-4  # In a window, one that is quicker than this is left as it is.
+_COUNTED_OFTEN = frozenset((Query, Removed))
 _MOST_ATTEMPTS = 3  # The data may change its shape meanwhile, or the function may be refused.
 
 
@@ -80,6 +81,9 @@ def item_count(values: Iterable[Any]) -> int:
     """The rows, events and elements in these arguments, and in the fields of resources."""
     count = 0
     for value in values:
+        if type(value) in _COUNTED_OFTEN:  # This runs in each frame, for systems that are idle too.
+            count += len(value)
+            continue
         for part in field_values(value) if isinstance(value, Record) else (value,):
             if hasattr(type(part), "__len__"):
                 count += part.size if isinstance(part, np.ndarray) else len(part)
