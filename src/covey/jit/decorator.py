@@ -12,7 +12,7 @@ from covey.ecs.parameters import fields_of_group, parameter_for
 from covey.ecs.scopes import remember_names, scope_of_function
 from covey.ecs.system import SystemFunction, SystemRunner
 from covey.ecs.world import World
-from covey.jit.laziness import LazyStopwatch
+from covey.jit.laziness import LazyStopwatch, is_eager
 from covey.jit.pickled_sources import PickledSources
 from covey.jit.runner import CompiledRunner, LazyRunner
 from covey.reflect.annotations import evaluate
@@ -111,7 +111,7 @@ def _call(function: types.FunctionType, arguments: Any, keywords: Any) -> Any:
     if _is_switched_off() or getattr(running_system(), "is_deferred", False):
         return function(*arguments, **keywords)
     calls = vars(function)["__covey_calls__"]
-    if calls.caller is None and calls.is_lazy:
+    if calls.caller is None and calls.is_lazy and not is_eager():
         values = [*arguments, *keywords.values()]
         if not calls.stopwatch.is_due(
             values, lambda: _caller(function).work_ahead(arguments, keywords)

@@ -25,7 +25,7 @@ class DeferrableRunner(SystemRunner):
     stopwatch: Stopwatch
     _may_interpret = False
 
-    def begin_deferral(self, stopwatch: Stopwatch, may_interpret: bool = True) -> None:
+    def begin_deferral(self, stopwatch: Stopwatch, may_interpret: bool) -> None:
         self.stopwatch = stopwatch
         self.function = partial(self.stopwatch.call, self.system.python_call(self.arguments))
         self.is_deferred, self._may_interpret = True, may_interpret

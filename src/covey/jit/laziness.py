@@ -52,7 +52,7 @@ class LazyStopwatch(Stopwatch):
         `work_ahead` gives None if the kernel is in a cache, or else a job that compiles it.
         """
         thread, items = CompilerThread.current, item_count(values)
-        if os.environ.get("COVEY_LAZY") == "0" or items > MOST_LAZY_ITEMS * (10 if thread else 1):
+        if items > MOST_LAZY_ITEMS * (10 if thread else 1):
             return True
         spent = self.seconds - self.longest  # The longest call may have met a whole new level.
         if spent <= SECONDS_BEFORE_LOADING and items <= MOST_LAZY_ITEMS and not self._attempts:
@@ -75,6 +75,10 @@ class LazyStopwatch(Stopwatch):
             return True
         thread.submit(work)  # If it fails, it fails again where the error can be raised.
         return False
+
+
+def is_eager() -> bool:
+    return os.environ.get("COVEY_LAZY") == "0"
 
 
 def item_count(values: Iterable[Any]) -> int:

@@ -1,5 +1,6 @@
 """Running a system as a kernel. The compiler and LLVM are imported only once one is wanted."""
 
+import operator
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -9,10 +10,12 @@ from covey.ecs.parameters import QueryParameter
 from covey.ecs.system import SystemFunction, SystemRunner
 from covey.ecs.world import World
 from covey.jit.deferral import DeferrableRunner
-from covey.jit.laziness import LazyStopwatch, Stopwatch
+from covey.jit.laziness import LazyStopwatch, Stopwatch, is_eager
 
 if TYPE_CHECKING:
     from covey.jit.system_kernel import SystemKernel
+
+_value_of = operator.attrgetter("value")
 
 
 class CompiledRunner(DeferrableRunner):
@@ -72,7 +75,7 @@ class LazyRunner(CompiledRunner):
     def _begin(self) -> None:
         self.is_lazy = True
         self._counted = _arguments_with_work(self)
-        self.begin_deferral(LazyStopwatch())
+        self.begin_deferral(LazyStopwatch(), may_interpret=not is_eager())
 
     def make_ready(self) -> None:
         SystemRunner.make_ready(self) if self.is_deferred else super().make_ready()
@@ -85,7 +88,8 @@ class LazyRunner(CompiledRunner):
         return self._kernel.work_ahead(with_translation=True)
 
     def before_deferred_run(self) -> None:
-        if self.stopwatch.is_due([each.value for each in self._counted], self.work_ahead):
+        values = map(_value_of, self._counted)
+        if not self._may_interpret or self.stopwatch.is_due(values, self.work_ahead):
             self._kernel.renew_views()  # Their shapes decide the kernel.
             self._kernel.catch_up(may_compile=True)
             self.end_deferral()

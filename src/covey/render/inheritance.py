@@ -58,6 +58,8 @@ def propagate_visibility(
     _note_removals(stripped, without_parallax, links)
     _note_removals(stripped, without_anchor, links)
     _note_removals(stripped, without_unlit, links)
+    if not stripped and not changed:
+        return
     if not tree:
         for entity in changed:
             _inherit(entity, _State(), rows)
@@ -92,9 +94,10 @@ def _note_removals(stripped: dict[Entity, None], removed: Removed[Any], links: _
     if removed.has_missed:
         for entity, _ in links:
             stripped[entity] = None
-    for entity in removed:
-        if entity in links:
-            stripped[entity] = None
+    elif removed:
+        for entity in removed:
+            if entity in links:
+                stripped[entity] = None
 
 
 def _inherit(entity: Entity, above: _State, rows: Query[_Row]) -> _State:
